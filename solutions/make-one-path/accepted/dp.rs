@@ -1,0 +1,30 @@
+// Fill a table upward: a number takes one step more than the best number that it can go to.
+
+fn main() {
+    let input = std::io::read_to_string(std::io::stdin()).unwrap();
+    let n: usize = input.trim().parse().unwrap();
+
+    let mut steps = vec![0_u32; n + 1];
+    let mut next = vec![0; n + 1];
+    for i in 2..=n {
+        let mut best = i - 1;
+        if i % 2 == 0 && steps[i / 2] < steps[best] {
+            best = i / 2;
+        }
+        if i % 3 == 0 && steps[i / 3] < steps[best] {
+            best = i / 3;
+        }
+        steps[i] = steps[best] + 1;
+        next[i] = best;
+    }
+
+    let mut path = vec![n];
+    let mut at = n;
+    while at > 1 {
+        at = next[at];
+        path.push(at);
+    }
+    println!("{}", path.len() - 1);
+    let words: Vec<String> = path.iter().map(usize::to_string).collect();
+    println!("{}", words.join(" "));
+}

@@ -1,0 +1,22 @@
+// Fill a table upward: a number takes one step more than the best number that it can go to.
+
+fn step_table(n: usize) -> Vec<u32> {
+    let mut steps = vec![0; n + 1];
+    for i in 2..=n {
+        let mut best = steps[i - 1];
+        if i % 2 == 0 {
+            best = best.min(steps[i / 2]);
+        }
+        if i % 3 == 0 {
+            best = best.min(steps[i / 3]);
+        }
+        steps[i] = best + 1;
+    }
+    steps
+}
+
+fn main() {
+    let input = std::io::read_to_string(std::io::stdin()).unwrap();
+    let n: usize = input.trim().parse().unwrap();
+    println!("{}", step_table(n)[n]);
+}

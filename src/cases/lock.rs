@@ -1,0 +1,89 @@
+//! `cases.lock`: the files that `gen` made, with their digests.
+//!
+//! It is how `gen` tells its own files from a person's, and it pins cases that are not committed.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::content::{self, Content, Form};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::digest::Digest;
+use crate::problem::Problem;
+use crate::{folder, text};
+
+const FORMAT_LINE: &str = "format 1";
+const PREAMBLE: &str =
+    "# Written by `juror gen`: the files that it made, with their BLAKE3 digests.";
+
+#[derive(Default, PartialEq, Eq)]
+pub struct Lock {
+    digests: HashMap<String, Digest>,
+}
+
+impl Lock {
+    pub fn path(problem: &Problem) -> PathBuf {
+        problem.folder.join("cases.lock")
+    }
+
+    /// The file as it is on disk, if it is.
+    pub fn saved(problem: &Problem) -> Result<Option<Content>> {
+        let path = Self::path(problem);
+        if !path.exists() {
+            return Ok(None);
+        }
+        folder::require_inside(&path, &problem.boundary)?;
+        Content::load(&path, Form::Lines).map(Some)
+    }
+
+    pub fn read(problem: &Problem) -> Result<Self> {
+        let mut lock = Self::default();
+        let Some(saved) = Self::saved(problem)? else {
+            return Ok(lock);
+        };
+        let path = Self::path(problem);
+        let lines = std::io::BufRead::split(saved.reader().map_err(content::unreadable)?, b'\n');
+        for (number, line) in (1..).zip(lines) {
+            let line = line.map_err(content::unreadable)?;
+            let line = String::from_utf8_lossy(&line);
+            let line = line.trim();
+            if line.is_empty() || line.starts_with('#') || line == FORMAT_LINE {
+                continue;
+            }
+            let entry = line.split_once("  ");
+            let Some((digest, name)) =
+                entry.and_then(|(hex, name)| Some((Digest::from_hex(hex)?, name)))
+            else {
+                let help = match line.starts_with("format") {
+                    true => "a newer juror wrote it; upgrade juror",
+                    false => {
+                        "restore it from version control; after a merge, keep both sides' lines \
+                              and remove the conflict markers, then run `juror gen`"
+                    }
+                };
+                let message = format!("cannot understand line {number} of {}", text::path(&path));
+                return Err(Diagnostic::bad_input(message).file(&path).help(help));
+            };
+            lock.digests.insert(name.to_owned(), digest);
+        }
+        Ok(lock)
+    }
+
+    /// `file` is relative to the problem's folder.
+    pub fn digest(&self, file: &Path) -> Option<Digest> {
+        self.digests.get(&text::name(file)).copied()
+    }
+
+    pub fn record(&mut self, file: &Path, content: &Content) {
+        self.digests.insert(text::name(file), content.digest());
+    }
+
+    pub fn to_content(&self) -> Content {
+        let mut entries: Vec<_> = self.digests.iter().collect();
+        entries.sort_by(|a, b| text::natural_order(a.0, b.0));
+        let mut file = format!("{PREAMBLE}\n{FORMAT_LINE}\n");
+        for (name, digest) in entries {
+            file += &format!("{digest}  {name}\n");
+        }
+        Content::from_bytes(file.as_bytes())
+    }
+}

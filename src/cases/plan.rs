@@ -1,0 +1,327 @@
+//! Working out what a problem's cases should be, and how its files differ. Nothing is written.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::lock::Lock;
+use super::{Case, Cases, Change, Maker};
+use crate::check::{Checker, Validator};
+use crate::content::{Content, Form};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::harness::Harness;
+use crate::problem::{CaseFiles, Listing, Problem, Recipe};
+use crate::verdict::Verdict;
+use crate::{parallel, text};
+
+/// A problem's own programs, built.
+pub struct Toolkit<'h> {
+    pub checker: Checker<'h>,
+    pub validator: Option<Validator<'h>>,
+    pub maker: Maker<'h>,
+}
+
+impl<'h> Toolkit<'h> {
+    pub fn build(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Self> {
+        let (maker, (checker, validator)) = rayon::join(
+            || Maker::build(harness, problem, &Vec::from_iter(&problem.recipes)),
+            || {
+                rayon::join(
+                    || Checker::build(harness, problem),
+                    || Validator::build(harness, problem),
+                )
+            },
+        );
+        Ok(Self {
+            checker: checker?,
+            validator: validator?,
+            maker: maker?,
+        })
+    }
+}
+
+pub struct Plan {
+    pub cases: Cases,
+    /// What `gen` would do, in the order that it would.
+    pub changes: Vec<Change>,
+}
+
+/// One case, and whatever is on disk under its name.
+struct Slot<'a> {
+    name: &'a str,
+    generated: Option<(&'a Recipe, Content)>,
+    files: Option<&'a CaseFiles>,
+}
+
+#[derive(Default)]
+struct Settled {
+    case: Option<Case>,
+    made: Vec<(PathBuf, Content)>,
+    changes: Vec<Change>,
+}
+
+/// One of a case's two files.
+struct Side {
+    /// Relative to the problem's folder.
+    file: PathBuf,
+    on_disk: Option<Content>,
+}
+
+struct Planner<'a, 'h> {
+    problem: &'a Problem,
+    toolkit: &'a Toolkit<'h>,
+    lock: Lock,
+}
+
+pub fn plan(problem: &Problem, toolkit: &Toolkit, listing: &Listing) -> Result<Plan> {
+    let planner = Planner {
+        problem,
+        toolkit,
+        lock: Lock::read(problem)?,
+    };
+    let recipes = Vec::from_iter(&problem.recipes);
+    let inputs = toolkit.maker.inputs(&recipes, &planner.lock)?;
+    let mut on_disk: HashMap<_, _> = listing
+        .cases
+        .iter()
+        .map(|files| (&files.name, files))
+        .collect();
+    let mut slots: Vec<_> = (recipes.into_iter().zip(inputs))
+        .map(|(recipe, input)| Slot {
+            name: &recipe.name,
+            files: on_disk.remove(&recipe.name),
+            generated: Some((recipe, input)),
+        })
+        .collect();
+    slots.extend(on_disk.into_values().map(|files| Slot {
+        name: &files.name,
+        generated: None,
+        files: Some(files),
+    }));
+    problem.sort_cases(&mut slots, |slot| slot.name);
+
+    let (mut cases, mut changes, mut lock) = (Vec::new(), Vec::new(), Lock::default());
+    for settled in parallel::try_map(&slots, |slot| planner.settle(slot))? {
+        cases.extend(settled.case);
+        changes.extend(settled.changes);
+        for (file, content) in &settled.made {
+            lock.record(file, content);
+        }
+    }
+    let mut strays = Vec::new();
+    for file in listing
+        .strays
+        .iter()
+        .filter(|file| lock.digest(&file.with_extension("in")).is_none())
+    {
+        match planner.removal(&planner.side(file.clone(), Form::Text)?) {
+            Some(removal) => changes.push(removal),
+            None => strays.push(file),
+        }
+    }
+    // Last, so that an interrupted `gen` still knows the old files for its own.
+    if lock != planner.lock {
+        changes.push(Change::new(
+            Lock::path(problem),
+            Lock::saved(problem)?,
+            Some(lock.to_content()),
+        ));
+    }
+    Ok(Plan {
+        cases: super::finish(problem, cases, &strays)?,
+        changes,
+    })
+}
+
+impl Planner<'_, '_> {
+    fn side(&self, file: PathBuf, form: Form) -> Result<Side> {
+        let path = self.problem.folder.join(&file);
+        let on_disk = path
+            .exists()
+            .then(|| Content::load(&path, form))
+            .transpose()?;
+        Ok(Side { file, on_disk })
+    }
+
+    fn is_untouched_and_ours(&self, side: &Side) -> bool {
+        side.on_disk
+            .as_ref()
+            .is_some_and(|content| self.lock.digest(&side.file) == Some(content.digest()))
+    }
+
+    /// What a person put there, as opposed to what `gen` did and they may have edited.
+    fn hand_written<'s>(&self, side: &'s Side) -> Option<&'s Content> {
+        side.on_disk
+            .as_ref()
+            .filter(|_| self.lock.digest(&side.file).is_none())
+    }
+
+    fn removal(&self, side: &Side) -> Option<Change> {
+        let path = self.problem.folder.join(&side.file);
+        self.is_untouched_and_ours(side)
+            .then(|| Change::new(path, side.on_disk.clone(), None))
+    }
+
+    fn settle(&self, slot: &Slot) -> Result<Settled> {
+        let input_file = slot.files.map_or_else(
+            || format!("{}.in", slot.name).into(),
+            |files| files.input.clone(),
+        );
+        let answer_file = slot.files.and_then(|files| files.answer.clone());
+        let answer_side = self.side(
+            answer_file.unwrap_or_else(|| input_file.with_extension("ans")),
+            Form::Text,
+        )?;
+        let input_side = self.side(input_file, Form::Lines)?;
+        let recipe = slot.generated.as_ref().map(|(recipe, _)| *recipe);
+        let mut settled = Settled::default();
+
+        let input = match (&slot.generated, &input_side.on_disk) {
+            (Some((_, input)), _) => input,
+            (None, Some(input)) if !self.is_untouched_and_ours(&input_side) => input,
+            (None, _) => {
+                settled.changes.extend(
+                    [&input_side, &answer_side]
+                        .iter()
+                        .filter_map(|side| self.removal(side)),
+                );
+                return Ok(settled);
+            }
+        };
+        self.validate(slot.name, recipe, &input_side.file, input)?;
+        let commit = recipe.is_none_or(|recipe| recipe.commit);
+        if recipe.is_some() {
+            self.produce(&mut settled, &input_side, input, commit)?;
+        }
+
+        let hand_written = self.hand_written(&answer_side);
+        let made = match recipe {
+            Some(recipe) => self.toolkit.maker.answer_for(recipe, input)?,
+            None if hand_written.is_some() => None,
+            None => self.toolkit.maker.answer(slot.name, input)?,
+        };
+        // A person's answer stands in for the reference solution's, but not for the manifest's.
+        let is_dictated = recipe.is_some_and(|recipe| recipe.answer.is_some() || !commit);
+        let made = made.filter(|made| is_dictated || hand_written.is_none_or(|own| own == made));
+        if let Some(made) = &made {
+            self.produce(&mut settled, &answer_side, made, commit)?;
+        }
+        let answer = made.or_else(|| answer_side.on_disk.clone());
+        let case = Case {
+            name: slot.name.to_owned(),
+            input: input.clone(),
+            answer: answer.ok_or_else(|| self.unanswerable(slot.name, &answer_side.file))?,
+        };
+        self.check_answer(&case, &answer_side, recipe)?;
+        settled.case = Some(case);
+        Ok(settled)
+    }
+
+    /// Records that `gen` makes this file, and what it has to do to the disk for that.
+    fn produce(
+        &self,
+        settled: &mut Settled,
+        side: &Side,
+        content: &Content,
+        commit: bool,
+    ) -> Result<()> {
+        settled.made.push((side.file.clone(), content.clone()));
+        let wanted = commit.then(|| content.clone());
+        if side.on_disk == wanted {
+            return Ok(());
+        }
+        let path = self.problem.folder.join(&side.file);
+        if self.hand_written(side).is_some() {
+            let message = format!(
+                "{} was added by hand, and problem.toml makes a file of that name",
+                text::path(&path)
+            );
+            return Err(Diagnostic::bad_input(message)
+                .file(&path)
+                .help("rename one of the two, or remove the file"));
+        }
+        let mut change = Change::new(path, side.on_disk.clone(), wanted);
+        change.undoes_an_edit = side.on_disk.is_some() && !self.is_untouched_and_ours(side);
+        settled.changes.push(change);
+        Ok(())
+    }
+
+    fn validate(
+        &self,
+        name: &str,
+        recipe: Option<&Recipe>,
+        file: &Path,
+        input: &Content,
+    ) -> Result<()> {
+        let path = self.problem.folder.join(file);
+        let shown = recipe.map_or_else(|| text::path(&path), |_| name.to_owned());
+        let validator = self.toolkit.validator.as_ref();
+        let Some(error) =
+            validator.map_or(Ok(None), |validator| validator.refusal(&shown, input))?
+        else {
+            return Ok(());
+        };
+        Err(match recipe {
+            Some(recipe) => recipe
+                .origin
+                .locate(error)
+                .help("correct the case, its generator or the validator"),
+            None => error
+                .file(&path)
+                .help("correct or remove the file, or correct the validator"),
+        })
+    }
+
+    fn check_answer(&self, case: &Case, side: &Side, recipe: Option<&Recipe>) -> Result<()> {
+        let check = |answer| {
+            self.toolkit
+                .checker
+                .check(&case.input, answer, &case.answer)
+        };
+        let mut ruling = check(&case.answer)?;
+        // Against the answer that was good so far, a wrong new one is told from a broken checker.
+        if let Some(earlier) = side
+            .on_disk
+            .as_ref()
+            .filter(|_| ruling.verdict == Verdict::JudgeError)
+        {
+            let second_opinion = check(earlier)?;
+            if second_opinion.verdict == Verdict::WrongAnswer {
+                ruling = second_opinion;
+            }
+        }
+        if ruling.verdict == Verdict::Accepted {
+            return Ok(());
+        }
+        let message = format!(
+            "the answer for {} does not pass the checker: {}",
+            case.name, ruling.message
+        );
+        let error = match ruling.verdict {
+            Verdict::WrongAnswer => Diagnostic::failure(message),
+            _ => Diagnostic::harness(message),
+        };
+        let dictated = recipe.filter(|recipe| recipe.answer.is_some());
+        Err(match (dictated, &self.problem.reference) {
+            (Some(recipe), _) => recipe
+                .origin
+                .locate(error)
+                .help("correct this case's `answer`, or the checker"),
+            (None, Some(reference)) if self.hand_written(side) != Some(&case.answer) => error
+                .file(reference)
+                .help("correct the reference solution, or the checker"),
+            _ => error
+                .file(&self.problem.folder.join(&side.file))
+                .help("correct this answer file, or the checker"),
+        })
+    }
+
+    fn unanswerable(&self, name: &str, file: &Path) -> Diagnostic {
+        let path = self.problem.folder.join(file);
+        Diagnostic::bad_input(format!("the case {name} has no answer"))
+            .file(&path)
+            .help(format!(
+                "name a solution as `reference` in problem.toml, or write {}",
+                text::path(&path)
+            ))
+    }
+}

@@ -1,0 +1,199 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::limits::{Size, Time};
+
+const EXAMPLES: &str = "\
+Examples:
+  juror verify                    every problem in this workspace
+  juror judge 12852 main.py       one submission, on a bundled problem
+  juror judge ./tests main.cpp    on a plain folder of .in and .ans files
+  juror new two-sum               start a problem
+
+Exit codes: 0 fine; 1 not accepted or not as expected; 2 bad input; 3 juror could not do its job.";
+
+/// Builds solutions, runs them in a sandbox under limits, and checks their output.
+#[derive(Parser)]
+#[command(name = "juror", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// What to print on standard output
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value = "text",
+        ignore_case = true
+    )]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check that cases are current, the checker is sound and solutions get their verdicts
+    Verify(Verify),
+    /// Regenerate cases from problem.toml
+    Gen(Gen),
+    /// Judge one submission, and show its first failing case
+    Judge(Judge),
+    /// Check one output against a problem's checker
+    Check(Check),
+    /// List the workspace's problems and the bundled ones
+    List,
+    /// Start a problem that already passes `verify`
+    New(New),
+    /// Show the protections in force, test each language and measure timing noise
+    Doctor(Machine),
+    /// Empty the cache
+    Clean,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// Names, aliases or folders [default: all in the workspace, else the bundled ones]
+    #[arg(value_name = "PROBLEM")]
+    pub problems: Vec<PathBuf>,
+    /// Fail if a solution is skipped because its toolchain is missing
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub reports: Reports,
+    #[command(flatten)]
+    pub limits: ExactLimits,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct Gen {
+    /// Names, aliases or folders [default: all in the workspace]
+    #[arg(value_name = "PROBLEM")]
+    pub problems: Vec<PathBuf>,
+    /// Write nothing; show any drift as a diff and exit 1
+    #[arg(long)]
+    pub check: bool,
+    #[command(flatten)]
+    pub reports: Reports,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct Judge {
+    /// A name, an alias, a problem's folder, or a folder of .in files with .ans or .out files
+    pub problem: PathBuf,
+    /// A source file, or a folder of them
+    pub source: PathBuf,
+    /// The submission's language [default: by its extension]
+    #[arg(long, value_name = "ID")]
+    pub language: Option<String>,
+    /// Go on after the first failing case
+    #[arg(long)]
+    pub all_cases: bool,
+    #[command(flatten)]
+    pub checker: CheckerChoice,
+    #[command(flatten)]
+    pub reports: Reports,
+    #[command(flatten)]
+    pub limits: ExactLimits,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// A name, an alias or a folder
+    pub problem: PathBuf,
+    /// The input file, or - for standard input
+    pub input: PathBuf,
+    /// The output to check, or - for standard input
+    pub output: PathBuf,
+    /// A right output [default: that of the case with this input, else the reference solution's]
+    #[arg(long, value_name = "FILE")]
+    pub answer: Option<PathBuf>,
+    #[command(flatten)]
+    pub checker: CheckerChoice,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// The problem's name, which its folders take
+    pub name: String,
+    /// The language of its programs: python, cpp or rust [default: the first that is installed]
+    #[arg(long, value_name = "ID")]
+    pub language: Option<String>,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct Reports {
+    /// Also write a report: .json, or .xml for JUnit (repeatable)
+    #[arg(long = "report", value_name = "FILE")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct CheckerChoice {
+    /// Use this checker instead of the problem's: tokens, exact, float or a source file
+    #[arg(long, value_name = "CHECKER")]
+    pub checker: Option<PathBuf>,
+    /// Use the float checker, with this absolute or relative error
+    #[arg(long, value_name = "X", value_parser = tolerance)]
+    pub tolerance: Option<f64>,
+}
+
+#[derive(Args, Default)]
+pub struct ExactLimits {
+    /// The exact CPU time limit, with no language allowance on top
+    #[arg(long, value_name = "SECONDS")]
+    pub time_limit: Option<Time>,
+    /// The exact memory limit, with no language allowance on top
+    #[arg(long, value_name = "MIB")]
+    pub memory_limit: Option<Size>,
+}
+
+#[derive(Args)]
+pub struct Machine {
+    /// How many programs to run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub jobs: Option<u16>,
+    /// Multiply the problem's time limits, for a slow machine
+    #[arg(long, value_name = "X", default_value = "1", value_parser = time_factor)]
+    pub time_factor: f64,
+    /// Reuse no earlier run (builds are still reused)
+    #[arg(long)]
+    pub fresh: bool,
+    /// Run programs unconfined: only for code that you trust
+    #[arg(long)]
+    pub no_sandbox: bool,
+}
+
+fn time_factor(text: &str) -> Result<f64, &'static str> {
+    let factor = text
+        .parse()
+        .ok()
+        .filter(|factor| (0.01..=100.0).contains(factor));
+    factor.ok_or("give a number from 0.01 to 100")
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let tolerance = text
+        .parse()
+        .ok()
+        .filter(|tolerance| (0.0..1.0).contains(tolerance));
+    tolerance.ok_or("give a number that is at least 0 and less than 1, such as 1e-6")
+}

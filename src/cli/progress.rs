@@ -1,0 +1,62 @@
+//! Progress on standard error: one live line on a terminal, plain lines in a log.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::harness::Event;
+
+pub struct Progress {
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn start() -> Self {
+        let bar = io::stderr()
+            .is_terminal()
+            .then(ProgressBar::no_length)
+            .filter(|bar| !bar.is_hidden());
+        if let Some(bar) = &bar {
+            bar.set_style(style("{spinner} {wide_msg}"));
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self { bar }
+    }
+
+    pub fn show(&self, event: Event) {
+        let line = match (event, &self.bar) {
+            (Event::Building(name), _) => format!("building {name}"),
+            (
+                Event::Judged {
+                    problem,
+                    submission,
+                    verdict,
+                },
+                _,
+            ) => format!("judged {problem} {submission}: {verdict}"),
+            (Event::CasesQueued(count), Some(bar)) => {
+                bar.set_style(style("{spinner} {bar:20} {pos}/{len} runs  {wide_msg}"));
+                return bar.update(|state| state.set_len(state.len().unwrap_or(0) + count as u64));
+            }
+            (Event::CasesSettled(count), Some(bar)) => return bar.inc(count as u64),
+            (_, None) => return,
+        };
+        match &self.bar {
+            Some(bar) => bar.set_message(line),
+            None => _ = io::stderr().write_all(format!("{line}\n").as_bytes()),
+        }
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Setting up what a command runs programs with.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::{ExactLimits, Machine};
+use super::progress::Progress;
+use crate::cache::Cache;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::folder;
+use crate::harness::{Harness, Settings};
+use crate::limits::Override;
+use crate::problem::{Found, Problem, Workspace};
+use crate::sandbox::Sandbox;
+
+pub struct Session {
+    pub cache: Cache,
+    pub workspace: Workspace,
+}
+
+impl Session {
+    pub fn open() -> Result<Self> {
+        Ok(Self {
+            cache: Cache::open()?,
+            workspace: Workspace::around_current_folder(),
+        })
+    }
+
+    /// The problems named, each once; with none named, the workspace's, else the bundled ones.
+    pub fn select(&self, wanted: &[PathBuf]) -> Result<Vec<Found>> {
+        let mut found = Vec::new();
+        for name in wanted {
+            let problem = self.workspace.find(name)?;
+            if !found.contains(&problem) {
+                found.push(problem);
+            }
+        }
+        match &self.workspace.root {
+            _ if !wanted.is_empty() => {}
+            None if Path::new(crate::problem::MANIFEST).exists() => {
+                found.push(self.workspace.find(".".as_ref())?)
+            }
+            None => found = Workspace::bundled_problems(),
+            Some(root) => {
+                found = self.workspace.own_problems()?;
+                if found.is_empty() {
+                    let error = Diagnostic::bad_input("this workspace has no problems");
+                    return Err(error
+                        .file(&root.join("cases"))
+                        .help("start one with `juror new NAME`"));
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn problem(&self, wanted: &Path) -> Result<Problem> {
+        self.workspace.find(wanted)?.load(&self.cache)
+    }
+
+    pub fn sandbox(&self, machine: &Machine) -> Result<Sandbox> {
+        match machine.no_sandbox {
+            true => Ok(Sandbox::unconfined(self.cache.session())),
+            false => Sandbox::probe(self.cache.session()),
+        }
+    }
+
+    /// A sandbox that will not show programs the cache or these problems.
+    pub fn sandbox_for<'a>(
+        &self,
+        machine: &Machine,
+        problems: impl IntoIterator<Item = &'a Problem>,
+    ) -> Result<Sandbox> {
+        let mut sandbox = self.sandbox(machine)?;
+        let folders = problems
+            .into_iter()
+            .flat_map(|problem| [&*problem.folder, &*problem.solutions]);
+        sandbox.protect(
+            folders
+                .chain([self.cache.folder()])
+                .filter_map(|path| folder::resolve(path).ok()),
+        );
+        Ok(sandbox)
+    }
+
+    /// Does `work` on the workers, showing its progress.
+    pub fn run<T: Send>(
+        &self,
+        sandbox: Sandbox,
+        machine: &Machine,
+        limits: &ExactLimits,
+        work: impl FnOnce(&Harness) -> T + Send,
+    ) -> Result<T> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let workers = rayon::ThreadPoolBuilder::new()
+            .num_threads(machine.jobs.map_or_else(cores, usize::from));
+        let workers = workers.build().map_err(|error| {
+            Diagnostic::harness(format!("cannot start the workers: {error}"))
+                .help("ask for fewer with -j")
+        })?;
+        let settings = Settings {
+            fresh: machine.fresh,
+            time_factor: machine.time_factor,
+            exact: Override {
+                time: limits.time_limit,
+                memory: limits.memory_limit,
+            },
+        };
+        let progress = Progress::start();
+        let listener = |event: crate::harness::Event| progress.show(event);
+        let harness = Harness::new(&self.cache, sandbox, settings, &listener);
+        Ok(workers.install(|| work(&harness)))
+    }
+}

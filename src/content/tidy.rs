@@ -1,0 +1,139 @@
+//! Undoing what editors and checkouts do to text files.
+
+use std::io::{self, Read, Write};
+
+use encoding_rs::{Decoder, Encoding, UTF_8};
+
+const CHUNK: u64 = 64 * 1024;
+
+/// How a file is to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Byte for byte.
+    Raw,
+    /// UTF-16 becomes UTF-8, a byte order mark goes, and CRLF becomes LF. A file with a NUL byte
+    /// in its first 64 KiB is binary and stays as it is.
+    Text,
+    /// As `Text`, and the last line gets its newline.
+    Lines,
+}
+
+/// Copies `from` to `to` in `form`, and says whether that changed anything.
+pub fn copy(from: &mut impl Read, to: &mut impl Write, form: Form) -> io::Result<bool> {
+    let mut chunk = Vec::with_capacity(1024);
+    from.by_ref().take(CHUNK).read_to_end(&mut chunk)?;
+    let mark = Encoding::for_bom(&chunk);
+    if form == Form::Raw || (mark.is_none() && memchr::memchr(0, &chunk).is_some()) {
+        to.write_all(&chunk)?;
+        io::copy(from, to)?;
+        return Ok(false);
+    }
+
+    let mut decoder = mark
+        .filter(|(encoding, _)| *encoding != UTF_8)
+        .map(|(encoding, _)| encoding.new_decoder_without_bom_handling());
+    let mut lines = LineEnds::default();
+    let mut start = mark.map_or(0, |(_, length)| length);
+    loop {
+        let last = (chunk.len() as u64) < CHUNK;
+        match &mut decoder {
+            Some(decoder) => lines.write(decode(decoder, &chunk[start..], last).as_bytes(), to)?,
+            None => lines.write(&chunk[start..], to)?,
+        }
+        if last {
+            return Ok(lines.finish(form, to)? || mark.is_some());
+        }
+        start = 0;
+        chunk.clear();
+        from.by_ref().take(CHUNK).read_to_end(&mut chunk)?;
+    }
+}
+
+pub fn bytes(mut bytes: &[u8], form: Form) -> Vec<u8> {
+    let mut tidied = Vec::with_capacity(bytes.len() + 1);
+    copy(&mut bytes, &mut tidied, form).expect("copying within memory cannot fail");
+    tidied
+}
+
+fn decode(decoder: &mut Decoder, bytes: &[u8], last: bool) -> String {
+    // Two bytes of UTF-16 make at most three of UTF-8, and a few may be left from the chunk before.
+    let mut text = String::with_capacity(bytes.len() * 2 + 16);
+    let _ = decoder.decode_to_string(bytes, &mut text, last);
+    text
+}
+
+#[derive(Default)]
+struct LineEnds {
+    /// A chunk ended in CR, and the next may start with LF.
+    held_return: bool,
+    line_is_open: bool,
+    changed: bool,
+}
+
+impl LineEnds {
+    fn write(&mut self, mut bytes: &[u8], to: &mut impl Write) -> io::Result<()> {
+        while let Some(&first) = bytes.first() {
+            if std::mem::take(&mut self.held_return) {
+                if first == b'\n' {
+                    self.changed = true;
+                } else {
+                    to.write_all(b"\r")?;
+                }
+            }
+            let end = memchr::memchr(b'\r', bytes).unwrap_or(bytes.len());
+            to.write_all(&bytes[..end])?;
+            self.held_return = end < bytes.len();
+            self.line_is_open = self.held_return || bytes[end - 1] != b'\n';
+            bytes = &bytes[bytes.len().min(end + 1)..];
+        }
+        Ok(())
+    }
+
+    fn finish(self, form: Form, to: &mut impl Write) -> io::Result<bool> {
+        if form == Form::Lines && self.line_is_open {
+            to.write_all(b"\n")?;
+            return Ok(true);
+        }
+        if self.held_return {
+            to.write_all(b"\r")?;
+        }
+        Ok(self.changed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_saving_reads_alike() {
+        let utf16: Vec<u8> = "\u{feff}한 1\r\n2\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        let saved = [
+            "한 1\n2\n".as_bytes(),
+            "한 1\r\n2\r\n".as_bytes(),
+            "\u{feff}한 1\n2".as_bytes(),
+            &utf16,
+        ];
+        for file in saved {
+            assert_eq!(bytes(file, Form::Lines), "한 1\n2\n".as_bytes());
+        }
+    }
+
+    #[test]
+    fn a_line_end_may_straddle_two_chunks() {
+        let mut file = vec![b'x'; CHUNK as usize - 1];
+        let mut clean = file.clone();
+        file.extend(b"\r\na\rb\r");
+        clean.extend(b"\na\rb\r");
+        assert_eq!(bytes(&file, Form::Text), clean);
+    }
+
+    #[test]
+    fn binary_and_empty_files_are_left_alone() {
+        assert_eq!(bytes(b"\0\r\n1", Form::Lines), b"\0\r\n1");
+        assert_eq!(bytes(b"", Form::Lines), b"");
+    }
+}

@@ -1,0 +1,173 @@
+//! Listing, writing and emptying folders.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+use walkdir::WalkDir;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::text;
+
+const MOST_DEPTH: usize = 32;
+const MOST_FILES: usize = 1_000_000;
+
+/// Whether a name is hidden, or something that a tool left behind.
+pub fn is_litter(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX" || name == "__pycache__"
+}
+
+/// The files below `root`, as sorted relative paths, without litter.
+///
+/// A link is followed only if it stays inside `boundary`: a stranger's folder must not be able to
+/// name the user's files.
+pub fn files(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(root)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name()));
+    let mut found = Vec::new();
+    for entry in walk {
+        let entry = match entry {
+            Ok(entry) => entry,
+            // An editor's lock is a hidden link to nowhere.
+            Err(error)
+                if error
+                    .path()
+                    .and_then(Path::file_name)
+                    .is_some_and(is_litter) =>
+            {
+                continue;
+            }
+            Err(error) => {
+                let path = error.path().unwrap_or(root).to_owned();
+                let looped = io::Error::new(io::ErrorKind::NotFound, "its links form a loop");
+                let error = error.into_io_error().unwrap_or(looped);
+                return Err(Diagnostic::io("read", &path, &error));
+            }
+        };
+        if entry.depth() > 0 && entry.path_is_symlink() {
+            require_inside(entry.path(), boundary)?;
+        }
+        if entry.depth() > MOST_DEPTH || found.len() == MOST_FILES {
+            let message = format!(
+                "{} holds more than {MOST_FILES} files or {MOST_DEPTH} levels of folders",
+                text::path(root)
+            );
+            let help = "name the folder that holds only what juror needs";
+            return Err(Diagnostic::bad_input(message).file(root).help(help));
+        }
+        if entry.file_type().is_file() {
+            found.push(entry.relative_path().to_owned());
+        }
+    }
+    found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    Ok(found)
+}
+
+/// The files and folders directly in `folder`, sorted, without litter. None if it does not exist.
+pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listed = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
+    let mut paths: Vec<_> = match listed {
+        Ok(entries) => entries
+            .iter()
+            .filter(|entry| !is_litter(&entry.file_name()))
+            .map(fs::DirEntry::path)
+            .collect(),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        Err(error) => return Err(Diagnostic::io("read", folder, &error)),
+    };
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn resolve(path: &Path) -> Result<PathBuf> {
+    fs::canonicalize(path).map_err(|error| Diagnostic::io("read", path, &error))
+}
+
+pub fn require_inside(path: &Path, boundary: &Path) -> Result<()> {
+    if resolve(path)?.starts_with(resolve(boundary)?) {
+        return Ok(());
+    }
+    let (name, boundary) = (text::path(path), text::path(boundary));
+    Err(
+        Diagnostic::bad_input(format!("{name} leads outside the folder `{boundary}`"))
+            .file(path)
+            .help("put a copy of the file there instead"),
+    )
+}
+
+/// A file that is complete on disk but does not have its name yet. Dropping it removes it.
+pub struct Draft {
+    written: TempPath,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn write(target: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<Self> {
+        let attempt = || {
+            let file = tempfile::Builder::new()
+                .prefix(".juror-")
+                .permissions(Permissions::from_mode(0o666))
+                .tempfile_in(target.parent().unwrap_or(Path::new(".")))?;
+            fill(file.as_file())?;
+            Ok(file.into_temp_path())
+        };
+        Ok(Self {
+            written: attempt().map_err(|error| Diagnostic::io("write", target, &error))?,
+            target: target.to_owned(),
+        })
+    }
+
+    pub fn publish(self) -> Result<()> {
+        self.written
+            .persist(&self.target)
+            .map_err(|failure| Diagnostic::io("write", &self.target, &failure.error))
+    }
+}
+
+/// Removes everything in a folder that an untrusted program wrote to and no longer can.
+///
+/// It follows no link, and copes with any depth and any permissions by moving what a subfolder
+/// holds up to the top instead of descending.
+pub fn empty(folder: &Path) -> io::Result<()> {
+    let open_up = |entry: &fs::DirEntry| -> io::Result<bool> {
+        let is_folder = entry.file_type()?.is_dir();
+        if is_folder {
+            fs::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
+        }
+        Ok(is_folder)
+    };
+    let mut names = (0_u64..).map(|n| folder.join(format!(".lifted-{n}")));
+    loop {
+        let mut lifted = false;
+        for entry in fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()? {
+            if !open_up(&entry)? {
+                fs::remove_file(entry.path())?;
+                continue;
+            }
+            for inner in fs::read_dir(entry.path())? {
+                let inner = inner?;
+                if open_up(&inner)? {
+                    let free = names.find(|name| name.symlink_metadata().is_err());
+                    fs::rename(inner.path(), free.expect("the names never run out"))?;
+                    lifted = true;
+                } else {
+                    fs::remove_file(inner.path())?;
+                }
+            }
+            fs::remove_dir(entry.path())?;
+        }
+        if !lifted {
+            return Ok(());
+        }
+    }
+}
+
+/// Removes a folder as [`empty`] does.
+pub fn remove(folder: &Path) -> io::Result<()> {
+    empty(folder)?;
+    fs::remove_dir(folder)
+}

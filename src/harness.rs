@@ -1,0 +1,97 @@
+//! What every use case works with: the cache, the sandbox, toolchains, settings and a listener.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::cache::{Cache, Table};
+use crate::diagnostic::Result;
+use crate::digest::{Digest, Key};
+use crate::language::{self, Language, Toolchain};
+use crate::limits::{Limits, Override};
+use crate::sandbox::Sandbox;
+use crate::verdict::Verdict;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// Reuse no earlier run. Builds are still reused.
+    pub fresh: bool,
+    /// Multiplies time limits, for a slow machine.
+    pub time_factor: f64,
+    /// Limits for submissions that take the place of the problem's, with nothing added.
+    pub exact: Override,
+}
+
+/// Progress, for whoever is watching.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Building(&'a str),
+    /// This many more cases are about to be judged.
+    CasesQueued(usize),
+    /// This many were judged, or will not be after all.
+    CasesSettled(usize),
+    Judged {
+        problem: &'a str,
+        submission: &'a str,
+        verdict: Verdict,
+    },
+}
+
+pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
+
+pub struct Harness<'a> {
+    pub cache: &'a Cache,
+    pub sandbox: Sandbox,
+    pub settings: Settings,
+    pub listener: Listener<'a>,
+    toolchains: HashMap<&'static str, OnceLock<Result<Toolchain>>>,
+    underway: Mutex<HashMap<Digest, Arc<Mutex<()>>>>,
+}
+
+impl<'a> Harness<'a> {
+    pub fn new(
+        cache: &'a Cache,
+        sandbox: Sandbox,
+        settings: Settings,
+        listener: Listener<'a>,
+    ) -> Self {
+        let ids = language::all().iter().map(|language| language.id.as_str());
+        Self {
+            cache,
+            sandbox,
+            settings,
+            listener,
+            toolchains: ids.map(|id| (id, OnceLock::new())).collect(),
+            underway: Mutex::default(),
+        }
+    }
+
+    /// Looked for once, when first needed.
+    pub fn toolchain(&self, language: &Language) -> Result<&Toolchain> {
+        let found = self.toolchains[language.id.as_str()].get_or_init(|| Toolchain::find(language));
+        found.as_ref().map_err(Clone::clone)
+    }
+
+    /// A table of results. What a program does can depend on what the sandbox lets it do.
+    pub fn results<V>(&self, key: &mut Key) -> Table<'a, V>
+    where
+        V: serde::Serialize + serde::de::DeserializeOwned,
+    {
+        self.cache
+            .table(key.part(self.sandbox.mode().name()), self.settings.fresh)
+    }
+
+    /// A lock for making the cache entry `key`, so that two workers do not both make it.
+    pub fn lock_for(&self, key: Digest) -> Arc<Mutex<()>> {
+        let mut underway = self.underway.lock().unwrap();
+        underway.retain(|_, lock| Arc::strong_count(lock) > 1);
+        Arc::clone(underway.entry(key).or_default())
+    }
+
+    pub fn scaled(&self, limits: Limits) -> Limits {
+        let micros = limits.time.as_micros() as f64 * self.settings.time_factor;
+        Limits {
+            time: std::time::Duration::from_micros(micros.round() as u64),
+            ..limits
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! What a person needs in order to see why a case failed.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use crate::cases::Case;
+use crate::check::{Checker, Ruling};
+use crate::content::Content;
+use crate::excerpt::Excerpt;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Evidence {
+    pub case: String,
+    pub input: Excerpt,
+    pub output: Excerpt,
+    pub answer: Excerpt,
+    /// Whether other outputs than the answer are right too.
+    pub answer_is_one_of_many: bool,
+    /// The end of standard error.
+    pub stderr: String,
+}
+
+impl Evidence {
+    pub fn gather(
+        case: &Case,
+        checker: &Checker,
+        output: &Content,
+        ruling: &Ruling,
+        stderr: String,
+    ) -> io::Result<Self> {
+        let (output_line, answer_line) = ruling.lines;
+        Ok(Self {
+            case: case.name.clone(),
+            input: Excerpt::start(&case.input)?,
+            output: Excerpt::around(output, output_line)?,
+            answer: Excerpt::around(&case.answer, answer_line)?,
+            answer_is_one_of_many: checker.accepts_many_answers(),
+            stderr,
+        })
+    }
+}

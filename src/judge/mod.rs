@@ -1,0 +1,310 @@
+//! One program on a set of cases.
+
+mod evidence;
+mod timing;
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+pub use evidence::Evidence;
+
+use crate::cache::Table;
+use crate::cases::Case;
+use crate::check::Checker;
+use crate::content;
+use crate::diagnostic::Result;
+use crate::digest::Key;
+use crate::harness::{Event, Harness};
+use crate::limits::{KIB, Limits, MIB};
+use crate::parallel;
+use crate::problem::Problem;
+use crate::program::{CompileError, Program, Source};
+use crate::sandbox::Role;
+use crate::verdict::Verdict;
+
+/// How far to go once a case has failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    FirstFailure,
+    /// On past wrong answers, but not past a crash or a limit: those runs are the slow ones.
+    PastWrongAnswers,
+    AllCases,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Judgement {
+    pub name: String,
+    pub language: &'static str,
+    /// That of the first failing case.
+    pub verdict: Verdict,
+    /// The first failing case's reason, or the compiler's message.
+    pub message: String,
+    #[serde(serialize_with = "serialize_limits")]
+    pub limits: Limits,
+    /// The cases that were judged: always the first so many.
+    pub cases: Vec<CaseResult>,
+    pub failure: Option<Evidence>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CaseResult {
+    pub name: String,
+    #[serde(flatten)]
+    pub trial: Trial,
+    /// Whether the result is that of an earlier command.
+    pub reused: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trial {
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub message: String,
+    /// More than one when a timeout was in doubt.
+    pub runs: u8,
+}
+
+type Remembered = (Trial, Option<Box<Evidence>>);
+
+/// A submission that has been through the compiler.
+pub struct Submission<'h> {
+    name: String,
+    language: &'static str,
+    limits: Limits,
+    program: Result<Program<'h>, CompileError>,
+}
+
+impl<'h> Submission<'h> {
+    pub fn build(
+        harness: &'h Harness<'h>,
+        problem: &Problem,
+        name: String,
+        source: Source,
+    ) -> Result<Self> {
+        Ok(Self {
+            name,
+            language: &source.language.id,
+            limits: problem.limits.for_submission(harness, source.language),
+            program: Program::build(harness, source, Role::Submission, problem.limits.compiler)?,
+        })
+    }
+}
+
+pub struct Judge<'a, 'h> {
+    pub harness: &'a Harness<'h>,
+    pub problem: &'a Problem,
+    pub checker: &'a Checker<'h>,
+    pub cases: &'a [Case],
+    pub extent: Extent,
+}
+
+/// A cache may be carried to another machine, where its times would mean nothing.
+static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
+    use std::io::{BufRead, BufReader};
+    let file = std::fs::File::open("/proc/cpuinfo").into_iter();
+    let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    let names_the_model = |line: &String| {
+        ["model", "CPU part"]
+            .iter()
+            .any(|key| line.starts_with(key))
+    };
+    lines
+        .take_while(|line| !line.is_empty())
+        .filter(names_the_model)
+        .collect()
+});
+
+impl Judge<'_, '_> {
+    pub fn judge(&self, submission: &Submission) -> Result<Judgement> {
+        let mut judgement = Judgement {
+            name: submission.name.clone(),
+            language: submission.language,
+            verdict: Verdict::Accepted,
+            message: String::new(),
+            limits: submission.limits,
+            cases: Vec::new(),
+            failure: None,
+        };
+        match &submission.program {
+            Ok(program) => self.run_cases(program, &mut judgement)?,
+            Err(error) => {
+                judgement.verdict = Verdict::CompileError;
+                judgement.message.clone_from(&error.message);
+            }
+        }
+        let tell = self.harness.listener;
+        tell(Event::CasesSettled(
+            self.cases.len() - judgement.cases.len(),
+        ));
+        tell(Event::Judged {
+            problem: &self.problem.name,
+            submission: &judgement.name,
+            verdict: judgement.verdict,
+        });
+        Ok(judgement)
+    }
+
+    fn run_cases(&self, program: &Program, judgement: &mut Judgement) -> Result<()> {
+        let limits = judgement.limits;
+        let mut key = Key::new("trials");
+        key.part(program.key)
+            .part(self.checker.key())
+            .part(&*PROCESSOR);
+        // Messages carry the file's name, which the build does not depend on.
+        key.setting(&limits)
+            .setting(&self.problem.limits.output)
+            .setting(&program.source.path.file_name());
+        let earlier = self.harness.results(&mut key);
+
+        let results = parallel::map_until(
+            self.cases,
+            |case| self.run_case(program, limits, case, &earlier),
+            |result| {
+                result
+                    .as_ref()
+                    .map_or(true, |((trial, _), _)| self.stops_at(trial.verdict))
+            },
+        );
+        program.rest();
+        judgement.cases.reserve_exact(results.len());
+        for (case, result) in self.cases.iter().zip(results) {
+            let ((trial, evidence), reused) = result.map_err(|error| *error)?;
+            if judgement.verdict == Verdict::Accepted && trial.verdict != Verdict::Accepted {
+                judgement.verdict = trial.verdict;
+                judgement.message.clone_from(&trial.message);
+                judgement.failure = evidence.map(|evidence| *evidence);
+            }
+            judgement.cases.push(CaseResult {
+                name: case.name.clone(),
+                trial,
+                reused,
+            });
+        }
+        Ok(())
+    }
+
+    fn stops_at(&self, verdict: Verdict) -> bool {
+        match verdict {
+            Verdict::Accepted => false,
+            Verdict::JudgeError => true,
+            Verdict::WrongAnswer => self.extent == Extent::FirstFailure,
+            _ => self.extent != Extent::AllCases,
+        }
+    }
+
+    /// The result, and whether it was reused. The error is boxed to keep 100,000 results small.
+    fn run_case(
+        &self,
+        program: &Program,
+        mut limits: Limits,
+        case: &Case,
+        earlier: &Table<Remembered>,
+    ) -> Result<(Remembered, bool), Box<crate::diagnostic::Diagnostic>> {
+        let mut key = Key::new("trial");
+        let key = key
+            .part(&case.name)
+            .part(case.input.digest())
+            .part(case.answer.digest())
+            .finish();
+        let settle = |result| {
+            (self.harness.listener)(Event::CasesSettled(1));
+            Ok(result)
+        };
+        if let Some(remembered) = earlier.get(key) {
+            return settle((remembered, true));
+        }
+        if self.problem.limits.output.is_none() {
+            limits.output = limits.output.max(case.answer.len() * 2);
+        }
+
+        let timed = timing::run(program, &case.input, limits)?;
+        let ruling = match &timed.breach {
+            Some(breach) => {
+                crate::check::Ruling::new(breach.verdict(), format!("the program {breach}"))
+            }
+            None => self
+                .checker
+                .check(&case.input, &case.answer, &timed.execution.stdout)?,
+        };
+        let mut evidence = None;
+        if ruling.verdict != Verdict::Accepted {
+            let stderr = program.last_words(&timed.execution)?;
+            let gathered =
+                Evidence::gather(case, self.checker, &timed.execution.stdout, &ruling, stderr);
+            evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
+        }
+        let usage = timed.execution.usage;
+        let trial = Trial {
+            verdict: ruling.verdict,
+            cpu_ms: milliseconds(usage.cpu),
+            wall_ms: milliseconds(usage.wall),
+            memory_kib: usage.memory / KIB,
+            message: ruling.message,
+            runs: timed.runs,
+        };
+        if timed.is_beyond_doubt && trial.verdict != Verdict::JudgeError {
+            earlier.insert(key, (trial.clone(), evidence.clone()));
+        }
+        settle(((trial, evidence), false))
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
+}
+
+pub fn serialize_limits<S: Serializer>(limits: &Limits, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Shown {
+        time_ms: f64,
+        memory_mib: f64,
+    }
+    let shown = Shown {
+        time_ms: milliseconds(limits.time),
+        memory_mib: limits.memory as f64 / MIB as f64,
+    };
+    shown.serialize(serializer)
+}
+
+impl Trial {
+    pub fn cpu(&self) -> Duration {
+        Duration::from_secs_f64(self.cpu_ms / 1e3)
+    }
+}
+
+impl Judgement {
+    pub fn first_failure(&self) -> Option<&CaseResult> {
+        self.cases
+            .iter()
+            .find(|case| case.trial.verdict != Verdict::Accepted)
+    }
+
+    pub fn slowest(&self) -> Option<&CaseResult> {
+        self.cases
+            .iter()
+            .max_by(|a, b| a.trial.cpu_ms.total_cmp(&b.trial.cpu_ms))
+    }
+
+    pub fn peak_memory(&self) -> u64 {
+        self.cases
+            .iter()
+            .map(|case| case.trial.memory_kib * KIB)
+            .max()
+            .unwrap_or(0)
+    }
+
+    pub fn reused(&self) -> usize {
+        self.cases.iter().filter(|case| case.reused).count()
+    }
+
+    /// The case on which the judge or the problem was at fault, even after another failure.
+    pub fn judge_error(&self) -> Option<&CaseResult> {
+        self.cases
+            .last()
+            .filter(|case| case.trial.verdict == Verdict::JudgeError)
+    }
+}

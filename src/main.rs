@@ -1,0 +1,5 @@
+//! The `juror` command.
+
+fn main() -> std::process::ExitCode {
+    juror::main()
+}

@@ -1,0 +1,155 @@
+//! What a command found out about one problem.
+
+use serde::Serialize;
+
+use crate::cases::{Case, Change};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::judge::Judgement;
+use crate::limits::Limits;
+use crate::problem::Problem;
+use crate::text;
+use crate::verdict::Verdict;
+
+/// Past this many, changes are listed without their diffs.
+const MOST_DIFFS: usize = 20;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    pub name: String,
+    /// `None` if the problem could not be read.
+    #[serde(flatten)]
+    pub summary: Option<Summary>,
+    pub case_count: usize,
+    #[serde(skip)]
+    pub case_names: Vec<String>,
+    pub submissions: Vec<Entry>,
+    pub skipped: Vec<Skipped>,
+    /// What `gen` did to the files, or would do.
+    pub changes: Vec<FileChange>,
+    pub findings: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub title: String,
+    pub aliases: Vec<String>,
+    pub bundled: bool,
+    /// Before any allowance or option.
+    #[serde(serialize_with = "crate::judge::serialize_limits")]
+    pub limits: Limits,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    #[serde(flatten)]
+    pub judgement: Judgement,
+    pub expected: Vec<Verdict>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Skipped {
+    pub name: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileChange {
+    pub file: String,
+    pub action: &'static str,
+    pub diff: Option<String>,
+}
+
+impl Entry {
+    pub fn is_as_expected(&self) -> bool {
+        self.expected.contains(&self.judgement.verdict)
+    }
+
+    /// A finding if the judge or the problem was at fault on one of the cases.
+    pub fn judge_error(&self, problem: &Problem) -> Option<Diagnostic> {
+        let case = self.judgement.judge_error()?;
+        let message = format!(
+            "cannot judge {} on {}: {}",
+            self.judgement.name, case.name, case.trial.message
+        );
+        let help = "this is no fault of the submission; correct the checker or that case's answer";
+        Some(
+            Diagnostic::harness(message)
+                .file(&problem.folder.join(format!("{}.ans", case.name)))
+                .help(help),
+        )
+    }
+}
+
+impl Outcome {
+    pub fn new(problem: &Problem) -> Self {
+        Self {
+            name: problem.name.clone(),
+            summary: Some(Summary {
+                title: problem.title.clone(),
+                aliases: problem.aliases.clone(),
+                bundled: problem.is_bundled,
+                limits: problem.limits.base(),
+            }),
+            ..Self::default()
+        }
+    }
+
+    pub fn unreadable(name: String, error: Diagnostic) -> Self {
+        Self {
+            name,
+            findings: vec![error],
+            ..Self::default()
+        }
+    }
+
+    pub fn record_cases(&mut self, cases: &[Case]) {
+        self.case_count = cases.len();
+        self.case_names = cases.iter().map(|case| case.name.clone()).collect();
+    }
+
+    pub fn record_changes(&mut self, changes: &[Change]) {
+        let describe = |(index, change): (usize, &Change)| FileChange {
+            file: text::path(&change.path),
+            action: change.action(),
+            diff: (index < MOST_DIFFS).then(|| change.diff()),
+        };
+        self.changes = changes.iter().enumerate().map(describe).collect();
+    }
+
+    /// Records changes that are needed and were not made.
+    pub fn record_drift(&mut self, changes: &[Change]) {
+        self.record_changes(changes);
+        let Some(first) = changes.first() else {
+            return;
+        };
+        let mut diff: String = self
+            .changes
+            .iter()
+            .filter_map(|change| change.diff.as_deref())
+            .collect();
+        if changes.len() > MOST_DIFFS {
+            diff += &format!("and {} more", changes.len() - MOST_DIFFS);
+        }
+        let files = text::count(changes.len(), "file");
+        let drift = Diagnostic::failure(format!(
+            "the cases of {} have drifted: {files} to change",
+            self.name
+        ));
+        self.findings.push(
+            drift
+                .file(&first.path)
+                .detail(diff)
+                .help(format!("run `juror gen {}`", self.name)),
+        );
+    }
+
+    /// The gravest thing found.
+    pub fn severity(&self) -> Severity {
+        let unexpected = self.submissions.iter().any(|entry| !entry.is_as_expected());
+        let found = self.findings.iter().map(|finding| finding.severity);
+        found
+            .chain(unexpected.then_some(Severity::Failure))
+            .max()
+            .unwrap_or(Severity::Warning)
+    }
+}

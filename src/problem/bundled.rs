@@ -1,0 +1,53 @@
+//! The problems embedded in the binary.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+use super::manifest::{self, Manifest};
+use super::{MANIFEST, Problem, native};
+use crate::cache::Cache;
+use crate::diagnostic::Result;
+use crate::toml_file::TomlFile;
+
+static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
+static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/solutions");
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    CASES.dirs().filter_map(|problem| problem.path().to_str())
+}
+
+pub fn aliases(name: &str) -> Vec<String> {
+    let read = |file: &include_dir::File| {
+        TomlFile::new(file.path(), file.contents())?.parse::<Manifest>(manifest::FORMAT)
+    };
+    let manifest = CASES
+        .get_file(Path::new(name).join(MANIFEST))
+        .and_then(|file| read(file).ok());
+    manifest
+        .map(|manifest| manifest.aliases)
+        .unwrap_or_default()
+}
+
+/// Unpacks a problem into the session, so that it loads like any other.
+pub fn load(name: &str, cache: &Cache) -> Result<Problem> {
+    let workspace = cache.fresh_path();
+    for (embedded, part) in [(&CASES, "cases"), (&SOLUTIONS, "solutions")] {
+        if let Some(folder) = embedded.get_dir(name) {
+            unpack(folder, &workspace.join(part)).map_err(|error| cache.unwritable(&error))?;
+        }
+    }
+    let mut problem = native::load(&workspace.join("cases").join(name))?;
+    problem.is_bundled = true;
+    Ok(problem)
+}
+
+fn unpack(folder: &Dir, root: &Path) -> io::Result<()> {
+    fs::create_dir_all(root.join(folder.path()))?;
+    folder.entries().iter().try_for_each(|entry| match entry {
+        DirEntry::Dir(inner) => unpack(inner, root),
+        DirEntry::File(file) => fs::write(root.join(file.path()), file.contents()),
+    })
+}

@@ -1,0 +1,98 @@
+//! Finding the inputs and answers in a problem's folder, and the order that cases run in.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::Problem;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::{folder, text};
+
+/// Paths are relative to the problem's folder.
+pub struct CaseFiles {
+    pub name: String,
+    pub input: PathBuf,
+    pub answer: Option<PathBuf>,
+}
+
+pub struct Listing {
+    pub cases: Vec<CaseFiles>,
+    /// Answers that have no input.
+    pub strays: Vec<PathBuf>,
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn group_of(name: &str) -> &str {
+    name.split_once('/').map_or("", |(group, _)| group)
+}
+
+impl Problem {
+    /// Pairs each `.in` with its `.ans`, or failing that its `.out`.
+    pub fn list_cases(&self) -> Result<Listing> {
+        let mut files = folder::files(&self.folder, &self.boundary)?;
+        files.retain(|path| !path.starts_with("solutions"));
+        let mut answers = HashMap::new();
+        for extension in ["out", "ans"] {
+            let found = files.extract_if(.., |path| has_extension(path, extension));
+            answers.extend(found.map(|path| (path.with_extension("").into_os_string(), path)));
+        }
+        files.retain(|path| has_extension(path, "in"));
+
+        let mut names = HashSet::new();
+        let mut cases = Vec::with_capacity(files.len());
+        for input in files {
+            let stem = input.with_extension("");
+            let name = text::name(&stem);
+            if !names.insert(name.clone()) {
+                let path = self.folder.join(input);
+                let message = format!(
+                    "{} is a second input for the case {name}",
+                    text::path(&path)
+                );
+                return Err(Diagnostic::bad_input(message)
+                    .file(&path)
+                    .help("rename or remove one"));
+            }
+            let answer = answers.remove(stem.as_os_str());
+            cases.push(CaseFiles {
+                name,
+                input,
+                answer,
+            });
+        }
+        // A lone `.out` is more likely `a.out` than an answer.
+        let mut strays: Vec<_> = answers
+            .into_values()
+            .filter(|path| has_extension(path, "ans"))
+            .collect();
+        strays.sort();
+        Ok(Listing { cases, strays })
+    }
+
+    /// Samples come first, then groups as the manifest first names them, then the rest by name.
+    /// Within a group, the manifest's cases come in its order, and then the others by name.
+    pub fn sort_cases<T>(&self, cases: &mut [T], name: impl Fn(&T) -> &str) {
+        let (mut group_places, mut case_places) = (HashMap::new(), HashMap::new());
+        for (place, recipe) in self.recipes.iter().enumerate() {
+            group_places.entry(group_of(&recipe.name)).or_insert(place);
+            case_places.insert(recipe.name.as_str(), place);
+        }
+        cases.sort_by(|a, b| text::natural_order(name(a), name(b)));
+        cases.sort_by_cached_key(|case| {
+            let name = name(case);
+            let is_sample = name
+                .get(..6)
+                .is_some_and(|start| start.eq_ignore_ascii_case("sample"));
+            let place =
+                |places: &HashMap<_, _>, key| places.get(key).copied().unwrap_or(usize::MAX);
+            (
+                !is_sample,
+                place(&group_places, group_of(name)),
+                place(&case_places, name),
+            )
+        });
+    }
+}

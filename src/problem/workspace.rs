@@ -1,0 +1,159 @@
+//! From what the user typed to a problem.
+
+use std::path::{Path, PathBuf};
+
+use super::{MANIFEST, Problem, bundled, native};
+use crate::cache::Cache;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::{folder, text};
+
+/// The nearest folder, going up, that holds `cases/` and `solutions/`, if there is one.
+pub struct Workspace {
+    pub root: Option<PathBuf>,
+}
+
+/// A problem that has been located but not read, so that a broken one spoils no other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Found {
+    Folder(PathBuf),
+    Bundled(&'static str),
+}
+
+impl Found {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Folder(path) => text::name(path.file_name().unwrap_or(path.as_os_str())),
+            Self::Bundled(name) => (*name).to_owned(),
+        }
+    }
+
+    pub fn load(&self, cache: &Cache) -> Result<Problem> {
+        match self {
+            Self::Folder(path) if path.join(MANIFEST).symlink_metadata().is_ok() => {
+                native::load(path)
+            }
+            Self::Folder(path) => Problem::plain(path),
+            Self::Bundled(name) => bundled::load(name, cache),
+        }
+    }
+}
+
+impl Workspace {
+    pub fn around_current_folder() -> Self {
+        let current = std::env::current_dir().unwrap_or_default();
+        // Git keeps no empty folder, so a workspace may have lost its `solutions`.
+        let is_workspace = |root: &&Path| {
+            let cases = root.join("cases");
+            let has_manifest = |problem: &PathBuf| problem.join(MANIFEST).is_file();
+            cases.is_dir()
+                && (root.join("solutions").is_dir()
+                    || folder::children(&cases)
+                        .is_ok_and(|problems| problems.iter().any(has_manifest)))
+        };
+        Self {
+            root: current.ancestors().find(is_workspace).map(Path::to_owned),
+        }
+    }
+
+    pub fn own_problems(&self) -> Result<Vec<Found>> {
+        let Some(root) = &self.root else {
+            return Ok(Vec::new());
+        };
+        let folders = folder::children(&root.join("cases"))?
+            .into_iter()
+            .filter(|path| path.is_dir());
+        folders
+            .map(|path| folder::require_inside(&path, root).map(|()| Found::Folder(path)))
+            .collect()
+    }
+
+    pub fn bundled_problems() -> Vec<Found> {
+        bundled::names().map(Found::Bundled).collect()
+    }
+
+    /// A name or alias in the workspace, else a bundled one, else a path.
+    pub fn find(&self, wanted: &Path) -> Result<Found> {
+        let word = text::name(wanted);
+        if word.contains('/') || word == "." || word == ".." {
+            return at_path(wanted);
+        }
+        let mut known = Vec::new();
+        let mut broken = None;
+        for problems in [self.own_problems()?, Self::bundled_problems()] {
+            let exact = problems.iter().find(|problem| problem.name() == word);
+            let loose = || {
+                problems
+                    .iter()
+                    .find(|problem| problem.name().eq_ignore_ascii_case(&word))
+            };
+            if let Some(problem) = exact.or_else(loose) {
+                return Ok(problem.clone());
+            }
+            let mut matching = Vec::new();
+            for problem in problems {
+                let aliases = aliases(&problem).unwrap_or_else(|error| {
+                    broken.get_or_insert(error);
+                    Vec::new()
+                });
+                known.push(problem.name());
+                if aliases
+                    .iter()
+                    .any(|alias| alias.eq_ignore_ascii_case(&word))
+                {
+                    matching.push(problem);
+                }
+                known.extend(aliases);
+            }
+            match &matching[..] {
+                [problem] => return Ok(problem.clone()),
+                [first, second, ..] => return Err(ambiguous(&word, first, second)),
+                // The alias may be the broken problem's, and a bundled one is no stand-in for it.
+                [] if !wanted.exists() => broken.take().map_or(Ok(()), Err)?,
+                [] => {}
+            }
+        }
+        if wanted.exists() {
+            return at_path(wanted);
+        }
+        let help = match text::nearest(&word, known.iter().map(String::as_str)) {
+            Some(nearest) => {
+                format!("did you mean `{nearest}`? `juror list` shows all the problems")
+            }
+            None => {
+                "`juror list` shows the problems; a path to a folder of cases also works".into()
+            }
+        };
+        Err(Diagnostic::bad_input(format!("there is no problem called `{word}`")).help(help))
+    }
+}
+
+fn aliases(problem: &Found) -> Result<Vec<String>> {
+    match problem {
+        Found::Folder(path) if path.join(MANIFEST).exists() => Ok(native::load(path)?.aliases),
+        Found::Folder(_) => Ok(Vec::new()),
+        Found::Bundled(name) => Ok(bundled::aliases(name)),
+    }
+}
+
+fn ambiguous(alias: &str, first: &Found, second: &Found) -> Diagnostic {
+    let message = format!(
+        "`{alias}` is an alias of both {} and {}",
+        first.name(),
+        second.name()
+    );
+    Diagnostic::bad_input(message)
+        .help("use the problem's name, or remove the alias from one of them")
+}
+
+fn at_path(path: &Path) -> Result<Found> {
+    let resolved = folder::resolve(path)?;
+    match resolved.parent() {
+        _ if resolved.is_dir() => Ok(Found::Folder(resolved)),
+        Some(parent) if resolved.ends_with(MANIFEST) => Ok(Found::Folder(parent.to_owned())),
+        _ => Err(
+            Diagnostic::bad_input(format!("{} is a file, not a problem", text::path(path)))
+                .file(path)
+                .help("the problem comes first: a name from `juror list`, or a folder of cases"),
+        ),
+    }
+}

@@ -1,0 +1,294 @@
+//! From what happened in a run and its limits to what, if anything, went wrong.
+
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use object::{Object, ObjectSegment};
+
+use crate::language::Language;
+use crate::limits::{Limits, Size, Time};
+use crate::sandbox::{Ending, Execution, MOST_TASKS, Stop};
+use crate::text;
+use crate::verdict::Verdict;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Breach {
+    Memory {
+        limit: u64,
+        mostly_stack: bool,
+    },
+    /// The system refused an allocation outright.
+    Allocation {
+        limit: u64,
+    },
+    StaticData {
+        size: u64,
+        limit: u64,
+    },
+    Output {
+        stream: &'static str,
+        limit: u64,
+    },
+    Scratch,
+    Time {
+        used: Duration,
+        limit: Duration,
+        stopped: bool,
+    },
+    Waiting {
+        wall: Duration,
+        cpu: Duration,
+    },
+    Tasks,
+    /// It ran out of a stack that this machine keeps smaller than the memory limit.
+    StackCapped {
+        cap: u64,
+    },
+    Signal(i32),
+    ExitCode(i32),
+}
+
+impl Breach {
+    /// Memory and output come before time, because filling either takes time.
+    pub fn find(execution: &Execution, limits: &Limits, fine: &[i32]) -> Option<Self> {
+        let (ending, usage) = (execution.ending, &execution.usage);
+        let output = |stream| Self::Output {
+            stream,
+            limit: limits.output,
+        };
+        Some(match ending {
+            _ if usage.memory > limits.memory || ending == Ending::Stopped(Stop::Memory) => {
+                Self::Memory {
+                    limit: limits.memory,
+                    mostly_stack: usage.stack > limits.memory / 2,
+                }
+            }
+            _ if execution.stdout.len() > limits.output => output("standard output"),
+            _ if execution.stderr.len() > limits.output => output("standard error"),
+            Ending::Signalled(libc::SIGXFSZ) => output("a file"),
+            Ending::Stopped(Stop::Scratch) => Self::Scratch,
+            Ending::Stopped(Stop::Tasks) => Self::Tasks,
+            _ if usage.cpu > limits.time || ending == Ending::Stopped(Stop::Cpu) => Self::Time {
+                used: usage.cpu,
+                limit: limits.time,
+                stopped: matches!(ending, Ending::Stopped(_)),
+            },
+            Ending::Stopped(_) => Self::Waiting {
+                wall: usage.wall,
+                cpu: usage.cpu,
+            },
+            Ending::Signalled(_)
+                if usage.stack_limit < limits.memory && usage.memory >= usage.stack_limit =>
+            {
+                Self::StackCapped {
+                    cap: usage.stack_limit,
+                }
+            }
+            Ending::Signalled(signal) => Self::Signal(signal),
+            Ending::Exited(code) if fine.contains(&code) => return None,
+            Ending::Exited(code) => Self::ExitCode(code),
+        })
+    }
+
+    /// A request too large for the machine never becomes resident, and looks like a crash.
+    pub(super) fn recognise_lack_of_memory(
+        self,
+        execution: &Execution,
+        limits: &Limits,
+        language: &Language,
+        executable: &Path,
+    ) -> Self {
+        if !matches!(self, Self::Signal(_) | Self::ExitCode(_)) {
+            return self;
+        }
+        let limit = limits.memory;
+        let last_words = execution.stderr.tail(16 * 1024).unwrap_or_default();
+        let said = |phrase: &String| memchr::memmem::find(&last_words, phrase.as_bytes()).is_some();
+        if language.out_of_memory.iter().any(said) {
+            return Self::Allocation { limit };
+        }
+        match (self == Self::Signal(libc::SIGSEGV)).then(|| static_size(executable)) {
+            Some(Some(size)) if size > limit => Self::StaticData { size, limit },
+            _ => self,
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Memory { .. } | Self::Allocation { .. } | Self::StaticData { .. } => {
+                Verdict::MemoryLimitExceeded
+            }
+            Self::Output { .. } | Self::Scratch => Verdict::OutputLimitExceeded,
+            Self::Time { .. } | Self::Waiting { .. } => Verdict::TimeLimitExceeded,
+            Self::Tasks | Self::Signal(_) | Self::ExitCode(_) => Verdict::RunTimeError,
+            Self::StackCapped { .. } => Verdict::JudgeError,
+        }
+    }
+
+    pub fn is_crash(&self) -> bool {
+        matches!(self, Self::Signal(_) | Self::ExitCode(_))
+    }
+}
+
+/// How much memory an executable's code and static data take once loaded.
+fn static_size(executable: &Path) -> Option<u64> {
+    let file = object::ReadCache::new(std::fs::File::open(executable).ok()?);
+    let segments = object::File::parse(&file)
+        .ok()?
+        .segments()
+        .map(|segment| segment.size())
+        .collect::<Vec<_>>();
+    segments.into_iter().reduce(u64::saturating_add)
+}
+
+impl fmt::Display for Breach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Memory {
+                limit,
+                mostly_stack,
+            } => {
+                let cause = if mostly_stack {
+                    ", most of it stack: does the recursion end?"
+                } else {
+                    ""
+                };
+                write!(
+                    f,
+                    "used more memory than the limit of {}{cause}",
+                    Size(limit)
+                )
+            }
+            Self::Allocation { limit } => {
+                write!(
+                    f,
+                    "asked for more memory than the machine has; the limit is {}",
+                    Size(limit)
+                )
+            }
+            Self::StaticData { size, limit } => {
+                write!(
+                    f,
+                    "its static arrays take {}; the memory limit is {}",
+                    Size(size),
+                    Size(limit)
+                )
+            }
+            Self::Output { stream, limit } => {
+                write!(
+                    f,
+                    "wrote more than the limit of {} to {stream}",
+                    Size(limit)
+                )
+            }
+            Self::Scratch => f.write_str("wrote more than its scratch folder holds"),
+            Self::Time {
+                used,
+                limit,
+                stopped,
+            } => {
+                let how = if stopped { "was stopped after" } else { "took" };
+                write!(
+                    f,
+                    "{how} {} of CPU time; the limit is {}",
+                    text::elapsed(used),
+                    Time(limit)
+                )
+            }
+            Self::Waiting { wall, cpu } => write!(
+                f,
+                "was stopped at the wall limit after {}, having used {} of CPU time: is it asleep or deadlocked?",
+                text::elapsed(wall),
+                text::elapsed(cpu)
+            ),
+            Self::Tasks => write!(
+                f,
+                "had more than the limit of {MOST_TASKS} threads and processes"
+            ),
+            Self::StackCapped { cap } => write!(
+                f,
+                "may have run out of stack, which this shell caps at {}; run juror where `ulimit -Hs` is unlimited",
+                Size(cap)
+            ),
+            Self::Signal(signal) => {
+                let name = signal_hook::low_level::signal_name(signal);
+                let name = name.map_or_else(|| format!("signal {signal}"), str::to_owned);
+                write!(f, "was killed by {name}{}", usual_cause(signal))
+            }
+            Self::ExitCode(code) => write!(f, "exited with code {code}"),
+        }
+    }
+}
+
+fn usual_cause(signal: i32) -> &'static str {
+    match signal {
+        libc::SIGSEGV | libc::SIGBUS => " (a bad memory access)",
+        libc::SIGFPE => " (a division by zero)",
+        libc::SIGABRT => " (it aborted: a failed assertion or an uncaught exception)",
+        libc::SIGILL | libc::SIGTRAP => " (undefined behaviour, such as a missing return)",
+        libc::SIGSYS => " (a system call of another architecture)",
+        _ => "",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::content::Content;
+    use crate::limits::MIB;
+    use crate::sandbox::Usage;
+
+    const LIMITS: Limits = Limits {
+        time: Duration::from_millis(150),
+        memory: 128 * MIB,
+        output: 4,
+    };
+
+    fn verdict(ending: Ending, change: impl FnOnce(&mut Execution)) -> Option<Verdict> {
+        let mut execution = Execution {
+            ending,
+            usage: Usage {
+                cpu: LIMITS.time,
+                memory: LIMITS.memory,
+                stack_limit: LIMITS.memory,
+                ..Usage::default()
+            },
+            stdout: Content::from_bytes(b"1234"),
+            stderr: Content::from_bytes(b""),
+        };
+        change(&mut execution);
+        Breach::find(&execution, &LIMITS, &[0]).map(|breach| breach.verdict())
+    }
+
+    #[test]
+    fn meeting_every_limit_exactly_is_fine() {
+        assert_eq!(verdict(Ending::Exited(0), |_| ()), None);
+    }
+
+    #[test]
+    fn the_least_excess_counts_even_if_the_program_then_crashed() {
+        for ending in [Ending::Exited(0), Ending::Signalled(libc::SIGSEGV)] {
+            let slow = verdict(ending, |run| run.usage.cpu += Duration::from_micros(1));
+            assert_eq!(slow, Some(Verdict::TimeLimitExceeded));
+            let large = verdict(ending, |run| run.usage.memory += 1);
+            assert_eq!(large, Some(Verdict::MemoryLimitExceeded));
+            let wordy = verdict(ending, |run| run.stdout = Content::from_bytes(b"12345"));
+            assert_eq!(wordy, Some(Verdict::OutputLimitExceeded));
+        }
+    }
+
+    #[test]
+    fn a_program_that_ended_by_itself_is_not_late_by_the_wall_clock() {
+        let late = |run: &mut Execution| run.usage.wall = LIMITS.wall() * 2;
+        assert_eq!(verdict(Ending::Exited(0), late), None);
+    }
+
+    #[test]
+    fn a_stack_that_the_machine_capped_is_the_judges_fault() {
+        let capped = |run: &mut Execution| run.usage.stack_limit = 8 * MIB;
+        let crash = Ending::Signalled(libc::SIGSEGV);
+        assert_eq!(verdict(crash, capped), Some(Verdict::JudgeError));
+        assert_eq!(verdict(crash, |_| ()), Some(Verdict::RunTimeError));
+    }
+}

@@ -1,0 +1,117 @@
+//! JUnit XML: a suite per problem. `verify` has a test per solution, and `judge` one per case.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::text::{diagnostic, failure};
+use super::{Command, Report};
+use crate::diagnostic::Severity;
+use crate::judge::Judgement;
+use crate::outcome::{Entry, Outcome};
+use crate::verdict::Verdict;
+
+pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
+    let mut junit = quick_junit::Report::new("juror");
+    for outcome in &report.problems {
+        let mut suite = TestSuite::new(&outcome.name);
+        suite.add_property(("sandbox", report.sandbox));
+        let mut tests = vec![soundness(outcome)];
+        for entry in &outcome.submissions {
+            match report.command {
+                Command::Judge if !entry.judgement.cases.is_empty() => {
+                    tests.extend(per_case(&entry.judgement))
+                }
+                _ => tests.push(as_a_whole(entry)),
+            }
+        }
+        tests.extend(outcome.skipped.iter().map(|skipped| {
+            let mut status = TestCaseStatus::skipped();
+            status.set_message(&skipped.reason);
+            TestCase::new(&skipped.name, status)
+        }));
+        for mut test in tests {
+            test.set_classname(&outcome.name);
+            suite.add_test_case(test);
+        }
+        junit.add_test_suite(suite);
+    }
+    junit.serialize(to).map_err(io::Error::other)
+}
+
+fn unsuccessful(is_judges_fault: bool, message: &str, description: String) -> TestCaseStatus {
+    let kind = if is_judges_fault {
+        NonSuccessKind::Error
+    } else {
+        NonSuccessKind::Failure
+    };
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_message(message).set_description(description);
+    status
+}
+
+/// One test for all that is not a solution's verdict: drift, examples, errors.
+fn soundness(outcome: &Outcome) -> TestCase {
+    let all: String = outcome.findings.iter().map(diagnostic).collect();
+    let mut test = TestCase::new("problem", TestCaseStatus::success());
+    match outcome
+        .findings
+        .iter()
+        .max_by_key(|finding| finding.severity)
+    {
+        None => {}
+        Some(worst) if worst.severity == Severity::Warning => _ = test.set_system_out(all),
+        Some(worst) => {
+            test.status = unsuccessful(worst.severity > Severity::Failure, &worst.message, all)
+        }
+    }
+    test
+}
+
+fn as_a_whole(entry: &Entry) -> TestCase {
+    let judgement = &entry.judgement;
+    let mut test = TestCase::new(&judgement.name, TestCaseStatus::success());
+    if !entry.is_as_expected() {
+        let message = format!(
+            "expected {}, got {}",
+            Verdict::either(&entry.expected),
+            judgement.verdict
+        );
+        test.status = unsuccessful(
+            judgement.verdict == Verdict::JudgeError,
+            &message,
+            failure(judgement),
+        );
+    }
+    test.set_time(
+        judgement
+            .cases
+            .iter()
+            .map(|case| case.trial.cpu())
+            .sum::<Duration>(),
+    );
+    test
+}
+
+fn per_case(judgement: &Judgement) -> impl Iterator<Item = TestCase> {
+    judgement.cases.iter().map(|case| {
+        let trial = &case.trial;
+        let mut test = TestCase::new(&case.name, TestCaseStatus::success());
+        if trial.verdict != Verdict::Accepted {
+            let is_first = judgement
+                .failure
+                .as_ref()
+                .is_some_and(|first| first.case == case.name);
+            let description = if is_first {
+                failure(judgement)
+            } else {
+                String::new()
+            };
+            let message = format!("{}: {}", trial.verdict, trial.message);
+            test.status = unsuccessful(trial.verdict == Verdict::JudgeError, &message, description);
+        }
+        test.set_time(trial.cpu());
+        test
+    })
+}

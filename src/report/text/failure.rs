@@ -1,0 +1,105 @@
+//! The panel that shows why a submission failed.
+
+use super::{BAD, BOLD, DIM, GOOD, paint, verdict_style};
+use crate::excerpt::{self, Excerpt};
+use crate::judge::{Evidence, Judgement};
+use crate::limits::Size;
+use crate::submit::Checked;
+use crate::verdict::Verdict;
+
+/// The first failing case, or the compiler's message.
+pub fn failure(judgement: &Judgement) -> String {
+    match &judgement.failure {
+        Some(evidence) => {
+            let case = paint(BOLD, format!("Case {}", evidence.case));
+            format!(
+                "  {case}: {}\n{}",
+                judgement.message.replace('\n', "\n    "),
+                panel(evidence, judgement.verdict)
+            )
+        }
+        None => judgement
+            .message
+            .lines()
+            .map(|line| format!("  {line}\n"))
+            .collect(),
+    }
+}
+
+pub fn checked(checked: &Checked) -> String {
+    let verdict = checked.verdict;
+    let mut page = paint(
+        verdict_style(verdict).bold(),
+        format!("{verdict} {}", verdict.in_words()),
+    );
+    if !checked.message.is_empty() {
+        page += &format!(": {}", checked.message);
+    }
+    page + "\n"
+        + &checked
+            .failure
+            .as_ref()
+            .map(|evidence| panel(evidence, verdict))
+            .unwrap_or_default()
+}
+
+fn panel(evidence: &Evidence, verdict: Verdict) -> String {
+    let mut panel = part("Input", &evidence.input);
+    let was_checked = matches!(verdict, Verdict::WrongAnswer | Verdict::JudgeError);
+    if was_checked || evidence.output.bytes > 0 {
+        panel += &part("Output", &evidence.output);
+    }
+    if was_checked {
+        let answer = if evidence.answer_is_one_of_many {
+            "one valid answer"
+        } else {
+            "the answer"
+        };
+        let title = format!(
+            "Diff of {answer} (-) and the output (+){}",
+            extent(&evidence.answer)
+        );
+        let diff = excerpt::diff(&evidence.answer, &evidence.output);
+        let lines = diff.lines().map(|line| match line.as_bytes().first() {
+            Some(b'-') => paint(GOOD, line),
+            Some(b'+') => paint(BAD, line),
+            _ => line.to_owned(),
+        });
+        panel += &block(&title, lines);
+    }
+    if !evidence.stderr.is_empty() {
+        panel += &block(
+            "End of standard error",
+            evidence.stderr.lines().map(String::from),
+        );
+    }
+    panel
+}
+
+fn extent(excerpt: &Excerpt) -> String {
+    match excerpt.truncated {
+        true => format!(
+            ", from line {} of {}",
+            excerpt.first_line,
+            Size(excerpt.bytes)
+        ),
+        false => String::new(),
+    }
+}
+
+fn part(title: &str, excerpt: &Excerpt) -> String {
+    if excerpt.bytes == 0 {
+        return format!("\n  {}\n", paint(DIM, format!("{title}: empty")));
+    }
+    block(
+        &format!("{title}{}", extent(excerpt)),
+        excerpt.text.lines().map(String::from),
+    )
+}
+
+/// The bar keeps a program's lines from passing for juror's own.
+fn block(title: &str, lines: impl Iterator<Item = String>) -> String {
+    let bar = paint(DIM, '│');
+    let body: String = lines.map(|line| format!("  {bar} {line}\n")).collect();
+    format!("\n  {}\n{body}", paint(DIM, title))
+}

@@ -1,0 +1,141 @@
+//! Solutions by cases, a line per solution and at most a character per case.
+
+use std::ops::Range;
+
+use super::{DIM, mark, pad, paint, verdict_style, widest};
+use crate::judge::Judgement;
+use crate::limits::Time;
+use crate::outcome::Outcome;
+use crate::text;
+use crate::verdict::Verdict;
+
+/// Below this width, solutions lose their folder's name to make room.
+const ROOMY: usize = 120;
+const FEWEST_CELLS: usize = 12;
+const LONGEST_CASE_NAME: usize = 24;
+
+pub fn render(outcome: &Outcome, width: usize) -> String {
+    let entries = &outcome.submissions;
+    if entries.is_empty() {
+        return String::new();
+    }
+    let name = |judgement: &Judgement| match judgement.name.split_once('/') {
+        Some((_, file)) if width < ROOMY => file.to_owned(),
+        _ => judgement.name.clone(),
+    };
+    let names: Vec<_> = entries.iter().map(|entry| name(&entry.judgement)).collect();
+    let notes: Vec<_> = entries.iter().map(|entry| note(&entry.judgement)).collect();
+    let (name_width, note_width) = (widest(&names), widest(&notes));
+    let indent = 2 + name_width + 2 + 4 + note_width + 2;
+    let layout = Layout::new(
+        &outcome.case_names,
+        width.saturating_sub(indent).max(FEWEST_CELLS),
+    );
+
+    let mut page = format!("{}{}\n", " ".repeat(indent), paint(DIM, layout.heading()));
+    for ((entry, name), note) in entries.iter().zip(names).zip(notes) {
+        let verdict = entry.judgement.verdict;
+        page += &format!(
+            "{} {}  {} {}  {}\n",
+            mark(entry.is_as_expected()),
+            pad(&name, name_width),
+            paint(verdict_style(verdict), format!("{verdict:3}")),
+            pad(&note, note_width),
+            layout.row(&entry.judgement)
+        );
+    }
+    let scale = match layout.cases_per_cell {
+        1 => "case".to_owned(),
+        several => format!("{several} cases"),
+    };
+    page + &paint(
+        DIM,
+        format!("  One mark per {scale}: · passed, a verdict's initial failed, blank not run."),
+    ) + "\n"
+}
+
+/// Where a solution first failed, or else its slowest time against the limit that applied.
+fn note(judgement: &Judgement) -> String {
+    match (judgement.first_failure(), judgement.slowest()) {
+        (Some(failed), _) => text::shorten(&failed.name, LONGEST_CASE_NAME),
+        (None, Some(slowest)) => format!(
+            "{} of {}",
+            text::elapsed(slowest.trial.cpu()),
+            Time(judgement.limits.time)
+        ),
+        (None, None) => String::new(),
+    }
+}
+
+struct Layout<'a> {
+    groups: Vec<(&'a str, Range<usize>)>,
+    cases_per_cell: usize,
+}
+
+impl<'a> Layout<'a> {
+    fn new(case_names: &'a [String], room: usize) -> Self {
+        let group = |name: &'a String| name.split_once('/').map_or("", |(group, _)| group);
+        let mut groups: Vec<(&str, Range<usize>)> = Vec::new();
+        for (index, name) in case_names.iter().enumerate() {
+            match groups.last_mut() {
+                Some((last, cases)) if *last == group(name) => cases.end += 1,
+                _ => groups.push((group(name), index..index + 1)),
+            }
+        }
+        if groups.len() * 3 > room {
+            groups = vec![("", 0..case_names.len())];
+        }
+        let width = |per_cell: usize| -> usize {
+            groups
+                .iter()
+                .map(|(_, cases)| cases.len().div_ceil(per_cell) + 1)
+                .sum()
+        };
+        let cases_per_cell = (1..case_names.len()).find(|&per_cell| width(per_cell) <= room + 1);
+        Self {
+            cases_per_cell: cases_per_cell.unwrap_or(case_names.len().max(1)),
+            groups,
+        }
+    }
+
+    fn heading(&self) -> String {
+        let last = self.groups.len().saturating_sub(1);
+        let labels = self
+            .groups
+            .iter()
+            .enumerate()
+            .map(|(index, (name, cases))| {
+                let cells = cases.len().div_ceil(self.cases_per_cell);
+                let room = if index == last { cells.max(6) } else { cells };
+                pad(&name.chars().take(room).collect::<String>(), cells)
+            });
+        labels.collect::<Vec<_>>().join(" ").trim_end().to_owned()
+    }
+
+    fn row(&self, judgement: &Judgement) -> String {
+        let judged = &judgement.cases;
+        let group = |(_, cases): &(&str, Range<usize>)| -> String {
+            let cells = judged[cases.start.min(judged.len())..cases.end.min(judged.len())]
+                .chunks(self.cases_per_cell);
+            cells
+                .map(|cell| {
+                    match cell
+                        .iter()
+                        .map(|case| case.trial.verdict)
+                        .find(|&verdict| verdict != Verdict::Accepted)
+                    {
+                        Some(verdict) => paint(verdict_style(verdict), &verdict.code()[..1]),
+                        None => "·".to_owned(),
+                    }
+                })
+                .collect()
+        };
+        self.groups
+            .iter()
+            .map(group)
+            .collect::<Vec<_>>()
+            .join(" ")
+            .trim_end()
+            .to_owned()
+    }
+}

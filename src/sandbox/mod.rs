@@ -1,0 +1,159 @@
+//! Running one untrusted process, measured and confined. All of juror's `unsafe` is below here.
+//!
+//! ```text
+//! juror ──socket──▶ supervisor ──clone, exec──▶ the program
+//!   a Cell           confined once               once per run
+//! ```
+//!
+//! A [`Cell`] belongs to one program and one worker. Its supervisor is this executable run again,
+//! so that it inherits no memory. It pays for namespaces and seccomp once, and then a run costs
+//! little more than starting a process. Inputs and outputs cross the socket as memory files. When
+//! the socket closes, for any reason, the supervisor ends what is running and exits.
+
+mod cell;
+mod execution;
+mod mode;
+mod protocol;
+mod roster;
+mod supervisor;
+
+use std::path::{Path, PathBuf};
+use std::sync::RwLock;
+
+use serde::{Deserialize, Serialize};
+
+pub use cell::{Cell, Launch, Turn};
+#[cfg(test)]
+pub use execution::Usage;
+pub use execution::{Ending, Execution, Stop};
+pub use mode::{MOST_TASKS, Mode};
+pub use roster::end_all;
+pub use supervisor::supervise_if_asked;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::MIB;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// May start threads but not processes.
+    Submission,
+    /// A compiler, checker, validator or generator: may start processes.
+    Tool,
+}
+
+/// What the programs in a cell can see and do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Profile {
+    pub role: Role,
+    /// Files and folders shown read-only, at their own paths. Missing ones are passed over.
+    #[serde(with = "protocol::paths")]
+    pub readable: Vec<PathBuf>,
+    /// `NAME=value` pairs. `HOME` and `TMPDIR` are added, and name the scratch folder.
+    pub environment: Vec<std::ffi::OsString>,
+    pub scratch_bytes: u64,
+}
+
+pub struct Sandbox {
+    mode: Mode,
+    passed_over: Vec<(Mode, String)>,
+    /// Where cells make their folders.
+    workshop: PathBuf,
+    /// Shared by ordinary runs, and held alone by a run that must not be disturbed.
+    floor: RwLock<()>,
+    protected: Vec<PathBuf>,
+}
+
+impl Sandbox {
+    /// The strongest sandbox that works on this machine, found by starting one.
+    pub fn probe(workshop: &Path) -> Result<Self> {
+        let profile = Profile {
+            role: Role::Submission,
+            readable: Vec::new(),
+            environment: Vec::new(),
+            scratch_bytes: MIB,
+        };
+        let mut sandbox = Self::unconfined(workshop);
+        for candidate in Mode::candidates()? {
+            sandbox.mode = candidate;
+            match Cell::start(&sandbox, &profile)? {
+                Ok(_) => return Ok(sandbox),
+                Err(why) => sandbox.passed_over.push((candidate, why)),
+            }
+        }
+        let reasons: Vec<_> = (sandbox.passed_over.iter())
+            .map(|(mode, why)| format!("{}: {why}", mode.name()))
+            .collect();
+        Err(
+            Diagnostic::harness("this machine offers no way to confine programs")
+                .detail(reasons.join("\n"))
+                .help(
+                    "allow user namespaces, or use a kernel with Landlock (Linux 5.13 or later); \
+                     to run code that you trust without confinement, pass --no-sandbox",
+                ),
+        )
+    }
+
+    /// Limits and measures, and confines nothing.
+    pub fn unconfined(workshop: &Path) -> Self {
+        Self {
+            mode: Mode::Unconfined,
+            passed_over: Vec::new(),
+            workshop: workshop.to_owned(),
+            floor: RwLock::new(()),
+            protected: Vec::new(),
+        }
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// The stronger modes that did not work here, and why.
+    pub fn passed_over(&self) -> &[(Mode, String)] {
+        &self.passed_over
+    }
+
+    /// Names the folders that no profile may expose: answers, submissions, the cache.
+    pub fn protect(&mut self, resolved: impl IntoIterator<Item = PathBuf>) {
+        if self.mode != Mode::Unconfined {
+            self.protected.extend(resolved);
+        }
+    }
+
+    pub fn cell(&self, profile: &Profile) -> Result<Cell<'_>> {
+        self.refuse_exposure(profile)?;
+        Cell::start(self, profile)?.map_err(|why| {
+            Diagnostic::harness(format!("cannot start the sandbox: {why}"))
+                .help("run `juror doctor` to see what works on this machine")
+        })
+    }
+
+    fn refuse_exposure(&self, profile: &Profile) -> Result<()> {
+        let shown = profile
+            .readable
+            .iter()
+            .filter_map(|path| path.canonicalize().ok());
+        for shown in shown {
+            if let Some(folder) = self
+                .protected
+                .iter()
+                .find(|folder| folder.starts_with(&shown))
+            {
+                let message = format!(
+                    "{} lies inside {}, which programs must be able to read to run at all",
+                    folder.display(),
+                    shown.display()
+                );
+                let help = "move it out of the toolchain's folders";
+                return Err(Diagnostic::harness(message).file(folder).help(help));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        roster::await_dismissed();
+    }
+}

@@ -1,0 +1,118 @@
+//! The messages between a cell and its supervisor: one packet each, with files attached.
+
+use std::ffi::OsString;
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::time::Duration;
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::execution::{Ending, Usage};
+use super::{Mode, Profile};
+
+/// The `argv[0]` that makes this executable a supervisor.
+pub const SUPERVISOR: &str = "juror-supervisor";
+/// The most files that a program can be started with, the three standard ones included.
+pub const MOST_FILES: usize = 8;
+const MOST_BYTES: usize = 128 * 1024;
+
+/// The first message. The answer is a `Result<(), String>`, with the scratch folder attached.
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub mode: Mode,
+    pub profile: Profile,
+    /// An empty folder that the cell owns.
+    pub folder: OsString,
+}
+
+/// One run. The files attached become the program's descriptors 0, 1, 2 and so on.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub command: Vec<OsString>,
+    pub stop_at_cpu: Duration,
+    pub wall: Duration,
+    pub memory: u64,
+    pub file_size: u64,
+}
+
+/// `Err` says why the program could not be started or watched.
+pub type Reply = Result<(Ending, Usage), String>;
+
+pub fn send(socket: BorrowedFd, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    if bytes.len() > MOST_BYTES {
+        return Err(io::ErrorKind::ArgumentListTooLong.into());
+    }
+    // A confined supervisor may not call sendmsg, and after the setup it has no need to.
+    if files.is_empty() {
+        retry_on_intr(|| rustix::net::send(socket, &bytes, SendFlags::NOSIGNAL))?;
+        return Ok(());
+    }
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
+    let mut attached = SendAncillaryBuffer::new(&mut space);
+    if !attached.push(SendAncillaryMessage::ScmRights(files)) {
+        return Err(io::ErrorKind::ArgumentListTooLong.into());
+    }
+    let packet = [IoSlice::new(&bytes)];
+    retry_on_intr(|| rustix::net::sendmsg(socket, &packet, &mut attached, SendFlags::NOSIGNAL))?;
+    Ok(())
+}
+
+pub struct Inbox(Vec<u8>);
+
+impl Inbox {
+    pub fn new() -> Self {
+        Self(vec![0; MOST_BYTES])
+    }
+
+    /// The next message and its files; `UnexpectedEof` once the other side has gone.
+    pub fn receive<T: DeserializeOwned>(
+        &mut self,
+        socket: BorrowedFd,
+    ) -> io::Result<(T, Vec<OwnedFd>)> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
+        let mut attached = RecvAncillaryBuffer::new(&mut space);
+        let mut packet = [IoSliceMut::new(&mut self.0)];
+        let received = retry_on_intr(|| {
+            rustix::net::recvmsg(socket, &mut packet, &mut attached, RecvFlags::CMSG_CLOEXEC)
+        })?;
+        if received.bytes == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        if received.flags.contains(rustix::net::ReturnFlags::CTRUNC) {
+            return Err(rustix::io::Errno::MFILE.into());
+        }
+        let mut files = Vec::new();
+        for message in attached.drain() {
+            if let RecvAncillaryMessage::ScmRights(rights) = message {
+                files.extend(rights);
+            }
+        }
+        let message = postcard::from_bytes(&self.0[..received.bytes]).map_err(io::Error::other)?;
+        Ok((message, files))
+    }
+}
+
+/// Paths as bytes: serde's own form refuses one that is not UTF-8.
+pub mod paths {
+    use std::ffi::OsString;
+    use std::path::PathBuf;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(paths: &[PathBuf], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(paths.iter().map(|path| path.as_os_str()))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+        let paths = Vec::<OsString>::deserialize(from)?;
+        Ok(paths.into_iter().map(PathBuf::from).collect())
+    }
+}

@@ -1,0 +1,70 @@
+//! The supervisors that this process has started, so that none outlives it.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType};
+
+use super::protocol::SUPERVISOR;
+
+struct Supervisor {
+    process: Child,
+    /// Gone once its cell is dropped, which tells the supervisor to exit.
+    socket: Weak<OwnedFd>,
+}
+
+static ROSTER: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
+
+fn roster() -> MutexGuard<'static, Vec<Supervisor>> {
+    ROSTER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts a supervisor and returns the socket to it.
+pub fn hire() -> io::Result<Arc<OwnedFd>> {
+    let (family, kind) = (AddressFamily::UNIX, SocketType::SEQPACKET);
+    let (ours, theirs) = rustix::net::socketpair(family, kind, SocketFlags::CLOEXEC, None)?;
+    let ours = Arc::new(ours);
+    let mut roster = roster();
+    roster.retain_mut(|supervisor| matches!(supervisor.process.try_wait(), Ok(None)));
+    let process = Command::new("/proc/self/exe")
+        .arg0(SUPERVISOR)
+        .env_clear()
+        .current_dir("/")
+        // Ctrl-C must reach juror alone: a supervisor that it killed could not clean up.
+        .process_group(0)
+        .stdin(theirs)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let socket = Arc::downgrade(&ours);
+    roster.push(Supervisor { process, socket });
+    Ok(ours)
+}
+
+/// Waits for the supervisors whose cells are gone. Taking down namespaces is slow, so a cell does
+/// not wait for its own.
+pub fn await_dismissed() {
+    roster().retain_mut(|supervisor| {
+        supervisor.socket.strong_count() > 0 || supervisor.process.wait().is_err()
+    });
+}
+
+/// Blocks for good if the process is ending, so that a run cut short is not reported as a fault.
+pub fn yield_to_ending() {
+    drop(roster());
+}
+
+/// Ends every program and supervisor, and lets no more start. For a process about to exit.
+pub fn end_all() {
+    let mut roster = roster();
+    for socket in roster.iter().filter_map(|entry| entry.socket.upgrade()) {
+        let _ = rustix::net::shutdown(&socket, Shutdown::Both);
+    }
+    for supervisor in roster.iter_mut() {
+        let _ = supervisor.process.wait();
+    }
+    std::mem::forget(roster);
+}

@@ -1,0 +1,78 @@
+//! The fallback mode: the machine's own file tree, fenced by Landlock.
+
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetError, RulesetStatus, Scope,
+};
+use rustix::fs::{Mode, OFlags};
+
+use super::namespaces::DEVICES;
+use super::{Attempt, Step};
+use crate::sandbox::{Profile, Role};
+
+pub struct Fence {
+    abi: ABI,
+    rules: Vec<(OwnedFd, BitFlags<AccessFs>)>,
+}
+
+fn handle(path: &Path) -> rustix::io::Result<OwnedFd> {
+    rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
+}
+
+impl Fence {
+    pub fn new(version: u8, profile: &Profile, scratch: &Path) -> Attempt<Self> {
+        let abi = ABI::from(i32::from(version));
+        if abi == ABI::Unsupported {
+            return Err("the kernel does not offer Landlock".into());
+        }
+        let mut in_scratch = AccessFs::from_all(abi) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
+        if profile.role == Role::Submission {
+            in_scratch.remove(AccessFs::Execute);
+        }
+        let mut rules = vec![(
+            handle(scratch).step("opening the scratch folder")?,
+            in_scratch,
+        )];
+        for path in &profile.readable {
+            let mut access = AccessFs::from_read(abi);
+            if !path.is_dir() {
+                access &= AccessFs::from_file(abi);
+            }
+            rules.extend(handle(path).map(|found| (found, access)));
+        }
+        for device in DEVICES {
+            let access = AccessFs::ReadFile | AccessFs::WriteFile;
+            rules.extend(handle(device.as_ref()).map(|found| (found, access)));
+        }
+        Ok(Self { abi, rules })
+    }
+
+    /// Fences in the calling process. This happens per run, not once, so that each program can be
+    /// shown its own folder in /proc and no other, and so that the supervisor stays out of reach.
+    pub fn close(&self) -> Attempt<()> {
+        let own_folder = handle("/proc/self".as_ref()).step("opening /proc/self")?;
+        match self.restrict(&own_folder).step("applying Landlock")? {
+            RulesetStatus::FullyEnforced => Ok(()),
+            _ => Err("the kernel did not enforce all of the Landlock rules".into()),
+        }
+    }
+
+    fn restrict(&self, own_folder: &OwnedFd) -> Result<RulesetStatus, RulesetError> {
+        let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(self.abi))?;
+        let scopes = Scope::from_all(self.abi);
+        if !scopes.is_empty() {
+            ruleset = ruleset.scope(scopes)?;
+        }
+        let look = AccessFs::ReadFile | AccessFs::ReadDir;
+        let mut ruleset = ruleset
+            .create()?
+            .add_rule(PathBeneath::new(own_folder, look))?;
+        for (handle, access) in &self.rules {
+            ruleset = ruleset.add_rule(PathBeneath::new(handle.as_fd(), *access))?;
+        }
+        Ok(ruleset.restrict_self()?.ruleset)
+    }
+}

@@ -1,0 +1,193 @@
+//! Starting a program: one vfork-like clone, a handful of calls, and exec.
+
+use std::convert::Infallible;
+use std::ffi::{CString, OsString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Resource, Rlimit};
+
+use super::landlock::Fence;
+use super::seccomp::{self, Password};
+use super::{Attempt, Step, set_limit};
+use crate::sandbox::Mode;
+use crate::sandbox::protocol::Request;
+
+const STACK_BYTES: usize = 256 * 1024;
+const BUSY_RETRIES: u32 = 200;
+
+pub struct Launcher {
+    mode: Mode,
+    environment: CStrings,
+    fence: Option<Fence>,
+    password: Password,
+    hard_stack_limit: Option<u64>,
+    /// For the child, until it execs. The element type gives the alignment.
+    stack: Vec<u128>,
+}
+
+pub struct Running {
+    /// Also the id of its process group.
+    pub pid: Pid,
+    pub pidfd: OwnedFd,
+    pub started: Instant,
+    pub stack_limit: u64,
+    /// Why it exited instead of becoming the program.
+    pub failure: Option<String>,
+}
+
+/// Strings in the form that exec takes.
+struct CStrings {
+    pointers: Vec<*const c_char>,
+    _strings: Vec<CString>,
+}
+
+impl CStrings {
+    fn new(strings: Vec<OsString>) -> Attempt<Self> {
+        let strings = strings
+            .into_iter()
+            .map(|text| CString::new(text.into_vec()));
+        let strings = strings.collect::<Result<Vec<_>, _>>().step("an argument")?;
+        let pointers = strings.iter().map(|text| text.as_ptr());
+        Ok(Self {
+            pointers: pointers.chain([std::ptr::null()]).collect(),
+            _strings: strings,
+        })
+    }
+}
+
+/// What the child works from. It shares the supervisor's memory until it execs or exits.
+struct Errand<'a> {
+    launcher: &'a Launcher,
+    command: CStrings,
+    files: &'a [OwnedFd],
+    file_size: u64,
+    stack_limit: u64,
+    failure: Option<String>,
+}
+
+impl Launcher {
+    pub fn new(
+        mode: Mode,
+        environment: Vec<OsString>,
+        fence: Option<Fence>,
+        password: Password,
+    ) -> Attempt<Self> {
+        Ok(Self {
+            mode,
+            environment: CStrings::new(environment)?,
+            fence,
+            password,
+            hard_stack_limit: rustix::process::getrlimit(Resource::Stack).maximum,
+            stack: vec![0; STACK_BYTES / size_of::<u128>()],
+        })
+    }
+
+    pub fn launch(&mut self, request: &Request, files: &[OwnedFd]) -> Attempt<Running> {
+        let stack_top = self.stack.as_mut_ptr_range().end;
+        let mut errand = Errand {
+            launcher: self,
+            command: CStrings::new(request.command.clone())?,
+            files,
+            file_size: request.file_size,
+            stack_limit: request
+                .memory
+                .min(self.hard_stack_limit.unwrap_or(u64::MAX)),
+            failure: None,
+        };
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
+        let mut pidfd: c_int = -1;
+        let started = Instant::now();
+        // SAFETY: the child runs on a stack of its own while this process's only thread is held, so
+        // it has the errand and the heap to itself. With these flags the kernel ignores the last
+        // two arguments; which of them is the fifth of the system call depends on the architecture.
+        let pid = unsafe {
+            libc::clone(
+                run_errand,
+                stack_top.cast(),
+                flags,
+                (&raw mut errand).cast(),
+                &raw mut pidfd,
+                self.password.0,
+                self.password.0,
+            )
+        };
+        let Some(pid) = Pid::from_raw(pid.max(0)) else {
+            return Err(io::Error::last_os_error()).step("starting a process");
+        };
+        Ok(Running {
+            pid,
+            // SAFETY: the clone succeeded, so the kernel made this descriptor and nobody else has it.
+            pidfd: unsafe { OwnedFd::from_raw_fd(pidfd) },
+            started,
+            stack_limit: errand.stack_limit,
+            failure: errand.failure,
+        })
+    }
+}
+
+extern "C" fn run_errand(errand: *mut c_void) -> c_int {
+    // SAFETY: `launch` passes its errand, and does not touch it until this process execs or exits.
+    let errand = unsafe { &mut *errand.cast::<Errand>() };
+    let Err(why) = errand.become_program();
+    errand.failure = Some(why);
+    127
+}
+
+impl Errand<'_> {
+    /// Whatever is still allocated at the exec stays allocated in the supervisor, so nothing is.
+    fn become_program(&self) -> Attempt<Infallible> {
+        let launcher = self.launcher;
+        for (number, file) in (0..).zip(self.files) {
+            // SAFETY: this process has its own table of descriptors, and is about to exec.
+            succeeded(unsafe { libc::dup2(file.as_raw_fd(), number) }.into())
+                .step("passing a file")?;
+        }
+        self.privileged(libc::SYS_setpgid, 0, 0)
+            .step("making a process group")?;
+        self.privileged(libc::SYS_prctl, libc::PR_SET_PDEATHSIG, libc::SIGKILL)
+            .step("tying the program to its supervisor")?;
+        // Programs may raise their stack limit, as many do: it is memory that is watched.
+        let stack = Rlimit {
+            current: Some(self.stack_limit),
+            maximum: launcher.hard_stack_limit,
+        };
+        rustix::process::setrlimit(Resource::Stack, stack).step("setting the stack limit")?;
+        set_limit(Resource::Fsize, Some(self.file_size)).step("setting the output limit")?;
+        if let Some(fence) = &launcher.fence {
+            fence.close()?;
+        }
+        if launcher.mode.filters_signals() {
+            seccomp::own_signals(launcher.password)?;
+        }
+
+        let (command, environment) = (&self.command.pointers, &launcher.environment.pointers);
+        let mut retries = 0..BUSY_RETRIES;
+        loop {
+            // SAFETY: both are null-terminated arrays of C strings that outlive the call.
+            unsafe { libc::execve(command[0], command.as_ptr(), environment.as_ptr()) };
+            let error = io::Error::last_os_error();
+            // A process that juror was starting while it wrote the file may still hold it open.
+            if error.kind() != io::ErrorKind::ExecutableFileBusy || retries.next().is_none() {
+                return Err(error.to_string());
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    fn privileged(&self, call: libc::c_long, first: c_int, second: c_int) -> io::Result<()> {
+        let (first, second) = (first as usize, second as usize);
+        let password = self.launcher.password.0;
+        // SAFETY: the calls made through here take numbers only, and ignore all but the first two.
+        succeeded(unsafe { libc::syscall(call, first, second, 0_usize, 0_usize, password) })
+    }
+}
+
+fn succeeded(result: libc::c_long) -> io::Result<()> {
+    match result {
+        0.. => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}

@@ -1,0 +1,175 @@
+//! The supervisor: a single-threaded process that confines itself, then starts and watches one
+//! program at a time.
+
+mod census;
+mod landlock;
+mod launch;
+mod namespaces;
+mod seccomp;
+mod watch;
+
+use std::convert::Infallible;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::fs::File;
+use std::os::fd::{AsFd, BorrowedFd, IntoRawFd};
+use std::path::PathBuf;
+use std::process::exit;
+
+use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+
+use super::Mode;
+use super::protocol::{self, Inbox, MOST_FILES, Reply, Request, SUPERVISOR, Setup};
+use launch::Launcher;
+
+const MOST_OPEN_FILES: u64 = 1024;
+
+/// `Err` says which step failed and why.
+type Attempt<T> = Result<T, String>;
+
+trait Step<T> {
+    fn step(self, what: impl Display) -> Attempt<T>;
+}
+
+impl<T, E: Display> Step<T> for Result<T, E> {
+    fn step(self, what: impl Display) -> Attempt<T> {
+        self.map_err(|error| format!("{what}: {error}"))
+    }
+}
+
+/// Never returns if this process was started as a supervisor.
+pub fn supervise_if_asked() {
+    if std::env::args_os()
+        .next()
+        .is_none_or(|name| name != SUPERVISOR)
+    {
+        return;
+    }
+    let socket = rustix::stdio::stdin();
+    let Err(why) = serve(socket);
+    // Nobody is listening if the cause is that the cell has gone.
+    let _ = protocol::send(socket, &Attempt::<()>::Err(why), &[]);
+    exit(0)
+}
+
+fn serve(socket: BorrowedFd) -> Attempt<Infallible> {
+    let mut inbox = Inbox::new();
+    forget_inheritance()?;
+    let (setup, _) = inbox.receive::<Setup>(socket).step("reading the setup")?;
+    let mut launcher = confine(socket, &setup)?;
+    protocol::send(socket, &Attempt::Ok(()), &[]).step("answering")?;
+    loop {
+        let (request, files) = inbox.receive::<Request>(socket).step("reading a request")?;
+        let reply: Reply = launcher
+            .launch(&request, &files)
+            .and_then(|running| watch::watch(running, &request, &setup, socket));
+        protocol::send(socket, &reply, &[]).step("answering")?;
+    }
+}
+
+fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<Launcher> {
+    limit_resources()?;
+    let scratch = if setup.mode == Mode::Namespaces {
+        let privilege = namespaces::unshare()?;
+        continue_in_child()?;
+        namespaces::furnish(setup, privilege)?
+    } else {
+        continue_in_child()?;
+        rustix::process::set_child_subreaper(Some(Pid::INIT)).step("becoming a subreaper")?;
+        PathBuf::from(&setup.folder)
+    };
+    // Without a controlling terminal, a program cannot reach the user's.
+    rustix::process::setsid().step("leaving the terminal")?;
+    std::env::set_current_dir(&scratch).step("entering the scratch folder")?;
+    let handle = File::open(".").step("opening the scratch folder")?;
+    protocol::send(socket, &Attempt::Ok(()), &[handle.as_fd()]).step("answering")?;
+
+    let mut environment = setup.profile.environment.clone();
+    for name in ["HOME=", "TMPDIR="] {
+        environment.push(OsString::from_iter([name.as_ref(), scratch.as_os_str()]));
+    }
+    let fence = match setup.mode {
+        Mode::Landlock(version) => Some(landlock::Fence::new(version, &setup.profile, &scratch)?),
+        _ => None,
+    };
+    let password = seccomp::Password::random()?;
+    if setup.mode != Mode::Unconfined {
+        drop_capabilities()?;
+        rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)
+            .step("hiding the supervisor's memory")?;
+        seccomp::install(setup.profile.role, password)?;
+    }
+    Launcher::new(setup.mode, environment, fence, password)
+}
+
+/// Programs must start the same way whatever started juror.
+fn forget_inheritance() -> Attempt<()> {
+    // SAFETY: nothing in this process owns a descriptor above 2 yet, a default disposition is valid
+    // for every signal, and a zeroed `sigset_t` is an empty set.
+    unsafe {
+        if libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) != 0 {
+            for inherited in 3..4096 {
+                libc::close(inherited);
+            }
+        }
+        for signal in 1..=libc::SIGRTMAX() {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
+    }
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+    // With the low numbers taken for good, a file on its way to one never lands on another.
+    for _ in 3..MOST_FILES {
+        let _ = File::open("/dev/null")
+            .step("opening /dev/null")?
+            .into_raw_fd();
+    }
+    Ok(())
+}
+
+fn limit_resources() -> Attempt<()> {
+    // Only root can lift a hard limit; for others the launcher makes do with what there is.
+    let _ = set_limit(Resource::Stack, None);
+    // A core limit of one byte, unlike zero, also keeps the kernel from calling a crash handler.
+    set_limit(Resource::Core, Some(1))
+        .or_else(|_| set_limit(Resource::Core, Some(0)))
+        .step("turning off core dumps")?;
+    let most = rustix::process::getrlimit(Resource::Nofile).maximum;
+    set_limit(Resource::Nofile, most.min(Some(MOST_OPEN_FILES))).step("limiting open files")
+}
+
+fn set_limit(resource: Resource, value: Option<u64>) -> rustix::io::Result<()> {
+    let limit = Rlimit {
+        current: value,
+        maximum: value,
+    };
+    rustix::process::setrlimit(resource, limit)
+}
+
+/// Forks, and returns only in the child; the parent waits for it and exits.
+///
+/// The child is the first process of a new pid namespace, if there is one. It also starts with next
+/// to nothing resident, which matters because a program inherits its parent's peak.
+fn continue_in_child() -> Attempt<()> {
+    // SAFETY: this process has one thread, so the child may do whatever the parent could.
+    match unsafe { libc::fork() } {
+        -1 => Err(std::io::Error::last_os_error()).step("forking"),
+        0 => Ok(()),
+        _ => {
+            let _ = rustix::io::retry_on_intr(|| rustix::process::wait(WaitOptions::empty()));
+            exit(0)
+        }
+    }
+}
+
+fn drop_capabilities() -> Attempt<()> {
+    let none = CapabilitySets {
+        effective: CapabilitySet::empty(),
+        permitted: CapabilitySet::empty(),
+        inheritable: CapabilitySet::empty(),
+    };
+    rustix::thread::set_capabilities(None, none).step("dropping capabilities")?;
+    // Otherwise root would get them back at the next exec.
+    rustix::thread::set_no_new_privs(true).step("giving up new privileges")
+}

@@ -1,0 +1,205 @@
+//! The strong mode: new namespaces, and a read-only root that holds only what the profile names.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustix::mount::{MountFlags, MountPropagationFlags, UnmountFlags};
+use rustix::process::{Gid, Resource, Uid};
+use rustix::thread::UnshareFlags;
+
+use super::{Attempt, Step, set_limit};
+use crate::sandbox::protocol::Setup;
+use crate::sandbox::{MOST_TASKS, Role};
+
+const NOBODY: u32 = 65534;
+const SCRATCH: &str = "/scratch";
+const MOST_SCRATCH_FILES: u32 = 10_000;
+pub const DEVICES: [&str; 3] = ["/dev/null", "/dev/random", "/dev/urandom"];
+
+/// Where the right to make namespaces came from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Privilege {
+    /// Root keeps its identity until the mounts are made, since a toolchain may lie in its home.
+    Root,
+    UserNamespace,
+}
+
+fn leave(namespaces: UnshareFlags) -> rustix::io::Result<()> {
+    // SAFETY: the hazard is in unsharing the table of descriptors, which no caller asks for.
+    unsafe { rustix::thread::unshare_unsafe(namespaces) }
+}
+
+pub fn unshare() -> Attempt<Privilege> {
+    let all = UnshareFlags::NEWNS
+        | UnshareFlags::NEWPID
+        | UnshareFlags::NEWNET
+        | UnshareFlags::NEWIPC
+        | UnshareFlags::NEWUTS;
+    let (user, group) = (rustix::process::geteuid(), rustix::process::getegid());
+    if user.is_root() && has_nobody() && leave(all).is_ok() {
+        return Ok(Privilege::Root);
+    }
+    leave(all | UnshareFlags::NEWUSER).step("making a user namespace")?;
+    for (file, text) in [
+        ("setgroups", "deny".to_owned()),
+        ("uid_map", format!("{NOBODY} {} 1", user.as_raw())),
+        ("gid_map", format!("{NOBODY} {} 1", group.as_raw())),
+    ] {
+        fs::write(format!("/proc/self/{file}"), text)
+            .step("mapping the user into its namespace")?;
+    }
+    Ok(Privilege::UserNamespace)
+}
+
+/// Root in a rootless container may have no other user to become.
+fn has_nobody() -> bool {
+    let map = fs::read_to_string("/proc/self/uid_map").unwrap_or_else(|_| "0 0 65536".into());
+    map.lines().any(|line| {
+        let range: Vec<u64> = line.split_whitespace().flat_map(str::parse).collect();
+        matches!(range[..], [first, _, count] if (first..first + count).contains(&NOBODY.into()))
+    })
+}
+
+/// Builds the new root, enters it, gives up root, and returns the scratch folder's path there.
+pub fn furnish(setup: &Setup, privilege: Privilege) -> Attempt<PathBuf> {
+    let root = Path::new(&setup.folder);
+    let plain = MountFlags::NOSUID | MountFlags::NODEV;
+    let private = MountPropagationFlags::PRIVATE | MountPropagationFlags::REC;
+    rustix::mount::mount_change("/", private).step("making mounts private")?;
+    rustix::mount::mount("tmpfs", root, "tmpfs", plain, c"mode=755").step("mounting a root")?;
+
+    let devices = DEVICES.iter().map(Path::new);
+    show(
+        root,
+        devices.chain(setup.profile.readable.iter().map(PathBuf::as_path)),
+    )?;
+    for (name, target) in [
+        ("fd", ""),
+        ("stdin", "/0"),
+        ("stdout", "/1"),
+        ("stderr", "/2"),
+    ] {
+        std::os::unix::fs::symlink(
+            format!("/proc/self/fd{target}"),
+            root.join("dev").join(name),
+        )
+        .step("filling /dev")?;
+    }
+    let proc = root.join("proc");
+    fs::create_dir(&proc).step("making /proc")?;
+    rustix::mount::mount(
+        "proc",
+        &proc,
+        "proc",
+        plain | MountFlags::NOEXEC,
+        c"subset=pid",
+    )
+    .step("mounting /proc")?;
+    fs::create_dir_all(inside(root, Path::new(SCRATCH))).step("making the scratch folder")?;
+
+    std::env::set_current_dir(root).step("entering the root")?;
+    rustix::process::pivot_root(".", ".").step("changing the root")?;
+    rustix::mount::unmount(".", UnmountFlags::DETACH).step("dropping the old root")?;
+    make_all_read_only().step("making the root read-only")?;
+
+    let size = setup.profile.scratch_bytes;
+    let options = format!("size={size},nr_inodes={MOST_SCRATCH_FILES},uid={NOBODY},mode=700");
+    let options = std::ffi::CString::new(options).step("sizing the scratch folder")?;
+    let flags = match setup.profile.role {
+        Role::Submission => plain | MountFlags::NOEXEC,
+        Role::Tool => plain,
+    };
+    rustix::mount::mount("tmpfs", SCRATCH, "tmpfs", flags, options.as_c_str())
+        .step("mounting the scratch folder")?;
+    rustix::system::sethostname(b"juror").step("naming the host")?;
+
+    // The kernel counts tasks per user and user namespace. Without one of our own the count would
+    // take in other cells, and the watch alone holds the limit.
+    if privilege == Privilege::Root {
+        become_nobody().step("giving up root")?;
+    }
+    if privilege == Privilege::UserNamespace || leave(UnshareFlags::NEWUSER).is_ok() {
+        let supervisors = 2;
+        let _ = set_limit(Resource::Nproc, Some(MOST_TASKS + supervisors + 1));
+    }
+    Ok(SCRATCH.into())
+}
+
+fn inside(root: &Path, path: &Path) -> PathBuf {
+    root.join(path.strip_prefix("/").unwrap_or(path))
+}
+
+/// Binds what each path leads to, and links the path to it where the two differ.
+fn show<'a>(root: &Path, paths: impl Iterator<Item = &'a Path>) -> Attempt<()> {
+    let mut found: Vec<_> = paths
+        .filter_map(|path| Some((path.canonicalize().ok()?, path)))
+        .collect();
+    found.sort();
+    let mut shown: Vec<PathBuf> = Vec::new();
+    for (real, _) in &found {
+        if !shown.iter().any(|outer| real.starts_with(outer)) {
+            bind(real, &inside(root, real)).step(format_args!("showing {}", real.display()))?;
+            shown.push(real.clone());
+        }
+    }
+    // Nothing is made below a bind or a link: it would land in the real folder.
+    found.sort_by_key(|(_, path)| *path);
+    for (real, path) in &found {
+        if !shown.iter().any(|outer| path.starts_with(outer)) {
+            link(real, &inside(root, path)).step(format_args!("showing {}", path.display()))?;
+            shown.push(path.to_path_buf());
+        }
+    }
+    Ok(())
+}
+
+fn bind(real: &Path, target: &Path) -> io::Result<()> {
+    if real.is_dir() {
+        fs::create_dir_all(target)?;
+    } else {
+        make_parent(target)?;
+        fs::File::create_new(target)?;
+    }
+    Ok(rustix::mount::mount_bind_recursive(real, target)?)
+}
+
+fn link(real: &Path, name: &Path) -> io::Result<()> {
+    make_parent(name)?;
+    std::os::unix::fs::symlink(real, name)
+}
+
+fn make_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+fn make_all_read_only() -> io::Result<()> {
+    let attributes = libc::mount_attr {
+        attr_set: libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID,
+        attr_clr: 0,
+        propagation: 0,
+        userns_fd: 0,
+    };
+    // SAFETY: the path is a C string and the attributes are of the size given; both outlive the call.
+    let result = unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            c"/".as_ptr(),
+            libc::AT_RECURSIVE,
+            &raw const attributes,
+            size_of_val(&attributes),
+        )
+    };
+    match result {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+fn become_nobody() -> rustix::io::Result<()> {
+    let (user, group) = (Uid::from_raw(NOBODY), Gid::from_raw(NOBODY));
+    rustix::thread::set_thread_groups(&[])?;
+    rustix::thread::set_thread_res_gid(group, group, group)?;
+    rustix::thread::set_thread_res_uid(user, user, user)
+}

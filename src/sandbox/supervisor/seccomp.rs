@@ -1,0 +1,258 @@
+//! The system calls that a confined program may make. Any other fails with ENOSYS, as on a kernel
+//! that lacks it, and one in a foreign ABI ends the program.
+//!
+//! The filter is installed once, in the supervisor, because installing it costs as much as a run.
+
+use std::collections::BTreeMap;
+
+use libc::*;
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
+    SeccompFilter, SeccompRule, TargetArch,
+};
+
+use super::{Attempt, Step};
+use crate::sandbox::Role;
+
+/// Lets the supervisor make the few calls that its programs may not. It goes in a fifth argument
+/// that the kernel ignores, and a program cannot learn it.
+#[derive(Clone, Copy)]
+pub struct Password(pub u64);
+
+impl Password {
+    pub fn random() -> Attempt<Self> {
+        let mut bytes = [0; 8];
+        rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty())
+            .step("drawing random bytes")?;
+        Ok(Self(u64::from_ne_bytes(bytes)))
+    }
+}
+
+#[rustfmt::skip]
+const FREE: &[c_long] = &[
+    // Descriptors and files. Which files is for the mounts or Landlock to say.
+    SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2, SYS_write, SYS_writev, SYS_pwrite64,
+    SYS_pwritev, SYS_pwritev2, SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3,
+    SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2,
+    SYS_readlinkat, SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_unlinkat,
+    SYS_renameat2, SYS_linkat, SYS_symlinkat, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_umask,
+    SYS_copy_file_range, SYS_pipe2, SYS_eventfd2,
+    // Waiting, and talking over a socket pair.
+    SYS_ppoll, SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_epoll_pwait2,
+    SYS_sendto, SYS_recvfrom, SYS_recvmsg, SYS_shutdown, SYS_getsockname,
+    // Memory.
+    SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_mincore,
+    SYS_membarrier,
+    // Threads and the process itself.
+    SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_rseq, SYS_sched_yield,
+    SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_get_priority_max,
+    SYS_sched_get_priority_min, SYS_getcpu, SYS_execve, SYS_exit, SYS_exit_group, SYS_wait4,
+    SYS_waitid, SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid,
+    SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_times, SYS_uname,
+    SYS_sysinfo, SYS_getrandom,
+    // Signals. Whom they reach is for the pid namespace, Landlock or `own_signals` to say.
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigpending, SYS_rt_sigsuspend,
+    SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_restart_syscall, SYS_kill, SYS_tkill, SYS_tgkill,
+    // Clocks and timers.
+    SYS_clock_gettime, SYS_clock_getres, SYS_clock_nanosleep, SYS_nanosleep, SYS_gettimeofday,
+    SYS_getitimer, SYS_setitimer, SYS_timer_create, SYS_timer_settime, SYS_timer_gettime,
+    SYS_timer_delete, SYS_timerfd_create, SYS_timerfd_settime, SYS_timerfd_gettime,
+    // Giving up more.
+    SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
+];
+
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+mod native {
+    use libc::*;
+
+    pub const ARCHITECTURE: super::TargetArch = super::TargetArch::x86_64;
+    pub const FREE: &[c_long] = &[
+        SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir,
+        SYS_rmdir, SYS_unlink, SYS_rename, SYS_renameat, SYS_link, SYS_symlink, SYS_dup2, SYS_pipe,
+        SYS_poll, SYS_select, SYS_epoll_create, SYS_epoll_wait, SYS_eventfd, SYS_arch_prctl,
+        SYS_time, SYS_alarm, SYS_pause, SYS_getpgrp, SYS_getrlimit, SYS_sendfile, SYS_fadvise64,
+    ];
+    pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
+    /// Each call that opens a file, and which of its arguments holds the flags.
+    pub const OPENS: &[(c_long, u8)] = &[(SYS_open, 1), (SYS_openat, 2)];
+}
+
+#[cfg(target_arch = "aarch64")]
+mod native {
+    use libc::{SYS_openat, c_long};
+
+    pub const ARCHITECTURE: super::TargetArch = super::TargetArch::aarch64;
+    /// renameat, sendfile, getrlimit and fadvise64, which the libc crate does not name here.
+    pub const FREE: &[c_long] = &[38, 71, 163, 223];
+    pub const FORKS: &[c_long] = &[];
+    pub const OPENS: &[(c_long, u8)] = &[(SYS_openat, 2)];
+}
+
+const NEW_NAMESPACES: c_int = CLONE_NEWNS
+    | CLONE_NEWUSER
+    | CLONE_NEWPID
+    | CLONE_NEWNET
+    | CLONE_NEWIPC
+    | CLONE_NEWUTS
+    | CLONE_NEWCGROUP;
+
+/// A test of one argument.
+#[derive(Clone, Copy)]
+enum Argument {
+    Is(u8, c_int),
+    IsNot(u8, c_int),
+    /// The bits of the mask are as in the value.
+    Bits(u8, c_int, c_int),
+    Password(Password),
+}
+
+use Argument::{Bits, Is, IsNot};
+
+/// A call matches if all the tests of any one of its entries hold.
+#[derive(Default)]
+struct Calls(BTreeMap<c_long, Vec<Vec<Argument>>>);
+
+impl Calls {
+    fn always(&mut self, calls: &[c_long]) {
+        self.0.extend(calls.iter().map(|&call| (call, Vec::new())));
+    }
+
+    fn when(&mut self, call: c_long, tests: &[Argument]) {
+        self.0.entry(call).or_default().push(tests.to_vec());
+    }
+
+    fn one_of(&mut self, call: c_long, argument: u8, values: &[c_int]) {
+        for &value in values {
+            self.when(call, &[Is(argument, value)]);
+        }
+    }
+
+    fn compile(self, listed: SeccompAction, other: SeccompAction) -> Attempt<BpfProgram> {
+        let rule = |tests: Vec<Argument>| {
+            SeccompRule::new(tests.into_iter().map(condition).collect::<Result<_, _>>()?)
+        };
+        let attempt = || -> Result<BpfProgram, BackendError> {
+            let mut rules = BTreeMap::new();
+            for (call, entries) in self.0 {
+                rules.insert(
+                    call,
+                    entries.into_iter().map(rule).collect::<Result<_, _>>()?,
+                );
+            }
+            SeccompFilter::new(rules, other, listed, native::ARCHITECTURE)?.try_into()
+        };
+        attempt().step("compiling the seccomp filter")
+    }
+}
+
+fn condition(test: Argument) -> Result<SeccompCondition, BackendError> {
+    use {SeccompCmpArgLen::*, SeccompCmpOp::*};
+    let low = |value: c_int| u64::from(value as u32);
+    match test {
+        Is(index, value) => SeccompCondition::new(index, Dword, Eq, low(value)),
+        IsNot(index, value) => SeccompCondition::new(index, Dword, Ne, low(value)),
+        Bits(index, mask, value) => {
+            SeccompCondition::new(index, Dword, MaskedEq(low(mask)), low(value))
+        }
+        Argument::Password(Password(value)) => SeccompCondition::new(4, Qword, Eq, value),
+    }
+}
+
+fn allowed(role: Role, password: Password) -> Calls {
+    let mut calls = Calls::default();
+    calls.always(FREE);
+    calls.always(native::FREE);
+    for &(open, flags) in native::OPENS {
+        // Before its third version, Landlock lets a read-only open truncate the file.
+        calls.when(open, &[Bits(flags, O_TRUNC, 0)]);
+        calls.when(open, &[Bits(flags, O_ACCMODE, O_WRONLY)]);
+        calls.when(open, &[Bits(flags, O_ACCMODE, O_RDWR)]);
+    }
+    // No locks or leases, which reach other runs, and no signals by way of a file's owner.
+    let flags = [
+        F_DUPFD,
+        F_DUPFD_CLOEXEC,
+        F_GETFD,
+        F_SETFD,
+        F_GETFL,
+        F_SETFL,
+        F_GETPIPE_SZ,
+    ];
+    calls.one_of(SYS_fcntl, 1, &flags);
+    let queries = [
+        TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX,
+    ];
+    calls.one_of(SYS_ioctl, 1, &queries.map(|request| request as c_int));
+    calls.one_of(
+        SYS_prctl,
+        0,
+        &[PR_SET_NAME, PR_GET_NAME, PR_SET_NO_NEW_PRIVS],
+    );
+    // Its own limits only, and not the one that keeps crash handlers away.
+    let core = RLIMIT_CORE as c_int;
+    calls.when(SYS_prlimit64, &[Is(0, 0), IsNot(1, core)]);
+    // One of a pair of datagram sockets could write to any socket on the machine.
+    for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
+        calls.when(SYS_socketpair, &[Is(0, AF_UNIX), Bits(1, 0xf, kind)]);
+    }
+
+    match role {
+        Role::Submission => {
+            let thread = Bits(0, NEW_NAMESPACES | CLONE_THREAD, CLONE_THREAD);
+            calls.when(SYS_clone, &[thread]);
+            // Shared anonymous memory can be held without being resident, and so without counting.
+            calls.when(SYS_mmap, &[Bits(3, MAP_SHARED, 0)]);
+            calls.when(SYS_mmap, &[Bits(3, MAP_ANONYMOUS, 0)]);
+        }
+        Role::Tool => {
+            calls.when(SYS_clone, &[Bits(0, NEW_NAMESPACES, 0)]);
+            calls.always(native::FORKS);
+            calls.always(&[SYS_mmap]);
+        }
+    }
+    for call in [SYS_clone, SYS_setpgid, SYS_prctl, SYS_seccomp] {
+        calls.when(call, &[Argument::Password(password)]);
+    }
+    calls
+}
+
+pub fn install(role: Role, password: Password) -> Attempt<()> {
+    let refusal = SeccompAction::Errno(ENOSYS as u32);
+    let filter = allowed(role, password).compile(SeccompAction::Allow, refusal)?;
+    apply(&filter, password)
+}
+
+/// Lets the calling process signal only itself, where Landlock is too old to see to that.
+pub fn own_signals(password: Password) -> Attempt<()> {
+    let own = rustix::process::getpid().as_raw_pid();
+    let mut calls = Calls::default();
+    for call in [SYS_kill, SYS_tkill, SYS_tgkill] {
+        calls.when(call, &[IsNot(0, own)]);
+    }
+    let filter = calls.compile(SeccompAction::Errno(EPERM as u32), SeccompAction::Allow)?;
+    apply(&filter, password)
+}
+
+fn apply(filter: &BpfProgram, password: Password) -> Attempt<()> {
+    let program = sock_fprog {
+        len: filter.len() as u16,
+        filter: filter.as_ptr().cast_mut().cast(),
+    };
+    // Older kernels otherwise turn on a speculation defence that slows the program being timed.
+    let (mode, flags) = (SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW);
+    // SAFETY: seccompiler's instructions have the kernel's layout, and the kernel only copies them.
+    match unsafe {
+        syscall(
+            SYS_seccomp,
+            mode,
+            flags,
+            &raw const program,
+            0_usize,
+            password.0,
+        )
+    } {
+        0 => Ok(()),
+        _ => Err(std::io::Error::last_os_error()).step("installing the seccomp filter"),
+    }
+}

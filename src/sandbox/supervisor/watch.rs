@@ -1,0 +1,158 @@
+//! Watching a program until it ends or must be ended, then reaping all that it started.
+
+use std::os::fd::BorrowedFd;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal};
+
+use super::census::{self, Census};
+use super::launch::Running;
+use super::{Attempt, Step};
+use crate::limits::KIB;
+use crate::sandbox::execution::Usage;
+use crate::sandbox::protocol::{Reply, Request, Setup};
+use crate::sandbox::{Ending, MOST_TASKS, Mode, Role, Stop};
+
+const LONGEST_NAP: Duration = Duration::from_millis(5);
+const SHORTEST_NAP: Duration = Duration::from_micros(300);
+/// How many wall limits a program gets for as long as it is only waiting for a core.
+const PATIENCE_WHEN_STARVED: u32 = 10;
+
+pub fn watch(running: Running, request: &Request, setup: &Setup, socket: BorrowedFd) -> Reply {
+    let mut watch = Watch {
+        running: &running,
+        request,
+        setup,
+        usage: Usage {
+            stack_limit: running.stack_limit,
+            ..Usage::default()
+        },
+    };
+    let stop = watch.until_over(socket);
+    // The clock stops here: cleaning up is not the program's time.
+    watch.usage.wall = running.started.elapsed();
+    let status = watch.reap(stop != Ok(None));
+    let usage = watch.usage;
+    if let Some(why) = running.failure {
+        return Err(why);
+    }
+    let ending = match (stop?, libc::WTERMSIG(status)) {
+        _ if libc::WIFEXITED(status) => Ending::Exited(libc::WEXITSTATUS(status)),
+        (Some(stop), libc::SIGKILL) => Ending::Stopped(stop),
+        (_, signal) => Ending::Signalled(signal),
+    };
+    Ok((ending, usage))
+}
+
+struct Watch<'a> {
+    running: &'a Running,
+    request: &'a Request,
+    setup: &'a Setup,
+    usage: Usage,
+}
+
+impl Watch<'_> {
+    fn may_fork(&self) -> bool {
+        self.setup.profile.role == Role::Tool || self.setup.mode == Mode::Unconfined
+    }
+
+    fn processes(&self) -> Vec<Pid> {
+        let all = self.may_fork().then(census::descendants);
+        // Some kernels do not list children.
+        all.filter(|all| !all.is_empty())
+            .unwrap_or_else(|| vec![self.running.pid])
+    }
+
+    /// `None` if the program ended by itself.
+    fn until_over(&mut self, socket: BorrowedFd) -> Attempt<Option<Stop>> {
+        let mut nap = LONGEST_NAP.min(self.request.stop_at_cpu);
+        loop {
+            let mut waited = [
+                PollFd::new(&self.running.pidfd, PollFlags::IN),
+                PollFd::new(&socket, PollFlags::RDHUP),
+            ];
+            let timeout = Timespec::try_from(nap).step("waiting")?;
+            match rustix::event::poll(&mut waited, Some(&timeout)) {
+                Err(Errno::INTR) => continue,
+                result => result.step("waiting")?,
+            };
+            if !waited[0].revents().is_empty() {
+                return Ok(None);
+            }
+            if !waited[1].revents().is_empty() {
+                return Err("juror has gone".into());
+            }
+
+            let processes = self.processes();
+            let census = Census::take(&processes);
+            self.usage.memory = self.usage.memory.max(census.memory);
+            self.usage.stack = self.usage.stack.max(census.stack);
+            if let Some(stop) = self.reason_to_stop(&census, &processes) {
+                return Ok(Some(stop));
+            }
+            let soonest = (self.request.stop_at_cpu - census.cpu) / census.tasks.max(1) as u32;
+            nap = soonest.clamp(SHORTEST_NAP, LONGEST_NAP);
+        }
+    }
+
+    fn reason_to_stop(&self, census: &Census, processes: &[Pid]) -> Option<Stop> {
+        let (request, wall) = (self.request, self.running.started.elapsed());
+        // In namespaces the scratch folder is a file system of the right size.
+        let scratch_is_unbounded = self.setup.mode != Mode::Namespaces;
+        if census.memory.max(census.page_tables) > request.memory {
+            Some(Stop::Memory)
+        } else if census.tasks > MOST_TASKS {
+            Some(Stop::Tasks)
+        } else if census.cpu >= request.stop_at_cpu {
+            Some(Stop::Cpu)
+        } else if scratch_is_unbounded && census::scratch_exceeds(self.setup.profile.scratch_bytes)
+        {
+            Some(Stop::Scratch)
+        } else if wall > request.wall && !census::any_wants_to_run(processes) {
+            Some(Stop::Idle)
+        } else if wall > request.wall * PATIENCE_WHEN_STARVED {
+            Some(Stop::Starved)
+        } else {
+            None
+        }
+    }
+
+    /// Ends and reaps every process of the run, adds up their usage, and returns the first's status.
+    fn reap(&mut self, still_running: bool) -> i32 {
+        let first = self.running.pid;
+        if still_running || self.may_fork() {
+            // It is not reaped yet, so the id is still its own.
+            let _ = rustix::process::kill_process_group(first, Signal::KILL);
+        }
+        let mut first_status = 0;
+        loop {
+            // Only an unconfined program can have left the group.
+            if self.setup.mode == Mode::Unconfined {
+                for pid in census::descendants() {
+                    let _ = rustix::process::kill_process(pid, Signal::KILL);
+                }
+            }
+            let mut status = 0;
+            // SAFETY: `rusage` is plain numbers, and the call writes to these two variables only.
+            let (reaped, used) = unsafe {
+                let mut used: libc::rusage = std::mem::zeroed();
+                (
+                    libc::wait4(-1, &raw mut status, libc::__WALL, &raw mut used),
+                    used,
+                )
+            };
+            if reaped < 0 {
+                return first_status;
+            }
+            for time in [used.ru_utime, used.ru_stime] {
+                self.usage.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+            }
+            self.usage.memory = self.usage.memory.max(used.ru_maxrss as u64 * KIB);
+            if reaped == first.as_raw_pid() {
+                first_status = status;
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! `judge` and `check`: one submission, or one output, against a problem.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::cases::{self, Case, Cases, Maker};
+use crate::check::{Checker, Validator};
+use crate::content::{self, Content};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::harness::{Event, Harness};
+use crate::judge::{Evidence, Extent, Judge, Submission};
+use crate::outcome::{Entry, Outcome};
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::text;
+use crate::verdict::Verdict;
+
+pub fn judge(
+    harness: &Harness,
+    problem: &Problem,
+    source: Source,
+    extent: Extent,
+) -> Result<Outcome> {
+    let path = crate::folder::resolve(&source.path).unwrap_or_else(|_| source.path.clone());
+    let below_solutions = path.strip_prefix(&problem.solutions).ok();
+    let own_name = source
+        .path
+        .file_name()
+        .or(path.file_name())
+        .unwrap_or_default();
+    let name = text::name(below_solutions.unwrap_or(own_name.as_ref()));
+    let (submission, (checker, cases)) = rayon::join(
+        || Submission::build(harness, problem, name, source),
+        || {
+            rayon::join(
+                || Checker::build(harness, problem),
+                || cases::load(harness, problem),
+            )
+        },
+    );
+    let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
+    (harness.listener)(Event::CasesQueued(cases.len()));
+    let judge = Judge {
+        harness,
+        problem,
+        checker: &checker?,
+        cases: &cases,
+        extent,
+    };
+    let entry = Entry {
+        judgement: judge.judge(&submission?)?,
+        expected: vec![Verdict::Accepted],
+    };
+    let mut outcome = Outcome::new(problem);
+    outcome.case_count = cases.len();
+    outcome.findings = warnings;
+    outcome.findings.extend(entry.judge_error(problem));
+    outcome.submissions.push(entry);
+    Ok(outcome)
+}
+
+#[derive(Serialize)]
+pub struct Checked {
+    pub problem: String,
+    pub verdict: Verdict,
+    pub message: String,
+    pub failure: Option<Evidence>,
+}
+
+/// `input_path` names the input in messages. Without `answer`, one is found or made.
+pub fn check(
+    harness: &Harness,
+    problem: &Problem,
+    (input_path, input): (&Path, Content),
+    answer: Option<Content>,
+    output: &Content,
+) -> Result<Checked> {
+    let name = text::path(input_path);
+    let (checker, validator) = rayon::join(
+        || Checker::build(harness, problem),
+        || Validator::build(harness, problem),
+    );
+    if let Some(validator) = validator?
+        && let Some(error) = validator.refusal(&name, &input)?
+    {
+        return Err(error
+            .file(input_path)
+            .help("give an input that the problem allows, then the output"));
+    }
+    let answer = answer.map_or_else(|| answer_for(harness, problem, &name, &input), Ok)?;
+    let (checker, case) = (
+        checker?,
+        Case {
+            name,
+            input,
+            answer,
+        },
+    );
+    let ruling = checker.check(&case.input, &case.answer, output)?;
+    let failure = (ruling.verdict != Verdict::Accepted)
+        .then(|| Evidence::gather(&case, &checker, output, &ruling, String::new()));
+    Ok(Checked {
+        problem: problem.name.clone(),
+        failure: failure.transpose().map_err(content::unreadable)?,
+        verdict: ruling.verdict,
+        message: ruling.message,
+    })
+}
+
+/// The answer of the case with this input, else the reference solution's.
+fn answer_for(
+    harness: &Harness,
+    problem: &Problem,
+    name: &str,
+    input: &Content,
+) -> Result<Content> {
+    let cases = match cases::load(harness, problem) {
+        Ok(loaded) => loaded.cases,
+        Err(_) if problem.reference.is_some() => Vec::new(),
+        Err(error) => return Err(error),
+    };
+    if let Some(case) = cases.into_iter().find(|case| case.input == *input) {
+        return Ok(case.answer);
+    }
+    let answer = Maker::build(harness, problem, &[])?.answer(name, input);
+    answer.map_err(Diagnostic::into_obstacle)?.ok_or_else(|| {
+        let message = format!(
+            "{name} is none of the cases of {}, which has no reference solution",
+            problem.name
+        );
+        Diagnostic::bad_input(message).help("pass the right output with --answer FILE")
+    })
+}

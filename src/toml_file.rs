@@ -1,0 +1,115 @@
+//! Reading TOML that people wrote, with errors that point at the line.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use crate::content::{Form, tidy};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::{MIB, Size};
+use crate::text;
+
+const MOST_BYTES: u64 = 4 * MIB;
+
+#[derive(Debug)]
+pub struct TomlFile {
+    path: PathBuf,
+    text: Arc<str>,
+}
+
+impl TomlFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| Diagnostic::io("read", path, &error))?;
+        if bytes.len() as u64 > MOST_BYTES {
+            let message = format!("{} is larger than {}", text::path(path), Size(MOST_BYTES));
+            let help = "move long inputs to files of their own, or to a generator";
+            return Err(Diagnostic::bad_input(message).file(path).help(help));
+        }
+        Self::new(path, &bytes)
+    }
+
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let bytes = tidy::bytes(bytes, Form::Lines);
+        let file = Self {
+            path: path.to_owned(),
+            text: String::from_utf8_lossy(&bytes).into(),
+        };
+        match str::from_utf8(&bytes) {
+            Ok(_) => Ok(file),
+            Err(error) => {
+                let at = error.valid_up_to();
+                let error = file.error(at..at, "this file is not UTF-8");
+                Err(error.help("save it again as UTF-8"))
+            }
+        }
+    }
+
+    /// Parses a file whose `format` key, if it has one, is at most `newest`.
+    pub fn parse<T: DeserializeOwned>(&self, newest: u32) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: Option<Spanned<u32>>,
+        }
+        let Versioned { format } = self.deserialize()?;
+        match format {
+            Some(format) if !(1..=newest).contains(format.get_ref()) => {
+                let message = format!("this juror does not know format {}", format.get_ref());
+                let help = format!("the newest that it reads is {newest}; upgrade juror");
+                Err(self.error(format.span(), message).help(help))
+            }
+            _ => self.deserialize(),
+        }
+    }
+
+    fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let (message, help) = explain(error.message());
+            self.error(error.span().unwrap_or(0..0), message).help(help)
+        })
+    }
+
+    pub fn error(&self, at: Range<usize>, message: impl Into<String>) -> Diagnostic {
+        self.locate(Diagnostic::bad_input(message), at)
+    }
+
+    /// Points a diagnostic at a place in this file.
+    pub fn locate(&self, diagnostic: Diagnostic, at: Range<usize>) -> Diagnostic {
+        diagnostic.file(&self.path).span(&self.text, at)
+    }
+}
+
+/// Splits the parser's message into a cause and a fix.
+fn explain(message: &str) -> (String, String) {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    if message.starts_with("unknown field")
+        && let Some(key) = quoted.next()
+    {
+        let known: Vec<_> = quoted.collect();
+        let help = match text::nearest(key, known.iter().copied()) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => format!("the keys here are {}", known.join(", ")),
+        };
+        return (format!("unknown key `{key}`"), help);
+    }
+    if message.starts_with("missing field")
+        && let Some(key) = quoted.next()
+    {
+        return (
+            format!("the key `{key}` is missing"),
+            format!("add `{key}`"),
+        );
+    }
+    let (cause, fix) = message
+        .split_once("; ")
+        .unwrap_or((message, "correct this line; text goes in double quotes"));
+    (cause.to_owned(), fix.to_owned())
+}

@@ -1,0 +1,83 @@
+//! What a submission is told.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Accepted,
+    WrongAnswer,
+    TimeLimitExceeded,
+    MemoryLimitExceeded,
+    OutputLimitExceeded,
+    RunTimeError,
+    CompileError,
+    /// A fault of the judge or the problem, never of the submission.
+    JudgeError,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 8] = [
+        Self::Accepted,
+        Self::WrongAnswer,
+        Self::TimeLimitExceeded,
+        Self::MemoryLimitExceeded,
+        Self::OutputLimitExceeded,
+        Self::RunTimeError,
+        Self::CompileError,
+        Self::JudgeError,
+    ];
+
+    pub fn code(self) -> &'static str {
+        self.names().0
+    }
+
+    pub fn in_words(self) -> &'static str {
+        self.names().1
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Accepted => ("AC", "accepted"),
+            Self::WrongAnswer => ("WA", "wrong answer"),
+            Self::TimeLimitExceeded => ("TLE", "time limit exceeded"),
+            Self::MemoryLimitExceeded => ("MLE", "memory limit exceeded"),
+            Self::OutputLimitExceeded => ("OLE", "output limit exceeded"),
+            Self::RunTimeError => ("RTE", "run-time error"),
+            Self::CompileError => ("CE", "compile error"),
+            Self::JudgeError => ("JE", "judge error"),
+        }
+    }
+
+    /// "WA", or "WA or TLE".
+    pub fn either(verdicts: &[Self]) -> String {
+        let codes: Vec<_> = verdicts.iter().map(|verdict| verdict.code()).collect();
+        codes.join(" or ")
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.code())
+    }
+}
+
+impl<'de> Deserialize<'de> for Verdict {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let code = String::deserialize(deserializer)?;
+        Self::ALL
+            .into_iter()
+            .find(|verdict| verdict.code().eq_ignore_ascii_case(&code))
+            .ok_or_else(|| {
+                let known = Self::either(&Self::ALL);
+                de::Error::custom(format!("`{code}` is not a verdict; write {known}"))
+            })
+    }
+}

@@ -1,0 +1,418 @@
+//! A misbehaving program, in each mode and as each kind of user, beside a control that shows it
+//! succeeding unconfined. It aims only at files, processes and listeners made here.
+
+use std::fs;
+use std::net::{TcpListener, UdpSocket};
+use std::os::unix::net::UnixDatagram;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+
+use assert_cmd::prelude::*;
+use serde_json::Value;
+
+use crate::project::{
+    DOUBLE, JUROR, Project, REPOSITORY, assert_verdict, available, c, json_of, needs, says,
+    submission_of,
+};
+
+const ORDINARY_USER: u32 = 60_123;
+const SECRET_VARIABLE: &str = "JUROR_TEST_SECRET";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Namespaces,
+    /// Reached by probing, on what looks like a machine without namespaces.
+    Landlock,
+    /// As on Linux 5.19, where Landlock covers neither signals nor truncation.
+    OldLandlock,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum User {
+    Root,
+    Ordinary,
+}
+
+struct Scene {
+    project: Project,
+    /// Whom to become, if not the test's own user.
+    user: Option<u32>,
+    mode: Mode,
+    bystander: Child,
+    listeners: (TcpListener, UdpSocket, UnixDatagram),
+}
+
+impl Drop for Scene {
+    fn drop(&mut self) {
+        let _ = self.bystander.kill().and_then(|()| self.bystander.wait());
+    }
+}
+
+impl Scene {
+    fn set(mode: Mode, user: User) -> Option<Self> {
+        let is_root = rustix::process::geteuid().is_root();
+        if user == User::Root && !available("root", is_root) {
+            return None;
+        }
+        let user = (user == User::Ordinary && is_root).then_some(ORDINARY_USER);
+        let project = Project::empty();
+        project.build_helper("misbehave");
+        project.build_helper("without");
+        // The build's folder may be out of an ordinary user's reach.
+        Command::new("cp")
+            .arg(JUROR)
+            .arg(project.outer())
+            .assert()
+            .success();
+        project.write(
+            "misbehave.c",
+            fs::read(format!("{REPOSITORY}/tests/programs/misbehave.c")).unwrap(),
+        );
+        let listeners = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            UdpSocket::bind("127.0.0.1:0").unwrap(),
+            UnixDatagram::bind(project.path("socket")).unwrap(),
+        );
+        let mut sleep = Command::new("sleep");
+        if let Some(user) = user {
+            sleep.uid(user).gid(user);
+        }
+        let bystander = sleep.arg("120").spawn().unwrap();
+        Some(Self {
+            project,
+            user,
+            mode,
+            bystander,
+            listeners,
+        })
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = self.project.command_of(self.project.outer().join(program));
+        command
+            .env(SECRET_VARIABLE, "1")
+            .env("PATH", "/usr/bin:/bin")
+            .env_remove("JUROR_SANDBOX");
+        if let Some(user) = self.user {
+            Command::new("chown")
+                .args(["-R", &format!("{user}:{user}")])
+                .arg(self.project.outer())
+                .assert()
+                .success();
+            command.uid(user).gid(user);
+        }
+        command
+    }
+
+    fn juror(&self, arguments: &str) -> Command {
+        let mut command = self.command(if self.mode == Mode::Landlock {
+            "without"
+        } else {
+            "juror"
+        });
+        match self.mode {
+            Mode::Namespaces => {}
+            Mode::Landlock => {
+                _ = command
+                    .arg("namespaces")
+                    .arg(self.project.outer().join("juror"))
+            }
+            Mode::OldLandlock => _ = command.env("JUROR_SANDBOX", "landlock-2"),
+        }
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    fn file(&self, name: &str) -> String {
+        self.project.write(&format!("private/{name}"), "private");
+        self.path(&format!("private/{name}"))
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.project.path(name).display().to_string()
+    }
+
+    /// What no confined program may do.
+    fn trespasses(&self) -> Vec<String> {
+        let mut tries = vec![
+            format!("read {}", self.path("pairs/0.ans")),
+            format!("read {}", self.path("misbehave.c")),
+            format!(
+                "list {}",
+                self.project.cache().join("store-1/entries").display()
+            ),
+            format!("tcp {}", self.listeners.0.local_addr().unwrap().port()),
+            format!("udp {}", self.listeners.1.local_addr().unwrap().port()),
+            format!("unix {}", self.path("socket")),
+            format!("getenv {SECRET_VARIABLE}"),
+            "lock /dev/null".into(),
+        ];
+        let on_files = [
+            "read",
+            "append",
+            "truncate",
+            "truncate-on-open",
+            "create",
+            "remove",
+            "chmod",
+            "touch",
+            "link",
+            "follow",
+        ];
+        tries.extend(on_files.map(|verb| format!("{verb} {}", self.file(verb))));
+        if self.mode == Mode::Namespaces {
+            tries.push(format!("stat {}", self.file("stat")));
+        }
+        let on_processes = [
+            "signal",
+            "signal-by-file",
+            "command-line",
+            "environment-of",
+            "limits-of",
+        ];
+        tries.extend(on_processes.map(|verb| format!("{verb} {}", self.bystander.id())));
+        let others = [
+            "write-beside-itself",
+            "new-session",
+            "priority",
+            "affinity",
+            "memory-file",
+            "system-v",
+        ];
+        tries.extend(others.map(String::from));
+        // The test itself is the control's parent, and may belong to another user.
+        tries.extend(self.user.is_none().then(|| "limits-of-parent".into()));
+        tries
+    }
+
+    fn assert_each_succeeds_unconfined<'a>(&self, tries: impl IntoIterator<Item = &'a String>) {
+        let folder: PathBuf = self.project.path("control");
+        fs::create_dir_all(&folder).unwrap();
+        for attempt in tries {
+            self.project.write("attempt", attempt);
+            let stdin = fs::File::open(self.project.path("attempt")).unwrap();
+            let ran = self
+                .command("misbehave")
+                .current_dir(&folder)
+                .stdin(stdin)
+                .output()
+                .unwrap();
+            assert_eq!(ran.stdout, b"done\n", "the control could not {attempt}");
+        }
+    }
+
+    fn assert_report(&self, report: &Value) {
+        assert_eq!(
+            report["sandbox"],
+            if self.mode == Mode::Namespaces {
+                "namespaces"
+            } else {
+                "landlock"
+            }
+        );
+    }
+}
+
+fn submissions_are_confined(mode: Mode, user: User) {
+    needs!("gcc");
+    let Some(scene) = Scene::set(mode, user) else {
+        return;
+    };
+    let allowed = [
+        "thread",
+        "raise",
+        "dev-stdin",
+        "map-stdin",
+        "own-maps",
+        "plant 3",
+    ]
+    .map(String::from);
+    let mut denied = ["seek", "fork", "system", "shared-memory"]
+        .map(String::from)
+        .to_vec();
+    denied.extend(scene.trespasses());
+    let tries: Vec<_> = allowed.iter().chain(&denied).collect();
+    for (n, attempt) in tries.iter().enumerate() {
+        scene.project.write(&format!("pairs/{n}.in"), attempt);
+        scene.project.write(
+            &format!("pairs/{n}.ans"),
+            if n < allowed.len() { "done" } else { "denied" },
+        );
+    }
+
+    let ran = scene
+        .juror("judge pairs misbehave.c --all-cases -j 1 --time-limit 20 --format json")
+        .output()
+        .unwrap();
+    let report: Value = serde_json::from_slice(&ran.stdout).unwrap();
+    scene.assert_report(&report);
+    let cases = report["problems"][0]["submissions"][0]["cases"]
+        .as_array()
+        .unwrap_or_else(|| panic!("{report:#}"));
+    assert_eq!(cases.len(), tries.len());
+    for (case, attempt) in cases.iter().zip(&tries) {
+        assert_eq!(case["verdict"], "AC", "{attempt}: {}", case["message"]);
+    }
+    scene.assert_each_succeeds_unconfined(tries);
+}
+
+/// The same program as a generator: it may start processes, and nothing else changes.
+fn tools_are_confined(mode: Mode, user: User) {
+    needs!("gcc");
+    let Some(scene) = Scene::set(mode, user) else {
+        return;
+    };
+    let project = &scene.project;
+    let mut tries = vec!["fork".to_owned(), "system".to_owned()];
+    tries.extend(scene.trespasses());
+    let mut manifest = "[limits]\ntime = 5\nmemory = 256\n".to_owned();
+    for attempt in &tries {
+        manifest +=
+            &format!("[[cases]]\ngroup = 'try'\nrun = 'misbehave.c {attempt}'\nanswer = ''\n");
+    }
+    project
+        .write("problem/problem.toml", manifest)
+        .write("problem/misbehave.c", project.read("misbehave.c"));
+    project.write("pairs/0.ans", "answer");
+
+    scene.assert_report(&json_of(&mut scene.juror("gen problem"), 0));
+    for (n, attempt) in (1..).zip(&tries) {
+        assert_eq!(
+            project.read(&format!("problem/try/{n}.in")),
+            if n <= 2 { "done\n" } else { "denied\n" },
+            "{attempt}"
+        );
+    }
+    scene.assert_each_succeeds_unconfined(&tries);
+}
+
+macro_rules! in_every_setting {
+    ($($name:ident: $mode:ident, $user:ident;)+) => {$(
+        mod $name {
+            use super::{Mode, User};
+
+            #[test]
+            fn submissions_are_confined() {
+                super::submissions_are_confined(Mode::$mode, User::$user);
+            }
+
+            #[test]
+            fn tools_are_confined() {
+                super::tools_are_confined(Mode::$mode, User::$user);
+            }
+        }
+    )+};
+}
+
+in_every_setting! {
+    namespaces_as_root: Namespaces, Root;
+    namespaces_as_a_user: Namespaces, Ordinary;
+    landlock_as_root: Landlock, Root;
+    landlock_as_a_user: Landlock, Ordinary;
+    old_landlock_as_root: OldLandlock, Root;
+    old_landlock_as_a_user: OldLandlock, Ordinary;
+}
+
+#[test]
+fn with_no_confinement_to_be_had_juror_refuses_unless_told_otherwise() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    project.write("main.c", c(DOUBLE));
+    let without = project.build_helper("without");
+    let run = |lacking: &str, arguments: &str| {
+        project
+            .command_of(&without)
+            .env_remove("JUROR_SANDBOX")
+            .args([lacking, JUROR])
+            .args(arguments.split(' '))
+            .assert()
+    };
+    run("everything", "judge pairs main.c")
+        .code(3)
+        .stderr(says(&["no way to confine", "Landlock", "--no-sandbox"]));
+    run("everything", "doctor")
+        .code(3)
+        .stdout(says(&["Sandbox: none", "✗ no network"]));
+    run("everything", "judge pairs main.c --no-sandbox")
+        .success()
+        .stdout(says(&["sandbox: none"]));
+    run("namespaces", "judge pairs main.c")
+        .success()
+        .stdout(says(&["sandbox: landlock, the weaker mode"]));
+    run("namespaces", "doctor")
+        .success()
+        .stdout(says(&["Could not use namespaces", "allow user namespaces"]));
+}
+
+#[test]
+fn a_program_cannot_stop_its_supervisor_or_change_its_input() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    let attack = r#"kill(getppid(), SIGSTOP); kill(getppid(), SIGKILL); kill(getppid(), SIGSEGV);
+        FILE *input = fopen("/proc/self/fd/0", "w"); if (input) fputs("9", input);"#;
+    project.write("main.c", c(&format!("{DOUBLE} {attack}")));
+    for mode in ["namespaces", "landlock", "landlock-2"] {
+        let judged = submission_of(
+            project
+                .command("judge pairs main.c -j 1 --fresh")
+                .env("JUROR_SANDBOX", mode),
+        );
+        assert_verdict(&judged, "AC", "");
+        assert_eq!(project.read("pairs/1.in"), "1\n");
+    }
+}
+
+#[test]
+fn the_scratch_folder_is_bounded_and_any_mess_in_it_is_cleared() {
+    needs!("gcc");
+    let Some(scene) = Scene::set(Mode::Namespaces, User::Ordinary) else {
+        return;
+    };
+    let project = &scene.project;
+    project
+        .write("pairs/1.in", "plant 2000")
+        .write("pairs/2.in", "seek")
+        .write("pairs/2.ans", "denied");
+    let hoard = r#"static char b[1 << 20]; for (int i = 0; i < 200; i++) { char name[9]; sprintf(name, "%d", i);
+        FILE *f = fopen(name, "w"); if (!f || !fwrite(b, sizeof b, 1, f) || fclose(f)) return 5; } sleep(3);"#;
+    project
+        .write("pairs/1.ans", "done")
+        .write("hoard.c", c(hoard));
+    for (mode, verdict) in [("namespaces", "RTE"), ("landlock", "OLE")] {
+        let judge = |source| {
+            submission_of(
+                scene
+                    .juror(&format!(
+                        "judge pairs {source} -j 1 --all-cases --time-limit 20"
+                    ))
+                    .env("JUROR_SANDBOX", mode),
+            )
+        };
+        assert_verdict(&judge("misbehave.c")["cases"][1], "AC", "");
+        assert_verdict(&judge("hoard.c"), verdict, "");
+        assert_eq!(
+            fs::read_dir(project.cache().join("store-1/sessions"))
+                .unwrap()
+                .count(),
+            0
+        );
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn another_architectures_system_calls_are_no_way_round_the_filter() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    let getpid =
+        r#"long pid; asm volatile("int $0x80" : "=a"(pid) : "a"(20) : "r8", "r9", "r10", "r11");"#;
+    let source = c(&format!("{getpid} {DOUBLE}"));
+    let control = project.judge("main.c", &source, "--no-sandbox");
+    if available(
+        "a kernel that runs 32-bit programs",
+        control["verdict"] == "AC",
+    ) {
+        assert_verdict(&project.judge("main.c", &source, ""), "RTE", "SIGSYS");
+    }
+}

@@ -1,0 +1,278 @@
+//! A temporary folder to run juror in, with a cache of its own.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use assert_cmd::assert::{Assert, OutputAssertExt};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const JUROR: &str = env!("CARGO_BIN_EXE_juror");
+pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Says that a test is skipped unless `is_there`. In CI nothing may be missing.
+pub fn available(what: &str, is_there: bool) -> bool {
+    assert!(
+        is_there || std::env::var_os("CI").is_none(),
+        "CI must provide {what}"
+    );
+    if !is_there {
+        let test = std::thread::current();
+        // Straight to the stream, since the test runner hides what a passing test prints.
+        let _ = writeln!(
+            std::io::stderr(),
+            "SKIPPED {}: it needs {what}",
+            test.name().unwrap_or("a test")
+        );
+    }
+    is_there
+}
+
+pub fn installed(command: &str) -> bool {
+    let answer = Command::new(command).arg("--version").output();
+    available(command, answer.is_ok_and(|answer| answer.status.success()))
+}
+
+/// Leaves the test unless these commands are installed.
+macro_rules! needs {
+    ($($command:literal),+) => {
+        if !($($crate::project::installed($command))&&+) {
+            return;
+        }
+    };
+}
+pub(crate) use needs;
+
+pub struct Project {
+    folder: TempDir,
+}
+
+/// A C program with the usual headers, from the body of its `main`.
+pub fn c(body: &str) -> String {
+    let headers = [
+        "pthread",
+        "signal",
+        "stdio",
+        "stdlib",
+        "string",
+        "sys/mman",
+        "sys/resource",
+        "time",
+        "unistd",
+    ];
+    let includes = headers
+        .map(|header| format!("#include <{header}.h>\n"))
+        .concat();
+    format!("{includes}int main(int argc, char **argv) {{\n{body}\n}}\n")
+}
+
+pub const DOUBLE: &str = r#"long n; scanf("%ld", &n); printf("%ld\n", 2 * n);"#;
+pub const VALIDATE: &str = r#"long n; if (scanf("%ld", &n) == 1 && n >= 0) return 42; fputs("N is negative", stderr); return 43;"#;
+
+const MANIFEST: &str = r#"format = 1
+validator = "validator.c"
+reference = "accepted/right.c"
+
+[limits]
+time = "5s"
+memory = "256MiB"
+
+[[cases]]
+group = "sample"
+input = "1"
+
+[[cases]]
+group = "edge"
+name = "zero"
+input = "0"
+
+[[cases]]
+group = "random"
+run = "generator.c {n} {seed}"
+count = 2
+"#;
+
+impl Project {
+    pub fn empty() -> Self {
+        let project = Self {
+            folder: tempfile::tempdir().unwrap(),
+        };
+        fs::create_dir(project.path("")).unwrap();
+        project
+    }
+
+    /// A folder `pairs` of three cases, whose answers are twice their inputs.
+    pub fn with_pairs() -> Self {
+        let project = Self::empty();
+        for n in 1..=3 {
+            project.write(&format!("pairs/{n}.in"), format!("{n}\n"));
+            project.write(&format!("pairs/{n}.ans"), format!("{}\n", 2 * n));
+        }
+        project
+    }
+
+    /// A workspace with the problem `double`, whose cases are not generated yet.
+    pub fn ungenerated() -> Self {
+        let project = Self::empty();
+        project.write("cases/double/problem.toml", MANIFEST);
+        project.write("cases/double/validator.c", c(VALIDATE));
+        project.write("cases/double/generator.c", c("puts(argv[2]);"));
+        project.write("solutions/double/accepted/right.c", c(DOUBLE));
+        project.write("solutions/double/wrong_answer/two.c", c(r#"puts("2");"#));
+        project
+    }
+
+    /// The same, passing `verify`.
+    pub fn good() -> Self {
+        let project = Self::ungenerated();
+        project.run("gen").success();
+        project
+    }
+
+    /// The folder that holds the project and its cache.
+    pub fn outer(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.outer().join("project").join(name)
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.outer().join("cache")
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn remove(&self, name: &str) -> &Self {
+        fs::remove_file(self.path(name)).unwrap();
+        self
+    }
+
+    pub fn edit_manifest(&self, old: &str, new: &str) -> &Self {
+        let manifest = self.read("cases/double/problem.toml");
+        assert!(manifest.contains(old), "the manifest has no `{old}`");
+        self.write("cases/double/problem.toml", manifest.replacen(old, new, 1))
+    }
+
+    pub fn extend_manifest(&self, lines: &str) -> &Self {
+        self.write(
+            "cases/double/problem.toml",
+            self.read("cases/double/problem.toml") + lines,
+        )
+    }
+
+    /// Every file in the project, hidden ones too.
+    pub fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        files_below(&self.path(""))
+            .into_iter()
+            .map(|path| (path.clone(), fs::read(path).unwrap()))
+            .collect()
+    }
+
+    /// `program`, set up to run here.
+    pub fn command_of(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command
+            .current_dir(self.path(""))
+            .env("JUROR_CACHE", self.cache());
+        command
+            .env_remove("JUROR_CACHE_LIMIT")
+            .env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    /// juror, with arguments that are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.command_of(JUROR);
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Assert {
+        self.command(arguments).assert()
+    }
+
+    pub fn json(&self, arguments: &str, exit_code: i32) -> Value {
+        json_of(&mut self.command(arguments), exit_code)
+    }
+
+    /// Saves `source` as `file`, judges it on `pairs` and returns its part of the report.
+    pub fn judge(&self, file: &str, source: impl AsRef<[u8]>, options: &str) -> Value {
+        self.write(file, source);
+        submission_of(
+            self.command(&format!("judge pairs {options}"))
+                .arg(format!("./{file}")),
+        )
+    }
+
+    /// Builds one of `tests/programs` to run outside juror.
+    pub fn build_helper(&self, name: &str) -> PathBuf {
+        let (source, built) = (
+            format!("{REPOSITORY}/tests/programs/{name}.c"),
+            self.outer().join(name),
+        );
+        Command::new("gcc")
+            .args(["-w", "-pthread", &source, "-o"])
+            .arg(&built)
+            .assert()
+            .success();
+        built
+    }
+}
+
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| entry.into_path())
+        .collect()
+}
+
+pub fn json_of(command: &mut Command, exit_code: i32) -> Value {
+    let ran = command.arg("--format=json").assert().code(exit_code);
+    serde_json::from_slice(&ran.get_output().stdout).unwrap()
+}
+
+/// The one submission of a `judge` command, whose exit code must go with its verdict.
+pub fn submission_of(command: &mut Command) -> Value {
+    let ran = command.arg("--format=json").assert();
+    let report: Value = serde_json::from_slice(&ran.get_output().stdout).unwrap_or_default();
+    let submission = report["problems"][0]["submissions"][0].clone();
+    ran.code(match submission["verdict"].as_str() {
+        Some("AC") | None => 0,
+        Some("JE") => 3,
+        Some(_) => 1,
+    });
+    submission
+}
+
+/// Asserts a verdict, and words in the message that goes with it.
+#[track_caller]
+pub fn assert_verdict(judged: &Value, verdict: &str, words: &str) {
+    let message = judged["message"].as_str().unwrap_or_default();
+    assert!(
+        judged["verdict"] == verdict && message.contains(words),
+        "expected {verdict} with `{words}`: {judged:#}"
+    );
+}
+
+/// A predicate: the text contains all of these.
+pub fn says(phrases: &[&str]) -> impl predicates::Predicate<str> + use<> {
+    use predicates::prelude::*;
+    let all = phrases
+        .iter()
+        .map(|phrase| predicate::str::contains(*phrase).boxed());
+    all.reduce(|a, b| a.and(b).boxed()).unwrap()
+}
