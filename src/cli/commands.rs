@@ -15,6 +15,7 @@ use crate::limits::Size;
 use crate::outcome::Outcome;
 use crate::problem::{CheckerKind, DEFAULT_TOLERANCE, Found, Problem, Workspace};
 use crate::program::Source;
+use crate::report::Command::{Gen, Judge, Verify};
 use crate::report::{self, Destination, Report};
 use crate::sandbox::Sandbox;
 use crate::verdict::Verdict;
@@ -30,9 +31,15 @@ pub fn run(command: Command, console: &Console) -> Result<Severity> {
         console,
     };
     let severity = match command {
-        Command::Verify(arguments) => context.verify(&arguments),
-        Command::Gen(arguments) => context.regenerate(&arguments),
-        Command::Judge(arguments) => context.judge(&arguments),
+        Command::Verify(arguments) => {
+            context.reported(Verify, &arguments.reports, || context.verify(&arguments))
+        }
+        Command::Gen(arguments) => {
+            context.reported(Gen, &arguments.reports, || context.regenerate(&arguments))
+        }
+        Command::Judge(arguments) => {
+            context.reported(Judge, &arguments.reports, || context.judge(&arguments))
+        }
         Command::Check(arguments) => context.check(&arguments),
         Command::List => context.list(),
         Command::New(arguments) => context.start(&arguments),
@@ -50,17 +57,21 @@ struct Context<'a> {
     console: &'a Console,
 }
 
-fn destinations(reports: &Reports) -> Result<Vec<Destination>> {
-    reports
-        .paths
-        .iter()
-        .map(|path| Destination::new(path))
-        .collect()
-}
-
 impl Context<'_> {
-    fn verify(&self, arguments: &arguments::Verify) -> Result<Severity> {
-        let files = destinations(&arguments.reports)?;
+    /// An error is reported too, so that a file from an earlier run is never left standing.
+    fn reported(
+        &self,
+        command: report::Command,
+        reports: &Reports,
+        run: impl FnOnce() -> Result<Report>,
+    ) -> Result<Severity> {
+        let files = reports.paths.iter().map(|path| Destination::new(path));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let report = run().unwrap_or_else(|error| Report::stopped(command, error));
+        self.console.report(&report, &files)
+    }
+
+    fn verify(&self, arguments: &arguments::Verify) -> Result<Report> {
         let found = self.session.select(&arguments.problems)?;
         if arguments.problems.is_empty() && matches!(found[..], [Found::Bundled(_), ..]) {
             self.console
@@ -69,30 +80,21 @@ impl Context<'_> {
         let work = |harness: &Harness, problem: &Problem| {
             verify::verify(harness, problem, arguments.strict)
         };
-        let report = self.each_problem(
-            report::Command::Verify,
-            &found,
-            &arguments.machine,
-            &arguments.limits,
-            work,
-        )?;
-        self.console.report(&report, &files)
+        self.each_problem(Verify, &found, &arguments.machine, &arguments.limits, work)
     }
 
-    fn regenerate(&self, arguments: &arguments::Gen) -> Result<Severity> {
-        let files = destinations(&arguments.reports)?;
+    fn regenerate(&self, arguments: &arguments::Gen) -> Result<Report> {
         let found = self.session.select(&arguments.problems)?;
         let work = |harness: &Harness, problem: &Problem| {
             regenerate::regenerate(harness, problem, arguments.check)
         };
-        let report = self.each_problem(
-            report::Command::Gen,
+        self.each_problem(
+            Gen,
             &found,
             &arguments.machine,
             &ExactLimits::default(),
             work,
-        )?;
-        self.console.report(&report, &files)
+        )
     }
 
     /// A problem that cannot be read is reported, and does not stop the others.
@@ -120,8 +122,7 @@ impl Context<'_> {
         })
     }
 
-    fn judge(&self, arguments: &arguments::Judge) -> Result<Severity> {
-        let files = destinations(&arguments.reports)?;
+    fn judge(&self, arguments: &arguments::Judge) -> Result<Report> {
         let problem = self.problem_with(&arguments.problem, &arguments.checker)?;
         let language = arguments
             .language
@@ -141,15 +142,7 @@ impl Context<'_> {
                 .run(sandbox, &arguments.machine, &arguments.limits, |harness| {
                     submit::judge(harness, &problem, source, extent)
                 })?;
-        // An error goes in the report too, so that a file from an earlier run is never left standing.
-        let outcome = outcome.unwrap_or_else(|error| Outcome {
-            findings: vec![error],
-            ..Outcome::new(&problem)
-        });
-        self.console.report(
-            &Report::new(report::Command::Judge, mode, vec![outcome]),
-            &files,
-        )
+        Ok(Report::new(Judge, mode, vec![outcome?]))
     }
 
     fn check(&self, arguments: &arguments::Check) -> Result<Severity> {

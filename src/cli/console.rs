@@ -61,6 +61,7 @@ impl Console {
         for finding in findings.filter(|finding| finding.severity != Severity::Failure) {
             self.tell(finding);
         }
+        report.error.iter().for_each(|error| self.tell(error));
         let mut severity = report.severity();
         for error in files.iter().filter_map(|file| file.write(report).err()) {
             self.tell(&error);

@@ -17,12 +17,15 @@ use crate::content;
 use crate::diagnostic::Result;
 use crate::digest::Key;
 use crate::harness::{Event, Harness};
-use crate::limits::{KIB, Limits, MIB};
+use crate::limits::{GIB, KIB, Limits, MIB, Size};
 use crate::parallel;
 use crate::problem::Problem;
 use crate::program::{CompileError, Program, Source};
 use crate::sandbox::Role;
 use crate::verdict::Verdict;
+
+/// How much static data a program can have and still be linked.
+const ADDRESSABLE: u64 = 2 * GIB;
 
 /// How far to go once a case has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,6 +134,14 @@ impl Judge<'_, '_> {
         };
         match &submission.program {
             Ok(program) => self.run_cases(program, &mut judgement)?,
+            Err(error) if error.has_too_much_data && submission.limits.memory <= ADDRESSABLE => {
+                judgement.verdict = Verdict::MemoryLimitExceeded;
+                judgement.message = format!(
+                    "the program's static arrays take more than {}, too much to link; the memory limit is {}",
+                    Size(ADDRESSABLE),
+                    Size(submission.limits.memory)
+                );
+            }
             Err(error) => {
                 judgement.verdict = Verdict::CompileError;
                 judgement.message.clone_from(&error.message);

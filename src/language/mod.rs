@@ -30,7 +30,8 @@ pub struct Language {
     pub build: Vec<String>,
     #[serde(default = "one_empty_choice")]
     pub flags: Vec<Vec<String>>,
-    pub large_data: Option<LargeData>,
+    #[serde(default)]
+    pub too_much_data: Vec<String>,
     pub precompiled: Option<Precompiled>,
     pub run: Vec<String>,
     #[serde(default)]
@@ -52,14 +53,6 @@ fn one_empty_choice() -> Vec<Vec<String>> {
 struct Locate {
     arguments: Vec<String>,
     then: Option<String>,
-}
-
-/// Flags for a second try when static arrays are too large for the linker.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LargeData {
-    pub when: String,
-    pub flags: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

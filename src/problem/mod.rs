@@ -249,7 +249,9 @@ impl Problem {
 
     /// Builds the problem's checker, validator or one of its generators.
     pub fn build_tool<'h>(&self, harness: &'h Harness<'h>, path: &Path) -> Result<Program<'h>> {
-        let source = Source::read_tool(path, &self.boundary)?;
+        // One named on the command line may lie anywhere.
+        let elsewhere = path.parent().filter(|_| !path.starts_with(&self.boundary));
+        let source = Source::read_tool(path, elsewhere.unwrap_or(&self.boundary))?;
         Program::build_needed(harness, source, Role::Tool, self.limits.compiler)
     }
 

@@ -28,11 +28,15 @@ const MESSAGE_LINE_LENGTH: usize = 300;
 #[derive(Debug)]
 pub struct CompileError {
     pub message: String,
+    /// Whether the linker found the static arrays too large to address.
+    pub has_too_much_data: bool,
     is_over_a_limit: bool,
 }
 
-pub fn key(toolchain: &Toolchain, source: &Source, limits: Limits) -> Digest {
+pub fn key(harness: &Harness, toolchain: &Toolchain, source: &Source, limits: Limits) -> Digest {
     let mut key = Key::new("build");
+    // An unconfined compiler can include files that the key knows nothing of.
+    key.part(harness.sandbox.mode().name());
     key.setting(source.language)
         .setting(toolchain)
         .setting(&limits);
@@ -49,7 +53,7 @@ pub fn build(
     source: &Source,
     limits: Limits,
 ) -> Result<Result<(Digest, Lease), CompileError>> {
-    let key = key(toolchain, source, limits);
+    let key = key(harness, toolchain, source, limits);
     let lock = harness.lock_for(key);
     let _building = lock.lock().unwrap();
     if let Some(files) = harness.cache.lease(key) {
@@ -106,7 +110,7 @@ impl<'a> Compiler<'a> {
         let probe = Source::from_content(&source.path, language, probe);
         let mut complaint = String::new();
         for flags in &language.flags {
-            let error = match self.compile_allowing_large_data(source, flags)? {
+            let error = match self.compile(source, &language.build, flags)? {
                 Err(error) if !error.is_over_a_limit => error,
                 settled => return Ok(settled),
             };
@@ -122,24 +126,6 @@ impl<'a> Compiler<'a> {
         ))
         .detail(complaint)
         .help("repair or reinstall the toolchain; `juror doctor` tests it"))
-    }
-
-    fn compile_allowing_large_data(
-        &mut self,
-        source: &Source,
-        flags: &[String],
-    ) -> Result<Result<(), CompileError>> {
-        let language = source.language;
-        let first = self.compile(source, &language.build, flags)?;
-        if let (Err(error), Some(large)) = (&first, &language.large_data)
-            && error.message.contains(&large.when)
-            && self
-                .compile(source, &language.build, &[flags, &large.flags].concat())?
-                .is_ok()
-        {
-            return Ok(Ok(()));
-        }
-        Ok(first)
     }
 
     /// Leaves what was made in the scratch folder.
@@ -191,6 +177,8 @@ impl<'a> Compiler<'a> {
         }
         Ok(Err(CompileError {
             message: lines.join("\n"),
+            has_too_much_data: (source.language.too_much_data.iter())
+                .any(|phrase| said.contains(phrase)),
             is_over_a_limit: !breach.is_crash(),
         }))
     }

@@ -33,7 +33,7 @@ pub fn precompiled(harness: &Harness, toolchain: &Toolchain, source: &Source) ->
     header.entry = recipe.header.clone().into();
     header.files = vec![(header.entry.clone(), forward)];
 
-    let key = build::key(toolchain, &header, LIMITS);
+    let key = build::key(harness, toolchain, &header, LIMITS);
     if let Some(ready) = harness.cache.lease(key) {
         return Some(ready);
     }

@@ -7,17 +7,17 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::{diagnostic, failure};
 use super::{Command, Report};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::judge::Judgement;
-use crate::outcome::{Entry, Outcome};
+use crate::outcome::Entry;
 use crate::verdict::Verdict;
 
 pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
     let mut junit = quick_junit::Report::new("juror");
     for outcome in &report.problems {
         let mut suite = TestSuite::new(&outcome.name);
-        suite.add_property(("sandbox", report.sandbox));
-        let mut tests = vec![soundness(outcome)];
+        suite.add_properties(report.sandbox.map(|name| ("sandbox", name)));
+        let mut tests = vec![soundness(&outcome.findings)];
         for entry in &outcome.submissions {
             match report.command {
                 Command::Judge if !entry.judgement.cases.is_empty() => {
@@ -37,6 +37,11 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
         }
         junit.add_test_suite(suite);
     }
+    if let Some(error) = &report.error {
+        let mut suite = TestSuite::new("juror");
+        suite.add_test_case(soundness(std::slice::from_ref(error)));
+        junit.add_test_suite(suite);
+    }
     junit.serialize(to).map_err(io::Error::other)
 }
 
@@ -52,14 +57,10 @@ fn unsuccessful(is_judges_fault: bool, message: &str, description: String) -> Te
 }
 
 /// One test for all that is not a solution's verdict: drift, examples, errors.
-fn soundness(outcome: &Outcome) -> TestCase {
-    let all: String = outcome.findings.iter().map(diagnostic).collect();
+fn soundness(findings: &[Diagnostic]) -> TestCase {
+    let all: String = findings.iter().map(diagnostic).collect();
     let mut test = TestCase::new("problem", TestCaseStatus::success());
-    match outcome
-        .findings
-        .iter()
-        .max_by_key(|finding| finding.severity)
-    {
+    match findings.iter().max_by_key(|finding| finding.severity) {
         None => {}
         Some(worst) if worst.severity == Severity::Warning => _ = test.set_system_out(all),
         Some(worst) => {

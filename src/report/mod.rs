@@ -24,22 +24,35 @@ pub enum Command {
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub command: Command,
-    /// `namespaces`, `landlock` or `none`.
-    pub sandbox: &'static str,
+    /// `namespaces`, `landlock` or `none`; absent if the command got no further than `error`.
+    pub sandbox: Option<&'static str>,
     /// Whether the command exits 0.
     pub ok: bool,
     pub problems: Vec<Outcome>,
+    /// What stopped the command as a whole.
+    pub error: Option<Diagnostic>,
 }
 
 impl Report {
     pub fn new(command: Command, sandbox: &'static str, problems: Vec<Outcome>) -> Self {
         Self {
             command,
-            sandbox,
+            sandbox: Some(sandbox),
             ok: problems
                 .iter()
                 .all(|problem| problem.severity() == Severity::Warning),
             problems,
+            error: None,
+        }
+    }
+
+    pub fn stopped(command: Command, error: Diagnostic) -> Self {
+        Self {
+            command,
+            sandbox: None,
+            ok: false,
+            problems: Vec::new(),
+            error: Some(error),
         }
     }
 
@@ -47,6 +60,7 @@ impl Report {
         self.problems
             .iter()
             .map(Outcome::severity)
+            .chain(self.error.iter().map(|error| error.severity))
             .max()
             .unwrap_or(Severity::Warning)
     }

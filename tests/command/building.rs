@@ -134,7 +134,7 @@ fn a_source_that_keeps_the_compiler_busy_or_fills_its_memory_meets_a_limit() {
         )
     };
     limit("{ time = 0.5, memory = '1GiB' }");
-    let endless = "#if __INCLUDE_LEVEL__ < 40\n#include __FILE__\n#include __FILE__\n#endif\n";
+    let endless = "#if __INCLUDE_LEVEL__ < 40\n#include \"main.c\"\n#include \"main.c\"\n#endif\n";
     assert_verdict(
         &project.judge("main.c", endless, ""),
         "CE",

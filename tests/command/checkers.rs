@@ -102,8 +102,8 @@ fn a_checker_that_fails_is_a_judge_error_that_names_the_cause() {
         ("raise(SIGSEGV);", "SIGSEGV"),
         ("return 0;", "exited with code 0; it must exit 42"),
         (
-            "char *volatile p = malloc(40 << 20); memset(p, 1, 40 << 20); return 42;",
-            "the checker",
+            "static volatile char a[40 << 20]; for (int i = 0; i < 40 << 20; i += 4096) a[i] = 1; return 42;",
+            "the limit of 32 MiB",
         ),
     ] {
         project.write("pairs/checker.c", c(body));

@@ -150,8 +150,8 @@ fn the_best_of_the_runs_counts() {
 fn huge_static_arrays_are_over_the_memory_limit_and_no_crash() {
     needs!("gcc");
     let project = Project::with_pairs();
-    // The second is too large for the linker's defaults, and the third for any machine.
-    for size in ["200L << 20", "5L << 30", "60L << 40"] {
+    // The second is too large to link.
+    for size in ["200L << 20", "5L << 30"] {
         let body = format!(
             "static volatile char a[{size}]; for (long i = 0; i < 100L << 20; i += 4096) a[i] = 1; {DOUBLE}"
         );

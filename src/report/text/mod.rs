@@ -75,6 +75,9 @@ fn sandbox(name: &str) -> String {
 
 /// Everything but the errors and warnings, which go to standard error.
 pub fn render(report: &Report, width: usize) -> String {
+    let Some(mode) = report.sandbox else {
+        return String::new();
+    };
     let mut page = String::new();
     for outcome in &report.problems {
         page += &match report.command {
@@ -86,7 +89,7 @@ pub fn render(report: &Report, width: usize) -> String {
     if report.command == Command::Verify {
         page += &verification_summary(report);
     }
-    page + &paint(DIM, sandbox(report.sandbox)) + "\n"
+    page + &paint(DIM, sandbox(mode)) + "\n"
 }
 
 fn failures(outcome: &Outcome) -> String {

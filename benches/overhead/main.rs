@@ -1,0 +1,38 @@
+//! juror beside a bare spawn loop and beside other judges. docs/performance.md has the method.
+//!
+//! `cargo bench` runs every part; `cargo bench -- NAME...` runs those named.
+
+mod accuracy;
+mod fixture;
+mod scale;
+mod throughput;
+
+const PARTS: [(&str, fn()); 6] = [
+    ("overhead", throughput::overhead),
+    ("peers", throughput::peers),
+    ("accuracy", accuracy::accuracy),
+    ("reuse", scale::reuse),
+    ("many", scale::many_cases),
+    ("large", scale::large_case),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let names = PARTS.map(|(name, _)| name);
+    if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
+        eprintln!(
+            "there is no part `{unknown}`; the parts are {}",
+            names.join(", ")
+        );
+        std::process::exit(2);
+    }
+    for (name, part) in PARTS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("\n== {name}");
+            part();
+        }
+    }
+}
