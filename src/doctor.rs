@@ -13,8 +13,8 @@ use crate::harness::Harness;
 use crate::language::{self, Language};
 use crate::limits::Size;
 use crate::problem::ProblemLimits;
-use crate::program::{Program, Run, Source};
-use crate::sandbox::{Mode, Role, Sandbox};
+use crate::program::{Program, Source};
+use crate::sandbox::{Mode, Role, Run, Sandbox};
 use crate::{parallel, text};
 
 const NOISE_RUNS: usize = 21;

@@ -1,7 +1,8 @@
 //! Listing, writing and emptying folders.
 
 use std::fs::{self, File, Permissions};
-use std::io;
+use std::io::{self, Seek};
+use std::mem::MaybeUninit;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -126,6 +127,19 @@ impl Draft {
             .persist(&self.target)
             .map_err(|failure| Diagnostic::io("write", &self.target, &failure.error))
     }
+}
+
+/// Whether an open folder holds nothing. Quick enough to ask after every run.
+pub fn is_empty(mut folder: &File) -> io::Result<bool> {
+    folder.rewind()?;
+    let mut buffer = [MaybeUninit::uninit(); 1024];
+    let mut entries = rustix::fs::RawDir::new(folder, &mut buffer);
+    while let Some(entry) = entries.next() {
+        if !matches!(entry?.file_name().to_bytes(), b"." | b"..") {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Removes everything in a folder that an untrusted program wrote to and no longer can.

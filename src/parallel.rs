@@ -2,45 +2,99 @@
 //!
 //! Calls nest: a worker with nothing left to take at one level helps at another.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use crate::diagnostic::Result;
 
-/// The results of `work` up to and including the first for which `is_last` holds.
-pub fn map_until<'a, T: Sync, R: Send>(
+const LONGEST_SLICE: usize = 100;
+/// A worker is offered longer slices for as long as it gets through them this fast.
+const QUICK_PER_ITEM: Duration = Duration::from_millis(2);
+
+struct Board<R> {
+    /// The ranges that nobody is working on, earliest first.
+    open: BinaryHeap<Reverse<(usize, usize)>>,
+    /// Nothing from here on is wanted.
+    end: usize,
+    results: Vec<Option<R>>,
+}
+
+impl<R> Board<R> {
+    fn claim(&mut self, most: usize) -> Option<Range<usize>> {
+        let Reverse((start, stop)) = self.open.pop()?;
+        let claimed = start..stop.min(start + most).min(self.end);
+        self.reopen(claimed.end.max(start)..stop);
+        (!claimed.is_empty()).then_some(claimed)
+    }
+
+    fn reopen(&mut self, range: Range<usize>) {
+        if range.start < range.end.min(self.end) {
+            self.open.push(Reverse((range.start, range.end)));
+        }
+    }
+}
+
+/// The results for `items`, up to and including the first for which `is_last` holds.
+///
+/// `work` is offered a slice of neighbouring items, and returns results for as many of the first
+/// ones as suits it, but for one at least.
+pub fn map_slices_until<'a, T: Sync, R: Send>(
     items: &'a [T],
-    work: impl Fn(&'a T) -> R + Sync,
+    work: impl Fn(&'a [T]) -> Vec<R> + Sync,
     is_last: impl Fn(&R) -> bool + Sync,
 ) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let end = AtomicUsize::new(items.len());
-    let results = Mutex::new(Vec::new());
+    let workers = rayon::current_num_threads().min(items.len());
+    let board = Mutex::new(Board {
+        open: BinaryHeap::from([Reverse((0, items.len()))]),
+        end: items.len(),
+        results: Vec::from_iter(items.iter().map(|_| None)),
+    });
+    let claim = |most| board.lock().unwrap().claim(most);
     let take_turns = || {
-        loop {
-            let index = next.fetch_add(1, Relaxed);
-            if index >= end.load(Relaxed) {
-                break;
+        let mut length = 1;
+        while let Some(claimed) = claim(length) {
+            let started = Instant::now();
+            let results = work(&items[claimed.clone()]);
+            let done = results.len();
+            // Near the end a long slice would leave the other workers with nothing.
+            let fair_share = (items.len() - claimed.end) / (2 * workers);
+            length = match started.elapsed() < QUICK_PER_ITEM * done as u32 {
+                true => (done * 2).min(fair_share).clamp(1, LONGEST_SLICE),
+                false => 1,
+            };
+
+            let mut board = board.lock().unwrap();
+            for (index, result) in claimed.clone().zip(results) {
+                if is_last(&result) {
+                    board.end = board.end.min(index + 1);
+                }
+                board.results[index] = Some(result);
             }
-            let result = work(&items[index]);
-            if is_last(&result) {
-                end.fetch_min(index + 1, Relaxed);
-            }
-            let mut results = results.lock().unwrap();
-            if results.len() <= index {
-                results.resize_with(index + 1, || None);
-            }
-            results[index] = Some(result);
+            board.reopen(claimed.start + done..claimed.end);
         }
     };
     rayon::scope(|scope| {
-        for _ in 1..rayon::current_num_threads().min(items.len()) {
+        for _ in 1..workers {
             scope.spawn(|_| take_turns());
         }
         take_turns();
     });
-    let results = results.into_inner().unwrap().into_iter();
-    results.take(end.into_inner()).flatten().collect()
+    let Board { end, results, .. } = board.into_inner().unwrap();
+    let results = results.into_iter().take(end);
+    results
+        .map(|result| result.expect("every item before the end is worked on"))
+        .collect()
+}
+
+fn map_until<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    work: impl Fn(&'a T) -> R + Sync,
+    is_last: impl Fn(&R) -> bool + Sync,
+) -> Vec<R> {
+    map_slices_until(items, |slice| vec![work(&slice[0])], is_last)
 }
 
 pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
@@ -57,9 +111,30 @@ pub fn try_map<'a, T: Sync, R: Send>(
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
+
+    #[test]
+    fn slices_that_are_done_in_part_lose_and_repeat_nothing() {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(3)
+            .build()
+            .unwrap();
+        let items: Vec<usize> = (0..5000).collect();
+        let (seen, longest) = (Mutex::new(Vec::new()), Mutex::new(0));
+        let some_of = |slice: &[usize]| {
+            let done = slice[..slice.len().min(1 + slice[0] % 7)].to_vec();
+            seen.lock().unwrap().extend(done.clone());
+            let mut longest = longest.lock().unwrap();
+            *longest = done.len().max(*longest);
+            done
+        };
+        assert_eq!(
+            pool.install(|| map_slices_until(&items, some_of, |_| false)),
+            items
+        );
+        assert_eq!(seen.into_inner().unwrap().len(), items.len());
+        assert!(longest.into_inner().unwrap() > 1);
+    }
 
     #[test]
     fn the_earliest_stop_wins_even_when_it_finishes_last() {

@@ -5,7 +5,9 @@ use std::process::Command;
 use crate::fixture::{Fixture, SOLUTION, median_times, on_path, time};
 
 const CASES: usize = 1000;
-const ROUNDS: usize = 15;
+const PYTHON_FOR_BT: &str =
+    "python3:\n  name: Python\n  priority: 1\n  files: '*.py'\n  run: 'python3 {mainfile}'\n";
+const ROUNDS: usize = 31;
 
 fn juror(fixture: &Fixture, jobs: usize, sandbox: &str) -> Command {
     let mut command = fixture.juror(&format!("judge pairs double.c --fresh -j {jobs}"));
@@ -106,6 +108,9 @@ pub fn peers() {
         let manifest = "problem_format_version: 2025-09\nname: Double\n\
             uuid: 0d3f5c1e-7a52-4f0b-9c44-2b6a8e1d7f30\nlimits:\n  time_limit: 2\n";
         write_package(&fixture, "current", manifest);
+        fixture.write("current/statement/problem.en.tex", "\\problemname{}\n");
+        // It insists on a Python 3, and by default knows that only as PyPy.
+        fixture.write("current/languages.yaml", PYTHON_FOR_BT);
         let mut command = fixture.command(bt, "run --no-generate --no-bar -j 1");
         command
             .current_dir(fixture.path("current"))

@@ -14,8 +14,8 @@ use crate::digest::{Digest, Key};
 use crate::harness::Harness;
 use crate::limits::Limits;
 use crate::problem::{InputRecipe, Problem, Recipe};
-use crate::program::{Program, Run, Source};
-use crate::sandbox::Role;
+use crate::program::{Program, Source};
+use crate::sandbox::{Role, Run};
 use crate::{excerpt, parallel, text};
 
 pub struct Maker<'h> {

@@ -15,8 +15,8 @@ use crate::digest::{Digest, Key};
 use crate::harness::Harness;
 use crate::limits::Limits;
 use crate::problem::Problem;
-use crate::program::{Breach, Program, Run};
-use crate::sandbox::{Cell, Ending};
+use crate::program::{Breach, Program};
+use crate::sandbox::{Cell, Ending, Run};
 use crate::text;
 use crate::verdict::Verdict;
 

@@ -9,7 +9,8 @@ use crate::excerpt;
 use crate::harness::Harness;
 use crate::limits::Limits;
 use crate::problem::Problem;
-use crate::program::{Breach, Program, Run};
+use crate::program::{Breach, Program};
+use crate::sandbox::Run;
 
 pub struct Validator<'h> {
     program: Program<'h>,

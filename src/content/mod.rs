@@ -79,14 +79,14 @@ impl Content {
 
     fn read(path: &Path, form: Form) -> io::Result<Self> {
         let mut file = File::open(path)?;
+        // Most cases are tiny, and asking for the size first would add a third to their cost.
+        let mut head = [0; INLINE + 1];
+        if let Ok(read @ ..=INLINE) = file.read_at(&mut head, 0) {
+            return Ok(Self::from_bytes(&tidy::bytes(&head[..read], form)));
+        }
         let metadata = file.metadata()?;
         if !metadata.is_file() {
             return Self::from_stream(file, form);
-        }
-        if metadata.len() <= INLINE as u64 {
-            let mut bytes = [0; INLINE];
-            let read = file.read(&mut bytes)?;
-            return Ok(Self::from_bytes(&tidy::bytes(&bytes[..read], form)));
         }
         let mut hasher = BufWriter::with_capacity(BUFFER, blake3::Hasher::new());
         let changed = tidy::copy(&mut file, &mut hasher, form)?;

@@ -2,20 +2,18 @@
 
 mod evidence;
 mod timing;
+mod trials;
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize, Serializer};
 
 pub use evidence::Evidence;
+use trials::{Trials, Tried};
 
-use crate::cache::Table;
 use crate::cases::Case;
 use crate::check::Checker;
-use crate::content;
 use crate::diagnostic::Result;
-use crate::digest::Key;
 use crate::harness::{Event, Harness};
 use crate::limits::{GIB, KIB, Limits, MIB, Size};
 use crate::parallel;
@@ -71,8 +69,6 @@ pub struct Trial {
     pub runs: u8,
 }
 
-type Remembered = (Trial, Option<Box<Evidence>>);
-
 /// A submission that has been through the compiler.
 pub struct Submission<'h> {
     name: String,
@@ -105,24 +101,8 @@ pub struct Judge<'a, 'h> {
     pub extent: Extent,
 }
 
-/// A cache may be carried to another machine, where its times would mean nothing.
-static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
-    use std::io::{BufRead, BufReader};
-    let file = std::fs::File::open("/proc/cpuinfo").into_iter();
-    let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
-    let names_the_model = |line: &String| {
-        ["model", "CPU part"]
-            .iter()
-            .any(|key| line.starts_with(key))
-    };
-    lines
-        .take_while(|line| !line.is_empty())
-        .filter(names_the_model)
-        .collect()
-});
-
-impl Judge<'_, '_> {
-    pub fn judge(&self, submission: &Submission) -> Result<Judgement> {
+impl<'h> Judge<'_, 'h> {
+    pub fn judge(&self, submission: &Submission<'h>) -> Result<Judgement> {
         let mut judgement = Judgement {
             name: submission.name.clone(),
             language: submission.language,
@@ -159,31 +139,29 @@ impl Judge<'_, '_> {
         Ok(judgement)
     }
 
-    fn run_cases(&self, program: &Program, judgement: &mut Judgement) -> Result<()> {
-        let limits = judgement.limits;
-        let mut key = Key::new("trials");
-        key.part(program.key)
-            .part(self.checker.key())
-            .part(&*PROCESSOR);
-        // Messages carry the file's name, which the build does not depend on.
-        key.setting(&limits)
-            .setting(&self.problem.limits.output)
-            .setting(&program.source.path.file_name());
-        let earlier = self.harness.results(&mut key);
-
-        let results = parallel::map_until(
+    fn run_cases(&self, program: &Program<'h>, judgement: &mut Judgement) -> Result<()> {
+        let trials = Trials::new(self, program, judgement.limits);
+        let results = parallel::map_slices_until(
             self.cases,
-            |case| self.run_case(program, limits, case, &earlier),
+            |cases| {
+                let results = trials.run_some(cases);
+                (self.harness.listener)(Event::CasesSettled(results.len()));
+                results
+            },
             |result| {
                 result
                     .as_ref()
-                    .map_or(true, |((trial, _), _)| self.stops_at(trial.verdict))
+                    .map_or(true, |tried| self.stops_at(tried.trial.verdict))
             },
         );
         program.rest();
         judgement.cases.reserve_exact(results.len());
         for (case, result) in self.cases.iter().zip(results) {
-            let ((trial, evidence), reused) = result.map_err(|error| *error)?;
+            let Tried {
+                trial,
+                evidence,
+                reused,
+            } = result.map_err(|error| *error)?;
             if judgement.verdict == Verdict::Accepted && trial.verdict != Verdict::Accepted {
                 judgement.verdict = trial.verdict;
                 judgement.message.clone_from(&trial.message);
@@ -205,62 +183,6 @@ impl Judge<'_, '_> {
             Verdict::WrongAnswer => self.extent == Extent::FirstFailure,
             _ => self.extent != Extent::AllCases,
         }
-    }
-
-    /// The result, and whether it was reused. The error is boxed to keep 100,000 results small.
-    fn run_case(
-        &self,
-        program: &Program,
-        mut limits: Limits,
-        case: &Case,
-        earlier: &Table<Remembered>,
-    ) -> Result<(Remembered, bool), Box<crate::diagnostic::Diagnostic>> {
-        let mut key = Key::new("trial");
-        let key = key
-            .part(&case.name)
-            .part(case.input.digest())
-            .part(case.answer.digest())
-            .finish();
-        let settle = |result| {
-            (self.harness.listener)(Event::CasesSettled(1));
-            Ok(result)
-        };
-        if let Some(remembered) = earlier.get(key) {
-            return settle((remembered, true));
-        }
-        if self.problem.limits.output.is_none() {
-            limits.output = limits.output.max(case.answer.len() * 2);
-        }
-
-        let timed = timing::run(program, &case.input, limits)?;
-        let ruling = match &timed.breach {
-            Some(breach) => {
-                crate::check::Ruling::new(breach.verdict(), format!("the program {breach}"))
-            }
-            None => self
-                .checker
-                .check(&case.input, &case.answer, &timed.execution.stdout)?,
-        };
-        let mut evidence = None;
-        if ruling.verdict != Verdict::Accepted {
-            let stderr = program.last_words(&timed.execution)?;
-            let gathered =
-                Evidence::gather(case, self.checker, &timed.execution.stdout, &ruling, stderr);
-            evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
-        }
-        let usage = timed.execution.usage;
-        let trial = Trial {
-            verdict: ruling.verdict,
-            cpu_ms: milliseconds(usage.cpu),
-            wall_ms: milliseconds(usage.wall),
-            memory_kib: usage.memory / KIB,
-            message: ruling.message,
-            runs: timed.runs,
-        };
-        if timed.is_beyond_doubt && trial.verdict != Verdict::JudgeError {
-            earlier.insert(key, (trial.clone(), evidence.clone()));
-        }
-        settle(((trial, evidence), false))
     }
 }
 

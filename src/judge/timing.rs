@@ -8,8 +8,8 @@ use std::time::Duration;
 use crate::content::Content;
 use crate::diagnostic::Result;
 use crate::limits::Limits;
-use crate::program::{Breach, Program, Run};
-use crate::sandbox::{Ending, Execution, Stop, Turn};
+use crate::program::{Breach, Program};
+use crate::sandbox::{Ending, Execution, Run, Stop, Turn};
 
 const MOST_RUNS: u8 = 3;
 const LEAST_GRACE: Duration = Duration::from_millis(100);
@@ -27,21 +27,38 @@ fn stop_at(limit: Duration) -> Duration {
     limit + limit.max(LEAST_GRACE)
 }
 
-pub fn run(program: &Program, input: &Content, limits: Limits) -> Result<Timed> {
-    let attempt = |turn| -> Result<_> {
-        let execution = program.run(Run {
-            stop_at_cpu: stop_at(limits.time),
-            turn,
-            ..Run::new(input, limits)
-        })?;
-        Ok((program.breach(&execution, &limits, &[0]), execution))
+/// Runs the program on the first of `inputs`, and on as many of the rest as come cheaply.
+pub fn run<'a>(
+    program: &'a Program,
+    inputs: &'a [&Content],
+    limits: Limits,
+) -> Result<impl Iterator<Item = Result<Timed>> + 'a> {
+    let run_on = move |input| Run {
+        stop_at_cpu: stop_at(limits.time),
+        ..Run::new(input, limits)
     };
-    let (mut breach, mut execution) = attempt(Turn::Shared)?;
+    let further: Vec<_> = inputs[1..]
+        .iter()
+        .map_while(|input| input.inline())
+        .collect();
+    let first_runs = program
+        .run_series(run_on(inputs[0]), &further)?
+        .into_iter()
+        .zip(inputs);
+    Ok(first_runs.map(move |(execution, input)| settle(program, run_on(input), execution)))
+}
+
+fn settle(program: &Program, run: Run, mut execution: Execution) -> Result<Timed> {
+    let mut breach = program.breach(&execution, &run.limits, &[0]);
     let mut runs = 1;
     let mut is_in_doubt = is_doubtful(&execution, breach.as_ref());
     while is_in_doubt && runs < MOST_RUNS {
         runs += 1;
-        let (next_breach, next) = attempt(Turn::Alone)?;
+        let next = program.run(Run {
+            turn: Turn::Alone,
+            ..run
+        })?;
+        let next_breach = program.breach(&next, &run.limits, &[0]);
         is_in_doubt = is_doubtful(&next, next_breach.as_ref());
         let is_timeout = matches!(
             next_breach,

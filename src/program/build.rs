@@ -17,7 +17,7 @@ use crate::digest::{Digest, Key};
 use crate::harness::{Event, Harness};
 use crate::language::Toolchain;
 use crate::limits::{KIB, Limits};
-use crate::sandbox::{Cell, Launch, Profile, Role, Turn};
+use crate::sandbox::{Cell, Profile, Role, Run};
 use crate::{folder, text};
 
 const MESSAGE_BYTES: u64 = 16 * KIB;
@@ -143,14 +143,10 @@ impl<'a> Compiler<'a> {
             .map(OsString::from)
             .chain(self.header_flag.clone())
             .collect();
-        let execution = self.cell.run(Launch {
-            command: Places::new(self.toolchain, source, ".".as_ref()).fill(template, &flags),
-            stdin: &Content::from_bytes(b""),
-            files: &[],
-            limits: self.limits,
-            stop_at_cpu: self.limits.time,
-            turn: Turn::Shared,
-        })?;
+        let command = Places::new(self.toolchain, source, ".".as_ref()).fill(template, &flags);
+        let execution = self
+            .cell
+            .run(&command, Run::new(&Content::from_bytes(b""), self.limits))?;
         let Some(breach) = Breach::find(&execution, &self.limits, &[0]) else {
             return Ok(Ok(()));
         };

@@ -9,19 +9,18 @@ mod source;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::Duration;
 
 pub use breach::Breach;
 pub use build::CompileError;
 pub use source::Source;
 
 use crate::cache::Lease;
-use crate::content::{self, Content};
+use crate::content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Digest;
 use crate::harness::Harness;
 use crate::limits::{GIB, Limits, MIB};
-use crate::sandbox::{Cell, Execution, Launch, Profile, Role, Turn};
+use crate::sandbox::{Cell, Execution, Profile, Role, Run};
 use crate::{excerpt, text};
 
 const SUBMISSION_SCRATCH: u64 = 64 * MIB;
@@ -37,31 +36,6 @@ pub struct Program<'h> {
     /// Cells that no worker is using. They go before the files that they show.
     idle: Mutex<Vec<Cell<'h>>>,
     files: Lease,
-}
-
-/// One run.
-#[derive(Clone, Copy)]
-pub struct Run<'a> {
-    pub arguments: &'a [String],
-    pub stdin: &'a Content,
-    /// Found by the program at `/dev/fd/3`, `/dev/fd/4` and so on.
-    pub files: &'a [&'a Content],
-    pub limits: Limits,
-    pub stop_at_cpu: Duration,
-    pub turn: Turn,
-}
-
-impl<'a> Run<'a> {
-    pub fn new(stdin: &'a Content, limits: Limits) -> Self {
-        Self {
-            arguments: &[],
-            stdin,
-            files: &[],
-            limits,
-            stop_at_cpu: limits.time,
-            turn: Turn::Shared,
-        }
-    }
 }
 
 impl<'h> Program<'h> {
@@ -117,7 +91,12 @@ impl<'h> Program<'h> {
     }
 
     pub fn run(&self, run: Run) -> Result<Execution> {
-        Ok(self.run_and_collect(run, |_| ())?.0)
+        self.in_cell(|cell| cell.run(&self.command, run))
+    }
+
+    /// See [`Cell::run_series`].
+    pub fn run_series(&self, run: Run, further_inputs: &[&[u8]]) -> Result<Vec<Execution>> {
+        self.in_cell(|cell| cell.run_series(&self.command, run, further_inputs))
     }
 
     /// Runs the program, then lets `collect` look in the scratch folder before it is cleared.
@@ -126,26 +105,18 @@ impl<'h> Program<'h> {
         run: Run,
         collect: impl FnOnce(&Cell) -> T,
     ) -> Result<(Execution, T)> {
+        self.in_cell(|cell| Ok((cell.run(&self.command, run)?, collect(cell))))
+    }
+
+    fn in_cell<T>(&self, work: impl FnOnce(&mut Cell) -> Result<T>) -> Result<T> {
         let idle = self.idle.lock().unwrap().pop();
-        let mut cell = match idle {
-            Some(cell) => cell,
-            None => self.harness.sandbox.cell(&self.profile)?,
-        };
-        let arguments = run.arguments.iter().map(OsString::from);
-        let execution = cell.run(Launch {
-            command: self.command.iter().cloned().chain(arguments).collect(),
-            stdin: run.stdin,
-            files: run.files,
-            limits: run.limits,
-            stop_at_cpu: run.stop_at_cpu,
-            turn: run.turn,
-        })?;
-        let collected = collect(&cell);
+        let mut cell = idle.map_or_else(|| self.harness.sandbox.cell(&self.profile), Ok)?;
+        let result = work(&mut cell)?;
         // A cell that cannot be cleared is not used again.
         if cell.clear().is_ok() {
             self.idle.lock().unwrap().push(cell);
         }
-        Ok((execution, collected))
+        Ok(result)
     }
 
     /// Lets the program's supervisors go until it is next run.

@@ -3,33 +3,45 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek};
-use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustix::fs::{MemfdFlags, RawDir, SeekFrom};
+use rustix::fs::MemfdFlags;
 
-use super::protocol::{self, Inbox, Reply, Request, Setup};
-use super::{Execution, Profile, Sandbox, roster};
+use super::protocol::{self, Inbox, Reply, Request, Runs, Setup};
+use super::{Ending, Execution, Profile, Sandbox, roster};
 use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::folder;
 use crate::limits::Limits;
 
 /// One run of a program.
-pub struct Launch<'a> {
-    /// The absolute path of the executable, then its arguments.
-    pub command: Vec<OsString>,
-    /// Standard input, then files that the program finds at `/dev/fd/3`, `/dev/fd/4` and so on.
-    /// It gets copies, so it can neither change the originals nor learn their names.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub arguments: &'a [String],
+    /// The program gets a copy, so it can neither change the original nor learn its name.
     pub stdin: &'a Content,
+    /// Likewise, and found at `/dev/fd/3`, `/dev/fd/4` and so on.
     pub files: &'a [&'a Content],
     pub limits: Limits,
     /// The CPU time at which to stop it: the limit or later.
     pub stop_at_cpu: Duration,
     pub turn: Turn,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(stdin: &'a Content, limits: Limits) -> Self {
+        Self {
+            arguments: &[],
+            stdin,
+            files: &[],
+            limits,
+            stop_at_cpu: limits.time,
+            turn: Turn::Shared,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +55,7 @@ pub struct Cell<'s> {
     sandbox: &'s Sandbox,
     socket: Arc<OwnedFd>,
     inbox: Inbox,
-    scratch: OwnedFd,
+    scratch: File,
     _folder: OwnFolder,
 }
 
@@ -81,7 +93,7 @@ impl<'s> Cell<'s> {
                 sandbox,
                 socket,
                 inbox,
-                scratch: scratch.ok_or(io::ErrorKind::InvalidData)?,
+                scratch: scratch.ok_or(io::ErrorKind::InvalidData)?.into(),
                 _folder: folder,
             }))
         };
@@ -93,66 +105,89 @@ impl<'s> Cell<'s> {
         format!("/proc/self/fd/{}/.", self.scratch.as_raw_fd()).into()
     }
 
-    pub fn run(&mut self, launch: Launch) -> Result<Execution> {
-        let program = PathBuf::from(&launch.command[0]);
-        self.exchange(launch).map_err(broken)?.map_err(|why| {
-            Diagnostic::harness(format!("cannot run {}: {why}", program.display()))
-                .help("run `juror doctor` to see what works on this machine")
-        })
+    /// `command` starts with the absolute path of the executable.
+    pub fn run(&mut self, command: &[OsString], run: Run) -> Result<Execution> {
+        Ok(self.run_series(command, run, &[])?.remove(0))
     }
 
-    fn exchange(&mut self, launch: Launch) -> io::Result<Result<Execution, String>> {
-        let (stdin, stdout, stderr) = (copy_of(launch.stdin)?, memory_file()?, memory_file()?);
-        let files = launch.files.iter().map(|content| copy_of(content));
+    /// The run, then the same run on as many of `further_inputs` as can be done in one go: perhaps
+    /// none. Each starts afresh.
+    pub fn run_series(
+        &mut self,
+        command: &[OsString],
+        run: Run,
+        further_inputs: &[&[u8]],
+    ) -> Result<Vec<Execution>> {
+        let arguments = run.arguments.iter().map(OsString::from);
+        let request = Request {
+            command: command.iter().cloned().chain(arguments).collect(),
+            stop_at_cpu: run.stop_at_cpu,
+            wall: run.limits.wall(),
+            memory: run.limits.memory,
+            // One byte more tells a program that went past the limit from one that met it.
+            file_size: run.limits.output + 1,
+            further_inputs: further_inputs.iter().map(|input| input.to_vec()).collect(),
+        };
+        self.exchange(&request, run)
+            .map_err(broken)?
+            .map_err(|why| {
+                Diagnostic::harness(format!("cannot run {}: {why}", command[0].display()))
+                    .help("run `juror doctor` to see what works on this machine")
+            })
+    }
+
+    fn exchange(
+        &mut self,
+        request: &Request,
+        run: Run,
+    ) -> io::Result<Result<Vec<Execution>, String>> {
+        let (stdin, stdout, stderr) = (copy_of(run.stdin)?, memory_file()?, memory_file()?);
+        let files = run.files.iter().map(|content| copy_of(content));
         let files = files.collect::<io::Result<Vec<_>>>()?;
         let attached: Vec<_> = [&stdin, &stdout, &stderr]
             .into_iter()
             .chain(&files)
             .map(File::as_fd)
             .collect();
-        let request = Request {
-            command: launch.command,
-            stop_at_cpu: launch.stop_at_cpu,
-            wall: launch.limits.wall(),
-            memory: launch.limits.memory,
-            // One byte more shows a program that went past the limit from one that met it.
-            file_size: launch.limits.output + 1,
-        };
 
         let floor = &self.sandbox.floor;
-        let turn = match launch.turn {
+        let turn = match run.turn {
             Turn::Shared => (Some(floor.read()), None),
             Turn::Alone => (None, Some(floor.write())),
         };
-        protocol::send(self.socket.as_fd(), &request, &attached)?;
+        protocol::send(self.socket.as_fd(), request, &attached)?;
         let (reply, _) = self.inbox.receive::<Reply>(self.socket.as_fd())?;
         drop(turn);
 
-        Ok(match reply {
-            Ok((ending, usage)) => Ok(Execution {
-                ending,
-                usage,
-                stdout: Content::from_file(stdout)?,
-                stderr: Content::from_file(stderr)?,
-            }),
-            Err(why) => Err(why),
-        })
+        let Runs {
+            uneventful,
+            last: (ending, usage),
+        } = match reply {
+            Ok(runs) => runs,
+            Err(why) => return Ok(Err(why)),
+        };
+        let nothing = Content::from_bytes(b"");
+        let earlier = uneventful.iter().map(|(usage, stdout)| Execution {
+            ending: Ending::Exited(0),
+            usage: *usage,
+            stdout: Content::from_bytes(stdout),
+            stderr: nothing.clone(),
+        });
+        let last = Execution {
+            ending,
+            usage,
+            stdout: Content::from_file(stdout)?,
+            stderr: Content::from_file(stderr)?,
+        };
+        Ok(Ok(earlier.chain([last]).collect()))
     }
 
     /// Removes whatever the last run left in the scratch folder.
     pub fn clear(&self) -> Result<()> {
-        let attempt = || {
-            rustix::fs::seek(&self.scratch, SeekFrom::Start(0))?;
-            let mut buffer = [MaybeUninit::uninit(); 1024];
-            let mut entries = RawDir::new(&self.scratch, &mut buffer);
-            while let Some(entry) = entries.next() {
-                if !matches!(entry?.file_name().to_bytes(), b"." | b"..") {
-                    return folder::empty(&self.scratch());
-                }
-            }
-            Ok(())
-        };
-        attempt().map_err(broken)
+        if folder::is_empty(&self.scratch).map_err(broken)? {
+            return Ok(());
+        }
+        folder::empty(&self.scratch()).map_err(broken)
     }
 }
 

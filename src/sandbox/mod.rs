@@ -22,7 +22,7 @@ use std::sync::RwLock;
 
 use serde::{Deserialize, Serialize};
 
-pub use cell::{Cell, Launch, Turn};
+pub use cell::{Cell, Run, Turn};
 #[cfg(test)]
 pub use execution::Usage;
 pub use execution::{Ending, Execution, Stop};

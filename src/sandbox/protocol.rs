@@ -32,7 +32,7 @@ pub struct Setup {
     pub folder: OsString,
 }
 
-/// One run. The files attached become the program's descriptors 0, 1, 2 and so on.
+/// One run, or a few. The files attached become the program's descriptors 0, 1, 2 and so on.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub command: Vec<OsString>,
@@ -40,10 +40,21 @@ pub struct Request {
     pub wall: Duration,
     pub memory: u64,
     pub file_size: u64,
+    /// Inputs to go on with, for as long as runs are quick and uneventful. This spares a tiny case
+    /// the round trip to juror, which costs a third as much as the run itself.
+    pub further_inputs: Vec<Vec<u8>>,
+}
+
+/// The runs of one request. The last one's output is in the attached files.
+#[derive(Serialize, Deserialize)]
+pub struct Runs {
+    /// Each exited with code 0, wrote this to standard output, and left nothing else behind.
+    pub uneventful: Vec<(Usage, Vec<u8>)>,
+    pub last: (Ending, Usage),
 }
 
 /// `Err` says why the program could not be started or watched.
-pub type Reply = Result<(Ending, Usage), String>;
+pub type Reply = Result<Runs, String>;
 
 pub fn send(socket: BorrowedFd, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
     let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;

@@ -416,3 +416,35 @@ fn another_architectures_system_calls_are_no_way_round_the_filter() {
         assert_verdict(&project.judge("main.c", &source, ""), "RTE", "SIGSYS");
     }
 }
+
+#[test]
+fn quick_runs_in_a_row_each_start_afresh() {
+    needs!("gcc");
+    let project = Project::empty();
+    for n in 1..=300 {
+        let line = "x".repeat(n * 7 % 50) + "\n";
+        project
+            .write(&format!("pairs/{n}.in"), &line)
+            .write(&format!("pairs/{n}.ans"), &line);
+    }
+    let body = r#"char b[999]; long n = read(0, b, 999);
+        for (int fd = 0; fd < 3; fd++) if (fcntl(fd, F_GETFL) & O_APPEND || (fd && lseek(fd, 0, SEEK_CUR))) return 3;
+        if (access("left", F_OK) == 0) return 4;
+        write(1, b, n); write(0, "junk", 4); lseek(2, 9, SEEK_SET);
+        for (int fd = 0; fd < 3; fd++) fcntl(fd, F_SETFL, O_APPEND);
+        if (n == 10) creat("left", 0600);"#;
+    let source = format!("#include <fcntl.h>\n{}", c(body));
+    let judged = project.judge("main.c", &source, "--checker exact");
+    assert_verdict(&judged, "AC", "");
+    assert_eq!(judged["cases"].as_array().unwrap().len(), 300);
+
+    project.write("pairs/200.ans", "other\n");
+    let judged = project.judge("main.c", &source, "--checker exact --fresh");
+    assert_eq!(
+        (
+            &judged["failure"]["case"],
+            judged["cases"].as_array().unwrap().len()
+        ),
+        (&"200".into(), 200)
+    );
+}

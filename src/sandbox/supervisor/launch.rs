@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
@@ -62,7 +63,7 @@ impl CStrings {
 struct Errand<'a> {
     launcher: &'a Launcher,
     command: CStrings,
-    files: &'a [OwnedFd],
+    files: &'a [File],
     file_size: u64,
     stack_limit: u64,
     failure: Option<String>,
@@ -85,7 +86,7 @@ impl Launcher {
         })
     }
 
-    pub fn launch(&mut self, request: &Request, files: &[OwnedFd]) -> Attempt<Running> {
+    pub fn launch(&mut self, request: &Request, files: &[File]) -> Attempt<Running> {
         let stack_top = self.stack.as_mut_ptr_range().end;
         let mut errand = Errand {
             launcher: self,

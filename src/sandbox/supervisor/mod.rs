@@ -2,10 +2,12 @@
 //! program at a time.
 
 mod census;
+mod footprint;
 mod landlock;
 mod launch;
 mod namespaces;
 mod seccomp;
+mod series;
 mod watch;
 
 use std::convert::Infallible;
@@ -20,7 +22,8 @@ use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::Mode;
-use super::protocol::{self, Inbox, MOST_FILES, Reply, Request, SUPERVISOR, Setup};
+use super::protocol::{self, Inbox, MOST_FILES, Request, SUPERVISOR, Setup};
+use footprint::Footprint;
 use launch::Launcher;
 
 const MOST_OPEN_FILES: u64 = 1024;
@@ -57,27 +60,32 @@ fn serve(socket: BorrowedFd) -> Attempt<Infallible> {
     let mut inbox = Inbox::new();
     forget_inheritance()?;
     let (setup, _) = inbox.receive::<Setup>(socket).step("reading the setup")?;
-    let mut launcher = confine(socket, &setup)?;
+    let (mut launcher, scratch) = confine(socket, &setup)?;
     protocol::send(socket, &Attempt::Ok(()), &[]).step("answering")?;
     loop {
         let (request, files) = inbox.receive::<Request>(socket).step("reading a request")?;
-        let reply: Reply = launcher
-            .launch(&request, &files)
-            .and_then(|running| watch::watch(running, &request, &setup, socket));
+        let files: Vec<_> = files.into_iter().map(File::from).collect();
+        let reply = series::run(&request, &files, &scratch, || {
+            watch::watch(launcher.launch(&request, &files)?, &request, &setup, socket)
+        });
         protocol::send(socket, &reply, &[]).step("answering")?;
     }
 }
 
-fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<Launcher> {
+/// Returns the means to start programs, and the scratch folder.
+fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<(Launcher, File)> {
     limit_resources()?;
-    let scratch = if setup.mode == Mode::Namespaces {
-        let privilege = namespaces::unshare()?;
-        continue_in_child()?;
-        namespaces::furnish(setup, privilege)?
-    } else {
-        continue_in_child()?;
-        rustix::process::set_child_subreaper(Some(Pid::INIT)).step("becoming a subreaper")?;
-        PathBuf::from(&setup.folder)
+    let privilege = (setup.mode == Mode::Namespaces)
+        .then(namespaces::unshare)
+        .transpose()?;
+    continue_in_child()?;
+    let footprint = Footprint::prepare();
+    let scratch = match privilege {
+        Some(privilege) => namespaces::furnish(setup, privilege)?,
+        None => {
+            rustix::process::set_child_subreaper(Some(Pid::INIT)).step("becoming a subreaper")?;
+            PathBuf::from(&setup.folder)
+        }
     };
     // Without a controlling terminal, a program cannot reach the user's.
     rustix::process::setsid().step("leaving the terminal")?;
@@ -100,7 +108,11 @@ fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<Launcher> {
             .step("hiding the supervisor's memory")?;
         seccomp::install(setup.profile.role, password)?;
     }
-    Launcher::new(setup.mode, environment, fence, password)
+    footprint.shrink();
+    Ok((
+        Launcher::new(setup.mode, environment, fence, password)?,
+        handle,
+    ))
 }
 
 /// Programs must start the same way whatever started juror.
@@ -149,8 +161,7 @@ fn set_limit(resource: Resource, value: Option<u64>) -> rustix::io::Result<()> {
 
 /// Forks, and returns only in the child; the parent waits for it and exits.
 ///
-/// The child is the first process of a new pid namespace, if there is one. It also starts with next
-/// to nothing resident, which matters because a program inherits its parent's peak.
+/// The child is the first process of a new pid namespace, if there is one.
 fn continue_in_child() -> Attempt<()> {
     // SAFETY: this process has one thread, so the child may do whatever the parent could.
     match unsafe { libc::fork() } {

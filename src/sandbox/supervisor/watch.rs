@@ -12,7 +12,7 @@ use super::launch::Running;
 use super::{Attempt, Step};
 use crate::limits::KIB;
 use crate::sandbox::execution::Usage;
-use crate::sandbox::protocol::{Reply, Request, Setup};
+use crate::sandbox::protocol::{Request, Setup};
 use crate::sandbox::{Ending, MOST_TASKS, Mode, Role, Stop};
 
 const LONGEST_NAP: Duration = Duration::from_millis(5);
@@ -20,7 +20,12 @@ const SHORTEST_NAP: Duration = Duration::from_micros(300);
 /// How many wall limits a program gets for as long as it is only waiting for a core.
 const PATIENCE_WHEN_STARVED: u32 = 10;
 
-pub fn watch(running: Running, request: &Request, setup: &Setup, socket: BorrowedFd) -> Reply {
+pub fn watch(
+    running: Running,
+    request: &Request,
+    setup: &Setup,
+    socket: BorrowedFd,
+) -> Attempt<(Ending, Usage)> {
     let mut watch = Watch {
         running: &running,
         request,
@@ -152,6 +157,9 @@ impl Watch<'_> {
             self.usage.memory = self.usage.memory.max(used.ru_maxrss as u64 * KIB);
             if reaped == first.as_raw_pid() {
                 first_status = status;
+            }
+            if !self.may_fork() {
+                return first_status;
             }
         }
     }

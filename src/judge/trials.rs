@@ -1,0 +1,154 @@
+//! The result on each case: recalled if nothing that bears on it has changed, else found out.
+
+use std::io::{BufRead, BufReader};
+use std::sync::LazyLock;
+
+use super::timing::{self, Timed};
+use super::{Evidence, Judge, Trial, milliseconds};
+use crate::cache::Table;
+use crate::cases::Case;
+use crate::check::Ruling;
+use crate::content;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::digest::{Digest, Key};
+use crate::limits::{KIB, Limits};
+use crate::program::Program;
+use crate::verdict::Verdict;
+
+/// A cache may be carried to another machine, where its times would mean nothing.
+static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
+    let file = std::fs::File::open("/proc/cpuinfo").into_iter();
+    let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    let names_the_model = |line: &String| {
+        ["model", "CPU part"]
+            .iter()
+            .any(|key| line.starts_with(key))
+    };
+    lines
+        .take_while(|line| !line.is_empty())
+        .filter(names_the_model)
+        .collect()
+});
+
+/// What is rare is boxed, here and in the error, to keep 100,000 results small.
+pub struct Tried {
+    pub trial: Trial,
+    pub evidence: Option<Box<Evidence>>,
+    pub reused: bool,
+}
+
+pub struct Trials<'a, 'h> {
+    judge: &'a Judge<'a, 'h>,
+    program: &'a Program<'h>,
+    limits: Limits,
+    earlier: Table<'h, (Trial, Option<Box<Evidence>>)>,
+}
+
+fn key(case: &Case) -> Digest {
+    Key::new("trial")
+        .part(&case.name)
+        .part(case.input.digest())
+        .part(case.answer.digest())
+        .finish()
+}
+
+impl<'a, 'h> Trials<'a, 'h> {
+    pub fn new(judge: &'a Judge<'a, 'h>, program: &'a Program<'h>, limits: Limits) -> Self {
+        let mut key = Key::new("trials");
+        key.part(program.key)
+            .part(judge.checker.key())
+            .part(&*PROCESSOR);
+        key.setting(&limits).setting(&judge.problem.limits.output);
+        // Messages carry the file's name, which the build does not depend on.
+        key.setting(&program.source.path.file_name());
+        Self {
+            earlier: judge.harness.results(&mut key),
+            judge,
+            program,
+            limits,
+        }
+    }
+
+    /// Results for the first of `cases`, and perhaps for some that follow.
+    pub fn run_some<'c>(&self, cases: &'c [Case]) -> Vec<Result<Tried, Box<Diagnostic>>> {
+        let recalled: Vec<_> = cases
+            .iter()
+            .map_while(|case| self.recall(case).map(Ok))
+            .collect();
+        if !recalled.is_empty() {
+            return recalled;
+        }
+        let limits = self.limits_on(&cases[0]);
+        let is_new = |case| self.judge.harness.settings.fresh || self.recall(case).is_none();
+        let is_alike = |case: &&'c Case| self.limits_on(case) == limits && is_new(*case);
+        let series = cases[..1]
+            .iter()
+            .chain(cases[1..].iter().take_while(is_alike));
+        let inputs: Vec<_> = series.map(|case| &case.input).collect();
+        let runs = match timing::run(self.program, &inputs, limits) {
+            Ok(runs) => runs,
+            Err(error) => return vec![Err(error.into())],
+        };
+        let mut results = Vec::new();
+        for (case, timed) in cases.iter().zip(runs) {
+            let tried = timed.and_then(|timed| self.assess(case, timed));
+            let is_last = tried
+                .as_ref()
+                .map_or(true, |tried| self.judge.stops_at(tried.trial.verdict));
+            results.push(tried.map_err(Box::new));
+            if is_last {
+                break;
+            }
+        }
+        results
+    }
+
+    fn recall(&self, case: &Case) -> Option<Tried> {
+        let (trial, evidence) = self.earlier.get(key(case))?;
+        Some(Tried {
+            trial,
+            evidence,
+            reused: true,
+        })
+    }
+
+    /// Unless the problem sets an output limit, a right output is never over it.
+    fn limits_on(&self, case: &Case) -> Limits {
+        let roomy = self.limits.output.max(case.answer.len() * 2);
+        Limits {
+            output: self.judge.problem.limits.output.unwrap_or(roomy),
+            ..self.limits
+        }
+    }
+
+    fn assess(&self, case: &Case, timed: Timed) -> Result<Tried> {
+        let (checker, execution) = (self.judge.checker, &timed.execution);
+        let ruling = match &timed.breach {
+            Some(breach) => Ruling::new(breach.verdict(), format!("the program {breach}")),
+            None => checker.check(&case.input, &case.answer, &execution.stdout)?,
+        };
+        let mut evidence = None;
+        if ruling.verdict != Verdict::Accepted {
+            let stderr = self.program.last_words(execution)?;
+            let gathered = Evidence::gather(case, checker, &execution.stdout, &ruling, stderr);
+            evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
+        }
+        let trial = Trial {
+            verdict: ruling.verdict,
+            cpu_ms: milliseconds(execution.usage.cpu),
+            wall_ms: milliseconds(execution.usage.wall),
+            memory_kib: execution.usage.memory / KIB,
+            message: ruling.message,
+            runs: timed.runs,
+        };
+        if timed.is_beyond_doubt && trial.verdict != Verdict::JudgeError {
+            self.earlier
+                .insert(key(case), (trial.clone(), evidence.clone()));
+        }
+        Ok(Tried {
+            trial,
+            evidence,
+            reused: false,
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! Going on to a request's further inputs without waking juror in between.
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::os::unix::fs::FileExt;
+use std::time::{Duration, Instant};
+
+use rustix::fs::OFlags;
+
+use super::{Attempt, Step};
+use crate::folder;
+use crate::sandbox::Ending;
+use crate::sandbox::execution::Usage;
+use crate::sandbox::protocol::{Reply, Request, Runs};
+
+/// No run starts later than this, so that little is run in vain after a wrong answer.
+const LONGEST_SERIES: Duration = Duration::from_millis(40);
+const MOST_OUTPUT: usize = 1024;
+/// Keeps the answer within one packet.
+const MOST_RUNS: usize = 100;
+
+/// `files` start with the three standard streams, and `run_once` runs the program on them.
+pub fn run(
+    request: &Request,
+    files: &[File],
+    scratch: &File,
+    mut run_once: impl FnMut() -> Attempt<(Ending, Usage)>,
+) -> Reply {
+    let started = Instant::now();
+    let mut runs = Runs {
+        uneventful: Vec::new(),
+        last: run_once()?,
+    };
+    for input in request.further_inputs.iter().take(MOST_RUNS) {
+        let (ending, usage) = runs.last;
+        if ending != Ending::Exited(0) || started.elapsed() > LONGEST_SERIES {
+            break;
+        }
+        let Some(output) = all_that_is_left(files, scratch).step("reading the output")? else {
+            break;
+        };
+        start_over(files, input).step("passing the input")?;
+        runs.uneventful.push((usage, output));
+        runs.last = run_once()?;
+    }
+    Ok(runs)
+}
+
+/// The run's standard output, if that is short and is all that it left.
+fn all_that_is_left(files: &[File], scratch: &File) -> io::Result<Option<Vec<u8>>> {
+    let mut output = [0; MOST_OUTPUT];
+    let length = files[1].read_at(&mut output, 0)?;
+    let is_quiet = size(&files[2])? == 0;
+    let is_all = is_quiet && length < MOST_OUTPUT && folder::is_empty(scratch)?;
+    Ok(is_all.then(|| output[..length].to_vec()))
+}
+
+/// Makes the streams as new, down to the positions and flags that a program can change. Measuring
+/// standard error has already put it at its start.
+fn start_over(files: &[File], input: &[u8]) -> io::Result<()> {
+    let (mut stdin, mut stdout) = (&files[0], &files[1]);
+    for stream in &files[..3] {
+        rustix::fs::fcntl_setfl(stream, OFlags::empty())?;
+    }
+    // Truncating is slow even when it changes nothing.
+    if size(stdin)? > input.len() as u64 {
+        stdin.set_len(input.len() as u64)?;
+    }
+    stdin.write_all_at(input, 0)?;
+    stdout.set_len(0)?;
+    stdin.rewind().and(stdout.rewind())
+}
+
+/// The quickest way to ask. It moves the position to the end.
+fn size(mut file: &File) -> io::Result<u64> {
+    file.seek(io::SeekFrom::End(0))
+}
