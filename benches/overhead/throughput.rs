@@ -6,7 +6,7 @@ use crate::fixture::{Fixture, SOLUTION, median_times, on_path, time};
 
 const CASES: usize = 1000;
 const PYTHON_FOR_BT: &str =
-    "python3:\n  name: Python\n  priority: 1\n  files: '*.py'\n  run: 'python3 {mainfile}'\n";
+    "python3:\n  compile: 'python3 -m py_compile {files}'\n  run: 'python3 {mainfile}'\n";
 const ROUNDS: usize = 31;
 
 fn juror(fixture: &Fixture, jobs: usize, sandbox: &str) -> Command {
@@ -110,7 +110,7 @@ pub fn peers() {
         write_package(&fixture, "current", manifest);
         fixture.write("current/statement/problem.en.tex", "\\problemname{}\n");
         // It insists on a Python 3, and by default knows that only as PyPy.
-        fixture.write("current/languages.yaml", PYTHON_FOR_BT);
+        fixture.write("languages.yaml", PYTHON_FOR_BT);
         let mut command = fixture.command(bt, "run --no-generate --no-bar -j 1");
         command
             .current_dir(fixture.path("current"))

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Write;
 
 const RESET_PEAK: &[u8] = b"5";
+const STRIP: u64 = 32 * 1024;
 
 pub struct Footprint(Option<File>);
 
@@ -41,11 +42,22 @@ extern "C" fn release_read_only(
                 start.next_multiple_of(page),
                 (start + header.p_filesz) / page * page,
             );
-            if header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0 && first < end {
+            if header.p_type != libc::PT_LOAD || header.p_flags & libc::PF_W != 0 || first >= end {
+                continue;
+            }
+            libc::madvise(
+                first as *mut c_void,
+                (end - first) as usize,
+                libc::MADV_DONTNEED,
+            );
+            // One touch can bring megabytes back, but never past the end of a mapping. Advice that
+            // differs from strip to strip makes each strip a mapping of its own.
+            let strip = STRIP.max(page);
+            for start in (first..end).step_by(2 * strip as usize) {
                 libc::madvise(
-                    first as *mut c_void,
-                    (end - first) as usize,
-                    libc::MADV_DONTNEED,
+                    start as *mut c_void,
+                    strip.min(end - start) as usize,
+                    libc::MADV_RANDOM,
                 );
             }
         }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::time::{Duration, Instant};
 
@@ -32,7 +32,6 @@ pub struct Launcher {
 pub struct Running {
     /// Also the id of its process group.
     pub pid: Pid,
-    pub pidfd: OwnedFd,
     pub started: Instant,
     pub stack_limit: u64,
     /// Why it exited instead of becoming the program.
@@ -98,19 +97,18 @@ impl Launcher {
                 .min(self.hard_stack_limit.unwrap_or(u64::MAX)),
             failure: None,
         };
-        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
-        let mut pidfd: c_int = -1;
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         let started = Instant::now();
         // SAFETY: the child runs on a stack of its own while this process's only thread is held, so
         // it has the errand and the heap to itself. With these flags the kernel ignores the last
-        // two arguments; which of them is the fifth of the system call depends on the architecture.
+        // three arguments; which is the fifth of the system call depends on the architecture.
         let pid = unsafe {
             libc::clone(
                 run_errand,
                 stack_top.cast(),
                 flags,
                 (&raw mut errand).cast(),
-                &raw mut pidfd,
+                std::ptr::null_mut::<c_int>(),
                 self.password.0,
                 self.password.0,
             )
@@ -120,8 +118,6 @@ impl Launcher {
         };
         Ok(Running {
             pid,
-            // SAFETY: the clone succeeded, so the kernel made this descriptor and nobody else has it.
-            pidfd: unsafe { OwnedFd::from_raw_fd(pidfd) },
             started,
             stack_limit: errand.stack_limit,
             failure: errand.failure,

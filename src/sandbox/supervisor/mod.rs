@@ -8,6 +8,7 @@ mod launch;
 mod namespaces;
 mod seccomp;
 mod series;
+mod ticker;
 mod watch;
 
 use std::convert::Infallible;
@@ -25,6 +26,7 @@ use super::Mode;
 use super::protocol::{self, Inbox, MOST_FILES, Request, SUPERVISOR, Setup};
 use footprint::Footprint;
 use launch::Launcher;
+use ticker::Ticker;
 
 const MOST_OPEN_FILES: u64 = 1024;
 
@@ -65,9 +67,12 @@ fn serve(socket: BorrowedFd) -> Attempt<Infallible> {
     loop {
         let (request, files) = inbox.receive::<Request>(socket).step("reading a request")?;
         let files: Vec<_> = files.into_iter().map(File::from).collect();
+        let ticker = Ticker::start();
         let reply = series::run(&request, &files, &scratch, || {
-            watch::watch(launcher.launch(&request, &files)?, &request, &setup, socket)
+            let running = launcher.launch(&request, &files)?;
+            watch::watch(running, &request, &setup, socket, &ticker)
         });
+        drop(ticker);
         protocol::send(socket, &reply, &[]).step("answering")?;
     }
 }

@@ -5,17 +5,18 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 use super::census::{self, Census};
 use super::launch::Running;
+use super::ticker::Ticker;
 use super::{Attempt, Step};
 use crate::limits::KIB;
 use crate::sandbox::execution::Usage;
 use crate::sandbox::protocol::{Request, Setup};
 use crate::sandbox::{Ending, MOST_TASKS, Mode, Role, Stop};
 
-const LONGEST_NAP: Duration = Duration::from_millis(5);
+const TOO_YOUNG_TO_WATCH: Duration = Duration::from_millis(1);
 const SHORTEST_NAP: Duration = Duration::from_micros(300);
 /// How many wall limits a program gets for as long as it is only waiting for a core.
 const PATIENCE_WHEN_STARVED: u32 = 10;
@@ -25,6 +26,7 @@ pub fn watch(
     request: &Request,
     setup: &Setup,
     socket: BorrowedFd,
+    ticker: &Ticker,
 ) -> Attempt<(Ending, Usage)> {
     let mut watch = Watch {
         running: &running,
@@ -35,7 +37,7 @@ pub fn watch(
             ..Usage::default()
         },
     };
-    let stop = watch.until_over(socket);
+    let stop = watch.until_over(socket, ticker);
     // The clock stops here: cleaning up is not the program's time.
     watch.usage.wall = running.started.elapsed();
     let status = watch.reap(stop != Ok(None));
@@ -71,22 +73,19 @@ impl Watch<'_> {
     }
 
     /// `None` if the program ended by itself.
-    fn until_over(&mut self, socket: BorrowedFd) -> Attempt<Option<Stop>> {
-        let mut nap = LONGEST_NAP.min(self.request.stop_at_cpu);
+    fn until_over(&mut self, socket: BorrowedFd, ticker: &Ticker) -> Attempt<Option<Stop>> {
         loop {
-            let mut waited = [
-                PollFd::new(&self.running.pidfd, PollFlags::IN),
-                PollFd::new(&socket, PollFlags::RDHUP),
-            ];
-            let timeout = Timespec::try_from(nap).step("waiting")?;
-            match rustix::event::poll(&mut waited, Some(&timeout)) {
-                Err(Errno::INTR) => continue,
-                result => result.step("waiting")?,
-            };
-            if !waited[0].revents().is_empty() {
-                return Ok(None);
+            // It is left unreaped, so that its id stays its own.
+            let ended = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+            match rustix::process::waitid(WaitId::Pid(self.running.pid), ended) {
+                Err(Errno::INTR) => {}
+                result => return result.map(|_| None).step("waiting"),
             }
-            if !waited[1].revents().is_empty() {
+            if self.running.started.elapsed() < TOO_YOUNG_TO_WATCH {
+                continue;
+            }
+            let mut hang_up = [PollFd::new(&socket, PollFlags::RDHUP)];
+            if rustix::event::poll(&mut hang_up, Some(&Timespec::default())) == Ok(1) {
                 return Err("juror has gone".into());
             }
 
@@ -98,7 +97,7 @@ impl Watch<'_> {
                 return Ok(Some(stop));
             }
             let soonest = (self.request.stop_at_cpu - census.cpu) / census.tasks.max(1) as u32;
-            nap = soonest.clamp(SHORTEST_NAP, LONGEST_NAP);
+            ticker.tick_in(soonest.max(SHORTEST_NAP));
         }
     }
 
@@ -128,7 +127,6 @@ impl Watch<'_> {
     fn reap(&mut self, still_running: bool) -> i32 {
         let first = self.running.pid;
         if still_running || self.may_fork() {
-            // It is not reaped yet, so the id is still its own.
             let _ = rustix::process::kill_process_group(first, Signal::KILL);
         }
         let mut first_status = 0;
@@ -149,7 +147,10 @@ impl Watch<'_> {
                 )
             };
             if reaped < 0 {
-                return first_status;
+                match std::io::Error::last_os_error().kind() {
+                    std::io::ErrorKind::Interrupted => continue,
+                    _ => return first_status,
+                }
             }
             for time in [used.ru_utime, used.ru_stime] {
                 self.usage.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
