@@ -3,7 +3,6 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use rustix::process::Resource;
 use rustix::time::ClockId;
 use serde::Serialize;
 
@@ -11,10 +10,9 @@ use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
 use crate::language::{self, Language};
-use crate::limits::Size;
 use crate::problem::ProblemLimits;
 use crate::program::{Program, Source};
-use crate::sandbox::{Mode, Role, Run, Sandbox};
+use crate::sandbox::{self, Mode, Role, Run, Sandbox};
 use crate::{parallel, text};
 
 const NOISE_RUNS: usize = 21;
@@ -83,13 +81,9 @@ pub fn diagnose(harness: &Harness, refusal: Option<Diagnostic>) -> Diagnosis {
         languages.push(health);
         findings.extend(fault);
     }
-    let stack = rustix::process::getrlimit(Resource::Stack).maximum;
-    findings.extend(stack.map(|cap| {
-        Diagnostic::warning(format!(
-            "this shell caps the stack at {}, so deep recursion may get JE",
-            Size(cap)
-        ))
-        .help("run juror where `ulimit -Hs` is unlimited")
+    findings.extend(sandbox::ceilings().iter().map(|(option, _)| {
+        let message = format!("this shell has a hard `ulimit -{option}`, which can fail programs that are within their limits");
+        Diagnostic::warning(message).help(format!("run juror where `ulimit -H{option}` is unlimited"))
     }));
     if timing.slowest_ms > timing.fastest_ms * 1.5 || timing.wall_over_cpu > 1.25 {
         let warning = Diagnostic::warning("timing on this machine is noisy");

@@ -92,6 +92,12 @@ pub fn diff_at_first_difference(old: &Content, new: &Content) -> io::Result<Stri
     Ok(shown)
 }
 
+/// A line with its tabs and trailing spaces made visible.
+pub fn visible(line: &str) -> String {
+    let trimmed = line.trim_end_matches(' ');
+    trimmed.replace('\t', "→") + &"·".repeat(line.len() - trimmed.len())
+}
+
 /// A diff of two excerpts with `-`, `+` and space in front of its lines, and white space at the
 /// ends of changed lines made visible.
 pub fn diff(old: &Excerpt, new: &Excerpt) -> String {
@@ -102,14 +108,13 @@ pub fn diff(old: &Excerpt, new: &Excerpt) -> String {
             shown += &format!("  {line}\n");
             continue;
         }
-        let spaces = "·".repeat(line.len() - line.trim_end_matches(' ').len());
-        let line = line.trim_end_matches(' ').replace('\t', "→");
+        let line = visible(line);
         let end = if change.missing_newline() {
             "  (no newline at the end)"
         } else {
             ""
         };
-        shown += &format!("{} {line}{spaces}{end}\n", change.tag());
+        shown += &format!("{} {line}{end}\n", change.tag());
     }
     shown
 }

@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::digest::{Digest, Key};
 use crate::language::{self, Language, Toolchain};
 use crate::limits::{Limits, Override};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{self, Sandbox};
 use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug)]
@@ -76,8 +76,9 @@ impl<'a> Harness<'a> {
     where
         V: serde::Serialize + serde::de::DeserializeOwned,
     {
-        self.cache
-            .table(key.part(self.sandbox.mode().name()), self.settings.fresh)
+        key.part(self.sandbox.mode().name())
+            .setting(&sandbox::ceilings());
+        self.cache.table(key, self.settings.fresh)
     }
 
     /// A lock for making the cache entry `key`, so that two workers do not both make it.

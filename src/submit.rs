@@ -63,6 +63,7 @@ pub fn judge(
 #[derive(Serialize)]
 pub struct Checked {
     pub problem: String,
+    pub sandbox: &'static str,
     pub verdict: Verdict,
     pub message: String,
     pub failure: Option<Evidence>,
@@ -102,6 +103,7 @@ pub fn check(
         .then(|| Evidence::gather(&case, &checker, output, &ruling, String::new()));
     Ok(Checked {
         problem: problem.name.clone(),
+        sandbox: harness.sandbox.mode().name(),
         failure: failure.transpose().map_err(content::unreadable)?,
         verdict: ruling.verdict,
         message: ruling.message,

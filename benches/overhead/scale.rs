@@ -5,6 +5,9 @@ use crate::fixture::{Fixture, median_times, time, time_and_memory};
 const COPY: &str = "#include <unistd.h>
 int main(void) { static char b[65536]; for (long n; (n = read(0, b, sizeof b)) > 0;) write(1, b, n); }";
 
+const READ_AND_ACCEPT: &str = "#include <unistd.h>
+int main(void) { static char b[65536]; while (read(0, b, sizeof b) > 0); return 42; }";
+
 pub fn reuse() {
     let fixture = Fixture::empty();
     let mut verify = fixture.juror("verify");
@@ -40,9 +43,19 @@ pub fn large_case() {
     // Not the same bytes as the output, so that the checker has to read both through.
     fixture.write("pairs/1.ans", input.replace('\n', " "));
     fixture.write("copy.c", COPY);
+    fixture.write("checker.c", READ_AND_ACCEPT);
     drop(input);
 
-    let mut judge = fixture.juror("judge pairs copy.c --fresh --time-limit 20");
+    println!("191 MiB each of input, answer and output (target: none held twice)");
+    for checker in ["tokens", "checker.c"] {
+        judge_large_case(&fixture, checker);
+    }
+}
+
+fn judge_large_case(fixture: &Fixture, checker: &str) {
+    let mut judge = fixture.juror(&format!(
+        "judge pairs copy.c --fresh --time-limit 20 --checker {checker}"
+    ));
     time(&mut judge);
     let before = memory_files_mib();
     let (seconds, memory, in_files) = std::thread::scope(|scope| {
@@ -55,9 +68,7 @@ pub fn large_case() {
         let (seconds, memory) = judging.join().unwrap();
         (seconds, memory, most - before)
     });
-    println!(
-        "191 MiB in and 191 MiB out: {seconds:.2} s, juror {memory:.0} MiB, memory files {in_files:.0} MiB (target: neither held twice)"
-    );
+    println!("{checker:9} {seconds:.2} s, juror {memory:.0} MiB, memory files {in_files:.0} MiB");
 }
 
 /// All shared memory on the machine, which is where a run's input and output are.

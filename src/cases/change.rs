@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use super::lock;
 use crate::cache::Cache;
 use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
@@ -75,7 +76,10 @@ pub fn apply(cache: &Cache, changes: &[Change]) -> Result<Vec<Diagnostic>> {
             .map(|new| Draft::write(path, |file| new.copy_to(file)));
         drafts.push(draft.transpose()?);
     }
-    for (change, draft) in changes.iter().zip(drafts) {
+    // Removals, the lock, then the rest: wherever this is cut short, the lock knows every file of ours.
+    let mut steps: Vec<_> = changes.iter().zip(drafts).collect();
+    steps.sort_by_key(|(change, draft)| (draft.is_some(), !change.path.ends_with(lock::FILE)));
+    for (change, draft) in steps {
         let path = &change.path;
         if let Some(draft) = draft {
             draft.publish()?;

@@ -11,6 +11,7 @@ use crate::digest::Digest;
 use crate::problem::Problem;
 use crate::{folder, text};
 
+pub const FILE: &str = "cases.lock";
 const FORMAT_LINE: &str = "format 1";
 const PREAMBLE: &str =
     "# Written by `juror gen`: the files that it made, with their BLAKE3 digests.";
@@ -22,7 +23,7 @@ pub struct Lock {
 
 impl Lock {
     pub fn path(problem: &Problem) -> PathBuf {
-        problem.folder.join("cases.lock")
+        problem.folder.join(FILE)
     }
 
     /// The file as it is on disk, if it is.
@@ -70,6 +71,9 @@ impl Lock {
 
     /// `file` is relative to the problem's folder.
     pub fn digest(&self, file: &Path) -> Option<Digest> {
+        if self.digests.is_empty() {
+            return None;
+        }
         self.digests.get(&text::name(file)).copied()
     }
 

@@ -58,16 +58,54 @@ pub fn load(harness: &Harness, problem: &Problem) -> Result<Cases> {
             answer: Content::load(&problem.folder.join(answer), Form::Text)?,
         })
     })?;
+    let lock = Lock::read(problem)?;
+    let edited = first_edited(problem, &lock, &listing, &cases);
     if !pinned.is_empty() {
-        cases.extend(remake_pinned(harness, problem, &pinned)?);
+        cases.extend(remake_pinned(harness, problem, &lock, &pinned)?);
     }
-    finish(problem, cases, &listing.strays)
+    let mut loaded = finish(problem, cases, &listing.strays)?;
+    loaded.warnings.extend(edited);
+    Ok(loaded)
 }
 
-fn remake_pinned(harness: &Harness, problem: &Problem, recipes: &[&Recipe]) -> Result<Vec<Case>> {
-    let lock = Lock::read(problem)?;
+fn first_edited(
+    problem: &Problem,
+    lock: &Lock,
+    listing: &Listing,
+    cases: &[Case],
+) -> Option<Diagnostic> {
+    let sides = listing.cases.iter().zip(cases).flat_map(|(files, case)| {
+        [
+            (Some(&files.input), &case.input),
+            (files.answer.as_ref(), &case.answer),
+        ]
+    });
+    let mut edited = sides.filter_map(|(file, content)| {
+        file.filter(|file| {
+            lock.digest(file)
+                .is_some_and(|made| made != content.digest())
+        })
+    });
+    let path = problem.folder.join(edited.next()?);
+    let message = format!(
+        "{} is not as it was generated, so the verdict may be wrong",
+        text::path(&path)
+    );
+    Some(
+        Diagnostic::warning(message)
+            .file(&path)
+            .help(format!("run `juror gen {}`", problem.name)),
+    )
+}
+
+fn remake_pinned(
+    harness: &Harness,
+    problem: &Problem,
+    lock: &Lock,
+    recipes: &[&Recipe],
+) -> Result<Vec<Case>> {
     let maker = Maker::build(harness, problem, recipes)?;
-    let inputs = maker.inputs(recipes, &lock)?;
+    let inputs = maker.inputs(recipes, lock)?;
     let made: Vec<_> = recipes.iter().zip(inputs).collect();
     parallel::try_map(&made, |(recipe, input)| {
         let answer = maker.answer_for(recipe, input)?;

@@ -41,7 +41,7 @@ impl<'h> Toolkit<'h> {
 
 pub struct Plan {
     pub cases: Cases,
-    /// What `gen` would do, in the order that it would.
+    /// What `gen` would do.
     pub changes: Vec<Change>,
 }
 
@@ -118,7 +118,6 @@ pub fn plan(problem: &Problem, toolkit: &Toolkit, listing: &Listing) -> Result<P
             None => strays.push(file),
         }
     }
-    // Last, so that an interrupted `gen` still knows the old files for its own.
     if lock != planner.lock {
         changes.push(Change::new(
             Lock::path(problem),
@@ -188,32 +187,76 @@ impl Planner<'_, '_> {
             }
         };
         self.validate(slot.name, recipe, &input_side.file, input)?;
-        let commit = recipe.is_none_or(|recipe| recipe.commit);
-        if recipe.is_some() {
-            self.produce(&mut settled, &input_side, input, commit)?;
+        if let Some(recipe) = recipe {
+            self.produce(&mut settled, &input_side, input, recipe.commit)?;
         }
 
-        let hand_written = self.hand_written(&answer_side);
-        let made = match recipe {
-            Some(recipe) => self.toolkit.maker.answer_for(recipe, input)?,
-            None if hand_written.is_some() => None,
-            None => self.toolkit.maker.answer(slot.name, input)?,
-        };
-        // A person's answer stands in for the reference solution's, but not for the manifest's.
-        let is_dictated = recipe.is_some_and(|recipe| recipe.answer.is_some() || !commit);
-        let made = made.filter(|made| is_dictated || hand_written.is_none_or(|own| own == made));
-        if let Some(made) = &made {
-            self.produce(&mut settled, &answer_side, made, commit)?;
-        }
-        let answer = made.or_else(|| answer_side.on_disk.clone());
+        let is_same_input = recipe.is_none() || input_side.on_disk.as_ref() == Some(input);
         let case = Case {
             name: slot.name.to_owned(),
             input: input.clone(),
-            answer: answer.ok_or_else(|| self.unanswerable(slot.name, &answer_side.file))?,
+            answer: self.answer(&mut settled, slot, input, &answer_side, is_same_input)?,
         };
         self.check_answer(&case, &answer_side, recipe)?;
         settled.case = Some(case);
         Ok(settled)
+    }
+
+    fn answer(
+        &self,
+        settled: &mut Settled,
+        slot: &Slot,
+        input: &Content,
+        side: &Side,
+        is_same_input: bool,
+    ) -> Result<Content> {
+        let recipe = slot.generated.as_ref().map(|(recipe, _)| *recipe);
+        let made = match (recipe, self.hand_written(side)) {
+            (None, Some(own)) => return Ok(own.clone()),
+            (None, None) => self.toolkit.maker.answer(slot.name, input)?,
+            // A person's answer stands in for the reference solution's, but not for the manifest's.
+            (Some(recipe), Some(own)) if recipe.answer.is_none() && recipe.commit => {
+                self.require_agreement(slot.name, input, own, side)?;
+                return Ok(own.clone());
+            }
+            (Some(recipe), _) => self.toolkit.maker.answer_for(recipe, input)?,
+        };
+        // With nothing to make one, the answer from before holds for as long as its input does.
+        let answer = made.or_else(|| side.on_disk.clone().filter(|_| is_same_input));
+        let answer = answer.ok_or_else(|| self.unanswerable(slot.name, &side.file))?;
+        self.produce(
+            settled,
+            side,
+            &answer,
+            recipe.is_none_or(|recipe| recipe.commit),
+        )?;
+        Ok(answer)
+    }
+
+    /// The manifest's input may have changed since a person wrote its answer.
+    fn require_agreement(
+        &self,
+        name: &str,
+        input: &Content,
+        own: &Content,
+        side: &Side,
+    ) -> Result<()> {
+        let Some(made) = self.toolkit.maker.answer(name, input)? else {
+            return Ok(());
+        };
+        let ruling = self.toolkit.checker.check(input, own, &made)?;
+        if ruling.verdict != Verdict::WrongAnswer {
+            return Ok(());
+        }
+        let path = self.problem.folder.join(&side.file);
+        let message = format!(
+            "{} was written by hand, and the reference solution disagrees: {}",
+            text::path(&path),
+            ruling.message
+        );
+        Err(Diagnostic::failure(message)
+            .file(&path)
+            .help("correct one of the two, or remove the file"))
     }
 
     /// Records that `gen` makes this file, and what it has to do to the disk for that.
@@ -224,20 +267,29 @@ impl Planner<'_, '_> {
         content: &Content,
         commit: bool,
     ) -> Result<()> {
-        settled.made.push((side.file.clone(), content.clone()));
         let wanted = commit.then(|| content.clone());
-        if side.on_disk == wanted {
-            return Ok(());
-        }
         let path = self.problem.folder.join(&side.file);
-        if self.hand_written(side).is_some() {
-            let message = format!(
-                "{} was added by hand, and problem.toml makes a file of that name",
-                text::path(&path)
-            );
-            return Err(Diagnostic::bad_input(message)
-                .file(&path)
-                .help("rename one of the two, or remove the file"));
+        // The lock lists a case that is not committed without there being a file of ours.
+        let is_a_persons = side.on_disk.is_some()
+            && (self.hand_written(side).is_some() || !(commit || self.is_untouched_and_ours(side)));
+        match (is_a_persons, side.on_disk == wanted) {
+            // It stays theirs, though it happens to be what would be generated.
+            (true, true) => return Ok(()),
+            (true, false) => {
+                let message = format!(
+                    "{} was added by hand, and problem.toml makes a file of that name",
+                    text::path(&path)
+                );
+                return Err(Diagnostic::bad_input(message)
+                    .file(&path)
+                    .help("rename one of the two, or remove the file"));
+            }
+            (false, is_current) => {
+                settled.made.push((side.file.clone(), content.clone()));
+                if is_current {
+                    return Ok(());
+                }
+            }
         }
         let mut change = Change::new(path, side.on_disk.clone(), wanted);
         change.undoes_an_edit = side.on_disk.is_some() && !self.is_untouched_and_ours(side);

@@ -41,8 +41,14 @@ impl<'h> Validator<'h> {
         let start = excerpt::Excerpt::start(input)
             .map_err(content::unreadable)?
             .text;
+        let lines: String = start
+            .lines()
+            .map(|line| excerpt::visible(line) + "↵\n")
+            .collect();
         let error = Diagnostic::bad_input(format!("{name} is not a valid input"));
-        Ok(Some(error.detail(format!("{reason}\nthe input:\n{start}"))))
+        Ok(Some(error.detail(format!(
+            "{reason}\nthe input, with its line ends shown:\n{lines}"
+        ))))
     }
 
     /// Why the input called `name` is not valid, or `None` if it is.
@@ -54,7 +60,11 @@ impl<'h> Validator<'h> {
         let objection = match self.program.breach(&execution, &self.limits, &[ACCEPT]) {
             None => None,
             // A failed assertion is the usual way for a validator to object.
-            Some(breach) if breach.is_crash() && breach != Breach::ExitCode(0) => {
+            Some(breach)
+                if breach.is_crash()
+                    && breach != Breach::ExitCode(0)
+                    && !breach.may_be_the_machines_doing() =>
+            {
                 let printed =
                     excerpt::last_lines(&execution.stdout).map_err(content::unreadable)?;
                 let reasons = [

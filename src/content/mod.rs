@@ -121,10 +121,18 @@ impl Content {
         self.len
     }
 
-    /// The bytes, if they are few enough to be kept in memory.
+    /// The bytes, if they are few enough to pass around by the thousand.
     pub fn inline(&self) -> Option<&[u8]> {
         match &self.body {
-            Body::Bytes(bytes) => Some(bytes),
+            Body::Bytes(bytes) if bytes.len() <= INLINE => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The unnamed file that holds the bytes, if one does.
+    pub fn open_file(&self) -> Option<&File> {
+        match &self.body {
+            Body::Open(file) => Some(file),
             _ => None,
         }
     }

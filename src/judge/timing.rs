@@ -85,8 +85,6 @@ fn is_doubtful(execution: &Execution, breach: Option<&Breach>) -> bool {
             usage.wall > usage.cpu.mul_f64(1.25) + Duration::from_millis(10)
         }
         Some(Breach::Waiting { .. }) => execution.ending == Ending::Stopped(Stop::Starved),
-        // The kernel sends this when the whole machine is out of memory.
-        Some(Breach::Signal(signal)) => *signal == libc::SIGKILL,
-        _ => false,
+        other => other.is_some_and(Breach::may_be_the_machines_doing),
     }
 }

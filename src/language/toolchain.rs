@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 
 use super::Language;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::digest::{Digest, Key};
 use crate::text;
 
 /// What is shown of a prefix that a toolchain is installed under. Never all of it: the prefix may
@@ -24,6 +25,8 @@ pub struct Toolchain {
     pub linker: Option<PathBuf>,
     /// The first line of `--version`.
     pub version: String,
+    /// Changes with whatever else `locate` lists, such as the packages that can be imported.
+    pub installed: Digest,
     pub readable: Vec<PathBuf>,
     pub environment: Vec<OsString>,
 }
@@ -37,11 +40,14 @@ impl Toolchain {
         let found = language.commands.iter().find_map(|name| on_path(name));
         let mut tool = found
             .ok_or_else(|| missing(format!("there is no {}", language.commands.join(" or "))))?;
+        let mut installed = Key::new("installed");
         if let Some(locate) = &language.locate {
-            tool = ask(&tool, &locate.arguments).map_err(missing)?.into();
+            let answer = ask(&tool, &locate.arguments).map_err(missing)?;
+            installed.part(&answer);
+            tool = OsStr::from_bytes(first_line(&answer)).into();
             tool.extend(&locate.then);
         }
-        let version = text::inline(ask(&tool, &["--version"]).map_err(missing)?.as_bytes());
+        let version = text::inline(first_line(&ask(&tool, &["--version"]).map_err(missing)?));
         let linker = language.linker.as_ref().map(|name| {
             on_path(name).ok_or_else(|| missing(format!("there is no linker `{name}`")))
         });
@@ -60,6 +66,7 @@ impl Toolchain {
             tool,
             linker,
             version,
+            installed: installed.finish(),
             readable,
             environment,
         })
@@ -130,25 +137,22 @@ fn on_path(name: &str) -> Option<PathBuf> {
         .find(is_usable)
 }
 
-/// The first line that a trusted program prints. It runs unconfined, and so not in the current
+/// What a trusted program prints. It runs unconfined, and so not in the current
 /// folder, where a stranger's `rust-toolchain.toml` could make a shim run anything.
-fn ask(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<OsString, String> {
+fn ask(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, String> {
     let output = Command::new(program)
         .args(arguments)
         .current_dir("/")
         .stdin(Stdio::null())
         .output()
         .map_err(|error| format!("{} does not start ({error})", program.display()))?;
-    let first_line = |bytes: &[u8]| {
-        bytes
-            .split(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or(&[])
-            .to_vec()
-    };
     if !output.status.success() {
         let complaint = text::inline(first_line(&output.stderr));
         return Err(format!("{} fails ({complaint})", program.display()));
     }
-    Ok(OsStr::from_bytes(&first_line(&output.stdout)).to_owned())
+    Ok(output.stdout)
+}
+
+fn first_line(bytes: &[u8]) -> &[u8] {
+    bytes.split(|&byte| byte == b'\n').next().unwrap_or(&[])
 }

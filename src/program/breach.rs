@@ -78,8 +78,8 @@ impl Breach {
                 wall: usage.wall,
                 cpu: usage.cpu,
             },
-            Ending::Signalled(_)
-                if usage.stack_limit < limits.memory && usage.memory >= usage.stack_limit =>
+            Ending::Signalled(signal)
+                if usage.stack_limit < limits.memory && may_have_overflowed(signal, execution) =>
             {
                 Self::StackCapped {
                     cap: usage.stack_limit,
@@ -103,9 +103,11 @@ impl Breach {
             return self;
         }
         let limit = limits.memory;
-        let last_words = execution.stderr.tail(16 * 1024).unwrap_or_default();
-        let said = |phrase: &String| memchr::memmem::find(&last_words, phrase.as_bytes()).is_some();
-        if language.out_of_memory.iter().any(said) {
+        if language
+            .out_of_memory
+            .iter()
+            .any(|phrase| said(execution, phrase))
+        {
             return Self::Allocation { limit };
         }
         match (self == Self::Signal(libc::SIGSEGV)).then(|| static_size(executable)) {
@@ -126,9 +128,26 @@ impl Breach {
         }
     }
 
+    /// Whether it was killed the way that the kernel kills when the whole machine is out of memory.
+    pub fn may_be_the_machines_doing(&self) -> bool {
+        *self == Self::Signal(libc::SIGKILL)
+    }
+
     pub fn is_crash(&self) -> bool {
         matches!(self, Self::Signal(_) | Self::ExitCode(_))
     }
+}
+
+fn may_have_overflowed(signal: i32, execution: &Execution) -> bool {
+    // Rust catches the fault, says what it was, and aborts.
+    let looks_so =
+        signal == libc::SIGSEGV || (signal == libc::SIGABRT && said(execution, "stack overflow"));
+    looks_so && execution.usage.memory >= execution.usage.stack_limit
+}
+
+fn said(execution: &Execution, phrase: &str) -> bool {
+    let last_words = execution.stderr.tail(16 * 1024).unwrap_or_default();
+    memchr::memmem::find(&last_words, phrase.as_bytes()).is_some()
 }
 
 /// How much memory an executable's code and static data take once loaded.
@@ -290,5 +309,11 @@ mod tests {
         let crash = Ending::Signalled(libc::SIGSEGV);
         assert_eq!(verdict(crash, capped), Some(Verdict::JudgeError));
         assert_eq!(verdict(crash, |_| ()), Some(Verdict::RunTimeError));
+        for other in [libc::SIGFPE, libc::SIGABRT] {
+            assert_eq!(
+                verdict(Ending::Signalled(other), capped),
+                Some(Verdict::RunTimeError)
+            );
+        }
     }
 }

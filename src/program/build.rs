@@ -24,6 +24,9 @@ const MESSAGE_BYTES: u64 = 16 * KIB;
 const MESSAGE_LINES: usize = 40;
 const MESSAGE_LINE_LENGTH: usize = 300;
 
+/// What gcc says, also as Rust's linker, when one of its stages is killed.
+const KILLED_FROM_OUTSIDE: &str = ": fatal error: Killed signal terminated program";
+
 /// The source's own fault.
 #[derive(Debug)]
 pub struct CompileError {
@@ -38,7 +41,8 @@ pub fn key(harness: &Harness, toolchain: &Toolchain, source: &Source, limits: Li
     // An unconfined compiler can include files that the key knows nothing of.
     key.part(harness.sandbox.mode().name());
     key.setting(source.language)
-        .setting(toolchain)
+        .setting(&(&toolchain.tool, &toolchain.linker, &toolchain.version))
+        .part(toolchain.installed)
         .setting(&limits);
     key.setting(&source.entry).setting(&source.compiled);
     for (name, content) in &source.files {
@@ -59,7 +63,13 @@ pub fn build(
     if let Some(files) = harness.cache.lease(key) {
         return Ok(Ok((key, files)));
     }
-    (harness.listener)(Event::Building(&text::path(&source.path)));
+    // A bundled problem is unpacked below a numbered folder in the session.
+    let unpacked = source.path.strip_prefix(harness.cache.session());
+    let name = unpacked.map_or_else(
+        |_| text::path(&source.path),
+        |path| text::name(PathBuf::from_iter(path.iter().skip(1))),
+    );
+    (harness.listener)(Event::Building(&name));
     let header = header::precompiled(harness, toolchain, source);
     let mut compiler = Compiler::start(harness, toolchain, limits, header.as_ref())?;
     Ok(match compiler.compile_with_best_flags(source)? {
@@ -162,6 +172,14 @@ impl<'a> Compiler<'a> {
                 .map_err(content::unreadable)?,
         );
         let said = text::printable(said);
+        if breach.may_be_the_machines_doing() || said.contains(KILLED_FROM_OUTSIDE) {
+            let message = format!(
+                "the system killed the compiler while it built {}",
+                text::path(&source.path)
+            );
+            return Err(Diagnostic::harness(message)
+                .help("the machine is probably out of memory; use fewer jobs with -j"));
+        }
         if self.disk_is_full() {
             return Err(cache.unwritable(&io::ErrorKind::StorageFull.into()));
         }

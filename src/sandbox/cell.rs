@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustix::fs::MemfdFlags;
+use rustix::fs::{MemfdFlags, SealFlags};
 
 use super::protocol::{self, Inbox, Reply, Request, Runs, Setup};
 use super::{Ending, Execution, Profile, Sandbox, roster};
@@ -192,10 +192,18 @@ impl<'s> Cell<'s> {
 }
 
 fn memory_file() -> io::Result<File> {
-    Ok(rustix::fs::memfd_create(c"juror", MemfdFlags::CLOEXEC)?.into())
+    Ok(rustix::fs::memfd_create(c"juror", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
 }
 
 fn copy_of(content: &Content) -> io::Result<File> {
+    // An earlier run's output can be shared as it is, once nobody can change it.
+    let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK;
+    if let Some(output) = content
+        .open_file()
+        .filter(|file| rustix::fs::fcntl_add_seals(file, seals).is_ok())
+    {
+        return File::open(format!("/proc/self/fd/{}", output.as_raw_fd()));
+    }
     let mut file = memory_file()?;
     content.copy_to(&file)?;
     file.rewind()?;

@@ -20,6 +20,7 @@ mod supervisor;
 use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 
+use rustix::process::Resource;
 use serde::{Deserialize, Serialize};
 
 pub use cell::{Cell, Run, Turn};
@@ -51,6 +52,21 @@ pub struct Profile {
     /// `NAME=value` pairs. `HOME` and `TMPDIR` are added, and name the scratch folder.
     pub environment: Vec<std::ffi::OsString>,
     pub scratch_bytes: u64,
+}
+
+/// Limits that programs would inherit from the user's shell, with `ulimit`'s option for each.
+const INHERITED_LIMITS: [(Resource, &str); 5] = [
+    (Resource::Stack, "s"),
+    (Resource::As, "v"),
+    (Resource::Data, "d"),
+    (Resource::Cpu, "t"),
+    (Resource::Fsize, "f"),
+];
+
+/// The hard limits that a supervisor may be unable to lift, as `ulimit`'s option and the value.
+pub fn ceilings() -> Vec<(&'static str, u64)> {
+    let hard = |(resource, option)| Some((option, rustix::process::getrlimit(resource).maximum?));
+    INHERITED_LIMITS.into_iter().filter_map(hard).collect()
 }
 
 pub struct Sandbox {

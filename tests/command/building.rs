@@ -260,3 +260,21 @@ fn the_big_header_is_precompiled_once_it_is_in_demand() {
         assert_eq!(is_precompiled(), n >= 3);
     }
 }
+
+#[test]
+fn a_compiler_that_the_system_kills_is_no_compile_error() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    project.write("main.c", c(&format!("/* heavy */ {DOUBLE}")));
+    let path = path_with(
+        &project,
+        "gcc",
+        "grep -qs heavy main.c && kill -9 $$; exec /usr/bin/gcc \"$@\"",
+    );
+    let ran = project
+        .command("judge pairs main.c")
+        .env("PATH", path)
+        .assert();
+    ran.code(3)
+        .stderr(says(&["the system killed the compiler", "-j"]));
+}

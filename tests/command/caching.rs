@@ -234,3 +234,35 @@ fn a_full_disk_is_the_harnesses_error_and_never_a_verdict() {
             .stdout(says(&["CE "]).not());
     }
 }
+
+#[test]
+fn a_crash_for_want_of_a_package_does_not_outlive_its_installation() {
+    needs!("python3");
+    let project = Project::with_pairs();
+    let venv = project.path("venv");
+    Command::new("python3")
+        .args(["-m", "venv", "--without-pip"])
+        .arg(&venv)
+        .assert()
+        .success();
+    project.write("main.py", "import doubling");
+    let judge = || {
+        submission_of(
+            project
+                .command("judge pairs main.py")
+                .env("PATH", venv.join("bin")),
+        )
+    };
+    assert_verdict(&judge(), "RTE", "");
+    let version = fs::read_dir(venv.join("lib"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap();
+    fs::write(
+        version.path().join("site-packages/doubling.py"),
+        "print(2 * int(input()))",
+    )
+    .unwrap();
+    assert_verdict(&judge(), "AC", "");
+}

@@ -192,3 +192,25 @@ fn check_finds_or_makes_the_answer() {
         .code(2)
         .stderr(says(&["--answer"]));
 }
+
+#[test]
+fn a_checker_reads_a_long_output_in_full_and_cannot_change_it() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    let count = r#"long n = 0; while (getchar() == 'x') n++;
+        FILE *same = fopen("/dev/stdin", "r+"); if (same) fputs("forged", same), fclose(same);
+        fprintf(stderr, "%ld", n); return 43;"#;
+    project.write("checker.c", c(count));
+    let judged = project.judge(
+        "main.c",
+        c("for (int i = 0; i < 100000; i++) putchar('x');"),
+        "--checker checker.c",
+    );
+    assert_eq!(judged["message"], "100000");
+    assert!(
+        judged["failure"]["output"]["text"]
+            .as_str()
+            .unwrap()
+            .starts_with("xxx")
+    );
+}

@@ -321,3 +321,60 @@ fn the_lock_cannot_point_gen_at_other_files() {
         &["line 11 of cases/double/cases.lock", "conflict markers"],
     );
 }
+
+#[test]
+fn a_persons_file_stays_theirs_even_if_it_is_just_what_gen_would_write() {
+    needs!("gcc");
+    let project = Project::ungenerated();
+    project
+        .write("cases/double/sample/1.ans", "2\n")
+        .write("cases/double/edge/zero.in", "0\n");
+    project.run("gen").success();
+    project.run("gen --check").success();
+
+    project.edit_manifest(r#"input = "1""#, r#"input = "4""#);
+    refused(
+        &project,
+        "gen",
+        3,
+        &["sample/1.ans was written by hand", "disagrees"],
+    );
+    project
+        .edit_manifest(r#"input = "4""#, r#"input = "1""#)
+        .edit_manifest("zero", "nought")
+        .run("gen")
+        .success();
+    assert_eq!(project.read("cases/double/edge/zero.in"), "0\n");
+}
+
+#[test]
+fn a_persons_file_under_a_pinned_cases_name_is_not_removed() {
+    needs!("gcc");
+    let project = Project::ungenerated();
+    project
+        .edit_manifest("count = 2", "count = 2\ncommit = false")
+        .run("gen")
+        .success();
+    project.write("cases/double/random/1.in", "5\n");
+    refused(&project, "gen", 2, &["random/1.in was added by hand"]);
+}
+
+#[test]
+fn a_changed_input_never_keeps_its_old_answer() {
+    needs!("gcc");
+    let project = Project::good();
+    project
+        .edit_manifest("reference = \"accepted/right.c\"", "")
+        .run("gen --check")
+        .success();
+    project.edit_manifest(r#"input = "0""#, r#"input = "8""#);
+    refused(&project, "gen", 2, &["edge/zero has no answer"]);
+}
+
+#[test]
+fn white_space_that_a_validator_minds_is_made_visible() {
+    needs!("gcc");
+    let project = Project::good();
+    project.write("cases/double/edge/mine.in", "-1  \n\n");
+    refused(&project, "gen", 2, &["-1··↵\n", " ↵\n"]);
+}

@@ -175,3 +175,16 @@ fn judging_on_cases_that_are_not_all_there_is_refused() {
         .code(2)
         .stderr(says(&["edge/zero is missing", "juror gen double"]));
 }
+
+#[test]
+fn judging_on_an_edited_generated_case_is_warned_of() {
+    needs!("gcc");
+    let project = Project::good();
+    project
+        .write("cases/double/edge/zero.in", "7\n")
+        .write("main.c", c(DOUBLE));
+    project.run("judge double main.c").code(1).stderr(says(&[
+        "zero.in is not as it was generated",
+        "juror gen double",
+    ]));
+}

@@ -323,3 +323,20 @@ fn allowances_overrides_and_options_set_the_limits() {
     );
     assert_eq!(limits(""), (4000.0, 232.0));
 }
+
+#[test]
+fn the_soft_limits_of_the_users_shell_do_not_reach_the_program() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    let reserve =
+        "if (mmap(0, 3L << 30, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED) return 1;";
+    project.write("main.c", c(&format!("{reserve} {DOUBLE}")));
+    let script = r#"ulimit -Sv 2000000; exec "$0" judge pairs main.c -j 1 "$@""#;
+    let judged =
+        submission_of(
+            project
+                .command_of("sh")
+                .args(["-c", script, crate::project::JUROR]),
+        );
+    assert_verdict(&judged, "AC", "");
+}

@@ -193,3 +193,15 @@ fn one_broken_problem_does_not_stop_the_others() {
         .code(2)
         .stderr(says(&["cases/broken/problem.toml"]));
 }
+
+#[test]
+fn many_long_inputs_in_the_manifest_are_no_trouble() {
+    needs!("gcc");
+    let project = Project::ungenerated();
+    let long = format!(
+        "[[cases]]\ngroup = 'long'\ninput = '{{n}}{}'\ncount = 200\n",
+        " ".repeat(15_000)
+    );
+    project.extend_manifest(&long).run("gen").success();
+    project.run("verify -j 1").success();
+}

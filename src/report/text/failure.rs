@@ -1,6 +1,6 @@
 //! The panel that shows why a submission failed.
 
-use super::{BAD, BOLD, DIM, GOOD, paint, verdict_style};
+use super::{BAD, BOLD, DIM, GOOD, paint, sandbox, verdict_style};
 use crate::excerpt::{self, Excerpt};
 use crate::judge::{Evidence, Judgement};
 use crate::limits::Size;
@@ -35,12 +35,14 @@ pub fn checked(checked: &Checked) -> String {
     if !checked.message.is_empty() {
         page += &format!(": {}", checked.message);
     }
-    page + "\n"
-        + &checked
+    page += "\n";
+    page.extend(
+        checked
             .failure
             .as_ref()
-            .map(|evidence| panel(evidence, verdict))
-            .unwrap_or_default()
+            .map(|evidence| panel(evidence, verdict) + "\n"),
+    );
+    page + &paint(DIM, sandbox(checked.sandbox)) + "\n"
 }
 
 fn panel(evidence: &Evidence, verdict: Verdict) -> String {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use rustix::process::Pid;
 
 use crate::limits::KIB;
+use crate::sandbox::MOST_TASKS;
 
 /// Fixed for /proc on both architectures, whatever the kernel's own tick.
 const MILLISECONDS_PER_TICK: u64 = 10;
@@ -101,7 +102,8 @@ fn reaped_cpu(pid: Pid) -> Duration {
     Duration::from_millis(ticks * MILLISECONDS_PER_TICK)
 }
 
-/// Every process below the supervisor. Orphans stay below it, as it is their reaper.
+/// Every process below the supervisor. Orphans stay below it, as it is their reaper. The search
+/// ends once there are too many, or a program that forks fast enough could keep it going.
 pub fn descendants() -> Vec<Pid> {
     fn children(process: impl std::fmt::Display) -> Vec<Pid> {
         let lists: Vec<_> = threads(process)
@@ -113,7 +115,10 @@ pub fn descendants() -> Vec<Pid> {
     }
     let mut found = children("self");
     let mut visited = 0;
-    while let Some(&pid) = found.get(visited) {
+    while let Some(&pid) = found
+        .get(visited)
+        .filter(|_| found.len() as u64 <= MOST_TASKS)
+    {
         found.extend(children(pid));
         visited += 1;
     }

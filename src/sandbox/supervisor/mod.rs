@@ -22,13 +22,11 @@ use std::process::exit;
 use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::Mode;
 use super::protocol::{self, Inbox, MOST_FILES, Request, SUPERVISOR, Setup};
+use super::{INHERITED_LIMITS, Mode, Role};
 use footprint::Footprint;
 use launch::Launcher;
 use ticker::Ticker;
-
-const MOST_OPEN_FILES: u64 = 1024;
 
 /// `Err` says which step failed and why.
 type Attempt<T> = Result<T, String>;
@@ -79,7 +77,7 @@ fn serve(socket: BorrowedFd) -> Attempt<Infallible> {
 
 /// Returns the means to start programs, and the scratch folder.
 fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<(Launcher, File)> {
-    limit_resources()?;
+    limit_resources(setup.profile.role)?;
     let privilege = (setup.mode == Mode::Namespaces)
         .then(namespaces::unshare)
         .transpose()?;
@@ -145,15 +143,20 @@ fn forget_inheritance() -> Attempt<()> {
     Ok(())
 }
 
-fn limit_resources() -> Attempt<()> {
-    // Only root can lift a hard limit; for others the launcher makes do with what there is.
-    let _ = set_limit(Resource::Stack, None);
+fn limit_resources(role: Role) -> Attempt<()> {
+    for (resource, _) in INHERITED_LIMITS {
+        // Only root can lift a hard limit.
+        let hard = rustix::process::getrlimit(resource).maximum;
+        let _ = set_limit(resource, None).or_else(|_| set_limit(resource, hard));
+    }
     // A core limit of one byte, unlike zero, also keeps the kernel from calling a crash handler.
     set_limit(Resource::Core, Some(1))
         .or_else(|_| set_limit(Resource::Core, Some(0)))
         .step("turning off core dumps")?;
+    // Each pipe or socket can hold memory that is not counted as the program's.
+    let open_files = if role == Role::Submission { 128 } else { 1024 };
     let most = rustix::process::getrlimit(Resource::Nofile).maximum;
-    set_limit(Resource::Nofile, most.min(Some(MOST_OPEN_FILES))).step("limiting open files")
+    set_limit(Resource::Nofile, most.min(Some(open_files))).step("limiting open files")
 }
 
 fn set_limit(resource: Resource, value: Option<u64>) -> rustix::io::Result<()> {

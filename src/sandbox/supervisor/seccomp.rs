@@ -32,7 +32,7 @@ impl Password {
 const FREE: &[c_long] = &[
     // Descriptors and files. Which files is for the mounts or Landlock to say.
     SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2, SYS_write, SYS_writev, SYS_pwrite64,
-    SYS_pwritev, SYS_pwritev2, SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3,
+    SYS_pwritev, SYS_pwritev2, SYS_lseek, SYS_close, SYS_dup, SYS_dup3,
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2,
     SYS_readlinkat, SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_unlinkat,
     SYS_renameat2, SYS_linkat, SYS_symlinkat, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_umask,
@@ -199,7 +199,9 @@ fn allowed(role: Role, password: Password) -> Calls {
 
     match role {
         Role::Submission => {
-            let thread = Bits(0, NEW_NAMESPACES | CLONE_THREAD, CLONE_THREAD);
+            // Threads share one table of descriptors, so that the limit on it is for them all.
+            let shared = CLONE_THREAD | CLONE_FILES;
+            let thread = Bits(0, NEW_NAMESPACES | shared, shared);
             calls.when(SYS_clone, &[thread]);
             // Shared anonymous memory can be held without being resident, and so without counting.
             calls.when(SYS_mmap, &[Bits(3, MAP_SHARED, 0)]);
@@ -208,7 +210,7 @@ fn allowed(role: Role, password: Password) -> Calls {
         Role::Tool => {
             calls.when(SYS_clone, &[Bits(0, NEW_NAMESPACES, 0)]);
             calls.always(native::FORKS);
-            calls.always(&[SYS_mmap]);
+            calls.always(&[SYS_mmap, SYS_close_range]);
         }
     }
     for call in [SYS_clone, SYS_setpgid, SYS_prctl, SYS_seccomp] {
