@@ -2,25 +2,26 @@
 
 mod bundled;
 mod files;
+mod limits;
 mod manifest;
 mod native;
 mod recipes;
+mod solutions;
 mod workspace;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use files::{CaseFiles, Listing};
+pub use limits::ProblemLimits;
 pub use recipes::check_name;
+pub use solutions::Solution;
 pub use workspace::{Found, Workspace};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
-use crate::language::Language;
-use crate::limits::{GIB, Limits, MIB, Override};
 use crate::program::{Program, Source};
 use crate::sandbox::Role;
 use crate::toml_file::TomlFile;
@@ -29,29 +30,6 @@ use crate::{folder, text};
 
 pub const MANIFEST: &str = "problem.toml";
 pub const DEFAULT_TOLERANCE: f64 = 1e-6;
-const DEFAULT_OUTPUT_LIMIT: u64 = 64 * MIB;
-
-/// The folders of reference solutions, and the verdicts that each permits.
-const KINDS: [(&str, &[Verdict]); 6] = {
-    use Verdict::*;
-    [
-        ("accepted", &[Accepted]),
-        ("wrong_answer", &[WrongAnswer]),
-        ("time_limit_exceeded", &[TimeLimitExceeded]),
-        ("run_time_error", &[RunTimeError]),
-        ("memory_limit_exceeded", &[MemoryLimitExceeded]),
-        (
-            "rejected",
-            &[
-                WrongAnswer,
-                TimeLimitExceeded,
-                MemoryLimitExceeded,
-                OutputLimitExceeded,
-                RunTimeError,
-            ],
-        ),
-    ]
-};
 
 #[derive(Debug)]
 pub struct Problem {
@@ -80,20 +58,6 @@ pub enum CheckerKind {
     Exact,
     Float { tolerance: f64 },
     Program(PathBuf),
-}
-
-#[derive(Clone, Debug)]
-pub struct ProblemLimits {
-    pub time: Duration,
-    pub memory: u64,
-    /// `None` leaves room for any answer.
-    pub output: Option<u64>,
-    languages: BTreeMap<String, Override>,
-    pub compiler: Limits,
-    pub checker: Limits,
-    pub validator: Limits,
-    /// Also for the reference solution, when it writes answers.
-    pub generator: Limits,
 }
 
 /// How one generated case is made.
@@ -155,13 +119,6 @@ impl Origin {
     }
 }
 
-pub struct Solution {
-    /// Its path below the solutions folder.
-    pub name: String,
-    pub path: PathBuf,
-    pub permitted: Vec<Verdict>,
-}
-
 impl CheckerKind {
     pub fn built_in(name: &str, tolerance: f64) -> Option<Self> {
         match name.to_ascii_lowercase().as_str() {
@@ -170,46 +127,6 @@ impl CheckerKind {
             "float" => Some(Self::Float { tolerance }),
             _ => None,
         }
-    }
-}
-
-impl Default for ProblemLimits {
-    fn default() -> Self {
-        let tool = |seconds, output| Limits {
-            time: Duration::from_secs(seconds),
-            memory: 2 * GIB,
-            output,
-        };
-        Self {
-            time: Duration::from_secs(2),
-            memory: 256 * MIB,
-            output: None,
-            languages: BTreeMap::new(),
-            compiler: tool(30, 256 * MIB),
-            checker: tool(10, DEFAULT_OUTPUT_LIMIT),
-            validator: tool(10, DEFAULT_OUTPUT_LIMIT),
-            generator: tool(30, GIB),
-        }
-    }
-}
-
-impl ProblemLimits {
-    /// The limits as the problem states them.
-    pub fn base(&self) -> Limits {
-        Limits {
-            time: self.time,
-            memory: self.memory,
-            output: self.output.unwrap_or(DEFAULT_OUTPUT_LIMIT),
-        }
-    }
-
-    /// The limits that a submission in `language` runs under.
-    pub fn for_submission(&self, harness: &Harness, language: &Language) -> Limits {
-        let mut limits = language.allowance.apply(self.base());
-        if let Some(own) = self.languages.get(&language.id) {
-            limits = own.apply(limits);
-        }
-        harness.settings.exact.apply(harness.scaled(limits))
     }
 }
 
@@ -254,55 +171,4 @@ impl Problem {
         let source = Source::read_tool(path, elsewhere.unwrap_or(&self.boundary))?;
         Program::build_needed(harness, source, Role::Tool, self.limits.compiler)
     }
-
-    /// The reference solutions, kind by kind.
-    pub fn list_solutions(&self) -> Result<Vec<Solution>> {
-        let mut ranked = Vec::new();
-        for kind in folder::children(&self.solutions)? {
-            let kind_name = kind.file_name().unwrap_or_default();
-            let rank = KINDS
-                .iter()
-                .position(|(name, _)| kind_name.eq_ignore_ascii_case(name));
-            let Some(rank) = rank.filter(|_| kind.is_dir()) else {
-                // Notes may lie here, but a solution that would never be run may not.
-                if kind.is_dir() || crate::language::of_file(&kind).is_some() {
-                    return Err(misplaced(&kind));
-                }
-                continue;
-            };
-            let is_notes = |path: &PathBuf| {
-                path.extension()
-                    .is_some_and(|end| end.eq_ignore_ascii_case("md"))
-            };
-            for path in folder::children(&kind)?
-                .into_iter()
-                .filter(|path| !is_notes(path))
-            {
-                folder::require_inside(&path, &self.boundary)?;
-                let name =
-                    text::name(Path::new(kind_name).join(path.file_name().unwrap_or_default()));
-                let own = self.expectations.get(&name).map(Vec::as_slice);
-                let permitted = own.unwrap_or(KINDS[rank].1).to_vec();
-                ranked.push((
-                    rank,
-                    Solution {
-                        name,
-                        path,
-                        permitted,
-                    },
-                ));
-            }
-        }
-        ranked.sort_by_key(|(rank, _)| *rank);
-        Ok(ranked.into_iter().map(|(_, solution)| solution).collect())
-    }
-}
-
-fn misplaced(path: &Path) -> Diagnostic {
-    let kinds: Vec<_> = KINDS.iter().map(|(name, _)| *name).collect();
-    let message = format!("{} does not say which verdict to expect", text::path(path));
-    Diagnostic::bad_input(message).file(path).help(format!(
-        "keep each solution in a folder called one of: {}",
-        kinds.join(", ")
-    ))
 }

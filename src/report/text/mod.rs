@@ -3,7 +3,9 @@
 mod diagnostic;
 mod doctor;
 mod failure;
+mod judge;
 mod matrix;
+mod verify;
 
 use std::fmt::Display;
 
@@ -18,7 +20,7 @@ use super::{Command, Report};
 use crate::diagnostic::Severity;
 use crate::limits::{Limits, Size, Time};
 use crate::outcome::Outcome;
-use crate::text::{self, count};
+use crate::text::count;
 use crate::verdict::Verdict;
 
 const BOLD: Style = Style::new().bold();
@@ -73,6 +75,16 @@ fn sandbox(name: &str) -> String {
     }
 }
 
+fn reuse(how_many: usize, of_what: &str) -> String {
+    match how_many {
+        0 => String::new(),
+        _ => format!(
+            "Reused earlier results for {}; --fresh runs them again.\n",
+            count(how_many, of_what)
+        ),
+    }
+}
+
 /// Everything but the errors and warnings, which go to standard error.
 pub fn render(report: &Report, width: usize) -> String {
     let Some(mode) = report.sandbox else {
@@ -81,13 +93,13 @@ pub fn render(report: &Report, width: usize) -> String {
     let mut page = String::new();
     for outcome in &report.problems {
         page += &match report.command {
-            Command::Verify => verification(outcome, width),
+            Command::Verify => verify::problem(outcome, width),
             Command::Gen => regeneration(outcome),
-            Command::Judge => judging(outcome),
+            Command::Judge => judge::page(outcome),
         };
     }
     if report.command == Command::Verify {
-        page += &verification_summary(report);
+        page += &verify::summary(report);
     }
     page + &paint(DIM, sandbox(mode)) + "\n"
 }
@@ -100,90 +112,6 @@ fn failures(outcome: &Outcome) -> String {
     found
         .map(|finding| format!("\n{}", diagnostic(finding)))
         .collect()
-}
-
-fn verification(outcome: &Outcome, width: usize) -> String {
-    let mut page = paint(BOLD, &outcome.name);
-    if let Some(summary) = &outcome.summary {
-        page += &format!(": {} ({})", summary.title, limits(summary.limits));
-    }
-    page += &match outcome.case_count {
-        0 => ", not verified\n".into(),
-        cases => format!(", {}\n", count(cases, "case")),
-    };
-    page += &matrix::render(outcome, width);
-    for skipped in &outcome.skipped {
-        page += &format!(
-            "{} {}  skipped: {}\n",
-            paint(NOTABLE, '-'),
-            skipped.name,
-            skipped.reason
-        );
-    }
-    for entry in outcome
-        .submissions
-        .iter()
-        .filter(|entry| !entry.is_as_expected())
-    {
-        let judgement = &entry.judgement;
-        let (name, expected) = (
-            paint(BOLD, &judgement.name),
-            Verdict::either(&entry.expected),
-        );
-        page += &format!(
-            "\n{} {name} should get {expected}, but got {}\n",
-            mark(false),
-            judgement.verdict
-        );
-        page += &match judgement.verdict {
-            Verdict::Accepted => "  Add a case that it fails, or move it to accepted/.\n".into(),
-            _ => failure(judgement),
-        };
-    }
-    page + &failures(outcome) + "\n"
-}
-
-fn verification_summary(report: &Report) -> String {
-    let entries = || {
-        report
-            .problems
-            .iter()
-            .flat_map(|outcome| &outcome.submissions)
-    };
-    let (total, expected) = (
-        entries().count(),
-        entries().filter(|entry| entry.is_as_expected()).count(),
-    );
-    let problems = count(report.problems.len(), "problem");
-    let failed = report
-        .problems
-        .iter()
-        .filter(|outcome| outcome.severity() > Severity::Warning)
-        .count();
-    let mut line = match failed {
-        0 => paint(GOOD.bold(), format!("Verified {problems}")),
-        _ => paint(BAD.bold(), format!("{failed} of {problems} failed")),
-    };
-    line += &format!(": {expected} of {} as expected", count(total, "solution"));
-    let skipped: usize = report
-        .problems
-        .iter()
-        .map(|outcome| outcome.skipped.len())
-        .sum();
-    if skipped > 0 {
-        line += &format!(", {skipped} skipped");
-    }
-    line += ".\n";
-    let reused = entries()
-        .filter(|entry| entry.judgement.reused() > 0)
-        .count();
-    if reused > 0 {
-        line += &format!(
-            "Reused earlier results for {}; --fresh runs them again.\n",
-            count(reused, "unchanged solution")
-        );
-    }
-    line
 }
 
 fn regeneration(outcome: &Outcome) -> String {
@@ -209,71 +137,6 @@ fn regeneration(outcome: &Outcome) -> String {
     }
     if outcome.changes.len() > MOST_LISTED {
         page += &format!("  and {} more\n", outcome.changes.len() - MOST_LISTED);
-    }
-    page
-}
-
-fn judging(outcome: &Outcome) -> String {
-    let mut page = String::new();
-    for entry in &outcome.submissions {
-        let judgement = &entry.judgement;
-        let verdict = judgement.verdict;
-        let headline = paint(
-            verdict_style(verdict).bold(),
-            format!("{verdict} {}", verdict.in_words()),
-        );
-        page += &format!(
-            "{headline}: {} on {} ({})\n",
-            judgement.name,
-            outcome.name,
-            limits(judgement.limits)
-        );
-        if verdict != Verdict::Accepted {
-            page += &format!("\n{}\n", failure(judgement));
-        }
-        let failed: Vec<_> = judgement
-            .cases
-            .iter()
-            .filter(|case| case.trial.verdict != Verdict::Accepted)
-            .collect();
-        if failed.len() > 1 {
-            page += "Also failed:\n";
-            for case in failed.iter().skip(1).take(MOST_LISTED) {
-                page += &format!(
-                    "  {:3} {}: {}\n",
-                    case.trial.verdict,
-                    case.name,
-                    text::inline(&case.trial.message)
-                );
-            }
-            if failed.len() > MOST_LISTED + 1 {
-                page += &format!("  and {} more\n", failed.len() - MOST_LISTED - 1);
-            }
-        }
-        let Some(slowest) = judgement.slowest() else {
-            continue;
-        };
-        page += &format!(
-            "Passed {} of {}",
-            judgement.cases.len() - failed.len(),
-            count(outcome.case_count, "case")
-        );
-        page += &match outcome.case_count - judgement.cases.len() {
-            0 if failed.is_empty() => format!(
-                ". Slowest: {} on {}. Most memory: {}.\n",
-                text::elapsed(slowest.trial.cpu()),
-                slowest.name,
-                Size(judgement.peak_memory())
-            ),
-            0 => ".\n".into(),
-            left => format!("; {left} not run (--all-cases runs them).\n"),
-        };
-        if judgement.reused() > 0 {
-            page += &format!(
-                "Reused earlier results for {}; --fresh runs them again.\n",
-                count(judgement.reused(), "case")
-            );
-        }
     }
     page
 }

@@ -1,0 +1,68 @@
+//! The page that `judge` prints.
+
+use super::{MOST_LISTED, failure, limits, paint, reuse, verdict_style};
+use crate::limits::Size;
+use crate::outcome::Outcome;
+use crate::text::{self, count};
+use crate::verdict::Verdict;
+
+pub fn page(outcome: &Outcome) -> String {
+    let mut page = String::new();
+    for entry in &outcome.submissions {
+        let judgement = &entry.judgement;
+        let verdict = judgement.verdict;
+        let headline = paint(
+            verdict_style(verdict).bold(),
+            format!("{verdict} {}", verdict.in_words()),
+        );
+        page += &format!(
+            "{headline}: {} on {} ({})\n",
+            judgement.name,
+            outcome.name,
+            limits(judgement.limits)
+        );
+        if verdict != Verdict::Accepted {
+            page += &format!("\n{}\n", failure(judgement));
+        }
+        let failed: Vec<_> = judgement
+            .cases
+            .iter()
+            .filter(|case| case.trial.verdict != Verdict::Accepted)
+            .collect();
+        if failed.len() > 1 {
+            page += "Also failed:\n";
+            for case in failed.iter().skip(1).take(MOST_LISTED) {
+                page += &format!(
+                    "  {:3} {}: {}\n",
+                    case.trial.verdict,
+                    case.name,
+                    text::inline(&case.trial.message)
+                );
+            }
+            if failed.len() > MOST_LISTED + 1 {
+                page += &format!("  and {} more\n", failed.len() - MOST_LISTED - 1);
+            }
+        }
+        let Some(slowest) = judgement.slowest() else {
+            continue;
+        };
+        page += &format!(
+            "Passed {} of {}",
+            judgement.cases.len() - failed.len(),
+            count(outcome.case_count, "case")
+        );
+        page += &match outcome.case_count - judgement.cases.len() {
+            0 if failed.is_empty() => format!(
+                ". Slowest: {} on {}. Most memory: {}.\n",
+                text::elapsed(slowest.trial.cpu()),
+                slowest.name,
+                Size(judgement.peak_memory())
+            ),
+            0 => ".\n".into(),
+            left if verdict == Verdict::JudgeError => format!("; {left} not run.\n"),
+            left => format!("; {left} not run (--all-cases runs them).\n"),
+        };
+        page += &reuse(judgement.reused(), "case");
+    }
+    page
+}
