@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 
 use crate::diagnostic::Result;
 
-const LONGEST_SLICE: usize = 100;
 /// A worker is offered longer slices for as long as it gets through them this fast.
 const QUICK_PER_ITEM: Duration = Duration::from_millis(2);
 
@@ -39,10 +38,11 @@ impl<R> Board<R> {
 
 /// The results for `items`, up to and including the first for which `is_last` holds.
 ///
-/// `work` is offered a slice of neighbouring items, and returns results for as many of the first
-/// ones as suits it, but for one at least.
+/// `work` is offered up to `longest` neighbouring items, and returns results for as many of the
+/// first ones as suits it, but for one at least.
 pub fn map_slices_until<'a, T: Sync, R: Send>(
     items: &'a [T],
+    longest: usize,
     work: impl Fn(&'a [T]) -> Vec<R> + Sync,
     is_last: impl Fn(&R) -> bool + Sync,
 ) -> Vec<R> {
@@ -62,7 +62,7 @@ pub fn map_slices_until<'a, T: Sync, R: Send>(
             // Near the end a long slice would leave the other workers with nothing.
             let fair_share = (items.len() - claimed.end) / (2 * workers);
             length = match started.elapsed() < QUICK_PER_ITEM * done as u32 {
-                true => (done * 2).min(fair_share).clamp(1, LONGEST_SLICE),
+                true => (done * 2).min(fair_share).clamp(1, longest),
                 false => 1,
             };
 
@@ -94,7 +94,7 @@ fn map_until<'a, T: Sync, R: Send>(
     work: impl Fn(&'a T) -> R + Sync,
     is_last: impl Fn(&R) -> bool + Sync,
 ) -> Vec<R> {
-    map_slices_until(items, |slice| vec![work(&slice[0])], is_last)
+    map_slices_until(items, 1, |slice| vec![work(&slice[0])], is_last)
 }
 
 pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
@@ -129,7 +129,7 @@ mod tests {
             done
         };
         assert_eq!(
-            pool.install(|| map_slices_until(&items, some_of, |_| false)),
+            pool.install(|| map_slices_until(&items, 100, some_of, |_| false)),
             items
         );
         assert_eq!(seen.into_inner().unwrap().len(), items.len());

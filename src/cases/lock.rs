@@ -71,9 +71,6 @@ impl Lock {
 
     /// `file` is relative to the problem's folder.
     pub fn digest(&self, file: &Path) -> Option<Digest> {
-        if self.digests.is_empty() {
-            return None;
-        }
         self.digests.get(&text::name(file)).copied()
     }
 

@@ -22,6 +22,7 @@ use crate::program::{CompileError, Program, Source};
 use crate::sandbox::Role;
 use crate::verdict::Verdict;
 
+const MOST_CASES_AT_A_TIME: usize = 100;
 /// How much static data a program can have and still be linked.
 const ADDRESSABLE: u64 = 2 * GIB;
 
@@ -143,16 +144,13 @@ impl<'h> Judge<'_, 'h> {
         let trials = Trials::new(self, program, judgement.limits);
         let results = parallel::map_slices_until(
             self.cases,
+            MOST_CASES_AT_A_TIME,
             |cases| {
                 let results = trials.run_some(cases);
                 (self.harness.listener)(Event::CasesSettled(results.len()));
                 results
             },
-            |result| {
-                result
-                    .as_ref()
-                    .map_or(true, |tried| self.stops_at(tried.trial.verdict))
-            },
+            |result| trials.is_last(result),
         );
         program.rest();
         judgement.cases.reserve_exact(results.len());

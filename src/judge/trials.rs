@@ -70,7 +70,7 @@ impl<'a, 'h> Trials<'a, 'h> {
     }
 
     /// Results for the first of `cases`, and perhaps for some that follow.
-    pub fn run_some<'c>(&self, cases: &'c [Case]) -> Vec<Result<Tried, Box<Diagnostic>>> {
+    pub fn run_some(&self, cases: &[Case]) -> Vec<Result<Tried, Box<Diagnostic>>> {
         let recalled: Vec<_> = cases
             .iter()
             .map_while(|case| self.recall(case).map(Ok))
@@ -79,8 +79,7 @@ impl<'a, 'h> Trials<'a, 'h> {
             return recalled;
         }
         let limits = self.limits_on(&cases[0]);
-        let is_new = |case| self.judge.harness.settings.fresh || self.recall(case).is_none();
-        let is_alike = |case: &&'c Case| self.limits_on(case) == limits && is_new(*case);
+        let is_alike = |case: &&Case| self.limits_on(case) == limits && self.recall(case).is_none();
         let series = cases[..1]
             .iter()
             .chain(cases[1..].iter().take_while(is_alike));
@@ -91,16 +90,23 @@ impl<'a, 'h> Trials<'a, 'h> {
         };
         let mut results = Vec::new();
         for (case, timed) in cases.iter().zip(runs) {
-            let tried = timed.and_then(|timed| self.assess(case, timed));
-            let is_last = tried
-                .as_ref()
-                .map_or(true, |tried| self.judge.stops_at(tried.trial.verdict));
-            results.push(tried.map_err(Box::new));
+            let tried = timed
+                .and_then(|timed| self.assess(case, timed))
+                .map_err(Box::new);
+            let is_last = self.is_last(&tried);
+            results.push(tried);
             if is_last {
                 break;
             }
         }
         results
+    }
+
+    /// Whether judging ends with this result.
+    pub fn is_last(&self, result: &Result<Tried, Box<Diagnostic>>) -> bool {
+        result
+            .as_ref()
+            .map_or(true, |tried| self.judge.stops_at(tried.trial.verdict))
     }
 
     fn recall(&self, case: &Case) -> Option<Tried> {
