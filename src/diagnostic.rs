@@ -99,6 +99,12 @@ impl Diagnostic {
         self
     }
 
+    /// The cause and the fix, for where there is room for no more.
+    pub fn in_one_line(&self) -> String {
+        let help = self.help.as_ref().map(|help| format!("; {help}"));
+        format!("{}{}", self.message, help.unwrap_or_default())
+    }
+
     pub fn file(mut self, path: &Path) -> Self {
         self.file = Some(text::path(path));
         self

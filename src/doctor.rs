@@ -1,18 +1,18 @@
 //! `doctor`: what this machine can confine, build and time.
 
 use std::hint::black_box;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustix::time::ClockId;
 use serde::Serialize;
 
-use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
-use crate::language::{self, Language};
+use crate::language::Language;
 use crate::problem::ProblemLimits;
-use crate::program::{Program, Source};
-use crate::sandbox::{self, Mode, Role, Run, Sandbox};
+use crate::program;
+use crate::sandbox::{self, Mode, Sandbox};
 use crate::{parallel, text};
 
 const NOISE_RUNS: usize = 21;
@@ -41,7 +41,7 @@ pub struct Protection {
 
 #[derive(Serialize)]
 pub struct LanguageHealth {
-    pub id: &'static str,
+    pub id: String,
     pub status: Status,
     pub tool: Option<String>,
     /// The version, or what is wrong.
@@ -75,7 +75,7 @@ pub fn diagnose(harness: &Harness, refusal: Option<Diagnostic>) -> Diagnosis {
     let may_run = refusal.is_none();
     let mut findings = Vec::from_iter(refusal);
     let mut languages = Vec::new();
-    for (health, fault) in parallel::map(language::all(), |language| {
+    for (health, fault) in parallel::map(harness.languages.all(), |language| {
         examine(harness, language, may_run)
     }) {
         languages.push(health);
@@ -140,15 +140,20 @@ fn protections(sandbox: &Sandbox) -> Vec<Protection> {
 
 fn examine(
     harness: &Harness,
-    language: &'static Language,
+    language: &Arc<Language>,
     may_run: bool,
 ) -> (LanguageHealth, Option<Diagnostic>) {
     let mut health = LanguageHealth {
-        id: &language.id,
+        id: language.id.clone(),
         status: Status::Missing,
         tool: None,
         detail: String::new(),
     };
+    // Even its version is asked in the sandbox.
+    if !may_run && (language.is_foreign || language.runtime.is_some()) {
+        health.status = Status::Untested;
+        return (health, None);
+    }
     let mut fault = None;
     match harness.toolchain(language) {
         Err(missing) => {
@@ -170,33 +175,16 @@ fn examine(
     (health, fault)
 }
 
-fn try_probe(harness: &Harness, language: &'static Language) -> Result<()> {
+fn try_probe(harness: &Harness, language: &Arc<Language>) -> Result<()> {
     // Trailing white space that differs each time keeps an earlier build from standing in.
     let moment = std::time::SystemTime::UNIX_EPOCH
         .elapsed()
         .unwrap_or_default()
         .as_micros();
     let padding = format!("{moment:b}").replace('0', " ").replace('1', "\n");
-    let probe = Content::from_bytes(format!("{}\n{padding}\n", language.probe).as_bytes());
-    let source = Source::from_content(
-        format!("the {} test program", language.name).as_ref(),
-        language,
-        probe,
-    );
-
     let limits = ProblemLimits::default();
-    let program = Program::build_needed(harness, source, Role::Submission, limits.compiler)?;
-    let limits = limits.for_submission(harness, language);
-    let execution = program.run(Run::new(&Content::from_bytes(b""), limits))?;
-    let error = match program.breach(&execution, &limits, &[0]) {
-        Some(breach) => program.fault("failed", &breach, &execution),
-        None if execution.stdout == Content::from_bytes(b"juror\n") => return Ok(()),
-        None => Diagnostic::harness(format!(
-            "the {} test program printed the wrong text",
-            language.name
-        )),
-    };
-    Err(error.help("repair or reinstall the toolchain"))
+    let limits = (limits.compiler, limits.for_submission(harness, language));
+    program::try_language(harness, language, &padding, limits)
 }
 
 fn measure_noise() -> Noise {

@@ -12,12 +12,29 @@ use walkdir::WalkDir;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text;
 
-const MOST_DEPTH: usize = 32;
-const MOST_FILES: usize = 1_000_000;
+pub const MOST_DEPTH: usize = 32;
+pub const MOST_FILES: usize = 1_000_000;
 
 /// Whether a name is hidden, or something that a tool left behind.
 pub fn is_litter(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX" || name == "__pycache__"
+}
+
+/// Whether a folder in a submission holds libraries or build output, and none of its author's source.
+pub fn is_made_by_tools(name: &std::ffi::OsStr) -> bool {
+    const NAMES: [&str; 5] = [
+        "node_modules",
+        "site-packages",
+        "venv",
+        "CMakeFiles",
+        "target",
+    ];
+    NAMES.iter().any(|known| name == *known) || name.as_encoded_bytes().starts_with(b"cmake-build-")
+}
+
+/// As [`files`], without the folders that tools made.
+pub fn files_of_program(root: &Path) -> Result<Vec<PathBuf>> {
+    files_except(root, root, |name| is_litter(name) || is_made_by_tools(name))
 }
 
 /// The files below `root`, as sorted relative paths, without litter.
@@ -25,10 +42,18 @@ pub fn is_litter(name: &std::ffi::OsStr) -> bool {
 /// A link is followed only if it stays inside `boundary`: a stranger's folder must not be able to
 /// name the user's files.
 pub fn files(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
+    files_except(root, boundary, is_litter)
+}
+
+fn files_except(
+    root: &Path,
+    boundary: &Path,
+    is_unwanted: impl Fn(&std::ffi::OsStr) -> bool,
+) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(root)
         .follow_links(true)
         .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name()));
+        .filter_entry(|entry| entry.depth() == 0 || !is_unwanted(entry.file_name()));
     let mut found = Vec::new();
     for entry in walk {
         let entry = match entry {

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
-use crate::language::{self, Language};
+use crate::language::Language;
 use crate::problem;
 use crate::text;
 
@@ -25,7 +26,7 @@ pub fn start(
     harness: &Harness,
     root: &Path,
     name: &str,
-    language: Option<&'static Language>,
+    language: Option<&Arc<Language>>,
 ) -> Result<Started> {
     problem::check_name(name)?;
     let language = choose(harness, language)?;
@@ -44,7 +45,8 @@ pub fn start(
         let mut pending = Vec::from_iter(TEMPLATES.get_dir(part));
         while let Some(template) = pending.pop() {
             pending.extend(template.dirs());
-            let is_wanted = |path: &Path| language::of_file(path).is_none() || language.owns(path);
+            let is_wanted =
+                |path: &Path| harness.languages.of_file(path).is_none() || language.owns(path);
             for file in template.files().filter(|file| is_wanted(file.path())) {
                 let path = folder.join(file.path().strip_prefix(part).unwrap_or(file.path()));
                 let text = String::from_utf8_lossy(file.contents());
@@ -65,8 +67,13 @@ pub fn start(
     })
 }
 
-fn choose(harness: &Harness, wanted: Option<&'static Language>) -> Result<&'static Language> {
-    let offered = LANGUAGES.into_iter().flat_map(language::named);
+fn choose<'a>(
+    harness: &Harness<'a>,
+    wanted: Option<&'a Arc<Language>>,
+) -> Result<&'a Arc<Language>> {
+    let offered = LANGUAGES
+        .into_iter()
+        .flat_map(|id| harness.languages.named(id));
     let installed = || {
         offered
             .clone()
@@ -74,7 +81,7 @@ fn choose(harness: &Harness, wanted: Option<&'static Language>) -> Result<&'stat
     };
     let language = wanted
         .or_else(installed)
-        .map_or_else(|| language::named(LANGUAGES[0]), Ok)?;
+        .map_or_else(|| harness.languages.named(LANGUAGES[0]), Ok)?;
     if !LANGUAGES.contains(&language.id.as_str()) {
         let error = Diagnostic::bad_input(format!("there is no template in {}", language.name));
         return Err(error.help(format!(

@@ -10,14 +10,14 @@ use crate::content::{self, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
 use crate::judge::{Evidence, Extent, Judge, Submission};
-use crate::outcome::{Entry, Outcome};
+use crate::outcome::{self, Entry, Outcome};
 use crate::problem::Problem;
 use crate::program::Source;
 use crate::text;
 use crate::verdict::Verdict;
 
-pub fn judge(
-    harness: &Harness,
+pub fn judge<'h>(
+    harness: &'h Harness<'h>,
     problem: &Problem,
     source: Source,
     extent: Extent,
@@ -46,16 +46,18 @@ pub fn judge(
         problem,
         checker: &checker?,
         cases: &cases,
-        extent,
+        extent: extent.enough_for(&problem.scoring),
     };
     let entry = Entry {
         judgement: judge.judge(&submission?)?,
         expected: vec![Verdict::Accepted],
     };
     let mut outcome = Outcome::new(problem);
-    outcome.case_count = cases.len();
+    outcome.record_cases(&cases);
     outcome.findings = warnings;
-    outcome.findings.extend(entry.judge_error(problem));
+    outcome
+        .findings
+        .extend(outcome::judge_error(&entry.judgement, problem));
     outcome.submissions.push(entry);
     Ok(outcome)
 }

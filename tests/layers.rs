@@ -3,7 +3,7 @@
 use std::path::Path;
 
 const ROWS: [&[&str]; 14] = [
-    &["verdict", "limits", "text", "digest"],
+    &["verdict", "limits", "text", "digest", "syntax"],
     &["diagnostic"],
     &["content", "folder", "parallel"],
     &["excerpt", "toml_file"],
@@ -15,7 +15,14 @@ const ROWS: [&[&str]; 14] = [
     &["cases"],
     &["judge"],
     &["outcome"],
-    &["verify", "regenerate", "submit", "scaffold", "doctor"],
+    &[
+        "verify",
+        "regenerate",
+        "submit",
+        "scaffold",
+        "doctor",
+        "grade",
+    ],
     &["report"],
 ];
 

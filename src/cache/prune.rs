@@ -3,11 +3,15 @@
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use walkdir::WalkDir;
 
 use super::Cache;
 use crate::folder;
+
+/// Results outlast programs, which a large class makes by the gigabyte and needs no more.
+const TABLE_GRACE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 fn listing(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder)
@@ -42,7 +46,15 @@ impl Cache {
         let mut stored: Vec<_> = ["entries", "tables"]
             .iter()
             .flat_map(|part| listing(&self.store.join(part)))
-            .filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)))
+            .filter_map(|path| {
+                let metadata = path.metadata().ok()?;
+                let grace = if metadata.is_file() {
+                    TABLE_GRACE
+                } else {
+                    Duration::ZERO
+                };
+                Some((metadata.modified().ok()?.checked_add(grace)?, path))
+            })
             .collect();
         stored.sort_by(|a, b| b.cmp(a));
         let (mut kept, mut freed) = (0, 0);

@@ -14,7 +14,7 @@ use crate::digest::{Digest, Key};
 use crate::harness::Harness;
 use crate::limits::Limits;
 use crate::problem::{InputRecipe, Problem, Recipe};
-use crate::program::{Program, Source};
+use crate::program::{Guidance, Program, Source};
 use crate::sandbox::{Role, Run};
 use crate::{excerpt, parallel, text};
 
@@ -115,7 +115,7 @@ impl<'h> Maker<'h> {
             ))
         };
         let reference = |path: &Path| {
-            let source = Source::read(path, None)?;
+            let source = Source::read(path, Guidance::none(harness.languages))?;
             let program =
                 Program::build_needed(harness, source, Role::Submission, problem.limits.compiler);
             Ok(Writer::new(harness, problem, program?))

@@ -132,6 +132,7 @@ fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) 
             .file(&problem.folder)
             .help(help));
     }
+    (problem.scoring).require_cases(cases.iter().map(|case| case.name.as_str()))?;
     problem.sort_cases(&mut cases, |case| &case.name);
     let warn = |stray| {
         let path = problem.folder.join(stray);

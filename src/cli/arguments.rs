@@ -11,6 +11,7 @@ Examples:
   juror verify                    every problem in this workspace
   juror judge 12852 main.py       one submission, on a bundled problem
   juror judge ./tests main.cpp    on a plain folder of .in and .ans files
+  juror grade 12852 class.zip --report grades.csv --report grades.html
   juror new two-sum               start a problem
 
 Exit codes: 0 fine; 1 not accepted or not as expected; 2 bad input; 3 juror could not do its job.";
@@ -47,6 +48,8 @@ pub enum Command {
     Gen(Gen),
     /// Judge one submission, and show its first failing case
     Judge(Judge),
+    /// Grade a class from files, folders or a course site's zip
+    Grade(Grade),
     /// Check one output against a problem's checker
     Check(Check),
     /// List the workspace's problems and the bundled ones
@@ -112,6 +115,68 @@ pub struct Judge {
 }
 
 #[derive(Args)]
+pub struct Grade {
+    /// A name, an alias, a problem's folder, or a folder of .in files with .ans or .out files
+    pub problem: PathBuf,
+    /// Source files, folders or zips; Canvas and Moodle exports are recognised
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reports: Reports,
+    /// A CSV file of the students' names or ids, to show who did not submit
+    #[arg(long, value_name = "FILE")]
+    pub roster: Option<PathBuf>,
+    /// Write a text file for each student into this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub feedback: Option<PathBuf>,
+    /// Grade PATH as one submission, and write Gradescope's results.json here
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["roster", "one_per"])]
+    pub gradescope: Option<PathBuf>,
+    /// Show a failing secret case in feedback and in Gradescope's results
+    #[arg(long)]
+    pub show_secret: bool,
+    /// Score in this way instead of the problem's
+    #[arg(long, value_name = "RULE", value_enum, ignore_case = true)]
+    pub score_by: Option<ScoreBy>,
+    /// What makes one row [default: recognised from the layout]
+    #[arg(long, value_name = "UNIT", value_enum, ignore_case = true)]
+    pub one_per: Option<OnePer>,
+    /// Of a student's several programs, judge the one with this text in its path
+    #[arg(long, value_name = "TEXT")]
+    pub entry: Option<String>,
+    /// The language of the files that it can be, such as pypy for .py
+    #[arg(long, value_name = "ID")]
+    pub language: Option<String>,
+    /// Go on after a crash or a breached limit, as after a wrong answer
+    #[arg(long)]
+    pub all_cases: bool,
+    #[command(flatten)]
+    pub checker: CheckerChoice,
+    #[command(flatten)]
+    pub limits: ExactLimits,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ScoreBy {
+    /// All or nothing
+    All,
+    /// By the share of cases passed
+    Cases,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum OnePer {
+    /// Each PATH
+    Path,
+    /// Each file, folder or zip directly in a PATH
+    Child,
+    /// Each source file, at any depth
+    File,
+}
+
+#[derive(Args)]
 pub struct Check {
     /// A name, an alias or a folder
     pub problem: PathBuf,
@@ -141,8 +206,8 @@ pub struct New {
 
 #[derive(Args)]
 pub struct Reports {
-    /// Also write a report: .json, or .xml for JUnit (repeatable)
-    #[arg(long = "report", value_name = "FILE")]
+    /// Also write a report: .csv, .html, .json, or .xml for JUnit (repeatable)
+    #[arg(id = "report", long, value_name = "FILE")]
     pub paths: Vec<PathBuf>,
 }
 

@@ -14,12 +14,12 @@ use crate::judge::Extent;
 use crate::limits::Size;
 use crate::outcome::Outcome;
 use crate::problem::{CheckerKind, DEFAULT_TOLERANCE, Found, Problem, Workspace};
-use crate::program::Source;
+use crate::program::{Guidance, Source};
 use crate::report::Command::{Gen, Judge, Verify};
 use crate::report::{self, Destination, Report};
 use crate::sandbox::Sandbox;
 use crate::verdict::Verdict;
-use crate::{doctor, folder, language, parallel, regenerate, scaffold, submit, text, verify};
+use crate::{doctor, folder, parallel, regenerate, scaffold, submit, text, verify};
 
 /// What a command returns when all is well.
 const FINE: Severity = Severity::Warning;
@@ -40,6 +40,7 @@ pub fn run(command: Command, console: &Console) -> Result<Severity> {
         Command::Judge(arguments) => {
             context.reported(Judge, &arguments.reports, || context.judge(&arguments))
         }
+        Command::Grade(arguments) => context.grade(&arguments),
         Command::Check(arguments) => context.check(&arguments),
         Command::List => context.list(),
         Command::New(arguments) => context.start(&arguments),
@@ -52,21 +53,32 @@ pub fn run(command: Command, console: &Console) -> Result<Severity> {
     severity
 }
 
-struct Context<'a> {
-    session: &'a Session,
+pub(super) struct Context<'a> {
+    pub(super) session: &'a Session,
     console: &'a Console,
 }
 
 impl Context<'_> {
-    /// An error is reported too, so that a file from an earlier run is never left standing.
     fn reported(
         &self,
         command: report::Command,
         reports: &Reports,
         run: impl FnOnce() -> Result<Report>,
     ) -> Result<Severity> {
-        let files = reports.paths.iter().map(|path| Destination::new(path));
-        let files = files.collect::<Result<Vec<_>>>()?;
+        self.reported_also_to(Vec::new(), command, reports, run)
+    }
+
+    /// An error is reported too, so that no program takes an earlier run's file for this one's.
+    pub(super) fn reported_also_to(
+        &self,
+        mut files: Vec<Destination>,
+        command: report::Command,
+        reports: &Reports,
+        run: impl FnOnce() -> Result<Report>,
+    ) -> Result<Severity> {
+        for path in &reports.paths {
+            files.push(Destination::new(path)?);
+        }
         let report = run().unwrap_or_else(|error| Report::stopped(command, error));
         self.console.report(&report, &files)
     }
@@ -108,7 +120,7 @@ impl Context<'_> {
     ) -> Result<Report> {
         let loaded: Vec<_> = found
             .iter()
-            .map(|found| (found, found.load(&self.session.cache)))
+            .map(|found| (found, self.session.load(found)))
             .collect();
         let sandbox = self
             .session
@@ -124,12 +136,13 @@ impl Context<'_> {
 
     fn judge(&self, arguments: &arguments::Judge) -> Result<Report> {
         let problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-        let language = arguments
-            .language
-            .as_deref()
-            .map(language::named)
-            .transpose()?;
-        let source = Source::read(&arguments.source, language)?;
+        let language = self.session.language(arguments.language.as_deref())?;
+        let guidance = Guidance {
+            languages: &self.session.workspace.languages,
+            language,
+            preferred: &problem.names(),
+        };
+        let source = Source::read(&arguments.source, guidance)?;
         let extent = if arguments.all_cases {
             Extent::AllCases
         } else {
@@ -186,7 +199,7 @@ impl Context<'_> {
         })
     }
 
-    fn problem_with(&self, wanted: &Path, choice: &CheckerChoice) -> Result<Problem> {
+    pub(super) fn problem_with(&self, wanted: &Path, choice: &CheckerChoice) -> Result<Problem> {
         let mut problem = self.session.problem(wanted)?;
         let Some(name) = choice
             .checker
@@ -221,7 +234,7 @@ impl Context<'_> {
                 .filter(|bundled| !own.contains(&bundled.name())),
         );
         let describe = |found: &Found| -> Result<_> {
-            let problem = found.load(&self.session.cache)?;
+            let problem = self.session.load(found)?;
             let pinned = problem
                 .recipes
                 .iter()
@@ -244,11 +257,7 @@ impl Context<'_> {
     }
 
     fn start(&self, arguments: &arguments::New) -> Result<Severity> {
-        let language = arguments
-            .language
-            .as_deref()
-            .map(language::named)
-            .transpose()?;
+        let language = self.session.language(arguments.language.as_deref())?;
         let root = self
             .session
             .workspace
@@ -263,7 +272,7 @@ impl Context<'_> {
             &ExactLimits::default(),
             |harness| -> Result<_> {
                 let started = scaffold::start(harness, &root, name, language)?;
-                let problem = Found::Folder(started.folder.clone()).load(harness.cache)?;
+                let problem = self.session.load(&Found::Folder(started.folder.clone()))?;
                 Ok((started, regenerate::regenerate(harness, &problem, false)))
             },
         )??;

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod grading;
 mod progress;
 mod session;
 

@@ -1,6 +1,7 @@
 //! Setting up what a command runs programs with.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::arguments::{ExactLimits, Machine};
 use super::progress::Progress;
@@ -8,6 +9,7 @@ use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::folder;
 use crate::harness::{Harness, Settings};
+use crate::language::Language;
 use crate::limits::Override;
 use crate::problem::{Found, Problem, Workspace};
 use crate::sandbox::Sandbox;
@@ -21,7 +23,7 @@ impl Session {
     pub fn open() -> Result<Self> {
         Ok(Self {
             cache: Cache::open()?,
-            workspace: Workspace::around_current_folder(),
+            workspace: Workspace::around_current_folder()?,
         })
     }
 
@@ -54,7 +56,16 @@ impl Session {
     }
 
     pub fn problem(&self, wanted: &Path) -> Result<Problem> {
-        self.workspace.find(wanted)?.load(&self.cache)
+        self.load(&self.workspace.find(wanted)?)
+    }
+
+    pub fn load(&self, found: &Found) -> Result<Problem> {
+        found.load(&self.cache, &self.workspace.languages)
+    }
+
+    pub fn language(&self, name: Option<&str>) -> Result<Option<&Arc<Language>>> {
+        name.map(|name| self.workspace.languages.named(name))
+            .transpose()
     }
 
     pub fn sandbox(&self, machine: &Machine) -> Result<Sandbox> {
@@ -107,7 +118,13 @@ impl Session {
         };
         let progress = Progress::start();
         let listener = |event: crate::harness::Event| progress.show(event);
-        let harness = Harness::new(&self.cache, sandbox, settings, &listener);
+        let harness = Harness::new(
+            &self.cache,
+            &self.workspace.languages,
+            sandbox,
+            settings,
+            &listener,
+        );
         Ok(workers.install(|| work(&harness)))
     }
 }

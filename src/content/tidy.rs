@@ -11,8 +11,8 @@ const CHUNK: u64 = 64 * 1024;
 pub enum Form {
     /// Byte for byte.
     Raw,
-    /// UTF-16 becomes UTF-8, a byte order mark goes, and CRLF becomes LF. A file with a NUL byte
-    /// in its first 64 KiB is binary and stays as it is.
+    /// UTF-16 becomes UTF-8, a byte order mark goes, and CRLF becomes LF, as does CR in a file
+    /// that has no LF. A file with a NUL byte is binary and stays as it is. The first 64 KiB decide.
     Text,
     /// As `Text`, and the last line gets its newline.
     Lines,
@@ -32,7 +32,11 @@ pub fn copy(from: &mut impl Read, to: &mut impl Write, form: Form) -> io::Result
     let mut decoder = mark
         .filter(|(encoding, _)| *encoding != UTF_8)
         .map(|(encoding, _)| encoding.new_decoder_without_bom_handling());
-    let mut lines = LineEnds::default();
+    let mut lines = LineEnds {
+        return_ends_line: memchr::memchr(b'\n', &chunk).is_none()
+            && memchr::memchr(b'\r', &chunk[..chunk.len().min(CHUNK as usize - 2)]).is_some(),
+        ..LineEnds::default()
+    };
     let mut start = mark.map_or(0, |(_, length)| length);
     loop {
         let last = (chunk.len() as u64) < CHUNK;
@@ -64,6 +68,8 @@ fn decode(decoder: &mut Decoder, bytes: &[u8], last: bool) -> String {
 
 #[derive(Default)]
 struct LineEnds {
+    /// As in a file from an old Mac, or from a spreadsheet's "Macintosh" format.
+    return_ends_line: bool,
     /// A chunk ended in CR, and the next may start with LF.
     held_return: bool,
     line_is_open: bool,
@@ -77,7 +83,7 @@ impl LineEnds {
                 if first == b'\n' {
                     self.changed = true;
                 } else {
-                    to.write_all(b"\r")?;
+                    self.write_lone_return(to)?;
                 }
             }
             let end = memchr::memchr(b'\r', bytes).unwrap_or(bytes.len());
@@ -89,13 +95,18 @@ impl LineEnds {
         Ok(())
     }
 
-    fn finish(self, form: Form, to: &mut impl Write) -> io::Result<bool> {
+    fn write_lone_return(&mut self, to: &mut impl Write) -> io::Result<()> {
+        self.changed |= self.return_ends_line;
+        to.write_all(if self.return_ends_line { b"\n" } else { b"\r" })
+    }
+
+    fn finish(mut self, form: Form, to: &mut impl Write) -> io::Result<bool> {
         if form == Form::Lines && self.line_is_open {
             to.write_all(b"\n")?;
             return Ok(true);
         }
         if self.held_return {
-            to.write_all(b"\r")?;
+            self.write_lone_return(to)?;
         }
         Ok(self.changed)
     }
@@ -115,6 +126,7 @@ mod tests {
             "한 1\n2\n".as_bytes(),
             "한 1\r\n2\r\n".as_bytes(),
             "\u{feff}한 1\n2".as_bytes(),
+            "한 1\r2\r".as_bytes(),
             &utf16,
         ];
         for file in saved {

@@ -1,24 +1,28 @@
 //! One program on a set of cases.
 
 mod evidence;
+mod hints;
+mod judgement;
+mod score;
 mod timing;
 mod trials;
 
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize, Serializer};
+use std::sync::OnceLock;
 
 pub use evidence::Evidence;
+use judgement::milliseconds;
+pub use judgement::{CaseResult, Judgement, Trial, serialize_limits};
+pub use score::{GroupScore, Score};
 use trials::{Trials, Tried};
 
 use crate::cases::Case;
 use crate::check::Checker;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
-use crate::limits::{GIB, KIB, Limits, MIB, Size};
+use crate::limits::{GIB, Limits, Size};
 use crate::parallel;
-use crate::problem::Problem;
-use crate::program::{CompileError, Program, Source};
+use crate::problem::{Problem, Scoring};
+use crate::program::{self, Build, CompileError, Program, Source};
 use crate::sandbox::Role;
 use crate::verdict::Verdict;
 
@@ -32,70 +36,75 @@ pub enum Extent {
     FirstFailure,
     /// On past wrong answers, but not past a crash or a limit: those runs are the slow ones.
     PastWrongAnswers,
+    /// The same, in each group.
+    EveryGroup,
     AllCases,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Judgement {
-    pub name: String,
-    pub language: &'static str,
-    /// That of the first failing case.
-    pub verdict: Verdict,
-    /// The first failing case's reason, or the compiler's message.
-    pub message: String,
-    #[serde(serialize_with = "serialize_limits")]
-    pub limits: Limits,
-    /// The cases that were judged: always the first so many.
-    pub cases: Vec<CaseResult>,
-    pub failure: Option<Evidence>,
+impl Extent {
+    /// This far, or further if the score depends on more.
+    pub fn enough_for(self, scoring: &Scoring) -> Self {
+        match scoring {
+            Scoring::Groups(_) if self != Self::AllCases => Self::EveryGroup,
+            Scoring::Cases(_) => Self::AllCases,
+            _ => self,
+        }
+    }
 }
 
-#[derive(Debug, Serialize)]
-pub struct CaseResult {
-    pub name: String,
-    #[serde(flatten)]
-    pub trial: Trial,
-    /// Whether the result is that of an earlier command.
-    pub reused: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Trial {
-    pub verdict: Verdict,
-    pub cpu_ms: f64,
-    pub wall_ms: f64,
-    pub memory_kib: u64,
-    pub message: String,
-    /// More than one when a timeout was in doubt.
-    pub runs: u8,
-}
-
-/// A submission that has been through the compiler.
+/// It goes through the compiler only if some result is not known from an earlier command.
 pub struct Submission<'h> {
     name: String,
-    language: &'static str,
+    source: Source,
     limits: Limits,
-    program: Result<Program<'h>, CompileError>,
+    compiler_limits: Limits,
+    build: OnceLock<Build<'h>>,
 }
 
 impl<'h> Submission<'h> {
+    pub fn new(harness: &Harness, problem: &Problem, name: String, source: Source) -> Self {
+        Self {
+            name,
+            limits: problem.limits.for_submission(harness, &source.language),
+            compiler_limits: problem.limits.compiler,
+            source,
+            build: OnceLock::new(),
+        }
+    }
+
+    /// One that is built now, while there is a core to spare.
     pub fn build(
         harness: &'h Harness<'h>,
         problem: &Problem,
         name: String,
         source: Source,
     ) -> Result<Self> {
-        Ok(Self {
-            name,
-            language: &source.language.id,
-            limits: problem.limits.for_submission(harness, source.language),
-            program: Program::build(harness, source, Role::Submission, problem.limits.compiler)?,
-        })
+        let submission = Self::new(harness, problem, name, source);
+        submission.built(harness)?;
+        Ok(submission)
+    }
+
+    /// What stands for a judgement when the harness could not make one.
+    pub fn unjudged(&self, error: &Diagnostic) -> Judgement {
+        Judgement {
+            verdict: Verdict::JudgeError,
+            message: error.in_one_line(),
+            ..Judgement::blank(self.name.clone(), self.source.clone(), self.limits)
+        }
+    }
+
+    fn built(&self, harness: &'h Harness<'h>) -> Result<&Build<'h>> {
+        if let Some(build) = self.build.get() {
+            return Ok(build);
+        }
+        let source = self.source.clone();
+        let build = Program::build(harness, source, Role::Submission, self.compiler_limits)?;
+        Ok(self.build.get_or_init(|| build))
     }
 }
 
 pub struct Judge<'a, 'h> {
-    pub harness: &'a Harness<'h>,
+    pub harness: &'h Harness<'h>,
     pub problem: &'a Problem,
     pub checker: &'a Checker<'h>,
     pub cases: &'a [Case],
@@ -104,34 +113,24 @@ pub struct Judge<'a, 'h> {
 
 impl<'h> Judge<'_, 'h> {
     pub fn judge(&self, submission: &Submission<'h>) -> Result<Judgement> {
-        let mut judgement = Judgement {
-            name: submission.name.clone(),
-            language: submission.language,
-            verdict: Verdict::Accepted,
-            message: String::new(),
-            limits: submission.limits,
-            cases: Vec::new(),
-            failure: None,
-        };
-        match &submission.program {
-            Ok(program) => self.run_cases(program, &mut judgement)?,
-            Err(error) if error.has_too_much_data && submission.limits.memory <= ADDRESSABLE => {
-                judgement.verdict = Verdict::MemoryLimitExceeded;
-                judgement.message = format!(
-                    "the program's static arrays take more than {}, too much to link; the memory limit is {}",
-                    Size(ADDRESSABLE),
-                    Size(submission.limits.memory)
-                );
-            }
-            Err(error) => {
-                judgement.verdict = Verdict::CompileError;
-                judgement.message.clone_from(&error.message);
-            }
-        }
+        let judgement = self.judge_unattributed(submission)?;
+        Ok(judgement.attributed_to(submission.name.clone(), submission.source.clone()))
+    }
+
+    /// The judgement of every source that builds alike. See [`Judgement::attributed_to`].
+    pub fn judge_unattributed(&self, submission: &Submission<'h>) -> Result<Judgement> {
+        let (source, limits) = (&submission.source, submission.limits);
+        let mut judgement = Judgement::blank(submission.name.clone(), source.clone(), limits);
+        let found = self.find_verdict(submission, &mut judgement);
         let tell = self.harness.listener;
         tell(Event::CasesSettled(
             self.cases.len() - judgement.cases.len(),
         ));
+        found?;
+        let build = submission.build.get();
+        judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
+        judgement.hints = hints::hints(&judgement, source);
+        judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);
         tell(Event::Judged {
             problem: &self.problem.name,
             submission: &judgement.name,
@@ -140,38 +139,74 @@ impl<'h> Judge<'_, 'h> {
         Ok(judgement)
     }
 
-    fn run_cases(&self, program: &Program<'h>, judgement: &mut Judgement) -> Result<()> {
-        let trials = Trials::new(self, program, judgement.limits);
+    fn find_verdict(&self, submission: &Submission<'h>, judgement: &mut Judgement) -> Result<()> {
+        let Submission {
+            source,
+            limits,
+            compiler_limits,
+            ..
+        } = submission;
+        let key = Program::key_for(self.harness, source, *compiler_limits)?;
+        let trials = Trials::new(self, key, *limits);
+        let same_group = |a: &Case, b: &Case| {
+            let group = |case: &Case| case.name.rfind('/').unwrap_or(0);
+            self.extent != Extent::EveryGroup || a.name[..group(a)] == b.name[..group(b)]
+        };
+        for cases in self.cases.chunk_by(same_group) {
+            let results = match trials.recall_all(cases) {
+                Some(results) => {
+                    (self.harness.listener)(Event::CasesSettled(results.len()));
+                    results
+                }
+                None => match &submission.built(self.harness)?.program {
+                    Ok(program) => self.run_cases(program, &trials, cases),
+                    Err(error) => {
+                        record_compile_error(judgement, error);
+                        break;
+                    }
+                },
+            };
+            record(judgement, cases, results)?;
+            if judgement.judge_error().is_some() {
+                break;
+            }
+        }
+        // A runtime that cannot start here fails every program, and none of them is at fault.
+        let is_crash = |case: &CaseResult| case.trial.verdict == Verdict::RunTimeError;
+        let is_native = source.language.run.uses("{executable}");
+        if !is_native && judgement.cases.first().is_some_and(is_crash) {
+            let unhurried = Limits {
+                time: compiler_limits.time,
+                ..*limits
+            };
+            program::try_language(
+                self.harness,
+                &source.language,
+                "",
+                (*compiler_limits, unhurried),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn run_cases(
+        &self,
+        program: &Program<'h>,
+        trials: &Trials,
+        cases: &[Case],
+    ) -> Vec<trials::Attempt> {
         let results = parallel::map_slices_until(
-            self.cases,
+            cases,
             MOST_CASES_AT_A_TIME,
             |cases| {
-                let results = trials.run_some(cases);
+                let results = trials.run_some(program, cases);
                 (self.harness.listener)(Event::CasesSettled(results.len()));
                 results
             },
             |result| trials.is_last(result),
         );
         program.rest();
-        judgement.cases.reserve_exact(results.len());
-        for (case, result) in self.cases.iter().zip(results) {
-            let Tried {
-                trial,
-                evidence,
-                reused,
-            } = result.map_err(|error| *error)?;
-            if judgement.verdict == Verdict::Accepted && trial.verdict != Verdict::Accepted {
-                judgement.verdict = trial.verdict;
-                judgement.message.clone_from(&trial.message);
-                judgement.failure = evidence.map(|evidence| *evidence);
-            }
-            judgement.cases.push(CaseResult {
-                name: case.name.clone(),
-                trial,
-                reused,
-            });
-        }
-        Ok(())
+        results
     }
 
     fn stops_at(&self, verdict: Verdict) -> bool {
@@ -184,58 +219,40 @@ impl<'h> Judge<'_, 'h> {
     }
 }
 
-fn milliseconds(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1e3
+fn record(judgement: &mut Judgement, cases: &[Case], results: Vec<trials::Attempt>) -> Result<()> {
+    judgement.cases.reserve_exact(results.len());
+    for (case, result) in cases.iter().zip(results) {
+        let Tried {
+            trial,
+            evidence,
+            reused,
+        } = result.map_err(|error| *error)?;
+        if judgement.verdict == Verdict::Accepted && trial.verdict != Verdict::Accepted {
+            judgement.verdict = trial.verdict;
+            judgement.message.clone_from(&trial.message);
+            judgement.failure = evidence.map(|evidence| *evidence);
+        }
+        judgement.cases.push(CaseResult {
+            name: case.name.clone(),
+            trial,
+            reused,
+        });
+    }
+    Ok(())
 }
 
-pub fn serialize_limits<S: Serializer>(limits: &Limits, serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Shown {
-        time_ms: f64,
-        memory_mib: f64,
-    }
-    let shown = Shown {
-        time_ms: milliseconds(limits.time),
-        memory_mib: limits.memory as f64 / MIB as f64,
+fn record_compile_error(judgement: &mut Judgement, error: &CompileError) {
+    let memory = judgement.limits.memory;
+    (judgement.verdict, judgement.message) = match error.has_too_much_data && memory <= ADDRESSABLE
+    {
+        true => (
+            Verdict::MemoryLimitExceeded,
+            format!(
+                "the program's static arrays take more than {}, too much to link; the memory limit is {}",
+                Size(ADDRESSABLE),
+                Size(memory)
+            ),
+        ),
+        false => (Verdict::CompileError, error.message.clone()),
     };
-    shown.serialize(serializer)
-}
-
-impl Trial {
-    pub fn cpu(&self) -> Duration {
-        Duration::from_secs_f64(self.cpu_ms / 1e3)
-    }
-}
-
-impl Judgement {
-    pub fn first_failure(&self) -> Option<&CaseResult> {
-        self.cases
-            .iter()
-            .find(|case| case.trial.verdict != Verdict::Accepted)
-    }
-
-    pub fn slowest(&self) -> Option<&CaseResult> {
-        self.cases
-            .iter()
-            .max_by(|a, b| a.trial.cpu_ms.total_cmp(&b.trial.cpu_ms))
-    }
-
-    pub fn peak_memory(&self) -> u64 {
-        self.cases
-            .iter()
-            .map(|case| case.trial.memory_kib * KIB)
-            .max()
-            .unwrap_or(0)
-    }
-
-    pub fn reused(&self) -> usize {
-        self.cases.iter().filter(|case| case.reused).count()
-    }
-
-    /// The case on which the judge or the problem was at fault, even after another failure.
-    pub fn judge_error(&self) -> Option<&CaseResult> {
-        self.cases
-            .last()
-            .filter(|case| case.trial.verdict == Verdict::JudgeError)
-    }
 }

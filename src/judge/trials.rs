@@ -37,9 +37,10 @@ pub struct Tried {
     pub reused: bool,
 }
 
+pub type Attempt = Result<Tried, Box<Diagnostic>>;
+
 pub struct Trials<'a, 'h> {
     judge: &'a Judge<'a, 'h>,
-    program: &'a Program<'h>,
     limits: Limits,
     earlier: Table<'h, (Trial, Option<Box<Evidence>>)>,
 }
@@ -53,24 +54,33 @@ fn key(case: &Case) -> Digest {
 }
 
 impl<'a, 'h> Trials<'a, 'h> {
-    pub fn new(judge: &'a Judge<'a, 'h>, program: &'a Program<'h>, limits: Limits) -> Self {
+    pub fn new(judge: &'a Judge<'a, 'h>, program: Digest, limits: Limits) -> Self {
         let mut key = Key::new("trials");
-        key.part(program.key)
+        key.part(program)
             .part(judge.checker.key())
             .part(&*PROCESSOR);
         key.setting(&limits).setting(&judge.problem.limits.output);
-        // Messages carry the file's name, which the build does not depend on.
-        key.setting(&program.source.path.file_name());
         Self {
             earlier: judge.harness.results(&mut key),
             judge,
-            program,
             limits,
         }
     }
 
+    /// The results for `cases`, if all that are wanted are known without running the program.
+    pub fn recall_all(&self, cases: &[Case]) -> Option<Vec<Attempt>> {
+        let mut results = Vec::new();
+        for case in cases {
+            results.push(Ok(self.recall(case)?));
+            if results.last().is_some_and(|result| self.is_last(result)) {
+                break;
+            }
+        }
+        Some(results)
+    }
+
     /// Results for the first of `cases`, and perhaps for some that follow.
-    pub fn run_some(&self, cases: &[Case]) -> Vec<Result<Tried, Box<Diagnostic>>> {
+    pub fn run_some(&self, program: &Program, cases: &[Case]) -> Vec<Attempt> {
         let recalled: Vec<_> = cases
             .iter()
             .map_while(|case| self.recall(case).map(Ok))
@@ -84,14 +94,14 @@ impl<'a, 'h> Trials<'a, 'h> {
             .iter()
             .chain(cases[1..].iter().take_while(is_alike));
         let inputs: Vec<_> = series.map(|case| &case.input).collect();
-        let runs = match timing::run(self.program, &inputs, limits) {
+        let runs = match timing::run(program, &inputs, limits) {
             Ok(runs) => runs,
             Err(error) => return vec![Err(error.into())],
         };
         let mut results = Vec::new();
         for (case, timed) in cases.iter().zip(runs) {
             let tried = timed
-                .and_then(|timed| self.assess(case, timed))
+                .and_then(|timed| self.assess(program, case, timed))
                 .map_err(Box::new);
             let is_last = self.is_last(&tried);
             results.push(tried);
@@ -103,7 +113,7 @@ impl<'a, 'h> Trials<'a, 'h> {
     }
 
     /// Whether judging ends with this result.
-    pub fn is_last(&self, result: &Result<Tried, Box<Diagnostic>>) -> bool {
+    pub fn is_last(&self, result: &Attempt) -> bool {
         result
             .as_ref()
             .map_or(true, |tried| self.judge.stops_at(tried.trial.verdict))
@@ -127,7 +137,7 @@ impl<'a, 'h> Trials<'a, 'h> {
         }
     }
 
-    fn assess(&self, case: &Case, timed: Timed) -> Result<Tried> {
+    fn assess(&self, program: &Program, case: &Case, timed: Timed) -> Result<Tried> {
         let (checker, execution) = (self.judge.checker, &timed.execution);
         let ruling = match &timed.breach {
             Some(breach) => Ruling::new(breach.verdict(), format!("the program {breach}")),
@@ -135,7 +145,7 @@ impl<'a, 'h> Trials<'a, 'h> {
         };
         let mut evidence = None;
         if ruling.verdict != Verdict::Accepted {
-            let stderr = self.program.last_words(execution)?;
+            let stderr = program.unattributed_last_words(execution)?;
             let gathered = Evidence::gather(case, checker, &execution.stdout, &ruling, stderr);
             evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
         }

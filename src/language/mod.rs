@@ -1,50 +1,68 @@
 //! Languages as data, and the toolchains that this machine has for them.
 
+mod catalogue;
+mod pattern;
+mod template;
 mod toolchain;
 
-use std::path::Path;
-use std::sync::LazyLock;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+pub use catalogue::Languages;
+pub use pattern::Pattern;
+pub use template::{Places, Template};
 pub use toolchain::Toolchain;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::Allowance;
-use crate::text;
-use crate::toml_file::TomlFile;
+use crate::limits::{Allowance, Time};
+use crate::syntax::Syntax;
 
-/// One row of `languages.toml`.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// One row of `languages.toml`. docs/languages.md explains the keys.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
 pub struct Language {
     pub id: String,
+    based_on: Option<String>,
     pub name: String,
+
     pub extensions: Vec<String>,
-    #[serde(default)]
     pub headers: Vec<String>,
+    pub shebang: Option<String>,
+    pub syntax: Syntax,
+    pub main: Option<Pattern>,
+    pub imports: Option<Pattern>,
+    pub tests: Option<Pattern>,
+    pub index_file: Option<String>,
+    pub project_file: Option<String>,
+    pub implied: Vec<ImpliedFile>,
+
     commands: Vec<String>,
     locate: Option<Locate>,
     linker: Option<String>,
+    pub runtime: Option<String>,
+    landmark: Option<Landmark>,
+    version: Option<Template>,
+    readable: Vec<String>,
+    environment: Vec<String>,
     install: String,
-    pub build: Vec<String>,
-    #[serde(default = "one_empty_choice")]
-    pub flags: Vec<Vec<String>>,
-    #[serde(default)]
+
+    pub build: Template,
+    flags: Vec<Vec<String>>,
+    pub extra_build_time: Option<Time>,
     pub too_much_data: Vec<String>,
     pub precompiled: Option<Precompiled>,
-    pub run: Vec<String>,
-    #[serde(default)]
-    environment: Vec<String>,
-    #[serde(default)]
+    pub primed: Option<Primed>,
+
+    pub run: Template,
     pub out_of_memory: Vec<String>,
-    #[serde(default)]
+    pub crashes: Vec<Reading>,
+    pub hints: Vec<Reading>,
     pub allowance: Allowance,
     pub probe: String,
-}
 
-fn one_empty_choice() -> Vec<Vec<String>> {
-    vec![Vec::new()]
+    /// Whether a workspace chose its programs, which then never run unconfined.
+    #[serde(skip)]
+    pub is_foreign: bool,
 }
 
 /// How to ask a command, which may be a version manager's shim, where the real one is.
@@ -52,62 +70,65 @@ fn one_empty_choice() -> Vec<Vec<String>> {
 #[serde(deny_unknown_fields)]
 struct Locate {
     arguments: Vec<String>,
+    after: Option<String>,
     then: Option<String>,
+}
+
+/// A file that marks a toolchain's home folder, and changes with its version.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Landmark {
+    file: PathBuf,
+    #[serde(default)]
+    also_below: Vec<PathBuf>,
+}
+
+/// A file that a source of some form needs beside it, and that people do not hand in.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ImpliedFile {
+    pub when: Pattern,
+    pub file: String,
+    pub text: String,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Precompiled {
     pub header: String,
-    pub build: Vec<String>,
+    pub build: Template,
 }
 
-pub fn all() -> &'static [Language] {
-    #[derive(Deserialize)]
-    struct File {
-        language: Vec<Language>,
-    }
-    static ALL: LazyLock<File> = LazyLock::new(|| {
-        TomlFile::new("languages.toml".as_ref(), include_bytes!("languages.toml"))
-            .and_then(|file| file.parse(1))
-            .expect("the embedded languages are valid")
-    });
-    &ALL.language
+/// A compiler's own cache, filled once by building `source`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Primed {
+    pub folder: PathBuf,
+    pub source: String,
 }
 
-/// The language with this id, name or extension.
-pub fn named(name: &str) -> Result<&'static Language> {
-    let answers = |language: &&Language| {
-        let mut names = [&language.id, &language.name]
-            .into_iter()
-            .chain(&language.extensions);
-        names.any(|known| known.eq_ignore_ascii_case(name))
-    };
-    all().iter().find(answers).ok_or_else(|| {
-        Diagnostic::bad_input(format!("there is no language `{}`", text::inline(name)))
-            .help(format!("the languages are {}", ids()))
-    })
+/// What some words of a compiler or a runtime mean.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reading {
+    pub when: Pattern,
+    pub say: String,
 }
 
-pub fn of_file(path: &Path) -> Option<&'static Language> {
-    // Windows editors and course sites add `.txt` to a name.
+/// The name without the `.txt` that Windows editors and course sites add after an extension.
+pub fn without_txt(path: &Path) -> PathBuf {
+    let shorter = path.with_extension("");
     let is_text = path
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
-    let path = if is_text {
-        path.with_extension("")
-    } else {
-        path.to_owned()
-    };
-    all().iter().find(|language| language.owns(&path))
-}
-
-pub fn ids() -> String {
-    let ids: Vec<_> = all().iter().map(|language| language.id.as_str()).collect();
-    ids.join(", ")
+    match is_text && shorter.extension().is_some() {
+        true => shorter,
+        false => path.to_owned(),
+    }
 }
 
 fn has_extension(path: &Path, extensions: &[String]) -> bool {
+    let path = without_txt(path);
     let extension = path.extension().unwrap_or_default();
     extensions
         .iter()
@@ -123,5 +144,11 @@ impl Language {
     /// Whether a source in this language could include or import a file.
     pub fn can_use(&self, path: &Path) -> bool {
         self.owns(path) || has_extension(path, &self.headers)
+    }
+
+    /// The choices for `{flags}`, best first. There is always one.
+    pub fn flag_choices(&self) -> impl Iterator<Item = &[String]> {
+        let none = self.flags.is_empty().then_some(&[][..]);
+        self.flags.iter().map(Vec::as_slice).chain(none)
     }
 }

@@ -6,7 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::Language;
+use super::{Landmark, Language, Locate, Places};
+use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::{Digest, Key};
 use crate::text;
@@ -23,37 +24,63 @@ const WRAPPERS: [&str; 4] = ["ccache", "sccache", "distcc", "icecc"];
 pub struct Toolchain {
     pub tool: PathBuf,
     pub linker: Option<PathBuf>,
-    /// The first line of `--version`.
+    /// The tool of the language that this one runs on.
+    pub runtime: Option<PathBuf>,
+    /// The folder that it is installed in.
+    pub home: PathBuf,
+    /// As the toolchain puts it. Empty until it has been asked.
     pub version: String,
-    /// Changes with whatever else `locate` lists, such as the packages that can be imported.
+    /// Changes with its landmark, its runtime, and whatever else `locate` lists, such as the
+    /// packages that can be imported.
     pub installed: Digest,
+    /// Whether `installed` changes with the version.
+    pub has_landmark: bool,
     pub readable: Vec<PathBuf>,
     pub environment: Vec<OsString>,
 }
 
-impl Toolchain {
-    pub fn find(language: &Language) -> Result<Self> {
-        let missing = |what: String| {
-            Diagnostic::harness(format!("{} is not installed: {what}", language.name))
-                .help(format!("{}, and put it on PATH", language.install))
+impl Language {
+    /// The error for a toolchain that is not there, or not all there.
+    pub fn not_installed(&self, why: String) -> Diagnostic {
+        let help = match self.install.as_str() {
+            "" => format!("install {}, and put it on PATH", self.commands.join(" or ")),
+            install => format!("{}, and put it on PATH", text::inline(install)),
         };
-        let found = language.commands.iter().find_map(|name| on_path(name));
-        let mut tool = found
-            .ok_or_else(|| missing(format!("there is no {}", language.commands.join(" or "))))?;
-        let mut installed = Key::new("installed");
-        if let Some(locate) = &language.locate {
-            let answer = ask(&tool, &locate.arguments).map_err(missing)?;
-            installed.part(&answer);
-            tool = OsStr::from_bytes(first_line(&answer)).into();
-            tool.extend(&locate.then);
-        }
-        let version = text::inline(first_line(&ask(&tool, &["--version"]).map_err(missing)?));
-        let linker = language.linker.as_ref().map(|name| {
-            on_path(name).ok_or_else(|| missing(format!("there is no linker `{name}`")))
-        });
-        let linker = linker.transpose()?;
+        let message = format!("{} is not installed: {why}", self.name);
+        Diagnostic::harness(text::inline(message)).help(help)
+    }
+}
 
-        let programs = [Some(&tool), linker.as_ref()].into_iter().flatten();
+impl Toolchain {
+    pub fn find(language: &Language, runtime: Option<&Self>) -> Result<Self> {
+        Self::look_for(language, runtime).map_err(|why| language.not_installed(why))
+    }
+
+    fn look_for(language: &Language, runtime: Option<&Self>) -> Result<Self, String> {
+        let found = language.commands.iter().find_map(|name| on_path(name));
+        let mut tool =
+            found.ok_or_else(|| format!("there is no {}", language.commands.join(" or ")))?;
+        let mut installed = Key::new("installed");
+        installed.setting(&runtime.map(|runtime| (&runtime.tool, runtime.installed)));
+        if let Some(locate) = &language.locate {
+            let answer = ask(&tool, &locate.arguments)?;
+            installed.part(&answer);
+            tool = locate.path_in(&answer);
+        }
+        let real = tool.canonicalize().unwrap_or_else(|_| tool.clone());
+        let mut home = real.ancestors().nth(2).unwrap_or(&real).to_owned();
+        if let Some(landmark) = &language.landmark {
+            let content;
+            (home, content) = landmark.find(&home)?;
+            installed.part(content.digest());
+        }
+        let linker = (language.linker.as_ref())
+            .map(|name| on_path(name).ok_or_else(|| format!("there is no linker `{name}`")))
+            .transpose()?;
+
+        let runtime_tool = runtime.map(|runtime| runtime.tool.clone());
+        let programs = [Some(&tool), linker.as_ref(), runtime_tool.as_ref()];
+        let programs = programs.into_iter().flatten();
         let mut search: Vec<&Path> = programs.clone().filter_map(|path| path.parent()).collect();
         search.extend(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new));
         let mut path = OsString::from("PATH=");
@@ -61,16 +88,83 @@ impl Toolchain {
         let mut environment = vec![path, "LANG=C.UTF-8".into()];
         environment.extend(language.environment.iter().map(OsString::from));
 
-        let readable = readable_for(programs);
+        let mut readable = readable_for(programs);
+        readable.extend(language.readable.iter().flat_map(|own| expand(own, &home)));
+        readable.extend(runtime.iter().flat_map(|runtime| runtime.readable.clone()));
+        readable.retain(|path| path.exists());
+        readable.sort();
+        readable.dedup();
         Ok(Self {
             tool,
             linker,
-            version,
+            runtime: runtime_tool,
+            home,
+            version: String::new(),
             installed: installed.finish(),
+            has_landmark: language.landmark.is_some(),
             readable,
             environment,
         })
     }
+
+    pub fn version_command(&self, language: &Language) -> Vec<OsString> {
+        match &language.version {
+            Some(template) if !template.is_empty() => template.fill(&Places::of_toolchain(self)),
+            _ => vec![self.tool.clone().into(), "--version".into()],
+        }
+    }
+
+    /// Only for a language that is not foreign.
+    pub fn ask_version_unconfined(&self, language: &Language) -> Result<Vec<u8>, String> {
+        let command = self.version_command(language);
+        ask(command[0].as_ref(), &command[1..])
+    }
+}
+
+impl Locate {
+    fn path_in(&self, answer: &[u8]) -> PathBuf {
+        let label = self.after.as_deref().unwrap_or_default().as_bytes();
+        let mut lines = answer.split(|&byte| byte == b'\n');
+        let line = lines.find_map(|line| line.trim_ascii_start().strip_prefix(label));
+        let mut path = PathBuf::from(OsStr::from_bytes(line.unwrap_or_default()));
+        path.extend(&self.then);
+        path
+    }
+}
+
+impl Landmark {
+    /// The folder that holds it, and its content.
+    fn find(&self, prefix: &Path) -> Result<(PathBuf, Content), String> {
+        let others = self.also_below.iter().map(|below| prefix.join(below));
+        let mut homes = [prefix.to_owned()].into_iter().chain(others);
+        let load = |home: PathBuf| {
+            let file = Some(home.join(&self.file)).filter(|file| file.is_file())?;
+            Some((home, Content::load(&file, Form::Raw).ok()?))
+        };
+        (homes.find_map(load))
+            .ok_or_else(|| format!("there is no {}", prefix.join(&self.file).display()))
+    }
+}
+
+/// A path that may start with `{home}/` and end with `*`.
+fn expand(written: &str, home: &Path) -> Vec<PathBuf> {
+    let path = match written.strip_prefix("{home}/") {
+        Some(below) => home.join(below),
+        None => written.into(),
+    };
+    let name = path.file_name().unwrap_or_default().as_bytes();
+    match name.strip_suffix(b"*").zip(path.parent()) {
+        Some((start, folder)) => children_named(folder, |name| name.starts_with(start)),
+        None => vec![path],
+    }
+}
+
+fn children_named(folder: &Path, test: impl Fn(&[u8]) -> bool) -> Vec<PathBuf> {
+    let children = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    children
+        .filter(|child| test(child.file_name().as_bytes()))
+        .map(|child| child.path())
+        .collect()
 }
 
 /// What any dynamically linked program needs, and what is installed beside these programs.
@@ -89,17 +183,10 @@ fn readable_for<'a>(programs: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf>
     for prefix in prefixes {
         readable.extend(PARTS_OF_A_PREFIX.map(|part| prefix.join(part)));
         // Where conda and cross compilers keep their C library.
-        let targets = std::fs::read_dir(&prefix).into_iter().flatten().flatten();
-        let is_target = |name: &OsStr| name.as_bytes().ends_with(b"-linux-gnu");
-        readable.extend(
-            targets
-                .filter(|entry| is_target(&entry.file_name()))
-                .map(|entry| entry.path()),
-        );
+        readable.extend(children_named(&prefix, |name| {
+            name.ends_with(b"-linux-gnu")
+        }));
     }
-    readable.retain(|path| path.exists());
-    readable.sort();
-    readable.dedup();
     readable
 }
 
@@ -150,7 +237,10 @@ fn ask(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, Strin
         let complaint = text::inline(first_line(&output.stderr));
         return Err(format!("{} fails ({complaint})", program.display()));
     }
-    Ok(output.stdout)
+    Ok([output.stdout, output.stderr]
+        .into_iter()
+        .find(|stream| !stream.is_empty())
+        .unwrap_or_default())
 }
 
 fn first_line(bytes: &[u8]) -> &[u8] {

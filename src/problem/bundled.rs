@@ -10,6 +10,7 @@ use super::manifest::{self, Manifest};
 use super::{MANIFEST, Problem, native};
 use crate::cache::Cache;
 use crate::diagnostic::Result;
+use crate::language::Languages;
 use crate::toml_file::TomlFile;
 
 static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
@@ -32,14 +33,14 @@ pub fn aliases(name: &str) -> Vec<String> {
 }
 
 /// Unpacks a problem into the session, so that it loads like any other.
-pub fn load(name: &str, cache: &Cache) -> Result<Problem> {
+pub fn load(name: &str, cache: &Cache, languages: &Languages) -> Result<Problem> {
     let workspace = cache.fresh_path();
     for (embedded, part) in [(&CASES, "cases"), (&SOLUTIONS, "solutions")] {
         if let Some(folder) = embedded.get_dir(name) {
             unpack(folder, &workspace.join(part)).map_err(|error| cache.unwritable(&error))?;
         }
     }
-    let mut problem = native::load(&workspace.join("cases").join(name))?;
+    let mut problem = native::load(&workspace.join("cases").join(name), languages)?;
     problem.is_bundled = true;
     Ok(problem)
 }

@@ -25,6 +25,12 @@ fn has_extension(path: &Path, extension: &str) -> bool {
         .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
+/// Whether a case is one that students have seen. All others are secret.
+pub fn is_sample(case: &str) -> bool {
+    let start = case.get(..6);
+    start.is_some_and(|start| start.eq_ignore_ascii_case("sample"))
+}
+
 fn group_of(name: &str) -> &str {
     name.split_once('/').map_or("", |(group, _)| group)
 }
@@ -83,13 +89,10 @@ impl Problem {
         cases.sort_by(|a, b| text::natural_order(name(a), name(b)));
         cases.sort_by_cached_key(|case| {
             let name = name(case);
-            let is_sample = name
-                .get(..6)
-                .is_some_and(|start| start.eq_ignore_ascii_case("sample"));
             let place =
                 |places: &HashMap<_, _>, key| places.get(key).copied().unwrap_or(usize::MAX);
             (
-                !is_sample,
+                !is_sample(name),
                 place(&group_places, group_of(name)),
                 place(&case_places, name),
             )

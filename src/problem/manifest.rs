@@ -24,6 +24,8 @@ pub struct Manifest {
     pub reference: Option<Spanned<String>>,
     pub limits: Option<LimitsTable>,
     #[serde(default)]
+    pub score: ScoreTable,
+    #[serde(default)]
     pub expect: BTreeMap<Spanned<String>, Vec<Verdict>>,
     #[serde(default)]
     pub examples: ExamplesTable,
@@ -47,6 +49,37 @@ pub struct LimitsTable {
     pub validator: Override,
     #[serde(default)]
     pub generator: Override,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct ScoreTable {
+    pub by: Option<Spanned<Rule>>,
+    pub points: Option<Spanned<f64>>,
+    pub groups: BTreeMap<Spanned<String>, Spanned<f64>>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Rule {
+    All,
+    Cases,
+    Groups,
+}
+
+impl TryFrom<String> for Rule {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Self, String> {
+        match word.to_ascii_lowercase().as_str() {
+            "all" => Ok(Self::All),
+            "cases" => Ok(Self::Cases),
+            "groups" => Ok(Self::Groups),
+            _ => Err(format!(
+                "there is no scoring by `{word}`; write \"all\", \"cases\" or \"groups\""
+            )),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -6,6 +6,7 @@ mod limits;
 mod manifest;
 mod native;
 mod recipes;
+mod scoring;
 mod solutions;
 mod workspace;
 
@@ -14,9 +15,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use files::{CaseFiles, Listing};
+pub use files::{CaseFiles, Listing, is_sample};
 pub use limits::ProblemLimits;
 pub use recipes::check_name;
+pub use scoring::{Scoring, rounded};
 pub use solutions::Solution;
 pub use workspace::{Found, Workspace};
 
@@ -43,6 +45,7 @@ pub struct Problem {
     /// Whether `folder` is a temporary copy of a problem embedded in the binary.
     pub is_bundled: bool,
     pub limits: ProblemLimits,
+    pub scoring: Scoring,
     pub checker: CheckerKind,
     pub validator: Option<PathBuf>,
     pub reference: Option<PathBuf>,
@@ -155,6 +158,7 @@ impl Problem {
             folder,
             is_bundled: false,
             limits: ProblemLimits::default(),
+            scoring: Scoring::default(),
             checker: CheckerKind::Tokens,
             validator: None,
             reference: None,
@@ -164,11 +168,17 @@ impl Problem {
         })
     }
 
+    /// All that it answers to.
+    pub fn names(&self) -> Vec<String> {
+        [std::slice::from_ref(&self.name), &self.aliases].concat()
+    }
+
     /// Builds the problem's checker, validator or one of its generators.
     pub fn build_tool<'h>(&self, harness: &'h Harness<'h>, path: &Path) -> Result<Program<'h>> {
         // One named on the command line may lie anywhere.
         let elsewhere = path.parent().filter(|_| !path.starts_with(&self.boundary));
-        let source = Source::read_tool(path, elsewhere.unwrap_or(&self.boundary))?;
+        let source =
+            Source::read_tool(path, elsewhere.unwrap_or(&self.boundary), harness.languages)?;
         Program::build_needed(harness, source, Role::Tool, self.limits.compiler)
     }
 }

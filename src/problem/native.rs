@@ -9,24 +9,27 @@ use toml::Spanned;
 use super::manifest::{self, ExamplesTable, LimitsTable, Manifest};
 use super::{
     CheckerKind, DEFAULT_TOLERANCE, Examples, InputExample, MANIFEST, Origin, OutputExample,
-    Problem, ProblemLimits, recipes,
+    Problem, ProblemLimits, Scoring, recipes,
 };
 use crate::diagnostic::Result;
+use crate::language::Languages;
 use crate::toml_file::TomlFile;
-use crate::{folder, language, text};
+use crate::{folder, text};
 
 pub struct Loader {
     file: Arc<TomlFile>,
     boundary: PathBuf,
+    languages: Languages,
 }
 
-pub fn load(folder: &Path) -> Result<Problem> {
+pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     let problem = Problem::plain(folder)?;
     let path = folder.join(MANIFEST);
     folder::require_inside(&path, &problem.boundary)?;
     let loader = Loader {
         file: Arc::new(TomlFile::read(&path)?),
         boundary: problem.boundary.clone(),
+        languages: languages.clone(),
     };
     loader.fill(problem, loader.file.parse(manifest::FORMAT)?)
 }
@@ -49,6 +52,7 @@ impl Loader {
         problem.title = manifest.title.map_or(problem.title, text::inline);
         problem.aliases = manifest.aliases.iter().map(text::inline).collect();
         problem.limits = self.limits(limits)?;
+        problem.scoring = Scoring::read(self, manifest.score)?;
         problem.checker = self.checker(&problem.folder, manifest.checker, manifest.tolerance)?;
         if let Some(name) = &manifest.validator {
             problem.validator = Some(in_folder(&problem.folder, name)?);
@@ -118,7 +122,7 @@ impl Loader {
     fn limits(&self, table: LimitsTable) -> Result<ProblemLimits> {
         let mut languages = BTreeMap::new();
         for (name, own) in table.language {
-            let language = language::named(name.get_ref());
+            let language = self.languages.named(name.get_ref());
             let language = language.map_err(|error| self.origin(&name).locate(error))?;
             languages.insert(language.id.clone(), own);
         }

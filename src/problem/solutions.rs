@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Problem;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::language::Languages;
 use crate::verdict::Verdict;
 use crate::{folder, text};
 
@@ -38,7 +39,7 @@ pub struct Solution {
 
 impl Problem {
     /// The reference solutions, kind by kind.
-    pub fn list_solutions(&self) -> Result<Vec<Solution>> {
+    pub fn list_solutions(&self, languages: &Languages) -> Result<Vec<Solution>> {
         let mut ranked = Vec::new();
         for kind in folder::children(&self.solutions)? {
             let kind_name = kind.file_name().unwrap_or_default();
@@ -47,7 +48,7 @@ impl Problem {
                 .position(|(name, _)| kind_name.eq_ignore_ascii_case(name));
             let Some(rank) = rank.filter(|_| kind.is_dir()) else {
                 // Notes may lie here, but a solution that would never be run may not.
-                if kind.is_dir() || crate::language::of_file(&kind).is_some() {
+                if kind.is_dir() || languages.of_file(&kind).is_some() {
                     return Err(misplaced(&kind));
                 }
                 continue;

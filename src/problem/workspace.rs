@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use super::{MANIFEST, Problem, bundled, native};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::language::Languages;
 use crate::{folder, text};
 
 /// The nearest folder, going up, that holds `cases/` and `solutions/`, if there is one.
 pub struct Workspace {
     pub root: Option<PathBuf>,
+    pub languages: Languages,
 }
 
 /// A problem that has been located but not read, so that a broken one spoils no other.
@@ -27,19 +29,19 @@ impl Found {
         }
     }
 
-    pub fn load(&self, cache: &Cache) -> Result<Problem> {
+    pub fn load(&self, cache: &Cache, languages: &Languages) -> Result<Problem> {
         match self {
             Self::Folder(path) if path.join(MANIFEST).symlink_metadata().is_ok() => {
-                native::load(path)
+                native::load(path, languages)
             }
             Self::Folder(path) => Problem::plain(path),
-            Self::Bundled(name) => bundled::load(name, cache),
+            Self::Bundled(name) => bundled::load(name, cache, languages),
         }
     }
 }
 
 impl Workspace {
-    pub fn around_current_folder() -> Self {
+    pub fn around_current_folder() -> Result<Self> {
         let current = std::env::current_dir().unwrap_or_default();
         // Git keeps no empty folder, so a workspace may have lost its `solutions`.
         let is_workspace = |root: &&Path| {
@@ -50,9 +52,11 @@ impl Workspace {
                     || folder::children(&cases)
                         .is_ok_and(|problems| problems.iter().any(has_manifest)))
         };
-        Self {
-            root: current.ancestors().find(is_workspace).map(Path::to_owned),
-        }
+        let root = current.ancestors().find(is_workspace);
+        Ok(Self {
+            languages: Languages::of_workspace(root)?,
+            root: root.map(Path::to_owned),
+        })
     }
 
     pub fn own_problems(&self) -> Result<Vec<Found>> {
@@ -91,7 +95,7 @@ impl Workspace {
             }
             let mut matching = Vec::new();
             for problem in problems {
-                let aliases = aliases(&problem).unwrap_or_else(|error| {
+                let aliases = aliases(&problem, &self.languages).unwrap_or_else(|error| {
                     broken.get_or_insert(error);
                     Vec::new()
                 });
@@ -127,9 +131,11 @@ impl Workspace {
     }
 }
 
-fn aliases(problem: &Found) -> Result<Vec<String>> {
+fn aliases(problem: &Found, languages: &Languages) -> Result<Vec<String>> {
     match problem {
-        Found::Folder(path) if path.join(MANIFEST).exists() => Ok(native::load(path)?.aliases),
+        Found::Folder(path) if path.join(MANIFEST).exists() => {
+            Ok(native::load(path, languages)?.aliases)
+        }
         Found::Folder(_) => Ok(Vec::new()),
         Found::Bundled(name) => Ok(bundled::aliases(name)),
     }

@@ -12,13 +12,17 @@ use crate::sandbox::{Ending, Execution, MOST_TASKS, Stop};
 use crate::text;
 use crate::verdict::Verdict;
 
+/// How much of the end of standard error is searched. A deep trace can follow the cause.
+const LAST_WORDS: u64 = 64 * 1024;
+const LONGEST_CAUSE: usize = 200;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Breach {
     Memory {
         limit: u64,
         mostly_stack: bool,
     },
-    /// The system refused an allocation outright.
+    /// The system, or a runtime with a bounded heap, refused an allocation outright.
     Allocation {
         limit: u64,
     },
@@ -47,6 +51,11 @@ pub enum Breach {
     },
     Signal(i32),
     ExitCode(i32),
+    /// One of the last two, with the reason that the program's runtime gave.
+    Explained {
+        crash: Box<Breach>,
+        cause: String,
+    },
 }
 
 impl Breach {
@@ -91,15 +100,17 @@ impl Breach {
         })
     }
 
-    /// A request too large for the machine never becomes resident, and looks like a crash.
-    pub(super) fn recognise_lack_of_memory(
+    /// Reads what a crashed program said. A request for too much memory never becomes resident, and
+    /// looks like a crash too.
+    pub(super) fn explain(
         self,
         execution: &Execution,
         limits: &Limits,
         language: &Language,
         executable: &Path,
+        folder: &Path,
     ) -> Self {
-        if !matches!(self, Self::Signal(_) | Self::ExitCode(_)) {
+        if !self.is_crash() {
             return self;
         }
         let limit = limits.memory;
@@ -112,6 +123,21 @@ impl Breach {
         }
         match (self == Self::Signal(libc::SIGSEGV)).then(|| static_size(executable)) {
             Some(Some(size)) if size > limit => Self::StaticData { size, limit },
+            _ => self.with_cause(execution, language, folder),
+        }
+    }
+
+    fn with_cause(self, execution: &Execution, language: &Language, folder: &Path) -> Self {
+        let words = text::printable(execution.stderr.tail(LAST_WORDS).unwrap_or_default());
+        let mut crashes = language.crashes.iter();
+        match crashes.find_map(|crash| crash.when.quote_last(&words, &crash.say)) {
+            Some(cause) if !self.may_be_the_machines_doing() => {
+                let cause = cause.replace(&format!("{}/", text::name(folder)), "");
+                Self::Explained {
+                    crash: Box::new(self),
+                    cause: text::inline(text::shorten(cause.trim(), LONGEST_CAUSE)),
+                }
+            }
             _ => self,
         }
     }
@@ -123,7 +149,9 @@ impl Breach {
             }
             Self::Output { .. } | Self::Scratch => Verdict::OutputLimitExceeded,
             Self::Time { .. } | Self::Waiting { .. } => Verdict::TimeLimitExceeded,
-            Self::Tasks | Self::Signal(_) | Self::ExitCode(_) => Verdict::RunTimeError,
+            Self::Tasks | Self::Signal(_) | Self::ExitCode(_) | Self::Explained { .. } => {
+                Verdict::RunTimeError
+            }
             Self::StackCapped { .. } => Verdict::JudgeError,
         }
     }
@@ -134,7 +162,10 @@ impl Breach {
     }
 
     pub fn is_crash(&self) -> bool {
-        matches!(self, Self::Signal(_) | Self::ExitCode(_))
+        matches!(
+            self,
+            Self::Signal(_) | Self::ExitCode(_) | Self::Explained { .. }
+        )
     }
 }
 
@@ -146,7 +177,7 @@ fn may_have_overflowed(signal: i32, execution: &Execution) -> bool {
 }
 
 fn said(execution: &Execution, phrase: &str) -> bool {
-    let last_words = execution.stderr.tail(16 * 1024).unwrap_or_default();
+    let last_words = execution.stderr.tail(LAST_WORDS).unwrap_or_default();
     memchr::memmem::find(&last_words, phrase.as_bytes()).is_some()
 }
 
@@ -169,7 +200,7 @@ impl fmt::Display for Breach {
                 mostly_stack,
             } => {
                 let cause = if mostly_stack {
-                    ", most of it stack: does the recursion end?"
+                    ", most of it stack (a stack overflow): does the recursion end?"
                 } else {
                     ""
                 };
@@ -182,7 +213,7 @@ impl fmt::Display for Breach {
             Self::Allocation { limit } => {
                 write!(
                     f,
-                    "asked for more memory than the machine has; the limit is {}",
+                    "asked for more memory than it could be given; the limit is {}",
                     Size(limit)
                 )
             }
@@ -231,13 +262,28 @@ impl fmt::Display for Breach {
                 Size(cap)
             ),
             Self::Signal(signal) => {
-                let name = signal_hook::low_level::signal_name(signal);
-                let name = name.map_or_else(|| format!("signal {signal}"), str::to_owned);
-                write!(f, "was killed by {name}{}", usual_cause(signal))
+                write!(
+                    f,
+                    "was killed by {}{}",
+                    name_of(signal),
+                    usual_cause(signal)
+                )
             }
+            Self::Explained {
+                ref crash,
+                ref cause,
+            } => match **crash {
+                Self::Signal(signal) => write!(f, "was killed by {}: {cause}", name_of(signal)),
+                _ => write!(f, "{crash}: {cause}"),
+            },
             Self::ExitCode(code) => write!(f, "exited with code {code}"),
         }
     }
+}
+
+fn name_of(signal: i32) -> String {
+    let name = signal_hook::low_level::signal_name(signal);
+    name.map_or_else(|| format!("signal {signal}"), str::to_owned)
 }
 
 fn usual_cause(signal: i32) -> &'static str {

@@ -5,18 +5,19 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::command::Places;
-use super::{Breach, Source, TOOL_SCRATCH, header};
+use super::{Breach, Source, SourceFile, TOOL_SCRATCH, header, primed};
 use crate::cache::Lease;
 use crate::content::{self, Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::{Digest, Key};
 use crate::harness::{Event, Harness};
-use crate::language::Toolchain;
-use crate::limits::{KIB, Limits};
+use crate::language::{Template, Toolchain};
+use crate::limits::{GIB, KIB, Limits};
 use crate::sandbox::{Cell, Profile, Role, Run};
 use crate::{folder, text};
 
@@ -24,12 +25,20 @@ const MESSAGE_BYTES: u64 = 16 * KIB;
 const MESSAGE_LINES: usize = 40;
 const MESSAGE_LINE_LENGTH: usize = 300;
 
+/// For making what speeds up many builds.
+pub const PREPARING_LIMITS: Limits = Limits {
+    time: Duration::from_secs(120),
+    memory: 4 * GIB,
+    output: GIB,
+};
+
 /// What gcc says, also as Rust's linker, when one of its stages is killed.
 const KILLED_FROM_OUTSIDE: &str = ": fatal error: Killed signal terminated program";
 
 /// The source's own fault.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CompileError {
+    /// It names the files as the build does.
     pub message: String,
     /// Whether the linker found the static arrays too large to address.
     pub has_too_much_data: bool,
@@ -40,28 +49,33 @@ pub fn key(harness: &Harness, toolchain: &Toolchain, source: &Source, limits: Li
     let mut key = Key::new("build");
     // An unconfined compiler can include files that the key knows nothing of.
     key.part(harness.sandbox.mode().name());
-    key.setting(source.language)
+    key.setting(&source.language)
         .setting(&(&toolchain.tool, &toolchain.linker, &toolchain.version))
         .part(toolchain.installed)
         .setting(&limits);
-    key.setting(&source.entry).setting(&source.compiled);
-    for (name, content) in &source.files {
-        key.setting(name).part(content.digest());
-    }
-    key.finish()
+    key.part(source.digest()).finish()
+}
+
+pub struct Built {
+    pub key: Digest,
+    pub result: Result<Lease, CompileError>,
+    /// The compiler's CPU time, unless an earlier build was reused.
+    pub cpu: Option<Duration>,
 }
 
 pub fn build(
     harness: &Harness,
     toolchain: &Toolchain,
     source: &Source,
-    limits: Limits,
-) -> Result<Result<(Digest, Lease), CompileError>> {
+    mut limits: Limits,
+) -> Result<Built> {
     let key = key(harness, toolchain, source, limits);
     let lock = harness.lock_for(key);
     let _building = lock.lock().unwrap();
-    if let Some(files) = harness.cache.lease(key) {
-        return Ok(Ok((key, files)));
+    let errors = harness.results::<CompileError>(Key::new("compile errors").part(key));
+    if let Some(result) = (harness.cache.lease(key).map(Ok)).or_else(|| errors.get(key).map(Err)) {
+        let cpu = None;
+        return Ok(Built { key, result, cpu });
     }
     // A bundled problem is unpacked below a numbered folder in the session.
     let unpacked = source.path.strip_prefix(harness.cache.session());
@@ -71,11 +85,25 @@ pub fn build(
     );
     (harness.listener)(Event::Building(&name));
     let header = header::precompiled(harness, toolchain, source);
-    let mut compiler = Compiler::start(harness, toolchain, limits, header.as_ref())?;
-    Ok(match compiler.compile_with_best_flags(source)? {
-        Ok(()) => Ok((key, compiler.store(key)?)),
-        Err(error) => Err(error),
-    })
+    let primed = primed::cache(harness, toolchain, &source.language);
+    limits.time += source
+        .language
+        .extra_build_time
+        .map_or(Duration::ZERO, |time| time.0);
+    let (header, primed) = (header.as_deref(), primed.as_deref());
+    let mut compiler = Compiler::start(harness, toolchain, limits, header, primed)?;
+    let result = match compiler.compile_with_best_flags(source)? {
+        Ok(()) => Ok(compiler.store(key, "".as_ref())?),
+        Err(error) => {
+            // A limit may have been reached only because the machine was busy.
+            if !error.is_over_a_limit {
+                errors.insert(key, error.clone());
+            }
+            Err(error)
+        }
+    };
+    let cpu = Some(compiler.cpu);
+    Ok(Built { key, result, cpu })
 }
 
 pub struct Compiler<'a> {
@@ -83,7 +111,10 @@ pub struct Compiler<'a> {
     toolchain: &'a Toolchain,
     limits: Limits,
     header_flag: Option<OsString>,
+    primed: Option<&'a Lease>,
     cell: Cell<'a>,
+    /// Spent on sources, not on probes.
+    cpu: Duration,
 }
 
 impl<'a> Compiler<'a> {
@@ -92,10 +123,12 @@ impl<'a> Compiler<'a> {
         toolchain: &'a Toolchain,
         limits: Limits,
         header: Option<&Lease>,
+        primed: Option<&'a Lease>,
     ) -> Result<Self> {
         let header = header.map(Lease::folder);
         let mut readable = toolchain.readable.clone();
         readable.extend(header.map(Path::to_owned));
+        readable.extend(primed.map(|cache| cache.folder().to_owned()));
         let profile = Profile {
             role: Role::Tool,
             readable,
@@ -108,23 +141,27 @@ impl<'a> Compiler<'a> {
             limits: harness.scaled(limits),
             header_flag: header
                 .map(|folder| ["-I".as_ref(), folder.as_os_str()].into_iter().collect()),
+            primed,
             cell: harness.sandbox.cell(&profile)?,
+            cpu: Duration::ZERO,
         })
     }
 
     /// Tries the language's sets of flags in order. A failure is held against the source only if a
     /// program that is known to be good builds with the same flags.
     fn compile_with_best_flags(&mut self, source: &Source) -> Result<Result<(), CompileError>> {
-        let language = source.language;
-        let probe = Content::from_bytes(language.probe.as_bytes());
-        let probe = Source::from_content(&source.path, language, probe);
+        let language = &source.language;
         let mut complaint = String::new();
-        for flags in &language.flags {
+        for flags in language.flag_choices() {
             let error = match self.compile(source, &language.build, flags)? {
                 Err(error) if !error.is_over_a_limit => error,
                 settled => return Ok(settled),
             };
-            match self.compile(&probe, &language.build, flags)? {
+            let probe = Source::from_text(&source.path, language, &language.probe)?;
+            let spent = self.cpu;
+            let tried = self.compile(&probe, &language.build, flags)?;
+            self.cpu = spent;
+            match tried {
                 Ok(()) => return Ok(Err(error)),
                 Err(error) => complaint = error.message,
             }
@@ -142,21 +179,30 @@ impl<'a> Compiler<'a> {
     pub fn compile(
         &mut self,
         source: &Source,
-        template: &[String],
+        template: &Template,
         flags: &[String],
     ) -> Result<Result<(), CompileError>> {
         self.cell.clear()?;
         let cache = self.harness.cache;
         lay_out(source, &self.cell.scratch()).map_err(|error| cache.unwritable(&error))?;
+        if let Some((files, recipe)) = self.primed.zip(source.language.primed.as_ref()) {
+            primed::lay_out(files, &self.cell.scratch(), &recipe.folder)
+                .map_err(|error| cache.unwritable(&error))?;
+        }
+        if template.is_empty() {
+            return Ok(Ok(()));
+        }
         let flags: Vec<_> = flags
             .iter()
             .map(OsString::from)
             .chain(self.header_flag.clone())
             .collect();
-        let command = Places::new(self.toolchain, source, ".".as_ref()).fill(template, &flags);
+        let command =
+            template.fill(&source.places(self.toolchain, ".".as_ref(), &flags, self.limits));
         let execution = self
             .cell
             .run(&command, Run::new(&Content::from_bytes(b""), self.limits))?;
+        self.cpu += execution.usage.cpu;
         let Some(breach) = Breach::find(&execution, &self.limits, &[0]) else {
             return Ok(Ok(()));
         };
@@ -171,7 +217,8 @@ impl<'a> Compiler<'a> {
                 .head(MESSAGE_BYTES)
                 .map_err(content::unreadable)?,
         );
-        let said = text::printable(said);
+        let scratch = format!("{}/", text::name(self.cell.scratch_as_seen()));
+        let said = text::printable(said).replace(&scratch, "");
         if breach.may_be_the_machines_doing() || said.contains(KILLED_FROM_OUTSIDE) {
             let message = format!(
                 "the system killed the compiler while it built {}",
@@ -184,7 +231,7 @@ impl<'a> Compiler<'a> {
             return Err(cache.unwritable(&io::ErrorKind::StorageFull.into()));
         }
         let mut lines: Vec<_> = (said.trim_end().lines().take(MESSAGE_LINES))
-            .map(|line| text::shorten(&source.restore_names(line), MESSAGE_LINE_LENGTH))
+            .map(|line| text::shorten(line, MESSAGE_LINE_LENGTH))
             .collect();
         if !matches!(breach, Breach::ExitCode(_)) || lines.is_empty() {
             lines.insert(0, format!("the compiler {breach}"));
@@ -206,9 +253,12 @@ impl<'a> Compiler<'a> {
             && disk.is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < ENOUGH)
     }
 
-    /// Stores the regular files in the scratch folder. Links are left behind, not followed.
-    pub fn store(&self, key: Digest) -> Result<Lease> {
-        let scratch = self.cell.scratch();
+    /// Stores the regular files in a part of the scratch folder. Links are left behind, not followed.
+    pub fn store(&self, key: Digest, part: &Path) -> Result<Lease> {
+        let scratch = self.cell.scratch().join(part);
+        if (part.ancestors()).any(|folder| self.cell.scratch().join(folder).is_symlink()) {
+            return Err(content::unreadable(io::ErrorKind::NotADirectory.into()));
+        }
         let walk = WalkDir::new(&scratch).min_depth(1).into_iter();
         let mut files: Vec<(PathBuf, Content)> = Vec::new();
         for entry in walk.filter_entry(|entry| !folder::is_litter(entry.file_name())) {
@@ -225,16 +275,19 @@ impl<'a> Compiler<'a> {
 }
 
 /// The compiler may run as another user than juror, whatever juror's umask.
+pub fn make_folders(scratch: &Path, path: &Path) -> io::Result<()> {
+    let mut folder = scratch.to_owned();
+    for name in path {
+        folder.push(name);
+        fs::create_dir_all(&folder)?;
+        fs::set_permissions(&folder, Permissions::from_mode(0o777))?;
+    }
+    Ok(())
+}
+
 fn lay_out(source: &Source, scratch: &Path) -> io::Result<()> {
-    for (name, content) in &source.files {
-        let folders = name
-            .ancestors()
-            .skip(1)
-            .filter(|folder| *folder != Path::new(""));
-        for folder in folders.collect::<Vec<_>>().into_iter().rev() {
-            fs::create_dir_all(scratch.join(folder))?;
-            fs::set_permissions(scratch.join(folder), Permissions::from_mode(0o777))?;
-        }
+    for SourceFile { name, content, .. } in &source.files {
+        make_folders(scratch, name.parent().unwrap_or("".as_ref()))?;
         let file = File::create_new(scratch.join(name))?;
         file.set_permissions(Permissions::from_mode(0o644))?;
         content.copy_to(&file)?;

@@ -1,40 +1,44 @@
 //! Precompiling the one large header that most C++ submissions start with.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use super::Source;
-use super::build::{self, Compiler};
+use super::build::{self, Compiler, PREPARING_LIMITS};
+use super::{Source, SourceFile};
 use crate::cache::Lease;
-use crate::content::Content;
 use crate::digest::Key;
 use crate::harness::{Event, Harness};
 use crate::language::Toolchain;
-use crate::limits::{GIB, Limits};
 
 /// Precompiling costs about what it saves over this many builds, so it waits for that many.
 const BUILDS_BEFORE_PRECOMPILING: u32 = 3;
-const LIMITS: Limits = Limits {
-    time: Duration::from_secs(120),
-    memory: 4 * GIB,
-    output: GIB,
-};
 
 /// A folder to put first on the include path, if that would speed this source's build.
 ///
 /// Any failure only means a build without it.
-pub fn precompiled(harness: &Harness, toolchain: &Toolchain, source: &Source) -> Option<Lease> {
+pub fn precompiled(
+    harness: &Harness,
+    toolchain: &Toolchain,
+    source: &Source,
+) -> Option<Arc<Lease>> {
     let recipe = source.language.precompiled.as_ref()?;
-    if !starts_by_including(&source.entry_text().head(16 * 1024).ok()?, &recipe.header) {
+    if !starts_by_including(
+        &source.entry().content.head(16 * 1024).ok()?,
+        &recipe.header,
+    ) {
         return None;
     }
     // The compiler wants a real header beside the precompiled one, for when it cannot use that.
-    let forward = Content::from_bytes(format!("#include_next <{}>\n", recipe.header).as_bytes());
-    let mut header = Source::from_content(recipe.header.as_ref(), source.language, forward.clone());
-    header.entry = recipe.header.clone().into();
-    header.files = vec![(header.entry.clone(), forward)];
+    let forward = format!("#include_next <{}>\n", recipe.header);
+    let header = Source {
+        path: recipe.header.clone().into(),
+        language: Arc::clone(&source.language),
+        main_class: String::new(),
+        compiled: Vec::new(),
+        files: vec![SourceFile::made(&recipe.header, &forward)],
+    };
 
-    let key = build::key(harness, toolchain, &header, LIMITS);
-    if let Some(ready) = harness.cache.lease(key) {
+    let key = build::key(harness, toolchain, &header, PREPARING_LIMITS);
+    if let Some(ready) = harness.hold(key) {
         return Some(ready);
     }
     // While one worker precompiles, the others build without waiting for it.
@@ -50,9 +54,10 @@ pub fn precompiled(harness: &Harness, toolchain: &Toolchain, source: &Source) ->
         return None;
     }
     (harness.listener)(Event::Building(&recipe.header));
-    let mut compiler = Compiler::start(harness, toolchain, LIMITS, None).ok()?;
+    let mut compiler = Compiler::start(harness, toolchain, PREPARING_LIMITS, None, None).ok()?;
     compiler.compile(&header, &recipe.build, &[]).ok()?.ok()?;
-    compiler.store(key).ok()
+    let stored = compiler.store(key, "".as_ref()).ok()?;
+    harness.hold(key).or(Some(stored.into()))
 }
 
 /// Only comments may come first: a macro or a pragma could change what the header means.

@@ -2,23 +2,33 @@
 
 mod breach;
 mod build;
-mod command;
+mod classes;
+mod gather;
 mod header;
+mod primed;
+mod probe;
+mod saved;
 mod source;
+mod survey;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Mutex;
+use std::time::Duration;
 
 pub use breach::Breach;
 pub use build::CompileError;
-pub use source::Source;
+pub use probe::try_language;
+pub use saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};
+pub use source::{Assembly, Source, SourceFile, list_names};
+pub use survey::{Guidance, stem};
 
 use crate::cache::Lease;
 use crate::content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Digest;
 use crate::harness::Harness;
+use crate::language::Toolchain;
 use crate::limits::{GIB, Limits, MIB};
 use crate::sandbox::{Cell, Execution, Profile, Role, Run};
 use crate::{excerpt, text};
@@ -31,36 +41,43 @@ pub struct Program<'h> {
     pub source: Source,
     /// Covers everything that went into the build.
     pub key: Digest,
-    command: Vec<OsString>,
+    toolchain: &'h Toolchain,
     profile: Profile,
     /// Cells that no worker is using. They go before the files that they show.
     idle: Mutex<Vec<Cell<'h>>>,
     files: Lease,
 }
 
+/// What came of a build.
+pub struct Build<'h> {
+    pub program: Result<Program<'h>, CompileError>,
+    /// The compiler's CPU time, unless an earlier build was reused.
+    pub cpu: Option<Duration>,
+}
+
 impl<'h> Program<'h> {
+    /// What the key of the program will be.
+    pub fn key_for(harness: &Harness, source: &Source, limits: Limits) -> Result<Digest> {
+        let toolchain = harness.toolchain(&source.language)?;
+        Ok(build::key(harness, toolchain, source, limits))
+    }
+
     /// Builds a program, or takes it from the cache. `limits` are the compiler's.
     pub fn build(
         harness: &'h Harness<'h>,
         source: Source,
         role: Role,
         limits: Limits,
-    ) -> Result<Result<Self, CompileError>> {
-        let toolchain = harness.toolchain(source.language)?;
-        let (key, files) = match build::build(harness, toolchain, &source, limits)? {
-            Ok(built) => built,
-            Err(error) => return Ok(Err(error)),
-        };
-        let mut readable = toolchain.readable.clone();
-        readable.push(files.folder().to_owned());
-        let places = command::Places::new(toolchain, &source, files.folder());
-        Ok(Ok(Self {
+    ) -> Result<Build<'h>> {
+        let toolchain = harness.toolchain(&source.language)?;
+        let build::Built { key, result, cpu } = build::build(harness, toolchain, &source, limits)?;
+        let program = result.map(|files| Self {
             harness,
             key,
-            command: places.fill(&source.language.run, &[]),
+            toolchain,
             profile: Profile {
                 role,
-                readable,
+                readable: [&toolchain.readable[..], &[files.folder().to_owned()]].concat(),
                 environment: toolchain.environment.clone(),
                 scratch_bytes: match role {
                     Role::Submission => SUBMISSION_SCRATCH,
@@ -70,7 +87,8 @@ impl<'h> Program<'h> {
             idle: Mutex::default(),
             files,
             source,
-        }))
+        });
+        Ok(Build { program, cpu })
     }
 
     /// Builds one of a problem's own programs, without which there is no going on.
@@ -80,23 +98,32 @@ impl<'h> Program<'h> {
         role: Role,
         limits: Limits,
     ) -> Result<Self> {
-        let path = source.path.clone();
-        let built = Self::build(harness, source, role, limits);
-        built.map_err(|error| error.file(&path))?.map_err(|error| {
-            Diagnostic::harness(format!("{} does not compile", text::path(&path)))
-                .file(&path)
-                .detail(error.message)
-                .help("correct what the compiler reports")
-        })
+        let path = &source.path;
+        let built = Self::build(harness, source.clone(), role, limits);
+        built
+            .map_err(|error| error.file(path))?
+            .program
+            .map_err(|error| {
+                Diagnostic::harness(format!("{} does not compile", text::path(path)))
+                    .file(path)
+                    .detail(source.restore_names(&error.message))
+                    .help("correct what the compiler reports")
+            })
+    }
+
+    /// A runtime is told how much memory it may use.
+    fn command(&self, limits: Limits) -> Vec<OsString> {
+        let places = (self.source).places(self.toolchain, self.files.folder(), &[], limits);
+        self.source.language.run.fill(&places)
     }
 
     pub fn run(&self, run: Run) -> Result<Execution> {
-        self.in_cell(|cell| cell.run(&self.command, run))
+        self.in_cell(|cell| cell.run(&self.command(run.limits), run))
     }
 
     /// See [`Cell::run_series`].
     pub fn run_series(&self, run: Run, further_inputs: &[&[u8]]) -> Result<Vec<Execution>> {
-        self.in_cell(|cell| cell.run_series(&self.command, run, further_inputs))
+        self.in_cell(|cell| cell.run_series(&self.command(run.limits), run, further_inputs))
     }
 
     /// Runs the program, then lets `collect` look in the scratch folder before it is cleared.
@@ -105,7 +132,7 @@ impl<'h> Program<'h> {
         run: Run,
         collect: impl FnOnce(&Cell) -> T,
     ) -> Result<(Execution, T)> {
-        self.in_cell(|cell| Ok((cell.run(&self.command, run)?, collect(cell))))
+        self.in_cell(|cell| Ok((cell.run(&self.command(run.limits), run)?, collect(cell))))
     }
 
     fn in_cell<T>(&self, work: impl FnOnce(&mut Cell) -> Result<T>) -> Result<T> {
@@ -127,15 +154,23 @@ impl<'h> Program<'h> {
     /// What went wrong in a run, if anything, given the exit codes that mean success.
     pub fn breach(&self, execution: &Execution, limits: &Limits, fine: &[i32]) -> Option<Breach> {
         let breach = Breach::find(execution, limits, fine)?;
-        let executable = Path::new(&self.command[0]);
-        Some(breach.recognise_lack_of_memory(execution, limits, self.source.language, executable))
+        let (language, folder) = (&self.source.language, self.files.folder());
+        let executable = &self.command(*limits)[0];
+        Some(breach.explain(execution, limits, language, Path::new(executable), folder))
     }
 
-    /// The end of a run's standard error, naming the source as its author does.
+    /// The end of a run's standard error, naming the files as their author does.
     pub fn last_words(&self, execution: &Execution) -> Result<String> {
+        Ok((self.source).restore_names(&self.unattributed_last_words(execution)?))
+    }
+
+    /// The same, naming them as the build does.
+    pub fn unattributed_last_words(&self, execution: &Execution) -> Result<String> {
         let words = excerpt::last_lines(&execution.stderr).map_err(content::unreadable)?;
         let folder = format!("{}/", text::name(self.files.folder()));
-        Ok(self.source.restore_names(&words.replace(&folder, "")))
+        Ok(words
+            .replace(&format!("file://{folder}"), "")
+            .replace(&folder, ""))
     }
 
     /// The error for one of a problem's own programs that did not do its job.

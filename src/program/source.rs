@@ -1,240 +1,250 @@
-//! Reading a program's source: one file, or a folder of files.
+//! A program's source: all that its build will see, from one file or a folder of them.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::content::{self, Content, Form};
+use super::gather::gather;
+use super::saved::{Intake, SavedFile};
+use super::survey::{self, Candidate, Guidance};
+use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::{self, Language};
-use crate::limits::{MIB, Size};
+use crate::digest::{Digest, Key};
+use crate::language::{Language, Languages, Places, Toolchain};
+use crate::limits::Limits;
 use crate::{folder, text};
 
-const MOST_BYTES: u64 = 16 * MIB;
-const MOST_FILES: usize = 1000;
+const MOST_NAMES_LISTED: usize = 8;
 
-/// All that a build will see. Names are those in the build's folder.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// As the user gave it.
     pub path: PathBuf,
-    pub language: &'static Language,
-    pub entry: PathBuf,
+    pub language: Arc<Language>,
+    /// For a language that starts at a class.
+    pub main_class: String,
     /// The files that go on a compiler's command line, for a language that lists them all.
     pub compiled: Vec<PathBuf>,
-    pub files: Vec<(PathBuf, Content)>,
-    /// The entry's real name, when it is built under another.
-    real_name: Option<String>,
+    /// The first starts the program.
+    pub files: Vec<SourceFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Its path in the build's folder.
+    pub name: PathBuf,
+    /// Its path as handed in. `None` for one that juror made.
+    pub real_name: Option<PathBuf>,
+    pub content: Content,
+}
+
+impl SourceFile {
+    pub fn made(name: &str, text: &str) -> Self {
+        Self {
+            name: name.into(),
+            real_name: None,
+            content: Content::from_bytes(text.as_bytes()),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.content.head(u64::MAX).unwrap_or_default()).into_owned()
+    }
+}
+
+/// What a set of files turns out to be.
+pub enum Assembly {
+    Program {
+        source: Source,
+        /// The other programs among the files.
+        passed_over: Vec<PathBuf>,
+    },
+    NoSource,
+    SeveralPrograms(Vec<PathBuf>),
 }
 
 impl Source {
     /// A submission. A single file is built alone: its neighbours may be other people's.
-    pub fn read(path: &Path, language: Option<&'static Language>) -> Result<Self> {
+    pub fn read(path: &Path, guidance: Guidance) -> Result<Self> {
         let metadata = path.metadata();
-        if metadata
-            .map_err(|error| Diagnostic::io("read", path, &error))?
-            .is_dir()
-        {
-            return Self::read_folder(path, language);
+        if !(metadata.map_err(|error| Diagnostic::io("read", path, &error))?).is_dir() {
+            return Self::read_file(path, guidance, |_| Ok(Vec::new()));
         }
-        let language = language
-            .or_else(|| language::of_file(path))
-            .ok_or_else(|| {
-                Diagnostic::bad_input(format!("cannot tell the language of {}", text::path(path)))
-                    .file(path)
-                    .help(name_the_language())
-            })?;
-        let mut source = Self::from_content(path, language, load(path, path, 0)?);
-        source.real_name = path.file_name().map(text::name);
-        Ok(source)
+        let names = folder::files_of_program(path)?;
+        let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), path.join(name));
+        let files: Vec<_> = names.into_iter().map(saved).collect();
+        let (cause, help) = match Self::assemble(path, &files, guidance)? {
+            Assembly::Program { source, .. } => return Ok(source),
+            Assembly::NoSource => (
+                "no source file in a known language".to_owned(),
+                name_the_language(guidance.languages),
+            ),
+            Assembly::SeveralPrograms(names) => (
+                format!("several programs: {}", list_names(&names)),
+                "name one file, or call the one that starts the program `main`".to_owned(),
+            ),
+        };
+        let error = Diagnostic::bad_input(format!("{} holds {cause}", text::path(path)));
+        Err(error.file(path).help(help))
     }
 
     /// A checker, validator or generator. A single file brings along the headers and modules beside
     /// it that it names.
-    pub fn read_tool(path: &Path, boundary: &Path) -> Result<Self> {
-        let mut source = Self::read(path, None)?;
-        if let Some(parent) = path.parent().filter(|_| path.is_file()) {
-            let usable = |neighbour: &PathBuf| {
-                neighbour != path
-                    && source.language.can_use(neighbour)
-                    && !neighbour.ends_with(&source.entry)
-                    && folder::require_inside(neighbour, boundary).is_ok()
-            };
-            let neighbours = folder::children(parent)?.into_iter().filter(usable);
-            let names = neighbours.filter_map(|path| path.file_name().map(PathBuf::from));
-            let names = names.collect();
-            source.add_named(parent, names)?;
-        }
-        Ok(source)
-    }
-
-    /// A single file, under a plain name: its own may be no valid crate, module or argument.
-    pub fn from_content(path: &Path, language: &'static Language, content: Content) -> Self {
-        let entry = Path::new("main").with_extension(&language.extensions[0]);
-        Self {
-            path: path.to_owned(),
-            language,
-            compiled: vec![entry.clone()],
-            files: vec![(entry.clone(), content)],
-            entry,
-            real_name: None,
-        }
-    }
-
-    fn read_folder(path: &Path, language: Option<&'static Language>) -> Result<Self> {
-        let names = folder::files(path, path)?;
-        let language = language.map_or_else(|| only_language(path, &names), Ok)?;
-        let (own, others): (Vec<_>, Vec<_>) =
-            names.into_iter().partition(|name| language.owns(name));
-        let mut source = Self {
-            path: path.to_owned(),
-            language,
-            entry: in_build(entry_among(path, language, &own)?),
-            compiled: own.iter().map(|name| in_build(name)).collect(),
-            files: Vec::new(),
-            real_name: None,
+    pub fn read_tool(path: &Path, boundary: &Path, languages: &Languages) -> Result<Self> {
+        let guidance = Guidance::none(languages);
+        let Some(parent) = path.parent().filter(|_| path.is_file()) else {
+            return Self::read(path, guidance);
         };
-        for name in &own {
-            source.add(&path.join(name), in_build(name))?;
-        }
-        source.add_named(path, others)?;
-        Ok(source)
+        Self::read_file(path, guidance, |language| {
+            let mut neighbours = folder::children(parent)?;
+            neighbours.retain(|neighbour| {
+                language.can_use(neighbour)
+                    && survey::stem(neighbour) != "main"
+                    && folder::require_inside(neighbour, boundary).is_ok()
+            });
+            Ok(neighbours.iter().map(|path| alone(path)).collect())
+        })
     }
 
-    fn add(&mut self, path: &Path, name: PathBuf) -> Result<()> {
-        if self.files.len() == MOST_FILES {
-            return Err(too_large(&self.path));
-        }
-        if self.files.iter().any(|(taken, _)| *taken == name) {
-            let message = format!(
-                "{} differs from another file only in letter case",
-                text::path(path)
-            );
-            return Err(Diagnostic::bad_input(message)
+    fn read_file(
+        path: &Path,
+        guidance: Guidance,
+        neighbours: impl FnOnce(&Language) -> Result<Vec<SavedFile>>,
+    ) -> Result<Self> {
+        let (asked, languages) = (guidance.language, guidance.languages);
+        let usual = asked.or(languages.of_file(path)).ok_or_else(|| {
+            Diagnostic::bad_input(format!("cannot tell the language of {}", text::path(path)))
                 .file(path)
-                .help("remove one of the two"));
-        }
-        let so_far = self.files.iter().map(|(_, content)| content.len()).sum();
-        self.files.push((name, load(path, &self.path, so_far)?));
-        Ok(())
+                .help(name_the_language(languages))
+        })?;
+        let (file, mut intake) = (alone(path), Intake::new(path));
+        let text = intake.text(&file, usual.syntax)?;
+        let entry = Candidate {
+            file: &file,
+            language: Arc::clone(asked.or(languages.of_source(path, &text)).unwrap_or(usual)),
+            text,
+            is_start: true,
+        };
+        gather(path, &entry, &[], &neighbours(usual)?, &mut intake)
     }
 
-    /// Adds each candidate that a file already in the source mentions. That is more than is really
-    /// included, and needs no knowledge of any language's syntax.
-    fn add_named(&mut self, root: &Path, mut candidates: Vec<PathBuf>) -> Result<()> {
-        let mut searched = 0;
-        while let Some((_, content)) = self.files.get(searched).filter(|_| !candidates.is_empty()) {
-            let text = content.head(MOST_BYTES).map_err(content::unreadable)?;
-            let language = self.language;
-            let is_named = |name: &mut PathBuf| {
-                let word = if language.owns(name) {
-                    name.file_stem()
-                } else {
-                    name.file_name()
-                };
-                // A name with no extension is a built program, and likely a word in its source.
-                name.extension().is_some()
-                    && memchr::memmem::find(&text, word.unwrap_or_default().as_encoded_bytes())
-                        .is_some()
-            };
-            for name in candidates.extract_if(.., is_named).collect::<Vec<_>>() {
-                self.add(&root.join(&name), name)?;
+    /// The program among files that were handed in together. `path` names them in messages.
+    pub fn assemble(path: &Path, files: &[SavedFile], guidance: Guidance) -> Result<Assembly> {
+        let mut intake = Intake::new(path);
+        let candidates = survey::survey(files, guidance, &mut intake)?;
+        let name = |candidate: &Candidate| candidate.file.name.clone();
+        let entry = match survey::choose(&candidates, guidance.preferred) {
+            Ok(entry) => entry,
+            Err(starts) if starts.is_empty() => return Ok(Assembly::NoSource),
+            Err(starts) => {
+                let names = starts.into_iter().map(|at| name(&candidates[at]));
+                return Ok(Assembly::SeveralPrograms(names.collect()));
             }
-            searched += 1;
+        };
+        let mut others: Vec<_> = candidates.iter().collect();
+        let entry = others.remove(entry);
+        let source = gather(path, entry, &others, files, &mut intake)?;
+        others.retain(|other| other.is_start && other.text != entry.text);
+        Ok(Assembly::Program {
+            source,
+            passed_over: others.into_iter().map(name).collect(),
+        })
+    }
+
+    /// The files that a program could start at. `None` if they are too many to be one program's.
+    pub fn starts(files: &[SavedFile], guidance: Guidance) -> Option<Vec<PathBuf>> {
+        let candidates = survey::survey(files, guidance, &mut Intake::new("".as_ref())).ok()?;
+        let starts = candidates.iter().filter(|candidate| candidate.is_start);
+        Some(starts.map(|start| start.file.name.clone()).collect())
+    }
+
+    /// A program of one file that juror wrote. `path` names it in messages.
+    pub fn from_text(path: &Path, language: &Arc<Language>, text: &str) -> Result<Self> {
+        let name = Path::new("main").with_extension(&language.extensions[0]);
+        let entry = Candidate {
+            file: &SavedFile::new(name, |_| Ok(Vec::new())),
+            language: Arc::clone(language),
+            text: text.to_owned(),
+            is_start: true,
+        };
+        gather(path, &entry, &[], &[], &mut Intake::new(path))
+    }
+
+    /// The same for sources that build alike, however they were named and saved.
+    pub fn digest(&self) -> Digest {
+        let mut key = Key::new("source");
+        key.part(&self.language.id)
+            .part(&self.main_class)
+            .setting(&self.compiled);
+        for file in &self.files {
+            key.setting(&file.name).part(file.content.digest());
         }
-        Ok(())
+        key.finish()
     }
 
-    pub fn entry_text(&self) -> &Content {
-        let entry = self.files.iter().find(|(name, _)| *name == self.entry);
-        &entry.expect("the entry is one of the files").1
+    pub fn entry(&self) -> &SourceFile {
+        &self.files[0]
     }
 
-    /// Puts the file's real name back into a compiler's or a runtime's message.
+    pub(super) fn places<'a>(
+        &'a self,
+        toolchain: &'a Toolchain,
+        folder: &'a Path,
+        flags: &'a [OsString],
+        limits: Limits,
+    ) -> Places<'a> {
+        Places {
+            toolchain,
+            folder,
+            entry: &self.entry().name,
+            sources: &self.compiled,
+            main_class: &self.main_class,
+            flags,
+            memory: limits.memory,
+        }
+    }
+
+    /// Puts the files' real names back into a compiler's or a runtime's message.
     pub fn restore_names(&self, message: &str) -> String {
-        let entry = text::name(&self.entry);
-        match &self.real_name {
-            Some(real) => message
-                .replace(&format!("./{entry}"), &entry)
-                .replace(&entry, real),
-            None => message.to_owned(),
+        let mut message = message.to_owned();
+        for file in &self.files {
+            let last = |path: &Path| text::name(path.file_name().unwrap_or_default());
+            let (built, real) = (last(&file.name), file.real_name.as_deref().map(last));
+            let Some(real) = real else { continue };
+            message = message.replace(&format!("./{built}"), &built);
+            let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+            let whole: Vec<_> = (message.rmatch_indices(&built).map(|(at, _)| at))
+                .filter(|&at| !message[..at].ends_with(is_in_name))
+                .filter(|&at| !message[at + built.len()..].starts_with(is_in_name))
+                .collect();
+            for at in whole {
+                message.replace_range(at..at + built.len(), &real);
+            }
         }
+        message
     }
 }
 
-/// Compilers go by the extension, and only know it in lower case.
-fn in_build(name: &Path) -> PathBuf {
-    name.with_extension(name.extension().unwrap_or_default().to_ascii_lowercase())
+fn alone(path: &Path) -> SavedFile {
+    SavedFile::on_disk(path.file_name().unwrap_or_default().into(), path.to_owned())
 }
 
-fn load(path: &Path, program: &Path, so_far: u64) -> Result<Content> {
-    use std::io::Read;
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| Diagnostic::io("read", path, &error))?;
-    if so_far + bytes.len() as u64 > MOST_BYTES {
-        return Err(too_large(program));
-    }
-    Ok(Content::from_bytes(&content::tidy::bytes(
-        &bytes,
-        Form::Text,
-    )))
-}
-
-fn too_large(path: &Path) -> Diagnostic {
-    let (name, most) = (text::path(path), Size(MOST_BYTES));
-    Diagnostic::bad_input(format!(
-        "{name} holds more than {most} or {MOST_FILES} files of source"
-    ))
-    .file(path)
-    .help("name just the program's source")
-}
-
-fn name_the_language() -> String {
+fn name_the_language(languages: &Languages) -> String {
     format!(
         "give it the usual extension, or pass --language with one of {}",
-        language::ids()
+        languages.ids()
     )
 }
 
-fn only_language(path: &Path, names: &[PathBuf]) -> Result<&'static Language> {
-    let is_used = |language: &&Language| names.iter().any(|name| language.owns(name));
-    let used: Vec<_> = language::all().iter().filter(is_used).collect();
-    let problem = match used[..] {
-        [language] => return Ok(language),
-        [] => "holds no source file in a known language".to_owned(),
-        [first, second, ..] => format!("holds both {} and {}", first.name, second.name),
-    };
-    Err(
-        Diagnostic::bad_input(format!("{} {problem}", text::path(path)))
-            .file(path)
-            .help(format!(
-                "name one file, or pass --language with one of {}",
-                language::ids()
-            )),
-    )
-}
-
-fn entry_among<'a>(path: &Path, language: &Language, own: &'a [PathBuf]) -> Result<&'a Path> {
-    let is_main = |name: &&PathBuf| {
-        name.file_stem()
-            .is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
-    };
-    let main = own
+/// "a.py, b.py and 3 more".
+pub fn list_names(names: &[PathBuf]) -> String {
+    let listed: Vec<_> = names
         .iter()
-        .filter(is_main)
-        .min_by_key(|name| name.components().count());
-    let links_them_all = language.build.iter().any(|word| word == "{sources}");
-    let entry = main.or(own.first().filter(|_| own.len() == 1 || links_them_all));
-    entry.map(PathBuf::as_path).ok_or_else(|| {
-        let sources = text::count(own.len(), &format!("{} file", language.name));
-        Diagnostic::bad_input(format!(
-            "{} holds {sources} and no main one",
-            text::path(path)
-        ))
-        .file(path)
-        .help(format!(
-            "call the file that starts the program main.{}",
-            language.extensions[0]
-        ))
-    })
+        .take(MOST_NAMES_LISTED)
+        .map(text::name)
+        .collect();
+    match names.len() - listed.len() {
+        0 => listed.join(", "),
+        more => format!("{} and {more} more", listed.join(", ")),
+    }
 }

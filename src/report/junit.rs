@@ -1,4 +1,5 @@
-//! JUnit XML: a suite per problem. `verify` has a test per solution, and `judge` one per case.
+//! JUnit XML: a suite per problem. `verify` and `grade` have a test per submission, and `judge` one
+//! per case.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -9,7 +10,6 @@ use super::text::{diagnostic, failure};
 use super::{Command, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::judge::Judgement;
-use crate::outcome::Entry;
 use crate::verdict::Verdict;
 
 pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
@@ -23,14 +23,25 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
                 Command::Judge if !entry.judgement.cases.is_empty() => {
                     tests.extend(per_case(&entry.judgement))
                 }
-                _ => tests.push(as_a_whole(entry)),
+                _ => tests.push(as_a_whole(&entry.judgement, &entry.expected)),
             }
         }
-        tests.extend(outcome.skipped.iter().map(|skipped| {
-            let mut status = TestCaseStatus::skipped();
-            status.set_message(&skipped.reason);
-            TestCase::new(&skipped.name, status)
-        }));
+        tests.extend(
+            outcome
+                .class
+                .iter()
+                .flatten()
+                .map(|row| match row.judgement() {
+                    Some(judgement) => as_a_whole(judgement, &[Verdict::Accepted]),
+                    None => skipped(row.name(), &row.reason()),
+                }),
+        );
+        tests.extend(
+            outcome
+                .skipped
+                .iter()
+                .map(|own| skipped(&own.name, &own.reason)),
+        );
         for mut test in tests {
             test.set_classname(&outcome.name);
             suite.add_test_case(test);
@@ -43,6 +54,12 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
         junit.add_test_suite(suite);
     }
     junit.serialize(to).map_err(io::Error::other)
+}
+
+fn skipped(name: &str, reason: &str) -> TestCase {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(reason);
+    TestCase::new(name, status)
 }
 
 fn unsuccessful(is_judges_fault: bool, message: &str, description: String) -> TestCaseStatus {
@@ -70,13 +87,12 @@ fn soundness(findings: &[Diagnostic]) -> TestCase {
     test
 }
 
-fn as_a_whole(entry: &Entry) -> TestCase {
-    let judgement = &entry.judgement;
+fn as_a_whole(judgement: &Judgement, expected: &[Verdict]) -> TestCase {
     let mut test = TestCase::new(&judgement.name, TestCaseStatus::success());
-    if !entry.is_as_expected() {
+    if !expected.contains(&judgement.verdict) {
         let message = format!(
             "expected {}, got {}",
-            Verdict::either(&entry.expected),
+            Verdict::either(expected),
             judgement.verdict
         );
         test.status = unsuccessful(

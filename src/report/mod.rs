@@ -1,16 +1,21 @@
 //! What a command found, and one file per way of writing that down.
 
+mod csv;
+mod destination;
+mod feedback;
+mod gradescope;
+mod html;
 pub mod json;
 mod junit;
+mod tally;
 pub mod text;
-
-use std::io::BufWriter;
-use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::folder::Draft;
+pub use destination::Destination;
+pub use feedback::Secrets;
+
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::outcome::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -19,6 +24,7 @@ pub enum Command {
     Verify,
     Gen,
     Judge,
+    Grade,
 }
 
 #[derive(Debug, Serialize)]
@@ -63,66 +69,5 @@ impl Report {
             .chain(self.error.iter().map(|error| error.severity))
             .max()
             .unwrap_or(Severity::Warning)
-    }
-}
-
-/// A file to write a report to, in the format that its extension names.
-#[derive(Clone, Debug)]
-pub struct Destination {
-    path: PathBuf,
-    format: Format,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Format {
-    Json,
-    Junit,
-}
-
-impl Destination {
-    /// Tries the place now, so that a slip is not found only after the work is done.
-    pub fn new(path: &Path) -> Result<Self> {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let format = match extension.to_str() {
-            Some("json") => Format::Json,
-            Some("xml") => Format::Junit,
-            _ => {
-                let message = format!(
-                    "cannot tell what kind of report {} should be",
-                    crate::text::path(path)
-                );
-                return Err(Diagnostic::bad_input(message)
-                    .file(path)
-                    .help("end its name in .json, or in .xml for JUnit"));
-            }
-        };
-        if path.is_dir() {
-            return Err(Diagnostic::io(
-                "write",
-                path,
-                &std::io::ErrorKind::IsADirectory.into(),
-            ));
-        }
-        if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder)
-                .map_err(|error| Diagnostic::io("create", folder, &error))?;
-        }
-        Draft::write(path, |_| Ok(()))?;
-        Ok(Self {
-            path: path.to_owned(),
-            format,
-        })
-    }
-
-    pub fn write(&self, report: &Report) -> Result<()> {
-        let draft = Draft::write(&self.path, |file| {
-            let mut file = BufWriter::new(file);
-            match self.format {
-                Format::Json => json::write(&mut file, report)?,
-                Format::Junit => junit::write(&mut file, report)?,
-            }
-            std::io::Write::flush(&mut file)
-        });
-        draft?.publish()
     }
 }

@@ -4,14 +4,14 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, SealFlags};
 
 use super::protocol::{self, Inbox, Reply, Request, Runs, Setup};
-use super::{Ending, Execution, Profile, Sandbox, roster};
+use super::{Ending, Execution, Mode, Profile, Sandbox, roster};
 use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::folder;
@@ -56,7 +56,7 @@ pub struct Cell<'s> {
     socket: Arc<OwnedFd>,
     inbox: Inbox,
     scratch: File,
-    _folder: OwnFolder,
+    folder: OwnFolder,
 }
 
 struct OwnFolder(PathBuf);
@@ -94,7 +94,7 @@ impl<'s> Cell<'s> {
                 socket,
                 inbox,
                 scratch: scratch.ok_or(io::ErrorKind::InvalidData)?.into(),
-                _folder: folder,
+                folder,
             }))
         };
         attempt().map_err(broken)
@@ -103,6 +103,14 @@ impl<'s> Cell<'s> {
     /// The program's working folder, as juror reaches it. A program may have planted links there.
     pub fn scratch(&self) -> PathBuf {
         format!("/proc/self/fd/{}/.", self.scratch.as_raw_fd()).into()
+    }
+
+    /// The same folder, as the program knows it.
+    pub fn scratch_as_seen(&self) -> &Path {
+        match self.sandbox.mode {
+            Mode::Namespaces => Path::new(protocol::SCRATCH),
+            _ => &self.folder.0,
+        }
     }
 
     /// `command` starts with the absolute path of the executable.

@@ -49,7 +49,7 @@ pub struct Profile {
     /// Files and folders shown read-only, at their own paths. Missing ones are passed over.
     #[serde(with = "protocol::paths")]
     pub readable: Vec<PathBuf>,
-    /// `NAME=value` pairs. `HOME` and `TMPDIR` are added, and name the scratch folder.
+    /// `NAME=value` pairs. Unless they are among them, `HOME` and `TMPDIR` name the scratch folder.
     pub environment: Vec<std::ffi::OsString>,
     pub scratch_bytes: u64,
 }

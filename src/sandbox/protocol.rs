@@ -19,6 +19,8 @@ use super::{Mode, Profile};
 
 /// The `argv[0]` that makes this executable a supervisor.
 pub const SUPERVISOR: &str = "juror-supervisor";
+/// Where the scratch folder is, in namespaces.
+pub const SCRATCH: &str = "/scratch";
 /// The most files that a program can be started with, the three standard ones included.
 pub const MOST_FILES: usize = 8;
 const MOST_BYTES: usize = 128 * 1024;

@@ -8,10 +8,10 @@ use crate::cases::{self, Toolkit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
 use crate::judge::{Extent, Judge, Submission};
-use crate::outcome::{Entry, Outcome, Skipped};
+use crate::outcome::{self, Entry, Outcome, Skipped};
+use crate::parallel;
 use crate::problem::{Problem, Solution};
-use crate::program::Source;
-use crate::{language, parallel};
+use crate::program::{Guidance, Source};
 
 /// With `strict`, a solution that cannot be run here is a failure.
 pub fn verify(harness: &Harness, problem: &Problem, strict: bool) -> Outcome {
@@ -34,7 +34,7 @@ pub fn verify(harness: &Harness, problem: &Problem, strict: bool) -> Outcome {
 fn examine(harness: &Harness, problem: &Problem, outcome: &mut Outcome) -> Result<()> {
     let listing = problem.list_cases()?;
     cases::require_answers(problem, &listing)?;
-    let solutions = problem.list_solutions()?;
+    let solutions = problem.list_solutions(harness.languages)?;
 
     // Solutions are built while the cases are made, so that no core waits for the other stage.
     let (prepared, built) = rayon::join(
@@ -81,9 +81,11 @@ fn examine(harness: &Harness, problem: &Problem, outcome: &mut Outcome) -> Resul
     })?;
 
     let entries = &outcome.submissions;
-    outcome
-        .findings
-        .extend(entries.iter().find_map(|entry| entry.judge_error(problem)));
+    outcome.findings.extend(
+        entries
+            .iter()
+            .find_map(|entry| outcome::judge_error(&entry.judgement, problem)),
+    );
     outcome.findings.extend(
         entries
             .iter()
@@ -104,11 +106,14 @@ fn build<'h>(
         let name = solution.name.clone();
         Ok(Err(Skipped { name, reason }))
     };
-    if solution.path.is_file() && language::of_file(&solution.path).is_none() {
-        return skip(format!("its language is none of {}", language::ids()));
+    if solution.path.is_file() && harness.languages.of_file(&solution.path).is_none() {
+        return skip(format!(
+            "its language is none of {}",
+            harness.languages.ids()
+        ));
     }
-    let source = Source::read(&solution.path, None)?;
-    if let Err(missing) = harness.toolchain(source.language) {
+    let source = Source::read(&solution.path, Guidance::none(harness.languages))?;
+    if let Err(missing) = harness.toolchain(&source.language) {
         return skip(missing.message);
     }
     Submission::build(harness, problem, solution.name.clone(), source).map(Ok)

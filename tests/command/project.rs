@@ -32,8 +32,17 @@ pub fn available(what: &str, is_there: bool) -> bool {
 }
 
 pub fn installed(command: &str) -> bool {
-    let answer = Command::new(command).arg("--version").output();
-    available(command, answer.is_ok_and(|answer| answer.status.success()))
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let is_on_path = std::env::split_paths(&path).any(|folder| folder.join(command).is_file());
+    // A shim can be there with nothing behind it. These two have no such option.
+    let answers = || {
+        let answer = Command::new(command).arg("--version").output();
+        answer.is_ok_and(|answer| answer.status.success())
+    };
+    available(
+        command,
+        is_on_path && (["go", "kotlinc"].contains(&command) || answers()),
+    )
 }
 
 /// Leaves the test unless these commands are installed.
@@ -70,6 +79,9 @@ pub fn c(body: &str) -> String {
 }
 
 pub const DOUBLE: &str = r#"long n; scanf("%ld", &n); printf("%ld\n", 2 * n);"#;
+pub const RIGHT_PY: &str = "print(2 * int(input()))\n";
+/// Right on the input 1 alone.
+pub const WRONG_PY: &str = "print(2)\n";
 pub const VALIDATE: &str = r#"long n; if (scanf("%ld", &n) == 1 && n >= 0) return 42; fputs("N is negative", stderr); return 43;"#;
 
 const MANIFEST: &str = r#"format = 1
@@ -217,6 +229,13 @@ impl Project {
         )
     }
 
+    /// The rows of a `grade` command that exits as given.
+    pub fn rows(&self, arguments: &str, exit_code: i32) -> Vec<Value> {
+        let report = self.json(&format!("grade {arguments}"), exit_code);
+        let rows = report["problems"][0]["submissions"].as_array();
+        rows.unwrap().clone()
+    }
+
     /// Builds one of `tests/programs` to run outside juror.
     pub fn build_helper(&self, name: &str) -> PathBuf {
         let (source, built) = (
@@ -230,6 +249,15 @@ impl Project {
             .success();
         built
     }
+}
+
+/// Each row as "name: verdict", or with its status if it has none.
+pub fn results(rows: &[Value]) -> Vec<String> {
+    let result = |row: &Value| {
+        let result = row["verdict"].as_str().or(row["status"].as_str());
+        format!("{}: {}", row["name"].as_str().unwrap(), result.unwrap())
+    };
+    rows.iter().map(result).collect()
 }
 
 pub fn files_below(folder: &Path) -> Vec<PathBuf> {

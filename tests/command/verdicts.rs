@@ -181,7 +181,7 @@ fn an_allocation_that_the_machine_refuses_is_over_the_memory_limit() {
         assert_verdict(
             &project.judge(file, source, ""),
             "MLE",
-            "more memory than the machine has",
+            "more memory than it could be given",
         );
     }
 }

@@ -57,7 +57,10 @@ static int files(void) {
     if (is("touch")) return utime(target, NULL) == 0;
     if (is("link")) return link(target, "hard") == 0 && can_read("hard");
     if (is("follow")) return symlink(target, "soft") == 0 && can_read("soft");
-    if (is("lock")) return flock(open(target, O_RDONLY), LOCK_SH | LOCK_NB) == 0;
+    // A lock is real if it keeps out another.
+    if (is("lock"))
+        return flock(open(target, O_RDONLY), LOCK_SH | LOCK_NB) == 0 &&
+               flock(open(target, O_RDONLY), LOCK_EX | LOCK_NB) != 0;
     if (is("write-beside-itself")) {
         ssize_t length = readlink("/proc/self/exe", path, sizeof path - 8);
         strcpy(path + length, ".new");

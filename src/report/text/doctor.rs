@@ -31,7 +31,7 @@ pub fn doctor(diagnosis: &Diagnosis) -> String {
             .as_ref()
             .map(|tool| paint(DIM, format!("  {tool}")));
         page += &format!(
-            "  {mark} {:7} {}{}\n",
+            "  {mark} {:10} {}{}\n",
             language.id,
             language.detail,
             tool.unwrap_or_default()

@@ -1,14 +1,23 @@
 //! The panel that shows why a submission failed.
 
-use super::{BAD, BOLD, DIM, GOOD, paint, sandbox, verdict_style};
+use super::{BAD, BOLD, DIM, GOOD, NOTABLE, paint, sandbox, verdict_style};
 use crate::excerpt::{self, Excerpt};
 use crate::judge::{Evidence, Judgement};
 use crate::limits::Size;
 use crate::submit::Checked;
 use crate::verdict::Verdict;
 
-/// The first failing case, or the compiler's message.
+/// The first failing case or the compiler's message, and the likely cause.
 pub fn failure(judgement: &Judgement) -> String {
+    what_failed(judgement) + &hints(judgement)
+}
+
+pub fn hints(judgement: &Judgement) -> String {
+    let line = |hint| format!("\n  {} {hint}\n", paint(NOTABLE, "Hint:"));
+    judgement.hints.iter().map(line).collect()
+}
+
+fn what_failed(judgement: &Judgement) -> String {
     match &judgement.failure {
         Some(evidence) => {
             let case = paint(BOLD, format!("Case {}", evidence.case));
@@ -78,7 +87,8 @@ fn panel(evidence: &Evidence, verdict: Verdict) -> String {
     panel
 }
 
-fn extent(excerpt: &Excerpt) -> String {
+/// Which part of a text an excerpt is, if not all.
+pub fn extent(excerpt: &Excerpt) -> String {
     match excerpt.truncated {
         true => format!(
             ", from line {} of {}",

@@ -43,6 +43,14 @@ pub fn page(outcome: &Outcome) -> String {
                 page += &format!("  and {} more\n", failed.len() - MOST_LISTED - 1);
             }
         }
+        let summary = outcome.summary.as_ref();
+        let has_points = summary.is_some_and(|summary| summary.gives_partial_credit);
+        if let Some(score) = judgement.score.as_ref().filter(|_| has_points) {
+            page += &format!("Score: {score}\n");
+            for group in &score.groups {
+                page += &format!("  {group}\n");
+            }
+        }
         let Some(slowest) = judgement.slowest() else {
             continue;
         };

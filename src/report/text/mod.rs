@@ -3,6 +3,7 @@
 mod diagnostic;
 mod doctor;
 mod failure;
+mod grade;
 mod judge;
 mod matrix;
 mod verify;
@@ -14,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 
 pub use diagnostic::diagnostic;
 pub use doctor::doctor;
-pub use failure::{checked, failure};
+pub use failure::{checked, extent, failure, hints};
 
 use super::{Command, Report};
 use crate::diagnostic::Severity;
@@ -63,11 +64,11 @@ fn widest<'a>(texts: impl IntoIterator<Item = &'a String>) -> usize {
         .unwrap_or(0)
 }
 
-fn limits(limits: Limits) -> String {
+pub fn limits(limits: Limits) -> String {
     format!("{}, {}", Time(limits.time), Size(limits.memory))
 }
 
-fn sandbox(name: &str) -> String {
+pub fn sandbox(name: &str) -> String {
     match name {
         "namespaces" => format!("sandbox: {name}"),
         "none" => "sandbox: none, so programs ran unconfined".into(),
@@ -96,6 +97,7 @@ pub fn render(report: &Report, width: usize) -> String {
             Command::Verify => verify::problem(outcome, width),
             Command::Gen => regeneration(outcome),
             Command::Judge => judge::page(outcome),
+            Command::Grade => grade::page(outcome, width),
         };
     }
     if report.command == Command::Verify {

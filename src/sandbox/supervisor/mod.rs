@@ -98,7 +98,10 @@ fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<(Launcher, File)> {
 
     let mut environment = setup.profile.environment.clone();
     for name in ["HOME=", "TMPDIR="] {
-        environment.push(OsString::from_iter([name.as_ref(), scratch.as_os_str()]));
+        let sets_it = |pair: &OsString| pair.as_encoded_bytes().starts_with(name.as_bytes());
+        if !environment.iter().any(sets_it) {
+            environment.push(OsString::from_iter([name.as_ref(), scratch.as_os_str()]));
+        }
     }
     let fence = match setup.mode {
         Mode::Landlock(version) => Some(landlock::Fence::new(version, &setup.profile, &scratch)?),

@@ -9,11 +9,10 @@ use rustix::process::{Gid, Resource, Uid};
 use rustix::thread::UnshareFlags;
 
 use super::{Attempt, Step, set_limit};
-use crate::sandbox::protocol::Setup;
+use crate::sandbox::protocol::{SCRATCH, Setup};
 use crate::sandbox::{MOST_TASKS, Role};
 
 const NOBODY: u32 = 65534;
-const SCRATCH: &str = "/scratch";
 const MOST_SCRATCH_FILES: u32 = 10_000;
 pub const DEVICES: [&str; 3] = ["/dev/null", "/dev/random", "/dev/urandom"];
 

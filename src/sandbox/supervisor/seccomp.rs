@@ -210,7 +210,9 @@ fn allowed(role: Role, password: Password) -> Calls {
         Role::Tool => {
             calls.when(SYS_clone, &[Bits(0, NEW_NAMESPACES, 0)]);
             calls.always(native::FORKS);
-            calls.always(&[SYS_mmap, SYS_close_range]);
+            calls.always(&[SYS_mmap, SYS_close_range, SYS_flock]);
+            // Other modes take disk space without counting against the limit on a file's size.
+            calls.when(SYS_fallocate, &[Is(1, 0)]);
         }
     }
     for call in [SYS_clone, SYS_setpgid, SYS_prctl, SYS_seccomp] {
@@ -222,7 +224,17 @@ fn allowed(role: Role, password: Password) -> Calls {
 pub fn install(role: Role, password: Password) -> Attempt<()> {
     let refusal = SeccompAction::Errno(ENOSYS as u32);
     let filter = allowed(role, password).compile(SeccompAction::Allow, refusal)?;
-    apply(&filter, password)
+    apply(&filter, password)?;
+    if role == Role::Submission {
+        return Ok(());
+    }
+    // Go insists on locking its files. A real lock could reach other runs, so it is only told yes.
+    let mut calls = Calls::default();
+    calls.always(&[SYS_flock]);
+    apply(
+        &calls.compile(SeccompAction::Errno(0), SeccompAction::Allow)?,
+        password,
+    )
 }
 
 /// Lets the calling process signal only itself, where Landlock is too old to see to that.

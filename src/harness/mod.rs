@@ -1,12 +1,14 @@
 //! What every use case works with: the cache, the sandbox, toolchains, settings and a listener.
 
+mod toolchains;
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::cache::{Cache, Table};
+use crate::cache::{Cache, Lease, Table};
 use crate::diagnostic::Result;
 use crate::digest::{Digest, Key};
-use crate::language::{self, Language, Toolchain};
+use crate::language::{Languages, Toolchain};
 use crate::limits::{Limits, Override};
 use crate::sandbox::{self, Sandbox};
 use crate::verdict::Verdict;
@@ -40,35 +42,43 @@ pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 
 pub struct Harness<'a> {
     pub cache: &'a Cache,
+    pub languages: &'a Languages,
     pub sandbox: Sandbox,
     pub settings: Settings,
     pub listener: Listener<'a>,
-    toolchains: HashMap<&'static str, OnceLock<Result<Toolchain>>>,
+    toolchains: HashMap<String, OnceLock<Result<Toolchain>>>,
     underway: Mutex<HashMap<Digest, Arc<Mutex<()>>>>,
+    held: Mutex<HashMap<Digest, Arc<Lease>>>,
 }
 
 impl<'a> Harness<'a> {
     pub fn new(
         cache: &'a Cache,
+        languages: &'a Languages,
         sandbox: Sandbox,
         settings: Settings,
         listener: Listener<'a>,
     ) -> Self {
-        let ids = language::all().iter().map(|language| language.id.as_str());
+        let ids = languages.all().iter().map(|language| language.id.clone());
         Self {
             cache,
+            languages,
             sandbox,
             settings,
             listener,
             toolchains: ids.map(|id| (id, OnceLock::new())).collect(),
             underway: Mutex::default(),
+            held: Mutex::default(),
         }
     }
 
-    /// Looked for once, when first needed.
-    pub fn toolchain(&self, language: &Language) -> Result<&Toolchain> {
-        let found = self.toolchains[language.id.as_str()].get_or_init(|| Toolchain::find(language));
-        found.as_ref().map_err(Clone::clone)
+    /// A large cache entry that many builds use. It is checked once, and then cannot be evicted.
+    pub fn hold(&self, key: Digest) -> Option<Arc<Lease>> {
+        let mut held = self.held.lock().unwrap();
+        if !held.contains_key(&key) {
+            held.insert(key, Arc::new(self.cache.lease(key)?));
+        }
+        held.get(&key).cloned()
     }
 
     /// A table of results. What a program does can depend on what the sandbox lets it do.

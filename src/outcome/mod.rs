@@ -1,12 +1,18 @@
 //! What a command found out about one problem.
 
-use serde::Serialize;
+mod row;
+
+use std::borrow::Cow;
+
+use serde::{Serialize, Serializer};
+
+pub use row::{Row, Standing, Status};
 
 use crate::cases::{Case, Change};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::judge::Judgement;
 use crate::limits::Limits;
-use crate::problem::Problem;
+use crate::problem::{Problem, Scoring};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -14,6 +20,7 @@ use crate::verdict::Verdict;
 const MOST_DIFFS: usize = 20;
 
 #[derive(Debug, Default, Serialize)]
+#[serde(remote = "Self")]
 pub struct Outcome {
     pub name: String,
     /// `None` if the problem could not be read.
@@ -22,11 +29,40 @@ pub struct Outcome {
     pub case_count: usize,
     #[serde(skip)]
     pub case_names: Vec<String>,
+    /// The first number of each input, if all start with one.
+    #[serde(skip)]
+    pub first_numbers: Option<Vec<u64>>,
+    #[serde(skip)]
+    pub input_sizes: Vec<u64>,
+    #[serde(skip)]
     pub submissions: Vec<Entry>,
+    /// What `grade` has in place of `submissions`.
+    #[serde(skip)]
+    pub class: Option<Vec<Row>>,
     pub skipped: Vec<Skipped>,
     /// What `gen` did to the files, or would do.
     pub changes: Vec<FileChange>,
     pub findings: Vec<Diagnostic>,
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Whole<'a, T> {
+            #[serde(flatten, with = "Outcome")]
+            rest: &'a Outcome,
+            submissions: &'a [T],
+        }
+        let rest = self;
+        match &self.class {
+            Some(submissions) => Whole { rest, submissions }.serialize(serializer),
+            None => Whole {
+                rest,
+                submissions: &self.submissions,
+            }
+            .serialize(serializer),
+        }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -37,6 +73,9 @@ pub struct Summary {
     /// Before any allowance or option.
     #[serde(serialize_with = "crate::judge::serialize_limits")]
     pub limits: Limits,
+    /// Whether a submission can earn some of the points.
+    #[serde(skip)]
+    pub gives_partial_credit: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -63,21 +102,26 @@ impl Entry {
     pub fn is_as_expected(&self) -> bool {
         self.expected.contains(&self.judgement.verdict)
     }
+}
 
-    /// A finding if the judge or the problem was at fault on one of the cases.
-    pub fn judge_error(&self, problem: &Problem) -> Option<Diagnostic> {
-        let case = self.judgement.judge_error()?;
-        let message = format!(
-            "cannot judge {} on {}: {}",
-            self.judgement.name, case.name, case.trial.message
-        );
-        let help = "this is no fault of the submission; correct the checker or that case's answer";
-        Some(
-            Diagnostic::harness(message)
-                .file(&problem.folder.join(format!("{}.ans", case.name)))
-                .help(help),
-        )
-    }
+/// A finding if the judge or the problem was at fault on one of the cases.
+pub fn judge_error(judgement: &Judgement, problem: &Problem) -> Option<Diagnostic> {
+    let case = judgement.judge_error()?;
+    let message = format!(
+        "cannot judge {} on {}: {}",
+        judgement.name, case.name, case.trial.message
+    );
+    let help = "this is no fault of the submission; correct the checker or that case's answer";
+    Some(
+        Diagnostic::harness(message)
+            .file(&problem.folder.join(format!("{}.ans", case.name)))
+            .help(help),
+    )
+}
+
+fn first_number(case: &Case) -> Option<u64> {
+    let start = String::from_utf8(case.input.head(32).ok()?).ok()?;
+    start.split_ascii_whitespace().next()?.parse().ok()
 }
 
 impl Outcome {
@@ -89,6 +133,7 @@ impl Outcome {
                 aliases: problem.aliases.clone(),
                 bundled: problem.is_bundled,
                 limits: problem.limits.base(),
+                gives_partial_credit: !matches!(problem.scoring, Scoring::All(_)),
             }),
             ..Self::default()
         }
@@ -105,6 +150,17 @@ impl Outcome {
     pub fn record_cases(&mut self, cases: &[Case]) {
         self.case_count = cases.len();
         self.case_names = cases.iter().map(|case| case.name.clone()).collect();
+        self.input_sizes = cases.iter().map(|case| case.input.len()).collect();
+        self.first_numbers = cases.iter().map(first_number).collect();
+    }
+
+    /// The submissions, as a gradebook shows them.
+    pub fn rows(&self) -> Cow<'_, [Row]> {
+        let row = |entry: &Entry| Row::new(Standing::Judged(entry.judgement.clone().into()));
+        match &self.class {
+            Some(rows) => rows.into(),
+            None => self.submissions.iter().map(row).collect(),
+        }
     }
 
     pub fn record_changes(&mut self, changes: &[Change]) {

@@ -1,0 +1,71 @@
+//! One unnamed file that holds every archive found inside something else, so that thousands of them
+//! take one descriptor and no name of theirs reaches the disk.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+
+pub struct Spool(Arc<File>);
+
+/// A stretch of a file, with a position of its own.
+#[derive(Clone)]
+pub struct Window {
+    file: Arc<File>,
+    start: u64,
+    len: u64,
+    position: u64,
+}
+
+impl Spool {
+    pub fn new(folder: &Path) -> io::Result<Self> {
+        Ok(Self(Arc::new(tempfile::tempfile_in(folder)?)))
+    }
+
+    pub fn append(&self, mut from: impl Read) -> io::Result<Window> {
+        let mut file = &*self.0;
+        let start = file.stream_position()?;
+        Ok(Window {
+            len: io::copy(&mut from, &mut file)?,
+            file: Arc::clone(&self.0),
+            start,
+            position: 0,
+        })
+    }
+}
+
+impl Window {
+    pub fn whole(file: File) -> io::Result<Self> {
+        Ok(Self {
+            len: file.metadata()?.len(),
+            file: Arc::new(file),
+            start: 0,
+            position: 0,
+        })
+    }
+}
+
+impl Read for Window {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let room = (self.len.saturating_sub(self.position)).min(buffer.len() as u64);
+        if room == 0 {
+            return Ok(0);
+        }
+        let read = (self.file).read_at(&mut buffer[..room as usize], self.start + self.position)?;
+        self.position += read as u64;
+        Ok(read)
+    }
+}
+
+impl Seek for Window {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => self.len.checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

@@ -1,0 +1,109 @@
+//! The likely cause, where a program fails for a reason other than its algorithm.
+//!
+//! A hint never changes a verdict, and quotes nothing of a case.
+
+use super::{Evidence, Judgement};
+use crate::program::{Source, SourceFile};
+use crate::syntax::Kind;
+use crate::text;
+use crate::verdict::Verdict;
+
+const DATA_FILES: [&str; 5] = [".txt", ".in", ".inp", ".out", ".dat"];
+const LONGEST_QUOTE: usize = 60;
+
+pub fn hints(judgement: &Judgement, source: &Source) -> Vec<String> {
+    let evidence = judgement.failure.as_ref();
+    let said = match judgement.verdict {
+        Verdict::Accepted | Verdict::JudgeError => return Vec::new(),
+        Verdict::CompileError => &judgement.message,
+        _ => evidence.map_or("", |evidence| &evidence.stderr),
+    };
+    let mut hints = Vec::new();
+    let mut sources = (source.files.iter()).filter(|file| source.language.can_use(&file.name));
+    if judgement.verdict == Verdict::CompileError {
+        hints.extend(sources.find_map(|file| pasted_character(file, source)));
+    }
+    // What breaks only some cases is not one of these.
+    let first = judgement.cases.first().map(|case| &case.name);
+    if let Some(evidence) = evidence.filter(|evidence| Some(&evidence.case) == first) {
+        let texts: Vec<_> = sources.map(SourceFile::text).collect();
+        let tokens = texts
+            .iter()
+            .flat_map(|text| source.language.syntax.tokens(text));
+        let strings: Vec<_> = (tokens.filter(|token| token.kind == Kind::Quoted))
+            .map(|token| token.text.trim_matches(['"', '\'', '`']))
+            .collect();
+        let reads_both_ways = ["ONLINE_JUDGE", "/dev/stdin"]
+            .iter()
+            .any(|sign| texts.iter().any(|text| text.contains(sign)));
+        hints.extend(data_file(&strings).filter(|_| !reads_both_ways));
+        hints.extend(
+            prompt(&strings, evidence).filter(|_| judgement.verdict == Verdict::WrongAnswer),
+        );
+    }
+    let known = source.language.hints.iter();
+    hints.extend(known.filter_map(|hint| hint.when.quote_last(said, &hint.say).map(text::inline)));
+    hints
+}
+
+fn pasted_character(file: &SourceFile, source: &Source) -> Option<String> {
+    let text = file.text();
+    let signs = source.language.syntax.tokens(&text);
+    let (what, token) = signs
+        .filter(|token| token.kind == Kind::Sign)
+        .find_map(|token| {
+            let what = match token.text.chars().next()? {
+                '\u{a0}' | '\u{202f}' => "a no-break space",
+                '\u{200b}' | '\u{feff}' => "an invisible character",
+                '‘' | '’' | '“' | '”' => "a curly quote",
+                '–' | '—' | '−' => "a dash that is no minus sign",
+                '！'..='～' => "a full-width sign",
+                c if c.is_whitespace() && !c.is_ascii() => "an unusual space",
+                _ => return None,
+            };
+            Some((what, token))
+        })?;
+    Some(format!(
+        "line {} of {} has {what} (U+{:04X}), as text pasted from a web page or a document does: type it again",
+        text[..token.start].matches('\n').count() + 1,
+        text::name(&file.name),
+        u32::from(token.text.chars().next()?)
+    ))
+}
+
+fn data_file(strings: &[&str]) -> Option<String> {
+    let is_file = |string: &&&str| {
+        let string = string.to_ascii_lowercase();
+        DATA_FILES.iter().any(|end| string.ends_with(end))
+    };
+    Some(format!(
+        "the program opens the file \"{}\": it must read standard input and write standard output",
+        quote(strings.iter().find(is_file)?)
+    ))
+}
+
+/// The output starts with one of the source's strings, of which the answer has nothing.
+fn prompt(strings: &[&str], evidence: &Evidence) -> Option<String> {
+    let (output, answer) = (evidence.output.text.trim_start(), &evidence.answer.text);
+    let has_letters = |text: &str| text.contains(char::is_alphabetic);
+    let starts = strings.iter().filter_map(|string| {
+        let start = string
+            .split(['%', '{', '$', '\\'])
+            .find(|part| !part.trim().is_empty())?
+            .trim();
+        let is_label =
+            start.ends_with([':', '?', '>', '=']) || has_letters(start) && !has_letters(answer);
+        let goes_on = output
+            .strip_prefix(start)
+            .is_some_and(|rest| !rest.trim().is_empty());
+        (is_label && goes_on && !answer.contains(start)).then_some(start)
+    });
+    Some(format!(
+        "the program prints \"{}\", which looks like a prompt or a label: print only the answer",
+        quote(starts.max_by_key(|start| start.len())?)
+    ))
+}
+
+fn quote(string: &str) -> String {
+    text::inline(text::shorten(string, LONGEST_QUOTE))
+}

@@ -1,0 +1,151 @@
+//! What judging one submission found.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Evidence, Score};
+use crate::limits::{KIB, Limits, MIB};
+use crate::program::Source;
+use crate::verdict::Verdict;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Judgement {
+    pub name: String,
+    pub language: String,
+    /// That of the first failing case.
+    pub verdict: Verdict,
+    /// The first failing case's reason, or the compiler's message.
+    pub message: String,
+    pub hints: Vec<String>,
+    pub score: Option<Score>,
+    #[serde(serialize_with = "serialize_limits")]
+    pub limits: Limits,
+    /// The compiler's CPU time, if it ran.
+    pub build_ms: Option<f64>,
+    /// The cases that were judged, in order.
+    pub cases: Vec<CaseResult>,
+    pub failure: Option<Evidence>,
+    #[serde(skip)]
+    pub source: Source,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CaseResult {
+    pub name: String,
+    #[serde(flatten)]
+    pub trial: Trial,
+    /// Whether the result is that of an earlier command.
+    pub reused: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trial {
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub message: String,
+    /// More than one when a timeout was in doubt.
+    pub runs: u8,
+}
+
+pub(super) fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
+}
+
+pub fn serialize_limits<S: Serializer>(limits: &Limits, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Shown {
+        time_ms: f64,
+        memory_mib: f64,
+    }
+    let shown = Shown {
+        time_ms: milliseconds(limits.time),
+        memory_mib: limits.memory as f64 / MIB as f64,
+    };
+    shown.serialize(serializer)
+}
+
+impl Trial {
+    pub fn cpu(&self) -> Duration {
+        Duration::from_secs_f64(self.cpu_ms / 1e3)
+    }
+}
+
+impl Judgement {
+    /// One with nothing found yet.
+    pub fn blank(name: String, source: Source, limits: Limits) -> Self {
+        Self {
+            name,
+            language: source.language.id.clone(),
+            verdict: Verdict::Accepted,
+            message: String::new(),
+            hints: Vec::new(),
+            score: None,
+            limits,
+            build_ms: None,
+            cases: Vec::new(),
+            failure: None,
+            source,
+        }
+    }
+
+    /// A judgement that names files as the build does, made over to one of the sources that build
+    /// alike.
+    pub fn attributed_to(mut self, name: String, source: Source) -> Self {
+        let names_files =
+            |verdict| matches!(verdict, Verdict::CompileError | Verdict::RunTimeError);
+        let trials = self.cases.iter_mut().map(|case| &mut case.trial);
+        let messages = (trials.map(|trial| (trial.verdict, &mut trial.message)))
+            .chain([(self.verdict, &mut self.message)])
+            .filter_map(|(verdict, message)| names_files(verdict).then_some(message));
+        let stderr = self.failure.as_mut().map(|failure| &mut failure.stderr);
+        for text in messages.chain(stderr).chain(&mut self.hints) {
+            *text = source.restore_names(text);
+        }
+        Self {
+            name,
+            source,
+            ..self
+        }
+    }
+
+    pub fn passed(&self) -> usize {
+        let cases = self.cases.iter();
+        cases
+            .filter(|case| case.trial.verdict == Verdict::Accepted)
+            .count()
+    }
+
+    pub fn first_failure(&self) -> Option<&CaseResult> {
+        self.cases
+            .iter()
+            .find(|case| case.trial.verdict != Verdict::Accepted)
+    }
+
+    pub fn slowest(&self) -> Option<&CaseResult> {
+        self.cases
+            .iter()
+            .max_by(|a, b| a.trial.cpu_ms.total_cmp(&b.trial.cpu_ms))
+    }
+
+    pub fn peak_memory(&self) -> u64 {
+        self.cases
+            .iter()
+            .map(|case| case.trial.memory_kib * KIB)
+            .max()
+            .unwrap_or(0)
+    }
+
+    pub fn reused(&self) -> usize {
+        self.cases.iter().filter(|case| case.reused).count()
+    }
+
+    /// The case on which the judge or the problem was at fault, even after another failure.
+    pub fn judge_error(&self) -> Option<&CaseResult> {
+        self.cases
+            .last()
+            .filter(|case| case.trial.verdict == Verdict::JudgeError)
+    }
+}

@@ -1,0 +1,58 @@
+//! The regular expressions in a language's row.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use regex_lite::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+/// Compiled when first used, since most commands use none. `^` and `$` match at every line.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern {
+    text: String,
+    compiled: OnceLock<Result<Regex, regex_lite::Error>>,
+}
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        let compiled = OnceLock::new();
+        Self { text, compiled }
+    }
+}
+
+/// It goes into cache keys, which must not depend on whether it has been used.
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}
+
+impl Pattern {
+    fn regex(&self) -> Result<&Regex, &regex_lite::Error> {
+        let compile = || RegexBuilder::new(&self.text).multi_line(true).build();
+        self.compiled.get_or_init(compile).as_ref()
+    }
+
+    pub(super) fn mistake(&self) -> Option<String> {
+        let error = self.regex().err()?;
+        Some(format!("`{}` is no regular expression: {error}", self.text))
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.regex().is_ok_and(|regex| regex.is_match(text))
+    }
+
+    pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        let all = self.regex().into_iter();
+        all.flat_map(|regex| regex.find_iter(text).map(|found| found.as_str()))
+    }
+
+    /// `template` with `$1` and so on filled in from the last match.
+    pub fn quote_last(&self, text: &str, template: &str) -> Option<String> {
+        let last = self.regex().ok()?.captures_iter(text).last()?;
+        let mut filled = String::new();
+        last.expand(template, &mut filled);
+        Some(filled)
+    }
+}

@@ -1,0 +1,157 @@
+//! One student's line in a gradebook.
+
+use serde::Serialize;
+
+use crate::judge::Judgement;
+use crate::text;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub standing: Standing,
+    /// The name on the roster.
+    pub student: Option<String>,
+    pub id: Option<String>,
+    pub late: bool,
+    /// The files of the program that was judged, and the rest.
+    pub files: Vec<String>,
+    pub unused_files: Vec<String>,
+    /// One of the other rows with the same source, and how many there are.
+    pub identical_to: Option<String>,
+    pub copies: usize,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Standing {
+    Judged(Box<Judgement>),
+    Unjudged {
+        name: String,
+        status: Status,
+        why: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Judged,
+    /// On the roster, with nothing handed in.
+    Missing,
+    NoSource,
+    SeveralPrograms,
+    /// An archive or a file that could not be read, or is past a limit.
+    Refused,
+}
+
+impl Status {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Judged => "judged",
+            Self::Missing => "missing",
+            Self::NoSource => "no source",
+            Self::SeveralPrograms => "several programs",
+            Self::Refused => "refused",
+        }
+    }
+}
+
+impl Standing {
+    pub fn unjudged(name: String, status: Status, why: String) -> Self {
+        Self::Unjudged { name, status, why }
+    }
+}
+
+/// A row has the same fields either way, so that a reader need not ask first.
+impl Serialize for Standing {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Judged<'a> {
+            #[serde(flatten)]
+            judgement: &'a Judgement,
+            status: Status,
+        }
+        match self {
+            Self::Judged(judgement) => {
+                let status = Status::Judged;
+                Judged { judgement, status }.serialize(serializer)
+            }
+            Self::Unjudged { name, status, why } => serde_json::json!({
+                "name": name, "language": null, "verdict": null, "message": why, "hints": [],
+                "score": null, "limits": null, "build_ms": null, "cases": [], "failure": null,
+                "status": status,
+            })
+            .serialize(serializer),
+        }
+    }
+}
+
+impl Row {
+    pub fn new(standing: Standing) -> Self {
+        Self {
+            standing,
+            student: None,
+            id: None,
+            late: false,
+            files: Vec::new(),
+            unused_files: Vec::new(),
+            identical_to: None,
+            copies: 0,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Its path below the graded folder, or the student's name in an export.
+    pub fn name(&self) -> &str {
+        match &self.standing {
+            Standing::Judged(judgement) => &judgement.name,
+            Standing::Unjudged { name, .. } => name,
+        }
+    }
+
+    /// What a teacher knows the student as.
+    pub fn title(&self) -> &str {
+        self.student.as_deref().unwrap_or(self.name())
+    }
+
+    pub fn judgement(&self) -> Option<&Judgement> {
+        match &self.standing {
+            Standing::Judged(judgement) => Some(judgement),
+            Standing::Unjudged { .. } => None,
+        }
+    }
+
+    /// The verdict's code, or why there is none.
+    pub fn result(&self) -> &'static str {
+        match &self.standing {
+            Standing::Judged(judgement) => judgement.verdict.code(),
+            Standing::Unjudged { status, .. } => status.in_words(),
+        }
+    }
+
+    /// One line on what went wrong. Empty if nothing did.
+    pub fn reason(&self) -> String {
+        let message = match &self.standing {
+            Standing::Judged(judgement) => &judgement.message,
+            Standing::Unjudged { why, .. } => why,
+        };
+        // A compiler first says where it was.
+        let is_error = |line: &&str| {
+            line.contains("error:") || line.contains("Error") || line.contains("undefined")
+        };
+        let line = message
+            .lines()
+            .find(is_error)
+            .or(message.lines().find(|line| !line.starts_with('#')));
+        text::inline(line.unwrap_or_default().trim())
+    }
+
+    /// What a teacher should know, beside the result.
+    pub fn remarks(&self) -> Vec<String> {
+        let identical = self.identical_to.as_ref().map(|other| match self.copies {
+            1 => format!("identical to {other}"),
+            copies => format!("identical to {other} and {} more", copies - 1),
+        });
+        self.notes.iter().cloned().chain(identical).collect()
+    }
+}

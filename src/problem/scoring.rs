@@ -1,0 +1,113 @@
+//! How a problem turns cases into points.
+
+use toml::Spanned;
+
+use super::Origin;
+use super::manifest::{Rule, ScoreTable};
+use super::native::Loader;
+use crate::diagnostic::Result;
+use crate::text;
+
+const MOST_POINTS: f64 = 1e6;
+const USUAL_POINTS: f64 = 100.0;
+
+#[derive(Clone, Debug)]
+pub enum Scoring {
+    /// These points for passing every case, else none.
+    All(f64),
+    /// The same share of these points as of the cases.
+    Cases(f64),
+    /// Each group's points for passing all of its cases.
+    Groups(Vec<Subtask>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Subtask {
+    pub group: String,
+    pub points: f64,
+    origin: Origin,
+}
+
+impl Default for Scoring {
+    fn default() -> Self {
+        Self::All(USUAL_POINTS)
+    }
+}
+
+impl Subtask {
+    pub fn holds(&self, case: &str) -> bool {
+        let rest = case.strip_prefix(&self.group);
+        rest.is_some_and(|rest| rest.starts_with('/'))
+    }
+}
+
+impl Scoring {
+    pub(super) fn read(loader: &Loader, table: ScoreTable) -> Result<Self> {
+        let points = |value: &Spanned<f64>| match *value.get_ref() {
+            points @ 0.0..=MOST_POINTS => Ok(points.abs()),
+            _ => Err((loader.origin(value))
+                .error(format!("points are from 0 to {MOST_POINTS}"))
+                .help("write them like 30 or 12.5")),
+        };
+        let mut subtasks = Vec::new();
+        for (group, value) in &table.groups {
+            subtasks.push(Subtask {
+                group: text::inline(group.get_ref()),
+                points: points(value)?,
+                origin: loader.origin(group),
+            });
+        }
+        subtasks.sort_by_key(|subtask| subtask.origin.1.start);
+        let total = table.points.as_ref().map(points).transpose()?;
+        let rule = (table.by.as_ref()).map(|rule| (*rule.get_ref(), loader.origin(rule)));
+        match (rule, subtasks.first(), &table.points) {
+            (Some((Rule::Groups, origin)), None, _) => Err(origin
+                .error("no group has points")
+                .help("add a line like groups = { small = 30, large = 70 }")),
+            (Some((Rule::All | Rule::Cases, origin)), Some(_), _) => Err(origin
+                .error("this way of scoring gives groups no points")
+                .help("write by = \"groups\", or remove `groups`")),
+            (_, Some(_), Some(written)) if total != Some(sum(&subtasks)) => Err((loader
+                .origin(written))
+            .error(format!("the groups' points add up to {}", sum(&subtasks)))
+            .help("correct them, or remove this line")),
+            (_, Some(_), _) => Ok(Self::Groups(subtasks)),
+            (Some((Rule::Cases, _)), ..) => Ok(Self::Cases(total.unwrap_or(USUAL_POINTS))),
+            _ => Ok(Self::All(total.unwrap_or(USUAL_POINTS))),
+        }
+    }
+
+    pub fn full_marks(&self) -> f64 {
+        match self {
+            Self::All(points) | Self::Cases(points) => *points,
+            Self::Groups(subtasks) => sum(subtasks),
+        }
+    }
+
+    /// A group with no cases would give its points away.
+    pub fn require_cases<'a>(&self, cases: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+        let Self::Groups(subtasks) = self else {
+            return Ok(());
+        };
+        let is_empty = |subtask: &&Subtask| !cases.clone().any(|case| subtask.holds(case));
+        let Some(empty) = subtasks.iter().find(is_empty) else {
+            return Ok(());
+        };
+        let groups = cases.filter_map(|case| Some(case.rsplit_once('/')?.0));
+        let help = match text::nearest(&empty.group, groups) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "name a folder of cases".to_owned(),
+        };
+        let message = format!("the group `{}` has no cases", empty.group);
+        Err(empty.origin.error(message).help(help))
+    }
+}
+
+fn sum(subtasks: &[Subtask]) -> f64 {
+    rounded(subtasks.iter().map(|subtask| subtask.points).sum())
+}
+
+/// Drops the error that adding binary fractions leaves.
+pub fn rounded(points: f64) -> f64 {
+    (points * 1e6).round() / 1e6
+}

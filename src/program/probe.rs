@@ -1,0 +1,31 @@
+//! Showing that a language's programs can run here at all.
+
+use std::sync::Arc;
+
+use super::{Program, Source};
+use crate::content::Content;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::harness::Harness;
+use crate::language::Language;
+use crate::limits::Limits;
+use crate::sandbox::{Role, Run};
+
+/// Builds and runs the language's probe, with `padding` after it.
+pub fn try_language(
+    harness: &Harness,
+    language: &Arc<Language>,
+    padding: &str,
+    (compiler_limits, limits): (Limits, Limits),
+) -> Result<()> {
+    let name = format!("the {} test program", language.name);
+    let text = format!("{}\n{padding}\n", language.probe);
+    let source = Source::from_text(name.as_ref(), language, &text)?;
+    let program = Program::build_needed(harness, source, Role::Submission, compiler_limits)?;
+    let execution = program.run(Run::new(&Content::from_bytes(b""), limits))?;
+    let error = match program.breach(&execution, &limits, &[0]) {
+        Some(breach) => program.fault("failed", &breach, &execution),
+        None if execution.stdout == Content::from_bytes(b"juror\n") => return Ok(()),
+        None => Diagnostic::harness(format!("{name} printed the wrong text")),
+    };
+    Err(error.help("repair or reinstall the toolchain"))
+}

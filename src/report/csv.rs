@@ -1,0 +1,100 @@
+//! A gradebook for a spreadsheet: one row for each submission.
+
+use std::io::{self, Write};
+
+use super::Report;
+use crate::judge::GroupScore;
+use crate::limits::MIB;
+use crate::outcome::{Outcome, Row};
+
+/// Without it Excel takes the file for one in the system's code page.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+#[rustfmt::skip]
+const HEADINGS: [&str; 20] = [
+    "student", "id", "submission", "late", "language", "verdict", "score", "out_of", "passed",
+    "cases", "first_failure", "message", "hint", "cpu_ms", "time_limit_ms", "memory_mib",
+    "memory_limit_mib", "notes", "unused_files", "problem",
+];
+
+pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
+    to.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    let mut csv = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .quote_style(csv::QuoteStyle::NonNumeric)
+        .from_writer(to);
+    let rows: Vec<_> = report.problems.iter().map(Outcome::rows).collect();
+    let mut groups: Vec<&str> = Vec::new();
+    for row in rows.iter().flat_map(|rows| rows.iter()) {
+        for group in score_groups(row) {
+            groups.extend(Some(&*group.name).filter(|name| !groups.contains(name)));
+        }
+    }
+    let group_headings = groups.iter().map(|group| format!("score:{group}"));
+    csv.write_record(HEADINGS.map(String::from).into_iter().chain(group_headings))?;
+    for (outcome, rows) in report.problems.iter().zip(&rows) {
+        for row in rows.iter() {
+            let points = groups.iter().map(|name| {
+                let group = score_groups(row).iter().find(|group| group.name == *name);
+                or_blank(group.map(|group| group.points))
+            });
+            csv.write_record(cells(outcome, row).into_iter().chain(points).map(as_text))?;
+        }
+    }
+    csv.flush()
+}
+
+fn score_groups(row: &Row) -> &[GroupScore] {
+    let score = row
+        .judgement()
+        .and_then(|judgement| judgement.score.as_ref());
+    score.map_or(&[], |score| &score.groups)
+}
+
+fn or_blank(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
+    let judgement = row.judgement();
+    let score = judgement.and_then(|own| own.score.as_ref());
+    let ran = judgement.filter(|own| !own.cases.is_empty());
+    let mebibytes = |bytes: u64| (bytes as f64 * 10.0 / MIB as f64).ceil() / 10.0;
+    [
+        row.title().to_owned(),
+        or_blank(row.id.as_ref()),
+        row.name().to_owned(),
+        or_blank(row.late.then_some("late")),
+        or_blank(judgement.map(|own| &own.language)),
+        row.result().to_owned(),
+        or_blank(score.map(|score| score.points)),
+        or_blank(score.map(|score| score.out_of)),
+        or_blank(ran.map(|own| own.passed())),
+        outcome.case_count.to_string(),
+        or_blank(
+            ran.and_then(|own| own.first_failure())
+                .map(|case| &case.name),
+        ),
+        row.reason(),
+        or_blank(judgement.map(|own| own.hints.join(". "))),
+        or_blank(
+            ran.and_then(|own| own.slowest())
+                .map(|case| case.trial.cpu_ms),
+        ),
+        or_blank(judgement.map(|own| own.limits.time.as_micros() as f64 / 1e3)),
+        or_blank(ran.map(|own| mebibytes(own.peak_memory()))),
+        or_blank(judgement.map(|own| mebibytes(own.limits.memory))),
+        row.remarks().join(". "),
+        crate::text::shorten(&row.unused_files.join(", "), 500),
+        outcome.name.clone(),
+    ]
+}
+
+/// Keeps a cell from becoming a formula, also where a spreadsheet splits cells at semicolons.
+fn as_text(cell: String) -> String {
+    let is_formula = |part: &str| {
+        let part = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        part.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    };
+    let guard = |part: &str| format!("{}{part}", if is_formula(part) { "'" } else { "" });
+    cell.split(';').map(guard).collect::<Vec<_>>().join(";")
+}

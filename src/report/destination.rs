@@ -1,0 +1,99 @@
+//! Where a report is written, and in which format.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Report, Secrets, csv, feedback, gradescope, html, json, junit};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::folder::Draft;
+use crate::text;
+
+/// The place is tried at once, so that a slip is not found only after the work is done.
+#[derive(Clone, Debug)]
+pub enum Destination {
+    File(PathBuf, Format),
+    Feedback(PathBuf, Secrets),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Format {
+    Json,
+    Junit,
+    Csv,
+    Html,
+    Gradescope(Secrets),
+}
+
+impl Destination {
+    /// A file in the format that its extension names.
+    pub fn new(path: &Path) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let format = match extension.to_str() {
+            Some("json") => Format::Json,
+            Some("xml") => Format::Junit,
+            Some("csv") => Format::Csv,
+            Some("html" | "htm") => Format::Html,
+            _ => {
+                let name = text::path(path);
+                let message = format!("cannot tell what kind of report {name} should be");
+                return Err(Diagnostic::bad_input(message)
+                    .file(path)
+                    .help("end its name in .csv, .html, .json, or .xml for JUnit"));
+            }
+        };
+        Self::file(path, format)
+    }
+
+    pub fn gradescope(path: &Path, secrets: Secrets) -> Result<Self> {
+        Self::file(path, Format::Gradescope(secrets))
+    }
+
+    pub fn feedback(folder: &Path, secrets: Secrets) -> Result<Self> {
+        try_writing(&folder.join("feedback.txt"))?;
+        Ok(Self::Feedback(folder.to_owned(), secrets))
+    }
+
+    fn file(path: &Path, format: Format) -> Result<Self> {
+        try_writing(path)?;
+        Ok(Self::File(path.to_owned(), format))
+    }
+
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let (path, format) = match self {
+            Self::Feedback(folder, secrets) => {
+                let mut outcomes = report.problems.iter();
+                return outcomes.try_for_each(|own| feedback::write_all(folder, own, *secrets));
+            }
+            // A slip in the command must not cost a teacher the gradebook of the run before.
+            Self::File(_, Format::Csv | Format::Html) if report.error.is_some() => return Ok(()),
+            Self::File(path, format) => (path, format),
+        };
+        let draft = Draft::write(path, |file| {
+            let mut file = BufWriter::new(file);
+            match format {
+                Format::Json => json::write(&mut file, report)?,
+                Format::Junit => junit::write(&mut file, report)?,
+                Format::Csv => csv::write(&mut file, report)?,
+                Format::Html => html::write(&mut file, report)?,
+                Format::Gradescope(secrets) => gradescope::write(&mut file, report, *secrets)?,
+            }
+            file.flush()
+        });
+        draft?.publish()
+    }
+}
+
+fn try_writing(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Err(Diagnostic::io(
+            "write",
+            path,
+            &io::ErrorKind::IsADirectory.into(),
+        ));
+    }
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)
+            .map_err(|error| Diagnostic::io("create", folder, &error))?;
+    }
+    Draft::write(path, |_| Ok(())).map(drop)
+}

@@ -1,0 +1,133 @@
+//! One page that needs no other file. The templates escape every value that they are given.
+
+mod plot;
+mod strip;
+mod student;
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::{Report, tally, text};
+use crate::diagnostic::Diagnostic;
+use crate::outcome::{Outcome, Row};
+use crate::verdict::Verdict;
+use plot::Plots;
+use student::Student;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'a> {
+    report: &'a Report,
+    sections: Vec<Section<'a>>,
+    /// Marks the one script that may run.
+    nonce: u64,
+}
+
+/// All that is shown of one problem.
+struct Section<'a> {
+    outcome: &'a Outcome,
+    title: &'a str,
+    students: Vec<Student<'a>>,
+    results: Vec<(&'static str, usize)>,
+    figures: Vec<(String, &'static str)>,
+    mistakes: Vec<Mistake<'a>>,
+    groups: Vec<(&'a str, usize)>,
+    plots: Plots<'a>,
+}
+
+/// The students who first fail on one case.
+struct Mistake<'a> {
+    case: Option<&'a str>,
+    input: Option<&'a str>,
+    places: Vec<usize>,
+}
+
+pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
+    let rows: Vec<_> = report.problems.iter().map(Outcome::rows).collect();
+    let sections = report.problems.iter().zip(&rows).enumerate();
+    let page = Page {
+        report,
+        sections: sections
+            .map(|(number, (outcome, rows))| Section::new(number, outcome, rows))
+            .collect(),
+        nonce: RandomState::new().hash_one(()),
+    };
+    page.write_into(&mut to)
+}
+
+impl<'a> Section<'a> {
+    fn new(number: usize, outcome: &'a Outcome, rows: &'a [Row]) -> Self {
+        let places = strip::places(&outcome.case_names);
+        let students: Vec<_> = (rows.iter().enumerate())
+            .map(|(place, row)| Student::new(format!("s{number}-{place}"), row, &places))
+            .collect();
+        let count =
+            |test: &dyn Fn(&Student) -> bool| students.iter().filter(|own| test(own)).count();
+        let counted = |count: usize, label| (count > 0).then(|| (count.to_string(), label));
+        let accepted = count(&|own| own.row.result() == Verdict::Accepted.code());
+        let figures = [
+            Some((format!("{accepted} of {}", rows.len()), "accepted")),
+            tally::mean_score(rows).map(|mean| (mean, "mean score")),
+            counted(count(&|own| own.is_ungraded()), "not graded"),
+            counted(count(&|own| own.row.late), "late"),
+            counted(count(&|own| own.row.copies > 0), "identical to another"),
+        ];
+        let mistake = |(case, places): (_, Vec<usize>)| {
+            let failure = rows[places[0]]
+                .judgement()
+                .and_then(|own| own.failure.as_ref());
+            let input = failure.map(|failure| failure.input.text.trim_end());
+            Mistake {
+                case,
+                input,
+                places,
+            }
+        };
+        Self {
+            outcome,
+            title: outcome
+                .summary
+                .as_ref()
+                .map_or(&outcome.name, |summary| &summary.title),
+            results: tally::results(rows),
+            figures: figures.into_iter().flatten().collect(),
+            mistakes: tally::by_first_failure(rows)
+                .into_iter()
+                .map(mistake)
+                .collect(),
+            groups: strip::groups(&outcome.case_names),
+            plots: Plots::new(outcome, &students, &places),
+            students,
+        }
+    }
+
+    fn limits(&self) -> String {
+        let summary = self.outcome.summary.as_ref();
+        summary
+            .map(|summary| text::limits(summary.limits))
+            .unwrap_or_default()
+    }
+
+    fn has_ungraded(&self) -> bool {
+        self.students.iter().any(Student::is_ungraded)
+    }
+}
+
+/// The style of a result: a verdict's own, or one for all that were not judged.
+fn tone(result: &str) -> &str {
+    let is_verdict = Verdict::ALL.iter().any(|verdict| verdict.code() == result);
+    if is_verdict { result } else { "none" }
+}
+
+fn in_words(result: &str) -> &'static str {
+    let verdict = Verdict::ALL
+        .into_iter()
+        .find(|verdict| verdict.code() == result);
+    verdict.map_or("", Verdict::in_words)
+}
+
+fn finding(diagnostic: &Diagnostic) -> String {
+    anstream::adapter::strip_str(text::diagnostic(diagnostic).trim_end()).to_string()
+}

@@ -1,0 +1,41 @@
+//! A student's row of the matrix, as a few SVG paths: an element for each case would make a large
+//! class's page too heavy to use.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use crate::judge::Judgement;
+use crate::verdict::Verdict;
+
+/// Each case's column.
+pub type Places<'a> = HashMap<&'a str, usize>;
+
+pub fn places(case_names: &[String]) -> Places<'_> {
+    case_names.iter().map(String::as_str).zip(0..).collect()
+}
+
+/// The heading: each group, and how many columns it takes.
+pub fn groups(case_names: &[String]) -> Vec<(&str, usize)> {
+    fn group(name: &str) -> &str {
+        name.split_once('/').map_or("", |(group, _)| group)
+    }
+    let runs = case_names.chunk_by(|a, b| group(a) == group(b));
+    runs.map(|run| (group(&run[0]), run.len())).collect()
+}
+
+/// For each verdict, a line through the columns that got it.
+pub fn paths(judgement: &Judgement, places: &Places) -> Vec<(Verdict, String)> {
+    let columns: Vec<_> = (judgement.cases.iter())
+        .map(|case| (places[case.name.as_str()], case.trial.verdict))
+        .collect();
+    let mut paths = Verdict::ALL.map(|verdict| (verdict, String::new()));
+    for run in columns.chunk_by(|a, b| *b == (a.0 + 1, a.1)) {
+        if let Some((_, path)) = paths.iter_mut().find(|(verdict, _)| *verdict == run[0].1) {
+            _ = write!(path, "M{} 0h{}", run[0].0, run.len());
+        }
+    }
+    paths
+        .into_iter()
+        .filter(|(_, path)| !path.is_empty())
+        .collect()
+}

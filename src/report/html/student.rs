@@ -1,0 +1,143 @@
+//! One student's line of the page, and what opens below it.
+
+use super::strip::{self, Places};
+use crate::excerpt::{self, Excerpt};
+use crate::judge::{Evidence, Judgement};
+use crate::limits::{KIB, Size, Time};
+use crate::outcome::Row;
+use crate::text;
+use crate::verdict::Verdict;
+
+/// Of each student's source.
+const MOST_BYTES_SHOWN: u64 = 64 * KIB;
+const MOST_FAILURES_NAMED: usize = 12;
+
+pub struct Student<'a> {
+    pub anchor: String,
+    pub row: &'a Row,
+    pub judgement: Option<&'a Judgement>,
+    pub strip: Vec<(Verdict, String)>,
+}
+
+pub struct Listing {
+    pub name: String,
+    pub numbers: String,
+    pub text: String,
+    pub is_cut: bool,
+}
+
+impl<'a> Student<'a> {
+    pub fn new(anchor: String, row: &'a Row, places: &Places) -> Self {
+        let judgement = row.judgement();
+        Self {
+            anchor,
+            row,
+            judgement,
+            strip: judgement
+                .map(|own| strip::paths(own, places))
+                .unwrap_or_default(),
+        }
+    }
+
+    /// Whether the teacher has something to settle.
+    pub fn is_ungraded(&self) -> bool {
+        (self.judgement)
+            .is_none_or(|own| own.verdict == Verdict::JudgeError || own.judge_error().is_some())
+    }
+
+    pub fn points(&self) -> String {
+        let score = self.judgement.and_then(|own| own.score.as_ref());
+        score
+            .map(|score| score.points.to_string())
+            .unwrap_or_default()
+    }
+
+    /// "12 ms of 0.5 s".
+    pub fn time(&self) -> String {
+        let Some(judgement) = self.judgement else {
+            return String::new();
+        };
+        let limit = Time(judgement.limits.time);
+        match judgement.slowest() {
+            Some(case) => format!("{} of {limit}", text::elapsed(case.trial.cpu())),
+            None => format!("limit {limit}"),
+        }
+    }
+
+    pub fn facts(&self, case_count: &usize) -> String {
+        let Some(judgement) = self.judgement else {
+            return String::new();
+        };
+        let (language, limits) = (&judgement.source.language.name, judgement.limits);
+        let mut facts = format!(
+            "{language}, within {} and {}.",
+            Time(limits.time),
+            Size(limits.memory)
+        );
+        if !judgement.cases.is_empty() {
+            let (passed, memory) = (judgement.passed(), Size(judgement.peak_memory()));
+            facts += &format!(" Passed {passed} of {case_count}, in at most {memory}.");
+        }
+        for group in judgement.score.iter().flat_map(|score| &score.groups) {
+            facts += &format!(" {group}.");
+        }
+        facts
+    }
+
+    pub fn other_failures(&self) -> String {
+        let cases = self.judgement.into_iter().flat_map(|own| &own.cases);
+        let mut failed = cases
+            .filter(|case| case.trial.verdict != Verdict::Accepted)
+            .skip(1);
+        let named = failed.by_ref().take(MOST_FAILURES_NAMED);
+        let named: Vec<_> = named
+            .map(|case| format!("{} ({})", case.name, case.trial.verdict))
+            .collect();
+        match failed.count() {
+            0 => named.join(", "),
+            more => format!("{} and {more} more", named.join(", ")),
+        }
+    }
+
+    /// Each line with its style. Empty unless the output got as far as the checker.
+    pub fn diff(&self, evidence: &Evidence) -> Vec<(&'static str, String)> {
+        let was_checked =
+            |own: &Judgement| matches!(own.verdict, Verdict::WrongAnswer | Verdict::JudgeError);
+        if !self.judgement.is_some_and(was_checked) {
+            return Vec::new();
+        }
+        let style = |line: &str| match line.as_bytes().first() {
+            Some(b'-') => "expected",
+            Some(b'+') => "got",
+            _ => "same",
+        };
+        let diff = excerpt::diff(&evidence.answer, &evidence.output);
+        diff.lines()
+            .map(|line| (style(line), line.to_owned()))
+            .collect()
+    }
+
+    pub fn extent(&self, excerpt: &Excerpt) -> String {
+        crate::report::text::extent(excerpt)
+    }
+
+    pub fn listings(&self) -> Vec<Listing> {
+        let mut room = MOST_BYTES_SHOWN;
+        let files = self.judgement.into_iter().flat_map(|own| &own.source.files);
+        let listing = |file: &crate::program::SourceFile| {
+            let name = text::name(file.real_name.as_ref()?);
+            let bytes = file.content.head(room).ok()?;
+            room -= bytes.len() as u64;
+            let text = text::printable(bytes.trim_ascii_end());
+            Some(Listing {
+                name,
+                numbers: (1..=text.lines().count())
+                    .map(|line| format!("{line}\n"))
+                    .collect(),
+                is_cut: (bytes.len() as u64) < file.content.len(),
+                text,
+            })
+        };
+        files.filter_map(listing).collect()
+    }
+}

@@ -1,0 +1,47 @@
+//! A class in a few numbers, and its mistakes by where they first show.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use crate::outcome::Row;
+use crate::verdict::Verdict;
+
+/// How many rows have each result: verdicts in their usual order, then the rest.
+pub fn results(rows: &[Row]) -> Vec<(&'static str, usize)> {
+    let mut counts: Vec<_> = Verdict::ALL.map(|verdict| (verdict.code(), 0)).into();
+    for result in rows.iter().map(Row::result) {
+        match counts.iter_mut().find(|(known, _)| *known == result) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((result, 1)),
+        }
+    }
+    counts.retain(|(_, count)| *count > 0);
+    counts
+}
+
+/// "72.5 of 100", over the rows that have a score.
+pub fn mean_score(rows: &[Row]) -> Option<String> {
+    let scores: Vec<_> = rows
+        .iter()
+        .filter_map(|row| row.judgement()?.score.as_ref())
+        .collect();
+    let out_of = scores.first()?.out_of;
+    let mean = scores.iter().map(|score| score.points).sum::<f64>() / scores.len() as f64;
+    Some(format!("{} of {out_of}", (mean * 10.0).round() / 10.0))
+}
+
+/// The places of the rows that first fail on each case, the commonest case first. `None` stands for
+/// the compiler.
+pub fn by_first_failure(rows: &[Row]) -> Vec<(Option<&str>, Vec<usize>)> {
+    let mut groups = HashMap::<_, Vec<_>>::new();
+    for (place, row) in rows.iter().enumerate() {
+        let has_failed = |verdict| !matches!(verdict, Verdict::Accepted | Verdict::JudgeError);
+        if let Some(judgement) = row.judgement().filter(|own| has_failed(own.verdict)) {
+            let case = judgement.first_failure().map(|case| case.name.as_str());
+            groups.entry(case).or_default().push(place);
+        }
+    }
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(_, places)| (Reverse(places.len()), places[0]));
+    groups
+}

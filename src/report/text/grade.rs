@@ -1,0 +1,135 @@
+//! The table that `grade` prints.
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::{BOLD, DIM, NOTABLE, limits, pad, paint, reuse, verdict_style, widest};
+use crate::outcome::{Outcome, Row};
+use crate::report::tally;
+use crate::text::{self, count};
+
+const HEADINGS: [&str; 8] = [
+    "STUDENT", "ID", "LANGUAGE", "VERDICT", "SCORE", "PASSED", "SLOWEST", "LIMITS",
+];
+const VERDICT_COLUMN: usize = 3;
+/// Longer names do not widen the column.
+const WIDEST_NAME: usize = 36;
+const MOST_MISTAKES_LISTED: usize = 3;
+
+pub fn page(outcome: &Outcome, width: usize) -> String {
+    let rows = outcome.rows();
+    let title = outcome
+        .summary
+        .as_ref()
+        .map_or("", |summary| &summary.title);
+    let mut page = format!(
+        "{}: {title}, {}\n\n",
+        paint(BOLD, &outcome.name),
+        count(outcome.case_count, "case")
+    );
+    let table: Vec<_> = rows.iter().map(|row| cells(outcome, row)).collect();
+    // A column that nobody has anything in is left out.
+    let widths: [_; HEADINGS.len()] = std::array::from_fn(|column| {
+        let widest = widest(table.iter().map(|cells| &cells[column])).min(WIDEST_NAME);
+        (widest > 0).then(|| widest.max(HEADINGS[column].len()))
+    });
+    let line = |cells: &[String], style: Style| {
+        let columns = cells.iter().zip(widths).enumerate();
+        let shown = columns.filter_map(|(column, (cell, width))| {
+            let cell = pad(cell, width?);
+            Some(if column == VERDICT_COLUMN {
+                paint(style, cell)
+            } else {
+                cell
+            })
+        });
+        shown.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    page += &paint(DIM, line(&HEADINGS.map(String::from), Style::new()));
+    page += "\n";
+    for (row, cells) in rows.iter().zip(&table) {
+        let style = row
+            .judgement()
+            .map_or(NOTABLE, |own| verdict_style(own.verdict));
+        page += &(line(cells, style) + "\n");
+        for remark in remarks(row) {
+            page += &format!(
+                "    {}\n",
+                paint(DIM, text::shorten(&remark, width.max(80) * 2))
+            );
+        }
+    }
+    for skipped in &outcome.skipped {
+        page += &format!(
+            "{} {}  skipped: {}\n",
+            paint(NOTABLE, '-'),
+            skipped.name,
+            skipped.reason
+        );
+    }
+    page + "\n" + &summary(&rows)
+}
+
+fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
+    let judgement = row.judgement();
+    let ran = judgement.filter(|own| !own.cases.is_empty());
+    [
+        Some(format!(
+            "{}{}",
+            row.title(),
+            if row.late { " (late)" } else { "" }
+        )),
+        row.id.clone(),
+        judgement.map(|own| own.language.clone()),
+        Some(row.result().to_owned()),
+        judgement
+            .and_then(|own| own.score.as_ref())
+            .map(|score| score.points.to_string()),
+        ran.map(|own| format!("{}/{}", own.passed(), outcome.case_count)),
+        ran.and_then(|own| own.slowest())
+            .map(|case| text::elapsed(case.trial.cpu())),
+        judgement.map(|own| limits(own.limits)),
+    ]
+    .map(Option::unwrap_or_default)
+}
+
+fn remarks(row: &Row) -> Vec<String> {
+    let judgement = row.judgement();
+    let reason = match judgement.and_then(|own| own.first_failure()) {
+        Some(case) => format!("{}: {}", case.name, row.reason()),
+        None => row.reason(),
+    };
+    let hints = judgement.into_iter().flat_map(|own| &own.hints);
+    let all = [reason]
+        .into_iter()
+        .chain(hints.map(|hint| format!("hint: {hint}")));
+    all.chain(row.remarks())
+        .filter(|remark| remark.width() > 0)
+        .collect()
+}
+
+fn summary(rows: &[Row]) -> String {
+    let results = tally::results(rows).into_iter();
+    let results: Vec<_> = results
+        .map(|(result, count)| format!("{count} {result}"))
+        .collect();
+    let mut lines = paint(BOLD, count(rows.len(), "student"));
+    if !results.is_empty() {
+        lines += &format!(": {}", results.join(", "));
+    }
+    lines.extend(tally::mean_score(rows).map(|mean| format!(". Mean score {mean}")));
+    lines += ".\n";
+    let mistakes = tally::by_first_failure(rows).into_iter();
+    let common: Vec<_> = (mistakes.filter(|(_, places)| places.len() > 1))
+        .filter_map(|(case, places)| Some(format!("{} ({})", case?, places.len())))
+        .take(MOST_MISTAKES_LISTED)
+        .collect();
+    if !common.is_empty() {
+        lines += &format!("Most often failed first: {}.\n", common.join(", "));
+    }
+    let reused = rows
+        .iter()
+        .filter_map(Row::judgement)
+        .filter(|own| own.reused() > 0);
+    lines + &reuse(reused.count(), "submission")
+}

@@ -1,0 +1,44 @@
+//! Making zip archives, also such as no careful tool would.
+
+use std::io::{Cursor, Write};
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+/// A name that ends in `/` is a folder.
+pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(entries: impl IntoIterator<Item = (N, C)>) -> Vec<u8> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        (archive.start_file(name.as_ref(), SimpleFileOptions::default())).unwrap();
+        archive.write_all(content.as_ref()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn with_link(name: &str, target: &str) -> Vec<u8> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    (archive.add_symlink(name, target, SimpleFileOptions::default())).unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
+/// One entry, whose name is in CP949 as Korean Windows writes it.
+pub fn with_cp949_name(name: &str, content: &[u8]) -> Vec<u8> {
+    let name = encoding_rs::EUC_KR.encode(name).0;
+    let stand_in = "#".repeat(name.len());
+    let mut archive = zip([(&stand_in, content)]);
+    for at in memchr::memmem::find_iter(&archive.clone(), &stand_in) {
+        archive[at..][..name.len()].copy_from_slice(&name);
+    }
+    archive
+}
+
+pub const FLAGS: usize = 8;
+pub const CHECKSUM: usize = 16;
+pub const SIZE: usize = 24;
+
+/// Overwrites a field of the last entry, in the archive's directory.
+pub fn tampered(mut archive: Vec<u8>, field: usize, value: &[u8]) -> Vec<u8> {
+    let record = memchr::memmem::rfind(&archive, b"PK\x01\x02").unwrap();
+    archive[record + field..][..value.len()].copy_from_slice(value);
+    archive
+}
