@@ -1,6 +1,6 @@
 """Do verdicts hold on a busy machine?
 
-Keeps every core busy, runs `juror verify --fresh` on the compiled reference solutions again and
+Keeps every core busy, runs `juror verify --fresh` on the native reference solutions again and
 again, and counts the different verdicts that each one gets.
 
     cargo build --release && python3 benches/under_load.py [RUNS]
@@ -30,11 +30,10 @@ while os.getppid() == int(sys.argv[1]):
 """
 
 
-def copy_without_python(workspace: Path) -> None:
+def copy_native(workspace: Path) -> None:
     for part in ("cases", "solutions"):
-        shutil.copytree(
-            REPOSITORY / part, workspace / part, ignore=shutil.ignore_patterns("*.py")
-        )
+        slow = shutil.ignore_patterns("*.py", "*.java", "*.kt")
+        shutil.copytree(REPOSITORY / part, workspace / part, ignore=slow)
     for manifest in workspace.glob("cases/*/problem.toml"):
         manifest.write_text(re.sub(r'(?m)^".*\.py" = .*\n', "", manifest.read_text()))
 
@@ -65,7 +64,7 @@ def main() -> int:
     reruns = 0
     with tempfile.TemporaryDirectory() as folder:
         workspace = Path(folder)
-        copy_without_python(workspace)
+        copy_native(workspace)
         quiet, _ = verify(workspace)
         command = [sys.executable, "-c", LOAD, str(os.getpid())]
         loads = [subprocess.Popen(command) for _ in os.sched_getaffinity(0)]

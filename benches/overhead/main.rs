@@ -3,17 +3,22 @@
 //! `cargo bench` runs every part; `cargo bench -- NAME...` runs those named.
 
 mod accuracy;
+#[path = "../../tests/command/browser.rs"]
+mod browser;
+mod class;
 mod fixture;
+mod page;
 mod scale;
 mod throughput;
 
-const PARTS: [(&str, fn()); 6] = [
+const PARTS: [(&str, fn()); 7] = [
     ("overhead", throughput::overhead),
     ("peers", throughput::peers),
     ("accuracy", accuracy::accuracy),
     ("reuse", scale::reuse),
     ("many", scale::many_cases),
     ("large", scale::large_case),
+    ("class", class::class),
 ];
 
 fn main() {
