@@ -14,8 +14,18 @@ const PROBLEM: &str = "make-one-path";
 fn submission(number: usize) -> (String, String) {
     let joint = if number % 5 == 4 { "else " } else { "" };
     let (extension, header, read, write) = match number % 2 {
-        0 => ("c", "stdio.h", r#"scanf("%d", &n)"#, r#"printf("%d%c", value, end)"#),
-        _ => ("cpp", "iostream", "std::cin >> n", "std::cout << value << end"),
+        0 => (
+            "c",
+            "stdio.h",
+            r#"scanf("%d", &n)"#,
+            r#"printf("%d%c", value, end)"#,
+        ),
+        _ => (
+            "cpp",
+            "iostream",
+            "std::cin >> n",
+            "std::cout << value << end",
+        ),
     };
     let source = format!(
         "#include <{header}>\nint steps[1000001 + {number}], next[1000001];\n\
@@ -37,16 +47,25 @@ pub fn class() {
         for (name, source) in (0..size).map(submission) {
             fixture.write(&format!("class/{name}"), source);
         }
-        let arguments = format!("grade {PROBLEM} class --report r.json --report r.csv --report r.html");
+        let arguments =
+            format!("grade {PROBLEM} class --report r.json --report r.csv --report r.html");
         let (seconds, memory) = time_and_memory(&mut fixture.juror(&arguments));
 
-        let report: Value = serde_json::from_slice(&std::fs::read(fixture.path("r.json")).unwrap()).unwrap();
+        let report: Value =
+            serde_json::from_slice(&std::fs::read(fixture.path("r.json")).unwrap()).unwrap();
         let rows = report["problems"][0]["submissions"].as_array().unwrap();
         let accepted = rows.iter().filter(|row| row["verdict"] == "AC").count();
         assert_eq!((rows.len(), accepted), (size, size - size / 5));
         let cases = rows.iter().flat_map(|row| row["cases"].as_array().unwrap());
-        let running = cases.map(|case| case["cpu_ms"].as_f64().unwrap()).sum::<f64>() / 1e3;
-        let compiling = rows.iter().map(|row| row["build_ms"].as_f64().unwrap()).sum::<f64>() / 1e3;
+        let running = cases
+            .map(|case| case["cpu_ms"].as_f64().unwrap())
+            .sum::<f64>()
+            / 1e3;
+        let compiling = rows
+            .iter()
+            .map(|row| row["build_ms"].as_f64().unwrap())
+            .sum::<f64>()
+            / 1e3;
         let floor = (compiling + running) / cores;
         println!(
             "{size} submissions: {seconds:.1} s, {:.3} × ({compiling:.1} s compiling + {running:.1} s running) ÷ {cores} cores",
@@ -64,9 +83,16 @@ pub fn class() {
         println!("  juror's peak memory {memory:.0} MiB; the page is {page:.1} MB");
 
         let started = Instant::now();
-        let again = fixture.juror(&arguments).stdout(Stdio::null()).stderr(Stdio::null()).status();
+        let again = fixture
+            .juror(&arguments)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status();
         assert!(again.unwrap().success());
-        println!("  again, with nothing changed: {:.2} s", started.elapsed().as_secs_f64());
+        println!(
+            "  again, with nothing changed: {:.2} s",
+            started.elapsed().as_secs_f64()
+        );
         crate::page::open(&fixture.path("r.html"));
     }
 }

@@ -21,7 +21,10 @@ pub fn open(page: &Path) {
     for (action, script) in [
         ("filtering", format!("{TYPE}('insertText', false, '7')")),
         ("clearing the filter", format!("{TYPE}('delete')")),
-        ("opening a student", "[...document.querySelectorAll('.mistake a')].pop().click()".into()),
+        (
+            "opening a student",
+            "[...document.querySelectorAll('.mistake a')].pop().click()".into(),
+        ),
     ] {
         let started = Instant::now();
         browser.evaluate(&format!("{script}; {NEXT_FRAME}"));

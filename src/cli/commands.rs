@@ -140,7 +140,8 @@ impl Context<'_> {
         let guidance = Guidance {
             languages: &self.session.workspace.languages,
             language,
-            preferred: &problem.names(),
+            entry: None,
+            problem_names: &problem.names(),
         };
         let source = Source::read(&arguments.source, guidance)?;
         let extent = if arguments.all_cases {

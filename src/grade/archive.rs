@@ -22,7 +22,7 @@ const MOST_NESTING: usize = 4;
 /// For an archive that the user names, and for one found inside a folder or another archive.
 const OUTER: Room = Room {
     bytes: 4 * GIB,
-    entries: 200_000,
+    entries: 500_000,
 };
 const INNER: Room = Room {
     bytes: 512 * MIB,
@@ -130,13 +130,37 @@ impl Opener {
             return Err(too_large(label, Size(room.bytes).to_string()));
         }
         room.entries -= entries.len();
+        let tried = entries
+            .iter()
+            .map(|entry| entry.size)
+            .filter(|&size| size <= MOST_SOURCE_BYTES);
+        room.bytes -= tried.sum::<u64>();
 
+        // Half of the room is kept in equal shares, so that no archive inside can starve the rest.
+        let is_inner =
+            |entry: &Entry| !entry.is_folder && is_archive(&entry.path[entry.path.len() - 1]);
+        let mut waiting = entries.iter().filter(|entry| is_inner(entry)).count();
+        let share = Room {
+            bytes: room.bytes / (2 * waiting.max(1)) as u64,
+            entries: room.entries / (2 * waiting.max(1)),
+        };
         let mut root = Branch::default();
         for entry in entries {
             let name = &entry.path[entry.path.len() - 1];
             let kind = match tree::treatment(name) {
                 Treatment::Read if entry.is_folder => None,
-                Treatment::Read => Some(self.kind_of(label, &mut zip, &entry, room, depth)?),
+                Treatment::Read if is_inner(&entry) => {
+                    waiting -= 1;
+                    let spare = Room {
+                        bytes: room.bytes.saturating_sub(share.bytes * waiting as u64),
+                        entries: room.entries.saturating_sub(share.entries * waiting),
+                    };
+                    let (kind, used) = self.inner(label, &mut zip, &entry, spare, depth)?;
+                    room.bytes -= used.bytes;
+                    room.entries -= used.entries;
+                    Some(kind)
+                }
+                Treatment::Read => Some(Kind::File(tried_file(label, &mut zip, &entry)?)),
                 _ => Some(Kind::Ignored),
             };
             root.insert(&entry.path, kind);
@@ -144,69 +168,68 @@ impl Opener {
         Ok(root.into_nodes())
     }
 
-    fn kind_of(
+    /// An archive inside `zip`, and how much of `spare` it took. `Err` is a fault of the outer one.
+    fn inner(
         &self,
         label: &Path,
         zip: &mut ZipArchive<Window>,
         entry: &Entry,
-        room: &mut Room,
+        spare: Room,
         depth: usize,
-    ) -> Result<Kind> {
-        let (index, path) = (entry.index, entry.path.join("/"));
-        if !is_archive(&path) {
-            // Whatever could be read later is tried now, so that damage refuses the archive whole.
-            if entry.size <= MOST_SOURCE_BYTES {
-                room.bytes = room.bytes.saturating_sub(entry.size);
-                let file = zip
-                    .by_index(index)
-                    .map_err(|error| unreadable(label, error))?;
-                let read = io::copy(&mut file.take(entry.size + 1), &mut io::sink());
-                if read.map_err(|error| unreadable(label, error))? != entry.size {
-                    return Err(unreadable(label, io::Error::other("a size is wrong")));
-                }
-            }
-            let zip = zip.clone();
-            return Ok(Kind::File(SavedFile::new(path.into(), move |most| {
-                let mut bytes = Vec::new();
-                zip.clone()
-                    .by_index(index)?
-                    .take(most)
-                    .read_to_end(&mut bytes)?;
-                Ok(bytes)
-            })));
-        }
-
-        let inner = label.join(path);
-        if depth == MOST_NESTING {
-            let why = format!("it lies inside {MOST_NESTING} other archives");
-            return Ok(Kind::Refused(refusal(
-                &inner,
-                why,
-                "unpack the outer ones yourself",
-            )));
-        }
+    ) -> Result<(Kind, Room)> {
+        let inner = label.join(entry.path.join("/"));
         let granted = Room {
-            bytes: room.bytes.min(INNER.bytes),
-            entries: room.entries.min(INNER.entries),
+            bytes: spare.bytes.min(INNER.bytes),
+            entries: spare.entries.min(INNER.entries),
         };
         let mut left = granted;
-        let Some(bytes) = left.bytes.checked_sub(entry.size) else {
-            return Ok(Kind::Refused(too_large(
-                &inner,
-                Size(left.bytes).to_string(),
-            )));
+        let children = if depth == MOST_NESTING {
+            let why = format!("it lies inside {MOST_NESTING} other archives");
+            Err(refusal(&inner, why, "unpack the outer ones yourself"))
+        } else if entry.size > granted.bytes {
+            Err(too_large(&inner, Size(granted.bytes).to_string()))
+        } else {
+            left.bytes -= if entry.size > MOST_SOURCE_BYTES {
+                entry.size
+            } else {
+                0
+            };
+            let file = zip
+                .by_index(entry.index)
+                .map_err(|error| unreadable(label, error))?;
+            let window = self.spool.append(file.take(entry.size));
+            let window = window.map_err(|error| unreadable(label, error))?;
+            self.unpack(&inner, window, &mut left, depth + 1)
         };
-        left.bytes = bytes;
+        let used = Room {
+            bytes: granted.bytes - left.bytes,
+            entries: granted.entries - left.entries,
+        };
+        Ok((children.map_or_else(Kind::Refused, Kind::Folder), used))
+    }
+}
+
+/// Whatever could be read later is tried now, so that damage refuses the archive whole.
+fn tried_file(label: &Path, zip: &mut ZipArchive<Window>, entry: &Entry) -> Result<SavedFile> {
+    let Entry { index, size, .. } = *entry;
+    if size <= MOST_SOURCE_BYTES {
         let file = zip
             .by_index(index)
             .map_err(|error| unreadable(label, error))?;
-        let window =
-            (self.spool.append(file.take(entry.size))).map_err(|error| unreadable(label, error))?;
-        let children = self.unpack(&inner, window, &mut left, depth + 1);
-        room.bytes -= granted.bytes - left.bytes;
-        room.entries -= granted.entries - left.entries;
-        Ok(children.map_or_else(Kind::Refused, Kind::Folder))
+        let read = io::copy(&mut file.take(size + 1), &mut io::sink());
+        if read.map_err(|error| unreadable(label, error))? != size {
+            return Err(unreadable(label, io::Error::other("a size is wrong")));
+        }
     }
+    let zip = zip.clone();
+    Ok(SavedFile::new(entry.path.join("/").into(), move |most| {
+        let mut bytes = Vec::new();
+        zip.clone()
+            .by_index(index)?
+            .take(most)
+            .read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }))
 }
 
 /// The entries that matter. One below a folder that is not looked into stands for that folder.
@@ -275,8 +298,8 @@ fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<Entry>> {
         {
             return refuse("has a name that no file could have", "make it again");
         }
-        if !path.is_empty() && !(is_folder && entries.last().is_some_and(|last| last.path == path))
-        {
+        let is_repeat = is_folder && entries.last().is_some_and(|last| last.path == path);
+        if !path.is_empty() && !is_repeat {
             entries.push(Entry {
                 index,
                 path,

@@ -1,19 +1,23 @@
 //! What the names in a course site's export say about whose files they are.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::tree::{Kind, Node};
+use super::tree::{Contents, Kind, Node};
 
-/// More files than one student hands in as attachments.
-const MANY_FILES: usize = 8;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    Canvas,
+    Moodle,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Label {
     pub student: String,
     pub id: String,
+    pub site: Site,
     pub is_late: bool,
     /// What the student called the file. Empty for a folder of the student's files.
     pub file: String,
@@ -25,21 +29,21 @@ fn pattern(text: &str) -> Regex {
 
 /// `<name>_<id>_assignsubmission_<kind>`, then `_<file>` unless it is a folder.
 fn moodle(name: &str) -> Option<Label> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?s)^(.+?)_(\d+)_assign(?:submission|feedback)_[a-z]+(?:_(.*))?$")
-    });
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?s)^(.+?)_(\d+)_assignsubmission_[a-z]+(?:_(.*))?$"));
     let parts = NAME.captures(name)?;
     Some(Label {
         student: parts[1].to_owned(),
         id: parts[2].to_owned(),
+        site: Site::Moodle,
         is_late: false,
         file: parts.get(3).map_or("", |file| file.as_str()).to_owned(),
     })
 }
 
-/// `<name>[_LATE]_<id>_<attachment id>_<file>`, or `[LATE_]anon_<id>_…`. Also gives the attachment.
-fn canvas(name: &str) -> Option<(Label, &str)> {
-    const REST: &str = r"_(?:(?<attachment>\d+)_(?<file>.+)|(?<page>(?:text|link)\.html))$";
+/// `<name>[_LATE]_<id>_<attachment id>_<file>`, or `[LATE_]anon_<id>_…`.
+fn canvas(name: &str) -> Option<Label> {
+    const REST: &str = r"_(?:[1-9]\d*_(?<file>.+)|(?<page>(?:text|link)\.html))$";
     static NAMES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [
             r"(?s)^(?<late>LATE_)?(?<name>anon)_(?<id>[A-Za-z0-9]+)",
@@ -48,51 +52,64 @@ fn canvas(name: &str) -> Option<(Label, &str)> {
         .map(|start| pattern(&format!("{start}{REST}")))
     });
     let parts = NAMES.iter().find_map(|pattern| pattern.captures(name))?;
-    let label = Label {
+    Some(Label {
         student: match &parts["name"] {
             "anon" | "" => format!("anon_{}", &parts["id"]),
             name => name.to_owned(),
         },
         id: parts["id"].to_owned(),
+        site: Site::Canvas,
         is_late: parts.name("late").is_some(),
         file: parts
             .name("file")
             .or(parts.name("page"))?
             .as_str()
             .to_owned(),
-    };
-    Some((
-        label,
-        parts.name("attachment").map_or(name, |id| id.as_str()),
-    ))
+    })
+}
+
+/// Whether a file in Moodle's export is one that the teacher sent back.
+pub fn is_teachers(name: &str) -> bool {
+    name.contains("_assignfeedback_")
 }
 
 /// The label of each node that an export named.
-pub fn labels(nodes: &[Node]) -> Vec<Option<Label>> {
-    let is_export = is_canvas_export(nodes);
-    let label = |node: &Node| {
-        moodle(&node.name).or_else(|| Some(canvas(&node.name).filter(|_| is_export)?.0))
+///
+/// A name such as `hw_1_2024_kim.py` has Canvas's form too, so the names must bear it out together:
+/// most have it, and they are of several students with an id each. If they are all one student's,
+/// `is_one_program` decides.
+pub fn labels(nodes: &[Node], is_one_program: impl Fn(&Contents) -> bool) -> Vec<Option<Label>> {
+    let mut found: Vec<_> = nodes.iter().map(|node| canvas(&node.name)).collect();
+    let distinct = |key: fn(&Label) -> (&str, &str)| {
+        HashSet::<_>::from_iter(found.iter().flatten().map(key)).len()
     };
-    nodes.iter().map(label).collect()
-}
-
-/// A name such as `hw_1_2024_kim.py` has Canvas's form too, so the names must bear it out together.
-fn is_canvas_export(nodes: &[Node]) -> bool {
-    let found: Vec<_> = nodes.iter().filter_map(|node| canvas(&node.name)).collect();
-    let (mut names, mut attachments) = (HashMap::new(), HashSet::new());
-    let is_consistent = found.iter().all(|(label, attachment)| {
-        // A group's members share their attachments.
-        let is_new = attachments.insert((&label.id, attachment));
-        is_new && *names.entry(&label.id).or_insert(&label.student) == &label.student
-    });
-    let students: HashSet<_> = names.values().collect();
+    let students = distinct(|label| (&label.student, &label.id));
+    let (names, ids) = (
+        distinct(|label| (&label.student, "")),
+        distinct(|label| ("", &label.id)),
+    );
     let present = nodes
         .iter()
         .filter(|node| !matches!(node.kind, Kind::Ignored));
-    let has_real_ids = found.iter().any(|(label, _)| label.id.len() > 2);
-    is_consistent
-        && found.len() * 2 >= present.count()
-        && (students.len() > 1 || found.len() < MANY_FILES && names.len() == 1 && has_real_ids)
+    let together = || {
+        let mut contents = Contents::default();
+        for (node, label) in nodes.iter().zip(&found) {
+            contents.add(
+                node,
+                label
+                    .as_ref()
+                    .map_or(&node.name, |label| &label.file)
+                    .into(),
+            );
+        }
+        contents
+    };
+    let is_canvas = found.iter().flatten().count() * 2 >= present.count()
+        && (names > 1 && ids == students || students == 1 && is_one_program(&together()));
+    for (node, label) in nodes.iter().zip(&mut found) {
+        *label = moodle(&node.name).or(label.take().filter(|_| is_canvas));
+    }
+    found
 }
 
 #[cfg(test)]
@@ -104,7 +121,7 @@ mod tests {
             name: (*name).to_owned(),
             kind: Kind::Folder(Vec::new()),
         };
-        let labels = labels(&names.iter().map(node).collect::<Vec<_>>());
+        let labels = labels(&names.iter().map(node).collect::<Vec<_>>(), |_| false);
         let show = |label: Label| {
             format!(
                 "{}|{}|{}|{}",

@@ -1,13 +1,18 @@
 //! From a tree of files to one hand-in for each student.
+//!
+//! `shape` says which folder holds the class. There, each entry is one student's, except as an
+//! export's names or a shared stem bring several together.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::exports::{self, Label};
+use super::archive::is_archive;
+use super::exports::{self, Label, Site};
+use super::shape::{Shapes, children, is_furniture};
 use super::tree::{Contents, Kind, Node};
 use crate::diagnostic::Diagnostic;
 use crate::outcome::Skipped;
-use crate::program::{self, Guidance, Source};
+use crate::program::{self, Guidance};
 use crate::text;
 
 /// What counts as one student's work, where that is not left to be recognised.
@@ -20,8 +25,8 @@ pub enum Unit {
 
 pub struct Handin {
     pub name: String,
-    /// From an export.
-    pub id: Option<String>,
+    /// The site that it was exported from, and the student's id there.
+    pub export: Option<(Site, String)>,
     pub is_late: bool,
     pub contents: Contents,
     /// Which of the paths that the user named it came from.
@@ -39,6 +44,7 @@ pub struct Class {
 
 struct Sorter<'a> {
     guidance: Guidance<'a>,
+    shapes: Shapes<'a>,
     class: Class,
     by_export_id: HashMap<(String, String), usize>,
     origin: String,
@@ -48,15 +54,21 @@ struct Sorter<'a> {
 pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guidance) -> Class {
     let mut sorter = Sorter {
         guidance,
+        shapes: Shapes(guidance),
         class: Class::default(),
         by_export_id: HashMap::new(),
         origin: String::new(),
     };
-    let is_one_of_many = roots.len() > 1;
     let (origins, roots): (Vec<_>, Vec<_>) = roots.into_iter().unzip();
     // A shell's `*` hands over the members of an export one by one.
-    let labels = exports::labels(&roots);
-    for ((origin, root), label) in origins.into_iter().zip(&roots).zip(labels) {
+    let labels = sorter.shapes.labels(&roots);
+    let classes = match unit {
+        None => sorter.shapes.which_are_classes(&roots),
+        Some(_) => vec![false; roots.len()],
+    };
+    for (((origin, root), label), is_class) in
+        origins.into_iter().zip(&roots).zip(labels).zip(classes)
+    {
         sorter.origin = origin;
         match (&root.kind, label) {
             (Kind::Refused(why), None) if unit != Some(Unit::Path) => {
@@ -64,14 +76,10 @@ pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guida
             }
             (Kind::Folder(_), _) if unit == Some(Unit::File) => sorter.each_file(root),
             (_, Some(label)) => sorter.add_labelled(root, label),
-            (Kind::Folder(children), _) if unit == Some(Unit::Child) => {
-                sorter.members(children, "", false)
+            (Kind::Folder(nodes), _) if unit == Some(Unit::Child) => {
+                sorter.members(nodes, "", None)
             }
-            (Kind::Folder(children), _)
-                if unit.is_none() && !sorter.is_one_students(root, is_one_of_many) =>
-            {
-                sorter.class_in(children, "")
-            }
+            _ if is_class => sorter.class_in(root, ""),
             _ => sorter.add(root.name.clone(), Contents::inside(root)),
         }
     }
@@ -79,135 +87,60 @@ pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guida
     sorter.class
 }
 
-fn holds_export(nodes: &[Node]) -> bool {
-    exports::labels(nodes).iter().any(Option::is_some)
-}
-
-fn children(node: &Node) -> &[Node] {
-    match &node.kind {
-        Kind::Folder(children) => children,
-        _ => &[],
-    }
-}
-
-/// A file that lies among the students' and is none of theirs.
-fn is_furniture(name: &str) -> bool {
-    const STEMS: [&str; 4] = ["readme", "license", "makefile", "cmakelists"];
-    const EXTENSIONS: [&str; 6] = [".csv", ".xlsx", ".h", ".hpp", ".iml", ".sln"];
-    let name = name.to_lowercase();
-    STEMS.contains(&program::stem(name.as_ref()).as_str())
-        || EXTENSIONS.iter().any(|end| name.ends_with(end))
-        || ["a.out", "index.html", "go.mod", "package.json"].contains(&name.as_str())
-}
-
 impl Sorter<'_> {
-    fn starts(&self, node: &Node) -> Option<Vec<PathBuf>> {
-        Source::starts(&Contents::inside(node).files, self.guidance)
-    }
-
-    /// Whether a path that the user named holds one program, and not a class.
-    fn is_one_students(&self, root: &Node, is_one_of_many: bool) -> bool {
-        if holds_export(children(root)) {
-            return false;
-        }
-        let is_source = |node: &&Node| self.guidance.is_source(node.name.as_ref());
-        let folders = children(root)
-            .iter()
-            .filter(|node| matches!(node.kind, Kind::Folder(_)));
-        match self.starts(root).as_deref() {
-            Some([] | [_]) if is_one_of_many => {
-                folders.count() < 2 || children(root).iter().any(|node| node.name == "src")
+    fn class_in(&mut self, folder: &Node, prefix: &str) {
+        let wrapper = self.shapes.wrapper_in(children(folder));
+        self.members(children(folder), prefix, wrapper);
+        if let Some(wrapper) = wrapper {
+            // Zipping a folder wraps it, whether or not its owner meant that.
+            match is_archive(&folder.name) {
+                true => self.class_in(wrapper, prefix),
+                false => self.class_in(wrapper, &format!("{prefix}{}/", wrapper.name)),
             }
-            Some([start]) if start.starts_with("src") => true,
-            Some([start]) if start.iter().count() == 1 => {
-                let language =
-                    |name: &Path| self.guidance.languages.of_file(name).map(|own| &own.id);
-                let mut sources = children(root).iter().filter(is_source);
-                let is_uniform = sources
-                    .clone()
-                    .all(|node| language(node.name.as_ref()) == language(start));
-                is_uniform
-                    && (program::stem(start).eq_ignore_ascii_case("main")
-                        || sources.nth(1).is_some())
-            }
-            _ => false,
         }
     }
 
-    /// Goes down through folders that only wrap the class.
-    fn class_in(&mut self, nodes: &[Node], prefix: &str) {
-        let is_aside = |node: &&Node| match node.kind {
-            Kind::File(_) => is_furniture(&node.name),
-            _ => matches!(node.kind, Kind::Ignored),
-        };
-        let (aside, rest): (Vec<_>, Vec<_>) = nodes.iter().partition(is_aside);
-        match rest[..] {
-            [only] if !holds_export(nodes) && self.wraps_a_class(only) => {
-                for node in aside {
-                    self.skip(format!("{prefix}{}", node.name), node);
-                }
-                self.class_in(children(only), prefix);
-            }
-            _ => self.members(nodes, prefix, true),
-        }
-    }
-
-    fn wraps_a_class(&self, node: &Node) -> bool {
-        let is_folder = |node: &&Node| matches!(node.kind, Kind::Folder(_) | Kind::Refused(_));
-        let inner: Vec<_> = children(node).iter().filter(is_folder).collect();
-        let is_project = inner.iter().any(|folder| folder.name == "src");
-        holds_export(children(node))
-            || matches!(inner[..], [only] if holds_export(children(only)))
-            || !is_project
-                && (inner.len() > 1 || self.starts(node).is_none_or(|starts| starts.len() > 1))
-    }
-
-    /// Each node is a student's, but for what an export's names or a shared stem bring together.
-    fn members(&mut self, nodes: &[Node], prefix: &str, may_hold_sections: bool) {
-        let mut by_stem = HashMap::new();
+    fn members(&mut self, nodes: &[Node], prefix: &str, except: Option<&Node>) {
+        let (mut by_stem, mut by_folder) = (HashMap::new(), HashMap::new());
         let mut companions = Vec::new();
-        for (node, label) in nodes.iter().zip(exports::labels(nodes)) {
-            let (name, stem) = (
-                format!("{prefix}{}", node.name),
-                program::stem(node.name.as_ref()),
-            );
-            let is_program = |node: &Node| {
-                let could_be_text = Path::new(&node.name)
-                    .extension()
-                    .is_none_or(|end| end == "txt");
-                self.guidance.is_source(node.name.as_ref())
-                    || self.guidance.language.is_some()
-                        && could_be_text
-                        && !is_furniture(&node.name)
+        for (node, label) in nodes.iter().zip(self.shapes.labels(nodes)) {
+            let name = format!("{prefix}{}", node.name);
+            let is_file = matches!(node.kind, Kind::File(_));
+            let stem = match is_file || is_archive(&node.name) {
+                true => program::stem(node.name.as_ref()),
+                false => node.name.clone(),
             };
+            let next = self.class.handins.len();
             match (&node.kind, label) {
-                (Kind::Ignored, _) => self.skip(name, node),
-                (_, Some(label)) => self.add_labelled(node, label),
-                (Kind::Folder(inner), _) if may_hold_sections && holds_export(inner) => {
-                    self.members(inner, &format!("{name}/"), false)
+                _ if except.is_some_and(|except| std::ptr::eq(except, node)) => {}
+                (Kind::Ignored, _) => self.skip(name, "it is hidden, or made by a tool"),
+                _ if exports::is_teachers(&node.name) => {
+                    self.skip(name, "it is the teacher's feedback")
                 }
-                (Kind::File(_), _) if !is_program(node) => companions.push((name, stem, node)),
+                (_, Some(label)) => self.add_labelled(node, label),
+                (Kind::Folder(inner), _) if self.shapes.is_section(inner) => {
+                    self.members(inner, &format!("{name}/"), None)
+                }
+                _ if is_file && !self.shapes.is_program(node) => {
+                    companions.push((name, stem, node))
+                }
                 // An archive beside the folder that it was unpacked to.
-                (Kind::Folder(_), _)
-                    if stem != node.name
-                        && by_stem.contains_key(&stem)
-                        && nodes.iter().any(|other| other.name == stem) =>
-                {
+                _ if !is_file && by_folder.contains_key(&stem) => {
                     companions.push((name, stem, node))
                 }
                 _ => {
-                    by_stem.entry(stem).or_insert(self.class.handins.len());
+                    by_folder.extend((!is_file).then(|| (stem.clone(), next)));
+                    by_stem.entry(stem).or_insert(next);
                     self.add(name, Contents::inside(node));
                 }
             }
         }
         for (name, stem, node) in companions {
-            let is_test = node.name.ends_with("_test.go");
-            match by_stem.get(&stem) {
+            match by_folder.get(&stem).or(by_stem.get(&stem)) {
                 Some(&place) => {
                     (self.class.handins[place].contents).add(node, node.name.as_str().into())
                 }
-                None if is_furniture(&node.name) || is_test => self.skip(name, node),
+                None if is_furniture(&node.name) => self.skip(name, "it is no student's program"),
                 None => {
                     by_stem.insert(stem, self.class.handins.len());
                     self.add(name, Contents::inside(node));
@@ -244,7 +177,7 @@ impl Sorter<'_> {
     fn add(&mut self, name: String, contents: Contents) {
         self.class.handins.push(Handin {
             name,
-            id: None,
+            export: None,
             is_late: false,
             contents,
             origin: self.origin.clone(),
@@ -265,17 +198,13 @@ impl Sorter<'_> {
             self.add(label.student, Contents::default());
         }
         let handin = &mut self.class.handins[place];
-        handin.id = Some(label.id);
+        handin.export = Some((label.site, label.id));
         handin.is_late |= label.is_late;
         let apart = format!("copy {}", handin.contents.files.len() + 1);
         handin.contents.merge(contents, &apart);
     }
 
-    fn skip(&mut self, name: String, node: &Node) {
-        let reason = match node.kind {
-            Kind::Ignored => "it is hidden, or made by a tool",
-            _ => "it is no student's program",
-        };
+    fn skip(&mut self, name: String, reason: &str) {
         self.class.skipped.push(Skipped {
             name: text::inline(name),
             reason: reason.into(),
@@ -286,11 +215,11 @@ impl Sorter<'_> {
 /// The same name below two of the user's paths gets the path in front.
 fn tell_namesakes_apart(handins: &mut [Handin]) {
     let mut uses = HashMap::<String, usize>::new();
-    for handin in handins.iter().filter(|handin| handin.id.is_none()) {
+    for handin in handins.iter().filter(|handin| handin.export.is_none()) {
         *uses.entry(handin.name.clone()).or_default() += 1;
     }
     for handin in handins {
-        if handin.id.is_none() && uses[&handin.name] > 1 {
+        if handin.export.is_none() && uses[&handin.name] > 1 {
             let origin = Path::new(&handin.origin);
             let is_the_origin = origin.ends_with(&handin.name);
             let path = if is_the_origin {

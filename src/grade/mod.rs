@@ -6,6 +6,7 @@ mod layout;
 mod matching;
 mod roster;
 mod rows;
+mod shape;
 mod spool;
 mod tree;
 
@@ -73,14 +74,12 @@ pub fn grade<'h>(
         let (place, source) = members[0];
         let name = rows[place].name().to_owned();
         let submission = Submission::new(harness, problem, name, source.clone());
-        (judge.judge_unattributed(&submission))
-            .map_err(|error| (submission.unjudged(&error), error))
-    });
-    for (members, result) in alike.iter().zip(results) {
-        let (fault, judgement) = match result {
+        match judge.judge_unattributed(&submission) {
             Ok(judgement) => (outcome::judge_error(&judgement, problem), judgement),
-            Err((judgement, error)) => (Some(error), judgement),
-        };
+            Err(error) => (Some(error.clone()), submission.unjudged(&error)),
+        }
+    });
+    for (members, (fault, judgement)) in alike.iter().zip(results) {
         // One cause is told once, however many rows it spoils.
         let is_new = |fault: &Diagnostic| {
             let is_same = |told: &Diagnostic| told.file == fault.file && told.help == fault.help;
@@ -117,13 +116,11 @@ fn read_class(
             roots.push((typed, tree::read(path, &opener, &unwanted)?));
         }
     }
-    let preferred: Vec<_> = (request.entry.map(String::from).into_iter())
-        .chain(problem.names())
-        .collect();
     let guidance = Guidance {
         languages: harness.languages,
         language: request.language,
-        preferred: &preferred,
+        entry: request.entry,
+        problem_names: &problem.names(),
     };
     let mut class = layout::recognise(roots, request.unit, guidance);
     if class.handins.is_empty() {
@@ -156,22 +153,17 @@ fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
 }
 
 fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [Row]) {
-    let names: Vec<_> = members
-        .iter()
-        .map(|&(place, _)| rows[place].name().to_owned())
-        .collect();
-    for (member, &(place, source)) in members.iter().enumerate() {
+    for &(place, source) in members {
+        let other = members.iter().find(|(other, _)| *other != place);
+        let identical_to = other.map(|&(other, _)| rows[other].title().to_owned());
         let row = &mut rows[place];
-        let own = judgement
-            .clone()
-            .attributed_to(names[member].clone(), source.clone());
+        let own = (judgement.clone()).attributed_to(row.name().to_owned(), source.clone());
         if own.verdict == Verdict::JudgeError && own.cases.is_empty() {
             row.notes
                 .push("not the student's fault: grade again once it is mended".into());
         }
         row.standing = Standing::Judged(Box::new(own));
-        // The first names the second, and the rest the first: all of them for each would not scale.
-        row.identical_to = names.get(usize::from(member == 0)).cloned();
+        row.identical_to = identical_to;
         row.copies = members.len() - 1;
         judgement.build_ms = None;
     }

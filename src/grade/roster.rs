@@ -112,8 +112,7 @@ fn parse(written: &str) -> Result<Vec<Student>, Mistake> {
     let headed = tables
         .iter()
         .filter_map(|rows| Some((Columns::by_heading(rows)?, rows)));
-    let (columns, rows) = match headed.min_by_key(|(columns, _)| Reverse(columns.found()))
-    {
+    let (columns, rows) = match headed.min_by_key(|(columns, _)| Reverse(columns.found())) {
         Some((columns, _)) if columns.width == 1 => (columns, &rows(written, 0)),
         Some(headed) => headed,
         None => match tables
@@ -143,7 +142,9 @@ fn parse(written: &str) -> Result<Vec<Student>, Mistake> {
             ));
         }
         let student = columns.student(row).filter(|_| Some(row) != heading);
-        students.extend(student.filter(|student| seen.insert(student.clone())));
+        students.extend(
+            student.filter(|student| student.ids.is_empty() || seen.insert(student.clone())),
+        );
     }
     Ok(students)
 }
@@ -221,7 +222,9 @@ impl Columns {
                 width: row.len(),
                 first_row: place + 1,
             };
-            Some(columns).filter(|columns| columns.found().0 > 0)
+            // In a plain list of names, "Sid" is no heading.
+            let is_a_name = place > 0 && row.len() == 1 && columns.names.is_empty();
+            Some(columns).filter(|columns| columns.found().0 > 0 && !is_a_name)
         };
         let headed = rows
             .iter()
@@ -260,11 +263,7 @@ impl Columns {
         };
         let name = cells(&self.names).join(" ");
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut ids = cells(&self.ids);
-        // Moodle's worksheet gives the number of its export as "Participant 123".
-        for id in &mut ids {
-            *id = id.strip_prefix("Participant ").unwrap_or(id).to_owned();
-        }
+        let ids = cells(&self.ids);
         let name = if name.is_empty() {
             ids.first()?.clone()
         } else {
@@ -312,6 +311,7 @@ mod tests {
                 .0
                 .contains("line 2")
         );
+        assert_eq!(parse("One\nSid\nOne\n").unwrap().len(), 3);
         assert!(parse("a,b\nc,d\n").unwrap_err().0.contains("no column"));
     }
 }

@@ -64,6 +64,11 @@ fn seat_by_roster(handins: Vec<Handin>, roster: &[Student]) -> Vec<Seat<'_>> {
                 }
                 empty => *empty = Some(handin),
             },
+            Match::Probably(place) => {
+                let name = text::inline(&handin.name);
+                seats[place].note = Some(format!("`{name}` is taken to be this student's"));
+                seats[place].handin = Some(handin);
+            }
             Match::Several(places) => {
                 let name = |&place: &usize| PathBuf::from(&roster[place].name);
                 let names = list_names(&places.iter().map(name).collect::<Vec<_>>());
@@ -96,7 +101,7 @@ fn row_for(seat: &Seat, guidance: Guidance) -> (Row, Option<Source>) {
     ));
     row.student = student.map(|student| text::inline(&student.name));
     row.id = own_id
-        .or(handin.and_then(|handin| handin.id.as_ref()))
+        .or(handin.and_then(|handin| Some(&handin.export.as_ref()?.1)))
         .map(text::inline);
     row.late = handin.is_some_and(|handin| handin.is_late);
     row.notes.extend(seat.note.clone());
@@ -139,13 +144,13 @@ fn find_program(handin: &Handin, guidance: Guidance, row: &mut Row) -> Option<So
             found = Some(source);
             (Status::Judged, String::new())
         }
-        Ok(Assembly::SeveralPrograms(names)) => (
-            Status::SeveralPrograms,
-            format!(
-                "{} could each be the program; choose with --entry",
-                list_names(&names)
-            ),
-        ),
+        Ok(Assembly::SeveralPrograms(names)) => (Status::SeveralPrograms, {
+            row.notes.push(
+                "choose with --entry; if these are several students' programs, see --one-per"
+                    .into(),
+            );
+            format!("{} could each be the program", list_names(&names))
+        }),
         Ok(Assembly::NoSource) => match refusals.next() {
             Some(why) => (Status::Refused, why),
             None => (Status::NoSource, why_no_source(&unused)),

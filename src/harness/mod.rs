@@ -3,6 +3,7 @@
 mod toolchains;
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::cache::{Cache, Lease, Table};
@@ -74,11 +75,10 @@ impl<'a> Harness<'a> {
 
     /// A large cache entry that many builds use. It is checked once, and then cannot be evicted.
     pub fn hold(&self, key: Digest) -> Option<Arc<Lease>> {
-        let mut held = self.held.lock().unwrap();
-        if !held.contains_key(&key) {
-            held.insert(key, Arc::new(self.cache.lease(key)?));
-        }
-        held.get(&key).cloned()
+        Some(Arc::clone(match self.held.lock().unwrap().entry(key) {
+            Entry::Occupied(held) => held.into_mut(),
+            Entry::Vacant(place) => place.insert(Arc::new(self.cache.lease(key)?)),
+        }))
     }
 
     /// A table of results. What a program does can depend on what the sandbox lets it do.

@@ -67,8 +67,10 @@ impl Score {
                             .filter(|case| subtask.holds(&case.name))
                             .map(passed)
                     };
-                    let has_failed = own().any(|passed| passed == Some(false));
-                    let passed = !has_failed && own().collect::<Option<Vec<_>>>().map(|_| true)?;
+                    let passed = !own().any(|passed| passed == Some(false));
+                    if passed && own().any(|passed| passed.is_none()) {
+                        return None;
+                    }
                     groups.push(GroupScore {
                         name: subtask.group.clone(),
                         passed,

@@ -168,6 +168,7 @@ fn admit(known: &[Known], own: &Language, row: Table) -> Result<Known, String> {
     }
     language.is_foreign = !keeps_its_commands
         || own.version.is_some()
+        || own.runtime.is_some()
         || own.landmark.is_some()
         || base.is_some_and(|base| base.is_foreign);
     // The folder above a command on PATH may be the user's home.
@@ -231,10 +232,16 @@ fn mistake(known: &[Known], language: &Language) -> Option<String> {
         }
     }
     let readings = language.crashes.iter().chain(&language.hints);
-    let mut patterns = ([&language.main, &language.imports, &language.tests].into_iter())
-        .flatten()
-        .chain(language.implied.iter().map(|file| &file.when))
-        .chain(readings.map(|reading| &reading.when));
+    let mut patterns = ([
+        &language.main,
+        &language.reads,
+        &language.imports,
+        &language.tests,
+    ]
+    .into_iter())
+    .flatten()
+    .chain(language.implied.iter().map(|file| &file.when))
+    .chain(readings.map(|reading| &reading.when));
     let mut commands = ([&language.build, &language.run].into_iter())
         .chain(&language.version)
         .chain(language.precompiled.iter().map(|own| &own.build));

@@ -29,7 +29,10 @@ pub struct Language {
     pub headers: Vec<String>,
     pub shebang: Option<String>,
     pub syntax: Syntax,
+    #[serde(rename = "script")]
+    pub is_script: bool,
     pub main: Option<Pattern>,
+    pub reads: Option<Pattern>,
     pub imports: Option<Pattern>,
     pub tests: Option<Pattern>,
     pub index_file: Option<String>,
@@ -48,6 +51,7 @@ pub struct Language {
 
     pub build: Template,
     flags: Vec<Vec<String>>,
+    dialects: Vec<Vec<String>>,
     pub extra_build_time: Option<Time>,
     pub too_much_data: Vec<String>,
     pub precompiled: Option<Precompiled>,
@@ -146,9 +150,18 @@ impl Language {
         self.owns(path) || has_extension(path, &self.headers)
     }
 
-    /// The choices for `{flags}`, best first. There is always one.
+    /// The choices for `{flags}` that depend on the toolchain, best first.
     pub fn flag_choices(&self) -> impl Iterator<Item = &[String]> {
-        let none = self.flags.is_empty().then_some(&[][..]);
-        self.flags.iter().map(Vec::as_slice).chain(none)
+        at_least_one(&self.flags)
     }
+
+    /// Those that depend on the source.
+    pub fn dialects(&self) -> impl Iterator<Item = &[String]> {
+        at_least_one(&self.dialects)
+    }
+}
+
+fn at_least_one(choices: &[Vec<String>]) -> impl Iterator<Item = &[String]> {
+    let empty = choices.is_empty().then_some(&[][..]);
+    choices.iter().map(Vec::as_slice).chain(empty)
 }

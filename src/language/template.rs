@@ -12,6 +12,8 @@ use crate::limits::{GIB, KIB, MIB};
 const EXECUTABLE: &str = "program.bin";
 /// What a runtime needs besides its heap.
 const RUNTIME_RESERVE: u64 = 64 * MIB;
+/// Overflowing more than this would take a runtime longer than most time limits.
+const LARGEST_STACK: u64 = 512 * MIB;
 const PLACEHOLDERS: [&str; 12] = [
     "{tool}",
     "{linker}",
@@ -68,9 +70,9 @@ impl<'a> Places<'a> {
             "{entry}" => self.folder.join(self.entry).into(),
             "{executable}" => self.folder.join(EXECUTABLE).into(),
             "{main_class}" => self.main_class.into(),
-            // The bounds are those within which a JVM starts.
+            // With less than these a JVM does not start.
             "{heap_mib}" => (heap() / MIB).max(8).to_string().into(),
-            "{stack_kib}" => ((self.memory / 2).clamp(MIB, GIB) / KIB).to_string().into(),
+            "{stack_kib}" => (heap().clamp(MIB, LARGEST_STACK) / KIB).to_string().into(),
             _ => piece.into(),
         }
     }

@@ -80,7 +80,7 @@ impl Toolchain {
 
         let runtime_tool = runtime.map(|runtime| runtime.tool.clone());
         let programs = [Some(&tool), linker.as_ref(), runtime_tool.as_ref()];
-        let programs = programs.into_iter().flatten();
+        let programs = programs.iter().flatten().copied();
         let mut search: Vec<&Path> = programs.clone().filter_map(|path| path.parent()).collect();
         search.extend(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new));
         let mut path = OsString::from("PATH=");
@@ -88,7 +88,19 @@ impl Toolchain {
         let mut environment = vec![path, "LANG=C.UTF-8".into()];
         environment.extend(language.environment.iter().map(OsString::from));
 
-        let mut readable = readable_for(programs);
+        let mut readable = readable_for(programs.clone());
+        // Naming a script in `~/bin` must not get a workspace all that lies beside it.
+        if let Some(own) =
+            std::env::home_dir().filter(|own| language.is_foreign && own.parent().is_some())
+        {
+            let own = own.canonicalize().unwrap_or(own);
+            readable.retain(|path| {
+                ![&own, &own.join(".local")]
+                    .iter()
+                    .any(|top| path.parent() == Some(top))
+            });
+            readable.extend(programs.flat_map(|program| links_from(program)));
+        }
         readable.extend(language.readable.iter().flat_map(|own| expand(own, &home)));
         readable.extend(runtime.iter().flat_map(|runtime| runtime.readable.clone()));
         readable.retain(|path| path.exists());
@@ -154,7 +166,11 @@ fn expand(written: &str, home: &Path) -> Vec<PathBuf> {
     };
     let name = path.file_name().unwrap_or_default().as_bytes();
     match name.strip_suffix(b"*").zip(path.parent()) {
-        Some((start, folder)) => children_named(folder, |name| name.starts_with(start)),
+        // A link could lead anywhere, and was not there to be checked when the path was.
+        Some((start, folder)) => {
+            let all = children_named(folder, |name| name.starts_with(start));
+            all.into_iter().filter(|path| !path.is_symlink()).collect()
+        }
         None => vec![path],
     }
 }

@@ -153,13 +153,13 @@ impl<'a> Compiler<'a> {
         let language = &source.language;
         let mut complaint = String::new();
         for flags in language.flag_choices() {
-            let error = match self.compile(source, &language.build, flags)? {
+            let error = match self.compile_any_way(source, flags)? {
                 Err(error) if !error.is_over_a_limit => error,
                 settled => return Ok(settled),
             };
             let probe = Source::from_text(&source.path, language, &language.probe)?;
             let spent = self.cpu;
-            let tried = self.compile(&probe, &language.build, flags)?;
+            let tried = self.compile_any_way(&probe, flags)?;
             self.cpu = spent;
             match tried {
                 Ok(()) => return Ok(Err(error)),
@@ -173,6 +173,30 @@ impl<'a> Compiler<'a> {
         ))
         .detail(complaint)
         .help("repair or reinstall the toolchain; `juror doctor` tests it"))
+    }
+
+    /// Tries each choice of files in each of the language's dialects. The error is the first one.
+    fn compile_any_way(
+        &mut self,
+        source: &Source,
+        flags: &[String],
+    ) -> Result<Result<(), CompileError>> {
+        let language = &source.language;
+        let mut first_error = None;
+        for linked in &source.link_choices {
+            let link_choices = vec![linked.clone()];
+            let source = Source {
+                link_choices,
+                ..source.clone()
+            };
+            for dialect in language.dialects() {
+                match self.compile(&source, &language.build, &[dialect, flags].concat())? {
+                    Err(error) if !error.is_over_a_limit => _ = first_error.get_or_insert(error),
+                    settled => return Ok(settled),
+                }
+            }
+        }
+        Ok(first_error.map_or(Ok(()), Err))
     }
 
     /// Leaves what was made in the scratch folder.

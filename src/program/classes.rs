@@ -1,5 +1,7 @@
 //! The package and the classes that a Java or Kotlin source declares.
 
+use std::collections::HashSet;
+
 use crate::syntax::{Kind, Syntax, Token};
 
 /// Nobody nests classes deeper, and each level lengthens the name of every `main` inside it.
@@ -7,9 +9,11 @@ const DEEPEST_MAIN: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Outline {
-    package: String,
+    /// Empty, or with a dot at the end.
+    pub package: String,
     /// The top-level types.
     pub types: Vec<String>,
+    inner_types: HashSet<String>,
     public_type: Option<String>,
     /// Kotlin's `@file:JvmName`.
     file_class: Option<String>,
@@ -67,6 +71,8 @@ impl Outline {
                         if std::mem::take(&mut is_public) {
                             outline.public_type.get_or_insert(name.to_owned());
                         }
+                    } else {
+                        outline.inner_types.insert(name.to_owned());
                     }
                 }
                 "void" | "fun" => {
@@ -81,6 +87,10 @@ impl Outline {
             }
         }
         outline
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.inner_types.contains(name) || self.types.iter().any(|own| own == name)
     }
 
     /// The types, each with its package.

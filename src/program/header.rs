@@ -33,7 +33,7 @@ pub fn precompiled(
         path: recipe.header.clone().into(),
         language: Arc::clone(&source.language),
         main_class: String::new(),
-        compiled: Vec::new(),
+        link_choices: vec![Vec::new()],
         files: vec![SourceFile::made(&recipe.header, &forward)],
     };
 

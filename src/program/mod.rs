@@ -2,13 +2,17 @@
 
 mod breach;
 mod build;
+mod choice;
 mod classes;
 mod gather;
 mod header;
+mod mentions;
+mod names;
 mod primed;
 mod probe;
 mod saved;
 mod source;
+mod stage;
 mod survey;
 
 use std::ffi::OsString;
@@ -18,10 +22,11 @@ use std::time::Duration;
 
 pub use breach::Breach;
 pub use build::CompileError;
+pub use names::{list_names, stem};
 pub use probe::try_language;
 pub use saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};
-pub use source::{Assembly, Source, SourceFile, list_names};
-pub use survey::{Guidance, stem};
+pub use source::{Assembly, Source, SourceFile, Start};
+pub use survey::Guidance;
 
 use crate::cache::Lease;
 use crate::content;

@@ -4,8 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::choice::choose;
 use super::gather::gather;
+use super::names::{self, list_names};
 use super::saved::{Intake, SavedFile};
+use super::stage::stage;
 use super::survey::{self, Candidate, Guidance};
 use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
@@ -14,8 +17,6 @@ use crate::language::{Language, Languages, Places, Toolchain};
 use crate::limits::Limits;
 use crate::{folder, text};
 
-const MOST_NAMES_LISTED: usize = 8;
-
 #[derive(Clone, Debug)]
 pub struct Source {
     /// As the user gave it.
@@ -23,8 +24,8 @@ pub struct Source {
     pub language: Arc<Language>,
     /// For a language that starts at a class.
     pub main_class: String,
-    /// The files that go on a compiler's command line, for a language that lists them all.
-    pub compiled: Vec<PathBuf>,
+    /// The files to name to a compiler that wants them all. Each choice is tried until one builds.
+    pub link_choices: Vec<Vec<PathBuf>>,
     /// The first starts the program.
     pub files: Vec<SourceFile>,
 }
@@ -63,6 +64,14 @@ pub enum Assembly {
     SeveralPrograms(Vec<PathBuf>),
 }
 
+/// A file that a program could start at.
+pub struct Start {
+    pub name: PathBuf,
+    pub is_called_main: bool,
+    /// Whether there are other sources, and it names them all.
+    pub names_the_rest: bool,
+}
+
 impl Source {
     /// A submission. A single file is built alone: its neighbours may be other people's.
     pub fn read(path: &Path, guidance: Guidance) -> Result<Self> {
@@ -99,7 +108,7 @@ impl Source {
             let mut neighbours = folder::children(parent)?;
             neighbours.retain(|neighbour| {
                 language.can_use(neighbour)
-                    && survey::stem(neighbour) != "main"
+                    && names::stem(neighbour) != "main"
                     && folder::require_inside(neighbour, boundary).is_ok()
             });
             Ok(neighbours.iter().map(|path| alone(path)).collect())
@@ -119,13 +128,13 @@ impl Source {
         })?;
         let (file, mut intake) = (alone(path), Intake::new(path));
         let text = intake.text(&file, usual.syntax)?;
-        let entry = Candidate {
-            file: &file,
-            language: Arc::clone(asked.or(languages.of_source(path, &text)).unwrap_or(usual)),
-            text,
-            is_start: true,
-        };
-        gather(path, &entry, &[], &neighbours(usual)?, &mut intake)
+        let language = asked.or(languages.of_source(path, &text)).unwrap_or(usual);
+        let entry = Candidate::new(&file, language, text);
+        stage(
+            path,
+            language,
+            &gather(&entry, &[], &neighbours(usual)?, &mut intake)?,
+        )
     }
 
     /// The program among files that were handed in together. `path` names them in messages.
@@ -133,7 +142,7 @@ impl Source {
         let mut intake = Intake::new(path);
         let candidates = survey::survey(files, guidance, &mut intake)?;
         let name = |candidate: &Candidate| candidate.file.name.clone();
-        let entry = match survey::choose(&candidates, guidance.preferred) {
+        let entry = match choose(&candidates, guidance) {
             Ok(entry) => entry,
             Err(starts) if starts.is_empty() => return Ok(Assembly::NoSource),
             Err(starts) => {
@@ -143,7 +152,11 @@ impl Source {
         };
         let mut others: Vec<_> = candidates.iter().collect();
         let entry = others.remove(entry);
-        let source = gather(path, entry, &others, files, &mut intake)?;
+        let source = stage(
+            path,
+            &entry.language,
+            &gather(entry, &others, files, &mut intake)?,
+        )?;
         others.retain(|other| other.is_start && other.text != entry.text);
         Ok(Assembly::Program {
             source,
@@ -152,22 +165,27 @@ impl Source {
     }
 
     /// The files that a program could start at. `None` if they are too many to be one program's.
-    pub fn starts(files: &[SavedFile], guidance: Guidance) -> Option<Vec<PathBuf>> {
-        let candidates = survey::survey(files, guidance, &mut Intake::new("".as_ref())).ok()?;
-        let starts = candidates.iter().filter(|candidate| candidate.is_start);
-        Some(starts.map(|start| start.file.name.clone()).collect())
+    pub fn starts(files: &[SavedFile], guidance: Guidance) -> Option<Vec<Start>> {
+        let all = survey::survey(files, guidance, &mut Intake::new("".as_ref())).ok()?;
+        let start = |own: &Candidate| Start {
+            name: own.name().to_owned(),
+            is_called_main: own.is_called_main(),
+            names_the_rest: all.len() > 1
+                && all.iter().filter(|other| !own.names(other)).take(2).count() == 1,
+        };
+        Some(all.iter().filter(|own| own.is_start).map(start).collect())
     }
 
     /// A program of one file that juror wrote. `path` names it in messages.
     pub fn from_text(path: &Path, language: &Arc<Language>, text: &str) -> Result<Self> {
         let name = Path::new("main").with_extension(&language.extensions[0]);
-        let entry = Candidate {
-            file: &SavedFile::new(name, |_| Ok(Vec::new())),
-            language: Arc::clone(language),
-            text: text.to_owned(),
-            is_start: true,
-        };
-        gather(path, &entry, &[], &[], &mut Intake::new(path))
+        let file = SavedFile::new(name, |_| Ok(Vec::new()));
+        let entry = Candidate::new(&file, language, text.to_owned());
+        stage(
+            path,
+            language,
+            &gather(&entry, &[], &[], &mut Intake::new(path))?,
+        )
     }
 
     /// The same for sources that build alike, however they were named and saved.
@@ -175,7 +193,7 @@ impl Source {
         let mut key = Key::new("source");
         key.part(&self.language.id)
             .part(&self.main_class)
-            .setting(&self.compiled);
+            .setting(&self.link_choices);
         for file in &self.files {
             key.setting(&file.name).part(file.content.digest());
         }
@@ -197,7 +215,7 @@ impl Source {
             toolchain,
             folder,
             entry: &self.entry().name,
-            sources: &self.compiled,
+            sources: &self.link_choices[0],
             main_class: &self.main_class,
             flags,
             memory: limits.memory,
@@ -208,8 +226,10 @@ impl Source {
     pub fn restore_names(&self, message: &str) -> String {
         let mut message = message.to_owned();
         for file in &self.files {
-            let last = |path: &Path| text::name(path.file_name().unwrap_or_default());
-            let (built, real) = (last(&file.name), file.real_name.as_deref().map(last));
+            let (built, real) = (
+                names::last_part(&file.name),
+                file.real_name.as_deref().map(names::last_part),
+            );
             let Some(real) = real else { continue };
             message = message.replace(&format!("./{built}"), &built);
             let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
@@ -234,17 +254,4 @@ fn name_the_language(languages: &Languages) -> String {
         "give it the usual extension, or pass --language with one of {}",
         languages.ids()
     )
-}
-
-/// "a.py, b.py and 3 more".
-pub fn list_names(names: &[PathBuf]) -> String {
-    let listed: Vec<_> = names
-        .iter()
-        .take(MOST_NAMES_LISTED)
-        .map(text::name)
-        .collect();
-    match names.len() - listed.len() {
-        0 => listed.join(", "),
-        more => format!("{} and {more} more", listed.join(", ")),
-    }
 }

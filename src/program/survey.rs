@@ -1,14 +1,20 @@
-//! Which of the files in a folder are sources, and which of those starts the program.
+//! Which of the files in a folder are sources, and which of those could start a program.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::mentions::Mentions;
+use super::names::{self, stem, without_copy_number};
 use super::saved::{Intake, SavedFile};
 use crate::diagnostic::Result;
-use crate::language::{self, Language, Languages};
+use crate::language::{Language, Languages};
 use crate::syntax::Kind;
 use crate::text;
+
+const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
+const TEST_WORDS: [&str; 5] = ["unittest", "pytest", "subprocess", "junit", "child_process"];
 
 /// What is said about a submission from outside it.
 #[derive(Clone, Copy)]
@@ -16,8 +22,10 @@ pub struct Guidance<'a> {
     pub languages: &'a Languages,
     /// The language of the files that it could own, and of a lone file with no known extension.
     pub language: Option<&'a Arc<Language>>,
-    /// Of several programs, one with one of these in its path is taken. Earlier ones count first.
-    pub preferred: &'a [String],
+    /// Text in the path of the file to start at.
+    pub entry: Option<&'a str>,
+    /// What the problem is called, and so perhaps its solution too.
+    pub problem_names: &'a [String],
 }
 
 /// A file in a known language.
@@ -25,6 +33,8 @@ pub struct Candidate<'a> {
     pub file: &'a SavedFile,
     pub language: Arc<Language>,
     pub text: String,
+    pub mentions: Mentions,
+    imported: OnceCell<HashSet<String>>,
     /// Whether a program could start here.
     pub is_start: bool,
 }
@@ -34,20 +44,19 @@ impl<'a> Guidance<'a> {
         Self {
             languages,
             language: None,
-            preferred: &[],
+            entry: None,
+            problem_names: &[],
         }
     }
 
-    /// Whether a file is source by its name, and no test or build script.
-    pub fn is_source(&self, name: &Path) -> bool {
-        let language = self.languages.of_file(name);
-        language.is_some_and(|language| !is_test(language, name))
+    /// The language of a file that is handed in alone.
+    pub fn language_of(&self, name: &Path) -> Option<&'a Arc<Language>> {
+        let extension = name.extension();
+        let could_be_any = extension.is_none_or(|end| end.eq_ignore_ascii_case("txt"));
+        (self.language.filter(|asked| asked.owns(name)))
+            .or(self.languages.of_file(name))
+            .or(self.language.filter(|_| could_be_any))
     }
-}
-
-fn is_test(language: &Language, name: &Path) -> bool {
-    let name = text::name(language::without_txt(name).file_name().unwrap_or_default());
-    (language.tests.as_ref()).is_some_and(|tests| tests.is_in(&name))
 }
 
 pub fn survey<'a>(
@@ -55,157 +64,140 @@ pub fn survey<'a>(
     guidance: Guidance,
     intake: &mut Intake,
 ) -> Result<Vec<Candidate<'a>>> {
-    let is_asked = |file: &SavedFile| guidance.language.is_some_and(|own| own.owns(&file.name));
-    let any_is_asked = files.iter().any(is_asked);
+    let asked = (guidance.language).filter(|asked| files.iter().any(|file| asked.owns(&file.name)));
     let mut candidates = Vec::new();
-    for file in files.iter().filter(|file| !any_is_asked || is_asked(file)) {
-        let asked = guidance.language.filter(|_| any_is_asked);
-        let could_be_text = |_: &_| {
-            let extension = file.name.extension();
-            files.len() == 1 && extension.is_none_or(|end| end.eq_ignore_ascii_case("txt"))
+    for file in files {
+        let language = match asked {
+            Some(asked) => Some(asked).filter(|asked| asked.owns(&file.name)),
+            None if files.len() == 1 => guidance.language_of(&file.name),
+            None => guidance.languages.of_file(&file.name),
         };
-        let usual = guidance.languages.of_file(&file.name);
-        let Some(language) = asked.or(usual).or(guidance.language.filter(could_be_text)) else {
-            continue;
-        };
-        let text = intake.text(file, language.syntax)?;
-        let language = asked
-            .or(guidance.languages.of_source(&file.name, &text))
-            .unwrap_or(language);
-        candidates.push(Candidate {
-            file,
-            language: Arc::clone(language),
-            text,
-            is_start: true,
-        });
+        if let Some(language) = language {
+            let text = intake.text(file, language.syntax)?;
+            let named = asked.or(guidance.languages.of_source(&file.name, &text));
+            candidates.push(Candidate::new(file, named.unwrap_or(language), text));
+        }
     }
     if candidates.len() > 1 {
-        mark_starts(&mut candidates);
+        let is_program = |own: &&Candidate| !own.is_named_like_a_test();
+        let programs = candidates.iter().filter(is_program);
+        let imported: HashSet<_> = programs.flat_map(Candidate::imported).cloned().collect();
+        let starts: Vec<_> = (candidates.iter())
+            .map(|own| own.can_start(&imported) && !own.is_test_of(&candidates))
+            .collect();
+        for (candidate, is_start) in candidates.iter_mut().zip(starts) {
+            candidate.is_start = is_start;
+        }
     }
     Ok(candidates)
 }
 
-fn mark_starts(candidates: &mut [Candidate]) {
-    let imported: HashSet<_> = candidates
-        .iter()
-        .flat_map(Candidate::imported_names)
-        .collect();
-    for candidate in candidates.iter_mut() {
-        let (language, name) = (&candidate.language, &candidate.file.name);
-        let code = (language.syntax).blank(&candidate.text, &[Kind::Comment, Kind::Quoted]);
-        candidate.is_start = match &language.main {
-            Some(main) => main.is_in(&code),
-            None => {
-                let is_nested = name.components().count() > 1;
-                let is_imported = |name: &String| imported.contains(name);
-                !code.trim().is_empty()
-                    && !candidate.module_names().iter().any(is_imported)
-                    && !(is_nested && stem(name).starts_with("__i"))
-            }
-        };
-    }
-    // A file that is called like a test is one only if something else can be the program.
-    let is_program = |own: &Candidate| own.is_start && !is_test(&own.language, &own.file.name);
-    if candidates.iter().any(is_program) {
-        for candidate in candidates {
-            candidate.is_start = is_program(candidate);
+impl<'a> Candidate<'a> {
+    pub fn new(file: &'a SavedFile, language: &Arc<Language>, text: String) -> Self {
+        Self {
+            file,
+            language: Arc::clone(language),
+            mentions: Mentions::of(&text, language.syntax),
+            imported: OnceCell::new(),
+            text,
+            is_start: true,
         }
     }
-}
 
-pub fn stem(name: &Path) -> String {
-    text::name(language::without_txt(name).file_stem().unwrap_or_default())
-}
+    pub fn name(&self) -> &'a Path {
+        &self.file.name
+    }
 
-/// `helper` for the `helper (1)` or `helper-1` that a browser or a course site makes of it.
-pub fn without_copy_number(stem: &str) -> &str {
-    let digits = |c: char| c.is_ascii_digit();
-    let plain = match stem.strip_suffix(')') {
-        Some(rest) => rest.trim_end_matches(digits).strip_suffix('('),
-        None => stem.trim_end_matches(digits).strip_suffix('-'),
-    };
-    plain
-        .map(str::trim_end)
-        .filter(|plain| !plain.is_empty())
-        .unwrap_or(stem)
-}
+    fn code(&self) -> String {
+        (self.language.syntax).blank(&self.text, &[Kind::Comment, Kind::Quoted])
+    }
 
-impl Candidate<'_> {
-    pub fn is_test(&self) -> bool {
-        !self.is_start && is_test(&self.language, &self.file.name)
+    fn can_start(&self, imported: &HashSet<String>) -> bool {
+        let (language, code) = (&self.language, self.code());
+        let has_main = language.main.as_ref().is_some_and(|main| main.is_in(&code));
+        let is_imported = || {
+            self.module_names()
+                .iter()
+                .any(|name| imported.contains(name))
+        };
+        has_main
+            || language.is_script
+                && !code.trim().is_empty()
+                && (self.is_called_main() || !is_imported())
+    }
+
+    /// `main (1).py` may well be newer than `main.py`, so it counts too.
+    pub fn is_called_main(&self) -> bool {
+        let stem = stem(self.name());
+        without_copy_number(stem.trim_matches('_')).eq_ignore_ascii_case("main")
+    }
+
+    /// Or like a build script.
+    pub fn is_named_like_a_test(&self) -> bool {
+        let name = names::last_part(&names::tidied(self.name()));
+        let is_of_tests = |folder| TEST_FOLDERS.iter().any(|known| folder == *known);
+        (self.language.tests.as_ref()).is_some_and(|tests| tests.is_in(&name))
+            || names::folder(self.name()).iter().any(is_of_tests)
+    }
+
+    /// A solution may be called `test.py` too, so the name alone does not settle it.
+    fn is_test_of(&self, all: &[Candidate]) -> bool {
+        let mut others = all.iter().filter(|other| !other.is_named_like_a_test());
+        self.is_named_like_a_test()
+            && (TEST_WORDS
+                .iter()
+                .any(|word| self.mentions.has_module(word, ""))
+                || others.any(|other| self.names(other) && self.language.is_script))
+    }
+
+    /// Whether it could be importing `other`, or including its header.
+    pub fn names(&self, other: &Candidate) -> bool {
+        let language = &other.language;
+        let extensions = || language.extensions.iter().chain(&language.headers);
+        let is_named = |name: &String| match language.is_script {
+            true => self.imported().contains(name),
+            false => extensions().any(|end| self.mentions.has_module(name, end)),
+        };
+        other.name() != self.name() && other.module_names().iter().any(is_named)
+    }
+
+    pub fn reads_input(&self) -> bool {
+        let code = self.language.syntax.blank(&self.text, &[Kind::Comment]);
+        (self.language.reads.as_ref()).is_none_or(|reads| reads.is_in(&code))
     }
 
     /// What another file would call this one.
     pub fn module_names(&self) -> Vec<String> {
-        let name = &self.file.name;
+        let (name, index) = (self.name(), self.language.index_file.as_ref());
         let own = stem(name);
-        let mut names = vec![without_copy_number(&own).to_owned(), own];
-        let index = self.language.index_file.as_ref();
+        let mut all = vec![without_copy_number(&own).to_owned(), own];
         if index.is_some_and(|index| name.ends_with(index)) {
-            names.extend(name.parent().and_then(Path::file_name).map(text::name));
+            all.extend(names::folder(name).file_name().map(text::name));
         }
-        names
+        all
     }
 
-    /// The lines that import or include, one after another.
-    pub fn imports(&self) -> String {
-        let Some(imports) = &self.language.imports else {
-            return String::new();
-        };
-        let code = self.language.syntax.blank(&self.text, &[Kind::Comment]);
-        imports.matches(&code).collect::<Vec<_>>().join("\n")
+    fn imported(&self) -> &HashSet<String> {
+        self.imported.get_or_init(|| self.imported_names())
     }
 
-    /// A test imports the program itself, and `heapq.py` may import `heapq`.
-    fn imported_names(&self) -> Vec<String> {
-        if is_test(&self.language, &self.file.name) {
-            return Vec::new();
-        }
-        let (imports, own) = (self.imports(), self.module_names());
+    /// The words of its imports, but for its own name: `heapq.py` may import `heapq`.
+    fn imported_names(&self) -> HashSet<String> {
+        let imports = imports(&self.text, &self.language).join("\n");
         let words = imports.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
-        (words.map(String::from))
-            .filter(|word| !own.contains(word))
-            .collect()
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        let own = self.module_names();
+        let pairs = words.windows(2).filter(|pair| pair[0] != "as");
+        let names = pairs.map(|pair| pair[1].to_owned());
+        names.filter(|name| !own.contains(name)).collect()
     }
 }
 
-/// The candidate that starts the program, or else all that might.
-pub fn choose(candidates: &[Candidate], preferred: &[String]) -> Result<usize, Vec<usize>> {
-    let all = || 0..candidates.len();
-    let mut left: Vec<_> = all().filter(|&at| candidates[at].is_start).collect();
-    if left.is_empty() {
-        // The compiler will say what is missing.
-        let language = |at: usize| &candidates[at].language;
-        let is_one =
-            all().all(|at| language(at).id == language(0).id && language(at).main.is_some());
-        left = all().take(if is_one { 1 } else { usize::MAX }).collect();
-    }
-    let name = |at: usize| &candidates[at].file.name;
-    let mut narrow = |keeps: &dyn Fn(usize) -> bool| {
-        if left.iter().any(|&at| keeps(at)) {
-            left.retain(|&at| keeps(at));
-        }
+/// The statements of a source that import or include.
+pub fn imports(source: &str, language: &Language) -> Vec<String> {
+    let Some(pattern) = &language.imports else {
+        return Vec::new();
     };
-    for word in preferred {
-        narrow(&|at| {
-            text::name(name(at))
-                .to_lowercase()
-                .contains(&word.to_lowercase())
-        });
-    }
-    // `main (1).py` may well be newer than `main.py`, so it stays in.
-    narrow(&|at| {
-        without_copy_number(stem(name(at)).trim_matches('_')).eq_ignore_ascii_case("main")
-    });
-    left.sort_by_key(|&at| name(at).as_os_str().len());
-    match left[..] {
-        [first, ..]
-            if left
-                .iter()
-                .all(|&at| candidates[at].text == candidates[first].text) =>
-        {
-            Ok(first)
-        }
-        _ => Err(left),
-    }
+    let code = language.syntax.blank(source, &[Kind::Comment]);
+    pattern.matches(&code).map(String::from).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::Path;
 
-use super::text::{failure, hints, limits};
+use super::text::{failure, limits};
 use crate::diagnostic::Result;
 use crate::folder::Draft;
 use crate::judge::{CaseResult, Judgement};
@@ -98,7 +98,7 @@ pub fn page(outcome: &Outcome, row: &Row, secrets: Secrets) -> String {
             page += &format!(
                 "\n{}{}",
                 secret_failure(outcome, judgement, case),
-                hints(judgement)
+                unquoted_hints(judgement)
             );
         }
         _ if verdict != Verdict::Accepted => page += &format!("\n{}", failure(judgement)),
@@ -124,4 +124,13 @@ fn secret_failure(outcome: &Outcome, judgement: &Judgement, case: &CaseResult) -
         judgement.verdict.in_words(),
         kind.map(|kind| format!(" ({kind})")).unwrap_or_default()
     )
+}
+
+/// Which of its strings a program printed is the program's choice too.
+fn unquoted_hints(judgement: &Judgement) -> String {
+    let unquoted = |hint: &String| match hint.split_once('"').zip(hint.rsplit_once('"')) {
+        Some(((before, _), (_, after))) => format!("\n  Hint: {before}\"…\"{after}\n"),
+        None => format!("\n  Hint: {hint}\n"),
+    };
+    judgement.hints.iter().map(unquoted).collect()
 }

@@ -150,3 +150,21 @@ fn names_read_as_their_owners_wrote_them() {
     assert_eq!(results(&rows), ["Zoë: AC", "학생하나: AC"]);
     assert_eq!(rows[1]["files"][0], "풀이.py");
 }
+
+#[test]
+fn large_archives_leave_room_for_the_next_students() {
+    needs!("python3");
+    let project = Project::with_pairs();
+    // Between them, these have more entries than one student's archive may.
+    let large = zip((0..16_666).map(|n| (format!("{n}/"), "")));
+    let small = zip([("a.py", RIGHT_PY)]);
+    let export = zip([
+        ("a.zip", &large),
+        ("b.zip", &large),
+        ("c.zip", &large),
+        ("d.zip", &small),
+    ]);
+    project.write("class.zip", zip([("export.zip", export)]));
+    let results = results(&project.rows("pairs class.zip", 0));
+    assert_eq!(results[2..], ["c.zip: refused", "d.zip: AC"]);
+}

@@ -72,11 +72,11 @@ fn a_folder_is_one_program_and_every_file_of_it_counts() {
         .write("py/main.py", "import lib.scale")
         .write("py/lib/scale.py", PYTHON);
     assert_verdict(&judge("py"), "AC", "");
-    project.remove("py/main.py").write("py/other.py", "pass");
-    project
-        .run("judge pairs py")
-        .code(2)
-        .stderr(says(&["several programs: other.py, lib/scale.py", "`main`"]));
+    project.remove("py/main.py").write("py/other.py", "input()");
+    project.run("judge pairs py").code(2).stderr(says(&[
+        "several programs: other.py, lib/scale.py",
+        "`main`",
+    ]));
 }
 
 #[test]

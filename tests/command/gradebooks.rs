@@ -103,6 +103,21 @@ fn feedback_keeps_secret_cases_and_other_students_out() {
     );
     assert!(project.read("out/essay_pdf.txt").contains("not graded"));
 
+    let teller = "print(['n0:', 'n1:'][int(input())], 0)";
+    project
+        .write("secret/1.in", "1\n")
+        .write("secret/1.ans", "2\n")
+        .write("teller.py", teller);
+    project
+        .run("grade secret teller.py --feedback out")
+        .success()
+        .stdout(says(&["prints \"n1:\""]));
+    assert!(
+        project
+            .read("out/teller_py.txt")
+            .contains("prints \"…\", which looks like a prompt")
+    );
+
     project
         .run("grade pairs class --feedback out --show-secret")
         .success();

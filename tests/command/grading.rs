@@ -74,7 +74,38 @@ fn a_path_is_recognised_as_a_class_or_as_one_student() {
     project
         .write("b/one.py", WRONG_PY)
         .write("b/three.py", RIGHT_PY);
+    for (name, source) in [
+        ("stray/notes.txt", ""),
+        ("stray/all/one/a.py", RIGHT_PY),
+        ("stray/all/two/a.py", WRONG_PY),
+        ("alike/one/boj_1463_1_dp.py", RIGHT_PY),
+        ("alike/two/boj_1463_1_dp.py", WRONG_PY),
+        ("rule/hw3_1463_2024001_one.py", RIGHT_PY),
+        ("rule/hw3_1463_2024002_two.py", WRONG_PY),
+        ("dots/one/a.py", RIGHT_PY),
+        ("dots/one.two/a.py", WRONG_PY),
+        ("late/one_LATE_101_9001_solve.py", "import helper"),
+        ("late/one_LATE_101_9002_helper.py", RIGHT_PY),
+        ("unpacked/one_101_9001_a.py", WRONG_PY),
+        ("unpacked/two_102_9002_p/a.py", RIGHT_PY),
+        ("marked/One_1_assignsubmission_file/a.py", WRONG_PY),
+        ("marked/One_1_assignfeedback_file/main.py", RIGHT_PY),
+    ] {
+        project.write(name, source);
+    }
+    project.write("unpacked/two_102_9002_p.zip", zip([("a.py", RIGHT_PY)]));
     for (paths, expected) in [
+        ("stray", "all/one: AC, all/two: WA, notes.txt: no_source"),
+        ("alike", "one: AC, two: WA"),
+        (
+            "rule",
+            "hw3_1463_2024001_one.py: AC, hw3_1463_2024002_two.py: WA",
+        ),
+        ("dots", "one: AC, one.two: WA"),
+        ("late", "one: AC"),
+        ("unpacked", "one: WA, two: AC"),
+        ("marked", "One: WA"),
+        ("repos/one repos/two b", "b: AC, one: AC, two: WA"),
         ("wrapped.zip", "one.py: AC, two.py: WA"),
         ("sections.zip", "One: AC, Two: AC"),
         ("repos", "one: AC, two: WA"),
@@ -86,8 +117,8 @@ fn a_path_is_recognised_as_a_class_or_as_one_student() {
             "a b",
             "a/one.py: AC, b/one.py: WA, three.py: AC, two.py: AC",
         ),
-        ("b --one-per path", "b: several_programs"),
-        ("wrapped.zip --one-per child", "week3: several_programs"),
+        ("b --one-per path", "b: AC"),
+        ("wrapped.zip --one-per child", "week3: AC"),
         (
             "wrapped.zip --one-per file",
             "week3/one.py: AC, week3/two.py: WA",
@@ -121,7 +152,7 @@ fn of_several_programs_one_is_taken_only_for_a_reason() {
             &format!("class/{student}/{right}"),
             format!("dp = 0\n{RIGHT_PY}"),
         );
-        project.write(&format!("class/{student}/{wrong}"), WRONG_PY);
+        project.write(&format!("class/{student}/{wrong}"), "print(input())");
     }
     project
         .write("class/twice/a.py", RIGHT_PY)
@@ -195,6 +226,37 @@ fn a_roster_shows_who_did_not_submit() {
         .run("grade pairs class --roster roster.xlsx")
         .code(2)
         .stderr(says(&["roster.xlsx", "as CSV"]));
+}
+
+#[test]
+fn a_doubtful_match_is_said_to_be_one_and_joins_nothing() {
+    needs!("python3");
+    let project = Project::with_pairs();
+    project.write(
+        "roster.csv",
+        "name,id\nOne Two,2024001\nThree,2024002\nFour,12\n",
+    );
+    for name in [
+        "one_two.py",
+        "one_two_five.py",
+        "three_2024999.py",
+        "Guest_12_assignsubmission_file/a.py",
+    ] {
+        project.write(&format!("class/{name}"), RIGHT_PY);
+    }
+    let rows = project.rows("pairs class --roster roster.csv", 0);
+    let expected = [
+        "Four: missing",
+        "Guest: AC",
+        "one_two.py: AC",
+        "one_two_five.py: AC",
+        "three_2024999.py: AC",
+    ];
+    assert_eq!(results(&rows), expected);
+    assert_eq!(
+        rows[4]["notes"],
+        json!(["`three_2024999.py` is taken to be this student's"])
+    );
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Each language's limits and confinement, and what a workspace may do to the languages.
 
+use std::os::unix::fs::PermissionsExt;
+
+use assert_cmd::assert::OutputAssertExt;
 use serde_json::json;
 
 use crate::project::{
@@ -219,6 +222,40 @@ fn a_workspaces_commands_never_run_unconfined() {
             .output()
             .unwrap();
         std::fs::remove_file(&mark).unwrap();
+    }
+}
+
+#[test]
+fn a_workspace_is_shown_nothing_of_the_home_folder() {
+    needs!("gcc");
+    let project = workspace("");
+    let tool = r#"#!/bin/sh
+for part in bin lib src; do [ -r "${0%/bin/*}/$part/mine" ] && read line < "${0%/bin/*}/$part/mine"; done
+echo "2$line""#;
+    project.write("home/bin/go", tool).write("a.go", "");
+    for part in ["bin", "lib", "src"] {
+        project.write(&format!("home/{part}/mine"), "mine");
+    }
+    std::fs::set_permissions(
+        project.path("home/bin/go"),
+        PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
+    let keys = "version = [\"/bin/true\"]\nbuild = []\nrun = [\"{tool}\"]\nextensions = [\"go\"]";
+    for own in [
+        "id = \"go\"\nruntime = \"c\"",
+        "id = \"new\"\ncommands = [\"go\"]\nprobe = \"x\"",
+    ] {
+        project.write("languages.toml", format!("[[language]]\n{own}\n{keys}"));
+        project.write("p/1.in", "1\n").write("p/1.ans", "2\n");
+        let path = format!(
+            "{}:{}",
+            project.path("home/bin").display(),
+            std::env::var("PATH").unwrap()
+        );
+        let mut command = project.command("judge p a.go");
+        command.env("HOME", project.path("home")).env("PATH", path);
+        command.assert().success();
     }
 }
 

@@ -17,6 +17,7 @@ mod manifest;
 mod page;
 mod processes;
 mod project;
+mod projects;
 mod reports;
 mod scores;
 mod small_commands;

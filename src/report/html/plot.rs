@@ -154,7 +154,8 @@ impl<'a> Panel<'a> {
                 .collect();
             Line {
                 place,
-                path: path + "h0",
+                // A line of one point would be too small to see.
+                path: path + if points.len() == 1 { "m-2 0h4" } else { "" },
                 timeouts,
             }
         };

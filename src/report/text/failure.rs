@@ -12,7 +12,7 @@ pub fn failure(judgement: &Judgement) -> String {
     what_failed(judgement) + &hints(judgement)
 }
 
-pub fn hints(judgement: &Judgement) -> String {
+fn hints(judgement: &Judgement) -> String {
     let line = |hint| format!("\n  {} {hint}\n", paint(NOTABLE, "Hint:"));
     judgement.hints.iter().map(line).collect()
 }

@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 
 pub use diagnostic::diagnostic;
 pub use doctor::doctor;
-pub use failure::{checked, extent, failure, hints};
+pub use failure::{checked, extent, failure};
 
 use super::{Command, Report};
 use crate::diagnostic::Severity;
