@@ -73,7 +73,16 @@ impl TomlFile {
     fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let (message, help) = explain(error.message());
-            self.error(error.span().unwrap_or(0..0), message).help(help)
+            let at = error.span().unwrap_or(0..0);
+            let before = self.text.get(..at.start).unwrap_or_default();
+            let line = self.text[before.rfind('\n').map_or(0, |end| end + 1)..]
+                .lines()
+                .next();
+            match line.is_some_and(|line| line.contains('\u{a0}')) {
+                true => (self.error(at, format!("{message}, and this line has a no-break space")))
+                    .help("type the line's spaces again"),
+                false => self.error(at, message).help(help),
+            }
         })
     }
 

@@ -105,7 +105,8 @@ pub fn labels(nodes: &[Node], is_one_program: impl Fn(&Contents) -> bool) -> Vec
         contents
     };
     let is_canvas = found.iter().flatten().count() * 2 >= present.count()
-        && (names > 1 && ids == students || students == 1 && is_one_program(&together()));
+        && (names * 2 > students && names > 1 && ids == students
+            || students == 1 && is_one_program(&together()));
     for (node, label) in nodes.iter().zip(&mut found) {
         *label = moodle(&node.name).or(label.take().filter(|_| is_canvas));
     }

@@ -66,6 +66,7 @@ pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guida
         None => sorter.shapes.which_are_classes(&roots),
         Some(_) => vec![false; roots.len()],
     };
+    let class_count = classes.iter().filter(|&&is_class| is_class).count();
     for (((origin, root), label), is_class) in
         origins.into_iter().zip(&roots).zip(labels).zip(classes)
     {
@@ -79,6 +80,8 @@ pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guida
             (Kind::Folder(nodes), _) if unit == Some(Unit::Child) => {
                 sorter.members(nodes, "", None)
             }
+            // Should they be students after all, each row still says whose it is.
+            _ if is_class && class_count > 1 => sorter.class_in(root, &format!("{}/", root.name)),
             _ if is_class => sorter.class_in(root, ""),
             _ => sorter.add(root.name.clone(), Contents::inside(root)),
         }

@@ -50,8 +50,8 @@ const IDS: [&str; 17] = [
     "emailaddress",
     "email",
 ];
-/// Rows that Canvas's gradebook adds.
-const NOT_STUDENTS: [&str; 3] = ["pointspossible", "studenttest", "teststudent"];
+/// A row of signs alone, and those that Canvas's gradebook adds.
+const NOT_STUDENTS: [&str; 4] = ["", "pointspossible", "studenttest", "teststudent"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Student {
@@ -281,6 +281,7 @@ mod tests {
     fn every_way_of_saving_lists_the_same_students() {
         for written in [
             "name,id\nStudent One,101\n학생 둘,102\n",
+            "```\nname,id\nStudent One,101\n학생 둘,102\n```\n",
             "Week 3\n\n학번;성명;;\n101;Student One;;\n;;;\n102;학생  둘\n",
             "sep=\t\n\"Last name\"\tFirst Name\tID number\nOne\tStudent\t101.0\n둘\t학생\t=\"102\"\n",
             "Student,ID,Section\n    Points Possible,,\nStudent One,101,A\n학생 둘,102,A\n\"Student, Test\",,A",

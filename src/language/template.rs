@@ -13,7 +13,7 @@ const EXECUTABLE: &str = "program.bin";
 /// What a runtime needs besides its heap.
 const RUNTIME_RESERVE: u64 = 64 * MIB;
 /// Overflowing more than this would take a runtime longer than most time limits.
-const LARGEST_STACK: u64 = 512 * MIB;
+const LARGEST_STACK: u64 = 256 * MIB;
 const PLACEHOLDERS: [&str; 12] = [
     "{tool}",
     "{linker}",

@@ -39,6 +39,8 @@ pub enum Breach {
         used: Duration,
         limit: Duration,
         stopped: bool,
+        /// Filling the stack can take longer than the limit.
+        has_deep_stack: bool,
     },
     Waiting {
         wall: Duration,
@@ -82,6 +84,7 @@ impl Breach {
                 used: usage.cpu,
                 limit: limits.time,
                 stopped: matches!(ending, Ending::Stopped(_)),
+                has_deep_stack: usage.stack > limits.memory / 4,
             },
             Ending::Stopped(_) => Self::Waiting {
                 wall: usage.wall,
@@ -237,11 +240,16 @@ impl fmt::Display for Breach {
                 used,
                 limit,
                 stopped,
+                has_deep_stack,
             } => {
+                let cause = match has_deep_stack {
+                    true => ", and it was on its way to a stack overflow: does the recursion end?",
+                    false => "",
+                };
                 let how = if stopped { "was stopped after" } else { "took" };
                 write!(
                     f,
-                    "{how} {} of CPU time; the limit is {}",
+                    "{how} {} of CPU time; the limit is {}{cause}",
                     text::elapsed(used),
                     Time(limit)
                 )
@@ -347,6 +355,24 @@ mod tests {
     fn a_program_that_ended_by_itself_is_not_late_by_the_wall_clock() {
         let late = |run: &mut Execution| run.usage.wall = LIMITS.wall() * 2;
         assert_eq!(verdict(Ending::Exited(0), late), None);
+    }
+
+    #[test]
+    fn a_timeout_deep_in_the_stack_says_so() {
+        let message = |stack| {
+            let execution = Execution {
+                ending: Ending::Stopped(Stop::Cpu),
+                usage: Usage {
+                    stack,
+                    ..Usage::default()
+                },
+                stdout: Content::from_bytes(b""),
+                stderr: Content::from_bytes(b""),
+            };
+            Breach::find(&execution, &LIMITS, &[0]).unwrap().to_string()
+        };
+        assert!(message(100 * MIB).contains("stack overflow"));
+        assert!(!message(MIB).contains("stack"));
     }
 
     #[test]

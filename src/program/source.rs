@@ -157,7 +157,10 @@ impl Source {
             &entry.language,
             &gather(entry, &others, files, &mut intake)?,
         )?;
-        others.retain(|other| other.is_start && other.text != entry.text);
+        let is_copy = |other: &Candidate| {
+            other.text == entry.text && other.name().file_name() == entry.name().file_name()
+        };
+        others.retain(|other| other.is_start && !is_copy(other));
         Ok(Assembly::Program {
             source,
             passed_over: others.into_iter().map(name).collect(),

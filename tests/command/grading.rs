@@ -115,8 +115,9 @@ fn a_path_is_recognised_as_a_class_or_as_one_student() {
         ("a/one.py a/two.py a/one.py", "one.py: AC, two.py: AC"),
         (
             "a b",
-            "a/one.py: AC, b/one.py: WA, three.py: AC, two.py: AC",
+            "a/one.py: AC, a/two.py: AC, b/one.py: WA, b/three.py: AC",
         ),
+        ("a/one.py b/one.py", "a/one.py: AC, b/one.py: WA"),
         ("b --one-per path", "b: AC"),
         ("wrapped.zip --one-per child", "week3: AC"),
         (

@@ -83,6 +83,7 @@ fn a_mistake_in_the_scoring_is_pointed_at() {
             &["gives groups no points"],
         ),
         ("points = 10\ngroups = { third = 4 }", &["add up to 4"]),
+        ("points\u{a0}= 1", &["no-break space"]),
         ("points = -1", &["points are from 0"]),
         ("points = nan", &["points are from 0"]),
     ] {
