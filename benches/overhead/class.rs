@@ -1,13 +1,8 @@
 //! How much of `grade`'s time is the students' own compiling and running.
 
-use std::process::Stdio;
-use std::time::Instant;
-
 use serde_json::Value;
 
-use crate::fixture::{Fixture, time_and_memory};
-
-const PROBLEM: &str = "make-one-path";
+use crate::fixture::{Fixture, time, time_and_memory};
 
 /// A table, in C or in C++, with a constant that makes it unlike any other. Every fifth tries only
 /// one division where two apply, and is wrong.
@@ -38,61 +33,85 @@ fn submission(number: usize) -> (String, String) {
     (format!("student-{number}.{extension}"), source)
 }
 
+/// The least that a right program can cost: C, with no table.
+fn light_submission(number: usize) -> (String, String) {
+    let source = format!(
+        "#include <stdio.h>\nint number = {number};\n\
+         int f(int n) {{ if (n < 4) return n > 1; int a = n % 2 + f(n / 2), b = n % 3 + f(n / 3); return 1 + (a < b ? a : b); }}\n\
+         int main() {{ int n; scanf(\"%d\", &n); printf(\"%d\", f(n)); }}\n"
+    );
+    (format!("student-{number}.c"), source)
+}
+
 pub fn class() {
+    let small = grade(
+        "in C and C++",
+        "make-one-path",
+        (0..300).map(submission),
+        240,
+    );
+    let large = grade(
+        "in C and C++",
+        "make-one-path",
+        (0..3000).map(submission),
+        2400,
+    );
+    println!(
+        "3000 take {:.2} × the time of 300, and {:.2} × the CPU time",
+        large.0 / small.0,
+        large.1 / small.1
+    );
+    grade(
+        "of the lightest kind",
+        "make-one",
+        (0..300).map(light_submission),
+        300,
+    );
+}
+
+/// Returns the wall time, and the submissions' own CPU time.
+fn grade(
+    kind: &str,
+    problem: &str,
+    class: impl Iterator<Item = (String, String)>,
+    right: usize,
+) -> (f64, f64) {
     let cores = std::thread::available_parallelism().unwrap().get() as f64;
-    let sizes = std::env::var("CLASS_SIZES").unwrap_or("300 3000".into());
-    let mut first = None;
-    for size in sizes.split(' ').map(|size| size.parse().unwrap()) {
-        let fixture = Fixture::empty();
-        for (name, source) in (0..size).map(submission) {
-            fixture.write(&format!("class/{name}"), source);
-        }
-        let arguments =
-            format!("grade {PROBLEM} class --report r.json --report r.csv --report r.html");
-        let (seconds, memory) = time_and_memory(&mut fixture.juror(&arguments));
-
-        let report: Value =
-            serde_json::from_slice(&std::fs::read(fixture.path("r.json")).unwrap()).unwrap();
-        let rows = report["problems"][0]["submissions"].as_array().unwrap();
-        let accepted = rows.iter().filter(|row| row["verdict"] == "AC").count();
-        assert_eq!((rows.len(), accepted), (size, size - size / 5));
-        let cases = rows.iter().flat_map(|row| row["cases"].as_array().unwrap());
-        let running = cases
-            .map(|case| case["cpu_ms"].as_f64().unwrap())
-            .sum::<f64>()
-            / 1e3;
-        let compiling = rows
-            .iter()
-            .map(|row| row["build_ms"].as_f64().unwrap())
-            .sum::<f64>()
-            / 1e3;
-        let floor = (compiling + running) / cores;
-        println!(
-            "{size} submissions: {seconds:.1} s, {:.3} × ({compiling:.1} s compiling + {running:.1} s running) ÷ {cores} cores",
-            seconds / floor
-        );
-        let (first_size, first_seconds, first_floor) = *first.get_or_insert((size, seconds, floor));
-        if size != first_size {
-            println!(
-                "  {:.2} × the time of {first_size}, whose own CPU time grew {:.2} ×",
-                seconds / first_seconds,
-                floor / first_floor
-            );
-        }
-        let page = std::fs::metadata(fixture.path("r.html")).unwrap().len() as f64 / 1e6;
-        println!("  juror's peak memory {memory:.0} MiB; the page is {page:.1} MB");
-
-        let started = Instant::now();
-        let again = fixture
-            .juror(&arguments)
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .status();
-        assert!(again.unwrap().success());
-        println!(
-            "  again, with nothing changed: {:.2} s",
-            started.elapsed().as_secs_f64()
-        );
-        crate::page::open(&fixture.path("r.html"));
+    let fixture = Fixture::empty();
+    for (name, source) in class {
+        fixture.write(&format!("class/{name}"), source);
     }
+    let arguments = format!("grade {problem} class --report r.json --report r.csv --report r.html");
+    let (seconds, memory) = time_and_memory(&mut fixture.juror(&arguments));
+
+    let report = std::fs::read(fixture.path("r.json")).unwrap();
+    let report: Value = serde_json::from_slice(&report).unwrap();
+    let rows = report["problems"][0]["submissions"].as_array().unwrap();
+    assert_eq!(
+        rows.iter().filter(|row| row["verdict"] == "AC").count(),
+        right
+    );
+    let cases = rows.iter().flat_map(|row| row["cases"].as_array().unwrap());
+    let running = cases
+        .map(|case| case["cpu_ms"].as_f64().unwrap())
+        .sum::<f64>()
+        / 1e3;
+    let compiling = rows
+        .iter()
+        .map(|row| row["build_ms"].as_f64().unwrap())
+        .sum::<f64>()
+        / 1e3;
+    println!(
+        "{} {kind}: {seconds:.1} s, {:.3} × ({compiling:.1} s compiling + {running:.1} s running) ÷ {cores} cores",
+        rows.len(),
+        seconds * cores / (compiling + running)
+    );
+    let page = std::fs::metadata(fixture.path("r.html")).unwrap().len() as f64 / 1e6;
+    println!("  juror's peak memory {memory:.0} MiB; the page is {page:.1} MB");
+    println!(
+        "  again, with nothing changed: {:.2} s",
+        time(&mut fixture.juror(&arguments))
+    );
+    crate::page::open(&fixture.path("r.html"));
+    (seconds, compiling + running)
 }

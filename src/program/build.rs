@@ -103,6 +103,7 @@ pub fn build(
         }
     };
     let cpu = Some(compiler.cpu);
+    compiler.cell.hand_back();
     Ok(Built { key, result, cpu })
 }
 

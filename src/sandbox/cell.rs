@@ -53,6 +53,12 @@ pub enum Turn {
 
 pub struct Cell<'s> {
     sandbox: &'s Sandbox,
+    link: Link,
+}
+
+/// A cell, apart from the sandbox that may keep it.
+pub(super) struct Link {
+    pub(super) profile: Profile,
     socket: Arc<OwnedFd>,
     inbox: Inbox,
     scratch: File,
@@ -89,27 +95,39 @@ impl<'s> Cell<'s> {
                 }
                 scratch = scratch.or(files.pop());
             }
-            Ok(Ok(Self {
-                sandbox,
+            let link = Link {
+                profile: setup.profile,
                 socket,
                 inbox,
                 scratch: scratch.ok_or(io::ErrorKind::InvalidData)?.into(),
                 folder,
-            }))
+            };
+            Ok(Ok(Self { sandbox, link }))
         };
         attempt().map_err(broken)
     }
 
+    pub(super) fn resume(sandbox: &'s Sandbox, link: Link) -> Self {
+        Self { sandbox, link }
+    }
+
+    /// Leaves the cell for whoever next asks for its profile, which spares them starting one.
+    pub fn hand_back(self) {
+        if self.clear().is_ok() {
+            self.sandbox.keep(self.link);
+        }
+    }
+
     /// The program's working folder, as juror reaches it. A program may have planted links there.
     pub fn scratch(&self) -> PathBuf {
-        format!("/proc/self/fd/{}/.", self.scratch.as_raw_fd()).into()
+        format!("/proc/self/fd/{}/.", self.link.scratch.as_raw_fd()).into()
     }
 
     /// The same folder, as the program knows it.
     pub fn scratch_as_seen(&self) -> &Path {
         match self.sandbox.mode {
             Mode::Namespaces => Path::new(protocol::SCRATCH),
-            _ => &self.folder.0,
+            _ => &self.link.folder.0,
         }
     }
 
@@ -163,8 +181,8 @@ impl<'s> Cell<'s> {
             Turn::Shared => (Some(floor.read()), None),
             Turn::Alone => (None, Some(floor.write())),
         };
-        protocol::send(self.socket.as_fd(), request, &attached)?;
-        let (reply, _) = self.inbox.receive::<Reply>(self.socket.as_fd())?;
+        protocol::send(self.link.socket.as_fd(), request, &attached)?;
+        let (reply, _) = self.link.inbox.receive::<Reply>(self.link.socket.as_fd())?;
         drop(turn);
 
         let Runs {
@@ -192,7 +210,7 @@ impl<'s> Cell<'s> {
 
     /// Removes whatever the last run left in the scratch folder.
     pub fn clear(&self) -> Result<()> {
-        if folder::is_empty(&self.scratch).map_err(broken)? {
+        if folder::is_empty(&self.link.scratch).map_err(broken)? {
             return Ok(());
         }
         folder::empty(&self.scratch()).map_err(broken)

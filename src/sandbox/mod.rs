@@ -5,7 +5,7 @@
 //!   a Cell           confined once               once per run
 //! ```
 //!
-//! A [`Cell`] belongs to one program and one worker. Its supervisor is this executable run again,
+//! A [`Cell`] belongs to one program, or one compiler, and one worker. Its supervisor is this executable run again,
 //! so that it inherits no memory. It pays for namespaces and seccomp once, and then a run costs
 //! little more than starting a process. Inputs and outputs cross the socket as memory files. When
 //! the socket closes, for any reason, the supervisor ends what is running and exits.
@@ -18,11 +18,12 @@ mod roster;
 mod supervisor;
 
 use std::path::{Path, PathBuf};
-use std::sync::RwLock;
+use std::sync::{Mutex, RwLock};
 
 use rustix::process::Resource;
 use serde::{Deserialize, Serialize};
 
+use cell::Link;
 pub use cell::{Cell, Run, Turn};
 #[cfg(test)]
 pub use execution::Usage;
@@ -43,7 +44,7 @@ pub enum Role {
 }
 
 /// What the programs in a cell can see and do.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
     pub role: Role,
     /// Files and folders shown read-only, at their own paths. Missing ones are passed over.
@@ -69,6 +70,8 @@ pub fn ceilings() -> Vec<(&'static str, u64)> {
     INHERITED_LIMITS.into_iter().filter_map(hard).collect()
 }
 
+const MOST_SPARE_CELLS: usize = 32;
+
 pub struct Sandbox {
     mode: Mode,
     passed_over: Vec<(Mode, String)>,
@@ -77,6 +80,8 @@ pub struct Sandbox {
     /// Shared by ordinary runs, and held alone by a run that must not be disturbed.
     floor: RwLock<()>,
     protected: Vec<PathBuf>,
+    /// Cells that were handed back, the latest last.
+    spare: Mutex<Vec<Link>>,
 }
 
 impl Sandbox {
@@ -117,6 +122,7 @@ impl Sandbox {
             workshop: workshop.to_owned(),
             floor: RwLock::new(()),
             protected: Vec::new(),
+            spare: Mutex::default(),
         }
     }
 
@@ -137,11 +143,24 @@ impl Sandbox {
     }
 
     pub fn cell(&self, profile: &Profile) -> Result<Cell<'_>> {
+        let mut spare = self.spare.lock().unwrap();
+        if let Some(place) = spare.iter().position(|link| link.profile == *profile) {
+            return Ok(Cell::resume(self, spare.remove(place)));
+        }
+        drop(spare);
         self.refuse_exposure(profile)?;
         Cell::start(self, profile)?.map_err(|why| {
             Diagnostic::harness(format!("cannot start the sandbox: {why}"))
                 .help("run `juror doctor` to see what works on this machine")
         })
+    }
+
+    fn keep(&self, link: Link) {
+        let mut spare = self.spare.lock().unwrap();
+        if spare.len() == MOST_SPARE_CELLS {
+            spare.remove(0);
+        }
+        spare.push(link);
     }
 
     fn refuse_exposure(&self, profile: &Profile) -> Result<()> {
@@ -170,6 +189,7 @@ impl Sandbox {
 
 impl Drop for Sandbox {
     fn drop(&mut self) {
+        self.spare = Mutex::default();
         roster::await_dismissed();
     }
 }
