@@ -73,7 +73,11 @@ pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guida
         sorter.origin = origin;
         match (&root.kind, label) {
             (Kind::Refused(why), None) if unit != Some(Unit::Path) => {
-                sorter.class.refusals.push(why.clone())
+                sorter.class.refusals.push(why.clone());
+                // One of several may be a student's, who must not vanish from the gradebook.
+                if roots.len() > 1 {
+                    sorter.add(root.name.clone(), Contents::inside(root));
+                }
             }
             (Kind::Folder(_), _) if unit == Some(Unit::File) => sorter.each_file(root),
             (_, Some(label)) => sorter.add_labelled(root, label),

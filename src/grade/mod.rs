@@ -130,9 +130,7 @@ fn read_class(
                 .file(path)
                 .help("name the students' files, a folder of them, or a zip from the course site")
         };
-        if class.refusals.len() < 2 {
-            return Err(class.refusals.pop().unwrap_or_else(nothing));
-        }
+        return Err(class.refusals.pop().unwrap_or_else(nothing));
     }
     outcome.skipped = class.skipped;
     outcome.findings = class.refusals;

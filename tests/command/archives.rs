@@ -105,7 +105,7 @@ fn a_bad_archive_of_the_teachers_is_bad_input_and_stops_no_other() {
     assert_eq!(project.read("grades.csv"), "from the run before");
 
     let rows = project.rows("pairs bad.zip good.zip", 2);
-    assert_eq!(results(&rows), ["a.py: AC", "b.py: AC"]);
+    assert_eq!(results(&rows), ["a.py: AC", "b.py: AC", "bad.zip: refused"]);
 }
 
 #[test]
