@@ -23,7 +23,7 @@ pub fn open(page: &Path) {
         ("clearing the filter", format!("{TYPE}('delete')")),
         (
             "opening a student",
-            "[...document.querySelectorAll('.mistake a')].pop().click()".into(),
+            "[...document.querySelectorAll('.student summary')].pop().click()".into(),
         ),
     ] {
         let started = Instant::now();
