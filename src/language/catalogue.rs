@@ -138,7 +138,12 @@ fn extend(known: &mut Vec<Known>, file: &TomlFile) -> Result<()> {
 }
 
 /// A workspace's row, of which `own` holds only what it says itself.
-fn admit(known: &[Known], own: &Language, row: Table) -> Result<Known, String> {
+fn admit(known: &[Known], own: &Language, mut row: Table) -> Result<Known, String> {
+    for key in ["id", "based_on", "runtime"] {
+        if let Some(toml::Value::String(id)) = row.get_mut(key) {
+            id.make_ascii_lowercase();
+        }
+    }
     if own.locate.is_some() {
         return Err("`locate` runs unconfined, so a workspace may not set it; \
                     put the real program on PATH, or its path in `commands`"

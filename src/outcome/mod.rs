@@ -154,6 +154,10 @@ impl Outcome {
         self.first_numbers = cases.iter().map(first_number).collect();
     }
 
+    pub fn title(&self) -> &str {
+        (self.summary.as_ref()).map_or(&self.name, |summary| &summary.title)
+    }
+
     /// The submissions, as a gradebook shows them.
     pub fn rows(&self) -> Cow<'_, [Row]> {
         let row = |entry: &Entry| Row::new(Standing::Judged(entry.judgement.clone().into()));

@@ -59,10 +59,7 @@ fn file_stem(row: &Row) -> String {
 }
 
 pub fn page(outcome: &Outcome, row: &Row, secrets: Secrets) -> String {
-    let title = outcome
-        .summary
-        .as_ref()
-        .map_or(&outcome.name, |summary| &summary.title);
+    let title = outcome.title();
     let judgement = match &row.standing {
         Standing::Judged(judgement) if judgement.score.is_some() => judgement,
         Standing::Judged(_) => {

@@ -28,7 +28,7 @@ pub fn write(mut to: impl Write, report: &Report, secrets: Secrets) -> io::Resul
             Standing::Judged(judgement) => {
                 if let Some(score) = &judgement.score {
                     results["score"] = score.points.into();
-                    results["tests"] = tests(&outcome.name, score).into();
+                    results["tests"] = tests(outcome.title(), score).into();
                 }
             }
         }

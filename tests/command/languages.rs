@@ -162,7 +162,7 @@ fn a_workspace_changes_derives_and_adds_languages() {
     needs!("gcc", "perl");
     let project = workspace(
         r#"[[language]]
-id = "c"
+id = "C"
 allowance = { extra_time = "3s" }
 
 [[language]]

@@ -87,10 +87,7 @@ impl<'a> Section<'a> {
         };
         Self {
             outcome,
-            title: outcome
-                .summary
-                .as_ref()
-                .map_or(&outcome.name, |summary| &summary.title),
+            title: outcome.title(),
             results: tally::results(rows),
             figures: figures.into_iter().flatten().collect(),
             mistakes: tally::by_first_failure(rows)

@@ -18,10 +18,7 @@ const MOST_MISTAKES_LISTED: usize = 3;
 
 pub fn page(outcome: &Outcome, width: usize) -> String {
     let rows = outcome.rows();
-    let title = outcome
-        .summary
-        .as_ref()
-        .map_or("", |summary| &summary.title);
+    let title = outcome.title();
     let mut page = format!(
         "{}: {title}, {}\n\n",
         paint(BOLD, &outcome.name),
