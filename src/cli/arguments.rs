@@ -142,7 +142,7 @@ pub struct Grade {
     #[arg(long, value_name = "UNIT", value_enum, ignore_case = true)]
     pub one_per: Option<OnePer>,
     /// Of a student's several programs, judge the one with this text in its path
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub entry: Option<String>,
     /// The language of the files that it can be, such as pypy for .py
     #[arg(long, value_name = "ID")]

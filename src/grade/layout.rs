@@ -29,6 +29,7 @@ pub struct Handin {
     pub export: Option<(Site, String)>,
     pub is_late: bool,
     pub contents: Contents,
+    pub note: Option<&'static str>,
     /// Which of the paths that the user named it came from.
     origin: String,
 }
@@ -67,8 +68,11 @@ pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guida
         Some(_) => vec![false; roots.len()],
     };
     let class_count = classes.iter().filter(|&&is_class| is_class).count();
-    for (((origin, root), label), is_class) in
-        origins.into_iter().zip(&roots).zip(labels).zip(classes)
+    for (((origin, root), label), is_class) in origins
+        .into_iter()
+        .zip(&roots)
+        .zip(labels)
+        .zip(classes.clone())
     {
         sorter.origin = origin;
         match (&root.kind, label) {
@@ -89,6 +93,16 @@ pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guida
             _ if is_class => sorter.class_in(root, ""),
             _ => sorter.add(root.name.clone(), Contents::inside(root)),
         }
+    }
+    if let ([only], [root], [false]) = (&mut sorter.class.handins[..], &roots[..], &classes[..])
+        && unit.is_none()
+        && children(root)
+            .iter()
+            .filter(|node| sorter.shapes.is_program(node))
+            .count()
+            > 1
+    {
+        only.note = Some("taken as one student's program; if it is a class, pass --one-per child");
     }
     tell_namesakes_apart(&mut sorter.class.handins);
     sorter.class
@@ -187,6 +201,7 @@ impl Sorter<'_> {
             export: None,
             is_late: false,
             contents,
+            note: None,
             origin: self.origin.clone(),
         });
     }

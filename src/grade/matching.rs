@@ -122,9 +122,29 @@ fn one_of(places: impl IntoIterator<Item = usize>, only: impl Fn(usize) -> Match
 impl Matcher<'_> {
     fn find(&self, handin: &Handin) -> Match {
         let parts = name_words(handin);
-        match &handin.export {
+        let found = match &handin.export {
             Some((site, id)) => self.find_in_export(&parts.concat(), *site, &words(id).concat()),
             None => self.find_by_file_name(&parts),
+        };
+        match found {
+            // Of two students with the same names the other way round, the one with this order.
+            Match::Several(places) => {
+                let is_exact = |place: &&usize| words(&self.roster[**place].name) == parts;
+                match places.iter().filter(is_exact).collect::<Vec<_>>()[..] {
+                    [&only] => Match::Student(only),
+                    _ => Match::Several(places),
+                }
+            }
+            // Moodle can put a group's name in front.
+            Match::Nobody if handin.export.is_some() => {
+                let rest = handin
+                    .name
+                    .split_once('-')
+                    .map(|(_, rest)| words(rest).concat());
+                let places = rest.and_then(|rest| self.names.get(&rest));
+                one_of(places.into_iter().flatten().copied(), Match::Probably)
+            }
+            found => found,
         }
     }
 

@@ -29,8 +29,8 @@ const WHOLE_NAMES: [&str; 8] = [
     "학생명",
     "학생",
 ];
-const FIRST_NAMES: [&str; 2] = ["firstname", "givenname"];
-const LAST_NAMES: [&str; 3] = ["lastname", "surname", "familyname"];
+const FIRST_NAMES: [&str; 3] = ["firstname", "givenname", "first"];
+const LAST_NAMES: [&str; 4] = ["lastname", "surname", "familyname", "last"];
 const IDS: [&str; 17] = [
     "학번",
     "studentid",
@@ -63,7 +63,10 @@ pub struct Student {
 /// The runs of letters and of digits in a name, in lower case and without accents.
 pub fn words(name: &str) -> Vec<String> {
     let plain = name.nfkd().filter(|&c| !is_combining_mark(c)).nfc();
-    let plain: Vec<_> = plain.flat_map(char::to_lowercase).collect();
+    let plain: Vec<_> = plain
+        .flat_map(char::to_lowercase)
+        .map(without_stroke)
+        .collect();
     let kind = |c: &char| {
         (
             c.is_alphanumeric(),
@@ -75,6 +78,17 @@ pub fn words(name: &str) -> Vec<String> {
         .chunk_by(|a, b| kind(a) == kind(b))
         .filter(|run| run[0].is_alphanumeric());
     runs.map(String::from_iter).collect()
+}
+
+/// Unicode does not take these apart into a letter and a mark.
+fn without_stroke(letter: char) -> char {
+    match letter {
+        'ø' => 'o',
+        'ł' => 'l',
+        'đ' => 'd',
+        'ı' => 'i',
+        other => other,
+    }
 }
 
 pub fn read(path: &Path) -> Result<Vec<Student>> {
@@ -208,9 +222,9 @@ impl Columns {
                 known.iter().filter_map(position).collect()
             };
             let first_of = |known: &[&str]| find(known).into_iter().take(1);
-            let parts: Vec<_> = first_of(&FIRST_NAMES)
-                .chain(first_of(&LAST_NAMES))
-                .collect();
+            // Beside a surname, "name" is the first name.
+            let first = first_of(&FIRST_NAMES).chain(first_of(&["name"])).take(1);
+            let parts: Vec<_> = first.chain(first_of(&LAST_NAMES)).collect();
             let whole: Vec<_> = first_of(&WHOLE_NAMES).collect();
             let columns = Self {
                 names: if parts.len() == 2 || whole.is_empty() {
@@ -285,6 +299,8 @@ mod tests {
             "Week 3\n\n학번;성명;;\n101;Student One;;\n;;;\n102;학생  둘\n",
             "sep=\t\n\"Last name\"\tFirst Name\tID number\nOne\tStudent\t101.0\n둘\t학생\t=\"102\"\n",
             "Student,ID,Section\n    Points Possible,,\nStudent One,101,A\n학생 둘,102,A\n\"Student, Test\",,A",
+            "Name,Surname,ID\nStudent,One,101\n학생,둘,102\n",
+            "Last,First,ID\nOne,Student,101\n둘,학생,102\n",
             "101, Student One\n102, 학생 둘\n101, Student One\n",
         ] {
             let students = parse(written).unwrap();

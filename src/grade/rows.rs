@@ -1,5 +1,6 @@
 //! From hand-ins and the roster to rows that only lack their judgements.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::layout::Handin;
@@ -7,7 +8,7 @@ use super::matching::{self, Match};
 use super::roster::Student;
 use super::tree::Contents;
 use crate::outcome::{Row, Standing, Status};
-use crate::program::{Assembly, Guidance, Source, list_names};
+use crate::program::{self, Assembly, Guidance, Source, list_names};
 use crate::{parallel, text};
 
 const OTHER_ARCHIVES: [&str; 8] = ["7z", "rar", "gz", "tgz", "tar", "xz", "egg", "alz"];
@@ -16,7 +17,7 @@ const OTHER_ARCHIVES: [&str; 8] = ["7z", "rar", "gz", "tgz", "tar", "xz", "egg",
 struct Seat<'a> {
     handin: Option<Handin>,
     student: Option<&'a Student>,
-    note: Option<String>,
+    notes: Vec<String>,
 }
 
 pub fn prepare(
@@ -43,7 +44,7 @@ fn guest<'a>(handin: Handin, note: Option<String>) -> Seat<'a> {
     Seat {
         handin: Some(handin),
         student: None,
-        note,
+        notes: Vec::from_iter(note),
     }
 }
 
@@ -51,7 +52,7 @@ fn seat_by_roster(handins: Vec<Handin>, roster: &[Student]) -> Vec<Seat<'_>> {
     let empty = |student| Seat {
         handin: None,
         student: Some(student),
-        note: None,
+        notes: Vec::new(),
     };
     let mut seats: Vec<_> = roster.iter().map(empty).collect();
     let matches = matching::match_all(&handins, roster);
@@ -66,7 +67,9 @@ fn seat_by_roster(handins: Vec<Handin>, roster: &[Student]) -> Vec<Seat<'_>> {
             },
             Match::Probably(place) => {
                 let name = text::inline(&handin.name);
-                seats[place].note = Some(format!("`{name}` is taken to be this student's"));
+                seats[place]
+                    .notes
+                    .push(format!("`{name}` is taken to be this student's"));
                 seats[place].handin = Some(handin);
             }
             Match::Several(places) => {
@@ -74,11 +77,11 @@ fn seat_by_roster(handins: Vec<Handin>, roster: &[Student]) -> Vec<Seat<'_>> {
                 let names = list_names(&places.iter().map(name).collect::<Vec<_>>());
                 for place in places {
                     let doubt = format!("`{}` may be this student's", text::inline(&handin.name));
-                    seats[place].note.get_or_insert(doubt);
+                    seats[place].notes.push(doubt);
                 }
                 seats.push(guest(
                     handin,
-                    Some(format!("cannot be told apart on the roster: {names}")),
+                    Some(format!("may be from one of these on the roster: {names}")),
                 ));
             }
             Match::Nobody => seats.push(guest(handin, Some("not on the roster".into()))),
@@ -104,7 +107,9 @@ fn row_for(seat: &Seat, guidance: Guidance) -> (Row, Option<Source>) {
         .or(handin.and_then(|handin| Some(&handin.export.as_ref()?.1)))
         .map(text::inline);
     row.late = handin.is_some_and(|handin| handin.is_late);
-    row.notes.extend(seat.note.clone());
+    row.notes.extend(seat.notes.iter().take(3).cloned());
+    row.notes
+        .extend(handin.and_then(|handin| handin.note.map(String::from)));
     let source = handin.and_then(|handin| find_program(handin, guidance, &mut row));
     (row, source)
 }
@@ -139,6 +144,15 @@ fn find_program(handin: &Handin, guidance: Guidance, row: &mut Row) -> Option<So
                 row.notes
                     .push(format!("judged {}, and not {others}", text::name(used[0])));
             }
+            let entry = text::name(used[0]);
+            let is_lacking = |wanted: &&str| !entry.to_lowercase().contains(&wanted.to_lowercase());
+            if let Some(wanted) = guidance.entry.filter(is_lacking) {
+                row.notes.push(format!(
+                    "no program has `{}` in its path; judged {entry}",
+                    text::inline(wanted)
+                ));
+            }
+            row.notes.extend(other_versions(&used[1..], &unused));
             unused.retain(|name| !used.contains(&name));
             row.files = used.into_iter().map(text::name).collect();
             found = Some(source);
@@ -161,6 +175,22 @@ fn find_program(handin: &Handin, guidance: Guidance, row: &mut Row) -> Option<So
     row.unused_files = unused.iter().map(text::name).collect();
     row.standing = Standing::unjudged(row.name().to_owned(), status, why);
     found
+}
+
+/// A helper that was handed in again gets a number, and the program still names the first.
+fn other_versions(helpers: &[&PathBuf], all: &[PathBuf]) -> Option<String> {
+    let helpers: HashSet<_> = helpers.iter().copied().collect();
+    let is_copy = |name: &&PathBuf| {
+        let original = program::original(name);
+        original != **name && helpers.contains(&original)
+    };
+    let copies: Vec<_> = all.iter().filter(is_copy).cloned().collect();
+    (!copies.is_empty()).then(|| {
+        format!(
+            "{} may be a newer version of a file that was judged",
+            list_names(&copies)
+        )
+    })
 }
 
 fn why_no_source(names: &[PathBuf]) -> String {

@@ -41,6 +41,18 @@ pub fn hints(judgement: &Judgement, source: &Source) -> Vec<String> {
             prompt(&strings, evidence).filter(|_| judgement.verdict == Verdict::WrongAnswer),
         );
     }
+    if matches!(
+        judgement.verdict,
+        Verdict::CompileError | Verdict::RunTimeError
+    ) {
+        let language = &source.language;
+        let code = (language.syntax).blank(&source.entry().text(), &[Kind::Comment, Kind::Quoted]);
+        let found = language
+            .source_hints
+            .iter()
+            .filter(|hint| hint.when.is_in(&code));
+        hints.extend(found.map(|hint| text::inline(&hint.say)));
+    }
     let known = source.language.hints.iter();
     hints.extend(known.filter_map(|hint| hint.when.quote_last(said, &hint.say).map(text::inline)));
     hints

@@ -236,7 +236,11 @@ fn mistake(known: &[Known], language: &Language) -> Option<String> {
             return Some(format!("`{id}` cannot be its runtime; name one like java"));
         }
     }
-    let readings = language.crashes.iter().chain(&language.hints);
+    let readings = language
+        .crashes
+        .iter()
+        .chain(&language.hints)
+        .chain(&language.source_hints);
     let mut patterns = ([
         &language.main,
         &language.reads,

@@ -61,6 +61,7 @@ pub struct Language {
     pub out_of_memory: Vec<String>,
     pub crashes: Vec<Reading>,
     pub hints: Vec<Reading>,
+    pub source_hints: Vec<Reading>,
     pub allowance: Allowance,
     pub probe: String,
 

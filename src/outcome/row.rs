@@ -137,7 +137,9 @@ impl Row {
         };
         // A compiler first says where it was.
         let is_error = |line: &&str| {
-            line.contains("error:") || line.contains("Error") || line.contains("undefined")
+            ["error:", "Error", "undefined", "multiple definition"]
+                .iter()
+                .any(|sign| line.contains(sign))
         };
         let line = message
             .lines()

@@ -1,5 +1,7 @@
 //! Which of several programs is the one that was meant.
 
+use std::path::Path;
+
 use super::survey::{Candidate, Guidance};
 use crate::text;
 
@@ -8,8 +10,11 @@ use crate::text;
 /// Each test narrows the field, unless nothing would be left.
 pub fn choose(candidates: &[Candidate], guidance: Guidance) -> Result<usize, Vec<usize>> {
     let path = |own: &Candidate| text::name(own.name()).to_lowercase();
-    let is_asked = |own: &Candidate| {
-        (guidance.entry).is_some_and(|entry| path(own).contains(&entry.to_lowercase()))
+    // Only its whole name makes a program of what looks like a helper.
+    let is_asked = |own: &Candidate| match guidance.entry.map(str::to_lowercase) {
+        Some(entry) if own.is_start => path(own).contains(&entry),
+        Some(entry) => Path::new(&path(own)).ends_with(entry),
+        None => false,
     };
     let is_named_after_the_problem = |own: &Candidate| {
         let path = words(&text::name(own.name().with_extension("")));

@@ -169,6 +169,7 @@ impl Gathered {
         intake: &mut Intake,
     ) -> Result<()> {
         let finds_modules = !language.build.uses("{sources}");
+        let all_names: HashSet<_> = files.iter().map(|file| &file.name).collect();
         // These were built, and would be in the way of building them again.
         let is_built = |name: &Path| name.extension().is_none_or(|end| end == "class");
         let mut waiting: Vec<_> = (files.iter().filter(|file| !is_built(&file.name)))
@@ -176,7 +177,13 @@ impl Gathered {
                 let is_module = finds_modules && language.owns(&file.name);
                 let candidate = kin.iter().find(|own| is_module && own.name() == file.name);
                 let stem = is_module.then(|| names::stem(&file.name));
-                let modules = candidate.map_or(Vec::from_iter(stem), |own| own.module_names());
+                let mut modules = candidate.map_or(Vec::from_iter(stem), |own| own.module_names());
+                // A numbered copy stands for the original only where that is missing.
+                let original = names::original(&file.name);
+                if original != file.name && all_names.contains(&original) {
+                    modules.retain(|name| *name == names::stem(&file.name));
+                    return (file, candidate, modules, vec![names::last_part(&file.name)]);
+                }
                 (
                     file,
                     candidate,

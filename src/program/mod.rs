@@ -22,7 +22,7 @@ use std::time::Duration;
 
 pub use breach::Breach;
 pub use build::CompileError;
-pub use names::{list_names, stem};
+pub use names::{list_names, original, stem};
 pub use probe::try_language;
 pub use saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};
 pub use source::{Assembly, Source, SourceFile, Start};

@@ -356,3 +356,63 @@ fn a_killed_run_resumes_without_building_again() {
     assert_eq!(was_built, [false, false, true]);
     assert_eq!(rows[0]["cases"][2]["reused"], true);
 }
+
+#[test]
+fn what_a_teacher_could_not_guess_is_noted() {
+    needs!("python3", "gcc");
+    let project = Project::with_pairs();
+    for (name, source) in [
+        ("class/again/main.py", "import helper"),
+        ("class/again/helper.py", WRONG_PY),
+        ("class/again/helper-1.py", RIGHT_PY),
+        ("class/cpp/a-1.c", "#include <iostream>"),
+        (
+            "class/void/a-1.c",
+            "#include <stdlib.h>\nvoid main() { exit(2); }",
+        ),
+        ("small/main.c", &c(DOUBLE)),
+        ("small/other.c", ""),
+    ] {
+        project.write(name, source);
+    }
+    project
+        .run("grade pairs class --entry -1")
+        .success()
+        .stdout(says(&[
+            "no program has `-1` in its path; judged main.py",
+            "helper-1.py may be a newer version",
+            "C++ in a .c file",
+            "write `int main`",
+        ]));
+    assert_eq!(
+        project.rows("pairs class", 0)[0]["unused_files"],
+        json!(["helper-1.py"])
+    );
+    project
+        .run("grade pairs small")
+        .success()
+        .stdout(says(&["taken as one student's program"]));
+}
+
+#[test]
+fn names_match_through_order_strokes_and_a_groups_name() {
+    let project = Project::with_pairs();
+    project.write("roster.csv", "name\nOne Two\nTwo One\nSøł\nThree\n");
+    for name in [
+        "Two One.pdf",
+        "One Two.pdf",
+        "sol.pdf",
+        "Group A-Three_1_assignsubmission_file/a.pdf",
+    ] {
+        project.write(&format!("class/{name}"), "");
+    }
+    let rows = project.rows("pairs class --roster roster.csv", 0);
+    let names: Vec<_> = rows
+        .iter()
+        .map(|row| row["name"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        names,
+        ["One Two.pdf", "sol.pdf", "Group A-Three", "Two One.pdf"]
+    );
+}
