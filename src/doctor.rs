@@ -149,8 +149,7 @@ fn examine(
         tool: None,
         detail: String::new(),
     };
-    // Even its version is asked in the sandbox.
-    if !may_run && (language.is_foreign || language.runtime.is_some()) {
+    if !may_run && language.is_always_confined() {
         health.status = Status::Untested;
         return (health, None);
     }

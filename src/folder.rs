@@ -1,7 +1,7 @@
 //! Listing, writing and emptying folders.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek};
 use std::mem::MaybeUninit;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -107,6 +107,13 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     };
     paths.sort();
     Ok(paths)
+}
+
+/// No more than the first `most` bytes of a file.
+pub fn read_up_to(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub fn resolve(path: &Path) -> Result<PathBuf> {

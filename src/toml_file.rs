@@ -1,7 +1,5 @@
 //! Reading TOML that people wrote, with errors that point at the line.
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +11,7 @@ use toml::Spanned;
 use crate::content::{Form, tidy};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{MIB, Size};
-use crate::text;
+use crate::{folder, text};
 
 const MOST_BYTES: u64 = 4 * MIB;
 
@@ -25,9 +23,7 @@ pub struct TomlFile {
 
 impl TomlFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+        let bytes = folder::read_up_to(path, MOST_BYTES + 1)
             .map_err(|error| Diagnostic::io("read", path, &error))?;
         if bytes.len() as u64 > MOST_BYTES {
             let message = format!("{} is larger than {}", text::path(path), Size(MOST_BYTES));

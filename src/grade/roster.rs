@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -12,7 +11,7 @@ use super::tree::composed;
 use crate::content::legacy;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{MIB, Size};
-use crate::text;
+use crate::{folder, text};
 
 const MOST_BYTES: u64 = 16 * MIB;
 /// How far down a heading may be, below titles and notes.
@@ -97,9 +96,7 @@ pub fn read(path: &Path) -> Result<Vec<Student>> {
             .file(path)
             .help(help)
     };
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+    let bytes = folder::read_up_to(path, MOST_BYTES + 1)
         .map_err(|error| Diagnostic::io("read", path, &error))?;
     if bytes.len() as u64 > MOST_BYTES {
         let why = format!("is larger than {}", Size(MOST_BYTES));

@@ -32,7 +32,7 @@ impl Harness<'_> {
 
     /// Asking can take seconds, so the answer is kept where a landmark tells when it is stale.
     fn version(&self, language: &Language, toolchain: &Toolchain) -> Result<String> {
-        if !toolchain.has_landmark {
+        if !language.has_landmark() {
             return self.ask_version(language, toolchain);
         }
         let mut key = Key::new("version");
@@ -48,8 +48,7 @@ impl Harness<'_> {
     }
 
     fn ask_version(&self, language: &Language, toolchain: &Toolchain) -> Result<String> {
-        // A workspace may have chosen the runtime too.
-        let answer = match language.is_foreign || language.runtime.is_some() {
+        let answer = match language.is_always_confined() {
             true => self.ask_version_confined(language, toolchain)?,
             false => toolchain.ask_version_unconfined(language),
         };

@@ -111,6 +111,11 @@ impl Judgement {
         }
     }
 
+    /// Whether the judge or the problem was at fault, before any case or on one.
+    pub fn is_judges_fault(&self) -> bool {
+        self.verdict == Verdict::JudgeError || self.judge_error().is_some()
+    }
+
     pub fn passed(&self) -> usize {
         let cases = self.cases.iter();
         cases

@@ -29,7 +29,7 @@ pub struct GroupScore {
 impl Score {
     /// `None` if the judge was at fault, or if a case that was not run could change it.
     pub(super) fn of(judgement: &Judgement, scoring: &Scoring, cases: &[Case]) -> Option<Self> {
-        if judgement.verdict == Verdict::JudgeError || judgement.judge_error().is_some() {
+        if judgement.is_judges_fault() {
             return None;
         }
         let results: HashMap<_, _> = (judgement.cases.iter())

@@ -67,7 +67,7 @@ pub struct Language {
 
     /// Whether a workspace chose its programs, which then never run unconfined.
     #[serde(skip)]
-    pub is_foreign: bool,
+    is_foreign: bool,
 }
 
 /// How to ask a command, which may be a version manager's shim, where the real one is.
@@ -141,6 +141,15 @@ fn has_extension(path: &Path, extensions: &[String]) -> bool {
 }
 
 impl Language {
+    /// Whether even asking its version needs the sandbox. A workspace may have chosen a runtime too.
+    pub fn is_always_confined(&self) -> bool {
+        self.is_foreign || self.runtime.is_some()
+    }
+
+    pub fn has_landmark(&self) -> bool {
+        self.landmark.is_some()
+    }
+
     /// Whether a file is a source in this language, by its extension in any letter case.
     pub fn owns(&self, path: &Path) -> bool {
         has_extension(path, &self.extensions)

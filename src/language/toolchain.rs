@@ -33,8 +33,6 @@ pub struct Toolchain {
     /// Changes with its landmark, its runtime, and whatever else `locate` lists, such as the
     /// packages that can be imported.
     pub installed: Digest,
-    /// Whether `installed` changes with the version.
-    pub has_landmark: bool,
     pub readable: Vec<PathBuf>,
     pub environment: Vec<OsString>,
 }
@@ -113,7 +111,6 @@ impl Toolchain {
             home,
             version: String::new(),
             installed: installed.finish(),
-            has_landmark: language.landmark.is_some(),
             readable,
             environment,
         })
@@ -126,7 +123,7 @@ impl Toolchain {
         }
     }
 
-    /// Only for a language that is not foreign.
+    /// Only for a language that is not always confined.
     pub fn ask_version_unconfined(&self, language: &Language) -> Result<Vec<u8>, String> {
         let command = self.version_command(language);
         ask(command[0].as_ref(), &command[1..])

@@ -9,6 +9,9 @@ use crate::text;
 ///
 /// Each test narrows the field, unless nothing would be left.
 pub fn choose(candidates: &[Candidate], guidance: Guidance) -> Result<usize, Vec<usize>> {
+    if candidates.len() == 1 {
+        return Ok(0);
+    }
     let path = |own: &Candidate| text::name(own.name()).to_lowercase();
     // Only its whole name makes a program of what looks like a helper.
     let is_asked = |own: &Candidate| match guidance.entry.map(str::to_lowercase) {

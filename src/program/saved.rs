@@ -1,6 +1,6 @@
 //! A file that someone handed in, wherever it is kept, and reading it as source.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::content::legacy;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{MIB, Size};
 use crate::syntax::Syntax;
-use crate::text;
+use crate::{folder, text};
 
 pub const MOST_BYTES: u64 = 16 * MIB;
 const MOST_FILES: usize = 1000;
@@ -33,11 +33,7 @@ impl SavedFile {
     }
 
     pub fn on_disk(name: PathBuf, path: PathBuf) -> Self {
-        Self::new(name, move |most| {
-            let mut bytes = Vec::new();
-            (std::fs::File::open(&path)?.take(most)).read_to_end(&mut bytes)?;
-            Ok(bytes)
-        })
+        Self::new(name, move |most| folder::read_up_to(&path, most))
     }
 
     pub fn renamed(&self, name: PathBuf) -> Self {

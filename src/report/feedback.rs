@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::Path;
 
-use super::text::{failure, limits};
+use super::text::{failure, limits, score};
 use crate::diagnostic::Result;
 use crate::folder::Draft;
 use crate::judge::{CaseResult, Judgement};
@@ -71,12 +71,7 @@ pub fn page(outcome: &Outcome, row: &Row, secrets: Secrets) -> String {
     };
     let verdict = judgement.verdict;
     let mut page = format!("{title}: {verdict} {}\n", verdict.in_words());
-    if let Some(score) = &judgement.score {
-        page += &format!("Score: {score}\n");
-        for group in &score.groups {
-            page += &format!("  {group}\n");
-        }
-    }
+    page.extend(judgement.score.as_ref().map(score));
     let (files, language) = (row.files.join(", "), &judgement.source.language.name);
     page += &format!(
         "Judged {files} as {language} ({})\n",

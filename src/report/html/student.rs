@@ -41,8 +41,7 @@ impl<'a> Student<'a> {
 
     /// Whether the teacher has something to settle.
     pub fn is_ungraded(&self) -> bool {
-        (self.judgement)
-            .is_none_or(|own| own.verdict == Verdict::JudgeError || own.judge_error().is_some())
+        (self.judgement).is_none_or(Judgement::is_judges_fault)
     }
 
     pub fn points(&self) -> String {

@@ -1,6 +1,6 @@
 //! The page that `judge` prints.
 
-use super::{MOST_LISTED, failure, limits, paint, reuse, verdict_style};
+use super::{MOST_LISTED, failure, limits, paint, reuse, score, verdict_style};
 use crate::limits::Size;
 use crate::outcome::Outcome;
 use crate::text::{self, count};
@@ -45,12 +45,7 @@ pub fn page(outcome: &Outcome) -> String {
         }
         let summary = outcome.summary.as_ref();
         let has_points = summary.is_some_and(|summary| summary.gives_partial_credit);
-        if let Some(score) = judgement.score.as_ref().filter(|_| has_points) {
-            page += &format!("Score: {score}\n");
-            for group in &score.groups {
-                page += &format!("  {group}\n");
-            }
-        }
+        page.extend(judgement.score.as_ref().filter(|_| has_points).map(score));
         let Some(slowest) = judgement.slowest() else {
             continue;
         };

@@ -19,6 +19,7 @@ pub use failure::{checked, extent, failure};
 
 use super::{Command, Report};
 use crate::diagnostic::Severity;
+use crate::judge::Score;
 use crate::limits::{Limits, Size, Time};
 use crate::outcome::Outcome;
 use crate::text::count;
@@ -66,6 +67,12 @@ fn widest<'a>(texts: impl IntoIterator<Item = &'a String>) -> usize {
 
 pub fn limits(limits: Limits) -> String {
     format!("{}, {}", Time(limits.time), Size(limits.memory))
+}
+
+/// The points, then each group's.
+pub fn score(score: &Score) -> String {
+    let groups = score.groups.iter().map(|group| format!("  {group}\n"));
+    format!("Score: {score}\n{}", String::from_iter(groups))
 }
 
 pub fn sandbox(name: &str) -> String {
