@@ -16,12 +16,8 @@ use crate::program::Source;
 use crate::text;
 use crate::verdict::Verdict;
 
-pub fn judge<'h>(
-    harness: &'h Harness<'h>,
-    problem: &Problem,
-    source: Source,
-    extent: Extent,
-) -> Result<Outcome> {
+/// Its path below the problem's solutions, or else its file's name.
+pub fn name_of(problem: &Problem, source: &Source) -> String {
     let path = crate::folder::resolve(&source.path).unwrap_or_else(|_| source.path.clone());
     let below_solutions = path.strip_prefix(&problem.solutions).ok();
     let own_name = source
@@ -29,7 +25,16 @@ pub fn judge<'h>(
         .file_name()
         .or(path.file_name())
         .unwrap_or_default();
-    let name = text::name(below_solutions.unwrap_or(own_name.as_ref()));
+    text::name(below_solutions.unwrap_or(own_name.as_ref()))
+}
+
+pub fn judge<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    source: Source,
+    extent: Extent,
+) -> Result<Outcome> {
+    let name = name_of(problem, &source);
     let (submission, (checker, cases)) = rayon::join(
         || Submission::build(harness, problem, name, source),
         || {
@@ -84,9 +89,7 @@ pub fn check(
         || Checker::build(harness, problem),
         || Validator::build(harness, problem),
     );
-    if let Some(validator) = validator?
-        && let Some(error) = validator.refusal(&name, &input)?
-    {
+    if let Some(error) = validator?.refusal(&name, &input, None)? {
         return Err(error
             .file(input_path)
             .help("give an input that the problem allows, then the output"));

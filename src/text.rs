@@ -68,12 +68,30 @@ pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
+/// "1,000,000".
+pub fn grouped(n: u64) -> String {
+    match n {
+        ..1000 => n.to_string(),
+        _ => format!("{},{:03}", grouped(n / 1000), n % 1000),
+    }
+}
+
 /// A measured time: "0.7 ms", "152 ms", "1.52 s".
 pub fn elapsed(time: Duration) -> String {
     match time.as_secs_f64() * 1e3 {
         ms @ ..9.95 => format!("{ms:.1} ms"),
         ms @ ..999.5 => format!("{ms:.0} ms"),
         ms => format!("{:.2} s", ms / 1e3),
+    }
+}
+
+/// A longer time, as coarsely as people say it: "0.4 s", "12 s", "3 min 20 s", "2 h 5 min".
+pub fn duration(time: Duration) -> String {
+    match time.as_secs() {
+        ..10 => format!("{:.1} s", time.as_secs_f64()),
+        seconds @ ..60 => format!("{seconds} s"),
+        seconds @ ..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
     }
 }
 

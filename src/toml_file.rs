@@ -82,6 +82,31 @@ impl TomlFile {
         })
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where some bytes of a string's value are, given where the string is. With escapes before them,
+    /// that is taken to be all of it.
+    pub fn place_in_string(
+        &self,
+        string: Range<usize>,
+        value: &str,
+        at: Range<usize>,
+    ) -> Range<usize> {
+        let written = &self.text[string.clone()];
+        let is_long = written.starts_with("\"\"\"") || written.starts_with("'''");
+        let quotes = match is_long {
+            true => 3 + usize::from(written[3..].starts_with('\n')),
+            false => 1,
+        };
+        let start = string.start + quotes;
+        match written[quotes..].starts_with(&value[..at.end]) {
+            true => start + at.start..start + at.end,
+            false => string,
+        }
+    }
+
     pub fn error(&self, at: Range<usize>, message: impl Into<String>) -> Diagnostic {
         self.locate(Diagnostic::bad_input(message), at)
     }

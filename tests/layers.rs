@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-const ROWS: [&[&str]; 14] = [
+const ROWS: [&[&str]; 15] = [
     &["verdict", "limits", "text", "digest", "syntax"],
     &["diagnostic"],
     &["content", "folder", "parallel"],
     &["excerpt", "toml_file"],
-    &["sandbox", "cache", "language"],
+    &["sandbox", "cache", "language", "input", "mutation"],
     &["harness"],
     &["program"],
     &["problem"],
@@ -15,6 +15,7 @@ const ROWS: [&[&str]; 14] = [
     &["cases"],
     &["judge"],
     &["outcome"],
+    &["handins", "search"],
     &[
         "verify",
         "regenerate",
@@ -22,6 +23,8 @@ const ROWS: [&[&str]; 14] = [
         "scaffold",
         "doctor",
         "grade",
+        "hack",
+        "harden",
     ],
     &["report"],
 ];

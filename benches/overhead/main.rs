@@ -9,15 +9,17 @@ mod class;
 mod fixture;
 mod page;
 mod scale;
+mod sweep;
 mod throughput;
 
-const PARTS: [(&str, fn()); 7] = [
+const PARTS: [(&str, fn()); 8] = [
     ("overhead", throughput::overhead),
     ("peers", throughput::peers),
     ("accuracy", accuracy::accuracy),
     ("reuse", scale::reuse),
     ("many", scale::many_cases),
     ("large", scale::large_case),
+    ("sweep", sweep::sweep),
     ("class", class::class),
 ];
 

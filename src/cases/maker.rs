@@ -1,103 +1,33 @@
-//! Running generators and the reference solution, and remembering what they wrote.
+//! Making the inputs and answers that recipes ask for, and remembering them.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use serde::{Deserialize, Serialize};
-
 use super::lock::Lock;
-use crate::cache::Table;
+use super::writer::{Made, Writer};
+use crate::check::ValidatorProgram;
 use crate::content::{self, Content, Form};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::digest::{Digest, Key};
 use crate::harness::Harness;
-use crate::limits::Limits;
+use crate::input::{Description, Random, Style};
 use crate::problem::{InputRecipe, Problem, Recipe};
-use crate::program::{Guidance, Program, Source};
-use crate::sandbox::{Role, Run};
-use crate::{excerpt, parallel, text};
+use crate::{excerpt, parallel};
+
+/// How many inputs are drawn for one case, until the validator program accepts one.
+const MOST_DRAWS: u64 = 200;
 
 pub struct Maker<'h> {
-    generators: HashMap<&'h Path, Writer<'h>>,
-    reference: Option<Writer<'h>>,
-}
-
-/// A program whose standard output is what is wanted of it.
-struct Writer<'h> {
-    harness: &'h Harness<'h>,
-    program: Program<'h>,
-    limits: Limits,
-    written: Table<'h, Written>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-enum Written {
-    Inline(Vec<u8>),
-    Stored(Digest),
-}
-
-impl<'h> Writer<'h> {
-    fn new(harness: &'h Harness<'h>, problem: &Problem, program: Program<'h>) -> Self {
-        let limits = harness.scaled(problem.limits.generator);
-        Self {
-            harness,
-            written: harness.results(Key::new("written").part(program.key).setting(&limits)),
-            program,
-            limits,
-        }
-    }
-
-    fn recall(&self, key: Digest) -> Option<Content> {
-        match self.written.get(key)? {
-            Written::Inline(bytes) => Some(Content::from_bytes(&bytes)),
-            Written::Stored(digest) => self.harness.cache.content(digest),
-        }
-    }
-
-    fn remember(&self, key: Digest, content: &Content) {
-        let written = match content.inline() {
-            Some(bytes) => Written::Inline(bytes.to_vec()),
-            None => Written::Stored(content.digest()),
-        };
-        self.written.insert(key, written);
-    }
-
-    /// What the program writes, as it would be read back from a file in `form`.
-    fn write(
-        &self,
-        case: &str,
-        arguments: &[String],
-        stdin: &Content,
-        form: Form,
-    ) -> Result<Content> {
-        let run = Run {
-            arguments,
-            ..Run::new(stdin, self.limits)
-        };
-        let execution = self.program.run(run)?;
-        if let Some(breach) = self.program.breach(&execution, &self.limits, &[0]) {
-            let help = match breach.is_crash() {
-                true => "correct the program, or what it is given",
-                false => "correct the program, or raise [limits.generator] in problem.toml",
-            };
-            let mut what = format!("failed on {case}");
-            if !arguments.is_empty() {
-                what += &format!(" (with `{}`)", text::inline(arguments.join(" ")));
-            }
-            return Err(self.program.fault(&what, &breach, &execution).help(help));
-        }
-        let output = execution.stdout.tidied(form).map_err(content::unreadable)?;
-        match output.inline() {
-            Some(_) => Ok(output),
-            // Off to disk, so that a problem's cases are never all in memory.
-            None => self.harness.cache.store_content(&output),
-        }
-    }
+    generators: HashMap<&'h Path, (Writer<'h>, Made<'h>)>,
+    reference: Option<(Writer<'h>, Made<'h>)>,
+    /// Only if a recipe draws its input from the description.
+    validator: Option<ValidatorProgram<'h>>,
+    derived: Made<'h>,
 }
 
 impl<'h> Maker<'h> {
-    /// Builds the reference solution, and the generators that `recipes` use.
+    /// Builds the reference solution, and the programs that `recipes` use.
     pub fn build(
         harness: &'h Harness<'h>,
         problem: &Problem,
@@ -105,28 +35,37 @@ impl<'h> Maker<'h> {
     ) -> Result<Self> {
         let used = recipes.iter().filter_map(|recipe| match &recipe.input {
             InputRecipe::Run { generator, .. } => Some(&**generator),
-            InputRecipe::Text(_) => None,
+            _ => None,
         });
         let paths = Vec::from_iter(BTreeSet::from_iter(used));
+        let with_memory = |writer: Writer<'h>| {
+            let made = Made::by(harness, writer.key());
+            (writer, made)
+        };
         let generator = |&path: &&'h Path| {
             Ok((
                 path,
-                Writer::new(harness, problem, problem.build_tool(harness, path)?),
+                with_memory(Writer::generator(harness, problem, path)?),
             ))
         };
-        let reference = |path: &Path| {
-            let source = Source::read(path, Guidance::none(harness.languages))?;
-            let program =
-                Program::build_needed(harness, source, Role::Submission, problem.limits.compiler);
-            Ok(Writer::new(harness, problem, program?))
-        };
+        let reference = |path: &Path| Writer::solution(harness, problem, path).map(with_memory);
         let (generators, reference) = rayon::join(
             || parallel::try_map(&paths, generator),
             || problem.reference.as_deref().map(reference).transpose(),
         );
+        let is_derived = |recipe: &&Recipe| matches!(recipe.input, InputRecipe::Derived { .. });
+        let validator = match recipes.iter().any(is_derived) {
+            true => ValidatorProgram::build(harness, problem)?,
+            false => None,
+        };
+        let mut key = Key::new("derived");
+        key.setting(&validator.as_ref().map(ValidatorProgram::key))
+            .setting(&problem.description());
         Ok(Self {
             generators: generators?.into_iter().collect(),
             reference: reference?,
+            validator,
+            derived: Made::by(harness, key.finish()),
         })
     }
 
@@ -154,28 +93,71 @@ impl<'h> Maker<'h> {
 
     /// The input, and whether it is known to come out the same every time.
     fn input(&self, recipe: &Recipe, seen_before: Option<Digest>) -> Result<(Content, bool)> {
-        let (generator, arguments) = match &recipe.input {
+        let ((generator, made), arguments) = match &recipe.input {
             InputRecipe::Text(text) => return Ok((from_text(text, Form::Lines), true)),
+            InputRecipe::Derived {
+                description,
+                style,
+                seed,
+            } => {
+                return Ok((self.derive(recipe, description, style, *seed)?, true));
+            }
             InputRecipe::Run {
                 generator,
                 arguments,
             } => (&self.generators[&**generator], arguments),
         };
         let key = Key::new("arguments").setting(arguments).finish();
-        if let Some(input) = generator.recall(key) {
+        if let Some(input) = made.recall(key) {
             return Ok((input, true));
         }
-        let input = generator.write(
-            &recipe.name,
-            arguments,
-            &Content::from_bytes(b""),
-            Form::Lines,
-        )?;
+        let input = made.put_away(generator.input(&recipe.name, arguments)?)?;
         let is_confirmed = seen_before == Some(input.digest());
         if is_confirmed {
-            generator.remember(key, &input);
+            made.remember(key, &input);
         }
         Ok((input, is_confirmed))
+    }
+
+    fn derive(
+        &self,
+        recipe: &Recipe,
+        description: &Description,
+        style: &Style,
+        seed: u32,
+    ) -> Result<Content> {
+        let key = Key::new("recipe").setting(&recipe.input).finish();
+        if let Some(input) = self.derived.recall(key) {
+            return Ok(input);
+        }
+        let name = &recipe.name;
+        let error = |message, reason| {
+            recipe
+                .origin
+                .locate(Diagnostic::bad_input(message).detail(reason))
+        };
+        let mut refused = (None, String::new());
+        for draw in 0..MOST_DRAWS {
+            let input = description.generate(style, &mut Random::new(seed.into(), draw));
+            let input = input.map_err(|reason| {
+                error(format!("cannot generate {name} within its bounds"), reason)
+                    .help("change `where` or the description, or write a generator program")
+            })?;
+            let input = Content::from_bytes(&input.text);
+            if refused.0.as_ref() == Some(&input) {
+                continue;
+            }
+            let objection = |program: &ValidatorProgram| program.objection(name, &input);
+            let Some(reason) = self.validator.as_ref().map_or(Ok(None), objection)? else {
+                let input = self.derived.put_away(input)?;
+                self.derived.remember(key, &input);
+                return Ok(input);
+            };
+            refused = (Some(input), reason);
+        }
+        let message =
+            format!("the validator refuses all {MOST_DRAWS} inputs that were drawn for {name}");
+        Err(error(message, refused.1).help("ask for other inputs, or write a generator program"))
     }
 
     /// The recipe's own answer, else the reference solution's.
@@ -188,22 +170,19 @@ impl<'h> Maker<'h> {
 
     /// `None` if the problem has no reference solution.
     pub fn answer(&self, case: &str, input: &Content) -> Result<Option<Content>> {
-        let Some(reference) = &self.reference else {
+        let Some((reference, made)) = &self.reference else {
             return Ok(None);
         };
-        if let Some(answer) = reference.recall(input.digest()) {
+        if let Some(answer) = made.recall(input.digest()) {
             return Ok(Some(answer));
         }
-        let answer = reference
-            .write(case, &[], input, Form::Text)
-            .map_err(|mut error| {
-                // Its own failure, not the sandbox's, is that of an accepted solution.
-                if error.file == Some(text::path(&reference.program.source.path)) {
-                    error.severity = Severity::Failure;
-                }
-                error
-            })?;
-        reference.remember(input.digest(), &answer);
+        // Its own failure, not the sandbox's, is that of an accepted solution.
+        let answer = reference.answers(case, &[input])?.remove(0);
+        let answer = made.put_away(answer.map_err(|error| Diagnostic {
+            severity: Severity::Failure,
+            ..error
+        })?)?;
+        made.remember(input.digest(), &answer);
         Ok(Some(answer))
     }
 }

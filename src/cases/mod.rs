@@ -1,16 +1,20 @@
 //! A problem's cases: loading them, generating them, and keeping the files in step.
 
+mod add;
 mod change;
 mod lock;
 mod maker;
 mod plan;
+mod writer;
 
 use std::collections::HashSet;
 use std::path::Path;
 
+pub use add::{Added, Addition, Shelf};
 pub use change::{Change, apply};
 pub use maker::Maker;
 pub use plan::{Toolkit, plan};
+pub use writer::Writer;
 
 use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
@@ -132,7 +136,11 @@ fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) 
             .file(&problem.folder)
             .help(help));
     }
-    (problem.scoring).require_cases(cases.iter().map(|case| case.name.as_str()))?;
+    let names = cases.iter().map(|case| case.name.as_str());
+    problem.scoring.require_cases(names.clone())?;
+    if let Some(described) = &problem.described {
+        described.require_cases(names)?;
+    }
     problem.sort_cases(&mut cases, |case| &case.name);
     let warn = |stray| {
         let path = problem.folder.join(stray);

@@ -16,7 +16,7 @@ use crate::{parallel, text};
 /// A problem's own programs, built.
 pub struct Toolkit<'h> {
     pub checker: Checker<'h>,
-    pub validator: Option<Validator<'h>>,
+    pub validator: Validator<'h>,
     pub maker: Maker<'h>,
 }
 
@@ -306,20 +306,18 @@ impl Planner<'_, '_> {
     ) -> Result<()> {
         let path = self.problem.folder.join(file);
         let shown = recipe.map_or_else(|| text::path(&path), |_| name.to_owned());
-        let validator = self.toolkit.validator.as_ref();
-        let Some(error) =
-            validator.map_or(Ok(None), |validator| validator.refusal(&shown, input))?
-        else {
+        let narrowed = self.problem.description_of_case(name);
+        let Some(error) = self.toolkit.validator.refusal(&shown, input, narrowed)? else {
             return Ok(());
         };
         Err(match recipe {
             Some(recipe) => recipe
                 .origin
                 .locate(error)
-                .help("correct the case, its generator or the validator"),
+                .help("correct the case or its generator, or what says that it is not valid"),
             None => error
                 .file(&path)
-                .help("correct or remove the file, or correct the validator"),
+                .help("correct or remove the file, or what says that it is not valid"),
         })
     }
 

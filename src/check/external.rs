@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rustix::fs::{Mode, OFlags};
 
-use super::{ACCEPT, REJECT, Ruling};
+use super::{ACCEPT, Question, REJECT, Ruling};
 use crate::cache::Table;
 use crate::content::{self, Content};
 use crate::diagnostic::Result;
@@ -16,7 +16,7 @@ use crate::harness::Harness;
 use crate::limits::Limits;
 use crate::problem::Problem;
 use crate::program::{Breach, Program};
-use crate::sandbox::{Cell, Ending, Run};
+use crate::sandbox::{Cell, Ending, Execution, Run};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -53,18 +53,50 @@ impl<'h> External<'h> {
         if let Some(ruling) = self.rulings.get(key) {
             return Ok(ruling);
         }
+        let ruling = self
+            .ask(&[Question {
+                input,
+                answer,
+                output,
+            }])?
+            .remove(0);
+        if ruling.verdict != Verdict::JudgeError {
+            self.rulings.insert(key, ruling.clone());
+        }
+        Ok(ruling)
+    }
+
+    /// Rulings on the first of `questions`, and on as many of the rest as come cheaply.
+    pub fn ask(&self, questions: &[Question]) -> Result<Vec<Ruling>> {
+        let inputs: Vec<_> = questions
+            .iter()
+            .map(|own| vec![own.output, own.input, own.answer])
+            .collect();
         let run = Run {
             arguments: &["/dev/fd/3", "/dev/fd/4", "./"].map(String::from),
-            files: &[input, answer],
-            ..Run::new(output, self.limits)
+            files: &inputs[0][1..],
+            usual_exit: ACCEPT,
+            ..Run::new(inputs[0][0], self.limits)
         };
-        let (execution, feedback) = self.program.run_and_collect(run, read_feedback)?;
+        let (executions, mut feedback) =
+            self.program
+                .run_and_collect(run, &inputs[1..], read_feedback)?;
+        // Only the last can have left any.
+        let rulings = executions
+            .iter()
+            .rev()
+            .map(|execution| self.ruling(execution, feedback.take()));
+        let mut rulings = rulings.collect::<Result<Vec<_>>>()?;
+        rulings.reverse();
+        Ok(rulings)
+    }
 
+    fn ruling(&self, execution: &Execution, feedback: Option<String>) -> Result<Ruling> {
         if let Some(breach) = self
             .program
-            .breach(&execution, &self.limits, &[ACCEPT, REJECT])
+            .breach(execution, &self.limits, &[ACCEPT, REJECT])
         {
-            let said = feedback.map_or_else(|| self.program.last_words(&execution), Ok)?;
+            let said = feedback.map_or_else(|| self.program.last_words(execution), Ok)?;
             let reason = match breach {
                 _ if !said.is_empty() => format!(": {said}"),
                 Breach::ExitCode(_) => {
@@ -83,15 +115,13 @@ impl<'h> External<'h> {
                 message = tidy(&stream.head(MESSAGE_BYTES).map_err(content::unreadable)?);
             }
         }
-        let ruling = match execution.ending {
+        Ok(match execution.ending {
             Ending::Exited(ACCEPT) => Ruling::new(Verdict::Accepted, message),
             _ if message.is_empty() => {
                 Ruling::new(Verdict::WrongAnswer, "the checker gave no reason")
             }
             _ => Ruling::new(Verdict::WrongAnswer, message),
-        };
-        self.rulings.insert(key, ruling.clone());
-        Ok(ruling)
+        })
     }
 }
 

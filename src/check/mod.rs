@@ -6,7 +6,7 @@ mod validator;
 
 use serde::{Deserialize, Serialize};
 
-pub use validator::Validator;
+pub use validator::{Validator, ValidatorProgram, objection_of};
 
 use crate::content::{self, Content};
 use crate::diagnostic::Result;
@@ -38,6 +38,14 @@ impl Ruling {
     }
 }
 
+/// Is this output right?
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub input: &'a Content,
+    pub answer: &'a Content,
+    pub output: &'a Content,
+}
+
 pub enum Checker<'h> {
     Tokens { tolerance: Option<f64> },
     Exact,
@@ -67,6 +75,18 @@ impl<'h> Checker<'h> {
             Self::Exact => compare::exact(answer, output),
         }
         .map_err(content::unreadable)
+    }
+
+    /// A ruling on each, with nothing recalled or kept: for inputs that will not come again.
+    pub fn check_anew(&self, questions: &[Question]) -> Result<Vec<Ruling>> {
+        let mut rulings = Vec::with_capacity(questions.len());
+        while let rest @ [next, ..] = &questions[rulings.len()..] {
+            match self {
+                Self::External(checker) => rulings.extend(checker.ask(rest)?),
+                _ => rulings.push(self.check(next.input, next.answer, next.output)?),
+            }
+        }
+        Ok(rulings)
     }
 
     /// Covers everything about the checker that can change a ruling.

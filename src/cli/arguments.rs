@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -12,6 +13,7 @@ Examples:
   juror judge 12852 main.py       one submission, on a bundled problem
   juror judge ./tests main.cpp    on a plain folder of .in and .ans files
   juror grade 12852 class.zip --report grades.csv --report grades.html
+  juror hack 12852 main.py        the smallest input on which it fails
   juror new two-sum               start a problem
 
 Exit codes: 0 fine; 1 not accepted or not as expected; 2 bad input; 3 juror could not do its job.";
@@ -50,6 +52,10 @@ pub enum Command {
     Judge(Judge),
     /// Grade a class from files, folders or a course site's zip
     Grade(Grade),
+    /// Find the smallest input on which a program fails
+    Hack(Hack),
+    /// Find wrong programs that the cases accept, and add cases that reject them
+    Harden(Harden),
     /// Check one output against a problem's checker
     Check(Check),
     /// List the workspace's problems and the bundled ones
@@ -177,6 +183,91 @@ pub enum OnePer {
 }
 
 #[derive(Args)]
+pub struct Hack {
+    /// A name, an alias or a folder
+    pub problem: PathBuf,
+    /// A source file, or a folder of them
+    pub source: PathBuf,
+    /// Try every input, in order; an interrupted run goes on where it stopped
+    #[arg(long, conflicts_with = "generator")]
+    pub exhaustive: bool,
+    /// With --exhaustive, count every failure instead of stopping at the first
+    #[arg(long, requires = "exhaustive")]
+    pub all: bool,
+    /// Only inputs whose first number is in this range, such as 1..50000
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true)]
+    pub range: Option<String>,
+    /// Add the failing input to the problem as a case
+    #[arg(long)]
+    pub save: bool,
+    /// The group that --save adds it to [default: hack]
+    #[arg(long, value_name = "NAME", requires = "save")]
+    pub group: Option<String>,
+    /// Write the failing input to this file
+    #[arg(long, value_name = "FILE")]
+    pub save_input: Option<PathBuf>,
+    /// The submission's language [default: by its extension]
+    #[arg(long, value_name = "ID")]
+    pub language: Option<String>,
+    #[command(flatten)]
+    pub searching: Searching,
+    #[command(flatten)]
+    pub checker: CheckerChoice,
+    #[command(flatten)]
+    pub limits: ExactLimits,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct Harden {
+    /// A name, an alias or a folder
+    pub problem: PathBuf,
+    /// Try these submissions instead of mutants: files, folders or zips, as for `grade`
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub against: Vec<PathBuf>,
+    /// Add a few cases that reject every program that was shown wrong
+    #[arg(long)]
+    pub write: bool,
+    /// The group that --write adds them to [default: harden]
+    #[arg(long, value_name = "NAME", requires = "write")]
+    pub group: Option<String>,
+    /// Mutate only the accepted solutions with this text in their names (repeatable)
+    #[arg(long, value_name = "TEXT")]
+    pub solution: Vec<String>,
+    /// The most mutants of each solution [default: 60, or 0 with --against]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=5000))]
+    pub mutants: Option<u16>,
+    #[command(flatten)]
+    pub searching: Searching,
+    #[command(flatten)]
+    pub checker: CheckerChoice,
+    #[command(flatten)]
+    pub limits: ExactLimits,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct Searching {
+    /// How long to look for failing inputs [default: 20 for hack, 60 for harden, no end for --exhaustive]
+    #[arg(long, value_name = "SECONDS", value_parser = budget)]
+    pub budget: Option<Duration>,
+    /// Only inputs that also meet these rules, such as 'N <= 8; 0 <= A <= 3'
+    #[arg(id = "where", long, value_name = "RULES", allow_hyphen_values = true)]
+    pub rules: Option<String>,
+    /// Make random inputs with this program and arguments, such as 'gen.py --seed {seed}'
+    #[arg(long, value_name = "COMMAND")]
+    pub generator: Option<String>,
+    /// The solution that answers new inputs [default: the problem's]
+    #[arg(long, value_name = "SOURCE")]
+    pub reference: Option<PathBuf>,
+    /// Also write a .json report (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub report: Vec<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct Check {
     /// A name, an alias or a folder
     pub problem: PathBuf,
@@ -253,6 +344,14 @@ fn time_factor(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|factor| (0.01..=100.0).contains(factor));
     factor.ok_or("give a number from 0.01 to 100")
+}
+
+fn budget(text: &str) -> Result<Duration, &'static str> {
+    const A_MONTH: f64 = 30.0 * 24.0 * 3600.0;
+    let seconds = text.trim_end_matches('s').parse().ok();
+    let seconds = seconds.filter(|seconds| (0.01..=A_MONTH).contains(seconds));
+    (seconds.map(Duration::from_secs_f64))
+        .ok_or("give a number of seconds, from 0.01 to 30 days' worth")
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {

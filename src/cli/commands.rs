@@ -41,6 +41,8 @@ pub fn run(command: Command, console: &Console) -> Result<Severity> {
             context.reported(Judge, &arguments.reports, || context.judge(&arguments))
         }
         Command::Grade(arguments) => context.grade(&arguments),
+        Command::Hack(arguments) => context.hack(&arguments),
+        Command::Harden(arguments) => context.harden(&arguments),
         Command::Check(arguments) => context.check(&arguments),
         Command::List => context.list(),
         Command::New(arguments) => context.start(&arguments),
@@ -55,7 +57,7 @@ pub fn run(command: Command, console: &Console) -> Result<Severity> {
 
 pub(super) struct Context<'a> {
     pub(super) session: &'a Session,
-    console: &'a Console,
+    pub(super) console: &'a Console,
 }
 
 impl Context<'_> {
@@ -323,7 +325,10 @@ impl Context<'_> {
     }
 
     /// Returns the gravest.
-    fn tell_all<'a>(&self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> Severity {
+    pub(super) fn tell_all<'a>(
+        &self,
+        findings: impl IntoIterator<Item = &'a Diagnostic>,
+    ) -> Severity {
         let told = findings
             .into_iter()
             .inspect(|finding| self.console.tell(finding));

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::arguments::{self, OnePer, ScoreBy};
 use super::commands::Context;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::grade::{self, Request, Unit};
+use crate::handins::{Request, Unit};
 use crate::judge::Extent;
 use crate::problem::Scoring;
 use crate::report::{Command, Destination, Report, Secrets};
-use crate::{folder, text};
+use crate::{folder, grade, text};
 
 impl Context<'_> {
     pub(super) fn grade(&self, arguments: &arguments::Grade) -> Result<Severity> {
@@ -52,11 +52,11 @@ impl Context<'_> {
             },
             language: self.session.language(arguments.language.as_deref())?,
             entry: arguments.entry.as_deref(),
-            extent: match arguments.all_cases {
-                true => Extent::AllCases,
-                false => Extent::PastWrongAnswers,
-            },
             outputs,
+        };
+        let extent = match arguments.all_cases {
+            true => Extent::AllCases,
+            false => Extent::PastWrongAnswers,
         };
         let mut sandbox = self.session.sandbox_for(&arguments.machine, [&problem])?;
         sandbox.protect(
@@ -68,7 +68,7 @@ impl Context<'_> {
         let mode = sandbox.mode().name();
         let outcome =
             (self.session).run(sandbox, &arguments.machine, &arguments.limits, |harness| {
-                grade::grade(harness, &problem, &request)
+                grade::grade(harness, &problem, &request, extent)
             })?;
         Ok(Report::new(Command::Grade, mode, vec![outcome?]))
     }

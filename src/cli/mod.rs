@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod grading;
 mod progress;
+mod searching;
 mod session;
 
 use std::process::ExitCode;

@@ -1,14 +1,20 @@
 //! Progress on standard error: one live line on a terminal, plain lines in a log.
 
 use std::io::{self, IsTerminal, Write};
-use std::time::Duration;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::harness::Event;
+use crate::text::{self, grouped};
+
+/// How often a log is told how far a long job is.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Progress {
     bar: Option<ProgressBar>,
+    last_logged: Mutex<Instant>,
 }
 
 impl Progress {
@@ -21,7 +27,10 @@ impl Progress {
             bar.set_style(style("{spinner} {wide_msg}"));
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { bar }
+        Self {
+            bar,
+            last_logged: Mutex::new(Instant::now()),
+        }
     }
 
     pub fn show(&self, event: Event) {
@@ -35,6 +44,39 @@ impl Progress {
                 },
                 _,
             ) => format!("judged {problem} {submission}: {verdict}"),
+            (Event::Searching(stage), bar) => {
+                bar.iter()
+                    .for_each(|bar| bar.set_style(style("{spinner} {elapsed} {wide_msg}")));
+                stage.to_owned()
+            }
+            (
+                Event::Advanced {
+                    done,
+                    total,
+                    unit,
+                    left,
+                },
+                bar,
+            ) => {
+                if let Some(bar) = bar {
+                    bar.set_style(style("{spinner} {bar:20} {wide_msg}"));
+                    bar.set_length(total);
+                    bar.set_position(done);
+                } else {
+                    let mut last = self.last_logged.lock().unwrap();
+                    if last.elapsed() < LOG_INTERVAL {
+                        return;
+                    }
+                    *last = Instant::now();
+                }
+                let left = left.map(|left| format!(", about {} left", text::duration(left)));
+                format!(
+                    "{} of {} {unit}{}",
+                    grouped(done),
+                    grouped(total),
+                    left.unwrap_or_default()
+                )
+            }
             (Event::CasesQueued(count), Some(bar)) => {
                 bar.set_style(style("{spinner} {bar:20} {pos}/{len} runs  {wide_msg}"));
                 return bar.update(|state| state.set_len(state.len().unwrap_or(0) + count as u64));

@@ -37,6 +37,15 @@ pub enum Event<'a> {
         submission: &'a str,
         verdict: Verdict,
     },
+    /// A search has come to this stage.
+    Searching(&'a str),
+    /// How far a long job is, and how long the rest may take.
+    Advanced {
+        done: u64,
+        total: u64,
+        unit: &'a str,
+        left: Option<std::time::Duration>,
+    },
 }
 
 pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);

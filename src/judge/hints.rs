@@ -11,7 +11,8 @@ use crate::verdict::Verdict;
 const DATA_FILES: [&str; 5] = [".txt", ".in", ".inp", ".out", ".dat"];
 const LONGEST_QUOTE: usize = 60;
 
-pub fn hints(judgement: &Judgement, source: &Source) -> Vec<String> {
+/// `has_passed_any` is whether the program was right on anything before it failed.
+pub fn hints(judgement: &Judgement, source: &Source, has_passed_any: bool) -> Vec<String> {
     let evidence = judgement.failure.as_ref();
     let said = match judgement.verdict {
         Verdict::Accepted | Verdict::JudgeError => return Vec::new(),
@@ -24,8 +25,7 @@ pub fn hints(judgement: &Judgement, source: &Source) -> Vec<String> {
         hints.extend(sources.find_map(|file| pasted_character(file, source)));
     }
     // What breaks only some cases is not one of these.
-    let first = judgement.cases.first().map(|case| &case.name);
-    if let Some(evidence) = evidence.filter(|evidence| Some(&evidence.case) == first) {
+    if let Some(evidence) = evidence.filter(|_| !has_passed_any) {
         let texts: Vec<_> = sources.map(SourceFile::text).collect();
         let tokens = texts
             .iter()

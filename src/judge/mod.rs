@@ -1,5 +1,6 @@
 //! One program on a set of cases.
 
+mod contender;
 mod evidence;
 mod hints;
 mod judgement;
@@ -9,11 +10,13 @@ mod trials;
 
 use std::sync::OnceLock;
 
+pub use contender::Contender;
 pub use evidence::Evidence;
 use judgement::milliseconds;
 pub use judgement::{CaseResult, Judgement, Trial, serialize_limits};
 pub use score::{GroupScore, Score};
-use trials::{Trials, Tried};
+use trials::Trials;
+pub use trials::Tried;
 
 use crate::cases::Case;
 use crate::check::Checker;
@@ -93,6 +96,20 @@ impl<'h> Submission<'h> {
         }
     }
 
+    /// For a program that crashed at once. A runtime that cannot start here fails every program,
+    /// and none of them is at fault.
+    fn require_working_runtime(&self, harness: &Harness) -> Result<()> {
+        let language = &self.source.language;
+        if language.run.uses("{executable}") {
+            return Ok(());
+        }
+        let unhurried = Limits {
+            time: self.compiler_limits.time,
+            ..self.limits
+        };
+        program::try_language(harness, language, "", (self.compiler_limits, unhurried))
+    }
+
     fn built(&self, harness: &'h Harness<'h>) -> Result<&Build<'h>> {
         if let Some(build) = self.build.get() {
             return Ok(build);
@@ -129,7 +146,9 @@ impl<'h> Judge<'_, 'h> {
         found?;
         let build = submission.build.get();
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
-        judgement.hints = hints::hints(&judgement, source);
+        let first = judgement.cases.first();
+        let has_passed_any = first.is_some_and(|case| case.trial.verdict == Verdict::Accepted);
+        judgement.hints = hints::hints(&judgement, source, has_passed_any);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);
         tell(Event::Judged {
             problem: &self.problem.name,
@@ -171,20 +190,9 @@ impl<'h> Judge<'_, 'h> {
                 break;
             }
         }
-        // A runtime that cannot start here fails every program, and none of them is at fault.
         let is_crash = |case: &CaseResult| case.trial.verdict == Verdict::RunTimeError;
-        let is_native = source.language.run.uses("{executable}");
-        if !is_native && judgement.cases.first().is_some_and(is_crash) {
-            let unhurried = Limits {
-                time: compiler_limits.time,
-                ..*limits
-            };
-            program::try_language(
-                self.harness,
-                &source.language,
-                "",
-                (*compiler_limits, unhurried),
-            )?;
+        if judgement.cases.first().is_some_and(is_crash) {
+            submission.require_working_runtime(self.harness)?;
         }
         Ok(())
     }

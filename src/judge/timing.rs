@@ -23,7 +23,7 @@ pub struct Timed {
 }
 
 /// The CPU time at which a program is stopped.
-fn stop_at(limit: Duration) -> Duration {
+pub fn stop_at(limit: Duration) -> Duration {
     limit + limit.max(LEAST_GRACE)
 }
 
@@ -37,12 +37,8 @@ pub fn run<'a>(
         stop_at_cpu: stop_at(limits.time),
         ..Run::new(input, limits)
     };
-    let further: Vec<_> = inputs[1..]
-        .iter()
-        .map_while(|input| input.inline())
-        .collect();
     let first_runs = program
-        .run_series(run_on(inputs[0]), &further)?
+        .run_series(run_on(inputs[0]), &inputs[1..])?
         .into_iter()
         .zip(inputs);
     Ok(first_runs.map(move |(execution, input)| settle(program, run_on(input), execution)))

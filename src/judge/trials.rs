@@ -7,16 +7,17 @@ use super::timing::{self, Timed};
 use super::{Evidence, Judge, Trial, milliseconds};
 use crate::cache::Table;
 use crate::cases::Case;
-use crate::check::Ruling;
-use crate::content;
+use crate::check::{Checker, Ruling};
+use crate::content::{self, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::{Digest, Key};
 use crate::limits::{KIB, Limits};
+use crate::problem::Problem;
 use crate::program::Program;
 use crate::verdict::Verdict;
 
 /// A cache may be carried to another machine, where its times would mean nothing.
-static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
+pub static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
     let file = std::fs::File::open("/proc/cpuinfo").into_iter();
     let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
     let names_the_model = |line: &String| {
@@ -128,43 +129,60 @@ impl<'a, 'h> Trials<'a, 'h> {
         })
     }
 
-    /// Unless the problem sets an output limit, a right output is never over it.
     fn limits_on(&self, case: &Case) -> Limits {
-        let roomy = self.limits.output.max(case.answer.len() * 2);
-        Limits {
-            output: self.judge.problem.limits.output.unwrap_or(roomy),
-            ..self.limits
-        }
+        limits_on(self.judge.problem, self.limits, case)
     }
 
     fn assess(&self, program: &Program, case: &Case, timed: Timed) -> Result<Tried> {
-        let (checker, execution) = (self.judge.checker, &timed.execution);
-        let ruling = match &timed.breach {
-            Some(breach) => Ruling::new(breach.verdict(), format!("the program {breach}")),
-            None => checker.check(&case.input, &case.answer, &execution.stdout)?,
-        };
-        let mut evidence = None;
-        if ruling.verdict != Verdict::Accepted {
-            let stderr = program.unattributed_last_words(execution)?;
-            let gathered = Evidence::gather(case, checker, &execution.stdout, &ruling, stderr);
-            evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
+        let checker = self.judge.checker;
+        let check = |output: &Content| checker.check(&case.input, &case.answer, output);
+        let tried = assess(checker, check, program, case, &timed)?;
+        if timed.is_beyond_doubt && tried.trial.verdict != Verdict::JudgeError {
+            self.earlier
+                .insert(key(case), (tried.trial.clone(), tried.evidence.clone()));
         }
-        let trial = Trial {
+        Ok(tried)
+    }
+}
+
+/// Unless the problem sets an output limit, a right output is never over it.
+pub fn limits_on(problem: &Problem, limits: Limits, case: &Case) -> Limits {
+    let roomy = limits.output.max(case.answer.len() * 2);
+    Limits {
+        output: problem.limits.output.unwrap_or(roomy),
+        ..limits
+    }
+}
+
+/// `check` asks the checker about an output.
+pub fn assess(
+    checker: &Checker,
+    check: impl FnOnce(&Content) -> Result<Ruling>,
+    program: &Program,
+    case: &Case,
+    timed: &Timed,
+) -> Result<Tried> {
+    let execution = &timed.execution;
+    let ruling = match &timed.breach {
+        Some(breach) => Ruling::new(breach.verdict(), format!("the program {breach}")),
+        None => check(&execution.stdout)?,
+    };
+    let mut evidence = None;
+    if ruling.verdict != Verdict::Accepted {
+        let stderr = program.unattributed_last_words(execution)?;
+        let gathered = Evidence::gather(case, checker, &execution.stdout, &ruling, stderr);
+        evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
+    }
+    Ok(Tried {
+        trial: Trial {
             verdict: ruling.verdict,
             cpu_ms: milliseconds(execution.usage.cpu),
             wall_ms: milliseconds(execution.usage.wall),
             memory_kib: execution.usage.memory / KIB,
             message: ruling.message,
             runs: timed.runs,
-        };
-        if timed.is_beyond_doubt && trial.verdict != Verdict::JudgeError {
-            self.earlier
-                .insert(key(case), (trial.clone(), evidence.clone()));
-        }
-        Ok(Tried {
-            trial,
-            evidence,
-            reused: false,
-        })
-    }
+        },
+        evidence,
+        reused: false,
+    })
 }

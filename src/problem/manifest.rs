@@ -18,6 +18,9 @@ pub struct Manifest {
     pub title: Option<String>,
     #[serde(default)]
     pub aliases: Vec<String>,
+    pub input: Option<Spanned<String>>,
+    #[serde(default)]
+    pub groups: BTreeMap<Spanned<String>, GroupTable>,
     pub checker: Option<Spanned<String>>,
     pub tolerance: Option<Spanned<f64>>,
     pub validator: Option<Spanned<String>>,
@@ -31,6 +34,13 @@ pub struct Manifest {
     pub examples: ExamplesTable,
     #[serde(default)]
     pub cases: Vec<Spanned<CaseTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GroupTable {
+    #[serde(rename = "where")]
+    pub rules: Spanned<String>,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +116,9 @@ pub struct CaseTable {
     pub name: Option<Spanned<String>>,
     pub input: Option<Spanned<String>>,
     pub run: Option<Spanned<String>>,
+    pub generate: Option<Spanned<String>>,
+    #[serde(rename = "where")]
+    pub rules: Option<Spanned<String>>,
     pub answer: Option<Spanned<String>>,
     pub count: Option<Spanned<usize>>,
     pub first: Option<Spanned<u32>>,

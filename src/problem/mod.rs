@@ -1,6 +1,8 @@
 //! A problem, whatever format it was stored in, and the loaders that make one.
 
+mod append;
 mod bundled;
+mod described;
 mod files;
 mod limits;
 mod manifest;
@@ -15,15 +17,18 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use append::Appended;
+pub use described::Described;
 pub use files::{CaseFiles, Listing, is_sample};
 pub use limits::ProblemLimits;
-pub use recipes::check_name;
+pub use recipes::{GeneratorCommand, check_name};
 pub use scoring::{Scoring, rounded};
 pub use solutions::Solution;
 pub use workspace::{Found, Workspace};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
+use crate::input::{Description, Style};
 use crate::program::{Program, Source};
 use crate::sandbox::Role;
 use crate::toml_file::TomlFile;
@@ -47,9 +52,12 @@ pub struct Problem {
     pub limits: ProblemLimits,
     pub scoring: Scoring,
     pub checker: CheckerKind,
+    pub described: Option<Described>,
     pub validator: Option<PathBuf>,
     pub reference: Option<PathBuf>,
     pub recipes: Vec<Recipe>,
+    /// Those among the recipes that take a seed.
+    pub generators: Vec<GeneratorCommand>,
     pub examples: Examples,
     /// Verdicts that solutions may get in place of their folder's, by name.
     expectations: BTreeMap<String, Vec<Verdict>>,
@@ -81,6 +89,11 @@ pub enum InputRecipe {
     Run {
         generator: Arc<Path>,
         arguments: Vec<String>,
+    },
+    Derived {
+        description: Arc<Description>,
+        style: Style,
+        seed: u32,
     },
 }
 
@@ -160,9 +173,11 @@ impl Problem {
             limits: ProblemLimits::default(),
             scoring: Scoring::default(),
             checker: CheckerKind::Tokens,
+            described: None,
             validator: None,
             reference: None,
             recipes: Vec::new(),
+            generators: Vec::new(),
             examples: Examples::default(),
             expectations: BTreeMap::new(),
         })

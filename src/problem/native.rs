@@ -8,8 +8,8 @@ use toml::Spanned;
 
 use super::manifest::{self, ExamplesTable, LimitsTable, Manifest};
 use super::{
-    CheckerKind, DEFAULT_TOLERANCE, Examples, InputExample, MANIFEST, Origin, OutputExample,
-    Problem, ProblemLimits, Scoring, recipes,
+    CheckerKind, DEFAULT_TOLERANCE, Described, Examples, InputExample, MANIFEST, Origin,
+    OutputExample, Problem, ProblemLimits, Scoring, recipes,
 };
 use crate::diagnostic::Result;
 use crate::language::Languages;
@@ -72,18 +72,21 @@ impl Loader {
             }
             problem.expectations.insert(text::name(parts), verdicts);
         }
-        problem.recipes = recipes::expand(self, &problem.folder, &manifest.cases)?;
+        problem.described = Described::read(self, manifest.input, manifest.groups)?;
+        recipes::expand(self, &mut problem, &manifest.cases)?;
         problem.examples = self.examples(manifest.examples);
         if let Some(example) = problem
             .examples
             .inputs
             .first()
-            .filter(|_| problem.validator.is_none())
+            .filter(|_| problem.validator.is_none() && problem.described.is_none())
         {
             let error = example
                 .origin
                 .error("there is no validator to try this input on");
-            return Err(error.help("name one with `validator`, or remove the example"));
+            return Err(error.help(
+                "describe the input with `input`, name a `validator`, or remove the example",
+            ));
         }
         Ok(problem)
     }

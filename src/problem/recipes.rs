@@ -1,21 +1,61 @@
 //! Expanding a manifest's `[[cases]]` tables into one recipe per case.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use toml::Spanned;
 
+use super::described::{narrow, needs_description};
 use super::manifest::CaseTable;
 use super::native::{Loader, with_last_newline};
-use super::{InputRecipe, Origin, Recipe};
+use super::{InputRecipe, Origin, Problem, Recipe};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Key;
+use crate::input::{Description, Style};
 use crate::limits::{MIB, Size};
 
 const MOST_CASES: usize = 200_000;
 const MOST_EXPANDED_BYTES: u64 = 64 * MIB;
 const LONGEST_NAME: usize = 100;
+
+/// A generator and its arguments, with `{seed}` and `{n}` still in them.
+#[derive(Clone, Debug)]
+pub struct GeneratorCommand {
+    pub generator: Arc<Path>,
+    pub arguments: Vec<String>,
+    /// What `{n}` may be.
+    pub numbers: Range<usize>,
+}
+
+impl GeneratorCommand {
+    /// The words of a command, as a shell would split them.
+    pub fn split(command: &str) -> Result<Vec<String>> {
+        let words =
+            shlex::split(command).filter(|words| !words.is_empty() && !command.contains('\0'));
+        words.ok_or_else(|| {
+            let help = "name a generator, then its arguments, with every quote closed";
+            Diagnostic::bad_input("this is not a command").help(help)
+        })
+    }
+
+    pub fn takes_seed(&self) -> bool {
+        self.arguments.iter().any(|word| word.contains("{seed}"))
+    }
+
+    pub fn arguments_for(&self, number: usize, seed: u32) -> Vec<String> {
+        self.arguments
+            .iter()
+            .map(|word| fill(word, number, seed))
+            .collect()
+    }
+}
+
+fn fill(text: &str, number: usize, seed: u32) -> String {
+    text.replace("{n}", &number.to_string())
+        .replace("{seed}", &seed.to_string())
+}
 
 /// Refuses a name that would not make the same plain file name on every system.
 pub fn check_name(name: &str) -> Result<()> {
@@ -44,15 +84,14 @@ fn seed(group: &str, name: &str, command: &str, number: usize) -> u32 {
 
 enum Template<'a> {
     Text(&'a str),
-    Run(Arc<Path>, Vec<String>),
+    Run(GeneratorCommand),
+    Derived(Arc<Description>, Style),
+    /// A case for each of these styles, by name.
+    Boundaries(Arc<Description>, Vec<&'static str>),
 }
 
-pub fn expand(
-    loader: &Loader,
-    folder: &Path,
-    tables: &[Spanned<CaseTable>],
-) -> Result<Vec<Recipe>> {
-    let mut recipes = Vec::new();
+/// Gives the problem its recipes, and the commands that can make more inputs.
+pub fn expand(loader: &Loader, problem: &mut Problem, tables: &[Spanned<CaseTable>]) -> Result<()> {
     let mut taken = HashSet::new();
     let mut unnamed = HashMap::<&str, usize>::new();
     let mut expanded_bytes = 0;
@@ -64,12 +103,16 @@ pub fn expand(
         {
             check_name(name.get_ref()).map_err(|error| loader.origin(name).locate(error))?;
         }
-        let (written, template) = template(loader, folder, spanned)?;
+        let (written, template) = template(loader, problem, spanned)?;
         let origin = loader.origin(written);
-        let count = table.count.as_ref().map_or(1, |count| *count.get_ref());
-        check_count(loader, table, written.get_ref(), MOST_CASES - recipes.len())?;
-        expanded_bytes += (count * written.get_ref().len()) as u64;
-        if expanded_bytes > MOST_EXPANDED_BYTES || recipes.len() + count > MOST_CASES {
+        let room = MOST_CASES - problem.recipes.len();
+        check_count(loader, table, &template, written.get_ref(), room)?;
+        let numbers = match &template {
+            Template::Boundaries(_, styles) => 0..styles.len(),
+            _ => numbers(table),
+        };
+        expanded_bytes += (numbers.len() * written.get_ref().len()) as u64;
+        if expanded_bytes > MOST_EXPANDED_BYTES || numbers.len() > room {
             let most = Size(MOST_EXPANDED_BYTES);
             let message = format!("the manifest expands to more than {MOST_CASES} cases or {most}");
             return Err(origin
@@ -79,15 +122,15 @@ pub fn expand(
 
         let group = table.group.get_ref();
         let stem = table.name.as_ref().map(Spanned::get_ref);
-        let first = table
-            .first
-            .as_ref()
-            .map_or(1, |first| *first.get_ref() as usize);
-        for number in first..first + count {
-            let case = match stem {
-                Some(stem) if table.count.is_some() => format!("{stem}-{number}"),
-                Some(stem) => stem.clone(),
-                None => {
+        for number in numbers {
+            let case = match (&template, stem) {
+                (Template::Boundaries(_, styles), Some(stem)) => {
+                    format!("{stem}-{}", styles[number])
+                }
+                (Template::Boundaries(_, styles), None) => styles[number].to_owned(),
+                (_, Some(stem)) if table.count.is_some() => format!("{stem}-{number}"),
+                (_, Some(stem)) => stem.clone(),
+                (_, None) => {
                     let last = unnamed.entry(group).or_default();
                     *last += 1;
                     last.to_string()
@@ -102,27 +145,27 @@ pub fn expand(
                 let error = origin.error(format!("there is already a case called {name}"));
                 return Err(error.help("give this one another name"));
             }
-            let seed = seed(
-                group,
-                stem.map_or("", String::as_str),
-                written.get_ref(),
-                number,
-            );
-            let fill = |text: &str| {
-                text.replace("{n}", &number.to_string())
-                    .replace("{seed}", &seed.to_string())
+            let seed_of = |command| seed(group, stem.map_or("", String::as_str), command, number);
+            let derived = |description: &Arc<Description>, style| InputRecipe::Derived {
+                description: Arc::clone(description),
+                style,
+                seed: seed(group, &case, "", 0),
             };
             let input = match &template {
                 Template::Text(text) if table.count.is_none() => {
                     InputRecipe::Text((*text).to_owned())
                 }
-                Template::Text(text) => InputRecipe::Text(fill(text)),
-                Template::Run(generator, arguments) => InputRecipe::Run {
-                    generator: Arc::clone(generator),
-                    arguments: arguments.iter().map(|argument| fill(argument)).collect(),
+                Template::Text(text) => InputRecipe::Text(fill(text, number, seed_of(text))),
+                Template::Run(command) => InputRecipe::Run {
+                    generator: Arc::clone(&command.generator),
+                    arguments: command.arguments_for(number, seed_of(written.get_ref())),
                 },
+                Template::Derived(description, style) => derived(description, *style),
+                Template::Boundaries(description, styles) => {
+                    derived(description, style(styles[number], &origin)?)
+                }
             };
-            recipes.push(Recipe {
+            problem.recipes.push(Recipe {
                 name,
                 input,
                 answer: table
@@ -133,40 +176,91 @@ pub fn expand(
                 origin: origin.clone(),
             });
         }
+        if let Template::Run(command) = template
+            && command.takes_seed()
+        {
+            problem.generators.push(command);
+        }
     }
-    Ok(recipes)
+    Ok(())
 }
 
-/// The table's `input` or `run` as written, and what it means.
+fn numbers(table: &CaseTable) -> Range<usize> {
+    let first = table
+        .first
+        .as_ref()
+        .map_or(1, |first| *first.get_ref() as usize);
+    first..first.saturating_add(table.count.as_ref().map_or(1, |count| *count.get_ref()))
+}
+
+/// The table's `input`, `run` or `generate` as written, and what it means.
 fn template<'a>(
     loader: &Loader,
-    folder: &Path,
-    table: &'a Spanned<CaseTable>,
+    problem: &Problem,
+    spanned: &'a Spanned<CaseTable>,
 ) -> Result<(&'a Spanned<String>, Template<'a>)> {
-    match (&table.get_ref().input, &table.get_ref().run) {
-        (Some(input), None) => Ok((input, Template::Text(input.get_ref()))),
-        (None, Some(run)) => {
+    let table = spanned.get_ref();
+    if let (Some(rules), None) = (&table.rules, &table.generate) {
+        let error = loader
+            .origin(rules)
+            .error("`where` narrows what `generate` makes");
+        return Err(error.help("to bound every case of a group, put it in [groups.NAME]"));
+    }
+    match (&table.input, &table.run, &table.generate) {
+        (Some(input), None, None) => Ok((input, Template::Text(input.get_ref()))),
+        (None, Some(run), None) => {
             let origin = loader.origin(run);
-            let mut words = words(run.get_ref(), &origin)?;
-            let generator = loader.existing(folder, &words.remove(0), &origin)?;
-            Ok((run, Template::Run(generator.into(), words)))
+            let words = GeneratorCommand::split(run.get_ref());
+            let mut arguments = words.map_err(|error| origin.locate(error))?;
+            let generator = loader.existing(&problem.folder, &arguments.remove(0), &origin)?;
+            let command = GeneratorCommand {
+                generator: generator.into(),
+                arguments,
+                numbers: numbers(table),
+            };
+            Ok((run, Template::Run(command)))
+        }
+        (None, None, Some(words)) => {
+            let origin = loader.origin(words);
+            let described = problem.described.as_ref();
+            let described = described.ok_or_else(|| needs_description(&origin))?;
+            let of_group = described.of_group(table.group.get_ref());
+            let description = match &table.rules {
+                Some(rules) => narrow(loader, of_group, rules)?,
+                None => Arc::clone(of_group),
+            };
+            let template = match words.get_ref().trim().eq_ignore_ascii_case("boundaries") {
+                true => Template::Boundaries(Arc::clone(&description), description.boundaries()),
+                false => Template::Derived(description, style(words.get_ref(), &origin)?),
+            };
+            Ok((words, template))
         }
         _ => Err(loader
-            .origin(table)
-            .error("a case needs exactly one of `input` and `run`")
-            .help("write input = \"10\", or run = \"generator.py --seed {seed}\"")),
+            .origin(spanned)
+            .error("a case needs exactly one of `input`, `generate` and `run`")
+            .help("write input = \"10\", generate = \"random\" or run = \"generator.py {seed}\"")),
     }
 }
 
-fn words(command: &str, origin: &Origin) -> Result<Vec<String>> {
-    let words = shlex::split(command).filter(|words| !words.is_empty() && !command.contains('\0'));
-    words.ok_or_else(|| {
-        let help = "name a generator, then its arguments, with every quote closed";
-        origin.error("this is not a command").help(help)
-    })
+fn style(words: &str, origin: &Origin) -> Result<Style> {
+    Style::parse(words).map_err(|(cause, fix)| origin.error(cause).help(fix))
 }
 
-fn check_count(loader: &Loader, table: &CaseTable, written: &str, room: usize) -> Result<()> {
+fn check_count(
+    loader: &Loader,
+    table: &CaseTable,
+    template: &Template,
+    written: &str,
+    room: usize,
+) -> Result<()> {
+    const ONE_ANSWER: (&str, &str) = (
+        "one answer cannot serve several cases",
+        "remove `answer`, so that the reference solution writes them",
+    );
+    let is_boundaries = matches!(template, Template::Boundaries(..));
+    if let Some(answer) = table.answer.as_ref().filter(|_| is_boundaries) {
+        return Err(loader.origin(answer).error(ONE_ANSWER.0).help(ONE_ANSWER.1));
+    }
     let Some(count) = &table.count else {
         let Some(first) = &table.first else {
             return Ok(());
@@ -176,20 +270,16 @@ fn check_count(loader: &Loader, table: &CaseTable, written: &str, room: usize) -
             .error("`first` numbers the cases of a `count`")
             .help("add `count`"));
     };
-    let varies = written.contains("{seed}") || written.contains("{n}");
+    let varies = table.generate.is_some() || written.contains("{seed}") || written.contains("{n}");
+    let too_many = format!("a count is at least 1, and a problem has at most {MOST_CASES} cases");
     let (message, help) = match *count.get_ref() {
-        n if n == 0 || n > room => (
-            format!("a count is at least 1, and a problem has at most {MOST_CASES} cases"),
-            "change the count",
-        ),
+        _ if is_boundaries => ("there is one case for each boundary", "remove `count`"),
+        n if n == 0 || n > room => (&*too_many, "change the count"),
         2.. if !varies => (
-            "these cases would all be the same".to_owned(),
+            "these cases would all be the same",
             "put {seed} or {n} in `run` or `input`",
         ),
-        2.. if table.answer.is_some() => (
-            "one answer cannot serve several cases".to_owned(),
-            "remove `answer`, so that the reference solution writes them",
-        ),
+        2.. if table.answer.is_some() => ONE_ANSWER,
         _ => return Ok(()),
     };
     Err(loader.origin(count).error(message).help(help))

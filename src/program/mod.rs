@@ -29,7 +29,7 @@ pub use source::{Assembly, Source, SourceFile, Start};
 pub use survey::Guidance;
 
 use crate::cache::Lease;
-use crate::content;
+use crate::content::{self, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Digest;
 use crate::harness::Harness;
@@ -126,18 +126,26 @@ impl<'h> Program<'h> {
         self.in_cell(|cell| cell.run(&self.command(run.limits), run))
     }
 
-    /// See [`Cell::run_series`].
-    pub fn run_series(&self, run: Run, further_inputs: &[&[u8]]) -> Result<Vec<Execution>> {
-        self.in_cell(|cell| cell.run_series(&self.command(run.limits), run, further_inputs))
+    /// The run, and the same on as many of `further_inputs` as come cheaply.
+    pub fn run_series(&self, run: Run, further_inputs: &[&Content]) -> Result<Vec<Execution>> {
+        let further: Vec<_> = further_inputs.iter().map(|&input| vec![input]).collect();
+        Ok(self.run_and_collect(run, &further, |_| ())?.0)
     }
 
-    /// Runs the program, then lets `collect` look in the scratch folder before it is cleared.
+    /// As [`Cell::run_series`]. Then `collect` can see what the last run left in the scratch folder.
     pub fn run_and_collect<T>(
         &self,
         run: Run,
+        further_inputs: &[Vec<&Content>],
         collect: impl FnOnce(&Cell) -> T,
-    ) -> Result<(Execution, T)> {
-        self.in_cell(|cell| Ok((cell.run(&self.command(run.limits), run)?, collect(cell))))
+    ) -> Result<(Vec<Execution>, T)> {
+        let command = self.command(run.limits);
+        self.in_cell(|cell| {
+            Ok((
+                cell.run_series(&command, run, further_inputs)?,
+                collect(cell),
+            ))
+        })
     }
 
     fn in_cell<T>(&self, work: impl FnOnce(&mut Cell) -> Result<T>) -> Result<T> {

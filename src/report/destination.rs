@@ -83,7 +83,36 @@ impl Destination {
     }
 }
 
-fn try_writing(path: &Path) -> Result<()> {
+/// A report file of a command that has no other format.
+pub struct JsonFile(PathBuf);
+
+impl JsonFile {
+    pub fn new(path: &Path) -> Result<Self> {
+        if !path
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("json"))
+        {
+            let message = format!(
+                "this command cannot write a report such as {}",
+                text::path(path)
+            );
+            return Err(Diagnostic::bad_input(message)
+                .file(path)
+                .help("end its name in .json"));
+        }
+        try_writing(path).map(|()| Self(path.to_owned()))
+    }
+
+    pub fn write(&self, body: &impl serde::Serialize) -> Result<()> {
+        let draft = Draft::write(&self.0, |file| {
+            let mut file = BufWriter::new(file);
+            json::write(&mut file, body).and_then(|()| file.flush())
+        });
+        draft?.publish()
+    }
+}
+
+pub fn try_writing(path: &Path) -> Result<()> {
     if path.is_dir() {
         return Err(Diagnostic::io(
             "write",

@@ -12,7 +12,7 @@ pub mod text;
 
 use serde::Serialize;
 
-pub use destination::Destination;
+pub use destination::{Destination, JsonFile, try_writing};
 pub use feedback::Secrets;
 
 use crate::diagnostic::{Diagnostic, Severity};

@@ -29,6 +29,8 @@ pub struct Run<'a> {
     /// The CPU time at which to stop it: the limit or later.
     pub stop_at_cpu: Duration,
     pub turn: Turn,
+    /// The exit code after which a series goes on.
+    pub usual_exit: i32,
 }
 
 impl<'a> Run<'a> {
@@ -40,6 +42,7 @@ impl<'a> Run<'a> {
             limits,
             stop_at_cpu: limits.time,
             turn: Turn::Shared,
+            usual_exit: 0,
         }
     }
 }
@@ -137,13 +140,23 @@ impl<'s> Cell<'s> {
     }
 
     /// The run, then the same run on as many of `further_inputs` as can be done in one go: perhaps
-    /// none. Each starts afresh.
+    /// none. Each has standard input and then the run's `files`, and starts afresh.
     pub fn run_series(
         &mut self,
         command: &[OsString],
         run: Run,
-        further_inputs: &[&[u8]],
+        further_inputs: &[Vec<&Content>],
     ) -> Result<Vec<Execution>> {
+        // An earlier run's output is passed on sealed, so the next input cannot take its place.
+        let mut own = [&run.stdin].into_iter().chain(run.files);
+        let can_go_on = own.all(|content| content.open_file().is_none());
+        let tiny = |inputs: &Vec<&Content>| {
+            inputs
+                .iter()
+                .map(|input| input.inline().map(Vec::from))
+                .collect()
+        };
+        let further_inputs = further_inputs.iter().take_while(|_| can_go_on);
         let arguments = run.arguments.iter().map(OsString::from);
         let request = Request {
             command: command.iter().cloned().chain(arguments).collect(),
@@ -152,7 +165,8 @@ impl<'s> Cell<'s> {
             memory: run.limits.memory,
             // One byte more tells a program that went past the limit from one that met it.
             file_size: run.limits.output + 1,
-            further_inputs: further_inputs.iter().map(|input| input.to_vec()).collect(),
+            further_inputs: further_inputs.map_while(tiny).collect(),
+            usual_exit: run.usual_exit,
         };
         self.exchange(&request, run)
             .map_err(broken)?
@@ -194,7 +208,7 @@ impl<'s> Cell<'s> {
         };
         let nothing = Content::from_bytes(b"");
         let earlier = uneventful.iter().map(|(usage, stdout)| Execution {
-            ending: Ending::Exited(0),
+            ending: Ending::Exited(run.usual_exit),
             usage: *usage,
             stdout: Content::from_bytes(stdout),
             stderr: nothing.clone(),

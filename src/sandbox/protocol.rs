@@ -44,13 +44,16 @@ pub struct Request {
     pub file_size: u64,
     /// Inputs to go on with, for as long as runs are quick and uneventful. This spares a tiny case
     /// the round trip to juror, which costs a third as much as the run itself.
-    pub further_inputs: Vec<Vec<u8>>,
+    /// Each is what standard input holds, and then the files after standard error.
+    pub further_inputs: Vec<Vec<Vec<u8>>>,
+    /// The exit code of an uneventful run.
+    pub usual_exit: i32,
 }
 
 /// The runs of one request. The last one's output is in the attached files.
 #[derive(Serialize, Deserialize)]
 pub struct Runs {
-    /// Each exited with code 0, wrote this to standard output, and left nothing else behind.
+    /// Each exited as usual, wrote this to standard output, and left nothing else behind.
     pub uneventful: Vec<(Usage, Vec<u8>)>,
     pub last: (Ending, Usage),
 }

@@ -19,11 +19,9 @@ pub fn mistakes(problem: &Problem, toolkit: &Toolkit) -> Result<Vec<Diagnostic>>
 }
 
 fn validator_mistake(toolkit: &Toolkit, example: &InputExample) -> Result<Option<Diagnostic>> {
-    let Some(validator) = &toolkit.validator else {
-        return Ok(None);
-    };
     let input = Content::from_bytes(example.input.as_bytes());
-    let mistake = match (example.is_valid, validator.objection("an example", &input)?) {
+    let objection = toolkit.validator.objection("an example", &input, None)?;
+    let mistake = match (example.is_valid, objection) {
         (true, Some(reason)) => {
             Diagnostic::failure("the validator refuses a valid input").detail(reason)
         }
@@ -44,9 +42,7 @@ fn checker_mistake(toolkit: &Toolkit, example: &OutputExample) -> Result<Option<
         text::shorten(&text::inline(example.input.trim_end()), 40)
     );
     let input = Content::from_bytes(example.input.as_bytes());
-    if let Some(validator) = &toolkit.validator
-        && let Some(error) = validator.refusal(&name, &input)?
-    {
+    if let Some(error) = toolkit.validator.refusal(&name, &input, None)? {
         return Err(example
             .origin
             .locate(error)

@@ -71,12 +71,7 @@ fn panel(evidence: &Evidence, verdict: Verdict) -> String {
             extent(&evidence.answer)
         );
         let diff = excerpt::diff(&evidence.answer, &evidence.output);
-        let lines = diff.lines().map(|line| match line.as_bytes().first() {
-            Some(b'-') => paint(GOOD, line),
-            Some(b'+') => paint(BAD, line),
-            _ => line.to_owned(),
-        });
-        panel += &block(&title, lines);
+        panel += &block(&title, coloured_diff(&diff));
     }
     if !evidence.stderr.is_empty() {
         panel += &block(
@@ -99,7 +94,15 @@ pub fn extent(excerpt: &Excerpt) -> String {
     }
 }
 
-fn part(title: &str, excerpt: &Excerpt) -> String {
+pub(super) fn coloured_diff(diff: &str) -> impl Iterator<Item = String> {
+    diff.lines().map(|line| match line.as_bytes().first() {
+        Some(b'-') => paint(GOOD, line),
+        Some(b'+') => paint(BAD, line),
+        _ => line.to_owned(),
+    })
+}
+
+pub(super) fn part(title: &str, excerpt: &Excerpt) -> String {
     if excerpt.bytes == 0 {
         return format!("\n  {}\n", paint(DIM, format!("{title}: empty")));
     }
@@ -110,7 +113,7 @@ fn part(title: &str, excerpt: &Excerpt) -> String {
 }
 
 /// The bar keeps a program's lines from passing for juror's own.
-fn block(title: &str, lines: impl Iterator<Item = String>) -> String {
+pub(super) fn block(title: &str, lines: impl Iterator<Item = String>) -> String {
     let bar = paint(DIM, '│');
     let body: String = lines.map(|line| format!("  {bar} {line}\n")).collect();
     format!("\n  {}\n{body}", paint(DIM, title))

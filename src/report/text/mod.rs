@@ -4,6 +4,8 @@ mod diagnostic;
 mod doctor;
 mod failure;
 mod grade;
+mod hack;
+mod harden;
 mod judge;
 mod matrix;
 mod verify;
@@ -16,6 +18,8 @@ use unicode_width::UnicodeWidthStr;
 pub use diagnostic::diagnostic;
 pub use doctor::doctor;
 pub use failure::{checked, extent, failure};
+pub use hack::hacked;
+pub use harden::hardened;
 
 use super::{Command, Report};
 use crate::diagnostic::Severity;

@@ -31,15 +31,15 @@ pub fn run(
         uneventful: Vec::new(),
         last: run_once()?,
     };
-    for input in request.further_inputs.iter().take(MOST_RUNS) {
+    for inputs in request.further_inputs.iter().take(MOST_RUNS) {
         let (ending, usage) = runs.last;
-        if ending != Ending::Exited(0) || started.elapsed() > LONGEST_SERIES {
+        if ending != Ending::Exited(request.usual_exit) || started.elapsed() > LONGEST_SERIES {
             break;
         }
         let Some(output) = all_that_is_left(files, scratch).step("reading the output")? else {
             break;
         };
-        start_over(files, input).step("passing the input")?;
+        start_over(files, inputs).step("passing the input")?;
         runs.uneventful.push((usage, output));
         runs.last = run_once()?;
     }
@@ -57,18 +57,21 @@ fn all_that_is_left(files: &[File], scratch: &File) -> io::Result<Option<Vec<u8>
 
 /// Makes the streams as new, down to the positions and flags that a program can change. Measuring
 /// standard error has already put it at its start.
-fn start_over(files: &[File], input: &[u8]) -> io::Result<()> {
-    let (mut stdin, mut stdout) = (&files[0], &files[1]);
-    for stream in &files[..3] {
+fn start_over(files: &[File], inputs: &[Vec<u8>]) -> io::Result<()> {
+    for stream in files {
         rustix::fs::fcntl_setfl(stream, OFlags::empty())?;
     }
-    // Truncating is slow even when it changes nothing.
-    if size(stdin)? > input.len() as u64 {
-        stdin.set_len(input.len() as u64)?;
+    for (mut file, input) in files[..1].iter().chain(&files[3..]).zip(inputs) {
+        // Truncating is slow even when it changes nothing.
+        if size(file)? > input.len() as u64 {
+            file.set_len(input.len() as u64)?;
+        }
+        file.write_all_at(input, 0)?;
+        file.rewind()?;
     }
-    stdin.write_all_at(input, 0)?;
+    let mut stdout = &files[1];
     stdout.set_len(0)?;
-    stdin.rewind().and(stdout.rewind())
+    stdout.rewind()
 }
 
 /// The quickest way to ask. It moves the position to the end.

@@ -1,0 +1,251 @@
+//! The `hack` and `harden` commands: their options into requests, and their reports.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::arguments::{self, Searching};
+use super::commands::Context;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::hack::{self, Sweep};
+use crate::harden::{self, Hardened, Status};
+use crate::input::Description;
+use crate::problem::{GeneratorCommand, Problem};
+use crate::program::{Guidance, Source};
+use crate::report::{self, JsonFile};
+use crate::search::Overrides;
+use crate::{folder, text};
+
+/// A command's own fields, after those that every report has.
+#[derive(Serialize)]
+struct Document<'a, T> {
+    command: &'static str,
+    ok: bool,
+    #[serde(flatten)]
+    body: Option<&'a T>,
+    error: Option<&'a Diagnostic>,
+}
+
+impl Context<'_> {
+    pub(super) fn hack(&self, arguments: &arguments::Hack) -> Result<Severity> {
+        let files = json_files(&arguments.searching)?;
+        let hacked = self.find_counterexample(arguments);
+        let severity = |hacked: &hack::Hacked| match hacked.counterexample {
+            Some(_) => self.tell_all(&hacked.findings).max(Severity::Failure),
+            None => self.tell_all(&hacked.findings),
+        };
+        self.conclude("hack", &hacked, &files, report::text::hacked, severity)
+    }
+
+    pub(super) fn harden(&self, arguments: &arguments::Harden) -> Result<Severity> {
+        let files = json_files(&arguments.searching)?;
+        let hardened = self.find_weaknesses(arguments);
+        let severity = |hardened: &Hardened| {
+            let is_weak = (hardened.programs.iter()).any(|one| one.status == Status::ShownWrong);
+            match is_weak && hardened.added.is_empty() {
+                true => self.tell_all(&hardened.findings).max(Severity::Failure),
+                false => self.tell_all(&hardened.findings),
+            }
+        };
+        self.conclude(
+            "harden",
+            &hardened,
+            &files,
+            report::text::hardened,
+            severity,
+        )
+    }
+
+    fn find_weaknesses(&self, arguments: &arguments::Harden) -> Result<Hardened> {
+        let (problem, searching) = (
+            self.problem_with(&arguments.problem, &arguments.checker)?,
+            &arguments.searching,
+        );
+        let request = harden::Request {
+            overrides: overrides(&problem, searching, searching.rules.as_deref())?,
+            budget: searching.budget,
+            against: &arguments.against,
+            mutants: arguments.mutants.map(usize::from),
+            solutions: &arguments.solution,
+            write_in: (arguments.write).then(|| arguments.group.as_deref().unwrap_or("harden")),
+        };
+        let mut sandbox = self.session.sandbox_for(&arguments.machine, [&problem])?;
+        sandbox.protect(
+            arguments
+                .against
+                .iter()
+                .flat_map(|path| folder::resolve(path)),
+        );
+        (self.session).run(sandbox, &arguments.machine, &arguments.limits, |harness| {
+            harden::harden(harness, &problem, &request)
+        })?
+    }
+
+    fn find_counterexample(&self, arguments: &arguments::Hack) -> Result<hack::Hacked> {
+        let problem = self.problem_with(&arguments.problem, &arguments.checker)?;
+        let guidance = Guidance {
+            languages: &self.session.workspace.languages,
+            language: self.session.language(arguments.language.as_deref())?,
+            entry: None,
+            problem_names: &problem.names(),
+        };
+        let source = Source::read(&arguments.source, guidance)?;
+        if let Some(path) = &arguments.save_input {
+            let is_source =
+                |path| folder::resolve(path).ok() == folder::resolve(&arguments.source).ok();
+            if is_source(path) {
+                let error = Diagnostic::bad_input(format!(
+                    "{} is to be both read and written",
+                    text::path(path)
+                ));
+                return Err(error.file(path).help("give the input a name of its own"));
+            }
+            report::try_writing(path)?;
+        }
+        let range = arguments
+            .range
+            .as_deref()
+            .map(|range| range_as_rule(&problem, range));
+        let rules = [range.transpose()?, arguments.searching.rules.clone()];
+        let within = rules
+            .into_iter()
+            .flatten()
+            .reduce(|a, b| format!("{a}; {b}"));
+        let request = hack::Request {
+            overrides: overrides(&problem, &arguments.searching, within.as_deref())?,
+            within,
+            budget: arguments.searching.budget,
+            sweep: arguments.exhaustive.then_some(Sweep {
+                counts_all: arguments.all,
+            }),
+            save_in: arguments
+                .save
+                .then(|| arguments.group.as_deref().unwrap_or("hack")),
+            save_input: arguments.save_input.as_deref(),
+        };
+        let sandbox = self.session.sandbox_for(&arguments.machine, [&problem])?;
+        (self.session).run(sandbox, &arguments.machine, &arguments.limits, |harness| {
+            hack::hack(harness, &problem, source, &request)
+        })?
+    }
+
+    /// An error is reported too, so that no program takes an earlier run's file for this one's.
+    fn conclude<T: Serialize>(
+        &self,
+        command: &'static str,
+        result: &Result<T>,
+        files: &[JsonFile],
+        as_text: impl Fn(&T) -> String,
+        tell_findings: impl Fn(&T) -> Severity,
+    ) -> Result<Severity> {
+        let severity = match result {
+            Ok(body) => tell_findings(body),
+            Err(error) => self.tell_all([error]),
+        };
+        let document = Document {
+            command,
+            ok: severity == Severity::Warning,
+            body: result.as_ref().ok(),
+            error: result.as_ref().err(),
+        };
+        (self.console).print(&document, || {
+            result.as_ref().map(as_text).unwrap_or_default()
+        })?;
+        let unwritten: Vec<_> = files
+            .iter()
+            .filter_map(|file| file.write(&document).err())
+            .collect();
+        Ok(severity.max(self.tell_all(&unwritten)))
+    }
+}
+
+fn json_files(searching: &Searching) -> Result<Vec<JsonFile>> {
+    searching
+        .report
+        .iter()
+        .map(|path| JsonFile::new(path))
+        .collect()
+}
+
+/// `10..20`, `..20` or `10..`, of the input's first number.
+fn range_as_rule(problem: &Problem, range: &str) -> Result<String> {
+    let help = "write it like --range 1..1000, or bound any value with --where 'N <= 1000'";
+    let refuse = |message: String| Diagnostic::bad_input(message).help(help);
+    let name = described(problem, "--range")?.first_number();
+    let name = name.ok_or_else(|| {
+        refuse(format!(
+            "the input of {} does not start with a number",
+            problem.name
+        ))
+    })?;
+    let ends = range
+        .split_once("..")
+        .map(|(low, high)| (low.trim(), high.trim_start_matches('=').trim()));
+    Ok(match ends {
+        None | Some(("", "")) => return Err(refuse(format!("`{range}` is not a range"))),
+        Some(("", high)) => format!("{name} <= {high}"),
+        Some((low, "")) => format!("{low} <= {name}"),
+        Some((low, high)) => format!("{low} <= {name} <= {high}"),
+    })
+}
+
+fn described<'a>(problem: &'a Problem, option: &str) -> Result<&'a Arc<Description>> {
+    problem.description().ok_or_else(|| {
+        let message = format!(
+            "{option} narrows a description of the input, and {} has none",
+            problem.name
+        );
+        (Diagnostic::bad_input(message).file(&problem.folder)).help(format!(
+            "add `input` to its problem.toml, or leave out {option}"
+        ))
+    })
+}
+
+fn overrides(problem: &Problem, searching: &Searching, within: Option<&str>) -> Result<Overrides> {
+    let narrow = |rules: &str| {
+        described(problem, "--where")?
+            .narrowed(rules)
+            .map(Arc::new)
+            .map_err(|mistake| {
+                (Diagnostic::bad_input(mistake.message).file("--where".as_ref()))
+                    .span(&rules.into(), mistake.at)
+                    .help(mistake.help)
+            })
+    };
+    let generator = searching
+        .generator
+        .as_deref()
+        .map(|command| generator(problem, command));
+    Ok(Overrides {
+        reference: searching
+            .reference
+            .as_deref()
+            .map(folder::resolve)
+            .transpose()?,
+        generator: generator.transpose()?,
+        narrowed: within.map(narrow).transpose()?,
+    })
+}
+
+/// The program is looked for here, and then in the problem's folder.
+fn generator(problem: &Problem, command: &str) -> Result<GeneratorCommand> {
+    let mut arguments = match Path::new(command).exists() {
+        true => vec![command.to_owned()],
+        false => GeneratorCommand::split(command).map_err(|error| error.detail(command))?,
+    };
+    let program = arguments.remove(0);
+    let found = folder::resolve(program.as_ref());
+    let found =
+        found.or_else(|error| folder::resolve(&problem.folder.join(&program)).or(Err(error)));
+    let help = "name the generator's source file, then its arguments, like 'generator.py {seed}'";
+    let mut command = GeneratorCommand {
+        generator: found.map_err(|error| error.help(help))?.into(),
+        arguments,
+        numbers: 1..2,
+    };
+    if !command.takes_seed() {
+        command.arguments.push("{seed}".into());
+    }
+    Ok(command)
+}

@@ -1,0 +1,104 @@
+//! `grade`: from what a class handed in to one row for each student.
+
+use std::collections::HashMap;
+
+use crate::cases::{self, Cases};
+use crate::check::Checker;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::digest::Digest;
+use crate::harness::{Event, Harness};
+use crate::judge::{Extent, Judge, Judgement, Submission};
+use crate::outcome::{self, Outcome, Row, Standing};
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::verdict::Verdict;
+use crate::{handins, parallel};
+
+pub fn grade<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    request: &handins::Request,
+    extent: Extent,
+) -> Result<Outcome> {
+    let mut outcome = Outcome::new(problem);
+    let (class, (checker, cases)) = rayon::join(
+        || handins::read(harness, problem, request),
+        || {
+            rayon::join(
+                || Checker::build(harness, problem),
+                || cases::load(harness, problem),
+            )
+        },
+    );
+    let class = class?;
+    (outcome.skipped, outcome.findings) = (class.skipped, class.refusals);
+    let (mut rows, sources): (Vec<_>, Vec<_>) = class.rows.into_iter().unzip();
+    let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
+    outcome.record_cases(&cases);
+    outcome.findings.extend(warnings);
+    let judge = Judge {
+        harness,
+        problem,
+        checker: &checker?,
+        cases: &cases,
+        extent: extent.enough_for(&problem.scoring),
+    };
+
+    let alike = group_identical(&sources);
+    (harness.listener)(Event::CasesQueued(alike.len() * cases.len()));
+    let results = parallel::map(&alike, |members| {
+        let (place, source) = members[0];
+        let name = rows[place].name().to_owned();
+        let submission = Submission::new(harness, problem, name, source.clone());
+        match judge.judge_unattributed(&submission) {
+            Ok(judgement) => (outcome::judge_error(&judgement, problem), judgement),
+            Err(error) => (Some(error.clone()), submission.unjudged(&error)),
+        }
+    });
+    for (members, (fault, judgement)) in alike.iter().zip(results) {
+        // One cause is told once, however many rows it spoils.
+        let is_new = |fault: &Diagnostic| {
+            let is_same = |told: &Diagnostic| told.file == fault.file && told.help == fault.help;
+            !outcome.findings.iter().any(is_same)
+        };
+        if let Some(fault) = fault.filter(is_new) {
+            outcome.findings.push(Diagnostic {
+                severity: Severity::HarnessError,
+                ..fault
+            });
+        }
+        hand_out(judgement, members, &mut rows);
+    }
+    outcome.class = Some(rows);
+    Ok(outcome)
+}
+
+/// The places of the sources, with those that build alike together.
+fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
+    let mut places = HashMap::<Digest, usize>::new();
+    let mut groups: Vec<Vec<_>> = Vec::new();
+    for (place, source) in sources.iter().enumerate() {
+        let Some(source) = source else { continue };
+        let group = *places.entry(source.digest()).or_insert(groups.len());
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        groups[group].push((place, source));
+    }
+    groups
+}
+
+fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [Row]) {
+    for &(place, source) in members {
+        let other = members.iter().find(|(other, _)| *other != place);
+        let identical_to = other.map(|&(other, _)| rows[other].title().to_owned());
+        let row = &mut rows[place];
+        let own = (judgement.clone()).attributed_to(row.name().to_owned(), source.clone());
+        if own.verdict == Verdict::JudgeError && own.cases.is_empty() {
+            row.notes
+                .push("not the student's fault: grade again once it is mended".into());
+        }
+        row.standing = Standing::Judged(Box::new(own));
+        row.identical_to = identical_to;
+        row.copies = members.len() - 1;
+        judgement.build_ms = None;
+    }
+}

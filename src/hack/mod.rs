@@ -1,0 +1,308 @@
+//! `hack`: the smallest input on which a program fails.
+
+mod sweep;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+pub use sweep::{Sweep, Tally};
+
+use crate::cases::{self, Added, Addition, Cases, Shelf};
+use crate::check::objection_of;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::folder::Draft;
+use crate::harness::{Event, Harness};
+use crate::judge::{Contender, Extent, Judge, Judgement, Submission, Tried};
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::search::{Counterexample, Failure, Overrides, Proof, Rig, Search, Stage};
+use crate::verdict::Verdict;
+use crate::{outcome, submit, text};
+
+pub const USUAL_BUDGET: Duration = Duration::from_secs(20);
+
+pub struct Request<'a> {
+    pub overrides: Overrides,
+    /// The rules that narrow the search, as the user gave them.
+    pub within: Option<String>,
+    pub budget: Option<Duration>,
+    pub sweep: Option<Sweep>,
+    /// The group to save a counterexample in.
+    pub save_in: Option<&'a str>,
+    pub save_input: Option<&'a Path>,
+}
+
+#[derive(Serialize)]
+pub struct Hacked {
+    pub problem: String,
+    pub submission: String,
+    pub language: String,
+    pub sandbox: &'static str,
+    #[serde(rename = "where")]
+    pub within: Option<String>,
+    pub tried: u64,
+    /// Whether that is every input there is.
+    pub complete: bool,
+    pub seconds: f64,
+    pub counterexample: Option<Smallest>,
+    pub exhaustive: Option<Tally>,
+    pub saved: Option<Added>,
+    pub findings: Vec<Diagnostic>,
+}
+
+#[derive(Serialize)]
+pub struct Smallest {
+    #[serde(flatten)]
+    pub found: Counterexample,
+    pub proven_smallest: bool,
+    /// How many of the very smallest inputs the program is right on.
+    pub smaller_passed: u64,
+    pub found_by: Stage,
+    /// The size of the input that first showed the fault.
+    pub shrunk_from_bytes: u64,
+    pub is_near_the_limit: bool,
+    #[serde(skip)]
+    pub could_shrink: bool,
+    #[serde(skip)]
+    pub judgement: Judgement,
+}
+
+/// How a search ended.
+struct Ending {
+    tried: u64,
+    passed: u64,
+    is_complete: bool,
+    found: Option<Found>,
+}
+
+struct Found {
+    failure: Failure,
+    proof: Proof,
+    stage: Stage,
+    first_bytes: u64,
+}
+
+pub fn hack<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    source: Source,
+    request: &Request,
+) -> Result<Hacked> {
+    let shelf = request
+        .save_in
+        .map(|group| Shelf::new(problem, group))
+        .transpose()?;
+    let domain = (request
+        .sweep
+        .map(|_| sweep::domain(problem, &request.overrides)))
+    .transpose()?;
+    let (name, language) = (
+        submit::name_of(problem, &source),
+        source.language.id.clone(),
+    );
+    let (submission, rig) = rayon::join(
+        || Submission::build(harness, problem, name.clone(), source),
+        || {
+            Rig::build(
+                harness,
+                problem,
+                &request.overrides,
+                request.sweep.is_none(),
+            )
+        },
+    );
+    let (submission, rig) = (submission?, rig?);
+    let contender = Contender::new(harness, &submission)?;
+    let (mut findings, started) = (Vec::new(), Instant::now());
+    let (ending, exhaustive) = match request.sweep.zip(domain) {
+        Some((sweep, domain)) => {
+            let (ending, tally) = sweep.run(&rig, contender, domain, request.budget)?;
+            (ending, Some(tally))
+        }
+        None => {
+            rig.require_inputs()?;
+            let cases = existing_cases(&rig, &request.overrides)?;
+            findings = cases.warnings;
+            let budget = request.budget.unwrap_or(USUAL_BUDGET);
+            (search(&rig, contender, &cases.cases, budget)?, None)
+        }
+    };
+    let mut hacked = Hacked {
+        problem: problem.name.clone(),
+        submission: name,
+        language,
+        sandbox: harness.sandbox.mode().name(),
+        within: request.within.clone(),
+        tried: ending.tried,
+        complete: ending.is_complete,
+        seconds: started.elapsed().as_millis() as f64 / 1e3,
+        counterexample: None,
+        exhaustive,
+        saved: None,
+        findings,
+    };
+    let Some(found) = ending.found else {
+        return Ok(hacked);
+    };
+    let failure = &found.failure;
+    let judgement = contender.judgement(&failure.case, &failure.tried, ending.passed > 0)?;
+    hacked.counterexample = Some(Smallest {
+        found: Counterexample::of(&rig, &failure.case, &judgement)?,
+        proven_smallest: found.proof.is_complete,
+        smaller_passed: found.proof.passed,
+        found_by: found.stage,
+        shrunk_from_bytes: found.first_bytes,
+        is_near_the_limit: contender.nearly_made_it(&failure.tried.trial),
+        could_shrink: rig.can_tell_valid_inputs(),
+        judgement,
+    });
+    // What was found is shown even if it cannot be kept.
+    if let Err(error) = keep(&rig, failure, request, shelf, &mut hacked) {
+        hacked.findings.push(error);
+    }
+    Ok(hacked)
+}
+
+fn keep(
+    rig: &Rig,
+    failure: &Failure,
+    request: &Request,
+    shelf: Option<Shelf>,
+    hacked: &mut Hacked,
+) -> Result<()> {
+    let case = &failure.case;
+    if let Some(path) = request.save_input {
+        Draft::write(path, |file| case.input.copy_to(file))?.publish()?;
+    }
+    let Some(shelf) = shelf else { return Ok(()) };
+    let cases = existing_cases(rig, &Overrides::default())?.cases;
+    if let Some(same) = cases.iter().find(|other| other.input == case.input) {
+        let message = format!(
+            "nothing was saved: this input is already the case {}",
+            same.name
+        );
+        hacked.findings.push(Diagnostic::warning(message));
+        return Ok(());
+    }
+    let comment = format!("{} gets {} on this.", hacked.submission, failure.verdict());
+    let additions = [Addition { case, comment }];
+    let (mut added, warnings) =
+        shelf.add(rig.harness, "hack", &additions, rig.answers_as_gen_does())?;
+    hacked.saved = added.pop();
+    hacked.findings.extend(warnings);
+    Ok(())
+}
+
+/// Those within the bounds of the search. A problem may have none yet.
+fn existing_cases(rig: &Rig, overrides: &Overrides) -> Result<Cases> {
+    if rig.problem.recipes.is_empty() && rig.problem.list_cases()?.cases.is_empty() {
+        return Ok(Cases {
+            cases: Vec::new(),
+            warnings: Vec::new(),
+        });
+    }
+    let Cases { cases, warnings } =
+        cases::load(rig.harness, rig.problem).map_err(Diagnostic::into_obstacle)?;
+    let mut within = Vec::new();
+    for case in cases {
+        let objection = |description| objection_of(description, &case.input);
+        if overrides
+            .narrowed
+            .as_deref()
+            .map_or(Ok(None), objection)?
+            .is_none()
+        {
+            within.push(case);
+        }
+    }
+    Ok(Cases {
+        cases: within,
+        warnings,
+    })
+}
+
+fn search<'h>(
+    rig: &Rig<'_, 'h>,
+    contender: Contender<'_, 'h>,
+    cases: &[cases::Case],
+    budget: Duration,
+) -> Result<Ending> {
+    let (started, mut search) = (Instant::now(), Search::new(rig, contender));
+    let announce = |stage| (rig.harness.listener)(Event::Searching(stage));
+    announce("trying small inputs");
+    let mut first =
+        (search.first_small_inputs(started + budget / 5)?).map(|failure| (failure, Stage::Small));
+    if first.is_none() && !search.is_complete() {
+        announce("trying the cases");
+        first = try_cases(rig, &mut search, cases)?.map(|failure| (failure, Stage::Cases));
+    }
+    if first.is_none() {
+        announce("trying boundaries and random inputs");
+        first = search.onward(started + budget)?;
+    }
+    let found = match (first, search.near_miss.take()) {
+        (Some((failure, stage)), _) => {
+            let first_bytes = failure.case.input.len();
+            announce(&format!(
+                "shrinking an input of {}",
+                text::count(first_bytes as usize, "byte")
+            ));
+            let deadline = (started + budget).max(Instant::now() + budget / 2);
+            let failure = search.shrink(failure, deadline)?;
+            let (failure, proof) = search.prove(failure, deadline)?;
+            Some(Found {
+                failure,
+                proof,
+                stage,
+                first_bytes,
+            })
+        }
+        (None, near_miss) => near_miss.map(|(failure, stage)| Found {
+            first_bytes: failure.case.input.len(),
+            failure,
+            proof: Proof::default(),
+            stage,
+        }),
+    };
+    Ok(Ending {
+        tried: search.tried,
+        passed: search.passed,
+        is_complete: search.is_complete(),
+        found,
+    })
+}
+
+/// All of them, whatever the budget: `hack` never finds less than `judge` does.
+fn try_cases<'h>(
+    rig: &Rig<'_, 'h>,
+    search: &mut Search<'_, 'h>,
+    cases: &[cases::Case],
+) -> Result<Option<Failure>> {
+    let judge = Judge {
+        harness: rig.harness,
+        problem: rig.problem,
+        checker: &rig.checker,
+        cases,
+        extent: Extent::FirstFailure,
+    };
+    let mut judgement = judge.judge_unattributed(search.contender.submission)?;
+    if let Some(error) = outcome::judge_error(&judgement, rig.problem) {
+        return Err(error);
+    }
+    for (case, result) in cases.iter().zip(judgement.cases) {
+        if result.trial.verdict == Verdict::Accepted {
+            search.note_pass(&case.input);
+            continue;
+        }
+        let tried = Tried {
+            trial: result.trial,
+            evidence: judgement.failure.take().map(Box::new),
+            reused: result.reused,
+        };
+        let case = case.clone();
+        return Ok(search.note_failure(Failure { case, tried }, Stage::Cases));
+    }
+    Ok(None)
+}

@@ -1,0 +1,122 @@
+//! Every valid input, from the smallest up, in constant memory.
+
+use serde::{Deserialize, Serialize};
+
+use super::model::Description;
+use super::state::{Span, State};
+use super::walk::Supplier;
+use super::{Fault, Input};
+
+/// A place in the order of [`Input::is_smaller_than`]: a wheel for each value of an input.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Odometer {
+    wheels: Vec<(i64, Span)>,
+    is_finished: bool,
+}
+
+/// One reading of an odometer. `narrow` picks the part of a value's span that its wheel goes through.
+pub(super) struct Reading<'o, F> {
+    wheels: &'o mut Vec<(i64, Span)>,
+    next: usize,
+    narrow: F,
+}
+
+impl<F: FnMut(usize, Span) -> Span> Supplier for Reading<'_, F> {
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        let span = (self.narrow)(id, state.span(id)?);
+        if self.next == self.wheels.len() {
+            self.wheels.push((span.nearest(0), span));
+        }
+        self.next += 1;
+        Ok(self.wheels[self.next - 1].0)
+    }
+}
+
+/// 0, 1, -1, 2, -2 and so on, as far as they are in the span.
+fn after(value: i64, span: Span) -> Option<i64> {
+    let following = match value {
+        1.. => [Some(-value), value.checked_add(1)],
+        _ => [1_i64.checked_sub(value), value.checked_sub(1)],
+    };
+    let mut following = following.into_iter().flatten();
+    following.find(|next| (span.low..=span.high).contains(next))
+}
+
+impl Odometer {
+    /// `None` at the end. Inside is `None` for values that came to no valid input, so that the
+    /// caller can give up on a long run of those.
+    pub fn step(&mut self, description: &Description) -> Option<Option<Input>> {
+        self.turn(|_, span| span, |reading| description.write(reading).ok())
+    }
+
+    pub(super) fn turn<F: FnMut(usize, Span) -> Span, T>(
+        &mut self,
+        narrow: F,
+        read: impl FnOnce(&mut Reading<F>) -> T,
+    ) -> Option<T> {
+        if self.is_finished {
+            return None;
+        }
+        let result = read(&mut Reading {
+            wheels: &mut self.wheels,
+            next: 0,
+            narrow,
+        });
+        while let Some((value, span)) = self.wheels.pop() {
+            if let Some(next) = after(value, span) {
+                self.wheels.push((next, span));
+                return Some(result);
+            }
+        }
+        self.is_finished = true;
+        Some(result)
+    }
+
+    /// About how much work the next step is.
+    pub fn effort(&self) -> usize {
+        self.wheels.len() + 1
+    }
+}
+
+/// Every input whose values are all within 1 of their least, then within 2, and so on. In the plain
+/// order, a search would never get past arrays of one element.
+#[derive(Default)]
+pub struct SmallInputs {
+    odometer: Odometer,
+    reach: u64,
+    earlier_reach: Option<u64>,
+    /// Whether this round has left out any value.
+    is_partial: bool,
+}
+
+impl SmallInputs {
+    /// As [`Odometer::step`].
+    pub fn step(&mut self, description: &Description) -> Option<Option<Input>> {
+        let (reach, mut simplest) = (self.reach, Vec::new());
+        let narrow = |_, span: Span| {
+            self.is_partial |= span.within(reach) != span;
+            simplest.push(span.nearest(0));
+            span.within(reach)
+        };
+        let Some(input) = (self.odometer).turn(narrow, |reading| description.write(reading).ok())
+        else {
+            return self.is_partial.then(|| {
+                *self = Self {
+                    reach: reach.saturating_add((reach / 2).max(1)),
+                    earlier_reach: Some(reach),
+                    ..Self::default()
+                };
+                None
+            });
+        };
+        let is_new = |input: &Input| {
+            let distances = input
+                .values
+                .iter()
+                .zip(&simplest)
+                .map(|(a, b)| a.abs_diff(*b));
+            Some(distances.max().unwrap_or(0)) > self.earlier_reach
+        };
+        Some(input.filter(is_new))
+    }
+}

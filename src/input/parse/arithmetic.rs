@@ -1,0 +1,171 @@
+//! Reading expressions, and the names in them.
+
+use super::tokens::{Kind, Line, Token};
+use super::{Mistake, Parsed};
+use crate::input::expression::Expression;
+use crate::input::model::{self, Description};
+use crate::input::number::Operator;
+use crate::text;
+
+const LEVELS: [&[(char, Operator)]; 2] = [
+    &[('+', Operator::Add), ('-', Operator::Subtract)],
+    &[
+        ('*', Operator::Multiply),
+        ('/', Operator::Divide),
+        ('%', Operator::Remainder),
+    ],
+];
+
+impl Description {
+    /// For a string, this is the variable of its length. `A_i` is another way to write `A`.
+    pub(super) fn named(&self, token: &Token) -> Parsed<usize> {
+        let names = || self.variables.iter().map(|variable| &*variable.name);
+        let find = |name: &str| names().position(|own| own == name);
+        let found = find(token.text).or_else(|| find(token.text.strip_suffix("_i")?));
+        found.ok_or_else(|| {
+            let in_other_case = names().find(|name| name.eq_ignore_ascii_case(token.text));
+            let help = match in_other_case.or_else(|| text::nearest(token.text, names())) {
+                Some(nearest) => format!("did you mean `{nearest}`?"),
+                None => "name it on a line of the layout, before any count that uses it".into(),
+            };
+            let message = format!("there is no value called `{}` so far", token.text);
+            Mistake::new(token.at.clone(), message, help)
+        })
+    }
+
+    pub(super) fn expression(&self, line: &mut Line) -> Parsed<Expression> {
+        self.level(line, 0)
+    }
+
+    fn level(&self, line: &mut Line, level: usize) -> Parsed<Expression> {
+        let Some(operators) = LEVELS.get(level) else {
+            return self.power(line);
+        };
+        let first = line.next;
+        let mut left = self.level(line, level + 1)?;
+        while let Some((_, operator)) = operators.iter().find(|(sign, _)| line.skip_sign(*sign)) {
+            let right = self.level(line, level + 1)?;
+            if *operator == Operator::Divide && !(left.is_whole() && right.is_whole()) {
+                let message = "`/` divides whole numbers, and rounds down";
+                return Err(Mistake::new(
+                    line.since(first),
+                    message,
+                    "multiply, as by 0.5",
+                ));
+            }
+            left = combine(left, *operator, right, line, first)?;
+        }
+        Ok(left)
+    }
+
+    fn power(&self, line: &mut Line) -> Parsed<Expression> {
+        let first = line.next;
+        if line.skip_sign('-') {
+            let negated = self.power(line)?;
+            return combine(
+                Expression::whole(0),
+                Operator::Subtract,
+                negated,
+                line,
+                first,
+            );
+        }
+        let base = self.atom(line)?;
+        match line.skip_sign('^') {
+            true => combine(base, Operator::Power, self.power(line)?, line, first),
+            false => Ok(base),
+        }
+    }
+
+    fn atom(&self, line: &mut Line) -> Parsed<Expression> {
+        if let Some(Kind::Number(number)) = line.peek().map(|token| token.kind) {
+            let (first, end) = (line.next, line.tokens[line.next].at.end);
+            line.next += 1;
+            let number = Expression::Number(number);
+            let touches = |token: &Token| token.kind == Kind::Word && token.at.start == end;
+            return match line.peek().is_some_and(touches) {
+                // `2N`
+                true => combine(number, Operator::Multiply, self.power(line)?, line, first),
+                false => Ok(number),
+            };
+        }
+        for (opener, closer) in [('(', ')'), ('{', '}')] {
+            if line.skip_sign(opener) {
+                let inner = self.expression(line)?;
+                return line.close(closer).map(|()| inner);
+            }
+        }
+        if line.skip_sign('|') {
+            let string = line.peek().and_then(|token| self.named(token).ok());
+            let inner = match string.filter(|&id| self.is_string(id)) {
+                Some(length) => {
+                    line.next += 1;
+                    self.reference(length)
+                }
+                None => Expression::Absolute(Box::new(self.expression(line)?)),
+            };
+            return line.close('|').map(|()| inner);
+        }
+        let help = "use numbers, names, + - * / % ^, parentheses and |S|";
+        let token = (line.take(Kind::Word)).ok_or_else(|| line.expected("a value", help))?;
+        let id = match self.named(&token) {
+            Err(_) if token.text == "i" => return Ok(Expression::Position),
+            found => found?,
+        };
+        if self.is_string(id) {
+            let message = format!("`{}` is a string, not a number", token.text);
+            let help = format!("its length is |{}|", token.text);
+            return Err(Mistake::new(token.at, message, help));
+        }
+        if line.skip_sign('[') && !(line.skip_word(&["i"]) && line.skip_sign(']')) {
+            let help = "a rule holds for every value of a list; a validator program can say more";
+            return Err(line.expected("`i]`", help));
+        }
+        Ok(self.reference(id))
+    }
+
+    pub(super) fn is_string(&self, id: usize) -> bool {
+        self.variables[id].kind == model::Kind::Length
+    }
+
+    /// Refuses an expression that has no single value in a row of `list`.
+    pub(super) fn require_visible(
+        &self,
+        expression: &Expression,
+        list: Option<usize>,
+        at: std::ops::Range<usize>,
+    ) -> Parsed<()> {
+        if let Some(hidden) = (expression.variables()).find(|&id| !self.is_visible(id, list)) {
+            let name = &self.variables[hidden].name;
+            let message = format!("`{name}` is in another list, so it has no single value here");
+            let help = "refer to values of the same row, or outside it; \
+                        a validator program can say more";
+            return Err(Mistake::new(at, message, help));
+        }
+        if expression.uses_position() && list.is_none() {
+            let message = "`i` is the place in a list, and this is not in one";
+            return Err(Mistake::new(at, message, "use a name from the layout"));
+        }
+        Ok(())
+    }
+}
+
+fn combine(
+    left: Expression,
+    operator: Operator,
+    right: Expression,
+    line: &Line,
+    first: usize,
+) -> Parsed<Expression> {
+    let is_constant = left.constant().is_some() && right.constant().is_some();
+    let combined = left.with(operator, right);
+    if is_constant && combined.constant().is_none() {
+        let help = "keep below 10^38, do not divide by 0, and write a small number like 1e-6";
+        return Err(Mistake::new(
+            line.since(first),
+            "cannot work this out",
+            help,
+        ));
+    }
+    Ok(combined)
+}

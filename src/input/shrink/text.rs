@@ -1,0 +1,217 @@
+//! Shrinking an input of unknown shape, by lines, words and letters. Only a validator can tell which
+//! candidates are inputs at all.
+
+use std::ops::Range;
+
+use super::{FEW_VALUES, LEVELS, Tester, lower, pieces};
+
+/// So many numbers are tried as the count of what was cut.
+const MOST_COUNTS: usize = 4;
+const MOST_LINES_CUT: usize = 8;
+
+type Lines = Vec<Vec<String>>;
+/// A line and a word.
+type Place = (usize, usize);
+
+#[derive(Clone)]
+enum Cut {
+    Lines(Range<usize>),
+    /// From one line, or from every line that is as long, as with two arrays or a grid.
+    Words {
+        line: usize,
+        words: Range<usize>,
+        from_all_alike: bool,
+    },
+    Letters {
+        word: Place,
+        letters: Range<usize>,
+        from_all_alike: bool,
+    },
+}
+
+struct Shrinker<'a> {
+    tester: &'a mut dyn Tester,
+    text: Vec<u8>,
+    lines: Lines,
+}
+
+pub fn shrink_text(failing: &[u8], tester: &mut dyn Tester) {
+    let mut shrinker = Shrinker {
+        tester,
+        text: failing.to_vec(),
+        lines: split(failing),
+    };
+    while !shrinker.tester.is_out_of_time() {
+        let before = shrinker.text.clone();
+        for level in 1..=LEVELS {
+            while shrinker.cut(level) {}
+        }
+        shrinker.lower_numbers();
+        if shrinker.text == before {
+            break;
+        }
+    }
+}
+
+fn split(text: &[u8]) -> Lines {
+    let words = |line: &str| line.split(' ').map(String::from).collect();
+    String::from_utf8_lossy(text).lines().map(words).collect()
+}
+
+fn join(lines: &Lines) -> Vec<u8> {
+    let line = |words: &Vec<String>| words.join(" ") + "\n";
+    String::from_iter(lines.iter().map(line)).into_bytes()
+}
+
+fn number(lines: &Lines, (line, word): Place) -> Option<i64> {
+    lines.get(line)?.get(word)?.parse().ok()
+}
+
+fn places(lines: &Lines) -> impl Iterator<Item = Place> {
+    (0..lines.len()).flat_map(|line| (0..lines[line].len()).map(move |word| (line, word)))
+}
+
+impl Cut {
+    /// How many things go, and the first place that changes.
+    fn extent(&self) -> (usize, Place) {
+        match self {
+            Self::Lines(lines) => (lines.len(), (lines.start, 0)),
+            Self::Words { line, words, .. } => (words.len(), (*line, words.start)),
+            Self::Letters { word, letters, .. } => (letters.len(), *word),
+        }
+    }
+
+    /// Numbers that may count what goes: those at the top, on the line before, and on its own.
+    fn counts(&self, lines: &Lines) -> Vec<Place> {
+        let (gone, first) = self.extent();
+        let near = [0, first.0.saturating_sub(1), first.0].into_iter();
+        let near = near
+            .flat_map(|line| (0..lines[line].len().min(MOST_COUNTS)).map(move |word| (line, word)));
+        let mut counts: Vec<_> = near
+            .filter(|&place| place < first && number(lines, place) >= Some(gone as i64))
+            .collect();
+        counts.sort_unstable();
+        counts.dedup();
+        counts
+    }
+
+    fn apply(&self, old: &Lines, count: Option<Place>) -> Lines {
+        let mut lines = old.clone();
+        if let Some((place, value)) = count.and_then(|place| Some((place, number(old, place)?))) {
+            lines[place.0][place.1] = (value - self.extent().0 as i64).to_string();
+        }
+        match self.clone() {
+            Self::Lines(gone) => drop(lines.drain(gone)),
+            Self::Words {
+                line,
+                words,
+                from_all_alike,
+            } => {
+                let rest =
+                    lines[line..]
+                        .iter_mut()
+                        .take(if from_all_alike { usize::MAX } else { 1 });
+                rest.filter(|own| own.len() == old[line].len())
+                    .for_each(|own| drop(own.drain(words.clone())));
+            }
+            Self::Letters {
+                word,
+                letters,
+                from_all_alike,
+            } => {
+                let rest = lines[word.0..].iter_mut().flatten().skip(word.1);
+                let is_alike =
+                    |own: &&mut String| own.is_ascii() && own.len() == old[word.0][word.1].len();
+                let rest = rest.take(if from_all_alike { usize::MAX } else { 1 });
+                rest.filter(is_alike)
+                    .for_each(|own| drop(own.drain(letters.clone())));
+            }
+        }
+        lines
+    }
+}
+
+impl Shrinker<'_> {
+    fn attempt<E>(
+        &mut self,
+        edits: impl IntoIterator<Item = E>,
+        apply: impl Fn(&Lines, E) -> Lines,
+    ) -> bool {
+        let mut candidates = edits.into_iter().map(|edit| {
+            let text = join(&apply(&self.lines, edit));
+            ((text.len(), &text) < (self.text.len(), &self.text)).then_some(text)
+        });
+        let Some(smaller) = self.tester.first_failing(&mut candidates) else {
+            return false;
+        };
+        (self.lines, self.text) = (split(&smaller), smaller);
+        true
+    }
+
+    fn cut(&mut self, level: u32) -> bool {
+        let lines = &self.lines;
+        // The first line is often a header, so pieces of the rest are tried too.
+        let after_first = pieces(lines.len().saturating_sub(1), level)
+            .map(|piece| piece.start + 1..piece.end + 1);
+        let mut cuts: Vec<_> = after_first
+            .chain(pieces(lines.len(), level))
+            .map(Cut::Lines)
+            .collect();
+        let mut longest: Vec<_> = (0..lines.len())
+            .filter(|&line| lines[line].len() > 1)
+            .collect();
+        longest.sort_by_key(|&line| usize::MAX - lines[line].len());
+        for &line in longest.iter().take(MOST_LINES_CUT) {
+            for words in pieces(lines[line].len(), level) {
+                cuts.extend([true, false].map(|from_all_alike| Cut::Words {
+                    line,
+                    words: words.clone(),
+                    from_all_alike,
+                }));
+            }
+        }
+        let length = |(line, word): Place| lines[line][word].len();
+        let mut longest: Vec<_> = places(lines)
+            .filter(|&place| length(place) > 1 && number(lines, place).is_none())
+            .collect();
+        longest.sort_by_key(|&place| usize::MAX - length(place));
+        for &word in longest.iter().take(MOST_LINES_CUT) {
+            for letters in pieces(length(word), level) {
+                cuts.extend([true, false].map(|from_all_alike| Cut::Letters {
+                    word,
+                    letters: letters.clone(),
+                    from_all_alike,
+                }));
+            }
+        }
+        let with_counts = |cut: &Cut| {
+            let counts = cut.counts(lines).into_iter().map(Some).chain([None]);
+            Vec::from_iter(counts.map(|count| (cut.clone(), count)))
+        };
+        let edits: Vec<_> = cuts.iter().flat_map(with_counts).collect();
+        self.attempt(edits, |lines, (cut, count)| cut.apply(lines, count))
+    }
+
+    fn lower_numbers(&mut self) {
+        let below_the_first = |lines: &Lines, divisor: i64| {
+            let mut new = lines.clone();
+            for place in places(lines).filter(|place| place.0 > 0) {
+                if let Some(value) = number(lines, place).filter(|value| value / divisor != 0) {
+                    new[place.0][place.1] = (value / divisor).to_string();
+                }
+            }
+            new
+        };
+        while self.attempt([1000, 10, 2], below_the_first) {}
+        for place in Vec::from_iter(places(&self.lines).take(FEW_VALUES)) {
+            lower(number(&self.lines, place).unwrap_or(0), |values| {
+                let has_changed = self.attempt(values, |lines, value| {
+                    let mut lines = lines.clone();
+                    lines[place.0][place.1] = value.to_string();
+                    lines
+                });
+                number(&self.lines, place).filter(|_| has_changed)
+            });
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A manifest's description of the input, and the groups of cases that narrow it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use toml::Spanned;
+
+use super::manifest::GroupTable;
+use super::native::Loader;
+use super::{Origin, Problem, files};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::input::{Description, Mistake};
+use crate::text;
+
+#[derive(Debug)]
+pub struct Described {
+    pub whole: Arc<Description>,
+    groups: BTreeMap<String, (Arc<Description>, Origin)>,
+}
+
+impl Described {
+    pub(super) fn read(
+        loader: &Loader,
+        input: Option<Spanned<String>>,
+        tables: BTreeMap<Spanned<String>, GroupTable>,
+    ) -> Result<Option<Self>> {
+        let Some(input) = input else {
+            return match tables.values().next() {
+                Some(table) => Err(needs_description(&loader.origin(&table.rules))),
+                None => Ok(None),
+            };
+        };
+        let whole = Description::parse(input.get_ref());
+        let whole = whole.map_err(|mistake| locate(loader, &input, mistake))?;
+        let mut groups = BTreeMap::new();
+        for (name, table) in tables {
+            let narrowed = (narrow(loader, &whole, &table.rules)?, loader.origin(&name));
+            groups.insert(name.into_inner(), narrowed);
+        }
+        let whole = Arc::new(whole);
+        Ok(Some(Self { whole, groups }))
+    }
+
+    pub fn of_group(&self, group: &str) -> &Arc<Description> {
+        self.groups.get(group).map_or(&self.whole, |(own, _)| own)
+    }
+
+    /// Bounds for a misspelt group would hold no case to anything.
+    pub fn require_cases<'a>(&self, cases: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+        let groups = || cases.clone().map(files::group_of);
+        let mut unused = (self.groups.iter()).filter(|(name, _)| groups().all(|own| own != *name));
+        let Some((name, (_, origin))) = unused.next() else {
+            return Ok(());
+        };
+        let help = match text::nearest(name, groups()) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "add cases to it, or remove it".to_owned(),
+        };
+        Err((origin.error(format!("the group `{name}` has no cases"))).help(help))
+    }
+}
+
+impl Problem {
+    pub fn description(&self) -> Option<&Arc<Description>> {
+        self.described.as_ref().map(|described| &described.whole)
+    }
+
+    /// What the input of the case with this name must meet.
+    pub fn description_of_case(&self, case: &str) -> Option<&Arc<Description>> {
+        Some(self.described.as_ref()?.of_group(files::group_of(case)))
+    }
+}
+
+pub(super) fn narrow(
+    loader: &Loader,
+    description: &Description,
+    rules: &Spanned<String>,
+) -> Result<Arc<Description>> {
+    let narrowed = description.narrowed(rules.get_ref()).map(Arc::new);
+    narrowed.map_err(|mistake| locate(loader, rules, mistake))
+}
+
+pub(super) fn needs_description(origin: &Origin) -> Diagnostic {
+    let error = origin.error("this needs a description of the input, and the problem has none");
+    error.help("add one above the first table, such as input = \"\"\"N\n1 <= N <= 100\"\"\"")
+}
+
+fn locate(loader: &Loader, text: &Spanned<String>, mistake: Mistake) -> Diagnostic {
+    let Origin(file, whole) = loader.origin(text);
+    let at = file.place_in_string(whole, text.get_ref(), mistake.at);
+    file.error(at, mistake.message).help(mistake.help)
+}

@@ -1,0 +1,124 @@
+//! The page that `harden` prints.
+
+use std::time::Duration;
+
+use super::failure::{block, coloured_diff};
+use super::{BAD, BOLD, DIM, GOOD, MOST_LISTED, NOTABLE, mark, paint, sandbox};
+use crate::harden::{Examined, Hardened, Kind, Status};
+use crate::text::{self, count, grouped};
+
+pub fn hardened(hardened: &Hardened) -> String {
+    let with = |status| Vec::from_iter(hardened.programs.iter().filter(|one| one.status == status));
+    let (wrong, mut alike) = (with(Status::ShownWrong), with(Status::NotToldApart));
+    // An accepted solution is only of note if it turns out wrong.
+    alike.retain(|one| one.suspect.kind != Kind::Solution);
+    let mut page = String::new();
+    for one in wrong.iter().take(MOST_LISTED) {
+        page += &shown_wrong(one);
+    }
+    page += &more(wrong.len(), "shown wrong");
+    if !alike.is_empty() {
+        page += &paint(
+            BOLD,
+            "Not told apart from the reference solution, so perhaps right:",
+        );
+        page += "\n";
+        // Those that got the fewest inputs are the most in doubt.
+        alike.sort_by_key(|one| one.tried);
+        for one in alike.iter().take(MOST_LISTED) {
+            let tried = paint(DIM, format!("inputs tried: {}", grouped(one.tried)));
+            page += &format!("  {}  {tried}\n", one.suspect.title());
+        }
+        page += &more(alike.len(), "not told apart");
+        page += "\n";
+    }
+    for skipped in &hardened.skipped {
+        page += &format!("Skipped {}: {}\n", skipped.name, skipped.reason);
+    }
+
+    let kinds = [(Kind::Mutant, "mutant"), (Kind::Submission, "submission")].map(|(kind, noun)| {
+        let all = hardened
+            .programs
+            .iter()
+            .filter(|one| one.suspect.kind == kind)
+            .count();
+        (all > 0).then(|| count(all, noun))
+    });
+    page += &format!(
+        "{} {}: {} on {}\n",
+        mark(wrong.is_empty() || !hardened.added.is_empty()),
+        paint(BOLD, &hardened.problem),
+        Vec::from_iter(kinds.into_iter().flatten()).join(" and "),
+        count(hardened.case_count, "case"),
+    );
+    let budget = text::duration(Duration::from_secs_f64(hardened.budget_seconds));
+    for (number, style, meaning) in [
+        (
+            with(Status::Killed).len(),
+            GOOD,
+            "killed: the cases reject them".to_owned(),
+        ),
+        (
+            wrong.len(),
+            if wrong.is_empty() { GOOD } else { BAD },
+            "shown wrong, though the cases accept them".into(),
+        ),
+        (
+            alike.len(),
+            NOTABLE,
+            format!("not told apart within {budget}"),
+        ),
+        (
+            with(Status::NotCompiled).len(),
+            DIM,
+            "did not compile".into(),
+        ),
+    ] {
+        page += &format!("  {} {meaning}\n", paint(style, format!("{number:5}")));
+    }
+    if hardened.mutants_left_out > 0 {
+        page += &format!(
+            "{} more could be made; --mutants raises the number.\n",
+            hardened.mutants_left_out
+        );
+    }
+    for case in &hardened.added {
+        let (added, rejects) = (&case.added, count(case.rejects, "program"));
+        page += &format!(
+            "Added {} ({}), which rejects {rejects}.\n",
+            added.name, added.file
+        );
+    }
+    if hardened.added.is_empty() && !wrong.is_empty() {
+        page += "--write adds cases that reject those that were shown wrong.\n";
+    }
+    page + &paint(DIM, sandbox(hardened.sandbox)) + "\n"
+}
+
+fn more(all: usize, what: &str) -> String {
+    match all.saturating_sub(MOST_LISTED) {
+        0 => String::new(),
+        rest => format!("  and {rest} more {what}; --report FILE.json lists all\n"),
+    }
+}
+
+fn shown_wrong(one: &Examined) -> String {
+    let mut page = format!(
+        "{} {}\n",
+        paint(BAD.bold(), "Shown wrong:"),
+        one.suspect.title()
+    );
+    if let Some(change) = &one.suspect.mutation {
+        page += &block("Change", coloured_diff(&change.diff));
+    }
+    if let Some(found) = &one.counterexample {
+        let input = found.failure.as_ref().map(|evidence| &evidence.input);
+        page.extend(input.map(|input| super::failure::part("Input", input)));
+        page += &format!(
+            "\n  {}: {}\n\n",
+            found.verdict,
+            found.message.replace('\n', "\n    ")
+        );
+    }
+    page
+}

@@ -1,0 +1,36 @@
+//! A failing input, as reports show it.
+
+use serde::Serialize;
+
+use super::Rig;
+use crate::cases::Case;
+use crate::content;
+use crate::diagnostic::Result;
+use crate::judge::{Evidence, Judgement};
+use crate::verdict::Verdict;
+
+#[derive(Clone, Serialize)]
+pub struct Counterexample {
+    /// All of it.
+    pub input: String,
+    /// "N = 642", for an input that is only a few numbers.
+    pub label: Option<String>,
+    pub verdict: Verdict,
+    pub message: String,
+    pub hints: Vec<String>,
+    pub failure: Option<Evidence>,
+}
+
+impl Counterexample {
+    pub fn of(rig: &Rig, case: &Case, judgement: &Judgement) -> Result<Self> {
+        let input = case.input.head(u64::MAX).map_err(content::unreadable)?;
+        Ok(Self {
+            label: (rig.description.as_ref()).and_then(|description| description.label(&input)),
+            input: String::from_utf8_lossy(&input).into_owned(),
+            verdict: judgement.verdict,
+            message: judgement.message.clone(),
+            hints: judgement.hints.clone(),
+            failure: judgement.failure.clone(),
+        })
+    }
+}
