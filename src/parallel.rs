@@ -10,8 +10,12 @@ use std::time::{Duration, Instant};
 
 use crate::diagnostic::Result;
 
-/// A worker is offered longer slices for as long as it gets through them this fast.
-const QUICK_PER_ITEM: Duration = Duration::from_millis(2);
+#[derive(Clone, Copy)]
+pub struct Slicing {
+    pub longest: usize,
+    /// A worker is offered longer slices for as long as it gets through each item this fast.
+    pub quick: Duration,
+}
 
 struct Board<R> {
     /// The ranges that nobody is working on, earliest first.
@@ -42,7 +46,7 @@ impl<R> Board<R> {
 /// first ones as suits it, but for one at least.
 pub fn map_slices_until<'a, T: Sync, R: Send>(
     items: &'a [T],
-    longest: usize,
+    Slicing { longest, quick }: Slicing,
     work: impl Fn(&'a [T]) -> Vec<R> + Sync,
     is_last: impl Fn(&R) -> bool + Sync,
 ) -> Vec<R> {
@@ -61,7 +65,7 @@ pub fn map_slices_until<'a, T: Sync, R: Send>(
             let done = results.len();
             // Near the end a long slice would leave the other workers with nothing.
             let fair_share = (items.len() - claimed.end) / (2 * workers);
-            length = match started.elapsed() < QUICK_PER_ITEM * done as u32 {
+            length = match started.elapsed() < quick * done as u32 {
                 true => (done * 2).min(fair_share).clamp(1, longest),
                 false => 1,
             };
@@ -94,7 +98,11 @@ fn map_until<'a, T: Sync, R: Send>(
     work: impl Fn(&'a T) -> R + Sync,
     is_last: impl Fn(&R) -> bool + Sync,
 ) -> Vec<R> {
-    map_slices_until(items, 1, |slice| vec![work(&slice[0])], is_last)
+    let singly = Slicing {
+        longest: 1,
+        quick: Duration::ZERO,
+    };
+    map_slices_until(items, singly, |slice| vec![work(&slice[0])], is_last)
 }
 
 pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
@@ -121,6 +129,10 @@ mod tests {
             .unwrap();
         let items: Vec<usize> = (0..5000).collect();
         let (seen, longest) = (Mutex::new(Vec::new()), Mutex::new(0));
+        let slicing = Slicing {
+            longest: 100,
+            quick: Duration::from_secs(1),
+        };
         let some_of = |slice: &[usize]| {
             let done = slice[..slice.len().min(1 + slice[0] % 7)].to_vec();
             seen.lock().unwrap().extend(done.clone());
@@ -129,7 +141,7 @@ mod tests {
             done
         };
         assert_eq!(
-            pool.install(|| map_slices_until(&items, 100, some_of, |_| false)),
+            pool.install(|| map_slices_until(&items, slicing, some_of, |_| false)),
             items
         );
         assert_eq!(seen.into_inner().unwrap().len(), items.len());

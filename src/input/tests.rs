@@ -441,7 +441,7 @@ fn generation_never_changes() {
             "largest",
             7
         ),
-        "PERM"
+        "9\n9 3 2 8 7 4 1 6 5\n"
     );
     let mut key = Key::new("generated");
     for description in ALL.map(parse) {

@@ -9,6 +9,7 @@ mod timing;
 mod trials;
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 pub use contender::Contender;
 pub use evidence::Evidence;
@@ -23,13 +24,16 @@ use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
 use crate::limits::{GIB, Limits, Size};
-use crate::parallel;
+use crate::parallel::{self, Slicing};
 use crate::problem::{Problem, Scoring};
 use crate::program::{self, Build, CompileError, Program, Source};
 use crate::sandbox::Role;
 use crate::verdict::Verdict;
 
-const MOST_CASES_AT_A_TIME: usize = 100;
+const SLICING: Slicing = Slicing {
+    longest: 100,
+    quick: Duration::from_millis(2),
+};
 /// How much static data a program can have and still be linked.
 const ADDRESSABLE: u64 = 2 * GIB;
 
@@ -205,7 +209,7 @@ impl<'h> Judge<'_, 'h> {
     ) -> Vec<trials::Attempt> {
         let results = parallel::map_slices_until(
             cases,
-            MOST_CASES_AT_A_TIME,
+            SLICING,
             |cases| {
                 let results = trials.run_some(program, cases);
                 (self.harness.listener)(Event::CasesSettled(results.len()));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::shared::Shared;
 use crate::cases::{Case, Writer};
@@ -14,14 +14,19 @@ use crate::excerpt::Excerpt;
 use crate::harness::Harness;
 use crate::input::Description;
 use crate::judge::{Contender, Tried};
+use crate::parallel::{self, Slicing};
 use crate::problem::{GeneratorCommand, Problem};
+use crate::text;
 use crate::verdict::Verdict;
-use crate::{parallel, text};
 
 /// What an input that is none of the cases is called.
 const FOUND: &str = "counterexample";
 const FOUND_IN_ERRORS: &str = "an input that was tried";
-const MOST_AT_A_TIME: usize = 100;
+/// An input takes up to four runs.
+const SLICING: Slicing = Slicing {
+    longest: 100,
+    quick: Duration::from_millis(12),
+};
 
 /// What to use in place of the problem's own.
 #[derive(Default)]
@@ -191,7 +196,7 @@ impl<'a, 'h> Rig<'a, 'h> {
             }
             probes
         };
-        let probes = parallel::map_slices_until(inputs, MOST_AT_A_TIME, work, ends);
+        let probes = parallel::map_slices_until(inputs, SLICING, work, ends);
         probes.into_iter().flatten().collect()
     }
 
