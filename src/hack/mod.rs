@@ -75,6 +75,7 @@ struct Ending {
     passed: u64,
     is_complete: bool,
     found: Option<Found>,
+    warning: Option<Diagnostic>,
 }
 
 struct Found {
@@ -124,11 +125,13 @@ pub fn hack<'h>(
         None => {
             rig.require_inputs()?;
             let cases = existing_cases(&rig, &request.overrides)?;
+            rig.require_working_validator(&cases.cases)?;
             findings = cases.warnings;
             let budget = request.budget.unwrap_or(USUAL_BUDGET);
             (search(&rig, contender, &cases.cases, budget)?, None)
         }
     };
+    findings.extend(ending.warning);
     let mut hacked = Hacked {
         problem: problem.name.clone(),
         submission: name,
@@ -270,6 +273,7 @@ fn search<'h>(
         tried: search.tried,
         passed: search.passed,
         is_complete: search.is_complete(),
+        warning: search.weakness().filter(|_| found.is_none()),
         found,
     })
 }

@@ -75,6 +75,13 @@ pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
             format!("no input of {} is within these bounds", problem.name),
             "widen them",
         ),
+        Census::Unknown => (
+            format!(
+                "the rules of {} refuse nearly all values within its bounds, so its inputs take too long to find",
+                problem.name
+            ),
+            "tighten the bounds, like --where 'A <= 100', or leave out --exhaustive",
+        ),
         size => (
             format!(
                 "{} has {size} inputs here, and --exhaustive takes at most {}",
@@ -103,7 +110,10 @@ impl Sweep {
                 .results::<Bookmark>(Key::new("bookmark").part(key))
         };
         let is_of_use = |earlier: &Bookmark| self.counts_all || earlier.tally.failed == 0;
-        let mut mark = bookmarks().get(key).filter(is_of_use).unwrap_or_default();
+        let earlier = bookmarks().get(key);
+        // What --all has counted is kept for the next --all.
+        let may_replace = earlier.as_ref().is_none_or(is_of_use);
+        let mut mark = earlier.filter(is_of_use).unwrap_or_default();
         (mark.tally.domain, mark.tally.counts_all) = (domain, self.counts_all);
         mark.tally.resumed = mark.tally.settled();
         let mut first = None;
@@ -150,7 +160,7 @@ impl Sweep {
                 .into_iter()
                 .for_each(|probe| mark.record(probe, &mut first));
             // Without --all a failure is found again from the bookmark before it.
-            if self.counts_all || first.is_none() {
+            if may_replace && (self.counts_all || first.is_none()) {
                 bookmarks().insert(key, mark.clone());
             }
             let latest = batch_started.elapsed().as_secs_f64() / done as f64;
@@ -175,17 +185,26 @@ impl Sweep {
             passed_at_first,
             ..
         } = mark;
+        if tally.invalid == domain {
+            let message = format!(
+                "the validator refused every one of the {} inputs",
+                grouped(domain)
+            );
+            return Err((Diagnostic::bad_input(message).file(&rig.problem.folder))
+                .help("correct the validator, or widen the bounds"));
+        }
         let ending = Ending {
+            warning: None,
             tried: tally.passed + tally.failed,
             passed: passed_at_first,
             is_complete: tally.settled() == domain,
             found: first.map(|failure| Found {
                 first_bytes: failure.case.input.len(),
-                failure,
                 proof: Proof {
-                    is_complete: true,
+                    is_complete: !contender.nearly_made_it(&failure.tried.trial),
                     passed: passed_at_first,
                 },
+                failure,
                 stage: Stage::Exhaustive,
             }),
         };

@@ -94,6 +94,7 @@ pub fn harden<'h>(
     rig.require_inputs()?;
     let Cases { cases, warnings } =
         cases::load(harness, problem).map_err(Diagnostic::into_obstacle)?;
+    rig.require_working_validator(&cases)?;
     let budget = request.budget.unwrap_or(USUAL_BUDGET);
     let mut hardened = Hardened {
         problem: problem.name.clone(),
@@ -122,6 +123,8 @@ pub fn harden<'h>(
     );
     (harness.listener)(Event::Searching(&searching));
     let hunted = hunt::hunt(&rig, &survivors, budget)?;
+    let mut in_doubt = hunted.iter().filter(|one| one.failure.is_none());
+    (hardened.findings).extend(in_doubt.find_map(|one| one.search.weakness()));
     let open = (hardened.programs.iter_mut()).filter(|one| one.status == Status::NotToldApart);
     let (mut wrong, mut titles) = (Vec::new(), Vec::new());
     for (examined, hunt::Hunted { search, failure }) in open.zip(&hunted) {

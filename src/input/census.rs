@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::generate::{Random, Style};
-use super::model::Description;
+use super::model::{Description, Variable};
 use super::state::{Span, State};
 use super::walk::Supplier;
 use super::{Fault, Odometer};
@@ -11,6 +11,12 @@ use crate::text::grouped;
 
 /// About how many values can be gone through in the time that counts as at once.
 const QUICK_EFFORT: usize = 3_000_000;
+/// With more effort than this for each input, finding inputs would cost more than running them.
+const MOST_EFFORT_PER_INPUT: usize = 5000;
+/// Inputs of up to so many values are sampled.
+const LONGEST_SAMPLED: usize = 16;
+const SAMPLES: u32 = 100_000;
+const FEWEST_VALID_SAMPLES: u32 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Census {
@@ -18,6 +24,10 @@ pub enum Census {
     MoreThan(u64),
     /// Ten to this power.
     About(f64),
+    /// The same, with rules left out of account.
+    UpToAbout(f64),
+    /// The rules refuse so much of what the bounds allow that counting would take too long.
+    Unknown,
 }
 
 impl fmt::Display for Census {
@@ -25,7 +35,14 @@ impl fmt::Display for Census {
         match *self {
             Self::Exactly(count) => f.write_str(&grouped(count)),
             Self::MoreThan(count) => write!(f, "more than {}", grouped(count)),
+            Self::About(digits) if digits < 12.0 => {
+                let unit = 10_u64.pow((digits as u32).saturating_sub(1));
+                let count = (10_f64.powf(digits) / unit as f64).round() as u64 * unit;
+                write!(f, "about {}", grouped(count))
+            }
             Self::About(digits) => write!(f, "about 10^{}", grouped(digits.round() as u64)),
+            Self::UpToAbout(digits) => write!(f, "up to {}", Self::About(digits)),
+            Self::Unknown => f.write_str("an unknown number of"),
         }
     }
 }
@@ -54,29 +71,74 @@ impl Description {
             }
             if !is_estimated && (effort > QUICK_EFFORT || count == u64::MAX) {
                 is_estimated = true;
-                match self.estimate() {
-                    Some(digits) if digits > (most.max(count / 100) as f64).log10() + 1.0 => {
-                        return Census::About(digits);
-                    }
-                    _ => {}
+                if let Some(estimate) = self.estimate_above(most.max(count / 100)) {
+                    return estimate;
                 }
             }
             if is_estimated && count > most {
                 return Census::MoreThan(count - 1);
             }
+            if effort > QUICK_EFFORT && effort / MOST_EFFORT_PER_INPUT > count as usize {
+                return Census::Unknown;
+            }
         }
     }
 
-    /// The number of digits in the count of inputs that are shaped like a largest one.
-    fn estimate(&self) -> Option<f64> {
-        let sample = self
-            .generate(&Style::largest_shape(), &mut Random::new(0, 0))
-            .ok()?;
+    /// An estimate, if it is surely more than `floor`.
+    fn estimate_above(&self, floor: u64) -> Option<Census> {
+        let floor = (floor as f64).log10();
+        let largest = (self.generate(&Style::largest_shape(), &mut Random::new(0, 0))).ok()?;
+        let is_short = largest.values.len() <= LONGEST_SAMPLED;
+        let sampled = is_short.then(|| self.sampled_digits()).flatten();
+        let sampled = (sampled.filter(|&digits| digits > floor + 0.1)).map(Census::About);
+        let has_filter = self.variables.iter().any(Variable::has_filter);
+        if is_short && has_filter {
+            return sampled;
+        }
+        // The inputs that are shaped like a largest one are most of all there are.
         let mut choices = Choices {
-            values: sample.values.into_iter(),
+            values: largest.values.into_iter(),
             digits: 0.0,
         };
-        self.walk(&mut choices).ok().map(|()| choices.digits)
+        self.walk(&mut choices).ok()?;
+        match choices.digits {
+            digits if digits <= floor + 1.0 => sampled,
+            digits if has_filter => Some(Census::UpToAbout(digits)),
+            digits => Some(Census::About(digits)),
+        }
+    }
+
+    /// Knuth's estimate of the size of a tree, from random ways down it.
+    fn sampled_digits(&self) -> Option<f64> {
+        let mut descent = Descent {
+            random: Random::new(0, 0),
+            ways: 1.0,
+        };
+        let (mut total, mut valid) = (0.0, 0);
+        for _ in 0..SAMPLES {
+            descent.ways = 1.0;
+            if self.walk(&mut descent).is_ok() {
+                (total, valid) = (total + descent.ways, valid + 1);
+            }
+        }
+        let digits = (total / f64::from(SAMPLES)).log10();
+        (valid >= FEWEST_VALID_SAMPLES && digits.is_finite()).then_some(digits)
+    }
+}
+
+struct Descent {
+    random: Random,
+    /// The product of the numbers of choices so far.
+    ways: f64,
+}
+
+impl Supplier for Descent {
+    const MOST_ROWS: usize = 4 * LONGEST_SAMPLED;
+
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        let span = state.span(id)?;
+        self.ways *= span.width() as f64;
+        Ok(self.random.within(span))
     }
 }
 
@@ -88,7 +150,10 @@ struct Choices {
 impl Supplier for Choices {
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         let variable = &state.description.variables[id];
-        let span = state.description.bounded(id, state.scope(variable.list));
+        let span = match variable.is_sorted {
+            true => state.description.bounded(id, state.scope(variable.list)),
+            false => state.span(id).ok(),
+        };
         let width = span.map_or(1, Span::width) as f64;
         let earlier = variable.list.map_or(0, |list| state.lists[list].row) as f64;
         let ways = match (variable.is_distinct, variable.is_sorted) {

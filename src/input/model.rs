@@ -147,6 +147,14 @@ impl Variable {
         self.rules.iter().filter(|rule| rule.form == Form::Bound)
     }
 
+    pub fn ceilings(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(|rule| rule.form == Form::Ceiling)
+    }
+
+    pub fn has_filter(&self) -> bool {
+        self.rules.iter().any(|rule| rule.form == Form::Filter)
+    }
+
     pub fn upper_bounds(&self) -> impl Iterator<Item = &Expression> {
         let above = self.bounds().filter(|rule| rule.relation.bounds_above());
         above.map(|rule| &rule.right)
@@ -200,7 +208,7 @@ impl Description {
     pub(super) fn is_free(&self, id: usize) -> bool {
         let variable = &self.variables[id];
         !(variable.is_referred_to || variable.is_distinct || variable.is_sorted)
-            && variable.rules.iter().all(|rule| rule.form != Form::Filter)
+            && !variable.has_filter()
             && self.graph_of(id).is_none()
     }
 

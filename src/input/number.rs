@@ -21,6 +21,8 @@ pub enum Operator {
     Divide,
     Remainder,
     Power,
+    Least,
+    Greatest,
 }
 
 impl Number {
@@ -77,6 +79,8 @@ impl Number {
                 self.places.checked_add(other.places)?,
             ),
             Operator::Divide => (a.checked_div_euclid(b)?, 0),
+            Operator::Least => (a.min(b), places),
+            Operator::Greatest => (a.max(b), places),
             Operator::Remainder => (a.checked_rem_euclid(b)?, places),
             Operator::Power => {
                 let times = u32::try_from(other.units).ok();

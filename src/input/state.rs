@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Fault;
 use super::edges::{Edge, Edges};
 use super::expression::{Expression, Relation, Scope};
-use super::model::{Description, Form, Graph, Kind, Rule, Sum};
+use super::model::{Description, Graph, Kind, Rule, Sum};
 use super::number::{Number, Operator};
 
 /// The values from `low` to `high`, of which there is at least one.
@@ -209,7 +209,7 @@ impl<'d> State<'d> {
     fn is_below_ceilings(&mut self, id: usize, value: i64) -> bool {
         self.values[id] = value;
         let variable = &self.description.variables[id];
-        let mut ceilings = (variable.rules.iter()).filter(|rule| rule.form == Form::Ceiling);
+        let mut ceilings = variable.ceilings();
         ceilings.all(|rule| rule.holds(self.scope(variable.list))) && self.broken_sum(id).is_none()
     }
 

@@ -21,6 +21,7 @@ use crate::digest::Digest;
 use crate::input::SmallInputs;
 use crate::judge::Contender;
 use crate::limits::MIB;
+use crate::text::grouped;
 use supply::RandomInputs;
 
 const MOST_IN_A_BATCH: usize = 512;
@@ -32,6 +33,7 @@ const FIRST_SMALL_INPUTS: usize = 2000;
 const TURN: Duration = Duration::from_millis(400);
 /// If so many random inputs are all invalid, their source is at fault.
 const MOST_DUDS: u64 = 200;
+const MOST_REFUSED_PER_TRIED: u64 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -54,6 +56,7 @@ pub struct Search<'a, 'h> {
     pub near_miss: Option<(Failure, Stage)>,
     /// Whether each was valid, of the inputs that did not break the program.
     harmless: HashMap<Digest, bool>,
+    refused: u64,
     last_objection: String,
     small: SmallInputs,
     /// Small inputs that the deadline kept from being tried.
@@ -91,6 +94,7 @@ impl<'a, 'h> Search<'a, 'h> {
             passed: 0,
             near_miss: None,
             harmless: HashMap::new(),
+            refused: 0,
             last_objection: String::new(),
             small: SmallInputs::default(),
             postponed: VecDeque::new(),
@@ -105,6 +109,21 @@ impl<'a, 'h> Search<'a, 'h> {
     /// Whether there is no input left that has not been tried.
     pub fn is_complete(&self) -> bool {
         self.is_out_of_small_inputs && self.postponed.is_empty()
+    }
+
+    /// A warning, if few of the inputs that were made could be used.
+    pub fn weakness(&self) -> Option<Diagnostic> {
+        let is_weak = !self.is_complete() && self.refused > MOST_REFUSED_PER_TRIED * self.tried;
+        is_weak.then(|| {
+            let message = format!(
+                "the validator refused {} new inputs, and only {} could be tried",
+                grouped(self.refused),
+                grouped(self.tried)
+            );
+            (Diagnostic::warning(message).detail(&self.last_objection))
+                .file(&self.rig.problem.folder)
+                .help("pass --generator with a program that makes valid inputs")
+        })
     }
 
     /// Notes an input that the program was found right on elsewhere.
@@ -281,6 +300,7 @@ impl<'a, 'h> Search<'a, 'h> {
                 match probe {
                     Probe::Passed => self.note_pass(input),
                     Probe::Invalid(reason) => {
+                        self.refused += 1;
                         self.last_objection = reason;
                         if self.harmless.len() < MOST_REMEMBERED {
                             self.harmless.insert(input.digest(), false);

@@ -169,6 +169,19 @@ impl<'a, 'h> Rig<'a, 'h> {
             .help("describe the input in problem.toml, or pass --generator 'generator.py {seed}'"))
     }
 
+    /// A validator that refuses everything would make any program look right.
+    pub fn require_working_validator(&self, cases: &[Case]) -> Result<()> {
+        let (Some(validator), Some(case)) = (&self.validator, cases.first()) else {
+            return Ok(());
+        };
+        (validator.objection(&case.name, &case.input)?).map_or(Ok(()), |reason| {
+            let message = format!("the validator refuses the case {}", case.name);
+            Err((Diagnostic::bad_input(message).detail(reason))
+                .file(&self.problem.folder)
+                .help("correct the validator or the case, until `juror verify` passes"))
+        })
+    }
+
     /// What came of each input, on all cores. The results end with the first for which `is_last`
     /// holds, or early at the deadline. The inputs already meet the description, if there is one.
     pub fn try_all(

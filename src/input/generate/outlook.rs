@@ -94,7 +94,14 @@ impl Completion<'_> {
     /// Gives a later variable a value at or near one end of its range.
     fn settle(&mut self, id: usize, is_high: bool) -> Option<()> {
         let variable = &self.description.variables[id];
-        let span = self.description.bounded(id, self.scope(variable.list))?;
+        let mut span = self.description.bounded(id, self.scope(variable.list))?;
+        let mut is_below_ceilings = |value| {
+            self.values[id] = value;
+            (variable.ceilings()).all(|rule| rule.holds(self.scope(variable.list)))
+        };
+        if !is_below_ceilings(span.high) {
+            span.high = state::last_good(span.low, span.high, is_below_ceilings);
+        }
         let (near, far, step) = match is_high {
             true => (span.high, span.low, -1),
             false => (span.low, span.high, 1),

@@ -106,8 +106,13 @@ impl Description {
             };
             return line.close('|').map(|()| inner);
         }
-        let help = "use numbers, names, + - * / % ^, parentheses and |S|";
+        let help = "use numbers, names, + - * / % ^, min, max, parentheses and |S|";
         let token = (line.take(Kind::Word)).ok_or_else(|| line.expected("a value", help))?;
+        for (name, operator) in [("min", Operator::Least), ("max", Operator::Greatest)] {
+            if token.is_any_of(&[name]) && line.skip_sign('(') {
+                return self.extreme(operator, line);
+            }
+        }
         let id = match self.named(&token) {
             Err(_) if token.text == "i" => return Ok(Expression::Position),
             found => found?,
@@ -122,6 +127,22 @@ impl Description {
             return Err(line.expected("`i]`", help));
         }
         Ok(self.reference(id))
+    }
+
+    /// What follows `min(` or `max(`.
+    fn extreme(&self, operator: Operator, line: &mut Line) -> Parsed<Expression> {
+        let (first, mut extreme) = (line.next, self.expression(line)?);
+        // `min(100,200)` reads as one number.
+        if line
+            .peek()
+            .is_none_or(|token| token.kind != Kind::Sign(','))
+        {
+            return Err(line.expected("`,`", "give two or more values, like min(N, 100)"));
+        }
+        while line.skip_sign(',') {
+            extreme = combine(extreme, operator, self.expression(line)?, line, first)?;
+        }
+        line.close(')').map(|()| extreme)
     }
 
     pub(super) fn is_string(&self, id: usize) -> bool {

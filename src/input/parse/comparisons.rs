@@ -54,21 +54,56 @@ impl Description {
             let message = "this comma could end one rule, or join two names in it";
             return Err(written.mistake(message, "put each rule on a line of its own, or use `;`"));
         }
-        for (from, lefts) in terms.iter().enumerate() {
+        let divides = (line.tokens[first..line.next].iter()).any(|token| token.text == "/");
+        if divides && !terms.iter().flatten().all(Expression::is_whole) {
+            let message = "`/` divides whole numbers and rounds down, and this compares a float";
+            return Err(written.mistake(message, "write the fraction in decimals, like 0.5"));
+        }
+        for from in 0..terms.len() {
             let mut between = Some(Relation::Equal);
-            for (to, rights) in terms.iter().enumerate().skip(from + 1) {
+            for to in from + 1..terms.len() {
                 between = between.and_then(|so_far| so_far.then(relations[to - 1]));
                 let Some(between) = between else { break };
-                for (left, right) in lefts
-                    .iter()
-                    .flat_map(|a| rights.iter().map(move |b| (a, b)))
-                {
-                    let is_implied = to > from + 1;
-                    match self.compare(left.clone(), between, right.clone(), &written) {
-                        Err(_) if is_implied && has_names(&[left.clone(), right.clone()]) => {}
-                        added => added?,
-                    }
-                }
+                self.link(&terms, from..to, between, &written)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Compares the terms of a chain that are at the two `ends`.
+    fn link(
+        &mut self,
+        terms: &[Vec<Expression>],
+        ends: Range<usize>,
+        relation: Relation,
+        written: &Written,
+    ) -> Parsed<()> {
+        let names_in = |terms: &[Vec<Expression>]| {
+            Vec::from_iter(terms.iter().flatten().flat_map(Expression::variables))
+        };
+        let (middle, is_implied) = (names_in(&terms[ends.start + 1..ends.end]), ends.len() > 1);
+        let last = names_in(terms).into_iter().max();
+        let rights = &terms[ends.end];
+        for (left, right) in (terms[ends.start].iter())
+            .flat_map(|left| rights.iter().map(move |right| (left, right)))
+        {
+            let list_of = |id: Option<usize>| id.map(|id| self.variables[id].list);
+            let home = list_of(left.variables().chain(right.variables()).max());
+            // `1 <= U < V <= N` says nothing of N if there is no row with a U in it.
+            if home.is_some_and(|home| middle.iter().any(|&id| !self.is_visible(id, home))) {
+                continue;
+            }
+            let counts_other_rows = (left.uses_position() || right.uses_position())
+                && home.is_some_and(|home| Some(home) != list_of(last));
+            let added = match counts_other_rows {
+                true => Err(written.mistake(
+                    "this compares `i` with a value outside its list",
+                    "`i` already runs from 1 to the length of the list, so leave that part out",
+                )),
+                false => self.compare(left.clone(), relation, right.clone(), written),
+            };
+            if !is_implied || left.constant().and(right.constant()).is_some() {
+                added?;
             }
         }
         Ok(())

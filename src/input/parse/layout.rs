@@ -138,17 +138,16 @@ impl Layout<'_> {
         let variables = &self.description.variables;
         if variables.iter().any(|variable| variable.name == name.text) {
             let message = format!("there is already a value called `{}`", name.text);
-            return Err(Mistake::new(
-                name.at.clone(),
-                message,
-                "give it another name",
-            ));
+            let help = "give it another name; a rule has a comparison or `is`, like `A is sorted`";
+            return Err(Mistake::new(name.at.clone(), message, help));
         }
         if variables.len() >= MOST_VARIABLES {
             let message = format!("there are more than {MOST_VARIABLES} names");
             return Err(Mistake::new(name.at.clone(), message, "use an array"));
         }
-        Ok(match self.kinds.get(name.text).cloned() {
+        let spellings = [name.text, &format!("{}_i", name.text)];
+        let kind = spellings.iter().find_map(|name| self.kinds.get(name));
+        Ok(match kind.cloned() {
             Some(letter @ model::Kind::Letter { .. }) => {
                 let length = self.description.reference_to_next();
                 vec![

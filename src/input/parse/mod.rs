@@ -1,5 +1,6 @@
 //! From the text of a description to its model, with mistakes that point at their place.
 
+mod alphabet;
 mod arithmetic;
 mod comparisons;
 mod layout;
@@ -181,17 +182,28 @@ impl Description {
         referred_to.extend(&sizes);
         for id in (0..self.variables.len()).rev() {
             let mut rules = self.variables[id].rules.clone();
+            let mut implied = Vec::new();
             for rule in &mut rules {
                 let used = rule.left.variables().chain(rule.right.variables());
                 referred_to.extend(used.filter(|&other| other != id));
                 let is_ceiling = rule.form == Form::Filter
-                    && matches!(rule.relation, Relation::Less | Relation::AtMost)
+                    && rule.relation.bounds_above()
                     && rule.right.variables().all(|other| other != id)
                     && self.only_grows(&rule.left);
                 if is_ceiling {
                     rule.form = Form::Ceiling;
                 }
+                // `A + B = 100` is a ceiling, and a filter on what is below it.
+                if is_ceiling && rule.relation == Relation::Equal {
+                    rule.relation = Relation::AtMost;
+                    implied.push(model::Rule {
+                        relation: Relation::AtLeast,
+                        form: Form::Filter,
+                        ..rule.clone()
+                    });
+                }
             }
+            rules.extend(implied);
             let variable = &mut self.variables[id];
             variable.rules = rules;
             variable.is_size = sizes.contains(&id);
@@ -211,9 +223,10 @@ impl Description {
             Expression::Position => true,
             Expression::Absolute(_) => false,
             Expression::Binary(Operator::Power, sides) => sides[1].constant().is_some(),
-            Expression::Binary(operator, _) => {
-                matches!(operator, Operator::Add | Operator::Multiply)
-            }
+            Expression::Binary(operator, _) => !matches!(
+                operator,
+                Operator::Subtract | Operator::Divide | Operator::Remainder
+            ),
         })
     }
 

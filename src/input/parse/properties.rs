@@ -2,7 +2,7 @@
 
 use super::comparisons::Written;
 use super::tokens::{Kind, Line, Token};
-use super::{Mistake, Parsed};
+use super::{Mistake, Parsed, alphabet};
 use crate::input::expression::{Expression, Relation};
 use crate::input::model::{self, Description, Graph, Traits};
 use crate::input::number::{MOST_PLACES, Operator};
@@ -25,6 +25,9 @@ pub fn subjects<'a>(line: &mut Line<'a>) -> Option<Vec<Token<'a>>> {
     let (mut ahead, mut names) = (line.clone(), Vec::new());
     while names.is_empty() || !ahead.skip_word(&VERBS) {
         names.push(ahead.take(Kind::Word)?);
+        if ahead.skip_sign('[') && !(ahead.skip_word(&["i"]) && ahead.skip_sign(']')) {
+            return None;
+        }
         let _ = ahead.skip_sign(',') || ahead.skip_word(&["and"]);
     }
     ahead.skip_word(&["a", "an"]);
@@ -38,7 +41,7 @@ pub fn kind(line: &mut Line) -> Parsed<Option<model::Kind>> {
         return Ok(Some(model::Kind::Integer));
     }
     if line.skip_word(&["string", "strings"]) {
-        return alphabet(line).map(|alphabet| Some(model::Kind::Letter { alphabet }));
+        return alphabet::read(line).map(|alphabet| Some(model::Kind::Letter { alphabet }));
     }
     if !line.skip_word(&["float", "floats"]) {
         return Ok(None);
@@ -56,43 +59,6 @@ pub fn kind(line: &mut Line) -> Parsed<Option<model::Kind>> {
         places,
         may_have_fewer,
     }))
-}
-
-fn alphabet(line: &mut Line) -> Parsed<Vec<u8>> {
-    let help = "write ranges and quoted letters, like `S is a string over a-z 0-9 \".#\"`";
-    let (mut letters, first) = (Vec::new(), line.next - 1);
-    line.skip_word(&["over", "of"]);
-    let letter = |token: &Token| <[u8; 1]>::try_from(token.text.as_bytes()).ok();
-    loop {
-        line.next += match &line.tokens[line.next..] {
-            [quoted, ..] if quoted.kind == Kind::Quoted => {
-                letters.extend(quoted.text[1..quoted.text.len() - 1].bytes());
-                1
-            }
-            [from, dash, to, ..] if dash.kind == Kind::Sign('-') => {
-                match (letter(from), letter(to)) {
-                    (Some([from]), Some([to])) if from <= to => {
-                        letters.extend(from..=to);
-                        3
-                    }
-                    _ => break,
-                }
-            }
-            _ => break,
-        };
-        line.skip_sign(',');
-    }
-    if letters.is_empty() {
-        return Err(line.expected("an alphabet", help));
-    }
-    if !letters.iter().all(u8::is_ascii_graphic) {
-        let message = "an alphabet is of visible ASCII characters, with no space";
-        let help = "for words on a line use an array, like `S[N]`; for more, a validator program";
-        return Err(Mistake::new(line.since(first), message, help));
-    }
-    let mut seen = [false; 128];
-    letters.retain(|&letter| !std::mem::replace(&mut seen[usize::from(letter)], true));
-    Ok(letters)
 }
 
 impl Description {
@@ -121,6 +87,12 @@ impl Description {
             let range = (property.is_any_of(&["permutation"]) && line.skip_word(&["of"]))
                 .then(|| self.range(line));
             let (range, written) = (range.transpose()?, Written::since(line, first));
+            if ids.len() > 1 && property.is_any_of(&["distinct"]) {
+                let help = "for each list, write `A is distinct`; within a row, `A != B`; \
+                            for whole rows, a simple graph or a validator program";
+                let message = "several names can be distinct in more than one way";
+                return Err(written.mistake(message, help));
+            }
             for &id in &ids {
                 self.list_property(id, &property, range.clone(), &written)?;
             }

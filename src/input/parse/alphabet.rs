@@ -1,0 +1,62 @@
+//! The letters that a string is over: `a-z 0-9 ".#"`.
+
+use super::tokens::{Kind, Line};
+use super::{Mistake, Parsed};
+
+const HELP: &str = "write ranges and quoted letters, like `S is a string over a-z 0-9 \".#\"`";
+
+/// In the order in which they are written, each once.
+pub fn read(line: &mut Line) -> Parsed<Vec<u8>> {
+    let first = line.next - 1;
+    line.skip_word(&["over", "of"]);
+    let mut letters = part(line)?.unwrap_or_default();
+    loop {
+        // A comma may also start the next rule.
+        let mut ahead = line.clone();
+        ahead.skip_sign(',');
+        let Some(more) = part(&mut ahead)? else { break };
+        letters.extend(more);
+        *line = ahead;
+    }
+    if letters.is_empty() {
+        return Err(line.expected("an alphabet", HELP));
+    }
+    if !letters.iter().all(u8::is_ascii_graphic) {
+        let message = "an alphabet is of visible ASCII characters, with no space";
+        let help = "for words on a line use an array, like `S[N]`; for more, a validator program";
+        return Err(Mistake::new(line.since(first), message, help));
+    }
+    let mut seen = [false; 128];
+    letters.retain(|&letter| !std::mem::replace(&mut seen[usize::from(letter)], true));
+    Ok(letters)
+}
+
+/// Quoted letters, or as many ranges as follow. `a-zA-Z` is two, though `zA` is one token.
+fn part(line: &mut Line) -> Parsed<Option<Vec<u8>>> {
+    if let Some(quoted) = line.take(Kind::Quoted) {
+        let letters = &quoted.text.as_bytes()[1..quoted.text.len() - 1];
+        if letters.windows(3).any(|three| range(three).is_some()) {
+            let message = "quoted letters stand for themselves, and this looks like a range";
+            let help = "write a range without quotes; to allow `-` itself, put it last";
+            return Err(Mistake::new(quoted.at, message, help));
+        }
+        return Ok(Some(letters.to_vec()));
+    }
+    let (mut ahead, mut text, mut letters) = (line.clone(), Vec::new(), None);
+    while let Some(token) = ahead.take_if(|_| true) {
+        text.extend(token.text.bytes());
+        let ranges: Option<Vec<_>> = text.chunks(3).map(range).collect();
+        if let Some(ranges) = ranges {
+            (letters, line.next) = (Some(ranges.concat()), ahead.next);
+        }
+    }
+    Ok(letters)
+}
+
+fn range(text: &[u8]) -> Option<Vec<u8>> {
+    let classes = [b'a'..=b'z', b'A'..=b'Z', b'0'..=b'9'];
+    let &[from, b'-', to] = text else { return None };
+    let is_of_one_class =
+        (classes.iter()).any(|class| class.contains(&from) && class.contains(&to));
+    (is_of_one_class && from <= to).then(|| Vec::from_iter(from..=to))
+}

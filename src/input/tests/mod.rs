@@ -1,0 +1,115 @@
+//! The parts of `input` against each other, on descriptions that between them use every feature.
+
+mod making;
+mod properties;
+mod reading;
+
+use super::*;
+
+const NUMBER: &str = "N\n1 <= N <= 1,000,000";
+const TESTS: &str =
+    "T\nT tests:\n  N\n  A[N]\n1 <= T <= 20; 1 <= N <= 50\n|A| <= 10^9\nsum of N <= 60";
+const GRAPH: &str = "N M\nM lines: U V W\n2 <= N <= 30\n1 <= M <= 60\n1 <= W <= 1e9\nU V is a simple connected graph on 1..N";
+const TREE: &str = "N\nC[N]\nN-1 lines: U V\n1 <= N <= 60\n0 <= C <= 9\nU V is a tree on 1..N";
+const GRID: &str =
+    "H W\nH lines: S\n1 <= H, W <= 40\nH*W <= 200\nS is a string over \".#\"; |S| = W";
+const QUERIES: &str = "N Q\nA[N]\nQ lines: L R\n1 <= N, Q <= 40\n0 <= A_i <= 99\n1 <= L <= R <= N";
+const PERMUTATION: &str = "N\nP[N]\n1 <= N <= 40\nP is a permutation";
+const ALL: [&str; 17] = [
+    NUMBER,
+    TESTS,
+    GRAPH,
+    TREE,
+    GRID,
+    QUERIES,
+    PERMUTATION,
+    "N K\nA[N]\nB[K]\n1 <= K < N <= 30\n-20 <= A, B <= 20\nA is sorted and distinct\nB is distinct",
+    "N\nN lines: X Y\n0 <= N <= 20\nX is a float with 2 decimals\nY is a float with at most 3 decimals\n-1.5 <= X <= Y < 10\nX is sorted",
+    "N M\nM lines: U V\nS T\n2 <= N <= 12; 0 <= M <= 80\nU V is a simple directed acyclic graph on 0..N-1\n0 <= S, T < N\nS != T",
+    "N M\nM lines: U V\n1 <= N, M <= 20\nU V is a directed graph on 1..N",
+    "N M\nM lines: U V\n2 <= N <= 20; 0 <= M <= 30\nU V is an acyclic graph on 1..N; U < V",
+    "N\nP[N-1]\n1 <= N <= 30\n1 <= P <= i",
+    "N\nN lines: K A[K]\n1 <= N <= 9; 0 <= K <= 5; 1 <= A <= N; A is distinct\nsum(K) <= 12",
+    "N\nN lines: A[i]\n1 <= N <= 9\n0 <= A[i] <= 9223372036854775807",
+    "N\nS[N]\n2 <= N <= 20; N % 2 = 0\nS is a string over a-c X-Z\n|S| <= 9\nsum of |S| <= 30",
+    "N V\nA[2N]\n1 <= N <= 20; 1 <= V <= 1000\n1 <= A <= V\nA is distinct",
+];
+
+fn parse(text: &str) -> Description {
+    Description::parse(text).unwrap_or_else(|mistake| panic!("{text}: {mistake:?}"))
+}
+
+fn generate(description: &Description, words: &str, seed: u64) -> String {
+    let input = description.generate(&Style::parse(words).unwrap(), &mut Random::new(seed, 0));
+    String::from_utf8(input.unwrap().text).unwrap()
+}
+
+fn any_input(description: &Description, seed: u64) -> Input {
+    let mut random = Random::new(seed, 0);
+    let reach = random.pick(&[Some(3), Some(20), None]);
+    description
+        .generate(&Style::any(&mut random, reach), &mut random)
+        .unwrap()
+}
+
+fn numbers(text: &[u8]) -> Vec<i64> {
+    let words = str::from_utf8(text).unwrap().split_whitespace();
+    words.map(|word| word.parse().unwrap()).collect()
+}
+
+/// Holds every candidate to being valid, if it has a description.
+struct Oracle<'a, F> {
+    description: &'a Description,
+    trusts_candidates: bool,
+    fails: F,
+    smallest: Vec<u8>,
+}
+
+impl<F: Fn(&[u8]) -> bool> Tester for Oracle<'_, F> {
+    fn first_failing(
+        &mut self,
+        candidates: &mut dyn Iterator<Item = Option<Vec<u8>>>,
+    ) -> Option<Vec<u8>> {
+        self.smallest = candidates.flatten().find(|text| {
+            let objection = self.description.objection(text);
+            assert!(
+                !self.trusts_candidates || objection.is_none(),
+                "{objection:?}"
+            );
+            objection.is_none() && (self.fails)(text)
+        })?;
+        Some(self.smallest.clone())
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        false
+    }
+}
+
+/// With `knows_shape` false, it is shrunk as text.
+fn shrunk(
+    description: &Description,
+    knows_shape: bool,
+    text: &[u8],
+    fails: impl Fn(&[u8]) -> bool,
+) -> String {
+    assert!(fails(text));
+    let mut oracle = Oracle {
+        description,
+        trusts_candidates: knows_shape,
+        fails,
+        smallest: text.to_vec(),
+    };
+    match knows_shape {
+        true => description.shrink(text, &mut oracle),
+        false => shrink_text(text, &mut oracle),
+    }
+    String::from_utf8(oracle.smallest).unwrap()
+}
+
+fn enumerate(description: &Description) -> Vec<Input> {
+    let mut odometer = Odometer::default();
+    std::iter::from_fn(|| odometer.step(description))
+        .flatten()
+        .collect()
+}
