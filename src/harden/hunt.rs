@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use crate::cases::Case;
 use crate::content::Content;
 use crate::diagnostic::Result;
 use crate::harness::Event;
@@ -24,11 +25,12 @@ pub struct Hunted<'a, 'h> {
 pub fn hunt<'a, 'h>(
     rig: &'a Rig<'a, 'h>,
     survivors: &[Contender<'a, 'h>],
+    cases: &[Case],
     budget: Duration,
 ) -> Result<Vec<Hunted<'a, 'h>>> {
     let start = |&contender| {
         Mutex::new(Hunted {
-            search: Search::new(rig, contender),
+            search: Search::new(rig, contender).beyond(cases),
             failure: None,
         })
     };
@@ -88,7 +90,7 @@ impl Hunt<'_, '_> {
 
     fn look(&self, search: &mut Search, turn: Duration) -> Result<Option<Failure>> {
         let started = Instant::now();
-        let found = match search.first_small_inputs(started + turn / 2)? {
+        let found = match search.first_small_inputs(started + turn / 3)? {
             None => search.onward(started + turn)?.map(|(failure, _)| failure),
             small => small,
         };

@@ -122,7 +122,7 @@ pub fn harden<'h>(
         text::count(survivors.len(), "program")
     );
     (harness.listener)(Event::Searching(&searching));
-    let hunted = hunt::hunt(&rig, &survivors, budget)?;
+    let hunted = hunt::hunt(&rig, &survivors, &cases, budget)?;
     let mut in_doubt = hunted.iter().filter(|one| one.failure.is_none());
     (hardened.findings).extend(in_doubt.find_map(|one| one.search.weakness()));
     let open = (hardened.programs.iter_mut()).filter(|one| one.status == Status::NotToldApart);

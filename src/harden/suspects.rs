@@ -43,6 +43,7 @@ pub struct Change {
     pub slip: Slip,
     pub file: String,
     pub line: usize,
+    pub column: usize,
     pub summary: String,
     pub diff: String,
 }
@@ -60,7 +61,10 @@ impl Suspect {
 
     pub fn title(&self) -> String {
         match &self.mutation {
-            Some(change) => format!("{}:{} ({})", change.file, change.line, change.summary),
+            Some(change) => format!(
+                "{}:{}:{} ({})",
+                change.file, change.line, change.column, change.summary
+            ),
             None => self.name.clone(),
         }
     }
@@ -90,11 +94,8 @@ impl Suspect {
     }
 
     fn mutant(&self, place: usize, text: &str, mutation: Mutation) -> Self {
-        let (mut source, mutated, line) = (
-            self.source.clone(),
-            mutation.apply(text),
-            mutation.line(text),
-        );
+        let (mut source, mutated) = (self.source.clone(), mutation.apply(text));
+        let (line, column) = mutation.place(text);
         let file = match &source.files[place].real_name {
             Some(name) if source.path.is_dir() => format!("{}/{}", self.name, text::name(name)),
             _ => self.name.clone(),
@@ -115,6 +116,7 @@ impl Suspect {
                 slip: mutation.slip,
                 file,
                 line,
+                column,
                 summary: mutation.summary,
                 diff: text::printable(diff),
             }),

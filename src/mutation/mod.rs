@@ -28,7 +28,7 @@ pub enum Slip {
 #[derive(Clone, Debug)]
 pub struct Mutation {
     pub slip: Slip,
-    /// "`<` for `<=`".
+    /// "`<=` becomes `<`".
     pub summary: String,
     /// In order, and not overlapping.
     edits: Vec<(Range<usize>, String)>,
@@ -48,8 +48,12 @@ impl Mutation {
         }
     }
 
-    pub fn line(&self, source: &str) -> usize {
-        source[..self.edits[0].0.start].matches('\n').count() + 1
+    /// The line and the column where it starts, from 1.
+    pub fn place(&self, source: &str) -> (usize, usize) {
+        let rest = source[self.edits[0].0.start..].trim_start_matches([' ', '\t']);
+        let before = &source[..source.len() - rest.len()];
+        let in_line = before.chars().rev().take_while(|&c| c != '\n');
+        (before.matches('\n').count() + 1, in_line.count() + 1)
     }
 
     pub fn apply(&self, source: &str) -> String {

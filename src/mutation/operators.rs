@@ -38,7 +38,7 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
         let [before, after] =
             [-1, 1].map(|offset| neighbour(offset).map_or("", |token| token.text));
         let mut replace = |slip, new: &str| {
-            let summary = format!("`{new}` for `{}`", token.text);
+            let summary = format!("`{}` becomes `{new}`", token.text);
             mutations.push(Mutation::new(slip, summary, span(token), new));
         };
         let has_end = !matches!(after, "]" | ")" | "{" | "}" | ",");
@@ -154,7 +154,7 @@ fn narrowing(syntax: Syntax, tokens: &[Token]) -> Option<Mutation> {
     }
     (!edits.is_empty()).then(|| Mutation {
         slip: Slip::NarrowIntegers,
-        summary: "32-bit integers for 64-bit ones".into(),
+        summary: "64-bit integers become 32-bit".into(),
         edits,
     })
 }

@@ -29,6 +29,15 @@ enum Shape {
 
 const LONE_IF: Shape = Shape::If { has_else: false };
 
+/// Whole lines, if nothing else is on them, so that a diff shows no blank one in their place.
+fn with_its_lines(source: &str, place: Range<usize>) -> Range<usize> {
+    let before = source[..place.start].trim_end_matches([' ', '\t']);
+    match before.ends_with('\n') && source[place.end..].starts_with('\n') {
+        true => before.len()..place.end + 1,
+        false => place,
+    }
+}
+
 pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation> {
     let is_python = syntax == Syntax::Python;
     let blocks = match is_python {
@@ -59,11 +68,14 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
                 }
                 _ => continue,
             };
-            let nothing = if is_python { "pass" } else { "" };
+            let (place, nothing) = match is_python {
+                true => (bytes(own), "pass"),
+                false => (with_its_lines(source, bytes(own)), ""),
+            };
             mutations.push(Mutation::new(
                 Slip::DroppedStatement,
                 summary,
-                bytes(own),
+                place,
                 nothing,
             ));
         }

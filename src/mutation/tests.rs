@@ -163,7 +163,7 @@ proptest! {
         let source = words.concat();
         for syntax in [Syntax::C, Syntax::Java, Syntax::Python, Syntax::Rust] {
             for mutation in mutations(syntax, &source) {
-                prop_assert!(mutation.line(&source) <= source.lines().count());
+                prop_assert!(mutation.place(&source).0 <= source.lines().count());
                 prop_assert_ne!(mutation.apply(&source), source.clone());
             }
         }

@@ -15,6 +15,7 @@ pub use counterexample::Counterexample;
 pub use rig::{Failure, Overrides, Probe, Rig};
 pub use smaller::Proof;
 
+use crate::cases::Case;
 use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Digest;
@@ -63,6 +64,8 @@ pub struct Search<'a, 'h> {
     postponed: VecDeque<Content>,
     is_out_of_small_inputs: bool,
     boundaries_tried: usize,
+    /// How long other inputs get before boundaries go on.
+    owed_by_boundaries: Duration,
     random: RandomInputs,
     random_draws: u64,
     random_tried: u64,
@@ -100,6 +103,7 @@ impl<'a, 'h> Search<'a, 'h> {
             postponed: VecDeque::new(),
             is_out_of_small_inputs: false,
             boundaries_tried: 0,
+            owed_by_boundaries: Duration::ZERO,
             random: RandomInputs::new(),
             random_draws: 0,
             random_tried: 0,
@@ -136,6 +140,12 @@ impl<'a, 'h> Search<'a, 'h> {
         }
     }
 
+    /// For a program that has passed these, which then do not count as tried.
+    pub fn beyond(mut self, cases: &[Case]) -> Self {
+        (self.harmless).extend(cases.iter().map(|case| (case.input.digest(), true)));
+        self
+    }
+
     /// Hands back a failure that can be counted on. One that cannot is kept as a near miss.
     pub fn note_failure(&mut self, failure: Failure, stage: Stage) -> Option<Failure> {
         self.tried += 1;
@@ -159,13 +169,19 @@ impl<'a, 'h> Search<'a, 'h> {
         Ok(self.go_through(&mut inputs, Stage::Cases, None)?.failure())
     }
 
-    /// The boundaries, and then random inputs in turn with more small ones.
+    /// The boundaries, and then random inputs in turn with more small ones. Boundaries are large, so
+    /// if they are slow they get a third of the time, and cannot crowd out the rest.
     pub fn onward(&mut self, deadline: Instant) -> Result<Option<(Failure, Stage)>> {
-        if let Some(failure) = self.boundaries(deadline)? {
-            return Ok(Some((failure, Stage::Boundaries)));
-        }
         while Instant::now() < deadline && !self.is_complete() {
-            let turn = TURN.min(deadline.saturating_duration_since(Instant::now()) / 2);
+            let started = Instant::now();
+            let left = deadline.saturating_duration_since(started);
+            if self.owed_by_boundaries.is_zero() {
+                if let Some(failure) = self.boundaries(started + left / 3)? {
+                    return Ok(Some((failure, Stage::Boundaries)));
+                }
+                self.owed_by_boundaries = 2 * started.elapsed();
+            }
+            let (started, turn) = (Instant::now(), TURN.min(left / 2));
             let end_of = |turn: Duration| deadline.min(Instant::now() + turn.max(TURN / 10));
             if let Some(failure) = self.random_inputs(end_of(turn))? {
                 return Ok(Some((failure, Stage::Random)));
@@ -173,6 +189,7 @@ impl<'a, 'h> Search<'a, 'h> {
             if let Some(failure) = self.small_inputs(usize::MAX, end_of(turn / 2))? {
                 return Ok(Some((failure, Stage::Small)));
             }
+            self.owed_by_boundaries = self.owed_by_boundaries.saturating_sub(started.elapsed());
         }
         Ok(None)
     }

@@ -1,6 +1,6 @@
-//! The Make One problems, as a user meets them.
+//! The bundled problems, as a user meets them.
 
-use crate::project::{Project, REPOSITORY, assert_verdict, available, json_of, says};
+use crate::project::{Project, REPOSITORY, assert_verdict, available, json_of, says, solution};
 
 #[test]
 fn every_reference_solution_gets_its_verdict_and_a_second_run_reuses_them() {
@@ -15,14 +15,16 @@ fn every_reference_solution_gets_its_verdict_and_a_second_run_reuses_them() {
         )
     };
     let report = verify();
-    for problem in report["problems"].as_array().unwrap() {
+    let problems = report["problems"].as_array().unwrap();
+    assert_eq!(problems.len(), 4);
+    available(
+        "g++ and python3 for some solutions",
+        (problems.iter()).all(|problem| problem["skipped"] == serde_json::json!([])),
+    );
+    for problem in &problems[..2] {
         assert_eq!(
             (&problem["case_count"], &problem["bundled"]),
             (&100.into(), &false.into())
-        );
-        available(
-            "g++ and python3 for some solutions",
-            problem["skipped"] == serde_json::json!([]),
         );
         let submissions = problem["submissions"].as_array().unwrap();
         for (name, verdict, input) in [
@@ -61,10 +63,7 @@ fn a_bundled_problem_is_judged_from_anywhere_by_its_alias() {
         ("greedy.rs", "wrong_answer/greedy.rs"),
         ("bfs.rs", "accepted/bfs.rs"),
     ] {
-        project.write(
-            file,
-            std::fs::read(format!("{REPOSITORY}/solutions/make-one-path/{from}")).unwrap(),
-        );
+        project.write(file, solution(&format!("make-one-path/{from}")));
     }
     let shown = [
         "Case sample/2: a legal path of 4 steps, but 3 is possible",

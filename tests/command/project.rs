@@ -78,6 +78,18 @@ pub fn c(body: &str) -> String {
     format!("{includes}int main(int argc, char **argv) {{\n{body}\n}}\n")
 }
 
+/// A C program that doubles `n`, but prints 1 where `condition` holds.
+pub fn wrong_if(condition: &str) -> String {
+    c(&format!(
+        r#"long n; scanf("%ld", &n); printf("%ld\n", ({condition}) ? 1 : 2 * n);"#
+    ))
+}
+
+/// One of the repository's solutions, by its path below `solutions`.
+pub fn solution(name: &str) -> Vec<u8> {
+    fs::read(format!("{REPOSITORY}/solutions/{name}")).unwrap()
+}
+
 pub const DOUBLE: &str = r#"long n; scanf("%ld", &n); printf("%ld\n", 2 * n);"#;
 pub const RIGHT_PY: &str = "print(2 * int(input()))\n";
 /// Right on the input 1 alone.
@@ -140,6 +152,20 @@ impl Project {
     /// The same, passing `verify`.
     pub fn good() -> Self {
         let project = Self::ungenerated();
+        project.run("gen").success();
+        project
+    }
+
+    /// A workspace whose problem `double` describes its input, and has the one case `sample/1`.
+    pub fn described(input: &str, sample: &str) -> Self {
+        let project = Self::empty();
+        let manifest = format!(
+            "reference = 'accepted/right.c'\ninput = '''\n{input}\n'''\n\n\
+             [limits]\ntime = '5s'\nmemory = '256MiB'\n\n\
+             [[cases]]\ngroup = 'sample'\ninput = {sample:?}\n"
+        );
+        project.write("cases/double/problem.toml", manifest);
+        project.write("solutions/double/accepted/right.c", c(DOUBLE));
         project.run("gen").success();
         project
     }
