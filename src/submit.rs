@@ -16,25 +16,13 @@ use crate::program::Source;
 use crate::text;
 use crate::verdict::Verdict;
 
-/// Its path below the problem's solutions, or else its file's name.
-pub fn name_of(problem: &Problem, source: &Source) -> String {
-    let path = crate::folder::resolve(&source.path).unwrap_or_else(|_| source.path.clone());
-    let below_solutions = path.strip_prefix(&problem.solutions).ok();
-    let own_name = source
-        .path
-        .file_name()
-        .or(path.file_name())
-        .unwrap_or_default();
-    text::name(below_solutions.unwrap_or(own_name.as_ref()))
-}
-
 pub fn judge<'h>(
     harness: &'h Harness<'h>,
     problem: &Problem,
     source: Source,
     extent: Extent,
 ) -> Result<Outcome> {
-    let name = name_of(problem, &source);
+    let name = problem.name_of_program(&source.path);
     let (submission, (checker, cases)) = rayon::join(
         || Submission::build(harness, problem, name, source),
         || {

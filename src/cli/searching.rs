@@ -203,12 +203,16 @@ fn described<'a>(problem: &'a Problem, option: &str) -> Result<&'a Arc<Descripti
 }
 
 fn overrides(problem: &Problem, searching: &Searching, within: Option<&str>) -> Result<Overrides> {
+    let option = match &searching.rules {
+        Some(_) => "--where",
+        None => "--range",
+    };
     let narrow = |rules: &str| {
-        described(problem, "--where")?
+        described(problem, option)?
             .narrowed(rules)
             .map(Arc::new)
             .map_err(|mistake| {
-                (Diagnostic::bad_input(mistake.message).file("--where".as_ref()))
+                (Diagnostic::bad_input(mistake.message).file(option.as_ref()))
                     .span(&rules.into(), mistake.at)
                     .help(mistake.help)
             })

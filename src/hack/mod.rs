@@ -19,7 +19,7 @@ use crate::problem::Problem;
 use crate::program::Source;
 use crate::search::{Counterexample, Failure, Overrides, Proof, Rig, Search, Stage};
 use crate::verdict::Verdict;
-use crate::{outcome, submit, text};
+use crate::{outcome, text};
 
 pub const USUAL_BUDGET: Duration = Duration::from_secs(20);
 
@@ -63,6 +63,8 @@ pub struct Smallest {
     /// The size of the input that first showed the fault.
     pub shrunk_from_bytes: u64,
     pub is_near_the_limit: bool,
+    /// Whether the budget ended the search for a smaller one.
+    pub ran_out_of_time: bool,
     #[serde(skip)]
     pub could_shrink: bool,
     #[serde(skip)]
@@ -83,6 +85,7 @@ struct Found {
     proof: Proof,
     stage: Stage,
     first_bytes: u64,
+    ran_out_of_time: bool,
 }
 
 pub fn hack<'h>(
@@ -100,7 +103,7 @@ pub fn hack<'h>(
         .map(|_| sweep::domain(problem, &request.overrides)))
     .transpose()?;
     let (name, language) = (
-        submit::name_of(problem, &source),
+        problem.name_of_program(&source.path),
         source.language.id.clone(),
     );
     let (submission, rig) = rayon::join(
@@ -158,6 +161,7 @@ pub fn hack<'h>(
         found_by: found.stage,
         shrunk_from_bytes: found.first_bytes,
         is_near_the_limit: contender.nearly_made_it(&failure.tried.trial),
+        ran_out_of_time: found.ran_out_of_time,
         could_shrink: rig.can_tell_valid_inputs(),
         judgement,
     });
@@ -220,6 +224,8 @@ fn existing_cases(rig: &Rig, overrides: &Overrides) -> Result<Cases> {
             within.push(case);
         }
     }
+    // The first that fails is the one to shrink.
+    within.sort_by_key(|case| case.input.len());
     Ok(Cases {
         cases: within,
         warnings,
@@ -260,6 +266,7 @@ fn search<'h>(
                 proof,
                 stage,
                 first_bytes,
+                ran_out_of_time: !proof.is_complete && Instant::now() >= deadline,
             })
         }
         (None, near_miss) => near_miss.map(|(failure, stage)| Found {
@@ -267,6 +274,7 @@ fn search<'h>(
             failure,
             proof: Proof::default(),
             stage,
+            ran_out_of_time: false,
         }),
     };
     Ok(Ending {

@@ -206,6 +206,7 @@ impl Sweep {
                 },
                 failure,
                 stage: Stage::Exhaustive,
+                ran_out_of_time: false,
             }),
         };
         Ok((ending, tally))

@@ -207,9 +207,22 @@ impl Description {
     /// Whether any value within a variable's range is as good as any other, for all that follows.
     pub(super) fn is_free(&self, id: usize) -> bool {
         let variable = &self.variables[id];
-        !(variable.is_referred_to || variable.is_distinct || variable.is_sorted)
-            && !variable.has_filter()
-            && self.graph_of(id).is_none()
+        let is_joint = variable.is_referred_to || variable.is_distinct || variable.is_sorted;
+        !is_joint && !variable.has_filter() && self.graph_of(id).is_none()
+    }
+
+    /// Whether a value comes once in the input or in each of its tests, and is not one of many rows.
+    pub(super) fn is_single(&self, id: usize) -> bool {
+        let is_of_letters = |list: &List| {
+            matches!(
+                self.variables[list.variables.start].kind,
+                Kind::Letter { .. }
+            )
+        };
+        let holds_lists = |outer| {
+            (self.lists.iter()).any(|list| list.parent == Some(outer) && !is_of_letters(list))
+        };
+        self.variables[id].list.is_none_or(holds_lists)
     }
 
     /// The name of the first value, if it is a number and there is only one of it.

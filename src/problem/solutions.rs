@@ -38,6 +38,14 @@ pub struct Solution {
 }
 
 impl Problem {
+    /// Its path below the problem's solutions, or else its file's name.
+    pub fn name_of_program(&self, given: &Path) -> String {
+        let path = folder::resolve(given).unwrap_or_else(|_| given.to_owned());
+        let below_solutions = path.strip_prefix(&self.solutions).ok();
+        let own_name = given.file_name().or(path.file_name()).unwrap_or_default();
+        text::name(below_solutions.unwrap_or(own_name.as_ref()))
+    }
+
     /// The reference solutions, kind by kind.
     pub fn list_solutions(&self, languages: &Languages) -> Result<Vec<Solution>> {
         let mut ranked = Vec::new();

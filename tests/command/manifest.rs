@@ -86,7 +86,7 @@ fn each_mistake_gets_its_line_its_cause_and_a_fix() {
             "input = \"0\"",
             "",
             13,
-            &["exactly one of `input` and `run`"],
+            &["exactly one of `input`, `generate` and `run`"],
         ),
         (" {n} {seed}", "", 21, &["would all be the same"]),
         ("{seed}", "'{seed}", 20, &["every quote closed"]),

@@ -26,21 +26,12 @@ const NEIGHBOURS: i64 = 1000;
 impl Description {
     /// The error is why the last attempt came to no valid input.
     pub fn generate(&self, style: &Style, random: &mut Random) -> Result<Input, String> {
-        let mut style = *style;
-        let has_sizes = self.variables.iter().any(|variable| variable.is_size);
-        if !has_sizes && !style.is_about_sizes_alone && style.values == Values::Random {
-            style.values = match style.size {
-                Size::Smallest => Values::Low,
-                Size::Largest | Size::Lopsided => Values::High,
-                Size::Random => Values::Random,
-            };
-        }
         let mut attempts = 0;
         loop {
             attempts += 1;
             let planned = vec![Vec::new(); self.variables.len()];
             match self.write(&mut Generator {
-                style,
+                style: *style,
                 random,
                 planned,
             }) {
@@ -92,6 +83,18 @@ fn admitted(state: &mut State, id: usize, span: Span) -> Option<Span> {
     Some(Span { low, high })
 }
 
+/// The greatest size in the span that leaves as much for the sizes after it.
+fn fair_share(state: &mut State, id: usize, span: Span) -> i64 {
+    let mut is_fair = |value| {
+        state.values[id] = value;
+        outlook::leaves_as_much(state, id)
+    };
+    match is_fair(span.high) || !is_fair(span.low) {
+        true => span.high,
+        false => last_good(span.low, span.high, is_fair),
+    }
+}
+
 impl Generator<'_> {
     fn draw(&mut self, description: &Description, id: usize, span: Span) -> i64 {
         let variable = &description.variables[id];
@@ -106,14 +109,18 @@ impl Generator<'_> {
                 Size::Random => self.random.within(span),
                 Size::Smallest => span.low,
                 Size::Lopsided if is_first() => span.low,
-                Size::Largest | Size::Lopsided => span.high,
+                Size::Largest | Size::Lopsided | Size::Balanced => span.high,
             };
         }
         let span = (self.style.value_reach).map_or(span, |reach| span.within(reach));
+        let follows_size = !self.style.is_about_sizes_alone && description.is_single(id);
         match self.style.values {
+            _ if self.style.is_mostly && self.random.below(5) < 2 => self.random.within(span),
             Values::Low => span.low,
             Values::High => span.high,
             Values::Extremes => self.random.pick(&[span.low, span.high]),
+            _ if follows_size && self.style.size == Size::Smallest => span.low,
+            _ if follows_size && self.style.size != Size::Random => span.high,
             _ => self.random.within(span),
         }
     }
@@ -210,7 +217,10 @@ impl Supplier for Generator<'_> {
     }
 
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
-        let (span, planned) = (state.span(id)?, self.planned[id].pop());
+        let (mut span, planned) = (state.span(id)?, self.planned[id].pop());
+        if self.style.size == Size::Balanced && state.description.variables[id].is_size {
+            span.high = fair_share(state, id, span);
+        }
         let wanted = match planned {
             Some(value) => span.nearest(value),
             None => self.draw(state.description, id, span),

@@ -6,19 +6,33 @@ use crate::input::expression::Scope;
 use crate::input::model::{Description, Variable};
 use crate::input::state::{self, Progress, State};
 
-/// Which of the later values to put at the top of their range.
-const COMPLETIONS: [fn(&Variable) -> bool; 3] = [|_| false, |variable| !variable.is_size, |_| true];
+/// Where in its range to put a later value.
+#[derive(Clone, Copy)]
+enum Aim {
+    Low,
+    High,
+    Near(i64),
+}
 
 /// `state` holds the value that is being considered for `id`.
 pub fn is_promising(state: &State, id: usize) -> bool {
-    COMPLETIONS.iter().any(|is_high| {
-        let mut completion = Completion {
-            description: state.description,
-            values: state.values.clone(),
-            lists: state.lists.clone(),
-        };
-        completion.works(state, id, *is_high).is_some()
-    })
+    let aims = [[Aim::Low; 2], [Aim::Low, Aim::High], [Aim::High; 2]];
+    (aims.into_iter()).any(|[sizes, others]| completes(state, id, sizes, others))
+}
+
+/// Whether each later size can be as large as this one, or at its most.
+pub fn leaves_as_much(state: &State, id: usize) -> bool {
+    completes(state, id, Aim::Near(state.values[id]), Aim::Low)
+}
+
+fn completes(state: &State, id: usize, sizes: Aim, others: Aim) -> bool {
+    let mut completion = Completion {
+        description: state.description,
+        values: state.values.clone(),
+        lists: state.lists.clone(),
+    };
+    let aim = |variable: &Variable| if variable.is_size { sizes } else { others };
+    completion.works(state, id, aim).is_some()
 }
 
 struct Completion<'d> {
@@ -35,7 +49,7 @@ impl Completion<'_> {
         }
     }
 
-    fn works(&mut self, state: &State, id: usize, is_high: fn(&Variable) -> bool) -> Option<()> {
+    fn works(&mut self, state: &State, id: usize, aim: impl Fn(&Variable) -> Aim) -> Option<()> {
         let description = self.description;
         let home = description.variables[id].list;
         let end = home.map_or(description.variables.len(), |list| {
@@ -54,7 +68,7 @@ impl Completion<'_> {
                 continue;
             }
             if later > id {
-                self.settle(later, is_high(variable))?;
+                self.settle(later, aim(variable))?;
             }
             for (sum, total) in description.sums.iter().zip(&state.totals) {
                 if sum.variable == later {
@@ -91,10 +105,13 @@ impl Completion<'_> {
         Some(())
     }
 
-    /// Gives a later variable a value at or near one end of its range.
-    fn settle(&mut self, id: usize, is_high: bool) -> Option<()> {
+    /// Gives a later variable a value at or near its aim.
+    fn settle(&mut self, id: usize, aim: Aim) -> Option<()> {
         let variable = &self.description.variables[id];
         let mut span = self.description.bounded(id, self.scope(variable.list))?;
+        if let Aim::Near(wanted) = aim {
+            (span.low, span.high) = (span.nearest(wanted), span.nearest(wanted));
+        }
         let mut is_below_ceilings = |value| {
             self.values[id] = value;
             (variable.ceilings()).all(|rule| rule.holds(self.scope(variable.list)))
@@ -102,9 +119,9 @@ impl Completion<'_> {
         if !is_below_ceilings(span.high) {
             span.high = state::last_good(span.low, span.high, is_below_ceilings);
         }
-        let (near, far, step) = match is_high {
-            true => (span.high, span.low, -1),
-            false => (span.low, span.high, 1),
+        let (near, far, step) = match aim {
+            Aim::High => (span.high, span.low, -1),
+            Aim::Low | Aim::Near(_) => (span.low, span.high, 1),
         };
         let mut tries = (0..4)
             .map(|steps| near.saturating_add(steps * step))

@@ -1,18 +1,20 @@
 //! What sort of input to make: the words of a case's `generate`.
 
 use super::Random;
-use crate::input::model::{Description, Form};
+use crate::input::model::{Description, Form, Variable};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
     pub(super) size: Size,
     pub(super) values: Values,
+    /// Whether some values are random in spite of `values`, like the walls of a maze.
+    pub(super) is_mostly: bool,
     pub(super) shape: Shape,
     /// How far sizes, and other values, may be from their least.
     pub(super) size_reach: Option<u64>,
     pub(super) value_reach: Option<u64>,
-    /// Whether values stay random even when there is nothing else for `size` to mean.
+    /// Whether `size` leaves single values, like a knapsack's capacity, random.
     pub(super) is_about_sizes_alone: bool,
 }
 
@@ -24,6 +26,8 @@ pub enum Size {
     Largest,
     /// The first size at its least, which leaves the most room for the others.
     Lopsided,
+    /// Sizes that share a bound get equal parts of it.
+    Balanced,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,10 +50,17 @@ pub enum Shape {
     Star,
 }
 
-const SIZES: [(&str, Size); 3] = [
+impl Values {
+    pub fn are_at_the_ends(self) -> bool {
+        matches!(self, Self::Low | Self::High | Self::Extremes)
+    }
+}
+
+const SIZES: [(&str, Size); 4] = [
     ("smallest", Size::Smallest),
     ("largest", Size::Largest),
     ("lopsided", Size::Lopsided),
+    ("balanced", Size::Balanced),
 ];
 const VALUES: [(&str, Values); 6] = [
     ("low", Values::Low),
@@ -88,7 +99,9 @@ impl Style {
     pub fn parse(words: &str) -> Result<Self, (String, String)> {
         let mut style = Self::default();
         for word in words.split(|c: char| c.is_whitespace() || c == ',' || c == '-') {
+            style.is_mostly |= word.eq_ignore_ascii_case("mostly");
             let is_known = word.is_empty()
+                || word.eq_ignore_ascii_case("mostly")
                 || word.eq_ignore_ascii_case("random")
                 || choose(&SIZES, word, &mut style.size)?
                 || choose(&VALUES, word, &mut style.values)?
@@ -102,6 +115,10 @@ impl Style {
                 };
                 return Err((format!("cannot generate `{word}` inputs"), help));
             }
+        }
+        if style.is_mostly && !style.values.are_at_the_ends() {
+            let help = "write `mostly low`, `mostly high` or `mostly extremes`";
+            return Err(("`mostly` needs a word after it".into(), help.into()));
         }
         Ok(style)
     }
@@ -117,14 +134,18 @@ impl Style {
     /// Any style, for a search. Its sizes are within `size_reach` of their least.
     pub fn any(random: &mut Random, size_reach: Option<u64>) -> Self {
         let bits = random.pick(&[1, 2, 3, 4, 6, 8, 11, 14, 17, 20, 25, 31, 45]);
-        let is_plain = random.below(3) > 0;
+        let (values, is_mostly) = match random.below(4) {
+            0 => (random.pick(&VALUES).1, false),
+            1 => (random.pick(&[Values::Low, Values::High]), true),
+            _ => (Values::Random, false),
+        };
         Self {
-            size: random.pick(&[Size::Random, Size::Random, Size::Largest, Size::Lopsided]),
-            values: if is_plain {
-                Values::Random
-            } else {
-                random.pick(&VALUES).1
+            size: match random.below(2) {
+                0 => Size::Random,
+                _ => random.pick(&[Size::Largest, Size::Lopsided, Size::Balanced]),
             },
+            values,
+            is_mostly,
             shape: random.pick(&[Shape::Random, Shape::Random, Shape::Path, Shape::Star]),
             size_reach,
             value_reach: (random.below(2) == 0)
@@ -142,9 +163,11 @@ impl Description {
             !variable.is_size && variable.permutes.is_none() && self.graph_of(*id).is_none()
         });
         let has_values = plain.clone().next().is_some();
+        let is_chosen_size = |(_, own): &(_, &Variable)| own.is_size && own.fixed().is_none();
+        let sizes = variables().filter(is_chosen_size).count();
         let has_sizes = variables().any(|(_, variable)| variable.is_size);
         let has_graph = self.lists.iter().any(|list| list.graph.is_some());
-        let is_orderable = |(id, variable): (usize, &crate::input::model::Variable)| {
+        let is_orderable = |(id, variable): (usize, &Variable)| {
             variable.list.is_some()
                 && !variable.is_sorted
                 && !variable.is_size
@@ -158,6 +181,7 @@ impl Description {
         let styles = [
             ("smallest-low", true),
             ("smallest-high", has_sizes && has_values),
+            ("largest", has_sizes && has_several),
             ("largest-low", has_sizes && has_values),
             ("largest-high", true),
             ("largest-extremes", has_several),
@@ -166,6 +190,7 @@ impl Description {
             ("lopsided", has_sizes && shares_room),
             ("lopsided-low", has_sizes && shares_room && has_values),
             ("lopsided-high", has_sizes && shares_room && has_values),
+            ("balanced", sizes > 1 && shares_room),
             ("largest-path", has_graph),
             ("largest-path-high", has_graph && has_values),
             ("largest-star", has_graph),

@@ -25,6 +25,9 @@ impl Description {
         found.ok_or_else(|| {
             let in_other_case = names().find(|name| name.eq_ignore_ascii_case(token.text));
             let help = match in_other_case.or_else(|| text::nearest(token.text, names())) {
+                _ if token.text.ends_with('_') => {
+                    "a rule is about every value of a list, by its name alone".into()
+                }
                 Some(nearest) => format!("did you mean `{nearest}`?"),
                 None => "name it on a line of the layout, before any count that uses it".into(),
             };
@@ -71,23 +74,35 @@ impl Description {
             );
         }
         let base = self.atom(line)?;
+        let base = match line.skip_sign('^') {
+            true => combine(base, Operator::Power, self.exponent(line)?, line, first)?,
+            false => base,
+        };
+        let last = &line.tokens[line.next - 1];
+        let is_factor = |next: &Token| {
+            let is_after_number = next.kind == Kind::Word && matches!(last.kind, Kind::Number(_));
+            next.at.start == last.at.end && (is_after_number || next.kind == Kind::Sign('('))
+        };
+        match line.peek().is_some_and(is_factor) {
+            // `2N`, `N(N-1)`
+            true => combine(base, Operator::Multiply, self.power(line)?, line, first),
+            false => Ok(base),
+        }
+    }
+
+    /// It ends before a factor, so that `10^5N` is `10^5 * N`.
+    fn exponent(&self, line: &mut Line) -> Parsed<Expression> {
+        let (first, base) = (line.next, self.atom(line)?);
         match line.skip_sign('^') {
-            true => combine(base, Operator::Power, self.power(line)?, line, first),
+            true => combine(base, Operator::Power, self.exponent(line)?, line, first),
             false => Ok(base),
         }
     }
 
     fn atom(&self, line: &mut Line) -> Parsed<Expression> {
         if let Some(Kind::Number(number)) = line.peek().map(|token| token.kind) {
-            let (first, end) = (line.next, line.tokens[line.next].at.end);
             line.next += 1;
-            let number = Expression::Number(number);
-            let touches = |token: &Token| token.kind == Kind::Word && token.at.start == end;
-            return match line.peek().is_some_and(touches) {
-                // `2N`
-                true => combine(number, Operator::Multiply, self.power(line)?, line, first),
-                false => Ok(number),
-            };
+            return Ok(Expression::Number(number));
         }
         for (opener, closer) in [('(', ')'), ('{', '}')] {
             if line.skip_sign(opener) {
@@ -106,7 +121,7 @@ impl Description {
             };
             return line.close('|').map(|()| inner);
         }
-        let help = "use numbers, names, + - * / % ^, min, max, parentheses and |S|";
+        let help = "use numbers like 12 or 1e-6, names, + - * / % ^, min, max, ( ) and |S|";
         let token = (line.take(Kind::Word)).ok_or_else(|| line.expected("a value", help))?;
         for (name, operator) in [("min", Operator::Least), ("max", Operator::Greatest)] {
             if token.is_any_of(&[name]) && line.skip_sign('(') {

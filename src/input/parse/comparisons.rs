@@ -28,6 +28,14 @@ impl Written {
     }
 }
 
+/// A bound that follows from a chain only if a list has rows: `W >= 1`, from `1 <= A <= W`.
+pub struct Fallback {
+    variable: usize,
+    relation: Relation,
+    bound: Expression,
+    written: Written,
+}
+
 fn relation(line: &mut Line) -> Option<Relation> {
     let Kind::Relation(relation) = line.peek()?.kind else {
         return None;
@@ -38,7 +46,7 @@ fn relation(line: &mut Line) -> Option<Relation> {
 
 impl Description {
     /// A chain bounds each of its terms by every other, and not only by its neighbours.
-    pub(super) fn chain(&mut self, line: &mut Line) -> Parsed<()> {
+    pub(super) fn chain(&mut self, line: &mut Line) -> Parsed<Vec<Fallback>> {
         let first = line.next;
         let (mut terms, mut relations) = (vec![self.term(line)?], Vec::new());
         while let Some(next) = relation(line) {
@@ -59,15 +67,35 @@ impl Description {
             let message = "`/` divides whole numbers and rounds down, and this compares a float";
             return Err(written.mistake(message, "write the fraction in decimals, like 0.5"));
         }
+        let mut fallbacks = Vec::new();
         for from in 0..terms.len() {
             let mut between = Some(Relation::Equal);
             for to in from + 1..terms.len() {
                 between = between.and_then(|so_far| so_far.then(relations[to - 1]));
                 let Some(between) = between else { break };
-                self.link(&terms, from..to, between, &written)?;
+                fallbacks.extend(self.link(&terms, from..to, between, &written)?);
             }
         }
-        Ok(())
+        Ok(fallbacks)
+    }
+
+    /// Takes the bound if its variable has none on that side.
+    pub(super) fn fall_back(&mut self, fallback: Fallback) -> Parsed<()> {
+        let Fallback {
+            variable,
+            relation,
+            bound,
+            written,
+        } = fallback;
+        let is_alike = |rule: &Rule| {
+            rule.relation == Relation::Equal
+                || rule.relation.bounds_above() == relation.bounds_above()
+        };
+        let is_bounded = self.variables[variable].bounds().any(is_alike);
+        match is_bounded {
+            true => Ok(()),
+            false => self.compare(self.reference(variable), relation, bound, &written),
+        }
     }
 
     /// Compares the terms of a chain that are at the two `ends`.
@@ -77,7 +105,8 @@ impl Description {
         ends: Range<usize>,
         relation: Relation,
         written: &Written,
-    ) -> Parsed<()> {
+    ) -> Parsed<Vec<Fallback>> {
+        let mut fallbacks = Vec::new();
         let names_in = |terms: &[Vec<Expression>]| {
             Vec::from_iter(terms.iter().flatten().flat_map(Expression::variables))
         };
@@ -89,8 +118,16 @@ impl Description {
         {
             let list_of = |id: Option<usize>| id.map(|id| self.variables[id].list);
             let home = list_of(left.variables().chain(right.variables()).max());
-            // `1 <= U < V <= N` says nothing of N if there is no row with a U in it.
             if home.is_some_and(|home| middle.iter().any(|&id| !self.is_visible(id, home))) {
+                let both_ways = [(left, relation, right), (right, relation.mirrored(), left)];
+                fallbacks.extend(both_ways.into_iter().find_map(|(own, relation, bound)| {
+                    Some(Fallback {
+                        variable: own.variable().filter(|_| bound.constant().is_some())?,
+                        relation,
+                        bound: bound.clone(),
+                        written: written.clone(),
+                    })
+                }));
                 continue;
             }
             let counts_other_rows = (left.uses_position() || right.uses_position())
@@ -106,7 +143,7 @@ impl Description {
                 added?;
             }
         }
-        Ok(())
+        Ok(fallbacks)
     }
 
     /// One expression, or names with commas between them.
@@ -226,7 +263,11 @@ impl Description {
         let variable = (term.variables().max().filter(repeated))
             .ok_or_else(|| written.mistake("a sum is of a value that repeats", HELP))?;
         self.require_visible(&term, self.variables[variable].list, written.at.clone())?;
-        self.require_visible(&most, None, written.at.clone())?;
+        if most.uses_position() || most.variables().any(|id| repeated(&id)) {
+            let message =
+                "a sum is over the whole input, so its bound cannot be a value that repeats";
+            return Err(written.mistake(message, "a validator program can bound each test's sum"));
+        }
         if most.variables().any(|id| id > variable) {
             let message = "a sum's bound must be known before its terms";
             return Err(written.mistake(message, "a validator program can say this"));

@@ -78,6 +78,12 @@ impl Layout<'_> {
         let mut nodes = Vec::new();
         while line.peek().is_some() {
             let help = "a line is names and arrays, such as `N K A[N]`, or a rule such as `1 <= N`";
+            if line
+                .peek()
+                .is_some_and(|next| next.kind == Kind::Through || next.text == "…")
+            {
+                return Err(line.expected("a name", "write `A_1 ... A_N` as `A[N]`"));
+            }
             let name = (line.take(Kind::Word)).ok_or_else(|| line.expected("a name", help))?;
             if line.skip_sign('[') {
                 let count = self.count(line, list)?;

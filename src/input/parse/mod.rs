@@ -60,6 +60,16 @@ fn starts_sum(tokens: &[Token]) -> bool {
         if sum.is_any_of(&["sum"]) && (next.is_any_of(&["of"]) || next.kind == Kind::Sign('(')))
 }
 
+/// The likely fix for a token that follows a whole rule.
+fn way_to_go_on(next: &Token) -> &'static str {
+    match next.kind {
+        Kind::Sign('(' | '[') => "a rule holds for every value of a list, so leave this out",
+        _ if next.is_any_of(&["of", "with"]) => "bound a string's length in a rule like `|S| = N`",
+        _ if next.is_any_of(&["or", "if", "unless"]) => "a validator program can say this",
+        _ => "write numbers like 200000 or 2*10^5, and put `;` or a new line between rules",
+    }
+}
+
 /// What kind each name is. The layout depends on this, and rules depend on the layout.
 fn kinds<'a>(rules: &[Line<'a>]) -> Parsed<HashMap<&'a str, model::Kind>> {
     let mut kinds = HashMap::new();
@@ -74,7 +84,8 @@ fn kinds<'a>(rules: &[Line<'a>]) -> Parsed<HashMap<&'a str, model::Kind>> {
                     }
                 }
                 None => {
-                    let goes_on = |token: &Token| !matches!(token.kind, Kind::Sign(';' | ','));
+                    let goes_on =
+                        |token: &Token| !matches!(token.kind, Kind::Sign(';' | ',' | '.'));
                     while line
                         .take_if(|token| goes_on(token) && !token.is_any_of(&["and"]))
                         .is_some()
@@ -114,7 +125,7 @@ impl Description {
 
     /// Returns where each new sum is written.
     fn add_rules(&mut self, lines: Vec<Line>) -> Parsed<Vec<Written>> {
-        let mut sums = Vec::new();
+        let (mut sums, mut fallbacks) = (Vec::new(), Vec::new());
         for mut line in lines {
             while line.peek().is_some() {
                 let first = line.next;
@@ -123,20 +134,20 @@ impl Description {
                 } else if let Some(names) = properties::subjects(&mut line) {
                     self.property(&names, &mut line, first)?;
                 } else {
-                    self.chain(&mut line)?;
+                    fallbacks.extend(self.chain(&mut line)?);
                 }
                 if (self.variables.iter()).any(|variable| variable.rules.len() > MOST_RULES) {
                     let message = format!("a value has more than {MOST_RULES} bounds");
                     return Err(Mistake::new(line.since(first), message, "remove some"));
                 }
-                let goes_on =
-                    line.skip_sign(';') || line.skip_sign(',') || line.skip_word(&["and"]);
-                if !goes_on && line.peek().is_some() {
-                    let help = "put each rule on a line of its own, or `;` between them";
-                    return Err(line.expected("the end of the rule", help));
+                let goes_on = [';', ',', '.'].into_iter().any(|sign| line.skip_sign(sign))
+                    || line.skip_word(&["and"]);
+                if !goes_on && let Some(next) = line.peek() {
+                    return Err(line.expected("the end of the rule", way_to_go_on(next)));
                 }
             }
         }
+        (fallbacks.into_iter()).try_for_each(|fallback| self.fall_back(fallback))?;
         Ok(sums)
     }
 

@@ -263,11 +263,15 @@ impl Description {
 
 fn unknown_property(line: &Line) -> Mistake {
     let known = [&OF_LISTS[..], &OTHERS, &OF_GRAPHS].concat();
-    let help = match (line.peek()).and_then(|token| text::nearest(token.text, known)) {
+    let is_misspelt = |token: &Token| {
+        let as_long = |word: &&str| word.len().abs_diff(token.text.len()) <= 1;
+        text::nearest(token.text, known.into_iter().filter(as_long))
+    };
+    let help = match line.peek().and_then(is_misspelt) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => {
-            "write distinct, sorted, a permutation, a float, a string, a tree or a graph".into()
-        }
+        None => "write sorted, distinct (both, for increasing), a permutation, a float, a string, \
+                 a tree or a graph; a validator program can say more"
+            .into(),
     };
     line.expected("what it is", &help)
 }

@@ -77,7 +77,15 @@ pub fn lines(source: &str) -> Parsed<Vec<Line<'_>>> {
 
 fn first_token(rest: &str, start: usize) -> Parsed<(Kind, usize)> {
     use Relation::*;
-    const SIGNS: [(&str, Kind); 15] = [
+    const SIGNS: [(&str, Kind); 23] = [
+        ("\\leq", Kind::Relation(AtMost)),
+        ("\\le", Kind::Relation(AtMost)),
+        ("\\geq", Kind::Relation(AtLeast)),
+        ("\\ge", Kind::Relation(AtLeast)),
+        ("\\neq", Kind::Relation(Unequal)),
+        ("\\ne", Kind::Relation(Unequal)),
+        ("\\times", Kind::Sign('*')),
+        ("\\cdot", Kind::Sign('*')),
         ("<=", Kind::Relation(AtMost)),
         ("≤", Kind::Relation(AtMost)),
         (">=", Kind::Relation(AtLeast)),

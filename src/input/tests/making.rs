@@ -79,6 +79,13 @@ fn boundaries_reach_the_bounds() {
     assert_eq!(start(parts, "", "smallest"), "1 99");
     assert_eq!(start(TESTS, "", "largest"), "20/3");
     assert_eq!(start(TESTS, "", "lopsided"), "1/50");
+    assert_eq!(start(TESTS, "", "balanced"), "7/8");
+    assert!(start(GRID, "", "balanced").starts_with("14 14/"));
+    let knapsack = "N W\nN lines: A\n1 <= N <= 9; 1 <= A <= W <= 10^9";
+    let largest = start(knapsack, "", "largest");
+    assert!(largest.starts_with("9 1000000000/") && !largest.ends_with("/1000000000"));
+    let maze = generate(&parse(GRID), "largest mostly low", 1);
+    assert!((20..60).contains(&maze.matches('#').count()), "{maze}");
     assert_eq!(start(GRID, "", "largest high"), "40 5/#####");
     assert_eq!(
         start(PERMUTATION, "N <= 4", "largest descending"),
@@ -108,6 +115,7 @@ fn generation_never_changes() {
             "equal",
             "extremes star",
             "descending path",
+            "mostly high",
         ];
         for (seed, words) in (0..).zip(description.boundaries().into_iter().chain(others)) {
             key.part(words).part(generate(&description, words, seed));
@@ -115,7 +123,7 @@ fn generation_never_changes() {
     }
     assert_eq!(
         key.finish().to_string(),
-        "fd735d03afefd53eee9e153646bdd8b9cd51ffe194cca9bb0e392de2b49c8fb7"
+        "b3c64ad788386d2e33314fc1640a1c182627a403c37f6f8aa35b13adea67d62c"
     );
 }
 

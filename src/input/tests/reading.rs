@@ -118,6 +118,18 @@ fn a_mistake_points_at_its_place() {
         ("N\nN lines X", "X", "`lines:`"),
         ("N\n  K", "K", "not indented like"),
         ("N N", "N", "already a value"),
+        ("N\nA_1 ... A_N", "..", "as `A[N]`"),
+        ("A[3]\n1 <= A <= 9 (1 <= i <= 3)", "(", "leave this out"),
+        (
+            "A[3]\nA is strictly increasing",
+            "strictly",
+            "both, for increasing",
+        ),
+        (
+            "2 tests: K A[2]\nsum of A <= K",
+            "sum of A <= K",
+            "the whole input",
+        ),
         ("A[3]\nA sorted", "A", "like `A is sorted`"),
         (
             "3 lines: X Y\nX Y are distinct",
@@ -173,6 +185,7 @@ fn a_statements_spellings_mean_the_same() {
     for text in [
         "\n\n    N\n    A[N]  # the array\n\n    1 ≤ N ≤ 2\n    −2 ≤ A_i ≤ 2\n",
         "N\r\nA[ N ]\r\n0\u{a0}< N < 3, |A[i]| <= 2\r\n",
+        "N\nA[N]\n1 \\le N \\leq 2(3-2).\n|A| \\le 2^2(1) \\times 1/2.",
         "2 >= N >= 1 and 2e0 >= A > -3\nN\nA[N]\nN IS AN INTEGER",
     ] {
         assert_eq!(enumerate(&parse(text)), plain, "{text}");

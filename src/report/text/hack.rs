@@ -97,7 +97,10 @@ fn claim(smallest: &Smallest, within: &str) -> String {
                 _ if !smallest.could_shrink => {
                     "with no description or validator, it cannot be shrunk".into()
                 }
-                Verdict::TimeLimitExceeded => "a smaller one may be just over the limit".into(),
+                _ if smallest.ran_out_of_time && smallest.found.label.is_none() => {
+                    "the budget ran out, and a longer --budget may shrink it further".into()
+                }
+                Verdict::TimeLimitExceeded => "a smaller one may time out too".into(),
                 _ if smallest.found.label.is_some() => format!(
                     "it is right on the first {}, and --exhaustive tries the rest",
                     inputs(passed)
@@ -111,7 +114,8 @@ fn claim(smallest: &Smallest, within: &str) -> String {
 
 fn history(smallest: &Smallest, tried: u64, took: &str) -> String {
     let source = match smallest.found_by {
-        Stage::Small | Stage::Exhaustive => "going through inputs in order",
+        Stage::Small => "going through small inputs",
+        Stage::Exhaustive => "going through inputs in order",
         Stage::Cases => "one of the cases",
         Stage::Boundaries => "a boundary input",
         Stage::Random => "a random input",
@@ -145,18 +149,25 @@ fn sweep(tally: &Tally, has_failed: bool) -> String {
             .failures
             .iter()
             .map(|(verdict, count)| format!("{} {verdict}", grouped(*count)));
-        let shown = |input: &String| text::shorten(&text::inline(input.trim_end()), 60);
-        let more = if tally.failed > tally.first_failing_inputs.len() as u64 {
-            ", …"
-        } else {
-            ""
+        let first = &tally.first_failing_inputs;
+        let shown = |input: &String| {
+            let lines = Vec::from_iter(input.lines()).join(" ↵ ");
+            text::shorten(&text::inline(&lines), 76)
         };
+        let more = (tally.failed > first.len() as u64).then(|| "…".to_owned());
+        let are_numbers = first
+            .iter()
+            .all(|input| !input.trim_end().contains([' ', '\n']));
         lines += &format!(
-            "It fails on {} of {} ({}):\n  {}{more}\n",
+            "It fails on {} of {} ({}):\n  {}\n",
             grouped(tally.failed),
             inputs(tally.passed + tally.failed),
             Vec::from_iter(verdicts).join(", "),
-            Vec::from_iter(tally.first_failing_inputs.iter().map(shown)).join(", "),
+            Vec::from_iter(first.iter().map(shown).chain(more)).join(if are_numbers {
+                ", "
+            } else {
+                "\n  "
+            }),
         );
     }
     if tally.invalid > 0 {
