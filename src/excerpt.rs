@@ -26,6 +26,12 @@ impl Excerpt {
         Self::around(content, 1)
     }
 
+    pub fn end(text: &[u8]) -> io::Result<Self> {
+        let lines = memchr::memchr_iter(b'\n', text).count();
+        let first_line = lines.saturating_sub(LINES) as u64 + 1;
+        Self::around(&Content::from_bytes(text), first_line + LINES_BEFORE_FOCUS)
+    }
+
     /// Lines from just before line `focus`, counted from 1.
     pub fn around(content: &Content, focus: u64) -> io::Result<Self> {
         let first_line = focus.saturating_sub(LINES_BEFORE_FOCUS).max(1);

@@ -33,8 +33,10 @@ pub fn is_made_by_tools(name: &std::ffi::OsStr) -> bool {
 }
 
 /// As [`files`], without the folders that tools made.
-pub fn files_of_program(root: &Path) -> Result<Vec<PathBuf>> {
-    files_except(root, root, |name| is_litter(name) || is_made_by_tools(name))
+pub fn files_of_program(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
+    files_except(root, boundary, |name| {
+        is_litter(name) || is_made_by_tools(name)
+    })
 }
 
 /// The files below `root`, as sorted relative paths, without litter.

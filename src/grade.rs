@@ -7,7 +7,7 @@ use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::digest::Digest;
 use crate::harness::{Event, Harness};
-use crate::judge::{Extent, Judge, Judgement, Submission};
+use crate::judge::{self, Extent, Judge, Judgement, Submission};
 use crate::outcome::{self, Outcome, Row, Standing};
 use crate::problem::Problem;
 use crate::program::Source;
@@ -20,6 +20,7 @@ pub fn grade<'h>(
     request: &handins::Request,
     extent: Extent,
 ) -> Result<Outcome> {
+    judge::settle_time_limit(harness, problem)?;
     let mut outcome = Outcome::new(problem);
     let (class, (checker, cases)) = rayon::join(
         || handins::read(harness, problem, request),

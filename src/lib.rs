@@ -18,6 +18,7 @@ mod diagnostic;
 mod digest;
 mod doctor;
 mod excerpt;
+mod export;
 mod folder;
 mod grade;
 mod hack;
@@ -42,7 +43,7 @@ mod search;
 mod submit;
 mod syntax;
 mod text;
-mod toml_file;
+mod text_file;
 mod verdict;
 mod verify;
 

@@ -163,6 +163,12 @@ pub struct Allowance {
 }
 
 impl Allowance {
+    /// The least time limit that comes to `time` with the allowance on top.
+    pub fn without(&self, time: Duration) -> Duration {
+        let extra = self.extra_time.map_or(Duration::ZERO, |time| time.0);
+        time.saturating_sub(extra) / self.time_factor.unwrap_or(1).max(1)
+    }
+
     pub fn apply(&self, limits: Limits) -> Limits {
         Limits {
             time: limits.time * self.time_factor.unwrap_or(1)

@@ -1,7 +1,8 @@
 //! `gen`: bringing a problem's case files in step with its manifest.
 
-use crate::cases::{self, Toolkit};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::cases::{self, Plan, Toolkit, packaged};
+use crate::check::Validator;
+use crate::diagnostic::Result;
 use crate::harness::Harness;
 use crate::outcome::Outcome;
 use crate::problem::Problem;
@@ -25,17 +26,20 @@ fn attempt(
     check_only: bool,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    if problem.is_bundled && !check_only {
-        let message = format!(
-            "{} is bundled with juror, and has no folder here to write to",
-            problem.name
-        );
-        return Err(Diagnostic::bad_input(message)
-            .help("run `juror gen` in a workspace; `juror new NAME` starts one"));
+    if !check_only {
+        problem.require_own_folder()?;
     }
-    let listing = problem.list_cases()?;
-    let toolkit = Toolkit::build(harness, problem)?;
-    let plan = cases::plan(problem, &toolkit, &listing)?;
+    let plan = match &problem.package {
+        Some(package) => {
+            let (cases, changes) = packaged::load(harness, problem, package, true)?;
+            packaged::require_valid(package, &cases.cases, &Validator::build(harness, problem)?)?;
+            Plan { cases, changes }
+        }
+        None => {
+            let listing = problem.list_cases()?;
+            cases::plan(problem, &Toolkit::build(harness, problem)?, &listing)?
+        }
+    };
     outcome.case_count = plan.cases.cases.len();
     outcome.findings.extend(plan.cases.warnings);
     if check_only {

@@ -5,11 +5,11 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::cases::{self, Case, Cases, Maker};
-use crate::check::{Checker, Validator};
+use crate::check::{Checker, Question, Validator};
 use crate::content::{self, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
-use crate::judge::{Evidence, Extent, Judge, Submission};
+use crate::judge::{self, Evidence, Extent, Judge, Submission};
 use crate::outcome::{self, Entry, Outcome};
 use crate::problem::Problem;
 use crate::program::Source;
@@ -22,6 +22,7 @@ pub fn judge<'h>(
     source: Source,
     extent: Extent,
 ) -> Result<Outcome> {
+    judge::settle_time_limit(harness, problem)?;
     let name = problem.name_of_program(&source.path);
     let (submission, (checker, cases)) = rayon::join(
         || Submission::build(harness, problem, name, source),
@@ -44,6 +45,7 @@ pub fn judge<'h>(
     let entry = Entry {
         judgement: judge.judge(&submission?)?,
         expected: vec![Verdict::Accepted],
+        unmet: Vec::new(),
     };
     let mut outcome = Outcome::new(problem);
     outcome.record_cases(&cases);
@@ -72,16 +74,29 @@ pub fn check(
     answer: Option<Content>,
     output: &Content,
 ) -> Result<Checked> {
+    if problem.is_a_dialogue() {
+        let error = Diagnostic::bad_input(format!(
+            "an output alone cannot be judged in {}",
+            problem.name
+        ));
+        return Err(error.help("pass the program to `juror judge`"));
+    }
     let name = text::path(input_path);
+    let known = match answer.is_none() || problem.package.is_some() {
+        true => case_with(harness, problem, &input)?,
+        false => None,
+    };
+    let setup = problem.setup(known.as_ref().map_or("", |case| &case.name));
     let (checker, validator) = rayon::join(
         || Checker::build(harness, problem),
         || Validator::build(harness, problem),
     );
-    if let Some(error) = validator?.refusal(&name, &input, None)? {
+    if let Some(error) = validator?.refusal(&name, &input, None, setup)? {
         return Err(error
             .file(input_path)
             .help("give an input that the problem allows, then the output"));
     }
+    let answer = answer.or(known.map(|case| case.answer));
     let answer = answer.map_or_else(|| answer_for(harness, problem, &name, &input), Ok)?;
     let (checker, case) = (
         checker?,
@@ -91,7 +106,12 @@ pub fn check(
             answer,
         },
     );
-    let ruling = checker.check(&case.input, &case.answer, output)?;
+    let ruling = checker.check(Question {
+        input: &case.input,
+        answer: &case.answer,
+        output,
+        arguments: &setup.checker_arguments,
+    })?;
     let failure = (ruling.verdict != Verdict::Accepted)
         .then(|| Evidence::gather(&case, &checker, output, &ruling, String::new()));
     Ok(Checked {
@@ -103,22 +123,22 @@ pub fn check(
     })
 }
 
-/// The answer of the case with this input, else the reference solution's.
+fn case_with(harness: &Harness, problem: &Problem, input: &Content) -> Result<Option<Case>> {
+    match cases::load(harness, problem) {
+        Ok(loaded) => Ok(loaded.cases.into_iter().find(|case| case.input == *input)),
+        Err(_) if problem.reference.is_some() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The reference solution's.
 fn answer_for(
     harness: &Harness,
     problem: &Problem,
     name: &str,
     input: &Content,
 ) -> Result<Content> {
-    let cases = match cases::load(harness, problem) {
-        Ok(loaded) => loaded.cases,
-        Err(_) if problem.reference.is_some() => Vec::new(),
-        Err(error) => return Err(error),
-    };
-    if let Some(case) = cases.into_iter().find(|case| case.input == *input) {
-        return Ok(case.answer);
-    }
-    let answer = Maker::build(harness, problem, &[])?.answer(name, input);
+    let answer = Maker::build(harness, problem, &[])?.answer_in(name, input, problem.setup(name));
     answer.map_err(Diagnostic::into_obstacle)?.ok_or_else(|| {
         let message = format!(
             "{name} is none of the cases of {}, which has no reference solution",

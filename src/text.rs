@@ -44,10 +44,16 @@ pub fn name(path: impl AsRef<Path>) -> String {
     inline(path.as_ref().as_os_str().as_bytes())
 }
 
+/// A temporary folder of this name is left out of a path, with all that comes before it.
+pub const UNPACKED: &str = ".juror-unpacked";
+
 /// A path as the user would type it: relative to the current folder when it lies below it.
 pub fn path(path: &Path) -> String {
     static CURRENT: LazyLock<PathBuf> =
         LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    if let Some(at) = path.iter().position(|part| part == UNPACKED) {
+        return name(PathBuf::from_iter(path.iter().skip(at + 1)));
+    }
     match path.strip_prefix(&*CURRENT) {
         Ok(below) if below.as_os_str().is_empty() => ".".into(),
         Ok(below) if CURRENT.parent().is_some() => name(below),

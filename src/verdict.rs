@@ -29,6 +29,9 @@ impl Verdict {
         Self::JudgeError,
     ];
 
+    /// Those that a submission can get on a case.
+    pub const OF_A_RUN: &[Self] = Self::ALL.split_at(6).0;
+
     pub fn code(self) -> &'static str {
         self.names().0
     }

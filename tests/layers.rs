@@ -6,7 +6,7 @@ const ROWS: [&[&str]; 15] = [
     &["verdict", "limits", "text", "digest", "syntax"],
     &["diagnostic"],
     &["content", "folder", "parallel"],
-    &["excerpt", "toml_file"],
+    &["excerpt", "text_file"],
     &["sandbox", "cache", "language", "input", "mutation"],
     &["harness"],
     &["program"],
@@ -25,6 +25,7 @@ const ROWS: [&[&str]; 15] = [
         "grade",
         "hack",
         "harden",
+        "export",
     ],
     &["report"],
 ];

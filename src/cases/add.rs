@@ -39,11 +39,13 @@ pub struct Shelf<'a> {
 impl<'a> Shelf<'a> {
     pub fn new(problem: &'a Problem, group: &'a str) -> Result<Self> {
         problem::check_name(group)?;
-        if problem.is_bundled {
-            let name = &problem.name;
-            let message =
-                format!("{name} is bundled with juror, and has no folder here to write to");
-            return Err(Diagnostic::bad_input(message).help("add cases to a problem of your own"));
+        problem.require_own_folder()?;
+        if problem.package.is_some() {
+            let error =
+                Diagnostic::bad_input("juror adds no cases to a package in another tool's format");
+            return Err(
+                error.help("write the input to a file with `hack --save-input`, and add that")
+            );
         }
         Ok(Self { problem, group })
     }

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::lock::Lock;
-use super::writer::{Made, Writer};
+use super::writer::{Made, Writer, has_empty_answers};
 use crate::check::ValidatorProgram;
 use crate::content::{self, Content, Form};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::digest::{Digest, Key};
 use crate::harness::Harness;
 use crate::input::{Description, Random, Style};
-use crate::problem::{InputRecipe, Problem, Recipe};
+use crate::problem::{InputRecipe, Problem, Recipe, Setup};
 use crate::{excerpt, parallel};
 
 /// How many inputs are drawn for one case, until the validator program accepts one.
@@ -24,6 +24,7 @@ pub struct Maker<'h> {
     /// Only if a recipe draws its input from the description.
     validator: Option<ValidatorProgram<'h>>,
     derived: Made<'h>,
+    has_empty_answers: bool,
 }
 
 impl<'h> Maker<'h> {
@@ -65,6 +66,7 @@ impl<'h> Maker<'h> {
             generators: generators?.into_iter().collect(),
             reference: reference?,
             validator,
+            has_empty_answers: has_empty_answers(problem),
             derived: Made::by(harness, key.finish()),
         })
     }
@@ -105,13 +107,14 @@ impl<'h> Maker<'h> {
             InputRecipe::Run {
                 generator,
                 arguments,
+                ..
             } => (&self.generators[&**generator], arguments),
         };
         let key = Key::new("arguments").setting(arguments).finish();
         if let Some(input) = made.recall(key) {
             return Ok((input, true));
         }
-        let input = made.put_away(generator.input(&recipe.name, arguments)?)?;
+        let input = made.put_away(generator.input(&recipe.name, arguments, None)?)?;
         let is_confirmed = seen_before == Some(input.digest());
         if is_confirmed {
             made.remember(key, &input);
@@ -147,7 +150,8 @@ impl<'h> Maker<'h> {
             if refused.0.as_ref() == Some(&input) {
                 continue;
             }
-            let objection = |program: &ValidatorProgram| program.objection(name, &input);
+            let objection =
+                |program: &ValidatorProgram| program.objection(name, &input, &Setup::default());
             let Some(reason) = self.validator.as_ref().map_or(Ok(None), objection)? else {
                 let input = self.derived.put_away(input)?;
                 self.derived.remember(key, &input);
@@ -170,20 +174,23 @@ impl<'h> Maker<'h> {
 
     /// `None` if the problem has no reference solution.
     pub fn answer(&self, case: &str, input: &Content) -> Result<Option<Content>> {
+        self.answer_in(case, input, &Setup::default())
+    }
+
+    pub fn answer_in(&self, case: &str, input: &Content, setup: &Setup) -> Result<Option<Content>> {
         let Some((reference, made)) = &self.reference else {
-            return Ok(None);
+            return Ok(self.has_empty_answers.then(|| Content::from_bytes(b"")));
         };
-        if let Some(answer) = made.recall(input.digest()) {
-            return Ok(Some(answer));
-        }
+        let mut key = Key::new("answer");
+        setup.add_to(key.part(input.digest()));
         // Its own failure, not the sandbox's, is that of an accepted solution.
-        let answer = reference.answers(case, &[input])?.remove(0);
-        let answer = made.put_away(answer.map_err(|error| Diagnostic {
-            severity: Severity::Failure,
-            ..error
-        })?)?;
-        made.remember(input.digest(), &answer);
-        Ok(Some(answer))
+        let answer = || {
+            (reference.answers(case, &[input], setup)?.remove(0)).map_err(|error| Diagnostic {
+                severity: Severity::Failure,
+                ..error
+            })
+        };
+        made.recall_or(key.finish(), answer).map(Some)
     }
 }
 

@@ -4,6 +4,7 @@ mod add;
 mod change;
 mod lock;
 mod maker;
+pub mod packaged;
 mod plan;
 mod writer;
 
@@ -13,8 +14,8 @@ use std::path::Path;
 pub use add::{Added, Addition, Shelf};
 pub use change::{Change, apply};
 pub use maker::Maker;
-pub use plan::{Toolkit, plan};
-pub use writer::Writer;
+pub use plan::{Plan, Toolkit, plan};
+pub use writer::{Writer, has_empty_answers};
 
 use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
@@ -38,6 +39,9 @@ pub struct Cases {
 
 /// The cases as they are on disk, and those that are only pinned.
 pub fn load(harness: &Harness, problem: &Problem) -> Result<Cases> {
+    if let Some(package) = &problem.package {
+        return Ok(packaged::load(harness, problem, package, false)?.0);
+    }
     let listing = problem.list_cases()?;
     require_answers(problem, &listing)?;
     let on_disk: HashSet<_> = listing.cases.iter().map(|case| &case.name).collect();

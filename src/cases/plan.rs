@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::lock::Lock;
 use super::{Case, Cases, Change, Maker};
-use crate::check::{Checker, Validator};
+use crate::check::{Checker, Question, Ruling, Validator};
 use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
@@ -244,7 +244,7 @@ impl Planner<'_, '_> {
         let Some(made) = self.toolkit.maker.answer(name, input)? else {
             return Ok(());
         };
-        let ruling = self.toolkit.checker.check(input, own, &made)?;
+        let ruling = self.check(input, own, &made)?;
         if ruling.verdict != Verdict::WrongAnswer {
             return Ok(());
         }
@@ -307,7 +307,11 @@ impl Planner<'_, '_> {
         let path = self.problem.folder.join(file);
         let shown = recipe.map_or_else(|| text::path(&path), |_| name.to_owned());
         let narrowed = self.problem.description_of_case(name);
-        let Some(error) = self.toolkit.validator.refusal(&shown, input, narrowed)? else {
+        let Some(error) =
+            self.toolkit
+                .validator
+                .refusal(&shown, input, narrowed, self.problem.setup(name))?
+        else {
             return Ok(());
         };
         Err(match recipe {
@@ -322,11 +326,7 @@ impl Planner<'_, '_> {
     }
 
     fn check_answer(&self, case: &Case, side: &Side, recipe: Option<&Recipe>) -> Result<()> {
-        let check = |answer| {
-            self.toolkit
-                .checker
-                .check(&case.input, answer, &case.answer)
-        };
+        let check = |answer| self.check(&case.input, answer, &case.answer);
         let mut ruling = check(&case.answer)?;
         // Against the answer that was good so far, a wrong new one is told from a broken checker.
         if let Some(earlier) = side
@@ -363,6 +363,19 @@ impl Planner<'_, '_> {
                 .file(&self.problem.folder.join(&side.file))
                 .help("correct this answer file, or the checker"),
         })
+    }
+
+    /// In a dialogue an answer is not an output, and anything passes.
+    fn check(&self, input: &Content, answer: &Content, output: &Content) -> Result<Ruling> {
+        match self.problem.is_a_dialogue() {
+            true => Ok(Ruling::new(Verdict::Accepted, "")),
+            false => self.toolkit.checker.check(Question {
+                input,
+                answer,
+                output,
+                arguments: &[],
+            }),
+        }
     }
 
     fn unanswerable(&self, name: &str, file: &Path) -> Diagnostic {

@@ -4,6 +4,7 @@ use std::io::{self, BufRead};
 
 use super::Ruling;
 use crate::content::Content;
+use crate::problem::{Comparison, Tolerance};
 use crate::verdict::Verdict;
 use crate::{excerpt, text};
 
@@ -21,21 +22,25 @@ struct Tokens<'a> {
     /// Whether the piece carries on the token before it.
     is_continuation: bool,
     line: u64,
+    /// The white space before the piece, if it is to be compared.
+    gap: Option<Vec<u8>>,
 }
 
 impl<'a> Tokens<'a> {
-    fn new(content: &'a Content) -> io::Result<Self> {
+    fn new(content: &'a Content, keeps_gaps: bool) -> io::Result<Self> {
         Ok(Self {
             reader: content.reader()?,
             piece: Vec::new(),
             is_continuation: false,
             line: 1,
+            gap: keeps_gaps.then(Vec::new),
         })
     }
 
     fn advance(&mut self) -> io::Result<()> {
         self.is_continuation = self.piece.len() == LONGEST_PIECE;
         self.piece.clear();
+        self.gap.iter_mut().for_each(Vec::clear);
         loop {
             let buffer = self.reader.fill_buf()?;
             let mut start = 0;
@@ -44,6 +49,7 @@ impl<'a> Tokens<'a> {
                     self.line += u64::from(buffer[start] == b'\n');
                     start += 1;
                 }
+                (self.gap.iter_mut()).for_each(|gap| gap.extend(&buffer[..start]));
             }
             let room = LONGEST_PIECE - self.piece.len();
             let length = buffer[start..]
@@ -71,6 +77,8 @@ impl<'a> Tokens<'a> {
             .filter(|_| is_one_piece)?
             .parse()
             .ok()
+            // Every comparison with NaN is false, and infinity is near anything.
+            .filter(|number: &f64| number.is_finite())
     }
 
     /// The piece from a little before the byte at `from`.
@@ -89,13 +97,24 @@ impl<'a> Tokens<'a> {
 }
 
 /// Equal when split at white space. With a tolerance, numbers need only be close.
-pub fn tokens(answer: &Content, output: &Content, tolerance: Option<f64>) -> io::Result<Ruling> {
-    let (mut expected, mut found) = (Tokens::new(answer)?, Tokens::new(output)?);
+pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result<Ruling> {
+    let mut expected = Tokens::new(answer, how.minds_spaces)?;
+    let mut found = Tokens::new(output, how.minds_spaces)?;
     let mut is_first = true;
     let message = loop {
         expected.advance()?;
         found.advance()?;
         match (expected.is_over(), found.is_over()) {
+            (ended, also) if ended == also && expected.gap != found.gap => {
+                let [wanted, got] = [&expected, &found].map(|own| {
+                    let gap = own.gap.as_deref().unwrap_or_default();
+                    gap[..gap.len().min(20)].escape_ascii()
+                });
+                break format!(
+                    "line {}: expected the white space \"{wanted}\", found \"{got}\"",
+                    found.line
+                );
+            }
             (true, true) => return Ok(Ruling::new(Verdict::Accepted, "")),
             (true, false) => break format!("line {}: extra output {}", found.line, found.shown(0)),
             (false, true) if is_first => {
@@ -106,18 +125,22 @@ pub fn tokens(answer: &Content, output: &Content, tolerance: Option<f64>) -> io:
             }
             (false, false) => is_first = false,
         }
-        if expected.piece == found.piece {
+        if expected.piece == found.piece
+            || how.ignores_case && expected.piece.eq_ignore_ascii_case(&found.piece)
+        {
             continue;
         }
-        let remark =
-            match tolerance.and_then(|most| Some((most, expected.number()?, found.number()?))) {
-                Some((most, expected, found)) if is_close(expected, found, most) => continue,
-                Some((most, _, _)) => format!(" (the tolerance is {most:e})"),
-                None if expected.piece.eq_ignore_ascii_case(&found.piece) => {
-                    " (letter case counts)".into()
-                }
-                None => String::new(),
-            };
+        let remark = match how
+            .tolerance
+            .and_then(|most| Some((most, expected.number()?, found.number()?)))
+        {
+            Some((most, expected, found)) if is_close(expected, found, most) => continue,
+            Some((most, _, _)) => format!(" (the tolerance is {most})"),
+            None if expected.piece.eq_ignore_ascii_case(&found.piece) => {
+                " (letter case counts)".into()
+            }
+            None => String::new(),
+        };
         let shared = expected
             .piece
             .iter()
@@ -136,22 +159,25 @@ pub fn tokens(answer: &Content, output: &Content, tolerance: Option<f64>) -> io:
     })
 }
 
-/// Within `tolerance`, absolutely or relatively.
-fn is_close(expected: f64, found: f64, tolerance: f64) -> bool {
-    // No arithmetic on these: every comparison with NaN is false, and infinity is near anything.
-    if !expected.is_finite() || !found.is_finite() {
-        return false;
+fn is_close(expected: f64, found: f64, tolerance: Tolerance) -> bool {
+    let error = (expected - found).abs();
+    match tolerance {
+        Tolerance::Either(most) => {
+            // Decimal fractions are inexact, so an error of exactly the tolerance can compute as just more.
+            let rounding = expected.abs() * f64::EPSILON;
+            error <= most * expected.abs().max(1.0) * (1.0 + f64::EPSILON) + rounding
+        }
+        Tolerance::Kattis { absolute, relative } => {
+            absolute.is_some_and(|most| error <= most)
+                || relative.is_some_and(|most| error <= most * expected.abs())
+        }
     }
-    // Decimal fractions are inexact, so an error of exactly the tolerance can compute as just more.
-    let rounding = expected.abs() * f64::EPSILON;
-    (expected - found).abs()
-        <= tolerance * expected.abs().max(1.0) * (1.0 + f64::EPSILON) + rounding
 }
 
 /// For contents that are known to differ.
 pub fn exact(answer: &Content, output: &Content) -> io::Result<Ruling> {
     let line = excerpt::first_differing_line(answer, output)?;
-    let how = match tokens(answer, output, None)?.verdict {
+    let how = match tokens(answer, output, Comparison::default())?.verdict {
         Verdict::Accepted => " in white space only, which this checker does not forgive",
         _ => "",
     };
@@ -174,7 +200,12 @@ mod tests {
         // Through a file, so that long texts cross the edges of the reader's buffer.
         let content =
             |text: &str| Content::from_stream(text.as_bytes(), crate::content::Form::Raw).unwrap();
-        tokens(&content(answer), &content(output), tolerance).unwrap()
+        tokens(
+            &content(answer),
+            &content(output),
+            Comparison::within(tolerance),
+        )
+        .unwrap()
     }
 
     fn is_accepted(answer: &str, output: &str, tolerance: Option<f64>) -> bool {
@@ -215,6 +246,39 @@ mod tests {
         assert!(close("1000000", "1.000001e6"));
         assert!(!close("0.1", "0.1000011") && !close("1000000", "1000001.1"));
         assert!(!is_accepted("1", "1.0", None));
+    }
+
+    #[test]
+    fn the_flags_of_the_kattis_validator_mean_what_its_specification_says() {
+        for (flags, answer, output, is_right) in [
+            ("", "Yes 1", " yES\x0b\x0c1\r\n", true),
+            ("", "é", "É", false),
+            ("", "1", "1.0", false),
+            ("case_sensitive", "Yes", "yes", false),
+            ("space_change_sensitive", " a  b\n", " A  b\n", true),
+            ("space_change_sensitive", "a b\n", "a\tb\n", false),
+            ("space_change_sensitive", "a b\n", "a b", false),
+            ("space_change_sensitive", "a b\n", "\na b\n", false),
+            ("float_absolute_tolerance 0.5", "100", "+.1005e3", true),
+            ("float_absolute_tolerance 0.5", "100", "101.", false),
+            ("float_relative_tolerance 0.5", "100", "150", true),
+            ("float_relative_tolerance 0.5", "0", "1e-300", false),
+            ("float_tolerance 0.5", "0 100 x", "0.5 50 X", true),
+            ("float_tolerance 0.5", "16", "0x10", false),
+            ("float_tolerance 0.5", "inf", "INF", true),
+            ("float_tolerance 1e300", "1", "nan", false),
+        ] {
+            let words = Vec::from_iter(flags.split_whitespace().map(String::from));
+            let how = Comparison::of_kattis(&words, false).unwrap();
+            let [expected, found] =
+                [answer, output].map(|text| Content::from_bytes(text.as_bytes()));
+            let verdict = tokens(&expected, &found, how).unwrap().verdict;
+            assert_eq!(
+                verdict == Verdict::Accepted,
+                is_right,
+                "{flags}: {answer:?} {output:?}"
+            );
+        }
     }
 
     #[test]

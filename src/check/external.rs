@@ -1,65 +1,78 @@
-//! A problem's own checker, on the Kattis protocol:
-//! `checker input answer feedback_folder/ < output`, exiting 42 to accept and 43 to reject.
+//! Running a problem's own checker or interactor. docs/problem-format.md has the two protocols.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
-use rustix::fs::{Mode, OFlags};
-
-use super::{ACCEPT, Question, REJECT, Ruling};
+use super::rulings::{self, FEEDBACK};
+use super::{ACCEPT, Question, Ruling};
 use crate::cache::Table;
-use crate::content::{self, Content};
 use crate::diagnostic::Result;
 use crate::digest::{Digest, Key};
 use crate::harness::Harness;
 use crate::limits::Limits;
-use crate::problem::Problem;
-use crate::program::{Breach, Program};
-use crate::sandbox::{Cell, Ending, Execution, Run};
-use crate::text;
+use crate::problem::{Problem, Protocol, Scoring, Tool};
+use crate::program::{Program, Seat};
+use crate::sandbox::{Execution, Run};
 use crate::verdict::Verdict;
 
-const MESSAGE_BYTES: u64 = 1000;
+const INPUT: &str = "case/input";
+const ANSWER: &str = "case/answer";
+pub const OUTPUT: &str = "case/output";
 
 pub struct External<'h> {
     pub key: Digest,
-    program: Program<'h>,
-    limits: Limits,
+    pub(super) program: Program<'h>,
+    pub(super) protocol: Protocol,
+    pub(super) limits: Limits,
+    /// "checker" or "interactor".
+    pub(super) role: &'static str,
+    pub(super) reads_scores: bool,
+    /// Descriptors are quicker than files, but a program that starts another may not pass them on.
+    takes_descriptors: bool,
     rulings: Table<'h, Ruling>,
 }
 
 impl<'h> External<'h> {
-    pub fn build(harness: &'h Harness<'h>, problem: &Problem, path: &Path) -> Result<Self> {
-        let program = problem.build_tool(harness, path)?;
+    pub fn build(harness: &'h Harness<'h>, problem: &Problem, tool: &Tool) -> Result<Self> {
+        let program = problem.build_tool(harness, &tool.path)?;
         let limits = harness.scaled(problem.limits.checker);
+        let reads_scores = matches!(problem.scoring, Scoring::Tree(_) | Scoring::Cases(_));
+        let takes_descriptors = tool.protocol == Protocol::Kattis
+            && problem.package.is_none()
+            && !problem.is_a_dialogue()
+            && !program.source.is_scripted();
+        let is_interactor = (problem.interactor.as_ref()).is_some_and(|own| own.path == tool.path);
         let mut key = Key::new("checker");
-        key.part(program.key).setting(&limits);
+        key.part(program.key).setting(&(
+            limits,
+            tool.protocol,
+            reads_scores,
+            takes_descriptors,
+            problem.passes,
+        ));
         Ok(Self {
             key: key.finish(),
             rulings: harness.results(&mut key),
             program,
+            protocol: tool.protocol,
             limits,
+            role: if is_interactor {
+                "interactor"
+            } else {
+                "checker"
+            },
+            reads_scores,
+            takes_descriptors,
         })
     }
 
-    pub fn check(&self, input: &Content, answer: &Content, output: &Content) -> Result<Ruling> {
+    pub fn check(&self, question: Question) -> Result<Ruling> {
         let mut key = Key::new("ruling");
-        let key = key
-            .part(input.digest())
-            .part(answer.digest())
-            .part(output.digest())
-            .finish();
+        for content in [question.input, question.answer, question.output] {
+            key.part(content.digest());
+        }
+        let key = key.setting(&question.arguments).finish();
         if let Some(ruling) = self.rulings.get(key) {
             return Ok(ruling);
         }
-        let ruling = self
-            .ask(&[Question {
-                input,
-                answer,
-                output,
-            }])?
-            .remove(0);
+        let ruling = self.ask(&[question])?.remove(0);
         if ruling.verdict != Verdict::JudgeError {
             self.rulings.insert(key, ruling.clone());
         }
@@ -68,77 +81,58 @@ impl<'h> External<'h> {
 
     /// Rulings on the first of `questions`, and on as many of the rest as come cheaply.
     pub fn ask(&self, questions: &[Question]) -> Result<Vec<Ruling>> {
-        let inputs: Vec<_> = questions
-            .iter()
-            .map(|own| vec![own.output, own.input, own.answer])
-            .collect();
+        if !self.takes_descriptors {
+            return self
+                .program
+                .seated(|seat| Ok(vec![self.rule(seat, questions[0])?]));
+        }
+        let inputs = Vec::from_iter(
+            questions
+                .iter()
+                .map(|own| vec![own.output, own.input, own.answer]),
+        );
         let run = Run {
             arguments: &["/dev/fd/3", "/dev/fd/4", "./"].map(String::from),
             files: &inputs[0][1..],
             usual_exit: ACCEPT,
             ..Run::new(inputs[0][0], self.limits)
         };
-        let (executions, mut feedback) =
-            self.program
-                .run_and_collect(run, &inputs[1..], read_feedback)?;
-        // Only the last can have left any.
-        let rulings = executions
-            .iter()
-            .rev()
-            .map(|execution| self.ruling(execution, feedback.take()));
-        let mut rulings = rulings.collect::<Result<Vec<_>>>()?;
-        rulings.reverse();
-        Ok(rulings)
-    }
-
-    fn ruling(&self, execution: &Execution, feedback: Option<String>) -> Result<Ruling> {
-        if let Some(breach) = self
-            .program
-            .breach(execution, &self.limits, &[ACCEPT, REJECT])
-        {
-            let said = feedback.map_or_else(|| self.program.last_words(execution), Ok)?;
-            let reason = match breach {
-                _ if !said.is_empty() => format!(": {said}"),
-                Breach::ExitCode(_) => {
-                    format!("; it must exit {ACCEPT} to accept or {REJECT} to reject")
-                }
-                _ => String::new(),
+        self.program.seated(|seat| {
+            let executions = seat.run_series(run, &inputs[1..])?;
+            // Only the last can have left any feedback.
+            let ruling = |(place, execution): (usize, &Execution)| {
+                let feedback = (place + 1 == executions.len()).then_some((&*seat, ""));
+                rulings::of(self, execution, feedback)
             };
-            return Ok(Ruling::new(
-                Verdict::JudgeError,
-                format!("the checker {breach}{reason}"),
-            ));
-        }
-        let mut message = feedback.unwrap_or_default();
-        for stream in [&execution.stderr, &execution.stdout] {
-            if message.is_empty() {
-                message = tidy(&stream.head(MESSAGE_BYTES).map_err(content::unreadable)?);
-            }
-        }
-        Ok(match execution.ending {
-            Ending::Exited(ACCEPT) => Ruling::new(Verdict::Accepted, message),
-            _ if message.is_empty() => {
-                Ruling::new(Verdict::WrongAnswer, "the checker gave no reason")
-            }
-            _ => Ruling::new(Verdict::WrongAnswer, message),
+            executions.iter().enumerate().map(ruling).collect()
         })
     }
-}
 
-fn tidy(message: &[u8]) -> String {
-    text::printable(message.trim_ascii())
-}
+    /// One run, in a folder that may hold the feedback of earlier passes.
+    pub(super) fn rule(&self, seat: &mut Seat, question: Question) -> Result<Ruling> {
+        let arguments = self.lay_out(seat, question)?;
+        if self.protocol == Protocol::Testlib {
+            seat.put(OUTPUT, question.output)?;
+        }
+        let execution = seat.run(Run {
+            arguments: &arguments,
+            ..Run::new(question.output, self.limits)
+        })?;
+        rulings::of(self, &execution, Some((seat, FEEDBACK)))
+    }
 
-fn read_feedback(cell: &Cell) -> Option<String> {
-    ["judgemessage.txt", "teammessage.txt"]
-        .iter()
-        .find_map(|name| {
-            // The checker could have left a link to any of the user's files.
-            let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-            let file =
-                File::from(rustix::fs::open(cell.scratch().join(name), flags, Mode::empty()).ok()?);
-            let mut message = Vec::new();
-            file.take(MESSAGE_BYTES).read_to_end(&mut message).ok()?;
-            Some(tidy(&message)).filter(|message| !message.is_empty())
-        })
+    /// Returns its arguments.
+    pub(super) fn lay_out(&self, seat: &Seat, question: Question) -> Result<Vec<String>> {
+        seat.put(INPUT, question.input)?;
+        seat.put(ANSWER, question.answer)?;
+        let names = match self.protocol {
+            Protocol::Kattis => {
+                seat.make_folder(FEEDBACK)?;
+                [INPUT, ANSWER, FEEDBACK]
+            }
+            Protocol::Testlib => [INPUT, OUTPUT, ANSWER],
+        };
+        let paths = names.into_iter().map(|name| seat.path_of(name));
+        Ok(paths.chain(question.arguments.iter().cloned()).collect())
+    }
 }

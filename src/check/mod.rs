@@ -1,31 +1,37 @@
 //! Deciding whether an output is right, and whether an input is valid.
 
 mod compare;
+mod dialogue;
 mod external;
+mod rulings;
 mod validator;
 
 use serde::{Deserialize, Serialize};
 
+pub use dialogue::Examination;
+use external::External;
 pub use validator::{Validator, ValidatorProgram, objection_of};
 
 use crate::content::{self, Content};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::{Digest, Key};
 use crate::harness::Harness;
-use crate::problem::{CheckerKind, Problem};
+use crate::parallel;
+use crate::problem::{Award, CheckerKind, Comparison, Problem, Protocol};
 use crate::verdict::Verdict;
 
 /// The exit codes of the Kattis protocol.
 const ACCEPT: i32 = 42;
 const REJECT: i32 = 43;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ruling {
     /// AC, WA, or JE when the checker could not decide.
     pub verdict: Verdict,
     pub message: String,
     /// The lines of the output and of the answer that the message is about.
     pub lines: (u64, u64),
+    pub award: Option<Award>,
 }
 
 impl Ruling {
@@ -34,6 +40,7 @@ impl Ruling {
             verdict,
             message: message.into(),
             lines: (1, 1),
+            award: None,
         }
     }
 }
@@ -44,35 +51,69 @@ pub struct Question<'a> {
     pub input: &'a Content,
     pub answer: &'a Content,
     pub output: &'a Content,
+    /// The case's, for the checker.
+    pub arguments: &'a [String],
 }
 
 pub enum Checker<'h> {
-    Tokens { tolerance: Option<f64> },
+    Tokens(Comparison),
     Exact,
-    External(Box<external::External<'h>>),
+    /// Each case's flags say how to compare.
+    Kattis,
+    /// Each must accept.
+    External(Vec<External<'h>>),
+    /// With the checker that reads what a testlib interactor wrote, if there is one.
+    Interactive(Box<(External<'h>, Option<Self>)>),
 }
 
 impl<'h> Checker<'h> {
     pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Self> {
-        Ok(match problem.checker {
-            CheckerKind::Tokens => Self::Tokens { tolerance: None },
-            CheckerKind::Float { tolerance } => Self::Tokens {
-                tolerance: Some(tolerance),
-            },
-            CheckerKind::Exact => Self::Exact,
-            CheckerKind::Program(ref path) => {
-                Self::External(Box::new(external::External::build(harness, problem, path)?))
-            }
-        })
+        let external = |tool| External::build(harness, problem, tool);
+        let of_outputs = || {
+            Ok(match problem.checker {
+                CheckerKind::Tokens => Self::Tokens(Comparison::default()),
+                CheckerKind::Float { tolerance } => {
+                    Self::Tokens(Comparison::within(Some(tolerance)))
+                }
+                CheckerKind::Exact => Self::Exact,
+                CheckerKind::Kattis => Self::Kattis,
+                CheckerKind::Programs(ref tools) => {
+                    Self::External(parallel::try_map(tools, external)?)
+                }
+            })
+        };
+        let Some(tool) = &problem.interactor else {
+            return of_outputs();
+        };
+        let has_second_stage = tool.protocol == Protocol::Testlib
+            && matches!(problem.checker, CheckerKind::Programs(_));
+        let (interactor, then) = rayon::join(
+            || external(tool),
+            || has_second_stage.then(of_outputs).transpose(),
+        );
+        Ok(Self::Interactive(Box::new((interactor?, then?))))
     }
 
-    pub fn check(&self, input: &Content, answer: &Content, output: &Content) -> Result<Ruling> {
+    pub fn check(&self, question: Question) -> Result<Ruling> {
+        let Question { answer, output, .. } = question;
         match self {
             // A program must be asked even so: the answer itself may be wrong.
-            Self::External(checker) => return checker.check(input, answer, output),
+            Self::External(checkers) => return of_all(checkers, |checker| checker.check(question)),
+            Self::Interactive(_) => {
+                let error = Diagnostic::bad_input(
+                    "an output alone cannot be judged in an interactive problem",
+                );
+                return Err(error.help("pass the program to `juror judge`"));
+            }
             _ if output == answer => Ok(Ruling::new(Verdict::Accepted, "")),
-            Self::Tokens { tolerance } => compare::tokens(answer, output, *tolerance),
+            Self::Tokens(how) => compare::tokens(answer, output, *how),
             Self::Exact => compare::exact(answer, output),
+            Self::Kattis => {
+                let how = Comparison::of_kattis(question.arguments, true);
+                let how =
+                    how.map_err(|why| Diagnostic::bad_input(why).help(Comparison::KATTIS_FLAGS))?;
+                compare::tokens(answer, output, how)
+            }
         }
         .map_err(content::unreadable)
     }
@@ -82,24 +123,53 @@ impl<'h> Checker<'h> {
         let mut rulings = Vec::with_capacity(questions.len());
         while let rest @ [next, ..] = &questions[rulings.len()..] {
             match self {
-                Self::External(checker) => rulings.extend(checker.ask(rest)?),
-                _ => rulings.push(self.check(next.input, next.answer, next.output)?),
+                Self::External(checkers) if checkers.len() == 1 => {
+                    rulings.extend(checkers[0].ask(rest)?)
+                }
+                Self::External(checkers) => rulings.push(of_all(checkers, |checker| {
+                    Ok(checker.ask(&[*next])?.remove(0))
+                })?),
+                _ => rulings.push(self.check(*next)?),
             }
         }
         Ok(rulings)
     }
 
-    /// Covers everything about the checker that can change a ruling.
+    /// Covers everything about the checker that can change a ruling, but for a case's arguments.
     pub fn key(&self) -> Digest {
+        let mut key = Key::new("checker");
         match self {
-            Self::Tokens { tolerance } => Key::new("tokens").setting(tolerance).finish(),
-            Self::Exact => Key::new("exact").finish(),
-            Self::External(checker) => checker.key,
+            Self::Tokens(how) => key.setting(how),
+            Self::Exact => key.part("exact"),
+            Self::Kattis => key.part("kattis"),
+            Self::External(checkers) => {
+                key.setting(&Vec::from_iter(checkers.iter().map(|own| own.key)))
+            }
+            Self::Interactive(both) => key
+                .part(both.0.key)
+                .setting(&both.1.as_ref().map(Self::key)),
         }
+        .finish()
     }
 
     /// Whether the answer file is just one of the right outputs.
     pub fn accepts_many_answers(&self) -> bool {
-        matches!(self, Self::External(_))
+        matches!(self, Self::External(_) | Self::Interactive(_))
     }
+}
+
+/// The first ruling that is not AC, or else the last.
+fn of_all(checkers: &[External], ask: impl Fn(&External) -> Result<Ruling>) -> Result<Ruling> {
+    let mut ruling = Ruling::new(Verdict::Accepted, "");
+    for checker in checkers {
+        let next = ask(checker)?;
+        ruling = Ruling {
+            award: next.award.or(ruling.award),
+            ..next
+        };
+        if ruling.verdict != Verdict::Accepted {
+            break;
+        }
+    }
+    Ok(ruling)
 }

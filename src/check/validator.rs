@@ -1,21 +1,19 @@
-//! Whether an input is valid: by the problem's description of it, and then by its validator program.
-//!
-//! The program follows the Kattis protocol: `validator < input` exits 42 if the input is valid.
+//! Whether an input is valid: by the problem's description of it, and then by its validator programs.
 
 use std::sync::Arc;
 
-use super::{ACCEPT, REJECT};
+use super::REJECT;
 use crate::cache::Table;
 use crate::content::{self, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::{Digest, Key};
-use crate::excerpt;
 use crate::harness::Harness;
 use crate::input::{self, Description};
 use crate::limits::{Limits, Size};
-use crate::problem::Problem;
+use crate::problem::{Problem, Setup, Tool};
 use crate::program::{Breach, Program};
 use crate::sandbox::Run;
+use crate::{excerpt, parallel, text};
 
 pub struct Validator<'h> {
     description: Option<Arc<Description>>,
@@ -23,8 +21,9 @@ pub struct Validator<'h> {
     objections: Table<'h, Option<String>>,
 }
 
+/// All of a problem's validator programs, as one.
 pub struct ValidatorProgram<'h> {
-    program: Program<'h>,
+    programs: Vec<(Tool, Program<'h>)>,
     limits: Limits,
 }
 
@@ -49,8 +48,9 @@ impl<'h> Validator<'h> {
         name: &str,
         input: &Content,
         narrowed: Option<&Arc<Description>>,
+        setup: &Setup,
     ) -> Result<Option<Diagnostic>> {
-        let Some(reason) = self.objection(name, input, narrowed)? else {
+        let Some(reason) = self.objection(name, input, narrowed, setup)? else {
             return Ok(None);
         };
         let error = Diagnostic::bad_input(format!("{name} is not a valid input"));
@@ -63,6 +63,7 @@ impl<'h> Validator<'h> {
         name: &str,
         input: &Content,
         narrowed: Option<&Arc<Description>>,
+        setup: &Setup,
     ) -> Result<Option<String>> {
         let description = narrowed.or(self.description.as_ref());
         let described = || description.map_or(Ok(None), |own| objection_of(own, input));
@@ -72,6 +73,7 @@ impl<'h> Validator<'h> {
         let is_narrower =
             |own: &&Arc<_>| !self.description.iter().any(|whole| Arc::ptr_eq(whole, own));
         let mut key = Key::new("input");
+        setup.add_to(&mut key);
         let key = key
             .part(input.digest())
             .setting(&narrowed.filter(is_narrower))
@@ -80,7 +82,7 @@ impl<'h> Validator<'h> {
             return Ok(known);
         }
         let objection = match (described()?, &self.program) {
-            (None, Some(program)) => program.objection(name, input)?,
+            (None, Some(program)) => program.objection(name, input, setup)?,
             (objection, _) => objection,
         };
         self.objections.insert(key, objection.clone());
@@ -113,25 +115,52 @@ fn shown(input: &Content) -> Result<String> {
 impl<'h> ValidatorProgram<'h> {
     /// `None` if the problem has none.
     pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Option<Self>> {
-        let limits = harness.scaled(problem.limits.validator);
-        let build = |path| {
-            problem
-                .build_tool(harness, path)
-                .map(|program| Self { program, limits })
-        };
-        problem.validator.as_deref().map(build).transpose()
+        let build = |tool: &Tool| Ok((tool.clone(), problem.build_validator(harness, &tool.path)?));
+        let programs = parallel::try_map(&problem.validators, build)?;
+        Ok((!programs.is_empty()).then(|| Self {
+            programs,
+            limits: harness.scaled(problem.limits.validator),
+        }))
     }
 
     pub fn key(&self) -> Digest {
-        (Key::new("validator")
-            .part(self.program.key)
-            .setting(&self.limits))
-        .finish()
+        let mut key = Key::new("validator");
+        for (tool, program) in &self.programs {
+            key.part(program.key)
+                .setting(&(tool.protocol, tool.path.file_name()));
+        }
+        key.setting(&self.limits).finish()
     }
 
-    pub fn objection(&self, name: &str, input: &Content) -> Result<Option<String>> {
-        let execution = self.program.run(Run::new(input, self.limits))?;
-        match self.program.breach(&execution, &self.limits, &[ACCEPT]) {
+    /// That of the first program to have one.
+    pub fn objection(&self, name: &str, input: &Content, setup: &Setup) -> Result<Option<String>> {
+        for (tool, program) in &self.programs {
+            if let Some(reason) = self.objection_of(tool, program, name, input, setup)? {
+                let whose =
+                    (self.programs.len() > 1).then(|| format!("{}: ", text::path(&tool.path)));
+                return Ok(Some(whose.unwrap_or_default() + &reason));
+            }
+        }
+        Ok(None)
+    }
+
+    fn objection_of(
+        &self,
+        tool: &Tool,
+        program: &Program,
+        name: &str,
+        input: &Content,
+        setup: &Setup,
+    ) -> Result<Option<String>> {
+        let valid = tool.protocol.accepts_with()[0];
+        let execution = program.seated(|seat| {
+            setup.lay_out(seat)?;
+            seat.run(Run {
+                arguments: &setup.arguments_for(tool),
+                ..Run::new(input, self.limits)
+            })
+        })?;
+        match program.breach(&execution, &self.limits, &[valid]) {
             None => Ok(None),
             // A failed assertion is the usual way for a validator to object.
             Some(breach)
@@ -142,7 +171,7 @@ impl<'h> ValidatorProgram<'h> {
                 let printed =
                     excerpt::last_lines(&execution.stdout).map_err(content::unreadable)?;
                 let reasons = [
-                    self.program.last_words(&execution)?,
+                    program.last_words(&execution)?,
                     printed,
                     format!("the validator {breach}"),
                 ];
@@ -150,11 +179,10 @@ impl<'h> ValidatorProgram<'h> {
             }
             Some(breach) => {
                 let help = format!(
-                    "a validator exits {ACCEPT} for a valid input and {REJECT} for an invalid one, \
+                    "a validator exits {valid} for a valid input and {REJECT} for an invalid one, \
                      within [limits.validator]"
                 );
-                Err(self
-                    .program
+                Err(program
                     .fault(&format!("failed on {name}"), &breach, &execution)
                     .help(help))
             }

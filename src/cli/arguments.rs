@@ -10,6 +10,7 @@ use crate::limits::{Size, Time};
 const EXAMPLES: &str = "\
 Examples:
   juror verify                    every problem in this workspace
+  juror verify ./package.zip      a Kattis or Polygon package, as it is
   juror judge 12852 main.py       one submission, on a bundled problem
   juror judge ./tests main.cpp    on a plain folder of .in and .ans files
   juror grade 12852 class.zip --report grades.csv --report grades.html
@@ -58,6 +59,8 @@ pub enum Command {
     Harden(Harden),
     /// Check one output against a problem's checker
     Check(Check),
+    /// Write a problem as a package for other tools
+    Export(Export),
     /// List the workspace's problems and the bundled ones
     List,
     /// Start a problem that already passes `verify`
@@ -70,12 +73,15 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Verify {
-    /// Names, aliases or folders [default: all in the workspace, else the bundled ones]
+    /// Names, aliases, folders or packages [default: all in the workspace, else the bundled ones]
     #[arg(value_name = "PROBLEM")]
     pub problems: Vec<PathBuf>,
     /// Fail if a solution is skipped because its toolchain is missing
     #[arg(long)]
     pub strict: bool,
+    /// Run each solution on every case, even after it has crashed or timed out
+    #[arg(long)]
+    pub all_cases: bool,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
@@ -96,6 +102,31 @@ pub struct Gen {
     pub reports: Reports,
     #[command(flatten)]
     pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// A name, an alias or a folder
+    pub problem: PathBuf,
+    /// The format to write
+    #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
+    pub to: ExportFormat,
+    /// The new folder, or a .zip or .kpp file [default: the problem's letters and digits]
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: ExactLimits,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ExportFormat {
+    /// The Kattis problem package format, version 2025-09
+    #[value(alias = "kattis-2025-09")]
+    Kattis,
+    /// Its legacy version
+    KattisLegacy,
 }
 
 #[derive(Args)]

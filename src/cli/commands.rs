@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::arguments::{self, CheckerChoice, Command, ExactLimits, Machine, Reports};
+use super::arguments::{self, CheckerChoice, Command, ExactLimits, ExportFormat, Machine, Reports};
 use super::console::Console;
 use super::session::Session;
 use crate::content::{Content, Form};
@@ -13,13 +13,13 @@ use crate::harness::Harness;
 use crate::judge::Extent;
 use crate::limits::Size;
 use crate::outcome::Outcome;
-use crate::problem::{CheckerKind, DEFAULT_TOLERANCE, Found, Problem, Workspace};
-use crate::program::{Guidance, Source};
+use crate::problem::{CheckerKind, DEFAULT_TOLERANCE, Found, Problem, Tool, Workspace};
+use crate::program::Guidance;
 use crate::report::Command::{Gen, Judge, Verify};
 use crate::report::{self, Destination, Report};
 use crate::sandbox::Sandbox;
 use crate::verdict::Verdict;
-use crate::{doctor, folder, parallel, regenerate, scaffold, submit, text, verify};
+use crate::{doctor, export, folder, parallel, regenerate, scaffold, submit, text, verify};
 
 /// What a command returns when all is well.
 const FINE: Severity = Severity::Warning;
@@ -44,6 +44,7 @@ pub fn run(command: Command, console: &Console) -> Result<Severity> {
         Command::Hack(arguments) => context.hack(&arguments),
         Command::Harden(arguments) => context.harden(&arguments),
         Command::Check(arguments) => context.check(&arguments),
+        Command::Export(arguments) => context.export(&arguments),
         Command::List => context.list(),
         Command::New(arguments) => context.start(&arguments),
         Command::Doctor(machine) => context.doctor(&machine),
@@ -91,10 +92,17 @@ impl Context<'_> {
             self.console
                 .note("There is no workspace here, so these are the bundled problems.");
         }
-        let work = |harness: &Harness, problem: &Problem| {
-            verify::verify(harness, problem, arguments.strict)
+        let extent = match arguments.all_cases {
+            true => Extent::AllCases,
+            false => Extent::PastWrongAnswers,
         };
-        self.each_problem(Verify, &found, &arguments.machine, &arguments.limits, work)
+        self.each_problem(
+            Verify,
+            &found,
+            &arguments.machine,
+            &arguments.limits,
+            |harness, problem| verify::verify(harness, problem, extent, arguments.strict),
+        )
     }
 
     fn regenerate(&self, arguments: &arguments::Gen) -> Result<Report> {
@@ -118,7 +126,7 @@ impl Context<'_> {
         found: &[Found],
         machine: &Machine,
         limits: &ExactLimits,
-        work: impl Fn(&Harness, &Problem) -> Outcome + Sync,
+        work: impl for<'h> Fn(&'h Harness<'h>, &'h Problem) -> Outcome + Sync,
     ) -> Result<Report> {
         let loaded: Vec<_> = found
             .iter()
@@ -145,7 +153,7 @@ impl Context<'_> {
             entry: None,
             problem_names: &problem.names(),
         };
-        let source = Source::read(&arguments.source, guidance)?;
+        let source = problem.read_program(&arguments.source, guidance)?;
         let extent = if arguments.all_cases {
             Extent::AllCases
         } else {
@@ -211,15 +219,24 @@ impl Context<'_> {
         else {
             return Ok(problem);
         };
+        if problem.is_a_dialogue() {
+            let error = Diagnostic::bad_input(format!(
+                "{} can be judged only by its own program",
+                problem.name
+            ));
+            return Err(error.help("leave out --checker and --tolerance"));
+        }
         let built_in = CheckerKind::built_in(
             &text::name(name),
             choice.tolerance.unwrap_or(DEFAULT_TOLERANCE),
         );
         problem.checker = match built_in {
             Some(kind) => kind,
-            None => CheckerKind::Program(folder::resolve(name).map_err(|error| {
-                error.help("pass --checker with tokens, exact, float or the path of a source file")
-            })?),
+            None => {
+                let help = "pass --checker with tokens, exact, float or the path of a source file";
+                let path = folder::resolve(name).map_err(|error| error.help(help))?;
+                CheckerKind::Programs(vec![Tool::on(None, path)])
+            }
         };
         if choice.tolerance.is_some() && !matches!(problem.checker, CheckerKind::Float { .. }) {
             let error = Diagnostic::bad_input("only the float checker has a tolerance");
@@ -294,6 +311,30 @@ impl Context<'_> {
             },
         )?;
         Ok(self.tell_all(&outcome.findings))
+    }
+
+    fn export(&self, arguments: &arguments::Export) -> Result<Severity> {
+        let problem = self.session.problem(&arguments.problem)?;
+        let version = match arguments.to {
+            ExportFormat::Kattis => export::Version::Current,
+            ExportFormat::KattisLegacy => export::Version::Legacy,
+        };
+        let sandbox = self.session.sandbox_for(&arguments.machine, [&problem])?;
+        let exported =
+            (self.session).run(sandbox, &arguments.machine, &arguments.limits, |harness| {
+                export::export(harness, &problem, version, arguments.output.as_deref())
+            })??;
+        self.console.print(&exported, || {
+            let (cases, solutions) = (
+                text::count(exported.case_count, "case"),
+                text::count(exported.solution_count, "solution"),
+            );
+            format!(
+                "Wrote {} ({}), with {cases} and {solutions}.\n",
+                exported.package, exported.format
+            )
+        })?;
+        Ok(self.tell_all(&exported.findings))
     }
 
     fn doctor(&self, machine: &Machine) -> Result<Severity> {

@@ -35,7 +35,8 @@ impl Context<'_> {
 
     fn grade_class(&self, arguments: &arguments::Grade, outputs: &[&Path]) -> Result<Report> {
         let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-        let points = problem.scoring.full_marks();
+        let points = Some(problem.scoring.full_marks()).filter(|most| most.is_finite());
+        let points = points.unwrap_or(Scoring::default().full_marks());
         match arguments.score_by {
             Some(ScoreBy::All) => problem.scoring = Scoring::All(points),
             Some(ScoreBy::Cases) => problem.scoring = Scoring::Cases(points),

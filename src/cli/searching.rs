@@ -12,7 +12,7 @@ use crate::hack::{self, Sweep};
 use crate::harden::{self, Hardened, Status};
 use crate::input::Description;
 use crate::problem::{GeneratorCommand, Problem};
-use crate::program::{Guidance, Source};
+use crate::program::Guidance;
 use crate::report::{self, JsonFile};
 use crate::search::Overrides;
 use crate::{folder, text};
@@ -90,7 +90,7 @@ impl Context<'_> {
             entry: None,
             problem_names: &problem.names(),
         };
-        let source = Source::read(&arguments.source, guidance)?;
+        let source = problem.read_program(&arguments.source, guidance)?;
         if let Some(path) = &arguments.save_input {
             let is_source =
                 |path| folder::resolve(path).ok() == folder::resolve(&arguments.source).ok();

@@ -11,7 +11,7 @@ use crate::folder;
 use crate::harness::{Harness, Settings};
 use crate::language::Language;
 use crate::limits::Override;
-use crate::problem::{Found, Problem, Workspace};
+use crate::problem::{Found, MANIFESTS, Problem, Workspace};
 use crate::sandbox::Sandbox;
 
 pub struct Session {
@@ -38,7 +38,7 @@ impl Session {
         }
         match &self.workspace.root {
             _ if !wanted.is_empty() => {}
-            None if Path::new(crate::problem::MANIFEST).exists() => {
+            None if MANIFESTS.iter().any(|name| Path::new(name).exists()) => {
                 found.push(self.workspace.find(".".as_ref())?)
             }
             None => found = Workspace::bundled_problems(),

@@ -14,7 +14,7 @@ use crate::check::objection_of;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::folder::Draft;
 use crate::harness::{Event, Harness};
-use crate::judge::{Contender, Extent, Judge, Judgement, Submission, Tried};
+use crate::judge::{self, Contender, Extent, Judge, Judgement, Submission, Tried};
 use crate::problem::Problem;
 use crate::program::Source;
 use crate::search::{Counterexample, Failure, Overrides, Proof, Rig, Search, Stage};
@@ -102,6 +102,7 @@ pub fn hack<'h>(
         .sweep
         .map(|_| sweep::domain(problem, &request.overrides)))
     .transpose()?;
+    judge::settle_time_limit(harness, problem)?;
     let (name, language) = (
         problem.name_of_program(&source.path),
         source.language.id.clone(),
@@ -128,7 +129,7 @@ pub fn hack<'h>(
         None => {
             rig.require_inputs()?;
             let cases = existing_cases(&rig, &request.overrides)?;
-            rig.require_working_validator(&cases.cases)?;
+            rig.require_sound_cases(&cases.cases)?;
             findings = cases.warnings;
             let budget = request.budget.unwrap_or(USUAL_BUDGET);
             (search(&rig, contender, &cases.cases, budget)?, None)

@@ -14,7 +14,7 @@ pub use suspects::{Kind, Suspect};
 use crate::cases::{self, Added, Addition, Case, Cases, Shelf};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
-use crate::judge::{Contender, Extent, Judge, Submission};
+use crate::judge::{self, Contender, Extent, Judge, Submission};
 use crate::outcome::{self, Skipped};
 use crate::problem::Problem;
 use crate::search::{Counterexample, Overrides, Rig};
@@ -90,11 +90,12 @@ pub fn harden<'h>(
         .write_in
         .map(|group| Shelf::new(problem, group))
         .transpose()?;
+    judge::settle_time_limit(harness, problem)?;
     let rig = Rig::build(harness, problem, &request.overrides, true)?.shared();
     rig.require_inputs()?;
     let Cases { cases, warnings } =
         cases::load(harness, problem).map_err(Diagnostic::into_obstacle)?;
-    rig.require_working_validator(&cases)?;
+    rig.require_sound_cases(&cases)?;
     let budget = request.budget.unwrap_or(USUAL_BUDGET);
     let mut hardened = Hardened {
         problem: problem.name.clone(),

@@ -12,7 +12,7 @@ use crate::harness::Harness;
 use crate::mutation::{self, Mutation, Slip};
 use crate::outcome::Skipped;
 use crate::problem::Problem;
-use crate::program::{Guidance, Source};
+use crate::program::Source;
 use crate::verdict::Verdict;
 use crate::{handins, text};
 
@@ -152,15 +152,16 @@ pub fn solutions(
     });
     let mut suspects = Vec::new();
     for solution in solutions {
-        let reason = match Source::read(&solution.path, Guidance::none(harness.languages)) {
+        let reason = match problem.read_solution(&solution, harness.languages) {
             _ if solution.permitted != [Verdict::Accepted] => {
                 "it is not always accepted".to_owned()
             }
             Err(error) => error.message,
-            Ok(source) if !mutation::is_mutable(source.language.syntax) => {
+            Ok(Err(reason)) => reason,
+            Ok(Ok(source)) if !mutation::is_mutable(source.language.syntax) => {
                 format!("there are no mutants for {}", source.language.name)
             }
-            Ok(source) => match harness.toolchain(&source.language) {
+            Ok(Ok(source)) => match harness.toolchain(&source.language) {
                 Err(missing) => missing.message,
                 Ok(_) => {
                     suspects.push(Suspect::unchanged(solution.name, Kind::Solution, source));

@@ -15,6 +15,7 @@ mod order;
 mod parse;
 mod read;
 mod shrink;
+mod standalone;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -51,28 +51,24 @@ impl<'a, 'h> Contender<'a, 'h> {
     /// Results for the first of `cases`, and for as many of the rest as come cheaply.
     pub fn try_some(
         &self,
-        (problem, checker): (&Problem, &Checker),
+        (problem, checker): (&Problem, &Checker<'h>),
         cases: &[Case],
         check_all: impl FnOnce(&[Question]) -> Result<Vec<Ruling>>,
     ) -> Result<Vec<Tried>> {
         let limits_on = |case| trials::limits_on(problem, self.submission.limits, case);
         let limits = limits_on(&cases[0]);
         let alike = cases.iter().take_while(|case| limits_on(case) == limits);
-        let inputs: Vec<_> = alike.map(|case| &case.input).collect();
-        let runs = timing::run(self.program, &inputs, limits)?.collect::<Result<Vec<_>>>()?;
-        let finished = runs
-            .iter()
-            .zip(cases)
-            .filter(|(timed, _)| timed.breach.is_none());
-        let questions = finished.map(|(timed, case)| Question {
-            input: &case.input,
-            answer: &case.answer,
-            output: &timed.execution.stdout,
-        });
+        let alike = Vec::from_iter(alike);
+        let runs = timing::run(self.program, (problem, checker), &alike, limits)?;
+        let runs = runs.collect::<Result<Vec<_>>>()?;
+        let open = (runs.iter().zip(cases))
+            .filter(|(timed, _)| timed.breach.is_none() && timed.dialogue.is_none());
+        let questions =
+            open.map(|(timed, case)| trials::question(problem, case, &timed.execution.stdout));
         let mut rulings = check_all(&Vec::from_iter(questions))?.into_iter();
         let assess = |(timed, case)| {
-            let next_ruling = |_: &_| Ok(rulings.next().expect("each question gets one"));
-            trials::assess(checker, next_ruling, self.program, case, timed)
+            let next_ruling = |_: Question| Ok(rulings.next().expect("each question gets one"));
+            trials::assess((problem, checker), next_ruling, self.program, case, timed)
         };
         runs.iter().zip(cases).map(assess).collect()
     }

@@ -19,6 +19,8 @@ pub struct Evidence {
     pub answer_is_one_of_many: bool,
     /// The end of standard error.
     pub stderr: String,
+    /// The end of a dialogue, in place of a diff.
+    pub transcript: Option<Excerpt>,
 }
 
 impl Evidence {
@@ -37,6 +39,12 @@ impl Evidence {
             answer: Excerpt::around(&case.answer, answer_line)?,
             answer_is_one_of_many: checker.accepts_many_answers(),
             stderr,
+            transcript: None,
         })
+    }
+
+    pub fn with_transcript(self, transcript: Option<&[u8]>) -> io::Result<Self> {
+        let transcript = transcript.map(Excerpt::end).transpose()?;
+        Ok(Self { transcript, ..self })
     }
 }

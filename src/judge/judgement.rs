@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Evidence, Score};
 use crate::limits::{KIB, Limits, MIB};
+use crate::problem::Award;
 use crate::program::Source;
 use crate::verdict::Verdict;
 
@@ -48,9 +49,10 @@ pub struct Trial {
     pub message: String,
     /// More than one when a timeout was in doubt.
     pub runs: u8,
+    pub award: Option<Award>,
 }
 
-pub(super) fn milliseconds(time: Duration) -> f64 {
+pub fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e3
 }
 

@@ -5,6 +5,7 @@ mod evidence;
 mod hints;
 mod judgement;
 mod score;
+mod time_limit;
 mod timing;
 mod trials;
 
@@ -13,9 +14,10 @@ use std::time::Duration;
 
 pub use contender::Contender;
 pub use evidence::Evidence;
-use judgement::milliseconds;
-pub use judgement::{CaseResult, Judgement, Trial, serialize_limits};
-pub use score::{GroupScore, Score};
+pub use judgement::{CaseResult, Judgement, Trial, milliseconds, serialize_limits};
+pub use score::{GroupScore, Score, outcomes, points_of};
+pub use time_limit::{Entrants, settle_time_limit};
+pub use timing::stop_at;
 use trials::Trials;
 pub use trials::Tried;
 
@@ -53,7 +55,10 @@ impl Extent {
     pub fn enough_for(self, scoring: &Scoring) -> Self {
         match scoring {
             Scoring::Groups(_) if self != Self::AllCases => Self::EveryGroup,
-            Scoring::Cases(_) => Self::AllCases,
+            Scoring::Tree(tree) if self != Self::AllCases && tree.is_settled_folder_by_folder() => {
+                Self::EveryGroup
+            }
+            Scoring::Cases(_) | Scoring::Tree(_) => Self::AllCases,
             _ => self,
         }
     }
@@ -63,6 +68,8 @@ impl Extent {
 pub struct Submission<'h> {
     name: String,
     source: Source,
+    /// With what the problem adds to it, or why the problem does not take it.
+    admitted: Result<Source, String>,
     limits: Limits,
     compiler_limits: Limits,
     build: OnceLock<Build<'h>>,
@@ -74,6 +81,7 @@ impl<'h> Submission<'h> {
             name,
             limits: problem.limits.for_submission(harness, &source.language),
             compiler_limits: problem.limits.compiler,
+            admitted: problem.admit(&source, harness.languages),
             source,
             build: OnceLock::new(),
         }
@@ -118,12 +126,18 @@ impl<'h> Submission<'h> {
         if let Some(build) = self.build.get() {
             return Ok(build);
         }
-        let source = self.source.clone();
-        let build = Program::build(harness, source, Role::Submission, self.compiler_limits)?;
+        let build = match self.admitted.clone() {
+            Ok(source) => Program::build(harness, source, Role::Submission, self.compiler_limits)?,
+            Err(why) => Build {
+                program: Err(CompileError::refusal(why)),
+                cpu: None,
+            },
+        };
         Ok(self.build.get_or_init(|| build))
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Judge<'a, 'h> {
     pub harness: &'h Harness<'h>,
     pub problem: &'a Problem,
@@ -164,11 +178,18 @@ impl<'h> Judge<'_, 'h> {
 
     fn find_verdict(&self, submission: &Submission<'h>, judgement: &mut Judgement) -> Result<()> {
         let Submission {
-            source,
+            admitted,
             limits,
             compiler_limits,
             ..
         } = submission;
+        let source = match admitted {
+            Ok(source) => source,
+            Err(why) => {
+                record_compile_error(judgement, &CompileError::refusal(why.clone()));
+                return Ok(());
+            }
+        };
         let key = Program::key_for(self.harness, source, *compiler_limits)?;
         let trials = Trials::new(self, key, *limits);
         let same_group = |a: &Case, b: &Case| {
@@ -204,7 +225,7 @@ impl<'h> Judge<'_, 'h> {
     fn run_cases(
         &self,
         program: &Program<'h>,
-        trials: &Trials,
+        trials: &Trials<'_, 'h>,
         cases: &[Case],
     ) -> Vec<trials::Attempt> {
         let results = parallel::map_slices_until(

@@ -7,12 +7,13 @@ use serde::Serialize;
 
 use super::Judgement;
 use crate::cases::Case;
-use crate::problem::{Scoring, rounded};
+use crate::problem::{Award, CaseOutcome, Scoring, rounded};
 use crate::verdict::Verdict;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
     pub points: f64,
+    /// Infinite, and in JSON null, if there is no most.
     pub out_of: f64,
     /// Empty unless the problem is scored by groups.
     pub groups: Vec<GroupScore>,
@@ -32,32 +33,45 @@ impl Score {
         if judgement.is_judges_fault() {
             return None;
         }
-        let results: HashMap<_, _> = (judgement.cases.iter())
-            .map(|case| (case.name.as_str(), case.trial.verdict == Verdict::Accepted))
-            .collect();
-        let was_built = !results.is_empty();
-        let passed = |case: &Case| {
-            results
-                .get(&*case.name)
-                .copied()
-                .or((!was_built).then_some(false))
-        };
+        let outcome = outcomes(judgement);
+        let passed =
+            |case: &Case| outcome(&case.name).map(|own| matches!(own, CaseOutcome::Passed(_)));
         let mut groups = Vec::new();
         let points = match scoring {
             Scoring::All(points) if judgement.verdict == Verdict::Accepted => *points,
             Scoring::All(_) => 0.0,
             Scoring::Cases(points) => {
-                let count: usize = cases
-                    .iter()
-                    .map(|case| passed(case).map(usize::from))
-                    .sum::<Option<_>>()?;
+                let share = |case: &Case| {
+                    Some(match outcome(&case.name)? {
+                        CaseOutcome::Failed => 0.0,
+                        CaseOutcome::Passed(None) => 1.0,
+                        CaseOutcome::Passed(Some(Award::Share(share) | Award::Points(share))) => {
+                            share
+                        }
+                    })
+                };
+                let count = cases.iter().map(share).sum::<Option<f64>>()?;
                 // Rounding down keeps full marks for a program that passes everything.
-                let share = rounded(points * count as f64 / cases.len() as f64 * 100.0);
-                if count == cases.len() {
-                    *points
-                } else {
-                    share.floor() / 100.0
+                match count == cases.len() as f64 {
+                    true => *points,
+                    false => rounded(points * count / cases.len() as f64 * 100.0).floor() / 100.0,
                 }
+            }
+            Scoring::Tree(tree) => {
+                let inner = tree.root.groups().into_iter().skip(1);
+                let shown = inner.filter(|group| {
+                    group.has_own_cases() && (group.name != "sample" || group.out_of > 0.0)
+                });
+                groups.extend(shown.filter_map(|group| {
+                    let earned = tree.earned(group, &outcome)?;
+                    Some(GroupScore {
+                        name: group.name.clone(),
+                        passed: earned.passes_all,
+                        points: rounded(earned.points),
+                        out_of: rounded(group.out_of),
+                    })
+                }));
+                rounded(tree.earned(&tree.root, &outcome)?.points)
             }
             Scoring::Groups(subtasks) => {
                 for subtask in subtasks {
@@ -89,14 +103,36 @@ impl Score {
     }
 }
 
+/// How it did on a case, if that is known. A program that was not built fails them all.
+pub fn outcomes(judgement: &Judgement) -> impl Fn(&str) -> Option<CaseOutcome> {
+    let results: HashMap<_, _> = judgement
+        .cases
+        .iter()
+        .map(|case| (&*case.name, &case.trial))
+        .collect();
+    move |case| match results.get(case) {
+        Some(trial) if trial.verdict == Verdict::Accepted => Some(CaseOutcome::Passed(trial.award)),
+        None if !results.is_empty() => None,
+        _ => Some(CaseOutcome::Failed),
+    }
+}
+
+/// "30 of 100", or "30" where there is no most.
+pub fn points_of(points: f64, out_of: f64) -> String {
+    match out_of.is_finite() {
+        true => format!("{points} of {out_of}"),
+        false => points.to_string(),
+    }
+}
+
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {}", self.points, self.out_of)
+        f.write_str(&points_of(self.points, self.out_of))
     }
 }
 
 impl fmt::Display for GroupScore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} of {}", self.name, self.points, self.out_of)
+        write!(f, "{}: {}", self.name, points_of(self.points, self.out_of))
     }
 }

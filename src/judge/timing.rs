@@ -5,9 +5,11 @@
 
 use std::time::Duration;
 
-use crate::content::Content;
+use crate::cases::Case;
+use crate::check::{Checker, Examination, Ruling};
 use crate::diagnostic::Result;
 use crate::limits::Limits;
+use crate::problem::Problem;
 use crate::program::{Breach, Program};
 use crate::sandbox::{Ending, Execution, Run, Stop, Turn};
 
@@ -17,6 +19,8 @@ const LEAST_GRACE: Duration = Duration::from_millis(100);
 pub struct Timed {
     pub execution: Execution,
     pub breach: Option<Breach>,
+    /// The judge's ruling, unless a breach came first, and the transcript.
+    pub dialogue: Option<(Option<Ruling>, Vec<u8>)>,
     pub runs: u8,
     /// False if another run might end differently, so that the result is not worth keeping.
     pub is_beyond_doubt: bool,
@@ -27,54 +31,80 @@ pub fn stop_at(limit: Duration) -> Duration {
     limit + limit.max(LEAST_GRACE)
 }
 
-/// Runs the program on the first of `inputs`, and on as many of the rest as come cheaply.
-pub fn run<'a>(
-    program: &'a Program,
-    inputs: &'a [&Content],
+/// Runs the program on the first of `cases`, and on as many of the rest as come cheaply.
+pub fn run<'a, 'h>(
+    program: &'a Program<'h>,
+    (problem, checker): (&'a Problem, &'a Checker<'h>),
+    cases: &'a [&'a Case],
     limits: Limits,
-) -> Result<impl Iterator<Item = Result<Timed>> + 'a> {
-    let run_on = move |input| Run {
+) -> Result<impl Iterator<Item = Result<Timed>> + use<'a, 'h>> {
+    let run_on = move |case: &'a Case, turn| Run {
         stop_at_cpu: stop_at(limits.time),
-        ..Run::new(input, limits)
+        turn,
+        ..Run::new(&case.input, limits)
     };
-    let first_runs = program
-        .run_series(run_on(inputs[0]), &inputs[1..])?
-        .into_iter()
-        .zip(inputs);
-    Ok(first_runs.map(move |(execution, input)| settle(program, run_on(input), execution)))
+    let timed = move |execution: Execution| Timed {
+        breach: program.breach(&execution, &limits, &[0]),
+        execution,
+        dialogue: None,
+        runs: 1,
+        is_beyond_doubt: true,
+    };
+    let run_once = move |case: &'a Case, turn| {
+        let (run, setup) = (run_on(case, turn), problem.setup(&case.name));
+        if !problem.is_a_dialogue() {
+            return setup.run(program, run).map(timed);
+        }
+        let Examination {
+            execution,
+            result,
+            transcript,
+            ..
+        } = checker.examine(program, run, (&case.answer, setup), problem.passes)?;
+        Ok(Timed {
+            breach: result.clone().err(),
+            dialogue: Some((result.ok(), transcript)),
+            ..timed(execution)
+        })
+    };
+    let is_plain = |case: &&&Case| !problem.is_a_dialogue() && problem.setup(&case.name).is_plain();
+    let inputs = Vec::from_iter(cases.iter().take_while(is_plain).map(|case| &case.input));
+    let first_runs: Vec<_> = match &inputs[..] {
+        [] => vec![run_once(cases[0], Turn::Shared)?],
+        [_, further @ ..] => (program
+            .run_series(run_on(cases[0], Turn::Shared), further)?
+            .into_iter()
+            .map(timed))
+        .collect(),
+    };
+    let settled = move |(first, &case)| settle(first, || run_once(case, Turn::Alone));
+    Ok(first_runs.into_iter().zip(cases).map(settled))
 }
 
-fn settle(program: &Program, run: Run, mut execution: Execution) -> Result<Timed> {
-    let mut breach = program.breach(&execution, &run.limits, &[0]);
-    let mut runs = 1;
-    let mut is_in_doubt = is_doubtful(&execution, breach.as_ref());
+fn settle(mut best: Timed, run_alone: impl Fn() -> Result<Timed>) -> Result<Timed> {
+    let (mut runs, mut is_in_doubt) = (1, is_doubtful(&best));
     while is_in_doubt && runs < MOST_RUNS {
         runs += 1;
-        let next = program.run(Run {
-            turn: Turn::Alone,
-            ..run
-        })?;
-        let next_breach = program.breach(&next, &run.limits, &[0]);
-        is_in_doubt = is_doubtful(&next, next_breach.as_ref());
+        let next = run_alone()?;
+        is_in_doubt = is_doubtful(&next);
         let is_timeout = matches!(
-            next_breach,
+            next.breach,
             Some(Breach::Time { .. } | Breach::Waiting { .. })
         );
-        if !is_timeout || next.usage.cpu < execution.usage.cpu {
-            (breach, execution) = (next_breach, next);
+        if !is_timeout || next.execution.usage.cpu < best.execution.usage.cpu {
+            best = next;
         }
     }
     Ok(Timed {
-        is_beyond_doubt: !is_doubtful(&execution, breach.as_ref()),
-        execution,
-        breach,
+        is_beyond_doubt: !is_doubtful(&best),
         runs,
+        ..best
     })
 }
 
-fn is_doubtful(execution: &Execution, breach: Option<&Breach>) -> bool {
-    let usage = &execution.usage;
-    match breach {
+fn is_doubtful(timed: &Timed) -> bool {
+    let (execution, usage) = (&timed.execution, &timed.execution.usage);
+    match timed.breach.as_ref() {
         Some(Breach::Time { stopped: false, .. }) => true,
         // Waiting for a core shows that the machine was busy.
         Some(Breach::Time { .. }) => {

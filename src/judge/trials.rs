@@ -7,7 +7,7 @@ use super::timing::{self, Timed};
 use super::{Evidence, Judge, Trial, milliseconds};
 use crate::cache::Table;
 use crate::cases::Case;
-use crate::check::{Checker, Ruling};
+use crate::check::{Checker, Question, Ruling};
 use crate::content::{self, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::{Digest, Key};
@@ -46,14 +46,6 @@ pub struct Trials<'a, 'h> {
     earlier: Table<'h, (Trial, Option<Box<Evidence>>)>,
 }
 
-fn key(case: &Case) -> Digest {
-    Key::new("trial")
-        .part(&case.name)
-        .part(case.input.digest())
-        .part(case.answer.digest())
-        .finish()
-}
-
 impl<'a, 'h> Trials<'a, 'h> {
     pub fn new(judge: &'a Judge<'a, 'h>, program: Digest, limits: Limits) -> Self {
         let mut key = Key::new("trials");
@@ -81,7 +73,7 @@ impl<'a, 'h> Trials<'a, 'h> {
     }
 
     /// Results for the first of `cases`, and perhaps for some that follow.
-    pub fn run_some(&self, program: &Program, cases: &[Case]) -> Vec<Attempt> {
+    pub fn run_some(&self, program: &Program<'h>, cases: &[Case]) -> Vec<Attempt> {
         let recalled: Vec<_> = cases
             .iter()
             .map_while(|case| self.recall(case).map(Ok))
@@ -94,8 +86,8 @@ impl<'a, 'h> Trials<'a, 'h> {
         let series = cases[..1]
             .iter()
             .chain(cases[1..].iter().take_while(is_alike));
-        let inputs: Vec<_> = series.map(|case| &case.input).collect();
-        let runs = match timing::run(program, &inputs, limits) {
+        let (series, judge) = (Vec::from_iter(series), self.judge);
+        let runs = match timing::run(program, (judge.problem, judge.checker), &series, limits) {
             Ok(runs) => runs,
             Err(error) => return vec![Err(error.into())],
         };
@@ -121,12 +113,25 @@ impl<'a, 'h> Trials<'a, 'h> {
     }
 
     fn recall(&self, case: &Case) -> Option<Tried> {
-        let (trial, evidence) = self.earlier.get(key(case))?;
-        Some(Tried {
+        let (trial, evidence) = self.earlier.get(self.key(case))?;
+        // The scoring may have changed since.
+        let is_accepted = trial.verdict == Verdict::Accepted;
+        let objection =
+            (self.judge.problem.scoring).objection(&case.name, is_accepted, trial.award);
+        objection.is_none().then_some(Tried {
             trial,
             evidence,
             reused: true,
         })
+    }
+
+    fn key(&self, case: &Case) -> Digest {
+        let mut key = Key::new("trial");
+        self.judge.problem.setup(&case.name).add_to(&mut key);
+        key.part(&case.name)
+            .part(case.input.digest())
+            .part(case.answer.digest())
+            .finish()
     }
 
     fn limits_on(&self, case: &Case) -> Limits {
@@ -134,12 +139,16 @@ impl<'a, 'h> Trials<'a, 'h> {
     }
 
     fn assess(&self, program: &Program, case: &Case, timed: Timed) -> Result<Tried> {
-        let checker = self.judge.checker;
-        let check = |output: &Content| checker.check(&case.input, &case.answer, output);
-        let tried = assess(checker, check, program, case, &timed)?;
+        let Judge {
+            problem, checker, ..
+        } = *self.judge;
+        let check = |question: Question| checker.check(question);
+        let tried = assess((problem, checker), check, program, case, &timed)?;
         if timed.is_beyond_doubt && tried.trial.verdict != Verdict::JudgeError {
-            self.earlier
-                .insert(key(case), (tried.trial.clone(), tried.evidence.clone()));
+            self.earlier.insert(
+                self.key(case),
+                (tried.trial.clone(), tried.evidence.clone()),
+            );
         }
         Ok(tried)
     }
@@ -154,23 +163,45 @@ pub fn limits_on(problem: &Problem, limits: Limits, case: &Case) -> Limits {
     }
 }
 
+pub fn question<'a>(problem: &'a Problem, case: &'a Case, output: &'a Content) -> Question<'a> {
+    Question {
+        input: &case.input,
+        answer: &case.answer,
+        output,
+        arguments: &problem.setup(&case.name).checker_arguments,
+    }
+}
+
 /// `check` asks the checker about an output.
 pub fn assess(
-    checker: &Checker,
-    check: impl FnOnce(&Content) -> Result<Ruling>,
+    (problem, checker): (&Problem, &Checker),
+    check: impl FnOnce(Question) -> Result<Ruling>,
     program: &Program,
     case: &Case,
     timed: &Timed,
 ) -> Result<Tried> {
     let execution = &timed.execution;
-    let ruling = match &timed.breach {
-        Some(breach) => Ruling::new(breach.verdict(), format!("the program {breach}")),
-        None => check(&execution.stdout)?,
+    let mut ruling = match (&timed.breach, &timed.dialogue) {
+        (Some(breach), _) => Ruling::new(breach.verdict(), format!("the program {breach}")),
+        (None, Some((Some(ruling), _))) => ruling.clone(),
+        _ => check(question(problem, case, &execution.stdout))?,
     };
+    let is_accepted = ruling.verdict == Verdict::Accepted;
+    if let Some(objection) = problem
+        .scoring
+        .objection(&case.name, is_accepted, ruling.award)
+    {
+        ruling = Ruling::new(Verdict::JudgeError, objection);
+    }
     let mut evidence = None;
     if ruling.verdict != Verdict::Accepted {
         let stderr = program.unattributed_last_words(execution)?;
         let gathered = Evidence::gather(case, checker, &execution.stdout, &ruling, stderr);
+        let transcript = timed
+            .dialogue
+            .as_ref()
+            .map(|(_, transcript)| &transcript[..]);
+        let gathered = gathered.and_then(|own| own.with_transcript(transcript));
         evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
     }
     Ok(Tried {
@@ -181,6 +212,7 @@ pub fn assess(
             memory_kib: execution.usage.memory / KIB,
             message: ruling.message,
             runs: timed.runs,
+            award: ruling.award,
         },
         evidence,
         reused: false,

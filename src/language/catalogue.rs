@@ -8,7 +8,7 @@ use toml::{Spanned, Table};
 
 use super::Language;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::toml_file::TomlFile;
+use crate::text_file::TextFile;
 use crate::{folder, text};
 
 const FILE: &str = "languages.toml";
@@ -34,7 +34,7 @@ type Known = (Language, Table);
 
 impl Languages {
     pub fn of_workspace(root: Option<&Path>) -> Result<Self> {
-        let built_in = TomlFile::new(FILE.as_ref(), include_bytes!("languages.toml"))?;
+        let built_in = TextFile::new(FILE.as_ref(), include_bytes!("languages.toml"))?;
         let mut known = Vec::new();
         for row in built_in.parse::<File<Table>>(FORMAT)?.language {
             let made = derive(&known, row).map_err(Diagnostic::harness)?;
@@ -42,7 +42,7 @@ impl Languages {
         }
         if let Some(root) = root.filter(|root| root.join(FILE).exists()) {
             folder::require_inside(&root.join(FILE), root)?;
-            extend(&mut known, &TomlFile::read(&root.join(FILE))?)?;
+            extend(&mut known, &TextFile::read(&root.join(FILE))?)?;
         }
         Ok(Self(known.into_iter().map(|row| row.0.into()).collect()))
     }
@@ -116,7 +116,7 @@ fn derive(known: &[Known], row: Table) -> Result<Known, String> {
     Ok((language, keys))
 }
 
-fn extend(known: &mut Vec<Known>, file: &TomlFile) -> Result<()> {
+fn extend(known: &mut Vec<Known>, file: &TextFile) -> Result<()> {
     // Once for the places of mistakes, and once to see which keys were written.
     let own = file.parse::<File<Spanned<Language>>>(FORMAT)?.language;
     let rows = file.parse::<File<Table>>(FORMAT)?.language;

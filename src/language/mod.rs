@@ -140,7 +140,33 @@ fn has_extension(path: &Path, extensions: &[String]) -> bool {
         .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
+/// The scripts are run by way of the shell, so that they need no `#!` line. A link is not stored.
+const SCRIPTS: &str = r#"
+id = "build scripts"
+name = "a POSIX shell"
+extensions = ["sh"]
+commands = ["sh"]
+build = ["{tool}", "-c", """
+if [ -e build ]; then ./build || exit; fi
+if [ -L run ]; then cat run >.run && mv .run run; fi"""]
+run = ["{tool}", "-c", 'exec "$0" "$@"', "{folder}/run"]
+"#;
+
 impl Language {
+    /// What a program is in if it is a folder with `build` and `run` scripts.
+    pub fn of_scripts() -> Self {
+        toml::from_str(SCRIPTS).expect("it is a language")
+    }
+
+    /// Stands for one command, so that it can be looked for like a toolchain.
+    pub fn of_command(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            commands: vec![name.to_owned()],
+            ..Self::default()
+        }
+    }
+
     /// Whether even asking its version needs the sandbox. A workspace may have chosen a runtime too.
     pub fn is_always_confined(&self) -> bool {
         self.is_foreign || self.runtime.is_some()

@@ -20,7 +20,7 @@ const SYSTEM_FILES: [&str; 2] = ["/etc/ld.so.cache", "/etc/alternatives"];
 /// These stand in for a compiler on PATH, and need the user's files or the network.
 const WRAPPERS: [&str; 4] = ["ccache", "sccache", "distcc", "icecc"];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Toolchain {
     pub tool: PathBuf,
     pub linker: Option<PathBuf>,
@@ -114,6 +114,30 @@ impl Toolchain {
             readable,
             environment,
         })
+    }
+
+    /// Puts another's programs within reach of this one's.
+    pub fn absorb(&mut self, other: &Self) {
+        let search = |toolchain: &Self| {
+            let path = toolchain.environment[0].as_bytes().strip_prefix(b"PATH=");
+            Vec::from_iter(std::env::split_paths(OsStr::from_bytes(
+                path.unwrap_or_default(),
+            )))
+        };
+        let (mut folders, others) = (search(self), search(other));
+        let mut ahead = Vec::from_iter(others.into_iter().filter(|own| !folders.contains(own)));
+        ahead.append(&mut folders);
+        self.environment[0] = "PATH=".into();
+        self.environment[0].push(std::env::join_paths(ahead).unwrap_or_default());
+        let mut more = other.environment[1..].to_vec();
+        more.retain(|pair| !self.environment.contains(pair));
+        self.environment.extend(more);
+        self.readable.extend(other.readable.iter().cloned());
+        self.readable.sort();
+        self.readable.dedup();
+        let mut installed = Key::new("together");
+        installed.part(self.installed).part(other.installed);
+        self.installed = installed.setting(&(&other.tool, &other.version)).finish();
     }
 
     pub fn version_command(&self, language: &Language) -> Vec<OsString> {

@@ -1,12 +1,15 @@
 //! What a command found out about one problem.
 
+mod demands;
 mod row;
+mod time_range;
 
 use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
 
 pub use row::{Row, Standing, Status};
+pub use time_range::{Extreme, TimeRange};
 
 use crate::cases::{Case, Change};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -40,6 +43,8 @@ pub struct Outcome {
     #[serde(skip)]
     pub class: Option<Vec<Row>>,
     pub skipped: Vec<Skipped>,
+    /// From `verify`.
+    pub time_range: Option<TimeRange>,
     /// What `gen` did to the files, or would do.
     pub changes: Vec<FileChange>,
     pub findings: Vec<Diagnostic>,
@@ -70,6 +75,9 @@ pub struct Summary {
     pub title: String,
     pub aliases: Vec<String>,
     pub bundled: bool,
+    /// `juror`, `polygon`, or `kattis-` and its version.
+    pub format: String,
+    pub time_limit_is_derived: bool,
     /// Before any allowance or option.
     #[serde(serialize_with = "crate::judge::serialize_limits")]
     pub limits: Limits,
@@ -83,6 +91,8 @@ pub struct Entry {
     #[serde(flatten)]
     pub judgement: Judgement,
     pub expected: Vec<Verdict>,
+    /// What else was demanded of it and is not so.
+    pub unmet: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -100,7 +110,19 @@ pub struct FileChange {
 
 impl Entry {
     pub fn is_as_expected(&self) -> bool {
-        self.expected.contains(&self.judgement.verdict)
+        self.complaint().is_none()
+    }
+
+    /// It reads on from the solution's name.
+    pub fn complaint(&self) -> Option<String> {
+        let verdict = self.judgement.verdict;
+        match self.expected.contains(&verdict) {
+            true => (!self.unmet.is_empty()).then(|| self.unmet.join(", and ")),
+            false => Some(format!(
+                "should get {}, but got {verdict}",
+                Verdict::either(&self.expected)
+            )),
+        }
     }
 }
 
@@ -112,11 +134,14 @@ pub fn judge_error(judgement: &Judgement, problem: &Problem) -> Option<Diagnosti
         judgement.name, case.name, case.trial.message
     );
     let help = "this is no fault of the submission; correct the checker or that case's answer";
-    Some(
-        Diagnostic::harness(message)
-            .file(&problem.folder.join(format!("{}.ans", case.name)))
-            .help(help),
-    )
+    let packaged = problem
+        .package
+        .as_ref()
+        .and_then(|package| package.case(&case.name));
+    let answer = packaged.map_or(problem.folder.join(format!("{}.ans", case.name)), |own| {
+        own.answer.clone()
+    });
+    Some(Diagnostic::harness(message).file(&answer).help(help))
 }
 
 fn first_number(case: &Case) -> Option<u64> {
@@ -132,6 +157,9 @@ impl Outcome {
                 title: problem.title.clone(),
                 aliases: problem.aliases.clone(),
                 bundled: problem.is_bundled,
+                format: (problem.package.as_ref())
+                    .map_or("juror".into(), |package| package.format.clone()),
+                time_limit_is_derived: problem.limits.is_derived(),
                 limits: problem.limits.base(),
                 gives_partial_credit: !matches!(problem.scoring, Scoring::All(_)),
             }),

@@ -11,7 +11,7 @@ use super::manifest::{self, Manifest};
 use super::{MANIFEST, Problem};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::folder::{self, Draft};
-use crate::toml_file::TomlFile;
+use crate::text_file::TextFile;
 
 /// Its input is ASCII, and its comment one line.
 pub struct Appended<'a> {
@@ -28,8 +28,8 @@ impl Problem {
         let unreadable = |error| Diagnostic::io("read", &path, &error);
         let saved = fs::read(&path).map_err(unreadable)?;
         let permissions = path.metadata().map_err(unreadable)?.permissions();
-        let new = saved_like(&saved, &extended(&TomlFile::new(&path, &saved)?, cases)?);
-        TomlFile::new(&path, &new)?.parse::<Manifest>(manifest::FORMAT)?;
+        let new = saved_like(&saved, &extended(&TextFile::new(&path, &saved)?, cases)?);
+        TextFile::new(&path, &new)?.parse::<Manifest>(manifest::FORMAT)?;
         Draft::write(&path, |mut file| {
             file.set_permissions(permissions)?;
             file.write_all(&new)
@@ -37,7 +37,7 @@ impl Problem {
     }
 }
 
-fn extended(file: &TomlFile, cases: &[Appended]) -> Result<String> {
+fn extended(file: &TextFile, cases: &[Appended]) -> Result<String> {
     #[derive(Deserialize)]
     struct Places {
         cases: Option<Spanned<Vec<Spanned<IgnoredAny>>>>,

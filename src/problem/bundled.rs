@@ -11,7 +11,8 @@ use super::{MANIFEST, Problem, native};
 use crate::cache::Cache;
 use crate::diagnostic::Result;
 use crate::language::Languages;
-use crate::toml_file::TomlFile;
+use crate::text;
+use crate::text_file::TextFile;
 
 static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/solutions");
@@ -22,7 +23,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 pub fn aliases(name: &str) -> Vec<String> {
     let read = |file: &include_dir::File| {
-        TomlFile::new(file.path(), file.contents())?.parse::<Manifest>(manifest::FORMAT)
+        TextFile::new(file.path(), file.contents())?.parse::<Manifest>(manifest::FORMAT)
     };
     let manifest = CASES
         .get_file(Path::new(name).join(MANIFEST))
@@ -34,7 +35,7 @@ pub fn aliases(name: &str) -> Vec<String> {
 
 /// Unpacks a problem into the session, so that it loads like any other.
 pub fn load(name: &str, cache: &Cache, languages: &Languages) -> Result<Problem> {
-    let workspace = cache.fresh_path();
+    let workspace = cache.fresh_path().join(text::UNPACKED);
     for (embedded, part) in [(&CASES, "cases"), (&SOLUTIONS, "solutions")] {
         if let Some(folder) = embedded.get_dir(name) {
             unpack(folder, &workspace.join(part)).map_err(|error| cache.unwritable(&error))?;

@@ -7,10 +7,11 @@ use toml::Spanned;
 
 use super::manifest::GroupTable;
 use super::native::Loader;
-use super::{Origin, Problem, files};
+use super::{Problem, files};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::{Description, Mistake};
 use crate::text;
+use crate::text_file::Origin;
 
 #[derive(Debug)]
 pub struct Described {

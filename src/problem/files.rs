@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::Problem;
+use super::{PackagedCase, Problem};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::{folder, text};
 
@@ -38,6 +38,15 @@ pub(super) fn group_of(name: &str) -> &str {
 impl Problem {
     /// Pairs each `.in` with its `.ans`, or failing that its `.out`.
     pub fn list_cases(&self) -> Result<Listing> {
+        if let Some(package) = &self.package {
+            let files = |case: &PackagedCase| CaseFiles {
+                name: case.name.clone(),
+                input: case.input.clone(),
+                answer: Some(case.answer.clone()),
+            };
+            let (cases, strays) = (package.cases.iter().map(files).collect(), Vec::new());
+            return Ok(Listing { cases, strays });
+        }
         let mut files = folder::files(&self.folder, &self.boundary)?;
         files.retain(|path| !path.starts_with("solutions"));
         let mut answers = HashMap::new();

@@ -1,6 +1,7 @@
 //! The limits that a problem sets, on submissions and on its own programs.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::harness::Harness;
@@ -21,6 +22,22 @@ pub struct ProblemLimits {
     pub validator: Limits,
     /// Also for the reference solution, when it writes answers.
     pub generator: Limits,
+    /// Whether languages get no allowance.
+    pub(super) are_exact: bool,
+    pub margins: Option<Margins>,
+    /// Until it is set, `time` is only what solutions are measured under.
+    pub(super) derived_time: OnceLock<Duration>,
+}
+
+/// How far a package wants its time limit from its solutions.
+#[derive(Clone, Copy, Debug)]
+pub struct Margins {
+    /// The limit is at least this many times the slowest accepted run.
+    pub over_accepted: f64,
+    /// A solution that is too slow takes at least this many times the limit.
+    pub under_too_slow: f64,
+    /// If the package gives no limit, it is the least multiple of this that will do.
+    pub step: Option<Duration>,
 }
 
 impl Default for ProblemLimits {
@@ -39,6 +56,9 @@ impl Default for ProblemLimits {
             checker: tool(10, DEFAULT_OUTPUT_LIMIT),
             validator: tool(10, DEFAULT_OUTPUT_LIMIT),
             generator: tool(30, GIB),
+            are_exact: false,
+            margins: None,
+            derived_time: OnceLock::new(),
         }
     }
 }
@@ -47,7 +67,7 @@ impl ProblemLimits {
     /// The limits as the problem states them.
     pub fn base(&self) -> Limits {
         Limits {
-            time: self.time,
+            time: *self.derived_time.get().unwrap_or(&self.time),
             memory: self.memory,
             output: self.output.unwrap_or(DEFAULT_OUTPUT_LIMIT),
         }
@@ -55,10 +75,49 @@ impl ProblemLimits {
 
     /// The limits that a submission in `language` runs under.
     pub fn for_submission(&self, harness: &Harness, language: &Language) -> Limits {
-        let mut limits = language.allowance.apply(self.base());
+        // A derived limit is already this machine's.
+        if self.is_derived() {
+            return harness.settings.exact.apply(self.base());
+        }
+        let mut limits = match self.are_exact {
+            true => self.base(),
+            false => language.allowance.apply(self.base()),
+        };
         if let Some(own) = self.languages.get(&language.id) {
             limits = own.apply(limits);
         }
         harness.settings.exact.apply(harness.scaled(limits))
+    }
+
+    /// The least time limit of the problem under which a run of this length passes. `None` for a
+    /// language that has a limit of its own.
+    pub fn needed_for(
+        &self,
+        harness: &Harness,
+        language: &Language,
+        cpu: Duration,
+    ) -> Option<Duration> {
+        if self.is_derived() || harness.settings.exact.time.is_some() {
+            return Some(cpu);
+        }
+        let cpu = cpu.div_f64(harness.settings.time_factor);
+        match self.languages.get(&language.id).and_then(|own| own.time) {
+            Some(_) => None,
+            None if self.are_exact => Some(cpu),
+            None => Some(language.allowance.without(cpu)),
+        }
+    }
+
+    /// Whether the problem gives no time limit, and leaves it to its solutions.
+    pub fn is_derived(&self) -> bool {
+        self.margins.is_some_and(|margins| margins.step.is_some())
+    }
+
+    pub fn awaits_time(&self) -> bool {
+        self.is_derived() && self.derived_time.get().is_none()
+    }
+
+    pub fn settle_time(&self, time: Duration) {
+        let _ = self.derived_time.set(time);
     }
 }

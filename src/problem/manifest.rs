@@ -23,7 +23,10 @@ pub struct Manifest {
     pub groups: BTreeMap<Spanned<String>, GroupTable>,
     pub checker: Option<Spanned<String>>,
     pub tolerance: Option<Spanned<f64>>,
+    pub interactor: Option<Spanned<String>>,
+    pub passes: Option<Spanned<u32>>,
     pub validator: Option<Spanned<String>>,
+    pub protocol: Option<Spanned<String>>,
     pub reference: Option<Spanned<String>>,
     pub limits: Option<LimitsTable>,
     #[serde(default)]

@@ -2,40 +2,54 @@
 
 mod append;
 mod bundled;
+mod comparison;
+mod demands;
 mod described;
 mod files;
+mod kattis;
 mod limits;
 mod manifest;
 mod native;
+mod package;
+mod polygon;
+mod programs;
 mod recipes;
 mod scoring;
+mod setup;
 mod solutions;
+mod tree;
+mod unpack;
 mod workspace;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use append::Appended;
+pub use comparison::{Comparison, Tolerance};
+pub use demands::{Bound, Demand};
 pub use described::Described;
 pub use files::{CaseFiles, Listing, is_sample};
-pub use limits::ProblemLimits;
+pub use limits::{Margins, ProblemLimits};
+pub use package::{Package, PackagedCase};
+pub use programs::{Protocol, Tool};
 pub use recipes::{GeneratorCommand, check_name};
 pub use scoring::{Scoring, rounded};
+pub use setup::Setup;
 pub use solutions::Solution;
-pub use workspace::{Found, Workspace};
+pub use tree::{Award, Outcome as CaseOutcome, Tree};
+pub use unpack::is_archive;
+pub use workspace::{Found, MANIFESTS, Workspace};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::harness::Harness;
+use crate::content::Content;
+use crate::diagnostic::Result;
 use crate::input::{Description, Style};
-use crate::program::{Program, Source};
-use crate::sandbox::Role;
-use crate::toml_file::TomlFile;
+use crate::text_file::Origin;
 use crate::verdict::Verdict;
 use crate::{folder, text};
 
 pub const MANIFEST: &str = "problem.toml";
+const MOST_PASSES: u32 = 1000;
 pub const DEFAULT_TOLERANCE: f64 = 1e-6;
 
 #[derive(Debug)]
@@ -52,13 +66,19 @@ pub struct Problem {
     pub limits: ProblemLimits,
     pub scoring: Scoring,
     pub checker: CheckerKind,
+    /// On the Kattis protocol it takes the checker's place.
+    pub interactor: Option<Tool>,
+    /// How many times a submission may be run on one case.
+    pub passes: u32,
     pub described: Option<Described>,
-    pub validator: Option<PathBuf>,
+    pub validators: Vec<Tool>,
     pub reference: Option<PathBuf>,
     pub recipes: Vec<Recipe>,
     /// Those among the recipes that take a seed.
     pub generators: Vec<GeneratorCommand>,
     pub examples: Examples,
+    /// `None` for juror's own format, and for a plain folder.
+    pub package: Option<Package>,
     /// Verdicts that solutions may get in place of their folder's, by name.
     expectations: BTreeMap<String, Vec<Verdict>>,
 }
@@ -67,8 +87,13 @@ pub struct Problem {
 pub enum CheckerKind {
     Tokens,
     Exact,
-    Float { tolerance: f64 },
-    Program(PathBuf),
+    Float {
+        tolerance: f64,
+    },
+    /// The default output validator of Kattis, whose flags come with each case.
+    Kattis,
+    /// Each must accept. There is at least one.
+    Programs(Vec<Tool>),
 }
 
 /// How one generated case is made.
@@ -89,6 +114,8 @@ pub enum InputRecipe {
     Run {
         generator: Arc<Path>,
         arguments: Vec<String>,
+        /// The file that it writes the input to, if not to standard output.
+        file: Option<String>,
     },
     Derived {
         description: Arc<Description>,
@@ -106,33 +133,24 @@ pub struct Examples {
 
 #[derive(Debug)]
 pub struct InputExample {
-    pub input: String,
+    pub input: Content,
+    pub setup: Arc<Setup>,
     pub is_valid: bool,
     pub origin: Origin,
 }
 
 #[derive(Debug)]
 pub struct OutputExample {
-    pub input: String,
-    pub output: String,
+    pub input: Content,
+    /// By default the reference solution's.
+    pub answer: Option<Content>,
+    pub output: Content,
+    pub setup: Arc<Setup>,
     pub is_right: bool,
+    pub needs_valid_input: bool,
     /// Words that the checker's reason must contain.
     pub message: Option<String>,
     pub origin: Origin,
-}
-
-/// Where in a manifest something was written.
-#[derive(Clone, Debug)]
-pub struct Origin(Arc<TomlFile>, Range<usize>);
-
-impl Origin {
-    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
-        self.0.locate(diagnostic, self.1.clone())
-    }
-
-    fn error(&self, message: impl Into<String>) -> Diagnostic {
-        self.locate(Diagnostic::bad_input(message))
-    }
 }
 
 impl CheckerKind {
@@ -173,12 +191,15 @@ impl Problem {
             limits: ProblemLimits::default(),
             scoring: Scoring::default(),
             checker: CheckerKind::Tokens,
+            interactor: None,
+            passes: 1,
             described: None,
-            validator: None,
+            validators: Vec::new(),
             reference: None,
             recipes: Vec::new(),
             generators: Vec::new(),
             examples: Examples::default(),
+            package: None,
             expectations: BTreeMap::new(),
         })
     }
@@ -188,12 +209,8 @@ impl Problem {
         [std::slice::from_ref(&self.name), &self.aliases].concat()
     }
 
-    /// Builds the problem's checker, validator or one of its generators.
-    pub fn build_tool<'h>(&self, harness: &'h Harness<'h>, path: &Path) -> Result<Program<'h>> {
-        // One named on the command line may lie anywhere.
-        let elsewhere = path.parent().filter(|_| !path.starts_with(&self.boundary));
-        let source =
-            Source::read_tool(path, elsewhere.unwrap_or(&self.boundary), harness.languages)?;
-        Program::build_needed(harness, source, Role::Tool, self.limits.compiler)
+    /// Whether a program's output is judged only by talking to it, or by running it again.
+    pub fn is_a_dialogue(&self) -> bool {
+        self.interactor.is_some() || self.passes > 1
     }
 }

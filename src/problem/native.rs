@@ -8,16 +8,18 @@ use toml::Spanned;
 
 use super::manifest::{self, ExamplesTable, LimitsTable, Manifest};
 use super::{
-    CheckerKind, DEFAULT_TOLERANCE, Described, Examples, InputExample, MANIFEST, Origin,
-    OutputExample, Problem, ProblemLimits, Scoring, recipes,
+    CheckerKind, DEFAULT_TOLERANCE, Described, Examples, InputExample, MANIFEST, MOST_PASSES,
+    OutputExample, Problem, ProblemLimits, Protocol, Scoring, Tool, recipes,
 };
+use crate::content::Content;
 use crate::diagnostic::Result;
 use crate::language::Languages;
-use crate::toml_file::TomlFile;
+use crate::text_file::Origin;
+use crate::text_file::TextFile;
 use crate::{folder, text};
 
 pub struct Loader {
-    file: Arc<TomlFile>,
+    file: Arc<TextFile>,
     boundary: PathBuf,
     languages: Languages,
 }
@@ -27,7 +29,7 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     let path = folder.join(MANIFEST);
     folder::require_inside(&path, &problem.boundary)?;
     let loader = Loader {
-        file: Arc::new(TomlFile::read(&path)?),
+        file: Arc::new(TextFile::read(&path)?),
         boundary: problem.boundary.clone(),
         languages: languages.clone(),
     };
@@ -53,10 +55,15 @@ impl Loader {
         problem.aliases = manifest.aliases.iter().map(text::inline).collect();
         problem.limits = self.limits(limits)?;
         problem.scoring = Scoring::read(self, manifest.score)?;
-        problem.checker = self.checker(&problem.folder, manifest.checker, manifest.tolerance)?;
-        if let Some(name) = &manifest.validator {
-            problem.validator = Some(in_folder(&problem.folder, name)?);
-        }
+        let protocol = (manifest.protocol.as_ref())
+            .map(|name| self.protocol(name))
+            .transpose()?;
+        let tool = |name| Ok(Tool::on(protocol, in_folder(&problem.folder, name)?));
+        problem.validators = manifest.validator.iter().map(tool).collect::<Result<_>>()?;
+        problem.interactor = manifest.interactor.as_ref().map(tool).transpose()?;
+        let checker = manifest.checker.as_ref();
+        problem.checker = self.checker(&problem.folder, checker, manifest.tolerance, protocol)?;
+        problem.passes = self.passes(&problem, checker, manifest.passes)?;
         if let Some(name) = &manifest.reference {
             problem.reference = Some(in_folder(&problem.solutions, name)?);
         }
@@ -77,9 +84,20 @@ impl Loader {
         problem.examples = self.examples(manifest.examples);
         if let Some(example) = problem
             .examples
+            .outputs
+            .first()
+            .filter(|_| problem.is_a_dialogue())
+        {
+            let error = example
+                .origin
+                .error("an output alone cannot be judged in this problem");
+            return Err(error.help("add a solution that gives it"));
+        }
+        if let Some(example) = problem
+            .examples
             .inputs
             .first()
-            .filter(|_| problem.validator.is_none() && problem.described.is_none())
+            .filter(|_| problem.validators.is_empty() && problem.described.is_none())
         {
             let error = example
                 .origin
@@ -139,14 +157,16 @@ impl Loader {
             checker: table.checker.apply(default.checker),
             validator: table.validator.apply(default.validator),
             generator: table.generator.apply(default.generator),
+            ..default
         })
     }
 
     fn checker(
         &self,
         folder: &Path,
-        name: Option<Spanned<String>>,
+        name: Option<&Spanned<String>>,
         tolerance: Option<Spanned<f64>>,
+        protocol: Option<Protocol>,
     ) -> Result<CheckerKind> {
         let value = tolerance
             .as_ref()
@@ -161,11 +181,10 @@ impl Loader {
                         "write \"tokens\", \"exact\", \"float\" or the name of a source file";
                     return Err(self.origin(name).error(message).help(help));
                 }
-                None => CheckerKind::Program(self.existing(
-                    folder,
-                    name.get_ref(),
-                    &self.origin(name),
-                )?),
+                None => {
+                    let path = self.existing(folder, name.get_ref(), &self.origin(name))?;
+                    CheckerKind::Programs(vec![Tool::on(protocol, path)])
+                }
             },
         };
         match tolerance.map(|tolerance| self.origin(&tolerance)) {
@@ -179,6 +198,49 @@ impl Loader {
         }
     }
 
+    fn protocol(&self, name: &Spanned<String>) -> Result<Protocol> {
+        match name.get_ref().to_ascii_lowercase().as_str() {
+            "kattis" => Ok(Protocol::Kattis),
+            "testlib" => Ok(Protocol::Testlib),
+            _ => Err(
+                (self.origin(name).error("juror does not know this protocol"))
+                    .help("write \"kattis\" or \"testlib\""),
+            ),
+        }
+    }
+
+    /// Also refuses a checker that an interactor would leave with nothing to do.
+    fn passes(
+        &self,
+        problem: &Problem,
+        checker: Option<&Spanned<String>>,
+        passes: Option<Spanned<u32>>,
+    ) -> Result<u32> {
+        let is_kattis = |tool: &Tool| tool.protocol == Protocol::Kattis;
+        if let Some(name) = checker.filter(|_| problem.interactor.as_ref().is_some_and(is_kattis)) {
+            let error = self.origin(name).error("the interactor gives the verdict");
+            return Err(error.help("remove `checker`"));
+        }
+        let Some(passes) = passes else { return Ok(1) };
+        let can_ask_for_more = match (&problem.interactor, &problem.checker) {
+            (Some(interactor), _) => is_kattis(interactor),
+            (None, CheckerKind::Programs(checkers)) => is_kattis(&checkers[0]),
+            _ => false,
+        };
+        let (message, help) = match *passes.get_ref() {
+            count @ 1..=MOST_PASSES if can_ask_for_more || count == 1 => return Ok(count),
+            1..=MOST_PASSES => (
+                "nothing here can ask for another pass".to_owned(),
+                "name a `checker` or an `interactor` that writes nextpass.in",
+            ),
+            _ => (
+                format!("there are from 1 to {MOST_PASSES} passes"),
+                "change the number",
+            ),
+        };
+        Err(self.origin(&passes).error(message).help(help))
+    }
+
     fn examples(&self, table: ExamplesTable) -> Examples {
         let mut examples = Examples::default();
         for (inputs, is_valid) in [(table.valid_inputs, true), (table.invalid_inputs, false)] {
@@ -186,7 +248,8 @@ impl Loader {
                 .inputs
                 .extend(inputs.into_iter().map(|input| InputExample {
                     origin: self.origin(&input),
-                    input: with_last_newline(input.into_inner()),
+                    input: as_lines(input.into_inner()),
+                    setup: Arc::default(),
                     is_valid,
                 }));
         }
@@ -194,9 +257,12 @@ impl Loader {
             examples.outputs.extend(outputs.into_iter().map(|example| {
                 let (origin, example) = (self.origin(&example), example.into_inner());
                 OutputExample {
-                    input: with_last_newline(example.input),
-                    output: with_last_newline(example.output),
+                    input: as_lines(example.input),
+                    answer: None,
+                    output: as_lines(example.output),
+                    setup: Arc::default(),
                     is_right,
+                    needs_valid_input: true,
                     message: example.message,
                     origin,
                 }
@@ -204,6 +270,10 @@ impl Loader {
         }
         examples
     }
+}
+
+fn as_lines(text: String) -> Content {
+    Content::from_bytes(with_last_newline(text).as_bytes())
 }
 
 /// `"10"` in a manifest means the line `10`.

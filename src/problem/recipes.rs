@@ -10,11 +10,12 @@ use toml::Spanned;
 use super::described::{narrow, needs_description};
 use super::manifest::CaseTable;
 use super::native::{Loader, with_last_newline};
-use super::{InputRecipe, Origin, Problem, Recipe};
+use super::{InputRecipe, Problem, Recipe};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Key;
 use crate::input::{Description, Style};
 use crate::limits::{MIB, Size};
+use crate::text_file::Origin;
 
 const MOST_CASES: usize = 200_000;
 const MOST_EXPANDED_BYTES: u64 = 64 * MIB;
@@ -159,6 +160,7 @@ pub fn expand(loader: &Loader, problem: &mut Problem, tables: &[Spanned<CaseTabl
                 Template::Run(command) => InputRecipe::Run {
                     generator: Arc::clone(&command.generator),
                     arguments: command.arguments_for(number, seed_of(written.get_ref())),
+                    file: None,
                 },
                 Template::Derived(description, style) => derived(description, *style),
                 Template::Boundaries(description, styles) => {

@@ -1,12 +1,15 @@
 //! How a problem turns cases into points.
 
+use std::sync::Arc;
+
 use toml::Spanned;
 
-use super::Origin;
 use super::manifest::{Rule, ScoreTable};
 use super::native::Loader;
+use super::{Award, Tree};
 use crate::diagnostic::Result;
 use crate::text;
+use crate::text_file::Origin;
 
 const MOST_POINTS: f64 = 1e6;
 const USUAL_POINTS: f64 = 100.0;
@@ -19,6 +22,8 @@ pub enum Scoring {
     Cases(f64),
     /// Each group's points for passing all of its cases.
     Groups(Vec<Subtask>),
+    /// A package's groups within groups.
+    Tree(Arc<Tree>),
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +86,21 @@ impl Scoring {
         match self {
             Self::All(points) | Self::Cases(points) => *points,
             Self::Groups(subtasks) => sum(subtasks),
+            Self::Tree(tree) => tree.root.out_of,
+        }
+    }
+
+    /// Why a checker may not give this award with its verdict on this case, if it may not.
+    pub fn objection(&self, case: &str, is_accepted: bool, award: Option<Award>) -> Option<String> {
+        match (self, award) {
+            (Self::Tree(tree), _) => tree.objection(case, is_accepted, award),
+            (_, None) => None,
+            (Self::Cases(_), Some(Award::Share(share) | Award::Points(share))) => (!(0.0..=1.0)
+                .contains(&share))
+            .then(|| format!("the checker gave {share}, and a share of a case is from 0 to 1")),
+            (_, Some(_)) => {
+                Some("the checker gave points, and the problem is not scored by cases".into())
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Problem;
+use super::{Bound, Demand, Problem};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::Languages;
 use crate::verdict::Verdict;
@@ -30,11 +30,41 @@ const KINDS: [(&str, &[Verdict]); 6] = {
     ]
 };
 
+#[derive(Clone, Debug)]
 pub struct Solution {
     /// Its path below the solutions folder.
     pub name: String,
     pub path: PathBuf,
+    /// As a whole.
     pub permitted: Vec<Verdict>,
+    pub demands: Vec<Demand>,
+    /// By any name that `--language` takes.
+    pub language: Option<String>,
+    pub entry: Option<String>,
+}
+
+impl Solution {
+    /// One whose verdict as a whole follows from what is demanded on all the cases.
+    pub(super) fn held_to(name: String, path: PathBuf, demands: Vec<Demand>) -> Self {
+        let mut permitted = Verdict::OF_A_RUN.to_vec();
+        for demand in &demands {
+            let (own, required) = (demand.permitted.as_ref(), demand.required.as_ref());
+            let must_fail = required.is_some_and(|required| !required.contains(&Verdict::Accepted));
+            permitted.retain(|verdict| {
+                let is_ruled_out =
+                    demand.cases.is_none() && own.is_some_and(|own| !own.contains(verdict));
+                !(is_ruled_out || must_fail && *verdict == Verdict::Accepted)
+            });
+        }
+        Self {
+            name,
+            path,
+            permitted,
+            demands,
+            language: None,
+            entry: None,
+        }
+    }
 }
 
 impl Problem {
@@ -48,6 +78,9 @@ impl Problem {
 
     /// The reference solutions, kind by kind.
     pub fn list_solutions(&self, languages: &Languages) -> Result<Vec<Solution>> {
+        if let Some(package) = &self.package {
+            return Ok(package.solutions.clone());
+        }
         let mut ranked = Vec::new();
         for kind in folder::children(&self.solutions)? {
             let kind_name = kind.file_name().unwrap_or_default();
@@ -74,12 +107,20 @@ impl Problem {
                     text::name(Path::new(kind_name).join(path.file_name().unwrap_or_default()));
                 let own = self.expectations.get(&name).map(Vec::as_slice);
                 let permitted = own.unwrap_or(KINDS[rank].1).to_vec();
+                let bound = match permitted[..] {
+                    [Verdict::Accepted] => Some(Bound::Lower),
+                    [Verdict::TimeLimitExceeded] => Some(Bound::Upper),
+                    _ => None,
+                };
+                let demands = vec![Demand {
+                    bound,
+                    ..Demand::default()
+                }];
                 ranked.push((
                     rank,
                     Solution {
-                        name,
-                        path,
                         permitted,
+                        ..Solution::held_to(name, path, demands)
                     },
                 ));
             }

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{MANIFEST, Problem, bundled, native};
+use super::{MANIFEST, Problem, bundled, kattis, native, polygon, unpack};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::Languages;
 use crate::{folder, text};
+
+/// A folder with several is in the format of the first.
+pub const MANIFESTS: [&str; 3] = [MANIFEST, kattis::MANIFEST, polygon::MANIFEST];
 
 /// The nearest folder, going up, that holds `cases/` and `solutions/`, if there is one.
 pub struct Workspace {
@@ -18,6 +21,7 @@ pub struct Workspace {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Found {
     Folder(PathBuf),
+    Archive(PathBuf),
     Bundled(&'static str),
 }
 
@@ -25,16 +29,37 @@ impl Found {
     pub fn name(&self) -> String {
         match self {
             Self::Folder(path) => text::name(path.file_name().unwrap_or(path.as_os_str())),
+            Self::Archive(path) => text::name(path.file_stem().unwrap_or_default()),
             Self::Bundled(name) => (*name).to_owned(),
         }
     }
 
     pub fn load(&self, cache: &Cache, languages: &Languages) -> Result<Problem> {
         match self {
-            Self::Folder(path) if path.join(MANIFEST).symlink_metadata().is_ok() => {
-                native::load(path, languages)
+            Self::Folder(path) => {
+                match MANIFESTS.map(|name| path.join(name).symlink_metadata().is_ok()) {
+                    [true, ..] => native::load(path, languages),
+                    [_, true, _] => kattis::load(path, languages),
+                    [.., true] => polygon::load(path),
+                    _ => Problem::plain(path),
+                }
             }
-            Self::Folder(path) => Problem::plain(path),
+            Self::Archive(path) => {
+                let folder = Self::Folder(unpack::unpack(path, cache)?);
+                let mut problem = folder.load(cache, languages)?;
+                let Some(package) = &mut problem.package else {
+                    let message =
+                        format!("{} holds no problem.yaml or problem.xml", text::path(path));
+                    return Err((Diagnostic::bad_input(message).file(path))
+                        .help("the problem comes first; an archive must hold one Kattis or Polygon package"));
+                };
+                package.is_unpacked = true;
+                if problem.title == problem.name {
+                    problem.title = self.name();
+                }
+                problem.name = self.name();
+                Ok(problem)
+            }
             Self::Bundled(name) => bundled::load(name, cache, languages),
         }
     }
@@ -136,7 +161,7 @@ fn aliases(problem: &Found, languages: &Languages) -> Result<Vec<String>> {
         Found::Folder(path) if path.join(MANIFEST).exists() => {
             Ok(native::load(path, languages)?.aliases)
         }
-        Found::Folder(_) => Ok(Vec::new()),
+        Found::Folder(_) | Found::Archive(_) => Ok(Vec::new()),
         Found::Bundled(name) => Ok(bundled::aliases(name)),
     }
 }
@@ -155,7 +180,10 @@ fn at_path(path: &Path) -> Result<Found> {
     let resolved = folder::resolve(path)?;
     match resolved.parent() {
         _ if resolved.is_dir() => Ok(Found::Folder(resolved)),
-        Some(parent) if resolved.ends_with(MANIFEST) => Ok(Found::Folder(parent.to_owned())),
+        _ if unpack::is_archive(&resolved) => Ok(Found::Archive(resolved)),
+        Some(parent) if MANIFESTS.iter().any(|name| resolved.ends_with(name)) => {
+            Ok(Found::Folder(parent.to_owned()))
+        }
         _ => Err(
             Diagnostic::bad_input(format!("{} is a file, not a problem", text::path(path)))
                 .file(path)

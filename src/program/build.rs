@@ -45,6 +45,17 @@ pub struct CompileError {
     is_over_a_limit: bool,
 }
 
+impl CompileError {
+    /// For a source that the problem does not take.
+    pub fn refusal(message: String) -> Self {
+        Self {
+            message,
+            has_too_much_data: false,
+            is_over_a_limit: false,
+        }
+    }
+}
+
 pub fn key(harness: &Harness, toolchain: &Toolchain, source: &Source, limits: Limits) -> Digest {
     let mut key = Key::new("build");
     // An unconfined compiler can include files that the key knows nothing of.
@@ -77,13 +88,7 @@ pub fn build(
         let cpu = None;
         return Ok(Built { key, result, cpu });
     }
-    // A bundled problem is unpacked below a numbered folder in the session.
-    let unpacked = source.path.strip_prefix(harness.cache.session());
-    let name = unpacked.map_or_else(
-        |_| text::path(&source.path),
-        |path| text::name(PathBuf::from_iter(path.iter().skip(1))),
-    );
-    (harness.listener)(Event::Building(&name));
+    (harness.listener)(Event::Building(&text::path(&source.path)));
     let header = header::precompiled(harness, toolchain, source);
     let primed = primed::cache(harness, toolchain, &source.language);
     limits.time += source
@@ -314,7 +319,8 @@ fn lay_out(source: &Source, scratch: &Path) -> io::Result<()> {
     for SourceFile { name, content, .. } in &source.files {
         make_folders(scratch, name.parent().unwrap_or("".as_ref()))?;
         let file = File::create_new(scratch.join(name))?;
-        file.set_permissions(Permissions::from_mode(0o644))?;
+        let mode = if source.is_scripted() { 0o777 } else { 0o644 };
+        file.set_permissions(Permissions::from_mode(mode))?;
         content.copy_to(&file)?;
     }
     Ok(())

@@ -30,6 +30,7 @@ pub fn precompiled(
     // The compiler wants a real header beside the precompiled one, for when it cannot use that.
     let forward = format!("#include_next <{}>\n", recipe.header);
     let header = Source {
+        sees_its_files: false,
         path: recipe.header.clone().into(),
         language: Arc::clone(&source.language),
         main_class: String::new(),

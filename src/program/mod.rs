@@ -11,10 +11,13 @@ mod names;
 mod primed;
 mod probe;
 mod saved;
+mod scripted;
+mod seat;
 mod source;
 mod stage;
 mod survey;
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Mutex;
@@ -25,6 +28,8 @@ pub use build::CompileError;
 pub use names::{list_names, original, stem};
 pub use probe::try_language;
 pub use saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};
+pub use scripted::{has_checktestdata, has_scripts, is_checktestdata};
+pub use seat::Seat;
 pub use source::{Assembly, Source, SourceFile, Start};
 pub use survey::Guidance;
 
@@ -46,7 +51,7 @@ pub struct Program<'h> {
     pub source: Source,
     /// Covers everything that went into the build.
     pub key: Digest,
-    toolchain: &'h Toolchain,
+    toolchain: Cow<'h, Toolchain>,
     profile: Profile,
     /// Cells that no worker is using. They go before the files that they show.
     idle: Mutex<Vec<Cell<'h>>>,
@@ -74,12 +79,14 @@ impl<'h> Program<'h> {
         role: Role,
         limits: Limits,
     ) -> Result<Build<'h>> {
-        let toolchain = harness.toolchain(&source.language)?;
-        let build::Built { key, result, cpu } = build::build(harness, toolchain, &source, limits)?;
+        let toolchain = match source.is_scripted() {
+            true => Cow::Owned(scripted::toolchain(harness, &source)?),
+            false => Cow::Borrowed(harness.toolchain(&source.language)?),
+        };
+        let build::Built { key, result, cpu } = build::build(harness, &toolchain, &source, limits)?;
         let program = result.map(|files| Self {
             harness,
             key,
-            toolchain,
             profile: Profile {
                 role,
                 readable: [&toolchain.readable[..], &[files.folder().to_owned()]].concat(),
@@ -89,6 +96,7 @@ impl<'h> Program<'h> {
                     Role::Tool => TOOL_SCRATCH,
                 },
             },
+            toolchain,
             idle: Mutex::default(),
             files,
             source,
@@ -105,7 +113,7 @@ impl<'h> Program<'h> {
     ) -> Result<Self> {
         let path = &source.path;
         let built = Self::build(harness, source.clone(), role, limits);
-        built
+        let program = built
             .map_err(|error| error.file(path))?
             .program
             .map_err(|error| {
@@ -113,45 +121,42 @@ impl<'h> Program<'h> {
                     .file(path)
                     .detail(source.restore_names(&error.message))
                     .help("correct what the compiler reports")
-            })
+            })?;
+        if source.is_scripted() && !program.files.folder().join("run").is_file() {
+            let message = format!("the build script of {} made no `run`", text::path(path));
+            return Err((Diagnostic::harness(message).file(path))
+                .help("have it write a file called run, or add a run script"));
+        }
+        Ok(program)
     }
 
     /// A runtime is told how much memory it may use.
     fn command(&self, limits: Limits) -> Vec<OsString> {
-        let places = (self.source).places(self.toolchain, self.files.folder(), &[], limits);
+        let places = (self.source).places(&self.toolchain, self.files.folder(), &[], limits);
         self.source.language.run.fill(&places)
     }
 
     pub fn run(&self, run: Run) -> Result<Execution> {
-        self.in_cell(|cell| cell.run(&self.command(run.limits), run))
+        self.seated(|seat| seat.run(run))
     }
 
     /// The run, and the same on as many of `further_inputs` as come cheaply.
     pub fn run_series(&self, run: Run, further_inputs: &[&Content]) -> Result<Vec<Execution>> {
         let further: Vec<_> = further_inputs.iter().map(|&input| vec![input]).collect();
-        Ok(self.run_and_collect(run, &further, |_| ())?.0)
+        self.seated(|seat| seat.run_series(run, &further))
     }
 
-    /// As [`Cell::run_series`]. Then `collect` can see what the last run left in the scratch folder.
-    pub fn run_and_collect<T>(
-        &self,
-        run: Run,
-        further_inputs: &[Vec<&Content>],
-        collect: impl FnOnce(&Cell) -> T,
-    ) -> Result<(Vec<Execution>, T)> {
-        let command = self.command(run.limits);
-        self.in_cell(|cell| {
-            Ok((
-                cell.run_series(&command, run, further_inputs)?,
-                collect(cell),
-            ))
-        })
-    }
-
-    fn in_cell<T>(&self, work: impl FnOnce(&mut Cell) -> Result<T>) -> Result<T> {
+    pub fn seated<T>(&self, work: impl FnOnce(&mut Seat<'_, 'h>) -> Result<T>) -> Result<T> {
         let idle = self.idle.lock().unwrap().pop();
         let mut cell = idle.map_or_else(|| self.harness.sandbox.cell(&self.profile), Ok)?;
-        let result = work(&mut cell)?;
+        let mut seat = Seat {
+            program: self,
+            cell: &mut cell,
+        };
+        if self.source.sees_its_files {
+            seat.show_own_files()?;
+        }
+        let result = work(&mut seat)?;
         // A cell that cannot be cleared is not used again.
         if cell.clear().is_ok() {
             self.idle.lock().unwrap().push(cell);

@@ -36,6 +36,12 @@ impl SavedFile {
         Self::new(name, move |most| folder::read_up_to(&path, most))
     }
 
+    pub fn holding(name: PathBuf, bytes: Vec<u8>) -> Self {
+        Self::new(name, move |most| {
+            Ok(bytes[..bytes.len().min(most as usize)].to_vec())
+        })
+    }
+
     pub fn renamed(&self, name: PathBuf) -> Self {
         let read = Arc::clone(&self.read);
         Self { name, read }

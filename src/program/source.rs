@@ -8,6 +8,7 @@ use super::choice::choose;
 use super::gather::gather;
 use super::names::{self, list_names};
 use super::saved::{Intake, SavedFile};
+use super::scripted;
 use super::stage::stage;
 use super::survey::{self, Candidate, Guidance};
 use crate::content::Content;
@@ -28,6 +29,8 @@ pub struct Source {
     pub link_choices: Vec<Vec<PathBuf>>,
     /// The first starts the program.
     pub files: Vec<SourceFile>,
+    /// Whether they are also in the working folder of each run.
+    pub sees_its_files: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +49,15 @@ impl SourceFile {
             real_name: None,
             content: Content::from_bytes(text.as_bytes()),
         }
+    }
+
+    /// As it was handed in.
+    fn saved(&self) -> SavedFile {
+        let (name, content) = (
+            self.real_name.as_ref().unwrap_or(&self.name),
+            self.content.clone(),
+        );
+        SavedFile::new(name.clone(), move |most| content.head(most))
     }
 
     pub fn text(&self) -> String {
@@ -75,11 +87,16 @@ pub struct Start {
 impl Source {
     /// A submission. A single file is built alone: its neighbours may be other people's.
     pub fn read(path: &Path, guidance: Guidance) -> Result<Self> {
+        Self::read_within(path, path, guidance)
+    }
+
+    /// The same, for a folder whose links may lead anywhere in `boundary`.
+    pub fn read_within(path: &Path, boundary: &Path, guidance: Guidance) -> Result<Self> {
         let metadata = path.metadata();
         if !(metadata.map_err(|error| Diagnostic::io("read", path, &error))?).is_dir() {
             return Self::read_file(path, guidance, |_| Ok(Vec::new()));
         }
-        let names = folder::files_of_program(path)?;
+        let names = folder::files_of_program(path, boundary)?;
         let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), path.join(name));
         let files: Vec<_> = names.into_iter().map(saved).collect();
         let (cause, help) = match Self::assemble(path, &files, guidance)? {
@@ -100,9 +117,12 @@ impl Source {
     /// A checker, validator or generator. A single file brings along the headers and modules beside
     /// it that it names.
     pub fn read_tool(path: &Path, boundary: &Path, languages: &Languages) -> Result<Self> {
+        if scripted::has_scripts(path) || scripted::is_checktestdata(path) {
+            return Self::read_scripted(path, boundary);
+        }
         let guidance = Guidance::none(languages);
         let Some(parent) = path.parent().filter(|_| path.is_file()) else {
-            return Self::read(path, guidance);
+            return Self::read_within(path, boundary, guidance);
         };
         Self::read_file(path, guidance, |language| {
             let mut neighbours = folder::children(parent)?;
@@ -191,12 +211,67 @@ impl Source {
         )
     }
 
+    /// The program that it makes with files that its problem adds, which replace any of their names.
+    /// One of them that could start a program does.
+    pub fn with_included(&self, included: &[SavedFile], languages: &Languages) -> Result<Self> {
+        let guidance = Guidance {
+            language: Some(&self.language),
+            ..Guidance::none(languages)
+        };
+        let is_driver = |start: &Start| start.is_called_main || !self.language.is_script;
+        let driver = (Self::starts(&[included, &[self.entry().saved()]].concat(), guidance))
+            .and_then(|starts| {
+                let is_included = |start: &Start| included.iter().any(|own| own.name == start.name);
+                starts
+                    .into_iter()
+                    .find(|start| is_included(start) && is_driver(start))
+            });
+        let entry = driver.map_or(self.entry().saved().name, |driver| driver.name);
+        let own =
+            (self.files.iter().filter(|file| file.real_name.is_some())).map(SourceFile::saved);
+        let own = own.filter(|file| included.iter().all(|other| other.name != file.name));
+        let mut files = Vec::from_iter(own.chain(included.iter().cloned()));
+        files.sort_by_key(|file| file.name != entry);
+        let (mut intake, language) = (Intake::new(&self.path), &self.language);
+        let mut candidates = survey::survey(&files, guidance, &mut intake)?;
+        if candidates.first().is_none_or(|first| first.name() != entry) {
+            let text = intake.text(&files[0], language.syntax)?;
+            candidates.insert(0, Candidate::new(&files[0], language, text));
+        }
+        let others = Vec::from_iter(&candidates[1..]);
+        let gathered = gather(&candidates[0], &others, &files, &mut intake)?;
+        stage(&self.path, language, &gathered)?.with_data(included)
+    }
+
+    /// With the files that its build has no use for, and all of them in its working folder.
+    pub fn with_data(mut self, files: &[SavedFile]) -> Result<Self> {
+        let mut intake = Intake::new(&self.path);
+        for file in files {
+            let is_taken = |own: &SourceFile| {
+                own.name == file.name || own.real_name.as_ref() == Some(&file.name)
+            };
+            if !self.files.iter().any(is_taken) && !self.language.owns(&file.name) {
+                self.files.push(SourceFile {
+                    name: file.name.clone(),
+                    real_name: None,
+                    content: Content::from_bytes(&intake.bytes(file)?),
+                });
+            }
+        }
+        self.sees_its_files = self.is_scripted()
+            || self
+                .files
+                .iter()
+                .any(|file| !self.language.can_use(&file.name));
+        Ok(self)
+    }
+
     /// The same for sources that build alike, however they were named and saved.
     pub fn digest(&self) -> Digest {
         let mut key = Key::new("source");
         key.part(&self.language.id)
             .part(&self.main_class)
-            .setting(&self.link_choices);
+            .setting(&(&self.link_choices, self.sees_its_files));
         for file in &self.files {
             key.setting(&file.name).part(file.content.digest());
         }

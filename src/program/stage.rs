@@ -78,6 +78,7 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
         main_class,
         link_choices,
         files,
+        sees_its_files: false,
     })
 }
 

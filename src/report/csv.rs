@@ -67,7 +67,11 @@ fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
         or_blank(judgement.map(|own| &own.language)),
         row.result().to_owned(),
         or_blank(score.map(|score| score.points)),
-        or_blank(score.map(|score| score.out_of)),
+        or_blank(
+            score
+                .map(|score| score.out_of)
+                .filter(|most| most.is_finite()),
+        ),
         or_blank(ran.map(|own| own.passed())),
         outcome.case_count.to_string(),
         or_blank(

@@ -23,7 +23,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
                 Command::Judge if !entry.judgement.cases.is_empty() => {
                     tests.extend(per_case(&entry.judgement))
                 }
-                _ => tests.push(as_a_whole(&entry.judgement, &entry.expected)),
+                _ => tests.push(as_a_whole(&entry.judgement, &entry.expected, &entry.unmet)),
             }
         }
         tests.extend(
@@ -32,7 +32,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
                 .iter()
                 .flatten()
                 .map(|row| match row.judgement() {
-                    Some(judgement) => as_a_whole(judgement, &[Verdict::Accepted]),
+                    Some(judgement) => as_a_whole(judgement, &[Verdict::Accepted], &[]),
                     None => skipped(row.name(), &row.reason()),
                 }),
         );
@@ -87,14 +87,17 @@ fn soundness(findings: &[Diagnostic]) -> TestCase {
     test
 }
 
-fn as_a_whole(judgement: &Judgement, expected: &[Verdict]) -> TestCase {
+fn as_a_whole(judgement: &Judgement, expected: &[Verdict], unmet: &[String]) -> TestCase {
     let mut test = TestCase::new(&judgement.name, TestCaseStatus::success());
-    if !expected.contains(&judgement.verdict) {
-        let message = format!(
+    let message = match expected.contains(&judgement.verdict) {
+        true => unmet.join(", and "),
+        false => format!(
             "expected {}, got {}",
             Verdict::either(expected),
             judgement.verdict
-        );
+        ),
+    };
+    if !message.is_empty() {
         test.status = unsuccessful(
             judgement.verdict == Verdict::JudgeError,
             &message,

@@ -27,7 +27,10 @@ pub fn mean_score(rows: &[Row]) -> Option<String> {
         .collect();
     let out_of = scores.first()?.out_of;
     let mean = scores.iter().map(|score| score.points).sum::<f64>() / scores.len() as f64;
-    Some(format!("{} of {out_of}", (mean * 10.0).round() / 10.0))
+    Some(crate::judge::points_of(
+        (mean * 10.0).round() / 10.0,
+        out_of,
+    ))
 }
 
 /// The places of the rows that first fail on each case, the commonest case first. `None` stands for

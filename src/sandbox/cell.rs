@@ -3,14 +3,14 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, SealFlags};
 
-use super::protocol::{self, Inbox, Reply, Request, Runs, Setup};
+use super::protocol::{self, Inbox, News, Order, Reply, Request, Runs, Setup};
 use super::{Ending, Execution, Mode, Profile, Sandbox, roster};
 use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
@@ -43,6 +43,21 @@ impl<'a> Run<'a> {
             stop_at_cpu: limits.time,
             turn: Turn::Shared,
             usual_exit: 0,
+        }
+    }
+
+    pub(super) fn request(&self, command: &[OsString]) -> Request {
+        let arguments = self.arguments.iter().map(OsString::from);
+        Request {
+            command: command.iter().cloned().chain(arguments).collect(),
+            stop_at_cpu: self.stop_at_cpu,
+            wall: self.limits.wall(),
+            memory: self.limits.memory,
+            // One byte more tells a program that went past the limit from one that met it.
+            file_size: self.limits.output + 1,
+            further_inputs: Vec::new(),
+            usual_exit: self.usual_exit,
+            reports_quiet: false,
         }
     }
 }
@@ -157,28 +172,37 @@ impl<'s> Cell<'s> {
                 .collect()
         };
         let further_inputs = further_inputs.iter().take_while(|_| can_go_on);
-        let arguments = run.arguments.iter().map(OsString::from);
         let request = Request {
-            command: command.iter().cloned().chain(arguments).collect(),
-            stop_at_cpu: run.stop_at_cpu,
-            wall: run.limits.wall(),
-            memory: run.limits.memory,
-            // One byte more tells a program that went past the limit from one that met it.
-            file_size: run.limits.output + 1,
             further_inputs: further_inputs.map_while(tiny).collect(),
-            usual_exit: run.usual_exit,
+            ..run.request(command)
         };
-        self.exchange(&request, run)
-            .map_err(broken)?
-            .map_err(|why| {
-                Diagnostic::harness(format!("cannot run {}: {why}", command[0].display()))
-                    .help("run `juror doctor` to see what works on this machine")
-            })
+        (self.exchange(request, run).map_err(broken)?).map_err(|why| cannot_run(command, &why))
+    }
+
+    pub(super) fn socket(&self) -> BorrowedFd<'_> {
+        self.link.socket.as_fd()
+    }
+
+    pub(super) fn order(&self, order: &Order, files: &[BorrowedFd]) -> io::Result<()> {
+        protocol::send(self.socket(), order, files)
+    }
+
+    pub(super) fn hear(&mut self) -> io::Result<Reply> {
+        Ok(self.link.inbox.receive(self.link.socket.as_fd())?.0)
+    }
+
+    /// Holds the turn until it is dropped.
+    pub(super) fn take_turn(&self, turn: Turn) -> impl Sized + use<'s> {
+        let floor = &self.sandbox.floor;
+        match turn {
+            Turn::Shared => (Some(floor.read()), None),
+            Turn::Alone => (None, Some(floor.write())),
+        }
     }
 
     fn exchange(
         &mut self,
-        request: &Request,
+        request: Request,
         run: Run,
     ) -> io::Result<Result<Vec<Execution>, String>> {
         let (stdin, stdout, stderr) = (copy_of(run.stdin)?, memory_file()?, memory_file()?);
@@ -190,20 +214,17 @@ impl<'s> Cell<'s> {
             .map(File::as_fd)
             .collect();
 
-        let floor = &self.sandbox.floor;
-        let turn = match run.turn {
-            Turn::Shared => (Some(floor.read()), None),
-            Turn::Alone => (None, Some(floor.write())),
-        };
-        protocol::send(self.link.socket.as_fd(), request, &attached)?;
-        let (reply, _) = self.link.inbox.receive::<Reply>(self.link.socket.as_fd())?;
+        let turn = self.take_turn(run.turn);
+        self.order(&Some(request), &attached)?;
+        let reply = self.hear()?;
         drop(turn);
 
         let Runs {
             uneventful,
             last: (ending, usage),
         } = match reply {
-            Ok(runs) => runs,
+            Ok(News::Over(runs)) => runs,
+            Ok(News::Quiet(_)) => return Err(io::ErrorKind::InvalidData.into()),
             Err(why) => return Ok(Err(why)),
         };
         let nothing = Content::from_bytes(b"");
@@ -231,7 +252,7 @@ impl<'s> Cell<'s> {
     }
 }
 
-fn memory_file() -> io::Result<File> {
+pub(super) fn memory_file() -> io::Result<File> {
     Ok(rustix::fs::memfd_create(c"juror", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
 }
 
@@ -250,7 +271,12 @@ fn copy_of(content: &Content) -> io::Result<File> {
     Ok(file)
 }
 
-fn broken(error: io::Error) -> Diagnostic {
+pub(super) fn cannot_run(command: &[OsString], why: &str) -> Diagnostic {
+    Diagnostic::harness(format!("cannot run {}: {why}", command[0].display()))
+        .help("run `juror doctor` to see what works on this machine")
+}
+
+pub(super) fn broken(error: io::Error) -> Diagnostic {
     roster::yield_to_ending();
     let cause = match error.kind() {
         io::ErrorKind::UnexpectedEof => "its supervisor ended without a word".to_owned(),

@@ -32,6 +32,8 @@ pub enum Stop {
     Memory,
     Tasks,
     Scratch,
+    /// juror had no more use for it.
+    Asked,
 }
 
 /// Sizes are in bytes.

@@ -11,6 +11,7 @@
 //! the socket closes, for any reason, the supervisor ends what is running and exits.
 
 mod cell;
+mod dialogue;
 mod execution;
 mod mode;
 mod protocol;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 use cell::Link;
 pub use cell::{Cell, Run, Turn};
+pub use dialogue::{Party, converse, transcribe};
 #[cfg(test)]
 pub use execution::Usage;
 pub use execution::{Ending, Execution, Stop};

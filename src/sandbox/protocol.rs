@@ -34,6 +34,9 @@ pub struct Setup {
     pub folder: OsString,
 }
 
+/// `None` stops the run that is going on, and is passed over if that has just ended.
+pub type Order = Option<Request>;
+
 /// One run, or a few. The files attached become the program's descriptors 0, 1, 2 and so on.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -48,6 +51,7 @@ pub struct Request {
     pub further_inputs: Vec<Vec<Vec<u8>>>,
     /// The exit code of an uneventful run.
     pub usual_exit: i32,
+    pub reports_quiet: bool,
 }
 
 /// The runs of one request. The last one's output is in the attached files.
@@ -58,8 +62,15 @@ pub struct Runs {
     pub last: (Ending, Usage),
 }
 
+#[derive(Serialize, Deserialize)]
+pub enum News {
+    /// For so long, and until now, the program has only been waiting.
+    Quiet(Duration),
+    Over(Runs),
+}
+
 /// `Err` says why the program could not be started or watched.
-pub type Reply = Result<Runs, String>;
+pub type Reply = Result<News, String>;
 
 pub fn send(socket: BorrowedFd, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
     let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::shared::Shared;
-use crate::cases::{Case, Writer};
+use crate::cases::{self, Case, Writer};
 use crate::check::{Checker, Question, Ruling, ValidatorProgram};
 use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
@@ -169,17 +169,33 @@ impl<'a, 'h> Rig<'a, 'h> {
             .help("describe the input in problem.toml, or pass --generator 'generator.py {seed}'"))
     }
 
-    /// A validator that refuses everything would make any program look right.
-    pub fn require_working_validator(&self, cases: &[Case]) -> Result<()> {
+    /// Refuses a problem whose cases hold more than a new input would. And a validator that refuses
+    /// everything would make any program look right.
+    pub fn require_sound_cases(&self, cases: &[Case]) -> Result<()> {
+        let has_more = |case: &&Case| {
+            self.problem.setup(&case.name).adds_to_the_input()
+                || cases::has_empty_answers(self.problem) && case.answer.len() > 0
+        };
+        if let Some(case) = cases.iter().find(has_more) {
+            let message = format!(
+                "the case {} has arguments, files or an answer that juror cannot make for a new input",
+                case.name
+            );
+            return Err((Diagnostic::bad_input(message).file(&self.problem.folder))
+                .help("use `juror judge`"));
+        }
         let (Some(validator), Some(case)) = (&self.validator, cases.first()) else {
             return Ok(());
         };
-        (validator.objection(&case.name, &case.input)?).map_or(Ok(()), |reason| {
-            let message = format!("the validator refuses the case {}", case.name);
-            Err((Diagnostic::bad_input(message).detail(reason))
-                .file(&self.problem.folder)
-                .help("correct the validator or the case, until `juror verify` passes"))
-        })
+        (validator.objection(&case.name, &case.input, self.problem.setup(&case.name))?).map_or(
+            Ok(()),
+            |reason| {
+                let message = format!("the validator refuses the case {}", case.name);
+                Err((Diagnostic::bad_input(message).detail(reason))
+                    .file(&self.problem.folder)
+                    .help("correct the validator or the case, until `juror verify` passes"))
+            },
+        )
     }
 
     /// What came of each input, on all cores. The results end with the first for which `is_last`
@@ -255,7 +271,9 @@ impl<'a, 'h> Rig<'a, 'h> {
         }
         let (mut valid, mut last) = (Vec::new(), None);
         for input in inputs {
-            let objection = |program: &ValidatorProgram| program.objection(FOUND_IN_ERRORS, input);
+            let objection = |program: &ValidatorProgram| {
+                program.objection(FOUND_IN_ERRORS, input, self.problem.setup(FOUND))
+            };
             let objection = self.validator.as_ref().map_or(Ok(None), objection);
             match objection
                 .map_err(|error| with_input(error, input))
@@ -271,10 +289,11 @@ impl<'a, 'h> Rig<'a, 'h> {
         }
         // The validator's work would be lost if only some of these were answered.
         while cases.len() < valid.len() && (cases.is_empty() || self.validator.is_some()) {
-            for answer in self
-                .reference
-                .answers(FOUND_IN_ERRORS, &valid[cases.len()..])?
-            {
+            for answer in self.reference.answers(
+                FOUND_IN_ERRORS,
+                &valid[cases.len()..],
+                self.problem.setup(FOUND),
+            )? {
                 let input = valid[cases.len()];
                 match answer {
                     Ok(answer) => {

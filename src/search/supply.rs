@@ -52,7 +52,7 @@ impl RandomInputs {
                 let (writer, command) = &rig.generators[random.below(rig.generators.len())];
                 let number = command.numbers.start + random.below(command.numbers.len());
                 let arguments = command.arguments_for(number, self.drawn as u32);
-                let input = writer.input("a new input", &arguments)?;
+                let input = writer.input("a new input", &arguments, None)?;
                 let objection = |description| objection_of(description, &input);
                 let objection = description.as_deref().map_or(Ok(None), objection)?;
                 Ok(objection.is_none().then_some(input))

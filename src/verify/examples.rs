@@ -1,26 +1,42 @@
 //! Holding the validator and the checker to the problem's own good and bad examples.
 
-use crate::cases::Toolkit;
-use crate::content::Content;
+use crate::cases::Maker;
+use crate::check::{Checker, Question, Validator};
+use crate::content::{self, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::problem::{InputExample, OutputExample, Problem};
 use crate::verdict::Verdict;
 use crate::{parallel, text};
 
-pub fn mistakes(problem: &Problem, toolkit: &Toolkit) -> Result<Vec<Diagnostic>> {
-    let examples = &problem.examples;
-    let on_inputs = parallel::try_map(&examples.inputs, |example| {
-        validator_mistake(toolkit, example)
-    })?;
-    let on_outputs = parallel::try_map(&examples.outputs, |example| {
-        checker_mistake(toolkit, example)
+/// `maker` answers the examples that have no answer.
+pub fn mistakes(
+    problem: &Problem,
+    validator: &Validator,
+    checker: &Checker,
+    maker: Option<&Maker>,
+) -> Result<Vec<Diagnostic>> {
+    // The validator that could not be run may be the one to refuse an input.
+    let is_whole = problem
+        .package
+        .as_ref()
+        .is_none_or(|package| !package.lacks_a_validator);
+    let inputs = Vec::from_iter(
+        problem
+            .examples
+            .inputs
+            .iter()
+            .filter(|example| example.is_valid || is_whole),
+    );
+    let on_inputs = parallel::try_map(&inputs, |example| validator_mistake(validator, example))?;
+    let on_outputs = parallel::try_map(&problem.examples.outputs, |example| {
+        let answer = answer_for(example, validator, maker)?;
+        checker_mistake(checker, example, &answer)
     })?;
     Ok(on_inputs.into_iter().chain(on_outputs).flatten().collect())
 }
 
-fn validator_mistake(toolkit: &Toolkit, example: &InputExample) -> Result<Option<Diagnostic>> {
-    let input = Content::from_bytes(example.input.as_bytes());
-    let objection = toolkit.validator.objection("an example", &input, None)?;
+fn validator_mistake(validator: &Validator, example: &InputExample) -> Result<Option<Diagnostic>> {
+    let objection = validator.objection("an example", &example.input, None, &example.setup)?;
     let mistake = match (example.is_valid, objection) {
         (true, Some(reason)) => {
             Diagnostic::failure("the validator refuses a valid input").detail(reason)
@@ -36,30 +52,49 @@ fn validator_mistake(toolkit: &Toolkit, example: &InputExample) -> Result<Option
     ))
 }
 
-fn checker_mistake(toolkit: &Toolkit, example: &OutputExample) -> Result<Option<Diagnostic>> {
+/// Also refuses an example whose input is not valid.
+fn answer_for(
+    example: &OutputExample,
+    validator: &Validator,
+    maker: Option<&Maker>,
+) -> Result<Content> {
+    let start = example.input.head(200).map_err(content::unreadable)?;
     let name = format!(
         "the example `{}`",
-        text::shorten(&text::inline(example.input.trim_end()), 40)
+        text::shorten(&text::inline(start.trim_ascii_end()), 40)
     );
-    let input = Content::from_bytes(example.input.as_bytes());
-    if let Some(error) = toolkit.validator.refusal(&name, &input, None)? {
+    if let Some(error) = validator
+        .refusal(&name, &example.input, None, &example.setup)?
+        .filter(|_| example.needs_valid_input)
+    {
         return Err(example
             .origin
             .locate(error)
             .help("correct the example's input"));
     }
-    let answer = toolkit.maker.answer(&name, &input)?.ok_or_else(|| {
-        let error = Diagnostic::bad_input("there is no reference solution to answer this example");
-        example
+    let answer = match (&example.answer, maker) {
+        (None, Some(maker)) => maker.answer(&name, &example.input)?,
+        (given, _) => given.clone(),
+    };
+    answer.ok_or_else(|| {
+        (example
             .origin
-            .locate(error)
-            .help("name one with `reference`")
+            .error("there is no reference solution to answer this example"))
+        .help("name one with `reference`")
+    })
+}
+
+fn checker_mistake(
+    checker: &Checker,
+    example: &OutputExample,
+    answer: &Content,
+) -> Result<Option<Diagnostic>> {
+    let ruling = checker.check(Question {
+        input: &example.input,
+        answer,
+        output: &example.output,
+        arguments: &example.setup.checker_arguments,
     })?;
-    let ruling = toolkit.checker.check(
-        &input,
-        &answer,
-        &Content::from_bytes(example.output.as_bytes()),
-    )?;
     let unsaid = example
         .message
         .as_ref()

@@ -4,19 +4,23 @@
 mod examples;
 mod warnings;
 
-use crate::cases::{self, Toolkit};
+use crate::cases::{self, Plan, Toolkit, packaged};
+use crate::check::{Checker, Validator};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::harness::{Event, Harness};
-use crate::judge::{Extent, Judge, Submission};
-use crate::outcome::{self, Entry, Outcome, Skipped};
-use crate::parallel;
-use crate::problem::{Problem, Solution};
-use crate::program::{Guidance, Source};
+use crate::harness::Harness;
+use crate::judge::{Entrants, Extent, Judge};
+use crate::outcome::{self, Entry, Outcome, Skipped, TimeRange};
+use crate::problem::Problem;
 
 /// With `strict`, a solution that cannot be run here is a failure.
-pub fn verify(harness: &Harness, problem: &Problem, strict: bool) -> Outcome {
+pub fn verify<'h>(
+    harness: &'h Harness<'h>,
+    problem: &'h Problem,
+    extent: Extent,
+    strict: bool,
+) -> Outcome {
     let mut outcome = Outcome::new(problem);
-    if let Err(error) = examine(harness, problem, &mut outcome) {
+    if let Err(error) = examine(harness, problem, extent, &mut outcome) {
         outcome.findings.push(error);
     }
     if strict {
@@ -31,23 +35,77 @@ pub fn verify(harness: &Harness, problem: &Problem, strict: bool) -> Outcome {
     outcome
 }
 
-fn examine(harness: &Harness, problem: &Problem, outcome: &mut Outcome) -> Result<()> {
-    let listing = problem.list_cases()?;
-    cases::require_answers(problem, &listing)?;
-    let solutions = problem.list_solutions(harness.languages)?;
+/// The cases as they should be, their checker, and what is wrong with the problem's own parts.
+struct Prepared<'h> {
+    checker: Checker<'h>,
+    plan: Plan,
+    mistakes: Vec<Diagnostic>,
+}
 
-    // Solutions are built while the cases are made, so that no core waits for the other stage.
-    let (prepared, built) = rayon::join(
-        || -> Result<_> {
-            let toolkit = Toolkit::build(harness, problem)?;
-            let plan = cases::plan(problem, &toolkit, &listing)?;
-            let mistakes = examples::mistakes(problem, &toolkit)?;
-            Ok((toolkit.checker, plan, mistakes))
+fn prepare<'h>(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Prepared<'h>> {
+    let Some(package) = &problem.package else {
+        let listing = problem.list_cases()?;
+        cases::require_answers(problem, &listing)?;
+        let toolkit = Toolkit::build(harness, problem)?;
+        let plan = cases::plan(problem, &toolkit, &listing)?;
+        let mistakes = examples::mistakes(
+            problem,
+            &toolkit.validator,
+            &toolkit.checker,
+            Some(&toolkit.maker),
+        )?;
+        let checker = toolkit.checker;
+        return Ok(Prepared {
+            checker,
+            plan,
+            mistakes,
+        });
+    };
+    let (loaded, (checker, validator)) = rayon::join(
+        || packaged::load(harness, problem, package, false),
+        || {
+            rayon::join(
+                || Checker::build(harness, problem),
+                || Validator::build(harness, problem),
+            )
         },
-        || parallel::try_map(&solutions, |solution| build(harness, problem, solution)),
     );
-    drop(listing);
-    let (checker, plan, mistakes) = prepared?;
+    let ((cases, _), checker, validator) = (loaded?, checker?, validator?);
+    packaged::require_valid(package, &cases.cases, &validator)?;
+    Ok(Prepared {
+        mistakes: examples::mistakes(problem, &validator, &checker, None)?,
+        checker,
+        // A file that its format leaves to be made is not drift.
+        plan: Plan {
+            cases,
+            changes: Vec::new(),
+        },
+    })
+}
+
+fn examine<'h>(
+    harness: &'h Harness<'h>,
+    problem: &'h Problem,
+    extent: Extent,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    outcome.findings.extend(
+        problem
+            .package
+            .iter()
+            .flat_map(|package| package.notes.clone()),
+    );
+    let solutions = problem.list_solutions(harness.languages)?;
+    // Solutions are built while the cases are made, so that no core waits for the other stage.
+    let (prepared, entrants) = rayon::join(
+        || prepare(harness, problem),
+        || Entrants::build(harness, problem, &solutions),
+    );
+    let Prepared {
+        checker,
+        plan,
+        mistakes,
+    } = prepared?;
     // Judging on the cases as they should be keeps drift from showing up again as wrong verdicts.
     let cases = &plan.cases.cases;
     outcome.record_cases(cases);
@@ -58,63 +116,38 @@ fn examine(harness: &Harness, problem: &Problem, outcome: &mut Outcome) -> Resul
         .findings
         .extend(warnings::duplicate_cases(problem, cases));
 
-    let mut runnable = Vec::new();
-    for (solution, built) in solutions.iter().zip(built?) {
-        match built {
-            Ok(submission) => runnable.push((solution, submission)),
-            Err(skipped) => outcome.skipped.push(skipped),
-        }
-    }
-    (harness.listener)(Event::CasesQueued(runnable.len() * cases.len()));
-    let judge = Judge {
+    let mut entrants = entrants?;
+    outcome
+        .skipped
+        .extend(entrants.0.iter().filter_map(|(solution, built)| {
+            let (name, reason) = (solution.name.clone(), built.as_ref().err()?.clone());
+            Some(Skipped { name, reason })
+        }));
+    let judged = entrants.judge(Judge {
         harness,
         problem,
         checker: &checker,
         cases,
-        extent: Extent::PastWrongAnswers,
-    };
-    outcome.submissions = parallel::try_map(&runnable, |(solution, submission)| {
-        Ok(Entry {
-            judgement: judge.judge(submission)?,
-            expected: solution.permitted.clone(),
-        })
+        extent,
     })?;
+    let time_range = TimeRange::of(harness, problem, &judged, cases.len());
+    outcome.summary = Outcome::new(problem).summary;
+    let entry = |(solution, judgement)| Entry::of_solution(problem, solution, judgement);
+    outcome.submissions = judged.into_iter().map(entry).collect();
 
-    let entries = &outcome.submissions;
-    outcome.findings.extend(
+    let (entries, findings) = (&outcome.submissions, &mut outcome.findings);
+    findings.extend(
         entries
             .iter()
             .find_map(|entry| outcome::judge_error(&entry.judgement, problem)),
     );
-    outcome.findings.extend(
+    findings.extend(
         entries
             .iter()
             .filter_map(|entry| warnings::near_the_limit(problem, entry)),
     );
-    outcome
-        .findings
-        .extend(warnings::nothing_accepted(problem, &solutions));
+    findings.extend(warnings::narrow_margins(harness, problem, &time_range));
+    findings.extend(warnings::nothing_accepted(problem, &solutions));
+    outcome.time_range = Some(time_range);
     Ok(())
-}
-
-fn build<'h>(
-    harness: &'h Harness<'h>,
-    problem: &Problem,
-    solution: &Solution,
-) -> Result<Result<Submission<'h>, Skipped>> {
-    let skip = |reason| {
-        let name = solution.name.clone();
-        Ok(Err(Skipped { name, reason }))
-    };
-    if solution.path.is_file() && harness.languages.of_file(&solution.path).is_none() {
-        return skip(format!(
-            "its language is none of {}",
-            harness.languages.ids()
-        ));
-    }
-    let source = Source::read(&solution.path, Guidance::none(harness.languages))?;
-    if let Err(missing) = harness.toolchain(&source.language) {
-        return skip(missing.message);
-    }
-    Submission::build(harness, problem, solution.name.clone(), source).map(Ok)
 }

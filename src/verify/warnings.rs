@@ -4,19 +4,29 @@ use std::collections::HashMap;
 
 use crate::cases::Case;
 use crate::diagnostic::Diagnostic;
+use crate::digest::Key;
+use crate::harness::Harness;
 use crate::limits::{Size, Time};
-use crate::outcome::Entry;
-use crate::problem::{Problem, Solution};
+use crate::outcome::{Entry, Extreme, TimeRange};
+use crate::problem::{Problem, Scoring, Solution};
 use crate::text;
 use crate::verdict::Verdict;
 
 const MOST_DUPLICATES_NAMED: usize = 10;
 
 pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> {
+    // A package's groups repeat cases on purpose, as each is scored alone.
+    if matches!(problem.scoring, Scoring::Tree(_)) {
+        return None;
+    }
     let mut first_with = HashMap::new();
     let mut repeats = Vec::new();
     for case in cases {
-        let first = *first_with.entry(case.input.digest()).or_insert(&case.name);
+        let mut key = Key::new("case");
+        problem
+            .setup(&case.name)
+            .add_to(key.part(case.input.digest()));
+        let first = *first_with.entry(key.finish()).or_insert(&case.name);
         if *first != case.name {
             repeats.push((&case.name, first));
         }
@@ -43,6 +53,7 @@ pub fn near_the_limit(problem: &Problem, entry: &Entry) -> Option<Diagnostic> {
     let (limits, slowest) = (judgement.limits, judgement.slowest()?);
     let depends_on = |limit| {
         judgement.verdict == Verdict::Accepted
+            && (limit != Verdict::TimeLimitExceeded || problem.limits.margins.is_none())
             && entry.is_as_expected()
             && !entry.expected.contains(&limit)
     };
@@ -71,10 +82,48 @@ pub fn near_the_limit(problem: &Problem, entry: &Entry) -> Option<Diagnostic> {
     Some(
         Diagnostic::warning(format!("{name} is near the limit: {usage}"))
             .file(&problem.solutions.join(name))
-            .help(format!(
-                "raise the limit, or put \"{name}\" = [\"AC\", \"{verdict}\"] under [expect]"
-            )),
+            .help(match problem.package {
+                Some(_) => "raise the limit".into(),
+                None => format!(
+                    "raise the limit, or put \"{name}\" = [\"AC\", \"{verdict}\"] under [expect]"
+                ),
+            }),
     )
+}
+
+/// Where a package's time limit is nearer to its solutions than it asks.
+pub fn narrow_margins(harness: &Harness, problem: &Problem, range: &TimeRange) -> Vec<Diagnostic> {
+    let Some(margins) = problem.limits.margins else {
+        return Vec::new();
+    };
+    let limit = harness.settings.exact.apply(problem.limits.base()).time;
+    let warning = |extreme: &Extreme, how: String| {
+        let (name, took) = (&extreme.name, text::elapsed(extreme.cpu()));
+        let message = format!(
+            "{name} takes {took} on {}, {how} the limit of {}",
+            extreme.case,
+            Time(limit)
+        );
+        Diagnostic::warning(message).file(&problem.solutions.join(name))
+    };
+    let (over, under) = (margins.over_accepted, margins.under_too_slow);
+    let slow = range
+        .slowest_accepted
+        .as_ref()
+        .filter(|own| own.limit().mul_f64(over) > limit);
+    let fast = (range.fastest_too_slow.as_ref())
+        .filter(|own| !own.was_stopped && own.limit() < limit.mul_f64(under));
+    let slow = slow.map(|own| {
+        warning(own, format!("more than 1/{over} of"))
+            .help("raise the limit, or lower the multiplier")
+    });
+    let fast = fast.map(|own| {
+        warning(own, format!("less than {under} times")).help(match own.is_at_least {
+            true => "a later case may take it longer; --all-cases tries them",
+            false => "add a harder case, or lower the limit or the multiplier",
+        })
+    });
+    slow.into_iter().chain(fast).collect()
 }
 
 pub fn nothing_accepted(problem: &Problem, solutions: &[Solution]) -> Option<Diagnostic> {

@@ -3,6 +3,7 @@
 mod making;
 mod properties;
 mod reading;
+mod standalone;
 
 use super::*;
 

@@ -56,8 +56,14 @@ pub fn checked(checked: &Checked) -> String {
 
 fn panel(evidence: &Evidence, verdict: Verdict) -> String {
     let mut panel = part("Input", &evidence.input);
-    let was_checked = matches!(verdict, Verdict::WrongAnswer | Verdict::JudgeError);
-    if was_checked || evidence.output.bytes > 0 {
+    let was_checked = matches!(verdict, Verdict::WrongAnswer | Verdict::JudgeError)
+        && evidence.transcript.is_none();
+    if let Some(transcript) = &evidence.transcript {
+        panel += &block(
+            transcript_title(transcript),
+            transcript.text.lines().map(String::from),
+        );
+    } else if was_checked || evidence.output.bytes > 0 {
         panel += &part("Output", &evidence.output);
     }
     if was_checked {
@@ -80,6 +86,14 @@ fn panel(evidence: &Evidence, verdict: Verdict) -> String {
         );
     }
     panel
+}
+
+pub fn transcript_title(transcript: &Excerpt) -> &'static str {
+    match transcript.first_line {
+        _ if transcript.bytes == 0 => "Transcript: nothing was said",
+        1 => "Transcript of the judge (<) and the program (>)",
+        _ => "End of the transcript of the judge (<) and the program (>)",
+    }
 }
 
 /// Which part of a text an excerpt is, if not all.

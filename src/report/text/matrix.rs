@@ -24,7 +24,15 @@ pub fn render(outcome: &Outcome, width: usize) -> String {
         _ => judgement.name.clone(),
     };
     let names: Vec<_> = entries.iter().map(|entry| name(&entry.judgement)).collect();
-    let notes: Vec<_> = entries.iter().map(|entry| note(&entry.judgement)).collect();
+    let is_scored = (outcome.summary.as_ref()).is_some_and(|summary| summary.gives_partial_credit);
+    let noted = |judgement: &Judgement| match judgement.score.as_ref().filter(|_| is_scored) {
+        Some(score) => format!("{score}  {}", note(judgement)),
+        None => note(judgement),
+    };
+    let notes: Vec<_> = entries
+        .iter()
+        .map(|entry| noted(&entry.judgement))
+        .collect();
     let (name_width, note_width) = (widest(&names), widest(&notes));
     let indent = 2 + name_width + 2 + 4 + note_width + 2;
     let layout = Layout::new(
@@ -74,7 +82,16 @@ struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     fn new(case_names: &'a [String], room: usize) -> Self {
-        let group = |name: &'a String| name.split_once('/').map_or("", |(group, _)| group);
+        let group = |name: &'a String| {
+            // All of a Kattis package's groups lie in this one.
+            let below = name
+                .strip_prefix("secret/")
+                .filter(|rest| rest.contains('/'));
+            below
+                .unwrap_or(name)
+                .split_once('/')
+                .map_or("", |(group, _)| group)
+        };
         let mut groups: Vec<(&str, Range<usize>)> = Vec::new();
         for (index, name) in case_names.iter().enumerate() {
             match groups.last_mut() {

@@ -2,15 +2,23 @@
 
 use super::{BAD, BOLD, GOOD, NOTABLE, failure, failures, limits, mark, matrix, paint, reuse};
 use crate::diagnostic::Severity;
-use crate::outcome::Outcome;
+use crate::outcome::{Extreme, Outcome, TimeRange};
 use crate::report::Report;
-use crate::text::count;
+use crate::text::{count, elapsed};
 use crate::verdict::Verdict;
 
 pub fn problem(outcome: &Outcome, width: usize) -> String {
     let mut page = paint(BOLD, &outcome.name);
     if let Some(summary) = &outcome.summary {
-        page += &format!(": {} ({})", summary.title, limits(summary.limits));
+        page += &format!(": {}", summary.title);
+        if !summary.time_limit_is_derived {
+            page += &format!(" ({})", limits(summary.limits));
+        } else if outcome.time_range.is_some() {
+            page += &format!(" ({}; the time is derived)", limits(summary.limits));
+        }
+        if summary.format != "juror" {
+            page += &format!(", {}", summary.format);
+        }
     }
     page += &match outcome.case_count {
         0 => ", not verified\n".into(),
@@ -25,27 +33,56 @@ pub fn problem(outcome: &Outcome, width: usize) -> String {
             skipped.reason
         );
     }
-    for entry in outcome
-        .submissions
-        .iter()
-        .filter(|entry| !entry.is_as_expected())
-    {
-        let judgement = &entry.judgement;
-        let (name, expected) = (
-            paint(BOLD, &judgement.name),
-            Verdict::either(&entry.expected),
-        );
+    page.extend(outcome.time_range.as_ref().map(time_range));
+    for entry in &outcome.submissions {
+        let (judgement, Some(complaint)) = (&entry.judgement, entry.complaint()) else {
+            continue;
+        };
         page += &format!(
-            "\n{} {name} should get {expected}, but got {}\n",
+            "\n{} {} {complaint}\n",
             mark(false),
-            judgement.verdict
+            paint(BOLD, &judgement.name)
         );
         page += &match judgement.verdict {
+            Verdict::Accepted if entry.expected.contains(&Verdict::Accepted) => String::new(),
             Verdict::Accepted => "  Add a case that it fails, or move it to accepted/.\n".into(),
             _ => failure(judgement),
         };
     }
     page + &failures(outcome) + "\n"
+}
+
+fn time_range(range: &TimeRange) -> String {
+    let line = |title, extreme: &Extreme| {
+        let how = if extreme.was_stopped {
+            "stopped after "
+        } else {
+            ""
+        };
+        format!(
+            "  {title} {}, {how}{} on {}.\n",
+            extreme.name,
+            elapsed(extreme.cpu()),
+            extreme.case
+        )
+    };
+    let (slowest, fastest) = (
+        range.slowest_accepted.as_ref(),
+        range.fastest_too_slow.as_ref(),
+    );
+    let mut lines =
+        String::from_iter(slowest.map(|own| line("Slowest that must be in time:", own)));
+    lines.extend(fastest.map(|own| line("Fastest that must be too slow:", own)));
+    let Some((slowest, fastest)) = slowest.zip(fastest) else {
+        return lines;
+    };
+    let [low, high] = [slowest, fastest].map(|own| elapsed(own.limit()));
+    lines
+        + &match (slowest.limit() < fastest.limit(), fastest.is_at_least) {
+            (true, true) => format!("  Time limits from {low} to at least {high} separate them.\n"),
+            (true, false) => format!("  Time limits from {low} to {high} separate them.\n"),
+            (false, _) => "  No time limit is known to separate them.\n".into(),
+        }
 }
 
 pub fn summary(report: &Report) -> String {

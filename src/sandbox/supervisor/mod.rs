@@ -5,6 +5,7 @@ mod census;
 mod footprint;
 mod landlock;
 mod launch;
+mod lull;
 mod namespaces;
 mod seccomp;
 mod series;
@@ -22,7 +23,7 @@ use std::process::exit;
 use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::protocol::{self, Inbox, MOST_FILES, Request, SUPERVISOR, Setup};
+use super::protocol::{self, Inbox, MOST_FILES, Order, SUPERVISOR, Setup};
 use super::{INHERITED_LIMITS, Mode, Role};
 use footprint::Footprint;
 use launch::Launcher;
@@ -63,7 +64,8 @@ fn serve(socket: BorrowedFd) -> Attempt<Infallible> {
     let (mut launcher, scratch) = confine(socket, &setup)?;
     protocol::send(socket, &Attempt::Ok(()), &[]).step("answering")?;
     loop {
-        let (request, files) = inbox.receive::<Request>(socket).step("reading a request")?;
+        let (order, files) = inbox.receive::<Order>(socket).step("reading a request")?;
+        let Some(request) = order else { continue };
         let files: Vec<_> = files.into_iter().map(File::from).collect();
         let ticker = Ticker::start();
         let reply = series::run(&request, &files, &scratch, || {

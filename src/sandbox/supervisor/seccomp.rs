@@ -74,6 +74,7 @@ mod native {
         SYS_time, SYS_alarm, SYS_pause, SYS_getpgrp, SYS_getrlimit, SYS_sendfile, SYS_fadvise64,
     ];
     pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
+    pub const CHMODS: &[c_long] = &[SYS_chmod];
     /// Each call that opens a file, and which of its arguments holds the flags.
     pub const OPENS: &[(c_long, u8)] = &[(SYS_open, 1), (SYS_openat, 2)];
 }
@@ -86,6 +87,7 @@ mod native {
     /// renameat, sendfile, getrlimit and fadvise64, which the libc crate does not name here.
     pub const FREE: &[c_long] = &[38, 71, 163, 223];
     pub const FORKS: &[c_long] = &[];
+    pub const CHMODS: &[c_long] = &[];
     pub const OPENS: &[(c_long, u8)] = &[(SYS_openat, 2)];
 }
 
@@ -210,7 +212,8 @@ fn allowed(role: Role, password: Password) -> Calls {
         Role::Tool => {
             calls.when(SYS_clone, &[Bits(0, NEW_NAMESPACES, 0)]);
             calls.always(native::FORKS);
-            calls.always(&[SYS_mmap, SYS_close_range, SYS_flock]);
+            calls.always(&[SYS_mmap, SYS_close_range]);
+            calls.always(&feigned());
             // Other modes take disk space without counting against the limit on a file's size.
             calls.when(SYS_fallocate, &[Is(1, 0)]);
         }
@@ -221,6 +224,12 @@ fn allowed(role: Role, password: Password) -> Calls {
     calls
 }
 
+/// A tool is only told that these worked. Go insists on locking its files, and a build script on
+/// `chmod +x run`, but a lock could reach other runs, and Landlock does not confine a change of mode.
+fn feigned() -> Vec<c_long> {
+    [&[SYS_flock, SYS_fchmod, SYS_fchmodat], native::CHMODS].concat()
+}
+
 pub fn install(role: Role, password: Password) -> Attempt<()> {
     let refusal = SeccompAction::Errno(ENOSYS as u32);
     let filter = allowed(role, password).compile(SeccompAction::Allow, refusal)?;
@@ -228,9 +237,8 @@ pub fn install(role: Role, password: Password) -> Attempt<()> {
     if role == Role::Submission {
         return Ok(());
     }
-    // Go insists on locking its files. A real lock could reach other runs, so it is only told yes.
     let mut calls = Calls::default();
-    calls.always(&[SYS_flock]);
+    calls.always(&feigned());
     apply(
         &calls.compile(SeccompAction::Errno(0), SeccompAction::Allow)?,
         password,

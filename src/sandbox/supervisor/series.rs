@@ -11,7 +11,7 @@ use super::{Attempt, Step};
 use crate::folder;
 use crate::sandbox::Ending;
 use crate::sandbox::execution::Usage;
-use crate::sandbox::protocol::{Reply, Request, Runs};
+use crate::sandbox::protocol::{News, Reply, Request, Runs};
 
 /// No run starts later than this, so that little is run in vain after a wrong answer.
 const LONGEST_SERIES: Duration = Duration::from_millis(40);
@@ -43,7 +43,7 @@ pub fn run(
         runs.uneventful.push((usage, output));
         runs.last = run_once()?;
     }
-    Ok(runs)
+    Ok(News::Over(runs))
 }
 
 /// The run's standard output, if that is short and is all that it left.

@@ -9,11 +9,12 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 use super::census::{self, Census};
 use super::launch::Running;
+use super::lull::Lull;
 use super::ticker::Ticker;
 use super::{Attempt, Step};
 use crate::limits::KIB;
 use crate::sandbox::execution::Usage;
-use crate::sandbox::protocol::{Request, Setup};
+use crate::sandbox::protocol::{self, News, Reply, Request, Setup};
 use crate::sandbox::{Ending, MOST_TASKS, Mode, Role, Stop};
 
 const TOO_YOUNG_TO_WATCH: Duration = Duration::from_millis(1);
@@ -32,6 +33,7 @@ pub fn watch(
         running: &running,
         request,
         setup,
+        lull: Lull::starting_at(running.started),
         usage: Usage {
             stack_limit: running.stack_limit,
             ..Usage::default()
@@ -57,6 +59,7 @@ struct Watch<'a> {
     running: &'a Running,
     request: &'a Request,
     setup: &'a Setup,
+    lull: Lull,
     usage: Usage,
 }
 
@@ -84,9 +87,12 @@ impl Watch<'_> {
             if self.running.started.elapsed() < TOO_YOUNG_TO_WATCH {
                 continue;
             }
-            let mut hang_up = [PollFd::new(&socket, PollFlags::RDHUP)];
-            if rustix::event::poll(&mut hang_up, Some(&Timespec::default())) == Ok(1) {
-                return Err("juror has gone".into());
+            let mut heard = [PollFd::new(&socket, PollFlags::RDHUP | PollFlags::IN)];
+            if rustix::event::poll(&mut heard, Some(&Timespec::default())) == Ok(1) {
+                return match heard[0].revents() == PollFlags::IN {
+                    true => Ok(Some(Stop::Asked)),
+                    false => Err("juror has gone".into()),
+                };
             }
 
             let processes = self.processes();
@@ -95,6 +101,11 @@ impl Watch<'_> {
             self.usage.stack = self.usage.stack.max(census.stack);
             if let Some(stop) = self.reason_to_stop(&census, &processes) {
                 return Ok(Some(stop));
+            }
+            if self.request.reports_quiet
+                && let Some(quiet) = self.lull.look(&census, &processes)
+            {
+                protocol::send(socket, &Reply::Ok(News::Quiet(quiet)), &[]).step("answering")?;
             }
             let soonest = (self.request.stop_at_cpu - census.cpu) / census.tasks.max(1) as u32;
             ticker.tick_in(soonest.max(SHORTEST_NAP));

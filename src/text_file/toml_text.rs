@@ -1,54 +1,15 @@
-//! Reading TOML that people wrote, with errors that point at the line.
+//! TOML, read into types.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::content::{Form, tidy};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::{MIB, Size};
-use crate::{folder, text};
+use super::{TextFile, unknown_key};
+use crate::diagnostic::Result;
 
-const MOST_BYTES: u64 = 4 * MIB;
-
-#[derive(Debug)]
-pub struct TomlFile {
-    path: PathBuf,
-    text: Arc<str>,
-}
-
-impl TomlFile {
-    pub fn read(path: &Path) -> Result<Self> {
-        let bytes = folder::read_up_to(path, MOST_BYTES + 1)
-            .map_err(|error| Diagnostic::io("read", path, &error))?;
-        if bytes.len() as u64 > MOST_BYTES {
-            let message = format!("{} is larger than {}", text::path(path), Size(MOST_BYTES));
-            let help = "move long inputs to files of their own, or to a generator";
-            return Err(Diagnostic::bad_input(message).file(path).help(help));
-        }
-        Self::new(path, &bytes)
-    }
-
-    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let bytes = tidy::bytes(bytes, Form::Lines);
-        let file = Self {
-            path: path.to_owned(),
-            text: String::from_utf8_lossy(&bytes).into(),
-        };
-        match str::from_utf8(&bytes) {
-            Ok(_) => Ok(file),
-            Err(error) => {
-                let at = error.valid_up_to();
-                let error = file.error(at..at, "this file is not UTF-8");
-                Err(error.help("save it again as UTF-8"))
-            }
-        }
-    }
-
+impl TextFile {
     /// Parses a file whose `format` key, if it has one, is at most `newest`.
     pub fn parse<T: DeserializeOwned>(&self, newest: u32) -> Result<T> {
         #[derive(Deserialize)]
@@ -82,10 +43,6 @@ impl TomlFile {
         })
     }
 
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
     /// Where some bytes of a string's value are, given where the string is. With escapes before them,
     /// that is taken to be all of it.
     pub fn place_in_string(
@@ -106,15 +63,6 @@ impl TomlFile {
             false => string,
         }
     }
-
-    pub fn error(&self, at: Range<usize>, message: impl Into<String>) -> Diagnostic {
-        self.locate(Diagnostic::bad_input(message), at)
-    }
-
-    /// Points a diagnostic at a place in this file.
-    pub fn locate(&self, diagnostic: Diagnostic, at: Range<usize>) -> Diagnostic {
-        diagnostic.file(&self.path).span(&self.text, at)
-    }
 }
 
 /// Splits the parser's message into a cause and a fix.
@@ -123,12 +71,7 @@ fn explain(message: &str) -> (String, String) {
     if message.starts_with("unknown field")
         && let Some(key) = quoted.next()
     {
-        let known: Vec<_> = quoted.collect();
-        let help = match text::nearest(key, known.iter().copied()) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => format!("the keys here are {}", known.join(", ")),
-        };
-        return (format!("unknown key `{key}`"), help);
+        return unknown_key(key, &Vec::from_iter(quoted));
     }
     if message.starts_with("missing field")
         && let Some(key) = quoted.next()

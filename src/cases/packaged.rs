@@ -1,0 +1,136 @@
+//! A package's cases: its files, and what its generators and its main solution make of those that
+//! are missing.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use super::writer::Made;
+use super::{Case, Cases, Change, Maker, Writer};
+use crate::check::Validator;
+use crate::content::{Content, Form};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::digest::Key;
+use crate::harness::Harness;
+use crate::problem::{InputRecipe, Package, PackagedCase, Problem};
+use crate::{parallel, text};
+
+/// Also returns the files that are missing. With `fills_gaps`, so may any answer be.
+pub fn load(
+    harness: &Harness,
+    problem: &Problem,
+    package: &Package,
+    fills_gaps: bool,
+) -> Result<(Cases, Vec<Change>)> {
+    if package.cases.is_empty() {
+        let message = format!("{} holds no cases", text::path(&problem.folder));
+        let help = "generate them with the tool that the package was made with";
+        return Err(Diagnostic::bad_input(message)
+            .file(&problem.folder)
+            .help(help));
+    }
+    let unanswered = package.cases.iter().find(|case| !case.answer.exists());
+    if let Some(case) = unanswered.filter(|_| !fills_gaps && !package.may_lack_answers) {
+        return Err(unanswerable(case, "write it, or have `juror gen` do so"));
+    }
+    let (generators, maker) = rayon::join(
+        || generators(harness, problem, package),
+        || {
+            unanswered
+                .map(|_| Maker::build(harness, problem, &[]))
+                .transpose()
+        },
+    );
+    let (generators, maker) = (generators?, maker?);
+    let loaded = parallel::try_map(&package.cases, |case| {
+        let mut missing = Vec::new();
+        let mut made = |path: &Path, content: Content| {
+            missing.push(Change::new(path.to_owned(), None, Some(content.clone())));
+            content
+        };
+        let input = match &case.recipe {
+            Some(InputRecipe::Run {
+                generator,
+                arguments,
+                file,
+            }) if !case.input.exists() => {
+                let (writer, earlier) = &generators[&**generator];
+                let key = Key::new("command").setting(&(arguments, file)).finish();
+                made(
+                    &case.input,
+                    earlier
+                        .recall_or(key, || writer.input(&case.name, arguments, file.as_deref()))?,
+                )
+            }
+            _ => Content::load(&case.input, Form::Lines)?,
+        };
+        let answer = match maker.as_ref().filter(|_| !case.answer.exists()) {
+            Some(maker) => {
+                let answer = maker.answer_in(&case.name, &input, &case.setup)?;
+                made(
+                    &case.answer,
+                    answer.ok_or_else(|| {
+                        unanswerable(case, "write it, or add an accepted solution")
+                    })?,
+                )
+            }
+            None => Content::load(&case.answer, Form::Text)?,
+        };
+        let name = case.name.clone();
+        Ok((
+            Case {
+                name,
+                input,
+                answer,
+            },
+            missing,
+        ))
+    })?;
+    let (cases, missing): (_, Vec<_>) = loaded.into_iter().unzip();
+    Ok((
+        Cases {
+            cases,
+            warnings: Vec::new(),
+        },
+        missing.concat(),
+    ))
+}
+
+fn generators<'a, 'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    package: &'a Package,
+) -> Result<HashMap<&'a Path, (Writer<'h>, Made<'h>)>> {
+    let needed = package.cases.iter().filter_map(|case| match &case.recipe {
+        Some(InputRecipe::Run { generator, .. }) if !case.input.exists() => Some(&**generator),
+        _ => None,
+    });
+    let built = parallel::try_map(&Vec::from_iter(BTreeSet::from_iter(needed)), |&path| {
+        let writer = Writer::generator(harness, problem, path)?;
+        let made = Made::by(harness, writer.key());
+        Ok((path, (writer, made)))
+    });
+    Ok(built?.into_iter().collect())
+}
+
+fn unanswerable(case: &PackagedCase, help: &str) -> Diagnostic {
+    let message = format!(
+        "the case {} has no answer {}",
+        case.name,
+        text::path(&case.answer)
+    );
+    Diagnostic::bad_input(message).file(&case.input).help(help)
+}
+
+/// `cases` are the package's.
+pub fn require_valid(package: &Package, cases: &[Case], validator: &Validator) -> Result<()> {
+    let both = Vec::from_iter(package.cases.iter().zip(cases));
+    let refusal = |(own, case): &(&PackagedCase, &Case)| {
+        let error = validator.refusal(&text::path(&own.input), &case.input, None, &own.setup)?;
+        error.map_or(Ok(()), |error| {
+            Err(error
+                .file(&own.input)
+                .help("correct the case, or the validator"))
+        })
+    };
+    parallel::try_map(&both, refusal).map(drop)
+}

@@ -1,0 +1,117 @@
+//! The `submissions` folder of an exported package, and the limits that its solutions need.
+
+use super::bundle::plain_name;
+use super::{Exporter, yaml};
+use crate::content::{Content, Form};
+use crate::diagnostic::Result;
+use crate::limits::{Limits, Size, Time};
+use crate::problem::{Scoring, Solution};
+use crate::verdict::Verdict;
+use crate::{folder, text};
+
+/// For those that may get one verdict or another.
+const EITHER: &str = "either";
+
+/// The format has no verdicts for memory and output.
+fn codes(permitted: &[Verdict]) -> Vec<&'static str> {
+    let code = |verdict: &Verdict| match verdict {
+        Verdict::MemoryLimitExceeded | Verdict::OutputLimitExceeded => "RTE",
+        other => other.code(),
+    };
+    let has = |wanted: &&str| permitted.iter().any(|verdict| code(verdict) == *wanted);
+    ["AC", "WA", "TLE", "RTE"].into_iter().filter(has).collect()
+}
+
+impl Exporter<'_, '_> {
+    /// How many there are, and the package's limits.
+    pub(super) fn submissions(&mut self) -> Result<(usize, Limits)> {
+        let (harness, problem) = (self.harness, self.problem);
+        let (mut count, mut settings) = (0, String::new());
+        let stated = harness.settings.exact.apply(problem.limits.base());
+        let mut limits = stated;
+        for solution in problem.list_solutions(harness.languages)? {
+            let Some(kind) = self.kind_of(&solution) else {
+                let message = format!(
+                    "{} is left out: the legacy version has no folder for its verdicts",
+                    solution.name
+                );
+                self.warn(message, "export it --to kattis");
+                continue;
+            };
+            let own_name = solution
+                .name
+                .split_once('/')
+                .map_or(&*solution.name, |(_, own)| own);
+            let name = format!("{kind}/{}", plain_name(own_name));
+            self.copy(&solution, &format!("submissions/{name}"))?;
+            count += 1;
+            if kind == EITHER {
+                let codes = codes(&solution.permitted);
+                let key = if codes.contains(&"AC") {
+                    "permitted"
+                } else {
+                    "required"
+                };
+                settings += &format!(
+                    "{}:\n  {key}: [{}]\n  use_for_time_limit: false\n",
+                    yaml(&name),
+                    codes.join(", ")
+                );
+            }
+            if let Ok(source) = problem.read_solution(&solution, harness.languages)?
+                && solution.permitted.contains(&Verdict::Accepted)
+            {
+                let own = problem.limits.for_submission(harness, &source.language);
+                (limits.time, limits.memory) =
+                    (limits.time.max(own.time), limits.memory.max(own.memory));
+            }
+        }
+        if !settings.is_empty() {
+            self.bundle
+                .add_text("submissions/submissions.yaml", settings);
+        }
+        if limits != stated {
+            let message = format!(
+                "a package has the same limits for all languages, so they are the most that an accepted solution gets here: {} and {}",
+                Time(limits.time),
+                Size(limits.memory)
+            );
+            self.warn(
+                message,
+                "to set others, pass --time-limit and --memory-limit",
+            );
+        }
+        Ok((count, limits))
+    }
+
+    fn kind_of(&self, solution: &Solution) -> Option<&'static str> {
+        let is_scored = !matches!(self.problem.scoring, Scoring::All(_));
+        Some(match codes(&solution.permitted)[..] {
+            ["AC"] => "accepted",
+            // In a scored package, one that fails a group may be accepted as a whole.
+            _ if is_scored && self.is_legacy => return None,
+            ["WA"] => "wrong_answer",
+            ["TLE"] => "time_limit_exceeded",
+            ["RTE"] => "run_time_error",
+            ["AC", ..] if self.is_legacy => "accepted",
+            _ if self.is_legacy => return None,
+            ["WA", "TLE", "RTE"] => "rejected",
+            _ => EITHER,
+        })
+    }
+
+    fn copy(&mut self, solution: &Solution, name: &str) -> Result<()> {
+        if solution.path.is_file() {
+            self.bundle
+                .add(name, Content::load(&solution.path, Form::Lines)?);
+            return Ok(());
+        }
+        for file in folder::files_of_program(&solution.path, &self.problem.boundary)? {
+            self.bundle.add(
+                format!("{name}/{}", text::name(&file)),
+                Content::load(&solution.path.join(file), Form::Lines)?,
+            );
+        }
+        Ok(())
+    }
+}

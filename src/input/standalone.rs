@@ -1,0 +1,220 @@
+//! A description as a validator in C, for tools that cannot read one.
+
+use super::expression::{Expression, Relation};
+use super::model::{Description, Kind, Node};
+use super::number::{Number, Operator};
+
+const LIBRARY: &str = include_str!("standalone.c");
+
+impl Description {
+    /// Given the name of one of `groups` as its argument, it holds an input to that one.
+    pub fn as_c_validator(&self, groups: &[(String, &Self)]) -> String {
+        let (mut program, mut choice) = (LIBRARY.to_owned(), String::new());
+        for (place, (name, narrowed)) in groups.iter().enumerate() {
+            program += &narrowed.function(&format!("read_group_{place}"));
+            choice += &format!(
+                "    if (!strcmp(group, {})) read_group_{place}(); else\n",
+                quoted(name)
+            );
+        }
+        program += &self.function("read_any");
+        program
+            + &format!(
+                "\nvoid read_input(const char *group) {{\n    (void)group;\n{choice}    read_any();\n}}\n"
+            )
+    }
+
+    fn function(&self, name: &str) -> String {
+        let mut lines = Vec::new();
+        for (id, variable) in self.variables.iter().enumerate() {
+            lines.push(format!("long long v{id} = 0; /* {} */", variable.name));
+        }
+        lines.extend((0..self.sums.len()).map(|sum| format!("Number sum{sum} = {{0, 0}};")));
+        self.nodes(&self.layout, &mut lines);
+        let mut depth = 1;
+        let indented = lines.iter().map(|line| {
+            depth -= usize::from(line.starts_with('}'));
+            let indented = format!("{}{line}\n", "    ".repeat(depth));
+            depth += usize::from(line.ends_with('{'));
+            indented
+        });
+        format!(
+            "\nvoid {name}(void) {{\n{}}}\n",
+            String::from_iter(indented)
+        )
+    }
+
+    fn nodes(&self, nodes: &[Node], lines: &mut Vec<String>) {
+        for node in nodes {
+            match *node {
+                Node::Value(id) => self.value(id, lines),
+                Node::List(id) => self.list(id, lines),
+                Node::EndOfLine => lines.push("end_line();".into()),
+            }
+        }
+    }
+
+    fn value(&self, id: usize, lines: &mut Vec<String>) {
+        let (variable, list) = (&self.variables[id], self.variables[id].list);
+        let name = quoted(&variable.name);
+        let reading = match &variable.kind {
+            Kind::Integer => format!("read_number(0, 0, {name})"),
+            Kind::Float {
+                places,
+                may_have_fewer,
+            } => format!(
+                "read_number({places}, {}, {name})",
+                u8::from(*may_have_fewer)
+            ),
+            Kind::Length => format!("start_word({name})"),
+            Kind::Letter { alphabet } => {
+                format!("read_letter({}, \"a letter of \" {name})", quoted(alphabet))
+            }
+        };
+        if let Some(list) = list.filter(|_| variable.is_sorted) {
+            lines.push(format!("long long before{id} = v{id};"));
+            lines.push(format!("v{id} = {reading};"));
+            lines.push(format!(
+                "require(row{list} == 1 || before{id} <= v{id}, {name} \" to be sorted\");"
+            ));
+        } else {
+            lines.push(format!("v{id} = {reading};"));
+        }
+        for rule in &variable.rules {
+            let relation = match rule.relation {
+                Relation::Less => "<",
+                Relation::AtMost => "<=",
+                Relation::Equal => "==",
+                Relation::Unequal => "!=",
+                Relation::AtLeast => ">=",
+                Relation::Greater => ">",
+            };
+            let [left, right] = [&rule.left, &rule.right].map(|side| code(side, list));
+            lines.push(format!(
+                "require(compare({left}, {right}) {relation} 0, {});",
+                quoted(&*rule.written)
+            ));
+        }
+        for (place, sum) in self
+            .sums
+            .iter()
+            .enumerate()
+            .filter(|(_, sum)| sum.variable == id)
+        {
+            lines.push(format!(
+                "sum{place} = add(sum{place}, {});",
+                code(&sum.term, list)
+            ));
+            lines.push(format!(
+                "require(compare(sum{place}, {}) <= 0, {});",
+                code(&sum.most, list),
+                quoted(&*sum.written)
+            ));
+        }
+        if variable.is_distinct {
+            lines.push(format!("push(&seen{id}, v{id}, 0);"));
+        }
+    }
+
+    fn list(&self, id: usize, lines: &mut Vec<String>) {
+        let list = &self.lists[id];
+        let distinct = || {
+            self.columns(id)
+                .filter(|&column| self.variables[column].is_distinct)
+        };
+        lines.push(format!(
+            "long long rows{id} = count({});",
+            code(&list.count, list.parent)
+        ));
+        lines.extend(distinct().map(|column| format!("Pairs seen{column} = {{0}};")));
+        lines.extend(
+            list.graph
+                .iter()
+                .map(|_| format!("Pairs edges{id} = {{0}};")),
+        );
+        lines.push(format!(
+            "for (long long row{id} = 1; row{id} <= rows{id}; row{id}++) {{"
+        ));
+        self.nodes(&list.body, lines);
+        if let Some(graph) = &list.graph {
+            let ([from, to], first) = (graph.ends, graph.first_vertex);
+            lines.push(format!(
+                "push(&edges{id}, v{from} - {first}, v{to} - {first});"
+            ));
+        }
+        lines.push("}".into());
+        for column in distinct() {
+            let name = quoted(&self.variables[column].name);
+            lines.push(format!(
+                "require(are_distinct(&seen{column}), {name} \" to be distinct\");"
+            ));
+            lines.push(format!("free(seen{column}.items);"));
+            if let Some(permuted) = &self.variables[column].permutes {
+                lines.push(format!(
+                    "require(rows{id} == count({}), {name} \" to be a permutation\");",
+                    code(permuted, None)
+                ));
+            }
+        }
+        if let Some(graph) = &list.graph {
+            let traits = graph.traits;
+            let flags = [
+                traits.is_directed,
+                traits.is_simple,
+                traits.is_connected,
+                traits.is_acyclic,
+            ];
+            let flags = flags.map(|flag| u8::from(flag).to_string()).join(", ");
+            lines.push(format!(
+                "check_graph(&edges{id}, {}, {flags});",
+                code(&graph.vertices, list.parent)
+            ));
+            lines.push(format!("free(edges{id}.items);"));
+        }
+    }
+}
+
+/// In a row of `list`.
+fn code(expression: &Expression, list: Option<usize>) -> String {
+    match expression {
+        &Expression::Number(Number { units, places }) => match i64::try_from(units) {
+            Ok(units) if units != i64::MIN => format!("number({units}LL, {places})"),
+            _ => format!(
+                "number((Wide){}LL * ((Wide)1 << 64) + {}ULL, {places})",
+                units >> 64,
+                units as u64
+            ),
+        },
+        Expression::Variable { id, places } => format!("number(v{id}, {places})"),
+        Expression::Position => list.map_or("number(0, 0)".into(), |list| {
+            format!("number(row{list}, 0)")
+        }),
+        Expression::Absolute(inner) => format!("absolute({})", code(inner, list)),
+        Expression::Binary(operator, sides) => {
+            let function = match operator {
+                Operator::Add => "add",
+                Operator::Subtract => "subtract",
+                Operator::Multiply => "multiply",
+                Operator::Divide => "divide",
+                Operator::Remainder => "modulo",
+                Operator::Power => "power",
+                Operator::Least => "least",
+                Operator::Greatest => "greatest",
+            };
+            format!(
+                "{function}({}, {})",
+                code(&sides[0], list),
+                code(&sides[1], list)
+            )
+        }
+    }
+}
+
+/// Two question marks could start a trigraph, and two braces one of a package's constants.
+fn quoted(text: impl AsRef<[u8]>) -> String {
+    let escaped = text.as_ref().iter().map(|&byte| match byte {
+        b'"' | b'\\' | b'?' | b'{' | ..b' ' | 0x7f.. => format!("\\{byte:03o}"),
+        _ => char::from(byte).to_string(),
+    });
+    format!("\"{}\"", String::from_iter(escaped))
+}

@@ -1,0 +1,87 @@
+//! How a built-in checker compares tokens.
+
+use std::fmt;
+
+use crate::text;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Comparison {
+    pub ignores_case: bool,
+    /// Whether the white space around the tokens must be the same too.
+    pub minds_spaces: bool,
+    pub tolerance: Option<Tolerance>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Tolerance {
+    /// Absolute or relative, and not to be missed by the error of binary fractions.
+    Either(f64),
+    /// Within one of them, as computed.
+    Kattis {
+        absolute: Option<f64>,
+        relative: Option<f64>,
+    },
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Either(most) => write!(f, "{most:e}"),
+            Self::Kattis { absolute, relative } => {
+                let kinds = [(absolute, "absolute"), (relative, "relative")].into_iter();
+                let given = kinds.filter_map(|(most, kind)| Some(format!("{:e} {kind}", most?)));
+                f.write_str(&Vec::from_iter(given).join(" or "))
+            }
+        }
+    }
+}
+
+impl Comparison {
+    pub const KATTIS_FLAGS: &str = "the default validator takes case_sensitive, space_change_sensitive, and \
+        float_tolerance, float_absolute_tolerance or float_relative_tolerance with a number";
+
+    pub fn within(tolerance: Option<f64>) -> Self {
+        Self {
+            tolerance: tolerance.map(Tolerance::Either),
+            ..Self::default()
+        }
+    }
+
+    /// With `may_repeat`, the last value of a tolerance holds.
+    pub fn of_kattis(flags: &[String], may_repeat: bool) -> Result<Self, String> {
+        let (mut ignores_case, mut minds_spaces, mut tolerances) = (true, false, [None; 2]);
+        let mut flags = flags.iter();
+        while let Some(flag) = flags.next() {
+            let which = match flag.as_str() {
+                "case_sensitive" => {
+                    ignores_case = false;
+                    continue;
+                }
+                "space_change_sensitive" => {
+                    minds_spaces = true;
+                    continue;
+                }
+                "float_absolute_tolerance" => &mut tolerances[..1],
+                "float_relative_tolerance" => &mut tolerances[1..],
+                "float_tolerance" => &mut tolerances[..],
+                _ => return Err(format!("there is no flag `{}`", text::inline(flag))),
+            };
+            if !may_repeat && which.iter().any(Option::is_some) {
+                return Err(format!("`{flag}` sets a tolerance that is already set"));
+            }
+            let value = flags.next().and_then(|value| value.parse::<f64>().ok());
+            let value = value.filter(|value| value.is_finite() && *value >= 0.0);
+            which.fill(Some(
+                value.ok_or(format!("`{flag}` needs a number after it"))?,
+            ));
+        }
+        let [absolute, relative] = tolerances;
+        Ok(Self {
+            ignores_case,
+            minds_spaces,
+            tolerance: absolute
+                .or(relative)
+                .map(|_| Tolerance::Kattis { absolute, relative }),
+        })
+    }
+}

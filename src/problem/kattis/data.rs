@@ -1,0 +1,293 @@
+//! The `data` folder: cases, groups and their settings, and examples for the validators.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Loader;
+use super::metadata::Metadata;
+use crate::content::{Content, Form};
+use crate::diagnostic::Result;
+use crate::problem::package::left_aside;
+use crate::problem::{
+    CheckerKind, Comparison, InputExample, OutputExample, PackagedCase, Problem, Setup,
+};
+use crate::text_file::{Origin, Yaml};
+use crate::{folder, text};
+
+const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+const CASE_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \
+    output_validator_flags input_visualizer_args output_visualizer_args full_feedback hint description";
+const GROUP_KEYS: &str = "max_score score_aggregation require_pass scoring on_reject grading \
+    grader_flags accept_score reject_score range static_validator_args static_validation_score";
+const EXAMPLES: [(&str, bool); 5] = [
+    ("invalid_input", false),
+    ("invalid_inputs", false),
+    ("invalid_output", false),
+    ("invalid_outputs", false),
+    ("valid_output", true),
+];
+
+/// A folder below `data`, or `data` itself.
+pub struct Folder {
+    pub name: String,
+    pub settings: Option<Yaml>,
+    pub parts: Vec<Part>,
+}
+
+pub enum Part {
+    Case(String),
+    Folder(Folder),
+}
+
+struct Walk<'a, 'l> {
+    loader: &'a mut Loader<'l>,
+    /// Those in `problem.yaml`, which come before any case's own.
+    common_flags: Vec<String>,
+    has_default_checker: bool,
+    cases: Vec<PackagedCase>,
+}
+
+impl Loader<'_> {
+    pub(super) fn data(
+        &mut self,
+        metadata: &Metadata,
+        problem: &mut Problem,
+    ) -> Result<Vec<PackagedCase>> {
+        let data = self.root.join("data");
+        let mut walk = Walk {
+            loader: self,
+            common_flags: Vec::new(),
+            has_default_checker: matches!(problem.checker, CheckerKind::Kattis)
+                && !problem.is_a_dialogue(),
+            cases: Vec::new(),
+        };
+        walk.common_flags = metadata
+            .checker_flags
+            .map_or(Ok(Vec::new()), |flags| walk.checker_flags(flags))?;
+        let common = Arc::new(Setup {
+            checker_arguments: walk.common_flags.clone(),
+            ..Setup::default()
+        });
+        let (settings, setup) = walk.settings(&data, &common)?;
+        let mut root = Folder {
+            name: String::new(),
+            settings,
+            parts: Vec::new(),
+        };
+        let mut cases = Vec::new();
+        for path in walk
+            .loader
+            .children(&data)?
+            .iter()
+            .filter(|path| path.is_dir() || is_input(path))
+        {
+            let name = text::name(path.file_name().unwrap_or_default());
+            let example = EXAMPLES.iter().find(|(known, _)| *known == name);
+            if let Some((_, is_right)) = example {
+                walk.folder(path, &setup)?;
+                for case in walk.cases.drain(..) {
+                    add_example(problem, &case, name.contains("output"), *is_right)?;
+                }
+            } else if ["sample", "secret"].contains(&&*name) {
+                root.parts
+                    .extend(walk.folder(path, &setup)?.map(Part::Folder));
+                cases.append(&mut walk.cases);
+            } else {
+                let help = "keep cases in data/sample and data/secret";
+                walk.loader
+                    .notes
+                    .push(left_aside(path, "is not judged", help));
+            }
+        }
+        for case in cases.iter().filter(|case| case.name.starts_with("sample/")) {
+            add_sample(problem, case)?;
+        }
+        problem.scoring = self.scoring(&root, metadata.minimises)?;
+        Ok(cases)
+    }
+}
+
+fn is_input(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "in") && path.is_file()
+}
+
+fn beside(case: &PackagedCase, extension: &str) -> Option<PathBuf> {
+    Some(case.input.with_extension(extension)).filter(|path| path.exists())
+}
+
+fn add_example(
+    problem: &mut Problem,
+    case: &PackagedCase,
+    is_output: bool,
+    is_right: bool,
+) -> Result<()> {
+    if !is_output {
+        problem.examples.inputs.push(InputExample {
+            // What makes it invalid may be just what tidying would mend.
+            input: Content::load(&case.input, Form::Raw)?,
+            setup: Arc::clone(&case.setup),
+            is_valid: false,
+            origin: Origin::of_file(&case.input),
+        });
+    } else if !problem.is_a_dialogue() {
+        add_output(
+            problem,
+            case,
+            &case.input.with_extension("out"),
+            Form::Raw,
+            is_right,
+        )?;
+    }
+    Ok(())
+}
+
+/// The output that a statement shows must be right.
+fn add_sample(problem: &mut Problem, case: &PackagedCase) -> Result<()> {
+    let is_replaced = ["ans.statement", "interaction"]
+        .iter()
+        .any(|end| beside(case, end).is_some());
+    let shown = beside(case, "out").or(beside(case, "ans").filter(|_| !is_replaced));
+    match shown.filter(|_| !problem.is_a_dialogue() && case.answer.exists()) {
+        Some(output) => add_output(problem, case, &output, Form::Text, true),
+        None => Ok(()),
+    }
+}
+
+fn add_output(
+    problem: &mut Problem,
+    case: &PackagedCase,
+    output: &Path,
+    form: Form,
+    is_right: bool,
+) -> Result<()> {
+    problem.examples.outputs.push(OutputExample {
+        input: Content::load(&case.input, Form::Lines)?,
+        answer: Some(Content::load(&case.answer, Form::Text)?),
+        output: Content::load(output, form)?,
+        setup: Arc::clone(&case.setup),
+        is_right,
+        needs_valid_input: true,
+        message: None,
+        origin: Origin::of_file(output),
+    });
+    Ok(())
+}
+
+impl Walk<'_, '_> {
+    /// `None` if it holds no cases.
+    fn folder(&mut self, path: &Path, inherited: &Arc<Setup>) -> Result<Option<Folder>> {
+        let (settings, setup) = self.settings(path, inherited)?;
+        let mut children = self.loader.children(path)?;
+        let is_folder =
+            |path: &Path| path.is_dir() && path.extension().is_none_or(|end| end != "files");
+        let has_no_input = |path: &&PathBuf| {
+            path.extension().is_some_and(|end| end == "ans") && !path.with_extension("in").exists()
+        };
+        for stray in children.iter().filter(has_no_input) {
+            let help = "add the .in file of the same name, or remove this one";
+            self.loader
+                .notes
+                .push(left_aside(stray, "is an answer without an input", help));
+        }
+        children.retain(|child| is_input(child) || is_folder(child));
+        children.sort_by_cached_key(|child| self.name_of(child));
+        let mut parts = Vec::new();
+        for child in children {
+            if child.is_dir() {
+                parts.extend(self.folder(&child, &setup)?.map(Part::Folder));
+            } else {
+                let case = self.case(child, &setup)?;
+                parts.push(Part::Case(case.name.clone()));
+                self.cases.push(case);
+            }
+        }
+        let name = self.name_of(path);
+        Ok((!parts.is_empty()).then_some(Folder {
+            name,
+            settings,
+            parts,
+        }))
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        let name = text::name(
+            path.strip_prefix(self.loader.root.join("data"))
+                .unwrap_or(path),
+        );
+        match path.is_dir() {
+            true => name,
+            false => name.strip_suffix(".in").unwrap_or(&name).to_owned(),
+        }
+    }
+
+    fn case(&mut self, input: PathBuf, inherited: &Arc<Setup>) -> Result<PackagedCase> {
+        let mut setup = Arc::clone(inherited);
+        if let Some(settings) = self.loader.optional_yaml(&input.with_extension("yaml"))? {
+            settings.require_keys(CASE_KEYS)?;
+            setup = self.changed(&setup, &settings)?;
+        }
+        let files = input.with_extension("files");
+        if files.is_dir() {
+            for name in folder::files(&files, &self.loader.root)? {
+                let content = Content::load(&files.join(&name), Form::Raw)?;
+                Arc::make_mut(&mut setup).files.push((name, content));
+            }
+        }
+        Ok(PackagedCase {
+            name: self.name_of(&input),
+            answer: input.with_extension("ans"),
+            input,
+            recipe: None,
+            setup,
+        })
+    }
+
+    fn settings(
+        &self,
+        folder: &Path,
+        inherited: &Arc<Setup>,
+    ) -> Result<(Option<Yaml>, Arc<Setup>)> {
+        let path = GROUP_FILES
+            .iter()
+            .map(|name| folder.join(name))
+            .find(|path| path.exists());
+        let Some(settings) = path.map(|path| self.loader.yaml(&path)).transpose()? else {
+            return Ok((None, Arc::clone(inherited)));
+        };
+        settings.require_keys(&format!("{CASE_KEYS} {GROUP_KEYS}"))?;
+        let setup = self.changed(inherited, &settings)?;
+        Ok((Some(settings), setup))
+    }
+
+    fn changed(&self, inherited: &Setup, settings: &Yaml) -> Result<Arc<Setup>> {
+        let mut setup = inherited.clone();
+        if let Some(arguments) = settings.get("args") {
+            setup.arguments = arguments.words()?;
+        }
+        if let Some(flags) = settings.any_of(&["output_validator_args", "output_validator_flags"]) {
+            setup.checker_arguments = self.checker_flags(flags.get("flags").unwrap_or(flags))?;
+        }
+        if let Some(flags) = settings.any_of(&["input_validator_args", "input_validator_flags"]) {
+            let for_one =
+                |name: &Yaml, words: &Yaml| Ok((Some(name.text()?.to_owned()), words.words()?));
+            setup.validator_arguments = match (flags.get("name"), flags.get("flags")) {
+                (Some(name), Some(words)) => vec![for_one(name, words)?],
+                _ if flags.is_map() => (flags
+                    .entries()?
+                    .iter()
+                    .map(|(name, words)| for_one(name, words)))
+                .collect::<Result<_>>()?,
+                _ => vec![(None, flags.words()?)],
+            };
+        }
+        Ok(Arc::new(setup))
+    }
+
+    fn checker_flags(&self, own: &Yaml) -> Result<Vec<String>> {
+        let flags = [self.common_flags.clone(), own.words()?].concat();
+        match Comparison::of_kattis(&flags, self.loader.is_legacy) {
+            Err(why) if self.has_default_checker => Err(own.error(why, Comparison::KATTIS_FLAGS)),
+            _ => Ok(flags),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What a problem has when it comes in another tool's format, where nothing is found by convention.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{InputRecipe, Problem, Setup, Solution};
+use crate::content::Content;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::program::{SavedFile, Source};
+use crate::text;
+
+#[derive(Debug)]
+pub struct Package {
+    /// As reports name it: `kattis-2025-09`, `polygon`.
+    pub format: String,
+    /// In the order that they are judged.
+    pub cases: Vec<PackagedCase>,
+    pub(super) places: HashMap<String, usize>,
+    pub solutions: Vec<Solution>,
+    pub rules: Rules,
+    /// Warnings: what it has that juror leaves aside.
+    pub notes: Vec<Diagnostic>,
+    /// Whether some validator cannot be run here.
+    pub lacks_a_validator: bool,
+    /// Whether its format leaves answers to be made.
+    pub may_lack_answers: bool,
+    /// Whether its folder is a temporary copy of an archive.
+    pub is_unpacked: bool,
+}
+
+#[derive(Debug)]
+pub struct PackagedCase {
+    pub name: String,
+    /// Either file may be missing, and is then made.
+    pub input: PathBuf,
+    pub answer: PathBuf,
+    pub recipe: Option<InputRecipe>,
+    pub setup: Arc<Setup>,
+}
+
+/// What holds for every submission.
+#[derive(Default)]
+pub struct Rules {
+    pub languages: Option<Vec<String>>,
+    pub most_code: Option<u64>,
+    /// For the language of that name, or for any other.
+    pub included: Vec<(Option<String>, Vec<SavedFile>)>,
+    /// Each as it is written in a file, like `{{limit}}`, and its value.
+    pub constants: Vec<(String, String)>,
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rules").finish_non_exhaustive()
+    }
+}
+
+impl Rules {
+    /// In one pass, so that a value is never searched for more constants.
+    pub fn fill(&self, bytes: &[u8]) -> Vec<u8> {
+        let (mut filled, mut rest) = (Vec::with_capacity(bytes.len()), bytes);
+        while let Some(at) = memchr::memmem::find(rest, b"{{") {
+            filled.extend(&rest[..at]);
+            let is_here =
+                |(written, _): &&(String, String)| rest[at..].starts_with(written.as_bytes());
+            let found = self.constants.iter().find(is_here);
+            let (length, value) = found.map_or((1, "{"), |(written, value)| (written.len(), value));
+            filled.extend(value.bytes());
+            rest = &rest[at + length..];
+        }
+        filled.extend(rest);
+        filled
+    }
+
+    pub fn fill_source(&self, mut source: Source) -> Source {
+        for file in source
+            .files
+            .iter_mut()
+            .filter(|_| !self.constants.is_empty())
+        {
+            file.content =
+                Content::from_bytes(&self.fill(&file.content.head(u64::MAX).unwrap_or_default()));
+        }
+        source
+    }
+}
+
+impl Package {
+    pub(super) fn new(format: String, cases: Vec<PackagedCase>) -> Self {
+        let names = cases.iter().map(|case| case.name.clone());
+        Self {
+            format,
+            places: names.zip(0..).collect(),
+            cases,
+            solutions: Vec::new(),
+            rules: Rules::default(),
+            notes: Vec::new(),
+            lacks_a_validator: false,
+            may_lack_answers: false,
+            is_unpacked: false,
+        }
+    }
+
+    pub fn case(&self, name: &str) -> Option<&PackagedCase> {
+        self.places.get(name).map(|&place| &self.cases[place])
+    }
+}
+
+impl Problem {
+    /// A package's folder is all there is of it, wherever it lies.
+    pub(super) fn packaged(folder: &Path) -> Result<Self> {
+        let mut problem = Self::plain(folder)?;
+        problem.boundary = problem.folder.clone();
+        problem.limits.are_exact = true;
+        Ok(problem)
+    }
+
+    /// Refuses a problem whose folder is only a temporary copy.
+    pub fn require_own_folder(&self) -> Result<()> {
+        let is_unpacked = self
+            .package
+            .as_ref()
+            .is_some_and(|package| package.is_unpacked);
+        let (what, help) = match (self.is_bundled, is_unpacked) {
+            (true, _) => (
+                "bundled with juror",
+                "work on a problem of your own; `juror new NAME` starts one",
+            ),
+            (_, true) => ("an archive", "unpack it, and name the folder"),
+            _ => return Ok(()),
+        };
+        let message = format!(
+            "{} is {what}, and has no folder here to write to",
+            self.name
+        );
+        Err(Diagnostic::bad_input(message).help(help))
+    }
+}
+
+/// The warning for a part of a package that cannot change a verdict.
+pub(super) fn left_aside(path: &Path, what_happens: &str, help: &str) -> Diagnostic {
+    Diagnostic::warning(format!("{} {what_happens}", text::path(path)))
+        .file(path)
+        .help(help)
+}

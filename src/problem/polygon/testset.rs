@@ -1,0 +1,238 @@
+//! A set of tests: where each comes from, its group and its points.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::xml::Element;
+use crate::diagnostic::Result;
+use crate::problem::tree::{Awards, Combine, Group, Part, Passing, Stake};
+use crate::problem::{
+    GeneratorCommand, InputRecipe, PackagedCase, Problem, Scoring, Setup, Tree, rounded,
+};
+use crate::text;
+
+const LONGEST_NUMBER: usize = 9;
+
+/// A pattern like `tests/%02d`, filled in.
+pub fn numbered(pattern: Element, number: usize) -> Result<PathBuf> {
+    let parts = pattern.text().split_once('%').and_then(|(before, rest)| {
+        let (width, after) = rest.split_once('d')?;
+        let width = if width.is_empty() {
+            0
+        } else {
+            width.parse().ok()?
+        };
+        (width <= LONGEST_NUMBER).then(|| format!("{before}{number:0width$}{after}"))
+    });
+    pattern.path(
+        &parts.ok_or_else(|| pattern.error("this is not a pattern", "write it like tests/%02d"))?,
+    )
+}
+
+pub fn setup_for_validators(set: Option<&str>, group: Option<&str>) -> Setup {
+    let options = [("--testset", set), ("--group", group)].into_iter();
+    let words = options.filter_map(|(option, value)| Some([option.to_owned(), value?.to_owned()]));
+    Setup {
+        validator_arguments: vec![(None, words.flatten().collect())],
+        ..Setup::default()
+    }
+}
+
+pub fn read(
+    top: Element,
+    judging: Element,
+    set: Element,
+    problem: &mut Problem,
+) -> Result<Vec<PackagedCase>> {
+    let stream = |name, standard| {
+        let file = judging
+            .attribute(name)
+            .filter(|file| *file != standard && problem.interactor.is_none());
+        file.map(|file| judging.path(file).map(|_| file.to_owned()))
+            .transpose()
+    };
+    let (input_file, output_file) = (
+        stream("input-file", "stdin")?,
+        stream("output-file", "stdout")?,
+    );
+    let (tests, generators) = (
+        set.all("tests/test"),
+        top.all("files/executables/executable/source"),
+    );
+    let (inputs, answers) = (
+        set.needed("input-path-pattern")?,
+        set.needed("answer-path-pattern")?,
+    );
+    let (mut cases, mut setups) = (Vec::new(), HashMap::new());
+    for (number, &test) in (1..).zip(&tests) {
+        let (input, group) = (numbered(inputs, number)?, test.attribute("group"));
+        let recipe = test
+            .attribute("cmd")
+            .map(|command| recipe(test, command, &generators));
+        let recipe = match recipe {
+            Some(Ok(recipe)) => Some(recipe),
+            // What is there need not be made.
+            _ if input.is_file() => None,
+            Some(Err(error)) => return Err(error),
+            None => {
+                let message = format!("{} does not exist", text::path(&input));
+                return Err(test.error(message, "download the package again"));
+            }
+        };
+        let folder = match group {
+            _ if test.attribute("sample") == Some("true") => "sample".to_owned(),
+            // A name must not say that a secret test is a sample.
+            Some(group) if crate::problem::is_sample(group) => {
+                format!("group-{}", text::inline(group))
+            }
+            group => text::inline(group.unwrap_or("tests")),
+        };
+        let setup = setups.entry(group).or_insert_with(|| {
+            Arc::new(Setup {
+                input_file: input_file.clone(),
+                output_file: output_file.clone(),
+                ..setup_for_validators(set.attribute("name"), group)
+            })
+        });
+        cases.push(PackagedCase {
+            name: format!("{folder}/{number:02}"),
+            input,
+            answer: numbered(answers, number)?,
+            recipe,
+            setup: Arc::clone(setup),
+        });
+    }
+    let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
+    problem.scoring = scoring(set, &tests, &cases, in_percent)?;
+    Ok(cases)
+}
+
+fn recipe(test: Element, command: &str, generators: &[Element]) -> Result<InputRecipe> {
+    let mut arguments =
+        GeneratorCommand::split(command).map_err(|error| test.origin().locate(error))?;
+    let name = arguments.remove(0);
+    let is_it = |source: &&Element| {
+        let path = PathBuf::from(source.attribute("path").unwrap_or_default());
+        path.file_stem().is_some_and(|stem| *stem == *name)
+    };
+    let source = generators.iter().find(is_it).ok_or_else(|| {
+        test.error(
+            format!("there is no generator `{}`", text::inline(&name)),
+            "download the package again",
+        )
+    })?;
+    let file = test.attribute("from-file");
+    file.map(|file| test.path(file)).transpose()?;
+    Ok(InputRecipe::Run {
+        generator: source.file()?.into(),
+        arguments,
+        file: file.map(String::from),
+    })
+}
+
+fn scoring(
+    set: Element,
+    tests: &[Element],
+    cases: &[PackagedCase],
+    in_percent: bool,
+) -> Result<Scoring> {
+    let declared = set.all("groups/group");
+    if tests
+        .iter()
+        .chain(&declared)
+        .all(|element| element.attribute("points").is_none())
+    {
+        return Ok(Scoring::default());
+    }
+    let points = |element: Element| {
+        element
+            .attribute("points")
+            .map_or(Ok(0.0), |text| element.number(text))
+    };
+    let (mut groups, mut stakes) = (Vec::<Group>::new(), HashMap::new());
+    for (&test, case) in tests.iter().zip(cases) {
+        let name = test.attribute("group").unwrap_or("tests");
+        let place = groups
+            .iter()
+            .position(|group| group.name == name)
+            .unwrap_or_else(|| {
+                groups.push(Group {
+                    name: name.to_owned(),
+                    keeps_points_if: Passing::None,
+                    ..Group::default()
+                });
+                groups.len() - 1
+            });
+        let stake = Stake {
+            worth: points(test)?,
+            if_failed: 0.0,
+            awards: if in_percent {
+                Awards::InPercent
+            } else {
+                Awards::Any
+            },
+        };
+        groups[place].parts.push(Part::Case(case.name.clone()));
+        groups[place].out_of = rounded(groups[place].out_of + stake.worth);
+        stakes.insert(case.name.clone(), stake);
+    }
+    for &element in &declared {
+        let needed = dependencies(element, &declared);
+        let needed = groups.iter().filter(|group| needed.contains(&&*group.name));
+        let requires = needed.flat_map(Group::cases).map(String::from).collect();
+        let Some(group) = groups
+            .iter_mut()
+            .find(|group| element.attribute("name") == Some(&group.name))
+        else {
+            continue;
+        };
+        group.requires = requires;
+        if element.attribute("points-policy") == Some("complete-group") {
+            group.keeps_points_if = Passing::All;
+            if points(element)? > 0.0 && points(element)? != group.out_of {
+                (group.combine, group.out_of) =
+                    (Combine::Fixed(points(element)?), points(element)?);
+            }
+        }
+    }
+    // With no points of their own, tests get all of theirs from the checker.
+    if groups.iter().all(|group| group.out_of == 0.0) {
+        groups
+            .iter_mut()
+            .for_each(|group| group.out_of = f64::INFINITY);
+    }
+    groups
+        .iter_mut()
+        .for_each(|group| group.name = text::inline(&group.name));
+    let best = rounded(groups.iter().map(|group| group.out_of).sum());
+    let root = Group {
+        parts: groups.into_iter().map(Part::Group).collect(),
+        out_of: best,
+        keeps_points_if: Passing::None,
+        ..Group::default()
+    };
+    Ok(Scoring::Tree(Tree { root, stakes, best }.into()))
+}
+
+/// The names of the groups that it depends on, directly or not.
+fn dependencies<'a>(group: Element<'a>, declared: &[Element<'a>]) -> Vec<&'a str> {
+    let (mut names, mut waiting) = (Vec::new(), vec![group]);
+    while let Some(next) = waiting.pop() {
+        for name in next
+            .all("dependencies/dependency")
+            .iter()
+            .filter_map(|own| own.attribute("group"))
+        {
+            if !names.contains(&name) {
+                names.push(name);
+                waiting.extend(
+                    declared
+                        .iter()
+                        .filter(|own| own.attribute("name") == Some(name)),
+                );
+            }
+        }
+    }
+    names
+}

@@ -1,0 +1,180 @@
+//! Reading and building a problem's own programs, and what the problem does to a submission's source.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Problem, Solution};
+use crate::diagnostic::Result;
+use crate::harness::Harness;
+use crate::language::{Language, Languages};
+use crate::limits::{MIB, Size};
+use crate::program::{Guidance, Program, SavedFile, Source};
+use crate::sandbox::Role;
+use crate::{folder, text};
+
+/// A checker, an interactor or a validator.
+#[derive(Clone, Debug)]
+pub struct Tool {
+    /// A file or a folder.
+    pub path: PathBuf,
+    pub protocol: Protocol,
+}
+
+/// Which arguments a tool takes, and what its exit codes mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Kattis,
+    Testlib,
+}
+
+impl Tool {
+    /// With no protocol given, a program that has the testlib header is on testlib's.
+    pub fn on(protocol: Option<Protocol>, path: PathBuf) -> Self {
+        let has_header = || {
+            let source = folder::read_up_to(&path, MIB).unwrap_or_default();
+            let includes_it =
+                |line: &str| line.trim_start().starts_with('#') && line.contains("testlib.h");
+            String::from_utf8_lossy(&source).lines().any(includes_it)
+                || path.join("testlib.h").exists()
+        };
+        let protocol = protocol.unwrap_or_else(|| match has_header() {
+            true => Protocol::Testlib,
+            false => Protocol::Kattis,
+        });
+        Self { path, protocol }
+    }
+
+    /// As arguments for it are filed.
+    pub fn answers_to(&self, name: &str) -> bool {
+        [self.path.file_stem(), self.path.file_name()].contains(&Some(name.as_ref()))
+    }
+}
+
+impl Problem {
+    pub fn read_tool(&self, path: &Path, languages: &Languages) -> Result<Source> {
+        // One named on the command line may lie anywhere.
+        let elsewhere = path.parent().filter(|_| !path.starts_with(&self.boundary));
+        let source = Source::read_tool(path, elsewhere.unwrap_or(&self.boundary), languages)?;
+        Ok(self.with_constants(source))
+    }
+
+    /// Builds the problem's checker, its interactor or one of its generators.
+    pub fn build_tool<'h>(&self, harness: &'h Harness<'h>, path: &Path) -> Result<Program<'h>> {
+        let source = self.read_tool(path, harness.languages)?;
+        Program::build_needed(harness, source, Role::Tool, self.limits.compiler)
+    }
+
+    pub fn build_validator<'h>(
+        &self,
+        harness: &'h Harness<'h>,
+        path: &Path,
+    ) -> Result<Program<'h>> {
+        let source = self.with_its_data(self.read_tool(path, harness.languages)?)?;
+        Program::build_needed(harness, source, Role::Tool, self.limits.compiler)
+    }
+
+    /// In a package, a program that is a folder has all of its files at hand when it runs.
+    fn with_its_data(&self, source: Source) -> Result<Source> {
+        if self.package.is_none() || !source.path.is_dir() {
+            return Ok(source);
+        }
+        let names = folder::files_of_program(&source.path, &self.boundary)?;
+        let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), source.path.join(name));
+        let files = Vec::from_iter(names.into_iter().map(saved));
+        source.with_data(&files)
+    }
+
+    fn with_constants(&self, source: Source) -> Source {
+        match &self.package {
+            Some(package) => package.rules.fill_source(source),
+            None => source,
+        }
+    }
+
+    /// The inner `Err` says why juror cannot run it.
+    pub fn read_solution(
+        &self,
+        solution: &Solution,
+        languages: &Languages,
+    ) -> Result<Result<Source, String>> {
+        let unknown = |what: String| Ok(Err(format!("{what} is none of {}", languages.ids())));
+        let language = match solution
+            .language
+            .as_deref()
+            .map(|name| (name, languages.named(name)))
+        {
+            Some((name, Err(_))) => {
+                return unknown(format!("its language, {},", text::inline(name)));
+            }
+            named => named.and_then(|(_, language)| language.ok()),
+        };
+        let path = &solution.path;
+        let files = match path.is_dir() {
+            true => folder::files_of_program(path, &self.boundary)?,
+            false => vec![path.clone()],
+        };
+        if language.is_none() && files.iter().all(|file| languages.of_file(file).is_none()) {
+            return unknown("its language".into());
+        }
+        let guidance = Guidance {
+            language,
+            entry: solution.entry.as_deref(),
+            ..Guidance::none(languages)
+        };
+        let source = Source::read_within(path, &self.boundary, guidance)?;
+        self.with_its_data(self.with_constants(source)).map(Ok)
+    }
+
+    /// Any program that is to solve the problem. One of its own is read as it says.
+    pub fn read_program(&self, path: &Path, guidance: Guidance) -> Result<Source> {
+        let resolved = folder::resolve(path)?;
+        let solutions = self.package.iter().flat_map(|package| &package.solutions);
+        let own = { solutions }.find(|own| own.path == resolved && guidance.language.is_none());
+        match own
+            .map(|own| self.read_solution(own, guidance.languages))
+            .transpose()?
+        {
+            Some(Ok(source)) => Ok(source),
+            _ => Source::read(path, guidance),
+        }
+    }
+
+    /// What is built of a submission. `Err` says why the problem does not take it.
+    pub fn admit(&self, source: &Source, languages: &Languages) -> Result<Source, String> {
+        let Some(rules) = self.package.as_ref().map(|package| &package.rules) else {
+            return Ok(source.clone());
+        };
+        // A variant of a language, as PyPy is of Python, counts as that language.
+        let is_its = |name: &str| {
+            let is_kin = |named: &Arc<Language>| named.extensions == source.language.extensions;
+            languages.named(name).is_ok_and(is_kin)
+        };
+        if let Some(allowed) = &rules.languages
+            && !allowed.iter().any(|name| is_its(name))
+        {
+            let allowed = text::inline(allowed.join(", "));
+            return Err(format!(
+                "this problem takes only these languages: {allowed}"
+            ));
+        }
+        let own = source.files.iter().filter(|file| file.real_name.is_some());
+        let size = own.map(|file| file.content.len()).sum();
+        if let Some(most) = rules.most_code.filter(|&most| size > most) {
+            return Err(format!(
+                "the source is {}; the limit is {}",
+                Size(size),
+                Size(most)
+            ));
+        }
+        let included = rules.included.iter();
+        let for_it = included
+            .clone()
+            .find(|(name, _)| name.as_deref().is_some_and(is_its));
+        match for_it.or(included.clone().find(|(name, _)| name.is_none())) {
+            Some((_, files)) => source
+                .with_included(files, languages)
+                .map_err(|error| error.in_one_line()),
+            None => Ok(source.clone()),
+        }
+    }
+}

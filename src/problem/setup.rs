@@ -1,0 +1,105 @@
+//! What a case gives programs besides its input: arguments and files.
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use super::{Problem, Tool};
+use crate::content::Content;
+use crate::diagnostic::Result;
+use crate::digest::Key;
+use crate::program::{Program, Seat};
+use crate::sandbox::{Execution, Run};
+
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    /// The submission's.
+    pub arguments: Vec<String>,
+    pub checker_arguments: Vec<String>,
+    /// For the validator of that name, or for all.
+    pub(super) validator_arguments: Vec<(Option<String>, Vec<String>)>,
+    /// For the working folders of the submission and the validators.
+    pub(super) files: Vec<(PathBuf, Content)>,
+    /// Where the submission reads and writes, if not on the standard streams.
+    pub(super) input_file: Option<String>,
+    pub(super) output_file: Option<String>,
+}
+
+impl Problem {
+    /// An input that is none of the cases is set up like the last of them.
+    pub fn setup(&self, case: &str) -> &Arc<Setup> {
+        static NOTHING: LazyLock<Arc<Setup>> = LazyLock::new(Arc::default);
+        let own = self
+            .package
+            .as_ref()
+            .and_then(|package| package.case(case).or(package.cases.last()));
+        own.map_or(&NOTHING, |case| &case.setup)
+    }
+}
+
+impl Setup {
+    /// Whether a submission gets more than the bytes of the input.
+    pub fn adds_to_the_input(&self) -> bool {
+        !self.arguments.is_empty() || !self.files.is_empty()
+    }
+
+    /// Whether a submission is simply run on the input.
+    pub fn is_plain(&self) -> bool {
+        !self.adds_to_the_input() && self.input_file.is_none() && self.output_file.is_none()
+    }
+
+    pub fn arguments_for(&self, validator: &Tool) -> Vec<String> {
+        let is_for_it =
+            |name: &Option<String>| name.as_ref().is_none_or(|name| validator.answers_to(name));
+        let own = self
+            .validator_arguments
+            .iter()
+            .filter(|(name, _)| is_for_it(name));
+        own.flat_map(|(_, words)| words)
+            .chain(&self.arguments)
+            .cloned()
+            .collect()
+    }
+
+    pub fn add_to(&self, key: &mut Key) {
+        let arguments = [&self.arguments, &self.checker_arguments];
+        let names = [&self.input_file, &self.output_file];
+        if self.is_plain()
+            && self.checker_arguments.is_empty()
+            && self.validator_arguments.is_empty()
+        {
+            return;
+        }
+        key.setting(&(arguments, &self.validator_arguments, names));
+        for (name, content) in &self.files {
+            key.setting(name).part(content.digest());
+        }
+    }
+
+    pub fn lay_out(&self, seat: &Seat) -> Result<()> {
+        (self.files.iter()).try_for_each(|(name, content)| seat.put(name, content))
+    }
+
+    /// Runs a solution. Its `stdout` is its output, wherever it had to write that.
+    pub fn run(&self, program: &Program, run: Run) -> Result<Execution> {
+        let nothing = Content::from_bytes(b"");
+        program.seated(|seat| {
+            self.lay_out(seat)?;
+            if let Some(name) = &self.input_file {
+                seat.put(name, run.stdin)?;
+            }
+            let mut execution = seat.run(Run {
+                arguments: &self.arguments,
+                stdin: if self.input_file.is_some() {
+                    &nothing
+                } else {
+                    run.stdin
+                },
+                ..run
+            })?;
+            if let Some(name) = &self.output_file {
+                execution.stdout = seat.read(name)?.unwrap_or(nothing.clone());
+            }
+            Ok(execution)
+        })
+    }
+}
