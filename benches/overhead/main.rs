@@ -7,14 +7,16 @@ mod accuracy;
 mod browser;
 mod class;
 mod fixture;
+mod package;
 mod page;
 mod scale;
 mod sweep;
 mod throughput;
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 9] = [
     ("overhead", throughput::overhead),
     ("peers", throughput::peers),
+    ("package", package::package),
     ("accuracy", accuracy::accuracy),
     ("reuse", scale::reuse),
     ("many", scale::many_cases),

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::fixture::{Fixture, SOLUTION, median_times, on_path, time};
 
 const CASES: usize = 1000;
-const PYTHON_FOR_BT: &str =
+pub const PYTHON_FOR_BT: &str =
     "python3:\n  compile: 'python3 -m py_compile {files}'\n  run: 'python3 {mainfile}'\n";
 const ROUNDS: usize = 31;
 

@@ -170,6 +170,7 @@ impl Exporter<'_, '_> {
             let name = format!("group{}", narrowed.len() + 1);
             settings.push(match self.is_legacy {
                 true => format!("input_validator_flags: {name}"),
+                false if problem.validators.is_empty() => format!("input_validator_args: [{name}]"),
                 false => format!("input_validator_args:\n  {DESCRIBED}: [{name}]"),
             });
             narrowed.push((name, Arc::clone(description)));

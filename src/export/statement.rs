@@ -1,4 +1,4 @@
-//! A problem's statement, as Markdown or, for the legacy version, as LaTeX.
+//! A problem's statement as LaTeX, which is the one form that every tool for packages takes.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -30,18 +30,21 @@ impl Exporter<'_, '_> {
             );
             String::new()
         };
-        match self.is_legacy {
-            true => {
-                let title = &self.problem.title;
-                let head = format!(
-                    "%% plainproblemname: {title}\n\\problemname{{{}}}\n\n",
+        let title = &self.problem.title;
+        let (folder, head) = match self.is_legacy {
+            true => (
+                "problem_statement",
+                format!(
+                    "%% plainproblemname: {title}\n\\problemname{{{}}}",
                     escaped(title)
-                );
-                self.bundle
-                    .add_text("problem_statement/problem.en.tex", head + &latex(&body));
-            }
-            false => self.bundle.add_text("statement/problem.en.md", body),
-        }
+                ),
+            ),
+            false => ("statement", "\\problemname{}".into()),
+        };
+        self.bundle.add_text(
+            format!("{folder}/problem.en.tex"),
+            format!("{head}\n\n{}", latex(&body)),
+        );
         Ok(())
     }
 }

@@ -53,6 +53,11 @@ pub fn hints(judgement: &Judgement, source: &Source, has_passed_any: bool) -> Ve
             .filter(|hint| hint.when.is_in(&code));
         hints.extend(found.map(|hint| text::inline(&hint.say)));
     }
+    let is_deadlock =
+        judgement.verdict == Verdict::TimeLimitExceeded && judgement.message.contains("deadlocked");
+    if is_deadlock && evidence.is_some_and(|evidence| evidence.transcript.is_some()) {
+        hints.push("the judge sees nothing until the program flushes its output".into());
+    }
     let known = source.language.hints.iter();
     hints.extend(known.filter_map(|hint| hint.when.quote_last(said, &hint.say).map(text::inline)));
     hints

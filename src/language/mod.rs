@@ -158,11 +158,10 @@ impl Language {
         toml::from_str(SCRIPTS).expect("it is a language")
     }
 
-    /// Stands for one command, so that it can be looked for like a toolchain.
-    pub fn of_command(name: &str) -> Self {
+    /// Stands for a command by any of its names, so that it can be looked for like a toolchain.
+    pub fn of_command(names: &[&str]) -> Self {
         Self {
-            name: name.to_owned(),
-            commands: vec![name.to_owned()],
+            commands: names.iter().map(|&name| name.to_owned()).collect(),
             ..Self::default()
         }
     }

@@ -13,10 +13,10 @@ use crate::language::{Language, Toolchain};
 const SCRIPTS: [&str; 2] = ["build", "run"];
 /// A script may count on these, whatever lies beside it.
 const USUAL_LANGUAGES: [&str; 3] = ["c", "cpp", "python"];
-const CHECKTESTDATA: &str = "checktestdata";
-/// One implementation exits 0 for a valid input, and another 42.
-const RUN_CHECKTESTDATA: &str = r#"checktestdata "${0%/*}/format.ctd"
-case $? in 0 | 42) exit 42 ;; *) exit 43 ;; esac
+const CHECKTESTDATA: [&str; 2] = ["checktestdata", "pyctd"];
+/// One implementation exits 0 for a valid input, and the other 42. From a validator, 0 is an error.
+const RUN_CHECKTESTDATA: &str = r#""$(command -v checktestdata || command -v pyctd)" "${0%/*}/format.ctd"
+case $? in 0 | 42) exit 42 ;; 1 | 43) exit 43 ;; *) exit 0 ;; esac
 "#;
 
 pub fn has_scripts(folder: &Path) -> bool {
@@ -28,7 +28,7 @@ pub fn is_checktestdata(path: &Path) -> bool {
 }
 
 pub fn has_checktestdata() -> bool {
-    Toolchain::find(&Language::of_command(CHECKTESTDATA), None).is_ok()
+    Toolchain::find(&Language::of_command(&CHECKTESTDATA), None).is_ok()
 }
 
 impl Source {
@@ -83,7 +83,7 @@ pub fn toolchain(harness: &Harness, source: &Source) -> Result<Toolchain> {
         shell.absorb(toolchain);
     }
     if names().any(is_checktestdata)
-        && let Ok(checktestdata) = Toolchain::find(&Language::of_command(CHECKTESTDATA), None)
+        && let Ok(checktestdata) = Toolchain::find(&Language::of_command(&CHECKTESTDATA), None)
     {
         shell.absorb(&checktestdata);
     }

@@ -16,12 +16,12 @@ fn every_reference_solution_gets_its_verdict_and_a_second_run_reuses_them() {
     };
     let report = verify();
     let problems = report["problems"].as_array().unwrap();
-    assert_eq!(problems.len(), 4);
+    assert_eq!(problems.len(), 5);
     available(
         "g++ and python3 for some solutions",
         (problems.iter()).all(|problem| problem["skipped"] == serde_json::json!([])),
     );
-    for problem in &problems[..2] {
+    for problem in &problems[1..3] {
         assert_eq!(
             (&problem["case_count"], &problem["bundled"]),
             (&100.into(), &false.into())

@@ -170,6 +170,23 @@ impl Project {
         project
     }
 
+    /// The Kattis package `pack`: three cases whose answers are twice their inputs, and a solution.
+    pub fn kattis(manifest: &str) -> Self {
+        let project = Self::empty();
+        for (n, case) in (1..).zip(["sample/1", "secret/a/2", "secret/b/3"]) {
+            project.write(&format!("pack/data/{case}.in"), format!("{n}\n"));
+            project.write(&format!("pack/data/{case}.ans"), format!("{}\n", 2 * n));
+        }
+        project.write("pack/problem.yaml", manifest);
+        project.write("pack/submissions/accepted/right.c", c(DOUBLE));
+        project
+    }
+
+    /// The one problem in the report of a command that exits as given.
+    pub fn problem(&self, arguments: &str, exit_code: i32) -> Value {
+        self.json(arguments, exit_code)["problems"][0].clone()
+    }
+
     /// The folder that holds the project and its cache.
     pub fn outer(&self) -> &Path {
         self.folder.path()
@@ -275,6 +292,11 @@ impl Project {
             .success();
         built
     }
+}
+
+/// Each of a problem's submissions as "name: verdict".
+pub fn verdicts(problem: &Value) -> Vec<String> {
+    results(problem["submissions"].as_array().unwrap())
 }
 
 /// Each row as "name: verdict", or with its status if it has none.

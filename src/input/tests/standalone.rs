@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use super::*;
 
 const ARITHMETIC: &str = "A B X\n|A|, |B| <= 9; X is a float with at most 2 decimals\n\
-    A / 2 - B % 3 <= X * 0.5 + 2; min(A, 0)^3 <= X < max(B, 1)^2; A * 10^30 < 7 * 10^30";
+    A / 2 >= B % 3 - 6; A - B % 3 <= X * 0.5 + 4; min(A, 0)^3 <= X < max(B, 1)^2; A * 10^30 < 7 * 10^30";
 
 /// Another value in place of one, a value moved, or a slip in the layout.
 fn changed(text: &[u8], random: &mut Random) -> Vec<u8> {

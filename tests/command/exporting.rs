@@ -1,0 +1,113 @@
+//! `export`, and reading what it wrote.
+
+use serde_json::json;
+
+use crate::project::{DOUBLE, Project, c, needs, says, verdicts, wrong_if};
+
+const RUST_CHECKER: &str = r#"fn main() {
+    let answer = std::fs::read_to_string(std::env::args().nth(2).unwrap()).unwrap();
+    let output = std::io::read_to_string(std::io::stdin()).unwrap();
+    std::process::exit(if output.trim().trim_start_matches('-') == answer.trim() { 42 } else { 43 });
+}"#;
+
+fn problem() -> Project {
+    let project = Project::described("N\n1 <= N <= 1000", "1");
+    (project.write(
+        "cases/double/statement.md",
+        "# Double\n\nDouble N, 100% of it.\n",
+    ))
+    .write("solutions/double/wrong_answer/large.c", wrong_if("n > 9"))
+    .extend_manifest(
+        "[[cases]]\ngroup = 'small'\ninput = '{n}'\nfirst = 2\ncount = 8\n\
+             [[cases]]\ngroup = 'large'\nname = '큰'\ngenerate = 'largest'\n\
+             [groups]\nsmall.where = 'N < 10'\n\
+             [examples]\ninvalid_inputs = ['0']\nwrong_outputs = [{ input = '2', output = '5' }]\n",
+    );
+    project.run("gen").success();
+    project
+}
+
+#[test]
+fn an_exported_package_gives_the_same_verdicts_in_either_version() {
+    needs!("gcc");
+    let project = problem();
+    (project.write("cases/double/check.rs", RUST_CHECKER))
+        .write(
+            "solutions/double/accepted/signed.c",
+            c(&format!("putchar('-'); {DOUBLE}")),
+        )
+        .edit_manifest("reference", "checker = 'check.rs'\nreference");
+    let own = verdicts(&project.problem("verify", 0));
+    for (format, output) in [
+        ("kattis", "out/new"),
+        ("kattis-legacy", "out/old"),
+        ("kattis", "out/new.zip"),
+    ] {
+        project
+            .run(&format!("export double --to {format} -o {output}"))
+            .success();
+        let problem = project.problem(&format!("verify {output}"), 0);
+        assert_eq!(verdicts(&problem), own);
+        assert_eq!(
+            json!([
+                problem["case_count"],
+                problem["limits"]["time_ms"],
+                problem["findings"],
+                problem["submissions"][2]["failure"]["case"]
+            ]),
+            json!([10, 5000.0, [], "secret/2-large/1-_"])
+        );
+    }
+    assert!(
+        project
+            .read("out/old/problem_statement/problem.en.tex")
+            .contains("100\\% of it")
+    );
+    for package in ["out/new", "out/old"] {
+        project.write(&format!("{package}/data/secret/1-small/1-1.in"), "10\n");
+        project
+            .run(&format!("verify {package}"))
+            .code(2)
+            .stderr(says(&["expected N < 10"]));
+    }
+    let before = project.snapshot();
+    (project.run("export double --to kattis -o out/new").code(2)).stderr(says(&["already exists"]));
+    assert_eq!(project.snapshot(), before);
+}
+
+#[test]
+fn scores_and_letter_case_carry_over_or_the_export_is_refused() {
+    needs!("gcc");
+    let project = problem();
+    project.extend_manifest("[score]\ngroups = { small = 30, large = 70 }\n");
+    project.write("word", "Two\n").write("other", "two\n");
+    for format in ["kattis", "kattis-legacy"] {
+        project
+            .run(&format!("export double --to {format} -o {format}"))
+            .success();
+        let judged = project.problem(
+            &format!("judge ./{format} solutions/double/wrong_answer/large.c"),
+            1,
+        );
+        assert_eq!(judged["submissions"][0]["score"]["points"], 30.0);
+        project
+            .run(&format!(
+                "check ./{format} cases/double/sample/1.in other --answer word"
+            ))
+            .code(1);
+    }
+    project.edit_manifest("small = 30", "small = 29.5");
+    (project.run("export double --to kattis").code(2)).stderr(says(&["29.5 points"]));
+    assert!(!project.path("double").exists());
+}
+
+#[test]
+fn an_interactive_problem_is_exported_whole() {
+    let project = Project::empty();
+    project
+        .run("export guess-number --to kattis --time-limit 5")
+        .success();
+    let stuck = "guessnumber/submissions/wrong_answer/stuck.rs";
+    (project.run(&format!("judge ./guessnumber {stuck}")).code(1))
+        .stdout(says(&["20 guesses did not find 2"]));
+}

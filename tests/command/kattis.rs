@@ -1,0 +1,443 @@
+//! Kattis packages: what they hold, and what is refused.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::project::{
+    DOUBLE, Project, assert_verdict, c, needs, says, submission_of, verdicts, wrong_if,
+};
+use crate::zips;
+
+pub const CURRENT: &str = "problem_format_version: 2025-09\nlimits:\n  time_limit: 5\n";
+const SPIN: &str = "for (volatile int i = 0;;) i++;";
+
+fn judged(project: &Project, file: &str, source: impl AsRef<[u8]>) -> serde_json::Value {
+    project.write(file, source);
+    submission_of(&mut project.command(&format!("judge ./pack {file}")))
+}
+
+#[test]
+fn a_package_is_verified_in_place_as_a_folder_and_as_an_archive() {
+    needs!("gcc");
+    let project = Project::kattis("\u{feff}name: Twice\r\nlimits:\r\n  memory: 64\r\n");
+    (project.write("pack/.timelimit", "0.4\n"))
+        .write("pack/submissions/wrong_answer/odd.c", wrong_if("n == 3"))
+        .write("pack/submissions/time_limit_exceeded/spin.c", c(SPIN))
+        .write(
+            "pack/submissions/run_time_error/hog.c",
+            c("for (;;) { volatile char *p = malloc(4096); *p = 1; }"),
+        )
+        .write(
+            "pack/submissions/accepted/old.py",
+            "#!/usr/bin/env python2\nprint 2 * input()\n",
+        )
+        .write("pack/submissions/drafts/new.c", "")
+        .write("pack/input_validators/format.viva", "<n>;");
+    let below = |path: &Path| {
+        path.strip_prefix(project.path(""))
+            .unwrap()
+            .display()
+            .to_string()
+    };
+    project.write(
+        "pack.kpp",
+        zips::zip(
+            project
+                .snapshot()
+                .iter()
+                .map(|(path, bytes)| (below(path), bytes)),
+        ),
+    );
+    let before = project.snapshot();
+    for name in ["./pack", "pack.kpp"] {
+        let problem = project.problem(&format!("verify {name} --time-factor 3"), 0);
+        assert_eq!(
+            verdicts(&problem),
+            [
+                "accepted/right.c: AC",
+                "wrong_answer/odd.c: WA",
+                "time_limit_exceeded/spin.c: TLE",
+                "run_time_error/hog.c: MLE"
+            ]
+        );
+        assert_eq!(
+            json!([
+                problem["name"],
+                problem["title"],
+                problem["format"],
+                problem["limits"],
+                problem["skipped"][0]["name"]
+            ]),
+            json!(["pack", "Twice", "kattis-legacy", { "time_ms": 400.0, "memory_mib": 64.0 }, "accepted/old.py"])
+        );
+        let findings = problem["findings"].to_string();
+        assert!(
+            findings.contains("format.viva was not run")
+                && findings.contains("drafts/new.c was not run"),
+            "{findings}"
+        );
+        assert_eq!(
+            problem["time_range"]["fastest_too_slow"]["is_at_least"],
+            true
+        );
+    }
+    (project
+        .run("hack ./pack pack/submissions/wrong_answer/odd.c --save")
+        .code(2))
+    .stderr(says(&["adds no cases"]));
+    project
+        .run("gen pack.kpp")
+        .code(2)
+        .stderr(says(&["is an archive"]));
+    assert_eq!(project.snapshot(), before);
+
+    project.remove("pack/data/secret/b/3.ans");
+    project
+        .run("verify ./pack")
+        .code(2)
+        .stderr(says(&["secret/b/3 has no answer", "juror gen"]));
+    project.run("gen ./pack").success();
+    assert_eq!(project.snapshot(), before);
+}
+
+#[test]
+fn with_no_time_limit_every_command_derives_it_from_the_solutions() {
+    needs!("gcc");
+    let project = Project::kattis(
+        "problem_format_version: 2025-09\nlimits:\n  time_resolution: 0.25\n  time_multipliers: {ac_to_time_limit: 4}\n",
+    );
+    let slow = c(&format!(
+        "{DOUBLE} while (n == 3 && clock() < CLOCKS_PER_SEC / 5);"
+    ));
+    project.write("pack/submissions/accepted/slow.c", slow);
+    let problem = project.problem("verify ./pack", 0);
+    let slowest = &problem["time_range"]["slowest_accepted"];
+    assert_eq!(
+        json!([slowest["name"], slowest["case"]]),
+        json!(["accepted/slow.c", "secret/b/3"])
+    );
+    let limit = (slowest["cpu_ms"].as_f64().unwrap() * 4.0 / 250.0).ceil() * 250.0;
+    assert_eq!(problem["limits"]["time_ms"], limit);
+    assert_eq!(
+        judged(&project, "main.c", c(DOUBLE))["limits"]["time_ms"],
+        limit
+    );
+    assert_eq!(
+        project.rows("./pack main.c", 0)[0]["limits"]["time_ms"],
+        limit
+    );
+
+    project.write(
+        "pack/submissions/submissions.yaml",
+        "accepted:\n  use_for_time_limit: false\n",
+    );
+    project
+        .run("judge ./pack main.c")
+        .code(2)
+        .stderr(says(&["--time-limit"]));
+    project.run("judge ./pack main.c --time-limit 5").success();
+}
+
+#[test]
+fn settings_reach_each_case_from_the_nearest_file() {
+    needs!("gcc");
+    let project = Project::kattis(&format!(
+        "{CURRENT}constants:\n  slack: {{value: 0.5, tex: half}}\n"
+    ));
+    (project.write(
+        "pack/data/secret/test_group.yaml",
+        "output_validator_args: [float_absolute_tolerance, {{slack}}]\n",
+    ))
+    .write(
+        "pack/data/secret/b/3.yaml",
+        "output_validator_args: []\nargs: [010, two words]\ninput_validator_args: {check: [x]}\n",
+    )
+    .write("pack/data/secret/b/3.files/more/n.txt", "7")
+    .write(
+        "pack/input_validators/check.c",
+        c(r#"return (argc == 4) == !!fopen("more/n.txt", "r") ? 42 : 43;"#),
+    );
+    project.run("verify ./pack").success();
+    let near = c(r#"long n; scanf("%ld", &n); printf(n > 1 ? "%ld.5" : "%ld", 2 * n);"#);
+    assert_eq!(
+        judged(&project, "near.c", near)["failure"]["case"],
+        "secret/b/3"
+    );
+    let echo = c(&format!(
+        r#"if (argc > 1) printf("%s,%s,%c,", argv[1], argv[2], fgetc(fopen("more/n.txt", "r"))); {DOUBLE}"#
+    ));
+    assert_eq!(
+        judged(&project, "echo.c", echo)["failure"]["output"]["text"],
+        "010,two words,7,6\n"
+    );
+}
+
+#[test]
+fn validators_may_be_scripts_and_are_held_to_the_examples() {
+    needs!("gcc", "python3");
+    let project = Project::kattis(CURRENT);
+    let checker = r#"long n, got; fscanf(fopen(argv[1], "r"), "%ld", &n); if (scanf("%ld", &got) == 1 && labs(got) == 2 * n) return 42;
+        char name[999]; fputs("not twice", fopen(strcat(strcpy(name, argv[3]), "judgemessage.txt"), "w")); return 43;"#;
+    let outside = project.path("escaped");
+    (project.write("pack/output_validator/check.c", c(checker)))
+        .write("pack/output_validator/build", format!("#!/bin/sh\r\ntouch {}\r\ncc -w -o check check.c && chmod +x check\r\n", outside.display()))
+        .write("pack/output_validator/run", "cd \"$(dirname \"$0\")\" && exec ./check \"$@\"\n")
+        .write("pack/input_validators/range/__init__.py", "")
+        .write("pack/input_validators/range/most.txt", "3")
+        .write("pack/input_validators/range/__main__.py", "import sys\nsys.exit(42 if sys.stdin.read() in [f'{n}\\n' for n in range(int(open('most.txt').read()) + 1)] else 43)\n")
+        .write("pack/data/invalid_input/no_newline.in", "1");
+    for (folder, output) in [("valid_output", "-2"), ("invalid_output", "3")] {
+        for (extension, text) in [("in", "1\n"), ("ans", "2\n"), ("out", output)] {
+            project.write(&format!("pack/data/{folder}/1.{extension}"), text);
+        }
+    }
+    project.run("verify ./pack").success();
+    assert!(!outside.exists());
+    assert_verdict(
+        &judged(&project, "main.c", wrong_if("n == 2")),
+        "WA",
+        "not twice",
+    );
+
+    for (file, text, code, words) in [
+        (
+            "data/invalid_input/fine.in",
+            "2\n",
+            1,
+            "the validator accepts an invalid input",
+        ),
+        (
+            "data/valid_output/1.out",
+            "3",
+            1,
+            "the checker rejects a right output",
+        ),
+        (
+            "data/secret/a/2.in",
+            "4\n",
+            2,
+            "secret/a/2.in is not a valid input",
+        ),
+        (
+            "output_validator/build",
+            "exit 1",
+            3,
+            "output_validator does not compile",
+        ),
+    ] {
+        project.write(&format!("pack/{file}"), text);
+        let problem = project.problem("verify ./pack", code);
+        assert!(problem["findings"].to_string().contains(words), "{problem}");
+    }
+}
+
+#[test]
+fn included_files_constants_and_rules_apply_to_every_submission() {
+    needs!("gcc", "python3");
+    let rules = "  code: 1\nlanguages: [c, python3]\nconstants: {factor: 2}\n";
+    let project = Project::kattis(&format!("{CURRENT}{rules}"));
+    let driver =
+        r#"long solve(long), n; scanf("%ld", &n); printf("%ld\n", {{factor}} * solve(n));"#;
+    (project.write("pack/include/c/driver.c", c(driver)))
+        .write("pack/include/default/factor.txt", "{{factor}}")
+        .write(
+            "pack/submissions/accepted/right.c",
+            "long solve(long n) { return n * {{factor}} / 2; }",
+        );
+    project.run("verify ./pack").success();
+    assert_verdict(
+        &judged(&project, "mine.c", "long solve(long n) { return n; }"),
+        "AC",
+        "",
+    );
+    assert_verdict(
+        &judged(
+            &project,
+            "mine.py",
+            "print(int(input()) * int(open('factor.txt').read()))",
+        ),
+        "AC",
+        "",
+    );
+    assert_verdict(
+        &judged(&project, "long.py", "#".repeat(1025)),
+        "CE",
+        "the limit is 1 KiB",
+    );
+    assert_verdict(
+        &judged(&project, "mine.rs", "fn main() {}"),
+        "CE",
+        "only these languages: c, python",
+    );
+}
+
+#[test]
+fn submissions_yaml_says_what_each_must_get() {
+    needs!("gcc");
+    let project = Project::kattis(CURRENT);
+    (project.write(
+        "pack/submissions/wrong_answer/mixed.c",
+        c(r#"long n; scanf("%ld", &n); puts("2"); return n == 3;"#),
+    ))
+    .write("pack/submissions/other/two/a.c", c(DOUBLE))
+    .write("pack/submissions/other/two/b.c", wrong_if("n == 3"));
+    let complaints = |settings: &str, code| {
+        let base = "other/t*:\n  entrypoint: b.c\n  sample: {permitted: [AC]}\n";
+        project.write(
+            "pack/submissions/submissions.yaml",
+            format!("{base}{settings}"),
+        );
+        let problem = project.problem("verify ./pack", code);
+        json!([
+            problem["submissions"][1]["unmet"],
+            problem["submissions"][2]["unmet"]
+        ])
+    };
+    assert_eq!(
+        complaints(
+            "  secret/{a,b}/*: {required: [TLE]}\n  message: surprise\n",
+            1
+        ),
+        json!([
+            ["should get AC or WA or OLE on every case, but got RTE on secret/b/3"],
+            [
+                "should make the checker say `surprise` on some case",
+                "should get TLE on some case of secret/{a,b}/*"
+            ]
+        ])
+    );
+    let met = "  secret/b: {required: [WA]}\n  message: expected `6`\nwrong_answer:\n  permitted: [AC, WA, RTE]\n";
+    assert_eq!(complaints(met, 0), json!([[], []]));
+}
+
+#[test]
+fn what_is_broken_or_not_supported_is_refused_at_its_line() {
+    let mut bomb = String::from("a0: &a0 [x, x, x, x, x, x, x, x, x]\n");
+    for level in 1..12 {
+        bomb += &format!(
+            "a{level}: &a{level} [{}]\n",
+            vec![format!("*a{}", level - 1); 9].join(", ")
+        );
+    }
+    for (file, text, line, words) in [
+        (
+            "problem.yaml",
+            "name: x\nlimits: [1\n",
+            "",
+            "correct the YAML",
+        ),
+        ("problem.yaml", &bomb, "", "aliases included"),
+        ("problem.yaml", &"[".repeat(100_000), "1:", "32 deep"),
+        (
+            "problem.yaml",
+            "name: x\nvalidaton: custom\n",
+            "2:",
+            "did you mean `validation`?",
+        ),
+        (
+            "problem.yaml",
+            "problem_format_version: 2030-01\n",
+            "1:",
+            "2025-09",
+        ),
+        (
+            "problem.yaml",
+            "limits:\n  memory: -5\n",
+            "2:",
+            "a size is from",
+        ),
+        (
+            "problem.yaml",
+            "type: submit-answer\n",
+            "1:",
+            "does not support",
+        ),
+        (
+            "problem.yaml",
+            "\nvalidation: custom\n",
+            "2:",
+            "needs one output validator",
+        ),
+        (
+            "problem.yaml",
+            "validator_flags: float_tolerance\n",
+            "1:",
+            "needs a number",
+        ),
+        (
+            "domjudge-problem.ini",
+            "name = x\ntimelimit = 'soon'\n",
+            "2:",
+            "not a time limit",
+        ),
+        (
+            "data/testdata.yaml",
+            "grading: custom\n",
+            "1:",
+            "does not support custom graders",
+        ),
+        (
+            "data/secret/a/2.yaml",
+            "args: {a: b}\n",
+            "1:",
+            "expected text",
+        ),
+        (
+            "submissions/submissions.yaml",
+            "accepted:\n  permited: [AC]\n",
+            "2:",
+            "did you mean `permitted`?",
+        ),
+    ] {
+        let project = Project::kattis("");
+        project.write(&format!("pack/{file}"), text);
+        project
+            .run("verify ./pack")
+            .code(2)
+            .stderr(says(&[&format!("pack/{file}:{line}"), words]));
+    }
+}
+
+#[test]
+fn no_link_and_no_entry_of_an_archive_leads_out_of_a_package() {
+    for (link, target, words) in [
+        (
+            "data/secret/a/9.in",
+            "../../../../secret.txt",
+            "leads outside",
+        ),
+        (
+            "submissions/accepted/mine.c",
+            "../../../secret.txt",
+            "leads outside",
+        ),
+        ("data/secret/a/again", "..", "forms a loop"),
+    ] {
+        let project = Project::kattis(CURRENT);
+        project.write("secret.txt", "1\n");
+        std::os::unix::fs::symlink(target, project.path(&format!("pack/{link}"))).unwrap();
+        project
+            .run("verify ./pack")
+            .code(2)
+            .stderr(says(&[link, words]));
+    }
+    let project = Project::empty();
+    let options = zip::write::SimpleFileOptions::default();
+    for (link, file, words) in [
+        ("data", "problem.yaml", "pack.zip/data leads outside"),
+        ("data", "data/planted", "pack.zip was refused"),
+        ("data", "../planted", "leads outside it"),
+    ] {
+        let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        zip.add_symlink(link, project.path("").to_str().unwrap(), options)
+            .unwrap();
+        zip.start_file(file, options).unwrap();
+        project.write("pack.zip", zip.finish().unwrap().into_inner());
+        project
+            .run("verify pack.zip")
+            .code(2)
+            .stderr(says(&[words]));
+        assert_eq!(project.snapshot().len(), 1);
+    }
+}

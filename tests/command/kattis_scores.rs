@@ -1,0 +1,127 @@
+//! Scores in Kattis packages, by either version's rules.
+
+use serde_json::{Value, json};
+
+use crate::kattis::CURRENT;
+use crate::project::{Project, assert_verdict, c, needs, says, submission_of, wrong_if};
+
+/// Takes any output but 1, and writes what follows the first word to the file that the first names.
+const AWARDING: &str = r#"char file[99], name[999]; double award; scanf("%98s", file); if (!strcmp(file, "1")) return 43;
+    if (scanf("%lf", &award) == 1) fprintf(fopen(strcat(strcpy(name, argv[3]), file), "w"), "%g", award); return 42;"#;
+
+fn judged(project: &Project, source: String) -> Value {
+    project.write("main.c", source);
+    submission_of(&mut project.command("judge ./pack main.c --time-limit 5"))
+}
+
+fn points_if_wrong(project: &Project, conditions: &[&str]) -> Value {
+    let points = |condition: &&str| judged(project, wrong_if(condition))["score"]["points"].clone();
+    conditions.iter().map(points).collect()
+}
+
+fn with_a_fourth_case(manifest: &str) -> Project {
+    let project = Project::kattis(manifest);
+    (project.write("pack/data/secret/b/4.in", "4\n")).write("pack/data/secret/b/4.ans", "8\n");
+    project
+}
+
+#[test]
+fn groups_add_up_by_their_aggregation_and_their_dependencies() {
+    needs!("gcc");
+    let project = with_a_fourth_case(&format!("type: scoring\n{CURRENT}"));
+    (project.write("pack/data/secret/a/test_group.yaml", "max_score: 30\n")).write(
+        "pack/data/secret/b/test_group.yaml",
+        "max_score: 70\nscore_aggregation: sum\n",
+    );
+    assert_eq!(
+        points_if_wrong(&project, &["0", "n == 1", "n == 2", "n == 3"]),
+        json!([100.0, 100.0, 70.0, 65.0])
+    );
+    (project.write(
+        "pack/data/secret/a/test_group.yaml",
+        "max_score: 30\nrequire_pass: sample\n",
+    ))
+    .write(
+        "pack/data/secret/b/test_group.yaml",
+        "max_score: 70\nscore_aggregation: min\nrequire_pass: [secret/a]\n",
+    );
+    assert_eq!(
+        points_if_wrong(&project, &["n == 1", "n == 2", "n == 3"]),
+        json!([0.0, 0.0, 30.0])
+    );
+
+    (project.write("pack/submissions/rejected/part.c", wrong_if("n == 4"))).write(
+        "pack/submissions/submissions.yaml",
+        "rejected/*:\n  score: [25, 35]\n  secret/b: {score: 70}\n",
+    );
+    (project.run("verify ./pack").code(1)).stdout(says(&[
+        "rejected/part.c should score 70 in secret/b, but scored 0\n",
+    ]));
+    project.write("pack/data/secret/a/test_group.yaml", "max_score: 31\n");
+    project
+        .run("verify ./pack")
+        .code(2)
+        .stderr(says(&["add up to 101"]));
+}
+
+#[test]
+fn a_validators_score_counts_and_one_out_of_bounds_is_a_judge_error() {
+    needs!("gcc");
+    let project = with_a_fourth_case(&format!("type: scoring\n{CURRENT}"));
+    project.write("pack/output_validator/check.c", c(AWARDING));
+    let saying = |output: &str| judged(&project, c(&format!(r#"puts("{output}");"#)));
+    assert_eq!(saying("score.txt 10")["score"]["points"], 30.0);
+    assert_eq!(saying("score_multiplier.txt 0.75")["score"]["points"], 75.0);
+    assert_verdict(&saying("score.txt 34"), "JE", "the case is worth 33.333333");
+    assert_verdict(&saying("score_multiplier.txt 2"), "JE", "not from 0 to 1");
+    project.write("pack/data/secret/test_group.yaml", "max_score: unbounded\n");
+    assert_eq!(
+        saying("score.txt 500")["score"],
+        json!({ "points": 1500.0, "out_of": null, "groups": [] })
+    );
+    assert_verdict(&saying("nothing"), "JE", "wrote no score.txt");
+}
+
+#[test]
+fn the_legacy_grader_follows_its_flags_from_the_nearest_folder() {
+    needs!("gcc");
+    let project = with_a_fourth_case("type: scoring\n");
+    (project.write(
+        "pack/data/testdata.yaml",
+        "on_reject: continue\naccept_score: 10\nrange: 0 30\ngrader_flags: ignore_sample\n",
+    ))
+    .write(
+        "pack/data/secret/testdata.yaml",
+        "grader_flags: accept_if_any_accepted\n",
+    );
+    assert_eq!(
+        points_if_wrong(&project, &["n == 1", "n == 3", "n > 1"]),
+        json!([30.0, 20.0, 0.0])
+    );
+    for (settings, points) in [
+        ("grader_flags: min", [10.0, 10.0]),
+        (
+            "grader_flags: avg always_accept\nreject_score: 2",
+            [16.0, 16.0],
+        ),
+        ("on_reject: break", [10.0, 20.0]),
+    ] {
+        project.write("pack/data/secret/b/testdata.yaml", settings);
+        assert_eq!(
+            points_if_wrong(&project, &["n == 3", "n == 4"]),
+            json!(points),
+            "{settings}"
+        );
+    }
+    project.write(
+        "pack/submissions/partially_accepted/part.c",
+        wrong_if("n == 4"),
+    );
+    project.run("verify ./pack").success();
+    project.write(
+        "pack/submissions/partially_accepted/part.c",
+        wrong_if("n == 1"),
+    );
+    (project.run("verify ./pack").code(1))
+        .stdout(says(&["should earn some of the points, but scored 30"]));
+}
