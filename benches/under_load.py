@@ -28,6 +28,7 @@ source, target = bytes(64 << 20), bytearray(64 << 20)
 while os.getppid() == int(sys.argv[1]):
     target[:] = source
 """
+PROBLEMS = ["make-one", "make-one-path"]
 
 
 def copy_native(workspace: Path) -> None:
@@ -41,7 +42,7 @@ def copy_native(workspace: Path) -> None:
 def verify(workspace: Path) -> tuple[dict[str, str], int]:
     """Each solution's verdict, and how many cases had to be run again."""
     ran = subprocess.run(
-        [JUROR, "verify", "--fresh", "--format", "json"],
+        [JUROR, "verify", "--fresh", "--format", "json", *PROBLEMS],
         cwd=workspace,
         env={**os.environ, "JUROR_CACHE": str(workspace / "cache")},
         capture_output=True,

@@ -10,7 +10,7 @@ int main(void) { static char b[65536]; while (read(0, b, sizeof b) > 0); return 
 
 pub fn reuse() {
     let fixture = Fixture::empty();
-    let mut verify = fixture.juror("verify");
+    let mut verify = fixture.juror("verify make-one make-one-path");
     let cold = time(verify.current_dir(env!("CARGO_MANIFEST_DIR")));
     let [warm] = median_times(5, [verify]);
     println!(

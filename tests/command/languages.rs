@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::project::{
     DOUBLE, Project, REPOSITORY, RIGHT_PY, assert_verdict, available, c, json_of, needs, results,
-    says,
+    says, solution,
 };
 
 fn workspace(languages: &str) -> Project {
@@ -145,6 +145,19 @@ fn the_jvm_is_charged_for_what_it_keeps_and_not_for_garbage() {
         "MLE",
         "256 MiB",
     );
+}
+
+#[test]
+fn the_jvm_comes_back_from_a_deep_recursion_in_time() {
+    needs!("javac");
+    let project = Project::empty();
+    project
+        .write("pairs/1.in", "1000000\n")
+        .write("pairs/1.ans", "19\n");
+    let memo = String::from_utf8(solution("make-one/accepted/Memo.java")).unwrap();
+    let (before, after) = memo.split_once("steps(Math.min(n, 1000));").unwrap();
+    let judged = project.judge("Memo.java", [before, after].concat(), "--time-limit 2.5");
+    assert_verdict(&judged, "AC", "");
 }
 
 #[test]

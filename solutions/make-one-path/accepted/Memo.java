@@ -26,6 +26,9 @@ public class Memo {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         int n = Integer.parseInt(input.readLine().trim());
         memo = new byte[n + 1];
+        // On a JVM's default settings, code compiled on the way down is thrown away again in every
+        // frame on the way up, unless a call has returned before.
+        steps(Math.min(n, 1000));
 
         System.out.println(steps(n));
         StringBuilder path = new StringBuilder().append(n);
