@@ -20,7 +20,7 @@ pub fn grade<'h>(
     request: &handins::Request,
     extent: Extent,
 ) -> Result<Outcome> {
-    judge::settle_time_limit(harness, problem)?;
+    let doubt = judge::settle_time_limit(harness, problem)?;
     let mut outcome = Outcome::new(problem);
     let (class, (checker, cases)) = rayon::join(
         || handins::read(harness, problem, request),
@@ -36,7 +36,7 @@ pub fn grade<'h>(
     let (mut rows, sources): (Vec<_>, Vec<_>) = class.rows.into_iter().unzip();
     let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
     outcome.record_cases(&cases);
-    outcome.findings.extend(warnings);
+    outcome.findings.extend(warnings.into_iter().chain(doubt));
     let judge = Judge {
         harness,
         problem,

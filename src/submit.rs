@@ -22,7 +22,7 @@ pub fn judge<'h>(
     source: Source,
     extent: Extent,
 ) -> Result<Outcome> {
-    judge::settle_time_limit(harness, problem)?;
+    let doubt = judge::settle_time_limit(harness, problem)?;
     let name = problem.name_of_program(&source.path);
     let (submission, (checker, cases)) = rayon::join(
         || Submission::build(harness, problem, name, source),
@@ -49,7 +49,7 @@ pub fn judge<'h>(
     };
     let mut outcome = Outcome::new(problem);
     outcome.record_cases(&cases);
-    outcome.findings = warnings;
+    outcome.findings = warnings.into_iter().chain(doubt).collect();
     outcome
         .findings
         .extend(outcome::judge_error(&entry.judgement, problem));

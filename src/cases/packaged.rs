@@ -89,7 +89,7 @@ pub fn load(
     Ok((
         Cases {
             cases,
-            warnings: Vec::new(),
+            warnings: package.case_notes.clone(),
         },
         missing.concat(),
     ))

@@ -154,9 +154,11 @@ impl<'h> External<'h> {
         // Stopped while it waited, the interactor had found nothing wrong so far.
         let has_objected = ruling.verdict != Verdict::Accepted
             && !matches!(own.ending, Ending::Stopped(Stop::Asked | Stop::Idle));
+        let spoke_too_late =
+            execution.usage.cpu.saturating_sub(dialogue.afterwards) > run.limits.time;
         let breach = program
             .breach(&execution, &run.limits, &[0])
-            .filter(|_| !has_objected);
+            .filter(|_| !has_objected || spoke_too_late);
         Ok(Examination {
             result: breach.map_or(Ok(ruling), Err),
             execution,

@@ -19,6 +19,9 @@ use crate::problem::{CheckerKind, Problem, Scoring};
 use crate::text;
 use bundle::Bundle;
 
+/// What most judges allow if a package does not say.
+const USUAL_OUTPUT_LIMIT: u64 = 8 * MIB;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Version {
     /// 2025-09.
@@ -83,7 +86,14 @@ pub fn export<'h>(
     exporter.checker()?;
     exporter.statement()?;
     let (solution_count, limits) = exporter.submissions()?;
-    exporter.metadata(limits)?;
+    let longest_answer = loaded
+        .cases
+        .iter()
+        .map(|case| case.answer.len())
+        .max()
+        .unwrap_or(0);
+    let roomy = Some(2 * longest_answer).filter(|&size| size > USUAL_OUTPUT_LIMIT);
+    exporter.metadata(limits, problem.limits.output.or(roomy))?;
     exporter.bundle.write(&output)?;
     Ok(Exported {
         problem: problem.name.clone(),
@@ -129,7 +139,7 @@ impl Exporter<'_, '_> {
         flags.split_whitespace().map(String::from).collect()
     }
 
-    fn metadata(&mut self, limits: Limits) -> Result<()> {
+    fn metadata(&mut self, limits: Limits, output: Option<u64>) -> Result<()> {
         let problem = self.problem;
         let is_scored = !matches!(problem.scoring, Scoring::All(_));
         let (is_interactive, is_multi_pass) = (problem.interactor.is_some(), problem.passes > 1);
@@ -139,12 +149,7 @@ impl Exporter<'_, '_> {
             format!("uuid: {}", uuid(&problem.name)),
         ];
         let mut own_limits = vec![format!("memory: {}", limits.memory.div_ceil(MIB))];
-        own_limits.extend(
-            problem
-                .limits
-                .output
-                .map(|size| format!("output: {}", size.div_ceil(MIB))),
-        );
+        own_limits.extend(output.map(|size| format!("output: {}", size.div_ceil(MIB))));
         if self.is_legacy {
             if is_multi_pass {
                 return Err(self.refusal(

@@ -102,7 +102,7 @@ pub fn hack<'h>(
         .sweep
         .map(|_| sweep::domain(problem, &request.overrides)))
     .transpose()?;
-    judge::settle_time_limit(harness, problem)?;
+    let doubt = judge::settle_time_limit(harness, problem)?;
     let (name, language) = (
         problem.name_of_program(&source.path),
         source.language.id.clone(),
@@ -135,7 +135,7 @@ pub fn hack<'h>(
             (search(&rig, contender, &cases.cases, budget)?, None)
         }
     };
-    findings.extend(ending.warning);
+    findings.extend(ending.warning.into_iter().chain(doubt));
     let mut hacked = Hacked {
         problem: problem.name.clone(),
         submission: name,

@@ -90,7 +90,7 @@ pub fn harden<'h>(
         .write_in
         .map(|group| Shelf::new(problem, group))
         .transpose()?;
-    judge::settle_time_limit(harness, problem)?;
+    let doubt = judge::settle_time_limit(harness, problem)?;
     let rig = Rig::build(harness, problem, &request.overrides, true)?.shared();
     rig.require_inputs()?;
     let Cases { cases, warnings } =
@@ -106,7 +106,7 @@ pub fn harden<'h>(
         mutants_left_out: 0,
         skipped: Vec::new(),
         added: Vec::new(),
-        findings: warnings,
+        findings: warnings.into_iter().chain(doubt).collect(),
     };
     let (programs, passing): (Vec<_>, Vec<_>) = gather(&rig, &cases, request, &mut hardened)?
         .into_iter()

@@ -122,11 +122,9 @@ long long read_number(int places, int may_have_fewer, const char *what) {
     return (long long)units;
 }
 
-long long read_letter(const char *alphabet, const char *what) {
-    const char *found = rest < end && *rest ? strchr(alphabet, *rest) : NULL;
-    require(found != NULL, what);
+void read_letter(const char *alphabet, const char *what) {
+    require(rest < end && *rest && strchr(alphabet, *rest), what);
     rest++;
-    return found - alphabet;
 }
 
 void end_line(void) {

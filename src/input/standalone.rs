@@ -26,7 +26,8 @@ impl Description {
 
     fn function(&self, name: &str) -> String {
         let mut lines = Vec::new();
-        for (id, variable) in self.variables.iter().enumerate() {
+        let all = self.variables.iter().enumerate();
+        for (id, variable) in all.filter(|(_, own)| !matches!(own.kind, Kind::Letter { .. })) {
             lines.push(format!("long long v{id} = 0; /* {} */", variable.name));
         }
         lines.extend((0..self.sums.len()).map(|sum| format!("Number sum{sum} = {{0, 0}};")));
@@ -67,8 +68,12 @@ impl Description {
                 u8::from(*may_have_fewer)
             ),
             Kind::Length => format!("start_word({name})"),
+            // No rule is about a letter.
             Kind::Letter { alphabet } => {
-                format!("read_letter({}, \"a letter of \" {name})", quoted(alphabet))
+                return lines.push(format!(
+                    "read_letter({}, \"a letter of \" {name});",
+                    quoted(alphabet)
+                ));
             }
         };
         if let Some(list) = list.filter(|_| variable.is_sorted) {

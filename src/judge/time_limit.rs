@@ -7,6 +7,7 @@ use crate::cases::{self, Case};
 use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
+use crate::limits::Time;
 use crate::parallel;
 use crate::problem::{Bound, Demand, Problem, Solution};
 use crate::verdict::Verdict;
@@ -159,10 +160,13 @@ fn needs_solutions(harness: &Harness, problem: &Problem) -> bool {
     problem.limits.awaits_time()
 }
 
-/// To be called before any submission is judged.
-pub fn settle_time_limit<'h>(harness: &'h Harness<'h>, problem: &Problem) -> Result<()> {
+/// To be called before any submission is judged. It warns if the limit may be too low.
+pub fn settle_time_limit<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+) -> Result<Option<Diagnostic>> {
     if !needs_solutions(harness, problem) {
-        return Ok(());
+        return Ok(None);
     }
     let mut solutions = problem.list_solutions(harness.languages)?;
     solutions.retain(|solution| solution.demands.iter().any(is_lower));
@@ -182,7 +186,21 @@ pub fn settle_time_limit<'h>(harness: &'h Harness<'h>, problem: &Problem) -> Res
         checker: &checker?,
         extent: Extent::PastWrongAnswers,
     };
-    entrants?.derive_time_limit(judge).map(drop)
+    let mut entrants = entrants?;
+    let judged = entrants.derive_time_limit(judge)?;
+    let is_unmeasured =
+        |((solution, built), judged): &(&(&Solution, Result<_, _>), Option<Judgement>)| {
+            let has_failed = judged
+                .as_ref()
+                .is_some_and(|own| own.verdict != Verdict::Accepted);
+            solution.permitted == [Verdict::Accepted] && (built.is_err() || has_failed)
+        };
+    let unmeasured = entrants.0.iter().zip(judged).find(is_unmeasured);
+    Ok(unmeasured.map(|((solution, _), _)| {
+        let (time, name) = (Time(problem.limits.base().time), &solution.name);
+        let message = format!("the time limit of {time} may be too low: it was derived without {name}, which is not accepted here");
+        (Diagnostic::warning(message).file(&solution.path)).help("`juror verify` shows why; --time-limit sets another")
+    }))
 }
 
 #[cfg(test)]

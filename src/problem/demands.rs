@@ -84,7 +84,11 @@ impl Demand {
                 .iter()
                 .any(|verdict| is_permitted(verdict) && !required.contains(verdict))
         };
-        self.cases.is_some()
+        // Going on past crashes costs little, unlike going on past timeouts.
+        let only_crashes =
+            is_permitted(&Verdict::RunTimeError) && !is_permitted(&Verdict::TimeLimitExceeded);
+        only_crashes
+            || self.cases.is_some()
             || self.message.is_some()
             || self.required.as_ref().is_some_and(may_stop_short)
     }

@@ -22,6 +22,8 @@ pub struct Package {
     pub rules: Rules,
     /// Warnings: what it has that juror leaves aside.
     pub notes: Vec<Diagnostic>,
+    /// Those about cases, which bear on every verdict.
+    pub case_notes: Vec<Diagnostic>,
     /// Whether some validator cannot be run here.
     pub lacks_a_validator: bool,
     /// Whether its format leaves answers to be made.
@@ -97,6 +99,7 @@ impl Package {
             solutions: Vec::new(),
             rules: Rules::default(),
             notes: Vec::new(),
+            case_notes: Vec::new(),
             lacks_a_validator: false,
             may_lack_answers: false,
             is_unpacked: false,

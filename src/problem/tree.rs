@@ -35,6 +35,7 @@ pub struct Group {
     /// Whether the parts after a failed one count for nothing.
     pub(super) stops_at_failure: bool,
     pub(super) keeps_points_if: Passing,
+    pub(super) if_failed: f64,
 }
 
 #[derive(Debug)]
@@ -129,7 +130,7 @@ impl Tree {
     /// `None` if a case that was not run could change it.
     pub fn earned(&self, group: &Group, outcomes: Outcomes) -> Option<Earned> {
         let nothing = Earned {
-            points: 0.0,
+            points: group.if_failed,
             is_kept: false,
             passes_all: false,
         };

@@ -212,13 +212,17 @@ impl Source {
     }
 
     /// The program that it makes with files that its problem adds, which replace any of their names.
-    /// One of them that could start a program does.
+    /// A driver among them starts the program.
     pub fn with_included(&self, included: &[SavedFile], languages: &Languages) -> Result<Self> {
         let guidance = Guidance {
             language: Some(&self.language),
             ..Guidance::none(languages)
         };
-        let is_driver = |start: &Start| start.is_called_main || !self.language.is_script;
+        // Where a program can be started at any file, a library may have a `main` of its own.
+        let has_one_main = !self.language.is_script && !self.language.run.uses("{main_class}");
+        let is_driver = |start: &Start| {
+            start.is_called_main || has_one_main || names::stem(&start.name) == "grader"
+        };
         let driver = (Self::starts(&[included, &[self.entry().saved()]].concat(), guidance))
             .and_then(|starts| {
                 let is_included = |start: &Start| included.iter().any(|own| own.name == start.name);
@@ -238,6 +242,10 @@ impl Source {
             let text = intake.text(&files[0], language.syntax)?;
             candidates.insert(0, Candidate::new(&files[0], language, text));
         }
+        // A submission may keep a `main` of its own behind an `#ifdef`.
+        candidates[1..]
+            .iter_mut()
+            .for_each(|other| other.is_start = false);
         let others = Vec::from_iter(&candidates[1..]);
         let gathered = gather(&candidates[0], &others, &files, &mut intake)?;
         stage(&self.path, language, &gathered)?.with_data(included)

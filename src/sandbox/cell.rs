@@ -57,7 +57,7 @@ impl<'a> Run<'a> {
             file_size: self.limits.output + 1,
             further_inputs: Vec::new(),
             usual_exit: self.usual_exit,
-            reports_quiet: false,
+            is_in_dialogue: false,
         }
     }
 }

@@ -39,6 +39,8 @@ pub struct Party<'a, 's> {
 pub struct Dialogue {
     pub program: Execution,
     pub interactor: Execution,
+    /// For how long the program went on after its last word.
+    pub afterwards: Duration,
     /// The end of what was said. The program's lines start with `> `, and the interactor's with `< `.
     pub transcript: Vec<u8>,
 }
@@ -58,6 +60,8 @@ struct Side<'a, 's> {
     /// How much of what the other said it has been given.
     given: usize,
     quiet: Option<Range<Instant>>,
+    /// From its last word, or its start, to its end.
+    silence: Range<Instant>,
     is_stopping: bool,
     /// And whether that is a failure.
     end: Option<(Execution, bool)>,
@@ -86,11 +90,12 @@ pub fn converse<'a, 's>(program: Party<'a, 's>, interactor: Party<'a, 's>) -> Re
         relay.step()?;
         relay.steer().map_err(broken)?;
     }
-    let transcript = relay.transcript();
+    let (transcript, silence) = (relay.transcript(), relay.sides[PROGRAM].silence.clone());
     let [program, interactor] = (relay.sides).map(|side| side.end.expect("both have ended").0);
     Ok(Dialogue {
         program,
         interactor,
+        afterwards: silence.end.saturating_duration_since(silence.start),
         transcript,
     })
 }
@@ -107,7 +112,7 @@ impl<'a, 's> Side<'a, 's> {
         let stderr = memory_file()?;
         let request = Request {
             wall,
-            reports_quiet: true,
+            is_in_dialogue: true,
             ..party.run.request(&party.command)
         };
         let streams = [its_input.as_fd(), its_output.as_fd(), stderr.as_fd()];
@@ -121,6 +126,7 @@ impl<'a, 's> Side<'a, 's> {
             said: Vec::new(),
             given: 0,
             quiet: None,
+            silence: Instant::now()..Instant::now(),
             is_stopping: false,
             end: None,
         })
@@ -208,6 +214,7 @@ impl Relay<'_, '_> {
             side.output = None;
             return Ok(false);
         }
+        side.silence.start = Instant::now();
         if side.said.len() as u64 > side.party.run.limits.output {
             side.output = None;
             side.stop()?;
@@ -237,7 +244,11 @@ impl Relay<'_, '_> {
                 }
             }
         }
-        if speaker.has_failed() == Some(false) && listener.given == speaker.said.len() {
+        let has_finished = match to {
+            PROGRAM => speaker.output.is_none(),
+            _ => speaker.has_failed() == Some(false),
+        };
+        if has_finished && listener.given == speaker.said.len() {
             listener.input = None;
         }
         Ok(())
@@ -261,7 +272,7 @@ impl Relay<'_, '_> {
             stderr: Content::from_file(side.stderr.take().ok_or(io::ErrorKind::InvalidData)?)?,
         };
         let has_failed = (side.party.has_failed)(&execution);
-        side.end = Some((execution, has_failed));
+        (side.end, side.silence.end) = (Some((execution, has_failed)), Instant::now());
         Ok(())
     }
 

@@ -51,7 +51,8 @@ pub struct Request {
     pub further_inputs: Vec<Vec<Vec<u8>>>,
     /// The exit code of an uneventful run.
     pub usual_exit: i32,
-    pub reports_quiet: bool,
+    /// Its streams are pipes, and juror is told whenever it is quiet.
+    pub is_in_dialogue: bool,
 }
 
 /// The runs of one request. The last one's output is in the attached files.

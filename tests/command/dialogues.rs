@@ -76,6 +76,8 @@ fn a_breached_limit_overrides_an_interactor_that_accepts_or_waits() {
         "TLE",
         "CPU time",
     );
+    let late = r#"while (clock() < CLOCKS_PER_SEC * 0.8); puts("0");"#;
+    assert_verdict(&judged(&project, late, ""), "TLE", "CPU time");
     let deadlock = judged(&project, &format!("{DOUBLE} getchar(); getchar();"), "");
     assert_verdict(&deadlock, "TLE", "asleep or deadlocked");
     assert_eq!(deadlock["failure"]["transcript"]["text"], "< 1\n");
@@ -98,6 +100,17 @@ fn a_program_is_not_charged_for_an_interactor_that_is_slow_or_says_much() {
             &problem("interactor = 'judge.c'", &slow, 1),
             DOUBLE,
             "--time-limit 0.1",
+        ),
+        "AC",
+        "",
+    );
+    let closing = INTERACTOR.replace("fflush(stdout)", "fclose(stdout)");
+    let to_the_end = format!("{DOUBLE} while (getchar() != EOF);");
+    assert_verdict(
+        &judged(
+            &problem("interactor = 'judge.c'", &closing, 1),
+            &to_the_end,
+            "",
         ),
         "AC",
         "",

@@ -111,3 +111,11 @@ fn an_interactive_problem_is_exported_whole() {
     (project.run(&format!("judge ./guessnumber {stuck}")).code(1))
         .stdout(says(&["20 guesses did not find 2"]));
 }
+
+#[test]
+fn a_long_answer_gets_an_output_limit_that_it_fits() {
+    let project = Project::with_pairs();
+    project.write("pairs/1.ans", "1\n".repeat(3 << 20));
+    project.run("export ./pairs --to kattis -o out").success();
+    assert!(project.read("out/problem.yaml").contains("output: 12\n"));
+}

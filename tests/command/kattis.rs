@@ -247,7 +247,11 @@ fn included_files_constants_and_rules_apply_to_every_submission() {
         );
     project.run("verify ./pack").success();
     assert_verdict(
-        &judged(&project, "mine.c", "long solve(long n) { return n; }"),
+        &judged(
+            &project,
+            "mine.c",
+            "long solve(long n) { return n; }\n#ifdef LOCAL\nint main() {}\n#endif",
+        ),
         "AC",
         "",
     );
@@ -270,6 +274,19 @@ fn included_files_constants_and_rules_apply_to_every_submission() {
         "CE",
         "only these languages: c, python",
     );
+}
+
+#[test]
+fn an_included_library_with_a_main_of_its_own_is_no_driver() {
+    needs!("javac");
+    let project = Project::kattis(CURRENT);
+    let class = |name: &str, body: &str, more: &str| {
+        format!("public class {name} {{ public static void main(String[] a) {{ {body} }} {more} }}")
+    };
+    let read = "static int read() { return new java.util.Scanner(System.in).nextInt(); }";
+    project.write("pack/include/java/Lib.java", class("Lib", "", read));
+    let main = class("Main", "System.out.println(2 * Lib.read());", "");
+    assert_verdict(&judged(&project, "Main.java", main), "AC", "");
 }
 
 #[test]
@@ -440,4 +457,17 @@ fn no_link_and_no_entry_of_an_archive_leads_out_of_a_package() {
             .stderr(says(&[words]));
         assert_eq!(project.snapshot().len(), 1);
     }
+}
+
+#[test]
+fn what_could_make_a_verdict_too_kind_or_too_harsh_is_said_by_judge_too() {
+    needs!("gcc");
+    let project = Project::kattis("");
+    (project.write("pack/data/secret/n=9.in", "9\n"))
+        .write("pack/submissions/accepted/slow.hs", "")
+        .write("main.c", c(DOUBLE));
+    (project.run("judge ./pack main.c").success()).stderr(says(&[
+        "n=9.in is ignored",
+        "derived without accepted/slow.hs",
+    ]));
 }

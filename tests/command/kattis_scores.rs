@@ -104,6 +104,7 @@ fn the_legacy_grader_follows_its_flags_from_the_nearest_folder() {
             "grader_flags: avg always_accept\nreject_score: 2",
             [16.0, 16.0],
         ),
+        ("grader_flags: sum\nreject_score: 7", [17.0, 17.0]),
         ("on_reject: break", [10.0, 20.0]),
     ] {
         project.write("pack/data/secret/b/testdata.yaml", settings);

@@ -123,6 +123,12 @@ fn each_exit_code_of_a_testlib_checker_has_its_meaning() {
     assert_verdict(&saying("-3"), "JE", "_pc");
     assert_eq!(saying("-2")["score"]["points"], 6.0);
 
+    project.write(
+        "pack/problem.xml",
+        MANIFEST.replace(r#"name="1" "#, r#"name="1" points="9" "#),
+    );
+    assert_eq!(saying("-2")["score"]["groups"][1]["points"], 1.5);
+
     // Outside a package, the header tells the protocol, and points need a way to count.
     let project = Project::with_pairs();
     project

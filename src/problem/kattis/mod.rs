@@ -46,7 +46,9 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     let lacks_a_validator = loader.validators(&mut problem)?;
     loader.checkers(&metadata, &mut problem)?;
     loader.included()?;
+    let earlier_notes = loader.notes.len();
     let cases = loader.data(&metadata, &mut problem)?;
+    let case_notes = loader.notes.split_off(earlier_notes);
     let solutions = loader.submissions(&cases)?;
 
     problem.solutions = loader.root.join("submissions");
@@ -68,6 +70,7 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
         solutions,
         rules: loader.rules,
         notes: loader.notes,
+        case_notes,
         lacks_a_validator,
         ..Package::new(format!("kattis-{}", metadata.version), cases)
     });

@@ -172,6 +172,7 @@ impl<'a> Builder<'a> {
         let mut group = Group {
             name: folder.name.clone(),
             out_of: range(get("range"))?[1],
+            if_failed: stake.if_failed,
             stops_at_failure: get("on_reject").map_or(Ok(true), |own| {
                 own.choice(&[("break", true), ("continue", false)])
             })?,
@@ -273,6 +274,7 @@ impl<'a> Builder<'a> {
             out_of,
             requires: self.required_by(folder)?,
             stops_at_failure: false,
+            if_failed: 0.0,
             keeps_points_if: if are_all_needed {
                 Passing::All
             } else {

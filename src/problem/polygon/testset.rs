@@ -191,8 +191,12 @@ fn scoring(
         if element.attribute("points-policy") == Some("complete-group") {
             group.keeps_points_if = Passing::All;
             if points(element)? > 0.0 && points(element)? != group.out_of {
-                (group.combine, group.out_of) =
-                    (Combine::Fixed(points(element)?), points(element)?);
+                (group.combine, group.out_of) = (Combine::Least, points(element)?);
+                for case in group.cases() {
+                    stakes
+                        .entry(case.to_owned())
+                        .and_modify(|stake| stake.worth = group.out_of);
+                }
             }
         }
     }

@@ -23,7 +23,7 @@ use std::process::exit;
 use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::protocol::{self, Inbox, MOST_FILES, Order, SUPERVISOR, Setup};
+use super::protocol::{self, Inbox, MOST_FILES, News, Order, Runs, SUPERVISOR, Setup};
 use super::{INHERITED_LIMITS, Mode, Role};
 use footprint::Footprint;
 use launch::Launcher;
@@ -68,10 +68,24 @@ fn serve(socket: BorrowedFd) -> Attempt<Infallible> {
         let Some(request) = order else { continue };
         let files: Vec<_> = files.into_iter().map(File::from).collect();
         let ticker = Ticker::start();
-        let reply = series::run(&request, &files, &scratch, || {
-            let running = launcher.launch(&request, &files)?;
-            watch::watch(running, &request, &setup, socket, &ticker)
-        });
+        let reply = if request.is_in_dialogue {
+            let running = launcher.launch(&request, &files);
+            // So that juror sees it if the program closes its output.
+            drop(files);
+            let last = running
+                .and_then(|running| watch::watch(running, &request, &setup, socket, &ticker));
+            last.map(|last| {
+                News::Over(Runs {
+                    uneventful: Vec::new(),
+                    last,
+                })
+            })
+        } else {
+            series::run(&request, &files, &scratch, || {
+                let running = launcher.launch(&request, &files)?;
+                watch::watch(running, &request, &setup, socket, &ticker)
+            })
+        };
         drop(ticker);
         protocol::send(socket, &reply, &[]).step("answering")?;
     }

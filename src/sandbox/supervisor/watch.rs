@@ -102,7 +102,7 @@ impl Watch<'_> {
             if let Some(stop) = self.reason_to_stop(&census, &processes) {
                 return Ok(Some(stop));
             }
-            if self.request.reports_quiet
+            if self.request.is_in_dialogue
                 && let Some(quiet) = self.lull.look(&census, &processes)
             {
                 protocol::send(socket, &Reply::Ok(News::Quiet(quiet)), &[]).step("answering")?;
