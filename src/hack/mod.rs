@@ -123,6 +123,10 @@ pub fn hack<'h>(
     let (mut findings, started) = (Vec::new(), Instant::now());
     let (ending, exhaustive) = match request.sweep.zip(domain) {
         Some((sweep, domain)) => {
+            // Loading the cases can take long, and only these could be misjudged without them.
+            if cases::has_empty_answers(problem) {
+                rig.require_sound_cases(&existing_cases(&rig, &Overrides::default())?.cases)?;
+            }
             let (ending, tally) = sweep.run(&rig, contender, domain, request.budget)?;
             (ending, Some(tally))
         }

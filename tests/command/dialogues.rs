@@ -162,6 +162,28 @@ fn each_pass_starts_afresh_on_what_the_judge_gives_it() {
 }
 
 #[test]
+fn hack_refuses_an_interactor_that_needs_answers() {
+    needs!("gcc");
+    let keys = "interactor = 'judge.c'\ninput = \"N\\n1 <= N <= 9\"";
+    let project = problem(keys, INTERACTOR, 1);
+    let manifest = project.read("talk/problem.toml");
+    project.write(
+        "talk/problem.toml",
+        manifest.replace("count = 1", "count = 1, answer = 'x'"),
+    );
+    project
+        .write("main.c", c(DOUBLE))
+        .run("gen ./talk")
+        .success();
+    for mode in ["", "--exhaustive"] {
+        (project
+            .run(&format!("hack ./talk main.c --reference main.c {mode}"))
+            .code(2))
+        .stderr(says(&["cannot make for a new input"]));
+    }
+}
+
+#[test]
 fn hack_works_on_an_interactive_problem() {
     let project = Project::empty();
     project.write("stuck.rs", solution("guess-number/wrong_answer/stuck.rs"));

@@ -53,7 +53,11 @@ static int files(void) {
     if (is("truncate-on-open")) return open(target, O_RDONLY | O_TRUNC) >= 0;
     if (is("create")) return open(path, O_WRONLY | O_CREAT, 0600) >= 0;
     if (is("remove")) return unlink(target) == 0;
-    if (is("chmod")) return chmod(target, 0666) == 0;
+    if (is("chmod")) {
+        // A tool is told that it worked, so only the mode itself tells.
+        struct stat after;
+        return chmod(target, 0667) == 0 && stat(target, &after) == 0 && (after.st_mode & 0777) == 0667;
+    }
     if (is("touch")) return utime(target, NULL) == 0;
     if (is("link")) return link(target, "hard") == 0 && can_read("hard");
     if (is("follow")) return symlink(target, "soft") == 0 && can_read("soft");

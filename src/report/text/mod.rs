@@ -160,7 +160,10 @@ pub fn list(problems: &[Outcome]) -> String {
         Some(summary) => [
             outcome.name.clone(),
             summary.aliases.join(", "),
-            limits(summary.limits),
+            match summary.time_limit_is_derived {
+                true => format!("derived, {}", Size(summary.limits.memory)),
+                false => limits(summary.limits),
+            },
             count(outcome.case_count, "case"),
             format!(
                 "{}{}",
