@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::cases::{self, Cases};
-use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::digest::Digest;
 use crate::harness::{Event, Harness};
-use crate::judge::{self, Extent, Judge, Judgement, Submission};
+use crate::judge::{Docket, Extent, Judgement, Submission};
 use crate::outcome::{self, Outcome, Row, Standing};
 use crate::problem::Problem;
 use crate::program::Source;
@@ -20,33 +18,18 @@ pub fn grade<'h>(
     request: &handins::Request,
     extent: Extent,
 ) -> Result<Outcome> {
-    let doubt = judge::settle_time_limit(harness, problem)?;
     let mut outcome = Outcome::new(problem);
-    let (class, (checker, cases)) = rayon::join(
-        || handins::read(harness, problem, request),
-        || {
-            rayon::join(
-                || Checker::build(harness, problem),
-                || cases::load(harness, problem),
-            )
-        },
-    );
-    let class = class?;
+    let read = || handins::read(harness, problem, request);
+    let (class, docket) = Docket::prepare_with(harness, problem, read);
+    let (class, docket) = (class?, docket?);
     (outcome.skipped, outcome.findings) = (class.skipped, class.refusals);
     let (mut rows, sources): (Vec<_>, Vec<_>) = class.rows.into_iter().unzip();
-    let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
-    outcome.record_cases(&cases);
-    outcome.findings.extend(warnings.into_iter().chain(doubt));
-    let judge = Judge {
-        harness,
-        problem,
-        checker: &checker?,
-        cases: &cases,
-        extent: extent.enough_for(&problem.scoring),
-    };
+    outcome.record_cases(&docket.cases);
+    outcome.findings.extend(docket.warnings());
+    let judge = docket.judge(extent);
 
     let alike = group_identical(&sources);
-    (harness.listener)(Event::CasesQueued(alike.len() * cases.len()));
+    (harness.listener)(Event::CasesQueued(alike.len() * docket.cases.len()));
     let results = parallel::map(&alike, |members| {
         let (place, source) = members[0];
         let name = rows[place].name().to_owned();

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::cases::{self, Case, Cases, Maker};
+use crate::cases::{self, Case, Maker};
 use crate::check::{Checker, Question, Validator};
 use crate::content::{self, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
-use crate::judge::{self, Evidence, Extent, Judge, Submission};
+use crate::judge::{Docket, Evidence, Extent, Submission};
 use crate::outcome::{self, Entry, Outcome};
 use crate::problem::Problem;
 use crate::program::Source;
@@ -22,34 +22,19 @@ pub fn judge<'h>(
     source: Source,
     extent: Extent,
 ) -> Result<Outcome> {
-    let doubt = judge::settle_time_limit(harness, problem)?;
     let name = problem.name_of_program(&source.path);
-    let (submission, (checker, cases)) = rayon::join(
-        || Submission::build(harness, problem, name, source),
-        || {
-            rayon::join(
-                || Checker::build(harness, problem),
-                || cases::load(harness, problem),
-            )
-        },
-    );
-    let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
-    (harness.listener)(Event::CasesQueued(cases.len()));
-    let judge = Judge {
-        harness,
-        problem,
-        checker: &checker?,
-        cases: &cases,
-        extent: extent.enough_for(&problem.scoring),
-    };
+    let build = || Submission::build(harness, problem, name, source);
+    let (submission, docket) = Docket::prepare_with(harness, problem, build);
+    let docket = docket?;
+    (harness.listener)(Event::CasesQueued(docket.cases.len()));
     let entry = Entry {
-        judgement: judge.judge(&submission?)?,
+        judgement: docket.judge(extent).judge(&submission?)?,
         expected: vec![Verdict::Accepted],
         unmet: Vec::new(),
     };
     let mut outcome = Outcome::new(problem);
-    outcome.record_cases(&cases);
-    outcome.findings = warnings.into_iter().chain(doubt).collect();
+    outcome.record_cases(&docket.cases);
+    outcome.findings = docket.warnings().collect();
     outcome
         .findings
         .extend(outcome::judge_error(&entry.judgement, problem));

@@ -152,7 +152,7 @@ pub fn solutions(
     });
     let mut suspects = Vec::new();
     for solution in solutions {
-        let reason = match problem.read_solution(&solution, harness.languages) {
+        let reason = match problem.runnable_solution(harness, &solution) {
             _ if solution.permitted != [Verdict::Accepted] => {
                 "it is not always accepted".to_owned()
             }
@@ -161,13 +161,10 @@ pub fn solutions(
             Ok(Ok(source)) if !mutation::is_mutable(source.language.syntax) => {
                 format!("there are no mutants for {}", source.language.name)
             }
-            Ok(Ok(source)) => match harness.toolchain(&source.language) {
-                Err(missing) => missing.message,
-                Ok(_) => {
-                    suspects.push(Suspect::unchanged(solution.name, Kind::Solution, source));
-                    continue;
-                }
-            },
+            Ok(Ok(source)) => {
+                suspects.push(Suspect::unchanged(solution.name, Kind::Solution, source));
+                continue;
+            }
         };
         skipped.push(Skipped {
             name: solution.name,

@@ -61,8 +61,7 @@ impl<'a, 'h> Contender<'a, 'h> {
         let alike = Vec::from_iter(alike);
         let runs = timing::run(self.program, (problem, checker), &alike, limits)?;
         let runs = runs.collect::<Result<Vec<_>>>()?;
-        let open = (runs.iter().zip(cases))
-            .filter(|(timed, _)| timed.breach.is_none() && timed.dialogue.is_none());
+        let open = (runs.iter().zip(cases)).filter(|(timed, _)| matches!(timed.result, Ok(None)));
         let questions =
             open.map(|(timed, case)| trials::question(problem, case, &timed.execution.stdout));
         let mut rulings = check_all(&Vec::from_iter(questions))?.into_iter();

@@ -1,6 +1,8 @@
 //! One program on a set of cases.
 
 mod contender;
+mod docket;
+mod entrants;
 mod evidence;
 mod hints;
 mod judgement;
@@ -13,10 +15,11 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 pub use contender::Contender;
+pub use docket::{Docket, settle_time_limit};
+pub use entrants::Entrants;
 pub use evidence::Evidence;
 pub use judgement::{CaseResult, Judgement, Trial, milliseconds, serialize_limits};
 pub use score::{GroupScore, Score, outcomes, points_of};
-pub use time_limit::{Entrants, settle_time_limit};
 pub use timing::stop_at;
 use trials::Trials;
 pub use trials::Tried;

@@ -1,72 +1,22 @@
-//! A problem's own solutions, and the time limit that they set if the problem gives none.
+//! The time limit that a problem's solutions set, if the problem gives none.
 
 use std::time::Duration;
 
-use super::{Extent, Judge, Judgement, Submission};
-use crate::cases::{self, Case};
-use crate::check::Checker;
+use super::{Entrants, Judge, Judgement};
+use crate::cases::Case;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
 use crate::limits::Time;
 use crate::parallel;
-use crate::problem::{Bound, Demand, Problem, Solution};
+use crate::problem::{Bound, Problem, Solution};
 use crate::verdict::Verdict;
 
-/// Solutions, built. One that cannot be run here has the reason in its place.
-pub struct Entrants<'a, 'h>(pub Vec<(&'a Solution, Result<Submission<'h>, String>)>);
-
-impl<'a, 'h> Entrants<'a, 'h> {
-    pub fn build(
-        harness: &'h Harness<'h>,
-        problem: &Problem,
-        solutions: &'a [Solution],
-    ) -> Result<Self> {
-        let build = |solution: &'a Solution| {
-            let source = problem
-                .read_solution(solution, harness.languages)?
-                .and_then(|source| {
-                    let installed = harness.toolchain(&source.language);
-                    installed.map(|_| source).map_err(|missing| missing.message)
-                });
-            Ok((
-                solution,
-                match source {
-                    Ok(source) => Ok(Submission::build(
-                        harness,
-                        problem,
-                        solution.name.clone(),
-                        source,
-                    )?),
-                    Err(reason) => Err(reason),
-                },
-            ))
-        };
-        parallel::try_map(solutions, build).map(Self)
-    }
-
-    /// Judges each that can be run, as far as what is demanded of it needs and at least as far as `judge` goes.
-    pub fn judge(&mut self, judge: Judge<'_, 'h>) -> Result<Vec<(&'a Solution, Judgement)>> {
-        let early = self.derive_time_limit(judge)?;
-        let both = self.0.iter().zip(early);
-        let runnable = both.filter_map(|((solution, built), early)| {
-            Some((*solution, built.as_ref().ok()?, early))
-        });
-        let runnable = Vec::from_iter(runnable);
-        let waiting = runnable
-            .iter()
-            .filter(|(.., early)| early.is_none())
-            .count();
-        (judge.harness.listener)(Event::CasesQueued(waiting * judge.cases.len()));
-        parallel::try_map(&runnable, |(solution, submission, early)| {
-            let judgement = early
-                .clone()
-                .map_or_else(|| judge.solution(solution, submission), Ok)?;
-            Ok((*solution, judgement))
-        })
-    }
-
+impl<'h> Entrants<'_, 'h> {
     /// Returns the judgements made on the way that hold under the limit too.
-    fn derive_time_limit(&mut self, judge: Judge<'_, 'h>) -> Result<Vec<Option<Judgement>>> {
+    pub(super) fn derive_time_limit(
+        &mut self,
+        judge: Judge<'_, 'h>,
+    ) -> Result<Vec<Option<Judgement>>> {
         let (harness, problem) = (judge.harness, judge.problem);
         let margins = problem
             .limits
@@ -82,7 +32,7 @@ impl<'a, 'h> Entrants<'a, 'h> {
                 solution
                     .demands
                     .iter()
-                    .any(|own| is_lower(own) && own.covers(&case.name))
+                    .any(|own| own.bound == Some(Bound::Lower) && own.covers(&case.name))
             };
             let cases = Vec::from_iter(judge.cases.iter().filter(is_timed).cloned());
             let Some(submission) = built.as_ref().ok().filter(|_| !cases.is_empty()) else {
@@ -123,21 +73,6 @@ impl<'a, 'h> Entrants<'a, 'h> {
     }
 }
 
-impl<'h> Judge<'_, 'h> {
-    fn solution(&self, solution: &Solution, submission: &Submission<'h>) -> Result<Judgement> {
-        let extent = match self.problem.package {
-            _ if solution.demands.iter().any(Demand::needs_every_case) => Extent::AllCases,
-            Some(_) => self.extent.enough_for(&self.problem.scoring),
-            None => self.extent,
-        };
-        Judge { extent, ..*self }.judge(submission)
-    }
-}
-
-fn is_lower(demand: &Demand) -> bool {
-    demand.bound == Some(Bound::Lower)
-}
-
 fn derived(slowest: Duration, factor: f64, step: Duration) -> Duration {
     let steps = slowest
         .mul_f64(factor)
@@ -148,7 +83,7 @@ fn derived(slowest: Duration, factor: f64, step: Duration) -> Duration {
 }
 
 /// An exact limit settles it at once.
-fn needs_solutions(harness: &Harness, problem: &Problem) -> bool {
+pub(super) fn needs_solutions(harness: &Harness, problem: &Problem) -> bool {
     if let Some(exact) = harness
         .settings
         .exact
@@ -160,33 +95,12 @@ fn needs_solutions(harness: &Harness, problem: &Problem) -> bool {
     problem.limits.awaits_time()
 }
 
-/// To be called before any submission is judged. It warns if the limit may be too low.
-pub fn settle_time_limit<'h>(
-    harness: &'h Harness<'h>,
-    problem: &Problem,
-) -> Result<Option<Diagnostic>> {
-    if !needs_solutions(harness, problem) {
-        return Ok(None);
-    }
+/// Derives the limit. It warns if that may be too low.
+pub(super) fn settle(judge: Judge) -> Result<Option<Diagnostic>> {
+    let (harness, problem) = (judge.harness, judge.problem);
     let mut solutions = problem.list_solutions(harness.languages)?;
-    solutions.retain(|solution| solution.demands.iter().any(is_lower));
-    let (entrants, (checker, cases)) = rayon::join(
-        || Entrants::build(harness, problem, &solutions),
-        || {
-            rayon::join(
-                || Checker::build(harness, problem),
-                || cases::load(harness, problem),
-            )
-        },
-    );
-    let judge = Judge {
-        harness,
-        problem,
-        cases: &cases.map_err(Diagnostic::into_obstacle)?.cases,
-        checker: &checker?,
-        extent: Extent::PastWrongAnswers,
-    };
-    let mut entrants = entrants?;
+    solutions.retain(|solution| solution.has_bound(Bound::Lower));
+    let mut entrants = Entrants::build(harness, problem, &solutions)?;
     let judged = entrants.derive_time_limit(judge)?;
     let is_unmeasured =
         |((solution, built), judged): &(&(&Solution, Result<_, _>), Option<Judgement>)| {

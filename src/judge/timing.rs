@@ -18,9 +18,9 @@ const LEAST_GRACE: Duration = Duration::from_millis(100);
 
 pub struct Timed {
     pub execution: Execution,
-    pub breach: Option<Breach>,
-    /// The judge's ruling, unless a breach came first, and the transcript.
-    pub dialogue: Option<(Option<Ruling>, Vec<u8>)>,
+    /// A breach, or else the ruling if the run was a dialogue.
+    pub result: Result<Option<Ruling>, Breach>,
+    pub transcript: Option<Vec<u8>>,
     pub runs: u8,
     /// False if another run might end differently, so that the result is not worth keeping.
     pub is_beyond_doubt: bool,
@@ -44,9 +44,9 @@ pub fn run<'a, 'h>(
         ..Run::new(&case.input, limits)
     };
     let timed = move |execution: Execution| Timed {
-        breach: program.breach(&execution, &limits, &[0]),
+        result: (program.breach(&execution, &limits, &[0])).map_or(Ok(None), Err),
         execution,
-        dialogue: None,
+        transcript: None,
         runs: 1,
         is_beyond_doubt: true,
     };
@@ -62,8 +62,8 @@ pub fn run<'a, 'h>(
             ..
         } = checker.examine(program, run, (&case.answer, setup), problem.passes)?;
         Ok(Timed {
-            breach: result.clone().err(),
-            dialogue: Some((result.ok(), transcript)),
+            result: result.map(Some),
+            transcript: Some(transcript),
             ..timed(execution)
         })
     };
@@ -88,8 +88,8 @@ fn settle(mut best: Timed, run_alone: impl Fn() -> Result<Timed>) -> Result<Time
         let next = run_alone()?;
         is_in_doubt = is_doubtful(&next);
         let is_timeout = matches!(
-            next.breach,
-            Some(Breach::Time { .. } | Breach::Waiting { .. })
+            next.result,
+            Err(Breach::Time { .. } | Breach::Waiting { .. })
         );
         if !is_timeout || next.execution.usage.cpu < best.execution.usage.cpu {
             best = next;
@@ -104,7 +104,7 @@ fn settle(mut best: Timed, run_alone: impl Fn() -> Result<Timed>) -> Result<Time
 
 fn is_doubtful(timed: &Timed) -> bool {
     let (execution, usage) = (&timed.execution, &timed.execution.usage);
-    match timed.breach.as_ref() {
+    match timed.result.as_ref().err() {
         Some(Breach::Time { stopped: false, .. }) => true,
         // Waiting for a core shows that the machine was busy.
         Some(Breach::Time { .. }) => {

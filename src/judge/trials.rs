@@ -181,10 +181,10 @@ pub fn assess(
     timed: &Timed,
 ) -> Result<Tried> {
     let execution = &timed.execution;
-    let mut ruling = match (&timed.breach, &timed.dialogue) {
-        (Some(breach), _) => Ruling::new(breach.verdict(), format!("the program {breach}")),
-        (None, Some((Some(ruling), _))) => ruling.clone(),
-        _ => check(question(problem, case, &execution.stdout))?,
+    let mut ruling = match &timed.result {
+        Err(breach) => Ruling::new(breach.verdict(), format!("the program {breach}")),
+        Ok(Some(ruling)) => ruling.clone(),
+        Ok(None) => check(question(problem, case, &execution.stdout))?,
     };
     let is_accepted = ruling.verdict == Verdict::Accepted;
     if let Some(objection) = problem
@@ -197,10 +197,7 @@ pub fn assess(
     if ruling.verdict != Verdict::Accepted {
         let stderr = program.unattributed_last_words(execution)?;
         let gathered = Evidence::gather(case, checker, &execution.stdout, &ruling, stderr);
-        let transcript = timed
-            .dialogue
-            .as_ref()
-            .map(|(_, transcript)| &transcript[..]);
+        let transcript = timed.transcript.as_deref();
         let gathered = gathered.and_then(|own| own.with_transcript(transcript));
         evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
     }

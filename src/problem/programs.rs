@@ -125,6 +125,21 @@ impl Problem {
         self.with_its_data(self.with_constants(source)).map(Ok)
     }
 
+    /// The same, and one whose toolchain is missing cannot be run either.
+    pub fn runnable_solution(
+        &self,
+        harness: &Harness,
+        solution: &Solution,
+    ) -> Result<Result<Source, String>> {
+        let installed = |source: Source| match harness.toolchain(&source.language) {
+            Ok(_) => Ok(source),
+            Err(missing) => Err(missing.message),
+        };
+        Ok(self
+            .read_solution(solution, harness.languages)?
+            .and_then(installed))
+    }
+
     /// Any program that is to solve the problem. One of its own is read as it says.
     pub fn read_program(&self, path: &Path, guidance: Guidance) -> Result<Source> {
         let resolved = folder::resolve(path)?;

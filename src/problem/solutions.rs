@@ -44,6 +44,11 @@ pub struct Solution {
 }
 
 impl Solution {
+    /// Whether it bounds the time limit from that side, on any case.
+    pub fn has_bound(&self, bound: Bound) -> bool {
+        (self.demands.iter()).any(|demand| demand.bound == Some(bound))
+    }
+
     /// One whose verdict as a whole follows from what is demanded on all the cases.
     pub(super) fn held_to(name: String, path: PathBuf, demands: Vec<Demand>) -> Self {
         let mut permitted = Verdict::OF_A_RUN.to_vec();

@@ -75,6 +75,48 @@ fn an_exported_package_gives_the_same_verdicts_in_either_version() {
     assert_eq!(project.snapshot(), before);
 }
 
+/// Each accepts any output but 1, which is what the wrong solution prints.
+fn exports_with_checker(file: &str, source: &str, manifest: &str) {
+    let project = problem();
+    (project.write(&format!("cases/double/{file}"), source))
+        .edit_manifest("reference", &format!("{manifest}\nreference"))
+        .edit_manifest("output = '5'", "output = '1'");
+    let own = verdicts(&project.problem("verify", 0));
+    project.run("export double --to kattis -o out").success();
+    assert!(project.path("out/output_validator/run").exists());
+    assert_eq!(verdicts(&project.problem("verify ./out", 0)), own);
+}
+
+#[test]
+fn a_checker_in_any_language_is_exported_with_its_scripts() {
+    needs!("gcc", "go", "javac", "kotlinc", "node");
+    let go = "package main\nimport (\"fmt\"; \"os\")\n\
+              func main() { n := 0; fmt.Scan(&n); if n == 1 { os.Exit(43) }; os.Exit(42) }";
+    let java = "public class Check { public static void main(String[] a) {\
+                System.exit(new java.util.Scanner(System.in).nextInt() == 1 ? 43 : 42); } }";
+    let kotlin = "fun main() { System.exit(if (readLine() == \"1\") 43 else 42) }";
+    let node = "process.exit(require('fs').readFileSync(0) == 1 ? 43 : 42)";
+    for (file, source) in [
+        ("check.go", go),
+        ("Check.java", java),
+        ("check.kt", kotlin),
+        ("check.js", node),
+    ] {
+        exports_with_checker(file, source, &format!("checker = '{file}'"));
+    }
+}
+
+#[test]
+fn a_testlib_checker_and_validator_are_exported_with_adapters() {
+    needs!("gcc");
+    let both = c(r#"long n;
+        if (argc < 4) return scanf("%ld", &n) == 1 && n > 0 ? 0 : 3;
+        fscanf(fopen(argv[2], "r"), "%ld", &n);
+        return n == 1;"#);
+    let manifest = "checker = 'both.c'\nvalidator = 'both.c'\nprotocol = 'testlib'";
+    exports_with_checker("both.c", &both, manifest);
+}
+
 #[test]
 fn scores_and_letter_case_carry_over_or_the_export_is_refused() {
     needs!("gcc");

@@ -8,6 +8,7 @@ use crate::project::{
     DOUBLE, Project, assert_verdict, c, needs, says, submission_of, verdicts, wrong_if,
 };
 use crate::zips;
+use assert_cmd::assert::OutputAssertExt;
 
 pub const CURRENT: &str = "problem_format_version: 2025-09\nlimits:\n  time_limit: 5\n";
 const SPIN: &str = "for (volatile int i = 0;;) i++;";
@@ -230,6 +231,30 @@ fn validators_may_be_scripts_and_are_held_to_the_examples() {
         let problem = project.problem("verify ./pack", code);
         assert!(problem["findings"].to_string().contains(words), "{problem}");
     }
+}
+
+#[test]
+fn a_ctd_file_is_run_if_it_can_be_and_else_reported_as_not_run() {
+    needs!("gcc");
+    let project = Project::kattis("limits: { time_limit: 5 }\n");
+    project.write("pack/input_validators/small.ctd", "INT(1, 2) NEWLINE EOF\n");
+    let path = std::env::var_os("PATH").unwrap();
+    let has_none = |folder: &std::path::PathBuf| {
+        !["checktestdata", "pyctd"]
+            .iter()
+            .any(|name| folder.join(name).exists())
+    };
+    let without = std::env::join_paths(std::env::split_paths(&path).filter(has_none)).unwrap();
+    (project
+        .command("verify ./pack")
+        .env("PATH", without)
+        .assert()
+        .success())
+    .stderr(says(&["small.ctd", "checktestdata is not installed"]));
+    needs!("pyctd");
+    (project.run("verify ./pack").code(2)).stderr(says(&["secret/b/3"]));
+    project.write("pack/input_validators/small.ctd", "INT(1, 3) NEWLINE EOF\n");
+    project.run("verify ./pack").success();
 }
 
 #[test]

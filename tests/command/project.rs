@@ -34,14 +34,14 @@ pub fn available(what: &str, is_there: bool) -> bool {
 pub fn installed(command: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_on_path = std::env::split_paths(&path).any(|folder| folder.join(command).is_file());
-    // A shim can be there with nothing behind it. These two have no such option.
+    // A shim can be there with nothing behind it. These have no such option.
     let answers = || {
         let answer = Command::new(command).arg("--version").output();
         answer.is_ok_and(|answer| answer.status.success())
     };
     available(
         command,
-        is_on_path && (["go", "kotlinc"].contains(&command) || answers()),
+        is_on_path && (["go", "kotlinc", "pyctd"].contains(&command) || answers()),
     )
 }
 

@@ -1,0 +1,83 @@
+//! What every submission to a problem is judged with: its checker, its cases and its time limit.
+
+use super::{Extent, Judge, time_limit};
+use crate::cases::{self, Case, Cases};
+use crate::check::Checker;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::harness::Harness;
+use crate::problem::Problem;
+
+pub struct Docket<'a, 'h> {
+    harness: &'h Harness<'h>,
+    problem: &'a Problem,
+    checker: Checker<'h>,
+    pub cases: Vec<Case>,
+    warnings: Vec<Diagnostic>,
+    /// Why a derived time limit may be too low.
+    doubt: Option<Diagnostic>,
+}
+
+impl<'a, 'h> Docket<'a, 'h> {
+    pub fn prepare(harness: &'h Harness<'h>, problem: &'a Problem) -> Result<Self> {
+        let (checker, cases) = rayon::join(
+            || Checker::build(harness, problem),
+            || cases::load(harness, problem),
+        );
+        let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
+        let mut docket = Self {
+            harness,
+            problem,
+            checker: checker?,
+            cases,
+            warnings,
+            doubt: None,
+        };
+        if time_limit::needs_solutions(harness, problem) {
+            docket.doubt = time_limit::settle(docket.judge_exactly(Extent::PastWrongAnswers))?;
+        }
+        Ok(docket)
+    }
+
+    /// Does `other` too: meanwhile if the time limit is known, else once it is.
+    pub fn prepare_with<T: Send>(
+        harness: &'h Harness<'h>,
+        problem: &'a Problem,
+        other: impl FnOnce() -> T + Send,
+    ) -> (T, Result<Self>) {
+        if !time_limit::needs_solutions(harness, problem) {
+            return rayon::join(other, || Self::prepare(harness, problem));
+        }
+        let docket = Self::prepare(harness, problem);
+        (other(), docket)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.warnings.iter().chain(&self.doubt).cloned()
+    }
+
+    /// One that goes as far as `extent`, or further if the score depends on more.
+    pub fn judge(&self, extent: Extent) -> Judge<'_, 'h> {
+        self.judge_exactly(extent.enough_for(&self.problem.scoring))
+    }
+
+    fn judge_exactly(&self, extent: Extent) -> Judge<'_, 'h> {
+        Judge {
+            harness: self.harness,
+            problem: self.problem,
+            checker: &self.checker,
+            cases: &self.cases,
+            extent,
+        }
+    }
+}
+
+/// For a search, which brings a checker of its own. It warns if the limit may be too low.
+pub fn settle_time_limit<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+) -> Result<Option<Diagnostic>> {
+    match time_limit::needs_solutions(harness, problem) {
+        true => Ok(Docket::prepare(harness, problem)?.doubt),
+        false => Ok(None),
+    }
+}
