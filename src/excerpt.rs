@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::content::Content;
@@ -11,7 +12,7 @@ const LINES: usize = 12;
 const LINES_BEFORE_FOCUS: u64 = 3;
 const LINE_BYTES: usize = 300;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Excerpt {
     /// Already safe to print.
     pub text: String,

@@ -26,7 +26,7 @@ pub fn grade<'h>(
     let (mut rows, sources): (Vec<_>, Vec<_>) = class.rows.into_iter().unzip();
     outcome.record_cases(&docket.cases);
     outcome.findings.extend(docket.warnings());
-    let judge = docket.judge(extent);
+    let judge = docket.judge(problem, extent);
 
     let alike = group_identical(&sources);
     (harness.listener)(Event::CasesQueued(alike.len() * docket.cases.len()));

@@ -40,6 +40,8 @@ mod report;
 mod sandbox;
 mod scaffold;
 mod search;
+#[cfg(feature = "server")]
+mod server;
 mod submit;
 mod syntax;
 mod text;

@@ -8,7 +8,19 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub fn pool(threads: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| {
+        Diagnostic::harness(format!("cannot start the workers: {error}"))
+            .help("ask for fewer with -j")
+    })
+}
 
 #[derive(Clone, Copy)]
 pub struct Slicing {

@@ -28,7 +28,7 @@ pub fn judge<'h>(
     let docket = docket?;
     (harness.listener)(Event::CasesQueued(docket.cases.len()));
     let entry = Entry {
-        judgement: docket.judge(extent).judge(&submission?)?,
+        judgement: docket.judge(problem, extent).judge(&submission?)?,
         expected: vec![Verdict::Accepted],
         unmet: Vec::new(),
     };

@@ -1,7 +1,9 @@
 //! What a submission is told.
 
+use std::borrow::Cow;
 use std::fmt;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,5 +84,15 @@ impl<'de> Deserialize<'de> for Verdict {
                 let known = Self::either(&Self::ALL);
                 de::Error::custom(format!("`{code}` is not a verdict; write {known}"))
             })
+    }
+}
+
+impl JsonSchema for Verdict {
+    fn schema_name() -> Cow<'static, str> {
+        "Verdict".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "enum": Self::ALL })
     }
 }

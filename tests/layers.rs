@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const ROWS: [&[&str]; 15] = [
+const ROWS: [&[&str]; 16] = [
     &["verdict", "limits", "text", "digest", "syntax"],
     &["diagnostic"],
     &["content", "folder", "parallel"],
@@ -28,6 +28,7 @@ const ROWS: [&[&str]; 15] = [
         "export",
     ],
     &["report"],
+    &["server"],
 ];
 
 fn row(module: &str) -> usize {

@@ -28,18 +28,11 @@ impl Lease {
     pub fn folder(&self) -> &Path {
         &self.0
     }
-
-    /// Leaves the files in place for the rest of the session.
-    fn keep(mut self) -> PathBuf {
-        std::mem::take(&mut self.0)
-    }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if !self.0.as_os_str().is_empty() {
-            let _ = folder::remove(&self.0);
-        }
+        let _ = folder::remove(&self.0);
     }
 }
 
@@ -124,11 +117,20 @@ impl Cache {
     /// Stores content under its digest, and returns it backed by the stored file.
     pub fn store_content(&self, content: &Content) -> Result<Content> {
         let lease = self.store(content.digest(), &[(BLOB.into(), content.clone())])?;
-        Content::load(&lease.keep().join(BLOB), Form::Raw)
+        self.keep(lease, content.digest())
     }
 
     pub fn content(&self, digest: Digest) -> Option<Content> {
-        Content::load(&self.lease(digest)?.keep().join(BLOB), Form::Raw).ok()
+        self.keep(self.lease(digest)?, digest).ok()
+    }
+
+    /// Leaves the file in place for the rest of the session, once however often it is asked for.
+    fn keep(&self, lease: Lease, digest: Digest) -> Result<Content> {
+        let kept = self.session.join(digest.to_string());
+        match fs::rename(&lease.0, &kept) {
+            Err(error) if !kept.exists() => Err(self.unwritable(&error)),
+            _ => Content::load(&kept.join(BLOB), Form::Raw),
+        }
     }
 
     /// Where content that was stored can be found until it is evicted.

@@ -61,6 +61,12 @@ pub enum Command {
     Check(Check),
     /// Write a problem as a package for other tools
     Export(Export),
+    /// Run an online judge, for browsers and scripts
+    #[cfg(feature = "server")]
+    Serve(super::serving::Serve),
+    /// Judge the submissions of a server, given its database
+    #[cfg(feature = "server")]
+    Worker(super::serving::Worker),
     /// List the workspace's problems and the bundled ones
     List,
     /// Start a problem that already passes `verify`
@@ -369,7 +375,7 @@ pub struct Machine {
     pub no_sandbox: bool,
 }
 
-fn time_factor(text: &str) -> Result<f64, &'static str> {
+pub fn time_factor(text: &str) -> Result<f64, &'static str> {
     let factor = text
         .parse()
         .ok()

@@ -45,6 +45,10 @@ pub fn run(command: Command, console: &Console) -> Result<Severity> {
         Command::Harden(arguments) => context.harden(&arguments),
         Command::Check(arguments) => context.check(&arguments),
         Command::Export(arguments) => context.export(&arguments),
+        #[cfg(feature = "server")]
+        Command::Serve(arguments) => super::serving::serve(&session, console, arguments),
+        #[cfg(feature = "server")]
+        Command::Worker(arguments) => super::serving::work(&session, console, &arguments),
         Command::List => context.list(),
         Command::New(arguments) => context.start(&arguments),
         Command::Doctor(machine) => context.doctor(&machine),
@@ -87,7 +91,7 @@ impl Context<'_> {
     }
 
     fn verify(&self, arguments: &arguments::Verify) -> Result<Report> {
-        let found = self.session.select(&arguments.problems)?;
+        let found = self.session.workspace.select(&arguments.problems)?;
         if arguments.problems.is_empty() && matches!(found[..], [Found::Bundled(_), ..]) {
             self.console
                 .note("There is no workspace here, so these are the bundled problems.");
@@ -106,7 +110,7 @@ impl Context<'_> {
     }
 
     fn regenerate(&self, arguments: &arguments::Gen) -> Result<Report> {
-        let found = self.session.select(&arguments.problems)?;
+        let found = self.session.workspace.select(&arguments.problems)?;
         let work = |harness: &Harness, problem: &Problem| {
             regenerate::regenerate(harness, problem, arguments.check)
         };

@@ -11,6 +11,7 @@ use crate::report::{self, Destination, Report, json};
 /// Wide enough for a mark per case on a typical problem.
 const LOG_WIDTH: usize = 180;
 
+#[derive(Clone, Copy)]
 pub struct Console {
     format: Format,
 }

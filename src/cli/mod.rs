@@ -6,6 +6,8 @@ mod console;
 mod grading;
 mod progress;
 mod searching;
+#[cfg(feature = "server")]
+mod serving;
 mod session;
 
 use std::process::ExitCode;

@@ -113,6 +113,7 @@ impl Context<'_> {
             .flatten()
             .reduce(|a, b| format!("{a}; {b}"));
         let request = hack::Request {
+            spares_secrets: false,
             overrides: overrides(&problem, &arguments.searching, within.as_deref())?,
             within,
             budget: arguments.searching.budget,

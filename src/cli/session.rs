@@ -1,58 +1,30 @@
 //! Setting up what a command runs programs with.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::arguments::{ExactLimits, Machine};
 use super::progress::Progress;
 use crate::cache::Cache;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::folder;
+use crate::diagnostic::Result;
 use crate::harness::{Harness, Settings};
 use crate::language::Language;
 use crate::limits::Override;
-use crate::problem::{Found, MANIFESTS, Problem, Workspace};
+use crate::problem::{Found, Problem, Workspace};
 use crate::sandbox::Sandbox;
+use crate::{folder, parallel};
 
 pub struct Session {
-    pub cache: Cache,
+    pub cache: Arc<Cache>,
     pub workspace: Workspace,
 }
 
 impl Session {
     pub fn open() -> Result<Self> {
         Ok(Self {
-            cache: Cache::open()?,
+            cache: Cache::open()?.into(),
             workspace: Workspace::around_current_folder()?,
         })
-    }
-
-    /// The problems named, each once; with none named, the workspace's, else the bundled ones.
-    pub fn select(&self, wanted: &[PathBuf]) -> Result<Vec<Found>> {
-        let mut found = Vec::new();
-        for name in wanted {
-            let problem = self.workspace.find(name)?;
-            if !found.contains(&problem) {
-                found.push(problem);
-            }
-        }
-        match &self.workspace.root {
-            _ if !wanted.is_empty() => {}
-            None if MANIFESTS.iter().any(|name| Path::new(name).exists()) => {
-                found.push(self.workspace.find(".".as_ref())?)
-            }
-            None => found = Workspace::bundled_problems(),
-            Some(root) => {
-                found = self.workspace.own_problems()?;
-                if found.is_empty() {
-                    let error = Diagnostic::bad_input("this workspace has no problems");
-                    return Err(error
-                        .file(&root.join("cases"))
-                        .help("start one with `juror new NAME`"));
-                }
-            }
-        }
-        Ok(found)
     }
 
     pub fn problem(&self, wanted: &Path) -> Result<Problem> {
@@ -101,13 +73,7 @@ impl Session {
         limits: &ExactLimits,
         work: impl FnOnce(&Harness) -> T + Send,
     ) -> Result<T> {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let workers = rayon::ThreadPoolBuilder::new()
-            .num_threads(machine.jobs.map_or_else(cores, usize::from));
-        let workers = workers.build().map_err(|error| {
-            Diagnostic::harness(format!("cannot start the workers: {error}"))
-                .help("ask for fewer with -j")
-        })?;
+        let workers = parallel::pool(machine.jobs.map_or_else(parallel::cores, usize::from))?;
         let settings = Settings {
             fresh: machine.fresh,
             time_factor: machine.time_factor,

@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::folder::Draft;
 use crate::harness::{Event, Harness};
 use crate::judge::{self, Contender, Extent, Judge, Judgement, Submission, Tried};
-use crate::problem::Problem;
+use crate::problem::{Problem, is_sample};
 use crate::program::Source;
 use crate::search::{Counterexample, Failure, Overrides, Proof, Rig, Search, Stage};
 use crate::verdict::Verdict;
@@ -23,7 +23,10 @@ use crate::{outcome, text};
 
 pub const USUAL_BUDGET: Duration = Duration::from_secs(20);
 
+#[derive(Default)]
 pub struct Request<'a> {
+    /// Start from no case but the samples, so that what is found can be shown to a student.
+    pub spares_secrets: bool,
     pub overrides: Overrides,
     /// The rules that narrow the search, as the user gave them.
     pub within: Option<String>,
@@ -132,8 +135,9 @@ pub fn hack<'h>(
         }
         None => {
             rig.require_inputs()?;
-            let cases = existing_cases(&rig, &request.overrides)?;
+            let mut cases = existing_cases(&rig, &request.overrides)?;
             rig.require_sound_cases(&cases.cases)?;
+            (cases.cases).retain(|case| !request.spares_secrets || is_sample(&case.name));
             findings = cases.warnings;
             let budget = request.budget.unwrap_or(USUAL_BUDGET);
             (search(&rig, contender, &cases.cases, budget)?, None)

@@ -4,7 +4,7 @@ mod archive;
 mod exports;
 mod layout;
 mod matching;
-mod roster;
+pub mod roster;
 mod rows;
 mod shape;
 mod spool;

@@ -91,18 +91,25 @@ fn without_stroke(letter: char) -> char {
 }
 
 pub fn read(path: &Path) -> Result<Vec<Student>> {
+    let bytes = folder::read_up_to(path, MOST_BYTES + 1);
+    of_bytes(
+        path,
+        &bytes.map_err(|error| Diagnostic::io("read", path, &error))?,
+    )
+}
+
+/// `path` names it in messages.
+pub fn of_bytes(path: &Path, bytes: &[u8]) -> Result<Vec<Student>> {
     let refuse = |why: &str, help: &str| {
         Diagnostic::bad_input(format!("the roster {} {why}", text::path(path)))
             .file(path)
             .help(help)
     };
-    let bytes = folder::read_up_to(path, MOST_BYTES + 1)
-        .map_err(|error| Diagnostic::io("read", path, &error))?;
     if bytes.len() as u64 > MOST_BYTES {
         let why = format!("is larger than {}", Size(MOST_BYTES));
         return Err(refuse(&why, "keep only the columns of names and ids"));
     }
-    let written = legacy::text(&bytes);
+    let written = legacy::text(bytes);
     if written.contains('\0') {
         return Err(refuse("is not text", "save it from the spreadsheet as CSV"));
     }

@@ -7,9 +7,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
 use crate::problem::Problem;
 
-pub struct Docket<'a, 'h> {
+pub struct Docket<'h> {
     harness: &'h Harness<'h>,
-    problem: &'a Problem,
     checker: Checker<'h>,
     pub cases: Vec<Case>,
     warnings: Vec<Diagnostic>,
@@ -17,8 +16,8 @@ pub struct Docket<'a, 'h> {
     doubt: Option<Diagnostic>,
 }
 
-impl<'a, 'h> Docket<'a, 'h> {
-    pub fn prepare(harness: &'h Harness<'h>, problem: &'a Problem) -> Result<Self> {
+impl<'h> Docket<'h> {
+    pub fn prepare(harness: &'h Harness<'h>, problem: &Problem) -> Result<Self> {
         let (checker, cases) = rayon::join(
             || Checker::build(harness, problem),
             || cases::load(harness, problem),
@@ -26,14 +25,14 @@ impl<'a, 'h> Docket<'a, 'h> {
         let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
         let mut docket = Self {
             harness,
-            problem,
             checker: checker?,
             cases,
             warnings,
             doubt: None,
         };
         if time_limit::needs_solutions(harness, problem) {
-            docket.doubt = time_limit::settle(docket.judge_exactly(Extent::PastWrongAnswers))?;
+            docket.doubt =
+                time_limit::settle(docket.judge_exactly(problem, Extent::PastWrongAnswers))?;
         }
         Ok(docket)
     }
@@ -41,7 +40,7 @@ impl<'a, 'h> Docket<'a, 'h> {
     /// Does `other` too: meanwhile if the time limit is known, else once it is.
     pub fn prepare_with<T: Send>(
         harness: &'h Harness<'h>,
-        problem: &'a Problem,
+        problem: &Problem,
         other: impl FnOnce() -> T + Send,
     ) -> (T, Result<Self>) {
         if !time_limit::needs_solutions(harness, problem) {
@@ -56,14 +55,14 @@ impl<'a, 'h> Docket<'a, 'h> {
     }
 
     /// One that goes as far as `extent`, or further if the score depends on more.
-    pub fn judge(&self, extent: Extent) -> Judge<'_, 'h> {
-        self.judge_exactly(extent.enough_for(&self.problem.scoring))
+    pub fn judge<'a>(&'a self, problem: &'a Problem, extent: Extent) -> Judge<'a, 'h> {
+        self.judge_exactly(problem, extent.enough_for(&problem.scoring))
     }
 
-    fn judge_exactly(&self, extent: Extent) -> Judge<'_, 'h> {
+    fn judge_exactly<'a>(&'a self, problem: &'a Problem, extent: Extent) -> Judge<'a, 'h> {
         Judge {
             harness: self.harness,
-            problem: self.problem,
+            problem,
             checker: &self.checker,
             cases: &self.cases,
             extent,

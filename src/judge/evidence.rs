@@ -2,6 +2,7 @@
 
 use std::io;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::cases::Case;
@@ -9,7 +10,7 @@ use crate::check::{Checker, Ruling};
 use crate::content::Content;
 use crate::excerpt::Excerpt;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
     pub case: String,
     pub input: Excerpt,

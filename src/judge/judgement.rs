@@ -1,11 +1,13 @@
 //! What judging one submission found.
 
+use std::fmt;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Evidence, Score};
-use crate::limits::{KIB, Limits, MIB};
+use crate::limits::{KIB, Limits, MIB, Size, Time};
 use crate::problem::Award;
 use crate::program::Source;
 use crate::verdict::Verdict;
@@ -56,17 +58,36 @@ pub fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e3
 }
 
-pub fn serialize_limits<S: Serializer>(limits: &Limits, serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Shown {
-        time_ms: f64,
-        memory_mib: f64,
+/// Limits as reports give them.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct ShownLimits {
+    pub time_ms: f64,
+    pub memory_mib: f64,
+}
+
+impl From<Limits> for ShownLimits {
+    fn from(limits: Limits) -> Self {
+        Self {
+            time_ms: milliseconds(limits.time),
+            memory_mib: limits.memory as f64 / MIB as f64,
+        }
     }
-    let shown = Shown {
-        time_ms: milliseconds(limits.time),
-        memory_mib: limits.memory as f64 / MIB as f64,
-    };
-    shown.serialize(serializer)
+}
+
+impl fmt::Display for ShownLimits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = Duration::from_micros((self.time_ms * 1e3).round() as u64);
+        write!(
+            f,
+            "{}, {}",
+            Time(time),
+            Size((self.memory_mib * MIB as f64) as u64)
+        )
+    }
+}
+
+pub fn serialize_limits<S: Serializer>(limits: &Limits, serializer: S) -> Result<S::Ok, S::Error> {
+    ShownLimits::from(*limits).serialize(serializer)
 }
 
 impl Trial {

@@ -11,13 +11,16 @@ mod time_limit;
 mod timing;
 mod trials;
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use contender::Contender;
 pub use docket::{Docket, settle_time_limit};
 pub use entrants::Entrants;
 pub use evidence::Evidence;
+#[cfg(feature = "server")]
+pub use judgement::ShownLimits;
 pub use judgement::{CaseResult, Judgement, Trial, milliseconds, serialize_limits};
 pub use score::{GroupScore, Score, outcomes, points_of};
 pub use timing::stop_at;
@@ -76,6 +79,8 @@ pub struct Submission<'h> {
     limits: Limits,
     compiler_limits: Limits,
     build: OnceLock<Build<'h>>,
+    /// Counts its cases as they are judged, for another thread to watch.
+    pub cases_done: Arc<AtomicUsize>,
 }
 
 impl<'h> Submission<'h> {
@@ -87,6 +92,7 @@ impl<'h> Submission<'h> {
             admitted: problem.admit(&source, harness.languages),
             source,
             build: OnceLock::new(),
+            cases_done: Arc::default(),
         }
     }
 
@@ -202,11 +208,11 @@ impl<'h> Judge<'_, 'h> {
         for cases in self.cases.chunk_by(same_group) {
             let results = match trials.recall_all(cases) {
                 Some(results) => {
-                    (self.harness.listener)(Event::CasesSettled(results.len()));
+                    self.count(submission, results.len());
                     results
                 }
                 None => match &submission.built(self.harness)?.program {
-                    Ok(program) => self.run_cases(program, &trials, cases),
+                    Ok(program) => self.run_cases(submission, program, &trials, cases),
                     Err(error) => {
                         record_compile_error(judgement, error);
                         break;
@@ -227,6 +233,7 @@ impl<'h> Judge<'_, 'h> {
 
     fn run_cases(
         &self,
+        submission: &Submission,
         program: &Program<'h>,
         trials: &Trials<'_, 'h>,
         cases: &[Case],
@@ -236,13 +243,18 @@ impl<'h> Judge<'_, 'h> {
             SLICING,
             |cases| {
                 let results = trials.run_some(program, cases);
-                (self.harness.listener)(Event::CasesSettled(results.len()));
+                self.count(submission, results.len());
                 results
             },
             |result| trials.is_last(result),
         );
         program.rest();
         results
+    }
+
+    fn count(&self, submission: &Submission, cases: usize) {
+        submission.cases_done.fetch_add(cases, Relaxed);
+        (self.harness.listener)(Event::CasesSettled(cases));
     }
 
     fn stops_at(&self, verdict: Verdict) -> bool {

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::text_file::TextFile;
 use crate::{folder, text};
 
-const FILE: &str = "languages.toml";
+pub const FILE: &str = "languages.toml";
 const FORMAT: u32 = 1;
 /// A workspace may be a stranger's, so the only paths that it may name are those of software.
 const SOFTWARE_FOLDERS: [&str; 2] = ["/usr", "/opt"];
@@ -143,6 +143,9 @@ fn admit(known: &[Known], own: &Language, mut row: Table) -> Result<Known, Strin
         if let Some(toml::Value::String(id)) = row.get_mut(key) {
             id.make_ascii_lowercase();
         }
+    }
+    if own.id.contains(char::is_whitespace) {
+        return Err("an id is one word; put the rest in `name`".into());
     }
     if own.locate.is_some() {
         return Err("`locate` runs unconfined, so a workspace may not set it; \

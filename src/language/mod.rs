@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+#[cfg(feature = "server")]
+pub use catalogue::FILE as LANGUAGES_FILE;
 pub use catalogue::Languages;
 pub use pattern::Pattern;
 pub use template::{Places, Template};

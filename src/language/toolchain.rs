@@ -124,7 +124,18 @@ impl Toolchain {
                 path.unwrap_or_default(),
             )))
         };
-        let (mut folders, others) = (search(self), search(other));
+        let (mut folders, mut others) = (search(self), search(other));
+        // What is on PATH may be a wrapper that needs the user's environment, as conda's are.
+        let own = other.home.join("bin");
+        if !other.tool.is_symlink()
+            && other
+                .tool
+                .file_name()
+                .is_some_and(|name| own.join(name).is_file())
+        {
+            self.readable.push(own.clone());
+            others.insert(0, own);
+        }
         let mut ahead = Vec::from_iter(others.into_iter().filter(|own| !folders.contains(own)));
         ahead.append(&mut folders);
         self.environment[0] = "PATH=".into();

@@ -38,8 +38,10 @@ pub use scoring::{Scoring, rounded};
 pub use setup::Setup;
 pub use solutions::Solution;
 pub use tree::{Award, Outcome as CaseOutcome, Tree};
+#[cfg(feature = "server")]
+pub use unpack::extract;
 pub use unpack::is_archive;
-pub use workspace::{Found, MANIFESTS, Workspace};
+pub use workspace::{Found, Workspace};
 
 use crate::content::Content;
 use crate::diagnostic::Result;

@@ -45,7 +45,7 @@ pub fn unpack(archive: &Path, cache: &Cache) -> Result<PathBuf> {
     })
 }
 
-fn extract(file: File, root: &Path) -> io::Result<()> {
+pub fn extract(file: File, root: &Path) -> io::Result<()> {
     let mut zip = ZipArchive::new(io::BufReader::new(file))?;
     let sizes = (0..zip.len().min(MOST_ENTRIES)).map(|index| Ok(zip.by_index_raw(index)?.size()));
     let sizes = sizes.collect::<io::Result<Vec<_>>>()?;

@@ -9,9 +9,10 @@ use crate::language::Languages;
 use crate::{folder, text};
 
 /// A folder with several is in the format of the first.
-pub const MANIFESTS: [&str; 3] = [MANIFEST, kattis::MANIFEST, polygon::MANIFEST];
+const MANIFESTS: [&str; 3] = [MANIFEST, kattis::MANIFEST, polygon::MANIFEST];
 
 /// The nearest folder, going up, that holds `cases/` and `solutions/`, if there is one.
+#[derive(Clone)]
 pub struct Workspace {
     pub root: Option<PathBuf>,
     pub languages: Languages,
@@ -98,6 +99,34 @@ impl Workspace {
 
     pub fn bundled_problems() -> Vec<Found> {
         bundled::names().map(Found::Bundled).collect()
+    }
+
+    /// The problems named, each once; with none named, the workspace's, else the bundled ones.
+    pub fn select(&self, wanted: &[PathBuf]) -> Result<Vec<Found>> {
+        let mut found = Vec::new();
+        for name in wanted {
+            let problem = self.find(name)?;
+            if !found.contains(&problem) {
+                found.push(problem);
+            }
+        }
+        match &self.root {
+            _ if !wanted.is_empty() => {}
+            None if MANIFESTS.iter().any(|name| Path::new(name).exists()) => {
+                found.push(self.find(".".as_ref())?)
+            }
+            None => found = Self::bundled_problems(),
+            Some(root) => {
+                found = self.own_problems()?;
+                if found.is_empty() {
+                    let error = Diagnostic::bad_input("this workspace has no problems");
+                    return Err(error
+                        .file(&root.join("cases"))
+                        .help("start one with `juror new NAME`"));
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// A name or alias in the workspace, else a bundled one, else a path.

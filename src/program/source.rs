@@ -94,7 +94,7 @@ impl Source {
     pub fn read_within(path: &Path, boundary: &Path, guidance: Guidance) -> Result<Self> {
         let metadata = path.metadata();
         if !(metadata.map_err(|error| Diagnostic::io("read", path, &error))?).is_dir() {
-            return Self::read_file(path, guidance, |_| Ok(Vec::new()));
+            return Self::of_file(path, alone(path), guidance);
         }
         let names = folder::files_of_program(path, boundary)?;
         let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), path.join(name));
@@ -114,6 +114,11 @@ impl Source {
         Err(error.file(path).help(help))
     }
 
+    /// A submission of one file, wherever that is kept. `path` names it in messages.
+    pub fn of_file(path: &Path, file: SavedFile, guidance: Guidance) -> Result<Self> {
+        Self::read_file(path, file, guidance, |_| Ok(Vec::new()))
+    }
+
     /// A checker, validator or generator. A single file brings along the headers and modules beside
     /// it that it names.
     pub fn read_tool(path: &Path, boundary: &Path, languages: &Languages) -> Result<Self> {
@@ -124,7 +129,7 @@ impl Source {
         let Some(parent) = path.parent().filter(|_| path.is_file()) else {
             return Self::read_within(path, boundary, guidance);
         };
-        Self::read_file(path, guidance, |language| {
+        Self::read_file(path, alone(path), guidance, |language| {
             let mut neighbours = folder::children(parent)?;
             neighbours.retain(|neighbour| {
                 language.can_use(neighbour)
@@ -137,6 +142,7 @@ impl Source {
 
     fn read_file(
         path: &Path,
+        file: SavedFile,
         guidance: Guidance,
         neighbours: impl FnOnce(&Language) -> Result<Vec<SavedFile>>,
     ) -> Result<Self> {
@@ -146,7 +152,7 @@ impl Source {
                 .file(path)
                 .help(name_the_language(languages))
         })?;
-        let (file, mut intake) = (alone(path), Intake::new(path));
+        let mut intake = Intake::new(path);
         let text = intake.text(&file, usual.syntax)?;
         let language = asked.or(languages.of_source(path, &text)).unwrap_or(usual);
         let entry = Candidate::new(&file, language, text);

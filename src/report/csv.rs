@@ -16,12 +16,17 @@ const HEADINGS: [&str; 20] = [
     "memory_limit_mib", "notes", "unused_files", "problem",
 ];
 
-pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
+/// One whose files open rightly in a spreadsheet, if each cell goes through [`as_text`].
+pub fn writer<W: Write>(mut to: W) -> io::Result<csv::Writer<W>> {
     to.write_all(BYTE_ORDER_MARK.as_bytes())?;
-    let mut csv = csv::WriterBuilder::new()
+    Ok(csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
         .quote_style(csv::QuoteStyle::NonNumeric)
-        .from_writer(to);
+        .from_writer(to))
+}
+
+pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
+    let mut csv = writer(to)?;
     let rows: Vec<_> = report.problems.iter().map(Outcome::rows).collect();
     let mut groups: Vec<&str> = Vec::new();
     for row in rows.iter().flat_map(|rows| rows.iter()) {
@@ -50,7 +55,7 @@ fn score_groups(row: &Row) -> &[GroupScore] {
     score.map_or(&[], |score| &score.groups)
 }
 
-fn or_blank(value: Option<impl ToString>) -> String {
+pub fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
@@ -94,7 +99,7 @@ fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
 }
 
 /// Keeps a cell from becoming a formula, also where a spreadsheet splits cells at semicolons.
-fn as_text(cell: String) -> String {
+pub fn as_text(cell: String) -> String {
     let is_formula = |part: &str| {
         let part = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
         part.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::Path;
 
+use super::secrecy;
 use super::text::{failure, limits, score};
 use crate::diagnostic::Result;
 use crate::folder::Draft;
@@ -12,17 +13,6 @@ use crate::outcome::{Outcome, Row, Standing};
 use crate::problem::is_sample;
 use crate::text;
 use crate::verdict::Verdict;
-
-/// A program chooses its own last words, and could spell out the input in them. So for a secret
-/// case a crash is named only in these.
-#[rustfmt::skip]
-const KINDS_OF_CRASH: [&str; 24] = [
-    "stack overflow", "IndexError", "KeyError", "ValueError", "TypeError", "NameError",
-    "ZeroDivisionError", "AttributeError", "ReferenceError", "RangeError", "EOFError",
-    "ArrayIndexOutOfBoundsException", "IndexOutOfBoundsException", "NullPointerException",
-    "NumberFormatException", "ArithmeticException", "NoSuchElementException", "std::out_of_range",
-    "index out of range", "index out of bounds", "SIGSEGV", "SIGFPE", "SIGABRT", "panic",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {
@@ -99,30 +89,20 @@ pub fn page(outcome: &Outcome, row: &Row, secrets: Secrets) -> String {
     anstream::adapter::strip_str(&page).to_string()
 }
 
-/// Even a case's name can give its input away, and a checker's message its answer.
+/// Even a case's name can give its input away.
 fn secret_failure(outcome: &Outcome, judgement: &Judgement, case: &CaseResult) -> String {
     let place = outcome
         .case_names
         .iter()
         .position(|name| *name == case.name);
-    let is_said = |kind: &&&str| case.trial.message.contains(**kind);
-    let kind = match judgement.verdict {
-        Verdict::WrongAnswer => None,
-        _ => KINDS_OF_CRASH.iter().find(is_said),
-    };
     format!(
-        "  Case {}, which is secret: {}{}\n",
+        "  Case {}, which is secret: {}\n",
         place.map_or(0, |place| place + 1),
-        judgement.verdict.in_words(),
-        kind.map(|kind| format!(" ({kind})")).unwrap_or_default()
+        secrecy::reason(judgement.verdict, &case.trial.message)
     )
 }
 
-/// Which of its strings a program printed is the program's choice too.
 fn unquoted_hints(judgement: &Judgement) -> String {
-    let unquoted = |hint: &String| match hint.split_once('"').zip(hint.rsplit_once('"')) {
-        Some(((before, _), (_, after))) => format!("\n  Hint: {before}\"…\"{after}\n"),
-        None => format!("\n  Hint: {hint}\n"),
-    };
-    judgement.hints.iter().map(unquoted).collect()
+    let line = |hint: &String| format!("\n  Hint: {}\n", secrecy::hint(hint));
+    judgement.hints.iter().map(line).collect()
 }

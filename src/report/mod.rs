@@ -1,12 +1,13 @@
 //! What a command found, and one file per way of writing that down.
 
-mod csv;
+pub mod csv;
 mod destination;
 mod feedback;
 mod gradescope;
-mod html;
+pub mod html;
 pub mod json;
 mod junit;
+pub mod secrecy;
 mod tally;
 pub mod text;
 

@@ -1,6 +1,7 @@
 //! A failing input, as reports show it.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Rig;
 use crate::cases::Case;
@@ -9,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::judge::{Evidence, Judgement};
 use crate::verdict::Verdict;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Counterexample {
     /// All of it.
     pub input: String,

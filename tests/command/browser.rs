@@ -74,6 +74,11 @@ impl Browser {
     }
 
     pub fn call(&mut self, method: &str, parameters: Value) -> Value {
+        (self.try_to_call(method, parameters)).unwrap_or_else(|error| panic!("{method}: {error}"))
+    }
+
+    /// It fails if the page is left meanwhile.
+    pub fn try_to_call(&mut self, method: &str, parameters: Value) -> Result<Value, Value> {
         let mut request = json!({ "id": 1, "method": method, "params": parameters });
         if let Some(session) = &self.session {
             request["sessionId"] = session.as_str().into();
@@ -82,8 +87,7 @@ impl Browser {
         loop {
             let message = self.next_message();
             if message["id"] == 1 {
-                assert!(message["error"].is_null(), "{method}: {message}");
-                return message["result"].clone();
+                return message.get("result").cloned().ok_or(message);
             }
             self.events.push(message);
         }

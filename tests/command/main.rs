@@ -28,6 +28,8 @@ mod project;
 mod projects;
 mod reports;
 mod scores;
+#[cfg(feature = "server")]
+mod server;
 mod small_commands;
 mod sweeping;
 mod verdicts;

@@ -1,5 +1,6 @@
 //! One page that needs no other file. The templates escape every value that they are given.
 
+mod parts;
 mod plot;
 mod strip;
 mod student;
@@ -13,6 +14,7 @@ use super::{Report, tally, text};
 use crate::diagnostic::Diagnostic;
 use crate::outcome::{Outcome, Row};
 use crate::verdict::Verdict;
+pub use parts::{Listing, Panel};
 use plot::Plots;
 use student::Student;
 

@@ -1,8 +1,8 @@
 //! One student's line of the page, and what opens below it.
 
+use super::Listing;
 use super::strip::{self, Places};
-use crate::excerpt::{self, Excerpt};
-use crate::judge::{Evidence, Judgement};
+use crate::judge::Judgement;
 use crate::limits::{KIB, Size, Time};
 use crate::outcome::Row;
 use crate::text;
@@ -17,13 +17,6 @@ pub struct Student<'a> {
     pub row: &'a Row,
     pub judgement: Option<&'a Judgement>,
     pub strip: Vec<(Verdict, String)>,
-}
-
-pub struct Listing {
-    pub name: String,
-    pub numbers: String,
-    pub text: String,
-    pub is_cut: bool,
 }
 
 impl<'a> Student<'a> {
@@ -98,28 +91,6 @@ impl<'a> Student<'a> {
         }
     }
 
-    /// Each line with its style. Empty unless the output got as far as the checker.
-    pub fn diff(&self, evidence: &Evidence) -> Vec<(&'static str, String)> {
-        let was_checked =
-            |own: &Judgement| matches!(own.verdict, Verdict::WrongAnswer | Verdict::JudgeError);
-        if !self.judgement.is_some_and(was_checked) {
-            return Vec::new();
-        }
-        let style = |line: &str| match line.as_bytes().first() {
-            Some(b'-') => "expected",
-            Some(b'+') => "got",
-            _ => "same",
-        };
-        let diff = excerpt::diff(&evidence.answer, &evidence.output);
-        diff.lines()
-            .map(|line| (style(line), line.to_owned()))
-            .collect()
-    }
-
-    pub fn extent(&self, excerpt: &Excerpt) -> String {
-        crate::report::text::extent(excerpt)
-    }
-
     pub fn listings(&self) -> Vec<Listing> {
         let mut room = MOST_BYTES_SHOWN;
         let files = self.judgement.into_iter().flat_map(|own| &own.source.files);
@@ -127,15 +98,7 @@ impl<'a> Student<'a> {
             let name = text::name(file.real_name.as_ref()?);
             let bytes = file.content.head(room).ok()?;
             room -= bytes.len() as u64;
-            let text = text::printable(bytes.trim_ascii_end());
-            Some(Listing {
-                name,
-                numbers: (1..=text.lines().count())
-                    .map(|line| format!("{line}\n"))
-                    .collect(),
-                is_cut: (bytes.len() as u64) < file.content.len(),
-                text,
-            })
+            Some(Listing::new(name, &bytes, file.content.len()))
         };
         files.filter_map(listing).collect()
     }

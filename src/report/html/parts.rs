@@ -1,0 +1,62 @@
+//! The pieces that the report shares with the server's pages.
+
+use askama::Template;
+
+use crate::judge::Evidence;
+use crate::verdict::Verdict;
+use crate::{excerpt, text};
+
+/// A failing case's input, output and diff.
+#[derive(Template)]
+#[template(path = "panel.html")]
+pub struct Panel<'a> {
+    failure: &'a Evidence,
+    verdict: Verdict,
+}
+
+impl<'a> Panel<'a> {
+    pub fn new(failure: &'a Evidence, &verdict: &Verdict) -> Self {
+        Self { failure, verdict }
+    }
+
+    /// Each line with its style. Empty unless the output got as far as the checker.
+    fn diff(&self) -> Vec<(&'static str, String)> {
+        if !matches!(self.verdict, Verdict::WrongAnswer | Verdict::JudgeError) {
+            return Vec::new();
+        }
+        let style = |line: &str| match line.as_bytes().first() {
+            Some(b'-') => "expected",
+            Some(b'+') => "got",
+            _ => "same",
+        };
+        let diff = excerpt::diff(&self.failure.answer, &self.failure.output);
+        diff.lines()
+            .map(|line| (style(line), line.to_owned()))
+            .collect()
+    }
+}
+
+/// A source file, with its lines numbered.
+#[derive(Template)]
+#[template(path = "listing.html")]
+pub struct Listing {
+    name: String,
+    numbers: String,
+    text: String,
+    is_cut: bool,
+}
+
+impl Listing {
+    /// Of the start of a file that has `size` bytes.
+    pub fn new(name: String, start: &[u8], size: u64) -> Self {
+        let text = text::printable(start.trim_ascii_end());
+        Self {
+            name,
+            numbers: (1..=text.lines().count())
+                .map(|line| format!("{line}\n"))
+                .collect(),
+            is_cut: (start.len() as u64) < size,
+            text,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Who is asking. A script shows a token; a browser shows a session that it started with one.
+
+use axum::http::StatusCode;
+
+use super::app::App;
+use super::database::{Database, Setting, Student, TEACHER};
+use super::refusal::{Refusal, Reply};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::digest::{Digest, Key};
+
+/// 256 random bits in hexadecimal: too many to guess, so a quick hash is enough to store one.
+pub struct Secret(pub String);
+
+#[derive(Clone)]
+pub enum Caller {
+    Teacher,
+    Student(Student),
+}
+
+impl Secret {
+    pub fn new() -> Result<Self> {
+        let mut bytes = [0; 32];
+        match rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty()) {
+            Ok(32) => Ok(Self(Digest(bytes).to_string())),
+            _ => Err(Diagnostic::harness("the system gives no random bytes")
+                .help("allow the getrandom call")),
+        }
+    }
+}
+
+pub fn hash(secret: &str) -> String {
+    Key::new("secret").part(secret.trim()).finish().to_string()
+}
+
+pub fn link(site: &str, token: &str) -> String {
+    format!("{site}/sign-in/{token}")
+}
+
+/// The hash of the teacher's token, and the token itself if it had to be made.
+pub async fn teacher(database: &Database, given: Option<&str>) -> Reply<(String, Option<Secret>)> {
+    let known = match given {
+        Some(token) => Some(hash(token)),
+        None => database.setting(Setting::TeacherTokenHash).await?,
+    };
+    let (hash, made) = match known {
+        Some(hash) => (hash, None),
+        None => Secret::new().map(|token| (hash(&token.0), Some(token)))?,
+    };
+    // A token that was given takes the place of the earlier one for good.
+    database.set(Setting::TeacherTokenHash, &hash).await?;
+    Ok((hash, made))
+}
+
+impl Caller {
+    pub fn number(&self) -> i64 {
+        match self {
+            Self::Teacher => TEACHER,
+            Self::Student(student) => student.number,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Teacher => "Teacher",
+            Self::Student(student) => &student.name,
+        }
+    }
+
+    pub fn is_teacher(&self) -> bool {
+        matches!(self, Self::Teacher)
+    }
+
+    pub fn require_teacher(&self) -> Reply<()> {
+        let refusal = || {
+            Refusal::new(
+                StatusCode::FORBIDDEN,
+                "only the teacher may do this",
+                "use the teacher's token",
+            )
+        };
+        self.is_teacher().then_some(()).ok_or_else(refusal)
+    }
+}
+
+impl App {
+    /// It counts as one of the caller's requests.
+    pub async fn caller(&self, token_hash: &str) -> Reply<Caller> {
+        if token_hash == self.teacher_token_hash {
+            return Ok(Caller::Teacher);
+        }
+        let student = self
+            .database
+            .student_with(token_hash)
+            .await?
+            .ok_or_else(|| {
+                let message = "this token or link is not valid, or was revoked";
+                Refusal::new(
+                    StatusCode::UNAUTHORIZED,
+                    message,
+                    "ask your teacher for a new link",
+                )
+            })?;
+        self.requests.admit(student.number, 1)?;
+        Ok(Caller::Student(student))
+    }
+}

@@ -1,0 +1,47 @@
+//! A script's token and its JSON. Cookies count for nothing here, so no other site can use the API.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use serde::de::DeserializeOwned;
+
+use crate::server::access::{self, Caller};
+use crate::server::app::App;
+use crate::server::http::{most_bytes_from, read_body};
+use crate::server::refusal::{Refusal, Reply};
+use crate::text;
+
+impl FromRequestParts<Arc<App>> for Caller {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Reply<Self> {
+        let given = (parts.headers.get(header::AUTHORIZATION))
+            .and_then(|own| str::from_utf8(own.as_bytes()).ok());
+        match given.and_then(|given| given.split_once(' ')) {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+                app.caller(&access::hash(token)).await
+            }
+            _ => Err(Refusal::new(
+                StatusCode::UNAUTHORIZED,
+                "the request has no token",
+                "send `Authorization: Bearer TOKEN`",
+            )),
+        }
+    }
+}
+
+/// An empty body is an empty object.
+pub async fn json<T: DeserializeOwned>(caller: &Caller, body: Body) -> Reply<T> {
+    let bytes = read_body(body, most_bytes_from(caller)).await?;
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    serde_json::from_slice(if bytes.is_empty() { b"{}" } else { bytes }).map_err(|error| {
+        let error = text::inline(text::shorten(&error.to_string(), 300));
+        Refusal::bad(
+            format!("the body is not valid: {error}"),
+            "send JSON as /api/openapi.json describes",
+        )
+    })
+}

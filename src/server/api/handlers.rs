@@ -1,0 +1,206 @@
+//! Each route of the API, and the shapes that only it has.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::IntoResponse;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::extract::json;
+use crate::server::access::Caller;
+use crate::server::catalogue::Offer;
+use crate::server::class::{Gradebook, Invitation};
+use crate::server::database::Student;
+use crate::server::http::{Address, Id, Query, Shared, most_bytes_from, read_body};
+use crate::server::intake::Upload;
+use crate::server::live;
+use crate::server::refusal::{Refusal, Reply};
+use crate::server::statement::Statement;
+use crate::server::view::{Page, Selection, View};
+
+const LONGEST_WAIT: u64 = 60;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Problems {
+    problems: Vec<Offer>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ProblemInFull {
+    #[serde(flatten)]
+    offer: Offer,
+    #[serde(flatten)]
+    statement: Statement,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Taken {
+    id: i64,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Batch {
+    submissions: Vec<Upload>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct AllTaken {
+    /// In the order that they were sent.
+    ids: Vec<i64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Patience {
+    /// Hold the answer back until it is done, for so many seconds and at most 60.
+    wait: Option<u64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Students {
+    students: Vec<Student>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Invitations {
+    students: Vec<Invitation>,
+}
+
+pub async fn problems(State(app): Shared, _: Caller) -> Json<Problems> {
+    let problems = app.catalogue().offers.clone();
+    Json(Problems { problems })
+}
+
+pub async fn problem(
+    State(app): Shared,
+    _: Caller,
+    Path(name): Path<String>,
+) -> Reply<Json<ProblemInFull>> {
+    let offer = app.catalogue().find(&name)?.clone();
+    let statement = Statement::clone(&offer.statement);
+    Ok(Json(ProblemInFull { offer, statement }))
+}
+
+fn taken(id: i64) -> Reply {
+    let place = [(header::LOCATION, format!("/api/submissions/{id}"))];
+    Ok((StatusCode::ACCEPTED, place, Json(Taken { id })).into_response())
+}
+
+pub async fn submit(State(app): Shared, caller: Caller, headers: HeaderMap, body: Body) -> Reply {
+    let mut upload: Upload = json(&caller, body).await?;
+    let key = headers
+        .get("idempotency-key")
+        .map(|key| String::from_utf8_lossy(key.as_bytes()));
+    upload.idempotency_key = upload.idempotency_key.or(key.map(String::from));
+    taken(app.submit(&caller, vec![upload]).await?[0])
+}
+
+pub async fn submit_batch(
+    State(app): Shared,
+    caller: Caller,
+    headers: HeaderMap,
+    body: Body,
+) -> Reply {
+    let batch: Batch = json(&caller, body).await?;
+    if headers.contains_key("idempotency-key") {
+        return Err(Refusal::bad(
+            "a batch has no key of its own",
+            "give each submission an `idempotency_key`",
+        ));
+    }
+    let ids = app.submit(&caller, batch.submissions).await?;
+    Ok((StatusCode::ACCEPTED, Json(AllTaken { ids })).into_response())
+}
+
+pub async fn submissions(
+    State(app): Shared,
+    caller: Caller,
+    Query(selection): Query<Selection>,
+) -> Reply<Json<Page>> {
+    app.submissions(&caller, &selection).await.map(Json)
+}
+
+pub async fn submission(
+    State(app): Shared,
+    caller: Caller,
+    Id(id): Id,
+    Query(patience): Query<Patience>,
+) -> Reply<Json<View>> {
+    Ok(Json(match patience.wait {
+        Some(seconds) => {
+            live::settled(
+                app,
+                caller,
+                id,
+                Duration::from_secs(seconds.min(LONGEST_WAIT)),
+            )
+            .await?
+        }
+        None => app.submission(&caller, id).await?,
+    }))
+}
+
+pub async fn source(State(app): Shared, caller: Caller, Id(id): Id) -> Reply<String> {
+    app.source(&app.submission(&caller, id).await?).await
+}
+
+pub async fn events(State(app): Shared, caller: Caller, Id(id): Id) -> Reply {
+    live::events(app, caller, id, |view| {
+        serde_json::to_string(view).unwrap_or_default()
+    })
+    .await
+}
+
+pub async fn hack(State(app): Shared, caller: Caller, Id(id): Id) -> Reply {
+    app.hack(&caller, id).await?;
+    taken(id)
+}
+
+pub async fn rejudge(State(app): Shared, caller: Caller, body: Body) -> Reply {
+    let rejudged = app.rejudge(&caller, &json(&caller, body).await?).await?;
+    Ok((StatusCode::ACCEPTED, Json(rejudged)).into_response())
+}
+
+pub async fn students(State(app): Shared, caller: Caller) -> Reply<Json<Students>> {
+    let students = app.class(&caller).await?;
+    Ok(Json(Students { students }))
+}
+
+pub async fn enrol(
+    State(app): Shared,
+    caller: Caller,
+    Address(site): Address,
+    body: Body,
+) -> Reply<Json<Invitations>> {
+    let roster = read_body(body, most_bytes_from(&caller)).await?;
+    let students = app.enrol(&caller, "in the request", &roster, &site).await?;
+    Ok(Json(Invitations { students }))
+}
+
+pub async fn reissue(
+    State(app): Shared,
+    caller: Caller,
+    Address(site): Address,
+    Id(number): Id,
+) -> Reply<Json<Invitation>> {
+    app.replace_token(&caller, number, Some(&site))
+        .await
+        .map(Json)
+}
+
+pub async fn revoke(State(app): Shared, caller: Caller, Id(number): Id) -> Reply<Json<Invitation>> {
+    app.replace_token(&caller, number, None).await.map(Json)
+}
+
+pub async fn gradebook(State(app): Shared, caller: Caller) -> Reply<Json<Gradebook>> {
+    app.gradebook(app.class(&caller).await?).await.map(Json)
+}
+
+pub async fn gradebook_file(State(app): Shared, caller: Caller) -> Reply {
+    app.gradebook_file(&caller).await
+}

@@ -1,0 +1,75 @@
+//! The HTTP API. One table makes both the routes and their OpenAPI description.
+
+mod extract;
+mod handlers;
+mod monitor;
+mod openapi;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::{any, get};
+
+use super::app::App;
+use super::class::{Gradebook, Invitation};
+use super::intake::{Rejudge, Rejudged, Upload};
+use super::refusal::Refusal;
+use super::view::{Page, Selection, View};
+use handlers::*;
+use openapi::{Access::*, Api};
+
+#[rustfmt::skip]
+fn table() -> Api {
+    let mut api = Api::default();
+    api.add("GET /api/problems", problems, Anyone, "List the problems").gives::<Problems>(200);
+    api.add("GET /api/problems/{name}", problem, Anyone, "Get a problem, with its statement and samples")
+        .gives::<ProblemInFull>(200);
+    api.add("POST /api/submissions", submit, Anyone, "Submit a program; the answer comes once it is durable")
+        .header("Idempotency-Key").takes::<Upload>().gives::<Taken>(202);
+    api.add("POST /api/batches", submit_batch, Anyone, "Submit up to 1,000 programs, all or none")
+        .takes::<Batch>().gives::<AllTaken>(202);
+    api.add("GET /api/submissions", submissions, Anyone, "List submissions, without their reports")
+        .query::<Selection>().gives::<Page>(200);
+    api.add("GET /api/submissions/{id}", submission, Anyone, "Get a submission, with its report once it is done")
+        .query::<Patience>().gives::<View>(200);
+    api.add("GET /api/submissions/{id}/source", source, Anyone, "Get its source").gives_text("text/plain");
+    api.add("GET /api/submissions/{id}/events", events, Anyone, "Follow it: `progress` events and then `done`, each a Submission")
+        .gives_text("text/event-stream");
+    api.add("POST /api/submissions/{id}/hack", hack, Anyone, "Ask for its smallest failing input, which arrives in its `hack`")
+        .gives::<Taken>(202);
+    api.add("POST /api/rejudge", rejudge, Teacher, "Read the problems again, and rejudge what was judged on another edition or got JE")
+        .takes::<Rejudge>().gives::<Rejudged>(202);
+    api.add("GET /api/students", students, Teacher, "List the students").gives::<Students>(200);
+    api.add("POST /api/students", enrol, Teacher, "Enrol the students of a roster, which is the body")
+        .takes_text("text/csv").gives::<Invitations>(200);
+    api.add("POST /api/students/{id}/token", reissue, Teacher, "Give the student of this number a new token and link, and revoke the old")
+        .gives::<Invitation>(200);
+    api.add("DELETE /api/students/{id}/token", revoke, Teacher, "Revoke their token and link").gives::<Invitation>(200);
+    api.add("GET /api/gradebook", gradebook, Teacher, "Get each student's best points on each problem").gives::<Gradebook>(200);
+    api.add("GET /api/gradebook.csv", gradebook_file, Teacher, "Get the same for a spreadsheet").gives_text("text/csv");
+    api.add("GET /metrics", monitor::metrics, Teacher, "Get metrics for Prometheus").gives_text("application/openmetrics-text");
+    api.add("GET /health", monitor::health, Open, "Learn whether the database answers, and how many workers live")
+        .gives::<monitor::Health>(200);
+    api
+}
+
+pub fn router() -> Router<Arc<App>> {
+    let (router, description) = table().finish();
+    let help = "/api/openapi.json describes the API";
+    let unknown = async move || Refusal::new(StatusCode::NOT_FOUND, "there is no such route", help);
+    let wrong_method = async move || {
+        Refusal::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "this route has no such method",
+            help,
+        )
+    };
+    router
+        .route(
+            "/api/openapi.json",
+            get(async move || axum::Json(description)),
+        )
+        .route("/api/{*rest}", any(unknown))
+        .method_not_allowed_fallback(wrong_method)
+}

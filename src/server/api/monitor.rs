@@ -1,0 +1,68 @@
+//! Health and metrics.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::registry::Registry;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::server::access::Caller;
+use crate::server::http::Shared;
+use crate::server::refusal::{Refusal, Reply};
+
+const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+type Labelled<M> = Family<[(&'static str, String); 1], M>;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Health {
+    ok: bool,
+    workers: usize,
+}
+
+pub async fn health(State(app): Shared) -> Reply<Json<Health>> {
+    let workers = app.database.census().await?.workers.len();
+    Ok(Json(Health { ok: true, workers }))
+}
+
+/// All but the responses are read from the database, and so cover every machine.
+pub async fn metrics(State(app): Shared, caller: Caller) -> Reply {
+    caller.require_teacher()?;
+    let (database, mut registry) = (&app.database, Registry::with_prefix("juror"));
+    let (workers, backlog) = (database.census().await?.workers, database.backlog().await?);
+    for (name, help, value) in [
+        ("queued", "Jobs that no worker has started", backlog.queued),
+        (
+            "running",
+            "Jobs that were started and have no result",
+            backlog.running,
+        ),
+        ("workers", "Workers that are alive", workers.len() as i64),
+        (
+            "worker_slots",
+            "Jobs that they can run at once",
+            workers.iter().map(|own| own.1).sum(),
+        ),
+    ] {
+        registry.register(name, help, ConstGauge::new(value));
+    }
+    let (verdicts, responses) = (Labelled::<Gauge>::default(), Labelled::<Counter>::default());
+    for (verdict, count) in database.verdict_counts().await? {
+        verdicts.get_or_create(&[("verdict", verdict)]).set(count);
+    }
+    for (status, &count) in app.responses.lock().unwrap().iter() {
+        responses
+            .get_or_create(&[("status", status.to_string())])
+            .inc_by(count);
+    }
+    registry.register("submissions", "Submissions that are judged", verdicts);
+    registry.register("http_responses", "Responses of this server", responses);
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &registry).map_err(Refusal::internal)?;
+    Ok(([(header::CONTENT_TYPE, MEDIA_TYPE)], text).into_response())
+}

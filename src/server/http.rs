@@ -1,0 +1,184 @@
+//! Connections, and what holds for every request: limits on size and time, headers and the log.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::extract::{FromRequestParts, Path, Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::Response;
+use futures_util::StreamExt;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use serde::de::DeserializeOwned;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+
+use super::access::Caller;
+use super::app::App;
+use super::refusal::{Refusal, Reply};
+use super::{Notice, api, pages};
+use crate::diagnostic::Diagnostic;
+use crate::limits::{KIB, MIB, Size};
+use crate::text;
+
+const MOST_CONNECTIONS: usize = 10_000;
+const MOST_HEADER_BYTES: u64 = 64 * KIB;
+const HEADER_PATIENCE: Duration = Duration::from_secs(30);
+const BODY_PATIENCE: Duration = Duration::from_secs(60);
+/// A client that is cut off while it sends never reads why, so this much more is read and dropped.
+const MOST_DRAINED: u64 = 64 * MIB;
+const HEADERS: [(&str, &str); 4] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; script-src 'self'; \
+         connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    ),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
+
+pub type Shared = State<Arc<App>>;
+
+pub async fn serve(listener: TcpListener, app: Arc<App>) {
+    let router = (api::router().merge(pages::router(&app)))
+        .layer(middleware::from_fn_with_state(Arc::clone(&app), finish))
+        .with_state(app);
+    let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Most likely there are too many open files, which passes.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        // axum's own loop would wait for a request's headers for ever.
+        let connection = hyper::server::conn::http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(HEADER_PATIENCE)
+            .max_buf_size(MOST_HEADER_BYTES as usize)
+            .serve_connection(
+                TokioIo::new(stream),
+                TowerToHyperService::new(router.clone()),
+            );
+        tokio::spawn(async move {
+            let _ = connection.await;
+            drop(place);
+        });
+    }
+}
+
+async fn finish(State(app): Shared, request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
+    for (name, value) in HEADERS {
+        (response.headers_mut().entry(name)).or_insert(HeaderValue::from_static(value));
+    }
+    *app.responses
+        .lock()
+        .unwrap()
+        .entry(response.status().as_u16())
+        .or_default() += 1;
+    if let Some(cause) = (response.extensions().get::<Refusal>()).and_then(|own| own.cause.as_ref())
+    {
+        let warning = Diagnostic::warning(format!("a request failed: {}", text::inline(cause)));
+        (app.log)(Notice::Trouble(&warning));
+    }
+    response
+}
+
+/// JSON can take six bytes for one of a source.
+pub fn most_bytes_from(caller: &Caller) -> u64 {
+    if caller.is_teacher() {
+        32 * MIB
+    } else {
+        2 * MIB
+    }
+}
+
+pub async fn read_body(body: Body, most: u64) -> Reply<Bytes> {
+    let (mut chunks, mut kept, mut size) = (body.into_data_stream(), Vec::new(), 0);
+    let read = async {
+        while let Some(chunk) = chunks.next().await.filter(|_| size <= MOST_DRAINED) {
+            let chunk =
+                chunk.map_err(|_| Refusal::bad("the request was cut short", "send it again"))?;
+            size += chunk.len() as u64;
+            if size <= most {
+                kept.extend_from_slice(&chunk);
+            }
+        }
+        Ok(())
+    };
+    let ending: Result<Reply<()>, _> = tokio::time::timeout(BODY_PATIENCE, read).await;
+    if size > most {
+        let message = format!("the request is larger than {}", Size(most));
+        return Err(Refusal::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            message,
+            "send less at once",
+        ));
+    }
+    ending.map_err(|_| {
+        Refusal::new(
+            StatusCode::REQUEST_TIMEOUT,
+            "the request took too long",
+            "send it again",
+        )
+    })??;
+    Ok(kept.into())
+}
+
+/// The number in a path.
+pub struct Id(pub i64);
+
+impl<S: Send + Sync> FromRequestParts<S> for Id {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Reply<Self> {
+        let found = Path::from_request_parts(parts, state).await;
+        found
+            .map(|Path(id)| Self(id))
+            .map_err(|_| Refusal::no_such("id"))
+    }
+}
+
+/// A parameter with no value counts as not given, which is how a form sends it.
+pub struct Query<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Reply<Self> {
+        let pairs = parts.uri.query().unwrap_or_default().split('&');
+        let given = Vec::from_iter(pairs.filter(|pair| !pair.ends_with('='))).join("&");
+        serde_urlencoded::from_str(&given)
+            .map(Self)
+            .map_err(|error| {
+                let error = text::inline(text::shorten(&error.to_string(), 300));
+                Refusal::bad(format!("the query is not valid: {error}"), "correct it")
+            })
+    }
+}
+
+/// The address that the asker knows the server by, without a slash at its end.
+pub struct Address(pub String);
+
+impl FromRequestParts<Arc<App>> for Address {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Reply<Self> {
+        let host = parts
+            .headers
+            .get(header::HOST)
+            .and_then(|host| host.to_str().ok());
+        let asked = || {
+            format!(
+                "http://{}",
+                host.map_or(app.site.listen.to_string(), String::from)
+            )
+        };
+        Ok(Self(app.site.public_url.clone().unwrap_or_else(asked)))
+    }
+}

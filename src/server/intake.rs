@@ -1,0 +1,256 @@
+//! Taking work in, from a script or a form: submissions, searches and rejudging.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::access::Caller;
+use super::app::App;
+use super::catalogue::Catalogue;
+use super::database::{Admission, Kind, NewSubmission, Queue, Quota};
+use super::refusal::{Refusal, Reply};
+use crate::content::legacy;
+use crate::limits::{KIB, Size};
+use crate::text;
+
+pub const MOST_SOURCE_BYTES: u64 = 256 * KIB;
+const MOST_IN_A_BATCH: usize = 1000;
+const LONGEST_NAME: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Upload {
+    /// A name or an alias.
+    pub problem: String,
+    /// Its extension tells the language.
+    pub filename: String,
+    #[serde(deserialize_with = "bytes_of_text")]
+    #[schemars(with = "String")]
+    pub source: Vec<u8>,
+    /// In place of the extension's.
+    pub language: Option<String>,
+    /// The same submission sent again with the same key gets the same id, and is judged once.
+    pub idempotency_key: Option<String>,
+}
+
+fn bytes_of_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    String::deserialize(deserializer).map(String::into_bytes)
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rejudge {
+    /// By default, every problem.
+    pub problem: Option<String>,
+    /// Also those that were judged on the problem as it is now, and did not get JE.
+    #[serde(default)]
+    pub all: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Rejudged {
+    pub queued: u64,
+    /// Why some problems could not be read. They are no longer on offer.
+    pub findings: Vec<String>,
+}
+
+fn require_name(name: &str, what: &str) -> Reply<()> {
+    match name.is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
+        true => Err(Refusal::bad(
+            format!("the {what} is not usable"),
+            format!("give 1 to {LONGEST_NAME} bytes, with no control characters"),
+        )),
+        false => Ok(()),
+    }
+}
+
+impl App {
+    fn examine<'a>(&self, catalogue: &'a Catalogue, upload: Upload) -> Reply<NewSubmission<'a>> {
+        let offer = catalogue.find(&upload.problem)?;
+        let filename = upload
+            .filename
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default()
+            .trim();
+        require_name(filename.trim_matches('.'), "file's name")?;
+        (upload.idempotency_key.iter()).try_for_each(|key| require_name(key, "idempotency key"))?;
+        if upload.source.len() as u64 > MOST_SOURCE_BYTES {
+            let message = format!("{filename} is larger than {}", Size(MOST_SOURCE_BYTES));
+            return Err(Refusal::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                message,
+                "send the program's source alone",
+            ));
+        }
+        let (source, languages) = (legacy::text(&upload.source), &self.site.languages);
+        if source.trim().is_empty() {
+            return Err(Refusal::bad(
+                "the source is empty",
+                "paste the program, or choose its file",
+            ));
+        }
+        let language = match upload.language.as_deref() {
+            Some(name) => languages.named(&text::shorten(name, LONGEST_NAME))?,
+            None => languages
+                .of_source(Path::new(filename), &source)
+                .ok_or_else(|| {
+                    let help = format!(
+                        "give it the usual extension, or name one of {}",
+                        languages.ids()
+                    );
+                    Refusal::bad(format!("cannot tell the language of {filename}"), help)
+                })?,
+        };
+        Ok(NewSubmission {
+            problem: &offer.name,
+            filename: filename.into(),
+            language: language.id.clone(),
+            order: offer.order(Kind::Judge, &language.id),
+            source: upload.source,
+            idempotency_key: upload.idempotency_key,
+        })
+    }
+
+    /// With SQLite all workers are on one machine, so what it lacks will never come.
+    async fn require_toolchains(&self, queues: Vec<&Queue>) -> Reply<()> {
+        if self.database.is_shared() {
+            return Ok(());
+        }
+        let census = self.database.census().await?;
+        let lacking = queues
+            .iter()
+            .flat_map(|queue| census.lacking(queue.languages()))
+            .next();
+        match lacking.filter(|_| !census.workers.is_empty()) {
+            Some(id) => Err(Refusal::bad(
+                format!("this needs a toolchain for {id}, and the judge has none"),
+                "use another language, or have the teacher install it and restart the judge",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn quota(&self) -> Quota {
+        Quota {
+            per_student: self.site.most_waiting.into(),
+            in_all: self.site.most_queued.into(),
+        }
+    }
+
+    fn admitted(&self, admission: Admission) -> Reply<Vec<i64>> {
+        Err(match admission {
+            Admission::Taken(ids) => return Ok(ids),
+            Admission::KeyInUse(key) => Refusal::new(
+                StatusCode::CONFLICT,
+                format!("the idempotency key `{key}` was used for another submission"),
+                "give each submission a key of its own",
+            ),
+            Admission::TooMuchWaiting => {
+                let message = format!("you may have at most {} waiting", self.site.most_waiting);
+                Refusal::for_now(StatusCode::TOO_MANY_REQUESTS, message, 5)
+            }
+            Admission::QueueFull => {
+                let message = format!(
+                    "the queue has room for {}, and is full",
+                    self.site.most_queued
+                );
+                Refusal::for_now(StatusCode::SERVICE_UNAVAILABLE, message, 10)
+            }
+        })
+    }
+
+    /// Takes all or none, and returns their ids once they are durable.
+    pub async fn submit(&self, caller: &Caller, uploads: Vec<Upload>) -> Reply<Vec<i64>> {
+        let (catalogue, count) = (self.catalogue(), uploads.len());
+        if count > MOST_IN_A_BATCH {
+            let message = format!("a batch holds at most {MOST_IN_A_BATCH} submissions");
+            return Err(Refusal::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                message,
+                "send several",
+            ));
+        }
+        let examine = |(place, upload)| {
+            self.examine(&catalogue, upload).map_err(|mut refusal| {
+                if count > 1 {
+                    (refusal.reason.message).insert_str(0, &format!("submissions[{place}]: "));
+                }
+                refusal
+            })
+        };
+        let batch = uploads
+            .into_iter()
+            .enumerate()
+            .map(examine)
+            .collect::<Reply<Vec<_>>>()?;
+        (self.require_toolchains(batch.iter().map(|new| &new.order.queue).collect())).await?;
+        self.submissions.admit(caller.number(), count)?;
+        self.admitted(
+            self.database
+                .submit(caller.number(), &batch, self.quota())
+                .await?,
+        )
+    }
+
+    /// Asks for the smallest input on which a submission fails. Asking again changes nothing.
+    pub async fn hack(&self, caller: &Caller, id: i64) -> Reply<()> {
+        let (view, catalogue) = (self.submission(caller, id).await?, self.catalogue());
+        if view.hack.as_ref().is_some_and(|hack| !hack.has_failed()) {
+            return Ok(());
+        }
+        let offer = catalogue
+            .find(&view.problem)
+            .ok()
+            .filter(|_| view.can_hack)
+            .ok_or_else(|| {
+                let help = "it needs a program that ran and failed, and a problem that allows it";
+                Refusal::new(
+                    StatusCode::CONFLICT,
+                    "no search can be made for this submission",
+                    help,
+                )
+            })?;
+        let order = offer.order(Kind::Hack, &view.language);
+        self.require_toolchains(vec![&order.queue]).await?;
+        self.submissions.admit(caller.number(), 1)?;
+        (self.admitted(
+            self.database
+                .order_hack(caller.number(), id, &order, self.quota())
+                .await?,
+        ))
+        .map(drop)
+    }
+
+    /// Reads the problems from disk again first.
+    pub async fn rejudge(self: &Arc<Self>, caller: &Caller, request: &Rejudge) -> Reply<Rejudged> {
+        caller.require_teacher()?;
+        let catalogue = self.reload().await?;
+        let findings = Vec::from_iter(
+            catalogue
+                .findings
+                .iter()
+                .map(|finding| finding.in_one_line()),
+        );
+        let offers = match &request.problem {
+            Some(name) => std::slice::from_ref(catalogue.find(name).map_err(|mut refusal| {
+                // It may be one that has just been broken.
+                refusal.reason.help = [&findings[..], &[refusal.reason.help]].concat().join(". ");
+                refusal
+            })?),
+            None => &catalogue.offers,
+        };
+        let mut queued = 0;
+        for offer in offers {
+            let order = |language: &str| offer.order(Kind::Judge, language);
+            queued += (self
+                .database
+                .rejudge((&offer.name, &offer.edition), request.all, order))
+            .await?;
+        }
+        Ok(Rejudged { queued, findings })
+    }
+}

@@ -1,0 +1,119 @@
+//! The pages. The templates escape every value, and a script only saves reloading.
+
+mod class;
+mod form;
+mod problems;
+mod session;
+mod submissions;
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+
+use super::app::App;
+use super::http::Shared;
+use super::refusal::{Reason, Refusal, Reply};
+use session::Visitor;
+
+const STYLE: &str = concat!(
+    include_str!("../../report/html/style.css"),
+    include_str!("site.css")
+);
+
+#[derive(Template)]
+#[template(path = "refusal.html")]
+struct RefusalPage<'a> {
+    visitor: Option<&'a Visitor>,
+    reason: &'a Reason,
+    asks_for_a_token: bool,
+}
+
+pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
+    let asset = |media_type: &'static str, text: &'static str| {
+        get(async move || {
+            (
+                [
+                    (header::CONTENT_TYPE, media_type),
+                    (header::CACHE_CONTROL, "max-age=600"),
+                ],
+                text,
+            )
+        })
+    };
+    Router::new()
+        .route("/", get(problems::list))
+        .route(
+            "/problems/{name}",
+            get(problems::show).post(problems::submit),
+        )
+        .route("/submissions", get(submissions::list))
+        .route("/submissions/{id}", get(submissions::show))
+        .route("/submissions/{id}/events", get(submissions::events))
+        .route("/submissions/{id}/hack", post(submissions::hack))
+        .route("/class", get(class::show))
+        .route("/class/gradebook.csv", get(class::gradebook))
+        .route("/class/roster", post(class::enrol))
+        .route("/class/link", post(class::replace_link))
+        .route("/class/rejudge", post(class::rejudge))
+        .route("/sign-in", get(session::ask).post(session::sign_in))
+        .route("/sign-in/{token}", get(session::confirm))
+        .route("/sign-out", post(session::sign_out))
+        .route("/site.css", asset("text/css; charset=utf-8", STYLE))
+        .route(
+            "/site.js",
+            asset("text/javascript; charset=utf-8", include_str!("site.js")),
+        )
+        .fallback(async || Refusal::no_such("page"))
+        .layer(middleware::from_fn_with_state(Arc::clone(app), as_pages))
+}
+
+fn render(page: &impl Template) -> Reply {
+    Ok(Html(page.render().map_err(Refusal::internal)?).into_response())
+}
+
+/// Keeps other sites' forms out, and shows a refusal as a page.
+async fn as_pages(State(app): Shared, request: Request, next: Next) -> Response {
+    let response = match form::require_own_site(&app, &request) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    let Some(refusal) = response.extensions().get::<Refusal>() else {
+        return response;
+    };
+    let page = RefusalPage {
+        visitor: None,
+        reason: &refusal.reason,
+        asks_for_a_token: refusal.status == StatusCode::UNAUTHORIZED,
+    };
+    let (page, (mut parts, _)) = (
+        Html(page.render().unwrap_or_default()),
+        response.into_parts(),
+    );
+    parts.headers.remove(header::CONTENT_TYPE);
+    parts.headers.remove(header::CONTENT_LENGTH);
+    (parts, page).into_response()
+}
+
+/// A message as a page shows it.
+fn sentence(words: &str) -> String {
+    let mut letters = words.chars();
+    // A file's name keeps its case.
+    match words
+        .split(' ')
+        .next()
+        .is_some_and(|first| first.contains('.'))
+    {
+        true => format!("{words}."),
+        false => format!(
+            "{}{}.",
+            String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase)),
+            letters.as_str()
+        ),
+    }
+}

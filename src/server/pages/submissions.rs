@@ -1,0 +1,134 @@
+//! The history, and one submission with its result.
+
+use askama::Template;
+use axum::extract::{Request, State};
+use axum::response::{IntoResponse, Redirect};
+
+use super::form::Form;
+use super::render;
+use super::session::Visitor;
+use crate::report::html::{Listing, Panel};
+use crate::server::catalogue::Offer;
+use crate::server::http::{Id, Query, Shared};
+use crate::server::live;
+use crate::server::refusal::{Refusal, Reply};
+use crate::server::results::Judged;
+use crate::server::view::{Selection, Status, View};
+use crate::text;
+use crate::verdict::Verdict;
+
+const MOST_CASES_MARKED: usize = 1000;
+
+#[derive(Template)]
+#[template(path = "history.html")]
+struct History<'a> {
+    visitor: Option<&'a Visitor>,
+    offers: &'a [Offer],
+    selection: &'a Selection,
+    submissions: Vec<View>,
+    /// The query of the next page.
+    older: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "submission.html")]
+struct Submission<'a> {
+    visitor: Option<&'a Visitor>,
+    view: &'a View,
+    listing: Listing,
+}
+
+pub async fn list(
+    State(app): Shared,
+    visitor: Visitor,
+    Query(selection): Query<Selection>,
+) -> Reply {
+    let page = app.submissions(&visitor.caller, &selection).await?;
+    let older = page.next.map(|id| {
+        let before = Some(id);
+        serde_urlencoded::to_string(Selection {
+            before,
+            ..selection.clone()
+        })
+    });
+    render(&History {
+        visitor: Some(&visitor),
+        offers: &app.catalogue().offers,
+        selection: &selection,
+        submissions: page.submissions,
+        older: older.transpose().map_err(Refusal::internal)?,
+    })
+}
+
+pub async fn show(State(app): Shared, visitor: Visitor, Id(id): Id) -> Reply {
+    let view = app.submission(&visitor.caller, id).await?;
+    let source = app.source(&view).await?.replace("\r\n", "\n");
+    render(&Submission {
+        visitor: Some(&visitor),
+        listing: Listing::new(
+            text::inline(&view.name),
+            source.as_bytes(),
+            source.len() as u64,
+        ),
+        view: &view,
+    })
+}
+
+pub async fn events(State(app): Shared, visitor: Visitor, Id(id): Id) -> Reply {
+    live::events(app, visitor.caller, id, state_in_words).await
+}
+
+pub async fn hack(State(app): Shared, visitor: Visitor, Id(id): Id, request: Request) -> Reply {
+    Form::from(&visitor, request).await?;
+    app.hack(&visitor.caller, id).await?;
+    Ok(Redirect::to(&format!("/submissions/{id}#smallest")).into_response())
+}
+
+fn state_in_words(view: &View) -> String {
+    let search = view.hack.as_ref().map(|hack| hack.status);
+    match (view.status, &view.progress, search) {
+        (Status::Queued, ..) if !view.waiting_for.is_empty() => {
+            format!(
+                "Waiting for a worker that has {}…",
+                view.waiting_for.join(" and ")
+            )
+        }
+        (Status::Queued, ..) | (_, _, Some(Status::Queued)) => "Waiting for its turn…".into(),
+        (Status::Running, Some(own), _) => {
+            format!("Judged {} of {} cases…", own.cases_done, own.case_count)
+        }
+        (Status::Running, ..) => "Building and judging…".into(),
+        (_, _, Some(Status::Running)) => "Searching…".into(),
+        (Status::Done, ..) => view.verdict.map_or("", Verdict::in_words).into(),
+    }
+}
+
+impl Submission<'_> {
+    fn facts(&self, judged: &Judged) -> String {
+        let passed = judged
+            .cases
+            .iter()
+            .filter(|case| case.verdict == Verdict::Accepted);
+        let mut facts = format!(
+            "Passed {} of {}",
+            passed.count(),
+            text::count(judged.case_count, "case")
+        );
+        facts += &match judged.case_count.saturating_sub(judged.cases.len()) {
+            0 => ".".into(),
+            left => format!("; {left} not run."),
+        };
+        if let Some((slowest, limits)) = judged.slowest_ms.zip(judged.limits) {
+            let about = match self.visitor.is_some_and(|own| own.caller.is_teacher()) {
+                true => "",
+                false if slowest > limits.time_ms => {
+                    return facts + &format!(" Its limits: {limits}.");
+                }
+                false => "at most ",
+            };
+            let slowest = text::elapsed(std::time::Duration::from_secs_f64(slowest / 1e3));
+            facts += &format!(" The slowest took {about}{slowest}. Its limits: {limits}.");
+        }
+        facts
+    }
+}

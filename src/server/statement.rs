@@ -1,0 +1,146 @@
+//! A problem's statement and samples, ready for a page.
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::content::legacy;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::{KIB, MIB};
+use crate::problem::{Problem, is_sample};
+use crate::{folder, text};
+
+/// The first of these that is there is shown: Markdown rendered, and LaTeX as it was typed.
+const FILES: [&str; 7] = [
+    "statement.md",
+    "statement/problem.en.md",
+    "problem_statement/problem.en.md",
+    "statement/problem.en.tex",
+    "problem_statement/problem.en.tex",
+    "problem_statement/problem.tex",
+    "statements/english/problem.tex",
+];
+const MOST_BYTES: u64 = MIB;
+const MOST_SAMPLES: usize = 20;
+const MOST_SAMPLE_BYTES: u64 = 64 * KIB;
+
+#[derive(Clone, Default, Serialize, JsonSchema)]
+pub struct Statement {
+    /// As it was written, or empty.
+    pub statement: String,
+    pub samples: Vec<Sample>,
+    #[serde(skip)]
+    pub html: String,
+    /// Whether the text has its own section of them.
+    #[serde(skip)]
+    pub shows_samples: bool,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Sample {
+    pub input: String,
+    pub answer: String,
+}
+
+impl Statement {
+    pub fn of(problem: &Problem) -> Result<Self> {
+        let read = |name: &std::path::Path, most| {
+            let path = problem.folder.join(name);
+            folder::require_inside(&path, &problem.boundary)?;
+            let bytes = folder::read_up_to(&path, most)
+                .map_err(|error| Diagnostic::io("read", &path, &error))?;
+            let cut = if bytes.len() as u64 == most {
+                "…"
+            } else {
+                ""
+            };
+            Ok(legacy::text(&bytes).replace("\r\n", "\n") + cut)
+        };
+        let mut own = Self::default();
+        if let Some(name) = FILES
+            .iter()
+            .find(|name| problem.folder.join(name).is_file())
+        {
+            own.statement = read(name.as_ref(), MOST_BYTES)?;
+            match name.ends_with(".md") {
+                true => (own.html, own.shows_samples) = rendered(&own.statement),
+                false => own.html = verbatim(&own.statement),
+            }
+        }
+        let mut cases = problem.list_cases()?.cases;
+        // The files of a dialogue are the interactor's, and hold what the program is to find out.
+        cases.retain(|case| is_sample(&case.name) && !problem.is_a_dialogue());
+        cases.sort_by(|a, b| text::natural_order(&a.name, &b.name));
+        for case in cases.iter().take(MOST_SAMPLES) {
+            let answer = case
+                .answer
+                .as_ref()
+                .filter(|answer| problem.folder.join(answer).exists());
+            if let Some(answer) = answer.filter(|_| problem.folder.join(&case.input).exists()) {
+                own.samples.push(Sample {
+                    input: read(&case.input, MOST_SAMPLE_BYTES)?,
+                    answer: read(answer, MOST_SAMPLE_BYTES)?,
+                });
+            }
+        }
+        Ok(own)
+    }
+}
+
+fn verbatim(text: &str) -> String {
+    let mut html = String::from("<pre class=\"reason\">");
+    pulldown_cmark::html::push_html(&mut html, [Event::Text(text.into())].into_iter());
+    html + "</pre>"
+}
+
+/// HTML stays text, an image becomes its description, and a link must lead to the web.
+/// Also returns whether a heading announces samples.
+fn rendered(markdown: &str) -> (String, bool) {
+    let mut events = Vec::from_iter(Parser::new_ext(markdown, Options::ENABLE_TABLES));
+    // The page has the title.
+    if let Some(Event::Start(Tag::Heading {
+        level: HeadingLevel::H1,
+        ..
+    })) = events.first()
+    {
+        let end = events
+            .iter()
+            .position(|event| matches!(event, Event::End(TagEnd::Heading(_))));
+        events.drain(..=end.unwrap_or(0));
+    }
+    let shows_samples = events.windows(2).any(|pair| match pair {
+        [Event::Start(Tag::Heading { .. }), Event::Text(words)] => ["sample", "example"]
+            .iter()
+            .any(|word| words.to_lowercase().starts_with(word)),
+        _ => false,
+    });
+    let mut is_in_link = false;
+    let safe = events.into_iter().filter_map(|event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+        Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
+        Event::Start(Tag::Link { ref dest_url, .. }) => {
+            is_in_link = ["https://", "http://"]
+                .iter()
+                .any(|start| dest_url.starts_with(start));
+            is_in_link.then_some(event)
+        }
+        Event::End(TagEnd::Link) => is_in_link.then_some(event),
+        other => Some(other),
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, safe);
+    (html, shows_samples)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_statement_can_run_nothing_and_load_nothing() {
+        let markdown = "# Title\n\n<b>a</b> ![b](https://x.test/b.png) [c](javascript:c()) [d](https://x.test)";
+        let html = "<p>&lt;b&gt;a&lt;/b&gt; b c <a href=\"https://x.test\">d</a></p>\n";
+        assert_eq!(rendered(markdown), (html.into(), false));
+        assert!(rendered("## Examples").1);
+    }
+}

@@ -1,0 +1,234 @@
+//! Submissions as their reader may see them. The API and the pages get them in no other way.
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::access::Caller;
+use super::app::App;
+use super::database::{Filter, Record, TEACHER};
+use super::refusal::{Refusal, Reply};
+use super::results::{Judged, Searched};
+use crate::content::legacy;
+use crate::verdict::Verdict;
+
+const USUAL_PAGE: u16 = 50;
+const LONGEST_PAGE: u16 = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Queued,
+    Running,
+    Done,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Submission")]
+pub struct View {
+    pub id: i64,
+    pub status: Status,
+    /// Null until it is done.
+    pub verdict: Option<Verdict>,
+    pub points: Option<f64>,
+    pub problem: String,
+    /// The digest of the problem that it is judged on.
+    pub edition: String,
+    /// The file's name.
+    pub name: String,
+    pub language: String,
+    /// Null for the teacher's own.
+    pub student: Option<Author>,
+    pub submitted_at: String,
+    pub judged_at: Option<String>,
+    pub progress: Option<Progress>,
+    /// While it is queued, the languages that no live worker has all of. Not in a list.
+    pub waiting_for: Vec<String>,
+    pub can_hack: bool,
+    /// Not in a list.
+    pub hack: Option<Hack>,
+    /// Not in a list.
+    #[serde(flatten)]
+    pub judged: Option<Judged>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Author {
+    pub number: i64,
+    pub name: String,
+    pub id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Progress {
+    pub cases_done: i64,
+    pub case_count: i64,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Hack {
+    pub status: Status,
+    #[serde(flatten)]
+    pub searched: Option<Searched>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Selection {
+    pub problem: Option<String>,
+    /// A student's number, or 0 for the teacher. A student gets only their own, whatever this is.
+    pub student: Option<i64>,
+    pub verdict: Option<Verdict>,
+    /// The `next` of the page before.
+    pub before: Option<i64>,
+    /// 50 unless given, and at most 1,000.
+    pub limit: Option<u16>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Submissions")]
+pub struct Page {
+    /// The newest first.
+    pub submissions: Vec<View>,
+    /// Null on the last page.
+    pub next: Option<i64>,
+}
+
+impl Status {
+    fn after(tries: Option<i64>) -> Self {
+        match tries {
+            None => Self::Done,
+            Some(0) => Self::Queued,
+            Some(_) => Self::Running,
+        }
+    }
+}
+
+impl Hack {
+    pub fn has_failed(&self) -> bool {
+        (self.searched.as_ref()).is_some_and(|own| own.error.is_some())
+    }
+}
+
+impl View {
+    /// Whether nothing more is to come.
+    pub fn is_settled(&self) -> bool {
+        self.status == Status::Done
+            && (self.hack.as_ref()).is_none_or(|own| own.status == Status::Done)
+    }
+}
+
+fn moment(milliseconds: i64) -> String {
+    format!(
+        "{:.3}",
+        jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+    )
+}
+
+fn stored<T: DeserializeOwned>(json: Option<&str>) -> Reply<Option<T>> {
+    json.map(serde_json::from_str)
+        .transpose()
+        .map_err(Refusal::internal)
+}
+
+impl App {
+    fn view(&self, caller: &Caller, record: Record) -> Reply<View> {
+        let verdict = Verdict::ALL
+            .into_iter()
+            .find(|own| record.verdict.as_deref() == Some(own.code()));
+        let judged = stored(record.report.as_deref())?.zip(verdict);
+        let mut judged = judged.map(|(judged, verdict)| Judged { verdict, ..judged });
+        let mut searched: Option<Searched> = stored(record.hack_report.as_deref())?;
+        if !caller.is_teacher() {
+            judged = judged.map(Judged::for_a_student);
+            searched = searched.map(Searched::for_a_student);
+        }
+        let ran_and_failed =
+            verdict.is_some_and(|own| own != Verdict::Accepted && Verdict::OF_A_RUN.contains(&own));
+        let progress = record
+            .cases_done
+            .zip(record.case_count)
+            .filter(|&(_, count)| count > 0);
+        Ok(View {
+            id: record.id,
+            status: Status::after(record.tries),
+            verdict,
+            points: record.points,
+            can_hack: ran_and_failed
+                && (self.catalogue().find(&record.problem)).is_ok_and(|own| own.can_hack),
+            problem: record.problem,
+            edition: record.edition,
+            name: record.filename,
+            language: record.language,
+            student: (record.owner != TEACHER).then(|| Author {
+                number: record.owner,
+                name: record.student_name.unwrap_or_default(),
+                id: record.student_id,
+            }),
+            submitted_at: moment(record.submitted),
+            judged_at: record.judged.map(moment),
+            progress: progress.map(|(cases_done, case_count)| Progress {
+                cases_done,
+                case_count,
+            }),
+            waiting_for: Vec::new(),
+            hack: (searched.is_some() || record.hack_tries.is_some()).then(|| Hack {
+                status: Status::after(record.hack_tries),
+                searched,
+            }),
+            judged,
+        })
+    }
+
+    pub async fn submission(&self, caller: &Caller, id: i64) -> Reply<View> {
+        let record = self.database.submission(id).await?;
+        let record = record.filter(|own| caller.is_teacher() || own.owner == caller.number());
+        let record = record.ok_or_else(|| Refusal::no_such("submission"))?;
+        let queue = record.queue();
+        let mut view = self.view(caller, record)?;
+        if let Some(queue) = queue.filter(|_| view.status == Status::Queued) {
+            let lacking = self.database.census().await?.lacking(queue.languages());
+            view.waiting_for = lacking.into_iter().map(String::from).collect();
+        }
+        Ok(view)
+    }
+
+    /// As UTF-8, however it was saved.
+    pub async fn source(&self, view: &View) -> Reply<String> {
+        Ok(legacy::text(&self.database.source(view.id).await?))
+    }
+
+    pub async fn submissions(&self, caller: &Caller, selection: &Selection) -> Reply<Page> {
+        let (catalogue, limit) = (self.catalogue(), selection.limit.unwrap_or(USUAL_PAGE));
+        if !(1..=LONGEST_PAGE).contains(&limit) {
+            return Err(Refusal::bad(
+                format!("the limit cannot be {limit}"),
+                format!("give 1 to {LONGEST_PAGE}"),
+            ));
+        }
+        // One that is no longer on offer keeps its submissions.
+        let problem = (selection.problem.as_deref()).map(|name| {
+            catalogue
+                .find(name)
+                .map_or(crate::text::inline(name), |own| own.name.clone())
+        });
+        let filter = Filter {
+            owner: if caller.is_teacher() {
+                selection.student
+            } else {
+                Some(caller.number())
+            },
+            problem: problem.as_deref(),
+            verdict: selection.verdict.map(Verdict::code),
+            before: selection.before,
+            limit: i64::from(limit) + 1,
+        };
+        let mut records = self.database.submissions(&filter).await?;
+        let has_more = records.drain(records.len().min(limit.into())..).count() > 0;
+        Ok(Page {
+            next: records.last().map(|last| last.id).filter(|_| has_more),
+            submissions: (records.into_iter().map(|own| self.view(caller, own)))
+                .collect::<Reply<_>>()?,
+        })
+    }
+}

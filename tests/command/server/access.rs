@@ -1,0 +1,308 @@
+//! Who may see and do what, and how much.
+
+use serde_json::{Value, json};
+
+use super::api::assert_refused;
+use super::{Site, eventually, on_both_engines, upload};
+use crate::project::{DOUBLE, Project, c, needs, wrong_if};
+
+on_both_engines! {
+    a_student_sees_only_their_own_until_their_link_is_revoked,
+    past_each_limit_there_is_a_refusal,
+    a_flood_does_not_hold_others_up,
+}
+
+fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
+    let (_server, teacher) = site.serve("--workers 0");
+    let [first, second] = teacher.enrol("name,id\nA,1\nB,2\n");
+    let (id, cookies) = (first.submit("mine"), [first.cookie(), second.cookie()]);
+    let page = |cookie: &str, path: &str| {
+        teacher
+            .with("")
+            .send("GET", path, &[("cookie", cookie)], b"")
+            .status
+    };
+    for end in ["", "?wait=1", "/source", "/events"] {
+        assert_refused(
+            &second.get(&format!("/api/submissions/{id}{end}")),
+            404,
+            "no such submission",
+        );
+    }
+    assert_refused(
+        &second.post(&format!("/api/submissions/{id}/hack"), &json!({})),
+        404,
+        "no such submission",
+    );
+    assert_eq!(
+        second.get("/api/submissions?student=1").json(200)["submissions"],
+        json!([])
+    );
+    let own = format!("/submissions/{id}");
+    assert_eq!(
+        cookies.each_ref().map(|cookie| page(cookie, &own)),
+        [200, 404]
+    );
+    assert_eq!(page(&cookies[1], &format!("{own}/events")), 404);
+    assert_eq!(
+        ["/class", "/class/gradebook.csv", "/api/problems"].map(|path| page(&cookies[0], path)),
+        [403, 403, 401]
+    );
+    assert_eq!(page("juror=guess", &own), 303);
+
+    let again = teacher
+        .send("POST", "/api/students", &[], b"name,id\nRenamed,1\n")
+        .json(200);
+    assert_eq!(
+        again["students"],
+        json!([{ "number": 1, "name": "Renamed", "id": "1", "can_sign_in": true, "token": null, "link": null }])
+    );
+    assert_eq!(first.get("/api/problems").status, 200);
+    teacher
+        .send("DELETE", "/api/students/1/token", &[], b"")
+        .json(200);
+    assert_refused(&first.get("/api/problems"), 401, "revoked");
+    assert_eq!(page(&cookies[0], &own), 401);
+    let renewed = teacher.post("/api/students/1/token", &json!({})).json(200);
+    let renewed = teacher.with(renewed["token"].as_str().unwrap());
+    assert_eq!(
+        [page(&cookies[0], &own), page(&renewed.cookie(), &own)],
+        [401, 200]
+    );
+
+    if site.postgres.is_none() {
+        let stored = ["juror.db", "juror.db-wal"]
+            .map(|file| std::fs::read(site.project.path(file)).unwrap())
+            .concat();
+        let holds = |text: &str| memchr::memmem::find(&stored, text.as_bytes()).is_some();
+        assert!(holds("Renamed"));
+        assert!(
+            ![
+                &*teacher.token,
+                &renewed.token,
+                &second.token,
+                &cookies[1]["juror=".len()..]
+            ]
+            .into_iter()
+            .any(holds)
+        );
+    }
+}
+
+fn past_each_limit_there_is_a_refusal(site: &Site) {
+    let (_server, teacher) = site.serve("--workers 0 --max-waiting 3 --max-queue 4 --max-rate 5");
+    let [first, second] = teacher.enrol("name\nA\nB\n");
+    let send = |client: &super::Client, count| {
+        client.post(
+            "/api/batches",
+            &json!({ "submissions": vec![upload("x"); count] }),
+        )
+    };
+    send(&first, 3).json(202);
+    let refusal = send(&first, 1);
+    assert_refused(&refusal, 429, "at most 3 waiting");
+    assert!(refusal.headers.contains_key("retry-after"));
+    assert_refused(&send(&first, 5), 429, "more than 5 submissions a minute");
+    assert_refused(&send(&second, 2), 503, "queue");
+    send(&teacher, 4).json(202);
+    assert_refused(&send(&teacher, 1), 503, "queue");
+    send(&second, 1).json(202);
+    assert_refused(&send(&teacher, 1001), 413, "at most 1000");
+    assert_refused(
+        &second.post("/api/submissions", &upload(&"x".repeat(3 << 20))),
+        413,
+        "2 MiB",
+    );
+    assert_eq!(teacher.backlog(), 8);
+}
+
+fn a_flood_does_not_hold_others_up(site: &Site) {
+    let (_server, teacher) = site.serve("--workers 0 --max-waiting 50 --max-rate 50");
+    let [flooder, other] = teacher.enrol("name\nA\nB\n");
+    for client in [&flooder, &teacher] {
+        (client.post(
+            "/api/batches",
+            &json!({ "submissions": vec![upload(&c(DOUBLE)); 50] }),
+        ))
+        .json(202);
+    }
+    let last = other.submit(&c(DOUBLE));
+    let _worker = site.worker("worker", "-j 1");
+    eventually("all are judged", || teacher.backlog() == 0);
+    let all = teacher.get("/api/submissions?limit=200").json(200);
+    let moment = |own: &Value| own["judged_at"].as_str().unwrap().to_owned();
+    let theirs = moment(&other.settled(last));
+    assert!(
+        all["submissions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|own| moment(own) < theirs)
+            .count()
+            <= 2
+    );
+}
+
+#[test]
+fn nothing_of_a_secret_case_reaches_a_student() {
+    needs!("gcc", "python3");
+    let site = Site::on_sqlite(Project::described("N\n1 <= N <= 10^15", "1"));
+    (site
+        .project
+        .write("cases/double/edge/n-731942865.in", "731942865\n"))
+    .write("cases/double/edge/n-731942865.ans", "1463885730\n");
+    let (_server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name\nA\n");
+    let (cookie, only_there) = (student.cookie(), "n / 5 == 146388573 && n % 5 == 0");
+    let spills = format!(
+        r#"long n; scanf("%ld", &n); fprintf(stderr, "%ld", n); printf("%ld\n", {only_there} ? n : 2 * n);"#
+    );
+    let raises = "n = int(input())\nif n > 1: raise ValueError(n)\nprint(2)";
+    let batch = json!({ "submissions": [upload(&c(&spills)), { "problem": "double", "filename": "a.py", "source": raises }] });
+    student.post("/api/batches", &batch).json(202);
+    for (id, message) in [(1, "wrong answer"), (2, "run-time error (ValueError)")] {
+        let seen = student.settled(id);
+        assert_eq!(
+            json!([
+                seen["message"],
+                seen["failure"],
+                seen["slowest_ms"].as_f64().unwrap() % 500.0
+            ]),
+            json!([message, null, 0.0])
+        );
+        let known = Vec::from_iter(
+            seen["cases"][1]
+                .as_object()
+                .unwrap()
+                .iter()
+                .filter(|(_, value)| !value.is_null()),
+        );
+        assert_eq!(
+            json!(known),
+            json!([
+                ["message", ""],
+                ["name", "secret case 2"],
+                ["verdict", seen["verdict"]]
+            ])
+        );
+        assert_eq!(
+            teacher.settled(id)["failure"]["input"]["text"],
+            "731942865\n"
+        );
+
+        student
+            .post(&format!("/api/submissions/{id}/hack"), &json!({}))
+            .json(202);
+        let found = student.settled(id)["hack"]["counterexample"]["input"].clone();
+        assert_eq!(found, if id == 1 { json!(null) } else { json!("2\n") });
+        for path in [
+            format!("/submissions/{id}"),
+            format!("/submissions/{id}/events"),
+            "/submissions".into(),
+            "/problems/double".into(),
+        ] {
+            for path in [format!("/api{path}"), path] {
+                let answer = student.send("GET", &path, &[("cookie", &cookie)], b"");
+                assert_eq!(answer.status, 200);
+                assert!(
+                    !answer.text.contains("731942865") && !answer.text.contains("1463885730"),
+                    "{path}"
+                );
+            }
+        }
+    }
+    let on_a_sample = student.judged(&wrong_if("1"));
+    assert_eq!(on_a_sample["failure"]["input"]["text"], "1\n");
+    let accepted = student.judged(&c(DOUBLE))["id"].clone();
+    assert_refused(
+        &student.post(&format!("/api/submissions/{accepted}/hack"), &json!({})),
+        409,
+        "no search",
+    );
+}
+
+#[test]
+fn a_judges_fault_is_told_only_to_the_teacher() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    (site.project.write(
+        "cases/double/check.c",
+        c(r#"fputs("the key", stderr); return 9;"#),
+    ))
+    .edit_manifest("reference", "checker = 'check.c'\nreference");
+    let (_server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name\nA\n");
+    let seen = student.judged(&wrong_if("1"));
+    assert!(
+        seen["verdict"] == "JE" && !seen.to_string().contains("the key"),
+        "{seen}"
+    );
+    assert!(teacher.settled(1).to_string().contains("the key"));
+    assert_eq!(
+        teacher.get("/api/gradebook").json(200)["students"][0]["problems"][0]["ungraded"],
+        1
+    );
+}
+
+#[test]
+fn a_form_from_another_site_does_nothing() {
+    let site = Site::on_sqlite(Project::empty());
+    let (_server, teacher) = site.serve("--workers 0 --public-url https://judge.example.org/");
+    let (cookie, browser) = (teacher.cookie(), teacher.with(""));
+    assert!(cookie.starts_with("__Host-juror="));
+    let page = browser
+        .send("GET", "/class", &[("cookie", &cookie)], b"")
+        .text;
+    let mark = &page.split("name=\"mark\" value=\"").nth(1).unwrap()[..64];
+    let post = |path, header, body: &str| {
+        browser.send(
+            "POST",
+            path,
+            &[("cookie", &cookie), header],
+            body.as_bytes(),
+        )
+    };
+    let (own, marked) = (
+        ("origin", "https://judge.example.org"),
+        format!("roster=name%0AA&mark={mark}"),
+    );
+    for foreign in [
+        ("origin", "https://other.example.org"),
+        ("origin", "null"),
+        ("sec-fetch-site", "same-site"),
+    ] {
+        assert_eq!(post("/class/roster", foreign, &marked).status, 403);
+        assert_eq!(
+            post("/sign-in", foreign, &format!("token={}", teacher.token)).status,
+            403
+        );
+    }
+    for path in [
+        "/class/roster",
+        "/class/link",
+        "/class/rejudge",
+        "/problems/1463",
+        "/submissions/1/hack",
+        "/sign-out",
+    ] {
+        assert_eq!(
+            post(path, own, "roster=name%0AA&mark=x").status,
+            403,
+            "{path}"
+        );
+    }
+    assert_eq!(
+        teacher.get("/api/students").json(200)["students"],
+        json!([])
+    );
+    assert!(
+        post("/class/roster", own, &marked)
+            .text
+            .contains("https://judge.example.org/sign-in/")
+    );
+    assert_eq!(post("/sign-out", own, &marked).status, 303);
+    assert_eq!(
+        post("/class/roster", own, &marked).headers["location"],
+        "/sign-in"
+    );
+}

@@ -1,0 +1,130 @@
+//! `serve` and `worker`, on SQLite and on PostgreSQL.
+
+mod access;
+mod api;
+mod outages;
+mod pages;
+mod postgres;
+mod running;
+mod starting;
+
+use serde_json::{Value, json};
+
+use crate::project::{Project, available};
+use postgres::Postgres;
+use running::{Client, Process, TOKEN};
+
+/// A project, and a database for it.
+struct Site {
+    project: Project,
+    postgres: Option<Postgres>,
+}
+
+/// Makes two tests of a function that takes a [`Site`] for [`Project::good`].
+macro_rules! on_both_engines {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            use crate::project::{Project, needs};
+            use crate::server::Site;
+
+            #[test]
+            fn sqlite() {
+                needs!("gcc");
+                super::$test(&Site::on_sqlite(Project::good()));
+            }
+
+            #[test]
+            fn postgres() {
+                needs!("gcc");
+                Site::on_postgres(Project::good()).iter().for_each(super::$test);
+            }
+        }
+    )+};
+}
+use on_both_engines;
+
+impl Site {
+    fn on_sqlite(project: Project) -> Self {
+        let postgres = None;
+        Self { project, postgres }
+    }
+
+    fn on_postgres(project: Project) -> Option<Self> {
+        let postgres = Postgres::start();
+        available("PostgreSQL", postgres.is_some()).then_some(Self { project, postgres })
+    }
+
+    fn database(&self) -> String {
+        let file = self.project.path("juror.db").display().to_string();
+        self.postgres.as_ref().map_or(file, Postgres::url)
+    }
+
+    fn command(&self, arguments: &str) -> std::process::Command {
+        self.project
+            .command(&format!("{arguments} --database {}", self.database()))
+    }
+
+    /// The server, and the teacher's client.
+    fn serve(&self, options: &str) -> (Process, Client) {
+        running::serve(
+            self.command(&format!("serve {options}"))
+                .env("JUROR_TOKEN", TOKEN),
+        )
+    }
+
+    /// One that has nothing of the workspace, and a cache of its own.
+    fn worker_command(&self, name: &str, options: &str) -> std::process::Command {
+        let (mut command, outer) = (
+            self.command(&format!("worker {options}")),
+            self.project.outer(),
+        );
+        command
+            .current_dir(outer)
+            .env("JUROR_CACHE", outer.join(name));
+        command
+    }
+
+    fn worker(&self, name: &str, options: &str) -> Process {
+        Process::start(&mut self.worker_command(name, options))
+    }
+}
+
+fn upload(source: &str) -> Value {
+    json!({ "problem": "double", "filename": "main.c", "source": source })
+}
+
+impl Client {
+    #[track_caller]
+    fn submit(&self, source: &str) -> i64 {
+        self.post("/api/submissions", &upload(source)).json(202)["id"]
+            .as_i64()
+            .unwrap()
+    }
+
+    #[track_caller]
+    fn judged(&self, source: &str) -> Value {
+        self.settled(self.submit(source))
+    }
+
+    /// A client for each student of the roster.
+    fn enrol<const N: usize>(&self, roster: &str) -> [Self; N] {
+        let enrolled = self
+            .send("POST", "/api/students", &[], roster.as_bytes())
+            .json(200);
+        std::array::from_fn(|place| {
+            self.with(enrolled["students"][place]["token"].as_str().unwrap())
+        })
+    }
+}
+
+#[track_caller]
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = std::time::Instant::now();
+    while !holds() {
+        assert!(
+            started.elapsed().as_secs() < 400,
+            "it never came about that {what}"
+        );
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+}
