@@ -6,7 +6,7 @@ use crate::fixture::{Fixture, time, time_and_memory};
 
 /// A table, in C or in C++, with a constant that makes it unlike any other. Every fifth tries only
 /// one division where two apply, and is wrong.
-fn submission(number: usize) -> (String, String) {
+pub fn submission(number: usize) -> (String, String) {
     let joint = if number % 5 == 4 { "else " } else { "" };
     let (extension, header, read, write) = match number % 2 {
         0 => (
@@ -34,7 +34,7 @@ fn submission(number: usize) -> (String, String) {
 }
 
 /// The least that a right program can cost: C, with no table.
-fn light_submission(number: usize) -> (String, String) {
+pub fn light_submission(number: usize) -> (String, String) {
     let source = format!(
         "#include <stdio.h>\nint number = {number};\n\
          int f(int n) {{ if (n < 4) return n > 1; int a = n % 2 + f(n / 2), b = n % 3 + f(n / 3); return 1 + (a < b ? a : b); }}\n\

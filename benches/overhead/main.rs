@@ -9,11 +9,19 @@ mod class;
 mod fixture;
 mod package;
 mod page;
+#[cfg(feature = "server")]
+#[path = "../../tests/command/server/postgres.rs"]
+mod postgres;
+#[cfg(feature = "server")]
+#[path = "../../tests/command/server/running.rs"]
+mod running;
 mod scale;
+#[cfg(feature = "server")]
+mod server;
 mod sweep;
 mod throughput;
 
-const PARTS: [(&str, fn()); 9] = [
+const PARTS: &[(&str, fn())] = &[
     ("overhead", throughput::overhead),
     ("peers", throughput::peers),
     ("package", package::package),
@@ -23,6 +31,12 @@ const PARTS: [(&str, fn()); 9] = [
     ("large", scale::large_case),
     ("sweep", sweep::sweep),
     ("class", class::class),
+    #[cfg(feature = "server")]
+    ("latency", server::latency),
+    #[cfg(feature = "server")]
+    ("load", server::load),
+    #[cfg(feature = "server")]
+    ("stored", server::stored),
 ];
 
 fn main() {
@@ -30,7 +44,7 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let names = PARTS.map(|(name, _)| name);
+    let names = Vec::from_iter(PARTS.iter().map(|&(name, _)| name));
     if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
         eprintln!(
             "there is no part `{unknown}`; the parts are {}",

@@ -78,12 +78,13 @@ pub fn read_catalogue(
         (runtime.block_on(database.store_edition(digest, file)))
             .map_err(|error| Refusal::from(error).into_diagnostic())
     })?;
-    (catalogue.findings.iter()).for_each(|finding| log(Notice::Trouble(finding)));
-    match catalogue.offers.is_empty() {
-        true => Err(Diagnostic::bad_input("there is no problem to serve")
-            .help("mend them until `juror verify` passes")),
-        false => Ok(catalogue),
-    }
+    let mut findings = catalogue.findings.iter();
+    let fatal = catalogue.offers.is_empty().then(|| {
+        let none = || Diagnostic::bad_input("there is no problem to serve").help("name one");
+        findings.next().cloned().unwrap_or_else(none)
+    });
+    findings.for_each(|finding| log(Notice::Trouble(finding)));
+    fatal.map_or(Ok(catalogue), Err)
 }
 
 impl App {

@@ -130,17 +130,17 @@ pub async fn read_body(body: Body, most: u64) -> Reply<Bytes> {
     Ok(kept.into())
 }
 
-/// The number in a path.
-pub struct Id(pub i64);
+/// The variable part of a path.
+pub struct Part<T>(pub T);
 
-impl<S: Send + Sync> FromRequestParts<S> for Id {
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Part<T> {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Reply<Self> {
         let found = Path::from_request_parts(parts, state).await;
         found
-            .map(|Path(id)| Self(id))
-            .map_err(|_| Refusal::no_such("id"))
+            .map(|Path(part)| Self(part))
+            .map_err(|_| Refusal::no_such("thing at this address"))
     }
 }
 

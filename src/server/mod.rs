@@ -166,17 +166,14 @@ pub fn serve(machine: Machine, site: Site) -> Result<()> {
         told.blocking_recv().transpose()?;
     }
 
-    let url = site
-        .public_url
-        .clone()
-        .unwrap_or(format!("http://{address}"));
+    let url = format!("http://{address}");
     let catalogue = app::read_catalogue(&site, &database, runtime.handle(), &log)?;
     let problems = catalogue.offers.len();
     let (teacher, made) = (runtime
         .block_on(access::teacher(&database, site.teacher_token.as_deref())))
     .map_err(|refusal| refusal.into_diagnostic())?;
     if let Some(token) = made {
-        let link = &access::link(&url, &token.0);
+        let link = &access::link(site.public_url.as_ref().unwrap_or(&url), &token.0);
         log(Notice::TeacherToken {
             token: &token.0,
             link,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use schemars::JsonSchema;
@@ -15,7 +15,7 @@ use crate::server::access::Caller;
 use crate::server::catalogue::Offer;
 use crate::server::class::{Gradebook, Invitation};
 use crate::server::database::Student;
-use crate::server::http::{Address, Id, Query, Shared, most_bytes_from, read_body};
+use crate::server::http::{Address, Part, Query, Shared, most_bytes_from, read_body};
 use crate::server::intake::Upload;
 use crate::server::live;
 use crate::server::refusal::{Refusal, Reply};
@@ -79,7 +79,7 @@ pub async fn problems(State(app): Shared, _: Caller) -> Json<Problems> {
 pub async fn problem(
     State(app): Shared,
     _: Caller,
-    Path(name): Path<String>,
+    Part(name): Part<String>,
 ) -> Reply<Json<ProblemInFull>> {
     let offer = app.catalogue().find(&name)?.clone();
     let statement = Statement::clone(&offer.statement);
@@ -128,7 +128,7 @@ pub async fn submissions(
 pub async fn submission(
     State(app): Shared,
     caller: Caller,
-    Id(id): Id,
+    Part(id): Part<i64>,
     Query(patience): Query<Patience>,
 ) -> Reply<Json<View>> {
     Ok(Json(match patience.wait {
@@ -145,18 +145,18 @@ pub async fn submission(
     }))
 }
 
-pub async fn source(State(app): Shared, caller: Caller, Id(id): Id) -> Reply<String> {
+pub async fn source(State(app): Shared, caller: Caller, Part(id): Part<i64>) -> Reply<String> {
     app.source(&app.submission(&caller, id).await?).await
 }
 
-pub async fn events(State(app): Shared, caller: Caller, Id(id): Id) -> Reply {
+pub async fn events(State(app): Shared, caller: Caller, Part(id): Part<i64>) -> Reply {
     live::events(app, caller, id, |view| {
         serde_json::to_string(view).unwrap_or_default()
     })
     .await
 }
 
-pub async fn hack(State(app): Shared, caller: Caller, Id(id): Id) -> Reply {
+pub async fn hack(State(app): Shared, caller: Caller, Part(id): Part<i64>) -> Reply {
     app.hack(&caller, id).await?;
     taken(id)
 }
@@ -186,14 +186,18 @@ pub async fn reissue(
     State(app): Shared,
     caller: Caller,
     Address(site): Address,
-    Id(number): Id,
+    Part(number): Part<i64>,
 ) -> Reply<Json<Invitation>> {
     app.replace_token(&caller, number, Some(&site))
         .await
         .map(Json)
 }
 
-pub async fn revoke(State(app): Shared, caller: Caller, Id(number): Id) -> Reply<Json<Invitation>> {
+pub async fn revoke(
+    State(app): Shared,
+    caller: Caller,
+    Part(number): Part<i64>,
+) -> Reply<Json<Invitation>> {
     app.replace_token(&caller, number, None).await.map(Json)
 }
 

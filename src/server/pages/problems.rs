@@ -1,7 +1,7 @@
 //! The list of problems, and a problem with its form.
 
 use askama::Template;
-use axum::extract::{Path, Request, State};
+use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Redirect};
 
 use super::form::Form;
@@ -11,7 +11,7 @@ use crate::language::Language;
 use crate::server::app::App;
 use crate::server::catalogue::Offer;
 use crate::server::database::Standing;
-use crate::server::http::Shared;
+use crate::server::http::{Part, Shared};
 use crate::server::intake::Upload;
 use crate::server::refusal::{Reason, Refusal, Reply};
 use crate::server::view::{Selection, View};
@@ -88,7 +88,7 @@ async fn page(
     })
 }
 
-pub async fn show(State(app): Shared, visitor: Visitor, Path(name): Path<String>) -> Reply {
+pub async fn show(State(app): Shared, visitor: Visitor, Part(name): Part<String>) -> Reply {
     page(&app, &visitor, &name, &Form::default(), None).await
 }
 
@@ -126,7 +126,7 @@ fn upload(app: &App, problem: &str, form: &Form) -> Reply<Upload> {
 pub async fn submit(
     State(app): Shared,
     visitor: Visitor,
-    Path(name): Path<String>,
+    Part(name): Part<String>,
     request: Request,
 ) -> Reply {
     let form = Form::from(&visitor, request).await?;

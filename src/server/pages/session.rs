@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use askama::Template;
-use axum::extract::{FromRequestParts, Path, Request, State};
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::header;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
@@ -15,7 +15,7 @@ use crate::limits::KIB;
 use crate::server::access::{self, Caller, Secret};
 use crate::server::app::App;
 use crate::server::database::SESSION_SECONDS;
-use crate::server::http::Shared;
+use crate::server::http::{Part, Shared};
 use crate::server::refusal::Reply;
 
 pub struct Visitor {
@@ -96,7 +96,7 @@ pub async fn ask() -> Reply {
 }
 
 /// Following a link changes nothing, so that no other site can sign a visitor in as someone else.
-pub async fn confirm(State(app): Shared, Path(token): Path<String>) -> Reply {
+pub async fn confirm(State(app): Shared, Part(token): Part<String>) -> Reply {
     let caller = app.caller(&access::hash(&token)).await?;
     let invited = Some((caller.name(), &*token));
     render(&SignIn {

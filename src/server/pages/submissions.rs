@@ -9,7 +9,7 @@ use super::render;
 use super::session::Visitor;
 use crate::report::html::{Listing, Panel};
 use crate::server::catalogue::Offer;
-use crate::server::http::{Id, Query, Shared};
+use crate::server::http::{Part, Query, Shared};
 use crate::server::live;
 use crate::server::refusal::{Refusal, Reply};
 use crate::server::results::Judged;
@@ -60,7 +60,7 @@ pub async fn list(
     })
 }
 
-pub async fn show(State(app): Shared, visitor: Visitor, Id(id): Id) -> Reply {
+pub async fn show(State(app): Shared, visitor: Visitor, Part(id): Part<i64>) -> Reply {
     let view = app.submission(&visitor.caller, id).await?;
     let source = app.source(&view).await?.replace("\r\n", "\n");
     render(&Submission {
@@ -74,11 +74,16 @@ pub async fn show(State(app): Shared, visitor: Visitor, Id(id): Id) -> Reply {
     })
 }
 
-pub async fn events(State(app): Shared, visitor: Visitor, Id(id): Id) -> Reply {
+pub async fn events(State(app): Shared, visitor: Visitor, Part(id): Part<i64>) -> Reply {
     live::events(app, visitor.caller, id, state_in_words).await
 }
 
-pub async fn hack(State(app): Shared, visitor: Visitor, Id(id): Id, request: Request) -> Reply {
+pub async fn hack(
+    State(app): Shared,
+    visitor: Visitor,
+    Part(id): Part<i64>,
+    request: Request,
+) -> Reply {
     Form::from(&visitor, request).await?;
     app.hack(&visitor.caller, id).await?;
     Ok(Redirect::to(&format!("/submissions/{id}#smallest")).into_response())

@@ -42,7 +42,7 @@ fn each_acknowledged_submission_gets_its_one_result(site: &Site) {
         *server = Some(site.serve(options));
     };
     let crash_the_database = || {
-        for postgres in &site.postgres {
+        if let Some(postgres) = &site.postgres {
             postgres.crash();
             assert_eq!(teacher().get("/health").status, 503);
             postgres.resume();

@@ -69,7 +69,7 @@ fn neither_runs_unconfined() {
         (site.project.run(&format!("{command} --no-sandbox")).code(2))
             .stderr(says(&["never runs unconfined"]));
         let mut bare = site.project.command_of(&without);
-        bare.args(["both", crate::project::JUROR])
+        bare.args(["everything", crate::project::JUROR])
             .args(command.split(' '));
         bare.assert()
             .code(3)
