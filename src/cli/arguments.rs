@@ -15,6 +15,7 @@ Examples:
   juror judge ./tests main.cpp    on a plain folder of .in and .ans files
   juror grade 12852 class.zip --report grades.csv --report grades.html
   juror hack 12852 main.py        the smallest input on which it fails
+  juror serve                     an online judge, at http://127.0.0.1:8080
   juror new two-sum               start a problem
 
 Exit codes: 0 fine; 1 not accepted or not as expected; 2 bad input; 3 juror could not do its job.";
