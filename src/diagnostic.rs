@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::text;
@@ -12,7 +13,7 @@ use crate::text;
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// Whose fault it is. The order is that of the exit codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Warning,
@@ -22,7 +23,14 @@ pub enum Severity {
     HarnessError,
 }
 
-#[derive(Clone, Debug, Serialize)]
+impl Severity {
+    /// What a command returns when all is well.
+    pub const FINE: Self = Self::Warning;
+}
+
+/// An error or a warning.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Finding")]
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
@@ -35,7 +43,7 @@ pub struct Diagnostic {
 }
 
 /// A place in a text file.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Span {
     pub line: usize,
     #[serde(skip)]

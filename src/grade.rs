@@ -19,7 +19,7 @@ pub fn grade<'h>(
     extent: Extent,
 ) -> Result<Outcome> {
     let mut outcome = Outcome::new(problem);
-    let read = || handins::read(harness, problem, request);
+    let read = || handins::read(harness.cache, harness.languages, &problem.names(), request);
     let (class, docket) = Docket::prepare_with(harness, problem, read);
     let (class, docket) = (class?, docket?);
     (outcome.skipped, outcome.findings) = (class.skipped, class.refusals);

@@ -1,7 +1,14 @@
 //! An online-judge grading harness: it builds solutions, runs them in a sandbox under time and
 //! memory limits, and checks their output.
 //!
-//! The library offers the whole command as [`main`]. `docs/architecture.md` maps the modules.
+//! To judge from a program of your own, call [`init`] first thing in `main`, and then [`judge()`]:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/judge.rs")]
+//! ```
+//!
+//! Depend on it with `default-features = false` to leave the server out. For all else, run the
+//! command with `--format json`.
 
 #[cfg(not(all(
     target_os = "linux",
@@ -20,6 +27,9 @@ mod doctor;
 mod excerpt;
 mod export;
 mod folder;
+#[cfg(any(test, feature = "unstable-fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod grade;
 mod hack;
 mod handins;
@@ -28,6 +38,7 @@ mod harness;
 mod input;
 mod judge;
 mod language;
+mod library;
 mod limits;
 mod mutation;
 mod outcome;
@@ -40,8 +51,11 @@ mod report;
 mod sandbox;
 mod scaffold;
 mod search;
+#[cfg(test)]
+mod seeded;
 #[cfg(feature = "server")]
 mod server;
+mod session;
 mod submit;
 mod syntax;
 mod text;
@@ -49,11 +63,11 @@ mod text_file;
 mod verdict;
 mod verify;
 
-/// Runs the `juror` command on this process's arguments.
-///
-/// Call it first thing in `main`: the sandbox starts its supervisors by running the current
-/// executable again, and they come in through here.
+pub use library::{CaseResult, Error, Judgement, Options, init, judge};
+pub use verdict::Verdict;
+
+/// Runs the whole `juror` command on this process's arguments. It calls [`init`].
 pub fn main() -> std::process::ExitCode {
-    sandbox::supervise_if_asked();
+    init();
     cli::main()
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
 pub const KIB: u64 = 1 << 10;
@@ -29,11 +30,13 @@ impl Limits {
 }
 
 /// A span of time: `"0.5s"`, `"150ms"` or a number of seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
+#[schemars(with = "Amount")]
 pub struct Time(pub Duration);
 
 /// A number of bytes: `"512MiB"`, `"1GiB"` or a number of MiB. MB means MiB, as on most judges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
+#[schemars(with = "Amount")]
 pub struct Size(pub u64);
 
 fn quantity(text: &str, units: &[(&str, f64)]) -> Option<f64> {
@@ -82,6 +85,22 @@ impl FromStr for Size {
     }
 }
 
+impl TryFrom<Duration> for Time {
+    type Error = String;
+
+    fn try_from(time: Duration) -> Result<Self, String> {
+        format!("{}s", time.as_secs_f64()).parse()
+    }
+}
+
+impl TryFrom<u64> for Size {
+    type Error = String;
+
+    fn try_from(bytes: u64) -> Result<Self, String> {
+        format!("{}KiB", bytes as f64 / KIB as f64).parse()
+    }
+}
+
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} s", self.0.as_micros() as f64 / 1e6)
@@ -101,23 +120,25 @@ impl fmt::Display for Size {
     }
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected an amount, such as \"0.5s\" or \"256MiB\""
+)]
+#[schemars(inline)]
+enum Amount {
+    Text(String),
+    Number(f64),
+}
+
 fn from_text_or_number<'de, T, D>(deserializer: D) -> Result<T, D::Error>
 where
     T: FromStr<Err = String>,
     D: Deserializer<'de>,
 {
-    #[derive(Deserialize)]
-    #[serde(
-        untagged,
-        expecting = "expected an amount, such as \"0.5s\" or \"256MiB\""
-    )]
-    enum Written {
-        Text(String),
-        Number(f64),
-    }
-    let text = match Written::deserialize(deserializer)? {
-        Written::Text(text) => text,
-        Written::Number(number) => number.to_string(),
+    let text = match Amount::deserialize(deserializer)? {
+        Amount::Text(text) => text,
+        Amount::Number(number) => number.to_string(),
     };
     text.parse().map_err(de::Error::custom)
 }
@@ -135,7 +156,7 @@ impl<'de> Deserialize<'de> for Size {
 }
 
 /// Exact values that replace some of a set of limits.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Override {
     pub time: Option<Time>,

@@ -192,6 +192,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::seeded::cases(256))]
+
         #[test]
         fn tokens_cover_any_text(source in "[a-cRr0한 \n\u{a0}\"'`\\\\/*#${}()]{0,40}") {
             for syntax in [C, Go, Java, JavaScript, Kotlin, Python, Rust, Plain] {

@@ -6,21 +6,30 @@ use std::fmt;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a submission is told. It displays, and is serialised, as its code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Verdict {
+    /// AC.
     Accepted,
+    /// WA: the checker rejects the output.
     WrongAnswer,
+    /// TLE: too much CPU time, or asleep for too long.
     TimeLimitExceeded,
+    /// MLE: too much resident memory.
     MemoryLimitExceeded,
+    /// OLE: too much written to a stream or a file.
     OutputLimitExceeded,
+    /// RTE: a signal, or an exit code other than 0.
     RunTimeError,
+    /// CE: the source does not compile.
     CompileError,
-    /// A fault of the judge or the problem, never of the submission.
+    /// JE: a fault of the judge or the problem, never of the submission.
     JudgeError,
 }
 
 impl Verdict {
-    pub const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 8] = [
         Self::Accepted,
         Self::WrongAnswer,
         Self::TimeLimitExceeded,
@@ -32,13 +41,14 @@ impl Verdict {
     ];
 
     /// Those that a submission can get on a case.
-    pub const OF_A_RUN: &[Self] = Self::ALL.split_at(6).0;
+    pub(crate) const OF_A_RUN: &[Self] = Self::ALL.split_at(6).0;
 
+    /// Such as `WA`.
     pub fn code(self) -> &'static str {
         self.names().0
     }
 
-    pub fn in_words(self) -> &'static str {
+    pub(crate) fn in_words(self) -> &'static str {
         self.names().1
     }
 
@@ -56,7 +66,7 @@ impl Verdict {
     }
 
     /// "WA", or "WA or TLE".
-    pub fn either(verdicts: &[Self]) -> String {
+    pub(crate) fn either(verdicts: &[Self]) -> String {
         let codes: Vec<_> = verdicts.iter().map(|verdict| verdict.code()).collect();
         codes.join(" or ")
     }

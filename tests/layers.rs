@@ -3,7 +3,7 @@
 use std::path::Path;
 
 const ROWS: [&[&str]; 16] = [
-    &["verdict", "limits", "text", "digest", "syntax"],
+    &["verdict", "limits", "text", "digest", "syntax", "seeded"],
     &["diagnostic"],
     &["content", "folder", "parallel"],
     &["excerpt", "text_file"],
@@ -11,7 +11,7 @@ const ROWS: [&[&str]; 16] = [
     &["harness"],
     &["program"],
     &["problem"],
-    &["check"],
+    &["check", "session"],
     &["cases"],
     &["judge"],
     &["outcome"],
@@ -28,7 +28,7 @@ const ROWS: [&[&str]; 16] = [
         "export",
     ],
     &["report"],
-    &["server"],
+    &["server", "library", "fuzzing"],
 ];
 
 fn row(module: &str) -> usize {

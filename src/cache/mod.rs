@@ -70,7 +70,7 @@ impl Cache {
         Self::at(&root, bound.0).map_err(|error| unwritable(&root, &error))
     }
 
-    fn at(root: &Path, bound: u64) -> io::Result<Self> {
+    pub fn at(root: &Path, bound: u64) -> io::Result<Self> {
         fs::create_dir_all(root)?;
         let store = root.canonicalize()?.join(STORE);
         for part in ["entries", "tables", "sessions"] {

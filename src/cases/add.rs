@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::lock::Lock;
@@ -23,7 +24,7 @@ pub struct Addition<'a> {
     pub comment: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Added {
     /// `group/case`.
     pub name: String,

@@ -1,11 +1,11 @@
 //! Making the inputs and answers that recipes ask for, and remembering them.
 
-use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::lock::Lock;
-use super::writer::{Made, Writer, has_empty_answers};
+use super::made::{self, Generators, Made};
+use super::writer::{Writer, has_empty_answers};
 use crate::check::ValidatorProgram;
 use crate::content::{self, Content, Form};
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -19,7 +19,7 @@ use crate::{excerpt, parallel};
 const MOST_DRAWS: u64 = 200;
 
 pub struct Maker<'h> {
-    generators: HashMap<&'h Path, (Writer<'h>, Made<'h>)>,
+    generators: Generators<'h, 'h>,
     reference: Option<(Writer<'h>, Made<'h>)>,
     /// Only if a recipe draws its input from the description.
     validator: Option<ValidatorProgram<'h>>,
@@ -34,24 +34,11 @@ impl<'h> Maker<'h> {
         problem: &Problem,
         recipes: &[&'h Recipe],
     ) -> Result<Self> {
-        let used = recipes.iter().filter_map(|recipe| match &recipe.input {
-            InputRecipe::Run { generator, .. } => Some(&**generator),
-            _ => None,
-        });
-        let paths = Vec::from_iter(BTreeSet::from_iter(used));
-        let with_memory = |writer: Writer<'h>| {
-            let made = Made::by(harness, writer.key());
-            (writer, made)
+        let reference = |path: &Path| {
+            Writer::solution(harness, problem, path).map(|own| Made::with(harness, own))
         };
-        let generator = |&path: &&'h Path| {
-            Ok((
-                path,
-                with_memory(Writer::generator(harness, problem, path)?),
-            ))
-        };
-        let reference = |path: &Path| Writer::solution(harness, problem, path).map(with_memory);
         let (generators, reference) = rayon::join(
-            || parallel::try_map(&paths, generator),
+            || made::generators(harness, problem, recipes.iter().map(|recipe| &recipe.input)),
             || problem.reference.as_deref().map(reference).transpose(),
         );
         let is_derived = |recipe: &&Recipe| matches!(recipe.input, InputRecipe::Derived { .. });
@@ -63,7 +50,7 @@ impl<'h> Maker<'h> {
         key.setting(&validator.as_ref().map(ValidatorProgram::key))
             .setting(&problem.description());
         Ok(Self {
-            generators: generators?.into_iter().collect(),
+            generators: generators?,
             reference: reference?,
             validator,
             has_empty_answers: has_empty_answers(problem),

@@ -3,6 +3,7 @@
 mod add;
 mod change;
 mod lock;
+mod made;
 mod maker;
 pub mod packaged;
 mod plan;
@@ -140,7 +141,8 @@ fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) 
             .file(&problem.folder)
             .help(help));
     }
-    let names = cases.iter().map(|case| case.name.as_str());
+    let awaited = (problem.growing_group.as_ref()).map(|group| format!("{group}/new"));
+    let names = (cases.iter().map(|case| case.name.as_str())).chain(awaited.as_deref());
     problem.scoring.require_cases(names.clone())?;
     if let Some(described) = &problem.described {
         described.require_cases(names)?;

@@ -1,11 +1,9 @@
 //! A package's cases: its files, and what its generators and its main solution make of those that
 //! are missing.
 
-use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::writer::Made;
-use super::{Case, Cases, Change, Maker, Writer};
+use super::{Case, Cases, Change, Maker, made};
 use crate::check::Validator;
 use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
@@ -33,7 +31,10 @@ pub fn load(
         return Err(unanswerable(case, "write it, or have `juror gen` do so"));
     }
     let (generators, maker) = rayon::join(
-        || generators(harness, problem, package),
+        || {
+            let missing = package.cases.iter().filter(|case| !case.input.exists());
+            made::generators(harness, problem, missing.flat_map(|case| &case.recipe))
+        },
         || {
             unanswered
                 .map(|_| Maker::build(harness, problem, &[]))
@@ -93,23 +94,6 @@ pub fn load(
         },
         missing.concat(),
     ))
-}
-
-fn generators<'a, 'h>(
-    harness: &'h Harness<'h>,
-    problem: &Problem,
-    package: &'a Package,
-) -> Result<HashMap<&'a Path, (Writer<'h>, Made<'h>)>> {
-    let needed = package.cases.iter().filter_map(|case| match &case.recipe {
-        Some(InputRecipe::Run { generator, .. }) if !case.input.exists() => Some(&**generator),
-        _ => None,
-    });
-    let built = parallel::try_map(&Vec::from_iter(BTreeSet::from_iter(needed)), |&path| {
-        let writer = Writer::generator(harness, problem, path)?;
-        let made = Made::by(harness, writer.key());
-        Ok((path, (writer, made)))
-    });
-    Ok(built?.into_iter().collect())
 }
 
 fn unanswerable(case: &PackagedCase, help: &str) -> Diagnostic {

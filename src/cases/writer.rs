@@ -1,10 +1,7 @@
-//! Programs whose standard output is what is wanted of them, and a memory for what was made.
+//! Programs whose standard output is what is wanted of them.
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
-use crate::cache::Table;
 use crate::check::Checker;
 use crate::content::{self, Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
@@ -158,62 +155,5 @@ impl<'h> Writer<'h> {
             .program
             .fault(&format!("failed on {case}"), &breach, execution))
         .help(help))
-    }
-}
-
-/// Inputs or answers that earlier commands made.
-pub struct Made<'h> {
-    harness: &'h Harness<'h>,
-    table: Table<'h, Kept>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-enum Kept {
-    Inline(Vec<u8>),
-    Stored(Digest),
-}
-
-impl<'h> Made<'h> {
-    pub fn by(harness: &'h Harness<'h>, maker: Digest) -> Self {
-        let table = harness.results(Key::new("made").part(maker));
-        Self { harness, table }
-    }
-
-    pub fn recall(&self, key: Digest) -> Option<Content> {
-        match self.table.get(key)? {
-            Kept::Inline(bytes) => Some(Content::from_bytes(&bytes)),
-            Kept::Stored(digest) => self.harness.cache.content(digest),
-        }
-    }
-
-    /// Sends a large content off to disk, so that a problem's cases are never all in memory.
-    pub fn put_away(&self, content: Content) -> Result<Content> {
-        match content.inline() {
-            Some(_) => Ok(content),
-            None => self.harness.cache.store_content(&content),
-        }
-    }
-
-    /// What was made for `key` before, or else what `make` gives.
-    pub fn recall_or(
-        &self,
-        key: Digest,
-        make: impl FnOnce() -> Result<Content>,
-    ) -> Result<Content> {
-        if let Some(content) = self.recall(key) {
-            return Ok(content);
-        }
-        let content = self.put_away(make()?)?;
-        self.remember(key, &content);
-        Ok(content)
-    }
-
-    /// The content has been put away.
-    pub fn remember(&self, key: Digest, content: &Content) {
-        let kept = match content.inline() {
-            Some(bytes) => Kept::Inline(bytes.to_vec()),
-            None => Kept::Stored(content.digest()),
-        };
-        self.table.insert(key, kept);
     }
 }

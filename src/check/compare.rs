@@ -203,7 +203,7 @@ mod tests {
         tokens(
             &content(answer),
             &content(output),
-            Comparison::within(tolerance),
+            tolerance.map(Comparison::within).unwrap_or_default(),
         )
         .unwrap()
     }
@@ -291,11 +291,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded::cases(256))]
 
         #[test]
         fn streaming_agrees_with_splitting(

@@ -1,6 +1,6 @@
 //! Deciding whether an output is right, and whether an input is valid.
 
-mod compare;
+pub mod compare;
 mod dialogue;
 mod external;
 mod rulings;
@@ -72,9 +72,7 @@ impl<'h> Checker<'h> {
         let of_outputs = || {
             Ok(match problem.checker {
                 CheckerKind::Tokens => Self::Tokens(Comparison::default()),
-                CheckerKind::Float { tolerance } => {
-                    Self::Tokens(Comparison::within(Some(tolerance)))
-                }
+                CheckerKind::Float { tolerance } => Self::Tokens(Comparison::within(tolerance)),
                 CheckerKind::Exact => Self::Exact,
                 CheckerKind::Kattis => Self::Kattis,
                 CheckerKind::Programs(ref tools) => {

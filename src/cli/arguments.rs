@@ -3,26 +3,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::limits::{Size, Time};
 
-const EXAMPLES: &str = "\
-Examples:
-  juror verify                    every problem in this workspace
-  juror verify ./package.zip      a Kattis or Polygon package, as it is
-  juror judge 12852 main.py       one submission, on a bundled problem
-  juror judge ./tests main.cpp    on a plain folder of .in and .ans files
-  juror grade 12852 class.zip --report grades.csv --report grades.html
-  juror hack 12852 main.py        the smallest input on which it fails
-  juror serve                     an online judge, at http://127.0.0.1:8080
-  juror new two-sum               start a problem
+const PROBLEM: &str = "A name or alias from `juror list`, a problem's folder, a Kattis or Polygon package, or a folder of .in and .ans files";
 
-Exit codes: 0 fine; 1 not accepted or not as expected; 2 bad input; 3 juror could not do its job.";
+pub fn command() -> clap::Command {
+    super::examples::added_to(Arguments::command())
+}
 
 /// Builds solutions, runs them in a sandbox under limits, and checks their output.
 #[derive(Parser)]
-#[command(name = "juror", version, after_help = EXAMPLES)]
+#[command(name = "juror", version)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -33,7 +26,8 @@ pub struct Arguments {
         global = true,
         value_enum,
         default_value = "text",
-        ignore_case = true
+        ignore_case = true,
+        display_order = 100
     )]
     pub format: Format,
 }
@@ -46,20 +40,22 @@ pub enum Format {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check that cases are current, the checker is sound and solutions get their verdicts
-    Verify(Verify),
-    /// Regenerate cases from problem.toml
-    Gen(Gen),
     /// Judge one submission, and show its first failing case
     Judge(Judge),
+    /// Find the smallest input on which a submission fails
+    Hack(Hack),
     /// Grade a class from files, folders or a course site's zip
     Grade(Grade),
-    /// Find the smallest input on which a program fails
-    Hack(Hack),
+    /// Put one output through a problem's checker
+    Check(Check),
+    /// Start a problem that already passes `verify`
+    New(New),
+    /// Generate the cases that problem.toml describes
+    Gen(Gen),
+    /// Check that cases are current, the checker is sound and solutions get their verdicts
+    Verify(Verify),
     /// Find wrong programs that the cases accept, and add cases that reject them
     Harden(Harden),
-    /// Check one output against a problem's checker
-    Check(Check),
     /// Write a problem as a package for other tools
     Export(Export),
     /// Run an online judge, for browsers and scripts
@@ -70,12 +66,27 @@ pub enum Command {
     Worker(super::serving::Worker),
     /// List the workspace's problems and the bundled ones
     List,
-    /// Start a problem that already passes `verify`
-    New(New),
     /// Show the protections in force, test each language and measure timing noise
     Doctor(Machine),
     /// Empty the cache
     Clean,
+    /// Print a script that completes commands and options in a shell
+    Completions {
+        /// The shell to write for
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages
+    Man {
+        /// The folder to write them to
+        folder: PathBuf,
+    },
+    /// Print the JSON Schema of problem.toml or of a report
+    Schema {
+        /// What to describe
+        #[arg(ignore_case = true)]
+        subject: super::reference::Subject,
+    },
 }
 
 #[derive(Args)]
@@ -99,7 +110,7 @@ pub struct Verify {
 
 #[derive(Args)]
 pub struct Gen {
-    /// Names, aliases or folders [default: all in the workspace]
+    /// Names, aliases, folders or packages [default: all in the workspace]
     #[arg(value_name = "PROBLEM")]
     pub problems: Vec<PathBuf>,
     /// Write nothing; show any drift as a diff and exit 1
@@ -113,7 +124,7 @@ pub struct Gen {
 
 #[derive(Args)]
 pub struct Export {
-    /// A name, an alias or a folder
+    #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// The format to write
     #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
@@ -138,7 +149,7 @@ pub enum ExportFormat {
 
 #[derive(Args)]
 pub struct Judge {
-    /// A name, an alias, a problem's folder, or a folder of .in files with .ans or .out files
+    #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// A source file, or a folder of them
     pub source: PathBuf,
@@ -160,7 +171,7 @@ pub struct Judge {
 
 #[derive(Args)]
 pub struct Grade {
-    /// A name, an alias, a problem's folder, or a folder of .in files with .ans or .out files
+    #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// Source files, folders or zips; Canvas and Moodle exports are recognised
     #[arg(value_name = "PATH", required = true)]
@@ -222,7 +233,7 @@ pub enum OnePer {
 
 #[derive(Args)]
 pub struct Hack {
-    /// A name, an alias or a folder
+    #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// A source file, or a folder of them
     pub source: PathBuf,
@@ -259,7 +270,7 @@ pub struct Hack {
 
 #[derive(Args)]
 pub struct Harden {
-    /// A name, an alias or a folder
+    #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// Try these submissions instead of mutants: files, folders or zips, as for `grade`
     #[arg(long, value_name = "PATH", num_args = 1..)]
@@ -307,7 +318,7 @@ pub struct Searching {
 
 #[derive(Args)]
 pub struct Check {
-    /// A name, an alias or a folder
+    #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// The input file, or - for standard input
     pub input: PathBuf,

@@ -14,37 +14,61 @@ const LOG_WIDTH: usize = 180;
 #[derive(Clone, Copy)]
 pub struct Console {
     format: Format,
+    pub command: &'static str,
+}
+
+/// A reader such as `head` may have seen enough.
+fn printed(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::io("write", "standard output".as_ref(), &error))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Console {
-    pub fn new(format: Format) -> Self {
-        Self { format }
+    pub fn new(format: Format, command: &str) -> Self {
+        let command = String::leak(command.into());
+        Self { format, command }
     }
 
     /// Prints a command's result in the format that was asked for.
     pub fn print(&self, body: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
-        let written = match self.format {
-            Format::Text => {
-                let mut out = anstream::stdout();
-                out.write_all(as_text().as_bytes())
-                    .and_then(|()| out.flush())
-            }
+        match self.format {
+            Format::Text => self.print_as_it_is(as_text().as_bytes()),
             Format::Json => {
                 let mut out = BufWriter::new(io::stdout().lock());
-                json::write(&mut out, body).and_then(|()| out.flush())
+                printed(json::write(&mut out, body).and_then(|()| out.flush()))
             }
-        };
-        match written {
-            // A reader such as `head` has seen enough.
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Diagnostic::io("write", "standard output".as_ref(), &error))
-            }
-            _ => Ok(()),
         }
+    }
+
+    /// For a result that leaves nothing to tell.
+    pub fn succeed(
+        &self,
+        body: &impl Serialize,
+        as_text: impl FnOnce() -> String,
+    ) -> Result<Severity> {
+        let document = json::Conclusion::new(self.command, Severity::FINE, Ok(body));
+        self.print(&document, as_text).map(|()| Severity::FINE)
+    }
+
+    pub fn print_as_it_is(&self, text: &[u8]) -> Result<()> {
+        let mut out = anstream::stdout();
+        printed(out.write_all(text).and_then(|()| out.flush()))
     }
 
     pub fn tell(&self, diagnostic: &Diagnostic) {
         let _ = anstream::stderr().write_all(report::text::diagnostic(diagnostic).as_bytes());
+    }
+
+    /// Returns the gravest.
+    pub fn tell_all<'a>(&self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> Severity {
+        let told = findings.into_iter().inspect(|finding| self.tell(finding));
+        told.map(|finding| finding.severity)
+            .max()
+            .unwrap_or(Severity::FINE)
     }
 
     pub fn note(&self, note: &str) {
@@ -59,27 +83,21 @@ impl Console {
         self.print(report, || report::text::render(report, width))?;
         // Failures are part of the text report.
         let findings = report.problems.iter().flat_map(|outcome| &outcome.findings);
-        for finding in findings.filter(|finding| finding.severity != Severity::Failure) {
-            self.tell(finding);
-        }
-        report.error.iter().for_each(|error| self.tell(error));
-        let mut severity = report.severity();
-        for error in files.iter().filter_map(|file| file.write(report).err()) {
-            self.tell(&error);
-            severity = severity.max(error.severity);
-        }
-        Ok(severity)
+        self.tell_all(findings.filter(|finding| finding.severity != Severity::Failure));
+        self.tell_all(&report.error);
+        let unwritten = Vec::from_iter(files.iter().filter_map(|file| file.write(report).err()));
+        Ok(report.severity().max(self.tell_all(&unwritten)))
     }
 
     /// Reports an error that left a command with nothing else to show.
     pub fn fail(&self, error: &Diagnostic) -> Severity {
-        #[derive(Serialize)]
-        struct Failed<'a> {
-            ok: bool,
-            error: &'a Diagnostic,
-        }
-        let _ = self.print(&Failed { ok: false, error }, String::new);
-        self.tell(error);
-        error.severity
+        let _ = match report::Command::named(self.command) {
+            Some(command) => self.print(&Report::stopped(command, error.clone()), String::new),
+            None => self.print(
+                &json::Conclusion::<()>::new(self.command, error.severity, Err(error)),
+                String::new,
+            ),
+        };
+        self.tell_all([error])
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::arguments::{self, OnePer, ScoreBy};
-use super::commands::Context;
+use super::context::Context;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::handins::{Request, Unit};
 use crate::judge::Extent;
@@ -28,7 +28,7 @@ impl Context<'_> {
         let gradescope =
             (arguments.gradescope.iter()).map(|file| Destination::gradescope(file, secrets));
         let extra = feedback.chain(gradescope).collect::<Result<_>>()?;
-        self.reported_also_to(extra, Command::Grade, &arguments.reports, || {
+        self.report(Command::Grade, extra, &arguments.reports, || {
             self.grade_class(arguments, &outputs)
         })
     }
@@ -55,23 +55,13 @@ impl Context<'_> {
             entry: arguments.entry.as_deref(),
             outputs,
         };
-        let extent = match arguments.all_cases {
-            true => Extent::AllCases,
-            false => Extent::PastWrongAnswers,
-        };
-        let mut sandbox = self.session.sandbox_for(&arguments.machine, [&problem])?;
-        sandbox.protect(
-            arguments
-                .paths
-                .iter()
-                .flat_map(|path| folder::resolve(path)),
-        );
-        let mode = sandbox.mode().name();
-        let outcome =
-            (self.session).run(sandbox, &arguments.machine, &arguments.limits, |harness| {
-                grade::grade(harness, &problem, &request, extent)
-            })?;
-        Ok(Report::new(Command::Grade, mode, vec![outcome?]))
+        let extent = Extent::PastWrongAnswers.or_all(arguments.all_cases);
+        let mut secrets = problem.secrets();
+        secrets.extend(arguments.paths.iter().map(|path| &**path));
+        self.run(&arguments.machine, &arguments.limits, secrets, |harness| {
+            let outcome = grade::grade(harness, &problem, &request, extent)?;
+            Ok(Report::new(Command::Grade, harness, vec![outcome]))
+        })
     }
 }
 

@@ -1,41 +1,79 @@
 //! The command: the only code that prints or picks an exit code.
 
 mod arguments;
-mod commands;
 mod console;
+mod context;
+mod examples;
 mod grading;
+mod judging;
+mod problems;
 mod progress;
+mod reference;
 mod searching;
 #[cfg(feature = "server")]
 mod serving;
-mod session;
+mod upkeep;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Result, Severity};
 use crate::sandbox;
-use arguments::Arguments;
+use crate::session::Session;
+use arguments::{Arguments, Command};
 use console::Console;
+use context::Context;
 
 pub fn main() -> ExitCode {
-    let Arguments { command, format } = Arguments::parse();
+    let given = arguments::command().get_matches();
+    let Arguments { command, format } =
+        Arguments::from_arg_matches(&given).unwrap_or_else(|error| error.exit());
     end_programs_on_interrupt();
     // Large problems open many files at once, and 1,024 is a common default.
     let mut files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
     files.current = files.maximum;
     let _ = rustix::process::setrlimit(rustix::process::Resource::Nofile, files);
 
-    let console = Console::new(format);
-    let severity = commands::run(command, &console).unwrap_or_else(|error| console.fail(&error));
+    let console = Console::new(format, given.subcommand_name().unwrap_or_default());
+    let severity = run(command, &console).unwrap_or_else(|error| console.fail(&error));
     ExitCode::from(match severity {
         Severity::Warning => 0,
         Severity::Failure => 1,
         Severity::BadInput => 2,
         Severity::HarnessError => 3,
     })
+}
+
+fn run(command: Command, console: &Console) -> Result<Severity> {
+    let in_a_session = |work: &dyn Fn(&Context) -> Result<Severity>| {
+        let session = &Session::open()?;
+        let severity = work(&Context { session, console });
+        console.tell_all(&session.cache.take_trouble());
+        severity
+    };
+    match &command {
+        Command::Judge(arguments) => in_a_session(&|context| context.judge(arguments)),
+        Command::Hack(arguments) => in_a_session(&|context| context.hack(arguments)),
+        Command::Grade(arguments) => in_a_session(&|context| context.grade(arguments)),
+        Command::Check(arguments) => in_a_session(&|context| context.check(arguments)),
+        Command::New(arguments) => in_a_session(&|context| context.start(arguments)),
+        Command::Gen(arguments) => in_a_session(&|context| context.regenerate(arguments)),
+        Command::Verify(arguments) => in_a_session(&|context| context.verify(arguments)),
+        Command::Harden(arguments) => in_a_session(&|context| context.harden(arguments)),
+        Command::Export(arguments) => in_a_session(&|context| context.export(arguments)),
+        #[cfg(feature = "server")]
+        Command::Serve(arguments) => in_a_session(&|context| context.serve(arguments)),
+        #[cfg(feature = "server")]
+        Command::Worker(arguments) => in_a_session(&|context| context.work(arguments)),
+        Command::List => in_a_session(&|context| context.list()),
+        Command::Doctor(machine) => in_a_session(&|context| context.doctor(machine)),
+        Command::Clean => in_a_session(&|context| context.clean()),
+        Command::Completions { shell } => reference::completions(console, *shell),
+        Command::Man { folder } => reference::man(console, folder),
+        Command::Schema { subject } => reference::schema(console, *subject),
+    }
 }
 
 /// Supervisors would clean up after juror's death anyway. This has them finish before it.

@@ -3,39 +3,29 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::arguments::{self, Searching};
-use super::commands::Context;
+use super::context::Context;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::hack::{self, Sweep};
 use crate::harden::{self, Hardened, Status};
 use crate::input::Description;
 use crate::problem::{GeneratorCommand, Problem};
-use crate::program::Guidance;
 use crate::report::{self, JsonFile};
 use crate::search::Overrides;
 use crate::{folder, text};
-
-/// A command's own fields, after those that every report has.
-#[derive(Serialize)]
-struct Document<'a, T> {
-    command: &'static str,
-    ok: bool,
-    #[serde(flatten)]
-    body: Option<&'a T>,
-    error: Option<&'a Diagnostic>,
-}
 
 impl Context<'_> {
     pub(super) fn hack(&self, arguments: &arguments::Hack) -> Result<Severity> {
         let files = json_files(&arguments.searching)?;
         let hacked = self.find_counterexample(arguments);
         let severity = |hacked: &hack::Hacked| match hacked.counterexample {
-            Some(_) => self.tell_all(&hacked.findings).max(Severity::Failure),
-            None => self.tell_all(&hacked.findings),
+            Some(_) => self
+                .console
+                .tell_all(&hacked.findings)
+                .max(Severity::Failure),
+            None => self.console.tell_all(&hacked.findings),
         };
-        self.conclude("hack", &hacked, &files, report::text::hacked, severity)
+        self.conclude(&hacked, &files, report::text::hacked, severity)
     }
 
     pub(super) fn harden(&self, arguments: &arguments::Harden) -> Result<Severity> {
@@ -44,53 +34,45 @@ impl Context<'_> {
         let severity = |hardened: &Hardened| {
             let is_weak = (hardened.programs.iter()).any(|one| one.status == Status::ShownWrong);
             match is_weak && hardened.added.is_empty() {
-                true => self.tell_all(&hardened.findings).max(Severity::Failure),
-                false => self.tell_all(&hardened.findings),
+                true => self
+                    .console
+                    .tell_all(&hardened.findings)
+                    .max(Severity::Failure),
+                false => self.console.tell_all(&hardened.findings),
             }
         };
-        self.conclude(
-            "harden",
-            &hardened,
-            &files,
-            report::text::hardened,
-            severity,
-        )
+        self.conclude(&hardened, &files, report::text::hardened, severity)
     }
 
     fn find_weaknesses(&self, arguments: &arguments::Harden) -> Result<Hardened> {
-        let (problem, searching) = (
-            self.problem_with(&arguments.problem, &arguments.checker)?,
-            &arguments.searching,
-        );
+        let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
+        let write_in = (arguments.write).then(|| arguments.group.as_deref().unwrap_or("harden"));
+        problem.growing_group = write_in.map(String::from);
+        let searching = &arguments.searching;
         let request = harden::Request {
             overrides: overrides(&problem, searching, searching.rules.as_deref())?,
             budget: searching.budget,
             against: &arguments.against,
             mutants: arguments.mutants.map(usize::from),
             solutions: &arguments.solution,
-            write_in: (arguments.write).then(|| arguments.group.as_deref().unwrap_or("harden")),
+            write_in,
         };
-        let mut sandbox = self.session.sandbox_for(&arguments.machine, [&problem])?;
-        sandbox.protect(
-            arguments
-                .against
-                .iter()
-                .flat_map(|path| folder::resolve(path)),
-        );
-        (self.session).run(sandbox, &arguments.machine, &arguments.limits, |harness| {
+        let mut secrets = problem.secrets();
+        secrets.extend(arguments.against.iter().map(|path| &**path));
+        self.run(&arguments.machine, &arguments.limits, secrets, |harness| {
             harden::harden(harness, &problem, &request)
-        })?
+        })
     }
 
     fn find_counterexample(&self, arguments: &arguments::Hack) -> Result<hack::Hacked> {
-        let problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-        let guidance = Guidance {
-            languages: &self.session.workspace.languages,
-            language: self.session.language(arguments.language.as_deref())?,
-            entry: None,
-            problem_names: &problem.names(),
-        };
-        let source = problem.read_program(&arguments.source, guidance)?;
+        let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
+        let save_in = (arguments.save).then(|| arguments.group.as_deref().unwrap_or("hack"));
+        problem.growing_group = save_in.map(String::from);
+        let source = (self.session).submission(
+            &problem,
+            &arguments.source,
+            arguments.language.as_deref(),
+        )?;
         if let Some(path) = &arguments.save_input {
             let is_source =
                 |path| folder::resolve(path).ok() == folder::resolve(&arguments.source).ok();
@@ -120,44 +102,15 @@ impl Context<'_> {
             sweep: arguments.exhaustive.then_some(Sweep {
                 counts_all: arguments.all,
             }),
-            save_in: arguments
-                .save
-                .then(|| arguments.group.as_deref().unwrap_or("hack")),
+            save_in,
             save_input: arguments.save_input.as_deref(),
         };
-        let sandbox = self.session.sandbox_for(&arguments.machine, [&problem])?;
-        (self.session).run(sandbox, &arguments.machine, &arguments.limits, |harness| {
-            hack::hack(harness, &problem, source, &request)
-        })?
-    }
-
-    /// An error is reported too, so that no program takes an earlier run's file for this one's.
-    fn conclude<T: Serialize>(
-        &self,
-        command: &'static str,
-        result: &Result<T>,
-        files: &[JsonFile],
-        as_text: impl Fn(&T) -> String,
-        tell_findings: impl Fn(&T) -> Severity,
-    ) -> Result<Severity> {
-        let severity = match result {
-            Ok(body) => tell_findings(body),
-            Err(error) => self.tell_all([error]),
-        };
-        let document = Document {
-            command,
-            ok: severity == Severity::Warning,
-            body: result.as_ref().ok(),
-            error: result.as_ref().err(),
-        };
-        (self.console).print(&document, || {
-            result.as_ref().map(as_text).unwrap_or_default()
-        })?;
-        let unwritten: Vec<_> = files
-            .iter()
-            .filter_map(|file| file.write(&document).err())
-            .collect();
-        Ok(severity.max(self.tell_all(&unwritten)))
+        self.run(
+            &arguments.machine,
+            &arguments.limits,
+            problem.secrets(),
+            |harness| hack::hack(harness, &problem, source, &request),
+        )
     }
 }
 

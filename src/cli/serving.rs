@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::arguments::time_factor;
 use super::console::Console;
-use super::session::Session;
+use super::context::Context;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::harness::Settings;
 use crate::limits::Override;
@@ -98,10 +98,12 @@ fn variable(name: &str) -> Option<String> {
 
 fn tell(console: Console, notice: Notice) {
     let _ = match notice {
-        Notice::Listening { url, problems } => console
-            .print(&json!({ "url": url, "problem_count": problems }), || {
+        Notice::Listening { url, problems } => {
+            let body = json!({ "url": url, "problem_count": problems });
+            console.succeed(&body, || {
                 format!("Serving {} at {url}\n", text::count(problems, "problem"))
-            }),
+            })
+        }
         Notice::TeacherToken { token, link } => {
             return console.note(&format!(
                 "The teacher's token, which is shown only now: {token}\nSign in at {link}"
@@ -121,84 +123,76 @@ fn tell(console: Console, notice: Notice) {
     };
 }
 
-fn machine(
-    session: &Session,
-    console: &Console,
-    common: &Common,
-    slots: Option<u16>,
-) -> Result<Machine> {
-    if common.no_sandbox {
-        return Err(Diagnostic::bad_input(
-            "a judge for other people's programs never runs unconfined",
-        )
-        .help("leave out --no-sandbox; `juror doctor` shows what this machine offers"));
+impl Context<'_> {
+    fn machine(&self, common: &Common, slots: Option<u16>) -> Result<Machine> {
+        let (session, console) = (self.session, *self.console);
+        if common.no_sandbox {
+            return Err(Diagnostic::bad_input(
+                "a judge for other people's programs never runs unconfined",
+            )
+            .help("leave out --no-sandbox; `juror doctor` shows what this machine offers"));
+        }
+        let usual = || {
+            Location::File(
+                session
+                    .workspace
+                    .root
+                    .clone()
+                    .unwrap_or_default()
+                    .join(USUAL_DATABASE),
+            )
+        };
+        let given = common
+            .database
+            .clone()
+            .or_else(|| variable("JUROR_DATABASE"));
+        Ok(Machine {
+            location: given
+                .as_deref()
+                .map_or_else(|| Ok(usual()), Location::parse)?,
+            cache: Arc::clone(&session.cache),
+            slots: slots.map_or_else(parallel::cores, usize::from),
+            settings: Settings {
+                fresh: common.fresh,
+                time_factor: common.time_factor,
+                exact: Override::default(),
+            },
+            log: Arc::new(move |notice| tell(console, notice)),
+        })
     }
-    let usual = || {
-        Location::File(
-            session
-                .workspace
-                .root
-                .clone()
-                .unwrap_or_default()
-                .join(USUAL_DATABASE),
-        )
-    };
-    let given = common
-        .database
-        .clone()
-        .or_else(|| variable("JUROR_DATABASE"));
-    let console = *console;
-    Ok(Machine {
-        location: given
-            .as_deref()
-            .map_or_else(|| Ok(usual()), Location::parse)?,
-        cache: Arc::clone(&session.cache),
-        slots: slots.map_or_else(parallel::cores, usize::from),
-        settings: Settings {
-            fresh: common.fresh,
-            time_factor: common.time_factor,
-            exact: Override::default(),
-        },
-        log: Arc::new(move |notice| tell(console, notice)),
-    })
-}
 
-pub fn work(session: &Session, console: &Console, arguments: &Worker) -> Result<Severity> {
-    server::work(machine(
-        session,
-        console,
-        &arguments.common,
-        arguments.jobs,
-    )?)
-    .map(|()| Severity::Warning)
-}
-
-pub fn serve(session: &Session, console: &Console, arguments: Serve) -> Result<Severity> {
-    let machine = machine(session, console, &arguments.common, arguments.workers)?;
-    let teacher_token = variable("JUROR_TOKEN");
-    if teacher_token
-        .as_ref()
-        .is_some_and(|token| token.len() < SHORTEST_GOOD_TOKEN)
-    {
-        let warning = Diagnostic::warning("JUROR_TOKEN is short enough to be guessed");
-        console.tell(&warning.help(format!(
-            "use {SHORTEST_GOOD_TOKEN} random characters or more"
-        )));
+    pub(super) fn work(&self, arguments: &Worker) -> Result<Severity> {
+        server::work(self.machine(&arguments.common, arguments.jobs)?).map(|()| Severity::FINE)
     }
-    let (workspace, wanted) = (session.workspace.clone(), arguments.problems);
-    workspace.select(&wanted)?;
-    let site = Site {
-        listen: arguments.listen,
-        public_url: arguments.public_url,
-        teacher_token,
-        workspace: workspace.root.clone(),
-        cache: Arc::clone(&session.cache),
-        languages: workspace.languages.clone(),
-        find_problems: Box::new(move || workspace.select(&wanted)),
-        allows_hacks: !arguments.no_hack,
-        per_minute: arguments.max_rate,
-        most_waiting: arguments.max_waiting.get(),
-        most_queued: arguments.max_queue.get(),
-    };
-    server::serve(machine, site).map(|()| Severity::Warning)
+
+    pub(super) fn serve(&self, arguments: &Serve) -> Result<Severity> {
+        let (session, console) = (self.session, self.console);
+        let machine = self.machine(&arguments.common, arguments.workers)?;
+        let teacher_token = variable("JUROR_TOKEN");
+        if teacher_token
+            .as_ref()
+            .is_some_and(|token| token.len() < SHORTEST_GOOD_TOKEN)
+        {
+            let warning = Diagnostic::warning("JUROR_TOKEN is short enough to be guessed");
+            console.tell(&warning.help(format!(
+                "use {SHORTEST_GOOD_TOKEN} random characters or more"
+            )));
+        }
+        let (workspace, wanted) = (session.workspace.clone(), arguments.problems.clone());
+        workspace.select(&wanted)?;
+        let site = Site {
+            listen: arguments.listen,
+            public_url: arguments.public_url.clone(),
+            teacher_token,
+            workspace: workspace.root.clone(),
+            cache: Arc::clone(&session.cache),
+            languages: workspace.languages.clone(),
+            find_problems: Box::new(move || workspace.select(&wanted)),
+            allows_hacks: !arguments.no_hack,
+            per_minute: arguments.max_rate,
+            most_waiting: arguments.max_waiting.get(),
+            most_queued: arguments.max_queue.get(),
+        };
+        server::serve(machine, site).map(|()| Severity::FINE)
+    }
 }

@@ -16,9 +16,9 @@ pub const DESCRIBED: &str = "described";
 pub type Narrowed = Vec<(String, Arc<Description>)>;
 
 fn group_of(case: &Case) -> &str {
-    case.name
-        .split_once('/')
-        .map_or("cases", |(group, _)| group)
+    Some(crate::problem::group_of(&case.name))
+        .filter(|group| !group.is_empty())
+        .unwrap_or("cases")
 }
 
 /// Numbers in front keep the order, as the format goes by name.

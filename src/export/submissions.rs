@@ -28,7 +28,7 @@ impl Exporter<'_, '_> {
         let (harness, problem) = (self.harness, self.problem);
         let (mut count, mut settings) = (0, String::new());
         let stated = harness.settings.exact.apply(problem.limits.base());
-        let mut limits = stated;
+        let (mut limits, mut taken) = (stated, std::collections::HashSet::new());
         for solution in problem.list_solutions(harness.languages)? {
             let Some(kind) = self.kind_of(&solution) else {
                 let message = format!(
@@ -42,7 +42,11 @@ impl Exporter<'_, '_> {
                 .name
                 .split_once('/')
                 .map_or(&*solution.name, |(_, own)| own);
-            let name = format!("{kind}/{}", plain_name(own_name));
+            let mut own_name = plain_name(own_name);
+            while !taken.insert(format!("{kind}/{own_name}")) {
+                own_name = format!("{count}-{own_name}");
+            }
+            let name = format!("{kind}/{own_name}");
             self.copy(&solution, &format!("submissions/{name}"))?;
             count += 1;
             if kind == EITHER {

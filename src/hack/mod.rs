@@ -5,6 +5,7 @@ mod sweep;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use sweep::{Sweep, Tally};
@@ -37,7 +38,7 @@ pub struct Request<'a> {
     pub save_input: Option<&'a Path>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Hacked {
     pub problem: String,
     pub submission: String,
@@ -55,7 +56,7 @@ pub struct Hacked {
     pub findings: Vec<Diagnostic>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Smallest {
     #[serde(flatten)]
     pub found: Counterexample,
@@ -162,7 +163,8 @@ pub fn hack<'h>(
         return Ok(hacked);
     };
     let failure = &found.failure;
-    let judgement = contender.judgement(&failure.case, &failure.tried, ending.passed > 0)?;
+    let judgement =
+        contender.judgement(problem, &failure.case, &failure.tried, ending.passed > 0)?;
     hacked.counterexample = Some(Smallest {
         found: Counterexample::of(&rig, &failure.case, &judgement)?,
         proven_smallest: found.proof.is_complete,
@@ -190,7 +192,7 @@ fn keep(
 ) -> Result<()> {
     let case = &failure.case;
     if let Some(path) = request.save_input {
-        Draft::write(path, |file| case.input.copy_to(file))?.publish()?;
+        Draft::write_through(path, |file| case.input.copy_to(file))?.publish()?;
     }
     let Some(shelf) = shelf else { return Ok(()) };
     let cases = existing_cases(rig, &Overrides::default())?.cases;
@@ -299,31 +301,38 @@ fn search<'h>(
 fn try_cases<'h>(
     rig: &Rig<'_, 'h>,
     search: &mut Search<'_, 'h>,
-    cases: &[cases::Case],
+    mut cases: &[cases::Case],
 ) -> Result<Option<Failure>> {
-    let judge = Judge {
-        harness: rig.harness,
-        problem: rig.problem,
-        checker: &rig.checker,
-        cases,
-        extent: Extent::FirstFailure,
-    };
-    let mut judgement = judge.judge_unattributed(search.contender.submission)?;
-    if let Some(error) = outcome::judge_error(&judgement, rig.problem) {
-        return Err(error);
-    }
-    for (case, result) in cases.iter().zip(judgement.cases) {
-        if result.trial.verdict == Verdict::Accepted {
-            search.note_pass(&case.input);
-            continue;
-        }
-        let tried = Tried {
-            trial: result.trial,
-            evidence: judgement.failure.take().map(Box::new),
-            reused: result.reused,
+    while !cases.is_empty() {
+        let judge = Judge {
+            harness: rig.harness,
+            problem: rig.problem,
+            checker: &rig.checker,
+            cases,
+            extent: Extent::FirstFailure,
         };
-        let case = case.clone();
-        return Ok(search.note_failure(Failure { case, tried }, Stage::Cases));
+        let mut judgement = judge.judge_unattributed(search.contender.submission)?;
+        if let Some(error) = outcome::judge_error(&judgement, rig.problem) {
+            return Err(error);
+        }
+        let judged = judgement.cases.len().max(1);
+        for (case, result) in cases.iter().zip(judgement.cases) {
+            if result.trial.verdict == Verdict::Accepted {
+                search.note_pass(&case.input);
+                continue;
+            }
+            let tried = Tried {
+                trial: result.trial,
+                evidence: judgement.failure.take().map(Box::new),
+                reused: result.reused,
+            };
+            let case = case.clone();
+            // A timeout that was a near miss is only noted, and the later cases may show more.
+            if let Some(failure) = search.note_failure(Failure { case, tried }, Stage::Cases) {
+                return Ok(Some(failure));
+            }
+        }
+        cases = &cases[judged..];
     }
     Ok(None)
 }

@@ -172,7 +172,17 @@ impl Sorter<'_> {
 
     fn each_file(&mut self, root: &Node) {
         let all = Contents::inside(root);
-        self.class.refusals.extend(all.refusals);
+        for refusal in all.refusals {
+            let name = refusal.file.clone().unwrap_or_else(|| root.name.clone());
+            let refusals = vec![refusal];
+            self.add(
+                name,
+                Contents {
+                    refusals,
+                    ..Contents::default()
+                },
+            );
+        }
         let mut others = all.ignored;
         for file in all.files {
             if self.guidance.languages.of_file(&file.name).is_none() {

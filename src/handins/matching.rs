@@ -168,19 +168,28 @@ impl Matcher<'_> {
         if !by_name.is_disjoint(&by_id) {
             return one_of(&by_name & &by_id, Match::Student);
         }
-        if !by_id.is_empty() {
+        // A login may well be only a family name, so it is no surer than a name.
+        let has_a_number =
+            |key: &String| key.contains(char::is_numeric) && self.ids.contains_key(key);
+        if !by_id.is_empty()
+            && spellings(parts).any(|key| key.len() >= SHORTEST_ID && has_a_number(&key))
+        {
             return one_of(&by_name | &by_id, Match::Student);
         }
-        one_of(by_name, |place| {
+        one_of(&by_name | &by_id, |place| {
             let Student { name, ids } = &self.roster[place];
             let name = words(name).concat();
+            let is_in_an_id = |word| {
+                ids.iter()
+                    .any(|id| words(id).contains(word) || words(id).concat() == *word)
+            };
             let could_be_anothers = |word: &String| match word.starts_with(char::is_numeric) {
                 true => word.len() > SHORTEST_ID && ids.iter().any(|id| id.len() == word.len()),
                 false => !name.contains(word) && name.len() != word.len(),
             };
             match parts
                 .iter()
-                .any(|word| self.uses[word] == 1 && could_be_anothers(word))
+                .any(|word| self.uses[word] == 1 && !is_in_an_id(word) && could_be_anothers(word))
             {
                 true => Match::Probably(place),
                 false => Match::Student(place),
@@ -189,11 +198,14 @@ impl Matcher<'_> {
     }
 }
 
+fn spellings(parts: &[String]) -> impl Iterator<Item = String> {
+    (1..=parts.len()).flat_map(|count| parts.windows(count).map(<[String]>::concat))
+}
+
 /// The students under the longest keys that some neighbouring words spell.
 fn longest_in(parts: &[String], index: &Index, shortest: usize) -> BTreeSet<usize> {
-    let spelled = (1..=parts.len()).flat_map(|count| parts.windows(count).map(<[String]>::concat));
     let whole = parts.concat();
-    let known: Vec<_> = spelled
+    let known: Vec<_> = spellings(parts)
         .filter(|key| (key.len() >= shortest || *key == whole) && index.contains_key(key))
         .collect();
     let is_part_of_another = |key: &String| {

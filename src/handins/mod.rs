@@ -16,11 +16,10 @@ use std::sync::Arc;
 
 pub use layout::Unit;
 
+use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::harness::Harness;
-use crate::language::Language;
+use crate::language::{Language, Languages};
 use crate::outcome::{Row, Skipped};
-use crate::problem::Problem;
 use crate::program::{Guidance, Source};
 use crate::{folder, text};
 
@@ -44,11 +43,27 @@ pub struct Class {
     pub refusals: Vec<Diagnostic>,
 }
 
-pub fn read(harness: &Harness, problem: &Problem, request: &Request) -> Result<Class> {
+pub fn read(
+    cache: &Cache,
+    languages: &Languages,
+    problem_names: &[String],
+    request: &Request,
+) -> Result<Class> {
     let students = request.roster.map(roster::read).transpose()?;
     let own_files = request.outputs.iter().copied().chain(request.roster);
-    let unwanted: Vec<_> = own_files.flat_map(folder::resolve).collect();
-    let opener = archive::Opener::new(harness.cache)?;
+    // One that is not written yet has only its folder.
+    let locate = |path: &Path| {
+        let beside = || {
+            Some(
+                folder::resolve(path.parent()?)
+                    .ok()?
+                    .join(path.file_name()?),
+            )
+        };
+        folder::resolve(path).ok().or_else(beside)
+    };
+    let unwanted: Vec<_> = own_files.filter_map(locate).collect();
+    let opener = archive::Opener::new(cache)?;
     let (mut roots, mut seen) = (Vec::new(), HashSet::new());
     for path in request.paths {
         let real = folder::resolve(path)?;
@@ -58,10 +73,10 @@ pub fn read(harness: &Harness, problem: &Problem, request: &Request) -> Result<C
         }
     }
     let guidance = Guidance {
-        languages: harness.languages,
+        languages,
         language: request.language,
         entry: request.entry,
-        problem_names: &problem.names(),
+        problem_names,
     };
     let mut class = layout::recognise(roots, request.unit, guidance);
     if class.handins.is_empty() {

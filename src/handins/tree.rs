@@ -134,7 +134,11 @@ impl Walk<'_> {
                     depth + 1,
                 ),
             };
-            children.push(Node { name, kind });
+            let is_only_for_output = matches!(&kind, Kind::Folder(inner) if inner.is_empty())
+                && self.unwanted.iter().any(|own| own.starts_with(&path));
+            if !is_only_for_output {
+                children.push(Node { name, kind });
+            }
         }
         children.sort_by(|a, b| text::natural_order(&a.name, &b.name));
         Ok(children)

@@ -7,6 +7,7 @@ mod suspects;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use suspects::{Kind, Suspect};
@@ -37,7 +38,7 @@ pub struct Request<'a> {
     pub write_in: Option<&'a str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Hardened {
     pub problem: String,
     pub sandbox: &'static str,
@@ -51,7 +52,8 @@ pub struct Hardened {
     pub findings: Vec<Diagnostic>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Program")]
 pub struct Examined {
     #[serde(flatten)]
     pub suspect: Suspect,
@@ -63,7 +65,7 @@ pub struct Examined {
     pub counterexample: Option<Counterexample>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     NotCompiled,
@@ -73,7 +75,7 @@ pub enum Status {
     NotToldApart,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct NewCase {
     #[serde(flatten)]
     pub added: Added,
@@ -133,7 +135,7 @@ pub fn harden<'h>(
         let Some(failure) = failure else { continue };
         let judgement = search
             .contender
-            .judgement(&failure.case, &failure.tried, true)?;
+            .judgement(problem, &failure.case, &failure.tried, true)?;
         examined.status = Status::ShownWrong;
         examined.counterexample = Some(Counterexample::of(&rig, &failure.case, &judgement)?);
         wrong.push((search.contender, failure));

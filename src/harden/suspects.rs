@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use similar::TextDiff;
 
@@ -18,7 +19,7 @@ use crate::{handins, text};
 
 const DIFF_CONTEXT: usize = 2;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Suspect {
     /// For a mutant, that of its solution.
     pub name: String,
@@ -29,7 +30,7 @@ pub struct Suspect {
     pub source: Source,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// One of the problem's accepted solutions, as it is.
@@ -38,7 +39,8 @@ pub enum Kind {
     Submission,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Mutation")]
 pub struct Change {
     pub slip: Slip,
     pub file: String,
@@ -182,8 +184,9 @@ pub fn submissions(
     skipped: &mut Vec<Skipped>,
 ) -> Result<Vec<Suspect>> {
     let class = handins::read(
-        harness,
-        problem,
+        harness.cache,
+        harness.languages,
+        &problem.names(),
         &handins::Request {
             paths,
             ..Default::default()

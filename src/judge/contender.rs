@@ -87,6 +87,7 @@ impl<'a, 'h> Contender<'a, 'h> {
     /// What `judge` would say if the case that it failed were the only one.
     pub fn judgement(
         &self,
+        problem: &Problem,
         case: &Case,
         failed: &Tried,
         has_passed_any: bool,
@@ -111,7 +112,7 @@ impl<'a, 'h> Contender<'a, 'h> {
             }],
             ..Judgement::blank(name.clone(), source.clone(), *limits)
         };
-        judgement.hints = hints::hints(&judgement, source, has_passed_any);
+        judgement.hints = hints::hints(&judgement, source, problem, has_passed_any);
         Ok(judgement.attributed_to(name.clone(), source.clone()))
     }
 }

@@ -3,6 +3,7 @@
 //! A hint never changes a verdict, and quotes nothing of a case.
 
 use super::{Evidence, Judgement};
+use crate::problem::Problem;
 use crate::program::{Source, SourceFile};
 use crate::syntax::Kind;
 use crate::text;
@@ -12,7 +13,12 @@ const DATA_FILES: [&str; 5] = [".txt", ".in", ".inp", ".out", ".dat"];
 const LONGEST_QUOTE: usize = 60;
 
 /// `has_passed_any` is whether the program was right on anything before it failed.
-pub fn hints(judgement: &Judgement, source: &Source, has_passed_any: bool) -> Vec<String> {
+pub fn hints(
+    judgement: &Judgement,
+    source: &Source,
+    problem: &Problem,
+    has_passed_any: bool,
+) -> Vec<String> {
     let evidence = judgement.failure.as_ref();
     let said = match judgement.verdict {
         Verdict::Accepted | Verdict::JudgeError => return Vec::new(),
@@ -36,7 +42,8 @@ pub fn hints(judgement: &Judgement, source: &Source, has_passed_any: bool) -> Ve
         let reads_both_ways = ["ONLINE_JUDGE", "/dev/stdin"]
             .iter()
             .any(|sign| texts.iter().any(|text| text.contains(sign)));
-        hints.extend(data_file(&strings).filter(|_| !reads_both_ways));
+        let may_open_files = reads_both_ways || !problem.setup(&evidence.case).is_plain();
+        hints.extend(data_file(&strings).filter(|_| !may_open_files));
         hints.extend(
             prompt(&strings, evidence).filter(|_| judgement.verdict == Verdict::WrongAnswer),
         );

@@ -12,7 +12,7 @@ use crate::problem::Award;
 use crate::program::Source;
 use crate::verdict::Verdict;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Judgement {
     pub name: String,
     pub language: String,
@@ -23,6 +23,7 @@ pub struct Judgement {
     pub hints: Vec<String>,
     pub score: Option<Score>,
     #[serde(serialize_with = "serialize_limits")]
+    #[schemars(with = "ShownLimits")]
     pub limits: Limits,
     /// The compiler's CPU time, if it ran.
     pub build_ms: Option<f64>,
@@ -33,7 +34,8 @@ pub struct Judgement {
     pub source: Source,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Case")]
 pub struct CaseResult {
     pub name: String,
     #[serde(flatten)]
@@ -42,7 +44,7 @@ pub struct CaseResult {
     pub reused: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Trial {
     pub verdict: Verdict,
     pub cpu_ms: f64,
@@ -60,6 +62,7 @@ pub fn milliseconds(time: Duration) -> f64 {
 
 /// Limits as reports give them.
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Limits")]
 pub struct ShownLimits {
     pub time_ms: f64,
     pub memory_mib: f64,

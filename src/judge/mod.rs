@@ -57,6 +57,10 @@ pub enum Extent {
 }
 
 impl Extent {
+    pub fn or_all(self, all_cases: bool) -> Self {
+        if all_cases { Self::AllCases } else { self }
+    }
+
     /// This far, or further if the score depends on more.
     pub fn enough_for(self, scoring: &Scoring) -> Self {
         match scoring {
@@ -175,7 +179,7 @@ impl<'h> Judge<'_, 'h> {
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
         let first = judgement.cases.first();
         let has_passed_any = first.is_some_and(|case| case.trial.verdict == Verdict::Accepted);
-        judgement.hints = hints::hints(&judgement, source, has_passed_any);
+        judgement.hints = hints::hints(&judgement, source, self.problem, has_passed_any);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);
         tell(Event::Judged {
             problem: &self.problem.name,

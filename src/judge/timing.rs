@@ -91,7 +91,8 @@ fn settle(mut best: Timed, run_alone: impl Fn() -> Result<Timed>) -> Result<Time
             next.result,
             Err(Breach::Time { .. } | Breach::Waiting { .. })
         );
-        if !is_timeout || next.execution.usage.cpu < best.execution.usage.cpu {
+        let was_killed = (best.result.as_ref()).is_err_and(Breach::may_be_the_machines_doing);
+        if was_killed || !is_timeout || next.execution.usage.cpu < best.execution.usage.cpu {
             best = next;
         }
     }

@@ -155,6 +155,8 @@ fn a_sample_keeps_the_rare_slips_and_spans_the_source() {
 }
 
 proptest! {
+    #![proptest_config(crate::seeded::cases(256))]
+
     #[test]
     fn any_text_can_be_mutated(words in prop::collection::vec(prop::sample::select(vec![
         "if", "else", "elif", "for", "(", ")", "{", "}", "[", "]", ";", ":", "\n", "\n  ", " ", "<", ">", "=",

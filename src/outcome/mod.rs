@@ -6,6 +6,7 @@ mod time_range;
 
 use std::borrow::Cow;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 pub use row::{Row, Standing, Status};
@@ -22,11 +23,12 @@ use crate::verdict::Verdict;
 /// Past this many, changes are listed without their diffs.
 const MOST_DIFFS: usize = 20;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(remote = "Self")]
+#[schemars(!remote, rename = "Problem")]
 pub struct Outcome {
     pub name: String,
-    /// `None` if the problem could not be read.
+    /// Absent if the problem could not be read.
     #[serde(flatten)]
     pub summary: Option<Summary>,
     pub case_count: usize,
@@ -38,6 +40,7 @@ pub struct Outcome {
     #[serde(skip)]
     pub input_sizes: Vec<u64>,
     #[serde(skip)]
+    #[schemars(!skip, with = "Submissions")]
     pub submissions: Vec<Entry>,
     /// What `grade` has in place of `submissions`.
     #[serde(skip)]
@@ -50,27 +53,32 @@ pub struct Outcome {
     pub findings: Vec<Diagnostic>,
 }
 
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Submissions<'a> {
+    Judged(&'a [Entry]),
+    Graded(&'a [Row]),
+}
+
 impl Serialize for Outcome {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
-        struct Whole<'a, T> {
+        struct Whole<'a> {
             #[serde(flatten, with = "Outcome")]
             rest: &'a Outcome,
-            submissions: &'a [T],
+            submissions: Submissions<'a>,
         }
-        let rest = self;
-        match &self.class {
-            Some(submissions) => Whole { rest, submissions }.serialize(serializer),
-            None => Whole {
-                rest,
-                submissions: &self.submissions,
-            }
-            .serialize(serializer),
+        let submissions = (self.class.as_deref())
+            .map_or(Submissions::Judged(&self.submissions), Submissions::Graded);
+        Whole {
+            rest: self,
+            submissions,
         }
+        .serialize(serializer)
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Summary {
     pub title: String,
     pub aliases: Vec<String>,
@@ -80,13 +88,15 @@ pub struct Summary {
     pub time_limit_is_derived: bool,
     /// Before any allowance or option.
     #[serde(serialize_with = "crate::judge::serialize_limits")]
+    #[schemars(with = "crate::judge::ShownLimits")]
     pub limits: Limits,
     /// Whether a submission can earn some of the points.
     #[serde(skip)]
     pub gives_partial_credit: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Submission")]
 pub struct Entry {
     #[serde(flatten)]
     pub judgement: Judgement,
@@ -95,13 +105,13 @@ pub struct Entry {
     pub unmet: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Skipped {
     pub name: String,
     pub reason: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct FileChange {
     pub file: String,
     pub action: &'static str,
@@ -113,16 +123,19 @@ impl Entry {
         self.complaint().is_none()
     }
 
-    /// It reads on from the solution's name.
     pub fn complaint(&self) -> Option<String> {
-        let verdict = self.judgement.verdict;
-        match self.expected.contains(&verdict) {
-            true => (!self.unmet.is_empty()).then(|| self.unmet.join(", and ")),
-            false => Some(format!(
-                "should get {}, but got {verdict}",
-                Verdict::either(&self.expected)
-            )),
-        }
+        complaint(self.judgement.verdict, &self.expected, &self.unmet)
+    }
+}
+
+/// It reads on from the solution's name.
+pub fn complaint(verdict: Verdict, expected: &[Verdict], unmet: &[String]) -> Option<String> {
+    match expected.contains(&verdict) {
+        true => (!unmet.is_empty()).then(|| unmet.join(", and ")),
+        false => Some(format!(
+            "should get {}, but got {verdict}",
+            Verdict::either(expected)
+        )),
     }
 }
 

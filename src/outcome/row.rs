@@ -1,13 +1,15 @@
 //! One student's line in a gradebook.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::judge::Judgement;
 use crate::text;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Row {
     #[serde(flatten)]
+    #[schemars(with = "Shown")]
     pub standing: Standing,
     /// The name on the roster.
     pub student: Option<String>,
@@ -32,7 +34,7 @@ pub enum Standing {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Judged,
@@ -63,26 +65,51 @@ impl Standing {
 }
 
 /// A row has the same fields either way, so that a reader need not ask first.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Shown<'a> {
+    Judged {
+        #[serde(flatten)]
+        judgement: &'a Judgement,
+        status: Status,
+    },
+    Unjudged {
+        name: &'a str,
+        language: (),
+        verdict: (),
+        message: &'a str,
+        hints: [(); 0],
+        score: (),
+        limits: (),
+        build_ms: (),
+        cases: [(); 0],
+        failure: (),
+        status: Status,
+    },
+}
+
 impl Serialize for Standing {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Judged<'a> {
-            #[serde(flatten)]
-            judgement: &'a Judgement,
-            status: Status,
-        }
-        match self {
-            Self::Judged(judgement) => {
-                let status = Status::Judged;
-                Judged { judgement, status }.serialize(serializer)
-            }
-            Self::Unjudged { name, status, why } => serde_json::json!({
-                "name": name, "language": null, "verdict": null, "message": why, "hints": [],
-                "score": null, "limits": null, "build_ms": null, "cases": [], "failure": null,
-                "status": status,
-            })
-            .serialize(serializer),
-        }
+        let shown = match self {
+            Self::Judged(judgement) => Shown::Judged {
+                judgement,
+                status: Status::Judged,
+            },
+            Self::Unjudged { name, status, why } => Shown::Unjudged {
+                name,
+                language: (),
+                verdict: (),
+                message: why,
+                hints: [],
+                score: (),
+                limits: (),
+                build_ms: (),
+                cases: [],
+                failure: (),
+                status: *status,
+            },
+        };
+        shown.serialize(serializer)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::harness::Harness;
@@ -9,14 +10,14 @@ use crate::judge::{self, Judgement, milliseconds};
 use crate::problem::{Bound, Problem, Solution};
 use crate::verdict::Verdict;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TimeRange {
     pub slowest_accepted: Option<Extreme>,
     pub fastest_too_slow: Option<Extreme>,
 }
 
 /// A solution's slowest run.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Extreme {
     pub name: String,
     pub case: String,

@@ -5,13 +5,12 @@ use std::io::Write;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use toml::Spanned;
 
 use super::manifest::{self, Manifest};
 use super::{MANIFEST, Problem};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::folder::{self, Draft};
-use crate::text_file::TextFile;
+use crate::text_file::{Spanned, TextFile};
 
 /// Its input is ASCII, and its comment one line.
 pub struct Appended<'a> {
@@ -27,13 +26,9 @@ impl Problem {
         let path = folder::resolve(&self.folder.join(MANIFEST))?;
         let unreadable = |error| Diagnostic::io("read", &path, &error);
         let saved = fs::read(&path).map_err(unreadable)?;
-        let permissions = path.metadata().map_err(unreadable)?.permissions();
         let new = saved_like(&saved, &extended(&TextFile::new(&path, &saved)?, cases)?);
         TextFile::new(&path, &new)?.parse::<Manifest>(manifest::FORMAT)?;
-        Draft::write(&path, |mut file| {
-            file.set_permissions(permissions)?;
-            file.write_all(&new)
-        })
+        Draft::write(&path, |mut file| file.write_all(&new))
     }
 }
 

@@ -40,9 +40,9 @@ impl Comparison {
     pub const KATTIS_FLAGS: &str = "the default validator takes case_sensitive, space_change_sensitive, and \
         float_tolerance, float_absolute_tolerance or float_relative_tolerance with a number";
 
-    pub fn within(tolerance: Option<f64>) -> Self {
+    pub fn within(tolerance: f64) -> Self {
         Self {
-            tolerance: tolerance.map(Tolerance::Either),
+            tolerance: Some(Tolerance::Either(tolerance)),
             ..Self::default()
         }
     }

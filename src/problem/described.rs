@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use toml::Spanned;
-
 use super::manifest::GroupTable;
 use super::native::Loader;
 use super::{Problem, files};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::{Description, Mistake};
 use crate::text;
-use crate::text_file::Origin;
+use crate::text_file::{Origin, Spanned};
 
 #[derive(Debug)]
 pub struct Described {

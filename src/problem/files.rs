@@ -31,7 +31,7 @@ pub fn is_sample(case: &str) -> bool {
     start.is_some_and(|start| start.eq_ignore_ascii_case("sample"))
 }
 
-pub(super) fn group_of(name: &str) -> &str {
+pub fn group_of(name: &str) -> &str {
     name.split_once('/').map_or("", |(group, _)| group)
 }
 

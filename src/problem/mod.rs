@@ -29,8 +29,9 @@ pub use append::Appended;
 pub use comparison::{Comparison, Tolerance};
 pub use demands::{Bound, Demand};
 pub use described::Described;
-pub use files::{CaseFiles, Listing, is_sample};
+pub use files::{CaseFiles, Listing, group_of, is_sample};
 pub use limits::{Margins, ProblemLimits};
+pub use manifest::schema as manifest_schema;
 pub use package::{Package, PackagedCase};
 pub use programs::{Protocol, Tool};
 pub use recipes::{GeneratorCommand, check_name};
@@ -81,6 +82,8 @@ pub struct Problem {
     pub examples: Examples,
     /// `None` for juror's own format, and for a plain folder.
     pub package: Option<Package>,
+    /// A group that is about to get cases, and so may have none yet.
+    pub growing_group: Option<String>,
     /// Verdicts that solutions may get in place of their folder's, by name.
     expectations: BTreeMap<String, Vec<Verdict>>,
 }
@@ -202,6 +205,7 @@ impl Problem {
             generators: Vec::new(),
             examples: Examples::default(),
             package: None,
+            growing_group: None,
             expectations: BTreeMap::new(),
         })
     }
@@ -209,6 +213,11 @@ impl Problem {
     /// All that it answers to.
     pub fn names(&self) -> Vec<String> {
         [std::slice::from_ref(&self.name), &self.aliases].concat()
+    }
+
+    /// The folders that no program may see.
+    pub fn secrets(&self) -> Vec<&Path> {
+        vec![&self.folder, &self.solutions]
     }
 
     /// Whether a program's output is judged only by talking to it, or by running it again.

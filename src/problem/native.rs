@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use toml::Spanned;
-
 use super::manifest::{self, ExamplesTable, LimitsTable, Manifest};
 use super::{
     CheckerKind, DEFAULT_TOLERANCE, Described, Examples, InputExample, MANIFEST, MOST_PASSES,
@@ -14,8 +12,7 @@ use super::{
 use crate::content::Content;
 use crate::diagnostic::Result;
 use crate::language::Languages;
-use crate::text_file::Origin;
-use crate::text_file::TextFile;
+use crate::text_file::{Origin, Spanned, TextFile};
 use crate::{folder, text};
 
 pub struct Loader {
@@ -220,6 +217,13 @@ impl Loader {
         if let Some(name) = checker.filter(|_| problem.interactor.as_ref().is_some_and(is_kattis)) {
             let error = self.origin(name).error("the interactor gives the verdict");
             return Err(error.help("remove `checker`"));
+        }
+        let is_built_in = !matches!(problem.checker, CheckerKind::Programs(_));
+        if let Some(name) = checker.filter(|_| is_built_in && problem.interactor.is_some()) {
+            let error = self
+                .origin(name)
+                .error("only a program can check what an interactor wrote");
+            return Err(error.help("name a testlib checker, or remove `checker`"));
         }
         let Some(passes) = passes else { return Ok(1) };
         let can_ask_for_more = match (&problem.interactor, &problem.checker) {

@@ -5,8 +5,6 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use toml::Spanned;
-
 use super::described::{narrow, needs_description};
 use super::manifest::CaseTable;
 use super::native::{Loader, with_last_newline};
@@ -15,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Key;
 use crate::input::{Description, Style};
 use crate::limits::{MIB, Size};
-use crate::text_file::Origin;
+use crate::text_file::{Origin, Spanned};
 
 const MOST_CASES: usize = 200_000;
 const MOST_EXPANDED_BYTES: u64 = 64 * MIB;
@@ -233,7 +231,16 @@ fn template<'a>(
             };
             let template = match words.get_ref().trim().eq_ignore_ascii_case("boundaries") {
                 true => Template::Boundaries(Arc::clone(&description), description.boundaries()),
-                false => Template::Derived(description, style(words.get_ref(), &origin)?),
+                false => match style(words.get_ref(), &origin)? {
+                    style if description.can_take(style) => Template::Derived(description, style),
+                    _ => {
+                        return Err(origin
+                            .error("this names the shape of a graph, and the input has none")
+                            .help(
+                                "remove the word, or add a rule such as `U V is a tree on 1..N`",
+                            ));
+                    }
+                },
             };
             Ok((words, template))
         }

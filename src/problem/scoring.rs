@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use toml::Spanned;
-
 use super::manifest::{Rule, ScoreTable};
 use super::native::Loader;
 use super::{Award, Tree};
 use crate::diagnostic::Result;
 use crate::text;
-use crate::text_file::Origin;
+use crate::text_file::{Origin, Spanned};
 
 const MOST_POINTS: f64 = 1e6;
 const USUAL_POINTS: f64 = 100.0;

@@ -1,4 +1,4 @@
-//! A problem's reference solutions, and the verdicts that each may get.
+//! A problem's solutions, and the verdicts that each may get.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use crate::language::Languages;
 use crate::verdict::Verdict;
 use crate::{folder, text};
 
-/// The folders of reference solutions, and the verdicts that each permits.
+/// The folders of solutions, and the verdicts that each permits.
 const KINDS: [(&str, &[Verdict]); 6] = {
     use Verdict::*;
     [
@@ -81,7 +81,7 @@ impl Problem {
         text::name(below_solutions.unwrap_or(own_name.as_ref()))
     }
 
-    /// The reference solutions, kind by kind.
+    /// The solutions, kind by kind.
     pub fn list_solutions(&self, languages: &Languages) -> Result<Vec<Solution>> {
         if let Some(package) = &self.package {
             return Ok(package.solutions.clone());

@@ -223,7 +223,7 @@ impl fmt::Display for Breach {
             Self::StaticData { size, limit } => {
                 write!(
                     f,
-                    "its static arrays take {}; the memory limit is {}",
+                    "has static arrays of {}; the memory limit is {}",
                     Size(size),
                     Size(limit)
                 )

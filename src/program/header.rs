@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::build::{self, Compiler, PREPARING_LIMITS};
+use super::build;
+use super::compiler::{Compiler, PREPARING_LIMITS};
 use super::{Source, SourceFile};
 use crate::cache::Lease;
 use crate::digest::Key;

@@ -4,6 +4,7 @@ mod breach;
 mod build;
 mod choice;
 mod classes;
+mod compiler;
 mod gather;
 mod header;
 mod mentions;
@@ -24,7 +25,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 pub use breach::Breach;
-pub use build::CompileError;
+pub use compiler::CompileError;
 pub use names::{list_names, original, stem};
 pub use probe::try_language;
 pub use saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::Source;
-use super::build::{self, Compiler, PREPARING_LIMITS};
+use super::build;
+use super::compiler::{self, Compiler, PREPARING_LIMITS};
 use crate::cache::Lease;
 use crate::digest::Key;
 use crate::harness::{Event, Harness};
@@ -49,13 +50,13 @@ pub fn cache(
 
 /// Fills `folder` with links into the cache, which no build can change for the next.
 pub fn lay_out(cache: &Lease, scratch: &Path, folder: &Path) -> io::Result<()> {
-    build::make_folders(scratch, folder)?;
+    compiler::make_folders(scratch, folder)?;
     for entry in WalkDir::new(cache.folder()).min_depth(1) {
         let entry = entry.map_err(io::Error::other)?;
         let name = folder.join(entry.relative_path());
         let place = scratch.join(&name);
         if entry.file_type().is_dir() {
-            build::make_folders(scratch, &name)?;
+            compiler::make_folders(scratch, &name)?;
         } else if entry.path().metadata()?.len() > LARGEST_COPIED {
             std::os::unix::fs::symlink(entry.path(), place)?;
         } else {

@@ -1,6 +1,6 @@
 //! Where a report is written, and in which format.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Report, Secrets, csv, feedback, gradescope, html, json, junit};
@@ -68,7 +68,7 @@ impl Destination {
             Self::File(_, Format::Csv | Format::Html) if report.error.is_some() => return Ok(()),
             Self::File(path, format) => (path, format),
         };
-        let draft = Draft::write(path, |file| {
+        let draft = Draft::write_through(path, |file| {
             let mut file = BufWriter::new(file);
             match format {
                 Format::Json => json::write(&mut file, report)?,
@@ -104,7 +104,7 @@ impl JsonFile {
     }
 
     pub fn write(&self, body: &impl serde::Serialize) -> Result<()> {
-        let draft = Draft::write(&self.0, |file| {
+        let draft = Draft::write_through(&self.0, |file| {
             let mut file = BufWriter::new(file);
             json::write(&mut file, body).and_then(|()| file.flush())
         });
@@ -113,16 +113,9 @@ impl JsonFile {
 }
 
 pub fn try_writing(path: &Path) -> Result<()> {
-    if path.is_dir() {
-        return Err(Diagnostic::io(
-            "write",
-            path,
-            &io::ErrorKind::IsADirectory.into(),
-        ));
-    }
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder)
             .map_err(|error| Diagnostic::io("create", folder, &error))?;
     }
-    Draft::write(path, |_| Ok(())).map(drop)
+    Draft::write_through(path, |_| Ok(())).map(drop)
 }

@@ -89,15 +89,7 @@ fn soundness(findings: &[Diagnostic]) -> TestCase {
 
 fn as_a_whole(judgement: &Judgement, expected: &[Verdict], unmet: &[String]) -> TestCase {
     let mut test = TestCase::new(&judgement.name, TestCaseStatus::success());
-    let message = match expected.contains(&judgement.verdict) {
-        true => unmet.join(", and "),
-        false => format!(
-            "expected {}, got {}",
-            Verdict::either(expected),
-            judgement.verdict
-        ),
-    };
-    if !message.is_empty() {
+    if let Some(message) = crate::outcome::complaint(judgement.verdict, expected, unmet) {
         test.status = unsuccessful(
             judgement.verdict == Verdict::JudgeError,
             &message,

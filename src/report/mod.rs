@@ -11,15 +11,17 @@ pub mod secrecy;
 mod tally;
 pub mod text;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 pub use destination::{Destination, JsonFile, try_writing};
 pub use feedback::Secrets;
 
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::harness::Harness;
 use crate::outcome::Outcome;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Command {
     Verify,
@@ -28,10 +30,10 @@ pub enum Command {
     Grade,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Report {
     pub command: Command,
-    /// `namespaces`, `landlock` or `none`; absent if the command got no further than `error`.
+    /// `namespaces`, `landlock` or `none`; null if the command got no further than `error`.
     pub sandbox: Option<&'static str>,
     /// Whether the command exits 0.
     pub ok: bool,
@@ -40,11 +42,17 @@ pub struct Report {
     pub error: Option<Diagnostic>,
 }
 
+impl Command {
+    pub fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+}
+
 impl Report {
-    pub fn new(command: Command, sandbox: &'static str, problems: Vec<Outcome>) -> Self {
+    pub fn new(command: Command, harness: &Harness, problems: Vec<Outcome>) -> Self {
         Self {
             command,
-            sandbox: Some(sandbox),
+            sandbox: Some(harness.sandbox.mode().name()),
             ok: problems
                 .iter()
                 .all(|problem| problem.severity() == Severity::Warning),

@@ -72,6 +72,8 @@ pub fn ceilings() -> Vec<(&'static str, u64)> {
     INHERITED_LIMITS.into_iter().filter_map(hard).collect()
 }
 
+pub const HOW_TO_GAIN_ONE: &str =
+    "allow user namespaces, or use a kernel with Landlock (Linux 5.13 or later)";
 const MOST_SPARE_CELLS: usize = 32;
 
 pub struct Sandbox {
@@ -109,10 +111,7 @@ impl Sandbox {
         Err(
             Diagnostic::harness("this machine offers no way to confine programs")
                 .detail(reasons.join("\n"))
-                .help(
-                    "allow user namespaces, or use a kernel with Landlock (Linux 5.13 or later); \
-                     to run code that you trust without confinement, pass --no-sandbox",
-                ),
+                .help(format!("{HOW_TO_GAIN_ONE}; to run code that you trust without confinement, pass --no-sandbox")),
         )
     }
 

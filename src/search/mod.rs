@@ -9,6 +9,7 @@ mod supply;
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use counterexample::Counterexample;
@@ -36,7 +37,7 @@ const TURN: Duration = Duration::from_millis(400);
 const MOST_DUDS: u64 = 200;
 const MOST_REFUSED_PER_TRIED: u64 = 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Small,

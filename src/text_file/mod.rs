@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use toml_text::Spanned;
 pub use yaml::Yaml;
 
 use crate::content::{Form, tidy};

@@ -98,3 +98,14 @@ fn a_validator_program_adds_to_the_description() {
     project.write("cases/double/own/1.in", "1001\n");
     project.run("gen").code(2).stderr(says(&["N is 1001"]));
 }
+
+#[test]
+fn a_shape_needs_a_graph() {
+    needs!("gcc");
+    let project = Project::described("N\n1 <= N <= 100", "1");
+    project.extend_manifest("\n[[cases]]\ngroup = 'a'\ngenerate = 'largest path'\n");
+    project
+        .run("gen")
+        .code(2)
+        .stderr(says(&["the input has none"]));
+}

@@ -161,3 +161,14 @@ fn a_long_answer_gets_an_output_limit_that_it_fits() {
     project.run("export ./pairs --to kattis -o out").success();
     assert!(project.read("out/problem.yaml").contains("output: 12\n"));
 }
+
+#[test]
+fn solutions_whose_names_would_be_the_same_are_all_exported() {
+    needs!("gcc");
+    let project = problem();
+    for name in ["가", "나"] {
+        project.write(&format!("solutions/double/accepted/{name}.c"), c(DOUBLE));
+    }
+    project.run("export double --to kattis -o out").success();
+    assert_eq!(verdicts(&project.problem("verify ./out", 0)).len(), 4);
+}

@@ -416,3 +416,38 @@ fn names_match_through_order_strokes_and_a_groups_name() {
         ["One Two.pdf", "sol.pdf", "Group A-Three", "Two One.pdf"]
     );
 }
+
+#[test]
+fn a_login_that_is_a_family_name_takes_nobody_elses_work() {
+    let project = Project::with_pairs();
+    project.write(
+        "roster.csv",
+        "name,email\nKim One,kim@example.org\nKim Two,two@example.org\n",
+    );
+    project
+        .write("class/kim.pdf", "")
+        .write("class/kim_t.pdf", "");
+    let rows = project.rows("pairs class --roster roster.csv", 0);
+    let owner = |name| &rows.iter().find(|row| row["name"] == name).unwrap()["student"];
+    assert_eq!(
+        json!([owner("kim.pdf"), owner("kim_t.pdf")]),
+        json!(["Kim One", null])
+    );
+}
+
+#[test]
+fn a_reports_folder_is_no_student_and_a_bad_zip_is_a_row() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    project
+        .write("class/a.c", c(DOUBLE))
+        .write("class/b.zip", "no zip");
+    for options in ["", "--one-per file"] {
+        let rows = project.rows(
+            &format!("pairs class --report class/out/grades.csv {options}"),
+            0,
+        );
+        let states = Vec::from_iter(rows.iter().map(|row| &row["status"]));
+        assert_eq!(states, ["judged", "refused"], "{options}");
+    }
+}

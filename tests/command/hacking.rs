@@ -215,3 +215,31 @@ fn bad_options_are_refused_with_their_fix() {
         assert!(report["error"].to_string().contains(words), "{report}");
     }
 }
+
+#[test]
+fn the_first_case_of_a_declared_group_can_be_saved() {
+    needs!("gcc");
+    let project = Project::described("N\n1 <= N <= 100", "1");
+    project.extend_manifest(
+        "\n[groups]\nsmall.where = 'N <= 9'\n\n[score]\ngroups = { small = 100 }\n",
+    );
+    project.write("main.c", wrong_if("n == 7"));
+    assert_eq!(
+        project.json("hack double main.c --save --group small", 1)["saved"]["name"],
+        "small/hack-1"
+    );
+    project.run("verify").success();
+}
+
+#[test]
+fn a_near_miss_on_one_case_does_not_hide_a_wrong_answer_on_the_next() {
+    needs!("gcc");
+    let project = Project::described("N\n1 <= N <= 10^15", "1");
+    project.extend_manifest("\n[[cases]]\ngroup = 'a'\ninput = '731942865{n}'\ncount = 2\n");
+    project.run("gen").success();
+    let dawdles =
+        "n == 7319428651 ? ({ while (clock() < 1.2 * CLOCKS_PER_SEC); 0; }) : n == 7319428652";
+    project.write("main.c", wrong_if(dawdles));
+    let found = &project.json("hack double main.c --time-limit 1 --budget 1", 1)["counterexample"];
+    assert_eq!([&found["verdict"], &found["input"]], ["WA", "7319428652\n"]);
+}

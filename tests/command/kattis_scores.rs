@@ -126,3 +126,21 @@ fn the_legacy_grader_follows_its_flags_from_the_nearest_folder() {
     (project.run("verify ./pack").code(1))
         .stdout(says(&["should earn some of the points, but scored 30"]));
 }
+
+#[test]
+fn the_matrix_leaves_a_gap_where_a_group_was_given_up() {
+    needs!("gcc");
+    let project = Project::kattis(&format!("type: scoring\n{CURRENT}"));
+    (project.write("pack/data/secret/a/4.in", "4\n")).write("pack/data/secret/a/4.ans", "8\n");
+    for group in ["a", "b"] {
+        project.write(
+            &format!("pack/data/secret/{group}/test_group.yaml"),
+            "max_score: 50\n",
+        );
+    }
+    project.write(
+        "pack/submissions/rejected/a.c",
+        wrong_if("n == 2 ? (abort(), 0) : n == 3"),
+    );
+    project.run("verify ./pack").stdout(says(&["· R  W\n"]));
+}

@@ -223,3 +223,26 @@ fn broken_xml_and_paths_that_leave_the_package_are_refused_at_their_line() {
             .stderr(says(&[&format!("pack/problem.xml:{line}:"), words]));
     }
 }
+
+#[test]
+fn a_built_in_checker_cannot_follow_an_interactor() {
+    let project = Project::ungenerated();
+    project.edit_manifest(
+        "format = 1",
+        "protocol = 'testlib'\ninteractor = 'generator.c'\nchecker = 'float'",
+    );
+    project
+        .run("gen")
+        .code(2)
+        .stderr(says(&["only a program can check"]));
+}
+
+#[test]
+fn a_program_that_is_to_open_its_input_is_not_told_otherwise() {
+    needs!("gcc");
+    let project = package(&MANIFEST.replace(r#"input-file="""#, r#"input-file="input.txt""#));
+    let opens = r#"freopen("input.txt", "r", stdin);"#;
+    project.write("pack/solutions/main.c", c(&format!("{opens} {DOUBLE}")));
+    let wrong = judged(&project, c(&format!(r#"{opens} puts("0");"#)));
+    assert_eq!(json!([wrong["verdict"], wrong["hints"]]), json!(["WA", []]));
+}

@@ -206,6 +206,16 @@ impl Project {
         self
     }
 
+    /// Copies what one of the repository's folders holds to `to`.
+    pub fn copy(&self, from: &str, to: &str) -> &Self {
+        let folder = Path::new(REPOSITORY).join(from);
+        for file in files_below(&folder) {
+            let name = Path::new(to).join(file.strip_prefix(&folder).unwrap());
+            self.write(name.to_str().unwrap(), fs::read(file).unwrap());
+        }
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
@@ -318,13 +328,16 @@ pub fn files_below(folder: &Path) -> Vec<PathBuf> {
 
 pub fn json_of(command: &mut Command, exit_code: i32) -> Value {
     let ran = command.arg("--format=json").assert().code(exit_code);
-    serde_json::from_slice(&ran.get_output().stdout).unwrap()
+    let document = serde_json::from_slice(&ran.get_output().stdout).unwrap();
+    crate::schemas::assert_fits_its_schema(&document);
+    document
 }
 
 /// The one submission of a `judge` command, whose exit code must go with its verdict.
 pub fn submission_of(command: &mut Command) -> Value {
     let ran = command.arg("--format=json").assert();
     let report: Value = serde_json::from_slice(&ran.get_output().stdout).unwrap_or_default();
+    crate::schemas::assert_fits_its_schema(&report);
     let submission = report["problems"][0]["submissions"][0].clone();
     ran.code(match submission["verdict"].as_str() {
         Some("AC") | None => 0,

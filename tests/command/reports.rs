@@ -69,7 +69,7 @@ fn junit_fails_what_is_unexpected_and_keeps_markup_as_text() {
         r#"<testsuite name="double" tests="5" "#,
         r#"errors="0" failures="2""#,
         r#"<testcase name="accepted/&lt;b&gt;&amp;.c" classname="double""#,
-        r#"<failure message="expected AC, got WA">"#,
+        r#"<failure message="should get AC, but got WA">"#,
         "]]&gt;&lt;/failure&gt;",
         "<skipped",
         "have drifted",
@@ -110,4 +110,21 @@ fn a_report_from_an_earlier_run_does_not_outlive_an_error() {
         .code(2);
     let report: Value = serde_json::from_str(&project.read("out.json")).unwrap();
     assert_eq!(report["ok"], false);
+}
+
+#[test]
+fn a_report_keeps_its_files_permissions_and_links_and_replaces_no_device() {
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+    let project = Project::with_pairs();
+    let real = project.write("real.json", "").path("real.json");
+    std::fs::set_permissions(&real, PermissionsExt::from_mode(0o600)).unwrap();
+    symlink("real.json", project.path("link.json")).unwrap();
+    project.run("verify pairs --report link.json").success();
+    assert!(project.read("real.json").contains("pairs"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    let socket = project.path("socket.json");
+    let _listener = std::os::unix::net::UnixListener::bind(&socket).unwrap();
+    project.run("verify pairs --report socket.json").code(2);
+    assert!(socket.metadata().unwrap().file_type().is_socket());
 }

@@ -1,4 +1,4 @@
-//! `new`, `list`, `clean` and `doctor`.
+//! `new`, `list`, `clean`, `doctor`, `completions` and `man`.
 
 use assert_cmd::prelude::*;
 use predicates::prelude::*;
@@ -97,4 +97,30 @@ fn doctor_tries_each_language_and_says_what_is_missing() {
         .assert()
         .success()
         .stdout(says(&["Rust is not installed", "rustup"]));
+}
+
+#[test]
+fn bash_completes_commands_and_options() {
+    needs!("bash");
+    let project = Project::empty();
+    let script = project.run("completions bash").success();
+    project.write("juror.bash", &script.get_output().stdout);
+    let ask = ". ./juror.bash; COMP_WORDS=(juror hack --exh); COMP_CWORD=2; _juror juror --exh hack; echo $COMPREPLY";
+    (project.command_of("bash").args(["-c", ask]).assert()).stdout("--exhaustive\n");
+}
+
+#[test]
+fn each_command_gets_a_manual_page_with_its_examples() {
+    let project = Project::empty();
+    assert_eq!(project.json("man pages/man1", 0)["ok"], true);
+    assert!(
+        project
+            .read("pages/man1/juror.1")
+            .contains("juror\\-grade(1)")
+    );
+    assert!(
+        project
+            .read("pages/man1/juror-hack.1")
+            .contains("juror hack 12852 main.py")
+    );
 }

@@ -156,6 +156,10 @@ impl Style {
 }
 
 impl Description {
+    pub fn can_take(&self, style: Style) -> bool {
+        style.shape == Shape::Random || self.lists.iter().any(|list| list.graph.is_some())
+    }
+
     /// The names of the styles that reach this input's edges. Committed cases depend on the list.
     pub fn boundaries(&self) -> Vec<&'static str> {
         let variables = || self.variables.iter().enumerate();

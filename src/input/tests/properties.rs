@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use super::*;
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(1000))]
+    #![proptest_config(crate::seeded::cases(1000))]
 
     #[test]
     fn every_generated_input_is_valid_and_reads_back_the_same(which in 0..ALL.len(), seed: u64) {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use crate::judge::Judgement;
+use crate::problem::group_of;
 use crate::verdict::Verdict;
 
 /// Each case's column.
@@ -16,11 +17,8 @@ pub fn places(case_names: &[String]) -> Places<'_> {
 
 /// The heading: each group, and how many columns it takes.
 pub fn groups(case_names: &[String]) -> Vec<(&str, usize)> {
-    fn group(name: &str) -> &str {
-        name.split_once('/').map_or("", |(group, _)| group)
-    }
-    let runs = case_names.chunk_by(|a, b| group(a) == group(b));
-    runs.map(|run| (group(&run[0]), run.len())).collect()
+    let runs = case_names.chunk_by(|a, b| group_of(a) == group_of(b));
+    runs.map(|run| (group_of(&run[0]), run.len())).collect()
 }
 
 /// For each verdict, a line through the columns that got it.

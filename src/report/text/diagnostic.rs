@@ -15,12 +15,8 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> String {
     let excerpt = diagnostic.span.as_ref().map(|span| {
         // Escaping changes lengths, so each part is escaped apart and measured afterwards.
         let source = &*span.source;
-        let edge = |at: usize| {
-            (0..=at.min(source.len()))
-                .rfind(|&at| source.is_char_boundary(at))
-                .unwrap_or(0)
-        };
-        let (start, end) = (edge(span.bytes.start), edge(span.bytes.end));
+        let [start, end] =
+            [span.bytes.start, span.bytes.end].map(|at| source.floor_char_boundary(at));
         let (before, marked) = (printable(&source[..start]), printable(&source[start..end]));
         let range = before.len()..before.len() + marked.len();
         (before + &marked + &printable(&source[end..]), range)

@@ -56,14 +56,7 @@ pub fn page(outcome: &Outcome, width: usize) -> String {
             );
         }
     }
-    for skipped in &outcome.skipped {
-        page += &format!(
-            "{} {}  skipped: {}\n",
-            paint(NOTABLE, '-'),
-            skipped.name,
-            skipped.reason
-        );
-    }
+    page += &super::skipped(&outcome.skipped);
     page + "\n" + &summary(&rows)
 }
 

@@ -32,9 +32,7 @@ pub fn hardened(hardened: &Hardened) -> String {
         page += &more(alike.len(), "not told apart");
         page += "\n";
     }
-    for skipped in &hardened.skipped {
-        page += &format!("Skipped {}: {}\n", skipped.name, skipped.reason);
-    }
+    page += &super::skipped(&hardened.skipped);
 
     let kinds = [(Kind::Mutant, "mutant"), (Kind::Submission, "submission")].map(|(kind, noun)| {
         let all = hardened

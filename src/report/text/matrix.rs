@@ -1,5 +1,6 @@
 //! Solutions by cases, a line per solution and at most a character per case.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{DIM, mark, pad, paint, verdict_style, widest};
@@ -76,6 +77,7 @@ fn note(judgement: &Judgement) -> String {
 }
 
 struct Layout<'a> {
+    case_names: &'a [String],
     groups: Vec<(&'a str, Range<usize>)>,
     cases_per_cell: usize,
 }
@@ -112,6 +114,7 @@ impl<'a> Layout<'a> {
         Self {
             cases_per_cell: cases_per_cell.unwrap_or(case_names.len().max(1)),
             groups,
+            case_names,
         }
     }
 
@@ -130,22 +133,24 @@ impl<'a> Layout<'a> {
     }
 
     fn row(&self, judgement: &Judgement) -> String {
-        let judged = &judgement.cases;
-        let group = |(_, cases): &(&str, Range<usize>)| -> String {
-            let cells = judged[cases.start.min(judged.len())..cases.end.min(judged.len())]
-                .chunks(self.cases_per_cell);
-            cells
-                .map(|cell| {
-                    match cell
-                        .iter()
-                        .map(|case| case.trial.verdict)
-                        .find(|&verdict| verdict != Verdict::Accepted)
-                    {
-                        Some(verdict) => paint(verdict_style(verdict), &verdict.code()[..1]),
-                        None => "·".to_owned(),
-                    }
-                })
-                .collect()
+        // A solution that goes on to the next group leaves a gap.
+        let judged = judgement.cases.iter();
+        let verdicts =
+            HashMap::<_, _>::from_iter(judged.map(|case| (&case.name, case.trial.verdict)));
+        let mark = |cell: &[String]| {
+            let found = cell.iter().filter_map(|name| verdicts.get(name));
+            match found.min_by_key(|&&verdict| verdict == Verdict::Accepted) {
+                None => " ".to_owned(),
+                Some(Verdict::Accepted) => "·".to_owned(),
+                Some(&verdict) => paint(verdict_style(verdict), &verdict.code()[..1]),
+            }
+        };
+        let group = |(_, cases): &(&str, Range<usize>)| {
+            String::from_iter(
+                self.case_names[cases.clone()]
+                    .chunks(self.cases_per_cell)
+                    .map(mark),
+            )
         };
         self.groups
             .iter()

@@ -36,6 +36,14 @@ const BAD: Style = AnsiColor::Red.on_default();
 const NOTABLE: Style = AnsiColor::Yellow.on_default();
 const MOST_LISTED: usize = 20;
 
+fn skipped(all: &[crate::outcome::Skipped]) -> String {
+    let dash = paint(NOTABLE, '-');
+    String::from_iter(
+        all.iter()
+            .map(|own| format!("{dash} {}  skipped: {}\n", own.name, own.reason)),
+    )
+}
+
 fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }

@@ -1,6 +1,6 @@
 //! The page that `verify` prints.
 
-use super::{BAD, BOLD, GOOD, NOTABLE, failure, failures, limits, mark, matrix, paint, reuse};
+use super::{BAD, BOLD, GOOD, failure, failures, limits, mark, matrix, paint, reuse};
 use crate::diagnostic::Severity;
 use crate::outcome::{Extreme, Outcome, TimeRange};
 use crate::report::Report;
@@ -25,14 +25,7 @@ pub fn problem(outcome: &Outcome, width: usize) -> String {
         cases => format!(", {}\n", count(cases, "case")),
     };
     page += &matrix::render(outcome, width);
-    for skipped in &outcome.skipped {
-        page += &format!(
-            "{} {}  skipped: {}\n",
-            paint(NOTABLE, '-'),
-            skipped.name,
-            skipped.reason
-        );
-    }
+    page += &super::skipped(&outcome.skipped);
     page.extend(outcome.time_range.as_ref().map(time_range));
     for entry in &outcome.submissions {
         let (judgement, Some(complaint)) = (&entry.judgement, entry.complaint()) else {

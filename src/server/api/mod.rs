@@ -43,9 +43,9 @@ fn table() -> Api {
     api.add("GET /api/students", students, Teacher, "List the students").gives::<Students>(200);
     api.add("POST /api/students", enrol, Teacher, "Enrol the students of a roster, which is the body")
         .takes_text("text/csv").gives::<Invitations>(200);
-    api.add("POST /api/students/{id}/token", reissue, Teacher, "Give the student of this number a new token and link, and revoke the old")
+    api.add("POST /api/students/{number}/token", reissue, Teacher, "Give the student of this number a new token and link, and revoke the old")
         .gives::<Invitation>(200);
-    api.add("DELETE /api/students/{id}/token", revoke, Teacher, "Revoke their token and link").gives::<Invitation>(200);
+    api.add("DELETE /api/students/{number}/token", revoke, Teacher, "Revoke their token and link").gives::<Invitation>(200);
     api.add("GET /api/gradebook", gradebook, Teacher, "Get each student's best points on each problem").gives::<Gradebook>(200);
     api.add("GET /api/gradebook.csv", gradebook_file, Teacher, "Get the same for a spreadsheet").gives_text("text/csv");
     api.add("GET /metrics", monitor::metrics, Teacher, "Get metrics for Prometheus").gives_text("application/openmetrics-text");

@@ -67,7 +67,7 @@ impl Api {
             .split('/')
             .filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
         let parameter = |name| {
-            let kind = if name == "id" { "integer" } else { "string" };
+            let kind = if name == "name" { "string" } else { "integer" };
             json!({ "name": name, "in": "path", "required": true, "schema": { "type": kind } })
         };
         let refused =

@@ -22,7 +22,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Harness, Settings};
 use crate::language::{LANGUAGES_FILE, Languages};
 use crate::parallel;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{HOW_TO_GAIN_ONE, Sandbox};
 use pulse::Pulse;
 use shelf::Shelf;
 
@@ -61,7 +61,9 @@ impl Worker {
             let definitions = self.insist(|| self.database.setting(Setting::Languages));
             let languages = self.languages(definitions.as_deref())?;
             let mut sandbox = Sandbox::probe(self.cache.session()).map_err(|error| {
-                error.help("allow user namespaces, or use a kernel with Landlock: a judge for others never runs unconfined")
+                error.help(format!(
+                    "{HOW_TO_GAIN_ONE}: a judge for others never runs unconfined"
+                ))
             })?;
             sandbox.protect(
                 self.secrets

@@ -166,7 +166,8 @@ fn nothing_of_a_secret_case_reaches_a_student() {
             json!([
                 seen["message"],
                 seen["failure"],
-                seen["slowest_ms"].as_f64().unwrap() % 500.0
+                seen["slowest_ms"].as_f64().unwrap() * 10.0
+                    % seen["limits"]["time_ms"].as_f64().unwrap()
             ]),
             json!([message, null, 0.0])
         );

@@ -181,9 +181,10 @@ fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site)
     .write("shared/wrong.h", "#define WRONG 1\n")
     .write(
         "languages.toml",
-        "[[language]]\nid = 'own'\nbased_on = 'c'\nextensions = ['own']\n",
+        "[[language]]\nid = 'own'\nbased_on = 'c'\nextensions = ['own']\nbuild = ['{tool}', '-xc', '{sources}', '-o', '{executable}']\n",
     )
-    .edit_manifest("reference", "checker = '../../shared/check.c'\nreference");
+    .edit_manifest("reference", "checker = 'shared/check.c'\nreference");
+    std::os::unix::fs::symlink("../../shared", site.project.path("cases/double/shared")).unwrap();
     let (_server, teacher) = site.serve("--workers 0");
     // What is judged is the problem as the server read it.
     std::fs::remove_dir_all(site.project.path("cases")).unwrap();
@@ -273,7 +274,10 @@ fn the_description_is_whole_and_its_teachers_routes_refuse_others() {
     }
     let mut count = 0;
     for (path, operations) in description["paths"].as_object().unwrap() {
-        let path = path.replace("{id}", "1").replace("{name}", "1463");
+        let path = path
+            .replace("{id}", "1")
+            .replace("{number}", "1")
+            .replace("{name}", "1463");
         for (method, operation) in operations.as_object().unwrap() {
             let status = |client: &super::Client| {
                 client.send(&method.to_uppercase(), &path, &[], b"").status

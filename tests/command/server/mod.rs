@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod formats;
 mod outages;
 mod pages;
 mod postgres;

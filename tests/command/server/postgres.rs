@@ -51,7 +51,7 @@ impl Postgres {
         Some(own)
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(self.programs.join(program));
         let folder: &Path = self.folder.path();
         command

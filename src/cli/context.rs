@@ -1,0 +1,102 @@
+//! What every command has at hand, and the two ways in which one ends.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::arguments::{ExactLimits, Machine, Reports};
+use super::console::Console;
+use super::progress::Progress;
+use crate::diagnostic::{Result, Severity};
+use crate::harness::{Harness, Settings};
+use crate::limits::Override;
+use crate::report::json::Conclusion;
+use crate::report::{self, Destination, JsonFile, Report};
+use crate::sandbox::Sandbox;
+use crate::session::{Session, Terms};
+
+pub struct Context<'a> {
+    pub session: &'a Session,
+    pub console: &'a Console,
+}
+
+impl Context<'_> {
+    pub fn sandbox(&self, machine: &Machine) -> Result<Sandbox> {
+        let workshop = self.session.cache.session();
+        match machine.no_sandbox {
+            true => Ok(Sandbox::unconfined(workshop)),
+            false => Sandbox::probe(workshop),
+        }
+    }
+
+    /// Does `work`, showing its progress. No program gets to see `secrets`.
+    pub fn run<T: Send>(
+        &self,
+        machine: &Machine,
+        limits: &ExactLimits,
+        secrets: Vec<&Path>,
+        work: impl FnOnce(&Harness) -> Result<T> + Send,
+    ) -> Result<T> {
+        self.run_in(self.sandbox(machine)?, machine, limits, secrets, work)
+    }
+
+    pub fn run_in<T: Send>(
+        &self,
+        sandbox: Sandbox,
+        machine: &Machine,
+        limits: &ExactLimits,
+        secrets: Vec<&Path>,
+        work: impl FnOnce(&Harness) -> Result<T> + Send,
+    ) -> Result<T> {
+        let terms = Terms {
+            sandbox,
+            secrets,
+            jobs: machine.jobs.map(usize::from),
+            settings: Settings {
+                fresh: machine.fresh,
+                time_factor: machine.time_factor,
+                exact: Override {
+                    time: limits.time_limit,
+                    memory: limits.memory_limit,
+                },
+            },
+        };
+        let progress = Progress::start();
+        self.session.run(terms, &|event| progress.show(event), work)
+    }
+
+    /// An error is reported too, so that no program takes an earlier run's file for this one's.
+    pub fn report(
+        &self,
+        command: report::Command,
+        mut files: Vec<Destination>,
+        reports: &Reports,
+        run: impl FnOnce() -> Result<Report>,
+    ) -> Result<Severity> {
+        for path in &reports.paths {
+            files.push(Destination::new(path)?);
+        }
+        let report = run().unwrap_or_else(|error| Report::stopped(command, error));
+        self.console.report(&report, &files)
+    }
+
+    /// The same, for a command whose result is no [`Report`].
+    pub fn conclude<T: Serialize>(
+        &self,
+        result: &Result<T>,
+        files: &[JsonFile],
+        as_text: impl Fn(&T) -> String,
+        tell_findings: impl Fn(&T) -> Severity,
+    ) -> Result<Severity> {
+        let severity = match result {
+            Ok(body) => tell_findings(body),
+            Err(error) => self.console.tell_all([error]),
+        };
+        let document = Conclusion::new(self.console.command, severity, result.as_ref());
+        (self.console).print(&document, || {
+            result.as_ref().map(as_text).unwrap_or_default()
+        })?;
+        let unwritten = Vec::from_iter(files.iter().filter_map(|file| file.write(&document).err()));
+        Ok(severity.max(self.console.tell_all(&unwritten)))
+    }
+}

@@ -1,0 +1,118 @@
+//! The examples at the end of each `--help`.
+
+use clap::Command;
+
+/// Each command's, as its arguments and what they do. Its first is also in the main help.
+const EXAMPLES: &[(&str, &str)] = &[
+    (
+        "judge 12852 main.py",
+        "one submission, on a bundled problem",
+    ),
+    (
+        "judge ./tests main.cpp --time-limit 1",
+        "on a folder of .in and .ans files",
+    ),
+    ("hack 12852 main.py", "the smallest input on which it fails"),
+    (
+        "hack 1463 main.cpp --exhaustive --range 1..5000",
+        "try every input in a range",
+    ),
+    (
+        "hack ./tests main.cpp --generator gen.py --reference brute.py",
+        "with programs of your own",
+    ),
+    (
+        "grade 12852 class.zip --report grades.html",
+        "a class, into a page",
+    ),
+    (
+        "grade 12852 class --roster roster.csv --report grades.csv",
+        "with a row for those who are missing",
+    ),
+    ("new two-sum", "start a problem"),
+    ("gen two-sum", "write its cases"),
+    ("gen --check", "show drift, and write nothing"),
+    ("verify", "every problem in this workspace"),
+    (
+        "verify ./package.zip",
+        "a Kattis or Polygon package, as it is",
+    ),
+    ("verify --strict --report junit.xml", "in CI"),
+    (
+        "harden two-sum --write",
+        "add cases that reject subtly wrong programs",
+    ),
+    (
+        "harden two-sum --against class.zip",
+        "find wrong submissions that pass",
+    ),
+    (
+        "check 12852 input.txt output.txt",
+        "whether one output is right",
+    ),
+    ("export two-sum --to kattis", "a package for other tools"),
+    ("serve", "an online judge, at http://127.0.0.1:8080"),
+    (
+        "serve two-sum --public-url https://judge.example.org",
+        "one problem, behind a proxy",
+    ),
+    (
+        "worker --database postgres://juror@db.example.org/juror",
+        "judge for a server elsewhere",
+    ),
+    ("list --format json", "the problems, for a script"),
+    ("doctor", "what this machine can confine and build"),
+    ("clean", "free the cache's disk space"),
+    ("completions bash", "a script for the shell to read"),
+    ("man ~/.local/share/man/man1", "install the manual"),
+    (
+        "schema problem",
+        "a JSON Schema of problem.toml, for an editor",
+    ),
+];
+const IN_THE_MAIN_HELP: [&str; 6] = ["judge", "hack", "grade", "new", "verify", "serve"];
+const EXIT_CODES: &str = "Exit codes: 0 fine; 1 not accepted or not as expected; 2 bad input; 3 juror could not do its job.";
+
+fn of(command: &str) -> impl Iterator<Item = &(&str, &str)> {
+    EXAMPLES
+        .iter()
+        .filter(move |(line, _)| line.split(' ').next() == Some(command))
+}
+
+fn listed<'a>(examples: impl Iterator<Item = &'a (&'a str, &'a str)>) -> String {
+    let lines = examples.map(|(line, job)| format!("\n  # {job}\n  juror {line}\n"));
+    format!("Examples:{}", String::from_iter(lines))
+}
+
+pub fn added_to(main: Command) -> Command {
+    let is_built = |name: &&str| main.find_subcommand(name).is_some();
+    let firsts = IN_THE_MAIN_HELP
+        .into_iter()
+        .filter(is_built)
+        .flat_map(|name| of(name).next());
+    let help = format!("{}\n{EXIT_CODES}", listed(firsts));
+    main.after_help(help).mut_subcommands(|command| {
+        let help = listed(of(command.get_name()));
+        command.after_help(help)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::arguments;
+
+    #[test]
+    fn every_command_has_an_example_and_takes_each() {
+        for command in arguments::command().get_subcommands() {
+            assert_ne!(of(command.get_name()).count(), 0, "{command}");
+            for (line, _) in of(command.get_name()) {
+                let words = ["juror"].into_iter().chain(line.split(' '));
+                assert!(
+                    arguments::command().try_get_matches_from(words).is_ok(),
+                    "{line}"
+                );
+            }
+        }
+    }
+}

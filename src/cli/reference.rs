@@ -1,0 +1,57 @@
+//! The commands that describe juror to a shell, a reader or an editor: `completions`, `man`, `schema`.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use clap_complete::Shell;
+use serde_json::json;
+
+use super::arguments;
+use super::console::Console;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::hack::Hacked;
+use crate::harden::Hardened;
+use crate::report::Report;
+use crate::report::json::{self, Conclusion};
+use crate::{problem, text};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Subject {
+    /// problem.toml
+    Problem,
+    /// What verify, gen, judge and grade report
+    Report,
+    /// What hack reports
+    Hack,
+    /// What harden reports
+    Harden,
+}
+
+pub fn completions(console: &Console, shell: Shell) -> Result<Severity> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut arguments::command(), "juror", &mut script);
+    console.print_as_it_is(&script).map(|()| Severity::FINE)
+}
+
+pub fn man(console: &Console, folder: &Path) -> Result<Severity> {
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(arguments::command(), folder))
+        .map_err(|error| Diagnostic::io("write", folder, &error))?;
+    let folder = text::path(folder);
+    console.succeed(&json!({ "folder": folder }), || {
+        format!("Wrote juror.1, and a page for each command, to {folder}.\n")
+    })
+}
+
+pub fn schema(console: &Console, subject: Subject) -> Result<Severity> {
+    let schema = match subject {
+        Subject::Problem => problem::manifest_schema(),
+        Subject::Report => json::schema::<Report>("A report of juror verify, gen, judge or grade"),
+        Subject::Hack => json::schema::<Conclusion<Hacked>>("A report of juror hack"),
+        Subject::Harden => json::schema::<Conclusion<Hardened>>("A report of juror harden"),
+    };
+    let text = serde_json::to_string_pretty(&schema).expect("a schema is JSON") + "\n";
+    console
+        .print_as_it_is(text.as_bytes())
+        .map(|()| Severity::FINE)
+}

@@ -1,0 +1,64 @@
+//! Emptying folders that untrusted programs wrote to.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Seek};
+use std::mem::MaybeUninit;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+/// Whether an open folder holds nothing. Quick enough to ask after every run.
+pub fn is_empty(mut folder: &File) -> io::Result<bool> {
+    folder.rewind()?;
+    let mut buffer = [MaybeUninit::uninit(); 1024];
+    let mut entries = rustix::fs::RawDir::new(folder, &mut buffer);
+    while let Some(entry) = entries.next() {
+        if !matches!(entry?.file_name().to_bytes(), b"." | b"..") {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Removes everything in a folder that an untrusted program wrote to and no longer can.
+///
+/// It follows no link, and copes with any depth and any permissions by moving what a subfolder
+/// holds up to the top instead of descending.
+pub fn empty(folder: &Path) -> io::Result<()> {
+    let open_up = |entry: &fs::DirEntry| -> io::Result<bool> {
+        let is_folder = entry.file_type()?.is_dir();
+        if is_folder {
+            fs::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
+        }
+        Ok(is_folder)
+    };
+    let mut names = (0_u64..).map(|n| folder.join(format!(".lifted-{n}")));
+    loop {
+        let mut lifted = false;
+        for entry in fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()? {
+            if !open_up(&entry)? {
+                fs::remove_file(entry.path())?;
+                continue;
+            }
+            for inner in fs::read_dir(entry.path())? {
+                let inner = inner?;
+                if open_up(&inner)? {
+                    let free = names.find(|name| name.symlink_metadata().is_err());
+                    fs::rename(inner.path(), free.expect("the names never run out"))?;
+                    lifted = true;
+                } else {
+                    fs::remove_file(inner.path())?;
+                }
+            }
+            fs::remove_dir(entry.path())?;
+        }
+        if !lifted {
+            return Ok(());
+        }
+    }
+}
+
+/// Removes a folder as [`empty`] does.
+pub fn remove(folder: &Path) -> io::Result<()> {
+    empty(folder)?;
+    fs::remove_dir(folder)
+}
