@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-const ROWS: [&[&str]; 16] = [
-    &["verdict", "limits", "text", "digest", "syntax", "seeded"],
+const ROWS: [&[&str]; 17] = [
+    &["seeded"],
+    &["verdict", "limits", "text", "digest", "syntax"],
     &["diagnostic"],
     &["content", "folder", "parallel"],
     &["excerpt", "text_file"],

@@ -44,7 +44,7 @@ use crate::limits::{GIB, Limits, MIB};
 use crate::sandbox::{Cell, Execution, Profile, Role, Run};
 use crate::{excerpt, text};
 
-const SUBMISSION_SCRATCH: u64 = 64 * MIB;
+pub const SUBMISSION_SCRATCH: u64 = 64 * MIB;
 const TOOL_SCRATCH: u64 = GIB;
 
 pub struct Program<'h> {

@@ -37,7 +37,8 @@ const HEADERS: [(&str, &str); 4] = [
          connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
     ),
     ("x-content-type-options", "nosniff"),
-    ("referrer-policy", "same-origin"),
+    // The path of a sign-in link must not reach a proxy's log.
+    ("referrer-policy", "strict-origin"),
     ("cache-control", "no-store"),
 ];
 
@@ -59,7 +60,7 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
         let connection = hyper::server::conn::http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(HEADER_PATIENCE)
-            .max_buf_size(MOST_HEADER_BYTES as usize)
+            .max_header_size(MOST_HEADER_BYTES as usize)
             .serve_connection(
                 TokioIo::new(stream),
                 TowerToHyperService::new(router.clone()),

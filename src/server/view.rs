@@ -82,6 +82,7 @@ pub struct Selection {
     /// The `next` of the page before.
     pub before: Option<i64>,
     /// 50 unless given, and at most 1,000.
+    #[schemars(range(min = 1, max = LONGEST_PAGE))]
     pub limit: Option<u16>,
 }
 

@@ -14,7 +14,8 @@ const MAY_DIFFER: [&str; 9] = [
     "memory_kib",
     "reused",
     "seconds",
-    "tried", "slowest_accepted",
+    "tried",
+    "slowest_accepted",
 ];
 
 pub fn frozen() -> Project {
@@ -55,7 +56,7 @@ fn a_workspace_of_format_1_gives_the_same_cases_and_reports() {
         ("judge total class/wrong.c", 1),
         ("grade total class --roster roster.csv --report new.csv", 0),
         ("hack total class/wrong.c --budget 300", 1),
-        ("harden total --against class", 0),
+        ("harden total --against class --budget 1", 0),
     ] {
         let command = arguments.split(' ').next().unwrap();
         let old = serde_json::from_str(&project.read(&format!("reports/{command}.json"))).unwrap();

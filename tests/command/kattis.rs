@@ -496,3 +496,15 @@ fn what_could_make_a_verdict_too_kind_or_too_harsh_is_said_by_judge_too() {
         "derived without accepted/slow.hs",
     ]));
 }
+
+#[test]
+fn a_cases_files_must_fit_a_working_folder() {
+    let project = Project::kattis(CURRENT);
+    let name = "pack/data/sample/1.files/large";
+    let file = std::fs::File::create(project.write(name, "").path(name)).unwrap();
+    file.set_len(65 << 20).unwrap();
+    project
+        .run("verify ./pack")
+        .code(2)
+        .stderr(says(&["1.files holds more than 64 MiB"]));
+}

@@ -72,8 +72,8 @@ fn replay(project: &Project, session: &str) {
     }
 }
 
-/// Does what each block of code says, and each command in a table. Returns how many there were.
-fn follow(project: &Project, page: &str) -> usize {
+/// Does what each block of code says, and `elsewhere` each command in a table. Returns how many.
+fn follow(page: &str, project: &Project, elsewhere: &Project) -> usize {
     let (page, mut count, mut is_in_table) = (read(page), 0, false);
     for pair in events(&page).windows(2) {
         match pair {
@@ -93,7 +93,7 @@ fn follow(project: &Project, page: &str) -> usize {
                 }),
             },
             [Event::Code(line), _] if is_in_table && line.starts_with("juror ") => {
-                replay(project, &format!("$ {line}"))
+                replay(elsewhere, &format!("$ {line}"))
             }
             [event, _] => {
                 is_in_table |= matches!(event, Event::Start(Tag::Table(_)));
@@ -112,16 +112,17 @@ fn the_readme_works() {
     needs!("python3");
     let project = Project::empty();
     let right = solution("make-one-path/accepted/dp.rs");
-    (project.copy(
-        "solutions/make-one-path/wrong_answer",
-        "solutions/make-one-path/wrong_answer",
-    ))
-    .write("main.py", "print(0)\n")
-    .write("tests/1.in", "1\n")
-    .write("tests/1.ans", "0\n")
-    .write("class/2026001.rs", right);
+    let checkout = Project::empty();
+    checkout
+        .copy("cases", "cases")
+        .copy("solutions", "solutions");
+    project
+        .write("main.py", "print(0)\n")
+        .write("tests/1.in", "1\n")
+        .write("tests/1.ans", "0\n")
+        .write("class/2026001.rs", right);
     run(&project, "python3 -m zipfile -c class.zip class");
-    assert!(follow(&project, "README.md") >= 15);
+    assert!(follow("README.md", &checkout, &project) >= 15);
     assert!(project.read("grades.csv").contains("AC"));
 }
 
@@ -129,7 +130,7 @@ fn the_readme_works() {
 fn the_tutorial_works() {
     needs!("python3");
     let project = Project::empty();
-    assert!(follow(&project, "docs/tutorial.md") >= 10);
+    assert!(follow("docs/tutorial.md", &project, &project) >= 10);
     assert!(project.read("junit.xml").contains("spread.py"));
 }
 

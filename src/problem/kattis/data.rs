@@ -6,11 +6,13 @@ use std::sync::Arc;
 use super::Loader;
 use super::metadata::Metadata;
 use crate::content::{Content, Form};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::Size;
 use crate::problem::package::left_aside;
 use crate::problem::{
     CheckerKind, Comparison, InputExample, OutputExample, PackagedCase, Problem, Setup,
 };
+use crate::program::SUBMISSION_SCRATCH;
 use crate::text_file::{Origin, Yaml};
 use crate::{folder, text};
 
@@ -228,7 +230,18 @@ impl Walk<'_, '_> {
         }
         let files = input.with_extension("files");
         if files.is_dir() {
-            for name in folder::files(&files, &self.loader.root)? {
+            let names = folder::files(&files, &self.loader.root)?;
+            let sizes = names.iter().flat_map(|name| files.join(name).metadata());
+            if sizes.map(|own| own.len()).fold(0, u64::saturating_add) > SUBMISSION_SCRATCH {
+                let message = format!(
+                    "{} holds more than {}",
+                    text::path(&files),
+                    Size(SUBMISSION_SCRATCH)
+                );
+                return Err((Diagnostic::bad_input(message).file(&files))
+                    .help("put large data in the case's input"));
+            }
+            for name in names {
                 let content = Content::load(&files.join(&name), Form::Raw)?;
                 Arc::make_mut(&mut setup).files.push((name, content));
             }

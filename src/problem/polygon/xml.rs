@@ -38,7 +38,10 @@ pub fn parse(file: &TextFile) -> Result<Document<'_>> {
             }
             _ => before.map(str::len).sum(),
         };
-        let message = text::inline(text::shorten(&error.to_string(), 200));
+        let message = match error {
+            roxmltree::Error::NodesLimitReached => format!("it holds more than {MOST_NODES} nodes"),
+            _ => text::inline(text::shorten(&error.to_string(), 200)),
+        };
         (file.error(start..start, message)).help("correct the XML, or download the package again")
     })
 }

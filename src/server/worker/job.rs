@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::SemaphorePermit;
+
 use super::Shift;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hack;
@@ -19,7 +21,7 @@ const MOST_TRIES: i64 = 4;
 const SEARCH_BUDGET: Duration = Duration::from_secs(10);
 
 impl Shift<'_, '_> {
-    pub(super) fn carry_out(&self, job: &Job) {
+    pub(super) fn carry_out(&self, job: &Job, slots: SemaphorePermit) {
         let (worker, database) = (self.worker, &self.worker.database);
         let Some(task) = worker.insist(|| database.start(job)) else {
             return;
@@ -30,6 +32,8 @@ impl Shift<'_, '_> {
                 .help("report this, with the worker's log"))
         });
         self.pulse.unwatch(job.task);
+        // The next job need not wait for this one's result to reach the disk.
+        drop(slots);
         let result = result.unwrap_or_else(|error| {
             let message = format!("submission {}: {}", task.submission, error.message);
             (worker.log)(Notice::Trouble(&Diagnostic {

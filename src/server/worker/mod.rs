@@ -155,10 +155,7 @@ impl Shift<'_, '_> {
                 if job.is_orphan {
                     held.merge(take(worker.slots - 1));
                 }
-                scope.spawn(move || {
-                    self.carry_out(&job);
-                    drop(held);
-                });
+                scope.spawn(move || self.carry_out(&job, held));
             }
         })
     }

@@ -339,6 +339,11 @@ fn a_bad_request_is_told_why() {
     ] {
         assert_refused(&answer, status, words);
     }
+    let long = "x".repeat(70_000);
+    assert_eq!(
+        teacher.send("GET", "/health", &[("x", &long)], b"").status,
+        431
+    );
     let id = with("filename", "C:\\work\\-a b.CPP".into()).json(202)["id"].clone();
     let taken = teacher.get(&format!("/api/submissions/{id}")).json(200);
     assert_eq!(

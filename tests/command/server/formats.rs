@@ -25,7 +25,8 @@ fn opens_whole(site: &Site, engine: &str) {
         "students",
     );
 
-    let again = json!({ "problem": "total", "filename": "a.c", "source": "x", "idempotency_key": "first" });
+    let again =
+        json!({ "problem": "total", "filename": "a.c", "source": "x", "idempotency_key": "first" });
     assert_eq!(student.post("/api/submissions", &again).status, 409);
 }
 
