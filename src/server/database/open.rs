@@ -10,7 +10,7 @@ use apalis_sqlite::SqliteStorage;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{AssertSqlSafe, Connection, PgConnection, SqlSafeStr};
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqlSafeStr};
 
 use super::{Database, Pools, Result};
 use crate::diagnostic::{self, Diagnostic};
@@ -22,6 +22,9 @@ const CONNECTIONS: u32 = 8;
 const SQLITE_PATIENCE: Duration = Duration::from_secs(30);
 const POSTGRES_PATIENCE: Duration = Duration::from_secs(5);
 const MIGRATION_LOCK: i64 = -1;
+/// Every statement has an index. The queue grows and drains faster than its statistics follow, and the
+/// planner then reads all of it for each job: 30 ms with 100,000 waiting, and more to compile that.
+const PLANNER_SETTINGS: &str = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off";
 const NEWS_BACKLOG: usize = 4096;
 
 #[derive(Clone)]
@@ -165,6 +168,9 @@ async fn open_postgres(options: &PgConnectOptions) -> Result<Pools> {
     first.close().await?;
     let pool = PgPoolOptions::new()
         .max_connections(CONNECTIONS)
-        .acquire_timeout(POSTGRES_PATIENCE);
+        .acquire_timeout(POSTGRES_PATIENCE)
+        .after_connect(|connection, _| {
+            Box::pin(async move { connection.execute(PLANNER_SETTINGS).await.map(drop) })
+        });
     Ok(Pools::Postgres(pool.connect_lazy_with(options.clone())))
 }

@@ -133,9 +133,9 @@ impl Database {
     /// Those that have a job waiting, each with its highest priority.
     pub async fn busy_queues(&self) -> Result<Vec<(Queue, i64)>> {
         let sql = format!(
-            "SELECT name, (SELECT CAST(priority AS BIGINT) FROM {}
+            "SELECT name, CAST((SELECT priority FROM {}
                  WHERE job_type = name AND status = 'Pending' AND lock_by IS NULL
-                 ORDER BY priority DESC LIMIT 1)
+                 ORDER BY priority DESC LIMIT 1) AS BIGINT)
              FROM queues",
             self.jobs_table()
         );
