@@ -9,7 +9,7 @@ use crate::check::{Checker, Question, Ruling, Validator};
 use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
-use crate::problem::{CaseFiles, Listing, Problem, Recipe};
+use crate::problem::{CaseFiles, Listing, MANIFEST, Problem, Recipe};
 use crate::verdict::Verdict;
 use crate::{parallel, text};
 
@@ -78,6 +78,7 @@ pub fn plan(problem: &Problem, toolkit: &Toolkit, listing: &Listing) -> Result<P
         toolkit,
         lock: Lock::read(problem)?,
     };
+    planner.require_its_manifest(listing)?;
     let recipes = Vec::from_iter(&problem.recipes);
     let inputs = toolkit.maker.inputs(&recipes, &planner.lock)?;
     let mut on_disk: HashMap<_, _> = listing
@@ -125,13 +126,35 @@ pub fn plan(problem: &Problem, toolkit: &Toolkit, listing: &Listing) -> Result<P
             Some(lock.to_content()),
         ));
     }
-    Ok(Plan {
-        cases: super::finish(problem, cases, &strays)?,
-        changes,
-    })
+    let mut cases = super::finish(problem, cases, &strays)?;
+    let is_there = |slot: &Slot| slot.generated.is_some() && slot.files.is_some();
+    if slots.iter().any(is_there) && !Lock::path(problem).exists() {
+        let warning = Diagnostic::warning(
+            "cases.lock is missing, so `gen` takes every case file for one made by hand",
+        );
+        cases.warnings.push(
+            warning
+                .file(&Lock::path(problem))
+                .help("restore it, or remove the generated files and run `juror gen`"),
+        );
+    }
+    Ok(Plan { cases, changes })
 }
 
 impl Planner<'_, '_> {
+    /// Without it, every generated case would look like one to remove.
+    fn require_its_manifest(&self, listing: &Listing) -> Result<()> {
+        let path = self.problem.folder.join(MANIFEST);
+        let is_generated = |case: &CaseFiles| self.lock.digest(&case.input).is_some();
+        if path.exists() || !listing.cases.iter().any(is_generated) {
+            return Ok(());
+        }
+        let error = Diagnostic::bad_input(format!("{} is missing", text::path(&path)));
+        Err(error
+            .file(&path)
+            .help("restore it, or remove cases.lock to keep the cases as plain files"))
+    }
+
     fn side(&self, file: PathBuf, form: Form) -> Result<Side> {
         let path = self.problem.folder.join(&file);
         let on_disk = path

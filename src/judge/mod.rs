@@ -19,7 +19,6 @@ pub use contender::Contender;
 pub use docket::{Docket, settle_time_limit};
 pub use entrants::Entrants;
 pub use evidence::Evidence;
-#[cfg(feature = "server")]
 pub use judgement::ShownLimits;
 pub use judgement::{CaseResult, Judgement, Trial, milliseconds, serialize_limits};
 pub use score::{GroupScore, Score, outcomes, points_of};

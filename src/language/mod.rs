@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-#[cfg(feature = "server")]
+#[cfg(any(test, feature = "server", feature = "unstable-fuzzing"))]
 pub use catalogue::FILE as LANGUAGES_FILE;
 pub use catalogue::Languages;
 pub use pattern::Pattern;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -99,6 +99,23 @@ impl App {
         let student = self.database.set_token(number, hash.as_deref()).await?;
         let student = student.ok_or_else(|| Refusal::no_such("student"))?;
         Ok(Invitation::new(student, token, site.unwrap_or_default()))
+    }
+
+    pub async fn remove_student(&self, caller: &Caller, number: i64) -> Reply<Student> {
+        let found = self
+            .class(caller)
+            .await?
+            .into_iter()
+            .find(|own| own.number == number);
+        let student = found.ok_or_else(|| Refusal::no_such("student"))?;
+        match self.database.remove_student(number).await? {
+            true => Ok(student),
+            false => Err(Refusal::new(
+                StatusCode::CONFLICT,
+                "this student can sign in, or has submissions",
+                "revoke their link first; one with submissions stays",
+            )),
+        }
     }
 
     /// How these owners stand on each problem that is on offer, in its order.

@@ -1,4 +1,4 @@
-//! `verify`: are the cases current and valid, is the checker sound, and does every reference
+//! `verify`: are the cases current and valid, is the checker sound, and does every
 //! solution get its expected verdict?
 
 mod examples;
@@ -108,6 +108,12 @@ fn examine<'h>(
     } = prepared?;
     // Judging on the cases as they should be keeps drift from showing up again as wrong verdicts.
     let cases = &plan.cases.cases;
+    outcome
+        .findings
+        .extend(warnings::unnamed_programs(harness, problem));
+    outcome
+        .findings
+        .extend(warnings::fragile_checker(problem, &checker, &cases[0])?);
     outcome.record_cases(cases);
     outcome.record_drift(&plan.changes);
     outcome.findings.extend(mistakes);

@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 
 use crate::cases::Case;
-use crate::diagnostic::Diagnostic;
+use crate::check::{Checker, Question};
+use crate::content::Content;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Key;
 use crate::harness::Harness;
 use crate::limits::{Size, Time};
 use crate::outcome::{Entry, Extreme, TimeRange};
-use crate::problem::{Problem, Scoring, Solution};
-use crate::text;
+use crate::problem::{CheckerKind, Problem, Scoring, Solution};
 use crate::verdict::Verdict;
+use crate::{folder, text};
 
 const MOST_DUPLICATES_NAMED: usize = 10;
 
@@ -138,4 +140,70 @@ pub fn nothing_accepted(problem: &Problem, solutions: &[Solution]) -> Option<Dia
         ))
         .help(format!("put one in {}", text::path(&folder)))
     })
+}
+
+/// A student will print such things, and would get no grade.
+pub fn fragile_checker(
+    problem: &Problem,
+    checker: &Checker,
+    case: &Case,
+) -> Result<Option<Diagnostic>> {
+    let CheckerKind::Programs(tools) = &problem.checker else {
+        return Ok(None);
+    };
+    if problem.is_a_dialogue() || problem.package.is_some() {
+        return Ok(None);
+    }
+    for (output, what) in [
+        ("", "an empty output"),
+        ("no idea\n", "the output `no idea`"),
+    ] {
+        let ruling = checker.check(Question {
+            input: &case.input,
+            answer: &case.answer,
+            output: &Content::from_bytes(output.as_bytes()),
+            arguments: &[],
+        })?;
+        if ruling.verdict == Verdict::JudgeError {
+            let warning =
+                Diagnostic::warning(format!("the checker gives JE for {what} on {}", case.name));
+            return Ok(Some(
+                warning
+                    .file(&tools[0].path)
+                    .detail(ruling.message)
+                    .help("have it reject an output that it cannot read"),
+            ));
+        }
+    }
+    Ok(None)
+}
+
+/// A program counts only if the manifest names it.
+pub fn unnamed_programs(harness: &Harness, problem: &Problem) -> Vec<Diagnostic> {
+    let roles = [
+        (
+            "checker",
+            matches!(problem.checker, CheckerKind::Programs(_)),
+        ),
+        ("interactor", problem.interactor.is_some()),
+        ("validator", !problem.validators.is_empty()),
+    ];
+    let warn = |path: std::path::PathBuf| {
+        let (role, _) = (roles.iter())
+            .find(|(role, is_named)| !is_named && path.file_stem() == Some(role.as_ref()))?;
+        harness
+            .languages
+            .of_file(&path)
+            .filter(|_| problem.package.is_none())?;
+        let name = text::name(path.file_name()?);
+        let warning = Diagnostic::warning(format!("{name} is not used")).file(&path);
+        Some(warning.help(format!(
+            "write {role} = \"{name}\" at the top of problem.toml, or remove the file"
+        )))
+    };
+    folder::children(&problem.folder)
+        .into_iter()
+        .flatten()
+        .filter_map(warn)
+        .collect()
 }

@@ -205,3 +205,45 @@ fn many_long_inputs_in_the_manifest_are_no_trouble() {
     project.extend_manifest(&long).run("gen").success();
     project.run("verify -j 1").success();
 }
+
+#[test]
+fn a_checker_that_is_not_named_or_trips_over_junk_is_warned_of() {
+    needs!("gcc");
+    let project = Project::good();
+    let check = r#"long got, wanted; fscanf(fopen(argv[2], "r"), "%ld", &wanted);
+        if (scanf("%ld", &got) != 1) abort(); return got == wanted ? 42 : 43;"#;
+    project.write("cases/double/checker.c", c(check));
+    project
+        .run("verify")
+        .success()
+        .stderr(says(&["checker.c is not used"]));
+    project.edit_manifest("format = 1", "checker = 'checker.c'");
+    project
+        .run("verify")
+        .success()
+        .stderr(says(&["gives JE for an empty output", "checker.c"]));
+}
+
+#[test]
+fn a_lost_lock_or_manifest_is_named_and_no_case_is_removed() {
+    needs!("gcc");
+    let project = Project::good();
+    let lock = project.read("cases/double/cases.lock");
+    project.remove("cases/double/cases.lock");
+    project
+        .run("verify")
+        .success()
+        .stderr(says(&["cases.lock is missing"]));
+
+    (project
+        .write("cases/double/cases.lock", lock)
+        .remove("cases/double/problem.toml"))
+    .write("cases/double/own.in", "3\n")
+    .write("cases/double/own.ans", "6\n");
+    let before = project.snapshot();
+    project
+        .run("gen")
+        .code(2)
+        .stderr(says(&["problem.toml is missing"]));
+    assert_eq!(project.snapshot(), before);
+}

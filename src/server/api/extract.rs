@@ -18,6 +18,15 @@ impl FromRequestParts<Arc<App>> for Caller {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Reply<Self> {
+        let kind = parts.headers.get(header::CONTENT_TYPE);
+        if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+            let help = "send the JSON or the file itself, as `curl --data-binary @FILE` does";
+            return Err(Refusal::new(
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                "the API takes no forms",
+                help,
+            ));
+        }
         let given = (parts.headers.get(header::AUTHORIZATION))
             .and_then(|own| str::from_utf8(own.as_bytes()).ok());
         match given.and_then(|given| given.split_once(' ')) {

@@ -201,6 +201,14 @@ pub async fn revoke(
     app.replace_token(&caller, number, None).await.map(Json)
 }
 
+pub async fn remove_student(
+    State(app): Shared,
+    caller: Caller,
+    Part(number): Part<i64>,
+) -> Reply<Json<Student>> {
+    app.remove_student(&caller, number).await.map(Json)
+}
+
 pub async fn gradebook(State(app): Shared, caller: Caller) -> Reply<Json<Gradebook>> {
     app.gradebook(app.class(&caller).await?).await.map(Json)
 }

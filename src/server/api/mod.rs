@@ -13,6 +13,7 @@ use axum::routing::{any, get};
 
 use super::app::App;
 use super::class::{Gradebook, Invitation};
+use super::database::Student;
 use super::intake::{Rejudge, Rejudged, Upload};
 use super::refusal::Refusal;
 use super::view::{Page, Selection, View};
@@ -46,6 +47,8 @@ fn table() -> Api {
     api.add("POST /api/students/{number}/token", reissue, Teacher, "Give the student of this number a new token and link, and revoke the old")
         .gives::<Invitation>(200);
     api.add("DELETE /api/students/{number}/token", revoke, Teacher, "Revoke their token and link").gives::<Invitation>(200);
+    api.add("DELETE /api/students/{number}", remove_student, Teacher, "Remove one whose token is revoked, and who has sent nothing")
+        .gives::<Student>(200);
     api.add("GET /api/gradebook", gradebook, Teacher, "Get each student's best points on each problem").gives::<Gradebook>(200);
     api.add("GET /api/gradebook.csv", gradebook_file, Teacher, "Get the same for a spreadsheet").gives_text("text/csv");
     api.add("GET /metrics", monitor::metrics, Teacher, "Get metrics for Prometheus").gives_text("application/openmetrics-text");

@@ -78,6 +78,13 @@ impl Database {
         transaction.commit().await.map(|()| student)
     }
 
+    /// Only one who cannot sign in and has sent nothing, so that no work is lost.
+    pub async fn remove_student(&self, number: i64) -> Result<bool> {
+        let sql = "DELETE FROM students WHERE number = $1 AND token_hash IS NULL
+                   AND NOT EXISTS (SELECT 1 FROM submissions WHERE owner = $1)";
+        Ok(self.write(sql, values![number]).await? == 1)
+    }
+
     pub async fn start_session(&self, hash: &str, token_hash: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
         let sql = "DELETE FROM sessions WHERE token_hash = $1 AND hash NOT IN

@@ -134,6 +134,11 @@ pub async fn replace_link(
     request: Request,
 ) -> Reply {
     let form = Form::from(&visitor, request).await?;
+    if let Ok(number) = form.text("remove").parse() {
+        let removed = app.remove_student(&visitor.caller, number).await?;
+        let note = format!("the class no longer has {}", removed.name);
+        return page(&app, &visitor, Place::default(), vec![note]).await;
+    }
     let site = Some(&*site).filter(|_| form.text("revoke").is_empty());
     let number = form
         .text(if site.is_some() { "reissue" } else { "revoke" })

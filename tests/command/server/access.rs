@@ -63,6 +63,21 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
         .json(200);
     assert_refused(&first.get("/api/problems"), 401, "revoked");
     assert_eq!(page(&cookies[0], &own), 401);
+    let remove = |path| {
+        teacher
+            .send("DELETE", &format!("/api/students/{path}"), &[], b"")
+            .status
+    };
+    assert_eq!(
+        ["1", "2", "2/token", "2", "2"].map(remove),
+        [409, 409, 200, 200, 404]
+    );
+    let form = [("content-type", "multipart/form-data; boundary=b")];
+    assert_refused(
+        &teacher.send("POST", "/api/students", &form, b"name\nC"),
+        415,
+        "no forms",
+    );
     let renewed = teacher.post("/api/students/1/token", &json!({})).json(200);
     let renewed = teacher.with(renewed["token"].as_str().unwrap());
     assert_eq!(
