@@ -82,7 +82,7 @@ pub fn latency() {
 }
 
 /// Eight clients send one submission at a time, as fast as they are taken.
-fn serve_all(judge: &Judge, uploads: &[Value], right: usize) -> f64 {
+fn serve_all(judge: &Judge, uploads: &[Value]) -> f64 {
     let seconds = seconds_of(|| {
         std::thread::scope(|scope| {
             for share in uploads.chunks(uploads.len().div_ceil(8)) {
@@ -94,7 +94,7 @@ fn serve_all(judge: &Judge, uploads: &[Value], right: usize) -> f64 {
         }
     });
     let accepted = judge.teacher.metric("submissions{verdict=\"AC\"}");
-    assert_eq!(accepted as usize, right);
+    assert_eq!(accepted as usize, uploads.len());
     seconds
 }
 
@@ -109,18 +109,26 @@ pub fn load() {
             Vec::from_iter((0..400).map(light_submission)),
         ),
     ] {
-        let (fixture, count) = (Fixture::empty(), class.len());
-        for (name, source) in &class {
-            fixture.write(&format!("class/{name}"), source);
-        }
-        let graded = time(&mut fixture.juror(&format!("grade {problem} class")));
-        println!("{count} {kind}: grade {graded:.1} s");
-        let uploads = Vec::from_iter(class.into_iter().map(|own| upload(problem, own)));
-        for engine in ENGINES {
-            if let Some(judge) = start(engine, Fixture::empty(), "") {
-                let served = serve_all(&judge, &uploads, count);
-                let share = 100.0 * graded / served;
-                println!("  {engine}: {served:.1} s, {share:.0}% of grade's throughput");
+        let uploads = Vec::from_iter(class.iter().map(|own| upload(problem, own.clone())));
+        let round = |_| {
+            let fixture = Fixture::empty();
+            for (name, source) in &class {
+                fixture.write(&format!("class/{name}"), source);
+            }
+            let graded = time(&mut fixture.juror(&format!("grade {problem} class")));
+            let shares = ENGINES.map(|engine| {
+                let judge = start(engine, Fixture::empty(), "")?;
+                Some(100.0 * graded / serve_all(&judge, &uploads))
+            });
+            (graded, shares)
+        };
+        let rounds = Vec::from_iter((0..5).map(round));
+        let graded = spread(rounds.iter().map(|round| round.0))[1];
+        println!("{} {kind}: grade {graded:.1} s", class.len());
+        for (place, engine) in ENGINES.iter().enumerate() {
+            let shares: Option<Vec<_>> = rounds.iter().map(|round| round.1[place]).collect();
+            if let Some([least, median, most]) = shares.map(spread) {
+                println!("  {engine}: {median:.0}% of its throughput ({least:.0} to {most:.0})");
             }
         }
     }

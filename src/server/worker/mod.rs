@@ -37,7 +37,7 @@ pub struct Worker {
     pub cache: Arc<Cache>,
     pub runtime: Handle,
     pub log: Log,
-    /// How many jobs it has at once, and how many programs run at once.
+    /// How many jobs it works on at once, and how many programs run at once.
     pub slots: usize,
     pub settings: Settings,
     /// What programs must not see, besides the cache.
@@ -131,14 +131,21 @@ impl Shift<'_, '_> {
     /// Returns once the server has other definitions of languages, and all jobs in hand are done.
     fn work_while(&self, definitions: Option<&str>) {
         let (worker, database) = (self.worker, &self.worker.database);
-        let (slots, mut ear) = (Semaphore::new(worker.slots), database.listen());
+        // Jobs taken ahead keep the cores busy while the database hands out the next.
+        let ahead = worker.slots.div_ceil(2);
+        let (slots, mut ear) = (Semaphore::new(worker.slots + ahead), database.listen());
         let take = |count: usize| {
             let slots = worker.runtime.block_on(slots.acquire_many(count as u32));
             slots.expect("it is never closed")
         };
-        let mut last_served = HashMap::new();
+        let (mut last_served, mut is_behind) = (HashMap::new(), false);
         std::thread::scope(|scope| {
             loop {
+                // Only a job that had to wait shows that no other worker is free to do it sooner.
+                if !is_behind {
+                    is_behind = slots.available_permits() <= ahead;
+                    drop(take(1 + ahead));
+                }
                 let mut held = take(1);
                 if worker
                     .insist(|| database.setting(Setting::Languages))
@@ -148,12 +155,13 @@ impl Shift<'_, '_> {
                     return;
                 }
                 let Some(job) = self.next_job(&mut last_served) else {
+                    is_behind = false;
                     worker.runtime.block_on(ear.wait_for(News::Queued, POLL));
                     continue;
                 };
                 // If it is what killed its last worker, it must take no other job with it again.
                 if job.is_orphan {
-                    held.merge(take(worker.slots - 1));
+                    held.merge(take(worker.slots + ahead - 1));
                 }
                 scope.spawn(move || self.carry_out(&job, held));
             }

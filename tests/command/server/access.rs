@@ -10,6 +10,7 @@ on_both_engines! {
     a_student_sees_only_their_own_until_their_link_is_revoked,
     past_each_limit_there_is_a_refusal,
     a_flood_does_not_hold_others_up,
+    a_busy_worker_takes_a_job_ahead_only_when_jobs_have_had_to_wait,
 }
 
 fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
@@ -154,8 +155,30 @@ fn a_flood_does_not_hold_others_up(site: &Site) {
             .iter()
             .filter(|own| moment(own) < theirs)
             .count()
-            <= 2
+            <= 10
     );
+}
+
+fn a_busy_worker_takes_a_job_ahead_only_when_jobs_have_had_to_wait(site: &Site) {
+    site.project.edit_manifest("\"5s\"", "\"100s\"");
+    let (_server, teacher) = site.serve("--workers 0");
+    let stands_at = |running: u64, queued: u64| {
+        let load = || ["running", "queued"].map(|name| teacher.metric(name));
+        eventually("they are taken", || load() == [running, queued]);
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        assert_eq!(load(), [running, queued]);
+    };
+    teacher.submit(&c("sleep(200);"));
+    let _first = site.worker("first", "-j 1");
+    stands_at(1, 0);
+    let quick = teacher.submit(&c(DOUBLE));
+    stands_at(1, 1);
+    for seconds in 201..204 {
+        teacher.submit(&c(&format!("sleep({seconds});")));
+    }
+    let _second = site.worker("second", "-j 1");
+    assert_eq!(teacher.settled(quick)["verdict"], "AC");
+    stands_at(3, 1);
 }
 
 #[test]
