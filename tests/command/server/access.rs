@@ -155,7 +155,7 @@ fn a_flood_does_not_hold_others_up(site: &Site) {
             .iter()
             .filter(|own| moment(own) < theirs)
             .count()
-            <= 10
+            <= 2
     );
 }
 
