@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Report, Secrets, csv, feedback, gradescope, html, json, junit};
+use super::{Report, Secrets, csv, feedback_folder, gradescope, html, json, junit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::folder::Draft;
 use crate::text;
@@ -62,7 +62,8 @@ impl Destination {
         let (path, format) = match self {
             Self::Feedback(folder, secrets) => {
                 let mut outcomes = report.problems.iter();
-                return outcomes.try_for_each(|own| feedback::write_all(folder, own, *secrets));
+                return outcomes
+                    .try_for_each(|own| feedback_folder::write_all(folder, own, *secrets));
             }
             // A slip in the command must not cost a teacher the gradebook of the run before.
             Self::File(_, Format::Csv | Format::Html) if report.error.is_some() => return Ok(()),

@@ -3,6 +3,7 @@
 pub mod csv;
 mod destination;
 mod feedback;
+mod feedback_folder;
 mod gradescope;
 pub mod html;
 pub mod json;
