@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
 use crate::judge::{Docket, Evidence, Extent, Submission};
 use crate::outcome::{self, Entry, Outcome};
-use crate::problem::Problem;
+use crate::problem::{Problem, Visibility};
 use crate::program::Source;
 use crate::text;
 use crate::verdict::Verdict;
@@ -89,6 +89,7 @@ pub fn check(
             name,
             input,
             answer,
+            visibility: Visibility::Secret,
         },
     );
     let ruling = checker.check(Question {

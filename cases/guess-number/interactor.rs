@@ -37,7 +37,7 @@ fn main() {
     let input = fs::read_to_string(&arguments[1]).unwrap();
     let mut numbers = input.split_whitespace().map(|word| word.parse().unwrap());
     if let Err(reason) = play(numbers.next().unwrap(), numbers.next().unwrap()) {
-        fs::write(format!("{}/judgemessage.txt", arguments[3]), reason).unwrap();
+        eprintln!("{reason}");
         exit(43);
     }
     exit(42);

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
-use std::path::Path;
 use std::process::ExitCode;
 
 fn moves(n: i64) -> impl Iterator<Item = i64> {
@@ -109,6 +108,6 @@ fn main() -> ExitCode {
     let Err((code, reason)) = verdict else {
         return ExitCode::from(42);
     };
-    std::fs::write(Path::new(&arguments[3]).join("judgemessage.txt"), reason).unwrap();
+    eprintln!("{reason}");
     ExitCode::from(code)
 }

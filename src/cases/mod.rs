@@ -21,7 +21,7 @@ pub use writer::{Writer, has_empty_answers};
 use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
-use crate::problem::{CaseFiles, Listing, Problem, Recipe};
+use crate::problem::{CaseFiles, Listing, Problem, Recipe, Visibility};
 use crate::{parallel, text};
 use lock::Lock;
 
@@ -30,6 +30,7 @@ pub struct Case {
     pub name: String,
     pub input: Content,
     pub answer: Content,
+    pub visibility: Visibility,
 }
 
 pub struct Cases {
@@ -65,6 +66,7 @@ pub fn load(harness: &Harness, problem: &Problem) -> Result<Cases> {
             name: files.name.clone(),
             input: Content::load(&problem.folder.join(&files.input), Form::Lines)?,
             answer: Content::load(&problem.folder.join(answer), Form::Text)?,
+            visibility: files.visibility,
         })
     })?;
     let lock = Lock::read(problem)?;
@@ -127,6 +129,7 @@ fn remake_pinned(
                 name: name.clone(),
                 input: input.clone(),
                 answer,
+                visibility: Visibility::from_name(name),
             }),
             _ => Err(not_generated(problem, recipe)),
         }

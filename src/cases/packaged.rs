@@ -82,6 +82,7 @@ pub fn load(
                 name,
                 input,
                 answer,
+                visibility: case.visibility,
             },
             missing,
         ))

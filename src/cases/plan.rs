@@ -9,7 +9,7 @@ use crate::check::{Checker, Question, Ruling, Validator};
 use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
-use crate::problem::{CaseFiles, Listing, MANIFEST, Problem, Recipe};
+use crate::problem::{CaseFiles, Listing, MANIFEST, Problem, Recipe, Visibility};
 use crate::verdict::Verdict;
 use crate::{parallel, text};
 
@@ -219,6 +219,7 @@ impl Planner<'_, '_> {
             name: slot.name.to_owned(),
             input: input.clone(),
             answer: self.answer(&mut settled, slot, input, &answer_side, is_same_input)?,
+            visibility: Visibility::from_name(slot.name),
         };
         self.check_answer(&case, &answer_side, recipe)?;
         settled.case = Some(case);

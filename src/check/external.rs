@@ -24,6 +24,8 @@ pub struct External<'h> {
     /// "checker" or "interactor".
     pub(super) role: &'static str,
     pub(super) reads_scores: bool,
+    /// In a Kattis package, what a validator prints is debugging output for the judges.
+    pub(super) has_private_streams: bool,
     /// Descriptors are quicker than files, but a program that starts another may not pass them on.
     takes_descriptors: bool,
     rulings: Table<'h, Ruling>,
@@ -38,12 +40,14 @@ impl<'h> External<'h> {
             && problem.package.is_none()
             && !problem.is_a_dialogue()
             && !program.source.is_scripted();
+        let has_private_streams = tool.protocol == Protocol::Kattis && problem.package.is_some();
         let is_interactor = (problem.interactor.as_ref()).is_some_and(|own| own.path == tool.path);
         let mut key = Key::new("checker");
         key.part(program.key).setting(&(
             limits,
             tool.protocol,
             reads_scores,
+            has_private_streams,
             takes_descriptors,
             problem.passes,
         ));
@@ -59,6 +63,7 @@ impl<'h> External<'h> {
                 "checker"
             },
             reads_scores,
+            has_private_streams,
             takes_descriptors,
         })
     }

@@ -29,6 +29,10 @@ pub struct Ruling {
     /// AC, WA, or JE when the checker could not decide.
     pub verdict: Verdict,
     pub message: String,
+    /// Whether the message is for the teacher alone, even on a case that students may see.
+    pub message_is_private: bool,
+    /// What the checker addresses to the student.
+    pub team_message: Option<String>,
     /// The lines of the output and of the answer that the message is about.
     pub lines: (u64, u64),
     pub award: Option<Award>,
@@ -39,6 +43,8 @@ impl Ruling {
         Self {
             verdict,
             message: message.into(),
+            message_is_private: false,
+            team_message: None,
             lines: (1, 1),
             award: None,
         }
@@ -163,6 +169,7 @@ fn of_all(checkers: &[External], ask: impl Fn(&External) -> Result<Ruling>) -> R
         let next = ask(checker)?;
         ruling = Ruling {
             award: next.award.or(ruling.award),
+            team_message: next.team_message.or(ruling.team_message),
             ..next
         };
         if ruling.verdict != Verdict::Accepted {

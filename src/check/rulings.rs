@@ -50,12 +50,20 @@ pub fn of(tool: &External, execution: &Execution, feedback: Feedback) -> Result<
             format!("the {role} {what}"),
         ))
     };
-    let mut message = String::new();
-    for name in ["judgemessage.txt", "teammessage.txt"] {
-        if message.is_empty() && protocol == Protocol::Kattis {
-            message = file(name)?.as_ref().map_or(Ok(message), shortened)?;
-        }
-    }
+    let message_in = |name| -> Result<Option<String>> {
+        let content = file(name)?.filter(|_| protocol == Protocol::Kattis);
+        let message = content.as_ref().map(shortened).transpose()?;
+        Ok(message.filter(|message| !message.is_empty()))
+    };
+    let team_message = message_in("teammessage.txt")?;
+    let written = message_in("judgemessage.txt")?.or(team_message.clone());
+    let message_is_private = written.is_some() || tool.has_private_streams;
+    let mut message = written.unwrap_or_default();
+    let ruling = |verdict, message| Ruling {
+        message_is_private,
+        team_message,
+        ..Ruling::new(verdict, message)
+    };
     let known = [protocol.accepts_with(), protocol.rejects_with()].concat();
     if let Some(breach) = tool.program.breach(execution, &tool.limits, &known) {
         if message.is_empty() {
@@ -93,7 +101,7 @@ pub fn of(tool: &External, execution: &Execution, feedback: Feedback) -> Result<
     if !matches!(execution.ending, Ending::Exited(code) if protocol.accepts_with().contains(&code))
     {
         let reason = Some(message).filter(|message| !message.is_empty());
-        return Ok(Ruling::new(
+        return Ok(ruling(
             Verdict::WrongAnswer,
             reason.unwrap_or(format!("the {role} gave no reason")),
         ));
@@ -119,7 +127,7 @@ pub fn of(tool: &External, execution: &Execution, feedback: Feedback) -> Result<
     match award {
         Ok(award) => Ok(Ruling {
             award,
-            ..Ruling::new(Verdict::Accepted, message)
+            ..ruling(Verdict::Accepted, message)
         }),
         Err(what) => fault(what),
     }

@@ -7,7 +7,7 @@ use super::{Exporter, yaml};
 use crate::cases::{Case, Maker};
 use crate::diagnostic::Result;
 use crate::input::Description;
-use crate::problem::{Scoring, is_sample};
+use crate::problem::Scoring;
 
 /// The validator that is written out from the description.
 pub const DESCRIBED: &str = "described";
@@ -34,7 +34,7 @@ fn numbered(place: usize, count: usize, name: &str) -> String {
 impl Exporter<'_, '_> {
     pub(super) fn data(&mut self, cases: &[Case]) -> Result<Narrowed> {
         let (samples, secret): (Vec<_>, Vec<_>) =
-            cases.iter().partition(|case| is_sample(&case.name));
+            cases.iter().partition(|case| case.visibility.is_sample());
         if secret.is_empty() {
             return Err(self.refusal("a package needs a case that is not a sample", "add one"));
         }

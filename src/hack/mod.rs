@@ -16,7 +16,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::folder::Draft;
 use crate::harness::{Event, Harness};
 use crate::judge::{self, Contender, Extent, Judge, Judgement, Submission, Tried};
-use crate::problem::{Problem, is_sample};
+use crate::problem::Problem;
 use crate::program::Source;
 use crate::search::{Counterexample, Failure, Overrides, Proof, Rig, Search, Stage};
 use crate::verdict::Verdict;
@@ -138,7 +138,7 @@ pub fn hack<'h>(
             rig.require_inputs()?;
             let mut cases = existing_cases(&rig, &request.overrides)?;
             rig.require_sound_cases(&cases.cases)?;
-            (cases.cases).retain(|case| !request.spares_secrets || is_sample(&case.name));
+            (cases.cases).retain(|case| !request.spares_secrets || case.visibility.is_sample());
             findings = cases.warnings;
             let budget = request.budget.unwrap_or(USUAL_BUDGET);
             (search(&rig, contender, &cases.cases, budget)?, None)

@@ -107,12 +107,14 @@ impl<'a, 'h> Contender<'a, 'h> {
             failure: failed.evidence.as_deref().cloned(),
             cases: vec![CaseResult {
                 name: case.name.clone(),
+                visibility: case.visibility,
                 trial: failed.trial.clone(),
                 reused: failed.reused,
             }],
             ..Judgement::blank(name.clone(), source.clone(), *limits)
         };
         judgement.hints = hints::hints(&judgement, source, problem, has_passed_any);
+        judgement.collect_feedback(problem);
         Ok(judgement.attributed_to(name.clone(), source.clone()))
     }
 }

@@ -22,6 +22,8 @@ pub struct Evidence {
     pub stderr: String,
     /// The end of a dialogue, in place of a diff.
     pub transcript: Option<Excerpt>,
+    /// Whether the checker's message is for the teacher alone, as `judgemessage.txt` is.
+    pub message_is_private: Option<bool>,
 }
 
 impl Evidence {
@@ -41,6 +43,7 @@ impl Evidence {
             answer_is_one_of_many: checker.accepts_many_answers(),
             stderr,
             transcript: None,
+            message_is_private: Some(ruling.message_is_private),
         })
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Evidence, Score};
 use crate::limits::{KIB, Limits, MIB, Size, Time};
-use crate::problem::Award;
+use crate::problem::{Award, Problem, Visibility};
 use crate::program::Source;
 use crate::verdict::Verdict;
 
@@ -21,6 +21,9 @@ pub struct Judgement {
     /// The first failing case's reason, or the compiler's message.
     pub message: String,
     pub hints: Vec<String>,
+    /// What the problem addresses to the student: a `teammessage.txt`, and the failing case's `hint`.
+    #[serde(default)]
+    pub feedback: Vec<String>,
     pub score: Option<Score>,
     #[serde(serialize_with = "serialize_limits")]
     #[schemars(with = "ShownLimits")]
@@ -38,6 +41,8 @@ pub struct Judgement {
 #[schemars(rename = "Case")]
 pub struct CaseResult {
     pub name: String,
+    #[schemars(with = "Option<Visibility>")]
+    pub visibility: Visibility,
     #[serde(flatten)]
     pub trial: Trial,
     /// Whether the result is that of an earlier command.
@@ -51,6 +56,8 @@ pub struct Trial {
     pub wall_ms: f64,
     pub memory_kib: u64,
     pub message: String,
+    /// The checker's `teammessage.txt`.
+    pub team_message: Option<String>,
     /// More than one when a timeout was in doubt.
     pub runs: u8,
     pub award: Option<Award>,
@@ -108,6 +115,7 @@ impl Judgement {
             verdict: Verdict::Accepted,
             message: String::new(),
             hints: Vec::new(),
+            feedback: Vec::new(),
             score: None,
             limits,
             build_ms: None,
@@ -135,6 +143,15 @@ impl Judgement {
             source,
             ..self
         }
+    }
+
+    /// Takes the feedback from the first failing case, or if all passed, from the first that has any.
+    pub(super) fn collect_feedback(&mut self, problem: &Problem) {
+        let failed = self.first_failure();
+        let team_message = |case: &CaseResult| case.trial.team_message.clone();
+        let message = failed.map_or_else(|| self.cases.iter().find_map(team_message), team_message);
+        let hint = failed.and_then(|case| problem.hint(&case.name));
+        self.feedback = message.into_iter().chain(hint.map(String::from)).collect();
     }
 
     /// Whether the judge or the problem was at fault, before any case or on one.

@@ -179,6 +179,7 @@ impl<'h> Judge<'_, 'h> {
         let first = judgement.cases.first();
         let has_passed_any = first.is_some_and(|case| case.trial.verdict == Verdict::Accepted);
         judgement.hints = hints::hints(&judgement, source, self.problem, has_passed_any);
+        judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);
         tell(Event::Judged {
             problem: &self.problem.name,
@@ -285,6 +286,7 @@ fn record(judgement: &mut Judgement, cases: &[Case], results: Vec<trials::Attemp
         }
         judgement.cases.push(CaseResult {
             name: case.name.clone(),
+            visibility: case.visibility,
             trial,
             reused,
         });

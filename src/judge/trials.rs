@@ -208,6 +208,7 @@ pub fn assess(
             wall_ms: milliseconds(execution.usage.wall),
             memory_kib: execution.usage.memory / KIB,
             message: ruling.message,
+            team_message: ruling.team_message,
             runs: timed.runs,
             award: ruling.award,
         },

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{PackagedCase, Problem};
+use super::{PackagedCase, Problem, Visibility};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::{folder, text};
 
@@ -12,6 +12,7 @@ pub struct CaseFiles {
     pub name: String,
     pub input: PathBuf,
     pub answer: Option<PathBuf>,
+    pub visibility: Visibility,
 }
 
 pub struct Listing {
@@ -25,9 +26,9 @@ fn has_extension(path: &Path, extension: &str) -> bool {
         .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// Whether a case is one that students have seen. All others are secret.
-pub fn is_sample(case: &str) -> bool {
-    let start = case.get(..6);
+/// Such cases run first. Whether one is shown is a matter of its [`Visibility`].
+pub(super) fn starts_with_sample(name: &str) -> bool {
+    let start = name.get(..6);
     start.is_some_and(|start| start.eq_ignore_ascii_case("sample"))
 }
 
@@ -43,6 +44,7 @@ impl Problem {
                 name: case.name.clone(),
                 input: case.input.clone(),
                 answer: Some(case.answer.clone()),
+                visibility: case.visibility,
             };
             let (cases, strays) = (package.cases.iter().map(files).collect(), Vec::new());
             return Ok(Listing { cases, strays });
@@ -73,6 +75,7 @@ impl Problem {
             }
             let answer = answers.remove(stem.as_os_str());
             cases.push(CaseFiles {
+                visibility: Visibility::from_name(&name),
                 name,
                 input,
                 answer,
@@ -87,8 +90,9 @@ impl Problem {
         Ok(Listing { cases, strays })
     }
 
-    /// Samples come first, then groups as the manifest first names them, then the rest by name.
-    /// Within a group, the manifest's cases come in its order, and then the others by name.
+    /// Names that start with `sample` come first, then groups as the manifest first names them,
+    /// then the rest by name. Within a group, the manifest's cases come in its order, and then the
+    /// others by name.
     pub fn sort_cases<T>(&self, cases: &mut [T], name: impl Fn(&T) -> &str) {
         let (mut group_places, mut case_places) = (HashMap::new(), HashMap::new());
         for (place, recipe) in self.recipes.iter().enumerate() {
@@ -101,7 +105,7 @@ impl Problem {
             let place =
                 |places: &HashMap<_, _>, key| places.get(key).copied().unwrap_or(usize::MAX);
             (
-                !is_sample(name),
+                !starts_with_sample(name),
                 place(&group_places, group_of(name)),
                 place(&case_places, name),
             )

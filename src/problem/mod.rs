@@ -19,6 +19,7 @@ mod setup;
 mod solutions;
 mod tree;
 mod unpack;
+mod visibility;
 mod workspace;
 
 use std::collections::BTreeMap;
@@ -29,7 +30,7 @@ pub use append::Appended;
 pub use comparison::{Comparison, Tolerance};
 pub use demands::{Bound, Demand};
 pub use described::Described;
-pub use files::{CaseFiles, Listing, group_of, is_sample};
+pub use files::{CaseFiles, Listing, group_of};
 pub use limits::{Margins, ProblemLimits};
 pub use manifest::schema as manifest_schema;
 pub use package::{Package, PackagedCase};
@@ -42,6 +43,7 @@ pub use tree::{Award, Outcome as CaseOutcome, Tree};
 #[cfg(feature = "server")]
 pub use unpack::extract;
 pub use unpack::is_archive;
+pub use visibility::Visibility;
 pub use workspace::{Found, Workspace};
 
 use crate::content::Content;

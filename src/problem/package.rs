@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{InputRecipe, Problem, Setup, Solution};
+use super::{InputRecipe, Problem, Setup, Solution, Visibility};
 use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::program::{SavedFile, Source};
@@ -40,6 +40,9 @@ pub struct PackagedCase {
     pub answer: PathBuf,
     pub recipe: Option<InputRecipe>,
     pub setup: Arc<Setup>,
+    pub visibility: Visibility,
+    /// For a student who fails it.
+    pub hint: Option<Arc<str>>,
 }
 
 /// What holds for every submission.
@@ -118,6 +121,11 @@ impl Problem {
         problem.boundary = problem.folder.clone();
         problem.limits.are_exact = true;
         Ok(problem)
+    }
+
+    /// What the problem's author tells a student who fails this case.
+    pub fn hint(&self, case: &str) -> Option<&str> {
+        self.package.as_ref()?.case(case)?.hint.as_deref()
     }
 
     /// Refuses a problem whose folder is only a temporary copy.

@@ -1,10 +1,10 @@
 //! What each student is told: nothing of other students, and nothing of a secret case unless asked.
 
-use super::secrecy;
-use super::text::{failure, limits, score};
+use super::student_view::{FullResult, StudentView, may_describe_case};
+use super::text::{explanation, limits, notes, score};
 use crate::judge::{CaseResult, Judgement};
 use crate::outcome::{Outcome, Row, Standing};
-use crate::problem::is_sample;
+use crate::problem::Visibility;
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -41,34 +41,43 @@ pub fn page(outcome: &Outcome, row: &Row, secrets: Secrets) -> String {
             left => format!("; {left} not run\n"),
         };
     }
-    match judgement.first_failure() {
-        Some(case) if secrets == Secrets::Hidden && !is_sample(&case.name) => {
-            page += &format!(
-                "\n{}{}",
-                secret_failure(outcome, judgement, case),
-                unquoted_hints(judgement)
-            );
-        }
-        _ if verdict != Verdict::Accepted => page += &format!("\n{}", failure(judgement)),
-        _ => {}
-    }
+    page += &details(outcome, judgement, secrets);
     anstream::adapter::strip_str(&page).to_string()
 }
 
-/// Even a case's name can give its input away.
-fn secret_failure(outcome: &Outcome, judgement: &Judgement, case: &CaseResult) -> String {
-    let place = outcome
+/// Why the submission failed, as far as the student may know.
+fn details(outcome: &Outcome, judgement: &Judgement, secrets: Secrets) -> String {
+    let verdict = judgement.verdict;
+    let failed = judgement.first_failure();
+    let view = StudentView::of(FullResult {
+        verdict,
+        visibility: failed.map(|case| match secrets {
+            Secrets::Hidden => case.visibility,
+            Secrets::Shown => Visibility::FullFeedback,
+        }),
+        message: &judgement.message,
+        hints: &judgement.hints,
+        failure: judgement.failure.as_ref(),
+    });
+    let reason = match (failed, &view.failure) {
+        _ if verdict == Verdict::Accepted => String::new(),
+        (Some(case), None) => format!("\n  Case {}: {}\n", label(outcome, case), view.message),
+        (_, evidence) => format!(
+            "\n{}",
+            explanation(verdict, &view.message, evidence.as_ref())
+        ),
+    };
+    reason + &notes(&judgement.feedback, &view.hints)
+}
+
+/// A case's name if the student may know it, or else its number.
+fn label(outcome: &Outcome, case: &CaseResult) -> String {
+    if may_describe_case(case.visibility, case.trial.verdict) {
+        return case.name.clone();
+    }
+    let index = outcome
         .case_names
         .iter()
         .position(|name| *name == case.name);
-    format!(
-        "  Case {}, which is secret: {}\n",
-        place.map_or(0, |place| place + 1),
-        secrecy::reason(judgement.verdict, &case.trial.message)
-    )
-}
-
-fn unquoted_hints(judgement: &Judgement) -> String {
-    let line = |hint: &String| format!("\n  Hint: {}\n", secrecy::hint(hint));
-    judgement.hints.iter().map(line).collect()
+    format!("{}, which is secret", index.map_or(0, |index| index + 1))
 }

@@ -8,7 +8,7 @@ mod gradescope;
 pub mod html;
 pub mod json;
 mod junit;
-pub mod secrecy;
+pub mod student_view;
 mod tally;
 pub mod text;
 

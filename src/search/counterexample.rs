@@ -19,6 +19,9 @@ pub struct Counterexample {
     pub verdict: Verdict,
     pub message: String,
     pub hints: Vec<String>,
+    /// What the problem addresses to the student.
+    #[serde(default)]
+    pub feedback: Vec<String>,
     pub failure: Option<Evidence>,
 }
 
@@ -31,6 +34,7 @@ impl Counterexample {
             verdict: judgement.verdict,
             message: judgement.message.clone(),
             hints: judgement.hints.clone(),
+            feedback: judgement.feedback.clone(),
             failure: judgement.failure.clone(),
         })
     }

@@ -15,7 +15,7 @@ use crate::harness::Harness;
 use crate::input::Description;
 use crate::judge::{Contender, Tried};
 use crate::parallel::{self, Slicing};
-use crate::problem::{GeneratorCommand, Problem};
+use crate::problem::{GeneratorCommand, Problem, Visibility};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -257,6 +257,7 @@ impl<'a, 'h> Rig<'a, 'h> {
             name: FOUND.to_owned(),
             input: input.clone(),
             answer,
+            visibility: Visibility::Secret,
         };
         let known = |input: &Content| self.shared.as_ref()?.answer(input);
         if let Some(None) = known(&inputs[0]) {

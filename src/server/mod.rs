@@ -20,6 +20,7 @@ mod pages;
 mod refusal;
 mod results;
 mod statement;
+mod student_results;
 mod view;
 mod worker;
 

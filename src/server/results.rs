@@ -1,4 +1,4 @@
-//! What a worker found, as it is stored and served, and what a student may see of it.
+//! What a worker found, as it is stored and served.
 //!
 //! These are read back from databases of earlier releases, so a new field needs a default.
 
@@ -7,14 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::hack::Hacked;
 use crate::judge::{CaseResult, Evidence, Judgement, Score, ShownLimits};
-use crate::problem::{Award, is_sample};
-use crate::report::secrecy;
+use crate::problem::{Award, Visibility};
 use crate::search::Counterexample;
 use crate::verdict::Verdict;
-
-const JUDGES_FAULT: &str = "a fault of the judge, and not of yours; tell your teacher";
-/// A student learns the slowest run to the nearest of so many parts of the limit.
-const STEPS_OF_TIME: f64 = 10.0;
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -31,6 +26,9 @@ pub struct Judged {
     /// The first failing case's reason, or the compiler's message.
     pub message: String,
     pub hints: Vec<String>,
+    /// What the problem addresses to the student: a `teammessage.txt`, and the failing case's `hint`.
+    #[serde(default)]
+    pub feedback: Vec<String>,
     pub score: Option<Score>,
     pub limits: Option<ShownLimits>,
     pub sandbox: String,
@@ -40,7 +38,7 @@ pub struct Judged {
     pub case_count: usize,
     /// Those that were judged, in order.
     pub cases: Vec<JudgedCase>,
-    /// For a student, only on a sample.
+    /// For a student, only on a sample or a case with full feedback.
     pub failure: Option<Evidence>,
 }
 
@@ -53,6 +51,7 @@ fn unknown() -> Verdict {
 pub struct JudgedCase {
     pub name: String,
     pub verdict: Verdict,
+    pub visibility: Option<Visibility>,
     pub cpu_ms: Option<f64>,
     pub wall_ms: Option<f64>,
     pub memory_kib: Option<u64>,
@@ -76,6 +75,7 @@ impl From<CaseResult> for JudgedCase {
     fn from(
         CaseResult {
             name,
+            visibility,
             trial,
             reused,
         }: CaseResult,
@@ -83,6 +83,7 @@ impl From<CaseResult> for JudgedCase {
         Self {
             name,
             verdict: trial.verdict,
+            visibility: Some(visibility),
             cpu_ms: Some(trial.cpu_ms),
             wall_ms: Some(trial.wall_ms),
             memory_kib: Some(trial.memory_kib),
@@ -109,6 +110,7 @@ impl Judged {
             message,
             slowest_ms: judgement.slowest().map(|case| case.trial.cpu_ms),
             hints: judgement.hints,
+            feedback: judgement.feedback,
             score: judgement.score,
             limits: Some(judgement.limits.into()),
             sandbox: sandbox.into(),
@@ -124,6 +126,7 @@ impl Judged {
             verdict: Verdict::JudgeError,
             message,
             hints: Vec::new(),
+            feedback: Vec::new(),
             score: None,
             limits: None,
             sandbox: sandbox.into(),
@@ -144,43 +147,6 @@ impl Judged {
     fn first_failure(&self) -> Option<&JudgedCase> {
         (self.cases.iter()).find(|case| case.verdict != Verdict::Accepted)
     }
-
-    /// A program can spell out its input in its time and memory as well as in what it writes.
-    pub fn for_a_student(mut self) -> Self {
-        if self.verdict == Verdict::JudgeError {
-            return Self::fault(JUDGES_FAULT.into(), &self.sandbox);
-        }
-        if self
-            .first_failure()
-            .is_some_and(|case| !is_sample(&case.name))
-        {
-            self.message = secrecy::reason(self.verdict, &self.message);
-            self.hints = self.hints.iter().map(|hint| secrecy::hint(hint)).collect();
-            self.failure = None;
-        }
-        for (place, case) in (1..).zip(&mut self.cases) {
-            if !is_sample(&case.name) {
-                *case = JudgedCase {
-                    name: format!("secret case {place}"),
-                    verdict: case.verdict,
-                    cpu_ms: None,
-                    wall_ms: None,
-                    memory_kib: None,
-                    message: String::new(),
-                    runs: None,
-                    award: None,
-                    reused: None,
-                };
-            }
-        }
-        self.slowest_ms = self.slowest_ms.zip(self.limits).map(|(slowest, limits)| {
-            let steps = (slowest / limits.time_ms * STEPS_OF_TIME)
-                .ceil()
-                .min(STEPS_OF_TIME + 1.0);
-            steps * limits.time_ms / STEPS_OF_TIME
-        });
-        self
-    }
 }
 
 impl From<Hacked> for Searched {
@@ -200,14 +166,6 @@ impl Searched {
         Self {
             error: Some(message),
             ..Self::default()
-        }
-    }
-
-    /// What was found owes nothing to a secret case, but an error may quote one.
-    pub fn for_a_student(self) -> Self {
-        match self.error {
-            Some(_) => Self::fault(JUDGES_FAULT.into()),
-            None => self,
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::content::legacy;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{KIB, MIB};
-use crate::problem::{Problem, is_sample};
+use crate::problem::Problem;
 use crate::{folder, text};
 
 /// The first of these that is there is shown: Markdown rendered, and LaTeX as it was typed.
@@ -69,7 +69,7 @@ impl Statement {
         }
         let mut cases = problem.list_cases()?.cases;
         // The files of a dialogue are the interactor's, and hold what the program is to find out.
-        cases.retain(|case| is_sample(&case.name) && !problem.is_a_dialogue());
+        cases.retain(|case| case.visibility.is_sample() && !problem.is_a_dialogue());
         cases.sort_by(|a, b| text::natural_order(&a.name, &b.name));
         for case in cases.iter().take(MOST_SAMPLES) {
             let answer = case

@@ -37,4 +37,5 @@ mod small_commands;
 mod sweeping;
 mod verdicts;
 mod verifying;
+mod visibility;
 mod zips;

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::Size;
 use crate::problem::package::left_aside;
 use crate::problem::{
-    CheckerKind, Comparison, InputExample, OutputExample, PackagedCase, Problem, Setup,
+    CheckerKind, Comparison, InputExample, OutputExample, PackagedCase, Problem, Setup, Visibility,
 };
 use crate::program::SUBMISSION_SCRATCH;
 use crate::text_file::{Origin, Yaml};
@@ -28,6 +28,7 @@ const EXAMPLES: [(&str, bool); 5] = [
     ("invalid_outputs", false),
     ("valid_output", true),
 ];
+const MAX_HINT_LEN: usize = 2000;
 
 /// A folder below `data`, or `data` itself.
 pub struct Folder {
@@ -39,6 +40,14 @@ pub struct Folder {
 pub enum Part {
     Case(String),
     Folder(Folder),
+}
+
+/// The settings that pass from a folder to what is in it.
+#[derive(Clone, Default)]
+struct Inherited {
+    setup: Arc<Setup>,
+    full_feedback: Option<bool>,
+    hint: Option<Arc<str>>,
 }
 
 struct Walk<'a, 'l> {
@@ -66,11 +75,14 @@ impl Loader<'_> {
         walk.common_flags = metadata
             .checker_flags
             .map_or(Ok(Vec::new()), |flags| walk.checker_flags(flags))?;
-        let common = Arc::new(Setup {
-            checker_arguments: walk.common_flags.clone(),
-            ..Setup::default()
-        });
-        let (settings, setup) = walk.settings(&data, &common)?;
+        let common = Inherited {
+            setup: Arc::new(Setup {
+                checker_arguments: walk.common_flags.clone(),
+                ..Setup::default()
+            }),
+            ..Inherited::default()
+        };
+        let (settings, inherited) = walk.settings(&data, &common)?;
         let mut root = Folder {
             name: String::new(),
             settings,
@@ -86,13 +98,13 @@ impl Loader<'_> {
             let name = text::name(path.file_name().unwrap_or_default());
             let example = EXAMPLES.iter().find(|(known, _)| *known == name);
             if let Some((_, is_right)) = example {
-                walk.folder(path, &setup)?;
+                walk.folder(path, &inherited)?;
                 for case in walk.cases.drain(..) {
                     add_example(problem, &case, name.contains("output"), *is_right)?;
                 }
             } else if ["sample", "secret"].contains(&&*name) {
                 root.parts
-                    .extend(walk.folder(path, &setup)?.map(Part::Folder));
+                    .extend(walk.folder(path, &inherited)?.map(Part::Folder));
                 cases.append(&mut walk.cases);
             } else {
                 let help = "keep cases in data/sample and data/secret";
@@ -101,12 +113,17 @@ impl Loader<'_> {
                     .push(left_aside(path, "is not judged", help));
             }
         }
-        for case in cases.iter().filter(|case| case.name.starts_with("sample/")) {
+        for case in cases.iter().filter(|case| case.visibility.is_sample()) {
             add_sample(problem, case)?;
         }
         problem.scoring = self.scoring(&root, metadata.minimises)?;
         Ok(cases)
     }
+}
+
+fn hint(written: &str) -> Option<Arc<str>> {
+    let hint = text::printable(text::shorten(written.trim(), MAX_HINT_LEN));
+    (!hint.is_empty()).then(|| hint.into())
 }
 
 fn is_input(path: &Path) -> bool {
@@ -177,8 +194,8 @@ fn add_output(
 
 impl Walk<'_, '_> {
     /// `None` if it holds no cases.
-    fn folder(&mut self, path: &Path, inherited: &Arc<Setup>) -> Result<Option<Folder>> {
-        let (settings, setup) = self.settings(path, inherited)?;
+    fn folder(&mut self, path: &Path, outer: &Inherited) -> Result<Option<Folder>> {
+        let (settings, inherited) = self.settings(path, outer)?;
         let mut children = self.loader.children(path)?;
         let is_folder =
             |path: &Path| path.is_dir() && path.extension().is_none_or(|end| end != "files");
@@ -196,9 +213,9 @@ impl Walk<'_, '_> {
         let mut parts = Vec::new();
         for child in children {
             if child.is_dir() {
-                parts.extend(self.folder(&child, &setup)?.map(Part::Folder));
+                parts.extend(self.folder(&child, &inherited)?.map(Part::Folder));
             } else {
-                let case = self.case(child, &setup)?;
+                let case = self.case(child, &inherited)?;
                 parts.push(Part::Case(case.name.clone()));
                 self.cases.push(case);
             }
@@ -222,11 +239,15 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn case(&mut self, input: PathBuf, inherited: &Arc<Setup>) -> Result<PackagedCase> {
-        let mut setup = Arc::clone(inherited);
+    fn case(&mut self, input: PathBuf, inherited: &Inherited) -> Result<PackagedCase> {
+        let mut own = inherited.clone();
         if let Some(settings) = self.loader.optional_yaml(&input.with_extension("yaml"))? {
             settings.require_keys(CASE_KEYS)?;
-            setup = self.changed(&setup, &settings)?;
+            own = self.changed(&own, &settings)?;
+        }
+        let hint_file = input.with_extension("hint");
+        if hint_file.is_file() {
+            own.hint = hint(self.loader.text_file(&hint_file)?.text());
         }
         let files = input.with_extension("files");
         if files.is_dir() {
@@ -243,37 +264,44 @@ impl Walk<'_, '_> {
             }
             for name in names {
                 let content = Content::load(&files.join(&name), Form::Raw)?;
-                Arc::make_mut(&mut setup).files.push((name, content));
+                Arc::make_mut(&mut own.setup).files.push((name, content));
             }
         }
+        let name = self.name_of(&input);
+        let is_sample = name.starts_with("sample/");
         Ok(PackagedCase {
-            name: self.name_of(&input),
+            name,
             answer: input.with_extension("ans"),
             input,
             recipe: None,
-            setup,
+            setup: own.setup,
+            visibility: Visibility::new(is_sample, own.full_feedback.unwrap_or(is_sample)),
+            hint: own.hint,
         })
     }
 
-    fn settings(
-        &self,
-        folder: &Path,
-        inherited: &Arc<Setup>,
-    ) -> Result<(Option<Yaml>, Arc<Setup>)> {
+    fn settings(&self, folder: &Path, inherited: &Inherited) -> Result<(Option<Yaml>, Inherited)> {
         let path = GROUP_FILES
             .iter()
             .map(|name| folder.join(name))
             .find(|path| path.exists());
         let Some(settings) = path.map(|path| self.loader.yaml(&path)).transpose()? else {
-            return Ok((None, Arc::clone(inherited)));
+            return Ok((None, inherited.clone()));
         };
         settings.require_keys(&format!("{CASE_KEYS} {GROUP_KEYS}"))?;
-        let setup = self.changed(inherited, &settings)?;
-        Ok((Some(settings), setup))
+        let changed = self.changed(inherited, &settings)?;
+        Ok((Some(settings), changed))
     }
 
-    fn changed(&self, inherited: &Setup, settings: &Yaml) -> Result<Arc<Setup>> {
-        let mut setup = inherited.clone();
+    fn changed(&self, inherited: &Inherited, settings: &Yaml) -> Result<Inherited> {
+        let mut changed = inherited.clone();
+        if let Some(given) = settings.get("full_feedback") {
+            changed.full_feedback = Some(given.choice(&[("true", true), ("false", false)])?);
+        }
+        if let Some(given) = settings.get("hint") {
+            changed.hint = hint(given.text()?);
+        }
+        let setup = Arc::make_mut(&mut changed.setup);
         if let Some(arguments) = settings.get("args") {
             setup.arguments = arguments.words()?;
         }
@@ -293,7 +321,7 @@ impl Walk<'_, '_> {
                 _ => vec![(None, flags.words()?)],
             };
         }
-        Ok(Arc::new(setup))
+        Ok(changed)
     }
 
     fn checker_flags(&self, own: &Yaml) -> Result<Vec<String>> {

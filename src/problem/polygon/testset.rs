@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::xml::Element;
 use crate::diagnostic::Result;
+use crate::problem::files::starts_with_sample;
 use crate::problem::tree::{Awards, Combine, Group, Part, Passing, Stake};
 use crate::problem::{
-    GeneratorCommand, InputRecipe, PackagedCase, Problem, Scoring, Setup, Tree, rounded,
+    GeneratorCommand, InputRecipe, PackagedCase, Problem, Scoring, Setup, Tree, Visibility, rounded,
 };
 use crate::text;
 
@@ -80,10 +81,11 @@ pub fn read(
                 return Err(test.error(message, "download the package again"));
             }
         };
+        let is_sample = test.attribute("sample") == Some("true");
         let folder = match group {
-            _ if test.attribute("sample") == Some("true") => "sample".to_owned(),
+            _ if is_sample => "sample".to_owned(),
             // A name must not say that a secret test is a sample.
-            Some(group) if crate::problem::is_sample(group) => {
+            Some(group) if starts_with_sample(group) => {
                 format!("group-{}", text::inline(group))
             }
             group => text::inline(group.unwrap_or("tests")),
@@ -101,6 +103,8 @@ pub fn read(
             answer: numbered(answers, number)?,
             recipe,
             setup: Arc::clone(setup),
+            visibility: Visibility::new(is_sample, is_sample),
+            hint: None,
         });
     }
     let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");

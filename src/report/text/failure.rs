@@ -9,29 +9,39 @@ use crate::verdict::Verdict;
 
 /// The first failing case or the compiler's message, and the likely cause.
 pub fn failure(judgement: &Judgement) -> String {
-    what_failed(judgement) + &hints(judgement)
+    // The teacher's message is the one for the student if the checker wrote no other.
+    let mut feedback = judgement.feedback.clone();
+    feedback.retain(|text| *text != judgement.message);
+    let evidence = judgement.failure.as_ref();
+    explanation(judgement.verdict, &judgement.message, evidence)
+        + &notes(&feedback, &judgement.hints)
 }
 
-fn hints(judgement: &Judgement) -> String {
-    let line = |hint| format!("\n  {} {hint}\n", paint(NOTABLE, "Hint:"));
-    judgement.hints.iter().map(line).collect()
+/// What the problem tells the student, and then juror's own hints.
+pub fn notes(feedback: &[String], hints: &[String]) -> String {
+    let feedback = feedback.iter().map(|text| ("Feedback:", text));
+    let hints = hints.iter().map(|text| ("Hint:", text));
+    let line = |(label, text): (&str, &String)| {
+        format!(
+            "\n  {} {}\n",
+            paint(NOTABLE, label),
+            text.replace('\n', "\n    ")
+        )
+    };
+    feedback.chain(hints).map(line).collect()
 }
 
-fn what_failed(judgement: &Judgement) -> String {
-    match &judgement.failure {
+pub fn explanation(verdict: Verdict, message: &str, evidence: Option<&Evidence>) -> String {
+    match evidence {
         Some(evidence) => {
             let case = paint(BOLD, format!("Case {}", evidence.case));
             format!(
                 "  {case}: {}\n{}",
-                judgement.message.replace('\n', "\n    "),
-                panel(evidence, judgement.verdict)
+                message.replace('\n', "\n    "),
+                panel(evidence, verdict)
             )
         }
-        None => judgement
-            .message
-            .lines()
-            .map(|line| format!("  {line}\n"))
-            .collect(),
+        None => message.lines().map(|line| format!("  {line}\n")).collect(),
     }
 }
 

@@ -17,7 +17,7 @@ use unicode_width::UnicodeWidthStr;
 
 pub use diagnostic::diagnostic;
 pub use doctor::doctor;
-pub use failure::{checked, extent, failure, transcript_title};
+pub use failure::{checked, explanation, extent, failure, notes, transcript_title};
 pub use hack::hacked;
 pub use harden::hardened;
 

@@ -8,6 +8,7 @@ mod pages;
 mod postgres;
 mod running;
 mod starting;
+mod visibility;
 
 use serde_json::{Value, json};
 

@@ -1,0 +1,122 @@
+//! Stored results as a student gets them.
+//!
+//! Every field is named, with no `..`, so that a new one cannot reach a student by default.
+
+use super::results::{Judged, JudgedCase, Searched};
+use crate::problem::Visibility;
+use crate::report::student_view::{FullResult, StudentView, may_describe_case};
+use crate::search::Counterexample;
+use crate::verdict::Verdict;
+
+const JUDGES_FAULT: &str = "a fault of the judge, and not of yours; tell your teacher";
+/// A student learns the slowest run to the nearest of so many parts of the limit.
+const STEPS_OF_TIME: f64 = 10.0;
+
+impl Judged {
+    pub fn for_a_student(self) -> Self {
+        if self.verdict == Verdict::JudgeError {
+            return Self::fault(JUDGES_FAULT.into(), &self.sandbox);
+        }
+        let failed = (self.cases.iter()).position(|case| case.verdict != Verdict::Accepted);
+        let view = StudentView::of(FullResult {
+            verdict: self.verdict,
+            visibility: failed.map(|index| self.cases[index].visibility()),
+            message: &self.message,
+            hints: &self.hints,
+            failure: self.failure.as_ref(),
+        });
+        let mut cases: Vec<_> = (1..)
+            .zip(self.cases)
+            .map(|(number, case)| case.for_a_student(number))
+            .collect();
+        if let Some(index) = failed.filter(|_| view.failure.is_some()) {
+            cases[index].message.clone_from(&view.message);
+        }
+        // A program could spell out its input in an exact time.
+        let slowest_ms = self.slowest_ms.zip(self.limits).map(|(slowest, limits)| {
+            let steps = (slowest / limits.time_ms * STEPS_OF_TIME).ceil();
+            steps.min(STEPS_OF_TIME + 1.0) * limits.time_ms / STEPS_OF_TIME
+        });
+        Self {
+            verdict: self.verdict,
+            message: view.message,
+            hints: view.hints,
+            feedback: self.feedback,
+            score: self.score,
+            limits: self.limits,
+            sandbox: self.sandbox,
+            build_ms: self.build_ms,
+            slowest_ms,
+            case_count: self.case_count,
+            cases,
+            failure: view.failure,
+        }
+    }
+}
+
+impl JudgedCase {
+    /// A result stored without it goes by the name. Every format names its samples `sample/…`, and
+    /// no secret case so.
+    fn visibility(&self) -> Visibility {
+        self.visibility
+            .unwrap_or_else(|| Visibility::from_name(&self.name))
+    }
+
+    fn for_a_student(self, number: usize) -> Self {
+        let visibility = self.visibility();
+        let mut shown = Self {
+            name: format!("secret case {number}"),
+            verdict: self.verdict,
+            visibility: None,
+            cpu_ms: None,
+            wall_ms: None,
+            memory_kib: None,
+            message: String::new(),
+            runs: None,
+            award: None,
+            reused: None,
+        };
+        if may_describe_case(visibility, self.verdict) {
+            shown.name = self.name;
+            shown.visibility = Some(visibility);
+            shown.cpu_ms = self.cpu_ms;
+            shown.wall_ms = self.wall_ms;
+            shown.memory_kib = self.memory_kib;
+            shown.runs = self.runs;
+            shown.award = self.award;
+            shown.reused = self.reused;
+        }
+        shown
+    }
+}
+
+impl Searched {
+    pub fn for_a_student(self) -> Self {
+        Self {
+            tried: self.tried,
+            counterexample: self.counterexample.map(counterexample_for_a_student),
+            proven_smallest: self.proven_smallest,
+            // An error may quote a secret case.
+            error: self.error.map(|_| JUDGES_FAULT.into()),
+        }
+    }
+}
+
+fn counterexample_for_a_student(found: Counterexample) -> Counterexample {
+    let view = StudentView::of(FullResult {
+        verdict: found.verdict,
+        visibility: Some(Visibility::FullFeedback),
+        message: &found.message,
+        hints: &found.hints,
+        failure: found.failure.as_ref(),
+    });
+    Counterexample {
+        input: found.input,
+        label: found.label,
+        verdict: found.verdict,
+        message: view.message,
+        hints: view.hints,
+        feedback: found.feedback,
+        failure: view.failure,
+    }
+}
