@@ -23,6 +23,7 @@ pub struct Evidence {
     /// The end of a dialogue, in place of a diff.
     pub transcript: Option<Excerpt>,
     /// Whether the checker's message is for the teacher alone, as `judgemessage.txt` is.
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub message_is_private: Option<bool>,
 }
 

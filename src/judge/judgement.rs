@@ -22,7 +22,7 @@ pub struct Judgement {
     pub message: String,
     pub hints: Vec<String>,
     /// What the problem addresses to the student: a `teammessage.txt`, and the failing case's `hint`.
-    #[serde(default)]
+    #[schemars(skip_serializing_if = "Vec::is_empty")]
     pub feedback: Vec<String>,
     pub score: Option<Score>,
     #[serde(serialize_with = "serialize_limits")]
@@ -41,7 +41,7 @@ pub struct Judgement {
 #[schemars(rename = "Case")]
 pub struct CaseResult {
     pub name: String,
-    #[schemars(with = "Option<Visibility>")]
+    #[schemars(with = "Option<Visibility>", skip_serializing_if = "Option::is_none")]
     pub visibility: Visibility,
     #[serde(flatten)]
     pub trial: Trial,
@@ -57,6 +57,7 @@ pub struct Trial {
     pub memory_kib: u64,
     pub message: String,
     /// The checker's `teammessage.txt`.
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub team_message: Option<String>,
     /// More than one when a timeout was in doubt.
     pub runs: u8,

@@ -21,6 +21,7 @@ pub struct Counterexample {
     pub hints: Vec<String>,
     /// What the problem addresses to the student.
     #[serde(default)]
+    #[schemars(skip_serializing_if = "Vec::is_empty")]
     pub feedback: Vec<String>,
     pub failure: Option<Evidence>,
 }
