@@ -45,6 +45,7 @@ mod outcome;
 mod parallel;
 mod problem;
 mod program;
+mod random;
 mod regenerate;
 mod report;
 #[allow(unsafe_code)]

@@ -1,6 +1,6 @@
 //! `gen`: bringing a problem's case files in step with its manifest.
 
-use crate::cases::{self, Plan, Toolkit, packaged};
+use crate::cases::{self, Answers, Plan, Toolkit, packaged};
 use crate::check::Validator;
 use crate::diagnostic::Result;
 use crate::harness::Harness;
@@ -29,15 +29,23 @@ fn attempt(
     if !check_only {
         problem.require_own_folder()?;
     }
-    let plan = match &problem.package {
+    let mut plan = match &problem.package {
         Some(package) => {
             let (cases, changes) = packaged::load(harness, problem, package, true)?;
             packaged::require_valid(package, &cases.cases, &Validator::build(harness, problem)?)?;
-            Plan { cases, changes }
+            Plan {
+                changes,
+                ..Plan::unchanged(cases)
+            }
         }
         None => {
             let listing = problem.list_cases()?;
-            cases::plan(problem, &Toolkit::build(harness, problem)?, &listing)?
+            cases::plan(
+                problem,
+                &Toolkit::build(harness, problem)?,
+                &listing,
+                Answers::Checked,
+            )?
         }
     };
     outcome.case_count = plan.cases.cases.len();
@@ -46,10 +54,11 @@ fn attempt(
         outcome.record_drift(&plan.changes);
         return Ok(());
     }
+    plan.changes.extend(plan.lock_update);
     // The diffs read the old files, so they come first.
     outcome.record_changes(&plan.changes);
-    let warnings =
-        cases::apply(harness.cache, &plan.changes).inspect_err(|_| outcome.changes.clear())?;
+    let warnings = cases::apply(harness.cache, &problem.folder, &plan.changes)
+        .inspect_err(|_| outcome.changes.clear())?;
     outcome.findings.extend(warnings);
     Ok(())
 }

@@ -9,8 +9,7 @@ use include_dir::{Dir, include_dir};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
 use crate::language::Language;
-use crate::problem;
-use crate::text;
+use crate::{problem, random, text};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 /// The languages that have a template, in order of preference.
@@ -40,6 +39,7 @@ pub fn start(
             .file(taken)
             .help("choose another name, or remove it first"));
     }
+    let seed = random::hex::<16>()?;
     let mut files = Vec::new();
     for (part, folder) in [("cases", &cases), ("solutions", &solutions)] {
         let mut pending = Vec::from_iter(TEMPLATES.get_dir(part));
@@ -52,6 +52,7 @@ pub fn start(
                 let text = String::from_utf8_lossy(file.contents());
                 let text = text
                     .replace("{name}", name)
+                    .replace("{secret}", &seed)
                     .replace("{extension}", &language.extensions[0]);
                 fs::create_dir_all(path.parent().unwrap_or(folder))
                     .and_then(|()| fs::write(&path, text))

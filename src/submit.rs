@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::cases::{self, Case, Maker};
 use crate::check::{Checker, Question, Validator};
-use crate::content::{self, Content};
+use crate::content::{self, Content, with_last_newline};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Event, Harness};
 use crate::judge::{Docket, Evidence, Extent, Submission};
@@ -76,12 +76,17 @@ pub fn check(
         || Checker::build(harness, problem),
         || Validator::build(harness, problem),
     );
-    if let Some(error) = validator?.refusal(&name, &input, None, setup)? {
+    if let Some(error) = validator?.refusal(&name, &with_last_newline(&input)?, None, setup)? {
         return Err(error
             .file(input_path)
             .help("give an input that the problem allows, then the output"));
     }
-    let answer = answer.or(known.map(|case| case.answer));
+    // An answer that is given was made from the input as it ends.
+    let (input, answer) = match (answer, known) {
+        (Some(answer), _) => (input, Some(answer)),
+        (None, Some(case)) => (case.input, Some(case.answer)),
+        (None, None) => (with_last_newline(&input)?, None),
+    };
     let answer = answer.map_or_else(|| answer_for(harness, problem, &name, &input), Ok)?;
     let (checker, case) = (
         checker?,
@@ -111,7 +116,20 @@ pub fn check(
 
 fn case_with(harness: &Harness, problem: &Problem, input: &Content) -> Result<Option<Case>> {
     match cases::load(harness, problem) {
-        Ok(loaded) => Ok(loaded.cases.into_iter().find(|case| case.input == *input)),
+        Ok(loaded) => {
+            let whole = with_last_newline(input)?;
+            let is_the_same = |case: &&Case| case.input == *input;
+            let ends_otherwise = |case: &&Case| {
+                case.input.len().abs_diff(input.len()) == 1
+                    && with_last_newline(&case.input).is_ok_and(|other| other == whole)
+            };
+            let cases = loaded.cases.iter();
+            Ok(cases
+                .clone()
+                .find(is_the_same)
+                .or_else(|| cases.clone().find(ends_otherwise))
+                .cloned())
+        }
         Err(_) if problem.reference.is_some() => Ok(None),
         Err(error) => Err(error),
     }

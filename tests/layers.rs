@@ -6,7 +6,7 @@ const ROWS: [&[&str]; 17] = [
     &["seeded"],
     &["verdict", "limits", "text", "digest", "syntax"],
     &["diagnostic"],
-    &["content", "folder", "parallel"],
+    &["content", "folder", "parallel", "random"],
     &["excerpt", "text_file"],
     &["sandbox", "cache", "language", "input", "mutation"],
     &["harness"],

@@ -36,7 +36,7 @@ impl Cache {
     where
         V: Serialize + DeserializeOwned,
     {
-        let key = key.part(env!("CARGO_PKG_VERSION")).finish();
+        let key = key.part(env!("JUROR_SOURCE_DIGEST")).finish();
         let path = self.store.join("tables").join(key.to_string());
         let stored = if fresh { None } else { read::<V>(&path) };
         let values = stored.into_iter().flatten();

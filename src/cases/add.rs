@@ -109,7 +109,7 @@ impl<'a> Shelf<'a> {
             .collect();
         let manifest = (!appended.is_empty()).then(|| problem.draft_manifest_with(&appended));
         let manifest = manifest.transpose()?;
-        let mut warnings = apply(harness.cache, &changes)?;
+        let mut warnings = apply(harness.cache, &problem.folder, &changes)?;
         manifest.map(|draft| draft.publish()).transpose()?;
         warnings.extend(self.unscored());
         Ok((added, warnings))

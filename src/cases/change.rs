@@ -1,7 +1,7 @@
 //! Differences between a problem's files and what they should be, and putting them right.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::lock;
 use crate::cache::Cache;
@@ -29,6 +29,12 @@ impl Change {
         }
     }
 
+    /// What the file is to hold. `None` if it is to go.
+    #[cfg(feature = "server")]
+    pub fn content(&self) -> Option<&Content> {
+        self.new.as_ref()
+    }
+
     pub fn action(&self) -> &'static str {
         match (&self.old, &self.new) {
             (None, _) => "add",
@@ -52,8 +58,11 @@ impl Change {
 }
 
 /// Writes every new file in full before it renames or removes any. Returns a warning for each edit
-/// that it undid.
-pub fn apply(cache: &Cache, changes: &[Change]) -> Result<Vec<Diagnostic>> {
+/// that it undid. `folder` is the problem's.
+pub fn apply(cache: &Cache, folder: &Path, changes: &[Change]) -> Result<Vec<Diagnostic>> {
+    // Without this, one `gen` would take another's drafts for abandoned ones.
+    let _one_at_a_time = fs::File::open(folder).and_then(|handle| handle.lock().map(|()| handle));
+    Draft::remove_abandoned(folder);
     let mut warnings = Vec::new();
     let mut drafts = Vec::new();
     for change in changes {
@@ -76,9 +85,20 @@ pub fn apply(cache: &Cache, changes: &[Change]) -> Result<Vec<Diagnostic>> {
             .map(|new| Draft::write(path, |file| new.copy_to(file)));
         drafts.push(draft.transpose()?);
     }
-    // Removals, the lock, then the rest: wherever this is cut short, the lock knows every file of ours.
+    // Until the new lock lands, which is last, the lock lists the old files and the new. So wherever
+    // this is cut short, it knows every file of ours.
+    let is_lock = |change: &Change| change.path == folder.join(lock::FILE);
+    if let Some(lock) = changes.iter().find(|change| is_lock(change)) {
+        let both = |file: &fs::File| {
+            [&lock.old, &lock.new]
+                .into_iter()
+                .flatten()
+                .try_for_each(|lines| lines.copy_to(file))
+        };
+        Draft::write(&lock.path, both)?.publish()?;
+    }
     let mut steps: Vec<_> = changes.iter().zip(drafts).collect();
-    steps.sort_by_key(|(change, draft)| (draft.is_some(), !change.path.ends_with(lock::FILE)));
+    steps.sort_by_key(|(change, draft)| (is_lock(change), draft.is_some()));
     for (change, draft) in steps {
         let path = &change.path;
         if let Some(draft) = draft {

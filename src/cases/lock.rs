@@ -12,13 +12,18 @@ use crate::problem::Problem;
 use crate::{folder, text};
 
 pub const FILE: &str = "cases.lock";
-const FORMAT_LINE: &str = "format 1";
+/// The newest is last.
+const FORMAT_LINES: [&str; 2] = ["format 1", "format 2"];
+const SOURCES: &str = "sources ";
 const PREAMBLE: &str =
     "# Written by `juror gen`: the files that it made, with their BLAKE3 digests.";
 
 #[derive(Default, PartialEq, Eq)]
 pub struct Lock {
-    digests: HashMap<String, Digest>,
+    /// A file has two while `gen` is replacing it, and after a merge that kept both sides' lines.
+    digests: HashMap<String, Vec<Digest>>,
+    /// Of the cases and all that they were made from, when `gen` last ran.
+    pub sources: Option<Digest>,
 }
 
 impl Lock {
@@ -47,7 +52,11 @@ impl Lock {
             let line = line.map_err(content::unreadable)?;
             let line = String::from_utf8_lossy(&line);
             let line = line.trim();
-            if line.is_empty() || line.starts_with('#') || line == FORMAT_LINE {
+            if line.is_empty() || line.starts_with('#') || FORMAT_LINES.contains(&line) {
+                continue;
+            }
+            if let Some(digest) = line.strip_prefix(SOURCES).and_then(Digest::from_hex) {
+                lock.sources = Some(digest);
                 continue;
             }
             let entry = line.split_once("  ");
@@ -64,26 +73,45 @@ impl Lock {
                 let message = format!("cannot understand line {number} of {}", text::path(&path));
                 return Err(Diagnostic::bad_input(message).file(&path).help(help));
             };
-            lock.digests.insert(name.to_owned(), digest);
+            lock.digests
+                .entry(name.to_owned())
+                .or_default()
+                .push(digest);
         }
         Ok(lock)
     }
 
-    /// `file` is relative to the problem's folder.
-    pub fn digest(&self, file: &Path) -> Option<Digest> {
-        self.digests.get(&text::name(file)).copied()
+    pub fn is_empty(&self) -> bool {
+        self.digests.is_empty()
+    }
+
+    pub fn has_the_files_of(&self, other: &Self) -> bool {
+        self.digests == other.digests
+    }
+
+    /// Whether `gen` made this file, which is relative to the problem's folder.
+    pub fn lists(&self, file: &Path) -> bool {
+        self.digests.contains_key(&text::name(file))
+    }
+
+    /// Whether `gen` made this file with this content.
+    pub fn vouches_for(&self, file: &Path, content: &Content) -> bool {
+        let digests = self.digests.get(&text::name(file));
+        digests.is_some_and(|digests| digests.contains(&content.digest()))
     }
 
     pub fn record(&mut self, file: &Path, content: &Content) {
-        self.digests.insert(text::name(file), content.digest());
+        self.digests
+            .insert(text::name(file), vec![content.digest()]);
     }
 
     pub fn to_content(&self) -> Content {
         let mut entries: Vec<_> = self.digests.iter().collect();
         entries.sort_by(|a, b| text::natural_order(a.0, b.0));
-        let mut file = format!("{PREAMBLE}\n{FORMAT_LINE}\n");
-        for (name, digest) in entries {
-            file += &format!("{digest}  {name}\n");
+        let mut file = format!("{PREAMBLE}\n{}\n", FORMAT_LINES[1]);
+        file.extend(self.sources.map(|digest| format!("{SOURCES}{digest}\n")));
+        for (name, digests) in entries {
+            file.extend(digests.iter().map(|digest| format!("{digest}  {name}\n")));
         }
         Content::from_bytes(file.as_bytes())
     }

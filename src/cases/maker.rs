@@ -9,7 +9,7 @@ use super::writer::{Writer, has_empty_answers};
 use crate::check::ValidatorProgram;
 use crate::content::{self, Content, Form};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::digest::{Digest, Key};
+use crate::digest::Key;
 use crate::harness::Harness;
 use crate::input::{Description, Random, Style};
 use crate::problem::{InputRecipe, Problem, Recipe, Setup};
@@ -62,8 +62,8 @@ impl<'h> Maker<'h> {
     /// the lock, or in a second run.
     pub(super) fn inputs(&self, recipes: &[&Recipe], lock: &Lock) -> Result<Vec<Content>> {
         let first_runs = parallel::try_map(recipes, |recipe| {
-            let pinned = lock.digest(format!("{}.in", recipe.name).as_ref());
-            self.input(recipe, pinned)
+            let file = format!("{}.in", recipe.name);
+            self.input(recipe, |input| lock.vouches_for(file.as_ref(), input))
         })?;
         let unconfirmed: Vec<_> = (recipes.iter().zip(&first_runs))
             .filter(|(_, (_, is_confirmed))| !is_confirmed)
@@ -72,7 +72,7 @@ impl<'h> Maker<'h> {
             await_next_second();
         }
         parallel::try_map(&unconfirmed, |(recipe, (first, _))| {
-            match self.input(recipe, Some(first.digest()))? {
+            match self.input(recipe, |second| second == first)? {
                 (_, true) => Ok(()),
                 (second, false) => Err(not_deterministic(recipe, first, &second)),
             }
@@ -81,7 +81,11 @@ impl<'h> Maker<'h> {
     }
 
     /// The input, and whether it is known to come out the same every time.
-    fn input(&self, recipe: &Recipe, seen_before: Option<Digest>) -> Result<(Content, bool)> {
+    fn input(
+        &self,
+        recipe: &Recipe,
+        was_seen: impl Fn(&Content) -> bool,
+    ) -> Result<(Content, bool)> {
         let ((generator, made), arguments) = match &recipe.input {
             InputRecipe::Text(text) => return Ok((from_text(text, Form::Lines), true)),
             InputRecipe::Derived {
@@ -102,7 +106,7 @@ impl<'h> Maker<'h> {
             return Ok((input, true));
         }
         let input = made.put_away(generator.input(&recipe.name, arguments, None)?)?;
-        let is_confirmed = seen_before == Some(input.digest());
+        let is_confirmed = was_seen(&input);
         if is_confirmed {
             made.remember(key, &input);
         }

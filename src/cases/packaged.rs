@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Case, Cases, Change, Maker, made};
 use crate::check::Validator;
-use crate::content::{Content, Form};
+use crate::content::{Content, Form, with_last_newline};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Key;
 use crate::harness::Harness;
@@ -62,7 +62,7 @@ pub fn load(
                         .recall_or(key, || writer.input(&case.name, arguments, file.as_deref()))?,
                 )
             }
-            _ => Content::load(&case.input, Form::Lines)?,
+            _ => Content::load(&case.input, Form::Given)?,
         };
         let answer = match maker.as_ref().filter(|_| !case.answer.exists()) {
             Some(maker) => {
@@ -74,7 +74,7 @@ pub fn load(
                     })?,
                 )
             }
-            None => Content::load(&case.answer, Form::Text)?,
+            None => Content::load(&case.answer, Form::Given)?,
         };
         let name = case.name.clone();
         Ok((
@@ -110,7 +110,8 @@ fn unanswerable(case: &PackagedCase, help: &str) -> Diagnostic {
 pub fn require_valid(package: &Package, cases: &[Case], validator: &Validator) -> Result<()> {
     let both = Vec::from_iter(package.cases.iter().zip(cases));
     let refusal = |(own, case): &(&PackagedCase, &Case)| {
-        let error = validator.refusal(&text::path(&own.input), &case.input, None, &own.setup)?;
+        let input = with_last_newline(&case.input)?;
+        let error = validator.refusal(&text::path(&own.input), &input, None, &own.setup)?;
         error.map_or(Ok(()), |error| {
             Err(error
                 .file(&own.input)

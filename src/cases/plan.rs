@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::lock::Lock;
-use super::{Case, Cases, Change, Maker};
+use super::{Case, Cases, Change, Maker, current, stored};
 use crate::check::{Checker, Question, Ruling, Validator};
-use crate::content::{Content, Form};
+use crate::content::{Content, Form, with_last_newline};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
+use crate::language::Languages;
 use crate::problem::{CaseFiles, Listing, MANIFEST, Problem, Recipe, Visibility};
 use crate::verdict::Verdict;
 use crate::{parallel, text};
@@ -18,6 +19,7 @@ pub struct Toolkit<'h> {
     pub checker: Checker<'h>,
     pub validator: Validator<'h>,
     pub maker: Maker<'h>,
+    languages: &'h Languages,
 }
 
 impl<'h> Toolkit<'h> {
@@ -35,6 +37,7 @@ impl<'h> Toolkit<'h> {
             checker: checker?,
             validator: validator?,
             maker: maker?,
+            languages: harness.languages,
         })
     }
 }
@@ -43,6 +46,25 @@ pub struct Plan {
     pub cases: Cases,
     /// What `gen` would do.
     pub changes: Vec<Change>,
+    /// What it would do besides: note in the lock that the cases still hold. That is no drift.
+    pub lock_update: Option<Change>,
+}
+
+impl Plan {
+    pub fn unchanged(cases: Cases) -> Self {
+        Self {
+            cases,
+            changes: Vec::new(),
+            lock_update: None,
+        }
+    }
+}
+
+/// Whether each answer is put through the checker.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answers {
+    Checked,
+    Unchecked,
 }
 
 /// One case, and whatever is on disk under its name.
@@ -70,13 +92,20 @@ struct Planner<'a, 'h> {
     problem: &'a Problem,
     toolkit: &'a Toolkit<'h>,
     lock: Lock,
+    answers: Answers,
 }
 
-pub fn plan(problem: &Problem, toolkit: &Toolkit, listing: &Listing) -> Result<Plan> {
+pub fn plan(
+    problem: &Problem,
+    toolkit: &Toolkit,
+    listing: &Listing,
+    answers: Answers,
+) -> Result<Plan> {
     let planner = Planner {
         problem,
         toolkit,
         lock: Lock::read(problem)?,
+        answers,
     };
     planner.require_its_manifest(listing)?;
     let recipes = Vec::from_iter(&problem.recipes);
@@ -112,21 +141,26 @@ pub fn plan(problem: &Problem, toolkit: &Toolkit, listing: &Listing) -> Result<P
     for file in listing
         .strays
         .iter()
-        .filter(|file| lock.digest(&file.with_extension("in")).is_none())
+        .filter(|file| !lock.lists(&file.with_extension("in")))
     {
         match planner.removal(&planner.side(file.clone(), Form::Text)?) {
             Some(removal) => changes.push(removal),
             None => strays.push(file),
         }
     }
+    let mut cases = super::finish(problem, cases, &strays)?;
+    if current::has_sources(problem, &lock) {
+        lock.sources = current::digest_of_sources(problem, toolkit.languages, &cases.cases)?;
+    }
+    let mut lock_update = None;
     if lock != planner.lock {
-        changes.push(Change::new(
+        lock_update = Some(Change::new(
             Lock::path(problem),
             Lock::saved(problem)?,
             Some(lock.to_content()),
         ));
     }
-    let mut cases = super::finish(problem, cases, &strays)?;
+    changes.extend(lock_update.take_if(|_| !lock.has_the_files_of(&planner.lock)));
     let is_there = |slot: &Slot| slot.generated.is_some() && slot.files.is_some();
     if slots.iter().any(is_there) && !Lock::path(problem).exists() {
         let warning = Diagnostic::warning(
@@ -138,14 +172,18 @@ pub fn plan(problem: &Problem, toolkit: &Toolkit, listing: &Listing) -> Result<P
                 .help("restore it, or remove the generated files and run `juror gen`"),
         );
     }
-    Ok(Plan { cases, changes })
+    Ok(Plan {
+        cases,
+        changes,
+        lock_update,
+    })
 }
 
 impl Planner<'_, '_> {
     /// Without it, every generated case would look like one to remove.
     fn require_its_manifest(&self, listing: &Listing) -> Result<()> {
         let path = self.problem.folder.join(MANIFEST);
-        let is_generated = |case: &CaseFiles| self.lock.digest(&case.input).is_some();
+        let is_generated = |case: &CaseFiles| self.lock.lists(&case.input);
         if path.exists() || !listing.cases.iter().any(is_generated) {
             return Ok(());
         }
@@ -167,14 +205,14 @@ impl Planner<'_, '_> {
     fn is_untouched_and_ours(&self, side: &Side) -> bool {
         side.on_disk
             .as_ref()
-            .is_some_and(|content| self.lock.digest(&side.file) == Some(content.digest()))
+            .is_some_and(|content| self.lock.vouches_for(&side.file, content))
     }
 
     /// What a person put there, as opposed to what `gen` did and they may have edited.
     fn hand_written<'s>(&self, side: &'s Side) -> Option<&'s Content> {
         side.on_disk
             .as_ref()
-            .filter(|_| self.lock.digest(&side.file).is_none())
+            .filter(|_| !self.lock.lists(&side.file))
     }
 
     fn removal(&self, side: &Side) -> Option<Change> {
@@ -189,11 +227,17 @@ impl Planner<'_, '_> {
             |files| files.input.clone(),
         );
         let answer_file = slot.files.and_then(|files| files.answer.clone());
+        let (input_form, answer_form) = stored::forms(
+            &self.lock,
+            &input_file,
+            answer_file.as_deref(),
+            slot.generated.is_some(),
+        );
         let answer_side = self.side(
             answer_file.unwrap_or_else(|| input_file.with_extension("ans")),
-            Form::Text,
+            answer_form,
         )?;
-        let input_side = self.side(input_file, Form::Lines)?;
+        let input_side = self.side(input_file, input_form)?;
         let recipe = slot.generated.as_ref().map(|(recipe, _)| *recipe);
         let mut settled = Settled::default();
 
@@ -221,7 +265,9 @@ impl Planner<'_, '_> {
             answer: self.answer(&mut settled, slot, input, &answer_side, is_same_input)?,
             visibility: Visibility::from_name(slot.name),
         };
-        self.check_answer(&case, &answer_side, recipe)?;
+        if self.answers == Answers::Checked {
+            self.check_answer(&case, &answer_side, recipe)?;
+        }
         settled.case = Some(case);
         Ok(settled)
     }
@@ -331,6 +377,7 @@ impl Planner<'_, '_> {
         let path = self.problem.folder.join(file);
         let shown = recipe.map_or_else(|| text::path(&path), |_| name.to_owned());
         let narrowed = self.problem.description_of_case(name);
+        let input = &with_last_newline(input)?;
         let Some(error) =
             self.toolkit
                 .validator

@@ -47,16 +47,13 @@ impl Context<'_> {
                 .map_err(|error| Diagnostic::io("read", path, &error)),
             false => Content::load(path, form),
         };
-        let input = (&*arguments.input, read(&arguments.input, Form::Lines)?);
-        let is_strict = matches!(problem.checker, CheckerKind::Exact);
-        let output = read(
-            &arguments.output,
-            if is_strict { Form::Raw } else { Form::Text },
-        )?;
+        let input = (&*arguments.input, read(&arguments.input, Form::Given)?);
+        // Byte for byte, as `judge` takes what a program prints.
+        let output = read(&arguments.output, Form::Raw)?;
         let answer = arguments
             .answer
             .as_deref()
-            .map(|path| Content::load(path, Form::Text))
+            .map(|path| Content::load(path, Form::Given))
             .transpose()?;
 
         let checked = self.run(

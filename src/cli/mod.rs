@@ -20,6 +20,7 @@ use clap::FromArgMatches;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::diagnostic::{Result, Severity};
+use crate::folder::Draft;
 use crate::sandbox;
 use crate::session::Session;
 use arguments::{Arguments, Command};
@@ -87,6 +88,7 @@ fn end_programs_on_interrupt() {
     };
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
+            Draft::discard_all();
             sandbox::end_all();
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }

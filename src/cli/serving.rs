@@ -119,6 +119,10 @@ fn tell(console: Console, notice: Notice) {
                 languages.join(", ")
             ));
         }
+        Notice::Rejudging(count) => {
+            let count = text::count(count as usize, "submission");
+            return console.note(&format!("Rejudging {count} to problems that have changed"));
+        }
         Notice::Trouble(diagnostic) => return console.tell(diagnostic),
     };
 }
@@ -187,6 +191,10 @@ impl Context<'_> {
             workspace: workspace.root.clone(),
             cache: Arc::clone(&session.cache),
             languages: workspace.languages.clone(),
+            settings: Settings {
+                fresh: false,
+                ..machine.settings
+            },
             find_problems: Box::new(move || workspace.select(&wanted)),
             allows_hacks: !arguments.no_hack,
             per_minute: arguments.max_rate,

@@ -231,6 +231,12 @@ impl Read for Reread<'_> {
     }
 }
 
+/// An input as a validator gets it. A case that came without a final newline is judged as it is,
+/// and is not invalid for that.
+pub fn with_last_newline(input: &Content) -> Result<Content> {
+    input.tidied(Form::Lines).map_err(unreadable)
+}
+
 /// Turns a failure to stream content into the harness's error.
 pub fn unreadable(error: io::Error) -> Diagnostic {
     Diagnostic::harness(format!("cannot read a case or an output: {error}"))

@@ -16,6 +16,9 @@ pub enum Form {
     Text,
     /// As `Text`, and the last line gets its newline.
     Lines,
+    /// For a case that came with its answer. As `Text`, but a CR is data, and stays, unless every
+    /// line ends in CRLF.
+    Given,
 }
 
 /// Copies `from` to `to` in `form`, and says whether that changed anything.
@@ -32,12 +35,17 @@ pub fn copy(from: &mut impl Read, to: &mut impl Write, form: Form) -> io::Result
     let mut decoder = mark
         .filter(|(encoding, _)| *encoding != UTF_8)
         .map(|(encoding, _)| encoding.new_decoder_without_bom_handling());
+    let mut start = mark.map_or(0, |(_, length)| length);
+    if form == Form::Given && decoder.is_none() && !ends_every_line_in_crlf(&chunk) {
+        to.write_all(&chunk[start..])?;
+        io::copy(from, to)?;
+        return Ok(mark.is_some());
+    }
     let mut lines = LineEnds {
         return_ends_line: memchr::memchr(b'\n', &chunk).is_none()
             && memchr::memchr(b'\r', &chunk[..chunk.len().min(CHUNK as usize - 2)]).is_some(),
         ..LineEnds::default()
     };
-    let mut start = mark.map_or(0, |(_, length)| length);
     loop {
         let last = (chunk.len() as u64) < CHUNK;
         match &mut decoder {
@@ -57,6 +65,11 @@ pub fn bytes(mut bytes: &[u8], form: Form) -> Vec<u8> {
     let mut tidied = Vec::with_capacity(bytes.len() + 1);
     copy(&mut bytes, &mut tidied, form).expect("copying within memory cannot fail");
     tidied
+}
+
+fn ends_every_line_in_crlf(text: &[u8]) -> bool {
+    let mut ends = memchr::memchr_iter(b'\n', text).peekable();
+    ends.peek().is_some() && ends.all(|end| text[..end].ends_with(b"\r"))
 }
 
 fn decode(decoder: &mut Decoder, bytes: &[u8], last: bool) -> String {
@@ -141,6 +154,16 @@ mod tests {
         file.extend(b"\r\na\rb\r");
         clean.extend(b"\na\rb\r");
         assert_eq!(bytes(&file, Form::Text), clean);
+    }
+
+    #[test]
+    fn a_given_case_loses_only_what_an_editor_added() {
+        for kept in ["1 2 3", "a\rb", "a\r\nb\n", "a\n\n", ""] {
+            assert_eq!(bytes(kept.as_bytes(), Form::Given), kept.as_bytes());
+        }
+        for saved in ["\u{feff}1\n2", "1\r\n2", "\u{feff}1\r\n2"] {
+            assert_eq!(bytes(saved.as_bytes(), Form::Given), b"1\n2");
+        }
     }
 
     #[test]

@@ -18,15 +18,15 @@ use crate::harness::{Event, Harness};
 use crate::judge::{self, Contender, Extent, Judge, Judgement, Submission, Tried};
 use crate::problem::Problem;
 use crate::program::Source;
-use crate::search::{Counterexample, Failure, Overrides, Proof, Rig, Search, Stage};
+use crate::search::{Counterexample, Failure, Overrides, Proof, Rig, Search, SecretInputs, Stage};
 use crate::verdict::Verdict;
-use crate::{outcome, text};
+use crate::{content, outcome, text};
 
 pub const USUAL_BUDGET: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub struct Request<'a> {
-    /// Start from no case but the samples, so that what is found can be shown to a student.
+    /// Neither start from a secret case nor end at one, so that what is found can be shown to a student.
     pub spares_secrets: bool,
     pub overrides: Overrides,
     /// The rules that narrow the search, as the user gave them.
@@ -138,10 +138,14 @@ pub fn hack<'h>(
             rig.require_inputs()?;
             let mut cases = existing_cases(&rig, &request.overrides)?;
             rig.require_sound_cases(&cases.cases)?;
-            (cases.cases).retain(|case| !request.spares_secrets || case.visibility.is_sample());
+            let mut searching = Search::new(&rig, contender);
+            if request.spares_secrets {
+                searching.secrets = SecretInputs::among(&cases.cases)?;
+                cases.cases.retain(|case| case.visibility.is_sample());
+            }
             findings = cases.warnings;
             let budget = request.budget.unwrap_or(USUAL_BUDGET);
-            (search(&rig, contender, &cases.cases, budget)?, None)
+            (search(&rig, searching, &cases.cases, budget)?, None)
         }
     };
     findings.extend(ending.warning.into_iter().chain(doubt));
@@ -225,7 +229,8 @@ fn existing_cases(rig: &Rig, overrides: &Overrides) -> Result<Cases> {
         cases::load(rig.harness, rig.problem).map_err(Diagnostic::into_obstacle)?;
     let mut within = Vec::new();
     for case in cases {
-        let objection = |description| objection_of(description, &case.input);
+        let objection =
+            |description| objection_of(description, &content::with_last_newline(&case.input)?);
         if overrides
             .narrowed
             .as_deref()
@@ -245,11 +250,11 @@ fn existing_cases(rig: &Rig, overrides: &Overrides) -> Result<Cases> {
 
 fn search<'h>(
     rig: &Rig<'_, 'h>,
-    contender: Contender<'_, 'h>,
+    mut search: Search<'_, 'h>,
     cases: &[cases::Case],
     budget: Duration,
 ) -> Result<Ending> {
-    let (started, mut search) = (Instant::now(), Search::new(rig, contender));
+    let started = Instant::now();
     let announce = |stage| (rig.harness.listener)(Event::Searching(stage));
     announce("trying small inputs");
     let mut first =

@@ -1,10 +1,14 @@
 //! What every use case works with: the cache, the sandbox, toolchains, settings and a listener.
 
+mod pauses;
 mod toolchains;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, OnceLock};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::cache::{Cache, Lease, Table};
 use crate::diagnostic::Result;
@@ -13,6 +17,7 @@ use crate::language::{Languages, Toolchain};
 use crate::limits::{Limits, Override};
 use crate::sandbox::{self, Sandbox};
 use crate::verdict::Verdict;
+pub use pauses::Pauses;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -56,6 +61,7 @@ pub struct Harness<'a> {
     pub sandbox: Sandbox,
     pub settings: Settings,
     pub listener: Listener<'a>,
+    pub pauses: Pauses,
     toolchains: HashMap<String, OnceLock<Result<Toolchain>>>,
     underway: Mutex<HashMap<Digest, Arc<Mutex<()>>>>,
     held: Mutex<HashMap<Digest, Arc<Lease>>>,
@@ -76,6 +82,7 @@ impl<'a> Harness<'a> {
             sandbox,
             settings,
             listener,
+            pauses: Pauses::new(),
             toolchains: ids.map(|id| (id, OnceLock::new())).collect(),
             underway: Mutex::default(),
             held: Mutex::default(),
@@ -91,13 +98,19 @@ impl<'a> Harness<'a> {
     }
 
     /// A table of results. What a program does can depend on what the sandbox lets it do.
-    pub fn results<V>(&self, key: &mut Key) -> Table<'a, V>
-    where
-        V: serde::Serialize + serde::de::DeserializeOwned,
-    {
+    pub fn results<V: Serialize + DeserializeOwned>(&self, key: &mut Key) -> Table<'a, V> {
+        self.results_afresh_if(false, key)
+    }
+
+    /// The same, and empty if `is_fresh`.
+    pub fn results_afresh_if<V: Serialize + DeserializeOwned>(
+        &self,
+        is_fresh: bool,
+        key: &mut Key,
+    ) -> Table<'a, V> {
         key.part(self.sandbox.mode().name())
             .setting(&sandbox::ceilings());
-        self.cache.table(key, self.settings.fresh)
+        self.cache.table(key, is_fresh || self.settings.fresh)
     }
 
     /// A lock for making the cache entry `key`, so that two workers do not both make it.

@@ -84,6 +84,8 @@ pub struct Submission<'h> {
     build: OnceLock<Build<'h>>,
     /// Counts its cases as they are judged, for another thread to watch.
     pub cases_done: Arc<AtomicUsize>,
+    /// Whether to run and check every case, whatever the cache holds.
+    pub is_fresh: bool,
 }
 
 impl<'h> Submission<'h> {
@@ -96,6 +98,7 @@ impl<'h> Submission<'h> {
             source,
             build: OnceLock::new(),
             cases_done: Arc::default(),
+            is_fresh: false,
         }
     }
 
@@ -139,7 +142,13 @@ impl<'h> Submission<'h> {
             return Ok(build);
         }
         let build = match self.admitted.clone() {
-            Ok(source) => Program::build(harness, source, Role::Submission, self.compiler_limits)?,
+            Ok(source) => Program::build(
+                harness,
+                source,
+                Role::Submission,
+                self.compiler_limits,
+                self.is_fresh,
+            )?,
             Err(why) => Build {
                 program: Err(CompileError::refusal(why)),
                 cpu: None,
@@ -204,7 +213,7 @@ impl<'h> Judge<'_, 'h> {
             }
         };
         let key = Program::key_for(self.harness, source, *compiler_limits)?;
-        let trials = Trials::new(self, key, *limits);
+        let trials = Trials::new(self, key, *limits, submission.is_fresh);
         let same_group = |a: &Case, b: &Case| {
             let group = |case: &Case| case.name.rfind('/').unwrap_or(0);
             self.extent != Extent::EveryGroup || a.name[..group(a)] == b.name[..group(b)]

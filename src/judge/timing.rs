@@ -1,13 +1,16 @@
 //! Timeouts that hold on a busy machine.
 //!
 //! Other work makes a program's CPU time longer, never shorter. So a program is let run past its
-//! limit, to see whether it nearly made it; if so it is run again alone, and its best run counts.
+//! limit, to see whether it nearly made it; if so it is run again, and its best run counts.
+//! The last run is made alone, as long as that does not hold up other work for long.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use crate::cases::Case;
 use crate::check::{Checker, Examination, Ruling};
 use crate::diagnostic::Result;
+use crate::harness::Pauses;
 use crate::limits::Limits;
 use crate::problem::Problem;
 use crate::program::{Breach, Program};
@@ -77,20 +80,41 @@ pub fn run<'a, 'h>(
             .map(timed))
         .collect(),
     };
-    let settled = move |(first, &case)| settle(first, || run_once(case, Turn::Alone));
+    let settled = move |(first, &case)| {
+        settle(
+            first,
+            &program.harness.pauses,
+            &program.is_slow_alone,
+            |turn| run_once(case, turn),
+        )
+    };
     Ok(first_runs.into_iter().zip(cases).map(settled))
 }
 
-fn settle(mut best: Timed, run_alone: impl Fn() -> Result<Timed>) -> Result<Timed> {
-    let (mut runs, mut is_in_doubt) = (1, is_doubtful(&best));
+/// A program that times out even alone gets no further pause: it is slow whatever else runs.
+fn settle(
+    mut best: Timed,
+    pauses: &Pauses,
+    is_slow_alone: &AtomicBool,
+    run: impl Fn(Turn) -> Result<Timed>,
+) -> Result<Timed> {
+    let mut runs = 1;
+    let mut is_in_doubt = is_doubtful(&best);
     while is_in_doubt && runs < MOST_RUNS {
         runs += 1;
-        let next = run_alone()?;
+        let wants_pause = runs == MOST_RUNS && !is_slow_alone.load(Relaxed);
+        let pause = wants_pause.then(|| pauses.begin()).flatten();
+        let next = run(if pause.is_some() {
+            Turn::Alone
+        } else {
+            Turn::Shared
+        })?;
         is_in_doubt = is_doubtful(&next);
         let is_timeout = matches!(
             next.result,
             Err(Breach::Time { .. } | Breach::Waiting { .. })
         );
+        is_slow_alone.fetch_or(is_timeout && pause.is_some(), Relaxed);
         let was_killed = (best.result.as_ref()).is_err_and(Breach::may_be_the_machines_doing);
         if was_killed || !is_timeout || next.execution.usage.cpu < best.execution.usage.cpu {
             best = next;

@@ -43,18 +43,20 @@ pub type Attempt = Result<Tried, Box<Diagnostic>>;
 pub struct Trials<'a, 'h> {
     judge: &'a Judge<'a, 'h>,
     limits: Limits,
+    is_fresh: bool,
     earlier: Table<'h, (Trial, Option<Box<Evidence>>)>,
 }
 
 impl<'a, 'h> Trials<'a, 'h> {
-    pub fn new(judge: &'a Judge<'a, 'h>, program: Digest, limits: Limits) -> Self {
+    pub fn new(judge: &'a Judge<'a, 'h>, program: Digest, limits: Limits, is_fresh: bool) -> Self {
         let mut key = Key::new("trials");
         key.part(program)
             .part(judge.checker.key())
             .part(&*PROCESSOR);
         key.setting(&limits).setting(&judge.problem.limits.output);
         Self {
-            earlier: judge.harness.results(&mut key),
+            earlier: judge.harness.results_afresh_if(is_fresh, &mut key),
+            is_fresh,
             judge,
             limits,
         }
@@ -142,7 +144,13 @@ impl<'a, 'h> Trials<'a, 'h> {
         let Judge {
             problem, checker, ..
         } = *self.judge;
-        let check = |question: Question| checker.check(question);
+        let check = |question: Question| {
+            if self.is_fresh {
+                Ok(checker.check_anew(&[question])?.remove(0))
+            } else {
+                checker.check(question)
+            }
+        };
         let tried = assess((problem, checker), check, program, case, &timed)?;
         if timed.is_beyond_doubt && tried.trial.verdict != Verdict::JudgeError {
             self.earlier.insert(

@@ -1,6 +1,7 @@
 //! Languages as data, and the toolchains that this machine has for them.
 
 mod catalogue;
+mod libraries;
 mod pattern;
 mod template;
 mod toolchain;

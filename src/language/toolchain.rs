@@ -5,7 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
+use super::libraries::Libraries;
 use super::{Landmark, Language, Locate, Places};
 use crate::content::{Content, Form};
 use crate::diagnostic::{Diagnostic, Result};
@@ -33,6 +35,8 @@ pub struct Toolchain {
     /// Changes with its landmark, its runtime, and whatever else `locate` lists, such as the
     /// packages that can be imported.
     pub installed: Digest,
+    /// The folders that `locate` lists, each on a line of its own.
+    pub libraries: Arc<Libraries>,
     pub readable: Vec<PathBuf>,
     pub environment: Vec<OsString>,
 }
@@ -60,10 +64,14 @@ impl Toolchain {
             found.ok_or_else(|| format!("there is no {}", language.commands.join(" or ")))?;
         let mut installed = Key::new("installed");
         installed.setting(&runtime.map(|runtime| (&runtime.tool, runtime.installed)));
+        let mut libraries = Vec::new();
         if let Some(locate) = &language.locate {
             let answer = ask(&tool, &locate.arguments)?;
             installed.part(&answer);
             tool = locate.path_in(&answer);
+            let lines = answer.split(|&byte| byte == b'\n').skip(1);
+            let paths = lines.map(|line| PathBuf::from(OsStr::from_bytes(line)));
+            libraries.extend(paths.filter(|path| path.is_absolute() && path.is_dir()));
         }
         let real = tool.canonicalize().unwrap_or_else(|_| tool.clone());
         let mut home = real.ancestors().nth(2).unwrap_or(&real).to_owned();
@@ -111,6 +119,7 @@ impl Toolchain {
             home,
             version: String::new(),
             installed: installed.finish(),
+            libraries: Arc::new(Libraries::new(libraries)),
             readable,
             environment,
         })

@@ -43,6 +43,7 @@ pub fn load(name: &str, cache: &Cache, languages: &Languages) -> Result<Problem>
     }
     let mut problem = native::load(&workspace.join("cases").join(name), languages)?;
     problem.is_bundled = true;
+    problem.is_frozen = true;
     Ok(problem)
 }
 

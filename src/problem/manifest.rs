@@ -10,7 +10,7 @@ use crate::limits::{Override, Size, Time};
 use crate::text_file::Spanned;
 use crate::verdict::Verdict;
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// In draft 7, which is what editors of TOML read.
 pub fn schema() -> Schema {
@@ -32,6 +32,8 @@ pub struct Manifest {
     /// Other names to type.
     #[serde(default)]
     pub aliases: Vec<String>,
+    /// Any text that students cannot guess. Every generated case depends on it.
+    pub seed: Option<String>,
     /// The input's layout and rules, from which juror validates, generates and shrinks.
     pub input: Option<Spanned<String>>,
     /// More rules for the inputs of a group, by its name.

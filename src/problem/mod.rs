@@ -6,6 +6,8 @@ mod comparison;
 mod demands;
 mod described;
 mod files;
+#[cfg(feature = "server")]
+mod judging_rules;
 mod kattis;
 mod limits;
 mod manifest;
@@ -48,6 +50,7 @@ pub use workspace::{Found, Workspace};
 
 use crate::content::Content;
 use crate::diagnostic::Result;
+use crate::digest::Digest;
 use crate::input::{Description, Style};
 use crate::text_file::Origin;
 use crate::verdict::Verdict;
@@ -68,6 +71,10 @@ pub struct Problem {
     pub boundary: PathBuf,
     /// Whether `folder` is a temporary copy of a problem embedded in the binary.
     pub is_bundled: bool,
+    /// Whether its case files are known to be as `gen` would make them, and cannot be edited.
+    pub is_frozen: bool,
+    /// The digest of the manifest's keys that bear on the cases. `None` without a `problem.toml`.
+    pub case_settings: Option<Digest>,
     pub limits: ProblemLimits,
     pub scoring: Scoring,
     pub checker: CheckerKind,
@@ -195,6 +202,8 @@ impl Problem {
             boundary: workspace.unwrap_or(&folder).to_owned(),
             folder,
             is_bundled: false,
+            is_frozen: false,
+            case_settings: None,
             limits: ProblemLimits::default(),
             scoring: Scoring::default(),
             checker: CheckerKind::Tokens,

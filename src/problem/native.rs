@@ -11,6 +11,7 @@ use super::{
 };
 use crate::content::Content;
 use crate::diagnostic::Result;
+use crate::digest::Digest;
 use crate::language::Languages;
 use crate::text_file::{Origin, Spanned, TextFile};
 use crate::{folder, text};
@@ -22,7 +23,7 @@ pub struct Loader {
 }
 
 pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
-    let problem = Problem::plain(folder)?;
+    let mut problem = Problem::plain(folder)?;
     let path = folder.join(MANIFEST);
     folder::require_inside(&path, &problem.boundary)?;
     let loader = Loader {
@@ -30,7 +31,19 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
         boundary: problem.boundary.clone(),
         languages: languages.clone(),
     };
-    loader.fill(problem, loader.file.parse(manifest::FORMAT)?)
+    let manifest = loader.file.parse(manifest::FORMAT)?;
+    problem.case_settings = Some(case_settings(loader.file.parse(manifest::FORMAT)?));
+    loader.fill(problem, manifest)
+}
+
+/// Comments and layout count for nothing, and neither do the keys that no case depends on.
+fn case_settings(mut manifest: toml::Table) -> Digest {
+    for key in [
+        "format", "title", "aliases", "limits", "score", "expect", "examples",
+    ] {
+        manifest.remove(key);
+    }
+    Digest::of(manifest.to_string().as_bytes())
 }
 
 impl Loader {
@@ -77,7 +90,12 @@ impl Loader {
             problem.expectations.insert(text::name(parts), verdicts);
         }
         problem.described = Described::read(self, manifest.input, manifest.groups)?;
-        recipes::expand(self, &mut problem, &manifest.cases)?;
+        recipes::expand(
+            self,
+            &mut problem,
+            &manifest.cases,
+            manifest.seed.as_deref(),
+        )?;
         problem.examples = self.examples(manifest.examples);
         if let Some(example) = problem
             .examples

@@ -69,15 +69,16 @@ pub fn check_name(name: &str) -> Result<()> {
 }
 
 /// Committed cases depend on this, so it never changes. 31 bits fit any language's plain integer.
-fn seed(group: &str, name: &str, command: &str, number: usize) -> u32 {
+fn seed(secret: Option<&str>, group: &str, name: &str, command: &str, number: usize) -> u32 {
     let mut key = Key::new("seed");
-    let digest = key
-        .part(group)
+    key.part(group)
         .part(name)
         .part(command)
-        .part(number.to_string())
-        .finish()
-        .0;
+        .part(number.to_string());
+    if let Some(secret) = secret {
+        key.part(secret);
+    }
+    let digest = key.finish().0;
     u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]]) >> 1
 }
 
@@ -89,8 +90,14 @@ enum Template<'a> {
     Boundaries(Arc<Description>, Vec<&'static str>),
 }
 
-/// Gives the problem its recipes, and the commands that can make more inputs.
-pub fn expand(loader: &Loader, problem: &mut Problem, tables: &[Spanned<CaseTable>]) -> Result<()> {
+/// Gives the problem its recipes, and the commands that can make more inputs. `secret` is the
+/// manifest's `seed`.
+pub fn expand(
+    loader: &Loader,
+    problem: &mut Problem,
+    tables: &[Spanned<CaseTable>],
+    secret: Option<&str>,
+) -> Result<()> {
     let mut taken = HashSet::new();
     let mut unnamed = HashMap::<&str, usize>::new();
     let mut expanded_bytes = 0;
@@ -144,11 +151,19 @@ pub fn expand(loader: &Loader, problem: &mut Problem, tables: &[Spanned<CaseTabl
                 let error = origin.error(format!("there is already a case called {name}"));
                 return Err(error.help("give this one another name"));
             }
-            let seed_of = |command| seed(group, stem.map_or("", String::as_str), command, number);
+            let seed_of = |command| {
+                seed(
+                    secret,
+                    group,
+                    stem.map_or("", String::as_str),
+                    command,
+                    number,
+                )
+            };
             let derived = |description: &Arc<Description>, style| InputRecipe::Derived {
                 description: Arc::clone(description),
                 style,
-                seed: seed(group, &case, "", 0),
+                seed: seed(secret, group, &case, "", 0),
             };
             let input = match &template {
                 Template::Text(text) if table.count.is_none() => {

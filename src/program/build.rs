@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::compiler::{CompileError, Compiler};
-use super::{Source, header, primed};
+use super::{Source, SourceFile, header, primed};
 use crate::cache::Lease;
 use crate::diagnostic::Result;
 use crate::digest::{Digest, Key};
@@ -20,6 +20,12 @@ pub fn key(harness: &Harness, toolchain: &Toolchain, source: &Source, limits: Li
         .setting(&(&toolchain.tool, &toolchain.linker, &toolchain.version))
         .part(toolchain.installed)
         .setting(&limits);
+    if let Some(state) = toolchain
+        .libraries
+        .state_for(source.files.iter().map(SourceFile::text))
+    {
+        key.part(state);
+    }
     key.part(source.digest()).finish()
 }
 
@@ -35,11 +41,13 @@ pub fn build(
     toolchain: &Toolchain,
     source: &Source,
     mut limits: Limits,
+    is_fresh: bool,
 ) -> Result<Built> {
     let key = key(harness, toolchain, source, limits);
     let lock = harness.lock_for(key);
     let _building = lock.lock().unwrap();
-    let errors = harness.results::<CompileError>(Key::new("compile errors").part(key));
+    let errors =
+        harness.results_afresh_if::<CompileError>(is_fresh, Key::new("compile errors").part(key));
     if let Some(result) = (harness.cache.lease(key).map(Ok)).or_else(|| errors.get(key).map(Err)) {
         let cpu = None;
         return Ok(Built { key, result, cpu });

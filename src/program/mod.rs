@@ -22,12 +22,15 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 pub use breach::Breach;
 pub use compiler::CompileError;
 pub use names::{list_names, original, stem};
 pub use probe::try_language;
+#[cfg(feature = "server")]
+pub use saved::Intake;
 pub use saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};
 pub use scripted::{has_checktestdata, has_scripts, is_checktestdata};
 pub use seat::Seat;
@@ -48,10 +51,12 @@ pub const SUBMISSION_SCRATCH: u64 = 64 * MIB;
 const TOOL_SCRATCH: u64 = GIB;
 
 pub struct Program<'h> {
-    harness: &'h Harness<'h>,
+    pub harness: &'h Harness<'h>,
     pub source: Source,
     /// Covers everything that went into the build.
     pub key: Digest,
+    /// Whether it has timed out with all other work paused for it.
+    pub is_slow_alone: AtomicBool,
     toolchain: Cow<'h, Toolchain>,
     profile: Profile,
     /// Cells that no worker is using. They go before the files that they show.
@@ -73,18 +78,21 @@ impl<'h> Program<'h> {
         Ok(build::key(harness, toolchain, source, limits))
     }
 
-    /// Builds a program, or takes it from the cache. `limits` are the compiler's.
+    /// Builds a program, or takes it from the cache. `limits` are the compiler's. With `is_fresh`, a
+    /// compile error is not taken from there.
     pub fn build(
         harness: &'h Harness<'h>,
         source: Source,
         role: Role,
         limits: Limits,
+        is_fresh: bool,
     ) -> Result<Build<'h>> {
         let toolchain = match source.is_scripted() {
             true => Cow::Owned(scripted::toolchain(harness, &source)?),
             false => Cow::Borrowed(harness.toolchain(&source.language)?),
         };
-        let build::Built { key, result, cpu } = build::build(harness, &toolchain, &source, limits)?;
+        let build::Built { key, result, cpu } =
+            build::build(harness, &toolchain, &source, limits, is_fresh)?;
         let program = result.map(|files| Self {
             harness,
             key,
@@ -98,6 +106,7 @@ impl<'h> Program<'h> {
                 },
             },
             toolchain,
+            is_slow_alone: AtomicBool::new(false),
             idle: Mutex::default(),
             files,
             source,
@@ -113,7 +122,7 @@ impl<'h> Program<'h> {
         limits: Limits,
     ) -> Result<Self> {
         let path = &source.path;
-        let built = Self::build(harness, source.clone(), role, limits);
+        let built = Self::build(harness, source.clone(), role, limits, false);
         let program = built
             .map_err(|error| error.file(path))?
             .program

@@ -149,7 +149,7 @@ impl Sandbox {
             return Ok(Cell::resume(self, spare.remove(place)));
         }
         drop(spare);
-        self.refuse_exposure(profile)?;
+        refuse_exposure(&self.protected, &profile.readable)?;
         Cell::start(self, profile)?.map_err(|why| {
             Diagnostic::harness(format!("cannot start the sandbox: {why}"))
                 .help("run `juror doctor` to see what works on this machine")
@@ -163,29 +163,22 @@ impl Sandbox {
         }
         spare.push(link);
     }
+}
 
-    fn refuse_exposure(&self, profile: &Profile) -> Result<()> {
-        let shown = profile
-            .readable
-            .iter()
-            .filter_map(|path| path.canonicalize().ok());
-        for shown in shown {
-            if let Some(folder) = self
-                .protected
-                .iter()
-                .find(|folder| folder.starts_with(&shown))
-            {
-                let message = format!(
-                    "{} lies inside {}, which programs must be able to read to run at all",
-                    folder.display(),
-                    shown.display()
-                );
-                let help = "move it out of the toolchain's folders";
-                return Err(Diagnostic::harness(message).file(folder).help(help));
-            }
+/// Refuses if a `protected` folder, given by its resolved path, lies inside one that programs can read.
+pub fn refuse_exposure(protected: &[PathBuf], readable: &[PathBuf]) -> Result<()> {
+    for shown in readable.iter().filter_map(|path| path.canonicalize().ok()) {
+        if let Some(folder) = protected.iter().find(|folder| folder.starts_with(&shown)) {
+            let message = format!(
+                "{} lies inside {}, which programs must be able to read to run at all",
+                folder.display(),
+                shown.display()
+            );
+            let help = "move it out of the toolchain's folders";
+            return Err(Diagnostic::harness(message).file(folder).help(help));
         }
-        Ok(())
     }
+    Ok(())
 }
 
 impl Drop for Sandbox {

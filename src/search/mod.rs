@@ -2,6 +2,7 @@
 
 mod counterexample;
 mod rig;
+mod secrets;
 mod shared;
 mod smaller;
 mod supply;
@@ -14,6 +15,7 @@ use serde::Serialize;
 
 pub use counterexample::Counterexample;
 pub use rig::{Failure, Overrides, Probe, Rig};
+pub use secrets::SecretInputs;
 pub use smaller::Proof;
 
 use crate::cases::Case;
@@ -56,6 +58,8 @@ pub struct Search<'a, 'h> {
     pub passed: u64,
     /// The first timeout that was too close to count on.
     pub near_miss: Option<(Failure, Stage)>,
+    /// A failure on one of these is passed over.
+    pub secrets: SecretInputs,
     /// Whether each was valid, of the inputs that did not break the program.
     harmless: HashMap<Digest, bool>,
     refused: u64,
@@ -97,6 +101,7 @@ impl<'a, 'h> Search<'a, 'h> {
             tried: 0,
             passed: 0,
             near_miss: None,
+            secrets: SecretInputs::default(),
             harmless: HashMap::new(),
             refused: 0,
             last_objection: String::new(),
@@ -150,6 +155,9 @@ impl<'a, 'h> Search<'a, 'h> {
     /// Hands back a failure that can be counted on. One that cannot is kept as a near miss.
     pub fn note_failure(&mut self, failure: Failure, stage: Stage) -> Option<Failure> {
         self.tried += 1;
+        if self.secrets.holds(&failure.case.input) {
+            return None;
+        }
         if !self.contender.nearly_made_it(&failure.tried.trial) {
             return Some(failure);
         }

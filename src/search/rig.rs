@@ -187,7 +187,8 @@ impl<'a, 'h> Rig<'a, 'h> {
         let (Some(validator), Some(case)) = (&self.validator, cases.first()) else {
             return Ok(());
         };
-        (validator.objection(&case.name, &case.input, self.problem.setup(&case.name))?).map_or(
+        let input = crate::content::with_last_newline(&case.input)?;
+        (validator.objection(&case.name, &input, self.problem.setup(&case.name))?).map_or(
             Ok(()),
             |reason| {
                 let message = format!("the validator refuses the case {}", case.name);

@@ -5,11 +5,16 @@ use axum::http::StatusCode;
 use super::app::App;
 use super::database::{Database, Setting, Student, TEACHER};
 use super::refusal::{Refusal, Reply};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::digest::{Digest, Key};
+use crate::diagnostic::Result;
+use crate::digest::Key;
+use crate::random;
 
 /// 256 random bits in hexadecimal: too many to guess, so a quick hash is enough to store one.
 pub struct Secret(pub String);
+
+/// A token for each student, all derived from one secret. A form that is sent twice has the same
+/// secret both times, and so gives the same links although only their hashes are stored.
+pub struct Tokens(pub Secret);
 
 #[derive(Clone)]
 pub enum Caller {
@@ -19,12 +24,29 @@ pub enum Caller {
 
 impl Secret {
     pub fn new() -> Result<Self> {
-        let mut bytes = [0; 32];
-        match rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty()) {
-            Ok(32) => Ok(Self(Digest(bytes).to_string())),
-            _ => Err(Diagnostic::harness("the system gives no random bytes")
-                .help("allow the getrandom call")),
-        }
+        random::hex::<32>().map(Self)
+    }
+}
+
+impl Tokens {
+    pub fn random() -> Result<Self> {
+        Secret::new().map(Self)
+    }
+
+    pub fn token_for(&self, number: i64) -> String {
+        let mut key = Key::new("token");
+        key.part(&self.0.0)
+            .part(number.to_string())
+            .finish()
+            .to_string()
+    }
+
+    pub fn hash_for(&self, number: i64) -> String {
+        hash(&self.token_for(number))
+    }
+
+    pub fn is_token_of(&self, student: &Student) -> bool {
+        student.token_hash == Some(self.hash_for(student.number))
     }
 }
 
@@ -85,7 +107,7 @@ impl Caller {
 impl App {
     /// It counts as one of the caller's requests.
     pub async fn caller(&self, token_hash: &str) -> Reply<Caller> {
-        if token_hash == self.teacher_token_hash {
+        if self.teacher_token_hash.as_deref() == Some(token_hash) {
             return Ok(Caller::Teacher);
         }
         let student = self

@@ -7,21 +7,22 @@ use std::sync::{Arc, Mutex, RwLock};
 use axum::http::StatusCode;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
-use tokio::runtime::Handle;
+
 use tokio::sync::Semaphore;
 
 use super::catalogue::Catalogue;
 use super::database::{Database, TEACHER};
 use super::refusal::{Refusal, Reply};
-use super::{Log, Notice, Site};
-use crate::diagnostic::{Diagnostic, Result};
+use super::reload::JudgingKeys;
+use super::{Log, Site};
 
 const REQUESTS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(1200).unwrap();
 
 pub struct App {
     pub site: Site,
     pub database: Database,
-    pub teacher_token_hash: String,
+    /// Set once the problems have loaded, so that a start that fails makes no token.
+    pub teacher_token_hash: Option<String>,
     pub log: Log,
     pub requests: Rate,
     pub submissions: Rate,
@@ -29,8 +30,14 @@ pub struct App {
     pub watchers: Mutex<HashMap<i64, Arc<Semaphore>>>,
     /// By status.
     pub responses: Mutex<BTreeMap<u16, u64>>,
+    /// Held for reading from when a submission looks at the catalogue until it is stored, so that
+    /// a rejudging misses none that went to the edition before.
+    pub intake: tokio::sync::RwLock<()>,
+    /// Held through a reload.
+    pub judging_keys: tokio::sync::Mutex<JudgingKeys>,
+    pub enrolling: tokio::sync::Mutex<()>,
+    pub teacher_forms: tokio::sync::Mutex<()>,
     catalogue: RwLock<Arc<Catalogue>>,
-    reloading: Mutex<()>,
 }
 
 /// How often each student may do something. A minute's worth may come at once.
@@ -67,45 +74,23 @@ impl Rate {
     }
 }
 
-/// It blocks.
-pub fn read_catalogue(
-    site: &Site,
-    database: &Database,
-    runtime: &Handle,
-    log: &Log,
-) -> Result<Catalogue> {
-    let catalogue = Catalogue::read(site, |digest, file| {
-        (runtime.block_on(database.store_edition(digest, file)))
-            .map_err(|error| Refusal::from(error).into_diagnostic())
-    })?;
-    let mut findings = catalogue.findings.iter();
-    let fatal = catalogue.offers.is_empty().then(|| {
-        let none = || Diagnostic::bad_input("there is no problem to serve").help("name one");
-        findings.next().cloned().unwrap_or_else(none)
-    });
-    findings.for_each(|finding| log(Notice::Trouble(finding)));
-    fatal.map_or(Ok(catalogue), Err)
-}
-
 impl App {
-    pub fn new(
-        site: Site,
-        database: Database,
-        catalogue: Catalogue,
-        teacher_token_hash: String,
-        log: Log,
-    ) -> Self {
+    /// It offers nothing until its problems are loaded.
+    pub fn new(site: Site, database: Database, log: Log) -> Self {
         Self {
             requests: Rate::new(REQUESTS_PER_MINUTE, "requests"),
             submissions: Rate::new(site.per_minute, "submissions"),
             site,
             database,
-            teacher_token_hash,
+            teacher_token_hash: None,
             log,
             watchers: Mutex::default(),
             responses: Mutex::default(),
-            catalogue: RwLock::new(catalogue.into()),
-            reloading: Mutex::default(),
+            intake: Default::default(),
+            judging_keys: Default::default(),
+            enrolling: Default::default(),
+            teacher_forms: Default::default(),
+            catalogue: RwLock::default(),
         }
     }
 
@@ -113,15 +98,8 @@ impl App {
         Arc::clone(&self.catalogue.read().unwrap())
     }
 
-    /// Reads the problems from disk again.
-    pub async fn reload(self: &Arc<Self>) -> Reply<Arc<Catalogue>> {
-        let app = Arc::clone(self);
-        let reload = tokio::task::spawn_blocking(move || {
-            let _one_at_a_time = app.reloading.lock();
-            let catalogue = read_catalogue(&app.site, &app.database, &Handle::current(), &app.log)?;
-            *app.catalogue.write().unwrap() = catalogue.into();
-            Ok(app.catalogue())
-        });
-        reload.await.map_err(Refusal::internal)?
+    pub async fn replace_catalogue(&self, catalogue: Catalogue) {
+        let _no_intake = self.intake.write().await;
+        *self.catalogue.write().unwrap() = catalogue.into();
     }
 }

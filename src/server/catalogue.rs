@@ -1,6 +1,6 @@
 //! The problems on offer, each as the edition that new submissions are judged on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,19 +9,21 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::database::{Kind, Order, Queue};
+use super::loading::Loaded;
 use super::refusal::{Refusal, Reply};
 use super::statement::Statement;
 use super::{Site, edition};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::judge::ShownLimits;
 use crate::language::Languages;
-use crate::problem::{Problem, Scoring};
-use crate::{folder, text};
+use crate::problem::Problem;
+use crate::text;
 
+#[derive(Default)]
 pub struct Catalogue {
     pub offers: Vec<Offer>,
-    /// Why some problems are not among them.
-    pub findings: Vec<Diagnostic>,
+    /// The problems that could not be loaded, each with why.
+    pub findings: Vec<(String, Diagnostic)>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -70,16 +72,7 @@ fn languages_of(
 }
 
 impl Offer {
-    fn new(problem: &Problem, edition: String, site: &Site) -> Result<Self> {
-        if problem.list_cases()?.cases.is_empty()
-            && problem.recipes.iter().all(|recipe| recipe.commit)
-        {
-            return Err(
-                Diagnostic::bad_input(format!("{} has no cases", problem.name))
-                    .file(&problem.folder)
-                    .help(format!("run `juror gen {}`", problem.name)),
-            );
-        }
+    pub fn new(problem: &Problem, edition: String, site: &Site) -> Result<Self> {
         let has_inputs = problem.description().is_some() || !problem.generators.is_empty();
         let needs = |tools| languages_of(problem, tools, &site.languages);
         Ok(Self {
@@ -90,7 +83,7 @@ impl Offer {
             limits: (!problem.limits.is_derived()).then(|| problem.limits.base().into()),
             out_of: Some(problem.scoring.full_marks()).filter(|most| most.is_finite()),
             can_hack: site.allows_hacks && has_inputs && problem.reference.is_some(),
-            lower_is_better: matches!(&problem.scoring, Scoring::Tree(tree) if tree.best < tree.root.out_of),
+            lower_is_better: problem.lower_is_better(),
             statement: Statement::of(problem)?.into(),
             judging_needs: needs(edition::judging_tools(problem))?,
             searching_needs: needs(edition::searching_tools(problem))?,
@@ -105,42 +98,48 @@ impl Offer {
         Order {
             kind,
             edition: &self.edition,
+            is_fresh: false,
             queue: Queue::needing(own.iter().map(String::as_str).chain([language])),
         }
     }
 }
 
 impl Catalogue {
-    /// Reads the problems from disk. `store` puts an edition's file in the database.
-    pub fn read(site: &Site, store: impl Fn(&str, &std::fs::File) -> Result<()>) -> Result<Self> {
-        let (mut offers, mut findings) = (Vec::<Offer>::new(), Vec::new());
-        for found in (site.find_problems)()? {
-            let prepare = |problem: Problem| {
-                let packed = edition::pack(&problem, &site.cache);
-                let offer = packed
-                    .and_then(|(digest, file)| Ok((Offer::new(&problem, digest, site)?, file)));
-                if problem.is_bundled || problem.package.is_some_and(|package| package.is_unpacked)
-                {
-                    let _ = folder::remove(&problem.boundary);
+    /// This catalogue with what was loaded, and why some could not be. Such a problem stays as it
+    /// was. With `is_whole`, those that are not among `loaded` go.
+    pub fn updated(&self, loaded: Vec<Loaded>, is_whole: bool) -> (Self, VecDeque<Diagnostic>) {
+        let mut next = Self::default();
+        if !is_whole {
+            next.offers.clone_from(&self.offers);
+            next.findings.clone_from(&self.findings);
+            next.findings
+                .retain(|(name, _)| loaded.iter().all(|(other, _)| other != name));
+        }
+        let mut new_findings = VecDeque::new();
+        for (name, offer) in loaded {
+            let place = next.offers.iter().position(|offer| offer.name == name);
+            match (offer, place) {
+                (Ok(offer), Some(place)) => next.offers[place] = offer,
+                (Ok(offer), None) => next.offers.push(offer),
+                (Err(error), _) => {
+                    let earlier = self.offers.iter().find(|offer| offer.name == name);
+                    let fate = if earlier.is_some() {
+                        "stays as it was"
+                    } else {
+                        "is left out"
+                    };
+                    next.offers
+                        .extend(earlier.filter(|_| place.is_none()).cloned());
+                    let finding = Diagnostic {
+                        message: format!("{name} {fate}: {}", error.message),
+                        ..error
+                    };
+                    new_findings.push_back(finding.clone());
+                    next.findings.push((name, finding));
                 }
-                offer
-            };
-            match found.load(&site.cache, &site.languages).and_then(prepare) {
-                Ok((offer, _)) if offers.iter().any(|other| other.name == offer.name) => {
-                    let message = format!("two problems are called {}", offer.name);
-                    findings.push(Diagnostic::bad_input(message).help("rename one"));
-                }
-                Ok((offer, file)) => {
-                    store(&offer.edition, &file)?;
-                    offers.push(offer);
-                }
-                Err(error) => findings.push(Diagnostic {
-                    message: format!("{} is left out: {}", found.name(), error.message),
-                    ..error
-                }),
             }
         }
-        Ok(Self { offers, findings })
+        (next, new_findings)
     }
 
     /// By name, else by alias, in any letter case. The error says what may have been meant.
@@ -150,17 +149,19 @@ impl Catalogue {
         find(&|offer| offer.name == wanted)
             .or_else(|| find(&|offer| is(&offer.name)))
             .or_else(|| find(&|offer| offer.aliases.iter().any(is)))
-            .ok_or_else(|| {
-                let wanted = text::inline(text::shorten(wanted, 100));
-                let help = text::nearest(&wanted, self.offers.iter().map(|offer| &*offer.name))
-                    .map_or("see the list of problems".into(), |name| {
-                        format!("did you mean `{name}`?")
-                    });
-                Refusal::new(
-                    StatusCode::NOT_FOUND,
-                    format!("there is no problem called `{wanted}`"),
-                    help,
-                )
-            })
+            .ok_or_else(|| self.unknown(wanted))
+    }
+
+    pub fn unknown(&self, wanted: &str) -> Refusal {
+        let wanted = text::inline(text::shorten(wanted, 100));
+        let help = text::nearest(&wanted, self.offers.iter().map(|offer| &*offer.name))
+            .map_or("see the list of problems".into(), |name| {
+                format!("did you mean `{name}`?")
+            });
+        Refusal::new(
+            StatusCode::NOT_FOUND,
+            format!("there is no problem called `{wanted}`"),
+            help,
+        )
     }
 }

@@ -1,22 +1,19 @@
-//! The teacher's side: enrolling students, their links, and the gradebook.
+//! The teacher's side: enrolling students, correcting them, and their links.
 
-use std::collections::HashMap;
-use std::io;
-
-use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
+use axum::http::StatusCode;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::access::{self, Caller, Secret};
+use super::access::{self, Caller, Tokens};
 use super::app::App;
-use super::catalogue::Catalogue;
-use super::database::{Standing, Student};
+use super::database::Student;
+use super::enrolment::{self, Entry, Register};
 use super::refusal::{Refusal, Reply};
 use crate::handins::roster;
-use crate::report::csv::{self, as_text, or_blank};
+use crate::text;
 
-const MOST_IN_A_ROSTER: usize = 20_000;
+const MAX_ROSTER_LEN: usize = 20_000;
+const MAX_NAME_LEN: usize = 200;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Invitation {
@@ -28,24 +25,21 @@ pub struct Invitation {
     pub link: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Gradebook {
-    pub problems: Vec<String>,
-    pub students: Vec<Grades>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Grades {
-    #[serde(flatten)]
-    pub student: Student,
-    pub total: f64,
-    /// One for each problem, in order.
-    pub problems: Vec<Standing>,
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Correction {
+    /// By default it stays as it is.
+    pub name: Option<String>,
+    /// By default it stays as it is.
+    pub id: Option<String>,
 }
 
 impl Invitation {
-    fn new(student: Student, token: Option<Secret>, site: &str) -> Self {
-        let token = token.map(|token| token.0);
+    /// It has a link if the student's token is one of `tokens`. `site` is where links start.
+    pub fn new(student: Student, tokens: &Tokens, site: &str) -> Self {
+        let token = tokens
+            .is_token_of(&student)
+            .then(|| tokens.token_for(student.number));
         let link = token.as_deref().map(|token| access::link(site, token));
         Self {
             student,
@@ -56,158 +50,104 @@ impl Invitation {
 }
 
 impl App {
-    /// Adds those who are new, and removes nobody. `site` is the address that links start with.
+    /// Adds those who are new, and removes nobody. Each roster comes with its name in messages.
+    /// Returns all who are listed.
     pub async fn enrol(
         &self,
         caller: &Caller,
-        name: &str,
-        file: &[u8],
-        site: &str,
-    ) -> Reply<Vec<Invitation>> {
-        caller.require_teacher()?;
-        let listed = roster::of_bytes(name.as_ref(), file)?;
-        if listed.len() > MOST_IN_A_ROSTER {
-            let message = format!("the roster lists more than {MOST_IN_A_ROSTER} students");
-            return Err(Refusal::bad(message, "send it in parts"));
+        rosters: &[(&str, &[u8])],
+        tokens: &Tokens,
+    ) -> Reply<Vec<Student>> {
+        let _one_at_a_time = self.enrolling.lock().await;
+        let mut register = Register::new(self.class(caller).await?);
+        for (name, file) in rosters {
+            let rows = roster::of_bytes(name.as_ref(), file)?;
+            if rows.len() > MAX_ROSTER_LEN {
+                let message = format!("the roster lists more than {MAX_ROSTER_LEN} students");
+                return Err(Refusal::bad(message, "send it in parts"));
+            }
+            register.enrol(&rows)?;
         }
-        let tokens = listed
-            .iter()
-            .map(|_| Secret::new())
-            .collect::<Result<Vec<_>, _>>()?;
-        let class = Vec::from_iter(
-            listed
-                .iter()
-                .zip(tokens.iter().map(|token| access::hash(&token.0))),
-        );
-        let enrolled = self.database.enrol(&class).await?.into_iter().zip(tokens);
-        let invite = |((student, is_new), token)| {
-            Invitation::new(student, Some(token).filter(|_| is_new), site)
-        };
-        Ok(enrolled.map(invite).collect())
+        Ok(self
+            .database
+            .enrol(&register.into_entries(), tokens)
+            .await?)
     }
 
-    /// Revokes a student's token. With `site`, they get a new one.
-    pub async fn replace_token(
+    /// Changes a student's name or id. Their link and their submissions stay theirs.
+    pub async fn correct_student(
         &self,
         caller: &Caller,
         number: i64,
-        site: Option<&str>,
-    ) -> Reply<Invitation> {
-        caller.require_teacher()?;
-        let token = site.map(|_| Secret::new()).transpose()?;
-        let hash = token.as_ref().map(|token| access::hash(&token.0));
-        let student = self.database.set_token(number, hash.as_deref()).await?;
+        correction: &Correction,
+    ) -> Reply<Student> {
+        let _one_at_a_time = self.enrolling.lock().await;
+        let class = self.class(caller).await?;
+        let student = class.iter().find(|student| student.number == number);
         let student = student.ok_or_else(|| Refusal::no_such("student"))?;
-        Ok(Invitation::new(student, token, site.unwrap_or_default()))
+        let given = |typed: &Option<String>| match typed.as_deref().map(str::trim) {
+            Some(typed) if typed.is_empty() || typed.len() > MAX_NAME_LEN => Err(Refusal::bad(
+                "the name or the id is not usable",
+                format!("give 1 to {MAX_NAME_LEN} bytes"),
+            )),
+            typed => Ok(typed.map(text::inline)),
+        };
+        let name = given(&correction.name)?.unwrap_or_else(|| student.name.clone());
+        let id = given(&correction.id)?.or_else(|| student.id.clone());
+        if let Some(id) = &id {
+            let holds_it = |other: &&Student| {
+                other.number != number
+                    && other
+                        .id
+                        .as_ref()
+                        .is_some_and(|held| held.to_lowercase() == id.to_lowercase())
+            };
+            if let Some(holder) = class.iter().find(holds_it) {
+                return Err(enrolment::id_in_use(id, &holder.name, &name));
+            }
+        }
+        let corrected = self
+            .database
+            .update_student(
+                number,
+                &Entry {
+                    number: Some(number),
+                    name,
+                    id,
+                },
+            )
+            .await?;
+        corrected.ok_or_else(|| Refusal::no_such("student"))
+    }
+
+    /// Revokes these students' tokens. With `tokens`, each gets a new one.
+    pub async fn replace_tokens(
+        &self,
+        caller: &Caller,
+        numbers: &[i64],
+        tokens: Option<&Tokens>,
+    ) -> Reply<Vec<Student>> {
+        caller.require_teacher()?;
+        let students = self.database.set_tokens(numbers, tokens).await?;
+        students.ok_or_else(|| Refusal::no_such("student"))
     }
 
     pub async fn remove_student(&self, caller: &Caller, number: i64) -> Reply<Student> {
-        let found = self
-            .class(caller)
-            .await?
-            .into_iter()
-            .find(|own| own.number == number);
+        let class = self.class(caller).await?;
+        let found = class.into_iter().find(|student| student.number == number);
         let student = found.ok_or_else(|| Refusal::no_such("student"))?;
-        match self.database.remove_student(number).await? {
-            true => Ok(student),
-            false => Err(Refusal::new(
-                StatusCode::CONFLICT,
-                "this student can sign in, or has submissions",
-                "revoke their link first; one with submissions stays",
-            )),
+        if self.database.remove_student(number).await? {
+            return Ok(student);
         }
-    }
-
-    /// How these owners stand on each problem that is on offer, in its order.
-    pub async fn standings(
-        &self,
-        catalogue: &Catalogue,
-        owners: &[i64],
-    ) -> Reply<Vec<Vec<Standing>>> {
-        let found = self.database.standings(owners).await?.into_iter();
-        let mut found =
-            HashMap::<_, _>::from_iter(found.map(|own| ((own.owner, own.problem.clone()), own)));
-        let mut row = |owner| {
-            Vec::from_iter(catalogue.offers.iter().map(|offer| {
-                let own = found
-                    .remove(&(owner, offer.name.clone()))
-                    .unwrap_or_default();
-                Standing {
-                    problem: offer.name.clone(),
-                    points: if offer.lower_is_better {
-                        own.fewest_points
-                    } else {
-                        own.points
-                    },
-                    ..own
-                }
-            }))
-        };
-        Ok(owners.iter().map(|&owner| row(owner)).collect())
+        Err(Refusal::new(
+            StatusCode::CONFLICT,
+            "this student can sign in, or has submissions",
+            "revoke their link first; one with submissions stays",
+        ))
     }
 
     pub async fn class(&self, caller: &Caller) -> Reply<Vec<Student>> {
         caller.require_teacher()?;
         Ok(self.database.students().await?)
     }
-
-    pub async fn gradebook(&self, students: Vec<Student>) -> Reply<Gradebook> {
-        let numbers = Vec::from_iter(students.iter().map(|student| student.number));
-        let catalogue = self.catalogue();
-        let problems = catalogue
-            .offers
-            .iter()
-            .map(|offer| offer.name.clone())
-            .collect();
-        let rows = self.standings(&catalogue, &numbers).await?;
-        let grades = |(student, problems): (_, Vec<Standing>)| Grades {
-            student,
-            total: crate::problem::rounded(
-                problems
-                    .iter()
-                    .filter_map(|own| own.points)
-                    .fold(0.0, |sum, own| sum + own),
-            ),
-            problems,
-        };
-        let students = students.into_iter().zip(rows).map(grades).collect();
-        Ok(Gradebook { problems, students })
-    }
-
-    pub async fn gradebook_file(&self, caller: &Caller) -> Reply {
-        let book = self.gradebook(self.class(caller).await?).await?;
-        let headings = (["student", "id"].map(String::from).into_iter())
-            .chain(book.problems)
-            .chain(["total", "ungraded"].map(String::from));
-        let rows = book.students.into_iter().map(|grades| {
-            let mut row = vec![grades.student.name, or_blank(grades.student.id)];
-            row.extend(grades.problems.iter().map(|own| or_blank(own.points)));
-            let ungraded: i64 = grades.problems.iter().map(|own| own.ungraded).sum();
-            row.extend([grades.total.to_string(), ungraded.to_string()]);
-            row
-        });
-        let headers = [
-            (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-            (
-                header::CONTENT_DISPOSITION,
-                "attachment; filename=\"gradebook.csv\"",
-            ),
-        ];
-        Ok((
-            headers,
-            spreadsheet([headings.collect()].into_iter().chain(rows))?,
-        )
-            .into_response())
-    }
-}
-
-pub fn spreadsheet(rows: impl Iterator<Item = Vec<String>>) -> Reply<Vec<u8>> {
-    let write = || -> io::Result<_> {
-        let mut file = csv::writer(Vec::new())?;
-        for row in rows {
-            file.write_record(row.into_iter().map(as_text))?;
-        }
-        file.into_inner().map_err(|error| error.into_error())
-    };
-    write().map_err(Refusal::internal)
 }

@@ -2,7 +2,7 @@
 //!
 //! The file is an uncompressed zip with no times in it, so equal problems have equal digests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 
 use crate::cache::Cache;
+use crate::cases::Change;
+use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::Digest;
 use crate::language::Languages;
@@ -135,14 +137,23 @@ fn digest_of(mut file: &File) -> io::Result<String> {
     Ok(digest.to_string())
 }
 
-/// The edition's digest, and its file.
-pub fn pack(problem: &Problem, cache: &Cache) -> Result<(String, File)> {
-    let files = files_of(problem)?;
-    let size: u64 = files
-        .iter()
-        .flat_map(|path| path.metadata())
-        .map(|own| own.len())
-        .sum();
+/// The edition's digest, and its file. It holds the problem as it would be after `changes`.
+pub fn pack(problem: &Problem, changes: &[Change], cache: &Cache) -> Result<(String, File)> {
+    let mut files: BTreeMap<_, Option<&Content>> = files_of(problem)?
+        .into_iter()
+        .map(|path| (path, None))
+        .collect();
+    for change in changes {
+        match change.content() {
+            Some(content) => files.insert(change.path.clone(), Some(content)),
+            None => files.remove(&change.path),
+        };
+    }
+    let size_of = |(path, content): (&PathBuf, &Option<&Content>)| match content {
+        Some(content) => content.len(),
+        None => path.metadata().map_or(0, |file| file.len()),
+    };
+    let size: u64 = files.iter().map(size_of).sum();
     if size > MOST_BYTES || files.len() > MOST_FILES {
         let message = format!(
             "{} holds more than {} or {MOST_FILES} files",
@@ -163,10 +174,13 @@ pub fn pack(problem: &Problem, cache: &Cache) -> Result<(String, File)> {
         .large_file(true);
     let unwritable = |error: io::Error| cache.unwritable(&error);
     let mut zip = zip::ZipWriter::new(tempfile::tempfile_in(cache.session()).map_err(unwritable)?);
-    for path in &files {
+    for (path, content) in &files {
         let mut add = || {
             zip.start_file(within(path).to_string_lossy(), options)?;
-            io::copy(&mut File::open(path)?, &mut zip)
+            match content {
+                Some(content) => io::copy(&mut content.reader()?, &mut zip),
+                None => io::copy(&mut File::open(path)?, &mut zip),
+            }
         };
         add().map_err(|error| Diagnostic::io("copy", path, &error))?;
     }
@@ -204,6 +218,7 @@ pub fn unpack(digest: &str, file: File, cache: &Cache, languages: &Languages) ->
     })?;
     let mut problem = Found::Folder(root.join(index.folder)).load(cache, languages)?;
     problem.name = index.name;
+    problem.is_frozen = true;
     Ok(Unpacked {
         problem,
         _folder: folder,

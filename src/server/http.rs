@@ -30,6 +30,7 @@ const HEADER_PATIENCE: Duration = Duration::from_secs(30);
 const BODY_PATIENCE: Duration = Duration::from_secs(60);
 /// A client that is cut off while it sends never reads why, so this much more is read and dropped.
 const MOST_DRAINED: u64 = 64 * MIB;
+pub const MAX_STUDENT_BODY: u64 = 2 * MIB;
 const HEADERS: [(&str, &str); 4] = [
     (
         "content-security-policy",
@@ -95,7 +96,7 @@ pub fn most_bytes_from(caller: &Caller) -> u64 {
     if caller.is_teacher() {
         32 * MIB
     } else {
-        2 * MIB
+        MAX_STUDENT_BODY
     }
 }
 

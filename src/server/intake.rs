@@ -1,11 +1,10 @@
-//! Taking work in, from a script or a form: submissions, searches and rejudging.
+//! Taking work in, from a script or a form: submissions and searches.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use axum::http::StatusCode;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::access::Caller;
 use super::app::App;
@@ -38,23 +37,6 @@ pub struct Upload {
 
 fn bytes_of_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
     String::deserialize(deserializer).map(String::into_bytes)
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Rejudge {
-    /// By default, every problem.
-    pub problem: Option<String>,
-    /// Also those that were judged on the problem as it is now, and did not get JE.
-    #[serde(default)]
-    pub all: bool,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Rejudged {
-    pub queued: u64,
-    /// Why some problems could not be read. They are no longer on offer.
-    pub findings: Vec<String>,
 }
 
 fn require_name(name: &str, what: &str) -> Reply<()> {
@@ -165,7 +147,9 @@ impl App {
 
     /// Takes all or none, and returns their ids once they are durable.
     pub async fn submit(&self, caller: &Caller, uploads: Vec<Upload>) -> Reply<Vec<i64>> {
-        let (catalogue, count) = (self.catalogue(), uploads.len());
+        let _no_reload = self.intake.read().await;
+        let catalogue = self.catalogue();
+        let count = uploads.len();
         if count > MOST_IN_A_BATCH {
             let message = format!("a batch holds at most {MOST_IN_A_BATCH} submissions");
             return Err(Refusal::new(
@@ -198,8 +182,14 @@ impl App {
 
     /// Asks for the smallest input on which a submission fails. Asking again changes nothing.
     pub async fn hack(&self, caller: &Caller, id: i64) -> Reply<()> {
-        let (view, catalogue) = (self.submission(caller, id).await?, self.catalogue());
-        if view.hack.as_ref().is_some_and(|hack| !hack.has_failed()) {
+        let _no_reload = self.intake.read().await;
+        let view = self.submission(caller, id).await?;
+        let catalogue = self.catalogue();
+        if view
+            .hack
+            .as_ref()
+            .is_some_and(|hack| !hack.can_be_repeated())
+        {
             return Ok(());
         }
         let offer = catalogue
@@ -223,34 +213,5 @@ impl App {
                 .await?,
         ))
         .map(drop)
-    }
-
-    /// Reads the problems from disk again first.
-    pub async fn rejudge(self: &Arc<Self>, caller: &Caller, request: &Rejudge) -> Reply<Rejudged> {
-        caller.require_teacher()?;
-        let catalogue = self.reload().await?;
-        let findings = Vec::from_iter(
-            catalogue
-                .findings
-                .iter()
-                .map(|finding| finding.in_one_line()),
-        );
-        let offers = match &request.problem {
-            Some(name) => std::slice::from_ref(catalogue.find(name).map_err(|mut refusal| {
-                // It may be one that has just been broken.
-                refusal.reason.help = [&findings[..], &[refusal.reason.help]].concat().join(". ");
-                refusal
-            })?),
-            None => &catalogue.offers,
-        };
-        let mut queued = 0;
-        for offer in offers {
-            let order = |language: &str| offer.order(Kind::Judge, language);
-            queued += (self
-                .database
-                .rejudge((&offer.name, &offer.edition), request.all, order))
-            .await?;
-        }
-        Ok(Rejudged { queued, findings })
     }
 }

@@ -13,11 +13,17 @@ mod catalogue;
 mod class;
 mod database;
 mod edition;
+mod enrolment;
+mod gradebook;
+mod history;
 mod http;
 mod intake;
 mod live;
+mod loading;
 mod pages;
+mod preflight;
 mod refusal;
+mod reload;
 mod results;
 mod statement;
 mod student_results;
@@ -37,9 +43,11 @@ pub use database::Location;
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::folder;
-use crate::harness::Settings;
+use crate::harness::{Harness, Settings};
 use crate::language::{LANGUAGES_FILE, Languages};
-use crate::problem::Found;
+use crate::problem::{Found, Workspace};
+use crate::sandbox::{HOW_TO_GAIN_ONE, Sandbox};
+use crate::session::{Session, Terms};
 use crate::text_file::TextFile;
 use app::App;
 use database::{Database, Setting};
@@ -61,6 +69,8 @@ pub enum Notice<'a> {
         languages: &'a [String],
         sandbox: &'static str,
     },
+    /// So many submissions were queued again at the start, since their problems had changed.
+    Rejudging(u64),
     Trouble(&'a Diagnostic),
 }
 
@@ -84,6 +94,8 @@ pub struct Site {
     pub workspace: Option<PathBuf>,
     pub cache: Arc<Cache>,
     pub languages: Languages,
+    /// For trying the problems' own programs.
+    pub settings: Settings,
     pub find_problems: Box<dyn Fn() -> Result<Vec<Found>> + Send + Sync>,
     pub allows_hacks: bool,
     pub per_minute: std::num::NonZeroU32,
@@ -91,11 +103,40 @@ pub struct Site {
     pub most_queued: u32,
 }
 
+fn sandbox(cache: &Cache) -> Result<Sandbox> {
+    let help = format!("{HOW_TO_GAIN_ONE}: a judge for others never runs unconfined");
+    Sandbox::probe(cache.session()).map_err(|error| error.help(help))
+}
+
+impl Site {
+    /// Runs a problem's own programs on the server's machine.
+    fn with_harness<T: Send>(&self, work: impl FnOnce(&Harness) -> Result<T> + Send) -> Result<T> {
+        let workspace = Workspace {
+            root: self.workspace.clone(),
+            languages: self.languages.clone(),
+        };
+        let session = Session {
+            cache: Arc::clone(&self.cache),
+            workspace,
+        };
+        let terms = Terms {
+            sandbox: sandbox(&self.cache)?,
+            secrets: Vec::new(),
+            jobs: None,
+            settings: self.settings,
+        };
+        session.run(terms, &|_| {}, work)
+    }
+}
+
 impl Machine {
     fn worker(self, database: Database, runtime: &Runtime, workspace: Option<PathBuf>) -> Worker {
-        let mut secrets = Vec::from_iter(workspace.map(|root| root.join("cases")));
+        let folders = workspace
+            .iter()
+            .flat_map(|root| [root.join("cases"), root.join("solutions")]);
+        let mut secrets = Vec::from_iter(folders.chain([self.cache.folder().into()]));
         if let Location::File(path) = &self.location {
-            secrets.extend(folder::resolve(path));
+            secrets.push(path.clone());
         }
         Worker {
             database,
@@ -104,7 +145,10 @@ impl Machine {
             log: self.log,
             slots: self.slots,
             settings: self.settings,
-            secrets,
+            secrets: secrets
+                .iter()
+                .flat_map(|path| folder::resolve(path))
+                .collect(),
         }
     }
 }
@@ -168,32 +212,31 @@ pub fn serve(machine: Machine, site: Site) -> Result<()> {
     }
 
     let url = format!("http://{address}");
-    let catalogue = app::read_catalogue(&site, &database, runtime.handle(), &log)?;
-    let problems = catalogue.offers.len();
-    let (teacher, made) = (runtime
-        .block_on(access::teacher(&database, site.teacher_token.as_deref())))
-    .map_err(|refusal| refusal.into_diagnostic())?;
+    let mut app = App::new(site, database, Arc::clone(&log));
+    match app.load_problems(runtime.handle())? {
+        0 => {}
+        queued => log(Notice::Rejudging(queued)),
+    }
+    let problems = app.catalogue().offers.len();
+    let teacher = access::teacher(&app.database, app.site.teacher_token.as_deref());
+    let (hash, made) = runtime
+        .block_on(teacher)
+        .map_err(|refusal| refusal.into_diagnostic())?;
+    app.teacher_token_hash = Some(hash);
     if let Some(token) = made {
-        let link = &access::link(site.public_url.as_ref().unwrap_or(&url), &token.0);
+        let link = &access::link(app.site.public_url.as_ref().unwrap_or(&url), &token.0);
         log(Notice::TeacherToken {
             token: &token.0,
             link,
         });
     }
-    let app = Arc::new(App::new(
-        site,
-        database,
-        catalogue,
-        teacher,
-        Arc::clone(&log),
-    ));
     log(Notice::Listening {
         url: &url,
         problems,
     });
     runtime.block_on(async {
         tokio::select! {
-            () = http::serve(listener, app) => Ok(()),
+            () = http::serve(listener, Arc::new(app)) => Ok(()),
             Some(stopped) = told.recv() => stopped,
         }
     })

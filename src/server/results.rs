@@ -11,6 +11,9 @@ use crate::problem::{Award, Visibility};
 use crate::search::Counterexample;
 use crate::verdict::Verdict;
 
+/// How much of a failing input is stored.
+const MAX_INPUT_LEN: usize = 64 * 1024;
+
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Finished {
@@ -56,6 +59,7 @@ pub struct JudgedCase {
     pub wall_ms: Option<f64>,
     pub memory_kib: Option<u64>,
     pub message: String,
+    pub team_message: Option<String>,
     pub runs: Option<u8>,
     pub award: Option<Award>,
     pub reused: Option<bool>,
@@ -66,6 +70,9 @@ pub struct JudgedCase {
 pub struct Searched {
     pub tried: u64,
     pub counterexample: Option<Counterexample>,
+    /// Whether the counterexample holds only the first 64 KiB of its input.
+    #[serde(default)]
+    pub input_truncated: bool,
     pub proven_smallest: bool,
     /// Why the search could not be made.
     pub error: Option<String>,
@@ -88,6 +95,7 @@ impl From<CaseResult> for JudgedCase {
             wall_ms: Some(trial.wall_ms),
             memory_kib: Some(trial.memory_kib),
             message: trial.message,
+            team_message: trial.team_message,
             runs: Some(trial.runs),
             award: trial.award,
             reused: Some(reused),
@@ -151,11 +159,21 @@ impl Judged {
 
 impl From<Hacked> for Searched {
     fn from(hacked: Hacked) -> Self {
+        let proven_smallest =
+            (hacked.counterexample.as_ref()).is_some_and(|smallest| smallest.proven_smallest);
+        let mut counterexample = hacked.counterexample.map(|smallest| smallest.found);
+        let too_large = counterexample
+            .as_mut()
+            .filter(|found| found.input.len() > MAX_INPUT_LEN);
+        let input_truncated = too_large.is_some();
+        if let Some(Counterexample { input, .. }) = too_large {
+            input.truncate(input.floor_char_boundary(MAX_INPUT_LEN));
+        }
         Self {
             tried: hacked.tried,
-            proven_smallest: (hacked.counterexample.as_ref())
-                .is_some_and(|own| own.proven_smallest),
-            counterexample: hacked.counterexample.map(|smallest| smallest.found),
+            counterexample,
+            input_truncated,
+            proven_smallest,
             error: None,
         }
     }

@@ -72,6 +72,7 @@ impl JudgedCase {
             wall_ms: None,
             memory_kib: None,
             message: String::new(),
+            team_message: None,
             runs: None,
             award: None,
             reused: None,
@@ -95,6 +96,7 @@ impl Searched {
         Self {
             tried: self.tried,
             counterexample: self.counterexample.map(counterexample_for_a_student),
+            input_truncated: self.input_truncated,
             proven_smallest: self.proven_smallest,
             // An error may quote a secret case.
             error: self.error.map(|_| JUDGES_FAULT.into()),

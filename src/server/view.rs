@@ -28,7 +28,7 @@ pub enum Status {
 pub struct View {
     pub id: i64,
     pub status: Status,
-    /// Null until it is done.
+    /// Null until it is first done. While it is rejudged, the earlier result stands.
     pub verdict: Option<Verdict>,
     pub points: Option<f64>,
     pub problem: String,
@@ -68,6 +68,8 @@ pub struct Progress {
 #[derive(Serialize, JsonSchema)]
 pub struct Hack {
     pub status: Status,
+    /// Whether the problem or the judge has changed since. Only the teacher sees such a search.
+    pub outdated: bool,
     #[serde(flatten)]
     pub searched: Option<Searched>,
 }
@@ -106,8 +108,8 @@ impl Status {
 }
 
 impl Hack {
-    pub fn has_failed(&self) -> bool {
-        (self.searched.as_ref()).is_some_and(|own| own.error.is_some())
+    pub fn can_be_repeated(&self) -> bool {
+        self.outdated || (self.searched.as_ref()).is_some_and(|own| own.error.is_some())
     }
 }
 
@@ -119,7 +121,13 @@ impl View {
     }
 }
 
-fn moment(milliseconds: i64) -> String {
+pub fn verdict_of(code: &str) -> Option<Verdict> {
+    Verdict::ALL
+        .into_iter()
+        .find(|verdict| verdict.code() == code)
+}
+
+pub fn moment(milliseconds: i64) -> String {
     format!(
         "{:.3}",
         jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
@@ -134,12 +142,14 @@ fn stored<T: DeserializeOwned>(json: Option<&str>) -> Reply<Option<T>> {
 
 impl App {
     fn view(&self, caller: &Caller, record: Record) -> Reply<View> {
-        let verdict = Verdict::ALL
-            .into_iter()
-            .find(|own| record.verdict.as_deref() == Some(own.code()));
+        let verdict = record.verdict.as_deref().and_then(verdict_of);
         let judged = stored(record.report.as_deref())?.zip(verdict);
         let mut judged = judged.map(|(judged, verdict)| Judged { verdict, ..judged });
         let mut searched: Option<Searched> = stored(record.hack_report.as_deref())?;
+        let is_outdated = record.is_hack_outdated == Some(true);
+        if record.hack_tries.is_some() || (is_outdated && !caller.is_teacher()) {
+            searched = None;
+        }
         if !caller.is_teacher() {
             judged = judged.map(Judged::for_a_student);
             searched = searched.map(Searched::for_a_student);
@@ -175,6 +185,7 @@ impl App {
             waiting_for: Vec::new(),
             hack: (searched.is_some() || record.hack_tries.is_some()).then(|| Hack {
                 status: Status::after(record.hack_tries),
+                outdated: is_outdated && searched.is_some(),
                 searched,
             }),
             judged,

@@ -4,7 +4,7 @@
 mod examples;
 mod warnings;
 
-use crate::cases::{self, Plan, Toolkit, packaged};
+use crate::cases::{self, Answers, Plan, Toolkit, packaged};
 use crate::check::{Checker, Validator};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
@@ -47,7 +47,7 @@ fn prepare<'h>(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Prepare
         let listing = problem.list_cases()?;
         cases::require_answers(problem, &listing)?;
         let toolkit = Toolkit::build(harness, problem)?;
-        let plan = cases::plan(problem, &toolkit, &listing)?;
+        let plan = cases::plan(problem, &toolkit, &listing, Answers::Checked)?;
         let mistakes = examples::mistakes(
             problem,
             &toolkit.validator,
@@ -76,10 +76,7 @@ fn prepare<'h>(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Prepare
         mistakes: examples::mistakes(problem, &validator, &checker, None)?,
         checker,
         // A file that its format leaves to be made is not drift.
-        plan: Plan {
-            cases,
-            changes: Vec::new(),
-        },
+        plan: Plan::unchanged(cases),
     })
 }
 

@@ -236,7 +236,7 @@ fn a_full_disk_is_the_harnesses_error_and_never_a_verdict() {
 }
 
 #[test]
-fn a_crash_for_want_of_a_package_does_not_outlive_its_installation() {
+fn a_verdict_does_not_outlive_the_installation_or_an_edit_of_a_package() {
     needs!("python3");
     let project = Project::with_pairs();
     let venv = project.path("venv");
@@ -259,10 +259,48 @@ fn a_crash_for_want_of_a_package_does_not_outlive_its_installation() {
         .next()
         .unwrap()
         .unwrap();
-    fs::write(
-        version.path().join("site-packages/doubling.py"),
-        "print(2 * int(input()))",
-    )
-    .unwrap();
-    assert_verdict(&judge(), "AC", "");
+    let package = version.path().join("site-packages/doubling");
+    fs::create_dir(&package).unwrap();
+    fs::write(package.join("__init__.py"), "import doubling.inner").unwrap();
+    for (factor, verdict) in [(3, "WA"), (2, "AC")] {
+        fs::write(
+            package.join("inner.py"),
+            format!("print({factor} * int(input()))"),
+        )
+        .unwrap();
+        assert_verdict(&judge(), verdict, "");
+    }
+    assert_eq!(judge()["cases"][0]["reused"], true);
+}
+
+#[test]
+fn a_juror_built_from_other_source_reuses_no_result() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    project.judge("main.c", c(DOUBLE), "");
+    let mut binary = fs::read(JUROR).unwrap();
+    let digest = env!("JUROR_SOURCE_DIGEST");
+    let places = Vec::from_iter(memchr::memmem::find_iter(&binary, digest));
+    let is_reused_by = |name: &str, binary: &[u8]| {
+        // Another process writes it: a file that this one has open could not be run.
+        let other = project.outer().join(name);
+        project.write("binary", binary);
+        project
+            .command_of("install")
+            .arg("binary")
+            .arg(&other)
+            .assert()
+            .success();
+        submission_of(
+            project
+                .command_of(&other)
+                .args(["judge", "pairs", "main.c"]),
+        )["cases"][0]["reused"]
+            == true
+    };
+    assert!(is_reused_by("same", &binary));
+    for place in places {
+        binary[place + digest.len() - 1] = b'x';
+    }
+    assert!(!is_reused_by("other", &binary));
 }

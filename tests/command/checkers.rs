@@ -158,7 +158,7 @@ fn check_finds_or_makes_the_answer() {
     let project = Project::good();
     project
         .write("in", "21\n")
-        .write("right", "\u{feff}42\r\n")
+        .write("right", "42\r\n")
         .write("wrong", "41\n")
         .write("negative", "-1\n");
     project

@@ -287,12 +287,10 @@ fn a_large_case_stays_out_of_the_folder_and_is_pinned_by_digest() {
     assert_eq!(judged["cases"][4]["name"], "large/1");
 
     project.write("cases/double/large.c", large(100_001));
-    refused(
-        &project,
-        "judge double main.c",
-        2,
-        &["large/1 is missing or out of date"],
-    );
+    project
+        .run("judge double main.c")
+        .success()
+        .stderr(says(&["were made again"]));
     refused(&project, "verify", 1, &["cases.lock", "large/1.in"]);
 }
 
@@ -318,7 +316,7 @@ fn the_lock_cannot_point_gen_at_other_files() {
         &project,
         "gen",
         2,
-        &["line 11 of cases/double/cases.lock", "conflict markers"],
+        &["line 12 of cases/double/cases.lock", "conflict markers"],
     );
 }
 

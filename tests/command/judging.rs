@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use predicates::prelude::*;
 
-use crate::project::{DOUBLE, Project, assert_verdict, c, needs, says};
+use crate::project::{Project, assert_verdict, c, needs, says};
 
 #[test]
 fn the_first_failing_case_is_named_at_any_number_of_jobs_not_the_slowest() {
@@ -52,7 +52,7 @@ fn a_plain_folder_works_however_its_files_were_saved() {
         .write("pairs/9.out", "ignored");
     project
         .write("pairs/deep/it's 한.in", "ab")
-        .write("pairs/deep/it's 한.ans", "3");
+        .write("pairs/deep/it's 한.ans", "2");
     project
         .write("pairs/sample-1.in", long)
         .write("pairs/sample-1.ans", "600");
@@ -160,31 +160,4 @@ fn a_link_that_leaves_the_problem_or_the_submission_is_refused() {
         .code(2)
         .stderr(says(&["1.in leads outside"]));
     ran.stdout(predicate::str::contains("classified").not());
-}
-
-#[test]
-fn judging_on_cases_that_are_not_all_there_is_refused() {
-    needs!("gcc");
-    let project = Project::good();
-    project
-        .remove("cases/double/edge/zero.in")
-        .remove("cases/double/edge/zero.ans")
-        .write("main.c", c(DOUBLE));
-    project
-        .run("judge double main.c")
-        .code(2)
-        .stderr(says(&["edge/zero is missing", "juror gen double"]));
-}
-
-#[test]
-fn judging_on_an_edited_generated_case_is_warned_of() {
-    needs!("gcc");
-    let project = Project::good();
-    project
-        .write("cases/double/edge/zero.in", "7\n")
-        .write("main.c", c(DOUBLE));
-    project.run("judge double main.c").code(1).stderr(says(&[
-        "zero.in is not as it was generated",
-        "juror gen double",
-    ]));
 }

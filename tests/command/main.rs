@@ -8,6 +8,7 @@ mod caching;
 mod checkers;
 mod class;
 mod confinement;
+mod current_cases;
 mod describing;
 mod dialogues;
 mod exporting;

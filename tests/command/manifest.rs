@@ -30,9 +30,9 @@ fn each_mistake_gets_its_line_its_cause_and_a_fix() {
         ("\"256MiB\"", "268435456", 7, &["a bare number counts MiB"]),
         (
             "format = 1",
-            "format = 2\nnovel = 1",
+            "format = 99\nnovel = 1",
             1,
-            &["does not know format 2", "upgrade juror"],
+            &["does not know format 99", "upgrade juror"],
         ),
         (
             "validator.c",

@@ -114,7 +114,7 @@ fn cpu_time_is_the_programs_own_and_counts_every_thread() {
 }
 
 #[test]
-fn a_borderline_timeout_is_run_again_alone() {
+fn a_borderline_timeout_is_run_again() {
     needs!("gcc");
     let project = Project::with_pairs();
     let judged = project.judge(
@@ -144,6 +144,32 @@ fn the_best_of_the_runs_counts() {
     let judged = project.judge("main.c", c(&body), "--time-limit 0.5 --no-sandbox -j 1");
     assert_verdict(&judged, "AC", "");
     assert_eq!(judged["cases"][0]["runs"], 2);
+}
+
+#[test]
+fn other_work_goes_on_while_a_borderline_timeout_is_repeated() {
+    needs!("gcc");
+    // Unconfined, so that runs can leave marks. On each of two cases, the program is slow until a
+    // repeat of it has seen a repeat on the other case running at the same time.
+    let project = Project::with_pairs();
+    project.remove("pairs/3.in").remove("pairs/3.ans");
+    let folder = project.path("").display().to_string();
+    let body = format!(
+        r#"chdir("{folder}");
+        int n; scanf("%d", &n);
+        char ran[] = "ran 0", own[] = "now 0", other[] = "now 0";
+        ran[4] += n; own[4] += n; other[4] += 3 - n;
+        if (!access(ran, F_OK)) {{
+            fopen(own, "w");
+            for (int i = 0; i < 300; i++, usleep(10000))
+                if (!access(other, F_OK)) return printf("%d", 2 * n), 0;
+            unlink(own);
+        }}
+        fopen(ran, "w"); {}"#,
+        burn(1050)
+    );
+    let judged = project.judge("main.c", c(&body), "--time-limit 1 --no-sandbox -j 2");
+    assert_verdict(&judged, "AC", "");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Each route of the API, and the shapes that only it has.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use axum::Json;
@@ -11,10 +12,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::extract::json;
-use crate::server::access::Caller;
+use crate::server::access::{Caller, Tokens};
 use crate::server::catalogue::Offer;
-use crate::server::class::{Gradebook, Invitation};
+use crate::server::class::Invitation;
 use crate::server::database::Student;
+use crate::server::gradebook::Gradebook;
+use crate::server::history::Judgings;
 use crate::server::http::{Address, Part, Query, Shared, most_bytes_from, read_body};
 use crate::server::intake::Upload;
 use crate::server::live;
@@ -69,6 +72,21 @@ pub struct Students {
 #[derive(Serialize, JsonSchema)]
 pub struct Invitations {
     students: Vec<Invitation>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Numbers {
+    /// The students' numbers.
+    students: Vec<i64>,
+}
+
+fn invitations(students: Vec<Student>, tokens: &Tokens, site: &str) -> Json<Invitations> {
+    let students = students
+        .into_iter()
+        .map(|student| Invitation::new(student, tokens, site))
+        .collect();
+    Json(Invitations { students })
 }
 
 pub async fn problems(State(app): Shared, _: Caller) -> Json<Problems> {
@@ -161,8 +179,20 @@ pub async fn hack(State(app): Shared, caller: Caller, Part(id): Part<i64>) -> Re
     taken(id)
 }
 
+pub async fn judgings(
+    State(app): Shared,
+    caller: Caller,
+    Part(id): Part<i64>,
+) -> Reply<Json<Judgings>> {
+    let judgings = app.judgings(&caller, id).await?;
+    if judgings.is_empty() {
+        app.submission(&caller, id).await?;
+    }
+    Ok(Json(Judgings { judgings }))
+}
+
 pub async fn rejudge(State(app): Shared, caller: Caller, body: Body) -> Reply {
-    let rejudged = app.rejudge(&caller, &json(&caller, body).await?).await?;
+    let rejudged = app.rejudge(&caller, json(&caller, body).await?).await?;
     Ok((StatusCode::ACCEPTED, Json(rejudged)).into_response())
 }
 
@@ -178,8 +208,40 @@ pub async fn enrol(
     body: Body,
 ) -> Reply<Json<Invitations>> {
     let roster = read_body(body, most_bytes_from(&caller)).await?;
-    let students = app.enrol(&caller, "in the request", &roster, &site).await?;
-    Ok(Json(Invitations { students }))
+    let tokens = Tokens::random()?;
+    let students = app
+        .enrol(&caller, &[("in the request", &roster)], &tokens)
+        .await?;
+    Ok(invitations(students, &tokens, &site))
+}
+
+pub async fn correct_student(
+    State(app): Shared,
+    caller: Caller,
+    Part(number): Part<i64>,
+    body: Body,
+) -> Reply<Json<Student>> {
+    let correction = json(&caller, body).await?;
+    app.correct_student(&caller, number, &correction)
+        .await
+        .map(Json)
+}
+
+pub async fn reissue_many(
+    State(app): Shared,
+    caller: Caller,
+    Address(site): Address,
+    body: Body,
+) -> Reply<Json<Invitations>> {
+    caller.require_teacher()?;
+    let Numbers {
+        students: mut numbers,
+    } = json(&caller, body).await?;
+    let mut seen = HashSet::new();
+    numbers.retain(|&number| seen.insert(number));
+    let tokens = Tokens::random()?;
+    let students = app.replace_tokens(&caller, &numbers, Some(&tokens)).await?;
+    Ok(invitations(students, &tokens, &site))
 }
 
 pub async fn reissue(
@@ -188,9 +250,12 @@ pub async fn reissue(
     Address(site): Address,
     Part(number): Part<i64>,
 ) -> Reply<Json<Invitation>> {
-    app.replace_token(&caller, number, Some(&site))
-        .await
-        .map(Json)
+    let tokens = Tokens::random()?;
+    let student = app
+        .replace_tokens(&caller, &[number], Some(&tokens))
+        .await?
+        .remove(0);
+    Ok(Json(Invitation::new(student, &tokens, &site)))
 }
 
 pub async fn revoke(
@@ -198,7 +263,15 @@ pub async fn revoke(
     caller: Caller,
     Part(number): Part<i64>,
 ) -> Reply<Json<Invitation>> {
-    app.replace_token(&caller, number, None).await.map(Json)
+    let student = app
+        .replace_tokens(&caller, &[number], None)
+        .await?
+        .remove(0);
+    Ok(Json(Invitation {
+        student,
+        token: None,
+        link: None,
+    }))
 }
 
 pub async fn remove_student(

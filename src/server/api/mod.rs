@@ -12,10 +12,13 @@ use axum::http::StatusCode;
 use axum::routing::{any, get};
 
 use super::app::App;
-use super::class::{Gradebook, Invitation};
+use super::class::{Correction, Invitation};
 use super::database::Student;
-use super::intake::{Rejudge, Rejudged, Upload};
+use super::gradebook::Gradebook;
+use super::history::Judgings;
+use super::intake::Upload;
 use super::refusal::Refusal;
+use super::reload::{Rejudge, Rejudged};
 use super::view::{Page, Selection, View};
 use handlers::*;
 use openapi::{Access::*, Api};
@@ -39,11 +42,16 @@ fn table() -> Api {
         .gives_text("text/event-stream");
     api.add("POST /api/submissions/{id}/hack", hack, Anyone, "Ask for its smallest failing input, which arrives in its `hack`")
         .gives::<Taken>(202);
-    api.add("POST /api/rejudge", rejudge, Teacher, "Read the problems again, and rejudge what was judged on another edition or got JE")
+    api.add("GET /api/submissions/{id}/judgings", judgings, Teacher, "List every result that it has had").gives::<Judgings>(200);
+    api.add("POST /api/rejudge", rejudge, Teacher, "Read the problems again, and rejudge what a change bears on or got JE")
         .takes::<Rejudge>().gives::<Rejudged>(202);
     api.add("GET /api/students", students, Teacher, "List the students").gives::<Students>(200);
     api.add("POST /api/students", enrol, Teacher, "Enrol the students of a roster, which is the body")
         .takes_text("text/csv").gives::<Invitations>(200);
+    api.add("PATCH /api/students/{number}", correct_student, Teacher, "Correct a student's name or id")
+        .takes::<Correction>().gives::<Student>(200);
+    api.add("POST /api/tokens", reissue_many, Teacher, "Give each of these students a new token and link, all or none")
+        .takes::<Numbers>().gives::<Invitations>(200);
     api.add("POST /api/students/{number}/token", reissue, Teacher, "Give the student of this number a new token and link, and revoke the old")
         .gives::<Invitation>(200);
     api.add("DELETE /api/students/{number}/token", revoke, Teacher, "Revoke their token and link").gives::<Invitation>(200);

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::sql::values;
 use super::{Database, Result};
 
 const OWNERS_AT_ONCE: usize = 500;
@@ -14,7 +15,8 @@ pub struct Standing {
     pub problem: String,
     pub submissions: i64,
     pub accepted: i64,
-    /// Those that are waiting, or got JE. While there are any, the points may yet rise.
+    /// Those that are waiting to be judged or rejudged, or whose latest judging was JE. While there
+    /// are any, the points may yet change.
     pub ungraded: i64,
     /// The most that any one earned.
     pub points: Option<f64>,
@@ -22,7 +24,37 @@ pub struct Standing {
     pub fewest_points: Option<f64>,
 }
 
+/// A problem as the gradebook has it.
+#[derive(sqlx::FromRow)]
+pub struct Column {
+    pub name: String,
+    pub lower_is_better: bool,
+}
+
 impl Database {
+    pub async fn record_column(&self, name: &str, lower_is_better: bool) -> Result<()> {
+        let sql = "INSERT INTO problems VALUES ($1, $2)
+                   ON CONFLICT (name) DO UPDATE SET lower_is_better = $2";
+        self.write(sql, values![name, lower_is_better])
+            .await
+            .map(drop)
+    }
+
+    /// The problems that a student has sent something for, in order of name.
+    pub async fn columns(&self) -> Result<Vec<Column>> {
+        let sql = "SELECT name, lower_is_better = 1 AS lower_is_better FROM problems
+                   WHERE EXISTS (SELECT 1 FROM submissions WHERE problem = name AND owner <> $1)
+                   ORDER BY name";
+        self.rows(sql, values![super::TEACHER]).await
+    }
+
+    /// The problems that have submissions and no column, each with its latest submission's edition.
+    pub async fn problems_without_a_column(&self) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT problem, edition FROM submissions WHERE id IN
+                   (SELECT max(id) FROM submissions GROUP BY problem)
+                   AND problem NOT IN (SELECT name FROM problems)";
+        self.rows(sql, &[]).await
+    }
     pub async fn standings(&self, owners: &[i64]) -> Result<Vec<Standing>> {
         let mut standings = Vec::new();
         for owners in owners.chunks(OWNERS_AT_ONCE) {
@@ -31,7 +63,7 @@ impl Database {
                 "SELECT owner, problem, count(*) AS submissions, max(points) AS points,
                      count(*) FILTER (WHERE verdict = 'AC') AS accepted,
                      min(points) FILTER (WHERE verdict = 'AC') AS fewest_points,
-                     count(*) FILTER (WHERE verdict IS NULL OR verdict = 'JE') AS ungraded
+                     count(*) FILTER (WHERE verdict IS NULL OR verdict = 'JE' OR is_outdated = 1) AS ungraded
                  FROM submissions WHERE owner IN ({}) GROUP BY owner, problem",
                 places.join(", ")
             );

@@ -2,7 +2,9 @@
 
 mod crew;
 mod editions;
+mod forms;
 mod grades;
+mod judgings;
 mod news;
 mod open;
 mod queue;
@@ -15,7 +17,8 @@ use sqlx::{PgPool, SqlitePool};
 use tokio::sync::broadcast;
 
 pub use crew::Backlog;
-pub use grades::Standing;
+pub use grades::{Column, Standing};
+pub use judgings::{Also, JudgingRow};
 pub use news::{Ear, News};
 pub use open::Location;
 pub use queue::{Job, PATIENCE, Queue};

@@ -25,6 +25,7 @@ macro_rules! value_from {
 }
 value_from! {
     i64 => |value| Value::Whole(Some(value)),
+    bool => |value: bool| Value::Whole(Some(value.into())),
     Option<f64> => Value::Real,
     &'a str => |value| Value::Text(Some(value)),
     &'a String => |value: &'a String| Value::Text(Some(value)),

@@ -3,14 +3,15 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::sql::values;
+use super::sql::{Transaction, values};
 use super::{Database, Result, now};
-use crate::handins::roster;
+use crate::server::access::Tokens;
+use crate::server::enrolment::Entry;
 use crate::text;
 
 pub const SESSION_SECONDS: i64 = 30 * 24 * 3600;
 const MOST_SESSIONS_PER_TOKEN: i64 = 20;
-const COLUMNS: &str = "number, name, id, token_hash IS NOT NULL AS can_sign_in";
+const COLUMNS: &str = "number, name, id, token_hash, token_hash IS NOT NULL AS can_sign_in";
 
 #[derive(Clone, Serialize, JsonSchema, sqlx::FromRow)]
 pub struct Student {
@@ -21,32 +22,81 @@ pub struct Student {
     pub id: Option<String>,
     /// False once their link is revoked.
     pub can_sign_in: bool,
+    #[serde(skip)]
+    pub token_hash: Option<String>,
+    /// Known only in the list of the whole class.
+    #[serde(skip)]
+    #[sqlx(skip)]
+    pub has_namesake: bool,
+}
+
+impl Student {
+    /// Their name, with their number if nothing else tells them from a namesake.
+    pub fn label(&self) -> String {
+        if self.has_namesake && self.id.is_none() {
+            format!("{} #{}", self.name, self.number)
+        } else {
+            self.name.clone()
+        }
+    }
+}
+
+impl Transaction<'_> {
+    async fn update_student(&mut self, number: i64, entry: &Entry) -> Result<Option<Student>> {
+        let sql =
+            format!("UPDATE students SET name = $2, id = $3 WHERE number = $1 RETURNING {COLUMNS}");
+        Ok(self
+            .rows(&sql, values![number, &entry.name, entry.id.as_deref()])
+            .await?
+            .pop())
+    }
+
+    async fn set_token(&mut self, number: i64, tokens: Option<&Tokens>) -> Result<Option<Student>> {
+        let hash = tokens.map(|tokens| tokens.hash_for(number));
+        let sql =
+            format!("UPDATE students SET token_hash = $2 WHERE number = $1 RETURNING {COLUMNS}");
+        Ok(self
+            .rows(&sql, values![number, hash.as_deref()])
+            .await?
+            .pop())
+    }
 }
 
 impl Database {
-    /// Each comes with the hash of a token, and with whether they are new and so got that token.
-    pub async fn enrol(
-        &self,
-        class: &[(&roster::Student, String)],
-    ) -> Result<Vec<(Student, bool)>> {
-        let (mut transaction, mut enrolled) = (self.begin().await?, Vec::new());
-        let sql = format!(
-            "INSERT INTO students (known_as, name, id, token_hash) VALUES ($1, $2, $3, $4)
-             ON CONFLICT (known_as) DO UPDATE SET name = $2 RETURNING {COLUMNS}"
-        );
-        for (student, token_hash) in class {
-            let id = student.ids.first().map(text::inline);
-            let name = Some(text::inline(&student.name)).filter(|name| !name.is_empty());
-            let name = name.or(id.clone()).unwrap_or_default();
-            let known_as = id.as_ref().unwrap_or(&name).to_lowercase();
-            let count = "SELECT count(*) FROM students WHERE known_as = $1";
-            let is_new = transaction.number(count, values![&known_as]).await? == 0;
-            let rows = transaction
-                .rows(&sql, values![&known_as, &name, id.as_deref(), token_hash])
-                .await?;
-            enrolled.extend(rows.into_iter().map(|student| (student, is_new)));
+    /// Adds the entries that have no number, each with a token, and updates the others. All are
+    /// written or none.
+    pub async fn enrol(&self, entries: &[Entry], tokens: &Tokens) -> Result<Vec<Student>> {
+        let mut transaction = self.begin().await?;
+        let mut enrolled = Vec::new();
+        for entry in entries {
+            let student = match entry.number {
+                Some(number) => transaction.update_student(number, entry).await?,
+                None => {
+                    let sql = "INSERT INTO students (name, id) VALUES ($1, $2) RETURNING number";
+                    let number = transaction
+                        .number(sql, values![&entry.name, entry.id.as_deref()])
+                        .await?;
+                    transaction.set_token(number, Some(tokens)).await?
+                }
+            };
+            enrolled.extend(student);
         }
         transaction.commit().await.map(|()| enrolled)
+    }
+
+    pub async fn update_student(&self, number: i64, entry: &Entry) -> Result<Option<Student>> {
+        let mut transaction = self.begin().await?;
+        let student = transaction.update_student(number, entry).await?;
+        transaction.commit().await.map(|()| student)
+    }
+
+    /// The numbers of those who have a link and have not used it: no session, and no submission.
+    pub async fn students_not_seen(&self) -> Result<Vec<i64>> {
+        let sql = "SELECT number FROM students s WHERE token_hash IS NOT NULL
+                   AND NOT EXISTS (SELECT 1 FROM sessions WHERE token_hash = s.token_hash)
+                   AND NOT EXISTS (SELECT 1 FROM submissions WHERE owner = number)";
+        let rows: Vec<(i64,)> = self.rows(sql, &[]).await?;
+        Ok(rows.into_iter().map(|(number,)| number).collect())
     }
 
     /// In order of name.
@@ -54,6 +104,14 @@ impl Database {
         let sql = format!("SELECT {COLUMNS} FROM students ORDER BY number");
         let mut students: Vec<Student> = self.rows(&sql, &[]).await?;
         students.sort_by(|a, b| text::natural_order(&a.name, &b.name));
+        for namesakes in students
+            .chunk_by_mut(|a, b| a.name == b.name)
+            .filter(|same| same.len() > 1)
+        {
+            namesakes
+                .iter_mut()
+                .for_each(|student| student.has_namesake = true);
+        }
         Ok(students)
     }
 
@@ -62,20 +120,22 @@ impl Database {
         self.row(&sql, values![token_hash]).await
     }
 
-    /// Their earlier token stops working, and with it its sessions.
-    pub async fn set_token(
+    /// Gives each a new token, or with `None` no token. Their earlier tokens stop working, and with
+    /// them their sessions. If a number is nobody's, nothing changes and it returns `None`.
+    pub async fn set_tokens(
         &self,
-        number: i64,
-        token_hash: Option<&str>,
-    ) -> Result<Option<Student>> {
+        numbers: &[i64],
+        tokens: Option<&Tokens>,
+    ) -> Result<Option<Vec<Student>>> {
         let mut transaction = self.begin().await?;
-        let sql =
-            format!("UPDATE students SET token_hash = $2 WHERE number = $1 RETURNING {COLUMNS}");
-        let student = transaction
-            .rows(&sql, values![number, token_hash])
-            .await?
-            .pop();
-        transaction.commit().await.map(|()| student)
+        let mut students = Vec::new();
+        for &number in numbers {
+            let Some(student) = transaction.set_token(number, tokens).await? else {
+                return Ok(None);
+            };
+            students.push(student);
+        }
+        transaction.commit().await.map(|()| Some(students))
     }
 
     /// Only one who cannot sign in and has sent nothing, so that no work is lost.

@@ -6,7 +6,8 @@ use crate::digest::Key;
 
 const SELECT: &str = "
     SELECT s.id, owner, students.name AS student_name, students.id AS student_id, problem, s.edition,
-        filename, language, submitted, judged, verdict, points, queue, tries, cases_done, case_count
+        filename, language, submitted, judging, judged, verdict, points, queue, tries, cases_done,
+        case_count
     FROM submissions s LEFT JOIN students ON number = owner
     LEFT JOIN tasks t ON t.submission = s.id AND kind = 'judge'";
 
@@ -58,7 +59,7 @@ pub struct Record {
     pub judged: Option<i64>,
     pub verdict: Option<String>,
     pub points: Option<f64>,
-    /// These four are there until it is judged.
+    /// These four are there while it waits to be judged, or rejudged.
     queue: Option<String>,
     pub tries: Option<i64>,
     pub cases_done: Option<i64>,
@@ -69,6 +70,8 @@ pub struct Record {
     pub hack_tries: Option<i64>,
     #[sqlx(default)]
     pub hack_report: Option<String>,
+    #[sqlx(default)]
+    pub is_hack_outdated: Option<bool>,
 }
 
 impl NewSubmission<'_> {
@@ -178,7 +181,7 @@ impl Database {
         }
     }
 
-    /// It takes the place of an earlier search, unless that is still under way.
+    /// Its result will take the place of an earlier search's. If one is under way, nothing is ordered.
     pub async fn order_hack(
         &self,
         asker: i64,
@@ -193,11 +196,6 @@ impl Database {
         if transaction.number(sql, own).await? > 0 {
             return Ok(Admission::Taken(vec![id]));
         }
-        (transaction.write(
-            "DELETE FROM reports WHERE submission = $1 AND kind = $2",
-            own,
-        ))
-        .await?;
         transaction.order(id, order, (asker, waiting)).await?;
         transaction
             .commit_within(quota, (asker, waiting + 1), vec![id])
@@ -208,8 +206,9 @@ impl Database {
     pub async fn submission(&self, id: i64) -> Result<Option<Record>> {
         let sql = format!(
             "SELECT own.*,
-                 (SELECT json FROM reports WHERE submission = $1 AND kind = 'judge') AS report,
-                 (SELECT json FROM reports WHERE submission = $1 AND kind = 'hack') AS hack_report,
+                 (SELECT json FROM judgings WHERE id = own.judging) AS report,
+                 (SELECT json FROM hacks WHERE submission = $1) AS hack_report,
+                 (SELECT is_outdated = 1 FROM hacks WHERE submission = $1) AS is_hack_outdated,
                  (SELECT tries FROM tasks WHERE submission = $1 AND kind = 'hack') AS hack_tries
              FROM ({SELECT} WHERE s.id = $1) own"
         );

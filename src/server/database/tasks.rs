@@ -3,12 +3,11 @@
 //! The queue may hand a job out twice. Only the worker that deletes the task's row writes a result.
 
 use super::sql::{Transaction, values};
-use super::{Database, Job, News, Queue, Result, TEACHER, now};
+use super::{Database, Job, News, Queue, Result};
 use crate::server::results::Finished;
 
 /// A job's priority is this, less the work that its asker already has waiting.
-const TOP_PRIORITY: i64 = 100;
-const REJUDGED_AT_ONCE: i64 = 200;
+pub(super) const TOP_PRIORITY: i64 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -30,6 +29,8 @@ pub struct Order<'a> {
     pub kind: Kind,
     pub edition: &'a str,
     pub queue: Queue,
+    /// Whether every case is run, whatever a worker's cache holds.
+    pub is_fresh: bool,
 }
 
 #[derive(sqlx::FromRow)]
@@ -39,6 +40,7 @@ pub struct Task {
     pub edition: String,
     /// This one included.
     pub tries: i64,
+    pub is_fresh: bool,
     pub filename: String,
     pub language: String,
     pub source: Vec<u8>,
@@ -62,12 +64,19 @@ impl Transaction<'_> {
         order: &Order<'_>,
         (asker, waiting): (i64, i64),
     ) -> Result<()> {
-        let sql = "INSERT INTO tasks (submission, kind, asker, edition, queue)
-                   VALUES ($1, $2, $3, $4, $5) RETURNING id";
+        let sql = "INSERT INTO tasks (submission, kind, asker, edition, queue, is_fresh)
+                   VALUES ($1, $2, $3, $4, $5, $6) RETURNING id";
         let (kind, queue) = (order.kind.name(), &order.queue);
         let task = (self.number(
             sql,
-            values![submission, kind, asker, order.edition, &queue.name],
+            values![
+                submission,
+                kind,
+                asker,
+                order.edition,
+                &queue.name,
+                order.is_fresh
+            ],
         ))
         .await?;
         (self.push(queue, task, (TOP_PRIORITY - waiting).max(0) as usize)).await
@@ -80,7 +89,8 @@ impl Database {
         let mut transaction = self.begin().await?;
         let sql = "UPDATE tasks SET tries = tries + 1, cases_done = 0 WHERE id = $1";
         transaction.write(sql, values![job.task]).await?;
-        let sql = "SELECT t.submission, kind, t.edition, tries, filename, language, bytes AS source
+        let sql = "SELECT t.submission, kind, t.edition, tries, is_fresh = 1 AS is_fresh, filename,
+                       language, bytes AS source
                    FROM tasks t JOIN submissions s ON s.id = t.submission
                    JOIN sources ON sources.submission = s.id WHERE t.id = $1";
         let task: Option<Task> = transaction.rows(sql, values![job.task]).await?.pop();
@@ -110,60 +120,17 @@ impl Database {
         if (transaction.write("DELETE FROM tasks WHERE id = $1", values![job.task])).await? == 1 {
             let json =
                 serde_json::to_string(result).map_err(|error| sqlx::Error::Encode(error.into()))?;
-            let sql = "INSERT INTO reports VALUES ($1, $2, $3)";
-            transaction
-                .write(sql, values![id, &task.kind, &json])
-                .await?;
-            if let Finished::Judged(judged) = result {
-                let sql =
-                    "UPDATE submissions SET judged = $2, verdict = $3, points = $4 WHERE id = $1";
-                let points = judged.score.as_ref().map(|score| score.points);
-                (transaction.write(sql, values![id, now(), judged.verdict.code(), points])).await?;
+            match result {
+                Finished::Judged(judged) => transaction.add_judging(task, judged, &json).await?,
+                Finished::Searched(_) => {
+                    let sql = "INSERT INTO hacks VALUES ($1, $2, 0)
+                               ON CONFLICT (submission) DO UPDATE SET json = $2, is_outdated = 0";
+                    transaction.write(sql, values![id, &json]).await?;
+                }
             }
             transaction.announce(News::Changed(id));
         }
         transaction.acknowledge(job).await?;
         transaction.commit().await
-    }
-
-    /// Orders a problem's submissions again, behind all other work: those that were judged on
-    /// another edition or got JE, or else all. Returns how many.
-    pub async fn rejudge<'a>(
-        &self,
-        (problem, edition): (&str, &str),
-        takes_all: bool,
-        order_for: impl Fn(&str) -> Order<'a>,
-    ) -> Result<u64> {
-        let (mut count, mut after) = (0, 0);
-        loop {
-            let mut transaction = self.begin().await?;
-            transaction.take_turn(TEACHER).await?;
-            let sql = "SELECT id, language FROM submissions WHERE problem = $1 AND id > $2
-                       AND (edition <> $3 OR verdict = 'JE' OR $4 = 1) ORDER BY id LIMIT $5";
-            let values = values![
-                problem,
-                after,
-                edition,
-                i64::from(takes_all),
-                REJUDGED_AT_ONCE
-            ];
-            let stale: Vec<(i64, String)> = transaction.rows(sql, values).await?;
-            if stale.is_empty() {
-                return Ok(count);
-            }
-            for (id, language) in stale {
-                // Tasks go first: a worker that is finishing one holds its row until it has written.
-                for table in ["tasks", "reports"] {
-                    let sql = format!("DELETE FROM {table} WHERE submission = $1");
-                    transaction.write(&sql, values![id]).await?;
-                }
-                let sql = "UPDATE submissions SET edition = $2, judged = NULL, verdict = NULL, points = NULL
-                           WHERE id = $1";
-                transaction.write(sql, values![id, edition]).await?;
-                (transaction.order(id, &order_for(&language), (TEACHER, TOP_PRIORITY))).await?;
-                (count, after) = (count + 1, id);
-            }
-            transaction.commit().await?;
-        }
     }
 }

@@ -1,19 +1,17 @@
-//! The teacher's pages: the class's grades, its links, and rejudging.
+//! The teacher's pages: the class's grades, and new links.
 
 use askama::Template;
-use axum::extract::{Request, State};
+use axum::extract::State;
 use serde::Deserialize;
 
-use super::form::Form;
 use super::render;
 use super::session::Visitor;
 use crate::server::app::App;
-use crate::server::class::{Gradebook, Invitation, spreadsheet};
+use crate::server::class::Invitation;
 use crate::server::database::Backlog;
-use crate::server::http::{Address, Query, Shared};
-use crate::server::intake::Rejudge;
-use crate::server::refusal::{Refusal, Reply};
-use crate::text;
+use crate::server::gradebook::{Gradebook, spreadsheet};
+use crate::server::http::{Query, Shared};
+use crate::server::refusal::{Reason, Reply};
 
 const STUDENTS_PER_PAGE: usize = 200;
 
@@ -26,17 +24,28 @@ pub struct Place {
     from: usize,
 }
 
+/// What the page says of the form that led to it.
+#[derive(Default)]
+pub(super) struct Answer {
+    pub note: Option<String>,
+    pub mistake: Option<Reason>,
+    /// The students who were typed in, if they were refused.
+    pub typed: String,
+}
+
 #[derive(Template)]
 #[template(path = "class.html")]
 struct Class<'a> {
     visitor: Option<&'a Visitor>,
     book: Gradebook,
+    offered: Vec<String>,
     place: Place,
     size: usize,
     next: Option<usize>,
     backlog: Backlog,
     workers: usize,
-    notes: Vec<String>,
+    answer: Answer,
+    findings: Vec<String>,
 }
 
 #[derive(Template)]
@@ -44,18 +53,17 @@ struct Class<'a> {
 struct Links<'a> {
     visitor: Option<&'a Visitor>,
     invited: Vec<Invitation>,
-    enrolled_before: usize,
+    note: String,
     file: String,
 }
 
-async fn page(app: &App, visitor: &Visitor, place: Place, mut notes: Vec<String>) -> Reply {
+pub(super) async fn page(app: &App, visitor: &Visitor, place: Place, answer: Answer) -> Reply {
     let mut students = app.class(&visitor.caller).await?;
-    let (size, wanted) = (students.len(), place.find.trim().to_lowercase());
-    students.retain(|own| {
-        own.id
-            .iter()
-            .chain([&own.name])
-            .any(|text| text.to_lowercase().contains(&wanted))
+    let size = students.len();
+    let wanted = place.find.trim().to_lowercase();
+    students.retain(|student| {
+        let mut texts = student.id.iter().chain([&student.name]);
+        texts.any(|text| text.to_lowercase().contains(&wanted))
     });
     let next =
         Some(place.from.saturating_add(STUDENTS_PER_PAGE)).filter(|&next| next < students.len());
@@ -63,107 +71,52 @@ async fn page(app: &App, visitor: &Visitor, place: Place, mut notes: Vec<String>
         .into_iter()
         .skip(place.from)
         .take(STUDENTS_PER_PAGE);
-    notes.extend(
-        app.catalogue()
-            .findings
-            .iter()
-            .map(|finding| finding.in_one_line()),
-    );
+    let catalogue = app.catalogue();
     render(&Class {
         visitor: Some(visitor),
         book: app.gradebook(shown.collect()).await?,
+        offered: catalogue
+            .offers
+            .iter()
+            .map(|offer| offer.name.clone())
+            .collect(),
         backlog: app.database.backlog().await?,
         workers: app.database.census().await?.workers.len(),
+        findings: catalogue
+            .findings
+            .iter()
+            .map(|(_, finding)| finding.in_one_line())
+            .collect(),
         place,
         size,
         next,
-        notes,
+        answer,
     })
 }
 
 pub async fn show(State(app): Shared, visitor: Visitor, Query(place): Query<Place>) -> Reply {
-    page(&app, &visitor, place, Vec::new()).await
+    page(&app, &visitor, place, Answer::default()).await
 }
 
 pub async fn gradebook(State(app): Shared, visitor: Visitor) -> Reply {
     app.gradebook_file(&visitor.caller).await
 }
 
-fn links(visitor: &Visitor, all: Vec<Invitation>) -> Reply {
-    let (invited, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|own| own.link.is_some());
-    let row = |own: &Invitation| {
-        [
-            Some(&own.student.name),
-            own.student.id.as_ref(),
-            own.link.as_ref(),
+pub(super) fn links(visitor: &Visitor, invited: Vec<Invitation>, note: String) -> Reply {
+    let row = |invitation: &Invitation| {
+        let id = invitation.student.id.clone().unwrap_or_default();
+        vec![
+            invitation.student.label(),
+            id,
+            invitation.link.clone().unwrap_or_default(),
         ]
-        .map(|cell| cell.cloned().unwrap_or_default())
     };
-    let rows = [["student", "id", "link"].map(String::from)]
-        .into_iter()
-        .chain(invited.iter().map(row));
+    let headings = ["student", "id", "link"].map(String::from).to_vec();
+    let file = spreadsheet([headings].into_iter().chain(invited.iter().map(row)))?;
     render(&Links {
         visitor: Some(visitor),
-        file: String::from_utf8_lossy(&spreadsheet(rows.map(Vec::from))?).into_owned(),
-        enrolled_before: others.len(),
+        file: String::from_utf8_lossy(&file).into_owned(),
         invited,
+        note,
     })
-}
-
-pub async fn enrol(
-    State(app): Shared,
-    visitor: Visitor,
-    Address(site): Address,
-    request: Request,
-) -> Reply {
-    let form = Form::from(&visitor, request).await?;
-    let (name, roster) = match &form.file {
-        Some((name, bytes)) => (&**name, &bytes[..]),
-        None => ("that was typed", form.text("roster").as_bytes()),
-    };
-    links(
-        &visitor,
-        app.enrol(&visitor.caller, name, roster, &site).await?,
-    )
-}
-
-pub async fn replace_link(
-    State(app): Shared,
-    visitor: Visitor,
-    Address(site): Address,
-    request: Request,
-) -> Reply {
-    let form = Form::from(&visitor, request).await?;
-    if let Ok(number) = form.text("remove").parse() {
-        let removed = app.remove_student(&visitor.caller, number).await?;
-        let note = format!("the class no longer has {}", removed.name);
-        return page(&app, &visitor, Place::default(), vec![note]).await;
-    }
-    let site = Some(&*site).filter(|_| form.text("revoke").is_empty());
-    let number = form
-        .text(if site.is_some() { "reissue" } else { "revoke" })
-        .parse();
-    let number = number.map_err(|_| Refusal::no_such("student"))?;
-    let replaced = app.replace_token(&visitor.caller, number, site).await?;
-    match site {
-        Some(_) => links(&visitor, vec![replaced]),
-        None => {
-            let note = format!("the link of {} is revoked", replaced.student.name);
-            page(&app, &visitor, Place::default(), vec![note]).await
-        }
-    }
-}
-
-pub async fn rejudge(State(app): Shared, visitor: Visitor, request: Request) -> Reply {
-    let form = Form::from(&visitor, request).await?;
-    let request = Rejudge {
-        problem: form.choice("problem"),
-        all: form.choice("all").is_some(),
-    };
-    let queued = app.rejudge(&visitor.caller, &request).await?.queued as usize;
-    let note = format!(
-        "the problems were read again, and {} will be rejudged",
-        text::count(queued, "submission")
-    );
-    page(&app, &visitor, Place::default(), vec![note]).await
 }

@@ -1,12 +1,14 @@
 //! Forms: reading them, and refusing those that another site had a browser send.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::http::{StatusCode, header};
 
 use super::session::Visitor;
+use crate::digest::Key;
+use crate::server::access::Secret;
 use crate::server::app::App;
 use crate::server::http::{most_bytes_from, read_body};
 use crate::server::refusal::{Refusal, Reply};
@@ -15,7 +17,7 @@ const MOST_FIELDS: usize = 32;
 
 #[derive(Default)]
 pub struct Form {
-    texts: HashMap<String, String>,
+    texts: BTreeMap<String, String>,
     /// The name and the bytes of the one that was chosen.
     pub file: Option<(String, Bytes)>,
 }
@@ -55,9 +57,30 @@ impl Form {
     /// One that carries the visitor's own mark, which no other site can know.
     pub async fn from(visitor: &Visitor, request: Request) -> Reply<Self> {
         let form = Self::read(request, most_bytes_from(&visitor.caller)).await?;
+        form.require_mark(visitor).map(|()| form)
+    }
+
+    pub fn require_mark(&self, visitor: &Visitor) -> Reply<()> {
         let is_marked =
-            blake3::hash(form.text("mark").as_bytes()) == blake3::hash(visitor.mark.as_bytes());
-        is_marked.then_some(form).ok_or_else(forged)
+            blake3::hash(self.text("mark").as_bytes()) == blake3::hash(visitor.mark.as_bytes());
+        is_marked.then_some(()).ok_or_else(forged)
+    }
+
+    /// The same whenever one load of a page sends the same values, as on a double click or a reload.
+    /// Nobody can work it out without the visitor's cookie.
+    pub fn secret(&self, visitor: &Visitor) -> Reply<Secret> {
+        if self.text("nonce").is_empty() {
+            return Ok(Secret::new()?);
+        }
+        let mut key = Key::new("sent form");
+        key.part(&visitor.mark);
+        for (name, text) in &self.texts {
+            key.part(name).part(text);
+        }
+        if let Some((name, bytes)) = &self.file {
+            key.part(name).part(bytes);
+        }
+        Ok(Secret(key.finish().to_string()))
     }
 
     pub async fn read(request: Request, most: u64) -> Reply<Self> {

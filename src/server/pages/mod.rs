@@ -1,6 +1,7 @@
 //! The pages. The templates escape every value, and a script only saves reloading.
 
 mod class;
+mod class_forms;
 mod form;
 mod problems;
 mod session;
@@ -58,9 +59,7 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/submissions/{id}/hack", post(submissions::hack))
         .route("/class", get(class::show))
         .route("/class/gradebook.csv", get(class::gradebook))
-        .route("/class/roster", post(class::enrol))
-        .route("/class/link", post(class::replace_link))
-        .route("/class/rejudge", post(class::rejudge))
+        .route("/class/{form}", post(class_forms::send))
         .route("/sign-in", get(session::ask).post(session::sign_in))
         .route("/sign-in/{token}", get(session::confirm))
         .route("/sign-out", post(session::sign_out))

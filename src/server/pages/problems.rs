@@ -2,16 +2,18 @@
 
 use askama::Template;
 use axum::extract::{Request, State};
-use axum::response::{IntoResponse, Redirect};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
 
 use super::form::Form;
 use super::render;
-use super::session::Visitor;
+use super::session::{self, Visitor};
 use crate::language::Language;
+use crate::server::access;
 use crate::server::app::App;
 use crate::server::catalogue::Offer;
 use crate::server::database::Standing;
-use crate::server::http::{Part, Shared};
+use crate::server::http::{MAX_STUDENT_BODY, Part, Shared, most_bytes_from};
 use crate::server::intake::Upload;
 use crate::server::refusal::{Reason, Refusal, Reply};
 use crate::server::view::{Selection, View};
@@ -39,7 +41,7 @@ struct Problem<'a> {
 pub async fn list(State(app): Shared, visitor: Visitor) -> Reply {
     let catalogue = app.catalogue();
     let standings = app
-        .standings(&catalogue, &[visitor.caller.number()])
+        .standings(&catalogue.columns(), &[visitor.caller.number()])
         .await?;
     render(&List {
         visitor: Some(&visitor),
@@ -51,7 +53,7 @@ pub async fn list(State(app): Shared, visitor: Visitor) -> Reply {
     })
 }
 
-async fn page(
+pub(super) async fn page(
     app: &App,
     visitor: &Visitor,
     name: &str,
@@ -92,7 +94,7 @@ pub async fn show(State(app): Shared, visitor: Visitor, Part(name): Part<String>
     page(&app, &visitor, &name, &Form::default(), None).await
 }
 
-fn upload(app: &App, problem: &str, form: &Form) -> Reply<Upload> {
+fn upload(app: &App, visitor: &Visitor, problem: &str, form: &Form) -> Reply<Upload> {
     let (pasted, language) = (form.text("source"), form.choice("language"));
     let (filename, source) = match (&form.file, &language) {
         (Some(_), _) if !pasted.trim().is_empty() => {
@@ -119,23 +121,39 @@ fn upload(app: &App, problem: &str, form: &Form) -> Reply<Upload> {
         filename,
         source,
         language,
-        idempotency_key: None,
+        // A form that is sent twice makes one submission.
+        idempotency_key: Some(access::hash(&format!(
+            "{problem} {}",
+            form.secret(visitor)?.0
+        ))),
     })
 }
 
 pub async fn submit(
     State(app): Shared,
-    visitor: Visitor,
+    visitor: Result<Visitor, Response>,
     Part(name): Part<String>,
     request: Request,
 ) -> Reply {
-    let form = Form::from(&visitor, request).await?;
+    let visitor = match visitor {
+        Ok(visitor) => visitor,
+        // The session has ended, or its link was replaced.
+        Err(answer)
+            if [StatusCode::SEE_OTHER, StatusCode::UNAUTHORIZED].contains(&answer.status()) =>
+        {
+            return session::ask_with(&name, &Form::read(request, MAX_STUDENT_BODY).await?);
+        }
+        Err(answer) => return Ok(answer),
+    };
+    let form = Form::read(request, most_bytes_from(&visitor.caller)).await?;
     let submitted = async {
-        app.submit(&visitor.caller, vec![upload(&app, &name, &form)?])
+        form.require_mark(&visitor)?;
+        app.submit(&visitor.caller, vec![upload(&app, &visitor, &name, &form)?])
             .await
     };
     match submitted.await {
-        Ok(ids) => Ok(Redirect::to(&format!("/submissions/{}", ids[0])).into_response()),
+        // The fragment tells the page's script that the draft can go.
+        Ok(ids) => Ok(Redirect::to(&format!("/submissions/{}#sent", ids[0])).into_response()),
         // What was pasted comes back with the mistake.
         Err(refusal) => Ok((
             refusal.status,

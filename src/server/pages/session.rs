@@ -4,24 +4,26 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{FromRequestParts, Request, State};
-use axum::http::header;
 use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::form::Form;
-use super::render;
+use super::{problems, render};
 use crate::digest::Key;
-use crate::limits::KIB;
+use crate::random;
 use crate::server::access::{self, Caller, Secret};
 use crate::server::app::App;
 use crate::server::database::SESSION_SECONDS;
-use crate::server::http::{Part, Shared};
+use crate::server::http::{MAX_STUDENT_BODY, Part, Shared};
 use crate::server::refusal::Reply;
 
 pub struct Visitor {
     pub caller: Caller,
     /// Goes into each of their forms.
     pub mark: String,
+    /// Goes there too, and is new on each page.
+    pub nonce: String,
     session_hash: String,
 }
 
@@ -31,9 +33,20 @@ struct SignIn<'a> {
     visitor: Option<&'a Visitor>,
     /// The name and the token of a link.
     invited: Option<(&'a str, &'a str)>,
+    /// A problem's name and the form that was sent for it, when that needs a sign-in first.
+    unsent: Option<(&'a str, &'a Form)>,
 }
 
 impl Visitor {
+    fn new(caller: Caller, cookie: &str) -> Reply<Self> {
+        Ok(Self {
+            caller,
+            mark: Key::new("form").part(cookie).finish().to_string(),
+            nonce: random::hex::<16>()?,
+            session_hash: access::hash(cookie),
+        })
+    }
+
     pub fn is_teacher(&self) -> bool {
         self.caller.is_teacher()
     }
@@ -52,14 +65,14 @@ fn cookie_name(app: &App) -> &'static str {
     }
 }
 
-fn with_cookie(app: &App, value: &str, seconds: i64, onward: &str) -> Response {
+fn with_cookie(app: &App, value: &str, seconds: i64, response: impl IntoResponse) -> Response {
     let (name, secure) = (
         cookie_name(app),
         if is_secure(app) { "; Secure" } else { "" },
     );
     let cookie =
         format!("{name}={value}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
-    ([(header::SET_COOKIE, cookie)], Redirect::to(onward)).into_response()
+    ([(header::SET_COOKIE, cookie)], response).into_response()
 }
 
 impl FromRequestParts<Arc<App>> for Visitor {
@@ -80,18 +93,26 @@ impl FromRequestParts<Arc<App>> for Visitor {
                 None => Ok(None),
             }
         };
-        Ok(Self {
-            caller: (find().await.map_err(IntoResponse::into_response)?).ok_or_else(stranger)?,
-            mark: Key::new("form").part(secret).finish().to_string(),
-            session_hash,
-        })
+        let caller = find().await.map_err(IntoResponse::into_response)?;
+        Self::new(caller.ok_or_else(stranger)?, secret).map_err(IntoResponse::into_response)
     }
+}
+
+/// Asks for a link or a token, and carries a program that could not be submitted.
+pub fn ask_with(problem: &str, form: &Form) -> Reply {
+    let page = render(&SignIn {
+        visitor: None,
+        invited: None,
+        unsent: Some((problem, form)),
+    })?;
+    Ok((StatusCode::UNAUTHORIZED, page).into_response())
 }
 
 pub async fn ask() -> Reply {
     render(&SignIn {
         visitor: None,
         invited: None,
+        unsent: None,
     })
 }
 
@@ -102,11 +123,12 @@ pub async fn confirm(State(app): Shared, Part(token): Part<String>) -> Reply {
     render(&SignIn {
         visitor: None,
         invited,
+        unsent: None,
     })
 }
 
 pub async fn sign_in(State(app): Shared, request: Request) -> Reply {
-    let form = Form::read(request, 16 * KIB).await?;
+    let form = Form::read(request, MAX_STUDENT_BODY).await?;
     // People paste their whole link.
     let token = form
         .text("token")
@@ -114,20 +136,32 @@ pub async fn sign_in(State(app): Shared, request: Request) -> Reply {
         .next()
         .unwrap_or_default();
     let (token_hash, secret) = (access::hash(token), Secret::new()?);
-    let caller = app.caller(&token_hash).await?;
+    let problem = form.choice("problem");
+    let caller = match (app.caller(&token_hash).await, &problem) {
+        (Err(_), Some(problem)) => return ask_with(problem, &form),
+        (caller, _) => caller?,
+    };
     app.database
         .start_session(&access::hash(&secret.0), &token_hash)
         .await?;
-    Ok(with_cookie(
-        &app,
-        &secret.0,
-        SESSION_SECONDS,
-        if caller.is_teacher() { "/class" } else { "/" },
-    ))
+    let response = match problem {
+        Some(problem) => {
+            problems::page(
+                &app,
+                &Visitor::new(caller, &secret.0)?,
+                &problem,
+                &form,
+                None,
+            )
+            .await?
+        }
+        None => Redirect::to(if caller.is_teacher() { "/class" } else { "/" }).into_response(),
+    };
+    Ok(with_cookie(&app, &secret.0, SESSION_SECONDS, response))
 }
 
 pub async fn sign_out(State(app): Shared, visitor: Visitor, request: Request) -> Reply {
     Form::from(&visitor, request).await?;
     app.database.end_session(&visitor.session_hash).await?;
-    Ok(with_cookie(&app, "", 0, "/sign-in"))
+    Ok(with_cookie(&app, "", 0, Redirect::to("/sign-in")))
 }

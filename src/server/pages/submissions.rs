@@ -9,6 +9,7 @@ use super::render;
 use super::session::Visitor;
 use crate::report::html::{Listing, Panel};
 use crate::server::catalogue::Offer;
+use crate::server::history::Judging;
 use crate::server::http::{Part, Query, Shared};
 use crate::server::live;
 use crate::server::refusal::{Refusal, Reply};
@@ -36,6 +37,8 @@ struct Submission<'a> {
     visitor: Option<&'a Visitor>,
     view: &'a View,
     listing: Listing,
+    /// Empty for a student.
+    judgings: Vec<Judging>,
 }
 
 pub async fn list(
@@ -63,8 +66,13 @@ pub async fn list(
 pub async fn show(State(app): Shared, visitor: Visitor, Part(id): Part<i64>) -> Reply {
     let view = app.submission(&visitor.caller, id).await?;
     let source = app.source(&view).await?.replace("\r\n", "\n");
+    let mut judgings = Vec::new();
+    if visitor.is_teacher() {
+        judgings = app.judgings(&visitor.caller, id).await?;
+    }
     render(&Submission {
         visitor: Some(&visitor),
+        judgings,
         listing: Listing::new(
             text::inline(&view.name),
             source.as_bytes(),

@@ -80,7 +80,8 @@ impl Shift<'_, '_> {
                 (self.threads).install(|| hack::hack(harness, problem, source, &request))?;
             return Ok(Finished::Searched(hacked.into()));
         }
-        let submission = Submission::new(harness, problem, task.filename.clone(), source);
+        let mut submission = Submission::new(harness, problem, task.filename.clone(), source);
+        submission.is_fresh = task.is_fresh;
         let (judge, case_count) = (
             docket.judge(problem, Extent::FirstFailure),
             docket.cases.len(),

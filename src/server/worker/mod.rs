@@ -22,7 +22,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::{Harness, Settings};
 use crate::language::{LANGUAGES_FILE, Languages};
 use crate::parallel;
-use crate::sandbox::{HOW_TO_GAIN_ONE, Sandbox};
+
 use pulse::Pulse;
 use shelf::Shelf;
 
@@ -40,7 +40,7 @@ pub struct Worker {
     /// How many jobs it works on at once, and how many programs run at once.
     pub slots: usize,
     pub settings: Settings,
-    /// What programs must not see, besides the cache.
+    /// What programs must not see, as resolved paths.
     pub secrets: Vec<PathBuf>,
 }
 
@@ -60,17 +60,8 @@ impl Worker {
         loop {
             let definitions = self.insist(|| self.database.setting(Setting::Languages));
             let languages = self.languages(definitions.as_deref())?;
-            let mut sandbox = Sandbox::probe(self.cache.session()).map_err(|error| {
-                error.help(format!(
-                    "{HOW_TO_GAIN_ONE}: a judge for others never runs unconfined"
-                ))
-            })?;
-            sandbox.protect(
-                self.secrets
-                    .iter()
-                    .cloned()
-                    .chain([self.cache.folder().into()]),
-            );
+            let mut sandbox = super::sandbox(&self.cache)?;
+            sandbox.protect(self.secrets.iter().cloned());
             let harness = Harness::new(&self.cache, &languages, sandbox, self.settings, &|_| {});
             let installed = threads.install(|| {
                 parallel::map(languages.all(), |own| {
@@ -131,21 +122,17 @@ impl Shift<'_, '_> {
     /// Returns once the server has other definitions of languages, and all jobs in hand are done.
     fn work_while(&self, definitions: Option<&str>) {
         let (worker, database) = (self.worker, &self.worker.database);
-        // Jobs taken ahead keep the cores busy while the database hands out the next.
-        let ahead = worker.slots.div_ceil(2);
-        let (slots, mut ear) = (Semaphore::new(worker.slots + ahead), database.listen());
+        // A job is taken only when a slot is free. One taken sooner would pass a more urgent one
+        // that arrives meanwhile.
+        let slots = Semaphore::new(worker.slots);
+        let mut ear = database.listen();
         let take = |count: usize| {
             let slots = worker.runtime.block_on(slots.acquire_many(count as u32));
             slots.expect("it is never closed")
         };
-        let (mut last_served, mut is_behind) = (HashMap::new(), false);
+        let mut last_served = HashMap::new();
         std::thread::scope(|scope| {
             loop {
-                // Only a job that had to wait shows that no other worker is free to do it sooner.
-                if !is_behind {
-                    is_behind = slots.available_permits() <= ahead;
-                    drop(take(1 + ahead));
-                }
                 let mut held = take(1);
                 if worker
                     .insist(|| database.setting(Setting::Languages))
@@ -155,13 +142,12 @@ impl Shift<'_, '_> {
                     return;
                 }
                 let Some(job) = self.next_job(&mut last_served) else {
-                    is_behind = false;
                     worker.runtime.block_on(ear.wait_for(News::Queued, POLL));
                     continue;
                 };
                 // If it is what killed its last worker, it must take no other job with it again.
                 if job.is_orphan {
-                    held.merge(take(worker.slots + ahead - 1));
+                    held.merge(take(worker.slots - 1));
                 }
                 scope.spawn(move || self.carry_out(&job, held));
             }

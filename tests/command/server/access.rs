@@ -1,16 +1,17 @@
 //! Who may see and do what, and how much.
 
+use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
 use super::api::assert_refused;
 use super::{Site, eventually, on_both_engines, upload};
-use crate::project::{DOUBLE, Project, c, needs, wrong_if};
+use crate::project::{DOUBLE, Project, RIGHT_PY, c, needs, says, wrong_if};
 
 on_both_engines! {
     a_student_sees_only_their_own_until_their_link_is_revoked,
     past_each_limit_there_is_a_refusal,
     a_flood_does_not_hold_others_up,
-    a_busy_worker_takes_a_job_ahead_only_when_jobs_have_had_to_wait,
+    a_first_submission_waits_for_one_job_at_most,
 }
 
 fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
@@ -52,11 +53,11 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
     assert_eq!(page("juror=guess", &own), 303);
 
     let again = teacher
-        .send("POST", "/api/students", &[], b"name,id\nRenamed,1\n")
+        .send("POST", "/api/students", &[], b"name,id\nA,1\n")
         .json(200);
     assert_eq!(
         again["students"],
-        json!([{ "number": 1, "name": "Renamed", "id": "1", "can_sign_in": true, "token": null, "link": null }])
+        json!([{ "number": 1, "name": "A", "id": "1", "can_sign_in": true, "token": null, "link": null }])
     );
     assert_eq!(first.get("/api/problems").status, 200);
     teacher
@@ -91,7 +92,7 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
             .map(|file| std::fs::read(site.project.path(file)).unwrap())
             .concat();
         let holds = |text: &str| memchr::memmem::find(&stored, text.as_bytes()).is_some();
-        assert!(holds("Renamed"));
+        assert!(holds("mine"));
         assert!(
             ![
                 &*teacher.token,
@@ -159,26 +160,103 @@ fn a_flood_does_not_hold_others_up(site: &Site) {
     );
 }
 
-fn a_busy_worker_takes_a_job_ahead_only_when_jobs_have_had_to_wait(site: &Site) {
+fn a_first_submission_waits_for_one_job_at_most(site: &Site) {
     site.project.edit_manifest("\"5s\"", "\"100s\"");
     let (_server, teacher) = site.serve("--workers 0");
-    let stands_at = |running: u64, queued: u64| {
-        let load = || ["running", "queued"].map(|name| teacher.metric(name));
-        eventually("they are taken", || load() == [running, queued]);
-        std::thread::sleep(std::time::Duration::from_secs(1));
-        assert_eq!(load(), [running, queued]);
-    };
-    teacher.submit(&c("sleep(200);"));
-    let _first = site.worker("first", "-j 1");
-    stands_at(1, 0);
-    let quick = teacher.submit(&c(DOUBLE));
-    stands_at(1, 1);
-    for seconds in 201..204 {
-        teacher.submit(&c(&format!("sleep({seconds});")));
+    let [flooder, other] = teacher.enrol("name\nA\nB\n");
+    // The second is still running when the other student submits, and the third would never end.
+    for seconds in [0, 3, 200, 201] {
+        flooder.submit(&c(&format!("sleep({seconds});")));
     }
-    let _second = site.worker("second", "-j 1");
-    assert_eq!(teacher.settled(quick)["verdict"], "AC");
-    stands_at(3, 1);
+    let _worker = site.worker("worker", "-j 1");
+    let status = |id| teacher.get(&format!("/api/submissions/{id}")).json(200)["status"].clone();
+    eventually("the second runs", || status(2) == "running");
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert_eq!(status(3), "queued");
+    assert_eq!(other.judged(&c(DOUBLE))["verdict"], "AC");
+    assert_ne!(status(3), "done");
+}
+
+#[test]
+fn a_search_never_ends_at_a_secret_case_and_stores_a_bounded_input() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::described(
+        "N\nA[N]\n1 <= N <= 20000\n1 <= A <= 10^9",
+        "1\n5",
+    ));
+    let sum = |wrong_if: &str| {
+        c(&format!(
+            r#"long n, a, sum = 0; scanf("%ld", &n); while (scanf("%ld", &a) == 1) sum += a;
+            printf("%ld\n", {wrong_if} ? 0 : sum);"#
+        ))
+    };
+    let project = &site.project;
+    project.write("solutions/double/accepted/right.c", sum("0"));
+    project.extend_manifest("[[cases]]\ngroup = 'edge'\ngenerate = 'boundaries'\n");
+    // This one was saved with other spacing than a search gives it.
+    project
+        .write("cases/double/edge/own.in", "1\r\n2")
+        .write("cases/double/edge/own.ans", "2");
+    project.run("gen").success();
+    let (_server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name\nA\n");
+    let sources = [
+        "sum == 20000000000000",
+        "sum == 2 || sum == 3",
+        "n == 20000 && sum > 1e13",
+    ]
+    .map(sum);
+    let ids = sources.map(|source| student.judged(&source)["id"].as_i64().unwrap());
+    for id in ids {
+        student
+            .post(&format!("/api/submissions/{id}/hack"), &json!({}))
+            .json(202);
+    }
+    let [largest, small, large] = ids.map(|id| student.settled(id)["hack"].clone());
+    assert!(largest["counterexample"].is_null() && !largest.to_string().contains("20000000000000"));
+    assert_eq!(
+        json!([small["counterexample"]["input"], small["proven_smallest"]]),
+        json!(["1\n3\n", false])
+    );
+    let kept = large["counterexample"]["input"].as_str().unwrap().len();
+    assert_eq!(
+        json!([kept, large["input_truncated"]]),
+        json!([64 * 1024, true])
+    );
+}
+
+#[test]
+fn a_problem_that_programs_could_read_is_not_served() {
+    needs!("python3");
+    let project = Project::empty();
+    project
+        .command_of("python3")
+        .args(["-m", "venv", "--without-pip", "venv"])
+        .assert()
+        .success();
+    let manifest = "[limits]\ntime = 5\nmemory = 256\n";
+    for folder in ["venv/lib/exposed", "cases/linked"] {
+        project.write(&format!("{folder}/problem.toml"), manifest);
+        project
+            .write(&format!("{folder}/1.in"), "1\n")
+            .write(&format!("{folder}/1.ans"), "2\n");
+    }
+    project
+        .write("venv/lib/kept/accepted/right.py", RIGHT_PY)
+        .write("solutions/.keep", "");
+    std::os::unix::fs::symlink("../venv/lib/kept", project.path("solutions/linked")).unwrap();
+    for (problem, folder) in [("./venv/lib/exposed", "exposed"), ("linked", "kept")] {
+        let mut serve = assert_cmd::Command::from_std(
+            project.command(&format!("serve {problem} --listen 127.0.0.1:0")),
+        );
+        serve
+            .env("PATH", project.path("venv/bin"))
+            .timeout(std::time::Duration::from_secs(30));
+        serve
+            .assert()
+            .code(3)
+            .stderr(says(&[&format!("{folder} lies inside")]));
+    }
 }
 
 #[test]
@@ -266,7 +344,7 @@ fn a_judges_fault_is_told_only_to_the_teacher() {
     let site = Site::on_sqlite(Project::good());
     (site.project.write(
         "cases/double/check.c",
-        c(r#"fputs("the key", stderr); return 9;"#),
+        c(r#"long n; scanf("%ld", &n); if (n != 1) return 42; fputs("the key", stderr); return 9;"#),
     ))
     .edit_manifest("reference", "checker = 'check.c'\nreference");
     let (_server, teacher) = site.serve("");
@@ -319,6 +397,7 @@ fn a_form_from_another_site_does_nothing() {
     for path in [
         "/class/roster",
         "/class/link",
+        "/class/student",
         "/class/rejudge",
         "/problems/1463",
         "/submissions/1/hack",

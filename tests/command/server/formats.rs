@@ -9,11 +9,10 @@ use crate::project::needs;
 fn opens_whole(site: &Site, engine: &str) {
     let facts = site.project.read(&format!("databases/{engine}.json"));
     let facts: Value = serde_json::from_str(&facts).unwrap();
-    // The job that is waiting then passes only on the stored edition.
-    site.project.write("cases/total/sample/1.ans", "9\n");
-    let (_server, teacher) = site.serve("");
+    // Its problem is not on offer, so the job that is waiting can only be done on the stored edition.
+    let (server, teacher) = site.serve("guess-number");
     let student = teacher.with(facts["token"].as_str().unwrap());
-    assert_keeps(&teacher.settled(1), &facts["judged"], "judged");
+
     assert_eq!(student.settled(2)["verdict"], "AC");
     assert_eq!(
         student.get("/api/submissions/1/source").text,
@@ -27,7 +26,34 @@ fn opens_whole(site: &Site, engine: &str) {
 
     let again =
         json!({ "problem": "total", "filename": "a.c", "source": "x", "idempotency_key": "first" });
-    assert_eq!(student.post("/api/submissions", &again).status, 409);
+    assert_eq!(teacher.settled(1)["hack"]["outdated"], true);
+    let book = teacher.get("/api/gradebook").json(200);
+    assert_eq!(
+        json!([book["problems"], book["students"][1]["total"]]),
+        json!([["guess-number", "total"], 100.0])
+    );
+    let judgings = teacher.get("/api/submissions/1/judgings").json(200);
+    assert_keeps(
+        &judgings["judgings"][0]["cases"],
+        &facts["judged"]["cases"],
+        "cases",
+    );
+    let highest = facts["students"]["students"].as_array().unwrap().len();
+    let enrolled = teacher
+        .send("POST", "/api/students", &[], b"name\nNew\n")
+        .json(200);
+    assert_eq!(enrolled["students"][0]["number"], highest + 1);
+
+    drop(server);
+    let (_server, teacher) = site.serve("");
+    assert_eq!(
+        teacher
+            .with(&student.token)
+            .post("/api/submissions", &again)
+            .status,
+        409
+    );
+    assert_keeps(&teacher.settled(1), &facts["judged"], "judged");
 }
 
 #[test]

@@ -2,10 +2,12 @@
 
 mod access;
 mod api;
+mod enrolling;
 mod formats;
 mod outages;
 mod pages;
 mod postgres;
+mod rejudging;
 mod running;
 mod starting;
 mod visibility;

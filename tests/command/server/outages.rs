@@ -1,12 +1,15 @@
 //! Killing workers, the server and the database, with work in hand.
 
 use std::collections::BTreeMap;
+use std::io::Write;
+use std::process::Stdio;
 use std::sync::{Mutex, RwLock};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use super::{Site, eventually, on_both_engines, upload};
-use crate::project::{DOUBLE, c};
+use super::{Process, Site, eventually, on_both_engines, upload};
+use crate::project::{DOUBLE, Project, c, needs};
 
 const IN_FLIGHT: usize = 1000;
 const PROGRAMS: usize = 10;
@@ -150,4 +153,48 @@ fn a_job_that_keeps_killing_its_worker_gets_je_and_takes_no_other_with_it(site: 
         json!([deaths, teacher.settled(bystander)["verdict"]]),
         json!([4, "AC"])
     );
+}
+
+#[test]
+fn a_worker_that_freezes_inside_a_transaction_does_not_block_the_next() {
+    needs!("gcc");
+    let Some(site) = Site::on_postgres(Project::good()) else {
+        return;
+    };
+    let (_server, teacher) = site.serve("--workers 0");
+    let id = teacher.submit(&c(DOUBLE));
+    let psql = || {
+        let mut command = site.postgres.as_ref().unwrap().command("psql");
+        command.args([&site.database(), "--tuples-only"]);
+        command
+    };
+    let has_a_session = |condition: &str| {
+        let sql = format!("SELECT 'yes' FROM pg_stat_activity WHERE {condition}");
+        String::from_utf8_lossy(&psql().args(["--command", &sql]).output().unwrap().stdout)
+            .contains("yes")
+    };
+    // The task's row is held until the worker waits for it. It is frozen before it gets the row.
+    let mut holder = Process::start(psql().stdin(Stdio::piped()));
+    writeln!(
+        holder.child.stdin.as_ref().unwrap(),
+        "BEGIN; SELECT id FROM tasks FOR UPDATE;"
+    )
+    .unwrap();
+    eventually("the row is held", || {
+        has_a_session("state = 'idle in transaction' AND query LIKE '%FOR UPDATE;'")
+    });
+    let frozen = site.worker("frozen", "-j 1");
+    eventually("the worker waits", || {
+        has_a_session("wait_event_type = 'Lock' AND query LIKE 'UPDATE tasks%'")
+    });
+    kill_process(Pid::from_child(&frozen.child), Signal::STOP).unwrap();
+    drop(holder.child.stdin.take());
+
+    let _next = site.worker("next", "-j 1");
+    let look = || {
+        teacher
+            .get(&format!("/api/submissions/{id}?wait=60"))
+            .json(200)
+    };
+    assert!((0..2).any(|_| look()["verdict"] == "AC"));
 }

@@ -137,3 +137,50 @@ fn a_student_signs_in_submits_greedy_and_sees_its_counterexample() {
     browser.press_enter_on("td a");
     browser.expect(&format!("{NAME}\tmake-one-path\tWA"));
 }
+
+#[test]
+fn a_draft_lasts_through_a_reload_and_a_sign_in_until_it_is_submitted() {
+    needs!("chromium");
+    let site = Site::on_sqlite(Project::empty());
+    let (_server, teacher) = site.serve("--workers 0");
+    let [student, other] = teacher.enrol("name\nA\nB\n");
+    let mut browser = Browser::start();
+    let sign_in = |browser: &mut Browser, token: &str| {
+        browser.open(&format!("{}/sign-in/{token}", teacher.url), PHONE);
+        browser.expect("Sign in as");
+        browser.press_enter_on("main button");
+        browser.expect("Your best");
+    };
+    let draft = |browser: &mut Browser| {
+        browser.open(&format!("{}/", teacher.url), PHONE);
+        browser.expect("Your best");
+        browser.press_enter_on("a[href$=make-one]");
+        browser.expect("Paste your program");
+        browser.evaluate("document.querySelector('textarea').value")
+    };
+    sign_in(&mut browser, &student.token);
+    draft(&mut browser);
+    browser.evaluate(
+        "document.querySelector('select').value = 'c'; document.querySelector('textarea').focus()",
+    );
+    browser.call("Input.insertText", json!({ "text": "my work" }));
+    assert_eq!(draft(&mut browser), "my work");
+    sign_in(&mut browser, &other.token);
+    assert_eq!(draft(&mut browser), "");
+    sign_in(&mut browser, &student.token);
+    assert_eq!(draft(&mut browser), "my work");
+
+    browser.call("Network.clearBrowserCookies", json!({}));
+    browser.press_enter_on("button.main");
+    browser.expect("your program was not submitted");
+    browser.evaluate(&format!(
+        "document.querySelector('[name=token]').value = {:?}",
+        student.token
+    ));
+    browser.press_enter_on("[name=token]");
+    browser.expect("Paste your program");
+    browser.press_enter_on("button.main");
+    browser.expect("Submission 1");
+    assert_eq!(student.get("/api/submissions/1/source").text, "my work");
+    assert_eq!(draft(&mut browser), "");
+}

@@ -104,7 +104,8 @@ fn a_result_stored_without_visibility_leaks_nothing() {
         let (_server, teacher) = site.serve("");
         let seen = teacher.with(facts["token"].as_str().unwrap()).settled(1);
         assert_eq!(seen["failure"].is_object(), is_shown, "{seen}");
-        assert_eq!(seen["hack"]["counterexample"]["input"], "2\n1 0\n");
+        // That search took no care to avoid secret cases.
+        assert_eq!(json!([seen["hack"], seen["can_hack"]]), json!([null, true]));
         assert!(!seen.to_string().contains("for the judges"), "{seen}");
     }
 }

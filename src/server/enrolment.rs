@@ -1,0 +1,303 @@
+//! Which account each row of a roster stands for.
+//!
+//! An id finds its account, and must not come with another name. Without that, a name finds an
+//! account that has no id. Whatever could be either of two students is refused, since an account
+//! carries grades.
+
+use std::collections::{HashMap, HashSet};
+
+use axum::http::StatusCode;
+
+use super::database::Student;
+use super::refusal::{Refusal, Reply};
+use crate::handins::roster;
+use crate::text;
+
+/// An account as it is to be.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// `None` for a new one.
+    pub number: Option<i64>,
+    pub name: String,
+    pub id: Option<String>,
+}
+
+/// The accounts, with the changes that the rosters so far have made.
+pub struct Register {
+    accounts: Vec<Entry>,
+    by_id: HashMap<String, usize>,
+    /// Under the words of the name in alphabetical order, so that "Delta, Alpha" finds "Alpha Delta".
+    by_name: HashMap<Vec<String>, Vec<usize>>,
+    /// The accounts that a roster has listed, in its order.
+    listed: Vec<usize>,
+}
+
+fn sorted_words(name: &str) -> Vec<String> {
+    let mut words = roster::words(name);
+    words.sort();
+    words
+}
+
+/// Accents and the order of words count here: Lê and Lệ are two people.
+fn is_same_spelling(a: &str, b: &str) -> bool {
+    a.to_lowercase()
+        .split_whitespace()
+        .eq(b.to_lowercase().split_whitespace())
+}
+
+fn conflict(message: String, help: &str) -> Refusal {
+    Refusal::new(StatusCode::CONFLICT, message, help)
+}
+
+/// The refusal of an id that is another student's.
+pub fn id_in_use(id: &str, holder: &str, claimant: &str) -> Refusal {
+    conflict(
+        format!("the id {id} belongs to {holder}, and cannot be given to {claimant}"),
+        "correct the id; if the two are one student, correct their name on the Class page first",
+    )
+}
+
+impl Register {
+    pub fn new(students: Vec<Student>) -> Self {
+        let mut register = Self {
+            accounts: Vec::new(),
+            by_id: HashMap::new(),
+            by_name: HashMap::new(),
+            listed: Vec::new(),
+        };
+        for Student {
+            number, name, id, ..
+        } in students
+        {
+            register.add(Entry {
+                number: Some(number),
+                name,
+                id,
+            });
+        }
+        register
+    }
+
+    fn add(&mut self, entry: Entry) -> usize {
+        let place = self.accounts.len();
+        self.by_id
+            .extend(entry.id.as_ref().map(|id| (id.to_lowercase(), place)));
+        self.by_name
+            .entry(sorted_words(&entry.name))
+            .or_default()
+            .push(place);
+        self.accounts.push(entry);
+        place
+    }
+
+    /// Finds or makes an account for each row.
+    pub fn enrol(&mut self, rows: &[roster::Student]) -> Reply<()> {
+        let mut places =
+            (rows.iter().map(|row| self.find_by_id(row))).collect::<Reply<Vec<_>>>()?;
+        let mut taken: HashSet<_> = places.iter().flatten().copied().collect();
+        // Rows without an id choose first, since a name is all that they have.
+        for (row, place) in rows
+            .iter()
+            .zip(&mut places)
+            .filter(|(row, _)| row.ids.is_empty())
+        {
+            let name = text::inline(&row.name);
+            let free = self.namesakes(&name, &taken);
+            let same = free.filter(|&place| is_same_spelling(&self.accounts[place].name, &name));
+            *place = same.min_by_key(|&place| self.accounts[place].id.is_some());
+            taken.extend(*place);
+        }
+        let mut unmatched = HashMap::<_, usize>::new();
+        for (row, _) in rows
+            .iter()
+            .zip(&places)
+            .filter(|(_, place)| place.is_none())
+        {
+            *unmatched.entry(sorted_words(&row.name)).or_default() += 1;
+        }
+        for (row, place) in rows
+            .iter()
+            .zip(&mut places)
+            .filter(|(_, place)| place.is_none())
+        {
+            *place = self.find_by_name(row, &taken, unmatched[&sorted_words(&row.name)])?;
+        }
+        for (row, place) in rows.iter().zip(places) {
+            // An earlier row of this roster may have brought the id.
+            let place = self.find_by_id(row)?.or(place);
+            let place = self.write(row, place);
+            self.listed.push(place);
+        }
+        Ok(())
+    }
+
+    /// The accounts that the rosters listed, each once.
+    pub fn into_entries(self) -> Vec<Entry> {
+        let mut seen = HashSet::new();
+        let places = self.listed.into_iter().filter(|&place| seen.insert(place));
+        places.map(|place| self.accounts[place].clone()).collect()
+    }
+
+    fn namesakes(&self, name: &str, taken: &HashSet<usize>) -> impl Iterator<Item = usize> {
+        let places = self.by_name.get(&sorted_words(name)).into_iter().flatten();
+        places.copied().filter(|place| !taken.contains(place))
+    }
+
+    fn find_by_id(&self, row: &roster::Student) -> Reply<Option<usize>> {
+        let name = text::inline(&row.name);
+        let holder = |id: &String| {
+            Some((
+                text::inline(id),
+                *self.by_id.get(&text::inline(id).to_lowercase())?,
+            ))
+        };
+        let fits = |(id, place): &(String, usize)| {
+            let known = &self.accounts[*place].name;
+            // An account that was enrolled by its id alone has that as its name.
+            name.is_empty()
+                || known.eq_ignore_ascii_case(id)
+                || sorted_words(known) == sorted_words(&name)
+        };
+        match row.ids.first().and_then(holder) {
+            Some(held) if fits(&held) => Ok(Some(held.1)),
+            Some((id, place)) => Err(id_in_use(&id, &self.accounts[place].name, &name)),
+            // Another column's ids may be of another kind, and equal an account's by chance.
+            None => Ok(row
+                .ids
+                .iter()
+                .filter_map(holder)
+                .find(fits)
+                .map(|(_, place)| place)),
+        }
+    }
+
+    /// For a row that no account has the id or the very name of. `rivals` is how many such rows have
+    /// its name, itself included.
+    fn find_by_name(
+        &self,
+        row: &roster::Student,
+        taken: &HashSet<usize>,
+        rivals: usize,
+    ) -> Reply<Option<usize>> {
+        let name = text::inline(&row.name);
+        let may_be_theirs =
+            |&place: &usize| row.ids.is_empty() || self.accounts[place].id.is_none();
+        let candidates = Vec::from_iter(self.namesakes(&name, taken).filter(may_be_theirs));
+        match candidates[..] {
+            [] => Ok(None),
+            [place] if rivals == 1 && is_same_spelling(&self.accounts[place].name, &name) => {
+                Ok(Some(place))
+            }
+            [place, ..] => {
+                let id = row.ids.first().map(|id| format!(" ({})", text::inline(id)));
+                Err(conflict(
+                    format!(
+                        "cannot tell whether {name}{} is the {} who is enrolled already",
+                        id.unwrap_or_default(),
+                        self.accounts[place].name
+                    ),
+                    "give the enrolled student their id on the Class page, and send a roster with ids",
+                ))
+            }
+        }
+    }
+
+    /// Fills in what the account lacks, or makes one. Returns its place.
+    fn write(&mut self, row: &roster::Student, place: Option<usize>) -> usize {
+        let id = row.ids.first().map(text::inline);
+        let name = Some(text::inline(&row.name)).filter(|name| !name.is_empty());
+        let Some(place) = place else {
+            let name = name.or(id.clone()).unwrap_or_default();
+            return self.add(Entry {
+                number: None,
+                name,
+                id,
+            });
+        };
+        let account = &mut self.accounts[place];
+        if let Some(name) = name.filter(|_| account.id.as_ref() == Some(&account.name)) {
+            account.name = name;
+        }
+        if let Some(id) = id.filter(|_| account.id.is_none()) {
+            self.by_id.insert(id.to_lowercase(), place);
+            account.id = Some(id);
+        }
+        place
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Rows are written `name:id`. Gives each entry as `number name:id`, or the refusal.
+    fn enrolled(before: &[&str], rows: &[&str]) -> String {
+        let row = |written: &&str| {
+            let (name, ids) = written.split_once(':').unwrap_or((written, ""));
+            let ids = ids.split_terminator(':').map(String::from).collect();
+            roster::Student {
+                name: name.into(),
+                ids,
+            }
+        };
+        let student = |(number, row): (i64, roster::Student)| Student {
+            number,
+            name: row.name,
+            id: row.ids.first().cloned(),
+            can_sign_in: true,
+            token_hash: None,
+            has_namesake: false,
+        };
+        let mut register = Register::new((1..).zip(before.iter().map(row)).map(student).collect());
+        if let Err(refusal) = register.enrol(&Vec::from_iter(rows.iter().map(row))) {
+            return refusal.reason.message;
+        }
+        let show = |entry: Entry| {
+            let number = entry
+                .number
+                .map_or("new".into(), |number| number.to_string());
+            format!("{number} {}:{}", entry.name, entry.id.unwrap_or_default())
+        };
+        Vec::from_iter(register.into_entries().into_iter().map(show)).join(", ")
+    }
+
+    #[test]
+    fn a_row_finds_its_own_account_or_is_refused() {
+        let doubt = "cannot tell whether A B (7) is the A B who is enrolled already";
+        for (before, rows, expected) in [
+            (&["A B:7"][..], &["b, a:7"][..], "1 A B:7"),
+            (&["A B:7"], &[":7"], "1 A B:7"),
+            (&["7:7"], &["A B:7"], "1 A B:7"),
+            (&["A B:7"], &["A B"], "1 A B:7"),
+            (&["A B:7"], &["A B:8"], "new A B:8"),
+            (&["A B:ab"], &["A B:7:ab"], "1 A B:ab"),
+            (&["A B:7"], &["C D:8:7"], "new C D:8"),
+            (&["A B"], &["a  b:7"], "1 A B:7"),
+            (&["A B"], &["A B:7", "A B"], "new A B:7, 1 A B:"),
+            (&[], &["A B", "A B"], "new A B:, new A B:"),
+            (&["A B", "A B"], &["A B", "A B"], "1 A B:, 2 A B:"),
+            (&["A B"], &["A B", "A B"], "1 A B:, new A B:"),
+            (&["A B"], &["B A", "A B"], "new B A:, 1 A B:"),
+            (&[], &["A B:7", "A B:7"], "new A B:7"),
+            (&["A B", "A B"], &["A B:7"], doubt),
+            (&["A B"], &["A B:7", "A B:8"], doubt),
+            (
+                &["A B"],
+                &["B, A:7"],
+                "cannot tell whether B, A (7) is the A B who is enrolled already",
+            ),
+            (
+                &["A B:7"],
+                &["C D:7"],
+                "the id 7 belongs to A B, and cannot be given to C D",
+            ),
+            (
+                &[],
+                &["A B:x", "C D:X"],
+                "the id X belongs to A B, and cannot be given to C D",
+            ),
+        ] {
+            assert_eq!(enrolled(before, rows), expected, "{before:?} then {rows:?}");
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! From the problems on disk to offers. A problem is offered only if it can judge: its cases can be
+//! made, its own programs work, and no submission could read its files.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use tokio::runtime::Handle;
+
+use super::catalogue::Offer;
+use super::database::Database;
+use super::refusal::Refusal;
+use super::{Site, edition, preflight};
+use crate::cases;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::folder;
+use crate::harness::Harness;
+use crate::language::Toolchain;
+use crate::problem::Problem;
+use crate::sandbox;
+
+/// A problem's name, and its offer or why it has none.
+pub type Loaded = (String, Result<Offer>);
+
+struct Loader<'a, 'h> {
+    site: &'a Site,
+    database: &'a Database,
+    runtime: &'a Handle,
+    harness: &'h Harness<'h>,
+    /// All that a program in any installed language can read.
+    readable: OnceLock<Vec<PathBuf>>,
+}
+
+/// Reads every problem, or only the one that answers to `wanted`, and stores its edition. It blocks
+/// while it builds and runs the problems' own programs.
+pub fn load(
+    site: &Site,
+    database: &Database,
+    runtime: &Handle,
+    wanted: Option<&str>,
+) -> Result<Vec<Loaded>> {
+    let found = (site.find_problems)()?;
+    let is_wanted =
+        |name: &String| wanted.is_none_or(|wanted| name.eq_ignore_ascii_case(wanted.trim()));
+    let has_that_name = found.iter().any(|found| is_wanted(&found.name()));
+    site.with_harness(|harness| {
+        let loader = Loader {
+            site,
+            database,
+            runtime,
+            harness,
+            readable: OnceLock::new(),
+        };
+        let mut loaded = Vec::<Loaded>::new();
+        for found in &found {
+            let name = found.name();
+            if has_that_name && !is_wanted(&name) {
+                continue;
+            }
+            let offer = match found.load(&site.cache, &site.languages) {
+                Ok(_) if loaded.iter().any(|(other, _)| *other == name) => Some(Err(
+                    Diagnostic::bad_input(format!("two problems are called {name}"))
+                        .help("rename one"),
+                )),
+                Ok(problem) => {
+                    let offer = problem
+                        .names()
+                        .iter()
+                        .any(is_wanted)
+                        .then(|| loader.offer(&problem));
+                    if problem.require_own_folder().is_err() {
+                        let _ = folder::remove(&problem.boundary);
+                    }
+                    offer
+                }
+                Err(error) => is_wanted(&name).then_some(Err(error)),
+            };
+            loaded.extend(offer.map(|offer| (name, offer)));
+        }
+        Ok(loaded)
+    })
+}
+
+impl Loader<'_, '_> {
+    fn offer(&self, problem: &Problem) -> Result<Offer> {
+        let site = self.site;
+        let mut changes = Vec::new();
+        // A bundled problem was verified before the release, and cannot have been edited.
+        if !problem.is_bundled {
+            self.require_hidden(problem)?;
+            let current = cases::current(self.harness, problem)?;
+            preflight::require_sound(self.harness, problem, &current.cases.cases)?;
+            changes = current.changes;
+        }
+        let (digest, file) = edition::pack(problem, &changes, &site.cache)?;
+        let stored = self
+            .runtime
+            .block_on(self.database.store_edition(&digest, &file));
+        stored.map_err(|error| Refusal::from(error).into_diagnostic())?;
+        if changes.is_empty() {
+            return Offer::new(problem, digest, site);
+        }
+        // The samples on disk are out of date, and those in the edition are not.
+        let unpacked = edition::unpack(&digest, file, &site.cache, &site.languages)?;
+        Offer::new(&unpacked.problem, digest, site)
+    }
+
+    fn require_hidden(&self, problem: &Problem) -> Result<()> {
+        let readable = self.readable.get_or_init(|| {
+            let toolchains = (self.site.languages.all().iter())
+                .flat_map(|language| Toolchain::find(language, None));
+            toolchains
+                .flat_map(|toolchain| toolchain.readable)
+                .collect()
+        });
+        let secrets = Vec::from_iter(problem.secrets().into_iter().flat_map(folder::resolve));
+        sandbox::refuse_exposure(&secrets, readable)
+    }
+}

@@ -1,0 +1,171 @@
+//! The teacher's forms. Each is carried out once, however often a browser sends it.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::response::IntoResponse;
+use serde::Deserialize;
+
+use super::class::{Answer, Place, links, page};
+use super::form::Form;
+use super::session::Visitor;
+use crate::server::access::{self, Caller, Tokens};
+use crate::server::app::App;
+use crate::server::class::{Correction, Invitation};
+use crate::server::http::{Address, Part, Shared};
+use crate::server::refusal::{Refusal, Reply};
+use crate::server::reload::Rejudge;
+use crate::text;
+
+/// The last part of a form's address.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Roster,
+    Link,
+    Student,
+    Rejudge,
+}
+
+/// Carries a form out, unless that was done before, and answers as it did the first time: with the
+/// links that it made and that still work, or else with the class's page.
+pub async fn send(
+    State(app): Shared,
+    visitor: Visitor,
+    Address(site): Address,
+    Part(action): Part<Action>,
+    request: Request,
+) -> Reply {
+    let form = Form::from(&visitor, request).await?;
+    visitor.caller.require_teacher()?;
+    let typed = form.text("roster").to_owned();
+    let tokens = Arc::new(Tokens(form.secret(&visitor)?));
+    // A double click cancels the first request. Its work goes on, and the second waits for it.
+    let work = tokio::spawn({
+        let app = Arc::clone(&app);
+        let tokens = Arc::clone(&tokens);
+        async move {
+            let _one_at_a_time = app.teacher_forms.lock().await;
+            let hash = access::hash(&tokens.0.0);
+            if let Some(note) = app.database.form_note(&hash).await? {
+                return Ok(format!("done already: {note}"));
+            }
+            let note = carry_out(&app, action, &form, &tokens).await?;
+            app.database.record_form(&hash, &note).await?;
+            Reply::Ok(note)
+        }
+    });
+    let note = match work.await.map_err(Refusal::internal)? {
+        Ok(note) => note,
+        Err(refusal) if refusal.cause.is_some() => return Err(refusal),
+        Err(Refusal { status, reason, .. }) => {
+            let answer = Answer {
+                note: None,
+                mistake: Some(reason),
+                typed,
+            };
+            return Ok((
+                status,
+                page(&app, &visitor, Place::default(), answer).await?,
+            )
+                .into_response());
+        }
+    };
+    let class = app.class(&visitor.caller).await?.into_iter();
+    let invitations = class.map(|student| Invitation::new(student, &tokens, &site));
+    let invited = Vec::from_iter(invitations.filter(|invitation| invitation.link.is_some()));
+    if invited.is_empty() {
+        let answer = Answer {
+            note: Some(note),
+            ..Answer::default()
+        };
+        return page(&app, &visitor, Place::default(), answer).await;
+    }
+    links(&visitor, invited, note)
+}
+
+/// Returns a note of what was done.
+async fn carry_out(app: &Arc<App>, action: Action, form: &Form, tokens: &Tokens) -> Reply<String> {
+    let teacher = &Caller::Teacher;
+    match action {
+        Action::Roster => enrol_from(app, form, tokens).await,
+        Action::Link => change_links(app, form, tokens).await,
+        Action::Student => {
+            let correction = Correction {
+                name: form.choice("name"),
+                id: form.choice("id"),
+            };
+            let student = app
+                .correct_student(teacher, number_in(form, "student")?, &correction)
+                .await?;
+            let id = student.id.map(|id| format!(", with the id {id}"));
+            Ok(format!(
+                "the student is now {}{}",
+                student.name,
+                id.unwrap_or_default()
+            ))
+        }
+        Action::Rejudge => {
+            let request = Rejudge {
+                problem: form.choice("problem"),
+                all: form.choice("all").is_some(),
+            };
+            let rejudged = app.rejudge(teacher, request).await?;
+            let queued = text::count(rejudged.queued as usize, "submission");
+            Ok(format!("reloaded, and {queued} will be rejudged"))
+        }
+    }
+}
+
+fn number_in(form: &Form, field: &str) -> Reply<i64> {
+    form.text(field)
+        .parse()
+        .map_err(|_| Refusal::no_such("student"))
+}
+
+async fn enrol_from(app: &App, form: &Form, tokens: &Tokens) -> Reply<String> {
+    let mut rosters = Vec::from_iter(form.file.iter().map(|(name, bytes)| (&**name, &bytes[..])));
+    let typed = form.text("roster");
+    if rosters.is_empty() || !typed.trim().is_empty() {
+        rosters.push(("that was typed", typed.as_bytes()));
+    }
+    let listed = app.enrol(&Caller::Teacher, &rosters, tokens).await?;
+    let new = listed
+        .iter()
+        .filter(|student| tokens.is_token_of(student))
+        .count();
+    let note = format!("{} enrolled", text::count(new, "new student"));
+    Ok(match listed.len() - new {
+        0 => note,
+        before => format!("{note}; {before} enrolled before, with their links unchanged"),
+    })
+}
+
+async fn change_links(app: &App, form: &Form, tokens: &Tokens) -> Reply<String> {
+    let teacher = &Caller::Teacher;
+    if form.choice("remove").is_some() {
+        let removed = app
+            .remove_student(teacher, number_in(form, "remove")?)
+            .await?;
+        return Ok(format!("the class no longer has {}", removed.name));
+    }
+    if form.choice("revoke").is_some() {
+        let revoked = app
+            .replace_tokens(teacher, &[number_in(form, "revoke")?], None)
+            .await?;
+        return Ok(format!("the link of {} is revoked", revoked[0].name));
+    }
+    let numbers = match form.text("reissue") {
+        "unused" => app.database.students_not_seen().await?,
+        "all" => {
+            let class = app.class(teacher).await?.into_iter();
+            class
+                .filter(|student| student.can_sign_in)
+                .map(|student| student.number)
+                .collect()
+        }
+        _ => vec![number_in(form, "reissue")?],
+    };
+    app.replace_tokens(teacher, &numbers, Some(tokens)).await?;
+    Ok(format!("{} replaced", text::count(numbers.len(), "link")))
+}

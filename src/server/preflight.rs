@@ -1,0 +1,90 @@
+//! Trying a problem's checker or interactor before any student's grade depends on it.
+
+use crate::cases::Case;
+use crate::check::{Checker, Question};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::harness::Harness;
+use crate::judge::{Extent, Judge, Submission};
+use crate::problem::{CheckerKind, Problem};
+use crate::program::Guidance;
+use crate::verdict::Verdict;
+use crate::{parallel, text};
+
+/// Refuses a problem whose checker or interactor does not build, fails, or rejects what is right.
+pub fn require_sound<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    cases: &[Case],
+) -> Result<()> {
+    let checker = &Checker::build(harness, problem)?;
+    let judge = Judge {
+        harness,
+        problem,
+        checker,
+        cases,
+        extent: Extent::FirstFailure,
+    };
+    if problem.interactor.is_none() && !matches!(problem.checker, CheckerKind::Programs(_)) {
+        return Ok(());
+    }
+    // In a package or a dialogue, an answer file need not be a right output.
+    if problem.package.is_some() || problem.is_a_dialogue() {
+        try_the_reference(judge)
+    } else {
+        parallel::try_map(cases, |case| try_the_answer(judge, case)).map(drop)
+    }
+}
+
+fn refusal(problem: &Problem, message: String) -> Diagnostic {
+    let help = format!(
+        "correct the problem; `juror verify {}` shows more",
+        problem.name
+    );
+    Diagnostic::bad_input(message)
+        .file(&problem.folder)
+        .help(help)
+}
+
+fn try_the_answer(judge: Judge, case: &Case) -> Result<()> {
+    let ruling = judge.checker.check(Question {
+        input: &case.input,
+        answer: &case.answer,
+        output: &case.answer,
+        arguments: &[],
+    })?;
+    if ruling.verdict == Verdict::Accepted {
+        return Ok(());
+    }
+    let message = format!(
+        "the answer for {} does not pass the checker: {}",
+        case.name, ruling.message
+    );
+    Err(refusal(judge.problem, message))
+}
+
+/// A breach of a limit is let pass, since this machine may be slower than the workers. So is a
+/// reference solution whose language this machine lacks: judging does not need it.
+fn try_the_reference(judge: Judge) -> Result<()> {
+    let Judge {
+        harness, problem, ..
+    } = judge;
+    let Some(path) = &problem.reference else {
+        return Ok(());
+    };
+    let source = problem.read_program(path, Guidance::none(harness.languages));
+    let Some(source) = source
+        .ok()
+        .filter(|source| harness.toolchain(&source.language).is_ok())
+    else {
+        return Ok(());
+    };
+    let judgement = judge.judge(&Submission::new(harness, problem, text::path(path), source))?;
+    let (Verdict::WrongAnswer | Verdict::JudgeError) = judgement.verdict else {
+        return Ok(());
+    };
+    let message = format!(
+        "the reference solution {} gets {}: {}",
+        judgement.name, judgement.verdict, judgement.message
+    );
+    Err(refusal(problem, message))
+}
