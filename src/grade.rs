@@ -71,8 +71,15 @@ fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
 }
 
 fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [Row]) {
+    // The members of a group share one hand-in, which is no copy of itself.
+    let handin = |row: &Row| (row.name().to_owned(), row.handins.clone());
+    let mut sharers = HashMap::<_, usize>::new();
+    for &(place, _) in members {
+        *sharers.entry(handin(&rows[place])).or_default() += 1;
+    }
     for &(place, source) in members {
-        let other = members.iter().find(|(other, _)| *other != place);
+        let own_handin = handin(&rows[place]);
+        let other = (members.iter()).find(|(other, _)| handin(&rows[*other]) != own_handin);
         let identical_to = other.map(|&(other, _)| rows[other].title().to_owned());
         let row = &mut rows[place];
         let own = (judgement.clone()).attributed_to(row.name().to_owned(), source.clone());
@@ -82,7 +89,7 @@ fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [
         }
         row.standing = Standing::Judged(Box::new(own));
         row.identical_to = identical_to;
-        row.copies = members.len() - 1;
+        row.copies = members.len() - sharers[&own_handin];
         judgement.build_ms = None;
     }
 }

@@ -181,6 +181,14 @@ pub struct Grade {
     /// A CSV file of the students' names or ids, to show who did not submit
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
+    /// Credit a hand-in to a student of the roster, given by id or name; repeatable
+    #[arg(
+        long,
+        value_name = "HANDIN=STUDENT",
+        requires = "roster",
+        allow_hyphen_values = true
+    )]
+    pub assign: Vec<String>,
     /// Write a text file for each student into this folder
     #[arg(long, value_name = "FOLDER")]
     pub feedback: Option<PathBuf>,

@@ -42,7 +42,10 @@ impl Context<'_> {
             Some(ScoreBy::Cases) => problem.scoring = Scoring::Cases(points),
             None => {}
         }
+        let other_problems = self.session.workspace.names_of_others(&problem)?;
         let request = Request {
+            assignments: &arguments.assign,
+            other_problems: &other_problems,
             paths: &arguments.paths,
             roster: arguments.roster.as_deref(),
             unit: match arguments.one_per {

@@ -1,13 +1,11 @@
-//! What the names in a course site's export say about whose files they are.
+//! Reads the names that Canvas and Moodle give to the entries of an export.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::tree::{Contents, Kind, Node};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Site {
     Canvas,
     Moodle,
@@ -15,35 +13,46 @@ pub enum Site {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Label {
-    pub student: String,
-    pub id: String,
     pub site: Site,
+    /// A student's name, or a group's.
+    pub owner: String,
+    /// Canvas: the user's id, or that of one member of a group. Moodle: the participant's number, or
+    /// the group's id. Empty for Moodle's default group.
+    pub id: String,
     pub is_late: bool,
+    /// Canvas numbers uploads in the order that they were made.
+    pub attachment: Option<u64>,
     /// What the student called the file. Empty for a folder of the student's files.
     pub file: String,
+    /// Whether it is a file that the teacher sent back.
+    pub is_feedback: bool,
 }
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
 
-/// `<name>_<id>_assignsubmission_<kind>`, then `_<file>` unless it is a folder.
+/// `<name>[_<id>]_assignsubmission_<kind>`, then `_<file>` unless it is a folder.
 fn moodle(name: &str) -> Option<Label> {
-    static NAME: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?s)^(.+?)_(\d+)_assignsubmission_[a-z]+(?:_(.*))?$"));
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?s)^(.+?)(?:_(\d+))?_assign(submission|feedback)_[a-z]+(?:_(.*))?$")
+    });
     let parts = NAME.captures(name)?;
+    let optional = |place| parts.get(place).map_or("", |part| part.as_str()).to_owned();
     Some(Label {
-        student: parts[1].to_owned(),
-        id: parts[2].to_owned(),
         site: Site::Moodle,
+        owner: parts[1].to_owned(),
+        id: optional(2),
         is_late: false,
-        file: parts.get(3).map_or("", |file| file.as_str()).to_owned(),
+        attachment: None,
+        file: optional(4),
+        is_feedback: &parts[3] == "feedback",
     })
 }
 
 /// `<name>[_LATE]_<id>_<attachment id>_<file>`, or `[LATE_]anon_<id>_…`.
 fn canvas(name: &str) -> Option<Label> {
-    const REST: &str = r"_(?:[1-9]\d*_(?<file>.+)|(?<page>(?:text|link)\.html))$";
+    const REST: &str = r"_(?:(?<attachment>[1-9]\d*)_(?<file>.+)|(?<page>(?:text|link)\.html))$";
     static NAMES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [
             r"(?s)^(?<late>LATE_)?(?<name>anon)_(?<id>[A-Za-z0-9]+)",
@@ -52,118 +61,88 @@ fn canvas(name: &str) -> Option<Label> {
         .map(|start| pattern(&format!("{start}{REST}")))
     });
     let parts = NAMES.iter().find_map(|pattern| pattern.captures(name))?;
+    let attachment = parts.name("attachment");
+    let file = parts.name("file").or(parts.name("page"))?;
     Some(Label {
-        student: match &parts["name"] {
+        site: Site::Canvas,
+        owner: match &parts["name"] {
             "anon" | "" => format!("anon_{}", &parts["id"]),
             name => name.to_owned(),
         },
         id: parts["id"].to_owned(),
-        site: Site::Canvas,
         is_late: parts.name("late").is_some(),
-        file: parts
-            .name("file")
-            .or(parts.name("page"))?
-            .as_str()
-            .to_owned(),
+        attachment: attachment.and_then(|number| number.as_str().parse().ok()),
+        file: file.as_str().to_owned(),
+        is_feedback: false,
     })
 }
 
-/// Whether a file in Moodle's export is one that the teacher sent back.
-pub fn is_teachers(name: &str) -> bool {
-    name.contains("_assignfeedback_")
+/// What a site would mean by this name. The student chose its end, so where both sites' forms fit,
+/// the one that is complete first is taken.
+pub fn label(name: &str) -> Option<Label> {
+    let readings = [moodle(name), canvas(name)].into_iter().flatten();
+    readings.max_by_key(|label| label.file.len())
 }
 
-/// The label of each node that an export named.
-///
-/// A name such as `hw_1_2024_kim.py` has Canvas's form too, so the names must bear it out together:
-/// most have it, and they are of several students with an id each. If they are all one student's,
-/// `is_one_program` decides.
-pub fn labels(nodes: &[Node], is_one_program: impl Fn(&Contents) -> bool) -> Vec<Option<Label>> {
-    let mut found: Vec<_> = nodes.iter().map(|node| canvas(&node.name)).collect();
-    let distinct = |key: fn(&Label) -> (&str, &str)| {
-        HashSet::<_>::from_iter(found.iter().flatten().map(key)).len()
-    };
-    let students = distinct(|label| (&label.student, &label.id));
-    let (names, ids) = (
-        distinct(|label| (&label.student, "")),
-        distinct(|label| ("", &label.id)),
-    );
-    let present = nodes
-        .iter()
-        .filter(|node| !matches!(node.kind, Kind::Ignored));
-    let together = || {
-        let mut contents = Contents::default();
-        for (node, label) in nodes.iter().zip(&found) {
-            contents.add(
-                node,
-                label
-                    .as_ref()
-                    .map_or(&node.name, |label| &label.file)
-                    .into(),
-            );
-        }
-        contents
-    };
-    let is_canvas = found.iter().flatten().count() * 2 >= present.count()
-        && (names * 2 > students && names > 1 && ids == students
-            || students == 1 && is_one_program(&together()));
-    for (node, label) in nodes.iter().zip(&mut found) {
-        *label = moodle(&node.name).or(label.take().filter(|_| is_canvas));
-    }
-    found
+/// Whether the labels of one folder look like Canvas's, and not like a teacher's naming rule such as
+/// `hw_1_2024001_alpha.py`: names, ids and attachment numbers vary from student to student.
+pub fn vary_like_canvas(labels: &[&Label]) -> bool {
+    let students = HashSet::<_>::from_iter(labels.iter().map(|own| (&own.owner, &own.id))).len();
+    let names = HashSet::<_>::from_iter(labels.iter().map(|own| &own.owner)).len();
+    let ids = HashSet::<_>::from_iter(labels.iter().map(|own| &own.id)).len();
+    let attachments = HashSet::<_>::from_iter(labels.iter().map(|own| own.attachment));
+    let attachments_vary = attachments.len() > 1 || attachments.contains(&None);
+    names > 1 && names * 2 > students && ids * 2 > students && attachments_vary
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn read(names: &[&str]) -> Vec<String> {
-        let node = |name: &&str| Node {
-            name: (*name).to_owned(),
-            kind: Kind::Folder(Vec::new()),
-        };
-        let labels = labels(&names.iter().map(node).collect::<Vec<_>>(), |_| false);
-        let show = |label: Label| {
-            format!(
-                "{}|{}|{}|{}",
-                label.student, label.id, label.is_late, label.file
-            )
-        };
-        labels.into_iter().flatten().map(show).collect()
-    }
-
     #[test]
     fn every_form_of_name_is_taken_apart() {
-        let names = [
-            "one_101_9001_1463_2_dp.py",
-            "둘_LATE_102_9002_Main (1).java",
-            "van_three_103_text.html",
-            "LATE_anon_aB3x9_9004_a.c",
-            "O'Five, Student_105_assignsubmission_file",
-            "Six_106_assignsubmission_file_",
-            "Student_Seven_107_assignsubmission_file_1_2_a.py",
-        ];
-        let expected = [
-            "one|101|false|1463_2_dp.py",
-            "둘|102|true|Main (1).java",
-            "van_three|103|false|text.html",
-            "anon_aB3x9|aB3x9|true|a.c",
-            "O'Five, Student|105|false|",
-            "Six|106|false|",
-            "Student_Seven|107|false|1_2_a.py",
-        ];
-        assert_eq!(read(&names), expected);
+        for (name, expected) in [
+            ("one_101_9001_1463_2_dp.py", "one|101|false|1463_2_dp.py"),
+            (
+                "둘_LATE_102_9002_Main (1).java",
+                "둘|102|true|Main (1).java",
+            ),
+            ("van_three_103_text.html", "van_three|103|false|text.html"),
+            ("LATE_anon_aB3x9_9004_a.c", "anon_aB3x9|aB3x9|true|a.c"),
+            (
+                "O'Five, A_105_assignsubmission_file",
+                "O'Five, A|105|false|",
+            ),
+            ("Six_106_assignsubmission_file_", "Six|106|false|"),
+            (
+                "A_B_7_assignsubmission_file_1_2_a.py",
+                "A_B|7|false|1_2_a.py",
+            ),
+            (
+                "Default group_assignsubmission_file",
+                "Default group||false|",
+            ),
+            (
+                "a_1_90_b_2_assignsubmission_file_c.py",
+                "a|1|false|b_2_assignsubmission_file_c.py",
+            ),
+        ] {
+            let own = label(name).unwrap();
+            let shown = format!("{}|{}|{}|{}", own.owner, own.id, own.is_late, own.file);
+            assert_eq!(shown, expected);
+        }
     }
 
     #[test]
     fn a_naming_rule_of_the_teachers_is_not_canvas() {
         for names in [
-            &["hw_1_2024001_one.py", "hw_1_2024002_two.py"][..],
-            &["hw_2024001_1_one.py", "hw_2024002_1_two.py"],
-            &["one_1463_1_dp.py", "two_1463_2_dp.py"],
-            &["one_101_9001_a.py", "two.py", "three.py"],
+            ["hw_1_2024001_one.py", "hw_1_2024002_two.py"],
+            ["hw_2024001_1_one.py", "hw_2024002_1_two.py"],
+            ["one_1463_1_dp.py", "two_1463_2_dp.py"],
+            ["prob_1463_1_dp.py", "sol_12852_1_dp.py"],
         ] {
-            assert_eq!(read(names), [""; 0], "{names:?}");
+            let labels = names.map(|name| label(name).unwrap());
+            assert!(!vary_like_canvas(&labels.each_ref()), "{names:?}");
         }
     }
 }

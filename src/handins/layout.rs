@@ -1,19 +1,19 @@
-//! From a tree of files to one hand-in for each student.
+//! Divides a tree of files into hand-ins.
 //!
-//! `shape` says which folder holds the class. There, each entry is one student's, except as an
-//! export's names or a shared stem bring several together.
+//! `shape` finds the class's root. There, each entry is one hand-in, except that an export's names or a
+//! shared stem bring several entries together. Nothing below the root changes the division.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::archive::is_archive;
-use super::exports::{self, Label, Site};
-use super::shape::{Shapes, children, is_furniture};
+use super::exports::{Label, Site};
+use super::handin::{Handin, Upload};
+use super::shape::{Shapes, children, is_boilerplate, is_file, stem};
 use super::tree::{Contents, Kind, Node};
 use crate::diagnostic::Diagnostic;
 use crate::outcome::Skipped;
-use crate::program::{self, Guidance};
-use crate::text;
+use crate::{program, text};
 
 /// What counts as one student's work, where that is not left to be recognised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,15 +23,10 @@ pub enum Unit {
     File,
 }
 
-pub struct Handin {
-    pub name: String,
-    /// The site that it was exported from, and the student's id there.
-    pub export: Option<(Site, String)>,
-    pub is_late: bool,
-    pub contents: Contents,
-    pub note: Option<&'static str>,
-    /// Which of the paths that the user named it came from.
-    origin: String,
+/// A path that the user named, as it was typed and with what is there.
+pub struct Root {
+    pub typed: String,
+    pub node: Node,
 }
 
 #[derive(Default)]
@@ -43,128 +38,189 @@ pub struct Class {
     pub refusals: Vec<Diagnostic>,
 }
 
-struct Sorter<'a> {
-    guidance: Guidance<'a>,
-    shapes: Shapes<'a>,
-    class: Class,
-    by_export_id: HashMap<(String, String), usize>,
-    origin: String,
+/// Where a folder of hand-ins lies.
+#[derive(Clone, Default)]
+struct Place {
+    /// What goes before a hand-in's name in its row.
+    prefix: String,
+    /// The same, without the folders that only wrap the class.
+    section: String,
 }
 
-/// `roots` are the paths that the user named, each as it was typed and with what is there.
-pub fn recognise(roots: Vec<(String, Node)>, unit: Option<Unit>, guidance: Guidance) -> Class {
-    let mut sorter = Sorter {
-        guidance,
-        shapes: Shapes(guidance),
+impl Place {
+    fn in_section(&self, folder: &Node) -> Self {
+        Self {
+            prefix: format!("{}{}/", self.prefix, folder.name),
+            section: format!("{}{}/", self.section, stem(folder)),
+        }
+    }
+}
+
+struct Divider<'a> {
+    shapes: &'a Shapes<'a>,
+    class: Class,
+    by_export_id: HashMap<(Site, String, String), usize>,
+    /// Counts the folders of hand-ins that have been read.
+    download: usize,
+}
+
+pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> Class {
+    let mut divider = Divider {
+        shapes,
         class: Class::default(),
         by_export_id: HashMap::new(),
-        origin: String::new(),
+        download: 0,
     };
-    let (origins, roots): (Vec<_>, Vec<_>) = roots.into_iter().unzip();
-    // A shell's `*` hands over the members of an export one by one.
-    let labels = sorter.shapes.labels(&roots);
+    let nodes: Vec<_> = roots.iter().map(|root| &root.node).collect();
+    // A shell's `*` hands over the entries of an export one by one.
+    let labels = shapes.labels(&nodes);
     let classes = match unit {
-        None => sorter.shapes.which_are_classes(&roots),
-        Some(_) => vec![false; roots.len()],
+        None => classes_among(&nodes, shapes),
+        Some(_) => Vec::new(),
     };
-    let class_count = classes.iter().filter(|&&is_class| is_class).count();
-    for (((origin, root), label), is_class) in origins
-        .into_iter()
-        .zip(&roots)
-        .zip(labels)
-        .zip(classes.clone())
-    {
-        sorter.origin = origin;
-        match (&root.kind, label) {
+    let owners = owning_folders(roots.iter().map(|root| root.typed.as_str()), shapes);
+    let mut origins = Vec::new();
+    for ((root, label), owner) in roots.iter().zip(labels).zip(owners) {
+        let node = &root.node;
+        let is_class = classes.iter().any(|class| std::ptr::eq(*class, node));
+        match (&node.kind, label.filter(|_| owner.is_none())) {
             (Kind::Refused(why), None) if unit != Some(Unit::Path) => {
-                sorter.class.refusals.push(why.clone());
+                divider.class.refusals.push(why.clone());
                 // One of several may be a student's, who must not vanish from the gradebook.
                 if roots.len() > 1 {
-                    sorter.add(root.name.clone(), Contents::inside(root));
+                    divider.add(node, &Place::default());
                 }
             }
-            (Kind::Folder(_), _) if unit == Some(Unit::File) => sorter.each_file(root),
-            (_, Some(label)) => sorter.add_labelled(root, label),
-            (Kind::Folder(nodes), _) if unit == Some(Unit::Child) => {
-                sorter.members(nodes, "", None)
+            (Kind::Folder(_), _) if unit == Some(Unit::File) => divider.each_file(node),
+            (_, Some(label)) => divider.add_labelled(node, label, 0),
+            (Kind::Folder(_), _) if unit == Some(Unit::Child) => {
+                divider.add_all(&children(node), &Place::default())
             }
-            // Should they be students after all, each row still says whose it is.
-            _ if is_class && class_count > 1 => sorter.class_in(root, &format!("{}/", root.name)),
-            _ if is_class => sorter.class_in(root, ""),
-            _ => sorter.add(root.name.clone(), Contents::inside(root)),
+            _ if is_class && classes.len() > 1 => {
+                divider.descend(node, &Place::default().in_section(node))
+            }
+            _ if is_class => divider.descend(node, &Place::default()),
+            _ => {
+                let sources = children(node)
+                    .into_iter()
+                    .filter(|own| shapes.is_source(own));
+                let may_be_class = roots.len() == 1 && unit.is_none() && sources.count() > 1;
+                let handin = divider.add(node, &Place::default());
+                handin.owner = owner.unwrap_or(stem(node));
+                handin.looks_like_class &= unit.is_none();
+                handin.note = may_be_class.then_some(
+                    "taken as one student's program; if it is a class, pass --one-per child",
+                );
+            }
         }
+        origins.resize(divider.class.handins.len(), root.typed.as_str());
     }
-    if let ([only], [root], [false]) = (&mut sorter.class.handins[..], &roots[..], &classes[..])
-        && unit.is_none()
-        && children(root)
-            .iter()
-            .filter(|node| sorter.shapes.is_program(node))
-            .count()
-            > 1
-    {
-        only.note = Some("taken as one student's program; if it is a class, pass --one-per child");
-    }
-    tell_namesakes_apart(&mut sorter.class.handins);
-    sorter.class
+    tell_namesakes_apart(&mut divider.class.handins, &origins);
+    divider.class
 }
 
-impl Sorter<'_> {
-    fn class_in(&mut self, folder: &Node, prefix: &str) {
-        let wrapper = self.shapes.wrapper_in(children(folder));
-        self.members(children(folder), prefix, wrapper);
-        if let Some(wrapper) = wrapper {
-            // Zipping a folder wraps it, whether or not its owner meant that.
-            match is_archive(&folder.name) {
-                true => self.class_in(wrapper, prefix),
-                false => self.class_in(wrapper, &format!("{prefix}{}/", wrapper.name)),
+/// The paths that are classes, among those that the user named.
+fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
+    if let [only] = roots {
+        let is_class = matches!(only.kind, Kind::Folder(_)) && shapes.is_class(only);
+        return Vec::from_iter(is_class.then_some(*only));
+    }
+    // An export may be named together with a few late hand-ins.
+    let outweighs_the_rest = |root: &&Node| {
+        !shapes.names_student(&stem(root)) && shapes.student_count(root) >= (roots.len() - 1).max(2)
+    };
+    let all = shapes.containers(roots);
+    let (mut classes, rest): (Vec<_>, Vec<_>) = roots.iter().copied().partition(outweighs_the_rest);
+    classes.extend(shapes.containers(&rest));
+    if all.len() > classes.len() {
+        all
+    } else {
+        classes
+    }
+}
+
+/// For paths such as `class/*/*.py`: the folder in each that says whose it is. That is the outermost
+/// level at which the paths differ and some folder is named after a student.
+fn owning_folders<'p>(
+    paths: impl Iterator<Item = &'p str>,
+    shapes: &Shapes,
+) -> Vec<Option<String>> {
+    let folders_of = |path: &'p str| {
+        let mut parts: Vec<_> = path.split('/').collect();
+        parts.pop();
+        parts
+    };
+    let folders: Vec<_> = paths.map(folders_of).collect();
+    let is_students_level = |&level: &usize| {
+        let names: HashSet<_> = folders.iter().map(|own| own.get(level)).collect();
+        let names_student = |name: &&str| {
+            (shapes.roster).is_some_and(|roster| !roster.named_in(name, true).is_empty())
+        };
+        names.len() > 1 && names.into_iter().flatten().any(names_student)
+    };
+    let depth = folders.iter().map(Vec::len).max().unwrap_or(0);
+    let level = (0..depth).find(is_students_level);
+    let owner = |own: &Vec<&str>| Some((*own.get(level?)?).to_owned());
+    folders.iter().map(owner).collect()
+}
+
+impl Divider<'_> {
+    /// Goes through wrapping folders and sections, down to the class's root.
+    fn descend(&mut self, folder: &Node, place: &Place) {
+        let mut entries = children(folder);
+        let containers = match entries[..] {
+            // Zipping a folder puts it inside an archive of the same name.
+            [only] if is_archive(&folder.name) && only.name == stem(folder) && !is_file(only) => {
+                vec![only]
             }
+            _ => self.shapes.containers(&entries),
+        };
+        entries.retain(|entry| !containers.iter().any(|own| std::ptr::eq(*own, *entry)));
+        self.add_all(&entries, place);
+        for container in &containers {
+            let mut inner = place.clone();
+            if containers.len() > 1 {
+                inner = place.in_section(container);
+            } else if !is_archive(&folder.name) {
+                inner.prefix += &format!("{}/", container.name);
+            }
+            self.descend(container, &inner);
         }
     }
 
-    fn members(&mut self, nodes: &[Node], prefix: &str, except: Option<&Node>) {
-        let (mut by_stem, mut by_folder) = (HashMap::new(), HashMap::new());
+    /// Takes each entry of the class's root as a hand-in, or as a part of one.
+    fn add_all(&mut self, entries: &[&Node], place: &Place) {
+        self.download += 1;
+        let mut by_stem = HashMap::new();
+        let mut by_folder = HashMap::new();
         let mut companions = Vec::new();
-        for (node, label) in nodes.iter().zip(self.shapes.labels(nodes)) {
-            let name = format!("{prefix}{}", node.name);
-            let is_file = matches!(node.kind, Kind::File(_));
-            let stem = match is_file || is_archive(&node.name) {
-                true => program::stem(node.name.as_ref()),
-                false => node.name.clone(),
-            };
+        for (&node, label) in entries.iter().zip(self.shapes.labels(entries)) {
             let next = self.class.handins.len();
             match (&node.kind, label) {
-                _ if except.is_some_and(|except| std::ptr::eq(except, node)) => {}
-                (Kind::Ignored, _) => self.skip(name, "it is hidden, or made by a tool"),
-                _ if exports::is_teachers(&node.name) => {
-                    self.skip(name, "it is the teacher's feedback")
-                }
-                (_, Some(label)) => self.add_labelled(node, label),
-                (Kind::Folder(inner), _) if self.shapes.is_section(inner) => {
-                    self.members(inner, &format!("{name}/"), None)
-                }
-                _ if is_file && !self.shapes.is_program(node) => {
-                    companions.push((name, stem, node))
-                }
+                (Kind::Ignored, _) => self.skip(node, place, "it is hidden, or made by a tool"),
+                (_, Some(label)) => self.add_labelled(node, label, self.download),
+                _ if is_file(node) && !self.shapes.is_source(node) => companions.push(node),
                 // An archive beside the folder that it was unpacked to.
-                _ if !is_file && by_folder.contains_key(&stem) => {
-                    companions.push((name, stem, node))
-                }
+                _ if !is_file(node) && by_folder.contains_key(&stem(node)) => companions.push(node),
                 _ => {
-                    by_folder.extend((!is_file).then(|| (stem.clone(), next)));
-                    by_stem.entry(stem).or_insert(next);
-                    self.add(name, Contents::inside(node));
+                    by_folder.extend((!is_file(node)).then(|| (stem(node), next)));
+                    by_stem.entry(stem(node)).or_insert(next);
+                    self.add(node, place);
                 }
             }
         }
-        for (name, stem, node) in companions {
-            match by_folder.get(&stem).or(by_stem.get(&stem)) {
-                Some(&place) => {
-                    (self.class.handins[place].contents).add(node, node.name.as_str().into())
+        for node in companions {
+            match by_folder.get(&stem(node)).or(by_stem.get(&stem(node))) {
+                Some(&at) => {
+                    let contents = &mut self.class.handins[at].uploads[0].contents;
+                    contents.add(node, node.name.as_str().into());
                 }
-                None if is_furniture(&node.name) => self.skip(name, "it is no student's program"),
+                None if is_boilerplate(&node.name) => {
+                    self.skip(node, place, "it is no student's program")
+                }
                 None => {
-                    by_stem.insert(stem, self.class.handins.len());
-                    self.add(name, Contents::inside(node));
+                    by_stem.insert(stem(node), self.class.handins.len());
+                    self.add(node, place);
                 }
             }
         }
@@ -172,32 +228,37 @@ impl Sorter<'_> {
 
     fn each_file(&mut self, root: &Node) {
         let all = Contents::inside(root);
+        let mut found = Vec::new();
         for refusal in all.refusals {
             let name = refusal.file.clone().unwrap_or_else(|| root.name.clone());
-            let refusals = vec![refusal];
-            self.add(
-                name,
-                Contents {
-                    refusals,
-                    ..Contents::default()
-                },
-            );
+            let mut contents = Contents::default();
+            contents.refusals.push(refusal);
+            found.push((name, contents));
         }
         let mut others = all.ignored;
         for file in all.files {
-            if self.guidance.languages.of_file(&file.name).is_none() {
+            if self.shapes.guidance.languages.of_file(&file.name).is_none() {
                 others.push(file.name);
                 continue;
             }
-            let name = file.name.to_string_lossy().into_owned();
-            let files = vec![file.renamed(file.name.file_name().unwrap_or_default().into())];
-            self.add(
+            let mut contents = Contents::default();
+            let own_name = file.name.file_name().unwrap_or_default();
+            contents.files.push(file.renamed(own_name.into()));
+            found.push((file.name.to_string_lossy().into_owned(), contents));
+        }
+        let owners = owning_folders(found.iter().map(|(name, _)| name.as_str()), self.shapes);
+        for ((name, contents), owner) in found.into_iter().zip(owners) {
+            let path = Path::new(&name);
+            self.class.handins.push(Handin {
+                owner: owner.unwrap_or_else(|| program::stem(path)),
+                stem: text::name(path.with_file_name(program::stem(path))),
+                uploads: vec![Upload {
+                    contents,
+                    ..Upload::default()
+                }],
                 name,
-                Contents {
-                    files,
-                    ..Contents::default()
-                },
-            );
+                ..Handin::default()
+            });
         }
         self.class.skipped.extend(others.iter().map(|name| Skipped {
             name: text::name(name),
@@ -205,61 +266,75 @@ impl Sorter<'_> {
         }));
     }
 
-    fn add(&mut self, name: String, contents: Contents) {
+    fn add(&mut self, node: &Node, place: &Place) -> &mut Handin {
+        let at = self.class.handins.len();
         self.class.handins.push(Handin {
-            name,
-            export: None,
-            is_late: false,
+            name: format!("{}{}", place.prefix, node.name),
+            owner: stem(node),
+            section: place.section.clone(),
+            stem: format!("{}{}", place.section, stem(node)),
+            uploads: vec![Upload {
+                contents: Contents::inside(node),
+                ..Upload::default()
+            }],
+            inner_names: children(node).into_iter().map(stem).collect(),
+            looks_like_class: self.shapes.student_count(node) > 1,
+            ..Handin::default()
+        });
+        &mut self.class.handins[at]
+    }
+
+    fn add_labelled(&mut self, node: &Node, label: Label, download: usize) {
+        if label.is_feedback {
+            return self.skip(node, &Place::default(), "it is the teacher's feedback");
+        }
+        let has_no_name = label.file.is_empty() && !matches!(node.kind, Kind::Folder(_));
+        let name = if has_no_name { &node.name } else { &label.file };
+        let mut contents = Contents::default();
+        contents.add(node, name.into());
+        let handins = &mut self.class.handins;
+        let key = (label.site, label.owner.clone(), label.id.clone());
+        let at = *self.by_export_id.entry(key).or_insert(handins.len());
+        if at == handins.len() {
+            handins.push(Handin {
+                name: label.owner.clone(),
+                stem: format!("{}_{}", label.owner, label.id),
+                owner: label.owner,
+                export: Some((label.site, label.id)),
+                ..Handin::default()
+            });
+        }
+        handins[at].uploads.push(Upload {
             contents,
-            note: None,
-            origin: self.origin.clone(),
+            download,
+            is_late: label.is_late,
+            attachment: label.attachment,
         });
     }
 
-    fn add_labelled(&mut self, node: &Node, label: Label) {
-        let mut contents = Contents::default();
-        let has_no_name = label.file.is_empty() && !matches!(node.kind, Kind::Folder(_));
-        contents.add(
-            node,
-            if has_no_name { &node.name } else { &label.file }.into(),
-        );
-        let next = self.class.handins.len();
-        let key = (label.student.clone(), label.id.clone());
-        let place = *self.by_export_id.entry(key).or_insert(next);
-        if place == next {
-            self.add(label.student, Contents::default());
-        }
-        let handin = &mut self.class.handins[place];
-        handin.export = Some((label.site, label.id));
-        handin.is_late |= label.is_late;
-        let apart = format!("copy {}", handin.contents.files.len() + 1);
-        handin.contents.merge(contents, &apart);
-    }
-
-    fn skip(&mut self, name: String, reason: &str) {
+    fn skip(&mut self, node: &Node, place: &Place, reason: &str) {
         self.class.skipped.push(Skipped {
-            name: text::inline(name),
+            name: text::inline(format!("{}{}", place.prefix, node.name)),
             reason: reason.into(),
         });
     }
 }
 
 /// The same name below two of the user's paths gets the path in front.
-fn tell_namesakes_apart(handins: &mut [Handin]) {
+fn tell_namesakes_apart(handins: &mut [Handin], origins: &[&str]) {
     let mut uses = HashMap::<String, usize>::new();
     for handin in handins.iter().filter(|handin| handin.export.is_none()) {
         *uses.entry(handin.name.clone()).or_default() += 1;
     }
-    for handin in handins {
+    for (handin, origin) in handins.iter_mut().zip(origins) {
         if handin.export.is_none() && uses[&handin.name] > 1 {
-            let origin = Path::new(&handin.origin);
-            let is_the_origin = origin.ends_with(&handin.name);
-            let path = if is_the_origin {
-                origin.to_owned()
-            } else {
-                origin.join(&handin.name)
+            let folder = match origin.strip_suffix(&handin.name) {
+                Some(folder) => folder.to_owned(),
+                None => format!("{origin}/"),
             };
-            handin.name = path.to_string_lossy().into_owned();
+            for path in [&mut handin.name, &mut handin.section, &mut handin.stem] {
+                path.insert_str(0, &folder);
+            }
         }
     }
 }

@@ -1,25 +1,54 @@
-//! Telling a folder that holds a class from one that holds a student's work.
+//! Tells a folder that holds students from one that holds a student's work.
 
-use super::exports::{self, Label};
+use std::collections::HashSet;
+
+use super::archive::is_archive;
+use super::exports::{self, Label, Site};
+use super::matching::Index;
 use super::tree::{Contents, Kind, Node};
+use super::words::{joined, words};
 use crate::program::{self, Guidance, Source, Start};
 
-pub struct Shapes<'a>(pub Guidance<'a>);
+/// Names that show a folder to be one student's project.
+const PROJECT_ENTRIES: [&str; 4] = ["main", "src", "test", "tests"];
+const SECTION_WORDS: [&str; 3] = ["sec", "section", "분반"];
+/// A smaller number in a student's file name is more likely a version than an id of Canvas's.
+const MIN_ATTACHMENT: u64 = 100;
 
-pub fn children(node: &Node) -> &[Node] {
+pub struct Shapes<'a> {
+    pub guidance: Guidance<'a>,
+    pub roster: Option<&'a Index<'a>>,
+}
+
+/// The students that a folder seems to hold, each as a text that tells them apart.
+#[derive(Default)]
+struct Members {
+    students: HashSet<String>,
+    are_exported: bool,
+}
+
+pub fn children(node: &Node) -> Vec<&Node> {
     match &node.kind {
-        Kind::Folder(children) => children,
-        _ => &[],
+        Kind::Folder(children) => children.iter().collect(),
+        _ => Vec::new(),
     }
 }
 
-fn folders(nodes: &[Node]) -> Vec<&Node> {
-    let is_folder = |node: &&Node| matches!(node.kind, Kind::Folder(_) | Kind::Refused(_));
-    nodes.iter().filter(is_folder).collect()
+pub fn is_file(node: &Node) -> bool {
+    matches!(node.kind, Kind::File(_))
+}
+
+/// Its name without the extension of a file or an archive.
+pub fn stem(node: &Node) -> String {
+    if is_file(node) || is_archive(&node.name) {
+        program::stem(node.name.as_ref())
+    } else {
+        node.name.clone()
+    }
 }
 
 /// A file that lies among the students' and is none of theirs.
-pub fn is_furniture(name: &str) -> bool {
+pub fn is_boilerplate(name: &str) -> bool {
     const STEMS: [&str; 4] = ["readme", "license", "makefile", "cmakelists"];
     const ENDINGS: [&str; 7] = [".csv", ".xlsx", ".h", ".hpp", ".iml", ".sln", "_test.go"];
     let name = name.to_lowercase();
@@ -28,57 +57,98 @@ pub fn is_furniture(name: &str) -> bool {
         || ["a.out", "index.html", "go.mod", "package.json"].contains(&name.as_str())
 }
 
+/// Whether an entry could be a student's.
+fn counts(node: &Node) -> bool {
+    !matches!(node.kind, Kind::Ignored) && !is_boilerplate(&node.name)
+}
+
 impl Shapes<'_> {
     fn starts(&self, contents: &Contents) -> Option<Vec<Start>> {
-        Source::starts(&contents.files, self.0)
+        Source::starts(&contents.files, self.guidance)
     }
 
     fn has_several_programs(&self, contents: &Contents) -> bool {
         self.starts(contents).is_none_or(|starts| starts.len() > 1)
     }
 
-    pub fn is_program(&self, file: &Node) -> bool {
-        self.0.language_of(file.name.as_ref()).is_some() && !is_furniture(&file.name)
+    pub fn is_source(&self, node: &Node) -> bool {
+        let language = self.guidance.language_of(node.name.as_ref());
+        is_file(node) && language.is_some() && !is_boilerplate(&node.name)
     }
 
-    pub fn labels(&self, nodes: &[Node]) -> Vec<Option<Label>> {
-        exports::labels(nodes, |contents| !self.has_several_programs(contents))
+    fn has_source(&self, node: &Node) -> bool {
+        match &node.kind {
+            Kind::Folder(children) => children.iter().any(|child| self.has_source(child)),
+            _ => self.is_source(node),
+        }
     }
 
-    fn is_export(&self, nodes: &[Node]) -> bool {
-        self.labels(nodes).iter().any(Option::is_some)
+    /// Whether a name holds a student's whole name, login or long id.
+    pub fn names_student(&self, name: &str) -> bool {
+        self.roster
+            .is_some_and(|roster| !roster.named_in(name, false).is_empty())
     }
 
-    /// Whether a folder among the students' holds an export, and not one student's oddly named files.
-    pub fn is_section(&self, nodes: &[Node]) -> bool {
-        exports::labels(nodes, |_| false)
-            .iter()
-            .any(Option::is_some)
+    /// The label of each entry that a course site named.
+    pub fn labels(&self, entries: &[&Node]) -> Vec<Option<Label>> {
+        let read = |node: &&Node| exports::label(&node.name);
+        let mut labels: Vec<_> = entries.iter().map(read).collect();
+        if !self.is_canvas(entries, &labels) {
+            for label in &mut labels {
+                label.take_if(|label| label.site == Site::Canvas);
+            }
+        }
+        labels
     }
 
-    /// Whether a folder has more programs, or more folders, than one student's usually has.
-    fn is_crowded(&self, node: &Node) -> bool {
-        let inner = folders(children(node));
-        !inner.iter().any(|folder| folder.name == "src")
-            && (inner.len() > 1 || self.has_several_programs(&Contents::inside(node)))
-    }
-
-    /// For each of the paths that the user named. Several are all classes or all students, by
-    /// majority, but for those that are exports.
-    pub fn which_are_classes(&self, roots: &[Node]) -> Vec<bool> {
-        let has_export = |root: &Node| match roots {
-            [_] => self.is_export(children(root)),
-            _ => self.is_section(children(root)) || self.holds_sections(root),
+    /// Canvas's names have no word of their own, so a folder's names must bear the form out together.
+    fn is_canvas(&self, entries: &[&Node], labels: &[Option<Label>]) -> bool {
+        let all = labels.iter().flatten();
+        let canvas: Vec<_> = all.filter(|label| label.site == Site::Canvas).collect();
+        let has_student_id = |label: &&&Label| {
+            let number = label.attachment.filter(|&own| own >= MIN_ATTACHMENT);
+            (self.roster.zip(number)).is_some_and(|(roster, own)| roster.has_id(&own.to_string()))
         };
-        let is_plain = |root: &&Node| matches!(root.kind, Kind::Folder(_)) && !has_export(root);
-        let plain: Vec<_> = roots.iter().filter(is_plain).collect();
-        let are_classes = match roots {
-            [only] => !self.is_one_program(only),
-            _ => plain.iter().filter(|root| self.is_crowded(root)).count() * 2 > plain.len(),
+        if canvas.is_empty()
+            || canvas.len() * 2 < entries.iter().filter(|node| counts(node)).count()
+            || canvas.iter().filter(has_student_id).count() * 2 > canvas.len()
+        {
+            return false;
+        }
+        let is_first_students =
+            |own: &&Label| own.owner == canvas[0].owner && own.id == canvas[0].id;
+        if !canvas.iter().all(is_first_students) {
+            return exports::vary_like_canvas(&canvas) || self.are_on_roster(&canvas);
+        }
+        let mut together = Contents::default();
+        for (node, label) in entries.iter().zip(labels) {
+            let name = label.as_ref().map_or(&node.name, |label| &label.file);
+            together.add(node, name.into());
+        }
+        canvas.iter().any(|label| label.is_late)
+            || self.are_on_roster(&canvas)
+            || !self.has_several_programs(&together)
+    }
+
+    /// Whether the roster has the name in each label, or gives its id as one of Canvas's.
+    fn are_on_roster(&self, labels: &[&Label]) -> bool {
+        let is_known = |roster: &Index, label: &Label| {
+            let is_named = !roster.called(&label.owner).is_empty();
+            label.attachment.is_none_or(|own| own >= MIN_ATTACHMENT)
+                && (is_named || roster.with_site_id(Site::Canvas, &label.id).is_some())
         };
-        let is_class =
-            |root: &Node| matches!(root.kind, Kind::Folder(_)) && (are_classes || has_export(root));
-        roots.iter().map(is_class).collect()
+        self.roster
+            .is_some_and(|roster| labels.iter().all(|label| is_known(roster, label)))
+    }
+
+    /// Whether the only path that the user named is a class, and not one student's work.
+    pub fn is_class(&self, root: &Node) -> bool {
+        if self.student_count(root) > 1 {
+            return true;
+        }
+        !self.names_student(&stem(root))
+            && (self.labels(&children(root)).iter().any(Option::is_some)
+                || !self.is_one_program(root))
     }
 
     fn is_one_program(&self, root: &Node) -> bool {
@@ -91,20 +161,144 @@ impl Shapes<'_> {
         }
     }
 
-    /// The folder that holds the class, if it has no other folder and no program beside it.
-    pub fn wrapper_in<'n>(&self, nodes: &'n [Node]) -> Option<&'n Node> {
-        let is_program = |node: &Node| matches!(node.kind, Kind::File(_)) && self.is_program(node);
-        let [only] = folders(nodes)[..] else {
-            return None;
-        };
-        let wraps =
-            self.is_crowded(only) || self.is_section(children(only)) || self.holds_sections(only);
-        (wraps && !nodes.iter().any(is_program) && !self.is_export(nodes)).then_some(only)
+    /// How many students a folder holds, going by an export's names or by the roster.
+    pub fn student_count(&self, folder: &Node) -> usize {
+        let members = self.members(folder, true);
+        if members.are_exported || self.roster.is_some() {
+            members.students.len()
+        } else {
+            0
+        }
     }
 
-    fn holds_sections(&self, node: &Node) -> bool {
-        children(node)
-            .iter()
-            .any(|inner| self.is_section(children(inner)))
+    /// The folders among `entries` that only wrap the class or divide it into sections. There are none
+    /// if any entry is a student's: then this is the class's root, and all its entries are hand-ins.
+    pub fn containers<'n>(&self, entries: &[&'n Node]) -> Vec<&'n Node> {
+        let found = self.containers_with_members(entries);
+        found.into_iter().map(|(folder, _)| folder).collect()
+    }
+
+    fn containers_with_members<'n>(&self, entries: &[&'n Node]) -> Vec<(&'n Node, Members)> {
+        let is_students = |node: &&Node| self.is_source(node) || self.names_student(&stem(node));
+        if entries.iter().any(is_students) || self.labels(entries).iter().any(Option::is_some) {
+            return Vec::new();
+        }
+        // A folder called `1` may be a section, or the work of the student whose id is 1.
+        let has_short_ids = self.roster.is_some_and(|roster| {
+            let has_id = |node: &&Node| !roster.named_in(&stem(node), true).is_empty();
+            entries.iter().any(has_id)
+        });
+        let mut folders = entries.to_vec();
+        folders.retain(|node| !children(node).is_empty());
+        if folders.iter().any(|node| self.has_source(node)) {
+            folders.retain(|node| self.has_source(node));
+        }
+        let with_members = |node| (node, self.members(node, !has_short_ids));
+        let mut found: Vec<_> = folders.into_iter().map(with_members).collect();
+        let are_containers = match &found[..] {
+            [] => false,
+            [(only, members)] => {
+                members.are_exported
+                    || members.students.len() > 1
+                    || !has_short_ids && self.is_crowded(only)
+            }
+            several => self.are_sections(several),
+        };
+        if !are_containers {
+            found.clear();
+        } else if found.len() > 1 {
+            found.retain(|(_, members)| !members.students.is_empty());
+        }
+        found
+    }
+
+    /// Sections hold several students each, and different ones. Students' folders tend to repeat each
+    /// other's names.
+    fn are_sections(&self, folders: &[(&Node, Members)]) -> bool {
+        if folders.iter().all(|(_, members)| members.are_exported) {
+            return true;
+        }
+        let sizes = || folders.iter().map(|(_, members)| members.students.len());
+        let students = folders.iter().flat_map(|(_, members)| &members.students);
+        let differ = HashSet::<_>::from_iter(students).len() * 2 > sizes().sum();
+        let is_called_section = |(node, _): &(&Node, Members)| {
+            let is_section_word = |word: &String| SECTION_WORDS.contains(&word.as_str());
+            words(&node.name).iter().any(is_section_word)
+        };
+        let occupied = sizes().filter(|&size| size > 0).count();
+        let are_occupied = match self.roster {
+            Some(_) => occupied * 2 > folders.len(),
+            None => occupied == folders.len(),
+        };
+        let are_large = sizes().filter(|&size| size > 1).count() * 2 >= folders.len();
+        are_occupied && (are_large && differ || folders.iter().all(is_called_section))
+    }
+
+    /// Whether a folder has more programs, or more folders, than one student's usually has.
+    fn is_crowded(&self, node: &Node) -> bool {
+        let mut folders = children(node);
+        folders.retain(|own| matches!(own.kind, Kind::Folder(_) | Kind::Refused(_)));
+        !folders.iter().any(|folder| folder.name == "src")
+            && (folders.len() > 1 || self.has_several_programs(&Contents::inside(node)))
+    }
+
+    fn members(&self, folder: &Node, with_short_ids: bool) -> Members {
+        let mut entries = children(folder);
+        entries.retain(|node| counts(node) || exports::label(&node.name).is_some());
+        let mut labels = Vec::from_iter(self.labels(&entries).into_iter().flatten());
+        labels.retain(|label| label.attachment.is_none_or(|own| own >= MIN_ATTACHMENT));
+        if labels.len() * 2 > entries.len() {
+            let student = |label: Label| format!("{}_{}", label.owner, label.id);
+            return Members {
+                students: labels.into_iter().map(student).collect(),
+                are_exported: true,
+            };
+        }
+        let inner = self.containers_with_members(&entries);
+        if !inner.is_empty() {
+            return Members {
+                are_exported: inner.iter().all(|(_, members)| members.are_exported),
+                students: inner
+                    .into_iter()
+                    .flat_map(|(_, own)| own.students)
+                    .collect(),
+            };
+        }
+        let students = match self.roster {
+            Some(roster) => named_students(&entries, roster, with_short_ids),
+            None => self.separate_programs(folder, &entries),
+        };
+        Members {
+            students,
+            are_exported: false,
+        }
+    }
+
+    /// With no roster: the entries that each hold a program, unless the folder is one project.
+    fn separate_programs(&self, folder: &Node, entries: &[&Node]) -> HashSet<String> {
+        let is_project_entry = |node: &&Node| {
+            let name = joined(&stem(node));
+            let mut problem_names = self.guidance.problem_names.iter();
+            PROJECT_ENTRIES.contains(&name.as_str()) || problem_names.any(|own| joined(own) == name)
+        };
+        let has_loose_source = entries.iter().any(|node| self.is_source(node));
+        if entries.iter().any(is_project_entry)
+            || has_loose_source && !self.has_several_programs(&Contents::inside(folder))
+        {
+            return HashSet::new();
+        }
+        let programs = entries.iter().filter(|node| self.has_source(node));
+        programs.map(|node| stem(node)).collect()
+    }
+}
+
+/// The students that entries are named after, if most entries are.
+fn named_students(entries: &[&Node], roster: &Index, with_short_ids: bool) -> HashSet<String> {
+    let student = |node: &&Node| roster.named_in(&stem(node), with_short_ids).pop_first();
+    let students: Vec<_> = entries.iter().filter_map(student).collect();
+    if students.len() * 2 > entries.len() {
+        students.iter().map(usize::to_string).collect()
+    } else {
+        HashSet::new()
     }
 }

@@ -71,7 +71,7 @@ fn name_of(name: &OsStr) -> String {
 }
 
 /// Everything at a path that the user named. `unwanted` are resolved paths to leave out.
-pub fn read(path: &Path, opener: &Opener, unwanted: &[PathBuf]) -> Result<Node> {
+pub fn read(path: &Path, opener: &Opener, unwanted: &HashSet<PathBuf>) -> Result<Node> {
     let real = folder::resolve(path)?;
     let metadata = (real.metadata()).map_err(|error| Diagnostic::io("read", path, &error))?;
     let mut walk = Walk {
@@ -91,7 +91,7 @@ pub fn read(path: &Path, opener: &Opener, unwanted: &[PathBuf]) -> Result<Node> 
 
 struct Walk<'a> {
     opener: &'a Opener,
-    unwanted: &'a [PathBuf],
+    unwanted: &'a HashSet<PathBuf>,
     files: usize,
 }
 
@@ -176,20 +176,5 @@ impl Contents {
             Kind::Ignored => self.ignored.push(path),
             Kind::Refused(why) => self.refusals.push(why.clone()),
         }
-    }
-
-    /// Adds more of the same student's, in a folder called `apart` if any name is taken.
-    pub fn merge(&mut self, other: Self, apart: &str) {
-        let taken: HashSet<_> = self.files.iter().map(|own| &own.name).collect();
-        let clashes = other.files.iter().any(|file| taken.contains(&file.name));
-        let folder = PathBuf::from(if clashes { apart } else { "" });
-        (self.files).extend(
-            other
-                .files
-                .iter()
-                .map(|file| file.renamed(folder.join(&file.name))),
-        );
-        self.ignored.extend(other.ignored);
-        self.refusals.extend(other.refusals);
     }
 }

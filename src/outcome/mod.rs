@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-pub use row::{Row, Standing, Status};
+pub use row::{Candidate, Row, Standing, Status};
 pub use time_range::{Extreme, TimeRange};
 
 use crate::cases::{Case, Change};

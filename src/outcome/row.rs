@@ -22,6 +22,37 @@ pub struct Row {
     pub identical_to: Option<String>,
     pub copies: usize,
     pub notes: Vec<String>,
+    /// The group whose work this is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// Whether there is a roster and this hand-in is credited to nobody on it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unmatched: bool,
+    /// Whose it may be, if it is unmatched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Candidate>,
+    /// Its hand-ins, by names that stay the same when they are handed in again.
+    #[serde(skip)]
+    pub handins: Vec<String>,
+    #[serde(skip)]
+    pub roster_line: Option<u64>,
+}
+
+/// A student whom an unmatched hand-in may be from.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Candidate {
+    pub student: String,
+    pub id: Option<String>,
+    /// What to add to the command to credit them with it, quoted for a shell.
+    pub option: String,
+}
+
+/// "Alpha Delta (101)". An id that stands in for the name is given once.
+fn with_id(name: &str, id: Option<&str>) -> String {
+    match id {
+        Some(id) if id != name => format!("{name} ({id})"),
+        _ => name.to_owned(),
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -125,6 +156,11 @@ impl Row {
             identical_to: None,
             copies: 0,
             notes: Vec::new(),
+            group: None,
+            unmatched: false,
+            candidates: Vec::new(),
+            handins: Vec::new(),
+            roster_line: None,
         }
     }
 
@@ -139,6 +175,11 @@ impl Row {
     /// What a teacher knows the student as.
     pub fn title(&self) -> &str {
         self.student.as_deref().unwrap_or(self.name())
+    }
+
+    /// The same, told apart from namesakes.
+    pub fn title_with_id(&self) -> String {
+        with_id(self.title(), self.id.as_deref())
     }
 
     pub fn judgement(&self) -> Option<&Judgement> {
@@ -181,6 +222,19 @@ impl Row {
             1 => format!("identical to {other}"),
             copies => format!("identical to {other} and {} more", copies - 1),
         });
-        self.notes.iter().cloned().chain(identical).collect()
+        let candidates = self.candidates.iter().map(|own| {
+            let student = with_id(&own.student, own.id.as_deref());
+            format!("if it is from {student}, pass {}", own.option)
+        });
+        let group = self
+            .group
+            .iter()
+            .map(|name| format!("the work of the group {name}"));
+        let notes = self.notes.iter().cloned();
+        notes
+            .chain(candidates)
+            .chain(group)
+            .chain(identical)
+            .collect()
     }
 }

@@ -101,6 +101,21 @@ impl Workspace {
         bundled::names().map(Found::Bundled).collect()
     }
 
+    /// The names and aliases of the problems beside this one: the workspace's, or the bundled ones.
+    pub fn names_of_others(&self, problem: &Problem) -> Result<Vec<String>> {
+        let mut all = self.own_problems()?;
+        if problem.is_bundled {
+            all.extend(Self::bundled_problems());
+        }
+        let mut names = Vec::new();
+        for other in all.iter().filter(|other| other.name() != problem.name) {
+            names.push(other.name());
+            // A broken manifest must not stop the grading of another problem.
+            names.extend(aliases(other, &self.languages).unwrap_or_default());
+        }
+        Ok(names)
+    }
+
     /// The problems named, each once; with none named, the workspace's, else the bundled ones.
     pub fn select(&self, wanted: &[PathBuf]) -> Result<Vec<Found>> {
         let mut found = Vec::new();

@@ -5,12 +5,22 @@ use std::path::Path;
 use super::survey::{Candidate, Guidance};
 use crate::text;
 
-/// The place of the candidate to start at, or else of all that it could be.
+/// Places among the candidates.
+pub struct Choice {
+    pub entry: usize,
+    /// The different programs that lost only by not being called `main`.
+    pub runners_up: Vec<usize>,
+}
+
+/// The candidate to start at, or else the places of all that it could be.
 ///
 /// Each test narrows the field, unless nothing would be left.
-pub fn choose(candidates: &[Candidate], guidance: Guidance) -> Result<usize, Vec<usize>> {
+pub fn choose(candidates: &[Candidate], guidance: Guidance) -> Result<Choice, Vec<usize>> {
     if candidates.len() == 1 {
-        return Ok(0);
+        return Ok(Choice {
+            entry: 0,
+            runners_up: Vec::new(),
+        });
     }
     let path = |own: &Candidate| text::name(own.name()).to_lowercase();
     // Only its whole name makes a program of what looks like a helper.
@@ -41,7 +51,9 @@ pub fn choose(candidates: &[Candidate], guidance: Guidance) -> Result<usize, Vec
         &|own| own.is_called_main(),
     ];
     let mut left: Vec<_> = (0..candidates.len()).collect();
+    let mut runners_up = Vec::new();
     for test in tests {
+        runners_up.clone_from(&left);
         let kept: Vec<_> = left
             .iter()
             .copied()
@@ -61,10 +73,14 @@ pub fn choose(candidates: &[Candidate], guidance: Guidance) -> Result<usize, Vec
         own.text == first.text
             || !own.is_start && !own.language.is_script && own.language.id == first.language.id
     };
-    match left.iter().all(|&at| is_as_good(&candidates[at])) {
-        true => Ok(left[0]),
-        false => Err(left),
+    if !left.iter().all(|&at| is_as_good(&candidates[at])) {
+        return Err(left);
     }
+    runners_up.retain(|&at| !is_as_good(&candidates[at]));
+    Ok(Choice {
+        entry: left[0],
+        runners_up,
+    })
 }
 
 /// The runs of letters and of digits, in lower case, each with a space on either side.

@@ -71,6 +71,8 @@ pub enum Assembly {
         source: Source,
         /// The other programs among the files.
         passed_over: Vec<PathBuf>,
+        /// Those of them that lost only by not being called `main`.
+        runners_up: Vec<PathBuf>,
     },
     NoSource,
     SeveralPrograms(Vec<PathBuf>),
@@ -168,8 +170,8 @@ impl Source {
         let mut intake = Intake::new(path);
         let candidates = survey::survey(files, guidance, &mut intake)?;
         let name = |candidate: &Candidate| candidate.file.name.clone();
-        let entry = match choose(&candidates, guidance) {
-            Ok(entry) => entry,
+        let choice = match choose(&candidates, guidance) {
+            Ok(choice) => choice,
             Err(starts) if starts.is_empty() => return Ok(Assembly::NoSource),
             Err(starts) => {
                 let names = starts.into_iter().map(|at| name(&candidates[at]));
@@ -177,7 +179,7 @@ impl Source {
             }
         };
         let mut others: Vec<_> = candidates.iter().collect();
-        let entry = others.remove(entry);
+        let entry = others.remove(choice.entry);
         let source = stage(
             path,
             &entry.language,
@@ -190,6 +192,7 @@ impl Source {
         Ok(Assembly::Program {
             source,
             passed_over: others.into_iter().map(name).collect(),
+            runners_up: Vec::from_iter(choice.runners_up.iter().map(|&at| name(&candidates[at]))),
         })
     }
 

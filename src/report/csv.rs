@@ -10,10 +10,10 @@ use crate::outcome::{Outcome, Row};
 /// Without it Excel takes the file for one in the system's code page.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 #[rustfmt::skip]
-const HEADINGS: [&str; 20] = [
+const HEADINGS: [&str; 22] = [
     "student", "id", "submission", "late", "language", "verdict", "score", "out_of", "passed",
     "cases", "first_failure", "message", "hint", "cpu_ms", "time_limit_ms", "memory_mib",
-    "memory_limit_mib", "notes", "unused_files", "problem",
+    "memory_limit_mib", "notes", "unused_files", "problem", "group", "unmatched",
 ];
 
 /// One whose files open rightly in a spreadsheet, if each cell goes through [`as_text`].
@@ -95,6 +95,8 @@ fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
         row.remarks().join(". "),
         crate::text::shorten(&row.unused_files.join(", "), 500),
         outcome.name.clone(),
+        or_blank(row.group.as_ref()),
+        or_blank(row.unmatched.then_some("unmatched")),
     ]
 }
 

@@ -1,38 +1,115 @@
-//! The folder of feedback files, and what each file is called.
+//! The folder of feedback files: one for each student and problem, called `STUDENT.PROBLEM.txt`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::Path;
 
 use super::feedback::{Secrets, page};
-use crate::diagnostic::Result;
-use crate::folder::Draft;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::digest::Key;
+use crate::folder::{self, Draft};
 use crate::outcome::{Outcome, Row};
+use crate::text;
 
-/// One text file for each student.
+/// In bytes, for the student and for the problem. With a tag, a name stays within 255.
+const MAX_PART_LEN: usize = 100;
+const TAG_LEN: usize = 8;
+/// Starts the name of a file that is for nobody on the roster.
+const UNMATCHED: &str = "unmatched-";
+/// Goes before the tag that tells equal names apart. No name holds it otherwise.
+const TAG_MARK: char = '~';
+
 pub fn write_all(folder: &Path, outcome: &Outcome, secrets: Secrets) -> Result<()> {
-    let mut taken = HashSet::new();
-    for row in outcome.rows().iter() {
-        let stem = file_stem(row);
-        let numbered = (2..).map(|number| format!("{stem}-{number}"));
-        // On some systems two names that differ only in case are one file.
-        let mut names = [stem.clone()].into_iter().chain(numbered);
-        let name = names
-            .find(|name| taken.insert(name.to_lowercase()))
-            .unwrap_or(stem.clone());
+    let rows = outcome.rows();
+    let ending = format!(".{}.txt", slug(&outcome.name, '-'));
+    let stems = unique_stems(&rows);
+    remove_outdated(folder, &ending, &rows, &stems)?;
+    for (row, stem) in rows.iter().zip(stems) {
         let page = format!("{}\n{}", row.title(), page(outcome, row, secrets));
-        let path = folder.join(format!("{name}.txt"));
+        let path = folder.join(stem + &ending);
         Draft::write(&path, |mut file| file.write_all(page.as_bytes()))?.publish()?;
     }
     Ok(())
 }
 
-fn file_stem(row: &Row) -> String {
-    let words = [row.title()].into_iter().chain(row.id.as_deref());
-    let words = words.flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-    match words.join("_").chars().take(50).collect::<String>() {
-        stem if stem.is_empty() => "student".into(),
-        stem => stem,
+/// Whose a row is, in words that do not depend on the file that was judged or on the other rows.
+fn owner(row: &Row) -> String {
+    let handin = row.handins.first().map_or(row.name(), String::as_str);
+    match (&row.student, &row.id) {
+        (Some(student), Some(id)) if student != id => slug(&format!("{student} {id}"), '_'),
+        (Some(student), _) => slug(student, '_'),
+        (None, _) if row.unmatched => format!("{UNMATCHED}{}", slug(handin, '_')),
+        (None, _) => slug(handin, '_'),
     }
+}
+
+fn unique_stems(rows: &[Row]) -> Vec<String> {
+    // On some systems two names that differ only in case are one file.
+    let mut uses = HashMap::<_, usize>::new();
+    for row in rows {
+        *uses.entry(owner(row).to_lowercase()).or_default() += 1;
+    }
+    let stem = |row: &Row| {
+        let owner = owner(row);
+        match (uses[&owner.to_lowercase()], row.roster_line) {
+            (1, _) => owner,
+            (_, Some(line)) => format!("{owner}{TAG_MARK}line{line}"),
+            (_, None) => format!(
+                "{owner}{TAG_MARK}{}",
+                tag(&format!("{} {:?}", row.name(), row.id))
+            ),
+        }
+    };
+    let mut repeats = HashMap::<_, usize>::new();
+    let numbered = |stem: String| {
+        let count = repeats.entry(stem.to_lowercase()).or_default();
+        *count += 1;
+        match count {
+            1 => stem,
+            _ => format!("{stem}-{count}"),
+        }
+    };
+    rows.iter().map(stem).map(numbered).collect()
+}
+
+/// Removes what an earlier run wrote on this problem for the same work under another name, as before
+/// a roster or `--assign` said whose it is. Other students' files stay.
+fn remove_outdated(folder: &Path, ending: &str, rows: &[Row], stems: &[String]) -> Result<()> {
+    let current: HashSet<_> = stems.iter().map(String::as_str).collect();
+    let mut owners: HashSet<_> = rows.iter().map(owner).collect();
+    for handin in rows.iter().flat_map(|row| &row.handins) {
+        let name = slug(handin, '_');
+        owners.extend([format!("{UNMATCHED}{name}"), name]);
+    }
+    for path in folder::children(folder)? {
+        let name = text::name(path.file_name().unwrap_or_default());
+        let Some(stem) = name.strip_suffix(ending) else {
+            continue;
+        };
+        let owner = stem.split(TAG_MARK).next().unwrap_or(stem);
+        if owners.contains(owner) && !current.contains(stem) {
+            std::fs::remove_file(&path).map_err(|error| Diagnostic::io("remove", &path, &error))?;
+        }
+    }
+    Ok(())
+}
+
+/// The words of a name, joined. Of a long one the end is kept, where a path has the student's name.
+fn slug(name: &str, joint: char) -> String {
+    let words = name.split(|c: char| !c.is_alphanumeric());
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let slug = words.join(&joint.to_string());
+    if slug.is_empty() {
+        tag(name)
+    } else if slug.len() > MAX_PART_LEN {
+        let end = &slug[slug.ceil_char_boundary(slug.len() - MAX_PART_LEN)..];
+        format!("{end}{joint}{}", tag(name))
+    } else {
+        slug
+    }
+}
+
+fn tag(name: &str) -> String {
+    let digest = Key::new("feedback file").part(name).finish();
+    digest.to_string().chars().take(TAG_LEN).collect()
 }

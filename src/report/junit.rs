@@ -1,6 +1,7 @@
 //! JUnit XML: a suite per problem. `verify` and `grade` have a test per submission, and `judge` one
 //! per case.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use super::text::{diagnostic, failure};
 use super::{Command, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::judge::Judgement;
+use crate::outcome::Row;
 use crate::verdict::Verdict;
 
 pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
@@ -26,16 +28,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
                 _ => tests.push(as_a_whole(&entry.judgement, &entry.expected, &entry.unmet)),
             }
         }
-        tests.extend(
-            outcome
-                .class
-                .iter()
-                .flatten()
-                .map(|row| match row.judgement() {
-                    Some(judgement) => as_a_whole(judgement, &[Verdict::Accepted], &[]),
-                    None => skipped(row.name(), &row.reason()),
-                }),
-        );
+        tests.extend(per_student(outcome.class.as_deref().unwrap_or_default()));
         tests.extend(
             outcome
                 .skipped
@@ -54,6 +47,33 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
         junit.add_test_suite(suite);
     }
     junit.serialize(to).map_err(io::Error::other)
+}
+
+/// CI systems merge tests of one name, so rows that share a submission's name get the student's.
+fn per_student(rows: &[Row]) -> Vec<TestCase> {
+    let mut uses = HashMap::<_, usize>::new();
+    for row in rows {
+        *uses.entry(row.name()).or_default() += 1;
+    }
+    let mut repeats = HashMap::<_, usize>::new();
+    let test = |row: &Row| {
+        let mut name = match uses[row.name()] {
+            1 => row.name().to_owned(),
+            _ => row.title_with_id(),
+        };
+        let count = repeats.entry(name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            name += &format!(" #{count}");
+        }
+        let mut test = match row.judgement() {
+            Some(judgement) => as_a_whole(judgement, &[Verdict::Accepted], &[]),
+            None => skipped(&name, &row.reason()),
+        };
+        test.name = name.into();
+        test
+    };
+    rows.iter().map(test).collect()
 }
 
 fn skipped(name: &str, reason: &str) -> TestCase {

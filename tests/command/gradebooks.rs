@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
-use crate::project::{JUROR, Project, REPOSITORY, RIGHT_PY, needs, says};
+use crate::project::{JUROR, Project, REPOSITORY, RIGHT_PY, needs, says, solution};
 use crate::scores::scored;
 
 #[test]
@@ -81,13 +81,10 @@ fn feedback_keeps_secret_cases_and_other_students_out() {
 
     project.run("grade pairs class --feedback out").success();
     for (file, words) in [
-        (
-            "spy_py",
-            "Case 5, which is secret: run-time error (KeyError)",
-        ),
-        ("wrong_py", "secret: wrong answer"),
+        ("spy", "Case 5, which is secret: run-time error (KeyError)"),
+        ("wrong", "secret: wrong answer"),
     ] {
-        let page = project.read(&format!("out/{file}.txt"));
+        let page = project.read(&format!("out/{file}.pairs.txt"));
         assert!(
             page.contains(words) && page.contains("(8 s, 544 MiB)"),
             "{page}"
@@ -96,12 +93,12 @@ fn feedback_keeps_secret_cases_and_other_students_out() {
             assert!(!page.contains(secret), "{page}");
         }
     }
-    let page = project.read("out/early_py.txt");
+    let page = project.read("out/early.pairs.txt");
     assert!(
         page.contains("Case sample/1") && page.contains("- 10") && page.contains("Hint:"),
         "{page}"
     );
-    assert!(project.read("out/essay_pdf.txt").contains("not graded"));
+    assert!(project.read("out/essay.pairs.txt").contains("not graded"));
 
     let teller = "print(['n0:', 'n1:'][int(input())], 0)";
     project
@@ -114,14 +111,14 @@ fn feedback_keeps_secret_cases_and_other_students_out() {
         .stdout(says(&["prints \"n1:\""]));
     assert!(
         project
-            .read("out/teller_py.txt")
+            .read("out/teller.secret.txt")
             .contains("prints \"…\", which looks like a prompt")
     );
 
     project
         .run("grade pairs class --feedback out --show-secret")
         .success();
-    assert!(project.read("out/wrong_py.txt").contains("- 62674"));
+    assert!(project.read("out/wrong.pairs.txt").contains("- 62674"));
 }
 
 #[test]
@@ -160,6 +157,45 @@ fn the_example_autograder_writes_gradescopes_results() {
     project.remove("source/problem/third/6.ans");
     let failed = results(2);
     assert!(failed.get("score").is_none() && failed.get("tests").is_none());
+}
+
+#[test]
+fn the_example_autograder_installs_what_the_problem_needs() {
+    needs!("python3", "bash", "gcc", "rustc");
+    let project = Project::empty();
+    project
+        .copy("cases/make-one-path", "source/problem")
+        .copy("solutions/make-one-path", "source/problem/solutions")
+        .write("submission/dp.py", solution("make-one-path/accepted/dp.py"));
+    std::fs::copy(JUROR, project.path("source/juror")).unwrap();
+    // An image with a shell and a linker. Its `apt-get` links to the languages that are installed here.
+    let image = r#"
+        mkdir bin
+        for tool in bash find mktemp touch rm ln chmod cc as ld; do ln -s "$(command -v $tool)" bin; done
+        ln -s "$(rustc --print sysroot)/bin/rustc" rustc
+        ln -s "$(python3 -c 'import sys; print(sys.executable)')" python3
+        printf '#!/bin/sh\nfor name; do [ ! -e ../$name ] || ln -s ../$name ../bin; done\n' > bin/apt-get
+        chmod +x bin/apt-get"#;
+    project
+        .command_of("bash")
+        .args(["-ec", image])
+        .assert()
+        .success();
+    let run = |script: &str| {
+        let mut command = project.command_of(format!("{REPOSITORY}/examples/gradescope/{script}"));
+        command.env("PATH", project.path("bin"));
+        command.env("AUTOGRADER", project.path("")).assert()
+    };
+    run("setup.sh").success();
+    run("run_autograder").success();
+    let results: Value = serde_json::from_str(&project.read("results/results.json")).unwrap();
+    assert_eq!(results["score"], 100.0);
+
+    project
+        .remove("rustc")
+        .remove("bin/rustc")
+        .remove("bin/python3");
+    run("setup.sh").failure().stderr(says(&["Rust"]));
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
+use crate::crediting::{class_of, graded, marks};
 use crate::project::{DOUBLE, Project, RIGHT_PY, WRONG_PY, c, json_of, needs, results, says};
 use crate::zips::zip;
 
@@ -217,7 +218,7 @@ fn a_roster_shows_who_did_not_submit() {
             "학생 둘 2024002 2024002.py: AC",
         ]
     );
-    assert_eq!(rows[1]["notes"], json!(["not on the roster"]));
+    assert_eq!(rows[1]["unmatched"], true);
     assert_eq!(rows[4]["notes"], json!(["`twin.py` may be this student's"]));
 
     let overwriting = project.run("grade pairs class --roster roster.csv --report ./roster.csv");
@@ -230,56 +231,39 @@ fn a_roster_shows_who_did_not_submit() {
 }
 
 #[test]
-fn a_doubtful_match_is_said_to_be_one_and_joins_nothing() {
+fn a_doubtful_match_is_credited_to_nobody() {
     needs!("python3");
-    let project = Project::with_pairs();
-    project.write(
-        "roster.csv",
-        "name,id\nOne Two,2024001\nThree,2024002\nFour,12\n",
-    );
-    for name in [
+    let files = [
         "one_two.py",
         "one_two_five.py",
         "three_2024999.py",
         "Guest_12_assignsubmission_file/a.py",
-    ] {
-        project.write(&format!("class/{name}"), RIGHT_PY);
-    }
-    let rows = project.rows("pairs class --roster roster.csv", 0);
-    let expected = [
-        "Four: missing",
-        "Guest: AC",
-        "one_two.py: AC",
-        "one_two_five.py: AC",
-        "three_2024999.py: AC",
     ];
-    assert_eq!(results(&rows), expected);
     assert_eq!(
-        rows[4]["notes"],
-        json!(["`three_2024999.py` is taken to be this student's"])
+        graded("name,id\nOne Two,2024001\nThree,2024002\nFour,12\n", &files),
+        "Four: missing, One Two: AC, Three: missing, \
+         ? Guest: AC, ? one_two_five.py: AC, ? three_2024999.py: AC"
     );
 }
 
 #[test]
 fn namesakes_in_an_export_stay_two_students() {
     needs!("python3");
-    let project = Project::with_pairs();
-    project
-        .write("class/twin_101_9001_a.py", RIGHT_PY)
-        .write("class/twin_102_9002_a.py", WRONG_PY);
+    let files = [
+        "twin_101_9001_a.py",
+        "!twin_102_9002_a.py",
+        "other_103_9004_helper-1.py",
+    ];
+    let project = class_of("Student,ID\nTwin,102\nOther,103\n", &files);
     project.write("class/other_103_9003_main.py", "import helper");
-    project.write("class/other_103_9004_helper-1.py", RIGHT_PY);
-    project.write("roster.csv", "Student,ID\nTwin,102\nOther,101\n");
     let rows = project.rows("pairs class --roster roster.csv --feedback out", 0);
-    assert_eq!(results(&rows), ["other: AC", "twin: AC", "twin: WA"]);
-    assert_eq!(
-        [&rows[1]["student"], &rows[2]["student"]],
-        [&json!(null), &json!("Twin")]
-    );
+    assert_eq!(marks(&rows), "Other: AC, Twin: WA, ? twin: AC");
     assert!(
-        project.read("out/twin_101.txt").contains("AC")
-            && project.read("out/Twin_102.txt").contains("WA")
+        project
+            .read("out/unmatched-twin_101.pairs.txt")
+            .contains("AC")
     );
+    assert!(project.read("out/Twin_102.pairs.txt").contains("WA"));
 }
 
 #[test]
@@ -395,43 +379,20 @@ fn what_a_teacher_could_not_guess_is_noted() {
 }
 
 #[test]
-fn names_match_through_order_strokes_and_a_groups_name() {
-    let project = Project::with_pairs();
-    project.write("roster.csv", "name\nOne Two\nTwo One\nSøł\nThree\n");
-    for name in [
-        "Two One.pdf",
-        "One Two.pdf",
-        "sol.pdf",
-        "Group A-Three_1_assignsubmission_file/a.pdf",
-    ] {
-        project.write(&format!("class/{name}"), "");
-    }
-    let rows = project.rows("pairs class --roster roster.csv", 0);
-    let names: Vec<_> = rows
-        .iter()
-        .map(|row| row["name"].as_str().unwrap())
-        .collect();
-    assert_eq!(
-        names,
-        ["One Two.pdf", "sol.pdf", "Group A-Three", "Two One.pdf"]
-    );
+fn names_match_through_strokes_and_what_moodle_puts_in_front() {
+    needs!("python3");
+    let worksheet = "Identifier,Full name\nParticipant 1,Three\nParticipant 2,Søł\n";
+    let files = ["sol.py", "Group A-Three_1_assignsubmission_file/a.py"];
+    assert_eq!(graded(worksheet, &files), "Søł: AC, Three: AC");
 }
 
 #[test]
 fn a_login_that_is_a_family_name_takes_nobody_elses_work() {
-    let project = Project::with_pairs();
-    project.write(
-        "roster.csv",
-        "name,email\nKim One,kim@example.org\nKim Two,two@example.org\n",
-    );
-    project
-        .write("class/kim.pdf", "")
-        .write("class/kim_t.pdf", "");
-    let rows = project.rows("pairs class --roster roster.csv", 0);
-    let owner = |name| &rows.iter().find(|row| row["name"] == name).unwrap()["student"];
+    needs!("python3");
+    let roster = "name,email\nKim One,kim@example.org\nKim Two,two@example.org\n";
     assert_eq!(
-        json!([owner("kim.pdf"), owner("kim_t.pdf")]),
-        json!(["Kim One", null])
+        graded(roster, &["kim.py", "kim_t.py", "!two.py"]),
+        "Kim One: missing, Kim Two: WA, ? kim.py: AC, ? kim_t.py: AC"
     );
 }
 

@@ -73,6 +73,7 @@ impl<'a> Section<'a> {
             Some((format!("{accepted} of {}", rows.len()), "accepted")),
             tally::mean_score(rows).map(|mean| (mean, "mean score")),
             counted(count(&|own| own.is_ungraded()), "not graded"),
+            counted(count(&|own| own.row.unmatched), "credited to nobody"),
             counted(count(&|own| own.row.late), "late"),
             counted(count(&|own| own.row.copies > 0), "identical to another"),
         ];
@@ -107,6 +108,10 @@ impl<'a> Section<'a> {
         summary
             .map(|summary| text::limits(summary.limits))
             .unwrap_or_default()
+    }
+
+    fn has_unmatched(&self) -> bool {
+        self.students.iter().any(|own| own.row.unmatched)
     }
 
     fn has_ungraded(&self) -> bool {

@@ -49,11 +49,8 @@ pub fn page(outcome: &Outcome, width: usize) -> String {
             .judgement()
             .map_or(NOTABLE, |own| verdict_style(own.verdict));
         page += &(line(cells, style) + "\n");
-        for remark in remarks(row) {
-            page += &format!(
-                "    {}\n",
-                paint(DIM, text::shorten(&remark, width.max(80) * 2))
-            );
+        for remark in remarks(row, width.max(80) * 2) {
+            page += &format!("    {}\n", paint(DIM, remark));
         }
     }
     page += &super::skipped(&outcome.skipped);
@@ -65,8 +62,9 @@ fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
     let ran = judgement.filter(|own| !own.cases.is_empty());
     [
         Some(format!(
-            "{}{}",
+            "{}{}{}",
             row.title(),
+            if row.unmatched { " (unmatched)" } else { "" },
             if row.late { " (late)" } else { "" }
         )),
         row.id.clone(),
@@ -83,7 +81,8 @@ fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
     .map(Option::unwrap_or_default)
 }
 
-fn remarks(row: &Row) -> Vec<String> {
+/// The lines below a row. Notes are never cut, since they may hold an option to copy.
+fn remarks(row: &Row, max_len: usize) -> Vec<String> {
     let judgement = row.judgement();
     let reason = match judgement.and_then(|own| own.first_failure()) {
         Some(case) => format!("{}: {}", case.name, row.reason()),
@@ -93,7 +92,8 @@ fn remarks(row: &Row) -> Vec<String> {
     let all = [reason]
         .into_iter()
         .chain(hints.map(|hint| format!("hint: {hint}")));
-    all.chain(row.remarks())
+    all.map(|line| text::shorten(&line, max_len))
+        .chain(row.remarks())
         .filter(|remark| remark.width() > 0)
         .collect()
 }
@@ -103,7 +103,14 @@ fn summary(rows: &[Row]) -> String {
     let results: Vec<_> = results
         .map(|(result, count)| format!("{count} {result}"))
         .collect();
-    let mut lines = paint(BOLD, count(rows.len(), "student"));
+    let unmatched = rows.iter().filter(|row| row.unmatched).count();
+    let mut lines = paint(BOLD, count(rows.len() - unmatched, "student"));
+    if unmatched > 0 {
+        lines += &format!(
+            " and {}",
+            paint(NOTABLE, count(unmatched, "unmatched hand-in"))
+        );
+    }
     if !results.is_empty() {
         lines += &format!(": {}", results.join(", "));
     }

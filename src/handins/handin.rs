@@ -1,0 +1,102 @@
+//! One hand-in: an entry at the class's root, or all of one student's entries in an export.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::exports::Site;
+use super::tree::Contents;
+use crate::program::{self, Guidance};
+
+#[derive(Default)]
+pub struct Handin {
+    /// What its row is called.
+    pub name: String,
+    /// The one name that says whose it is: its own, without an extension, or the one in an export.
+    pub owner: String,
+    /// The sections that it lies in, each followed by `/`.
+    pub section: String,
+    /// Its section and name without an extension, which stay the same when it is handed in again.
+    pub stem: String,
+    /// The site that it was exported from, and the id in its name.
+    pub export: Option<(Site, String)>,
+    pub uploads: Vec<Upload>,
+    /// The names of its entries. They suggest candidates, and never decide.
+    pub inner_names: Vec<String>,
+    /// Whether its entries look like several students' work.
+    pub looks_like_class: bool,
+    pub note: Option<&'static str>,
+}
+
+/// One entry of the class's folder.
+#[derive(Default)]
+pub struct Upload {
+    pub contents: Contents,
+    /// Tells apart the folders of exports. Two downloads may hold different attempts.
+    pub download: usize,
+    pub is_late: bool,
+    pub attachment: Option<u64>,
+}
+
+impl Handin {
+    /// What `--assign` knows it by.
+    pub fn key(&self) -> String {
+        match self.site_id() {
+            Some(id) => format!("{}_{id}", self.name),
+            None => self.name.clone(),
+        }
+    }
+
+    pub fn site_id(&self) -> Option<&str> {
+        let (_, id) = self.export.as_ref()?;
+        Some(id.as_str()).filter(|id| !id.is_empty())
+    }
+
+    /// The uploads that count, and those of other attempts.
+    ///
+    /// One download from Canvas holds one attempt, whose files are all late or all on time. Anything
+    /// else is a mix of attempts, of which the newest with a source counts.
+    pub fn current_uploads(&self, guidance: Guidance) -> (Vec<&Upload>, Vec<&Upload>) {
+        let has_source = |upload: &Upload| {
+            let mut files = upload.contents.files.iter();
+            files.any(|file| guidance.language_of(&file.name).is_some())
+        };
+        let numbered = self.uploads.iter().filter(|own| own.attachment.is_some());
+        let Some(newest) = numbered.max_by_key(|own| (has_source(own), own.attachment)) else {
+            return (self.uploads.iter().collect(), Vec::new());
+        };
+        let is_in_attempt =
+            |own: &&Upload| own.download == newest.download && own.is_late == newest.is_late;
+        let attempt: Vec<_> = self.uploads.iter().filter(is_in_attempt).collect();
+        let versions = newest_versions(&attempt);
+        self.uploads.iter().partition(|own| {
+            let original = own.file_name().map(program::original);
+            let newest = original.and_then(|name| versions.get(&name));
+            is_in_attempt(own) && newest.is_none_or(|newest| *newest == own.attachment)
+        })
+    }
+}
+
+impl Upload {
+    /// Its name, if it is one file.
+    fn file_name(&self) -> Option<&Path> {
+        match &self.contents.files[..] {
+            [only] => Some(&only.name),
+            _ => None,
+        }
+    }
+}
+
+/// The newest upload of each file. Canvas calls a second `main.c` `main-1.c`.
+fn newest_versions(uploads: &[&Upload]) -> HashMap<PathBuf, Option<u64>> {
+    let named = || {
+        let uploads = uploads.iter();
+        uploads.filter_map(|own| Some((own.file_name()?, own.attachment)))
+    };
+    let mut newest: HashMap<_, _> = named().map(|(name, at)| (name.to_owned(), at)).collect();
+    for (name, attachment) in named() {
+        if let Some(known) = newest.get_mut(&program::original(name)) {
+            *known = attachment.max(*known);
+        }
+    }
+    newest
+}

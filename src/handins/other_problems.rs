@@ -1,0 +1,73 @@
+//! Recognises a program that is named after another problem than the one being graded.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::words::{joined, split, words};
+
+/// What any program may be called, whatever the workspace's problems are.
+const COMMON_NAMES: [&str; 5] = ["main", "src", "solution", "test", "hw"];
+
+#[derive(Clone, Copy)]
+pub struct ProblemNames<'a> {
+    pub own: &'a [String],
+    pub others: &'a [String],
+}
+
+impl<'a> ProblemNames<'a> {
+    /// The other problem that a path is named after. Its innermost part that names any problem decides.
+    /// The words of `student` are a person's, and name none.
+    pub fn other_in(&self, path: &Path, student: &str) -> Option<&'a String> {
+        let student = words(student);
+        for part in path.iter().rev() {
+            let words = split(&part.to_string_lossy());
+            let words = Vec::from_iter(words.into_iter().map(|word| word.text));
+            let own: Vec<_> = self
+                .own
+                .iter()
+                .filter_map(|name| self.span(name, &words))
+                .collect();
+            let mut others: Vec<_> = (self.others.iter())
+                .filter(|name| !COMMON_NAMES.contains(&joined(name).as_str()))
+                .filter_map(|name| Some((name, self.span(name, &words)?)))
+                .collect();
+            others.retain(|(_, span)| {
+                !words[span.clone()]
+                    .iter()
+                    .all(|word| student.contains(word))
+            });
+            // `make-one-path` holds `make-one`, and does not name it.
+            let is_inside_another = |own: &Range<usize>| {
+                let holds = |span: &Range<usize>| span.start <= own.start && own.end <= span.end;
+                others.iter().any(|(_, span)| span != own && holds(span))
+            };
+            if !own.iter().all(is_inside_another) {
+                return None;
+            }
+            if let Some((name, _)) = others.iter().max_by_key(|(_, span)| span.len()) {
+                return Some(name);
+            }
+        }
+        None
+    }
+
+    /// Where neighbouring words spell a problem's name.
+    fn span(&self, name: &str, words: &[String]) -> Option<Range<usize>> {
+        let name = joined(name);
+        if name.len() < 2 {
+            // `a.py` names a problem only in a contest whose problems are all letters or digits.
+            let is_contest = self.own.iter().any(|own| own.len() == 1);
+            return (is_contest && words == [name]).then_some(0..1);
+        }
+        (0..words.len()).find_map(|start| {
+            let mut rest = name.as_str();
+            for (end, word) in words.iter().enumerate().skip(start) {
+                rest = rest.strip_prefix(word.as_str())?;
+                if rest.is_empty() {
+                    return Some(start..end + 1);
+                }
+            }
+            None
+        })
+    }
+}

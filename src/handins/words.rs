@@ -1,0 +1,79 @@
+//! Splits names into words, so that they compare equal whatever their case, accents and separators.
+
+use unicode_normalization::UnicodeNormalization;
+
+pub struct Word {
+    /// Letters or digits, in lower case and without accents.
+    pub text: String,
+    /// Whether it continues the word before it, as the `3` of `hw3` does.
+    pub is_attached: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Digit,
+    /// A letter of a script that has upper and lower case.
+    Cased,
+    Uncased,
+}
+
+fn class_of(c: char) -> Option<Class> {
+    if c.is_numeric() {
+        Some(Class::Digit)
+    } else if c.is_lowercase() || c.is_uppercase() {
+        Some(Class::Cased)
+    } else {
+        c.is_alphabetic().then_some(Class::Uncased)
+    }
+}
+
+/// Splits at signs and spaces, between letters and digits, and inside `CamelCase`.
+pub fn split(name: &str) -> Vec<Word> {
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    let mut words: Vec<Word> = Vec::new();
+    let mut previous = ' ';
+    for c in name.nfkd().filter(|c| !is_accent(c)).nfc() {
+        let before = class_of(previous);
+        let starts_hump = previous.is_lowercase() && c.is_uppercase();
+        previous = c;
+        let Some(class) = class_of(c) else { continue };
+        let letters = c.to_lowercase().map(plain_letter);
+        match words.last_mut() {
+            Some(word) if before == Some(class) && !starts_hump => word.text.extend(letters),
+            _ => words.push(Word {
+                text: letters.collect(),
+                // Scripts without case, such as Hangul, are often written with no separators.
+                is_attached: before.is_some_and(|before| before != Class::Uncased)
+                    && class != Class::Uncased,
+            }),
+        }
+    }
+    words
+}
+
+/// The variants of letters that Unicode does not take apart into a letter and an accent.
+fn plain_letter(letter: char) -> char {
+    match letter {
+        'ø' => 'o',
+        'ł' => 'l',
+        'đ' => 'd',
+        'ı' => 'i',
+        'ς' => 'σ',
+        other => other,
+    }
+}
+
+/// The words of a name, which are the same in any letter case.
+pub fn words(name: &str) -> Vec<String> {
+    let words = split(&name.to_lowercase());
+    words.into_iter().map(|word| word.text).collect()
+}
+
+/// All the letters and digits of a name, with nothing between them.
+pub fn joined(name: &str) -> String {
+    words(name).concat()
+}
+
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}

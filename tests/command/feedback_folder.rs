@@ -1,0 +1,97 @@
+//! The names of feedback files, over several runs into one folder.
+
+use crate::crediting::class_of;
+use crate::project::{DOUBLE, Project, c, files_below, needs};
+
+fn grade(project: &Project, arguments: &str) -> Vec<String> {
+    project
+        .run(&format!("grade {arguments} --feedback out"))
+        .success();
+    let files = files_below(&project.path("out")).into_iter();
+    let mut names =
+        Vec::from_iter(files.map(|path| path.file_name().unwrap().display().to_string()));
+    names.sort();
+    names
+}
+
+#[test]
+fn each_student_has_one_current_file_for_each_problem() {
+    needs!("python3", "gcc");
+    let project = class_of("Alpha Delta,101\nBeta,102\n", &["!alpha.py", "beta.py"]);
+    project.write("out/notes.txt", "the teacher's");
+    let first = grade(&project, "pairs class");
+    assert_eq!(first, ["alpha.pairs.txt", "beta.pairs.txt", "notes.txt"]);
+
+    project
+        .remove("class/alpha.py")
+        .write("class/alpha.c", c(DOUBLE));
+    assert_eq!(grade(&project, "pairs class/alpha.c"), first);
+    assert!(project.read("out/alpha.pairs.txt").contains("AC"));
+
+    assert_eq!(
+        grade(&project, "pairs class --roster roster.csv"),
+        [
+            "Alpha_Delta_101.pairs.txt",
+            "Beta_102.pairs.txt",
+            "notes.txt",
+            "unmatched-alpha.pairs.txt"
+        ]
+    );
+    let settled = "class --roster roster.csv --assign alpha.c=101";
+    grade(&project, &format!("pairs {settled}"));
+    project
+        .write("other/1.in", "1\n")
+        .write("other/1.ans", "5\n");
+    assert_eq!(
+        grade(&project, &format!("other {settled}")),
+        [
+            "Alpha_Delta_101.other.txt",
+            "Alpha_Delta_101.pairs.txt",
+            "Beta_102.other.txt",
+            "Beta_102.pairs.txt",
+            "notes.txt"
+        ]
+    );
+    assert!(project.read("out/Alpha_Delta_101.pairs.txt").contains("AC"));
+    assert!(project.read("out/Alpha_Delta_101.other.txt").contains("WA"));
+}
+
+#[test]
+fn a_name_says_whose_it_is_and_does_not_shift() {
+    needs!("python3");
+    let wrapper = "Introduction to Programming, week 3, all of the submissions";
+    let [alpha, beta, eta] = ["alpha", "beta", "eta"].map(|name| format!("{wrapper}/{name}.py"));
+    let project = class_of("", &[&beta, &eta]);
+    assert_eq!(
+        grade(&project, "pairs class"),
+        ["beta.pairs.txt", "eta.pairs.txt"]
+    );
+    project.write(&format!("class/{alpha}"), "print(0)");
+    project.write(
+        &format!("class/{wrapper}/{}.py", "가".repeat(80)),
+        "print(0)",
+    );
+    let names = grade(&project, "pairs class");
+    assert_eq!(
+        names[..3],
+        ["alpha.pairs.txt", "beta.pairs.txt", "eta.pairs.txt"]
+    );
+    assert!(project.read("out/beta.pairs.txt").contains("AC"));
+}
+
+#[test]
+fn namesakes_get_a_file_each() {
+    needs!("python3");
+    let project = class_of("Twin\nTwin\n", &["a b.py", "!a_b.py"]);
+    assert_eq!(grade(&project, "pairs class").len(), 2);
+    let settled = "pairs class --roster roster.csv --assign a_b.py=line:2";
+    assert_eq!(
+        grade(&project, settled),
+        [
+            "Twin~line1.pairs.txt",
+            "Twin~line2.pairs.txt",
+            "unmatched-a_b.pairs.txt"
+        ]
+    );
+    assert!(project.read("out/Twin~line2.pairs.txt").contains("WA"));
+}
