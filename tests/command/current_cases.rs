@@ -225,8 +225,8 @@ fn an_interrupted_gen_leaves_nothing_behind_and_no_file_that_looks_edited() {
     };
     let mut round = 1;
     for (signal, is_renaming) in [
-        (Signal::KILL, false),
         (Signal::KILL, true),
+        (Signal::KILL, false),
         (Signal::TERM, false),
     ] {
         project.edit_manifest(&format!("'{round}{{n}}'"), &format!("'{}{{n}}'", round + 1));

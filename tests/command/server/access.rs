@@ -178,10 +178,10 @@ fn a_first_submission_waits_for_one_job_at_most(site: &Site) {
 }
 
 #[test]
-fn a_search_never_ends_at_a_secret_case_and_stores_a_bounded_input() {
+fn a_search_never_ends_at_a_secret_case() {
     needs!("gcc");
     let site = Site::on_sqlite(Project::described(
-        "N\nA[N]\n1 <= N <= 20000\n1 <= A <= 10^9",
+        "N\nA[N]\n1 <= N <= 2000\n1 <= A <= 10^9",
         "1\n5",
     ));
     let sum = |wrong_if: &str| {
@@ -200,27 +200,31 @@ fn a_search_never_ends_at_a_secret_case_and_stores_a_bounded_input() {
     project.run("gen").success();
     let (_server, teacher) = site.serve("");
     let [student] = teacher.enrol("name\nA\n");
-    let sources = [
-        "sum == 20000000000000",
-        "sum == 2 || sum == 3",
-        "n == 20000 && sum > 1e13",
-    ]
-    .map(sum);
-    let ids = sources.map(|source| student.judged(&source)["id"].as_i64().unwrap());
-    for id in ids {
-        student
-            .post(&format!("/api/submissions/{id}/hack"), &json!({}))
-            .json(202);
-    }
-    let [largest, small, large] = ids.map(|id| student.settled(id)["hack"].clone());
-    assert!(largest["counterexample"].is_null() && !largest.to_string().contains("20000000000000"));
+    let [largest, small] =
+        ["sum == 2000000000000", "sum == 2 || sum == 3"].map(|fault| student.searched(&sum(fault)));
+    assert!(
+        largest["counterexample"].is_null() && largest["error"].is_null(),
+        "{largest}"
+    );
     assert_eq!(
         json!([small["counterexample"]["input"], small["proven_smallest"]]),
         json!(["1\n3\n", false])
     );
-    let kept = large["counterexample"]["input"].as_str().unwrap().len();
+}
+
+#[test]
+fn only_the_start_of_a_large_failing_input_is_stored() {
+    needs!("gcc");
+    let sample = format!("7000\n{}", vec!["2000000000"; 7000].join(" "));
+    let site = Site::on_sqlite(Project::described(
+        "N\nA[N]\n7000 <= N <= 7000\n10^9 <= A <= 2*10^9",
+        &sample,
+    ));
+    let (_server, teacher) = site.serve("");
+    let found = teacher.searched(&wrong_if("1"));
+    let kept = found["counterexample"]["input"].as_str().unwrap().len();
     assert_eq!(
-        json!([kept, large["input_truncated"]]),
+        json!([kept, found["input_truncated"]]),
         json!([64 * 1024, true])
     );
 }

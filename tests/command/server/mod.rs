@@ -110,6 +110,15 @@ impl Client {
         self.settled(self.submit(source))
     }
 
+    /// Submits a wrong program, and gives the search for its smallest failing input.
+    #[track_caller]
+    fn searched(&self, source: &str) -> Value {
+        let id = self.judged(source)["id"].as_i64().unwrap();
+        self.post(&format!("/api/submissions/{id}/hack"), &json!({}))
+            .json(202);
+        self.settled(id)["hack"].clone()
+    }
+
     /// A client for each student of the roster.
     fn enrol<const N: usize>(&self, roster: &str) -> [Self; N] {
         let enrolled = self

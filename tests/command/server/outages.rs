@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::Stdio;
 use std::sync::{Mutex, RwLock};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use serde_json::{Value, json};
 
 use super::{Process, Site, eventually, on_both_engines, upload};
@@ -187,7 +187,9 @@ fn a_worker_that_freezes_inside_a_transaction_does_not_block_the_next() {
     eventually("the worker waits", || {
         has_a_session("wait_event_type = 'Lock' AND query LIKE 'UPDATE tasks%'")
     });
-    kill_process(Pid::from_child(&frozen.child), Signal::STOP).unwrap();
+    let pid = Pid::from_child(&frozen.child);
+    kill_process(pid, Signal::STOP).unwrap();
+    waitpid(Some(pid), WaitOptions::UNTRACED).unwrap();
     drop(holder.child.stdin.take());
 
     let _next = site.worker("next", "-j 1");

@@ -164,11 +164,8 @@ fn only_a_change_that_can_alter_a_result_rejudges(site: &Site) {
     let project = &site.project;
     let (server, teacher) = site.serve("");
     let [student] = teacher.enrol("name,id\nA,1\n");
-    let first = student.judged(&wrong_if("n > 1"));
-    student
-        .post("/api/submissions/1/hack", &json!({}))
-        .json(202);
-    let found = student.settled(1)["hack"].clone();
+    let found = student.searched(&wrong_if("n > 1"));
+    let first = student.settled(1);
     assert!(found["counterexample"].is_object(), "{found}");
 
     project.write("cases/double/statement.md", "Double it.");
