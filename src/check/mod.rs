@@ -74,6 +74,7 @@ pub enum Checker<'h> {
 
 impl<'h> Checker<'h> {
     pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Self> {
+        problem.require_chosen_checker(harness.languages)?;
         let external = |tool| External::build(harness, problem, tool);
         let of_outputs = || {
             Ok(match problem.checker {

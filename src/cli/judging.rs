@@ -94,6 +94,7 @@ impl Context<'_> {
             &text::name(name),
             choice.tolerance.unwrap_or(DEFAULT_TOLERANCE),
         );
+        problem.is_checker_chosen = true;
         problem.checker = match built_in {
             Some(kind) => kind,
             None => {

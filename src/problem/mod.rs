@@ -78,6 +78,8 @@ pub struct Problem {
     pub limits: ProblemLimits,
     pub scoring: Scoring,
     pub checker: CheckerKind,
+    /// Whether anyone said how outputs are judged, in the problem or on the command line.
+    pub is_checker_chosen: bool,
     /// On the Kattis protocol it takes the checker's place.
     pub interactor: Option<Tool>,
     /// How many times a submission may be run on one case.
@@ -207,6 +209,7 @@ impl Problem {
             limits: ProblemLimits::default(),
             scoring: Scoring::default(),
             checker: CheckerKind::Tokens,
+            is_checker_chosen: false,
             interactor: None,
             passes: 1,
             described: None,

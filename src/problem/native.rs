@@ -72,6 +72,8 @@ impl Loader {
         problem.validators = manifest.validator.iter().map(tool).collect::<Result<_>>()?;
         problem.interactor = manifest.interactor.as_ref().map(tool).transpose()?;
         let checker = manifest.checker.as_ref();
+        problem.is_checker_chosen =
+            checker.is_some() || manifest.tolerance.is_some() || problem.interactor.is_some();
         problem.checker = self.checker(&problem.folder, checker, manifest.tolerance, protocol)?;
         problem.passes = self.passes(&problem, checker, manifest.passes)?;
         if let Some(name) = &manifest.reference {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Problem, Solution};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::harness::Harness;
 use crate::language::{Language, Languages};
 use crate::limits::{MIB, Size};
@@ -51,6 +51,42 @@ impl Tool {
 }
 
 impl Problem {
+    /// A source in the problem's folder that is named after this role, such as `checker.cpp`.
+    pub fn program_called(&self, role: &str, languages: &Languages) -> Option<PathBuf> {
+        let is_it = |path: &PathBuf| {
+            path.file_stem() == Some(role.as_ref()) && languages.of_file(path).is_some()
+        };
+        let files = folder::children(&self.folder)
+            .ok()
+            .filter(|_| self.package.is_none())?;
+        files.into_iter().find(is_it)
+    }
+
+    /// Refuses to compare text by default beside a checker or an interactor that nobody named.
+    /// That would fail right programs.
+    pub fn require_chosen_checker(&self, languages: &Languages) -> Result<()> {
+        if self.is_checker_chosen || self.is_frozen {
+            return Ok(());
+        }
+        for role in ["checker", "interactor"] {
+            let Some(path) = self.program_called(role, languages) else {
+                continue;
+            };
+            let name = text::name(path.file_name().unwrap_or_default());
+            let message = format!(
+                "cannot tell whether {} is meant to judge {}",
+                text::path(&path),
+                self.name
+            );
+            let help = format!(
+                "write {role} = \"{name}\" at the top of problem.toml, or checker = \"tokens\" to compare words; \
+                 for one command, pass --checker"
+            );
+            return Err(Diagnostic::bad_input(message).file(&path).help(help));
+        }
+        Ok(())
+    }
+
     pub fn read_tool(&self, path: &Path, languages: &Languages) -> Result<Source> {
         // One named on the command line may lie anywhere.
         let elsewhere = path.parent().filter(|_| !path.starts_with(&self.boundary));

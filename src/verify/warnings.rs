@@ -11,8 +11,8 @@ use crate::harness::Harness;
 use crate::limits::{Size, Time};
 use crate::outcome::{Entry, Extreme, TimeRange};
 use crate::problem::{CheckerKind, Problem, Scoring, Solution};
+use crate::text;
 use crate::verdict::Verdict;
-use crate::{folder, text};
 
 const MOST_DUPLICATES_NAMED: usize = 10;
 
@@ -188,22 +188,17 @@ pub fn unnamed_programs(harness: &Harness, problem: &Problem) -> Vec<Diagnostic>
         ("interactor", problem.interactor.is_some()),
         ("validator", !problem.validators.is_empty()),
     ];
-    let warn = |path: std::path::PathBuf| {
-        let (role, _) = (roles.iter())
-            .find(|(role, is_named)| !is_named && path.file_stem() == Some(role.as_ref()))?;
-        harness
-            .languages
-            .of_file(&path)
-            .filter(|_| problem.package.is_none())?;
+    let warn = |(role, _): (&str, bool)| {
+        let path = problem.program_called(role, harness.languages)?;
         let name = text::name(path.file_name()?);
         let warning = Diagnostic::warning(format!("{name} is not used")).file(&path);
         Some(warning.help(format!(
             "write {role} = \"{name}\" at the top of problem.toml, or remove the file"
         )))
     };
-    folder::children(&problem.folder)
+    roles
         .into_iter()
-        .flatten()
+        .filter(|(_, is_named)| !is_named)
         .filter_map(warn)
         .collect()
 }

@@ -207,17 +207,26 @@ fn many_long_inputs_in_the_manifest_are_no_trouble() {
 }
 
 #[test]
-fn a_checker_that_is_not_named_or_trips_over_junk_is_warned_of() {
+fn a_checker_that_is_not_named_is_refused_and_one_that_trips_over_junk_is_warned_of() {
     needs!("gcc");
     let project = Project::good();
     let check = r#"long got, wanted; fscanf(fopen(argv[2], "r"), "%ld", &wanted);
         if (scanf("%ld", &got) != 1) abort(); return got == wanted ? 42 : 43;"#;
     project.write("cases/double/checker.c", c(check));
+    let judge = "judge double solutions/double/accepted/right.c";
+    for command in ["verify", judge] {
+        project
+            .run(command)
+            .code(2)
+            .stderr(says(&["cannot tell whether cases/double/checker.c"]));
+    }
+    project.run(&format!("{judge} --checker tokens")).success();
+    project.edit_manifest("format = 1", "checker = 'tokens'");
     project
         .run("verify")
         .success()
         .stderr(says(&["checker.c is not used"]));
-    project.edit_manifest("format = 1", "checker = 'checker.c'");
+    project.edit_manifest("'tokens'", "'checker.c'");
     project
         .run("verify")
         .success()
