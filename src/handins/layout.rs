@@ -78,7 +78,8 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> Class {
         None => classes_among(&nodes, shapes),
         Some(_) => Vec::new(),
     };
-    let owners = owning_folders(roots.iter().map(|root| root.typed.as_str()), shapes);
+    let paths = Vec::from_iter(roots.iter().map(|root| root.typed.as_str()));
+    let owners = owners_by_folder(&paths, shapes);
     let mut origins = Vec::new();
     for ((root, label), owner) in roots.iter().zip(labels).zip(owners) {
         let node = &root.node;
@@ -139,29 +140,40 @@ fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
     }
 }
 
-/// For paths such as `class/*/*.py`: the folder in each that says whose it is. That is the outermost
-/// level at which the paths differ and some folder is named after a student.
-fn owning_folders<'p>(
-    paths: impl Iterator<Item = &'p str>,
-    shapes: &Shapes,
-) -> Vec<Option<String>> {
-    let folders_of = |path: &'p str| {
-        let mut parts: Vec<_> = path.split('/').collect();
+/// For paths such as `class/*/*.py`: the name that says whose each is, where a folder has a part in it.
+///
+/// The outermost level at which the paths differ and some folder names a student decides alone. A file's
+/// own folder is otherwise weaker evidence, and must agree with a student in the file's name.
+fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
+    let mut folders = Vec::from_iter(paths.iter().map(|path| Vec::from_iter(path.split('/'))));
+    for parts in &mut folders {
         parts.pop();
-        parts
-    };
-    let folders: Vec<_> = paths.map(folders_of).collect();
+    }
     let is_students_level = |&level: &usize| {
         let names: HashSet<_> = folders.iter().map(|own| own.get(level)).collect();
-        let names_student = |name: &&str| {
-            (shapes.roster).is_some_and(|roster| !roster.named_in(name, true).is_empty())
-        };
-        names.len() > 1 && names.into_iter().flatten().any(names_student)
+        names.len() > 1
+            && names
+                .into_iter()
+                .flatten()
+                .any(|name| shapes.names_student(name))
     };
     let depth = folders.iter().map(Vec::len).max().unwrap_or(0);
     let level = (0..depth).find(is_students_level);
-    let owner = |own: &Vec<&str>| Some((*own.get(level?)?).to_owned());
-    folders.iter().map(owner).collect()
+    let owner = |(path, folders): (&&str, &Vec<&str>)| {
+        if let Some(&folder) = level.and_then(|level| folders.get(level)) {
+            return Some(folder.to_owned());
+        }
+        let &parent = folders
+            .last()
+            .filter(|name| shapes.may_name_student(name))?;
+        let own = program::stem(path.as_ref());
+        if shapes.may_name_student(&own) {
+            Some(format!("{parent} {own}"))
+        } else {
+            Some(parent.to_owned())
+        }
+    };
+    paths.iter().zip(&folders).map(owner).collect()
 }
 
 impl Divider<'_> {
@@ -246,7 +258,8 @@ impl Divider<'_> {
             contents.files.push(file.renamed(own_name.into()));
             found.push((file.name.to_string_lossy().into_owned(), contents));
         }
-        let owners = owning_folders(found.iter().map(|(name, _)| name.as_str()), self.shapes);
+        let paths = Vec::from_iter(found.iter().map(|(name, _)| name.as_str()));
+        let owners = owners_by_folder(&paths, self.shapes);
         for ((name, contents), owner) in found.into_iter().zip(owners) {
             let path = Path::new(&name);
             self.class.handins.push(Handin {

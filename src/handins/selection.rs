@@ -145,8 +145,9 @@ impl Selector<'_> {
                 mut runners_up,
             } => {
                 let entry = source.entry().real_name.clone().unwrap_or_default();
-                // Being called `main` does not make a program the newest.
-                runners_up.retain(|rival| work.may_replace(rival, &entry));
+                // Being called `main` makes a program neither the newest nor the only student's.
+                runners_up
+                    .retain(|rival| work.may_replace(rival, &entry) || lie_apart(rival, &entry));
                 if !runners_up.is_empty() {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
@@ -228,6 +229,13 @@ impl Selector<'_> {
         files.retain(|file| !foreign.contains(&file.name));
         Ok((files, (own.len() == 1).then(|| text::name(&own[0]))))
     }
+}
+
+/// Whether two programs lie in folders side by side, as those of two students or two tasks would.
+fn lie_apart(a: &Path, b: &Path) -> bool {
+    let [a, b] = [a, b].map(|file| file.parent().unwrap_or(file));
+    let is_one_project = a.iter().chain(b).any(|folder| folder == "src");
+    !is_one_project && !a.starts_with(b) && !b.starts_with(a)
 }
 
 fn several_programs(names: &[PathBuf], row: &mut Row) -> NoProgram {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::archive::is_archive;
 use super::exports::{self, Label, Site};
-use super::matching::Index;
+use super::matching::{Index, is_students};
 use super::tree::{Contents, Kind, Node};
 use super::words::{joined, words};
 use crate::program::{self, Guidance, Source, Start};
@@ -89,6 +89,12 @@ impl Shapes<'_> {
             .is_some_and(|roster| !roster.named_in(name, false).is_empty())
     }
 
+    /// The same, or a short id, which may also be the number of a section or a task.
+    pub fn may_name_student(&self, name: &str) -> bool {
+        self.roster
+            .is_some_and(|roster| !roster.named_in(name, true).is_empty())
+    }
+
     /// The label of each entry that a course site named.
     pub fn labels(&self, entries: &[&Node]) -> Vec<Option<Label>> {
         let read = |node: &&Node| exports::label(&node.name);
@@ -143,12 +149,14 @@ impl Shapes<'_> {
 
     /// Whether the only path that the user named is a class, and not one student's work.
     pub fn is_class(&self, root: &Node) -> bool {
-        if self.student_count(root) > 1 {
-            return true;
+        let name = stem(root);
+        if self.names_student(&name) {
+            let is_credited = self.roster.is_some_and(|roster| is_students(&name, roster));
+            return !is_credited && self.student_count(root) > 1;
         }
-        !self.names_student(&stem(root))
-            && (self.labels(&children(root)).iter().any(Option::is_some)
-                || !self.is_one_program(root))
+        self.student_count(root) > 1
+            || self.labels(&children(root)).iter().any(Option::is_some)
+            || !self.is_one_program(root)
     }
 
     fn is_one_program(&self, root: &Node) -> bool {
@@ -184,10 +192,9 @@ impl Shapes<'_> {
             return Vec::new();
         }
         // A folder called `1` may be a section, or the work of the student whose id is 1.
-        let has_short_ids = self.roster.is_some_and(|roster| {
-            let has_id = |node: &&Node| !roster.named_in(&stem(node), true).is_empty();
-            entries.iter().any(has_id)
-        });
+        let has_short_ids = entries
+            .iter()
+            .any(|node| self.may_name_student(&stem(node)));
         let mut folders = entries.to_vec();
         folders.retain(|node| !children(node).is_empty());
         if folders.iter().any(|node| self.has_source(node)) {

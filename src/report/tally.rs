@@ -19,10 +19,11 @@ pub fn results(rows: &[Row]) -> Vec<(&'static str, usize)> {
     counts
 }
 
-/// "72.5 of 100", over the rows that have a score.
+/// "72.5 of 100", over the students who have a score.
 pub fn mean_score(rows: &[Row]) -> Option<String> {
     let scores: Vec<_> = rows
         .iter()
+        .filter(|row| !row.unmatched)
         .filter_map(|row| row.judgement()?.score.as_ref())
         .collect();
     let out_of = scores.first()?.out_of;

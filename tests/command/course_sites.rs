@@ -181,3 +181,27 @@ fn blind_marking_gives_each_junit_test_its_own_name() {
         }
     }
 }
+
+#[test]
+fn a_worksheet_may_be_rearranged_and_totalled() {
+    needs!("python3");
+    let worksheet =
+        "Bewertung,Vollständiger Name,ID\n,Twin,Teilnehmer/in11\n,Twin,Teilnehmer/in12\n0,Total,\n";
+    let files = [
+        "Twin_11_assignsubmission_file/a.py",
+        "!Twin_12_assignsubmission_file/a.py",
+    ];
+    assert_eq!(graded(worksheet, &files), "Twin: AC, Twin: WA");
+}
+
+#[test]
+fn a_group_whose_name_holds_a_students_is_not_that_student() {
+    needs!("python3");
+    assert_eq!(
+        graded(
+            "Identifier,Full name\nParticipant 1,Eta\n",
+            &["Theta_1_assignsubmission_file/a.py"]
+        ),
+        "Eta: missing, ? Theta: AC"
+    );
+}

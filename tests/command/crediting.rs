@@ -316,3 +316,63 @@ fn assign_can_share_or_withdraw_a_handin_and_refuses_a_slip() {
         refused.stderr(says(&[words]));
     }
 }
+
+#[test]
+fn naming_one_students_folder_or_files_keeps_them_that_students() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\n", &["alpha/beta.py", "alpha/eta.py"]);
+    for (paths, alphas, others) in [
+        ("class/alpha", "AC", ""),
+        ("class/alpha/beta.py", "missing", ", ? beta.py: AC"),
+        (
+            "class --one-per file",
+            "missing",
+            ", ? alpha/beta.py: AC, ? alpha/eta.py: AC",
+        ),
+    ] {
+        let rows = project.rows(&format!("pairs {paths} --roster roster.csv"), 0);
+        let expected = format!("alpha: {alphas}, beta: missing, eta: missing{others}");
+        assert_eq!(marks(&rows), expected, "{paths}");
+    }
+}
+
+#[test]
+fn a_sections_number_is_no_students_id() {
+    needs!("python3");
+    let files = ["1/eta.py", "!1/tau.py", "2/alpha.py", "!2/beta.py"];
+    let project = class_of("1,Alpha\n2,Beta\n3,Eta\n4,Tau\n", &files);
+    for paths in [
+        "class",
+        "class/1/eta.py class/1/tau.py class/2/alpha.py class/2/beta.py",
+    ] {
+        let rows = project.rows(&format!("pairs {paths} --roster roster.csv"), 0);
+        assert_eq!(
+            marks(&rows),
+            "Alpha: AC, Beta: WA, Eta: AC, Tau: WA",
+            "{paths}"
+        );
+    }
+}
+
+#[test]
+fn folders_that_may_be_sections_get_no_mark_from_one_program_inside() {
+    needs!("python3");
+    let project = class_of("", &["mon/alpha/main.py", "tue/beta/main.py"]);
+    for file in ["mon/beta/hw.py", "tue/alpha/hw.py"] {
+        project.write(&format!("class/{file}"), "print(input())");
+    }
+    assert_eq!(
+        results(&project.rows("pairs class", 0)),
+        ["mon: several_programs", "tue: several_programs"]
+    );
+}
+
+#[test]
+fn the_mean_score_leaves_out_what_is_nobodys() {
+    needs!("python3");
+    let project = class_of("alpha\n", &["alpha.py", "!guest.py"]);
+    let ran = project
+        .run("grade pairs class --roster roster.csv")
+        .success();
+    ran.stdout(says(&["Mean score 100 of 100"]));
+}

@@ -124,12 +124,18 @@ impl<'a> Exports<'a> {
         if is_blind || !is_named(entry) {
             return is_blind || site == Site::Canvas || self.are_all_participants;
         }
-        // A site may add a login, a group or a middle name.
-        let called = self.roster.called(name);
-        let has_every_word = words(&entry.student.name)
-            .iter()
-            .all(|word| letters.contains(word));
-        called.contains(&student) || called.is_empty() && has_every_word
+        match site {
+            // Moodle may put a login or a group in front.
+            Site::Moodle => self.roster.named_in(name, false).contains(&student),
+            // Canvas runs the words together, in the order that it sorts by.
+            Site::Canvas => {
+                let called = self.roster.called(name);
+                let has_every_word = words(&entry.student.name)
+                    .iter()
+                    .all(|word| letters.contains(word));
+                called.contains(&student) || called.is_empty() && has_every_word
+            }
+        }
     }
 
     fn under_another_name(&self, holder: usize, name: &str, site: Site) -> Doubt {

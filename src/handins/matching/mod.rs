@@ -58,6 +58,11 @@ impl Doubt {
     }
 }
 
+/// Whether a file or a folder of this name would be credited to a student, were it the only one.
+pub fn is_students(name: &str, roster: &Index) -> bool {
+    by_name::find(&roster.read(name), roster, &SharedWords::default()).is_ok()
+}
+
 /// One match for each hand-in. `assigned` is what the teacher has settled.
 pub fn match_all(
     handins: &[Handin],

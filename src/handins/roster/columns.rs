@@ -9,9 +9,12 @@ use crate::handins::words::{is_number, joined};
 
 /// How far down a heading may be, below titles and notes.
 pub const MAX_HEADING_ROW: usize = 20;
+/// A worksheet as Moodle writes it has at least this many columns.
+const MIN_WORKSHEET_WIDTH: usize = 5;
 
 // Headings, compared without case, spaces and signs. In each list the earlier is preferred.
-const WHOLE_NAMES: &str = "name fullname studentname student 이름 성명 학생명 학생";
+const WHOLE_NAMES: &str = "name fullname studentname student 이름 성명 학생명 학생 \
+    vollstandigername nomcomplet nombrecompleto nomecompleto";
 const FIRST_NAMES: &str = "firstname givenname first";
 const LAST_NAMES: &str = "lastname surname familyname last";
 const IDS: &str = "학번 studentid studentnumber studentno idnumber sisuserid sid id userid \
@@ -24,8 +27,8 @@ const CANVAS_HEADINGS: &str = "sisuserid sisloginid";
 const STATUSES: &str = "status statut estado stato статус 상태 状态 ステータス";
 /// What Moodle writes before a participant's number. Other languages are known by their shape.
 const PARTICIPANTS: &str = "participant participante partecipante teilnehmerin участник";
-/// Rows that Canvas's gradebook adds.
-const NOT_STUDENTS: &str = "pointspossible studenttest teststudent";
+/// Rows that Canvas's gradebook or a spreadsheet's user adds.
+const NOT_STUDENTS: &str = "pointspossible studenttest teststudent total average 합계 평균";
 /// What people type where they have no id or group.
 const PLACEHOLDERS: [&str; 5] = ["n/a", "#n/a", "none", "null", "tbd"];
 
@@ -39,8 +42,8 @@ pub struct Columns {
     ids: Vec<usize>,
     group: Option<usize>,
     canvas_id: Option<usize>,
-    /// Whether the first column holds Moodle's `Participant 123`.
-    is_worksheet: bool,
+    /// The column of Moodle's `Participant 123`.
+    participant: Option<usize>,
     pub width: usize,
     /// The place of the first student among the records. 0 if there is no heading.
     pub first_row: usize,
@@ -81,55 +84,65 @@ impl Columns {
             ids: find(IDS),
             group: first_of(GROUPS),
             canvas_id: first_of("canvasuserid").or(first_of("id").filter(|_| is_gradebook)),
-            is_worksheet: false,
+            participant: None,
             width: row.len(),
             first_row: place + 1,
         };
         let below = &top[place + 1..];
-        if participant(&row[0]).is_none() && columns.has_participants(below) {
-            columns.read_as_worksheet(&headings, below);
+        let is_participants = |&column: &usize| {
+            participant(&row[column]).is_none() && columns.has_participants(column, below)
+        };
+        if let Some(column) = (0..row.len()).find(is_participants) {
+            columns.read_as_worksheet(column, &headings, below);
         }
         // In a plain list of names, "Sid" is no heading.
         let is_a_name = place > 0 && row.len() == 1 && columns.names.is_empty();
         (columns.fit().0 > 0 && !is_a_name).then_some(columns)
     }
 
-    fn has_participants(&self, rows: &[Record]) -> bool {
-        let first_cells = rows.iter().filter_map(|row| participant(&row.cells[0]));
-        let titles: Vec<_> = first_cells.map(|cell| cell.title).collect();
-        let Some(title) = titles.first() else {
+    fn has_participants(&self, column: usize, rows: &[Record]) -> bool {
+        let cells = || rows.iter().filter_map(|row| row.cells.get(column));
+        let Some((cell, first)) = cells()
+            .next()
+            .and_then(|cell| Some((cell, participant(cell)?)))
+        else {
             return false;
         };
-        let first = &rows[0].cells;
-        let is_labelled = self.names.contains(&0) || self.ids.contains(&0);
+        let alike = cells().filter_map(|cell| participant(cell));
+        if alike.filter(|own| own.title == first.title).count() * 2 <= rows.len()
+            || rows[0].cells.len() > self.width
+            || self.names.contains(&column)
+        {
+            return false;
+        }
         // An id such as `AB1234` has the same shape, but no word in it.
-        let is_word = title.chars().count() >= 3
-            && (!title.is_ascii() || first[0].contains(char::is_lowercase));
-        let is_foreign_worksheet =
-            !is_labelled && is_word && (self.width >= 5 || self.width > 1 && self.fit().0 == 0);
-        participant(&first[0]).is_some()
-            && first.len() <= self.width
-            && titles.iter().filter(|own| *own == title).count() * 2 > rows.len()
-            && (is_in(PARTICIPANTS, title) && !self.names.contains(&0) || is_foreign_worksheet)
+        let is_word = first.title.chars().count() >= 3
+            && (!first.title.is_ascii() || cell.contains(char::is_lowercase));
+        let is_shaped_like_worksheet = column == 0
+            && !self.ids.contains(&column)
+            && self.group != Some(column)
+            && (self.width >= MIN_WORKSHEET_WIDTH || self.width > 1 && self.fit().0 == 0);
+        is_in(PARTICIPANTS, &first.title) || is_word && is_shaped_like_worksheet
     }
 
-    /// In every language, a worksheet starts with the participant and then, unless blind, the name.
-    fn read_as_worksheet(&mut self, headings: &[String], rows: &[Record]) {
-        self.is_worksheet = true;
+    /// In every language, the name comes after the participant, unless the marking is blind.
+    fn read_as_worksheet(&mut self, participant: usize, headings: &[String], rows: &[Record]) {
+        self.participant = Some(participant);
         let column = |place: usize| rows.iter().filter_map(move |row| row.cells.get(place));
         let is_address = |cell: &String| cell.contains('@') && !cell.contains(' ');
-        let addresses = (1..self.width.min(5)).find(|&place| column(place).any(is_address));
-        for place in [Some(0), addresses].into_iter().flatten() {
+        let addresses = (0..MIN_WORKSHEET_WIDTH).find(|&place| column(place).any(is_address));
+        for place in [Some(participant), addresses].into_iter().flatten() {
             if !self.ids.contains(&place) {
                 self.ids.push(place);
             }
         }
-        let varies = HashSet::<_>::from_iter(column(1)).len() * 2 > rows.len();
-        let could_be_names = headings.get(1).is_some_and(|own| !is_in(STATUSES, own))
-            && !self.ids.contains(&1)
-            && self.group != Some(1);
+        let next = participant + 1;
+        let varies = HashSet::<_>::from_iter(column(next)).len() * 2 > rows.len();
+        let could_be_names = headings.get(next).is_some_and(|own| !is_in(STATUSES, own))
+            && !self.ids.contains(&next)
+            && self.group != Some(next);
         if self.names.is_empty() && could_be_names && (varies || addresses.is_some()) {
-            self.names.push(1);
+            self.names.push(next);
         }
     }
 
@@ -180,7 +193,10 @@ impl Columns {
             line: row.line,
             groups: Vec::from_iter(self.group.and_then(value).cloned()),
             canvas_id: self.canvas_id.and_then(value).cloned(),
-            participant: participant(&row.cells[0]).filter(|_| self.is_worksheet),
+            participant: self
+                .participant
+                .and_then(cell)
+                .and_then(|own| participant(own)),
         })
     }
 }
