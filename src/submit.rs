@@ -81,6 +81,7 @@ pub fn check(
             .file(input_path)
             .help("give an input that the problem allows, then the output"));
     }
+    let scored_as = known.as_ref().map_or(&name, |case| &case.name).clone();
     // An answer that is given was made from the input as it ends.
     let (input, answer) = match (answer, known) {
         (Some(answer), _) => (input, Some(answer)),
@@ -103,6 +104,11 @@ pub fn check(
         output,
         arguments: &setup.checker_arguments,
     })?;
+    // Only a package's scoring can turn points into a verdict.
+    let ruling = match problem.package {
+        Some(_) => ruling.scored(&problem.scoring, &scored_as),
+        None => ruling,
+    };
     let failure = (ruling.verdict != Verdict::Accepted)
         .then(|| Evidence::gather(&case, &checker, output, &ruling, String::new()));
     Ok(Checked {

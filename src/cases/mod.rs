@@ -56,18 +56,16 @@ fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) 
         described.require_cases(names)?;
     }
     problem.sort_cases(&mut cases, |case| &case.name);
-    let warn = |stray| {
+    // Judging on the other cases could accept a wrong program.
+    if let Some(stray) = strays.first() {
         let path = problem.folder.join(stray);
-        Diagnostic::warning(format!(
-            "{} is an answer without an input",
-            text::path(&path)
-        ))
-        .file(&path)
-        .help("add the .in file of the same name, or remove this one")
-    };
+        let message = format!("{} is an answer without an input", text::path(&path));
+        let help = "add the .in file of the same name, or remove this one";
+        return Err(Diagnostic::bad_input(message).file(&path).help(help));
+    }
     Ok(Cases {
         cases,
-        warnings: strays.iter().map(warn).collect(),
+        warnings: Vec::new(),
     })
 }
 

@@ -5,9 +5,10 @@ use super::rulings::{self, FEEDBACK};
 use super::{Checker, Question, Ruling};
 use crate::content::{self, Content};
 use crate::diagnostic::Result;
+use crate::limits::Time;
 use crate::problem::Setup;
 use crate::program::{Breach, Program, Seat};
-use crate::sandbox::{self, Ending, Execution, Run, Stop};
+use crate::sandbox::{self, Ending, Execution, Overrun, Run, Stop};
 use crate::verdict::Verdict;
 
 const MOST_BYTES_OF_A_TURN: u64 = 1000;
@@ -44,10 +45,7 @@ impl<'h> Checker<'h> {
                 output: &examination.log,
                 arguments: &[],
             })?;
-            *ruling = Ruling {
-                award: second.award.or(ruling.award),
-                ..second
-            };
+            *ruling = ruling.clone().followed_by(second);
         }
         Ok(examination)
     }
@@ -147,6 +145,7 @@ impl<'h> External<'h> {
             sandbox::converse(
                 its_seat.party(Run { arguments, ..run }, &has_breached),
                 seat.party(own_run, &has_refused),
+                self.idle_time,
             )
         })?;
         let (execution, own) = (dialogue.program, dialogue.interactor);
@@ -159,8 +158,22 @@ impl<'h> External<'h> {
         let breach = program
             .breach(&execution, &run.limits, &[0])
             .filter(|_| !has_objected || spoke_too_late);
+        let result = match (breach, dialogue.overrun) {
+            (Some(Breach::Waiting { .. }), Some(overrun)) if overrun.is_interactors_fault => {
+                let message = format!(
+                    "the interactor kept the program waiting past the dialogue's limit of {}; \
+                     have it reply sooner, or raise its time limit",
+                    Time(overrun.limit)
+                );
+                Ok(Ruling::new(Verdict::JudgeError, message))
+            }
+            (Some(Breach::Waiting { .. }), Some(Overrun { limit, replies, .. })) => {
+                Err(Breach::Dialogue { limit, replies })
+            }
+            (breach, _) => breach.map_or(Ok(ruling), Err),
+        };
         Ok(Examination {
-            result: breach.map_or(Ok(ruling), Err),
+            result,
             execution,
             transcript: dialogue.transcript,
             log: seat.take(OUTPUT)?.unwrap_or(question.output.clone()),

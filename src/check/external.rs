@@ -1,5 +1,7 @@
 //! Running a problem's own checker or interactor. docs/problem-format.md has the two protocols.
 
+use std::time::Duration;
+
 use super::rulings::{self, FEEDBACK};
 use super::{ACCEPT, Question, Ruling};
 use crate::cache::Table;
@@ -24,8 +26,11 @@ pub struct External<'h> {
     /// "checker" or "interactor".
     pub(super) role: &'static str,
     pub(super) reads_scores: bool,
-    /// In a Kattis package, what a validator prints is debugging output for the judges.
-    pub(super) has_private_streams: bool,
+    pub(super) is_in_kattis_package: bool,
+    /// Words that the problem expects in some message. They are kept when a long one is cut.
+    pub(super) expected_phrases: Vec<String>,
+    /// How long it may keep a program waiting without working, as an interactor.
+    pub(super) idle_time: Duration,
     /// Descriptors are quicker than files, but a program that starts another may not pass them on.
     takes_descriptors: bool,
     rulings: Table<'h, Ruling>,
@@ -40,14 +45,18 @@ impl<'h> External<'h> {
             && problem.package.is_none()
             && !problem.is_a_dialogue()
             && !program.source.is_scripted();
-        let has_private_streams = tool.protocol == Protocol::Kattis && problem.package.is_some();
+        let is_in_kattis_package = tool.protocol == Protocol::Kattis && problem.package.is_some();
+        let expected_phrases = problem.expected_phrases();
+        let idle_time = problem.limits.interactor_idle_time.unwrap_or(limits.time);
         let is_interactor = (problem.interactor.as_ref()).is_some_and(|own| own.path == tool.path);
         let mut key = Key::new("checker");
         key.part(program.key).setting(&(
             limits,
             tool.protocol,
             reads_scores,
-            has_private_streams,
+            is_in_kattis_package,
+            &expected_phrases,
+            idle_time,
             takes_descriptors,
             problem.passes,
         ));
@@ -63,7 +72,9 @@ impl<'h> External<'h> {
                 "checker"
             },
             reads_scores,
-            has_private_streams,
+            is_in_kattis_package,
+            expected_phrases,
+            idle_time,
             takes_descriptors,
         })
     }

@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::digest::{Digest, Key};
 use crate::harness::Harness;
 use crate::parallel;
-use crate::problem::{Award, CheckerKind, Comparison, Problem, Protocol};
+use crate::problem::{Award, CheckerKind, Comparison, Objection, Problem, Protocol, Scoring};
 use crate::verdict::Verdict;
 
 /// The exit codes of the Kattis protocol.
@@ -47,6 +47,28 @@ impl Ruling {
             team_message: None,
             lines: (1, 1),
             award: None,
+        }
+    }
+
+    /// This acceptance, overruled or confirmed by the next checker.
+    fn followed_by(self, next: Self) -> Self {
+        let kept_award = self.award.filter(|_| next.verdict == Verdict::Accepted);
+        Self {
+            award: next.award.or(kept_award),
+            team_message: next.team_message.or(self.team_message),
+            ..next
+        }
+    }
+
+    /// The ruling once the problem's scoring has had its say on the award.
+    pub fn scored(self, scoring: &Scoring, case: &str) -> Self {
+        match scoring.objection(case, self.verdict == Verdict::Accepted, self.award) {
+            None => self,
+            Some(Objection::NoPoints) => Self {
+                verdict: Verdict::WrongAnswer,
+                ..self
+            },
+            Some(Objection::Invalid(why)) => Self::new(Verdict::JudgeError, why),
         }
     }
 }
@@ -167,12 +189,7 @@ impl<'h> Checker<'h> {
 fn of_all(checkers: &[External], ask: impl Fn(&External) -> Result<Ruling>) -> Result<Ruling> {
     let mut ruling = Ruling::new(Verdict::Accepted, "");
     for checker in checkers {
-        let next = ask(checker)?;
-        ruling = Ruling {
-            award: next.award.or(ruling.award),
-            team_message: next.team_message.or(ruling.team_message),
-            ..next
-        };
+        ruling = ruling.followed_by(ask(checker)?);
         if ruling.verdict != Verdict::Accepted {
             break;
         }

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod data;
+mod limits;
 mod programs;
 mod statement;
 mod submissions;
@@ -85,7 +86,8 @@ pub fn export<'h>(
     exporter.validators(&groups)?;
     exporter.checker()?;
     exporter.statement()?;
-    let (solution_count, limits) = exporter.submissions()?;
+    let limits = harness.settings.exact.apply(problem.limits.base());
+    let solution_count = exporter.submissions(&loaded.cases)?;
     let longest_answer = loaded
         .cases
         .iter()

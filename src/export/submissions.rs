@@ -1,10 +1,10 @@
-//! The `submissions` folder of an exported package, and the limits that its solutions need.
+//! The `submissions` folder of an exported package.
 
 use super::bundle::plain_name;
 use super::{Exporter, yaml};
+use crate::cases::Case;
 use crate::content::{Content, Form};
 use crate::diagnostic::Result;
-use crate::limits::{Limits, Size, Time};
 use crate::problem::{Scoring, Solution};
 use crate::verdict::Verdict;
 use crate::{folder, text};
@@ -23,13 +23,12 @@ fn codes(permitted: &[Verdict]) -> Vec<&'static str> {
 }
 
 impl Exporter<'_, '_> {
-    /// How many there are, and the package's limits.
-    pub(super) fn submissions(&mut self) -> Result<(usize, Limits)> {
-        let (harness, problem) = (self.harness, self.problem);
-        let (mut count, mut settings) = (0, String::new());
-        let stated = harness.settings.exact.apply(problem.limits.base());
-        let (mut limits, mut taken) = (stated, std::collections::HashSet::new());
-        for solution in problem.list_solutions(harness.languages)? {
+    /// Returns how many there are.
+    pub(super) fn submissions(&mut self, cases: &[Case]) -> Result<usize> {
+        let mut count = 0;
+        let mut settings = String::new();
+        let mut taken = std::collections::HashSet::new();
+        for solution in self.solutions_under_one_limit(cases)? {
             let Some(kind) = self.kind_of(&solution) else {
                 let message = format!(
                     "{} is left out: the legacy version has no folder for its verdicts",
@@ -62,30 +61,12 @@ impl Exporter<'_, '_> {
                     codes.join(", ")
                 );
             }
-            if let Ok(source) = problem.read_solution(&solution, harness.languages)?
-                && solution.permitted.contains(&Verdict::Accepted)
-            {
-                let own = problem.limits.for_submission(harness, &source.language);
-                (limits.time, limits.memory) =
-                    (limits.time.max(own.time), limits.memory.max(own.memory));
-            }
         }
         if !settings.is_empty() {
             self.bundle
                 .add_text("submissions/submissions.yaml", settings);
         }
-        if limits != stated {
-            let message = format!(
-                "a package has the same limits for all languages, so they are the most that an accepted solution gets here: {} and {}",
-                Time(limits.time),
-                Size(limits.memory)
-            );
-            self.warn(
-                message,
-                "to set others, pass --time-limit and --memory-limit",
-            );
-        }
-        Ok((count, limits))
+        Ok(count)
     }
 
     fn kind_of(&self, solution: &Solution) -> Option<&'static str> {
@@ -97,7 +78,6 @@ impl Exporter<'_, '_> {
             ["WA"] => "wrong_answer",
             ["TLE"] => "time_limit_exceeded",
             ["RTE"] => "run_time_error",
-            ["AC", ..] if self.is_legacy => "accepted",
             _ if self.is_legacy => return None,
             ["WA", "TLE", "RTE"] => "rejected",
             _ => EITHER,

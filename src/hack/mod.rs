@@ -255,17 +255,19 @@ fn search<'h>(
     budget: Duration,
 ) -> Result<Ending> {
     let started = Instant::now();
+    let end = started + budget;
+    search.contender.finish_by(end);
     let announce = |stage| (rig.harness.listener)(Event::Searching(stage));
     announce("trying small inputs");
     let mut first =
         (search.first_small_inputs(started + budget / 5)?).map(|failure| (failure, Stage::Small));
     if first.is_none() && !search.is_complete() {
         announce("trying the cases");
-        first = try_cases(rig, &mut search, cases)?.map(|failure| (failure, Stage::Cases));
+        first = try_cases(rig, &mut search, cases, end)?.map(|failure| (failure, Stage::Cases));
     }
     if first.is_none() {
         announce("trying boundaries and random inputs");
-        first = search.onward(started + budget)?;
+        first = search.onward(end)?;
     }
     let found = match (first, search.near_miss.take()) {
         (Some((failure, stage)), _) => {
@@ -274,7 +276,7 @@ fn search<'h>(
                 "shrinking an input of {}",
                 text::count(first_bytes as usize, "byte")
             ));
-            let deadline = (started + budget).max(Instant::now() + budget / 2);
+            let deadline = shrinking_deadline(&failure, end, budget);
             let failure = search.shrink(failure, deadline)?;
             let (failure, proof) = search.prove(failure, deadline)?;
             Some(Found {
@@ -302,13 +304,24 @@ fn search<'h>(
     })
 }
 
-/// All of them, whatever the budget: `hack` never finds less than `judge` does.
+/// The last moment at which shrinking may start a run.
+fn shrinking_deadline(failure: &Failure, end: Instant, budget: Duration) -> Instant {
+    if failure.verdict() != Verdict::TimeLimitExceeded {
+        return end.max(Instant::now() + budget / 2);
+    }
+    // Each step takes another timeout, which must fit in the budget.
+    let one_run = Duration::from_secs_f64(failure.tried.trial.wall_ms / 1e3);
+    end.checked_sub(one_run).unwrap_or_else(Instant::now)
+}
+
+/// Goes on past `end` until some case fails, so that `hack` never finds less than `judge` does.
 fn try_cases<'h>(
     rig: &Rig<'_, 'h>,
     search: &mut Search<'_, 'h>,
     mut cases: &[cases::Case],
+    end: Instant,
 ) -> Result<Option<Failure>> {
-    while !cases.is_empty() {
+    while !cases.is_empty() && (search.near_miss.is_none() || Instant::now() < end) {
         let judge = Judge {
             harness: rig.harness,
             problem: rig.problem,

@@ -143,6 +143,9 @@ impl Sweep {
 
         let started = Instant::now();
         let deadline = budget.map(|budget| started + budget);
+        if let Some(deadline) = deadline {
+            contender.finish_by(deadline);
+        }
         let (mut length, mut pace) = (rayon::current_num_threads(), None::<f64>);
         while mark.tally.settled() < domain && (self.counts_all || first.is_none()) {
             let (before, batch_started) = (mark.odometer.clone(), Instant::now());

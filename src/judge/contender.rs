@@ -1,5 +1,7 @@
 //! A built submission, to be tried on inputs that are not among the problem's cases.
 
+use std::time::Instant;
+
 use super::trials::{self, PROCESSOR, Tried};
 use super::{CaseResult, Judgement, Submission, Trial, hints, timing};
 use crate::cases::Case;
@@ -77,6 +79,11 @@ impl<'a, 'h> Contender<'a, 'h> {
         let limit = self.submission.limits.time;
         trial.verdict == Verdict::TimeLimitExceeded
             && (limit..timing::stop_at(limit)).contains(&trial.cpu())
+    }
+
+    /// From now on, a clear timeout is not run again if that would take it past `deadline`.
+    pub fn finish_by(&self, deadline: Instant) {
+        self.program.deadline.get_or_init(|| deadline);
     }
 
     /// Lets its supervisors go until it is next tried.

@@ -12,8 +12,6 @@ pub struct Docket<'h> {
     checker: Checker<'h>,
     pub cases: Vec<Case>,
     warnings: Vec<Diagnostic>,
-    /// Why a derived time limit may be too low.
-    doubt: Option<Diagnostic>,
 }
 
 impl<'h> Docket<'h> {
@@ -28,12 +26,11 @@ impl<'h> Docket<'h> {
             checker: checker?,
             cases,
             warnings,
-            doubt: None,
         };
         if time_limit::needs_solutions(harness, problem) {
-            docket.doubt =
-                time_limit::settle(docket.judge_exactly(problem, Extent::PastWrongAnswers))?;
+            time_limit::settle(docket.judge_exactly(problem, Extent::PastWrongAnswers))?;
         }
+        docket.warnings.extend(time_limit::doubt(problem));
         Ok(docket)
     }
 
@@ -51,7 +48,7 @@ impl<'h> Docket<'h> {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        self.warnings.iter().chain(&self.doubt).cloned()
+        self.warnings.iter().cloned()
     }
 
     /// One that goes as far as `extent`, or further if the score depends on more.
@@ -75,8 +72,8 @@ pub fn settle_time_limit<'h>(
     harness: &'h Harness<'h>,
     problem: &Problem,
 ) -> Result<Option<Diagnostic>> {
-    match time_limit::needs_solutions(harness, problem) {
-        true => Ok(Docket::prepare(harness, problem)?.doubt),
-        false => Ok(None),
+    if time_limit::needs_solutions(harness, problem) {
+        Docket::prepare(harness, problem)?;
     }
+    Ok(time_limit::doubt(problem))
 }

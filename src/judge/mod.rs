@@ -183,6 +183,7 @@ impl<'h> Judge<'_, 'h> {
             self.cases.len() - judgement.cases.len(),
         ));
         found?;
+        time_limit::require_sound_timeouts(self.problem, &judgement)?;
         let build = submission.build.get();
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
         let first = judgement.cases.first();

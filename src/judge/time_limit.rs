@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Entrants, Judge, Judgement};
+use super::{Entrants, Judge, Judgement, Submission};
 use crate::cases::Case;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::harness::{Event, Harness};
-use crate::limits::Time;
+use crate::limits::{Limits, Time};
 use crate::parallel;
 use crate::problem::{Bound, Problem, Solution};
 use crate::verdict::Verdict;
@@ -73,6 +73,14 @@ impl<'h> Entrants<'_, 'h> {
     }
 }
 
+impl Submission<'_> {
+    /// The same program, to be judged under other limits than its language gets.
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+}
+
 fn derived(slowest: Duration, factor: f64, step: Duration) -> Duration {
     let steps = slowest
         .mul_f64(factor)
@@ -95,8 +103,8 @@ pub(super) fn needs_solutions(harness: &Harness, problem: &Problem) -> bool {
     problem.limits.awaits_time()
 }
 
-/// Derives the limit. It warns if that may be too low.
-pub(super) fn settle(judge: Judge) -> Result<Option<Diagnostic>> {
+/// Derives the limit, and notes any accepted solution that could not be measured for it.
+pub(super) fn settle(judge: Judge) -> Result<()> {
     let (harness, problem) = (judge.harness, judge.problem);
     let mut solutions = problem.list_solutions(harness.languages)?;
     solutions.retain(|solution| solution.has_bound(Bound::Lower));
@@ -109,12 +117,44 @@ pub(super) fn settle(judge: Judge) -> Result<Option<Diagnostic>> {
                 .is_some_and(|own| own.verdict != Verdict::Accepted);
             solution.permitted == [Verdict::Accepted] && (built.is_err() || has_failed)
         };
-    let unmeasured = entrants.0.iter().zip(judged).find(is_unmeasured);
-    Ok(unmeasured.map(|((solution, _), _)| {
-        let (time, name) = (Time(problem.limits.base().time), &solution.name);
-        let message = format!("the time limit of {time} may be too low: it was derived without {name}, which is not accepted here");
-        (Diagnostic::warning(message).file(&solution.path)).help("`juror verify` shows why; --time-limit sets another")
-    }))
+    if let Some(((solution, _), _)) = entrants.0.iter().zip(judged).find(is_unmeasured) {
+        problem
+            .limits
+            .unmeasured
+            .get_or_init(|| solution.name.clone());
+    }
+    Ok(())
+}
+
+/// A warning, if the derived limit may be too low.
+pub(super) fn doubt(problem: &Problem) -> Option<Diagnostic> {
+    let name = problem.limits.unmeasured.get()?;
+    let time = Time(problem.limits.base().time);
+    let message = format!(
+        "the time limit of {time} may be too low: it was derived without {name}, which is not accepted here"
+    );
+    let help = "`juror verify` shows why; set a limit with --time-limit, or in a .timelimit file";
+    Some(
+        Diagnostic::warning(message)
+            .file(&problem.folder)
+            .help(help),
+    )
+}
+
+/// A timeout is no verdict under a limit that may be too low. Any other result holds under a higher one.
+pub(super) fn require_sound_timeouts(problem: &Problem, judgement: &Judgement) -> Result<()> {
+    let has_timeout = judgement
+        .cases
+        .iter()
+        .any(|case| case.trial.verdict == Verdict::TimeLimitExceeded);
+    match doubt(problem).filter(|_| has_timeout) {
+        Some(doubt) => Err(Diagnostic {
+            severity: Severity::HarnessError,
+            message: format!("the program timed out, but {}", doubt.message),
+            ..doubt
+        }),
+        None => Ok(()),
+    }
 }
 
 #[cfg(test)]

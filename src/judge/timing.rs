@@ -5,7 +5,7 @@
 //! The last run is made alone, as long as that does not hold up other work for long.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::cases::Case;
 use crate::check::{Checker, Examination, Ruling};
@@ -81,6 +81,12 @@ pub fn run<'a, 'h>(
         .collect(),
     };
     let settled = move |(first, &case)| {
+        if is_too_late_to_repeat(program, &first) {
+            return Ok(Timed {
+                is_beyond_doubt: !is_doubtful(&first),
+                ..first
+            });
+        }
         settle(
             first,
             &program.harness.pauses,
@@ -89,6 +95,13 @@ pub fn run<'a, 'h>(
         )
     };
     Ok(first_runs.into_iter().zip(cases).map(settled))
+}
+
+/// Whether the run was stopped far past its limit, and repeating it would overrun a search's budget.
+fn is_too_late_to_repeat(program: &Program, timed: &Timed) -> bool {
+    let repeats = timed.execution.usage.wall * u32::from(MOST_RUNS - 1);
+    matches!(timed.execution.ending, Ending::Stopped(Stop::Cpu))
+        && (program.deadline.get()).is_some_and(|deadline| Instant::now() + repeats > *deadline)
 }
 
 /// A program that times out even alone gets no further pause: it is slow whatever else runs.

@@ -194,13 +194,7 @@ pub fn assess(
         Ok(Some(ruling)) => ruling.clone(),
         Ok(None) => check(question(problem, case, &execution.stdout))?,
     };
-    let is_accepted = ruling.verdict == Verdict::Accepted;
-    if let Some(objection) = problem
-        .scoring
-        .objection(&case.name, is_accepted, ruling.award)
-    {
-        ruling = Ruling::new(Verdict::JudgeError, objection);
-    }
+    ruling = ruling.scored(&problem.scoring, &case.name);
     let mut evidence = None;
     if ruling.verdict != Verdict::Accepted {
         let stderr = program.unattributed_last_words(execution)?;

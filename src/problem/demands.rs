@@ -1,9 +1,12 @@
 //! What a problem expects of one of its solutions, beyond the verdict as a whole.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use regex_lite::Regex;
 
+use super::Problem;
+use crate::text;
 use crate::verdict::Verdict;
 
 #[derive(Clone, Debug, Default)]
@@ -50,7 +53,7 @@ impl Glob {
             }
         }
         let whole = Regex::new(&(pattern + ")$")).ok()?;
-        let written = crate::text::inline(written);
+        let written = text::inline(written);
         Some(Self { written, whole })
     }
 
@@ -63,6 +66,18 @@ impl Glob {
             || path
                 .match_indices('/')
                 .any(|(end, _)| self.names(&path[..end]))
+    }
+}
+
+impl Problem {
+    /// The words that its solutions and examples expect in the checker's messages.
+    pub fn expected_phrases(&self) -> Vec<String> {
+        let solutions = self.package.iter().flat_map(|package| &package.solutions);
+        let demands = solutions.flat_map(|solution| &solution.demands);
+        let of_examples = self.examples.outputs.iter().flat_map(|own| &own.message);
+        let all = demands.flat_map(|own| &own.message).chain(of_examples);
+        let unique: BTreeSet<_> = all.map(|phrase| text::printable(phrase.trim())).collect();
+        unique.into_iter().collect()
     }
 }
 

@@ -19,6 +19,8 @@ pub struct ProblemLimits {
     pub(super) languages: BTreeMap<String, Override>,
     pub compiler: Limits,
     pub checker: Limits,
+    /// How long an interactor may sleep on one case. `None` for as long as its time limit.
+    pub interactor_idle_time: Option<Duration>,
     pub validator: Limits,
     /// Also for the reference solution, when it writes answers.
     pub generator: Limits,
@@ -27,6 +29,8 @@ pub struct ProblemLimits {
     pub margins: Option<Margins>,
     /// Until it is set, `time` is only what solutions are measured under.
     pub(super) derived_time: OnceLock<Duration>,
+    /// An accepted solution that the derived limit leaves out, so that it may be too low.
+    pub unmeasured: OnceLock<String>,
 }
 
 /// How far a package wants its time limit from its solutions.
@@ -54,11 +58,13 @@ impl Default for ProblemLimits {
             languages: BTreeMap::new(),
             compiler: tool(30, 256 * MIB),
             checker: tool(10, DEFAULT_OUTPUT_LIMIT),
+            interactor_idle_time: None,
             validator: tool(10, DEFAULT_OUTPUT_LIMIT),
             generator: tool(30, GIB),
             are_exact: false,
             margins: None,
             derived_time: OnceLock::new(),
+            unmeasured: OnceLock::new(),
         }
     }
 }

@@ -38,7 +38,7 @@ pub use manifest::schema as manifest_schema;
 pub use package::{Package, PackagedCase};
 pub use programs::{Protocol, Tool};
 pub use recipes::{GeneratorCommand, check_name};
-pub use scoring::{Scoring, rounded};
+pub use scoring::{Objection, Scoring, rounded};
 pub use setup::Setup;
 pub use solutions::Solution;
 pub use tree::{Award, Outcome as CaseOutcome, Tree};

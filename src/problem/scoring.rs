@@ -31,6 +31,14 @@ pub struct Subtask {
     origin: Origin,
 }
 
+/// Why a checker's verdict and award cannot stand together.
+pub enum Objection {
+    /// It accepted the output with no points, which is a wrong answer.
+    NoPoints,
+    /// The checker is at fault, for this reason.
+    Invalid(String),
+}
+
 impl Default for Scoring {
     fn default() -> Self {
         Self::All(USUAL_POINTS)
@@ -89,17 +97,26 @@ impl Scoring {
     }
 
     /// Why a checker may not give this award with its verdict on this case, if it may not.
-    pub fn objection(&self, case: &str, is_accepted: bool, award: Option<Award>) -> Option<String> {
-        match (self, award) {
-            (Self::Tree(tree), _) => tree.objection(case, is_accepted, award),
-            (_, None) => None,
-            (Self::Cases(_), Some(Award::Share(share) | Award::Points(share))) => (!(0.0..=1.0)
-                .contains(&share))
-            .then(|| format!("the checker gave {share}, and a share of a case is from 0 to 1")),
-            (_, Some(_)) => {
-                Some("the checker gave points, and the problem is not scored by cases".into())
+    pub fn objection(
+        &self,
+        case: &str,
+        is_accepted: bool,
+        award: Option<Award>,
+    ) -> Option<Objection> {
+        let why = match (self, award) {
+            (Self::Tree(tree), _) => return tree.objection(case, is_accepted, award),
+            (_, None) => return None,
+            (Self::Cases(_), Some(Award::Share(share) | Award::Points(share))) => {
+                if (0.0..=1.0).contains(&share) {
+                    return None;
+                }
+                format!("the checker gave {share}, and a share of a case is from 0 to 1")
             }
-        }
+            (_, Some(_)) => {
+                "the checker gave points, and the problem is not scored by cases".into()
+            }
+        };
+        Some(Objection::Invalid(why))
     }
 
     /// A group with no cases would give its points away.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rounded;
+use super::{Objection, rounded};
 
 /// What a checker says that an output is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -20,6 +20,8 @@ pub enum Award {
 pub struct Tree {
     pub root: Group,
     pub(super) stakes: HashMap<String, Stake>,
+    /// For an input that is none of the cases.
+    pub(super) default_stake: Option<Stake>,
     /// The score that cannot be bettered. It is the lowest, if the aim is to minimise.
     pub best: f64,
 }
@@ -31,12 +33,13 @@ pub struct Group {
     pub(super) combine: Combine,
     /// Infinite if it has no bound.
     pub out_of: f64,
-    /// Unless all of these cases pass, it earns nothing.
+    /// Unless all of these cases pass, it earns nothing. The lowest share among them caps its own.
     pub(super) requires: Vec<String>,
     /// Whether the parts after a failed one count for nothing.
     pub(super) stops_at_failure: bool,
     pub(super) keeps_points_if: Passing,
-    pub(super) if_failed: f64,
+    /// What it earns if it is not passed. With `None`, still what its parts add up to.
+    pub(super) if_failed: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -73,13 +76,15 @@ pub struct Stake {
     pub awards: Awards,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Awards {
     Refused,
     UpToItsWorth,
     Any,
-    /// Points are hundredths of its worth.
-    InPercent,
+    /// This many points earn all of its worth, and no points is a wrong answer.
+    OutOf(f64),
+    /// The case is worth nothing, whatever the checker gives.
+    Ignored,
 }
 
 /// How a submission did on a case.
@@ -123,7 +128,7 @@ impl Group {
     }
 
     fn is_settled_by_a_failure(&self) -> bool {
-        self.stops_at_failure || self.keeps_points_if == Passing::All
+        self.stops_at_failure || self.keeps_points_if == Passing::All && self.if_failed.is_some()
     }
 }
 
@@ -131,7 +136,7 @@ impl Tree {
     /// `None` if a case that was not run could change it.
     pub fn earned(&self, group: &Group, outcomes: Outcomes) -> Option<Earned> {
         let nothing = Earned {
-            points: group.if_failed,
+            points: group.if_failed.unwrap_or(0.0),
             is_kept: false,
             passes_all: false,
         };
@@ -139,25 +144,34 @@ impl Tree {
         if required().any(|outcome| matches!(outcome, Some(Outcome::Failed))) {
             return Some(nothing);
         }
+        let share = |case: &String| Some(self.stakes.get(case)?.share(outcomes(case)?));
+        let cap = group.requires.iter().filter_map(share).fold(1.0, f64::min);
         let mut parts = Vec::new();
         for part in &group.parts {
             let earned = match part {
-                Part::Case(name) => outcomes(name).map(|outcome| self.stakes[name].earned(outcome)),
+                Part::Case(name) => {
+                    outcomes(name).map(|outcome| self.stakes[name].earned(outcome, cap))
+                }
                 Part::Group(inner) => self.earned(inner, outcomes),
             };
             parts.push(earned);
-            match earned.is_some_and(|earned| !earned.is_kept) {
-                true if group.keeps_points_if == Passing::All => return Some(nothing),
-                true if group.stops_at_failure => break,
-                _ => {}
+            if earned.is_some_and(|earned| !earned.is_kept) {
+                if group.keeps_points_if == Passing::All && group.if_failed.is_some() {
+                    return Some(nothing);
+                }
+                if group.stops_at_failure {
+                    break;
+                }
             }
         }
         required().try_for_each(|outcome| outcome.map(drop))?;
         let parts: Vec<Earned> = parts.into_iter().collect::<Option<_>>()?;
-        if group.keeps_points_if == Passing::Any
-            && !parts.iter().any(|part| part.is_kept)
-            && !parts.is_empty()
-        {
+        let is_kept = match group.keeps_points_if {
+            Passing::All => parts.iter().all(|part| part.is_kept),
+            Passing::Any => parts.is_empty() || parts.iter().any(|part| part.is_kept),
+            Passing::None => true,
+        };
+        if !is_kept && group.if_failed.is_some() {
             return Some(nothing);
         }
         let points = parts.iter().map(|part| part.points);
@@ -170,7 +184,7 @@ impl Tree {
         };
         Some(Earned {
             points,
-            is_kept: true,
+            is_kept,
             passes_all: parts.iter().all(|part| part.passes_all),
         })
     }
@@ -193,47 +207,64 @@ impl Tree {
         case: &str,
         is_accepted: bool,
         award: Option<Award>,
-    ) -> Option<String> {
-        let Stake { worth, awards, .. } = *self.stakes.get(case)?;
-        Some(match award {
-            _ if !is_accepted => return None,
-            None | Some(Award::Share(_)) if worth.is_infinite() => {
+    ) -> Option<Objection> {
+        let Stake { worth, awards, .. } = *self.stakes.get(case).or(self.default_stake.as_ref())?;
+        let is_within = |points, most| (0.0..=rounded(most)).contains(&rounded(points));
+        let too_many = |points, most| {
+            format!(
+                "the checker gave {points} points, and the case is worth {}",
+                rounded(most)
+            )
+        };
+        Some(Objection::Invalid(match (award, awards) {
+            (None, _) if !is_accepted => return None,
+            _ if !is_accepted => "the checker rejected the output, and yet gave it a score".into(),
+            (None | Some(Award::Share(_)), _) if worth.is_infinite() => {
                 "the checker wrote no score.txt, and the case has no score of its own".into()
             }
-            Some(_) if awards == Awards::Refused => {
+            (Some(_), Awards::Refused) => {
                 "the checker gave a score, and the case's group is passed or failed as a whole"
                     .into()
             }
-            Some(Award::Points(points))
-                if awards == Awards::UpToItsWorth
-                    && !(0.0..=rounded(worth)).contains(&rounded(points)) =>
-            {
-                format!(
-                    "the checker gave {points} points, and the case is worth {}",
-                    rounded(worth)
-                )
+            (Some(Award::Points(points)), Awards::UpToItsWorth) if !is_within(points, worth) => {
+                too_many(points, worth)
             }
+            (Some(Award::Points(points)), Awards::OutOf(most)) if !is_within(points, most) => {
+                too_many(points, most)
+            }
+            (Some(Award::Points(0.0)), Awards::OutOf(_)) => return Some(Objection::NoPoints),
             _ => return None,
-        })
+        }))
     }
 }
 
 impl Stake {
-    fn earned(self, outcome: Outcome) -> Earned {
-        let points = match outcome {
-            Outcome::Failed => self.if_failed,
-            Outcome::Passed(None) => self.worth,
-            Outcome::Passed(Some(Award::Share(share))) => self.worth * share,
-            Outcome::Passed(Some(Award::Points(points))) => match self.awards {
-                Awards::InPercent => self.worth * points / 100.0,
-                _ => points,
-            },
+    /// How much of the case was passed, from 0 to 1.
+    fn share(self, outcome: Outcome) -> f64 {
+        match (outcome, self.awards) {
+            (Outcome::Failed, _) => 0.0,
+            (Outcome::Passed(Some(Award::Points(points))), Awards::OutOf(most)) => {
+                (points / most).min(1.0)
+            }
+            (Outcome::Passed(_), _) => 1.0,
+        }
+    }
+
+    /// `cap` is the most that its share may be.
+    fn earned(self, outcome: Outcome, cap: f64) -> Earned {
+        let share = self.share(outcome).min(cap);
+        let points = match (outcome, self.awards) {
+            (Outcome::Failed, _) => self.if_failed,
+            (Outcome::Passed(None), _) | (_, Awards::OutOf(_) | Awards::Ignored) => {
+                self.worth * share
+            }
+            (Outcome::Passed(Some(Award::Share(share))), _) => self.worth * share,
+            (Outcome::Passed(Some(Award::Points(points))), _) => points,
         };
-        let has_passed = matches!(outcome, Outcome::Passed(_));
         Earned {
             points,
-            is_kept: has_passed,
-            passes_all: has_passed,
+            is_kept: matches!(outcome, Outcome::Passed(_)),
+            passes_all: share == 1.0,
         }
     }
 }

@@ -46,6 +46,11 @@ pub enum Breach {
         wall: Duration,
         cpu: Duration,
     },
+    /// It was still talking to the interactor at the dialogue's wall limit.
+    Dialogue {
+        limit: Duration,
+        replies: u32,
+    },
     Tasks,
     /// It ran out of a stack that this machine keeps smaller than the memory limit.
     StackCapped {
@@ -151,7 +156,9 @@ impl Breach {
                 Verdict::MemoryLimitExceeded
             }
             Self::Output { .. } | Self::Scratch => Verdict::OutputLimitExceeded,
-            Self::Time { .. } | Self::Waiting { .. } => Verdict::TimeLimitExceeded,
+            Self::Time { .. } | Self::Waiting { .. } | Self::Dialogue { .. } => {
+                Verdict::TimeLimitExceeded
+            }
             Self::Tasks | Self::Signal(_) | Self::ExitCode(_) | Self::Explained { .. } => {
                 Verdict::RunTimeError
             }
@@ -259,6 +266,11 @@ impl fmt::Display for Breach {
                 "was stopped at the wall limit after {}, having used {} of CPU time: is it asleep or deadlocked?",
                 text::elapsed(wall),
                 text::elapsed(cpu)
+            ),
+            Self::Dialogue { limit, replies } => write!(
+                f,
+                "was stopped at the dialogue's wall limit of {}, after {replies} replies from the interactor: does it ever stop asking?",
+                Time(limit)
             ),
             Self::Tasks => write!(
                 f,

@@ -21,9 +21,9 @@ mod survey;
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 pub use breach::Breach;
 pub use compiler::CompileError;
@@ -57,6 +57,8 @@ pub struct Program<'h> {
     pub key: Digest,
     /// Whether it has timed out with all other work paused for it.
     pub is_slow_alone: AtomicBool,
+    /// When the search that it is in should end, if it is in one.
+    pub deadline: OnceLock<Instant>,
     toolchain: Cow<'h, Toolchain>,
     profile: Profile,
     /// Cells that no worker is using. They go before the files that they show.
@@ -107,6 +109,7 @@ impl<'h> Program<'h> {
             },
             toolchain,
             is_slow_alone: AtomicBool::new(false),
+            deadline: OnceLock::new(),
             idle: Mutex::default(),
             files,
             source,

@@ -224,7 +224,7 @@ impl<'s> Cell<'s> {
             last: (ending, usage),
         } = match reply {
             Ok(News::Over(runs)) => runs,
-            Ok(News::Quiet(_)) => return Err(io::ErrorKind::InvalidData.into()),
+            Ok(News::Tick(_)) => return Err(io::ErrorKind::InvalidData.into()),
             Err(why) => return Ok(Err(why)),
         };
         let nothing = Content::from_bytes(b"");

@@ -17,7 +17,8 @@ use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
 use super::cell::{broken, cannot_run, memory_file};
-use super::protocol::{News, Request};
+use super::idle_clock::{IdleClock, Overrun};
+use super::protocol::{Activity, News, Request};
 use super::{Cell, Execution, Run};
 use crate::content::Content;
 use crate::diagnostic::Result;
@@ -41,6 +42,8 @@ pub struct Dialogue {
     pub interactor: Execution,
     /// For how long the program went on after its last word.
     pub afterwards: Duration,
+    /// Set if the program was stopped because the dialogue as a whole took too long.
+    pub overrun: Option<Overrun>,
     /// The end of what was said. The program's lines start with `> `, and the interactor's with `< `.
     pub transcript: Vec<u8>,
 }
@@ -59,6 +62,7 @@ struct Side<'a, 's> {
     said: Vec<u8>,
     /// How much of what the other said it has been given.
     given: usize,
+    activity: Activity,
     quiet: Option<Range<Instant>>,
     /// From its last word, or its start, to its end.
     silence: Range<Instant>,
@@ -69,19 +73,29 @@ struct Side<'a, 's> {
 
 struct Relay<'a, 's> {
     sides: [Side<'a, 's>; 2],
+    clock: IdleClock,
+    overrun: Option<Overrun>,
     last_word: Instant,
     /// Who spoke, and which of its bytes.
     turns: Vec<(usize, Range<usize>)>,
     buffer: Vec<u8>,
 }
 
-pub fn converse<'a, 's>(program: Party<'a, 's>, interactor: Party<'a, 's>) -> Result<Dialogue> {
+/// `interactor_idle_time` is how long the interactor may keep the program waiting without working.
+pub fn converse<'a, 's>(
+    program: Party<'a, 's>,
+    interactor: Party<'a, 's>,
+    interactor_idle_time: Duration,
+) -> Result<Dialogue> {
     // Each may wait for as long as the other works. It is both waiting that is cut short.
     let wall = 2 * program.run.limits.wall() + interactor.run.limits.wall();
+    let idle_limit = program.run.limits.wall() + interactor_idle_time;
     let _turn = program.cell.take_turn(program.run.turn);
     let [program, interactor] = [program, interactor].map(|party| Side::start(party, wall));
     let mut relay = Relay {
         sides: [program.map_err(broken)?, interactor.map_err(broken)?],
+        clock: IdleClock::start(idle_limit),
+        overrun: None,
         last_word: Instant::now(),
         turns: Vec::new(),
         buffer: vec![0; 64 * 1024],
@@ -95,6 +109,7 @@ pub fn converse<'a, 's>(program: Party<'a, 's>, interactor: Party<'a, 's>) -> Re
     Ok(Dialogue {
         program,
         interactor,
+        overrun: relay.overrun,
         afterwards: silence.end.saturating_duration_since(silence.start),
         transcript,
     })
@@ -125,6 +140,7 @@ impl<'a, 's> Side<'a, 's> {
             stderr: Some(stderr),
             said: Vec::new(),
             given: 0,
+            activity: Activity::default(),
             quiet: None,
             silence: Instant::now()..Instant::now(),
             is_stopping: false,
@@ -219,6 +235,14 @@ impl Relay<'_, '_> {
             side.output = None;
             side.stop()?;
         }
+        let was_speaking = self
+            .turns
+            .last()
+            .is_some_and(|(speaker, _)| *speaker == who);
+        if who == INTERACTOR && !was_speaking {
+            self.clock
+                .note_reply(self.sides[PROGRAM].silence.start.elapsed());
+        }
         match self.turns.last_mut() {
             Some((speaker, bytes)) if *speaker == who => bytes.end = new.end,
             _ => self.turns.push((who, new)),
@@ -256,9 +280,16 @@ impl Relay<'_, '_> {
 
     fn note(&mut self, who: usize, news: News) -> io::Result<()> {
         let (ending, usage) = match news {
-            News::Quiet(length) => {
+            News::Tick(activity) => {
+                let side = &mut self.sides[who];
                 let now = Instant::now();
-                self.sides[who].quiet = Some(now - length..now);
+                side.activity = activity;
+                // An interactor that sleeps will wake by itself, so that is no deadlock.
+                if who == INTERACTOR && activity.is_sleeping {
+                    side.quiet = None;
+                } else if let Some(length) = activity.quiet {
+                    side.quiet = Some(now - length..now);
+                }
                 return Ok(());
             }
             News::Over(runs) => runs.last,
@@ -293,7 +324,18 @@ impl Relay<'_, '_> {
         if interactor.has_failed() == Some(true) || lull > program.party.run.limits.wall() {
             program.stop()?;
         }
-        if program.has_failed() == Some(true) && lull > SETTLING {
+        let is_overdue = self
+            .clock
+            .is_up(program.activity.busy + interactor.activity.busy);
+        if is_overdue && program.end.is_none() && !program.is_stopping {
+            let owed_for = interactor
+                .activity
+                .is_sleeping
+                .then(|| self.last_word.elapsed());
+            self.overrun = Some(self.clock.overrun(owed_for));
+            program.stop()?;
+        }
+        if program.has_failed() == Some(true) && (lull > SETTLING || is_overdue) {
             interactor.stop()?;
         }
         Ok(())

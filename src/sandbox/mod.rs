@@ -13,6 +13,7 @@
 mod cell;
 mod dialogue;
 mod execution;
+mod idle_clock;
 mod mode;
 mod protocol;
 mod roster;
@@ -30,6 +31,7 @@ pub use dialogue::{Party, converse, transcribe};
 #[cfg(test)]
 pub use execution::Usage;
 pub use execution::{Ending, Execution, Stop};
+pub use idle_clock::Overrun;
 pub use mode::{MOST_TASKS, Mode};
 pub use roster::end_all;
 pub use supervisor::supervise_if_asked;

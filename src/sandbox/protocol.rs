@@ -51,7 +51,7 @@ pub struct Request {
     pub further_inputs: Vec<Vec<Vec<u8>>>,
     /// The exit code of an uneventful run.
     pub usual_exit: i32,
-    /// Its streams are pipes, and juror is told whenever it is quiet.
+    /// Its streams are pipes, and juror is told at each tick what it is doing.
     pub is_in_dialogue: bool,
 }
 
@@ -63,10 +63,20 @@ pub struct Runs {
     pub last: (Ending, Usage),
 }
 
+/// What a program in a dialogue is doing.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Activity {
+    /// For how long in all it has run, or wanted to.
+    pub busy: Duration,
+    /// For so long, and until now, it has only been waiting.
+    pub quiet: Option<Duration>,
+    /// Whether it is waiting for a timer, and not for input.
+    pub is_sleeping: bool,
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum News {
-    /// For so long, and until now, the program has only been waiting.
-    Quiet(Duration),
+    Tick(Activity),
     Over(Runs),
 }
 

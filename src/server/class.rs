@@ -12,7 +12,6 @@ use super::refusal::{Refusal, Reply};
 use crate::handins::roster;
 use crate::text;
 
-const MAX_ROSTER_LEN: usize = 20_000;
 const MAX_NAME_LEN: usize = 200;
 
 #[derive(Serialize, JsonSchema)]
@@ -62,10 +61,7 @@ impl App {
         let mut register = Register::new(self.class(caller).await?);
         for (name, file) in rosters {
             let rows = roster::of_bytes(name.as_ref(), file)?;
-            if rows.len() > MAX_ROSTER_LEN {
-                let message = format!("the roster lists more than {MAX_ROSTER_LEN} students");
-                return Err(Refusal::bad(message, "send it in parts"));
-            }
+
             register.enrol(&rows)?;
         }
         Ok(self

@@ -284,3 +284,14 @@ fn a_seed_reaches_generator_programs_too() {
         .success();
     assert_ne!(project.read("cases/double/random/1.in"), without);
 }
+
+#[test]
+fn an_answer_whose_input_is_misnamed_is_not_left_out() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    project.write("pairs/9.in.txt", "9\n");
+    project.write("pairs/9.ans", "18\n");
+    project.write("main.c", wrong_if("n == 9"));
+    let refused = project.run("judge pairs main.c").code(2);
+    refused.stderr(says(&["9.ans is an answer without an input"]));
+}

@@ -126,6 +126,43 @@ fn a_program_is_not_charged_for_an_interactor_that_is_slow_or_says_much() {
     assert_verdict(&judged(&project, flood, "--time-limit 10"), "AC", "");
 }
 
+/// Sleeps for N milliseconds before each reply, and accepts a 0.
+const SLEEPY: &str = r#"long got; while (scanf("%ld", &got) == 1 && got) { usleep(N * 1000); puts("1"); fflush(stdout); } return 42;"#;
+
+/// The dialogue's limit is 2.5 s for the program and 3 s for the interactor.
+fn judged_by_a_sleeper(milliseconds: u32, questions: &str) -> Value {
+    let keys = "interactor = 'judge.c'";
+    let project = problem(keys, &SLEEPY.replace('N', &milliseconds.to_string()), 1);
+    let manifest = project.read("talk/problem.toml") + "checker.time = 3\n";
+    project.write("talk/problem.toml", manifest);
+    let asking = format!(
+        r#"for (int i = 0, got; {questions}; i++) {{ puts("1"); fflush(stdout); scanf("%d", &got); }} puts("0");"#
+    );
+    judged(&project, &asking, "")
+}
+
+#[test]
+fn endless_questions_end_at_the_dialogues_wall_limit() {
+    needs!("gcc");
+    assert_verdict(
+        &judged_by_a_sleeper(5, "1"),
+        "TLE",
+        "dialogue's wall limit of 5.5 s",
+    );
+}
+
+#[test]
+fn a_right_program_gets_no_timeout_from_an_interactor_that_sleeps() {
+    needs!("gcc");
+    assert_verdict(&judged_by_a_sleeper(100, "i < 35"), "AC", "");
+    assert_verdict(&judged_by_a_sleeper(3500, "i < 1"), "AC", "");
+    assert_verdict(
+        &judged_by_a_sleeper(1000, "i < 20"),
+        "JE",
+        "kept the program waiting",
+    );
+}
+
 /// Wants N doubled, and that doubled again, keeping count in the feedback folder.
 const TWO_PASSES: &str = r#"long n, got = 0; fscanf(fopen(argv[1], "r"), "%ld", &n); SAY; scanf("%ld", &got); chdir(argv[3]);
     if (got != 2 * n) return fputs("not twice", stderr), 43;

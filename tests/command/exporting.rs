@@ -172,3 +172,41 @@ fn solutions_whose_names_would_be_the_same_are_all_exported() {
     project.run("export double --to kattis -o out").success();
     assert_eq!(verdicts(&project.problem("verify ./out", 0)).len(), 4);
 }
+
+#[test]
+fn the_package_has_the_problems_own_limits_whatever_a_language_is_allowed() {
+    needs!("gcc", "python3");
+    let project = problem();
+    let python = "import time\nn = int(input())\nwhile n == 1 and time.process_time() < 0.9: pass\nprint(2 * n)\n";
+    let slow = c(&format!("{DOUBLE} while (clock() < 2 * CLOCKS_PER_SEC);"));
+    project.edit_manifest("'5s'", "'0.4s'");
+    project.write("solutions/double/accepted/allowed.py", python);
+    project.write("solutions/double/time_limit_exceeded/slow.c", slow);
+    for format in ["kattis", "kattis-legacy"] {
+        let exported = project.run(&format!("export double --to {format} -o {format}"));
+        let problem = project.problem(&format!("verify ./{format}"), 0);
+        assert_eq!(
+            problem["limits"],
+            json!({ "time_ms": 400.0, "memory_mib": 256.0 })
+        );
+        assert!(verdicts(&problem).contains(&"time_limit_exceeded/slow.c: TLE".into()));
+        exported.stderr(says(&["accepted/allowed.py may get TLE"]));
+    }
+
+    project
+        .run("export double --to kattis -o roomy --time-limit 30")
+        .success();
+    assert!(
+        project
+            .path("roomy/submissions/accepted/allowed.py")
+            .exists()
+    );
+    assert!(project.path("roomy/submissions/either/slow.c").exists());
+
+    project.edit_manifest("accepted/right.c", "accepted/allowed.py");
+    project.remove("solutions/double/accepted/right.c");
+    project
+        .run("export double --to kattis")
+        .code(2)
+        .stderr(says(&["no accepted solution", "--time-limit"]));
+}

@@ -98,6 +98,34 @@ fn a_timeout_is_a_failure_too() {
 }
 
 #[test]
+fn no_timeout_is_started_that_the_budget_has_no_room_for() {
+    needs!("gcc");
+    let project = Project::described("N\n1 <= N <= 10^9", "1000000000");
+    let looping = format!("{DOUBLE} for (volatile long i = n; i > 1000000;);");
+    project.write("main.c", c(&looping));
+    let found = &project.json("hack double main.c --time-limit 1 --budget 2", 1)["counterexample"];
+    assert_verdict(found, "TLE", "");
+    assert_eq!(found["input"], "1000000000\n");
+    assert_eq!(found["ran_out_of_time"], true);
+}
+
+#[test]
+fn past_the_budget_the_cases_end_at_the_first_near_miss() {
+    needs!("gcc");
+    let project = Project::described("N\n1 <= N <= 10^9", "1");
+    project.extend_manifest("[[cases]]\ngroup = 'a'\ninput = '{n}000000'\nfirst = 10\ncount = 8\n");
+    project.run("gen").success();
+    // It is a little too slow on the first cases, and wrong only on the last.
+    let slow = r#"long n; scanf("%ld", &n); if (n == 17000000) return puts("1"), 0;
+        while (n >= 10000000 && clock() < CLOCKS_PER_SEC * 0.4); printf("%ld\n", 2 * n);"#;
+    project.write("main.c", c(slow));
+    let found =
+        &project.json("hack double main.c --time-limit 0.3 --budget 0.5", 1)["counterexample"];
+    assert_verdict(found, "TLE", "");
+    assert_eq!(found["input"], "10000000\n");
+}
+
+#[test]
 fn a_saved_input_is_a_case_and_the_manifest_keeps_its_bytes() {
     needs!("gcc");
     let project = Project::described(NUMBER, "1");

@@ -487,7 +487,7 @@ fn no_link_and_no_entry_of_an_archive_leads_out_of_a_package() {
 #[test]
 fn what_could_make_a_verdict_too_kind_or_too_harsh_is_said_by_judge_too() {
     needs!("gcc");
-    let project = Project::kattis("");
+    let project = Project::kattis("problem_format_version: 2025-09");
     (project.write("pack/data/secret/n=9.in", "9\n"))
         .write("pack/submissions/accepted/slow.hs", "")
         .write("main.c", c(DOUBLE));
@@ -495,6 +495,27 @@ fn what_could_make_a_verdict_too_kind_or_too_harsh_is_said_by_judge_too() {
         "n=9.in is ignored",
         "derived without accepted/slow.hs",
     ]));
+}
+
+#[test]
+fn a_timeout_under_a_limit_that_may_be_too_low_is_no_grade() {
+    needs!("gcc");
+    let project = Project::kattis("");
+    project.write("pack/submissions/accepted/slow.hs", "");
+    project.write("class/loop.c", c("for (;;);"));
+    project.write("class/right.c", c(DOUBLE));
+    let rows = project.rows("./pack class", 3);
+    assert_verdict(
+        &rows[0],
+        "JE",
+        "timed out, but the time limit of 1 s may be too low",
+    );
+    assert_verdict(&rows[1], "AC", "");
+    assert_verdict(
+        &project.rows("./pack class --time-limit 0.1", 0)[0],
+        "TLE",
+        "",
+    );
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn the_legacy_grader_follows_its_flags_from_the_nearest_folder() {
             "grader_flags: avg always_accept\nreject_score: 2",
             [16.0, 16.0],
         ),
-        ("grader_flags: sum\nreject_score: 7", [17.0, 17.0]),
+        ("grader_flags: sum\nreject_score: 7", [27.0, 27.0]),
         ("on_reject: break", [10.0, 20.0]),
     ] {
         project.write("pack/data/secret/b/testdata.yaml", settings);
@@ -143,4 +143,76 @@ fn the_matrix_leaves_a_gap_where_a_group_was_given_up() {
         wrong_if("n == 2 ? (abort(), 0) : n == 3"),
     );
     project.run("verify ./pack").stdout(says(&["· R  W\n"]));
+}
+
+#[test]
+fn a_legacy_problem_yaml_sets_every_graders_scores() {
+    needs!("gcc");
+    let grading = "grading:\n  accept_score: 50\n  range: 0 150\n  on_reject: grade\n";
+    let project = Project::kattis(&format!("type: scoring\n{grading}"));
+    let score = &judged(&project, wrong_if("0"))["score"];
+    assert_eq!(
+        json!([score["points"], score["out_of"]]),
+        json!([150.0, 150.0])
+    );
+    project.write("pack/data/testdata.yaml", "grader_flags: always_accept");
+    assert_eq!(points_if_wrong(&project, &["n == 1"]), json!([100.0]));
+}
+
+#[test]
+fn a_rejected_legacy_group_still_hands_its_score_to_the_group_around_it() {
+    needs!("gcc");
+    let project = with_a_fourth_case("type: scoring\n");
+    for (folder, settings) in [
+        (
+            "",
+            "on_reject: continue\naccept_score: 25\ngrader_flags: ignore_sample",
+        ),
+        ("secret/", "grader_flags: accept_if_any_accepted"),
+        ("secret/a/", "grader_flags: sum"),
+        ("secret/b/", "grader_flags: sum"),
+    ] {
+        project.write(&format!("pack/data/{folder}testdata.yaml"), settings);
+    }
+    let conditions = ["n == 3", "n == 4", "n == 2 || n == 3"];
+    assert_eq!(
+        points_if_wrong(&project, &conditions),
+        json!([50.0, 50.0, 0.0])
+    );
+}
+
+#[test]
+fn no_errors_is_a_grader_flag() {
+    needs!("gcc");
+    let project = Project::kattis("type: scoring\n");
+    project.write(
+        "pack/data/testdata.yaml",
+        "grader_flags: always_accept no_errors",
+    );
+    assert_eq!(
+        points_if_wrong(&project, &["0", "n == 3"]),
+        json!([3.0, 0.0])
+    );
+}
+
+#[test]
+fn a_score_beside_a_rejection_is_a_judge_error() {
+    needs!("gcc");
+    let checker = c(&AWARDING.replace("return 42", "return award > 5 ? 42 : 43"));
+    let scoring_5 = c(r#"puts("score.txt 5");"#);
+    let project = Project::kattis(&format!("type: scoring\n{CURRENT}"));
+    project.write("pack/output_validator/check.c", &checker);
+    project.write("main.c", &scoring_5);
+    let judgement = &project.problem("judge ./pack main.c", 3)["submissions"][0];
+    // The format has a sample's score ignored.
+    assert_verdict(&judgement["cases"][0], "WA", "");
+    assert_verdict(&judgement["cases"][1], "JE", "and yet gave it a score");
+
+    let project = Project::kattis("type: scoring\nvalidation: custom score\n");
+    project.write("pack/output_validators/check.c", &checker);
+    assert_verdict(
+        &judged(&project, scoring_5),
+        "JE",
+        "and yet gave it a score",
+    );
 }

@@ -121,7 +121,7 @@ fn each_exit_code_of_a_testlib_checker_has_its_meaning() {
     assert_verdict(&saying("word"), "WA", "wrong output format");
     assert_verdict(&saying("-1"), "JE", "FAIL on purpose");
     assert_verdict(&saying("-3"), "JE", "_pc");
-    assert_eq!(saying("-2")["score"]["points"], 6.0);
+    assert_eq!(saying("-2")["score"]["groups"][1]["points"], 1.5);
 
     project.write(
         "pack/problem.xml",
@@ -144,6 +144,65 @@ fn each_exit_code_of_a_testlib_checker_has_its_meaning() {
         "JE",
         "not scored by cases",
     );
+}
+
+/// Gives the points that the program prints, or accepts in full for `ok`.
+const QUITP: &str = r#"char said[99]; fscanf(fopen(argv[2], "r"), "%98s", said);
+    if (!strcmp(said, "ok")) return 0; fprintf(stderr, "points %s as asked\n", said); return 7;"#;
+
+/// The verdict and the points of a program that prints one of `words` for each of the four tests.
+fn awarded(project: &Project, words: &str) -> serde_json::Value {
+    let words: Vec<_> = words.split(' ').map(|word| format!("{word:?}")).collect();
+    let source = format!(
+        r#"char *words[] = {{{}}}; int n; scanf("%d", &n); puts(words[n - 1]);"#,
+        words.join(", ")
+    );
+    let judgement = judged(project, c(&source));
+    json!([judgement["verdict"], judgement["score"]["points"]])
+}
+
+#[test]
+fn a_complete_group_pays_by_its_lowest_percentage_which_also_caps_its_dependents() {
+    needs!("gcc");
+    let manifest = MANIFEST
+        .replace(
+            "<judging ",
+            r#"<judging treat-points-from-checker-as-percent="true" "#,
+        )
+        .replace(r#"group="0" points="0""#, r#"group="1" points="0""#);
+    let project = package(&manifest);
+    project.write("pack/files/check.c", c(QUITP));
+    for (words, expected) in [
+        ("0 100 100 100", json!(["WA", 0.0])),
+        ("100 ok 100 100.0", json!(["AC", 100.0])),
+        ("50 ok ok 20", json!(["AC", 20.0 + 12.5 + 7.0])),
+        ("ok ok 0 ok", json!(["WA", 75.0])),
+        ("ok ok ok 120", json!(["JE", null])),
+    ] {
+        assert_eq!(awarded(&project, words), expected, "{words}");
+    }
+    project.write("output", "0\n");
+    project.run("check ./pack pack/tests/01 output").code(1);
+}
+
+#[test]
+fn a_checkers_points_never_exceed_what_a_test_is_worth() {
+    needs!("gcc");
+    let project = package(MANIFEST);
+    project.write("pack/files/check.c", c(QUITP));
+    for (words, expected) in [
+        ("20 40 25 35", json!(["AC", 100.0])),
+        ("0 40 5 35", json!(["AC", 80.0])),
+        ("0 40 45 35", json!(["JE", null])),
+        ("0 0 25 35", json!(["WA", 0.0])),
+    ] {
+        assert_eq!(awarded(&project, words), expected, "{words}");
+    }
+    // With the group's points on one test, every test is marked out of them.
+    let manifest = MANIFEST.replace(r#"group="0" points="0""#, r#"group="1" points="0""#);
+    project.write("pack/problem.xml", manifest);
+    assert_eq!(awarded(&project, "40 40 ok ok"), json!(["AC", 100.0]));
+    assert_eq!(awarded(&project, "10 40 ok ok"), json!(["AC", 25.0]));
 }
 
 #[test]
@@ -210,6 +269,12 @@ fn broken_xml_and_paths_that_leave_the_package_are_refused_at_their_line() {
             "not a path inside the package",
         ),
         ("make 2", "mk 2", 12, "there is no generator `mk`"),
+        (
+            "<assets>",
+            "<assets><scorer/>",
+            23,
+            "does not support a scorer",
+        ),
         ("5000", "soon", 6, "not a number"),
         (
             "<judging ",

@@ -58,7 +58,11 @@ static int files(void) {
         struct stat after;
         return chmod(target, 0667) == 0 && stat(target, &after) == 0 && (after.st_mode & 0777) == 0667;
     }
-    if (is("touch")) return utime(target, NULL) == 0;
+    if (is("touch")) {
+        struct stat after;
+        struct utimbuf times = {1, 1};
+        return utime(target, &times) == 0 && stat(target, &after) == 0 && after.st_mtime == 1;
+    }
     if (is("link")) return link(target, "hard") == 0 && can_read("hard");
     if (is("follow")) return symlink(target, "soft") == 0 && can_read("soft");
     // A lock is real if it keeps out another.

@@ -16,12 +16,12 @@ use crate::program::SUBMISSION_SCRATCH;
 use crate::text_file::{Origin, Yaml};
 use crate::{folder, text};
 
-const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+pub const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const CASE_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \
     output_validator_flags input_visualizer_args output_visualizer_args full_feedback hint description";
 const GROUP_KEYS: &str = "max_score score_aggregation require_pass scoring on_reject grading \
     grader_flags accept_score reject_score range static_validator_args static_validation_score";
-const EXAMPLES: [(&str, bool); 5] = [
+pub const EXAMPLES: [(&str, bool); 5] = [
     ("invalid_input", false),
     ("invalid_inputs", false),
     ("invalid_output", false),
@@ -116,7 +116,11 @@ impl Loader<'_> {
         for case in cases.iter().filter(|case| case.visibility.is_sample()) {
             add_sample(problem, case)?;
         }
-        problem.scoring = self.scoring(&root, metadata.minimises)?;
+        self.require_generated_cases()?;
+        if cases.iter().all(|case| case.visibility.is_sample()) {
+            self.refuse_signs_of_secret_cases(&data)?;
+        }
+        problem.scoring = self.scoring(&root, metadata)?;
         Ok(cases)
     }
 }
@@ -167,7 +171,7 @@ fn add_sample(problem: &mut Problem, case: &PackagedCase) -> Result<()> {
         .any(|end| beside(case, end).is_some());
     let shown = beside(case, "out").or(beside(case, "ans").filter(|_| !is_replaced));
     match shown.filter(|_| !problem.is_a_dialogue() && case.answer.exists()) {
-        Some(output) => add_output(problem, case, &output, Form::Text, true),
+        Some(output) => add_output(problem, case, &output, Form::Given, true),
         None => Ok(()),
     }
 }
@@ -180,8 +184,8 @@ fn add_output(
     is_right: bool,
 ) -> Result<()> {
     problem.examples.outputs.push(OutputExample {
-        input: Content::load(&case.input, Form::Lines)?,
-        answer: Some(Content::load(&case.answer, Form::Text)?),
+        input: Content::load(&case.input, Form::Given)?,
+        answer: Some(Content::load(&case.answer, Form::Given)?),
         output: Content::load(output, form)?,
         setup: Arc::clone(&case.setup),
         is_right,
@@ -204,9 +208,12 @@ impl Walk<'_, '_> {
         };
         for stray in children.iter().filter(has_no_input) {
             let help = "add the .in file of the same name, or remove this one";
-            self.loader
-                .notes
-                .push(left_aside(stray, "is an answer without an input", help));
+            let note = left_aside(stray, "is an answer without an input", help);
+            // Judging on the other cases could accept a wrong program.
+            if path.starts_with(self.loader.root.join("data/secret")) {
+                return Err(Diagnostic::bad_input(note.message).file(stray).help(help));
+            }
+            self.loader.notes.push(note);
         }
         children.retain(|child| is_input(child) || is_folder(child));
         children.sort_by_cached_key(|child| self.name_of(child));

@@ -25,7 +25,9 @@ const KEYS: &str = "problem_format_version type name uuid version author credits
 const LIMITS: &str = "time_limit time_multiplier time_safety_margin time_multipliers time_resolution \
     memory output code compilation_time compilation_memory validation_time validation_memory \
     validation_output validation_passes";
+const GRADING: &str = "objective show_test_data_groups accept_score reject_score range on_reject";
 const USUAL_TOOL_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(10);
 /// What solutions are measured under, to derive a time limit.
 const MEASURING_TIME: Duration = Duration::from_secs(60);
 const LONGEST_CONSTANT: usize = 1000;
@@ -37,6 +39,8 @@ pub struct Metadata<'y> {
     /// What asks for an output validator of the package's own, if anything does.
     pub wants_own_checker: Option<&'y Yaml>,
     pub checker_flags: Option<&'y Yaml>,
+    /// The legacy version's settings for all graders.
+    pub grading: Option<&'y Yaml>,
     pub minimises: bool,
 }
 
@@ -116,9 +120,9 @@ impl Loader<'_> {
             problem.passes =
                 passes.map_or(Ok(2.0), |passes| within(passes, 2.0, MOST_PASSES.into()))? as u32;
         }
-        let objective = manifest
-            .any_of(&["grading", "scoring"])
-            .and_then(|grading| grading.get("objective"));
+        let grading = manifest.any_of(&["grading", "scoring"]);
+        grading.map_or(Ok(()), |grading| grading.require_keys(GRADING))?;
+        let objective = grading.and_then(|grading| grading.get("objective"));
         Ok(Metadata {
             version: version.map_or(Ok("legacy"), Yaml::text)?.to_lowercase(),
             is_interactive: asking(Trait::Interactive).is_some(),
@@ -126,6 +130,7 @@ impl Loader<'_> {
                 .into_iter()
                 .find_map(asking),
             checker_flags: manifest.get("validator_flags"),
+            grading,
             minimises: objective.map_or(Ok(false), |aim| {
                 aim.choice(&[("min", true), ("max", false)])
             })?,
@@ -166,6 +171,10 @@ impl Loader<'_> {
             tool.time = time(its_time)?.unwrap_or(USUAL_TOOL_TIME);
             tool.memory = size(its_memory)?.unwrap_or(0).max(tool.memory);
         }
+        // The format's default is meant for work. As time to sleep, it would hold up a worker.
+        limits.interactor_idle_time = get("validation_time")
+            .is_none()
+            .then_some(DEFAULT_IDLE_TIME);
         limits.checker.output = size("validation_output")?
             .unwrap_or(0)
             .max(limits.checker.output);

@@ -2,6 +2,7 @@
 //! each is read wherever it means only one thing.
 
 mod data;
+mod generators;
 mod metadata;
 mod programs;
 mod scoring;
@@ -118,13 +119,13 @@ impl Loader<'_> {
             let name = path.file_name().unwrap_or_default().as_encoded_bytes();
             let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
             // The table of languages has this extension, though the rule for names forbids it.
-            if name.starts_with(b"-")
-                || !name
-                    .strip_suffix(b"++")
-                    .unwrap_or(name)
-                    .iter()
-                    .all(is_allowed)
-            {
+            let is_plain = name
+                .strip_suffix(b"++")
+                .unwrap_or(name)
+                .iter()
+                .all(is_allowed);
+            // Only the later versions say that such a file is to be ignored.
+            if !self.is_legacy && (name.starts_with(b"-") || !is_plain) {
                 let help = "rename it with letters, digits, `_`, `.` and `-` alone";
                 self.notes.push(left_aside(
                     &path,

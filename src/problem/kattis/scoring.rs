@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::Loader;
 use super::data::{self, Folder};
+use super::metadata::Metadata;
 use crate::diagnostic::Result;
 use crate::problem::tree::{Awards, Combine, Group, Part, Passing, Stake};
 use crate::problem::{Scoring, Tree, rounded};
@@ -18,6 +19,13 @@ const GRADER_KEYS: [&str; 6] = [
     "reject_score",
     "range",
 ];
+/// Whether a group stops at a failure. The last two are `problem.yaml`'s words for it.
+const ON_REJECT: [(&str, bool); 4] = [
+    ("break", true),
+    ("continue", false),
+    ("first_error", true),
+    ("grade", false),
+];
 const USUAL_POINTS: f64 = 100.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,12 +38,13 @@ enum Flag {
     IgnoreSample,
 }
 
-const FLAGS: [(&str, Flag); 9] = [
+const FLAGS: [(&str, Flag); 10] = [
     ("sum", Flag::Combine(Combine::Sum)),
     ("avg", Flag::Combine(Combine::Mean)),
     ("min", Flag::Combine(Combine::Least)),
     ("max", Flag::Combine(Combine::Most)),
     ("worst_error", Flag::OnErrors),
+    ("no_errors", Flag::OnErrors),
     ("first_error", Flag::OnErrors),
     ("always_accept", Flag::AlwaysAccept),
     ("accept_if_any_accepted", Flag::AcceptIfAny),
@@ -87,7 +96,7 @@ fn flags(value: Option<&Yaml>) -> Result<Vec<Flag>> {
 }
 
 impl Loader<'_> {
-    pub(super) fn scoring(&self, root: &Folder, minimises: bool) -> Result<Scoring> {
+    pub(super) fn scoring(&self, root: &Folder, metadata: &Metadata) -> Result<Scoring> {
         let all = Vec::from_iter(
             root.folders()
                 .into_iter()
@@ -119,24 +128,33 @@ impl Loader<'_> {
         }
         let mut builder = Builder {
             root,
+            grading: metadata.grading,
             stakes: HashMap::new(),
         };
         let has_graders = self.is_legacy
             || all
                 .iter()
                 .any(|settings| settings.any_of(&GRADER_KEYS).is_some());
-        let (root, lowest) = match (
-            has_graders,
-            root.inner().find(|folder| folder.name == "secret"),
-        ) {
-            (false, Some(secret)) => (builder.aggregated(secret, None)?, 0.0),
-            _ => (
-                builder.graded(root, &[])?,
-                range(root.settings.as_ref().and_then(|own| own.get("range")))?[0],
-            ),
+        let secret = root.inner().find(|folder| folder.name == "secret");
+        let (root, lowest) = match secret.filter(|_| !has_graders) {
+            Some(secret) => (builder.aggregated(secret, None)?, 0.0),
+            None => {
+                let settings = Vec::from_iter(&root.settings);
+                let lowest = range(builder.setting(&settings, "range"))?[0];
+                (builder.graded(root, &[])?, lowest)
+            }
         };
-        let (best, stakes) = (if minimises { lowest } else { root.out_of }, builder.stakes);
-        Ok(Scoring::Tree(Tree { root, stakes, best }.into()))
+        let tree = Tree {
+            best: if metadata.minimises {
+                lowest
+            } else {
+                root.out_of
+            },
+            root,
+            stakes: builder.stakes,
+            default_stake: None,
+        };
+        Ok(Scoring::Tree(tree.into()))
     }
 }
 
@@ -155,14 +173,29 @@ fn range(value: Option<&Yaml>) -> Result<[f64; 2]> {
 
 struct Builder<'a> {
     root: &'a Folder,
+    /// The `grading` of `problem.yaml`.
+    grading: Option<&'a Yaml>,
     stakes: HashMap<String, Stake>,
 }
 
 impl<'a> Builder<'a> {
+    /// A grader's setting from the innermost folder that has it. As in problemtools, one in
+    /// `problem.yaml` overrides them all.
+    fn setting(&self, folders: &[&'a Yaml], key: &str) -> Option<&'a Yaml> {
+        let mut all = self
+            .grading
+            .into_iter()
+            .chain(folders.iter().rev().copied());
+        // That value only chooses which failure names the verdict.
+        let has_effect =
+            |value: &&Yaml| value.text().ok() != Some("worst_error") || key != "on_reject";
+        all.find_map(|settings| settings.get(key).filter(has_effect))
+    }
+
     /// `above` holds the settings of the folders around it, outermost first.
     fn graded(&mut self, folder: &'a Folder, above: &[&'a Yaml]) -> Result<Group> {
         let all = Vec::from_iter(above.iter().copied().chain(&folder.settings));
-        let get = |key| all.iter().rev().find_map(|settings| settings.get(key));
+        let get = |key| self.setting(&all, key);
         let flags = flags(get("grader_flags"))?;
         let stake = Stake {
             worth: get("accept_score").map_or(Ok(1.0), Yaml::number)?,
@@ -172,10 +205,9 @@ impl<'a> Builder<'a> {
         let mut group = Group {
             name: folder.name.clone(),
             out_of: range(get("range"))?[1],
-            if_failed: stake.if_failed,
-            stops_at_failure: get("on_reject").map_or(Ok(true), |own| {
-                own.choice(&[("break", true), ("continue", false)])
-            })?,
+            // A rejected group still hands its score to the one around it. A rejected submission has none.
+            if_failed: folder.name.is_empty().then_some(stake.if_failed),
+            stops_at_failure: get("on_reject").map_or(Ok(true), |own| own.choice(&ON_REJECT))?,
             ..Group::default()
         };
         for flag in &flags {
@@ -274,7 +306,7 @@ impl<'a> Builder<'a> {
             out_of,
             requires: self.required_by(folder)?,
             stops_at_failure: false,
-            if_failed: 0.0,
+            if_failed: Some(0.0),
             keeps_points_if: if are_all_needed {
                 Passing::All
             } else {

@@ -253,7 +253,6 @@ fn language_by_looks(path: &Path) -> Option<String> {
     let is_python2 = |line: &str| line.starts_with("#!") && line.contains("python2");
     let name = match path.extension()?.to_str()? {
         "C" => "cpp",
-        "py3" => "python",
         "py" if start().lines().next().is_some_and(is_python2) => "python2",
         _ => return None,
     };

@@ -1,5 +1,6 @@
 //! The loader for Polygon packages: a folder with a `problem.xml`, and programs on testlib's protocol.
 
+mod scoring;
 mod testset;
 mod xml;
 
@@ -70,6 +71,10 @@ pub fn load(folder: &Path) -> Result<Problem> {
     {
         let help = "juror runs a solution again only on the Kattis protocol";
         return Err(judging.error("juror does not support a run-count above 1", help));
+    }
+    if let Some(scorer) = top.first("assets/scorer") {
+        let help = "score the problem by points and groups alone";
+        return Err(scorer.error("juror does not support a scorer program", help));
     }
     let sets = judging.all("testset");
     let set = sets

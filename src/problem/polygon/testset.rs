@@ -1,4 +1,4 @@
-//! A set of tests: where each comes from, its group and its points.
+//! A set of tests: where each comes from, and its group.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -7,10 +7,7 @@ use std::sync::Arc;
 use super::xml::Element;
 use crate::diagnostic::Result;
 use crate::problem::files::starts_with_sample;
-use crate::problem::tree::{Awards, Combine, Group, Part, Passing, Stake};
-use crate::problem::{
-    GeneratorCommand, InputRecipe, PackagedCase, Problem, Scoring, Setup, Tree, Visibility, rounded,
-};
+use crate::problem::{GeneratorCommand, InputRecipe, PackagedCase, Problem, Setup, Visibility};
 use crate::text;
 
 const LONGEST_NUMBER: usize = 9;
@@ -108,7 +105,7 @@ pub fn read(
         });
     }
     let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
-    problem.scoring = scoring(set, &tests, &cases, in_percent)?;
+    problem.scoring = super::scoring::read(set, &tests, &cases, in_percent)?;
     Ok(cases)
 }
 
@@ -133,114 +130,4 @@ fn recipe(test: Element, command: &str, generators: &[Element]) -> Result<InputR
         arguments,
         file: file.map(String::from),
     })
-}
-
-fn scoring(
-    set: Element,
-    tests: &[Element],
-    cases: &[PackagedCase],
-    in_percent: bool,
-) -> Result<Scoring> {
-    let declared = set.all("groups/group");
-    if tests
-        .iter()
-        .chain(&declared)
-        .all(|element| element.attribute("points").is_none())
-    {
-        return Ok(Scoring::default());
-    }
-    let points = |element: Element| {
-        element
-            .attribute("points")
-            .map_or(Ok(0.0), |text| element.number(text))
-    };
-    let (mut groups, mut stakes) = (Vec::<Group>::new(), HashMap::new());
-    for (&test, case) in tests.iter().zip(cases) {
-        let name = test.attribute("group").unwrap_or("tests");
-        let place = groups
-            .iter()
-            .position(|group| group.name == name)
-            .unwrap_or_else(|| {
-                groups.push(Group {
-                    name: name.to_owned(),
-                    keeps_points_if: Passing::None,
-                    ..Group::default()
-                });
-                groups.len() - 1
-            });
-        let stake = Stake {
-            worth: points(test)?,
-            if_failed: 0.0,
-            awards: if in_percent {
-                Awards::InPercent
-            } else {
-                Awards::Any
-            },
-        };
-        groups[place].parts.push(Part::Case(case.name.clone()));
-        groups[place].out_of = rounded(groups[place].out_of + stake.worth);
-        stakes.insert(case.name.clone(), stake);
-    }
-    for &element in &declared {
-        let needed = dependencies(element, &declared);
-        let needed = groups.iter().filter(|group| needed.contains(&&*group.name));
-        let requires = needed.flat_map(Group::cases).map(String::from).collect();
-        let Some(group) = groups
-            .iter_mut()
-            .find(|group| element.attribute("name") == Some(&group.name))
-        else {
-            continue;
-        };
-        group.requires = requires;
-        if element.attribute("points-policy") == Some("complete-group") {
-            group.keeps_points_if = Passing::All;
-            if points(element)? > 0.0 && points(element)? != group.out_of {
-                (group.combine, group.out_of) = (Combine::Least, points(element)?);
-                for case in group.cases() {
-                    stakes
-                        .entry(case.to_owned())
-                        .and_modify(|stake| stake.worth = group.out_of);
-                }
-            }
-        }
-    }
-    // With no points of their own, tests get all of theirs from the checker.
-    if groups.iter().all(|group| group.out_of == 0.0) {
-        groups
-            .iter_mut()
-            .for_each(|group| group.out_of = f64::INFINITY);
-    }
-    groups
-        .iter_mut()
-        .for_each(|group| group.name = text::inline(&group.name));
-    let best = rounded(groups.iter().map(|group| group.out_of).sum());
-    let root = Group {
-        parts: groups.into_iter().map(Part::Group).collect(),
-        out_of: best,
-        keeps_points_if: Passing::None,
-        ..Group::default()
-    };
-    Ok(Scoring::Tree(Tree { root, stakes, best }.into()))
-}
-
-/// The names of the groups that it depends on, directly or not.
-fn dependencies<'a>(group: Element<'a>, declared: &[Element<'a>]) -> Vec<&'a str> {
-    let (mut names, mut waiting) = (Vec::new(), vec![group]);
-    while let Some(next) = waiting.pop() {
-        for name in next
-            .all("dependencies/dependency")
-            .iter()
-            .filter_map(|own| own.attribute("group"))
-        {
-            if !names.contains(&name) {
-                names.push(name);
-                waiting.extend(
-                    declared
-                        .iter()
-                        .filter(|own| own.attribute("name") == Some(name)),
-                );
-            }
-        }
-    }
-    names
 }

@@ -136,6 +136,14 @@ pub fn any_wants_to_run(processes: &[Pid]) -> bool {
     })
 }
 
+/// Whether some process waits in a sleep call, and none for a pipe. False where the kernel does not say.
+pub fn is_sleeping(processes: &[Pid]) -> bool {
+    let place = |pid: &Pid| read(format!("/proc/{pid}/wchan"));
+    let places: Vec<_> = processes.iter().map(place).collect();
+    let any_in = |call| places.iter().any(|place| place.contains(call));
+    any_in("nanosleep") && !any_in("pipe")
+}
+
 /// Whether the working folder holds more than `most` bytes, counting every entry as 4 KiB at least.
 /// A folder that cannot be listed could hide anything, and counts as too much.
 pub fn scratch_exceeds(most: u64) -> bool {

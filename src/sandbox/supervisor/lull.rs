@@ -1,16 +1,19 @@
-//! For how long a program has only been waiting.
+//! For how long a program has been busy, and for how long it has only been waiting.
 
 use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
 use super::census::{self, Census};
+use crate::sandbox::protocol::Activity;
 
 /// A runtime's own threads wake now and then for less than this, even while its program waits.
 const BLIP: Duration = Duration::from_millis(1);
 
 pub struct Lull {
     since: Instant,
+    last_look: Instant,
+    busy: Duration,
     cpu: Duration,
     wanted_to_run: bool,
 }
@@ -19,19 +22,30 @@ impl Lull {
     pub fn starting_at(since: Instant) -> Self {
         Self {
             since,
+            last_look: since,
+            busy: Duration::ZERO,
             cpu: Duration::ZERO,
             wanted_to_run: true,
         }
     }
 
-    /// `None` if it may be at work right now.
-    pub fn look(&mut self, census: &Census, processes: &[Pid]) -> Option<Duration> {
+    pub fn look(&mut self, census: &Census, processes: &[Pid]) -> Activity {
         let wants_to_run = census::any_wants_to_run(processes);
         let has_worked = census.cpu > self.cpu + BLIP || (wants_to_run && self.wanted_to_run);
-        (self.cpu, self.wanted_to_run) = (census.cpu, wants_to_run);
+        let now = Instant::now();
         if has_worked {
-            self.since = Instant::now();
+            self.since = now;
         }
-        (!has_worked && !wants_to_run).then(|| self.since.elapsed())
+        if wants_to_run {
+            self.busy += now - self.last_look;
+        }
+        self.last_look = now;
+        self.cpu = census.cpu;
+        self.wanted_to_run = wants_to_run;
+        Activity {
+            busy: self.busy.max(census.cpu),
+            quiet: (!has_worked && !wants_to_run).then(|| now - self.since),
+            is_sleeping: !wants_to_run && census::is_sleeping(processes),
+        }
     }
 }

@@ -14,7 +14,7 @@ use crate::sandbox::{MOST_TASKS, Role};
 
 const NOBODY: u32 = 65534;
 const MOST_SCRATCH_FILES: u32 = 10_000;
-pub const DEVICES: [&str; 3] = ["/dev/null", "/dev/random", "/dev/urandom"];
+pub const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
 
 /// Where the right to make namespaces came from.
 #[derive(Clone, Copy, PartialEq, Eq)]

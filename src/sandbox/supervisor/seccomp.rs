@@ -74,7 +74,9 @@ mod native {
         SYS_time, SYS_alarm, SYS_pause, SYS_getpgrp, SYS_getrlimit, SYS_sendfile, SYS_fadvise64,
     ];
     pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
-    pub const CHMODS: &[c_long] = &[SYS_chmod];
+    pub const FEIGNED: &[c_long] = &[
+        SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat,
+    ];
     /// Each call that opens a file, and which of its arguments holds the flags.
     pub const OPENS: &[(c_long, u8)] = &[(SYS_open, 1), (SYS_openat, 2)];
 }
@@ -87,7 +89,7 @@ mod native {
     /// renameat, sendfile, getrlimit and fadvise64, which the libc crate does not name here.
     pub const FREE: &[c_long] = &[38, 71, 163, 223];
     pub const FORKS: &[c_long] = &[];
-    pub const CHMODS: &[c_long] = &[];
+    pub const FEIGNED: &[c_long] = &[];
     pub const OPENS: &[(c_long, u8)] = &[(SYS_openat, 2)];
 }
 
@@ -212,7 +214,15 @@ fn allowed(role: Role, password: Password) -> Calls {
         Role::Tool => {
             calls.when(SYS_clone, &[Bits(0, NEW_NAMESPACES, 0)]);
             calls.always(native::FORKS);
-            calls.always(&[SYS_mmap, SYS_close_range]);
+            calls.always(&[
+                SYS_mmap,
+                SYS_close_range,
+                SYS_getpriority,
+                SYS_getpgid,
+                SYS_getsid,
+            ]);
+            // A named pipe, and no device.
+            calls.when(SYS_mknodat, &[Bits(2, S_IFMT as c_int, S_IFIFO as c_int)]);
             calls.always(&feigned());
             // Other modes take disk space without counting against the limit on a file's size.
             calls.when(SYS_fallocate, &[Is(1, 0)]);
@@ -224,10 +234,25 @@ fn allowed(role: Role, password: Password) -> Calls {
     calls
 }
 
-/// A tool is only told that these worked. Go insists on locking its files, and a build script on
-/// `chmod +x run`, but a lock could reach other runs, and Landlock does not confine a change of mode.
+/// Calls that succeed for a tool and do nothing. Go and everyday commands such as `touch`, `cp -p`
+/// and `nice` fail without them. But a lock or a priority could affect other runs, and Landlock
+/// does not confine a change of mode, owner or times.
 fn feigned() -> Vec<c_long> {
-    [&[SYS_flock, SYS_fchmod, SYS_fchmodat], native::CHMODS].concat()
+    let common = [
+        SYS_flock,
+        SYS_fchmod,
+        SYS_fchmodat,
+        SYS_fchown,
+        SYS_fchownat,
+        SYS_utimensat,
+        SYS_listxattr,
+        SYS_llistxattr,
+        SYS_flistxattr,
+        SYS_setpriority,
+        SYS_sync,
+        SYS_syncfs,
+    ];
+    [&common, native::FEIGNED].concat()
 }
 
 pub fn install(role: Role, password: Password) -> Attempt<()> {
@@ -239,6 +264,8 @@ pub fn install(role: Role, password: Password) -> Attempt<()> {
     }
     let mut calls = Calls::default();
     calls.always(&feigned());
+    // `timeout` signals its process group, which it believes to be its own and is the whole tool's.
+    calls.when(SYS_kill, &[Is(0, 0)]);
     apply(
         &calls.compile(SeccompAction::Errno(0), SeccompAction::Allow)?,
         password,

@@ -102,10 +102,9 @@ impl Watch<'_> {
             if let Some(stop) = self.reason_to_stop(&census, &processes) {
                 return Ok(Some(stop));
             }
-            if self.request.is_in_dialogue
-                && let Some(quiet) = self.lull.look(&census, &processes)
-            {
-                protocol::send(socket, &Reply::Ok(News::Quiet(quiet)), &[]).step("answering")?;
+            if self.request.is_in_dialogue {
+                let activity = self.lull.look(&census, &processes);
+                protocol::send(socket, &Reply::Ok(News::Tick(activity)), &[]).step("answering")?;
             }
             let soonest = (self.request.stop_at_cpu - census.cpu) / census.tasks.max(1) as u32;
             ticker.tick_in(soonest.max(SHORTEST_NAP));
