@@ -18,9 +18,9 @@ const MAY_DIFFER: [&str; 9] = [
     "slowest_accepted",
 ];
 
-pub fn frozen() -> Project {
+pub fn frozen(version: u32) -> Project {
     let project = Project::empty();
-    project.copy("tests/formats/1", "");
+    project.copy(&format!("tests/formats/{version}"), "");
     project
 }
 
@@ -49,7 +49,7 @@ pub fn assert_keeps(new: &Value, old: &Value, place: &str) {
 #[test]
 fn a_workspace_of_format_1_gives_the_same_cases_and_reports() {
     needs!("gcc");
-    let project = frozen();
+    let project = frozen(1);
     project.run("gen --check").success();
     for (arguments, code) in [
         ("verify", 0),
@@ -73,4 +73,18 @@ fn a_workspace_of_format_1_gives_the_same_cases_and_reports() {
         })))
     });
     assert_keeps(&new, &old, "grade.csv");
+}
+
+#[test]
+fn a_workspace_of_format_2_gives_the_same_cases_from_its_seed() {
+    needs!("gcc");
+    let project = frozen(2);
+    project.run("gen --check").success();
+    project.run("verify").success();
+    let manifest = project.read("cases/total/problem.toml");
+    project.write(
+        "cases/total/problem.toml",
+        manifest.replace("seed = \"", "seed = \"0"),
+    );
+    project.run("gen --check").code(1);
 }

@@ -6,7 +6,7 @@ use super::Site;
 use crate::formats::{assert_keeps, frozen};
 use crate::project::needs;
 
-fn opens_whole(site: &Site, engine: &str) {
+fn version_1_opens_whole(site: &Site, engine: &str) {
     let facts = site.project.read(&format!("databases/{engine}.json"));
     let facts: Value = serde_json::from_str(&facts).unwrap();
     // Its problem is not on offer, so the job that is waiting can only be done on the stored edition.
@@ -56,29 +56,59 @@ fn opens_whole(site: &Site, engine: &str) {
     assert_keeps(&teacher.settled(1), &facts["judged"], "judged");
 }
 
+fn version_2_opens_whole(site: &Site, engine: &str) {
+    let facts = site.project.read(&format!("databases/{engine}.json"));
+    let facts: Value = serde_json::from_str(&facts).unwrap();
+    let (_server, teacher) = site.serve("");
+    let students = teacher.get("/api/students").json(200);
+    assert_keeps(&students, &facts["students"], "students");
+    for (route, answer) in facts["answers"].as_object().unwrap() {
+        assert_keeps(&teacher.get(route).json(200), answer, route);
+    }
+    // This one was still waiting.
+    let student = teacher.with(facts["token"].as_str().unwrap());
+    assert_eq!(student.settled(3)["verdict"], "AC");
+}
+
+fn on_sqlite(version: u32) -> Site {
+    let site = Site::on_sqlite(frozen(version));
+    std::fs::rename(site.project.path("databases/sqlite.db"), site.database()).unwrap();
+    site
+}
+
+fn on_postgres(version: u32) -> Option<Site> {
+    let site = Site::on_postgres(frozen(version))?;
+    let dump = std::fs::File::open(site.project.path("databases/postgres.dump")).unwrap();
+    let mut restore = site.postgres.as_ref().unwrap().command("pg_restore");
+    restore.args(["--no-owner", "--dbname", &site.database()]);
+    assert!(restore.stdin(dump).status().unwrap().success());
+    Some(site)
+}
+
 #[test]
 fn sqlite_of_version_1() {
     needs!("gcc");
-    let site = Site::on_sqlite(frozen());
-    std::fs::rename(site.project.path("databases/sqlite.db"), site.database()).unwrap();
-    opens_whole(&site, "sqlite");
+    version_1_opens_whole(&on_sqlite(1), "sqlite");
 }
 
 #[test]
 fn postgres_of_version_1() {
     needs!("gcc");
-    let Some(site) = Site::on_postgres(frozen()) else {
-        return;
-    };
-    let dump = site.project.path("databases/postgres.dump");
-    let mut restore = site.postgres.as_ref().unwrap().command("pg_restore");
-    restore.args(["--no-owner", "--dbname", &site.database()]);
-    assert!(
-        restore
-            .stdin(std::fs::File::open(dump).unwrap())
-            .status()
-            .unwrap()
-            .success()
-    );
-    opens_whole(&site, "postgres");
+    if let Some(site) = on_postgres(1) {
+        version_1_opens_whole(&site, "postgres");
+    }
+}
+
+#[test]
+fn sqlite_of_version_2() {
+    needs!("gcc");
+    version_2_opens_whole(&on_sqlite(2), "sqlite");
+}
+
+#[test]
+fn postgres_of_version_2() {
+    needs!("gcc");
+    if let Some(site) = on_postgres(2) {
+        version_2_opens_whole(&site, "postgres");
+    }
 }

@@ -94,7 +94,7 @@ with sqlite3.connect(sys.argv[1]) as database:
 fn a_result_stored_without_visibility_leaks_nothing() {
     needs!("gcc", "python3");
     for (case, is_shown) in [("sample/2", true), ("sample_variance_07", false)] {
-        let site = Site::on_sqlite(frozen());
+        let site = Site::on_sqlite(frozen(1));
         std::fs::rename(site.project.path("databases/sqlite.db"), site.database()).unwrap();
         let mut python = site.project.command_of("python3");
         python.args(["-c", EDIT_RESULT, &site.database(), case]);
