@@ -16,56 +16,24 @@
 )))]
 compile_error!("juror runs on Linux, on x86-64 or aarch64");
 
-mod cache;
-mod cases;
-mod check;
+mod api;
 mod cli;
-mod content;
-mod diagnostic;
-mod digest;
-mod doctor;
-mod excerpt;
-mod export;
-mod folder;
-#[cfg(any(test, feature = "unstable-fuzzing"))]
-#[doc(hidden)]
-pub mod fuzzing;
-mod grade;
-mod hack;
-mod handins;
-mod harden;
-mod harness;
-mod input;
+mod commands;
 mod judge;
-mod language;
-mod library;
-mod limits;
-mod mutation;
-mod outcome;
-mod parallel;
 mod problem;
 mod program;
-mod random;
-mod regenerate;
 mod report;
 #[allow(unsafe_code)]
 mod sandbox;
-mod scaffold;
-mod search;
-#[cfg(test)]
-mod seeded;
 #[cfg(feature = "server")]
 mod server;
-mod session;
-mod submit;
-mod syntax;
-mod text;
-mod text_file;
-mod verdict;
-mod verify;
+mod support;
 
-pub use library::{CaseResult, Error, Judgement, Options, init, judge};
-pub use verdict::Verdict;
+#[cfg(feature = "unstable-fuzzing")]
+#[doc(hidden)]
+pub use api::fuzzing;
+pub use api::library::{CaseResult, Error, Judgement, Options, init, judge};
+pub use support::verdict::Verdict;
 
 /// Runs the whole `juror` command on this process's arguments. It calls [`init`].
 pub fn main() -> std::process::ExitCode {

@@ -1,59 +1,55 @@
-//! A module uses only those on lower rows, and only `cli` prints or picks an exit code.
+//! Rules for the source as a whole: which folder may use which, who prints, and unique type names.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-const ROWS: [&[&str]; 17] = [
-    &["seeded"],
-    &["verdict", "limits", "text", "digest", "syntax"],
-    &["diagnostic"],
-    &["content", "folder", "parallel", "random"],
-    &["excerpt", "text_file"],
-    &["sandbox", "cache", "language", "input", "mutation"],
-    &["harness"],
-    &["program"],
-    &["problem"],
-    &["check", "session"],
-    &["cases"],
-    &["judge"],
-    &["outcome"],
-    &["handins", "search"],
-    &[
-        "verify",
-        "regenerate",
-        "submit",
-        "scaffold",
-        "doctor",
-        "grade",
-        "hack",
-        "harden",
-        "export",
-    ],
-    &["report"],
-    &["server", "library", "fuzzing"],
+/// The folders of `src`. Each may use only those before it.
+const FOLDERS: [&str; 10] = [
+    "support", "sandbox", "program", "problem", "judge", "commands", "report", "server", "api",
+    "cli",
 ];
 
-fn row(module: &str) -> usize {
-    let row = ROWS.iter().position(|row| row.contains(&module));
-    row.or((module == "cli").then_some(ROWS.len()))
-        .unwrap_or_else(|| panic!("`{module}` is on no row"))
+struct SourceFile {
+    /// Below `src`.
+    path: String,
+    text: String,
 }
 
-/// Each source file's top-level module, its path and its text.
-fn sources() -> Vec<(String, String, String)> {
+impl SourceFile {
+    fn folder(&self) -> &str {
+        self.path.split('/').next().unwrap()
+    }
+}
+
+/// Every Rust file and page template, apart from the crate roots.
+fn source_files() -> Vec<SourceFile> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let files = walkdir::WalkDir::new(root).into_iter().flatten();
-    let files = files.filter(|file| file.path().extension() == Some("rs".as_ref()));
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(root).into_iter().flatten() {
+        let path = entry.relative_path().display().to_string();
+        let is_code = path.ends_with(".rs") || path.ends_with(".html");
+        if is_code && path != "lib.rs" && path != "main.rs" {
+            let text = std::fs::read_to_string(entry.path()).unwrap();
+            files.push(SourceFile { path, text });
+        }
+    }
+    assert!(files.len() > FOLDERS.len());
     files
-        .map(|file| {
-            let path = file.relative_path().display().to_string();
-            let module = path.split(['/', '.']).next().unwrap().to_owned();
-            (module, path, std::fs::read_to_string(file.path()).unwrap())
-        })
-        .filter(|(module, ..)| module != "lib" && module != "main")
-        .collect()
 }
 
-fn modules_used(source: &str) -> Vec<&str> {
+fn rank(folder: &str) -> usize {
+    let rank = FOLDERS.iter().position(|known| *known == folder);
+    rank.unwrap_or_else(|| panic!("`{folder}` is not one of the folders of src"))
+}
+
+fn first_word(text: &str) -> &str {
+    let mut words = text
+        .trim_start()
+        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.next().unwrap()
+}
+
+fn folders_used(source: &str) -> Vec<&str> {
     let paths = source
         .split("crate::")
         .skip(1)
@@ -61,27 +57,24 @@ fn modules_used(source: &str) -> Vec<&str> {
             Some(list) => list.split('}').next().unwrap().split(',').collect(),
             None => vec![rest],
         });
-    let names = paths.filter_map(|path| {
-        path.trim_start()
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .next()
-    });
-    names.filter(|name| !name.is_empty()).collect()
+    paths
+        .map(first_word)
+        .filter(|name| !name.is_empty())
+        .collect()
 }
 
 #[test]
-fn modules_use_only_lower_rows() {
+fn a_folder_uses_only_those_before_it() {
     assert_eq!(
-        modules_used("use crate::{a, b_c};\ncrate::d::E"),
+        folders_used("use crate::{a, b_c};\ncrate::d::E"),
         ["a", "b_c", "d"]
     );
-    let sources = sources();
-    assert!(sources.len() > ROWS.len());
-    for (module, path, source) in sources {
-        for used in modules_used(&source) {
+    for file in source_files() {
+        for used in folders_used(&file.text) {
             assert!(
-                used == module || row(used) < row(&module),
-                "{path} uses `{used}`"
+                rank(used) <= rank(file.folder()),
+                "{} uses `{used}`",
+                file.path
             );
         }
     }
@@ -89,18 +82,40 @@ fn modules_use_only_lower_rows() {
 
 #[test]
 fn only_the_command_prints_or_exits() {
-    for (_, path, source) in sources() {
+    for file in source_files() {
         // A supervisor is a process of its own.
-        if !path.starts_with("cli/") && !path.starts_with("sandbox/supervisor/") {
-            for call in [
-                "println!",
-                "print!",
-                "io::stdout",
-                "io::stderr",
-                "process::exit",
-            ] {
-                assert!(!source.contains(call), "{path} has `{call}`");
+        if file.folder() == "cli" || file.path.starts_with("sandbox/supervisor/") {
+            continue;
+        }
+        for call in [
+            "println!",
+            "print!",
+            "io::stdout",
+            "io::stderr",
+            "process::exit",
+        ] {
+            assert!(!file.text.contains(call), "{} has `{call}`", file.path);
+        }
+    }
+}
+
+#[test]
+fn no_two_types_have_the_same_name() {
+    let mut declared_in = BTreeMap::new();
+    for file in source_files() {
+        for line in file.text.lines() {
+            let item = match line.strip_prefix("pub") {
+                Some(rest) => rest.split_once(' ').map_or("", |(_, item)| item),
+                None => line,
+            };
+            let Some(("struct" | "enum" | "trait" | "type", rest)) = item.split_once(' ') else {
+                continue;
+            };
+            let name = first_word(rest).to_owned();
+            if let Some(other) = declared_in.insert(name.clone(), file.path.clone()) {
+                panic!("`{name}` is declared in {other} and in {}", file.path);
             }
         }
     }
+    assert!(declared_in.contains_key("Runner"));
 }

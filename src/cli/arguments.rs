@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::limits::{Size, Time};
+use crate::support::limits::{Size, Time};
 
 const PROBLEM: &str = "A name or alias from `juror list`, a problem's folder, a Kattis or Polygon package, or a folder of .in and .ans files";
 
@@ -60,10 +60,10 @@ pub enum Command {
     Export(Export),
     /// Run an online judge, for browsers and scripts
     #[cfg(feature = "server")]
-    Serve(super::serving::Serve),
+    Serve(super::serve::Serve),
     /// Judge the submissions of a server, given its database
     #[cfg(feature = "server")]
-    Worker(super::serving::Worker),
+    Worker(super::serve::Worker),
     /// List the workspace's problems and the bundled ones
     List,
     /// Show the protections in force, test each language and measure timing noise

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 
 use super::arguments::Format;
-use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::report::{self, Destination, Report, json};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
 
 /// Wide enough for a mark per case on a typical problem.
 const LOG_WIDTH: usize = 180;

@@ -7,13 +7,13 @@ use serde::Serialize;
 use super::arguments::{ExactLimits, Machine, Reports};
 use super::console::Console;
 use super::progress::Progress;
-use crate::diagnostic::{Result, Severity};
-use crate::harness::{Harness, Settings};
-use crate::limits::Override;
+use crate::problem::session::{Session, Terms};
+use crate::program::runner::{Harness, Settings};
 use crate::report::json::Conclusion;
 use crate::report::{self, Destination, JsonFile, Report};
 use crate::sandbox::Sandbox;
-use crate::session::{Session, Terms};
+use crate::support::diagnostic::{Result, Severity};
+use crate::support::limits::Override;
 
 pub struct Context<'a> {
     pub session: &'a Session,

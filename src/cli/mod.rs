@@ -3,26 +3,26 @@
 mod arguments;
 mod console;
 mod context;
+mod doctor;
 mod examples;
-mod grading;
-mod judging;
-mod problems;
+mod grade;
+mod hack;
+mod judge;
 mod progress;
 mod reference;
-mod searching;
 #[cfg(feature = "server")]
-mod serving;
-mod upkeep;
+mod serve;
+mod verify;
 
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::diagnostic::{Result, Severity};
-use crate::folder::Draft;
+use crate::problem::session::Session;
 use crate::sandbox;
-use crate::session::Session;
+use crate::support::diagnostic::{Result, Severity};
+use crate::support::folder::Draft;
 use arguments::{Arguments, Command};
 use console::Console;
 use context::Context;

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::harness::Event;
-use crate::text::{self, grouped};
+use crate::program::runner::Event;
+use crate::support::text::{self, grouped};
 
 /// How often a log is told how far a long job is.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);

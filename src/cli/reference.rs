@@ -8,12 +8,13 @@ use serde_json::json;
 
 use super::arguments;
 use super::console::Console;
-use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::hack::Hacked;
-use crate::harden::Hardened;
+use crate::commands::hack::Hacked;
+use crate::commands::harden::Hardened;
+use crate::problem;
 use crate::report::Report;
 use crate::report::json::{self, Conclusion};
-use crate::{problem, text};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::text;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Subject {

@@ -4,10 +4,10 @@
 
 use super::{Evidence, Judgement};
 use crate::problem::Problem;
+use crate::program::syntax::Kind;
 use crate::program::{Source, SourceFile};
-use crate::syntax::Kind;
-use crate::text;
-use crate::verdict::Verdict;
+use crate::support::text;
+use crate::support::verdict::Verdict;
 
 const DATA_FILES: [&str; 5] = [".txt", ".in", ".inp", ".out", ".dat"];
 const LONGEST_QUOTE: usize = 60;

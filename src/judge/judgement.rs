@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Evidence, Score};
-use crate::limits::{KIB, Limits, MIB, Size, Time};
 use crate::problem::{Award, Problem, Visibility};
 use crate::program::Source;
-use crate::verdict::Verdict;
+use crate::support::limits::{KIB, Limits, MIB, Size, Time};
+use crate::support::verdict::Verdict;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Judgement {

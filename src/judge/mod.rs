@@ -1,41 +1,45 @@
 //! One program on a set of cases.
 
-mod contender;
-mod docket;
-mod entrants;
-mod evidence;
+mod built_submission;
+pub mod cases;
+pub mod check;
+mod failure_detail;
 mod hints;
 mod judgement;
+mod jury_solutions;
+pub mod outcome;
+mod prepared_problem;
+mod result_cache;
 mod score;
+pub mod search;
 mod time_limit;
 mod timing;
-mod trials;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use contender::Contender;
-pub use docket::{Docket, settle_time_limit};
-pub use entrants::Entrants;
-pub use evidence::Evidence;
+pub use built_submission::Contender;
+pub use failure_detail::Evidence;
 pub use judgement::ShownLimits;
 pub use judgement::{CaseResult, Judgement, Trial, milliseconds, serialize_limits};
+pub use jury_solutions::Entrants;
+pub use prepared_problem::{Docket, settle_time_limit};
+use result_cache::Trials;
+pub use result_cache::Tried;
 pub use score::{GroupScore, Score, outcomes, points_of};
 pub use timing::stop_at;
-use trials::Trials;
-pub use trials::Tried;
 
-use crate::cases::Case;
-use crate::check::Checker;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::harness::{Event, Harness};
-use crate::limits::{GIB, Limits, Size};
-use crate::parallel::{self, Slicing};
+use crate::judge::cases::Case;
+use crate::judge::check::Checker;
 use crate::problem::{Problem, Scoring};
+use crate::program::runner::{Event, Harness};
 use crate::program::{self, Build, CompileError, Program, Source};
 use crate::sandbox::Role;
-use crate::verdict::Verdict;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::limits::{GIB, Limits, Size};
+use crate::support::parallel::{self, Slicing};
+use crate::support::verdict::Verdict;
 
 const SLICING: Slicing = Slicing {
     longest: 100,
@@ -251,7 +255,7 @@ impl<'h> Judge<'_, 'h> {
         program: &Program<'h>,
         trials: &Trials<'_, 'h>,
         cases: &[Case],
-    ) -> Vec<trials::Attempt> {
+    ) -> Vec<result_cache::Attempt> {
         let results = parallel::map_slices_until(
             cases,
             SLICING,
@@ -281,7 +285,11 @@ impl<'h> Judge<'_, 'h> {
     }
 }
 
-fn record(judgement: &mut Judgement, cases: &[Case], results: Vec<trials::Attempt>) -> Result<()> {
+fn record(
+    judgement: &mut Judgement,
+    cases: &[Case],
+    results: Vec<result_cache::Attempt>,
+) -> Result<()> {
     judgement.cases.reserve_exact(results.len());
     for (case, result) in cases.iter().zip(results) {
         let Tried {

@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Judgement;
-use crate::cases::Case;
+use crate::judge::cases::Case;
 use crate::problem::{Award, CaseOutcome, Scoring, rounded};
-use crate::verdict::Verdict;
+use crate::support::verdict::Verdict;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Score {

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::{Entrants, Judge, Judgement, Submission};
-use crate::cases::Case;
-use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::harness::{Event, Harness};
-use crate::limits::{Limits, Time};
-use crate::parallel;
+use crate::judge::cases::Case;
 use crate::problem::{Bound, Problem, Solution};
-use crate::verdict::Verdict;
+use crate::program::runner::{Event, Harness};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::limits::{Limits, Time};
+use crate::support::parallel;
+use crate::support::verdict::Verdict;
 
 impl<'h> Entrants<'_, 'h> {
     /// Returns the judgements made on the way that hold under the limit too.

@@ -7,14 +7,14 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::cases::Case;
-use crate::check::{Checker, Examination, Ruling};
-use crate::diagnostic::Result;
-use crate::harness::Pauses;
-use crate::limits::Limits;
+use crate::judge::cases::Case;
+use crate::judge::check::{Checker, Examination, Ruling};
 use crate::problem::Problem;
+use crate::program::runner::Pauses;
 use crate::program::{Breach, Program};
 use crate::sandbox::{Ending, Execution, Run, Stop, Turn};
+use crate::support::diagnostic::Result;
+use crate::support::limits::Limits;
 
 const MOST_RUNS: u8 = 3;
 const LEAST_GRACE: Duration = Duration::from_millis(100);

@@ -6,13 +6,14 @@ use std::path::Path;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use super::manifest::{self, Manifest};
-use super::{MANIFEST, Problem, native};
-use crate::cache::Cache;
-use crate::diagnostic::Result;
-use crate::language::Languages;
-use crate::text;
-use crate::text_file::TextFile;
+use super::format::native;
+use super::format::native::manifest::{self, Manifest};
+use super::{MANIFEST, Problem};
+use crate::program::language::Languages;
+use crate::support::cache::Cache;
+use crate::support::diagnostic::Result;
+use crate::support::text;
+use crate::support::text_file::TextFile;
 
 static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/solutions");

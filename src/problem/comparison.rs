@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text;
+use crate::support::text;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Comparison {

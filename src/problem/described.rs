@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::manifest::GroupTable;
-use super::native::Loader;
+use super::format::native::Loader;
+use super::format::native::manifest::GroupTable;
 use super::{Problem, files};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::input::{Description, Mistake};
-use crate::text;
-use crate::text_file::{Origin, Spanned};
+use crate::problem::input::{Description, Mistake};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+use crate::support::text_file::{Origin, Spanned};
 
 #[derive(Debug)]
 pub struct Described {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{PackagedCase, Problem, Visibility};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::{folder, text};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{folder, text};
 
 /// Paths are relative to the problem's folder.
 pub struct CaseFiles {

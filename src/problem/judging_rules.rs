@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Bound, CheckerKind, Problem, ProblemLimits, Scoring};
-use crate::diagnostic::Result;
-use crate::digest::Key;
-use crate::language::Languages;
 use crate::program::Intake;
+use crate::program::language::Languages;
+use crate::support::diagnostic::Result;
+use crate::support::digest::Key;
 
 impl Problem {
     /// Whether the best score is the lowest.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use crate::harness::Harness;
-use crate::language::Language;
-use crate::limits::{GIB, Limits, MIB, Override};
+use crate::program::language::Language;
+use crate::program::runner::Harness;
+use crate::support::limits::{GIB, Limits, MIB, Override};
 
 const DEFAULT_OUTPUT_LIMIT: u64 = 64 * MIB;
 

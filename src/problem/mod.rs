@@ -1,26 +1,22 @@
 //! A problem, whatever format it was stored in, and the loaders that make one.
 
-mod append;
 mod bundled;
 mod comparison;
-mod demands;
 mod described;
+mod expectations;
 mod files;
+mod format;
+pub mod input;
 #[cfg(feature = "server")]
 mod judging_rules;
-mod kattis;
 mod limits;
-mod manifest;
-mod native;
 mod package;
-mod polygon;
 mod programs;
-mod recipes;
 mod scoring;
+pub mod session;
 mod setup;
 mod solutions;
 mod tree;
-mod unpack;
 mod visibility;
 mod workspace;
 
@@ -28,33 +24,33 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use append::Appended;
 pub use comparison::{Comparison, Tolerance};
-pub use demands::{Bound, Demand};
 pub use described::Described;
+pub use expectations::{Bound, Demand};
 pub use files::{CaseFiles, Listing, group_of};
+#[cfg(feature = "server")]
+pub use format::archive::extract;
+pub use format::archive::is_archive;
+pub use format::native::append::Appended;
+pub use format::native::manifest::schema as manifest_schema;
+pub use format::native::recipes::{GeneratorCommand, check_name};
 pub use limits::{Margins, ProblemLimits};
-pub use manifest::schema as manifest_schema;
 pub use package::{Package, PackagedCase};
 pub use programs::{Protocol, Tool};
-pub use recipes::{GeneratorCommand, check_name};
 pub use scoring::{Objection, Scoring, rounded};
 pub use setup::Setup;
 pub use solutions::Solution;
 pub use tree::{Award, Outcome as CaseOutcome, Tree};
-#[cfg(feature = "server")]
-pub use unpack::extract;
-pub use unpack::is_archive;
 pub use visibility::Visibility;
 pub use workspace::{Found, Workspace};
 
-use crate::content::Content;
-use crate::diagnostic::Result;
-use crate::digest::Digest;
-use crate::input::{Description, Style};
-use crate::text_file::Origin;
-use crate::verdict::Verdict;
-use crate::{folder, text};
+use crate::problem::input::{Description, Style};
+use crate::support::content::Content;
+use crate::support::diagnostic::Result;
+use crate::support::digest::Digest;
+use crate::support::text_file::Origin;
+use crate::support::verdict::Verdict;
+use crate::support::{folder, text};
 
 pub const MANIFEST: &str = "problem.toml";
 const MOST_PASSES: u32 = 1000;

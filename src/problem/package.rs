@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{InputRecipe, Problem, Setup, Solution, Visibility};
-use crate::content::Content;
-use crate::diagnostic::{Diagnostic, Result};
 use crate::program::{SavedFile, Source};
-use crate::text;
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
 
 #[derive(Debug)]
 pub struct Package {

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Problem, Solution};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::harness::Harness;
-use crate::language::{Language, Languages};
-use crate::limits::{MIB, Size};
+use crate::program::language::{Language, Languages};
+use crate::program::runner::Harness;
 use crate::program::{Guidance, Program, SavedFile, Source};
 use crate::sandbox::Role;
-use crate::{folder, text};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::limits::{MIB, Size};
+use crate::support::{folder, text};
 
 /// A checker, an interactor or a validator.
 #[derive(Clone, Debug)]

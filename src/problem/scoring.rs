@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::manifest::{Rule, ScoreTable};
-use super::native::Loader;
+use super::format::native::Loader;
+use super::format::native::manifest::{Rule, ScoreTable};
 use super::{Award, Tree};
-use crate::diagnostic::Result;
-use crate::text;
-use crate::text_file::{Origin, Spanned};
+use crate::support::diagnostic::Result;
+use crate::support::text;
+use crate::support::text_file::{Origin, Spanned};
 
 const MOST_POINTS: f64 = 1e6;
 const USUAL_POINTS: f64 = 100.0;

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use super::{Problem, Tool};
-use crate::content::Content;
-use crate::diagnostic::Result;
-use crate::digest::Key;
 use crate::program::{Program, Seat};
 use crate::sandbox::{Execution, Run};
+use crate::support::content::Content;
+use crate::support::diagnostic::Result;
+use crate::support::digest::Key;
 
 #[derive(Clone, Debug, Default)]
 pub struct Setup {

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Bound, Demand, Problem};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::Languages;
-use crate::verdict::Verdict;
-use crate::{folder, text};
+use crate::program::language::Languages;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::verdict::Verdict;
+use crate::support::{folder, text};
 
 /// The folders of solutions, and the verdicts that each permits.
 const KINDS: [(&str, &[Verdict]); 6] = {

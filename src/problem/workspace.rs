@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{MANIFEST, Problem, bundled, kattis, native, polygon, unpack};
-use crate::cache::Cache;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::Languages;
-use crate::{folder, text};
+use super::format::{archive, kattis, native, polygon};
+use super::{MANIFEST, Problem, bundled};
+use crate::program::language::Languages;
+use crate::support::cache::Cache;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{folder, text};
 
 /// A folder with several is in the format of the first.
 const MANIFESTS: [&str; 3] = [MANIFEST, kattis::MANIFEST, polygon::MANIFEST];
@@ -46,7 +47,7 @@ impl Found {
                 }
             }
             Self::Archive(path) => {
-                let folder = Self::Folder(unpack::unpack(path, cache)?);
+                let folder = Self::Folder(archive::unpack(path, cache)?);
                 let mut problem = folder.load(cache, languages)?;
                 let Some(package) = &mut problem.package else {
                     let message =
@@ -224,7 +225,7 @@ fn at_path(path: &Path) -> Result<Found> {
     let resolved = folder::resolve(path)?;
     match resolved.parent() {
         _ if resolved.is_dir() => Ok(Found::Folder(resolved)),
-        _ if unpack::is_archive(&resolved) => Ok(Found::Archive(resolved)),
+        _ if archive::is_archive(&resolved) => Ok(Found::Archive(resolved)),
         Some(parent) if MANIFESTS.iter().any(|name| resolved.ends_with(name)) => {
             Ok(Found::Folder(parent.to_owned()))
         }

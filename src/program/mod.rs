@@ -1,22 +1,13 @@
 //! Programs: read from source, built once, and run many times.
 
-mod breach;
 mod build;
-mod choice;
-mod classes;
-mod compiler;
-mod gather;
-mod header;
-mod mentions;
-mod names;
-mod primed;
+mod failure;
+pub mod language;
 mod probe;
-mod saved;
-mod scripted;
-mod seat;
+pub mod runner;
 mod source;
-mod stage;
-mod survey;
+pub mod syntax;
+mod work_dir;
 
 use std::borrow::Cow;
 use std::ffi::OsString;
@@ -25,27 +16,27 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-pub use breach::Breach;
-pub use compiler::CompileError;
-pub use names::{list_names, original, stem};
+pub use build::compiler::CompileError;
+pub use build::scripted::{has_checktestdata, has_scripts, is_checktestdata};
+pub use failure::Breach;
 pub use probe::try_language;
+pub use source::names::{list_names, original, stem};
 #[cfg(feature = "server")]
-pub use saved::Intake;
-pub use saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};
-pub use scripted::{has_checktestdata, has_scripts, is_checktestdata};
-pub use seat::Seat;
+pub use source::saved::Intake;
+pub use source::saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};
+pub use source::survey::Guidance;
 pub use source::{Assembly, Source, SourceFile, Start};
-pub use survey::Guidance;
+pub use work_dir::Seat;
 
-use crate::cache::Lease;
-use crate::content::{self, Content};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::digest::Digest;
-use crate::harness::Harness;
-use crate::language::Toolchain;
-use crate::limits::{GIB, Limits, MIB};
+use crate::program::language::Toolchain;
+use crate::program::runner::Harness;
 use crate::sandbox::{Cell, Execution, Profile, Role, Run};
-use crate::{excerpt, text};
+use crate::support::cache::Lease;
+use crate::support::content::{self, Content};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Digest;
+use crate::support::limits::{GIB, Limits, MIB};
+use crate::support::{excerpt, text};
 
 pub const SUBMISSION_SCRATCH: u64 = 64 * MIB;
 const TOOL_SCRATCH: u64 = GIB;
@@ -90,7 +81,7 @@ impl<'h> Program<'h> {
         is_fresh: bool,
     ) -> Result<Build<'h>> {
         let toolchain = match source.is_scripted() {
-            true => Cow::Owned(scripted::toolchain(harness, &source)?),
+            true => Cow::Owned(build::scripted::toolchain(harness, &source)?),
             false => Cow::Borrowed(harness.toolchain(&source.language)?),
         };
         let build::Built { key, result, cpu } =

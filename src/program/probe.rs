@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Program, Source};
-use crate::content::Content;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::harness::Harness;
-use crate::language::Language;
-use crate::limits::Limits;
+use crate::program::language::Language;
+use crate::program::runner::Harness;
 use crate::sandbox::{Role, Run};
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::limits::Limits;
 
 /// Builds and runs the language's probe, with `padding` after it.
 pub fn try_language(

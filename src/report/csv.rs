@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::Report;
 use crate::judge::GroupScore;
-use crate::limits::MIB;
-use crate::outcome::{Outcome, Row};
+use crate::judge::outcome::{Outcome, Row};
+use crate::support::limits::MIB;
 
 /// Without it Excel takes the file for one in the system's code page.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -93,7 +93,7 @@ fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
         or_blank(ran.map(|own| mebibytes(own.peak_memory()))),
         or_blank(judgement.map(|own| mebibytes(own.limits.memory))),
         row.remarks().join(". "),
-        crate::text::shorten(&row.unused_files.join(", "), 500),
+        crate::support::text::shorten(&row.unused_files.join(", "), 500),
         outcome.name.clone(),
         or_blank(row.group.as_ref()),
         or_blank(row.unmatched.then_some("unmatched")),

@@ -4,9 +4,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Report, Secrets, csv, feedback_folder, gradescope, html, json, junit};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::folder::Draft;
-use crate::text;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::folder::Draft;
+use crate::support::text;
 
 /// The place is tried at once, so that a slip is not found only after the work is done.
 #[derive(Clone, Debug)]

@@ -2,11 +2,11 @@
 
 use super::student_view::{FullResult, StudentView, may_describe_case};
 use super::text::{explanation, limits, notes, score};
+use crate::judge::outcome::{Outcome, Row, Standing};
 use crate::judge::{CaseResult, Judgement};
-use crate::outcome::{Outcome, Row, Standing};
 use crate::problem::Visibility;
-use crate::text;
-use crate::verdict::Verdict;
+use crate::support::text;
+use crate::support::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {

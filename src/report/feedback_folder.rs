@@ -5,11 +5,11 @@ use std::io::Write;
 use std::path::Path;
 
 use super::feedback::{Secrets, page};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::digest::Key;
-use crate::folder::{self, Draft};
-use crate::outcome::{Outcome, Row};
-use crate::text;
+use crate::judge::outcome::{Outcome, Row};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Key;
+use crate::support::folder::{self, Draft};
+use crate::support::text;
 
 /// In bytes, for the student and for the problem. With a tag, a name stays within 255.
 const MAX_PART_LEN: usize = 100;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Report;
 use super::feedback::{self, Secrets};
 use crate::judge::Score;
-use crate::outcome::Standing;
+use crate::judge::outcome::Standing;
 
 pub fn write(mut to: impl Write, report: &Report, secrets: Secrets) -> io::Result<()> {
     let mut results = json!({

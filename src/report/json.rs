@@ -6,7 +6,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::support::diagnostic::{Diagnostic, Severity};
 
 const SCHEMA: u32 = 1;
 

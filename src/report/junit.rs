@@ -9,10 +9,10 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::{diagnostic, failure};
 use super::{Command, Report};
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::judge::Judgement;
-use crate::outcome::Row;
-use crate::verdict::Verdict;
+use crate::judge::outcome::Row;
+use crate::support::diagnostic::{Diagnostic, Severity};
+use crate::support::verdict::Verdict;
 
 pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
     let mut junit = quick_junit::Report::new("juror");
@@ -109,7 +109,7 @@ fn soundness(findings: &[Diagnostic]) -> TestCase {
 
 fn as_a_whole(judgement: &Judgement, expected: &[Verdict], unmet: &[String]) -> TestCase {
     let mut test = TestCase::new(&judgement.name, TestCaseStatus::success());
-    if let Some(message) = crate::outcome::complaint(judgement.verdict, expected, unmet) {
+    if let Some(message) = crate::judge::outcome::complaint(judgement.verdict, expected, unmet) {
         test.status = unsuccessful(
             judgement.verdict == Verdict::JudgeError,
             &message,

@@ -18,9 +18,9 @@ use serde::{Deserialize, Serialize};
 pub use destination::{Destination, JsonFile, try_writing};
 pub use feedback::Secrets;
 
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::harness::Harness;
-use crate::outcome::Outcome;
+use crate::judge::outcome::Outcome;
+use crate::program::runner::Harness;
+use crate::support::diagnostic::{Diagnostic, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -5,7 +5,7 @@
 
 use crate::judge::Evidence;
 use crate::problem::Visibility;
-use crate::verdict::Verdict;
+use crate::support::verdict::Verdict;
 
 /// A program writes its own error messages, and could spell out the input in them. So a crash on a
 /// secret case is described only in these words.

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use crate::outcome::Row;
-use crate::verdict::Verdict;
+use crate::judge::outcome::Row;
+use crate::support::verdict::Verdict;
 
 /// How many rows have each result: verdicts in their usual order, then the rest.
 pub fn results(rows: &[Row]) -> Vec<(&'static str, usize)> {

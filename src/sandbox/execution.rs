@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::Content;
+use crate::support::content::Content;
 
 #[derive(Clone, Debug)]
 pub struct Execution {

@@ -10,13 +10,13 @@
 //! little more than starting a process. Inputs and outputs cross the socket as memory files. When
 //! the socket closes, for any reason, the supervisor ends what is running and exits.
 
-mod cell;
-mod dialogue;
 mod execution;
 mod idle_clock;
+mod instance;
+mod interactive;
 mod mode;
 mod protocol;
-mod roster;
+mod registry;
 mod supervisor;
 
 use std::path::{Path, PathBuf};
@@ -25,19 +25,19 @@ use std::sync::{Mutex, RwLock};
 use rustix::process::Resource;
 use serde::{Deserialize, Serialize};
 
-use cell::Link;
-pub use cell::{Cell, Run, Turn};
-pub use dialogue::{Party, converse, transcribe};
 #[cfg(test)]
 pub use execution::Usage;
 pub use execution::{Ending, Execution, Stop};
 pub use idle_clock::Overrun;
+use instance::Link;
+pub use instance::{Cell, Run, Turn};
+pub use interactive::{Party, converse, transcribe};
 pub use mode::{MOST_TASKS, Mode};
-pub use roster::end_all;
+pub use registry::end_all;
 pub use supervisor::supervise_if_asked;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::MIB;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::limits::MIB;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
@@ -186,6 +186,6 @@ pub fn refuse_exposure(protected: &[PathBuf], readable: &[PathBuf]) -> Result<()
 impl Drop for Sandbox {
     fn drop(&mut self) {
         self.spare = Mutex::default();
-        roster::await_dismissed();
+        registry::await_dismissed();
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 /// How many threads and processes one run may have at a time.
 pub const MOST_TASKS: u64 = 128;

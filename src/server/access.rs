@@ -3,11 +3,11 @@
 use axum::http::StatusCode;
 
 use super::app::App;
-use super::database::{Database, Setting, Student, TEACHER};
-use super::refusal::{Refusal, Reply};
-use crate::diagnostic::Result;
-use crate::digest::Key;
-use crate::random;
+use super::db::{Database, Setting, Student, TEACHER};
+use super::error::{Refusal, Reply};
+use crate::support::diagnostic::Result;
+use crate::support::digest::Key;
+use crate::support::random;
 
 /// 256 random bits in hexadecimal: too many to guess, so a quick hash is enough to store one.
 pub struct Secret(pub String);

@@ -11,8 +11,8 @@ use governor::{DefaultKeyedRateLimiter, Quota};
 use tokio::sync::Semaphore;
 
 use super::catalogue::Catalogue;
-use super::database::{Database, TEACHER};
-use super::refusal::{Refusal, Reply};
+use super::db::{Database, TEACHER};
+use super::error::{Refusal, Reply};
 use super::reload::JudgingKeys;
 use super::{Log, Site};
 

@@ -8,16 +8,16 @@ use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::database::{Kind, Order, Queue};
+use super::db::{Kind, Order, Queue};
+use super::error::{Refusal, Reply};
 use super::loading::Loaded;
-use super::refusal::{Refusal, Reply};
 use super::statement::Statement;
-use super::{Site, edition};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Site, snapshot};
 use crate::judge::ShownLimits;
-use crate::language::Languages;
 use crate::problem::Problem;
-use crate::text;
+use crate::program::language::Languages;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
 
 #[derive(Default)]
 pub struct Catalogue {
@@ -85,8 +85,8 @@ impl Offer {
             can_hack: site.allows_hacks && has_inputs && problem.reference.is_some(),
             lower_is_better: problem.lower_is_better(),
             statement: Statement::of(problem)?.into(),
-            judging_needs: needs(edition::judging_tools(problem))?,
-            searching_needs: needs(edition::searching_tools(problem))?,
+            judging_needs: needs(snapshot::judging_tools(problem))?,
+            searching_needs: needs(snapshot::searching_tools(problem))?,
         })
     }
 

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::access::{self, Caller, Tokens};
 use super::app::App;
-use super::database::Student;
+use super::db::Student;
 use super::enrolment::{self, Entry, Register};
-use super::refusal::{Refusal, Reply};
-use crate::handins::roster;
-use crate::text;
+use super::error::{Refusal, Reply};
+use crate::commands::grade::import::roster;
+use crate::support::text;
 
 const MAX_NAME_LEN: usize = 200;
 

@@ -8,10 +8,10 @@ use std::collections::{HashMap, HashSet};
 
 use axum::http::StatusCode;
 
-use super::database::Student;
-use super::refusal::{Refusal, Reply};
-use crate::handins::roster;
-use crate::text;
+use super::db::Student;
+use super::error::{Refusal, Reply};
+use crate::commands::grade::import::roster;
+use crate::support::text;
 
 /// An account as it is to be.
 #[derive(Clone, Debug, PartialEq)]

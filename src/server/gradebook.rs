@@ -11,8 +11,8 @@ use serde::Serialize;
 use super::access::Caller;
 use super::app::App;
 use super::catalogue::Catalogue;
-use super::database::{Column, Standing, Student};
-use super::refusal::{Refusal, Reply};
+use super::db::{Column, Standing, Student};
+use super::error::{Refusal, Reply};
 use crate::problem::rounded;
 use crate::report::csv::{self, as_text, or_blank};
 

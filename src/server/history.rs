@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::access::Caller;
 use super::app::App;
-use super::database::JudgingRow;
-use super::refusal::{Refusal, Reply};
+use super::db::JudgingRow;
+use super::error::{Refusal, Reply};
 use super::results::Judged;
 use super::view::{moment, verdict_of};
-use crate::verdict::Verdict;
+use crate::support::verdict::Verdict;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Judgings {

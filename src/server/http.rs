@@ -18,11 +18,11 @@ use tokio::sync::Semaphore;
 
 use super::access::Caller;
 use super::app::App;
-use super::refusal::{Refusal, Reply};
+use super::error::{Refusal, Reply};
 use super::{Notice, api, pages};
-use crate::diagnostic::Diagnostic;
-use crate::limits::{KIB, MIB, Size};
-use crate::text;
+use crate::support::diagnostic::Diagnostic;
+use crate::support::limits::{KIB, MIB, Size};
+use crate::support::text;
 
 const MOST_CONNECTIONS: usize = 10_000;
 const MOST_HEADER_BYTES: u64 = 64 * KIB;

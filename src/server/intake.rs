@@ -9,11 +9,11 @@ use serde::Deserialize;
 use super::access::Caller;
 use super::app::App;
 use super::catalogue::Catalogue;
-use super::database::{Admission, Kind, NewSubmission, Queue, Quota};
-use super::refusal::{Refusal, Reply};
-use crate::content::legacy;
-use crate::limits::{KIB, Size};
-use crate::text;
+use super::db::{Admission, Kind, NewSubmission, Queue, Quota};
+use super::error::{Refusal, Reply};
+use crate::support::content::legacy;
+use crate::support::limits::{KIB, Size};
+use crate::support::text;
 
 pub const MOST_SOURCE_BYTES: u64 = 256 * KIB;
 const MOST_IN_A_BATCH: usize = 1000;

@@ -11,8 +11,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::access::Caller;
 use super::app::App;
-use super::database::{Ear, News};
-use super::refusal::{Refusal, Reply};
+use super::db::{Ear, News};
+use super::error::{Refusal, Reply};
 use super::view::View;
 
 const MOST_FOR_A_STUDENT: usize = 16;

@@ -7,16 +7,16 @@ use std::sync::OnceLock;
 use tokio::runtime::Handle;
 
 use super::catalogue::Offer;
-use super::database::Database;
-use super::refusal::Refusal;
-use super::{Site, edition, preflight};
-use crate::cases;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::folder;
-use crate::harness::Harness;
-use crate::language::Toolchain;
+use super::db::Database;
+use super::error::Refusal;
+use super::{Site, preflight, snapshot};
+use crate::judge::cases;
 use crate::problem::Problem;
+use crate::program::language::Toolchain;
+use crate::program::runner::Harness;
 use crate::sandbox;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::folder;
 
 /// A problem's name, and its offer or why it has none.
 pub type Loaded = (String, Result<Offer>);
@@ -91,7 +91,7 @@ impl Loader<'_, '_> {
             preflight::require_sound(self.harness, problem, &current.cases.cases)?;
             changes = current.changes;
         }
-        let (digest, file) = edition::pack(problem, &changes, &site.cache)?;
+        let (digest, file) = snapshot::pack(problem, &changes, &site.cache)?;
         let stored = self
             .runtime
             .block_on(self.database.store_edition(&digest, &file));
@@ -100,7 +100,7 @@ impl Loader<'_, '_> {
             return Offer::new(problem, digest, site);
         }
         // The samples on disk are out of date, and those in the edition are not.
-        let unpacked = edition::unpack(&digest, file, &site.cache, &site.languages)?;
+        let unpacked = snapshot::unpack(&digest, file, &site.cache, &site.languages)?;
         Offer::new(&unpacked.problem, digest, site)
     }
 

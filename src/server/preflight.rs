@@ -1,14 +1,14 @@
 //! Trying a problem's checker or interactor before any student's grade depends on it.
 
-use crate::cases::Case;
-use crate::check::{Checker, Question};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::harness::Harness;
+use crate::judge::cases::Case;
+use crate::judge::check::{Checker, Question};
 use crate::judge::{Extent, Judge, Submission};
 use crate::problem::{CheckerKind, Problem};
 use crate::program::Guidance;
-use crate::verdict::Verdict;
-use crate::{parallel, text};
+use crate::program::runner::Harness;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::verdict::Verdict;
+use crate::support::{parallel, text};
 
 /// Refuses a problem whose checker or interactor does not build, fails, or rejects what is right.
 pub fn require_sound<'h>(

@@ -13,15 +13,15 @@ use tokio::runtime::Handle;
 use super::access::Caller;
 use super::app::App;
 use super::catalogue::Offer;
-use super::database::{Also, Kind};
+use super::db::{Also, Kind};
+use super::error::{Refusal, Reply};
 use super::loading::{self, Loaded};
-use super::refusal::{Refusal, Reply};
-use super::{Notice, edition};
-use crate::cases;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::digest::{Digest, Key};
-use crate::harness::Harness;
+use super::{Notice, snapshot};
+use crate::judge::cases;
 use crate::problem::Problem;
+use crate::program::runner::Harness;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::{Digest, Key};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -189,11 +189,11 @@ impl App {
         Ok(())
     }
 
-    fn unpack(&self, runtime: &Handle, digest: &str) -> Reply<edition::Unpacked> {
+    fn unpack(&self, runtime: &Handle, digest: &str) -> Reply<snapshot::Unpacked> {
         let cache = &self.site.cache;
         let unwritable = |error| cache.unwritable(&error);
         let file = tempfile::tempfile_in(cache.session()).map_err(unwritable)?;
         (runtime.block_on(self.database.fetch_edition(digest, &file))?).map_err(unwritable)?;
-        Ok(edition::unpack(digest, file, cache, &self.site.languages)?)
+        Ok(snapshot::unpack(digest, file, cache, &self.site.languages)?)
     }
 }

@@ -5,11 +5,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::hack::Hacked;
+use crate::commands::hack::Hacked;
+use crate::judge::search::Counterexample;
 use crate::judge::{CaseResult, Evidence, Judgement, Score, ShownLimits};
 use crate::problem::{Award, Visibility};
-use crate::search::Counterexample;
-use crate::verdict::Verdict;
+use crate::support::verdict::Verdict;
 
 /// How much of a failing input is stored.
 const MAX_INPUT_LEN: usize = 64 * 1024;

@@ -4,11 +4,11 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::content::legacy;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::{KIB, MIB};
 use crate::problem::Problem;
-use crate::{folder, text};
+use crate::support::content::legacy;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::limits::{KIB, MIB};
+use crate::support::{folder, text};
 
 /// The first of these that is there is shown: Markdown rendered, and LaTeX as it was typed.
 const FILES: [&str; 7] = [

@@ -3,10 +3,10 @@
 //! Every field is named, with no `..`, so that a new one cannot reach a student by default.
 
 use super::results::{Judged, JudgedCase, Searched};
+use crate::judge::search::Counterexample;
 use crate::problem::Visibility;
 use crate::report::student_view::{FullResult, StudentView, may_describe_case};
-use crate::search::Counterexample;
-use crate::verdict::Verdict;
+use crate::support::verdict::Verdict;
 
 const JUDGES_FAULT: &str = "a fault of the judge, and not of yours; tell your teacher";
 /// A student learns the slowest run to the nearest of so many parts of the limit.

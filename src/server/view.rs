@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::access::Caller;
 use super::app::App;
-use super::database::{Filter, Record, TEACHER};
-use super::refusal::{Refusal, Reply};
+use super::db::{Filter, Record, TEACHER};
+use super::error::{Refusal, Reply};
 use super::results::{Judged, Searched};
-use crate::content::legacy;
-use crate::verdict::Verdict;
+use crate::support::content::legacy;
+use crate::support::verdict::Verdict;
 
 const USUAL_PAGE: u16 = 50;
 const LONGEST_PAGE: u16 = 1000;
@@ -222,7 +222,7 @@ impl App {
         let problem = (selection.problem.as_deref()).map(|name| {
             catalogue
                 .find(name)
-                .map_or(crate::text::inline(name), |own| own.name.clone())
+                .map_or(crate::support::text::inline(name), |own| own.name.clone())
         });
         let filter = Filter {
             owner: if caller.is_teacher() {

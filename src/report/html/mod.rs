@@ -11,9 +11,9 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::{Report, tally, text};
-use crate::diagnostic::Diagnostic;
-use crate::outcome::{Outcome, Row};
-use crate::verdict::Verdict;
+use crate::judge::outcome::{Outcome, Row};
+use crate::support::diagnostic::Diagnostic;
+use crate::support::verdict::Verdict;
 pub use parts::{Listing, Panel};
 use plot::Plots;
 use student::Student;

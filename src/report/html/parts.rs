@@ -3,8 +3,8 @@
 use askama::Template;
 
 use crate::judge::Evidence;
-use crate::verdict::Verdict;
-use crate::{excerpt, text};
+use crate::support::verdict::Verdict;
+use crate::support::{excerpt, text};
 
 /// A failing case's input, output and diff.
 #[derive(Template)]

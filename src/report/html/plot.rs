@@ -6,9 +6,9 @@ use std::fmt::Write;
 use super::strip::Places;
 use super::student::Student;
 use crate::judge::Judgement;
-use crate::limits::Time;
-use crate::outcome::Outcome;
-use crate::verdict::Verdict;
+use crate::judge::outcome::Outcome;
+use crate::support::limits::Time;
+use crate::support::verdict::Verdict;
 
 /// The area inside the axes, in the units of the template's `viewBox`.
 const LEFT: f64 = 48.0;

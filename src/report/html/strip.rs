@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use crate::judge::Judgement;
 use crate::problem::group_of;
-use crate::verdict::Verdict;
+use crate::support::verdict::Verdict;
 
 /// Each case's column.
 pub type Places<'a> = HashMap<&'a str, usize>;

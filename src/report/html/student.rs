@@ -3,10 +3,10 @@
 use super::Listing;
 use super::strip::{self, Places};
 use crate::judge::Judgement;
-use crate::limits::{KIB, Size, Time};
-use crate::outcome::Row;
-use crate::text;
-use crate::verdict::Verdict;
+use crate::judge::outcome::Row;
+use crate::support::limits::{KIB, Size, Time};
+use crate::support::text;
+use crate::support::verdict::Verdict;
 
 /// Of each student's source.
 const MOST_BYTES_SHOWN: u64 = 64 * KIB;

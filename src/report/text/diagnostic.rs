@@ -2,8 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::text::printable;
+use crate::support::diagnostic::{Diagnostic, Severity};
+use crate::support::text::printable;
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> String {
     let level = match diagnostic.severity {

@@ -1,7 +1,7 @@
 //! The page that `doctor` prints.
 
 use super::{BOLD, DIM, NOTABLE, mark, paint};
-use crate::doctor::{Diagnosis, Status};
+use crate::commands::doctor::{Diagnosis, Status};
 
 pub fn doctor(diagnosis: &Diagnosis) -> String {
     let mut page = format!("{}: {}\n", paint(BOLD, "Sandbox"), diagnosis.sandbox);

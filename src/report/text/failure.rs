@@ -1,11 +1,11 @@
 //! The panel that shows why a submission failed.
 
 use super::{BAD, BOLD, DIM, GOOD, NOTABLE, paint, sandbox, verdict_style};
-use crate::excerpt::{self, Excerpt};
+use crate::commands::judge::Checked;
 use crate::judge::{Evidence, Judgement};
-use crate::limits::Size;
-use crate::submit::Checked;
-use crate::verdict::Verdict;
+use crate::support::excerpt::{self, Excerpt};
+use crate::support::limits::Size;
+use crate::support::verdict::Verdict;
 
 /// The first failing case or the compiler's message, and the likely cause.
 pub fn failure(judgement: &Judgement) -> String {

@@ -4,9 +4,9 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, DIM, NOTABLE, limits, pad, paint, reuse, verdict_style, widest};
-use crate::outcome::{Outcome, Row};
+use crate::judge::outcome::{Outcome, Row};
 use crate::report::tally;
-use crate::text::{self, count};
+use crate::support::text::{self, count};
 
 const HEADINGS: [&str; 8] = [
     "STUDENT", "ID", "LANGUAGE", "VERDICT", "SCORE", "PASSED", "SLOWEST", "LIMITS",

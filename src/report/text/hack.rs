@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::{BOLD, DIM, GOOD, NOTABLE, failure, limits, paint, sandbox, verdict_style};
-use crate::hack::{Hacked, Smallest, Tally};
-use crate::limits::Size;
-use crate::search::Stage;
-use crate::text::{self, grouped};
-use crate::verdict::Verdict;
+use crate::commands::hack::{Hacked, Smallest, Tally};
+use crate::judge::search::Stage;
+use crate::support::limits::Size;
+use crate::support::text::{self, grouped};
+use crate::support::verdict::Verdict;
 
 fn inputs(count: u64) -> String {
     format!(

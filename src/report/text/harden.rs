@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::failure::{block, coloured_diff};
 use super::{BAD, BOLD, DIM, GOOD, MOST_LISTED, NOTABLE, mark, paint, sandbox};
-use crate::harden::{Examined, Hardened, Kind, Status};
-use crate::text::{self, count, grouped};
+use crate::commands::harden::{Examined, Hardened, Kind, Status};
+use crate::support::text::{self, count, grouped};
 
 pub fn hardened(hardened: &Hardened) -> String {
     let with = |status| Vec::from_iter(hardened.programs.iter().filter(|one| one.status == status));

@@ -1,10 +1,10 @@
 //! The page that `judge` prints.
 
 use super::{MOST_LISTED, failure, limits, paint, reuse, score, verdict_style};
-use crate::limits::Size;
-use crate::outcome::Outcome;
-use crate::text::{self, count};
-use crate::verdict::Verdict;
+use crate::judge::outcome::Outcome;
+use crate::support::limits::Size;
+use crate::support::text::{self, count};
+use crate::support::verdict::Verdict;
 
 pub fn page(outcome: &Outcome) -> String {
     let mut page = String::new();

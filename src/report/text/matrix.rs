@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use super::{DIM, mark, pad, paint, verdict_style, widest};
 use crate::judge::Judgement;
-use crate::limits::Time;
-use crate::outcome::Outcome;
-use crate::text;
-use crate::verdict::Verdict;
+use crate::judge::outcome::Outcome;
+use crate::support::limits::Time;
+use crate::support::text;
+use crate::support::verdict::Verdict;
 
 /// Below this width, solutions lose their folder's name to make room.
 const ROOMY: usize = 120;

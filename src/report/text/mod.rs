@@ -22,12 +22,12 @@ pub use hack::hacked;
 pub use harden::hardened;
 
 use super::{Command, Report};
-use crate::diagnostic::Severity;
 use crate::judge::Score;
-use crate::limits::{Limits, Size, Time};
-use crate::outcome::Outcome;
-use crate::text::count;
-use crate::verdict::Verdict;
+use crate::judge::outcome::Outcome;
+use crate::support::diagnostic::Severity;
+use crate::support::limits::{Limits, Size, Time};
+use crate::support::text::count;
+use crate::support::verdict::Verdict;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -36,7 +36,7 @@ const BAD: Style = AnsiColor::Red.on_default();
 const NOTABLE: Style = AnsiColor::Yellow.on_default();
 const MOST_LISTED: usize = 20;
 
-fn skipped(all: &[crate::outcome::Skipped]) -> String {
+fn skipped(all: &[crate::judge::outcome::Skipped]) -> String {
     let dash = paint(NOTABLE, '-');
     String::from_iter(
         all.iter()

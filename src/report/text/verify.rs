@@ -1,11 +1,11 @@
 //! The page that `verify` prints.
 
 use super::{BAD, BOLD, GOOD, failure, failures, limits, mark, matrix, paint, reuse};
-use crate::diagnostic::Severity;
-use crate::outcome::{Extreme, Outcome, TimeRange};
+use crate::judge::outcome::{Extreme, Outcome, TimeRange};
 use crate::report::Report;
-use crate::text::{count, elapsed};
-use crate::verdict::Verdict;
+use crate::support::diagnostic::Severity;
+use crate::support::text::{count, elapsed};
+use crate::support::verdict::Verdict;
 
 pub fn problem(outcome: &Outcome, width: usize) -> String {
     let mut page = paint(BOLD, &outcome.name);

@@ -1,12 +1,12 @@
 //! The supervisor: a single-threaded process that confines itself, then starts and watches one
 //! program at a time.
 
-mod census;
 mod footprint;
+mod idle;
 mod landlock;
 mod launch;
-mod lull;
 mod namespaces;
+mod procfs;
 mod seccomp;
 mod series;
 mod ticker;

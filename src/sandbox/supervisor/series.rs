@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use rustix::fs::OFlags;
 
 use super::{Attempt, Step};
-use crate::folder;
 use crate::sandbox::Ending;
 use crate::sandbox::execution::Usage;
 use crate::sandbox::protocol::{News, Reply, Request, Runs};
+use crate::support::folder;
 
 /// No run starts later than this, so that little is run in vain after a wrong answer.
 const LONGEST_SERIES: Duration = Duration::from_millis(40);

@@ -7,15 +7,15 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
-use super::census::{self, Census};
+use super::idle::Lull;
 use super::launch::Running;
-use super::lull::Lull;
+use super::procfs::{self, Census};
 use super::ticker::Ticker;
 use super::{Attempt, Step};
-use crate::limits::KIB;
 use crate::sandbox::execution::Usage;
 use crate::sandbox::protocol::{self, News, Reply, Request, Setup};
 use crate::sandbox::{Ending, MOST_TASKS, Mode, Role, Stop};
+use crate::support::limits::KIB;
 
 const TOO_YOUNG_TO_WATCH: Duration = Duration::from_millis(1);
 const SHORTEST_NAP: Duration = Duration::from_micros(300);
@@ -69,7 +69,7 @@ impl Watch<'_> {
     }
 
     fn processes(&self) -> Vec<Pid> {
-        let all = self.may_fork().then(census::descendants);
+        let all = self.may_fork().then(procfs::descendants);
         // Some kernels do not list children.
         all.filter(|all| !all.is_empty())
             .unwrap_or_else(|| vec![self.running.pid])
@@ -121,10 +121,10 @@ impl Watch<'_> {
             Some(Stop::Tasks)
         } else if census.cpu >= request.stop_at_cpu {
             Some(Stop::Cpu)
-        } else if scratch_is_unbounded && census::scratch_exceeds(self.setup.profile.scratch_bytes)
+        } else if scratch_is_unbounded && procfs::scratch_exceeds(self.setup.profile.scratch_bytes)
         {
             Some(Stop::Scratch)
-        } else if wall > request.wall && !census::any_wants_to_run(processes) {
+        } else if wall > request.wall && !procfs::any_wants_to_run(processes) {
             Some(Stop::Idle)
         } else if wall > request.wall * PATIENCE_WHEN_STARVED {
             Some(Stop::Starved)
@@ -143,7 +143,7 @@ impl Watch<'_> {
         loop {
             // Only an unconfined program can have left the group.
             if self.setup.mode == Mode::Unconfined {
-                for pid in census::descendants() {
+                for pid in procfs::descendants() {
                     let _ = rustix::process::kill_process(pid, Signal::KILL);
                 }
             }

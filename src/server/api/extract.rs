@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 
 use crate::server::access::{self, Caller};
 use crate::server::app::App;
+use crate::server::error::{Refusal, Reply};
 use crate::server::http::{most_bytes_from, read_body};
-use crate::server::refusal::{Refusal, Reply};
-use crate::text;
+use crate::support::text;
 
 impl FromRequestParts<Arc<App>> for Caller {
     type Rejection = Refusal;

@@ -15,13 +15,13 @@ use super::extract::json;
 use crate::server::access::{Caller, Tokens};
 use crate::server::catalogue::Offer;
 use crate::server::class::Invitation;
-use crate::server::database::Student;
+use crate::server::db::Student;
+use crate::server::error::{Refusal, Reply};
 use crate::server::gradebook::Gradebook;
 use crate::server::history::Judgings;
 use crate::server::http::{Address, Part, Query, Shared, most_bytes_from, read_body};
 use crate::server::intake::Upload;
 use crate::server::live;
-use crate::server::refusal::{Refusal, Reply};
 use crate::server::statement::Statement;
 use crate::server::view::{Page, Selection, View};
 

@@ -13,11 +13,11 @@ use axum::routing::{any, get};
 
 use super::app::App;
 use super::class::{Correction, Invitation};
-use super::database::Student;
+use super::db::Student;
+use super::error::Refusal;
 use super::gradebook::Gradebook;
 use super::history::Judgings;
 use super::intake::Upload;
-use super::refusal::Refusal;
 use super::reload::{Rejudge, Rejudged};
 use super::view::{Page, Selection, View};
 use handlers::*;

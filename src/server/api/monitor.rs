@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::server::access::Caller;
+use crate::server::error::{Refusal, Reply};
 use crate::server::http::Shared;
-use crate::server::refusal::{Refusal, Reply};
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

@@ -11,7 +11,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use crate::server::app::App;
-use crate::server::refusal::Refused;
+use crate::server::error::Refused;
 
 const REFUSALS: &str = "400 a mistake in the request; 401 no valid token; 403 not the teacher; 404 no such thing, \
     or not yours; 409 a conflict; 413 too large; 415 a form; 429 too many; 503 the queue is full, or the database is away";

@@ -8,10 +8,10 @@ use super::render;
 use super::session::Visitor;
 use crate::server::app::App;
 use crate::server::class::Invitation;
-use crate::server::database::Backlog;
+use crate::server::db::Backlog;
+use crate::server::error::{Reason, Reply};
 use crate::server::gradebook::{Gradebook, spreadsheet};
 use crate::server::http::{Query, Shared};
-use crate::server::refusal::{Reason, Reply};
 
 const STUDENTS_PER_PAGE: usize = 200;
 

@@ -12,10 +12,10 @@ use super::session::Visitor;
 use crate::server::access::{self, Caller, Tokens};
 use crate::server::app::App;
 use crate::server::class::{Correction, Invitation};
+use crate::server::error::{Refusal, Reply};
 use crate::server::http::{Address, Part, Shared};
-use crate::server::refusal::{Refusal, Reply};
 use crate::server::reload::Rejudge;
-use crate::text;
+use crate::support::text;
 
 /// The last part of a form's address.
 #[derive(Clone, Copy, Deserialize)]

@@ -7,11 +7,11 @@ use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::http::{StatusCode, header};
 
 use super::session::Visitor;
-use crate::digest::Key;
 use crate::server::access::Secret;
 use crate::server::app::App;
+use crate::server::error::{Refusal, Reply};
 use crate::server::http::{most_bytes_from, read_body};
-use crate::server::refusal::{Refusal, Reply};
+use crate::support::digest::Key;
 
 const MOST_FIELDS: usize = 32;
 

@@ -18,8 +18,8 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 
 use super::app::App;
+use super::error::{Reason, Refusal, Reply};
 use super::http::Shared;
-use super::refusal::{Reason, Refusal, Reply};
 use session::Visitor;
 
 const STYLE: &str = concat!(

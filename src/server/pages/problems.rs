@@ -8,14 +8,14 @@ use axum::response::{IntoResponse, Redirect, Response};
 use super::form::Form;
 use super::render;
 use super::session::{self, Visitor};
-use crate::language::Language;
+use crate::program::language::Language;
 use crate::server::access;
 use crate::server::app::App;
 use crate::server::catalogue::Offer;
-use crate::server::database::Standing;
+use crate::server::db::Standing;
+use crate::server::error::{Reason, Refusal, Reply};
 use crate::server::http::{MAX_STUDENT_BODY, Part, Shared, most_bytes_from};
 use crate::server::intake::Upload;
-use crate::server::refusal::{Reason, Refusal, Reply};
 use crate::server::view::{Selection, View};
 
 const MOST_RECENT: u16 = 5;

@@ -10,13 +10,13 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::form::Form;
 use super::{problems, render};
-use crate::digest::Key;
-use crate::random;
 use crate::server::access::{self, Caller, Secret};
 use crate::server::app::App;
-use crate::server::database::SESSION_SECONDS;
+use crate::server::db::SESSION_SECONDS;
+use crate::server::error::Reply;
 use crate::server::http::{MAX_STUDENT_BODY, Part, Shared};
-use crate::server::refusal::Reply;
+use crate::support::digest::Key;
+use crate::support::random;
 
 pub struct Visitor {
     pub caller: Caller,

@@ -9,14 +9,14 @@ use super::render;
 use super::session::Visitor;
 use crate::report::html::{Listing, Panel};
 use crate::server::catalogue::Offer;
+use crate::server::error::{Refusal, Reply};
 use crate::server::history::Judging;
 use crate::server::http::{Part, Query, Shared};
 use crate::server::live;
-use crate::server::refusal::{Refusal, Reply};
 use crate::server::results::Judged;
 use crate::server::view::{Selection, Status, View};
-use crate::text;
-use crate::verdict::Verdict;
+use crate::support::text;
+use crate::support::verdict::Verdict;
 
 const MOST_CASES_MARKED: usize = 1000;
 

@@ -8,13 +8,13 @@ use std::time::Duration;
 use tokio::sync::SemaphorePermit;
 
 use super::Shift;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::hack;
+use crate::commands::hack;
 use crate::judge::{Extent, Submission};
 use crate::program::{Guidance, SavedFile, Source};
 use crate::server::Notice;
-use crate::server::database::{Job, Kind, Task};
+use crate::server::db::{Job, Kind, Task};
 use crate::server::results::{Finished, Judged, Searched};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 /// All but the first are made alone on their worker.
 const MOST_TRIES: i64 = 4;

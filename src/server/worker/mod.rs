@@ -2,9 +2,9 @@
 //!
 //! It keeps nothing that matters, so it needs no orderly end: the queue takes back what it held.
 
+mod heartbeat;
 mod job;
-mod pulse;
-mod shelf;
+mod problem_cache;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -15,16 +15,16 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
-use super::database::{self, Database, Job, News, Queue, Setting};
+use super::db::{self, Database, Job, News, Queue, Setting};
 use super::{Log, Notice};
-use crate::cache::Cache;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::harness::{Harness, Settings};
-use crate::language::{LANGUAGES_FILE, Languages};
-use crate::parallel;
+use crate::program::language::{LANGUAGES_FILE, Languages};
+use crate::program::runner::{Harness, Settings};
+use crate::support::cache::Cache;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::parallel;
 
-use pulse::Pulse;
-use shelf::Shelf;
+use heartbeat::Pulse;
+use problem_cache::Shelf;
 
 /// How often the queue is looked at when there is no news.
 const POLL: Duration = Duration::from_millis(250);
@@ -99,7 +99,7 @@ impl Worker {
     }
 
     /// Tries until the database answers. Its absence is never a submission's result.
-    fn insist<T, F: Future<Output = database::Result<T>>>(&self, request: impl Fn() -> F) -> T {
+    fn insist<T, F: Future<Output = db::Result<T>>>(&self, request: impl Fn() -> F) -> T {
         let mut has_complained = false;
         loop {
             let limited = async { tokio::time::timeout(LONGEST_REQUEST, request()).await };

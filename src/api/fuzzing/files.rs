@@ -1,0 +1,127 @@
+//! The targets that read a folder, which each writes afresh.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::parts;
+use crate::commands::grade::import;
+use crate::problem::Found;
+use crate::program::language::{LANGUAGES_FILE, Languages};
+use crate::report;
+use crate::support::cache::Cache;
+use crate::support::diagnostic::{Result, Severity};
+
+pub static LANGUAGES: LazyLock<Languages> =
+    LazyLock::new(|| Languages::of_workspace(None).unwrap());
+const PROGRAM: &[u8] = b"print(input())\n";
+
+/// An error is the user's to mend, says how, and can be shown.
+pub fn require_clarity<T>(result: Result<T>) -> Option<T> {
+    let shown = result.inspect_err(|error| {
+        let is_clear = error.severity == Severity::BadInput && error.help.is_some();
+        assert!(
+            is_clear && !report::text::diagnostic(error).is_empty(),
+            "{error:?}"
+        );
+    });
+    shown.ok()
+}
+
+fn with_files(files: &[(&str, &[u8])], read: impl FnOnce(&Path, &Cache)) {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().join("folder");
+    for (name, bytes) in files {
+        // A name that cannot be a file's is left out.
+        let path = folder.join(name);
+        let _ = fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, bytes));
+    }
+    read(&folder, &Cache::at(scratch.path(), u64::MAX).unwrap());
+}
+
+fn load(files: &[(&str, &[u8])], programs: &[&str]) {
+    let programs = programs.iter().map(|&name| (name, PROGRAM));
+    with_files(
+        &Vec::from_iter(programs.chain(files.iter().copied())),
+        |folder, cache| {
+            if let Some(problem) =
+                require_clarity(Found::Folder(folder.into()).load(cache, &LANGUAGES))
+            {
+                assert!(
+                    !problem.limits.base().time.is_zero() && !problem.scoring.full_marks().is_nan()
+                );
+                require_clarity(problem.list_cases());
+            }
+        },
+    );
+}
+
+pub fn manifest(data: &[u8]) {
+    load(
+        &[("problem.toml", data)],
+        &["tool.py", "solutions/accepted/a.py"],
+    );
+}
+
+pub fn languages(data: &[u8]) {
+    with_files(&[(LANGUAGES_FILE, data)], |folder, _| {
+        require_clarity(Languages::of_workspace(Some(folder)));
+    });
+}
+
+pub fn kattis(data: &[u8]) {
+    let names = [
+        "problem.yaml",
+        "data/secret/test_group.yaml",
+        "data/secret/a/test_group.yaml",
+        "data/secret/a/1.yaml",
+        "submissions/submissions.yaml",
+        "data/testdata.yaml",
+        "domjudge-problem.ini",
+        ".timelimit",
+    ];
+    let mut files = Vec::from_iter(names.into_iter().zip(parts::<8>(data)));
+    files.retain(|(name, text)| *name == names[0] || !text.trim_ascii().is_empty());
+    let cases = ["sample/1", "secret/a/1", "secret/b/2"];
+    let cases = cases.map(|case| ["in", "ans"].map(|end| format!("data/{case}.{end}")));
+    files.extend(cases.iter().flatten().map(|name| (&**name, &b"1\n"[..])));
+    load(
+        &files,
+        &[
+            "submissions/accepted/a.py",
+            "submissions/wrong_answer/b.py",
+            "input_validators/v.py",
+        ],
+    );
+}
+
+pub fn polygon(data: &[u8]) {
+    let files = [
+        ("problem.xml", data),
+        ("tests/01", b"1\n"),
+        ("tests/01.a", b"1\n"),
+    ];
+    load(&files, &["files/tool.py", "solutions/a.py"]);
+}
+
+/// The names in a course site's export, one on each line, and a roster.
+pub fn class(data: &[u8]) {
+    let [names, roster] = parts(data);
+    let names = String::from_utf8_lossy(names);
+    let stays_inside = |name: &&str| !name.starts_with('/') && !name.contains("..");
+    let names = names.lines().filter(stays_inside).take(20);
+    let names = Vec::from_iter(names.map(|name| format!("class/{name}")));
+    let mut files = Vec::from_iter(names.iter().map(|name| (&**name, PROGRAM)));
+    files.push(("roster.csv", roster));
+    with_files(&files, |folder, cache| {
+        let roster = Some(folder.join("roster.csv")).filter(|_| !roster.is_empty());
+        let request = import::Request {
+            paths: &[folder.join("class")],
+            roster: roster.as_deref(),
+            ..import::Request::default()
+        };
+        if let Some(class) = require_clarity(import::read(cache, &LANGUAGES, &[], &request)) {
+            assert!(!class.rows.is_empty());
+        }
+    });
+}

@@ -1,0 +1,81 @@
+//! The targets that need no files.
+
+use std::path::Path;
+
+use super::files::{LANGUAGES, require_clarity};
+use super::parts;
+use crate::commands::harden::mutation;
+use crate::judge::check::compare;
+use crate::problem::Comparison;
+use crate::problem::input::{Description, Random, Style};
+use crate::program::syntax::Kind;
+use crate::program::{Guidance, SavedFile, Source};
+use crate::support::content::Content;
+use crate::support::verdict::Verdict;
+
+/// A description, more rules, and an input.
+pub fn description(data: &[u8]) {
+    let [text, rules, input] = parts(data);
+    let [text, rules] = [text, rules].map(String::from_utf8_lossy);
+    let whole = match Description::parse(&text) {
+        Ok(whole) => whole,
+        Err(mistake) => return assert!(text.get(mistake.at).is_some() && !mistake.help.is_empty()),
+    };
+    assert!(!whole.boundaries().is_empty() && !whole.as_c_validator(&[]).is_empty());
+    if let Ok(read) = whole.read(input) {
+        assert_eq!(whole.objection(&read.text), None);
+    }
+    let narrow = match whole.narrowed(&rules) {
+        Ok(narrow) => narrow,
+        Err(mistake) => return assert!(rules.get(mistake.at).is_some()),
+    };
+    let mut random = Random::new(data.len() as u64, 0);
+    if let Ok(made) = narrow.generate(&Style::any(&mut random, Some(5)), &mut random) {
+        assert_eq!(narrow.objection(&made.text), None);
+    }
+}
+
+/// The Kattis validator's flags, an answer and an output.
+pub fn comparison(data: &[u8]) {
+    let [flags, answer, output] = parts(data);
+    let accepts = |answer, output, how| {
+        let [answer, output] = [answer, output].map(Content::from_bytes);
+        compare::tokens(&answer, &output, how).unwrap().verdict == Verdict::Accepted
+    };
+    let [expected, found] = [answer, output].map(|text| {
+        let words = text.split(|byte| b" \t\n\x0b\x0c\r".contains(byte));
+        Vec::from_iter(words.filter(|word| !word.is_empty()))
+    });
+    assert_eq!(
+        accepts(answer, output, Comparison::default()),
+        expected == found
+    );
+
+    let flags = String::from_utf8_lossy(flags);
+    let flags = Vec::from_iter(flags.split_whitespace().map(String::from));
+    let own = Comparison::within(1e-6);
+    for how in Comparison::of_kattis(&flags, true).into_iter().chain([own]) {
+        assert!(accepts(answer, answer, how));
+        assert!(!accepts(answer, output, how) || expected.len() == found.len());
+        assert!(accepts(answer, output, how) || how.minds_spaces || expected != found);
+    }
+}
+
+/// A submission, read as each language: its lexer, Java's classes, and mutants.
+pub fn source(data: &[u8]) {
+    let text = String::from_utf8_lossy(data);
+    for language in LANGUAGES.all() {
+        let kinds = [Kind::Word, Kind::Quoted, Kind::Comment, Kind::Sign];
+        assert_eq!(language.syntax.blank(&text, &kinds).trim_ascii(), "");
+        for mutation in mutation::mutations(language.syntax, &text).iter().take(50) {
+            assert!(mutation.apply(&text) != text && mutation.place(&text).0 > 0);
+        }
+        let guidance = Guidance {
+            language: Some(language),
+            ..Guidance::none(&LANGUAGES)
+        };
+        let name = format!("main.{}", language.extensions[0]);
+        let file = SavedFile::holding(name.clone().into(), data.to_vec());
+        require_clarity(Source::of_file(Path::new(&name), file, guidance));
+    }
+}

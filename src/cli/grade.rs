@@ -1,0 +1,95 @@
+//! The `grade` command: its options into a request, and its reports.
+
+use std::path::Path;
+
+use super::arguments::{self, OnePer, ScoreBy};
+use super::context::Context;
+use crate::commands::grade;
+use crate::commands::grade::import::{Request, Unit};
+use crate::judge::Extent;
+use crate::problem::Scoring;
+use crate::report::{Command, Destination, Report, Secrets};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::{folder, text};
+
+impl Context<'_> {
+    pub(super) fn grade(&self, arguments: &arguments::Grade) -> Result<Severity> {
+        let reports = arguments.reports.paths.iter();
+        let outputs = reports
+            .chain(&arguments.feedback)
+            .chain(&arguments.gradescope);
+        let outputs: Vec<_> = outputs.map(AsRef::as_ref).collect();
+        refuse_to_overwrite(arguments, &outputs)?;
+        let secrets = match arguments.show_secret {
+            true => Secrets::Shown,
+            false => Secrets::Hidden,
+        };
+        let feedback =
+            (arguments.feedback.iter()).map(|folder| Destination::feedback(folder, secrets));
+        let gradescope =
+            (arguments.gradescope.iter()).map(|file| Destination::gradescope(file, secrets));
+        let extra = feedback.chain(gradescope).collect::<Result<_>>()?;
+        self.report(Command::Grade, extra, &arguments.reports, || {
+            self.grade_class(arguments, &outputs)
+        })
+    }
+
+    fn grade_class(&self, arguments: &arguments::Grade, outputs: &[&Path]) -> Result<Report> {
+        let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
+        let points = Some(problem.scoring.full_marks()).filter(|most| most.is_finite());
+        let points = points.unwrap_or(Scoring::default().full_marks());
+        match arguments.score_by {
+            Some(ScoreBy::All) => problem.scoring = Scoring::All(points),
+            Some(ScoreBy::Cases) => problem.scoring = Scoring::Cases(points),
+            None => {}
+        }
+        let other_problems = self.session.workspace.names_of_others(&problem)?;
+        let request = Request {
+            assignments: &arguments.assign,
+            other_problems: &other_problems,
+            paths: &arguments.paths,
+            roster: arguments.roster.as_deref(),
+            unit: match arguments.one_per {
+                Some(OnePer::Path) => Some(Unit::Path),
+                Some(OnePer::Child) => Some(Unit::Child),
+                Some(OnePer::File) => Some(Unit::File),
+                None => arguments.gradescope.as_ref().map(|_| Unit::Path),
+            },
+            language: self.session.language(arguments.language.as_deref())?,
+            entry: arguments.entry.as_deref(),
+            outputs,
+        };
+        let extent = Extent::PastWrongAnswers.or_all(arguments.all_cases);
+        let mut secrets = problem.secrets();
+        secrets.extend(arguments.paths.iter().map(|path| &**path));
+        self.run(&arguments.machine, &arguments.limits, secrets, |harness| {
+            let outcome = grade::grade(harness, &problem, &request, extent)?;
+            Ok(Report::new(Command::Grade, harness, vec![outcome]))
+        })
+    }
+}
+
+fn refuse_to_overwrite(arguments: &arguments::Grade, outputs: &[&Path]) -> Result<()> {
+    if arguments.gradescope.is_some() && arguments.paths.len() > 1 {
+        let error = Diagnostic::bad_input("Gradescope's results are for one submission");
+        return Err(error.help("name one file or folder"));
+    }
+    // Among several paths, an output is left out: a shell's `*` also names the last run's reports.
+    let only_path = arguments
+        .paths
+        .first()
+        .filter(|_| arguments.paths.len() == 1);
+    let inputs = arguments.roster.iter().chain(only_path);
+    let inputs: Vec<_> = inputs.flat_map(|path| folder::resolve(path)).collect();
+    let is_input =
+        |output: &&&Path| folder::resolve(output).is_ok_and(|real| inputs.contains(&real));
+    match outputs.iter().find(is_input) {
+        Some(path) => Err(Diagnostic::bad_input(format!(
+            "{} is to be both read and written",
+            text::path(path)
+        ))
+        .file(path)
+        .help("give the report a name of its own")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,206 @@
+//! The `serve` and `worker` commands: their options, and their log.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use serde_json::json;
+
+use super::arguments::time_factor;
+use super::console::Console;
+use super::context::Context;
+use crate::program::runner::Settings;
+use crate::server::{self, Location, Machine, Notice, Site};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::limits::Override;
+use crate::support::{parallel, text};
+
+const USUAL_DATABASE: &str = "juror.db";
+const SHORTEST_GOOD_TOKEN: usize = 16;
+
+#[derive(Args)]
+pub struct Serve {
+    /// Names, aliases, folders or packages [default: all in the workspace, else the bundled ones]
+    #[arg(value_name = "PROBLEM")]
+    problems: Vec<PathBuf>,
+    /// The address and port; 0.0.0.0:8080 lets other machines in
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080", value_parser = address)]
+    listen: SocketAddr,
+    /// The address that people use, if a proxy stands in front
+    #[arg(long, value_name = "URL", value_parser = public_url)]
+    public_url: Option<String>,
+    /// How many submissions to judge at once here; 0 leaves them to `juror worker` [default: the number of cores]
+    #[arg(long, short = 'j', alias = "jobs", value_name = "N", value_parser = clap::value_parser!(u16).range(..=256))]
+    workers: Option<u16>,
+    /// How many submissions a student may send in a minute
+    #[arg(long, value_name = "N", default_value = "30")]
+    max_rate: NonZeroU32,
+    /// How many a student may have waiting
+    #[arg(long, value_name = "N", default_value = "10")]
+    max_waiting: NonZeroU32,
+    /// How many may be waiting from all students, and as many again from the teacher
+    #[arg(long, value_name = "N", default_value = "10000")]
+    max_queue: NonZeroU32,
+    /// Do not offer to find a submission's smallest failing input
+    #[arg(long)]
+    no_hack: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+pub struct Worker {
+    /// How many submissions to judge at once [default: the number of cores]
+    #[arg(short, long, alias = "workers", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+struct Common {
+    /// An SQLite file, or a postgres:// URL [default: JUROR_DATABASE, else juror.db in the workspace]
+    #[arg(long, value_name = "PATH_OR_URL")]
+    database: Option<String>,
+    /// Multiply the problems' time limits, for a slow machine
+    #[arg(long, value_name = "X", default_value = "1", value_parser = time_factor)]
+    time_factor: f64,
+    /// Reuse no earlier run (builds are still reused)
+    #[arg(long)]
+    fresh: bool,
+    /// Known, so that it can be refused with the reason.
+    #[arg(long, hide = true)]
+    no_sandbox: bool,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found = text.to_socket_addrs().ok().and_then(|mut all| all.next());
+    found.ok_or("give an address and a port, such as 127.0.0.1:8080")
+}
+
+fn public_url(text: &str) -> Result<String, &'static str> {
+    let url = text.trim_end_matches('/').to_lowercase();
+    let host = url.strip_prefix("https://").or(url.strip_prefix("http://"));
+    let is_in_host = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
+    match host.is_some_and(|host| !host.is_empty() && host.chars().all(is_in_host)) {
+        true => Ok(url),
+        false => Err("give a scheme and a host with no path, such as https://judge.example.org"),
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name)
+        .ok()
+        .filter(|value| !value.trim().is_empty())
+}
+
+fn tell(console: Console, notice: Notice) {
+    let _ = match notice {
+        Notice::Listening { url, problems } => {
+            let body = json!({ "url": url, "problem_count": problems });
+            console.succeed(&body, || {
+                format!("Serving {} at {url}\n", text::count(problems, "problem"))
+            })
+        }
+        Notice::TeacherToken { token, link } => {
+            return console.note(&format!(
+                "The teacher's token, which is shown only now: {token}\nSign in at {link}"
+            ));
+        }
+        Notice::Working {
+            slots,
+            languages,
+            sandbox,
+        } => {
+            return console.note(&format!(
+                "Judging {slots} at once, in {} (sandbox: {sandbox})",
+                languages.join(", ")
+            ));
+        }
+        Notice::Rejudging(count) => {
+            let count = text::count(count as usize, "submission");
+            return console.note(&format!("Rejudging {count} to problems that have changed"));
+        }
+        Notice::Trouble(diagnostic) => return console.tell(diagnostic),
+    };
+}
+
+impl Context<'_> {
+    fn machine(&self, common: &Common, slots: Option<u16>) -> Result<Machine> {
+        let (session, console) = (self.session, *self.console);
+        if common.no_sandbox {
+            return Err(Diagnostic::bad_input(
+                "a judge for other people's programs never runs unconfined",
+            )
+            .help("leave out --no-sandbox; `juror doctor` shows what this machine offers"));
+        }
+        let usual = || {
+            Location::File(
+                session
+                    .workspace
+                    .root
+                    .clone()
+                    .unwrap_or_default()
+                    .join(USUAL_DATABASE),
+            )
+        };
+        let given = common
+            .database
+            .clone()
+            .or_else(|| variable("JUROR_DATABASE"));
+        Ok(Machine {
+            location: given
+                .as_deref()
+                .map_or_else(|| Ok(usual()), Location::parse)?,
+            cache: Arc::clone(&session.cache),
+            slots: slots.map_or_else(parallel::cores, usize::from),
+            settings: Settings {
+                fresh: common.fresh,
+                time_factor: common.time_factor,
+                exact: Override::default(),
+            },
+            log: Arc::new(move |notice| tell(console, notice)),
+        })
+    }
+
+    pub(super) fn work(&self, arguments: &Worker) -> Result<Severity> {
+        server::work(self.machine(&arguments.common, arguments.jobs)?).map(|()| Severity::FINE)
+    }
+
+    pub(super) fn serve(&self, arguments: &Serve) -> Result<Severity> {
+        let (session, console) = (self.session, self.console);
+        let machine = self.machine(&arguments.common, arguments.workers)?;
+        let teacher_token = variable("JUROR_TOKEN");
+        if teacher_token
+            .as_ref()
+            .is_some_and(|token| token.len() < SHORTEST_GOOD_TOKEN)
+        {
+            let warning = Diagnostic::warning("JUROR_TOKEN is short enough to be guessed");
+            console.tell(&warning.help(format!(
+                "use {SHORTEST_GOOD_TOKEN} random characters or more"
+            )));
+        }
+        let (workspace, wanted) = (session.workspace.clone(), arguments.problems.clone());
+        workspace.select(&wanted)?;
+        let site = Site {
+            listen: arguments.listen,
+            public_url: arguments.public_url.clone(),
+            teacher_token,
+            workspace: workspace.root.clone(),
+            cache: Arc::clone(&session.cache),
+            languages: workspace.languages.clone(),
+            settings: Settings {
+                fresh: false,
+                ..machine.settings
+            },
+            find_problems: Box::new(move || workspace.select(&wanted)),
+            allows_hacks: !arguments.no_hack,
+            per_minute: arguments.max_rate,
+            most_waiting: arguments.max_waiting.get(),
+            most_queued: arguments.max_queue.get(),
+        };
+        server::serve(machine, site).map(|()| Severity::FINE)
+    }
+}

@@ -1,0 +1,249 @@
+//! The `data` folder of an exported package.
+
+use std::sync::Arc;
+
+use super::bundle::plain_name;
+use super::{Exporter, yaml};
+use crate::judge::cases::{Case, Maker};
+use crate::problem::Scoring;
+use crate::problem::input::Description;
+use crate::support::diagnostic::Result;
+
+/// The validator that is written out from the description.
+pub const DESCRIBED: &str = "described";
+
+/// Groups whose bounds are narrower, by the name that their validator is given.
+pub type Narrowed = Vec<(String, Arc<Description>)>;
+
+fn group_of(case: &Case) -> &str {
+    Some(crate::problem::group_of(&case.name))
+        .filter(|group| !group.is_empty())
+        .unwrap_or("cases")
+}
+
+/// Numbers in front keep the order, as the format goes by name.
+fn numbered(place: usize, count: usize, name: &str) -> String {
+    format!(
+        "{:01$}-{2}",
+        place + 1,
+        count.to_string().len(),
+        plain_name(name)
+    )
+}
+
+impl Exporter<'_, '_> {
+    pub(super) fn data(&mut self, cases: &[Case]) -> Result<Narrowed> {
+        let (samples, secret): (Vec<_>, Vec<_>) =
+            cases.iter().partition(|case| case.visibility.is_sample());
+        if secret.is_empty() {
+            return Err(self.refusal("a package needs a case that is not a sample", "add one"));
+        }
+        let mut groups = Vec::<Vec<&Case>>::new();
+        for &case in &secret {
+            match groups
+                .iter_mut()
+                .find(|group| group_of(group[0]) == group_of(case))
+            {
+                Some(group) => group.push(case),
+                None => groups.push(vec![case]),
+            }
+        }
+        let points = self.points(&groups)?;
+        let mut narrowed = Narrowed::new();
+        self.group(
+            "data/sample",
+            &samples,
+            self.sample_scoring(),
+            &mut narrowed,
+        );
+        for (place, group) in groups.iter().enumerate() {
+            let folder = format!(
+                "data/secret/{}",
+                numbered(place, groups.len(), group_of(group[0]))
+            );
+            let scoring = points
+                .as_ref()
+                .map_or(Vec::new(), |points| self.group_scoring(points[place]));
+            self.group(&folder, group, scoring, &mut narrowed);
+        }
+        if let Some(total) = points.map(|points| points.iter().sum::<f64>()) {
+            let range = format!("on_reject: continue\nrange: 0 {total}");
+            if self.is_legacy {
+                self.settings(
+                    "data",
+                    vec![range.clone(), "grader_flags: ignore_sample".into()],
+                );
+                self.settings(
+                    "data/secret",
+                    vec![
+                        range,
+                        "grader_flags: first_error accept_if_any_accepted".into(),
+                    ],
+                );
+            } else {
+                self.settings("data/secret", vec![format!("max_score: {total}")]);
+            }
+        }
+        Ok(narrowed)
+    }
+
+    /// Of each secret group, if the problem is scored.
+    fn points(&mut self, groups: &[Vec<&Case>]) -> Result<Option<Vec<f64>>> {
+        let subtasks = match &self.problem.scoring {
+            Scoring::All(_) | Scoring::Tree(_) => return Ok(None),
+            Scoring::Groups(subtasks) => subtasks,
+            Scoring::Cases(_) => {
+                let message = "a package cannot share points equally among all cases, samples too";
+                return Err(self.refusal(message, "score by groups"));
+            }
+        };
+        for subtask in subtasks.iter().filter(|subtask| subtask.points > 0.0) {
+            if subtask.points.fract() != 0.0
+                || groups
+                    .iter()
+                    .all(|group| group_of(group[0]) != subtask.group)
+            {
+                let message = format!(
+                    "a package cannot give {} points to `{}`",
+                    subtask.points, subtask.group
+                );
+                return Err(self.refusal(
+                    message,
+                    "give whole points, to groups that are not samples and not inside another",
+                ));
+            }
+        }
+        let of_group = |group: &Vec<&Case>| {
+            subtasks
+                .iter()
+                .find(|own| own.holds(&group[0].name))
+                .map_or(0.0, |own| own.points)
+        };
+        Ok(Some(groups.iter().map(of_group).collect()))
+    }
+
+    fn sample_scoring(&self) -> Vec<String> {
+        match self.is_legacy && !matches!(self.problem.scoring, Scoring::All(_)) {
+            true => self.group_scoring(0.0),
+            false => Vec::new(),
+        }
+    }
+
+    fn group_scoring(&self, points: f64) -> Vec<String> {
+        vec![match self.is_legacy {
+            true => format!(
+                "on_reject: break\naccept_score: {points}\nrange: 0 {points}\ngrader_flags: min"
+            ),
+            false => format!("max_score: {points}"),
+        }]
+    }
+
+    fn group(
+        &mut self,
+        folder: &str,
+        cases: &[&Case],
+        mut settings: Vec<String>,
+        narrowed: &mut Narrowed,
+    ) {
+        let (problem, Some(first)) = (self.problem, cases.first()) else {
+            return;
+        };
+        for (place, case) in cases.iter().enumerate() {
+            let own = case
+                .name
+                .split_once('/')
+                .map_or(&*case.name, |(_, own)| own);
+            let name = format!("{folder}/{}", numbered(place, cases.len(), own));
+            self.bundle.add(format!("{name}.in"), case.input.clone());
+            self.bundle.add(format!("{name}.ans"), case.answer.clone());
+        }
+        let is_narrower = |own: &&Arc<Description>| {
+            !problem
+                .description()
+                .is_some_and(|whole| Arc::ptr_eq(whole, own))
+        };
+        let is_one_group = cases.iter().all(|case| group_of(case) == group_of(first));
+        if let Some(description) = problem
+            .description_of_case(&first.name)
+            .filter(|own| is_one_group && is_narrower(own))
+        {
+            let name = format!("group{}", narrowed.len() + 1);
+            settings.push(match self.is_legacy {
+                true => format!("input_validator_flags: {name}"),
+                false if problem.validators.is_empty() => format!("input_validator_args: [{name}]"),
+                false => format!("input_validator_args:\n  {DESCRIBED}: [{name}]"),
+            });
+            narrowed.push((name, Arc::clone(description)));
+        }
+        settings.extend(self.checker_setting());
+        // Without the file, a folder would not be a group.
+        if settings.is_empty() && !self.is_legacy && folder != "data/sample" {
+            settings.push("{}".into());
+        }
+        self.settings(folder, settings);
+    }
+
+    fn checker_setting(&self) -> Option<String> {
+        let flags =
+            Some(self.checker_flags()).filter(|flags| !flags.is_empty() && !self.is_legacy)?;
+        Some(format!("output_validator_args: {}", yaml(flags)))
+    }
+
+    fn settings(&mut self, folder: &str, lines: Vec<String>) {
+        let file = if self.is_legacy {
+            "testdata.yaml"
+        } else {
+            "test_group.yaml"
+        };
+        if !lines.is_empty() {
+            self.bundle
+                .add_text(format!("{folder}/{file}"), lines.join("\n") + "\n");
+        }
+    }
+
+    /// The legacy version has no place for them.
+    pub(super) fn examples(&mut self) -> Result<()> {
+        let (problem, examples) = (self.problem, &self.problem.examples);
+        if self.is_legacy {
+            return Ok(());
+        }
+        for (number, example) in
+            (1..).zip(examples.inputs.iter().filter(|example| !example.is_valid))
+        {
+            self.bundle.add(
+                format!("data/invalid_input/{number}.in"),
+                example.input.clone(),
+            );
+        }
+        if examples.outputs.is_empty() {
+            return Ok(());
+        }
+        let maker = Maker::build(self.harness, problem, &[])?;
+        for (folder, is_right) in [("data/valid_output", true), ("data/invalid_output", false)] {
+            let mut count = 0;
+            for example in examples
+                .outputs
+                .iter()
+                .filter(|example| example.is_right == is_right)
+            {
+                let Some(answer) = maker.answer("an example", &example.input)? else {
+                    continue;
+                };
+                count += 1;
+                for (extension, content) in [
+                    ("in", &example.input),
+                    ("ans", &answer),
+                    ("out", &example.output),
+                ] {
+                    self.bundle
+                        .add(format!("{folder}/{count}.{extension}"), content.clone());
+                }
+            }
+            self.settings(
+                folder,
+                Vec::from_iter(self.checker_setting().filter(|_| count > 0)),
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! What the solutions get under a package's limits.
+//!
+//! A package has one limit for all languages, and it is the problem's own. Raising it to a slow
+//! language's allowance would let a slow program in a fast language pass. So a solution that has
+//! other limits here is judged under the package's, and is exported with the verdicts that it gets.
+
+use super::Exporter;
+use crate::judge::cases::Case;
+use crate::judge::check::Checker;
+use crate::judge::{Extent, Judge, Judgement, Submission, outcome};
+use crate::problem::Solution;
+use crate::program::runner::Event;
+use crate::support::diagnostic::Result;
+use crate::support::limits::{Limits, Size, Time};
+use crate::support::parallel;
+use crate::support::verdict::Verdict;
+
+/// The format wants the time limit to be this many times an accepted solution's time.
+const ACCEPTED_MARGIN: u32 = 2;
+
+impl Exporter<'_, '_> {
+    /// The solutions, each also permitted what the package's limits make of it.
+    pub(super) fn solutions_under_one_limit(&mut self, cases: &[Case]) -> Result<Vec<Solution>> {
+        let mut solutions = self.problem.list_solutions(self.harness.languages)?;
+        let is_accepted = |solution: &Solution| solution.permitted == [Verdict::Accepted];
+        let had_accepted = solutions.iter().any(is_accepted);
+        let stated = (self.harness.settings.exact).apply(self.problem.limits.base());
+        let limits = format!("{} and {}", Time(stated.time), Size(stated.memory));
+        let help = "a package has the same limits for all languages; to set others, pass \
+                    --time-limit and --memory-limit";
+        let judged = self.judge_affected(&solutions, cases)?;
+        for (solution, judgement) in solutions.iter_mut().zip(judged) {
+            let added = judgement.map_or(Vec::new(), |own| new_verdicts(solution, &own));
+            if !added.is_empty() {
+                let message = format!(
+                    "{} may get {} under the package's limits of {limits}",
+                    solution.name,
+                    Verdict::either(&added)
+                );
+                self.warn(message, help);
+                solution.permitted.extend(added);
+            }
+        }
+        if had_accepted && !solutions.iter().any(is_accepted) {
+            let message = format!("no accepted solution is safely within {limits}");
+            return Err(self.refusal(message, help));
+        }
+        Ok(solutions)
+    }
+
+    /// Judges each solution that can be run here, and whose limits the package changes.
+    fn judge_affected(
+        &self,
+        solutions: &[Solution],
+        cases: &[Case],
+    ) -> Result<Vec<Option<Judgement>>> {
+        let harness = self.harness;
+        let problem = self.problem;
+        let exact = &harness.settings.exact;
+        let limits: Limits = exact.apply(harness.scaled(problem.limits.base()));
+        let is_overridden = exact.time.is_some() || exact.memory.is_some();
+        let submissions = parallel::try_map(solutions, |solution| {
+            let source = problem.runnable_solution(harness, solution)?.ok();
+            let affected = source.filter(|source| {
+                let own = problem.limits.for_submission(harness, &source.language);
+                is_overridden || own != limits
+            });
+            let name = solution.name.clone();
+            Ok(affected
+                .map(|source| Submission::new(harness, problem, name, source).with_limits(limits)))
+        })?;
+        if submissions.iter().all(Option::is_none) {
+            return Ok(vec![None; solutions.len()]);
+        }
+        let judge = Judge {
+            harness,
+            problem,
+            checker: &Checker::build(harness, problem)?,
+            cases,
+            extent: Extent::PastWrongAnswers,
+        };
+        let count = submissions.iter().flatten().count();
+        (harness.listener)(Event::CasesQueued(count * cases.len()));
+        parallel::try_map(&submissions, |submission| {
+            let judgement = submission
+                .as_ref()
+                .map(|own| judge.judge(own))
+                .transpose()?;
+            let error = judgement
+                .as_ref()
+                .and_then(|own| outcome::judge_error(own, problem));
+            error.map_or(Ok(judgement), Err)
+        })
+    }
+}
+
+/// The verdicts that other limits can explain, and that the solution is not permitted yet.
+fn new_verdicts(solution: &Solution, judgement: &Judgement) -> Vec<Verdict> {
+    use Verdict::{Accepted, MemoryLimitExceeded, TimeLimitExceeded};
+    let got = |verdict| {
+        judgement
+            .cases
+            .iter()
+            .any(|case| case.trial.verdict == verdict)
+    };
+    let is_near_the_limit = (judgement.slowest())
+        .is_some_and(|case| case.trial.cpu() * ACCEPTED_MARGIN > judgement.limits.time);
+    let failed_by_a_limit = [TimeLimitExceeded, MemoryLimitExceeded]
+        .iter()
+        .any(|verdict| solution.permitted.contains(verdict));
+    let is_accepted = judgement.verdict == Accepted;
+    let candidates = [
+        (Accepted, is_accepted && failed_by_a_limit),
+        (
+            TimeLimitExceeded,
+            got(TimeLimitExceeded) || is_accepted && is_near_the_limit,
+        ),
+        (MemoryLimitExceeded, got(MemoryLimitExceeded)),
+    ];
+    let is_new =
+        |&(verdict, applies): &(Verdict, bool)| applies && !solution.permitted.contains(&verdict);
+    candidates
+        .into_iter()
+        .filter(is_new)
+        .map(|(verdict, _)| verdict)
+        .collect()
+}

@@ -1,0 +1,354 @@
+//! Divides a tree of files into hand-ins.
+//!
+//! `shape` finds the class's root. There, each entry is one hand-in, except that an export's names or a
+//! shared stem bring several entries together. Nothing below the root changes the division.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use super::archive::is_archive;
+use super::exports::{Label, Site};
+use super::handin::{Handin, Upload};
+use super::shape::{Shapes, children, is_boilerplate, is_file, stem};
+use super::tree::{Contents, Kind, Node};
+use crate::judge::outcome::Skipped;
+use crate::program;
+use crate::support::diagnostic::Diagnostic;
+use crate::support::text;
+
+/// What counts as one student's work, where that is not left to be recognised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Path,
+    Child,
+    File,
+}
+
+/// A path that the user named, as it was typed and with what is there.
+pub struct Root {
+    pub typed: String,
+    pub node: Node,
+}
+
+#[derive(Default)]
+pub struct Class {
+    pub handins: Vec<Handin>,
+    /// What is nobody's work.
+    pub skipped: Vec<Skipped>,
+    /// Why a path that the user named could not be read.
+    pub refusals: Vec<Diagnostic>,
+}
+
+/// Where a folder of hand-ins lies.
+#[derive(Clone, Default)]
+struct Place {
+    /// What goes before a hand-in's name in its row.
+    prefix: String,
+    /// The same, without the folders that only wrap the class.
+    section: String,
+}
+
+impl Place {
+    fn in_section(&self, folder: &Node) -> Self {
+        Self {
+            prefix: format!("{}{}/", self.prefix, folder.name),
+            section: format!("{}{}/", self.section, stem(folder)),
+        }
+    }
+}
+
+struct Divider<'a> {
+    shapes: &'a Shapes<'a>,
+    class: Class,
+    by_export_id: HashMap<(Site, String, String), usize>,
+    /// Counts the folders of hand-ins that have been read.
+    download: usize,
+}
+
+pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> Class {
+    let mut divider = Divider {
+        shapes,
+        class: Class::default(),
+        by_export_id: HashMap::new(),
+        download: 0,
+    };
+    let nodes: Vec<_> = roots.iter().map(|root| &root.node).collect();
+    // A shell's `*` hands over the entries of an export one by one.
+    let labels = shapes.labels(&nodes);
+    let classes = match unit {
+        None => classes_among(&nodes, shapes),
+        Some(_) => Vec::new(),
+    };
+    let paths = Vec::from_iter(roots.iter().map(|root| root.typed.as_str()));
+    let owners = owners_by_folder(&paths, shapes);
+    let mut origins = Vec::new();
+    for ((root, label), owner) in roots.iter().zip(labels).zip(owners) {
+        let node = &root.node;
+        let is_class = classes.iter().any(|class| std::ptr::eq(*class, node));
+        match (&node.kind, label.filter(|_| owner.is_none())) {
+            (Kind::Refused(why), None) if unit != Some(Unit::Path) => {
+                divider.class.refusals.push(why.clone());
+                // One of several may be a student's, who must not vanish from the gradebook.
+                if roots.len() > 1 {
+                    divider.add(node, &Place::default());
+                }
+            }
+            (Kind::Folder(_), _) if unit == Some(Unit::File) => divider.each_file(node),
+            (_, Some(label)) => divider.add_labelled(node, label, 0),
+            (Kind::Folder(_), _) if unit == Some(Unit::Child) => {
+                divider.add_all(&children(node), &Place::default())
+            }
+            _ if is_class && classes.len() > 1 => {
+                divider.descend(node, &Place::default().in_section(node))
+            }
+            _ if is_class => divider.descend(node, &Place::default()),
+            _ => {
+                let sources = children(node)
+                    .into_iter()
+                    .filter(|own| shapes.is_source(own));
+                let may_be_class = roots.len() == 1 && unit.is_none() && sources.count() > 1;
+                let handin = divider.add(node, &Place::default());
+                handin.owner = owner.unwrap_or(stem(node));
+                handin.looks_like_class &= unit.is_none();
+                handin.note = may_be_class.then_some(
+                    "taken as one student's program; if it is a class, pass --one-per child",
+                );
+            }
+        }
+        origins.resize(divider.class.handins.len(), root.typed.as_str());
+    }
+    tell_namesakes_apart(&mut divider.class.handins, &origins);
+    divider.class
+}
+
+/// The paths that are classes, among those that the user named.
+fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
+    if let [only] = roots {
+        let is_class = matches!(only.kind, Kind::Folder(_)) && shapes.is_class(only);
+        return Vec::from_iter(is_class.then_some(*only));
+    }
+    // An export may be named together with a few late hand-ins.
+    let outweighs_the_rest = |root: &&Node| {
+        !shapes.names_student(&stem(root)) && shapes.student_count(root) >= (roots.len() - 1).max(2)
+    };
+    let all = shapes.containers(roots);
+    let (mut classes, rest): (Vec<_>, Vec<_>) = roots.iter().copied().partition(outweighs_the_rest);
+    classes.extend(shapes.containers(&rest));
+    if all.len() > classes.len() {
+        all
+    } else {
+        classes
+    }
+}
+
+/// For paths such as `class/*/*.py`: the name that says whose each is, where a folder has a part in it.
+///
+/// The outermost level at which the paths differ and some folder names a student decides alone. A file's
+/// own folder is otherwise weaker evidence, and must agree with a student in the file's name.
+fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
+    let mut folders = Vec::from_iter(paths.iter().map(|path| Vec::from_iter(path.split('/'))));
+    for parts in &mut folders {
+        parts.pop();
+    }
+    let is_students_level = |&level: &usize| {
+        let names: HashSet<_> = folders.iter().map(|own| own.get(level)).collect();
+        names.len() > 1
+            && names
+                .into_iter()
+                .flatten()
+                .any(|name| shapes.names_student(name))
+    };
+    let depth = folders.iter().map(Vec::len).max().unwrap_or(0);
+    let level = (0..depth).find(is_students_level);
+    let owner = |(path, folders): (&&str, &Vec<&str>)| {
+        if let Some(&folder) = level.and_then(|level| folders.get(level)) {
+            return Some(folder.to_owned());
+        }
+        let &parent = folders
+            .last()
+            .filter(|name| shapes.may_name_student(name))?;
+        let own = program::stem(path.as_ref());
+        if shapes.may_name_student(&own) {
+            Some(format!("{parent} {own}"))
+        } else {
+            Some(parent.to_owned())
+        }
+    };
+    paths.iter().zip(&folders).map(owner).collect()
+}
+
+impl Divider<'_> {
+    /// Goes through wrapping folders and sections, down to the class's root.
+    fn descend(&mut self, folder: &Node, place: &Place) {
+        let mut entries = children(folder);
+        let containers = match entries[..] {
+            // Zipping a folder puts it inside an archive of the same name.
+            [only] if is_archive(&folder.name) && only.name == stem(folder) && !is_file(only) => {
+                vec![only]
+            }
+            _ => self.shapes.containers(&entries),
+        };
+        entries.retain(|entry| !containers.iter().any(|own| std::ptr::eq(*own, *entry)));
+        self.add_all(&entries, place);
+        for container in &containers {
+            let mut inner = place.clone();
+            if containers.len() > 1 {
+                inner = place.in_section(container);
+            } else if !is_archive(&folder.name) {
+                inner.prefix += &format!("{}/", container.name);
+            }
+            self.descend(container, &inner);
+        }
+    }
+
+    /// Takes each entry of the class's root as a hand-in, or as a part of one.
+    fn add_all(&mut self, entries: &[&Node], place: &Place) {
+        self.download += 1;
+        let mut by_stem = HashMap::new();
+        let mut by_folder = HashMap::new();
+        let mut companions = Vec::new();
+        for (&node, label) in entries.iter().zip(self.shapes.labels(entries)) {
+            let next = self.class.handins.len();
+            match (&node.kind, label) {
+                (Kind::Ignored, _) => self.skip(node, place, "it is hidden, or made by a tool"),
+                (_, Some(label)) => self.add_labelled(node, label, self.download),
+                _ if is_file(node) && !self.shapes.is_source(node) => companions.push(node),
+                // An archive beside the folder that it was unpacked to.
+                _ if !is_file(node) && by_folder.contains_key(&stem(node)) => companions.push(node),
+                _ => {
+                    by_folder.extend((!is_file(node)).then(|| (stem(node), next)));
+                    by_stem.entry(stem(node)).or_insert(next);
+                    self.add(node, place);
+                }
+            }
+        }
+        for node in companions {
+            match by_folder.get(&stem(node)).or(by_stem.get(&stem(node))) {
+                Some(&at) => {
+                    let contents = &mut self.class.handins[at].uploads[0].contents;
+                    contents.add(node, node.name.as_str().into());
+                }
+                None if is_boilerplate(&node.name) => {
+                    self.skip(node, place, "it is no student's program")
+                }
+                None => {
+                    by_stem.insert(stem(node), self.class.handins.len());
+                    self.add(node, place);
+                }
+            }
+        }
+    }
+
+    fn each_file(&mut self, root: &Node) {
+        let all = Contents::inside(root);
+        let mut found = Vec::new();
+        for refusal in all.refusals {
+            let name = refusal.file.clone().unwrap_or_else(|| root.name.clone());
+            let mut contents = Contents::default();
+            contents.refusals.push(refusal);
+            found.push((name, contents));
+        }
+        let mut others = all.ignored;
+        for file in all.files {
+            if self.shapes.guidance.languages.of_file(&file.name).is_none() {
+                others.push(file.name);
+                continue;
+            }
+            let mut contents = Contents::default();
+            let own_name = file.name.file_name().unwrap_or_default();
+            contents.files.push(file.renamed(own_name.into()));
+            found.push((file.name.to_string_lossy().into_owned(), contents));
+        }
+        let paths = Vec::from_iter(found.iter().map(|(name, _)| name.as_str()));
+        let owners = owners_by_folder(&paths, self.shapes);
+        for ((name, contents), owner) in found.into_iter().zip(owners) {
+            let path = Path::new(&name);
+            self.class.handins.push(Handin {
+                owner: owner.unwrap_or_else(|| program::stem(path)),
+                stem: text::name(path.with_file_name(program::stem(path))),
+                uploads: vec![Upload {
+                    contents,
+                    ..Upload::default()
+                }],
+                name,
+                ..Handin::default()
+            });
+        }
+        self.class.skipped.extend(others.iter().map(|name| Skipped {
+            name: text::name(name),
+            reason: "it is no source in a known language".into(),
+        }));
+    }
+
+    fn add(&mut self, node: &Node, place: &Place) -> &mut Handin {
+        let at = self.class.handins.len();
+        self.class.handins.push(Handin {
+            name: format!("{}{}", place.prefix, node.name),
+            owner: stem(node),
+            section: place.section.clone(),
+            stem: format!("{}{}", place.section, stem(node)),
+            uploads: vec![Upload {
+                contents: Contents::inside(node),
+                ..Upload::default()
+            }],
+            inner_names: children(node).into_iter().map(stem).collect(),
+            looks_like_class: self.shapes.student_count(node) > 1,
+            ..Handin::default()
+        });
+        &mut self.class.handins[at]
+    }
+
+    fn add_labelled(&mut self, node: &Node, label: Label, download: usize) {
+        if label.is_feedback {
+            return self.skip(node, &Place::default(), "it is the teacher's feedback");
+        }
+        let has_no_name = label.file.is_empty() && !matches!(node.kind, Kind::Folder(_));
+        let name = if has_no_name { &node.name } else { &label.file };
+        let mut contents = Contents::default();
+        contents.add(node, name.into());
+        let handins = &mut self.class.handins;
+        let key = (label.site, label.owner.clone(), label.id.clone());
+        let at = *self.by_export_id.entry(key).or_insert(handins.len());
+        if at == handins.len() {
+            handins.push(Handin {
+                name: label.owner.clone(),
+                stem: format!("{}_{}", label.owner, label.id),
+                owner: label.owner,
+                export: Some((label.site, label.id)),
+                ..Handin::default()
+            });
+        }
+        handins[at].uploads.push(Upload {
+            contents,
+            download,
+            is_late: label.is_late,
+            attachment: label.attachment,
+        });
+    }
+
+    fn skip(&mut self, node: &Node, place: &Place, reason: &str) {
+        self.class.skipped.push(Skipped {
+            name: text::inline(format!("{}{}", place.prefix, node.name)),
+            reason: reason.into(),
+        });
+    }
+}
+
+/// The same name below two of the user's paths gets the path in front.
+fn tell_namesakes_apart(handins: &mut [Handin], origins: &[&str]) {
+    let mut uses = HashMap::<String, usize>::new();
+    for handin in handins.iter().filter(|handin| handin.export.is_none()) {
+        *uses.entry(handin.name.clone()).or_default() += 1;
+    }
+    for (handin, origin) in handins.iter_mut().zip(origins) {
+        if handin.export.is_none() && uses[&handin.name] > 1 {
+            let folder = match origin.strip_suffix(&handin.name) {
+                Some(folder) => folder.to_owned(),
+                None => format!("{origin}/"),
+            };
+            for path in [&mut handin.name, &mut handin.section, &mut handin.stem] {
+                path.insert_str(0, &folder);
+            }
+        }
+    }
+}

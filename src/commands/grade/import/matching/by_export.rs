@@ -1,0 +1,190 @@
+//! Credits a hand-in from Canvas or Moodle, by the name and the id that the site gave it.
+
+use super::by_name::only_student;
+use super::index::{Index, MentionKind, Students, is_named};
+use super::{Credit, Doubt, Match};
+use crate::commands::grade::import::exports::Site;
+use crate::commands::grade::import::handin::Handin;
+use crate::commands::grade::import::words::{is_number, joined, words};
+use crate::support::text;
+
+/// So many students must differ in their ids to show that a roster has a numbering of its own.
+const MIN_DISAGREEMENTS: usize = 3;
+
+pub struct Exports<'a> {
+    roster: &'a Index<'a>,
+    /// Whether the roster's ids are Canvas's, though its headings do not say so.
+    has_canvas_ids: bool,
+    /// Whether all the ids from Moodle are on the worksheet, as groups' ids would not be.
+    are_all_participants: bool,
+}
+
+impl<'a> Exports<'a> {
+    pub fn new(handins: &[Handin], roster: &'a Index<'a>) -> Self {
+        let from = |site: Site| {
+            handins.iter().filter_map(move |handin| {
+                let (_, id) = handin.export.as_ref().filter(|(own, _)| *own == site)?;
+                Some((&handin.owner, id))
+            })
+        };
+        let mut named = 0;
+        let mut agreeing = 0;
+        let mut alike = 0;
+        for (name, id) in from(Site::Canvas) {
+            let students = roster.called(name);
+            let ids = || {
+                students
+                    .iter()
+                    .flat_map(|&own| &roster.entries[own].student.ids)
+            };
+            named += usize::from(!students.is_empty());
+            agreeing += usize::from(ids().any(|own| own == id));
+            alike += usize::from(ids().any(|own| is_number(own) && own.len() == id.len()));
+        }
+        Self {
+            roster,
+            has_canvas_ids: agreeing > 0 && agreeing * 2 >= named
+                || alike > 0 && named < MIN_DISAGREEMENTS,
+            are_all_participants: !roster.has_groups()
+                && from(Site::Moodle)
+                    .all(|(_, id)| roster.with_site_id(Site::Moodle, id).is_some()),
+        }
+    }
+
+    /// Whether the roster gives a student this id on the site. `None` if it gives them none.
+    fn has_id(&self, student: usize, site: Site, id: &str) -> Option<bool> {
+        let entry = &self.roster.entries[student];
+        let ids = &entry.student.ids;
+        match (site, &entry.canvas_id) {
+            (Site::Moodle, _) => entry.participant.as_ref().map(|own| own.number == id),
+            (Site::Canvas, Some(own)) => Some(own == id),
+            (Site::Canvas, None) => (self.has_canvas_ids && ids.iter().any(|own| is_number(own)))
+                .then(|| ids.iter().any(|own| own == id)),
+        }
+    }
+
+    pub fn find(&self, name: &str, site: Site, id: &str) -> Match {
+        let holder = self.roster.with_site_id(site, id);
+        if let Some(members) = self.roster.in_group(name) {
+            return self.find_group(name, members, holder.filter(|_| site == Site::Canvas));
+        }
+        match holder {
+            Some(student) if self.may_be_called(student, name, site) => Ok(Credit::by_id(student)),
+            Some(student) => Err(self.under_another_name(student, name, site)),
+            None => self.find_by_name(name, site, id),
+        }
+    }
+
+    /// `representative` is the member whose id Canvas put in the name.
+    fn find_group(&self, name: &str, members: &Students, representative: Option<usize>) -> Match {
+        let group_of = |student: usize| {
+            let mut groups = self.roster.entries[student].groups.iter();
+            groups.find(|group| joined(group) == joined(name))
+        };
+        let doubt = |why: &str, more: Students| Err(Doubt::new(why, members | &more));
+        // `Team 1-1` and `Team 11` are one name once a site has dropped the signs.
+        let groups: Vec<_> = members.iter().filter_map(|&own| group_of(own)).collect();
+        let is_same = |a: &str, b: &str| retyped(a) == retyped(b);
+        let group = match representative {
+            Some(student) => match group_of(student) {
+                Some(group) => group,
+                None => {
+                    return doubt(
+                        "its id is not that of a member of the group",
+                        [student].into(),
+                    );
+                }
+            },
+            None if !self.roster.called(name).is_subset(members) => {
+                return doubt(
+                    "both a group and a student have its name",
+                    self.roster.called(name),
+                );
+            }
+            None if groups.iter().all(|own| is_same(own, groups[0])) => groups[0],
+            None => return doubt("its name fits more than one group", Students::new()),
+        };
+        let is_member = |&student: &usize| group_of(student).is_some_and(|own| is_same(own, group));
+        Ok(Credit {
+            students: members.iter().copied().filter(is_member).collect(),
+            group: Some(group.clone()),
+            is_by_id: representative.is_some(),
+            unlisted_id: None,
+        })
+    }
+
+    /// Whether `name` fits the holder of the id beside it. If not, it may be a group's.
+    fn may_be_called(&self, student: usize, name: &str, site: Site) -> bool {
+        let entry = &self.roster.entries[student];
+        let letters = joined(name);
+        let is_blind = entry
+            .participant
+            .as_ref()
+            .is_some_and(|own| own.title == letters);
+        if is_blind || !is_named(entry) {
+            return is_blind || site == Site::Canvas || self.are_all_participants;
+        }
+        match site {
+            // Moodle may put a login or a group in front.
+            Site::Moodle => self.roster.named_in(name, false).contains(&student),
+            // Canvas runs the words together, in the order that it sorts by.
+            Site::Canvas => {
+                let called = self.roster.called(name);
+                let has_every_word = words(&entry.student.name)
+                    .iter()
+                    .all(|word| letters.contains(word));
+                called.contains(&student) || called.is_empty() && has_every_word
+            }
+        }
+    }
+
+    fn under_another_name(&self, holder: usize, name: &str, site: Site) -> Doubt {
+        let called = self.roster.called(name);
+        if !called.is_empty() {
+            let candidates = called.into_iter().chain([holder]);
+            return Doubt::new(
+                "its name and its id point to different students",
+                candidates,
+            );
+        }
+        let why = "its name is not on the roster; if it is a group's, add a `group` column";
+        // A group's id in Moodle says nothing about its members.
+        Doubt::new(why, (site == Site::Canvas).then_some(holder))
+    }
+
+    fn find_by_name(&self, name: &str, site: Site, id: &str) -> Match {
+        let reading = self.roster.read(name);
+        let mentions = Vec::from_iter(&reading.mentions);
+        let mut holders = self.roster.called(name);
+        holders.retain(|&own| self.has_id(own, site, id) == Some(true));
+        if let [student] = Vec::from_iter(holders)[..] {
+            return Ok(Credit::by_id(student));
+        }
+        let student = only_student(&mentions, &reading, self.roster)?;
+        // The site wrote this name, so every word of it is a person's or a group's.
+        let has = |kind| mentions.iter().any(|own| own.kind == kind);
+        let is_whole = reading.words_outside(&mentions).is_empty() && has(MentionKind::Name);
+        let is_sure = has(MentionKind::LongNumber)
+            && (has(MentionKind::Name) || !is_named(&self.roster.entries[student]));
+        if !is_whole && !is_sure {
+            return Err(Doubt::new("its name is not quite a student's", [student]));
+        }
+        if self.has_id(student, site, id) == Some(false) {
+            let source = match site {
+                Site::Canvas => "the roster",
+                Site::Moodle => "the worksheet, which must be this assignment's",
+            };
+            let why = format!(
+                "its id {} is not the student's on {source}",
+                text::inline(id)
+            );
+            return Err(Doubt::new(why, [student]));
+        }
+        Ok(Credit::to(student))
+    }
+}
+
+/// A group's name as people retype it: in any case, with any spaces.
+fn retyped(name: &str) -> String {
+    name.to_lowercase().split_whitespace().collect()
+}

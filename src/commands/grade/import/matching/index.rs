@@ -1,0 +1,313 @@
+//! Finds the roster's names and ids in the name of a hand-in.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+
+use crate::commands::grade::import::exports::Site;
+use crate::commands::grade::import::roster::Entry;
+use crate::commands::grade::import::words::{self, Word, is_number, joined};
+
+/// The most words that one name or id can have.
+const MAX_WORDS: usize = 12;
+/// A shorter id counts only as the whole name: inside one it is more likely a week or a version.
+const MIN_ID_LEN: usize = 3;
+/// A number this long is unlikely to be in a name by chance.
+pub const LONG_NUMBER_LEN: usize = 5;
+
+/// Places in the roster.
+pub type Students = BTreeSet<usize>;
+
+pub struct Index<'a> {
+    pub entries: &'a [Entry],
+    /// Each student under their name in each order, with where its words end.
+    names: HashMap<String, Vec<(usize, BTreeSet<usize>)>>,
+    ids: HashMap<String, Students>,
+    name_words: HashMap<String, Students>,
+    site_ids: HashMap<(Site, String), usize>,
+    groups: HashMap<String, Students>,
+    problem_names: HashSet<String>,
+}
+
+/// Neighbouring words that spell a whole name or an id.
+pub struct Mention {
+    pub span: Range<usize>,
+    /// Whom it could mean.
+    pub students: Students,
+    pub kind: MentionKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MentionKind {
+    Name,
+    /// An id that is not only digits.
+    Login,
+    ShortNumber,
+    LongNumber,
+}
+
+/// The name of a hand-in, with all that the roster recognises in it.
+pub struct Reading {
+    pub words: Vec<Word>,
+    pub mentions: Vec<Mention>,
+    /// The words that spell a problem's name.
+    pub problem_spans: Vec<Range<usize>>,
+}
+
+/// The words run together, and where each ends. Two numbers stay apart, and a lone number loses its
+/// leading zeros, as it does in a spreadsheet.
+fn spell<'w>(words: impl IntoIterator<Item = &'w String>) -> (String, BTreeSet<usize>) {
+    let mut key = String::new();
+    let mut ends = BTreeSet::new();
+    for word in words {
+        if key.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+            key.push('-');
+        }
+        key += word;
+        ends.insert(key.len());
+    }
+    if is_number(&key) {
+        key = key.trim_start_matches('0').to_owned();
+    }
+    (key, ends)
+}
+
+fn covers(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// An id as it would be in a file's name: an address without its domain.
+pub fn local_part(id: &str) -> &str {
+    id.split('@').next().unwrap_or(id)
+}
+
+/// Whether the roster has a name for this student. A list with no heading may hold only ids.
+pub fn is_named(entry: &Entry) -> bool {
+    let name = &entry.student.name;
+    let is_long_number = |word: &String| is_number(word) && word.len() >= LONG_NUMBER_LEN;
+    let is_id = is_number(name)
+        || name.contains('@')
+        || !name.contains(' ') && words::words(name).iter().any(is_long_number);
+    entry.has_name() && !is_id
+}
+
+impl<'a> Index<'a> {
+    pub fn new<'p>(entries: &'a [Entry], problem_names: impl Iterator<Item = &'p String>) -> Self {
+        let mut index = Self {
+            entries,
+            names: HashMap::new(),
+            ids: HashMap::new(),
+            name_words: HashMap::new(),
+            site_ids: HashMap::new(),
+            groups: HashMap::new(),
+            problem_names: problem_names
+                .map(|name| spell(&words::words(name)).0)
+                .collect(),
+        };
+        for (place, entry) in entries.iter().enumerate() {
+            index.add(place, entry);
+        }
+        index
+    }
+
+    fn add(&mut self, place: usize, entry: &Entry) {
+        let mut ids = Vec::from_iter(&entry.student.ids);
+        if is_named(entry) {
+            let mut parts = words::words(&entry.student.name);
+            for word in parts.iter().filter(|word| !is_number(word)) {
+                self.name_words
+                    .entry(word.clone())
+                    .or_default()
+                    .insert(place);
+            }
+            // The family name may come first or last.
+            for _ in 0..parts.len().min(MAX_WORDS) {
+                let (key, ends) = spell(&parts);
+                self.names.entry(key).or_default().push((place, ends));
+                parts.rotate_left(1);
+            }
+        } else {
+            ids.push(&entry.student.name);
+        }
+        for id in ids {
+            let id = local_part(id);
+            for key in [spell(&words::words(id)).0, spell([&joined(id)]).0] {
+                self.ids.entry(key).or_default().insert(place);
+            }
+        }
+        let canvas = entry.canvas_id.clone().map(|id| (Site::Canvas, id));
+        let moodle = entry
+            .participant
+            .as_ref()
+            .map(|own| (Site::Moodle, own.number.clone()));
+        for id in canvas.into_iter().chain(moodle) {
+            self.site_ids.insert(id, place);
+        }
+        for group in &entry.groups {
+            self.groups.entry(joined(group)).or_default().insert(place);
+        }
+    }
+
+    pub fn has_id(&self, id: &str) -> bool {
+        self.ids.contains_key(&spell(&words::words(id)).0)
+    }
+
+    /// The student whom Canvas's gradebook or Moodle's worksheet gives this id.
+    pub fn with_site_id(&self, site: Site, id: &str) -> Option<usize> {
+        self.site_ids.get(&(site, id.to_owned())).copied()
+    }
+
+    pub fn in_group(&self, name: &str) -> Option<&Students> {
+        self.groups.get(&joined(name))
+    }
+
+    pub fn has_groups(&self) -> bool {
+        !self.groups.is_empty()
+    }
+
+    pub fn with_name_word(&self, word: &str) -> Option<&Students> {
+        self.name_words.get(word)
+    }
+
+    /// The students whose whole name this is.
+    pub fn called(&self, name: &str) -> Students {
+        self.spelled_by(&words::split(name))
+    }
+
+    fn spelled_by(&self, words: &[Word]) -> Students {
+        let (key, ends) = spell(words.iter().map(|word| &word.text));
+        // `annabel` and `ann_a_bel` can be Ann Abel. `anna_bel` is somebody else.
+        let fits = |own: &BTreeSet<usize>| own.is_subset(&ends) || own.is_superset(&ends);
+        let known = self.names.get(&key).into_iter().flatten();
+        known
+            .filter(|(_, own)| fits(own))
+            .map(|(place, _)| *place)
+            .collect()
+    }
+
+    /// Everybody whose whole name or id is in `name`, whatever else it holds.
+    pub fn named_in(&self, name: &str, with_short_ids: bool) -> Students {
+        let mentions = self.read(name).mentions.into_iter();
+        mentions
+            .filter(|own| with_short_ids || own.kind != MentionKind::ShortNumber)
+            .flat_map(|own| own.students)
+            .collect()
+    }
+
+    pub fn read(&self, name: &str) -> Reading {
+        let words = words::split(without_copy_number(name));
+        let mut problem_spans = Vec::new();
+        let mut names = Vec::new();
+        let mut ids = Vec::new();
+        for start in 0..words.len() {
+            for end in start + 1..=words.len().min(start + MAX_WORDS) {
+                let span = start..end;
+                let (key, _) = spell(words[span.clone()].iter().map(|word| &word.text));
+                if self.problem_names.contains(&key) && key.len() > 1 {
+                    problem_spans.push(span.clone());
+                }
+                ids.extend(self.id_mention(&words, span.clone(), &key));
+                let students = self.spelled_by(&words[span.clone()]);
+                if !students.is_empty() {
+                    let kind = MentionKind::Name;
+                    names.push(Mention {
+                        span,
+                        students,
+                        kind,
+                    });
+                }
+            }
+        }
+        ids.retain(|id| !problem_spans.iter().any(|span| covers(span, &id.span)));
+        keep_longest(&mut names, &problem_spans);
+        keep_longest(&mut ids, &[]);
+        Reading {
+            mentions: combine(names, ids),
+            words,
+            problem_spans,
+        }
+    }
+
+    fn id_mention(&self, words: &[Word], span: Range<usize>, key: &str) -> Option<Mention> {
+        let mut students = self.ids.get(key)?.clone();
+        let own = &words[span.clone()];
+        let len: usize = own.iter().map(|word| word.text.len()).sum();
+        let is_long = |word: &Word| is_number(&word.text) && word.text.len() >= LONG_NUMBER_LEN;
+        let are_digits = own.iter().all(|word| is_number(&word.text));
+        let kind = if own.iter().any(is_long) || are_digits && len >= LONG_NUMBER_LEN {
+            MentionKind::LongNumber
+        } else if are_digits {
+            MentionKind::ShortNumber
+        } else {
+            MentionKind::Login
+        };
+        // The 101 of `cs101` is no id, and `alpha2` is not the login `alpha`.
+        let stands_alone =
+            !own[0].is_attached && words.get(span.end).is_none_or(|next| !next.is_attached);
+        let counts = kind == MentionKind::LongNumber
+            || stands_alone && (len >= MIN_ID_LEN || span.len() == words.len());
+        // One student's login may be another's family name.
+        students.extend(self.name_words.get(key).into_iter().flatten());
+        counts.then_some(Mention {
+            span,
+            students,
+            kind,
+        })
+    }
+}
+
+/// `alpha` for the `alpha (1)` that a browser makes of it.
+fn without_copy_number(name: &str) -> &str {
+    let copy = name
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once('('));
+    match copy {
+        Some((plain, number)) if is_number(number) && number.len() < MIN_ID_LEN => plain,
+        _ => name,
+    }
+}
+
+/// Drops each mention that is a part of a longer one, or of one of `others`.
+fn keep_longest(mentions: &mut Vec<Mention>, others: &[Range<usize>]) {
+    let spans = mentions.iter().map(|own| own.span.clone());
+    let spans: Vec<_> = spans.chain(others.iter().cloned()).collect();
+    mentions.retain(|own| {
+        !spans
+            .iter()
+            .any(|span| *span != own.span && covers(span, &own.span))
+    });
+}
+
+/// An id that is made of a name, such as `alpha.delta2`, cannot tell namesakes apart. It only adds its
+/// holder to those whom the name could mean.
+fn combine(mut mentions: Vec<Mention>, ids: Vec<Mention>) -> Vec<Mention> {
+    for id in ids {
+        let overlaps = |own: &&mut Mention| {
+            own.kind == MentionKind::Name
+                && own.span.start < id.span.end
+                && id.span.start < own.span.end
+        };
+        match mentions.iter_mut().find(overlaps) {
+            Some(name) if covers(&id.span, &name.span) => {
+                name.span = id.span;
+                name.students.extend(id.students);
+            }
+            Some(name) if covers(&name.span, &id.span) => {}
+            _ => mentions.push(id),
+        }
+    }
+    mentions
+}
+
+impl Reading {
+    /// The places of the words that are no part of a problem's name or of these mentions.
+    pub fn words_outside(&self, mentions: &[&Mention]) -> Vec<usize> {
+        let spans = || {
+            mentions
+                .iter()
+                .map(|own| &own.span)
+                .chain(&self.problem_spans)
+        };
+        let is_outside = |place: &usize| !spans().any(|span| span.contains(place));
+        (0..self.words.len()).filter(is_outside).collect()
+    }
+}

@@ -1,0 +1,149 @@
+//! From the files, folders and zips that a class handed in to a program for each student.
+
+mod archive;
+mod exports;
+mod handin;
+mod layout;
+mod matching;
+mod other_problems;
+pub mod roster;
+mod rows;
+mod selection;
+mod shape;
+mod spool;
+mod tree;
+mod words;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use layout::Unit;
+
+use crate::judge::outcome::{Row, Skipped};
+use crate::program::language::{Language, Languages};
+use crate::program::{Guidance, Source};
+use crate::support::cache::Cache;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{folder, text};
+use layout::Root;
+use matching::{Index, References};
+use other_problems::ProblemNames;
+use rows::Pending;
+use selection::Selector;
+use shape::Shapes;
+
+#[derive(Default)]
+pub struct Request<'a> {
+    pub paths: &'a [PathBuf],
+    pub roster: Option<&'a Path>,
+    /// The teacher's word on whose some hand-ins are, each as `HANDIN=STUDENT`.
+    pub assignments: &'a [String],
+    pub unit: Option<Unit>,
+    /// The names and aliases of other problems that the students may have solved.
+    pub other_problems: &'a [String],
+    pub language: Option<&'a Arc<Language>>,
+    /// Of a student's several programs, the one with this in its path.
+    pub entry: Option<&'a str>,
+    /// What the command writes, which may lie among the submissions.
+    pub outputs: &'a [&'a Path],
+}
+
+pub struct Class {
+    /// One for each student, in order of name, with the program to judge if there is one.
+    pub rows: Vec<(Row, Option<Source>)>,
+    pub skipped: Vec<Skipped>,
+    /// Archives that could not be opened.
+    pub refusals: Vec<Diagnostic>,
+}
+
+pub fn read(
+    cache: &Cache,
+    languages: &Languages,
+    problem_names: &[String],
+    request: &Request,
+) -> Result<Class> {
+    let roster = request.roster.map(roster::read).transpose()?;
+    let guidance = Guidance {
+        languages,
+        language: request.language,
+        entry: request.entry,
+        problem_names,
+    };
+    let roots = read_roots(cache, request)?;
+    sort_out(&roots, roster.as_deref(), guidance, request)
+}
+
+fn read_roots(cache: &Cache, request: &Request) -> Result<Vec<Root>> {
+    // An output that is not written yet has only its folder.
+    let locate = |path: &Path| {
+        let beside = || {
+            Some(
+                folder::resolve(path.parent()?)
+                    .ok()?
+                    .join(path.file_name()?),
+            )
+        };
+        folder::resolve(path).ok().or_else(beside)
+    };
+    let own_files = request.outputs.iter().copied().chain(request.roster);
+    let mut left_out: HashSet<_> = own_files.filter_map(locate).collect();
+    let mut paths = Vec::new();
+    for path in request.paths {
+        // A path that lies inside another is read once, as a path of its own.
+        if left_out.insert(folder::resolve(path)?) {
+            paths.push(path);
+        }
+    }
+    let opener = archive::Opener::new(cache)?;
+    let read = |path: &PathBuf| {
+        Ok(Root {
+            typed: tree::composed(&path.components().as_path().to_string_lossy()),
+            node: tree::read(path, &opener, &left_out)?,
+        })
+    };
+    paths.into_iter().map(read).collect()
+}
+
+/// Divides the files into hand-ins, credits those to students, and finds each row's program.
+fn sort_out(
+    roots: &[Root],
+    roster: Option<&[roster::Entry]>,
+    guidance: Guidance,
+    request: &Request,
+) -> Result<Class> {
+    let problems = ProblemNames {
+        own: guidance.problem_names,
+        others: request.other_problems,
+    };
+    let index = roster.map(|all| Index::new(all, problems.own.iter().chain(problems.others)));
+    let shapes = Shapes {
+        guidance,
+        roster: index.as_ref(),
+    };
+    let mut class = layout::divide(roots, request.unit, &shapes);
+    if class.handins.is_empty() {
+        let nothing = || {
+            let path = &request.paths[0];
+            Diagnostic::bad_input(format!("{} holds no submissions", text::path(path)))
+                .file(path)
+                .help("name the students' files, a folder of them, or a zip from the course site")
+        };
+        return Err(class.refusals.pop().unwrap_or_else(nothing));
+    }
+    let handins = &class.handins;
+    let pending = match &index {
+        Some(index) => {
+            let references = References::new(index.entries);
+            let assigned = references.resolve(request.assignments, handins)?;
+            let matches = matching::match_all(handins, index, assigned);
+            rows::by_roster(handins, matches, index, &references)
+        }
+        None => handins.iter().map(Pending::of_handin).collect(),
+    };
+    Ok(Class {
+        rows: rows::finish(&pending, &Selector { guidance, problems }),
+        skipped: class.skipped,
+        refusals: class.refusals,
+    })
+}

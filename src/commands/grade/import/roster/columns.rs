@@ -1,0 +1,213 @@
+//! Finds which columns of a roster hold the names, the ids and the groups.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::records::Record;
+use super::{Entry, Participant, Student};
+use crate::commands::grade::import::words::{is_number, joined};
+
+/// How far down a heading may be, below titles and notes.
+pub const MAX_HEADING_ROW: usize = 20;
+/// A worksheet as Moodle writes it has at least this many columns.
+const MIN_WORKSHEET_WIDTH: usize = 5;
+
+// Headings, compared without case, spaces and signs. In each list the earlier is preferred.
+const WHOLE_NAMES: &str = "name fullname studentname student 이름 성명 학생명 학생 \
+    vollstandigername nomcomplet nombrecompleto nomecompleto";
+const FIRST_NAMES: &str = "firstname givenname first";
+const LAST_NAMES: &str = "lastname surname familyname last";
+const IDS: &str = "학번 studentid studentnumber studentno idnumber sisuserid sid id userid \
+    canvasuserid identifier sisloginid loginid login username githubusername emailaddress email";
+const GROUPS: &str = "group groupname team teamname groups gruppe groupe grupo gruppo groep grupp \
+    grup grupa skupina ryhma csoport группа група 그룹 팀 모둠 조 群组 群組 小组 グループ";
+/// Canvas's gradebook has one of these, and its own user id under `ID`.
+const CANVAS_HEADINGS: &str = "sisuserid sisloginid";
+/// The second heading of a Moodle worksheet that has no names, as under blind marking.
+const STATUSES: &str = "status statut estado stato статус 상태 状态 ステータス";
+/// What Moodle writes before a participant's number. Other languages are known by their shape.
+const PARTICIPANTS: &str = "participant participante partecipante teilnehmerin участник";
+/// Rows that Canvas's gradebook or a spreadsheet's user adds.
+const NOT_STUDENTS: &str = "pointspossible studenttest teststudent total average 합계 평균";
+/// What people type where they have no id or group.
+const PLACEHOLDERS: [&str; 5] = ["n/a", "#n/a", "none", "null", "tbd"];
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
+#[derive(Default)]
+pub struct Columns {
+    names: Vec<usize>,
+    ids: Vec<usize>,
+    group: Option<usize>,
+    canvas_id: Option<usize>,
+    /// The column of Moodle's `Participant 123`.
+    participant: Option<usize>,
+    pub width: usize,
+    /// The place of the first student among the records. 0 if there is no heading.
+    pub first_row: usize,
+}
+
+impl Columns {
+    /// How well a reading of the file fits: the greater, the better.
+    pub fn fit(&self) -> (usize, usize) {
+        (self.names.len() + self.ids.len(), self.width)
+    }
+
+    /// `top` is the start of the file.
+    pub fn by_heading(top: &[Record]) -> Option<Self> {
+        let rows = 0..top.len().min(MAX_HEADING_ROW);
+        rows.filter_map(|place| Self::under(top, place))
+            .min_by_key(|columns| Reverse(columns.fit().0))
+    }
+
+    /// The columns, if the row at `place` is a heading.
+    fn under(top: &[Record], place: usize) -> Option<Self> {
+        let row = &top[place].cells;
+        let headings: Vec<_> = row.iter().map(|cell| joined(cell)).collect();
+        let find = |known: &str| -> Vec<_> {
+            let position = |word| headings.iter().position(|heading| heading == word);
+            known.split_whitespace().filter_map(position).collect()
+        };
+        let first_of = |known: &str| find(known).first().copied();
+        // Beside a surname, "name" is the first name.
+        let given = first_of(FIRST_NAMES).or(first_of("name"));
+        let names = match (given, first_of(LAST_NAMES), first_of(WHOLE_NAMES)) {
+            (Some(given), Some(family), _) => vec![given, family],
+            (given, family, whole) => Vec::from_iter(whole.or(given).or(family)),
+        };
+        let is_gradebook = first_of(CANVAS_HEADINGS).is_some()
+            || first_of("student") == Some(0) && first_of("section").is_some();
+        let mut columns = Self {
+            names,
+            ids: find(IDS),
+            group: first_of(GROUPS),
+            canvas_id: first_of("canvasuserid").or(first_of("id").filter(|_| is_gradebook)),
+            participant: None,
+            width: row.len(),
+            first_row: place + 1,
+        };
+        let below = &top[place + 1..];
+        let is_participants = |&column: &usize| {
+            participant(&row[column]).is_none() && columns.has_participants(column, below)
+        };
+        if let Some(column) = (0..row.len()).find(is_participants) {
+            columns.read_as_worksheet(column, &headings, below);
+        }
+        // In a plain list of names, "Sid" is no heading.
+        let is_a_name = place > 0 && row.len() == 1 && columns.names.is_empty();
+        (columns.fit().0 > 0 && !is_a_name).then_some(columns)
+    }
+
+    fn has_participants(&self, column: usize, rows: &[Record]) -> bool {
+        let cells = || rows.iter().filter_map(|row| row.cells.get(column));
+        let Some((cell, first)) = cells()
+            .next()
+            .and_then(|cell| Some((cell, participant(cell)?)))
+        else {
+            return false;
+        };
+        let alike = cells().filter_map(|cell| participant(cell));
+        if alike.filter(|own| own.title == first.title).count() * 2 <= rows.len()
+            || rows[0].cells.len() > self.width
+            || self.names.contains(&column)
+        {
+            return false;
+        }
+        // An id such as `AB1234` has the same shape, but no word in it.
+        let is_word = first.title.chars().count() >= 3
+            && (!first.title.is_ascii() || cell.contains(char::is_lowercase));
+        let is_shaped_like_worksheet = column == 0
+            && !self.ids.contains(&column)
+            && self.group != Some(column)
+            && (self.width >= MIN_WORKSHEET_WIDTH || self.width > 1 && self.fit().0 == 0);
+        is_in(PARTICIPANTS, &first.title) || is_word && is_shaped_like_worksheet
+    }
+
+    /// In every language, the name comes after the participant, unless the marking is blind.
+    fn read_as_worksheet(&mut self, participant: usize, headings: &[String], rows: &[Record]) {
+        self.participant = Some(participant);
+        let column = |place: usize| rows.iter().filter_map(move |row| row.cells.get(place));
+        let is_address = |cell: &String| cell.contains('@') && !cell.contains(' ');
+        let addresses = (0..MIN_WORKSHEET_WIDTH).find(|&place| column(place).any(is_address));
+        for place in [Some(participant), addresses].into_iter().flatten() {
+            if !self.ids.contains(&place) {
+                self.ids.push(place);
+            }
+        }
+        let next = participant + 1;
+        let varies = HashSet::<_>::from_iter(column(next)).len() * 2 > rows.len();
+        let could_be_names = headings.get(next).is_some_and(|own| !is_in(STATUSES, own))
+            && !self.ids.contains(&next)
+            && self.group != Some(next);
+        if self.names.is_empty() && could_be_names && (varies || addresses.is_some()) {
+            self.names.push(next);
+        }
+    }
+
+    /// With no heading: a list of names, or numbers and names side by side.
+    pub fn by_content(top: &[Record]) -> Option<Self> {
+        let shapes = [(0, None), (1, Some(0)), (0, Some(1))];
+        let mut all = shapes.into_iter().map(|(name, id)| Self {
+            names: vec![name],
+            ids: Vec::from_iter(id),
+            width: 1 + usize::from(id.is_some()),
+            ..Self::default()
+        });
+        all.find(|columns| top.iter().all(|row| columns.has_shape_of(row)))
+    }
+
+    /// Whether a row of a file with no heading is like the others.
+    pub fn has_shape_of(&self, row: &Record) -> bool {
+        row.cells.len() == self.width
+            && match self.ids.first() {
+                Some(&id) => is_number(&row.cells[id]),
+                None => !row.cells[0].contains([',', ';', '\t', '|']),
+            }
+    }
+
+    pub fn entry(&self, row: &Record) -> Option<Entry> {
+        let cell = |column: usize| row.cells.get(column);
+        let value = |column: usize| {
+            cell(column).filter(|cell| {
+                cell.contains(char::is_alphanumeric)
+                    && !PLACEHOLDERS.contains(&cell.to_lowercase().as_str())
+            })
+        };
+        let names = self.names.iter().filter_map(|&column| cell(column));
+        let names: Vec<_> = names.flat_map(|name| name.split_whitespace()).collect();
+        let ids = self.ids.iter().filter_map(|&column| value(column));
+        let ids: Vec<_> = ids.cloned().collect();
+        let name = if names.is_empty() {
+            ids.first()?.clone()
+        } else {
+            names.join(" ")
+        };
+        let letters = joined(&name);
+        if letters.is_empty() || is_in(NOT_STUDENTS, &letters) {
+            return None;
+        }
+        Some(Entry {
+            student: Student { name, ids },
+            line: row.line,
+            groups: Vec::from_iter(self.group.and_then(value).cloned()),
+            canvas_id: self.canvas_id.and_then(value).cloned(),
+            participant: self
+                .participant
+                .and_then(cell)
+                .and_then(|own| participant(own)),
+        })
+    }
+}
+
+fn participant(cell: &str) -> Option<Participant> {
+    let title = cell.trim_end_matches(|c: char| c.is_ascii_digit());
+    let number = &cell[title.len()..];
+    let is_one = is_number(number) && !number.starts_with('0') && !title.contains(char::is_numeric);
+    let title = joined(title);
+    (is_one && !title.is_empty()).then(|| Participant {
+        title,
+        number: number.to_owned(),
+    })
+}

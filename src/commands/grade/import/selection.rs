@@ -1,0 +1,275 @@
+//! Picks the program to judge among a student's files, and says in their row what became of each.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::handin::{Handin, Upload};
+use super::other_problems::ProblemNames;
+use super::tree::Contents;
+use crate::judge::outcome::{Row, Standing, Status};
+use crate::program::{self, Assembly, Guidance, SavedFile, Source, list_names};
+use crate::support::text;
+
+const OTHER_ARCHIVES: [&str; 8] = ["7z", "rar", "gz", "tgz", "tar", "xz", "egg", "alz"];
+const MAX_REFUSALS_SHOWN: usize = 3;
+
+pub struct Selector<'a> {
+    pub guidance: Guidance<'a>,
+    pub problems: ProblemNames<'a>,
+}
+
+/// All of one student's current files, under names that differ.
+#[derive(Default)]
+struct Work<'a> {
+    contents: Contents,
+    origins: HashMap<PathBuf, (&'a Handin, &'a Upload)>,
+    /// The files of other attempts.
+    superseded: Vec<PathBuf>,
+    is_late: bool,
+}
+
+/// A row's status and reason, where it has no program.
+type NoProgram = (Status, String);
+
+impl<'a> Work<'a> {
+    fn gather(handins: &[&'a Handin], guidance: Guidance) -> Self {
+        let mut work = Self::default();
+        for handin in handins {
+            let (current, superseded) = handin.current_uploads(guidance);
+            for upload in current {
+                work.add(handin, upload);
+            }
+            let files = superseded.into_iter().flat_map(|own| &own.contents.files);
+            work.superseded.extend(files.map(|file| file.name.clone()));
+        }
+        work
+    }
+
+    fn add(&mut self, handin: &'a Handin, upload: &'a Upload) {
+        let added = &upload.contents;
+        let clashes = added
+            .files
+            .iter()
+            .any(|own| self.origins.contains_key(&own.name));
+        let folder = match (clashes, &handin.export) {
+            (false, _) => PathBuf::new(),
+            (true, None) => handin.name.replace('/', "_").into(),
+            (true, Some(_)) => format!("copy {}", self.contents.files.len() + 1).into(),
+        };
+        for file in &added.files {
+            let name = folder.join(&file.name);
+            self.origins.insert(name.clone(), (handin, upload));
+            self.contents.files.push(file.renamed(name));
+        }
+        self.contents.ignored.extend(added.ignored.iter().cloned());
+        self.contents
+            .refusals
+            .extend(added.refusals.iter().cloned());
+        self.is_late |= upload.is_late;
+    }
+
+    /// Whether `rival` may have been handed in after `chosen`, to replace it.
+    fn may_replace(&self, rival: &Path, chosen: &Path) -> bool {
+        let Some((rival, chosen)) = self.origins.get(rival).zip(self.origins.get(chosen)) else {
+            return false;
+        };
+        !std::ptr::eq(rival.0, chosen.0)
+            || rival.1.download != chosen.1.download
+            || rival.1.attachment > chosen.1.attachment
+    }
+}
+
+impl Selector<'_> {
+    pub fn find_program(&self, handins: &[&Handin], row: &mut Row) -> Option<Source> {
+        let first = handins.first()?;
+        let work = Work::gather(handins, self.guidance);
+        let found = if first.looks_like_class && row.student.is_none() {
+            let why =
+                "it seems to hold several students' work; to grade them, name it as a path too";
+            Err((Status::SeveralPrograms, why.into()))
+        } else {
+            self.assemble(first, &work, row)
+        };
+        let files = found.iter().flat_map(|source| &source.files);
+        let used: Vec<_> = files.flat_map(|file| &file.real_name).collect();
+        let all = work.contents.files.iter().map(|file| &file.name);
+        let unused = all
+            .chain(&work.contents.ignored)
+            .filter(|name| !used.contains(name));
+        let mut unused: Vec<_> = unused.cloned().collect();
+        row.notes
+            .extend(other_versions(used.get(1..).unwrap_or_default(), &unused));
+        if !work.superseded.is_empty() {
+            let names = list_names(&work.superseded);
+            row.notes
+                .push(format!("not judged, as of another attempt: {names}"));
+        }
+        unused.extend(work.superseded.iter().cloned());
+        let origins: Vec<_> = used
+            .iter()
+            .filter_map(|name| work.origins.get(*name))
+            .collect();
+        row.late = match origins[..] {
+            [] => work.is_late,
+            _ => origins.iter().any(|(_, upload)| upload.is_late),
+        };
+        row.files = used.into_iter().map(text::name).collect();
+        row.unused_files = unused.iter().map(text::name).collect();
+
+        let mut refusals = work.contents.refusals.iter().map(|why| why.in_one_line());
+        let (status, why) = match &found {
+            Ok(_) => (Status::Judged, String::new()),
+            Err((Status::NoSource, why)) => match refusals.next() {
+                Some(refusal) => (Status::Refused, refusal),
+                None => (Status::NoSource, why.clone()),
+            },
+            Err(reason) => reason.clone(),
+        };
+        row.notes.extend(refusals.take(MAX_REFUSALS_SHOWN));
+        let judged = origins.first().map_or(*first, |(handin, _)| handin);
+        row.standing = Standing::unjudged(text::inline(&judged.name), status, why);
+        found.ok()
+    }
+
+    fn assemble(&self, handin: &Handin, work: &Work, row: &mut Row) -> Result<Source, NoProgram> {
+        let (files, only_start) = self.without_other_problems(work, row)?;
+        let guidance = Guidance {
+            entry: self.guidance.entry.or(only_start.as_deref()),
+            ..self.guidance
+        };
+        let assembly = Source::assemble(Path::new(&handin.name), &files, guidance);
+        match assembly.map_err(|error| (Status::Refused, error.message))? {
+            Assembly::Program {
+                source,
+                passed_over,
+                mut runners_up,
+            } => {
+                let entry = source.entry().real_name.clone().unwrap_or_default();
+                // Being called `main` makes a program neither the newest nor the only student's.
+                runners_up
+                    .retain(|rival| work.may_replace(rival, &entry) || lie_apart(rival, &entry));
+                if !runners_up.is_empty() {
+                    runners_up.insert(0, entry);
+                    return Err(several_programs(&runners_up, row));
+                }
+                self.note_choice(&text::name(entry), &passed_over, row);
+                Ok(source)
+            }
+            Assembly::SeveralPrograms(names) => Err(several_programs(&names, row)),
+            Assembly::NoSource => {
+                let names = files.into_iter().map(|file| file.name);
+                let names: Vec<_> = names.chain(work.contents.ignored.iter().cloned()).collect();
+                Err((Status::NoSource, why_no_source(&names)))
+            }
+        }
+    }
+
+    fn note_choice(&self, entry: &str, passed_over: &[PathBuf], row: &mut Row) {
+        if !passed_over.is_empty() {
+            let others = list_names(passed_over);
+            row.notes.push(format!("judged {entry}, and not {others}"));
+        }
+        if let Some(wanted) = self.guidance.entry.filter(|_| !self.is_asked_for(entry)) {
+            let wanted = text::inline(wanted);
+            row.notes.push(format!(
+                "no program has `{wanted}` in its path; judged {entry}"
+            ));
+        }
+    }
+
+    fn is_asked_for(&self, path: &str) -> bool {
+        let wanted = self.guidance.entry.map(str::to_lowercase);
+        wanted.is_some_and(|wanted| path.to_lowercase().contains(&wanted))
+    }
+
+    /// The files without the programs that are named after other problems. If one program is left, its
+    /// name comes too, so that a module of a dropped one is not taken for a program.
+    fn without_other_problems(
+        &self,
+        work: &Work,
+        row: &mut Row,
+    ) -> Result<(Vec<SavedFile>, Option<String>), NoProgram> {
+        let mut files = work.contents.files.clone();
+        let student = row.student.clone().unwrap_or_default();
+        let other_problem = |file: &Path| {
+            let (handin, _) = work.origins.get(file)?;
+            let folder = if handin.export.is_none() {
+                &handin.owner
+            } else {
+                ""
+            };
+            let path = Path::new(folder).join(file.with_file_name(program::stem(file)));
+            let is_asked_for = self.is_asked_for(&text::name(Path::new(folder).join(file)));
+            self.problems
+                .other_in(&path, &student)
+                .filter(|_| !is_asked_for)
+        };
+        if self.problems.others.is_empty()
+            || !files.iter().any(|own| other_problem(&own.name).is_some())
+        {
+            return Ok((files, None));
+        }
+        let starts = Source::starts(&files, self.guidance).unwrap_or_default();
+        let starts = starts.into_iter().map(|start| start.name);
+        let (foreign, own): (Vec<_>, Vec<_>) =
+            starts.partition(|name| other_problem(name).is_some());
+        let Some(problem) = foreign.first().and_then(|name| other_problem(name)) else {
+            return Ok((files, None));
+        };
+        if own.is_empty() {
+            let path = text::name(&foreign[0]).replace('\'', r"'\''");
+            row.notes
+                .push(format!("to judge it all the same, pass --entry '{path}'"));
+            let why = format!(
+                "nothing was handed in for this problem: {} is named after {problem}",
+                text::name(&foreign[0])
+            );
+            return Err((Status::Missing, why));
+        }
+        files.retain(|file| !foreign.contains(&file.name));
+        Ok((files, (own.len() == 1).then(|| text::name(&own[0]))))
+    }
+}
+
+/// Whether two programs lie in folders side by side, as those of two students or two tasks would.
+fn lie_apart(a: &Path, b: &Path) -> bool {
+    let [a, b] = [a, b].map(|file| file.parent().unwrap_or(file));
+    let is_one_project = a.iter().chain(b).any(|folder| folder == "src");
+    !is_one_project && !a.starts_with(b) && !b.starts_with(a)
+}
+
+fn several_programs(names: &[PathBuf], row: &mut Row) -> NoProgram {
+    let help = "choose with --entry; if these are several students' programs, see --one-per";
+    row.notes.push(help.into());
+    let why = format!("{} could each be the program", list_names(names));
+    (Status::SeveralPrograms, why)
+}
+
+/// A helper that was handed in again gets a number, and the program still names the first.
+fn other_versions(helpers: &[&PathBuf], unused: &[PathBuf]) -> Option<String> {
+    let helpers: HashSet<_> = helpers.iter().copied().collect();
+    let is_copy = |name: &&PathBuf| {
+        let original = program::original(name);
+        original != **name && helpers.contains(&original)
+    };
+    let copies: Vec<_> = unused.iter().filter(is_copy).cloned().collect();
+    let names = list_names(&copies);
+    (!copies.is_empty())
+        .then(|| format!("{names} may be a newer version of a file that was judged"))
+}
+
+fn why_no_source(names: &[PathBuf]) -> String {
+    let is_archive = |name: &PathBuf| {
+        let extension = name.extension().unwrap_or_default();
+        OTHER_ARCHIVES
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    match names {
+        [] => "the folder is empty".into(),
+        _ if names.iter().any(is_archive) => {
+            format!("only zip archives are opened: {}", list_names(names))
+        }
+        _ => format!("nothing is in a known language: {}", list_names(names)),
+    }
+}

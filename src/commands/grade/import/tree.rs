@@ -1,0 +1,180 @@
+//! What was handed in, as one tree of files, whether it lies in folders or in archives.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::fs::{self, FileType};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::archive::{self, Opener};
+use crate::program::SavedFile;
+use crate::support::content::legacy;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::folder::{self, MOST_DEPTH, MOST_FILES};
+use crate::support::text;
+
+pub struct Node {
+    pub name: String,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    File(SavedFile),
+    /// Or an archive.
+    Folder(Vec<Node>),
+    /// Hidden, or made by a tool, and not looked into.
+    Ignored,
+    Refused(Diagnostic),
+}
+
+/// What to do with a name inside a folder or an archive.
+#[derive(PartialEq, Eq)]
+pub enum Treatment {
+    Read,
+    Mention,
+    /// No person put it there.
+    Forget,
+}
+
+pub fn treatment(name: &str) -> Treatment {
+    const DROPPINGS: [&str; 5] = [
+        "__MACOSX",
+        "__pycache__",
+        ".DS_Store",
+        "Thumbs.db",
+        "desktop.ini",
+    ];
+    if DROPPINGS.contains(&name) || name.starts_with("._") || name.starts_with(".git") {
+        Treatment::Forget
+    } else if folder::is_litter(name.as_ref()) || folder::is_made_by_tools(name.as_ref()) {
+        Treatment::Mention
+    } else {
+        Treatment::Read
+    }
+}
+
+/// macOS stores a syllable of Hangul as its letters.
+pub fn composed(name: &str) -> String {
+    name.nfc().collect()
+}
+
+fn name_of(name: &OsStr) -> String {
+    match name.to_str() {
+        Some(name) => composed(name),
+        None => (legacy::guess(name.as_bytes())
+            .decode_without_bom_handling(name.as_bytes())
+            .0)
+            .into(),
+    }
+}
+
+/// Everything at a path that the user named. `unwanted` are resolved paths to leave out.
+pub fn read(path: &Path, opener: &Opener, unwanted: &HashSet<PathBuf>) -> Result<Node> {
+    let real = folder::resolve(path)?;
+    let metadata = (real.metadata()).map_err(|error| Diagnostic::io("read", path, &error))?;
+    let mut walk = Walk {
+        opener,
+        unwanted,
+        files: 0,
+    };
+    let name = name_of(path.file_name().or(real.file_name()).unwrap_or_default());
+    let kind = walk.kind_of(&real, &name, metadata.file_type(), 0);
+    if walk.files > MOST_FILES {
+        let message = format!("{} holds more than {MOST_FILES} files", text::path(path));
+        let error = Diagnostic::bad_input(message).file(path);
+        return Err(error.help("name the folder that holds only the submissions"));
+    }
+    Ok(Node { name, kind })
+}
+
+struct Walk<'a> {
+    opener: &'a Opener,
+    unwanted: &'a HashSet<PathBuf>,
+    files: usize,
+}
+
+impl Walk<'_> {
+    fn kind_of(&mut self, path: &Path, name: &str, file_type: FileType, depth: usize) -> Kind {
+        let refuse = |why: &str| {
+            let error = Diagnostic::bad_input(format!("{} {why}", text::path(path)));
+            Err(error.file(path).help("put the files themselves there"))
+        };
+        let children = match file_type {
+            _ if depth > MOST_DEPTH => refuse(&format!("lies more than {MOST_DEPTH} folders deep")),
+            // It could lead to the answers, or to another student's work.
+            link if link.is_symlink() => refuse("is a link, and links are not followed"),
+            folder if folder.is_dir() => self.children(path, depth),
+            special if !special.is_file() => refuse("is no ordinary file"),
+            _ if archive::is_archive(name) => self.opener.open(path, depth > 0),
+            _ => return Kind::File(SavedFile::on_disk(name.into(), path.to_owned())),
+        };
+        children.map_or_else(Kind::Refused, Kind::Folder)
+    }
+
+    fn children(&mut self, folder: &Path, depth: usize) -> Result<Vec<Node>> {
+        let unreadable = |error| Diagnostic::io("read", folder, &error);
+        let mut children = Vec::new();
+        for entry in fs::read_dir(folder).map_err(unreadable)? {
+            self.files += 1;
+            if self.files > MOST_FILES {
+                break;
+            }
+            let entry = entry.map_err(unreadable)?;
+            let (path, name) = (entry.path(), name_of(&entry.file_name()));
+            let kind = match treatment(&name) {
+                _ if self.unwanted.contains(&path) => continue,
+                Treatment::Forget => continue,
+                Treatment::Mention => Kind::Ignored,
+                Treatment::Read => self.kind_of(
+                    &path,
+                    &name,
+                    entry.file_type().map_err(unreadable)?,
+                    depth + 1,
+                ),
+            };
+            let is_only_for_output = matches!(&kind, Kind::Folder(inner) if inner.is_empty())
+                && self.unwanted.iter().any(|own| own.starts_with(&path));
+            if !is_only_for_output {
+                children.push(Node { name, kind });
+            }
+        }
+        children.sort_by(|a, b| text::natural_order(&a.name, &b.name));
+        Ok(children)
+    }
+}
+
+/// All that lies below some nodes, by path.
+#[derive(Clone, Default)]
+pub struct Contents {
+    pub files: Vec<SavedFile>,
+    pub ignored: Vec<PathBuf>,
+    pub refusals: Vec<Diagnostic>,
+}
+
+impl Contents {
+    /// What a folder holds, or else the node itself.
+    pub fn inside(node: &Node) -> Self {
+        let mut contents = Self::default();
+        match &node.kind {
+            Kind::Folder(_) => contents.add(node, "".into()),
+            _ => contents.add(node, node.name.as_str().into()),
+        }
+        contents
+    }
+
+    /// Adds a node under the name `path`.
+    pub fn add(&mut self, node: &Node, path: PathBuf) {
+        match &node.kind {
+            Kind::File(file) => self.files.push(file.renamed(path)),
+            Kind::Folder(children) => {
+                for child in children {
+                    self.add(child, path.join(&child.name));
+                }
+            }
+            Kind::Ignored => self.ignored.push(path),
+            Kind::Refused(why) => self.refusals.push(why.clone()),
+        }
+    }
+}

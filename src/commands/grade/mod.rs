@@ -1,0 +1,97 @@
+//! `grade`: from what a class handed in to one row for each student.
+
+pub mod import;
+
+use std::collections::HashMap;
+
+use crate::judge::outcome::{self, Outcome, Row, Standing};
+use crate::judge::{Docket, Extent, Judgement, Submission};
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::program::runner::{Event, Harness};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::digest::Digest;
+use crate::support::parallel;
+use crate::support::verdict::Verdict;
+
+pub fn grade<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    request: &import::Request,
+    extent: Extent,
+) -> Result<Outcome> {
+    let mut outcome = Outcome::new(problem);
+    let read = || import::read(harness.cache, harness.languages, &problem.names(), request);
+    let (class, docket) = Docket::prepare_with(harness, problem, read);
+    let (class, docket) = (class?, docket?);
+    (outcome.skipped, outcome.findings) = (class.skipped, class.refusals);
+    let (mut rows, sources): (Vec<_>, Vec<_>) = class.rows.into_iter().unzip();
+    outcome.record_cases(&docket.cases);
+    outcome.findings.extend(docket.warnings());
+    let judge = docket.judge(problem, extent);
+
+    let alike = group_identical(&sources);
+    (harness.listener)(Event::CasesQueued(alike.len() * docket.cases.len()));
+    let results = parallel::map(&alike, |members| {
+        let (place, source) = members[0];
+        let name = rows[place].name().to_owned();
+        let submission = Submission::new(harness, problem, name, source.clone());
+        match judge.judge_unattributed(&submission) {
+            Ok(judgement) => (outcome::judge_error(&judgement, problem), judgement),
+            Err(error) => (Some(error.clone()), submission.unjudged(&error)),
+        }
+    });
+    for (members, (fault, judgement)) in alike.iter().zip(results) {
+        // One cause is told once, however many rows it spoils.
+        let is_new = |fault: &Diagnostic| {
+            let is_same = |told: &Diagnostic| told.file == fault.file && told.help == fault.help;
+            !outcome.findings.iter().any(is_same)
+        };
+        if let Some(fault) = fault.filter(is_new) {
+            outcome.findings.push(Diagnostic {
+                severity: Severity::HarnessError,
+                ..fault
+            });
+        }
+        hand_out(judgement, members, &mut rows);
+    }
+    outcome.class = Some(rows);
+    Ok(outcome)
+}
+
+/// The places of the sources, with those that build alike together.
+fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
+    let mut places = HashMap::<Digest, usize>::new();
+    let mut groups: Vec<Vec<_>> = Vec::new();
+    for (place, source) in sources.iter().enumerate() {
+        let Some(source) = source else { continue };
+        let group = *places.entry(source.digest()).or_insert(groups.len());
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        groups[group].push((place, source));
+    }
+    groups
+}
+
+fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [Row]) {
+    // The members of a group share one hand-in, which is no copy of itself.
+    let handin = |row: &Row| (row.name().to_owned(), row.handins.clone());
+    let mut sharers = HashMap::<_, usize>::new();
+    for &(place, _) in members {
+        *sharers.entry(handin(&rows[place])).or_default() += 1;
+    }
+    for &(place, source) in members {
+        let own_handin = handin(&rows[place]);
+        let other = (members.iter()).find(|(other, _)| handin(&rows[*other]) != own_handin);
+        let identical_to = other.map(|&(other, _)| rows[other].title().to_owned());
+        let row = &mut rows[place];
+        let own = (judgement.clone()).attributed_to(row.name().to_owned(), source.clone());
+        if own.verdict == Verdict::JudgeError && own.cases.is_empty() {
+            row.notes
+                .push("not the student's fault: grade again once it is mended".into());
+        }
+        row.standing = Standing::Judged(Box::new(own));
+        row.identical_to = identical_to;
+        row.copies = members.len() - sharers[&own_handin];
+        judgement.build_ms = None;
+    }
+}

@@ -1,0 +1,258 @@
+//! `hack --exhaustive`: every input in order, in batches, with a bookmark after each.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Ending, Found};
+use crate::judge::Contender;
+use crate::judge::search::{Failure, Overrides, Probe, Proof, Rig, Stage};
+use crate::problem::Problem;
+use crate::problem::input::{Census, Description, Odometer};
+use crate::program::runner::Event;
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Key;
+use crate::support::text::grouped;
+
+const MOST_INPUTS: u64 = 100_000_000;
+const MOST_IN_A_BATCH: usize = 4096;
+const MOST_BYTES_IN_A_BATCH: usize = 16 << 20;
+/// About how much work an interruption loses.
+const TIME_FOR_A_BATCH: Duration = Duration::from_secs(2);
+const MOST_LISTED: usize = 20;
+
+#[derive(Clone, Copy)]
+pub struct Sweep {
+    /// Whether to go on after a failure.
+    pub counts_all: bool,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Tally {
+    /// How many inputs the description allows.
+    pub domain: u64,
+    pub passed: u64,
+    pub failed: u64,
+    /// Refused by the validator program.
+    pub invalid: u64,
+    /// Of those three, how many an earlier command had settled.
+    pub resumed: u64,
+    /// By verdict.
+    pub failures: BTreeMap<String, u64>,
+    pub first_failing_inputs: Vec<String>,
+    pub counts_all: bool,
+}
+
+impl Tally {
+    pub fn settled(&self) -> u64 {
+        self.passed + self.failed + self.invalid
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Bookmark {
+    odometer: Odometer,
+    tally: Tally,
+    /// How many inputs passed before the first that failed.
+    passed_at_first: u64,
+}
+
+/// How many inputs there are, unless they are too many.
+pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
+    let Some(description) = overrides.narrowed.as_ref().or(problem.description()) else {
+        let message = format!(
+            "{} does not describe its input, so it cannot be enumerated",
+            problem.name
+        );
+        return Err((Diagnostic::bad_input(message).file(&problem.folder))
+            .help("add `input` to its problem.toml, or leave out --exhaustive"));
+    };
+    let (message, help) = match description.census(MOST_INPUTS) {
+        Census::Exactly(count @ 1..=MOST_INPUTS) => return Ok(count),
+        Census::Exactly(0) => (
+            format!("no input of {} is within these bounds", problem.name),
+            "widen them",
+        ),
+        Census::Unknown => (
+            format!(
+                "the rules of {} refuse nearly all values within its bounds, so its inputs take too long to find",
+                problem.name
+            ),
+            "tighten the bounds, like --where 'A <= 100', or leave out --exhaustive",
+        ),
+        size => (
+            format!(
+                "{} has {size} inputs here, and --exhaustive takes at most {}",
+                problem.name,
+                grouped(MOST_INPUTS)
+            ),
+            "narrow them, like --where 'N <= 5; 0 <= A <= 3', or leave out --exhaustive",
+        ),
+    };
+    Err(Diagnostic::bad_input(message).help(help))
+}
+
+impl Sweep {
+    pub(super) fn run<'h>(
+        self,
+        rig: &Rig<'_, 'h>,
+        contender: Contender<'_, 'h>,
+        domain: u64,
+        budget: Option<Duration>,
+    ) -> Result<(Ending, Tally)> {
+        let description = rig.description.as_deref().expect("it has a domain");
+        let key = (Key::new("sweep").part(rig.key()).part(contender.key())).finish();
+        // A table is written when it is dropped.
+        let bookmarks = || {
+            rig.harness
+                .results::<Bookmark>(Key::new("bookmark").part(key))
+        };
+        let is_of_use = |earlier: &Bookmark| self.counts_all || earlier.tally.failed == 0;
+        let earlier = bookmarks().get(key);
+        // What --all has counted is kept for the next --all.
+        let may_replace = earlier.as_ref().is_none_or(is_of_use);
+        let mut mark = earlier.filter(is_of_use).unwrap_or_default();
+        (mark.tally.domain, mark.tally.counts_all) = (domain, self.counts_all);
+        mark.tally.resumed = mark.tally.settled();
+        let mut first = None;
+        if let Some(input) = mark.tally.first_failing_inputs.first() {
+            let again = rig.try_all(
+                contender,
+                &[Content::from_bytes(input.as_bytes())],
+                None,
+                |_| true,
+            )?;
+            match again.into_iter().next() {
+                Some(Probe::Failed(failure)) => first = Some(*failure),
+                // The count rests on a failure that does not recur.
+                _ => {
+                    mark = Bookmark {
+                        tally: Tally {
+                            domain,
+                            counts_all: true,
+                            ..Tally::default()
+                        },
+                        ..Bookmark::default()
+                    }
+                }
+            }
+        }
+
+        let started = Instant::now();
+        let deadline = budget.map(|budget| started + budget);
+        if let Some(deadline) = deadline {
+            contender.finish_by(deadline);
+        }
+        let (mut length, mut pace) = (rayon::current_num_threads(), None::<f64>);
+        while mark.tally.settled() < domain && (self.counts_all || first.is_none()) {
+            let (before, batch_started) = (mark.odometer.clone(), Instant::now());
+            let inputs = take(&mut mark.odometer, description, length);
+            let is_last = |probe: &Probe| !self.counts_all && matches!(probe, Probe::Failed(_));
+            let probes = rig.try_all(contender, &inputs, deadline, is_last)?;
+            let done = probes.len();
+            if done < inputs.len() {
+                mark.odometer = before;
+                take(&mut mark.odometer, description, done);
+            }
+            if done == 0 {
+                break;
+            }
+            probes
+                .into_iter()
+                .for_each(|probe| mark.record(probe, &mut first));
+            // Without --all a failure is found again from the bookmark before it.
+            if may_replace && (self.counts_all || first.is_none()) {
+                bookmarks().insert(key, mark.clone());
+            }
+            let latest = batch_started.elapsed().as_secs_f64() / done as f64;
+            let smoothed = pace.map_or(latest, |pace| (pace + latest) / 2.0);
+            pace = Some(smoothed);
+            let fitting = (TIME_FOR_A_BATCH.as_secs_f64() / latest) as usize;
+            length = fitting
+                .min(length * 8)
+                .min(MOST_IN_A_BATCH)
+                .max(rayon::current_num_threads());
+            let done = mark.tally.settled();
+            (rig.harness.listener)(Event::Advanced {
+                done,
+                total: domain,
+                unit: "inputs",
+                left: Duration::try_from_secs_f64(smoothed * domain.saturating_sub(done) as f64)
+                    .ok(),
+            });
+        }
+        let Bookmark {
+            tally,
+            passed_at_first,
+            ..
+        } = mark;
+        if tally.invalid == domain {
+            let message = format!(
+                "the validator refused every one of the {} inputs",
+                grouped(domain)
+            );
+            return Err((Diagnostic::bad_input(message).file(&rig.problem.folder))
+                .help("correct the validator, or widen the bounds"));
+        }
+        let ending = Ending {
+            warning: None,
+            tried: tally.passed + tally.failed,
+            passed: passed_at_first,
+            is_complete: tally.settled() == domain,
+            found: first.map(|failure| Found {
+                first_bytes: failure.case.input.len(),
+                proof: Proof {
+                    is_complete: !contender.nearly_made_it(&failure.tried.trial),
+                    passed: passed_at_first,
+                },
+                failure,
+                stage: Stage::Exhaustive,
+                ran_out_of_time: false,
+            }),
+        };
+        Ok((ending, tally))
+    }
+}
+
+fn take(odometer: &mut Odometer, description: &Description, most: usize) -> Vec<Content> {
+    let (mut inputs, mut bytes) = (Vec::with_capacity(most), 0);
+    while inputs.len() < most && bytes < MOST_BYTES_IN_A_BATCH {
+        let Some(step) = odometer.step(description) else {
+            break;
+        };
+        if let Some(input) = step {
+            bytes += input.text.len();
+            inputs.push(Content::from_bytes(&input.text));
+        }
+    }
+    inputs
+}
+
+impl Bookmark {
+    fn record(&mut self, probe: Probe, first: &mut Option<Failure>) {
+        let tally = &mut self.tally;
+        match probe {
+            Probe::Passed => tally.passed += 1,
+            Probe::Invalid(_) => tally.invalid += 1,
+            Probe::Failed(failure) => {
+                tally.failed += 1;
+                *tally
+                    .failures
+                    .entry(failure.verdict().to_string())
+                    .or_default() += 1;
+                if tally.first_failing_inputs.len() < MOST_LISTED {
+                    let input = failure.case.input.head(u64::MAX).unwrap_or_default();
+                    tally
+                        .first_failing_inputs
+                        .push(String::from_utf8_lossy(&input).into_owned());
+                }
+                if first.is_none() {
+                    (*first, self.passed_at_first) = (Some(*failure), tally.passed);
+                }
+            }
+        }
+    }
+}

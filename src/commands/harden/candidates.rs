@@ -1,0 +1,217 @@
+//! The programs that the cases may wrongly accept: mutants, and what people handed in.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use similar::TextDiff;
+
+use crate::commands::grade::import;
+use crate::commands::harden::mutation::{self, Mutation, Slip};
+use crate::judge::outcome::Skipped;
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::program::runner::Harness;
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+const DIFF_CONTEXT: usize = 2;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Suspect {
+    /// For a mutant, that of its solution.
+    pub name: String,
+    pub language: String,
+    pub kind: Kind,
+    pub mutation: Option<Change>,
+    #[serde(skip)]
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// One of the problem's accepted solutions, as it is.
+    Solution,
+    Mutant,
+    Submission,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Mutation")]
+pub struct Change {
+    pub slip: Slip,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub summary: String,
+    pub diff: String,
+}
+
+impl Suspect {
+    fn unchanged(name: String, kind: Kind, source: Source) -> Self {
+        Self {
+            name,
+            language: source.language.id.clone(),
+            kind,
+            mutation: None,
+            source,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        match &self.mutation {
+            Some(change) => format!(
+                "{}:{}:{} ({})",
+                change.file, change.line, change.column, change.summary
+            ),
+            None => self.name.clone(),
+        }
+    }
+
+    /// At most `most` mutants of a solution, and how many there could be.
+    pub fn mutants(&self, most: usize) -> (Vec<Self>, usize) {
+        let (source, syntax) = (&self.source, self.source.language.syntax);
+        let own = source.files.iter().enumerate();
+        let own =
+            own.filter(|(_, file)| file.real_name.is_some() && source.language.can_use(&file.name));
+        let texts: Vec<_> = own.map(|(place, file)| (place, file.text())).collect();
+        let all: Vec<_> = (texts.iter())
+            .flat_map(|file| {
+                mutation::mutations(syntax, &file.1)
+                    .into_iter()
+                    .map(move |one| (file, one))
+            })
+            .collect();
+        let possible = all.len();
+        let chosen = mutation::sample(all, |(_, one)| one.slip, most).into_iter();
+        let mut mutants: Vec<_> = chosen
+            .map(|((place, text), one)| self.mutant(*place, text, one))
+            .collect();
+        let mut seen = HashSet::new();
+        mutants.retain(|mutant| seen.insert(mutant.source.digest()));
+        (mutants, possible)
+    }
+
+    fn mutant(&self, place: usize, text: &str, mutation: Mutation) -> Self {
+        let (mut source, mutated) = (self.source.clone(), mutation.apply(text));
+        let (line, column) = mutation.place(text);
+        let file = match &source.files[place].real_name {
+            Some(name) if source.path.is_dir() => format!("{}/{}", self.name, text::name(name)),
+            _ => self.name.clone(),
+        };
+        source.files[place].content = Content::from_bytes(mutated.as_bytes());
+        source
+            .path
+            .as_mut_os_string()
+            .push(format!(" (a mutant of line {line})"));
+        let diff = TextDiff::from_lines(text, &mutated);
+        let diff = diff
+            .unified_diff()
+            .context_radius(DIFF_CONTEXT)
+            .missing_newline_hint(false)
+            .to_string();
+        Self {
+            mutation: Some(Change {
+                slip: mutation.slip,
+                file,
+                line,
+                column,
+                summary: mutation.summary,
+                diff: text::printable(diff),
+            }),
+            ..Self::unchanged(self.name.clone(), Kind::Mutant, source)
+        }
+    }
+}
+
+/// Those that must be accepted and whose names have any of `wanted` in them, if it has any.
+pub fn solutions(
+    harness: &Harness,
+    problem: &Problem,
+    wanted: &[String],
+    skipped: &mut Vec<Skipped>,
+) -> Result<Vec<Suspect>> {
+    let mut solutions = problem.list_solutions(harness.languages)?;
+    solutions.retain(|solution| solution.permitted.contains(&Verdict::Accepted));
+    let is_unknown = |text: &&String| {
+        solutions
+            .iter()
+            .all(|solution| !solution.name.contains(*text))
+    };
+    if let Some(unknown) = wanted.iter().find(is_unknown) {
+        let names = Vec::from_iter(solutions.iter().map(|solution| &*solution.name)).join(", ");
+        let error =
+            Diagnostic::bad_input(format!("no accepted solution has `{unknown}` in its name"));
+        return Err(error
+            .file(&problem.solutions)
+            .help(format!("they are: {names}")));
+    }
+    solutions.retain(|solution| {
+        wanted.is_empty() || wanted.iter().any(|text| solution.name.contains(text))
+    });
+    let mut suspects = Vec::new();
+    for solution in solutions {
+        let reason = match problem.runnable_solution(harness, &solution) {
+            _ if solution.permitted != [Verdict::Accepted] => {
+                "it is not always accepted".to_owned()
+            }
+            Err(error) => error.message,
+            Ok(Err(reason)) => reason,
+            Ok(Ok(source)) if !mutation::is_mutable(source.language.syntax) => {
+                format!("there are no mutants for {}", source.language.name)
+            }
+            Ok(Ok(source)) => {
+                suspects.push(Suspect::unchanged(solution.name, Kind::Solution, source));
+                continue;
+            }
+        };
+        skipped.push(Skipped {
+            name: solution.name,
+            reason,
+        });
+    }
+    Ok(suspects)
+}
+
+/// The programs in files, folders and course exports, found as `grade` finds them.
+pub fn submissions(
+    harness: &Harness,
+    problem: &Problem,
+    paths: &[PathBuf],
+    skipped: &mut Vec<Skipped>,
+) -> Result<Vec<Suspect>> {
+    let class = import::read(
+        harness.cache,
+        harness.languages,
+        &problem.names(),
+        &import::Request {
+            paths,
+            ..Default::default()
+        },
+    )?;
+    skipped.extend(class.skipped);
+    skipped.extend(class.refusals.into_iter().map(|refusal| Skipped {
+        name: refusal.file.unwrap_or_default(),
+        reason: refusal.message,
+    }));
+    let mut suspects = Vec::new();
+    for (row, source) in class.rows {
+        let name = row.name().to_owned();
+        match source.map(|source| harness.toolchain(&source.language).map(|_| source)) {
+            Some(Ok(source)) => suspects.push(Suspect::unchanged(name, Kind::Submission, source)),
+            Some(Err(missing)) => skipped.push(Skipped {
+                name,
+                reason: missing.message,
+            }),
+            None => skipped.push(Skipped {
+                name,
+                reason: row.reason(),
+            }),
+        }
+    }
+    Ok(suspects)
+}

@@ -1,0 +1,66 @@
+//! Few inputs that between them reject every program that was shown wrong.
+
+use std::cmp::Reverse;
+
+use crate::judge::Contender;
+use crate::judge::cases::Case;
+use crate::judge::search::{Failure, Probe, Rig};
+use crate::support::content::Content;
+use crate::support::diagnostic::Result;
+use crate::support::parallel;
+use crate::support::verdict::Verdict;
+
+/// Each chosen case, with the places in `wrong` of those that it is the first to reject.
+pub fn cover<'a, 'h>(
+    rig: &Rig<'_, 'h>,
+    wrong: &[(Contender<'_, 'h>, &'a Failure)],
+) -> Result<Vec<(&'a Case, Vec<usize>)>> {
+    let mut cases: Vec<_> = wrong.iter().map(|(_, failure)| &failure.case).collect();
+    cases.sort_by_cached_key(|case| {
+        (
+            case.input.len(),
+            case.input.inline().map(Vec::from),
+            case.input.digest().0,
+        )
+    });
+    cases.dedup_by_key(|case| case.input.digest());
+    let inputs: Vec<_> = cases.iter().map(|case| case.input.clone()).collect();
+    let rejects = parallel::try_map(wrong, |&(contender, failure)| {
+        rejecting(rig, contender, failure, &inputs)
+    })?;
+
+    let (mut left, mut chosen) = (Vec::from_iter(0..wrong.len()), Vec::new());
+    while !left.is_empty() {
+        let rejected = |case: usize| left.iter().filter(|&&one| rejects[one][case]).count();
+        let best = (0..cases.len()).max_by_key(|&case| (rejected(case), Reverse(case)));
+        let best = best.expect("each program has an input that rejects it");
+        chosen.push((
+            best,
+            left.extract_if(.., |&mut one| rejects[one][best]).collect(),
+        ));
+    }
+    chosen.sort_by_key(|(case, _)| *case);
+    Ok(chosen
+        .into_iter()
+        .map(|(case, rejected)| (cases[case], rejected))
+        .collect())
+}
+
+/// Whether each input rejects a program. After one timeout, the rest are not waited for.
+fn rejecting<'h>(
+    rig: &Rig<'_, 'h>,
+    contender: Contender<'_, 'h>,
+    own: &Failure,
+    inputs: &[Content],
+) -> Result<Vec<bool>> {
+    let is_timeout = |probe: &Probe| matches!(probe, Probe::Failed(failure) if failure.verdict() == Verdict::TimeLimitExceeded);
+    let probes = rig.try_all(contender, inputs, None, is_timeout)?;
+    contender.rest();
+    let rejects = |(place, input): (usize, &Content)| {
+        *input == own.case.input
+            || probes
+                .get(place)
+                .is_some_and(|probe| probe.is_clear_failure(contender))
+    };
+    Ok(inputs.iter().enumerate().map(rejects).collect())
+}

@@ -1,0 +1,290 @@
+//! `harden`: wrong programs that a problem's cases accept, and cases that reject them.
+
+mod candidates;
+mod cover;
+pub mod mutation;
+mod searches;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use candidates::{Kind, Suspect};
+
+use crate::judge::cases::{self, Added, Addition, Case, Cases, Shelf};
+use crate::judge::outcome::{self, Skipped};
+use crate::judge::search::{Counterexample, Overrides, Rig};
+use crate::judge::{self, Contender, Extent, Judge, Submission};
+use crate::problem::Problem;
+use crate::program::runner::{Event, Harness};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::verdict::Verdict;
+use crate::support::{parallel, text};
+
+const USUAL_BUDGET: Duration = Duration::from_secs(60);
+const USUAL_MUTANTS: usize = 60;
+
+pub struct Request<'a> {
+    pub overrides: Overrides,
+    pub budget: Option<Duration>,
+    /// Real submissions.
+    pub against: &'a [PathBuf],
+    /// The most for each solution.
+    pub mutants: Option<usize>,
+    /// Parts of the names of the solutions to mutate. With none, all are.
+    pub solutions: &'a [String],
+    /// The group to add cases to.
+    pub write_in: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Hardened {
+    pub problem: String,
+    pub sandbox: &'static str,
+    pub case_count: usize,
+    pub budget_seconds: f64,
+    pub programs: Vec<Examined>,
+    /// Mutants that were not made, to keep within the number for each solution.
+    pub mutants_left_out: usize,
+    pub skipped: Vec<Skipped>,
+    pub added: Vec<NewCase>,
+    pub findings: Vec<Diagnostic>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Program")]
+pub struct Examined {
+    #[serde(flatten)]
+    pub suspect: Suspect,
+    pub status: Status,
+    /// For one that was killed.
+    pub killed_by: Option<String>,
+    /// How many inputs beyond the cases it was run on.
+    pub tried: u64,
+    pub counterexample: Option<Counterexample>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    NotCompiled,
+    /// The cases reject it.
+    Killed,
+    ShownWrong,
+    NotToldApart,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct NewCase {
+    #[serde(flatten)]
+    pub added: Added,
+    /// How many programs it rejects that no other new case was chosen for.
+    pub rejects: usize,
+}
+
+pub fn harden<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    request: &Request,
+) -> Result<Hardened> {
+    let shelf = request
+        .write_in
+        .map(|group| Shelf::new(problem, group))
+        .transpose()?;
+    let doubt = judge::settle_time_limit(harness, problem)?;
+    let rig = Rig::build(harness, problem, &request.overrides, true)?.shared();
+    rig.require_inputs()?;
+    let Cases { cases, warnings } =
+        cases::load(harness, problem).map_err(Diagnostic::into_obstacle)?;
+    rig.require_sound_cases(&cases)?;
+    let budget = request.budget.unwrap_or(USUAL_BUDGET);
+    let mut hardened = Hardened {
+        problem: problem.name.clone(),
+        sandbox: harness.sandbox.mode().name(),
+        case_count: cases.len(),
+        budget_seconds: budget.as_secs_f64(),
+        programs: Vec::new(),
+        mutants_left_out: 0,
+        skipped: Vec::new(),
+        added: Vec::new(),
+        findings: warnings.into_iter().chain(doubt).collect(),
+    };
+    let (programs, passing): (Vec<_>, Vec<_>) = gather(&rig, &cases, request, &mut hardened)?
+        .into_iter()
+        .unzip();
+    hardened.programs = programs;
+
+    let survivors = passing
+        .iter()
+        .flatten()
+        .map(|submission| Contender::new(harness, submission));
+    let survivors = survivors.collect::<Result<Vec<_>>>()?;
+    let searching = format!(
+        "searching for inputs against {}",
+        text::count(survivors.len(), "program")
+    );
+    (harness.listener)(Event::Searching(&searching));
+    let hunted = searches::hunt(&rig, &survivors, &cases, budget)?;
+    let mut in_doubt = hunted.iter().filter(|one| one.failure.is_none());
+    (hardened.findings).extend(in_doubt.find_map(|one| one.search.weakness()));
+    let open = (hardened.programs.iter_mut()).filter(|one| one.status == Status::NotToldApart);
+    let (mut wrong, mut titles) = (Vec::new(), Vec::new());
+    for (examined, searches::Hunted { search, failure }) in open.zip(&hunted) {
+        examined.tried = search.tried;
+        let Some(failure) = failure else { continue };
+        let judgement = search
+            .contender
+            .judgement(problem, &failure.case, &failure.tried, true)?;
+        examined.status = Status::ShownWrong;
+        examined.counterexample = Some(Counterexample::of(&rig, &failure.case, &judgement)?);
+        wrong.push((search.contender, failure));
+        // A student's name does not belong in the problem.
+        titles.push(match examined.suspect.kind {
+            Kind::Submission => "a submission".to_owned(),
+            _ => examined.suspect.title(),
+        });
+    }
+    if let Some(shelf) = shelf.filter(|_| !wrong.is_empty()) {
+        (harness.listener)(Event::Searching("choosing cases"));
+        let written = cover::cover(&rig, &wrong)
+            .and_then(|chosen| write(&rig, &shelf, &chosen, &titles, &mut hardened));
+        // What was found is shown even if it cannot be kept.
+        hardened.findings.extend(written.err());
+    }
+    Ok(hardened)
+}
+
+/// Each program, judged on the cases, and built if they accept it.
+type Sifted<'h> = Vec<(Examined, Option<Submission<'h>>)>;
+
+fn gather<'h>(
+    rig: &Rig<'_, 'h>,
+    cases: &[Case],
+    request: &Request,
+    hardened: &mut Hardened,
+) -> Result<Sifted<'h>> {
+    let (harness, problem) = (rig.harness, rig.problem);
+    let wants_mutants = request.against.is_empty() || !request.solutions.is_empty();
+    let most = request
+        .mutants
+        .unwrap_or(if wants_mutants { USUAL_MUTANTS } else { 0 });
+    let mut suspects = Vec::new();
+    if !request.against.is_empty() {
+        suspects =
+            candidates::submissions(harness, problem, request.against, &mut hardened.skipped)?;
+    }
+    let mut sifted = Vec::new();
+    if most > 0 {
+        let solutions =
+            candidates::solutions(harness, problem, request.solutions, &mut hardened.skipped)?;
+        for (examined, submission) in sift(rig, cases, solutions)? {
+            if submission.is_none() {
+                let failing = examined
+                    .killed_by
+                    .map(|case| format!("it fails the case {case}; run `juror verify`"));
+                let reason = failing.unwrap_or("it does not compile".into());
+                hardened.skipped.push(Skipped {
+                    name: examined.suspect.name,
+                    reason,
+                });
+                continue;
+            }
+            let (mutants, possible) = examined.suspect.mutants(most);
+            hardened.mutants_left_out += possible.saturating_sub(most);
+            suspects.extend(mutants);
+            // A solution that is itself wrong explains its mutants.
+            if examined.suspect.source.path != rig.reference() {
+                sifted.push((examined, submission));
+            }
+        }
+    }
+    if suspects.is_empty() {
+        let reasons = hardened
+            .skipped
+            .iter()
+            .map(|skipped| format!("{}: {}\n", skipped.name, skipped.reason));
+        let error = Diagnostic::bad_input(format!(
+            "there is no program to try the cases of {} with",
+            problem.name
+        ));
+        return Err((error
+            .file(&problem.solutions)
+            .detail(String::from_iter(reasons)))
+        .help("add an accepted solution in Rust, C, C++, Java or Python, or pass --against"));
+    }
+    sifted.extend(sift(rig, cases, suspects)?);
+    Ok(sifted)
+}
+
+fn sift<'h>(rig: &Rig<'_, 'h>, cases: &[Case], suspects: Vec<Suspect>) -> Result<Sifted<'h>> {
+    let (harness, problem) = (rig.harness, rig.problem);
+    let judge = Judge {
+        harness,
+        problem,
+        checker: &rig.checker,
+        cases,
+        extent: Extent::FirstFailure,
+    };
+    (harness.listener)(Event::CasesQueued(suspects.len() * cases.len()));
+    let results = parallel::try_map(&suspects, |suspect| {
+        let submission = Submission::new(harness, problem, suspect.title(), suspect.source.clone());
+        let judgement = judge.judge(&submission)?;
+        if let Some(error) = outcome::judge_error(&judgement, problem) {
+            return Err(error);
+        }
+        Ok(match judgement.verdict {
+            Verdict::Accepted => {
+                Contender::new(harness, &submission)?;
+                (Status::NotToldApart, None, Some(submission))
+            }
+            Verdict::CompileError => (Status::NotCompiled, None, None),
+            _ => (
+                Status::Killed,
+                judgement.first_failure().map(|case| case.name.clone()),
+                None,
+            ),
+        })
+    })?;
+    let examined = |(suspect, (status, killed_by, submission))| {
+        (
+            Examined {
+                suspect,
+                status,
+                killed_by,
+                tried: 0,
+                counterexample: None,
+            },
+            submission,
+        )
+    };
+    Ok(suspects.into_iter().zip(results).map(examined).collect())
+}
+
+fn write(
+    rig: &Rig,
+    shelf: &Shelf,
+    chosen: &[(&Case, Vec<usize>)],
+    titles: &[String],
+    hardened: &mut Hardened,
+) -> Result<()> {
+    let additions: Vec<_> = (chosen.iter())
+        .map(|(case, rejected)| Addition {
+            case,
+            comment: match rejected.len() - 1 {
+                0 => format!("Rejects {}.", titles[rejected[0]]),
+                more => format!("Rejects {} and {more} more.", titles[rejected[0]]),
+            },
+        })
+        .collect();
+    let (added, warnings) =
+        shelf.add(rig.harness, "harden", &additions, rig.answers_as_gen_does())?;
+    let new_case = |(added, (_, rejected)): (Added, &(_, Vec<_>))| NewCase {
+        added,
+        rejects: rejected.len(),
+    };
+    hardened.added = added.into_iter().zip(chosen).map(new_case).collect();
+    hardened.findings.extend(warnings);
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! A source's tokens, with operators whole and without what is not code.
+
+use std::ops::Range;
+
+use crate::program::syntax::{Kind, Syntax, Token};
+
+const OPERATORS: [&str; 29] = [
+    ">>>=", "<<=", ">>=", ">>>", "..=", "<=>", "//=", "**=", "<<", ">>", "<=", ">=", "==", "!=",
+    "->", "=>", "::", "..", "&&", "||", "++", "--", "+=", "-=", "*=", "/=", "%=", "|=", "^=",
+];
+
+pub fn span(token: &Token) -> Range<usize> {
+    token.start..token.start + token.text.len()
+}
+
+pub fn tokens(syntax: Syntax, source: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut end) = (Vec::new(), 0);
+    for mut token in syntax.tokens(source) {
+        if token.start < end || token.kind == Kind::Comment {
+            continue;
+        }
+        let rest = &source[token.start..];
+        if syntax == Syntax::C && token.text == "#" {
+            let line_end = rest
+                .match_indices('\n')
+                .find(|(at, _)| !rest[..*at].ends_with('\\'));
+            let directive = &rest[..line_end.map_or(rest.len(), |(at, _)| at)];
+            // A macro's body may hold a bound.
+            if !directive[1..].trim_start().starts_with("define") {
+                end = token.start + directive.len();
+                continue;
+            }
+        }
+        if token.kind == Kind::Sign
+            && let Some(operator) = OPERATORS
+                .iter()
+                .find(|operator| rest.starts_with(**operator))
+        {
+            token.text = &rest[..operator.len()];
+        }
+        end = span(&token).end;
+        tokens.push(token);
+    }
+    tokens
+}
+
+/// For each opening bracket, the place of the one that closes it, or else of the last token.
+pub fn closers(tokens: &[Token]) -> Vec<usize> {
+    let (mut closers, mut open) = (Vec::from_iter(0..tokens.len()), Vec::new());
+    for (place, token) in tokens.iter().enumerate() {
+        match token.text {
+            "(" | "[" | "{" => open.push(place),
+            ")" | "]" | "}" => closers[open.pop().unwrap_or(place)] = place,
+            _ => {}
+        }
+    }
+    open.into_iter()
+        .for_each(|unclosed| closers[unclosed] = tokens.len() - 1);
+    closers
+}

@@ -1,0 +1,117 @@
+//! Small changes to a source, each like a slip that a person makes. They are made on tokens, so some
+//! do not compile and some change nothing.
+
+mod code;
+mod operators;
+mod statements;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::program::syntax::Syntax;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Slip {
+    JoinedIfs,
+    NarrowIntegers,
+    Comparison,
+    MinMax,
+    Constant,
+    DroppedStatement,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mutation {
+    pub slip: Slip,
+    /// "`<=` becomes `<`".
+    pub summary: String,
+    /// In order, and not overlapping.
+    edits: Vec<(Range<usize>, String)>,
+}
+
+impl Mutation {
+    fn new(
+        slip: Slip,
+        summary: impl Into<String>,
+        at: Range<usize>,
+        new: impl Into<String>,
+    ) -> Self {
+        Self {
+            slip,
+            summary: summary.into(),
+            edits: vec![(at, new.into())],
+        }
+    }
+
+    /// The line and the column where it starts, from 1.
+    pub fn place(&self, source: &str) -> (usize, usize) {
+        let rest = source[self.edits[0].0.start..].trim_start_matches([' ', '\t']);
+        let before = &source[..source.len() - rest.len()];
+        let in_line = before.chars().rev().take_while(|&c| c != '\n');
+        (before.matches('\n').count() + 1, in_line.count() + 1)
+    }
+
+    pub fn apply(&self, source: &str) -> String {
+        let (mut mutant, mut copied) = (String::new(), 0);
+        for (at, new) in &self.edits {
+            mutant.extend([&source[copied..at.start], new]);
+            copied = at.end;
+        }
+        mutant + &source[copied..]
+    }
+}
+
+pub fn is_mutable(syntax: Syntax) -> bool {
+    matches!(
+        syntax,
+        Syntax::C | Syntax::Java | Syntax::Python | Syntax::Rust
+    )
+}
+
+/// In the order of the source.
+pub fn mutations(syntax: Syntax, source: &str) -> Vec<Mutation> {
+    let tokens = code::tokens(syntax, source);
+    let mut all = operators::mutations(syntax, source, &tokens);
+    all.extend(statements::mutations(syntax, source, &tokens));
+    all.sort_by_key(|mutation| mutation.edits[0].0.start);
+    let mut seen = HashSet::new();
+    all.retain(|mutation| seen.insert(mutation.edits.clone()));
+    all
+}
+
+/// At most `most` of them, in order: as many of one slip as of another, from all over the source.
+pub fn sample<T>(all: Vec<T>, slip: impl Fn(&T) -> Slip, most: usize) -> Vec<T> {
+    let mut so_far = std::collections::HashMap::new();
+    let mut turns: Vec<_> = (all.iter().enumerate())
+        .map(|(place, one)| {
+            let count = so_far
+                .entry(slip(one))
+                .and_modify(|count| *count += 1)
+                .or_insert(0_u32);
+            (slip(one), count.reverse_bits(), place)
+        })
+        .collect();
+    // With its bits reversed, a count visits the start, the middle, the quarters and so on.
+    turns.sort_by_key(|&(slip, spread, _)| (slip as u8, spread));
+    let by_slip = turns.chunk_by(|a, b| a.0 == b.0);
+    let mut ranked: Vec<_> = by_slip
+        .flat_map(|same| same.iter().map(|turn| turn.2).enumerate())
+        .collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    let chosen: HashSet<_> = ranked
+        .into_iter()
+        .take(most)
+        .map(|(_, place)| place)
+        .collect();
+    let kept = all
+        .into_iter()
+        .enumerate()
+        .filter(|(place, _)| chosen.contains(place));
+    kept.map(|(_, one)| one).collect()
+}

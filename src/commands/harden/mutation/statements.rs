@@ -1,0 +1,296 @@
+//! Slips among statements: one left out, and two `if`s joined by an `else`.
+
+use std::ops::Range;
+
+use super::code::{closers, span};
+use super::{Mutation, Slip};
+use crate::program::syntax::{Kind, Syntax, Token};
+
+/// Past this depth of braceless bodies, the rest is taken as one statement.
+const MOST_DEPTH: usize = 64;
+/// Without a statement that starts so, a program does not compile, or fails at once.
+const NEEDED: [&str; 24] = [
+    "let", "use", "mod", "return", "import", "from", "package", "using", "typedef", "static",
+    "const", "case", "default", "goto", "throw", "raise", "global", "nonlocal", "assert", "pass",
+    "def", "class", "cin", "scanf",
+];
+
+struct Statement {
+    tokens: Range<usize>,
+    shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    If { has_else: bool },
+    Simple,
+    Other,
+}
+
+const LONE_IF: Shape = Shape::If { has_else: false };
+
+/// Whole lines, if nothing else is on them, so that a diff shows no blank one in their place.
+fn with_its_lines(source: &str, place: Range<usize>) -> Range<usize> {
+    let before = source[..place.start].trim_end_matches([' ', '\t']);
+    match before.ends_with('\n') && source[place.end..].starts_with('\n') {
+        true => before.len()..place.end + 1,
+        false => place,
+    }
+}
+
+pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation> {
+    let is_python = syntax == Syntax::Python;
+    let blocks = match is_python {
+        true => indented_blocks(source, tokens),
+        false => Braces {
+            syntax,
+            tokens,
+            closers: closers(tokens),
+        }
+        .blocks(),
+    };
+    let bytes =
+        |own: &Statement| tokens[own.tokens.start].start..span(&tokens[own.tokens.end - 1]).end;
+    let mut mutations = Vec::new();
+    let lone_ifs = blocks.iter().flatten().filter(|own| own.shape == LONE_IF);
+    let if_ends: std::collections::HashSet<_> = lone_ifs.map(|own| own.tokens.end).collect();
+    for block in &blocks {
+        for own in block {
+            // To drop all that an `if` does is to drop the `if`.
+            let is_whole_body =
+                block.len() == 1 && if_ends.contains(&(own.tokens.end + usize::from(!is_python)));
+            let summary = match own.shape {
+                LONE_IF => "the `if` is left out",
+                Shape::Simple
+                    if !is_whole_body && has_only_an_effect(syntax, tokens, &own.tokens) =>
+                {
+                    "the statement is left out"
+                }
+                _ => continue,
+            };
+            let (place, nothing) = match is_python {
+                true => (bytes(own), "pass"),
+                false => (with_its_lines(source, bytes(own)), ""),
+            };
+            mutations.push(Mutation::new(
+                Slip::DroppedStatement,
+                summary,
+                place,
+                nothing,
+            ));
+        }
+        for pair in block.windows(2) {
+            let (LONE_IF, Shape::If { has_else }) = (pair[0].shape, pair[1].shape) else {
+                continue;
+            };
+            let (first, second) = (bytes(&pair[0]), bytes(&pair[1]));
+            let gap = &source[first.end..second.start];
+            let joint = match is_python {
+                true => format!("{gap}el"),
+                false if source[first.clone()].ends_with('}') && gap.trim().is_empty() => {
+                    " else ".to_owned()
+                }
+                false => format!("{gap}else "),
+            };
+            let summary = "two `if`s are joined by an `else`";
+            mutations.push(Mutation::new(
+                Slip::JoinedIfs,
+                summary,
+                first.end..second.start,
+                &joint,
+            ));
+            if !has_else {
+                let turned = [&source[second.clone()], &joint, &source[first.clone()]].concat();
+                let summary = format!("{summary}, the second first");
+                mutations.push(Mutation::new(
+                    Slip::JoinedIfs,
+                    summary,
+                    first.start..second.end,
+                    turned,
+                ));
+            }
+        }
+    }
+    mutations
+}
+
+/// Whether a simple statement introduces nothing that the rest of the program needs.
+fn has_only_an_effect(syntax: Syntax, all: &[Token], at: &Range<usize>) -> bool {
+    let tokens = &all[at.clone()];
+    let first = tokens[0];
+    let is_needed = |token: &Token| NEEDED.contains(&token.text);
+    if first.kind == Kind::Quoted
+        || first.text == ";"
+        || is_needed(&first)
+        || tokens.get(2).is_some_and(is_needed)
+    {
+        return false;
+    }
+    let head = tokens
+        .iter()
+        .position(|token| matches!(token.text, "=" | "(" | ";"));
+    let (head, rest) = tokens.split_at(head.unwrap_or(tokens.len()));
+    match syntax {
+        Syntax::Rust => true,
+        Syntax::Python => {
+            let is_assignment = rest.first().is_some_and(|token| token.text == "=");
+            let is_new = |name: &Token| {
+                name.kind == Kind::Word
+                    && all[..at.start]
+                        .iter()
+                        .all(|earlier| earlier.text != name.text)
+            };
+            !(is_assignment && head.iter().any(is_new))
+        }
+        _ => {
+            let ends_type = |token: &Token| {
+                token.kind == Kind::Word || matches!(token.text, ">" | ">>" | "]" | "*" | "&")
+            };
+            let declares = |pair: &[Token]| ends_type(&pair[0]) && (pair[1].kind == Kind::Word);
+            let is_compound = |token: &Token| {
+                token.text.len() > 1 && token.text.ends_with('=') || token.text == "<<"
+            };
+            first.text != "auto"
+                && (first.text == "*"
+                    || !head
+                        .split(is_compound)
+                        .next()
+                        .unwrap_or(head)
+                        .windows(2)
+                        .any(declares))
+        }
+    }
+}
+
+struct Braces<'a> {
+    syntax: Syntax,
+    tokens: &'a [Token<'a>],
+    closers: Vec<usize>,
+}
+
+impl Braces<'_> {
+    fn text(&self, place: usize) -> &str {
+        self.tokens.get(place).map_or("", |token| token.text)
+    }
+
+    fn blocks(&self) -> Vec<Vec<Statement>> {
+        let block = |open: usize| {
+            let (mut statements, mut start, end) = (Vec::new(), open + 1, self.closers[open]);
+            while start < end {
+                let (after, shape) = self.statement(start, end, 0);
+                statements.push(Statement {
+                    tokens: start..after.min(end),
+                    shape,
+                });
+                start = after;
+            }
+            statements
+        };
+        (0..self.tokens.len())
+            .filter(|&place| self.text(place) == "{")
+            .map(block)
+            .collect()
+    }
+
+    /// Where the statement that starts here ends, and its shape.
+    fn statement(&self, start: usize, end: usize, depth: usize) -> (usize, Shape) {
+        let body = |from: usize| self.statement(from, end, depth + 1).0;
+        let after_condition = || match self.syntax {
+            Syntax::Rust => self.find(start, end, &["{"]),
+            _ => self.closers[self.find(start, end, &["("])] + 1,
+        };
+        match self.text(start) {
+            _ if start >= end || depth > MOST_DEPTH => (end, Shape::Other),
+            "{" => (self.closers[start] + 1, Shape::Other),
+            "if" => match body(after_condition()) {
+                after if after < end && self.text(after) == "else" => {
+                    (body(after + 1), Shape::If { has_else: true })
+                }
+                after => (after, LONE_IF),
+            },
+            "for" | "while" | "switch" | "match" | "loop" => {
+                (body(after_condition()), Shape::Other)
+            }
+            _ => {
+                // A definition, or a block with a keyword, ends at its brace. A value goes on to the `;`.
+                let stop = self.find(start, end, &[";", "=", "{", "return", "let", "new"]);
+                let is_last_argument =
+                    self.text(stop) == "{" && self.text(self.closers[stop] + 1) == ";";
+                if self.text(stop) == "{" && !is_last_argument {
+                    return (self.closers[stop] + 1, Shape::Other);
+                }
+                let stop = self.find(start, end, &[";"]);
+                (
+                    stop + 1,
+                    if stop < end {
+                        Shape::Simple
+                    } else {
+                        Shape::Other
+                    },
+                )
+            }
+        }
+    }
+
+    /// The first of these that is outside all brackets, or else `end`.
+    fn find(&self, mut place: usize, end: usize, wanted: &[&str]) -> usize {
+        while place < end && !wanted.contains(&self.text(place)) {
+            place = self.closers[place] + 1;
+        }
+        place.min(end)
+    }
+}
+
+fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<Statement>> {
+    let (closers, mut lines, mut place) = (closers(tokens), Vec::<(usize, Range<usize>)>::new(), 0);
+    while place < tokens.len() {
+        let (start, before) = (
+            tokens[place].start,
+            place.checked_sub(1).map(|before| &tokens[before]),
+        );
+        let gap = &source[before.map_or(0, |before| span(before).end)..start];
+        let after = closers[place] + 1;
+        match (gap.rfind('\n'), lines.last_mut()) {
+            (newline, Some(line))
+                if newline.is_none() || before.is_some_and(|before| before.text == "\\") =>
+            {
+                line.1.end = after
+            }
+            (newline, _) => lines.push((gap.len() - newline.map_or(0, |at| at + 1), place..after)),
+        }
+        place = after;
+    }
+    let (mut open, mut blocks) = (Vec::<(usize, Vec<Statement>)>::new(), Vec::new());
+    for (indent, line) in lines {
+        let deeper = open
+            .iter()
+            .position(|(own, _)| *own > indent)
+            .unwrap_or(open.len());
+        blocks.extend(open.drain(deeper..).map(|(_, block)| block));
+        if open.last().is_none_or(|(own, _)| *own < indent) {
+            open.push((indent, Vec::new()));
+        }
+        let block = &mut open.last_mut().expect("one was just opened").1;
+        match (tokens[line.start].text, block.last_mut()) {
+            ("elif" | "else", Some(last)) if last.shape == LONE_IF => {
+                last.shape = Shape::If { has_else: true }
+            }
+            ("elif" | "else" | "except" | "finally", Some(_)) => {}
+            (word, _) => block.push(Statement {
+                tokens: line.clone(),
+                shape: match word {
+                    "if" => LONE_IF,
+                    "for" | "while" | "try" | "with" | "@" => Shape::Other,
+                    _ if tokens[line.end - 1].text == ":" => Shape::Other,
+                    _ => Shape::Simple,
+                },
+            }),
+        }
+        // A line belongs to the statement that is open at each depth.
+        for statement in open.iter_mut().filter_map(|(_, block)| block.last_mut()) {
+            statement.tokens.end = line.end;
+        }
+    }
+    blocks.extend(open.into_iter().map(|(_, block)| block));
+    blocks
+}

@@ -1,0 +1,110 @@
+//! Sharing a budget among the programs that passed the cases, to find an input against each.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use crate::judge::Contender;
+use crate::judge::cases::Case;
+use crate::judge::search::{Failure, Rig, Search};
+use crate::program::runner::Event;
+use crate::support::content::Content;
+use crate::support::diagnostic::Result;
+use crate::support::parallel;
+
+/// The share of the time that is left that each round takes. Most wrong programs fall in the first,
+/// which leaves more for the others.
+const ROUNDS: [u32; 4] = [6, 3, 2, 1];
+const LEAST_TIME_TO_SHRINK: Duration = Duration::from_secs(4);
+
+pub struct Hunted<'a, 'h> {
+    pub search: Search<'a, 'h>,
+    pub failure: Option<Failure>,
+}
+
+/// The results are in the order of `survivors`.
+pub fn hunt<'a, 'h>(
+    rig: &'a Rig<'a, 'h>,
+    survivors: &[Contender<'a, 'h>],
+    cases: &[Case],
+    budget: Duration,
+) -> Result<Vec<Hunted<'a, 'h>>> {
+    let start = |&contender| {
+        Mutex::new(Hunted {
+            search: Search::new(rig, contender).beyond(cases),
+            failure: None,
+        })
+    };
+    let all: Vec<_> = survivors.iter().map(start).collect();
+    let hunt = Hunt {
+        rig,
+        known: Mutex::default(),
+        started: Instant::now(),
+        budget,
+    };
+    // In a last round with no time, each is only tried on what was found against the others.
+    for share in ROUNDS.map(Some).into_iter().chain([None]) {
+        let is_open = |one: &&Mutex<Hunted>| one.lock().unwrap().failure.is_none();
+        let open: Vec<_> = all.iter().filter(is_open).collect();
+        let at_once = rayon::current_num_threads().min(open.len());
+        let turn =
+            share.map(|share| hunt.left() / share * at_once as u32 / open.len().max(1) as u32);
+        parallel::try_map(&open, |one| {
+            hunt.take_turn(&mut one.lock().unwrap(), turn.unwrap_or_default())
+        })?;
+    }
+    Ok(all
+        .into_iter()
+        .map(|one| one.into_inner().unwrap())
+        .collect())
+}
+
+struct Hunt<'a, 'h> {
+    rig: &'a Rig<'a, 'h>,
+    /// Inputs that have broken some program, the shortest first.
+    known: Mutex<Vec<Content>>,
+    started: Instant,
+    budget: Duration,
+}
+
+impl Hunt<'_, '_> {
+    fn left(&self) -> Duration {
+        self.budget.saturating_sub(self.started.elapsed())
+    }
+
+    fn take_turn(&self, hunted: &mut Hunted, turn: Duration) -> Result<()> {
+        let known = self.known.lock().unwrap().clone();
+        hunted.failure = hunted.search.these(&known)?;
+        let turn = turn.min(self.left());
+        if hunted.failure.is_none() && !turn.is_zero() {
+            hunted.failure = self.look(&mut hunted.search, turn)?;
+        }
+        hunted.search.contender.rest();
+        (self.rig.harness.listener)(Event::Advanced {
+            done: (self.budget - self.left()).as_secs(),
+            total: self.budget.as_secs(),
+            unit: "seconds of searching",
+            left: None,
+        });
+        Ok(())
+    }
+
+    fn look(&self, search: &mut Search, turn: Duration) -> Result<Option<Failure>> {
+        let started = Instant::now();
+        let found = match search.first_small_inputs(started + turn / 3)? {
+            None => search.onward(started + turn)?.map(|(failure, _)| failure),
+            small => small,
+        };
+        let Some(failure) = found else {
+            return Ok(None);
+        };
+        let deadline = Instant::now() + turn.max(LEAST_TIME_TO_SHRINK.min(self.budget));
+        let failure = search.shrink(failure, deadline)?;
+        let (failure, _) = search.prove(failure, deadline)?;
+        let mut known = self.known.lock().unwrap();
+        if !known.contains(&failure.case.input) {
+            known.push(failure.case.input.clone());
+            known.sort_by_cached_key(|input| (input.len(), input.inline().map(Vec::from)));
+        }
+        Ok(Some(failure))
+    }
+}

@@ -1,0 +1,159 @@
+//! `judge` and `check`: one submission, or one output, against a problem.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::judge::cases::{self, Case, Maker};
+use crate::judge::check::{Checker, Question, Validator};
+use crate::judge::outcome::{self, Entry, Outcome};
+use crate::judge::{Docket, Evidence, Extent, Submission};
+use crate::problem::{Problem, Visibility};
+use crate::program::Source;
+use crate::program::runner::{Event, Harness};
+use crate::support::content::{self, Content, with_last_newline};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+pub fn judge<'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    source: Source,
+    extent: Extent,
+) -> Result<Outcome> {
+    let name = problem.name_of_program(&source.path);
+    let build = || Submission::build(harness, problem, name, source);
+    let (submission, docket) = Docket::prepare_with(harness, problem, build);
+    let docket = docket?;
+    (harness.listener)(Event::CasesQueued(docket.cases.len()));
+    let entry = Entry {
+        judgement: docket.judge(problem, extent).judge(&submission?)?,
+        expected: vec![Verdict::Accepted],
+        unmet: Vec::new(),
+    };
+    let mut outcome = Outcome::new(problem);
+    outcome.record_cases(&docket.cases);
+    outcome.findings = docket.warnings().collect();
+    outcome
+        .findings
+        .extend(outcome::judge_error(&entry.judgement, problem));
+    outcome.submissions.push(entry);
+    Ok(outcome)
+}
+
+#[derive(Serialize)]
+pub struct Checked {
+    pub problem: String,
+    pub sandbox: &'static str,
+    pub verdict: Verdict,
+    pub message: String,
+    pub failure: Option<Evidence>,
+}
+
+/// `input_path` names the input in messages. Without `answer`, one is found or made.
+pub fn check(
+    harness: &Harness,
+    problem: &Problem,
+    (input_path, input): (&Path, Content),
+    answer: Option<Content>,
+    output: &Content,
+) -> Result<Checked> {
+    if problem.is_a_dialogue() {
+        let error = Diagnostic::bad_input(format!(
+            "an output alone cannot be judged in {}",
+            problem.name
+        ));
+        return Err(error.help("pass the program to `juror judge`"));
+    }
+    let name = text::path(input_path);
+    let known = match answer.is_none() || problem.package.is_some() {
+        true => case_with(harness, problem, &input)?,
+        false => None,
+    };
+    let setup = problem.setup(known.as_ref().map_or("", |case| &case.name));
+    let (checker, validator) = rayon::join(
+        || Checker::build(harness, problem),
+        || Validator::build(harness, problem),
+    );
+    if let Some(error) = validator?.refusal(&name, &with_last_newline(&input)?, None, setup)? {
+        return Err(error
+            .file(input_path)
+            .help("give an input that the problem allows, then the output"));
+    }
+    let scored_as = known.as_ref().map_or(&name, |case| &case.name).clone();
+    // An answer that is given was made from the input as it ends.
+    let (input, answer) = match (answer, known) {
+        (Some(answer), _) => (input, Some(answer)),
+        (None, Some(case)) => (case.input, Some(case.answer)),
+        (None, None) => (with_last_newline(&input)?, None),
+    };
+    let answer = answer.map_or_else(|| answer_for(harness, problem, &name, &input), Ok)?;
+    let (checker, case) = (
+        checker?,
+        Case {
+            name,
+            input,
+            answer,
+            visibility: Visibility::Secret,
+        },
+    );
+    let ruling = checker.check(Question {
+        input: &case.input,
+        answer: &case.answer,
+        output,
+        arguments: &setup.checker_arguments,
+    })?;
+    // Only a package's scoring can turn points into a verdict.
+    let ruling = match problem.package {
+        Some(_) => ruling.scored(&problem.scoring, &scored_as),
+        None => ruling,
+    };
+    let failure = (ruling.verdict != Verdict::Accepted)
+        .then(|| Evidence::gather(&case, &checker, output, &ruling, String::new()));
+    Ok(Checked {
+        problem: problem.name.clone(),
+        sandbox: harness.sandbox.mode().name(),
+        failure: failure.transpose().map_err(content::unreadable)?,
+        verdict: ruling.verdict,
+        message: ruling.message,
+    })
+}
+
+fn case_with(harness: &Harness, problem: &Problem, input: &Content) -> Result<Option<Case>> {
+    match cases::load(harness, problem) {
+        Ok(loaded) => {
+            let whole = with_last_newline(input)?;
+            let is_the_same = |case: &&Case| case.input == *input;
+            let ends_otherwise = |case: &&Case| {
+                case.input.len().abs_diff(input.len()) == 1
+                    && with_last_newline(&case.input).is_ok_and(|other| other == whole)
+            };
+            let cases = loaded.cases.iter();
+            Ok(cases
+                .clone()
+                .find(is_the_same)
+                .or_else(|| cases.clone().find(ends_otherwise))
+                .cloned())
+        }
+        Err(_) if problem.reference.is_some() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The reference solution's.
+fn answer_for(
+    harness: &Harness,
+    problem: &Problem,
+    name: &str,
+    input: &Content,
+) -> Result<Content> {
+    let answer = Maker::build(harness, problem, &[])?.answer_in(name, input, problem.setup(name));
+    answer.map_err(Diagnostic::into_obstacle)?.ok_or_else(|| {
+        let message = format!(
+            "{name} is none of the cases of {}, which has no reference solution",
+            problem.name
+        );
+        Diagnostic::bad_input(message).help("pass the right output with --answer FILE")
+    })
+}

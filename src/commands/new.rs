@@ -1,0 +1,95 @@
+//! `new`: starting a problem from the template in `templates/`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+
+use crate::problem;
+use crate::program::language::Language;
+use crate::program::runner::Harness;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{random, text};
+
+static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
+/// The languages that have a template, in order of preference.
+const LANGUAGES: [&str; 3] = ["python", "cpp", "rust"];
+
+pub struct Started {
+    pub folder: PathBuf,
+    pub files: Vec<PathBuf>,
+}
+
+/// Writes `cases/NAME` and `solutions/NAME` below `root`. Its cases are still to be generated.
+pub fn start(
+    harness: &Harness,
+    root: &Path,
+    name: &str,
+    language: Option<&Arc<Language>>,
+) -> Result<Started> {
+    problem::check_name(name)?;
+    let language = choose(harness, language)?;
+    let [cases, solutions] = ["cases", "solutions"].map(|part| root.join(part).join(name));
+    if let Some(taken) = [&cases, &solutions]
+        .into_iter()
+        .find(|folder| folder.symlink_metadata().is_ok())
+    {
+        let error = Diagnostic::bad_input(format!("{} already exists", text::path(taken)));
+        return Err(error
+            .file(taken)
+            .help("choose another name, or remove it first"));
+    }
+    let seed = random::hex::<16>()?;
+    let mut files = Vec::new();
+    for (part, folder) in [("cases", &cases), ("solutions", &solutions)] {
+        let mut pending = Vec::from_iter(TEMPLATES.get_dir(part));
+        while let Some(template) = pending.pop() {
+            pending.extend(template.dirs());
+            let is_wanted =
+                |path: &Path| harness.languages.of_file(path).is_none() || language.owns(path);
+            for file in template.files().filter(|file| is_wanted(file.path())) {
+                let path = folder.join(file.path().strip_prefix(part).unwrap_or(file.path()));
+                let text = String::from_utf8_lossy(file.contents());
+                let text = text
+                    .replace("{name}", name)
+                    .replace("{secret}", &seed)
+                    .replace("{extension}", &language.extensions[0]);
+                fs::create_dir_all(path.parent().unwrap_or(folder))
+                    .and_then(|()| fs::write(&path, text))
+                    .map_err(|error| Diagnostic::io("write", &path, &error))?;
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(Started {
+        folder: cases,
+        files,
+    })
+}
+
+fn choose<'a>(
+    harness: &Harness<'a>,
+    wanted: Option<&'a Arc<Language>>,
+) -> Result<&'a Arc<Language>> {
+    let offered = LANGUAGES
+        .into_iter()
+        .flat_map(|id| harness.languages.named(id));
+    let installed = || {
+        offered
+            .clone()
+            .find(|language| harness.toolchain(language).is_ok())
+    };
+    let language = wanted
+        .or_else(installed)
+        .map_or_else(|| harness.languages.named(LANGUAGES[0]), Ok)?;
+    if !LANGUAGES.contains(&language.id.as_str()) {
+        let error = Diagnostic::bad_input(format!("there is no template in {}", language.name));
+        return Err(error.help(format!(
+            "pass --language with one of {}",
+            LANGUAGES.join(", ")
+        )));
+    }
+    harness.toolchain(language).map(|_| language)
+}

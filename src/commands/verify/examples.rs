@@ -1,0 +1,120 @@
+//! Holding the validator and the checker to the problem's own good and bad examples.
+
+use crate::judge::cases::Maker;
+use crate::judge::check::{Checker, Question, Validator};
+use crate::problem::{InputExample, OutputExample, Problem};
+use crate::support::content::{self, Content};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::verdict::Verdict;
+use crate::support::{parallel, text};
+
+/// `maker` answers the examples that have no answer.
+pub fn mistakes(
+    problem: &Problem,
+    validator: &Validator,
+    checker: &Checker,
+    maker: Option<&Maker>,
+) -> Result<Vec<Diagnostic>> {
+    // The validator that could not be run may be the one to refuse an input.
+    let is_whole = problem
+        .package
+        .as_ref()
+        .is_none_or(|package| !package.lacks_a_validator);
+    let inputs = Vec::from_iter(
+        problem
+            .examples
+            .inputs
+            .iter()
+            .filter(|example| example.is_valid || is_whole),
+    );
+    let on_inputs = parallel::try_map(&inputs, |example| validator_mistake(validator, example))?;
+    let on_outputs = parallel::try_map(&problem.examples.outputs, |example| {
+        let answer = answer_for(example, validator, maker)?;
+        checker_mistake(checker, example, &answer)
+    })?;
+    Ok(on_inputs.into_iter().chain(on_outputs).flatten().collect())
+}
+
+fn validator_mistake(validator: &Validator, example: &InputExample) -> Result<Option<Diagnostic>> {
+    let objection = validator.objection("an example", &example.input, None, &example.setup)?;
+    let mistake = match (example.is_valid, objection) {
+        (true, Some(reason)) => {
+            Diagnostic::failure("the validator refuses a valid input").detail(reason)
+        }
+        (false, None) => Diagnostic::failure("the validator accepts an invalid input"),
+        _ => return Ok(None),
+    };
+    Ok(Some(
+        example
+            .origin
+            .locate(mistake)
+            .help("correct the validator, or the example"),
+    ))
+}
+
+/// Also refuses an example whose input is not valid.
+fn answer_for(
+    example: &OutputExample,
+    validator: &Validator,
+    maker: Option<&Maker>,
+) -> Result<Content> {
+    let start = example.input.head(200).map_err(content::unreadable)?;
+    let name = format!(
+        "the example `{}`",
+        text::shorten(&text::inline(start.trim_ascii_end()), 40)
+    );
+    if let Some(error) = validator
+        .refusal(&name, &example.input, None, &example.setup)?
+        .filter(|_| example.needs_valid_input)
+    {
+        return Err(example
+            .origin
+            .locate(error)
+            .help("correct the example's input"));
+    }
+    let answer = match (&example.answer, maker) {
+        (None, Some(maker)) => maker.answer(&name, &example.input)?,
+        (given, _) => given.clone(),
+    };
+    answer.ok_or_else(|| {
+        (example
+            .origin
+            .error("there is no reference solution to answer this example"))
+        .help("name one with `reference`")
+    })
+}
+
+fn checker_mistake(
+    checker: &Checker,
+    example: &OutputExample,
+    answer: &Content,
+) -> Result<Option<Diagnostic>> {
+    let ruling = checker.check(Question {
+        input: &example.input,
+        answer,
+        output: &example.output,
+        arguments: &example.setup.checker_arguments,
+    })?;
+    let unsaid = example
+        .message
+        .as_ref()
+        .filter(|words| !ruling.message.contains(*words));
+    let mistake = match (ruling.verdict, example.is_right, unsaid) {
+        (Verdict::JudgeError, ..) => Diagnostic::harness("the checker fails on an example"),
+        (Verdict::Accepted, false, _) => Diagnostic::failure("the checker accepts a wrong output"),
+        (Verdict::WrongAnswer, true, _) => {
+            Diagnostic::failure("the checker rejects a right output")
+        }
+        (.., Some(words)) => {
+            Diagnostic::failure(format!("the checker's reason does not say `{words}`"))
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(
+        example
+            .origin
+            .locate(mistake)
+            .detail(ruling.message)
+            .help("correct the checker, or the example"),
+    ))
+}

@@ -1,0 +1,156 @@
+//! `verify`: are the cases current and valid, is the checker sound, and does every
+//! solution get its expected verdict?
+
+mod examples;
+mod warnings;
+
+use crate::judge::cases::{self, Answers, Plan, Toolkit, packaged};
+use crate::judge::check::{Checker, Validator};
+use crate::judge::outcome::{self, Entry, Outcome, Skipped, TimeRange};
+use crate::judge::{Entrants, Extent, Judge};
+use crate::problem::Problem;
+use crate::program::runner::Harness;
+use crate::support::diagnostic::{Diagnostic, Result};
+
+/// With `strict`, a solution that cannot be run here is a failure.
+pub fn verify<'h>(
+    harness: &'h Harness<'h>,
+    problem: &'h Problem,
+    extent: Extent,
+    strict: bool,
+) -> Outcome {
+    let mut outcome = Outcome::new(problem);
+    if let Err(error) = examine(harness, problem, extent, &mut outcome) {
+        outcome.findings.push(error);
+    }
+    if strict {
+        outcome
+            .findings
+            .extend(outcome.skipped.iter().map(|skipped| {
+                Diagnostic::failure(format!("{} was skipped: {}", skipped.name, skipped.reason))
+                    .file(&problem.solutions.join(&skipped.name))
+                    .help("install what it needs, or leave out --strict")
+            }));
+    }
+    outcome
+}
+
+/// The cases as they should be, their checker, and what is wrong with the problem's own parts.
+struct Prepared<'h> {
+    checker: Checker<'h>,
+    plan: Plan,
+    mistakes: Vec<Diagnostic>,
+}
+
+fn prepare<'h>(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Prepared<'h>> {
+    let Some(package) = &problem.package else {
+        let listing = problem.list_cases()?;
+        cases::require_answers(problem, &listing)?;
+        let toolkit = Toolkit::build(harness, problem)?;
+        let plan = cases::plan(problem, &toolkit, &listing, Answers::Checked)?;
+        let mistakes = examples::mistakes(
+            problem,
+            &toolkit.validator,
+            &toolkit.checker,
+            Some(&toolkit.maker),
+        )?;
+        let checker = toolkit.checker;
+        return Ok(Prepared {
+            checker,
+            plan,
+            mistakes,
+        });
+    };
+    let (loaded, (checker, validator)) = rayon::join(
+        || packaged::load(harness, problem, package, false),
+        || {
+            rayon::join(
+                || Checker::build(harness, problem),
+                || Validator::build(harness, problem),
+            )
+        },
+    );
+    let ((cases, _), checker, validator) = (loaded?, checker?, validator?);
+    packaged::require_valid(package, &cases.cases, &validator)?;
+    Ok(Prepared {
+        mistakes: examples::mistakes(problem, &validator, &checker, None)?,
+        checker,
+        // A file that its format leaves to be made is not drift.
+        plan: Plan::unchanged(cases),
+    })
+}
+
+fn examine<'h>(
+    harness: &'h Harness<'h>,
+    problem: &'h Problem,
+    extent: Extent,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    outcome.findings.extend(
+        problem
+            .package
+            .iter()
+            .flat_map(|package| package.notes.clone()),
+    );
+    let solutions = problem.list_solutions(harness.languages)?;
+    // Solutions are built while the cases are made, so that no core waits for the other stage.
+    let (prepared, entrants) = rayon::join(
+        || prepare(harness, problem),
+        || Entrants::build(harness, problem, &solutions),
+    );
+    let Prepared {
+        checker,
+        plan,
+        mistakes,
+    } = prepared?;
+    // Judging on the cases as they should be keeps drift from showing up again as wrong verdicts.
+    let cases = &plan.cases.cases;
+    outcome
+        .findings
+        .extend(warnings::unnamed_programs(harness, problem));
+    outcome
+        .findings
+        .extend(warnings::fragile_checker(problem, &checker, &cases[0])?);
+    outcome.record_cases(cases);
+    outcome.record_drift(&plan.changes);
+    outcome.findings.extend(mistakes);
+    outcome.findings.extend(plan.cases.warnings);
+    outcome
+        .findings
+        .extend(warnings::duplicate_cases(problem, cases));
+
+    let mut entrants = entrants?;
+    outcome
+        .skipped
+        .extend(entrants.0.iter().filter_map(|(solution, built)| {
+            let (name, reason) = (solution.name.clone(), built.as_ref().err()?.clone());
+            Some(Skipped { name, reason })
+        }));
+    let judged = entrants.judge(Judge {
+        harness,
+        problem,
+        checker: &checker,
+        cases,
+        extent,
+    })?;
+    let time_range = TimeRange::of(harness, problem, &judged, cases.len());
+    outcome.summary = Outcome::new(problem).summary;
+    let entry = |(solution, judgement)| Entry::of_solution(problem, solution, judgement);
+    outcome.submissions = judged.into_iter().map(entry).collect();
+
+    let (entries, findings) = (&outcome.submissions, &mut outcome.findings);
+    findings.extend(
+        entries
+            .iter()
+            .find_map(|entry| outcome::judge_error(&entry.judgement, problem)),
+    );
+    findings.extend(
+        entries
+            .iter()
+            .filter_map(|entry| warnings::near_the_limit(problem, entry)),
+    );
+    findings.extend(warnings::narrow_margins(harness, problem, &time_range));
+    findings.extend(warnings::nothing_accepted(problem, &solutions));
+    outcome.time_range = Some(time_range);
+    Ok(())
+}

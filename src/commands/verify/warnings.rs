@@ -1,0 +1,204 @@
+//! What is worth a setter's look but fails nothing.
+
+use std::collections::HashMap;
+
+use crate::judge::cases::Case;
+use crate::judge::check::{Checker, Question};
+use crate::judge::outcome::{Entry, Extreme, TimeRange};
+use crate::problem::{CheckerKind, Problem, Scoring, Solution};
+use crate::program::runner::Harness;
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Key;
+use crate::support::limits::{Size, Time};
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+const MOST_DUPLICATES_NAMED: usize = 10;
+
+pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> {
+    // A package's groups repeat cases on purpose, as each is scored alone.
+    if matches!(problem.scoring, Scoring::Tree(_)) {
+        return None;
+    }
+    let mut first_with = HashMap::new();
+    let mut repeats = Vec::new();
+    for case in cases {
+        let mut key = Key::new("case");
+        problem
+            .setup(&case.name)
+            .add_to(key.part(case.input.digest()));
+        let first = *first_with.entry(key.finish()).or_insert(&case.name);
+        if *first != case.name {
+            repeats.push((&case.name, first));
+        }
+    }
+    let named = repeats.iter().take(MOST_DUPLICATES_NAMED);
+    let lines: Vec<_> = named
+        .map(|(repeat, first)| format!("{repeat} has the same input as {first}"))
+        .collect();
+    let message = format!(
+        "{} has {}",
+        problem.name,
+        text::count(repeats.len(), "duplicate case")
+    );
+    let warning = Diagnostic::warning(message)
+        .file(&problem.folder)
+        .detail(lines.join("\n"));
+    (!repeats.is_empty())
+        .then(|| warning.help("remove the repeats: they cost time and test nothing new"))
+}
+
+/// Time varies far more between machines than memory does, hence the different margins.
+pub fn near_the_limit(problem: &Problem, entry: &Entry) -> Option<Diagnostic> {
+    let judgement = &entry.judgement;
+    let (limits, slowest) = (judgement.limits, judgement.slowest()?);
+    let depends_on = |limit| {
+        judgement.verdict == Verdict::Accepted
+            && (limit != Verdict::TimeLimitExceeded || problem.limits.margins.is_none())
+            && entry.is_as_expected()
+            && !entry.expected.contains(&limit)
+    };
+    let (usage, verdict) =
+        if depends_on(Verdict::TimeLimitExceeded) && slowest.trial.cpu() > limits.time / 2 {
+            let took = text::elapsed(slowest.trial.cpu());
+            (
+                format!("{took} of {} on {}", Time(limits.time), slowest.name),
+                Verdict::TimeLimitExceeded,
+            )
+        } else if depends_on(Verdict::MemoryLimitExceeded)
+            && judgement.peak_memory() > limits.memory / 10 * 9
+        {
+            (
+                format!(
+                    "{} of {}",
+                    Size(judgement.peak_memory()),
+                    Size(limits.memory)
+                ),
+                Verdict::MemoryLimitExceeded,
+            )
+        } else {
+            return None;
+        };
+    let name = &judgement.name;
+    Some(
+        Diagnostic::warning(format!("{name} is near the limit: {usage}"))
+            .file(&problem.solutions.join(name))
+            .help(match problem.package {
+                Some(_) => "raise the limit".into(),
+                None => format!(
+                    "raise the limit, or put \"{name}\" = [\"AC\", \"{verdict}\"] under [expect]"
+                ),
+            }),
+    )
+}
+
+/// Where a package's time limit is nearer to its solutions than it asks.
+pub fn narrow_margins(harness: &Harness, problem: &Problem, range: &TimeRange) -> Vec<Diagnostic> {
+    let Some(margins) = problem.limits.margins else {
+        return Vec::new();
+    };
+    let limit = harness.settings.exact.apply(problem.limits.base()).time;
+    let warning = |extreme: &Extreme, how: String| {
+        let (name, took) = (&extreme.name, text::elapsed(extreme.cpu()));
+        let message = format!(
+            "{name} takes {took} on {}, {how} the limit of {}",
+            extreme.case,
+            Time(limit)
+        );
+        Diagnostic::warning(message).file(&problem.solutions.join(name))
+    };
+    let (over, under) = (margins.over_accepted, margins.under_too_slow);
+    let slow = range
+        .slowest_accepted
+        .as_ref()
+        .filter(|own| own.limit().mul_f64(over) > limit);
+    let fast = (range.fastest_too_slow.as_ref())
+        .filter(|own| !own.was_stopped && own.limit() < limit.mul_f64(under));
+    let slow = slow.map(|own| {
+        warning(own, format!("more than 1/{over} of"))
+            .help("raise the limit, or lower the multiplier")
+    });
+    let fast = fast.map(|own| {
+        warning(own, format!("less than {under} times")).help(match own.is_at_least {
+            true => "a later case may take it longer; --all-cases tries them",
+            false => "add a harder case, or lower the limit or the multiplier",
+        })
+    });
+    slow.into_iter().chain(fast).collect()
+}
+
+pub fn nothing_accepted(problem: &Problem, solutions: &[Solution]) -> Option<Diagnostic> {
+    let has_one = solutions
+        .iter()
+        .any(|solution| solution.permitted.contains(&Verdict::Accepted));
+    let folder = problem.solutions.join("accepted");
+    (!has_one).then(|| {
+        Diagnostic::warning(format!(
+            "{} has no accepted solution, so nothing shows that it can be solved",
+            problem.name
+        ))
+        .help(format!("put one in {}", text::path(&folder)))
+    })
+}
+
+/// A student will print such things, and would get no grade.
+pub fn fragile_checker(
+    problem: &Problem,
+    checker: &Checker,
+    case: &Case,
+) -> Result<Option<Diagnostic>> {
+    let CheckerKind::Programs(tools) = &problem.checker else {
+        return Ok(None);
+    };
+    if problem.is_a_dialogue() || problem.package.is_some() {
+        return Ok(None);
+    }
+    for (output, what) in [
+        ("", "an empty output"),
+        ("no idea\n", "the output `no idea`"),
+    ] {
+        let ruling = checker.check(Question {
+            input: &case.input,
+            answer: &case.answer,
+            output: &Content::from_bytes(output.as_bytes()),
+            arguments: &[],
+        })?;
+        if ruling.verdict == Verdict::JudgeError {
+            let warning =
+                Diagnostic::warning(format!("the checker gives JE for {what} on {}", case.name));
+            return Ok(Some(
+                warning
+                    .file(&tools[0].path)
+                    .detail(ruling.message)
+                    .help("have it reject an output that it cannot read"),
+            ));
+        }
+    }
+    Ok(None)
+}
+
+/// A program counts only if the manifest names it.
+pub fn unnamed_programs(harness: &Harness, problem: &Problem) -> Vec<Diagnostic> {
+    let roles = [
+        (
+            "checker",
+            matches!(problem.checker, CheckerKind::Programs(_)),
+        ),
+        ("interactor", problem.interactor.is_some()),
+        ("validator", !problem.validators.is_empty()),
+    ];
+    let warn = |(role, _): (&str, bool)| {
+        let path = problem.program_called(role, harness.languages)?;
+        let name = text::name(path.file_name()?);
+        let warning = Diagnostic::warning(format!("{name} is not used")).file(&path);
+        Some(warning.help(format!(
+            "write {role} = \"{name}\" at the top of problem.toml, or remove the file"
+        )))
+    };
+    roles
+        .into_iter()
+        .filter(|(_, is_named)| !is_named)
+        .filter_map(warn)
+        .collect()
+}

@@ -1,0 +1,162 @@
+//! Making new cases of inputs that a search has found.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::lock::Lock;
+use super::{Case, Change, apply};
+use crate::problem::{self, Appended, MANIFEST, Problem, Scoring};
+use crate::program::runner::Harness;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{content, text};
+
+/// A longer input goes in a file of its own, and not in the manifest as well.
+const LONGEST_IN_MANIFEST: u64 = 200;
+
+pub struct Addition<'a> {
+    /// Its name is not used.
+    pub case: &'a Case,
+    /// What it is for.
+    pub comment: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Added {
+    /// `group/case`.
+    pub name: String,
+    pub file: String,
+}
+
+/// Where new cases go. It is made before the search, so that a slip is not found only after it.
+pub struct Shelf<'a> {
+    problem: &'a Problem,
+    group: &'a str,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn new(problem: &'a Problem, group: &'a str) -> Result<Self> {
+        problem::check_name(group)?;
+        problem.require_own_folder()?;
+        if problem.package.is_some() {
+            let error =
+                Diagnostic::bad_input("juror adds no cases to a package in another tool's format");
+            return Err(
+                error.help("write the input to a file with `hack --save-input`, and add that")
+            );
+        }
+        Ok(Self { problem, group })
+    }
+
+    /// Names the cases `stem-1`, `stem-2` and so on, as far as those are free. With `by_reference`,
+    /// their answers are the ones that `gen` would write. Also returns warnings.
+    pub fn add(
+        &self,
+        harness: &Harness,
+        stem: &str,
+        additions: &[Addition],
+        by_reference: bool,
+    ) -> Result<(Vec<Added>, Vec<Diagnostic>)> {
+        let (problem, group) = (self.problem, self.group);
+        let has_manifest = problem.folder.join(MANIFEST).exists();
+        let mut lock = Lock::read(problem)?;
+        let (mut changes, mut added, mut in_manifest) = (Vec::new(), Vec::new(), Vec::new());
+        for (addition, own_name) in additions.iter().zip(self.free_names(stem)) {
+            let (case, name) = (addition.case, format!("{group}/{own_name}"));
+            self.require_fit(&name, case)?;
+            let start = case
+                .input
+                .head(LONGEST_IN_MANIFEST)
+                .map_err(content::unreadable)?;
+            let is_plain = |byte: &u8| byte.is_ascii_graphic() || b" \n".contains(byte);
+            let is_listed = has_manifest
+                && case.input.len() <= LONGEST_IN_MANIFEST
+                && start.iter().all(is_plain);
+            let sides = [
+                ("in", &case.input, is_listed),
+                ("ans", &case.answer, by_reference),
+            ];
+            for (extension, content, is_generated) in sides {
+                let file = PathBuf::from(format!("{name}.{extension}"));
+                if is_generated {
+                    lock.record(&file, content);
+                }
+                changes.push(Change::new(
+                    problem.folder.join(file),
+                    None,
+                    Some(content.clone()),
+                ));
+            }
+            let file = text::path(&problem.folder.join(format!("{name}.in")));
+            added.push(Added { name, file });
+            let input = String::from_utf8_lossy(&start).into_owned();
+            in_manifest.extend(is_listed.then_some((own_name, input, &addition.comment)));
+        }
+        if lock != Lock::read(problem)? {
+            let new = Some(lock.to_content());
+            changes.push(Change::new(Lock::path(problem), Lock::saved(problem)?, new));
+        }
+        let appended: Vec<_> = (in_manifest.iter())
+            .map(|(name, input, comment)| Appended {
+                group,
+                name,
+                input,
+                comment,
+            })
+            .collect();
+        let manifest = (!appended.is_empty()).then(|| problem.draft_manifest_with(&appended));
+        let manifest = manifest.transpose()?;
+        let mut warnings = apply(harness.cache, &problem.folder, &changes)?;
+        manifest.map(|draft| draft.publish()).transpose()?;
+        warnings.extend(self.unscored());
+        Ok((added, warnings))
+    }
+
+    fn free_names(&self, stem: &str) -> impl Iterator<Item = String> {
+        let recipes = self.problem.recipes.iter();
+        let taken: HashSet<_> = recipes.map(|recipe| recipe.name.to_lowercase()).collect();
+        let names = (1..).map(move |number| format!("{stem}-{number}"));
+        names.filter(move |own| {
+            let name = format!("{}/{own}", self.group);
+            let exists = |extension| {
+                self.problem
+                    .folder
+                    .join(format!("{name}.{extension}"))
+                    .exists()
+            };
+            !taken.contains(&name.to_lowercase()) && !["in", "ans", "out"].into_iter().any(exists)
+        })
+    }
+
+    fn require_fit(&self, name: &str, case: &Case) -> Result<()> {
+        let folder = self.problem.folder.join(self.group);
+        if folder.exists() {
+            crate::support::folder::require_inside(&folder, &self.problem.boundary)?;
+        }
+        let Some(description) = self.problem.description_of_case(name) else {
+            return Ok(());
+        };
+        let input = case.input.head(u64::MAX).map_err(content::unreadable)?;
+        description.objection(&input).map_or(Ok(()), |reason| {
+            let message = format!("the input does not belong in the group `{}`", self.group);
+            Err((Diagnostic::bad_input(message).detail(reason))
+                .help("choose another with --group, or search within its bounds with --where"))
+        })
+    }
+
+    fn unscored(&self) -> Option<Diagnostic> {
+        let Scoring::Groups(groups) = &self.problem.scoring else {
+            return None;
+        };
+        let message = format!(
+            "the group `{}` earns no points, so failing it costs none",
+            self.group
+        );
+        let warning =
+            Diagnostic::warning(message).file(&self.problem.folder.join(Path::new(MANIFEST)));
+        (groups.iter().all(|own| own.group != self.group))
+            .then(|| warning.help("list it in [score], or choose another with --group"))
+    }
+}

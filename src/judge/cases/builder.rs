@@ -1,0 +1,217 @@
+//! Making the inputs and answers that recipes ask for, and remembering them.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use super::generated_cache::{self, Generators, Made};
+use super::generator::{Writer, has_empty_answers};
+use super::lock::Lock;
+use crate::judge::check::ValidatorProgram;
+use crate::problem::input::{Description, Random, Style};
+use crate::problem::{InputRecipe, Problem, Recipe, Setup};
+use crate::program::runner::Harness;
+use crate::support::content::{self, Content, Form};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::digest::Key;
+use crate::support::{excerpt, parallel};
+
+/// How many inputs are drawn for one case, until the validator program accepts one.
+const MOST_DRAWS: u64 = 200;
+
+pub struct Maker<'h> {
+    generators: Generators<'h, 'h>,
+    reference: Option<(Writer<'h>, Made<'h>)>,
+    /// Only if a recipe draws its input from the description.
+    validator: Option<ValidatorProgram<'h>>,
+    derived: Made<'h>,
+    has_empty_answers: bool,
+}
+
+impl<'h> Maker<'h> {
+    /// Builds the reference solution, and the programs that `recipes` use.
+    pub fn build(
+        harness: &'h Harness<'h>,
+        problem: &Problem,
+        recipes: &[&'h Recipe],
+    ) -> Result<Self> {
+        let reference = |path: &Path| {
+            Writer::solution(harness, problem, path).map(|own| Made::with(harness, own))
+        };
+        let (generators, reference) = rayon::join(
+            || {
+                generated_cache::generators(
+                    harness,
+                    problem,
+                    recipes.iter().map(|recipe| &recipe.input),
+                )
+            },
+            || problem.reference.as_deref().map(reference).transpose(),
+        );
+        let is_derived = |recipe: &&Recipe| matches!(recipe.input, InputRecipe::Derived { .. });
+        let validator = match recipes.iter().any(is_derived) {
+            true => ValidatorProgram::build(harness, problem)?,
+            false => None,
+        };
+        let mut key = Key::new("derived");
+        key.setting(&validator.as_ref().map(ValidatorProgram::key))
+            .setting(&problem.description());
+        Ok(Self {
+            generators: generators?,
+            reference: reference?,
+            validator,
+            has_empty_answers: has_empty_answers(problem),
+            derived: Made::by(harness, key.finish()),
+        })
+    }
+
+    /// The input of each recipe. A generator's output counts only once it has been seen twice: in
+    /// the lock, or in a second run.
+    pub(super) fn inputs(&self, recipes: &[&Recipe], lock: &Lock) -> Result<Vec<Content>> {
+        let first_runs = parallel::try_map(recipes, |recipe| {
+            let file = format!("{}.in", recipe.name);
+            self.input(recipe, |input| lock.vouches_for(file.as_ref(), input))
+        })?;
+        let unconfirmed: Vec<_> = (recipes.iter().zip(&first_runs))
+            .filter(|(_, (_, is_confirmed))| !is_confirmed)
+            .collect();
+        if !unconfirmed.is_empty() {
+            await_next_second();
+        }
+        parallel::try_map(&unconfirmed, |(recipe, (first, _))| {
+            match self.input(recipe, |second| second == first)? {
+                (_, true) => Ok(()),
+                (second, false) => Err(not_deterministic(recipe, first, &second)),
+            }
+        })?;
+        Ok(first_runs.into_iter().map(|(input, _)| input).collect())
+    }
+
+    /// The input, and whether it is known to come out the same every time.
+    fn input(
+        &self,
+        recipe: &Recipe,
+        was_seen: impl Fn(&Content) -> bool,
+    ) -> Result<(Content, bool)> {
+        let ((generator, made), arguments) = match &recipe.input {
+            InputRecipe::Text(text) => return Ok((from_text(text, Form::Lines), true)),
+            InputRecipe::Derived {
+                description,
+                style,
+                seed,
+            } => {
+                return Ok((self.derive(recipe, description, style, *seed)?, true));
+            }
+            InputRecipe::Run {
+                generator,
+                arguments,
+                ..
+            } => (&self.generators[&**generator], arguments),
+        };
+        let key = Key::new("arguments").setting(arguments).finish();
+        if let Some(input) = made.recall(key) {
+            return Ok((input, true));
+        }
+        let input = made.put_away(generator.input(&recipe.name, arguments, None)?)?;
+        let is_confirmed = was_seen(&input);
+        if is_confirmed {
+            made.remember(key, &input);
+        }
+        Ok((input, is_confirmed))
+    }
+
+    fn derive(
+        &self,
+        recipe: &Recipe,
+        description: &Description,
+        style: &Style,
+        seed: u32,
+    ) -> Result<Content> {
+        let key = Key::new("recipe").setting(&recipe.input).finish();
+        if let Some(input) = self.derived.recall(key) {
+            return Ok(input);
+        }
+        let name = &recipe.name;
+        let error = |message, reason| {
+            recipe
+                .origin
+                .locate(Diagnostic::bad_input(message).detail(reason))
+        };
+        let mut refused = (None, String::new());
+        for draw in 0..MOST_DRAWS {
+            let input = description.generate(style, &mut Random::new(seed.into(), draw));
+            let input = input.map_err(|reason| {
+                error(format!("cannot generate {name} within its bounds"), reason)
+                    .help("change `where` or the description, or write a generator program")
+            })?;
+            let input = Content::from_bytes(&input.text);
+            if refused.0.as_ref() == Some(&input) {
+                continue;
+            }
+            let objection =
+                |program: &ValidatorProgram| program.objection(name, &input, &Setup::default());
+            let Some(reason) = self.validator.as_ref().map_or(Ok(None), objection)? else {
+                let input = self.derived.put_away(input)?;
+                self.derived.remember(key, &input);
+                return Ok(input);
+            };
+            refused = (Some(input), reason);
+        }
+        let message =
+            format!("the validator refuses all {MOST_DRAWS} inputs that were drawn for {name}");
+        Err(error(message, refused.1).help("ask for other inputs, or write a generator program"))
+    }
+
+    /// The recipe's own answer, else the reference solution's.
+    pub fn answer_for(&self, recipe: &Recipe, input: &Content) -> Result<Option<Content>> {
+        match &recipe.answer {
+            Some(text) => Ok(Some(from_text(text, Form::Text))),
+            None => self.answer(&recipe.name, input),
+        }
+    }
+
+    /// `None` if the problem has no reference solution.
+    pub fn answer(&self, case: &str, input: &Content) -> Result<Option<Content>> {
+        self.answer_in(case, input, &Setup::default())
+    }
+
+    pub fn answer_in(&self, case: &str, input: &Content, setup: &Setup) -> Result<Option<Content>> {
+        let Some((reference, made)) = &self.reference else {
+            return Ok(self.has_empty_answers.then(|| Content::from_bytes(b"")));
+        };
+        let mut key = Key::new("answer");
+        setup.add_to(key.part(input.digest()));
+        // Its own failure, not the sandbox's, is that of an accepted solution.
+        let answer = || {
+            (reference.answers(case, &[input], setup)?.remove(0)).map_err(|error| Diagnostic {
+                severity: Severity::Failure,
+                ..error
+            })
+        };
+        made.recall_or(key.finish(), answer).map(Some)
+    }
+}
+
+fn from_text(text: &str, form: Form) -> Content {
+    Content::from_bytes(&content::tidy::bytes(text.as_bytes(), form))
+}
+
+/// A generator that seeds itself from the clock repeats itself until the second is over.
+fn await_next_second() {
+    const CLOCK_LAG: Duration = Duration::from_millis(20);
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    std::thread::sleep(
+        Duration::from_secs(1) - Duration::from_nanos(now.subsec_nanos().into()) + CLOCK_LAG,
+    );
+}
+
+fn not_deterministic(recipe: &Recipe, first: &Content, second: &Content) -> Diagnostic {
+    let message = format!(
+        "the generator is not deterministic: two runs for {} differ",
+        recipe.name
+    );
+    (recipe.origin.locate(Diagnostic::failure(message)))
+        .detail(excerpt::diff_at_first_difference(first, second).unwrap_or_default())
+        .help(
+            "seed it from {seed} alone: not from the clock, an address or the system's randomness",
+        )
+}

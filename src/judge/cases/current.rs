@@ -1,0 +1,119 @@
+//! The cases as they should be, whether or not `gen` has run since the problem last changed.
+//!
+//! `gen` leaves a digest in the lock of the cases and of all that they were made from. While that
+//! holds, the files are used, and no generator or reference solution is needed. Otherwise the cases
+//! are made again, as `verify` makes them.
+
+use std::collections::BTreeSet;
+
+use super::lock::Lock;
+use super::plan::{self, Answers};
+use super::{Case, Cases, Plan, Toolkit, packaged, stored};
+use crate::problem::{InputRecipe, Problem};
+use crate::program::Guidance;
+use crate::program::language::Languages;
+use crate::program::runner::Harness;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::{Digest, Key};
+use crate::support::text;
+
+/// The cases that every verdict is to rest on.
+pub fn load(harness: &Harness, problem: &Problem) -> Result<Cases> {
+    current(harness, problem).map(|plan| plan.cases)
+}
+
+/// The same, with what `gen` would change in the files.
+pub fn current(harness: &Harness, problem: &Problem) -> Result<Plan> {
+    if let Some(package) = &problem.package {
+        return Ok(Plan::unchanged(
+            packaged::load(harness, problem, package, false)?.0,
+        ));
+    }
+    let listing = problem.list_cases()?;
+    super::require_answers(problem, &listing)?;
+    let lock = Lock::read(problem)?;
+    let stored = || stored::load(harness, problem, &listing, &lock);
+    if problem.is_frozen || !has_sources(problem, &lock) {
+        return stored().map(Plan::unchanged);
+    }
+    // An error here is met again below, if it is one of the problem as it should be.
+    if lock.sources.is_some()
+        && let Ok(cases) = stored()
+        && digest_of_sources(problem, harness.languages, &cases.cases)? == lock.sources
+    {
+        return Ok(Plan::unchanged(cases));
+    }
+    let toolkit = Toolkit::build(harness, problem).map_err(|error| {
+        let message = format!(
+            "cannot tell whether the cases of {} are up to date: {}",
+            problem.name, error.message
+        );
+        let help = format!(
+            "{}; or run `juror gen` where it works",
+            error.help.as_deref().unwrap_or_default()
+        );
+        Diagnostic { message, ..error }.help(help)
+    })?;
+    let mut plan = plan::plan(problem, &toolkit, &listing, Answers::Unchecked)?;
+    if let Some(first) = plan.changes.first() {
+        let message = format!(
+            "{} is not as `gen` would make it, so the cases of {} were made again",
+            text::path(&first.path),
+            problem.name
+        );
+        let help = format!("run `juror gen {}` to write them", problem.name);
+        plan.cases
+            .warnings
+            .push(Diagnostic::warning(message).file(&first.path).help(help));
+    }
+    Ok(plan)
+}
+
+/// Whether anything but the files themselves decides what the cases should be.
+pub(super) fn has_sources(problem: &Problem, lock: &Lock) -> bool {
+    let validates = problem.described.is_some() || !problem.validators.is_empty();
+    problem.case_settings.is_some()
+        && (validates || !problem.recipes.is_empty() || !lock.is_empty())
+}
+
+/// The digest of these cases, of the manifest's keys that bear on them, and of the programs that
+/// make and validate them. It is the same on every machine. `None` without a manifest.
+pub(super) fn digest_of_sources(
+    problem: &Problem,
+    languages: &Languages,
+    cases: &[Case],
+) -> Result<Option<Digest>> {
+    let Some(settings) = problem.case_settings else {
+        return Ok(None);
+    };
+    let mut key = Key::new("sources of cases");
+    key.part(settings);
+    let generators = problem
+        .recipes
+        .iter()
+        .filter_map(|recipe| match &recipe.input {
+            InputRecipe::Run { generator, .. } => Some(&**generator),
+            _ => None,
+        });
+    let others = problem
+        .validators
+        .iter()
+        .chain(&problem.interactor)
+        .map(|tool| &*tool.path);
+    for path in BTreeSet::from_iter(generators.chain(others)) {
+        key.part(problem.read_tool(path, languages)?.digest());
+    }
+    if let Some(path) = &problem.reference {
+        key.part(
+            problem
+                .read_program(path, Guidance::none(languages))?
+                .digest(),
+        );
+    }
+    for case in cases {
+        key.part(&case.name)
+            .part(case.input.digest())
+            .part(case.answer.digest());
+    }
+    Ok(Some(key.finish()))
+}

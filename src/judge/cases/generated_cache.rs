@@ -1,0 +1,96 @@
+//! A memory of what generators and solutions wrote.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Writer;
+use crate::problem::{InputRecipe, Problem};
+use crate::program::runner::Harness;
+use crate::support::cache::Table;
+use crate::support::content::Content;
+use crate::support::diagnostic::Result;
+use crate::support::digest::{Digest, Key};
+use crate::support::parallel;
+
+pub type Generators<'a, 'h> = HashMap<&'a Path, (Writer<'h>, Made<'h>)>;
+
+/// Builds those that these recipes run.
+pub fn generators<'a, 'h>(
+    harness: &'h Harness<'h>,
+    problem: &Problem,
+    recipes: impl Iterator<Item = &'a InputRecipe>,
+) -> Result<Generators<'a, 'h>> {
+    let paths = BTreeSet::from_iter(recipes.filter_map(|recipe| match recipe {
+        InputRecipe::Run { generator, .. } => Some(&**generator),
+        _ => None,
+    }));
+    let built = parallel::try_map(&Vec::from_iter(paths), |&path| {
+        let writer = Writer::generator(harness, problem, path)?;
+        Ok((path, Made::with(harness, writer)))
+    });
+    Ok(built?.into_iter().collect())
+}
+
+/// Inputs or answers that earlier commands made.
+pub struct Made<'h> {
+    harness: &'h Harness<'h>,
+    table: Table<'h, Kept>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Kept {
+    Inline(Vec<u8>),
+    Stored(Digest),
+}
+
+impl<'h> Made<'h> {
+    pub fn by(harness: &'h Harness<'h>, maker: Digest) -> Self {
+        let table = harness.results(Key::new("made").part(maker));
+        Self { harness, table }
+    }
+
+    pub fn with(harness: &'h Harness<'h>, writer: Writer<'h>) -> (Writer<'h>, Self) {
+        let made = Self::by(harness, writer.key());
+        (writer, made)
+    }
+
+    pub fn recall(&self, key: Digest) -> Option<Content> {
+        match self.table.get(key)? {
+            Kept::Inline(bytes) => Some(Content::from_bytes(&bytes)),
+            Kept::Stored(digest) => self.harness.cache.content(digest),
+        }
+    }
+
+    /// Sends a large content off to disk, so that a problem's cases are never all in memory.
+    pub fn put_away(&self, content: Content) -> Result<Content> {
+        match content.inline() {
+            Some(_) => Ok(content),
+            None => self.harness.cache.store_content(&content),
+        }
+    }
+
+    /// What was made for `key` before, or else what `make` gives.
+    pub fn recall_or(
+        &self,
+        key: Digest,
+        make: impl FnOnce() -> Result<Content>,
+    ) -> Result<Content> {
+        if let Some(content) = self.recall(key) {
+            return Ok(content);
+        }
+        let content = self.put_away(make()?)?;
+        self.remember(key, &content);
+        Ok(content)
+    }
+
+    /// The content has been put away.
+    pub fn remember(&self, key: Digest, content: &Content) {
+        let kept = match content.inline() {
+            Some(bytes) => Kept::Inline(bytes.to_vec()),
+            None => Kept::Stored(content.digest()),
+        };
+        self.table.insert(key, kept);
+    }
+}

@@ -1,0 +1,87 @@
+//! A problem's cases: loading them, generating them, and keeping the files in step.
+
+mod add;
+mod builder;
+mod change;
+mod current;
+mod generated_cache;
+mod generator;
+mod lock;
+pub mod packaged;
+mod plan;
+mod stored;
+
+use std::path::Path;
+
+pub use add::{Added, Addition, Shelf};
+pub use builder::Maker;
+pub use change::{Change, apply};
+#[cfg(feature = "server")]
+pub use current::current;
+pub use current::load;
+pub use generator::{Writer, has_empty_answers};
+pub use plan::{Answers, Plan, Toolkit, plan};
+
+use crate::problem::{CaseFiles, Listing, Problem, Visibility};
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub name: String,
+    pub input: Content,
+    pub answer: Content,
+    pub visibility: Visibility,
+}
+
+pub struct Cases {
+    /// In the order that they are judged. Never empty.
+    pub cases: Vec<Case>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) -> Result<Cases> {
+    if cases.is_empty() {
+        let message = format!("{} holds no cases", text::path(&problem.folder));
+        let help = "add pairs of files such as 1.in and 1.ans, or [[cases]] to a problem.toml";
+        return Err(Diagnostic::bad_input(message)
+            .file(&problem.folder)
+            .help(help));
+    }
+    let awaited = (problem.growing_group.as_ref()).map(|group| format!("{group}/new"));
+    let names = (cases.iter().map(|case| case.name.as_str())).chain(awaited.as_deref());
+    problem.scoring.require_cases(names.clone())?;
+    if let Some(described) = &problem.described {
+        described.require_cases(names)?;
+    }
+    problem.sort_cases(&mut cases, |case| &case.name);
+    // Judging on the other cases could accept a wrong program.
+    if let Some(stray) = strays.first() {
+        let path = problem.folder.join(stray);
+        let message = format!("{} is an answer without an input", text::path(&path));
+        let help = "add the .in file of the same name, or remove this one";
+        return Err(Diagnostic::bad_input(message).file(&path).help(help));
+    }
+    Ok(Cases {
+        cases,
+        warnings: Vec::new(),
+    })
+}
+
+pub fn require_answers(problem: &Problem, listing: &Listing) -> Result<()> {
+    let unanswered = listing.cases.iter().find(|case| case.answer.is_none());
+    unanswered.map_or(Ok(()), |case| Err(no_answer(problem, case)))
+}
+
+fn no_answer(problem: &Problem, case: &CaseFiles) -> Diagnostic {
+    let input = problem.folder.join(&case.input);
+    let answer = text::path(&input.with_extension("ans"));
+    let help = match problem.reference {
+        Some(_) => format!("run `juror gen {}` to write {answer}", problem.name),
+        None => format!("write {answer}"),
+    };
+    Diagnostic::bad_input(format!("{} has no answer file", text::path(&input)))
+        .file(&input)
+        .help(help)
+}

@@ -1,0 +1,122 @@
+//! A package's cases: its files, and what its generators and its main solution make of those that
+//! are missing.
+
+use std::path::Path;
+
+use super::{Case, Cases, Change, Maker, generated_cache};
+use crate::judge::check::Validator;
+use crate::problem::{InputRecipe, Package, PackagedCase, Problem};
+use crate::program::runner::Harness;
+use crate::support::content::{Content, Form, with_last_newline};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Key;
+use crate::support::{parallel, text};
+
+/// Also returns the files that are missing. With `fills_gaps`, so may any answer be.
+pub fn load(
+    harness: &Harness,
+    problem: &Problem,
+    package: &Package,
+    fills_gaps: bool,
+) -> Result<(Cases, Vec<Change>)> {
+    if package.cases.is_empty() {
+        let message = format!("{} holds no cases", text::path(&problem.folder));
+        let help = "generate them with the tool that the package was made with";
+        return Err(Diagnostic::bad_input(message)
+            .file(&problem.folder)
+            .help(help));
+    }
+    let unanswered = package.cases.iter().find(|case| !case.answer.exists());
+    if let Some(case) = unanswered.filter(|_| !fills_gaps && !package.may_lack_answers) {
+        return Err(unanswerable(case, "write it, or have `juror gen` do so"));
+    }
+    let (generators, maker) = rayon::join(
+        || {
+            let missing = package.cases.iter().filter(|case| !case.input.exists());
+            generated_cache::generators(harness, problem, missing.flat_map(|case| &case.recipe))
+        },
+        || {
+            unanswered
+                .map(|_| Maker::build(harness, problem, &[]))
+                .transpose()
+        },
+    );
+    let (generators, maker) = (generators?, maker?);
+    let loaded = parallel::try_map(&package.cases, |case| {
+        let mut missing = Vec::new();
+        let mut made = |path: &Path, content: Content| {
+            missing.push(Change::new(path.to_owned(), None, Some(content.clone())));
+            content
+        };
+        let input = match &case.recipe {
+            Some(InputRecipe::Run {
+                generator,
+                arguments,
+                file,
+            }) if !case.input.exists() => {
+                let (writer, earlier) = &generators[&**generator];
+                let key = Key::new("command").setting(&(arguments, file)).finish();
+                made(
+                    &case.input,
+                    earlier
+                        .recall_or(key, || writer.input(&case.name, arguments, file.as_deref()))?,
+                )
+            }
+            _ => Content::load(&case.input, Form::Given)?,
+        };
+        let answer = match maker.as_ref().filter(|_| !case.answer.exists()) {
+            Some(maker) => {
+                let answer = maker.answer_in(&case.name, &input, &case.setup)?;
+                made(
+                    &case.answer,
+                    answer.ok_or_else(|| {
+                        unanswerable(case, "write it, or add an accepted solution")
+                    })?,
+                )
+            }
+            None => Content::load(&case.answer, Form::Given)?,
+        };
+        let name = case.name.clone();
+        Ok((
+            Case {
+                name,
+                input,
+                answer,
+                visibility: case.visibility,
+            },
+            missing,
+        ))
+    })?;
+    let (cases, missing): (_, Vec<_>) = loaded.into_iter().unzip();
+    Ok((
+        Cases {
+            cases,
+            warnings: package.case_notes.clone(),
+        },
+        missing.concat(),
+    ))
+}
+
+fn unanswerable(case: &PackagedCase, help: &str) -> Diagnostic {
+    let message = format!(
+        "the case {} has no answer {}",
+        case.name,
+        text::path(&case.answer)
+    );
+    Diagnostic::bad_input(message).file(&case.input).help(help)
+}
+
+/// `cases` are the package's.
+pub fn require_valid(package: &Package, cases: &[Case], validator: &Validator) -> Result<()> {
+    let both = Vec::from_iter(package.cases.iter().zip(cases));
+    let refusal = |(own, case): &(&PackagedCase, &Case)| {
+        let input = with_last_newline(&case.input)?;
+        let error = validator.refusal(&text::path(&own.input), &input, None, &own.setup)?;
+        error.map_or(Ok(()), |error| {
+            Err(error
+                .file(&own.input)
+                .help("correct the case, or the validator"))
+        })
+    };
+    parallel::try_map(&both, refusal).map(drop)
+}

@@ -1,0 +1,101 @@
+//! The cases of juror's own format, or of a plain folder, as its files have them.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::lock::Lock;
+use super::{Case, Cases, Maker};
+use crate::problem::{Listing, Problem, Recipe, Visibility};
+use crate::program::runner::Harness;
+use crate::support::content::{Content, Form};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::parallel;
+
+/// How to read a case's input and its answer.
+///
+/// An answer that a person supplied was made from the input as it is, so both are left as they end.
+/// What `gen` makes or answers has a final newline, which an editor may since have dropped.
+pub fn forms(
+    lock: &Lock,
+    input: &Path,
+    answer: Option<&Path>,
+    is_in_manifest: bool,
+) -> (Form, Form) {
+    let is_answer_given = answer.is_some_and(|answer| !lock.lists(answer));
+    if is_answer_given && !is_in_manifest && !lock.lists(input) {
+        (Form::Given, Form::Given)
+    } else {
+        (Form::Lines, Form::Text)
+    }
+}
+
+/// The files, and the cases that the lock only pins. A case of the manifest that is not among them
+/// is an error: judging on some of the cases could accept a wrong program.
+pub fn load(harness: &Harness, problem: &Problem, listing: &Listing, lock: &Lock) -> Result<Cases> {
+    let on_disk: HashSet<_> = listing.cases.iter().map(|case| &case.name).collect();
+    let (committed, pinned): (Vec<_>, Vec<_>) =
+        problem.recipes.iter().partition(|recipe| recipe.commit);
+    if let Some(recipe) = committed
+        .iter()
+        .find(|recipe| !on_disk.contains(&recipe.name))
+    {
+        return Err(not_generated(problem, recipe));
+    }
+    let in_manifest: HashSet<_> = committed.iter().map(|recipe| &recipe.name).collect();
+    let mut cases = parallel::try_map(&listing.cases, |files| {
+        let answer = (files.answer.as_ref()).ok_or_else(|| super::no_answer(problem, files))?;
+        let (input_form, answer_form) = forms(
+            lock,
+            &files.input,
+            Some(answer),
+            in_manifest.contains(&files.name),
+        );
+        Ok(Case {
+            name: files.name.clone(),
+            input: Content::load(&problem.folder.join(&files.input), input_form)?,
+            answer: Content::load(&problem.folder.join(answer), answer_form)?,
+            visibility: files.visibility,
+        })
+    })?;
+    if !pinned.is_empty() {
+        cases.extend(remake_pinned(harness, problem, lock, &pinned)?);
+    }
+    super::finish(problem, cases, &listing.strays)
+}
+
+fn remake_pinned(
+    harness: &Harness,
+    problem: &Problem,
+    lock: &Lock,
+    recipes: &[&Recipe],
+) -> Result<Vec<Case>> {
+    let maker = Maker::build(harness, problem, recipes)?;
+    let inputs = maker.inputs(recipes, lock)?;
+    let made: Vec<_> = recipes.iter().zip(inputs).collect();
+    parallel::try_map(&made, |(recipe, input)| {
+        let answer = maker.answer_for(recipe, input)?;
+        let name = &recipe.name;
+        let is_pinned =
+            |extension, content| lock.vouches_for(format!("{name}.{extension}").as_ref(), content);
+        match &answer {
+            Some(answer) if is_pinned("in", input) && is_pinned("ans", answer) => Ok(Case {
+                name: name.clone(),
+                input: input.clone(),
+                answer: answer.clone(),
+                visibility: Visibility::from_name(name),
+            }),
+            _ => Err(not_generated(problem, recipe)),
+        }
+    })
+}
+
+fn not_generated(problem: &Problem, recipe: &Recipe) -> Diagnostic {
+    let error = Diagnostic::bad_input(format!(
+        "the case {} is missing or out of date",
+        recipe.name
+    ));
+    recipe
+        .origin
+        .locate(error)
+        .help(format!("run `juror gen {}`", problem.name))
+}

@@ -1,0 +1,308 @@
+//! The built-in checkers. They stream, and compare bytes rather than text.
+
+use std::io::{self, BufRead};
+
+use super::Ruling;
+use crate::problem::{Comparison, Tolerance};
+use crate::support::content::Content;
+use crate::support::verdict::Verdict;
+use crate::support::{excerpt, text};
+
+/// A longer token is compared piece by piece, and never as a number.
+const LONGEST_PIECE: usize = 4096;
+
+fn is_space(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == 0x0b
+}
+
+struct Tokens<'a> {
+    reader: Box<dyn BufRead + 'a>,
+    /// Empty at the end of the text, or of a token that filled its last piece.
+    piece: Vec<u8>,
+    /// Whether the piece carries on the token before it.
+    is_continuation: bool,
+    line: u64,
+    /// The white space before the piece, if it is to be compared.
+    gap: Option<Vec<u8>>,
+}
+
+impl<'a> Tokens<'a> {
+    fn new(content: &'a Content, keeps_gaps: bool) -> io::Result<Self> {
+        Ok(Self {
+            reader: content.reader()?,
+            piece: Vec::new(),
+            is_continuation: false,
+            line: 1,
+            gap: keeps_gaps.then(Vec::new),
+        })
+    }
+
+    fn advance(&mut self) -> io::Result<()> {
+        self.is_continuation = self.piece.len() == LONGEST_PIECE;
+        self.piece.clear();
+        self.gap.iter_mut().for_each(Vec::clear);
+        loop {
+            let buffer = self.reader.fill_buf()?;
+            let mut start = 0;
+            if self.piece.is_empty() && !self.is_continuation {
+                while start < buffer.len() && is_space(buffer[start]) {
+                    self.line += u64::from(buffer[start] == b'\n');
+                    start += 1;
+                }
+                (self.gap.iter_mut()).for_each(|gap| gap.extend(&buffer[..start]));
+            }
+            let room = LONGEST_PIECE - self.piece.len();
+            let length = buffer[start..]
+                .iter()
+                .take(room)
+                .take_while(|&&byte| !is_space(byte))
+                .count();
+            self.piece.extend(&buffer[start..start + length]);
+            let is_whole = start + length < buffer.len() || buffer.is_empty();
+            self.reader.consume(start + length);
+            if is_whole {
+                return Ok(());
+            }
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.piece.is_empty() && !self.is_continuation
+    }
+
+    fn number(&self) -> Option<f64> {
+        let is_one_piece = !self.is_continuation && self.piece.len() < LONGEST_PIECE;
+        str::from_utf8(&self.piece)
+            .ok()
+            .filter(|_| is_one_piece)?
+            .parse()
+            .ok()
+            // Every comparison with NaN is false, and infinity is near anything.
+            .filter(|number: &f64| number.is_finite())
+    }
+
+    /// The piece from a little before the byte at `from`.
+    fn shown(&self, from: usize) -> String {
+        let start = if from < 40 { 0 } else { from - 10 };
+        let cut = if start > 0 || self.is_continuation {
+            "…"
+        } else {
+            ""
+        };
+        format!(
+            "`{cut}{}`",
+            text::shorten(&text::inline(&self.piece[start..]), 50)
+        )
+    }
+}
+
+/// Equal when split at white space. With a tolerance, numbers need only be close.
+pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result<Ruling> {
+    let mut expected = Tokens::new(answer, how.minds_spaces)?;
+    let mut found = Tokens::new(output, how.minds_spaces)?;
+    let mut is_first = true;
+    let message = loop {
+        expected.advance()?;
+        found.advance()?;
+        match (expected.is_over(), found.is_over()) {
+            (ended, also) if ended == also && expected.gap != found.gap => {
+                let [wanted, got] = [&expected, &found].map(|own| {
+                    let gap = own.gap.as_deref().unwrap_or_default();
+                    gap[..gap.len().min(20)].escape_ascii()
+                });
+                break format!(
+                    "line {}: expected the white space \"{wanted}\", found \"{got}\"",
+                    found.line
+                );
+            }
+            (true, true) => return Ok(Ruling::new(Verdict::Accepted, "")),
+            (true, false) => break format!("line {}: extra output {}", found.line, found.shown(0)),
+            (false, true) if is_first => {
+                break format!("no output; expected {}", expected.shown(0));
+            }
+            (false, true) => {
+                break format!("the output ends early; expected {} next", expected.shown(0));
+            }
+            (false, false) => is_first = false,
+        }
+        if expected.piece == found.piece
+            || how.ignores_case && expected.piece.eq_ignore_ascii_case(&found.piece)
+        {
+            continue;
+        }
+        let remark = match how
+            .tolerance
+            .and_then(|most| Some((most, expected.number()?, found.number()?)))
+        {
+            Some((most, expected, found)) if is_close(expected, found, most) => continue,
+            Some((most, _, _)) => format!(" (the tolerance is {most})"),
+            None if expected.piece.eq_ignore_ascii_case(&found.piece) => {
+                " (letter case counts)".into()
+            }
+            None => String::new(),
+        };
+        let shared = expected
+            .piece
+            .iter()
+            .zip(&found.piece)
+            .take_while(|(a, b)| a == b)
+            .count();
+        let (wanted, got) = (expected.shown(shared), found.shown(shared));
+        break format!(
+            "line {}: expected {wanted}, found {got}{remark}",
+            found.line
+        );
+    };
+    Ok(Ruling {
+        lines: (found.line, expected.line),
+        ..Ruling::new(Verdict::WrongAnswer, message)
+    })
+}
+
+fn is_close(expected: f64, found: f64, tolerance: Tolerance) -> bool {
+    let error = (expected - found).abs();
+    match tolerance {
+        Tolerance::Either(most) => {
+            // Decimal fractions are inexact, so an error of exactly the tolerance can compute as just more.
+            let rounding = expected.abs() * f64::EPSILON;
+            error <= most * expected.abs().max(1.0) * (1.0 + f64::EPSILON) + rounding
+        }
+        Tolerance::Kattis { absolute, relative } => {
+            absolute.is_some_and(|most| error <= most)
+                || relative.is_some_and(|most| error <= most * expected.abs())
+        }
+    }
+}
+
+/// For contents that are known to differ.
+pub fn exact(answer: &Content, output: &Content) -> io::Result<Ruling> {
+    let line = excerpt::first_differing_line(answer, output)?;
+    let how = match tokens(answer, output, Comparison::default())?.verdict {
+        Verdict::Accepted => " in white space only, which this checker does not forgive",
+        _ => "",
+    };
+    Ok(Ruling {
+        lines: (line, line),
+        ..Ruling::new(
+            Verdict::WrongAnswer,
+            format!("line {line} differs from the answer{how}"),
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn compare(answer: &str, output: &str, tolerance: Option<f64>) -> Ruling {
+        // Through a file, so that long texts cross the edges of the reader's buffer.
+        let content = |text: &str| {
+            Content::from_stream(text.as_bytes(), crate::support::content::Form::Raw).unwrap()
+        };
+        tokens(
+            &content(answer),
+            &content(output),
+            tolerance.map(Comparison::within).unwrap_or_default(),
+        )
+        .unwrap()
+    }
+
+    fn is_accepted(answer: &str, output: &str, tolerance: Option<f64>) -> bool {
+        compare(answer, output, tolerance).verdict == Verdict::Accepted
+    }
+
+    #[test]
+    fn each_kind_of_difference_is_named() {
+        for (output, message) in [
+            ("1\n2 x", "line 2: expected `a`, found `x`"),
+            (
+                "1\n2 A",
+                "line 2: expected `a`, found `A` (letter case counts)",
+            ),
+            ("1 2 a\n\n4", "line 3: extra output `4`"),
+            ("1", "the output ends early; expected `2` next"),
+            (" \n", "no output; expected `1`"),
+        ] {
+            assert_eq!(compare("1\n2 a\n", output, None).message, message);
+        }
+    }
+
+    #[test]
+    fn values_that_are_not_finite_are_close_to_nothing() {
+        for odd in ["nan", "NaN", "-nan", "inf", "-inf", "infinity", "1e999"] {
+            for number in ["0", "1.5", "1e308", "2e999"] {
+                assert!(!is_accepted(number, odd, Some(0.5)), "{odd} for {number}");
+                assert!(!is_accepted(odd, number, Some(0.5)), "{number} for {odd}");
+            }
+            assert!(is_accepted(odd, odd, Some(0.5)));
+        }
+    }
+
+    #[test]
+    fn the_tolerance_is_absolute_or_relative_and_inclusive() {
+        let close = |answer, output| is_accepted(answer, output, Some(1e-6));
+        assert!(close("0", "-0.000001") && close("0.1", "0.100001") && close("0.3", "0.299999"));
+        assert!(close("1000000", "1.000001e6"));
+        assert!(!close("0.1", "0.1000011") && !close("1000000", "1000001.1"));
+        assert!(!is_accepted("1", "1.0", None));
+    }
+
+    #[test]
+    fn the_flags_of_the_kattis_validator_mean_what_its_specification_says() {
+        for (flags, answer, output, is_right) in [
+            ("", "Yes 1", " yES\x0b\x0c1\r\n", true),
+            ("", "é", "É", false),
+            ("", "1", "1.0", false),
+            ("case_sensitive", "Yes", "yes", false),
+            ("space_change_sensitive", " a  b\n", " A  b\n", true),
+            ("space_change_sensitive", "a b\n", "a\tb\n", false),
+            ("space_change_sensitive", "a b\n", "a b", false),
+            ("space_change_sensitive", "a b\n", "\na b\n", false),
+            ("float_absolute_tolerance 0.5", "100", "+.1005e3", true),
+            ("float_absolute_tolerance 0.5", "100", "101.", false),
+            ("float_relative_tolerance 0.5", "100", "150", true),
+            ("float_relative_tolerance 0.5", "0", "1e-300", false),
+            ("float_tolerance 0.5", "0 100 x", "0.5 50 X", true),
+            ("float_tolerance 0.5", "16", "0x10", false),
+            ("float_tolerance 0.5", "inf", "INF", true),
+            ("float_tolerance 1e300", "1", "nan", false),
+        ] {
+            let words = Vec::from_iter(flags.split_whitespace().map(String::from));
+            let how = Comparison::of_kattis(&words, false).unwrap();
+            let [expected, found] =
+                [answer, output].map(|text| Content::from_bytes(text.as_bytes()));
+            let verdict = tokens(&expected, &found, how).unwrap().verdict;
+            assert_eq!(
+                verdict == Verdict::Accepted,
+                is_right,
+                "{flags}: {answer:?} {output:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_long_token_is_not_the_same_as_its_halves() {
+        let half = "7".repeat(LONGEST_PIECE);
+        let (joined, apart) = (format!("{half}{half}"), format!("{half} {half}"));
+        assert!(!is_accepted(&joined, &apart, None) && !is_accepted(&apart, &joined, None));
+        assert!(!is_accepted(&half, &joined, None));
+        assert!(is_accepted(&joined, &format!("\n{joined}\r\n"), None));
+    }
+
+    proptest! {
+        #![proptest_config(crate::support::seeded::cases(256))]
+
+        #[test]
+        fn streaming_agrees_with_splitting(
+            start in 65_520_usize..65_540,
+            answer in "[ab \n]{0,5}",
+            output in "[ab \r\n\t]{0,7}",
+        ) {
+            let (answer, output) = ("a".repeat(start) + &answer, " ".to_owned() + &"a".repeat(start) + &output);
+            let same = answer.split_whitespace().eq(output.split_whitespace());
+            prop_assert_eq!(is_accepted(&answer, &output, None), same);
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Deciding whether an output is right, and whether an input is valid.
+
+pub mod compare;
+mod external;
+mod interactive;
+mod result;
+mod validator;
+
+use serde::{Deserialize, Serialize};
+
+use external::External;
+pub use interactive::Examination;
+pub use validator::{Validator, ValidatorProgram, objection_of};
+
+use crate::problem::{Award, CheckerKind, Comparison, Objection, Problem, Protocol, Scoring};
+use crate::program::runner::Harness;
+use crate::support::content::{self, Content};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::{Digest, Key};
+use crate::support::parallel;
+use crate::support::verdict::Verdict;
+
+/// The exit codes of the Kattis protocol.
+const ACCEPT: i32 = 42;
+const REJECT: i32 = 43;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ruling {
+    /// AC, WA, or JE when the checker could not decide.
+    pub verdict: Verdict,
+    pub message: String,
+    /// Whether the message is for the teacher alone, even on a case that students may see.
+    pub message_is_private: bool,
+    /// What the checker addresses to the student.
+    pub team_message: Option<String>,
+    /// The lines of the output and of the answer that the message is about.
+    pub lines: (u64, u64),
+    pub award: Option<Award>,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            message: message.into(),
+            message_is_private: false,
+            team_message: None,
+            lines: (1, 1),
+            award: None,
+        }
+    }
+
+    /// This acceptance, overruled or confirmed by the next checker.
+    fn followed_by(self, next: Self) -> Self {
+        let kept_award = self.award.filter(|_| next.verdict == Verdict::Accepted);
+        Self {
+            award: next.award.or(kept_award),
+            team_message: next.team_message.or(self.team_message),
+            ..next
+        }
+    }
+
+    /// The ruling once the problem's scoring has had its say on the award.
+    pub fn scored(self, scoring: &Scoring, case: &str) -> Self {
+        match scoring.objection(case, self.verdict == Verdict::Accepted, self.award) {
+            None => self,
+            Some(Objection::NoPoints) => Self {
+                verdict: Verdict::WrongAnswer,
+                ..self
+            },
+            Some(Objection::Invalid(why)) => Self::new(Verdict::JudgeError, why),
+        }
+    }
+}
+
+/// Is this output right?
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub input: &'a Content,
+    pub answer: &'a Content,
+    pub output: &'a Content,
+    /// The case's, for the checker.
+    pub arguments: &'a [String],
+}
+
+pub enum Checker<'h> {
+    Tokens(Comparison),
+    Exact,
+    /// Each case's flags say how to compare.
+    Kattis,
+    /// Each must accept.
+    External(Vec<External<'h>>),
+    /// With the checker that reads what a testlib interactor wrote, if there is one.
+    Interactive(Box<(External<'h>, Option<Self>)>),
+}
+
+impl<'h> Checker<'h> {
+    pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Self> {
+        problem.require_chosen_checker(harness.languages)?;
+        let external = |tool| External::build(harness, problem, tool);
+        let of_outputs = || {
+            Ok(match problem.checker {
+                CheckerKind::Tokens => Self::Tokens(Comparison::default()),
+                CheckerKind::Float { tolerance } => Self::Tokens(Comparison::within(tolerance)),
+                CheckerKind::Exact => Self::Exact,
+                CheckerKind::Kattis => Self::Kattis,
+                CheckerKind::Programs(ref tools) => {
+                    Self::External(parallel::try_map(tools, external)?)
+                }
+            })
+        };
+        let Some(tool) = &problem.interactor else {
+            return of_outputs();
+        };
+        let has_second_stage = tool.protocol == Protocol::Testlib
+            && matches!(problem.checker, CheckerKind::Programs(_));
+        let (interactor, then) = rayon::join(
+            || external(tool),
+            || has_second_stage.then(of_outputs).transpose(),
+        );
+        Ok(Self::Interactive(Box::new((interactor?, then?))))
+    }
+
+    pub fn check(&self, question: Question) -> Result<Ruling> {
+        let Question { answer, output, .. } = question;
+        match self {
+            // A program must be asked even so: the answer itself may be wrong.
+            Self::External(checkers) => return of_all(checkers, |checker| checker.check(question)),
+            Self::Interactive(_) => {
+                let error = Diagnostic::bad_input(
+                    "an output alone cannot be judged in an interactive problem",
+                );
+                return Err(error.help("pass the program to `juror judge`"));
+            }
+            _ if output == answer => Ok(Ruling::new(Verdict::Accepted, "")),
+            Self::Tokens(how) => compare::tokens(answer, output, *how),
+            Self::Exact => compare::exact(answer, output),
+            Self::Kattis => {
+                let how = Comparison::of_kattis(question.arguments, true);
+                let how =
+                    how.map_err(|why| Diagnostic::bad_input(why).help(Comparison::KATTIS_FLAGS))?;
+                compare::tokens(answer, output, how)
+            }
+        }
+        .map_err(content::unreadable)
+    }
+
+    /// A ruling on each, with nothing recalled or kept: for inputs that will not come again.
+    pub fn check_anew(&self, questions: &[Question]) -> Result<Vec<Ruling>> {
+        let mut rulings = Vec::with_capacity(questions.len());
+        while let rest @ [next, ..] = &questions[rulings.len()..] {
+            match self {
+                Self::External(checkers) if checkers.len() == 1 => {
+                    rulings.extend(checkers[0].ask(rest)?)
+                }
+                Self::External(checkers) => rulings.push(of_all(checkers, |checker| {
+                    Ok(checker.ask(&[*next])?.remove(0))
+                })?),
+                _ => rulings.push(self.check(*next)?),
+            }
+        }
+        Ok(rulings)
+    }
+
+    /// Covers everything about the checker that can change a ruling, but for a case's arguments.
+    pub fn key(&self) -> Digest {
+        let mut key = Key::new("checker");
+        match self {
+            Self::Tokens(how) => key.setting(how),
+            Self::Exact => key.part("exact"),
+            Self::Kattis => key.part("kattis"),
+            Self::External(checkers) => {
+                key.setting(&Vec::from_iter(checkers.iter().map(|own| own.key)))
+            }
+            Self::Interactive(both) => key
+                .part(both.0.key)
+                .setting(&both.1.as_ref().map(Self::key)),
+        }
+        .finish()
+    }
+
+    /// Whether the answer file is just one of the right outputs.
+    pub fn accepts_many_answers(&self) -> bool {
+        matches!(self, Self::External(_) | Self::Interactive(_))
+    }
+}
+
+/// The first ruling that is not AC, or else the last.
+fn of_all(checkers: &[External], ask: impl Fn(&External) -> Result<Ruling>) -> Result<Ruling> {
+    let mut ruling = Ruling::new(Verdict::Accepted, "");
+    for checker in checkers {
+        ruling = ruling.followed_by(ask(checker)?);
+        if ruling.verdict != Verdict::Accepted {
+            break;
+        }
+    }
+    Ok(ruling)
+}

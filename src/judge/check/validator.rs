@@ -1,0 +1,191 @@
+//! Whether an input is valid: by the problem's description of it, and then by its validator programs.
+
+use std::sync::Arc;
+
+use super::REJECT;
+use crate::problem::input::{self, Description};
+use crate::problem::{Problem, Setup, Tool};
+use crate::program::runner::Harness;
+use crate::program::{Breach, Program};
+use crate::sandbox::Run;
+use crate::support::cache::Table;
+use crate::support::content::{self, Content};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::{Digest, Key};
+use crate::support::limits::{Limits, Size};
+use crate::support::{excerpt, parallel, text};
+
+pub struct Validator<'h> {
+    description: Option<Arc<Description>>,
+    program: Option<ValidatorProgram<'h>>,
+    objections: Table<'h, Option<String>>,
+}
+
+/// All of a problem's validator programs, as one.
+pub struct ValidatorProgram<'h> {
+    programs: Vec<(Tool, Program<'h>)>,
+    limits: Limits,
+}
+
+impl<'h> Validator<'h> {
+    /// With neither a description nor a program, every input is valid.
+    pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Self> {
+        let program = ValidatorProgram::build(harness, problem)?;
+        let mut key = Key::new("validator");
+        key.setting(&program.as_ref().map(ValidatorProgram::key))
+            .setting(&problem.description());
+        Ok(Self {
+            description: problem.description().cloned(),
+            program,
+            objections: harness.results(&mut key),
+        })
+    }
+
+    /// The error, without a place or a fix, if the input called `name` is not valid. `narrowed` is
+    /// the description for its group of cases.
+    pub fn refusal(
+        &self,
+        name: &str,
+        input: &Content,
+        narrowed: Option<&Arc<Description>>,
+        setup: &Setup,
+    ) -> Result<Option<Diagnostic>> {
+        let Some(reason) = self.objection(name, input, narrowed, setup)? else {
+            return Ok(None);
+        };
+        let error = Diagnostic::bad_input(format!("{name} is not a valid input"));
+        Ok(Some(error.detail(format!("{reason}\n{}", shown(input)?))))
+    }
+
+    /// Why the input called `name` is not valid, or `None` if it is.
+    pub fn objection(
+        &self,
+        name: &str,
+        input: &Content,
+        narrowed: Option<&Arc<Description>>,
+        setup: &Setup,
+    ) -> Result<Option<String>> {
+        let description = narrowed.or(self.description.as_ref());
+        let described = || description.map_or(Ok(None), |own| objection_of(own, input));
+        if self.program.is_none() && (description.is_none() || input.inline().is_some()) {
+            return described();
+        }
+        let is_narrower =
+            |own: &&Arc<_>| !self.description.iter().any(|whole| Arc::ptr_eq(whole, own));
+        let mut key = Key::new("input");
+        setup.add_to(&mut key);
+        let key = key
+            .part(input.digest())
+            .setting(&narrowed.filter(is_narrower))
+            .finish();
+        if let Some(known) = self.objections.get(key) {
+            return Ok(known);
+        }
+        let objection = match (described()?, &self.program) {
+            (None, Some(program)) => program.objection(name, input, setup)?,
+            (objection, _) => objection,
+        };
+        self.objections.insert(key, objection.clone());
+        Ok(objection)
+    }
+}
+
+pub fn objection_of(description: &Description, input: &Content) -> Result<Option<String>> {
+    if input.len() > input::MOST_BYTES {
+        let most = Size(input::MOST_BYTES);
+        return Ok(Some(format!(
+            "an input that has a description is at most {most}"
+        )));
+    }
+    Ok(description.objection(&input.head(u64::MAX).map_err(content::unreadable)?))
+}
+
+fn shown(input: &Content) -> Result<String> {
+    let start = excerpt::Excerpt::start(input).map_err(content::unreadable)?;
+    let lines = start
+        .text
+        .lines()
+        .map(|line| excerpt::visible(line) + "↵\n");
+    Ok(format!(
+        "the input, with its line ends shown:\n{}",
+        String::from_iter(lines)
+    ))
+}
+
+impl<'h> ValidatorProgram<'h> {
+    /// `None` if the problem has none.
+    pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Option<Self>> {
+        let build = |tool: &Tool| Ok((tool.clone(), problem.build_validator(harness, &tool.path)?));
+        let programs = parallel::try_map(&problem.validators, build)?;
+        Ok((!programs.is_empty()).then(|| Self {
+            programs,
+            limits: harness.scaled(problem.limits.validator),
+        }))
+    }
+
+    pub fn key(&self) -> Digest {
+        let mut key = Key::new("validator");
+        for (tool, program) in &self.programs {
+            key.part(program.key)
+                .setting(&(tool.protocol, tool.path.file_name()));
+        }
+        key.setting(&self.limits).finish()
+    }
+
+    /// That of the first program to have one.
+    pub fn objection(&self, name: &str, input: &Content, setup: &Setup) -> Result<Option<String>> {
+        for (tool, program) in &self.programs {
+            if let Some(reason) = self.objection_of(tool, program, name, input, setup)? {
+                let whose =
+                    (self.programs.len() > 1).then(|| format!("{}: ", text::path(&tool.path)));
+                return Ok(Some(whose.unwrap_or_default() + &reason));
+            }
+        }
+        Ok(None)
+    }
+
+    fn objection_of(
+        &self,
+        tool: &Tool,
+        program: &Program,
+        name: &str,
+        input: &Content,
+        setup: &Setup,
+    ) -> Result<Option<String>> {
+        let valid = tool.protocol.accepts_with()[0];
+        let execution = program.seated(|seat| {
+            setup.lay_out(seat)?;
+            seat.run(Run {
+                arguments: &setup.arguments_for(tool),
+                ..Run::new(input, self.limits)
+            })
+        })?;
+        match program.breach(&execution, &self.limits, &[valid]) {
+            None => Ok(None),
+            // A failed assertion is the usual way for a validator to object.
+            Some(breach)
+                if breach.is_crash()
+                    && breach != Breach::ExitCode(0)
+                    && !breach.may_be_the_machines_doing() =>
+            {
+                let printed =
+                    excerpt::last_lines(&execution.stdout).map_err(content::unreadable)?;
+                let reasons = [
+                    program.last_words(&execution)?,
+                    printed,
+                    format!("the validator {breach}"),
+                ];
+                Ok(reasons.into_iter().find(|reason| !reason.is_empty()))
+            }
+            Some(breach) => {
+                let help = format!(
+                    "a validator exits {valid} for a valid input and {REJECT} for an invalid one, \
+                     within [limits.validator]"
+                );
+                Err(program
+                    .fault(&format!("failed on {name}"), &breach, &execution)
+                    .help(help))
+            }
+        }
+    }
+}

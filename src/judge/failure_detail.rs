@@ -1,0 +1,55 @@
+//! What a person needs in order to see why a case failed.
+
+use std::io;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::judge::cases::Case;
+use crate::judge::check::{Checker, Ruling};
+use crate::support::content::Content;
+use crate::support::excerpt::Excerpt;
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    pub case: String,
+    pub input: Excerpt,
+    pub output: Excerpt,
+    pub answer: Excerpt,
+    /// Whether other outputs than the answer are right too.
+    pub answer_is_one_of_many: bool,
+    /// The end of standard error.
+    pub stderr: String,
+    /// The end of a dialogue, in place of a diff.
+    pub transcript: Option<Excerpt>,
+    /// Whether the checker's message is for the teacher alone, as `judgemessage.txt` is.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub message_is_private: Option<bool>,
+}
+
+impl Evidence {
+    pub fn gather(
+        case: &Case,
+        checker: &Checker,
+        output: &Content,
+        ruling: &Ruling,
+        stderr: String,
+    ) -> io::Result<Self> {
+        let (output_line, answer_line) = ruling.lines;
+        Ok(Self {
+            case: case.name.clone(),
+            input: Excerpt::start(&case.input)?,
+            output: Excerpt::around(output, output_line)?,
+            answer: Excerpt::around(&case.answer, answer_line)?,
+            answer_is_one_of_many: checker.accepts_many_answers(),
+            stderr,
+            transcript: None,
+            message_is_private: Some(ruling.message_is_private),
+        })
+    }
+
+    pub fn with_transcript(self, transcript: Option<&[u8]>) -> io::Result<Self> {
+        let transcript = transcript.map(Excerpt::end).transpose()?;
+        Ok(Self { transcript, ..self })
+    }
+}

@@ -1,0 +1,72 @@
+//! A problem's own solutions, built and judged.
+
+use super::{Extent, Judge, Judgement, Submission};
+use crate::problem::{Bound, Demand, Problem, Solution};
+use crate::program::runner::{Event, Harness};
+use crate::support::diagnostic::Result;
+use crate::support::parallel;
+
+/// Solutions, built. One that cannot be run here has the reason in its place.
+pub struct Entrants<'a, 'h>(pub Vec<(&'a Solution, Result<Submission<'h>, String>)>);
+
+impl<'a, 'h> Entrants<'a, 'h> {
+    pub fn build(
+        harness: &'h Harness<'h>,
+        problem: &Problem,
+        solutions: &'a [Solution],
+    ) -> Result<Self> {
+        let build = |solution: &'a Solution| {
+            let source = problem.runnable_solution(harness, solution)?;
+            Ok((
+                solution,
+                match source {
+                    Ok(source) => Ok(Submission::build(
+                        harness,
+                        problem,
+                        solution.name.clone(),
+                        source,
+                    )?),
+                    Err(reason) => Err(reason),
+                },
+            ))
+        };
+        parallel::try_map(solutions, build).map(Self)
+    }
+
+    /// Judges each that can be run, as far as what is demanded of it needs and at least as far as `judge` goes.
+    pub fn judge(&mut self, judge: Judge<'_, 'h>) -> Result<Vec<(&'a Solution, Judgement)>> {
+        let early = self.derive_time_limit(judge)?;
+        let both = self.0.iter().zip(early);
+        let runnable = both.filter_map(|((solution, built), early)| {
+            Some((*solution, built.as_ref().ok()?, early))
+        });
+        let mut runnable = Vec::from_iter(runnable.enumerate());
+        let waiting = runnable.iter().filter(|(_, (.., early))| early.is_none());
+        (judge.harness.listener)(Event::CasesQueued(waiting.count() * judge.cases.len()));
+        // A timeout is the longest run there is. Started last, it would leave the other cores idle.
+        runnable.sort_by_key(|(_, (solution, ..))| !solution.has_bound(Bound::Upper));
+        let mut judged = parallel::try_map(&runnable, |(place, (solution, submission, early))| {
+            let judgement = early
+                .clone()
+                .map_or_else(|| judge.solution(solution, submission), Ok)?;
+            Ok((*place, (*solution, judgement)))
+        })?;
+        judged.sort_by_key(|(place, _)| *place);
+        Ok(judged.into_iter().map(|(_, own)| own).collect())
+    }
+}
+
+impl<'h> Judge<'_, 'h> {
+    pub(super) fn solution(
+        &self,
+        solution: &Solution,
+        submission: &Submission<'h>,
+    ) -> Result<Judgement> {
+        let extent = match self.problem.package {
+            _ if solution.demands.iter().any(Demand::needs_every_case) => Extent::AllCases,
+            Some(_) => self.extent.enough_for(&self.problem.scoring),
+            None => self.extent,
+        };
+        Judge { extent, ..*self }.judge(submission)
+    }
+}

@@ -1,0 +1,106 @@
+//! Holding a solution's judgement to what its problem demands of it.
+
+use super::Entry;
+use crate::judge::{self, Judgement};
+use crate::problem::{Demand, Problem, Scoring, Solution, Tree, rounded};
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+/// Scores are given to a few decimals.
+const SCORE_TOLERANCE: f64 = 1e-6;
+
+impl Entry {
+    pub fn of_solution(problem: &Problem, solution: &Solution, judgement: Judgement) -> Self {
+        let mut unmet = Vec::new();
+        for demand in &solution.demands {
+            unmet.extend(on_cases(demand, &judgement));
+            if let Scoring::Tree(tree) = &problem.scoring {
+                unmet.extend(on_score(demand, tree, &judgement));
+            }
+        }
+        let expected = solution.permitted.clone();
+        Self {
+            judgement,
+            expected,
+            unmet,
+        }
+    }
+}
+
+fn on_cases(demand: &Demand, judgement: &Judgement) -> Vec<String> {
+    let cases = || {
+        judgement
+            .cases
+            .iter()
+            .filter(|case| demand.covers(&case.name))
+    };
+    let scope =
+        (demand.cases.as_ref()).map_or(String::new(), |glob| format!(" of {}", glob.written));
+    let mut unmet = Vec::new();
+    if let Some(permitted) = &demand.permitted
+        && let Some(case) = cases().find(|case| !permitted.contains(&case.trial.verdict))
+    {
+        let (permitted, verdict) = (Verdict::either(permitted), case.trial.verdict);
+        unmet.push(format!(
+            "should get {permitted} on every case{scope}, but got {verdict} on {}",
+            case.name
+        ));
+    }
+    if let Some(required) = &demand.required
+        && !cases().any(|case| required.contains(&case.trial.verdict))
+    {
+        unmet.push(format!(
+            "should get {} on some case{scope}",
+            Verdict::either(required)
+        ));
+    }
+    if let Some(message) = demand.message.as_ref().map(text::printable)
+        && !cases().any(|case| case.trial.message.contains(message.trim()))
+    {
+        unmet.push(format!(
+            "should make the checker say `{}` on some case{scope}",
+            text::inline(message)
+        ));
+    }
+    unmet
+}
+
+fn on_score(demand: &Demand, tree: &Tree, judgement: &Judgement) -> Vec<String> {
+    let (outcomes, mut groups) = (judge::outcomes(judgement), tree.root.groups());
+    match &demand.cases {
+        Some(glob) => groups.retain(|group| glob.names(&group.name)),
+        None => groups.truncate(1),
+    }
+    let mut unmet = Vec::new();
+    for group in groups {
+        let Some(points) = tree
+            .earned(group, &outcomes)
+            .map(|earned| rounded(earned.points))
+        else {
+            continue;
+        };
+        let place = demand
+            .cases
+            .as_ref()
+            .map_or(String::new(), |_| format!(" in {}", group.name));
+        if let Some((least, most)) = demand.score.clone().map(|range| range.into_inner())
+            && !(least - SCORE_TOLERANCE..=most + SCORE_TOLERANCE).contains(&points)
+        {
+            let wanted = if least == most {
+                least.to_string()
+            } else {
+                format!("from {least} to {most}")
+            };
+            unmet.push(format!("should score {wanted}{place}, but scored {points}"));
+        }
+        if demand.is_partial
+            && (points == rounded(tree.best)
+                || points == 0.0 && judgement.verdict != Verdict::Accepted)
+        {
+            unmet.push(format!(
+                "should earn some of the points, but scored {points}"
+            ));
+        }
+    }
+    unmet
+}

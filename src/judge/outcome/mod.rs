@@ -1,0 +1,256 @@
+//! What a command found out about one problem.
+
+mod expectations;
+mod row;
+mod time_range;
+
+use std::borrow::Cow;
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+pub use row::{Candidate, Row, Standing, Status};
+pub use time_range::{Extreme, TimeRange};
+
+use crate::judge::Judgement;
+use crate::judge::cases::{Case, Change};
+use crate::problem::{Problem, Scoring};
+use crate::support::diagnostic::{Diagnostic, Severity};
+use crate::support::limits::Limits;
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+/// Past this many, changes are listed without their diffs.
+const MOST_DIFFS: usize = 20;
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(remote = "Self")]
+#[schemars(!remote, rename = "Problem")]
+pub struct Outcome {
+    pub name: String,
+    /// Absent if the problem could not be read.
+    #[serde(flatten)]
+    pub summary: Option<Summary>,
+    pub case_count: usize,
+    #[serde(skip)]
+    pub case_names: Vec<String>,
+    /// The first number of each input, if all start with one.
+    #[serde(skip)]
+    pub first_numbers: Option<Vec<u64>>,
+    #[serde(skip)]
+    pub input_sizes: Vec<u64>,
+    #[serde(skip)]
+    #[schemars(!skip, with = "Submissions")]
+    pub submissions: Vec<Entry>,
+    /// What `grade` has in place of `submissions`.
+    #[serde(skip)]
+    pub class: Option<Vec<Row>>,
+    pub skipped: Vec<Skipped>,
+    /// From `verify`.
+    pub time_range: Option<TimeRange>,
+    /// What `gen` did to the files, or would do.
+    pub changes: Vec<FileChange>,
+    pub findings: Vec<Diagnostic>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Submissions<'a> {
+    Judged(&'a [Entry]),
+    Graded(&'a [Row]),
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            #[serde(flatten, with = "Outcome")]
+            rest: &'a Outcome,
+            submissions: Submissions<'a>,
+        }
+        let submissions = (self.class.as_deref())
+            .map_or(Submissions::Judged(&self.submissions), Submissions::Graded);
+        Whole {
+            rest: self,
+            submissions,
+        }
+        .serialize(serializer)
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Summary {
+    pub title: String,
+    pub aliases: Vec<String>,
+    pub bundled: bool,
+    /// `juror`, `polygon`, or `kattis-` and its version.
+    pub format: String,
+    pub time_limit_is_derived: bool,
+    /// Before any allowance or option.
+    #[serde(serialize_with = "crate::judge::serialize_limits")]
+    #[schemars(with = "crate::judge::ShownLimits")]
+    pub limits: Limits,
+    /// Whether a submission can earn some of the points.
+    #[serde(skip)]
+    pub gives_partial_credit: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Submission")]
+pub struct Entry {
+    #[serde(flatten)]
+    pub judgement: Judgement,
+    pub expected: Vec<Verdict>,
+    /// What else was demanded of it and is not so.
+    pub unmet: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Skipped {
+    pub name: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FileChange {
+    pub file: String,
+    pub action: &'static str,
+    pub diff: Option<String>,
+}
+
+impl Entry {
+    pub fn is_as_expected(&self) -> bool {
+        self.complaint().is_none()
+    }
+
+    pub fn complaint(&self) -> Option<String> {
+        complaint(self.judgement.verdict, &self.expected, &self.unmet)
+    }
+}
+
+/// It reads on from the solution's name.
+pub fn complaint(verdict: Verdict, expected: &[Verdict], unmet: &[String]) -> Option<String> {
+    match expected.contains(&verdict) {
+        true => (!unmet.is_empty()).then(|| unmet.join(", and ")),
+        false => Some(format!(
+            "should get {}, but got {verdict}",
+            Verdict::either(expected)
+        )),
+    }
+}
+
+/// A finding if the judge or the problem was at fault on one of the cases.
+pub fn judge_error(judgement: &Judgement, problem: &Problem) -> Option<Diagnostic> {
+    let case = judgement.judge_error()?;
+    let message = format!(
+        "cannot judge {} on {}: {}",
+        judgement.name, case.name, case.trial.message
+    );
+    let help = "this is no fault of the submission; correct the checker or that case's answer";
+    let packaged = problem
+        .package
+        .as_ref()
+        .and_then(|package| package.case(&case.name));
+    let answer = packaged.map_or(problem.folder.join(format!("{}.ans", case.name)), |own| {
+        own.answer.clone()
+    });
+    Some(Diagnostic::harness(message).file(&answer).help(help))
+}
+
+fn first_number(case: &Case) -> Option<u64> {
+    let start = String::from_utf8(case.input.head(32).ok()?).ok()?;
+    start.split_ascii_whitespace().next()?.parse().ok()
+}
+
+impl Outcome {
+    pub fn new(problem: &Problem) -> Self {
+        Self {
+            name: problem.name.clone(),
+            summary: Some(Summary {
+                title: problem.title.clone(),
+                aliases: problem.aliases.clone(),
+                bundled: problem.is_bundled,
+                format: (problem.package.as_ref())
+                    .map_or("juror".into(), |package| package.format.clone()),
+                time_limit_is_derived: problem.limits.is_derived(),
+                limits: problem.limits.base(),
+                gives_partial_credit: !matches!(problem.scoring, Scoring::All(_)),
+            }),
+            ..Self::default()
+        }
+    }
+
+    pub fn unreadable(name: String, error: Diagnostic) -> Self {
+        Self {
+            name,
+            findings: vec![error],
+            ..Self::default()
+        }
+    }
+
+    pub fn record_cases(&mut self, cases: &[Case]) {
+        self.case_count = cases.len();
+        self.case_names = cases.iter().map(|case| case.name.clone()).collect();
+        self.input_sizes = cases.iter().map(|case| case.input.len()).collect();
+        self.first_numbers = cases.iter().map(first_number).collect();
+    }
+
+    pub fn title(&self) -> &str {
+        (self.summary.as_ref()).map_or(&self.name, |summary| &summary.title)
+    }
+
+    /// The submissions, as a gradebook shows them.
+    pub fn rows(&self) -> Cow<'_, [Row]> {
+        let row = |entry: &Entry| Row::new(Standing::Judged(entry.judgement.clone().into()));
+        match &self.class {
+            Some(rows) => rows.into(),
+            None => self.submissions.iter().map(row).collect(),
+        }
+    }
+
+    pub fn record_changes(&mut self, changes: &[Change]) {
+        let describe = |(index, change): (usize, &Change)| FileChange {
+            file: text::path(&change.path),
+            action: change.action(),
+            diff: (index < MOST_DIFFS).then(|| change.diff()),
+        };
+        self.changes = changes.iter().enumerate().map(describe).collect();
+    }
+
+    /// Records changes that are needed and were not made.
+    pub fn record_drift(&mut self, changes: &[Change]) {
+        self.record_changes(changes);
+        let Some(first) = changes.first() else {
+            return;
+        };
+        let mut diff: String = self
+            .changes
+            .iter()
+            .filter_map(|change| change.diff.as_deref())
+            .collect();
+        if changes.len() > MOST_DIFFS {
+            diff += &format!("and {} more", changes.len() - MOST_DIFFS);
+        }
+        let files = text::count(changes.len(), "file");
+        let drift = Diagnostic::failure(format!(
+            "the cases of {} have drifted: {files} to change",
+            self.name
+        ));
+        self.findings.push(
+            drift
+                .file(&first.path)
+                .detail(diff)
+                .help(format!("run `juror gen {}`", self.name)),
+        );
+    }
+
+    /// The gravest thing found.
+    pub fn severity(&self) -> Severity {
+        let unexpected = self.submissions.iter().any(|entry| !entry.is_as_expected());
+        let found = self.findings.iter().map(|finding| finding.severity);
+        found
+            .chain(unexpected.then_some(Severity::Failure))
+            .max()
+            .unwrap_or(Severity::Warning)
+    }
+}

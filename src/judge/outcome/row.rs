@@ -1,0 +1,240 @@
+//! One student's line in a gradebook.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::judge::Judgement;
+use crate::support::text;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Row {
+    #[serde(flatten)]
+    #[schemars(with = "Shown")]
+    pub standing: Standing,
+    /// The name on the roster.
+    pub student: Option<String>,
+    pub id: Option<String>,
+    pub late: bool,
+    /// The files of the program that was judged, and the rest.
+    pub files: Vec<String>,
+    pub unused_files: Vec<String>,
+    /// One of the other rows with the same source, and how many there are.
+    pub identical_to: Option<String>,
+    pub copies: usize,
+    pub notes: Vec<String>,
+    /// The group whose work this is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// Whether there is a roster and this hand-in is credited to nobody on it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unmatched: bool,
+    /// Whose it may be, if it is unmatched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Candidate>,
+    /// Its hand-ins, by names that stay the same when they are handed in again.
+    #[serde(skip)]
+    pub handins: Vec<String>,
+    #[serde(skip)]
+    pub roster_line: Option<u64>,
+}
+
+/// A student whom an unmatched hand-in may be from.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Candidate {
+    pub student: String,
+    pub id: Option<String>,
+    /// What to add to the command to credit them with it, quoted for a shell.
+    pub option: String,
+}
+
+/// "Alpha Delta (101)". An id that stands in for the name is given once.
+fn with_id(name: &str, id: Option<&str>) -> String {
+    match id {
+        Some(id) if id != name => format!("{name} ({id})"),
+        _ => name.to_owned(),
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Standing {
+    Judged(Box<Judgement>),
+    Unjudged {
+        name: String,
+        status: Status,
+        why: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Judged,
+    /// On the roster, with nothing handed in.
+    Missing,
+    NoSource,
+    SeveralPrograms,
+    /// An archive or a file that could not be read, or is past a limit.
+    Refused,
+}
+
+impl Status {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Judged => "judged",
+            Self::Missing => "missing",
+            Self::NoSource => "no source",
+            Self::SeveralPrograms => "several programs",
+            Self::Refused => "refused",
+        }
+    }
+}
+
+impl Standing {
+    pub fn unjudged(name: String, status: Status, why: String) -> Self {
+        Self::Unjudged { name, status, why }
+    }
+}
+
+/// A row has the same fields either way, so that a reader need not ask first.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Shown<'a> {
+    Judged {
+        #[serde(flatten)]
+        judgement: &'a Judgement,
+        status: Status,
+    },
+    Unjudged {
+        name: &'a str,
+        language: (),
+        verdict: (),
+        message: &'a str,
+        hints: [(); 0],
+        score: (),
+        limits: (),
+        build_ms: (),
+        cases: [(); 0],
+        failure: (),
+        status: Status,
+    },
+}
+
+impl Serialize for Standing {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let shown = match self {
+            Self::Judged(judgement) => Shown::Judged {
+                judgement,
+                status: Status::Judged,
+            },
+            Self::Unjudged { name, status, why } => Shown::Unjudged {
+                name,
+                language: (),
+                verdict: (),
+                message: why,
+                hints: [],
+                score: (),
+                limits: (),
+                build_ms: (),
+                cases: [],
+                failure: (),
+                status: *status,
+            },
+        };
+        shown.serialize(serializer)
+    }
+}
+
+impl Row {
+    pub fn new(standing: Standing) -> Self {
+        Self {
+            standing,
+            student: None,
+            id: None,
+            late: false,
+            files: Vec::new(),
+            unused_files: Vec::new(),
+            identical_to: None,
+            copies: 0,
+            notes: Vec::new(),
+            group: None,
+            unmatched: false,
+            candidates: Vec::new(),
+            handins: Vec::new(),
+            roster_line: None,
+        }
+    }
+
+    /// Its path below the graded folder, or the student's name in an export.
+    pub fn name(&self) -> &str {
+        match &self.standing {
+            Standing::Judged(judgement) => &judgement.name,
+            Standing::Unjudged { name, .. } => name,
+        }
+    }
+
+    /// What a teacher knows the student as.
+    pub fn title(&self) -> &str {
+        self.student.as_deref().unwrap_or(self.name())
+    }
+
+    /// The same, told apart from namesakes.
+    pub fn title_with_id(&self) -> String {
+        with_id(self.title(), self.id.as_deref())
+    }
+
+    pub fn judgement(&self) -> Option<&Judgement> {
+        match &self.standing {
+            Standing::Judged(judgement) => Some(judgement),
+            Standing::Unjudged { .. } => None,
+        }
+    }
+
+    /// The verdict's code, or why there is none.
+    pub fn result(&self) -> &'static str {
+        match &self.standing {
+            Standing::Judged(judgement) => judgement.verdict.code(),
+            Standing::Unjudged { status, .. } => status.in_words(),
+        }
+    }
+
+    /// One line on what went wrong. Empty if nothing did.
+    pub fn reason(&self) -> String {
+        let message = match &self.standing {
+            Standing::Judged(judgement) => &judgement.message,
+            Standing::Unjudged { why, .. } => why,
+        };
+        // A compiler first says where it was.
+        let is_error = |line: &&str| {
+            ["error:", "Error", "undefined", "multiple definition"]
+                .iter()
+                .any(|sign| line.contains(sign))
+        };
+        let line = message
+            .lines()
+            .find(is_error)
+            .or(message.lines().find(|line| !line.starts_with('#')));
+        text::inline(line.unwrap_or_default().trim())
+    }
+
+    /// What a teacher should know, beside the result.
+    pub fn remarks(&self) -> Vec<String> {
+        let identical = self.identical_to.as_ref().map(|other| match self.copies {
+            1 => format!("identical to {other}"),
+            copies => format!("identical to {other} and {} more", copies - 1),
+        });
+        let candidates = self.candidates.iter().map(|own| {
+            let student = with_id(&own.student, own.id.as_deref());
+            format!("if it is from {student}, pass {}", own.option)
+        });
+        let group = self
+            .group
+            .iter()
+            .map(|name| format!("the work of the group {name}"));
+        let notes = self.notes.iter().cloned();
+        notes
+            .chain(candidates)
+            .chain(group)
+            .chain(identical)
+            .collect()
+    }
+}

@@ -1,0 +1,94 @@
+//! The time limits that would tell a problem's accepted solutions from those that are too slow.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::judge::{self, Judgement, milliseconds};
+use crate::problem::{Bound, Problem, Solution};
+use crate::program::runner::Harness;
+use crate::support::verdict::Verdict;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TimeRange {
+    pub slowest_accepted: Option<Extreme>,
+    pub fastest_too_slow: Option<Extreme>,
+}
+
+/// A solution's slowest run.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Extreme {
+    pub name: String,
+    pub case: String,
+    pub cpu_ms: f64,
+    /// The problem's limit that this run would just meet, with its language's allowance on top.
+    pub limit_ms: f64,
+    /// Whether it was stopped, or not run on every case, so that it may be slower still.
+    pub is_at_least: bool,
+    #[serde(skip)]
+    pub was_stopped: bool,
+}
+
+impl Extreme {
+    pub fn cpu(&self) -> Duration {
+        Duration::from_secs_f64(self.cpu_ms / 1e3)
+    }
+
+    pub fn limit(&self) -> Duration {
+        Duration::from_secs_f64(self.limit_ms / 1e3)
+    }
+}
+
+impl TimeRange {
+    pub fn of(
+        harness: &Harness,
+        problem: &Problem,
+        judged: &[(&Solution, Judgement)],
+        case_count: usize,
+    ) -> Self {
+        let extremes = |bound| {
+            let demands = judged
+                .iter()
+                .flat_map(|own| own.0.demands.iter().map(move |demand| (demand, &own.1)));
+            demands
+                .filter(move |(demand, _)| demand.bound == Some(bound))
+                .filter_map(move |(demand, judgement)| {
+                    let cases = judgement
+                        .cases
+                        .iter()
+                        .filter(|case| demand.covers(&case.name));
+                    // One that only waits would fail under any limit.
+                    let waits = |trial: &judge::Trial| {
+                        trial.verdict == Verdict::TimeLimitExceeded
+                            && trial.cpu() <= judgement.limits.time
+                    };
+                    let slowest = cases
+                        .clone()
+                        .max_by(|a, b| a.trial.cpu_ms.total_cmp(&b.trial.cpu_ms))?;
+                    if cases.clone().any(|case| waits(&case.trial)) {
+                        return None;
+                    }
+                    let cpu = slowest.trial.cpu();
+                    let was_stopped = cpu >= judge::stop_at(judgement.limits.time);
+                    Some(Extreme {
+                        name: judgement.name.clone(),
+                        case: slowest.name.clone(),
+                        cpu_ms: slowest.trial.cpu_ms,
+                        limit_ms: milliseconds(problem.limits.needed_for(
+                            harness,
+                            &judgement.source.language,
+                            cpu,
+                        )?),
+                        is_at_least: was_stopped || judgement.cases.len() < case_count,
+                        was_stopped,
+                    })
+                })
+        };
+        let by_limit = |a: &Extreme, b: &Extreme| (a.limit(), a.cpu()).cmp(&(b.limit(), b.cpu()));
+        Self {
+            slowest_accepted: extremes(Bound::Lower).max_by(by_limit),
+            fastest_too_slow: extremes(Bound::Upper).min_by(by_limit),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! The result on each case: recalled if nothing that bears on it has changed, else found out.
+
+use std::io::{BufRead, BufReader};
+use std::sync::LazyLock;
+
+use super::timing::{self, Timed};
+use super::{Evidence, Judge, Trial, milliseconds};
+use crate::judge::cases::Case;
+use crate::judge::check::{Checker, Question, Ruling};
+use crate::problem::Problem;
+use crate::program::Program;
+use crate::support::cache::Table;
+use crate::support::content::{self, Content};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::{Digest, Key};
+use crate::support::limits::{KIB, Limits};
+use crate::support::verdict::Verdict;
+
+/// A cache may be carried to another machine, where its times would mean nothing.
+pub static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
+    let file = std::fs::File::open("/proc/cpuinfo").into_iter();
+    let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    let names_the_model = |line: &String| {
+        ["model", "CPU part"]
+            .iter()
+            .any(|key| line.starts_with(key))
+    };
+    lines
+        .take_while(|line| !line.is_empty())
+        .filter(names_the_model)
+        .collect()
+});
+
+/// What is rare is boxed, here and in the error, to keep 100,000 results small.
+pub struct Tried {
+    pub trial: Trial,
+    pub evidence: Option<Box<Evidence>>,
+    pub reused: bool,
+}
+
+pub type Attempt = Result<Tried, Box<Diagnostic>>;
+
+pub struct Trials<'a, 'h> {
+    judge: &'a Judge<'a, 'h>,
+    limits: Limits,
+    is_fresh: bool,
+    earlier: Table<'h, (Trial, Option<Box<Evidence>>)>,
+}
+
+impl<'a, 'h> Trials<'a, 'h> {
+    pub fn new(judge: &'a Judge<'a, 'h>, program: Digest, limits: Limits, is_fresh: bool) -> Self {
+        let mut key = Key::new("trials");
+        key.part(program)
+            .part(judge.checker.key())
+            .part(&*PROCESSOR);
+        key.setting(&limits).setting(&judge.problem.limits.output);
+        Self {
+            earlier: judge.harness.results_afresh_if(is_fresh, &mut key),
+            is_fresh,
+            judge,
+            limits,
+        }
+    }
+
+    /// The results for `cases`, if all that are wanted are known without running the program.
+    pub fn recall_all(&self, cases: &[Case]) -> Option<Vec<Attempt>> {
+        let mut results = Vec::new();
+        for case in cases {
+            results.push(Ok(self.recall(case)?));
+            if results.last().is_some_and(|result| self.is_last(result)) {
+                break;
+            }
+        }
+        Some(results)
+    }
+
+    /// Results for the first of `cases`, and perhaps for some that follow.
+    pub fn run_some(&self, program: &Program<'h>, cases: &[Case]) -> Vec<Attempt> {
+        let recalled: Vec<_> = cases
+            .iter()
+            .map_while(|case| self.recall(case).map(Ok))
+            .collect();
+        if !recalled.is_empty() {
+            return recalled;
+        }
+        let limits = self.limits_on(&cases[0]);
+        let is_alike = |case: &&Case| self.limits_on(case) == limits && self.recall(case).is_none();
+        let series = cases[..1]
+            .iter()
+            .chain(cases[1..].iter().take_while(is_alike));
+        let (series, judge) = (Vec::from_iter(series), self.judge);
+        let runs = match timing::run(program, (judge.problem, judge.checker), &series, limits) {
+            Ok(runs) => runs,
+            Err(error) => return vec![Err(error.into())],
+        };
+        let mut results = Vec::new();
+        for (case, timed) in cases.iter().zip(runs) {
+            let tried = timed
+                .and_then(|timed| self.assess(program, case, timed))
+                .map_err(Box::new);
+            let is_last = self.is_last(&tried);
+            results.push(tried);
+            if is_last {
+                break;
+            }
+        }
+        results
+    }
+
+    /// Whether judging ends with this result.
+    pub fn is_last(&self, result: &Attempt) -> bool {
+        result
+            .as_ref()
+            .map_or(true, |tried| self.judge.stops_at(tried.trial.verdict))
+    }
+
+    fn recall(&self, case: &Case) -> Option<Tried> {
+        let (trial, evidence) = self.earlier.get(self.key(case))?;
+        // The scoring may have changed since.
+        let is_accepted = trial.verdict == Verdict::Accepted;
+        let objection =
+            (self.judge.problem.scoring).objection(&case.name, is_accepted, trial.award);
+        objection.is_none().then_some(Tried {
+            trial,
+            evidence,
+            reused: true,
+        })
+    }
+
+    fn key(&self, case: &Case) -> Digest {
+        let mut key = Key::new("trial");
+        self.judge.problem.setup(&case.name).add_to(&mut key);
+        key.part(&case.name)
+            .part(case.input.digest())
+            .part(case.answer.digest())
+            .finish()
+    }
+
+    fn limits_on(&self, case: &Case) -> Limits {
+        limits_on(self.judge.problem, self.limits, case)
+    }
+
+    fn assess(&self, program: &Program, case: &Case, timed: Timed) -> Result<Tried> {
+        let Judge {
+            problem, checker, ..
+        } = *self.judge;
+        let check = |question: Question| {
+            if self.is_fresh {
+                Ok(checker.check_anew(&[question])?.remove(0))
+            } else {
+                checker.check(question)
+            }
+        };
+        let tried = assess((problem, checker), check, program, case, &timed)?;
+        if timed.is_beyond_doubt && tried.trial.verdict != Verdict::JudgeError {
+            self.earlier.insert(
+                self.key(case),
+                (tried.trial.clone(), tried.evidence.clone()),
+            );
+        }
+        Ok(tried)
+    }
+}
+
+/// Unless the problem sets an output limit, a right output is never over it.
+pub fn limits_on(problem: &Problem, limits: Limits, case: &Case) -> Limits {
+    let roomy = limits.output.max(case.answer.len() * 2);
+    Limits {
+        output: problem.limits.output.unwrap_or(roomy),
+        ..limits
+    }
+}
+
+pub fn question<'a>(problem: &'a Problem, case: &'a Case, output: &'a Content) -> Question<'a> {
+    Question {
+        input: &case.input,
+        answer: &case.answer,
+        output,
+        arguments: &problem.setup(&case.name).checker_arguments,
+    }
+}
+
+/// `check` asks the checker about an output.
+pub fn assess(
+    (problem, checker): (&Problem, &Checker),
+    check: impl FnOnce(Question) -> Result<Ruling>,
+    program: &Program,
+    case: &Case,
+    timed: &Timed,
+) -> Result<Tried> {
+    let execution = &timed.execution;
+    let mut ruling = match &timed.result {
+        Err(breach) => Ruling::new(breach.verdict(), format!("the program {breach}")),
+        Ok(Some(ruling)) => ruling.clone(),
+        Ok(None) => check(question(problem, case, &execution.stdout))?,
+    };
+    ruling = ruling.scored(&problem.scoring, &case.name);
+    let mut evidence = None;
+    if ruling.verdict != Verdict::Accepted {
+        let stderr = program.unattributed_last_words(execution)?;
+        let gathered = Evidence::gather(case, checker, &execution.stdout, &ruling, stderr);
+        let transcript = timed.transcript.as_deref();
+        let gathered = gathered.and_then(|own| own.with_transcript(transcript));
+        evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
+    }
+    Ok(Tried {
+        trial: Trial {
+            verdict: ruling.verdict,
+            cpu_ms: milliseconds(execution.usage.cpu),
+            wall_ms: milliseconds(execution.usage.wall),
+            memory_kib: execution.usage.memory / KIB,
+            message: ruling.message,
+            team_message: ruling.team_message,
+            runs: timed.runs,
+            award: ruling.award,
+        },
+        evidence,
+        reused: false,
+    })
+}

@@ -1,0 +1,42 @@
+//! A failing input, as reports show it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Rig;
+use crate::judge::cases::Case;
+use crate::judge::{Evidence, Judgement};
+use crate::support::content;
+use crate::support::diagnostic::Result;
+use crate::support::verdict::Verdict;
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Counterexample {
+    /// All of it.
+    pub input: String,
+    /// "N = 642", for an input that is only a few numbers.
+    pub label: Option<String>,
+    pub verdict: Verdict,
+    pub message: String,
+    pub hints: Vec<String>,
+    /// What the problem addresses to the student.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "Vec::is_empty")]
+    pub feedback: Vec<String>,
+    pub failure: Option<Evidence>,
+}
+
+impl Counterexample {
+    pub fn of(rig: &Rig, case: &Case, judgement: &Judgement) -> Result<Self> {
+        let input = case.input.head(u64::MAX).map_err(content::unreadable)?;
+        Ok(Self {
+            label: (rig.description.as_ref()).and_then(|description| description.label(&input)),
+            input: String::from_utf8_lossy(&input).into_owned(),
+            verdict: judgement.verdict,
+            message: judgement.message.clone(),
+            hints: judgement.hints.clone(),
+            feedback: judgement.feedback.clone(),
+            failure: judgement.failure.clone(),
+        })
+    }
+}

@@ -1,0 +1,349 @@
+//! Looking for an input on which one program fails, and then for a smaller one.
+
+mod counterexample;
+mod random_inputs;
+mod secrets;
+mod shared;
+mod shrinking;
+mod stress_tester;
+
+use std::collections::{HashMap, VecDeque};
+use std::time::{Duration, Instant};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use counterexample::Counterexample;
+pub use secrets::SecretInputs;
+pub use shrinking::Proof;
+pub use stress_tester::{Failure, Overrides, Probe, Rig};
+
+use crate::judge::Contender;
+use crate::judge::cases::Case;
+use crate::problem::input::SmallInputs;
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Digest;
+use crate::support::limits::MIB;
+use crate::support::text::grouped;
+use random_inputs::RandomInputs;
+
+const MOST_IN_A_BATCH: usize = 512;
+const MOST_BYTES_IN_A_BATCH: u64 = 16 * MIB;
+const MOST_REMEMBERED: usize = 2_000_000;
+/// How many small inputs are tried before anything else is.
+const FIRST_SMALL_INPUTS: usize = 2000;
+/// Small inputs and random ones then take turns of this length.
+const TURN: Duration = Duration::from_millis(400);
+/// If so many random inputs are all invalid, their source is at fault.
+const MOST_DUDS: u64 = 200;
+const MOST_REFUSED_PER_TRIED: u64 = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Small,
+    Cases,
+    Boundaries,
+    Random,
+    Exhaustive,
+}
+
+/// It can be left at a deadline and taken up again.
+pub struct Search<'a, 'h> {
+    rig: &'a Rig<'a, 'h>,
+    pub contender: Contender<'a, 'h>,
+    /// How many different inputs the program has been run on.
+    pub tried: u64,
+    pub passed: u64,
+    /// The first timeout that was too close to count on.
+    pub near_miss: Option<(Failure, Stage)>,
+    /// A failure on one of these is passed over.
+    pub secrets: SecretInputs,
+    /// Whether each was valid, of the inputs that did not break the program.
+    harmless: HashMap<Digest, bool>,
+    refused: u64,
+    last_objection: String,
+    small: SmallInputs,
+    /// Small inputs that the deadline kept from being tried.
+    postponed: VecDeque<Content>,
+    is_out_of_small_inputs: bool,
+    boundaries_tried: usize,
+    /// How long other inputs get before boundaries go on.
+    owed_by_boundaries: Duration,
+    random: RandomInputs,
+    random_draws: u64,
+    random_tried: u64,
+}
+
+/// How going through some inputs ended.
+enum Pass {
+    Failed(Box<Failure>),
+    Finished,
+    /// With those that were taken and not tried.
+    Late(Vec<Content>),
+}
+
+impl Pass {
+    fn failure(self) -> Option<Failure> {
+        match self {
+            Self::Failed(failure) => Some(*failure),
+            _ => None,
+        }
+    }
+}
+
+impl<'a, 'h> Search<'a, 'h> {
+    pub fn new(rig: &'a Rig<'a, 'h>, contender: Contender<'a, 'h>) -> Self {
+        Self {
+            rig,
+            contender,
+            tried: 0,
+            passed: 0,
+            near_miss: None,
+            secrets: SecretInputs::default(),
+            harmless: HashMap::new(),
+            refused: 0,
+            last_objection: String::new(),
+            small: SmallInputs::default(),
+            postponed: VecDeque::new(),
+            is_out_of_small_inputs: false,
+            boundaries_tried: 0,
+            owed_by_boundaries: Duration::ZERO,
+            random: RandomInputs::new(),
+            random_draws: 0,
+            random_tried: 0,
+        }
+    }
+
+    /// Whether there is no input left that has not been tried.
+    pub fn is_complete(&self) -> bool {
+        self.is_out_of_small_inputs && self.postponed.is_empty()
+    }
+
+    /// A warning, if few of the inputs that were made could be used.
+    pub fn weakness(&self) -> Option<Diagnostic> {
+        let is_weak = !self.is_complete() && self.refused > MOST_REFUSED_PER_TRIED * self.tried;
+        is_weak.then(|| {
+            let message = format!(
+                "the validator refused {} new inputs, and only {} could be tried",
+                grouped(self.refused),
+                grouped(self.tried)
+            );
+            (Diagnostic::warning(message).detail(&self.last_objection))
+                .file(&self.rig.problem.folder)
+                .help("pass --generator with a program that makes valid inputs")
+        })
+    }
+
+    /// Notes an input that the program was found right on elsewhere.
+    pub fn note_pass(&mut self, input: &Content) {
+        if self.harmless.len() >= MOST_REMEMBERED
+            || self.harmless.insert(input.digest(), true).is_none()
+        {
+            self.tried += 1;
+            self.passed += 1;
+        }
+    }
+
+    /// For a program that has passed these, which then do not count as tried.
+    pub fn beyond(mut self, cases: &[Case]) -> Self {
+        (self.harmless).extend(cases.iter().map(|case| (case.input.digest(), true)));
+        self
+    }
+
+    /// Hands back a failure that can be counted on. One that cannot is kept as a near miss.
+    pub fn note_failure(&mut self, failure: Failure, stage: Stage) -> Option<Failure> {
+        self.tried += 1;
+        if self.secrets.holds(&failure.case.input) {
+            return None;
+        }
+        if !self.contender.nearly_made_it(&failure.tried.trial) {
+            return Some(failure);
+        }
+        self.near_miss.get_or_insert((failure, stage));
+        None
+    }
+
+    pub fn first_small_inputs(&mut self, deadline: Instant) -> Result<Option<Failure>> {
+        self.small_inputs(
+            FIRST_SMALL_INPUTS.saturating_sub(self.tried as usize),
+            deadline,
+        )
+    }
+
+    /// Inputs that are known to be worth trying.
+    pub fn these(&mut self, inputs: &[Content]) -> Result<Option<Failure>> {
+        let mut inputs = inputs.iter().cloned().map(|input| Ok(Some(input)));
+        Ok(self.go_through(&mut inputs, Stage::Cases, None)?.failure())
+    }
+
+    /// The boundaries, and then random inputs in turn with more small ones. Boundaries are large, so
+    /// if they are slow they get a third of the time, and cannot crowd out the rest.
+    pub fn onward(&mut self, deadline: Instant) -> Result<Option<(Failure, Stage)>> {
+        while Instant::now() < deadline && !self.is_complete() {
+            let started = Instant::now();
+            let left = deadline.saturating_duration_since(started);
+            if self.owed_by_boundaries.is_zero() {
+                if let Some(failure) = self.boundaries(started + left / 3)? {
+                    return Ok(Some((failure, Stage::Boundaries)));
+                }
+                self.owed_by_boundaries = 2 * started.elapsed();
+            }
+            let (started, turn) = (Instant::now(), TURN.min(left / 2));
+            let end_of = |turn: Duration| deadline.min(Instant::now() + turn.max(TURN / 10));
+            if let Some(failure) = self.random_inputs(end_of(turn))? {
+                return Ok(Some((failure, Stage::Random)));
+            }
+            if let Some(failure) = self.small_inputs(usize::MAX, end_of(turn / 2))? {
+                return Ok(Some((failure, Stage::Small)));
+            }
+            self.owed_by_boundaries = self.owed_by_boundaries.saturating_sub(started.elapsed());
+        }
+        Ok(None)
+    }
+
+    fn small_inputs(&mut self, most: usize, deadline: Instant) -> Result<Option<Failure>> {
+        let Some(description) = &self.rig.description else {
+            return Ok(None);
+        };
+        let (mut small, mut postponed) = (
+            std::mem::take(&mut self.small),
+            std::mem::take(&mut self.postponed),
+        );
+        let (mut taken, mut is_out) = (0, self.is_out_of_small_inputs);
+        let mut inputs = std::iter::from_fn(|| {
+            let input = match postponed.pop_front() {
+                Some(input) => Some(input),
+                None if taken >= most || is_out => return None,
+                None => {
+                    let step = small.step(description);
+                    is_out = step.is_none();
+                    step?.map(|input| Content::from_bytes(&input.text))
+                }
+            };
+            taken += usize::from(input.is_some());
+            Some(Ok(input))
+        });
+        let pass = self.go_through(&mut inputs, Stage::Small, Some(deadline))?;
+        if let Pass::Late(untried) = &pass {
+            postponed.extend(untried.iter().cloned());
+        }
+        // After a failure, the rest of its batch has not been tried.
+        self.is_out_of_small_inputs = is_out && !matches!(pass, Pass::Failed(_));
+        (self.small, self.postponed) = (small, postponed);
+        Ok(pass.failure())
+    }
+
+    fn boundaries(&mut self, deadline: Instant) -> Result<Option<Failure>> {
+        let Some(description) = self
+            .rig
+            .description
+            .as_ref()
+            .filter(|_| self.rig.draws_inputs)
+        else {
+            return Ok(None);
+        };
+        let mut taken = self.boundaries_tried;
+        let mut inputs = random_inputs::boundaries(description, taken)
+            .inspect(|_| taken += 1)
+            .map(Ok);
+        let pass = self.go_through(&mut inputs, Stage::Boundaries, Some(deadline))?;
+        drop(inputs);
+        self.boundaries_tried = match &pass {
+            Pass::Late(untried) => taken - untried.len(),
+            _ => taken,
+        };
+        Ok(pass.failure())
+    }
+
+    fn random_inputs(&mut self, deadline: Instant) -> Result<Option<Failure>> {
+        let (rig, before) = (self.rig, self.tried);
+        let (mut random, mut draws) = (std::mem::replace(&mut self.random, RandomInputs::new()), 0);
+        let mut inputs = std::iter::repeat_with(|| random.draw(rig)).inspect(|_| draws += 1);
+        let pass = self.go_through(&mut inputs, Stage::Random, Some(deadline))?;
+        self.random = random;
+        self.random_draws += draws;
+        self.random_tried += self.tried - before;
+        if !rig.draws_inputs && self.random_tried == 0 && self.random_draws >= MOST_DUDS {
+            let message = format!(
+                "the generator made no new, valid input in {} runs",
+                self.random_draws
+            );
+            return Err(
+                (Diagnostic::bad_input(message).detail(&self.last_objection))
+                    .file(&rig.generators[0].1.generator)
+                    .help("have it print a valid input that depends on {seed}"),
+            );
+        }
+        Ok(pass.failure())
+    }
+
+    /// Tries inputs in order, in batches that grow, up to the first that breaks the program beyond
+    /// doubt. Each `None` among them is a chance to look at the time.
+    fn go_through(
+        &mut self,
+        inputs: &mut dyn Iterator<Item = Result<Option<Content>>>,
+        stage: Stage,
+        deadline: Option<Instant>,
+    ) -> Result<Pass> {
+        let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let (mut length, mut is_finished) = (rayon::current_num_threads(), false);
+        while !is_finished {
+            let (mut batch, mut bytes, started) = (Vec::<Content>::new(), 0, Instant::now());
+            // What is slow to make is tried before more is made.
+            while batch.is_empty()
+                || (batch.len() < length
+                    && bytes < MOST_BYTES_IN_A_BATCH
+                    && started.elapsed() < TURN / 8)
+            {
+                if is_late() {
+                    match batch.is_empty() {
+                        true => return Ok(Pass::Late(batch)),
+                        false => break,
+                    }
+                }
+                let Some(input) = inputs.next().transpose()? else {
+                    is_finished = true;
+                    break;
+                };
+                let is_new = |input: &Content| {
+                    !self.harmless.contains_key(&input.digest()) && !batch.contains(input)
+                };
+                if let Some(input) = input.filter(is_new) {
+                    bytes += input.len();
+                    batch.push(input);
+                }
+            }
+            let contender = self.contender;
+            let is_clear = |probe: &Probe| probe.is_clear_failure(contender);
+            // Something is always tried, or an input that is slow to make never would be.
+            let grace =
+                deadline.map(|deadline| deadline.max(Instant::now() + Duration::from_millis(2)));
+            let probes = self.rig.try_all(contender, &batch, grace, is_clear)?;
+            let untried = batch.split_off(probes.len());
+            for (input, probe) in batch.iter().zip(probes) {
+                match probe {
+                    Probe::Passed => self.note_pass(input),
+                    Probe::Invalid(reason) => {
+                        self.refused += 1;
+                        self.last_objection = reason;
+                        if self.harmless.len() < MOST_REMEMBERED {
+                            self.harmless.insert(input.digest(), false);
+                        }
+                    }
+                    Probe::Failed(failure) => {
+                        if let Some(failure) = self.note_failure(*failure, stage) {
+                            return Ok(Pass::Failed(Box::new(failure)));
+                        }
+                    }
+                }
+            }
+            if !untried.is_empty() {
+                return Ok(Pass::Late(untried));
+            }
+            length = (length * 2).min(MOST_IN_A_BATCH);
+        }
+        Ok(Pass::Finished)
+    }
+}

@@ -1,0 +1,107 @@
+//! Where new inputs come from: the description's boundaries and random styles, and generators.
+
+use super::Rig;
+use crate::judge::check::objection_of;
+use crate::problem::input::{Description, Input, Random, Style};
+use crate::support::content::Content;
+use crate::support::diagnostic::Result;
+
+/// How far sizes may go in each class of random inputs.
+const SIZE_CLASSES: [Option<u64>; 10] = [
+    Some(1),
+    Some(2),
+    Some(4),
+    Some(7),
+    Some(15),
+    Some(60),
+    Some(250),
+    Some(2000),
+    Some(16_000),
+    None,
+];
+/// Starting a program costs about as much as making and reading this many bytes.
+const COST_OF_A_RUN: u64 = 4000;
+/// Each class waits for about this many inputs of the one before it.
+const HEAD_START: u64 = 20;
+
+/// Random inputs, of growing size at first. Then each class of sizes gets about the same time.
+pub struct RandomInputs {
+    drawn: u64,
+    spent: [u64; SIZE_CLASSES.len()],
+}
+
+impl RandomInputs {
+    pub fn new() -> Self {
+        Self {
+            drawn: 0,
+            spent: std::array::from_fn(|class| class as u64 * HEAD_START * COST_OF_A_RUN),
+        }
+    }
+
+    /// `None` for a draw that came to nothing.
+    pub fn draw(&mut self, rig: &Rig) -> Result<Option<Content>> {
+        self.drawn += 1;
+        let mut random = Random::new(self.drawn, 0);
+        let is_generators_turn = !rig.generators.is_empty() && self.drawn.is_multiple_of(4);
+        match &rig.description {
+            Some(description) if rig.draws_inputs && !is_generators_turn => {
+                Ok(self.derive(description, &mut random))
+            }
+            _ if rig.generators.is_empty() => Ok(None),
+            description => {
+                let (writer, command) = &rig.generators[random.below(rig.generators.len())];
+                let number = command.numbers.start + random.below(command.numbers.len());
+                let arguments = command.arguments_for(number, self.drawn as u32);
+                let input = writer.input("a new input", &arguments, None)?;
+                let objection = |description| objection_of(description, &input);
+                let objection = description.as_deref().map_or(Ok(None), objection)?;
+                Ok(objection.is_none().then_some(input))
+            }
+        }
+    }
+
+    /// One that is both shorter and smaller than `limit`, if this draw gives one.
+    pub fn draw_shorter(&mut self, description: &Description, limit: &Input) -> Option<Content> {
+        self.drawn += 1;
+        let mut random = Random::new(self.drawn, 1);
+        let words = limit
+            .text
+            .iter()
+            .filter(|byte| byte.is_ascii_whitespace())
+            .count();
+        let reach = 1 << random.below(words.max(2).ilog2() as usize + 1);
+        let input = description
+            .generate(&Style::any(&mut random, Some(reach)), &mut random)
+            .ok()?;
+        (input.text.len() < limit.text.len() && input.is_smaller_than(limit))
+            .then(|| Content::from_bytes(&input.text))
+    }
+
+    fn derive(&mut self, description: &Description, random: &mut Random) -> Option<Content> {
+        let class = (0..SIZE_CLASSES.len()).min_by_key(|&class| self.spent[class])?;
+        let input = description.generate(&Style::any(random, SIZE_CLASSES[class]), random);
+        // A failure may have taken as long as a large input.
+        let bytes = input
+            .as_ref()
+            .map_or(SIZE_CLASSES[class].unwrap_or(1 << 20), |input| {
+                input.text.len() as u64
+            });
+        self.spent[class] += COST_OF_A_RUN + bytes;
+        Some(Content::from_bytes(&input.ok()?.text))
+    }
+}
+
+/// The inputs at the description's edges, from the one numbered `first`.
+pub fn boundaries(
+    description: &Description,
+    first: usize,
+) -> impl Iterator<Item = Option<Content>> {
+    description
+        .boundaries()
+        .into_iter()
+        .skip(first)
+        .map(|name| {
+            let input = description.generate(&Style::parse(name).ok()?, &mut Random::new(0, 0));
+            Some(Content::from_bytes(&input.ok()?.text))
+        })
+}

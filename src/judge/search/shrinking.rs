@@ -1,0 +1,165 @@
+//! From a failing input to a smaller one, and to the knowledge that there is none smaller.
+
+use std::time::Instant;
+
+use super::random_inputs::RandomInputs;
+use super::{Failure, Pass, Search, Stage};
+use crate::problem::input::{self, Description, Input, Odometer, Tester};
+use crate::support::content::{self, Content};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::verdict::Verdict;
+
+/// With more inputs than this before a failure, no start is made on showing that they all pass.
+const MOST_TO_PROVE: u64 = 1 << 20;
+/// About how many values are gone through to count them.
+const MOST_COUNTING_EFFORT: usize = 4_000_000;
+/// After shrinking has stalled, so many random inputs are drawn in the hope of a smaller start.
+const RESTART_DRAWS: usize = 600;
+
+/// What is known of the inputs that are smaller than a failing one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Proof {
+    /// Whether the program is right on all of them.
+    pub is_complete: bool,
+    /// How many of the very smallest it is right on.
+    pub passed: u64,
+}
+
+struct Shrinking<'s, 'a, 'h> {
+    search: &'s mut Search<'a, 'h>,
+    deadline: Instant,
+    smallest: Failure,
+    error: Option<Diagnostic>,
+}
+
+impl Tester for Shrinking<'_, '_, '_> {
+    fn first_failing(
+        &mut self,
+        candidates: &mut dyn Iterator<Item = Option<Vec<u8>>>,
+    ) -> Option<Vec<u8>> {
+        if self.is_out_of_time() {
+            return None;
+        }
+        let mut inputs = candidates.map(|text| Ok(text.map(|text| Content::from_bytes(&text))));
+        match self
+            .search
+            .go_through(&mut inputs, Stage::Random, Some(self.deadline))
+        {
+            Ok(pass) => self.smallest = pass.failure()?,
+            Err(error) => {
+                self.error = Some(error);
+                return None;
+            }
+        }
+        self.smallest.case.input.head(u64::MAX).ok()
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.error.is_some() || Instant::now() >= self.deadline
+    }
+}
+
+fn text_of(failure: &Failure) -> Result<Vec<u8>> {
+    let input = &failure.case.input;
+    input
+        .head(input::MOST_BYTES + 1)
+        .map_err(content::unreadable)
+}
+
+/// The inputs that are smaller than `limit`, with `None` for each step that gave none.
+fn smaller_than<'a>(
+    description: &'a Description,
+    limit: &'a Input,
+) -> impl Iterator<Item = (Option<Content>, usize)> {
+    let mut odometer = Odometer::default();
+    std::iter::from_fn(move || match odometer.step(description)? {
+        Some(input) if !input.is_smaller_than(limit) => None,
+        input => Some((
+            input.map(|input| Content::from_bytes(&input.text)),
+            odometer.effort(),
+        )),
+    })
+}
+
+impl Search<'_, '_> {
+    pub fn shrink(&mut self, mut failure: Failure, deadline: Instant) -> Result<Failure> {
+        let (rig, mut random) = (self.rig, RandomInputs::new());
+        while rig.can_tell_valid_inputs() {
+            let text = text_of(&failure)?;
+            let mut shrinking = Shrinking {
+                search: self,
+                deadline,
+                smallest: failure,
+                error: None,
+            };
+            match &rig.description {
+                Some(description) => description.shrink(&text, &mut shrinking),
+                None => input::shrink_text(&text, &mut shrinking),
+            }
+            failure = shrinking.error.map_or(Ok(shrinking.smallest), Err)?;
+
+            // A timeout needs a large input, and a small domain is better gone through in order.
+            let Some(description) = rig.description.as_ref().filter(|_| rig.draws_inputs) else {
+                break;
+            };
+            let Ok(current) = description.read(&text_of(&failure)?) else {
+                break;
+            };
+            if failure.verdict() == Verdict::TimeLimitExceeded
+                || description.label(&current.text).is_some()
+            {
+                break;
+            }
+            let shorter = std::iter::repeat_with(|| random.draw_shorter(description, &current));
+            let mut shorter = shorter.take(RESTART_DRAWS).map(Ok);
+            match self
+                .go_through(&mut shorter, Stage::Random, Some(deadline))?
+                .failure()
+            {
+                Some(smaller) => failure = smaller,
+                None => break,
+            }
+        }
+        Ok(failure)
+    }
+
+    /// Goes through the smaller inputs in order, if they are few enough. It may find one that fails.
+    pub fn prove(&mut self, mut failure: Failure, deadline: Instant) -> Result<(Failure, Proof)> {
+        let Some(description) = &self.rig.description else {
+            return Ok((failure, Proof::default()));
+        };
+        let Ok(mut limit) = description.read(&text_of(&failure)?) else {
+            return Ok((failure, Proof::default()));
+        };
+        let (mut count, mut effort) = (0, 0);
+        let are_few = smaller_than(description, &limit).all(|(input, work)| {
+            (count, effort) = (count + u64::from(input.is_some()), effort + work);
+            count <= MOST_TO_PROVE && effort <= MOST_COUNTING_EFFORT
+        });
+        // The inputs just below a timeout are slow, and their verdicts a matter of chance.
+        if are_few && failure.verdict() != Verdict::TimeLimitExceeded {
+            let mut inputs = smaller_than(description, &limit).map(|(input, _)| Ok(input));
+            let pass = self.go_through(&mut inputs, Stage::Small, Some(deadline))?;
+            drop(inputs);
+            if let Pass::Failed(smaller) = pass {
+                failure = *smaller;
+                limit = description.read(&text_of(&failure)?).unwrap_or(limit);
+            }
+        }
+        // The claim rests on the record alone.
+        let (mut passed, mut effort) = (0, 0);
+        let is_complete = smaller_than(description, &limit).all(|(input, work)| {
+            effort += work;
+            let known = input.map_or(Some(&false), |input| self.harmless.get(&input.digest()));
+            passed += u64::from(known == Some(&true));
+            known.is_some() && effort <= MOST_COUNTING_EFFORT
+        });
+        Ok((
+            failure,
+            Proof {
+                is_complete,
+                passed,
+            },
+        ))
+    }
+}

@@ -1,0 +1,386 @@
+//! Trying a program on new inputs: the validator, the reference solution, the program, the checker.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::shared::Shared;
+use crate::judge::cases::{self, Case, Writer};
+use crate::judge::check::{Checker, Question, Ruling, ValidatorProgram};
+use crate::judge::{Contender, Tried};
+use crate::problem::input::Description;
+use crate::problem::{GeneratorCommand, Problem, Visibility};
+use crate::program::runner::Harness;
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::{Digest, Key};
+use crate::support::excerpt::Excerpt;
+use crate::support::parallel::{self, Slicing};
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+/// What an input that is none of the cases is called.
+const FOUND: &str = "counterexample";
+const FOUND_IN_ERRORS: &str = "an input that was tried";
+/// An input takes up to four runs.
+const SLICING: Slicing = Slicing {
+    longest: 100,
+    quick: Duration::from_millis(12),
+};
+
+/// What to use in place of the problem's own.
+#[derive(Default)]
+pub struct Overrides {
+    pub reference: Option<PathBuf>,
+    pub generator: Option<GeneratorCommand>,
+    /// The problem's description, with more rules.
+    pub narrowed: Option<Arc<Description>>,
+}
+
+pub struct Rig<'a, 'h> {
+    pub harness: &'h Harness<'h>,
+    pub problem: &'a Problem,
+    pub checker: Checker<'h>,
+    pub description: Option<Arc<Description>>,
+    pub(super) generators: Vec<(Writer<'h>, GeneratorCommand)>,
+    /// Whether boundary and random inputs are drawn from the description.
+    pub(super) draws_inputs: bool,
+    validator: Option<ValidatorProgram<'h>>,
+    reference: Writer<'h>,
+    shared: Option<Shared>,
+}
+
+pub enum Probe {
+    /// The validator program gave this reason.
+    Invalid(String),
+    Passed,
+    Failed(Box<Failure>),
+}
+
+impl Probe {
+    /// Whether the program failed, and would on another day too.
+    pub fn is_clear_failure(&self, contender: Contender) -> bool {
+        matches!(self, Self::Failed(failure) if !contender.nearly_made_it(&failure.tried.trial))
+    }
+}
+
+pub struct Failure {
+    pub case: Case,
+    pub tried: Tried,
+}
+
+impl Failure {
+    pub fn verdict(&self) -> Verdict {
+        self.tried.trial.verdict
+    }
+}
+
+impl<'a, 'h> Rig<'a, 'h> {
+    /// With `builds_generators` false, it can only try inputs that it is given.
+    pub fn build(
+        harness: &'h Harness<'h>,
+        problem: &'a Problem,
+        overrides: &Overrides,
+        builds_generators: bool,
+    ) -> Result<Self> {
+        let reference = match overrides.reference.as_ref().or(problem.reference.as_ref()) {
+            Some(path) => path.clone(),
+            None => first_accepted(harness, problem)?,
+        };
+        let commands = match &overrides.generator {
+            _ if !builds_generators => &[],
+            Some(command) => std::slice::from_ref(command),
+            None => &problem.generators[..],
+        };
+        let generator = |command: &GeneratorCommand| {
+            Ok((
+                Writer::generator(harness, problem, &command.generator)?,
+                command.clone(),
+            ))
+        };
+        let ((checker, validator), (reference, generators)) = rayon::join(
+            || {
+                (
+                    Checker::build(harness, problem),
+                    ValidatorProgram::build(harness, problem),
+                )
+            },
+            || {
+                (
+                    Writer::solution(harness, problem, &reference),
+                    parallel::try_map(commands, generator),
+                )
+            },
+        );
+        let description = overrides.narrowed.as_ref().or(problem.description());
+        Ok(Self {
+            harness,
+            problem,
+            checker: checker?,
+            description: description.cloned(),
+            generators: generators?,
+            draws_inputs: description.is_some() && overrides.generator.is_none(),
+            validator: validator?,
+            reference: reference?,
+            shared: None,
+        })
+    }
+
+    /// For trying many programs on much the same inputs.
+    pub fn shared(self) -> Self {
+        let shared = Some(Shared::default());
+        Self { shared, ..self }
+    }
+
+    /// Covers all that can change which inputs there are, and what is right for them.
+    pub fn key(&self) -> Digest {
+        let mut key = Key::new("rig");
+        key.part(self.checker.key()).part(self.reference.key());
+        key.setting(&self.validator.as_ref().map(ValidatorProgram::key));
+        (key.setting(&self.description)
+            .setting(&self.problem.limits.output))
+        .finish()
+    }
+
+    pub fn reference(&self) -> &Path {
+        &self.reference.program.source.path
+    }
+
+    pub fn answers_as_gen_does(&self) -> bool {
+        self.problem.reference.as_deref() == Some(self.reference())
+    }
+
+    /// Without that, no input can be shrunk: a program may well fail on one that is not valid.
+    pub fn can_tell_valid_inputs(&self) -> bool {
+        self.description.is_some() || self.validator.is_some()
+    }
+
+    /// Refuses a problem that has no source of new inputs.
+    pub fn require_inputs(&self) -> Result<()> {
+        if self.description.is_some() || !self.generators.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "there is no way to make new inputs for {}",
+            self.problem.name
+        );
+        Err(Diagnostic::bad_input(message)
+            .file(&self.problem.folder)
+            .help("describe the input in problem.toml, or pass --generator 'generator.py {seed}'"))
+    }
+
+    /// Refuses a problem whose cases hold more than a new input would. And a validator that refuses
+    /// everything would make any program look right.
+    pub fn require_sound_cases(&self, cases: &[Case]) -> Result<()> {
+        let has_more = |case: &&Case| {
+            self.problem.setup(&case.name).adds_to_the_input()
+                || cases::has_empty_answers(self.problem) && case.answer.len() > 0
+        };
+        if let Some(case) = cases.iter().find(has_more) {
+            let message = format!(
+                "the case {} has arguments, files or an answer that juror cannot make for a new input",
+                case.name
+            );
+            return Err((Diagnostic::bad_input(message).file(&self.problem.folder))
+                .help("use `juror judge`"));
+        }
+        let (Some(validator), Some(case)) = (&self.validator, cases.first()) else {
+            return Ok(());
+        };
+        let input = crate::support::content::with_last_newline(&case.input)?;
+        (validator.objection(&case.name, &input, self.problem.setup(&case.name))?).map_or(
+            Ok(()),
+            |reason| {
+                let message = format!("the validator refuses the case {}", case.name);
+                Err((Diagnostic::bad_input(message).detail(reason))
+                    .file(&self.problem.folder)
+                    .help("correct the validator or the case, until `juror verify` passes"))
+            },
+        )
+    }
+
+    /// What came of each input, on all cores. The results end with the first for which `is_last`
+    /// holds, or early at the deadline. The inputs already meet the description, if there is one.
+    pub fn try_all(
+        &self,
+        contender: Contender<'_, 'h>,
+        inputs: &[Content],
+        deadline: Option<Instant>,
+        is_last: impl Fn(&Probe) -> bool + Sync,
+    ) -> Result<Vec<Probe>> {
+        let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let ends =
+            |probe: &Option<Result<Probe>>| !matches!(probe, Some(Ok(probe)) if !is_last(probe));
+        let work = |inputs: &[Content]| {
+            let mut probes = Vec::new();
+            let goes_on = |probe| {
+                probes.push(Some(probe));
+                !(probes.last().is_some_and(ends) || is_late())
+            };
+            match is_late() {
+                true => probes.push(None),
+                false => {
+                    let failed = self.try_some(contender, inputs, goes_on).err();
+                    probes.extend(failed.map(|error| Some(Err(error))));
+                }
+            }
+            probes
+        };
+        let probes = parallel::map_slices_until(inputs, SLICING, work, ends);
+        probes.into_iter().flatten().collect()
+    }
+
+    /// Hands over results in order for as long as `goes_on` wants them: one at least, or an error.
+    fn try_some(
+        &self,
+        contender: Contender<'_, 'h>,
+        inputs: &[Content],
+        mut goes_on: impl FnMut(Result<Probe>) -> bool,
+    ) -> Result<()> {
+        let (cases, last) = self.prepare(inputs)?;
+        let mut rest = &cases[..];
+        while !rest.is_empty() {
+            let check = |questions: &[Question]| self.check(questions);
+            for tried in contender.try_some((self.problem, &self.checker), rest, check)? {
+                if !goes_on(self.probe(&rest[0], tried)) {
+                    return Ok(());
+                }
+                rest = &rest[1..];
+            }
+        }
+        last.map(goes_on);
+        Ok(())
+    }
+
+    /// Cases for some of the first inputs, and what stopped the next from being one, if anything did.
+    fn prepare(&self, inputs: &[Content]) -> Result<(Vec<Case>, Option<Result<Probe>>)> {
+        let case = |input: &Content, answer| Case {
+            name: FOUND.to_owned(),
+            input: input.clone(),
+            answer,
+            visibility: Visibility::Secret,
+        };
+        let known = |input: &Content| self.shared.as_ref()?.answer(input);
+        if let Some(None) = known(&inputs[0]) {
+            return Ok((Vec::new(), Some(Ok(Probe::Invalid(String::new())))));
+        }
+        let mut cases: Vec<_> = inputs
+            .iter()
+            .map_while(|input| Some(case(input, known(input)??)))
+            .collect();
+        if !cases.is_empty() {
+            return Ok((cases, None));
+        }
+        let (mut valid, mut last) = (Vec::new(), None);
+        for input in inputs {
+            let objection = |program: &ValidatorProgram| {
+                program.objection(FOUND_IN_ERRORS, input, self.problem.setup(FOUND))
+            };
+            let objection = self.validator.as_ref().map_or(Ok(None), objection);
+            match objection
+                .map_err(|error| with_input(error, input))
+                .transpose()
+            {
+                None => valid.push(input),
+                Some(objection) => {
+                    self.share(input, None);
+                    last = Some(objection.map(Probe::Invalid));
+                    break;
+                }
+            }
+        }
+        // The validator's work would be lost if only some of these were answered.
+        while cases.len() < valid.len() && (cases.is_empty() || self.validator.is_some()) {
+            for answer in self.reference.answers(
+                FOUND_IN_ERRORS,
+                &valid[cases.len()..],
+                self.problem.setup(FOUND),
+            )? {
+                let input = valid[cases.len()];
+                match answer {
+                    Ok(answer) => {
+                        self.share(input, Some(&answer));
+                        cases.push(case(input, answer));
+                    }
+                    Err(error) => return Ok((cases, Some(Err(with_input(error, input))))),
+                }
+            }
+        }
+        Ok((cases, last))
+    }
+
+    fn share(&self, input: &Content, answer: Option<&Content>) {
+        self.shared
+            .iter()
+            .for_each(|shared| shared.keep_answer(input, answer));
+    }
+
+    fn check(&self, questions: &[Question]) -> Result<Vec<Ruling>> {
+        let Some(shared) = self
+            .shared
+            .as_ref()
+            .filter(|_| self.checker.accepts_many_answers())
+        else {
+            return self.checker.check_anew(questions);
+        };
+        let known: Vec<_> = questions
+            .iter()
+            .map(|question| shared.ruling(question))
+            .collect();
+        let open = questions
+            .iter()
+            .zip(&known)
+            .filter(|(_, known)| known.is_none());
+        let open: Vec<_> = open.map(|(question, _)| *question).collect();
+        let mut new = self.checker.check_anew(&open)?.into_iter().zip(&open);
+        let mut next = || {
+            new.next()
+                .map(|(ruling, question)| shared.keep_ruling(question, ruling))
+        };
+        Ok(known
+            .into_iter()
+            .filter_map(|known| known.or_else(&mut next))
+            .collect())
+    }
+
+    fn probe(&self, case: &Case, tried: Tried) -> Result<Probe> {
+        match tried.trial.verdict {
+            Verdict::Accepted => Ok(Probe::Passed),
+            Verdict::JudgeError => {
+                let error =
+                    Diagnostic::harness(format!("on {FOUND_IN_ERRORS}, {}", tried.trial.message));
+                let output = tried
+                    .evidence
+                    .map(|evidence| format!("the output:\n{}", evidence.output.text));
+                let error = error
+                    .detail(output.unwrap_or_default())
+                    .file(&self.problem.folder);
+                let help = format!("correct the checker, or {}", text::path(self.reference()));
+                Err(with_input(error.help(help), &case.input))
+            }
+            _ => Ok(Probe::Failed(Box::new(Failure {
+                case: case.clone(),
+                tried,
+            }))),
+        }
+    }
+}
+
+/// The input is in no file, so an error has to show it.
+fn with_input(error: Diagnostic, input: &Content) -> Diagnostic {
+    let shown = Excerpt::start(input)
+        .map(|start| start.text)
+        .unwrap_or_default();
+    let before = error.detail.clone().unwrap_or_default();
+    error.detail(format!("the input:\n{shown}{before}"))
+}
+
+fn first_accepted(harness: &Harness, problem: &Problem) -> Result<PathBuf> {
+    let mut solutions = problem.list_solutions(harness.languages)?.into_iter();
+    let accepted = solutions.find(|solution| solution.permitted == [Verdict::Accepted]);
+    accepted.map(|solution| solution.path).ok_or_else(|| {
+        let message = format!("{} has no solution to answer new inputs", problem.name);
+        (Diagnostic::bad_input(message).file(&problem.folder))
+            .help("pass --reference with a program that is right, however slow")
+    })
+}

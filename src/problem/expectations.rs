@@ -1,0 +1,110 @@
+//! What a problem expects of one of its solutions, beyond the verdict as a whole.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use regex_lite::Regex;
+
+use super::Problem;
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+#[derive(Clone, Debug, Default)]
+pub struct Demand {
+    /// `None` for all of them.
+    pub cases: Option<Glob>,
+    /// Each of the cases gets one of these.
+    pub permitted: Option<Vec<Verdict>>,
+    /// Some case gets one of these.
+    pub required: Option<Vec<Verdict>>,
+    /// Some case has this in the checker's message.
+    pub message: Option<String>,
+    pub score: Option<RangeInclusive<f64>>,
+    /// It earns points, but not the best.
+    pub is_partial: bool,
+    pub bound: Option<Bound>,
+}
+
+/// What a solution's time says of the time limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    Lower,
+    Upper,
+}
+
+/// `*` within a name, and `{a,b}`. It matches a path, or any folder above it.
+#[derive(Clone, Debug)]
+pub struct Glob {
+    pub written: String,
+    whole: Regex,
+}
+
+impl Glob {
+    /// `None` if its braces do not pair up.
+    pub fn new(written: &str) -> Option<Self> {
+        let (mut pattern, mut depth) = (String::from("^(?:"), 0_u32);
+        for c in written.trim_end_matches('/').chars() {
+            match c {
+                '*' => pattern += "[^/]*",
+                '{' => (pattern, depth) = (pattern + "(?:", depth + 1),
+                '}' => (pattern, depth) = (pattern + ")", depth.checked_sub(1)?),
+                ',' if depth > 0 => pattern += "|",
+                _ => pattern += &regex_lite::escape(c.encode_utf8(&mut [0; 4])),
+            }
+        }
+        let whole = Regex::new(&(pattern + ")$")).ok()?;
+        let written = text::inline(written);
+        Some(Self { written, whole })
+    }
+
+    pub fn names(&self, path: &str) -> bool {
+        self.whole.is_match(path)
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        self.names(path)
+            || path
+                .match_indices('/')
+                .any(|(end, _)| self.names(&path[..end]))
+    }
+}
+
+impl Problem {
+    /// The words that its solutions and examples expect in the checker's messages.
+    pub fn expected_phrases(&self) -> Vec<String> {
+        let solutions = self.package.iter().flat_map(|package| &package.solutions);
+        let demands = solutions.flat_map(|solution| &solution.demands);
+        let of_examples = self.examples.outputs.iter().flat_map(|own| &own.message);
+        let all = demands.flat_map(|own| &own.message).chain(of_examples);
+        let unique: BTreeSet<_> = all.map(|phrase| text::printable(phrase.trim())).collect();
+        unique.into_iter().collect()
+    }
+}
+
+impl Demand {
+    pub fn covers(&self, case: &str) -> bool {
+        self.cases.as_ref().is_none_or(|glob| glob.covers(case))
+    }
+
+    /// Whether a case after the first crash or timeout could still decide it.
+    pub fn needs_every_case(&self) -> bool {
+        let is_permitted = |verdict: &Verdict| {
+            self.permitted
+                .as_ref()
+                .is_none_or(|all| all.contains(verdict))
+        };
+        let may_stop_short = |required: &Vec<Verdict>| {
+            let stopping = [Verdict::TimeLimitExceeded, Verdict::RunTimeError];
+            stopping
+                .iter()
+                .any(|verdict| is_permitted(verdict) && !required.contains(verdict))
+        };
+        // Going on past crashes costs little, unlike going on past timeouts.
+        let only_crashes =
+            is_permitted(&Verdict::RunTimeError) && !is_permitted(&Verdict::TimeLimitExceeded);
+        only_crashes
+            || self.cases.is_some()
+            || self.message.is_some()
+            || self.required.as_ref().is_some_and(may_stop_short)
+    }
+}

@@ -1,0 +1,341 @@
+//! The `data` folder: cases, groups and their settings, and examples for the validators.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Loader;
+use super::metadata::Metadata;
+use crate::problem::package::left_aside;
+use crate::problem::{
+    CheckerKind, Comparison, InputExample, OutputExample, PackagedCase, Problem, Setup, Visibility,
+};
+use crate::program::SUBMISSION_SCRATCH;
+use crate::support::content::{Content, Form};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::limits::Size;
+use crate::support::text_file::{Origin, Yaml};
+use crate::support::{folder, text};
+
+pub const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+const CASE_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \
+    output_validator_flags input_visualizer_args output_visualizer_args full_feedback hint description";
+const GROUP_KEYS: &str = "max_score score_aggregation require_pass scoring on_reject grading \
+    grader_flags accept_score reject_score range static_validator_args static_validation_score";
+pub const EXAMPLES: [(&str, bool); 5] = [
+    ("invalid_input", false),
+    ("invalid_inputs", false),
+    ("invalid_output", false),
+    ("invalid_outputs", false),
+    ("valid_output", true),
+];
+const MAX_HINT_LEN: usize = 2000;
+
+/// A folder below `data`, or `data` itself.
+pub struct Folder {
+    pub name: String,
+    pub settings: Option<Yaml>,
+    pub parts: Vec<Part>,
+}
+
+pub enum Part {
+    Case(String),
+    Folder(Folder),
+}
+
+/// The settings that pass from a folder to what is in it.
+#[derive(Clone, Default)]
+struct Inherited {
+    setup: Arc<Setup>,
+    full_feedback: Option<bool>,
+    hint: Option<Arc<str>>,
+}
+
+struct Walk<'a, 'l> {
+    loader: &'a mut Loader<'l>,
+    /// Those in `problem.yaml`, which come before any case's own.
+    common_flags: Vec<String>,
+    has_default_checker: bool,
+    cases: Vec<PackagedCase>,
+}
+
+impl Loader<'_> {
+    pub(super) fn data(
+        &mut self,
+        metadata: &Metadata,
+        problem: &mut Problem,
+    ) -> Result<Vec<PackagedCase>> {
+        let data = self.root.join("data");
+        let mut walk = Walk {
+            loader: self,
+            common_flags: Vec::new(),
+            has_default_checker: matches!(problem.checker, CheckerKind::Kattis)
+                && !problem.is_a_dialogue(),
+            cases: Vec::new(),
+        };
+        walk.common_flags = metadata
+            .checker_flags
+            .map_or(Ok(Vec::new()), |flags| walk.checker_flags(flags))?;
+        let common = Inherited {
+            setup: Arc::new(Setup {
+                checker_arguments: walk.common_flags.clone(),
+                ..Setup::default()
+            }),
+            ..Inherited::default()
+        };
+        let (settings, inherited) = walk.settings(&data, &common)?;
+        let mut root = Folder {
+            name: String::new(),
+            settings,
+            parts: Vec::new(),
+        };
+        let mut cases = Vec::new();
+        for path in walk
+            .loader
+            .children(&data)?
+            .iter()
+            .filter(|path| path.is_dir() || is_input(path))
+        {
+            let name = text::name(path.file_name().unwrap_or_default());
+            let example = EXAMPLES.iter().find(|(known, _)| *known == name);
+            if let Some((_, is_right)) = example {
+                walk.folder(path, &inherited)?;
+                for case in walk.cases.drain(..) {
+                    add_example(problem, &case, name.contains("output"), *is_right)?;
+                }
+            } else if ["sample", "secret"].contains(&&*name) {
+                root.parts
+                    .extend(walk.folder(path, &inherited)?.map(Part::Folder));
+                cases.append(&mut walk.cases);
+            } else {
+                let help = "keep cases in data/sample and data/secret";
+                walk.loader
+                    .notes
+                    .push(left_aside(path, "is not judged", help));
+            }
+        }
+        for case in cases.iter().filter(|case| case.visibility.is_sample()) {
+            add_sample(problem, case)?;
+        }
+        self.require_generated_cases()?;
+        if cases.iter().all(|case| case.visibility.is_sample()) {
+            self.refuse_signs_of_secret_cases(&data)?;
+        }
+        problem.scoring = self.scoring(&root, metadata)?;
+        Ok(cases)
+    }
+}
+
+fn hint(written: &str) -> Option<Arc<str>> {
+    let hint = text::printable(text::shorten(written.trim(), MAX_HINT_LEN));
+    (!hint.is_empty()).then(|| hint.into())
+}
+
+fn is_input(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "in") && path.is_file()
+}
+
+fn beside(case: &PackagedCase, extension: &str) -> Option<PathBuf> {
+    Some(case.input.with_extension(extension)).filter(|path| path.exists())
+}
+
+fn add_example(
+    problem: &mut Problem,
+    case: &PackagedCase,
+    is_output: bool,
+    is_right: bool,
+) -> Result<()> {
+    if !is_output {
+        problem.examples.inputs.push(InputExample {
+            // What makes it invalid may be just what tidying would mend.
+            input: Content::load(&case.input, Form::Raw)?,
+            setup: Arc::clone(&case.setup),
+            is_valid: false,
+            origin: Origin::of_file(&case.input),
+        });
+    } else if !problem.is_a_dialogue() {
+        add_output(
+            problem,
+            case,
+            &case.input.with_extension("out"),
+            Form::Raw,
+            is_right,
+        )?;
+    }
+    Ok(())
+}
+
+/// The output that a statement shows must be right.
+fn add_sample(problem: &mut Problem, case: &PackagedCase) -> Result<()> {
+    let is_replaced = ["ans.statement", "interaction"]
+        .iter()
+        .any(|end| beside(case, end).is_some());
+    let shown = beside(case, "out").or(beside(case, "ans").filter(|_| !is_replaced));
+    match shown.filter(|_| !problem.is_a_dialogue() && case.answer.exists()) {
+        Some(output) => add_output(problem, case, &output, Form::Given, true),
+        None => Ok(()),
+    }
+}
+
+fn add_output(
+    problem: &mut Problem,
+    case: &PackagedCase,
+    output: &Path,
+    form: Form,
+    is_right: bool,
+) -> Result<()> {
+    problem.examples.outputs.push(OutputExample {
+        input: Content::load(&case.input, Form::Given)?,
+        answer: Some(Content::load(&case.answer, Form::Given)?),
+        output: Content::load(output, form)?,
+        setup: Arc::clone(&case.setup),
+        is_right,
+        needs_valid_input: true,
+        message: None,
+        origin: Origin::of_file(output),
+    });
+    Ok(())
+}
+
+impl Walk<'_, '_> {
+    /// `None` if it holds no cases.
+    fn folder(&mut self, path: &Path, outer: &Inherited) -> Result<Option<Folder>> {
+        let (settings, inherited) = self.settings(path, outer)?;
+        let mut children = self.loader.children(path)?;
+        let is_folder =
+            |path: &Path| path.is_dir() && path.extension().is_none_or(|end| end != "files");
+        let has_no_input = |path: &&PathBuf| {
+            path.extension().is_some_and(|end| end == "ans") && !path.with_extension("in").exists()
+        };
+        for stray in children.iter().filter(has_no_input) {
+            let help = "add the .in file of the same name, or remove this one";
+            let note = left_aside(stray, "is an answer without an input", help);
+            // Judging on the other cases could accept a wrong program.
+            if path.starts_with(self.loader.root.join("data/secret")) {
+                return Err(Diagnostic::bad_input(note.message).file(stray).help(help));
+            }
+            self.loader.notes.push(note);
+        }
+        children.retain(|child| is_input(child) || is_folder(child));
+        children.sort_by_cached_key(|child| self.name_of(child));
+        let mut parts = Vec::new();
+        for child in children {
+            if child.is_dir() {
+                parts.extend(self.folder(&child, &inherited)?.map(Part::Folder));
+            } else {
+                let case = self.case(child, &inherited)?;
+                parts.push(Part::Case(case.name.clone()));
+                self.cases.push(case);
+            }
+        }
+        let name = self.name_of(path);
+        Ok((!parts.is_empty()).then_some(Folder {
+            name,
+            settings,
+            parts,
+        }))
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        let name = text::name(
+            path.strip_prefix(self.loader.root.join("data"))
+                .unwrap_or(path),
+        );
+        match path.is_dir() {
+            true => name,
+            false => name.strip_suffix(".in").unwrap_or(&name).to_owned(),
+        }
+    }
+
+    fn case(&mut self, input: PathBuf, inherited: &Inherited) -> Result<PackagedCase> {
+        let mut own = inherited.clone();
+        if let Some(settings) = self.loader.optional_yaml(&input.with_extension("yaml"))? {
+            settings.require_keys(CASE_KEYS)?;
+            own = self.changed(&own, &settings)?;
+        }
+        let hint_file = input.with_extension("hint");
+        if hint_file.is_file() {
+            own.hint = hint(self.loader.text_file(&hint_file)?.text());
+        }
+        let files = input.with_extension("files");
+        if files.is_dir() {
+            let names = folder::files(&files, &self.loader.root)?;
+            let sizes = names.iter().flat_map(|name| files.join(name).metadata());
+            if sizes.map(|own| own.len()).fold(0, u64::saturating_add) > SUBMISSION_SCRATCH {
+                let message = format!(
+                    "{} holds more than {}",
+                    text::path(&files),
+                    Size(SUBMISSION_SCRATCH)
+                );
+                return Err((Diagnostic::bad_input(message).file(&files))
+                    .help("put large data in the case's input"));
+            }
+            for name in names {
+                let content = Content::load(&files.join(&name), Form::Raw)?;
+                Arc::make_mut(&mut own.setup).files.push((name, content));
+            }
+        }
+        let name = self.name_of(&input);
+        let is_sample = name.starts_with("sample/");
+        Ok(PackagedCase {
+            name,
+            answer: input.with_extension("ans"),
+            input,
+            recipe: None,
+            setup: own.setup,
+            visibility: Visibility::new(is_sample, own.full_feedback.unwrap_or(is_sample)),
+            hint: own.hint,
+        })
+    }
+
+    fn settings(&self, folder: &Path, inherited: &Inherited) -> Result<(Option<Yaml>, Inherited)> {
+        let path = GROUP_FILES
+            .iter()
+            .map(|name| folder.join(name))
+            .find(|path| path.exists());
+        let Some(settings) = path.map(|path| self.loader.yaml(&path)).transpose()? else {
+            return Ok((None, inherited.clone()));
+        };
+        settings.require_keys(&format!("{CASE_KEYS} {GROUP_KEYS}"))?;
+        let changed = self.changed(inherited, &settings)?;
+        Ok((Some(settings), changed))
+    }
+
+    fn changed(&self, inherited: &Inherited, settings: &Yaml) -> Result<Inherited> {
+        let mut changed = inherited.clone();
+        if let Some(given) = settings.get("full_feedback") {
+            changed.full_feedback = Some(given.choice(&[("true", true), ("false", false)])?);
+        }
+        if let Some(given) = settings.get("hint") {
+            changed.hint = hint(given.text()?);
+        }
+        let setup = Arc::make_mut(&mut changed.setup);
+        if let Some(arguments) = settings.get("args") {
+            setup.arguments = arguments.words()?;
+        }
+        if let Some(flags) = settings.any_of(&["output_validator_args", "output_validator_flags"]) {
+            setup.checker_arguments = self.checker_flags(flags.get("flags").unwrap_or(flags))?;
+        }
+        if let Some(flags) = settings.any_of(&["input_validator_args", "input_validator_flags"]) {
+            let for_one =
+                |name: &Yaml, words: &Yaml| Ok((Some(name.text()?.to_owned()), words.words()?));
+            setup.validator_arguments = match (flags.get("name"), flags.get("flags")) {
+                (Some(name), Some(words)) => vec![for_one(name, words)?],
+                _ if flags.is_map() => (flags
+                    .entries()?
+                    .iter()
+                    .map(|(name, words)| for_one(name, words)))
+                .collect::<Result<_>>()?,
+                _ => vec![(None, flags.words()?)],
+            };
+        }
+        Ok(changed)
+    }
+
+    fn checker_flags(&self, own: &Yaml) -> Result<Vec<String>> {
+        let flags = [self.common_flags.clone(), own.words()?].concat();
+        match Comparison::of_kattis(&flags, self.loader.is_legacy) {
+            Err(why) if self.has_default_checker => Err(own.error(why, Comparison::KATTIS_FLAGS)),
+            _ => Ok(flags),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The loader for Kattis packages, in every version. Packages mix the versions' keys and folders, so
+//! each is read wherever it means only one thing.
+
+mod data;
+mod generators;
+mod metadata;
+mod programs;
+mod scoring;
+mod submissions;
+
+use std::path::{Path, PathBuf};
+
+use crate::problem::package::{Rules, left_aside};
+use crate::problem::{Package, Problem};
+use crate::program::language::Languages;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::folder;
+use crate::support::text_file::{TextFile, Yaml};
+use crate::support::verdict::Verdict;
+
+pub const MANIFEST: &str = "problem.yaml";
+
+struct Loader<'a> {
+    root: PathBuf,
+    languages: &'a Languages,
+    is_legacy: bool,
+    is_scored: bool,
+    rules: Rules,
+    notes: Vec<Diagnostic>,
+    /// How many files and folders have been listed.
+    seen: usize,
+}
+
+pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
+    let mut problem = Problem::packaged(folder)?;
+    let mut loader = Loader {
+        root: problem.folder.clone(),
+        languages,
+        is_legacy: true,
+        is_scored: false,
+        rules: Rules::default(),
+        notes: Vec::new(),
+        seen: 0,
+    };
+    let manifest = loader.yaml(&loader.root.join(MANIFEST))?;
+    let metadata = loader.metadata(&manifest, &mut problem)?;
+    let lacks_a_validator = loader.validators(&mut problem)?;
+    loader.checkers(&metadata, &mut problem)?;
+    loader.included()?;
+    let earlier_notes = loader.notes.len();
+    let cases = loader.data(&metadata, &mut problem)?;
+    let case_notes = loader.notes.split_off(earlier_notes);
+    let solutions = loader.submissions(&cases)?;
+
+    problem.solutions = loader.root.join("submissions");
+    let can_answer = |solution: &&crate::problem::Solution| {
+        solution.permitted == [Verdict::Accepted]
+            && solution.language.is_none()
+            && languages.of_file(&solution.path).is_some()
+    };
+    let mut answering = Vec::from_iter(solutions.iter().filter(can_answer));
+    // The languages that are compiled to machine code come first in the catalogue.
+    answering.sort_by_key(|solution| {
+        languages
+            .all()
+            .iter()
+            .position(|language| language.owns(&solution.path))
+    });
+    problem.reference = answering.first().map(|solution| solution.path.clone());
+    problem.package = Some(Package {
+        solutions,
+        rules: loader.rules,
+        notes: loader.notes,
+        case_notes,
+        lacks_a_validator,
+        ..Package::new(format!("kattis-{}", metadata.version), cases)
+    });
+    Ok(problem)
+}
+
+impl Loader<'_> {
+    fn text_file(&self, path: &Path) -> Result<TextFile> {
+        folder::require_inside(path, &self.root)?;
+        TextFile::read(path)
+    }
+
+    /// With its constants filled in, once they are known.
+    fn yaml(&self, path: &Path) -> Result<Yaml> {
+        let file = self.text_file(path)?;
+        let filled = self.rules.fill(file.text().as_bytes());
+        Yaml::parse(file.with_text(&String::from_utf8_lossy(&filled)))
+    }
+
+    fn optional_yaml(&self, path: &Path) -> Result<Option<Yaml>> {
+        (path.symlink_metadata().is_ok().then(|| self.yaml(path))).transpose()
+    }
+
+    /// What the format takes to be in a folder, in its order.
+    fn children(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
+        if folder.symlink_metadata().is_err() {
+            return Ok(Vec::new());
+        }
+        folder::require_inside(folder, &self.root)?;
+        let depth = folder
+            .strip_prefix(&self.root)
+            .map_or(0, |below| below.iter().count());
+        if depth > folder::MOST_DEPTH || self.seen > folder::MOST_FILES {
+            let message = format!(
+                "the package holds more than {} files or {} levels of folders",
+                folder::MOST_FILES,
+                folder::MOST_DEPTH
+            );
+            return Err(Diagnostic::bad_input(message)
+                .file(folder)
+                .help("remove some, or the links to them"));
+        }
+        let mut children = Vec::new();
+        for path in folder::children(folder)? {
+            let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+            let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
+            // The table of languages has this extension, though the rule for names forbids it.
+            let is_plain = name
+                .strip_suffix(b"++")
+                .unwrap_or(name)
+                .iter()
+                .all(is_allowed);
+            // Only the later versions say that such a file is to be ignored.
+            if !self.is_legacy && (name.starts_with(b"-") || !is_plain) {
+                let help = "rename it with letters, digits, `_`, `.` and `-` alone";
+                self.notes.push(left_aside(
+                    &path,
+                    "is ignored, as the format does not allow its name",
+                    help,
+                ));
+                continue;
+            }
+            if path.is_symlink() {
+                self.require_plain_link(&path)?;
+            }
+            children.push(path);
+            self.seen += 1;
+        }
+        Ok(children)
+    }
+
+    /// A link to a folder above it would make the package endless.
+    fn require_plain_link(&self, link: &Path) -> Result<()> {
+        folder::require_inside(link, &self.root)?;
+        let (target, mut above) = (folder::resolve(link)?, link.ancestors().skip(1));
+        match above
+            .any(|folder| folder::resolve(folder).is_ok_and(|folder| folder.starts_with(&target)))
+        {
+            true => Err(Diagnostic::bad_input(format!(
+                "the link {} forms a loop",
+                crate::support::text::path(link)
+            ))
+            .file(link)
+            .help("remove it")),
+            false => Ok(()),
+        }
+    }
+}
+
+/// juror's name for one of the format's codes, where the two differ.
+fn language_of_code(code: &str) -> String {
+    match code {
+        "python3" | "python3numpy" => "python",
+        "javaalgs4" => "java",
+        "cgmp" => "c",
+        "cppgmp" => "cpp",
+        other => other,
+    }
+    .to_owned()
+}

@@ -1,0 +1,133 @@
+//! A set of tests: where each comes from, and its group.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::xml::Element;
+use crate::problem::files::starts_with_sample;
+use crate::problem::{GeneratorCommand, InputRecipe, PackagedCase, Problem, Setup, Visibility};
+use crate::support::diagnostic::Result;
+use crate::support::text;
+
+const LONGEST_NUMBER: usize = 9;
+
+/// A pattern like `tests/%02d`, filled in.
+pub fn numbered(pattern: Element, number: usize) -> Result<PathBuf> {
+    let parts = pattern.text().split_once('%').and_then(|(before, rest)| {
+        let (width, after) = rest.split_once('d')?;
+        let width = if width.is_empty() {
+            0
+        } else {
+            width.parse().ok()?
+        };
+        (width <= LONGEST_NUMBER).then(|| format!("{before}{number:0width$}{after}"))
+    });
+    pattern.path(
+        &parts.ok_or_else(|| pattern.error("this is not a pattern", "write it like tests/%02d"))?,
+    )
+}
+
+pub fn setup_for_validators(set: Option<&str>, group: Option<&str>) -> Setup {
+    let options = [("--testset", set), ("--group", group)].into_iter();
+    let words = options.filter_map(|(option, value)| Some([option.to_owned(), value?.to_owned()]));
+    Setup {
+        validator_arguments: vec![(None, words.flatten().collect())],
+        ..Setup::default()
+    }
+}
+
+pub fn read(
+    top: Element,
+    judging: Element,
+    set: Element,
+    problem: &mut Problem,
+) -> Result<Vec<PackagedCase>> {
+    let stream = |name, standard| {
+        let file = judging
+            .attribute(name)
+            .filter(|file| *file != standard && problem.interactor.is_none());
+        file.map(|file| judging.path(file).map(|_| file.to_owned()))
+            .transpose()
+    };
+    let (input_file, output_file) = (
+        stream("input-file", "stdin")?,
+        stream("output-file", "stdout")?,
+    );
+    let (tests, generators) = (
+        set.all("tests/test"),
+        top.all("files/executables/executable/source"),
+    );
+    let (inputs, answers) = (
+        set.needed("input-path-pattern")?,
+        set.needed("answer-path-pattern")?,
+    );
+    let (mut cases, mut setups) = (Vec::new(), HashMap::new());
+    for (number, &test) in (1..).zip(&tests) {
+        let (input, group) = (numbered(inputs, number)?, test.attribute("group"));
+        let recipe = test
+            .attribute("cmd")
+            .map(|command| recipe(test, command, &generators));
+        let recipe = match recipe {
+            Some(Ok(recipe)) => Some(recipe),
+            // What is there need not be made.
+            _ if input.is_file() => None,
+            Some(Err(error)) => return Err(error),
+            None => {
+                let message = format!("{} does not exist", text::path(&input));
+                return Err(test.error(message, "download the package again"));
+            }
+        };
+        let is_sample = test.attribute("sample") == Some("true");
+        let folder = match group {
+            _ if is_sample => "sample".to_owned(),
+            // A name must not say that a secret test is a sample.
+            Some(group) if starts_with_sample(group) => {
+                format!("group-{}", text::inline(group))
+            }
+            group => text::inline(group.unwrap_or("tests")),
+        };
+        let setup = setups.entry(group).or_insert_with(|| {
+            Arc::new(Setup {
+                input_file: input_file.clone(),
+                output_file: output_file.clone(),
+                ..setup_for_validators(set.attribute("name"), group)
+            })
+        });
+        cases.push(PackagedCase {
+            name: format!("{folder}/{number:02}"),
+            input,
+            answer: numbered(answers, number)?,
+            recipe,
+            setup: Arc::clone(setup),
+            visibility: Visibility::new(is_sample, is_sample),
+            hint: None,
+        });
+    }
+    let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
+    problem.scoring = super::scoring::read(set, &tests, &cases, in_percent)?;
+    Ok(cases)
+}
+
+fn recipe(test: Element, command: &str, generators: &[Element]) -> Result<InputRecipe> {
+    let mut arguments =
+        GeneratorCommand::split(command).map_err(|error| test.origin().locate(error))?;
+    let name = arguments.remove(0);
+    let is_it = |source: &&Element| {
+        let path = PathBuf::from(source.attribute("path").unwrap_or_default());
+        path.file_stem().is_some_and(|stem| *stem == *name)
+    };
+    let source = generators.iter().find(is_it).ok_or_else(|| {
+        test.error(
+            format!("there is no generator `{}`", text::inline(&name)),
+            "download the package again",
+        )
+    })?;
+    let file = test.attribute("from-file");
+    file.map(|file| test.path(file)).transpose()?;
+    Ok(InputRecipe::Run {
+        generator: source.file()?.into(),
+        arguments,
+        file: file.map(String::from),
+    })
+}

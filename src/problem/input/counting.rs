@@ -1,0 +1,169 @@
+//! How many inputs a description allows.
+
+use std::fmt;
+
+use super::generate::{Random, Style};
+use super::model::{Description, Variable};
+use super::state::{Span, State};
+use super::walk::Supplier;
+use super::{Fault, Odometer};
+use crate::support::text::grouped;
+
+/// About how many values can be gone through in the time that counts as at once.
+const QUICK_EFFORT: usize = 3_000_000;
+/// With more effort than this for each input, finding inputs would cost more than running them.
+const MOST_EFFORT_PER_INPUT: usize = 5000;
+/// Inputs of up to so many values are sampled.
+const LONGEST_SAMPLED: usize = 16;
+const SAMPLES: u32 = 100_000;
+const FEWEST_VALID_SAMPLES: u32 = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Census {
+    Exactly(u64),
+    MoreThan(u64),
+    /// Ten to this power.
+    About(f64),
+    /// The same, with rules left out of account.
+    UpToAbout(f64),
+    /// The rules refuse so much of what the bounds allow that counting would take too long.
+    Unknown,
+}
+
+impl fmt::Display for Census {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Exactly(count) => f.write_str(&grouped(count)),
+            Self::MoreThan(count) => write!(f, "more than {}", grouped(count)),
+            Self::About(digits) if digits < 12.0 => {
+                let unit = 10_u64.pow((digits as u32).saturating_sub(1));
+                let count = (10_f64.powf(digits) / unit as f64).round() as u64 * unit;
+                write!(f, "about {}", grouped(count))
+            }
+            Self::About(digits) => write!(f, "about 10^{}", grouped(digits.round() as u64)),
+            Self::UpToAbout(digits) => write!(f, "up to {}", Self::About(digits)),
+            Self::Unknown => f.write_str("an unknown number of"),
+        }
+    }
+}
+
+impl Description {
+    /// It is exact if there are no more than `most`, and quick if there are far more.
+    pub fn census(&self, most: u64) -> Census {
+        let (mut odometer, mut count, mut effort) = (Odometer::default(), 0_u64, 0);
+        let is_free = Vec::from_iter((0..self.variables.len()).map(|id| self.is_free(id)));
+        let mut is_estimated = false;
+        loop {
+            // One value of a free variable stands for all of them.
+            let mut alike = 1_u128;
+            let narrow = |id: usize, span: Span| match is_free[id] {
+                true => {
+                    alike = alike.saturating_mul(span.width());
+                    span.within(0)
+                }
+                false => span,
+            };
+            effort += odometer.effort();
+            match odometer.turn(narrow, |reading| self.walk(reading).is_ok()) {
+                None => return Census::Exactly(count),
+                Some(false) => {}
+                Some(true) => count = count.saturating_add(alike.try_into().unwrap_or(u64::MAX)),
+            }
+            if !is_estimated && (effort > QUICK_EFFORT || count == u64::MAX) {
+                is_estimated = true;
+                if let Some(estimate) = self.estimate_above(most.max(count / 100)) {
+                    return estimate;
+                }
+            }
+            if is_estimated && count > most {
+                return Census::MoreThan(count - 1);
+            }
+            if effort > QUICK_EFFORT && effort / MOST_EFFORT_PER_INPUT > count as usize {
+                return Census::Unknown;
+            }
+        }
+    }
+
+    /// An estimate, if it is surely more than `floor`.
+    fn estimate_above(&self, floor: u64) -> Option<Census> {
+        let floor = (floor as f64).log10();
+        let largest = (self.generate(&Style::largest_shape(), &mut Random::new(0, 0))).ok()?;
+        let is_short = largest.values.len() <= LONGEST_SAMPLED;
+        let sampled = is_short.then(|| self.sampled_digits()).flatten();
+        let sampled = (sampled.filter(|&digits| digits > floor + 0.1)).map(Census::About);
+        let has_filter = self.variables.iter().any(Variable::has_filter);
+        if is_short && has_filter {
+            return sampled;
+        }
+        // The inputs that are shaped like a largest one are most of all there are.
+        let mut choices = Choices {
+            values: largest.values.into_iter(),
+            digits: 0.0,
+        };
+        self.walk(&mut choices).ok()?;
+        match choices.digits {
+            digits if digits <= floor + 1.0 => sampled,
+            digits if has_filter => Some(Census::UpToAbout(digits)),
+            digits => Some(Census::About(digits)),
+        }
+    }
+
+    /// Knuth's estimate of the size of a tree, from random ways down it.
+    fn sampled_digits(&self) -> Option<f64> {
+        let mut descent = Descent {
+            random: Random::new(0, 0),
+            ways: 1.0,
+        };
+        let (mut total, mut valid) = (0.0, 0);
+        for _ in 0..SAMPLES {
+            descent.ways = 1.0;
+            if self.walk(&mut descent).is_ok() {
+                (total, valid) = (total + descent.ways, valid + 1);
+            }
+        }
+        let digits = (total / f64::from(SAMPLES)).log10();
+        (valid >= FEWEST_VALID_SAMPLES && digits.is_finite()).then_some(digits)
+    }
+}
+
+struct Descent {
+    random: Random,
+    /// The product of the numbers of choices so far.
+    ways: f64,
+}
+
+impl Supplier for Descent {
+    const MOST_ROWS: usize = 4 * LONGEST_SAMPLED;
+
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        let span = state.span(id)?;
+        self.ways *= span.width() as f64;
+        Ok(self.random.within(span))
+    }
+}
+
+struct Choices {
+    values: std::vec::IntoIter<i64>,
+    digits: f64,
+}
+
+impl Supplier for Choices {
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        let variable = &state.description.variables[id];
+        let span = match variable.is_sorted {
+            true => state.description.bounded(id, state.scope(variable.list)),
+            false => state.span(id).ok(),
+        };
+        let width = span.map_or(1, Span::width) as f64;
+        let earlier = variable.list.map_or(0, |list| state.lists[list].row) as f64;
+        let ways = match (variable.is_distinct, variable.is_sorted) {
+            _ if variable.is_size => 1.0,
+            (false, false) => width,
+            (true, false) => width - earlier,
+            (false, true) => (width + earlier) / (earlier + 1.0),
+            (true, true) => (width - earlier) / (earlier + 1.0),
+        };
+        self.digits += if ways > 0.0 { ways.log10() } else { 0.0 };
+        self.values.next().ok_or_else(Fault::new)
+    }
+}

@@ -1,0 +1,242 @@
+//! Making inputs from a description.
+//!
+//! Committed cases depend on every draw here, so what a style and a seed give must never change.
+//! New behaviour takes a new word in `Style`.
+
+mod graph;
+mod lookahead;
+mod random;
+mod style;
+
+use std::collections::HashSet;
+
+pub use random::Random;
+pub use style::Style;
+
+use super::model::Description;
+use super::state::{Span, State, last_good};
+use super::walk::{Supplier, TOO_LONG};
+use super::{Fault, Input};
+use style::{Size, Values};
+
+const ATTEMPTS: usize = 10;
+/// How far from a wanted value to look for one that a rule such as `N % 7 = 0` lets through.
+const NEIGHBOURS: i64 = 1000;
+
+impl Description {
+    /// The error is why the last attempt came to no valid input.
+    pub fn generate(&self, style: &Style, random: &mut Random) -> Result<Input, String> {
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            let planned = vec![Vec::new(); self.variables.len()];
+            match self.write(&mut Generator {
+                style: *style,
+                random,
+                planned,
+            }) {
+                Err(fault) if attempts < ATTEMPTS && !fault.starts_with(TOO_LONG) => {}
+                settled => return settled,
+            }
+        }
+    }
+}
+
+struct Generator<'r> {
+    style: Style,
+    random: &'r mut Random,
+    /// By variable, the values that are wanted for the rest of its list, the last first.
+    planned: Vec<Vec<i64>>,
+}
+
+fn admits(state: &mut State, id: usize, value: i64) -> bool {
+    let matters_later = state.description.variables[id].is_referred_to;
+    state.check(id, value).is_ok() && (!matters_later || lookahead::is_promising(state, id))
+}
+
+/// The admitted value that is nearest to `wanted`, if one is near.
+fn neighbour(state: &mut State, id: usize, wanted: i64, span: Span, reach: i64) -> Option<i64> {
+    let offsets = (0..=reach)
+        .flat_map(|distance| [-distance, distance])
+        .skip(1);
+    let values = offsets.filter_map(|offset| wanted.checked_add(offset));
+    { values }.find(|&value| span.nearest(value) == value && admits(state, id, value))
+}
+
+/// The admitted part of a span, supposing that it is all in one piece but for small gaps.
+fn admitted(state: &mut State, id: usize, span: Span) -> Option<Span> {
+    let mut is_near = |value| neighbour(state, id, value, span, 2).is_some();
+    let distances = [0].into_iter().chain((0..63).map(|bits| 1_i64 << bits));
+    let from_both_ends = |distance| {
+        [
+            span.low.saturating_add(distance),
+            span.high.saturating_sub(distance),
+        ]
+    };
+    let mut probes = (distances.take_while(|&distance| (distance as u128) < span.width()))
+        .flat_map(from_both_ends);
+    let inside = probes.find(|&value| is_near(value))?;
+    let [low, high] = [span.low, span.high].map(|end| match is_near(end) {
+        true => end,
+        false => last_good(inside, end, &mut is_near),
+    });
+    Some(Span { low, high })
+}
+
+/// The greatest size in the span that leaves as much for the sizes after it.
+fn fair_share(state: &mut State, id: usize, span: Span) -> i64 {
+    let mut is_fair = |value| {
+        state.values[id] = value;
+        lookahead::leaves_as_much(state, id)
+    };
+    match is_fair(span.high) || !is_fair(span.low) {
+        true => span.high,
+        false => last_good(span.low, span.high, is_fair),
+    }
+}
+
+impl Generator<'_> {
+    fn draw(&mut self, description: &Description, id: usize, span: Span) -> i64 {
+        let variable = &description.variables[id];
+        if variable.is_size {
+            let span = (self.style.size_reach).map_or(span, |reach| span.within(reach));
+            let is_first = || {
+                !description.variables[..id]
+                    .iter()
+                    .any(|earlier| earlier.is_size)
+            };
+            return match self.style.size {
+                Size::Random => self.random.within(span),
+                Size::Smallest => span.low,
+                Size::Lopsided if is_first() => span.low,
+                Size::Largest | Size::Lopsided | Size::Balanced => span.high,
+            };
+        }
+        let span = (self.style.value_reach).map_or(span, |reach| span.within(reach));
+        let follows_size = !self.style.is_about_sizes_alone && description.is_single(id);
+        match self.style.values {
+            _ if self.style.is_mostly && self.random.below(5) < 2 => self.random.within(span),
+            Values::Low => span.low,
+            Values::High => span.high,
+            Values::Extremes => self.random.pick(&[span.low, span.high]),
+            _ if follows_size && self.style.size == Size::Smallest => span.low,
+            _ if follows_size && self.style.size != Size::Random => span.high,
+            _ => self.random.within(span),
+        }
+    }
+
+    /// The values of a whole column, where they depend on each other.
+    fn column(&mut self, state: &State, id: usize, count: usize) -> Option<Vec<i64>> {
+        let description = state.description;
+        let (variable, style) = (&description.variables[id], self.style.values);
+        let is_ordered =
+            matches!(style, Values::Ascending | Values::Descending) && !variable.is_size;
+        let is_equal = style == Values::Equal && !variable.is_size;
+        let is_joint = variable.is_distinct || variable.is_sorted || is_ordered || is_equal;
+        if count == 0 || !is_joint || !description.has_steady_bounds(id) {
+            return None;
+        }
+        let span = description.bounded(id, state.scope(variable.list))?;
+        let mut values = match variable.is_distinct {
+            true => self.distinct(span, count),
+            false if is_equal => vec![self.draw(description, id, span); count],
+            false => (0..count)
+                .map(|_| self.draw(description, id, span))
+                .collect(),
+        };
+        if variable.is_sorted || is_ordered {
+            values.sort_unstable();
+        }
+        if style == Values::Descending && !variable.is_sorted {
+            values.reverse();
+        }
+        Some(values)
+    }
+
+    /// The span has at least `count` values.
+    fn distinct(&mut self, span: Span, count: usize) -> Vec<i64> {
+        let reach = self.style.value_reach.map(|reach| reach.max(count as u64));
+        let span = reach.map_or(span, |reach| span.within(reach));
+        let lowest = |count: usize| (0..count as i64).map(move |offset| span.low + offset);
+        let highest = |count: usize| {
+            (0..count as i64)
+                .rev()
+                .map(move |offset| span.high - offset)
+        };
+        let mut values: Vec<_> = match self.style.values {
+            Values::Low => lowest(count).collect(),
+            Values::High => highest(count).collect(),
+            Values::Extremes => lowest(count / 2)
+                .chain(highest(count - count / 2))
+                .collect(),
+            // Floyd's way to a uniform subset.
+            _ => {
+                let mut taken = HashSet::new();
+                let mut take = |high| {
+                    let drawn = self.random.within(Span { high, ..span });
+                    let value = if taken.contains(&drawn) { high } else { drawn };
+                    taken.insert(value);
+                    value
+                };
+                highest(count).map(&mut take).collect()
+            }
+        };
+        self.random.shuffle(&mut values);
+        values
+    }
+}
+
+impl Supplier for Generator<'_> {
+    fn begin_list(&mut self, state: &mut State, id: usize) -> Result<(), Fault> {
+        let (description, count) = (state.description, state.lists[id].count);
+        for column in description.columns(id) {
+            self.planned[column] = self.column(state, column, count).unwrap_or_default();
+        }
+        let list = &description.lists[id];
+        if let Some(graph) = &list.graph {
+            let vertices = graph.vertices_for(count, state.scope(list.parent))?;
+            let mut edges =
+                graph::edges(graph.traits, vertices, count, self.style.shape, self.random);
+            // With a rule such as `U < V`, each edge has to be turned the right way.
+            let mut bounds = description.variables[graph.ends[1]].bounds();
+            if let Some(rule) = bounds.find(|rule| rule.right.variable() == Some(graph.ends[0])) {
+                for edge in &mut edges {
+                    edge.sort_unstable();
+                    edge.rotate_left(rule.relation.bounds_above().into());
+                }
+            }
+            for (end, column) in graph.ends.into_iter().enumerate() {
+                let vertex = |edge: &[usize; 2]| edge[end] as i64 + graph.first_vertex;
+                self.planned[column] = edges.iter().map(vertex).collect();
+            }
+        }
+        description
+            .columns(id)
+            .for_each(|column| self.planned[column].reverse());
+        Ok(())
+    }
+
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        let (mut span, planned) = (state.span(id)?, self.planned[id].pop());
+        if self.style.size == Size::Balanced && state.description.variables[id].is_size {
+            span.high = fair_share(state, id, span);
+        }
+        let wanted = match planned {
+            Some(value) => span.nearest(value),
+            None => self.draw(state.description, id, span),
+        };
+        if state.description.is_free(id) || admits(state, id, wanted) {
+            return Ok(wanted);
+        }
+        if let Some(value) = neighbour(state, id, wanted, span, 2) {
+            return Ok(value);
+        }
+        let room = admitted(state, id, span).unwrap_or(span);
+        let wanted = match planned {
+            Some(value) => room.nearest(value),
+            None => self.draw(state.description, id, room),
+        };
+        // With none to be found, the walk goes on until it can say what is wrong.
+        Ok(neighbour(state, id, wanted, span, NEIGHBOURS).unwrap_or(wanted))
+    }
+}

@@ -1,0 +1,283 @@
+//! Rules that compare: `1 <= L <= R <= N`, `S != T`, `sum of N <= 10^5`.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::tokens::{Kind, Line};
+use super::{Mistake, Parsed};
+use crate::problem::input::expression::{Expression, Relation};
+use crate::problem::input::model::{Description, Form, Rule, Sum};
+use crate::problem::input::number::Operator;
+
+/// A rule as its author wrote it.
+#[derive(Clone)]
+pub struct Written {
+    pub at: Range<usize>,
+    pub text: Arc<str>,
+}
+
+impl Written {
+    pub fn since(line: &Line, first: usize) -> Self {
+        let at = line.since(first);
+        let text = line.text(at.clone()).into();
+        Self { at, text }
+    }
+
+    pub fn mistake(&self, message: impl Into<String>, help: impl Into<String>) -> Mistake {
+        Mistake::new(self.at.clone(), message, help)
+    }
+}
+
+/// A bound that follows from a chain only if a list has rows: `W >= 1`, from `1 <= A <= W`.
+pub struct Fallback {
+    variable: usize,
+    relation: Relation,
+    bound: Expression,
+    written: Written,
+}
+
+fn relation(line: &mut Line) -> Option<Relation> {
+    let Kind::Relation(relation) = line.peek()?.kind else {
+        return None;
+    };
+    line.next += 1;
+    Some(relation)
+}
+
+impl Description {
+    /// A chain bounds each of its terms by every other, and not only by its neighbours.
+    pub(super) fn chain(&mut self, line: &mut Line) -> Parsed<Vec<Fallback>> {
+        let first = line.next;
+        let (mut terms, mut relations) = (vec![self.term(line)?], Vec::new());
+        while let Some(next) = relation(line) {
+            relations.push(next);
+            terms.push(self.term(line)?);
+        }
+        if relations.is_empty() {
+            return Err(line.expected("a comparison", "write it like 1 <= N <= 1000"));
+        }
+        let written = Written::since(line, first);
+        let has_names = |term: &[Expression]| term.iter().any(|one| one.constant().is_none());
+        if (terms.windows(3)).any(|three| has_names(&three[0]) && three[1].len() > 1) {
+            let message = "this comma could end one rule, or join two names in it";
+            return Err(written.mistake(message, "put each rule on a line of its own, or use `;`"));
+        }
+        let divides = (line.tokens[first..line.next].iter()).any(|token| token.text == "/");
+        if divides && !terms.iter().flatten().all(Expression::is_whole) {
+            let message = "`/` divides whole numbers and rounds down, and this compares a float";
+            return Err(written.mistake(message, "write the fraction in decimals, like 0.5"));
+        }
+        let mut fallbacks = Vec::new();
+        for from in 0..terms.len() {
+            let mut between = Some(Relation::Equal);
+            for to in from + 1..terms.len() {
+                between = between.and_then(|so_far| so_far.then(relations[to - 1]));
+                let Some(between) = between else { break };
+                fallbacks.extend(self.link(&terms, from..to, between, &written)?);
+            }
+        }
+        Ok(fallbacks)
+    }
+
+    /// Takes the bound if its variable has none on that side.
+    pub(super) fn fall_back(&mut self, fallback: Fallback) -> Parsed<()> {
+        let Fallback {
+            variable,
+            relation,
+            bound,
+            written,
+        } = fallback;
+        let is_alike = |rule: &Rule| {
+            rule.relation == Relation::Equal
+                || rule.relation.bounds_above() == relation.bounds_above()
+        };
+        let is_bounded = self.variables[variable].bounds().any(is_alike);
+        match is_bounded {
+            true => Ok(()),
+            false => self.compare(self.reference(variable), relation, bound, &written),
+        }
+    }
+
+    /// Compares the terms of a chain that are at the two `ends`.
+    fn link(
+        &mut self,
+        terms: &[Vec<Expression>],
+        ends: Range<usize>,
+        relation: Relation,
+        written: &Written,
+    ) -> Parsed<Vec<Fallback>> {
+        let mut fallbacks = Vec::new();
+        let names_in = |terms: &[Vec<Expression>]| {
+            Vec::from_iter(terms.iter().flatten().flat_map(Expression::variables))
+        };
+        let (middle, is_implied) = (names_in(&terms[ends.start + 1..ends.end]), ends.len() > 1);
+        let last = names_in(terms).into_iter().max();
+        let rights = &terms[ends.end];
+        for (left, right) in (terms[ends.start].iter())
+            .flat_map(|left| rights.iter().map(move |right| (left, right)))
+        {
+            let list_of = |id: Option<usize>| id.map(|id| self.variables[id].list);
+            let home = list_of(left.variables().chain(right.variables()).max());
+            if home.is_some_and(|home| middle.iter().any(|&id| !self.is_visible(id, home))) {
+                let both_ways = [(left, relation, right), (right, relation.mirrored(), left)];
+                fallbacks.extend(both_ways.into_iter().find_map(|(own, relation, bound)| {
+                    Some(Fallback {
+                        variable: own.variable().filter(|_| bound.constant().is_some())?,
+                        relation,
+                        bound: bound.clone(),
+                        written: written.clone(),
+                    })
+                }));
+                continue;
+            }
+            let counts_other_rows = (left.uses_position() || right.uses_position())
+                && home.is_some_and(|home| Some(home) != list_of(last));
+            let added = match counts_other_rows {
+                true => Err(written.mistake(
+                    "this compares `i` with a value outside its list",
+                    "`i` already runs from 1 to the length of the list, so leave that part out",
+                )),
+                false => self.compare(left.clone(), relation, right.clone(), written),
+            };
+            if !is_implied || left.constant().and(right.constant()).is_some() {
+                added?;
+            }
+        }
+        Ok(fallbacks)
+    }
+
+    /// One expression, or names with commas between them.
+    fn term(&self, line: &mut Line) -> Parsed<Vec<Expression>> {
+        let is_name = |one: &Expression| match one {
+            Expression::Absolute(inner) => inner.variable().is_some(),
+            _ => one.variable().is_some(),
+        };
+        let mut term = vec![self.expression(line)?];
+        while is_name(&term[0]) {
+            let mut ahead = line.clone();
+            match ahead.skip_sign(',').then(|| self.expression(&mut ahead)) {
+                Some(Ok(next)) if is_name(&next) => term.push(next),
+                Some(Err(mistake)) if !super::starts_sum(&line.tokens[line.next + 1..]) => {
+                    return Err(mistake);
+                }
+                _ => break,
+            }
+            line.next = ahead.next;
+        }
+        Ok(term)
+    }
+
+    /// Gives the rule to the last of its values.
+    pub(super) fn compare(
+        &mut self,
+        left: Expression,
+        relation: Relation,
+        right: Expression,
+        written: &Written,
+    ) -> Parsed<()> {
+        let Some(id) = left.variables().chain(right.variables()).max() else {
+            let both = left.constant().zip(right.constant());
+            return match both.and_then(|(left, right)| left.compare(right)) {
+                Some(ordering) if relation.holds(ordering) => Ok(()),
+                Some(_) => Err(written.mistake("this can never hold", "correct the bounds")),
+                None => Err(written.mistake("this bounds no value", "use a name from the layout")),
+            };
+        };
+        let mentions = |side: &Expression| side.variables().any(|other| other == id);
+        if !mentions(&left) {
+            return self.compare(right, relation.mirrored(), left, written);
+        }
+        for side in [&left, &right] {
+            self.require_visible(side, self.variables[id].list, written.at.clone())?;
+        }
+        let is_one_sided = relation != Relation::Unequal && !mentions(&right);
+        let own = self.reference(id);
+        if is_one_sided
+            && relation.bounds_above()
+            && left == Expression::Absolute(own.clone().into())
+        {
+            let negated = Expression::whole(0).with(Operator::Subtract, right.clone());
+            let within = match relation {
+                Relation::Less => Relation::Less,
+                _ => Relation::AtMost,
+            };
+            self.compare(own.clone(), within, right.clone(), written)?;
+            self.compare(own.clone(), within.mirrored(), negated, written)?;
+            if relation != Relation::Equal {
+                return Ok(());
+            }
+        }
+        let is_bound = is_one_sided && left == own;
+        self.variables[id].rules.push(Rule {
+            left,
+            relation,
+            right,
+            form: if is_bound { Form::Bound } else { Form::Filter },
+            written: Arc::clone(&written.text),
+        });
+        match is_bound {
+            true => self.require_room(id, written),
+            false => Ok(()),
+        }
+    }
+
+    /// Refuses constant bounds that leave no value, or that let in one too large to hold.
+    fn require_room(&self, id: usize, written: &Written) -> Parsed<()> {
+        let variable = &self.variables[id];
+        let (mut low, mut high) = (i128::MIN, i128::MAX);
+        for rule in variable.bounds() {
+            let limits = rule.right.constant();
+            if let Some((least, most)) = limits.and_then(|at| rule.limits(at, variable.places())) {
+                (low, high) = (low.max(least), high.min(most));
+            }
+        }
+        let name = &variable.name;
+        if low > high {
+            let message = format!("no value of {name} meets this and its other bounds");
+            return Err(written.mistake(message, "correct the bounds"));
+        }
+        let fits = |edge| [i128::MIN, i128::MAX].contains(&edge) || i64::try_from(edge).is_ok();
+        if !(fits(low) && fits(high)) {
+            let message = format!("{name} would not fit in 64 bits, decimals included");
+            let help = format!("describe a longer number as text: `{name} is a string over 0-9`");
+            return Err(written.mistake(message, help));
+        }
+        Ok(())
+    }
+
+    /// Returns where the sum is written, as its terms can be checked only once all bounds are known.
+    pub(super) fn sum(&mut self, line: &mut Line) -> Parsed<Written> {
+        const HELP: &str = "write it like `sum of N <= 200000`";
+        let first = line.next;
+        line.next += 1;
+        line.skip_word(&["of"]);
+        let term = self.expression(line)?;
+        let before = line.clone();
+        let most = match relation(line) {
+            Some(Relation::AtMost) => self.expression(line)?,
+            Some(Relation::Less) if term.is_whole() => self.expression(line)?.plus(-1),
+            _ => return Err(before.expected("`<=`", HELP)),
+        };
+        let written = Written::since(line, first);
+        let repeated = |&id: &usize| self.variables[id].list.is_some();
+        let variable = (term.variables().max().filter(repeated))
+            .ok_or_else(|| written.mistake("a sum is of a value that repeats", HELP))?;
+        self.require_visible(&term, self.variables[variable].list, written.at.clone())?;
+        if most.uses_position() || most.variables().any(|id| repeated(&id)) {
+            let message =
+                "a sum is over the whole input, so its bound cannot be a value that repeats";
+            return Err(written.mistake(message, "a validator program can bound each test's sum"));
+        }
+        if most.variables().any(|id| id > variable) {
+            let message = "a sum's bound must be known before its terms";
+            return Err(written.mistake(message, "a validator program can say this"));
+        }
+        self.sums.push(Sum {
+            term,
+            variable,
+            most,
+            written: Arc::clone(&written.text),
+        });
+        Ok(written)
+    }
+}

@@ -1,0 +1,259 @@
+//! From the text of a description to its model, with mistakes that point at their place.
+
+mod alphabet;
+mod arithmetic;
+mod comparisons;
+mod layout;
+mod properties;
+mod tokens;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::expression::{Expression, Relation};
+use super::model::{self, Description, Form};
+use super::number::Operator;
+use crate::support::limits::{KIB, Size};
+use comparisons::Written;
+use layout::Layout;
+use tokens::{Kind, Line, Token};
+
+const MOST_BYTES: u64 = 16 * KIB;
+const MOST_RULES: usize = 200;
+
+#[derive(Debug)]
+pub struct Mistake {
+    /// Bytes of the text that was given.
+    pub at: Range<usize>,
+    pub message: String,
+    pub help: String,
+}
+
+type Parsed<T> = Result<T, Mistake>;
+
+impl Mistake {
+    fn new(at: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            at,
+            message: message.into(),
+            help: help.into(),
+        }
+    }
+}
+
+fn lines(text: &str) -> Parsed<Vec<Line<'_>>> {
+    if text.len() as u64 > MOST_BYTES {
+        let message = format!("this description is longer than {}", Size(MOST_BYTES));
+        return Err(Mistake::new(0..0, message, "use a validator program"));
+    }
+    tokens::lines(text)
+}
+
+fn is_rule(line: &Line) -> bool {
+    let compares = |token: &Token| matches!(token.kind, Kind::Relation(_));
+    let mut after_first = line.tokens.iter().skip(1);
+    line.tokens.iter().any(compares) || after_first.any(|token| token.is_any_of(&properties::VERBS))
+}
+
+fn starts_sum(tokens: &[Token]) -> bool {
+    matches!(tokens, [sum, next, ..]
+        if sum.is_any_of(&["sum"]) && (next.is_any_of(&["of"]) || next.kind == Kind::Sign('(')))
+}
+
+/// The likely fix for a token that follows a whole rule.
+fn way_to_go_on(next: &Token) -> &'static str {
+    match next.kind {
+        Kind::Sign('(' | '[') => "a rule holds for every value of a list, so leave this out",
+        _ if next.is_any_of(&["of", "with"]) => "bound a string's length in a rule like `|S| = N`",
+        _ if next.is_any_of(&["or", "if", "unless"]) => "a validator program can say this",
+        _ => "write numbers like 200000 or 2*10^5, and put `;` or a new line between rules",
+    }
+}
+
+/// What kind each name is. The layout depends on this, and rules depend on the layout.
+fn kinds<'a>(rules: &[Line<'a>]) -> Parsed<HashMap<&'a str, model::Kind>> {
+    let mut kinds = HashMap::new();
+    for rule in rules {
+        let mut line = rule.clone();
+        while line.peek().is_some() {
+            match properties::subjects(&mut line) {
+                Some(names) => {
+                    let kind = properties::kind(&mut line)?;
+                    for (name, kind) in names.iter().flat_map(|name| Some(name).zip(kind.clone())) {
+                        kinds.entry(name.text).or_insert(kind);
+                    }
+                }
+                None => {
+                    let goes_on =
+                        |token: &Token| !matches!(token.kind, Kind::Sign(';' | ',' | '.'));
+                    while line
+                        .take_if(|token| goes_on(token) && !token.is_any_of(&["and"]))
+                        .is_some()
+                    {}
+                    line.next += 1;
+                }
+            }
+        }
+    }
+    Ok(kinds)
+}
+
+impl Description {
+    pub fn parse(text: &str) -> Parsed<Self> {
+        let (rules, layout): (Vec<_>, Vec<_>) = lines(text)?.into_iter().partition(is_rule);
+        if layout.is_empty() {
+            let help =
+                "start with the names on each line of the input, such as `N`, then add rules";
+            return Err(Mistake::new(0..text.len(), "this lays out no input", help));
+        }
+        let empty = Layout {
+            description: Self::default(),
+            kinds: kinds(&rules)?,
+        };
+        let mut description = empty.read(layout)?;
+        let sums = description.add_rules(rules)?;
+        (0..description.variables.len()).try_for_each(|id| description.require_bounds(id))?;
+        description.finish(&sums)
+    }
+
+    /// The inputs that also meet these rules.
+    pub fn narrowed(&self, rules: &str) -> Parsed<Self> {
+        let mut description = self.clone();
+        let sums = description.add_rules(lines(rules)?)?;
+        description.finish(&sums)
+    }
+
+    /// Returns where each new sum is written.
+    fn add_rules(&mut self, lines: Vec<Line>) -> Parsed<Vec<Written>> {
+        let (mut sums, mut fallbacks) = (Vec::new(), Vec::new());
+        for mut line in lines {
+            while line.peek().is_some() {
+                let first = line.next;
+                if starts_sum(&line.tokens[first..]) {
+                    sums.push(self.sum(&mut line)?);
+                } else if let Some(names) = properties::subjects(&mut line) {
+                    self.property(&names, &mut line, first)?;
+                } else {
+                    fallbacks.extend(self.chain(&mut line)?);
+                }
+                if (self.variables.iter()).any(|variable| variable.rules.len() > MOST_RULES) {
+                    let message = format!("a value has more than {MOST_RULES} bounds");
+                    return Err(Mistake::new(line.since(first), message, "remove some"));
+                }
+                let goes_on = [';', ',', '.'].into_iter().any(|sign| line.skip_sign(sign))
+                    || line.skip_word(&["and"]);
+                if !goes_on && let Some(next) = line.peek() {
+                    return Err(line.expected("the end of the rule", way_to_go_on(next)));
+                }
+            }
+        }
+        (fallbacks.into_iter()).try_for_each(|fallback| self.fall_back(fallback))?;
+        Ok(sums)
+    }
+
+    fn require_bounds(&mut self, id: usize) -> Parsed<()> {
+        let variable = &self.variables[id];
+        let has = |side: fn(Relation) -> bool| variable.bounds().any(|rule| side(rule.relation));
+        let (has_lower, has_upper) = (has(Relation::bounds_below), has(Relation::bounds_above));
+        let name = match variable.kind {
+            model::Kind::Letter { .. } => return Ok(()),
+            model::Kind::Length => format!("|{}|", variable.name),
+            _ => variable.name.clone(),
+        };
+        let at = variable.at.clone();
+        let missing = match (has_lower || self.is_string(id), has_upper) {
+            (false, false) => "bounds",
+            (false, true) => "lower bound",
+            (true, false) => "upper bound",
+            (true, true) if has_lower => return Ok(()),
+            (true, true) => {
+                let text = format!("1 <= {name}").into();
+                let (own, one) = (self.reference(id), Expression::whole(1));
+                return self.compare(own, Relation::AtLeast, one, &Written { at, text });
+            }
+        };
+        let help =
+            format!("add a line such as `1 <= {name} <= 100`, with numbers or earlier values");
+        Err(Mistake::new(at, format!("{name} has no {missing}"), help))
+    }
+
+    /// Works out what follows from all the rules together.
+    fn finish(mut self, new_sums: &[Written]) -> Parsed<Self> {
+        let sums = self.sums.iter().rev().zip(new_sums.iter().rev());
+        if let Some((_, written)) = { sums }.find(|(sum, _)| !self.only_grows(&sum.term)) {
+            let message = "a sum is of values that cannot be negative, with + and * alone";
+            return Err(written.mistake(message, "a validator program can bound any other"));
+        }
+        let vertices = self.lists.iter().flat_map(|list| &list.graph);
+        let counts = (self.lists.iter().map(|list| &list.count))
+            .chain(vertices.map(|graph| &graph.vertices));
+        let mut sizes: Vec<_> = counts.flat_map(Expression::variables).collect();
+        let in_sums = self.sums.iter().flat_map(|sum| [&sum.term, &sum.most]);
+        let mut referred_to: Vec<_> = in_sums.flat_map(Expression::variables).collect();
+        referred_to.extend(&sizes);
+        for id in (0..self.variables.len()).rev() {
+            let mut rules = self.variables[id].rules.clone();
+            let mut implied = Vec::new();
+            for rule in &mut rules {
+                let used = rule.left.variables().chain(rule.right.variables());
+                referred_to.extend(used.filter(|&other| other != id));
+                let is_ceiling = rule.form == Form::Filter
+                    && rule.relation.bounds_above()
+                    && rule.right.variables().all(|other| other != id)
+                    && self.only_grows(&rule.left);
+                if is_ceiling {
+                    rule.form = Form::Ceiling;
+                }
+                // `A + B = 100` is a ceiling, and a filter on what is below it.
+                if is_ceiling && rule.relation == Relation::Equal {
+                    rule.relation = Relation::AtMost;
+                    implied.push(model::Rule {
+                        relation: Relation::AtLeast,
+                        form: Form::Filter,
+                        ..rule.clone()
+                    });
+                }
+            }
+            rules.extend(implied);
+            let variable = &mut self.variables[id];
+            variable.rules = rules;
+            variable.is_size = sizes.contains(&id);
+            variable.is_referred_to = referred_to.contains(&id);
+            if variable.is_size {
+                sizes.extend(variable.upper_bounds().flat_map(Expression::variables));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Whether an expression is never negative, and never falls when a value in it rises.
+    fn only_grows(&self, expression: &Expression) -> bool {
+        expression.parts().iter().all(|part| match part {
+            Expression::Number(number) => number.units >= 0,
+            Expression::Variable { id, .. } => self.is_never_negative(*id),
+            Expression::Position => true,
+            Expression::Absolute(_) => false,
+            Expression::Binary(Operator::Power, sides) => sides[1].constant().is_some(),
+            Expression::Binary(operator, _) => !matches!(
+                operator,
+                Operator::Subtract | Operator::Divide | Operator::Remainder
+            ),
+        })
+    }
+
+    fn is_never_negative(&self, id: usize) -> bool {
+        let mut known = Vec::new();
+        for (earlier, variable) in self.variables[..=id].iter().enumerate() {
+            let mut floors = variable
+                .bounds()
+                .filter(|rule| rule.relation.bounds_below());
+            let is_enough = |floor: &Expression| match floor.shifted_variable() {
+                Some((other, shift)) => known[other] && shift >= 0,
+                None => floor.constant().is_some_and(|floor| floor.units >= 0),
+            };
+            let is_known = self.is_string(earlier) || floors.any(|rule| is_enough(&rule.right));
+            known.push(is_known);
+        }
+        known[id]
+    }
+}

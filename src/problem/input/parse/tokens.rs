@@ -1,0 +1,197 @@
+//! The words of a description, line by line.
+
+use std::ops::Range;
+
+use super::{Mistake, Parsed};
+use crate::problem::input::expression::Relation;
+use crate::problem::input::number::Number;
+
+const MOST_TOKENS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    Number(Number),
+    Quoted,
+    Relation(Relation),
+    /// `..`
+    Through,
+    Sign(char),
+}
+
+#[derive(Clone, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub at: Range<usize>,
+}
+
+impl Token<'_> {
+    pub fn is_any_of(&self, words: &[&str]) -> bool {
+        self.kind == Kind::Word
+            && words
+                .iter()
+                .any(|word| self.text.eq_ignore_ascii_case(word))
+    }
+}
+
+/// A line that is not blank, and how far it has been read.
+#[derive(Clone)]
+pub struct Line<'a> {
+    source: &'a str,
+    pub indent: usize,
+    pub tokens: Vec<Token<'a>>,
+    pub next: usize,
+}
+
+pub fn lines(source: &str) -> Parsed<Vec<Line<'_>>> {
+    let (mut lines, mut end) = (Vec::new(), 0);
+    for text in source.split_inclusive('\n') {
+        end += text.len();
+        let mut tokens = Vec::new();
+        let mut rest = text.trim_start();
+        while !rest.is_empty() && !rest.starts_with('#') {
+            let start = end - rest.len();
+            let (kind, length) = first_token(rest, start)?;
+            let (text, at) = (&rest[..length], start..start + length);
+            if tokens.len() == MOST_TOKENS {
+                let message = format!("this line has more than {MOST_TOKENS} words and signs");
+                return Err(Mistake::new(at, message, "split it, or use an array"));
+            }
+            tokens.push(Token { kind, text, at });
+            rest = rest[length..].trim_start();
+        }
+        let margin = text.chars().take_while(|c| c.is_whitespace());
+        let indent = margin.map(|c| if c == '\t' { 4 } else { 1 }).sum();
+        if !tokens.is_empty() {
+            lines.push(Line {
+                source,
+                indent,
+                tokens,
+                next: 0,
+            });
+        }
+    }
+    Ok(lines)
+}
+
+fn first_token(rest: &str, start: usize) -> Parsed<(Kind, usize)> {
+    use Relation::*;
+    const SIGNS: [(&str, Kind); 23] = [
+        ("\\leq", Kind::Relation(AtMost)),
+        ("\\le", Kind::Relation(AtMost)),
+        ("\\geq", Kind::Relation(AtLeast)),
+        ("\\ge", Kind::Relation(AtLeast)),
+        ("\\neq", Kind::Relation(Unequal)),
+        ("\\ne", Kind::Relation(Unequal)),
+        ("\\times", Kind::Sign('*')),
+        ("\\cdot", Kind::Sign('*')),
+        ("<=", Kind::Relation(AtMost)),
+        ("≤", Kind::Relation(AtMost)),
+        (">=", Kind::Relation(AtLeast)),
+        ("≥", Kind::Relation(AtLeast)),
+        ("!=", Kind::Relation(Unequal)),
+        ("≠", Kind::Relation(Unequal)),
+        ("==", Kind::Relation(Equal)),
+        ("=", Kind::Relation(Equal)),
+        ("<", Kind::Relation(Less)),
+        (">", Kind::Relation(Greater)),
+        ("..", Kind::Through),
+        ("**", Kind::Sign('^')),
+        ("×", Kind::Sign('*')),
+        ("·", Kind::Sign('*')),
+        ("−", Kind::Sign('-')),
+    ];
+    if let Some((sign, kind)) = SIGNS.iter().find(|(sign, _)| rest.starts_with(sign)) {
+        return Ok((*kind, sign.len()));
+    }
+    let mistake = |length, message, help| Mistake::new(start..start + length, message, help);
+    Ok(match rest.chars().next().unwrap_or_default() {
+        quote @ ('"' | '\'') => {
+            let unclosed = || mistake(1, "this quote is not closed", "close it on the same line");
+            (
+                Kind::Quoted,
+                rest[1..].find(quote).ok_or_else(unclosed)? + 2,
+            )
+        }
+        '0'..='9' => {
+            let length = number_length(rest.as_bytes());
+            let number = Number::parse(&rest[..length].replace(['_', ','], ""));
+            let help = "write it like 1000, 1e9 or 0.25, with at most 38 digits and 18 decimals";
+            let number = number.ok_or_else(|| mistake(length, "cannot read this number", help))?;
+            (Kind::Number(number), length)
+        }
+        first if first.is_alphabetic() => {
+            let end = rest.find(|c: char| !c.is_alphanumeric() && c != '_');
+            (Kind::Word, end.unwrap_or(rest.len()))
+        }
+        sign => (Kind::Sign(sign), sign.len_utf8()),
+    })
+}
+
+fn number_length(bytes: &[u8]) -> usize {
+    let digits = |at: usize| {
+        bytes[at..]
+            .iter()
+            .take_while(|b| b.is_ascii_digit())
+            .count()
+    };
+    let mut at = 0;
+    loop {
+        at += match bytes[at..] {
+            [b'0'..=b'9', ..] | [b'_' | b'.' | b'e' | b'E', b'0'..=b'9', ..] => 1,
+            [b'e' | b'E', b'-' | b'+', b'0'..=b'9', ..] => 2,
+            [b',', ..] if digits(at + 1) == 3 => 1,
+            _ => return at,
+        };
+    }
+}
+
+impl<'a> Line<'a> {
+    pub fn peek(&self) -> Option<&Token<'a>> {
+        self.tokens.get(self.next)
+    }
+
+    pub fn take_if(&mut self, is_wanted: impl Fn(&Token) -> bool) -> Option<Token<'a>> {
+        let token = self.peek().filter(|token| is_wanted(token))?.clone();
+        self.next += 1;
+        Some(token)
+    }
+
+    pub fn take(&mut self, kind: Kind) -> Option<Token<'a>> {
+        self.take_if(|token| token.kind == kind)
+    }
+
+    pub fn skip_sign(&mut self, sign: char) -> bool {
+        self.take(Kind::Sign(sign)).is_some()
+    }
+
+    pub fn skip_word(&mut self, words: &[&str]) -> bool {
+        self.take_if(|token| token.is_any_of(words)).is_some()
+    }
+
+    pub fn close(&mut self, sign: char) -> Parsed<()> {
+        match self.skip_sign(sign) {
+            true => Ok(()),
+            false => Err(self.expected(&format!("`{sign}`"), "close what was opened")),
+        }
+    }
+
+    /// From the token numbered `first` to the last that was read.
+    pub fn since(&self, first: usize) -> Range<usize> {
+        self.tokens[first].at.start..self.tokens[self.next.max(first + 1) - 1].at.end
+    }
+
+    pub fn text(&self, at: Range<usize>) -> &'a str {
+        &self.source[at]
+    }
+
+    pub fn expected(&self, what: &str, help: &str) -> Mistake {
+        let last = &self.tokens[self.next.min(self.tokens.len() - 1)];
+        let message = match self.peek() {
+            Some(token) => format!("expected {what}, not `{}`", token.text),
+            None => format!("expected {what} after `{}`", last.text),
+        };
+        Mistake::new(last.at.clone(), message, help)
+    }
+}

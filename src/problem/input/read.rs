@@ -1,0 +1,177 @@
+//! The strict validator: one space between values, one newline after each line, plain numbers.
+
+use super::model::{Description, Kind};
+use super::number::Number;
+use super::state::State;
+use super::walk::Supplier;
+use super::{Fault, Input};
+use crate::support::limits::MIB;
+use crate::support::text;
+
+/// An input is validated in memory.
+pub const MOST_BYTES: u64 = 256 * MIB;
+
+struct Reader<'t> {
+    rest: &'t [u8],
+    line: usize,
+    is_within_line: bool,
+    /// Whether a line has just ended, so that a fault of a whole list belongs to that one.
+    is_between_lines: bool,
+}
+
+impl Description {
+    /// Why `text` is not a valid input, if it is not.
+    pub fn objection(&self, text: &[u8]) -> Option<String> {
+        let mut reader = Reader::new(text);
+        let walked = self.walk(&mut reader);
+        reader.finish(walked).err()
+    }
+
+    pub fn read(&self, text: &[u8]) -> Result<Input, String> {
+        let mut reader = Reader::new(text);
+        let written = self.write(&mut reader);
+        reader.finish(written)
+    }
+}
+
+impl<'t> Reader<'t> {
+    fn new(text: &'t [u8]) -> Self {
+        Self {
+            rest: text,
+            line: 1,
+            is_within_line: false,
+            is_between_lines: false,
+        }
+    }
+
+    fn finish<T>(&self, walked: Result<T, Fault>) -> Result<T, String> {
+        let (line, fault) = match walked {
+            Ok(result) if self.rest.is_empty() => return Ok(result),
+            Ok(_) => (self.line, self.expected("the end of the input")),
+            Err(fault) => (self.line - usize::from(self.is_between_lines), fault),
+        };
+        Err(format!("line {line}: {fault}"))
+    }
+
+    fn word(&self) -> &'t [u8] {
+        let end = self
+            .rest
+            .iter()
+            .position(|byte| matches!(byte, b' ' | b'\n'));
+        &self.rest[..end.unwrap_or(self.rest.len())]
+    }
+
+    fn expected(&self, what: &str) -> Fault {
+        let found = match self.rest {
+            [] => "the end of the input".to_owned(),
+            [b'\n', ..] if self.is_within_line => "the end of the line".to_owned(),
+            [b'\n', ..] => "an empty line".to_owned(),
+            [b' ', b' ' | b'\n', ..] | [b' '] => "a space".to_owned(),
+            [b' ', more @ ..] if self.is_within_line => format!("a space and {}", quoted(more)),
+            [b' ', ..] => "a space".to_owned(),
+            _ => quoted(self.word()),
+        };
+        format!("expected {what}, found {found}")
+    }
+
+    fn skip(&mut self, byte: u8) -> bool {
+        self.rest
+            .strip_prefix(&[byte])
+            .map(|rest| self.rest = rest)
+            .is_some()
+    }
+
+    fn number(&mut self, places: u32, may_have_fewer: bool) -> Option<i64> {
+        let word = self.word();
+        let digits = word.strip_prefix(b"-").unwrap_or(word);
+        let point = digits.iter().position(|&byte| byte == b'.');
+        let whole = &digits[..point.unwrap_or(digits.len())];
+        let decimals = point.map_or(0, |point| digits.len() - point - 1);
+        let has_right_decimals = match point {
+            Some(_) if decimals == 0 => false,
+            _ if may_have_fewer => decimals <= places as usize,
+            _ => decimals == places as usize,
+        };
+        if !has_right_decimals || matches!(whole, [] | [b'0', _, ..]) {
+            return None;
+        }
+        let mut units = 0_i128;
+        for byte in whole.iter().chain(&digits[digits.len() - decimals..]) {
+            let digit = char::from(*byte).to_digit(10)?;
+            units = units.checked_mul(10)?.checked_add(digit.into())?;
+        }
+        if digits.len() < word.len() {
+            units = Some(-units).filter(|&units| units != 0)?;
+        }
+        let written = Number {
+            units,
+            places: decimals as u32,
+        };
+        let value = i64::try_from(written.floor_at(places)?).ok()?;
+        self.rest = &self.rest[word.len()..];
+        Some(value)
+    }
+}
+
+fn quoted(rest: &[u8]) -> String {
+    let line = rest[..rest.len().min(100)]
+        .split(|&byte| byte == b'\n')
+        .next();
+    format!(
+        "`{}`",
+        text::shorten(&text::inline(line.unwrap_or_default()), 24)
+    )
+}
+
+impl Supplier for Reader<'_> {
+    const MOST_ROWS: usize = 2 * MOST_BYTES as usize;
+
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        self.is_between_lines = false;
+        let variable = &state.description.variables[id];
+        let starts_word = !matches!(variable.kind, Kind::Letter { .. });
+        if starts_word && self.is_within_line && !self.skip(b' ') {
+            return Err(self.expected(&format!("a space and {}", state.title(id))));
+        }
+        let value = match variable.kind {
+            Kind::Integer => self.number(0, false),
+            Kind::Float {
+                places,
+                may_have_fewer,
+            } => self.number(places, may_have_fewer),
+            Kind::Length => (!self.rest.is_empty()).then(|| self.word().len() as i64),
+            Kind::Letter { ref alphabet } => {
+                let place = alphabet.iter().position(|&letter| self.skip(letter));
+                place.map(|place| place as i64)
+            }
+        };
+        let Some(value) = value else {
+            let title = state.title(id);
+            return Err(self.expected(&match variable.kind {
+                _ if self.word().is_empty() && variable.kind != Kind::Length => title,
+                Kind::Integer => format!("{title} as a plain integer of at most 64 bits"),
+                Kind::Float {
+                    places,
+                    may_have_fewer,
+                } => {
+                    let how = if may_have_fewer { "at most" } else { "exactly" };
+                    format!("{title} as a number with {how} {places} decimals")
+                }
+                Kind::Length => variable.name.clone(),
+                Kind::Letter { .. } => format!("a letter of its alphabet in {title}"),
+            }));
+        };
+        self.is_within_line = true;
+        Ok(value)
+    }
+
+    fn end_line(&mut self) -> Result<(), Fault> {
+        self.is_between_lines = false;
+        if !self.skip(b'\n') {
+            return Err(self.expected("the end of the line"));
+        }
+        (self.is_within_line, self.is_between_lines) = (false, true);
+        self.line += 1;
+        Ok(())
+    }
+}

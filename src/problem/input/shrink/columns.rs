@@ -1,0 +1,125 @@
+//! An input as columns of values, which can be edited and then made a valid input again.
+
+use std::ops::Range;
+
+use crate::problem::input::model::Description;
+use crate::problem::input::state::State;
+use crate::problem::input::walk::Supplier;
+use crate::problem::input::{Fault, Input};
+
+/// One value: a variable, and a row of its list. Rows are numbered through the whole input.
+pub type Cell = (usize, usize);
+
+#[derive(Clone)]
+pub struct Sheet {
+    /// By variable.
+    pub columns: Vec<Vec<i64>>,
+    /// By list, its rows within each row of the list around it.
+    pub runs: Vec<Vec<Range<usize>>>,
+    /// By list, whether each row is to be left out.
+    pub is_gone: Vec<Vec<bool>>,
+}
+
+impl Sheet {
+    pub fn of(description: &Description, input: &Input) -> Option<Self> {
+        let mut filler = Filler {
+            values: input.values.iter(),
+            sheet: Self {
+                columns: vec![Vec::new(); description.variables.len()],
+                runs: vec![Vec::new(); description.lists.len()],
+                is_gone: vec![Vec::new(); description.lists.len()],
+            },
+        };
+        description.walk(&mut filler).ok().map(|()| filler.sheet)
+    }
+
+    /// Values move to the nearest that their bounds allow, and rows past a count are dropped.
+    pub fn to_input(&self, description: &Description) -> Option<Input> {
+        let lists = description.lists.len();
+        let mut replay = Replay {
+            sheet: self,
+            ahead: vec![0..0; lists],
+            row: vec![0; lists],
+        };
+        description.write(&mut replay).ok()
+    }
+
+    /// The rows of `list` over which a cell's value holds. `None` stands for the whole input.
+    pub fn rows_under(
+        &self,
+        description: &Description,
+        cell: Cell,
+        list: Option<usize>,
+    ) -> Range<usize> {
+        match list.filter(|_| list != description.variables[cell.0].list) {
+            None => cell.1..cell.1 + 1,
+            Some(list) => {
+                let runs = self.runs_under(description, cell, list);
+                (runs.first().zip(runs.last())).map_or(0..0, |(first, last)| first.start..last.end)
+            }
+        }
+    }
+
+    /// The same rows, for each time that the list occurs.
+    pub fn runs_under(
+        &self,
+        description: &Description,
+        cell: Cell,
+        list: usize,
+    ) -> &[Range<usize>] {
+        &self.runs[list][self.rows_under(description, cell, description.lists[list].parent)]
+    }
+}
+
+struct Filler<'i> {
+    values: std::slice::Iter<'i, i64>,
+    sheet: Sheet,
+}
+
+impl Supplier for Filler<'_> {
+    fn value(&mut self, _: &mut State, id: usize) -> Result<i64, Fault> {
+        let value = *self.values.next().ok_or_else(Fault::new)?;
+        self.sheet.columns[id].push(value);
+        Ok(value)
+    }
+
+    fn begin_list(&mut self, state: &mut State, list: usize) -> Result<(), Fault> {
+        let start = self.sheet.is_gone[list].len();
+        let end = start + state.lists[list].count;
+        self.sheet.runs[list].push(start..end);
+        self.sheet.is_gone[list].resize(end, false);
+        Ok(())
+    }
+}
+
+struct Replay<'s> {
+    sheet: &'s Sheet,
+    /// By list: the rows that are left of its run, and the one that is being replayed.
+    ahead: Vec<Range<usize>>,
+    row: Vec<usize>,
+}
+
+impl Replay<'_> {
+    fn row_of(&self, list: Option<usize>) -> usize {
+        list.map_or(0, |list| self.row[list])
+    }
+}
+
+impl Supplier for Replay<'_> {
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        let row = self.row_of(state.description.variables[id].list);
+        Ok(state.span(id)?.nearest(self.sheet.columns[id][row]))
+    }
+
+    fn begin_list(&mut self, state: &mut State, list: usize) -> Result<(), Fault> {
+        let around = self.row_of(state.description.lists[list].parent);
+        self.ahead[list] = self.sheet.runs[list][around].clone();
+        Ok(())
+    }
+
+    fn begin_row(&mut self, list: usize) -> Result<(), Fault> {
+        let kept = self.ahead[list].find(|&row| !self.sheet.is_gone[list][row]);
+        self.row[list] = kept.ok_or_else(Fault::new)?;
+        Ok(())
+    }
+}

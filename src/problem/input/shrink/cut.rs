@@ -1,0 +1,274 @@
+//! Taking some of the things that a value counts out of an input: elements, lines, columns of a
+//! grid, tests, edges or vertices.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::ops::Range;
+
+use super::columns::{Cell, Sheet};
+use crate::problem::input::edges::{Components, Edge};
+use crate::problem::input::model::{Description, Graph};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// Values that point at the things, such as the ends of a query, keep pointing at the same ones.
+    Renumber,
+    /// Such values stay as they are, as suits a window's length.
+    Leave,
+    /// As the first, but a vertex that goes hands its edges to the nearest that stays.
+    Merge,
+}
+
+impl Description {
+    /// The variable that says how long a list is, and what is added to it.
+    fn counter(&self, list: usize) -> Option<(usize, i64)> {
+        let (id, shift) = self.lists[list].count.shifted_variable()?;
+        // The rows of a grid all have the length W.
+        let fixed = self.variables[id]
+            .fixed()
+            .and_then(|to| to.shifted_variable());
+        Some(fixed.map_or((id, shift), |(id, more)| (id, shift + more)))
+    }
+
+    fn graphs_on(&self, id: usize) -> impl Iterator<Item = (usize, &Graph)> {
+        let graphs = self.lists.iter().enumerate();
+        let graphs = graphs.filter_map(|(list, own)| Some((list, own.graph.as_ref()?)));
+        graphs.filter(move |(_, graph)| graph.vertices.shifted_variable() == Some((id, 0)))
+    }
+
+    /// The first thing's number, if `pointer` names one of the things that `id` counts.
+    fn points_from(&self, pointer: usize, id: usize) -> Option<i64> {
+        let variable = &self.variables[pointer];
+        let is_parent = |list| self.counter(list).is_some_and(|(counter, _)| counter == id);
+        let mut bounds = variable
+            .bounds()
+            .filter(|rule| rule.relation.bounds_above());
+        let first = bounds.find_map(|rule| match rule.right.shifted_variable() {
+            Some((bound, shift @ -1..=0)) if bound == id => {
+                Some(shift + i64::from(rule.relation.holds(std::cmp::Ordering::Equal)))
+            }
+            _ => (rule.right.uses_position() && variable.list.is_some_and(is_parent)).then_some(1),
+        });
+        first.filter(|_| {
+            !variable.is_size && variable.permutes.is_none() && self.graph_of(pointer).is_none()
+        })
+    }
+
+    /// The ways to cut what a variable counts. There are none if it counts nothing.
+    pub(super) fn manners(&self, id: usize) -> Vec<Manner> {
+        let counts = |list| self.counter(list).is_some_and(|(counter, _)| counter == id);
+        let is_pointed_into =
+            (0..self.variables.len()).any(|other| self.points_from(other, id).is_some());
+        match self.graphs_on(id).next() {
+            Some(_) => vec![Manner::Renumber, Manner::Merge],
+            None if !(0..self.lists.len()).any(counts) => Vec::new(),
+            None if is_pointed_into => vec![Manner::Renumber, Manner::Leave],
+            None => vec![Manner::Renumber],
+        }
+    }
+}
+
+/// The sheet without some of the things that the value in `cell` counts.
+pub fn cut(
+    description: &Description,
+    sheet: &Sheet,
+    cell: Cell,
+    unwanted: Range<usize>,
+    manner: Manner,
+) -> Sheet {
+    let count = sheet.columns[cell.0][cell.1] as usize;
+    let mut cut = Cut {
+        description,
+        old: sheet,
+        new: sheet.clone(),
+        cell,
+        is_gone: (0..count).map(|thing| unwanted.contains(&thing)).collect(),
+    };
+    cut.keep_connected(manner);
+    // A thing's new number is the count of those that stay before it.
+    let mut kept = 0;
+    let numbers: Vec<_> = (cut.is_gone.iter())
+        .map(|&is_gone| {
+            kept += usize::from(!is_gone);
+            kept - usize::from(!is_gone)
+        })
+        .collect();
+    cut.new.columns[cell.0][cell.1] = kept as i64;
+    for list in 0..description.lists.len() {
+        match description.graphs_on(cell.0).find(|(own, _)| *own == list) {
+            Some((_, graph)) => cut.reconnect(list, graph, &numbers, manner),
+            None => cut.drop_rows(list),
+        }
+    }
+    if manner != Manner::Leave {
+        cut.renumber_pointers(&numbers);
+    }
+    cut.new
+}
+
+struct Cut<'a> {
+    description: &'a Description,
+    old: &'a Sheet,
+    new: Sheet,
+    cell: Cell,
+    is_gone: Vec<bool>,
+}
+
+impl<'a> Cut<'a> {
+    fn runs(&self, list: usize) -> &'a [Range<usize>] {
+        self.old.runs_under(self.description, self.cell, list)
+    }
+
+    fn edges(&self, graph: &Graph, rows: &Range<usize>) -> Vec<Edge> {
+        let end = |id: usize, row: usize| (self.old.columns[id][row] - graph.first_vertex) as usize;
+        rows.clone()
+            .map(|row| graph.ends.map(|id| end(id, row)))
+            .collect()
+    }
+
+    /// Spares the edges that a connected graph needs, or gives up the vertices that it would lose.
+    fn keep_connected(&mut self, manner: Manner) {
+        for (list, own) in self.description.lists.iter().enumerate() {
+            let Some(graph) = own.graph.as_ref().filter(|graph| graph.traits.is_connected) else {
+                continue;
+            };
+            let counts_vertices = graph.vertices.shifted_variable() == Some((self.cell.0, 0));
+            let counts_edges = self.description.counter(list) == Some((self.cell.0, 0));
+            if !(counts_vertices || counts_edges) {
+                continue;
+            }
+            let [rows] = self.runs(list) else { continue };
+            let edges = self.edges(graph, rows);
+            let mut components = Components::new(edges.len() + 1);
+            if !counts_vertices {
+                for is_second_choice in [false, true] {
+                    for (edge, is_gone) in edges.iter().zip(&mut self.is_gone) {
+                        if *is_gone == is_second_choice && components.join(*edge) {
+                            *is_gone = false;
+                        }
+                    }
+                }
+            } else if manner != Manner::Merge {
+                for edge in edges
+                    .iter()
+                    .filter(|edge| edge.iter().all(|&end| !self.is_gone[end]))
+                {
+                    components.join(*edge);
+                }
+                let mut sizes = vec![0; self.is_gone.len()];
+                for vertex in (0..sizes.len()).filter(|&vertex| !self.is_gone[vertex]) {
+                    sizes[components.root(vertex)] += 1;
+                }
+                let largest = (0..sizes.len()).rev().max_by_key(|&root| sizes[root]);
+                for (vertex, is_gone) in self.is_gone.iter_mut().enumerate() {
+                    *is_gone |= Some(components.root(vertex)) != largest;
+                }
+            }
+        }
+    }
+
+    fn drop_rows(&mut self, list: usize) {
+        let Some((_, shift)) = self
+            .description
+            .counter(list)
+            .filter(|(id, _)| *id == self.cell.0)
+        else {
+            return;
+        };
+        for rows in self.runs(list) {
+            for (place, row) in rows.clone().enumerate() {
+                let thing = usize::try_from(place as i64 - shift).ok();
+                self.new.is_gone[list][row] =
+                    thing.is_some_and(|thing| self.is_gone.get(thing) == Some(&true));
+            }
+            for id in self.description.columns(list) {
+                if self.description.variables[id].permutes.is_some() {
+                    self.close_gaps(list, id, rows.clone());
+                }
+            }
+        }
+    }
+
+    /// What is left of a permutation becomes one again, in the same order.
+    fn close_gaps(&mut self, list: usize, id: usize, rows: Range<usize>) {
+        let old = &self.old.columns[id];
+        let least = old[rows.clone()].iter().copied().min().unwrap_or(0);
+        let mut kept: Vec<_> = rows.filter(|&row| !self.new.is_gone[list][row]).collect();
+        kept.sort_unstable_by_key(|&row| old[row]);
+        for (rank, row) in kept.into_iter().enumerate() {
+            self.new.columns[id][row] = least + rank as i64;
+        }
+    }
+
+    fn reconnect(&mut self, list: usize, graph: &Graph, numbers: &[usize], manner: Manner) {
+        for rows in self.runs(list) {
+            let edges = self.edges(graph, rows);
+            let heirs = self.heirs(&edges, manner);
+            let (mut seen, mut kept) = (HashSet::new(), 0);
+            for (row, edge) in rows.clone().zip(edges) {
+                let moved = heirs[edge[0]]
+                    .zip(heirs[edge[1]])
+                    .map(|(from, to)| [numbers[from], numbers[to]]);
+                let stays = |moved: &Edge| {
+                    (moved[0] != moved[1] || edge[0] == edge[1])
+                        && (!graph.traits.is_simple || seen.insert(graph.traits.identity(*moved)))
+                };
+                let moved = moved.filter(stays);
+                self.new.is_gone[list][row] = moved.is_none();
+                kept += i64::from(moved.is_some());
+                for (id, end) in graph.ends.into_iter().zip(moved.into_iter().flatten()) {
+                    self.new.columns[id][row] = end as i64 + graph.first_vertex;
+                }
+            }
+            let home = |id: usize| self.description.variables[id].list;
+            if let Some((id, shift)) = self.description.counter(list)
+                && id != self.cell.0
+                && home(id) == home(self.cell.0)
+            {
+                self.new.columns[id][self.cell.1] = kept - shift;
+            }
+        }
+    }
+
+    /// For each vertex, the one that stands for it afterwards.
+    fn heirs(&self, edges: &[Edge], manner: Manner) -> Vec<Option<usize>> {
+        let own = |(vertex, is_gone): (usize, &bool)| (!is_gone).then_some(vertex);
+        let mut heirs: Vec<_> = self.is_gone.iter().enumerate().map(own).collect();
+        if manner == Manner::Merge {
+            let mut neighbours = HashMap::<usize, Vec<usize>>::new();
+            for [from, to] in edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]) {
+                if self.is_gone[to] {
+                    neighbours.entry(from).or_default().push(to);
+                }
+            }
+            let mut queue: VecDeque<_> = heirs.iter().flatten().copied().collect();
+            while let Some(vertex) = queue.pop_front() {
+                for next in neighbours.remove(&vertex).unwrap_or_default() {
+                    if heirs[next].is_none() {
+                        heirs[next] = heirs[vertex];
+                        queue.push_back(next);
+                    }
+                }
+            }
+        }
+        heirs
+    }
+
+    fn renumber_pointers(&mut self, numbers: &[usize]) {
+        for (id, variable) in self.description.variables.iter().enumerate() {
+            let Some(first) = self.description.points_from(id, self.cell.0) else {
+                continue;
+            };
+            let rows = self
+                .old
+                .rows_under(self.description, self.cell, variable.list);
+            for value in &mut self.new.columns[id][rows] {
+                let thing = value
+                    .checked_sub(first)
+                    .and_then(|thing| usize::try_from(thing).ok());
+                if let Some(number) = thing.and_then(|thing| numbers.get(thing)) {
+                    *value = *number as i64 + first;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Shrinking an input whose shape is known: first fewer things, then simpler values.
+
+use std::collections::BTreeMap;
+
+use super::columns::{Cell, Sheet};
+use super::cut::cut;
+use super::{FEW_VALUES, LEVELS, Tester, lower, pieces};
+use crate::problem::input::Input;
+use crate::problem::input::edges::MOST_VERTICES;
+use crate::problem::input::model::{Description, Kind};
+
+/// Of a count that occurs in many tests or lines, so many of the largest are cut in one pass.
+const MOST_COUNTS: usize = 16;
+
+struct Shrinker<'a> {
+    description: &'a Description,
+    tester: &'a mut dyn Tester,
+    input: Input,
+    sheet: Sheet,
+}
+
+impl Description {
+    /// Every candidate that the tester sees is valid, and smaller than the last that failed.
+    pub fn shrink(&self, failing: &[u8], tester: &mut dyn Tester) {
+        let Some((input, sheet)) = self.spread(failing) else {
+            return;
+        };
+        let mut shrinker = Shrinker {
+            description: self,
+            tester,
+            input,
+            sheet,
+        };
+        while !shrinker.tester.is_out_of_time() {
+            let before = shrinker.input.clone();
+            shrinker.cut_everything();
+            shrinker.lower_together();
+            shrinker.lower_each();
+            if shrinker.input == before {
+                break;
+            }
+        }
+    }
+
+    fn spread(&self, text: &[u8]) -> Option<(Input, Sheet)> {
+        let input = self.read(text).ok()?;
+        Sheet::of(self, &input).map(|sheet| (input, sheet))
+    }
+}
+
+impl Shrinker<'_> {
+    /// Goes on from the first of the edits that still fails, if one does.
+    fn attempt<E>(
+        &mut self,
+        edits: impl IntoIterator<Item = E>,
+        apply: impl Fn(&Sheet, E) -> Sheet,
+    ) -> bool {
+        let mut candidates = edits.into_iter().map(|edit| {
+            let input = apply(&self.sheet, edit).to_input(self.description)?;
+            input.is_smaller_than(&self.input).then_some(input.text)
+        });
+        let failing = self.tester.first_failing(&mut candidates);
+        let Some(smaller) = failing.and_then(|text| self.description.spread(&text)) else {
+            return false;
+        };
+        (self.input, self.sheet) = smaller;
+        true
+    }
+
+    /// Coarse cuts of every count come before fine cuts of any.
+    fn cut_everything(&mut self) {
+        let description = self.description;
+        for level in 1..=LEVELS {
+            for id in 0..description.variables.len() {
+                let manners = description.manners(id);
+                while !manners.is_empty() {
+                    let counts = self.sheet.columns[id].iter().copied().enumerate();
+                    let mut counts: Vec<_> = counts
+                        .filter(|(_, count)| (1..=MOST_VERTICES as i64).contains(count))
+                        .collect();
+                    counts.sort_by_key(|(_, count)| -count);
+                    let edits = (counts.into_iter().take(MOST_COUNTS))
+                        .flat_map(|(row, count)| {
+                            pieces(count as usize, level).map(move |piece| (row, piece))
+                        })
+                        .flat_map(|(row, piece)| {
+                            manners
+                                .iter()
+                                .map(move |manner| (row, piece.clone(), *manner))
+                        });
+                    if !self.attempt(edits, |sheet, (row, piece, manner)| {
+                        cut(description, sheet, (id, row), piece, manner)
+                    }) {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    /// The variables that neither count things nor name vertices.
+    fn plain_variables(&self) -> Vec<usize> {
+        let description = self.description;
+        let is_plain =
+            |&id: &usize| !description.variables[id].is_size && description.graph_of(id).is_none();
+        (0..description.variables.len()).filter(is_plain).collect()
+    }
+
+    /// Changes that keep how values compare with each other, which is often all that matters.
+    fn lower_together(&mut self) {
+        let plain = self.plain_variables();
+        let is_number =
+            |id: &usize| !matches!(self.description.variables[*id].kind, Kind::Letter { .. });
+        let numbers: Vec<_> = plain.iter().copied().filter(is_number).collect();
+        let groups = [&numbers[..]]
+            .into_iter()
+            .filter(|all| all.len() > 1)
+            .chain(plain.chunks(1));
+        for group in groups {
+            loop {
+                let all = group.iter().flat_map(|&id| &self.sheet.columns[id]);
+                let mut sizes: Vec<_> = all
+                    .map(|value| value.unsigned_abs())
+                    .filter(|&size| size > 0)
+                    .collect();
+                sizes.sort_unstable();
+                sizes.dedup();
+                let Some(&least) = sizes.first() else { break };
+                let rank = |size| sizes.partition_point(|&other| other <= size) as u64;
+                let changes: [&dyn Fn(u64) -> u64; 8] = [
+                    &|_| 0,
+                    &|size| size.min(1),
+                    &rank,
+                    &|size| size / 1000,
+                    &|size| size / 10,
+                    &|size| size / 2,
+                    &|size| size.saturating_sub(least - 1),
+                    &|size| size.saturating_sub(least / 2),
+                ];
+                let has_changed = self.attempt(changes, |sheet, change| {
+                    let mut sheet = sheet.clone();
+                    for &id in group {
+                        for value in &mut sheet.columns[id] {
+                            *value = (i128::from(change(value.unsigned_abs()))
+                                * i128::from(value.signum()))
+                                as i64;
+                        }
+                    }
+                    sheet
+                });
+                if !has_changed {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn lower_each(&mut self) {
+        let has_few = self.input.values.len() <= FEW_VALUES;
+        let mut equal = BTreeMap::<i64, Vec<Cell>>::new();
+        for id in self.plain_variables().into_iter().filter(|_| has_few) {
+            for (row, value) in self.sheet.columns[id].iter().enumerate() {
+                equal.entry(*value).or_default().push((id, row));
+            }
+        }
+        for cells in equal.values().filter(|cells| cells.len() > 1) {
+            self.lower_cells(cells);
+        }
+        for (id, variable) in self.description.variables.iter().enumerate() {
+            let mut row = 0;
+            while row < self.sheet.columns[id].len() && (has_few || variable.list.is_none()) {
+                self.lower_cells(&[(id, row)]);
+                row += 1;
+            }
+        }
+    }
+
+    /// Lowering a count can take cells away.
+    fn lower_cells(&mut self, cells: &[Cell]) {
+        let current = |sheet: &Sheet| sheet.columns[cells[0].0].get(cells[0].1).copied();
+        lower(current(&self.sheet).unwrap_or(0), |values| {
+            let has_changed = self.attempt(values, |sheet, value| {
+                let mut sheet = sheet.clone();
+                for &(id, row) in cells {
+                    sheet.columns[id]
+                        .get_mut(row)
+                        .into_iter()
+                        .for_each(|cell| *cell = *value);
+                }
+                sheet
+            });
+            current(&self.sheet).filter(|_| has_changed)
+        });
+    }
+}

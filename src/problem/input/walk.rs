@@ -1,0 +1,77 @@
+//! Going through a description's layout, with values from somewhere, and holding them to its rules.
+
+use super::Fault;
+use super::model::{Description, Node};
+use super::state::State;
+
+/// Where a walk's values come from.
+pub trait Supplier {
+    /// The most rows, in all lists together.
+    const MOST_ROWS: usize = 20_000_000;
+
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault>;
+
+    fn begin_list(&mut self, _state: &mut State, _list: usize) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn begin_row(&mut self, _list: usize) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn end_line(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+}
+
+pub const TOO_LONG: &str = "the input has more lines, values and letters than";
+
+struct Walk<'d, 's, S> {
+    state: State<'d>,
+    supplier: &'s mut S,
+    rows: usize,
+}
+
+impl Description {
+    pub(super) fn walk(&self, supplier: &mut impl Supplier) -> Result<(), Fault> {
+        let mut walk = Walk {
+            state: State::new(self),
+            supplier,
+            rows: 0,
+        };
+        walk.nodes(&self.layout)
+    }
+}
+
+impl<S: Supplier> Walk<'_, '_, S> {
+    fn nodes(&mut self, nodes: &[Node]) -> Result<(), Fault> {
+        nodes.iter().try_for_each(|node| match *node {
+            Node::Value(id) => {
+                let value = self.supplier.value(&mut self.state, id)?;
+                self.state.check(id, value)?;
+                self.state.accept(id);
+                Ok(())
+            }
+            Node::List(list) => self.list(list),
+            Node::EndOfLine => self.supplier.end_line(),
+        })
+    }
+
+    fn list(&mut self, list: usize) -> Result<(), Fault> {
+        let count = self.state.begin(list)?;
+        self.rows = self.rows.saturating_add(count);
+        if self.rows > S::MOST_ROWS {
+            return Err(format!(
+                "{TOO_LONG} {}",
+                crate::support::text::grouped(S::MOST_ROWS as u64)
+            ));
+        }
+        self.supplier.begin_list(&mut self.state, list)?;
+        for row in 0..count {
+            self.state.lists[list].row = row;
+            self.supplier.begin_row(list)?;
+            self.nodes(&self.state.description.lists[list].body)?;
+        }
+        self.state.end(list)
+    }
+}

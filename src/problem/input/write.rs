@@ -1,0 +1,100 @@
+//! Writing down the values of a walk.
+
+use std::io::Write;
+
+use super::Fault;
+use super::model::{Description, Kind};
+use super::number::Number;
+use super::state::State;
+use super::walk::Supplier;
+
+/// A valid input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Input {
+    pub text: Vec<u8>,
+    pub(super) values: Vec<i64>,
+}
+
+impl Input {
+    /// The order in which inputs are small: that of the first value that differs, where nearer to
+    /// zero comes first, and then positive. Counts stand before what they count, so fewer is smaller.
+    pub fn is_smaller_than(&self, other: &Self) -> bool {
+        let rank = |value: &i64| (value.unsigned_abs(), *value < 0);
+        (self.values.iter().map(rank)).lt(other.values.iter().map(rank))
+    }
+}
+
+struct Writer<'s, S> {
+    supplier: &'s mut S,
+    input: Input,
+    is_within_line: bool,
+}
+
+impl Description {
+    /// "N = 642", if inputs are no more than a few numbers.
+    pub fn label(&self, valid: &[u8]) -> Option<String> {
+        const MOST_NAMED: usize = 6;
+        if !self.lists.is_empty() || self.variables.len() > MOST_NAMED {
+            return None;
+        }
+        let words = valid
+            .split(u8::is_ascii_whitespace)
+            .map(crate::support::text::inline);
+        let named = self.variables.iter().zip(words);
+        Some(
+            Vec::from_iter(named.map(|(variable, word)| format!("{} = {word}", variable.name)))
+                .join(", "),
+        )
+    }
+
+    pub(super) fn write(&self, supplier: &mut impl Supplier) -> Result<Input, Fault> {
+        let mut writer = Writer {
+            supplier,
+            input: Input::default(),
+            is_within_line: false,
+        };
+        self.walk(&mut writer).map(|()| writer.input)
+    }
+}
+
+impl<S: Supplier> Supplier for Writer<'_, S> {
+    fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        let value = self.supplier.value(state, id)?;
+        self.input.values.push(value);
+        let (text, kind) = (&mut self.input.text, &state.description.variables[id].kind);
+        if self.is_within_line && !matches!(kind, Kind::Letter { .. }) {
+            text.push(b' ');
+        }
+        self.is_within_line = true;
+        match *kind {
+            Kind::Integer => _ = write!(text, "{value}"),
+            Kind::Float {
+                mut places,
+                may_have_fewer,
+            } => {
+                let mut units = i128::from(value);
+                while may_have_fewer && places > 0 && units % 10 == 0 {
+                    (units, places) = (units / 10, places - 1);
+                }
+                _ = write!(text, "{}", Number { units, places });
+            }
+            Kind::Length => {}
+            Kind::Letter { ref alphabet } => text.push(alphabet[value as usize]),
+        }
+        Ok(value)
+    }
+
+    fn begin_list(&mut self, state: &mut State, list: usize) -> Result<(), Fault> {
+        self.supplier.begin_list(state, list)
+    }
+
+    fn begin_row(&mut self, list: usize) -> Result<(), Fault> {
+        self.supplier.begin_row(list)
+    }
+
+    fn end_line(&mut self) -> Result<(), Fault> {
+        self.input.text.push(b'\n');
+        self.is_within_line = false;
+        self.supplier.end_line()
+    }
+}

@@ -1,0 +1,84 @@
+//! The cache and the workspace that a command, or a program that embeds juror, works in.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::problem::{Found, Problem, Workspace};
+use crate::program::language::Language;
+use crate::program::runner::{Harness, Listener, Settings};
+use crate::program::{Guidance, Source};
+use crate::sandbox::Sandbox;
+use crate::support::cache::Cache;
+use crate::support::diagnostic::Result;
+use crate::support::{folder, parallel};
+
+pub struct Session {
+    pub cache: Arc<Cache>,
+    pub workspace: Workspace,
+}
+
+/// How programs are to be run.
+pub struct Terms<'a> {
+    pub sandbox: Sandbox,
+    /// What programs must not see, besides the cache.
+    pub secrets: Vec<&'a Path>,
+    /// By default, the number of cores.
+    pub jobs: Option<usize>,
+    pub settings: Settings,
+}
+
+impl Session {
+    pub fn open() -> Result<Self> {
+        Ok(Self {
+            cache: Cache::open()?.into(),
+            workspace: Workspace::around_current_folder()?,
+        })
+    }
+
+    pub fn problem(&self, wanted: &Path) -> Result<Problem> {
+        self.load(&self.workspace.find(wanted)?)
+    }
+
+    pub fn load(&self, found: &Found) -> Result<Problem> {
+        found.load(&self.cache, &self.workspace.languages)
+    }
+
+    pub fn language(&self, name: Option<&str>) -> Result<Option<&Arc<Language>>> {
+        name.map(|name| self.workspace.languages.named(name))
+            .transpose()
+    }
+
+    pub fn submission(
+        &self,
+        problem: &Problem,
+        path: &Path,
+        language: Option<&str>,
+    ) -> Result<Source> {
+        let guidance = Guidance {
+            languages: &self.workspace.languages,
+            language: self.language(language)?,
+            entry: None,
+            problem_names: &problem.names(),
+        };
+        problem.read_program(path, guidance)
+    }
+
+    /// Does `work` on a pool of threads of its own.
+    pub fn run<T: Send>(
+        &self,
+        terms: Terms,
+        listener: Listener,
+        work: impl FnOnce(&Harness) -> Result<T> + Send,
+    ) -> Result<T> {
+        let threads = parallel::pool(terms.jobs.unwrap_or_else(parallel::cores))?;
+        let (mut sandbox, secrets) = (terms.sandbox, terms.secrets.into_iter());
+        sandbox.protect(
+            secrets
+                .chain([self.cache.folder()])
+                .flat_map(folder::resolve),
+        );
+        let languages = &self.workspace.languages;
+        let harness = Harness::new(&self.cache, languages, sandbox, terms.settings, listener);
+        threads.install(|| work(&harness))
+    }
+}

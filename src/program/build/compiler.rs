@@ -1,0 +1,272 @@
+//! Compiling in the sandbox, and telling a fault of the source from a fault of the machine.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::compiler_cache;
+use crate::program::language::{Template, Toolchain};
+use crate::program::runner::Harness;
+use crate::program::{Breach, Source, SourceFile, TOOL_SCRATCH};
+use crate::sandbox::{Cell, Profile, Role, Run};
+use crate::support::cache::Lease;
+use crate::support::content::{self, Content, Form};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Digest;
+use crate::support::limits::{GIB, KIB, Limits};
+use crate::support::{folder, text};
+
+const MESSAGE_BYTES: u64 = 16 * KIB;
+const MESSAGE_LINES: usize = 40;
+const MESSAGE_LINE_LENGTH: usize = 300;
+
+/// For making what speeds up many builds.
+pub const PREPARING_LIMITS: Limits = Limits {
+    time: Duration::from_secs(120),
+    memory: 4 * GIB,
+    output: GIB,
+};
+
+/// What gcc says, also as Rust's linker, when one of its stages is killed.
+const KILLED_FROM_OUTSIDE: &str = ": fatal error: Killed signal terminated program";
+
+/// The source's own fault.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CompileError {
+    /// It names the files as the build does.
+    pub message: String,
+    /// Whether the linker found the static arrays too large to address.
+    pub has_too_much_data: bool,
+    pub is_over_a_limit: bool,
+}
+
+impl CompileError {
+    /// For a source that the problem does not take.
+    pub fn refusal(message: String) -> Self {
+        Self {
+            message,
+            has_too_much_data: false,
+            is_over_a_limit: false,
+        }
+    }
+}
+
+pub struct Compiler<'a> {
+    harness: &'a Harness<'a>,
+    toolchain: &'a Toolchain,
+    limits: Limits,
+    header_flag: Option<OsString>,
+    primed: Option<&'a Lease>,
+    pub cell: Cell<'a>,
+    /// Spent on sources, not on probes.
+    pub cpu: Duration,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn start(
+        harness: &'a Harness<'a>,
+        toolchain: &'a Toolchain,
+        limits: Limits,
+        header: Option<&Lease>,
+        primed: Option<&'a Lease>,
+    ) -> Result<Self> {
+        let header = header.map(Lease::folder);
+        let mut readable = toolchain.readable.clone();
+        readable.extend(header.map(Path::to_owned));
+        readable.extend(primed.map(|cache| cache.folder().to_owned()));
+        let profile = Profile {
+            role: Role::Tool,
+            readable,
+            environment: toolchain.environment.clone(),
+            scratch_bytes: TOOL_SCRATCH,
+        };
+        Ok(Self {
+            harness,
+            toolchain,
+            limits: harness.scaled(limits),
+            header_flag: header
+                .map(|folder| ["-I".as_ref(), folder.as_os_str()].into_iter().collect()),
+            primed,
+            cell: harness.sandbox.cell(&profile)?,
+            cpu: Duration::ZERO,
+        })
+    }
+
+    /// Tries the language's sets of flags in order. A failure is held against the source only if a
+    /// program that is known to be good builds with the same flags.
+    pub fn compile_with_best_flags(&mut self, source: &Source) -> Result<Result<(), CompileError>> {
+        let language = &source.language;
+        let mut complaint = String::new();
+        for flags in language.flag_choices() {
+            let error = match self.compile_any_way(source, flags)? {
+                Err(error) if !error.is_over_a_limit => error,
+                settled => return Ok(settled),
+            };
+            let probe = Source::from_text(&source.path, language, &language.probe)?;
+            let spent = self.cpu;
+            let tried = self.compile_any_way(&probe, flags)?;
+            self.cpu = spent;
+            match tried {
+                Ok(()) => return Ok(Err(error)),
+                Err(error) => complaint = error.message,
+            }
+        }
+        let tool = self.toolchain.tool.display();
+        Err(Diagnostic::harness(format!(
+            "{tool} cannot build even a trivial {} program",
+            language.name
+        ))
+        .detail(complaint)
+        .help("repair or reinstall the toolchain; `juror doctor` tests it"))
+    }
+
+    /// Tries each choice of files in each of the language's dialects. The error is the first one.
+    fn compile_any_way(
+        &mut self,
+        source: &Source,
+        flags: &[String],
+    ) -> Result<Result<(), CompileError>> {
+        let language = &source.language;
+        let mut first_error = None;
+        for linked in &source.link_choices {
+            let link_choices = vec![linked.clone()];
+            let source = Source {
+                link_choices,
+                ..source.clone()
+            };
+            for dialect in language.dialects() {
+                match self.compile(&source, &language.build, &[dialect, flags].concat())? {
+                    Err(error) if !error.is_over_a_limit => _ = first_error.get_or_insert(error),
+                    settled => return Ok(settled),
+                }
+            }
+        }
+        Ok(first_error.map_or(Ok(()), Err))
+    }
+
+    /// Leaves what was made in the scratch folder.
+    pub fn compile(
+        &mut self,
+        source: &Source,
+        template: &Template,
+        flags: &[String],
+    ) -> Result<Result<(), CompileError>> {
+        self.cell.clear()?;
+        let cache = self.harness.cache;
+        lay_out(source, &self.cell.scratch()).map_err(|error| cache.unwritable(&error))?;
+        if let Some((files, recipe)) = self.primed.zip(source.language.primed.as_ref()) {
+            compiler_cache::lay_out(files, &self.cell.scratch(), &recipe.folder)
+                .map_err(|error| cache.unwritable(&error))?;
+        }
+        if template.is_empty() {
+            return Ok(Ok(()));
+        }
+        let flags: Vec<_> = flags
+            .iter()
+            .map(OsString::from)
+            .chain(self.header_flag.clone())
+            .collect();
+        let command =
+            template.fill(&source.places(self.toolchain, ".".as_ref(), &flags, self.limits));
+        let execution = self
+            .cell
+            .run(&command, Run::new(&Content::from_bytes(b""), self.limits))?;
+        self.cpu += execution.usage.cpu;
+        let Some(breach) = Breach::find(&execution, &self.limits, &[0]) else {
+            return Ok(Ok(()));
+        };
+
+        let mut said = execution
+            .stderr
+            .head(MESSAGE_BYTES)
+            .map_err(content::unreadable)?;
+        said.extend(
+            execution
+                .stdout
+                .head(MESSAGE_BYTES)
+                .map_err(content::unreadable)?,
+        );
+        let scratch = format!("{}/", text::name(self.cell.scratch_as_seen()));
+        let said = text::printable(said).replace(&scratch, "");
+        if breach.may_be_the_machines_doing() || said.contains(KILLED_FROM_OUTSIDE) {
+            let message = format!(
+                "the system killed the compiler while it built {}",
+                text::path(&source.path)
+            );
+            return Err(Diagnostic::harness(message)
+                .help("the machine is probably out of memory; use fewer jobs with -j"));
+        }
+        if self.disk_is_full() {
+            return Err(cache.unwritable(&io::ErrorKind::StorageFull.into()));
+        }
+        let mut lines: Vec<_> = (said.trim_end().lines().take(MESSAGE_LINES))
+            .map(|line| text::shorten(line, MESSAGE_LINE_LENGTH))
+            .collect();
+        if !matches!(breach, Breach::ExitCode(_)) || lines.is_empty() {
+            lines.insert(0, format!("the compiler {breach}"));
+        }
+        Ok(Err(CompileError {
+            message: lines.join("\n"),
+            has_too_much_data: (source.language.too_much_data.iter())
+                .any(|phrase| said.contains(phrase)),
+            is_over_a_limit: !breach.is_crash(),
+        }))
+    }
+
+    /// Whether the scratch folder is on a disk that may have been too full for the build.
+    fn disk_is_full(&self) -> bool {
+        const ENOUGH: u64 = 32 << 20;
+        let is_on_the_disk = self.harness.sandbox.mode() != crate::sandbox::Mode::Namespaces;
+        let disk = rustix::fs::statvfs(self.cell.scratch());
+        is_on_the_disk
+            && disk.is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < ENOUGH)
+    }
+
+    /// Stores the regular files in a part of the scratch folder. Links are left behind, not followed.
+    pub fn store(&self, key: Digest, part: &Path) -> Result<Lease> {
+        let scratch = self.cell.scratch().join(part);
+        if (part.ancestors()).any(|folder| self.cell.scratch().join(folder).is_symlink()) {
+            return Err(content::unreadable(io::ErrorKind::NotADirectory.into()));
+        }
+        let walk = WalkDir::new(&scratch).min_depth(1).into_iter();
+        let mut files: Vec<(PathBuf, Content)> = Vec::new();
+        for entry in walk.filter_entry(|entry| !folder::is_litter(entry.file_name())) {
+            let entry = entry.map_err(|error| content::unreadable(io::Error::other(error)))?;
+            if entry.file_type().is_file() {
+                files.push((
+                    entry.relative_path().to_owned(),
+                    Content::load(entry.path(), Form::Raw)?,
+                ));
+            }
+        }
+        self.harness.cache.store(key, &files)
+    }
+}
+
+/// The compiler may run as another user than juror, whatever juror's umask.
+pub fn make_folders(scratch: &Path, path: &Path) -> io::Result<()> {
+    let mut folder = scratch.to_owned();
+    for name in path {
+        folder.push(name);
+        fs::create_dir_all(&folder)?;
+        fs::set_permissions(&folder, Permissions::from_mode(0o777))?;
+    }
+    Ok(())
+}
+
+fn lay_out(source: &Source, scratch: &Path) -> io::Result<()> {
+    for SourceFile { name, content, .. } in &source.files {
+        make_folders(scratch, name.parent().unwrap_or("".as_ref()))?;
+        let file = File::create_new(scratch.join(name))?;
+        let mode = if source.is_scripted() { 0o777 } else { 0o644 };
+        file.set_permissions(Permissions::from_mode(mode))?;
+        content.copy_to(&file)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! Giving a compiler its own cache, filled beforehand with the library that most programs use.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::compiler::{self, Compiler, PREPARING_LIMITS};
+use crate::program::language::{Language, Toolchain};
+use crate::program::runner::{Event, Harness};
+use crate::program::{Source, build};
+use crate::support::cache::Lease;
+use crate::support::digest::Key;
+
+/// A compiler rewrites the small files that index its cache, and only reads the rest.
+const LARGEST_COPIED: u64 = 1024;
+
+/// The cache, as a build of the language's priming program left it.
+///
+/// Any failure only means a build without it.
+pub fn cache(
+    harness: &Harness,
+    toolchain: &Toolchain,
+    language: &Arc<Language>,
+) -> Option<Arc<Lease>> {
+    let recipe = language.primed.as_ref()?;
+    let name = format!("the {} library", language.name);
+    let source = Source::from_text(name.as_ref(), language, &recipe.source).ok()?;
+    let key = build::key(harness, toolchain, &source, PREPARING_LIMITS);
+    let key = Key::new("primed").part(key).finish();
+    let lock = harness.lock_for(key);
+    let _priming = lock.lock().unwrap();
+    harness.hold(key).or_else(|| {
+        (harness.listener)(Event::Building(&name));
+        let mut compiler =
+            Compiler::start(harness, toolchain, PREPARING_LIMITS, None, None).ok()?;
+        let flags = language.flag_choices().next()?;
+        compiler
+            .compile(&source, &language.build, flags)
+            .ok()?
+            .ok()?;
+        let _stored = compiler.store(key, &recipe.folder).ok()?;
+        harness.hold(key)
+    })
+}
+
+/// Fills `folder` with links into the cache, which no build can change for the next.
+pub fn lay_out(cache: &Lease, scratch: &Path, folder: &Path) -> io::Result<()> {
+    compiler::make_folders(scratch, folder)?;
+    for entry in WalkDir::new(cache.folder()).min_depth(1) {
+        let entry = entry.map_err(io::Error::other)?;
+        let name = folder.join(entry.relative_path());
+        let place = scratch.join(&name);
+        if entry.file_type().is_dir() {
+            compiler::make_folders(scratch, &name)?;
+        } else if entry.path().metadata()?.len() > LARGEST_COPIED {
+            std::os::unix::fs::symlink(entry.path(), place)?;
+        } else {
+            fs::write(&place, fs::read(entry.path())?)?;
+            fs::set_permissions(place, Permissions::from_mode(0o666))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! A program's build: from the cache, or else made once and put there.
+
+pub mod compiler;
+pub mod compiler_cache;
+pub mod precompiled_header;
+pub mod scripted;
+
+use std::time::Duration;
+
+use super::{Source, SourceFile};
+use crate::program::language::Toolchain;
+use crate::program::runner::{Event, Harness};
+use crate::support::cache::Lease;
+use crate::support::diagnostic::Result;
+use crate::support::digest::{Digest, Key};
+use crate::support::limits::Limits;
+use crate::support::text;
+use compiler::{CompileError, Compiler};
+
+pub fn key(harness: &Harness, toolchain: &Toolchain, source: &Source, limits: Limits) -> Digest {
+    let mut key = Key::new("build");
+    // An unconfined compiler can include files that the key knows nothing of.
+    key.part(harness.sandbox.mode().name());
+    key.setting(&source.language)
+        .setting(&(&toolchain.tool, &toolchain.linker, &toolchain.version))
+        .part(toolchain.installed)
+        .setting(&limits);
+    if let Some(state) = toolchain
+        .libraries
+        .state_for(source.files.iter().map(SourceFile::text))
+    {
+        key.part(state);
+    }
+    key.part(source.digest()).finish()
+}
+
+pub struct Built {
+    pub key: Digest,
+    pub result: Result<Lease, CompileError>,
+    /// The compiler's CPU time, unless an earlier build was reused.
+    pub cpu: Option<Duration>,
+}
+
+pub fn build(
+    harness: &Harness,
+    toolchain: &Toolchain,
+    source: &Source,
+    mut limits: Limits,
+    is_fresh: bool,
+) -> Result<Built> {
+    let key = key(harness, toolchain, source, limits);
+    let lock = harness.lock_for(key);
+    let _building = lock.lock().unwrap();
+    let errors =
+        harness.results_afresh_if::<CompileError>(is_fresh, Key::new("compile errors").part(key));
+    if let Some(result) = (harness.cache.lease(key).map(Ok)).or_else(|| errors.get(key).map(Err)) {
+        let cpu = None;
+        return Ok(Built { key, result, cpu });
+    }
+    (harness.listener)(Event::Building(&text::path(&source.path)));
+    let header = precompiled_header::precompiled(harness, toolchain, source);
+    let primed = compiler_cache::cache(harness, toolchain, &source.language);
+    limits.time += source
+        .language
+        .extra_build_time
+        .map_or(Duration::ZERO, |time| time.0);
+    let (header, primed) = (header.as_deref(), primed.as_deref());
+    let mut compiler = Compiler::start(harness, toolchain, limits, header, primed)?;
+    let result = match compiler.compile_with_best_flags(source)? {
+        Ok(()) => Ok(compiler.store(key, "".as_ref())?),
+        Err(error) => {
+            // A limit may have been reached only because the machine was busy.
+            if !error.is_over_a_limit {
+                errors.insert(key, error.clone());
+            }
+            Err(error)
+        }
+    };
+    let cpu = Some(compiler.cpu);
+    compiler.cell.hand_back();
+    Ok(Built { key, result, cpu })
+}

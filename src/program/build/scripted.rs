@@ -1,0 +1,91 @@
+//! Programs that build and run themselves: a folder with a `build` script, a `run` script or both.
+
+use std::path::{Path, PathBuf};
+
+use crate::program::language::{Language, Toolchain};
+use crate::program::runner::Harness;
+use crate::program::source::saved::{Intake, SavedFile};
+use crate::program::{Source, SourceFile};
+use crate::support::content::{Content, Form, tidy};
+use crate::support::diagnostic::Result;
+use crate::support::folder;
+
+const SCRIPTS: [&str; 2] = ["build", "run"];
+/// A script may count on these, whatever lies beside it.
+const USUAL_LANGUAGES: [&str; 3] = ["c", "cpp", "python"];
+const CHECKTESTDATA: [&str; 2] = ["checktestdata", "pyctd"];
+/// One implementation exits 0 for a valid input, and the other 42. From a validator, 0 is an error.
+const RUN_CHECKTESTDATA: &str = r#""$(command -v checktestdata || command -v pyctd)" "${0%/*}/format.ctd"
+case $? in 0 | 42) exit 42 ;; 1 | 43) exit 43 ;; *) exit 0 ;; esac
+"#;
+
+pub fn has_scripts(folder: &Path) -> bool {
+    SCRIPTS.iter().any(|name| folder.join(name).is_file())
+}
+
+pub fn is_checktestdata(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "ctd")
+}
+
+pub fn has_checktestdata() -> bool {
+    Toolchain::find(&Language::of_command(&CHECKTESTDATA), None).is_ok()
+}
+
+impl Source {
+    /// A folder with scripts, or a description for checktestdata.
+    pub fn read_scripted(path: &Path, boundary: &Path) -> Result<Self> {
+        let mut intake = Intake::new(path);
+        let mut read = |name: PathBuf, from: PathBuf| -> Result<_> {
+            let bytes = intake.bytes(&SavedFile::on_disk(name.clone(), from))?;
+            Ok(SourceFile {
+                real_name: Some(name.clone()),
+                name,
+                content: Content::from_bytes(&tidy::bytes(&bytes, Form::Text)),
+            })
+        };
+        let files = match path.is_dir() {
+            true => (folder::files(path, boundary)?.into_iter())
+                .map(|name| read(name.clone(), path.join(name)))
+                .collect::<Result<_>>()?,
+            false => vec![
+                SourceFile::made("run", RUN_CHECKTESTDATA),
+                read("format.ctd".into(), path.to_owned())?,
+            ],
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            language: Language::of_scripts().into(),
+            main_class: String::new(),
+            link_choices: vec![Vec::new()],
+            files,
+            sees_its_files: false,
+        })
+    }
+
+    pub fn is_scripted(&self) -> bool {
+        self.language.id == "build scripts"
+    }
+}
+
+/// The shell, and those of the toolchains that the scripts could want which are installed.
+pub fn toolchain(harness: &Harness, source: &Source) -> Result<Toolchain> {
+    let mut shell = Toolchain::find(&source.language, None)?;
+    let names = || source.files.iter().map(|file| &*file.name);
+    let usual = (USUAL_LANGUAGES.iter()).flat_map(|id| harness.languages.named(id));
+    let mut wanted =
+        Vec::from_iter(usual.chain(names().filter_map(|name| harness.languages.of_file(name))));
+    wanted.sort_by_key(|language| &language.id);
+    wanted.dedup_by_key(|language| &language.id);
+    for toolchain in wanted
+        .into_iter()
+        .flat_map(|language| harness.toolchain(language))
+    {
+        shell.absorb(toolchain);
+    }
+    if names().any(is_checktestdata)
+        && let Ok(checktestdata) = Toolchain::find(&Language::of_command(&CHECKTESTDATA), None)
+    {
+        shell.absorb(&checktestdata);
+    }
+    Ok(shell)
+}

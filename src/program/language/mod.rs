@@ -1,0 +1,205 @@
+//! Languages as data, and the toolchains that this machine has for them.
+
+mod catalogue;
+mod libraries;
+mod pattern;
+mod template;
+mod toolchain;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+#[cfg(any(test, feature = "server", feature = "unstable-fuzzing"))]
+pub use catalogue::FILE as LANGUAGES_FILE;
+pub use catalogue::Languages;
+pub use pattern::Pattern;
+pub use template::{Places, Template};
+pub use toolchain::Toolchain;
+
+use crate::program::syntax::Syntax;
+use crate::support::limits::{Allowance, Time};
+
+/// One row of `languages.toml`. docs/languages.md explains the keys.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Language {
+    pub id: String,
+    based_on: Option<String>,
+    pub name: String,
+
+    pub extensions: Vec<String>,
+    pub headers: Vec<String>,
+    pub shebang: Option<String>,
+    pub syntax: Syntax,
+    #[serde(rename = "script")]
+    pub is_script: bool,
+    pub main: Option<Pattern>,
+    pub reads: Option<Pattern>,
+    pub imports: Option<Pattern>,
+    pub tests: Option<Pattern>,
+    pub index_file: Option<String>,
+    pub project_file: Option<String>,
+    pub implied: Vec<ImpliedFile>,
+
+    commands: Vec<String>,
+    locate: Option<Locate>,
+    linker: Option<String>,
+    pub runtime: Option<String>,
+    landmark: Option<Landmark>,
+    version: Option<Template>,
+    readable: Vec<String>,
+    environment: Vec<String>,
+    install: String,
+
+    pub build: Template,
+    flags: Vec<Vec<String>>,
+    dialects: Vec<Vec<String>>,
+    pub extra_build_time: Option<Time>,
+    pub too_much_data: Vec<String>,
+    pub precompiled: Option<Precompiled>,
+    pub primed: Option<Primed>,
+
+    pub run: Template,
+    pub out_of_memory: Vec<String>,
+    pub crashes: Vec<Reading>,
+    pub hints: Vec<Reading>,
+    pub source_hints: Vec<Reading>,
+    pub allowance: Allowance,
+    pub probe: String,
+
+    /// Whether a workspace chose its programs, which then never run unconfined.
+    #[serde(skip)]
+    is_foreign: bool,
+}
+
+/// How to ask a command, which may be a version manager's shim, where the real one is.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Locate {
+    arguments: Vec<String>,
+    after: Option<String>,
+    then: Option<String>,
+}
+
+/// A file that marks a toolchain's home folder, and changes with its version.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Landmark {
+    file: PathBuf,
+    #[serde(default)]
+    also_below: Vec<PathBuf>,
+}
+
+/// A file that a source of some form needs beside it, and that people do not hand in.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ImpliedFile {
+    pub when: Pattern,
+    pub file: String,
+    pub text: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Precompiled {
+    pub header: String,
+    pub build: Template,
+}
+
+/// A compiler's own cache, filled once by building `source`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Primed {
+    pub folder: PathBuf,
+    pub source: String,
+}
+
+/// What some words of a compiler or a runtime mean.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reading {
+    pub when: Pattern,
+    pub say: String,
+}
+
+/// The name without the `.txt` that Windows editors and course sites add after an extension.
+pub fn without_txt(path: &Path) -> PathBuf {
+    let shorter = path.with_extension("");
+    let is_text = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
+    match is_text && shorter.extension().is_some() {
+        true => shorter,
+        false => path.to_owned(),
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[String]) -> bool {
+    let path = without_txt(path);
+    let extension = path.extension().unwrap_or_default();
+    extensions
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// The scripts are run by way of the shell, so that they need no `#!` line. A link is not stored.
+const SCRIPTS: &str = r#"
+id = "build scripts"
+name = "a POSIX shell"
+extensions = ["sh"]
+commands = ["sh"]
+build = ["{tool}", "-c", """
+if [ -e build ]; then ./build || exit; fi
+if [ -L run ]; then cat run >.run && mv .run run; fi"""]
+run = ["{tool}", "-c", 'exec "$0" "$@"', "{folder}/run"]
+"#;
+
+impl Language {
+    /// What a program is in if it is a folder with `build` and `run` scripts.
+    pub fn of_scripts() -> Self {
+        toml::from_str(SCRIPTS).expect("it is a language")
+    }
+
+    /// Stands for a command by any of its names, so that it can be looked for like a toolchain.
+    pub fn of_command(names: &[&str]) -> Self {
+        Self {
+            commands: names.iter().map(|&name| name.to_owned()).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether even asking its version needs the sandbox. A workspace may have chosen a runtime too.
+    pub fn is_always_confined(&self) -> bool {
+        self.is_foreign || self.runtime.is_some()
+    }
+
+    pub fn has_landmark(&self) -> bool {
+        self.landmark.is_some()
+    }
+
+    /// Whether a file is a source in this language, by its extension in any letter case.
+    pub fn owns(&self, path: &Path) -> bool {
+        has_extension(path, &self.extensions)
+    }
+
+    /// Whether a source in this language could include or import a file.
+    pub fn can_use(&self, path: &Path) -> bool {
+        self.owns(path) || has_extension(path, &self.headers)
+    }
+
+    /// The choices for `{flags}` that depend on the toolchain, best first.
+    pub fn flag_choices(&self) -> impl Iterator<Item = &[String]> {
+        at_least_one(&self.flags)
+    }
+
+    /// Those that depend on the source.
+    pub fn dialects(&self) -> impl Iterator<Item = &[String]> {
+        at_least_one(&self.dialects)
+    }
+}
+
+fn at_least_one(choices: &[Vec<String>]) -> impl Iterator<Item = &[String]> {
+    let empty = choices.is_empty().then_some(&[][..]);
+    choices.iter().map(Vec::as_slice).chain(empty)
+}

@@ -1,0 +1,139 @@
+//! A language's commands, and filling in their placeholders. No shell is involved.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::Toolchain;
+use crate::support::limits::{GIB, KIB, MIB};
+
+/// What a build calls the executable that it makes.
+const EXECUTABLE: &str = "program.bin";
+/// What a runtime needs besides its heap.
+const RUNTIME_RESERVE: u64 = 64 * MIB;
+/// Overflowing more than this would take a runtime longer than most time limits.
+const LARGEST_STACK: u64 = 256 * MIB;
+const PLACEHOLDERS: [&str; 12] = [
+    "{tool}",
+    "{linker}",
+    "{runtime}",
+    "{home}",
+    "{folder}",
+    "{entry}",
+    "{sources}",
+    "{executable}",
+    "{main_class}",
+    "{flags}",
+    "{heap_mib}",
+    "{stack_kib}",
+];
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Template(Vec<String>);
+
+pub struct Places<'a> {
+    pub toolchain: &'a Toolchain,
+    /// Holds the source's files. Going through it keeps a name from reading as an option.
+    pub folder: &'a Path,
+    pub entry: &'a Path,
+    pub sources: &'a [PathBuf],
+    pub main_class: &'a str,
+    pub flags: &'a [OsString],
+    /// The memory limit of the run.
+    pub memory: u64,
+}
+
+impl<'a> Places<'a> {
+    /// For a command that involves no source.
+    pub fn of_toolchain(toolchain: &'a Toolchain) -> Self {
+        Self {
+            toolchain,
+            folder: Path::new("."),
+            entry: Path::new(""),
+            sources: &[],
+            main_class: "",
+            flags: &[],
+            memory: 2 * GIB,
+        }
+    }
+
+    fn value(&self, piece: &str) -> OsString {
+        let toolchain = self.toolchain;
+        let heap = || (self.memory.saturating_sub(RUNTIME_RESERVE)).max(self.memory / 2);
+        match piece {
+            "{tool}" => toolchain.tool.clone().into(),
+            "{linker}" => toolchain.linker.clone().unwrap_or_default().into(),
+            "{runtime}" => toolchain.runtime.clone().unwrap_or_default().into(),
+            "{home}" => toolchain.home.clone().into(),
+            "{folder}" => self.folder.into(),
+            "{entry}" => self.folder.join(self.entry).into(),
+            "{executable}" => self.folder.join(EXECUTABLE).into(),
+            "{main_class}" => self.main_class.into(),
+            // With less than these a JVM does not start.
+            "{heap_mib}" => (heap() / MIB).max(8).to_string().into(),
+            "{stack_kib}" => (heap().clamp(MIB, LARGEST_STACK) / KIB).to_string().into(),
+            _ => piece.into(),
+        }
+    }
+}
+
+/// A word in pieces, of which each `{name}` is one.
+fn pieces(word: &str) -> impl Iterator<Item = &str> {
+    word.split_inclusive('}').flat_map(|part| {
+        let (text, placeholder) = part.split_at(part.rfind('{').unwrap_or(0));
+        [text, placeholder]
+    })
+}
+
+impl Template {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn uses(&self, placeholder: &str) -> bool {
+        self.0.iter().any(|word| word.contains(placeholder))
+    }
+
+    pub(super) fn mistake(&self) -> Option<String> {
+        let is_unknown = |piece: &&str| {
+            let name = piece
+                .strip_prefix('{')
+                .and_then(|rest| rest.strip_suffix('}'));
+            let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_lowercase() || b == b'_');
+            name.is_some_and(|name| !name.is_empty() && is_name(name))
+                && !PLACEHOLDERS.contains(piece)
+        };
+        if let Some(unknown) = self.0.iter().flat_map(|word| pieces(word)).find(is_unknown) {
+            return Some(format!(
+                "there is no placeholder {unknown}; there are {}",
+                PLACEHOLDERS.join(" ")
+            ));
+        }
+        let program = self
+            .0
+            .first()
+            .filter(|word| !word.starts_with(['{', '/']))?;
+        Some(format!(
+            "a command starts with a placeholder such as {{tool}}, not with `{program}`"
+        ))
+    }
+
+    pub fn fill(&self, places: &Places) -> Vec<OsString> {
+        let mut command = Vec::new();
+        for word in &self.0 {
+            match word.as_str() {
+                "{flags}" => command.extend_from_slice(places.flags),
+                "{sources}" => {
+                    let paths = places.sources.iter().map(|name| places.folder.join(name));
+                    command.extend(paths.map(OsString::from));
+                }
+                _ => {
+                    let values: Vec<_> = pieces(word).map(|piece| places.value(piece)).collect();
+                    command.push(values.join(OsStr::new("")));
+                }
+            }
+        }
+        command
+    }
+}

@@ -1,0 +1,361 @@
+//! A program's source: all that its build will see, from one file or a folder of them.
+
+pub mod choice;
+pub mod classes;
+pub mod gather;
+pub mod mentions;
+pub mod names;
+pub mod saved;
+pub mod stage;
+pub mod survey;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::build::scripted;
+use crate::program::language::{Language, Languages, Places, Toolchain};
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::{Digest, Key};
+use crate::support::limits::Limits;
+use crate::support::{folder, text};
+use choice::choose;
+use gather::gather;
+use names::list_names;
+use saved::{Intake, SavedFile};
+use stage::stage;
+use survey::{Candidate, Guidance};
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// As the user gave it.
+    pub path: PathBuf,
+    pub language: Arc<Language>,
+    /// For a language that starts at a class.
+    pub main_class: String,
+    /// The files to name to a compiler that wants them all. Each choice is tried until one builds.
+    pub link_choices: Vec<Vec<PathBuf>>,
+    /// The first starts the program.
+    pub files: Vec<SourceFile>,
+    /// Whether they are also in the working folder of each run.
+    pub sees_its_files: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Its path in the build's folder.
+    pub name: PathBuf,
+    /// Its path as handed in. `None` for one that juror made.
+    pub real_name: Option<PathBuf>,
+    pub content: Content,
+}
+
+impl SourceFile {
+    pub fn made(name: &str, text: &str) -> Self {
+        Self {
+            name: name.into(),
+            real_name: None,
+            content: Content::from_bytes(text.as_bytes()),
+        }
+    }
+
+    /// As it was handed in.
+    fn saved(&self) -> SavedFile {
+        let (name, content) = (
+            self.real_name.as_ref().unwrap_or(&self.name),
+            self.content.clone(),
+        );
+        SavedFile::new(name.clone(), move |most| content.head(most))
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.content.head(u64::MAX).unwrap_or_default()).into_owned()
+    }
+}
+
+/// What a set of files turns out to be.
+pub enum Assembly {
+    Program {
+        source: Source,
+        /// The other programs among the files.
+        passed_over: Vec<PathBuf>,
+        /// Those of them that lost only by not being called `main`.
+        runners_up: Vec<PathBuf>,
+    },
+    NoSource,
+    SeveralPrograms(Vec<PathBuf>),
+}
+
+/// A file that a program could start at.
+pub struct Start {
+    pub name: PathBuf,
+    pub is_called_main: bool,
+    /// Whether there are other sources, and it names them all.
+    pub names_the_rest: bool,
+}
+
+impl Source {
+    /// A submission. A single file is built alone: its neighbours may be other people's.
+    pub fn read(path: &Path, guidance: Guidance) -> Result<Self> {
+        Self::read_within(path, path, guidance)
+    }
+
+    /// The same, for a folder whose links may lead anywhere in `boundary`.
+    pub fn read_within(path: &Path, boundary: &Path, guidance: Guidance) -> Result<Self> {
+        let metadata = path.metadata();
+        if !(metadata.map_err(|error| Diagnostic::io("read", path, &error))?).is_dir() {
+            return Self::of_file(path, alone(path), guidance);
+        }
+        let names = folder::files_of_program(path, boundary)?;
+        let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), path.join(name));
+        let files: Vec<_> = names.into_iter().map(saved).collect();
+        let (cause, help) = match Self::assemble(path, &files, guidance)? {
+            Assembly::Program { source, .. } => return Ok(source),
+            Assembly::NoSource => (
+                "no source file in a known language".to_owned(),
+                name_the_language(guidance.languages),
+            ),
+            Assembly::SeveralPrograms(names) => (
+                format!("several programs: {}", list_names(&names)),
+                "name one file, or call the one that starts the program `main`".to_owned(),
+            ),
+        };
+        let error = Diagnostic::bad_input(format!("{} holds {cause}", text::path(path)));
+        Err(error.file(path).help(help))
+    }
+
+    /// A submission of one file, wherever that is kept. `path` names it in messages.
+    pub fn of_file(path: &Path, file: SavedFile, guidance: Guidance) -> Result<Self> {
+        Self::read_file(path, file, guidance, |_| Ok(Vec::new()))
+    }
+
+    /// A checker, validator or generator. A single file brings along the headers and modules beside
+    /// it that it names.
+    pub fn read_tool(path: &Path, boundary: &Path, languages: &Languages) -> Result<Self> {
+        if scripted::has_scripts(path) || scripted::is_checktestdata(path) {
+            return Self::read_scripted(path, boundary);
+        }
+        let guidance = Guidance::none(languages);
+        let Some(parent) = path.parent().filter(|_| path.is_file()) else {
+            return Self::read_within(path, boundary, guidance);
+        };
+        Self::read_file(path, alone(path), guidance, |language| {
+            let mut neighbours = folder::children(parent)?;
+            neighbours.retain(|neighbour| {
+                language.can_use(neighbour)
+                    && names::stem(neighbour) != "main"
+                    && folder::require_inside(neighbour, boundary).is_ok()
+            });
+            Ok(neighbours.iter().map(|path| alone(path)).collect())
+        })
+    }
+
+    fn read_file(
+        path: &Path,
+        file: SavedFile,
+        guidance: Guidance,
+        neighbours: impl FnOnce(&Language) -> Result<Vec<SavedFile>>,
+    ) -> Result<Self> {
+        let (asked, languages) = (guidance.language, guidance.languages);
+        let usual = asked.or(languages.of_file(path)).ok_or_else(|| {
+            Diagnostic::bad_input(format!("cannot tell the language of {}", text::path(path)))
+                .file(path)
+                .help(name_the_language(languages))
+        })?;
+        let mut intake = Intake::new(path);
+        let text = intake.text(&file, usual.syntax)?;
+        let language = asked.or(languages.of_source(path, &text)).unwrap_or(usual);
+        let entry = Candidate::new(&file, language, text);
+        stage(
+            path,
+            language,
+            &gather(&entry, &[], &neighbours(usual)?, &mut intake)?,
+        )
+    }
+
+    /// The program among files that were handed in together. `path` names them in messages.
+    pub fn assemble(path: &Path, files: &[SavedFile], guidance: Guidance) -> Result<Assembly> {
+        let mut intake = Intake::new(path);
+        let candidates = survey::survey(files, guidance, &mut intake)?;
+        let name = |candidate: &Candidate| candidate.file.name.clone();
+        let choice = match choose(&candidates, guidance) {
+            Ok(choice) => choice,
+            Err(starts) if starts.is_empty() => return Ok(Assembly::NoSource),
+            Err(starts) => {
+                let names = starts.into_iter().map(|at| name(&candidates[at]));
+                return Ok(Assembly::SeveralPrograms(names.collect()));
+            }
+        };
+        let mut others: Vec<_> = candidates.iter().collect();
+        let entry = others.remove(choice.entry);
+        let source = stage(
+            path,
+            &entry.language,
+            &gather(entry, &others, files, &mut intake)?,
+        )?;
+        let is_copy = |other: &Candidate| {
+            other.text == entry.text && other.name().file_name() == entry.name().file_name()
+        };
+        others.retain(|other| other.is_start && !is_copy(other));
+        Ok(Assembly::Program {
+            source,
+            passed_over: others.into_iter().map(name).collect(),
+            runners_up: Vec::from_iter(choice.runners_up.iter().map(|&at| name(&candidates[at]))),
+        })
+    }
+
+    /// The files that a program could start at. `None` if they are too many to be one program's.
+    pub fn starts(files: &[SavedFile], guidance: Guidance) -> Option<Vec<Start>> {
+        let all = survey::survey(files, guidance, &mut Intake::new("".as_ref())).ok()?;
+        let start = |own: &Candidate| Start {
+            name: own.name().to_owned(),
+            is_called_main: own.is_called_main(),
+            names_the_rest: all.len() > 1
+                && all.iter().filter(|other| !own.names(other)).take(2).count() == 1,
+        };
+        Some(all.iter().filter(|own| own.is_start).map(start).collect())
+    }
+
+    /// A program of one file that juror wrote. `path` names it in messages.
+    pub fn from_text(path: &Path, language: &Arc<Language>, text: &str) -> Result<Self> {
+        let name = Path::new("main").with_extension(&language.extensions[0]);
+        let file = SavedFile::new(name, |_| Ok(Vec::new()));
+        let entry = Candidate::new(&file, language, text.to_owned());
+        stage(
+            path,
+            language,
+            &gather(&entry, &[], &[], &mut Intake::new(path))?,
+        )
+    }
+
+    /// The program that it makes with files that its problem adds, which replace any of their names.
+    /// A driver among them starts the program.
+    pub fn with_included(&self, included: &[SavedFile], languages: &Languages) -> Result<Self> {
+        let guidance = Guidance {
+            language: Some(&self.language),
+            ..Guidance::none(languages)
+        };
+        // Where a program can be started at any file, a library may have a `main` of its own.
+        let has_one_main = !self.language.is_script && !self.language.run.uses("{main_class}");
+        let is_driver = |start: &Start| {
+            start.is_called_main || has_one_main || names::stem(&start.name) == "grader"
+        };
+        let driver = (Self::starts(&[included, &[self.entry().saved()]].concat(), guidance))
+            .and_then(|starts| {
+                let is_included = |start: &Start| included.iter().any(|own| own.name == start.name);
+                starts
+                    .into_iter()
+                    .find(|start| is_included(start) && is_driver(start))
+            });
+        let entry = driver.map_or(self.entry().saved().name, |driver| driver.name);
+        let own =
+            (self.files.iter().filter(|file| file.real_name.is_some())).map(SourceFile::saved);
+        let own = own.filter(|file| included.iter().all(|other| other.name != file.name));
+        let mut files = Vec::from_iter(own.chain(included.iter().cloned()));
+        files.sort_by_key(|file| file.name != entry);
+        let (mut intake, language) = (Intake::new(&self.path), &self.language);
+        let mut candidates = survey::survey(&files, guidance, &mut intake)?;
+        if candidates.first().is_none_or(|first| first.name() != entry) {
+            let text = intake.text(&files[0], language.syntax)?;
+            candidates.insert(0, Candidate::new(&files[0], language, text));
+        }
+        // A submission may keep a `main` of its own behind an `#ifdef`.
+        candidates[1..]
+            .iter_mut()
+            .for_each(|other| other.is_start = false);
+        let others = Vec::from_iter(&candidates[1..]);
+        let gathered = gather(&candidates[0], &others, &files, &mut intake)?;
+        stage(&self.path, language, &gathered)?.with_data(included)
+    }
+
+    /// With the files that its build has no use for, and all of them in its working folder.
+    pub fn with_data(mut self, files: &[SavedFile]) -> Result<Self> {
+        let mut intake = Intake::new(&self.path);
+        for file in files {
+            let is_taken = |own: &SourceFile| {
+                own.name == file.name || own.real_name.as_ref() == Some(&file.name)
+            };
+            if !self.files.iter().any(is_taken) && !self.language.owns(&file.name) {
+                self.files.push(SourceFile {
+                    name: file.name.clone(),
+                    real_name: None,
+                    content: Content::from_bytes(&intake.bytes(file)?),
+                });
+            }
+        }
+        self.sees_its_files = self.is_scripted()
+            || self
+                .files
+                .iter()
+                .any(|file| !self.language.can_use(&file.name));
+        Ok(self)
+    }
+
+    /// The same for sources that build alike, however they were named and saved.
+    pub fn digest(&self) -> Digest {
+        let mut key = Key::new("source");
+        key.part(&self.language.id)
+            .part(&self.main_class)
+            .setting(&(&self.link_choices, self.sees_its_files));
+        for file in &self.files {
+            key.setting(&file.name).part(file.content.digest());
+        }
+        key.finish()
+    }
+
+    pub fn entry(&self) -> &SourceFile {
+        &self.files[0]
+    }
+
+    pub fn places<'a>(
+        &'a self,
+        toolchain: &'a Toolchain,
+        folder: &'a Path,
+        flags: &'a [OsString],
+        limits: Limits,
+    ) -> Places<'a> {
+        Places {
+            toolchain,
+            folder,
+            entry: &self.entry().name,
+            sources: &self.link_choices[0],
+            main_class: &self.main_class,
+            flags,
+            memory: limits.memory,
+        }
+    }
+
+    /// Puts the files' real names back into a compiler's or a runtime's message.
+    pub fn restore_names(&self, message: &str) -> String {
+        let mut message = message.to_owned();
+        for file in &self.files {
+            let (built, real) = (
+                names::last_part(&file.name),
+                file.real_name.as_deref().map(names::last_part),
+            );
+            let Some(real) = real else { continue };
+            message = message.replace(&format!("./{built}"), &built);
+            let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+            let whole: Vec<_> = (message.rmatch_indices(&built).map(|(at, _)| at))
+                .filter(|&at| !message[..at].ends_with(is_in_name))
+                .filter(|&at| !message[at + built.len()..].starts_with(is_in_name))
+                .collect();
+            for at in whole {
+                message.replace_range(at..at + built.len(), &real);
+            }
+        }
+        message
+    }
+}
+
+fn alone(path: &Path) -> SavedFile {
+    SavedFile::on_disk(path.file_name().unwrap_or_default().into(), path.to_owned())
+}
+
+fn name_the_language(languages: &Languages) -> String {
+    format!(
+        "give it the usual extension, or pass --language with one of {}",
+        languages.ids()
+    )
+}

@@ -1,0 +1,52 @@
+//! File names, and what happens to them between an author's editor and here.
+
+use std::path::{Path, PathBuf};
+
+use crate::program::language;
+use crate::support::text;
+
+const MOST_LISTED: usize = 8;
+
+pub fn stem(name: &Path) -> String {
+    text::name(language::without_txt(name).file_stem().unwrap_or_default())
+}
+
+pub fn last_part(name: &Path) -> String {
+    text::name(name.file_name().unwrap_or_default())
+}
+
+pub fn folder(name: &Path) -> &Path {
+    name.parent().unwrap_or("".as_ref())
+}
+
+/// `helper` for the `helper (1)` or `helper-1` that a browser or a course site makes of it.
+pub fn without_copy_number(stem: &str) -> &str {
+    let digits = |c: char| c.is_ascii_digit();
+    let plain = match stem.strip_suffix(')') {
+        Some(rest) => rest.trim_end_matches(digits).strip_suffix('('),
+        None => stem.trim_end_matches(digits).strip_suffix('-'),
+    };
+    let plain = plain.map(str::trim_end);
+    plain.filter(|plain| !plain.is_empty()).unwrap_or(stem)
+}
+
+/// With no `.txt` at the end, and the extension in lower case as compilers want it.
+pub fn tidied(name: &Path) -> PathBuf {
+    let plain = language::without_txt(name);
+    plain.with_extension(plain.extension().unwrap_or_default().to_ascii_lowercase())
+}
+
+/// As [`tidied`], and with no copy's number.
+pub fn original(name: &Path) -> PathBuf {
+    let extension = text::name(tidied(name).extension().unwrap_or_default());
+    name.with_file_name(format!("{}.{extension}", without_copy_number(&stem(name))))
+}
+
+/// "a.py, b.py and 3 more".
+pub fn list_names(names: &[PathBuf]) -> String {
+    let listed: Vec<_> = names.iter().take(MOST_LISTED).map(text::name).collect();
+    match names.len() - listed.len() {
+        0 => listed.join(", "),
+        more => format!("{} and {more} more", listed.join(", ")),
+    }
+}

@@ -1,0 +1,114 @@
+//! A file that someone handed in, wherever it is kept, and reading it as source.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::program::syntax::Syntax;
+use crate::support::content::legacy;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::limits::{MIB, Size};
+use crate::support::{folder, text};
+
+pub const MOST_BYTES: u64 = 16 * MIB;
+const MOST_FILES: usize = 1000;
+
+/// Reads no more than so many bytes from the start of a file.
+type Reader = dyn Fn(u64) -> io::Result<Vec<u8>> + Send + Sync;
+
+#[derive(Clone)]
+pub struct SavedFile {
+    /// Its path within the submission.
+    pub name: PathBuf,
+    read: Arc<Reader>,
+}
+
+impl SavedFile {
+    pub fn new(
+        name: PathBuf,
+        read: impl Fn(u64) -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> Self {
+        let read = Arc::new(read);
+        Self { name, read }
+    }
+
+    pub fn on_disk(name: PathBuf, path: PathBuf) -> Self {
+        Self::new(name, move |most| folder::read_up_to(&path, most))
+    }
+
+    pub fn holding(name: PathBuf, bytes: Vec<u8>) -> Self {
+        Self::new(name, move |most| {
+            Ok(bytes[..bytes.len().min(most as usize)].to_vec())
+        })
+    }
+
+    pub fn renamed(&self, name: PathBuf) -> Self {
+        let read = Arc::clone(&self.read);
+        Self { name, read }
+    }
+}
+
+/// Reads the files of one program, up to the limits on them all.
+pub struct Intake<'a> {
+    program: &'a Path,
+    files: usize,
+    bytes: u64,
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(program: &'a Path) -> Self {
+        Self {
+            program,
+            files: 0,
+            bytes: 0,
+        }
+    }
+
+    pub fn bytes(&mut self, file: &SavedFile) -> Result<Vec<u8>> {
+        let room = MOST_BYTES - self.bytes;
+        let bytes = (file.read)(room + 1).map_err(|error| {
+            let is_the_file = self.program.ends_with(&file.name);
+            let inner = Some(&file.name).filter(|_| !is_the_file);
+            let path: PathBuf = [self.program]
+                .into_iter()
+                .chain(inner.map(AsRef::as_ref))
+                .collect();
+            Diagnostic::io("read", &path, &error)
+        })?;
+        if self.files == MOST_FILES || bytes.len() as u64 > room {
+            let (name, most) = (text::path(self.program), Size(MOST_BYTES));
+            let message = format!("{name} holds more than {most} or {MOST_FILES} files of source");
+            let error = Diagnostic::bad_input(message).file(self.program);
+            return Err(error.help("name just the program's source"));
+        }
+        self.files += 1;
+        self.bytes += bytes.len() as u64;
+        Ok(bytes)
+    }
+
+    /// The file as UTF-8, whatever it was saved as.
+    pub fn text(&mut self, file: &SavedFile, syntax: Syntax) -> Result<String> {
+        let mut text = legacy::text(&self.bytes(file)?);
+        if syntax == Syntax::Python {
+            declare_utf_8(&mut text);
+        }
+        Ok(text)
+    }
+}
+
+/// Python obeys a comment such as `# coding: cp949`, which is no longer true.
+fn declare_utf_8(source: &mut String) {
+    let mut start = 0;
+    let declared = source.split_inclusive('\n').take(2).find_map(|line| {
+        start += line.len();
+        let comment = line.trim_start().strip_prefix('#')?;
+        let (_, rest) = (comment.split_once("coding:")).or(comment.split_once("coding="))?;
+        let name = rest.trim_start_matches([' ', '\t']);
+        let rest =
+            name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        Some(start - name.len()..start - rest.len())
+    });
+    if let Some(name) = declared.filter(|name| !name.is_empty()) {
+        source.replace_range(name, "utf-8");
+    }
+}

@@ -1,0 +1,220 @@
+//! Giving a program's files the names that its compiler needs them to have.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::classes::Outline;
+use super::gather::{Gathered, Part, spellings};
+use super::mentions::Mentions;
+use super::{Source, SourceFile, names, survey};
+use crate::program::language::Language;
+use crate::program::syntax::{Kind, Syntax};
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+
+/// What file systems take, with room for the compiler to lengthen it.
+const LONGEST_NAME: usize = 240;
+const LONGEST_PATH: usize = 2000;
+
+pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Result<Source> {
+    let (entry, helpers) = gathered
+        .parts
+        .split_first()
+        .expect("a program has an entry");
+    // The folders that all of it lies in are no part of the program.
+    let is_around_all = |folder: &&Path| helpers.iter().all(|part| part.name.starts_with(folder));
+    let root = entry.name.ancestors().skip(1).find(is_around_all);
+    let file = |part: &Part, name: PathBuf| SourceFile {
+        name: root
+            .and_then(|root| name.strip_prefix(root).ok())
+            .unwrap_or(&name)
+            .to_owned(),
+        real_name: Some(part.name.clone()),
+        content: Content::from_bytes(&part.bytes),
+    };
+    let helper_names: Vec<_> = (helpers.iter())
+        .map(|part| helper_name(part, language, gathered))
+        .collect();
+    let entry_text = String::from_utf8_lossy(&entry.bytes);
+    let outline = Outline::of(&entry_text, language.syntax);
+    let entry_name = entry_name(entry, &outline, language, helpers, &helper_names);
+    let main_class = outline.main_class(&names::stem(&entry_name), language.syntax);
+    let mut files = vec![file(entry, entry_name)];
+    files.extend(
+        helpers
+            .iter()
+            .zip(helper_names)
+            .map(|(part, name)| file(part, name)),
+    );
+
+    let staged = |real: &PathBuf| {
+        files
+            .iter()
+            .find(|own| own.real_name.as_ref() == Some(real))
+    };
+    let with_entry = |linked: &Vec<PathBuf>| {
+        let all = files.iter().take(1).chain(linked.iter().filter_map(staged));
+        all.map(|own| own.name.clone()).collect()
+    };
+    let link_choices = gathered.link_choices.iter().map(with_entry).collect();
+    require_usable_names(path, &files)?;
+    if language.syntax == Syntax::C {
+        files.extend(forwarding_headers(&files, language));
+    }
+    for implied in &language.implied {
+        let code = language
+            .syntax
+            .blank(&entry_text, &[Kind::Comment, Kind::Quoted]);
+        if implied.when.is_in(&code) && is_free(implied.file.as_ref(), &files) {
+            files.push(SourceFile::made(&implied.file, &implied.text));
+        }
+    }
+    Ok(Source {
+        path: path.to_owned(),
+        language: Arc::clone(language),
+        main_class,
+        link_choices,
+        files,
+        sees_its_files: false,
+    })
+}
+
+fn java_name(real: &Path, outline: &Outline) -> Option<PathBuf> {
+    let stem = outline
+        .file_stem()
+        .filter(|stem| stem.len() < LONGEST_NAME / 2)?;
+    Some(real.with_file_name(format!("{stem}.java")))
+}
+
+fn helper_name(part: &Part, language: &Language, all: &Gathered) -> PathBuf {
+    let real = &part.name;
+    if !language.owns(real) {
+        return real.clone();
+    }
+    if language.syntax == Syntax::Java {
+        let outline = Outline::of(&String::from_utf8_lossy(&part.bytes), Syntax::Java);
+        return java_name(real, &outline).unwrap_or_else(|| names::tidied(real));
+    }
+    let is_imported = |name: &Path| {
+        all.mentions.has_module(&names::stem(name), "")
+            || all.mentions.has_file(&names::last_part(name))
+    };
+    let original = names::original(real);
+    let is_only_copy = || {
+        all.parts
+            .iter()
+            .filter(|own| names::original(&own.name) == original)
+            .count()
+            == 1
+    };
+    match !is_imported(real) && is_imported(&original) && is_only_copy() {
+        true => original,
+        false => names::tidied(real),
+    }
+}
+
+/// The entry goes by a plain name where it can: its own may be no valid crate, class or argument.
+fn entry_name(
+    entry: &Part,
+    outline: &Outline,
+    language: &Language,
+    helpers: &[Part],
+    taken: &[PathBuf],
+) -> PathBuf {
+    let own = match language.owns(&entry.name) {
+        true => names::tidied(&entry.name),
+        false => entry.name.with_extension(&language.extensions[0]),
+    };
+    if language.syntax == Syntax::Java {
+        return java_name(&own, outline).unwrap_or_else(|| own.with_file_name("Main.java"));
+    }
+    let imports_entry = |part: &Part| {
+        let mentions = Mentions::of(&String::from_utf8_lossy(&part.bytes), language.syntax);
+        mentions.has_module(&names::stem(&own), "") || mentions.has_file(&names::last_part(&own))
+    };
+    if language.is_script && helpers.iter().any(imports_entry) {
+        return own;
+    }
+    // Kotlin makes one class of `main.kt` and `Main.kt`.
+    let is_unused = |stem: &String| {
+        taken
+            .iter()
+            .all(|name| !names::stem(name).eq_ignore_ascii_case(stem))
+    };
+    let mut stems = (0..=taken.len()).map(|count| format!("main{}", "_".repeat(count)));
+    let stem = stems.find(is_unused).unwrap_or_default();
+    own.with_file_name(stem)
+        .with_extension(own.extension().unwrap_or_default())
+}
+
+fn is_free(name: &Path, files: &[SourceFile]) -> bool {
+    (files.iter()).all(|own| !own.name.starts_with(name) && !name.starts_with(&own.name))
+}
+
+fn can_exist(name: &Path) -> bool {
+    name.as_os_str().len() <= LONGEST_PATH && name.iter().all(|part| part.len() <= LONGEST_NAME)
+}
+
+/// An archive can hold names that a folder could not.
+fn require_usable_names(path: &Path, files: &[SourceFile]) -> Result<()> {
+    let mut numbered = files.iter().enumerate();
+    let Some((_, file)) =
+        numbered.find(|(at, own)| !can_exist(&own.name) || !is_free(&own.name, &files[..*at]))
+    else {
+        return Ok(());
+    };
+    let name = text::shorten(&text::name(&file.name), 60);
+    let message = format!(
+        "{} holds {name} twice, or under too long a name",
+        text::path(path)
+    );
+    Err(Diagnostic::bad_input(message)
+        .file(path)
+        .help("rename or remove one"))
+}
+
+/// An `#include` finds its header by an IDE's settings, or on Windows in any letter case. Here, a
+/// small file under the name as written leads to the real one.
+fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFile> {
+    let mut by_spelling = HashMap::new();
+    for file in files[1..].iter().rev() {
+        let written = file.real_name.iter().flat_map(|real| spellings(real));
+        by_spelling.extend(written.map(|name| (name.to_lowercase(), &file.name)));
+    }
+    let (mut made, mut seen) = (Vec::new(), HashSet::new());
+    for file in files.iter().filter(|_| files.len() > 1) {
+        let imports = survey::imports(&file.text(), language);
+        for written in imports.iter().filter_map(|line| line.split('"').nth(1)) {
+            let last = written.rsplit(['/', '\\']).next().unwrap_or(written);
+            let wanted = followed(names::folder(&file.name), written);
+            if let Some((wanted, real)) = wanted.zip(by_spelling.get(&last.to_lowercase()))
+                && made.len() < files.len() * 4
+                && seen.insert(wanted.clone())
+                && can_exist(&wanted)
+                && is_free(&wanted, files)
+                && is_free(&wanted, &made)
+            {
+                let up = "../".repeat(names::folder(&wanted).iter().count());
+                let text = format!("#include \"{up}{}\"\n", real.display());
+                made.push(SourceFile::made(&wanted.to_string_lossy(), &text));
+            }
+        }
+    }
+    made
+}
+
+/// Where `written` leads from `folder`, unless out of the program.
+fn followed(folder: &Path, written: &str) -> Option<PathBuf> {
+    let mut path = folder.to_owned();
+    for part in Path::new(written).components() {
+        match part {
+            Component::Normal(name) if !written.contains('\0') => path.push(name),
+            Component::ParentDir if path.pop() => {}
+            Component::CurDir => {}
+            _ => return None,
+        }
+    }
+    Some(path)
+}

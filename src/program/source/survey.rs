@@ -1,0 +1,203 @@
+//! Which of the files in a folder are sources, and which of those could start a program.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::mentions::Mentions;
+use super::names::{self, stem, without_copy_number};
+use super::saved::{Intake, SavedFile};
+use crate::program::language::{Language, Languages};
+use crate::program::syntax::Kind;
+use crate::support::diagnostic::Result;
+use crate::support::text;
+
+const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
+const TEST_WORDS: [&str; 5] = ["unittest", "pytest", "subprocess", "junit", "child_process"];
+
+/// What is said about a submission from outside it.
+#[derive(Clone, Copy)]
+pub struct Guidance<'a> {
+    pub languages: &'a Languages,
+    /// The language of the files that it could own, and of a lone file with no known extension.
+    pub language: Option<&'a Arc<Language>>,
+    /// Text in the path of the file to start at.
+    pub entry: Option<&'a str>,
+    /// What the problem is called, and so perhaps its solution too.
+    pub problem_names: &'a [String],
+}
+
+/// A file in a known language.
+pub struct Candidate<'a> {
+    pub file: &'a SavedFile,
+    pub language: Arc<Language>,
+    pub text: String,
+    pub mentions: Mentions,
+    imported: OnceCell<HashSet<String>>,
+    /// Whether a program could start here.
+    pub is_start: bool,
+}
+
+impl<'a> Guidance<'a> {
+    pub fn none(languages: &'a Languages) -> Self {
+        Self {
+            languages,
+            language: None,
+            entry: None,
+            problem_names: &[],
+        }
+    }
+
+    /// The language of a file that is handed in alone.
+    pub fn language_of(&self, name: &Path) -> Option<&'a Arc<Language>> {
+        let extension = name.extension();
+        let could_be_any = extension.is_none_or(|end| end.eq_ignore_ascii_case("txt"));
+        (self.language.filter(|asked| asked.owns(name)))
+            .or(self.languages.of_file(name))
+            .or(self.language.filter(|_| could_be_any))
+    }
+}
+
+pub fn survey<'a>(
+    files: &'a [SavedFile],
+    guidance: Guidance,
+    intake: &mut Intake,
+) -> Result<Vec<Candidate<'a>>> {
+    let asked = (guidance.language).filter(|asked| files.iter().any(|file| asked.owns(&file.name)));
+    let mut candidates = Vec::new();
+    for file in files {
+        let language = match asked {
+            Some(asked) => Some(asked).filter(|asked| asked.owns(&file.name)),
+            None if files.len() == 1 => guidance.language_of(&file.name),
+            None => guidance.languages.of_file(&file.name),
+        };
+        if let Some(language) = language {
+            let text = intake.text(file, language.syntax)?;
+            let named = asked.or(guidance.languages.of_source(&file.name, &text));
+            candidates.push(Candidate::new(file, named.unwrap_or(language), text));
+        }
+    }
+    if candidates.len() > 1 {
+        let is_program = |own: &&Candidate| !own.is_named_like_a_test();
+        let programs = candidates.iter().filter(is_program);
+        let imported: HashSet<_> = programs.flat_map(Candidate::imported).cloned().collect();
+        let starts: Vec<_> = (candidates.iter())
+            .map(|own| own.can_start(&imported) && !own.is_test_of(&candidates))
+            .collect();
+        for (candidate, is_start) in candidates.iter_mut().zip(starts) {
+            candidate.is_start = is_start;
+        }
+    }
+    Ok(candidates)
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(file: &'a SavedFile, language: &Arc<Language>, text: String) -> Self {
+        Self {
+            file,
+            language: Arc::clone(language),
+            mentions: Mentions::of(&text, language.syntax),
+            imported: OnceCell::new(),
+            text,
+            is_start: true,
+        }
+    }
+
+    pub fn name(&self) -> &'a Path {
+        &self.file.name
+    }
+
+    fn code(&self) -> String {
+        (self.language.syntax).blank(&self.text, &[Kind::Comment, Kind::Quoted])
+    }
+
+    fn can_start(&self, imported: &HashSet<String>) -> bool {
+        let (language, code) = (&self.language, self.code());
+        let has_main = language.main.as_ref().is_some_and(|main| main.is_in(&code));
+        let is_imported = || {
+            self.module_names()
+                .iter()
+                .any(|name| imported.contains(name))
+        };
+        has_main
+            || language.is_script
+                && !code.trim().is_empty()
+                && (self.is_called_main() || !is_imported())
+    }
+
+    /// `main (1).py` may well be newer than `main.py`, so it counts too.
+    pub fn is_called_main(&self) -> bool {
+        let stem = stem(self.name());
+        without_copy_number(stem.trim_matches('_')).eq_ignore_ascii_case("main")
+    }
+
+    /// Or like a build script.
+    pub fn is_named_like_a_test(&self) -> bool {
+        let name = names::last_part(&names::tidied(self.name()));
+        let is_of_tests = |folder| TEST_FOLDERS.iter().any(|known| folder == *known);
+        (self.language.tests.as_ref()).is_some_and(|tests| tests.is_in(&name))
+            || names::folder(self.name()).iter().any(is_of_tests)
+    }
+
+    /// A solution may be called `test.py` too, so the name alone does not settle it.
+    fn is_test_of(&self, all: &[Candidate]) -> bool {
+        let mut others = all.iter().filter(|other| !other.is_named_like_a_test());
+        self.is_named_like_a_test()
+            && (TEST_WORDS
+                .iter()
+                .any(|word| self.mentions.has_module(word, ""))
+                || others.any(|other| self.names(other) && self.language.is_script))
+    }
+
+    /// Whether it could be importing `other`, or including its header.
+    pub fn names(&self, other: &Candidate) -> bool {
+        let language = &other.language;
+        let extensions = || language.extensions.iter().chain(&language.headers);
+        let is_named = |name: &String| match language.is_script {
+            true => self.imported().contains(name),
+            false => extensions().any(|end| self.mentions.has_module(name, end)),
+        };
+        other.name() != self.name() && other.module_names().iter().any(is_named)
+    }
+
+    pub fn reads_input(&self) -> bool {
+        let code = self.language.syntax.blank(&self.text, &[Kind::Comment]);
+        (self.language.reads.as_ref()).is_none_or(|reads| reads.is_in(&code))
+    }
+
+    /// What another file would call this one.
+    pub fn module_names(&self) -> Vec<String> {
+        let (name, index) = (self.name(), self.language.index_file.as_ref());
+        let own = stem(name);
+        let mut all = vec![without_copy_number(&own).to_owned(), own];
+        if index.is_some_and(|index| name.ends_with(index)) {
+            all.extend(names::folder(name).file_name().map(text::name));
+        }
+        all
+    }
+
+    fn imported(&self) -> &HashSet<String> {
+        self.imported.get_or_init(|| self.imported_names())
+    }
+
+    /// The words of its imports, but for its own name: `heapq.py` may import `heapq`.
+    fn imported_names(&self) -> HashSet<String> {
+        let imports = imports(&self.text, &self.language).join("\n");
+        let words = imports.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        let own = self.module_names();
+        let pairs = words.windows(2).filter(|pair| pair[0] != "as");
+        let names = pairs.map(|pair| pair[1].to_owned());
+        names.filter(|name| !own.contains(name)).collect()
+    }
+}
+
+/// The statements of a source that import or include.
+pub fn imports(source: &str, language: &Language) -> Vec<String> {
+    let Some(pattern) = &language.imports else {
+        return Vec::new();
+    };
+    let code = language.syntax.blank(source, &[Kind::Comment]);
+    pattern.matches(&code).map(String::from).collect()
+}

@@ -1,0 +1,205 @@
+//! Connecting to a database, and bringing its tables up to date.
+
+use std::fs::OpenOptions;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use apalis_postgres::PostgresStorage;
+use apalis_sqlite::SqliteStorage;
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqlSafeStr};
+
+use super::{Database, PATIENCE, Pools, Result};
+use crate::support::diagnostic::{self, Diagnostic};
+use crate::support::text;
+
+/// The version of the format is the number of these.
+const SQLITE_MIGRATIONS: [&str; 2] = [
+    include_str!("1.sql"),
+    concat!(include_str!("2.sql"), include_str!("2.sqlite.sql")),
+];
+const POSTGRES_MIGRATIONS: [&str; 2] = [
+    include_str!("1.sql"),
+    concat!(include_str!("2.sql"), include_str!("2.postgres.sql")),
+];
+const CONNECTIONS: u32 = 8;
+const SQLITE_PATIENCE: Duration = Duration::from_secs(30);
+const POSTGRES_PATIENCE: Duration = Duration::from_secs(5);
+const MIGRATION_LOCK: i64 = -1;
+/// Every statement has an index. The queue grows and drains faster than its statistics follow, and the
+/// planner then reads all of it for each job: 30 ms with 100,000 waiting, and more to compile that.
+const PLANNER_SETTINGS: &str = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off";
+const NEWS_BACKLOG: usize = 4096;
+
+#[derive(Clone)]
+pub enum Location {
+    File(PathBuf),
+    Server(Box<PgConnectOptions>),
+}
+
+impl Location {
+    /// An error never repeats a URL, which may hold a password.
+    pub fn parse(given: &str) -> diagnostic::Result<Self> {
+        let help = "pass a file's path, or a URL like postgres://user:password@host/database";
+        let refuse = |why: String| Diagnostic::bad_input(why).help(help);
+        let scheme = (given.split_once("://")).map(|(scheme, rest)| (scheme.to_lowercase(), rest));
+        match scheme.as_ref().map(|(scheme, rest)| (&**scheme, *rest)) {
+            Some(("postgres" | "postgresql", _)) => match given.parse() {
+                Ok(options) => Ok(Self::Server(Box::new(options))),
+                Err(error) => Err(refuse(format!("the database's URL is not valid: {error}"))),
+            },
+            Some(("sqlite", path)) => Ok(Self::File(path.into())),
+            Some((other, _)) => Err(refuse(format!(
+                "juror cannot use a `{}` database",
+                text::inline(other)
+            ))),
+            None if given.is_empty() => Err(refuse("the database's name is empty".into())),
+            None => Ok(Self::File(given.into())),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => text::path(path),
+            Self::Server(options) => format!(
+                "the PostgreSQL database {} on {}",
+                options.get_database().unwrap_or(options.get_username()),
+                options.get_host()
+            ),
+        }
+    }
+
+    /// Makes the file if there is none, for its owner alone: it holds the secret cases.
+    pub fn create(&self) -> diagnostic::Result<()> {
+        let Self::File(path) = self else {
+            return Ok(());
+        };
+        let made = OpenOptions::new()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(path);
+        (made.map(drop)).map_err(|error| Diagnostic::io("write", path, &error))
+    }
+
+    pub async fn open(&self) -> diagnostic::Result<Database> {
+        let pools = match self {
+            Self::File(path) => open_sqlite(path).await,
+            Self::Server(options) => open_postgres(options).await,
+        };
+        let database = Database {
+            pools: pools.map_err(|error| self.explain(&error))?,
+            news: tokio::sync::broadcast::Sender::new(NEWS_BACKLOG),
+        };
+        tokio::spawn(database.clone().relay_news());
+        Ok(database)
+    }
+
+    pub fn explain(&self, error: &sqlx::Error) -> Diagnostic {
+        let name = self.name();
+        if let sqlx::Error::Migrate(error) = error
+            && let MigrateError::VersionMissing(_) = **error
+        {
+            return Diagnostic::bad_input(format!("{name} was written by a newer juror"))
+                .help("upgrade juror, or restore a backup from before the upgrade");
+        }
+        let message = format!("cannot use {name}: {}", text::inline(error.to_string()));
+        match self {
+            Self::File(path) => Diagnostic::bad_input(message).file(path).help(
+                "pass --database with a file that `juror serve` made, or a new name for it to make",
+            ),
+            Self::Server(_) => Diagnostic::harness(message)
+                .help("check that it runs, and that the URL names a database which that user owns"),
+        }
+    }
+}
+
+fn migrator(migrations: &[&str], id: &str, bytes: &str) -> Migrator {
+    let migration = |(version, sql): (i64, &&str)| {
+        let sql = AssertSqlSafe(sql.replace("{id}", id).replace("{bytes}", bytes));
+        Migration::new(
+            version,
+            "juror".into(),
+            MigrationType::Simple,
+            sql.into_sql_str(),
+            false,
+        )
+    };
+    let mut migrator = Migrator::with_migrations((1..).zip(migrations).map(migration).collect());
+    migrator.dangerous_set_table_name("juror_migrations");
+    migrator
+}
+
+async fn open_sqlite(path: &PathBuf) -> Result<Pools> {
+    let options = SqliteConnectOptions::new()
+        .filename(path)
+        .busy_timeout(SQLITE_PATIENCE);
+    let pool = |size| {
+        SqlitePoolOptions::new()
+            .max_connections(size)
+            .test_before_acquire(false)
+    };
+    let readers = pool(CONNECTIONS).connect_with(options.clone()).await?;
+    let tables: Vec<String> = sqlx::query_scalar("SELECT name FROM sqlite_master")
+        .fetch_all(&readers)
+        .await?;
+    if !tables.is_empty() && !tables.iter().any(|table| table == "juror_migrations") {
+        return Err(std::io::Error::other("it holds another program's tables").into());
+    }
+    // Not the queue's own `setup`, which turns off the syncing that makes a commit durable.
+    let options =
+        (options.journal_mode(SqliteJournalMode::Wal)).synchronous(SqliteSynchronous::Full);
+    let writer = pool(1).connect_with(options).await?;
+    // AUTOINCREMENT never gives an id twice, which a task's single result rests on.
+    (migrator(
+        &SQLITE_MIGRATIONS,
+        "INTEGER PRIMARY KEY AUTOINCREMENT",
+        "BLOB",
+    )
+    .run(&writer))
+    .await?;
+    SqliteStorage::migrations().run(&writer).await?;
+    Ok(Pools::Sqlite { writer, readers })
+}
+
+async fn open_postgres(options: &PgConnectOptions) -> Result<Pools> {
+    // Unlike a pool, one connection says why it failed. Its lock goes when it closes.
+    let connecting = tokio::time::timeout(POSTGRES_PATIENCE, PgConnection::connect_with(options));
+    let mut first = connecting.await.map_err(|_| sqlx::Error::PoolTimedOut)??;
+    drop_when_silent(&mut first).await?;
+    let lock = sqlx::query("SELECT pg_advisory_lock($1)").bind(MIGRATION_LOCK);
+    lock.execute(&mut first).await?;
+    (migrator(
+        &POSTGRES_MIGRATIONS,
+        "BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY",
+        "BYTEA",
+    )
+    .run(&mut first))
+    .await?;
+    PostgresStorage::migrations().run(&mut first).await?;
+    first.close().await?;
+    let pool = PgPoolOptions::new()
+        .max_connections(CONNECTIONS)
+        .acquire_timeout(POSTGRES_PATIENCE)
+        .after_connect(|connection, _| {
+            Box::pin(async move {
+                connection.execute(PLANNER_SETTINGS).await?;
+                drop_when_silent(connection).await
+            })
+        });
+    Ok(Pools::Postgres(pool.connect_lazy_with(options.clone())))
+}
+
+/// Has PostgreSQL end the session, and so free its locks, if this process is cut off or frozen.
+/// Otherwise the worker that takes over its job would wait on the job's row for hours.
+async fn drop_when_silent(connection: &mut PgConnection) -> Result<()> {
+    let seconds = PATIENCE.as_secs();
+    let settings = format!(
+        "SET idle_in_transaction_session_timeout = '{seconds}s'; SET tcp_user_timeout = '{seconds}s';
+         SET tcp_keepalives_idle = {seconds}; SET tcp_keepalives_interval = 2"
+    );
+    connection.execute(AssertSqlSafe(settings)).await.map(drop)
+}

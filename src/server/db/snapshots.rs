@@ -1,0 +1,55 @@
+//! Problems as workers get them: each edition is one file, kept in parts under its digest.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+
+use super::sql::values;
+use super::{Database, Result};
+use crate::support::limits::MIB;
+
+const PART: u64 = 4 * MIB;
+
+impl Database {
+    async fn parts_of(&self, digest: &str) -> Result<Option<i64>> {
+        let row = self
+            .row(
+                "SELECT parts FROM editions WHERE digest = $1",
+                values![digest],
+            )
+            .await?;
+        Ok(row.map(|(parts,)| parts))
+    }
+
+    /// Part by part, so that no submission waits for a large problem. It counts once it is whole.
+    pub async fn store_edition(&self, digest: &str, mut file: &File) -> Result<()> {
+        if self.parts_of(digest).await?.is_some() {
+            return Ok(());
+        }
+        file.rewind()?;
+        let (mut parts, mut bytes) = (0, Vec::new());
+        while file.take(PART).read_to_end(&mut bytes)? > 0 {
+            let sql = "INSERT INTO edition_parts VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+            self.write(sql, values![digest, parts, &bytes[..]]).await?;
+            parts += 1;
+            bytes.clear();
+        }
+        let sql = "INSERT INTO editions VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        self.write(sql, values![digest, parts]).await.map(drop)
+    }
+
+    /// The inner error is the file's. An edition that is not there leaves the file empty.
+    pub async fn fetch_edition(
+        &self,
+        digest: &str,
+        mut file: &File,
+    ) -> Result<std::io::Result<()>> {
+        let mut written = file.rewind();
+        for part in 0..self.parts_of(digest).await?.unwrap_or(0) {
+            let sql = "SELECT bytes FROM edition_parts WHERE digest = $1 AND part = $2";
+            let (bytes,): (Vec<u8>,) =
+                (self.row(sql, values![digest, part]).await?).unwrap_or_default();
+            written = written.and_then(|()| file.write_all(&bytes));
+        }
+        Ok(written)
+    }
+}

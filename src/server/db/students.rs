@@ -1,0 +1,175 @@
+//! Students, the hashes of their tokens, and browsers' sessions.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::sql::{Transaction, values};
+use super::{Database, Result, now};
+use crate::server::access::Tokens;
+use crate::server::enrolment::Entry;
+use crate::support::text;
+
+pub const SESSION_SECONDS: i64 = 30 * 24 * 3600;
+const MOST_SESSIONS_PER_TOKEN: i64 = 20;
+const COLUMNS: &str = "number, name, id, token_hash, token_hash IS NOT NULL AS can_sign_in";
+
+#[derive(Clone, Serialize, JsonSchema, sqlx::FromRow)]
+pub struct Student {
+    /// Given by the server.
+    pub number: i64,
+    pub name: String,
+    /// From the roster.
+    pub id: Option<String>,
+    /// False once their link is revoked.
+    pub can_sign_in: bool,
+    #[serde(skip)]
+    pub token_hash: Option<String>,
+    /// Known only in the list of the whole class.
+    #[serde(skip)]
+    #[sqlx(skip)]
+    pub has_namesake: bool,
+}
+
+impl Student {
+    /// Their name, with their number if nothing else tells them from a namesake.
+    pub fn label(&self) -> String {
+        if self.has_namesake && self.id.is_none() {
+            format!("{} #{}", self.name, self.number)
+        } else {
+            self.name.clone()
+        }
+    }
+}
+
+impl Transaction<'_> {
+    async fn update_student(&mut self, number: i64, entry: &Entry) -> Result<Option<Student>> {
+        let sql =
+            format!("UPDATE students SET name = $2, id = $3 WHERE number = $1 RETURNING {COLUMNS}");
+        Ok(self
+            .rows(&sql, values![number, &entry.name, entry.id.as_deref()])
+            .await?
+            .pop())
+    }
+
+    async fn set_token(&mut self, number: i64, tokens: Option<&Tokens>) -> Result<Option<Student>> {
+        let hash = tokens.map(|tokens| tokens.hash_for(number));
+        let sql =
+            format!("UPDATE students SET token_hash = $2 WHERE number = $1 RETURNING {COLUMNS}");
+        Ok(self
+            .rows(&sql, values![number, hash.as_deref()])
+            .await?
+            .pop())
+    }
+}
+
+impl Database {
+    /// Adds the entries that have no number, each with a token, and updates the others. All are
+    /// written or none.
+    pub async fn enrol(&self, entries: &[Entry], tokens: &Tokens) -> Result<Vec<Student>> {
+        let mut transaction = self.begin().await?;
+        let mut enrolled = Vec::new();
+        for entry in entries {
+            let student = match entry.number {
+                Some(number) => transaction.update_student(number, entry).await?,
+                None => {
+                    let sql = "INSERT INTO students (name, id) VALUES ($1, $2) RETURNING number";
+                    let number = transaction
+                        .number(sql, values![&entry.name, entry.id.as_deref()])
+                        .await?;
+                    transaction.set_token(number, Some(tokens)).await?
+                }
+            };
+            enrolled.extend(student);
+        }
+        transaction.commit().await.map(|()| enrolled)
+    }
+
+    pub async fn update_student(&self, number: i64, entry: &Entry) -> Result<Option<Student>> {
+        let mut transaction = self.begin().await?;
+        let student = transaction.update_student(number, entry).await?;
+        transaction.commit().await.map(|()| student)
+    }
+
+    /// The numbers of those who have a link and have not used it: no session, and no submission.
+    pub async fn students_not_seen(&self) -> Result<Vec<i64>> {
+        let sql = "SELECT number FROM students s WHERE token_hash IS NOT NULL
+                   AND NOT EXISTS (SELECT 1 FROM sessions WHERE token_hash = s.token_hash)
+                   AND NOT EXISTS (SELECT 1 FROM submissions WHERE owner = number)";
+        let rows: Vec<(i64,)> = self.rows(sql, &[]).await?;
+        Ok(rows.into_iter().map(|(number,)| number).collect())
+    }
+
+    /// In order of name.
+    pub async fn students(&self) -> Result<Vec<Student>> {
+        let sql = format!("SELECT {COLUMNS} FROM students ORDER BY number");
+        let mut students: Vec<Student> = self.rows(&sql, &[]).await?;
+        students.sort_by(|a, b| text::natural_order(&a.name, &b.name));
+        for namesakes in students
+            .chunk_by_mut(|a, b| a.name == b.name)
+            .filter(|same| same.len() > 1)
+        {
+            namesakes
+                .iter_mut()
+                .for_each(|student| student.has_namesake = true);
+        }
+        Ok(students)
+    }
+
+    pub async fn student_with(&self, token_hash: &str) -> Result<Option<Student>> {
+        let sql = format!("SELECT {COLUMNS} FROM students WHERE token_hash = $1");
+        self.row(&sql, values![token_hash]).await
+    }
+
+    /// Gives each a new token, or with `None` no token. Their earlier tokens stop working, and with
+    /// them their sessions. If a number is nobody's, nothing changes and it returns `None`.
+    pub async fn set_tokens(
+        &self,
+        numbers: &[i64],
+        tokens: Option<&Tokens>,
+    ) -> Result<Option<Vec<Student>>> {
+        let mut transaction = self.begin().await?;
+        let mut students = Vec::new();
+        for &number in numbers {
+            let Some(student) = transaction.set_token(number, tokens).await? else {
+                return Ok(None);
+            };
+            students.push(student);
+        }
+        transaction.commit().await.map(|()| Some(students))
+    }
+
+    /// Only one who cannot sign in and has sent nothing, so that no work is lost.
+    pub async fn remove_student(&self, number: i64) -> Result<bool> {
+        let sql = "DELETE FROM students WHERE number = $1 AND token_hash IS NULL
+                   AND NOT EXISTS (SELECT 1 FROM submissions WHERE owner = $1)";
+        Ok(self.write(sql, values![number]).await? == 1)
+    }
+
+    pub async fn start_session(&self, hash: &str, token_hash: &str) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let sql = "DELETE FROM sessions WHERE token_hash = $1 AND hash NOT IN
+                   (SELECT hash FROM sessions WHERE token_hash = $1 ORDER BY started DESC LIMIT $2)";
+        (transaction.write(sql, values![token_hash, MOST_SESSIONS_PER_TOKEN - 1])).await?;
+        let sql = "INSERT INTO sessions VALUES ($1, $2, $3)";
+        transaction
+            .write(sql, values![hash, token_hash, now()])
+            .await?;
+        transaction.commit().await
+    }
+
+    /// The hash of the token that it was started with.
+    pub async fn session(&self, hash: &str) -> Result<Option<String>> {
+        let sql = "SELECT token_hash FROM sessions WHERE hash = $1 AND started > $2";
+        let row = self
+            .row(sql, values![hash, now() - SESSION_SECONDS * 1000])
+            .await?;
+        Ok(row.map(|(token_hash,)| token_hash))
+    }
+
+    pub async fn end_session(&self, hash: &str) -> Result<()> {
+        (self
+            .write("DELETE FROM sessions WHERE hash = $1", values![hash])
+            .await)
+            .map(drop)
+    }
+}

@@ -1,0 +1,226 @@
+//! A problem as it stood at one moment, in one file that a worker anywhere can judge from.
+//!
+//! The file is an uncompressed zip with no times in it, so equal problems have equal digests.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use zip::write::SimpleFileOptions;
+
+use crate::judge::cases::Change;
+use crate::problem::{self, CheckerKind, Found, InputRecipe, Problem};
+use crate::program::language::Languages;
+use crate::support::cache::Cache;
+use crate::support::content::Content;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Digest;
+use crate::support::limits::{GIB, Size};
+use crate::support::{folder, text};
+
+const INDEX: &str = "edition.json";
+const FORMAT: u32 = 1;
+const MOST_BYTES: u64 = 4 * GIB;
+const MOST_FILES: usize = 190_000;
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    format: u32,
+    name: String,
+    /// Within the zip.
+    folder: PathBuf,
+}
+
+/// An edition's files on a worker, which go when this does.
+pub struct Unpacked {
+    pub problem: Problem,
+    _folder: tempfile::TempDir,
+}
+
+/// The programs that judging runs besides the submission.
+pub fn judging_tools(problem: &Problem) -> Vec<&Path> {
+    let checkers = match &problem.checker {
+        CheckerKind::Programs(tools) => &tools[..],
+        _ => &[],
+    };
+    let mut tools = Vec::from_iter(
+        checkers
+            .iter()
+            .chain(&problem.interactor)
+            .map(|tool| &*tool.path),
+    );
+    let pinned = problem.recipes.iter().filter(|recipe| !recipe.commit);
+    let packaged = problem.package.iter().flat_map(|package| &package.cases);
+    let unmade = packaged.clone().filter(|case| !case.input.exists());
+    let recipes =
+        (pinned.clone().map(|recipe| &recipe.input)).chain(unmade.flat_map(|case| &case.recipe));
+    for recipe in recipes {
+        match recipe {
+            InputRecipe::Run { generator, .. } => tools.push(generator),
+            InputRecipe::Derived { .. } => {
+                tools.extend(problem.validators.iter().map(|tool| &*tool.path))
+            }
+            InputRecipe::Text(_) => {}
+        }
+    }
+    if pinned.count() > 0 || { packaged }.any(|case| !case.answer.exists()) {
+        tools.extend(problem.reference.as_deref());
+    }
+    tools
+}
+
+/// Those that a search for a failing input runs.
+pub fn searching_tools(problem: &Problem) -> Vec<&Path> {
+    let mut tools = judging_tools(problem);
+    tools.extend(problem.reference.as_deref());
+    tools.extend(problem.validators.iter().map(|tool| &*tool.path));
+    tools.extend(problem.generators.iter().map(|command| &*command.generator));
+    tools
+}
+
+fn files_of(problem: &Problem) -> Result<BTreeSet<PathBuf>> {
+    let mut roots = BTreeSet::from([&*problem.folder, &*problem.solutions]);
+    roots.extend(searching_tools(problem));
+    roots.extend(
+        problem
+            .recipes
+            .iter()
+            .filter_map(|recipe| match &recipe.input {
+                InputRecipe::Run { generator, .. } => Some(&**generator),
+                _ => None,
+            }),
+    );
+    let mut files = BTreeSet::new();
+    for root in roots.into_iter().filter(|root| root.exists()) {
+        if root.is_dir() {
+            files.extend(
+                folder::files(root, &problem.boundary)?
+                    .iter()
+                    .map(|name| root.join(name)),
+            );
+            continue;
+        }
+        // A program that problems share may include its neighbours.
+        let is_its_kind = |path: &PathBuf| {
+            let is_header = path
+                .extension()
+                .is_some_and(|end| end == "h" || end == "hpp");
+            path.is_file()
+                && (is_header || path.extension() == root.extension())
+                && folder::require_inside(path, &problem.boundary).is_ok()
+        };
+        files.extend(
+            folder::children(root.parent().unwrap_or(root))?
+                .into_iter()
+                .filter(is_its_kind),
+        );
+    }
+    Ok(files.iter().map(|path| without_dots(path)).collect())
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            std::path::Component::ParentDir => _ = plain.pop(),
+            part => plain.push(part),
+        }
+    }
+    plain
+}
+
+fn digest_of(mut file: &File) -> io::Result<String> {
+    file.rewind()?;
+    let digest: Digest = blake3::Hasher::new().update_reader(file)?.finalize().into();
+    Ok(digest.to_string())
+}
+
+/// The edition's digest, and its file. It holds the problem as it would be after `changes`.
+pub fn pack(problem: &Problem, changes: &[Change], cache: &Cache) -> Result<(String, File)> {
+    let mut files: BTreeMap<_, Option<&Content>> = files_of(problem)?
+        .into_iter()
+        .map(|path| (path, None))
+        .collect();
+    for change in changes {
+        match change.content() {
+            Some(content) => files.insert(change.path.clone(), Some(content)),
+            None => files.remove(&change.path),
+        };
+    }
+    let size_of = |(path, content): (&PathBuf, &Option<&Content>)| match content {
+        Some(content) => content.len(),
+        None => path.metadata().map_or(0, |file| file.len()),
+    };
+    let size: u64 = files.iter().map(size_of).sum();
+    if size > MOST_BYTES || files.len() > MOST_FILES {
+        let message = format!(
+            "{} holds more than {} or {MOST_FILES} files",
+            problem.name,
+            Size(MOST_BYTES)
+        );
+        return Err((Diagnostic::bad_input(message).file(&problem.folder))
+            .help("have its largest cases generated, with `commit = false`"));
+    }
+    // The name of a workspace's own folder is no part of a problem.
+    let top = Path::new("files").join(match problem.boundary == problem.folder {
+        true => problem.folder.file_name().unwrap_or_default(),
+        false => "workspace".as_ref(),
+    });
+    let within = |path: &Path| top.join(path.strip_prefix(&problem.boundary).unwrap_or(path));
+    let options = SimpleFileOptions::DEFAULT
+        .compression_method(zip::CompressionMethod::Stored)
+        .large_file(true);
+    let unwritable = |error: io::Error| cache.unwritable(&error);
+    let mut zip = zip::ZipWriter::new(tempfile::tempfile_in(cache.session()).map_err(unwritable)?);
+    for (path, content) in &files {
+        let mut add = || {
+            zip.start_file(within(path).to_string_lossy(), options)?;
+            match content {
+                Some(content) => io::copy(&mut content.reader()?, &mut zip),
+                None => io::copy(&mut File::open(path)?, &mut zip),
+            }
+        };
+        add().map_err(|error| Diagnostic::io("copy", path, &error))?;
+    }
+    let index = Index {
+        format: FORMAT,
+        name: problem.name.clone(),
+        folder: within(&problem.folder),
+    };
+    let finish = || {
+        zip.start_file(INDEX, options)?;
+        serde_json::to_writer(&mut zip, &index)?;
+        let file = zip.finish()?;
+        Ok((digest_of(&file)?, file))
+    };
+    finish().map_err(unwritable)
+}
+
+pub fn unpack(digest: &str, file: File, cache: &Cache, languages: &Languages) -> Result<Unpacked> {
+    let unwritable = |error: io::Error| cache.unwritable(&error);
+    if digest_of(&file).map_err(unwritable)? != digest {
+        let message = format!("the database has no whole copy of the problem's edition {digest}");
+        return Err(Diagnostic::harness(message)
+            .help("restore the database, or change the problem and rejudge"));
+    }
+    let folder = tempfile::tempdir_in(cache.session()).map_err(unwritable)?;
+    let root = folder.path().join(text::UNPACKED);
+    problem::extract(file, &root).map_err(unwritable)?;
+    let index = std::fs::read(root.join(INDEX)).map_err(unwritable)?;
+    let index = serde_json::from_slice::<Index>(&index)
+        .ok()
+        .filter(|index| index.format <= FORMAT);
+    let index = index.ok_or_else(|| {
+        Diagnostic::harness("the problem was stored by a newer juror")
+            .help("upgrade this worker, and rejudge")
+    })?;
+    let mut problem = Found::Folder(root.join(index.folder)).load(cache, languages)?;
+    problem.name = index.name;
+    problem.is_frozen = true;
+    Ok(Unpacked {
+        problem,
+        _folder: folder,
+    })
+}

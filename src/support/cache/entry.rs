@@ -1,0 +1,140 @@
+//! Entries: sets of files stored under a key.
+//!
+//! Nobody uses an entry in place. A reader gets hard links to its files in the reader's own
+//! session, so an entry can be evicted at any moment without a lock.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::{Cache, touch};
+use crate::support::content::{Content, Form};
+use crate::support::diagnostic::Result;
+use crate::support::digest::Digest;
+use crate::support::folder;
+
+/// Lists each file with its digest. The dot keeps it apart from the files that it lists.
+const INDEX: &str = ".index";
+const BLOB: &str = "content";
+
+type Index = Vec<(std::ffi::OsString, Digest)>;
+
+/// An entry's files, in a folder that stays until this is dropped.
+#[derive(Debug)]
+pub struct Lease(PathBuf);
+
+impl Lease {
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let _ = folder::remove(&self.0);
+    }
+}
+
+/// Makes the folders on the way to `root/name`, open to the user that a sandbox runs as.
+fn make_way(root: &Path, name: &Path) -> io::Result<PathBuf> {
+    let path = root.join(name);
+    fs::create_dir_all(path.parent().unwrap_or(root))?;
+    for folder in name.ancestors().skip(1) {
+        fs::set_permissions(root.join(folder), Permissions::from_mode(0o755))?;
+    }
+    Ok(path)
+}
+
+fn link_all(index: &Index, from: &Path, to: &Path) -> io::Result<()> {
+    for (name, _) in index {
+        let (source, target) = (from.join(name), make_way(to, name.as_ref())?);
+        // Some file systems have no hard links.
+        fs::hard_link(&source, &target).or_else(|_| fs::copy(&source, &target).map(drop))?;
+    }
+    Ok(())
+}
+
+impl Cache {
+    fn entry_path(&self, key: Digest) -> PathBuf {
+        self.store.join("entries").join(key.to_string())
+    }
+
+    /// The entry under `key`, if it is there and whole.
+    pub fn lease(&self, key: Digest) -> Option<Lease> {
+        let entry = self.entry_path(key);
+        let handle = File::open(&entry).ok()?;
+        let lease = Lease(self.fresh_path());
+        let index = fs::read(entry.join(INDEX)).ok();
+        let index = index.and_then(|bytes| postcard::from_bytes::<Index>(&bytes).ok());
+        let is_whole = |index: &Index| {
+            let matches = |(name, digest): &(_, Digest)| {
+                Content::load(&lease.0.join(name), Form::Raw)
+                    .is_ok_and(|file| file.digest() == *digest)
+            };
+            !index.is_empty()
+                && link_all(index, &entry, &lease.0).is_ok()
+                && index.iter().all(matches)
+        };
+        if !index.as_ref().is_some_and(is_whole) {
+            self.evict(&entry);
+            return None;
+        }
+        touch(&handle);
+        Some(lease)
+    }
+
+    /// Stores files under `key`, read-only and executable, and leases them.
+    pub fn store(&self, key: Digest, files: &[(PathBuf, Content)]) -> Result<Lease> {
+        let lease = Lease(self.fresh_path());
+        let mut index = Index::new();
+        for (name, content) in files {
+            let write = || {
+                let file = File::create_new(make_way(&lease.0, name)?)?;
+                content.copy_to(&file)?;
+                file.set_permissions(Permissions::from_mode(0o555))
+            };
+            write().map_err(|error| self.unwritable(&error))?;
+            index.push((name.into(), content.digest()));
+        }
+        match self.publish(key, &index, &lease) {
+            Ok(()) => self.note_growth(files.iter().map(|(_, content)| content.len()).sum()),
+            // Another juror stored the same thing first.
+            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => {}
+            Err(error) => self.note_trouble(&error),
+        }
+        Ok(lease)
+    }
+
+    fn publish(&self, key: Digest, index: &Index, lease: &Lease) -> io::Result<()> {
+        let draft = Lease(self.fresh_path());
+        link_all(index, &lease.0, &draft.0)?;
+        let bytes = postcard::to_stdvec(index).map_err(io::Error::other)?;
+        fs::write(draft.0.join(INDEX), bytes)?;
+        fs::rename(&draft.0, self.entry_path(key))
+    }
+
+    /// Stores content under its digest, and returns it backed by the stored file.
+    pub fn store_content(&self, content: &Content) -> Result<Content> {
+        let lease = self.store(content.digest(), &[(BLOB.into(), content.clone())])?;
+        self.keep(lease, content.digest())
+    }
+
+    pub fn content(&self, digest: Digest) -> Option<Content> {
+        self.keep(self.lease(digest)?, digest).ok()
+    }
+
+    /// Leaves the file in place for the rest of the session, once however often it is asked for.
+    fn keep(&self, lease: Lease, digest: Digest) -> Result<Content> {
+        let kept = self.session.join(digest.to_string());
+        match fs::rename(&lease.0, &kept) {
+            Err(error) if !kept.exists() => Err(self.unwritable(&error)),
+            _ => Content::load(&kept.join(BLOB), Form::Raw),
+        }
+    }
+
+    /// Where content that was stored can be found until it is evicted.
+    pub fn content_path(&self, digest: Digest) -> PathBuf {
+        self.entry_path(digest).join(BLOB)
+    }
+}

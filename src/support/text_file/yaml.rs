@@ -1,0 +1,238 @@
+//! YAML, read into a tree whose every value knows its place. Packages give one key several shapes.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_saphyr::{Location, Spanned};
+
+use super::{Origin, TextFile, unknown_key};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+
+/// With every alias written out.
+const MOST_VALUES: usize = 100_000;
+const MOST_DEPTH: usize = 32;
+
+#[derive(Debug)]
+pub struct Yaml {
+    pub origin: Origin,
+    value: Value,
+}
+
+#[derive(Debug)]
+enum Value {
+    Nothing,
+    /// As it was written: `010` and `1e-6` may be a program's arguments.
+    Scalar(String),
+    List(Vec<Yaml>),
+    Map(Vec<(Yaml, Yaml)>),
+}
+
+enum Parsed {
+    Nothing,
+    Text(String),
+    /// A number or a truth value.
+    Plain,
+    List(Vec<Spanned<Parsed>>),
+    Map(Vec<(Spanned<Parsed>, Spanned<Parsed>)>),
+}
+
+impl<'de> Deserialize<'de> for Parsed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue)
+    }
+}
+
+struct AnyValue;
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = Parsed;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Parsed, E> {
+        Ok(Parsed::Nothing)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Parsed, E> {
+        Ok(Parsed::Nothing)
+    }
+
+    fn visit_bool<E: de::Error>(self, _: bool) -> Result<Parsed, E> {
+        Ok(Parsed::Plain)
+    }
+
+    fn visit_i64<E: de::Error>(self, _: i64) -> Result<Parsed, E> {
+        Ok(Parsed::Plain)
+    }
+
+    fn visit_u64<E: de::Error>(self, _: u64) -> Result<Parsed, E> {
+        Ok(Parsed::Plain)
+    }
+
+    fn visit_f64<E: de::Error>(self, _: f64) -> Result<Parsed, E> {
+        Ok(Parsed::Plain)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Parsed, E> {
+        Ok(Parsed::Text(text.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Parsed, A::Error> {
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        items.collect::<Result<_, _>>().map(Parsed::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Parsed, A::Error> {
+        let entries = std::iter::from_fn(|| entries.next_entry().transpose());
+        entries.collect::<Result<_, _>>().map(Parsed::Map)
+    }
+}
+
+fn place(file: &TextFile, location: Location) -> Range<usize> {
+    let span = location.span();
+    let start = span.byte_offset().unwrap_or(0) as usize;
+    let at = start..start + span.byte_len().unwrap_or(0) as usize;
+    file.text.get(at.clone()).map_or(0..0, |_| at)
+}
+
+impl Yaml {
+    pub fn parse(file: TextFile) -> Result<Self> {
+        let options = serde_saphyr::options! {
+            with_snippet: false,
+            non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
+            budget: serde_saphyr::budget! { max_nodes: MOST_VALUES, max_depth: MOST_DEPTH },
+            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_VALUES },
+        };
+        let file = Arc::new(file);
+        let parsed = serde_saphyr::from_str_with_options::<Option<_>>(&file.text, options);
+        let parsed = parsed.map_err(|error| {
+            let at = error.location().map_or(0..0, |at| place(&file, at));
+            let said = error.to_string();
+            let cause = said.split(" at line ").next().unwrap_or_default();
+            let help = format!(
+                "correct the YAML; a file holds at most {} values, {MOST_DEPTH} deep, aliases included",
+                text::grouped(MOST_VALUES as u64)
+            );
+            file.error(at, text::inline(text::shorten(cause, 200))).help(help)
+        })?;
+        Ok(match parsed {
+            Some(parsed) => Self::of(&file, parsed),
+            None => Self {
+                origin: Origin(file, 0..0),
+                value: Value::Nothing,
+            },
+        })
+    }
+
+    fn of(file: &Arc<TextFile>, parsed: Spanned<Parsed>) -> Self {
+        let inner = |parsed| Self::of(file, parsed);
+        let value = match parsed.value {
+            Parsed::Nothing => Value::Nothing,
+            Parsed::Text(text) => Value::Scalar(text),
+            Parsed::Plain => Value::Scalar(file.text[place(file, parsed.defined)].to_owned()),
+            Parsed::List(items) => Value::List(items.into_iter().map(inner).collect()),
+            Parsed::Map(entries) => Value::Map(
+                entries
+                    .into_iter()
+                    .map(|(a, b)| (inner(a), inner(b)))
+                    .collect(),
+            ),
+        };
+        let origin = Origin(Arc::clone(file), place(file, parsed.referenced));
+        Self { origin, value }
+    }
+
+    pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        self.origin.error(message).help(help)
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+
+    /// A key with nothing after it is as good as none.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let mut entries = self.entries().ok()?.iter();
+        let (_, value) = entries.find(|(own, _)| own.text().is_ok_and(|own| own == key))?;
+        (!matches!(value.value, Value::Nothing)).then_some(value)
+    }
+
+    /// The first of these keys that it has.
+    pub fn any_of(&self, keys: &[&str]) -> Option<&Self> {
+        keys.iter().find_map(|key| self.get(key))
+    }
+
+    pub fn entries(&self) -> Result<&[(Self, Self)]> {
+        match &self.value {
+            Value::Nothing => Ok(&[]),
+            Value::Map(entries) => Ok(entries),
+            _ => Err(self.error("expected keys and values", "write lines like `key: value`")),
+        }
+    }
+
+    /// `known` has spaces between the keys.
+    pub fn require_keys(&self, known: &str) -> Result<()> {
+        let known = Vec::from_iter(known.split_whitespace());
+        for (key, _) in self.entries()? {
+            if !known.contains(&key.text()?) {
+                let (message, help) = unknown_key(key.text()?, &known);
+                return Err(key.error(message, help));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        match &self.value {
+            Value::Scalar(text) if !text.contains('\0') => Ok(text),
+            _ => Err(self.error("expected text or a number", "write a single value here")),
+        }
+    }
+
+    /// A list's, or else the value alone.
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::Nothing => &[],
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// A list's items, or text split at spaces.
+    pub fn words(&self) -> Result<Vec<String>> {
+        match &self.value {
+            Value::List(items) => items.iter().map(|item| Ok(item.text()?.into())).collect(),
+            Value::Nothing => Ok(Vec::new()),
+            _ => Ok(self.text()?.split_whitespace().map(String::from).collect()),
+        }
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        let number = self.text()?.replace('_', "").parse().ok();
+        (number.filter(|number: &f64| number.is_finite()))
+            .ok_or_else(|| self.error("expected a number", "write it like 2 or 1.5"))
+    }
+
+    /// What goes with the word that this is, in any letter case.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        self.meaning_of(self.text()?, choices)
+    }
+
+    /// The same, for one of its words.
+    pub fn meaning_of<T: Copy>(&self, word: &str, choices: &[(&str, T)]) -> Result<T> {
+        let found = choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(word));
+        found.map(|(_, meaning)| *meaning).ok_or_else(|| {
+            let names = Vec::from_iter(choices.iter().map(|(name, _)| *name)).join(", ");
+            let message = format!("`{}` is not known here", text::inline(word));
+            self.error(message, format!("write one of {names}"))
+        })
+    }
+}
