@@ -38,10 +38,8 @@ fn cold_and_warm(fixture: &Fixture, command: &mut Command) -> [f64; 2] {
 }
 
 pub fn package() {
-    let (fixture, jobs) = (
-        Fixture::empty(),
-        std::thread::available_parallelism().unwrap(),
-    );
+    let fixture = Fixture::empty();
+    let jobs = std::thread::available_parallelism().unwrap();
     export(&fixture, "kattis", "current");
     export(&fixture, "kattis-legacy", "legacy");
     fixture.write("languages.yaml", PYTHON_FOR_BT);

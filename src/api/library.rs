@@ -98,7 +98,10 @@ impl fmt::Display for Error {
             write!(f, "{file}:{}: ", span.line)?;
         }
         f.write_str(&self.0.in_one_line())?;
-        (self.0.detail.iter()).try_for_each(|detail| write!(f, "\n{detail}"))
+        self.0
+            .detail
+            .iter()
+            .try_for_each(|detail| write!(f, "\n{detail}"))
     }
 }
 
@@ -119,7 +122,9 @@ pub fn judge(
     source: impl AsRef<Path>,
     options: &Options,
 ) -> Result<Judgement, Error> {
-    (report_of(problem.as_ref(), source.as_ref(), options).and_then(judgement_in)).map_err(Error)
+    report_of(problem.as_ref(), source.as_ref(), options)
+        .and_then(judgement_in)
+        .map_err(Error)
 }
 
 fn report_of(problem: &Path, source: &Path, options: &Options) -> Result<Report, Diagnostic> {
@@ -128,9 +133,15 @@ fn report_of(problem: &Path, source: &Path, options: &Options) -> Result<Report,
             .help("call `juror::init()` first thing in `main`"));
     }
     let exact = Override {
-        time: (options.time_limit.map(Time::try_from).transpose())
+        time: options
+            .time_limit
+            .map(Time::try_from)
+            .transpose()
             .map_err(Diagnostic::bad_input)?,
-        memory: (options.memory_limit_bytes.map(Size::try_from).transpose())
+        memory: options
+            .memory_limit_bytes
+            .map(Size::try_from)
+            .transpose()
             .map_err(Diagnostic::bad_input)?,
     };
     let session = Session::open()?;

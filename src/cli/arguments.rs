@@ -407,7 +407,8 @@ fn budget(text: &str) -> Result<Duration, &'static str> {
     const A_MONTH: f64 = 30.0 * 24.0 * 3600.0;
     let seconds = text.trim_end_matches('s').parse().ok();
     let seconds = seconds.filter(|seconds| (0.01..=A_MONTH).contains(seconds));
-    (seconds.map(Duration::from_secs_f64))
+    seconds
+        .map(Duration::from_secs_f64)
         .ok_or("give a number of seconds, from 0.01 to 30 days' worth")
 }
 

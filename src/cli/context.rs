@@ -23,9 +23,10 @@ pub struct Context<'a> {
 impl Context<'_> {
     pub fn sandbox(&self, machine: &Machine) -> Result<Sandbox> {
         let workshop = self.session.cache.session();
-        match machine.no_sandbox {
-            true => Ok(Sandbox::unconfined(workshop)),
-            false => Sandbox::probe(workshop),
+        if machine.no_sandbox {
+            Ok(Sandbox::unconfined(workshop))
+        } else {
+            Sandbox::probe(workshop)
         }
     }
 
@@ -93,7 +94,7 @@ impl Context<'_> {
             Err(error) => self.console.tell_all([error]),
         };
         let document = Conclusion::new(self.console.command, severity, result.as_ref());
-        (self.console).print(&document, || {
+        self.console.print(&document, || {
             result.as_ref().map(as_text).unwrap_or_default()
         })?;
         let unwritten = Vec::from_iter(files.iter().filter_map(|file| file.write(&document).err()));

@@ -34,9 +34,11 @@ impl Context<'_> {
 
     pub(super) fn clean(&self) -> Result<Severity> {
         let cache = &self.session.cache;
-        let (freed, folder) = (cache.shrink_to(0), text::path(cache.folder()));
-        (self.console).succeed(&json!({ "cache": folder, "freed_bytes": freed }), || {
-            format!("Freed {} in {folder}.\n", Size(freed))
-        })
+        let freed = cache.shrink_to(0);
+        let folder = text::path(cache.folder());
+        self.console
+            .succeed(&json!({ "cache": folder, "freed_bytes": freed }), || {
+                format!("Freed {} in {folder}.\n", Size(freed))
+            })
     }
 }

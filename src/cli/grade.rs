@@ -20,14 +20,19 @@ impl Context<'_> {
             .chain(&arguments.gradescope);
         let outputs: Vec<_> = outputs.map(AsRef::as_ref).collect();
         refuse_to_overwrite(arguments, &outputs)?;
-        let secrets = match arguments.show_secret {
-            true => Secrets::Shown,
-            false => Secrets::Hidden,
+        let secrets = if arguments.show_secret {
+            Secrets::Shown
+        } else {
+            Secrets::Hidden
         };
-        let feedback =
-            (arguments.feedback.iter()).map(|folder| Destination::feedback(folder, secrets));
-        let gradescope =
-            (arguments.gradescope.iter()).map(|file| Destination::gradescope(file, secrets));
+        let feedback = arguments
+            .feedback
+            .iter()
+            .map(|folder| Destination::feedback(folder, secrets));
+        let gradescope = arguments
+            .gradescope
+            .iter()
+            .map(|file| Destination::gradescope(file, secrets));
         let extra = feedback.chain(gradescope).collect::<Result<_>>()?;
         self.report(Command::Grade, extra, &arguments.reports, || {
             self.grade_class(arguments, &outputs)

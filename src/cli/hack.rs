@@ -32,13 +32,16 @@ impl Context<'_> {
         let files = json_files(&arguments.searching)?;
         let hardened = self.find_weaknesses(arguments);
         let severity = |hardened: &Hardened| {
-            let is_weak = (hardened.programs.iter()).any(|one| one.status == Status::ShownWrong);
-            match is_weak && hardened.added.is_empty() {
-                true => self
-                    .console
+            let is_weak = hardened
+                .programs
+                .iter()
+                .any(|one| one.status == Status::ShownWrong);
+            if is_weak && hardened.added.is_empty() {
+                self.console
                     .tell_all(&hardened.findings)
-                    .max(Severity::Failure),
-                false => self.console.tell_all(&hardened.findings),
+                    .max(Severity::Failure)
+            } else {
+                self.console.tell_all(&hardened.findings)
             }
         };
         self.conclude(&hardened, &files, report::text::hardened, severity)
@@ -46,7 +49,9 @@ impl Context<'_> {
 
     fn find_weaknesses(&self, arguments: &arguments::Harden) -> Result<Hardened> {
         let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-        let write_in = (arguments.write).then(|| arguments.group.as_deref().unwrap_or("harden"));
+        let write_in = arguments
+            .write
+            .then(|| arguments.group.as_deref().unwrap_or("harden"));
         problem.growing_group = write_in.map(String::from);
         let searching = &arguments.searching;
         let request = harden::Request {
@@ -66,13 +71,13 @@ impl Context<'_> {
 
     fn find_counterexample(&self, arguments: &arguments::Hack) -> Result<hack::Hacked> {
         let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-        let save_in = (arguments.save).then(|| arguments.group.as_deref().unwrap_or("hack"));
+        let save_in = arguments
+            .save
+            .then(|| arguments.group.as_deref().unwrap_or("hack"));
         problem.growing_group = save_in.map(String::from);
-        let source = (self.session).submission(
-            &problem,
-            &arguments.source,
-            arguments.language.as_deref(),
-        )?;
+        let source =
+            self.session
+                .submission(&problem, &arguments.source, arguments.language.as_deref())?;
         if let Some(path) = &arguments.save_input {
             let is_source =
                 |path| folder::resolve(path).ok() == folder::resolve(&arguments.source).ok();
@@ -150,9 +155,11 @@ fn described<'a>(problem: &'a Problem, option: &str) -> Result<&'a Arc<Descripti
             "{option} narrows a description of the input, and {} has none",
             problem.name
         );
-        (Diagnostic::bad_input(message).file(&problem.folder)).help(format!(
-            "add `input` to its problem.toml, or leave out {option}"
-        ))
+        Diagnostic::bad_input(message)
+            .file(&problem.folder)
+            .help(format!(
+                "add `input` to its problem.toml, or leave out {option}"
+            ))
     })
 }
 
@@ -166,7 +173,8 @@ fn overrides(problem: &Problem, searching: &Searching, within: Option<&str>) -> 
             .narrowed(rules)
             .map(Arc::new)
             .map_err(|mistake| {
-                (Diagnostic::bad_input(mistake.message).file(option.as_ref()))
+                Diagnostic::bad_input(mistake.message)
+                    .file(option.as_ref())
                     .span(&rules.into(), mistake.at)
                     .help(mistake.help)
             })
@@ -188,9 +196,10 @@ fn overrides(problem: &Problem, searching: &Searching, within: Option<&str>) -> 
 
 /// The program is looked for here, and then in the problem's folder.
 fn generator(problem: &Problem, command: &str) -> Result<GeneratorCommand> {
-    let mut arguments = match Path::new(command).exists() {
-        true => vec![command.to_owned()],
-        false => GeneratorCommand::split(command).map_err(|error| error.detail(command))?,
+    let mut arguments = if Path::new(command).exists() {
+        vec![command.to_owned()]
+    } else {
+        GeneratorCommand::split(command).map_err(|error| error.detail(command))?
     };
     let program = arguments.remove(0);
     let found = folder::resolve(program.as_ref());

@@ -17,7 +17,7 @@ impl Context<'_> {
     pub(super) fn judge(&self, arguments: &arguments::Judge) -> Result<Severity> {
         self.report(Command::Judge, Vec::new(), &arguments.reports, || {
             let problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-            let source = (self.session).submission(
+            let source = self.session.submission(
                 &problem,
                 &arguments.source,
                 arguments.language.as_deref(),
@@ -43,10 +43,13 @@ impl Context<'_> {
                 Diagnostic::bad_input("the input and the output cannot both be standard input");
             return Err(error.help("put one of them in a file"));
         }
-        let read = |path: &Path, form| match is_piped(path) {
-            true => Content::from_stream(std::io::stdin(), form)
-                .map_err(|error| Diagnostic::io("read", path, &error)),
-            false => Content::load(path, form),
+        let read = |path: &Path, form| {
+            if is_piped(path) {
+                Content::from_stream(std::io::stdin(), form)
+                    .map_err(|error| Diagnostic::io("read", path, &error))
+            } else {
+                Content::load(path, form)
+            }
         };
         let input = (&*arguments.input, read(&arguments.input, Form::Given)?);
         // Byte for byte, as `judge` takes what a program prints.

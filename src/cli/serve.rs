@@ -84,9 +84,10 @@ fn public_url(text: &str) -> Result<String, &'static str> {
     let url = text.trim_end_matches('/').to_lowercase();
     let host = url.strip_prefix("https://").or(url.strip_prefix("http://"));
     let is_in_host = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
-    match host.is_some_and(|host| !host.is_empty() && host.chars().all(is_in_host)) {
-        true => Ok(url),
-        false => Err("give a scheme and a host with no path, such as https://judge.example.org"),
+    if host.is_some_and(|host| !host.is_empty() && host.chars().all(is_in_host)) {
+        Ok(url)
+    } else {
+        Err("give a scheme and a host with no path, such as https://judge.example.org")
     }
 }
 
@@ -129,7 +130,8 @@ fn tell(console: Console, notice: Notice) {
 
 impl Context<'_> {
     fn machine(&self, common: &Common, slots: Option<u16>) -> Result<Machine> {
-        let (session, console) = (self.session, *self.console);
+        let session = self.session;
+        let console = *self.console;
         if common.no_sandbox {
             return Err(Diagnostic::bad_input(
                 "a judge for other people's programs never runs unconfined",
@@ -170,7 +172,8 @@ impl Context<'_> {
     }
 
     pub(super) fn serve(&self, arguments: &Serve) -> Result<Severity> {
-        let (session, console) = (self.session, self.console);
+        let session = self.session;
+        let console = self.console;
         let machine = self.machine(&arguments.common, arguments.workers)?;
         let teacher_token = variable("JUROR_TOKEN");
         if teacher_token
@@ -182,7 +185,8 @@ impl Context<'_> {
                 "use {SHORTEST_GOOD_TOKEN} random characters or more"
             )));
         }
-        let (workspace, wanted) = (session.workspace.clone(), arguments.problems.clone());
+        let workspace = session.workspace.clone();
+        let wanted = arguments.problems.clone();
         workspace.select(&wanted)?;
         let site = Site {
             listen: arguments.listen,

@@ -21,7 +21,7 @@ impl Context<'_> {
         self.report(Command::Verify, Vec::new(), &arguments.reports, || {
             let found = self.session.workspace.select(&arguments.problems)?;
             if arguments.problems.is_empty() && matches!(found[..], [Found::Bundled(_), ..]) {
-                (self.console)
+                self.console
                     .note("There is no workspace here, so these are the bundled problems.");
             }
             let extent = Extent::PastWrongAnswers.or_all(arguments.all_cases);
@@ -107,7 +107,8 @@ impl Context<'_> {
     }
 
     pub(super) fn start(&self, arguments: &arguments::New) -> Result<Severity> {
-        let (session, name) = (self.session, &arguments.name);
+        let session = self.session;
+        let name = &arguments.name;
         let language = session.language(arguments.language.as_deref())?;
         let root = folder::resolve(session.workspace.root.as_deref().unwrap_or(Path::new(".")))?;
         let (started, outcome) = self.run(
@@ -122,7 +123,8 @@ impl Context<'_> {
         )?;
         let files: Vec<_> = started.files.iter().map(|file| text::path(file)).collect();
         let as_text = |_: &_| {
-            let (cases, files) = (text::count(outcome.case_count, "case"), files.join("\n  "));
+            let cases = text::count(outcome.case_count, "case");
+            let files = files.join("\n  ");
             format!(
                 "Started {name}, with {cases}:\n  {files}\n\
                  Make it your own, then run `juror gen {name}` and `juror verify {name}`.\n"

@@ -106,7 +106,8 @@ pub fn diagnose(harness: &Harness, refusal: Option<Diagnostic>) -> Diagnosis {
 
 fn protections(sandbox: &Sandbox) -> Vec<Protection> {
     let mode = sandbox.mode();
-    let (confined, isolated) = (mode != Mode::Unconfined, mode == Mode::Namespaces);
+    let confined = mode != Mode::Unconfined;
+    let isolated = mode == Mode::Namespaces;
     let was_tried = !sandbox.passed_over().is_empty() || !confined;
     let fix = if was_tried {
         NAMESPACES_FIX

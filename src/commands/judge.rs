@@ -67,9 +67,10 @@ pub fn check(
         return Err(error.help("pass the program to `juror judge`"));
     }
     let name = text::path(input_path);
-    let known = match answer.is_none() || problem.package.is_some() {
-        true => case_with(harness, problem, &input)?,
-        false => None,
+    let known = if answer.is_none() || problem.package.is_some() {
+        case_with(harness, problem, &input)?
+    } else {
+        None
     };
     let setup = problem.setup(known.as_ref().map_or("", |case| &case.name));
     let (checker, validator) = rayon::join(
@@ -89,15 +90,13 @@ pub fn check(
         (None, None) => (with_last_newline(&input)?, None),
     };
     let answer = answer.map_or_else(|| answer_for(harness, problem, &name, &input), Ok)?;
-    let (checker, case) = (
-        checker?,
-        Case {
-            name,
-            input,
-            answer,
-            visibility: Visibility::Secret,
-        },
-    );
+    let checker = checker?;
+    let case = Case {
+        name,
+        input,
+        answer,
+        visibility: Visibility::Secret,
+    };
     let ruling = checker.check(Question {
         input: &case.input,
         answer: &case.answer,

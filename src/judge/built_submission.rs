@@ -44,10 +44,10 @@ impl<'a, 'h> Contender<'a, 'h> {
     /// Covers all that can change its result on a case, but for the checker.
     pub fn key(&self) -> Digest {
         let mut key = Key::new("contender");
-        (key.part(self.program.key)
+        key.part(self.program.key)
             .part(&*PROCESSOR)
-            .setting(&self.submission.limits))
-        .finish()
+            .setting(&self.submission.limits)
+            .finish()
     }
 
     /// Results for the first of `cases`, and for as many of the rest as come cheaply.
@@ -63,7 +63,10 @@ impl<'a, 'h> Contender<'a, 'h> {
         let alike = Vec::from_iter(alike);
         let runs = timing::run(self.program, (problem, checker), &alike, limits)?;
         let runs = runs.collect::<Result<Vec<_>>>()?;
-        let open = (runs.iter().zip(cases)).filter(|(timed, _)| matches!(timed.result, Ok(None)));
+        let open = runs
+            .iter()
+            .zip(cases)
+            .filter(|(timed, _)| matches!(timed.result, Ok(None)));
         let questions = open
             .map(|(timed, case)| result_cache::question(problem, case, &timed.execution.stdout));
         let mut rulings = check_all(&Vec::from_iter(questions))?.into_iter();

@@ -26,7 +26,10 @@ pub fn hints(
         _ => evidence.map_or("", |evidence| &evidence.stderr),
     };
     let mut hints = Vec::new();
-    let mut sources = (source.files.iter()).filter(|file| source.language.can_use(&file.name));
+    let mut sources = source
+        .files
+        .iter()
+        .filter(|file| source.language.can_use(&file.name));
     if judgement.verdict == Verdict::CompileError {
         hints.extend(sources.find_map(|file| pasted_character(file, source)));
     }
@@ -36,7 +39,8 @@ pub fn hints(
         let tokens = texts
             .iter()
             .flat_map(|text| source.language.syntax.tokens(text));
-        let strings: Vec<_> = (tokens.filter(|token| token.kind == Kind::Quoted))
+        let strings: Vec<_> = tokens
+            .filter(|token| token.kind == Kind::Quoted)
             .map(|token| token.text.trim_matches(['"', '\'', '`']))
             .collect();
         let reads_both_ways = ["ONLINE_JUDGE", "/dev/stdin"]
@@ -53,7 +57,9 @@ pub fn hints(
         Verdict::CompileError | Verdict::RunTimeError
     ) {
         let language = &source.language;
-        let code = (language.syntax).blank(&source.entry().text(), &[Kind::Comment, Kind::Quoted]);
+        let code = language
+            .syntax
+            .blank(&source.entry().text(), &[Kind::Comment, Kind::Quoted]);
         let found = language
             .source_hints
             .iter()
@@ -108,7 +114,8 @@ fn data_file(strings: &[&str]) -> Option<String> {
 
 /// The output starts with one of the source's strings, of which the answer has nothing.
 fn prompt(strings: &[&str], evidence: &Evidence) -> Option<String> {
-    let (output, answer) = (evidence.output.text.trim_start(), &evidence.answer.text);
+    let output = evidence.output.text.trim_start();
+    let answer = &evidence.answer.text;
     let has_letters = |text: &str| text.contains(char::is_alphabetic);
     let starts = strings.iter().filter_map(|string| {
         let start = string

@@ -132,7 +132,8 @@ impl Judgement {
         let names_files =
             |verdict| matches!(verdict, Verdict::CompileError | Verdict::RunTimeError);
         let trials = self.cases.iter_mut().map(|case| &mut case.trial);
-        let messages = (trials.map(|trial| (trial.verdict, &mut trial.message)))
+        let messages = trials
+            .map(|trial| (trial.verdict, &mut trial.message))
             .chain([(self.verdict, &mut self.message)])
             .filter_map(|(verdict, message)| names_files(verdict).then_some(message));
         let stderr = self.failure.as_mut().map(|failure| &mut failure.stderr);

@@ -179,7 +179,8 @@ impl<'h> Judge<'_, 'h> {
 
     /// The judgement of every source that builds alike. See [`Judgement::attributed_to`].
     pub fn judge_unattributed(&self, submission: &Submission<'h>) -> Result<Judgement> {
-        let (source, limits) = (&submission.source, submission.limits);
+        let source = &submission.source;
+        let limits = submission.limits;
         let mut judgement = Judgement::blank(submission.name.clone(), source.clone(), limits);
         let found = self.find_verdict(submission, &mut judgement);
         let tell = self.harness.listener;
@@ -314,16 +315,16 @@ fn record(
 
 fn record_compile_error(judgement: &mut Judgement, error: &CompileError) {
     let memory = judgement.limits.memory;
-    (judgement.verdict, judgement.message) = match error.has_too_much_data && memory <= ADDRESSABLE
-    {
-        true => (
+    (judgement.verdict, judgement.message) = if error.has_too_much_data && memory <= ADDRESSABLE {
+        (
             Verdict::MemoryLimitExceeded,
             format!(
                 "the program's static arrays take more than {}, too much to link; the memory limit is {}",
                 Size(ADDRESSABLE),
                 Size(memory)
             ),
-        ),
-        false => (Verdict::CompileError, error.message.clone()),
+        )
+    } else {
+        (Verdict::CompileError, error.message.clone())
     };
 }

@@ -88,7 +88,8 @@ impl<'a, 'h> Trials<'a, 'h> {
         let series = cases[..1]
             .iter()
             .chain(cases[1..].iter().take_while(is_alike));
-        let (series, judge) = (Vec::from_iter(series), self.judge);
+        let series = Vec::from_iter(series);
+        let judge = self.judge;
         let runs = match timing::run(program, (judge.problem, judge.checker), &series, limits) {
             Ok(runs) => runs,
             Err(error) => return vec![Err(error.into())],
@@ -118,8 +119,11 @@ impl<'a, 'h> Trials<'a, 'h> {
         let (trial, evidence) = self.earlier.get(self.key(case))?;
         // The scoring may have changed since.
         let is_accepted = trial.verdict == Verdict::Accepted;
-        let objection =
-            (self.judge.problem.scoring).objection(&case.name, is_accepted, trial.award);
+        let objection = self
+            .judge
+            .problem
+            .scoring
+            .objection(&case.name, is_accepted, trial.award);
         objection.is_none().then_some(Tried {
             trial,
             evidence,

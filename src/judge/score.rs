@@ -61,9 +61,10 @@ impl Score {
                 };
                 let count = cases.iter().map(share).sum::<Option<f64>>()?;
                 // Rounding down keeps full marks for a program that passes everything.
-                match count == cases.len() as f64 {
-                    true => *points,
-                    false => rounded(points * count / cases.len() as f64 * 100.0).floor() / 100.0,
+                if count == cases.len() as f64 {
+                    *points
+                } else {
+                    rounded(points * count / cases.len() as f64 * 100.0).floor() / 100.0
                 }
             }
             Scoring::Tree(tree) => {
@@ -128,9 +129,10 @@ pub fn outcomes(judgement: &Judgement) -> impl Fn(&str) -> Option<CaseOutcome> {
 
 /// "30 of 100", or "30" where there is no most.
 pub fn points_of(points: f64, out_of: f64) -> String {
-    match out_of.is_finite() {
-        true => format!("{points} of {out_of}"),
-        false => points.to_string(),
+    if out_of.is_finite() {
+        format!("{points} of {out_of}")
+    } else {
+        points.to_string()
     }
 }
 

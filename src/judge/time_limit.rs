@@ -17,7 +17,8 @@ impl<'h> Entrants<'_, 'h> {
         &mut self,
         judge: Judge<'_, 'h>,
     ) -> Result<Vec<Option<Judgement>>> {
-        let (harness, problem) = (judge.harness, judge.problem);
+        let harness = judge.harness;
+        let problem = judge.problem;
         let margins = problem
             .limits
             .margins
@@ -57,7 +58,8 @@ impl<'h> Entrants<'_, 'h> {
                 "{} gives no time limit, and no solution that would set one can be run here",
                 problem.name
             );
-            (Diagnostic::bad_input(message).file(&problem.folder))
+            Diagnostic::bad_input(message)
+                .file(&problem.folder)
                 .help("pass --time-limit, or add an accepted solution")
         })?;
         let time = derived(slowest, factor, step);
@@ -105,7 +107,8 @@ pub(super) fn needs_solutions(harness: &Harness, problem: &Problem) -> bool {
 
 /// Derives the limit, and notes any accepted solution that could not be measured for it.
 pub(super) fn settle(judge: Judge) -> Result<()> {
-    let (harness, problem) = (judge.harness, judge.problem);
+    let harness = judge.harness;
+    let problem = judge.problem;
     let mut solutions = problem.list_solutions(harness.languages)?;
     solutions.retain(|solution| solution.has_bound(Bound::Lower));
     let mut entrants = Entrants::build(harness, problem, &solutions)?;

@@ -47,14 +47,17 @@ pub fn run<'a, 'h>(
         ..Run::new(&case.input, limits)
     };
     let timed = move |execution: Execution| Timed {
-        result: (program.breach(&execution, &limits, &[0])).map_or(Ok(None), Err),
+        result: program
+            .breach(&execution, &limits, &[0])
+            .map_or(Ok(None), Err),
         execution,
         transcript: None,
         runs: 1,
         is_beyond_doubt: true,
     };
     let run_once = move |case: &'a Case, turn| {
-        let (run, setup) = (run_on(case, turn), problem.setup(&case.name));
+        let run = run_on(case, turn);
+        let setup = problem.setup(&case.name);
         if !problem.is_a_dialogue() {
             return setup.run(program, run).map(timed);
         }
@@ -74,11 +77,11 @@ pub fn run<'a, 'h>(
     let inputs = Vec::from_iter(cases.iter().take_while(is_plain).map(|case| &case.input));
     let first_runs: Vec<_> = match &inputs[..] {
         [] => vec![run_once(cases[0], Turn::Shared)?],
-        [_, further @ ..] => (program
+        [_, further @ ..] => program
             .run_series(run_on(cases[0], Turn::Shared), further)?
             .into_iter()
-            .map(timed))
-        .collect(),
+            .map(timed)
+            .collect(),
     };
     let settled = move |(first, &case)| {
         if is_too_late_to_repeat(program, &first) {
@@ -101,7 +104,10 @@ pub fn run<'a, 'h>(
 fn is_too_late_to_repeat(program: &Program, timed: &Timed) -> bool {
     let repeats = timed.execution.usage.wall * u32::from(MOST_RUNS - 1);
     matches!(timed.execution.ending, Ending::Stopped(Stop::Cpu))
-        && (program.deadline.get()).is_some_and(|deadline| Instant::now() + repeats > *deadline)
+        && program
+            .deadline
+            .get()
+            .is_some_and(|deadline| Instant::now() + repeats > *deadline)
 }
 
 /// A program that times out even alone gets no further pause: it is slow whatever else runs.
@@ -128,7 +134,10 @@ fn settle(
             Err(Breach::Time { .. } | Breach::Waiting { .. })
         );
         is_slow_alone.fetch_or(is_timeout && pause.is_some(), Relaxed);
-        let was_killed = (best.result.as_ref()).is_err_and(Breach::may_be_the_machines_doing);
+        let was_killed = best
+            .result
+            .as_ref()
+            .is_err_and(Breach::may_be_the_machines_doing);
         if was_killed || !is_timeout || next.execution.usage.cpu < best.execution.usage.cpu {
             best = next;
         }
@@ -141,7 +150,8 @@ fn settle(
 }
 
 fn is_doubtful(timed: &Timed) -> bool {
-    let (execution, usage) = (&timed.execution, &timed.execution.usage);
+    let execution = &timed.execution;
+    let usage = &timed.execution.usage;
     match timed.result.as_ref().err() {
         Some(Breach::Time { stopped: false, .. }) => true,
         // Waiting for a core shows that the machine was busy.

@@ -49,7 +49,9 @@ impl Comparison {
 
     /// With `may_repeat`, the last value of a tolerance holds.
     pub fn of_kattis(flags: &[String], may_repeat: bool) -> Result<Self, String> {
-        let (mut ignores_case, mut minds_spaces, mut tolerances) = (true, false, [None; 2]);
+        let mut ignores_case = true;
+        let mut minds_spaces = false;
+        let mut tolerances = [None; 2];
         let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
             let which = match flag.as_str() {

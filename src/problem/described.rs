@@ -47,7 +47,10 @@ impl Described {
     /// Bounds for a misspelt group would hold no case to anything.
     pub fn require_cases<'a>(&self, cases: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
         let groups = || cases.clone().map(files::group_of);
-        let mut unused = (self.groups.iter()).filter(|(name, _)| groups().all(|own| own != *name));
+        let mut unused = self
+            .groups
+            .iter()
+            .filter(|(name, _)| groups().all(|own| own != *name));
         let Some((name, (_, origin))) = unused.next() else {
             return Ok(());
         };
@@ -55,7 +58,9 @@ impl Described {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => "add cases to it, or remove it".to_owned(),
         };
-        Err((origin.error(format!("the group `{name}` has no cases"))).help(help))
+        Err(origin
+            .error(format!("the group `{name}` has no cases"))
+            .help(help))
     }
 }
 

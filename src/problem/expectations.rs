@@ -42,7 +42,8 @@ pub struct Glob {
 impl Glob {
     /// `None` if its braces do not pair up.
     pub fn new(written: &str) -> Option<Self> {
-        let (mut pattern, mut depth) = (String::from("^(?:"), 0_u32);
+        let mut pattern = String::from("^(?:");
+        let mut depth = 0_u32;
         for c in written.trim_end_matches('/').chars() {
             match c {
                 '*' => pattern += "[^/]*",

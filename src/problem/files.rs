@@ -46,7 +46,8 @@ impl Problem {
                 answer: Some(case.answer.clone()),
                 visibility: case.visibility,
             };
-            let (cases, strays) = (package.cases.iter().map(files).collect(), Vec::new());
+            let cases = package.cases.iter().map(files).collect();
+            let strays = Vec::new();
             return Ok(Listing { cases, strays });
         }
         let mut files = folder::files(&self.folder, &self.boundary)?;
@@ -94,7 +95,8 @@ impl Problem {
     /// then the rest by name. Within a group, the manifest's cases come in its order, and then the
     /// others by name.
     pub fn sort_cases<T>(&self, cases: &mut [T], name: impl Fn(&T) -> &str) {
-        let (mut group_places, mut case_places) = (HashMap::new(), HashMap::new());
+        let mut group_places = HashMap::new();
+        let mut case_places = HashMap::new();
         for (place, recipe) in self.recipes.iter().enumerate() {
             group_places.entry(group_of(&recipe.name)).or_insert(place);
             case_places.insert(recipe.name.as_str(), place);

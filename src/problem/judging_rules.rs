@@ -55,7 +55,9 @@ impl Problem {
             }
         }
         // These solutions set the time limit.
-        let timed = (package.solutions.iter())
+        let timed = package
+            .solutions
+            .iter()
             .filter(|solution| self.limits.is_derived() && solution.has_bound(Bound::Lower));
         for solution in timed {
             let source = self.read_solution(solution, languages)?;

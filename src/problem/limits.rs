@@ -85,9 +85,10 @@ impl ProblemLimits {
         if self.is_derived() {
             return harness.settings.exact.apply(self.base());
         }
-        let mut limits = match self.are_exact {
-            true => self.base(),
-            false => language.allowance.apply(self.base()),
+        let mut limits = if self.are_exact {
+            self.base()
+        } else {
+            language.allowance.apply(self.base())
         };
         if let Some(own) = self.languages.get(&language.id) {
             limits = own.apply(limits);

@@ -65,7 +65,8 @@ impl fmt::Debug for Rules {
 impl Rules {
     /// In one pass, so that a value is never searched for more constants.
     pub fn fill(&self, bytes: &[u8]) -> Vec<u8> {
-        let (mut filled, mut rest) = (Vec::with_capacity(bytes.len()), bytes);
+        let mut filled = Vec::with_capacity(bytes.len());
+        let mut rest = bytes;
         while let Some(at) = memchr::memmem::find(rest, b"{{") {
             filled.extend(&rest[..at]);
             let is_here =

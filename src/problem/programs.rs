@@ -37,9 +37,12 @@ impl Tool {
             String::from_utf8_lossy(&source).lines().any(includes_it)
                 || path.join("testlib.h").exists()
         };
-        let protocol = protocol.unwrap_or_else(|| match has_header() {
-            true => Protocol::Testlib,
-            false => Protocol::Kattis,
+        let protocol = protocol.unwrap_or_else(|| {
+            if has_header() {
+                Protocol::Testlib
+            } else {
+                Protocol::Kattis
+            }
         });
         Self { path, protocol }
     }
@@ -145,9 +148,10 @@ impl Problem {
             named => named.and_then(|(_, language)| language.ok()),
         };
         let path = &solution.path;
-        let files = match path.is_dir() {
-            true => folder::files_of_program(path, &self.boundary)?,
-            false => vec![path.clone()],
+        let files = if path.is_dir() {
+            folder::files_of_program(path, &self.boundary)?
+        } else {
+            vec![path.clone()]
         };
         if language.is_none() && files.iter().all(|file| languages.of_file(file).is_none()) {
             return unknown("its language".into());

@@ -56,7 +56,8 @@ impl Scoring {
     pub(super) fn read(loader: &Loader, table: ScoreTable) -> Result<Self> {
         let points = |value: &Spanned<f64>| match *value.get_ref() {
             points @ 0.0..=MOST_POINTS => Ok(points.abs()),
-            _ => Err((loader.origin(value))
+            _ => Err(loader
+                .origin(value)
                 .error(format!("points are from 0 to {MOST_POINTS}"))
                 .help("write them like 30 or 12.5")),
         };
@@ -70,7 +71,10 @@ impl Scoring {
         }
         subtasks.sort_by_key(|subtask| subtask.origin.1.start);
         let total = table.points.as_ref().map(points).transpose()?;
-        let rule = (table.by.as_ref()).map(|rule| (*rule.get_ref(), loader.origin(rule)));
+        let rule = table
+            .by
+            .as_ref()
+            .map(|rule| (*rule.get_ref(), loader.origin(rule)));
         match (rule, subtasks.first(), &table.points) {
             (Some((Rule::Groups, origin)), None, _) => Err(origin
                 .error("no group has points")
@@ -78,10 +82,10 @@ impl Scoring {
             (Some((Rule::All | Rule::Cases, origin)), Some(_), _) => Err(origin
                 .error("this way of scoring gives groups no points")
                 .help("write by = \"groups\", or remove `groups`")),
-            (_, Some(_), Some(written)) if total != Some(sum(&subtasks)) => Err((loader
-                .origin(written))
-            .error(format!("the groups' points add up to {}", sum(&subtasks)))
-            .help("correct them, or remove this line")),
+            (_, Some(_), Some(written)) if total != Some(sum(&subtasks)) => Err(loader
+                .origin(written)
+                .error(format!("the groups' points add up to {}", sum(&subtasks)))
+                .help("correct them, or remove this line")),
             (_, Some(_), _) => Ok(Self::Groups(subtasks)),
             (Some((Rule::Cases, _)), ..) => Ok(Self::Cases(total.unwrap_or(USUAL_POINTS))),
             _ => Ok(Self::All(total.unwrap_or(USUAL_POINTS))),

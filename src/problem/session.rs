@@ -71,7 +71,8 @@ impl Session {
         work: impl FnOnce(&Harness) -> Result<T> + Send,
     ) -> Result<T> {
         let threads = parallel::pool(terms.jobs.unwrap_or_else(parallel::cores))?;
-        let (mut sandbox, secrets) = (terms.sandbox, terms.secrets.into_iter());
+        let mut sandbox = terms.sandbox;
+        let secrets = terms.secrets.into_iter();
         sandbox.protect(
             secrets
                 .chain([self.cache.folder()])

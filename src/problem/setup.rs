@@ -76,7 +76,9 @@ impl Setup {
     }
 
     pub fn lay_out(&self, seat: &Seat) -> Result<()> {
-        (self.files.iter()).try_for_each(|(name, content)| seat.put(name, content))
+        self.files
+            .iter()
+            .try_for_each(|(name, content)| seat.put(name, content))
     }
 
     /// Runs a solution. Its `stdout` is its output, wherever it had to write that.

@@ -46,14 +46,17 @@ pub struct Solution {
 impl Solution {
     /// Whether it bounds the time limit from that side, on any case.
     pub fn has_bound(&self, bound: Bound) -> bool {
-        (self.demands.iter()).any(|demand| demand.bound == Some(bound))
+        self.demands
+            .iter()
+            .any(|demand| demand.bound == Some(bound))
     }
 
     /// One whose verdict as a whole follows from what is demanded on all the cases.
     pub(super) fn held_to(name: String, path: PathBuf, demands: Vec<Demand>) -> Self {
         let mut permitted = Verdict::OF_A_RUN.to_vec();
         for demand in &demands {
-            let (own, required) = (demand.permitted.as_ref(), demand.required.as_ref());
+            let own = demand.permitted.as_ref();
+            let required = demand.required.as_ref();
             let must_fail = required.is_some_and(|required| !required.contains(&Verdict::Accepted));
             permitted.retain(|verdict| {
                 let is_ruled_out =

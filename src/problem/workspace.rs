@@ -52,7 +52,7 @@ impl Found {
                 let Some(package) = &mut problem.package else {
                     let message =
                         format!("{} holds no problem.yaml or problem.xml", text::path(path));
-                    return Err((Diagnostic::bad_input(message).file(path))
+                    return Err(Diagnostic::bad_input(message).file(path)
                         .help("the problem comes first; an archive must hold one Kattis or Polygon package"));
                 };
                 package.is_unpacked = true;

@@ -68,7 +68,8 @@ pub enum Breach {
 impl Breach {
     /// Memory and output come before time, because filling either takes time.
     pub fn find(execution: &Execution, limits: &Limits, fine: &[i32]) -> Option<Self> {
-        let (ending, usage) = (execution.ending, &execution.usage);
+        let ending = execution.ending;
+        let usage = &execution.usage;
         let output = |stream| Self::Output {
             stream,
             limit: limits.output,
@@ -249,9 +250,10 @@ impl fmt::Display for Breach {
                 stopped,
                 has_deep_stack,
             } => {
-                let cause = match has_deep_stack {
-                    true => ", and it was on its way to a stack overflow: does the recursion end?",
-                    false => "",
+                let cause = if has_deep_stack {
+                    ", and it was on its way to a stack overflow: does the recursion end?"
+                } else {
+                    ""
                 };
                 let how = if stopped { "was stopped after" } else { "took" };
                 write!(

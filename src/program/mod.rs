@@ -80,9 +80,10 @@ impl<'h> Program<'h> {
         limits: Limits,
         is_fresh: bool,
     ) -> Result<Build<'h>> {
-        let toolchain = match source.is_scripted() {
-            true => Cow::Owned(build::scripted::toolchain(harness, &source)?),
-            false => Cow::Borrowed(harness.toolchain(&source.language)?),
+        let toolchain = if source.is_scripted() {
+            Cow::Owned(build::scripted::toolchain(harness, &source)?)
+        } else {
+            Cow::Borrowed(harness.toolchain(&source.language)?)
         };
         let build::Built { key, result, cpu } =
             build::build(harness, &toolchain, &source, limits, is_fresh)?;
@@ -128,7 +129,8 @@ impl<'h> Program<'h> {
             })?;
         if source.is_scripted() && !program.files.folder().join("run").is_file() {
             let message = format!("the build script of {} made no `run`", text::path(path));
-            return Err((Diagnostic::harness(message).file(path))
+            return Err(Diagnostic::harness(message)
+                .file(path)
                 .help("have it write a file called run, or add a run script"));
         }
         Ok(program)
@@ -136,7 +138,9 @@ impl<'h> Program<'h> {
 
     /// A runtime is told how much memory it may use.
     fn command(&self, limits: Limits) -> Vec<OsString> {
-        let places = (self.source).places(&self.toolchain, self.files.folder(), &[], limits);
+        let places = self
+            .source
+            .places(&self.toolchain, self.files.folder(), &[], limits);
         self.source.language.run.fill(&places)
     }
 
@@ -176,14 +180,17 @@ impl<'h> Program<'h> {
     /// What went wrong in a run, if anything, given the exit codes that mean success.
     pub fn breach(&self, execution: &Execution, limits: &Limits, fine: &[i32]) -> Option<Breach> {
         let breach = Breach::find(execution, limits, fine)?;
-        let (language, folder) = (&self.source.language, self.files.folder());
+        let language = &self.source.language;
+        let folder = self.files.folder();
         let executable = &self.command(*limits)[0];
         Some(breach.explain(execution, limits, language, Path::new(executable), folder))
     }
 
     /// The end of a run's standard error, naming the files as their author does.
     pub fn last_words(&self, execution: &Execution) -> Result<String> {
-        Ok((self.source).restore_names(&self.unattributed_last_words(execution)?))
+        Ok(self
+            .source
+            .restore_names(&self.unattributed_last_words(execution)?))
     }
 
     /// The same, naming them as the build does.

@@ -106,7 +106,9 @@ impl Syntax {
                 let marked = rest.strip_prefix('r')?;
                 let marks = marked.bytes().take(256).position(|byte| byte != b'#')?;
                 let closer = format!("\"{}", &marked[..marks]);
-                (marked[marks..].starts_with('"')).then(|| through(rest, 2 + marks, &closer))
+                marked[marks..]
+                    .starts_with('"')
+                    .then(|| through(rest, 2 + marks, &closer))
             }
             _ => None,
         }
@@ -124,7 +126,8 @@ impl Syntax {
             _ => return None,
         };
         // Inside Kotlin's `${…}`, a quote starts another string.
-        let (mut at, mut templates) = (quote.len(), 0);
+        let mut at = quote.len();
+        let mut templates = 0;
         while at < bytes.len() {
             match bytes[at..] {
                 [b'\n', ..] if !spans_lines => return Some(at),
@@ -153,7 +156,8 @@ fn through(rest: &str, from: usize, closer: &str) -> usize {
 }
 
 fn nested_comment(bytes: &[u8]) -> usize {
-    let (mut at, mut depth) = (2, 1);
+    let mut at = 2;
+    let mut depth = 1;
     while depth > 0 && at < bytes.len() {
         (at, depth) = match bytes[at..] {
             [b'/', b'*', ..] => (at + 2, depth + 1),

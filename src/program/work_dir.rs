@@ -32,7 +32,8 @@ impl<'h> Seat<'_, 'h> {
         run: Run,
         further_inputs: &[Vec<&Content>],
     ) -> Result<Vec<Execution>> {
-        (self.cell).run_series(&self.program.command(run.limits), run, further_inputs)
+        self.cell
+            .run_series(&self.program.command(run.limits), run, further_inputs)
     }
 
     pub fn party<'p>(
@@ -69,7 +70,8 @@ impl<'h> Seat<'_, 'h> {
     }
 
     pub fn make_folder(&self, name: &str) -> Result<()> {
-        (self.descend(name.as_ref(), true).map(drop))
+        self.descend(name.as_ref(), true)
+            .map(drop)
             .map_err(|error| no_room(name.as_ref(), &error))
     }
 
@@ -104,9 +106,9 @@ impl<'h> Seat<'_, 'h> {
         };
         let mut bytes = Vec::new();
         let content = match metadata.len() {
-            ..=MOST_IN_MEMORY => {
-                (file.read_to_end(&mut bytes)).map(|_| Content::from_bytes(&bytes))
-            }
+            ..=MOST_IN_MEMORY => file
+                .read_to_end(&mut bytes)
+                .map(|_| Content::from_bytes(&bytes)),
             _ => Content::from_stream(file, Form::Raw),
         };
         content.map(Some).map_err(content::unreadable)
@@ -118,7 +120,8 @@ impl<'h> Seat<'_, 'h> {
         if content.is_some() {
             let folder = self.descend(name.parent().unwrap_or(name), false);
             let last = name.file_name().unwrap_or_default();
-            (folder.and_then(|folder| Ok(rustix::fs::unlinkat(folder, last, AtFlags::empty())?)))
+            folder
+                .and_then(|folder| Ok(rustix::fs::unlinkat(folder, last, AtFlags::empty())?))
                 .map_err(content::unreadable)?;
         }
         Ok(content)

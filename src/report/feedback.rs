@@ -28,7 +28,8 @@ pub fn page(outcome: &Outcome, row: &Row, secrets: Secrets) -> String {
     let verdict = judgement.verdict;
     let mut page = format!("{title}: {verdict} {}\n", verdict.in_words());
     page.extend(judgement.score.as_ref().map(score));
-    let (files, language) = (row.files.join(", "), &judgement.source.language.name);
+    let files = row.files.join(", ");
+    let language = &judgement.source.language.name;
     page += &format!(
         "Judged {files} as {language} ({})\n",
         limits(judgement.limits)

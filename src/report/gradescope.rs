@@ -49,7 +49,8 @@ fn tests(problem: &str, score: &Score) -> Vec<Value> {
             score.out_of,
             score.points == score.out_of,
         )],
-        groups => (groups.iter())
+        groups => groups
+            .iter()
             .map(|group| test(&group.name, group.points, group.out_of, group.passed))
             .collect(),
     }

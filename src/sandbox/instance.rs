@@ -176,7 +176,9 @@ impl<'s> Cell<'s> {
             further_inputs: further_inputs.map_while(tiny).collect(),
             ..run.request(command)
         };
-        (self.exchange(request, run).map_err(broken)?).map_err(|why| cannot_run(command, &why))
+        self.exchange(request, run)
+            .map_err(broken)?
+            .map_err(|why| cannot_run(command, &why))
     }
 
     pub(super) fn socket(&self) -> BorrowedFd<'_> {
@@ -205,7 +207,9 @@ impl<'s> Cell<'s> {
         request: Request,
         run: Run,
     ) -> io::Result<Result<Vec<Execution>, String>> {
-        let (stdin, stdout, stderr) = (copy_of(run.stdin)?, memory_file()?, memory_file()?);
+        let stdin = copy_of(run.stdin)?;
+        let stdout = memory_file()?;
+        let stderr = memory_file()?;
         let files = run.files.iter().map(|content| copy_of(content));
         let files = files.collect::<io::Result<Vec<_>>>()?;
         let attached: Vec<_> = [&stdin, &stdout, &stderr]

@@ -104,8 +104,9 @@ pub fn converse<'a, 's>(
         relay.step()?;
         relay.steer().map_err(broken)?;
     }
-    let (transcript, silence) = (relay.transcript(), relay.sides[PROGRAM].silence.clone());
-    let [program, interactor] = (relay.sides).map(|side| side.end.expect("both have ended").0);
+    let transcript = relay.transcript();
+    let silence = relay.sides[PROGRAM].silence.clone();
+    let [program, interactor] = relay.sides.map(|side| side.end.expect("both have ended").0);
     Ok(Dialogue {
         program,
         interactor,
@@ -149,9 +150,10 @@ impl<'a, 's> Side<'a, 's> {
     }
 
     fn stop(&mut self) -> io::Result<()> {
-        match self.end.is_some() || std::mem::replace(&mut self.is_stopping, true) {
-            true => Ok(()),
-            false => self.party.cell.order(&None, &[]),
+        if self.end.is_some() || std::mem::replace(&mut self.is_stopping, true) {
+            Ok(())
+        } else {
+            self.party.cell.order(&None, &[])
         }
     }
 
@@ -179,15 +181,15 @@ impl Relay<'_, '_> {
             let news = reply.map_err(|why| cannot_run(&party.command, &why))?;
             self.note(who, news).map_err(broken)?;
         }
-        (self
-            .pass_on(PROGRAM)
-            .and_then(|()| self.pass_on(INTERACTOR)))
-        .map_err(broken)
+        self.pass_on(PROGRAM)
+            .and_then(|()| self.pass_on(INTERACTOR))
+            .map_err(broken)
     }
 
     /// By side: whether there is news, and whether it has said something.
     fn wait(&self) -> io::Result<[[bool; 3]; 2]> {
-        let (mut watched, mut places) = (Vec::new(), Vec::new());
+        let mut watched = Vec::new();
+        let mut places = Vec::new();
         for (who, side) in self.sides.iter().enumerate() {
             let is_owed = side.given < self.sides[1 - who].said.len();
             let ends = [
@@ -303,7 +305,8 @@ impl Relay<'_, '_> {
             stderr: Content::from_file(side.stderr.take().ok_or(io::ErrorKind::InvalidData)?)?,
         };
         let has_failed = (side.party.has_failed)(&execution);
-        (side.end, side.silence.end) = (Some((execution, has_failed)), Instant::now());
+        side.end = Some((execution, has_failed));
+        side.silence.end = Instant::now();
         Ok(())
     }
 
@@ -320,7 +323,8 @@ impl Relay<'_, '_> {
     }
 
     fn steer(&mut self) -> io::Result<()> {
-        let (lull, [program, interactor]) = (self.lull(), &mut self.sides);
+        let lull = self.lull();
+        let [program, interactor] = &mut self.sides;
         if interactor.has_failed() == Some(true) || lull > program.party.run.limits.wall() {
             program.stop()?;
         }

@@ -107,7 +107,9 @@ impl Sandbox {
                 Err(why) => sandbox.passed_over.push((candidate, why)),
             }
         }
-        let reasons: Vec<_> = (sandbox.passed_over.iter())
+        let reasons: Vec<_> = sandbox
+            .passed_over
+            .iter()
             .map(|(mode, why)| format!("{}: {why}", mode.name()))
             .collect();
         Err(

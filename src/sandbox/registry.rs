@@ -24,7 +24,8 @@ fn roster() -> MutexGuard<'static, Vec<Supervisor>> {
 
 /// Starts a supervisor and returns the socket to it.
 pub fn hire() -> io::Result<Arc<OwnedFd>> {
-    let (family, kind) = (AddressFamily::UNIX, SocketType::SEQPACKET);
+    let family = AddressFamily::UNIX;
+    let kind = SocketType::SEQPACKET;
     let (ours, theirs) = rustix::net::socketpair(family, kind, SocketFlags::CLOEXEC, None)?;
     let ours = Arc::new(ours);
     let mut roster = roster();

@@ -59,13 +59,14 @@ fn languages_of(
     let mut ids = BTreeSet::new();
     for path in BTreeSet::from_iter(tools) {
         let source = problem.read_tool(path, languages)?;
-        match source.is_scripted() {
-            true => (source
+        if source.is_scripted() {
+            source
                 .files
                 .iter()
-                .filter_map(|file| languages.of_file(&file.name)))
-            .for_each(|language| _ = ids.insert(language.id.clone())),
-            false => _ = ids.insert(source.language.id.clone()),
+                .filter_map(|file| languages.of_file(&file.name))
+                .for_each(|language| _ = ids.insert(language.id.clone()))
+        } else {
+            _ = ids.insert(source.language.id.clone())
         }
     }
     Ok(ids)

@@ -92,8 +92,10 @@ impl Register {
 
     /// Finds or makes an account for each row.
     pub fn enrol(&mut self, rows: &[roster::Student]) -> Reply<()> {
-        let mut places =
-            (rows.iter().map(|row| self.find_by_id(row))).collect::<Reply<Vec<_>>>()?;
+        let mut places = rows
+            .iter()
+            .map(|row| self.find_by_id(row))
+            .collect::<Reply<Vec<_>>>()?;
         let mut taken: HashSet<_> = places.iter().flatten().copied().collect();
         // Rows without an id choose first, since a name is all that they have.
         for (row, place) in rows

@@ -33,7 +33,8 @@ pub struct Refused {
 
 impl Refusal {
     pub fn new(status: StatusCode, message: impl Into<String>, help: impl Into<String>) -> Self {
-        let (message, help) = (message.into(), help.into());
+        let message = message.into();
+        let help = help.into();
         Self {
             status,
             reason: Reason { message, help },
@@ -75,7 +76,9 @@ impl Refusal {
 
     pub fn into_diagnostic(self) -> Diagnostic {
         let Reason { message, help } = self.reason;
-        (Diagnostic::harness(message).detail(self.cause.unwrap_or_default())).help(help)
+        Diagnostic::harness(message)
+            .detail(self.cause.unwrap_or_default())
+            .help(help)
     }
 }
 

@@ -108,7 +108,9 @@ impl App {
 
     pub async fn gradebook_file(&self, caller: &Caller) -> Reply {
         let book = self.gradebook(self.class(caller).await?).await?;
-        let headings = (["student", "id"].map(String::from).into_iter())
+        let headings = ["student", "id"]
+            .map(String::from)
+            .into_iter()
             .chain(book.problems)
             .chain(["total", "ungraded"].map(String::from));
         let rows = book.students.into_iter().map(|grades| {

@@ -46,7 +46,8 @@ const HEADERS: [(&str, &str); 4] = [
 pub type Shared = State<Arc<App>>;
 
 pub async fn serve(listener: TcpListener, app: Arc<App>) {
-    let router = (api::router().merge(pages::router(&app)))
+    let router = api::router()
+        .merge(pages::router(&app))
         .layer(middleware::from_fn_with_state(Arc::clone(&app), finish))
         .with_state(app);
     let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
@@ -76,14 +77,20 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
 async fn finish(State(app): Shared, request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     for (name, value) in HEADERS {
-        (response.headers_mut().entry(name)).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     *app.responses
         .lock()
         .unwrap()
         .entry(response.status().as_u16())
         .or_default() += 1;
-    if let Some(cause) = (response.extensions().get::<Refusal>()).and_then(|own| own.cause.as_ref())
+    if let Some(cause) = response
+        .extensions()
+        .get::<Refusal>()
+        .and_then(|own| own.cause.as_ref())
     {
         let warning = Diagnostic::warning(format!("a request failed: {}", text::inline(cause)));
         (app.log)(Notice::Trouble(&warning));
@@ -101,7 +108,9 @@ pub fn most_bytes_from(caller: &Caller) -> u64 {
 }
 
 pub async fn read_body(body: Body, most: u64) -> Reply<Bytes> {
-    let (mut chunks, mut kept, mut size) = (body.into_data_stream(), Vec::new(), 0);
+    let mut chunks = body.into_data_stream();
+    let mut kept = Vec::new();
+    let mut size = 0;
     let read = async {
         while let Some(chunk) = chunks.next().await.filter(|_| size <= MOST_DRAINED) {
             let chunk =

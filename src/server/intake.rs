@@ -40,12 +40,13 @@ fn bytes_of_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Ve
 }
 
 fn require_name(name: &str, what: &str) -> Reply<()> {
-    match name.is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
-        true => Err(Refusal::bad(
+    if name.is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
+        Err(Refusal::bad(
             format!("the {what} is not usable"),
             format!("give 1 to {LONGEST_NAME} bytes, with no control characters"),
-        )),
-        false => Ok(()),
+        ))
+    } else {
+        Ok(())
     }
 }
 
@@ -59,7 +60,10 @@ impl App {
             .unwrap_or_default()
             .trim();
         require_name(filename.trim_matches('.'), "file's name")?;
-        (upload.idempotency_key.iter()).try_for_each(|key| require_name(key, "idempotency key"))?;
+        upload
+            .idempotency_key
+            .iter()
+            .try_for_each(|key| require_name(key, "idempotency key"))?;
         if upload.source.len() as u64 > MOST_SOURCE_BYTES {
             let message = format!("{filename} is larger than {}", Size(MOST_SOURCE_BYTES));
             return Err(Refusal::new(
@@ -68,7 +72,8 @@ impl App {
                 "send the program's source alone",
             ));
         }
-        let (source, languages) = (legacy::text(&upload.source), &self.site.languages);
+        let source = legacy::text(&upload.source);
+        let languages = &self.site.languages;
         if source.trim().is_empty() {
             return Err(Refusal::bad(
                 "the source is empty",
@@ -161,7 +166,10 @@ impl App {
         let examine = |(place, upload)| {
             self.examine(&catalogue, upload).map_err(|mut refusal| {
                 if count > 1 {
-                    (refusal.reason.message).insert_str(0, &format!("submissions[{place}]: "));
+                    refusal
+                        .reason
+                        .message
+                        .insert_str(0, &format!("submissions[{place}]: "));
                 }
                 refusal
             })
@@ -171,7 +179,8 @@ impl App {
             .enumerate()
             .map(examine)
             .collect::<Reply<Vec<_>>>()?;
-        (self.require_toolchains(batch.iter().map(|new| &new.order.queue).collect())).await?;
+        self.require_toolchains(batch.iter().map(|new| &new.order.queue).collect())
+            .await?;
         self.submissions.admit(caller.number(), count)?;
         self.admitted(
             self.database
@@ -207,11 +216,11 @@ impl App {
         let order = offer.order(Kind::Hack, &view.language);
         self.require_toolchains(vec![&order.queue]).await?;
         self.submissions.admit(caller.number(), 1)?;
-        (self.admitted(
+        self.admitted(
             self.database
                 .order_hack(caller.number(), id, &order, self.quota())
                 .await?,
-        ))
+        )
         .map(drop)
     }
 }

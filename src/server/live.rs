@@ -72,12 +72,11 @@ impl Watch {
 
 /// The submission once it is settled, or as it is after `patience`.
 pub async fn settled(app: Arc<App>, caller: Caller, id: i64, patience: Duration) -> Reply<View> {
-    let (mut watch, started) = (Watch::start(app, caller, id)?, Instant::now());
+    let mut watch = Watch::start(app, caller, id)?;
+    let started = Instant::now();
     loop {
-        let (view, left) = (
-            watch.look().await?,
-            patience.saturating_sub(started.elapsed()),
-        );
+        let view = watch.look().await?;
+        let left = patience.saturating_sub(started.elapsed());
         if view.is_settled() || left.is_zero() {
             return Ok(view);
         }
@@ -87,7 +86,8 @@ pub async fn settled(app: Arc<App>, caller: Caller, id: i64, patience: Duration)
 
 /// Server-sent events: `progress` at each change, and last `done`.
 pub async fn events(app: Arc<App>, caller: Caller, id: i64, show: fn(&View) -> String) -> Reply {
-    let (watch, started) = (Watch::start(app, caller, id)?, Instant::now());
+    let watch = Watch::start(app, caller, id)?;
+    let started = Instant::now();
     watch.look().await?;
     let next = move |state: Option<(Watch, String)>| async move {
         let (mut watch, last) = state?;

@@ -106,7 +106,11 @@ impl Loader<'_, '_> {
 
     fn require_hidden(&self, problem: &Problem) -> Result<()> {
         let readable = self.readable.get_or_init(|| {
-            let toolchains = (self.site.languages.all().iter())
+            let toolchains = self
+                .site
+                .languages
+                .all()
+                .iter()
                 .flat_map(|language| Toolchain::find(language, None));
             toolchains
                 .flat_map(|toolchain| toolchain.readable)

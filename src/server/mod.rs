@@ -174,9 +174,12 @@ pub fn serve(machine: Machine, site: Site) -> Result<()> {
         Diagnostic::bad_input(format!("cannot listen on {}: {error}", site.listen))
             .help("pass --listen with another address, such as 127.0.0.1:8081")
     };
-    let listener = (runtime.block_on(TcpListener::bind(site.listen))).map_err(cannot_listen)?;
+    let listener = runtime
+        .block_on(TcpListener::bind(site.listen))
+        .map_err(cannot_listen)?;
     let address = listener.local_addr().map_err(cannot_listen)?;
-    let (location, log) = (machine.location.clone(), Arc::clone(&machine.log));
+    let location = machine.location.clone();
+    let log = Arc::clone(&machine.log);
     location.create()?;
     let database = runtime.block_on(location.open())?;
     let failed = |error| location.explain(&error);
@@ -191,16 +194,15 @@ pub fn serve(machine: Machine, site: Site) -> Result<()> {
     let definitions = own_languages
         .transpose()?
         .map(|file| file.text().to_owned());
-    (runtime.block_on(database.set(Setting::Languages, &definitions.unwrap_or_default())))
+    runtime
+        .block_on(database.set(Setting::Languages, &definitions.unwrap_or_default()))
         .map_err(failed)?;
 
     // The worker says once that it is ready, and later perhaps why it has stopped.
     let (tell, mut told) = mpsc::unbounded_channel();
     if machine.slots > 0 {
-        let (worker, tell) = (
-            machine.worker(database.clone(), &runtime, site.workspace.clone()),
-            tell.clone(),
-        );
+        let worker = machine.worker(database.clone(), &runtime, site.workspace.clone());
+        let tell = tell.clone();
         std::thread::spawn(move || {
             let run = std::panic::AssertUnwindSafe(|| worker.run(|| _ = tell.send(Ok(()))));
             let panicked = |_| {

@@ -193,7 +193,9 @@ impl App {
         let cache = &self.site.cache;
         let unwritable = |error| cache.unwritable(&error);
         let file = tempfile::tempfile_in(cache.session()).map_err(unwritable)?;
-        (runtime.block_on(self.database.fetch_edition(digest, &file))?).map_err(unwritable)?;
+        runtime
+            .block_on(self.database.fetch_edition(digest, &file))?
+            .map_err(unwritable)?;
         Ok(snapshot::unpack(digest, file, cache, &self.site.languages)?)
     }
 }

@@ -148,19 +148,23 @@ impl Judged {
 
     /// The failing case, if there is nothing to show of it.
     pub fn hidden_failure(&self) -> Option<&JudgedCase> {
-        (self.first_failure())
+        self.first_failure()
             .filter(|_| self.failure.is_none() && self.verdict != Verdict::JudgeError)
     }
 
     fn first_failure(&self) -> Option<&JudgedCase> {
-        (self.cases.iter()).find(|case| case.verdict != Verdict::Accepted)
+        self.cases
+            .iter()
+            .find(|case| case.verdict != Verdict::Accepted)
     }
 }
 
 impl From<Hacked> for Searched {
     fn from(hacked: Hacked) -> Self {
-        let proven_smallest =
-            (hacked.counterexample.as_ref()).is_some_and(|smallest| smallest.proven_smallest);
+        let proven_smallest = hacked
+            .counterexample
+            .as_ref()
+            .is_some_and(|smallest| smallest.proven_smallest);
         let mut counterexample = hacked.counterexample.map(|smallest| smallest.found);
         let too_large = counterexample
             .as_mut()

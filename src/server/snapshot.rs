@@ -54,8 +54,10 @@ pub fn judging_tools(problem: &Problem) -> Vec<&Path> {
     let pinned = problem.recipes.iter().filter(|recipe| !recipe.commit);
     let packaged = problem.package.iter().flat_map(|package| &package.cases);
     let unmade = packaged.clone().filter(|case| !case.input.exists());
-    let recipes =
-        (pinned.clone().map(|recipe| &recipe.input)).chain(unmade.flat_map(|case| &case.recipe));
+    let recipes = pinned
+        .clone()
+        .map(|recipe| &recipe.input)
+        .chain(unmade.flat_map(|case| &case.recipe));
     for recipe in recipes {
         match recipe {
             InputRecipe::Run { generator, .. } => tools.push(generator),
@@ -160,13 +162,15 @@ pub fn pack(problem: &Problem, changes: &[Change], cache: &Cache) -> Result<(Str
             problem.name,
             Size(MOST_BYTES)
         );
-        return Err((Diagnostic::bad_input(message).file(&problem.folder))
+        return Err(Diagnostic::bad_input(message)
+            .file(&problem.folder)
             .help("have its largest cases generated, with `commit = false`"));
     }
     // The name of a workspace's own folder is no part of a problem.
-    let top = Path::new("files").join(match problem.boundary == problem.folder {
-        true => problem.folder.file_name().unwrap_or_default(),
-        false => "workspace".as_ref(),
+    let top = Path::new("files").join(if problem.boundary == problem.folder {
+        problem.folder.file_name().unwrap_or_default()
+    } else {
+        "workspace".as_ref()
     });
     let within = |path: &Path| top.join(path.strip_prefix(&problem.boundary).unwrap_or(path));
     let options = SimpleFileOptions::DEFAULT

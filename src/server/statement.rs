@@ -62,9 +62,10 @@ impl Statement {
             .find(|name| problem.folder.join(name).is_file())
         {
             own.statement = read(name.as_ref(), MOST_BYTES)?;
-            match name.ends_with(".md") {
-                true => (own.html, own.shows_samples) = rendered(&own.statement),
-                false => own.html = verbatim(&own.statement),
+            if name.ends_with(".md") {
+                (own.html, own.shows_samples) = rendered(&own.statement)
+            } else {
+                own.html = verbatim(&own.statement)
             }
         }
         let mut cases = problem.list_cases()?.cases;

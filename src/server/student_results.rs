@@ -17,7 +17,10 @@ impl Judged {
         if self.verdict == Verdict::JudgeError {
             return Self::fault(JUDGES_FAULT.into(), &self.sandbox);
         }
-        let failed = (self.cases.iter()).position(|case| case.verdict != Verdict::Accepted);
+        let failed = self
+            .cases
+            .iter()
+            .position(|case| case.verdict != Verdict::Accepted);
         let view = StudentView::of(FullResult {
             verdict: self.verdict,
             visibility: failed.map(|index| self.cases[index].visibility()),

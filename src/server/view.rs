@@ -109,7 +109,11 @@ impl Status {
 
 impl Hack {
     pub fn can_be_repeated(&self) -> bool {
-        self.outdated || (self.searched.as_ref()).is_some_and(|own| own.error.is_some())
+        self.outdated
+            || self
+                .searched
+                .as_ref()
+                .is_some_and(|own| own.error.is_some())
     }
 }
 
@@ -117,7 +121,10 @@ impl View {
     /// Whether nothing more is to come.
     pub fn is_settled(&self) -> bool {
         self.status == Status::Done
-            && (self.hack.as_ref()).is_none_or(|own| own.status == Status::Done)
+            && self
+                .hack
+                .as_ref()
+                .is_none_or(|own| own.status == Status::Done)
     }
 }
 
@@ -166,7 +173,10 @@ impl App {
             verdict,
             points: record.points,
             can_hack: ran_and_failed
-                && (self.catalogue().find(&record.problem)).is_ok_and(|own| own.can_hack),
+                && self
+                    .catalogue()
+                    .find(&record.problem)
+                    .is_ok_and(|own| own.can_hack),
             problem: record.problem,
             edition: record.edition,
             name: record.filename,
@@ -211,7 +221,8 @@ impl App {
     }
 
     pub async fn submissions(&self, caller: &Caller, selection: &Selection) -> Reply<Page> {
-        let (catalogue, limit) = (self.catalogue(), selection.limit.unwrap_or(USUAL_PAGE));
+        let catalogue = self.catalogue();
+        let limit = selection.limit.unwrap_or(USUAL_PAGE);
         if !(1..=LONGEST_PAGE).contains(&limit) {
             return Err(Refusal::bad(
                 format!("the limit cannot be {limit}"),
@@ -219,7 +230,7 @@ impl App {
             ));
         }
         // One that is no longer on offer keeps its submissions.
-        let problem = (selection.problem.as_deref()).map(|name| {
+        let problem = selection.problem.as_deref().map(|name| {
             catalogue
                 .find(name)
                 .map_or(crate::support::text::inline(name), |own| own.name.clone())
@@ -239,7 +250,9 @@ impl App {
         let has_more = records.drain(records.len().min(limit.into())..).count() > 0;
         Ok(Page {
             next: records.last().map(|last| last.id).filter(|_| has_more),
-            submissions: (records.into_iter().map(|own| self.view(caller, own)))
+            submissions: records
+                .into_iter()
+                .map(|own| self.view(caller, own))
                 .collect::<Reply<_>>()?,
         })
     }

@@ -74,10 +74,12 @@ pub fn last_lines(content: &Content) -> io::Result<String> {
 
 /// The number of the first line on which two contents differ.
 pub fn first_differing_line(a: &Content, b: &Content) -> io::Result<u64> {
-    let (mut a, mut b) = (a.reader()?, b.reader()?);
+    let mut a = a.reader()?;
+    let mut b = b.reader()?;
     let mut line = 1;
     loop {
-        let (left, right) = (a.fill_buf()?, b.fill_buf()?);
+        let left = a.fill_buf()?;
+        let right = b.fill_buf()?;
         let shared = left.iter().zip(right).take_while(|(a, b)| a == b).count();
         if shared == 0 {
             return Ok(line);
@@ -91,7 +93,8 @@ pub fn first_differing_line(a: &Content, b: &Content) -> io::Result<u64> {
 /// The [`diff`] of two contents, around the first line on which they differ.
 pub fn diff_at_first_difference(old: &Content, new: &Content) -> io::Result<String> {
     let line = first_differing_line(old, new)?;
-    let (old, new) = (Excerpt::around(old, line)?, Excerpt::around(new, line)?);
+    let old = Excerpt::around(old, line)?;
+    let new = Excerpt::around(new, line)?;
     let mut shown = diff(&old, &new);
     if old.truncated || new.truncated {
         shown += &format!("(part of the file; the first difference is on line {line})\n");

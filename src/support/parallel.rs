@@ -77,9 +77,10 @@ pub fn map_slices_until<'a, T: Sync, R: Send>(
             let done = results.len();
             // Near the end a long slice would leave the other workers with nothing.
             let fair_share = (items.len() - claimed.end) / (2 * workers);
-            length = match started.elapsed() < quick * done as u32 {
-                true => (done * 2).min(fair_share).clamp(1, longest),
-                false => 1,
+            length = if started.elapsed() < quick * done as u32 {
+                (done * 2).min(fair_share).clamp(1, longest)
+            } else {
+                1
             };
 
             let mut board = board.lock().unwrap();
@@ -140,7 +141,8 @@ mod tests {
             .build()
             .unwrap();
         let items: Vec<usize> = (0..5000).collect();
-        let (seen, longest) = (Mutex::new(Vec::new()), Mutex::new(0));
+        let seen = Mutex::new(Vec::new());
+        let longest = Mutex::new(0);
         let slicing = Slicing {
             longest: 100,
             quick: Duration::from_secs(1),

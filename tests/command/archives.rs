@@ -66,7 +66,8 @@ fn bad_archives() -> Vec<(&'static str, Vec<u8>, &'static str)> {
 #[test]
 fn a_students_bad_archive_is_refused_alone() {
     needs!("python3");
-    let (project, bad) = (Project::with_pairs(), bad_archives());
+    let project = Project::with_pairs();
+    let bad = bad_archives();
     let mut entries = vec![("zz.py".to_owned(), RIGHT_PY.as_bytes())];
     entries.extend(
         bad.iter()

@@ -74,7 +74,8 @@ impl Browser {
     }
 
     pub fn call(&mut self, method: &str, parameters: Value) -> Value {
-        (self.try_to_call(method, parameters)).unwrap_or_else(|error| panic!("{method}: {error}"))
+        self.try_to_call(method, parameters)
+            .unwrap_or_else(|error| panic!("{method}: {error}"))
     }
 
     /// It fails if the page is left meanwhile.

@@ -19,7 +19,9 @@ fn every_reference_solution_gets_its_verdict_and_a_second_run_reuses_them() {
     assert_eq!(problems.len(), 5);
     available(
         "g++ and python3 for some solutions",
-        (problems.iter()).all(|problem| problem["skipped"] == serde_json::json!([])),
+        problems
+            .iter()
+            .all(|problem| problem["skipped"] == serde_json::json!([])),
     );
     for problem in &problems[1..3] {
         assert_eq!(

@@ -85,7 +85,8 @@ fn students_of(language: &Language) -> Vec<Student> {
     let spoilt = |oddity, line: &str, results, says| {
         student(oddity, "hw.ext", with(line).into(), results, says)
     };
-    let (crash, overflow) = (&language.crash, &language.overflow);
+    let crash = &language.crash;
+    let overflow = &language.overflow;
     let pasted = with("").replace("\n    ", "\n\u{a0}\u{a0}\u{a0}\u{a0}");
     let (pasted_verdict, pasted_hint) = match id.as_str() {
         "javascript" => ("AC", ""),
@@ -239,7 +240,8 @@ fn as_canvas(class: &[Student]) -> Vec<u8> {
         }
         for (name, content) in files {
             let late = if number % 3 == 0 { "_LATE" } else { "" };
-            let (id, attachment) = (1000 + number, 50_000 + entries.len());
+            let id = 1000 + number;
+            let attachment = 50_000 + entries.len();
             entries.push((
                 format!("{}{late}_{id}_{attachment}_{name}", student.name),
                 content,
@@ -295,7 +297,8 @@ fn every_row_is_right_in_every_layout() {
     needs!(
         "gcc", "g++", "python3", "pypy3", "javac", "kotlinc", "node", "go"
     );
-    let (project, class) = (Project::with_pairs(), class());
+    let project = Project::with_pairs();
+    let class = class();
     as_folder(&project, &class);
     project.write("canvas.zip", as_canvas(&class));
     project.write("moodle.zip", as_moodle(&class));

@@ -6,7 +6,9 @@ const ARRAY: &str = "N\nA[N]\n1 <= N <= 50\n|A| <= 1000";
 
 fn case(project: &Project, name: &str) -> Vec<i64> {
     let text = project.read(&format!("cases/double/{name}.in"));
-    (text.split_whitespace().map(|word| word.parse().unwrap())).collect()
+    text.split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect()
 }
 
 #[test]
@@ -47,7 +49,10 @@ fn a_case_added_by_hand_is_held_to_the_description_and_to_its_group() {
         ("3\n1 2 3\n", "line 1: N is 3, which breaks `N <= 2`"),
     ] {
         project.write("cases/double/small/own.in", input);
-        (project.run("gen").code(2)).stderr(says(&["small/own.in is not a valid input", reason]));
+        project
+            .run("gen")
+            .code(2)
+            .stderr(says(&["small/own.in is not a valid input", reason]));
     }
     project.write("cases/double/small/own.in", "\u{feff}2\r\n1 2");
     project.run("gen").success();
@@ -90,7 +95,8 @@ fn a_validator_program_adds_to_the_description() {
     needs!("gcc");
     let project = Project::described("N\n1 <= N <= 1000", "7");
     let is_odd = r#"long n; scanf("%ld", &n); return n % 2 ? 42 : 43;"#;
-    (project.write("cases/double/odd.c", c(is_odd)))
+    project
+        .write("cases/double/odd.c", c(is_odd))
         .edit_manifest("reference", "validator = 'odd.c'\nreference")
         .extend_manifest("[[cases]]\ngroup = 'random'\ngenerate = 'random'\ncount = 12\n");
     project.run("gen").success();

@@ -176,10 +176,8 @@ fn each_pass_starts_afresh_on_what_the_judge_gives_it() {
         ("checker", "0"),
         ("interactor", r#"printf("%ld\n", n); fflush(stdout)"#),
     ] {
-        let (keys, judge) = (
-            format!("{key} = 'judge.c'\npasses = 2"),
-            TWO_PASSES.replace("SAY", saying),
-        );
+        let keys = format!("{key} = 'judge.c'\npasses = 2");
+        let judge = TWO_PASSES.replace("SAY", saying);
         let project = problem(&keys, &judge, 1);
         let forgetful =
             format!(r#"if (fopen("note", "r")) return 9; fopen("note", "w"); {DOUBLE}"#);
@@ -213,10 +211,10 @@ fn hack_refuses_an_interactor_that_needs_answers() {
         .run("gen ./talk")
         .success();
     for mode in ["", "--exhaustive"] {
-        (project
+        project
             .run(&format!("hack ./talk main.c --reference main.c {mode}"))
-            .code(2))
-        .stderr(says(&["cannot make for a new input"]));
+            .code(2)
+            .stderr(says(&["cannot make for a new input"]));
     }
 }
 
@@ -224,8 +222,8 @@ fn hack_refuses_an_interactor_that_needs_answers() {
 fn hack_works_on_an_interactive_problem() {
     let project = Project::empty();
     project.write("stuck.rs", solution("guess-number/wrong_answer/stuck.rs"));
-    (project
+    project
         .run("hack guess-number stuck.rs --budget 300 --time-factor 10")
-        .code(1))
-    .stdout(says(&["N = 2, X = 2, proven smallest", "│ < higher"]));
+        .code(1)
+        .stdout(says(&["N = 2, X = 2, proven smallest", "│ < higher"]));
 }

@@ -12,17 +12,18 @@ const RUST_CHECKER: &str = r#"fn main() {
 
 fn problem() -> Project {
     let project = Project::described("N\n1 <= N <= 1000", "1");
-    (project.write(
-        "cases/double/statement.md",
-        "# Double\n\nDouble N, 100% of it.\n",
-    ))
-    .write("solutions/double/wrong_answer/large.c", wrong_if("n > 9"))
-    .extend_manifest(
-        "[[cases]]\ngroup = 'small'\ninput = '{n}'\nfirst = 2\ncount = 8\n\
+    project
+        .write(
+            "cases/double/statement.md",
+            "# Double\n\nDouble N, 100% of it.\n",
+        )
+        .write("solutions/double/wrong_answer/large.c", wrong_if("n > 9"))
+        .extend_manifest(
+            "[[cases]]\ngroup = 'small'\ninput = '{n}'\nfirst = 2\ncount = 8\n\
              [[cases]]\ngroup = 'large'\nname = '큰'\ngenerate = 'largest'\n\
              [groups]\nsmall.where = 'N < 10'\n\
              [examples]\ninvalid_inputs = ['0']\nwrong_outputs = [{ input = '2', output = '5' }]\n",
-    );
+        );
     project.run("gen").success();
     project
 }
@@ -31,7 +32,8 @@ fn problem() -> Project {
 fn an_exported_package_gives_the_same_verdicts_in_either_version() {
     needs!("gcc");
     let project = problem();
-    (project.write("cases/double/check.rs", RUST_CHECKER))
+    project
+        .write("cases/double/check.rs", RUST_CHECKER)
         .write(
             "solutions/double/accepted/signed.c",
             c(&format!("putchar('-'); {DOUBLE}")),
@@ -71,14 +73,18 @@ fn an_exported_package_gives_the_same_verdicts_in_either_version() {
             .stderr(says(&["expected N < 10"]));
     }
     let before = project.snapshot();
-    (project.run("export double --to kattis -o out/new").code(2)).stderr(says(&["already exists"]));
+    project
+        .run("export double --to kattis -o out/new")
+        .code(2)
+        .stderr(says(&["already exists"]));
     assert_eq!(project.snapshot(), before);
 }
 
 /// Each accepts any output but 1, which is what the wrong solution prints.
 fn exports_with_checker(file: &str, source: &str, manifest: &str) {
     let project = problem();
-    (project.write(&format!("cases/double/{file}"), source))
+    project
+        .write(&format!("cases/double/{file}"), source)
         .edit_manifest("reference", &format!("{manifest}\nreference"))
         .edit_manifest("output = '5'", "output = '1'");
     let own = verdicts(&project.problem("verify", 0));
@@ -139,7 +145,10 @@ fn scores_and_letter_case_carry_over_or_the_export_is_refused() {
             .code(1);
     }
     project.edit_manifest("small = 30", "small = 29.5");
-    (project.run("export double --to kattis").code(2)).stderr(says(&["29.5 points"]));
+    project
+        .run("export double --to kattis")
+        .code(2)
+        .stderr(says(&["29.5 points"]));
     assert!(!project.path("double").exists());
 }
 
@@ -150,7 +159,9 @@ fn an_interactive_problem_is_exported_whole() {
         .run("export guess-number --to kattis --time-limit 5")
         .success();
     let stuck = "guessnumber/submissions/wrong_answer/stuck.rs";
-    (project.run(&format!("judge ./guessnumber {stuck}")).code(1))
+    project
+        .run(&format!("judge ./guessnumber {stuck}"))
+        .code(1)
         .stdout(says(&["20 guesses did not find 2"]));
 }
 

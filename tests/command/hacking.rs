@@ -31,14 +31,17 @@ fn the_known_mistakes_in_make_one_fail_first_where_they_should() {
         assert_eq!(found["smaller_passed"], n - 1);
     }
     project.write("main.rs", solution("make-one-path/wrong_answer/else_if.rs"));
-    (project
+    project
         .run(&format!("hack 12852 main.rs {PATIENT}"))
-        .code(1))
-    .stdout(says(&[
-        "at N = 642, proven smallest: it is right on every smaller input (641)",
-        "a legal path of 11 steps, but 10 is possible",
-    ]));
-    (project.run("hack 12852 main.rs --save").code(2)).stderr(says(&["bundled"]));
+        .code(1)
+        .stdout(says(&[
+            "at N = 642, proven smallest: it is right on every smaller input (641)",
+            "a legal path of 11 steps, but 10 is possible",
+        ]));
+    project
+        .run("hack 12852 main.rs --save")
+        .code(2)
+        .stderr(says(&["bundled"]));
 
     project.write("bfs.rs", solution("make-one-path/accepted/bfs.rs"));
     let report = project.json("hack 12852 bfs.rs --budget 2 --time-factor 5", 0);
@@ -134,7 +137,9 @@ fn a_saved_input_is_a_case_and_the_manifest_keeps_its_bytes() {
         project.read("cases/double/problem.toml")
     );
     let manifest = manifest.replace('\n', "\r\n");
-    (project.write("cases/double/problem.toml", &manifest)).write("main.c", wrong_if("n % 7 == 0"));
+    project
+        .write("cases/double/problem.toml", &manifest)
+        .write("main.c", wrong_if("n % 7 == 0"));
     project.run("judge double main.c").success();
     let saving = format!("hack double main.c --save --save-input found.txt {PATIENT}");
     assert_eq!(project.json(&saving, 1)["saved"]["name"], "hack/hack-1");
@@ -151,11 +156,14 @@ fn a_saved_input_is_a_case_and_the_manifest_keeps_its_bytes() {
     project.run("verify").success();
 
     let before = project.snapshot();
-    (project.run(&saving).code(1)).stderr(says(&["already the case hack/hack-1"]));
-    (project
+    project
+        .run(&saving)
+        .code(1)
+        .stderr(says(&["already the case hack/hack-1"]));
+    project
         .run("hack double main.c --save-input main.c")
-        .code(2))
-    .stderr(says(&["both read and written"]));
+        .code(2)
+        .stderr(says(&["both read and written"]));
     assert_eq!(project.snapshot(), before);
 }
 
@@ -167,17 +175,20 @@ const IS_A_LIST: &str = r#"long n, a; if (scanf("%ld", &n) != 1 || n < 1) return
 fn without_a_description_generators_make_inputs_and_a_validator_lets_them_shrink() {
     needs!("gcc");
     let project = Project::empty();
-    (project
+    project
         .write("sums/1.in", "1\n5\n")
-        .write("sums/1.ans", "5\n"))
-    .write("sums/list.c", c(LIST))
-    .write("right.c", c(SUM))
-    .write("main.c", c(&SUM.replace("s += a", "s += a % 900")));
-    (project.run("hack ./sums main.c").code(2)).stderr(says(&["--reference"]));
-    (project
+        .write("sums/1.ans", "5\n")
+        .write("sums/list.c", c(LIST))
+        .write("right.c", c(SUM))
+        .write("main.c", c(&SUM.replace("s += a", "s += a % 900")));
+    project
+        .run("hack ./sums main.c")
+        .code(2)
+        .stderr(says(&["--reference"]));
+    project
         .run("hack ./sums main.c --reference right.c")
-        .code(2))
-    .stderr(says(&["--generator"]));
+        .code(2)
+        .stderr(says(&["--generator"]));
     let command = "./sums main.c --reference right.c --generator list.c";
     assert!(
         smallest(&project, command)["input"]
@@ -187,7 +198,9 @@ fn without_a_description_generators_make_inputs_and_a_validator_lets_them_shrink
     );
 
     let manifest = "validator = 'is_list.c'\n[limits]\ntime = 5\nmemory = 256\n";
-    (project.write("sums/problem.toml", manifest)).write("sums/is_list.c", c(IS_A_LIST));
+    project
+        .write("sums/problem.toml", manifest)
+        .write("sums/is_list.c", c(IS_A_LIST));
     let found = smallest(&project, command);
     assert_eq!(
         (&found["input"], &found["proven_smallest"]),
@@ -210,7 +223,8 @@ fn a_fault_of_the_problem_is_not_blamed_on_the_program_nor_hidden() {
         "{error}"
     );
 
-    (project.write("cases/double/none.c", c("return 43;")))
+    project
+        .write("cases/double/none.c", c("return 43;"))
         .edit_manifest("reference", "validator = 'none.c'\nreference");
     for (command, words) in [
         ("hack double main.c", "refuses the case sample/1"),

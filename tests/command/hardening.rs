@@ -18,32 +18,41 @@ memory = "256MiB"
 
 fn statuses(report: &Value) -> Vec<String> {
     let status = |one: &Value| format!("{} {}", one["name"], one["status"]).replace('"', "");
-    (report["programs"].as_array().unwrap().iter().map(status)).collect()
+    report["programs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(status)
+        .collect()
 }
 
 #[test]
 fn from_two_samples_it_builds_cases_that_reject_mistakes_it_has_not_seen() {
     let project = Project::empty();
-    (project.write("cases/one/problem.toml", SAMPLES)).write(
+    project.write("cases/one/problem.toml", SAMPLES).write(
         "solutions/one/accepted/dp.rs",
         solution("make-one/accepted/dp.rs"),
     );
     project.run("gen").success();
     // The search ends early, once the mutants that are left have passed every input.
     let harden = "harden one --budget 600";
-    (project.run(&format!("{harden} --write")).success()).stdout(says(&[
-        "two `if`s are joined by an `else`, the second first",
-        "+        } else if i % 2 == 0 {",
-        "│ 642",
-        "Added harden/harden-1",
-    ]));
+    project
+        .run(&format!("{harden} --write"))
+        .success()
+        .stdout(says(&[
+            "two `if`s are joined by an `else`, the second first",
+            "+        } else if i % 2 == 0 {",
+            "│ 642",
+            "Added harden/harden-1",
+        ]));
     for name in ["greedy.rs", "patched_greedy.rs", "else_if.rs"] {
         project.write(name, solution(&format!("make-one/wrong_answer/{name}")));
         project.run(&format!("judge one {name}")).code(1);
     }
     let manifest = project.read("cases/one/problem.toml");
-    let kept =
-        (manifest.lines()).filter(|line| !line.contains("harden") && !line.contains("# Rejects"));
+    let kept = manifest
+        .lines()
+        .filter(|line| !line.contains("harden") && !line.contains("# Rejects"));
     assert_eq!(
         Vec::from_iter(kept)
             .join("\n")
@@ -72,10 +81,8 @@ fn submissions_that_the_cases_accept_are_shown_wrong_and_not_named_in_the_proble
     ] {
         project.write(&format!("class/{name}.c"), source);
     }
-    let (harden, before) = (
-        "harden double --against class --budget 600",
-        project.snapshot(),
-    );
+    let harden = "harden double --against class --budget 600";
+    let before = project.snapshot();
     let report = project.json(harden, 1);
     assert_eq!(
         statuses(&report),
@@ -102,10 +109,13 @@ fn submissions_that_the_cases_accept_are_shown_wrong_and_not_named_in_the_proble
 fn with_nothing_to_mutate_it_says_so() {
     needs!("gcc");
     let project = Project::described("N\n1 <= N <= 60", "1");
-    (project.run("harden double --solution fast").code(2)).stderr(says(&[
-        "no accepted solution has `fast`",
-        "accepted/right.c",
-    ]));
+    project
+        .run("harden double --solution fast")
+        .code(2)
+        .stderr(says(&[
+            "no accepted solution has `fast`",
+            "accepted/right.c",
+        ]));
     project.write("empty/notes.txt", "none yet");
     project.run("harden double --against empty").code(2);
 }

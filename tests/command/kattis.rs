@@ -22,7 +22,8 @@ fn judged(project: &Project, file: &str, source: impl AsRef<[u8]>) -> serde_json
 fn a_package_is_verified_in_place_as_a_folder_and_as_an_archive() {
     needs!("gcc");
     let project = Project::kattis("\u{feff}name: Twice\r\nlimits:\r\n  memory: 64\r\n");
-    (project.write("pack/.timelimit", "0.4\n"))
+    project
+        .write("pack/.timelimit", "0.4\n")
         .write("pack/submissions/wrong_answer/odd.c", wrong_if("n == 3"))
         .write("pack/submissions/time_limit_exceeded/spin.c", c(SPIN))
         .write(
@@ -83,10 +84,10 @@ fn a_package_is_verified_in_place_as_a_folder_and_as_an_archive() {
             true
         );
     }
-    (project
+    project
         .run("hack ./pack pack/submissions/wrong_answer/odd.c --save")
-        .code(2))
-    .stderr(says(&["adds no cases"]));
+        .code(2)
+        .stderr(says(&["adds no cases"]));
     project
         .run("gen pack.kpp")
         .code(2)
@@ -146,10 +147,10 @@ fn settings_reach_each_case_from_the_nearest_file() {
     let project = Project::kattis(&format!(
         "{CURRENT}constants:\n  slack: {{value: 0.5, tex: half}}\n"
     ));
-    (project.write(
+    project.write(
         "pack/data/secret/test_group.yaml",
         "output_validator_args: [float_absolute_tolerance, {{slack}}]\n",
-    ))
+    )
     .write(
         "pack/data/secret/b/3.yaml",
         "output_validator_args: []\nargs: [010, two words]\ninput_validator_args: {check: [x]}\n",
@@ -181,7 +182,7 @@ fn validators_may_be_scripts_and_are_held_to_the_examples() {
     let checker = r#"long n, got; fscanf(fopen(argv[1], "r"), "%ld", &n); if (scanf("%ld", &got) == 1 && labs(got) == 2 * n) return 42;
         char name[999]; fputs("not twice", fopen(strcat(strcpy(name, argv[3]), "judgemessage.txt"), "w")); return 43;"#;
     let outside = project.path("escaped");
-    (project.write("pack/output_validator/check.c", c(checker)))
+    project.write("pack/output_validator/check.c", c(checker))
         .write("pack/output_validator/build", format!("#!/bin/sh\r\ntouch {}\r\ncc -w -o check check.c && chmod +x check\r\n", outside.display()))
         .write("pack/output_validator/run", "cd \"$(dirname \"$0\")\" && exec ./check \"$@\"\n")
         .write("pack/input_validators/range/__init__.py", "")
@@ -245,14 +246,17 @@ fn a_ctd_file_is_run_if_it_can_be_and_else_reported_as_not_run() {
             .any(|name| folder.join(name).exists())
     };
     let without = std::env::join_paths(std::env::split_paths(&path).filter(has_none)).unwrap();
-    (project
+    project
         .command("verify ./pack")
         .env("PATH", without)
         .assert()
-        .success())
-    .stderr(says(&["small.ctd", "checktestdata is not installed"]));
+        .success()
+        .stderr(says(&["small.ctd", "checktestdata is not installed"]));
     needs!("pyctd");
-    (project.run("verify ./pack").code(2)).stderr(says(&["secret/b/3"]));
+    project
+        .run("verify ./pack")
+        .code(2)
+        .stderr(says(&["secret/b/3"]));
     project.write("pack/input_validators/small.ctd", "INT(1, 3) NEWLINE EOF\n");
     project.run("verify ./pack").success();
 }
@@ -264,7 +268,8 @@ fn included_files_constants_and_rules_apply_to_every_submission() {
     let project = Project::kattis(&format!("{CURRENT}{rules}"));
     let driver =
         r#"long solve(long), n; scanf("%ld", &n); printf("%ld\n", {{factor}} * solve(n));"#;
-    (project.write("pack/include/c/driver.c", c(driver)))
+    project
+        .write("pack/include/c/driver.c", c(driver))
         .write("pack/include/default/factor.txt", "{{factor}}")
         .write(
             "pack/submissions/accepted/right.c",
@@ -318,12 +323,13 @@ fn an_included_library_with_a_main_of_its_own_is_no_driver() {
 fn submissions_yaml_says_what_each_must_get() {
     needs!("gcc");
     let project = Project::kattis(CURRENT);
-    (project.write(
-        "pack/submissions/wrong_answer/mixed.c",
-        c(r#"long n; scanf("%ld", &n); puts("2"); return n == 3;"#),
-    ))
-    .write("pack/submissions/other/two/a.c", c(DOUBLE))
-    .write("pack/submissions/other/two/b.c", wrong_if("n == 3"));
+    project
+        .write(
+            "pack/submissions/wrong_answer/mixed.c",
+            c(r#"long n; scanf("%ld", &n); puts("2"); return n == 3;"#),
+        )
+        .write("pack/submissions/other/two/a.c", c(DOUBLE))
+        .write("pack/submissions/other/two/b.c", wrong_if("n == 3"));
     let complaints = |settings: &str, code| {
         let base = "other/t*:\n  entrypoint: b.c\n  sample: {permitted: [AC]}\n";
         project.write(
@@ -488,10 +494,11 @@ fn no_link_and_no_entry_of_an_archive_leads_out_of_a_package() {
 fn what_could_make_a_verdict_too_kind_or_too_harsh_is_said_by_judge_too() {
     needs!("gcc");
     let project = Project::kattis("problem_format_version: 2025-09");
-    (project.write("pack/data/secret/n=9.in", "9\n"))
+    project
+        .write("pack/data/secret/n=9.in", "9\n")
         .write("pack/submissions/accepted/slow.hs", "")
         .write("main.c", c(DOUBLE));
-    (project.run("judge ./pack main.c").success()).stderr(says(&[
+    project.run("judge ./pack main.c").success().stderr(says(&[
         "n=9.in is ignored",
         "derived without accepted/slow.hs",
     ]));

@@ -21,7 +21,9 @@ fn points_if_wrong(project: &Project, conditions: &[&str]) -> Value {
 
 fn with_a_fourth_case(manifest: &str) -> Project {
     let project = Project::kattis(manifest);
-    (project.write("pack/data/secret/b/4.in", "4\n")).write("pack/data/secret/b/4.ans", "8\n");
+    project
+        .write("pack/data/secret/b/4.in", "4\n")
+        .write("pack/data/secret/b/4.ans", "8\n");
     project
 }
 
@@ -29,32 +31,37 @@ fn with_a_fourth_case(manifest: &str) -> Project {
 fn groups_add_up_by_their_aggregation_and_their_dependencies() {
     needs!("gcc");
     let project = with_a_fourth_case(&format!("type: scoring\n{CURRENT}"));
-    (project.write("pack/data/secret/a/test_group.yaml", "max_score: 30\n")).write(
-        "pack/data/secret/b/test_group.yaml",
-        "max_score: 70\nscore_aggregation: sum\n",
-    );
+    project
+        .write("pack/data/secret/a/test_group.yaml", "max_score: 30\n")
+        .write(
+            "pack/data/secret/b/test_group.yaml",
+            "max_score: 70\nscore_aggregation: sum\n",
+        );
     assert_eq!(
         points_if_wrong(&project, &["0", "n == 1", "n == 2", "n == 3"]),
         json!([100.0, 100.0, 70.0, 65.0])
     );
-    (project.write(
-        "pack/data/secret/a/test_group.yaml",
-        "max_score: 30\nrequire_pass: sample\n",
-    ))
-    .write(
-        "pack/data/secret/b/test_group.yaml",
-        "max_score: 70\nscore_aggregation: min\nrequire_pass: [secret/a]\n",
-    );
+    project
+        .write(
+            "pack/data/secret/a/test_group.yaml",
+            "max_score: 30\nrequire_pass: sample\n",
+        )
+        .write(
+            "pack/data/secret/b/test_group.yaml",
+            "max_score: 70\nscore_aggregation: min\nrequire_pass: [secret/a]\n",
+        );
     assert_eq!(
         points_if_wrong(&project, &["n == 1", "n == 2", "n == 3"]),
         json!([0.0, 0.0, 30.0])
     );
 
-    (project.write("pack/submissions/rejected/part.c", wrong_if("n == 4"))).write(
-        "pack/submissions/submissions.yaml",
-        "rejected/*:\n  score: [25, 35]\n  secret/b: {score: 70}\n",
-    );
-    (project.run("verify ./pack").code(1)).stdout(says(&[
+    project
+        .write("pack/submissions/rejected/part.c", wrong_if("n == 4"))
+        .write(
+            "pack/submissions/submissions.yaml",
+            "rejected/*:\n  score: [25, 35]\n  secret/b: {score: 70}\n",
+        );
+    project.run("verify ./pack").code(1).stdout(says(&[
         "rejected/part.c should score 70 in secret/b, but scored 0\n",
     ]));
     project.write("pack/data/secret/a/test_group.yaml", "max_score: 31\n");
@@ -86,14 +93,15 @@ fn a_validators_score_counts_and_one_out_of_bounds_is_a_judge_error() {
 fn the_legacy_grader_follows_its_flags_from_the_nearest_folder() {
     needs!("gcc");
     let project = with_a_fourth_case("type: scoring\n");
-    (project.write(
-        "pack/data/testdata.yaml",
-        "on_reject: continue\naccept_score: 10\nrange: 0 30\ngrader_flags: ignore_sample\n",
-    ))
-    .write(
-        "pack/data/secret/testdata.yaml",
-        "grader_flags: accept_if_any_accepted\n",
-    );
+    project
+        .write(
+            "pack/data/testdata.yaml",
+            "on_reject: continue\naccept_score: 10\nrange: 0 30\ngrader_flags: ignore_sample\n",
+        )
+        .write(
+            "pack/data/secret/testdata.yaml",
+            "grader_flags: accept_if_any_accepted\n",
+        );
     assert_eq!(
         points_if_wrong(&project, &["n == 1", "n == 3", "n > 1"]),
         json!([30.0, 20.0, 0.0])
@@ -123,7 +131,9 @@ fn the_legacy_grader_follows_its_flags_from_the_nearest_folder() {
         "pack/submissions/partially_accepted/part.c",
         wrong_if("n == 1"),
     );
-    (project.run("verify ./pack").code(1))
+    project
+        .run("verify ./pack")
+        .code(1)
         .stdout(says(&["should earn some of the points, but scored 30"]));
 }
 
@@ -131,7 +141,9 @@ fn the_legacy_grader_follows_its_flags_from_the_nearest_folder() {
 fn the_matrix_leaves_a_gap_where_a_group_was_given_up() {
     needs!("gcc");
     let project = Project::kattis(&format!("type: scoring\n{CURRENT}"));
-    (project.write("pack/data/secret/a/4.in", "4\n")).write("pack/data/secret/a/4.ans", "8\n");
+    project
+        .write("pack/data/secret/a/4.in", "4\n")
+        .write("pack/data/secret/a/4.ans", "8\n");
     for group in ["a", "b"] {
         project.write(
             &format!("pack/data/secret/{group}/test_group.yaml"),

@@ -20,14 +20,13 @@ fn events(page: &str) -> Vec<Event<'_>> {
 /// Standard output and standard error. A server is stopped once it listens.
 fn run(project: &Project, line: &str) -> String {
     let is_server = line == "juror serve";
-    let script = match is_server {
-        true => format!("exec {line} --listen 127.0.0.1:0"),
-        false => line.to_owned(),
+    let script = if is_server {
+        format!("exec {line} --listen 127.0.0.1:0")
+    } else {
+        line.to_owned()
     };
-    let (own, path) = (
-        Path::new(JUROR).parent().unwrap(),
-        std::env::var("PATH").unwrap(),
-    );
+    let own = Path::new(JUROR).parent().unwrap();
+    let path = std::env::var("PATH").unwrap();
     let mut shell = project.command_of("sh");
     shell.args(["-c", &format!("exec 2>&1; {script}")]);
     shell.env("PATH", format!("{}:{path}", own.display()));
@@ -74,7 +73,9 @@ fn replay(project: &Project, session: &str) {
 
 /// Does what each block of code says, and `elsewhere` each command in a table. Returns how many.
 fn follow(page: &str, project: &Project, elsewhere: &Project) -> usize {
-    let (page, mut count, mut is_in_table) = (read(page), 0, false);
+    let page = read(page);
+    let mut count = 0;
+    let mut is_in_table = false;
     for pair in events(&page).windows(2) {
         match pair {
             [

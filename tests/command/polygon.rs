@@ -56,15 +56,15 @@ const CHECK: &str = r#"long got, wanted; fscanf(fopen(argv[3], "r"), "%ld", &wan
 
 fn package(manifest: &str) -> Project {
     let project = Project::empty();
-    (project
+    project
         .write("pack/problem.xml", manifest)
-        .write("pack/tests/01", "1\r\n"))
-    .write("pack/files/make.c", c(MAKE))
-    .write("pack/files/valid.c", c(VALID))
-    .write("pack/files/check.c", c(CHECK))
-    .write("pack/files/tests/1", "3\n")
-    .write("pack/solutions/main.c", c(DOUBLE))
-    .write("pack/solutions/three.c", wrong_if("n == 3"));
+        .write("pack/tests/01", "1\r\n")
+        .write("pack/files/make.c", c(MAKE))
+        .write("pack/files/valid.c", c(VALID))
+        .write("pack/files/check.c", c(CHECK))
+        .write("pack/files/tests/1", "3\n")
+        .write("pack/solutions/main.c", c(DOUBLE))
+        .write("pack/solutions/three.c", wrong_if("n == 3"));
     project
 }
 
@@ -284,7 +284,9 @@ fn broken_xml_and_paths_that_leave_the_package_are_refused_at_their_line() {
         ),
     ] {
         let project = package(&MANIFEST.replace(old, new));
-        (project.run("verify ./pack").code(2))
+        project
+            .run("verify ./pack")
+            .code(2)
             .stderr(says(&[&format!("pack/problem.xml:{line}:"), words]));
     }
 }

@@ -291,10 +291,8 @@ impl Project {
 
     /// Builds one of `tests/programs` to run outside juror.
     pub fn build_helper(&self, name: &str) -> PathBuf {
-        let (source, built) = (
-            format!("{REPOSITORY}/tests/programs/{name}.c"),
-            self.outer().join(name),
-        );
+        let source = format!("{REPOSITORY}/tests/programs/{name}.c");
+        let built = self.outer().join(name);
         Command::new("gcc")
             .args(["-w", "-pthread", &source, "-o"])
             .arg(&built)

@@ -89,7 +89,9 @@ fn c_links_what_belongs_and_finds_its_headers() {
         )
     };
     let f = "int f(int n) { return 2 * n; }\n";
-    let (alone, declared, headed) = (with(f), with("int f(int);"), with("#include \"dp.h\""));
+    let alone = with(f);
+    let declared = with("int f(int);");
+    let headed = with("#include \"dp.h\"");
     let header = ("dp.h", "int f(int);\n");
     assert_accepted(&[
         ("notes", &[("main.c", &alone), ("notes.c", "unfinished")]),

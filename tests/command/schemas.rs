@@ -17,7 +17,8 @@ fn published(name: &str) -> String {
 
 fn objection(name: &str, value: &Value) -> Option<String> {
     static COMPILED: LazyLock<(Schemas, HashMap<&str, SchemaIndex>)> = LazyLock::new(|| {
-        let (mut schemas, mut compiler) = (Schemas::new(), Compiler::new());
+        let mut schemas = Schemas::new();
+        let mut compiler = Compiler::new();
         let places = NAMES.map(|name| {
             let address = format!("juror:{name}");
             let schema = serde_json::from_str(&published(name)).unwrap();
@@ -44,7 +45,10 @@ pub fn assert_fits_its_schema(document: &Value) {
 fn the_published_schemas_are_those_of_the_types() {
     let project = Project::empty();
     for name in NAMES {
-        (project.run(&format!("schema {name}")).success()).stdout(published(name));
+        project
+            .run(&format!("schema {name}"))
+            .success()
+            .stdout(published(name));
     }
 }
 

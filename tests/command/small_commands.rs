@@ -106,7 +106,11 @@ fn bash_completes_commands_and_options() {
     let script = project.run("completions bash").success();
     project.write("juror.bash", &script.get_output().stdout);
     let ask = ". ./juror.bash; COMP_WORDS=(juror hack --exh); COMP_CWORD=2; _juror juror --exh hack; echo $COMPREPLY";
-    (project.command_of("bash").args(["-c", ask]).assert()).stdout("--exhaustive\n");
+    project
+        .command_of("bash")
+        .args(["-c", ask])
+        .assert()
+        .stdout("--exhaustive\n");
 }
 
 #[test]

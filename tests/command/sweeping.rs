@@ -27,10 +27,12 @@ fn it_counts_every_failure_or_stops_at_the_first() {
     project
         .write("right.c", c(DOUBLE))
         .write("main.c", wrong_if("n % 7 == 0"));
-    (project.run("hack double right.c --exhaustive").success())
+    project
+        .run("hack double right.c --exhaustive")
+        .success()
         .stdout(says(&["Right on all 210 inputs"]));
     let all = "hack double main.c --exhaustive --all";
-    (project.run(all).code(1)).stdout(says(&[
+    project.run(all).code(1).stdout(says(&[
         "It fails on 21 of 210 inputs (21 WA)",
         "N = 7, K = 1",
     ]));
@@ -79,8 +81,8 @@ fn it_goes_on_where_it_stopped_unless_anything_has_changed() {
 fn a_domain_too_large_is_refused_with_its_size_before_anything_is_built() {
     let project = Project::empty();
     project.write("main.rs", "not even Rust");
-    (project
+    project
         .run("hack max-subarray main.rs --exhaustive")
-        .code(2))
-    .stderr(says(&["has about 10^1,860,206 inputs", "--where"]));
+        .code(2)
+        .stderr(says(&["has about 10^1,860,206 inputs", "--where"]));
 }

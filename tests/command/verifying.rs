@@ -244,11 +244,11 @@ fn a_lost_lock_or_manifest_is_named_and_no_case_is_removed() {
         .success()
         .stderr(says(&["cases.lock is missing"]));
 
-    (project
+    project
         .write("cases/double/cases.lock", lock)
-        .remove("cases/double/problem.toml"))
-    .write("cases/double/own.in", "3\n")
-    .write("cases/double/own.ans", "6\n");
+        .remove("cases/double/problem.toml")
+        .write("cases/double/own.in", "3\n")
+        .write("cases/double/own.ans", "6\n");
     let before = project.snapshot();
     project
         .run("gen")

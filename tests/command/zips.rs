@@ -9,7 +9,9 @@ use zip::write::SimpleFileOptions;
 pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(entries: impl IntoIterator<Item = (N, C)>) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in entries {
-        (archive.start_file(name.as_ref(), SimpleFileOptions::default())).unwrap();
+        archive
+            .start_file(name.as_ref(), SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(content.as_ref()).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -17,7 +19,9 @@ pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(entries: impl IntoIterator<Item = (N, 
 
 pub fn with_link(name: &str, target: &str) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    (archive.add_symlink(name, target, SimpleFileOptions::default())).unwrap();
+    archive
+        .add_symlink(name, target, SimpleFileOptions::default())
+        .unwrap();
     archive.finish().unwrap().into_inner()
 }
 

@@ -123,9 +123,10 @@ impl Exporter<'_, '_> {
     }
 
     fn sample_scoring(&self) -> Vec<String> {
-        match self.is_legacy && !matches!(self.problem.scoring, Scoring::All(_)) {
-            true => self.group_scoring(0.0),
-            false => Vec::new(),
+        if self.is_legacy && !matches!(self.problem.scoring, Scoring::All(_)) {
+            self.group_scoring(0.0)
+        } else {
+            Vec::new()
         }
     }
 
@@ -203,7 +204,8 @@ impl Exporter<'_, '_> {
 
     /// The legacy version has no place for them.
     pub(super) fn examples(&mut self) -> Result<()> {
-        let (problem, examples) = (self.problem, &self.problem.examples);
+        let problem = self.problem;
+        let examples = &self.problem.examples;
         if self.is_legacy {
             return Ok(());
         }

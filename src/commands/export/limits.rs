@@ -24,7 +24,11 @@ impl Exporter<'_, '_> {
         let mut solutions = self.problem.list_solutions(self.harness.languages)?;
         let is_accepted = |solution: &Solution| solution.permitted == [Verdict::Accepted];
         let had_accepted = solutions.iter().any(is_accepted);
-        let stated = (self.harness.settings.exact).apply(self.problem.limits.base());
+        let stated = self
+            .harness
+            .settings
+            .exact
+            .apply(self.problem.limits.base());
         let limits = format!("{} and {}", Time(stated.time), Size(stated.memory));
         let help = "a package has the same limits for all languages; to set others, pass \
                     --time-limit and --memory-limit";
@@ -103,7 +107,8 @@ fn new_verdicts(solution: &Solution, judgement: &Judgement) -> Vec<Verdict> {
             .iter()
             .any(|case| case.trial.verdict == verdict)
     };
-    let is_near_the_limit = (judgement.slowest())
+    let is_near_the_limit = judgement
+        .slowest()
         .is_some_and(|case| case.trial.cpu() * ACCEPTED_MARGIN > judgement.limits.time);
     let failed_by_a_limit = [TimeLimitExceeded, MemoryLimitExceeded]
         .iter()

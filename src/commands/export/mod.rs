@@ -144,7 +144,8 @@ impl Exporter<'_, '_> {
     fn metadata(&mut self, limits: Limits, output: Option<u64>) -> Result<()> {
         let problem = self.problem;
         let is_scored = !matches!(problem.scoring, Scoring::All(_));
-        let (is_interactive, is_multi_pass) = (problem.interactor.is_some(), problem.passes > 1);
+        let is_interactive = problem.interactor.is_some();
+        let is_multi_pass = problem.passes > 1;
         let seconds = limits.time.as_secs_f64();
         let mut lines = vec![
             format!("name: {}", yaml(&problem.title)),

@@ -56,7 +56,9 @@ impl Exporter<'_, '_> {
                 "describe the input in problem.toml",
             );
         }
-        (problem.validators.iter())
+        problem
+            .validators
+            .iter()
             .try_for_each(|tool| self.tool("input_validators/validator", tool, TESTLIB_VALIDATOR))
     }
 

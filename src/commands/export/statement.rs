@@ -31,15 +31,16 @@ impl Exporter<'_, '_> {
             String::new()
         };
         let title = &self.problem.title;
-        let (folder, head) = match self.is_legacy {
-            true => (
+        let (folder, head) = if self.is_legacy {
+            (
                 "problem_statement",
                 format!(
                     "%% plainproblemname: {title}\n\\problemname{{{}}}",
                     escaped(title)
                 ),
-            ),
-            false => ("statement", "\\problemname{}".into()),
+            )
+        } else {
+            ("statement", "\\problemname{}".into())
         };
         self.bundle.add_text(
             format!("{folder}/problem.en.tex"),
@@ -51,7 +52,8 @@ impl Exporter<'_, '_> {
 
 /// A judge shows the title, the samples and the limits itself.
 fn without_what_the_judge_adds(markdown: &str) -> String {
-    let (mut kept, mut from) = (String::new(), Some(0));
+    let mut kept = String::new();
+    let mut from = Some(0);
     for (event, place) in Parser::new(markdown).into_offset_iter() {
         let Event::Start(Tag::Heading { .. }) = event else {
             continue;
@@ -83,7 +85,8 @@ fn escaped(text: &str) -> String {
 }
 
 fn latex(markdown: &str) -> String {
-    let (mut latex, mut is_verbatim) = (String::new(), false);
+    let mut latex = String::new();
+    let mut is_verbatim = false;
     for event in Parser::new_ext(markdown, Options::ENABLE_MATH) {
         is_verbatim = match event {
             Event::Start(Tag::CodeBlock(_)) => true,

@@ -23,8 +23,10 @@ pub fn grade<'h>(
     let mut outcome = Outcome::new(problem);
     let read = || import::read(harness.cache, harness.languages, &problem.names(), request);
     let (class, docket) = Docket::prepare_with(harness, problem, read);
-    let (class, docket) = (class?, docket?);
-    (outcome.skipped, outcome.findings) = (class.skipped, class.refusals);
+    let class = class?;
+    let docket = docket?;
+    outcome.skipped = class.skipped;
+    outcome.findings = class.refusals;
     let (mut rows, sources): (Vec<_>, Vec<_>) = class.rows.into_iter().unzip();
     outcome.record_cases(&docket.cases);
     outcome.findings.extend(docket.warnings());
@@ -81,10 +83,14 @@ fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [
     }
     for &(place, source) in members {
         let own_handin = handin(&rows[place]);
-        let other = (members.iter()).find(|(other, _)| handin(&rows[*other]) != own_handin);
+        let other = members
+            .iter()
+            .find(|(other, _)| handin(&rows[*other]) != own_handin);
         let identical_to = other.map(|&(other, _)| rows[other].title().to_owned());
         let row = &mut rows[place];
-        let own = (judgement.clone()).attributed_to(row.name().to_owned(), source.clone());
+        let own = judgement
+            .clone()
+            .attributed_to(row.name().to_owned(), source.clone());
         if own.verdict == Verdict::JudgeError && own.cases.is_empty() {
             row.notes
                 .push("not the student's fault: grade again once it is mended".into());

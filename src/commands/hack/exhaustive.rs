@@ -67,7 +67,8 @@ pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
             "{} does not describe its input, so it cannot be enumerated",
             problem.name
         );
-        return Err((Diagnostic::bad_input(message).file(&problem.folder))
+        return Err(Diagnostic::bad_input(message)
+            .file(&problem.folder)
             .help("add `input` to its problem.toml, or leave out --exhaustive"));
     };
     let (message, help) = match description.census(MOST_INPUTS) {
@@ -104,7 +105,10 @@ impl Sweep {
         budget: Option<Duration>,
     ) -> Result<(Ending, Tally)> {
         let description = rig.description.as_deref().expect("it has a domain");
-        let key = (Key::new("sweep").part(rig.key()).part(contender.key())).finish();
+        let key = Key::new("sweep")
+            .part(rig.key())
+            .part(contender.key())
+            .finish();
         // A table is written when it is dropped.
         let bookmarks = || {
             rig.harness
@@ -115,7 +119,8 @@ impl Sweep {
         // What --all has counted is kept for the next --all.
         let may_replace = earlier.as_ref().is_none_or(is_of_use);
         let mut mark = earlier.filter(is_of_use).unwrap_or_default();
-        (mark.tally.domain, mark.tally.counts_all) = (domain, self.counts_all);
+        mark.tally.domain = domain;
+        mark.tally.counts_all = self.counts_all;
         mark.tally.resumed = mark.tally.settled();
         let mut first = None;
         if let Some(input) = mark.tally.first_failing_inputs.first() {
@@ -146,9 +151,11 @@ impl Sweep {
         if let Some(deadline) = deadline {
             contender.finish_by(deadline);
         }
-        let (mut length, mut pace) = (rayon::current_num_threads(), None::<f64>);
+        let mut length = rayon::current_num_threads();
+        let mut pace = None::<f64>;
         while mark.tally.settled() < domain && (self.counts_all || first.is_none()) {
-            let (before, batch_started) = (mark.odometer.clone(), Instant::now());
+            let before = mark.odometer.clone();
+            let batch_started = Instant::now();
             let inputs = take(&mut mark.odometer, description, length);
             let is_last = |probe: &Probe| !self.counts_all && matches!(probe, Probe::Failed(_));
             let probes = rig.try_all(contender, &inputs, deadline, is_last)?;
@@ -194,7 +201,8 @@ impl Sweep {
                 "the validator refused every one of the {} inputs",
                 grouped(domain)
             );
-            return Err((Diagnostic::bad_input(message).file(&rig.problem.folder))
+            return Err(Diagnostic::bad_input(message)
+                .file(&rig.problem.folder)
                 .help("correct the validator, or widen the bounds"));
         }
         let ending = Ending {
@@ -218,7 +226,8 @@ impl Sweep {
 }
 
 fn take(odometer: &mut Odometer, description: &Description, most: usize) -> Vec<Content> {
-    let (mut inputs, mut bytes) = (Vec::with_capacity(most), 0);
+    let mut inputs = Vec::with_capacity(most);
+    let mut bytes = 0;
     while inputs.len() < most && bytes < MOST_BYTES_IN_A_BATCH {
         let Some(step) = odometer.step(description) else {
             break;
@@ -250,7 +259,8 @@ impl Bookmark {
                         .push(String::from_utf8_lossy(&input).into_owned());
                 }
                 if first.is_none() {
-                    (*first, self.passed_at_first) = (Some(*failure), tally.passed);
+                    *first = Some(*failure);
+                    self.passed_at_first = tally.passed;
                 }
             }
         }

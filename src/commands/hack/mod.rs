@@ -104,15 +104,13 @@ pub fn hack<'h>(
         .save_in
         .map(|group| Shelf::new(problem, group))
         .transpose()?;
-    let domain = (request
+    let domain = request
         .sweep
-        .map(|_| exhaustive::domain(problem, &request.overrides)))
-    .transpose()?;
+        .map(|_| exhaustive::domain(problem, &request.overrides))
+        .transpose()?;
     let doubt = judge::settle_time_limit(harness, problem)?;
-    let (name, language) = (
-        problem.name_of_program(&source.path),
-        source.language.id.clone(),
-    );
+    let name = problem.name_of_program(&source.path);
+    let language = source.language.id.clone();
     let (submission, rig) = rayon::join(
         || Submission::build(harness, problem, name.clone(), source),
         || {
@@ -124,9 +122,11 @@ pub fn hack<'h>(
             )
         },
     );
-    let (submission, rig) = (submission?, rig?);
+    let submission = submission?;
+    let rig = rig?;
     let contender = Contender::new(harness, &submission)?;
-    let (mut findings, started) = (Vec::new(), Instant::now());
+    let mut findings = Vec::new();
+    let started = Instant::now();
     let (ending, exhaustive) = match request.sweep.zip(domain) {
         Some((sweep, domain)) => {
             // Loading the cases can take long, and only these could be misjudged without them.
@@ -261,8 +261,9 @@ fn search<'h>(
     search.contender.finish_by(end);
     let announce = |stage| (rig.harness.listener)(Event::Searching(stage));
     announce("trying small inputs");
-    let mut first =
-        (search.first_small_inputs(started + budget / 5)?).map(|failure| (failure, Stage::Small));
+    let mut first = search
+        .first_small_inputs(started + budget / 5)?
+        .map(|failure| (failure, Stage::Small));
     if first.is_none() && !search.is_complete() {
         announce("trying the cases");
         first = try_cases(rig, &mut search, cases, end)?.map(|failure| (failure, Stage::Cases));

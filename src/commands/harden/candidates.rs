@@ -74,12 +74,14 @@ impl Suspect {
 
     /// At most `most` mutants of a solution, and how many there could be.
     pub fn mutants(&self, most: usize) -> (Vec<Self>, usize) {
-        let (source, syntax) = (&self.source, self.source.language.syntax);
+        let source = &self.source;
+        let syntax = self.source.language.syntax;
         let own = source.files.iter().enumerate();
         let own =
             own.filter(|(_, file)| file.real_name.is_some() && source.language.can_use(&file.name));
         let texts: Vec<_> = own.map(|(place, file)| (place, file.text())).collect();
-        let all: Vec<_> = (texts.iter())
+        let all: Vec<_> = texts
+            .iter()
             .flat_map(|file| {
                 mutation::mutations(syntax, &file.1)
                     .into_iter()
@@ -97,7 +99,8 @@ impl Suspect {
     }
 
     fn mutant(&self, place: usize, text: &str, mutation: Mutation) -> Self {
-        let (mut source, mutated) = (self.source.clone(), mutation.apply(text));
+        let mut source = self.source.clone();
+        let mutated = mutation.apply(text);
         let (line, column) = mutation.place(text);
         let file = match &source.files[place].real_name {
             Some(name) if source.path.is_dir() => format!("{}/{}", self.name, text::name(name)),

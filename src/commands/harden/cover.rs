@@ -29,7 +29,8 @@ pub fn cover<'a, 'h>(
         rejecting(rig, contender, failure, &inputs)
     })?;
 
-    let (mut left, mut chosen) = (Vec::from_iter(0..wrong.len()), Vec::new());
+    let mut left = Vec::from_iter(0..wrong.len());
+    let mut chosen = Vec::new();
     while !left.is_empty() {
         let rejected = |case: usize| left.iter().filter(|&&one| rejects[one][case]).count();
         let best = (0..cases.len()).max_by_key(|&case| (rejected(case), Reverse(case)));

@@ -128,9 +128,15 @@ pub fn harden<'h>(
     (harness.listener)(Event::Searching(&searching));
     let hunted = searches::hunt(&rig, &survivors, &cases, budget)?;
     let mut in_doubt = hunted.iter().filter(|one| one.failure.is_none());
-    (hardened.findings).extend(in_doubt.find_map(|one| one.search.weakness()));
-    let open = (hardened.programs.iter_mut()).filter(|one| one.status == Status::NotToldApart);
-    let (mut wrong, mut titles) = (Vec::new(), Vec::new());
+    hardened
+        .findings
+        .extend(in_doubt.find_map(|one| one.search.weakness()));
+    let open = hardened
+        .programs
+        .iter_mut()
+        .filter(|one| one.status == Status::NotToldApart);
+    let mut wrong = Vec::new();
+    let mut titles = Vec::new();
     for (examined, searches::Hunted { search, failure }) in open.zip(&hunted) {
         examined.tried = search.tried;
         let Some(failure) = failure else { continue };
@@ -165,7 +171,8 @@ fn gather<'h>(
     request: &Request,
     hardened: &mut Hardened,
 ) -> Result<Sifted<'h>> {
-    let (harness, problem) = (rig.harness, rig.problem);
+    let harness = rig.harness;
+    let problem = rig.problem;
     let wants_mutants = request.against.is_empty() || !request.solutions.is_empty();
     let most = request
         .mutants
@@ -209,17 +216,18 @@ fn gather<'h>(
             "there is no program to try the cases of {} with",
             problem.name
         ));
-        return Err((error
+        return Err(error
             .file(&problem.solutions)
-            .detail(String::from_iter(reasons)))
-        .help("add an accepted solution in Rust, C, C++, Java or Python, or pass --against"));
+            .detail(String::from_iter(reasons))
+            .help("add an accepted solution in Rust, C, C++, Java or Python, or pass --against"));
     }
     sifted.extend(sift(rig, cases, suspects)?);
     Ok(sifted)
 }
 
 fn sift<'h>(rig: &Rig<'_, 'h>, cases: &[Case], suspects: Vec<Suspect>) -> Result<Sifted<'h>> {
-    let (harness, problem) = (rig.harness, rig.problem);
+    let harness = rig.harness;
+    let problem = rig.problem;
     let judge = Judge {
         harness,
         problem,
@@ -269,7 +277,8 @@ fn write(
     titles: &[String],
     hardened: &mut Hardened,
 ) -> Result<()> {
-    let additions: Vec<_> = (chosen.iter())
+    let additions: Vec<_> = chosen
+        .iter()
         .map(|(case, rejected)| Addition {
             case,
             comment: match rejected.len() - 1 {

@@ -77,10 +77,10 @@ fn answer_for(
         (given, _) => given.clone(),
     };
     answer.ok_or_else(|| {
-        (example
+        example
             .origin
-            .error("there is no reference solution to answer this example"))
-        .help("name one with `reference`")
+            .error("there is no reference solution to answer this example")
+            .help("name one with `reference`")
     })
 }
 

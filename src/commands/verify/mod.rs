@@ -70,7 +70,9 @@ fn prepare<'h>(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Prepare
             )
         },
     );
-    let ((cases, _), checker, validator) = (loaded?, checker?, validator?);
+    let (cases, _) = loaded?;
+    let checker = checker?;
+    let validator = validator?;
     packaged::require_valid(package, &cases.cases, &validator)?;
     Ok(Prepared {
         mistakes: examples::mistakes(problem, &validator, &checker, None)?,
@@ -123,7 +125,8 @@ fn examine<'h>(
     outcome
         .skipped
         .extend(entrants.0.iter().filter_map(|(solution, built)| {
-            let (name, reason) = (solution.name.clone(), built.as_ref().err()?.clone());
+            let name = solution.name.clone();
+            let reason = built.as_ref().err()?.clone();
             Some(Skipped { name, reason })
         }));
     let judged = entrants.judge(Judge {
@@ -138,7 +141,8 @@ fn examine<'h>(
     let entry = |(solution, judgement)| Entry::of_solution(problem, solution, judgement);
     outcome.submissions = judged.into_iter().map(entry).collect();
 
-    let (entries, findings) = (&outcome.submissions, &mut outcome.findings);
+    let entries = &outcome.submissions;
+    let findings = &mut outcome.findings;
     findings.extend(
         entries
             .iter()

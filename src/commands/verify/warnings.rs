@@ -52,7 +52,8 @@ pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> 
 /// Time varies far more between machines than memory does, hence the different margins.
 pub fn near_the_limit(problem: &Problem, entry: &Entry) -> Option<Diagnostic> {
     let judgement = &entry.judgement;
-    let (limits, slowest) = (judgement.limits, judgement.slowest()?);
+    let limits = judgement.limits;
+    let slowest = judgement.slowest()?;
     let depends_on = |limit| {
         judgement.verdict == Verdict::Accepted
             && (limit != Verdict::TimeLimitExceeded || problem.limits.margins.is_none())
@@ -100,7 +101,8 @@ pub fn narrow_margins(harness: &Harness, problem: &Problem, range: &TimeRange) -
     };
     let limit = harness.settings.exact.apply(problem.limits.base()).time;
     let warning = |extreme: &Extreme, how: String| {
-        let (name, took) = (&extreme.name, text::elapsed(extreme.cpu()));
+        let name = &extreme.name;
+        let took = text::elapsed(extreme.cpu());
         let message = format!(
             "{name} takes {took} on {}, {how} the limit of {}",
             extreme.case,
@@ -108,21 +110,25 @@ pub fn narrow_margins(harness: &Harness, problem: &Problem, range: &TimeRange) -
         );
         Diagnostic::warning(message).file(&problem.solutions.join(name))
     };
-    let (over, under) = (margins.over_accepted, margins.under_too_slow);
+    let over = margins.over_accepted;
+    let under = margins.under_too_slow;
     let slow = range
         .slowest_accepted
         .as_ref()
         .filter(|own| own.limit().mul_f64(over) > limit);
-    let fast = (range.fastest_too_slow.as_ref())
+    let fast = range
+        .fastest_too_slow
+        .as_ref()
         .filter(|own| !own.was_stopped && own.limit() < limit.mul_f64(under));
     let slow = slow.map(|own| {
         warning(own, format!("more than 1/{over} of"))
             .help("raise the limit, or lower the multiplier")
     });
     let fast = fast.map(|own| {
-        warning(own, format!("less than {under} times")).help(match own.is_at_least {
-            true => "a later case may take it longer; --all-cases tries them",
-            false => "add a harder case, or lower the limit or the multiplier",
+        warning(own, format!("less than {under} times")).help(if own.is_at_least {
+            "a later case may take it longer; --all-cases tries them"
+        } else {
+            "add a harder case, or lower the limit or the multiplier"
         })
     });
     slow.into_iter().chain(fast).collect()

@@ -59,12 +59,16 @@ impl<'a> Shelf<'a> {
         additions: &[Addition],
         by_reference: bool,
     ) -> Result<(Vec<Added>, Vec<Diagnostic>)> {
-        let (problem, group) = (self.problem, self.group);
+        let problem = self.problem;
+        let group = self.group;
         let has_manifest = problem.folder.join(MANIFEST).exists();
         let mut lock = Lock::read(problem)?;
-        let (mut changes, mut added, mut in_manifest) = (Vec::new(), Vec::new(), Vec::new());
+        let mut changes = Vec::new();
+        let mut added = Vec::new();
+        let mut in_manifest = Vec::new();
         for (addition, own_name) in additions.iter().zip(self.free_names(stem)) {
-            let (case, name) = (addition.case, format!("{group}/{own_name}"));
+            let case = addition.case;
+            let name = format!("{group}/{own_name}");
             self.require_fit(&name, case)?;
             let start = case
                 .input
@@ -98,7 +102,8 @@ impl<'a> Shelf<'a> {
             let new = Some(lock.to_content());
             changes.push(Change::new(Lock::path(problem), Lock::saved(problem)?, new));
         }
-        let appended: Vec<_> = (in_manifest.iter())
+        let appended: Vec<_> = in_manifest
+            .iter()
             .map(|(name, input, comment)| Appended {
                 group,
                 name,
@@ -141,7 +146,8 @@ impl<'a> Shelf<'a> {
         let input = case.input.head(u64::MAX).map_err(content::unreadable)?;
         description.objection(&input).map_or(Ok(()), |reason| {
             let message = format!("the input does not belong in the group `{}`", self.group);
-            Err((Diagnostic::bad_input(message).detail(reason))
+            Err(Diagnostic::bad_input(message)
+                .detail(reason)
                 .help("choose another with --group, or search within its bounds with --where"))
         })
     }
@@ -156,7 +162,9 @@ impl<'a> Shelf<'a> {
         );
         let warning =
             Diagnostic::warning(message).file(&self.problem.folder.join(Path::new(MANIFEST)));
-        (groups.iter().all(|own| own.group != self.group))
+        groups
+            .iter()
+            .all(|own| own.group != self.group)
             .then(|| warning.help("list it in [score], or choose another with --group"))
     }
 }

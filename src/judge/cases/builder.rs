@@ -48,9 +48,10 @@ impl<'h> Maker<'h> {
             || problem.reference.as_deref().map(reference).transpose(),
         );
         let is_derived = |recipe: &&Recipe| matches!(recipe.input, InputRecipe::Derived { .. });
-        let validator = match recipes.iter().any(is_derived) {
-            true => ValidatorProgram::build(harness, problem)?,
-            false => None,
+        let validator = if recipes.iter().any(is_derived) {
+            ValidatorProgram::build(harness, problem)?
+        } else {
+            None
         };
         let mut key = Key::new("derived");
         key.setting(&validator.as_ref().map(ValidatorProgram::key))
@@ -71,7 +72,9 @@ impl<'h> Maker<'h> {
             let file = format!("{}.in", recipe.name);
             self.input(recipe, |input| lock.vouches_for(file.as_ref(), input))
         })?;
-        let unconfirmed: Vec<_> = (recipes.iter().zip(&first_runs))
+        let unconfirmed: Vec<_> = recipes
+            .iter()
+            .zip(&first_runs)
             .filter(|(_, (_, is_confirmed))| !is_confirmed)
             .collect();
         if !unconfirmed.is_empty() {
@@ -182,10 +185,13 @@ impl<'h> Maker<'h> {
         setup.add_to(key.part(input.digest()));
         // Its own failure, not the sandbox's, is that of an accepted solution.
         let answer = || {
-            (reference.answers(case, &[input], setup)?.remove(0)).map_err(|error| Diagnostic {
-                severity: Severity::Failure,
-                ..error
-            })
+            reference
+                .answers(case, &[input], setup)?
+                .remove(0)
+                .map_err(|error| Diagnostic {
+                    severity: Severity::Failure,
+                    ..error
+                })
         };
         made.recall_or(key.finish(), answer).map(Some)
     }
@@ -209,7 +215,9 @@ fn not_deterministic(recipe: &Recipe, first: &Content, second: &Content) -> Diag
         "the generator is not deterministic: two runs for {} differ",
         recipe.name
     );
-    (recipe.origin.locate(Diagnostic::failure(message)))
+    recipe
+        .origin
+        .locate(Diagnostic::failure(message))
         .detail(excerpt::diff_at_first_difference(first, second).unwrap_or_default())
         .help(
             "seed it from {seed} alone: not from the clock, an address or the system's randomness",

@@ -50,7 +50,8 @@ impl Change {
             Some(content) => (text::path(&self.path), content.clone()),
             None => ("(no file)".to_owned(), nothing.clone()),
         };
-        let ((old_name, old), (new_name, new)) = (side(&self.old), side(&self.new));
+        let (old_name, old) = side(&self.old);
+        let (new_name, new) = side(&self.new);
         let lines = excerpt::diff_at_first_difference(&old, &new)
             .unwrap_or_else(|error| format!("({error})\n"));
         format!("--- {old_name}\n+++ {new_name}\n{lines}")

@@ -31,8 +31,10 @@ enum Answer<'h> {
 
 /// Whether the answer to every input is an empty file.
 pub fn has_empty_answers(problem: &Problem) -> bool {
-    let is_logged =
-        (problem.interactor.as_ref()).is_some_and(|tool| tool.protocol == Protocol::Testlib);
+    let is_logged = problem
+        .interactor
+        .as_ref()
+        .is_some_and(|tool| tool.protocol == Protocol::Testlib);
     problem.is_a_dialogue() && !is_logged
 }
 
@@ -48,7 +50,9 @@ impl<'h> Writer<'h> {
     pub fn solution(harness: &'h Harness<'h>, problem: &Problem, path: &Path) -> Result<Self> {
         let source = problem.read_program(path, Guidance::none(harness.languages))?;
         let source = problem.admit(&source, harness.languages).map_err(|why| {
-            (Diagnostic::bad_input(why).file(path)).help("take another solution as the reference")
+            Diagnostic::bad_input(why)
+                .file(path)
+                .help("take another solution as the reference")
         })?;
         Ok(Self {
             program: Program::build_needed(
@@ -96,7 +100,8 @@ impl<'h> Writer<'h> {
                     "the generator wrote no file `{}` for {case}",
                     text::inline(name)
                 );
-                (Diagnostic::harness(message).file(&self.program.source.path))
+                Diagnostic::harness(message)
+                    .file(&self.program.source.path)
                     .help("correct the generator")
             })?;
             written.tidied(Form::Lines).map_err(content::unreadable)
@@ -110,7 +115,8 @@ impl<'h> Writer<'h> {
         inputs: &[&Content],
         setup: &Setup,
     ) -> Result<Vec<Result<Content>>> {
-        let (run, nothing) = (Run::new(inputs[0], self.limits), Content::from_bytes(b""));
+        let run = Run::new(inputs[0], self.limits);
+        let nothing = Content::from_bytes(b"");
         let runs = match &self.answer {
             Answer::Empty => return Ok(vec![Ok(nothing); inputs.len()]),
             Answer::Output if setup.is_plain() => self.program.run_series(run, &inputs[1..])?,
@@ -147,13 +153,14 @@ impl<'h> Writer<'h> {
         let Some(breach) = self.program.breach(execution, &self.limits, &[0]) else {
             return execution.stdout.tidied(form).map_err(content::unreadable);
         };
-        let help = match breach.is_crash() {
-            true => "correct the program, or what it is given",
-            false => "correct the program, or raise [limits.generator] in problem.toml",
+        let help = if breach.is_crash() {
+            "correct the program, or what it is given"
+        } else {
+            "correct the program, or raise [limits.generator] in problem.toml"
         };
-        Err((self
+        Err(self
             .program
-            .fault(&format!("failed on {case}"), &breach, execution))
-        .help(help))
+            .fault(&format!("failed on {case}"), &breach, execution)
+            .help(help))
     }
 }

@@ -63,12 +63,11 @@ impl Lock {
             let Some((digest, name)) =
                 entry.and_then(|(hex, name)| Some((Digest::from_hex(hex)?, name)))
             else {
-                let help = match line.starts_with("format") {
-                    true => "a newer juror wrote it; upgrade juror",
-                    false => {
-                        "restore it from version control; after a merge, keep both sides' lines \
+                let help = if line.starts_with("format") {
+                    "a newer juror wrote it; upgrade juror"
+                } else {
+                    "restore it from version control; after a merge, keep both sides' lines \
                               and remove the conflict markers, then run `juror gen`"
-                    }
                 };
                 let message = format!("cannot understand line {number} of {}", text::path(&path));
                 return Err(Diagnostic::bad_input(message).file(&path).help(help));

@@ -49,8 +49,14 @@ fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) 
             .file(&problem.folder)
             .help(help));
     }
-    let awaited = (problem.growing_group.as_ref()).map(|group| format!("{group}/new"));
-    let names = (cases.iter().map(|case| case.name.as_str())).chain(awaited.as_deref());
+    let awaited = problem
+        .growing_group
+        .as_ref()
+        .map(|group| format!("{group}/new"));
+    let names = cases
+        .iter()
+        .map(|case| case.name.as_str())
+        .chain(awaited.as_deref());
     problem.scoring.require_cases(names.clone())?;
     if let Some(described) = &problem.described {
         described.require_cases(names)?;

@@ -41,7 +41,8 @@ pub fn load(
                 .transpose()
         },
     );
-    let (generators, maker) = (generators?, maker?);
+    let generators = generators?;
+    let maker = maker?;
     let loaded = parallel::try_map(&package.cases, |case| {
         let mut missing = Vec::new();
         let mut made = |path: &Path, content: Content| {

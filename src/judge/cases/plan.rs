@@ -115,7 +115,9 @@ pub fn plan(
         .iter()
         .map(|files| (&files.name, files))
         .collect();
-    let mut slots: Vec<_> = (recipes.into_iter().zip(inputs))
+    let mut slots: Vec<_> = recipes
+        .into_iter()
+        .zip(inputs)
         .map(|(recipe, input)| Slot {
             name: &recipe.name,
             files: on_disk.remove(&recipe.name),
@@ -129,7 +131,9 @@ pub fn plan(
     }));
     problem.sort_cases(&mut slots, |slot| slot.name);
 
-    let (mut cases, mut changes, mut lock) = (Vec::new(), Vec::new(), Lock::default());
+    let mut cases = Vec::new();
+    let mut changes = Vec::new();
+    let mut lock = Lock::default();
     for settled in parallel::try_map(&slots, |slot| planner.settle(slot))? {
         cases.extend(settled.case);
         changes.extend(settled.changes);
@@ -438,14 +442,15 @@ impl Planner<'_, '_> {
 
     /// In a dialogue an answer is not an output, and anything passes.
     fn check(&self, input: &Content, answer: &Content, output: &Content) -> Result<Ruling> {
-        match self.problem.is_a_dialogue() {
-            true => Ok(Ruling::new(Verdict::Accepted, "")),
-            false => self.toolkit.checker.check(Question {
+        if self.problem.is_a_dialogue() {
+            Ok(Ruling::new(Verdict::Accepted, ""))
+        } else {
+            self.toolkit.checker.check(Question {
                 input,
                 answer,
                 output,
                 arguments: &[],
-            }),
+            })
         }
     }
 

@@ -43,7 +43,10 @@ pub fn load(harness: &Harness, problem: &Problem, listing: &Listing, lock: &Lock
     }
     let in_manifest: HashSet<_> = committed.iter().map(|recipe| &recipe.name).collect();
     let mut cases = parallel::try_map(&listing.cases, |files| {
-        let answer = (files.answer.as_ref()).ok_or_else(|| super::no_answer(problem, files))?;
+        let answer = files
+            .answer
+            .as_ref()
+            .ok_or_else(|| super::no_answer(problem, files))?;
         let (input_form, answer_form) = forms(
             lock,
             &files.input,

@@ -49,7 +49,9 @@ impl<'a> Tokens<'a> {
                     self.line += u64::from(buffer[start] == b'\n');
                     start += 1;
                 }
-                (self.gap.iter_mut()).for_each(|gap| gap.extend(&buffer[..start]));
+                self.gap
+                    .iter_mut()
+                    .for_each(|gap| gap.extend(&buffer[..start]));
             }
             let room = LONGEST_PIECE - self.piece.len();
             let length = buffer[start..]
@@ -147,7 +149,8 @@ pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result
             .zip(&found.piece)
             .take_while(|(a, b)| a == b)
             .count();
-        let (wanted, got) = (expected.shown(shared), found.shown(shared));
+        let wanted = expected.shown(shared);
+        let got = found.shown(shared);
         break format!(
             "line {}: expected {wanted}, found {got}{remark}",
             found.line
@@ -285,7 +288,8 @@ mod tests {
     #[test]
     fn a_long_token_is_not_the_same_as_its_halves() {
         let half = "7".repeat(LONGEST_PIECE);
-        let (joined, apart) = (format!("{half}{half}"), format!("{half} {half}"));
+        let joined = format!("{half}{half}");
+        let apart = format!("{half} {half}");
         assert!(!is_accepted(&joined, &apart, None) && !is_accepted(&apart, &joined, None));
         assert!(!is_accepted(&half, &joined, None));
         assert!(is_accepted(&joined, &format!("\n{joined}\r\n"), None));

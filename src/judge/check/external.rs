@@ -48,7 +48,10 @@ impl<'h> External<'h> {
         let is_in_kattis_package = tool.protocol == Protocol::Kattis && problem.package.is_some();
         let expected_phrases = problem.expected_phrases();
         let idle_time = problem.limits.interactor_idle_time.unwrap_or(limits.time);
-        let is_interactor = (problem.interactor.as_ref()).is_some_and(|own| own.path == tool.path);
+        let is_interactor = problem
+            .interactor
+            .as_ref()
+            .is_some_and(|own| own.path == tool.path);
         let mut key = Key::new("checker");
         key.part(program.key).setting(&(
             limits,

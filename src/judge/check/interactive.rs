@@ -65,7 +65,9 @@ impl<'h> Checker<'h> {
         };
         let nothing = Content::from_bytes(b"");
         tool.program.seated(|seat| {
-            let (mut input, mut earlier, mut pass) = (run.stdin.clone(), None::<Examination>, 1);
+            let mut input = run.stdin.clone();
+            let mut earlier = None::<Examination>;
+            let mut pass = 1;
             loop {
                 let question = Question {
                     input: &input,
@@ -92,7 +94,9 @@ impl<'h> Checker<'h> {
                 };
                 let fault = match ruling.verdict {
                     Verdict::Accepted if pass < passes => {
-                        (input, earlier, pass) = (next, Some(latest), pass + 1);
+                        input = next;
+                        earlier = Some(latest);
+                        pass = pass + 1;
                         continue;
                     }
                     Verdict::Accepted => {
@@ -110,12 +114,11 @@ impl<'h> Checker<'h> {
 
 impl Examination {
     fn follow(&mut self, earlier: Self) {
-        let (own, before) = (&mut self.execution.usage, earlier.execution.usage);
-        (own.cpu, own.wall, own.memory) = (
-            own.cpu.max(before.cpu),
-            own.wall.max(before.wall),
-            own.memory.max(before.memory),
-        );
+        let own = &mut self.execution.usage;
+        let before = earlier.execution.usage;
+        own.cpu = own.cpu.max(before.cpu);
+        own.wall = own.wall.max(before.wall);
+        own.memory = own.memory.max(before.memory);
         self.transcript = [&earlier.transcript, &b"---\n"[..], &self.transcript].concat();
     }
 }
@@ -148,7 +151,8 @@ impl<'h> External<'h> {
                 self.idle_time,
             )
         })?;
-        let (execution, own) = (dialogue.program, dialogue.interactor);
+        let execution = dialogue.program;
+        let own = dialogue.interactor;
         let ruling = result::of(self, &own, Some((seat, FEEDBACK)))?;
         // Stopped while it waited, the interactor had found nothing wrong so far.
         let has_objected = ruling.verdict != Verdict::Accepted

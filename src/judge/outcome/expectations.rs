@@ -34,13 +34,16 @@ fn on_cases(demand: &Demand, judgement: &Judgement) -> Vec<String> {
             .iter()
             .filter(|case| demand.covers(&case.name))
     };
-    let scope =
-        (demand.cases.as_ref()).map_or(String::new(), |glob| format!(" of {}", glob.written));
+    let scope = demand
+        .cases
+        .as_ref()
+        .map_or(String::new(), |glob| format!(" of {}", glob.written));
     let mut unmet = Vec::new();
     if let Some(permitted) = &demand.permitted
         && let Some(case) = cases().find(|case| !permitted.contains(&case.trial.verdict))
     {
-        let (permitted, verdict) = (Verdict::either(permitted), case.trial.verdict);
+        let permitted = Verdict::either(permitted);
+        let verdict = case.trial.verdict;
         unmet.push(format!(
             "should get {permitted} on every case{scope}, but got {verdict} on {}",
             case.name
@@ -66,7 +69,8 @@ fn on_cases(demand: &Demand, judgement: &Judgement) -> Vec<String> {
 }
 
 fn on_score(demand: &Demand, tree: &Tree, judgement: &Judgement) -> Vec<String> {
-    let (outcomes, mut groups) = (judge::outcomes(judgement), tree.root.groups());
+    let outcomes = judge::outcomes(judgement);
+    let mut groups = tree.root.groups();
     match &demand.cases {
         Some(glob) => groups.retain(|group| glob.names(&group.name)),
         None => groups.truncate(1),

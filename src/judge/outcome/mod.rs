@@ -68,7 +68,9 @@ impl Serialize for Outcome {
             rest: &'a Outcome,
             submissions: Submissions<'a>,
         }
-        let submissions = (self.class.as_deref())
+        let submissions = self
+            .class
+            .as_deref()
             .map_or(Submissions::Judged(&self.submissions), Submissions::Graded);
         Whole {
             rest: self,
@@ -130,12 +132,13 @@ impl Entry {
 
 /// It reads on from the solution's name.
 pub fn complaint(verdict: Verdict, expected: &[Verdict], unmet: &[String]) -> Option<String> {
-    match expected.contains(&verdict) {
-        true => (!unmet.is_empty()).then(|| unmet.join(", and ")),
-        false => Some(format!(
+    if expected.contains(&verdict) {
+        (!unmet.is_empty()).then(|| unmet.join(", and "))
+    } else {
+        Some(format!(
             "should get {}, but got {verdict}",
             Verdict::either(expected)
-        )),
+        ))
     }
 }
 
@@ -170,7 +173,9 @@ impl Outcome {
                 title: problem.title.clone(),
                 aliases: problem.aliases.clone(),
                 bundled: problem.is_bundled,
-                format: (problem.package.as_ref())
+                format: problem
+                    .package
+                    .as_ref()
                     .map_or("juror".into(), |package| package.format.clone()),
                 time_limit_is_derived: problem.limits.is_derived(),
                 limits: problem.limits.base(),
@@ -196,7 +201,9 @@ impl Outcome {
     }
 
     pub fn title(&self) -> &str {
-        (self.summary.as_ref()).map_or(&self.name, |summary| &summary.title)
+        self.summary
+            .as_ref()
+            .map_or(&self.name, |summary| &summary.title)
     }
 
     /// The submissions, as a gradebook shows them.

@@ -30,7 +30,10 @@ impl Counterexample {
     pub fn of(rig: &Rig, case: &Case, judgement: &Judgement) -> Result<Self> {
         let input = case.input.head(u64::MAX).map_err(content::unreadable)?;
         Ok(Self {
-            label: (rig.description.as_ref()).and_then(|description| description.label(&input)),
+            label: rig
+                .description
+                .as_ref()
+                .and_then(|description| description.label(&input)),
             input: String::from_utf8_lossy(&input).into_owned(),
             verdict: judgement.verdict,
             message: judgement.message.clone(),

@@ -130,7 +130,8 @@ impl<'a, 'h> Search<'a, 'h> {
                 grouped(self.refused),
                 grouped(self.tried)
             );
-            (Diagnostic::warning(message).detail(&self.last_objection))
+            Diagnostic::warning(message)
+                .detail(&self.last_objection)
                 .file(&self.rig.problem.folder)
                 .help("pass --generator with a program that makes valid inputs")
         })
@@ -148,7 +149,8 @@ impl<'a, 'h> Search<'a, 'h> {
 
     /// For a program that has passed these, which then do not count as tried.
     pub fn beyond(mut self, cases: &[Case]) -> Self {
-        (self.harmless).extend(cases.iter().map(|case| (case.input.digest(), true)));
+        self.harmless
+            .extend(cases.iter().map(|case| (case.input.digest(), true)));
         self
     }
 
@@ -190,7 +192,8 @@ impl<'a, 'h> Search<'a, 'h> {
                 }
                 self.owed_by_boundaries = 2 * started.elapsed();
             }
-            let (started, turn) = (Instant::now(), TURN.min(left / 2));
+            let started = Instant::now();
+            let turn = TURN.min(left / 2);
             let end_of = |turn: Duration| deadline.min(Instant::now() + turn.max(TURN / 10));
             if let Some(failure) = self.random_inputs(end_of(turn))? {
                 return Ok(Some((failure, Stage::Random)));
@@ -207,11 +210,10 @@ impl<'a, 'h> Search<'a, 'h> {
         let Some(description) = &self.rig.description else {
             return Ok(None);
         };
-        let (mut small, mut postponed) = (
-            std::mem::take(&mut self.small),
-            std::mem::take(&mut self.postponed),
-        );
-        let (mut taken, mut is_out) = (0, self.is_out_of_small_inputs);
+        let mut small = std::mem::take(&mut self.small);
+        let mut postponed = std::mem::take(&mut self.postponed);
+        let mut taken = 0;
+        let mut is_out = self.is_out_of_small_inputs;
         let mut inputs = std::iter::from_fn(|| {
             let input = match postponed.pop_front() {
                 Some(input) => Some(input),
@@ -231,7 +233,8 @@ impl<'a, 'h> Search<'a, 'h> {
         }
         // After a failure, the rest of its batch has not been tried.
         self.is_out_of_small_inputs = is_out && !matches!(pass, Pass::Failed(_));
-        (self.small, self.postponed) = (small, postponed);
+        self.small = small;
+        self.postponed = postponed;
         Ok(pass.failure())
     }
 
@@ -258,8 +261,10 @@ impl<'a, 'h> Search<'a, 'h> {
     }
 
     fn random_inputs(&mut self, deadline: Instant) -> Result<Option<Failure>> {
-        let (rig, before) = (self.rig, self.tried);
-        let (mut random, mut draws) = (std::mem::replace(&mut self.random, RandomInputs::new()), 0);
+        let rig = self.rig;
+        let before = self.tried;
+        let mut random = std::mem::replace(&mut self.random, RandomInputs::new());
+        let mut draws = 0;
         let mut inputs = std::iter::repeat_with(|| random.draw(rig)).inspect(|_| draws += 1);
         let pass = self.go_through(&mut inputs, Stage::Random, Some(deadline))?;
         self.random = random;
@@ -270,11 +275,10 @@ impl<'a, 'h> Search<'a, 'h> {
                 "the generator made no new, valid input in {} runs",
                 self.random_draws
             );
-            return Err(
-                (Diagnostic::bad_input(message).detail(&self.last_objection))
-                    .file(&rig.generators[0].1.generator)
-                    .help("have it print a valid input that depends on {seed}"),
-            );
+            return Err(Diagnostic::bad_input(message)
+                .detail(&self.last_objection)
+                .file(&rig.generators[0].1.generator)
+                .help("have it print a valid input that depends on {seed}"));
         }
         Ok(pass.failure())
     }
@@ -288,9 +292,12 @@ impl<'a, 'h> Search<'a, 'h> {
         deadline: Option<Instant>,
     ) -> Result<Pass> {
         let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        let (mut length, mut is_finished) = (rayon::current_num_threads(), false);
+        let mut length = rayon::current_num_threads();
+        let mut is_finished = false;
         while !is_finished {
-            let (mut batch, mut bytes, started) = (Vec::<Content>::new(), 0, Instant::now());
+            let mut batch = Vec::<Content>::new();
+            let mut bytes = 0;
+            let started = Instant::now();
             // What is slow to make is tried before more is made.
             while batch.is_empty()
                 || (batch.len() < length
@@ -298,9 +305,10 @@ impl<'a, 'h> Search<'a, 'h> {
                     && started.elapsed() < TURN / 8)
             {
                 if is_late() {
-                    match batch.is_empty() {
-                        true => return Ok(Pass::Late(batch)),
-                        false => break,
+                    if batch.is_empty() {
+                        return Ok(Pass::Late(batch));
+                    } else {
+                        break;
                     }
                 }
                 let Some(input) = inputs.next().transpose()? else {

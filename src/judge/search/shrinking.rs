@@ -83,7 +83,8 @@ fn smaller_than<'a>(
 
 impl Search<'_, '_> {
     pub fn shrink(&mut self, mut failure: Failure, deadline: Instant) -> Result<Failure> {
-        let (rig, mut random) = (self.rig, RandomInputs::new());
+        let rig = self.rig;
+        let mut random = RandomInputs::new();
         while rig.can_tell_valid_inputs() {
             let text = text_of(&failure)?;
             let mut shrinking = Shrinking {
@@ -131,9 +132,11 @@ impl Search<'_, '_> {
         let Ok(mut limit) = description.read(&text_of(&failure)?) else {
             return Ok((failure, Proof::default()));
         };
-        let (mut count, mut effort) = (0, 0);
+        let mut count = 0;
+        let mut effort = 0;
         let are_few = smaller_than(description, &limit).all(|(input, work)| {
-            (count, effort) = (count + u64::from(input.is_some()), effort + work);
+            count = count + u64::from(input.is_some());
+            effort = effort + work;
             count <= MOST_TO_PROVE && effort <= MOST_COUNTING_EFFORT
         });
         // The inputs just below a timeout are slow, and their verdicts a matter of chance.
@@ -147,7 +150,8 @@ impl Search<'_, '_> {
             }
         }
         // The claim rests on the record alone.
-        let (mut passed, mut effort) = (0, 0);
+        let mut passed = 0;
+        let mut effort = 0;
         let is_complete = smaller_than(description, &limit).all(|(input, work)| {
             effort += work;
             let known = input.map_or(Some(&false), |input| self.harmless.get(&input.digest()));

@@ -137,9 +137,9 @@ impl<'a, 'h> Rig<'a, 'h> {
         let mut key = Key::new("rig");
         key.part(self.checker.key()).part(self.reference.key());
         key.setting(&self.validator.as_ref().map(ValidatorProgram::key));
-        (key.setting(&self.description)
-            .setting(&self.problem.limits.output))
-        .finish()
+        key.setting(&self.description)
+            .setting(&self.problem.limits.output)
+            .finish()
     }
 
     pub fn reference(&self) -> &Path {
@@ -181,22 +181,23 @@ impl<'a, 'h> Rig<'a, 'h> {
                 "the case {} has arguments, files or an answer that juror cannot make for a new input",
                 case.name
             );
-            return Err((Diagnostic::bad_input(message).file(&self.problem.folder))
+            return Err(Diagnostic::bad_input(message)
+                .file(&self.problem.folder)
                 .help("use `juror judge`"));
         }
         let (Some(validator), Some(case)) = (&self.validator, cases.first()) else {
             return Ok(());
         };
         let input = crate::support::content::with_last_newline(&case.input)?;
-        (validator.objection(&case.name, &input, self.problem.setup(&case.name))?).map_or(
-            Ok(()),
-            |reason| {
+        validator
+            .objection(&case.name, &input, self.problem.setup(&case.name))?
+            .map_or(Ok(()), |reason| {
                 let message = format!("the validator refuses the case {}", case.name);
-                Err((Diagnostic::bad_input(message).detail(reason))
+                Err(Diagnostic::bad_input(message)
+                    .detail(reason)
                     .file(&self.problem.folder)
                     .help("correct the validator or the case, until `juror verify` passes"))
-            },
-        )
+            })
     }
 
     /// What came of each input, on all cores. The results end with the first for which `is_last`
@@ -217,12 +218,11 @@ impl<'a, 'h> Rig<'a, 'h> {
                 probes.push(Some(probe));
                 !(probes.last().is_some_and(ends) || is_late())
             };
-            match is_late() {
-                true => probes.push(None),
-                false => {
-                    let failed = self.try_some(contender, inputs, goes_on).err();
-                    probes.extend(failed.map(|error| Some(Err(error))));
-                }
+            if is_late() {
+                probes.push(None)
+            } else {
+                let failed = self.try_some(contender, inputs, goes_on).err();
+                probes.extend(failed.map(|error| Some(Err(error))));
             }
             probes
         };
@@ -271,7 +271,8 @@ impl<'a, 'h> Rig<'a, 'h> {
         if !cases.is_empty() {
             return Ok((cases, None));
         }
-        let (mut valid, mut last) = (Vec::new(), None);
+        let mut valid = Vec::new();
+        let mut last = None;
         for input in inputs {
             let objection = |program: &ValidatorProgram| {
                 program.objection(FOUND_IN_ERRORS, input, self.problem.setup(FOUND))
@@ -380,7 +381,8 @@ fn first_accepted(harness: &Harness, problem: &Problem) -> Result<PathBuf> {
     let accepted = solutions.find(|solution| solution.permitted == [Verdict::Accepted]);
     accepted.map(|solution| solution.path).ok_or_else(|| {
         let message = format!("{} has no solution to answer new inputs", problem.name);
-        (Diagnostic::bad_input(message).file(&problem.folder))
+        Diagnostic::bad_input(message)
+            .file(&problem.folder)
             .help("pass --reference with a program that is right, however slow")
     })
 }

@@ -24,8 +24,10 @@ pub fn is_archive(path: &Path) -> bool {
 
 /// The folder that holds the package. In messages it goes by the archive's name.
 pub fn unpack(archive: &Path, cache: &Cache) -> Result<PathBuf> {
-    let root =
-        (cache.fresh_path().join(text::UNPACKED)).join(archive.file_name().unwrap_or_default());
+    let root = cache
+        .fresh_path()
+        .join(text::UNPACKED)
+        .join(archive.file_name().unwrap_or_default());
     let file = File::open(archive).map_err(|error| Diagnostic::io("read", archive, &error))?;
     extract(file, &root).map_err(|error| match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => cache.unwritable(&error),
@@ -35,7 +37,8 @@ pub fn unpack(archive: &Path, cache: &Cache) -> Result<PathBuf> {
                 text::path(archive),
                 text::inline(error.to_string())
             );
-            (Diagnostic::bad_input(message).file(archive))
+            Diagnostic::bad_input(message)
+                .file(archive)
                 .help("make it again from inside the package's folder, or unpack it yourself")
         }
     })?;
@@ -83,5 +86,7 @@ pub fn extract(file: File, root: &Path) -> io::Result<()> {
         }
     }
     // They come last, so that nothing is written through one. Where they lead is checked on reading.
-    (links.into_iter()).try_for_each(|(target, path)| std::os::unix::fs::symlink(target, path))
+    links
+        .into_iter()
+        .try_for_each(|(target, path)| std::os::unix::fs::symlink(target, path))
 }

@@ -50,18 +50,21 @@ impl fmt::Display for Census {
 impl Description {
     /// It is exact if there are no more than `most`, and quick if there are far more.
     pub fn census(&self, most: u64) -> Census {
-        let (mut odometer, mut count, mut effort) = (Odometer::default(), 0_u64, 0);
+        let mut odometer = Odometer::default();
+        let mut count = 0_u64;
+        let mut effort = 0;
         let is_free = Vec::from_iter((0..self.variables.len()).map(|id| self.is_free(id)));
         let mut is_estimated = false;
         loop {
             // One value of a free variable stands for all of them.
             let mut alike = 1_u128;
-            let narrow = |id: usize, span: Span| match is_free[id] {
-                true => {
+            let narrow = |id: usize, span: Span| {
+                if is_free[id] {
                     alike = alike.saturating_mul(span.width());
                     span.within(0)
+                } else {
+                    span
                 }
-                false => span,
             };
             effort += odometer.effort();
             match odometer.turn(narrow, |reading| self.walk(reading).is_ok()) {
@@ -87,10 +90,14 @@ impl Description {
     /// An estimate, if it is surely more than `floor`.
     fn estimate_above(&self, floor: u64) -> Option<Census> {
         let floor = (floor as f64).log10();
-        let largest = (self.generate(&Style::largest_shape(), &mut Random::new(0, 0))).ok()?;
+        let largest = self
+            .generate(&Style::largest_shape(), &mut Random::new(0, 0))
+            .ok()?;
         let is_short = largest.values.len() <= LONGEST_SAMPLED;
         let sampled = is_short.then(|| self.sampled_digits()).flatten();
-        let sampled = (sampled.filter(|&digits| digits > floor + 0.1)).map(Census::About);
+        let sampled = sampled
+            .filter(|&digits| digits > floor + 0.1)
+            .map(Census::About);
         let has_filter = self.variables.iter().any(Variable::has_filter);
         if is_short && has_filter {
             return sampled;
@@ -114,11 +121,13 @@ impl Description {
             random: Random::new(0, 0),
             ways: 1.0,
         };
-        let (mut total, mut valid) = (0.0, 0);
+        let mut total = 0.0;
+        let mut valid = 0;
         for _ in 0..SAMPLES {
             descent.ways = 1.0;
             if self.walk(&mut descent).is_ok() {
-                (total, valid) = (total + descent.ways, valid + 1);
+                total = total + descent.ways;
+                valid = valid + 1;
             }
         }
         let digits = (total / f64::from(SAMPLES)).log10();
@@ -150,9 +159,10 @@ struct Choices {
 impl Supplier for Choices {
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         let variable = &state.description.variables[id];
-        let span = match variable.is_sorted {
-            true => state.description.bounded(id, state.scope(variable.list)),
-            false => state.span(id).ok(),
+        let span = if variable.is_sorted {
+            state.description.bounded(id, state.scope(variable.list))
+        } else {
+            state.span(id).ok()
         };
         let width = span.map_or(1, Span::width) as f64;
         let earlier = variable.list.map_or(0, |list| state.lists[list].row) as f64;

@@ -38,9 +38,10 @@ impl Components {
 impl Traits {
     /// The same for edges that count as the same.
     pub fn identity(self, [from, to]: Edge) -> Edge {
-        match self.is_directed {
-            true => [from, to],
-            false => [from.min(to), from.max(to)],
+        if self.is_directed {
+            [from, to]
+        } else {
+            [from.min(to), from.max(to)]
         }
     }
 }
@@ -99,9 +100,10 @@ impl Edges {
                 "the graph is not connected: nothing joins {first_vertex} and {apart}"
             ));
         }
-        match self.traits.is_acyclic && self.traits.is_directed && self.has_directed_cycle() {
-            true => Err("the graph has a cycle".into()),
-            false => Ok(()),
+        if self.traits.is_acyclic && self.traits.is_directed && self.has_directed_cycle() {
+            Err("the graph has a cycle".into())
+        } else {
+            Ok(())
         }
     }
 

@@ -140,9 +140,9 @@ impl Expression {
                 let units = number.units.checked_abs()?;
                 Some(Number { units, ..number })
             }
-            Self::Binary(operator, sides) => {
-                (sides[0].value(scope)?).apply(*operator, sides[1].value(scope)?)
-            }
+            Self::Binary(operator, sides) => sides[0]
+                .value(scope)?
+                .apply(*operator, sides[1].value(scope)?),
         }
     }
 

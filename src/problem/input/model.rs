@@ -124,7 +124,7 @@ impl Traits {
     /// The fewest and the most edges on so many vertices, where there is such a bound.
     pub fn edges(self, vertices: &Expression) -> [Option<Expression>; 2] {
         let less_one = vertices.clone().plus(-1);
-        let pairs = (vertices.clone()).with(Operator::Multiply, less_one.clone());
+        let pairs = vertices.clone().with(Operator::Multiply, less_one.clone());
         let most = match self {
             _ if self.is_forest() => Some(less_one.clone()),
             _ if !self.is_simple => None,
@@ -200,7 +200,8 @@ impl Description {
     pub(super) fn has_steady_bounds(&self, id: usize) -> bool {
         let variable = &self.variables[id];
         let is_outside = |other: usize| self.variables[other].list != variable.list;
-        (variable.bounds())
+        variable
+            .bounds()
             .all(|rule| !rule.right.uses_position() && rule.right.variables().all(is_outside))
     }
 
@@ -220,7 +221,9 @@ impl Description {
             )
         };
         let holds_lists = |outer| {
-            (self.lists.iter()).any(|list| list.parent == Some(outer) && !is_of_letters(list))
+            self.lists
+                .iter()
+                .any(|list| list.parent == Some(outer) && !is_of_letters(list))
         };
         self.variables[id].list.is_none_or(holds_lists)
     }

@@ -39,7 +39,9 @@ impl Number {
         let places = fraction.len() as i64 - i64::from(exponent.parse::<i16>().ok()?);
         match u32::try_from(places) {
             Ok(places) => (places <= MOST_PLACES).then_some(Self { units, places }),
-            Err(_) => (units.checked_mul(10_i128.checked_pow(-places as u32)?)).map(Self::whole),
+            Err(_) => units
+                .checked_mul(10_i128.checked_pow(-places as u32)?)
+                .map(Self::whole),
         }
     }
 

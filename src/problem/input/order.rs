@@ -92,13 +92,16 @@ pub struct SmallInputs {
 impl SmallInputs {
     /// As [`Odometer::step`].
     pub fn step(&mut self, description: &Description) -> Option<Option<Input>> {
-        let (reach, mut simplest) = (self.reach, Vec::new());
+        let reach = self.reach;
+        let mut simplest = Vec::new();
         let narrow = |_, span: Span| {
             self.is_partial |= span.within(reach) != span;
             simplest.push(span.nearest(0));
             span.within(reach)
         };
-        let Some(input) = (self.odometer).turn(narrow, |reading| description.write(reading).ok())
+        let Some(input) = self
+            .odometer
+            .turn(narrow, |reading| description.write(reading).ok())
         else {
             return self.is_partial.then(|| {
                 *self = Self {

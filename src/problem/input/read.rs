@@ -170,7 +170,8 @@ impl Supplier for Reader<'_> {
         if !self.skip(b'\n') {
             return Err(self.expected("the end of the line"));
         }
-        (self.is_within_line, self.is_between_lines) = (false, true);
+        self.is_within_line = false;
+        self.is_between_lines = true;
         self.line += 1;
         Ok(())
     }

@@ -9,7 +9,8 @@ const LIBRARY: &str = include_str!("standalone.c");
 impl Description {
     /// Given the name of one of `groups` as its argument, it holds an input to that one.
     pub fn as_c_validator(&self, groups: &[(String, &Self)]) -> String {
-        let (mut program, mut choice) = (LIBRARY.to_owned(), String::new());
+        let mut program = LIBRARY.to_owned();
+        let mut choice = String::new();
         for (place, (name, narrowed)) in groups.iter().enumerate() {
             program += &narrowed.function(&format!("read_group_{place}"));
             choice += &format!(
@@ -56,7 +57,8 @@ impl Description {
     }
 
     fn value(&self, id: usize, lines: &mut Vec<String>) {
-        let (variable, list) = (&self.variables[id], self.variables[id].list);
+        let variable = &self.variables[id];
+        let list = self.variables[id].list;
         let name = quoted(&variable.name);
         let reading = match &variable.kind {
             Kind::Integer => format!("read_number(0, 0, {name})"),
@@ -142,7 +144,8 @@ impl Description {
         ));
         self.nodes(&list.body, lines);
         if let Some(graph) = &list.graph {
-            let ([from, to], first) = (graph.ends, graph.first_vertex);
+            let [from, to] = graph.ends;
+            let first = graph.first_vertex;
             lines.push(format!(
                 "push(&edges{id}, v{from} - {first}, v{to} - {first});"
             ));

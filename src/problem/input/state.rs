@@ -46,7 +46,8 @@ pub fn last_good(mut good: i64, mut bad: i64, mut holds: impl FnMut(i64) -> bool
 impl Rule {
     /// The least and the most units that a bound allows, when its right side is `at`.
     pub fn limits(&self, at: Number, places: u32) -> Option<(i128, i128)> {
-        let (floor, ceiling) = (at.floor_at(places)?, at.ceiling_at(places)?);
+        let floor = at.floor_at(places)?;
+        let ceiling = at.ceiling_at(places)?;
         Some(match self.relation {
             Relation::Less => (i128::MIN, ceiling.checked_sub(1)?),
             Relation::AtMost => (i128::MIN, floor),
@@ -66,9 +67,15 @@ impl Rule {
 impl Sum {
     /// The total with the term added `times` more, if that is within the bound.
     pub fn grown(&self, total: Number, times: i64, scope: Scope) -> Option<Number> {
-        let more = (self.term.value(scope)?).apply(Operator::Multiply, Number::whole(times))?;
+        let more = self
+            .term
+            .value(scope)?
+            .apply(Operator::Multiply, Number::whole(times))?;
         let total = total.apply(Operator::Add, more)?;
-        (total.compare(self.most.value(scope)?)?.is_le()).then_some(total)
+        total
+            .compare(self.most.value(scope)?)?
+            .is_le()
+            .then_some(total)
     }
 }
 
@@ -110,7 +117,8 @@ impl Description {
         };
         for rule in variable.bounds() {
             let (least, most) = rule.limits(rule.right.value(scope)?, variable.places())?;
-            (low, high) = (low.max(least), high.min(most));
+            low = low.max(least);
+            high = high.min(most);
         }
         (low <= high).then_some(Span {
             low: low as i64,
@@ -139,7 +147,8 @@ pub struct State<'d> {
 
 impl<'d> State<'d> {
     pub fn new(description: &'d Description) -> Self {
-        let (variables, lists) = (description.variables.len(), description.lists.len());
+        let variables = description.variables.len();
+        let lists = description.lists.len();
         Self {
             description,
             values: vec![0; variables],
@@ -227,7 +236,9 @@ impl<'d> State<'d> {
             .description
             .graph_of(id)
             .filter(|graph| graph.ends[1] == id)?;
-        let edge = (graph.ends).map(|end| (self.values[end] - graph.first_vertex) as usize);
+        let edge = graph
+            .ends
+            .map(|end| (self.values[end] - graph.first_vertex) as usize);
         Some((self.description.variables[id].list?, edge))
     }
 
@@ -269,7 +280,8 @@ impl<'d> State<'d> {
 
     /// Takes a value that has just passed [`Self::check`].
     pub fn accept(&mut self, id: usize) {
-        let (variable, value) = (&self.description.variables[id], self.values[id]);
+        let variable = &self.description.variables[id];
+        let value = self.values[id];
         self.previous[id] = Some(value);
         if variable.is_distinct {
             self.seen[id].insert(value);
@@ -312,7 +324,8 @@ impl Description {
         rows: usize,
         scope: Scope,
     ) -> Result<(), Fault> {
-        let (variable, name) = (&self.variables[id], &self.variables[id].name);
+        let variable = &self.variables[id];
+        let name = &self.variables[id].name;
         if let Some(permuted) = &variable.permutes
             && count(permuted, scope)? != rows
         {
@@ -321,11 +334,12 @@ impl Description {
             ));
         }
         let width = || self.bounded(id, scope).map_or(0, Span::width);
-        match self.has_steady_bounds(id) && width() < rows as u128 {
-            true => Err(format!(
+        if self.has_steady_bounds(id) && width() < rows as u128 {
+            Err(format!(
                 "{name} cannot have {rows} distinct values within its bounds"
-            )),
-            false => Ok(()),
+            ))
+        } else {
+            Ok(())
         }
     }
 }

@@ -20,7 +20,10 @@ impl Input {
     /// zero comes first, and then positive. Counts stand before what they count, so fewer is smaller.
     pub fn is_smaller_than(&self, other: &Self) -> bool {
         let rank = |value: &i64| (value.unsigned_abs(), *value < 0);
-        (self.values.iter().map(rank)).lt(other.values.iter().map(rank))
+        self.values
+            .iter()
+            .map(rank)
+            .lt(other.values.iter().map(rank))
     }
 }
 
@@ -61,7 +64,8 @@ impl<S: Supplier> Supplier for Writer<'_, S> {
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         let value = self.supplier.value(state, id)?;
         self.input.values.push(value);
-        let (text, kind) = (&mut self.input.text, &state.description.variables[id].kind);
+        let text = &mut self.input.text;
+        let kind = &state.description.variables[id].kind;
         if self.is_within_line && !matches!(kind, Kind::Letter { .. }) {
             text.push(b' ');
         }
@@ -74,7 +78,8 @@ impl<S: Supplier> Supplier for Writer<'_, S> {
             } => {
                 let mut units = i128::from(value);
                 while may_have_fewer && places > 0 && units % 10 == 0 {
-                    (units, places) = (units / 10, places - 1);
+                    units = units / 10;
+                    places = places - 1;
                 }
                 _ = write!(text, "{}", Number { units, places });
             }

@@ -205,7 +205,10 @@ impl<'a> Compiler<'a> {
         if self.disk_is_full() {
             return Err(cache.unwritable(&io::ErrorKind::StorageFull.into()));
         }
-        let mut lines: Vec<_> = (said.trim_end().lines().take(MESSAGE_LINES))
+        let mut lines: Vec<_> = said
+            .trim_end()
+            .lines()
+            .take(MESSAGE_LINES)
             .map(|line| text::shorten(line, MESSAGE_LINE_LENGTH))
             .collect();
         if !matches!(breach, Breach::ExitCode(_)) || lines.is_empty() {
@@ -213,7 +216,10 @@ impl<'a> Compiler<'a> {
         }
         Ok(Err(CompileError {
             message: lines.join("\n"),
-            has_too_much_data: (source.language.too_much_data.iter())
+            has_too_much_data: source
+                .language
+                .too_much_data
+                .iter()
                 .any(|phrase| said.contains(phrase)),
             is_over_a_limit: !breach.is_crash(),
         }))
@@ -231,7 +237,10 @@ impl<'a> Compiler<'a> {
     /// Stores the regular files in a part of the scratch folder. Links are left behind, not followed.
     pub fn store(&self, key: Digest, part: &Path) -> Result<Lease> {
         let scratch = self.cell.scratch().join(part);
-        if (part.ancestors()).any(|folder| self.cell.scratch().join(folder).is_symlink()) {
+        if part
+            .ancestors()
+            .any(|folder| self.cell.scratch().join(folder).is_symlink())
+        {
             return Err(content::unreadable(io::ErrorKind::NotADirectory.into()));
         }
         let walk = WalkDir::new(&scratch).min_depth(1).into_iter();

@@ -53,7 +53,12 @@ pub fn build(
     let _building = lock.lock().unwrap();
     let errors =
         harness.results_afresh_if::<CompileError>(is_fresh, Key::new("compile errors").part(key));
-    if let Some(result) = (harness.cache.lease(key).map(Ok)).or_else(|| errors.get(key).map(Err)) {
+    if let Some(result) = harness
+        .cache
+        .lease(key)
+        .map(Ok)
+        .or_else(|| errors.get(key).map(Err))
+    {
         let cpu = None;
         return Ok(Built { key, result, cpu });
     }
@@ -64,7 +69,8 @@ pub fn build(
         .language
         .extra_build_time
         .map_or(Duration::ZERO, |time| time.0);
-    let (header, primed) = (header.as_deref(), primed.as_deref());
+    let header = header.as_deref();
+    let primed = primed.as_deref();
     let mut compiler = Compiler::start(harness, toolchain, limits, header, primed)?;
     let result = match compiler.compile_with_best_flags(source)? {
         Ok(()) => Ok(compiler.store(key, "".as_ref())?),

@@ -43,14 +43,16 @@ impl Source {
                 content: Content::from_bytes(&tidy::bytes(&bytes, Form::Text)),
             })
         };
-        let files = match path.is_dir() {
-            true => (folder::files(path, boundary)?.into_iter())
+        let files = if path.is_dir() {
+            folder::files(path, boundary)?
+                .into_iter()
                 .map(|name| read(name.clone(), path.join(name)))
-                .collect::<Result<_>>()?,
-            false => vec![
+                .collect::<Result<_>>()?
+        } else {
+            vec![
                 SourceFile::made("run", RUN_CHECKTESTDATA),
                 read("format.ctd".into(), path.to_owned())?,
-            ],
+            ]
         };
         Ok(Self {
             path: path.to_owned(),
@@ -71,7 +73,9 @@ impl Source {
 pub fn toolchain(harness: &Harness, source: &Source) -> Result<Toolchain> {
     let mut shell = Toolchain::find(&source.language, None)?;
     let names = || source.files.iter().map(|file| &*file.name);
-    let usual = (USUAL_LANGUAGES.iter()).flat_map(|id| harness.languages.named(id));
+    let usual = USUAL_LANGUAGES
+        .iter()
+        .flat_map(|id| harness.languages.named(id));
     let mut wanted =
         Vec::from_iter(usual.chain(names().filter_map(|name| harness.languages.of_file(name))));
     wanted.sort_by_key(|language| &language.id);

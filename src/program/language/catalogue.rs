@@ -92,7 +92,9 @@ fn text_at<'a>(row: &'a Table, key: &str) -> Option<&'a str> {
 fn base_of<'a>(known: &'a [Known], row: &Table) -> Result<Option<&'a Known>, String> {
     let find = |id| known.iter().find(|(language, _)| language.id == id);
     match text_at(row, "based_on") {
-        Some(id) => (find(id).map(Some)).ok_or_else(|| format!("there is no language `{id}`")),
+        Some(id) => find(id)
+            .map(Some)
+            .ok_or_else(|| format!("there is no language `{id}`")),
         None => Ok(text_at(row, "id").and_then(find)),
     }
 }
@@ -109,7 +111,7 @@ fn derive(known: &[Known], row: Table) -> Result<Known, String> {
         keys.remove("locate");
     }
     keys.extend(row);
-    let mut language: Language = (keys.clone().try_into()).map_err(|error| error.to_string())?;
+    let mut language: Language = keys.clone().try_into().map_err(|error| error.to_string())?;
     if language.name.is_empty() {
         language.name.clone_from(&language.id);
     }
@@ -152,7 +154,11 @@ fn admit(known: &[Known], own: &Language, mut row: Table) -> Result<Known, Strin
                     put the real program on PATH, or its path in `commands`"
             .into());
     }
-    let paths = (own.commands.iter().chain(&own.linker)).filter(|command| command.contains('/'));
+    let paths = own
+        .commands
+        .iter()
+        .chain(&own.linker)
+        .filter(|command| command.contains('/'));
     if let Some(path) = paths.chain(&own.readable).find(|path| !is_software(path)) {
         return Err(format!(
             "a workspace may not show programs `{path}`; name a path below /usr or /opt, or a command on PATH"
@@ -168,7 +174,10 @@ fn admit(known: &[Known], own: &Language, mut row: Table) -> Result<Known, Strin
         endings.any(|ending| ending.bytes().all(|byte| b"0123456789.-".contains(&byte)))
     };
     let keeps_its_commands = base.is_some_and(|base| {
-        (language.commands.iter()).all(|command| is_a_version_of(base, command))
+        language
+            .commands
+            .iter()
+            .all(|command| is_a_version_of(base, command))
     });
     if !keeps_its_commands {
         keys.remove("locate");
@@ -221,9 +230,14 @@ fn mistake(known: &[Known], language: &Language) -> Option<String> {
             "`{word}` is no id or extension; use letters and digits, with no dot"
         ));
     }
-    let landmarks = (language.landmark.iter())
+    let landmarks = language
+        .landmark
+        .iter()
         .flat_map(|landmark| landmark.also_below.iter().chain([&landmark.file]));
-    let mut paths = (language.implied.iter().map(|file| file.file.as_ref()))
+    let mut paths = language
+        .implied
+        .iter()
+        .map(|file| file.file.as_ref())
         .chain(language.precompiled.iter().map(|own| own.header.as_ref()))
         .chain(language.primed.iter().map(|own| own.folder.as_path()))
         .chain(landmarks.map(AsRef::as_ref));
@@ -244,20 +258,22 @@ fn mistake(known: &[Known], language: &Language) -> Option<String> {
         .iter()
         .chain(&language.hints)
         .chain(&language.source_hints);
-    let mut patterns = ([
+    let mut patterns = [
         &language.main,
         &language.reads,
         &language.imports,
         &language.tests,
     ]
-    .into_iter())
+    .into_iter()
     .flatten()
     .chain(language.implied.iter().map(|file| &file.when))
     .chain(readings.map(|reading| &reading.when));
-    let mut commands = ([&language.build, &language.run].into_iter())
+    let mut commands = [&language.build, &language.run]
+        .into_iter()
         .chain(&language.version)
         .chain(language.precompiled.iter().map(|own| &own.build));
-    (patterns.find_map(|pattern| pattern.mistake()))
+    patterns
+        .find_map(|pattern| pattern.mistake())
         .or_else(|| commands.find_map(|command| command.mistake()))
 }
 
@@ -268,7 +284,8 @@ mod tests {
     #[test]
     fn the_built_in_languages_pass_the_checks_on_a_workspaces() {
         let Languages(all) = Languages::of_workspace(None).unwrap();
-        let known: Vec<_> = (all.into_iter())
+        let known: Vec<_> = all
+            .into_iter()
             .map(|language| (Arc::into_inner(language).unwrap(), Table::new()))
             .collect();
         assert_eq!(known.len(), 9);

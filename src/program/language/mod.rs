@@ -129,9 +129,10 @@ pub fn without_txt(path: &Path) -> PathBuf {
     let is_text = path
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
-    match is_text && shorter.extension().is_some() {
-        true => shorter,
-        false => path.to_owned(),
+    if is_text && shorter.extension().is_some() {
+        shorter
+    } else {
+        path.to_owned()
     }
 }
 

@@ -60,7 +60,11 @@ impl<'a> Places<'a> {
 
     fn value(&self, piece: &str) -> OsString {
         let toolchain = self.toolchain;
-        let heap = || (self.memory.saturating_sub(RUNTIME_RESERVE)).max(self.memory / 2);
+        let heap = || {
+            self.memory
+                .saturating_sub(RUNTIME_RESERVE)
+                .max(self.memory / 2)
+        };
         match piece {
             "{tool}" => toolchain.tool.clone().into(),
             "{linker}" => toolchain.linker.clone().unwrap_or_default().into(),

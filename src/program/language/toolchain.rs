@@ -80,7 +80,9 @@ impl Toolchain {
             (home, content) = landmark.find(&home)?;
             installed.part(content.digest());
         }
-        let linker = (language.linker.as_ref())
+        let linker = language
+            .linker
+            .as_ref()
             .map(|name| on_path(name).ok_or_else(|| format!("there is no linker `{name}`")))
             .transpose()?;
 
@@ -133,7 +135,8 @@ impl Toolchain {
                 path.unwrap_or_default(),
             )))
         };
-        let (mut folders, mut others) = (search(self), search(other));
+        let mut folders = search(self);
+        let mut others = search(other);
         // What is on PATH may be a wrapper that needs the user's environment, as conda's are.
         let own = other.home.join("bin");
         if !other.tool.is_symlink()
@@ -194,7 +197,8 @@ impl Landmark {
             let file = Some(home.join(&self.file)).filter(|file| file.is_file())?;
             Some((home, Content::load(&file, Form::Raw).ok()?))
         };
-        (homes.find_map(load))
+        homes
+            .find_map(load)
             .ok_or_else(|| format!("there is no {}", prefix.join(&self.file).display()))
     }
 }
@@ -252,15 +256,16 @@ fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
     let next = |link: &PathBuf| {
         let target = link.parent()?.join(link.read_link().ok()?);
         let is_plain = !target.components().any(|part| part.as_os_str() == "..");
-        match is_plain {
-            true => Some(target),
-            false => Some(
+        if is_plain {
+            Some(target)
+        } else {
+            Some(
                 target
                     .parent()?
                     .canonicalize()
                     .ok()?
                     .join(target.file_name()?),
-            ),
+            )
         }
     };
     std::iter::successors(Some(path.to_owned()), next).take(40)

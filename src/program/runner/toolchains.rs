@@ -20,7 +20,9 @@ const VERSION_LIMITS: Limits = Limits {
 impl Harness<'_> {
     pub fn toolchain(&self, language: &Language) -> Result<&Toolchain> {
         let found = self.toolchains[&language.id].get_or_init(|| {
-            let runtime = (language.runtime.as_ref())
+            let runtime = language
+                .runtime
+                .as_ref()
                 .map(|id| self.toolchain(self.languages.named(id)?))
                 .transpose()?;
             let mut toolchain = Toolchain::find(language, runtime)?;
@@ -48,14 +50,18 @@ impl Harness<'_> {
     }
 
     fn ask_version(&self, language: &Language, toolchain: &Toolchain) -> Result<String> {
-        let answer = match language.is_always_confined() {
-            true => self.ask_version_confined(language, toolchain)?,
-            false => toolchain.ask_version_unconfined(language),
+        let answer = if language.is_always_confined() {
+            self.ask_version_confined(language, toolchain)?
+        } else {
+            toolchain.ask_version_unconfined(language)
         };
         let answer = text::printable(answer.map_err(|why| language.not_installed(why))?);
         // A runtime may first say which options it picked up, and Perl starts with a blank line.
         let has_number = |line: &&str| line.contains(|c: char| c.is_ascii_digit());
-        let line = (answer.lines().filter(|line| !line.starts_with("Picked up"))).find(has_number);
+        let line = answer
+            .lines()
+            .filter(|line| !line.starts_with("Picked up"))
+            .find(has_number);
         Ok(text::inline(line.unwrap_or_default()))
     }
 
@@ -70,10 +76,8 @@ impl Harness<'_> {
             environment: toolchain.environment.clone(),
             scratch_bytes: 64 * MIB,
         })?;
-        let (command, nothing) = (
-            toolchain.version_command(language),
-            Content::from_bytes(b""),
-        );
+        let command = toolchain.version_command(language);
+        let nothing = Content::from_bytes(b"");
         let execution = cell.run(&command, Run::new(&nothing, VERSION_LIMITS))?;
         if execution.ending != Ending::Exited(0) {
             let words: Vec<_> = command.iter().map(text::name).collect();

@@ -40,8 +40,10 @@ impl Outline {
         let tokens: Vec<_> = syntax.tokens(source).filter(is_code).collect();
         let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
         let is_name = |at: usize| tokens.get(at).is_some_and(|t| t.kind == Kind::Word);
-        let (mut scopes, mut next_scope) = (Vec::new(), Scope::Other);
-        let (mut is_public, mut brackets) = (false, 0_usize);
+        let mut scopes = Vec::new();
+        let mut next_scope = Scope::Other;
+        let mut is_public = false;
+        let mut brackets = 0_usize;
         for at in 0..tokens.len() {
             let before = text(at.wrapping_sub(1));
             match text(at) {
@@ -95,7 +97,9 @@ impl Outline {
 
     /// The types, each with its package.
     pub fn full_names(&self) -> impl Iterator<Item = String> {
-        (self.types.iter()).map(|name| format!("{}{name}", self.package))
+        self.types
+            .iter()
+            .map(|name| format!("{}{name}", self.package))
     }
 
     /// What a Java file must be called, or may be.

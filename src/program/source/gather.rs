@@ -107,7 +107,8 @@ fn link_choices<'a>(
             && (!own.is_named_like_a_test() || entry.is_named_like_a_test())
             && texts.insert(&own.text)
     });
-    let (mut helpers, mut named) = (near.clone(), near);
+    let mut helpers = near.clone();
+    let mut named = near;
     helpers.retain(|own| !own.is_start);
     named.retain(|own| entry.names(own) && !own.is_called_main());
     vec![helpers, named, Vec::new()]
@@ -120,7 +121,8 @@ fn classes_used<'a>(entry: &Candidate, kin: &[&'a Candidate<'a>]) -> Vec<&'a Can
     // Of two files that declare a type, the one beside the entry and with no `main` is meant.
     waiting.sort_by_key(|(own, _)| (own.name().parent() != entry.name().parent(), own.is_start));
     let mut declared: HashSet<_> = outline(entry).full_names().collect();
-    let (mut used, mut searched) = (Vec::<&Candidate>::new(), 0);
+    let mut used = Vec::<&Candidate>::new();
+    let mut searched = 0;
     let mut next = Some((&entry.text, &entry.mentions)).filter(|_| !kin.is_empty());
     while let Some((text, mentions)) = next {
         let user = Outline::of(text, Syntax::Java);
@@ -154,7 +156,8 @@ impl Gathered {
 
     fn add(&mut self, name: &Path, bytes: Vec<u8>, language: &Language) {
         if !self.has(name) {
-            (self.mentions).add(&String::from_utf8_lossy(&bytes), language.syntax);
+            self.mentions
+                .add(&String::from_utf8_lossy(&bytes), language.syntax);
             let name = name.to_owned();
             self.parts.push(Part { name, bytes });
         }
@@ -172,7 +175,9 @@ impl Gathered {
         let all_names: HashSet<_> = files.iter().map(|file| &file.name).collect();
         // These were built, and would be in the way of building them again.
         let is_built = |name: &Path| name.extension().is_none_or(|end| end == "class");
-        let mut waiting: Vec<_> = (files.iter().filter(|file| !is_built(&file.name)))
+        let mut waiting: Vec<_> = files
+            .iter()
+            .filter(|file| !is_built(&file.name))
             .map(|file| {
                 let is_module = finds_modules && language.owns(&file.name);
                 let candidate = kin.iter().find(|own| is_module && own.name() == file.name);
@@ -194,11 +199,12 @@ impl Gathered {
             .collect();
         loop {
             let mentions = &self.mentions;
-            let named: Vec<_> = (waiting.extract_if(.., |(.., modules, spellings)| {
-                modules.iter().any(|name| mentions.has_module(name, ""))
-                    || spellings.iter().any(|name| mentions.has_file(name))
-            }))
-            .collect();
+            let named: Vec<_> = waiting
+                .extract_if(.., |(.., modules, spellings)| {
+                    modules.iter().any(|name| mentions.has_module(name, ""))
+                        || spellings.iter().any(|name| mentions.has_file(name))
+                })
+                .collect();
             if named.is_empty() {
                 return Ok(());
             }
@@ -230,8 +236,9 @@ impl Gathered {
 }
 
 fn read(file: &SavedFile, language: &Language, intake: &mut Intake) -> Result<Vec<u8>> {
-    Ok(match language.can_use(&file.name) {
-        true => intake.text(file, language.syntax)?.into(),
-        false => content::tidy::bytes(&intake.bytes(file)?, Form::Text),
+    Ok(if language.can_use(&file.name) {
+        intake.text(file, language.syntax)?.into()
+    } else {
+        content::tidy::bytes(&intake.bytes(file)?, Form::Text)
     })
 }

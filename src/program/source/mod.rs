@@ -62,10 +62,8 @@ impl SourceFile {
 
     /// As it was handed in.
     fn saved(&self) -> SavedFile {
-        let (name, content) = (
-            self.real_name.as_ref().unwrap_or(&self.name),
-            self.content.clone(),
-        );
+        let name = self.real_name.as_ref().unwrap_or(&self.name);
+        let content = self.content.clone();
         SavedFile::new(name.clone(), move |most| content.head(most))
     }
 
@@ -104,7 +102,10 @@ impl Source {
     /// The same, for a folder whose links may lead anywhere in `boundary`.
     pub fn read_within(path: &Path, boundary: &Path, guidance: Guidance) -> Result<Self> {
         let metadata = path.metadata();
-        if !(metadata.map_err(|error| Diagnostic::io("read", path, &error))?).is_dir() {
+        if !metadata
+            .map_err(|error| Diagnostic::io("read", path, &error))?
+            .is_dir()
+        {
             return Self::of_file(path, alone(path), guidance);
         }
         let names = folder::files_of_program(path, boundary)?;
@@ -157,7 +158,8 @@ impl Source {
         guidance: Guidance,
         neighbours: impl FnOnce(&Language) -> Result<Vec<SavedFile>>,
     ) -> Result<Self> {
-        let (asked, languages) = (guidance.language, guidance.languages);
+        let asked = guidance.language;
+        let languages = guidance.languages;
         let usual = asked.or(languages.of_file(path)).ok_or_else(|| {
             Diagnostic::bad_input(format!("cannot tell the language of {}", text::path(path)))
                 .file(path)
@@ -241,7 +243,7 @@ impl Source {
         let is_driver = |start: &Start| {
             start.is_called_main || has_one_main || names::stem(&start.name) == "grader"
         };
-        let driver = (Self::starts(&[included, &[self.entry().saved()]].concat(), guidance))
+        let driver = Self::starts(&[included, &[self.entry().saved()]].concat(), guidance)
             .and_then(|starts| {
                 let is_included = |start: &Start| included.iter().any(|own| own.name == start.name);
                 starts
@@ -249,12 +251,16 @@ impl Source {
                     .find(|start| is_included(start) && is_driver(start))
             });
         let entry = driver.map_or(self.entry().saved().name, |driver| driver.name);
-        let own =
-            (self.files.iter().filter(|file| file.real_name.is_some())).map(SourceFile::saved);
+        let own = self
+            .files
+            .iter()
+            .filter(|file| file.real_name.is_some())
+            .map(SourceFile::saved);
         let own = own.filter(|file| included.iter().all(|other| other.name != file.name));
         let mut files = Vec::from_iter(own.chain(included.iter().cloned()));
         files.sort_by_key(|file| file.name != entry);
-        let (mut intake, language) = (Intake::new(&self.path), &self.language);
+        let mut intake = Intake::new(&self.path);
+        let language = &self.language;
         let mut candidates = survey::survey(&files, guidance, &mut intake)?;
         if candidates.first().is_none_or(|first| first.name() != entry) {
             let text = intake.text(&files[0], language.syntax)?;
@@ -330,14 +336,14 @@ impl Source {
     pub fn restore_names(&self, message: &str) -> String {
         let mut message = message.to_owned();
         for file in &self.files {
-            let (built, real) = (
-                names::last_part(&file.name),
-                file.real_name.as_deref().map(names::last_part),
-            );
+            let built = names::last_part(&file.name);
+            let real = file.real_name.as_deref().map(names::last_part);
             let Some(real) = real else { continue };
             message = message.replace(&format!("./{built}"), &built);
             let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
-            let whole: Vec<_> = (message.rmatch_indices(&built).map(|(at, _)| at))
+            let whole: Vec<_> = message
+                .rmatch_indices(&built)
+                .map(|(at, _)| at)
                 .filter(|&at| !message[..at].ends_with(is_in_name))
                 .filter(|&at| !message[at + built.len()..].starts_with(is_in_name))
                 .collect();

@@ -76,7 +76,8 @@ impl<'a> Intake<'a> {
             Diagnostic::io("read", &path, &error)
         })?;
         if self.files == MOST_FILES || bytes.len() as u64 > room {
-            let (name, most) = (text::path(self.program), Size(MOST_BYTES));
+            let name = text::path(self.program);
+            let most = Size(MOST_BYTES);
             let message = format!("{name} holds more than {most} or {MOST_FILES} files of source");
             let error = Diagnostic::bad_input(message).file(self.program);
             return Err(error.help("name just the program's source"));
@@ -102,7 +103,9 @@ fn declare_utf_8(source: &mut String) {
     let declared = source.split_inclusive('\n').take(2).find_map(|line| {
         start += line.len();
         let comment = line.trim_start().strip_prefix('#')?;
-        let (_, rest) = (comment.split_once("coding:")).or(comment.split_once("coding="))?;
+        let (_, rest) = comment
+            .split_once("coding:")
+            .or(comment.split_once("coding="))?;
         let name = rest.trim_start_matches([' ', '\t']);
         let rest =
             name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_.".contains(c));

@@ -34,7 +34,8 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
         real_name: Some(part.name.clone()),
         content: Content::from_bytes(&part.bytes),
     };
-    let helper_names: Vec<_> = (helpers.iter())
+    let helper_names: Vec<_> = helpers
+        .iter()
         .map(|part| helper_name(part, language, gathered))
         .collect();
     let entry_text = String::from_utf8_lossy(&entry.bytes);
@@ -109,9 +110,10 @@ fn helper_name(part: &Part, language: &Language, all: &Gathered) -> PathBuf {
             .count()
             == 1
     };
-    match !is_imported(real) && is_imported(&original) && is_only_copy() {
-        true => original,
-        false => names::tidied(real),
+    if !is_imported(real) && is_imported(&original) && is_only_copy() {
+        original
+    } else {
+        names::tidied(real)
     }
 }
 
@@ -123,9 +125,10 @@ fn entry_name(
     helpers: &[Part],
     taken: &[PathBuf],
 ) -> PathBuf {
-    let own = match language.owns(&entry.name) {
-        true => names::tidied(&entry.name),
-        false => entry.name.with_extension(&language.extensions[0]),
+    let own = if language.owns(&entry.name) {
+        names::tidied(&entry.name)
+    } else {
+        entry.name.with_extension(&language.extensions[0])
     };
     if language.syntax == Syntax::Java {
         return java_name(&own, outline).unwrap_or_else(|| own.with_file_name("Main.java"));
@@ -150,7 +153,9 @@ fn entry_name(
 }
 
 fn is_free(name: &Path, files: &[SourceFile]) -> bool {
-    (files.iter()).all(|own| !own.name.starts_with(name) && !name.starts_with(&own.name))
+    files
+        .iter()
+        .all(|own| !own.name.starts_with(name) && !name.starts_with(&own.name))
 }
 
 fn can_exist(name: &Path) -> bool {
@@ -183,7 +188,8 @@ fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFi
         let written = file.real_name.iter().flat_map(|real| spellings(real));
         by_spelling.extend(written.map(|name| (name.to_lowercase(), &file.name)));
     }
-    let (mut made, mut seen) = (Vec::new(), HashSet::new());
+    let mut made = Vec::new();
+    let mut seen = HashSet::new();
     for file in files.iter().filter(|_| files.len() > 1) {
         let imports = survey::imports(&file.text(), language);
         for written in imports.iter().filter_map(|line| line.split('"').nth(1)) {

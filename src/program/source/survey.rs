@@ -53,7 +53,8 @@ impl<'a> Guidance<'a> {
     pub fn language_of(&self, name: &Path) -> Option<&'a Arc<Language>> {
         let extension = name.extension();
         let could_be_any = extension.is_none_or(|end| end.eq_ignore_ascii_case("txt"));
-        (self.language.filter(|asked| asked.owns(name)))
+        self.language
+            .filter(|asked| asked.owns(name))
             .or(self.languages.of_file(name))
             .or(self.language.filter(|_| could_be_any))
     }
@@ -64,7 +65,9 @@ pub fn survey<'a>(
     guidance: Guidance,
     intake: &mut Intake,
 ) -> Result<Vec<Candidate<'a>>> {
-    let asked = (guidance.language).filter(|asked| files.iter().any(|file| asked.owns(&file.name)));
+    let asked = guidance
+        .language
+        .filter(|asked| files.iter().any(|file| asked.owns(&file.name)));
     let mut candidates = Vec::new();
     for file in files {
         let language = match asked {
@@ -82,7 +85,8 @@ pub fn survey<'a>(
         let is_program = |own: &&Candidate| !own.is_named_like_a_test();
         let programs = candidates.iter().filter(is_program);
         let imported: HashSet<_> = programs.flat_map(Candidate::imported).cloned().collect();
-        let starts: Vec<_> = (candidates.iter())
+        let starts: Vec<_> = candidates
+            .iter()
             .map(|own| own.can_start(&imported) && !own.is_test_of(&candidates))
             .collect();
         for (candidate, is_start) in candidates.iter_mut().zip(starts) {
@@ -109,11 +113,14 @@ impl<'a> Candidate<'a> {
     }
 
     fn code(&self) -> String {
-        (self.language.syntax).blank(&self.text, &[Kind::Comment, Kind::Quoted])
+        self.language
+            .syntax
+            .blank(&self.text, &[Kind::Comment, Kind::Quoted])
     }
 
     fn can_start(&self, imported: &HashSet<String>) -> bool {
-        let (language, code) = (&self.language, self.code());
+        let language = &self.language;
+        let code = self.code();
         let has_main = language.main.as_ref().is_some_and(|main| main.is_in(&code));
         let is_imported = || {
             self.module_names()
@@ -136,7 +143,10 @@ impl<'a> Candidate<'a> {
     pub fn is_named_like_a_test(&self) -> bool {
         let name = names::last_part(&names::tidied(self.name()));
         let is_of_tests = |folder| TEST_FOLDERS.iter().any(|known| folder == *known);
-        (self.language.tests.as_ref()).is_some_and(|tests| tests.is_in(&name))
+        self.language
+            .tests
+            .as_ref()
+            .is_some_and(|tests| tests.is_in(&name))
             || names::folder(self.name()).iter().any(is_of_tests)
     }
 
@@ -154,21 +164,28 @@ impl<'a> Candidate<'a> {
     pub fn names(&self, other: &Candidate) -> bool {
         let language = &other.language;
         let extensions = || language.extensions.iter().chain(&language.headers);
-        let is_named = |name: &String| match language.is_script {
-            true => self.imported().contains(name),
-            false => extensions().any(|end| self.mentions.has_module(name, end)),
+        let is_named = |name: &String| {
+            if language.is_script {
+                self.imported().contains(name)
+            } else {
+                extensions().any(|end| self.mentions.has_module(name, end))
+            }
         };
         other.name() != self.name() && other.module_names().iter().any(is_named)
     }
 
     pub fn reads_input(&self) -> bool {
         let code = self.language.syntax.blank(&self.text, &[Kind::Comment]);
-        (self.language.reads.as_ref()).is_none_or(|reads| reads.is_in(&code))
+        self.language
+            .reads
+            .as_ref()
+            .is_none_or(|reads| reads.is_in(&code))
     }
 
     /// What another file would call this one.
     pub fn module_names(&self) -> Vec<String> {
-        let (name, index) = (self.name(), self.language.index_file.as_ref());
+        let name = self.name();
+        let index = self.language.index_file.as_ref();
         let own = stem(name);
         let mut all = vec![without_copy_number(&own).to_owned(), own];
         if index.is_some_and(|index| name.ends_with(index)) {

@@ -62,7 +62,9 @@ pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
 impl<'a> Section<'a> {
     fn new(number: usize, outcome: &'a Outcome, rows: &'a [Row]) -> Self {
         let places = strip::places(&outcome.case_names);
-        let students: Vec<_> = (rows.iter().enumerate())
+        let students: Vec<_> = rows
+            .iter()
+            .enumerate()
             .map(|(place, row)| Student::new(format!("s{number}-{place}"), row, &places))
             .collect();
         let count =

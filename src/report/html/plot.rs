@@ -56,7 +56,8 @@ impl Axis {
     }
 
     fn at(&self, value: f64) -> f64 {
-        let ((first, last), (start, end)) = (self.exponents, self.ends);
+        let (first, last) = self.exponents;
+        let (start, end) = self.ends;
         let share = ((value.log10() - first) / (last - first)).clamp(0.0, 1.0);
         (start + share * (end - start)).round()
     }
@@ -133,10 +134,8 @@ impl<'a> Panel<'a> {
             let mut points = BTreeMap::new();
             let mut timeouts = BTreeMap::new();
             for case in &judgement.cases {
-                let (x, y) = (
-                    x.at(sizes[places[case.name.as_str()]]) as u32,
-                    y.at(case.trial.cpu_ms) as u32,
-                );
+                let x = x.at(sizes[places[case.name.as_str()]]) as u32;
+                let y = y.at(case.trial.cpu_ms) as u32;
                 points
                     .entry(x)
                     .and_modify(|top: &mut u32| *top = y.min(*top))

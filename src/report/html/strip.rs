@@ -23,7 +23,9 @@ pub fn groups(case_names: &[String]) -> Vec<(&str, usize)> {
 
 /// For each verdict, a line through the columns that got it.
 pub fn paths(judgement: &Judgement, places: &Places) -> Vec<(Verdict, String)> {
-    let columns: Vec<_> = (judgement.cases.iter())
+    let columns: Vec<_> = judgement
+        .cases
+        .iter()
         .map(|case| (places[case.name.as_str()], case.trial.verdict))
         .collect();
     let mut paths = Verdict::ALL.map(|verdict| (verdict, String::new()));

@@ -34,7 +34,7 @@ impl<'a> Student<'a> {
 
     /// Whether the teacher has something to settle.
     pub fn is_ungraded(&self) -> bool {
-        (self.judgement).is_none_or(Judgement::is_judges_fault)
+        self.judgement.is_none_or(Judgement::is_judges_fault)
     }
 
     pub fn points(&self) -> String {
@@ -60,14 +60,16 @@ impl<'a> Student<'a> {
         let Some(judgement) = self.judgement else {
             return String::new();
         };
-        let (language, limits) = (&judgement.source.language.name, judgement.limits);
+        let language = &judgement.source.language.name;
+        let limits = judgement.limits;
         let mut facts = format!(
             "{language}, within {} and {}.",
             Time(limits.time),
             Size(limits.memory)
         );
         if !judgement.cases.is_empty() {
-            let (passed, memory) = (judgement.passed(), Size(judgement.peak_memory()));
+            let passed = judgement.passed();
+            let memory = Size(judgement.peak_memory());
             facts += &format!(" Passed {passed} of {case_count}, in at most {memory}.");
         }
         for group in judgement.score.iter().flat_map(|score| &score.groups) {

@@ -17,7 +17,8 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> String {
         let source = &*span.source;
         let [start, end] =
             [span.bytes.start, span.bytes.end].map(|at| source.floor_char_boundary(at));
-        let (before, marked) = (printable(&source[..start]), printable(&source[start..end]));
+        let before = printable(&source[..start]);
+        let marked = printable(&source[start..end]);
         let range = before.len()..before.len() + marked.len();
         (before + &marked + &printable(&source[end..]), range)
     });

@@ -108,13 +108,14 @@ pub fn transcript_title(transcript: &Excerpt) -> &'static str {
 
 /// Which part of a text an excerpt is, if not all.
 pub fn extent(excerpt: &Excerpt) -> String {
-    match excerpt.truncated {
-        true => format!(
+    if excerpt.truncated {
+        format!(
             ", from line {} of {}",
             excerpt.first_line,
             Size(excerpt.bytes)
-        ),
-        false => String::new(),
+        )
+    } else {
+        String::new()
     }
 }
 

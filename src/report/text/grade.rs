@@ -117,7 +117,8 @@ fn summary(rows: &[Row]) -> String {
     lines.extend(tally::mean_score(rows).map(|mean| format!(". Mean score {mean}")));
     lines += ".\n";
     let mistakes = tally::by_first_failure(rows).into_iter();
-    let common: Vec<_> = (mistakes.filter(|(_, places)| places.len() > 1))
+    let common: Vec<_> = mistakes
+        .filter(|(_, places)| places.len() > 1)
         .filter_map(|(case, places)| Some(format!("{} ({})", case?, places.len())))
         .take(MOST_MISTAKES_LISTED)
         .collect();

@@ -18,11 +18,12 @@ fn inputs(count: u64) -> String {
 }
 
 pub fn hacked(hacked: &Hacked) -> String {
-    let within = (hacked.within.as_ref()).map_or(String::new(), |rules| {
+    let within = hacked.within.as_ref().map_or(String::new(), |rules| {
         format!(" where {}", text::inline(rules))
     });
     let took = text::duration(Duration::from_secs_f64(hacked.seconds));
-    let (name, problem) = (&hacked.submission, &hacked.problem);
+    let name = &hacked.submission;
+    let problem = &hacked.problem;
     let mut page = match &hacked.counterexample {
         Some(smallest) => {
             let verdict = smallest.found.verdict;
@@ -130,7 +131,11 @@ fn history(smallest: &Smallest, tried: u64, took: &str) -> String {
         }
         _ => String::new(),
     };
-    let is_cut = (smallest.found.failure.as_ref()).is_some_and(|evidence| evidence.input.truncated);
+    let is_cut = smallest
+        .found
+        .failure
+        .as_ref()
+        .is_some_and(|evidence| evidence.input.truncated);
     let whole = if is_cut {
         "--save-input FILE writes the whole input.\n"
     } else {

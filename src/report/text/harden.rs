@@ -9,7 +9,8 @@ use crate::support::text::{self, count, grouped};
 
 pub fn hardened(hardened: &Hardened) -> String {
     let with = |status| Vec::from_iter(hardened.programs.iter().filter(|one| one.status == status));
-    let (wrong, mut alike) = (with(Status::ShownWrong), with(Status::NotToldApart));
+    let wrong = with(Status::ShownWrong);
+    let mut alike = with(Status::NotToldApart);
     // An accepted solution is only of note if it turns out wrong.
     alike.retain(|one| one.suspect.kind != Kind::Solution);
     let mut page = String::new();
@@ -81,7 +82,8 @@ pub fn hardened(hardened: &Hardened) -> String {
         );
     }
     for case in &hardened.added {
-        let (added, rejects) = (&case.added, count(case.rejects, "program"));
+        let added = &case.added;
+        let rejects = count(case.rejects, "program");
         page += &format!(
             "Added {} ({}), which rejects {rejects}.\n",
             added.name, added.file

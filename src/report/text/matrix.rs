@@ -25,7 +25,10 @@ pub fn render(outcome: &Outcome, width: usize) -> String {
         _ => judgement.name.clone(),
     };
     let names: Vec<_> = entries.iter().map(|entry| name(&entry.judgement)).collect();
-    let is_scored = (outcome.summary.as_ref()).is_some_and(|summary| summary.gives_partial_credit);
+    let is_scored = outcome
+        .summary
+        .as_ref()
+        .is_some_and(|summary| summary.gives_partial_credit);
     let noted = |judgement: &Judgement| match judgement.score.as_ref().filter(|_| is_scored) {
         Some(score) => format!("{score}  {}", note(judgement)),
         None => note(judgement),
@@ -34,7 +37,8 @@ pub fn render(outcome: &Outcome, width: usize) -> String {
         .iter()
         .map(|entry| noted(&entry.judgement))
         .collect();
-    let (name_width, note_width) = (widest(&names), widest(&notes));
+    let name_width = widest(&names);
+    let note_width = widest(&notes);
     let indent = 2 + name_width + 2 + 4 + note_width + 2;
     let layout = Layout::new(
         &outcome.case_names,

@@ -168,9 +168,10 @@ pub fn list(problems: &[Outcome]) -> String {
         Some(summary) => [
             outcome.name.clone(),
             summary.aliases.join(", "),
-            match summary.time_limit_is_derived {
-                true => format!("derived, {}", Size(summary.limits.memory)),
-                false => limits(summary.limits),
+            if summary.time_limit_is_derived {
+                format!("derived, {}", Size(summary.limits.memory))
+            } else {
+                limits(summary.limits)
             },
             count(outcome.case_count, "case"),
             format!(

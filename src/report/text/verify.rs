@@ -59,10 +59,8 @@ fn time_range(range: &TimeRange) -> String {
             extreme.case
         )
     };
-    let (slowest, fastest) = (
-        range.slowest_accepted.as_ref(),
-        range.fastest_too_slow.as_ref(),
-    );
+    let slowest = range.slowest_accepted.as_ref();
+    let fastest = range.fastest_too_slow.as_ref();
     let mut lines =
         String::from_iter(slowest.map(|own| line("Slowest that must be in time:", own)));
     lines.extend(fastest.map(|own| line("Fastest that must be too slow:", own)));
@@ -85,10 +83,8 @@ pub fn summary(report: &Report) -> String {
             .iter()
             .flat_map(|outcome| &outcome.submissions)
     };
-    let (total, expected) = (
-        entries().count(),
-        entries().filter(|entry| entry.is_as_expected()).count(),
-    );
+    let total = entries().count();
+    let expected = entries().filter(|entry| entry.is_as_expected()).count();
     let problems = count(report.problems.len(), "problem");
     let failed = report
         .problems

@@ -38,10 +38,8 @@ extern "C" fn release_read_only(
         let page = libc::sysconf(libc::_SC_PAGESIZE) as u64;
         for header in std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into()) {
             let start = (*object).dlpi_addr + header.p_vaddr;
-            let (first, end) = (
-                start.next_multiple_of(page),
-                (start + header.p_filesz) / page * page,
-            );
+            let first = start.next_multiple_of(page);
+            let end = (start + header.p_filesz) / page * page;
             if header.p_type != libc::PT_LOAD || header.p_flags & libc::PF_W != 0 || first >= end {
                 continue;
             }

@@ -160,7 +160,8 @@ impl Errand<'_> {
             seccomp::own_signals(launcher.password)?;
         }
 
-        let (command, environment) = (&self.command.pointers, &launcher.environment.pointers);
+        let command = &self.command.pointers;
+        let environment = &launcher.environment.pointers;
         let mut retries = 0..BUSY_RETRIES;
         loop {
             // SAFETY: both are null-terminated arrays of C strings that outlive the call.
@@ -175,7 +176,8 @@ impl Errand<'_> {
     }
 
     fn privileged(&self, call: libc::c_long, first: c_int, second: c_int) -> io::Result<()> {
-        let (first, second) = (first as usize, second as usize);
+        let first = first as usize;
+        let second = second as usize;
         let password = self.launcher.password.0;
         // SAFETY: the calls made through here take numbers only, and ignore all but the first two.
         succeeded(unsafe { libc::syscall(call, first, second, 0_usize, 0_usize, password) })

@@ -35,7 +35,8 @@ pub fn unshare() -> Attempt<Privilege> {
         | UnshareFlags::NEWNET
         | UnshareFlags::NEWIPC
         | UnshareFlags::NEWUTS;
-    let (user, group) = (rustix::process::geteuid(), rustix::process::getegid());
+    let user = rustix::process::geteuid();
+    let group = rustix::process::getegid();
     if user.is_root() && has_nobody() && leave(all).is_ok() {
         return Ok(Privilege::Root);
     }
@@ -197,7 +198,8 @@ fn make_all_read_only() -> io::Result<()> {
 }
 
 fn become_nobody() -> rustix::io::Result<()> {
-    let (user, group) = (Uid::from_raw(NOBODY), Gid::from_raw(NOBODY));
+    let user = Uid::from_raw(NOBODY);
+    let group = Gid::from_raw(NOBODY);
     rustix::thread::set_thread_groups(&[])?;
     rustix::thread::set_thread_res_gid(group, group, group)?;
     rustix::thread::set_thread_res_uid(user, user, user)

@@ -289,7 +289,8 @@ fn apply(filter: &BpfProgram, password: Password) -> Attempt<()> {
         filter: filter.as_ptr().cast_mut().cast(),
     };
     // Older kernels otherwise turn on a speculation defence that slows the program being timed.
-    let (mode, flags) = (SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW);
+    let mode = SECCOMP_SET_MODE_FILTER;
+    let flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
     // SAFETY: seccompiler's instructions have the kernel's layout, and the kernel only copies them.
     match unsafe {
         syscall(

@@ -89,9 +89,10 @@ impl Watch<'_> {
             }
             let mut heard = [PollFd::new(&socket, PollFlags::RDHUP | PollFlags::IN)];
             if rustix::event::poll(&mut heard, Some(&Timespec::default())) == Ok(1) {
-                return match heard[0].revents() == PollFlags::IN {
-                    true => Ok(Some(Stop::Asked)),
-                    false => Err("juror has gone".into()),
+                return if heard[0].revents() == PollFlags::IN {
+                    Ok(Some(Stop::Asked))
+                } else {
+                    Err("juror has gone".into())
                 };
             }
 
@@ -112,7 +113,8 @@ impl Watch<'_> {
     }
 
     fn reason_to_stop(&self, census: &Census, processes: &[Pid]) -> Option<Stop> {
-        let (request, wall) = (self.request, self.running.started.elapsed());
+        let request = self.request;
+        let wall = self.running.started.elapsed();
         // In namespaces the scratch folder is a file system of the right size.
         let scratch_is_unbounded = self.setup.mode != Mode::Namespaces;
         if census.memory.max(census.page_tables) > request.memory {

@@ -27,7 +27,9 @@ impl FromRequestParts<Arc<App>> for Caller {
                 help,
             ));
         }
-        let given = (parts.headers.get(header::AUTHORIZATION))
+        let given = parts
+            .headers
+            .get(header::AUTHORIZATION)
             .and_then(|own| str::from_utf8(own.as_bytes()).ok());
         match given.and_then(|given| given.split_once(' ')) {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {

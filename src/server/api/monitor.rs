@@ -33,8 +33,10 @@ pub async fn health(State(app): Shared) -> Reply<Json<Health>> {
 /// All but the responses are read from the database, and so cover every machine.
 pub async fn metrics(State(app): Shared, caller: Caller) -> Reply {
     caller.require_teacher()?;
-    let (database, mut registry) = (&app.database, Registry::with_prefix("juror"));
-    let (workers, backlog) = (database.census().await?.workers, database.backlog().await?);
+    let database = &app.database;
+    let mut registry = Registry::with_prefix("juror");
+    let workers = database.census().await?.workers;
+    let backlog = database.backlog().await?;
     for (name, help, value) in [
         ("queued", "Jobs that no worker has started", backlog.queued),
         (
@@ -51,7 +53,8 @@ pub async fn metrics(State(app): Shared, caller: Caller) -> Reply {
     ] {
         registry.register(name, help, ConstGauge::new(value));
     }
-    let (verdicts, responses) = (Labelled::<Gauge>::default(), Labelled::<Counter>::default());
+    let verdicts = Labelled::<Gauge>::default();
+    let responses = Labelled::<Counter>::default();
     for (verdict, count) in database.verdict_counts().await? {
         verdicts.get_or_create(&[("verdict", verdict)]).set(count);
     }

@@ -105,7 +105,8 @@ impl Api {
 impl Operation<'_> {
     fn parameter(&mut self, name: &str, place: &str, schema: &Value) {
         let parameters = self.description["parameters"].as_array_mut();
-        (parameters.expect("`add` made it"))
+        parameters
+            .expect("`add` made it")
             .push(json!({ "name": name, "in": place, "schema": schema }));
     }
 

@@ -83,6 +83,8 @@ impl Database {
     pub async fn set(&self, setting: Setting, value: &str) -> Result<()> {
         let sql =
             "INSERT INTO settings VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
-        (self.write(sql, values![setting.name(), value]).await).map(drop)
+        self.write(sql, values![setting.name(), value])
+            .await
+            .map(drop)
     }
 }

@@ -26,7 +26,12 @@ impl News {
             Self::Changed(id) => id.to_string(),
         };
         let notify = sqlx::query("SELECT pg_notify($1, $2)");
-        (notify.bind(CHANNEL).bind(payload).execute(connection).await).map(drop)
+        notify
+            .bind(CHANNEL)
+            .bind(payload)
+            .execute(connection)
+            .await
+            .map(drop)
     }
 }
 

@@ -63,15 +63,16 @@ impl Transaction<'_> {
         let sql = "INSERT INTO queues VALUES ($1) ON CONFLICT DO NOTHING";
         self.write(sql, values![&queue.name]).await?;
         let job = TaskBuilder::new(task.to_string().into_bytes()).priority(priority);
-        let (name, jobs) = (&queue.name, vec![job.build()]);
+        let name = &queue.name;
+        let jobs = vec![job.build()];
         self.announce(News::Queued);
         match &mut self.connection {
-            Connection::Sqlite(own) => {
-                (sqlite::queries::push_tasks(&mut **own, name, &jobs).await).map_err(failure)
-            }
-            Connection::Postgres(own) => {
-                (postgres::queries::push_tasks(&mut **own, name, jobs).await).map_err(failure)
-            }
+            Connection::Sqlite(own) => sqlite::queries::push_tasks(&mut **own, name, &jobs)
+                .await
+                .map_err(failure),
+            Connection::Postgres(own) => postgres::queries::push_tasks(&mut **own, name, jobs)
+                .await
+                .map_err(failure),
         }
     }
 
@@ -88,7 +89,8 @@ impl Transaction<'_> {
             }
             Connection::Postgres(own) => {
                 let done = [&done];
-                (postgres::queries::handle_results(&mut **own, &done, &job.holder).await)
+                postgres::queries::handle_results(&mut **own, &done, &job.holder)
+                    .await
                     .map_err(failure)
             }
         };
@@ -97,7 +99,8 @@ impl Transaction<'_> {
 
     /// Tells the queue that the worker lives, and introduces it if need be.
     pub(super) async fn keep_alive(&mut self, queue: &Queue, worker: &str) -> Result<()> {
-        let (holder, name) = (queue.holder(worker), &queue.name);
+        let holder = queue.holder(worker);
+        let name = &queue.name;
         match &mut self.connection {
             Connection::Sqlite(own) => {
                 use sqlite::queries::{keep_alive, register_worker};
@@ -113,7 +116,9 @@ impl Transaction<'_> {
                         register_worker(&mut **own, name, &holder, &0.into(), "juror").await;
                     registered.map_err(failure)?;
                     // This goes by the database's clock, as the search for orphans does.
-                    (keep_alive(&mut **own, name, &holder).await).map_err(failure)?;
+                    keep_alive(&mut **own, name, &holder)
+                        .await
+                        .map_err(failure)?;
                 }
             }
         }
@@ -145,17 +150,20 @@ impl Database {
     }
 
     pub async fn claim(&self, queue: &Queue, worker: &str) -> Result<Option<Job>> {
-        let (mut transaction, holder) = (self.begin().await?, queue.holder(worker));
+        let mut transaction = self.begin().await?;
+        let holder = queue.holder(worker);
         transaction.keep_alive(queue, worker).await?;
         let mut fetched = match &mut transaction.connection {
             Connection::Sqlite(own) => {
                 let config = queue.for_sqlite();
-                (sqlite::queries::fetch_next(&mut **own, &config, &holder).await)
+                sqlite::queries::fetch_next(&mut **own, &config, &holder)
+                    .await
                     .map_err(failure)?
             }
             Connection::Postgres(own) => {
                 let config = postgres::Config::default().queue(&queue.name).batch_size(1);
-                (postgres::queries::fetch_next(&mut **own, &config, &holder).await)
+                postgres::queries::fetch_next(&mut **own, &config, &holder)
+                    .await
                     .map_err(failure)?
             }
         };
@@ -175,15 +183,18 @@ impl Database {
     /// Puts back the jobs of workers that have gone silent, and drops those that are done.
     pub async fn tidy_queues(&self) -> Result<()> {
         let queues: Vec<Queue> = self.rows("SELECT name FROM queues", &[]).await?;
-        let (mut transaction, seconds) = (self.begin().await?, PATIENCE.as_secs());
+        let mut transaction = self.begin().await?;
+        let seconds = PATIENCE.as_secs();
         for Queue { name } in &queues {
             let orphans = match &mut transaction.connection {
                 Connection::Sqlite(own) => {
-                    let (seconds, all) = (seconds as i64, WorkerFilter::None);
+                    let seconds = seconds as i64;
+                    let all = WorkerFilter::None;
                     sqlite::queries::reenqueue_orphaned(&mut **own, seconds, name, &all).await?
                 }
                 Connection::Postgres(own) => {
-                    (postgres::queries::reenqueue_orphaned(&mut **own, name, seconds).await)
+                    postgres::queries::reenqueue_orphaned(&mut **own, name, seconds)
+                        .await
                         .map_err(failure)?
                 }
             };

@@ -26,7 +26,8 @@ impl Database {
             return Ok(());
         }
         file.rewind()?;
-        let (mut parts, mut bytes) = (0, Vec::new());
+        let mut parts = 0;
+        let mut bytes = Vec::new();
         while file.take(PART).read_to_end(&mut bytes)? > 0 {
             let sql = "INSERT INTO edition_parts VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
             self.write(sql, values![digest, parts, &bytes[..]]).await?;
@@ -46,8 +47,10 @@ impl Database {
         let mut written = file.rewind();
         for part in 0..self.parts_of(digest).await?.unwrap_or(0) {
             let sql = "SELECT bytes FROM edition_parts WHERE digest = $1 AND part = $2";
-            let (bytes,): (Vec<u8>,) =
-                (self.row(sql, values![digest, part]).await?).unwrap_or_default();
+            let (bytes,): (Vec<u8>,) = self
+                .row(sql, values![digest, part])
+                .await?
+                .unwrap_or_default();
             written = written.and_then(|()| file.write_all(&bytes));
         }
         Ok(written)

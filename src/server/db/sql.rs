@@ -115,35 +115,46 @@ impl Transaction<'_> {
     pub async fn rows<T: Record>(&mut self, sql: &str, values: &[Value<'_>]) -> Result<Vec<T>> {
         match &mut self.connection {
             Connection::Sqlite(own) => {
-                (bound!(sqlx::query_as, sql, values).fetch_all(&mut **own)).await
+                bound!(sqlx::query_as, sql, values)
+                    .fetch_all(&mut **own)
+                    .await
             }
             Connection::Postgres(own) => {
-                (bound!(sqlx::query_as, sql, values).fetch_all(&mut **own)).await
+                bound!(sqlx::query_as, sql, values)
+                    .fetch_all(&mut **own)
+                    .await
             }
         }
     }
 
     pub async fn number(&mut self, sql: &str, values: &[Value<'_>]) -> Result<i64> {
-        let (number,) = (self.rows(sql, values).await?.pop()).ok_or(sqlx::Error::RowNotFound)?;
+        let (number,) = self
+            .rows(sql, values)
+            .await?
+            .pop()
+            .ok_or(sqlx::Error::RowNotFound)?;
         Ok(number)
     }
 
     /// Returns how many rows it changed.
     pub async fn write(&mut self, sql: &str, values: &[Value<'_>]) -> Result<u64> {
         Ok(match &mut self.connection {
-            Connection::Sqlite(own) => {
-                (bound!(sqlx::query, sql, values).execute(&mut **own).await?).rows_affected()
-            }
-            Connection::Postgres(own) => {
-                (bound!(sqlx::query, sql, values).execute(&mut **own).await?).rows_affected()
-            }
+            Connection::Sqlite(own) => bound!(sqlx::query, sql, values)
+                .execute(&mut **own)
+                .await?
+                .rows_affected(),
+            Connection::Postgres(own) => bound!(sqlx::query, sql, values)
+                .execute(&mut **own)
+                .await?
+                .rows_affected(),
         })
     }
 
     /// Waits for any other transaction that holds this key. SQLite has one writer anyway.
     pub async fn take_turn(&mut self, key: i64) -> Result<()> {
         if let Connection::Postgres(_) = self.connection {
-            (self.write("SELECT pg_advisory_xact_lock($1)", values![key])).await?;
+            self.write("SELECT pg_advisory_xact_lock($1)", values![key])
+                .await?;
         }
         Ok(())
     }
@@ -165,7 +176,9 @@ impl Transaction<'_> {
                 own.commit().await?;
             }
         }
-        (self.news.into_iter()).for_each(|news| self.database.spread(news));
+        self.news
+            .into_iter()
+            .for_each(|news| self.database.spread(news));
         Ok(())
     }
 }

@@ -149,7 +149,9 @@ impl Database {
         let mut transaction = self.begin().await?;
         let sql = "DELETE FROM sessions WHERE token_hash = $1 AND hash NOT IN
                    (SELECT hash FROM sessions WHERE token_hash = $1 ORDER BY started DESC LIMIT $2)";
-        (transaction.write(sql, values![token_hash, MOST_SESSIONS_PER_TOKEN - 1])).await?;
+        transaction
+            .write(sql, values![token_hash, MOST_SESSIONS_PER_TOKEN - 1])
+            .await?;
         let sql = "INSERT INTO sessions VALUES ($1, $2, $3)";
         transaction
             .write(sql, values![hash, token_hash, now()])
@@ -167,9 +169,8 @@ impl Database {
     }
 
     pub async fn end_session(&self, hash: &str) -> Result<()> {
-        (self
-            .write("DELETE FROM sessions WHERE hash = $1", values![hash])
-            .await)
+        self.write("DELETE FROM sessions WHERE hash = $1", values![hash])
+            .await
             .map(drop)
     }
 }

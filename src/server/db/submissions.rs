@@ -87,10 +87,10 @@ impl NewSubmission<'_> {
 impl Transaction<'_> {
     async fn waiting_for(&mut self, asker: i64) -> Result<i64> {
         self.take_turn(asker).await?;
-        (self.number(
+        self.number(
             "SELECT count(*) FROM tasks WHERE asker = $1",
             values![asker],
-        ))
+        )
         .await
     }
 
@@ -105,16 +105,17 @@ impl Transaction<'_> {
             TEACHER => waiting,
             _ if waiting > quota.per_student => return Ok(Admission::TooMuchWaiting),
             _ => {
-                (self.number(
+                self.number(
                     "SELECT count(*) FROM tasks WHERE asker > $1",
                     values![TEACHER],
-                ))
+                )
                 .await?
             }
         };
-        match in_all > quota.in_all {
-            true => Ok(Admission::QueueFull),
-            false => self.commit().await.map(|()| Admission::Taken(ids)),
+        if in_all > quota.in_all {
+            Ok(Admission::QueueFull)
+        } else {
+            self.commit().await.map(|()| Admission::Taken(ids))
         }
     }
 }
@@ -129,14 +130,16 @@ impl Database {
     ) -> Result<Admission> {
         let mut transaction = self.begin().await?;
         let before = transaction.waiting_for(owner).await?;
-        let (mut waiting, mut ids) = (before, Vec::new());
+        let mut waiting = before;
+        let mut ids = Vec::new();
         for new in batch {
-            let (key, fingerprint) = (new.idempotency_key.as_deref(), new.fingerprint());
+            let key = new.idempotency_key.as_deref();
+            let fingerprint = new.fingerprint();
             if let Some(key) = key {
                 let sql = "SELECT id, fingerprint FROM submissions WHERE owner = $1 AND idempotency_key = $2";
-                match (transaction
+                match transaction
                     .rows::<(i64, String)>(sql, values![owner, key])
-                    .await?)
+                    .await?
                     .pop()
                 {
                     Some((id, earlier)) if earlier == fingerprint => {
@@ -162,22 +165,22 @@ impl Database {
                 &fingerprint
             ];
             let id = transaction.number(sql, values).await?;
-            (transaction.write(
-                "INSERT INTO sources VALUES ($1, $2)",
-                values![id, &new.source[..]],
-            ))
-            .await?;
+            transaction
+                .write(
+                    "INSERT INTO sources VALUES ($1, $2)",
+                    values![id, &new.source[..]],
+                )
+                .await?;
             transaction.order(id, &new.order, (owner, waiting)).await?;
             waiting += 1;
             ids.push(id);
         }
-        match waiting == before {
-            true => Ok(Admission::Taken(ids)),
-            false => {
-                transaction
-                    .commit_within(quota, (owner, waiting), ids)
-                    .await
-            }
+        if waiting == before {
+            Ok(Admission::Taken(ids))
+        } else {
+            transaction
+                .commit_within(quota, (owner, waiting), ids)
+                .await
         }
     }
 
@@ -223,7 +226,8 @@ impl Database {
             ("problem =", filter.problem.map(Value::from)),
             ("verdict =", filter.verdict.map(Value::from)),
         ];
-        let (mut tests, mut values) = (Vec::new(), vec![filter.limit.into()]);
+        let mut tests = Vec::new();
+        let mut values = vec![filter.limit.into()];
         for (test, value) in conditions {
             if let Some(value) = value {
                 values.push(value);
@@ -239,7 +243,10 @@ impl Database {
 
     pub async fn source(&self, id: i64) -> Result<Vec<u8>> {
         let sql = "SELECT bytes FROM sources WHERE submission = $1";
-        let (bytes,) = (self.row(sql, values![id]).await?).ok_or(sqlx::Error::RowNotFound)?;
+        let (bytes,) = self
+            .row(sql, values![id])
+            .await?
+            .ok_or(sqlx::Error::RowNotFound)?;
         Ok(bytes)
     }
 }

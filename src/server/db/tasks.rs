@@ -66,20 +66,23 @@ impl Transaction<'_> {
     ) -> Result<()> {
         let sql = "INSERT INTO tasks (submission, kind, asker, edition, queue, is_fresh)
                    VALUES ($1, $2, $3, $4, $5, $6) RETURNING id";
-        let (kind, queue) = (order.kind.name(), &order.queue);
-        let task = (self.number(
-            sql,
-            values![
-                submission,
-                kind,
-                asker,
-                order.edition,
-                &queue.name,
-                order.is_fresh
-            ],
-        ))
-        .await?;
-        (self.push(queue, task, (TOP_PRIORITY - waiting).max(0) as usize)).await
+        let kind = order.kind.name();
+        let queue = &order.queue;
+        let task = self
+            .number(
+                sql,
+                values![
+                    submission,
+                    kind,
+                    asker,
+                    order.edition,
+                    &queue.name,
+                    order.is_fresh
+                ],
+            )
+            .await?;
+        self.push(queue, task, (TOP_PRIORITY - waiting).max(0) as usize)
+            .await
     }
 }
 
@@ -105,8 +108,9 @@ impl Database {
         let mut transaction = self.begin().await?;
         let sql =
             "UPDATE tasks SET cases_done = $2, case_count = $3 WHERE id = $1 RETURNING submission";
-        for (submission,) in
-            (transaction.rows(sql, values![task, done as i64, total as i64])).await?
+        for (submission,) in transaction
+            .rows(sql, values![task, done as i64, total as i64])
+            .await?
         {
             transaction.announce(News::Changed(submission));
         }
@@ -117,7 +121,11 @@ impl Database {
     pub async fn finish(&self, job: &Job, task: &Task, result: &Finished) -> Result<()> {
         let mut transaction = self.begin().await?;
         let id = task.submission;
-        if (transaction.write("DELETE FROM tasks WHERE id = $1", values![job.task])).await? == 1 {
+        if transaction
+            .write("DELETE FROM tasks WHERE id = $1", values![job.task])
+            .await?
+            == 1
+        {
             let json =
                 serde_json::to_string(result).map_err(|error| sqlx::Error::Encode(error.into()))?;
             match result {

@@ -43,11 +43,12 @@ impl Database {
         let mut transaction = self.begin().await?;
         let sql =
             "INSERT INTO crew VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET seen = $4";
-        (transaction.write(
-            sql,
-            values![worker, &languages.join(" "), slots as i64, now()],
-        ))
-        .await?;
+        transaction
+            .write(
+                sql,
+                values![worker, &languages.join(" "), slots as i64, now()],
+            )
+            .await?;
         for queue in queues {
             transaction.keep_alive(queue, worker).await?;
         }
@@ -55,9 +56,8 @@ impl Database {
     }
 
     pub async fn forget_the_dead(&self) -> Result<()> {
-        (self
-            .write("DELETE FROM crew WHERE seen < $1", values![alive_since()])
-            .await)
+        self.write("DELETE FROM crew WHERE seen < $1", values![alive_since()])
+            .await
             .map(drop)
     }
 

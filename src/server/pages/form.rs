@@ -87,21 +87,20 @@ impl Form {
         let (parts, body) = request.into_parts();
         let bytes = read_body(body, most).await?;
         let kind = parts.headers.get(header::CONTENT_TYPE);
-        let form = match kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
-            true => Self::of_parts(Request::from_parts(parts, Body::from(bytes))).await,
-            false => {
-                (serde_urlencoded::from_bytes(&bytes).ok()).map(|texts| Self { texts, file: None })
-            }
+        let form = if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+            Self::of_parts(Request::from_parts(parts, Body::from(bytes))).await
+        } else {
+            serde_urlencoded::from_bytes(&bytes)
+                .ok()
+                .map(|texts| Self { texts, file: None })
         };
         form.ok_or_else(|| Refusal::bad("the form cannot be read", "load the page again"))
     }
 
     async fn of_parts(mut request: Request) -> Option<Self> {
         DefaultBodyLimit::disable().apply(&mut request);
-        let (mut parts, mut form) = (
-            Multipart::from_request(request, &()).await.ok()?,
-            Self::default(),
-        );
+        let mut parts = Multipart::from_request(request, &()).await.ok()?;
+        let mut form = Self::default();
         for _ in 0..MOST_FIELDS {
             let Some(field) = parts.next_field().await.ok()? else {
                 return Some(form);

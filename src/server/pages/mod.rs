@@ -90,10 +90,8 @@ async fn as_pages(State(app): Shared, request: Request, next: Next) -> Response 
         reason: &refusal.reason,
         asks_for_a_token: refusal.status == StatusCode::UNAUTHORIZED,
     };
-    let (page, (mut parts, _)) = (
-        Html(page.render().unwrap_or_default()),
-        response.into_parts(),
-    );
+    let page = Html(page.render().unwrap_or_default());
+    let (mut parts, _) = response.into_parts();
     parts.headers.remove(header::CONTENT_TYPE);
     parts.headers.remove(header::CONTENT_LENGTH);
     (parts, page).into_response()
@@ -103,16 +101,17 @@ async fn as_pages(State(app): Shared, request: Request, next: Next) -> Response 
 fn sentence(words: &str) -> String {
     let mut letters = words.chars();
     // A file's name keeps its case.
-    match words
+    if words
         .split(' ')
         .next()
         .is_some_and(|first| first.contains('.'))
     {
-        true => format!("{words}."),
-        false => format!(
+        format!("{words}.")
+    } else {
+        format!(
             "{}{}.",
             String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase)),
             letters.as_str()
-        ),
+        )
     }
 }

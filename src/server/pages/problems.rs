@@ -95,7 +95,8 @@ pub async fn show(State(app): Shared, visitor: Visitor, Part(name): Part<String>
 }
 
 fn upload(app: &App, visitor: &Visitor, problem: &str, form: &Form) -> Reply<Upload> {
-    let (pasted, language) = (form.text("source"), form.choice("language"));
+    let pasted = form.text("source");
+    let language = form.choice("language");
     let (filename, source) = match (&form.file, &language) {
         (Some(_), _) if !pasted.trim().is_empty() => {
             return Err(Refusal::bad(

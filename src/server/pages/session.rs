@@ -53,7 +53,10 @@ impl Visitor {
 }
 
 fn is_secure(app: &App) -> bool {
-    (app.site.public_url.as_ref()).is_some_and(|url| url.starts_with("https:"))
+    app.site
+        .public_url
+        .as_ref()
+        .is_some_and(|url| url.starts_with("https:"))
 }
 
 /// With this prefix, no neighbouring site can set it.
@@ -66,10 +69,8 @@ fn cookie_name(app: &App) -> &'static str {
 }
 
 fn with_cookie(app: &App, value: &str, seconds: i64, response: impl IntoResponse) -> Response {
-    let (name, secure) = (
-        cookie_name(app),
-        if is_secure(app) { "; Secure" } else { "" },
-    );
+    let name = cookie_name(app);
+    let secure = if is_secure(app) { "; Secure" } else { "" };
     let cookie =
         format!("{name}={value}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
     ([(header::SET_COOKIE, cookie)], response).into_response()
@@ -135,7 +136,8 @@ pub async fn sign_in(State(app): Shared, request: Request) -> Reply {
         .rsplit("/sign-in/")
         .next()
         .unwrap_or_default();
-    let (token_hash, secret) = (access::hash(token), Secret::new()?);
+    let token_hash = access::hash(token);
+    let secret = Secret::new()?;
     let problem = form.choice("problem");
     let caller = match (app.caller(&token_hash).await, &problem) {
         (Err(_), Some(problem)) => return ask_with(problem, &form),

@@ -52,7 +52,8 @@ impl Pulse {
     }
 
     pub fn watch(&self, task: i64, done: Arc<AtomicUsize>, total: usize) {
-        let (told, told_at) = (0, Instant::now());
+        let told = 0;
+        let told_at = Instant::now();
         let progress = Progress {
             done,
             total,
@@ -68,10 +69,9 @@ impl Pulse {
 
     pub async fn beat(&self) -> db::Result<()> {
         let queues = Vec::from_iter(self.queues.lock().unwrap().iter().cloned());
-        (self
-            .database
-            .heartbeat(&self.name, &self.languages, self.slots, &queues))
-        .await
+        self.database
+            .heartbeat(&self.name, &self.languages, self.slots, &queues)
+            .await
     }
 
     pub async fn keep_beating(self: Arc<Self>) {
@@ -79,7 +79,8 @@ impl Pulse {
     }
 
     async fn beat_and_tidy(&self) {
-        let (mut heard_since, mut last_heard) = (Instant::now(), Instant::now());
+        let mut heard_since = Instant::now();
+        let mut last_heard = Instant::now();
         loop {
             tokio::time::sleep(BEAT).await;
             if !matches!(
@@ -110,7 +111,8 @@ impl Pulse {
             let news = |(&task, own): (&i64, &mut Progress)| {
                 let done = own.done.load(Relaxed).min(own.total);
                 (done != own.told && own.told_at.elapsed() > PROGRESS).then(|| {
-                    (own.told, own.told_at) = (done, Instant::now());
+                    own.told = done;
+                    own.told_at = Instant::now();
                     (task, done, own.total)
                 })
             };

@@ -22,7 +22,8 @@ const SEARCH_BUDGET: Duration = Duration::from_secs(10);
 
 impl Shift<'_, '_> {
     pub(super) fn carry_out(&self, job: &Job, slots: SemaphorePermit) {
-        let (worker, database) = (self.worker, &self.worker.database);
+        let worker = self.worker;
+        let database = &self.worker.database;
         let Some(task) = worker.insist(|| database.start(job)) else {
             return;
         };
@@ -62,8 +63,10 @@ impl Shift<'_, '_> {
             return Err(Diagnostic::harness(message)
                 .help("see whether the machine runs out of memory, then rejudge"));
         }
-        let (harness, ready) = (self.harness, self.ready(&task.edition)?);
-        let (problem, docket) = (&ready.files.problem, &ready.docket);
+        let harness = self.harness;
+        let ready = self.ready(&task.edition)?;
+        let problem = &ready.files.problem;
+        let docket = &ready.docket;
         let guidance = Guidance {
             language: Some(harness.languages.named(&task.language)?),
             ..Guidance::none(harness.languages)
@@ -76,17 +79,17 @@ impl Shift<'_, '_> {
                 budget: Some(SEARCH_BUDGET),
                 ..hack::Request::default()
             };
-            let hacked =
-                (self.threads).install(|| hack::hack(harness, problem, source, &request))?;
+            let hacked = self
+                .threads
+                .install(|| hack::hack(harness, problem, source, &request))?;
             return Ok(Finished::Searched(hacked.into()));
         }
         let mut submission = Submission::new(harness, problem, task.filename.clone(), source);
         submission.is_fresh = task.is_fresh;
-        let (judge, case_count) = (
-            docket.judge(problem, Extent::FirstFailure),
-            docket.cases.len(),
-        );
-        (self.pulse).watch(job.task, Arc::clone(&submission.cases_done), case_count);
+        let judge = docket.judge(problem, Extent::FirstFailure);
+        let case_count = docket.cases.len();
+        self.pulse
+            .watch(job.task, Arc::clone(&submission.cases_done), case_count);
         let judgement = self.threads.install(|| judge.judge(&submission))?;
         Ok(Finished::Judged(Judged::new(
             judgement,

@@ -56,7 +56,8 @@ struct Shift<'a, 'h> {
 impl Worker {
     /// Blocks for good, unless this machine cannot do the work. `ready` is called once it can.
     pub fn run(&self, ready: impl FnOnce()) -> Result<()> {
-        let (threads, mut ready) = (parallel::pool(self.slots)?, Some(ready));
+        let threads = parallel::pool(self.slots)?;
+        let mut ready = Some(ready);
         loop {
             let definitions = self.insist(|| self.database.setting(Setting::Languages));
             let languages = self.languages(definitions.as_deref())?;
@@ -103,7 +104,11 @@ impl Worker {
         let mut has_complained = false;
         loop {
             let limited = async { tokio::time::timeout(LONGEST_REQUEST, request()).await };
-            match (self.runtime.block_on(limited)).unwrap_or(Err(sqlx::Error::PoolTimedOut)) {
+            match self
+                .runtime
+                .block_on(limited)
+                .unwrap_or(Err(sqlx::Error::PoolTimedOut))
+            {
                 Ok(answer) => return answer,
                 Err(error) if !std::mem::replace(&mut has_complained, true) => {
                     let warning = Diagnostic::warning(format!("the database failed: {error}"));
@@ -121,7 +126,8 @@ impl Worker {
 impl Shift<'_, '_> {
     /// Returns once the server has other definitions of languages, and all jobs in hand are done.
     fn work_while(&self, definitions: Option<&str>) {
-        let (worker, database) = (self.worker, &self.worker.database);
+        let worker = self.worker;
+        let database = &self.worker.database;
         // A job is taken only when a slot is free. One taken sooner would pass a more urgent one
         // that arrives meanwhile.
         let slots = Semaphore::new(worker.slots);
@@ -156,7 +162,8 @@ impl Shift<'_, '_> {
 
     /// The most urgent one. Queues that are level take turns.
     fn next_job(&self, last_served: &mut HashMap<Queue, Instant>) -> Option<Job> {
-        let (worker, pulse) = (self.worker, &self.pulse);
+        let worker = self.worker;
+        let pulse = &self.pulse;
         let mut queues = worker.insist(|| worker.database.busy_queues());
         queues.retain(|(queue, _)| {
             queue

@@ -45,13 +45,20 @@ impl<'h> Shift<'_, 'h> {
         if let Some(ready) = &*place {
             return Ok(Arc::clone(ready));
         }
-        let (worker, cache) = (self.worker, self.harness.cache);
+        let worker = self.worker;
+        let cache = self.harness.cache;
         let unwritable = |error| cache.unwritable(&error);
         let file = tempfile::tempfile_in(cache.session()).map_err(unwritable)?;
-        (worker.insist(|| worker.database.fetch_edition(digest, &file))).map_err(unwritable)?;
+        worker
+            .insist(|| worker.database.fetch_edition(digest, &file))
+            .map_err(unwritable)?;
         let files = snapshot::unpack(digest, file, cache, self.harness.languages)?;
-        let docket = (self.threads).install(|| Docket::prepare(self.harness, &files.problem))?;
-        (docket.warnings()).for_each(|warning| (worker.log)(Notice::Trouble(&warning)));
+        let docket = self
+            .threads
+            .install(|| Docket::prepare(self.harness, &files.problem))?;
+        docket
+            .warnings()
+            .for_each(|warning| (worker.log)(Notice::Trouble(&warning)));
         Ok(Arc::clone(place.insert(Arc::new(Ready { docket, files }))))
     }
 }

@@ -48,7 +48,8 @@ fn make_way(root: &Path, name: &Path) -> io::Result<PathBuf> {
 
 fn link_all(index: &Index, from: &Path, to: &Path) -> io::Result<()> {
     for (name, _) in index {
-        let (source, target) = (from.join(name), make_way(to, name.as_ref())?);
+        let source = from.join(name);
+        let target = make_way(to, name.as_ref())?;
         // Some file systems have no hard links.
         fs::hard_link(&source, &target).or_else(|_| fs::copy(&source, &target).map(drop))?;
     }

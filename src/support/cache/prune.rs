@@ -57,7 +57,8 @@ impl Cache {
             })
             .collect();
         stored.sort_by(|a, b| b.cmp(a));
-        let (mut kept, mut freed) = (0, 0);
+        let mut kept = 0;
+        let mut freed = 0;
         for (_, path) in stored {
             let size = size_on_disk(&path).max(1);
             if kept + size <= most {

@@ -144,7 +144,9 @@ impl<V: Serialize + Clone> Table<'_, V> {
 impl<V: Serialize> Table<'_, V> {
     fn save(&self, rows: &Rows<V>) -> io::Result<()> {
         let keep_unused = rows.values.len() <= ROWS_WORTH_KEEPING;
-        let kept: Vec<_> = (rows.values.iter())
+        let kept: Vec<_> = rows
+            .values
+            .iter()
             .filter(|(_, row)| row.last_use > 0 || keep_unused)
             .map(|(key, row)| (key, &row.value))
             .collect();

@@ -28,14 +28,16 @@ pub fn text(bytes: &[u8]) -> String {
     String::from_utf8(tidied).unwrap_or_else(|error| {
         let bytes = error.as_bytes();
         // A stray byte in a comment does not make the rest any less UTF-8.
-        let (mut good, mut bad) = (0, 0);
+        let mut good = 0;
+        let mut bad = 0;
         for chunk in bytes.utf8_chunks() {
             good += chunk.valid().chars().filter(|c| c.len_utf8() > 2).count();
             bad += chunk.invalid().len();
         }
-        match good > bad {
-            true => String::from_utf8_lossy(bytes).into_owned(),
-            false => guess(bytes).decode_without_bom_handling(bytes).0.into(),
+        if good > bad {
+            String::from_utf8_lossy(bytes).into_owned()
+        } else {
+            guess(bytes).decode_without_bom_handling(bytes).0.into()
         }
     })
 }

@@ -129,7 +129,8 @@ pub fn require_inside(path: &Path, boundary: &Path) -> Result<()> {
     if resolve(path)?.starts_with(resolve(boundary)?) {
         return Ok(());
     }
-    let (name, boundary) = (text::path(path), text::path(boundary));
+    let name = text::path(path);
+    let boundary = text::path(boundary);
     Err(
         Diagnostic::bad_input(format!("{name} leads outside the folder `{boundary}`"))
             .file(path)

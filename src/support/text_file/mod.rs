@@ -67,9 +67,10 @@ impl TextFile {
 
     /// Points a diagnostic at a place in this file.
     pub fn locate(&self, diagnostic: Diagnostic, at: Range<usize>) -> Diagnostic {
-        match self.text.is_empty() {
-            true => diagnostic.file(&self.path),
-            false => diagnostic.file(&self.path).span(&self.text, at),
+        if self.text.is_empty() {
+            diagnostic.file(&self.path)
+        } else {
+            diagnostic.file(&self.path).span(&self.text, at)
         }
     }
 }
@@ -89,7 +90,8 @@ pub struct Origin(pub Arc<TextFile>, pub Range<usize>);
 
 impl Origin {
     pub fn of_file(path: &Path) -> Self {
-        let (path, text) = (path.to_owned(), "".into());
+        let path = path.to_owned();
+        let text = "".into();
         Self(Arc::new(TextFile { path, text }), 0..0)
     }
 

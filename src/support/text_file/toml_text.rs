@@ -69,10 +69,11 @@ impl TextFile {
             let line = self.text[before.rfind('\n').map_or(0, |end| end + 1)..]
                 .lines()
                 .next();
-            match line.is_some_and(|line| line.contains('\u{a0}')) {
-                true => (self.error(at, format!("{message}, and this line has a no-break space")))
-                    .help("type the line's spaces again"),
-                false => self.error(at, message).help(help),
+            if line.is_some_and(|line| line.contains('\u{a0}')) {
+                self.error(at, format!("{message}, and this line has a no-break space"))
+                    .help("type the line's spaces again")
+            } else {
+                self.error(at, message).help(help)
             }
         })
     }
@@ -87,14 +88,16 @@ impl TextFile {
     ) -> Range<usize> {
         let written = &self.text[string.clone()];
         let is_long = written.starts_with("\"\"\"") || written.starts_with("'''");
-        let quotes = match is_long {
-            true => 3 + usize::from(written[3..].starts_with('\n')),
-            false => 1,
+        let quotes = if is_long {
+            3 + usize::from(written[3..].starts_with('\n'))
+        } else {
+            1
         };
         let start = string.start + quotes;
-        match written[quotes..].starts_with(&value[..at.end]) {
-            true => start + at.start..start + at.end,
-            false => string,
+        if written[quotes..].starts_with(&value[..at.end]) {
+            start + at.start..start + at.end
+        } else {
+            string
         }
     }
 }

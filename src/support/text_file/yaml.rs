@@ -215,7 +215,8 @@ impl Yaml {
 
     pub fn number(&self) -> Result<f64> {
         let number = self.text()?.replace('_', "").parse().ok();
-        (number.filter(|number: &f64| number.is_finite()))
+        number
+            .filter(|number: &f64| number.is_finite())
             .ok_or_else(|| self.error("expected a number", "write it like 2 or 1.5"))
     }
 

@@ -17,7 +17,8 @@ on_both_engines! {
 fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
     let (_server, teacher) = site.serve("--workers 0");
     let [first, second] = teacher.enrol("name,id\nA,1\nB,2\n");
-    let (id, cookies) = (first.submit("mine"), [first.cookie(), second.cookie()]);
+    let id = first.submit("mine");
+    let cookies = [first.cookie(), second.cookie()];
     let page = |cookie: &str, path: &str| {
         teacher
             .with("")
@@ -137,11 +138,12 @@ fn a_flood_does_not_hold_others_up(site: &Site) {
     let (_server, teacher) = site.serve("--workers 0 --max-waiting 50 --max-rate 50");
     let [flooder, other] = teacher.enrol("name\nA\nB\n");
     for client in [&flooder, &teacher] {
-        (client.post(
-            "/api/batches",
-            &json!({ "submissions": vec![upload(&c(DOUBLE)); 50] }),
-        ))
-        .json(202);
+        client
+            .post(
+                "/api/batches",
+                &json!({ "submissions": vec![upload(&c(DOUBLE)); 50] }),
+            )
+            .json(202);
     }
     let last = other.submit(&c(DOUBLE));
     let _worker = site.worker("worker", "-j 1");
@@ -267,13 +269,13 @@ fn a_problem_that_programs_could_read_is_not_served() {
 fn nothing_of_a_secret_case_reaches_a_student() {
     needs!("gcc", "python3");
     let site = Site::on_sqlite(Project::described("N\n1 <= N <= 10^15", "1"));
-    (site
-        .project
-        .write("cases/double/edge/n-731942865.in", "731942865\n"))
-    .write("cases/double/edge/n-731942865.ans", "1463885730\n");
+    site.project
+        .write("cases/double/edge/n-731942865.in", "731942865\n")
+        .write("cases/double/edge/n-731942865.ans", "1463885730\n");
     let (_server, teacher) = site.serve("");
     let [student] = teacher.enrol("name\nA\n");
-    let (cookie, only_there) = (student.cookie(), "n / 5 == 146388573 && n % 5 == 0");
+    let cookie = student.cookie();
+    let only_there = "n / 5 == 146388573 && n % 5 == 0";
     let spills = format!(
         r#"long n; scanf("%ld", &n); fprintf(stderr, "%ld", n); printf("%ld\n", {only_there} ? n : 2 * n);"#
     );
@@ -346,10 +348,10 @@ fn nothing_of_a_secret_case_reaches_a_student() {
 fn a_judges_fault_is_told_only_to_the_teacher() {
     needs!("gcc");
     let site = Site::on_sqlite(Project::good());
-    (site.project.write(
+    site.project.write(
         "cases/double/check.c",
         c(r#"long n; scanf("%ld", &n); if (n != 1) return 42; fputs("the key", stderr); return 9;"#),
-    ))
+    )
     .edit_manifest("reference", "checker = 'check.c'\nreference");
     let (_server, teacher) = site.serve("");
     let [student] = teacher.enrol("name\nA\n");
@@ -369,7 +371,8 @@ fn a_judges_fault_is_told_only_to_the_teacher() {
 fn a_form_from_another_site_does_nothing() {
     let site = Site::on_sqlite(Project::empty());
     let (_server, teacher) = site.serve("--workers 0 --public-url https://judge.example.org/");
-    let (cookie, browser) = (teacher.cookie(), teacher.with(""));
+    let cookie = teacher.cookie();
+    let browser = teacher.with("");
     assert!(cookie.starts_with("__Host-juror="));
     let page = browser
         .send("GET", "/class", &[("cookie", &cookie)], b"")
@@ -383,10 +386,8 @@ fn a_form_from_another_site_does_nothing() {
             body.as_bytes(),
         )
     };
-    let (own, marked) = (
-        ("origin", "https://judge.example.org"),
-        format!("roster=name%0AA&mark={mark}"),
-    );
+    let own = ("origin", "https://judge.example.org");
+    let marked = format!("roster=name%0AA&mark={mark}");
     for foreign in [
         ("origin", "https://other.example.org"),
         ("origin", "null"),

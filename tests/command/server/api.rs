@@ -36,10 +36,8 @@ fn a_submission_gets_the_report_that_judge_gives(site: &Site) {
         "int main( {".into(),
     ] {
         site.project.write("main.c", &source);
-        let (served, judged) = (
-            teacher.judged(&source),
-            submission_of(&mut site.project.command("judge double main.c")),
-        );
+        let served = teacher.judged(&source);
+        let judged = submission_of(&mut site.project.command("judge double main.c"));
         for key in keys(&judged)
             .into_iter()
             .filter(|key| !["expected", "unmet", "cases", "build_ms"].contains(&&***key))
@@ -108,7 +106,8 @@ fn batches_keys_and_pages(site: &Site) {
     batch[2]["language"] = "C".into();
     assert_eq!(send(&batch).json(202)["ids"], json!([2, 3, 4, 5]));
 
-    let (mut ids, mut before) = (Vec::new(), Some(String::new()));
+    let mut ids = Vec::new();
+    let mut before = Some(String::new());
     while let Some(from) = before {
         let page = teacher
             .get(&format!(
@@ -157,7 +156,8 @@ fn a_changed_problem_is_rejudged_and_the_gradebook_follows(site: &Site) {
     let rejudge = |request| teacher.post("/api/rejudge", &request).json(202)["queued"].clone();
     assert_eq!(rejudge(json!({})), 0);
 
-    (site.project.write("cases/double/edge/seven.in", "7\n"))
+    site.project
+        .write("cases/double/edge/seven.in", "7\n")
         .write("cases/double/edge/seven.ans", "14\n");
     assert_eq!(rejudge(json!({ "problem": "double" })), 3);
     assert_eq!(rejudge(json!({ "all": true })), 3);
@@ -175,9 +175,9 @@ fn a_changed_problem_is_rejudged_and_the_gradebook_follows(site: &Site) {
 fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site) {
     needs!("python3");
     let check = c(r#"long n; scanf("%ld", &n); return n == WRONG ? 43 : 42;"#);
-    (site
+    site
         .project
-        .write("shared/check.c", format!("#include \"wrong.h\"\n{check}")))
+        .write("shared/check.c", format!("#include \"wrong.h\"\n{check}"))
     .write("shared/wrong.h", "#define WRONG 1\n")
     .write(
         "languages.toml",
@@ -194,7 +194,8 @@ fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site)
             .as_i64()
             .unwrap()
     };
-    let (python, own) = (send("a.py", "print(1)"), send("a.own", &c("puts(\"5\");")));
+    let python = send("a.py", "print(1)");
+    let own = send("a.own", &c("puts(\"5\");"));
 
     let only_c = site.project.outer().join("bin");
     std::fs::create_dir(&only_c).unwrap();
@@ -238,7 +239,8 @@ fn packages_and_interactive_problems_are_served() {
         { "problem": "guess-number", "filename": "a.rs", "source": stuck },
     ] });
     teacher.post("/api/batches", &batch).json(202);
-    let (packaged, interactive) = (teacher.settled(1), teacher.settled(2));
+    let packaged = teacher.settled(1);
+    let interactive = teacher.settled(2);
     assert_eq!(
         json!([packaged["failure"]["case"], packaged["limits"]["time_ms"]]),
         json!(["secret/b/3", 1000.0])
@@ -261,7 +263,8 @@ fn packages_and_interactive_problems_are_served() {
 fn the_description_is_whole_and_its_teachers_routes_refuse_others() {
     let site = Site::on_sqlite(Project::empty());
     let (_server, teacher) = site.serve("--workers 0");
-    let ([student], nobody) = (teacher.enrol("name\nA"), teacher.with(""));
+    let [student] = teacher.enrol("name\nA");
+    let nobody = teacher.with("");
     let answer = nobody.get("/api/openapi.json");
     let description = answer.json(200);
     for reference in answer.text.split("\"$ref\":\"#").skip(1) {

@@ -78,10 +78,8 @@ impl Site {
 
     /// One that has nothing of the workspace, and a cache of its own.
     fn worker_command(&self, name: &str, options: &str) -> std::process::Command {
-        let (mut command, outer) = (
-            self.command(&format!("worker {options}")),
-            self.project.outer(),
-        );
+        let mut command = self.command(&format!("worker {options}"));
+        let outer = self.project.outer();
         command
             .current_dir(outer)
             .env("JUROR_CACHE", outer.join(name));

@@ -34,10 +34,8 @@ fn results(teacher: &super::Client) -> Vec<Value> {
 }
 
 fn each_acknowledged_submission_gets_its_one_result(site: &Site) {
-    let (server, acknowledged) = (
-        RwLock::new(Some(site.serve("--workers 0"))),
-        Mutex::new(BTreeMap::new()),
-    );
+    let server = RwLock::new(Some(site.serve("--workers 0")));
+    let acknowledged = Mutex::new(BTreeMap::new());
     let teacher = || server.read().unwrap().as_ref().unwrap().1.clone();
     let kill_the_server = |options| {
         let mut server = server.write().unwrap();
@@ -83,10 +81,8 @@ fn each_acknowledged_submission_gets_its_one_result(site: &Site) {
     });
     assert_eq!(teacher().metric("queued"), IN_FLIGHT as u64);
 
-    let (doomed, _steady) = (
-        site.worker("doomed", "-j 2 --fresh"),
-        site.worker("steady", "-j 2 --fresh"),
-    );
+    let doomed = site.worker("doomed", "-j 2 --fresh");
+    let _steady = site.worker("steady", "-j 2 --fresh");
     let until = |left| eventually("the work goes on", || teacher().metric("queued") <= left);
     eventually("both are at work", || {
         teacher().metric("running") >= 3 || teacher().metric("queued") < 800
@@ -105,7 +101,8 @@ fn each_acknowledged_submission_gets_its_one_result(site: &Site) {
     crash_the_database();
     eventually("all are judged", || teacher().backlog() == 0);
 
-    let (teacher, acknowledged) = (teacher(), acknowledged.into_inner().unwrap());
+    let teacher = teacher();
+    let acknowledged = acknowledged.into_inner().unwrap();
     let all = results(&teacher);
     assert_eq!([all.len(), acknowledged.len()], [IN_FLIGHT; 2]);
     assert!(!early.is_empty() && early.iter().all(|own| all.contains(own)));

@@ -21,10 +21,8 @@ impl Browser {
 
     /// Waits for the words, and checks that the page then fits the screen. Returns its text.
     fn expect(&mut self, words: &str) -> String {
-        let (script, mut text) = (
-            "document.readyState == 'complete' ? document.body.innerText : ''",
-            String::new(),
-        );
+        let script = "document.readyState == 'complete' ? document.body.innerText : ''";
+        let mut text = String::new();
         eventually(&format!("the page says `{words}`"), || {
             let answer = self
                 .try_to_call("Runtime.evaluate", json!({ "expression": script }))
@@ -107,10 +105,8 @@ fn a_student_signs_in_submits_greedy_and_sees_its_counterexample() {
     browser.expect("make-one-path\tWA");
 
     for event in &browser.events {
-        let (details, method) = (
-            &event["params"],
-            event["method"].as_str().unwrap_or_default(),
-        );
+        let details = &event["params"];
+        let method = event["method"].as_str().unwrap_or_default();
         let url = details["request"]["url"].as_str().unwrap_or(&teacher.url);
         assert!(
             url.starts_with(&teacher.url) || url.starts_with("data:"),

@@ -23,8 +23,9 @@ impl Postgres {
             .flatten()
             .flatten();
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let mut folders =
-            (versions.map(|own| own.path().join("bin"))).chain(std::env::split_paths(&path));
+        let mut folders = versions
+            .map(|own| own.path().join("bin"))
+            .chain(std::env::split_paths(&path));
         let [a, b, c, ..] = RandomState::new()
             .hash_one(())
             .to_le_bytes()
@@ -84,7 +85,10 @@ impl Postgres {
 
     /// With no checkpoint, so that it must recover.
     pub fn crash(&self) {
-        let _ = (self.command("pg_ctl").args(["stop", "--mode=immediate"])).output();
+        let _ = self
+            .command("pg_ctl")
+            .args(["stop", "--mode=immediate"])
+            .output();
     }
 }
 

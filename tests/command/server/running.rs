@@ -30,17 +30,18 @@ pub struct Answer {
 impl Process {
     pub fn start(command: &mut Command) -> Self {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let child = (command
+        let child = command
             .stdout(Stdio::piped())
-            .stderr(file.reopen().unwrap()))
-        .spawn()
-        .unwrap();
+            .stderr(file.reopen().unwrap())
+            .spawn()
+            .unwrap();
         let log = file.into_file();
         Self { child, log }
     }
 
     pub fn log(&self) -> String {
-        let (mut text, mut log) = (String::new(), &self.log);
+        let mut text = String::new();
+        let mut log = &self.log;
         log.rewind()
             .and_then(|()| log.read_to_string(&mut text))
             .unwrap();
@@ -101,7 +102,7 @@ impl Client {
         if !self.token.is_empty() {
             request = request.header("authorization", format!("Bearer {}", self.token));
         }
-        let request = (headers.iter()).fold(request, |request, &(name, value)| {
+        let request = headers.iter().fold(request, |request, &(name, value)| {
             request.header(name, value)
         });
         let (parts, mut body) = self.agent.run(request.body(body)?)?.into_parts();
@@ -150,7 +151,8 @@ impl Client {
     }
 
     pub fn metric(&self, name: &str) -> u64 {
-        let (text, start) = (self.get("/metrics").text, format!("juror_{name} "));
+        let text = self.get("/metrics").text;
+        let start = format!("juror_{name} ");
         let value = text.lines().find_map(|line| line.strip_prefix(&start));
         value
             .unwrap_or_else(|| panic!("no {name} in {text}"))

@@ -66,7 +66,9 @@ fn neither_runs_unconfined() {
     drop(site.serve("--workers 0"));
     let without = site.project.build_helper("without");
     for command in ["serve --listen 127.0.0.1:0", "worker"] {
-        (site.project.run(&format!("{command} --no-sandbox")).code(2))
+        site.project
+            .run(&format!("{command} --no-sandbox"))
+            .code(2)
             .stderr(says(&["never runs unconfined"]));
         let mut bare = site.project.command_of(&without);
         bare.args(["everything", crate::project::JUROR])
@@ -85,7 +87,8 @@ fn a_database_or_an_address_that_cannot_be_used_is_named_and_left_alone() {
         "not a database, and long enough to be looked at\n".repeat(50),
     );
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, before) = (taken.local_addr().unwrap(), project.snapshot());
+    let address = taken.local_addr().unwrap();
+    let before = project.snapshot();
     for (arguments, code, words) in [
         (
             "serve --listen 127.0.0.1:0 --database notes.txt".into(),
@@ -127,7 +130,10 @@ fn a_database_of_a_newer_juror_is_refused() {
     };
     drop(site.serve("--workers 0"));
     let later = "INSERT INTO juror_migrations VALUES (999, '', now(), true, '', 0)";
-    (site.postgres.as_ref().unwrap()).run("psql", &[&site.database(), "--command", later]);
+    site.postgres
+        .as_ref()
+        .unwrap()
+        .run("psql", &[&site.database(), "--command", later]);
     site.command("worker")
         .assert()
         .code(2)

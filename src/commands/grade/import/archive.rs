@@ -278,12 +278,14 @@ fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<Entry>> {
         if name.starts_with('/') || path.iter().any(|part| part == "..") {
             return refuse("leads outside it", "make it again from inside the folder");
         }
-        let (mut size, mut is_folder) = (file.size(), name.ends_with('/'));
+        let mut size = file.size();
+        let mut is_folder = name.ends_with('/');
         if let Some(last) = path
             .iter()
             .position(|part| tree::treatment(part) != Treatment::Read)
         {
-            (size, is_folder) = (0, true);
+            size = 0;
+            is_folder = true;
             let is_mentioned = tree::treatment(&path[last]) == Treatment::Mention;
             // A folder of nothing but litter is still a student's.
             path.truncate(last + usize::from(is_mentioned));

@@ -27,7 +27,9 @@ impl<'a> ProblemNames<'a> {
                 .iter()
                 .filter_map(|name| self.span(name, &words))
                 .collect();
-            let mut others: Vec<_> = (self.others.iter())
+            let mut others: Vec<_> = self
+                .others
+                .iter()
                 .filter(|name| !COMMON_NAMES.contains(&joined(name).as_str()))
                 .filter_map(|name| Some((name, self.span(name, &words)?)))
                 .collect();

@@ -113,7 +113,9 @@ impl Shapes<'_> {
         let canvas: Vec<_> = all.filter(|label| label.site == Site::Canvas).collect();
         let has_student_id = |label: &&&Label| {
             let number = label.attachment.filter(|&own| own >= MIN_ATTACHMENT);
-            (self.roster.zip(number)).is_some_and(|(roster, own)| roster.has_id(&own.to_string()))
+            self.roster
+                .zip(number)
+                .is_some_and(|(roster, own)| roster.has_id(&own.to_string()))
         };
         if canvas.is_empty()
             || canvas.len() * 2 < entries.iter().filter(|node| counts(node)).count()

@@ -48,11 +48,16 @@ impl Window {
 
 impl Read for Window {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let room = (self.len.saturating_sub(self.position)).min(buffer.len() as u64);
+        let room = self
+            .len
+            .saturating_sub(self.position)
+            .min(buffer.len() as u64);
         if room == 0 {
             return Ok(0);
         }
-        let read = (self.file).read_at(&mut buffer[..room as usize], self.start + self.position)?;
+        let read = self
+            .file
+            .read_at(&mut buffer[..room as usize], self.start + self.position)?;
         self.position += read as u64;
         Ok(read)
     }

@@ -63,9 +63,9 @@ pub fn composed(name: &str) -> String {
 fn name_of(name: &OsStr) -> String {
     match name.to_str() {
         Some(name) => composed(name),
-        None => (legacy::guess(name.as_bytes())
+        None => legacy::guess(name.as_bytes())
             .decode_without_bom_handling(name.as_bytes())
-            .0)
+            .0
             .into(),
     }
 }
@@ -73,7 +73,9 @@ fn name_of(name: &OsStr) -> String {
 /// Everything at a path that the user named. `unwanted` are resolved paths to leave out.
 pub fn read(path: &Path, opener: &Opener, unwanted: &HashSet<PathBuf>) -> Result<Node> {
     let real = folder::resolve(path)?;
-    let metadata = (real.metadata()).map_err(|error| Diagnostic::io("read", path, &error))?;
+    let metadata = real
+        .metadata()
+        .map_err(|error| Diagnostic::io("read", path, &error))?;
     let mut walk = Walk {
         opener,
         unwanted,
@@ -122,7 +124,8 @@ impl Walk<'_> {
                 break;
             }
             let entry = entry.map_err(unreadable)?;
-            let (path, name) = (entry.path(), name_of(&entry.file_name()));
+            let path = entry.path();
+            let name = name_of(&entry.file_name());
             let kind = match treatment(&name) {
                 _ if self.unwanted.contains(&path) => continue,
                 Treatment::Forget => continue,

@@ -14,7 +14,8 @@ pub fn span(token: &Token) -> Range<usize> {
 }
 
 pub fn tokens(syntax: Syntax, source: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut end) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut end = 0;
     for mut token in syntax.tokens(source) {
         if token.start < end || token.kind == Kind::Comment {
             continue;
@@ -46,7 +47,8 @@ pub fn tokens(syntax: Syntax, source: &str) -> Vec<Token<'_>> {
 
 /// For each opening bracket, the place of the one that closes it, or else of the last token.
 pub fn closers(tokens: &[Token]) -> Vec<usize> {
-    let (mut closers, mut open) = (Vec::from_iter(0..tokens.len()), Vec::new());
+    let mut closers = Vec::from_iter(0..tokens.len());
+    let mut open = Vec::new();
     for (place, token) in tokens.iter().enumerate() {
         match token.text {
             "(" | "[" | "{" => open.push(place),

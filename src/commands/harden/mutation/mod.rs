@@ -58,7 +58,8 @@ impl Mutation {
     }
 
     pub fn apply(&self, source: &str) -> String {
-        let (mut mutant, mut copied) = (String::new(), 0);
+        let mut mutant = String::new();
+        let mut copied = 0;
         for (at, new) in &self.edits {
             mutant.extend([&source[copied..at.start], new]);
             copied = at.end;
@@ -88,7 +89,9 @@ pub fn mutations(syntax: Syntax, source: &str) -> Vec<Mutation> {
 /// At most `most` of them, in order: as many of one slip as of another, from all over the source.
 pub fn sample<T>(all: Vec<T>, slip: impl Fn(&T) -> Slip, most: usize) -> Vec<T> {
     let mut so_far = std::collections::HashMap::new();
-    let mut turns: Vec<_> = (all.iter().enumerate())
+    let mut turns: Vec<_> = all
+        .iter()
+        .enumerate()
         .map(|(place, one)| {
             let count = so_far
                 .entry(slip(one))

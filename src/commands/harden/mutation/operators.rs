@@ -103,7 +103,8 @@ fn angle_brackets(syntax: Syntax, source: &str, tokens: &[Token]) -> HashSet<usi
         .enumerate()
         .filter(|(_, token)| token.text == "<" && !is_spaced(token));
     for (first, _) in openers.filter(|_| syntax != Syntax::Python) {
-        let (mut angles, mut brackets) = (0, 0);
+        let mut angles = 0;
+        let mut brackets = 0;
         for (place, token) in tokens.iter().enumerate().skip(first).take(LONGEST_TYPE) {
             match token.text {
                 "<" => angles += 1,

@@ -32,22 +32,24 @@ const LONE_IF: Shape = Shape::If { has_else: false };
 /// Whole lines, if nothing else is on them, so that a diff shows no blank one in their place.
 fn with_its_lines(source: &str, place: Range<usize>) -> Range<usize> {
     let before = source[..place.start].trim_end_matches([' ', '\t']);
-    match before.ends_with('\n') && source[place.end..].starts_with('\n') {
-        true => before.len()..place.end + 1,
-        false => place,
+    if before.ends_with('\n') && source[place.end..].starts_with('\n') {
+        before.len()..place.end + 1
+    } else {
+        place
     }
 }
 
 pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation> {
     let is_python = syntax == Syntax::Python;
-    let blocks = match is_python {
-        true => indented_blocks(source, tokens),
-        false => Braces {
+    let blocks = if is_python {
+        indented_blocks(source, tokens)
+    } else {
+        Braces {
             syntax,
             tokens,
             closers: closers(tokens),
         }
-        .blocks(),
+        .blocks()
     };
     let bytes =
         |own: &Statement| tokens[own.tokens.start].start..span(&tokens[own.tokens.end - 1]).end;
@@ -68,9 +70,10 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
                 }
                 _ => continue,
             };
-            let (place, nothing) = match is_python {
-                true => (bytes(own), "pass"),
-                false => (with_its_lines(source, bytes(own)), ""),
+            let (place, nothing) = if is_python {
+                (bytes(own), "pass")
+            } else {
+                (with_its_lines(source, bytes(own)), "")
             };
             mutations.push(Mutation::new(
                 Slip::DroppedStatement,
@@ -83,7 +86,8 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
             let (LONE_IF, Shape::If { has_else }) = (pair[0].shape, pair[1].shape) else {
                 continue;
             };
-            let (first, second) = (bytes(&pair[0]), bytes(&pair[1]));
+            let first = bytes(&pair[0]);
+            let second = bytes(&pair[1]);
             let gap = &source[first.end..second.start];
             let joint = match is_python {
                 true => format!("{gap}el"),
@@ -175,7 +179,9 @@ impl Braces<'_> {
 
     fn blocks(&self) -> Vec<Vec<Statement>> {
         let block = |open: usize| {
-            let (mut statements, mut start, end) = (Vec::new(), open + 1, self.closers[open]);
+            let mut statements = Vec::new();
+            let mut start = open + 1;
+            let end = self.closers[open];
             while start < end {
                 let (after, shape) = self.statement(start, end, 0);
                 statements.push(Statement {
@@ -242,12 +248,12 @@ impl Braces<'_> {
 }
 
 fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<Statement>> {
-    let (closers, mut lines, mut place) = (closers(tokens), Vec::<(usize, Range<usize>)>::new(), 0);
+    let closers = closers(tokens);
+    let mut lines = Vec::<(usize, Range<usize>)>::new();
+    let mut place = 0;
     while place < tokens.len() {
-        let (start, before) = (
-            tokens[place].start,
-            place.checked_sub(1).map(|before| &tokens[before]),
-        );
+        let start = tokens[place].start;
+        let before = place.checked_sub(1).map(|before| &tokens[before]);
         let gap = &source[before.map_or(0, |before| span(before).end)..start];
         let after = closers[place] + 1;
         match (gap.rfind('\n'), lines.last_mut()) {
@@ -260,7 +266,8 @@ fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<Statement>> {
         }
         place = after;
     }
-    let (mut open, mut blocks) = (Vec::<(usize, Vec<Statement>)>::new(), Vec::new());
+    let mut open = Vec::<(usize, Vec<Statement>)>::new();
+    let mut blocks = Vec::new();
     for (indent, line) in lines {
         let deeper = open
             .iter()

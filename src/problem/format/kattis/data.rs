@@ -240,9 +240,10 @@ impl Walk<'_, '_> {
             path.strip_prefix(self.loader.root.join("data"))
                 .unwrap_or(path),
         );
-        match path.is_dir() {
-            true => name,
-            false => name.strip_suffix(".in").unwrap_or(&name).to_owned(),
+        if path.is_dir() {
+            name
+        } else {
+            name.strip_suffix(".in").unwrap_or(&name).to_owned()
         }
     }
 
@@ -266,7 +267,8 @@ impl Walk<'_, '_> {
                     text::path(&files),
                     Size(SUBMISSION_SCRATCH)
                 );
-                return Err((Diagnostic::bad_input(message).file(&files))
+                return Err(Diagnostic::bad_input(message)
+                    .file(&files)
                     .help("put large data in the case's input"));
             }
             for name in names {
@@ -320,11 +322,11 @@ impl Walk<'_, '_> {
                 |name: &Yaml, words: &Yaml| Ok((Some(name.text()?.to_owned()), words.words()?));
             setup.validator_arguments = match (flags.get("name"), flags.get("flags")) {
                 (Some(name), Some(words)) => vec![for_one(name, words)?],
-                _ if flags.is_map() => (flags
+                _ if flags.is_map() => flags
                     .entries()?
                     .iter()
-                    .map(|(name, words)| for_one(name, words)))
-                .collect::<Result<_>>()?,
+                    .map(|(name, words)| for_one(name, words))
+                    .collect::<Result<_>>()?,
                 _ => vec![(None, flags.words()?)],
             };
         }

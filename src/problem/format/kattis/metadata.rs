@@ -107,7 +107,10 @@ impl Loader<'_> {
                 .and_then(|names| Some(&names.first()?.1));
             problem.title = text::inline(name.get("en").or(first).unwrap_or(name).text()?);
         }
-        self.rules.languages = (manifest.get("languages").map(Yaml::words).transpose()?)
+        self.rules.languages = manifest
+            .get("languages")
+            .map(Yaml::words)
+            .transpose()?
             .filter(|codes| *codes != ["all"])
             .map(|codes| codes.iter().map(|code| language_of_code(code)).collect());
         self.rules.constants = manifest
@@ -221,7 +224,8 @@ impl Loader<'_> {
 
     /// On the first line that is `key = value`, or with no key on the first that is not blank.
     fn time_in(&self, path: &Path, key: Option<&str>) -> Result<Option<Duration>> {
-        let (file, mut end) = (self.text_file(path)?, 0);
+        let file = self.text_file(path)?;
+        let mut end = 0;
         for line in file.text().split_inclusive('\n') {
             end += line.len();
             let value = match (key, line.split_once('=')) {
@@ -231,10 +235,9 @@ impl Loader<'_> {
             };
             return match value.trim().trim_matches(['"', '\'']).parse::<Time>() {
                 Ok(time) => Ok(Some(time.0)),
-                Err(_) => Err(
-                    (file.error(end - line.len()..end - 1, "this is not a time limit"))
-                        .help("write a number of seconds, from 0.001 to 3600"),
-                ),
+                Err(_) => Err(file
+                    .error(end - line.len()..end - 1, "this is not a time limit")
+                    .help("write a number of seconds, from 0.001 to 3600")),
             };
         }
         Ok(None)
@@ -243,7 +246,11 @@ impl Loader<'_> {
 
 /// A number of seconds or of MiB.
 fn parsed<T: std::str::FromStr<Err = String>>(value: &Yaml) -> Result<T> {
-    (value.number()?.to_string().parse()).map_err(|why| value.error(why, "correct the limit"))
+    value
+        .number()?
+        .to_string()
+        .parse()
+        .map_err(|why| value.error(why, "correct the limit"))
 }
 
 fn within(value: &Yaml, least: f64, most: f64) -> Result<f64> {

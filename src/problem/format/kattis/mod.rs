@@ -92,7 +92,10 @@ impl Loader<'_> {
     }
 
     fn optional_yaml(&self, path: &Path) -> Result<Option<Yaml>> {
-        (path.symlink_metadata().is_ok().then(|| self.yaml(path))).transpose()
+        path.symlink_metadata()
+            .is_ok()
+            .then(|| self.yaml(path))
+            .transpose()
     }
 
     /// What the format takes to be in a folder, in its order.
@@ -146,17 +149,19 @@ impl Loader<'_> {
     /// A link to a folder above it would make the package endless.
     fn require_plain_link(&self, link: &Path) -> Result<()> {
         folder::require_inside(link, &self.root)?;
-        let (target, mut above) = (folder::resolve(link)?, link.ancestors().skip(1));
-        match above
+        let target = folder::resolve(link)?;
+        let mut above = link.ancestors().skip(1);
+        if above
             .any(|folder| folder::resolve(folder).is_ok_and(|folder| folder.starts_with(&target)))
         {
-            true => Err(Diagnostic::bad_input(format!(
+            Err(Diagnostic::bad_input(format!(
                 "the link {} forms a loop",
                 crate::support::text::path(link)
             ))
             .file(link)
-            .help("remove it")),
-            false => Ok(()),
+            .help("remove it"))
+        } else {
+            Ok(())
         }
     }
 }

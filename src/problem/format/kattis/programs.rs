@@ -38,9 +38,10 @@ impl Loader<'_> {
     }
 
     fn can_build(&self, program: &Path) -> Result<bool> {
-        let files = match program.is_dir() {
-            true => folder::files(program, &self.root)?,
-            false => vec![program.to_owned()],
+        let files = if program.is_dir() {
+            folder::files(program, &self.root)?
+        } else {
+            vec![program.to_owned()]
         };
         Ok(program::has_scripts(program)
             || files
@@ -101,7 +102,8 @@ impl Loader<'_> {
         for path in &all {
             if !self.can_build(path)? {
                 let message = format!("juror does not know the language of {}", text::path(path));
-                return Err((Diagnostic::bad_input(message).file(path))
+                return Err(Diagnostic::bad_input(message)
+                    .file(path)
                     .help("add the language to a languages.toml, or give it a build script"));
             }
         }
@@ -118,9 +120,10 @@ impl Loader<'_> {
         }
         let mut all = Vec::from_iter(all.into_iter().map(tool));
         problem.interactor = all.pop_if(|_| metadata.is_interactive);
-        problem.checker = match all.is_empty() {
-            true => CheckerKind::Kattis,
-            false => CheckerKind::Programs(all),
+        problem.checker = if all.is_empty() {
+            CheckerKind::Kattis
+        } else {
+            CheckerKind::Programs(all)
         };
         Ok(())
     }
@@ -131,7 +134,8 @@ impl Loader<'_> {
             .iter()
             .filter(|path| path.is_dir())
         {
-            let (mut files, mut room) = (Vec::new(), MOST_SOURCE_BYTES + 1);
+            let mut files = Vec::new();
+            let mut room = MOST_SOURCE_BYTES + 1;
             for name in folder::files(path, &self.root)? {
                 let from = path.join(&name);
                 let bytes = folder::read_up_to(&from, room)

@@ -317,7 +317,8 @@ impl<'a> Builder<'a> {
 
     /// The cases of the groups that it names, and of those that they name.
     fn required_by(&self, folder: &Folder) -> Result<Vec<String>> {
-        let (all, mut required) = (self.root.folders(), vec![folder]);
+        let all = self.root.folders();
+        let mut required = vec![folder];
         let mut done = 0;
         while let Some(&next) = required.get(done) {
             done += 1;
@@ -358,7 +359,8 @@ fn max_score(folder: &Folder) -> Result<Option<f64>> {
 
 /// Its cases and its groups. A folder with no settings is no group, and only holds cases.
 fn members(folder: &Folder) -> (Vec<&String>, Vec<&Folder>) {
-    let (mut cases, mut groups) = (Vec::new(), Vec::new());
+    let mut cases = Vec::new();
+    let mut groups = Vec::new();
     for part in &folder.parts {
         match part {
             data::Part::Case(name) => cases.push(name),

@@ -72,10 +72,8 @@ impl Loader<'_> {
 
         let mut solutions = Vec::new();
         for folder in folders.iter().filter(|path| could_be_a_program(path)) {
-            let (usual, kind) = (
-                rank(folder),
-                text::name(folder.file_name().unwrap_or_default()),
-            );
+            let usual = rank(folder);
+            let kind = text::name(folder.file_name().unwrap_or_default());
             let mut programs = if folder.is_dir() {
                 self.children(folder)?
             } else {
@@ -96,7 +94,8 @@ impl Loader<'_> {
                     continue;
                 }
                 let mut demands = vec![self.usual_demand(usual)];
-                let (mut language, mut entry) = (language_by_looks(&path), None);
+                let mut language = language_by_looks(&path);
+                let mut entry = None;
                 for (glob, _, settings) in own {
                     if glob.written != kind {
                         demands.push(Demand::default());

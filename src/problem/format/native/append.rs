@@ -37,10 +37,8 @@ fn extended(file: &TextFile, cases: &[Appended]) -> Result<String> {
     struct Places {
         cases: Option<Spanned<Vec<Spanned<IgnoredAny>>>>,
     }
-    let (mut text, places) = (
-        file.text().to_owned(),
-        file.parse::<Places>(manifest::FORMAT)?,
-    );
+    let mut text = file.text().to_owned();
+    let places = file.parse::<Places>(manifest::FORMAT)?;
     let fields = |case: &Appended| {
         // JSON's escapes are all TOML's too.
         let field =
@@ -74,7 +72,10 @@ fn extended(file: &TextFile, cases: &[Appended]) -> Result<String> {
         let before = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
         before.trim().is_empty().then(|| before.to_owned())
     };
-    let indent = (last.as_ref().and_then(|last| margin(last.start))).unwrap_or("    ".into());
+    let indent = last
+        .as_ref()
+        .and_then(|last| margin(last.start))
+        .unwrap_or("    ".into());
     let row = |case| {
         format!(
             "{indent}# {}\n{indent}{{ {} }},\n",
@@ -102,9 +103,10 @@ impl Appended<'_> {
 
 /// Clean text, with the line ends, encoding and byte order mark of a file as it was saved.
 fn saved_like(saved: &[u8], text: &str) -> Vec<u8> {
-    let text = match saved.contains(&b'\r') {
-        true => text.replace('\n', "\r\n"),
-        false => text.to_owned(),
+    let text = if saved.contains(&b'\r') {
+        text.replace('\n', "\r\n")
+    } else {
+        text.to_owned()
     };
     let marked = format!("\u{feff}{text}");
     match saved {

@@ -69,7 +69,9 @@ impl Loader {
         problem.aliases = manifest.aliases.iter().map(text::inline).collect();
         problem.limits = self.limits(limits)?;
         problem.scoring = Scoring::read(self, manifest.score)?;
-        let protocol = (manifest.protocol.as_ref())
+        let protocol = manifest
+            .protocol
+            .as_ref()
             .map(|name| self.protocol(name))
             .transpose()?;
         let tool = |name| Ok(Tool::on(protocol, in_folder(&problem.folder, name)?));
@@ -223,10 +225,10 @@ impl Loader {
         match name.get_ref().to_ascii_lowercase().as_str() {
             "kattis" => Ok(Protocol::Kattis),
             "testlib" => Ok(Protocol::Testlib),
-            _ => Err(
-                (self.origin(name).error("juror does not know this protocol"))
-                    .help("write \"kattis\" or \"testlib\""),
-            ),
+            _ => Err(self
+                .origin(name)
+                .error("juror does not know this protocol")
+                .help("write \"kattis\" or \"testlib\"")),
         }
     }
 
@@ -283,7 +285,8 @@ impl Loader {
         }
         for (outputs, is_right) in [(table.right_outputs, true), (table.wrong_outputs, false)] {
             examples.outputs.extend(outputs.into_iter().map(|example| {
-                let (origin, example) = (self.origin(&example), example.into_inner());
+                let origin = self.origin(&example);
+                let example = example.into_inner();
                 OutputExample {
                     input: as_lines(example.input),
                     answer: None,

@@ -244,9 +244,10 @@ fn template<'a>(
                 Some(rules) => narrow(loader, of_group, rules)?,
                 None => Arc::clone(of_group),
             };
-            let template = match words.get_ref().trim().eq_ignore_ascii_case("boundaries") {
-                true => Template::Boundaries(Arc::clone(&description), description.boundaries()),
-                false => match style(words.get_ref(), &origin)? {
+            let template = if words.get_ref().trim().eq_ignore_ascii_case("boundaries") {
+                Template::Boundaries(Arc::clone(&description), description.boundaries())
+            } else {
+                match style(words.get_ref(), &origin)? {
                     style if description.can_take(style) => Template::Derived(description, style),
                     _ => {
                         return Err(origin
@@ -255,7 +256,7 @@ fn template<'a>(
                                 "remove the word, or add a rule such as `U V is a tree on 1..N`",
                             ));
                     }
-                },
+                }
             };
             Ok((words, template))
         }

@@ -48,7 +48,8 @@ const TAGS: [(&str, &[Verdict], bool); 10] = [
 
 pub fn load(folder: &Path) -> Result<Problem> {
     let mut problem = Problem::packaged(folder)?;
-    let (root, path) = (problem.folder.clone(), folder.join(MANIFEST));
+    let root = problem.folder.clone();
+    let path = folder.join(MANIFEST);
     folder::require_inside(&path, &root)?;
     let file = Arc::new(TextFile::read(&path)?);
     let document = xml::parse(&file)?;
@@ -89,8 +90,8 @@ pub fn load(folder: &Path) -> Result<Problem> {
         ))
     };
     let refusal = |at: Element, why| at.error(why, "correct the limit");
-    let ((time, time_at), (memory, memory_at)) =
-        (limit("time-limit", 1e3)?, limit("memory-limit", 1048576.0)?);
+    let (time, time_at) = limit("time-limit", 1e3)?;
+    let (memory, memory_at) = limit("memory-limit", 1048576.0)?;
     problem.limits.time = time.parse::<Time>().map_err(|why| refusal(time_at, why))?.0;
     problem.limits.memory = memory
         .parse::<Size>()
@@ -98,7 +99,8 @@ pub fn load(folder: &Path) -> Result<Problem> {
         .0;
 
     let tool = |element: Element| -> Result<_> {
-        let (path, protocol) = (element.needed("source")?.file()?, Protocol::Testlib);
+        let path = element.needed("source")?.file()?;
+        let protocol = Protocol::Testlib;
         Ok(Tool { path, protocol })
     };
     problem.checker = CheckerKind::Programs(vec![tool(top.needed("assets/checker")?)?]);
@@ -147,10 +149,8 @@ pub fn load(folder: &Path) -> Result<Problem> {
 }
 
 fn add_solution(problem: &mut Problem, package: &mut Package, element: Element) -> Result<()> {
-    let (source, tag) = (
-        element.needed("source")?,
-        element.attribute("tag").unwrap_or_default(),
-    );
+    let source = element.needed("source")?;
+    let tag = element.attribute("tag").unwrap_or_default();
     let path = source.file()?;
     let Some(&(_, failures, must_fail)) = TAGS.iter().find(|(known, ..)| *known == tag) else {
         let what = format!("was not run, as its tag is `{}`", text::inline(tag));

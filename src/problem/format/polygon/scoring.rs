@@ -123,7 +123,8 @@ fn summed(name: &str) -> Group {
 
 /// The names of the groups that it depends on, directly or not.
 fn dependencies<'a>(group: Element<'a>, declared: &[Element<'a>]) -> Vec<&'a str> {
-    let (mut names, mut waiting) = (Vec::new(), vec![group]);
+    let mut names = Vec::new();
+    let mut waiting = vec![group];
     while let Some(next) = waiting.pop() {
         for name in next
             .all("dependencies/dependency")

@@ -50,21 +50,17 @@ pub fn read(
         file.map(|file| judging.path(file).map(|_| file.to_owned()))
             .transpose()
     };
-    let (input_file, output_file) = (
-        stream("input-file", "stdin")?,
-        stream("output-file", "stdout")?,
-    );
-    let (tests, generators) = (
-        set.all("tests/test"),
-        top.all("files/executables/executable/source"),
-    );
-    let (inputs, answers) = (
-        set.needed("input-path-pattern")?,
-        set.needed("answer-path-pattern")?,
-    );
-    let (mut cases, mut setups) = (Vec::new(), HashMap::new());
+    let input_file = stream("input-file", "stdin")?;
+    let output_file = stream("output-file", "stdout")?;
+    let tests = set.all("tests/test");
+    let generators = top.all("files/executables/executable/source");
+    let inputs = set.needed("input-path-pattern")?;
+    let answers = set.needed("answer-path-pattern")?;
+    let mut cases = Vec::new();
+    let mut setups = HashMap::new();
     for (number, &test) in (1..).zip(&tests) {
-        let (input, group) = (numbered(inputs, number)?, test.attribute("group"));
+        let input = numbered(inputs, number)?;
+        let group = test.attribute("group");
         let recipe = test
             .attribute("cmd")
             .map(|command| recipe(test, command, &generators));

@@ -42,14 +42,17 @@ pub fn parse(file: &TextFile) -> Result<Document<'_>> {
             roxmltree::Error::NodesLimitReached => format!("it holds more than {MOST_NODES} nodes"),
             _ => text::inline(text::shorten(&error.to_string(), 200)),
         };
-        (file.error(start..start, message)).help("correct the XML, or download the package again")
+        file.error(start..start, message)
+            .help("correct the XML, or download the package again")
     })
 }
 
 /// The parser goes down by recursion.
 fn require_shallow(file: &TextFile) -> Result<()> {
     const NOT_ELEMENTS: [(&str, &str); 3] = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];
-    let (text, mut at, mut depth) = (file.text(), 0, 0_usize);
+    let text = file.text();
+    let mut at = 0;
+    let mut depth = 0_usize;
     while let Some(start) = text[at..].find('<').map(|offset| at + offset) {
         let rest = &text[start..];
         if let Some((opener, closer)) = NOT_ELEMENTS
@@ -71,9 +74,10 @@ fn require_shallow(file: &TextFile) -> Result<()> {
             quote.is_none() && c == '>'
         });
         let tag = &rest[..length.unwrap_or(rest.len())];
-        match tag.starts_with("</") {
-            true => depth = depth.saturating_sub(1),
-            false => depth += usize::from(!tag.ends_with('/') && !tag.starts_with("<!")),
+        if tag.starts_with("</") {
+            depth = depth.saturating_sub(1)
+        } else {
+            depth += usize::from(!tag.ends_with('/') && !tag.starts_with("<!"))
         }
         if depth > MOST_DEPTH {
             let error = file.error(
@@ -119,7 +123,7 @@ impl<'a> Element<'a> {
     }
 
     pub fn needed(self, path: &str) -> Result<Self> {
-        (self.first(path)).ok_or_else(|| {
+        self.first(path).ok_or_else(|| {
             self.error(
                 format!("`{path}` is missing here"),
                 "download the package again",
@@ -172,12 +176,13 @@ impl<'a> Element<'a> {
     /// The file that its `path` names.
     pub fn file(self) -> Result<PathBuf> {
         let path = self.path(self.attribute("path").unwrap_or_default())?;
-        match path.is_file() {
-            true => Ok(path),
-            false => Err(self.error(
+        if path.is_file() {
+            Ok(path)
+        } else {
+            Err(self.error(
                 format!("{} does not exist", text::path(&path)),
                 "download the package again",
-            )),
+            ))
         }
     }
 }

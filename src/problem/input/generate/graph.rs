@@ -19,9 +19,10 @@ pub fn edges(
         return Vec::new();
     }
     let has_skeleton = traits.is_connected || traits.is_forest() || shape != Shape::Random;
-    let mut edges = match has_skeleton {
-        true => tree(vertices.min(count + 1), shape, random),
-        false => Vec::new(),
+    let mut edges = if has_skeleton {
+        tree(vertices.min(count + 1), shape, random)
+    } else {
+        Vec::new()
     };
     // Until the vertices are renamed, an acyclic graph's edges all lead upward.
     let has_both_ways = traits.is_directed && !traits.is_acyclic;

@@ -17,7 +17,8 @@ enum Aim {
 /// `state` holds the value that is being considered for `id`.
 pub fn is_promising(state: &State, id: usize) -> bool {
     let aims = [[Aim::Low; 2], [Aim::Low, Aim::High], [Aim::High; 2]];
-    (aims.into_iter()).any(|[sizes, others]| completes(state, id, sizes, others))
+    aims.into_iter()
+        .any(|[sizes, others]| completes(state, id, sizes, others))
 }
 
 /// Whether each later size can be as large as this one, or at its most.
@@ -63,7 +64,10 @@ impl Completion<'_> {
             // Every row that is still to come gets an equal share of a sum.
             let left =
                 |list: usize| (self.lists[list].count.saturating_sub(self.lists[list].row)) as i64;
-            let rows = (description.around(variable.list).map(left)).fold(1, i64::saturating_mul);
+            let rows = description
+                .around(variable.list)
+                .map(left)
+                .fold(1, i64::saturating_mul);
             if rows == 0 {
                 continue;
             }
@@ -96,7 +100,7 @@ impl Completion<'_> {
             }
             for column in self.description.columns(id) {
                 if self.description.variables[column].is_distinct {
-                    (self.description)
+                    self.description
                         .require_enough_values(column, count, self.scope(Some(id)))
                         .ok()?;
                 }
@@ -110,11 +114,14 @@ impl Completion<'_> {
         let variable = &self.description.variables[id];
         let mut span = self.description.bounded(id, self.scope(variable.list))?;
         if let Aim::Near(wanted) = aim {
-            (span.low, span.high) = (span.nearest(wanted), span.nearest(wanted));
+            span.low = span.nearest(wanted);
+            span.high = span.nearest(wanted);
         }
         let mut is_below_ceilings = |value| {
             self.values[id] = value;
-            (variable.ceilings()).all(|rule| rule.holds(self.scope(variable.list)))
+            variable
+                .ceilings()
+                .all(|rule| rule.holds(self.scope(variable.list)))
         };
         if !is_below_ceilings(span.high) {
             span.high = state::last_good(span.low, span.high, is_below_ceilings);
@@ -128,7 +135,10 @@ impl Completion<'_> {
             .chain([far]);
         let works = tries.any(|value| {
             self.values[id] = value;
-            (variable.rules.iter()).all(|rule| rule.holds(self.scope(variable.list)))
+            variable
+                .rules
+                .iter()
+                .all(|rule| rule.holds(self.scope(variable.list)))
         });
         works.then_some(())
     }

@@ -73,12 +73,16 @@ fn admitted(state: &mut State, id: usize, span: Span) -> Option<Span> {
             span.high.saturating_sub(distance),
         ]
     };
-    let mut probes = (distances.take_while(|&distance| (distance as u128) < span.width()))
+    let mut probes = distances
+        .take_while(|&distance| (distance as u128) < span.width())
         .flat_map(from_both_ends);
     let inside = probes.find(|&value| is_near(value))?;
-    let [low, high] = [span.low, span.high].map(|end| match is_near(end) {
-        true => end,
-        false => last_good(inside, end, &mut is_near),
+    let [low, high] = [span.low, span.high].map(|end| {
+        if is_near(end) {
+            end
+        } else {
+            last_good(inside, end, &mut is_near)
+        }
     });
     Some(Span { low, high })
 }
@@ -89,9 +93,10 @@ fn fair_share(state: &mut State, id: usize, span: Span) -> i64 {
         state.values[id] = value;
         lookahead::leaves_as_much(state, id)
     };
-    match is_fair(span.high) || !is_fair(span.low) {
-        true => span.high,
-        false => last_good(span.low, span.high, is_fair),
+    if is_fair(span.high) || !is_fair(span.low) {
+        span.high
+    } else {
+        last_good(span.low, span.high, is_fair)
     }
 }
 
@@ -99,7 +104,10 @@ impl Generator<'_> {
     fn draw(&mut self, description: &Description, id: usize, span: Span) -> i64 {
         let variable = &description.variables[id];
         if variable.is_size {
-            let span = (self.style.size_reach).map_or(span, |reach| span.within(reach));
+            let span = self
+                .style
+                .size_reach
+                .map_or(span, |reach| span.within(reach));
             let is_first = || {
                 !description.variables[..id]
                     .iter()
@@ -112,7 +120,10 @@ impl Generator<'_> {
                 Size::Largest | Size::Lopsided | Size::Balanced => span.high,
             };
         }
-        let span = (self.style.value_reach).map_or(span, |reach| span.within(reach));
+        let span = self
+            .style
+            .value_reach
+            .map_or(span, |reach| span.within(reach));
         let follows_size = !self.style.is_about_sizes_alone && description.is_single(id);
         match self.style.values {
             _ if self.style.is_mostly && self.random.below(5) < 2 => self.random.within(span),
@@ -128,7 +139,8 @@ impl Generator<'_> {
     /// The values of a whole column, where they depend on each other.
     fn column(&mut self, state: &State, id: usize, count: usize) -> Option<Vec<i64>> {
         let description = state.description;
-        let (variable, style) = (&description.variables[id], self.style.values);
+        let variable = &description.variables[id];
+        let style = self.style.values;
         let is_ordered =
             matches!(style, Values::Ascending | Values::Descending) && !variable.is_size;
         let is_equal = style == Values::Equal && !variable.is_size;
@@ -188,7 +200,8 @@ impl Generator<'_> {
 
 impl Supplier for Generator<'_> {
     fn begin_list(&mut self, state: &mut State, id: usize) -> Result<(), Fault> {
-        let (description, count) = (state.description, state.lists[id].count);
+        let description = state.description;
+        let count = state.lists[id].count;
         for column in description.columns(id) {
             self.planned[column] = self.column(state, column, count).unwrap_or_default();
         }
@@ -217,7 +230,8 @@ impl Supplier for Generator<'_> {
     }
 
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
-        let (mut span, planned) = (state.span(id)?, self.planned[id].pop());
+        let mut span = state.span(id)?;
+        let planned = self.planned[id].pop();
         if self.style.size == Size::Balanced && state.description.variables[id].is_size {
             span.high = fair_share(state, id, span);
         }

@@ -107,7 +107,8 @@ impl Style {
                 || choose(&VALUES, word, &mut style.values)?
                 || choose(&SHAPES, word, &mut style.shape)?;
             if !is_known {
-                let (sizes, values) = (SIZES.map(|own| own.0), VALUES.map(|own| own.0));
+                let sizes = SIZES.map(|own| own.0);
+                let values = VALUES.map(|own| own.0);
                 let known = [&["random"][..], &sizes, &values, &SHAPES.map(|own| own.0)].concat();
                 let help = match text::nearest(word, known.iter().copied()) {
                     Some(nearest) => format!("did you mean `{nearest}`?"),

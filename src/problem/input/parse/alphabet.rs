@@ -42,12 +42,15 @@ fn part(line: &mut Line) -> Parsed<Option<Vec<u8>>> {
         }
         return Ok(Some(letters.to_vec()));
     }
-    let (mut ahead, mut text, mut letters) = (line.clone(), Vec::new(), None);
+    let mut ahead = line.clone();
+    let mut text = Vec::new();
+    let mut letters = None;
     while let Some(token) = ahead.take_if(|_| true) {
         text.extend(token.text.bytes());
         let ranges: Option<Vec<_>> = text.chunks(3).map(range).collect();
         if let Some(ranges) = ranges {
-            (letters, line.next) = (Some(ranges.concat()), ahead.next);
+            letters = Some(ranges.concat());
+            line.next = ahead.next;
         }
     }
     Ok(letters)
@@ -56,7 +59,8 @@ fn part(line: &mut Line) -> Parsed<Option<Vec<u8>>> {
 fn range(text: &[u8]) -> Option<Vec<u8>> {
     let classes = [b'a'..=b'z', b'A'..=b'Z', b'0'..=b'9'];
     let &[from, b'-', to] = text else { return None };
-    let is_of_one_class =
-        (classes.iter()).any(|class| class.contains(&from) && class.contains(&to));
+    let is_of_one_class = classes
+        .iter()
+        .any(|class| class.contains(&from) && class.contains(&to));
     (is_of_one_class && from <= to).then(|| Vec::from_iter(from..=to))
 }

@@ -74,28 +74,31 @@ impl Description {
             );
         }
         let base = self.atom(line)?;
-        let base = match line.skip_sign('^') {
-            true => combine(base, Operator::Power, self.exponent(line)?, line, first)?,
-            false => base,
+        let base = if line.skip_sign('^') {
+            combine(base, Operator::Power, self.exponent(line)?, line, first)?
+        } else {
+            base
         };
         let last = &line.tokens[line.next - 1];
         let is_factor = |next: &Token| {
             let is_after_number = next.kind == Kind::Word && matches!(last.kind, Kind::Number(_));
             next.at.start == last.at.end && (is_after_number || next.kind == Kind::Sign('('))
         };
-        match line.peek().is_some_and(is_factor) {
-            // `2N`, `N(N-1)`
-            true => combine(base, Operator::Multiply, self.power(line)?, line, first),
-            false => Ok(base),
+        if line.peek().is_some_and(is_factor) {
+            // `2N`, `N(N-1)`combine(base, Operator::Multiply, self.power(line)?, line, first)
+        } else {
+            Ok(base)
         }
     }
 
     /// It ends before a factor, so that `10^5N` is `10^5 * N`.
     fn exponent(&self, line: &mut Line) -> Parsed<Expression> {
-        let (first, base) = (line.next, self.atom(line)?);
-        match line.skip_sign('^') {
-            true => combine(base, Operator::Power, self.exponent(line)?, line, first),
-            false => Ok(base),
+        let first = line.next;
+        let base = self.atom(line)?;
+        if line.skip_sign('^') {
+            combine(base, Operator::Power, self.exponent(line)?, line, first)
+        } else {
+            Ok(base)
         }
     }
 
@@ -122,7 +125,9 @@ impl Description {
             return line.close('|').map(|()| inner);
         }
         let help = "use numbers like 12 or 1e-6, names, + - * / % ^, min, max, ( ) and |S|";
-        let token = (line.take(Kind::Word)).ok_or_else(|| line.expected("a value", help))?;
+        let token = line
+            .take(Kind::Word)
+            .ok_or_else(|| line.expected("a value", help))?;
         for (name, operator) in [("min", Operator::Least), ("max", Operator::Greatest)] {
             if token.is_any_of(&[name]) && line.skip_sign('(') {
                 return self.extreme(operator, line);
@@ -146,7 +151,8 @@ impl Description {
 
     /// What follows `min(` or `max(`.
     fn extreme(&self, operator: Operator, line: &mut Line) -> Parsed<Expression> {
-        let (first, mut extreme) = (line.next, self.expression(line)?);
+        let first = line.next;
+        let mut extreme = self.expression(line)?;
         // `min(100,200)` reads as one number.
         if line
             .peek()
@@ -171,7 +177,10 @@ impl Description {
         list: Option<usize>,
         at: std::ops::Range<usize>,
     ) -> Parsed<()> {
-        if let Some(hidden) = (expression.variables()).find(|&id| !self.is_visible(id, list)) {
+        if let Some(hidden) = expression
+            .variables()
+            .find(|&id| !self.is_visible(id, list))
+        {
             let name = &self.variables[hidden].name;
             let message = format!("`{name}` is in another list, so it has no single value here");
             let help = "refer to values of the same row, or outside it; \

@@ -48,7 +48,8 @@ impl Description {
     /// A chain bounds each of its terms by every other, and not only by its neighbours.
     pub(super) fn chain(&mut self, line: &mut Line) -> Parsed<Vec<Fallback>> {
         let first = line.next;
-        let (mut terms, mut relations) = (vec![self.term(line)?], Vec::new());
+        let mut terms = vec![self.term(line)?];
+        let mut relations = Vec::new();
         while let Some(next) = relation(line) {
             relations.push(next);
             terms.push(self.term(line)?);
@@ -58,11 +59,16 @@ impl Description {
         }
         let written = Written::since(line, first);
         let has_names = |term: &[Expression]| term.iter().any(|one| one.constant().is_none());
-        if (terms.windows(3)).any(|three| has_names(&three[0]) && three[1].len() > 1) {
+        if terms
+            .windows(3)
+            .any(|three| has_names(&three[0]) && three[1].len() > 1)
+        {
             let message = "this comma could end one rule, or join two names in it";
             return Err(written.mistake(message, "put each rule on a line of its own, or use `;`"));
         }
-        let divides = (line.tokens[first..line.next].iter()).any(|token| token.text == "/");
+        let divides = line.tokens[first..line.next]
+            .iter()
+            .any(|token| token.text == "/");
         if divides && !terms.iter().flatten().all(Expression::is_whole) {
             let message = "`/` divides whole numbers and rounds down, and this compares a float";
             return Err(written.mistake(message, "write the fraction in decimals, like 0.5"));
@@ -92,9 +98,10 @@ impl Description {
                 || rule.relation.bounds_above() == relation.bounds_above()
         };
         let is_bounded = self.variables[variable].bounds().any(is_alike);
-        match is_bounded {
-            true => Ok(()),
-            false => self.compare(self.reference(variable), relation, bound, &written),
+        if is_bounded {
+            Ok(())
+        } else {
+            self.compare(self.reference(variable), relation, bound, &written)
         }
     }
 
@@ -110,10 +117,12 @@ impl Description {
         let names_in = |terms: &[Vec<Expression>]| {
             Vec::from_iter(terms.iter().flatten().flat_map(Expression::variables))
         };
-        let (middle, is_implied) = (names_in(&terms[ends.start + 1..ends.end]), ends.len() > 1);
+        let middle = names_in(&terms[ends.start + 1..ends.end]);
+        let is_implied = ends.len() > 1;
         let last = names_in(terms).into_iter().max();
         let rights = &terms[ends.end];
-        for (left, right) in (terms[ends.start].iter())
+        for (left, right) in terms[ends.start]
+            .iter()
             .flat_map(|left| rights.iter().map(move |right| (left, right)))
         {
             let list_of = |id: Option<usize>| id.map(|id| self.variables[id].list);
@@ -132,12 +141,13 @@ impl Description {
             }
             let counts_other_rows = (left.uses_position() || right.uses_position())
                 && home.is_some_and(|home| Some(home) != list_of(last));
-            let added = match counts_other_rows {
-                true => Err(written.mistake(
+            let added = if counts_other_rows {
+                Err(written.mistake(
                     "this compares `i` with a value outside its list",
                     "`i` already runs from 1 to the length of the list, so leave that part out",
-                )),
-                false => self.compare(left.clone(), relation, right.clone(), written),
+                ))
+            } else {
+                self.compare(left.clone(), relation, right.clone(), written)
             };
             if !is_implied || left.constant().and(right.constant()).is_some() {
                 added?;
@@ -215,20 +225,23 @@ impl Description {
             form: if is_bound { Form::Bound } else { Form::Filter },
             written: Arc::clone(&written.text),
         });
-        match is_bound {
-            true => self.require_room(id, written),
-            false => Ok(()),
+        if is_bound {
+            self.require_room(id, written)
+        } else {
+            Ok(())
         }
     }
 
     /// Refuses constant bounds that leave no value, or that let in one too large to hold.
     fn require_room(&self, id: usize, written: &Written) -> Parsed<()> {
         let variable = &self.variables[id];
-        let (mut low, mut high) = (i128::MIN, i128::MAX);
+        let mut low = i128::MIN;
+        let mut high = i128::MAX;
         for rule in variable.bounds() {
             let limits = rule.right.constant();
             if let Some((least, most)) = limits.and_then(|at| rule.limits(at, variable.places())) {
-                (low, high) = (low.max(least), high.min(most));
+                low = low.max(least);
+                high = high.min(most);
             }
         }
         let name = &variable.name;
@@ -260,7 +273,10 @@ impl Description {
         };
         let written = Written::since(line, first);
         let repeated = |&id: &usize| self.variables[id].list.is_some();
-        let variable = (term.variables().max().filter(repeated))
+        let variable = term
+            .variables()
+            .max()
+            .filter(repeated)
             .ok_or_else(|| written.mistake("a sum is of a value that repeats", HELP))?;
         self.require_visible(&term, self.variables[variable].list, written.at.clone())?;
         if most.uses_position() || most.variables().any(|id| repeated(&id)) {

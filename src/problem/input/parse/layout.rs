@@ -84,7 +84,9 @@ impl Layout<'_> {
             {
                 return Err(line.expected("a name", "write `A_1 ... A_N` as `A[N]`"));
             }
-            let name = (line.take(Kind::Word)).ok_or_else(|| line.expected("a name", help))?;
+            let name = line
+                .take(Kind::Word)
+                .ok_or_else(|| line.expected("a name", help))?;
             if line.skip_sign('[') {
                 let count = self.count(line, list)?;
                 line.close(']')?;
@@ -124,10 +126,8 @@ impl Layout<'_> {
         parent: Option<usize>,
         body: impl FnOnce(&mut Self, Option<usize>) -> Parsed<Vec<Node>>,
     ) -> Parsed<Node> {
-        let (id, first) = (
-            self.description.lists.len(),
-            self.description.variables.len(),
-        );
+        let id = self.description.lists.len();
+        let first = self.description.variables.len();
         self.description.lists.push(List {
             count,
             parent,

@@ -125,7 +125,8 @@ impl Description {
 
     /// Returns where each new sum is written.
     fn add_rules(&mut self, lines: Vec<Line>) -> Parsed<Vec<Written>> {
-        let (mut sums, mut fallbacks) = (Vec::new(), Vec::new());
+        let mut sums = Vec::new();
+        let mut fallbacks = Vec::new();
         for mut line in lines {
             while line.peek().is_some() {
                 let first = line.next;
@@ -136,7 +137,11 @@ impl Description {
                 } else {
                     fallbacks.extend(self.chain(&mut line)?);
                 }
-                if (self.variables.iter()).any(|variable| variable.rules.len() > MOST_RULES) {
+                if self
+                    .variables
+                    .iter()
+                    .any(|variable| variable.rules.len() > MOST_RULES)
+                {
                     let message = format!("a value has more than {MOST_RULES} bounds");
                     return Err(Mistake::new(line.since(first), message, "remove some"));
                 }
@@ -147,14 +152,17 @@ impl Description {
                 }
             }
         }
-        (fallbacks.into_iter()).try_for_each(|fallback| self.fall_back(fallback))?;
+        fallbacks
+            .into_iter()
+            .try_for_each(|fallback| self.fall_back(fallback))?;
         Ok(sums)
     }
 
     fn require_bounds(&mut self, id: usize) -> Parsed<()> {
         let variable = &self.variables[id];
         let has = |side: fn(Relation) -> bool| variable.bounds().any(|rule| side(rule.relation));
-        let (has_lower, has_upper) = (has(Relation::bounds_below), has(Relation::bounds_above));
+        let has_lower = has(Relation::bounds_below);
+        let has_upper = has(Relation::bounds_above);
         let name = match variable.kind {
             model::Kind::Letter { .. } => return Ok(()),
             model::Kind::Length => format!("|{}|", variable.name),
@@ -168,7 +176,8 @@ impl Description {
             (true, true) if has_lower => return Ok(()),
             (true, true) => {
                 let text = format!("1 <= {name}").into();
-                let (own, one) = (self.reference(id), Expression::whole(1));
+                let own = self.reference(id);
+                let one = Expression::whole(1);
                 return self.compare(own, Relation::AtLeast, one, &Written { at, text });
             }
         };
@@ -185,7 +194,10 @@ impl Description {
             return Err(written.mistake(message, "a validator program can bound any other"));
         }
         let vertices = self.lists.iter().flat_map(|list| &list.graph);
-        let counts = (self.lists.iter().map(|list| &list.count))
+        let counts = self
+            .lists
+            .iter()
+            .map(|list| &list.count)
             .chain(vertices.map(|graph| &graph.vertices));
         let mut sizes: Vec<_> = counts.flat_map(Expression::variables).collect();
         let in_sums = self.sums.iter().flat_map(|sum| [&sum.term, &sum.most]);

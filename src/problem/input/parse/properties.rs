@@ -22,7 +22,8 @@ const OTHERS: [&str; 5] = ["integer", "float", "string", "tree", "graph"];
 
 /// The names before `is`, if a rule of this sort starts here.
 pub fn subjects<'a>(line: &mut Line<'a>) -> Option<Vec<Token<'a>>> {
-    let (mut ahead, mut names) = (line.clone(), Vec::new());
+    let mut ahead = line.clone();
+    let mut names = Vec::new();
     while names.is_empty() || !ahead.skip_word(&VERBS) {
         names.push(ahead.take(Kind::Word)?);
         if ahead.skip_sign('[') && !(ahead.skip_word(&["i"]) && ahead.skip_sign(']')) {
@@ -51,7 +52,8 @@ pub fn kind(line: &mut Line) -> Parsed<Option<model::Kind>> {
     let may_have_fewer = line.skip_word(&["at", "up"]) && line.skip_word(&["most", "to"]);
     line.skip_word(&["exactly"]);
     let places = line.peek().and_then(|token| token.text.parse().ok());
-    let places = (places.filter(|places| (1..=MOST_PLACES).contains(places)))
+    let places = places
+        .filter(|places| (1..=MOST_PLACES).contains(places))
         .ok_or_else(|| line.expected(&format!("from 1 to {MOST_PLACES} decimals"), help))?;
     line.next += 1;
     line.skip_word(&["decimals", "decimal"]);
@@ -73,7 +75,9 @@ impl Description {
         let ids = ids.collect::<Parsed<Vec<_>>>()?;
         if let Some(kind) = kind(line)? {
             let written = Written::since(line, first);
-            return (ids.iter()).try_for_each(|&id| self.narrow_kind(id, &kind, &written));
+            return ids
+                .iter()
+                .try_for_each(|&id| self.narrow_kind(id, &kind, &written));
         }
         let is_of_graphs = |token: &Token| token.is_any_of(&OF_GRAPHS) || token.is_any_of(&OTHERS);
         if line.peek().is_some_and(is_of_graphs) {
@@ -86,7 +90,8 @@ impl Description {
         while let Some(property) = word {
             let range = (property.is_any_of(&["permutation"]) && line.skip_word(&["of"]))
                 .then(|| self.range(line));
-            let (range, written) = (range.transpose()?, Written::since(line, first));
+            let range = range.transpose()?;
+            let written = Written::since(line, first);
             if ids.len() > 1 && property.is_any_of(&["distinct"]) {
                 let help = "for each list, write `A is distinct`; within a row, `A != B`; \
                             for whole rows, a simple graph or a validator program";
@@ -184,7 +189,7 @@ impl Description {
 
     fn range(&self, line: &mut Line) -> Parsed<[Expression; 2]> {
         let low = self.expression(line)?;
-        (line.take(Kind::Through))
+        line.take(Kind::Through)
             .ok_or_else(|| line.expected("`..`", "write a range like 1..N"))?;
         Ok([low, self.expression(line)?])
     }

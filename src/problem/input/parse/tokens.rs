@@ -45,7 +45,8 @@ pub struct Line<'a> {
 }
 
 pub fn lines(source: &str) -> Parsed<Vec<Line<'_>>> {
-    let (mut lines, mut end) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut end = 0;
     for text in source.split_inclusive('\n') {
         end += text.len();
         let mut tokens = Vec::new();
@@ -53,7 +54,8 @@ pub fn lines(source: &str) -> Parsed<Vec<Line<'_>>> {
         while !rest.is_empty() && !rest.starts_with('#') {
             let start = end - rest.len();
             let (kind, length) = first_token(rest, start)?;
-            let (text, at) = (&rest[..length], start..start + length);
+            let text = &rest[..length];
+            let at = start..start + length;
             if tokens.len() == MOST_TOKENS {
                 let message = format!("this line has more than {MOST_TOKENS} words and signs");
                 return Err(Mistake::new(at, message, "split it, or use an array"));
@@ -171,9 +173,10 @@ impl<'a> Line<'a> {
     }
 
     pub fn close(&mut self, sign: char) -> Parsed<()> {
-        match self.skip_sign(sign) {
-            true => Ok(()),
-            false => Err(self.expected(&format!("`{sign}`"), "close what was opened")),
+        if self.skip_sign(sign) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{sign}`"), "close what was opened"))
         }
     }
 

@@ -55,7 +55,9 @@ impl Sheet {
             None => cell.1..cell.1 + 1,
             Some(list) => {
                 let runs = self.runs_under(description, cell, list);
-                (runs.first().zip(runs.last())).map_or(0..0, |(first, last)| first.start..last.end)
+                runs.first()
+                    .zip(runs.last())
+                    .map_or(0..0, |(first, last)| first.start..last.end)
             }
         }
     }

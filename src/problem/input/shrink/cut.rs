@@ -86,7 +86,9 @@ pub fn cut(
     cut.keep_connected(manner);
     // A thing's new number is the count of those that stay before it.
     let mut kept = 0;
-    let numbers: Vec<_> = (cut.is_gone.iter())
+    let numbers: Vec<_> = cut
+        .is_gone
+        .iter()
         .map(|&is_gone| {
             kept += usize::from(!is_gone);
             kept - usize::from(!is_gone)
@@ -203,7 +205,8 @@ impl<'a> Cut<'a> {
         for rows in self.runs(list) {
             let edges = self.edges(graph, rows);
             let heirs = self.heirs(&edges, manner);
-            let (mut seen, mut kept) = (HashSet::new(), 0);
+            let mut seen = HashSet::new();
+            let mut kept = 0;
             for (row, edge) in rows.clone().zip(edges) {
                 let moved = heirs[edge[0]]
                     .zip(heirs[edge[1]])

@@ -79,7 +79,9 @@ impl Shrinker<'_> {
                         .filter(|(_, count)| (1..=MOST_VERTICES as i64).contains(count))
                         .collect();
                     counts.sort_by_key(|(_, count)| -count);
-                    let edits = (counts.into_iter().take(MOST_COUNTS))
+                    let edits = counts
+                        .into_iter()
+                        .take(MOST_COUNTS)
                         .flat_map(|(row, count)| {
                             pieces(count as usize, level).map(move |piece| (row, piece))
                         })

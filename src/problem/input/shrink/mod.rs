@@ -54,7 +54,9 @@ fn lower(mut value: i64, mut fails_with: impl FnMut(&[i64]) -> Option<i64>) {
     let scales = Vec::from_iter(scales.filter(|&scale| value / scale != 0));
     let shorter = scales.iter().map(|scale| value / scale);
     let rounder = scales.iter().map(|scale| value - value % scale);
-    let nearer = (shorter.chain([value / 2]).chain(rounder))
+    let nearer = shorter
+        .chain([value / 2])
+        .chain(rounder)
         .chain([value - value.signum(), value - 2 * (value / 2).signum()]);
     let Some(mut failing) = fails_with(&Vec::from_iter(nearer.filter(|&other| other != value)))
     else {

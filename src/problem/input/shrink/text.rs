@@ -144,7 +144,8 @@ impl Shrinker<'_> {
         let Some(smaller) = self.tester.first_failing(&mut candidates) else {
             return false;
         };
-        (self.lines, self.text) = (split(&smaller), smaller);
+        self.lines = split(&smaller);
+        self.text = smaller;
         true
     }
 

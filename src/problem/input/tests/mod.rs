@@ -101,9 +101,10 @@ fn shrunk(
         fails,
         smallest: text.to_vec(),
     };
-    match knows_shape {
-        true => description.shrink(text, &mut oracle),
-        false => shrink_text(text, &mut oracle),
+    if knows_shape {
+        description.shrink(text, &mut oracle)
+    } else {
+        shrink_text(text, &mut oracle)
     }
     String::from_utf8(oracle.smallest).unwrap()
 }

@@ -57,7 +57,8 @@ fn the_validator_in_c_agrees_on_valid_and_changed_inputs() {
         .status();
     assert!(built.unwrap().success());
 
-    let (mut random, mut verdicts) = (Random::new(1, 0), [0; 2]);
+    let mut random = Random::new(1, 0);
+    let mut verdicts = [0; 2];
     for (group, description) in &groups {
         for round in 0..300 {
             let made = description.generate(&Style::any(&mut random, Some(4)), &mut random);
