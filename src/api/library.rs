@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use crate::commands::judge;
-use crate::judge::Extent;
+use crate::judge::StopPolicy;
 use crate::problem::session::{Session, Terms};
-use crate::program::runner::Settings;
-use crate::report::{self, Command, Report};
+use crate::program::runner::RunOptions;
+use crate::report::{self, Report, ReportCommand};
 use crate::sandbox::{self, Sandbox};
 use crate::support::diagnostic::{Diagnostic, Severity};
 use crate::support::limits::{KIB, Override, Size, Time};
@@ -129,7 +129,7 @@ pub fn judge(
 
 fn report_of(problem: &Path, source: &Path, options: &Options) -> Result<Report, Diagnostic> {
     if !IS_INITIALISED.load(Relaxed) {
-        return Err(Diagnostic::harness("the sandbox has no way to start")
+        return Err(Diagnostic::harness_error("the sandbox has no way to start")
             .help("call `juror::init()` first thing in `main`"));
     }
     let exact = Override {
@@ -149,19 +149,19 @@ fn report_of(problem: &Path, source: &Path, options: &Options) -> Result<Report,
     let source = session.submission(&problem, source, options.language.as_deref())?;
     let terms = Terms {
         sandbox: Sandbox::probe(session.cache.session())
-            .map_err(|error| error.help(sandbox::HOW_TO_GAIN_ONE))?,
+            .map_err(|error| error.help(sandbox::NO_SANDBOX_HELP))?,
         secrets: problem.secrets(),
         jobs: options.jobs.map(usize::from),
-        settings: Settings {
+        settings: RunOptions {
             fresh: options.fresh,
             time_factor: 1.0,
             exact,
         },
     };
-    let extent = Extent::FirstFailure.or_all(options.all_cases);
-    session.run(terms, &|_| {}, |harness| {
-        let outcome = judge::judge(harness, &problem, source, extent)?;
-        Ok(Report::new(Command::Judge, harness, vec![outcome]))
+    let stop_policy = StopPolicy::FirstFailure.or_all(options.all_cases);
+    session.run(terms, &|_| {}, |runner| {
+        let outcome = judge::judge(runner, &problem, source, stop_policy)?;
+        Ok(Report::new(ReportCommand::Judge, runner, vec![outcome]))
     })
 }
 
@@ -176,10 +176,10 @@ fn judgement_in(report: Report) -> Result<Judgement, Diagnostic> {
     let judged = outcome.submissions.remove(0).judgement;
     let cases = judged.cases.into_iter().map(|case| CaseResult {
         name: case.name,
-        verdict: case.trial.verdict,
-        cpu: case.trial.cpu(),
-        memory_bytes: case.trial.memory_kib * KIB,
-        message: case.trial.message,
+        verdict: case.run_result.verdict,
+        cpu: case.run_result.cpu(),
+        memory_bytes: case.run_result.memory_kib * KIB,
+        message: case.run_result.message,
     });
     Ok(Judgement {
         verdict: judged.verdict,

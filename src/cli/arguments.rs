@@ -29,11 +29,11 @@ pub struct Arguments {
         ignore_case = true,
         display_order = 100
     )]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     Text,
     Json,
 }
@@ -41,33 +41,33 @@ pub enum Format {
 #[derive(Subcommand)]
 pub enum Command {
     /// Judge one submission, and show its first failing case
-    Judge(Judge),
+    Judge(JudgeArgs),
     /// Find the smallest input on which a submission fails
-    Hack(Hack),
+    Hack(HackArgs),
     /// Grade a class from files, folders or a course site's zip
-    Grade(Grade),
+    Grade(GradeArgs),
     /// Put one output through a problem's checker
-    Check(Check),
+    Check(CheckArgs),
     /// Start a problem that already passes `verify`
-    New(New),
+    New(NewArgs),
     /// Generate the cases that problem.toml describes
-    Gen(Gen),
+    Gen(GenArgs),
     /// Check that cases are current, the checker is sound and solutions get their verdicts
-    Verify(Verify),
+    Verify(VerifyArgs),
     /// Find wrong programs that the cases accept, and add cases that reject them
-    Harden(Harden),
+    Harden(HardenArgs),
     /// Write a problem as a package for other tools
-    Export(Export),
+    Export(ExportArgs),
     /// Run an online judge, for browsers and scripts
     #[cfg(feature = "server")]
-    Serve(super::serve::Serve),
+    Serve(super::serve::ServeArgs),
     /// Judge the submissions of a server, given its database
     #[cfg(feature = "server")]
-    Worker(super::serve::Worker),
+    Worker(super::serve::WorkerArgs),
     /// List the workspace's problems and the bundled ones
     List,
     /// Show the protections in force, test each language and measure timing noise
-    Doctor(Machine),
+    Doctor(RunArgs),
     /// Empty the cache
     Clean,
     /// Print a script that completes commands and options in a shell
@@ -90,7 +90,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Verify {
+pub struct VerifyArgs {
     /// Names, aliases, folders or packages [default: all in the workspace, else the bundled ones]
     #[arg(value_name = "PROBLEM")]
     pub problems: Vec<PathBuf>,
@@ -101,15 +101,15 @@ pub struct Verify {
     #[arg(long)]
     pub all_cases: bool,
     #[command(flatten)]
-    pub reports: Reports,
+    pub reports: ReportArgs,
     #[command(flatten)]
-    pub limits: ExactLimits,
+    pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Args)]
-pub struct Gen {
+pub struct GenArgs {
     /// Names, aliases, folders or packages [default: all in the workspace]
     #[arg(value_name = "PROBLEM")]
     pub problems: Vec<PathBuf>,
@@ -117,13 +117,13 @@ pub struct Gen {
     #[arg(long)]
     pub check: bool,
     #[command(flatten)]
-    pub reports: Reports,
+    pub reports: ReportArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Args)]
-pub struct Export {
+pub struct ExportArgs {
     #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// The format to write
@@ -133,9 +133,9 @@ pub struct Export {
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub limits: ExactLimits,
+    pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -148,7 +148,7 @@ pub enum ExportFormat {
 }
 
 #[derive(Args)]
-pub struct Judge {
+pub struct JudgeArgs {
     #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// A source file, or a folder of them
@@ -160,24 +160,24 @@ pub struct Judge {
     #[arg(long)]
     pub all_cases: bool,
     #[command(flatten)]
-    pub checker: CheckerChoice,
+    pub checker: CheckerArgs,
     #[command(flatten)]
-    pub reports: Reports,
+    pub reports: ReportArgs,
     #[command(flatten)]
-    pub limits: ExactLimits,
+    pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Args)]
-pub struct Grade {
+pub struct GradeArgs {
     #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// Source files, folders or zips; Canvas and Moodle exports are recognised
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub reports: Reports,
+    pub reports: ReportArgs,
     /// A CSV file of the students' names or ids, to show who did not submit
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
@@ -214,11 +214,11 @@ pub struct Grade {
     #[arg(long)]
     pub all_cases: bool,
     #[command(flatten)]
-    pub checker: CheckerChoice,
+    pub checker: CheckerArgs,
     #[command(flatten)]
-    pub limits: ExactLimits,
+    pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -240,7 +240,7 @@ pub enum OnePer {
 }
 
 #[derive(Args)]
-pub struct Hack {
+pub struct HackArgs {
     #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// A source file, or a folder of them
@@ -267,17 +267,17 @@ pub struct Hack {
     #[arg(long, value_name = "ID")]
     pub language: Option<String>,
     #[command(flatten)]
-    pub searching: Searching,
+    pub searching: SearchArgs,
     #[command(flatten)]
-    pub checker: CheckerChoice,
+    pub checker: CheckerArgs,
     #[command(flatten)]
-    pub limits: ExactLimits,
+    pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Args)]
-pub struct Harden {
+pub struct HardenArgs {
     #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// Try these submissions instead of mutants: files, folders or zips, as for `grade`
@@ -296,17 +296,17 @@ pub struct Harden {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=5000))]
     pub mutants: Option<u16>,
     #[command(flatten)]
-    pub searching: Searching,
+    pub searching: SearchArgs,
     #[command(flatten)]
-    pub checker: CheckerChoice,
+    pub checker: CheckerArgs,
     #[command(flatten)]
-    pub limits: ExactLimits,
+    pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Args)]
-pub struct Searching {
+pub struct SearchArgs {
     /// How long to look for failing inputs [default: 20 for hack, 60 for harden, no end for --exhaustive]
     #[arg(long, value_name = "SECONDS", value_parser = budget)]
     pub budget: Option<Duration>,
@@ -325,7 +325,7 @@ pub struct Searching {
 }
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckArgs {
     #[arg(help = PROBLEM)]
     pub problem: PathBuf,
     /// The input file, or - for standard input
@@ -336,31 +336,31 @@ pub struct Check {
     #[arg(long, value_name = "FILE")]
     pub answer: Option<PathBuf>,
     #[command(flatten)]
-    pub checker: CheckerChoice,
+    pub checker: CheckerArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Args)]
-pub struct New {
+pub struct NewArgs {
     /// The problem's name, which its folders take
     pub name: String,
     /// The language of its programs: python, cpp or rust [default: the first that is installed]
     #[arg(long, value_name = "ID")]
     pub language: Option<String>,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: RunArgs,
 }
 
 #[derive(Args)]
-pub struct Reports {
+pub struct ReportArgs {
     /// Also write a report: .csv, .html, .json, or .xml for JUnit (repeatable)
     #[arg(id = "report", long, value_name = "FILE")]
     pub paths: Vec<PathBuf>,
 }
 
 #[derive(Args)]
-pub struct CheckerChoice {
+pub struct CheckerArgs {
     /// Use this checker instead of the problem's: tokens, exact, float or a source file
     #[arg(long, value_name = "CHECKER")]
     pub checker: Option<PathBuf>,
@@ -370,7 +370,7 @@ pub struct CheckerChoice {
 }
 
 #[derive(Args, Default)]
-pub struct ExactLimits {
+pub struct LimitArgs {
     /// The exact CPU time limit, with no language allowance on top
     #[arg(long, value_name = "SECONDS")]
     pub time_limit: Option<Time>,
@@ -380,7 +380,7 @@ pub struct ExactLimits {
 }
 
 #[derive(Args)]
-pub struct Machine {
+pub struct RunArgs {
     /// How many programs to run at once [default: the number of cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub jobs: Option<u16>,

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
-use super::arguments::Format;
+use super::arguments::OutputFormat;
 use crate::report::{self, Destination, Report, json};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 
@@ -13,7 +13,7 @@ const LOG_WIDTH: usize = 180;
 
 #[derive(Clone, Copy)]
 pub struct Console {
-    format: Format,
+    format: OutputFormat,
     pub command: &'static str,
 }
 
@@ -28,7 +28,7 @@ fn printed(written: io::Result<()>) -> Result<()> {
 }
 
 impl Console {
-    pub fn new(format: Format, command: &str) -> Self {
+    pub fn new(format: OutputFormat, command: &str) -> Self {
         let command = String::leak(command.into());
         Self { format, command }
     }
@@ -36,8 +36,8 @@ impl Console {
     /// Prints a command's result in the format that was asked for.
     pub fn print(&self, body: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
         match self.format {
-            Format::Text => self.print_as_it_is(as_text().as_bytes()),
-            Format::Json => {
+            OutputFormat::Text => self.print_as_it_is(as_text().as_bytes()),
+            OutputFormat::Json => {
                 let mut out = BufWriter::new(io::stdout().lock());
                 printed(json::write(&mut out, body).and_then(|()| out.flush()))
             }
@@ -50,7 +50,7 @@ impl Console {
         body: &impl Serialize,
         as_text: impl FnOnce() -> String,
     ) -> Result<Severity> {
-        let document = json::Conclusion::new(self.command, Severity::FINE, Ok(body));
+        let document = json::CommandDocument::new(self.command, Severity::FINE, Ok(body));
         self.print(&document, as_text).map(|()| Severity::FINE)
     }
 
@@ -91,10 +91,10 @@ impl Console {
 
     /// Reports an error that left a command with nothing else to show.
     pub fn fail(&self, error: &Diagnostic) -> Severity {
-        let _ = match report::Command::named(self.command) {
+        let _ = match report::ReportCommand::named(self.command) {
             Some(command) => self.print(&Report::stopped(command, error.clone()), String::new),
             None => self.print(
-                &json::Conclusion::<()>::new(self.command, error.severity, Err(error)),
+                &json::CommandDocument::<()>::new(self.command, error.severity, Err(error)),
                 String::new,
             ),
         };

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::arguments::{ExactLimits, Machine, Reports};
+use super::arguments::{LimitArgs, ReportArgs, RunArgs};
 use super::console::Console;
-use super::progress::Progress;
+use super::progress::ProgressDisplay;
 use crate::problem::session::{Session, Terms};
-use crate::program::runner::{Harness, Settings};
-use crate::report::json::Conclusion;
+use crate::program::runner::{RunOptions, Runner};
+use crate::report::json::CommandDocument;
 use crate::report::{self, Destination, JsonFile, Report};
 use crate::sandbox::Sandbox;
 use crate::support::diagnostic::{Result, Severity};
@@ -21,22 +21,22 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn sandbox(&self, machine: &Machine) -> Result<Sandbox> {
-        let workshop = self.session.cache.session();
+    pub fn sandbox(&self, machine: &RunArgs) -> Result<Sandbox> {
+        let work_root = self.session.cache.session();
         if machine.no_sandbox {
-            Ok(Sandbox::unconfined(workshop))
+            Ok(Sandbox::unconfined(work_root))
         } else {
-            Sandbox::probe(workshop)
+            Sandbox::probe(work_root)
         }
     }
 
     /// Does `work`, showing its progress. No program gets to see `secrets`.
     pub fn run<T: Send>(
         &self,
-        machine: &Machine,
-        limits: &ExactLimits,
+        machine: &RunArgs,
+        limits: &LimitArgs,
         secrets: Vec<&Path>,
-        work: impl FnOnce(&Harness) -> Result<T> + Send,
+        work: impl FnOnce(&Runner) -> Result<T> + Send,
     ) -> Result<T> {
         self.run_in(self.sandbox(machine)?, machine, limits, secrets, work)
     }
@@ -44,16 +44,16 @@ impl Context<'_> {
     pub fn run_in<T: Send>(
         &self,
         sandbox: Sandbox,
-        machine: &Machine,
-        limits: &ExactLimits,
+        machine: &RunArgs,
+        limits: &LimitArgs,
         secrets: Vec<&Path>,
-        work: impl FnOnce(&Harness) -> Result<T> + Send,
+        work: impl FnOnce(&Runner) -> Result<T> + Send,
     ) -> Result<T> {
         let terms = Terms {
             sandbox,
             secrets,
             jobs: machine.jobs.map(usize::from),
-            settings: Settings {
+            settings: RunOptions {
                 fresh: machine.fresh,
                 time_factor: machine.time_factor,
                 exact: Override {
@@ -62,16 +62,16 @@ impl Context<'_> {
                 },
             },
         };
-        let progress = Progress::start();
+        let progress = ProgressDisplay::start();
         self.session.run(terms, &|event| progress.show(event), work)
     }
 
     /// An error is reported too, so that no program takes an earlier run's file for this one's.
     pub fn report(
         &self,
-        command: report::Command,
+        command: report::ReportCommand,
         mut files: Vec<Destination>,
-        reports: &Reports,
+        reports: &ReportArgs,
         run: impl FnOnce() -> Result<Report>,
     ) -> Result<Severity> {
         for path in &reports.paths {
@@ -93,7 +93,7 @@ impl Context<'_> {
             Ok(body) => tell_findings(body),
             Err(error) => self.console.tell_all([error]),
         };
-        let document = Conclusion::new(self.console.command, severity, result.as_ref());
+        let document = CommandDocument::new(self.console.command, severity, result.as_ref());
         self.console.print(&document, || {
             result.as_ref().map(as_text).unwrap_or_default()
         })?;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::arguments::{ExactLimits, Machine};
+use super::arguments::{LimitArgs, RunArgs};
 use super::context::Context;
 use crate::commands::doctor;
 use crate::report;
@@ -12,7 +12,7 @@ use crate::support::limits::Size;
 use crate::support::text;
 
 impl Context<'_> {
-    pub(super) fn doctor(&self, machine: &Machine) -> Result<Severity> {
+    pub(super) fn doctor(&self, machine: &RunArgs) -> Result<Severity> {
         let (sandbox, refusal) = match self.sandbox(machine) {
             Ok(sandbox) => (sandbox, None),
             Err(refusal) => (
@@ -23,9 +23,9 @@ impl Context<'_> {
         let diagnosis = self.run_in(
             sandbox,
             machine,
-            &ExactLimits::default(),
+            &LimitArgs::default(),
             Vec::new(),
-            |harness| Ok(doctor::diagnose(harness, refusal)),
+            |runner| Ok(doctor::diagnose(runner, refusal)),
         );
         self.conclude(&diagnosis, &[], report::text::doctor, |own| {
             self.console.tell_all(&own.findings)

@@ -5,15 +5,15 @@ use std::path::Path;
 use super::arguments::{self, OnePer, ScoreBy};
 use super::context::Context;
 use crate::commands::grade;
-use crate::commands::grade::import::{Request, Unit};
-use crate::judge::Extent;
+use crate::commands::grade::import::{ImportOptions, Unit};
+use crate::judge::StopPolicy;
 use crate::problem::Scoring;
-use crate::report::{Command, Destination, Report, Secrets};
+use crate::report::{Destination, Report, ReportCommand, Secrets};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::{folder, text};
 
 impl Context<'_> {
-    pub(super) fn grade(&self, arguments: &arguments::Grade) -> Result<Severity> {
+    pub(super) fn grade(&self, arguments: &arguments::GradeArgs) -> Result<Severity> {
         let reports = arguments.reports.paths.iter();
         let outputs = reports
             .chain(&arguments.feedback)
@@ -34,12 +34,12 @@ impl Context<'_> {
             .iter()
             .map(|file| Destination::gradescope(file, secrets));
         let extra = feedback.chain(gradescope).collect::<Result<_>>()?;
-        self.report(Command::Grade, extra, &arguments.reports, || {
+        self.report(ReportCommand::Grade, extra, &arguments.reports, || {
             self.grade_class(arguments, &outputs)
         })
     }
 
-    fn grade_class(&self, arguments: &arguments::Grade, outputs: &[&Path]) -> Result<Report> {
+    fn grade_class(&self, arguments: &arguments::GradeArgs, outputs: &[&Path]) -> Result<Report> {
         let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
         let points = Some(problem.scoring.full_marks()).filter(|most| most.is_finite());
         let points = points.unwrap_or(Scoring::default().full_marks());
@@ -49,7 +49,7 @@ impl Context<'_> {
             None => {}
         }
         let other_problems = self.session.workspace.names_of_others(&problem)?;
-        let request = Request {
+        let request = ImportOptions {
             assignments: &arguments.assign,
             other_problems: &other_problems,
             paths: &arguments.paths,
@@ -64,17 +64,17 @@ impl Context<'_> {
             entry: arguments.entry.as_deref(),
             outputs,
         };
-        let extent = Extent::PastWrongAnswers.or_all(arguments.all_cases);
+        let stop_policy = StopPolicy::PastWrongAnswers.or_all(arguments.all_cases);
         let mut secrets = problem.secrets();
         secrets.extend(arguments.paths.iter().map(|path| &**path));
-        self.run(&arguments.machine, &arguments.limits, secrets, |harness| {
-            let outcome = grade::grade(harness, &problem, &request, extent)?;
-            Ok(Report::new(Command::Grade, harness, vec![outcome]))
+        self.run(&arguments.machine, &arguments.limits, secrets, |runner| {
+            let outcome = grade::grade(runner, &problem, &request, stop_policy)?;
+            Ok(Report::new(ReportCommand::Grade, runner, vec![outcome]))
         })
     }
 }
 
-fn refuse_to_overwrite(arguments: &arguments::Grade, outputs: &[&Path]) -> Result<()> {
+fn refuse_to_overwrite(arguments: &arguments::GradeArgs, outputs: &[&Path]) -> Result<()> {
     if arguments.gradescope.is_some() && arguments.paths.len() > 1 {
         let error = Diagnostic::bad_input("Gradescope's results are for one submission");
         return Err(error.help("name one file or folder"));

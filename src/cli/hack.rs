@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::arguments::{self, Searching};
+use super::arguments::{self, SearchArgs};
 use super::context::Context;
 use crate::commands::hack::{self, Sweep};
-use crate::commands::harden::{self, Hardened, Status};
+use crate::commands::harden::{self, HardenOutcome, SuspectStatus};
 use crate::judge::search::Overrides;
 use crate::problem::input::Description;
 use crate::problem::{GeneratorCommand, Problem};
@@ -15,10 +15,10 @@ use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::{folder, text};
 
 impl Context<'_> {
-    pub(super) fn hack(&self, arguments: &arguments::Hack) -> Result<Severity> {
+    pub(super) fn hack(&self, arguments: &arguments::HackArgs) -> Result<Severity> {
         let files = json_files(&arguments.searching)?;
         let hacked = self.find_counterexample(arguments);
-        let severity = |hacked: &hack::Hacked| match hacked.counterexample {
+        let severity = |hacked: &hack::HackOutcome| match hacked.counterexample {
             Some(_) => self
                 .console
                 .tell_all(&hacked.findings)
@@ -28,14 +28,14 @@ impl Context<'_> {
         self.conclude(&hacked, &files, report::text::hacked, severity)
     }
 
-    pub(super) fn harden(&self, arguments: &arguments::Harden) -> Result<Severity> {
+    pub(super) fn harden(&self, arguments: &arguments::HardenArgs) -> Result<Severity> {
         let files = json_files(&arguments.searching)?;
         let hardened = self.find_weaknesses(arguments);
-        let severity = |hardened: &Hardened| {
+        let severity = |hardened: &HardenOutcome| {
             let is_weak = hardened
                 .programs
                 .iter()
-                .any(|one| one.status == Status::ShownWrong);
+                .any(|one| one.status == SuspectStatus::ShownWrong);
             if is_weak && hardened.added.is_empty() {
                 self.console
                     .tell_all(&hardened.findings)
@@ -47,14 +47,14 @@ impl Context<'_> {
         self.conclude(&hardened, &files, report::text::hardened, severity)
     }
 
-    fn find_weaknesses(&self, arguments: &arguments::Harden) -> Result<Hardened> {
+    fn find_weaknesses(&self, arguments: &arguments::HardenArgs) -> Result<HardenOutcome> {
         let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
         let write_in = arguments
             .write
             .then(|| arguments.group.as_deref().unwrap_or("harden"));
         problem.growing_group = write_in.map(String::from);
         let searching = &arguments.searching;
-        let request = harden::Request {
+        let request = harden::HardenOptions {
             overrides: overrides(&problem, searching, searching.rules.as_deref())?,
             budget: searching.budget,
             against: &arguments.against,
@@ -64,12 +64,12 @@ impl Context<'_> {
         };
         let mut secrets = problem.secrets();
         secrets.extend(arguments.against.iter().map(|path| &**path));
-        self.run(&arguments.machine, &arguments.limits, secrets, |harness| {
-            harden::harden(harness, &problem, &request)
+        self.run(&arguments.machine, &arguments.limits, secrets, |runner| {
+            harden::harden(runner, &problem, &request)
         })
     }
 
-    fn find_counterexample(&self, arguments: &arguments::Hack) -> Result<hack::Hacked> {
+    fn find_counterexample(&self, arguments: &arguments::HackArgs) -> Result<hack::HackOutcome> {
         let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
         let save_in = arguments
             .save
@@ -99,7 +99,7 @@ impl Context<'_> {
             .into_iter()
             .flatten()
             .reduce(|a, b| format!("{a}; {b}"));
-        let request = hack::Request {
+        let request = hack::HackOptions {
             spares_secrets: false,
             overrides: overrides(&problem, &arguments.searching, within.as_deref())?,
             within,
@@ -114,12 +114,12 @@ impl Context<'_> {
             &arguments.machine,
             &arguments.limits,
             problem.secrets(),
-            |harness| hack::hack(harness, &problem, source, &request),
+            |runner| hack::hack(runner, &problem, source, &request),
         )
     }
 }
 
-fn json_files(searching: &Searching) -> Result<Vec<JsonFile>> {
+fn json_files(searching: &SearchArgs) -> Result<Vec<JsonFile>> {
     searching
         .report
         .iter()
@@ -163,7 +163,7 @@ fn described<'a>(problem: &'a Problem, option: &str) -> Result<&'a Arc<Descripti
     })
 }
 
-fn overrides(problem: &Problem, searching: &Searching, within: Option<&str>) -> Result<Overrides> {
+fn overrides(problem: &Problem, searching: &SearchArgs, within: Option<&str>) -> Result<Overrides> {
     let option = match &searching.rules {
         Some(_) => "--where",
         None => "--range",

@@ -2,40 +2,40 @@
 
 use std::path::Path;
 
-use super::arguments::{self, CheckerChoice, ExactLimits};
+use super::arguments::{self, CheckerArgs, LimitArgs};
 use super::context::Context;
 use crate::commands::judge;
-use crate::judge::Extent;
+use crate::judge::StopPolicy;
 use crate::problem::{CheckerKind, DEFAULT_TOLERANCE, Problem, Tool};
-use crate::report::{self, Command, Report};
-use crate::support::content::{Content, Form};
+use crate::report::{self, Report, ReportCommand};
+use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::verdict::Verdict;
 use crate::support::{folder, text};
 
 impl Context<'_> {
-    pub(super) fn judge(&self, arguments: &arguments::Judge) -> Result<Severity> {
-        self.report(Command::Judge, Vec::new(), &arguments.reports, || {
+    pub(super) fn judge(&self, arguments: &arguments::JudgeArgs) -> Result<Severity> {
+        self.report(ReportCommand::Judge, Vec::new(), &arguments.reports, || {
             let problem = self.problem_with(&arguments.problem, &arguments.checker)?;
             let source = self.session.submission(
                 &problem,
                 &arguments.source,
                 arguments.language.as_deref(),
             )?;
-            let extent = Extent::FirstFailure.or_all(arguments.all_cases);
+            let stop_policy = StopPolicy::FirstFailure.or_all(arguments.all_cases);
             self.run(
                 &arguments.machine,
                 &arguments.limits,
                 problem.secrets(),
-                |harness| {
-                    let outcome = judge::judge(harness, &problem, source, extent)?;
-                    Ok(Report::new(Command::Judge, harness, vec![outcome]))
+                |runner| {
+                    let outcome = judge::judge(runner, &problem, source, stop_policy)?;
+                    Ok(Report::new(ReportCommand::Judge, runner, vec![outcome]))
                 },
             )
         })
     }
 
-    pub(super) fn check(&self, arguments: &arguments::Check) -> Result<Severity> {
+    pub(super) fn check(&self, arguments: &arguments::CheckArgs) -> Result<Severity> {
         let problem = self.problem_with(&arguments.problem, &arguments.checker)?;
         let is_piped = |path: &Path| path == Path::new("-");
         if is_piped(&arguments.input) && is_piped(&arguments.output) {
@@ -51,20 +51,20 @@ impl Context<'_> {
                 Content::load(path, form)
             }
         };
-        let input = (&*arguments.input, read(&arguments.input, Form::Given)?);
+        let input = (&*arguments.input, read(&arguments.input, ReadMode::Given)?);
         // Byte for byte, as `judge` takes what a program prints.
-        let output = read(&arguments.output, Form::Raw)?;
+        let output = read(&arguments.output, ReadMode::Raw)?;
         let answer = arguments
             .answer
             .as_deref()
-            .map(|path| Content::load(path, Form::Given))
+            .map(|path| Content::load(path, ReadMode::Given))
             .transpose()?;
 
         let checked = self.run(
             &arguments.machine,
-            &ExactLimits::default(),
+            &LimitArgs::default(),
             problem.secrets(),
-            |harness| judge::check(harness, &problem, input, answer, &output),
+            |runner| judge::check(runner, &problem, input, answer, &output),
         );
         self.conclude(
             &checked,
@@ -78,7 +78,7 @@ impl Context<'_> {
         )
     }
 
-    pub(super) fn problem_with(&self, wanted: &Path, choice: &CheckerChoice) -> Result<Problem> {
+    pub(super) fn problem_with(&self, wanted: &Path, choice: &CheckerArgs) -> Result<Problem> {
         let mut problem = self.session.problem(wanted)?;
         let Some(name) = choice
             .checker
@@ -87,7 +87,7 @@ impl Context<'_> {
         else {
             return Ok(problem);
         };
-        if problem.is_a_dialogue() {
+        if problem.is_interactive_or_multi_pass() {
             let error = Diagnostic::bad_input(format!(
                 "{} can be judged only by its own program",
                 problem.name

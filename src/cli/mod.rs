@@ -89,7 +89,7 @@ fn end_programs_on_interrupt() {
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
             Draft::discard_all();
-            sandbox::end_all();
+            sandbox::kill_all();
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     });

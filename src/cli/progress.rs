@@ -12,12 +12,12 @@ use crate::support::text::{self, grouped};
 /// How often a log is told how far a long job is.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
-pub struct Progress {
+pub struct ProgressDisplay {
     bar: Option<ProgressBar>,
     last_logged: Mutex<Instant>,
 }
 
-impl Progress {
+impl ProgressDisplay {
     pub fn start() -> Self {
         let bar = io::stderr()
             .is_terminal()
@@ -95,7 +95,7 @@ fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
 }
 
-impl Drop for Progress {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         if let Some(bar) = &self.bar {
             bar.finish_and_clear();

@@ -8,11 +8,11 @@ use serde_json::json;
 
 use super::arguments;
 use super::console::Console;
-use crate::commands::hack::Hacked;
-use crate::commands::harden::Hardened;
+use crate::commands::hack::HackOutcome;
+use crate::commands::harden::HardenOutcome;
 use crate::problem;
 use crate::report::Report;
-use crate::report::json::{self, Conclusion};
+use crate::report::json::{self, CommandDocument};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::text;
 
@@ -48,8 +48,10 @@ pub fn schema(console: &Console, subject: Subject) -> Result<Severity> {
     let schema = match subject {
         Subject::Problem => problem::manifest_schema(),
         Subject::Report => json::schema::<Report>("A report of juror verify, gen, judge or grade"),
-        Subject::Hack => json::schema::<Conclusion<Hacked>>("A report of juror hack"),
-        Subject::Harden => json::schema::<Conclusion<Hardened>>("A report of juror harden"),
+        Subject::Hack => json::schema::<CommandDocument<HackOutcome>>("A report of juror hack"),
+        Subject::Harden => {
+            json::schema::<CommandDocument<HardenOutcome>>("A report of juror harden")
+        }
     };
     let text = serde_json::to_string_pretty(&schema).expect("a schema is JSON") + "\n";
     console

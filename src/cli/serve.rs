@@ -11,17 +11,17 @@ use serde_json::json;
 use super::arguments::time_factor;
 use super::console::Console;
 use super::context::Context;
-use crate::program::runner::Settings;
-use crate::server::{self, Location, Machine, Notice, Site};
+use crate::program::runner::RunOptions;
+use crate::server::{self, Location, NodeConfig, Notice, SiteConfig};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::limits::Override;
 use crate::support::{parallel, text};
 
-const USUAL_DATABASE: &str = "juror.db";
-const SHORTEST_GOOD_TOKEN: usize = 16;
+const DEFAULT_DATABASE: &str = "juror.db";
+const MIN_SAFE_TOKEN_LEN: usize = 16;
 
 #[derive(Args)]
-pub struct Serve {
+pub struct ServeArgs {
     /// Names, aliases, folders or packages [default: all in the workspace, else the bundled ones]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
@@ -47,20 +47,20 @@ pub struct Serve {
     #[arg(long)]
     no_hack: bool,
     #[command(flatten)]
-    common: Common,
+    common: ServerArgs,
 }
 
 #[derive(Args)]
-pub struct Worker {
+pub struct WorkerArgs {
     /// How many submissions to judge at once [default: the number of cores]
     #[arg(short, long, alias = "workers", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     jobs: Option<u16>,
     #[command(flatten)]
-    common: Common,
+    common: ServerArgs,
 }
 
 #[derive(Args)]
-struct Common {
+struct ServerArgs {
     /// An SQLite file, or a postgres:// URL [default: JUROR_DATABASE, else juror.db in the workspace]
     #[arg(long, value_name = "PATH_OR_URL")]
     database: Option<String>,
@@ -129,7 +129,7 @@ fn tell(console: Console, notice: Notice) {
 }
 
 impl Context<'_> {
-    fn machine(&self, common: &Common, slots: Option<u16>) -> Result<Machine> {
+    fn machine(&self, common: &ServerArgs, slots: Option<u16>) -> Result<NodeConfig> {
         let session = self.session;
         let console = *self.console;
         if common.no_sandbox {
@@ -145,20 +145,20 @@ impl Context<'_> {
                     .root
                     .clone()
                     .unwrap_or_default()
-                    .join(USUAL_DATABASE),
+                    .join(DEFAULT_DATABASE),
             )
         };
         let given = common
             .database
             .clone()
             .or_else(|| variable("JUROR_DATABASE"));
-        Ok(Machine {
+        Ok(NodeConfig {
             location: given
                 .as_deref()
                 .map_or_else(|| Ok(usual()), Location::parse)?,
             cache: Arc::clone(&session.cache),
             slots: slots.map_or_else(parallel::cores, usize::from),
-            settings: Settings {
+            settings: RunOptions {
                 fresh: common.fresh,
                 time_factor: common.time_factor,
                 exact: Override::default(),
@@ -167,35 +167,35 @@ impl Context<'_> {
         })
     }
 
-    pub(super) fn work(&self, arguments: &Worker) -> Result<Severity> {
+    pub(super) fn work(&self, arguments: &WorkerArgs) -> Result<Severity> {
         server::work(self.machine(&arguments.common, arguments.jobs)?).map(|()| Severity::FINE)
     }
 
-    pub(super) fn serve(&self, arguments: &Serve) -> Result<Severity> {
+    pub(super) fn serve(&self, arguments: &ServeArgs) -> Result<Severity> {
         let session = self.session;
         let console = self.console;
         let machine = self.machine(&arguments.common, arguments.workers)?;
         let teacher_token = variable("JUROR_TOKEN");
         if teacher_token
             .as_ref()
-            .is_some_and(|token| token.len() < SHORTEST_GOOD_TOKEN)
+            .is_some_and(|token| token.len() < MIN_SAFE_TOKEN_LEN)
         {
             let warning = Diagnostic::warning("JUROR_TOKEN is short enough to be guessed");
             console.tell(&warning.help(format!(
-                "use {SHORTEST_GOOD_TOKEN} random characters or more"
+                "use {MIN_SAFE_TOKEN_LEN} random characters or more"
             )));
         }
         let workspace = session.workspace.clone();
         let wanted = arguments.problems.clone();
         workspace.select(&wanted)?;
-        let site = Site {
+        let site = SiteConfig {
             listen: arguments.listen,
             public_url: arguments.public_url.clone(),
             teacher_token,
             workspace: workspace.root.clone(),
             cache: Arc::clone(&session.cache),
             languages: workspace.languages.clone(),
-            settings: Settings {
+            settings: RunOptions {
                 fresh: false,
                 ..machine.settings
             },

@@ -4,51 +4,58 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::arguments::{self, ExactLimits, ExportFormat, Machine};
+use super::arguments::{self, ExportFormat, LimitArgs, RunArgs};
 use super::context::Context;
-use crate::commands::export::{self, Exported};
+use crate::commands::export::{self, ExportOutcome};
 use crate::commands::{generate, new, verify};
-use crate::judge::Extent;
-use crate::judge::outcome::Outcome;
-use crate::problem::{Found, Problem, Workspace};
-use crate::program::runner::Harness;
-use crate::report::{self, Command, Report};
+use crate::judge::StopPolicy;
+use crate::judge::outcome::ProblemOutcome;
+use crate::problem::{Problem, ProblemSource, Workspace};
+use crate::program::runner::Runner;
+use crate::report::{self, Report, ReportCommand};
 use crate::support::diagnostic::{Result, Severity};
 use crate::support::{folder, parallel, text};
 
 impl Context<'_> {
-    pub(super) fn verify(&self, arguments: &arguments::Verify) -> Result<Severity> {
-        self.report(Command::Verify, Vec::new(), &arguments.reports, || {
-            let found = self.session.workspace.select(&arguments.problems)?;
-            if arguments.problems.is_empty() && matches!(found[..], [Found::Bundled(_), ..]) {
-                self.console
-                    .note("There is no workspace here, so these are the bundled problems.");
-            }
-            let extent = Extent::PastWrongAnswers.or_all(arguments.all_cases);
-            let work = |harness: &Harness, problem: &Problem| {
-                verify::verify(harness, problem, extent, arguments.strict)
-            };
-            self.each_problem(
-                Command::Verify,
-                &found,
-                &arguments.machine,
-                &arguments.limits,
-                work,
-            )
-        })
+    pub(super) fn verify(&self, arguments: &arguments::VerifyArgs) -> Result<Severity> {
+        self.report(
+            ReportCommand::Verify,
+            Vec::new(),
+            &arguments.reports,
+            || {
+                let found = self.session.workspace.select(&arguments.problems)?;
+                if arguments.problems.is_empty()
+                    && matches!(found[..], [ProblemSource::Bundled(_), ..])
+                {
+                    self.console
+                        .note("There is no workspace here, so these are the bundled problems.");
+                }
+                let stop_policy = StopPolicy::PastWrongAnswers.or_all(arguments.all_cases);
+                let work = |runner: &Runner, problem: &Problem| {
+                    verify::verify(runner, problem, stop_policy, arguments.strict)
+                };
+                self.each_problem(
+                    ReportCommand::Verify,
+                    &found,
+                    &arguments.machine,
+                    &arguments.limits,
+                    work,
+                )
+            },
+        )
     }
 
-    pub(super) fn regenerate(&self, arguments: &arguments::Gen) -> Result<Severity> {
-        self.report(Command::Gen, Vec::new(), &arguments.reports, || {
+    pub(super) fn regenerate(&self, arguments: &arguments::GenArgs) -> Result<Severity> {
+        self.report(ReportCommand::Gen, Vec::new(), &arguments.reports, || {
             let found = self.session.workspace.select(&arguments.problems)?;
-            let work = |harness: &Harness, problem: &Problem| {
-                generate::regenerate(harness, problem, arguments.check)
+            let work = |runner: &Runner, problem: &Problem| {
+                generate::generate(runner, problem, arguments.check)
             };
             self.each_problem(
-                Command::Gen,
+                ReportCommand::Gen,
                 &found,
                 &arguments.machine,
-                &ExactLimits::default(),
+                &LimitArgs::default(),
                 work,
             )
         })
@@ -57,11 +64,11 @@ impl Context<'_> {
     /// A problem that cannot be read is reported, and does not stop the others.
     fn each_problem(
         &self,
-        command: Command,
-        found: &[Found],
-        machine: &Machine,
-        limits: &ExactLimits,
-        work: impl for<'h> Fn(&'h Harness<'h>, &'h Problem) -> Outcome + Sync,
+        command: ReportCommand,
+        found: &[ProblemSource],
+        machine: &RunArgs,
+        limits: &LimitArgs,
+        work: impl for<'h> Fn(&'h Runner<'h>, &'h Problem) -> ProblemOutcome + Sync,
     ) -> Result<Report> {
         let loaded = Vec::from_iter(found.iter().map(|found| (found, self.session.load(found))));
         let problems = loaded.iter().flat_map(|(_, problem)| problem);
@@ -69,31 +76,31 @@ impl Context<'_> {
             machine,
             limits,
             problems.flat_map(Problem::secrets).collect(),
-            |harness| {
+            |runner| {
                 let outcomes = parallel::map(&loaded, |(found, problem)| match problem {
-                    Ok(problem) => work(harness, problem),
-                    Err(error) => Outcome::unreadable(found.name(), error.clone()),
+                    Ok(problem) => work(runner, problem),
+                    Err(error) => ProblemOutcome::unreadable(found.name(), error.clone()),
                 });
-                Ok(Report::new(command, harness, outcomes))
+                Ok(Report::new(command, runner, outcomes))
             },
         )
     }
 
     pub(super) fn list(&self) -> Result<Severity> {
         let mut found = self.session.workspace.own_problems()?;
-        let own: Vec<_> = found.iter().map(Found::name).collect();
+        let own: Vec<_> = found.iter().map(ProblemSource::name).collect();
         let bundled = Workspace::bundled_problems().into_iter();
         found.extend(bundled.filter(|bundled| !own.contains(&bundled.name())));
-        let describe = |found: &Found| -> Result<_> {
+        let describe = |found: &ProblemSource| -> Result<_> {
             let problem = self.session.load(found)?;
             let pinned = problem.recipes.iter().filter(|recipe| !recipe.commit);
-            Ok(Outcome {
+            Ok(ProblemOutcome {
                 case_count: problem.list_cases()?.cases.len() + pinned.count(),
-                ..Outcome::new(&problem)
+                ..ProblemOutcome::new(&problem)
             })
         };
         let outcomes = Vec::from_iter(found.iter().map(|found| {
-            describe(found).unwrap_or_else(|error| Outcome::unreadable(found.name(), error))
+            describe(found).unwrap_or_else(|error| ProblemOutcome::unreadable(found.name(), error))
         }));
         self.conclude(
             &Ok(json!({ "problems": outcomes })),
@@ -106,19 +113,19 @@ impl Context<'_> {
         )
     }
 
-    pub(super) fn start(&self, arguments: &arguments::New) -> Result<Severity> {
+    pub(super) fn start(&self, arguments: &arguments::NewArgs) -> Result<Severity> {
         let session = self.session;
         let name = &arguments.name;
         let language = session.language(arguments.language.as_deref())?;
         let root = folder::resolve(session.workspace.root.as_deref().unwrap_or(Path::new(".")))?;
         let (started, outcome) = self.run(
             &arguments.machine,
-            &ExactLimits::default(),
+            &LimitArgs::default(),
             Vec::new(),
-            |harness| {
-                let started = new::start(harness, &root, name, language)?;
-                let problem = session.load(&Found::Folder(started.folder.clone()))?;
-                Ok((started, generate::regenerate(harness, &problem, false)))
+            |runner| {
+                let started = new::create_problem(runner, &root, name, language)?;
+                let problem = session.load(&ProblemSource::Folder(started.folder.clone()))?;
+                Ok((started, generate::generate(runner, &problem, false)))
             },
         )?;
         let files: Vec<_> = started.files.iter().map(|file| text::path(file)).collect();
@@ -136,7 +143,7 @@ impl Context<'_> {
         })
     }
 
-    pub(super) fn export(&self, arguments: &arguments::Export) -> Result<Severity> {
+    pub(super) fn export(&self, arguments: &arguments::ExportArgs) -> Result<Severity> {
         let problem = self.session.problem(&arguments.problem)?;
         let version = match arguments.to {
             ExportFormat::Kattis => export::Version::Current,
@@ -146,9 +153,9 @@ impl Context<'_> {
             &arguments.machine,
             &arguments.limits,
             problem.secrets(),
-            |harness| export::export(harness, &problem, version, arguments.output.as_deref()),
+            |runner| export::export(runner, &problem, version, arguments.output.as_deref()),
         );
-        let as_text = |exported: &Exported| {
+        let as_text = |exported: &ExportOutcome| {
             format!(
                 "Wrote {} ({}), with {} and {}.\n",
                 exported.package,

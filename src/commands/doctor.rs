@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::problem::ProblemLimits;
 use crate::program;
 use crate::program::language::Language;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::sandbox::{self, Mode, Sandbox};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{parallel, text};
@@ -23,7 +23,7 @@ const NAMESPACES_FIX: &str = "allow user namespaces. Ubuntu 24.04: give juror an
 pub struct Diagnosis {
     pub sandbox: &'static str,
     /// Why stronger modes are not in use.
-    pub passed_over: Vec<String>,
+    pub unavailable_modes: Vec<String>,
     pub protections: Vec<Protection>,
     pub languages: Vec<LanguageHealth>,
     pub timing: Noise,
@@ -42,7 +42,7 @@ pub struct Protection {
 #[derive(Serialize)]
 pub struct LanguageHealth {
     pub id: String,
-    pub status: Status,
+    pub status: LanguageStatus,
     pub tool: Option<String>,
     /// The version, or what is wrong.
     pub detail: String,
@@ -50,7 +50,7 @@ pub struct LanguageHealth {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum LanguageStatus {
     Works,
     Missing,
     Broken,
@@ -70,18 +70,18 @@ pub struct Noise {
 }
 
 /// `refusal` is why there is no sandbox, if there is none and the user did not ask for that.
-pub fn diagnose(harness: &Harness, refusal: Option<Diagnostic>) -> Diagnosis {
+pub fn diagnose(runner: &Runner, refusal: Option<Diagnostic>) -> Diagnosis {
     let timing = measure_noise();
     let may_run = refusal.is_none();
     let mut findings = Vec::from_iter(refusal);
     let mut languages = Vec::new();
-    for (health, fault) in parallel::map(harness.languages.all(), |language| {
-        examine(harness, language, may_run)
+    for (health, fault) in parallel::map(runner.languages.all(), |language| {
+        examine(runner, language, may_run)
     }) {
         languages.push(health);
         findings.extend(fault);
     }
-    findings.extend(sandbox::ceilings().iter().map(|(option, _)| {
+    findings.extend(sandbox::hard_limits().iter().map(|(option, _)| {
         let message = format!("this shell has a hard `ulimit -{option}`, which can fail programs that are within their limits");
         Diagnostic::warning(message).help(format!("run juror where `ulimit -H{option}` is unlimited"))
     }));
@@ -90,16 +90,16 @@ pub fn diagnose(harness: &Harness, refusal: Option<Diagnostic>) -> Diagnosis {
         findings
             .push(warning.help("close other work, use fewer jobs with -j, or pass --time-factor"));
     }
-    let passed_over = harness.sandbox.passed_over().iter();
+    let unavailable_modes = runner.sandbox.unavailable_modes().iter();
     Diagnosis {
-        sandbox: harness.sandbox.mode().name(),
-        passed_over: passed_over
+        sandbox: runner.sandbox.mode().name(),
+        unavailable_modes: unavailable_modes
             .map(|(mode, why)| format!("{}: {why}", mode.name()))
             .collect(),
-        protections: protections(&harness.sandbox),
+        protections: protections(&runner.sandbox),
         languages,
         timing,
-        cache: text::path(harness.cache.folder()),
+        cache: text::path(runner.cache.folder()),
         findings,
     }
 }
@@ -108,7 +108,7 @@ fn protections(sandbox: &Sandbox) -> Vec<Protection> {
     let mode = sandbox.mode();
     let confined = mode != Mode::Unconfined;
     let isolated = mode == Mode::Namespaces;
-    let was_tried = !sandbox.passed_over().is_empty() || !confined;
+    let was_tried = !sandbox.unavailable_modes().is_empty() || !confined;
     let fix = if was_tried {
         NAMESPACES_FIX
     } else {
@@ -140,33 +140,31 @@ fn protections(sandbox: &Sandbox) -> Vec<Protection> {
 }
 
 fn examine(
-    harness: &Harness,
+    runner: &Runner,
     language: &Arc<Language>,
     may_run: bool,
 ) -> (LanguageHealth, Option<Diagnostic>) {
     let mut health = LanguageHealth {
         id: language.id.clone(),
-        status: Status::Missing,
+        status: LanguageStatus::Missing,
         tool: None,
         detail: String::new(),
     };
     if !may_run && language.is_always_confined() {
-        health.status = Status::Untested;
+        health.status = LanguageStatus::Untested;
         return (health, None);
     }
     let mut fault = None;
-    match harness.toolchain(language) {
+    match runner.toolchain(language) {
         Err(missing) => {
             health.detail = format!("{}; {}", missing.message, missing.help.unwrap_or_default())
         }
         Ok(toolchain) => {
-            fault = may_run
-                .then(|| try_probe(harness, language).err())
-                .flatten();
+            fault = may_run.then(|| try_probe(runner, language).err()).flatten();
             health.status = match fault {
-                Some(_) => Status::Broken,
-                None if may_run => Status::Works,
-                None => Status::Untested,
+                Some(_) => LanguageStatus::Broken,
+                None if may_run => LanguageStatus::Works,
+                None => LanguageStatus::Untested,
             };
             health.tool = Some(text::name(&toolchain.tool));
             health.detail.clone_from(&toolchain.version);
@@ -175,7 +173,7 @@ fn examine(
     (health, fault)
 }
 
-fn try_probe(harness: &Harness, language: &Arc<Language>) -> Result<()> {
+fn try_probe(runner: &Runner, language: &Arc<Language>) -> Result<()> {
     // Trailing white space that differs each time keeps an earlier build from standing in.
     let moment = std::time::SystemTime::UNIX_EPOCH
         .elapsed()
@@ -183,8 +181,8 @@ fn try_probe(harness: &Harness, language: &Arc<Language>) -> Result<()> {
         .as_micros();
     let padding = format!("{moment:b}").replace('0', " ").replace('1', "\n");
     let limits = ProblemLimits::default();
-    let limits = (limits.compiler, limits.for_submission(harness, language));
-    program::try_language(harness, language, &padding, limits)
+    let limits = (limits.compiler, limits.for_submission(runner, language));
+    program::try_language(runner, language, &padding, limits)
 }
 
 fn measure_noise() -> Noise {

@@ -1,16 +1,16 @@
 //! `gen`: bringing a problem's case files in step with its manifest.
 
-use crate::judge::cases::{self, Answers, Plan, Toolkit, packaged};
+use crate::judge::cases::{self, Answers, CaseTools, Plan, packaged};
 use crate::judge::check::Validator;
-use crate::judge::outcome::Outcome;
+use crate::judge::outcome::ProblemOutcome;
 use crate::problem::Problem;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::Result;
 
 /// With `check_only`, writes nothing and reports any drift as a failure.
-pub fn regenerate(harness: &Harness, problem: &Problem, check_only: bool) -> Outcome {
-    let mut outcome = Outcome::new(problem);
-    if let Err(error) = attempt(harness, problem, check_only, &mut outcome) {
+pub fn generate(runner: &Runner, problem: &Problem, check_only: bool) -> ProblemOutcome {
+    let mut outcome = ProblemOutcome::new(problem);
+    if let Err(error) = attempt(runner, problem, check_only, &mut outcome) {
         outcome.findings.push(if check_only {
             error
         } else {
@@ -21,18 +21,18 @@ pub fn regenerate(harness: &Harness, problem: &Problem, check_only: bool) -> Out
 }
 
 fn attempt(
-    harness: &Harness,
+    runner: &Runner,
     problem: &Problem,
     check_only: bool,
-    outcome: &mut Outcome,
+    outcome: &mut ProblemOutcome,
 ) -> Result<()> {
     if !check_only {
         problem.require_own_folder()?;
     }
     let mut plan = match &problem.package {
         Some(package) => {
-            let (cases, changes) = packaged::load(harness, problem, package, true)?;
-            packaged::require_valid(package, &cases.cases, &Validator::build(harness, problem)?)?;
+            let (cases, changes) = packaged::load(runner, problem, package, true)?;
+            packaged::require_valid(package, &cases.cases, &Validator::build(runner, problem)?)?;
             Plan {
                 changes,
                 ..Plan::unchanged(cases)
@@ -42,7 +42,7 @@ fn attempt(
             let listing = problem.list_cases()?;
             cases::plan(
                 problem,
-                &Toolkit::build(harness, problem)?,
+                &CaseTools::build(runner, problem)?,
                 &listing,
                 Answers::Checked,
             )?
@@ -57,7 +57,7 @@ fn attempt(
     plan.changes.extend(plan.lock_update);
     // The diffs read the old files, so they come first.
     outcome.record_changes(&plan.changes);
-    let warnings = cases::apply(harness.cache, &problem.folder, &plan.changes)
+    let warnings = cases::apply(runner.cache, &problem.folder, &plan.changes)
         .inspect_err(|_| outcome.changes.clear())?;
     outcome.findings.extend(warnings);
     Ok(())

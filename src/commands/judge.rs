@@ -4,37 +4,37 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::judge::cases::{self, Case, Maker};
-use crate::judge::check::{Checker, Question, Validator};
-use crate::judge::outcome::{self, Entry, Outcome};
-use crate::judge::{Docket, Evidence, Extent, Submission};
+use crate::judge::cases::{self, Case, CaseBuilder};
+use crate::judge::check::{Checker, CheckerInput, Validator};
+use crate::judge::outcome::{self, ProblemOutcome, SubmissionEntry};
+use crate::judge::{FailureDetail, PreparedProblem, StopPolicy, Submission};
 use crate::problem::{Problem, Visibility};
 use crate::program::Source;
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::support::content::{self, Content, with_last_newline};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
 pub fn judge<'h>(
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &Problem,
     source: Source,
-    extent: Extent,
-) -> Result<Outcome> {
+    stop_policy: StopPolicy,
+) -> Result<ProblemOutcome> {
     let name = problem.name_of_program(&source.path);
-    let build = || Submission::build(harness, problem, name, source);
-    let (submission, docket) = Docket::prepare_with(harness, problem, build);
-    let docket = docket?;
-    (harness.listener)(Event::CasesQueued(docket.cases.len()));
-    let entry = Entry {
-        judgement: docket.judge(problem, extent).judge(&submission?)?,
+    let build = || Submission::build(runner, problem, name, source);
+    let (submission, prepared) = PreparedProblem::prepare_with(runner, problem, build);
+    let prepared = prepared?;
+    (runner.listener)(Event::CasesQueued(prepared.cases.len()));
+    let entry = SubmissionEntry {
+        judgement: prepared.judge(problem, stop_policy).judge(&submission?)?,
         expected: vec![Verdict::Accepted],
         unmet: Vec::new(),
     };
-    let mut outcome = Outcome::new(problem);
-    outcome.record_cases(&docket.cases);
-    outcome.findings = docket.warnings().collect();
+    let mut outcome = ProblemOutcome::new(problem);
+    outcome.record_cases(&prepared.cases);
+    outcome.findings = prepared.warnings().collect();
     outcome
         .findings
         .extend(outcome::judge_error(&entry.judgement, problem));
@@ -43,23 +43,23 @@ pub fn judge<'h>(
 }
 
 #[derive(Serialize)]
-pub struct Checked {
+pub struct CheckOutcome {
     pub problem: String,
     pub sandbox: &'static str,
     pub verdict: Verdict,
     pub message: String,
-    pub failure: Option<Evidence>,
+    pub failure: Option<FailureDetail>,
 }
 
 /// `input_path` names the input in messages. Without `answer`, one is found or made.
 pub fn check(
-    harness: &Harness,
+    runner: &Runner,
     problem: &Problem,
     (input_path, input): (&Path, Content),
     answer: Option<Content>,
     output: &Content,
-) -> Result<Checked> {
-    if problem.is_a_dialogue() {
+) -> Result<CheckOutcome> {
+    if problem.is_interactive_or_multi_pass() {
         let error = Diagnostic::bad_input(format!(
             "an output alone cannot be judged in {}",
             problem.name
@@ -68,14 +68,14 @@ pub fn check(
     }
     let name = text::path(input_path);
     let known = if answer.is_none() || problem.package.is_some() {
-        case_with(harness, problem, &input)?
+        case_with(runner, problem, &input)?
     } else {
         None
     };
     let setup = problem.setup(known.as_ref().map_or("", |case| &case.name));
     let (checker, validator) = rayon::join(
-        || Checker::build(harness, problem),
-        || Validator::build(harness, problem),
+        || Checker::build(runner, problem),
+        || Validator::build(runner, problem),
     );
     if let Some(error) = validator?.refusal(&name, &with_last_newline(&input)?, None, setup)? {
         return Err(error
@@ -89,7 +89,7 @@ pub fn check(
         (None, Some(case)) => (case.input, Some(case.answer)),
         (None, None) => (with_last_newline(&input)?, None),
     };
-    let answer = answer.map_or_else(|| answer_for(harness, problem, &name, &input), Ok)?;
+    let answer = answer.map_or_else(|| answer_for(runner, problem, &name, &input), Ok)?;
     let checker = checker?;
     let case = Case {
         name,
@@ -97,30 +97,30 @@ pub fn check(
         answer,
         visibility: Visibility::Secret,
     };
-    let ruling = checker.check(Question {
+    let checker_result = checker.check(CheckerInput {
         input: &case.input,
         answer: &case.answer,
         output,
         arguments: &setup.checker_arguments,
     })?;
     // Only a package's scoring can turn points into a verdict.
-    let ruling = match problem.package {
-        Some(_) => ruling.scored(&problem.scoring, &scored_as),
-        None => ruling,
+    let checker_result = match problem.package {
+        Some(_) => checker_result.scored(&problem.scoring, &scored_as),
+        None => checker_result,
     };
-    let failure = (ruling.verdict != Verdict::Accepted)
-        .then(|| Evidence::gather(&case, &checker, output, &ruling, String::new()));
-    Ok(Checked {
+    let failure = (checker_result.verdict != Verdict::Accepted)
+        .then(|| FailureDetail::gather(&case, &checker, output, &checker_result, String::new()));
+    Ok(CheckOutcome {
         problem: problem.name.clone(),
-        sandbox: harness.sandbox.mode().name(),
+        sandbox: runner.sandbox.mode().name(),
         failure: failure.transpose().map_err(content::unreadable)?,
-        verdict: ruling.verdict,
-        message: ruling.message,
+        verdict: checker_result.verdict,
+        message: checker_result.message,
     })
 }
 
-fn case_with(harness: &Harness, problem: &Problem, input: &Content) -> Result<Option<Case>> {
-    match cases::load(harness, problem) {
+fn case_with(runner: &Runner, problem: &Problem, input: &Content) -> Result<Option<Case>> {
+    match cases::load(runner, problem) {
         Ok(loaded) => {
             let whole = with_last_newline(input)?;
             let is_the_same = |case: &&Case| case.input == *input;
@@ -141,13 +141,9 @@ fn case_with(harness: &Harness, problem: &Problem, input: &Content) -> Result<Op
 }
 
 /// The reference solution's.
-fn answer_for(
-    harness: &Harness,
-    problem: &Problem,
-    name: &str,
-    input: &Content,
-) -> Result<Content> {
-    let answer = Maker::build(harness, problem, &[])?.answer_in(name, input, problem.setup(name));
+fn answer_for(runner: &Runner, problem: &Problem, name: &str, input: &Content) -> Result<Content> {
+    let answer =
+        CaseBuilder::build(runner, problem, &[])?.answer_in(name, input, problem.setup(name));
     answer.map_err(Diagnostic::into_obstacle)?.ok_or_else(|| {
         let message = format!(
             "{name} is none of the cases of {}, which has no reference solution",

@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 
 use crate::problem;
 use crate::program::language::Language;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{random, text};
 
@@ -16,20 +16,20 @@ static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 /// The languages that have a template, in order of preference.
 const LANGUAGES: [&str; 3] = ["python", "cpp", "rust"];
 
-pub struct Started {
+pub struct NewProblem {
     pub folder: PathBuf,
     pub files: Vec<PathBuf>,
 }
 
 /// Writes `cases/NAME` and `solutions/NAME` below `root`. Its cases are still to be generated.
-pub fn start(
-    harness: &Harness,
+pub fn create_problem(
+    runner: &Runner,
     root: &Path,
     name: &str,
     language: Option<&Arc<Language>>,
-) -> Result<Started> {
+) -> Result<NewProblem> {
     problem::check_name(name)?;
-    let language = choose(harness, language)?;
+    let language = choose(runner, language)?;
     let [cases, solutions] = ["cases", "solutions"].map(|part| root.join(part).join(name));
     if let Some(taken) = [&cases, &solutions]
         .into_iter()
@@ -47,7 +47,7 @@ pub fn start(
         while let Some(template) = pending.pop() {
             pending.extend(template.dirs());
             let is_wanted =
-                |path: &Path| harness.languages.of_file(path).is_none() || language.owns(path);
+                |path: &Path| runner.languages.of_file(path).is_none() || language.owns(path);
             for file in template.files().filter(|file| is_wanted(file.path())) {
                 let path = folder.join(file.path().strip_prefix(part).unwrap_or(file.path()));
                 let text = String::from_utf8_lossy(file.contents());
@@ -63,27 +63,24 @@ pub fn start(
         }
     }
     files.sort();
-    Ok(Started {
+    Ok(NewProblem {
         folder: cases,
         files,
     })
 }
 
-fn choose<'a>(
-    harness: &Harness<'a>,
-    wanted: Option<&'a Arc<Language>>,
-) -> Result<&'a Arc<Language>> {
+fn choose<'a>(runner: &Runner<'a>, wanted: Option<&'a Arc<Language>>) -> Result<&'a Arc<Language>> {
     let offered = LANGUAGES
         .into_iter()
-        .flat_map(|id| harness.languages.named(id));
+        .flat_map(|id| runner.languages.named(id));
     let installed = || {
         offered
             .clone()
-            .find(|language| harness.toolchain(language).is_ok())
+            .find(|language| runner.toolchain(language).is_ok())
     };
     let language = wanted
         .or_else(installed)
-        .map_or_else(|| harness.languages.named(LANGUAGES[0]), Ok)?;
+        .map_or_else(|| runner.languages.named(LANGUAGES[0]), Ok)?;
     if !LANGUAGES.contains(&language.id.as_str()) {
         let error = Diagnostic::bad_input(format!("there is no template in {}", language.name));
         return Err(error.help(format!(
@@ -91,5 +88,5 @@ fn choose<'a>(
             LANGUAGES.join(", ")
         )));
     }
-    harness.toolchain(language).map(|_| language)
+    runner.toolchain(language).map(|_| language)
 }

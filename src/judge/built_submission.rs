@@ -2,29 +2,29 @@
 
 use std::time::Instant;
 
-use super::result_cache::{self, PROCESSOR, Tried};
-use super::{CaseResult, Judgement, Submission, Trial, hints, timing};
+use super::result_cache::{self, CheckedRun, PROCESSOR};
+use super::{JudgedCase, Judgement, RunResult, Submission, hints, timing};
 use crate::judge::cases::Case;
-use crate::judge::check::{Checker, Question, Ruling};
+use crate::judge::check::{Checker, CheckerInput, CheckerResult};
 use crate::problem::Problem;
 use crate::program::Program;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
 #[derive(Clone, Copy)]
-pub struct Contender<'a, 'h> {
-    harness: &'h Harness<'h>,
+pub struct BuiltSubmission<'a, 'h> {
+    runner: &'h Runner<'h>,
     pub submission: &'a Submission<'h>,
     program: &'a Program<'h>,
 }
 
-impl<'a, 'h> Contender<'a, 'h> {
-    pub fn new(harness: &'h Harness<'h>, submission: &'a Submission<'h>) -> Result<Self> {
+impl<'a, 'h> BuiltSubmission<'a, 'h> {
+    pub fn new(runner: &'h Runner<'h>, submission: &'a Submission<'h>) -> Result<Self> {
         let program = submission
-            .built(harness)?
+            .built(runner)?
             .program
             .as_ref()
             .map_err(|error| {
@@ -35,7 +35,7 @@ impl<'a, 'h> Contender<'a, 'h> {
                     .help("correct what the compiler reports")
             })?;
         Ok(Self {
-            harness,
+            runner,
             submission,
             program,
         })
@@ -55,8 +55,8 @@ impl<'a, 'h> Contender<'a, 'h> {
         &self,
         (problem, checker): (&Problem, &Checker<'h>),
         cases: &[Case],
-        check_all: impl FnOnce(&[Question]) -> Result<Vec<Ruling>>,
-    ) -> Result<Vec<Tried>> {
+        check_all: impl FnOnce(&[CheckerInput]) -> Result<Vec<CheckerResult>>,
+    ) -> Result<Vec<CheckedRun>> {
         let limits_on = |case| result_cache::limits_on(problem, self.submission.limits, case);
         let limits = limits_on(&cases[0]);
         let alike = cases.iter().take_while(|case| limits_on(case) == limits);
@@ -67,21 +67,23 @@ impl<'a, 'h> Contender<'a, 'h> {
             .iter()
             .zip(cases)
             .filter(|(timed, _)| matches!(timed.result, Ok(None)));
-        let questions = open
-            .map(|(timed, case)| result_cache::question(problem, case, &timed.execution.stdout));
-        let mut rulings = check_all(&Vec::from_iter(questions))?.into_iter();
+        let checker_inputs = open.map(|(timed, case)| {
+            result_cache::checker_input(problem, case, &timed.execution.stdout)
+        });
+        let mut checker_results = check_all(&Vec::from_iter(checker_inputs))?.into_iter();
         let assess = |(timed, case)| {
-            let next_ruling = |_: Question| Ok(rulings.next().expect("each question gets one"));
-            result_cache::assess((problem, checker), next_ruling, self.program, case, timed)
+            let next_result =
+                |_: CheckerInput| Ok(checker_results.next().expect("each question gets one"));
+            result_cache::assess((problem, checker), next_result, self.program, case, timed)
         };
         runs.iter().zip(cases).map(assess).collect()
     }
 
     /// Whether it went past its time limit by so little that it might not on another day.
-    pub fn nearly_made_it(&self, trial: &Trial) -> bool {
+    pub fn is_near_timeout(&self, run_result: &RunResult) -> bool {
         let limit = self.submission.limits.time;
-        trial.verdict == Verdict::TimeLimitExceeded
-            && (limit..timing::stop_at(limit)).contains(&trial.cpu())
+        run_result.verdict == Verdict::TimeLimitExceeded
+            && (limit..timing::stop_at(limit)).contains(&run_result.cpu())
     }
 
     /// From now on, a clear timeout is not run again if that would take it past `deadline`.
@@ -99,7 +101,7 @@ impl<'a, 'h> Contender<'a, 'h> {
         &self,
         problem: &Problem,
         case: &Case,
-        failed: &Tried,
+        failed: &CheckedRun,
         has_passed_any: bool,
     ) -> Result<Judgement> {
         let Submission {
@@ -108,17 +110,17 @@ impl<'a, 'h> Contender<'a, 'h> {
             limits,
             ..
         } = self.submission;
-        if failed.trial.verdict == Verdict::RunTimeError && !has_passed_any {
-            self.submission.require_working_runtime(self.harness)?;
+        if failed.run_result.verdict == Verdict::RunTimeError && !has_passed_any {
+            self.submission.require_working_runtime(self.runner)?;
         }
         let mut judgement = Judgement {
-            verdict: failed.trial.verdict,
-            message: failed.trial.message.clone(),
-            failure: failed.evidence.as_deref().cloned(),
-            cases: vec![CaseResult {
+            verdict: failed.run_result.verdict,
+            message: failed.run_result.message.clone(),
+            failure: failed.detail.as_deref().cloned(),
+            cases: vec![JudgedCase {
                 name: case.name.clone(),
                 visibility: case.visibility,
-                trial: failed.trial.clone(),
+                run_result: failed.run_result.clone(),
                 reused: failed.reused,
             }],
             ..Judgement::blank(name.clone(), source.clone(), *limits)

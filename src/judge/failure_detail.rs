@@ -6,12 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::judge::cases::Case;
-use crate::judge::check::{Checker, Ruling};
+use crate::judge::check::{Checker, CheckerResult};
 use crate::support::content::Content;
 use crate::support::excerpt::Excerpt;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Evidence {
+#[schemars(rename = "Evidence")]
+pub struct FailureDetail {
     pub case: String,
     pub input: Excerpt,
     pub output: Excerpt,
@@ -27,15 +28,15 @@ pub struct Evidence {
     pub message_is_private: Option<bool>,
 }
 
-impl Evidence {
+impl FailureDetail {
     pub fn gather(
         case: &Case,
         checker: &Checker,
         output: &Content,
-        ruling: &Ruling,
+        checker_result: &CheckerResult,
         stderr: String,
     ) -> io::Result<Self> {
-        let (output_line, answer_line) = ruling.lines;
+        let (output_line, answer_line) = checker_result.lines;
         Ok(Self {
             case: case.name.clone(),
             input: Excerpt::start(&case.input)?,
@@ -44,7 +45,7 @@ impl Evidence {
             answer_is_one_of_many: checker.accepts_many_answers(),
             stderr,
             transcript: None,
-            message_is_private: Some(ruling.message_is_private),
+            message_is_private: Some(checker_result.message_is_private),
         })
     }
 

@@ -2,15 +2,15 @@
 //!
 //! A hint never changes a verdict, and quotes nothing of a case.
 
-use super::{Evidence, Judgement};
+use super::{FailureDetail, Judgement};
 use crate::problem::Problem;
-use crate::program::syntax::Kind;
+use crate::program::syntax::TokenKind;
 use crate::program::{Source, SourceFile};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
 const DATA_FILES: [&str; 5] = [".txt", ".in", ".inp", ".out", ".dat"];
-const LONGEST_QUOTE: usize = 60;
+const MAX_QUOTE_LEN: usize = 60;
 
 /// `has_passed_any` is whether the program was right on anything before it failed.
 pub fn hints(
@@ -19,11 +19,11 @@ pub fn hints(
     problem: &Problem,
     has_passed_any: bool,
 ) -> Vec<String> {
-    let evidence = judgement.failure.as_ref();
+    let detail = judgement.failure.as_ref();
     let said = match judgement.verdict {
         Verdict::Accepted | Verdict::JudgeError => return Vec::new(),
         Verdict::CompileError => &judgement.message,
-        _ => evidence.map_or("", |evidence| &evidence.stderr),
+        _ => detail.map_or("", |detail| &detail.stderr),
     };
     let mut hints = Vec::new();
     let mut sources = source
@@ -34,32 +34,32 @@ pub fn hints(
         hints.extend(sources.find_map(|file| pasted_character(file, source)));
     }
     // What breaks only some cases is not one of these.
-    if let Some(evidence) = evidence.filter(|_| !has_passed_any) {
+    if let Some(detail) = detail.filter(|_| !has_passed_any) {
         let texts: Vec<_> = sources.map(SourceFile::text).collect();
         let tokens = texts
             .iter()
             .flat_map(|text| source.language.syntax.tokens(text));
         let strings: Vec<_> = tokens
-            .filter(|token| token.kind == Kind::Quoted)
+            .filter(|token| token.kind == TokenKind::Quoted)
             .map(|token| token.text.trim_matches(['"', '\'', '`']))
             .collect();
         let reads_both_ways = ["ONLINE_JUDGE", "/dev/stdin"]
             .iter()
             .any(|sign| texts.iter().any(|text| text.contains(sign)));
-        let may_open_files = reads_both_ways || !problem.setup(&evidence.case).is_plain();
+        let may_open_files = reads_both_ways || !problem.setup(&detail.case).is_plain();
         hints.extend(data_file(&strings).filter(|_| !may_open_files));
-        hints.extend(
-            prompt(&strings, evidence).filter(|_| judgement.verdict == Verdict::WrongAnswer),
-        );
+        hints
+            .extend(prompt(&strings, detail).filter(|_| judgement.verdict == Verdict::WrongAnswer));
     }
     if matches!(
         judgement.verdict,
         Verdict::CompileError | Verdict::RunTimeError
     ) {
         let language = &source.language;
-        let code = language
-            .syntax
-            .blank(&source.entry().text(), &[Kind::Comment, Kind::Quoted]);
+        let code = language.syntax.blank(
+            &source.entry().text(),
+            &[TokenKind::Comment, TokenKind::Quoted],
+        );
         let found = language
             .source_hints
             .iter()
@@ -68,7 +68,7 @@ pub fn hints(
     }
     let is_deadlock =
         judgement.verdict == Verdict::TimeLimitExceeded && judgement.message.contains("deadlocked");
-    if is_deadlock && evidence.is_some_and(|evidence| evidence.transcript.is_some()) {
+    if is_deadlock && detail.is_some_and(|detail| detail.transcript.is_some()) {
         hints.push("the judge sees nothing until the program flushes its output".into());
     }
     let known = source.language.hints.iter();
@@ -80,7 +80,7 @@ fn pasted_character(file: &SourceFile, source: &Source) -> Option<String> {
     let text = file.text();
     let signs = source.language.syntax.tokens(&text);
     let (what, token) = signs
-        .filter(|token| token.kind == Kind::Sign)
+        .filter(|token| token.kind == TokenKind::Sign)
         .find_map(|token| {
             let what = match token.text.chars().next()? {
                 '\u{a0}' | '\u{202f}' => "a no-break space",
@@ -113,9 +113,9 @@ fn data_file(strings: &[&str]) -> Option<String> {
 }
 
 /// The output starts with one of the source's strings, of which the answer has nothing.
-fn prompt(strings: &[&str], evidence: &Evidence) -> Option<String> {
-    let output = evidence.output.text.trim_start();
-    let answer = &evidence.answer.text;
+fn prompt(strings: &[&str], detail: &FailureDetail) -> Option<String> {
+    let output = detail.output.text.trim_start();
+    let answer = &detail.answer.text;
     let has_letters = |text: &str| text.contains(char::is_alphabetic);
     let starts = strings.iter().filter_map(|string| {
         let start = string
@@ -136,5 +136,5 @@ fn prompt(strings: &[&str], evidence: &Evidence) -> Option<String> {
 }
 
 fn quote(string: &str) -> String {
-    text::inline(text::shorten(string, LONGEST_QUOTE))
+    text::inline(text::shorten(string, MAX_QUOTE_LEN))
 }

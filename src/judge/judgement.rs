@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Evidence, Score};
+use super::{FailureDetail, Score};
 use crate::problem::{Award, Problem, Visibility};
 use crate::program::Source;
 use crate::support::limits::{KIB, Limits, MIB, Size, Time};
@@ -26,31 +26,32 @@ pub struct Judgement {
     pub feedback: Vec<String>,
     pub score: Option<Score>,
     #[serde(serialize_with = "serialize_limits")]
-    #[schemars(with = "ShownLimits")]
+    #[schemars(with = "ReportedLimits")]
     pub limits: Limits,
     /// The compiler's CPU time, if it ran.
     pub build_ms: Option<f64>,
     /// The cases that were judged, in order.
-    pub cases: Vec<CaseResult>,
-    pub failure: Option<Evidence>,
+    pub cases: Vec<JudgedCase>,
+    pub failure: Option<FailureDetail>,
     #[serde(skip)]
     pub source: Source,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Case")]
-pub struct CaseResult {
+pub struct JudgedCase {
     pub name: String,
     #[schemars(with = "Option<Visibility>", skip_serializing_if = "Option::is_none")]
     pub visibility: Visibility,
     #[serde(flatten)]
-    pub trial: Trial,
+    pub run_result: RunResult,
     /// Whether the result is that of an earlier command.
     pub reused: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Trial {
+#[schemars(rename = "Trial")]
+pub struct RunResult {
     pub verdict: Verdict,
     pub cpu_ms: f64,
     pub wall_ms: f64,
@@ -71,12 +72,12 @@ pub fn milliseconds(time: Duration) -> f64 {
 /// Limits as reports give them.
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Limits")]
-pub struct ShownLimits {
+pub struct ReportedLimits {
     pub time_ms: f64,
     pub memory_mib: f64,
 }
 
-impl From<Limits> for ShownLimits {
+impl From<Limits> for ReportedLimits {
     fn from(limits: Limits) -> Self {
         Self {
             time_ms: milliseconds(limits.time),
@@ -85,7 +86,7 @@ impl From<Limits> for ShownLimits {
     }
 }
 
-impl fmt::Display for ShownLimits {
+impl fmt::Display for ReportedLimits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = Duration::from_micros((self.time_ms * 1e3).round() as u64);
         write!(
@@ -98,10 +99,10 @@ impl fmt::Display for ShownLimits {
 }
 
 pub fn serialize_limits<S: Serializer>(limits: &Limits, serializer: S) -> Result<S::Ok, S::Error> {
-    ShownLimits::from(*limits).serialize(serializer)
+    ReportedLimits::from(*limits).serialize(serializer)
 }
 
-impl Trial {
+impl RunResult {
     pub fn cpu(&self) -> Duration {
         Duration::from_secs_f64(self.cpu_ms / 1e3)
     }
@@ -131,9 +132,9 @@ impl Judgement {
     pub fn attributed_to(mut self, name: String, source: Source) -> Self {
         let names_files =
             |verdict| matches!(verdict, Verdict::CompileError | Verdict::RunTimeError);
-        let trials = self.cases.iter_mut().map(|case| &mut case.trial);
-        let messages = trials
-            .map(|trial| (trial.verdict, &mut trial.message))
+        let run_results = self.cases.iter_mut().map(|case| &mut case.run_result);
+        let messages = run_results
+            .map(|run_result| (run_result.verdict, &mut run_result.message))
             .chain([(self.verdict, &mut self.message)])
             .filter_map(|(verdict, message)| names_files(verdict).then_some(message));
         let stderr = self.failure.as_mut().map(|failure| &mut failure.stderr);
@@ -150,40 +151,40 @@ impl Judgement {
     /// Takes the feedback from the first failing case, or if all passed, from the first that has any.
     pub(super) fn collect_feedback(&mut self, problem: &Problem) {
         let failed = self.first_failure();
-        let team_message = |case: &CaseResult| case.trial.team_message.clone();
+        let team_message = |case: &JudgedCase| case.run_result.team_message.clone();
         let message = failed.map_or_else(|| self.cases.iter().find_map(team_message), team_message);
         let hint = failed.and_then(|case| problem.hint(&case.name));
         self.feedback = message.into_iter().chain(hint.map(String::from)).collect();
     }
 
     /// Whether the judge or the problem was at fault, before any case or on one.
-    pub fn is_judges_fault(&self) -> bool {
+    pub fn is_judge_error(&self) -> bool {
         self.verdict == Verdict::JudgeError || self.judge_error().is_some()
     }
 
     pub fn passed(&self) -> usize {
         let cases = self.cases.iter();
         cases
-            .filter(|case| case.trial.verdict == Verdict::Accepted)
+            .filter(|case| case.run_result.verdict == Verdict::Accepted)
             .count()
     }
 
-    pub fn first_failure(&self) -> Option<&CaseResult> {
+    pub fn first_failure(&self) -> Option<&JudgedCase> {
         self.cases
             .iter()
-            .find(|case| case.trial.verdict != Verdict::Accepted)
+            .find(|case| case.run_result.verdict != Verdict::Accepted)
     }
 
-    pub fn slowest(&self) -> Option<&CaseResult> {
+    pub fn slowest(&self) -> Option<&JudgedCase> {
         self.cases
             .iter()
-            .max_by(|a, b| a.trial.cpu_ms.total_cmp(&b.trial.cpu_ms))
+            .max_by(|a, b| a.run_result.cpu_ms.total_cmp(&b.run_result.cpu_ms))
     }
 
     pub fn peak_memory(&self) -> u64 {
         self.cases
             .iter()
-            .map(|case| case.trial.memory_kib * KIB)
+            .map(|case| case.run_result.memory_kib * KIB)
             .max()
             .unwrap_or(0)
     }
@@ -193,9 +194,9 @@ impl Judgement {
     }
 
     /// The case on which the judge or the problem was at fault, even after another failure.
-    pub fn judge_error(&self) -> Option<&CaseResult> {
+    pub fn judge_error(&self) -> Option<&JudgedCase> {
         self.cases
             .last()
-            .filter(|case| case.trial.verdict == Verdict::JudgeError)
+            .filter(|case| case.run_result.verdict == Verdict::JudgeError)
     }
 }

@@ -1,27 +1,27 @@
 //! A problem's own solutions, built and judged.
 
-use super::{Extent, Judge, Judgement, Submission};
-use crate::problem::{Bound, Demand, Problem, Solution};
-use crate::program::runner::{Event, Harness};
+use super::{Judge, Judgement, StopPolicy, Submission};
+use crate::problem::{Bound, Expectation, Problem, Solution};
+use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
 
 /// Solutions, built. One that cannot be run here has the reason in its place.
-pub struct Entrants<'a, 'h>(pub Vec<(&'a Solution, Result<Submission<'h>, String>)>);
+pub struct JurySolutions<'a, 'h>(pub Vec<(&'a Solution, Result<Submission<'h>, String>)>);
 
-impl<'a, 'h> Entrants<'a, 'h> {
+impl<'a, 'h> JurySolutions<'a, 'h> {
     pub fn build(
-        harness: &'h Harness<'h>,
+        runner: &'h Runner<'h>,
         problem: &Problem,
         solutions: &'a [Solution],
     ) -> Result<Self> {
         let build = |solution: &'a Solution| {
-            let source = problem.runnable_solution(harness, solution)?;
+            let source = problem.runnable_solution(runner, solution)?;
             Ok((
                 solution,
                 match source {
                     Ok(source) => Ok(Submission::build(
-                        harness,
+                        runner,
                         problem,
                         solution.name.clone(),
                         source,
@@ -42,7 +42,7 @@ impl<'a, 'h> Entrants<'a, 'h> {
         });
         let mut runnable = Vec::from_iter(runnable.enumerate());
         let waiting = runnable.iter().filter(|(_, (.., early))| early.is_none());
-        (judge.harness.listener)(Event::CasesQueued(waiting.count() * judge.cases.len()));
+        (judge.runner.listener)(Event::CasesQueued(waiting.count() * judge.cases.len()));
         // A timeout is the longest run there is. Started last, it would leave the other cores idle.
         runnable.sort_by_key(|(_, (solution, ..))| !solution.has_bound(Bound::Upper));
         let mut judged = parallel::try_map(&runnable, |(place, (solution, submission, early))| {
@@ -62,11 +62,21 @@ impl<'h> Judge<'_, 'h> {
         solution: &Solution,
         submission: &Submission<'h>,
     ) -> Result<Judgement> {
-        let extent = match self.problem.package {
-            _ if solution.demands.iter().any(Demand::needs_every_case) => Extent::AllCases,
-            Some(_) => self.extent.enough_for(&self.problem.scoring),
-            None => self.extent,
+        let stop_policy = match self.problem.package {
+            _ if solution
+                .expectations
+                .iter()
+                .any(Expectation::needs_every_case) =>
+            {
+                StopPolicy::AllCases
+            }
+            Some(_) => self.stop_policy.enough_for(&self.problem.scoring),
+            None => self.stop_policy,
         };
-        Judge { extent, ..*self }.judge(submission)
+        Judge {
+            stop_policy,
+            ..*self
+        }
+        .judge(submission)
     }
 }

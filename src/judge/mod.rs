@@ -19,21 +19,21 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use built_submission::Contender;
-pub use failure_detail::Evidence;
-pub use judgement::ShownLimits;
-pub use judgement::{CaseResult, Judgement, Trial, milliseconds, serialize_limits};
-pub use jury_solutions::Entrants;
-pub use prepared_problem::{Docket, settle_time_limit};
-use result_cache::Trials;
-pub use result_cache::Tried;
+pub use built_submission::BuiltSubmission;
+pub use failure_detail::FailureDetail;
+pub use judgement::ReportedLimits;
+pub use judgement::{JudgedCase, Judgement, RunResult, milliseconds, serialize_limits};
+pub use jury_solutions::JurySolutions;
+pub use prepared_problem::{PreparedProblem, settle_time_limit};
+pub use result_cache::CheckedRun;
+use result_cache::ResultCache;
 pub use score::{GroupScore, Score, outcomes, points_of};
 pub use timing::stop_at;
 
 use crate::judge::cases::Case;
 use crate::judge::check::Checker;
 use crate::problem::{Problem, Scoring};
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::program::{self, Build, CompileError, Program, Source};
 use crate::sandbox::Role;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -50,7 +50,7 @@ const ADDRESSABLE: u64 = 2 * GIB;
 
 /// How far to go once a case has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
+pub enum StopPolicy {
     FirstFailure,
     /// On past wrong answers, but not past a crash or a limit: those runs are the slow ones.
     PastWrongAnswers,
@@ -59,7 +59,7 @@ pub enum Extent {
     AllCases,
 }
 
-impl Extent {
+impl StopPolicy {
     pub fn or_all(self, all_cases: bool) -> Self {
         if all_cases { Self::AllCases } else { self }
     }
@@ -93,12 +93,12 @@ pub struct Submission<'h> {
 }
 
 impl<'h> Submission<'h> {
-    pub fn new(harness: &Harness, problem: &Problem, name: String, source: Source) -> Self {
+    pub fn new(runner: &Runner, problem: &Problem, name: String, source: Source) -> Self {
         Self {
             name,
-            limits: problem.limits.for_submission(harness, &source.language),
+            limits: problem.limits.for_submission(runner, &source.language),
             compiler_limits: problem.limits.compiler,
-            admitted: problem.admit(&source, harness.languages),
+            admitted: problem.admit(&source, runner.languages),
             source,
             build: OnceLock::new(),
             cases_done: Arc::default(),
@@ -108,13 +108,13 @@ impl<'h> Submission<'h> {
 
     /// One that is built now, while there is a core to spare.
     pub fn build(
-        harness: &'h Harness<'h>,
+        runner: &'h Runner<'h>,
         problem: &Problem,
         name: String,
         source: Source,
     ) -> Result<Self> {
-        let submission = Self::new(harness, problem, name, source);
-        submission.built(harness)?;
+        let submission = Self::new(runner, problem, name, source);
+        submission.built(runner)?;
         Ok(submission)
     }
 
@@ -129,7 +129,7 @@ impl<'h> Submission<'h> {
 
     /// For a program that crashed at once. A runtime that cannot start here fails every program,
     /// and none of them is at fault.
-    fn require_working_runtime(&self, harness: &Harness) -> Result<()> {
+    fn require_working_runtime(&self, runner: &Runner) -> Result<()> {
         let language = &self.source.language;
         if language.run.uses("{executable}") {
             return Ok(());
@@ -138,16 +138,16 @@ impl<'h> Submission<'h> {
             time: self.compiler_limits.time,
             ..self.limits
         };
-        program::try_language(harness, language, "", (self.compiler_limits, unhurried))
+        program::try_language(runner, language, "", (self.compiler_limits, unhurried))
     }
 
-    fn built(&self, harness: &'h Harness<'h>) -> Result<&Build<'h>> {
+    fn built(&self, runner: &'h Runner<'h>) -> Result<&Build<'h>> {
         if let Some(build) = self.build.get() {
             return Ok(build);
         }
         let build = match self.admitted.clone() {
             Ok(source) => Program::build(
-                harness,
+                runner,
                 source,
                 Role::Submission,
                 self.compiler_limits,
@@ -164,11 +164,11 @@ impl<'h> Submission<'h> {
 
 #[derive(Clone, Copy)]
 pub struct Judge<'a, 'h> {
-    pub harness: &'h Harness<'h>,
+    pub runner: &'h Runner<'h>,
     pub problem: &'a Problem,
     pub checker: &'a Checker<'h>,
     pub cases: &'a [Case],
-    pub extent: Extent,
+    pub stop_policy: StopPolicy,
 }
 
 impl<'h> Judge<'_, 'h> {
@@ -183,7 +183,7 @@ impl<'h> Judge<'_, 'h> {
         let limits = submission.limits;
         let mut judgement = Judgement::blank(submission.name.clone(), source.clone(), limits);
         let found = self.find_verdict(submission, &mut judgement);
-        let tell = self.harness.listener;
+        let tell = self.runner.listener;
         tell(Event::CasesSettled(
             self.cases.len() - judgement.cases.len(),
         ));
@@ -192,7 +192,7 @@ impl<'h> Judge<'_, 'h> {
         let build = submission.build.get();
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
         let first = judgement.cases.first();
-        let has_passed_any = first.is_some_and(|case| case.trial.verdict == Verdict::Accepted);
+        let has_passed_any = first.is_some_and(|case| case.run_result.verdict == Verdict::Accepted);
         judgement.hints = hints::hints(&judgement, source, self.problem, has_passed_any);
         judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);
@@ -218,20 +218,20 @@ impl<'h> Judge<'_, 'h> {
                 return Ok(());
             }
         };
-        let key = Program::key_for(self.harness, source, *compiler_limits)?;
-        let trials = Trials::new(self, key, *limits, submission.is_fresh);
+        let key = Program::key_for(self.runner, source, *compiler_limits)?;
+        let run_results = ResultCache::new(self, key, *limits, submission.is_fresh);
         let same_group = |a: &Case, b: &Case| {
             let group = |case: &Case| case.name.rfind('/').unwrap_or(0);
-            self.extent != Extent::EveryGroup || a.name[..group(a)] == b.name[..group(b)]
+            self.stop_policy != StopPolicy::EveryGroup || a.name[..group(a)] == b.name[..group(b)]
         };
         for cases in self.cases.chunk_by(same_group) {
-            let results = match trials.recall_all(cases) {
+            let results = match run_results.recall_all(cases) {
                 Some(results) => {
                     self.count(submission, results.len());
                     results
                 }
-                None => match &submission.built(self.harness)?.program {
-                    Ok(program) => self.run_cases(submission, program, &trials, cases),
+                None => match &submission.built(self.runner)?.program {
+                    Ok(program) => self.run_cases(submission, program, &run_results, cases),
                     Err(error) => {
                         record_compile_error(judgement, error);
                         break;
@@ -243,9 +243,9 @@ impl<'h> Judge<'_, 'h> {
                 break;
             }
         }
-        let is_crash = |case: &CaseResult| case.trial.verdict == Verdict::RunTimeError;
+        let is_crash = |case: &JudgedCase| case.run_result.verdict == Verdict::RunTimeError;
         if judgement.cases.first().is_some_and(is_crash) {
-            submission.require_working_runtime(self.harness)?;
+            submission.require_working_runtime(self.runner)?;
         }
         Ok(())
     }
@@ -254,18 +254,18 @@ impl<'h> Judge<'_, 'h> {
         &self,
         submission: &Submission,
         program: &Program<'h>,
-        trials: &Trials<'_, 'h>,
+        run_results: &ResultCache<'_, 'h>,
         cases: &[Case],
-    ) -> Vec<result_cache::Attempt> {
+    ) -> Vec<result_cache::CheckedRunOrError> {
         let results = parallel::map_slices_until(
             cases,
             SLICING,
             |cases| {
-                let results = trials.run_some(program, cases);
+                let results = run_results.run_some(program, cases);
                 self.count(submission, results.len());
                 results
             },
-            |result| trials.is_last(result),
+            |result| run_results.is_last(result),
         );
         program.rest();
         results
@@ -273,15 +273,15 @@ impl<'h> Judge<'_, 'h> {
 
     fn count(&self, submission: &Submission, cases: usize) {
         submission.cases_done.fetch_add(cases, Relaxed);
-        (self.harness.listener)(Event::CasesSettled(cases));
+        (self.runner.listener)(Event::CasesSettled(cases));
     }
 
     fn stops_at(&self, verdict: Verdict) -> bool {
         match verdict {
             Verdict::Accepted => false,
             Verdict::JudgeError => true,
-            Verdict::WrongAnswer => self.extent == Extent::FirstFailure,
-            _ => self.extent != Extent::AllCases,
+            Verdict::WrongAnswer => self.stop_policy == StopPolicy::FirstFailure,
+            _ => self.stop_policy != StopPolicy::AllCases,
         }
     }
 }
@@ -289,24 +289,24 @@ impl<'h> Judge<'_, 'h> {
 fn record(
     judgement: &mut Judgement,
     cases: &[Case],
-    results: Vec<result_cache::Attempt>,
+    results: Vec<result_cache::CheckedRunOrError>,
 ) -> Result<()> {
     judgement.cases.reserve_exact(results.len());
     for (case, result) in cases.iter().zip(results) {
-        let Tried {
-            trial,
-            evidence,
+        let CheckedRun {
+            run_result,
+            detail,
             reused,
         } = result.map_err(|error| *error)?;
-        if judgement.verdict == Verdict::Accepted && trial.verdict != Verdict::Accepted {
-            judgement.verdict = trial.verdict;
-            judgement.message.clone_from(&trial.message);
-            judgement.failure = evidence.map(|evidence| *evidence);
+        if judgement.verdict == Verdict::Accepted && run_result.verdict != Verdict::Accepted {
+            judgement.verdict = run_result.verdict;
+            judgement.message.clone_from(&run_result.message);
+            judgement.failure = detail.map(|detail| *detail);
         }
-        judgement.cases.push(CaseResult {
+        judgement.cases.push(JudgedCase {
             name: case.name.clone(),
             visibility: case.visibility,
-            trial,
+            run_result,
             reused,
         });
     }

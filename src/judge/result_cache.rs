@@ -3,10 +3,10 @@
 use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
 
-use super::timing::{self, Timed};
-use super::{Evidence, Judge, Trial, milliseconds};
+use super::timing::{self, TimedRun};
+use super::{FailureDetail, Judge, RunResult, milliseconds};
 use crate::judge::cases::Case;
-use crate::judge::check::{Checker, Question, Ruling};
+use crate::judge::check::{Checker, CheckerInput, CheckerResult};
 use crate::problem::Problem;
 use crate::program::Program;
 use crate::support::cache::Table;
@@ -32,22 +32,22 @@ pub static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// What is rare is boxed, here and in the error, to keep 100,000 results small.
-pub struct Tried {
-    pub trial: Trial,
-    pub evidence: Option<Box<Evidence>>,
+pub struct CheckedRun {
+    pub run_result: RunResult,
+    pub detail: Option<Box<FailureDetail>>,
     pub reused: bool,
 }
 
-pub type Attempt = Result<Tried, Box<Diagnostic>>;
+pub type CheckedRunOrError = Result<CheckedRun, Box<Diagnostic>>;
 
-pub struct Trials<'a, 'h> {
+pub struct ResultCache<'a, 'h> {
     judge: &'a Judge<'a, 'h>,
     limits: Limits,
     is_fresh: bool,
-    earlier: Table<'h, (Trial, Option<Box<Evidence>>)>,
+    earlier: Table<'h, (RunResult, Option<Box<FailureDetail>>)>,
 }
 
-impl<'a, 'h> Trials<'a, 'h> {
+impl<'a, 'h> ResultCache<'a, 'h> {
     pub fn new(judge: &'a Judge<'a, 'h>, program: Digest, limits: Limits, is_fresh: bool) -> Self {
         let mut key = Key::new("trials");
         key.part(program)
@@ -55,7 +55,7 @@ impl<'a, 'h> Trials<'a, 'h> {
             .part(&*PROCESSOR);
         key.setting(&limits).setting(&judge.problem.limits.output);
         Self {
-            earlier: judge.harness.results_afresh_if(is_fresh, &mut key),
+            earlier: judge.runner.results_afresh_if(is_fresh, &mut key),
             is_fresh,
             judge,
             limits,
@@ -63,7 +63,7 @@ impl<'a, 'h> Trials<'a, 'h> {
     }
 
     /// The results for `cases`, if all that are wanted are known without running the program.
-    pub fn recall_all(&self, cases: &[Case]) -> Option<Vec<Attempt>> {
+    pub fn recall_all(&self, cases: &[Case]) -> Option<Vec<CheckedRunOrError>> {
         let mut results = Vec::new();
         for case in cases {
             results.push(Ok(self.recall(case)?));
@@ -75,7 +75,7 @@ impl<'a, 'h> Trials<'a, 'h> {
     }
 
     /// Results for the first of `cases`, and perhaps for some that follow.
-    pub fn run_some(&self, program: &Program<'h>, cases: &[Case]) -> Vec<Attempt> {
+    pub fn run_some(&self, program: &Program<'h>, cases: &[Case]) -> Vec<CheckedRunOrError> {
         let recalled: Vec<_> = cases
             .iter()
             .map_while(|case| self.recall(case).map(Ok))
@@ -109,24 +109,24 @@ impl<'a, 'h> Trials<'a, 'h> {
     }
 
     /// Whether judging ends with this result.
-    pub fn is_last(&self, result: &Attempt) -> bool {
+    pub fn is_last(&self, result: &CheckedRunOrError) -> bool {
         result
             .as_ref()
-            .map_or(true, |tried| self.judge.stops_at(tried.trial.verdict))
+            .map_or(true, |tried| self.judge.stops_at(tried.run_result.verdict))
     }
 
-    fn recall(&self, case: &Case) -> Option<Tried> {
-        let (trial, evidence) = self.earlier.get(self.key(case))?;
+    fn recall(&self, case: &Case) -> Option<CheckedRun> {
+        let (run_result, detail) = self.earlier.get(self.key(case))?;
         // The scoring may have changed since.
-        let is_accepted = trial.verdict == Verdict::Accepted;
-        let objection = self
-            .judge
-            .problem
-            .scoring
-            .objection(&case.name, is_accepted, trial.award);
-        objection.is_none().then_some(Tried {
-            trial,
-            evidence,
+        let is_accepted = run_result.verdict == Verdict::Accepted;
+        let objection =
+            self.judge
+                .problem
+                .scoring
+                .objection(&case.name, is_accepted, run_result.award);
+        objection.is_none().then_some(CheckedRun {
+            run_result,
+            detail,
             reused: true,
         })
     }
@@ -144,22 +144,22 @@ impl<'a, 'h> Trials<'a, 'h> {
         limits_on(self.judge.problem, self.limits, case)
     }
 
-    fn assess(&self, program: &Program, case: &Case, timed: Timed) -> Result<Tried> {
+    fn assess(&self, program: &Program, case: &Case, timed: TimedRun) -> Result<CheckedRun> {
         let Judge {
             problem, checker, ..
         } = *self.judge;
-        let check = |question: Question| {
+        let check = |checker_input: CheckerInput| {
             if self.is_fresh {
-                Ok(checker.check_anew(&[question])?.remove(0))
+                Ok(checker.check_anew(&[checker_input])?.remove(0))
             } else {
-                checker.check(question)
+                checker.check(checker_input)
             }
         };
         let tried = assess((problem, checker), check, program, case, &timed)?;
-        if timed.is_beyond_doubt && tried.trial.verdict != Verdict::JudgeError {
+        if timed.is_beyond_doubt && tried.run_result.verdict != Verdict::JudgeError {
             self.earlier.insert(
                 self.key(case),
-                (tried.trial.clone(), tried.evidence.clone()),
+                (tried.run_result.clone(), tried.detail.clone()),
             );
         }
         Ok(tried)
@@ -175,8 +175,12 @@ pub fn limits_on(problem: &Problem, limits: Limits, case: &Case) -> Limits {
     }
 }
 
-pub fn question<'a>(problem: &'a Problem, case: &'a Case, output: &'a Content) -> Question<'a> {
-    Question {
+pub fn checker_input<'a>(
+    problem: &'a Problem,
+    case: &'a Case,
+    output: &'a Content,
+) -> CheckerInput<'a> {
+    CheckerInput {
         input: &case.input,
         answer: &case.answer,
         output,
@@ -187,38 +191,41 @@ pub fn question<'a>(problem: &'a Problem, case: &'a Case, output: &'a Content) -
 /// `check` asks the checker about an output.
 pub fn assess(
     (problem, checker): (&Problem, &Checker),
-    check: impl FnOnce(Question) -> Result<Ruling>,
+    check: impl FnOnce(CheckerInput) -> Result<CheckerResult>,
     program: &Program,
     case: &Case,
-    timed: &Timed,
-) -> Result<Tried> {
+    timed: &TimedRun,
+) -> Result<CheckedRun> {
     let execution = &timed.execution;
-    let mut ruling = match &timed.result {
-        Err(breach) => Ruling::new(breach.verdict(), format!("the program {breach}")),
-        Ok(Some(ruling)) => ruling.clone(),
-        Ok(None) => check(question(problem, case, &execution.stdout))?,
+    let mut checker_result = match &timed.result {
+        Err(run_failure) => {
+            CheckerResult::new(run_failure.verdict(), format!("the program {run_failure}"))
+        }
+        Ok(Some(checker_result)) => checker_result.clone(),
+        Ok(None) => check(checker_input(problem, case, &execution.stdout))?,
     };
-    ruling = ruling.scored(&problem.scoring, &case.name);
-    let mut evidence = None;
-    if ruling.verdict != Verdict::Accepted {
-        let stderr = program.unattributed_last_words(execution)?;
-        let gathered = Evidence::gather(case, checker, &execution.stdout, &ruling, stderr);
+    checker_result = checker_result.scored(&problem.scoring, &case.name);
+    let mut detail = None;
+    if checker_result.verdict != Verdict::Accepted {
+        let stderr = program.raw_stderr_tail(execution)?;
+        let gathered =
+            FailureDetail::gather(case, checker, &execution.stdout, &checker_result, stderr);
         let transcript = timed.transcript.as_deref();
         let gathered = gathered.and_then(|own| own.with_transcript(transcript));
-        evidence = Some(Box::new(gathered.map_err(content::unreadable)?));
+        detail = Some(Box::new(gathered.map_err(content::unreadable)?));
     }
-    Ok(Tried {
-        trial: Trial {
-            verdict: ruling.verdict,
+    Ok(CheckedRun {
+        run_result: RunResult {
+            verdict: checker_result.verdict,
             cpu_ms: milliseconds(execution.usage.cpu),
             wall_ms: milliseconds(execution.usage.wall),
             memory_kib: execution.usage.memory / KIB,
-            message: ruling.message,
-            team_message: ruling.team_message,
+            message: checker_result.message,
+            team_message: checker_result.team_message,
             runs: timed.runs,
-            award: ruling.award,
+            award: checker_result.award,
         },
-        evidence,
+        detail,
         reused: false,
     })
 }

@@ -39,7 +39,7 @@ fn or_infinite<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Err
 impl Score {
     /// `None` if the judge was at fault, or if a case that was not run could change it.
     pub(super) fn of(judgement: &Judgement, scoring: &Scoring, cases: &[Case]) -> Option<Self> {
-        if judgement.is_judges_fault() {
+        if judgement.is_judge_error() {
             return None;
         }
         let outcome = outcomes(judgement);
@@ -118,10 +118,12 @@ pub fn outcomes(judgement: &Judgement) -> impl Fn(&str) -> Option<CaseOutcome> {
     let results: HashMap<_, _> = judgement
         .cases
         .iter()
-        .map(|case| (&*case.name, &case.trial))
+        .map(|case| (&*case.name, &case.run_result))
         .collect();
     move |case| match results.get(case) {
-        Some(trial) if trial.verdict == Verdict::Accepted => Some(CaseOutcome::Passed(trial.award)),
+        Some(run_result) if run_result.verdict == Verdict::Accepted => {
+            Some(CaseOutcome::Passed(run_result.award))
+        }
         None if !results.is_empty() => None,
         _ => Some(CaseOutcome::Failed),
     }

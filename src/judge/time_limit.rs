@@ -2,27 +2,27 @@
 
 use std::time::Duration;
 
-use super::{Entrants, Judge, Judgement, Submission};
+use super::{Judge, Judgement, JurySolutions, Submission};
 use crate::judge::cases::Case;
 use crate::problem::{Bound, Problem, Solution};
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::limits::{Limits, Time};
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
-impl<'h> Entrants<'_, 'h> {
+impl<'h> JurySolutions<'_, 'h> {
     /// Returns the judgements made on the way that hold under the limit too.
     pub(super) fn derive_time_limit(
         &mut self,
         judge: Judge<'_, 'h>,
     ) -> Result<Vec<Option<Judgement>>> {
-        let harness = judge.harness;
+        let runner = judge.runner;
         let problem = judge.problem;
         let margins = problem
             .limits
             .margins
-            .filter(|_| needs_solutions(harness, problem));
+            .filter(|_| needs_solutions(runner, problem));
         let Some((factor, step)) =
             margins.and_then(|margins| Some((margins.over_accepted, margins.step?)))
         else {
@@ -31,7 +31,7 @@ impl<'h> Entrants<'_, 'h> {
         let mut measured = parallel::try_map(&self.0, |(solution, built)| {
             let is_timed = |case: &&Case| {
                 solution
-                    .demands
+                    .expectations
                     .iter()
                     .any(|own| own.bound == Some(Bound::Lower) && own.covers(&case.name))
             };
@@ -39,7 +39,7 @@ impl<'h> Entrants<'_, 'h> {
             let Some(submission) = built.as_ref().ok().filter(|_| !cases.is_empty()) else {
                 return Ok(None);
             };
-            (harness.listener)(Event::CasesQueued(cases.len()));
+            (runner.listener)(Event::CasesQueued(cases.len()));
             let judgement = Judge {
                 cases: &cases,
                 ..judge
@@ -47,21 +47,25 @@ impl<'h> Entrants<'_, 'h> {
             .solution(solution, submission)?;
             Ok(Some((judgement, cases.len() == judge.cases.len())))
         })?;
-        let trials = measured
+        let run_results = measured
             .iter()
             .flatten()
             .flat_map(|(judgement, _)| &judgement.cases)
-            .map(|case| &case.trial);
-        let finished = trials.filter(|trial| trial.verdict != Verdict::TimeLimitExceeded);
-        let slowest = finished.map(|trial| trial.cpu()).max().ok_or_else(|| {
-            let message = format!(
-                "{} gives no time limit, and no solution that would set one can be run here",
-                problem.name
-            );
-            Diagnostic::bad_input(message)
-                .file(&problem.folder)
-                .help("pass --time-limit, or add an accepted solution")
-        })?;
+            .map(|case| &case.run_result);
+        let finished =
+            run_results.filter(|run_result| run_result.verdict != Verdict::TimeLimitExceeded);
+        let slowest = finished
+            .map(|run_result| run_result.cpu())
+            .max()
+            .ok_or_else(|| {
+                let message = format!(
+                    "{} gives no time limit, and no solution that would set one can be run here",
+                    problem.name
+                );
+                Diagnostic::bad_input(message)
+                    .file(&problem.folder)
+                    .help("pass --time-limit, or add an accepted solution")
+            })?;
         let time = derived(slowest, factor, step);
         problem.limits.settle_time(time);
         for submission in self.0.iter_mut().flat_map(|(_, built)| built) {
@@ -93,8 +97,8 @@ fn derived(slowest: Duration, factor: f64, step: Duration) -> Duration {
 }
 
 /// An exact limit settles it at once.
-pub(super) fn needs_solutions(harness: &Harness, problem: &Problem) -> bool {
-    if let Some(exact) = harness
+pub(super) fn needs_solutions(runner: &Runner, problem: &Problem) -> bool {
+    if let Some(exact) = runner
         .settings
         .exact
         .time
@@ -107,12 +111,12 @@ pub(super) fn needs_solutions(harness: &Harness, problem: &Problem) -> bool {
 
 /// Derives the limit, and notes any accepted solution that could not be measured for it.
 pub(super) fn settle(judge: Judge) -> Result<()> {
-    let harness = judge.harness;
+    let runner = judge.runner;
     let problem = judge.problem;
-    let mut solutions = problem.list_solutions(harness.languages)?;
+    let mut solutions = problem.list_solutions(runner.languages)?;
     solutions.retain(|solution| solution.has_bound(Bound::Lower));
-    let mut entrants = Entrants::build(harness, problem, &solutions)?;
-    let judged = entrants.derive_time_limit(judge)?;
+    let mut jury_solutions = JurySolutions::build(runner, problem, &solutions)?;
+    let judged = jury_solutions.derive_time_limit(judge)?;
     let is_unmeasured =
         |((solution, built), judged): &(&(&Solution, Result<_, _>), Option<Judgement>)| {
             let has_failed = judged
@@ -120,7 +124,7 @@ pub(super) fn settle(judge: Judge) -> Result<()> {
                 .is_some_and(|own| own.verdict != Verdict::Accepted);
             solution.permitted == [Verdict::Accepted] && (built.is_err() || has_failed)
         };
-    if let Some(((solution, _), _)) = entrants.0.iter().zip(judged).find(is_unmeasured) {
+    if let Some(((solution, _), _)) = jury_solutions.0.iter().zip(judged).find(is_unmeasured) {
         problem
             .limits
             .unmeasured
@@ -149,7 +153,7 @@ pub(super) fn require_sound_timeouts(problem: &Problem, judgement: &Judgement) -
     let has_timeout = judgement
         .cases
         .iter()
-        .any(|case| case.trial.verdict == Verdict::TimeLimitExceeded);
+        .any(|case| case.run_result.verdict == Verdict::TimeLimitExceeded);
     match doubt(problem).filter(|_| has_timeout) {
         Some(doubt) => Err(Diagnostic {
             severity: Severity::HarnessError,

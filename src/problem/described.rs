@@ -3,23 +3,23 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::format::native::Loader;
+use super::format::native::NativeLoader;
 use super::format::native::manifest::GroupTable;
 use super::{Problem, files};
-use crate::problem::input::{Description, Mistake};
+use crate::problem::input::{Description, ParseError};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 use crate::support::text_file::{Origin, Spanned};
 
 #[derive(Debug)]
-pub struct Described {
+pub struct DescribedInput {
     pub whole: Arc<Description>,
     groups: BTreeMap<String, (Arc<Description>, Origin)>,
 }
 
-impl Described {
+impl DescribedInput {
     pub(super) fn read(
-        loader: &Loader,
+        loader: &NativeLoader,
         input: Option<Spanned<String>>,
         tables: BTreeMap<Spanned<String>, GroupTable>,
     ) -> Result<Option<Self>> {
@@ -76,7 +76,7 @@ impl Problem {
 }
 
 pub(super) fn narrow(
-    loader: &Loader,
+    loader: &NativeLoader,
     description: &Description,
     rules: &Spanned<String>,
 ) -> Result<Arc<Description>> {
@@ -89,7 +89,7 @@ pub(super) fn needs_description(origin: &Origin) -> Diagnostic {
     error.help("add one above the first table, such as input = \"\"\"N\n1 <= N <= 100\"\"\"")
 }
 
-fn locate(loader: &Loader, text: &Spanned<String>, mistake: Mistake) -> Diagnostic {
+fn locate(loader: &NativeLoader, text: &Spanned<String>, mistake: ParseError) -> Diagnostic {
     let Origin(file, whole) = loader.origin(text);
     let at = file.place_in_string(whole, text.get_ref(), mistake.at);
     file.error(at, mistake.message).help(mistake.help)

@@ -10,7 +10,7 @@ use crate::support::text;
 use crate::support::verdict::Verdict;
 
 #[derive(Clone, Debug, Default)]
-pub struct Demand {
+pub struct Expectation {
     /// `None` for all of them.
     pub cases: Option<Glob>,
     /// Each of the cases gets one of these.
@@ -74,15 +74,15 @@ impl Problem {
     /// The words that its solutions and examples expect in the checker's messages.
     pub fn expected_phrases(&self) -> Vec<String> {
         let solutions = self.package.iter().flat_map(|package| &package.solutions);
-        let demands = solutions.flat_map(|solution| &solution.demands);
+        let expectations = solutions.flat_map(|solution| &solution.expectations);
         let of_examples = self.examples.outputs.iter().flat_map(|own| &own.message);
-        let all = demands.flat_map(|own| &own.message).chain(of_examples);
+        let all = expectations.flat_map(|own| &own.message).chain(of_examples);
         let unique: BTreeSet<_> = all.map(|phrase| text::printable(phrase.trim())).collect();
         unique.into_iter().collect()
     }
 }
 
-impl Demand {
+impl Expectation {
     pub fn covers(&self, case: &str) -> bool {
         self.cases.as_ref().is_none_or(|glob| glob.covers(case))
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{PackagedCase, Problem, Visibility};
+use super::{ListedCase, Problem, Visibility};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 
@@ -15,7 +15,7 @@ pub struct CaseFiles {
     pub visibility: Visibility,
 }
 
-pub struct Listing {
+pub struct CaseListing {
     pub cases: Vec<CaseFiles>,
     /// Answers that have no input.
     pub strays: Vec<PathBuf>,
@@ -38,9 +38,9 @@ pub fn group_of(name: &str) -> &str {
 
 impl Problem {
     /// Pairs each `.in` with its `.ans`, or failing that its `.out`.
-    pub fn list_cases(&self) -> Result<Listing> {
+    pub fn list_cases(&self) -> Result<CaseListing> {
         if let Some(package) = &self.package {
-            let files = |case: &PackagedCase| CaseFiles {
+            let files = |case: &ListedCase| CaseFiles {
                 name: case.name.clone(),
                 input: case.input.clone(),
                 answer: Some(case.answer.clone()),
@@ -48,7 +48,7 @@ impl Problem {
             };
             let cases = package.cases.iter().map(files).collect();
             let strays = Vec::new();
-            return Ok(Listing { cases, strays });
+            return Ok(CaseListing { cases, strays });
         }
         let mut files = folder::files(&self.folder, &self.boundary)?;
         files.retain(|path| !path.starts_with("solutions"));
@@ -88,7 +88,7 @@ impl Problem {
             .filter(|path| has_extension(path, "ans"))
             .collect();
         strays.sort();
-        Ok(Listing { cases, strays })
+        Ok(CaseListing { cases, strays })
     }
 
     /// Names that start with `sample` come first, then groups as the manifest first names them,

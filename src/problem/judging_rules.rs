@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Bound, CheckerKind, Problem, ProblemLimits, Scoring};
-use crate::program::Intake;
+use crate::program::SourceReader;
 use crate::program::language::Languages;
 use crate::support::diagnostic::Result;
 use crate::support::digest::Key;
@@ -46,10 +46,10 @@ impl Problem {
             return Ok(());
         };
         let rules = &package.rules;
-        key.setting(&(&rules.languages, rules.most_code, &rules.constants));
+        key.setting(&(&rules.languages, rules.max_code_bytes, &rules.constants));
         for (language, files) in &rules.included {
             key.setting(language);
-            let mut intake = Intake::new(&self.folder);
+            let mut intake = SourceReader::new(&self.folder);
             for file in files {
                 key.setting(&file.name).part(intake.bytes(file)?);
             }

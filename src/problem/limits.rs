@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::program::language::Language;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::limits::{GIB, Limits, MIB, Override};
 
 const DEFAULT_OUTPUT_LIMIT: u64 = 64 * MIB;
@@ -80,10 +80,10 @@ impl ProblemLimits {
     }
 
     /// The limits that a submission in `language` runs under.
-    pub fn for_submission(&self, harness: &Harness, language: &Language) -> Limits {
+    pub fn for_submission(&self, runner: &Runner, language: &Language) -> Limits {
         // A derived limit is already this machine's.
         if self.is_derived() {
-            return harness.settings.exact.apply(self.base());
+            return runner.settings.exact.apply(self.base());
         }
         let mut limits = if self.are_exact {
             self.base()
@@ -93,21 +93,21 @@ impl ProblemLimits {
         if let Some(own) = self.languages.get(&language.id) {
             limits = own.apply(limits);
         }
-        harness.settings.exact.apply(harness.scaled(limits))
+        runner.settings.exact.apply(runner.scaled(limits))
     }
 
     /// The least time limit of the problem under which a run of this length passes. `None` for a
     /// language that has a limit of its own.
     pub fn needed_for(
         &self,
-        harness: &Harness,
+        runner: &Runner,
         language: &Language,
         cpu: Duration,
     ) -> Option<Duration> {
-        if self.is_derived() || harness.settings.exact.time.is_some() {
+        if self.is_derived() || runner.settings.exact.time.is_some() {
             return Some(cpu);
         }
-        let cpu = cpu.div_f64(harness.settings.time_factor);
+        let cpu = cpu.div_f64(runner.settings.time_factor);
         match self.languages.get(&language.id).and_then(|own| own.time) {
             Some(_) => None,
             None if self.are_exact => Some(cpu),

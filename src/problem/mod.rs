@@ -25,9 +25,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use comparison::{Comparison, Tolerance};
-pub use described::Described;
-pub use expectations::{Bound, Demand};
-pub use files::{CaseFiles, Listing, group_of};
+pub use described::DescribedInput;
+pub use expectations::{Bound, Expectation};
+pub use files::{CaseFiles, CaseListing, group_of};
 #[cfg(feature = "server")]
 pub use format::archive::extract;
 pub use format::archive::is_archive;
@@ -35,14 +35,14 @@ pub use format::native::append::Appended;
 pub use format::native::manifest::schema as manifest_schema;
 pub use format::native::recipes::{GeneratorCommand, check_name};
 pub use limits::{Margins, ProblemLimits};
-pub use package::{Package, PackagedCase};
+pub use package::{ListedCase, Package};
 pub use programs::{Protocol, Tool};
 pub use scoring::{Objection, Scoring, rounded};
-pub use setup::Setup;
+pub use setup::CaseSetup;
 pub use solutions::Solution;
-pub use tree::{Award, Outcome as CaseOutcome, Tree};
+pub use tree::{Award, CaseOutcome, ScoreTree};
 pub use visibility::Visibility;
-pub use workspace::{Found, Workspace};
+pub use workspace::{ProblemSource, Workspace};
 
 use crate::problem::input::{Description, Style};
 use crate::support::content::Content;
@@ -53,7 +53,7 @@ use crate::support::verdict::Verdict;
 use crate::support::{folder, text};
 
 pub const MANIFEST: &str = "problem.toml";
-const MOST_PASSES: u32 = 1000;
+const MAX_PASSES: u32 = 1000;
 pub const DEFAULT_TOLERANCE: f64 = 1e-6;
 
 #[derive(Debug)]
@@ -80,7 +80,7 @@ pub struct Problem {
     pub interactor: Option<Tool>,
     /// How many times a submission may be run on one case.
     pub passes: u32,
-    pub described: Option<Described>,
+    pub described: Option<DescribedInput>,
     pub validators: Vec<Tool>,
     pub reference: Option<PathBuf>,
     pub recipes: Vec<Recipe>,
@@ -92,7 +92,7 @@ pub struct Problem {
     /// A group that is about to get cases, and so may have none yet.
     pub growing_group: Option<String>,
     /// Verdicts that solutions may get in place of their folder's, by name.
-    expectations: BTreeMap<String, Vec<Verdict>>,
+    permitted_verdicts: BTreeMap<String, Vec<Verdict>>,
 }
 
 #[derive(Clone, Debug)]
@@ -146,7 +146,7 @@ pub struct Examples {
 #[derive(Debug)]
 pub struct InputExample {
     pub input: Content,
-    pub setup: Arc<Setup>,
+    pub setup: Arc<CaseSetup>,
     pub is_valid: bool,
     pub origin: Origin,
 }
@@ -157,7 +157,7 @@ pub struct OutputExample {
     /// By default the reference solution's.
     pub answer: Option<Content>,
     pub output: Content,
-    pub setup: Arc<Setup>,
+    pub setup: Arc<CaseSetup>,
     pub is_right: bool,
     pub needs_valid_input: bool,
     /// Words that the checker's reason must contain.
@@ -216,7 +216,7 @@ impl Problem {
             examples: Examples::default(),
             package: None,
             growing_group: None,
-            expectations: BTreeMap::new(),
+            permitted_verdicts: BTreeMap::new(),
         })
     }
 
@@ -231,7 +231,7 @@ impl Problem {
     }
 
     /// Whether a program's output is judged only by talking to it, or by running it again.
-    pub fn is_a_dialogue(&self) -> bool {
+    pub fn is_interactive_or_multi_pass(&self) -> bool {
         self.interactor.is_some() || self.passes > 1
     }
 }

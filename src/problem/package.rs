@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{InputRecipe, Problem, Setup, Solution, Visibility};
+use super::{CaseSetup, InputRecipe, Problem, Solution, Visibility};
 use crate::program::{SavedFile, Source};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -16,10 +16,10 @@ pub struct Package {
     /// As reports name it: `kattis-2025-09`, `polygon`.
     pub format: String,
     /// In the order that they are judged.
-    pub cases: Vec<PackagedCase>,
+    pub cases: Vec<ListedCase>,
     pub(super) places: HashMap<String, usize>,
     pub solutions: Vec<Solution>,
-    pub rules: Rules,
+    pub rules: SubmissionRules,
     /// Warnings: what it has that juror leaves aside.
     pub notes: Vec<Diagnostic>,
     /// Those about cases, which bear on every verdict.
@@ -33,13 +33,13 @@ pub struct Package {
 }
 
 #[derive(Debug)]
-pub struct PackagedCase {
+pub struct ListedCase {
     pub name: String,
     /// Either file may be missing, and is then made.
     pub input: PathBuf,
     pub answer: PathBuf,
     pub recipe: Option<InputRecipe>,
-    pub setup: Arc<Setup>,
+    pub setup: Arc<CaseSetup>,
     pub visibility: Visibility,
     /// For a student who fails it.
     pub hint: Option<Arc<str>>,
@@ -47,22 +47,22 @@ pub struct PackagedCase {
 
 /// What holds for every submission.
 #[derive(Default)]
-pub struct Rules {
+pub struct SubmissionRules {
     pub languages: Option<Vec<String>>,
-    pub most_code: Option<u64>,
+    pub max_code_bytes: Option<u64>,
     /// For the language of that name, or for any other.
     pub included: Vec<(Option<String>, Vec<SavedFile>)>,
     /// Each as it is written in a file, like `{{limit}}`, and its value.
     pub constants: Vec<(String, String)>,
 }
 
-impl fmt::Debug for Rules {
+impl fmt::Debug for SubmissionRules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Rules").finish_non_exhaustive()
     }
 }
 
-impl Rules {
+impl SubmissionRules {
     /// In one pass, so that a value is never searched for more constants.
     pub fn fill(&self, bytes: &[u8]) -> Vec<u8> {
         let mut filled = Vec::with_capacity(bytes.len());
@@ -94,14 +94,14 @@ impl Rules {
 }
 
 impl Package {
-    pub(super) fn new(format: String, cases: Vec<PackagedCase>) -> Self {
+    pub(super) fn new(format: String, cases: Vec<ListedCase>) -> Self {
         let names = cases.iter().map(|case| case.name.clone());
         Self {
             format,
             places: names.zip(0..).collect(),
             cases,
             solutions: Vec::new(),
-            rules: Rules::default(),
+            rules: SubmissionRules::default(),
             notes: Vec::new(),
             case_notes: Vec::new(),
             lacks_a_validator: false,
@@ -110,7 +110,7 @@ impl Package {
         }
     }
 
-    pub fn case(&self, name: &str) -> Option<&PackagedCase> {
+    pub fn case(&self, name: &str) -> Option<&ListedCase> {
         self.places.get(name).map(|&place| &self.cases[place])
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{Problem, Solution};
 use crate::program::language::{Language, Languages};
-use crate::program::runner::Harness;
-use crate::program::{Guidance, Program, SavedFile, Source};
+use crate::program::runner::Runner;
+use crate::program::{Program, SavedFile, Source, SourceOptions};
 use crate::sandbox::Role;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{MIB, Size};
@@ -98,18 +98,14 @@ impl Problem {
     }
 
     /// Builds the problem's checker, its interactor or one of its generators.
-    pub fn build_tool<'h>(&self, harness: &'h Harness<'h>, path: &Path) -> Result<Program<'h>> {
-        let source = self.read_tool(path, harness.languages)?;
-        Program::build_needed(harness, source, Role::Tool, self.limits.compiler)
+    pub fn build_tool<'h>(&self, runner: &'h Runner<'h>, path: &Path) -> Result<Program<'h>> {
+        let source = self.read_tool(path, runner.languages)?;
+        Program::build_needed(runner, source, Role::Tool, self.limits.compiler)
     }
 
-    pub fn build_validator<'h>(
-        &self,
-        harness: &'h Harness<'h>,
-        path: &Path,
-    ) -> Result<Program<'h>> {
-        let source = self.with_its_data(self.read_tool(path, harness.languages)?)?;
-        Program::build_needed(harness, source, Role::Tool, self.limits.compiler)
+    pub fn build_validator<'h>(&self, runner: &'h Runner<'h>, path: &Path) -> Result<Program<'h>> {
+        let source = self.with_its_data(self.read_tool(path, runner.languages)?)?;
+        Program::build_needed(runner, source, Role::Tool, self.limits.compiler)
     }
 
     /// In a package, a program that is a folder has all of its files at hand when it runs.
@@ -156,41 +152,42 @@ impl Problem {
         if language.is_none() && files.iter().all(|file| languages.of_file(file).is_none()) {
             return unknown("its language".into());
         }
-        let guidance = Guidance {
+        let source_options = SourceOptions {
             language,
             entry: solution.entry.as_deref(),
-            ..Guidance::none(languages)
+            ..SourceOptions::none(languages)
         };
-        let source = Source::read_within(path, &self.boundary, guidance)?;
+        let source = Source::read_within(path, &self.boundary, source_options)?;
         self.with_its_data(self.with_constants(source)).map(Ok)
     }
 
     /// The same, and one whose toolchain is missing cannot be run either.
     pub fn runnable_solution(
         &self,
-        harness: &Harness,
+        runner: &Runner,
         solution: &Solution,
     ) -> Result<Result<Source, String>> {
-        let installed = |source: Source| match harness.toolchain(&source.language) {
+        let installed = |source: Source| match runner.toolchain(&source.language) {
             Ok(_) => Ok(source),
             Err(missing) => Err(missing.message),
         };
         Ok(self
-            .read_solution(solution, harness.languages)?
+            .read_solution(solution, runner.languages)?
             .and_then(installed))
     }
 
     /// Any program that is to solve the problem. One of its own is read as it says.
-    pub fn read_program(&self, path: &Path, guidance: Guidance) -> Result<Source> {
+    pub fn read_program(&self, path: &Path, source_options: SourceOptions) -> Result<Source> {
         let resolved = folder::resolve(path)?;
         let solutions = self.package.iter().flat_map(|package| &package.solutions);
-        let own = { solutions }.find(|own| own.path == resolved && guidance.language.is_none());
+        let own =
+            { solutions }.find(|own| own.path == resolved && source_options.language.is_none());
         match own
-            .map(|own| self.read_solution(own, guidance.languages))
+            .map(|own| self.read_solution(own, source_options.languages))
             .transpose()?
         {
             Some(Ok(source)) => Ok(source),
-            _ => Source::read(path, guidance),
+            _ => Source::read(path, source_options),
         }
     }
 
@@ -214,7 +211,7 @@ impl Problem {
         }
         let own = source.files.iter().filter(|file| file.real_name.is_some());
         let size = own.map(|file| file.content.len()).sum();
-        if let Some(most) = rules.most_code.filter(|&most| size > most) {
+        if let Some(most) = rules.max_code_bytes.filter(|&most| size > most) {
             return Err(format!(
                 "the source is {}; the limit is {}",
                 Size(size),

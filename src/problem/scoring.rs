@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::format::native::Loader;
-use super::format::native::manifest::{Rule, ScoreTable};
-use super::{Award, Tree};
+use super::format::native::NativeLoader;
+use super::format::native::manifest::{ScoreTable, ScoringRule};
+use super::{Award, ScoreTree};
 use crate::support::diagnostic::Result;
 use crate::support::text;
 use crate::support::text_file::{Origin, Spanned};
 
-const MOST_POINTS: f64 = 1e6;
-const USUAL_POINTS: f64 = 100.0;
+const MAX_POINTS: f64 = 1e6;
+const DEFAULT_POINTS: f64 = 100.0;
 
 #[derive(Clone, Debug)]
 pub enum Scoring {
@@ -21,7 +21,7 @@ pub enum Scoring {
     /// Each group's points for passing all of its cases.
     Groups(Vec<Subtask>),
     /// A package's groups within groups.
-    Tree(Arc<Tree>),
+    Tree(Arc<ScoreTree>),
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ pub enum Objection {
 
 impl Default for Scoring {
     fn default() -> Self {
-        Self::All(USUAL_POINTS)
+        Self::All(DEFAULT_POINTS)
     }
 }
 
@@ -53,12 +53,12 @@ impl Subtask {
 }
 
 impl Scoring {
-    pub(super) fn read(loader: &Loader, table: ScoreTable) -> Result<Self> {
+    pub(super) fn read(loader: &NativeLoader, table: ScoreTable) -> Result<Self> {
         let points = |value: &Spanned<f64>| match *value.get_ref() {
-            points @ 0.0..=MOST_POINTS => Ok(points.abs()),
+            points @ 0.0..=MAX_POINTS => Ok(points.abs()),
             _ => Err(loader
                 .origin(value)
-                .error(format!("points are from 0 to {MOST_POINTS}"))
+                .error(format!("points are from 0 to {MAX_POINTS}"))
                 .help("write them like 30 or 12.5")),
         };
         let mut subtasks = Vec::new();
@@ -76,10 +76,10 @@ impl Scoring {
             .as_ref()
             .map(|rule| (*rule.get_ref(), loader.origin(rule)));
         match (rule, subtasks.first(), &table.points) {
-            (Some((Rule::Groups, origin)), None, _) => Err(origin
+            (Some((ScoringRule::Groups, origin)), None, _) => Err(origin
                 .error("no group has points")
                 .help("add a line like groups = { small = 30, large = 70 }")),
-            (Some((Rule::All | Rule::Cases, origin)), Some(_), _) => Err(origin
+            (Some((ScoringRule::All | ScoringRule::Cases, origin)), Some(_), _) => Err(origin
                 .error("this way of scoring gives groups no points")
                 .help("write by = \"groups\", or remove `groups`")),
             (_, Some(_), Some(written)) if total != Some(sum(&subtasks)) => Err(loader
@@ -87,8 +87,8 @@ impl Scoring {
                 .error(format!("the groups' points add up to {}", sum(&subtasks)))
                 .help("correct them, or remove this line")),
             (_, Some(_), _) => Ok(Self::Groups(subtasks)),
-            (Some((Rule::Cases, _)), ..) => Ok(Self::Cases(total.unwrap_or(USUAL_POINTS))),
-            _ => Ok(Self::All(total.unwrap_or(USUAL_POINTS))),
+            (Some((ScoringRule::Cases, _)), ..) => Ok(Self::Cases(total.unwrap_or(DEFAULT_POINTS))),
+            _ => Ok(Self::All(total.unwrap_or(DEFAULT_POINTS))),
         }
     }
 

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::problem::{Found, Problem, Workspace};
+use crate::problem::{Problem, ProblemSource, Workspace};
 use crate::program::language::Language;
-use crate::program::runner::{Harness, Listener, Settings};
-use crate::program::{Guidance, Source};
+use crate::program::runner::{Listener, RunOptions, Runner};
+use crate::program::{Source, SourceOptions};
 use crate::sandbox::Sandbox;
 use crate::support::cache::Cache;
 use crate::support::diagnostic::Result;
@@ -24,7 +24,7 @@ pub struct Terms<'a> {
     pub secrets: Vec<&'a Path>,
     /// By default, the number of cores.
     pub jobs: Option<usize>,
-    pub settings: Settings,
+    pub settings: RunOptions,
 }
 
 impl Session {
@@ -39,7 +39,7 @@ impl Session {
         self.load(&self.workspace.find(wanted)?)
     }
 
-    pub fn load(&self, found: &Found) -> Result<Problem> {
+    pub fn load(&self, found: &ProblemSource) -> Result<Problem> {
         found.load(&self.cache, &self.workspace.languages)
     }
 
@@ -54,13 +54,13 @@ impl Session {
         path: &Path,
         language: Option<&str>,
     ) -> Result<Source> {
-        let guidance = Guidance {
+        let source_options = SourceOptions {
             languages: &self.workspace.languages,
             language: self.language(language)?,
             entry: None,
             problem_names: &problem.names(),
         };
-        problem.read_program(path, guidance)
+        problem.read_program(path, source_options)
     }
 
     /// Does `work` on a pool of threads of its own.
@@ -68,7 +68,7 @@ impl Session {
         &self,
         terms: Terms,
         listener: Listener,
-        work: impl FnOnce(&Harness) -> Result<T> + Send,
+        work: impl FnOnce(&Runner) -> Result<T> + Send,
     ) -> Result<T> {
         let threads = parallel::pool(terms.jobs.unwrap_or_else(parallel::cores))?;
         let mut sandbox = terms.sandbox;
@@ -79,7 +79,7 @@ impl Session {
                 .flat_map(folder::resolve),
         );
         let languages = &self.workspace.languages;
-        let harness = Harness::new(&self.cache, languages, sandbox, terms.settings, listener);
-        threads.install(|| work(&harness))
+        let runner = Runner::new(&self.cache, languages, sandbox, terms.settings, listener);
+        threads.install(|| work(&runner))
     }
 }

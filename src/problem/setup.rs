@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use super::{Problem, Tool};
-use crate::program::{Program, Seat};
+use crate::program::{Program, WorkDir};
 use crate::sandbox::{Execution, Run};
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
 use crate::support::digest::Key;
 
 #[derive(Clone, Debug, Default)]
-pub struct Setup {
+pub struct CaseSetup {
     /// The submission's.
     pub arguments: Vec<String>,
     pub checker_arguments: Vec<String>,
@@ -26,8 +26,8 @@ pub struct Setup {
 
 impl Problem {
     /// An input that is none of the cases is set up like the last of them.
-    pub fn setup(&self, case: &str) -> &Arc<Setup> {
-        static NOTHING: LazyLock<Arc<Setup>> = LazyLock::new(Arc::default);
+    pub fn setup(&self, case: &str) -> &Arc<CaseSetup> {
+        static NOTHING: LazyLock<Arc<CaseSetup>> = LazyLock::new(Arc::default);
         let own = self
             .package
             .as_ref()
@@ -36,7 +36,7 @@ impl Problem {
     }
 }
 
-impl Setup {
+impl CaseSetup {
     /// Whether a submission gets more than the bytes of the input.
     pub fn adds_to_the_input(&self) -> bool {
         !self.arguments.is_empty() || !self.files.is_empty()
@@ -75,21 +75,21 @@ impl Setup {
         }
     }
 
-    pub fn lay_out(&self, seat: &Seat) -> Result<()> {
+    pub fn lay_out(&self, work_dir: &WorkDir) -> Result<()> {
         self.files
             .iter()
-            .try_for_each(|(name, content)| seat.put(name, content))
+            .try_for_each(|(name, content)| work_dir.put(name, content))
     }
 
     /// Runs a solution. Its `stdout` is its output, wherever it had to write that.
     pub fn run(&self, program: &Program, run: Run) -> Result<Execution> {
         let nothing = Content::from_bytes(b"");
-        program.seated(|seat| {
-            self.lay_out(seat)?;
+        program.with_work_dir(|work_dir| {
+            self.lay_out(work_dir)?;
             if let Some(name) = &self.input_file {
-                seat.put(name, run.stdin)?;
+                work_dir.put(name, run.stdin)?;
             }
-            let mut execution = seat.run(Run {
+            let mut execution = work_dir.run(Run {
                 arguments: &self.arguments,
                 stdin: if self.input_file.is_some() {
                     &nothing
@@ -99,7 +99,7 @@ impl Setup {
                 ..run
             })?;
             if let Some(name) = &self.output_file {
-                execution.stdout = seat.read(name)?.unwrap_or(nothing.clone());
+                execution.stdout = work_dir.read(name)?.unwrap_or(nothing.clone());
             }
             Ok(execution)
         })

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Bound, Demand, Problem};
+use super::{Bound, Expectation, Problem};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
@@ -37,7 +37,7 @@ pub struct Solution {
     pub path: PathBuf,
     /// As a whole.
     pub permitted: Vec<Verdict>,
-    pub demands: Vec<Demand>,
+    pub expectations: Vec<Expectation>,
     /// By any name that `--language` takes.
     pub language: Option<String>,
     pub entry: Option<String>,
@@ -46,21 +46,21 @@ pub struct Solution {
 impl Solution {
     /// Whether it bounds the time limit from that side, on any case.
     pub fn has_bound(&self, bound: Bound) -> bool {
-        self.demands
+        self.expectations
             .iter()
-            .any(|demand| demand.bound == Some(bound))
+            .any(|expectation| expectation.bound == Some(bound))
     }
 
     /// One whose verdict as a whole follows from what is demanded on all the cases.
-    pub(super) fn held_to(name: String, path: PathBuf, demands: Vec<Demand>) -> Self {
+    pub(super) fn held_to(name: String, path: PathBuf, expectations: Vec<Expectation>) -> Self {
         let mut permitted = Verdict::OF_A_RUN.to_vec();
-        for demand in &demands {
-            let own = demand.permitted.as_ref();
-            let required = demand.required.as_ref();
+        for expectation in &expectations {
+            let own = expectation.permitted.as_ref();
+            let required = expectation.required.as_ref();
             let must_fail = required.is_some_and(|required| !required.contains(&Verdict::Accepted));
             permitted.retain(|verdict| {
                 let is_ruled_out =
-                    demand.cases.is_none() && own.is_some_and(|own| !own.contains(verdict));
+                    expectation.cases.is_none() && own.is_some_and(|own| !own.contains(verdict));
                 !(is_ruled_out || must_fail && *verdict == Verdict::Accepted)
             });
         }
@@ -68,7 +68,7 @@ impl Solution {
             name,
             path,
             permitted,
-            demands,
+            expectations,
             language: None,
             entry: None,
         }
@@ -113,22 +113,22 @@ impl Problem {
                 folder::require_inside(&path, &self.boundary)?;
                 let name =
                     text::name(Path::new(kind_name).join(path.file_name().unwrap_or_default()));
-                let own = self.expectations.get(&name).map(Vec::as_slice);
+                let own = self.permitted_verdicts.get(&name).map(Vec::as_slice);
                 let permitted = own.unwrap_or(KINDS[rank].1).to_vec();
                 let bound = match permitted[..] {
                     [Verdict::Accepted] => Some(Bound::Lower),
                     [Verdict::TimeLimitExceeded] => Some(Bound::Upper),
                     _ => None,
                 };
-                let demands = vec![Demand {
+                let expectations = vec![Expectation {
                     bound,
-                    ..Demand::default()
+                    ..Expectation::default()
                 }];
                 ranked.push((
                     rank,
                     Solution {
                         permitted,
-                        ..Solution::held_to(name, path, demands)
+                        ..Solution::held_to(name, path, expectations)
                     },
                 ));
             }

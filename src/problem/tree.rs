@@ -17,7 +17,7 @@ pub enum Award {
 }
 
 #[derive(Debug)]
-pub struct Tree {
+pub struct ScoreTree {
     pub root: Group,
     pub(super) stakes: HashMap<String, Stake>,
     /// For an input that is none of the cases.
@@ -29,7 +29,7 @@ pub struct Tree {
 #[derive(Debug, Default)]
 pub struct Group {
     pub name: String,
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<GroupMember>,
     pub(super) combine: Combine,
     /// Infinite if it has no bound.
     pub out_of: f64,
@@ -43,7 +43,7 @@ pub struct Group {
 }
 
 #[derive(Debug)]
-pub enum Part {
+pub enum GroupMember {
     Case(String),
     Group(Group),
 }
@@ -89,7 +89,7 @@ pub enum Awards {
 
 /// How a submission did on a case.
 #[derive(Clone, Copy)]
-pub enum Outcome {
+pub enum CaseOutcome {
     Failed,
     Passed(Option<Award>),
 }
@@ -103,13 +103,13 @@ pub struct Earned {
 }
 
 /// `None` for a case that was not run.
-type Outcomes<'a> = &'a dyn Fn(&str) -> Option<Outcome>;
+type Outcomes<'a> = &'a dyn Fn(&str) -> Option<CaseOutcome>;
 
 impl Group {
     pub(super) fn cases(&self) -> Vec<&str> {
         let within = self.parts.iter().flat_map(|part| match part {
-            Part::Case(name) => vec![&**name],
-            Part::Group(group) => group.cases(),
+            GroupMember::Case(name) => vec![&**name],
+            GroupMember::Group(group) => group.cases(),
         });
         within.collect()
     }
@@ -117,14 +117,16 @@ impl Group {
     /// Itself and all that are inside it, in order.
     pub fn groups(&self) -> Vec<&Self> {
         let within = self.parts.iter().flat_map(|part| match part {
-            Part::Case(_) => Vec::new(),
-            Part::Group(group) => group.groups(),
+            GroupMember::Case(_) => Vec::new(),
+            GroupMember::Group(group) => group.groups(),
         });
         [self].into_iter().chain(within).collect()
     }
 
     pub fn has_own_cases(&self) -> bool {
-        self.parts.iter().any(|part| matches!(part, Part::Case(_)))
+        self.parts
+            .iter()
+            .any(|part| matches!(part, GroupMember::Case(_)))
     }
 
     fn is_settled_by_a_failure(&self) -> bool {
@@ -132,7 +134,7 @@ impl Group {
     }
 }
 
-impl Tree {
+impl ScoreTree {
     /// `None` if a case that was not run could change it.
     pub fn earned(&self, group: &Group, outcomes: Outcomes) -> Option<Earned> {
         let nothing = Earned {
@@ -141,7 +143,7 @@ impl Tree {
             passes_all: false,
         };
         let required = || group.requires.iter().map(|case| outcomes(case));
-        if required().any(|outcome| matches!(outcome, Some(Outcome::Failed))) {
+        if required().any(|outcome| matches!(outcome, Some(CaseOutcome::Failed))) {
             return Some(nothing);
         }
         let share = |case: &String| Some(self.stakes.get(case)?.share(outcomes(case)?));
@@ -149,10 +151,10 @@ impl Tree {
         let mut parts = Vec::new();
         for part in &group.parts {
             let earned = match part {
-                Part::Case(name) => {
+                GroupMember::Case(name) => {
                     outcomes(name).map(|outcome| self.stakes[name].earned(outcome, cap))
                 }
-                Part::Group(inner) => self.earned(inner, outcomes),
+                GroupMember::Group(inner) => self.earned(inner, outcomes),
             };
             parts.push(earned);
             if earned.is_some_and(|earned| !earned.is_kept) {
@@ -194,7 +196,9 @@ impl Tree {
         let mut owners = HashMap::new();
         self.root.groups().iter().all(|group| {
             group.parts.iter().all(|part| {
-                let Part::Case(name) = part else { return true };
+                let GroupMember::Case(name) = part else {
+                    return true;
+                };
                 let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
                 let is_its_own = *owners.entry(folder).or_insert(&group.name) == &group.name;
                 is_its_own && group.is_settled_by_a_failure()
@@ -240,30 +244,30 @@ impl Tree {
 
 impl Stake {
     /// How much of the case was passed, from 0 to 1.
-    fn share(self, outcome: Outcome) -> f64 {
+    fn share(self, outcome: CaseOutcome) -> f64 {
         match (outcome, self.awards) {
-            (Outcome::Failed, _) => 0.0,
-            (Outcome::Passed(Some(Award::Points(points))), Awards::OutOf(most)) => {
+            (CaseOutcome::Failed, _) => 0.0,
+            (CaseOutcome::Passed(Some(Award::Points(points))), Awards::OutOf(most)) => {
                 (points / most).min(1.0)
             }
-            (Outcome::Passed(_), _) => 1.0,
+            (CaseOutcome::Passed(_), _) => 1.0,
         }
     }
 
     /// `cap` is the most that its share may be.
-    fn earned(self, outcome: Outcome, cap: f64) -> Earned {
+    fn earned(self, outcome: CaseOutcome, cap: f64) -> Earned {
         let share = self.share(outcome).min(cap);
         let points = match (outcome, self.awards) {
-            (Outcome::Failed, _) => self.if_failed,
-            (Outcome::Passed(None), _) | (_, Awards::OutOf(_) | Awards::Ignored) => {
+            (CaseOutcome::Failed, _) => self.if_failed,
+            (CaseOutcome::Passed(None), _) | (_, Awards::OutOf(_) | Awards::Ignored) => {
                 self.worth * share
             }
-            (Outcome::Passed(Some(Award::Share(share))), _) => self.worth * share,
-            (Outcome::Passed(Some(Award::Points(points))), _) => points,
+            (CaseOutcome::Passed(Some(Award::Share(share))), _) => self.worth * share,
+            (CaseOutcome::Passed(Some(Award::Points(points))), _) => points,
         };
         Earned {
             points,
-            is_kept: matches!(outcome, Outcome::Passed(_)),
+            is_kept: matches!(outcome, CaseOutcome::Passed(_)),
             passes_all: share == 1.0,
         }
     }

@@ -21,13 +21,13 @@ pub struct Workspace {
 
 /// A problem that has been located but not read, so that a broken one spoils no other.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Found {
+pub enum ProblemSource {
     Folder(PathBuf),
     Archive(PathBuf),
     Bundled(&'static str),
 }
 
-impl Found {
+impl ProblemSource {
     pub fn name(&self) -> String {
         match self {
             Self::Folder(path) => text::name(path.file_name().unwrap_or(path.as_os_str())),
@@ -86,7 +86,7 @@ impl Workspace {
         })
     }
 
-    pub fn own_problems(&self) -> Result<Vec<Found>> {
+    pub fn own_problems(&self) -> Result<Vec<ProblemSource>> {
         let Some(root) = &self.root else {
             return Ok(Vec::new());
         };
@@ -94,12 +94,12 @@ impl Workspace {
             .into_iter()
             .filter(|path| path.is_dir());
         folders
-            .map(|path| folder::require_inside(&path, root).map(|()| Found::Folder(path)))
+            .map(|path| folder::require_inside(&path, root).map(|()| ProblemSource::Folder(path)))
             .collect()
     }
 
-    pub fn bundled_problems() -> Vec<Found> {
-        bundled::names().map(Found::Bundled).collect()
+    pub fn bundled_problems() -> Vec<ProblemSource> {
+        bundled::names().map(ProblemSource::Bundled).collect()
     }
 
     /// The names and aliases of the problems beside this one: the workspace's, or the bundled ones.
@@ -118,7 +118,7 @@ impl Workspace {
     }
 
     /// The problems named, each once; with none named, the workspace's, else the bundled ones.
-    pub fn select(&self, wanted: &[PathBuf]) -> Result<Vec<Found>> {
+    pub fn select(&self, wanted: &[PathBuf]) -> Result<Vec<ProblemSource>> {
         let mut found = Vec::new();
         for name in wanted {
             let problem = self.find(name)?;
@@ -146,7 +146,7 @@ impl Workspace {
     }
 
     /// A name or alias in the workspace, else a bundled one, else a path.
-    pub fn find(&self, wanted: &Path) -> Result<Found> {
+    pub fn find(&self, wanted: &Path) -> Result<ProblemSource> {
         let word = text::name(wanted);
         if word.contains('/') || word == "." || word == ".." {
             return at_path(wanted);
@@ -201,17 +201,17 @@ impl Workspace {
     }
 }
 
-fn aliases(problem: &Found, languages: &Languages) -> Result<Vec<String>> {
+fn aliases(problem: &ProblemSource, languages: &Languages) -> Result<Vec<String>> {
     match problem {
-        Found::Folder(path) if path.join(MANIFEST).exists() => {
+        ProblemSource::Folder(path) if path.join(MANIFEST).exists() => {
             Ok(native::load(path, languages)?.aliases)
         }
-        Found::Folder(_) | Found::Archive(_) => Ok(Vec::new()),
-        Found::Bundled(name) => Ok(bundled::aliases(name)),
+        ProblemSource::Folder(_) | ProblemSource::Archive(_) => Ok(Vec::new()),
+        ProblemSource::Bundled(name) => Ok(bundled::aliases(name)),
     }
 }
 
-fn ambiguous(alias: &str, first: &Found, second: &Found) -> Diagnostic {
+fn ambiguous(alias: &str, first: &ProblemSource, second: &ProblemSource) -> Diagnostic {
     let message = format!(
         "`{alias}` is an alias of both {} and {}",
         first.name(),
@@ -221,13 +221,13 @@ fn ambiguous(alias: &str, first: &Found, second: &Found) -> Diagnostic {
         .help("use the problem's name, or remove the alias from one of them")
 }
 
-fn at_path(path: &Path) -> Result<Found> {
+fn at_path(path: &Path) -> Result<ProblemSource> {
     let resolved = folder::resolve(path)?;
     match resolved.parent() {
-        _ if resolved.is_dir() => Ok(Found::Folder(resolved)),
-        _ if archive::is_archive(&resolved) => Ok(Found::Archive(resolved)),
+        _ if resolved.is_dir() => Ok(ProblemSource::Folder(resolved)),
+        _ if archive::is_archive(&resolved) => Ok(ProblemSource::Archive(resolved)),
         Some(parent) if MANIFESTS.iter().any(|name| resolved.ends_with(name)) => {
-            Ok(Found::Folder(parent.to_owned()))
+            Ok(ProblemSource::Folder(parent.to_owned()))
         }
         _ => Err(
             Diagnostic::bad_input(format!("{} is a file, not a problem", text::path(path)))

@@ -7,17 +7,17 @@ use std::time::Duration;
 use object::{Object, ObjectSegment};
 
 use crate::program::language::Language;
-use crate::sandbox::{Ending, Execution, MOST_TASKS, Stop};
+use crate::sandbox::{Ending, Execution, MAX_TASKS, Stop};
 use crate::support::limits::{Limits, Size, Time};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// How much of the end of standard error is searched. A deep trace can follow the cause.
 const LAST_WORDS: u64 = 64 * 1024;
-const LONGEST_CAUSE: usize = 200;
+const MAX_CAUSE_LEN: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Breach {
+pub enum RunFailure {
     Memory {
         limit: u64,
         mostly_stack: bool,
@@ -60,12 +60,12 @@ pub enum Breach {
     ExitCode(i32),
     /// One of the last two, with the reason that the program's runtime gave.
     Explained {
-        crash: Box<Breach>,
+        crash: Box<RunFailure>,
         cause: String,
     },
 }
 
-impl Breach {
+impl RunFailure {
     /// Memory and output come before time, because filling either takes time.
     pub fn find(execution: &Execution, limits: &Limits, fine: &[i32]) -> Option<Self> {
         let ending = execution.ending;
@@ -140,11 +140,11 @@ impl Breach {
         let words = text::printable(execution.stderr.tail(LAST_WORDS).unwrap_or_default());
         let mut crashes = language.crashes.iter();
         match crashes.find_map(|crash| crash.when.quote_last(&words, &crash.say)) {
-            Some(cause) if !self.may_be_the_machines_doing() => {
+            Some(cause) if !self.may_be_host_fault() => {
                 let cause = cause.replace(&format!("{}/", text::name(folder)), "");
                 Self::Explained {
                     crash: Box::new(self),
-                    cause: text::inline(text::shorten(cause.trim(), LONGEST_CAUSE)),
+                    cause: text::inline(text::shorten(cause.trim(), MAX_CAUSE_LEN)),
                 }
             }
             _ => self,
@@ -168,7 +168,7 @@ impl Breach {
     }
 
     /// Whether it was killed the way that the kernel kills when the whole machine is out of memory.
-    pub fn may_be_the_machines_doing(&self) -> bool {
+    pub fn may_be_host_fault(&self) -> bool {
         *self == Self::Signal(libc::SIGKILL)
     }
 
@@ -188,8 +188,8 @@ fn may_have_overflowed(signal: i32, execution: &Execution) -> bool {
 }
 
 fn said(execution: &Execution, phrase: &str) -> bool {
-    let last_words = execution.stderr.tail(LAST_WORDS).unwrap_or_default();
-    memchr::memmem::find(&last_words, phrase.as_bytes()).is_some()
+    let stderr_tail = execution.stderr.tail(LAST_WORDS).unwrap_or_default();
+    memchr::memmem::find(&stderr_tail, phrase.as_bytes()).is_some()
 }
 
 /// How much memory an executable's code and static data take once loaded.
@@ -203,7 +203,7 @@ fn static_size(executable: &Path) -> Option<u64> {
     segments.into_iter().reduce(u64::saturating_add)
 }
 
-impl fmt::Display for Breach {
+impl fmt::Display for RunFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Memory {
@@ -276,7 +276,7 @@ impl fmt::Display for Breach {
             ),
             Self::Tasks => write!(
                 f,
-                "had more than the limit of {MOST_TASKS} threads and processes"
+                "had more than the limit of {MAX_TASKS} threads and processes"
             ),
             Self::StackCapped { cap } => write!(
                 f,
@@ -345,7 +345,7 @@ mod tests {
             stderr: Content::from_bytes(b""),
         };
         change(&mut execution);
-        Breach::find(&execution, &LIMITS, &[0]).map(|breach| breach.verdict())
+        RunFailure::find(&execution, &LIMITS, &[0]).map(|run_failure| run_failure.verdict())
     }
 
     #[test]
@@ -383,7 +383,9 @@ mod tests {
                 stdout: Content::from_bytes(b""),
                 stderr: Content::from_bytes(b""),
             };
-            Breach::find(&execution, &LIMITS, &[0]).unwrap().to_string()
+            RunFailure::find(&execution, &LIMITS, &[0])
+                .unwrap()
+                .to_string()
         };
         assert!(message(100 * MIB).contains("stack overflow"));
         assert!(!message(MIB).contains("stack"));

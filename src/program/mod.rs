@@ -18,19 +18,19 @@ use std::time::{Duration, Instant};
 
 pub use build::compiler::CompileError;
 pub use build::scripted::{has_checktestdata, has_scripts, is_checktestdata};
-pub use failure::Breach;
+pub use failure::RunFailure;
 pub use probe::try_language;
 pub use source::names::{list_names, original, stem};
 #[cfg(feature = "server")]
-pub use source::saved::Intake;
-pub use source::saved::{MOST_BYTES as MOST_SOURCE_BYTES, SavedFile};
-pub use source::survey::Guidance;
+pub use source::saved::SourceReader;
+pub use source::saved::{MAX_SOURCE_BYTES, SavedFile};
+pub use source::survey::SourceOptions;
 pub use source::{Assembly, Source, SourceFile, Start};
-pub use work_dir::Seat;
+pub use work_dir::WorkDir;
 
 use crate::program::language::Toolchain;
-use crate::program::runner::Harness;
-use crate::sandbox::{Cell, Execution, Profile, Role, Run};
+use crate::program::runner::Runner;
+use crate::sandbox::{Execution, Profile, Role, Run, SandboxInstance};
 use crate::support::cache::Lease;
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -42,7 +42,7 @@ pub const SUBMISSION_SCRATCH: u64 = 64 * MIB;
 const TOOL_SCRATCH: u64 = GIB;
 
 pub struct Program<'h> {
-    pub harness: &'h Harness<'h>,
+    pub runner: &'h Runner<'h>,
     pub source: Source,
     /// Covers everything that went into the build.
     pub key: Digest,
@@ -53,7 +53,7 @@ pub struct Program<'h> {
     toolchain: Cow<'h, Toolchain>,
     profile: Profile,
     /// Cells that no worker is using. They go before the files that they show.
-    idle: Mutex<Vec<Cell<'h>>>,
+    idle: Mutex<Vec<SandboxInstance<'h>>>,
     files: Lease,
 }
 
@@ -66,29 +66,29 @@ pub struct Build<'h> {
 
 impl<'h> Program<'h> {
     /// What the key of the program will be.
-    pub fn key_for(harness: &Harness, source: &Source, limits: Limits) -> Result<Digest> {
-        let toolchain = harness.toolchain(&source.language)?;
-        Ok(build::key(harness, toolchain, source, limits))
+    pub fn key_for(runner: &Runner, source: &Source, limits: Limits) -> Result<Digest> {
+        let toolchain = runner.toolchain(&source.language)?;
+        Ok(build::key(runner, toolchain, source, limits))
     }
 
     /// Builds a program, or takes it from the cache. `limits` are the compiler's. With `is_fresh`, a
     /// compile error is not taken from there.
     pub fn build(
-        harness: &'h Harness<'h>,
+        runner: &'h Runner<'h>,
         source: Source,
         role: Role,
         limits: Limits,
         is_fresh: bool,
     ) -> Result<Build<'h>> {
         let toolchain = if source.is_scripted() {
-            Cow::Owned(build::scripted::toolchain(harness, &source)?)
+            Cow::Owned(build::scripted::toolchain(runner, &source)?)
         } else {
-            Cow::Borrowed(harness.toolchain(&source.language)?)
+            Cow::Borrowed(runner.toolchain(&source.language)?)
         };
         let build::Built { key, result, cpu } =
-            build::build(harness, &toolchain, &source, limits, is_fresh)?;
+            build::build(runner, &toolchain, &source, limits, is_fresh)?;
         let program = result.map(|files| Self {
-            harness,
+            runner,
             key,
             profile: Profile {
                 role,
@@ -111,25 +111,25 @@ impl<'h> Program<'h> {
 
     /// Builds one of a problem's own programs, without which there is no going on.
     pub fn build_needed(
-        harness: &'h Harness<'h>,
+        runner: &'h Runner<'h>,
         source: Source,
         role: Role,
         limits: Limits,
     ) -> Result<Self> {
         let path = &source.path;
-        let built = Self::build(harness, source.clone(), role, limits, false);
+        let built = Self::build(runner, source.clone(), role, limits, false);
         let program = built
             .map_err(|error| error.file(path))?
             .program
             .map_err(|error| {
-                Diagnostic::harness(format!("{} does not compile", text::path(path)))
+                Diagnostic::harness_error(format!("{} does not compile", text::path(path)))
                     .file(path)
                     .detail(source.restore_names(&error.message))
                     .help("correct what the compiler reports")
             })?;
         if source.is_scripted() && !program.files.folder().join("run").is_file() {
             let message = format!("the build script of {} made no `run`", text::path(path));
-            return Err(Diagnostic::harness(message)
+            return Err(Diagnostic::harness_error(message)
                 .file(path)
                 .help("have it write a file called run, or add a run script"));
         }
@@ -145,29 +145,32 @@ impl<'h> Program<'h> {
     }
 
     pub fn run(&self, run: Run) -> Result<Execution> {
-        self.seated(|seat| seat.run(run))
+        self.with_work_dir(|work_dir| work_dir.run(run))
     }
 
     /// The run, and the same on as many of `further_inputs` as come cheaply.
     pub fn run_series(&self, run: Run, further_inputs: &[&Content]) -> Result<Vec<Execution>> {
         let further: Vec<_> = further_inputs.iter().map(|&input| vec![input]).collect();
-        self.seated(|seat| seat.run_series(run, &further))
+        self.with_work_dir(|work_dir| work_dir.run_series(run, &further))
     }
 
-    pub fn seated<T>(&self, work: impl FnOnce(&mut Seat<'_, 'h>) -> Result<T>) -> Result<T> {
+    pub fn with_work_dir<T>(
+        &self,
+        work: impl FnOnce(&mut WorkDir<'_, 'h>) -> Result<T>,
+    ) -> Result<T> {
         let idle = self.idle.lock().unwrap().pop();
-        let mut cell = idle.map_or_else(|| self.harness.sandbox.cell(&self.profile), Ok)?;
-        let mut seat = Seat {
+        let mut instance = idle.map_or_else(|| self.runner.sandbox.instance(&self.profile), Ok)?;
+        let mut work_dir = WorkDir {
             program: self,
-            cell: &mut cell,
+            instance: &mut instance,
         };
         if self.source.sees_its_files {
-            seat.show_own_files()?;
+            work_dir.show_own_files()?;
         }
-        let result = work(&mut seat)?;
+        let result = work(&mut work_dir)?;
         // A cell that cannot be cleared is not used again.
-        if cell.clear().is_ok() {
-            self.idle.lock().unwrap().push(cell);
+        if instance.clear().is_ok() {
+            self.idle.lock().unwrap().push(instance);
         }
         Ok(result)
     }
@@ -178,23 +181,26 @@ impl<'h> Program<'h> {
     }
 
     /// What went wrong in a run, if anything, given the exit codes that mean success.
-    pub fn breach(&self, execution: &Execution, limits: &Limits, fine: &[i32]) -> Option<Breach> {
-        let breach = Breach::find(execution, limits, fine)?;
+    pub fn run_failure(
+        &self,
+        execution: &Execution,
+        limits: &Limits,
+        fine: &[i32],
+    ) -> Option<RunFailure> {
+        let run_failure = RunFailure::find(execution, limits, fine)?;
         let language = &self.source.language;
         let folder = self.files.folder();
         let executable = &self.command(*limits)[0];
-        Some(breach.explain(execution, limits, language, Path::new(executable), folder))
+        Some(run_failure.explain(execution, limits, language, Path::new(executable), folder))
     }
 
     /// The end of a run's standard error, naming the files as their author does.
-    pub fn last_words(&self, execution: &Execution) -> Result<String> {
-        Ok(self
-            .source
-            .restore_names(&self.unattributed_last_words(execution)?))
+    pub fn stderr_tail(&self, execution: &Execution) -> Result<String> {
+        Ok(self.source.restore_names(&self.raw_stderr_tail(execution)?))
     }
 
     /// The same, naming them as the build does.
-    pub fn unattributed_last_words(&self, execution: &Execution) -> Result<String> {
+    pub fn raw_stderr_tail(&self, execution: &Execution) -> Result<String> {
         let words = excerpt::last_lines(&execution.stderr).map_err(content::unreadable)?;
         let folder = format!("{}/", text::name(self.files.folder()));
         Ok(words
@@ -203,10 +209,10 @@ impl<'h> Program<'h> {
     }
 
     /// The error for one of a problem's own programs that did not do its job.
-    pub fn fault(&self, what: &str, breach: &Breach, execution: &Execution) -> Diagnostic {
+    pub fn fault(&self, what: &str, run_failure: &RunFailure, execution: &Execution) -> Diagnostic {
         let path = &self.source.path;
-        Diagnostic::harness(format!("{} {what}: {breach}", text::path(path)))
+        Diagnostic::harness_error(format!("{} {what}: {run_failure}", text::path(path)))
             .file(path)
-            .detail(self.last_words(execution).unwrap_or_default())
+            .detail(self.stderr_tail(execution).unwrap_or_default())
     }
 }

@@ -20,7 +20,7 @@ pub enum Syntax {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// A name, a keyword or a number.
     Word,
     /// A string or a character, with its quotes.
@@ -32,7 +32,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub start: usize,
 }
@@ -51,7 +51,7 @@ impl Syntax {
     }
 
     /// The source with every token of these kinds turned into spaces.
-    pub fn blank(self, source: &str, kinds: &[Kind]) -> String {
+    pub fn blank(self, source: &str, kinds: &[TokenKind]) -> String {
         let mut bytes = source.as_bytes().to_vec();
         for token in self.tokens(source) {
             if kinds.contains(&token.kind) {
@@ -61,20 +61,20 @@ impl Syntax {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
-    fn first_token(self, rest: &str, first: char) -> (Kind, usize) {
+    fn first_token(self, rest: &str, first: char) -> (TokenKind, usize) {
         if let Some(length) = self.comment(rest) {
-            return (Kind::Comment, length);
+            return (TokenKind::Comment, length);
         }
         if let Some(length) = self.raw_string(rest).or_else(|| self.quoted(rest)) {
-            return (Kind::Quoted, length);
+            return (TokenKind::Quoted, length);
         }
         if !is_in_word(first) {
-            return (Kind::Sign, first.len_utf8());
+            return (TokenKind::Sign, first.len_utf8());
         }
         // C writes a million as 1'000'000.
         let has_marks = self == Self::C && first.is_ascii_digit();
         let end = rest.find(|c| !(is_in_word(c) || has_marks && c == '\''));
-        (Kind::Word, end.unwrap_or(rest.len()))
+        (TokenKind::Word, end.unwrap_or(rest.len()))
     }
 
     fn comment(self, rest: &str) -> Option<usize> {
@@ -189,7 +189,7 @@ mod tests {
             (Python, "a # x\n'''x\n'x''' \"x\" // b"),
             (Rust, "a r#\"x\"x\"# &'b 'x' \"x\nx\" b"),
         ] {
-            let code = syntax.blank(source, &[Kind::Comment, Kind::Quoted]);
+            let code = syntax.blank(source, &[TokenKind::Comment, TokenKind::Quoted]);
             assert!(!code.contains('x'), "{syntax:?}: {code}");
             assert!(code.starts_with('a') && code.ends_with('b'), "{code}");
         }
@@ -201,7 +201,7 @@ mod tests {
         #[test]
         fn tokens_cover_any_text(source in "[a-cRr0한 \n\u{a0}\"'`\\\\/*#${}()]{0,40}") {
             for syntax in [C, Go, Java, JavaScript, Kotlin, Python, Rust, Plain] {
-                let blanked = syntax.blank(&source, &[Kind::Word, Kind::Quoted, Kind::Comment, Kind::Sign]);
+                let blanked = syntax.blank(&source, &[TokenKind::Word, TokenKind::Quoted, TokenKind::Comment, TokenKind::Sign]);
                 prop_assert_eq!(blanked.trim_ascii(), "");
             }
         }

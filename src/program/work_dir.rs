@@ -8,22 +8,22 @@ use std::path::Path;
 use rustix::fs::{AtFlags, Mode, OFlags};
 
 use super::Program;
-use crate::sandbox::{Cell, Execution, Party, Run};
-use crate::support::content::{self, Content, Form};
+use crate::sandbox::{Execution, InteractiveProcess, Run, SandboxInstance};
+use crate::support::content::{self, Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::KIB;
 use crate::support::{folder, text};
 
-const MOST_IN_MEMORY: u64 = 64 * KIB;
+const MAX_BYTES_IN_MEMORY: u64 = 64 * KIB;
 
-pub struct Seat<'a, 'h> {
+pub struct WorkDir<'a, 'h> {
     pub program: &'a Program<'h>,
-    pub(super) cell: &'a mut Cell<'h>,
+    pub(super) instance: &'a mut SandboxInstance<'h>,
 }
 
-impl<'h> Seat<'_, 'h> {
+impl<'h> WorkDir<'_, 'h> {
     pub fn run(&mut self, run: Run) -> Result<Execution> {
-        self.cell.run(&self.program.command(run.limits), run)
+        self.instance.run(&self.program.command(run.limits), run)
     }
 
     /// The run, and the same on as many of `further_inputs` as come cheaply.
@@ -32,7 +32,7 @@ impl<'h> Seat<'_, 'h> {
         run: Run,
         further_inputs: &[Vec<&Content>],
     ) -> Result<Vec<Execution>> {
-        self.cell
+        self.instance
             .run_series(&self.program.command(run.limits), run, further_inputs)
     }
 
@@ -40,10 +40,10 @@ impl<'h> Seat<'_, 'h> {
         &'p mut self,
         run: Run<'p>,
         has_failed: &'p dyn Fn(&Execution) -> bool,
-    ) -> Party<'p, 'h> {
-        Party {
+    ) -> InteractiveProcess<'p, 'h> {
+        InteractiveProcess {
             command: self.program.command(run.limits),
-            cell: self.cell,
+            instance: self.instance,
             run,
             has_failed,
         }
@@ -51,13 +51,13 @@ impl<'h> Seat<'_, 'h> {
 
     /// What the program calls a file in its working folder, wherever it has moved to.
     pub fn path_of(&self, name: &str) -> String {
-        format!("{}/{name}", self.cell.scratch_as_seen().display())
+        format!("{}/{name}", self.instance.scratch_as_seen().display())
     }
 
     /// Opens a folder below the working folder. The program may have planted links on the way.
     fn descend(&self, below: &Path, makes_it: bool) -> io::Result<OwnedFd> {
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-        let mut folder = rustix::fs::open(self.cell.scratch(), flags, Mode::empty())?;
+        let mut folder = rustix::fs::open(self.instance.scratch(), flags, Mode::empty())?;
         for name in below {
             let is_new = makes_it && rustix::fs::mkdirat(&folder, name, Mode::RWXU).is_ok();
             folder = rustix::fs::openat(&folder, name, flags | OFlags::NOFOLLOW, Mode::empty())?;
@@ -106,10 +106,10 @@ impl<'h> Seat<'_, 'h> {
         };
         let mut bytes = Vec::new();
         let content = match metadata.len() {
-            ..=MOST_IN_MEMORY => file
+            ..=MAX_BYTES_IN_MEMORY => file
                 .read_to_end(&mut bytes)
                 .map(|_| Content::from_bytes(&bytes)),
-            _ => Content::from_stream(file, Form::Raw),
+            _ => Content::from_stream(file, ReadMode::Raw),
         };
         content.map(Some).map_err(content::unreadable)
     }
@@ -131,7 +131,7 @@ impl<'h> Seat<'_, 'h> {
     pub(super) fn show_own_files(&self) -> Result<()> {
         for path in folder::children(self.program.files.folder())? {
             let name = path.file_name().unwrap_or_default();
-            std::os::unix::fs::symlink(&path, self.cell.scratch().join(name))
+            std::os::unix::fs::symlink(&path, self.instance.scratch().join(name))
                 .map_err(|error| no_room(name.as_ref(), &error))?;
         }
         Ok(())
@@ -143,7 +143,7 @@ fn no_room(name: &Path, error: &io::Error) -> Diagnostic {
         "cannot put {} in a program's working folder: {error}",
         text::name(name)
     );
-    Diagnostic::harness(message).help(
+    Diagnostic::harness_error(message).help(
         "a submission's folder holds 64 MiB, and a checker's 1 GiB; check for a clash of names",
     )
 }

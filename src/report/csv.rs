@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Report;
 use crate::judge::GroupScore;
-use crate::judge::outcome::{Outcome, Row};
+use crate::judge::outcome::{GradeRow, ProblemOutcome};
 use crate::support::limits::MIB;
 
 /// Without it Excel takes the file for one in the system's code page.
@@ -27,7 +27,7 @@ pub fn writer<W: Write>(mut to: W) -> io::Result<csv::Writer<W>> {
 
 pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
     let mut csv = writer(to)?;
-    let rows: Vec<_> = report.problems.iter().map(Outcome::rows).collect();
+    let rows: Vec<_> = report.problems.iter().map(ProblemOutcome::rows).collect();
     let mut groups: Vec<&str> = Vec::new();
     for row in rows.iter().flat_map(|rows| rows.iter()) {
         for group in score_groups(row) {
@@ -48,7 +48,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
     csv.flush()
 }
 
-fn score_groups(row: &Row) -> &[GroupScore] {
+fn score_groups(row: &GradeRow) -> &[GroupScore] {
     let score = row
         .judgement()
         .and_then(|judgement| judgement.score.as_ref());
@@ -59,7 +59,7 @@ pub fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
+fn cells(outcome: &ProblemOutcome, row: &GradeRow) -> [String; HEADINGS.len()] {
     let judgement = row.judgement();
     let score = judgement.and_then(|own| own.score.as_ref());
     let ran = judgement.filter(|own| !own.cases.is_empty());
@@ -87,7 +87,7 @@ fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
         or_blank(judgement.map(|own| own.hints.join(". "))),
         or_blank(
             ran.and_then(|own| own.slowest())
-                .map(|case| case.trial.cpu_ms),
+                .map(|case| case.run_result.cpu_ms),
         ),
         or_blank(judgement.map(|own| own.limits.time.as_micros() as f64 / 1e3)),
         or_blank(ran.map(|own| mebibytes(own.peak_memory()))),

@@ -11,12 +11,12 @@ use crate::support::text;
 /// The place is tried at once, so that a slip is not found only after the work is done.
 #[derive(Clone, Debug)]
 pub enum Destination {
-    File(PathBuf, Format),
+    File(PathBuf, ReportFormat),
     Feedback(PathBuf, Secrets),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Format {
+pub enum ReportFormat {
     Json,
     Junit,
     Csv,
@@ -29,10 +29,10 @@ impl Destination {
     pub fn new(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let format = match extension.to_str() {
-            Some("json") => Format::Json,
-            Some("xml") => Format::Junit,
-            Some("csv") => Format::Csv,
-            Some("html" | "htm") => Format::Html,
+            Some("json") => ReportFormat::Json,
+            Some("xml") => ReportFormat::Junit,
+            Some("csv") => ReportFormat::Csv,
+            Some("html" | "htm") => ReportFormat::Html,
             _ => {
                 let name = text::path(path);
                 let message = format!("cannot tell what kind of report {name} should be");
@@ -45,7 +45,7 @@ impl Destination {
     }
 
     pub fn gradescope(path: &Path, secrets: Secrets) -> Result<Self> {
-        Self::file(path, Format::Gradescope(secrets))
+        Self::file(path, ReportFormat::Gradescope(secrets))
     }
 
     pub fn feedback(folder: &Path, secrets: Secrets) -> Result<Self> {
@@ -53,7 +53,7 @@ impl Destination {
         Ok(Self::Feedback(folder.to_owned(), secrets))
     }
 
-    fn file(path: &Path, format: Format) -> Result<Self> {
+    fn file(path: &Path, format: ReportFormat) -> Result<Self> {
         try_writing(path)?;
         Ok(Self::File(path.to_owned(), format))
     }
@@ -66,17 +66,21 @@ impl Destination {
                     .try_for_each(|own| feedback_folder::write_all(folder, own, *secrets));
             }
             // A slip in the command must not cost a teacher the gradebook of the run before.
-            Self::File(_, Format::Csv | Format::Html) if report.error.is_some() => return Ok(()),
+            Self::File(_, ReportFormat::Csv | ReportFormat::Html) if report.error.is_some() => {
+                return Ok(());
+            }
             Self::File(path, format) => (path, format),
         };
         let draft = Draft::write_through(path, |file| {
             let mut file = BufWriter::new(file);
             match format {
-                Format::Json => json::write(&mut file, report)?,
-                Format::Junit => junit::write(&mut file, report)?,
-                Format::Csv => csv::write(&mut file, report)?,
-                Format::Html => html::write(&mut file, report)?,
-                Format::Gradescope(secrets) => gradescope::write(&mut file, report, *secrets)?,
+                ReportFormat::Json => json::write(&mut file, report)?,
+                ReportFormat::Junit => junit::write(&mut file, report)?,
+                ReportFormat::Csv => csv::write(&mut file, report)?,
+                ReportFormat::Html => html::write(&mut file, report)?,
+                ReportFormat::Gradescope(secrets) => {
+                    gradescope::write(&mut file, report, *secrets)?
+                }
             }
             file.flush()
         });

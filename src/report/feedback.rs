@@ -2,8 +2,8 @@
 
 use super::student_view::{FullResult, StudentView, may_describe_case};
 use super::text::{explanation, limits, notes, score};
-use crate::judge::outcome::{Outcome, Row, Standing};
-use crate::judge::{CaseResult, Judgement};
+use crate::judge::outcome::{GradeRow, ProblemOutcome, RowResult};
+use crate::judge::{JudgedCase, Judgement};
 use crate::problem::Visibility;
 use crate::support::text;
 use crate::support::verdict::Verdict;
@@ -14,16 +14,16 @@ pub enum Secrets {
     Shown,
 }
 
-pub fn page(outcome: &Outcome, row: &Row, secrets: Secrets) -> String {
+pub fn page(outcome: &ProblemOutcome, row: &GradeRow, secrets: Secrets) -> String {
     let title = outcome.title();
     let judgement = match &row.standing {
-        Standing::Judged(judgement) if judgement.score.is_some() => judgement,
-        Standing::Judged(_) => {
+        RowResult::Judged(judgement) if judgement.score.is_some() => judgement,
+        RowResult::Judged(_) => {
             return format!(
                 "{title}: not graded, through a fault of the judge and not of yours.\n"
             );
         }
-        Standing::Unjudged { why, .. } => return format!("{title}: not graded; {why}.\n"),
+        RowResult::Unjudged { why, .. } => return format!("{title}: not graded; {why}.\n"),
     };
     let verdict = judgement.verdict;
     let mut page = format!("{title}: {verdict} {}\n", verdict.in_words());
@@ -47,7 +47,7 @@ pub fn page(outcome: &Outcome, row: &Row, secrets: Secrets) -> String {
 }
 
 /// Why the submission failed, as far as the student may know.
-fn details(outcome: &Outcome, judgement: &Judgement, secrets: Secrets) -> String {
+fn details(outcome: &ProblemOutcome, judgement: &Judgement, secrets: Secrets) -> String {
     let verdict = judgement.verdict;
     let failed = judgement.first_failure();
     let view = StudentView::of(FullResult {
@@ -63,17 +63,14 @@ fn details(outcome: &Outcome, judgement: &Judgement, secrets: Secrets) -> String
     let reason = match (failed, &view.failure) {
         _ if verdict == Verdict::Accepted => String::new(),
         (Some(case), None) => format!("\n  Case {}: {}\n", label(outcome, case), view.message),
-        (_, evidence) => format!(
-            "\n{}",
-            explanation(verdict, &view.message, evidence.as_ref())
-        ),
+        (_, detail) => format!("\n{}", explanation(verdict, &view.message, detail.as_ref())),
     };
     reason + &notes(&judgement.feedback, &view.hints)
 }
 
 /// A case's name if the student may know it, or else its number.
-fn label(outcome: &Outcome, case: &CaseResult) -> String {
-    if may_describe_case(case.visibility, case.trial.verdict) {
+fn label(outcome: &ProblemOutcome, case: &JudgedCase) -> String {
+    if may_describe_case(case.visibility, case.run_result.verdict) {
         return case.name.clone();
     }
     let index = outcome

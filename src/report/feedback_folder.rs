@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::feedback::{Secrets, page};
-use crate::judge::outcome::{Outcome, Row};
+use crate::judge::outcome::{GradeRow, ProblemOutcome};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::folder::{self, Draft};
@@ -19,7 +19,7 @@ const UNMATCHED: &str = "unmatched-";
 /// Goes before the tag that tells equal names apart. No name holds it otherwise.
 const TAG_MARK: char = '~';
 
-pub fn write_all(folder: &Path, outcome: &Outcome, secrets: Secrets) -> Result<()> {
+pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> Result<()> {
     let rows = outcome.rows();
     let ending = format!(".{}.txt", slug(&outcome.name, '-'));
     let stems = unique_stems(&rows);
@@ -33,7 +33,7 @@ pub fn write_all(folder: &Path, outcome: &Outcome, secrets: Secrets) -> Result<(
 }
 
 /// Whose a row is, in words that do not depend on the file that was judged or on the other rows.
-fn owner(row: &Row) -> String {
+fn owner(row: &GradeRow) -> String {
     let handin = row.handins.first().map_or(row.name(), String::as_str);
     match (&row.student, &row.id) {
         (Some(student), Some(id)) if student != id => slug(&format!("{student} {id}"), '_'),
@@ -43,13 +43,13 @@ fn owner(row: &Row) -> String {
     }
 }
 
-fn unique_stems(rows: &[Row]) -> Vec<String> {
+fn unique_stems(rows: &[GradeRow]) -> Vec<String> {
     // On some systems two names that differ only in case are one file.
     let mut uses = HashMap::<_, usize>::new();
     for row in rows {
         *uses.entry(owner(row).to_lowercase()).or_default() += 1;
     }
-    let stem = |row: &Row| {
+    let stem = |row: &GradeRow| {
         let owner = owner(row);
         match (uses[&owner.to_lowercase()], row.roster_line) {
             (1, _) => owner,
@@ -74,7 +74,7 @@ fn unique_stems(rows: &[Row]) -> Vec<String> {
 
 /// Removes what an earlier run wrote on this problem for the same work under another name, as before
 /// a roster or `--assign` said whose it is. Other students' files stay.
-fn remove_outdated(folder: &Path, ending: &str, rows: &[Row], stems: &[String]) -> Result<()> {
+fn remove_outdated(folder: &Path, ending: &str, rows: &[GradeRow], stems: &[String]) -> Result<()> {
     let current: HashSet<_> = stems.iter().map(String::as_str).collect();
     let mut owners: HashSet<_> = rows.iter().map(owner).collect();
     for handin in rows.iter().flat_map(|row| &row.handins) {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Report;
 use super::feedback::{self, Secrets};
 use crate::judge::Score;
-use crate::judge::outcome::Standing;
+use crate::judge::outcome::RowResult;
 
 pub fn write(mut to: impl Write, report: &Report, secrets: Secrets) -> io::Result<()> {
     let mut results = json!({
@@ -24,8 +24,8 @@ pub fn write(mut to: impl Write, report: &Report, secrets: Secrets) -> io::Resul
     {
         results["output"] = feedback::page(outcome, row, secrets).into();
         match &row.standing {
-            Standing::Unjudged { .. } => results["score"] = 0.into(),
-            Standing::Judged(judgement) => {
+            RowResult::Unjudged { .. } => results["score"] = 0.into(),
+            RowResult::Judged(judgement) => {
                 if let Some(score) = &judgement.score {
                     results["score"] = score.points.into();
                     results["tests"] = tests(outcome.title(), score).into();

@@ -23,7 +23,8 @@ struct Document<'a, T> {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Conclusion<'a, T> {
+#[schemars(rename = "Conclusion")]
+pub struct CommandDocument<'a, T> {
     command: &'static str,
     /// Whether the command exits 0.
     ok: bool,
@@ -33,7 +34,7 @@ pub struct Conclusion<'a, T> {
     error: Option<&'a Diagnostic>,
 }
 
-impl<'a, T> Conclusion<'a, T> {
+impl<'a, T> CommandDocument<'a, T> {
     pub fn new(
         command: &'static str,
         severity: Severity,

@@ -8,9 +8,9 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::{diagnostic, failure};
-use super::{Command, Report};
+use super::{Report, ReportCommand};
 use crate::judge::Judgement;
-use crate::judge::outcome::Row;
+use crate::judge::outcome::GradeRow;
 use crate::support::diagnostic::{Diagnostic, Severity};
 use crate::support::verdict::Verdict;
 
@@ -22,7 +22,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
         let mut tests = vec![soundness(&outcome.findings)];
         for entry in &outcome.submissions {
             match report.command {
-                Command::Judge if !entry.judgement.cases.is_empty() => {
+                ReportCommand::Judge if !entry.judgement.cases.is_empty() => {
                     tests.extend(per_case(&entry.judgement))
                 }
                 _ => tests.push(as_a_whole(&entry.judgement, &entry.expected, &entry.unmet)),
@@ -50,13 +50,13 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
 }
 
 /// CI systems merge tests of one name, so rows that share a submission's name get the student's.
-fn per_student(rows: &[Row]) -> Vec<TestCase> {
+fn per_student(rows: &[GradeRow]) -> Vec<TestCase> {
     let mut uses = HashMap::<_, usize>::new();
     for row in rows {
         *uses.entry(row.name()).or_default() += 1;
     }
     let mut repeats = HashMap::<_, usize>::new();
-    let test = |row: &Row| {
+    let test = |row: &GradeRow| {
         let mut name = match uses[row.name()] {
             1 => row.name().to_owned(),
             _ => row.title_with_id(),
@@ -82,8 +82,8 @@ fn skipped(name: &str, reason: &str) -> TestCase {
     TestCase::new(name, status)
 }
 
-fn unsuccessful(is_judges_fault: bool, message: &str, description: String) -> TestCaseStatus {
-    let kind = if is_judges_fault {
+fn unsuccessful(is_judge_error: bool, message: &str, description: String) -> TestCaseStatus {
+    let kind = if is_judge_error {
         NonSuccessKind::Error
     } else {
         NonSuccessKind::Failure
@@ -120,7 +120,7 @@ fn as_a_whole(judgement: &Judgement, expected: &[Verdict], unmet: &[String]) -> 
         judgement
             .cases
             .iter()
-            .map(|case| case.trial.cpu())
+            .map(|case| case.run_result.cpu())
             .sum::<Duration>(),
     );
     test
@@ -128,9 +128,9 @@ fn as_a_whole(judgement: &Judgement, expected: &[Verdict], unmet: &[String]) -> 
 
 fn per_case(judgement: &Judgement) -> impl Iterator<Item = TestCase> {
     judgement.cases.iter().map(|case| {
-        let trial = &case.trial;
+        let run_result = &case.run_result;
         let mut test = TestCase::new(&case.name, TestCaseStatus::success());
-        if trial.verdict != Verdict::Accepted {
+        if run_result.verdict != Verdict::Accepted {
             let is_first = judgement
                 .failure
                 .as_ref()
@@ -140,10 +140,14 @@ fn per_case(judgement: &Judgement) -> impl Iterator<Item = TestCase> {
             } else {
                 String::new()
             };
-            let message = format!("{}: {}", trial.verdict, trial.message);
-            test.status = unsuccessful(trial.verdict == Verdict::JudgeError, &message, description);
+            let message = format!("{}: {}", run_result.verdict, run_result.message);
+            test.status = unsuccessful(
+                run_result.verdict == Verdict::JudgeError,
+                &message,
+                description,
+            );
         }
-        test.set_time(trial.cpu());
+        test.set_time(run_result.cpu());
         test
     })
 }

@@ -18,13 +18,14 @@ use serde::{Deserialize, Serialize};
 pub use destination::{Destination, JsonFile, try_writing};
 pub use feedback::Secrets;
 
-use crate::judge::outcome::Outcome;
-use crate::program::runner::Harness;
+use crate::judge::outcome::ProblemOutcome;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Command {
+#[schemars(rename = "Command")]
+pub enum ReportCommand {
     Verify,
     Gen,
     Judge,
@@ -33,27 +34,27 @@ pub enum Command {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Report {
-    pub command: Command,
+    pub command: ReportCommand,
     /// `namespaces`, `landlock` or `none`; null if the command got no further than `error`.
     pub sandbox: Option<&'static str>,
     /// Whether the command exits 0.
     pub ok: bool,
-    pub problems: Vec<Outcome>,
+    pub problems: Vec<ProblemOutcome>,
     /// What stopped the command as a whole.
     pub error: Option<Diagnostic>,
 }
 
-impl Command {
+impl ReportCommand {
     pub fn named(name: &str) -> Option<Self> {
         serde_json::from_value(name.into()).ok()
     }
 }
 
 impl Report {
-    pub fn new(command: Command, harness: &Harness, problems: Vec<Outcome>) -> Self {
+    pub fn new(command: ReportCommand, runner: &Runner, problems: Vec<ProblemOutcome>) -> Self {
         Self {
             command,
-            sandbox: Some(harness.sandbox.mode().name()),
+            sandbox: Some(runner.sandbox.mode().name()),
             ok: problems
                 .iter()
                 .all(|problem| problem.severity() == Severity::Warning),
@@ -62,7 +63,7 @@ impl Report {
         }
     }
 
-    pub fn stopped(command: Command, error: Diagnostic) -> Self {
+    pub fn stopped(command: ReportCommand, error: Diagnostic) -> Self {
         Self {
             command,
             sandbox: None,
@@ -75,7 +76,7 @@ impl Report {
     pub fn severity(&self) -> Severity {
         self.problems
             .iter()
-            .map(Outcome::severity)
+            .map(ProblemOutcome::severity)
             .chain(self.error.iter().map(|error| error.severity))
             .max()
             .unwrap_or(Severity::Warning)

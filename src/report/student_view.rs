@@ -3,7 +3,7 @@
 //!
 //! The view starts with the verdict alone, and gains only what the case's visibility allows.
 
-use crate::judge::Evidence;
+use crate::judge::FailureDetail;
 use crate::problem::Visibility;
 use crate::support::verdict::Verdict;
 
@@ -25,13 +25,13 @@ pub struct FullResult<'a> {
     pub visibility: Option<Visibility>,
     pub message: &'a str,
     pub hints: &'a [String],
-    pub failure: Option<&'a Evidence>,
+    pub failure: Option<&'a FailureDetail>,
 }
 
 pub struct StudentView {
     pub message: String,
     pub hints: Vec<String>,
-    pub failure: Option<Evidence>,
+    pub failure: Option<FailureDetail>,
 }
 
 impl StudentView {
@@ -63,7 +63,7 @@ pub fn may_describe_case(visibility: Visibility, verdict: Verdict) -> bool {
     visibility.is_sample() || visibility.has_full_feedback() && verdict != Verdict::Accepted
 }
 
-fn has_private_message(verdict: Verdict, failure: &Evidence) -> bool {
+fn has_private_message(verdict: Verdict, failure: &FailureDetail) -> bool {
     // If a stored result does not say, any checker program's message may be a judgemessage.txt.
     let is_from_a_program = verdict == Verdict::WrongAnswer && failure.answer_is_one_of_many;
     failure.message_is_private.unwrap_or(is_from_a_program)

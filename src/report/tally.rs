@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use crate::judge::outcome::Row;
+use crate::judge::outcome::GradeRow;
 use crate::support::verdict::Verdict;
 
 /// How many rows have each result: verdicts in their usual order, then the rest.
-pub fn results(rows: &[Row]) -> Vec<(&'static str, usize)> {
+pub fn results(rows: &[GradeRow]) -> Vec<(&'static str, usize)> {
     let mut counts: Vec<_> = Verdict::ALL.map(|verdict| (verdict.code(), 0)).into();
-    for result in rows.iter().map(Row::result) {
+    for result in rows.iter().map(GradeRow::result) {
         match counts.iter_mut().find(|(known, _)| *known == result) {
             Some((_, count)) => *count += 1,
             None => counts.push((result, 1)),
@@ -20,7 +20,7 @@ pub fn results(rows: &[Row]) -> Vec<(&'static str, usize)> {
 }
 
 /// "72.5 of 100", over the students who have a score.
-pub fn mean_score(rows: &[Row]) -> Option<String> {
+pub fn mean_score(rows: &[GradeRow]) -> Option<String> {
     let scores: Vec<_> = rows
         .iter()
         .filter(|row| !row.unmatched)
@@ -36,7 +36,7 @@ pub fn mean_score(rows: &[Row]) -> Option<String> {
 
 /// The places of the rows that first fail on each case, the commonest case first. `None` stands for
 /// the compiler.
-pub fn by_first_failure(rows: &[Row]) -> Vec<(Option<&str>, Vec<usize>)> {
+pub fn by_first_failure(rows: &[GradeRow]) -> Vec<(Option<&str>, Vec<usize>)> {
     let mut groups = HashMap::<_, Vec<_>>::new();
     for (place, row) in rows.iter().enumerate() {
         let has_failed = |verdict| !matches!(verdict, Verdict::Accepted | Verdict::JudgeError);

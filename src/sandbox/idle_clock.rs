@@ -10,7 +10,7 @@ const MAX_MEAN_REPLY_TIME: Duration = Duration::from_millis(250);
 
 /// A dialogue that reached its limit.
 #[derive(Clone, Copy)]
-pub struct Overrun {
+pub struct IdleOverrun {
     pub limit: Duration,
     pub replies: u32,
     /// Whether the time went on a few slow replies, and not on a great many questions.
@@ -46,10 +46,10 @@ impl IdleClock {
     }
 
     /// `owed_for` is how long the interactor has been sleeping over its next reply, if it is.
-    pub fn overrun(&self, owed_for: Option<Duration>) -> Overrun {
+    pub fn overrun(&self, owed_for: Option<Duration>) -> IdleOverrun {
         let reply_time = self.reply_time + owed_for.unwrap_or_default();
         let is_slow = reply_time / self.replies.max(1) > MAX_MEAN_REPLY_TIME;
-        Overrun {
+        IdleOverrun {
             limit: self.limit,
             replies: self.replies,
             is_interactors_fault: is_slow && reply_time > self.limit / 2,

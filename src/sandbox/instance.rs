@@ -10,7 +10,10 @@ use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, SealFlags};
 
-use super::protocol::{self, Inbox, News, Order, Reply, Request, Runs, Setup};
+use super::protocol::{
+    self, Inbox, InstanceConfig, RunRequest, Runs, SupervisorCommand, SupervisorEvent,
+    SupervisorReply,
+};
 use super::{Ending, Execution, Mode, Profile, Sandbox, registry};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -28,9 +31,9 @@ pub struct Run<'a> {
     pub limits: Limits,
     /// The CPU time at which to stop it: the limit or later.
     pub stop_at_cpu: Duration,
-    pub turn: Turn,
+    pub turn: Scheduling,
     /// The exit code after which a series goes on.
-    pub usual_exit: i32,
+    pub success_exit: i32,
 }
 
 impl<'a> Run<'a> {
@@ -41,14 +44,14 @@ impl<'a> Run<'a> {
             files: &[],
             limits,
             stop_at_cpu: limits.time,
-            turn: Turn::Shared,
-            usual_exit: 0,
+            turn: Scheduling::Shared,
+            success_exit: 0,
         }
     }
 
-    pub(super) fn request(&self, command: &[OsString]) -> Request {
+    pub(super) fn request(&self, command: &[OsString]) -> RunRequest {
         let arguments = self.arguments.iter().map(OsString::from);
-        Request {
+        RunRequest {
             command: command.iter().cloned().chain(arguments).collect(),
             stop_at_cpu: self.stop_at_cpu,
             wall: self.limits.wall(),
@@ -56,52 +59,52 @@ impl<'a> Run<'a> {
             // One byte more tells a program that went past the limit from one that met it.
             file_size: self.limits.output + 1,
             further_inputs: Vec::new(),
-            usual_exit: self.usual_exit,
-            is_in_dialogue: false,
+            success_exit: self.success_exit,
+            is_interactive: false,
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub enum Scheduling {
     Shared,
     /// Waits for the sandbox's other runs to end, and holds off new ones.
     Alone,
 }
 
-pub struct Cell<'s> {
+pub struct SandboxInstance<'s> {
     sandbox: &'s Sandbox,
-    link: Link,
+    link: SupervisorLink,
 }
 
 /// A cell, apart from the sandbox that may keep it.
-pub(super) struct Link {
+pub(super) struct SupervisorLink {
     pub(super) profile: Profile,
     socket: Arc<OwnedFd>,
     inbox: Inbox,
     scratch: File,
-    folder: OwnFolder,
+    folder: TempFolder,
 }
 
-struct OwnFolder(PathBuf);
+struct TempFolder(PathBuf);
 
-impl Drop for OwnFolder {
+impl Drop for TempFolder {
     fn drop(&mut self) {
         let _ = folder::remove(&self.0);
     }
 }
 
-impl<'s> Cell<'s> {
+impl<'s> SandboxInstance<'s> {
     /// The inner `Err` is the supervisor's account of why this mode does not work.
     pub(super) fn start(sandbox: &'s Sandbox, profile: &Profile) -> Result<Result<Self, String>> {
         let attempt = || -> io::Result<_> {
-            let folder = OwnFolder(tempfile::tempdir_in(&sandbox.workshop)?.keep());
-            let setup = Setup {
+            let folder = TempFolder(tempfile::tempdir_in(&sandbox.work_root)?.keep());
+            let setup = InstanceConfig {
                 mode: sandbox.mode,
                 profile: profile.clone(),
                 folder: folder.0.clone().into(),
             };
-            let socket = registry::hire()?;
+            let socket = registry::spawn_supervisor()?;
             let mut inbox = Inbox::new();
             protocol::send(socket.as_fd(), &setup, &[])?;
             let mut scratch = None;
@@ -113,7 +116,7 @@ impl<'s> Cell<'s> {
                 }
                 scratch = scratch.or(files.pop());
             }
-            let link = Link {
+            let link = SupervisorLink {
                 profile: setup.profile,
                 socket,
                 inbox,
@@ -125,12 +128,12 @@ impl<'s> Cell<'s> {
         attempt().map_err(broken)
     }
 
-    pub(super) fn resume(sandbox: &'s Sandbox, link: Link) -> Self {
+    pub(super) fn resume(sandbox: &'s Sandbox, link: SupervisorLink) -> Self {
         Self { sandbox, link }
     }
 
     /// Leaves the cell for whoever next asks for its profile, which spares them starting one.
-    pub fn hand_back(self) {
+    pub fn release(self) {
         if self.clear().is_ok() {
             self.sandbox.keep(self.link);
         }
@@ -172,7 +175,7 @@ impl<'s> Cell<'s> {
                 .collect()
         };
         let further_inputs = further_inputs.iter().take_while(|_| can_go_on);
-        let request = Request {
+        let request = RunRequest {
             further_inputs: further_inputs.map_while(tiny).collect(),
             ..run.request(command)
         };
@@ -185,26 +188,26 @@ impl<'s> Cell<'s> {
         self.link.socket.as_fd()
     }
 
-    pub(super) fn order(&self, order: &Order, files: &[BorrowedFd]) -> io::Result<()> {
+    pub(super) fn order(&self, order: &SupervisorCommand, files: &[BorrowedFd]) -> io::Result<()> {
         protocol::send(self.socket(), order, files)
     }
 
-    pub(super) fn hear(&mut self) -> io::Result<Reply> {
+    pub(super) fn hear(&mut self) -> io::Result<SupervisorReply> {
         Ok(self.link.inbox.receive(self.link.socket.as_fd())?.0)
     }
 
     /// Holds the turn until it is dropped.
-    pub(super) fn take_turn(&self, turn: Turn) -> impl Sized + use<'s> {
+    pub(super) fn wait_for_slot(&self, turn: Scheduling) -> impl Sized + use<'s> {
         let floor = &self.sandbox.floor;
         match turn {
-            Turn::Shared => (Some(floor.read()), None),
-            Turn::Alone => (None, Some(floor.write())),
+            Scheduling::Shared => (Some(floor.read()), None),
+            Scheduling::Alone => (None, Some(floor.write())),
         }
     }
 
     fn exchange(
         &mut self,
-        request: Request,
+        request: RunRequest,
         run: Run,
     ) -> io::Result<Result<Vec<Execution>, String>> {
         let stdin = copy_of(run.stdin)?;
@@ -218,7 +221,7 @@ impl<'s> Cell<'s> {
             .map(File::as_fd)
             .collect();
 
-        let turn = self.take_turn(run.turn);
+        let turn = self.wait_for_slot(run.turn);
         self.order(&Some(request), &attached)?;
         let reply = self.hear()?;
         drop(turn);
@@ -227,13 +230,13 @@ impl<'s> Cell<'s> {
             uneventful,
             last: (ending, usage),
         } = match reply {
-            Ok(News::Over(runs)) => runs,
-            Ok(News::Tick(_)) => return Err(io::ErrorKind::InvalidData.into()),
+            Ok(SupervisorEvent::Over(runs)) => runs,
+            Ok(SupervisorEvent::Tick(_)) => return Err(io::ErrorKind::InvalidData.into()),
             Err(why) => return Ok(Err(why)),
         };
         let nothing = Content::from_bytes(b"");
         let earlier = uneventful.iter().map(|(usage, stdout)| Execution {
-            ending: Ending::Exited(run.usual_exit),
+            ending: Ending::Exited(run.success_exit),
             usage: *usage,
             stdout: Content::from_bytes(stdout),
             stderr: nothing.clone(),
@@ -276,16 +279,16 @@ fn copy_of(content: &Content) -> io::Result<File> {
 }
 
 pub(super) fn cannot_run(command: &[OsString], why: &str) -> Diagnostic {
-    Diagnostic::harness(format!("cannot run {}: {why}", command[0].display()))
+    Diagnostic::harness_error(format!("cannot run {}: {why}", command[0].display()))
         .help("run `juror doctor` to see what works on this machine")
 }
 
 pub(super) fn broken(error: io::Error) -> Diagnostic {
-    registry::yield_to_ending();
+    registry::block_if_exiting();
     let cause = match error.kind() {
         io::ErrorKind::UnexpectedEof => "its supervisor ended without a word".to_owned(),
         _ => error.to_string(),
     };
-    Diagnostic::harness(format!("the sandbox failed: {cause}"))
+    Diagnostic::harness_error(format!("the sandbox failed: {cause}"))
         .help("check that there is free memory and disk space, then run `juror doctor`")
 }

@@ -16,20 +16,20 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
-use super::idle_clock::{IdleClock, Overrun};
+use super::idle_clock::{IdleClock, IdleOverrun};
 use super::instance::{broken, cannot_run, memory_file};
-use super::protocol::{Activity, News, Request};
-use super::{Cell, Execution, Run};
+use super::protocol::{Activity, RunRequest, SupervisorEvent};
+use super::{Execution, Run, SandboxInstance};
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
 
 /// An interactor that has waited this long has read all that a failed program said.
 const SETTLING: Duration = Duration::from_millis(50);
-const MOST_TURNS_KEPT: usize = 200;
-const MOST_BYTES_OF_A_TURN: usize = 4096;
+const MAX_TURNS_KEPT: usize = 200;
+const MAX_TURN_BYTES: usize = 4096;
 
-pub struct Party<'a, 's> {
-    pub cell: &'a mut Cell<'s>,
+pub struct InteractiveProcess<'a, 's> {
+    pub instance: &'a mut SandboxInstance<'s>,
     pub command: Vec<OsString>,
     /// Its `stdin` and `files` are not used.
     pub run: Run<'a>,
@@ -37,13 +37,13 @@ pub struct Party<'a, 's> {
     pub has_failed: &'a dyn Fn(&Execution) -> bool,
 }
 
-pub struct Dialogue {
+pub struct Interaction {
     pub program: Execution,
     pub interactor: Execution,
     /// For how long the program went on after its last word.
     pub afterwards: Duration,
     /// Set if the program was stopped because the dialogue as a whole took too long.
-    pub overrun: Option<Overrun>,
+    pub overrun: Option<IdleOverrun>,
     /// The end of what was said. The program's lines start with `> `, and the interactor's with `< `.
     pub transcript: Vec<u8>,
 }
@@ -51,8 +51,8 @@ pub struct Dialogue {
 const PROGRAM: usize = 0;
 const INTERACTOR: usize = 1;
 
-struct Side<'a, 's> {
-    party: Party<'a, 's>,
+struct RelayEnd<'a, 's> {
+    party: InteractiveProcess<'a, 's>,
     /// `None` once it has been given the end of its input.
     input: Option<OwnedFd>,
     /// Held, so that writing to one that has ended cannot fail.
@@ -72,9 +72,9 @@ struct Side<'a, 's> {
 }
 
 struct Relay<'a, 's> {
-    sides: [Side<'a, 's>; 2],
+    sides: [RelayEnd<'a, 's>; 2],
     clock: IdleClock,
-    overrun: Option<Overrun>,
+    overrun: Option<IdleOverrun>,
     last_word: Instant,
     /// Who spoke, and which of its bytes.
     turns: Vec<(usize, Range<usize>)>,
@@ -82,16 +82,16 @@ struct Relay<'a, 's> {
 }
 
 /// `interactor_idle_time` is how long the interactor may keep the program waiting without working.
-pub fn converse<'a, 's>(
-    program: Party<'a, 's>,
-    interactor: Party<'a, 's>,
+pub fn run_interactive<'a, 's>(
+    program: InteractiveProcess<'a, 's>,
+    interactor: InteractiveProcess<'a, 's>,
     interactor_idle_time: Duration,
-) -> Result<Dialogue> {
+) -> Result<Interaction> {
     // Each may wait for as long as the other works. It is both waiting that is cut short.
     let wall = 2 * program.run.limits.wall() + interactor.run.limits.wall();
     let idle_limit = program.run.limits.wall() + interactor_idle_time;
-    let _turn = program.cell.take_turn(program.run.turn);
-    let [program, interactor] = [program, interactor].map(|party| Side::start(party, wall));
+    let _turn = program.instance.wait_for_slot(program.run.turn);
+    let [program, interactor] = [program, interactor].map(|party| RelayEnd::start(party, wall));
     let mut relay = Relay {
         sides: [program.map_err(broken)?, interactor.map_err(broken)?],
         clock: IdleClock::start(idle_limit),
@@ -107,7 +107,7 @@ pub fn converse<'a, 's>(
     let transcript = relay.transcript();
     let silence = relay.sides[PROGRAM].silence.clone();
     let [program, interactor] = relay.sides.map(|side| side.end.expect("both have ended").0);
-    Ok(Dialogue {
+    Ok(Interaction {
         program,
         interactor,
         overrun: relay.overrun,
@@ -116,8 +116,8 @@ pub fn converse<'a, 's>(
     })
 }
 
-impl<'a, 's> Side<'a, 's> {
-    fn start(party: Party<'a, 's>, wall: Duration) -> io::Result<Self> {
+impl<'a, 's> RelayEnd<'a, 's> {
+    fn start(party: InteractiveProcess<'a, 's>, wall: Duration) -> io::Result<Self> {
         let (its_input, input) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         let (output, its_output) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         for ours in [&input, &output] {
@@ -126,13 +126,13 @@ impl<'a, 's> Side<'a, 's> {
             rustix::fs::fchmod(ours, Mode::from_raw_mode(0o666))?;
         }
         let stderr = memory_file()?;
-        let request = Request {
+        let request = RunRequest {
             wall,
-            is_in_dialogue: true,
+            is_interactive: true,
             ..party.run.request(&party.command)
         };
         let streams = [its_input.as_fd(), its_output.as_fd(), stderr.as_fd()];
-        party.cell.order(&Some(request), &streams)?;
+        party.instance.order(&Some(request), &streams)?;
         Ok(Self {
             party,
             input: Some(input),
@@ -153,7 +153,7 @@ impl<'a, 's> Side<'a, 's> {
         if self.end.is_some() || std::mem::replace(&mut self.is_stopping, true) {
             Ok(())
         } else {
-            self.party.cell.order(&None, &[])
+            self.party.instance.order(&None, &[])
         }
     }
 
@@ -177,7 +177,7 @@ impl Relay<'_, '_> {
             .filter(|&who| ready[who][0])
         {
             let party = &mut self.sides[who].party;
-            let reply = party.cell.hear().map_err(broken)?;
+            let reply = party.instance.hear().map_err(broken)?;
             let news = reply.map_err(|why| cannot_run(&party.command, &why))?;
             self.note(who, news).map_err(broken)?;
         }
@@ -193,7 +193,7 @@ impl Relay<'_, '_> {
         for (who, side) in self.sides.iter().enumerate() {
             let is_owed = side.given < self.sides[1 - who].said.len();
             let ends = [
-                (Some(side.party.cell.socket()), PollFlags::IN),
+                (Some(side.party.instance.socket()), PollFlags::IN),
                 (side.output.as_ref().map(AsFd::as_fd), PollFlags::IN),
                 (
                     side.input.as_ref().filter(|_| is_owed).map(AsFd::as_fd),
@@ -249,8 +249,8 @@ impl Relay<'_, '_> {
             Some((speaker, bytes)) if *speaker == who => bytes.end = new.end,
             _ => self.turns.push((who, new)),
         }
-        if self.turns.len() == 2 * MOST_TURNS_KEPT {
-            self.turns.drain(..MOST_TURNS_KEPT);
+        if self.turns.len() == 2 * MAX_TURNS_KEPT {
+            self.turns.drain(..MAX_TURNS_KEPT);
         }
         self.last_word = Instant::now();
         Ok(true)
@@ -280,9 +280,9 @@ impl Relay<'_, '_> {
         Ok(())
     }
 
-    fn note(&mut self, who: usize, news: News) -> io::Result<()> {
+    fn note(&mut self, who: usize, news: SupervisorEvent) -> io::Result<()> {
         let (ending, usage) = match news {
-            News::Tick(activity) => {
+            SupervisorEvent::Tick(activity) => {
                 let side = &mut self.sides[who];
                 let now = Instant::now();
                 side.activity = activity;
@@ -294,7 +294,7 @@ impl Relay<'_, '_> {
                 }
                 return Ok(());
             }
-            News::Over(runs) => runs.last,
+            SupervisorEvent::Over(runs) => runs.last,
         };
         while self.listen(who)? {}
         let side = &mut self.sides[who];
@@ -311,21 +311,24 @@ impl Relay<'_, '_> {
     }
 
     /// For how long all that are still there have been waiting, with nothing said.
-    fn lull(&self) -> Duration {
-        let mut lull = self.last_word..Instant::now();
+    fn idle_detector(&self) -> Duration {
+        let mut idle_detector = self.last_word..Instant::now();
         for side in self.sides.iter().filter(|side| side.end.is_none()) {
             let Some(quiet) = &side.quiet else {
                 return Duration::ZERO;
             };
-            lull = lull.start.max(quiet.start)..lull.end.min(quiet.end);
+            idle_detector = idle_detector.start.max(quiet.start)..idle_detector.end.min(quiet.end);
         }
-        lull.end.saturating_duration_since(lull.start)
+        idle_detector
+            .end
+            .saturating_duration_since(idle_detector.start)
     }
 
     fn steer(&mut self) -> io::Result<()> {
-        let lull = self.lull();
+        let idle_detector = self.idle_detector();
         let [program, interactor] = &mut self.sides;
-        if interactor.has_failed() == Some(true) || lull > program.party.run.limits.wall() {
+        if interactor.has_failed() == Some(true) || idle_detector > program.party.run.limits.wall()
+        {
             program.stop()?;
         }
         let is_overdue = self
@@ -339,7 +342,7 @@ impl Relay<'_, '_> {
             self.overrun = Some(self.clock.overrun(owed_for));
             program.stop()?;
         }
-        if program.has_failed() == Some(true) && (lull > SETTLING || is_overdue) {
+        if program.has_failed() == Some(true) && (idle_detector > SETTLING || is_overdue) {
             interactor.stop()?;
         }
         Ok(())
@@ -349,7 +352,7 @@ impl Relay<'_, '_> {
         let mut transcript = Vec::new();
         for (who, bytes) in &self.turns {
             let said = &self.sides[*who].said[bytes.clone()];
-            let kept = &said[..said.len().min(MOST_BYTES_OF_A_TURN)];
+            let kept = &said[..said.len().min(MAX_TURN_BYTES)];
             let mark = if *who == PROGRAM { b"> " } else { b"< " };
             transcribe(&mut transcript, mark, kept, kept.len() < said.len());
         }

@@ -5,7 +5,7 @@
 //!   a Cell           confined once               once per run
 //! ```
 //!
-//! A [`Cell`] belongs to one program, or one compiler, and one worker. Its supervisor is this executable run again,
+//! A [`SandboxInstance`] belongs to one program, or one compiler, and one worker. Its supervisor is this executable run again,
 //! so that it inherits no memory. It pays for namespaces and seccomp once, and then a run costs
 //! little more than starting a process. Inputs and outputs cross the socket as memory files. When
 //! the socket closes, for any reason, the supervisor ends what is running and exits.
@@ -28,12 +28,12 @@ use serde::{Deserialize, Serialize};
 #[cfg(test)]
 pub use execution::Usage;
 pub use execution::{Ending, Execution, Stop};
-pub use idle_clock::Overrun;
-use instance::Link;
-pub use instance::{Cell, Run, Turn};
-pub use interactive::{Party, converse, transcribe};
-pub use mode::{MOST_TASKS, Mode};
-pub use registry::end_all;
+pub use idle_clock::IdleOverrun;
+use instance::SupervisorLink;
+pub use instance::{Run, SandboxInstance, Scheduling};
+pub use interactive::{InteractiveProcess, run_interactive, transcribe};
+pub use mode::{MAX_TASKS, Mode};
+pub use registry::kill_all;
 pub use supervisor::supervise_if_asked;
 
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -69,62 +69,62 @@ const INHERITED_LIMITS: [(Resource, &str); 5] = [
 ];
 
 /// The hard limits that a supervisor may be unable to lift, as `ulimit`'s option and the value.
-pub fn ceilings() -> Vec<(&'static str, u64)> {
+pub fn hard_limits() -> Vec<(&'static str, u64)> {
     let hard = |(resource, option)| Some((option, rustix::process::getrlimit(resource).maximum?));
     INHERITED_LIMITS.into_iter().filter_map(hard).collect()
 }
 
-pub const HOW_TO_GAIN_ONE: &str =
+pub const NO_SANDBOX_HELP: &str =
     "allow user namespaces, or use a kernel with Landlock (Linux 5.13 or later)";
-const MOST_SPARE_CELLS: usize = 32;
+const MAX_SPARE_INSTANCES: usize = 32;
 
 pub struct Sandbox {
     mode: Mode,
-    passed_over: Vec<(Mode, String)>,
+    unavailable_modes: Vec<(Mode, String)>,
     /// Where cells make their folders.
-    workshop: PathBuf,
+    work_root: PathBuf,
     /// Shared by ordinary runs, and held alone by a run that must not be disturbed.
     floor: RwLock<()>,
     protected: Vec<PathBuf>,
     /// Cells that were handed back, the latest last.
-    spare: Mutex<Vec<Link>>,
+    spare: Mutex<Vec<SupervisorLink>>,
 }
 
 impl Sandbox {
     /// The strongest sandbox that works on this machine, found by starting one.
-    pub fn probe(workshop: &Path) -> Result<Self> {
+    pub fn probe(work_root: &Path) -> Result<Self> {
         let profile = Profile {
             role: Role::Submission,
             readable: Vec::new(),
             environment: Vec::new(),
             scratch_bytes: MIB,
         };
-        let mut sandbox = Self::unconfined(workshop);
+        let mut sandbox = Self::unconfined(work_root);
         for candidate in Mode::candidates()? {
             sandbox.mode = candidate;
-            match Cell::start(&sandbox, &profile)? {
+            match SandboxInstance::start(&sandbox, &profile)? {
                 Ok(_) => return Ok(sandbox),
-                Err(why) => sandbox.passed_over.push((candidate, why)),
+                Err(why) => sandbox.unavailable_modes.push((candidate, why)),
             }
         }
         let reasons: Vec<_> = sandbox
-            .passed_over
+            .unavailable_modes
             .iter()
             .map(|(mode, why)| format!("{}: {why}", mode.name()))
             .collect();
         Err(
-            Diagnostic::harness("this machine offers no way to confine programs")
+            Diagnostic::harness_error("this machine offers no way to confine programs")
                 .detail(reasons.join("\n"))
-                .help(format!("{HOW_TO_GAIN_ONE}; to run code that you trust without confinement, pass --no-sandbox")),
+                .help(format!("{NO_SANDBOX_HELP}; to run code that you trust without confinement, pass --no-sandbox")),
         )
     }
 
     /// Limits and measures, and confines nothing.
-    pub fn unconfined(workshop: &Path) -> Self {
+    pub fn unconfined(work_root: &Path) -> Self {
         Self {
             mode: Mode::Unconfined,
-            passed_over: Vec::new(),
-            workshop: workshop.to_owned(),
+            unavailable_modes: Vec::new(),
+            work_root: work_root.to_owned(),
             floor: RwLock::new(()),
             protected: Vec::new(),
             spare: Mutex::default(),
@@ -136,8 +136,8 @@ impl Sandbox {
     }
 
     /// The stronger modes that did not work here, and why.
-    pub fn passed_over(&self) -> &[(Mode, String)] {
-        &self.passed_over
+    pub fn unavailable_modes(&self) -> &[(Mode, String)] {
+        &self.unavailable_modes
     }
 
     /// Names the folders that no profile may expose: answers, submissions, the cache.
@@ -147,22 +147,22 @@ impl Sandbox {
         }
     }
 
-    pub fn cell(&self, profile: &Profile) -> Result<Cell<'_>> {
+    pub fn instance(&self, profile: &Profile) -> Result<SandboxInstance<'_>> {
         let mut spare = self.spare.lock().unwrap();
         if let Some(place) = spare.iter().position(|link| link.profile == *profile) {
-            return Ok(Cell::resume(self, spare.remove(place)));
+            return Ok(SandboxInstance::resume(self, spare.remove(place)));
         }
         drop(spare);
         refuse_exposure(&self.protected, &profile.readable)?;
-        Cell::start(self, profile)?.map_err(|why| {
-            Diagnostic::harness(format!("cannot start the sandbox: {why}"))
+        SandboxInstance::start(self, profile)?.map_err(|why| {
+            Diagnostic::harness_error(format!("cannot start the sandbox: {why}"))
                 .help("run `juror doctor` to see what works on this machine")
         })
     }
 
-    fn keep(&self, link: Link) {
+    fn keep(&self, link: SupervisorLink) {
         let mut spare = self.spare.lock().unwrap();
-        if spare.len() == MOST_SPARE_CELLS {
+        if spare.len() == MAX_SPARE_INSTANCES {
             spare.remove(0);
         }
         spare.push(link);
@@ -179,7 +179,7 @@ pub fn refuse_exposure(protected: &[PathBuf], readable: &[PathBuf]) -> Result<()
                 shown.display()
             );
             let help = "move it out of the toolchain's folders";
-            return Err(Diagnostic::harness(message).file(folder).help(help));
+            return Err(Diagnostic::harness_error(message).file(folder).help(help));
         }
     }
     Ok(())
@@ -188,6 +188,6 @@ pub fn refuse_exposure(protected: &[PathBuf], readable: &[PathBuf]) -> Result<()
 impl Drop for Sandbox {
     fn drop(&mut self) {
         self.spare = Mutex::default();
-        registry::await_dismissed();
+        registry::reap_supervisors();
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// How many threads and processes one run may have at a time.
-pub const MOST_TASKS: u64 = 128;
+pub const MAX_TASKS: u64 = 128;
 
 /// The first version of Landlock that keeps signals inside the sandbox (Linux 6.12).
 const LANDLOCK_WITH_SIGNAL_SCOPE: u8 = 6;

@@ -22,12 +22,12 @@ pub const SUPERVISOR: &str = "juror-supervisor";
 /// Where the scratch folder is, in namespaces.
 pub const SCRATCH: &str = "/scratch";
 /// The most files that a program can be started with, the three standard ones included.
-pub const MOST_FILES: usize = 8;
-const MOST_BYTES: usize = 128 * 1024;
+pub const MAX_FILES: usize = 8;
+const MAX_BYTES: usize = 128 * 1024;
 
 /// The first message. The answer is a `Result<(), String>`, with the scratch folder attached.
 #[derive(Serialize, Deserialize)]
-pub struct Setup {
+pub struct InstanceConfig {
     pub mode: Mode,
     pub profile: Profile,
     /// An empty folder that the cell owns.
@@ -35,11 +35,11 @@ pub struct Setup {
 }
 
 /// `None` stops the run that is going on, and is passed over if that has just ended.
-pub type Order = Option<Request>;
+pub type SupervisorCommand = Option<RunRequest>;
 
 /// One run, or a few. The files attached become the program's descriptors 0, 1, 2 and so on.
 #[derive(Serialize, Deserialize)]
-pub struct Request {
+pub struct RunRequest {
     pub command: Vec<OsString>,
     pub stop_at_cpu: Duration,
     pub wall: Duration,
@@ -50,9 +50,9 @@ pub struct Request {
     /// Each is what standard input holds, and then the files after standard error.
     pub further_inputs: Vec<Vec<Vec<u8>>>,
     /// The exit code of an uneventful run.
-    pub usual_exit: i32,
+    pub success_exit: i32,
     /// Its streams are pipes, and juror is told at each tick what it is doing.
-    pub is_in_dialogue: bool,
+    pub is_interactive: bool,
 }
 
 /// The runs of one request. The last one's output is in the attached files.
@@ -75,17 +75,17 @@ pub struct Activity {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum News {
+pub enum SupervisorEvent {
     Tick(Activity),
     Over(Runs),
 }
 
 /// `Err` says why the program could not be started or watched.
-pub type Reply = Result<News, String>;
+pub type SupervisorReply = Result<SupervisorEvent, String>;
 
 pub fn send(socket: BorrowedFd, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
     let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
-    if bytes.len() > MOST_BYTES {
+    if bytes.len() > MAX_BYTES {
         return Err(io::ErrorKind::ArgumentListTooLong.into());
     }
     // A confined supervisor may not call sendmsg, and after the setup it has no need to.
@@ -93,7 +93,7 @@ pub fn send(socket: BorrowedFd, message: &impl Serialize, files: &[BorrowedFd]) 
         retry_on_intr(|| rustix::net::send(socket, &bytes, SendFlags::NOSIGNAL))?;
         return Ok(());
     }
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_FILES))];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     if !attached.push(SendAncillaryMessage::ScmRights(files)) {
         return Err(io::ErrorKind::ArgumentListTooLong.into());
@@ -107,7 +107,7 @@ pub struct Inbox(Vec<u8>);
 
 impl Inbox {
     pub fn new() -> Self {
-        Self(vec![0; MOST_BYTES])
+        Self(vec![0; MAX_BYTES])
     }
 
     /// The next message and its files; `UnexpectedEof` once the other side has gone.
@@ -115,7 +115,7 @@ impl Inbox {
         &mut self,
         socket: BorrowedFd,
     ) -> io::Result<(T, Vec<OwnedFd>)> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_FILES))];
         let mut attached = RecvAncillaryBuffer::new(&mut space);
         let mut packet = [IoSliceMut::new(&mut self.0)];
         let received = retry_on_intr(|| {

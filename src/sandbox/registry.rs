@@ -16,19 +16,19 @@ struct Supervisor {
     socket: Weak<OwnedFd>,
 }
 
-static ROSTER: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
+static SUPERVISORS: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
 
-fn roster() -> MutexGuard<'static, Vec<Supervisor>> {
-    ROSTER.lock().unwrap_or_else(PoisonError::into_inner)
+fn supervisors() -> MutexGuard<'static, Vec<Supervisor>> {
+    SUPERVISORS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Starts a supervisor and returns the socket to it.
-pub fn hire() -> io::Result<Arc<OwnedFd>> {
+pub fn spawn_supervisor() -> io::Result<Arc<OwnedFd>> {
     let family = AddressFamily::UNIX;
     let kind = SocketType::SEQPACKET;
     let (ours, theirs) = rustix::net::socketpair(family, kind, SocketFlags::CLOEXEC, None)?;
     let ours = Arc::new(ours);
-    let mut roster = roster();
+    let mut roster = supervisors();
     roster.retain_mut(|supervisor| matches!(supervisor.process.try_wait(), Ok(None)));
     let process = Command::new("/proc/self/exe")
         .arg0(SUPERVISOR)
@@ -47,20 +47,20 @@ pub fn hire() -> io::Result<Arc<OwnedFd>> {
 
 /// Waits for the supervisors whose cells are gone. Taking down namespaces is slow, so a cell does
 /// not wait for its own.
-pub fn await_dismissed() {
-    roster().retain_mut(|supervisor| {
+pub fn reap_supervisors() {
+    supervisors().retain_mut(|supervisor| {
         supervisor.socket.strong_count() > 0 || supervisor.process.wait().is_err()
     });
 }
 
 /// Blocks for good if the process is ending, so that a run cut short is not reported as a fault.
-pub fn yield_to_ending() {
-    drop(roster());
+pub fn block_if_exiting() {
+    drop(supervisors());
 }
 
 /// Ends every program and supervisor, and lets no more start. For a process about to exit.
-pub fn end_all() {
-    let mut roster = roster();
+pub fn kill_all() {
+    let mut roster = supervisors();
     for socket in roster.iter().filter_map(|entry| entry.socket.upgrade()) {
         let _ = rustix::net::shutdown(&socket, Shutdown::Both);
     }

@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 
 use super::app::App;
 use super::db::{Database, Setting, Student, TEACHER};
-use super::error::{Refusal, Reply};
+use super::error::{HttpError, HttpResult};
 use crate::support::diagnostic::Result;
 use crate::support::digest::Key;
 use crate::support::random;
@@ -14,7 +14,7 @@ pub struct Secret(pub String);
 
 /// A token for each student, all derived from one secret. A form that is sent twice has the same
 /// secret both times, and so gives the same links although only their hashes are stored.
-pub struct Tokens(pub Secret);
+pub struct StudentTokens(pub Secret);
 
 #[derive(Clone)]
 pub enum Caller {
@@ -28,7 +28,7 @@ impl Secret {
     }
 }
 
-impl Tokens {
+impl StudentTokens {
     pub fn random() -> Result<Self> {
         Secret::new().map(Self)
     }
@@ -59,7 +59,10 @@ pub fn link(site: &str, token: &str) -> String {
 }
 
 /// The hash of the teacher's token, and the token itself if it had to be made.
-pub async fn teacher(database: &Database, given: Option<&str>) -> Reply<(String, Option<Secret>)> {
+pub async fn teacher(
+    database: &Database,
+    given: Option<&str>,
+) -> HttpResult<(String, Option<Secret>)> {
     let known = match given {
         Some(token) => Some(hash(token)),
         None => database.setting(Setting::TeacherTokenHash).await?,
@@ -92,9 +95,9 @@ impl Caller {
         matches!(self, Self::Teacher)
     }
 
-    pub fn require_teacher(&self) -> Reply<()> {
+    pub fn require_teacher(&self) -> HttpResult<()> {
         let refusal = || {
-            Refusal::new(
+            HttpError::new(
                 StatusCode::FORBIDDEN,
                 "only the teacher may do this",
                 "use the teacher's token",
@@ -106,7 +109,7 @@ impl Caller {
 
 impl App {
     /// It counts as one of the caller's requests.
-    pub async fn caller(&self, token_hash: &str) -> Reply<Caller> {
+    pub async fn caller(&self, token_hash: &str) -> HttpResult<Caller> {
         if self.teacher_token_hash.as_deref() == Some(token_hash) {
             return Ok(Caller::Teacher);
         }
@@ -116,7 +119,7 @@ impl App {
             .await?
             .ok_or_else(|| {
                 let message = "this token or link is not valid, or was revoked";
-                Refusal::new(
+                HttpError::new(
                     StatusCode::UNAUTHORIZED,
                     message,
                     "ask your teacher for a new link",

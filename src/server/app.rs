@@ -12,14 +12,14 @@ use tokio::sync::Semaphore;
 
 use super::catalogue::Catalogue;
 use super::db::{Database, TEACHER};
-use super::error::{Refusal, Reply};
+use super::error::{HttpError, HttpResult};
 use super::reload::JudgingKeys;
-use super::{Log, Site};
+use super::{Log, SiteConfig};
 
 const REQUESTS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(1200).unwrap();
 
 pub struct App {
-    pub site: Site,
+    pub site: SiteConfig,
     pub database: Database,
     /// Set once the problems have loaded, so that a start that fails makes no token.
     pub teacher_token_hash: Option<String>,
@@ -54,7 +54,7 @@ impl Rate {
         }
     }
 
-    pub fn admit(&self, caller: i64, count: usize) -> Reply<()> {
+    pub fn admit(&self, caller: i64, count: usize) -> HttpResult<()> {
         let Some(count) = NonZeroU32::new(count as u32).filter(|_| caller != TEACHER) else {
             return Ok(());
         };
@@ -63,20 +63,24 @@ impl Rate {
             Ok(Ok(())) => Ok(()),
             Ok(Err(until)) => {
                 let wait = until.wait_time_from(self.limiter.clock().now());
-                Err(Refusal::for_now(
+                Err(HttpError::for_now(
                     status,
                     &self.complaint,
                     wait.as_secs() + 1,
                 ))
             }
-            Err(_) => Err(Refusal::new(status, &self.complaint, "send fewer at once")),
+            Err(_) => Err(HttpError::new(
+                status,
+                &self.complaint,
+                "send fewer at once",
+            )),
         }
     }
 }
 
 impl App {
     /// It offers nothing until its problems are loaded.
-    pub fn new(site: Site, database: Database, log: Log) -> Self {
+    pub fn new(site: SiteConfig, database: Database, log: Log) -> Self {
         Self {
             requests: Rate::new(REQUESTS_PER_MINUTE, "requests"),
             submissions: Rate::new(site.per_minute, "submissions"),

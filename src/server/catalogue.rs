@@ -8,12 +8,12 @@ use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::db::{Kind, Order, Queue};
-use super::error::{Refusal, Reply};
+use super::db::{NewTask, Queue, TaskKind};
+use super::error::{HttpError, HttpResult};
 use super::loading::Loaded;
 use super::statement::Statement;
-use super::{Site, snapshot};
-use crate::judge::ShownLimits;
+use super::{SiteConfig, snapshot};
+use crate::judge::ReportedLimits;
 use crate::problem::Problem;
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -21,21 +21,21 @@ use crate::support::text;
 
 #[derive(Default)]
 pub struct Catalogue {
-    pub offers: Vec<Offer>,
+    pub offers: Vec<ProblemInfo>,
     /// The problems that could not be loaded, each with why.
     pub findings: Vec<(String, Diagnostic)>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
 #[schemars(rename = "Problem")]
-pub struct Offer {
+pub struct ProblemInfo {
     pub name: String,
     pub title: String,
     pub aliases: Vec<String>,
     /// The digest of its files.
     pub edition: String,
     /// Before any language's allowance. Null where each worker derives the time limit.
-    pub limits: Option<ShownLimits>,
+    pub limits: Option<ReportedLimits>,
     /// Null if there is no most.
     pub out_of: Option<f64>,
     /// Whether the smallest failing input can be asked for.
@@ -72,8 +72,8 @@ fn languages_of(
     Ok(ids)
 }
 
-impl Offer {
-    pub fn new(problem: &Problem, edition: String, site: &Site) -> Result<Self> {
+impl ProblemInfo {
+    pub fn new(problem: &Problem, edition: String, site: &SiteConfig) -> Result<Self> {
         let has_inputs = problem.description().is_some() || !problem.generators.is_empty();
         let needs = |tools| languages_of(problem, tools, &site.languages);
         Ok(Self {
@@ -91,12 +91,12 @@ impl Offer {
         })
     }
 
-    pub fn order(&self, kind: Kind, language: &str) -> Order<'_> {
+    pub fn order(&self, kind: TaskKind, language: &str) -> NewTask<'_> {
         let own = match kind {
-            Kind::Judge => &self.judging_needs,
-            Kind::Hack => &self.searching_needs,
+            TaskKind::Judge => &self.judging_needs,
+            TaskKind::Hack => &self.searching_needs,
         };
-        Order {
+        NewTask {
             kind,
             edition: &self.edition,
             is_fresh: false,
@@ -144,22 +144,23 @@ impl Catalogue {
     }
 
     /// By name, else by alias, in any letter case. The error says what may have been meant.
-    pub fn find(&self, wanted: &str) -> Reply<&Offer> {
+    pub fn find(&self, wanted: &str) -> HttpResult<&ProblemInfo> {
         let is = |name: &String| name.eq_ignore_ascii_case(wanted.trim());
-        let find = |test: &dyn Fn(&Offer) -> bool| self.offers.iter().find(|offer| test(offer));
+        let find =
+            |test: &dyn Fn(&ProblemInfo) -> bool| self.offers.iter().find(|offer| test(offer));
         find(&|offer| offer.name == wanted)
             .or_else(|| find(&|offer| is(&offer.name)))
             .or_else(|| find(&|offer| offer.aliases.iter().any(is)))
             .ok_or_else(|| self.unknown(wanted))
     }
 
-    pub fn unknown(&self, wanted: &str) -> Refusal {
+    pub fn unknown(&self, wanted: &str) -> HttpError {
         let wanted = text::inline(text::shorten(wanted, 100));
         let help = text::nearest(&wanted, self.offers.iter().map(|offer| &*offer.name))
             .map_or("see the list of problems".into(), |name| {
                 format!("did you mean `{name}`?")
             });
-        Refusal::new(
+        HttpError::new(
             StatusCode::NOT_FOUND,
             format!("there is no problem called `{wanted}`"),
             help,

@@ -4,11 +4,11 @@ use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::access::{self, Caller, Tokens};
+use super::access::{self, Caller, StudentTokens};
 use super::app::App;
 use super::db::Student;
-use super::enrolment::{self, Entry, Register};
-use super::error::{Refusal, Reply};
+use super::enrolment::{self, PlannedAccount, Register};
+use super::error::{HttpError, HttpResult};
 use crate::commands::grade::import::roster;
 use crate::support::text;
 
@@ -35,7 +35,7 @@ pub struct Correction {
 
 impl Invitation {
     /// It has a link if the student's token is one of `tokens`. `site` is where links start.
-    pub fn new(student: Student, tokens: &Tokens, site: &str) -> Self {
+    pub fn new(student: Student, tokens: &StudentTokens, site: &str) -> Self {
         let token = tokens
             .is_token_of(&student)
             .then(|| tokens.token_for(student.number));
@@ -55,8 +55,8 @@ impl App {
         &self,
         caller: &Caller,
         rosters: &[(&str, &[u8])],
-        tokens: &Tokens,
-    ) -> Reply<Vec<Student>> {
+        tokens: &StudentTokens,
+    ) -> HttpResult<Vec<Student>> {
         let _one_at_a_time = self.enrolling.lock().await;
         let mut register = Register::new(self.class(caller).await?);
         for (name, file) in rosters {
@@ -76,13 +76,13 @@ impl App {
         caller: &Caller,
         number: i64,
         correction: &Correction,
-    ) -> Reply<Student> {
+    ) -> HttpResult<Student> {
         let _one_at_a_time = self.enrolling.lock().await;
         let class = self.class(caller).await?;
         let student = class.iter().find(|student| student.number == number);
-        let student = student.ok_or_else(|| Refusal::no_such("student"))?;
+        let student = student.ok_or_else(|| HttpError::no_such("student"))?;
         let given = |typed: &Option<String>| match typed.as_deref().map(str::trim) {
-            Some(typed) if typed.is_empty() || typed.len() > MAX_NAME_LEN => Err(Refusal::bad(
+            Some(typed) if typed.is_empty() || typed.len() > MAX_NAME_LEN => Err(HttpError::bad(
                 "the name or the id is not usable",
                 format!("give 1 to {MAX_NAME_LEN} bytes"),
             )),
@@ -106,14 +106,14 @@ impl App {
             .database
             .update_student(
                 number,
-                &Entry {
+                &PlannedAccount {
                     number: Some(number),
                     name,
                     id,
                 },
             )
             .await?;
-        corrected.ok_or_else(|| Refusal::no_such("student"))
+        corrected.ok_or_else(|| HttpError::no_such("student"))
     }
 
     /// Revokes these students' tokens. With `tokens`, each gets a new one.
@@ -121,28 +121,28 @@ impl App {
         &self,
         caller: &Caller,
         numbers: &[i64],
-        tokens: Option<&Tokens>,
-    ) -> Reply<Vec<Student>> {
+        tokens: Option<&StudentTokens>,
+    ) -> HttpResult<Vec<Student>> {
         caller.require_teacher()?;
         let students = self.database.set_tokens(numbers, tokens).await?;
-        students.ok_or_else(|| Refusal::no_such("student"))
+        students.ok_or_else(|| HttpError::no_such("student"))
     }
 
-    pub async fn remove_student(&self, caller: &Caller, number: i64) -> Reply<Student> {
+    pub async fn remove_student(&self, caller: &Caller, number: i64) -> HttpResult<Student> {
         let class = self.class(caller).await?;
         let found = class.into_iter().find(|student| student.number == number);
-        let student = found.ok_or_else(|| Refusal::no_such("student"))?;
+        let student = found.ok_or_else(|| HttpError::no_such("student"))?;
         if self.database.remove_student(number).await? {
             return Ok(student);
         }
-        Err(Refusal::new(
+        Err(HttpError::new(
             StatusCode::CONFLICT,
             "this student can sign in, or has submissions",
             "revoke their link first; one with submissions stays",
         ))
     }
 
-    pub async fn class(&self, caller: &Caller) -> Reply<Vec<Student>> {
+    pub async fn class(&self, caller: &Caller) -> HttpResult<Vec<Student>> {
         caller.require_teacher()?;
         Ok(self.database.students().await?)
     }

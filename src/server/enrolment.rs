@@ -9,13 +9,13 @@ use std::collections::{HashMap, HashSet};
 use axum::http::StatusCode;
 
 use super::db::Student;
-use super::error::{Refusal, Reply};
+use super::error::{HttpError, HttpResult};
 use crate::commands::grade::import::roster;
 use crate::support::text;
 
 /// An account as it is to be.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct PlannedAccount {
     /// `None` for a new one.
     pub number: Option<i64>,
     pub name: String,
@@ -24,7 +24,7 @@ pub struct Entry {
 
 /// The accounts, with the changes that the rosters so far have made.
 pub struct Register {
-    accounts: Vec<Entry>,
+    accounts: Vec<PlannedAccount>,
     by_id: HashMap<String, usize>,
     /// Under the words of the name in alphabetical order, so that "Delta, Alpha" finds "Alpha Delta".
     by_name: HashMap<Vec<String>, Vec<usize>>,
@@ -45,12 +45,12 @@ fn is_same_spelling(a: &str, b: &str) -> bool {
         .eq(b.to_lowercase().split_whitespace())
 }
 
-fn conflict(message: String, help: &str) -> Refusal {
-    Refusal::new(StatusCode::CONFLICT, message, help)
+fn conflict(message: String, help: &str) -> HttpError {
+    HttpError::new(StatusCode::CONFLICT, message, help)
 }
 
 /// The refusal of an id that is another student's.
-pub fn id_in_use(id: &str, holder: &str, claimant: &str) -> Refusal {
+pub fn id_in_use(id: &str, holder: &str, claimant: &str) -> HttpError {
     conflict(
         format!("the id {id} belongs to {holder}, and cannot be given to {claimant}"),
         "correct the id; if the two are one student, correct their name on the Class page first",
@@ -69,7 +69,7 @@ impl Register {
             number, name, id, ..
         } in students
         {
-            register.add(Entry {
+            register.add(PlannedAccount {
                 number: Some(number),
                 name,
                 id,
@@ -78,7 +78,7 @@ impl Register {
         register
     }
 
-    fn add(&mut self, entry: Entry) -> usize {
+    fn add(&mut self, entry: PlannedAccount) -> usize {
         let place = self.accounts.len();
         self.by_id
             .extend(entry.id.as_ref().map(|id| (id.to_lowercase(), place)));
@@ -91,11 +91,11 @@ impl Register {
     }
 
     /// Finds or makes an account for each row.
-    pub fn enrol(&mut self, rows: &[roster::Student]) -> Reply<()> {
+    pub fn enrol(&mut self, rows: &[roster::RosterStudent]) -> HttpResult<()> {
         let mut places = rows
             .iter()
             .map(|row| self.find_by_id(row))
-            .collect::<Reply<Vec<_>>>()?;
+            .collect::<HttpResult<Vec<_>>>()?;
         let mut taken: HashSet<_> = places.iter().flatten().copied().collect();
         // Rows without an id choose first, since a name is all that they have.
         for (row, place) in rows
@@ -134,7 +134,7 @@ impl Register {
     }
 
     /// The accounts that the rosters listed, each once.
-    pub fn into_entries(self) -> Vec<Entry> {
+    pub fn into_entries(self) -> Vec<PlannedAccount> {
         let mut seen = HashSet::new();
         let places = self.listed.into_iter().filter(|&place| seen.insert(place));
         places.map(|place| self.accounts[place].clone()).collect()
@@ -145,7 +145,7 @@ impl Register {
         places.copied().filter(|place| !taken.contains(place))
     }
 
-    fn find_by_id(&self, row: &roster::Student) -> Reply<Option<usize>> {
+    fn find_by_id(&self, row: &roster::RosterStudent) -> HttpResult<Option<usize>> {
         let name = text::inline(&row.name);
         let holder = |id: &String| {
             Some((
@@ -177,10 +177,10 @@ impl Register {
     /// its name, itself included.
     fn find_by_name(
         &self,
-        row: &roster::Student,
+        row: &roster::RosterStudent,
         taken: &HashSet<usize>,
         rivals: usize,
-    ) -> Reply<Option<usize>> {
+    ) -> HttpResult<Option<usize>> {
         let name = text::inline(&row.name);
         let may_be_theirs =
             |&place: &usize| row.ids.is_empty() || self.accounts[place].id.is_none();
@@ -205,12 +205,12 @@ impl Register {
     }
 
     /// Fills in what the account lacks, or makes one. Returns its place.
-    fn write(&mut self, row: &roster::Student, place: Option<usize>) -> usize {
+    fn write(&mut self, row: &roster::RosterStudent, place: Option<usize>) -> usize {
         let id = row.ids.first().map(text::inline);
         let name = Some(text::inline(&row.name)).filter(|name| !name.is_empty());
         let Some(place) = place else {
             let name = name.or(id.clone()).unwrap_or_default();
-            return self.add(Entry {
+            return self.add(PlannedAccount {
                 number: None,
                 name,
                 id,
@@ -237,12 +237,12 @@ mod tests {
         let row = |written: &&str| {
             let (name, ids) = written.split_once(':').unwrap_or((written, ""));
             let ids = ids.split_terminator(':').map(String::from).collect();
-            roster::Student {
+            roster::RosterStudent {
                 name: name.into(),
                 ids,
             }
         };
-        let student = |(number, row): (i64, roster::Student)| Student {
+        let student = |(number, row): (i64, roster::RosterStudent)| Student {
             number,
             name: row.name,
             id: row.ids.first().cloned(),
@@ -254,7 +254,7 @@ mod tests {
         if let Err(refusal) = register.enrol(&Vec::from_iter(rows.iter().map(row))) {
             return refusal.reason.message;
         }
-        let show = |entry: Entry| {
+        let show = |entry: PlannedAccount| {
             let number = entry
                 .number
                 .map_or("new".into(), |number| number.to_string());

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use crate::support::diagnostic::{Diagnostic, Severity};
 
-pub type Reply<T = Response> = Result<T, Refusal>;
+pub type HttpResult<T = Response> = Result<T, HttpError>;
 
 #[derive(Clone)]
-pub struct Refusal {
+pub struct HttpError {
     pub status: StatusCode,
     pub reason: Reason,
     retry_after: Option<u64>,
@@ -31,7 +31,7 @@ pub struct Refused {
     error: Reason,
 }
 
-impl Refusal {
+impl HttpError {
     pub fn new(status: StatusCode, message: impl Into<String>, help: impl Into<String>) -> Self {
         let message = message.into();
         let help = help.into();
@@ -76,13 +76,13 @@ impl Refusal {
 
     pub fn into_diagnostic(self) -> Diagnostic {
         let Reason { message, help } = self.reason;
-        Diagnostic::harness(message)
+        Diagnostic::harness_error(message)
             .detail(self.cause.unwrap_or_default())
             .help(help)
     }
 }
 
-impl From<sqlx::Error> for Refusal {
+impl From<sqlx::Error> for HttpError {
     fn from(error: sqlx::Error) -> Self {
         Self {
             cause: Some(error.to_string()),
@@ -95,7 +95,7 @@ impl From<sqlx::Error> for Refusal {
     }
 }
 
-impl From<Diagnostic> for Refusal {
+impl From<Diagnostic> for HttpError {
     fn from(error: Diagnostic) -> Self {
         match error.severity {
             Severity::HarnessError => Self::internal(error.in_one_line()),
@@ -105,7 +105,7 @@ impl From<Diagnostic> for Refusal {
 }
 
 /// It travels with the response, so that it can be logged, or shown as a page.
-impl IntoResponse for Refusal {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let error = self.reason.clone();
         let mut response = (self.status, Json(Refused { ok: false, error })).into_response();

@@ -12,7 +12,7 @@ use super::access::Caller;
 use super::app::App;
 use super::catalogue::Catalogue;
 use super::db::{Column, Standing, Student};
-use super::error::{Refusal, Reply};
+use super::error::{HttpError, HttpResult};
 use crate::problem::rounded;
 use crate::report::csv::{self, as_text, or_blank};
 
@@ -48,7 +48,11 @@ impl Catalogue {
 
 impl App {
     /// How each of these owners stands on each of these problems.
-    pub async fn standings(&self, columns: &[Column], owners: &[i64]) -> Reply<Vec<Vec<Standing>>> {
+    pub async fn standings(
+        &self,
+        columns: &[Column],
+        owners: &[i64],
+    ) -> HttpResult<Vec<Vec<Standing>>> {
         let found = self.database.standings(owners).await?.into_iter();
         let mut found: HashMap<_, _> = found
             .map(|standing| ((standing.owner, standing.problem.clone()), standing))
@@ -71,7 +75,7 @@ impl App {
         Ok(owners.iter().map(row).collect())
     }
 
-    pub async fn gradebook(&self, students: Vec<Student>) -> Reply<Gradebook> {
+    pub async fn gradebook(&self, students: Vec<Student>) -> HttpResult<Gradebook> {
         let mut columns = self.catalogue().columns();
         let offered: HashSet<_> = columns.iter().map(|column| column.name.clone()).collect();
         let with_work = self.database.columns().await?.into_iter();
@@ -106,7 +110,7 @@ impl App {
         })
     }
 
-    pub async fn gradebook_file(&self, caller: &Caller) -> Reply {
+    pub async fn gradebook_file(&self, caller: &Caller) -> HttpResult {
         let book = self.gradebook(self.class(caller).await?).await?;
         let headings = ["student", "id"]
             .map(String::from)
@@ -141,7 +145,7 @@ impl App {
     }
 }
 
-pub fn spreadsheet(rows: impl Iterator<Item = Vec<String>>) -> Reply<Vec<u8>> {
+pub fn spreadsheet(rows: impl Iterator<Item = Vec<String>>) -> HttpResult<Vec<u8>> {
     let write = || -> io::Result<_> {
         let mut file = csv::writer(Vec::new())?;
         for row in rows {
@@ -149,5 +153,5 @@ pub fn spreadsheet(rows: impl Iterator<Item = Vec<String>>) -> Reply<Vec<u8>> {
         }
         file.into_inner().map_err(|error| error.into_error())
     };
-    write().map_err(Refusal::internal)
+    write().map_err(HttpError::internal)
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::access::Caller;
 use super::app::App;
 use super::db::JudgingRow;
-use super::error::{Refusal, Reply};
+use super::error::{HttpError, HttpResult};
 use super::results::Judged;
 use super::view::{moment, verdict_of};
 use crate::support::verdict::Verdict;
@@ -31,7 +31,7 @@ pub struct Judging {
 }
 
 impl App {
-    pub async fn judgings(&self, caller: &Caller, id: i64) -> Reply<Vec<Judging>> {
+    pub async fn judgings(&self, caller: &Caller, id: i64) -> HttpResult<Vec<Judging>> {
         caller.require_teacher()?;
         let judging = |row: JudgingRow| {
             Ok(Judging {
@@ -40,7 +40,7 @@ impl App {
                 points: row.points,
                 edition: row.edition,
                 judged_at: moment(row.judged),
-                judged: serde_json::from_str(&row.json).map_err(Refusal::internal)?,
+                judged: serde_json::from_str(&row.json).map_err(HttpError::internal)?,
             })
         };
         self.database

@@ -18,18 +18,18 @@ use tokio::sync::Semaphore;
 
 use super::access::Caller;
 use super::app::App;
-use super::error::{Refusal, Reply};
+use super::error::{HttpError, HttpResult};
 use super::{Notice, api, pages};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::limits::{KIB, MIB, Size};
 use crate::support::text;
 
-const MOST_CONNECTIONS: usize = 10_000;
-const MOST_HEADER_BYTES: u64 = 64 * KIB;
-const HEADER_PATIENCE: Duration = Duration::from_secs(30);
-const BODY_PATIENCE: Duration = Duration::from_secs(60);
+const MAX_CONNECTIONS: usize = 10_000;
+const MAX_HEADER_BYTES: u64 = 64 * KIB;
+const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 /// A client that is cut off while it sends never reads why, so this much more is read and dropped.
-const MOST_DRAINED: u64 = 64 * MIB;
+const MAX_DRAINED: u64 = 64 * MIB;
 pub const MAX_STUDENT_BODY: u64 = 2 * MIB;
 const HEADERS: [(&str, &str); 4] = [
     (
@@ -43,14 +43,14 @@ const HEADERS: [(&str, &str); 4] = [
     ("cache-control", "no-store"),
 ];
 
-pub type Shared = State<Arc<App>>;
+pub type AppState = State<Arc<App>>;
 
 pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let router = api::router()
         .merge(pages::router(&app))
         .layer(middleware::from_fn_with_state(Arc::clone(&app), finish))
         .with_state(app);
-    let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(place) = Arc::clone(&places).acquire_owned().await {
         let Ok((stream, _)) = listener.accept().await else {
             // Most likely there are too many open files, which passes.
@@ -61,8 +61,8 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
         // axum's own loop would wait for a request's headers for ever.
         let connection = hyper::server::conn::http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(HEADER_PATIENCE)
-            .max_header_size(MOST_HEADER_BYTES as usize)
+            .header_read_timeout(HEADER_TIMEOUT)
+            .max_header_size(MAX_HEADER_BYTES as usize)
             .serve_connection(
                 TokioIo::new(stream),
                 TowerToHyperService::new(router.clone()),
@@ -74,7 +74,7 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
     }
 }
 
-async fn finish(State(app): Shared, request: Request, next: Next) -> Response {
+async fn finish(State(app): AppState, request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     for (name, value) in HEADERS {
         response
@@ -89,7 +89,7 @@ async fn finish(State(app): Shared, request: Request, next: Next) -> Response {
         .or_default() += 1;
     if let Some(cause) = response
         .extensions()
-        .get::<Refusal>()
+        .get::<HttpError>()
         .and_then(|own| own.cause.as_ref())
     {
         let warning = Diagnostic::warning(format!("a request failed: {}", text::inline(cause)));
@@ -107,14 +107,14 @@ pub fn most_bytes_from(caller: &Caller) -> u64 {
     }
 }
 
-pub async fn read_body(body: Body, most: u64) -> Reply<Bytes> {
+pub async fn read_body(body: Body, most: u64) -> HttpResult<Bytes> {
     let mut chunks = body.into_data_stream();
     let mut kept = Vec::new();
     let mut size = 0;
     let read = async {
-        while let Some(chunk) = chunks.next().await.filter(|_| size <= MOST_DRAINED) {
+        while let Some(chunk) = chunks.next().await.filter(|_| size <= MAX_DRAINED) {
             let chunk =
-                chunk.map_err(|_| Refusal::bad("the request was cut short", "send it again"))?;
+                chunk.map_err(|_| HttpError::bad("the request was cut short", "send it again"))?;
             size += chunk.len() as u64;
             if size <= most {
                 kept.extend_from_slice(&chunk);
@@ -122,17 +122,17 @@ pub async fn read_body(body: Body, most: u64) -> Reply<Bytes> {
         }
         Ok(())
     };
-    let ending: Result<Reply<()>, _> = tokio::time::timeout(BODY_PATIENCE, read).await;
+    let ending: Result<HttpResult<()>, _> = tokio::time::timeout(BODY_TIMEOUT, read).await;
     if size > most {
         let message = format!("the request is larger than {}", Size(most));
-        return Err(Refusal::new(
+        return Err(HttpError::new(
             StatusCode::PAYLOAD_TOO_LARGE,
             message,
             "send less at once",
         ));
     }
     ending.map_err(|_| {
-        Refusal::new(
+        HttpError::new(
             StatusCode::REQUEST_TIMEOUT,
             "the request took too long",
             "send it again",
@@ -142,16 +142,16 @@ pub async fn read_body(body: Body, most: u64) -> Reply<Bytes> {
 }
 
 /// The variable part of a path.
-pub struct Part<T>(pub T);
+pub struct PathParam<T>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Part<T> {
-    type Rejection = Refusal;
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for PathParam<T> {
+    type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> HttpResult<Self> {
         let found = Path::from_request_parts(parts, state).await;
         found
             .map(|Path(part)| Self(part))
-            .map_err(|_| Refusal::no_such("thing at this address"))
+            .map_err(|_| HttpError::no_such("thing at this address"))
     }
 }
 
@@ -159,16 +159,16 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Part<T>
 pub struct Query<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> HttpResult<Self> {
         let pairs = parts.uri.query().unwrap_or_default().split('&');
         let given = Vec::from_iter(pairs.filter(|pair| !pair.ends_with('='))).join("&");
         serde_urlencoded::from_str(&given)
             .map(Self)
             .map_err(|error| {
                 let error = text::inline(text::shorten(&error.to_string(), 300));
-                Refusal::bad(format!("the query is not valid: {error}"), "correct it")
+                HttpError::bad(format!("the query is not valid: {error}"), "correct it")
             })
     }
 }
@@ -177,9 +177,9 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 pub struct Address(pub String);
 
 impl FromRequestParts<Arc<App>> for Address {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
         let host = parts
             .headers
             .get(header::HOST)

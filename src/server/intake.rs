@@ -9,15 +9,15 @@ use serde::Deserialize;
 use super::access::Caller;
 use super::app::App;
 use super::catalogue::Catalogue;
-use super::db::{Admission, Kind, NewSubmission, Queue, Quota};
-use super::error::{Refusal, Reply};
+use super::db::{Admission, NewSubmission, Queue, Quota, TaskKind};
+use super::error::{HttpError, HttpResult};
 use crate::support::content::legacy;
 use crate::support::limits::{KIB, Size};
 use crate::support::text;
 
-pub const MOST_SOURCE_BYTES: u64 = 256 * KIB;
-const MOST_IN_A_BATCH: usize = 1000;
-const LONGEST_NAME: usize = 200;
+pub const MAX_SOURCE_BYTES: u64 = 256 * KIB;
+const MAX_BATCH_LEN: usize = 1000;
+const MAX_NAME_LEN: usize = 200;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -39,11 +39,11 @@ fn bytes_of_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Ve
     String::deserialize(deserializer).map(String::into_bytes)
 }
 
-fn require_name(name: &str, what: &str) -> Reply<()> {
-    if name.is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
-        Err(Refusal::bad(
+fn require_name(name: &str, what: &str) -> HttpResult<()> {
+    if name.is_empty() || name.len() > MAX_NAME_LEN || name.contains(char::is_control) {
+        Err(HttpError::bad(
             format!("the {what} is not usable"),
-            format!("give 1 to {LONGEST_NAME} bytes, with no control characters"),
+            format!("give 1 to {MAX_NAME_LEN} bytes, with no control characters"),
         ))
     } else {
         Ok(())
@@ -51,7 +51,11 @@ fn require_name(name: &str, what: &str) -> Reply<()> {
 }
 
 impl App {
-    fn examine<'a>(&self, catalogue: &'a Catalogue, upload: Upload) -> Reply<NewSubmission<'a>> {
+    fn examine<'a>(
+        &self,
+        catalogue: &'a Catalogue,
+        upload: Upload,
+    ) -> HttpResult<NewSubmission<'a>> {
         let offer = catalogue.find(&upload.problem)?;
         let filename = upload
             .filename
@@ -64,9 +68,9 @@ impl App {
             .idempotency_key
             .iter()
             .try_for_each(|key| require_name(key, "idempotency key"))?;
-        if upload.source.len() as u64 > MOST_SOURCE_BYTES {
-            let message = format!("{filename} is larger than {}", Size(MOST_SOURCE_BYTES));
-            return Err(Refusal::new(
+        if upload.source.len() as u64 > MAX_SOURCE_BYTES {
+            let message = format!("{filename} is larger than {}", Size(MAX_SOURCE_BYTES));
+            return Err(HttpError::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 message,
                 "send the program's source alone",
@@ -75,13 +79,13 @@ impl App {
         let source = legacy::text(&upload.source);
         let languages = &self.site.languages;
         if source.trim().is_empty() {
-            return Err(Refusal::bad(
+            return Err(HttpError::bad(
                 "the source is empty",
                 "paste the program, or choose its file",
             ));
         }
         let language = match upload.language.as_deref() {
-            Some(name) => languages.named(&text::shorten(name, LONGEST_NAME))?,
+            Some(name) => languages.named(&text::shorten(name, MAX_NAME_LEN))?,
             None => languages
                 .of_source(Path::new(filename), &source)
                 .ok_or_else(|| {
@@ -89,21 +93,21 @@ impl App {
                         "give it the usual extension, or name one of {}",
                         languages.ids()
                     );
-                    Refusal::bad(format!("cannot tell the language of {filename}"), help)
+                    HttpError::bad(format!("cannot tell the language of {filename}"), help)
                 })?,
         };
         Ok(NewSubmission {
             problem: &offer.name,
             filename: filename.into(),
             language: language.id.clone(),
-            order: offer.order(Kind::Judge, &language.id),
+            order: offer.order(TaskKind::Judge, &language.id),
             source: upload.source,
             idempotency_key: upload.idempotency_key,
         })
     }
 
     /// With SQLite all workers are on one machine, so what it lacks will never come.
-    async fn require_toolchains(&self, queues: Vec<&Queue>) -> Reply<()> {
+    async fn require_toolchains(&self, queues: Vec<&Queue>) -> HttpResult<()> {
         if self.database.is_shared() {
             return Ok(());
         }
@@ -113,7 +117,7 @@ impl App {
             .flat_map(|queue| census.lacking(queue.languages()))
             .next();
         match lacking.filter(|_| !census.workers.is_empty()) {
-            Some(id) => Err(Refusal::bad(
+            Some(id) => Err(HttpError::bad(
                 format!("this needs a toolchain for {id}, and the judge has none"),
                 "use another language, or have the teacher install it and restart the judge",
             )),
@@ -128,36 +132,36 @@ impl App {
         }
     }
 
-    fn admitted(&self, admission: Admission) -> Reply<Vec<i64>> {
+    fn admitted(&self, admission: Admission) -> HttpResult<Vec<i64>> {
         Err(match admission {
             Admission::Taken(ids) => return Ok(ids),
-            Admission::KeyInUse(key) => Refusal::new(
+            Admission::KeyInUse(key) => HttpError::new(
                 StatusCode::CONFLICT,
                 format!("the idempotency key `{key}` was used for another submission"),
                 "give each submission a key of its own",
             ),
             Admission::TooMuchWaiting => {
                 let message = format!("you may have at most {} waiting", self.site.most_waiting);
-                Refusal::for_now(StatusCode::TOO_MANY_REQUESTS, message, 5)
+                HttpError::for_now(StatusCode::TOO_MANY_REQUESTS, message, 5)
             }
             Admission::QueueFull => {
                 let message = format!(
                     "the queue has room for {}, and is full",
                     self.site.most_queued
                 );
-                Refusal::for_now(StatusCode::SERVICE_UNAVAILABLE, message, 10)
+                HttpError::for_now(StatusCode::SERVICE_UNAVAILABLE, message, 10)
             }
         })
     }
 
     /// Takes all or none, and returns their ids once they are durable.
-    pub async fn submit(&self, caller: &Caller, uploads: Vec<Upload>) -> Reply<Vec<i64>> {
+    pub async fn submit(&self, caller: &Caller, uploads: Vec<Upload>) -> HttpResult<Vec<i64>> {
         let _no_reload = self.intake.read().await;
         let catalogue = self.catalogue();
         let count = uploads.len();
-        if count > MOST_IN_A_BATCH {
-            let message = format!("a batch holds at most {MOST_IN_A_BATCH} submissions");
-            return Err(Refusal::new(
+        if count > MAX_BATCH_LEN {
+            let message = format!("a batch holds at most {MAX_BATCH_LEN} submissions");
+            return Err(HttpError::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 message,
                 "send several",
@@ -178,7 +182,7 @@ impl App {
             .into_iter()
             .enumerate()
             .map(examine)
-            .collect::<Reply<Vec<_>>>()?;
+            .collect::<HttpResult<Vec<_>>>()?;
         self.require_toolchains(batch.iter().map(|new| &new.order.queue).collect())
             .await?;
         self.submissions.admit(caller.number(), count)?;
@@ -190,7 +194,7 @@ impl App {
     }
 
     /// Asks for the smallest input on which a submission fails. Asking again changes nothing.
-    pub async fn hack(&self, caller: &Caller, id: i64) -> Reply<()> {
+    pub async fn hack(&self, caller: &Caller, id: i64) -> HttpResult<()> {
         let _no_reload = self.intake.read().await;
         let view = self.submission(caller, id).await?;
         let catalogue = self.catalogue();
@@ -207,13 +211,13 @@ impl App {
             .filter(|_| view.can_hack)
             .ok_or_else(|| {
                 let help = "it needs a program that ran and failed, and a problem that allows it";
-                Refusal::new(
+                HttpError::new(
                     StatusCode::CONFLICT,
                     "no search can be made for this submission",
                     help,
                 )
             })?;
-        let order = offer.order(Kind::Hack, &view.language);
+        let order = offer.order(TaskKind::Hack, &view.language);
         self.require_toolchains(vec![&order.queue]).await?;
         self.submissions.admit(caller.number(), 1)?;
         self.admitted(

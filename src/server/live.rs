@@ -11,29 +11,29 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::access::Caller;
 use super::app::App;
-use super::db::{Ear, News};
-use super::error::{Refusal, Reply};
-use super::view::View;
+use super::db::{Notification, Subscriber};
+use super::error::{HttpError, HttpResult};
+use super::view::SubmissionView;
 
-const MOST_FOR_A_STUDENT: usize = 16;
-const MOST_FOR_THE_TEACHER: usize = 2000;
+const MAX_STREAMS_PER_STUDENT: usize = 16;
+const MAX_TEACHER_STREAMS: usize = 2000;
 /// A browser then connects again, and so shows its session again.
-const LONGEST_STREAM: Duration = Duration::from_secs(120);
+const MAX_STREAM_TIME: Duration = Duration::from_secs(120);
 
-struct Watch {
+struct SubmissionWatch {
     app: Arc<App>,
     caller: Caller,
     id: i64,
-    ear: Ear,
+    subscriber: Subscriber,
     _place: OwnedSemaphorePermit,
 }
 
-impl Watch {
-    fn start(app: Arc<App>, caller: Caller, id: i64) -> Reply<Self> {
+impl SubmissionWatch {
+    fn start(app: Arc<App>, caller: Caller, id: i64) -> HttpResult<Self> {
         let most = if caller.is_teacher() {
-            MOST_FOR_THE_TEACHER
+            MAX_TEACHER_STREAMS
         } else {
-            MOST_FOR_A_STUDENT
+            MAX_STREAMS_PER_STUDENT
         };
         let places = {
             let mut watchers = app.watchers.lock().unwrap();
@@ -45,34 +45,39 @@ impl Watch {
         };
         let _place = places.try_acquire_owned().map_err(|_| {
             let message = format!("you are already following {most} submissions");
-            Refusal::for_now(StatusCode::TOO_MANY_REQUESTS, message, 5)
+            HttpError::for_now(StatusCode::TOO_MANY_REQUESTS, message, 5)
         })?;
-        let ear = app.database.listen();
+        let subscriber = app.database.listen();
         Ok(Self {
             app,
             caller,
             id,
-            ear,
+            subscriber,
             _place,
         })
     }
 
-    async fn look(&self) -> Reply<View> {
+    async fn look(&self) -> HttpResult<SubmissionView> {
         self.app.submission(&self.caller, self.id).await
     }
 
     async fn wait(&mut self, most: Duration) {
         // SQLite brings no news from a worker in another process.
         let patience = Duration::from_secs(if self.app.database.is_shared() { 3 } else { 1 });
-        self.ear
-            .wait_for(News::Changed(self.id), patience.min(most))
+        self.subscriber
+            .wait_for(Notification::Changed(self.id), patience.min(most))
             .await;
     }
 }
 
 /// The submission once it is settled, or as it is after `patience`.
-pub async fn settled(app: Arc<App>, caller: Caller, id: i64, patience: Duration) -> Reply<View> {
-    let mut watch = Watch::start(app, caller, id)?;
+pub async fn settled(
+    app: Arc<App>,
+    caller: Caller,
+    id: i64,
+    patience: Duration,
+) -> HttpResult<SubmissionView> {
+    let mut watch = SubmissionWatch::start(app, caller, id)?;
     let started = Instant::now();
     loop {
         let view = watch.look().await?;
@@ -85,13 +90,18 @@ pub async fn settled(app: Arc<App>, caller: Caller, id: i64, patience: Duration)
 }
 
 /// Server-sent events: `progress` at each change, and last `done`.
-pub async fn events(app: Arc<App>, caller: Caller, id: i64, show: fn(&View) -> String) -> Reply {
-    let watch = Watch::start(app, caller, id)?;
+pub async fn events(
+    app: Arc<App>,
+    caller: Caller,
+    id: i64,
+    show: fn(&SubmissionView) -> String,
+) -> HttpResult {
+    let watch = SubmissionWatch::start(app, caller, id)?;
     let started = Instant::now();
     watch.look().await?;
-    let next = move |state: Option<(Watch, String)>| async move {
+    let next = move |state: Option<(SubmissionWatch, String)>| async move {
         let (mut watch, last) = state?;
-        while started.elapsed() < LONGEST_STREAM {
+        while started.elapsed() < MAX_STREAM_TIME {
             let view = watch.look().await.ok()?;
             let data = show(&view);
             let event = |name| Ok::<_, Infallible>(Event::default().event(name).data(&data));
@@ -100,7 +110,7 @@ pub async fn events(app: Arc<App>, caller: Caller, id: i64, show: fn(&View) -> S
             } else if data != last {
                 return Some((event("progress"), Some((watch, data))));
             }
-            watch.wait(LONGEST_STREAM).await;
+            watch.wait(MAX_STREAM_TIME).await;
         }
         None
     };

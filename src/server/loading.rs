@@ -6,26 +6,26 @@ use std::sync::OnceLock;
 
 use tokio::runtime::Handle;
 
-use super::catalogue::Offer;
+use super::catalogue::ProblemInfo;
 use super::db::Database;
-use super::error::Refusal;
-use super::{Site, preflight, snapshot};
+use super::error::HttpError;
+use super::{SiteConfig, preflight, snapshot};
 use crate::judge::cases;
 use crate::problem::Problem;
 use crate::program::language::Toolchain;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::sandbox;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder;
 
 /// A problem's name, and its offer or why it has none.
-pub type Loaded = (String, Result<Offer>);
+pub type Loaded = (String, Result<ProblemInfo>);
 
-struct Loader<'a, 'h> {
-    site: &'a Site,
+struct ProblemLoader<'a, 'h> {
+    site: &'a SiteConfig,
     database: &'a Database,
     runtime: &'a Handle,
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     /// All that a program in any installed language can read.
     readable: OnceLock<Vec<PathBuf>>,
 }
@@ -33,7 +33,7 @@ struct Loader<'a, 'h> {
 /// Reads every problem, or only the one that answers to `wanted`, and stores its edition. It blocks
 /// while it builds and runs the problems' own programs.
 pub fn load(
-    site: &Site,
+    site: &SiteConfig,
     database: &Database,
     runtime: &Handle,
     wanted: Option<&str>,
@@ -42,12 +42,12 @@ pub fn load(
     let is_wanted =
         |name: &String| wanted.is_none_or(|wanted| name.eq_ignore_ascii_case(wanted.trim()));
     let has_that_name = found.iter().any(|found| is_wanted(&found.name()));
-    site.with_harness(|harness| {
-        let loader = Loader {
+    site.with_harness(|runner| {
+        let loader = ProblemLoader {
             site,
             database,
             runtime,
-            harness,
+            runner,
             readable: OnceLock::new(),
         };
         let mut loaded = Vec::<Loaded>::new();
@@ -80,28 +80,28 @@ pub fn load(
     })
 }
 
-impl Loader<'_, '_> {
-    fn offer(&self, problem: &Problem) -> Result<Offer> {
+impl ProblemLoader<'_, '_> {
+    fn offer(&self, problem: &Problem) -> Result<ProblemInfo> {
         let site = self.site;
         let mut changes = Vec::new();
         // A bundled problem was verified before the release, and cannot have been edited.
         if !problem.is_bundled {
             self.require_hidden(problem)?;
-            let current = cases::current(self.harness, problem)?;
-            preflight::require_sound(self.harness, problem, &current.cases.cases)?;
+            let current = cases::current(self.runner, problem)?;
+            preflight::require_sound(self.runner, problem, &current.cases.cases)?;
             changes = current.changes;
         }
         let (digest, file) = snapshot::pack(problem, &changes, &site.cache)?;
         let stored = self
             .runtime
             .block_on(self.database.store_edition(&digest, &file));
-        stored.map_err(|error| Refusal::from(error).into_diagnostic())?;
+        stored.map_err(|error| HttpError::from(error).into_diagnostic())?;
         if changes.is_empty() {
-            return Offer::new(problem, digest, site);
+            return ProblemInfo::new(problem, digest, site);
         }
         // The samples on disk are out of date, and those in the edition are not.
         let unpacked = snapshot::unpack(&digest, file, &site.cache, &site.languages)?;
-        Offer::new(&unpacked.problem, digest, site)
+        ProblemInfo::new(&unpacked.problem, digest, site)
     }
 
     fn require_hidden(&self, problem: &Problem) -> Result<()> {

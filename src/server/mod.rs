@@ -41,10 +41,10 @@ use tokio::sync::mpsc;
 pub use db::Location;
 
 use crate::problem::session::{Session, Terms};
-use crate::problem::{Found, Workspace};
+use crate::problem::{ProblemSource, Workspace};
 use crate::program::language::{LANGUAGES_FILE, Languages};
-use crate::program::runner::{Harness, Settings};
-use crate::sandbox::{HOW_TO_GAIN_ONE, Sandbox};
+use crate::program::runner::{RunOptions, Runner};
+use crate::sandbox::{NO_SANDBOX_HELP, Sandbox};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder;
@@ -77,16 +77,16 @@ pub enum Notice<'a> {
 pub type Log = Arc<dyn Fn(Notice) + Send + Sync>;
 
 /// What `serve` and `worker` both need.
-pub struct Machine {
+pub struct NodeConfig {
     pub location: Location,
     pub cache: Arc<Cache>,
     pub slots: usize,
-    pub settings: Settings,
+    pub settings: RunOptions,
     pub log: Log,
 }
 
 /// What is served, and on which terms.
-pub struct Site {
+pub struct SiteConfig {
     pub listen: SocketAddr,
     /// Without a slash at its end.
     pub public_url: Option<String>,
@@ -95,8 +95,8 @@ pub struct Site {
     pub cache: Arc<Cache>,
     pub languages: Languages,
     /// For trying the problems' own programs.
-    pub settings: Settings,
-    pub find_problems: Box<dyn Fn() -> Result<Vec<Found>> + Send + Sync>,
+    pub settings: RunOptions,
+    pub find_problems: Box<dyn Fn() -> Result<Vec<ProblemSource>> + Send + Sync>,
     pub allows_hacks: bool,
     pub per_minute: std::num::NonZeroU32,
     pub most_waiting: u32,
@@ -104,13 +104,13 @@ pub struct Site {
 }
 
 fn sandbox(cache: &Cache) -> Result<Sandbox> {
-    let help = format!("{HOW_TO_GAIN_ONE}: a judge for others never runs unconfined");
+    let help = format!("{NO_SANDBOX_HELP}: a judge for others never runs unconfined");
     Sandbox::probe(cache.session()).map_err(|error| error.help(help))
 }
 
-impl Site {
+impl SiteConfig {
     /// Runs a problem's own programs on the server's machine.
-    fn with_harness<T: Send>(&self, work: impl FnOnce(&Harness) -> Result<T> + Send) -> Result<T> {
+    fn with_harness<T: Send>(&self, work: impl FnOnce(&Runner) -> Result<T> + Send) -> Result<T> {
         let workspace = Workspace {
             root: self.workspace.clone(),
             languages: self.languages.clone(),
@@ -129,7 +129,7 @@ impl Site {
     }
 }
 
-impl Machine {
+impl NodeConfig {
     fn worker(self, database: Database, runtime: &Runtime, workspace: Option<PathBuf>) -> Worker {
         let folders = workspace
             .iter()
@@ -155,20 +155,20 @@ impl Machine {
 
 fn runtime() -> Result<Runtime> {
     Runtime::new().map_err(|error| {
-        Diagnostic::harness(format!("cannot start the server's threads: {error}"))
+        Diagnostic::harness_error(format!("cannot start the server's threads: {error}"))
             .help("check `ulimit -u`")
     })
 }
 
 /// Returns only with the reason why it cannot go on.
-pub fn work(machine: Machine) -> Result<()> {
+pub fn work(machine: NodeConfig) -> Result<()> {
     let runtime = runtime()?;
     let database = runtime.block_on(machine.location.open())?;
     machine.worker(database, &runtime, None).run(|| {})
 }
 
 /// Returns only with the reason why it cannot go on.
-pub fn serve(machine: Machine, site: Site) -> Result<()> {
+pub fn serve(machine: NodeConfig, site: SiteConfig) -> Result<()> {
     let runtime = runtime()?;
     let cannot_listen = |error| {
         Diagnostic::bad_input(format!("cannot listen on {}: {error}", site.listen))
@@ -206,7 +206,8 @@ pub fn serve(machine: Machine, site: Site) -> Result<()> {
         std::thread::spawn(move || {
             let run = std::panic::AssertUnwindSafe(|| worker.run(|| _ = tell.send(Ok(()))));
             let panicked = |_| {
-                Err(Diagnostic::harness("the worker panicked").help("report this, and start again"))
+                Err(Diagnostic::harness_error("the worker panicked")
+                    .help("report this, and start again"))
             };
             tell.send(std::panic::catch_unwind(run).unwrap_or_else(panicked))
         });

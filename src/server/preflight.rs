@@ -1,34 +1,30 @@
 //! Trying a problem's checker or interactor before any student's grade depends on it.
 
 use crate::judge::cases::Case;
-use crate::judge::check::{Checker, Question};
-use crate::judge::{Extent, Judge, Submission};
+use crate::judge::check::{Checker, CheckerInput};
+use crate::judge::{Judge, StopPolicy, Submission};
 use crate::problem::{CheckerKind, Problem};
-use crate::program::Guidance;
-use crate::program::runner::Harness;
+use crate::program::SourceOptions;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 use crate::support::{parallel, text};
 
 /// Refuses a problem whose checker or interactor does not build, fails, or rejects what is right.
-pub fn require_sound<'h>(
-    harness: &'h Harness<'h>,
-    problem: &Problem,
-    cases: &[Case],
-) -> Result<()> {
-    let checker = &Checker::build(harness, problem)?;
+pub fn require_sound<'h>(runner: &'h Runner<'h>, problem: &Problem, cases: &[Case]) -> Result<()> {
+    let checker = &Checker::build(runner, problem)?;
     let judge = Judge {
-        harness,
+        runner,
         problem,
         checker,
         cases,
-        extent: Extent::FirstFailure,
+        stop_policy: StopPolicy::FirstFailure,
     };
     if problem.interactor.is_none() && !matches!(problem.checker, CheckerKind::Programs(_)) {
         return Ok(());
     }
     // In a package or a dialogue, an answer file need not be a right output.
-    if problem.package.is_some() || problem.is_a_dialogue() {
+    if problem.package.is_some() || problem.is_interactive_or_multi_pass() {
         try_the_reference(judge)
     } else {
         parallel::try_map(cases, |case| try_the_answer(judge, case)).map(drop)
@@ -46,18 +42,18 @@ fn refusal(problem: &Problem, message: String) -> Diagnostic {
 }
 
 fn try_the_answer(judge: Judge, case: &Case) -> Result<()> {
-    let ruling = judge.checker.check(Question {
+    let checker_result = judge.checker.check(CheckerInput {
         input: &case.input,
         answer: &case.answer,
         output: &case.answer,
         arguments: &[],
     })?;
-    if ruling.verdict == Verdict::Accepted {
+    if checker_result.verdict == Verdict::Accepted {
         return Ok(());
     }
     let message = format!(
         "the answer for {} does not pass the checker: {}",
-        case.name, ruling.message
+        case.name, checker_result.message
     );
     Err(refusal(judge.problem, message))
 }
@@ -66,19 +62,19 @@ fn try_the_answer(judge: Judge, case: &Case) -> Result<()> {
 /// reference solution whose language this machine lacks: judging does not need it.
 fn try_the_reference(judge: Judge) -> Result<()> {
     let Judge {
-        harness, problem, ..
+        runner, problem, ..
     } = judge;
     let Some(path) = &problem.reference else {
         return Ok(());
     };
-    let source = problem.read_program(path, Guidance::none(harness.languages));
+    let source = problem.read_program(path, SourceOptions::none(runner.languages));
     let Some(source) = source
         .ok()
-        .filter(|source| harness.toolchain(&source.language).is_ok())
+        .filter(|source| runner.toolchain(&source.language).is_ok())
     else {
         return Ok(());
     };
-    let judgement = judge.judge(&Submission::new(harness, problem, text::path(path), source))?;
+    let judgement = judge.judge(&Submission::new(runner, problem, text::path(path), source))?;
     let (Verdict::WrongAnswer | Verdict::JudgeError) = judgement.verdict else {
         return Ok(());
     };

@@ -12,14 +12,14 @@ use tokio::runtime::Handle;
 
 use super::access::Caller;
 use super::app::App;
-use super::catalogue::Offer;
-use super::db::{Also, Kind};
-use super::error::{Refusal, Reply};
+use super::catalogue::ProblemInfo;
+use super::db::{Also, TaskKind};
+use super::error::{HttpError, HttpResult};
 use super::loading::{self, Loaded};
 use super::{Notice, snapshot};
 use crate::judge::cases;
 use crate::problem::Problem;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 
@@ -43,10 +43,10 @@ pub struct Rejudged {
 /// By edition, the digest of all in it that can change a verdict or a score.
 pub type JudgingKeys = HashMap<String, Digest>;
 
-fn judging_key(harness: &Harness, problem: &Problem) -> Result<Digest> {
+fn judging_key(runner: &Runner, problem: &Problem) -> Result<Digest> {
     let mut key = Key::new("judging");
-    problem.add_judging_rules(&mut key, harness.languages)?;
-    for case in cases::load(harness, problem)?.cases {
+    problem.add_judging_rules(&mut key, runner.languages)?;
+    for case in cases::load(runner, problem)?.cases {
         key.part(&case.name)
             .part(case.input.digest())
             .part(case.answer.digest());
@@ -57,15 +57,19 @@ fn judging_key(harness: &Harness, problem: &Problem) -> Result<Digest> {
 
 impl App {
     /// Reads the problems from disk again, and rejudges.
-    pub async fn rejudge(self: &Arc<Self>, caller: &Caller, request: Rejudge) -> Reply<Rejudged> {
+    pub async fn rejudge(
+        self: &Arc<Self>,
+        caller: &Caller,
+        request: Rejudge,
+    ) -> HttpResult<Rejudged> {
         caller.require_teacher()?;
         let app = Arc::clone(self);
         // It goes on if the client hangs up, which could otherwise leave it half done.
         let work = tokio::task::spawn_blocking(move || app.reload(&Handle::current(), &request));
-        work.await.map_err(Refusal::internal)?
+        work.await.map_err(HttpError::internal)?
     }
 
-    fn reload(&self, runtime: &Handle, request: &Rejudge) -> Reply<Rejudged> {
+    fn reload(&self, runtime: &Handle, request: &Rejudge) -> HttpResult<Rejudged> {
         let mut keys = self.judging_keys.blocking_lock();
         let wanted = request.problem.as_deref();
         let loaded = loading::load(&self.site, &self.database, runtime, wanted)?;
@@ -79,7 +83,7 @@ impl App {
         };
         // Whatever stopped the problem is the teacher's to mend, so they are told.
         let refuse =
-            |error: Diagnostic| Refusal::bad(error.message, error.help.unwrap_or_default());
+            |error: Diagnostic| HttpError::bad(error.message, error.help.unwrap_or_default());
         let offers = self
             .publish(runtime, loaded, wanted.is_none())
             .map_err(refuse)?;
@@ -99,15 +103,20 @@ impl App {
         let loaded = loading::load(&self.site, &self.database, runtime, None)?;
         let offers = self.publish(runtime, loaded, true)?;
         let queued = self.rejudge_offers(runtime, &mut keys, &offers, Also::Nothing);
-        let queued = queued.map_err(Refusal::into_diagnostic)?;
+        let queued = queued.map_err(HttpError::into_diagnostic)?;
         self.fill_in_columns(runtime)
-            .map_err(Refusal::into_diagnostic)?;
+            .map_err(HttpError::into_diagnostic)?;
         Ok(queued)
     }
 
     /// Puts those that loaded on offer, and returns them. With `is_whole`, a problem that is not
     /// among `loaded` is no longer offered. If none loaded, nothing changes.
-    fn publish(&self, runtime: &Handle, loaded: Vec<Loaded>, is_whole: bool) -> Result<Vec<Offer>> {
+    fn publish(
+        &self,
+        runtime: &Handle,
+        loaded: Vec<Loaded>,
+        is_whole: bool,
+    ) -> Result<Vec<ProblemInfo>> {
         let offers = Vec::from_iter(
             loaded
                 .iter()
@@ -132,9 +141,9 @@ impl App {
         &self,
         runtime: &Handle,
         keys: &mut JudgingKeys,
-        offers: &[Offer],
+        offers: &[ProblemInfo],
         also: Also,
-    ) -> Reply<u64> {
+    ) -> HttpResult<u64> {
         let database = &self.database;
         let mut queued = 0;
         for offer in offers {
@@ -148,7 +157,7 @@ impl App {
                 }
             }
             if also != Also::Nothing || !outdated.is_empty() {
-                let order = |language: &str| offer.order(Kind::Judge, language);
+                let order = |language: &str| offer.order(TaskKind::Judge, language);
                 queued +=
                     runtime.block_on(database.rejudge(&offer.name, &outdated, also, order))?;
             }
@@ -171,7 +180,7 @@ impl App {
             let unpacked = self.unpack(runtime, edition).ok()?;
             let key = self
                 .site
-                .with_harness(|harness| judging_key(harness, &unpacked.problem))
+                .with_harness(|runner| judging_key(runner, &unpacked.problem))
                 .ok()?;
             keys.insert(edition.clone(), key);
             Some(key)
@@ -180,7 +189,7 @@ impl App {
     }
 
     /// Gives a column in the gradebook to each problem that has submissions and none.
-    fn fill_in_columns(&self, runtime: &Handle) -> Reply<()> {
+    fn fill_in_columns(&self, runtime: &Handle) -> HttpResult<()> {
         for (name, edition) in runtime.block_on(self.database.problems_without_a_column())? {
             let unpacked = self.unpack(runtime, &edition);
             let lower_is_better = unpacked.is_ok_and(|unpacked| unpacked.problem.lower_is_better());
@@ -189,7 +198,7 @@ impl App {
         Ok(())
     }
 
-    fn unpack(&self, runtime: &Handle, digest: &str) -> Reply<snapshot::Unpacked> {
+    fn unpack(&self, runtime: &Handle, digest: &str) -> HttpResult<snapshot::ProblemSnapshot> {
         let cache = &self.site.cache;
         let unwritable = |error| cache.unwritable(&error);
         let file = tempfile::tempfile_in(cache.session()).map_err(unwritable)?;

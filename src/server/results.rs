@@ -5,9 +5,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::hack::Hacked;
+use crate::commands::hack::HackOutcome;
 use crate::judge::search::Counterexample;
-use crate::judge::{CaseResult, Evidence, Judgement, Score, ShownLimits};
+use crate::judge::{FailureDetail, JudgedCase, Judgement, ReportedLimits, Score};
 use crate::problem::{Award, Visibility};
 use crate::support::verdict::Verdict;
 
@@ -33,16 +33,16 @@ pub struct Judged {
     #[serde(default)]
     pub feedback: Vec<String>,
     pub score: Option<Score>,
-    pub limits: Option<ShownLimits>,
+    pub limits: Option<ReportedLimits>,
     pub sandbox: String,
     pub build_ms: Option<f64>,
     /// The longest CPU time. For a student it is rounded up to a tenth of the limit.
     pub slowest_ms: Option<f64>,
     pub case_count: usize,
     /// Those that were judged, in order.
-    pub cases: Vec<JudgedCase>,
+    pub cases: Vec<StoredCase>,
     /// For a student, only on a sample or a case with full feedback.
-    pub failure: Option<Evidence>,
+    pub failure: Option<FailureDetail>,
 }
 
 fn unknown() -> Verdict {
@@ -51,7 +51,8 @@ fn unknown() -> Verdict {
 
 /// Of a secret case a student gets the verdict alone, and its place as its name.
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct JudgedCase {
+#[schemars(rename = "JudgedCase")]
+pub struct StoredCase {
     pub name: String,
     pub verdict: Verdict,
     pub visibility: Option<Visibility>,
@@ -78,26 +79,26 @@ pub struct Searched {
     pub error: Option<String>,
 }
 
-impl From<CaseResult> for JudgedCase {
+impl From<JudgedCase> for StoredCase {
     fn from(
-        CaseResult {
+        JudgedCase {
             name,
             visibility,
-            trial,
+            run_result,
             reused,
-        }: CaseResult,
+        }: JudgedCase,
     ) -> Self {
         Self {
             name,
-            verdict: trial.verdict,
+            verdict: run_result.verdict,
             visibility: Some(visibility),
-            cpu_ms: Some(trial.cpu_ms),
-            wall_ms: Some(trial.wall_ms),
-            memory_kib: Some(trial.memory_kib),
-            message: trial.message,
-            team_message: trial.team_message,
-            runs: Some(trial.runs),
-            award: trial.award,
+            cpu_ms: Some(run_result.cpu_ms),
+            wall_ms: Some(run_result.wall_ms),
+            memory_kib: Some(run_result.memory_kib),
+            message: run_result.message,
+            team_message: run_result.team_message,
+            runs: Some(run_result.runs),
+            award: run_result.award,
             reused: Some(reused),
         }
     }
@@ -109,14 +110,14 @@ impl Judged {
         let (verdict, message) = match judgement.judge_error() {
             Some(case) => (
                 Verdict::JudgeError,
-                format!("on {}: {}", case.name, case.trial.message),
+                format!("on {}: {}", case.name, case.run_result.message),
             ),
             None => (judgement.verdict, judgement.message.clone()),
         };
         Self {
             verdict,
             message,
-            slowest_ms: judgement.slowest().map(|case| case.trial.cpu_ms),
+            slowest_ms: judgement.slowest().map(|case| case.run_result.cpu_ms),
             hints: judgement.hints,
             feedback: judgement.feedback,
             score: judgement.score,
@@ -124,7 +125,7 @@ impl Judged {
             sandbox: sandbox.into(),
             build_ms: judgement.build_ms,
             case_count,
-            cases: judgement.cases.into_iter().map(JudgedCase::from).collect(),
+            cases: judgement.cases.into_iter().map(StoredCase::from).collect(),
             failure: judgement.failure.filter(|_| verdict == judgement.verdict),
         }
     }
@@ -147,20 +148,20 @@ impl Judged {
     }
 
     /// The failing case, if there is nothing to show of it.
-    pub fn hidden_failure(&self) -> Option<&JudgedCase> {
+    pub fn hidden_failure(&self) -> Option<&StoredCase> {
         self.first_failure()
             .filter(|_| self.failure.is_none() && self.verdict != Verdict::JudgeError)
     }
 
-    fn first_failure(&self) -> Option<&JudgedCase> {
+    fn first_failure(&self) -> Option<&StoredCase> {
         self.cases
             .iter()
             .find(|case| case.verdict != Verdict::Accepted)
     }
 }
 
-impl From<Hacked> for Searched {
-    fn from(hacked: Hacked) -> Self {
+impl From<HackOutcome> for Searched {
+    fn from(hacked: HackOutcome) -> Self {
         let proven_smallest = hacked
             .counterexample
             .as_ref()

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 
-use crate::judge::cases::Change;
-use crate::problem::{self, CheckerKind, Found, InputRecipe, Problem};
+use crate::judge::cases::PlannedChange;
+use crate::problem::{self, CheckerKind, InputRecipe, Problem, ProblemSource};
 use crate::program::language::Languages;
 use crate::support::cache::Cache;
 use crate::support::content::Content;
@@ -22,11 +22,11 @@ use crate::support::{folder, text};
 
 const INDEX: &str = "edition.json";
 const FORMAT: u32 = 1;
-const MOST_BYTES: u64 = 4 * GIB;
-const MOST_FILES: usize = 190_000;
+const MAX_BYTES: u64 = 4 * GIB;
+const MAX_FILES: usize = 190_000;
 
 #[derive(Serialize, Deserialize)]
-struct Index {
+struct SnapshotIndex {
     format: u32,
     name: String,
     /// Within the zip.
@@ -34,7 +34,7 @@ struct Index {
 }
 
 /// An edition's files on a worker, which go when this does.
-pub struct Unpacked {
+pub struct ProblemSnapshot {
     pub problem: Problem,
     _folder: tempfile::TempDir,
 }
@@ -140,7 +140,7 @@ fn digest_of(mut file: &File) -> io::Result<String> {
 }
 
 /// The edition's digest, and its file. It holds the problem as it would be after `changes`.
-pub fn pack(problem: &Problem, changes: &[Change], cache: &Cache) -> Result<(String, File)> {
+pub fn pack(problem: &Problem, changes: &[PlannedChange], cache: &Cache) -> Result<(String, File)> {
     let mut files: BTreeMap<_, Option<&Content>> = files_of(problem)?
         .into_iter()
         .map(|path| (path, None))
@@ -156,11 +156,11 @@ pub fn pack(problem: &Problem, changes: &[Change], cache: &Cache) -> Result<(Str
         None => path.metadata().map_or(0, |file| file.len()),
     };
     let size: u64 = files.iter().map(size_of).sum();
-    if size > MOST_BYTES || files.len() > MOST_FILES {
+    if size > MAX_BYTES || files.len() > MAX_FILES {
         let message = format!(
-            "{} holds more than {} or {MOST_FILES} files",
+            "{} holds more than {} or {MAX_FILES} files",
             problem.name,
-            Size(MOST_BYTES)
+            Size(MAX_BYTES)
         );
         return Err(Diagnostic::bad_input(message)
             .file(&problem.folder)
@@ -188,7 +188,7 @@ pub fn pack(problem: &Problem, changes: &[Change], cache: &Cache) -> Result<(Str
         };
         add().map_err(|error| Diagnostic::io("copy", path, &error))?;
     }
-    let index = Index {
+    let index = SnapshotIndex {
         format: FORMAT,
         name: problem.name.clone(),
         folder: within(&problem.folder),
@@ -202,28 +202,33 @@ pub fn pack(problem: &Problem, changes: &[Change], cache: &Cache) -> Result<(Str
     finish().map_err(unwritable)
 }
 
-pub fn unpack(digest: &str, file: File, cache: &Cache, languages: &Languages) -> Result<Unpacked> {
+pub fn unpack(
+    digest: &str,
+    file: File,
+    cache: &Cache,
+    languages: &Languages,
+) -> Result<ProblemSnapshot> {
     let unwritable = |error: io::Error| cache.unwritable(&error);
     if digest_of(&file).map_err(unwritable)? != digest {
         let message = format!("the database has no whole copy of the problem's edition {digest}");
-        return Err(Diagnostic::harness(message)
+        return Err(Diagnostic::harness_error(message)
             .help("restore the database, or change the problem and rejudge"));
     }
     let folder = tempfile::tempdir_in(cache.session()).map_err(unwritable)?;
     let root = folder.path().join(text::UNPACKED);
     problem::extract(file, &root).map_err(unwritable)?;
     let index = std::fs::read(root.join(INDEX)).map_err(unwritable)?;
-    let index = serde_json::from_slice::<Index>(&index)
+    let index = serde_json::from_slice::<SnapshotIndex>(&index)
         .ok()
         .filter(|index| index.format <= FORMAT);
     let index = index.ok_or_else(|| {
-        Diagnostic::harness("the problem was stored by a newer juror")
+        Diagnostic::harness_error("the problem was stored by a newer juror")
             .help("upgrade this worker, and rejudge")
     })?;
-    let mut problem = Found::Folder(root.join(index.folder)).load(cache, languages)?;
+    let mut problem = ProblemSource::Folder(root.join(index.folder)).load(cache, languages)?;
     problem.name = index.name;
     problem.is_frozen = true;
-    Ok(Unpacked {
+    Ok(ProblemSnapshot {
         problem,
         _folder: folder,
     })

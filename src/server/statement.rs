@@ -20,9 +20,9 @@ const FILES: [&str; 7] = [
     "problem_statement/problem.tex",
     "statements/english/problem.tex",
 ];
-const MOST_BYTES: u64 = MIB;
-const MOST_SAMPLES: usize = 20;
-const MOST_SAMPLE_BYTES: u64 = 64 * KIB;
+const MAX_BYTES: u64 = MIB;
+const MAX_SAMPLES: usize = 20;
+const MAX_SAMPLE_BYTES: u64 = 64 * KIB;
 
 #[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Statement {
@@ -61,7 +61,7 @@ impl Statement {
             .iter()
             .find(|name| problem.folder.join(name).is_file())
         {
-            own.statement = read(name.as_ref(), MOST_BYTES)?;
+            own.statement = read(name.as_ref(), MAX_BYTES)?;
             if name.ends_with(".md") {
                 (own.html, own.shows_samples) = rendered(&own.statement)
             } else {
@@ -70,17 +70,17 @@ impl Statement {
         }
         let mut cases = problem.list_cases()?.cases;
         // The files of a dialogue are the interactor's, and hold what the program is to find out.
-        cases.retain(|case| case.visibility.is_sample() && !problem.is_a_dialogue());
+        cases.retain(|case| case.visibility.is_sample() && !problem.is_interactive_or_multi_pass());
         cases.sort_by(|a, b| text::natural_order(&a.name, &b.name));
-        for case in cases.iter().take(MOST_SAMPLES) {
+        for case in cases.iter().take(MAX_SAMPLES) {
             let answer = case
                 .answer
                 .as_ref()
                 .filter(|answer| problem.folder.join(answer).exists());
             if let Some(answer) = answer.filter(|_| problem.folder.join(&case.input).exists()) {
                 own.samples.push(Sample {
-                    input: read(&case.input, MOST_SAMPLE_BYTES)?,
-                    answer: read(answer, MOST_SAMPLE_BYTES)?,
+                    input: read(&case.input, MAX_SAMPLE_BYTES)?,
+                    answer: read(answer, MAX_SAMPLE_BYTES)?,
                 });
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! Every field is named, with no `..`, so that a new one cannot reach a student by default.
 
-use super::results::{Judged, JudgedCase, Searched};
+use super::results::{Judged, Searched, StoredCase};
 use crate::judge::search::Counterexample;
 use crate::problem::Visibility;
 use crate::report::student_view::{FullResult, StudentView, may_describe_case};
@@ -57,7 +57,7 @@ impl Judged {
     }
 }
 
-impl JudgedCase {
+impl StoredCase {
     /// A result stored without it goes by the name. Every format names its samples `sample/…`, and
     /// no secret case so.
     fn visibility(&self) -> Visibility {

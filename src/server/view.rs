@@ -6,18 +6,19 @@ use serde::{Deserialize, Serialize};
 
 use super::access::Caller;
 use super::app::App;
-use super::db::{Filter, Record, TEACHER};
-use super::error::{Refusal, Reply};
+use super::db::{Filter, SubmissionRow, TEACHER};
+use super::error::{HttpError, HttpResult};
 use super::results::{Judged, Searched};
 use crate::support::content::legacy;
 use crate::support::verdict::Verdict;
 
-const USUAL_PAGE: u16 = 50;
-const LONGEST_PAGE: u16 = 1000;
+const DEFAULT_PAGE: u16 = 50;
+const MAX_PAGE_LEN: u16 = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+#[schemars(rename = "Status")]
+pub enum JobStatus {
     Queued,
     Running,
     Done,
@@ -25,9 +26,9 @@ pub enum Status {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Submission")]
-pub struct View {
+pub struct SubmissionView {
     pub id: i64,
-    pub status: Status,
+    pub status: JobStatus,
     /// Null until it is first done. While it is rejudged, the earlier result stands.
     pub verdict: Option<Verdict>,
     pub points: Option<f64>,
@@ -46,7 +47,7 @@ pub struct View {
     pub waiting_for: Vec<String>,
     pub can_hack: bool,
     /// Not in a list.
-    pub hack: Option<Hack>,
+    pub hack: Option<HackView>,
     /// Not in a list.
     #[serde(flatten)]
     pub judged: Option<Judged>,
@@ -66,8 +67,9 @@ pub struct Progress {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Hack {
-    pub status: Status,
+#[schemars(rename = "Hack")]
+pub struct HackView {
+    pub status: JobStatus,
     /// Whether the problem or the judge has changed since. Only the teacher sees such a search.
     pub outdated: bool,
     #[serde(flatten)]
@@ -84,20 +86,20 @@ pub struct Selection {
     /// The `next` of the page before.
     pub before: Option<i64>,
     /// 50 unless given, and at most 1,000.
-    #[schemars(range(min = 1, max = LONGEST_PAGE))]
+    #[schemars(range(min = 1, max = MAX_PAGE_LEN))]
     pub limit: Option<u16>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Submissions")]
-pub struct Page {
+pub struct SubmissionList {
     /// The newest first.
-    pub submissions: Vec<View>,
+    pub submissions: Vec<SubmissionView>,
     /// Null on the last page.
     pub next: Option<i64>,
 }
 
-impl Status {
+impl JobStatus {
     fn after(tries: Option<i64>) -> Self {
         match tries {
             None => Self::Done,
@@ -107,7 +109,7 @@ impl Status {
     }
 }
 
-impl Hack {
+impl HackView {
     pub fn can_be_repeated(&self) -> bool {
         self.outdated
             || self
@@ -117,14 +119,14 @@ impl Hack {
     }
 }
 
-impl View {
+impl SubmissionView {
     /// Whether nothing more is to come.
     pub fn is_settled(&self) -> bool {
-        self.status == Status::Done
+        self.status == JobStatus::Done
             && self
                 .hack
                 .as_ref()
-                .is_none_or(|own| own.status == Status::Done)
+                .is_none_or(|own| own.status == JobStatus::Done)
     }
 }
 
@@ -141,14 +143,14 @@ pub fn moment(milliseconds: i64) -> String {
     )
 }
 
-fn stored<T: DeserializeOwned>(json: Option<&str>) -> Reply<Option<T>> {
+fn stored<T: DeserializeOwned>(json: Option<&str>) -> HttpResult<Option<T>> {
     json.map(serde_json::from_str)
         .transpose()
-        .map_err(Refusal::internal)
+        .map_err(HttpError::internal)
 }
 
 impl App {
-    fn view(&self, caller: &Caller, record: Record) -> Reply<View> {
+    fn view(&self, caller: &Caller, record: SubmissionRow) -> HttpResult<SubmissionView> {
         let verdict = record.verdict.as_deref().and_then(verdict_of);
         let judged = stored(record.report.as_deref())?.zip(verdict);
         let mut judged = judged.map(|(judged, verdict)| Judged { verdict, ..judged });
@@ -167,9 +169,9 @@ impl App {
             .cases_done
             .zip(record.case_count)
             .filter(|&(_, count)| count > 0);
-        Ok(View {
+        Ok(SubmissionView {
             id: record.id,
-            status: Status::after(record.tries),
+            status: JobStatus::after(record.tries),
             verdict,
             points: record.points,
             can_hack: ran_and_failed
@@ -193,8 +195,8 @@ impl App {
                 case_count,
             }),
             waiting_for: Vec::new(),
-            hack: (searched.is_some() || record.hack_tries.is_some()).then(|| Hack {
-                status: Status::after(record.hack_tries),
+            hack: (searched.is_some() || record.hack_tries.is_some()).then(|| HackView {
+                status: JobStatus::after(record.hack_tries),
                 outdated: is_outdated && searched.is_some(),
                 searched,
             }),
@@ -202,13 +204,13 @@ impl App {
         })
     }
 
-    pub async fn submission(&self, caller: &Caller, id: i64) -> Reply<View> {
+    pub async fn submission(&self, caller: &Caller, id: i64) -> HttpResult<SubmissionView> {
         let record = self.database.submission(id).await?;
         let record = record.filter(|own| caller.is_teacher() || own.owner == caller.number());
-        let record = record.ok_or_else(|| Refusal::no_such("submission"))?;
+        let record = record.ok_or_else(|| HttpError::no_such("submission"))?;
         let queue = record.queue();
         let mut view = self.view(caller, record)?;
-        if let Some(queue) = queue.filter(|_| view.status == Status::Queued) {
+        if let Some(queue) = queue.filter(|_| view.status == JobStatus::Queued) {
             let lacking = self.database.census().await?.lacking(queue.languages());
             view.waiting_for = lacking.into_iter().map(String::from).collect();
         }
@@ -216,17 +218,21 @@ impl App {
     }
 
     /// As UTF-8, however it was saved.
-    pub async fn source(&self, view: &View) -> Reply<String> {
+    pub async fn source(&self, view: &SubmissionView) -> HttpResult<String> {
         Ok(legacy::text(&self.database.source(view.id).await?))
     }
 
-    pub async fn submissions(&self, caller: &Caller, selection: &Selection) -> Reply<Page> {
+    pub async fn submissions(
+        &self,
+        caller: &Caller,
+        selection: &Selection,
+    ) -> HttpResult<SubmissionList> {
         let catalogue = self.catalogue();
-        let limit = selection.limit.unwrap_or(USUAL_PAGE);
-        if !(1..=LONGEST_PAGE).contains(&limit) {
-            return Err(Refusal::bad(
+        let limit = selection.limit.unwrap_or(DEFAULT_PAGE);
+        if !(1..=MAX_PAGE_LEN).contains(&limit) {
+            return Err(HttpError::bad(
                 format!("the limit cannot be {limit}"),
-                format!("give 1 to {LONGEST_PAGE}"),
+                format!("give 1 to {MAX_PAGE_LEN}"),
             ));
         }
         // One that is no longer on offer keeps its submissions.
@@ -248,12 +254,12 @@ impl App {
         };
         let mut records = self.database.submissions(&filter).await?;
         let has_more = records.drain(records.len().min(limit.into())..).count() > 0;
-        Ok(Page {
+        Ok(SubmissionList {
             next: records.last().map(|last| last.id).filter(|_| has_more),
             submissions: records
                 .into_iter()
                 .map(|own| self.view(caller, own))
-                .collect::<Reply<_>>()?,
+                .collect::<HttpResult<_>>()?,
         })
     }
 }

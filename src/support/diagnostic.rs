@@ -76,7 +76,7 @@ impl Diagnostic {
         Self::new(Severity::BadInput, message)
     }
 
-    pub fn harness(message: impl Into<String>) -> Self {
+    pub fn harness_error(message: impl Into<String>) -> Self {
         Self::new(Severity::HarnessError, message)
     }
 

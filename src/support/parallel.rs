@@ -17,7 +17,7 @@ pub fn cores() -> usize {
 pub fn pool(threads: usize) -> Result<rayon::ThreadPool> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|error| {
-        Diagnostic::harness(format!("cannot start the workers: {error}"))
+        Diagnostic::harness_error(format!("cannot start the workers: {error}"))
             .help("ask for fewer with -j")
     })
 }
@@ -29,7 +29,7 @@ pub struct Slicing {
     pub quick: Duration,
 }
 
-struct Board<R> {
+struct WorkQueue<R> {
     /// The ranges that nobody is working on, earliest first.
     open: BinaryHeap<Reverse<(usize, usize)>>,
     /// Nothing from here on is wanted.
@@ -37,7 +37,7 @@ struct Board<R> {
     results: Vec<Option<R>>,
 }
 
-impl<R> Board<R> {
+impl<R> WorkQueue<R> {
     fn claim(&mut self, most: usize) -> Option<Range<usize>> {
         let Reverse((start, stop)) = self.open.pop()?;
         let claimed = start..stop.min(start + most).min(self.end);
@@ -63,7 +63,7 @@ pub fn map_slices_until<'a, T: Sync, R: Send>(
     is_last: impl Fn(&R) -> bool + Sync,
 ) -> Vec<R> {
     let workers = rayon::current_num_threads().min(items.len());
-    let board = Mutex::new(Board {
+    let board = Mutex::new(WorkQueue {
         open: BinaryHeap::from([Reverse((0, items.len()))]),
         end: items.len(),
         results: Vec::from_iter(items.iter().map(|_| None)),
@@ -99,7 +99,7 @@ pub fn map_slices_until<'a, T: Sync, R: Send>(
         }
         take_turns();
     });
-    let Board { end, results, .. } = board.into_inner().unwrap();
+    let WorkQueue { end, results, .. } = board.into_inner().unwrap();
     let results = results.into_iter().take(end);
     results
         .map(|result| result.expect("every item before the end is worked on"))

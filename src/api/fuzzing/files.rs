@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use super::parts;
 use crate::commands::grade::import;
-use crate::problem::Found;
+use crate::problem::ProblemSource;
 use crate::program::language::{LANGUAGES_FILE, Languages};
 use crate::report;
 use crate::support::cache::Cache;
@@ -45,7 +45,7 @@ fn load(files: &[(&str, &[u8])], programs: &[&str]) {
         &Vec::from_iter(programs.chain(files.iter().copied())),
         |folder, cache| {
             if let Some(problem) =
-                require_clarity(Found::Folder(folder.into()).load(cache, &LANGUAGES))
+                require_clarity(ProblemSource::Folder(folder.into()).load(cache, &LANGUAGES))
             {
                 assert!(
                     !problem.limits.base().time.is_zero() && !problem.scoring.full_marks().is_nan()
@@ -115,10 +115,10 @@ pub fn class(data: &[u8]) {
     files.push(("roster.csv", roster));
     with_files(&files, |folder, cache| {
         let roster = Some(folder.join("roster.csv")).filter(|_| !roster.is_empty());
-        let request = import::Request {
+        let request = import::ImportOptions {
             paths: &[folder.join("class")],
             roster: roster.as_deref(),
-            ..import::Request::default()
+            ..import::ImportOptions::default()
         };
         if let Some(class) = require_clarity(import::read(cache, &LANGUAGES, &[], &request)) {
             assert!(!class.rows.is_empty());

@@ -8,8 +8,8 @@ use crate::commands::harden::mutation;
 use crate::judge::check::compare;
 use crate::problem::Comparison;
 use crate::problem::input::{Description, Random, Style};
-use crate::program::syntax::Kind;
-use crate::program::{Guidance, SavedFile, Source};
+use crate::program::syntax::TokenKind;
+use crate::program::{SavedFile, Source, SourceOptions};
 use crate::support::content::Content;
 use crate::support::verdict::Verdict;
 
@@ -65,17 +65,22 @@ pub fn comparison(data: &[u8]) {
 pub fn source(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     for language in LANGUAGES.all() {
-        let kinds = [Kind::Word, Kind::Quoted, Kind::Comment, Kind::Sign];
+        let kinds = [
+            TokenKind::Word,
+            TokenKind::Quoted,
+            TokenKind::Comment,
+            TokenKind::Sign,
+        ];
         assert_eq!(language.syntax.blank(&text, &kinds).trim_ascii(), "");
         for mutation in mutation::mutations(language.syntax, &text).iter().take(50) {
             assert!(mutation.apply(&text) != text && mutation.place(&text).0 > 0);
         }
-        let guidance = Guidance {
+        let source_options = SourceOptions {
             language: Some(language),
-            ..Guidance::none(&LANGUAGES)
+            ..SourceOptions::none(&LANGUAGES)
         };
         let name = format!("main.{}", language.extensions[0]);
         let file = SavedFile::holding(name.clone().into(), data.to_vec());
-        require_clarity(Source::of_file(Path::new(&name), file, guidance));
+        require_clarity(Source::of_file(Path::new(&name), file, source_options));
     }
 }

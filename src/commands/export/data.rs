@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bundle::plain_name;
 use super::{Exporter, yaml};
-use crate::judge::cases::{Case, Maker};
+use crate::judge::cases::{Case, CaseBuilder};
 use crate::problem::Scoring;
 use crate::problem::input::Description;
 use crate::support::diagnostic::Result;
@@ -220,7 +220,7 @@ impl Exporter<'_, '_> {
         if examples.outputs.is_empty() {
             return Ok(());
         }
-        let maker = Maker::build(self.harness, problem, &[])?;
+        let builder = CaseBuilder::build(self.runner, problem, &[])?;
         for (folder, is_right) in [("data/valid_output", true), ("data/invalid_output", false)] {
             let mut count = 0;
             for example in examples
@@ -228,7 +228,7 @@ impl Exporter<'_, '_> {
                 .iter()
                 .filter(|example| example.is_right == is_right)
             {
-                let Some(answer) = maker.answer("an example", &example.input)? else {
+                let Some(answer) = builder.answer("an example", &example.input)? else {
                     continue;
                 };
                 count += 1;

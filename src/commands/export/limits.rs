@@ -7,7 +7,7 @@
 use super::Exporter;
 use crate::judge::cases::Case;
 use crate::judge::check::Checker;
-use crate::judge::{Extent, Judge, Judgement, Submission, outcome};
+use crate::judge::{Judge, Judgement, StopPolicy, Submission, outcome};
 use crate::problem::Solution;
 use crate::program::runner::Event;
 use crate::support::diagnostic::Result;
@@ -21,14 +21,10 @@ const ACCEPTED_MARGIN: u32 = 2;
 impl Exporter<'_, '_> {
     /// The solutions, each also permitted what the package's limits make of it.
     pub(super) fn solutions_under_one_limit(&mut self, cases: &[Case]) -> Result<Vec<Solution>> {
-        let mut solutions = self.problem.list_solutions(self.harness.languages)?;
+        let mut solutions = self.problem.list_solutions(self.runner.languages)?;
         let is_accepted = |solution: &Solution| solution.permitted == [Verdict::Accepted];
         let had_accepted = solutions.iter().any(is_accepted);
-        let stated = self
-            .harness
-            .settings
-            .exact
-            .apply(self.problem.limits.base());
+        let stated = self.runner.settings.exact.apply(self.problem.limits.base());
         let limits = format!("{} and {}", Time(stated.time), Size(stated.memory));
         let help = "a package has the same limits for all languages; to set others, pass \
                     --time-limit and --memory-limit";
@@ -58,33 +54,33 @@ impl Exporter<'_, '_> {
         solutions: &[Solution],
         cases: &[Case],
     ) -> Result<Vec<Option<Judgement>>> {
-        let harness = self.harness;
+        let runner = self.runner;
         let problem = self.problem;
-        let exact = &harness.settings.exact;
-        let limits: Limits = exact.apply(harness.scaled(problem.limits.base()));
+        let exact = &runner.settings.exact;
+        let limits: Limits = exact.apply(runner.scaled(problem.limits.base()));
         let is_overridden = exact.time.is_some() || exact.memory.is_some();
         let submissions = parallel::try_map(solutions, |solution| {
-            let source = problem.runnable_solution(harness, solution)?.ok();
+            let source = problem.runnable_solution(runner, solution)?.ok();
             let affected = source.filter(|source| {
-                let own = problem.limits.for_submission(harness, &source.language);
+                let own = problem.limits.for_submission(runner, &source.language);
                 is_overridden || own != limits
             });
             let name = solution.name.clone();
             Ok(affected
-                .map(|source| Submission::new(harness, problem, name, source).with_limits(limits)))
+                .map(|source| Submission::new(runner, problem, name, source).with_limits(limits)))
         })?;
         if submissions.iter().all(Option::is_none) {
             return Ok(vec![None; solutions.len()]);
         }
         let judge = Judge {
-            harness,
+            runner,
             problem,
-            checker: &Checker::build(harness, problem)?,
+            checker: &Checker::build(runner, problem)?,
             cases,
-            extent: Extent::PastWrongAnswers,
+            stop_policy: StopPolicy::PastWrongAnswers,
         };
         let count = submissions.iter().flatten().count();
-        (harness.listener)(Event::CasesQueued(count * cases.len()));
+        (runner.listener)(Event::CasesQueued(count * cases.len()));
         parallel::try_map(&submissions, |submission| {
             let judgement = submission
                 .as_ref()
@@ -105,11 +101,11 @@ fn new_verdicts(solution: &Solution, judgement: &Judgement) -> Vec<Verdict> {
         judgement
             .cases
             .iter()
-            .any(|case| case.trial.verdict == verdict)
+            .any(|case| case.run_result.verdict == verdict)
     };
     let is_near_the_limit = judgement
         .slowest()
-        .is_some_and(|case| case.trial.cpu() * ACCEPTED_MARGIN > judgement.limits.time);
+        .is_some_and(|case| case.run_result.cpu() * ACCEPTED_MARGIN > judgement.limits.time);
     let failed_by_a_limit = [TimeLimitExceeded, MemoryLimitExceeded]
         .iter()
         .any(|verdict| solution.permitted.contains(verdict));

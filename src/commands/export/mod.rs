@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::judge::cases;
 use crate::problem::{CheckerKind, Problem, Scoring};
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::limits::{Limits, MIB};
@@ -21,7 +21,7 @@ use crate::support::text;
 use bundle::Bundle;
 
 /// What most judges allow if a package does not say.
-const USUAL_OUTPUT_LIMIT: u64 = 8 * MIB;
+const DEFAULT_OUTPUT_LIMIT: u64 = 8 * MIB;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Version {
@@ -31,7 +31,7 @@ pub enum Version {
 }
 
 #[derive(Serialize)]
-pub struct Exported {
+pub struct ExportOutcome {
     pub problem: String,
     /// Where it was written.
     pub package: String,
@@ -43,7 +43,7 @@ pub struct Exported {
 }
 
 struct Exporter<'a, 'h> {
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &'a Problem,
     is_legacy: bool,
     bundle: Bundle,
@@ -51,11 +51,11 @@ struct Exporter<'a, 'h> {
 }
 
 pub fn export<'h>(
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &Problem,
     version: Version,
     output: Option<&Path>,
-) -> Result<Exported> {
+) -> Result<ExportOutcome> {
     if problem.package.is_some() {
         let error = Diagnostic::bad_input(format!("{} is already a package", problem.name));
         return Err(error
@@ -73,9 +73,9 @@ pub fn export<'h>(
         .unwrap_or("problem".into());
     let output = output.map_or(PathBuf::from(short_name), Path::to_owned);
     bundle::require_free(&output)?;
-    let loaded = cases::load(harness, problem).map_err(Diagnostic::into_obstacle)?;
+    let loaded = cases::load(runner, problem).map_err(Diagnostic::into_obstacle)?;
     let mut exporter = Exporter {
-        harness,
+        runner,
         problem,
         is_legacy: version == Version::Legacy,
         bundle: Bundle::default(),
@@ -86,7 +86,7 @@ pub fn export<'h>(
     exporter.validators(&groups)?;
     exporter.checker()?;
     exporter.statement()?;
-    let limits = harness.settings.exact.apply(problem.limits.base());
+    let limits = runner.settings.exact.apply(problem.limits.base());
     let solution_count = exporter.submissions(&loaded.cases)?;
     let longest_answer = loaded
         .cases
@@ -94,10 +94,10 @@ pub fn export<'h>(
         .map(|case| case.answer.len())
         .max()
         .unwrap_or(0);
-    let roomy = Some(2 * longest_answer).filter(|&size| size > USUAL_OUTPUT_LIMIT);
+    let roomy = Some(2 * longest_answer).filter(|&size| size > DEFAULT_OUTPUT_LIMIT);
     exporter.metadata(limits, problem.limits.output.or(roomy))?;
     exporter.bundle.write(&output)?;
-    Ok(Exported {
+    Ok(ExportOutcome {
         problem: problem.name.clone(),
         package: text::path(&output),
         format: if exporter.is_legacy {
@@ -130,7 +130,7 @@ impl Exporter<'_, '_> {
     /// The default validator's, if it is the checker.
     fn checker_flags(&self) -> Vec<String> {
         let flags = match self.problem.checker {
-            _ if self.problem.is_a_dialogue() => String::new(),
+            _ if self.problem.is_interactive_or_multi_pass() => String::new(),
             CheckerKind::Tokens => "case_sensitive".into(),
             CheckerKind::Exact => "case_sensitive space_change_sensitive".into(),
             CheckerKind::Float { tolerance } => {

@@ -84,7 +84,7 @@ impl Exporter<'_, '_> {
 
     /// `adapter` is the script that makes a testlib program of this kind follow the Kattis protocol.
     fn tool(&mut self, folder: &str, tool: &Tool, adapter: &str) -> Result<()> {
-        let source = self.problem.read_tool(&tool.path, self.harness.languages)?;
+        let source = self.problem.read_tool(&tool.path, self.runner.languages)?;
         for file in &source.files {
             self.bundle.add(
                 format!("{folder}/{}", file.name.display()),

@@ -4,7 +4,7 @@ use super::bundle::plain_name;
 use super::{Exporter, yaml};
 use crate::judge::cases::Case;
 use crate::problem::{Scoring, Solution};
-use crate::support::content::{Content, Form};
+use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
 use crate::support::{folder, text};
@@ -87,13 +87,13 @@ impl Exporter<'_, '_> {
     fn copy(&mut self, solution: &Solution, name: &str) -> Result<()> {
         if solution.path.is_file() {
             self.bundle
-                .add(name, Content::load(&solution.path, Form::Lines)?);
+                .add(name, Content::load(&solution.path, ReadMode::Lines)?);
             return Ok(());
         }
         for file in folder::files_of_program(&solution.path, &self.problem.boundary)? {
             self.bundle.add(
                 format!("{name}/{}", text::name(&file)),
-                Content::load(&solution.path.join(file), Form::Lines)?,
+                Content::load(&solution.path.join(file), ReadMode::Lines)?,
             );
         }
         Ok(())

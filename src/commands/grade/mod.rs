@@ -4,40 +4,40 @@ pub mod import;
 
 use std::collections::HashMap;
 
-use crate::judge::outcome::{self, Outcome, Row, Standing};
-use crate::judge::{Docket, Extent, Judgement, Submission};
+use crate::judge::outcome::{self, GradeRow, ProblemOutcome, RowResult};
+use crate::judge::{Judgement, PreparedProblem, StopPolicy, Submission};
 use crate::problem::Problem;
 use crate::program::Source;
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::digest::Digest;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
 pub fn grade<'h>(
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &Problem,
-    request: &import::Request,
-    extent: Extent,
-) -> Result<Outcome> {
-    let mut outcome = Outcome::new(problem);
-    let read = || import::read(harness.cache, harness.languages, &problem.names(), request);
-    let (class, docket) = Docket::prepare_with(harness, problem, read);
+    request: &import::ImportOptions,
+    stop_policy: StopPolicy,
+) -> Result<ProblemOutcome> {
+    let mut outcome = ProblemOutcome::new(problem);
+    let read = || import::read(runner.cache, runner.languages, &problem.names(), request);
+    let (class, prepared) = PreparedProblem::prepare_with(runner, problem, read);
     let class = class?;
-    let docket = docket?;
+    let prepared = prepared?;
     outcome.skipped = class.skipped;
     outcome.findings = class.refusals;
     let (mut rows, sources): (Vec<_>, Vec<_>) = class.rows.into_iter().unzip();
-    outcome.record_cases(&docket.cases);
-    outcome.findings.extend(docket.warnings());
-    let judge = docket.judge(problem, extent);
+    outcome.record_cases(&prepared.cases);
+    outcome.findings.extend(prepared.warnings());
+    let judge = prepared.judge(problem, stop_policy);
 
     let alike = group_identical(&sources);
-    (harness.listener)(Event::CasesQueued(alike.len() * docket.cases.len()));
+    (runner.listener)(Event::CasesQueued(alike.len() * prepared.cases.len()));
     let results = parallel::map(&alike, |members| {
         let (place, source) = members[0];
         let name = rows[place].name().to_owned();
-        let submission = Submission::new(harness, problem, name, source.clone());
+        let submission = Submission::new(runner, problem, name, source.clone());
         match judge.judge_unattributed(&submission) {
             Ok(judgement) => (outcome::judge_error(&judgement, problem), judgement),
             Err(error) => (Some(error.clone()), submission.unjudged(&error)),
@@ -74,9 +74,9 @@ fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
     groups
 }
 
-fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [Row]) {
+fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [GradeRow]) {
     // The members of a group share one hand-in, which is no copy of itself.
-    let handin = |row: &Row| (row.name().to_owned(), row.handins.clone());
+    let handin = |row: &GradeRow| (row.name().to_owned(), row.handins.clone());
     let mut sharers = HashMap::<_, usize>::new();
     for &(place, _) in members {
         *sharers.entry(handin(&rows[place])).or_default() += 1;
@@ -95,7 +95,7 @@ fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [
             row.notes
                 .push("not the student's fault: grade again once it is mended".into());
         }
-        row.standing = Standing::Judged(Box::new(own));
+        row.standing = RowResult::Judged(Box::new(own));
         row.identical_to = identical_to;
         row.copies = members.len() - sharers[&own_handin];
         judgement.build_ms = None;

@@ -6,23 +6,23 @@ use std::time::{Duration, Instant};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Ending, Found};
-use crate::judge::Contender;
-use crate::judge::search::{Failure, Overrides, Probe, Proof, Rig, Stage};
+use super::{FoundFailure, SearchEnd};
+use crate::judge::BuiltSubmission;
+use crate::judge::search::{Failure, Overrides, Probe, Proof, Stage, StressTester};
 use crate::problem::Problem;
-use crate::problem::input::{Census, Description, Odometer};
+use crate::problem::input::{Description, InputCount, Odometer};
 use crate::program::runner::Event;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::text::grouped;
 
-const MOST_INPUTS: u64 = 100_000_000;
-const MOST_IN_A_BATCH: usize = 4096;
-const MOST_BYTES_IN_A_BATCH: usize = 16 << 20;
+const MAX_INPUTS: u64 = 100_000_000;
+const MAX_BATCH_LEN: usize = 4096;
+const MAX_BATCH_BYTES: usize = 16 << 20;
 /// About how much work an interruption loses.
 const TIME_FOR_A_BATCH: Duration = Duration::from_secs(2);
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct Sweep {
@@ -71,13 +71,13 @@ pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
             .file(&problem.folder)
             .help("add `input` to its problem.toml, or leave out --exhaustive"));
     };
-    let (message, help) = match description.census(MOST_INPUTS) {
-        Census::Exactly(count @ 1..=MOST_INPUTS) => return Ok(count),
-        Census::Exactly(0) => (
+    let (message, help) = match description.census(MAX_INPUTS) {
+        InputCount::Exactly(count @ 1..=MAX_INPUTS) => return Ok(count),
+        InputCount::Exactly(0) => (
             format!("no input of {} is within these bounds", problem.name),
             "widen them",
         ),
-        Census::Unknown => (
+        InputCount::Unknown => (
             format!(
                 "the rules of {} refuse nearly all values within its bounds, so its inputs take too long to find",
                 problem.name
@@ -88,7 +88,7 @@ pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
             format!(
                 "{} has {size} inputs here, and --exhaustive takes at most {}",
                 problem.name,
-                grouped(MOST_INPUTS)
+                grouped(MAX_INPUTS)
             ),
             "narrow them, like --where 'N <= 5; 0 <= A <= 3', or leave out --exhaustive",
         ),
@@ -99,19 +99,20 @@ pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
 impl Sweep {
     pub(super) fn run<'h>(
         self,
-        rig: &Rig<'_, 'h>,
-        contender: Contender<'_, 'h>,
+        tester: &StressTester<'_, 'h>,
+        built_submission: BuiltSubmission<'_, 'h>,
         domain: u64,
         budget: Option<Duration>,
-    ) -> Result<(Ending, Tally)> {
-        let description = rig.description.as_deref().expect("it has a domain");
+    ) -> Result<(SearchEnd, Tally)> {
+        let description = tester.description.as_deref().expect("it has a domain");
         let key = Key::new("sweep")
-            .part(rig.key())
-            .part(contender.key())
+            .part(tester.key())
+            .part(built_submission.key())
             .finish();
         // A table is written when it is dropped.
         let bookmarks = || {
-            rig.harness
+            tester
+                .runner
                 .results::<Bookmark>(Key::new("bookmark").part(key))
         };
         let is_of_use = |earlier: &Bookmark| self.counts_all || earlier.tally.failed == 0;
@@ -124,8 +125,8 @@ impl Sweep {
         mark.tally.resumed = mark.tally.settled();
         let mut first = None;
         if let Some(input) = mark.tally.first_failing_inputs.first() {
-            let again = rig.try_all(
-                contender,
+            let again = tester.try_all(
+                built_submission,
                 &[Content::from_bytes(input.as_bytes())],
                 None,
                 |_| true,
@@ -149,7 +150,7 @@ impl Sweep {
         let started = Instant::now();
         let deadline = budget.map(|budget| started + budget);
         if let Some(deadline) = deadline {
-            contender.finish_by(deadline);
+            built_submission.finish_by(deadline);
         }
         let mut length = rayon::current_num_threads();
         let mut pace = None::<f64>;
@@ -158,7 +159,7 @@ impl Sweep {
             let batch_started = Instant::now();
             let inputs = take(&mut mark.odometer, description, length);
             let is_last = |probe: &Probe| !self.counts_all && matches!(probe, Probe::Failed(_));
-            let probes = rig.try_all(contender, &inputs, deadline, is_last)?;
+            let probes = tester.try_all(built_submission, &inputs, deadline, is_last)?;
             let done = probes.len();
             if done < inputs.len() {
                 mark.odometer = before;
@@ -180,10 +181,10 @@ impl Sweep {
             let fitting = (TIME_FOR_A_BATCH.as_secs_f64() / latest) as usize;
             length = fitting
                 .min(length * 8)
-                .min(MOST_IN_A_BATCH)
+                .min(MAX_BATCH_LEN)
                 .max(rayon::current_num_threads());
             let done = mark.tally.settled();
-            (rig.harness.listener)(Event::Advanced {
+            (tester.runner.listener)(Event::Advanced {
                 done,
                 total: domain,
                 unit: "inputs",
@@ -202,18 +203,18 @@ impl Sweep {
                 grouped(domain)
             );
             return Err(Diagnostic::bad_input(message)
-                .file(&rig.problem.folder)
+                .file(&tester.problem.folder)
                 .help("correct the validator, or widen the bounds"));
         }
-        let ending = Ending {
+        let ending = SearchEnd {
             warning: None,
             tried: tally.passed + tally.failed,
             passed: passed_at_first,
             is_complete: tally.settled() == domain,
-            found: first.map(|failure| Found {
+            found: first.map(|failure| FoundFailure {
                 first_bytes: failure.case.input.len(),
                 proof: Proof {
-                    is_complete: !contender.nearly_made_it(&failure.tried.trial),
+                    is_complete: !built_submission.is_near_timeout(&failure.tried.run_result),
                     passed: passed_at_first,
                 },
                 failure,
@@ -228,7 +229,7 @@ impl Sweep {
 fn take(odometer: &mut Odometer, description: &Description, most: usize) -> Vec<Content> {
     let mut inputs = Vec::with_capacity(most);
     let mut bytes = 0;
-    while inputs.len() < most && bytes < MOST_BYTES_IN_A_BATCH {
+    while inputs.len() < most && bytes < MAX_BATCH_BYTES {
         let Some(step) = odometer.step(description) else {
             break;
         };
@@ -252,7 +253,7 @@ impl Bookmark {
                     .failures
                     .entry(failure.verdict().to_string())
                     .or_default() += 1;
-                if tally.first_failing_inputs.len() < MOST_LISTED {
+                if tally.first_failing_inputs.len() < MAX_LISTED {
                     let input = failure.case.input.head(u64::MAX).unwrap_or_default();
                     tally
                         .first_failing_inputs

@@ -10,24 +10,26 @@ use serde::Serialize;
 
 pub use exhaustive::{Sweep, Tally};
 
-use crate::judge::cases::{self, Added, Addition, Cases, Shelf};
+use crate::judge::cases::{self, AddedCase, CaseToAdd, Cases, TargetGroup};
 use crate::judge::check::objection_of;
 use crate::judge::search::{
-    Counterexample, Failure, Overrides, Proof, Rig, Search, SecretInputs, Stage,
+    Counterexample, Failure, Overrides, Proof, Search, SecretInputs, Stage, StressTester,
 };
-use crate::judge::{self, Contender, Extent, Judge, Judgement, Submission, Tried, outcome};
+use crate::judge::{
+    self, BuiltSubmission, CheckedRun, Judge, Judgement, StopPolicy, Submission, outcome,
+};
 use crate::problem::Problem;
 use crate::program::Source;
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder::Draft;
 use crate::support::verdict::Verdict;
 use crate::support::{content, text};
 
-pub const USUAL_BUDGET: Duration = Duration::from_secs(20);
+pub const DEFAULT_BUDGET: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
-pub struct Request<'a> {
+pub struct HackOptions<'a> {
     /// Neither start from a secret case nor end at one, so that what is found can be shown to a student.
     pub spares_secrets: bool,
     pub overrides: Overrides,
@@ -41,7 +43,8 @@ pub struct Request<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Hacked {
+#[schemars(rename = "Hacked")]
+pub struct HackOutcome {
     pub problem: String,
     pub submission: String,
     pub language: String,
@@ -54,7 +57,7 @@ pub struct Hacked {
     pub seconds: f64,
     pub counterexample: Option<Smallest>,
     pub exhaustive: Option<Tally>,
-    pub saved: Option<Added>,
+    pub saved: Option<AddedCase>,
     pub findings: Vec<Diagnostic>,
 }
 
@@ -78,15 +81,15 @@ pub struct Smallest {
 }
 
 /// How a search ended.
-struct Ending {
+struct SearchEnd {
     tried: u64,
     passed: u64,
     is_complete: bool,
-    found: Option<Found>,
+    found: Option<FoundFailure>,
     warning: Option<Diagnostic>,
 }
 
-struct Found {
+struct FoundFailure {
     failure: Failure,
     proof: Proof,
     stage: Stage,
@@ -95,67 +98,61 @@ struct Found {
 }
 
 pub fn hack<'h>(
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &Problem,
     source: Source,
-    request: &Request,
-) -> Result<Hacked> {
+    request: &HackOptions,
+) -> Result<HackOutcome> {
     let shelf = request
         .save_in
-        .map(|group| Shelf::new(problem, group))
+        .map(|group| TargetGroup::new(problem, group))
         .transpose()?;
     let domain = request
         .sweep
         .map(|_| exhaustive::domain(problem, &request.overrides))
         .transpose()?;
-    let doubt = judge::settle_time_limit(harness, problem)?;
+    let doubt = judge::settle_time_limit(runner, problem)?;
     let name = problem.name_of_program(&source.path);
     let language = source.language.id.clone();
-    let (submission, rig) = rayon::join(
-        || Submission::build(harness, problem, name.clone(), source),
-        || {
-            Rig::build(
-                harness,
-                problem,
-                &request.overrides,
-                request.sweep.is_none(),
-            )
-        },
+    let (submission, tester) = rayon::join(
+        || Submission::build(runner, problem, name.clone(), source),
+        || StressTester::build(runner, problem, &request.overrides, request.sweep.is_none()),
     );
     let submission = submission?;
-    let rig = rig?;
-    let contender = Contender::new(harness, &submission)?;
+    let tester = tester?;
+    let built_submission = BuiltSubmission::new(runner, &submission)?;
     let mut findings = Vec::new();
     let started = Instant::now();
     let (ending, exhaustive) = match request.sweep.zip(domain) {
         Some((sweep, domain)) => {
             // Loading the cases can take long, and only these could be misjudged without them.
             if cases::has_empty_answers(problem) {
-                rig.require_sound_cases(&existing_cases(&rig, &Overrides::default())?.cases)?;
+                tester
+                    .require_sound_cases(&existing_cases(&tester, &Overrides::default())?.cases)?;
             }
-            let (ending, tally) = sweep.run(&rig, contender, domain, request.budget)?;
+            let (ending, tally) = sweep.run(&tester, built_submission, domain, request.budget)?;
             (ending, Some(tally))
         }
         None => {
-            rig.require_inputs()?;
-            let mut cases = existing_cases(&rig, &request.overrides)?;
-            rig.require_sound_cases(&cases.cases)?;
-            let mut searching = Search::new(&rig, contender);
+            tester.require_inputs()?;
+            let mut cases = existing_cases(&tester, &request.overrides)?;
+            tester.require_sound_cases(&cases.cases)?;
+            let mut searching = Search::new(&tester, built_submission);
             if request.spares_secrets {
                 searching.secrets = SecretInputs::among(&cases.cases)?;
                 cases.cases.retain(|case| case.visibility.is_sample());
             }
             findings = cases.warnings;
-            let budget = request.budget.unwrap_or(USUAL_BUDGET);
-            (search(&rig, searching, &cases.cases, budget)?, None)
+            let budget = request.budget.unwrap_or(DEFAULT_BUDGET);
+            (search(&tester, searching, &cases.cases, budget)?, None)
         }
     };
     findings.extend(ending.warning.into_iter().chain(doubt));
-    let mut hacked = Hacked {
+    let mut hacked = HackOutcome {
         problem: problem.name.clone(),
         submission: name,
         language,
-        sandbox: harness.sandbox.mode().name(),
+        sandbox: runner.sandbox.mode().name(),
         within: request.within.clone(),
         tried: ending.tried,
         complete: ending.is_complete,
@@ -170,38 +167,38 @@ pub fn hack<'h>(
     };
     let failure = &found.failure;
     let judgement =
-        contender.judgement(problem, &failure.case, &failure.tried, ending.passed > 0)?;
+        built_submission.judgement(problem, &failure.case, &failure.tried, ending.passed > 0)?;
     hacked.counterexample = Some(Smallest {
-        found: Counterexample::of(&rig, &failure.case, &judgement)?,
+        found: Counterexample::of(&tester, &failure.case, &judgement)?,
         proven_smallest: found.proof.is_complete,
         smaller_passed: found.proof.passed,
         found_by: found.stage,
         shrunk_from_bytes: found.first_bytes,
-        is_near_the_limit: contender.nearly_made_it(&failure.tried.trial),
+        is_near_the_limit: built_submission.is_near_timeout(&failure.tried.run_result),
         ran_out_of_time: found.ran_out_of_time,
-        could_shrink: rig.can_tell_valid_inputs(),
+        could_shrink: tester.can_tell_valid_inputs(),
         judgement,
     });
     // What was found is shown even if it cannot be kept.
-    if let Err(error) = keep(&rig, failure, request, shelf, &mut hacked) {
+    if let Err(error) = keep(&tester, failure, request, shelf, &mut hacked) {
         hacked.findings.push(error);
     }
     Ok(hacked)
 }
 
 fn keep(
-    rig: &Rig,
+    tester: &StressTester,
     failure: &Failure,
-    request: &Request,
-    shelf: Option<Shelf>,
-    hacked: &mut Hacked,
+    request: &HackOptions,
+    shelf: Option<TargetGroup>,
+    hacked: &mut HackOutcome,
 ) -> Result<()> {
     let case = &failure.case;
     if let Some(path) = request.save_input {
         Draft::write_through(path, |file| case.input.copy_to(file))?.publish()?;
     }
     let Some(shelf) = shelf else { return Ok(()) };
-    let cases = existing_cases(rig, &Overrides::default())?.cases;
+    let cases = existing_cases(tester, &Overrides::default())?.cases;
     if let Some(same) = cases.iter().find(|other| other.input == case.input) {
         let message = format!(
             "nothing was saved: this input is already the case {}",
@@ -211,24 +208,28 @@ fn keep(
         return Ok(());
     }
     let comment = format!("{} gets {} on this.", hacked.submission, failure.verdict());
-    let additions = [Addition { case, comment }];
-    let (mut added, warnings) =
-        shelf.add(rig.harness, "hack", &additions, rig.answers_as_gen_does())?;
+    let additions = [CaseToAdd { case, comment }];
+    let (mut added, warnings) = shelf.add(
+        tester.runner,
+        "hack",
+        &additions,
+        tester.answers_as_gen_does(),
+    )?;
     hacked.saved = added.pop();
     hacked.findings.extend(warnings);
     Ok(())
 }
 
 /// Those within the bounds of the search. A problem may have none yet.
-fn existing_cases(rig: &Rig, overrides: &Overrides) -> Result<Cases> {
-    if rig.problem.recipes.is_empty() && rig.problem.list_cases()?.cases.is_empty() {
+fn existing_cases(tester: &StressTester, overrides: &Overrides) -> Result<Cases> {
+    if tester.problem.recipes.is_empty() && tester.problem.list_cases()?.cases.is_empty() {
         return Ok(Cases {
             cases: Vec::new(),
             warnings: Vec::new(),
         });
     }
     let Cases { cases, warnings } =
-        cases::load(rig.harness, rig.problem).map_err(Diagnostic::into_obstacle)?;
+        cases::load(tester.runner, tester.problem).map_err(Diagnostic::into_obstacle)?;
     let mut within = Vec::new();
     for case in cases {
         let objection =
@@ -251,22 +252,22 @@ fn existing_cases(rig: &Rig, overrides: &Overrides) -> Result<Cases> {
 }
 
 fn search<'h>(
-    rig: &Rig<'_, 'h>,
+    tester: &StressTester<'_, 'h>,
     mut search: Search<'_, 'h>,
     cases: &[cases::Case],
     budget: Duration,
-) -> Result<Ending> {
+) -> Result<SearchEnd> {
     let started = Instant::now();
     let end = started + budget;
-    search.contender.finish_by(end);
-    let announce = |stage| (rig.harness.listener)(Event::Searching(stage));
+    search.built_submission.finish_by(end);
+    let announce = |stage| (tester.runner.listener)(Event::Searching(stage));
     announce("trying small inputs");
     let mut first = search
         .first_small_inputs(started + budget / 5)?
         .map(|failure| (failure, Stage::Small));
     if first.is_none() && !search.is_complete() {
         announce("trying the cases");
-        first = try_cases(rig, &mut search, cases, end)?.map(|failure| (failure, Stage::Cases));
+        first = try_cases(tester, &mut search, cases, end)?.map(|failure| (failure, Stage::Cases));
     }
     if first.is_none() {
         announce("trying boundaries and random inputs");
@@ -282,7 +283,7 @@ fn search<'h>(
             let deadline = shrinking_deadline(&failure, end, budget);
             let failure = search.shrink(failure, deadline)?;
             let (failure, proof) = search.prove(failure, deadline)?;
-            Some(Found {
+            Some(FoundFailure {
                 failure,
                 proof,
                 stage,
@@ -290,7 +291,7 @@ fn search<'h>(
                 ran_out_of_time: !proof.is_complete && Instant::now() >= deadline,
             })
         }
-        (None, near_miss) => near_miss.map(|(failure, stage)| Found {
+        (None, near_miss) => near_miss.map(|(failure, stage)| FoundFailure {
             first_bytes: failure.case.input.len(),
             failure,
             proof: Proof::default(),
@@ -298,7 +299,7 @@ fn search<'h>(
             ran_out_of_time: false,
         }),
     };
-    Ok(Ending {
+    Ok(SearchEnd {
         tried: search.tried,
         passed: search.passed,
         is_complete: search.is_complete(),
@@ -313,38 +314,38 @@ fn shrinking_deadline(failure: &Failure, end: Instant, budget: Duration) -> Inst
         return end.max(Instant::now() + budget / 2);
     }
     // Each step takes another timeout, which must fit in the budget.
-    let one_run = Duration::from_secs_f64(failure.tried.trial.wall_ms / 1e3);
+    let one_run = Duration::from_secs_f64(failure.tried.run_result.wall_ms / 1e3);
     end.checked_sub(one_run).unwrap_or_else(Instant::now)
 }
 
 /// Goes on past `end` until some case fails, so that `hack` never finds less than `judge` does.
 fn try_cases<'h>(
-    rig: &Rig<'_, 'h>,
+    tester: &StressTester<'_, 'h>,
     search: &mut Search<'_, 'h>,
     mut cases: &[cases::Case],
     end: Instant,
 ) -> Result<Option<Failure>> {
     while !cases.is_empty() && (search.near_miss.is_none() || Instant::now() < end) {
         let judge = Judge {
-            harness: rig.harness,
-            problem: rig.problem,
-            checker: &rig.checker,
+            runner: tester.runner,
+            problem: tester.problem,
+            checker: &tester.checker,
             cases,
-            extent: Extent::FirstFailure,
+            stop_policy: StopPolicy::FirstFailure,
         };
-        let mut judgement = judge.judge_unattributed(search.contender.submission)?;
-        if let Some(error) = outcome::judge_error(&judgement, rig.problem) {
+        let mut judgement = judge.judge_unattributed(search.built_submission.submission)?;
+        if let Some(error) = outcome::judge_error(&judgement, tester.problem) {
             return Err(error);
         }
         let judged = judgement.cases.len().max(1);
         for (case, result) in cases.iter().zip(judgement.cases) {
-            if result.trial.verdict == Verdict::Accepted {
+            if result.run_result.verdict == Verdict::Accepted {
                 search.note_pass(&case.input);
                 continue;
             }
-            let tried = Tried {
-                trial: result.trial,
-                evidence: judgement.failure.take().map(Box::new),
+            let tried = CheckedRun {
+                run_result: result.run_result,
+                detail: judgement.failure.take().map(Box::new),
                 reused: result.reused,
             };
             let case = case.clone();

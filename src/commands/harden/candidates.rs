@@ -8,11 +8,11 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use crate::commands::grade::import;
-use crate::commands::harden::mutation::{self, Mutation, Slip};
+use crate::commands::harden::mutation::{self, Mutation, MutationKind};
 use crate::judge::outcome::Skipped;
 use crate::problem::Problem;
 use crate::program::Source;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
@@ -25,15 +25,16 @@ pub struct Suspect {
     /// For a mutant, that of its solution.
     pub name: String,
     pub language: String,
-    pub kind: Kind,
-    pub mutation: Option<Change>,
+    pub kind: SuspectKind,
+    pub mutation: Option<MutantChange>,
     #[serde(skip)]
     pub source: Source,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+#[schemars(rename = "Kind")]
+pub enum SuspectKind {
     /// One of the problem's accepted solutions, as it is.
     Solution,
     Mutant,
@@ -42,8 +43,8 @@ pub enum Kind {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Mutation")]
-pub struct Change {
-    pub slip: Slip,
+pub struct MutantChange {
+    pub slip: MutationKind,
     pub file: String,
     pub line: usize,
     pub column: usize,
@@ -52,7 +53,7 @@ pub struct Change {
 }
 
 impl Suspect {
-    fn unchanged(name: String, kind: Kind, source: Source) -> Self {
+    fn unchanged(name: String, kind: SuspectKind, source: Source) -> Self {
         Self {
             name,
             language: source.language.id.clone(),
@@ -118,7 +119,7 @@ impl Suspect {
             .missing_newline_hint(false)
             .to_string();
         Self {
-            mutation: Some(Change {
+            mutation: Some(MutantChange {
                 slip: mutation.slip,
                 file,
                 line,
@@ -126,19 +127,19 @@ impl Suspect {
                 summary: mutation.summary,
                 diff: text::printable(diff),
             }),
-            ..Self::unchanged(self.name.clone(), Kind::Mutant, source)
+            ..Self::unchanged(self.name.clone(), SuspectKind::Mutant, source)
         }
     }
 }
 
 /// Those that must be accepted and whose names have any of `wanted` in them, if it has any.
 pub fn solutions(
-    harness: &Harness,
+    runner: &Runner,
     problem: &Problem,
     wanted: &[String],
     skipped: &mut Vec<Skipped>,
 ) -> Result<Vec<Suspect>> {
-    let mut solutions = problem.list_solutions(harness.languages)?;
+    let mut solutions = problem.list_solutions(runner.languages)?;
     solutions.retain(|solution| solution.permitted.contains(&Verdict::Accepted));
     let is_unknown = |text: &&String| {
         solutions
@@ -158,7 +159,7 @@ pub fn solutions(
     });
     let mut suspects = Vec::new();
     for solution in solutions {
-        let reason = match problem.runnable_solution(harness, &solution) {
+        let reason = match problem.runnable_solution(runner, &solution) {
             _ if solution.permitted != [Verdict::Accepted] => {
                 "it is not always accepted".to_owned()
             }
@@ -168,7 +169,11 @@ pub fn solutions(
                 format!("there are no mutants for {}", source.language.name)
             }
             Ok(Ok(source)) => {
-                suspects.push(Suspect::unchanged(solution.name, Kind::Solution, source));
+                suspects.push(Suspect::unchanged(
+                    solution.name,
+                    SuspectKind::Solution,
+                    source,
+                ));
                 continue;
             }
         };
@@ -182,16 +187,16 @@ pub fn solutions(
 
 /// The programs in files, folders and course exports, found as `grade` finds them.
 pub fn submissions(
-    harness: &Harness,
+    runner: &Runner,
     problem: &Problem,
     paths: &[PathBuf],
     skipped: &mut Vec<Skipped>,
 ) -> Result<Vec<Suspect>> {
     let class = import::read(
-        harness.cache,
-        harness.languages,
+        runner.cache,
+        runner.languages,
         &problem.names(),
-        &import::Request {
+        &import::ImportOptions {
             paths,
             ..Default::default()
         },
@@ -204,8 +209,10 @@ pub fn submissions(
     let mut suspects = Vec::new();
     for (row, source) in class.rows {
         let name = row.name().to_owned();
-        match source.map(|source| harness.toolchain(&source.language).map(|_| source)) {
-            Some(Ok(source)) => suspects.push(Suspect::unchanged(name, Kind::Submission, source)),
+        match source.map(|source| runner.toolchain(&source.language).map(|_| source)) {
+            Some(Ok(source)) => {
+                suspects.push(Suspect::unchanged(name, SuspectKind::Submission, source))
+            }
             Some(Err(missing)) => skipped.push(Skipped {
                 name,
                 reason: missing.message,

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use crate::judge::Contender;
+use crate::judge::BuiltSubmission;
 use crate::judge::cases::Case;
-use crate::judge::search::{Failure, Probe, Rig};
+use crate::judge::search::{Failure, Probe, StressTester};
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
@@ -12,8 +12,8 @@ use crate::support::verdict::Verdict;
 
 /// Each chosen case, with the places in `wrong` of those that it is the first to reject.
 pub fn cover<'a, 'h>(
-    rig: &Rig<'_, 'h>,
-    wrong: &[(Contender<'_, 'h>, &'a Failure)],
+    tester: &StressTester<'_, 'h>,
+    wrong: &[(BuiltSubmission<'_, 'h>, &'a Failure)],
 ) -> Result<Vec<(&'a Case, Vec<usize>)>> {
     let mut cases: Vec<_> = wrong.iter().map(|(_, failure)| &failure.case).collect();
     cases.sort_by_cached_key(|case| {
@@ -25,8 +25,8 @@ pub fn cover<'a, 'h>(
     });
     cases.dedup_by_key(|case| case.input.digest());
     let inputs: Vec<_> = cases.iter().map(|case| case.input.clone()).collect();
-    let rejects = parallel::try_map(wrong, |&(contender, failure)| {
-        rejecting(rig, contender, failure, &inputs)
+    let rejects = parallel::try_map(wrong, |&(built_submission, failure)| {
+        rejecting(tester, built_submission, failure, &inputs)
     })?;
 
     let mut left = Vec::from_iter(0..wrong.len());
@@ -49,19 +49,19 @@ pub fn cover<'a, 'h>(
 
 /// Whether each input rejects a program. After one timeout, the rest are not waited for.
 fn rejecting<'h>(
-    rig: &Rig<'_, 'h>,
-    contender: Contender<'_, 'h>,
+    tester: &StressTester<'_, 'h>,
+    built_submission: BuiltSubmission<'_, 'h>,
     own: &Failure,
     inputs: &[Content],
 ) -> Result<Vec<bool>> {
     let is_timeout = |probe: &Probe| matches!(probe, Probe::Failed(failure) if failure.verdict() == Verdict::TimeLimitExceeded);
-    let probes = rig.try_all(contender, inputs, None, is_timeout)?;
-    contender.rest();
+    let probes = tester.try_all(built_submission, inputs, None, is_timeout)?;
+    built_submission.rest();
     let rejects = |(place, input): (usize, &Content)| {
         *input == own.case.input
             || probes
                 .get(place)
-                .is_some_and(|probe| probe.is_clear_failure(contender))
+                .is_some_and(|probe| probe.is_clear_failure(built_submission))
     };
     Ok(inputs.iter().enumerate().map(rejects).collect())
 }

@@ -11,22 +11,22 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use candidates::{Kind, Suspect};
+pub use candidates::{Suspect, SuspectKind};
 
-use crate::judge::cases::{self, Added, Addition, Case, Cases, Shelf};
+use crate::judge::cases::{self, AddedCase, Case, CaseToAdd, Cases, TargetGroup};
 use crate::judge::outcome::{self, Skipped};
-use crate::judge::search::{Counterexample, Overrides, Rig};
-use crate::judge::{self, Contender, Extent, Judge, Submission};
+use crate::judge::search::{Counterexample, Overrides, StressTester};
+use crate::judge::{self, BuiltSubmission, Judge, StopPolicy, Submission};
 use crate::problem::Problem;
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 use crate::support::{parallel, text};
 
-const USUAL_BUDGET: Duration = Duration::from_secs(60);
-const USUAL_MUTANTS: usize = 60;
+const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
+const DEFAULT_MUTANTS: usize = 60;
 
-pub struct Request<'a> {
+pub struct HardenOptions<'a> {
     pub overrides: Overrides,
     pub budget: Option<Duration>,
     /// Real submissions.
@@ -40,7 +40,8 @@ pub struct Request<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Hardened {
+#[schemars(rename = "Hardened")]
+pub struct HardenOutcome {
     pub problem: String,
     pub sandbox: &'static str,
     pub case_count: usize,
@@ -58,7 +59,7 @@ pub struct Hardened {
 pub struct Examined {
     #[serde(flatten)]
     pub suspect: Suspect,
-    pub status: Status,
+    pub status: SuspectStatus,
     /// For one that was killed.
     pub killed_by: Option<String>,
     /// How many inputs beyond the cases it was run on.
@@ -68,7 +69,8 @@ pub struct Examined {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+#[schemars(rename = "Status")]
+pub enum SuspectStatus {
     NotCompiled,
     /// The cases reject it.
     Killed,
@@ -79,30 +81,30 @@ pub enum Status {
 #[derive(Serialize, JsonSchema)]
 pub struct NewCase {
     #[serde(flatten)]
-    pub added: Added,
+    pub added: AddedCase,
     /// How many programs it rejects that no other new case was chosen for.
     pub rejects: usize,
 }
 
 pub fn harden<'h>(
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &Problem,
-    request: &Request,
-) -> Result<Hardened> {
+    request: &HardenOptions,
+) -> Result<HardenOutcome> {
     let shelf = request
         .write_in
-        .map(|group| Shelf::new(problem, group))
+        .map(|group| TargetGroup::new(problem, group))
         .transpose()?;
-    let doubt = judge::settle_time_limit(harness, problem)?;
-    let rig = Rig::build(harness, problem, &request.overrides, true)?.shared();
-    rig.require_inputs()?;
+    let doubt = judge::settle_time_limit(runner, problem)?;
+    let tester = StressTester::build(runner, problem, &request.overrides, true)?.shared();
+    tester.require_inputs()?;
     let Cases { cases, warnings } =
-        cases::load(harness, problem).map_err(Diagnostic::into_obstacle)?;
-    rig.require_sound_cases(&cases)?;
-    let budget = request.budget.unwrap_or(USUAL_BUDGET);
-    let mut hardened = Hardened {
+        cases::load(runner, problem).map_err(Diagnostic::into_obstacle)?;
+    tester.require_sound_cases(&cases)?;
+    let budget = request.budget.unwrap_or(DEFAULT_BUDGET);
+    let mut hardened = HardenOutcome {
         problem: problem.name.clone(),
-        sandbox: harness.sandbox.mode().name(),
+        sandbox: runner.sandbox.mode().name(),
         case_count: cases.len(),
         budget_seconds: budget.as_secs_f64(),
         programs: Vec::new(),
@@ -111,7 +113,7 @@ pub fn harden<'h>(
         added: Vec::new(),
         findings: warnings.into_iter().chain(doubt).collect(),
     };
-    let (programs, passing): (Vec<_>, Vec<_>) = gather(&rig, &cases, request, &mut hardened)?
+    let (programs, passing): (Vec<_>, Vec<_>) = gather(&tester, &cases, request, &mut hardened)?
         .into_iter()
         .unzip();
     hardened.programs = programs;
@@ -119,14 +121,14 @@ pub fn harden<'h>(
     let survivors = passing
         .iter()
         .flatten()
-        .map(|submission| Contender::new(harness, submission));
+        .map(|submission| BuiltSubmission::new(runner, submission));
     let survivors = survivors.collect::<Result<Vec<_>>>()?;
     let searching = format!(
         "searching for inputs against {}",
         text::count(survivors.len(), "program")
     );
-    (harness.listener)(Event::Searching(&searching));
-    let hunted = searches::hunt(&rig, &survivors, &cases, budget)?;
+    (runner.listener)(Event::Searching(&searching));
+    let hunted = searches::hunt(&tester, &survivors, &cases, budget)?;
     let mut in_doubt = hunted.iter().filter(|one| one.failure.is_none());
     hardened
         .findings
@@ -134,28 +136,29 @@ pub fn harden<'h>(
     let open = hardened
         .programs
         .iter_mut()
-        .filter(|one| one.status == Status::NotToldApart);
+        .filter(|one| one.status == SuspectStatus::NotToldApart);
     let mut wrong = Vec::new();
     let mut titles = Vec::new();
     for (examined, searches::Hunted { search, failure }) in open.zip(&hunted) {
         examined.tried = search.tried;
         let Some(failure) = failure else { continue };
-        let judgement = search
-            .contender
-            .judgement(problem, &failure.case, &failure.tried, true)?;
-        examined.status = Status::ShownWrong;
-        examined.counterexample = Some(Counterexample::of(&rig, &failure.case, &judgement)?);
-        wrong.push((search.contender, failure));
+        let judgement =
+            search
+                .built_submission
+                .judgement(problem, &failure.case, &failure.tried, true)?;
+        examined.status = SuspectStatus::ShownWrong;
+        examined.counterexample = Some(Counterexample::of(&tester, &failure.case, &judgement)?);
+        wrong.push((search.built_submission, failure));
         // A student's name does not belong in the problem.
         titles.push(match examined.suspect.kind {
-            Kind::Submission => "a submission".to_owned(),
+            SuspectKind::Submission => "a submission".to_owned(),
             _ => examined.suspect.title(),
         });
     }
     if let Some(shelf) = shelf.filter(|_| !wrong.is_empty()) {
-        (harness.listener)(Event::Searching("choosing cases"));
-        let written = cover::cover(&rig, &wrong)
-            .and_then(|chosen| write(&rig, &shelf, &chosen, &titles, &mut hardened));
+        (runner.listener)(Event::Searching("choosing cases"));
+        let written = cover::cover(&tester, &wrong)
+            .and_then(|chosen| write(&tester, &shelf, &chosen, &titles, &mut hardened));
         // What was found is shown even if it cannot be kept.
         hardened.findings.extend(written.err());
     }
@@ -166,27 +169,27 @@ pub fn harden<'h>(
 type Sifted<'h> = Vec<(Examined, Option<Submission<'h>>)>;
 
 fn gather<'h>(
-    rig: &Rig<'_, 'h>,
+    tester: &StressTester<'_, 'h>,
     cases: &[Case],
-    request: &Request,
-    hardened: &mut Hardened,
+    request: &HardenOptions,
+    hardened: &mut HardenOutcome,
 ) -> Result<Sifted<'h>> {
-    let harness = rig.harness;
-    let problem = rig.problem;
+    let runner = tester.runner;
+    let problem = tester.problem;
     let wants_mutants = request.against.is_empty() || !request.solutions.is_empty();
     let most = request
         .mutants
-        .unwrap_or(if wants_mutants { USUAL_MUTANTS } else { 0 });
+        .unwrap_or(if wants_mutants { DEFAULT_MUTANTS } else { 0 });
     let mut suspects = Vec::new();
     if !request.against.is_empty() {
         suspects =
-            candidates::submissions(harness, problem, request.against, &mut hardened.skipped)?;
+            candidates::submissions(runner, problem, request.against, &mut hardened.skipped)?;
     }
     let mut sifted = Vec::new();
     if most > 0 {
         let solutions =
-            candidates::solutions(harness, problem, request.solutions, &mut hardened.skipped)?;
-        for (examined, submission) in sift(rig, cases, solutions)? {
+            candidates::solutions(runner, problem, request.solutions, &mut hardened.skipped)?;
+        for (examined, submission) in sift(tester, cases, solutions)? {
             if submission.is_none() {
                 let failing = examined
                     .killed_by
@@ -202,7 +205,7 @@ fn gather<'h>(
             hardened.mutants_left_out += possible.saturating_sub(most);
             suspects.extend(mutants);
             // A solution that is itself wrong explains its mutants.
-            if examined.suspect.source.path != rig.reference() {
+            if examined.suspect.source.path != tester.reference() {
                 sifted.push((examined, submission));
             }
         }
@@ -221,35 +224,39 @@ fn gather<'h>(
             .detail(String::from_iter(reasons))
             .help("add an accepted solution in Rust, C, C++, Java or Python, or pass --against"));
     }
-    sifted.extend(sift(rig, cases, suspects)?);
+    sifted.extend(sift(tester, cases, suspects)?);
     Ok(sifted)
 }
 
-fn sift<'h>(rig: &Rig<'_, 'h>, cases: &[Case], suspects: Vec<Suspect>) -> Result<Sifted<'h>> {
-    let harness = rig.harness;
-    let problem = rig.problem;
+fn sift<'h>(
+    tester: &StressTester<'_, 'h>,
+    cases: &[Case],
+    suspects: Vec<Suspect>,
+) -> Result<Sifted<'h>> {
+    let runner = tester.runner;
+    let problem = tester.problem;
     let judge = Judge {
-        harness,
+        runner,
         problem,
-        checker: &rig.checker,
+        checker: &tester.checker,
         cases,
-        extent: Extent::FirstFailure,
+        stop_policy: StopPolicy::FirstFailure,
     };
-    (harness.listener)(Event::CasesQueued(suspects.len() * cases.len()));
+    (runner.listener)(Event::CasesQueued(suspects.len() * cases.len()));
     let results = parallel::try_map(&suspects, |suspect| {
-        let submission = Submission::new(harness, problem, suspect.title(), suspect.source.clone());
+        let submission = Submission::new(runner, problem, suspect.title(), suspect.source.clone());
         let judgement = judge.judge(&submission)?;
         if let Some(error) = outcome::judge_error(&judgement, problem) {
             return Err(error);
         }
         Ok(match judgement.verdict {
             Verdict::Accepted => {
-                Contender::new(harness, &submission)?;
-                (Status::NotToldApart, None, Some(submission))
+                BuiltSubmission::new(runner, &submission)?;
+                (SuspectStatus::NotToldApart, None, Some(submission))
             }
-            Verdict::CompileError => (Status::NotCompiled, None, None),
+            Verdict::CompileError => (SuspectStatus::NotCompiled, None, None),
             _ => (
-                Status::Killed,
+                SuspectStatus::Killed,
                 judgement.first_failure().map(|case| case.name.clone()),
                 None,
             ),
@@ -271,15 +278,15 @@ fn sift<'h>(rig: &Rig<'_, 'h>, cases: &[Case], suspects: Vec<Suspect>) -> Result
 }
 
 fn write(
-    rig: &Rig,
-    shelf: &Shelf,
+    tester: &StressTester,
+    shelf: &TargetGroup,
     chosen: &[(&Case, Vec<usize>)],
     titles: &[String],
-    hardened: &mut Hardened,
+    hardened: &mut HardenOutcome,
 ) -> Result<()> {
     let additions: Vec<_> = chosen
         .iter()
-        .map(|(case, rejected)| Addition {
+        .map(|(case, rejected)| CaseToAdd {
             case,
             comment: match rejected.len() - 1 {
                 0 => format!("Rejects {}.", titles[rejected[0]]),
@@ -287,9 +294,13 @@ fn write(
             },
         })
         .collect();
-    let (added, warnings) =
-        shelf.add(rig.harness, "harden", &additions, rig.answers_as_gen_does())?;
-    let new_case = |(added, (_, rejected)): (Added, &(_, Vec<_>))| NewCase {
+    let (added, warnings) = shelf.add(
+        tester.runner,
+        "harden",
+        &additions,
+        tester.answers_as_gen_does(),
+    )?;
+    let new_case = |(added, (_, rejected)): (AddedCase, &(_, Vec<_>))| NewCase {
         added,
         rejects: rejected.len(),
     };

@@ -3,9 +3,9 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::judge::Contender;
+use crate::judge::BuiltSubmission;
 use crate::judge::cases::Case;
-use crate::judge::search::{Failure, Rig, Search};
+use crate::judge::search::{Failure, Search, StressTester};
 use crate::program::runner::Event;
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
@@ -14,7 +14,7 @@ use crate::support::parallel;
 /// The share of the time that is left that each round takes. Most wrong programs fall in the first,
 /// which leaves more for the others.
 const ROUNDS: [u32; 4] = [6, 3, 2, 1];
-const LEAST_TIME_TO_SHRINK: Duration = Duration::from_secs(4);
+const MIN_SHRINK_TIME: Duration = Duration::from_secs(4);
 
 pub struct Hunted<'a, 'h> {
     pub search: Search<'a, 'h>,
@@ -23,20 +23,20 @@ pub struct Hunted<'a, 'h> {
 
 /// The results are in the order of `survivors`.
 pub fn hunt<'a, 'h>(
-    rig: &'a Rig<'a, 'h>,
-    survivors: &[Contender<'a, 'h>],
+    tester: &'a StressTester<'a, 'h>,
+    survivors: &[BuiltSubmission<'a, 'h>],
     cases: &[Case],
     budget: Duration,
 ) -> Result<Vec<Hunted<'a, 'h>>> {
-    let start = |&contender| {
+    let start = |&built_submission| {
         Mutex::new(Hunted {
-            search: Search::new(rig, contender).beyond(cases),
+            search: Search::new(tester, built_submission).beyond(cases),
             failure: None,
         })
     };
     let all: Vec<_> = survivors.iter().map(start).collect();
     let hunt = Hunt {
-        rig,
+        tester,
         known: Mutex::default(),
         started: Instant::now(),
         budget,
@@ -49,7 +49,7 @@ pub fn hunt<'a, 'h>(
         let turn =
             share.map(|share| hunt.left() / share * at_once as u32 / open.len().max(1) as u32);
         parallel::try_map(&open, |one| {
-            hunt.take_turn(&mut one.lock().unwrap(), turn.unwrap_or_default())
+            hunt.wait_for_slot(&mut one.lock().unwrap(), turn.unwrap_or_default())
         })?;
     }
     Ok(all
@@ -59,7 +59,7 @@ pub fn hunt<'a, 'h>(
 }
 
 struct Hunt<'a, 'h> {
-    rig: &'a Rig<'a, 'h>,
+    tester: &'a StressTester<'a, 'h>,
     /// Inputs that have broken some program, the shortest first.
     known: Mutex<Vec<Content>>,
     started: Instant,
@@ -71,15 +71,15 @@ impl Hunt<'_, '_> {
         self.budget.saturating_sub(self.started.elapsed())
     }
 
-    fn take_turn(&self, hunted: &mut Hunted, turn: Duration) -> Result<()> {
+    fn wait_for_slot(&self, hunted: &mut Hunted, turn: Duration) -> Result<()> {
         let known = self.known.lock().unwrap().clone();
         hunted.failure = hunted.search.these(&known)?;
         let turn = turn.min(self.left());
         if hunted.failure.is_none() && !turn.is_zero() {
             hunted.failure = self.look(&mut hunted.search, turn)?;
         }
-        hunted.search.contender.rest();
-        (self.rig.harness.listener)(Event::Advanced {
+        hunted.search.built_submission.rest();
+        (self.tester.runner.listener)(Event::Advanced {
             done: (self.budget - self.left()).as_secs(),
             total: self.budget.as_secs(),
             unit: "seconds of searching",
@@ -97,7 +97,7 @@ impl Hunt<'_, '_> {
         let Some(failure) = found else {
             return Ok(None);
         };
-        let deadline = Instant::now() + turn.max(LEAST_TIME_TO_SHRINK.min(self.budget));
+        let deadline = Instant::now() + turn.max(MIN_SHRINK_TIME.min(self.budget));
         let failure = search.shrink(failure, deadline)?;
         let (failure, _) = search.prove(failure, deadline)?;
         let mut known = self.known.lock().unwrap();

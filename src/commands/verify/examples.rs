@@ -1,7 +1,7 @@
 //! Holding the validator and the checker to the problem's own good and bad examples.
 
-use crate::judge::cases::Maker;
-use crate::judge::check::{Checker, Question, Validator};
+use crate::judge::cases::CaseBuilder;
+use crate::judge::check::{Checker, CheckerInput, Validator};
 use crate::problem::{InputExample, OutputExample, Problem};
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -13,7 +13,7 @@ pub fn mistakes(
     problem: &Problem,
     validator: &Validator,
     checker: &Checker,
-    maker: Option<&Maker>,
+    builder: Option<&CaseBuilder>,
 ) -> Result<Vec<Diagnostic>> {
     // The validator that could not be run may be the one to refuse an input.
     let is_whole = problem
@@ -29,7 +29,7 @@ pub fn mistakes(
     );
     let on_inputs = parallel::try_map(&inputs, |example| validator_mistake(validator, example))?;
     let on_outputs = parallel::try_map(&problem.examples.outputs, |example| {
-        let answer = answer_for(example, validator, maker)?;
+        let answer = answer_for(example, validator, builder)?;
         checker_mistake(checker, example, &answer)
     })?;
     Ok(on_inputs.into_iter().chain(on_outputs).flatten().collect())
@@ -56,7 +56,7 @@ fn validator_mistake(validator: &Validator, example: &InputExample) -> Result<Op
 fn answer_for(
     example: &OutputExample,
     validator: &Validator,
-    maker: Option<&Maker>,
+    builder: Option<&CaseBuilder>,
 ) -> Result<Content> {
     let start = example.input.head(200).map_err(content::unreadable)?;
     let name = format!(
@@ -72,8 +72,8 @@ fn answer_for(
             .locate(error)
             .help("correct the example's input"));
     }
-    let answer = match (&example.answer, maker) {
-        (None, Some(maker)) => maker.answer(&name, &example.input)?,
+    let answer = match (&example.answer, builder) {
+        (None, Some(builder)) => builder.answer(&name, &example.input)?,
         (given, _) => given.clone(),
     };
     answer.ok_or_else(|| {
@@ -89,7 +89,7 @@ fn checker_mistake(
     example: &OutputExample,
     answer: &Content,
 ) -> Result<Option<Diagnostic>> {
-    let ruling = checker.check(Question {
+    let checker_result = checker.check(CheckerInput {
         input: &example.input,
         answer,
         output: &example.output,
@@ -98,9 +98,9 @@ fn checker_mistake(
     let unsaid = example
         .message
         .as_ref()
-        .filter(|words| !ruling.message.contains(*words));
-    let mistake = match (ruling.verdict, example.is_right, unsaid) {
-        (Verdict::JudgeError, ..) => Diagnostic::harness("the checker fails on an example"),
+        .filter(|words| !checker_result.message.contains(*words));
+    let mistake = match (checker_result.verdict, example.is_right, unsaid) {
+        (Verdict::JudgeError, ..) => Diagnostic::harness_error("the checker fails on an example"),
         (Verdict::Accepted, false, _) => Diagnostic::failure("the checker accepts a wrong output"),
         (Verdict::WrongAnswer, true, _) => {
             Diagnostic::failure("the checker rejects a right output")
@@ -114,7 +114,7 @@ fn checker_mistake(
         example
             .origin
             .locate(mistake)
-            .detail(ruling.message)
+            .detail(checker_result.message)
             .help("correct the checker, or the example"),
     ))
 }

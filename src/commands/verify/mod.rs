@@ -4,23 +4,23 @@
 mod examples;
 mod warnings;
 
-use crate::judge::cases::{self, Answers, Plan, Toolkit, packaged};
+use crate::judge::cases::{self, Answers, CaseTools, Plan, packaged};
 use crate::judge::check::{Checker, Validator};
-use crate::judge::outcome::{self, Entry, Outcome, Skipped, TimeRange};
-use crate::judge::{Entrants, Extent, Judge};
+use crate::judge::outcome::{self, ProblemOutcome, Skipped, SubmissionEntry, TimeRange};
+use crate::judge::{Judge, JurySolutions, StopPolicy};
 use crate::problem::Problem;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// With `strict`, a solution that cannot be run here is a failure.
 pub fn verify<'h>(
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &'h Problem,
-    extent: Extent,
+    stop_policy: StopPolicy,
     strict: bool,
-) -> Outcome {
-    let mut outcome = Outcome::new(problem);
-    if let Err(error) = examine(harness, problem, extent, &mut outcome) {
+) -> ProblemOutcome {
+    let mut outcome = ProblemOutcome::new(problem);
+    if let Err(error) = examine(runner, problem, stop_policy, &mut outcome) {
         outcome.findings.push(error);
     }
     if strict {
@@ -42,19 +42,19 @@ struct Prepared<'h> {
     mistakes: Vec<Diagnostic>,
 }
 
-fn prepare<'h>(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Prepared<'h>> {
+fn prepare<'h>(runner: &'h Runner<'h>, problem: &'h Problem) -> Result<Prepared<'h>> {
     let Some(package) = &problem.package else {
         let listing = problem.list_cases()?;
         cases::require_answers(problem, &listing)?;
-        let toolkit = Toolkit::build(harness, problem)?;
-        let plan = cases::plan(problem, &toolkit, &listing, Answers::Checked)?;
+        let tools = CaseTools::build(runner, problem)?;
+        let plan = cases::plan(problem, &tools, &listing, Answers::Checked)?;
         let mistakes = examples::mistakes(
             problem,
-            &toolkit.validator,
-            &toolkit.checker,
-            Some(&toolkit.maker),
+            &tools.validator,
+            &tools.checker,
+            Some(&tools.builder),
         )?;
-        let checker = toolkit.checker;
+        let checker = tools.checker;
         return Ok(Prepared {
             checker,
             plan,
@@ -62,11 +62,11 @@ fn prepare<'h>(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Prepare
         });
     };
     let (loaded, (checker, validator)) = rayon::join(
-        || packaged::load(harness, problem, package, false),
+        || packaged::load(runner, problem, package, false),
         || {
             rayon::join(
-                || Checker::build(harness, problem),
-                || Validator::build(harness, problem),
+                || Checker::build(runner, problem),
+                || Validator::build(runner, problem),
             )
         },
     );
@@ -83,10 +83,10 @@ fn prepare<'h>(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Prepare
 }
 
 fn examine<'h>(
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &'h Problem,
-    extent: Extent,
-    outcome: &mut Outcome,
+    stop_policy: StopPolicy,
+    outcome: &mut ProblemOutcome,
 ) -> Result<()> {
     outcome.findings.extend(
         problem
@@ -94,11 +94,11 @@ fn examine<'h>(
             .iter()
             .flat_map(|package| package.notes.clone()),
     );
-    let solutions = problem.list_solutions(harness.languages)?;
+    let solutions = problem.list_solutions(runner.languages)?;
     // Solutions are built while the cases are made, so that no core waits for the other stage.
-    let (prepared, entrants) = rayon::join(
-        || prepare(harness, problem),
-        || Entrants::build(harness, problem, &solutions),
+    let (prepared, jury_solutions) = rayon::join(
+        || prepare(runner, problem),
+        || JurySolutions::build(runner, problem, &solutions),
     );
     let Prepared {
         checker,
@@ -109,7 +109,7 @@ fn examine<'h>(
     let cases = &plan.cases.cases;
     outcome
         .findings
-        .extend(warnings::unnamed_programs(harness, problem));
+        .extend(warnings::unnamed_programs(runner, problem));
     outcome
         .findings
         .extend(warnings::fragile_checker(problem, &checker, &cases[0])?);
@@ -121,24 +121,24 @@ fn examine<'h>(
         .findings
         .extend(warnings::duplicate_cases(problem, cases));
 
-    let mut entrants = entrants?;
+    let mut jury_solutions = jury_solutions?;
     outcome
         .skipped
-        .extend(entrants.0.iter().filter_map(|(solution, built)| {
+        .extend(jury_solutions.0.iter().filter_map(|(solution, built)| {
             let name = solution.name.clone();
             let reason = built.as_ref().err()?.clone();
             Some(Skipped { name, reason })
         }));
-    let judged = entrants.judge(Judge {
-        harness,
+    let judged = jury_solutions.judge(Judge {
+        runner,
         problem,
         checker: &checker,
         cases,
-        extent,
+        stop_policy,
     })?;
-    let time_range = TimeRange::of(harness, problem, &judged, cases.len());
-    outcome.summary = Outcome::new(problem).summary;
-    let entry = |(solution, judgement)| Entry::of_solution(problem, solution, judgement);
+    let time_range = TimeRange::of(runner, problem, &judged, cases.len());
+    outcome.summary = ProblemOutcome::new(problem).summary;
+    let entry = |(solution, judgement)| SubmissionEntry::of_solution(problem, solution, judgement);
     outcome.submissions = judged.into_iter().map(entry).collect();
 
     let entries = &outcome.submissions;
@@ -153,7 +153,7 @@ fn examine<'h>(
             .iter()
             .filter_map(|entry| warnings::near_the_limit(problem, entry)),
     );
-    findings.extend(warnings::narrow_margins(harness, problem, &time_range));
+    findings.extend(warnings::narrow_margins(runner, problem, &time_range));
     findings.extend(warnings::nothing_accepted(problem, &solutions));
     outcome.time_range = Some(time_range);
     Ok(())

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use crate::judge::cases::Case;
-use crate::judge::check::{Checker, Question};
-use crate::judge::outcome::{Entry, Extreme, TimeRange};
+use crate::judge::check::{Checker, CheckerInput};
+use crate::judge::outcome::{Extreme, SubmissionEntry, TimeRange};
 use crate::problem::{CheckerKind, Problem, Scoring, Solution};
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
@@ -14,7 +14,7 @@ use crate::support::limits::{Size, Time};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
-const MOST_DUPLICATES_NAMED: usize = 10;
+const MAX_DUPLICATES_NAMED: usize = 10;
 
 pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> {
     // A package's groups repeat cases on purpose, as each is scored alone.
@@ -33,7 +33,7 @@ pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> 
             repeats.push((&case.name, first));
         }
     }
-    let named = repeats.iter().take(MOST_DUPLICATES_NAMED);
+    let named = repeats.iter().take(MAX_DUPLICATES_NAMED);
     let lines: Vec<_> = named
         .map(|(repeat, first)| format!("{repeat} has the same input as {first}"))
         .collect();
@@ -50,7 +50,7 @@ pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> 
 }
 
 /// Time varies far more between machines than memory does, hence the different margins.
-pub fn near_the_limit(problem: &Problem, entry: &Entry) -> Option<Diagnostic> {
+pub fn near_the_limit(problem: &Problem, entry: &SubmissionEntry) -> Option<Diagnostic> {
     let judgement = &entry.judgement;
     let limits = judgement.limits;
     let slowest = judgement.slowest()?;
@@ -61,8 +61,8 @@ pub fn near_the_limit(problem: &Problem, entry: &Entry) -> Option<Diagnostic> {
             && !entry.expected.contains(&limit)
     };
     let (usage, verdict) =
-        if depends_on(Verdict::TimeLimitExceeded) && slowest.trial.cpu() > limits.time / 2 {
-            let took = text::elapsed(slowest.trial.cpu());
+        if depends_on(Verdict::TimeLimitExceeded) && slowest.run_result.cpu() > limits.time / 2 {
+            let took = text::elapsed(slowest.run_result.cpu());
             (
                 format!("{took} of {} on {}", Time(limits.time), slowest.name),
                 Verdict::TimeLimitExceeded,
@@ -95,11 +95,11 @@ pub fn near_the_limit(problem: &Problem, entry: &Entry) -> Option<Diagnostic> {
 }
 
 /// Where a package's time limit is nearer to its solutions than it asks.
-pub fn narrow_margins(harness: &Harness, problem: &Problem, range: &TimeRange) -> Vec<Diagnostic> {
+pub fn narrow_margins(runner: &Runner, problem: &Problem, range: &TimeRange) -> Vec<Diagnostic> {
     let Some(margins) = problem.limits.margins else {
         return Vec::new();
     };
-    let limit = harness.settings.exact.apply(problem.limits.base()).time;
+    let limit = runner.settings.exact.apply(problem.limits.base()).time;
     let warning = |extreme: &Extreme, how: String| {
         let name = &extreme.name;
         let took = text::elapsed(extreme.cpu());
@@ -157,26 +157,26 @@ pub fn fragile_checker(
     let CheckerKind::Programs(tools) = &problem.checker else {
         return Ok(None);
     };
-    if problem.is_a_dialogue() || problem.package.is_some() {
+    if problem.is_interactive_or_multi_pass() || problem.package.is_some() {
         return Ok(None);
     }
     for (output, what) in [
         ("", "an empty output"),
         ("no idea\n", "the output `no idea`"),
     ] {
-        let ruling = checker.check(Question {
+        let checker_result = checker.check(CheckerInput {
             input: &case.input,
             answer: &case.answer,
             output: &Content::from_bytes(output.as_bytes()),
             arguments: &[],
         })?;
-        if ruling.verdict == Verdict::JudgeError {
+        if checker_result.verdict == Verdict::JudgeError {
             let warning =
                 Diagnostic::warning(format!("the checker gives JE for {what} on {}", case.name));
             return Ok(Some(
                 warning
                     .file(&tools[0].path)
-                    .detail(ruling.message)
+                    .detail(checker_result.message)
                     .help("have it reject an output that it cannot read"),
             ));
         }
@@ -185,7 +185,7 @@ pub fn fragile_checker(
 }
 
 /// A program counts only if the manifest names it.
-pub fn unnamed_programs(harness: &Harness, problem: &Problem) -> Vec<Diagnostic> {
+pub fn unnamed_programs(runner: &Runner, problem: &Problem) -> Vec<Diagnostic> {
     let roles = [
         (
             "checker",
@@ -195,7 +195,7 @@ pub fn unnamed_programs(harness: &Harness, problem: &Problem) -> Vec<Diagnostic>
         ("validator", !problem.validators.is_empty()),
     ];
     let warn = |(role, _): (&str, bool)| {
-        let path = problem.program_called(role, harness.languages)?;
+        let path = problem.program_called(role, runner.languages)?;
         let name = text::name(path.file_name()?);
         let warning = Diagnostic::warning(format!("{name} is not used")).file(&path);
         Some(warning.help(format!(

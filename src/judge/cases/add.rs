@@ -7,16 +7,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::lock::Lock;
-use super::{Case, Change, apply};
+use super::{Case, PlannedChange, apply};
 use crate::problem::{self, Appended, MANIFEST, Problem, Scoring};
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{content, text};
 
 /// A longer input goes in a file of its own, and not in the manifest as well.
-const LONGEST_IN_MANIFEST: u64 = 200;
+const MAX_INLINE_INPUT_LEN: u64 = 200;
 
-pub struct Addition<'a> {
+pub struct CaseToAdd<'a> {
     /// Its name is not used.
     pub case: &'a Case,
     /// What it is for.
@@ -24,19 +24,20 @@ pub struct Addition<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Added {
+#[schemars(rename = "Added")]
+pub struct AddedCase {
     /// `group/case`.
     pub name: String,
     pub file: String,
 }
 
 /// Where new cases go. It is made before the search, so that a slip is not found only after it.
-pub struct Shelf<'a> {
+pub struct TargetGroup<'a> {
     problem: &'a Problem,
     group: &'a str,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> TargetGroup<'a> {
     pub fn new(problem: &'a Problem, group: &'a str) -> Result<Self> {
         problem::check_name(group)?;
         problem.require_own_folder()?;
@@ -54,11 +55,11 @@ impl<'a> Shelf<'a> {
     /// their answers are the ones that `gen` would write. Also returns warnings.
     pub fn add(
         &self,
-        harness: &Harness,
+        runner: &Runner,
         stem: &str,
-        additions: &[Addition],
+        additions: &[CaseToAdd],
         by_reference: bool,
-    ) -> Result<(Vec<Added>, Vec<Diagnostic>)> {
+    ) -> Result<(Vec<AddedCase>, Vec<Diagnostic>)> {
         let problem = self.problem;
         let group = self.group;
         let has_manifest = problem.folder.join(MANIFEST).exists();
@@ -72,11 +73,11 @@ impl<'a> Shelf<'a> {
             self.require_fit(&name, case)?;
             let start = case
                 .input
-                .head(LONGEST_IN_MANIFEST)
+                .head(MAX_INLINE_INPUT_LEN)
                 .map_err(content::unreadable)?;
             let is_plain = |byte: &u8| byte.is_ascii_graphic() || b" \n".contains(byte);
             let is_listed = has_manifest
-                && case.input.len() <= LONGEST_IN_MANIFEST
+                && case.input.len() <= MAX_INLINE_INPUT_LEN
                 && start.iter().all(is_plain);
             let sides = [
                 ("in", &case.input, is_listed),
@@ -87,20 +88,24 @@ impl<'a> Shelf<'a> {
                 if is_generated {
                     lock.record(&file, content);
                 }
-                changes.push(Change::new(
+                changes.push(PlannedChange::new(
                     problem.folder.join(file),
                     None,
                     Some(content.clone()),
                 ));
             }
             let file = text::path(&problem.folder.join(format!("{name}.in")));
-            added.push(Added { name, file });
+            added.push(AddedCase { name, file });
             let input = String::from_utf8_lossy(&start).into_owned();
             in_manifest.extend(is_listed.then_some((own_name, input, &addition.comment)));
         }
         if lock != Lock::read(problem)? {
             let new = Some(lock.to_content());
-            changes.push(Change::new(Lock::path(problem), Lock::saved(problem)?, new));
+            changes.push(PlannedChange::new(
+                Lock::path(problem),
+                Lock::saved(problem)?,
+                new,
+            ));
         }
         let appended: Vec<_> = in_manifest
             .iter()
@@ -113,7 +118,7 @@ impl<'a> Shelf<'a> {
             .collect();
         let manifest = (!appended.is_empty()).then(|| problem.draft_manifest_with(&appended));
         let manifest = manifest.transpose()?;
-        let mut warnings = apply(harness.cache, &problem.folder, &changes)?;
+        let mut warnings = apply(runner.cache, &problem.folder, &changes)?;
         manifest.map(|draft| draft.publish()).transpose()?;
         warnings.extend(self.unscored());
         Ok((added, warnings))

@@ -4,43 +4,43 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::generated_cache::{self, Generators, Made};
-use super::generator::{Writer, has_empty_answers};
+use super::generator::{Generator, has_empty_answers};
 use super::lock::Lock;
 use crate::judge::check::ValidatorProgram;
 use crate::problem::input::{Description, Random, Style};
-use crate::problem::{InputRecipe, Problem, Recipe, Setup};
-use crate::program::runner::Harness;
-use crate::support::content::{self, Content, Form};
+use crate::problem::{CaseSetup, InputRecipe, Problem, Recipe};
+use crate::program::runner::Runner;
+use crate::support::content::{self, Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::digest::Key;
 use crate::support::{excerpt, parallel};
 
 /// How many inputs are drawn for one case, until the validator program accepts one.
-const MOST_DRAWS: u64 = 200;
+const MAX_DRAWS: u64 = 200;
 
-pub struct Maker<'h> {
+pub struct CaseBuilder<'h> {
     generators: Generators<'h, 'h>,
-    reference: Option<(Writer<'h>, Made<'h>)>,
+    reference: Option<(Generator<'h>, Made<'h>)>,
     /// Only if a recipe draws its input from the description.
     validator: Option<ValidatorProgram<'h>>,
     derived: Made<'h>,
     has_empty_answers: bool,
 }
 
-impl<'h> Maker<'h> {
+impl<'h> CaseBuilder<'h> {
     /// Builds the reference solution, and the programs that `recipes` use.
     pub fn build(
-        harness: &'h Harness<'h>,
+        runner: &'h Runner<'h>,
         problem: &Problem,
         recipes: &[&'h Recipe],
     ) -> Result<Self> {
         let reference = |path: &Path| {
-            Writer::solution(harness, problem, path).map(|own| Made::with(harness, own))
+            Generator::solution(runner, problem, path).map(|own| Made::with(runner, own))
         };
         let (generators, reference) = rayon::join(
             || {
                 generated_cache::generators(
-                    harness,
+                    runner,
                     problem,
                     recipes.iter().map(|recipe| &recipe.input),
                 )
@@ -49,7 +49,7 @@ impl<'h> Maker<'h> {
         );
         let is_derived = |recipe: &&Recipe| matches!(recipe.input, InputRecipe::Derived { .. });
         let validator = if recipes.iter().any(is_derived) {
-            ValidatorProgram::build(harness, problem)?
+            ValidatorProgram::build(runner, problem)?
         } else {
             None
         };
@@ -61,7 +61,7 @@ impl<'h> Maker<'h> {
             reference: reference?,
             validator,
             has_empty_answers: has_empty_answers(problem),
-            derived: Made::by(harness, key.finish()),
+            derived: Made::by(runner, key.finish()),
         })
     }
 
@@ -96,7 +96,7 @@ impl<'h> Maker<'h> {
         was_seen: impl Fn(&Content) -> bool,
     ) -> Result<(Content, bool)> {
         let ((generator, made), arguments) = match &recipe.input {
-            InputRecipe::Text(text) => return Ok((from_text(text, Form::Lines), true)),
+            InputRecipe::Text(text) => return Ok((from_text(text, ReadMode::Lines), true)),
             InputRecipe::Derived {
                 description,
                 style,
@@ -140,7 +140,7 @@ impl<'h> Maker<'h> {
                 .locate(Diagnostic::bad_input(message).detail(reason))
         };
         let mut refused = (None, String::new());
-        for draw in 0..MOST_DRAWS {
+        for draw in 0..MAX_DRAWS {
             let input = description.generate(style, &mut Random::new(seed.into(), draw));
             let input = input.map_err(|reason| {
                 error(format!("cannot generate {name} within its bounds"), reason)
@@ -151,7 +151,7 @@ impl<'h> Maker<'h> {
                 continue;
             }
             let objection =
-                |program: &ValidatorProgram| program.objection(name, &input, &Setup::default());
+                |program: &ValidatorProgram| program.objection(name, &input, &CaseSetup::default());
             let Some(reason) = self.validator.as_ref().map_or(Ok(None), objection)? else {
                 let input = self.derived.put_away(input)?;
                 self.derived.remember(key, &input);
@@ -160,24 +160,29 @@ impl<'h> Maker<'h> {
             refused = (Some(input), reason);
         }
         let message =
-            format!("the validator refuses all {MOST_DRAWS} inputs that were drawn for {name}");
+            format!("the validator refuses all {MAX_DRAWS} inputs that were drawn for {name}");
         Err(error(message, refused.1).help("ask for other inputs, or write a generator program"))
     }
 
     /// The recipe's own answer, else the reference solution's.
     pub fn answer_for(&self, recipe: &Recipe, input: &Content) -> Result<Option<Content>> {
         match &recipe.answer {
-            Some(text) => Ok(Some(from_text(text, Form::Text))),
+            Some(text) => Ok(Some(from_text(text, ReadMode::Text))),
             None => self.answer(&recipe.name, input),
         }
     }
 
     /// `None` if the problem has no reference solution.
     pub fn answer(&self, case: &str, input: &Content) -> Result<Option<Content>> {
-        self.answer_in(case, input, &Setup::default())
+        self.answer_in(case, input, &CaseSetup::default())
     }
 
-    pub fn answer_in(&self, case: &str, input: &Content, setup: &Setup) -> Result<Option<Content>> {
+    pub fn answer_in(
+        &self,
+        case: &str,
+        input: &Content,
+        setup: &CaseSetup,
+    ) -> Result<Option<Content>> {
         let Some((reference, made)) = &self.reference else {
             return Ok(self.has_empty_answers.then(|| Content::from_bytes(b"")));
         };
@@ -197,7 +202,7 @@ impl<'h> Maker<'h> {
     }
 }
 
-fn from_text(text: &str, form: Form) -> Content {
+fn from_text(text: &str, form: ReadMode) -> Content {
     Content::from_bytes(&content::tidy::bytes(text.as_bytes(), form))
 }
 

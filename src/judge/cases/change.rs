@@ -11,7 +11,7 @@ use crate::support::folder::Draft;
 use crate::support::{excerpt, text};
 
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct PlannedChange {
     pub path: PathBuf,
     old: Option<Content>,
     new: Option<Content>,
@@ -19,7 +19,7 @@ pub struct Change {
     pub(super) undoes_an_edit: bool,
 }
 
-impl Change {
+impl PlannedChange {
     pub(super) fn new(path: PathBuf, old: Option<Content>, new: Option<Content>) -> Self {
         Self {
             path,
@@ -60,7 +60,7 @@ impl Change {
 
 /// Writes every new file in full before it renames or removes any. Returns a warning for each edit
 /// that it undid. `folder` is the problem's.
-pub fn apply(cache: &Cache, folder: &Path, changes: &[Change]) -> Result<Vec<Diagnostic>> {
+pub fn apply(cache: &Cache, folder: &Path, changes: &[PlannedChange]) -> Result<Vec<Diagnostic>> {
     // Without this, one `gen` would take another's drafts for abandoned ones.
     let _one_at_a_time = fs::File::open(folder).and_then(|handle| handle.lock().map(|()| handle));
     Draft::remove_abandoned(folder);
@@ -88,7 +88,7 @@ pub fn apply(cache: &Cache, folder: &Path, changes: &[Change]) -> Result<Vec<Dia
     }
     // Until the new lock lands, which is last, the lock lists the old files and the new. So wherever
     // this is cut short, it knows every file of ours.
-    let is_lock = |change: &Change| change.path == folder.join(lock::FILE);
+    let is_lock = |change: &PlannedChange| change.path == folder.join(lock::FILE);
     if let Some(lock) = changes.iter().find(|change| is_lock(change)) {
         let both = |file: &fs::File| {
             [&lock.old, &lock.new]

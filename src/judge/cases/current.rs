@@ -8,42 +8,42 @@ use std::collections::BTreeSet;
 
 use super::lock::Lock;
 use super::plan::{self, Answers};
-use super::{Case, Cases, Plan, Toolkit, packaged, stored};
+use super::{Case, CaseTools, Cases, Plan, packaged, stored};
 use crate::problem::{InputRecipe, Problem};
-use crate::program::Guidance;
+use crate::program::SourceOptions;
 use crate::program::language::Languages;
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::text;
 
 /// The cases that every verdict is to rest on.
-pub fn load(harness: &Harness, problem: &Problem) -> Result<Cases> {
-    current(harness, problem).map(|plan| plan.cases)
+pub fn load(runner: &Runner, problem: &Problem) -> Result<Cases> {
+    current(runner, problem).map(|plan| plan.cases)
 }
 
 /// The same, with what `gen` would change in the files.
-pub fn current(harness: &Harness, problem: &Problem) -> Result<Plan> {
+pub fn current(runner: &Runner, problem: &Problem) -> Result<Plan> {
     if let Some(package) = &problem.package {
         return Ok(Plan::unchanged(
-            packaged::load(harness, problem, package, false)?.0,
+            packaged::load(runner, problem, package, false)?.0,
         ));
     }
     let listing = problem.list_cases()?;
     super::require_answers(problem, &listing)?;
     let lock = Lock::read(problem)?;
-    let stored = || stored::load(harness, problem, &listing, &lock);
+    let stored = || stored::load(runner, problem, &listing, &lock);
     if problem.is_frozen || !has_sources(problem, &lock) {
         return stored().map(Plan::unchanged);
     }
     // An error here is met again below, if it is one of the problem as it should be.
     if lock.sources.is_some()
         && let Ok(cases) = stored()
-        && digest_of_sources(problem, harness.languages, &cases.cases)? == lock.sources
+        && digest_of_sources(problem, runner.languages, &cases.cases)? == lock.sources
     {
         return Ok(Plan::unchanged(cases));
     }
-    let toolkit = Toolkit::build(harness, problem).map_err(|error| {
+    let tools = CaseTools::build(runner, problem).map_err(|error| {
         let message = format!(
             "cannot tell whether the cases of {} are up to date: {}",
             problem.name, error.message
@@ -54,7 +54,7 @@ pub fn current(harness: &Harness, problem: &Problem) -> Result<Plan> {
         );
         Diagnostic { message, ..error }.help(help)
     })?;
-    let mut plan = plan::plan(problem, &toolkit, &listing, Answers::Unchecked)?;
+    let mut plan = plan::plan(problem, &tools, &listing, Answers::Unchecked)?;
     if let Some(first) = plan.changes.first() {
         let message = format!(
             "{} is not as `gen` would make it, so the cases of {} were made again",
@@ -106,7 +106,7 @@ pub(super) fn digest_of_sources(
     if let Some(path) = &problem.reference {
         key.part(
             problem
-                .read_program(path, Guidance::none(languages))?
+                .read_program(path, SourceOptions::none(languages))?
                 .digest(),
         );
     }

@@ -5,20 +5,20 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Writer;
+use super::Generator;
 use crate::problem::{InputRecipe, Problem};
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::cache::Table;
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
 use crate::support::digest::{Digest, Key};
 use crate::support::parallel;
 
-pub type Generators<'a, 'h> = HashMap<&'a Path, (Writer<'h>, Made<'h>)>;
+pub type Generators<'a, 'h> = HashMap<&'a Path, (Generator<'h>, Made<'h>)>;
 
 /// Builds those that these recipes run.
 pub fn generators<'a, 'h>(
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     problem: &Problem,
     recipes: impl Iterator<Item = &'a InputRecipe>,
 ) -> Result<Generators<'a, 'h>> {
@@ -27,15 +27,15 @@ pub fn generators<'a, 'h>(
         _ => None,
     }));
     let built = parallel::try_map(&Vec::from_iter(paths), |&path| {
-        let writer = Writer::generator(harness, problem, path)?;
-        Ok((path, Made::with(harness, writer)))
+        let writer = Generator::generator(runner, problem, path)?;
+        Ok((path, Made::with(runner, writer)))
     });
     Ok(built?.into_iter().collect())
 }
 
 /// Inputs or answers that earlier commands made.
 pub struct Made<'h> {
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     table: Table<'h, Kept>,
 }
 
@@ -46,20 +46,20 @@ enum Kept {
 }
 
 impl<'h> Made<'h> {
-    pub fn by(harness: &'h Harness<'h>, maker: Digest) -> Self {
-        let table = harness.results(Key::new("made").part(maker));
-        Self { harness, table }
+    pub fn by(runner: &'h Runner<'h>, builder: Digest) -> Self {
+        let table = runner.results(Key::new("made").part(builder));
+        Self { runner, table }
     }
 
-    pub fn with(harness: &'h Harness<'h>, writer: Writer<'h>) -> (Writer<'h>, Self) {
-        let made = Self::by(harness, writer.key());
+    pub fn with(runner: &'h Runner<'h>, writer: Generator<'h>) -> (Generator<'h>, Self) {
+        let made = Self::by(runner, writer.key());
         (writer, made)
     }
 
     pub fn recall(&self, key: Digest) -> Option<Content> {
         match self.table.get(key)? {
             Kept::Inline(bytes) => Some(Content::from_bytes(&bytes)),
-            Kept::Stored(digest) => self.harness.cache.content(digest),
+            Kept::Stored(digest) => self.runner.cache.content(digest),
         }
     }
 
@@ -67,7 +67,7 @@ impl<'h> Made<'h> {
     pub fn put_away(&self, content: Content) -> Result<Content> {
         match content.inline() {
             Some(_) => Ok(content),
-            None => self.harness.cache.store_content(&content),
+            None => self.runner.cache.store_content(&content),
         }
     }
 

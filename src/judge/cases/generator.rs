@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use crate::judge::check::Checker;
-use crate::problem::{Problem, Protocol, Setup};
-use crate::program::runner::Harness;
-use crate::program::{Guidance, Program};
+use crate::problem::{CaseSetup, Problem, Protocol};
+use crate::program::runner::Runner;
+use crate::program::{Program, SourceOptions};
 use crate::sandbox::{Execution, Role, Run};
-use crate::support::content::{self, Content, Form};
+use crate::support::content::{self, Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::limits::Limits;
@@ -15,13 +15,13 @@ use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// A generator, or a solution that writes answers.
-pub struct Writer<'h> {
+pub struct Generator<'h> {
     pub program: Program<'h>,
     limits: Limits,
-    answer: Answer<'h>,
+    answer: AnswerSource<'h>,
 }
 
-enum Answer<'h> {
+enum AnswerSource<'h> {
     Output,
     /// A Kattis interactor, or a checker of several passes, has no use for what a solution prints.
     Empty,
@@ -35,37 +35,37 @@ pub fn has_empty_answers(problem: &Problem) -> bool {
         .interactor
         .as_ref()
         .is_some_and(|tool| tool.protocol == Protocol::Testlib);
-    problem.is_a_dialogue() && !is_logged
+    problem.is_interactive_or_multi_pass() && !is_logged
 }
 
-impl<'h> Writer<'h> {
-    pub fn generator(harness: &'h Harness<'h>, problem: &Problem, path: &Path) -> Result<Self> {
+impl<'h> Generator<'h> {
+    pub fn generator(runner: &'h Runner<'h>, problem: &Problem, path: &Path) -> Result<Self> {
         Ok(Self {
-            program: problem.build_tool(harness, path)?,
-            limits: harness.scaled(problem.limits.generator),
-            answer: Answer::Output,
+            program: problem.build_tool(runner, path)?,
+            limits: runner.scaled(problem.limits.generator),
+            answer: AnswerSource::Output,
         })
     }
 
-    pub fn solution(harness: &'h Harness<'h>, problem: &Problem, path: &Path) -> Result<Self> {
-        let source = problem.read_program(path, Guidance::none(harness.languages))?;
-        let source = problem.admit(&source, harness.languages).map_err(|why| {
+    pub fn solution(runner: &'h Runner<'h>, problem: &Problem, path: &Path) -> Result<Self> {
+        let source = problem.read_program(path, SourceOptions::none(runner.languages))?;
+        let source = problem.admit(&source, runner.languages).map_err(|why| {
             Diagnostic::bad_input(why)
                 .file(path)
                 .help("take another solution as the reference")
         })?;
         Ok(Self {
             program: Program::build_needed(
-                harness,
+                runner,
                 source,
                 Role::Submission,
                 problem.limits.compiler,
             )?,
-            limits: harness.scaled(problem.limits.generator),
+            limits: runner.scaled(problem.limits.generator),
             answer: match problem.interactor {
-                _ if has_empty_answers(problem) => Answer::Empty,
-                Some(_) => Answer::Log(Checker::build(harness, problem)?),
-                None => Answer::Output,
+                _ if has_empty_answers(problem) => AnswerSource::Empty,
+                Some(_) => AnswerSource::Log(Checker::build(runner, problem)?),
+                None => AnswerSource::Output,
             },
         })
     }
@@ -74,9 +74,9 @@ impl<'h> Writer<'h> {
     pub fn key(&self) -> Digest {
         let mut key = Key::new("written");
         match &self.answer {
-            Answer::Output => &mut key,
-            Answer::Empty => key.part("empty"),
-            Answer::Log(interactor) => key.part(interactor.key()),
+            AnswerSource::Output => &mut key,
+            AnswerSource::Empty => key.part("empty"),
+            AnswerSource::Log(interactor) => key.part(interactor.key()),
         };
         key.part(self.program.key).setting(&self.limits).finish()
     }
@@ -92,19 +92,19 @@ impl<'h> Writer<'h> {
             [] => case.to_owned(),
             _ => format!("{case} (with `{}`)", text::inline(arguments.join(" "))),
         };
-        self.program.seated(|seat| {
-            let printed = self.output(&case, &seat.run(run)?, Form::Lines)?;
+        self.program.with_work_dir(|work_dir| {
+            let printed = self.output(&case, &work_dir.run(run)?, ReadMode::Lines)?;
             let Some(name) = file else { return Ok(printed) };
-            let written = seat.read(name)?.ok_or_else(|| {
+            let written = work_dir.read(name)?.ok_or_else(|| {
                 let message = format!(
                     "the generator wrote no file `{}` for {case}",
                     text::inline(name)
                 );
-                Diagnostic::harness(message)
+                Diagnostic::harness_error(message)
                     .file(&self.program.source.path)
                     .help("correct the generator")
             })?;
-            written.tidied(Form::Lines).map_err(content::unreadable)
+            written.tidied(ReadMode::Lines).map_err(content::unreadable)
         })
     }
 
@@ -113,25 +113,30 @@ impl<'h> Writer<'h> {
         &self,
         case: &str,
         inputs: &[&Content],
-        setup: &Setup,
+        setup: &CaseSetup,
     ) -> Result<Vec<Result<Content>>> {
         let run = Run::new(inputs[0], self.limits);
         let nothing = Content::from_bytes(b"");
         let runs = match &self.answer {
-            Answer::Empty => return Ok(vec![Ok(nothing); inputs.len()]),
-            Answer::Output if setup.is_plain() => self.program.run_series(run, &inputs[1..])?,
-            Answer::Output => vec![setup.run(&self.program, run)?],
-            Answer::Log(interactor) => {
+            AnswerSource::Empty => return Ok(vec![Ok(nothing); inputs.len()]),
+            AnswerSource::Output if setup.is_plain() => {
+                self.program.run_series(run, &inputs[1..])?
+            }
+            AnswerSource::Output => vec![setup.run(&self.program, run)?],
+            AnswerSource::Log(interactor) => {
                 let heard = interactor.hear_out(&self.program, run, (&nothing, setup), 1)?;
-                if let Some(ruling) = heard
+                if let Some(checker_result) = heard
                     .result
                     .ok()
-                    .filter(|ruling| ruling.verdict != Verdict::Accepted)
+                    .filter(|checker_result| checker_result.verdict != Verdict::Accepted)
                 {
                     let path = &self.program.source.path;
-                    let message =
-                        format!("{} failed on {case}: {}", text::path(path), ruling.message);
-                    let error = Diagnostic::harness(message).file(path);
+                    let message = format!(
+                        "{} failed on {case}: {}",
+                        text::path(path),
+                        checker_result.message
+                    );
+                    let error = Diagnostic::harness_error(message).file(path);
                     return Ok(vec![Err(
                         error.help("correct the program, or the interactor")
                     )]);
@@ -144,23 +149,23 @@ impl<'h> Writer<'h> {
         };
         Ok(runs
             .iter()
-            .map(|run| self.output(case, run, Form::Text))
+            .map(|run| self.output(case, run, ReadMode::Text))
             .collect())
     }
 
     /// What the program wrote, as it would be read back from a file in `form`.
-    fn output(&self, case: &str, execution: &Execution, form: Form) -> Result<Content> {
-        let Some(breach) = self.program.breach(execution, &self.limits, &[0]) else {
+    fn output(&self, case: &str, execution: &Execution, form: ReadMode) -> Result<Content> {
+        let Some(run_failure) = self.program.run_failure(execution, &self.limits, &[0]) else {
             return execution.stdout.tidied(form).map_err(content::unreadable);
         };
-        let help = if breach.is_crash() {
+        let help = if run_failure.is_crash() {
             "correct the program, or what it is given"
         } else {
             "correct the program, or raise [limits.generator] in problem.toml"
         };
         Err(self
             .program
-            .fault(&format!("failed on {case}"), &breach, execution)
+            .fault(&format!("failed on {case}"), &run_failure, execution)
             .help(help))
     }
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::problem::Problem;
-use crate::support::content::{self, Content, Form};
+use crate::support::content::{self, Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
 use crate::support::{folder, text};
@@ -38,7 +38,7 @@ impl Lock {
             return Ok(None);
         }
         folder::require_inside(&path, &problem.boundary)?;
-        Content::load(&path, Form::Lines).map(Some)
+        Content::load(&path, ReadMode::Lines).map(Some)
     }
 
     pub fn read(problem: &Problem) -> Result<Self> {

@@ -13,16 +13,16 @@ mod stored;
 
 use std::path::Path;
 
-pub use add::{Added, Addition, Shelf};
-pub use builder::Maker;
-pub use change::{Change, apply};
+pub use add::{AddedCase, CaseToAdd, TargetGroup};
+pub use builder::CaseBuilder;
+pub use change::{PlannedChange, apply};
 #[cfg(feature = "server")]
 pub use current::current;
 pub use current::load;
-pub use generator::{Writer, has_empty_answers};
-pub use plan::{Answers, Plan, Toolkit, plan};
+pub use generator::{Generator, has_empty_answers};
+pub use plan::{Answers, CaseTools, Plan, plan};
 
-use crate::problem::{CaseFiles, Listing, Problem, Visibility};
+use crate::problem::{CaseFiles, CaseListing, Problem, Visibility};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
@@ -75,7 +75,7 @@ fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) 
     })
 }
 
-pub fn require_answers(problem: &Problem, listing: &Listing) -> Result<()> {
+pub fn require_answers(problem: &Problem, listing: &CaseListing) -> Result<()> {
     let unanswered = listing.cases.iter().find(|case| case.answer.is_none());
     unanswered.map_or(Ok(()), |case| Err(no_answer(problem, case)))
 }

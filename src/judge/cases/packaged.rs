@@ -3,22 +3,22 @@
 
 use std::path::Path;
 
-use super::{Case, Cases, Change, Maker, generated_cache};
+use super::{Case, CaseBuilder, Cases, PlannedChange, generated_cache};
 use crate::judge::check::Validator;
-use crate::problem::{InputRecipe, Package, PackagedCase, Problem};
-use crate::program::runner::Harness;
-use crate::support::content::{Content, Form, with_last_newline};
+use crate::problem::{InputRecipe, ListedCase, Package, Problem};
+use crate::program::runner::Runner;
+use crate::support::content::{Content, ReadMode, with_last_newline};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::{parallel, text};
 
 /// Also returns the files that are missing. With `fills_gaps`, so may any answer be.
 pub fn load(
-    harness: &Harness,
+    runner: &Runner,
     problem: &Problem,
     package: &Package,
     fills_gaps: bool,
-) -> Result<(Cases, Vec<Change>)> {
+) -> Result<(Cases, Vec<PlannedChange>)> {
     if package.cases.is_empty() {
         let message = format!("{} holds no cases", text::path(&problem.folder));
         let help = "generate them with the tool that the package was made with";
@@ -30,23 +30,27 @@ pub fn load(
     if let Some(case) = unanswered.filter(|_| !fills_gaps && !package.may_lack_answers) {
         return Err(unanswerable(case, "write it, or have `juror gen` do so"));
     }
-    let (generators, maker) = rayon::join(
+    let (generators, builder) = rayon::join(
         || {
             let missing = package.cases.iter().filter(|case| !case.input.exists());
-            generated_cache::generators(harness, problem, missing.flat_map(|case| &case.recipe))
+            generated_cache::generators(runner, problem, missing.flat_map(|case| &case.recipe))
         },
         || {
             unanswered
-                .map(|_| Maker::build(harness, problem, &[]))
+                .map(|_| CaseBuilder::build(runner, problem, &[]))
                 .transpose()
         },
     );
     let generators = generators?;
-    let maker = maker?;
+    let builder = builder?;
     let loaded = parallel::try_map(&package.cases, |case| {
         let mut missing = Vec::new();
         let mut made = |path: &Path, content: Content| {
-            missing.push(Change::new(path.to_owned(), None, Some(content.clone())));
+            missing.push(PlannedChange::new(
+                path.to_owned(),
+                None,
+                Some(content.clone()),
+            ));
             content
         };
         let input = match &case.recipe {
@@ -63,11 +67,11 @@ pub fn load(
                         .recall_or(key, || writer.input(&case.name, arguments, file.as_deref()))?,
                 )
             }
-            _ => Content::load(&case.input, Form::Given)?,
+            _ => Content::load(&case.input, ReadMode::Given)?,
         };
-        let answer = match maker.as_ref().filter(|_| !case.answer.exists()) {
-            Some(maker) => {
-                let answer = maker.answer_in(&case.name, &input, &case.setup)?;
+        let answer = match builder.as_ref().filter(|_| !case.answer.exists()) {
+            Some(builder) => {
+                let answer = builder.answer_in(&case.name, &input, &case.setup)?;
                 made(
                     &case.answer,
                     answer.ok_or_else(|| {
@@ -75,7 +79,7 @@ pub fn load(
                     })?,
                 )
             }
-            None => Content::load(&case.answer, Form::Given)?,
+            None => Content::load(&case.answer, ReadMode::Given)?,
         };
         let name = case.name.clone();
         Ok((
@@ -98,7 +102,7 @@ pub fn load(
     ))
 }
 
-fn unanswerable(case: &PackagedCase, help: &str) -> Diagnostic {
+fn unanswerable(case: &ListedCase, help: &str) -> Diagnostic {
     let message = format!(
         "the case {} has no answer {}",
         case.name,
@@ -110,7 +114,7 @@ fn unanswerable(case: &PackagedCase, help: &str) -> Diagnostic {
 /// `cases` are the package's.
 pub fn require_valid(package: &Package, cases: &[Case], validator: &Validator) -> Result<()> {
     let both = Vec::from_iter(package.cases.iter().zip(cases));
-    let refusal = |(own, case): &(&PackagedCase, &Case)| {
+    let refusal = |(own, case): &(&ListedCase, &Case)| {
         let input = with_last_newline(&case.input)?;
         let error = validator.refusal(&text::path(&own.input), &input, None, &own.setup)?;
         error.map_or(Ok(()), |error| {

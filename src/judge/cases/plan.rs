@@ -4,40 +4,40 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::lock::Lock;
-use super::{Case, Cases, Change, Maker, current, stored};
-use crate::judge::check::{Checker, Question, Ruling, Validator};
-use crate::problem::{CaseFiles, Listing, MANIFEST, Problem, Recipe, Visibility};
+use super::{Case, CaseBuilder, Cases, PlannedChange, current, stored};
+use crate::judge::check::{Checker, CheckerInput, CheckerResult, Validator};
+use crate::problem::{CaseFiles, CaseListing, MANIFEST, Problem, Recipe, Visibility};
 use crate::program::language::Languages;
-use crate::program::runner::Harness;
-use crate::support::content::{Content, Form, with_last_newline};
+use crate::program::runner::Runner;
+use crate::support::content::{Content, ReadMode, with_last_newline};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 use crate::support::{parallel, text};
 
 /// A problem's own programs, built.
-pub struct Toolkit<'h> {
+pub struct CaseTools<'h> {
     pub checker: Checker<'h>,
     pub validator: Validator<'h>,
-    pub maker: Maker<'h>,
+    pub builder: CaseBuilder<'h>,
     languages: &'h Languages,
 }
 
-impl<'h> Toolkit<'h> {
-    pub fn build(harness: &'h Harness<'h>, problem: &'h Problem) -> Result<Self> {
-        let (maker, (checker, validator)) = rayon::join(
-            || Maker::build(harness, problem, &Vec::from_iter(&problem.recipes)),
+impl<'h> CaseTools<'h> {
+    pub fn build(runner: &'h Runner<'h>, problem: &'h Problem) -> Result<Self> {
+        let (builder, (checker, validator)) = rayon::join(
+            || CaseBuilder::build(runner, problem, &Vec::from_iter(&problem.recipes)),
             || {
                 rayon::join(
-                    || Checker::build(harness, problem),
-                    || Validator::build(harness, problem),
+                    || Checker::build(runner, problem),
+                    || Validator::build(runner, problem),
                 )
             },
         );
         Ok(Self {
             checker: checker?,
             validator: validator?,
-            maker: maker?,
-            languages: harness.languages,
+            builder: builder?,
+            languages: runner.languages,
         })
     }
 }
@@ -45,9 +45,9 @@ impl<'h> Toolkit<'h> {
 pub struct Plan {
     pub cases: Cases,
     /// What `gen` would do.
-    pub changes: Vec<Change>,
+    pub changes: Vec<PlannedChange>,
     /// What it would do besides: note in the lock that the cases still hold. That is no drift.
-    pub lock_update: Option<Change>,
+    pub lock_update: Option<PlannedChange>,
 }
 
 impl Plan {
@@ -78,11 +78,11 @@ struct Slot<'a> {
 struct Settled {
     case: Option<Case>,
     made: Vec<(PathBuf, Content)>,
-    changes: Vec<Change>,
+    changes: Vec<PlannedChange>,
 }
 
 /// One of a case's two files.
-struct Side {
+struct CaseFile {
     /// Relative to the problem's folder.
     file: PathBuf,
     on_disk: Option<Content>,
@@ -90,26 +90,26 @@ struct Side {
 
 struct Planner<'a, 'h> {
     problem: &'a Problem,
-    toolkit: &'a Toolkit<'h>,
+    tools: &'a CaseTools<'h>,
     lock: Lock,
     answers: Answers,
 }
 
 pub fn plan(
     problem: &Problem,
-    toolkit: &Toolkit,
-    listing: &Listing,
+    tools: &CaseTools,
+    listing: &CaseListing,
     answers: Answers,
 ) -> Result<Plan> {
     let planner = Planner {
         problem,
-        toolkit,
+        tools,
         lock: Lock::read(problem)?,
         answers,
     };
     planner.require_its_manifest(listing)?;
     let recipes = Vec::from_iter(&problem.recipes);
-    let inputs = toolkit.maker.inputs(&recipes, &planner.lock)?;
+    let inputs = tools.builder.inputs(&recipes, &planner.lock)?;
     let mut on_disk: HashMap<_, _> = listing
         .cases
         .iter()
@@ -147,18 +147,18 @@ pub fn plan(
         .iter()
         .filter(|file| !lock.lists(&file.with_extension("in")))
     {
-        match planner.removal(&planner.side(file.clone(), Form::Text)?) {
+        match planner.removal(&planner.side(file.clone(), ReadMode::Text)?) {
             Some(removal) => changes.push(removal),
             None => strays.push(file),
         }
     }
     let mut cases = super::finish(problem, cases, &strays)?;
     if current::has_sources(problem, &lock) {
-        lock.sources = current::digest_of_sources(problem, toolkit.languages, &cases.cases)?;
+        lock.sources = current::digest_of_sources(problem, tools.languages, &cases.cases)?;
     }
     let mut lock_update = None;
     if lock != planner.lock {
-        lock_update = Some(Change::new(
+        lock_update = Some(PlannedChange::new(
             Lock::path(problem),
             Lock::saved(problem)?,
             Some(lock.to_content()),
@@ -185,7 +185,7 @@ pub fn plan(
 
 impl Planner<'_, '_> {
     /// Without it, every generated case would look like one to remove.
-    fn require_its_manifest(&self, listing: &Listing) -> Result<()> {
+    fn require_its_manifest(&self, listing: &CaseListing) -> Result<()> {
         let path = self.problem.folder.join(MANIFEST);
         let is_generated = |case: &CaseFiles| self.lock.lists(&case.input);
         if path.exists() || !listing.cases.iter().any(is_generated) {
@@ -197,32 +197,32 @@ impl Planner<'_, '_> {
             .help("restore it, or remove cases.lock to keep the cases as plain files"))
     }
 
-    fn side(&self, file: PathBuf, form: Form) -> Result<Side> {
+    fn side(&self, file: PathBuf, form: ReadMode) -> Result<CaseFile> {
         let path = self.problem.folder.join(&file);
         let on_disk = path
             .exists()
             .then(|| Content::load(&path, form))
             .transpose()?;
-        Ok(Side { file, on_disk })
+        Ok(CaseFile { file, on_disk })
     }
 
-    fn is_untouched_and_ours(&self, side: &Side) -> bool {
+    fn is_untouched_and_ours(&self, side: &CaseFile) -> bool {
         side.on_disk
             .as_ref()
             .is_some_and(|content| self.lock.vouches_for(&side.file, content))
     }
 
     /// What a person put there, as opposed to what `gen` did and they may have edited.
-    fn hand_written<'s>(&self, side: &'s Side) -> Option<&'s Content> {
+    fn hand_written<'s>(&self, side: &'s CaseFile) -> Option<&'s Content> {
         side.on_disk
             .as_ref()
             .filter(|_| !self.lock.lists(&side.file))
     }
 
-    fn removal(&self, side: &Side) -> Option<Change> {
+    fn removal(&self, side: &CaseFile) -> Option<PlannedChange> {
         let path = self.problem.folder.join(&side.file);
         self.is_untouched_and_ours(side)
-            .then(|| Change::new(path, side.on_disk.clone(), None))
+            .then(|| PlannedChange::new(path, side.on_disk.clone(), None))
     }
 
     fn settle(&self, slot: &Slot) -> Result<Settled> {
@@ -281,19 +281,19 @@ impl Planner<'_, '_> {
         settled: &mut Settled,
         slot: &Slot,
         input: &Content,
-        side: &Side,
+        side: &CaseFile,
         is_same_input: bool,
     ) -> Result<Content> {
         let recipe = slot.generated.as_ref().map(|(recipe, _)| *recipe);
         let made = match (recipe, self.hand_written(side)) {
             (None, Some(own)) => return Ok(own.clone()),
-            (None, None) => self.toolkit.maker.answer(slot.name, input)?,
+            (None, None) => self.tools.builder.answer(slot.name, input)?,
             // A person's answer stands in for the reference solution's, but not for the manifest's.
             (Some(recipe), Some(own)) if recipe.answer.is_none() && recipe.commit => {
                 self.require_agreement(slot.name, input, own, side)?;
                 return Ok(own.clone());
             }
-            (Some(recipe), _) => self.toolkit.maker.answer_for(recipe, input)?,
+            (Some(recipe), _) => self.tools.builder.answer_for(recipe, input)?,
         };
         // With nothing to make one, the answer from before holds for as long as its input does.
         let answer = made.or_else(|| side.on_disk.clone().filter(|_| is_same_input));
@@ -313,20 +313,20 @@ impl Planner<'_, '_> {
         name: &str,
         input: &Content,
         own: &Content,
-        side: &Side,
+        side: &CaseFile,
     ) -> Result<()> {
-        let Some(made) = self.toolkit.maker.answer(name, input)? else {
+        let Some(made) = self.tools.builder.answer(name, input)? else {
             return Ok(());
         };
-        let ruling = self.check(input, own, &made)?;
-        if ruling.verdict != Verdict::WrongAnswer {
+        let checker_result = self.check(input, own, &made)?;
+        if checker_result.verdict != Verdict::WrongAnswer {
             return Ok(());
         }
         let path = self.problem.folder.join(&side.file);
         let message = format!(
             "{} was written by hand, and the reference solution disagrees: {}",
             text::path(&path),
-            ruling.message
+            checker_result.message
         );
         Err(Diagnostic::failure(message)
             .file(&path)
@@ -337,7 +337,7 @@ impl Planner<'_, '_> {
     fn produce(
         &self,
         settled: &mut Settled,
-        side: &Side,
+        side: &CaseFile,
         content: &Content,
         commit: bool,
     ) -> Result<()> {
@@ -365,7 +365,7 @@ impl Planner<'_, '_> {
                 }
             }
         }
-        let mut change = Change::new(path, side.on_disk.clone(), wanted);
+        let mut change = PlannedChange::new(path, side.on_disk.clone(), wanted);
         change.undoes_an_edit = side.on_disk.is_some() && !self.is_untouched_and_ours(side);
         settled.changes.push(change);
         Ok(())
@@ -383,7 +383,7 @@ impl Planner<'_, '_> {
         let narrowed = self.problem.description_of_case(name);
         let input = &with_last_newline(input)?;
         let Some(error) =
-            self.toolkit
+            self.tools
                 .validator
                 .refusal(&shown, input, narrowed, self.problem.setup(name))?
         else {
@@ -400,30 +400,30 @@ impl Planner<'_, '_> {
         })
     }
 
-    fn check_answer(&self, case: &Case, side: &Side, recipe: Option<&Recipe>) -> Result<()> {
+    fn check_answer(&self, case: &Case, side: &CaseFile, recipe: Option<&Recipe>) -> Result<()> {
         let check = |answer| self.check(&case.input, answer, &case.answer);
-        let mut ruling = check(&case.answer)?;
+        let mut checker_result = check(&case.answer)?;
         // Against the answer that was good so far, a wrong new one is told from a broken checker.
         if let Some(earlier) = side
             .on_disk
             .as_ref()
-            .filter(|_| ruling.verdict == Verdict::JudgeError)
+            .filter(|_| checker_result.verdict == Verdict::JudgeError)
         {
             let second_opinion = check(earlier)?;
             if second_opinion.verdict == Verdict::WrongAnswer {
-                ruling = second_opinion;
+                checker_result = second_opinion;
             }
         }
-        if ruling.verdict == Verdict::Accepted {
+        if checker_result.verdict == Verdict::Accepted {
             return Ok(());
         }
         let message = format!(
             "the answer for {} does not pass the checker: {}",
-            case.name, ruling.message
+            case.name, checker_result.message
         );
-        let error = match ruling.verdict {
+        let error = match checker_result.verdict {
             Verdict::WrongAnswer => Diagnostic::failure(message),
-            _ => Diagnostic::harness(message),
+            _ => Diagnostic::harness_error(message),
         };
         let dictated = recipe.filter(|recipe| recipe.answer.is_some());
         Err(match (dictated, &self.problem.reference) {
@@ -441,11 +441,11 @@ impl Planner<'_, '_> {
     }
 
     /// In a dialogue an answer is not an output, and anything passes.
-    fn check(&self, input: &Content, answer: &Content, output: &Content) -> Result<Ruling> {
-        if self.problem.is_a_dialogue() {
-            Ok(Ruling::new(Verdict::Accepted, ""))
+    fn check(&self, input: &Content, answer: &Content, output: &Content) -> Result<CheckerResult> {
+        if self.problem.is_interactive_or_multi_pass() {
+            Ok(CheckerResult::new(Verdict::Accepted, ""))
         } else {
-            self.toolkit.checker.check(Question {
+            self.tools.checker.check(CheckerInput {
                 input,
                 answer,
                 output,

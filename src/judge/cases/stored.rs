@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::lock::Lock;
-use super::{Case, Cases, Maker};
-use crate::problem::{Listing, Problem, Recipe, Visibility};
-use crate::program::runner::Harness;
-use crate::support::content::{Content, Form};
+use super::{Case, CaseBuilder, Cases};
+use crate::problem::{CaseListing, Problem, Recipe, Visibility};
+use crate::program::runner::Runner;
+use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::parallel;
 
@@ -20,18 +20,23 @@ pub fn forms(
     input: &Path,
     answer: Option<&Path>,
     is_in_manifest: bool,
-) -> (Form, Form) {
+) -> (ReadMode, ReadMode) {
     let is_answer_given = answer.is_some_and(|answer| !lock.lists(answer));
     if is_answer_given && !is_in_manifest && !lock.lists(input) {
-        (Form::Given, Form::Given)
+        (ReadMode::Given, ReadMode::Given)
     } else {
-        (Form::Lines, Form::Text)
+        (ReadMode::Lines, ReadMode::Text)
     }
 }
 
 /// The files, and the cases that the lock only pins. A case of the manifest that is not among them
 /// is an error: judging on some of the cases could accept a wrong program.
-pub fn load(harness: &Harness, problem: &Problem, listing: &Listing, lock: &Lock) -> Result<Cases> {
+pub fn load(
+    runner: &Runner,
+    problem: &Problem,
+    listing: &CaseListing,
+    lock: &Lock,
+) -> Result<Cases> {
     let on_disk: HashSet<_> = listing.cases.iter().map(|case| &case.name).collect();
     let (committed, pinned): (Vec<_>, Vec<_>) =
         problem.recipes.iter().partition(|recipe| recipe.commit);
@@ -61,22 +66,22 @@ pub fn load(harness: &Harness, problem: &Problem, listing: &Listing, lock: &Lock
         })
     })?;
     if !pinned.is_empty() {
-        cases.extend(remake_pinned(harness, problem, lock, &pinned)?);
+        cases.extend(remake_pinned(runner, problem, lock, &pinned)?);
     }
     super::finish(problem, cases, &listing.strays)
 }
 
 fn remake_pinned(
-    harness: &Harness,
+    runner: &Runner,
     problem: &Problem,
     lock: &Lock,
     recipes: &[&Recipe],
 ) -> Result<Vec<Case>> {
-    let maker = Maker::build(harness, problem, recipes)?;
-    let inputs = maker.inputs(recipes, lock)?;
+    let builder = CaseBuilder::build(runner, problem, recipes)?;
+    let inputs = builder.inputs(recipes, lock)?;
     let made: Vec<_> = recipes.iter().zip(inputs).collect();
     parallel::try_map(&made, |(recipe, input)| {
-        let answer = maker.answer_for(recipe, input)?;
+        let answer = builder.answer_for(recipe, input)?;
         let name = &recipe.name;
         let is_pinned =
             |extension, content| lock.vouches_for(format!("{name}.{extension}").as_ref(), content);

@@ -2,20 +2,20 @@
 
 use std::io::{self, BufRead};
 
-use super::Ruling;
+use super::CheckerResult;
 use crate::problem::{Comparison, Tolerance};
 use crate::support::content::Content;
 use crate::support::verdict::Verdict;
 use crate::support::{excerpt, text};
 
 /// A longer token is compared piece by piece, and never as a number.
-const LONGEST_PIECE: usize = 4096;
+const MAX_PIECE_LEN: usize = 4096;
 
 fn is_space(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == 0x0b
 }
 
-struct Tokens<'a> {
+struct TokenReader<'a> {
     reader: Box<dyn BufRead + 'a>,
     /// Empty at the end of the text, or of a token that filled its last piece.
     piece: Vec<u8>,
@@ -26,7 +26,7 @@ struct Tokens<'a> {
     gap: Option<Vec<u8>>,
 }
 
-impl<'a> Tokens<'a> {
+impl<'a> TokenReader<'a> {
     fn new(content: &'a Content, keeps_gaps: bool) -> io::Result<Self> {
         Ok(Self {
             reader: content.reader()?,
@@ -38,7 +38,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn advance(&mut self) -> io::Result<()> {
-        self.is_continuation = self.piece.len() == LONGEST_PIECE;
+        self.is_continuation = self.piece.len() == MAX_PIECE_LEN;
         self.piece.clear();
         self.gap.iter_mut().for_each(Vec::clear);
         loop {
@@ -53,7 +53,7 @@ impl<'a> Tokens<'a> {
                     .iter_mut()
                     .for_each(|gap| gap.extend(&buffer[..start]));
             }
-            let room = LONGEST_PIECE - self.piece.len();
+            let room = MAX_PIECE_LEN - self.piece.len();
             let length = buffer[start..]
                 .iter()
                 .take(room)
@@ -73,7 +73,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn number(&self) -> Option<f64> {
-        let is_one_piece = !self.is_continuation && self.piece.len() < LONGEST_PIECE;
+        let is_one_piece = !self.is_continuation && self.piece.len() < MAX_PIECE_LEN;
         str::from_utf8(&self.piece)
             .ok()
             .filter(|_| is_one_piece)?
@@ -99,9 +99,9 @@ impl<'a> Tokens<'a> {
 }
 
 /// Equal when split at white space. With a tolerance, numbers need only be close.
-pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result<Ruling> {
-    let mut expected = Tokens::new(answer, how.minds_spaces)?;
-    let mut found = Tokens::new(output, how.minds_spaces)?;
+pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result<CheckerResult> {
+    let mut expected = TokenReader::new(answer, how.minds_spaces)?;
+    let mut found = TokenReader::new(output, how.minds_spaces)?;
     let mut is_first = true;
     let message = loop {
         expected.advance()?;
@@ -117,7 +117,7 @@ pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result
                     found.line
                 );
             }
-            (true, true) => return Ok(Ruling::new(Verdict::Accepted, "")),
+            (true, true) => return Ok(CheckerResult::new(Verdict::Accepted, "")),
             (true, false) => break format!("line {}: extra output {}", found.line, found.shown(0)),
             (false, true) if is_first => {
                 break format!("no output; expected {}", expected.shown(0));
@@ -156,9 +156,9 @@ pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result
             found.line
         );
     };
-    Ok(Ruling {
+    Ok(CheckerResult {
         lines: (found.line, expected.line),
-        ..Ruling::new(Verdict::WrongAnswer, message)
+        ..CheckerResult::new(Verdict::WrongAnswer, message)
     })
 }
 
@@ -178,15 +178,15 @@ fn is_close(expected: f64, found: f64, tolerance: Tolerance) -> bool {
 }
 
 /// For contents that are known to differ.
-pub fn exact(answer: &Content, output: &Content) -> io::Result<Ruling> {
+pub fn exact(answer: &Content, output: &Content) -> io::Result<CheckerResult> {
     let line = excerpt::first_differing_line(answer, output)?;
     let how = match tokens(answer, output, Comparison::default())?.verdict {
         Verdict::Accepted => " in white space only, which this checker does not forgive",
         _ => "",
     };
-    Ok(Ruling {
+    Ok(CheckerResult {
         lines: (line, line),
-        ..Ruling::new(
+        ..CheckerResult::new(
             Verdict::WrongAnswer,
             format!("line {line} differs from the answer{how}"),
         )
@@ -199,10 +199,10 @@ mod tests {
 
     use super::*;
 
-    fn compare(answer: &str, output: &str, tolerance: Option<f64>) -> Ruling {
+    fn compare(answer: &str, output: &str, tolerance: Option<f64>) -> CheckerResult {
         // Through a file, so that long texts cross the edges of the reader's buffer.
         let content = |text: &str| {
-            Content::from_stream(text.as_bytes(), crate::support::content::Form::Raw).unwrap()
+            Content::from_stream(text.as_bytes(), crate::support::content::ReadMode::Raw).unwrap()
         };
         tokens(
             &content(answer),
@@ -287,7 +287,7 @@ mod tests {
 
     #[test]
     fn a_long_token_is_not_the_same_as_its_halves() {
-        let half = "7".repeat(LONGEST_PIECE);
+        let half = "7".repeat(MAX_PIECE_LEN);
         let joined = format!("{half}{half}");
         let apart = format!("{half} {half}");
         assert!(!is_accepted(&joined, &apart, None) && !is_accepted(&apart, &joined, None));

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::result::{self, FEEDBACK};
-use super::{ACCEPT, Question, Ruling};
+use super::{ACCEPT, CheckerInput, CheckerResult};
 use crate::problem::{Problem, Protocol, Scoring, Tool};
-use crate::program::runner::Harness;
-use crate::program::{Program, Seat};
+use crate::program::runner::Runner;
+use crate::program::{Program, WorkDir};
 use crate::sandbox::{Execution, Run};
 use crate::support::cache::Table;
 use crate::support::diagnostic::Result;
@@ -18,7 +18,7 @@ const INPUT: &str = "case/input";
 const ANSWER: &str = "case/answer";
 pub const OUTPUT: &str = "case/output";
 
-pub struct External<'h> {
+pub struct ExternalChecker<'h> {
     pub key: Digest,
     pub(super) program: Program<'h>,
     pub(super) protocol: Protocol,
@@ -33,17 +33,17 @@ pub struct External<'h> {
     pub(super) idle_time: Duration,
     /// Descriptors are quicker than files, but a program that starts another may not pass them on.
     takes_descriptors: bool,
-    rulings: Table<'h, Ruling>,
+    checker_results: Table<'h, CheckerResult>,
 }
 
-impl<'h> External<'h> {
-    pub fn build(harness: &'h Harness<'h>, problem: &Problem, tool: &Tool) -> Result<Self> {
-        let program = problem.build_tool(harness, &tool.path)?;
-        let limits = harness.scaled(problem.limits.checker);
+impl<'h> ExternalChecker<'h> {
+    pub fn build(runner: &'h Runner<'h>, problem: &Problem, tool: &Tool) -> Result<Self> {
+        let program = problem.build_tool(runner, &tool.path)?;
+        let limits = runner.scaled(problem.limits.checker);
         let reads_scores = matches!(problem.scoring, Scoring::Tree(_) | Scoring::Cases(_));
         let takes_descriptors = tool.protocol == Protocol::Kattis
             && problem.package.is_none()
-            && !problem.is_a_dialogue()
+            && !problem.is_interactive_or_multi_pass()
             && !program.source.is_scripted();
         let is_in_kattis_package = tool.protocol == Protocol::Kattis && problem.package.is_some();
         let expected_phrases = problem.expected_phrases();
@@ -65,7 +65,7 @@ impl<'h> External<'h> {
         ));
         Ok(Self {
             key: key.finish(),
-            rulings: harness.results(&mut key),
+            checker_results: runner.results(&mut key),
             program,
             protocol: tool.protocol,
             limits,
@@ -82,76 +82,90 @@ impl<'h> External<'h> {
         })
     }
 
-    pub fn check(&self, question: Question) -> Result<Ruling> {
+    pub fn check(&self, checker_input: CheckerInput) -> Result<CheckerResult> {
         let mut key = Key::new("ruling");
-        for content in [question.input, question.answer, question.output] {
+        for content in [
+            checker_input.input,
+            checker_input.answer,
+            checker_input.output,
+        ] {
             key.part(content.digest());
         }
-        let key = key.setting(&question.arguments).finish();
-        if let Some(ruling) = self.rulings.get(key) {
-            return Ok(ruling);
+        let key = key.setting(&checker_input.arguments).finish();
+        if let Some(checker_result) = self.checker_results.get(key) {
+            return Ok(checker_result);
         }
-        let ruling = self.ask(&[question])?.remove(0);
-        if ruling.verdict != Verdict::JudgeError {
-            self.rulings.insert(key, ruling.clone());
+        let checker_result = self.ask(&[checker_input])?.remove(0);
+        if checker_result.verdict != Verdict::JudgeError {
+            self.checker_results.insert(key, checker_result.clone());
         }
-        Ok(ruling)
+        Ok(checker_result)
     }
 
     /// Rulings on the first of `questions`, and on as many of the rest as come cheaply.
-    pub fn ask(&self, questions: &[Question]) -> Result<Vec<Ruling>> {
+    pub fn ask(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
         if !self.takes_descriptors {
             return self
                 .program
-                .seated(|seat| Ok(vec![self.rule(seat, questions[0])?]));
+                .with_work_dir(|work_dir| Ok(vec![self.rule(work_dir, checker_inputs[0])?]));
         }
         let inputs = Vec::from_iter(
-            questions
+            checker_inputs
                 .iter()
                 .map(|own| vec![own.output, own.input, own.answer]),
         );
         let run = Run {
             arguments: &["/dev/fd/3", "/dev/fd/4", "./"].map(String::from),
             files: &inputs[0][1..],
-            usual_exit: ACCEPT,
+            success_exit: ACCEPT,
             ..Run::new(inputs[0][0], self.limits)
         };
-        self.program.seated(|seat| {
-            let executions = seat.run_series(run, &inputs[1..])?;
+        self.program.with_work_dir(|work_dir| {
+            let executions = work_dir.run_series(run, &inputs[1..])?;
             // Only the last can have left any feedback.
-            let ruling = |(place, execution): (usize, &Execution)| {
-                let feedback = (place + 1 == executions.len()).then_some((&*seat, ""));
+            let checker_result = |(place, execution): (usize, &Execution)| {
+                let feedback = (place + 1 == executions.len()).then_some((&*work_dir, ""));
                 result::of(self, execution, feedback)
             };
-            executions.iter().enumerate().map(ruling).collect()
+            executions.iter().enumerate().map(checker_result).collect()
         })
     }
 
     /// One run, in a folder that may hold the feedback of earlier passes.
-    pub(super) fn rule(&self, seat: &mut Seat, question: Question) -> Result<Ruling> {
-        let arguments = self.lay_out(seat, question)?;
+    pub(super) fn rule(
+        &self,
+        work_dir: &mut WorkDir,
+        checker_input: CheckerInput,
+    ) -> Result<CheckerResult> {
+        let arguments = self.lay_out(work_dir, checker_input)?;
         if self.protocol == Protocol::Testlib {
-            seat.put(OUTPUT, question.output)?;
+            work_dir.put(OUTPUT, checker_input.output)?;
         }
-        let execution = seat.run(Run {
+        let execution = work_dir.run(Run {
             arguments: &arguments,
-            ..Run::new(question.output, self.limits)
+            ..Run::new(checker_input.output, self.limits)
         })?;
-        result::of(self, &execution, Some((seat, FEEDBACK)))
+        result::of(self, &execution, Some((work_dir, FEEDBACK)))
     }
 
     /// Returns its arguments.
-    pub(super) fn lay_out(&self, seat: &Seat, question: Question) -> Result<Vec<String>> {
-        seat.put(INPUT, question.input)?;
-        seat.put(ANSWER, question.answer)?;
+    pub(super) fn lay_out(
+        &self,
+        work_dir: &WorkDir,
+        checker_input: CheckerInput,
+    ) -> Result<Vec<String>> {
+        work_dir.put(INPUT, checker_input.input)?;
+        work_dir.put(ANSWER, checker_input.answer)?;
         let names = match self.protocol {
             Protocol::Kattis => {
-                seat.make_folder(FEEDBACK)?;
+                work_dir.make_folder(FEEDBACK)?;
                 [INPUT, ANSWER, FEEDBACK]
             }
             Protocol::Testlib => [INPUT, OUTPUT, ANSWER],
         };
-        let paths = names.into_iter().map(|name| seat.path_of(name));
-        Ok(paths.chain(question.arguments.iter().cloned()).collect())
+        let paths = names.into_iter().map(|name| work_dir.path_of(name));
+        Ok(paths
+            .chain(checker_input.arguments.iter().cloned())
+            .collect())
     }
 }

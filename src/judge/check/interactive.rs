@@ -1,23 +1,23 @@
 //! A case in which the program and the judge take turns: an interactive one, or one of several passes.
 
-use super::external::{External, OUTPUT};
+use super::external::{ExternalChecker, OUTPUT};
 use super::result::{self, FEEDBACK};
-use super::{Checker, Question, Ruling};
-use crate::problem::Setup;
-use crate::program::{Breach, Program, Seat};
-use crate::sandbox::{self, Ending, Execution, Overrun, Run, Stop};
+use super::{Checker, CheckerInput, CheckerResult};
+use crate::problem::CaseSetup;
+use crate::program::{Program, RunFailure, WorkDir};
+use crate::sandbox::{self, Ending, Execution, IdleOverrun, Run, Stop};
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::Result;
 use crate::support::limits::Time;
 use crate::support::verdict::Verdict;
 
-const MOST_BYTES_OF_A_TURN: u64 = 1000;
+const MAX_TURN_BYTES: u64 = 1000;
 
-pub struct Examination {
+pub struct InteractiveResult {
     /// The last pass's, with the most that any pass used.
     pub execution: Execution,
     /// A breach that came first, or the judge's ruling.
-    pub result: Result<Ruling, Breach>,
+    pub result: Result<CheckerResult, RunFailure>,
     pub transcript: Vec<u8>,
     /// What a testlib interactor wrote for the checker.
     pub log: Content,
@@ -29,23 +29,23 @@ impl<'h> Checker<'h> {
         &self,
         program: &Program<'h>,
         run: Run,
-        (answer, setup): (&Content, &Setup),
+        (answer, setup): (&Content, &CaseSetup),
         passes: u32,
-    ) -> Result<Examination> {
+    ) -> Result<InteractiveResult> {
         let mut examination = self.hear_out(program, run, (answer, setup), passes)?;
-        if let (Self::Interactive(both), Ok(ruling)) = (self, &mut examination.result)
+        if let (Self::Interactive(both), Ok(checker_result)) = (self, &mut examination.result)
             && let Some(checker) = both
                 .1
                 .as_ref()
-                .filter(|_| ruling.verdict == Verdict::Accepted)
+                .filter(|_| checker_result.verdict == Verdict::Accepted)
         {
-            let second = checker.check(Question {
+            let second = checker.check(CheckerInput {
                 input: run.stdin,
                 answer,
                 output: &examination.log,
                 arguments: &[],
             })?;
-            *ruling = ruling.clone().followed_by(second);
+            *checker_result = checker_result.clone().followed_by(second);
         }
         Ok(examination)
     }
@@ -55,21 +55,21 @@ impl<'h> Checker<'h> {
         &self,
         program: &Program<'h>,
         run: Run,
-        (answer, setup): (&Content, &Setup),
+        (answer, setup): (&Content, &CaseSetup),
         passes: u32,
-    ) -> Result<Examination> {
+    ) -> Result<InteractiveResult> {
         let tool = match self {
             Self::Interactive(both) => &both.0,
             Self::External(checkers) => &checkers[0],
             _ => unreachable!("a dialogue has a program to judge it"),
         };
         let nothing = Content::from_bytes(b"");
-        tool.program.seated(|seat| {
+        tool.program.with_work_dir(|work_dir| {
             let mut input = run.stdin.clone();
-            let mut earlier = None::<Examination>;
+            let mut earlier = None::<InteractiveResult>;
             let mut pass = 1;
             loop {
-                let question = Question {
+                let checker_input = CheckerInput {
                     input: &input,
                     answer,
                     output: &nothing,
@@ -80,19 +80,21 @@ impl<'h> Checker<'h> {
                     ..run
                 };
                 let mut latest = match self {
-                    Self::Interactive(_) => tool.converse(seat, program, run, question, setup)?,
-                    _ => tool.run_and_rule(seat, program, run, question, setup)?,
+                    Self::Interactive(_) => {
+                        tool.converse(work_dir, program, run, checker_input, setup)?
+                    }
+                    _ => tool.run_and_rule(work_dir, program, run, checker_input, setup)?,
                 };
                 earlier
                     .into_iter()
                     .for_each(|earlier| latest.follow(earlier));
-                let next = (passes > 1).then(|| seat.take(format!("{FEEDBACK}nextpass.in")));
-                let Some((next, Ok(ruling))) =
+                let next = (passes > 1).then(|| work_dir.take(format!("{FEEDBACK}nextpass.in")));
+                let Some((next, Ok(checker_result))) =
                     next.transpose()?.flatten().zip(Some(&mut latest.result))
                 else {
                     return Ok(latest);
                 };
-                let fault = match ruling.verdict {
+                let fault = match checker_result.verdict {
                     Verdict::Accepted if pass < passes => {
                         input = next;
                         earlier = Some(latest);
@@ -105,14 +107,15 @@ impl<'h> Checker<'h> {
                     Verdict::WrongAnswer => "rejected a pass, and yet wrote nextpass.in".into(),
                     _ => return Ok(latest),
                 };
-                *ruling = Ruling::new(Verdict::JudgeError, format!("the {} {fault}", tool.role));
+                *checker_result =
+                    CheckerResult::new(Verdict::JudgeError, format!("the {} {fault}", tool.role));
                 return Ok(latest);
             }
         })
     }
 }
 
-impl Examination {
+impl InteractiveResult {
     fn follow(&mut self, earlier: Self) {
         let own = &mut self.execution.usage;
         let before = earlier.execution.usage;
@@ -123,93 +126,94 @@ impl Examination {
     }
 }
 
-impl<'h> External<'h> {
+impl<'h> ExternalChecker<'h> {
     fn converse(
         &self,
-        seat: &mut Seat<'_, 'h>,
+        work_dir: &mut WorkDir<'_, 'h>,
         program: &Program<'h>,
         run: Run,
-        question: Question,
-        setup: &Setup,
-    ) -> Result<Examination> {
-        let arguments = self.lay_out(seat, question)?;
+        checker_input: CheckerInput,
+        setup: &CaseSetup,
+    ) -> Result<InteractiveResult> {
+        let arguments = self.lay_out(work_dir, checker_input)?;
         let own_run = Run {
             arguments: &arguments,
-            ..Run::new(question.output, self.limits)
+            ..Run::new(checker_input.output, self.limits)
         };
         let has_breached =
-            |execution: &Execution| Breach::find(execution, &run.limits, &[0]).is_some();
+            |execution: &Execution| RunFailure::find(execution, &run.limits, &[0]).is_some();
         let has_refused = |execution: &Execution| {
-            Breach::find(execution, &self.limits, self.protocol.accepts_with()).is_some()
+            RunFailure::find(execution, &self.limits, self.protocol.accepts_with()).is_some()
         };
-        let dialogue = program.seated(|its_seat| {
+        let dialogue = program.with_work_dir(|its_seat| {
             setup.lay_out(its_seat)?;
             let arguments = &setup.arguments;
-            sandbox::converse(
+            sandbox::run_interactive(
                 its_seat.party(Run { arguments, ..run }, &has_breached),
-                seat.party(own_run, &has_refused),
+                work_dir.party(own_run, &has_refused),
                 self.idle_time,
             )
         })?;
         let execution = dialogue.program;
         let own = dialogue.interactor;
-        let ruling = result::of(self, &own, Some((seat, FEEDBACK)))?;
+        let checker_result = result::of(self, &own, Some((work_dir, FEEDBACK)))?;
         // Stopped while it waited, the interactor had found nothing wrong so far.
-        let has_objected = ruling.verdict != Verdict::Accepted
+        let has_objected = checker_result.verdict != Verdict::Accepted
             && !matches!(own.ending, Ending::Stopped(Stop::Asked | Stop::Idle));
         let spoke_too_late =
             execution.usage.cpu.saturating_sub(dialogue.afterwards) > run.limits.time;
-        let breach = program
-            .breach(&execution, &run.limits, &[0])
+        let run_failure = program
+            .run_failure(&execution, &run.limits, &[0])
             .filter(|_| !has_objected || spoke_too_late);
-        let result = match (breach, dialogue.overrun) {
-            (Some(Breach::Waiting { .. }), Some(overrun)) if overrun.is_interactors_fault => {
+        let result = match (run_failure, dialogue.overrun) {
+            (Some(RunFailure::Waiting { .. }), Some(overrun)) if overrun.is_interactors_fault => {
                 let message = format!(
                     "the interactor kept the program waiting past the dialogue's limit of {}; \
                      have it reply sooner, or raise its time limit",
                     Time(overrun.limit)
                 );
-                Ok(Ruling::new(Verdict::JudgeError, message))
+                Ok(CheckerResult::new(Verdict::JudgeError, message))
             }
-            (Some(Breach::Waiting { .. }), Some(Overrun { limit, replies, .. })) => {
-                Err(Breach::Dialogue { limit, replies })
+            (Some(RunFailure::Waiting { .. }), Some(IdleOverrun { limit, replies, .. })) => {
+                Err(RunFailure::Dialogue { limit, replies })
             }
-            (breach, _) => breach.map_or(Ok(ruling), Err),
+            (run_failure, _) => run_failure.map_or(Ok(checker_result), Err),
         };
-        Ok(Examination {
+        Ok(InteractiveResult {
             result,
             execution,
             transcript: dialogue.transcript,
-            log: seat.take(OUTPUT)?.unwrap_or(question.output.clone()),
+            log: work_dir
+                .take(OUTPUT)?
+                .unwrap_or(checker_input.output.clone()),
         })
     }
 
     fn run_and_rule(
         &self,
-        seat: &mut Seat,
+        work_dir: &mut WorkDir,
         program: &Program,
         run: Run,
-        question: Question,
-        setup: &Setup,
-    ) -> Result<Examination> {
+        checker_input: CheckerInput,
+        setup: &CaseSetup,
+    ) -> Result<InteractiveResult> {
         let execution = setup.run(program, run)?;
         let mut transcript = Vec::new();
         for (mark, said) in [(b"< ", run.stdin), (b"> ", &execution.stdout)] {
-            let start = said
-                .head(MOST_BYTES_OF_A_TURN)
-                .map_err(content::unreadable)?;
-            sandbox::transcribe(
-                &mut transcript,
-                mark,
-                &start,
-                said.len() > MOST_BYTES_OF_A_TURN,
-            );
+            let start = said.head(MAX_TURN_BYTES).map_err(content::unreadable)?;
+            sandbox::transcribe(&mut transcript, mark, &start, said.len() > MAX_TURN_BYTES);
         }
         let output = &execution.stdout;
-        Ok(Examination {
-            result: match program.breach(&execution, &run.limits, &[0]) {
-                Some(breach) => Err(breach),
-                None => Ok(self.rule(seat, Question { output, ..question })?),
+        Ok(InteractiveResult {
+            result: match program.run_failure(&execution, &run.limits, &[0]) {
+                Some(run_failure) => Err(run_failure),
+                None => Ok(self.rule(
+                    work_dir,
+                    CheckerInput {
+                        output,
+                        ..checker_input
+                    },
+                )?),
             },
             log: output.clone(),
             execution,

@@ -8,12 +8,12 @@ mod validator;
 
 use serde::{Deserialize, Serialize};
 
-use external::External;
-pub use interactive::Examination;
+use external::ExternalChecker;
+pub use interactive::InteractiveResult;
 pub use validator::{Validator, ValidatorProgram, objection_of};
 
 use crate::problem::{Award, CheckerKind, Comparison, Objection, Problem, Protocol, Scoring};
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
@@ -25,7 +25,7 @@ const ACCEPT: i32 = 42;
 const REJECT: i32 = 43;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ruling {
+pub struct CheckerResult {
     /// AC, WA, or JE when the checker could not decide.
     pub verdict: Verdict,
     pub message: String,
@@ -38,7 +38,7 @@ pub struct Ruling {
     pub award: Option<Award>,
 }
 
-impl Ruling {
+impl CheckerResult {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self {
             verdict,
@@ -75,7 +75,7 @@ impl Ruling {
 
 /// Is this output right?
 #[derive(Clone, Copy)]
-pub struct Question<'a> {
+pub struct CheckerInput<'a> {
     pub input: &'a Content,
     pub answer: &'a Content,
     pub output: &'a Content,
@@ -89,15 +89,15 @@ pub enum Checker<'h> {
     /// Each case's flags say how to compare.
     Kattis,
     /// Each must accept.
-    External(Vec<External<'h>>),
+    External(Vec<ExternalChecker<'h>>),
     /// With the checker that reads what a testlib interactor wrote, if there is one.
-    Interactive(Box<(External<'h>, Option<Self>)>),
+    Interactive(Box<(ExternalChecker<'h>, Option<Self>)>),
 }
 
 impl<'h> Checker<'h> {
-    pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Self> {
-        problem.require_chosen_checker(harness.languages)?;
-        let external = |tool| External::build(harness, problem, tool);
+    pub fn build(runner: &'h Runner<'h>, problem: &Problem) -> Result<Self> {
+        problem.require_chosen_checker(runner.languages)?;
+        let external = |tool| ExternalChecker::build(runner, problem, tool);
         let of_outputs = || {
             Ok(match problem.checker {
                 CheckerKind::Tokens => Self::Tokens(Comparison::default()),
@@ -121,22 +121,24 @@ impl<'h> Checker<'h> {
         Ok(Self::Interactive(Box::new((interactor?, then?))))
     }
 
-    pub fn check(&self, question: Question) -> Result<Ruling> {
-        let Question { answer, output, .. } = question;
+    pub fn check(&self, checker_input: CheckerInput) -> Result<CheckerResult> {
+        let CheckerInput { answer, output, .. } = checker_input;
         match self {
             // A program must be asked even so: the answer itself may be wrong.
-            Self::External(checkers) => return of_all(checkers, |checker| checker.check(question)),
+            Self::External(checkers) => {
+                return of_all(checkers, |checker| checker.check(checker_input));
+            }
             Self::Interactive(_) => {
                 let error = Diagnostic::bad_input(
                     "an output alone cannot be judged in an interactive problem",
                 );
                 return Err(error.help("pass the program to `juror judge`"));
             }
-            _ if output == answer => Ok(Ruling::new(Verdict::Accepted, "")),
+            _ if output == answer => Ok(CheckerResult::new(Verdict::Accepted, "")),
             Self::Tokens(how) => compare::tokens(answer, output, *how),
             Self::Exact => compare::exact(answer, output),
             Self::Kattis => {
-                let how = Comparison::of_kattis(question.arguments, true);
+                let how = Comparison::of_kattis(checker_input.arguments, true);
                 let how =
                     how.map_err(|why| Diagnostic::bad_input(why).help(Comparison::KATTIS_FLAGS))?;
                 compare::tokens(answer, output, how)
@@ -146,20 +148,20 @@ impl<'h> Checker<'h> {
     }
 
     /// A ruling on each, with nothing recalled or kept: for inputs that will not come again.
-    pub fn check_anew(&self, questions: &[Question]) -> Result<Vec<Ruling>> {
-        let mut rulings = Vec::with_capacity(questions.len());
-        while let rest @ [next, ..] = &questions[rulings.len()..] {
+    pub fn check_anew(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
+        let mut checker_results = Vec::with_capacity(checker_inputs.len());
+        while let rest @ [next, ..] = &checker_inputs[checker_results.len()..] {
             match self {
                 Self::External(checkers) if checkers.len() == 1 => {
-                    rulings.extend(checkers[0].ask(rest)?)
+                    checker_results.extend(checkers[0].ask(rest)?)
                 }
-                Self::External(checkers) => rulings.push(of_all(checkers, |checker| {
+                Self::External(checkers) => checker_results.push(of_all(checkers, |checker| {
                     Ok(checker.ask(&[*next])?.remove(0))
                 })?),
-                _ => rulings.push(self.check(*next)?),
+                _ => checker_results.push(self.check(*next)?),
             }
         }
-        Ok(rulings)
+        Ok(checker_results)
     }
 
     /// Covers everything about the checker that can change a ruling, but for a case's arguments.
@@ -186,13 +188,16 @@ impl<'h> Checker<'h> {
 }
 
 /// The first ruling that is not AC, or else the last.
-fn of_all(checkers: &[External], ask: impl Fn(&External) -> Result<Ruling>) -> Result<Ruling> {
-    let mut ruling = Ruling::new(Verdict::Accepted, "");
+fn of_all(
+    checkers: &[ExternalChecker],
+    ask: impl Fn(&ExternalChecker) -> Result<CheckerResult>,
+) -> Result<CheckerResult> {
+    let mut checker_result = CheckerResult::new(Verdict::Accepted, "");
     for checker in checkers {
-        ruling = ruling.followed_by(ask(checker)?);
-        if ruling.verdict != Verdict::Accepted {
+        checker_result = checker_result.followed_by(ask(checker)?);
+        if checker_result.verdict != Verdict::Accepted {
             break;
         }
     }
-    Ok(ruling)
+    Ok(checker_result)
 }

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::external::External;
-use super::{ACCEPT, REJECT, Ruling};
+use super::external::ExternalChecker;
+use super::{ACCEPT, CheckerResult, REJECT};
 use crate::problem::{Award, Protocol};
-use crate::program::{Breach, Seat};
+use crate::program::{RunFailure, WorkDir};
 use crate::sandbox::{Ending, Execution};
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::Result;
@@ -39,7 +39,7 @@ static SHELL_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A program's working folder, and the folder in it that holds the feedback.
-type Feedback<'a, 's, 'h> = Option<(&'a Seat<'s, 'h>, &'a str)>;
+type Feedback<'a, 's, 'h> = Option<(&'a WorkDir<'s, 'h>, &'a str)>;
 
 impl Protocol {
     pub(super) fn accepts_with(self) -> &'static [i32] {
@@ -57,17 +57,21 @@ impl Protocol {
     }
 }
 
-pub fn of(tool: &External, execution: &Execution, feedback: Feedback) -> Result<Ruling> {
+pub fn of(
+    tool: &ExternalChecker,
+    execution: &Execution,
+    feedback: Feedback,
+) -> Result<CheckerResult> {
     let protocol = tool.protocol;
     let file = |name| {
         let feedback = feedback.filter(|_| protocol == Protocol::Kattis);
-        feedback.map_or(Ok(None), |(seat, folder)| {
-            seat.read(format!("{folder}{name}"))
+        feedback.map_or(Ok(None), |(work_dir, folder)| {
+            work_dir.read(format!("{folder}{name}"))
         })
     };
     let fault = |what: String| {
         let message = format!("the {} {what}", tool.role);
-        Ok(Ruling::new(Verdict::JudgeError, message))
+        Ok(CheckerResult::new(Verdict::JudgeError, message))
     };
     let message_in = |content: Option<&Content>| -> Result<Option<String>> {
         let message = content.map(|own| shortened(own, &tool.expected_phrases));
@@ -107,42 +111,42 @@ pub fn of(tool: &External, execution: &Execution, feedback: Feedback) -> Result<
             message = message_in(stream)?;
         }
     }
-    let ruling = if is_accepted {
-        Ruling::new(Verdict::Accepted, message.unwrap_or_default())
+    let checker_result = if is_accepted {
+        CheckerResult::new(Verdict::Accepted, message.unwrap_or_default())
     } else {
         let no_reason = || format!("the {} gave no reason", tool.role);
-        Ruling::new(Verdict::WrongAnswer, message.unwrap_or_else(no_reason))
+        CheckerResult::new(Verdict::WrongAnswer, message.unwrap_or_else(no_reason))
     };
-    Ok(Ruling {
+    Ok(CheckerResult {
         message_is_private,
         team_message,
         award,
-        ..ruling
+        ..checker_result
     })
 }
 
 /// How the tool itself failed, if it did. Its exit code is then no verdict, even if it looks like one.
 fn failure(
-    tool: &External,
+    tool: &ExternalChecker,
     execution: &Execution,
     written: Option<&str>,
     stderr: &str,
 ) -> Result<Option<String>> {
     let accepts = tool.protocol.accepts_with();
     let rejects = tool.protocol.rejects_with();
-    let breach = |fine: &[i32]| tool.program.breach(execution, &tool.limits, fine);
-    if let Some(breach) = breach(&[accepts, rejects].concat()) {
+    let run_failure = |fine: &[i32]| tool.program.run_failure(execution, &tool.limits, fine);
+    if let Some(run_failure) = run_failure(&[accepts, rejects].concat()) {
         let message = match written {
             Some(message) => message.to_owned(),
-            None => tool.program.last_words(execution)?,
+            None => tool.program.stderr_tail(execution)?,
         };
-        return Ok(Some(match breach {
-            _ if !message.is_empty() => format!("{breach}: {message}"),
-            Breach::ExitCode(_) => format!(
-                "{breach}; it must exit {} to accept or {} to reject",
+        return Ok(Some(match run_failure {
+            _ if !message.is_empty() => format!("{run_failure}: {message}"),
+            RunFailure::ExitCode(_) => format!(
+                "{run_failure}; it must exit {} to accept or {} to reject",
                 accepts[0], rejects[0]
             ),
-            _ => breach.to_string(),
+            _ => run_failure.to_string(),
         }));
     }
     if stderr.is_empty() {
@@ -157,7 +161,7 @@ fn failure(
         }
         // Runtimes exit 1 or 2 after an uncaught error, as testlib does after a wrong answer.
         if line_starting("wrong ").is_none()
-            && let Some(crash @ Breach::Explained { .. }) = breach(accepts)
+            && let Some(crash @ RunFailure::Explained { .. }) = run_failure(accepts)
         {
             return Ok(Some(crash.to_string()));
         }

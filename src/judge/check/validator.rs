@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::REJECT;
 use crate::problem::input::{self, Description};
-use crate::problem::{Problem, Setup, Tool};
-use crate::program::runner::Harness;
-use crate::program::{Breach, Program};
+use crate::problem::{CaseSetup, Problem, Tool};
+use crate::program::runner::Runner;
+use crate::program::{Program, RunFailure};
 use crate::sandbox::Run;
 use crate::support::cache::Table;
 use crate::support::content::{self, Content};
@@ -29,15 +29,15 @@ pub struct ValidatorProgram<'h> {
 
 impl<'h> Validator<'h> {
     /// With neither a description nor a program, every input is valid.
-    pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Self> {
-        let program = ValidatorProgram::build(harness, problem)?;
+    pub fn build(runner: &'h Runner<'h>, problem: &Problem) -> Result<Self> {
+        let program = ValidatorProgram::build(runner, problem)?;
         let mut key = Key::new("validator");
         key.setting(&program.as_ref().map(ValidatorProgram::key))
             .setting(&problem.description());
         Ok(Self {
             description: problem.description().cloned(),
             program,
-            objections: harness.results(&mut key),
+            objections: runner.results(&mut key),
         })
     }
 
@@ -48,7 +48,7 @@ impl<'h> Validator<'h> {
         name: &str,
         input: &Content,
         narrowed: Option<&Arc<Description>>,
-        setup: &Setup,
+        setup: &CaseSetup,
     ) -> Result<Option<Diagnostic>> {
         let Some(reason) = self.objection(name, input, narrowed, setup)? else {
             return Ok(None);
@@ -63,7 +63,7 @@ impl<'h> Validator<'h> {
         name: &str,
         input: &Content,
         narrowed: Option<&Arc<Description>>,
-        setup: &Setup,
+        setup: &CaseSetup,
     ) -> Result<Option<String>> {
         let description = narrowed.or(self.description.as_ref());
         let described = || description.map_or(Ok(None), |own| objection_of(own, input));
@@ -91,8 +91,8 @@ impl<'h> Validator<'h> {
 }
 
 pub fn objection_of(description: &Description, input: &Content) -> Result<Option<String>> {
-    if input.len() > input::MOST_BYTES {
-        let most = Size(input::MOST_BYTES);
+    if input.len() > input::MAX_INPUT_BYTES {
+        let most = Size(input::MAX_INPUT_BYTES);
         return Ok(Some(format!(
             "an input that has a description is at most {most}"
         )));
@@ -114,12 +114,12 @@ fn shown(input: &Content) -> Result<String> {
 
 impl<'h> ValidatorProgram<'h> {
     /// `None` if the problem has none.
-    pub fn build(harness: &'h Harness<'h>, problem: &Problem) -> Result<Option<Self>> {
-        let build = |tool: &Tool| Ok((tool.clone(), problem.build_validator(harness, &tool.path)?));
+    pub fn build(runner: &'h Runner<'h>, problem: &Problem) -> Result<Option<Self>> {
+        let build = |tool: &Tool| Ok((tool.clone(), problem.build_validator(runner, &tool.path)?));
         let programs = parallel::try_map(&problem.validators, build)?;
         Ok((!programs.is_empty()).then(|| Self {
             programs,
-            limits: harness.scaled(problem.limits.validator),
+            limits: runner.scaled(problem.limits.validator),
         }))
     }
 
@@ -133,7 +133,12 @@ impl<'h> ValidatorProgram<'h> {
     }
 
     /// That of the first program to have one.
-    pub fn objection(&self, name: &str, input: &Content, setup: &Setup) -> Result<Option<String>> {
+    pub fn objection(
+        &self,
+        name: &str,
+        input: &Content,
+        setup: &CaseSetup,
+    ) -> Result<Option<String>> {
         for (tool, program) in &self.programs {
             if let Some(reason) = self.objection_of(tool, program, name, input, setup)? {
                 let whose =
@@ -150,40 +155,40 @@ impl<'h> ValidatorProgram<'h> {
         program: &Program,
         name: &str,
         input: &Content,
-        setup: &Setup,
+        setup: &CaseSetup,
     ) -> Result<Option<String>> {
         let valid = tool.protocol.accepts_with()[0];
-        let execution = program.seated(|seat| {
-            setup.lay_out(seat)?;
-            seat.run(Run {
+        let execution = program.with_work_dir(|work_dir| {
+            setup.lay_out(work_dir)?;
+            work_dir.run(Run {
                 arguments: &setup.arguments_for(tool),
                 ..Run::new(input, self.limits)
             })
         })?;
-        match program.breach(&execution, &self.limits, &[valid]) {
+        match program.run_failure(&execution, &self.limits, &[valid]) {
             None => Ok(None),
             // A failed assertion is the usual way for a validator to object.
-            Some(breach)
-                if breach.is_crash()
-                    && breach != Breach::ExitCode(0)
-                    && !breach.may_be_the_machines_doing() =>
+            Some(run_failure)
+                if run_failure.is_crash()
+                    && run_failure != RunFailure::ExitCode(0)
+                    && !run_failure.may_be_host_fault() =>
             {
                 let printed =
                     excerpt::last_lines(&execution.stdout).map_err(content::unreadable)?;
                 let reasons = [
-                    program.last_words(&execution)?,
+                    program.stderr_tail(&execution)?,
                     printed,
-                    format!("the validator {breach}"),
+                    format!("the validator {run_failure}"),
                 ];
                 Ok(reasons.into_iter().find(|reason| !reason.is_empty()))
             }
-            Some(breach) => {
+            Some(run_failure) => {
                 let help = format!(
                     "a validator exits {valid} for a valid input and {REJECT} for an invalid one, \
                      within [limits.validator]"
                 );
                 Err(program
-                    .fault(&format!("failed on {name}"), &breach, &execution)
+                    .fault(&format!("failed on {name}"), &run_failure, &execution)
                     .help(help))
             }
         }

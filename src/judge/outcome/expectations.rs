@@ -1,21 +1,21 @@
 //! Holding a solution's judgement to what its problem demands of it.
 
-use super::Entry;
+use super::SubmissionEntry;
 use crate::judge::{self, Judgement};
-use crate::problem::{Demand, Problem, Scoring, Solution, Tree, rounded};
+use crate::problem::{Expectation, Problem, ScoreTree, Scoring, Solution, rounded};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// Scores are given to a few decimals.
 const SCORE_TOLERANCE: f64 = 1e-6;
 
-impl Entry {
+impl SubmissionEntry {
     pub fn of_solution(problem: &Problem, solution: &Solution, judgement: Judgement) -> Self {
         let mut unmet = Vec::new();
-        for demand in &solution.demands {
-            unmet.extend(on_cases(demand, &judgement));
+        for expectation in &solution.expectations {
+            unmet.extend(on_cases(expectation, &judgement));
             if let Scoring::Tree(tree) = &problem.scoring {
-                unmet.extend(on_score(demand, tree, &judgement));
+                unmet.extend(on_score(expectation, tree, &judgement));
             }
         }
         let expected = solution.permitted.clone();
@@ -27,38 +27,38 @@ impl Entry {
     }
 }
 
-fn on_cases(demand: &Demand, judgement: &Judgement) -> Vec<String> {
+fn on_cases(expectation: &Expectation, judgement: &Judgement) -> Vec<String> {
     let cases = || {
         judgement
             .cases
             .iter()
-            .filter(|case| demand.covers(&case.name))
+            .filter(|case| expectation.covers(&case.name))
     };
-    let scope = demand
+    let scope = expectation
         .cases
         .as_ref()
         .map_or(String::new(), |glob| format!(" of {}", glob.written));
     let mut unmet = Vec::new();
-    if let Some(permitted) = &demand.permitted
-        && let Some(case) = cases().find(|case| !permitted.contains(&case.trial.verdict))
+    if let Some(permitted) = &expectation.permitted
+        && let Some(case) = cases().find(|case| !permitted.contains(&case.run_result.verdict))
     {
         let permitted = Verdict::either(permitted);
-        let verdict = case.trial.verdict;
+        let verdict = case.run_result.verdict;
         unmet.push(format!(
             "should get {permitted} on every case{scope}, but got {verdict} on {}",
             case.name
         ));
     }
-    if let Some(required) = &demand.required
-        && !cases().any(|case| required.contains(&case.trial.verdict))
+    if let Some(required) = &expectation.required
+        && !cases().any(|case| required.contains(&case.run_result.verdict))
     {
         unmet.push(format!(
             "should get {} on some case{scope}",
             Verdict::either(required)
         ));
     }
-    if let Some(message) = demand.message.as_ref().map(text::printable)
-        && !cases().any(|case| case.trial.message.contains(message.trim()))
+    if let Some(message) = expectation.message.as_ref().map(text::printable)
+        && !cases().any(|case| case.run_result.message.contains(message.trim()))
     {
         unmet.push(format!(
             "should make the checker say `{}` on some case{scope}",
@@ -68,10 +68,10 @@ fn on_cases(demand: &Demand, judgement: &Judgement) -> Vec<String> {
     unmet
 }
 
-fn on_score(demand: &Demand, tree: &Tree, judgement: &Judgement) -> Vec<String> {
+fn on_score(expectation: &Expectation, tree: &ScoreTree, judgement: &Judgement) -> Vec<String> {
     let outcomes = judge::outcomes(judgement);
     let mut groups = tree.root.groups();
-    match &demand.cases {
+    match &expectation.cases {
         Some(glob) => groups.retain(|group| glob.names(&group.name)),
         None => groups.truncate(1),
     }
@@ -83,11 +83,11 @@ fn on_score(demand: &Demand, tree: &Tree, judgement: &Judgement) -> Vec<String> 
         else {
             continue;
         };
-        let place = demand
+        let place = expectation
             .cases
             .as_ref()
             .map_or(String::new(), |_| format!(" in {}", group.name));
-        if let Some((least, most)) = demand.score.clone().map(|range| range.into_inner())
+        if let Some((least, most)) = expectation.score.clone().map(|range| range.into_inner())
             && !(least - SCORE_TOLERANCE..=most + SCORE_TOLERANCE).contains(&points)
         {
             let wanted = if least == most {
@@ -97,7 +97,7 @@ fn on_score(demand: &Demand, tree: &Tree, judgement: &Judgement) -> Vec<String> 
             };
             unmet.push(format!("should score {wanted}{place}, but scored {points}"));
         }
-        if demand.is_partial
+        if expectation.is_partial
             && (points == rounded(tree.best)
                 || points == 0.0 && judgement.verdict != Verdict::Accepted)
         {

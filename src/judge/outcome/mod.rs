@@ -9,11 +9,11 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-pub use row::{Candidate, Row, Standing, Status};
+pub use row::{CandidateStudent, GradeRow, RowResult, RowStatus};
 pub use time_range::{Extreme, TimeRange};
 
 use crate::judge::Judgement;
-use crate::judge::cases::{Case, Change};
+use crate::judge::cases::{Case, PlannedChange};
 use crate::problem::{Problem, Scoring};
 use crate::support::diagnostic::{Diagnostic, Severity};
 use crate::support::limits::Limits;
@@ -21,12 +21,12 @@ use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// Past this many, changes are listed without their diffs.
-const MOST_DIFFS: usize = 20;
+const MAX_DIFFS: usize = 20;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(remote = "Self")]
 #[schemars(!remote, rename = "Problem")]
-pub struct Outcome {
+pub struct ProblemOutcome {
     pub name: String,
     /// Absent if the problem could not be read.
     #[serde(flatten)]
@@ -41,10 +41,10 @@ pub struct Outcome {
     pub input_sizes: Vec<u64>,
     #[serde(skip)]
     #[schemars(!skip, with = "Submissions")]
-    pub submissions: Vec<Entry>,
+    pub submissions: Vec<SubmissionEntry>,
     /// What `grade` has in place of `submissions`.
     #[serde(skip)]
-    pub class: Option<Vec<Row>>,
+    pub class: Option<Vec<GradeRow>>,
     pub skipped: Vec<Skipped>,
     /// From `verify`.
     pub time_range: Option<TimeRange>,
@@ -56,16 +56,16 @@ pub struct Outcome {
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 enum Submissions<'a> {
-    Judged(&'a [Entry]),
-    Graded(&'a [Row]),
+    Judged(&'a [SubmissionEntry]),
+    Graded(&'a [GradeRow]),
 }
 
-impl Serialize for Outcome {
+impl Serialize for ProblemOutcome {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
         struct Whole<'a> {
-            #[serde(flatten, with = "Outcome")]
-            rest: &'a Outcome,
+            #[serde(flatten, with = "ProblemOutcome")]
+            rest: &'a ProblemOutcome,
             submissions: Submissions<'a>,
         }
         let submissions = self
@@ -99,7 +99,7 @@ pub struct Summary {
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Submission")]
-pub struct Entry {
+pub struct SubmissionEntry {
     #[serde(flatten)]
     pub judgement: Judgement,
     pub expected: Vec<Verdict>,
@@ -120,7 +120,7 @@ pub struct FileChange {
     pub diff: Option<String>,
 }
 
-impl Entry {
+impl SubmissionEntry {
     pub fn is_as_expected(&self) -> bool {
         self.complaint().is_none()
     }
@@ -147,7 +147,7 @@ pub fn judge_error(judgement: &Judgement, problem: &Problem) -> Option<Diagnosti
     let case = judgement.judge_error()?;
     let message = format!(
         "cannot judge {} on {}: {}",
-        judgement.name, case.name, case.trial.message
+        judgement.name, case.name, case.run_result.message
     );
     let help = "this is no fault of the submission; correct the checker or that case's answer";
     let packaged = problem
@@ -157,7 +157,7 @@ pub fn judge_error(judgement: &Judgement, problem: &Problem) -> Option<Diagnosti
     let answer = packaged.map_or(problem.folder.join(format!("{}.ans", case.name)), |own| {
         own.answer.clone()
     });
-    Some(Diagnostic::harness(message).file(&answer).help(help))
+    Some(Diagnostic::harness_error(message).file(&answer).help(help))
 }
 
 fn first_number(case: &Case) -> Option<u64> {
@@ -165,7 +165,7 @@ fn first_number(case: &Case) -> Option<u64> {
     start.split_ascii_whitespace().next()?.parse().ok()
 }
 
-impl Outcome {
+impl ProblemOutcome {
     pub fn new(problem: &Problem) -> Self {
         Self {
             name: problem.name.clone(),
@@ -207,25 +207,27 @@ impl Outcome {
     }
 
     /// The submissions, as a gradebook shows them.
-    pub fn rows(&self) -> Cow<'_, [Row]> {
-        let row = |entry: &Entry| Row::new(Standing::Judged(entry.judgement.clone().into()));
+    pub fn rows(&self) -> Cow<'_, [GradeRow]> {
+        let row = |entry: &SubmissionEntry| {
+            GradeRow::new(RowResult::Judged(entry.judgement.clone().into()))
+        };
         match &self.class {
             Some(rows) => rows.into(),
             None => self.submissions.iter().map(row).collect(),
         }
     }
 
-    pub fn record_changes(&mut self, changes: &[Change]) {
-        let describe = |(index, change): (usize, &Change)| FileChange {
+    pub fn record_changes(&mut self, changes: &[PlannedChange]) {
+        let describe = |(index, change): (usize, &PlannedChange)| FileChange {
             file: text::path(&change.path),
             action: change.action(),
-            diff: (index < MOST_DIFFS).then(|| change.diff()),
+            diff: (index < MAX_DIFFS).then(|| change.diff()),
         };
         self.changes = changes.iter().enumerate().map(describe).collect();
     }
 
     /// Records changes that are needed and were not made.
-    pub fn record_drift(&mut self, changes: &[Change]) {
+    pub fn record_drift(&mut self, changes: &[PlannedChange]) {
         self.record_changes(changes);
         let Some(first) = changes.first() else {
             return;
@@ -235,8 +237,8 @@ impl Outcome {
             .iter()
             .filter_map(|change| change.diff.as_deref())
             .collect();
-        if changes.len() > MOST_DIFFS {
-            diff += &format!("and {} more", changes.len() - MOST_DIFFS);
+        if changes.len() > MAX_DIFFS {
+            diff += &format!("and {} more", changes.len() - MAX_DIFFS);
         }
         let files = text::count(changes.len(), "file");
         let drift = Diagnostic::failure(format!(

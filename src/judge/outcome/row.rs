@@ -7,10 +7,11 @@ use crate::judge::Judgement;
 use crate::support::text;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Row {
+#[schemars(rename = "Row")]
+pub struct GradeRow {
     #[serde(flatten)]
     #[schemars(with = "Shown")]
-    pub standing: Standing,
+    pub standing: RowResult,
     /// The name on the roster.
     pub student: Option<String>,
     pub id: Option<String>,
@@ -30,7 +31,7 @@ pub struct Row {
     pub unmatched: bool,
     /// Whose it may be, if it is unmatched.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<CandidateStudent>,
     /// Its hand-ins, by names that stay the same when they are handed in again.
     #[serde(skip)]
     pub handins: Vec<String>,
@@ -40,7 +41,8 @@ pub struct Row {
 
 /// A student whom an unmatched hand-in may be from.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Candidate {
+#[schemars(rename = "Candidate")]
+pub struct CandidateStudent {
     pub student: String,
     pub id: Option<String>,
     /// What to add to the command to credit them with it, quoted for a shell.
@@ -56,18 +58,19 @@ fn with_id(name: &str, id: Option<&str>) -> String {
 }
 
 #[derive(Clone, Debug)]
-pub enum Standing {
+pub enum RowResult {
     Judged(Box<Judgement>),
     Unjudged {
         name: String,
-        status: Status,
+        status: RowStatus,
         why: String,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+#[schemars(rename = "Status")]
+pub enum RowStatus {
     Judged,
     /// On the roster, with nothing handed in.
     Missing,
@@ -77,7 +80,7 @@ pub enum Status {
     Refused,
 }
 
-impl Status {
+impl RowStatus {
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Judged => "judged",
@@ -89,8 +92,8 @@ impl Status {
     }
 }
 
-impl Standing {
-    pub fn unjudged(name: String, status: Status, why: String) -> Self {
+impl RowResult {
+    pub fn unjudged(name: String, status: RowStatus, why: String) -> Self {
         Self::Unjudged { name, status, why }
     }
 }
@@ -102,7 +105,7 @@ enum Shown<'a> {
     Judged {
         #[serde(flatten)]
         judgement: &'a Judgement,
-        status: Status,
+        status: RowStatus,
     },
     Unjudged {
         name: &'a str,
@@ -115,16 +118,16 @@ enum Shown<'a> {
         build_ms: (),
         cases: [(); 0],
         failure: (),
-        status: Status,
+        status: RowStatus,
     },
 }
 
-impl Serialize for Standing {
+impl Serialize for RowResult {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let shown = match self {
             Self::Judged(judgement) => Shown::Judged {
                 judgement,
-                status: Status::Judged,
+                status: RowStatus::Judged,
             },
             Self::Unjudged { name, status, why } => Shown::Unjudged {
                 name,
@@ -144,8 +147,8 @@ impl Serialize for Standing {
     }
 }
 
-impl Row {
-    pub fn new(standing: Standing) -> Self {
+impl GradeRow {
+    pub fn new(standing: RowResult) -> Self {
         Self {
             standing,
             student: None,
@@ -167,8 +170,8 @@ impl Row {
     /// Its path below the graded folder, or the student's name in an export.
     pub fn name(&self) -> &str {
         match &self.standing {
-            Standing::Judged(judgement) => &judgement.name,
-            Standing::Unjudged { name, .. } => name,
+            RowResult::Judged(judgement) => &judgement.name,
+            RowResult::Unjudged { name, .. } => name,
         }
     }
 
@@ -184,24 +187,24 @@ impl Row {
 
     pub fn judgement(&self) -> Option<&Judgement> {
         match &self.standing {
-            Standing::Judged(judgement) => Some(judgement),
-            Standing::Unjudged { .. } => None,
+            RowResult::Judged(judgement) => Some(judgement),
+            RowResult::Unjudged { .. } => None,
         }
     }
 
     /// The verdict's code, or why there is none.
     pub fn result(&self) -> &'static str {
         match &self.standing {
-            Standing::Judged(judgement) => judgement.verdict.code(),
-            Standing::Unjudged { status, .. } => status.in_words(),
+            RowResult::Judged(judgement) => judgement.verdict.code(),
+            RowResult::Unjudged { status, .. } => status.in_words(),
         }
     }
 
     /// One line on what went wrong. Empty if nothing did.
     pub fn reason(&self) -> String {
         let message = match &self.standing {
-            Standing::Judged(judgement) => &judgement.message,
-            Standing::Unjudged { why, .. } => why,
+            RowResult::Judged(judgement) => &judgement.message,
+            RowResult::Unjudged { why, .. } => why,
         };
         // A compiler first says where it was.
         let is_error = |line: &&str| {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::judge::{self, Judgement, milliseconds};
 use crate::problem::{Bound, Problem, Solution};
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::verdict::Verdict;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -42,41 +42,44 @@ impl Extreme {
 
 impl TimeRange {
     pub fn of(
-        harness: &Harness,
+        runner: &Runner,
         problem: &Problem,
         judged: &[(&Solution, Judgement)],
         case_count: usize,
     ) -> Self {
         let extremes = |bound| {
-            let demands = judged
-                .iter()
-                .flat_map(|own| own.0.demands.iter().map(move |demand| (demand, &own.1)));
-            demands
-                .filter(move |(demand, _)| demand.bound == Some(bound))
-                .filter_map(move |(demand, judgement)| {
+            let expectations = judged.iter().flat_map(|own| {
+                own.0
+                    .expectations
+                    .iter()
+                    .map(move |expectation| (expectation, &own.1))
+            });
+            expectations
+                .filter(move |(expectation, _)| expectation.bound == Some(bound))
+                .filter_map(move |(expectation, judgement)| {
                     let cases = judgement
                         .cases
                         .iter()
-                        .filter(|case| demand.covers(&case.name));
+                        .filter(|case| expectation.covers(&case.name));
                     // One that only waits would fail under any limit.
-                    let waits = |trial: &judge::Trial| {
-                        trial.verdict == Verdict::TimeLimitExceeded
-                            && trial.cpu() <= judgement.limits.time
+                    let waits = |run_result: &judge::RunResult| {
+                        run_result.verdict == Verdict::TimeLimitExceeded
+                            && run_result.cpu() <= judgement.limits.time
                     };
                     let slowest = cases
                         .clone()
-                        .max_by(|a, b| a.trial.cpu_ms.total_cmp(&b.trial.cpu_ms))?;
-                    if cases.clone().any(|case| waits(&case.trial)) {
+                        .max_by(|a, b| a.run_result.cpu_ms.total_cmp(&b.run_result.cpu_ms))?;
+                    if cases.clone().any(|case| waits(&case.run_result)) {
                         return None;
                     }
-                    let cpu = slowest.trial.cpu();
+                    let cpu = slowest.run_result.cpu();
                     let was_stopped = cpu >= judge::stop_at(judgement.limits.time);
                     Some(Extreme {
                         name: judgement.name.clone(),
                         case: slowest.name.clone(),
-                        cpu_ms: slowest.trial.cpu_ms,
+                        cpu_ms: slowest.run_result.cpu_ms,
                         limit_ms: milliseconds(problem.limits.needed_for(
-                            harness,
+                            runner,
                             &judgement.source.language,
                             cpu,
                         )?),

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Rig;
+use super::StressTester;
 use crate::judge::cases::Case;
-use crate::judge::{Evidence, Judgement};
+use crate::judge::{FailureDetail, Judgement};
 use crate::support::content;
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
@@ -23,14 +23,14 @@ pub struct Counterexample {
     #[serde(default)]
     #[schemars(skip_serializing_if = "Vec::is_empty")]
     pub feedback: Vec<String>,
-    pub failure: Option<Evidence>,
+    pub failure: Option<FailureDetail>,
 }
 
 impl Counterexample {
-    pub fn of(rig: &Rig, case: &Case, judgement: &Judgement) -> Result<Self> {
+    pub fn of(tester: &StressTester, case: &Case, judgement: &Judgement) -> Result<Self> {
         let input = case.input.head(u64::MAX).map_err(content::unreadable)?;
         Ok(Self {
-            label: rig
+            label: tester
                 .description
                 .as_ref()
                 .and_then(|description| description.label(&input)),

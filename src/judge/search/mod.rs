@@ -16,9 +16,9 @@ use serde::Serialize;
 pub use counterexample::Counterexample;
 pub use secrets::SecretInputs;
 pub use shrinking::Proof;
-pub use stress_tester::{Failure, Overrides, Probe, Rig};
+pub use stress_tester::{Failure, Overrides, Probe, StressTester};
 
-use crate::judge::Contender;
+use crate::judge::BuiltSubmission;
 use crate::judge::cases::Case;
 use crate::problem::input::SmallInputs;
 use crate::support::content::Content;
@@ -28,16 +28,16 @@ use crate::support::limits::MIB;
 use crate::support::text::grouped;
 use random_inputs::RandomInputs;
 
-const MOST_IN_A_BATCH: usize = 512;
-const MOST_BYTES_IN_A_BATCH: u64 = 16 * MIB;
-const MOST_REMEMBERED: usize = 2_000_000;
+const MAX_BATCH_LEN: usize = 512;
+const MAX_BATCH_BYTES: u64 = 16 * MIB;
+const MAX_REMEMBERED: usize = 2_000_000;
 /// How many small inputs are tried before anything else is.
 const FIRST_SMALL_INPUTS: usize = 2000;
 /// Small inputs and random ones then take turns of this length.
 const TURN: Duration = Duration::from_millis(400);
 /// If so many random inputs are all invalid, their source is at fault.
-const MOST_DUDS: u64 = 200;
-const MOST_REFUSED_PER_TRIED: u64 = 10;
+const MAX_FAILED_DRAWS: u64 = 200;
+const MAX_REFUSED_PER_TRIED: u64 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -51,8 +51,8 @@ pub enum Stage {
 
 /// It can be left at a deadline and taken up again.
 pub struct Search<'a, 'h> {
-    rig: &'a Rig<'a, 'h>,
-    pub contender: Contender<'a, 'h>,
+    tester: &'a StressTester<'a, 'h>,
+    pub built_submission: BuiltSubmission<'a, 'h>,
     /// How many different inputs the program has been run on.
     pub tried: u64,
     pub passed: u64,
@@ -94,10 +94,13 @@ impl Pass {
 }
 
 impl<'a, 'h> Search<'a, 'h> {
-    pub fn new(rig: &'a Rig<'a, 'h>, contender: Contender<'a, 'h>) -> Self {
+    pub fn new(
+        tester: &'a StressTester<'a, 'h>,
+        built_submission: BuiltSubmission<'a, 'h>,
+    ) -> Self {
         Self {
-            rig,
-            contender,
+            tester,
+            built_submission,
             tried: 0,
             passed: 0,
             near_miss: None,
@@ -123,7 +126,7 @@ impl<'a, 'h> Search<'a, 'h> {
 
     /// A warning, if few of the inputs that were made could be used.
     pub fn weakness(&self) -> Option<Diagnostic> {
-        let is_weak = !self.is_complete() && self.refused > MOST_REFUSED_PER_TRIED * self.tried;
+        let is_weak = !self.is_complete() && self.refused > MAX_REFUSED_PER_TRIED * self.tried;
         is_weak.then(|| {
             let message = format!(
                 "the validator refused {} new inputs, and only {} could be tried",
@@ -132,14 +135,14 @@ impl<'a, 'h> Search<'a, 'h> {
             );
             Diagnostic::warning(message)
                 .detail(&self.last_objection)
-                .file(&self.rig.problem.folder)
+                .file(&self.tester.problem.folder)
                 .help("pass --generator with a program that makes valid inputs")
         })
     }
 
     /// Notes an input that the program was found right on elsewhere.
     pub fn note_pass(&mut self, input: &Content) {
-        if self.harmless.len() >= MOST_REMEMBERED
+        if self.harmless.len() >= MAX_REMEMBERED
             || self.harmless.insert(input.digest(), true).is_none()
         {
             self.tried += 1;
@@ -160,7 +163,10 @@ impl<'a, 'h> Search<'a, 'h> {
         if self.secrets.holds(&failure.case.input) {
             return None;
         }
-        if !self.contender.nearly_made_it(&failure.tried.trial) {
+        if !self
+            .built_submission
+            .is_near_timeout(&failure.tried.run_result)
+        {
             return Some(failure);
         }
         self.near_miss.get_or_insert((failure, stage));
@@ -207,7 +213,7 @@ impl<'a, 'h> Search<'a, 'h> {
     }
 
     fn small_inputs(&mut self, most: usize, deadline: Instant) -> Result<Option<Failure>> {
-        let Some(description) = &self.rig.description else {
+        let Some(description) = &self.tester.description else {
             return Ok(None);
         };
         let mut small = std::mem::take(&mut self.small);
@@ -240,10 +246,10 @@ impl<'a, 'h> Search<'a, 'h> {
 
     fn boundaries(&mut self, deadline: Instant) -> Result<Option<Failure>> {
         let Some(description) = self
-            .rig
+            .tester
             .description
             .as_ref()
-            .filter(|_| self.rig.draws_inputs)
+            .filter(|_| self.tester.draws_inputs)
         else {
             return Ok(None);
         };
@@ -261,23 +267,23 @@ impl<'a, 'h> Search<'a, 'h> {
     }
 
     fn random_inputs(&mut self, deadline: Instant) -> Result<Option<Failure>> {
-        let rig = self.rig;
+        let tester = self.tester;
         let before = self.tried;
         let mut random = std::mem::replace(&mut self.random, RandomInputs::new());
         let mut draws = 0;
-        let mut inputs = std::iter::repeat_with(|| random.draw(rig)).inspect(|_| draws += 1);
+        let mut inputs = std::iter::repeat_with(|| random.draw(tester)).inspect(|_| draws += 1);
         let pass = self.go_through(&mut inputs, Stage::Random, Some(deadline))?;
         self.random = random;
         self.random_draws += draws;
         self.random_tried += self.tried - before;
-        if !rig.draws_inputs && self.random_tried == 0 && self.random_draws >= MOST_DUDS {
+        if !tester.draws_inputs && self.random_tried == 0 && self.random_draws >= MAX_FAILED_DRAWS {
             let message = format!(
                 "the generator made no new, valid input in {} runs",
                 self.random_draws
             );
             return Err(Diagnostic::bad_input(message)
                 .detail(&self.last_objection)
-                .file(&rig.generators[0].1.generator)
+                .file(&tester.generators[0].1.generator)
                 .help("have it print a valid input that depends on {seed}"));
         }
         Ok(pass.failure())
@@ -300,9 +306,7 @@ impl<'a, 'h> Search<'a, 'h> {
             let started = Instant::now();
             // What is slow to make is tried before more is made.
             while batch.is_empty()
-                || (batch.len() < length
-                    && bytes < MOST_BYTES_IN_A_BATCH
-                    && started.elapsed() < TURN / 8)
+                || (batch.len() < length && bytes < MAX_BATCH_BYTES && started.elapsed() < TURN / 8)
             {
                 if is_late() {
                     if batch.is_empty() {
@@ -323,12 +327,14 @@ impl<'a, 'h> Search<'a, 'h> {
                     batch.push(input);
                 }
             }
-            let contender = self.contender;
-            let is_clear = |probe: &Probe| probe.is_clear_failure(contender);
+            let built_submission = self.built_submission;
+            let is_clear = |probe: &Probe| probe.is_clear_failure(built_submission);
             // Something is always tried, or an input that is slow to make never would be.
             let grace =
                 deadline.map(|deadline| deadline.max(Instant::now() + Duration::from_millis(2)));
-            let probes = self.rig.try_all(contender, &batch, grace, is_clear)?;
+            let probes = self
+                .tester
+                .try_all(built_submission, &batch, grace, is_clear)?;
             let untried = batch.split_off(probes.len());
             for (input, probe) in batch.iter().zip(probes) {
                 match probe {
@@ -336,7 +342,7 @@ impl<'a, 'h> Search<'a, 'h> {
                     Probe::Invalid(reason) => {
                         self.refused += 1;
                         self.last_objection = reason;
-                        if self.harmless.len() < MOST_REMEMBERED {
+                        if self.harmless.len() < MAX_REMEMBERED {
                             self.harmless.insert(input.digest(), false);
                         }
                     }
@@ -350,7 +356,7 @@ impl<'a, 'h> Search<'a, 'h> {
             if !untried.is_empty() {
                 return Ok(Pass::Late(untried));
             }
-            length = (length * 2).min(MOST_IN_A_BATCH);
+            length = (length * 2).min(MAX_BATCH_LEN);
         }
         Ok(Pass::Finished)
     }

@@ -1,6 +1,6 @@
 //! Where new inputs come from: the description's boundaries and random styles, and generators.
 
-use super::Rig;
+use super::StressTester;
 use crate::judge::check::objection_of;
 use crate::problem::input::{Description, Input, Random, Style};
 use crate::support::content::Content;
@@ -39,17 +39,17 @@ impl RandomInputs {
     }
 
     /// `None` for a draw that came to nothing.
-    pub fn draw(&mut self, rig: &Rig) -> Result<Option<Content>> {
+    pub fn draw(&mut self, tester: &StressTester) -> Result<Option<Content>> {
         self.drawn += 1;
         let mut random = Random::new(self.drawn, 0);
-        let is_generators_turn = !rig.generators.is_empty() && self.drawn.is_multiple_of(4);
-        match &rig.description {
-            Some(description) if rig.draws_inputs && !is_generators_turn => {
+        let is_generators_turn = !tester.generators.is_empty() && self.drawn.is_multiple_of(4);
+        match &tester.description {
+            Some(description) if tester.draws_inputs && !is_generators_turn => {
                 Ok(self.derive(description, &mut random))
             }
-            _ if rig.generators.is_empty() => Ok(None),
+            _ if tester.generators.is_empty() => Ok(None),
             description => {
-                let (writer, command) = &rig.generators[random.below(rig.generators.len())];
+                let (writer, command) = &tester.generators[random.below(tester.generators.len())];
                 let number = command.numbers.start + random.below(command.numbers.len());
                 let arguments = command.arguments_for(number, self.drawn as u32);
                 let input = writer.input("a new input", &arguments, None)?;

@@ -4,24 +4,24 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::judge::check::{Question, Ruling};
+use crate::judge::check::{CheckerInput, CheckerResult};
 use crate::support::content::Content;
 use crate::support::digest::Digest;
 use crate::support::limits::MIB;
 
-const MOST_BYTES: u64 = 128 * MIB;
+const MAX_BYTES: u64 = 128 * MIB;
 /// What an entry costs, apart from its text.
 const OVERHEAD: u64 = 256;
 
 #[derive(Default)]
-pub struct Shared {
+pub struct SearchCache {
     answers: Mutex<HashMap<Digest, Option<Content>>>,
     /// By input and output.
-    rulings: Mutex<HashMap<(Digest, Digest), Ruling>>,
+    checker_results: Mutex<HashMap<(Digest, Digest), CheckerResult>>,
     bytes: AtomicU64,
 }
 
-impl Shared {
+impl SearchCache {
     /// `Some(None)` for an input that is known not to be valid.
     pub fn answer(&self, input: &Content) -> Option<Option<Content>> {
         self.answers.lock().unwrap().get(&input.digest()).cloned()
@@ -41,25 +41,33 @@ impl Shared {
         }
     }
 
-    pub fn ruling(&self, question: &Question) -> Option<Ruling> {
-        self.rulings.lock().unwrap().get(&key(question)).cloned()
+    pub fn checker_result(&self, checker_input: &CheckerInput) -> Option<CheckerResult> {
+        self.checker_results
+            .lock()
+            .unwrap()
+            .get(&key(checker_input))
+            .cloned()
     }
 
-    pub fn keep_ruling(&self, question: &Question, ruling: Ruling) -> Ruling {
-        if self.has_room_for(ruling.message.len() as u64) {
-            self.rulings
+    pub fn keep_ruling(
+        &self,
+        checker_input: &CheckerInput,
+        checker_result: CheckerResult,
+    ) -> CheckerResult {
+        if self.has_room_for(checker_result.message.len() as u64) {
+            self.checker_results
                 .lock()
                 .unwrap()
-                .insert(key(question), ruling.clone());
+                .insert(key(checker_input), checker_result.clone());
         }
-        ruling
+        checker_result
     }
 
     fn has_room_for(&self, bytes: u64) -> bool {
-        self.bytes.fetch_add(bytes + OVERHEAD, Relaxed) + bytes <= MOST_BYTES
+        self.bytes.fetch_add(bytes + OVERHEAD, Relaxed) + bytes <= MAX_BYTES
     }
 }
 
-fn key(question: &Question) -> (Digest, Digest) {
-    (question.input.digest(), question.output.digest())
+fn key(checker_input: &CheckerInput) -> (Digest, Digest) {
+    (checker_input.input.digest(), checker_input.output.digest())
 }

@@ -10,9 +10,9 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 
 /// With more inputs than this before a failure, no start is made on showing that they all pass.
-const MOST_TO_PROVE: u64 = 1 << 20;
+const MAX_PROOF_INPUTS: u64 = 1 << 20;
 /// About how many values are gone through to count them.
-const MOST_COUNTING_EFFORT: usize = 4_000_000;
+const MAX_COUNTING_EFFORT: usize = 4_000_000;
 /// After shrinking has stalled, so many random inputs are drawn in the hope of a smaller start.
 const RESTART_DRAWS: usize = 600;
 
@@ -62,7 +62,7 @@ impl Tester for Shrinking<'_, '_, '_> {
 fn text_of(failure: &Failure) -> Result<Vec<u8>> {
     let input = &failure.case.input;
     input
-        .head(input::MOST_BYTES + 1)
+        .head(input::MAX_INPUT_BYTES + 1)
         .map_err(content::unreadable)
 }
 
@@ -83,9 +83,9 @@ fn smaller_than<'a>(
 
 impl Search<'_, '_> {
     pub fn shrink(&mut self, mut failure: Failure, deadline: Instant) -> Result<Failure> {
-        let rig = self.rig;
+        let tester = self.tester;
         let mut random = RandomInputs::new();
-        while rig.can_tell_valid_inputs() {
+        while tester.can_tell_valid_inputs() {
             let text = text_of(&failure)?;
             let mut shrinking = Shrinking {
                 search: self,
@@ -93,14 +93,15 @@ impl Search<'_, '_> {
                 smallest: failure,
                 error: None,
             };
-            match &rig.description {
+            match &tester.description {
                 Some(description) => description.shrink(&text, &mut shrinking),
                 None => input::shrink_text(&text, &mut shrinking),
             }
             failure = shrinking.error.map_or(Ok(shrinking.smallest), Err)?;
 
             // A timeout needs a large input, and a small domain is better gone through in order.
-            let Some(description) = rig.description.as_ref().filter(|_| rig.draws_inputs) else {
+            let Some(description) = tester.description.as_ref().filter(|_| tester.draws_inputs)
+            else {
                 break;
             };
             let Ok(current) = description.read(&text_of(&failure)?) else {
@@ -126,7 +127,7 @@ impl Search<'_, '_> {
 
     /// Goes through the smaller inputs in order, if they are few enough. It may find one that fails.
     pub fn prove(&mut self, mut failure: Failure, deadline: Instant) -> Result<(Failure, Proof)> {
-        let Some(description) = &self.rig.description else {
+        let Some(description) = &self.tester.description else {
             return Ok((failure, Proof::default()));
         };
         let Ok(mut limit) = description.read(&text_of(&failure)?) else {
@@ -137,7 +138,7 @@ impl Search<'_, '_> {
         let are_few = smaller_than(description, &limit).all(|(input, work)| {
             count = count + u64::from(input.is_some());
             effort = effort + work;
-            count <= MOST_TO_PROVE && effort <= MOST_COUNTING_EFFORT
+            count <= MAX_PROOF_INPUTS && effort <= MAX_COUNTING_EFFORT
         });
         // The inputs just below a timeout are slow, and their verdicts a matter of chance.
         if are_few && failure.verdict() != Verdict::TimeLimitExceeded {
@@ -156,7 +157,7 @@ impl Search<'_, '_> {
             effort += work;
             let known = input.map_or(Some(&false), |input| self.harmless.get(&input.digest()));
             passed += u64::from(known == Some(&true));
-            known.is_some() && effort <= MOST_COUNTING_EFFORT
+            known.is_some() && effort <= MAX_COUNTING_EFFORT
         });
         Ok((
             failure,

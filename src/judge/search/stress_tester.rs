@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::shared::Shared;
-use crate::judge::cases::{self, Case, Writer};
-use crate::judge::check::{Checker, Question, Ruling, ValidatorProgram};
-use crate::judge::{Contender, Tried};
+use super::shared::SearchCache;
+use crate::judge::cases::{self, Case, Generator};
+use crate::judge::check::{Checker, CheckerInput, CheckerResult, ValidatorProgram};
+use crate::judge::{BuiltSubmission, CheckedRun};
 use crate::problem::input::Description;
 use crate::problem::{GeneratorCommand, Problem, Visibility};
-use crate::program::runner::Harness;
+use crate::program::runner::Runner;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
@@ -37,17 +37,17 @@ pub struct Overrides {
     pub narrowed: Option<Arc<Description>>,
 }
 
-pub struct Rig<'a, 'h> {
-    pub harness: &'h Harness<'h>,
+pub struct StressTester<'a, 'h> {
+    pub runner: &'h Runner<'h>,
     pub problem: &'a Problem,
     pub checker: Checker<'h>,
     pub description: Option<Arc<Description>>,
-    pub(super) generators: Vec<(Writer<'h>, GeneratorCommand)>,
+    pub(super) generators: Vec<(Generator<'h>, GeneratorCommand)>,
     /// Whether boundary and random inputs are drawn from the description.
     pub(super) draws_inputs: bool,
     validator: Option<ValidatorProgram<'h>>,
-    reference: Writer<'h>,
-    shared: Option<Shared>,
+    reference: Generator<'h>,
+    shared: Option<SearchCache>,
 }
 
 pub enum Probe {
@@ -59,33 +59,33 @@ pub enum Probe {
 
 impl Probe {
     /// Whether the program failed, and would on another day too.
-    pub fn is_clear_failure(&self, contender: Contender) -> bool {
-        matches!(self, Self::Failed(failure) if !contender.nearly_made_it(&failure.tried.trial))
+    pub fn is_clear_failure(&self, built_submission: BuiltSubmission) -> bool {
+        matches!(self, Self::Failed(failure) if !built_submission.is_near_timeout(&failure.tried.run_result))
     }
 }
 
 pub struct Failure {
     pub case: Case,
-    pub tried: Tried,
+    pub tried: CheckedRun,
 }
 
 impl Failure {
     pub fn verdict(&self) -> Verdict {
-        self.tried.trial.verdict
+        self.tried.run_result.verdict
     }
 }
 
-impl<'a, 'h> Rig<'a, 'h> {
+impl<'a, 'h> StressTester<'a, 'h> {
     /// With `builds_generators` false, it can only try inputs that it is given.
     pub fn build(
-        harness: &'h Harness<'h>,
+        runner: &'h Runner<'h>,
         problem: &'a Problem,
         overrides: &Overrides,
         builds_generators: bool,
     ) -> Result<Self> {
         let reference = match overrides.reference.as_ref().or(problem.reference.as_ref()) {
             Some(path) => path.clone(),
-            None => first_accepted(harness, problem)?,
+            None => first_accepted(runner, problem)?,
         };
         let commands = match &overrides.generator {
             _ if !builds_generators => &[],
@@ -94,27 +94,27 @@ impl<'a, 'h> Rig<'a, 'h> {
         };
         let generator = |command: &GeneratorCommand| {
             Ok((
-                Writer::generator(harness, problem, &command.generator)?,
+                Generator::generator(runner, problem, &command.generator)?,
                 command.clone(),
             ))
         };
         let ((checker, validator), (reference, generators)) = rayon::join(
             || {
                 (
-                    Checker::build(harness, problem),
-                    ValidatorProgram::build(harness, problem),
+                    Checker::build(runner, problem),
+                    ValidatorProgram::build(runner, problem),
                 )
             },
             || {
                 (
-                    Writer::solution(harness, problem, &reference),
+                    Generator::solution(runner, problem, &reference),
                     parallel::try_map(commands, generator),
                 )
             },
         );
         let description = overrides.narrowed.as_ref().or(problem.description());
         Ok(Self {
-            harness,
+            runner,
             problem,
             checker: checker?,
             description: description.cloned(),
@@ -128,7 +128,7 @@ impl<'a, 'h> Rig<'a, 'h> {
 
     /// For trying many programs on much the same inputs.
     pub fn shared(self) -> Self {
-        let shared = Some(Shared::default());
+        let shared = Some(SearchCache::default());
         Self { shared, ..self }
     }
 
@@ -204,7 +204,7 @@ impl<'a, 'h> Rig<'a, 'h> {
     /// holds, or early at the deadline. The inputs already meet the description, if there is one.
     pub fn try_all(
         &self,
-        contender: Contender<'_, 'h>,
+        built_submission: BuiltSubmission<'_, 'h>,
         inputs: &[Content],
         deadline: Option<Instant>,
         is_last: impl Fn(&Probe) -> bool + Sync,
@@ -221,7 +221,7 @@ impl<'a, 'h> Rig<'a, 'h> {
             if is_late() {
                 probes.push(None)
             } else {
-                let failed = self.try_some(contender, inputs, goes_on).err();
+                let failed = self.try_some(built_submission, inputs, goes_on).err();
                 probes.extend(failed.map(|error| Some(Err(error))));
             }
             probes
@@ -233,15 +233,15 @@ impl<'a, 'h> Rig<'a, 'h> {
     /// Hands over results in order for as long as `goes_on` wants them: one at least, or an error.
     fn try_some(
         &self,
-        contender: Contender<'_, 'h>,
+        built_submission: BuiltSubmission<'_, 'h>,
         inputs: &[Content],
         mut goes_on: impl FnMut(Result<Probe>) -> bool,
     ) -> Result<()> {
         let (cases, last) = self.prepare(inputs)?;
         let mut rest = &cases[..];
         while !rest.is_empty() {
-            let check = |questions: &[Question]| self.check(questions);
-            for tried in contender.try_some((self.problem, &self.checker), rest, check)? {
+            let check = |checker_inputs: &[CheckerInput]| self.check(checker_inputs);
+            for tried in built_submission.try_some((self.problem, &self.checker), rest, check)? {
                 if !goes_on(self.probe(&rest[0], tried)) {
                     return Ok(());
                 }
@@ -316,27 +316,28 @@ impl<'a, 'h> Rig<'a, 'h> {
             .for_each(|shared| shared.keep_answer(input, answer));
     }
 
-    fn check(&self, questions: &[Question]) -> Result<Vec<Ruling>> {
+    fn check(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
         let Some(shared) = self
             .shared
             .as_ref()
             .filter(|_| self.checker.accepts_many_answers())
         else {
-            return self.checker.check_anew(questions);
+            return self.checker.check_anew(checker_inputs);
         };
-        let known: Vec<_> = questions
+        let known: Vec<_> = checker_inputs
             .iter()
-            .map(|question| shared.ruling(question))
+            .map(|checker_input| shared.checker_result(checker_input))
             .collect();
-        let open = questions
+        let open = checker_inputs
             .iter()
             .zip(&known)
             .filter(|(_, known)| known.is_none());
-        let open: Vec<_> = open.map(|(question, _)| *question).collect();
+        let open: Vec<_> = open.map(|(checker_input, _)| *checker_input).collect();
         let mut new = self.checker.check_anew(&open)?.into_iter().zip(&open);
         let mut next = || {
-            new.next()
-                .map(|(ruling, question)| shared.keep_ruling(question, ruling))
+            new.next().map(|(checker_result, checker_input)| {
+                shared.keep_ruling(checker_input, checker_result)
+            })
         };
         Ok(known
             .into_iter()
@@ -344,15 +345,17 @@ impl<'a, 'h> Rig<'a, 'h> {
             .collect())
     }
 
-    fn probe(&self, case: &Case, tried: Tried) -> Result<Probe> {
-        match tried.trial.verdict {
+    fn probe(&self, case: &Case, tried: CheckedRun) -> Result<Probe> {
+        match tried.run_result.verdict {
             Verdict::Accepted => Ok(Probe::Passed),
             Verdict::JudgeError => {
-                let error =
-                    Diagnostic::harness(format!("on {FOUND_IN_ERRORS}, {}", tried.trial.message));
+                let error = Diagnostic::harness_error(format!(
+                    "on {FOUND_IN_ERRORS}, {}",
+                    tried.run_result.message
+                ));
                 let output = tried
-                    .evidence
-                    .map(|evidence| format!("the output:\n{}", evidence.output.text));
+                    .detail
+                    .map(|detail| format!("the output:\n{}", detail.output.text));
                 let error = error
                     .detail(output.unwrap_or_default())
                     .file(&self.problem.folder);
@@ -376,8 +379,8 @@ fn with_input(error: Diagnostic, input: &Content) -> Diagnostic {
     error.detail(format!("the input:\n{shown}{before}"))
 }
 
-fn first_accepted(harness: &Harness, problem: &Problem) -> Result<PathBuf> {
-    let mut solutions = problem.list_solutions(harness.languages)?.into_iter();
+fn first_accepted(runner: &Runner, problem: &Problem) -> Result<PathBuf> {
+    let mut solutions = problem.list_solutions(runner.languages)?.into_iter();
     let accepted = solutions.find(|solution| solution.permitted == [Verdict::Accepted]);
     accepted.map(|solution| solution.path).ok_or_else(|| {
         let message = format!("{} has no solution to answer new inputs", problem.name);

@@ -11,9 +11,9 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{GIB, KIB, Size};
 use crate::support::{folder, text};
 
-const MOST_BYTES: u64 = 8 * GIB;
-const MOST_ENTRIES: usize = 200_000;
-const LONGEST_LINK: u64 = 4 * KIB;
+const MAX_BYTES: u64 = 8 * GIB;
+const MAX_ENTRIES: usize = 200_000;
+const MAX_LINK_LEN: u64 = 4 * KIB;
 
 pub fn is_archive(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -50,12 +50,12 @@ pub fn unpack(archive: &Path, cache: &Cache) -> Result<PathBuf> {
 
 pub fn extract(file: File, root: &Path) -> io::Result<()> {
     let mut zip = ZipArchive::new(io::BufReader::new(file))?;
-    let sizes = (0..zip.len().min(MOST_ENTRIES)).map(|index| Ok(zip.by_index_raw(index)?.size()));
+    let sizes = (0..zip.len().min(MAX_ENTRIES)).map(|index| Ok(zip.by_index_raw(index)?.size()));
     let sizes = sizes.collect::<io::Result<Vec<_>>>()?;
-    if zip.len() > MOST_ENTRIES
-        || sizes.iter().fold(0, |sum, &size| size.saturating_add(sum)) > MOST_BYTES
+    if zip.len() > MAX_ENTRIES
+        || sizes.iter().fold(0, |sum, &size| size.saturating_add(sum)) > MAX_BYTES
     {
-        let most = format!("{} or {MOST_ENTRIES} files", Size(MOST_BYTES));
+        let most = format!("{} or {MAX_ENTRIES} files", Size(MAX_BYTES));
         return Err(io::Error::other(format!("it unpacks to more than {most}")));
     }
     fs::create_dir_all(root)?;
@@ -65,7 +65,7 @@ pub fn extract(file: File, root: &Path) -> io::Result<()> {
         let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
         let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
         let parts = Path::new(&name).components();
-        if !parts.clone().all(is_plain) || parts.count() > folder::MOST_DEPTH {
+        if !parts.clone().all(is_plain) || parts.count() > folder::MAX_DEPTH {
             let name = text::shorten(&name, 100);
             return Err(io::Error::other(format!(
                 "its entry `{name}` leads outside it, or too deep"
@@ -79,7 +79,7 @@ pub fn extract(file: File, root: &Path) -> io::Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(root))?;
         if entry.is_symlink() {
             let mut target = String::new();
-            entry.take(LONGEST_LINK).read_to_string(&mut target)?;
+            entry.take(MAX_LINK_LEN).read_to_string(&mut target)?;
             links.push((target, path));
         } else if io::copy(&mut entry.by_ref().take(size + 1), &mut File::create(path)?)? != size {
             return Err(io::Error::other("it is corrupt: a size is wrong"));

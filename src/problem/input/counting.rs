@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::generate::{Random, Style};
 use super::model::{Description, Variable};
-use super::state::{Span, State};
+use super::state::{State, ValueRange};
 use super::walk::Supplier;
 use super::{Fault, Odometer};
 use crate::support::text::grouped;
@@ -12,14 +12,14 @@ use crate::support::text::grouped;
 /// About how many values can be gone through in the time that counts as at once.
 const QUICK_EFFORT: usize = 3_000_000;
 /// With more effort than this for each input, finding inputs would cost more than running them.
-const MOST_EFFORT_PER_INPUT: usize = 5000;
+const MAX_EFFORT_PER_INPUT: usize = 5000;
 /// Inputs of up to so many values are sampled.
-const LONGEST_SAMPLED: usize = 16;
+const MAX_SAMPLED_VALUES: usize = 16;
 const SAMPLES: u32 = 100_000;
-const FEWEST_VALID_SAMPLES: u32 = 1000;
+const MIN_VALID_SAMPLES: u32 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Census {
+pub enum InputCount {
     Exactly(u64),
     MoreThan(u64),
     /// Ten to this power.
@@ -30,7 +30,7 @@ pub enum Census {
     Unknown,
 }
 
-impl fmt::Display for Census {
+impl fmt::Display for InputCount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Exactly(count) => f.write_str(&grouped(count)),
@@ -49,7 +49,7 @@ impl fmt::Display for Census {
 
 impl Description {
     /// It is exact if there are no more than `most`, and quick if there are far more.
-    pub fn census(&self, most: u64) -> Census {
+    pub fn census(&self, most: u64) -> InputCount {
         let mut odometer = Odometer::default();
         let mut count = 0_u64;
         let mut effort = 0;
@@ -58,7 +58,7 @@ impl Description {
         loop {
             // One value of a free variable stands for all of them.
             let mut alike = 1_u128;
-            let narrow = |id: usize, span: Span| {
+            let narrow = |id: usize, span: ValueRange| {
                 if is_free[id] {
                     alike = alike.saturating_mul(span.width());
                     span.within(0)
@@ -68,7 +68,7 @@ impl Description {
             };
             effort += odometer.effort();
             match odometer.turn(narrow, |reading| self.walk(reading).is_ok()) {
-                None => return Census::Exactly(count),
+                None => return InputCount::Exactly(count),
                 Some(false) => {}
                 Some(true) => count = count.saturating_add(alike.try_into().unwrap_or(u64::MAX)),
             }
@@ -79,25 +79,25 @@ impl Description {
                 }
             }
             if is_estimated && count > most {
-                return Census::MoreThan(count - 1);
+                return InputCount::MoreThan(count - 1);
             }
-            if effort > QUICK_EFFORT && effort / MOST_EFFORT_PER_INPUT > count as usize {
-                return Census::Unknown;
+            if effort > QUICK_EFFORT && effort / MAX_EFFORT_PER_INPUT > count as usize {
+                return InputCount::Unknown;
             }
         }
     }
 
     /// An estimate, if it is surely more than `floor`.
-    fn estimate_above(&self, floor: u64) -> Option<Census> {
+    fn estimate_above(&self, floor: u64) -> Option<InputCount> {
         let floor = (floor as f64).log10();
         let largest = self
             .generate(&Style::largest_shape(), &mut Random::new(0, 0))
             .ok()?;
-        let is_short = largest.values.len() <= LONGEST_SAMPLED;
+        let is_short = largest.values.len() <= MAX_SAMPLED_VALUES;
         let sampled = is_short.then(|| self.sampled_digits()).flatten();
         let sampled = sampled
             .filter(|&digits| digits > floor + 0.1)
-            .map(Census::About);
+            .map(InputCount::About);
         let has_filter = self.variables.iter().any(Variable::has_filter);
         if is_short && has_filter {
             return sampled;
@@ -110,8 +110,8 @@ impl Description {
         self.walk(&mut choices).ok()?;
         match choices.digits {
             digits if digits <= floor + 1.0 => sampled,
-            digits if has_filter => Some(Census::UpToAbout(digits)),
-            digits => Some(Census::About(digits)),
+            digits if has_filter => Some(InputCount::UpToAbout(digits)),
+            digits => Some(InputCount::About(digits)),
         }
     }
 
@@ -131,7 +131,7 @@ impl Description {
             }
         }
         let digits = (total / f64::from(SAMPLES)).log10();
-        (valid >= FEWEST_VALID_SAMPLES && digits.is_finite()).then_some(digits)
+        (valid >= MIN_VALID_SAMPLES && digits.is_finite()).then_some(digits)
     }
 }
 
@@ -142,7 +142,7 @@ struct Descent {
 }
 
 impl Supplier for Descent {
-    const MOST_ROWS: usize = 4 * LONGEST_SAMPLED;
+    const MAX_ROWS: usize = 4 * MAX_SAMPLED_VALUES;
 
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         let span = state.span(id)?;
@@ -164,7 +164,7 @@ impl Supplier for Choices {
         } else {
             state.span(id).ok()
         };
-        let width = span.map_or(1, Span::width) as f64;
+        let width = span.map_or(1, ValueRange::width) as f64;
         let earlier = variable.list.map_or(0, |list| state.lists[list].row) as f64;
         let ways = match (variable.is_distinct, variable.is_sorted) {
             _ if variable.is_size => 1.0,

@@ -6,7 +6,7 @@ use super::Fault;
 use super::model::Traits;
 
 /// Past this, a graph that has to be connected or acyclic is refused.
-pub const MOST_VERTICES: usize = 20_000_000;
+pub const MAX_VERTICES: usize = 20_000_000;
 
 pub type Edge = [usize; 2];
 
@@ -57,8 +57,8 @@ pub struct Edges {
 impl Edges {
     pub fn new(traits: Traits, vertices: usize) -> Result<Self, Fault> {
         let needs_every_vertex = traits.is_connected || traits.is_acyclic;
-        if needs_every_vertex && vertices > MOST_VERTICES {
-            return Err(format!("the graph has more than {MOST_VERTICES} vertices"));
+        if needs_every_vertex && vertices > MAX_VERTICES {
+            return Err(format!("the graph has more than {MAX_VERTICES} vertices"));
         }
         Ok(Self {
             traits,

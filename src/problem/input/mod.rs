@@ -22,12 +22,12 @@ mod tests;
 mod walk;
 mod write;
 
-pub use counting::Census;
+pub use counting::InputCount;
 pub use generate::{Random, Style};
 pub use model::Description;
 pub use order::{Odometer, SmallInputs};
-pub use parse::Mistake;
-pub use read::MOST_BYTES;
+pub use parse::ParseError;
+pub use read::MAX_INPUT_BYTES;
 pub use shrink::{Tester, shrink_text};
 pub use write::Input;
 

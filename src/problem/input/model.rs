@@ -8,7 +8,7 @@ use super::number::Operator;
 
 #[derive(Clone, Debug, Default)]
 pub struct Description {
-    pub(super) layout: Vec<Node>,
+    pub(super) layout: Vec<LayoutNode>,
     /// In the order of the layout. An id is a place here.
     pub(super) variables: Vec<Variable>,
     /// Outer ones before those inside them.
@@ -17,7 +17,7 @@ pub struct Description {
 }
 
 #[derive(Clone, Debug)]
-pub enum Node {
+pub enum LayoutNode {
     Value(usize),
     List(usize),
     EndOfLine,
@@ -28,7 +28,7 @@ pub enum Node {
 pub struct List {
     pub count: Expression,
     pub parent: Option<usize>,
-    pub body: Vec<Node>,
+    pub body: Vec<LayoutNode>,
     /// All that are inside it, at any depth.
     pub variables: Range<usize>,
     pub graph: Option<Graph>,
@@ -41,7 +41,7 @@ pub struct Variable {
     pub at: Range<usize>,
     /// The innermost list around it.
     pub list: Option<usize>,
-    pub kind: Kind,
+    pub kind: ValueKind,
     /// Those in which it is the last value to be known.
     pub rules: Vec<Rule>,
     pub is_distinct: bool,
@@ -55,7 +55,7 @@ pub struct Variable {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueKind {
     Integer,
     Float {
         places: u32,
@@ -74,12 +74,12 @@ pub struct Rule {
     pub left: Expression,
     pub relation: Relation,
     pub right: Expression,
-    pub form: Form,
+    pub form: RuleForm,
     pub written: Arc<str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum RuleForm {
     /// The left side is the variable alone.
     Bound,
     /// If one value breaks it, so does every greater one.
@@ -138,21 +138,25 @@ impl Traits {
 impl Variable {
     pub fn places(&self) -> u32 {
         match self.kind {
-            Kind::Float { places, .. } => places,
+            ValueKind::Float { places, .. } => places,
             _ => 0,
         }
     }
 
     pub fn bounds(&self) -> impl Iterator<Item = &Rule> {
-        self.rules.iter().filter(|rule| rule.form == Form::Bound)
+        self.rules
+            .iter()
+            .filter(|rule| rule.form == RuleForm::Bound)
     }
 
     pub fn ceilings(&self) -> impl Iterator<Item = &Rule> {
-        self.rules.iter().filter(|rule| rule.form == Form::Ceiling)
+        self.rules
+            .iter()
+            .filter(|rule| rule.form == RuleForm::Ceiling)
     }
 
     pub fn has_filter(&self) -> bool {
-        self.rules.iter().any(|rule| rule.form == Form::Filter)
+        self.rules.iter().any(|rule| rule.form == RuleForm::Filter)
     }
 
     pub fn upper_bounds(&self) -> impl Iterator<Item = &Expression> {
@@ -217,7 +221,7 @@ impl Description {
         let is_of_letters = |list: &List| {
             matches!(
                 self.variables[list.variables.start].kind,
-                Kind::Letter { .. }
+                ValueKind::Letter { .. }
             )
         };
         let holds_lists = |outer| {
@@ -231,6 +235,6 @@ impl Description {
     /// The name of the first value, if it is a number and there is only one of it.
     pub fn first_number(&self) -> Option<&str> {
         let first = &self.variables[0];
-        (first.list.is_none() && first.kind != Kind::Length).then_some(&first.name)
+        (first.list.is_none() && first.kind != ValueKind::Length).then_some(&first.name)
     }
 }

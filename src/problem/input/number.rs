@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-pub const MOST_PLACES: u32 = 18;
+pub const MAX_PLACES: u32 = 18;
 
 /// `units` times ten to the power of minus `places`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl Number {
         let units: i128 = format!("{whole}{fraction}").parse().ok()?;
         let places = fraction.len() as i64 - i64::from(exponent.parse::<i16>().ok()?);
         match u32::try_from(places) {
-            Ok(places) => (places <= MOST_PLACES).then_some(Self { units, places }),
+            Ok(places) => (places <= MAX_PLACES).then_some(Self { units, places }),
             Err(_) => units
                 .checked_mul(10_i128.checked_pow(-places as u32)?)
                 .map(Self::whole),

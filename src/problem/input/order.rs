@@ -3,25 +3,25 @@
 use serde::{Deserialize, Serialize};
 
 use super::model::Description;
-use super::state::{Span, State};
+use super::state::{State, ValueRange};
 use super::walk::Supplier;
 use super::{Fault, Input};
 
 /// A place in the order of [`Input::is_smaller_than`]: a wheel for each value of an input.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Odometer {
-    wheels: Vec<(i64, Span)>,
+    wheels: Vec<(i64, ValueRange)>,
     is_finished: bool,
 }
 
 /// One reading of an odometer. `narrow` picks the part of a value's span that its wheel goes through.
-pub(super) struct Reading<'o, F> {
-    wheels: &'o mut Vec<(i64, Span)>,
+pub(super) struct OdometerReading<'o, F> {
+    wheels: &'o mut Vec<(i64, ValueRange)>,
     next: usize,
     narrow: F,
 }
 
-impl<F: FnMut(usize, Span) -> Span> Supplier for Reading<'_, F> {
+impl<F: FnMut(usize, ValueRange) -> ValueRange> Supplier for OdometerReading<'_, F> {
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         let span = (self.narrow)(id, state.span(id)?);
         if self.next == self.wheels.len() {
@@ -33,7 +33,7 @@ impl<F: FnMut(usize, Span) -> Span> Supplier for Reading<'_, F> {
 }
 
 /// 0, 1, -1, 2, -2 and so on, as far as they are in the span.
-fn after(value: i64, span: Span) -> Option<i64> {
+fn after(value: i64, span: ValueRange) -> Option<i64> {
     let following = match value {
         1.. => [Some(-value), value.checked_add(1)],
         _ => [1_i64.checked_sub(value), value.checked_sub(1)],
@@ -49,15 +49,15 @@ impl Odometer {
         self.turn(|_, span| span, |reading| description.write(reading).ok())
     }
 
-    pub(super) fn turn<F: FnMut(usize, Span) -> Span, T>(
+    pub(super) fn turn<F: FnMut(usize, ValueRange) -> ValueRange, T>(
         &mut self,
         narrow: F,
-        read: impl FnOnce(&mut Reading<F>) -> T,
+        read: impl FnOnce(&mut OdometerReading<F>) -> T,
     ) -> Option<T> {
         if self.is_finished {
             return None;
         }
-        let result = read(&mut Reading {
+        let result = read(&mut OdometerReading {
             wheels: &mut self.wheels,
             next: 0,
             narrow,
@@ -94,7 +94,7 @@ impl SmallInputs {
     pub fn step(&mut self, description: &Description) -> Option<Option<Input>> {
         let reach = self.reach;
         let mut simplest = Vec::new();
-        let narrow = |_, span: Span| {
+        let narrow = |_, span: ValueRange| {
             self.is_partial |= span.within(reach) != span;
             simplest.push(span.nearest(0));
             span.within(reach)

@@ -1,6 +1,6 @@
 //! The strict validator: one space between values, one newline after each line, plain numbers.
 
-use super::model::{Description, Kind};
+use super::model::{Description, ValueKind};
 use super::number::Number;
 use super::state::State;
 use super::walk::Supplier;
@@ -9,9 +9,9 @@ use crate::support::limits::MIB;
 use crate::support::text;
 
 /// An input is validated in memory.
-pub const MOST_BYTES: u64 = 256 * MIB;
+pub const MAX_INPUT_BYTES: u64 = 256 * MIB;
 
-struct Reader<'t> {
+struct InputReader<'t> {
     rest: &'t [u8],
     line: usize,
     is_within_line: bool,
@@ -22,19 +22,19 @@ struct Reader<'t> {
 impl Description {
     /// Why `text` is not a valid input, if it is not.
     pub fn objection(&self, text: &[u8]) -> Option<String> {
-        let mut reader = Reader::new(text);
+        let mut reader = InputReader::new(text);
         let walked = self.walk(&mut reader);
         reader.finish(walked).err()
     }
 
     pub fn read(&self, text: &[u8]) -> Result<Input, String> {
-        let mut reader = Reader::new(text);
+        let mut reader = InputReader::new(text);
         let written = self.write(&mut reader);
         reader.finish(written)
     }
 }
 
-impl<'t> Reader<'t> {
+impl<'t> InputReader<'t> {
     fn new(text: &'t [u8]) -> Self {
         Self {
             rest: text,
@@ -123,24 +123,24 @@ fn quoted(rest: &[u8]) -> String {
     )
 }
 
-impl Supplier for Reader<'_> {
-    const MOST_ROWS: usize = 2 * MOST_BYTES as usize;
+impl Supplier for InputReader<'_> {
+    const MAX_ROWS: usize = 2 * MAX_INPUT_BYTES as usize;
 
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         self.is_between_lines = false;
         let variable = &state.description.variables[id];
-        let starts_word = !matches!(variable.kind, Kind::Letter { .. });
+        let starts_word = !matches!(variable.kind, ValueKind::Letter { .. });
         if starts_word && self.is_within_line && !self.skip(b' ') {
             return Err(self.expected(&format!("a space and {}", state.title(id))));
         }
         let value = match variable.kind {
-            Kind::Integer => self.number(0, false),
-            Kind::Float {
+            ValueKind::Integer => self.number(0, false),
+            ValueKind::Float {
                 places,
                 may_have_fewer,
             } => self.number(places, may_have_fewer),
-            Kind::Length => (!self.rest.is_empty()).then(|| self.word().len() as i64),
-            Kind::Letter { ref alphabet } => {
+            ValueKind::Length => (!self.rest.is_empty()).then(|| self.word().len() as i64),
+            ValueKind::Letter { ref alphabet } => {
                 let place = alphabet.iter().position(|&letter| self.skip(letter));
                 place.map(|place| place as i64)
             }
@@ -148,17 +148,17 @@ impl Supplier for Reader<'_> {
         let Some(value) = value else {
             let title = state.title(id);
             return Err(self.expected(&match variable.kind {
-                _ if self.word().is_empty() && variable.kind != Kind::Length => title,
-                Kind::Integer => format!("{title} as a plain integer of at most 64 bits"),
-                Kind::Float {
+                _ if self.word().is_empty() && variable.kind != ValueKind::Length => title,
+                ValueKind::Integer => format!("{title} as a plain integer of at most 64 bits"),
+                ValueKind::Float {
                     places,
                     may_have_fewer,
                 } => {
                     let how = if may_have_fewer { "at most" } else { "exactly" };
                     format!("{title} as a number with {how} {places} decimals")
                 }
-                Kind::Length => variable.name.clone(),
-                Kind::Letter { .. } => format!("a letter of its alphabet in {title}"),
+                ValueKind::Length => variable.name.clone(),
+                ValueKind::Letter { .. } => format!("a letter of its alphabet in {title}"),
             }));
         };
         self.is_within_line = true;

@@ -1,7 +1,7 @@
 //! A description as a validator in C, for tools that cannot read one.
 
 use super::expression::{Expression, Relation};
-use super::model::{Description, Kind, Node};
+use super::model::{Description, LayoutNode, ValueKind};
 use super::number::{Number, Operator};
 
 const LIBRARY: &str = include_str!("standalone.c");
@@ -28,7 +28,7 @@ impl Description {
     fn function(&self, name: &str) -> String {
         let mut lines = Vec::new();
         let all = self.variables.iter().enumerate();
-        for (id, variable) in all.filter(|(_, own)| !matches!(own.kind, Kind::Letter { .. })) {
+        for (id, variable) in all.filter(|(_, own)| !matches!(own.kind, ValueKind::Letter { .. })) {
             lines.push(format!("long long v{id} = 0; /* {} */", variable.name));
         }
         lines.extend((0..self.sums.len()).map(|sum| format!("Number sum{sum} = {{0, 0}};")));
@@ -46,12 +46,12 @@ impl Description {
         )
     }
 
-    fn nodes(&self, nodes: &[Node], lines: &mut Vec<String>) {
+    fn nodes(&self, nodes: &[LayoutNode], lines: &mut Vec<String>) {
         for node in nodes {
             match *node {
-                Node::Value(id) => self.value(id, lines),
-                Node::List(id) => self.list(id, lines),
-                Node::EndOfLine => lines.push("end_line();".into()),
+                LayoutNode::Value(id) => self.value(id, lines),
+                LayoutNode::List(id) => self.list(id, lines),
+                LayoutNode::EndOfLine => lines.push("end_line();".into()),
             }
         }
     }
@@ -61,17 +61,17 @@ impl Description {
         let list = self.variables[id].list;
         let name = quoted(&variable.name);
         let reading = match &variable.kind {
-            Kind::Integer => format!("read_number(0, 0, {name})"),
-            Kind::Float {
+            ValueKind::Integer => format!("read_number(0, 0, {name})"),
+            ValueKind::Float {
                 places,
                 may_have_fewer,
             } => format!(
                 "read_number({places}, {}, {name})",
                 u8::from(*may_have_fewer)
             ),
-            Kind::Length => format!("start_word({name})"),
+            ValueKind::Length => format!("start_word({name})"),
             // No rule is about a letter.
-            Kind::Letter { alphabet } => {
+            ValueKind::Letter { alphabet } => {
                 return lines.push(format!(
                     "read_letter({}, \"a letter of \" {name});",
                     quoted(alphabet)

@@ -5,17 +5,17 @@ use std::collections::HashSet;
 use super::Fault;
 use super::edges::{Edge, Edges};
 use super::expression::{Expression, Relation, Scope};
-use super::model::{Description, Graph, Kind, Rule, Sum};
+use super::model::{Description, Graph, Rule, Sum, ValueKind};
 use super::number::{Number, Operator};
 
 /// The values from `low` to `high`, of which there is at least one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Span {
+pub struct ValueRange {
     pub low: i64,
     pub high: i64,
 }
 
-impl Span {
+impl ValueRange {
     pub fn width(self) -> u128 {
         u128::from(self.high.abs_diff(self.low)) + 1
     }
@@ -108,11 +108,11 @@ pub fn count(expression: &Expression, scope: Scope) -> Result<usize, Fault> {
 
 impl Description {
     /// What a variable's bounds leave of it.
-    pub(super) fn bounded(&self, id: usize, scope: Scope) -> Option<Span> {
+    pub(super) fn bounded(&self, id: usize, scope: Scope) -> Option<ValueRange> {
         let variable = &self.variables[id];
         let (mut low, mut high) = match &variable.kind {
-            Kind::Letter { alphabet } => (0, alphabet.len() as i128 - 1),
-            Kind::Length => (0, i64::MAX.into()),
+            ValueKind::Letter { alphabet } => (0, alphabet.len() as i128 - 1),
+            ValueKind::Length => (0, i64::MAX.into()),
             _ => (i64::MIN.into(), i64::MAX.into()),
         };
         for rule in variable.bounds() {
@@ -120,7 +120,7 @@ impl Description {
             low = low.max(least);
             high = high.min(most);
         }
-        (low <= high).then_some(Span {
+        (low <= high).then_some(ValueRange {
             low: low as i64,
             high: high as i64,
         })
@@ -129,7 +129,7 @@ impl Description {
 
 /// How far a list has got.
 #[derive(Clone, Copy, Default)]
-pub struct Progress {
+pub struct ListPosition {
     pub row: usize,
     pub count: usize,
 }
@@ -137,7 +137,7 @@ pub struct Progress {
 pub struct State<'d> {
     pub description: &'d Description,
     pub values: Vec<i64>,
-    pub lists: Vec<Progress>,
+    pub lists: Vec<ListPosition>,
     pub totals: Vec<Number>,
     /// By variable: what it was in the row before, and in all rows before.
     previous: Vec<Option<i64>>,
@@ -152,7 +152,7 @@ impl<'d> State<'d> {
         Self {
             description,
             values: vec![0; variables],
-            lists: vec![Progress::default(); lists],
+            lists: vec![ListPosition::default(); lists],
             totals: vec![Number::whole(0); description.sums.len()],
             previous: vec![None; variables],
             seen: vec![HashSet::new(); variables],
@@ -172,7 +172,7 @@ impl<'d> State<'d> {
         let description = self.description;
         let list = &description.lists[id];
         let rows = count(&list.count, self.scope(list.parent))?;
-        self.lists[id] = Progress {
+        self.lists[id] = ListPosition {
             row: 0,
             count: rows,
         };
@@ -198,11 +198,11 @@ impl<'d> State<'d> {
     }
 
     /// A span outside of which no value can come next. Some inside it may be refused too.
-    pub fn span(&mut self, id: usize) -> Result<Span, Fault> {
+    pub fn span(&mut self, id: usize) -> Result<ValueRange, Fault> {
         let variable = &self.description.variables[id];
         let no_value = || format!("no value of {} meets its bounds", variable.name);
         let span = self.description.bounded(id, self.scope(variable.list));
-        let Span { mut low, mut high } = span.ok_or_else(no_value)?;
+        let ValueRange { mut low, mut high } = span.ok_or_else(no_value)?;
         if let Some(previous) = self.previous[id].filter(|_| variable.is_sorted) {
             low = low.max(previous);
         }
@@ -212,7 +212,7 @@ impl<'d> State<'d> {
         if !self.is_below_ceilings(id, high) {
             high = last_good(low, high, |value| self.is_below_ceilings(id, value));
         }
-        Ok(Span { low, high })
+        Ok(ValueRange { low, high })
     }
 
     fn is_below_ceilings(&mut self, id: usize, value: i64) -> bool {
@@ -304,13 +304,13 @@ impl<'d> State<'d> {
     pub fn title(&self, id: usize) -> String {
         let variable = &self.description.variables[id];
         let name = match variable.list.map(|list| self.lists[list]) {
-            Some(Progress { row, count }) if count > 1 => {
+            Some(ListPosition { row, count }) if count > 1 => {
                 format!("{} ({} of {count})", variable.name, row + 1)
             }
             _ => variable.name.clone(),
         };
         match variable.kind {
-            Kind::Length => format!("the length of {name}"),
+            ValueKind::Length => format!("the length of {name}"),
             _ => name,
         }
     }
@@ -333,7 +333,7 @@ impl Description {
                 "{name} has {rows} values, so it is no permutation of its range"
             ));
         }
-        let width = || self.bounded(id, scope).map_or(0, Span::width);
+        let width = || self.bounded(id, scope).map_or(0, ValueRange::width);
         if self.has_steady_bounds(id) && width() < rows as u128 {
             Err(format!(
                 "{name} cannot have {rows} distinct values within its bounds"

@@ -1,13 +1,13 @@
 //! Going through a description's layout, with values from somewhere, and holding them to its rules.
 
 use super::Fault;
-use super::model::{Description, Node};
+use super::model::{Description, LayoutNode};
 use super::state::State;
 
 /// Where a walk's values come from.
 pub trait Supplier {
     /// The most rows, in all lists together.
-    const MOST_ROWS: usize = 20_000_000;
+    const MAX_ROWS: usize = 20_000_000;
 
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault>;
 
@@ -44,26 +44,26 @@ impl Description {
 }
 
 impl<S: Supplier> Walk<'_, '_, S> {
-    fn nodes(&mut self, nodes: &[Node]) -> Result<(), Fault> {
+    fn nodes(&mut self, nodes: &[LayoutNode]) -> Result<(), Fault> {
         nodes.iter().try_for_each(|node| match *node {
-            Node::Value(id) => {
+            LayoutNode::Value(id) => {
                 let value = self.supplier.value(&mut self.state, id)?;
                 self.state.check(id, value)?;
                 self.state.accept(id);
                 Ok(())
             }
-            Node::List(list) => self.list(list),
-            Node::EndOfLine => self.supplier.end_line(),
+            LayoutNode::List(list) => self.list(list),
+            LayoutNode::EndOfLine => self.supplier.end_line(),
         })
     }
 
     fn list(&mut self, list: usize) -> Result<(), Fault> {
         let count = self.state.begin(list)?;
         self.rows = self.rows.saturating_add(count);
-        if self.rows > S::MOST_ROWS {
+        if self.rows > S::MAX_ROWS {
             return Err(format!(
                 "{TOO_LONG} {}",
-                crate::support::text::grouped(S::MOST_ROWS as u64)
+                crate::support::text::grouped(S::MAX_ROWS as u64)
             ));
         }
         self.supplier.begin_list(&mut self.state, list)?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::Fault;
-use super::model::{Description, Kind};
+use super::model::{Description, ValueKind};
 use super::number::Number;
 use super::state::State;
 use super::walk::Supplier;
@@ -27,7 +27,7 @@ impl Input {
     }
 }
 
-struct Writer<'s, S> {
+struct InputWriter<'s, S> {
     supplier: &'s mut S,
     input: Input,
     is_within_line: bool,
@@ -36,8 +36,8 @@ struct Writer<'s, S> {
 impl Description {
     /// "N = 642", if inputs are no more than a few numbers.
     pub fn label(&self, valid: &[u8]) -> Option<String> {
-        const MOST_NAMED: usize = 6;
-        if !self.lists.is_empty() || self.variables.len() > MOST_NAMED {
+        const MAX_NAMED: usize = 6;
+        if !self.lists.is_empty() || self.variables.len() > MAX_NAMED {
             return None;
         }
         let words = valid
@@ -51,7 +51,7 @@ impl Description {
     }
 
     pub(super) fn write(&self, supplier: &mut impl Supplier) -> Result<Input, Fault> {
-        let mut writer = Writer {
+        let mut writer = InputWriter {
             supplier,
             input: Input::default(),
             is_within_line: false,
@@ -60,19 +60,19 @@ impl Description {
     }
 }
 
-impl<S: Supplier> Supplier for Writer<'_, S> {
+impl<S: Supplier> Supplier for InputWriter<'_, S> {
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         let value = self.supplier.value(state, id)?;
         self.input.values.push(value);
         let text = &mut self.input.text;
         let kind = &state.description.variables[id].kind;
-        if self.is_within_line && !matches!(kind, Kind::Letter { .. }) {
+        if self.is_within_line && !matches!(kind, ValueKind::Letter { .. }) {
             text.push(b' ');
         }
         self.is_within_line = true;
         match *kind {
-            Kind::Integer => _ = write!(text, "{value}"),
-            Kind::Float {
+            ValueKind::Integer => _ = write!(text, "{value}"),
+            ValueKind::Float {
                 mut places,
                 may_have_fewer,
             } => {
@@ -83,8 +83,8 @@ impl<S: Supplier> Supplier for Writer<'_, S> {
                 }
                 _ = write!(text, "{}", Number { units, places });
             }
-            Kind::Length => {}
-            Kind::Letter { ref alphabet } => text.push(alphabet[value as usize]),
+            ValueKind::Length => {}
+            ValueKind::Letter { ref alphabet } => text.push(alphabet[value as usize]),
         }
         Ok(value)
     }

@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::compiler_cache;
-use crate::program::language::{Template, Toolchain};
-use crate::program::runner::Harness;
-use crate::program::{Breach, Source, SourceFile, TOOL_SCRATCH};
-use crate::sandbox::{Cell, Profile, Role, Run};
+use crate::program::language::{CommandTemplate, Toolchain};
+use crate::program::runner::Runner;
+use crate::program::{RunFailure, Source, SourceFile, TOOL_SCRATCH};
+use crate::sandbox::{Profile, Role, Run, SandboxInstance};
 use crate::support::cache::Lease;
-use crate::support::content::{self, Content, Form};
+use crate::support::content::{self, Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
 use crate::support::limits::{GIB, KIB, Limits};
@@ -58,19 +58,19 @@ impl CompileError {
 }
 
 pub struct Compiler<'a> {
-    harness: &'a Harness<'a>,
+    runner: &'a Runner<'a>,
     toolchain: &'a Toolchain,
     limits: Limits,
     header_flag: Option<OsString>,
     primed: Option<&'a Lease>,
-    pub cell: Cell<'a>,
+    pub instance: SandboxInstance<'a>,
     /// Spent on sources, not on probes.
     pub cpu: Duration,
 }
 
 impl<'a> Compiler<'a> {
     pub fn start(
-        harness: &'a Harness<'a>,
+        runner: &'a Runner<'a>,
         toolchain: &'a Toolchain,
         limits: Limits,
         header: Option<&Lease>,
@@ -87,13 +87,13 @@ impl<'a> Compiler<'a> {
             scratch_bytes: TOOL_SCRATCH,
         };
         Ok(Self {
-            harness,
+            runner,
             toolchain,
-            limits: harness.scaled(limits),
+            limits: runner.scaled(limits),
             header_flag: header
                 .map(|folder| ["-I".as_ref(), folder.as_os_str()].into_iter().collect()),
             primed,
-            cell: harness.sandbox.cell(&profile)?,
+            instance: runner.sandbox.instance(&profile)?,
             cpu: Duration::ZERO,
         })
     }
@@ -118,7 +118,7 @@ impl<'a> Compiler<'a> {
             }
         }
         let tool = self.toolchain.tool.display();
-        Err(Diagnostic::harness(format!(
+        Err(Diagnostic::harness_error(format!(
             "{tool} cannot build even a trivial {} program",
             language.name
         ))
@@ -154,14 +154,14 @@ impl<'a> Compiler<'a> {
     pub fn compile(
         &mut self,
         source: &Source,
-        template: &Template,
+        template: &CommandTemplate,
         flags: &[String],
     ) -> Result<Result<(), CompileError>> {
-        self.cell.clear()?;
-        let cache = self.harness.cache;
-        lay_out(source, &self.cell.scratch()).map_err(|error| cache.unwritable(&error))?;
+        self.instance.clear()?;
+        let cache = self.runner.cache;
+        lay_out(source, &self.instance.scratch()).map_err(|error| cache.unwritable(&error))?;
         if let Some((files, recipe)) = self.primed.zip(source.language.primed.as_ref()) {
-            compiler_cache::lay_out(files, &self.cell.scratch(), &recipe.folder)
+            compiler_cache::lay_out(files, &self.instance.scratch(), &recipe.folder)
                 .map_err(|error| cache.unwritable(&error))?;
         }
         if template.is_empty() {
@@ -175,10 +175,10 @@ impl<'a> Compiler<'a> {
         let command =
             template.fill(&source.places(self.toolchain, ".".as_ref(), &flags, self.limits));
         let execution = self
-            .cell
+            .instance
             .run(&command, Run::new(&Content::from_bytes(b""), self.limits))?;
         self.cpu += execution.usage.cpu;
-        let Some(breach) = Breach::find(&execution, &self.limits, &[0]) else {
+        let Some(run_failure) = RunFailure::find(&execution, &self.limits, &[0]) else {
             return Ok(Ok(()));
         };
 
@@ -192,14 +192,14 @@ impl<'a> Compiler<'a> {
                 .head(MESSAGE_BYTES)
                 .map_err(content::unreadable)?,
         );
-        let scratch = format!("{}/", text::name(self.cell.scratch_as_seen()));
+        let scratch = format!("{}/", text::name(self.instance.scratch_as_seen()));
         let said = text::printable(said).replace(&scratch, "");
-        if breach.may_be_the_machines_doing() || said.contains(KILLED_FROM_OUTSIDE) {
+        if run_failure.may_be_host_fault() || said.contains(KILLED_FROM_OUTSIDE) {
             let message = format!(
                 "the system killed the compiler while it built {}",
                 text::path(&source.path)
             );
-            return Err(Diagnostic::harness(message)
+            return Err(Diagnostic::harness_error(message)
                 .help("the machine is probably out of memory; use fewer jobs with -j"));
         }
         if self.disk_is_full() {
@@ -211,8 +211,8 @@ impl<'a> Compiler<'a> {
             .take(MESSAGE_LINES)
             .map(|line| text::shorten(line, MESSAGE_LINE_LENGTH))
             .collect();
-        if !matches!(breach, Breach::ExitCode(_)) || lines.is_empty() {
-            lines.insert(0, format!("the compiler {breach}"));
+        if !matches!(run_failure, RunFailure::ExitCode(_)) || lines.is_empty() {
+            lines.insert(0, format!("the compiler {run_failure}"));
         }
         Ok(Err(CompileError {
             message: lines.join("\n"),
@@ -221,40 +221,40 @@ impl<'a> Compiler<'a> {
                 .too_much_data
                 .iter()
                 .any(|phrase| said.contains(phrase)),
-            is_over_a_limit: !breach.is_crash(),
+            is_over_a_limit: !run_failure.is_crash(),
         }))
     }
 
     /// Whether the scratch folder is on a disk that may have been too full for the build.
     fn disk_is_full(&self) -> bool {
         const ENOUGH: u64 = 32 << 20;
-        let is_on_the_disk = self.harness.sandbox.mode() != crate::sandbox::Mode::Namespaces;
-        let disk = rustix::fs::statvfs(self.cell.scratch());
+        let is_on_the_disk = self.runner.sandbox.mode() != crate::sandbox::Mode::Namespaces;
+        let disk = rustix::fs::statvfs(self.instance.scratch());
         is_on_the_disk
             && disk.is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < ENOUGH)
     }
 
     /// Stores the regular files in a part of the scratch folder. Links are left behind, not followed.
     pub fn store(&self, key: Digest, part: &Path) -> Result<Lease> {
-        let scratch = self.cell.scratch().join(part);
+        let scratch = self.instance.scratch().join(part);
         if part
             .ancestors()
-            .any(|folder| self.cell.scratch().join(folder).is_symlink())
+            .any(|folder| self.instance.scratch().join(folder).is_symlink())
         {
             return Err(content::unreadable(io::ErrorKind::NotADirectory.into()));
         }
         let walk = WalkDir::new(&scratch).min_depth(1).into_iter();
         let mut files: Vec<(PathBuf, Content)> = Vec::new();
-        for entry in walk.filter_entry(|entry| !folder::is_litter(entry.file_name())) {
+        for entry in walk.filter_entry(|entry| !folder::is_junk(entry.file_name())) {
             let entry = entry.map_err(|error| content::unreadable(io::Error::other(error)))?;
             if entry.file_type().is_file() {
                 files.push((
                     entry.relative_path().to_owned(),
-                    Content::load(entry.path(), Form::Raw)?,
+                    Content::load(entry.path(), ReadMode::Raw)?,
                 ));
             }
         }
-        self.harness.cache.store(key, &files)
+        self.runner.cache.store(key, &files)
     }
 }
 

@@ -10,40 +10,39 @@ use walkdir::WalkDir;
 
 use super::compiler::{self, Compiler, PREPARING_LIMITS};
 use crate::program::language::{Language, Toolchain};
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::program::{Source, build};
 use crate::support::cache::Lease;
 use crate::support::digest::Key;
 
 /// A compiler rewrites the small files that index its cache, and only reads the rest.
-const LARGEST_COPIED: u64 = 1024;
+const MAX_COPIED_BYTES: u64 = 1024;
 
 /// The cache, as a build of the language's priming program left it.
 ///
 /// Any failure only means a build without it.
 pub fn cache(
-    harness: &Harness,
+    runner: &Runner,
     toolchain: &Toolchain,
     language: &Arc<Language>,
 ) -> Option<Arc<Lease>> {
     let recipe = language.primed.as_ref()?;
     let name = format!("the {} library", language.name);
     let source = Source::from_text(name.as_ref(), language, &recipe.source).ok()?;
-    let key = build::key(harness, toolchain, &source, PREPARING_LIMITS);
+    let key = build::key(runner, toolchain, &source, PREPARING_LIMITS);
     let key = Key::new("primed").part(key).finish();
-    let lock = harness.lock_for(key);
+    let lock = runner.lock_for(key);
     let _priming = lock.lock().unwrap();
-    harness.hold(key).or_else(|| {
-        (harness.listener)(Event::Building(&name));
-        let mut compiler =
-            Compiler::start(harness, toolchain, PREPARING_LIMITS, None, None).ok()?;
+    runner.hold(key).or_else(|| {
+        (runner.listener)(Event::Building(&name));
+        let mut compiler = Compiler::start(runner, toolchain, PREPARING_LIMITS, None, None).ok()?;
         let flags = language.flag_choices().next()?;
         compiler
             .compile(&source, &language.build, flags)
             .ok()?
             .ok()?;
         let _stored = compiler.store(key, &recipe.folder).ok()?;
-        harness.hold(key)
+        runner.hold(key)
     })
 }
 
@@ -56,7 +55,7 @@ pub fn lay_out(cache: &Lease, scratch: &Path, folder: &Path) -> io::Result<()> {
         let place = scratch.join(&name);
         if entry.file_type().is_dir() {
             compiler::make_folders(scratch, &name)?;
-        } else if entry.path().metadata()?.len() > LARGEST_COPIED {
+        } else if entry.path().metadata()?.len() > MAX_COPIED_BYTES {
             std::os::unix::fs::symlink(entry.path(), place)?;
         } else {
             fs::write(&place, fs::read(entry.path())?)?;

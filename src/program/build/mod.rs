@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::{Source, SourceFile};
 use crate::program::language::Toolchain;
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::support::cache::Lease;
 use crate::support::diagnostic::Result;
 use crate::support::digest::{Digest, Key};
@@ -17,10 +17,10 @@ use crate::support::limits::Limits;
 use crate::support::text;
 use compiler::{CompileError, Compiler};
 
-pub fn key(harness: &Harness, toolchain: &Toolchain, source: &Source, limits: Limits) -> Digest {
+pub fn key(runner: &Runner, toolchain: &Toolchain, source: &Source, limits: Limits) -> Digest {
     let mut key = Key::new("build");
     // An unconfined compiler can include files that the key knows nothing of.
-    key.part(harness.sandbox.mode().name());
+    key.part(runner.sandbox.mode().name());
     key.setting(&source.language)
         .setting(&(&toolchain.tool, &toolchain.linker, &toolchain.version))
         .part(toolchain.installed)
@@ -42,18 +42,18 @@ pub struct Built {
 }
 
 pub fn build(
-    harness: &Harness,
+    runner: &Runner,
     toolchain: &Toolchain,
     source: &Source,
     mut limits: Limits,
     is_fresh: bool,
 ) -> Result<Built> {
-    let key = key(harness, toolchain, source, limits);
-    let lock = harness.lock_for(key);
+    let key = key(runner, toolchain, source, limits);
+    let lock = runner.lock_for(key);
     let _building = lock.lock().unwrap();
     let errors =
-        harness.results_afresh_if::<CompileError>(is_fresh, Key::new("compile errors").part(key));
-    if let Some(result) = harness
+        runner.results_afresh_if::<CompileError>(is_fresh, Key::new("compile errors").part(key));
+    if let Some(result) = runner
         .cache
         .lease(key)
         .map(Ok)
@@ -62,16 +62,16 @@ pub fn build(
         let cpu = None;
         return Ok(Built { key, result, cpu });
     }
-    (harness.listener)(Event::Building(&text::path(&source.path)));
-    let header = precompiled_header::precompiled(harness, toolchain, source);
-    let primed = compiler_cache::cache(harness, toolchain, &source.language);
+    (runner.listener)(Event::Building(&text::path(&source.path)));
+    let header = precompiled_header::precompiled(runner, toolchain, source);
+    let primed = compiler_cache::cache(runner, toolchain, &source.language);
     limits.time += source
         .language
         .extra_build_time
         .map_or(Duration::ZERO, |time| time.0);
     let header = header.as_deref();
     let primed = primed.as_deref();
-    let mut compiler = Compiler::start(harness, toolchain, limits, header, primed)?;
+    let mut compiler = Compiler::start(runner, toolchain, limits, header, primed)?;
     let result = match compiler.compile_with_best_flags(source)? {
         Ok(()) => Ok(compiler.store(key, "".as_ref())?),
         Err(error) => {
@@ -83,6 +83,6 @@ pub fn build(
         }
     };
     let cpu = Some(compiler.cpu);
-    compiler.cell.hand_back();
+    compiler.instance.release();
     Ok(Built { key, result, cpu })
 }

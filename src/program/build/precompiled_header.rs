@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::compiler::{Compiler, PREPARING_LIMITS};
 use crate::program::language::Toolchain;
-use crate::program::runner::{Event, Harness};
+use crate::program::runner::{Event, Runner};
 use crate::program::{Source, SourceFile, build};
 use crate::support::cache::Lease;
 use crate::support::digest::Key;
@@ -15,11 +15,7 @@ const BUILDS_BEFORE_PRECOMPILING: u32 = 3;
 /// A folder to put first on the include path, if that would speed this source's build.
 ///
 /// Any failure only means a build without it.
-pub fn precompiled(
-    harness: &Harness,
-    toolchain: &Toolchain,
-    source: &Source,
-) -> Option<Arc<Lease>> {
+pub fn precompiled(runner: &Runner, toolchain: &Toolchain, source: &Source) -> Option<Arc<Lease>> {
     let recipe = source.language.precompiled.as_ref()?;
     if !starts_by_including(
         &source.entry().content.head(16 * 1024).ok()?,
@@ -38,27 +34,27 @@ pub fn precompiled(
         files: vec![SourceFile::made(&recipe.header, &forward)],
     };
 
-    let key = build::key(harness, toolchain, &header, PREPARING_LIMITS);
-    if let Some(ready) = harness.hold(key) {
+    let key = build::key(runner, toolchain, &header, PREPARING_LIMITS);
+    if let Some(ready) = runner.hold(key) {
         return Some(ready);
     }
     // While one worker precompiles, the others build without waiting for it.
-    let lock = harness.lock_for(key);
+    let lock = runner.lock_for(key);
     let _precompiling = lock.try_lock().ok()?;
-    let demand = harness
+    let expectation = runner
         .cache
         .table(Key::new("header demand").part(key), false);
-    let builds: u32 = demand.get(key).unwrap_or(0) + 1;
+    let builds: u32 = expectation.get(key).unwrap_or(0) + 1;
     // Starting over keeps a toolchain that cannot precompile from trying at every build.
-    demand.insert(key, builds % BUILDS_BEFORE_PRECOMPILING);
+    expectation.insert(key, builds % BUILDS_BEFORE_PRECOMPILING);
     if builds < BUILDS_BEFORE_PRECOMPILING {
         return None;
     }
-    (harness.listener)(Event::Building(&recipe.header));
-    let mut compiler = Compiler::start(harness, toolchain, PREPARING_LIMITS, None, None).ok()?;
+    (runner.listener)(Event::Building(&recipe.header));
+    let mut compiler = Compiler::start(runner, toolchain, PREPARING_LIMITS, None, None).ok()?;
     compiler.compile(&header, &recipe.build, &[]).ok()?.ok()?;
     let stored = compiler.store(key, "".as_ref()).ok()?;
-    harness.hold(key).or(Some(stored.into()))
+    runner.hold(key).or(Some(stored.into()))
 }
 
 /// Only comments may come first: a macro or a pragma could change what the header means.

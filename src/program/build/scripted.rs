@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use crate::program::language::{Language, Toolchain};
-use crate::program::runner::Harness;
-use crate::program::source::saved::{Intake, SavedFile};
+use crate::program::runner::Runner;
+use crate::program::source::saved::{SavedFile, SourceReader};
 use crate::program::{Source, SourceFile};
-use crate::support::content::{Content, Form, tidy};
+use crate::support::content::{Content, ReadMode, tidy};
 use crate::support::diagnostic::Result;
 use crate::support::folder;
 
 const SCRIPTS: [&str; 2] = ["build", "run"];
 /// A script may count on these, whatever lies beside it.
-const USUAL_LANGUAGES: [&str; 3] = ["c", "cpp", "python"];
+const DEFAULT_LANGUAGES: [&str; 3] = ["c", "cpp", "python"];
 const CHECKTESTDATA: [&str; 2] = ["checktestdata", "pyctd"];
 /// One implementation exits 0 for a valid input, and the other 42. From a validator, 0 is an error.
 const RUN_CHECKTESTDATA: &str = r#""$(command -v checktestdata || command -v pyctd)" "${0%/*}/format.ctd"
@@ -34,13 +34,13 @@ pub fn has_checktestdata() -> bool {
 impl Source {
     /// A folder with scripts, or a description for checktestdata.
     pub fn read_scripted(path: &Path, boundary: &Path) -> Result<Self> {
-        let mut intake = Intake::new(path);
+        let mut intake = SourceReader::new(path);
         let mut read = |name: PathBuf, from: PathBuf| -> Result<_> {
             let bytes = intake.bytes(&SavedFile::on_disk(name.clone(), from))?;
             Ok(SourceFile {
                 real_name: Some(name.clone()),
                 name,
-                content: Content::from_bytes(&tidy::bytes(&bytes, Form::Text)),
+                content: Content::from_bytes(&tidy::bytes(&bytes, ReadMode::Text)),
             })
         };
         let files = if path.is_dir() {
@@ -70,19 +70,19 @@ impl Source {
 }
 
 /// The shell, and those of the toolchains that the scripts could want which are installed.
-pub fn toolchain(harness: &Harness, source: &Source) -> Result<Toolchain> {
+pub fn toolchain(runner: &Runner, source: &Source) -> Result<Toolchain> {
     let mut shell = Toolchain::find(&source.language, None)?;
     let names = || source.files.iter().map(|file| &*file.name);
-    let usual = USUAL_LANGUAGES
+    let usual = DEFAULT_LANGUAGES
         .iter()
-        .flat_map(|id| harness.languages.named(id));
+        .flat_map(|id| runner.languages.named(id));
     let mut wanted =
-        Vec::from_iter(usual.chain(names().filter_map(|name| harness.languages.of_file(name))));
+        Vec::from_iter(usual.chain(names().filter_map(|name| runner.languages.of_file(name))));
     wanted.sort_by_key(|language| &language.id);
     wanted.dedup_by_key(|language| &language.id);
     for toolchain in wanted
         .into_iter()
-        .flat_map(|language| harness.toolchain(language))
+        .flat_map(|language| runner.toolchain(language))
     {
         shell.absorb(toolchain);
     }

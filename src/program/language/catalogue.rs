@@ -11,7 +11,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text_file::TextFile;
 use crate::support::{folder, text};
 
-pub const FILE: &str = "languages.toml";
+pub const LANGUAGES_FILE: &str = "languages.toml";
 const FORMAT: u32 = 1;
 /// A workspace may be a stranger's, so the only paths that it may name are those of software.
 const SOFTWARE_FOLDERS: [&str; 2] = ["/usr", "/opt"];
@@ -22,7 +22,7 @@ pub struct Languages(Vec<Arc<Language>>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File<Row> {
+struct LanguagesFile<Row> {
     #[serde(rename = "format")]
     _format: Option<u32>,
     #[serde(default = "Vec::new")]
@@ -34,15 +34,15 @@ type Known = (Language, Table);
 
 impl Languages {
     pub fn of_workspace(root: Option<&Path>) -> Result<Self> {
-        let built_in = TextFile::new(FILE.as_ref(), include_bytes!("languages.toml"))?;
+        let built_in = TextFile::new(LANGUAGES_FILE.as_ref(), include_bytes!("languages.toml"))?;
         let mut known = Vec::new();
-        for row in built_in.parse::<File<Table>>(FORMAT)?.language {
-            let made = derive(&known, row).map_err(Diagnostic::harness)?;
+        for row in built_in.parse::<LanguagesFile<Table>>(FORMAT)?.language {
+            let made = derive(&known, row).map_err(Diagnostic::harness_error)?;
             known.push(made);
         }
-        if let Some(root) = root.filter(|root| root.join(FILE).exists()) {
-            folder::require_inside(&root.join(FILE), root)?;
-            extend(&mut known, &TextFile::read(&root.join(FILE))?)?;
+        if let Some(root) = root.filter(|root| root.join(LANGUAGES_FILE).exists()) {
+            folder::require_inside(&root.join(LANGUAGES_FILE), root)?;
+            extend(&mut known, &TextFile::read(&root.join(LANGUAGES_FILE))?)?;
         }
         Ok(Self(known.into_iter().map(|row| row.0.into()).collect()))
     }
@@ -120,8 +120,10 @@ fn derive(known: &[Known], row: Table) -> Result<Known, String> {
 
 fn extend(known: &mut Vec<Known>, file: &TextFile) -> Result<()> {
     // Once for the places of mistakes, and once to see which keys were written.
-    let own = file.parse::<File<Spanned<Language>>>(FORMAT)?.language;
-    let rows = file.parse::<File<Table>>(FORMAT)?.language;
+    let own = file
+        .parse::<LanguagesFile<Spanned<Language>>>(FORMAT)?
+        .language;
+    let rows = file.parse::<LanguagesFile<Table>>(FORMAT)?.language;
     for (own, row) in own.iter().zip(rows) {
         let made = admit(known, own.get_ref(), row).map_err(|why| {
             let (cause, fix) = why

@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 #[cfg(any(test, feature = "server", feature = "unstable-fuzzing"))]
-pub use catalogue::FILE as LANGUAGES_FILE;
+pub use catalogue::LANGUAGES_FILE;
 pub use catalogue::Languages;
 pub use pattern::Pattern;
-pub use template::{Places, Template};
+pub use template::{CommandTemplate, Placeholders};
 pub use toolchain::Toolchain;
 
 use crate::program::syntax::Syntax;
@@ -47,12 +47,12 @@ pub struct Language {
     linker: Option<String>,
     pub runtime: Option<String>,
     landmark: Option<Landmark>,
-    version: Option<Template>,
+    version: Option<CommandTemplate>,
     readable: Vec<String>,
     environment: Vec<String>,
     install: String,
 
-    pub build: Template,
+    pub build: CommandTemplate,
     flags: Vec<Vec<String>>,
     dialects: Vec<Vec<String>>,
     pub extra_build_time: Option<Time>,
@@ -60,11 +60,11 @@ pub struct Language {
     pub precompiled: Option<Precompiled>,
     pub primed: Option<Primed>,
 
-    pub run: Template,
+    pub run: CommandTemplate,
     pub out_of_memory: Vec<String>,
-    pub crashes: Vec<Reading>,
-    pub hints: Vec<Reading>,
-    pub source_hints: Vec<Reading>,
+    pub crashes: Vec<ErrorHint>,
+    pub hints: Vec<ErrorHint>,
+    pub source_hints: Vec<ErrorHint>,
     pub allowance: Allowance,
     pub probe: String,
 
@@ -104,7 +104,7 @@ pub struct ImpliedFile {
 #[serde(deny_unknown_fields)]
 pub struct Precompiled {
     pub header: String,
-    pub build: Template,
+    pub build: CommandTemplate,
 }
 
 /// A compiler's own cache, filled once by building `source`.
@@ -118,7 +118,7 @@ pub struct Primed {
 /// What some words of a compiler or a runtime mean.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Reading {
+pub struct ErrorHint {
     pub when: Pattern,
     pub say: String,
 }

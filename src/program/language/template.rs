@@ -13,7 +13,7 @@ const EXECUTABLE: &str = "program.bin";
 /// What a runtime needs besides its heap.
 const RUNTIME_RESERVE: u64 = 64 * MIB;
 /// Overflowing more than this would take a runtime longer than most time limits.
-const LARGEST_STACK: u64 = 256 * MIB;
+const MAX_STACK_BYTES: u64 = 256 * MIB;
 const PLACEHOLDERS: [&str; 12] = [
     "{tool}",
     "{linker}",
@@ -30,9 +30,9 @@ const PLACEHOLDERS: [&str; 12] = [
 ];
 
 #[derive(Debug, Default, Deserialize)]
-pub struct Template(Vec<String>);
+pub struct CommandTemplate(Vec<String>);
 
-pub struct Places<'a> {
+pub struct Placeholders<'a> {
     pub toolchain: &'a Toolchain,
     /// Holds the source's files. Going through it keeps a name from reading as an option.
     pub folder: &'a Path,
@@ -44,7 +44,7 @@ pub struct Places<'a> {
     pub memory: u64,
 }
 
-impl<'a> Places<'a> {
+impl<'a> Placeholders<'a> {
     /// For a command that involves no source.
     pub fn of_toolchain(toolchain: &'a Toolchain) -> Self {
         Self {
@@ -76,7 +76,9 @@ impl<'a> Places<'a> {
             "{main_class}" => self.main_class.into(),
             // With less than these a JVM does not start.
             "{heap_mib}" => (heap() / MIB).max(8).to_string().into(),
-            "{stack_kib}" => (heap().clamp(MIB, LARGEST_STACK) / KIB).to_string().into(),
+            "{stack_kib}" => (heap().clamp(MIB, MAX_STACK_BYTES) / KIB)
+                .to_string()
+                .into(),
             _ => piece.into(),
         }
     }
@@ -90,7 +92,7 @@ fn pieces(word: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-impl Template {
+impl CommandTemplate {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -123,7 +125,7 @@ impl Template {
         ))
     }
 
-    pub fn fill(&self, places: &Places) -> Vec<OsString> {
+    pub fn fill(&self, places: &Placeholders) -> Vec<OsString> {
         let mut command = Vec::new();
         for word in &self.0 {
             match word.as_str() {

@@ -8,8 +8,8 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use super::libraries::Libraries;
-use super::{Landmark, Language, Locate, Places};
-use crate::support::content::{Content, Form};
+use super::{Landmark, Language, Locate, Placeholders};
+use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::text;
@@ -49,7 +49,7 @@ impl Language {
             install => format!("{}, and put it on PATH", text::inline(install)),
         };
         let message = format!("{} is not installed: {why}", self.name);
-        Diagnostic::harness(text::inline(message)).help(help)
+        Diagnostic::harness_error(text::inline(message)).help(help)
     }
 }
 
@@ -165,7 +165,9 @@ impl Toolchain {
 
     pub fn version_command(&self, language: &Language) -> Vec<OsString> {
         match &language.version {
-            Some(template) if !template.is_empty() => template.fill(&Places::of_toolchain(self)),
+            Some(template) if !template.is_empty() => {
+                template.fill(&Placeholders::of_toolchain(self))
+            }
             _ => vec![self.tool.clone().into(), "--version".into()],
         }
     }
@@ -195,7 +197,7 @@ impl Landmark {
         let mut homes = [prefix.to_owned()].into_iter().chain(others);
         let load = |home: PathBuf| {
             let file = Some(home.join(&self.file)).filter(|file| file.is_file())?;
-            Some((home, Content::load(&file, Form::Raw).ok()?))
+            Some((home, Content::load(&file, ReadMode::Raw).ok()?))
         };
         homes
             .find_map(load)

@@ -17,10 +17,10 @@ use crate::support::diagnostic::Result;
 use crate::support::digest::{Digest, Key};
 use crate::support::limits::{Limits, Override};
 use crate::support::verdict::Verdict;
-pub use pauses::Pauses;
+pub use pauses::PauseBudget;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Settings {
+pub struct RunOptions {
     /// Reuse no earlier run. Builds are still reused.
     pub fresh: bool,
     /// Multiplies time limits, for a slow machine.
@@ -55,24 +55,24 @@ pub enum Event<'a> {
 
 pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 
-pub struct Harness<'a> {
+pub struct Runner<'a> {
     pub cache: &'a Cache,
     pub languages: &'a Languages,
     pub sandbox: Sandbox,
-    pub settings: Settings,
+    pub settings: RunOptions,
     pub listener: Listener<'a>,
-    pub pauses: Pauses,
+    pub pauses: PauseBudget,
     toolchains: HashMap<String, OnceLock<Result<Toolchain>>>,
     underway: Mutex<HashMap<Digest, Arc<Mutex<()>>>>,
     held: Mutex<HashMap<Digest, Arc<Lease>>>,
 }
 
-impl<'a> Harness<'a> {
+impl<'a> Runner<'a> {
     pub fn new(
         cache: &'a Cache,
         languages: &'a Languages,
         sandbox: Sandbox,
-        settings: Settings,
+        settings: RunOptions,
         listener: Listener<'a>,
     ) -> Self {
         let ids = languages.all().iter().map(|language| language.id.clone());
@@ -82,7 +82,7 @@ impl<'a> Harness<'a> {
             sandbox,
             settings,
             listener,
-            pauses: Pauses::new(),
+            pauses: PauseBudget::new(),
             toolchains: ids.map(|id| (id, OnceLock::new())).collect(),
             underway: Mutex::default(),
             held: Mutex::default(),
@@ -109,7 +109,7 @@ impl<'a> Harness<'a> {
         key: &mut Key,
     ) -> Table<'a, V> {
         key.part(self.sandbox.mode().name())
-            .setting(&sandbox::ceilings());
+            .setting(&sandbox::hard_limits());
         self.cache.table(key, is_fresh || self.settings.fresh)
     }
 

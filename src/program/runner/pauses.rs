@@ -8,16 +8,16 @@ const MAX_SHARE: f64 = 0.1;
 /// The seconds of pause that can be saved up.
 const MAX_SAVED: f64 = 5.0;
 
-pub struct Pauses(Mutex<Allowance>);
+pub struct PauseBudget(Mutex<PauseBalance>);
 
-struct Allowance {
+struct PauseBalance {
     /// Below zero after a pause that was longer than what had been saved.
     seconds: f64,
     at: Instant,
     is_in_use: bool,
 }
 
-impl Allowance {
+impl PauseBalance {
     fn begin(&mut self, now: Instant) -> bool {
         if self.is_in_use {
             return false;
@@ -37,11 +37,11 @@ impl Allowance {
 }
 
 /// Leave to run alone. The time until it is dropped is charged.
-pub struct Pause<'a>(&'a Pauses);
+pub struct Pause<'a>(&'a PauseBudget);
 
-impl Pauses {
+impl PauseBudget {
     pub fn new() -> Self {
-        Self(Mutex::new(Allowance {
+        Self(Mutex::new(PauseBalance {
             seconds: MAX_SAVED,
             at: Instant::now(),
             is_in_use: false,
@@ -70,7 +70,7 @@ mod tests {
     #[test]
     fn endless_requests_get_a_tenth_of_the_time() {
         let start = Instant::now();
-        let mut allowance = Allowance {
+        let mut allowance = PauseBalance {
             seconds: MAX_SAVED,
             at: start,
             is_in_use: false,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Harness;
+use super::Runner;
 use crate::program::language::{Language, Toolchain};
 use crate::sandbox::{Ending, Profile, Role, Run};
 use crate::support::content::{self, Content};
@@ -17,7 +17,7 @@ const VERSION_LIMITS: Limits = Limits {
     output: MIB,
 };
 
-impl Harness<'_> {
+impl Runner<'_> {
     pub fn toolchain(&self, language: &Language) -> Result<&Toolchain> {
         let found = self.toolchains[&language.id].get_or_init(|| {
             let runtime = language
@@ -70,7 +70,7 @@ impl Harness<'_> {
         language: &Language,
         toolchain: &Toolchain,
     ) -> Result<Result<Vec<u8>, String>> {
-        let mut cell = self.sandbox.cell(&Profile {
+        let mut instance = self.sandbox.instance(&Profile {
             role: Role::Tool,
             readable: toolchain.readable.clone(),
             environment: toolchain.environment.clone(),
@@ -78,7 +78,7 @@ impl Harness<'_> {
         })?;
         let command = toolchain.version_command(language);
         let nothing = Content::from_bytes(b"");
-        let execution = cell.run(&command, Run::new(&nothing, VERSION_LIMITS))?;
+        let execution = instance.run(&command, Run::new(&nothing, VERSION_LIMITS))?;
         if execution.ending != Ending::Exited(0) {
             let words: Vec<_> = command.iter().map(text::name).collect();
             let command = words.join(" ");

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::survey::{Candidate, Guidance};
+use super::survey::{SourceOptions, SurveyedFile};
 use crate::support::text;
 
 /// Places among the candidates.
@@ -15,34 +15,37 @@ pub struct Choice {
 /// The candidate to start at, or else the places of all that it could be.
 ///
 /// Each test narrows the field, unless nothing would be left.
-pub fn choose(candidates: &[Candidate], guidance: Guidance) -> Result<Choice, Vec<usize>> {
+pub fn choose(
+    candidates: &[SurveyedFile],
+    source_options: SourceOptions,
+) -> Result<Choice, Vec<usize>> {
     if candidates.len() == 1 {
         return Ok(Choice {
             entry: 0,
             runners_up: Vec::new(),
         });
     }
-    let path = |own: &Candidate| text::name(own.name()).to_lowercase();
+    let path = |own: &SurveyedFile| text::name(own.name()).to_lowercase();
     // Only its whole name makes a program of what looks like a helper.
-    let is_asked = |own: &Candidate| match guidance.entry.map(str::to_lowercase) {
+    let is_asked = |own: &SurveyedFile| match source_options.entry.map(str::to_lowercase) {
         Some(entry) if own.is_start => path(own).contains(&entry),
         Some(entry) => Path::new(&path(own)).ends_with(entry),
         None => false,
     };
-    let is_named_after_the_problem = |own: &Candidate| {
+    let is_named_after_the_problem = |own: &SurveyedFile| {
         let path = words(&text::name(own.name().with_extension("")));
-        let mut names = guidance.problem_names.iter();
+        let mut names = source_options.problem_names.iter();
         names.any(|name| name.len() > 1 && path.contains(&words(name)))
     };
     // An IDE's untouched template reads nothing, and nor does a leftover module.
     let readers: Vec<_> = candidates.iter().filter(|own| own.reads_input()).collect();
-    let could_read = |own: &Candidate| {
+    let could_read = |own: &SurveyedFile| {
         readers.iter().any(|reader| {
             let is_linked = !own.language.is_script && reader.language.id == own.language.id;
             reader.name() == own.name() || !reader.is_start && is_linked || own.names(reader)
         })
     };
-    let tests: [&dyn Fn(&Candidate) -> bool; 6] = [
+    let tests: [&dyn Fn(&SurveyedFile) -> bool; 6] = [
         &is_asked,
         &|own| own.is_start,
         &is_named_after_the_problem,
@@ -69,7 +72,7 @@ pub fn choose(candidates: &[Candidate], guidance: Guidance) -> Result<Choice, Ve
         return Err(left);
     };
     // With no `main` anywhere, the compiler will say so whichever is taken.
-    let is_as_good = |own: &Candidate| {
+    let is_as_good = |own: &SurveyedFile| {
         own.text == first.text
             || !own.is_start && !own.language.is_script && own.language.id == first.language.id
     };

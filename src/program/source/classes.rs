@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::program::syntax::{Kind, Syntax, Token};
+use crate::program::syntax::{Syntax, Token, TokenKind};
 
 /// Nobody nests classes deeper, and each level lengthens the name of every `main` inside it.
-const DEEPEST_MAIN: usize = 8;
+const MAX_MAIN_DEPTH: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Outline {
@@ -23,7 +23,7 @@ pub struct Outline {
 
 /// What a pair of braces belongs to.
 #[derive(Clone, Copy)]
-enum Scope<'a> {
+enum BraceScope<'a> {
     Type(&'a str),
     /// Its `main` is started through the class around it.
     Companion,
@@ -36,12 +36,12 @@ impl Outline {
         if !matches!(syntax, Syntax::Java | Syntax::Kotlin) {
             return outline;
         }
-        let is_code = |token: &Token| token.kind != Kind::Comment && token.text != "`";
+        let is_code = |token: &Token| token.kind != TokenKind::Comment && token.text != "`";
         let tokens: Vec<_> = syntax.tokens(source).filter(is_code).collect();
         let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
-        let is_name = |at: usize| tokens.get(at).is_some_and(|t| t.kind == Kind::Word);
+        let is_name = |at: usize| tokens.get(at).is_some_and(|t| t.kind == TokenKind::Word);
         let mut scopes = Vec::new();
-        let mut next_scope = Scope::Other;
+        let mut next_scope = BraceScope::Other;
         let mut is_public = false;
         let mut brackets = 0_usize;
         for at in 0..tokens.len() {
@@ -51,7 +51,7 @@ impl Outline {
                 ")" => brackets = brackets.saturating_sub(1),
                 // Such as an annotation's array, or `Main.class`.
                 _ if brackets > 0 || before == "." || before == ":" && text(at) == "class" => {}
-                "{" => scopes.push(std::mem::replace(&mut next_scope, Scope::Other)),
+                "{" => scopes.push(std::mem::replace(&mut next_scope, BraceScope::Other)),
                 "}" => _ = scopes.pop(),
                 "public" if scopes.is_empty() => is_public = true,
                 "package" if outline.package.is_empty() => {
@@ -62,12 +62,12 @@ impl Outline {
                 "JvmName" if at >= 2 && text(at - 2) == "file" => {
                     outline.file_class = Some(text(at + 2).trim_matches('"').to_owned());
                 }
-                "object" if before == "companion" => next_scope = Scope::Companion,
+                "object" if before == "companion" => next_scope = BraceScope::Companion,
                 "class" | "interface" | "enum" | "record" | "object"
                     if is_name(at + 1) && text(at + 1) != "class" =>
                 {
                     let name = text(at + 1);
-                    next_scope = Scope::Type(name);
+                    next_scope = BraceScope::Type(name);
                     if scopes.is_empty() {
                         outline.types.push(name.to_owned());
                         if std::mem::take(&mut is_public) {
@@ -79,7 +79,7 @@ impl Outline {
                 }
                 "void" | "fun" => {
                     // A Kotlin class needs no body.
-                    next_scope = Scope::Other;
+                    next_scope = BraceScope::Other;
                     let is_main = text(at + 1) == "main" && text(at + 2) == "(";
                     outline
                         .mains
@@ -128,13 +128,13 @@ impl Outline {
     }
 }
 
-fn class_at(scopes: &[Scope]) -> Option<String> {
+fn class_at(scopes: &[BraceScope]) -> Option<String> {
     let mut names = Vec::new();
-    for scope in Some(scopes).filter(|scopes| scopes.len() <= DEEPEST_MAIN)? {
+    for scope in Some(scopes).filter(|scopes| scopes.len() <= MAX_MAIN_DEPTH)? {
         match scope {
-            Scope::Type(name) => names.push(*name),
-            Scope::Companion => {}
-            Scope::Other => return None,
+            BraceScope::Type(name) => names.push(*name),
+            BraceScope::Companion => {}
+            BraceScope::Other => return None,
         }
     }
     Some(names.join("$"))

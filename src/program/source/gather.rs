@@ -6,34 +6,34 @@ use std::path::{Path, PathBuf};
 use super::classes::Outline;
 use super::mentions::Mentions;
 use super::names;
-use super::saved::{Intake, SavedFile};
-use super::survey::{self, Candidate};
+use super::saved::{SavedFile, SourceReader};
+use super::survey::{self, SurveyedFile};
 use crate::program::language::Language;
-use crate::program::syntax::{Kind, Syntax};
-use crate::support::content::{self, Form};
+use crate::program::syntax::{Syntax, TokenKind};
+use crate::support::content::{self, ReadMode};
 use crate::support::diagnostic::Result;
 
 /// A program's files, under the names that they were handed in by.
 pub struct Gathered {
     /// The first starts the program.
-    pub parts: Vec<Part>,
+    pub parts: Vec<GatheredFile>,
     /// Which other parts to compile with it, if they need naming: the likeliest choice first.
     pub link_choices: Vec<Vec<PathBuf>>,
     /// Those of all the parts.
     pub mentions: Mentions,
 }
 
-pub struct Part {
+pub struct GatheredFile {
     pub name: PathBuf,
     pub bytes: Vec<u8>,
 }
 
 /// `others` are the other candidates, and `files` is everything that the entry could name.
 pub fn gather(
-    entry: &Candidate,
-    others: &[&Candidate],
+    entry: &SurveyedFile,
+    others: &[&SurveyedFile],
     files: &[SavedFile],
-    intake: &mut Intake,
+    intake: &mut SourceReader,
 ) -> Result<Gathered> {
     let language = &entry.language;
     let mut kin = others.to_vec();
@@ -54,7 +54,7 @@ pub fn gather(
     }
     // Go finds the packages in other folders by itself, given the project's file.
     if let Some(project_file) = &language.project_file {
-        let is_beside = |own: &&Candidate| own.name().parent() == entry.name().parent();
+        let is_beside = |own: &&SurveyedFile| own.name().parent() == entry.name().parent();
         if !choices[0].iter().all(is_beside) {
             for file in files
                 .iter()
@@ -89,11 +89,11 @@ pub fn spellings(name: &Path) -> impl Iterator<Item = String> {
 /// Only the linker knows which sources belong together, so it is offered first all that start no
 /// program and lie no nearer to another, then those that the entry names, then none.
 fn link_choices<'a>(
-    entry: &Candidate,
-    others: &[&Candidate],
-    kin: &[&'a Candidate<'a>],
-) -> Vec<Vec<&'a Candidate<'a>>> {
-    let shared = |a: &Candidate, b: &Candidate| {
+    entry: &SurveyedFile,
+    others: &[&SurveyedFile],
+    kin: &[&'a SurveyedFile<'a>],
+) -> Vec<Vec<&'a SurveyedFile<'a>>> {
+    let shared = |a: &SurveyedFile, b: &SurveyedFile| {
         let pairs = names::folder(a.name()).iter().zip(names::folder(b.name()));
         pairs.take_while(|(a, b)| a == b).count()
     };
@@ -115,18 +115,21 @@ fn link_choices<'a>(
 }
 
 /// The Java files that declare a type which the entry uses, and so on. Drafts and tests stay out.
-fn classes_used<'a>(entry: &Candidate, kin: &[&'a Candidate<'a>]) -> Vec<&'a Candidate<'a>> {
-    let outline = |own: &Candidate| Outline::of(&own.text, Syntax::Java);
+fn classes_used<'a>(
+    entry: &SurveyedFile,
+    kin: &[&'a SurveyedFile<'a>],
+) -> Vec<&'a SurveyedFile<'a>> {
+    let outline = |own: &SurveyedFile| Outline::of(&own.text, Syntax::Java);
     let mut waiting: Vec<_> = kin.iter().map(|&own| (own, outline(own))).collect();
     // Of two files that declare a type, the one beside the entry and with no `main` is meant.
     waiting.sort_by_key(|(own, _)| (own.name().parent() != entry.name().parent(), own.is_start));
     let mut declared: HashSet<_> = outline(entry).full_names().collect();
-    let mut used = Vec::<&Candidate>::new();
+    let mut used = Vec::<&SurveyedFile>::new();
     let mut searched = 0;
     let mut next = Some((&entry.text, &entry.mentions)).filter(|_| !kin.is_empty());
     while let Some((text, mentions)) = next {
         let user = Outline::of(text, Syntax::Java);
-        let code = Syntax::Java.blank(text, &[Kind::Comment, Kind::Quoted]);
+        let code = Syntax::Java.blank(text, &[TokenKind::Comment, TokenKind::Quoted]);
         waiting.retain(|(own, outline)| {
             let is_meant = |name: &String| {
                 let is_imported = |what: &str| code.contains(&format!("{}{what}", outline.package));
@@ -159,7 +162,7 @@ impl Gathered {
             self.mentions
                 .add(&String::from_utf8_lossy(&bytes), language.syntax);
             let name = name.to_owned();
-            self.parts.push(Part { name, bytes });
+            self.parts.push(GatheredFile { name, bytes });
         }
     }
 
@@ -167,9 +170,9 @@ impl Gathered {
     fn add_named(
         &mut self,
         language: &Language,
-        kin: &[&Candidate],
+        kin: &[&SurveyedFile],
         files: &[SavedFile],
-        intake: &mut Intake,
+        intake: &mut SourceReader,
     ) -> Result<()> {
         let finds_modules = !language.build.uses("{sources}");
         let all_names: HashSet<_> = files.iter().map(|file| &file.name).collect();
@@ -235,10 +238,10 @@ impl Gathered {
     }
 }
 
-fn read(file: &SavedFile, language: &Language, intake: &mut Intake) -> Result<Vec<u8>> {
+fn read(file: &SavedFile, language: &Language, intake: &mut SourceReader) -> Result<Vec<u8>> {
     Ok(if language.can_use(&file.name) {
         intake.text(file, language.syntax)?.into()
     } else {
-        content::tidy::bytes(&intake.bytes(file)?, Form::Text)
+        content::tidy::bytes(&intake.bytes(file)?, ReadMode::Text)
     })
 }

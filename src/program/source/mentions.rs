@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::program::syntax::{Kind, Syntax};
+use crate::program::syntax::{Syntax, TokenKind};
 
 #[derive(Default)]
 pub struct Mentions {
@@ -22,12 +22,12 @@ impl Mentions {
     pub fn add(&mut self, source: &str, syntax: Syntax) {
         for token in syntax.tokens(source) {
             match token.kind {
-                Kind::Word => _ = self.words.insert(token.text.to_owned()),
-                Kind::Quoted => {
+                TokenKind::Word => _ = self.words.insert(token.text.to_owned()),
+                TokenKind::Quoted => {
                     let parts = token.text.split(['/', '\\', '"', '\'', '`']);
                     self.quoted.extend(parts.map(str::to_lowercase));
                 }
-                Kind::Comment | Kind::Sign => {}
+                TokenKind::Comment | TokenKind::Sign => {}
             }
         }
     }

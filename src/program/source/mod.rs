@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build::scripted;
-use crate::program::language::{Language, Languages, Places, Toolchain};
+use crate::program::language::{Language, Languages, Placeholders, Toolchain};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
@@ -23,9 +23,9 @@ use crate::support::{folder, text};
 use choice::choose;
 use gather::gather;
 use names::list_names;
-use saved::{Intake, SavedFile};
+use saved::{SavedFile, SourceReader};
 use stage::stage;
-use survey::{Candidate, Guidance};
+use survey::{SourceOptions, SurveyedFile};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -77,7 +77,7 @@ pub enum Assembly {
     Program {
         source: Source,
         /// The other programs among the files.
-        passed_over: Vec<PathBuf>,
+        unavailable_modes: Vec<PathBuf>,
         /// Those of them that lost only by not being called `main`.
         runners_up: Vec<PathBuf>,
     },
@@ -95,27 +95,31 @@ pub struct Start {
 
 impl Source {
     /// A submission. A single file is built alone: its neighbours may be other people's.
-    pub fn read(path: &Path, guidance: Guidance) -> Result<Self> {
-        Self::read_within(path, path, guidance)
+    pub fn read(path: &Path, source_options: SourceOptions) -> Result<Self> {
+        Self::read_within(path, path, source_options)
     }
 
     /// The same, for a folder whose links may lead anywhere in `boundary`.
-    pub fn read_within(path: &Path, boundary: &Path, guidance: Guidance) -> Result<Self> {
+    pub fn read_within(
+        path: &Path,
+        boundary: &Path,
+        source_options: SourceOptions,
+    ) -> Result<Self> {
         let metadata = path.metadata();
         if !metadata
             .map_err(|error| Diagnostic::io("read", path, &error))?
             .is_dir()
         {
-            return Self::of_file(path, alone(path), guidance);
+            return Self::of_file(path, alone(path), source_options);
         }
         let names = folder::files_of_program(path, boundary)?;
         let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), path.join(name));
         let files: Vec<_> = names.into_iter().map(saved).collect();
-        let (cause, help) = match Self::assemble(path, &files, guidance)? {
+        let (cause, help) = match Self::assemble(path, &files, source_options)? {
             Assembly::Program { source, .. } => return Ok(source),
             Assembly::NoSource => (
                 "no source file in a known language".to_owned(),
-                name_the_language(guidance.languages),
+                name_the_language(source_options.languages),
             ),
             Assembly::SeveralPrograms(names) => (
                 format!("several programs: {}", list_names(&names)),
@@ -127,8 +131,8 @@ impl Source {
     }
 
     /// A submission of one file, wherever that is kept. `path` names it in messages.
-    pub fn of_file(path: &Path, file: SavedFile, guidance: Guidance) -> Result<Self> {
-        Self::read_file(path, file, guidance, |_| Ok(Vec::new()))
+    pub fn of_file(path: &Path, file: SavedFile, source_options: SourceOptions) -> Result<Self> {
+        Self::read_file(path, file, source_options, |_| Ok(Vec::new()))
     }
 
     /// A checker, validator or generator. A single file brings along the headers and modules beside
@@ -137,11 +141,11 @@ impl Source {
         if scripted::has_scripts(path) || scripted::is_checktestdata(path) {
             return Self::read_scripted(path, boundary);
         }
-        let guidance = Guidance::none(languages);
+        let source_options = SourceOptions::none(languages);
         let Some(parent) = path.parent().filter(|_| path.is_file()) else {
-            return Self::read_within(path, boundary, guidance);
+            return Self::read_within(path, boundary, source_options);
         };
-        Self::read_file(path, alone(path), guidance, |language| {
+        Self::read_file(path, alone(path), source_options, |language| {
             let mut neighbours = folder::children(parent)?;
             neighbours.retain(|neighbour| {
                 language.can_use(neighbour)
@@ -155,20 +159,20 @@ impl Source {
     fn read_file(
         path: &Path,
         file: SavedFile,
-        guidance: Guidance,
+        source_options: SourceOptions,
         neighbours: impl FnOnce(&Language) -> Result<Vec<SavedFile>>,
     ) -> Result<Self> {
-        let asked = guidance.language;
-        let languages = guidance.languages;
+        let asked = source_options.language;
+        let languages = source_options.languages;
         let usual = asked.or(languages.of_file(path)).ok_or_else(|| {
             Diagnostic::bad_input(format!("cannot tell the language of {}", text::path(path)))
                 .file(path)
                 .help(name_the_language(languages))
         })?;
-        let mut intake = Intake::new(path);
+        let mut intake = SourceReader::new(path);
         let text = intake.text(&file, usual.syntax)?;
         let language = asked.or(languages.of_source(path, &text)).unwrap_or(usual);
-        let entry = Candidate::new(&file, language, text);
+        let entry = SurveyedFile::new(&file, language, text);
         stage(
             path,
             language,
@@ -177,11 +181,15 @@ impl Source {
     }
 
     /// The program among files that were handed in together. `path` names them in messages.
-    pub fn assemble(path: &Path, files: &[SavedFile], guidance: Guidance) -> Result<Assembly> {
-        let mut intake = Intake::new(path);
-        let candidates = survey::survey(files, guidance, &mut intake)?;
-        let name = |candidate: &Candidate| candidate.file.name.clone();
-        let choice = match choose(&candidates, guidance) {
+    pub fn assemble(
+        path: &Path,
+        files: &[SavedFile],
+        source_options: SourceOptions,
+    ) -> Result<Assembly> {
+        let mut intake = SourceReader::new(path);
+        let candidates = survey::survey(files, source_options, &mut intake)?;
+        let name = |candidate: &SurveyedFile| candidate.file.name.clone();
+        let choice = match choose(&candidates, source_options) {
             Ok(choice) => choice,
             Err(starts) if starts.is_empty() => return Ok(Assembly::NoSource),
             Err(starts) => {
@@ -196,21 +204,22 @@ impl Source {
             &entry.language,
             &gather(entry, &others, files, &mut intake)?,
         )?;
-        let is_copy = |other: &Candidate| {
+        let is_copy = |other: &SurveyedFile| {
             other.text == entry.text && other.name().file_name() == entry.name().file_name()
         };
         others.retain(|other| other.is_start && !is_copy(other));
         Ok(Assembly::Program {
             source,
-            passed_over: others.into_iter().map(name).collect(),
+            unavailable_modes: others.into_iter().map(name).collect(),
             runners_up: Vec::from_iter(choice.runners_up.iter().map(|&at| name(&candidates[at]))),
         })
     }
 
     /// The files that a program could start at. `None` if they are too many to be one program's.
-    pub fn starts(files: &[SavedFile], guidance: Guidance) -> Option<Vec<Start>> {
-        let all = survey::survey(files, guidance, &mut Intake::new("".as_ref())).ok()?;
-        let start = |own: &Candidate| Start {
+    pub fn starts(files: &[SavedFile], source_options: SourceOptions) -> Option<Vec<Start>> {
+        let all =
+            survey::survey(files, source_options, &mut SourceReader::new("".as_ref())).ok()?;
+        let start = |own: &SurveyedFile| Start {
             name: own.name().to_owned(),
             is_called_main: own.is_called_main(),
             names_the_rest: all.len() > 1
@@ -223,33 +232,36 @@ impl Source {
     pub fn from_text(path: &Path, language: &Arc<Language>, text: &str) -> Result<Self> {
         let name = Path::new("main").with_extension(&language.extensions[0]);
         let file = SavedFile::new(name, |_| Ok(Vec::new()));
-        let entry = Candidate::new(&file, language, text.to_owned());
+        let entry = SurveyedFile::new(&file, language, text.to_owned());
         stage(
             path,
             language,
-            &gather(&entry, &[], &[], &mut Intake::new(path))?,
+            &gather(&entry, &[], &[], &mut SourceReader::new(path))?,
         )
     }
 
     /// The program that it makes with files that its problem adds, which replace any of their names.
     /// A driver among them starts the program.
     pub fn with_included(&self, included: &[SavedFile], languages: &Languages) -> Result<Self> {
-        let guidance = Guidance {
+        let source_options = SourceOptions {
             language: Some(&self.language),
-            ..Guidance::none(languages)
+            ..SourceOptions::none(languages)
         };
         // Where a program can be started at any file, a library may have a `main` of its own.
         let has_one_main = !self.language.is_script && !self.language.run.uses("{main_class}");
         let is_driver = |start: &Start| {
             start.is_called_main || has_one_main || names::stem(&start.name) == "grader"
         };
-        let driver = Self::starts(&[included, &[self.entry().saved()]].concat(), guidance)
-            .and_then(|starts| {
-                let is_included = |start: &Start| included.iter().any(|own| own.name == start.name);
-                starts
-                    .into_iter()
-                    .find(|start| is_included(start) && is_driver(start))
-            });
+        let driver = Self::starts(
+            &[included, &[self.entry().saved()]].concat(),
+            source_options,
+        )
+        .and_then(|starts| {
+            let is_included = |start: &Start| included.iter().any(|own| own.name == start.name);
+            starts
+                .into_iter()
+                .find(|start| is_included(start) && is_driver(start))
+        });
         let entry = driver.map_or(self.entry().saved().name, |driver| driver.name);
         let own = self
             .files
@@ -259,12 +271,12 @@ impl Source {
         let own = own.filter(|file| included.iter().all(|other| other.name != file.name));
         let mut files = Vec::from_iter(own.chain(included.iter().cloned()));
         files.sort_by_key(|file| file.name != entry);
-        let mut intake = Intake::new(&self.path);
+        let mut intake = SourceReader::new(&self.path);
         let language = &self.language;
-        let mut candidates = survey::survey(&files, guidance, &mut intake)?;
+        let mut candidates = survey::survey(&files, source_options, &mut intake)?;
         if candidates.first().is_none_or(|first| first.name() != entry) {
             let text = intake.text(&files[0], language.syntax)?;
-            candidates.insert(0, Candidate::new(&files[0], language, text));
+            candidates.insert(0, SurveyedFile::new(&files[0], language, text));
         }
         // A submission may keep a `main` of its own behind an `#ifdef`.
         candidates[1..]
@@ -277,7 +289,7 @@ impl Source {
 
     /// With the files that its build has no use for, and all of them in its working folder.
     pub fn with_data(mut self, files: &[SavedFile]) -> Result<Self> {
-        let mut intake = Intake::new(&self.path);
+        let mut intake = SourceReader::new(&self.path);
         for file in files {
             let is_taken = |own: &SourceFile| {
                 own.name == file.name || own.real_name.as_ref() == Some(&file.name)
@@ -320,8 +332,8 @@ impl Source {
         folder: &'a Path,
         flags: &'a [OsString],
         limits: Limits,
-    ) -> Places<'a> {
-        Places {
+    ) -> Placeholders<'a> {
+        Placeholders {
             toolchain,
             folder,
             entry: &self.entry().name,

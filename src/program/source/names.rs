@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::program::language;
 use crate::support::text;
 
-const MOST_LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 
 pub fn stem(name: &Path) -> String {
     text::name(language::without_txt(name).file_stem().unwrap_or_default())
@@ -44,7 +44,7 @@ pub fn original(name: &Path) -> PathBuf {
 
 /// "a.py, b.py and 3 more".
 pub fn list_names(names: &[PathBuf]) -> String {
-    let listed: Vec<_> = names.iter().take(MOST_LISTED).map(text::name).collect();
+    let listed: Vec<_> = names.iter().take(MAX_LISTED).map(text::name).collect();
     match names.len() - listed.len() {
         0 => listed.join(", "),
         more => format!("{} and {more} more", listed.join(", ")),

@@ -10,17 +10,17 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{MIB, Size};
 use crate::support::{folder, text};
 
-pub const MOST_BYTES: u64 = 16 * MIB;
-const MOST_FILES: usize = 1000;
+pub const MAX_SOURCE_BYTES: u64 = 16 * MIB;
+const MAX_FILES: usize = 1000;
 
 /// Reads no more than so many bytes from the start of a file.
-type Reader = dyn Fn(u64) -> io::Result<Vec<u8>> + Send + Sync;
+type ReadFn = dyn Fn(u64) -> io::Result<Vec<u8>> + Send + Sync;
 
 #[derive(Clone)]
 pub struct SavedFile {
     /// Its path within the submission.
     pub name: PathBuf,
-    read: Arc<Reader>,
+    read: Arc<ReadFn>,
 }
 
 impl SavedFile {
@@ -49,13 +49,13 @@ impl SavedFile {
 }
 
 /// Reads the files of one program, up to the limits on them all.
-pub struct Intake<'a> {
+pub struct SourceReader<'a> {
     program: &'a Path,
     files: usize,
     bytes: u64,
 }
 
-impl<'a> Intake<'a> {
+impl<'a> SourceReader<'a> {
     pub fn new(program: &'a Path) -> Self {
         Self {
             program,
@@ -65,7 +65,7 @@ impl<'a> Intake<'a> {
     }
 
     pub fn bytes(&mut self, file: &SavedFile) -> Result<Vec<u8>> {
-        let room = MOST_BYTES - self.bytes;
+        let room = MAX_SOURCE_BYTES - self.bytes;
         let bytes = (file.read)(room + 1).map_err(|error| {
             let is_the_file = self.program.ends_with(&file.name);
             let inner = Some(&file.name).filter(|_| !is_the_file);
@@ -75,10 +75,10 @@ impl<'a> Intake<'a> {
                 .collect();
             Diagnostic::io("read", &path, &error)
         })?;
-        if self.files == MOST_FILES || bytes.len() as u64 > room {
+        if self.files == MAX_FILES || bytes.len() as u64 > room {
             let name = text::path(self.program);
-            let most = Size(MOST_BYTES);
-            let message = format!("{name} holds more than {most} or {MOST_FILES} files of source");
+            let most = Size(MAX_SOURCE_BYTES);
+            let message = format!("{name} holds more than {most} or {MAX_FILES} files of source");
             let error = Diagnostic::bad_input(message).file(self.program);
             return Err(error.help("name just the program's source"));
         }

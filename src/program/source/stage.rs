@@ -5,18 +5,18 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::classes::Outline;
-use super::gather::{Gathered, Part, spellings};
+use super::gather::{Gathered, GatheredFile, spellings};
 use super::mentions::Mentions;
 use super::{Source, SourceFile, names, survey};
 use crate::program::language::Language;
-use crate::program::syntax::{Kind, Syntax};
+use crate::program::syntax::{Syntax, TokenKind};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
 /// What file systems take, with room for the compiler to lengthen it.
-const LONGEST_NAME: usize = 240;
-const LONGEST_PATH: usize = 2000;
+const MAX_NAME_LEN: usize = 240;
+const MAX_PATH_LEN: usize = 2000;
 
 pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Result<Source> {
     let (entry, helpers) = gathered
@@ -26,7 +26,7 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
     // The folders that all of it lies in are no part of the program.
     let is_around_all = |folder: &&Path| helpers.iter().all(|part| part.name.starts_with(folder));
     let root = entry.name.ancestors().skip(1).find(is_around_all);
-    let file = |part: &Part, name: PathBuf| SourceFile {
+    let file = |part: &GatheredFile, name: PathBuf| SourceFile {
         name: root
             .and_then(|root| name.strip_prefix(root).ok())
             .unwrap_or(&name)
@@ -67,7 +67,7 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
     for implied in &language.implied {
         let code = language
             .syntax
-            .blank(&entry_text, &[Kind::Comment, Kind::Quoted]);
+            .blank(&entry_text, &[TokenKind::Comment, TokenKind::Quoted]);
         if implied.when.is_in(&code) && is_free(implied.file.as_ref(), &files) {
             files.push(SourceFile::made(&implied.file, &implied.text));
         }
@@ -85,11 +85,11 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
 fn java_name(real: &Path, outline: &Outline) -> Option<PathBuf> {
     let stem = outline
         .file_stem()
-        .filter(|stem| stem.len() < LONGEST_NAME / 2)?;
+        .filter(|stem| stem.len() < MAX_NAME_LEN / 2)?;
     Some(real.with_file_name(format!("{stem}.java")))
 }
 
-fn helper_name(part: &Part, language: &Language, all: &Gathered) -> PathBuf {
+fn helper_name(part: &GatheredFile, language: &Language, all: &Gathered) -> PathBuf {
     let real = &part.name;
     if !language.owns(real) {
         return real.clone();
@@ -119,10 +119,10 @@ fn helper_name(part: &Part, language: &Language, all: &Gathered) -> PathBuf {
 
 /// The entry goes by a plain name where it can: its own may be no valid crate, class or argument.
 fn entry_name(
-    entry: &Part,
+    entry: &GatheredFile,
     outline: &Outline,
     language: &Language,
-    helpers: &[Part],
+    helpers: &[GatheredFile],
     taken: &[PathBuf],
 ) -> PathBuf {
     let own = if language.owns(&entry.name) {
@@ -133,7 +133,7 @@ fn entry_name(
     if language.syntax == Syntax::Java {
         return java_name(&own, outline).unwrap_or_else(|| own.with_file_name("Main.java"));
     }
-    let imports_entry = |part: &Part| {
+    let imports_entry = |part: &GatheredFile| {
         let mentions = Mentions::of(&String::from_utf8_lossy(&part.bytes), language.syntax);
         mentions.has_module(&names::stem(&own), "") || mentions.has_file(&names::last_part(&own))
     };
@@ -159,7 +159,7 @@ fn is_free(name: &Path, files: &[SourceFile]) -> bool {
 }
 
 fn can_exist(name: &Path) -> bool {
-    name.as_os_str().len() <= LONGEST_PATH && name.iter().all(|part| part.len() <= LONGEST_NAME)
+    name.as_os_str().len() <= MAX_PATH_LEN && name.iter().all(|part| part.len() <= MAX_NAME_LEN)
 }
 
 /// An archive can hold names that a folder could not.

@@ -1,15 +1,15 @@
 //! Which of the files in a folder are sources, and which of those could start a program.
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::instance::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::mentions::Mentions;
 use super::names::{self, stem, without_copy_number};
-use super::saved::{Intake, SavedFile};
+use super::saved::{SavedFile, SourceReader};
 use crate::program::language::{Language, Languages};
-use crate::program::syntax::Kind;
+use crate::program::syntax::TokenKind;
 use crate::support::diagnostic::Result;
 use crate::support::text;
 
@@ -18,7 +18,7 @@ const TEST_WORDS: [&str; 5] = ["unittest", "pytest", "subprocess", "junit", "chi
 
 /// What is said about a submission from outside it.
 #[derive(Clone, Copy)]
-pub struct Guidance<'a> {
+pub struct SourceOptions<'a> {
     pub languages: &'a Languages,
     /// The language of the files that it could own, and of a lone file with no known extension.
     pub language: Option<&'a Arc<Language>>,
@@ -29,7 +29,7 @@ pub struct Guidance<'a> {
 }
 
 /// A file in a known language.
-pub struct Candidate<'a> {
+pub struct SurveyedFile<'a> {
     pub file: &'a SavedFile,
     pub language: Arc<Language>,
     pub text: String,
@@ -39,7 +39,7 @@ pub struct Candidate<'a> {
     pub is_start: bool,
 }
 
-impl<'a> Guidance<'a> {
+impl<'a> SourceOptions<'a> {
     pub fn none(languages: &'a Languages) -> Self {
         Self {
             languages,
@@ -62,29 +62,29 @@ impl<'a> Guidance<'a> {
 
 pub fn survey<'a>(
     files: &'a [SavedFile],
-    guidance: Guidance,
-    intake: &mut Intake,
-) -> Result<Vec<Candidate<'a>>> {
-    let asked = guidance
+    source_options: SourceOptions,
+    intake: &mut SourceReader,
+) -> Result<Vec<SurveyedFile<'a>>> {
+    let asked = source_options
         .language
         .filter(|asked| files.iter().any(|file| asked.owns(&file.name)));
     let mut candidates = Vec::new();
     for file in files {
         let language = match asked {
             Some(asked) => Some(asked).filter(|asked| asked.owns(&file.name)),
-            None if files.len() == 1 => guidance.language_of(&file.name),
-            None => guidance.languages.of_file(&file.name),
+            None if files.len() == 1 => source_options.language_of(&file.name),
+            None => source_options.languages.of_file(&file.name),
         };
         if let Some(language) = language {
             let text = intake.text(file, language.syntax)?;
-            let named = asked.or(guidance.languages.of_source(&file.name, &text));
-            candidates.push(Candidate::new(file, named.unwrap_or(language), text));
+            let named = asked.or(source_options.languages.of_source(&file.name, &text));
+            candidates.push(SurveyedFile::new(file, named.unwrap_or(language), text));
         }
     }
     if candidates.len() > 1 {
-        let is_program = |own: &&Candidate| !own.is_named_like_a_test();
+        let is_program = |own: &&SurveyedFile| !own.is_named_like_a_test();
         let programs = candidates.iter().filter(is_program);
-        let imported: HashSet<_> = programs.flat_map(Candidate::imported).cloned().collect();
+        let imported: HashSet<_> = programs.flat_map(SurveyedFile::imported).cloned().collect();
         let starts: Vec<_> = candidates
             .iter()
             .map(|own| own.can_start(&imported) && !own.is_test_of(&candidates))
@@ -96,7 +96,7 @@ pub fn survey<'a>(
     Ok(candidates)
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> SurveyedFile<'a> {
     pub fn new(file: &'a SavedFile, language: &Arc<Language>, text: String) -> Self {
         Self {
             file,
@@ -115,7 +115,7 @@ impl<'a> Candidate<'a> {
     fn code(&self) -> String {
         self.language
             .syntax
-            .blank(&self.text, &[Kind::Comment, Kind::Quoted])
+            .blank(&self.text, &[TokenKind::Comment, TokenKind::Quoted])
     }
 
     fn can_start(&self, imported: &HashSet<String>) -> bool {
@@ -151,7 +151,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// A solution may be called `test.py` too, so the name alone does not settle it.
-    fn is_test_of(&self, all: &[Candidate]) -> bool {
+    fn is_test_of(&self, all: &[SurveyedFile]) -> bool {
         let mut others = all.iter().filter(|other| !other.is_named_like_a_test());
         self.is_named_like_a_test()
             && (TEST_WORDS
@@ -161,7 +161,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// Whether it could be importing `other`, or including its header.
-    pub fn names(&self, other: &Candidate) -> bool {
+    pub fn names(&self, other: &SurveyedFile) -> bool {
         let language = &other.language;
         let extensions = || language.extensions.iter().chain(&language.headers);
         let is_named = |name: &String| {
@@ -175,7 +175,10 @@ impl<'a> Candidate<'a> {
     }
 
     pub fn reads_input(&self) -> bool {
-        let code = self.language.syntax.blank(&self.text, &[Kind::Comment]);
+        let code = self
+            .language
+            .syntax
+            .blank(&self.text, &[TokenKind::Comment]);
         self.language
             .reads
             .as_ref()
@@ -215,6 +218,6 @@ pub fn imports(source: &str, language: &Language) -> Vec<String> {
     let Some(pattern) = &language.imports else {
         return Vec::new();
     };
-    let code = language.syntax.blank(source, &[Kind::Comment]);
+    let code = language.syntax.blank(source, &[TokenKind::Comment]);
     pattern.matches(&code).map(String::from).collect()
 }

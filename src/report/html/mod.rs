@@ -11,16 +11,16 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::{Report, tally, text};
-use crate::judge::outcome::{Outcome, Row};
+use crate::judge::outcome::{GradeRow, ProblemOutcome};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::verdict::Verdict;
-pub use parts::{Listing, Panel};
+pub use parts::{FailurePanel, SourceListing};
 use plot::Plots;
-use student::Student;
+use student::StudentSection;
 
 #[derive(Template)]
 #[template(path = "page.html")]
-struct Page<'a> {
+struct ReportPage<'a> {
     report: &'a Report,
     sections: Vec<Section<'a>>,
     /// Marks the one script that may run.
@@ -29,27 +29,27 @@ struct Page<'a> {
 
 /// All that is shown of one problem.
 struct Section<'a> {
-    outcome: &'a Outcome,
+    outcome: &'a ProblemOutcome,
     title: &'a str,
-    students: Vec<Student<'a>>,
+    students: Vec<StudentSection<'a>>,
     results: Vec<(&'static str, usize)>,
     figures: Vec<(String, &'static str)>,
-    mistakes: Vec<Mistake<'a>>,
+    mistakes: Vec<CommonFailure<'a>>,
     groups: Vec<(&'a str, usize)>,
     plots: Plots<'a>,
 }
 
 /// The students who first fail on one case.
-struct Mistake<'a> {
+struct CommonFailure<'a> {
     case: Option<&'a str>,
     input: Option<&'a str>,
     places: Vec<usize>,
 }
 
 pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
-    let rows: Vec<_> = report.problems.iter().map(Outcome::rows).collect();
+    let rows: Vec<_> = report.problems.iter().map(ProblemOutcome::rows).collect();
     let sections = report.problems.iter().zip(&rows).enumerate();
-    let page = Page {
+    let page = ReportPage {
         report,
         sections: sections
             .map(|(number, (outcome, rows))| Section::new(number, outcome, rows))
@@ -60,15 +60,16 @@ pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
 }
 
 impl<'a> Section<'a> {
-    fn new(number: usize, outcome: &'a Outcome, rows: &'a [Row]) -> Self {
+    fn new(number: usize, outcome: &'a ProblemOutcome, rows: &'a [GradeRow]) -> Self {
         let places = strip::places(&outcome.case_names);
         let students: Vec<_> = rows
             .iter()
             .enumerate()
-            .map(|(place, row)| Student::new(format!("s{number}-{place}"), row, &places))
+            .map(|(place, row)| StudentSection::new(format!("s{number}-{place}"), row, &places))
             .collect();
-        let count =
-            |test: &dyn Fn(&Student) -> bool| students.iter().filter(|own| test(own)).count();
+        let count = |test: &dyn Fn(&StudentSection) -> bool| {
+            students.iter().filter(|own| test(own)).count()
+        };
         let counted = |count: usize, label| (count > 0).then(|| (count.to_string(), label));
         let accepted = count(&|own| own.row.result() == Verdict::Accepted.code());
         let figures = [
@@ -84,7 +85,7 @@ impl<'a> Section<'a> {
                 .judgement()
                 .and_then(|own| own.failure.as_ref());
             let input = failure.map(|failure| failure.input.text.trim_end());
-            Mistake {
+            CommonFailure {
                 case,
                 input,
                 places,
@@ -117,7 +118,7 @@ impl<'a> Section<'a> {
     }
 
     fn has_ungraded(&self) -> bool {
-        self.students.iter().any(Student::is_ungraded)
+        self.students.iter().any(StudentSection::is_ungraded)
     }
 }
 

@@ -2,20 +2,20 @@
 
 use askama::Template;
 
-use crate::judge::Evidence;
+use crate::judge::FailureDetail;
 use crate::support::verdict::Verdict;
 use crate::support::{excerpt, text};
 
 /// A failing case's input, output and diff.
 #[derive(Template)]
 #[template(path = "panel.html")]
-pub struct Panel<'a> {
-    failure: &'a Evidence,
+pub struct FailurePanel<'a> {
+    failure: &'a FailureDetail,
     verdict: Verdict,
 }
 
-impl<'a> Panel<'a> {
-    pub fn new(failure: &'a Evidence, &verdict: &Verdict) -> Self {
+impl<'a> FailurePanel<'a> {
+    pub fn new(failure: &'a FailureDetail, &verdict: &Verdict) -> Self {
         Self { failure, verdict }
     }
 
@@ -39,14 +39,14 @@ impl<'a> Panel<'a> {
 /// A source file, with its lines numbered.
 #[derive(Template)]
 #[template(path = "listing.html")]
-pub struct Listing {
+pub struct SourceListing {
     name: String,
     numbers: String,
     text: String,
     is_cut: bool,
 }
 
-impl Listing {
+impl SourceListing {
     /// Of the start of a file that has `size` bytes.
     pub fn new(name: String, start: &[u8], size: u64) -> Self {
         let text = text::printable(start.trim_ascii_end());

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::strip::Places;
-use super::student::Student;
+use super::strip::CaseColumns;
+use super::student::StudentSection;
 use crate::judge::Judgement;
-use crate::judge::outcome::Outcome;
+use crate::judge::outcome::ProblemOutcome;
 use crate::support::limits::Time;
 use crate::support::verdict::Verdict;
 
@@ -16,25 +16,25 @@ const RIGHT: f64 = 346.0;
 const TOP: f64 = 14.0;
 const BOTTOM: f64 = 190.0;
 /// More lines than this cannot be told apart.
-const MOST_LINES: usize = 30;
-const MOST_TICKS: usize = 7;
+const MAX_LINES: usize = 30;
+const MAX_TICKS: usize = 7;
 
 pub struct Plots<'a> {
     /// What the horizontal axis measures.
     pub measure: &'static str,
-    pub panels: Vec<Panel<'a>>,
+    pub panels: Vec<PlotPanel<'a>>,
 }
 
-pub struct Panel<'a> {
+pub struct PlotPanel<'a> {
     pub language: &'a str,
     pub student_count: usize,
     pub limit: (f64, String),
     pub x_ticks: Vec<(f64, String)>,
     pub y_ticks: Vec<(f64, String)>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<PlotLine>,
 }
 
-pub struct Line {
+pub struct PlotLine {
     /// The student's place.
     pub place: usize,
     pub path: String,
@@ -64,7 +64,7 @@ impl Axis {
 
     fn ticks(&self, label: impl Fn(i32) -> String) -> Vec<(f64, String)> {
         let exponents = self.exponents.0 as i32..=self.exponents.1.floor() as i32;
-        let step = exponents.clone().count().div_ceil(MOST_TICKS);
+        let step = exponents.clone().count().div_ceil(MAX_TICKS);
         let tick = |exponent| (self.at(10_f64.powi(exponent)), label(exponent));
         exponents.step_by(step).map(tick).collect()
     }
@@ -85,7 +85,11 @@ fn time_label(exponent: i32) -> String {
 }
 
 impl<'a> Plots<'a> {
-    pub fn new(outcome: &Outcome, students: &[Student<'a>], places: &Places) -> Self {
+    pub fn new(
+        outcome: &ProblemOutcome,
+        students: &[StudentSection<'a>],
+        places: &CaseColumns,
+    ) -> Self {
         let varies = |numbers: &&Vec<u64>| numbers.iter().any(|number| *number != numbers[0]);
         let (measure, sizes) = match outcome.first_numbers.as_ref().filter(varies) {
             Some(numbers) => ("N, the first number of the input", numbers),
@@ -102,28 +106,31 @@ impl<'a> Plots<'a> {
                     .push((place, judgement));
             }
         }
-        let panel = |(language, members)| Panel::new(language, members, &sizes, places);
+        let panel = |(language, members)| PlotPanel::new(language, members, &sizes, places);
         let panels = by_language.into_iter().map(panel).collect();
         Self { measure, panels }
     }
 }
 
-impl<'a> Panel<'a> {
+impl<'a> PlotPanel<'a> {
     fn new(
         language: &'a str,
         mut members: Vec<(usize, &Judgement)>,
         sizes: &[f64],
-        places: &Places,
+        places: &CaseColumns,
     ) -> Self {
-        let slowest =
-            |judgement: &Judgement| judgement.slowest().map_or(0.0, |case| case.trial.cpu_ms);
+        let slowest = |judgement: &Judgement| {
+            judgement
+                .slowest()
+                .map_or(0.0, |case| case.run_result.cpu_ms)
+        };
         members.sort_by_cached_key(|(_, judgement)| (slowest(judgement) * 1e3) as u64);
         let limit = members[0].1.limits.time;
         let limit_ms = limit.as_secs_f64() * 1e3;
         let times = members
             .iter()
             .flat_map(|(_, own)| &own.cases)
-            .map(|case| case.trial.cpu_ms);
+            .map(|case| case.run_result.cpu_ms);
         let fastest = times.clone().fold(limit_ms, f64::min).max(0.1);
         let y = Axis::new(fastest, times.fold(limit_ms * 2.0, f64::max), (BOTTOM, TOP));
         let extreme = |pick: fn(f64, f64) -> f64| sizes.iter().copied().reduce(pick).unwrap_or(1.0);
@@ -135,13 +142,14 @@ impl<'a> Panel<'a> {
             let mut timeouts = BTreeMap::new();
             for case in &judgement.cases {
                 let x = x.at(sizes[places[case.name.as_str()]]) as u32;
-                let y = y.at(case.trial.cpu_ms) as u32;
+                let y = y.at(case.run_result.cpu_ms) as u32;
                 points
                     .entry(x)
                     .and_modify(|top: &mut u32| *top = y.min(*top))
                     .or_insert(y);
-                timeouts
-                    .extend((case.trial.verdict == Verdict::TimeLimitExceeded).then_some((x, y)));
+                timeouts.extend(
+                    (case.run_result.verdict == Verdict::TimeLimitExceeded).then_some((x, y)),
+                );
             }
             let mut path = String::new();
             for (index, (x, y)) in points.iter().enumerate() {
@@ -151,7 +159,7 @@ impl<'a> Panel<'a> {
                 .iter()
                 .map(|(x, y)| format!("M{x} {y}h0"))
                 .collect();
-            Line {
+            PlotLine {
                 place,
                 // A line of one point would be too small to see.
                 path: path + if points.len() == 1 { "m-2 0h4" } else { "" },
@@ -159,7 +167,7 @@ impl<'a> Panel<'a> {
             }
         };
         // Evenly by speed, from the slowest.
-        let step = members.len().div_ceil(MOST_LINES);
+        let step = members.len().div_ceil(MAX_LINES);
         Self {
             language,
             student_count: members.len(),

@@ -9,9 +9,9 @@ use crate::problem::group_of;
 use crate::support::verdict::Verdict;
 
 /// Each case's column.
-pub type Places<'a> = HashMap<&'a str, usize>;
+pub type CaseColumns<'a> = HashMap<&'a str, usize>;
 
-pub fn places(case_names: &[String]) -> Places<'_> {
+pub fn places(case_names: &[String]) -> CaseColumns<'_> {
     case_names.iter().map(String::as_str).zip(0..).collect()
 }
 
@@ -22,11 +22,11 @@ pub fn groups(case_names: &[String]) -> Vec<(&str, usize)> {
 }
 
 /// For each verdict, a line through the columns that got it.
-pub fn paths(judgement: &Judgement, places: &Places) -> Vec<(Verdict, String)> {
+pub fn paths(judgement: &Judgement, places: &CaseColumns) -> Vec<(Verdict, String)> {
     let columns: Vec<_> = judgement
         .cases
         .iter()
-        .map(|case| (places[case.name.as_str()], case.trial.verdict))
+        .map(|case| (places[case.name.as_str()], case.run_result.verdict))
         .collect();
     let mut paths = Verdict::ALL.map(|verdict| (verdict, String::new()));
     for run in columns.chunk_by(|a, b| *b == (a.0 + 1, a.1)) {

@@ -1,26 +1,26 @@
 //! One student's line of the page, and what opens below it.
 
-use super::Listing;
-use super::strip::{self, Places};
+use super::SourceListing;
+use super::strip::{self, CaseColumns};
 use crate::judge::Judgement;
-use crate::judge::outcome::Row;
+use crate::judge::outcome::GradeRow;
 use crate::support::limits::{KIB, Size, Time};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// Of each student's source.
-const MOST_BYTES_SHOWN: u64 = 64 * KIB;
-const MOST_FAILURES_NAMED: usize = 12;
+const MAX_BYTES_SHOWN: u64 = 64 * KIB;
+const MAX_FAILURES_NAMED: usize = 12;
 
-pub struct Student<'a> {
+pub struct StudentSection<'a> {
     pub anchor: String,
-    pub row: &'a Row,
+    pub row: &'a GradeRow,
     pub judgement: Option<&'a Judgement>,
     pub strip: Vec<(Verdict, String)>,
 }
 
-impl<'a> Student<'a> {
-    pub fn new(anchor: String, row: &'a Row, places: &Places) -> Self {
+impl<'a> StudentSection<'a> {
+    pub fn new(anchor: String, row: &'a GradeRow, places: &CaseColumns) -> Self {
         let judgement = row.judgement();
         Self {
             anchor,
@@ -34,7 +34,7 @@ impl<'a> Student<'a> {
 
     /// Whether the teacher has something to settle.
     pub fn is_ungraded(&self) -> bool {
-        self.judgement.is_none_or(Judgement::is_judges_fault)
+        self.judgement.is_none_or(Judgement::is_judge_error)
     }
 
     pub fn points(&self) -> String {
@@ -51,7 +51,7 @@ impl<'a> Student<'a> {
         };
         let limit = Time(judgement.limits.time);
         match judgement.slowest() {
-            Some(case) => format!("{} of {limit}", text::elapsed(case.trial.cpu())),
+            Some(case) => format!("{} of {limit}", text::elapsed(case.run_result.cpu())),
             None => format!("limit {limit}"),
         }
     }
@@ -81,11 +81,11 @@ impl<'a> Student<'a> {
     pub fn other_failures(&self) -> String {
         let cases = self.judgement.into_iter().flat_map(|own| &own.cases);
         let mut failed = cases
-            .filter(|case| case.trial.verdict != Verdict::Accepted)
+            .filter(|case| case.run_result.verdict != Verdict::Accepted)
             .skip(1);
-        let named = failed.by_ref().take(MOST_FAILURES_NAMED);
+        let named = failed.by_ref().take(MAX_FAILURES_NAMED);
         let named: Vec<_> = named
-            .map(|case| format!("{} ({})", case.name, case.trial.verdict))
+            .map(|case| format!("{} ({})", case.name, case.run_result.verdict))
             .collect();
         match failed.count() {
             0 => named.join(", "),
@@ -93,14 +93,14 @@ impl<'a> Student<'a> {
         }
     }
 
-    pub fn listings(&self) -> Vec<Listing> {
-        let mut room = MOST_BYTES_SHOWN;
+    pub fn listings(&self) -> Vec<SourceListing> {
+        let mut room = MAX_BYTES_SHOWN;
         let files = self.judgement.into_iter().flat_map(|own| &own.source.files);
         let listing = |file: &crate::program::SourceFile| {
             let name = text::name(file.real_name.as_ref()?);
             let bytes = file.content.head(room).ok()?;
             room -= bytes.len() as u64;
-            Some(Listing::new(name, &bytes, file.content.len()))
+            Some(SourceListing::new(name, &bytes, file.content.len()))
         };
         files.filter_map(listing).collect()
     }

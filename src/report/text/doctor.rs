@@ -1,11 +1,11 @@
 //! The page that `doctor` prints.
 
 use super::{BOLD, DIM, NOTABLE, mark, paint};
-use crate::commands::doctor::{Diagnosis, Status};
+use crate::commands::doctor::{Diagnosis, LanguageStatus};
 
 pub fn doctor(diagnosis: &Diagnosis) -> String {
     let mut page = format!("{}: {}\n", paint(BOLD, "Sandbox"), diagnosis.sandbox);
-    for why in &diagnosis.passed_over {
+    for why in &diagnosis.unavailable_modes {
         page += &format!("  Could not use {why}\n");
     }
     for protection in &diagnosis.protections {
@@ -22,9 +22,9 @@ pub fn doctor(diagnosis: &Diagnosis) -> String {
     page += &format!("\n{}\n", paint(BOLD, "Languages"));
     for language in &diagnosis.languages {
         let mark = match language.status {
-            Status::Works => mark(true),
-            Status::Broken => mark(false),
-            Status::Missing | Status::Untested => paint(NOTABLE, '-'),
+            LanguageStatus::Works => mark(true),
+            LanguageStatus::Broken => mark(false),
+            LanguageStatus::Missing | LanguageStatus::Untested => paint(NOTABLE, '-'),
         };
         let tool = language
             .tool

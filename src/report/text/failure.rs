@@ -1,8 +1,8 @@
 //! The panel that shows why a submission failed.
 
 use super::{BAD, BOLD, DIM, GOOD, NOTABLE, paint, sandbox, verdict_style};
-use crate::commands::judge::Checked;
-use crate::judge::{Evidence, Judgement};
+use crate::commands::judge::CheckOutcome;
+use crate::judge::{FailureDetail, Judgement};
 use crate::support::excerpt::{self, Excerpt};
 use crate::support::limits::Size;
 use crate::support::verdict::Verdict;
@@ -12,9 +12,8 @@ pub fn failure(judgement: &Judgement) -> String {
     // The teacher's message is the one for the student if the checker wrote no other.
     let mut feedback = judgement.feedback.clone();
     feedback.retain(|text| *text != judgement.message);
-    let evidence = judgement.failure.as_ref();
-    explanation(judgement.verdict, &judgement.message, evidence)
-        + &notes(&feedback, &judgement.hints)
+    let detail = judgement.failure.as_ref();
+    explanation(judgement.verdict, &judgement.message, detail) + &notes(&feedback, &judgement.hints)
 }
 
 /// What the problem tells the student, and then juror's own hints.
@@ -31,21 +30,21 @@ pub fn notes(feedback: &[String], hints: &[String]) -> String {
     feedback.chain(hints).map(line).collect()
 }
 
-pub fn explanation(verdict: Verdict, message: &str, evidence: Option<&Evidence>) -> String {
-    match evidence {
-        Some(evidence) => {
-            let case = paint(BOLD, format!("Case {}", evidence.case));
+pub fn explanation(verdict: Verdict, message: &str, detail: Option<&FailureDetail>) -> String {
+    match detail {
+        Some(detail) => {
+            let case = paint(BOLD, format!("Case {}", detail.case));
             format!(
                 "  {case}: {}\n{}",
                 message.replace('\n', "\n    "),
-                panel(evidence, verdict)
+                panel(detail, verdict)
             )
         }
         None => message.lines().map(|line| format!("  {line}\n")).collect(),
     }
 }
 
-pub fn checked(checked: &Checked) -> String {
+pub fn checked(checked: &CheckOutcome) -> String {
     let verdict = checked.verdict;
     let mut page = paint(
         verdict_style(verdict).bold(),
@@ -59,40 +58,40 @@ pub fn checked(checked: &Checked) -> String {
         checked
             .failure
             .as_ref()
-            .map(|evidence| panel(evidence, verdict) + "\n"),
+            .map(|detail| panel(detail, verdict) + "\n"),
     );
     page + &paint(DIM, sandbox(checked.sandbox)) + "\n"
 }
 
-fn panel(evidence: &Evidence, verdict: Verdict) -> String {
-    let mut panel = part("Input", &evidence.input);
+fn panel(detail: &FailureDetail, verdict: Verdict) -> String {
+    let mut panel = part("Input", &detail.input);
     let was_checked = matches!(verdict, Verdict::WrongAnswer | Verdict::JudgeError)
-        && evidence.transcript.is_none();
-    if let Some(transcript) = &evidence.transcript {
+        && detail.transcript.is_none();
+    if let Some(transcript) = &detail.transcript {
         panel += &block(
             transcript_title(transcript),
             transcript.text.lines().map(String::from),
         );
-    } else if was_checked || evidence.output.bytes > 0 {
-        panel += &part("Output", &evidence.output);
+    } else if was_checked || detail.output.bytes > 0 {
+        panel += &part("Output", &detail.output);
     }
     if was_checked {
-        let answer = if evidence.answer_is_one_of_many {
+        let answer = if detail.answer_is_one_of_many {
             "one valid answer"
         } else {
             "the answer"
         };
         let title = format!(
             "Diff of {answer} (-) and the output (+){}",
-            extent(&evidence.answer)
+            size_note(&detail.answer)
         );
-        let diff = excerpt::diff(&evidence.answer, &evidence.output);
+        let diff = excerpt::diff(&detail.answer, &detail.output);
         panel += &block(&title, coloured_diff(&diff));
     }
-    if !evidence.stderr.is_empty() {
+    if !detail.stderr.is_empty() {
         panel += &block(
             "End of standard error",
-            evidence.stderr.lines().map(String::from),
+            detail.stderr.lines().map(String::from),
         );
     }
     panel
@@ -107,7 +106,7 @@ pub fn transcript_title(transcript: &Excerpt) -> &'static str {
 }
 
 /// Which part of a text an excerpt is, if not all.
-pub fn extent(excerpt: &Excerpt) -> String {
+pub fn size_note(excerpt: &Excerpt) -> String {
     if excerpt.truncated {
         format!(
             ", from line {} of {}",
@@ -132,7 +131,7 @@ pub(super) fn part(title: &str, excerpt: &Excerpt) -> String {
         return format!("\n  {}\n", paint(DIM, format!("{title}: empty")));
     }
     block(
-        &format!("{title}{}", extent(excerpt)),
+        &format!("{title}{}", size_note(excerpt)),
         excerpt.text.lines().map(String::from),
     )
 }

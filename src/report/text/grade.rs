@@ -4,7 +4,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, DIM, NOTABLE, limits, pad, paint, reuse, verdict_style, widest};
-use crate::judge::outcome::{Outcome, Row};
+use crate::judge::outcome::{GradeRow, ProblemOutcome};
 use crate::report::tally;
 use crate::support::text::{self, count};
 
@@ -13,10 +13,10 @@ const HEADINGS: [&str; 8] = [
 ];
 const VERDICT_COLUMN: usize = 3;
 /// Longer names do not widen the column.
-const WIDEST_NAME: usize = 36;
-const MOST_MISTAKES_LISTED: usize = 3;
+const MAX_NAME_WIDTH: usize = 36;
+const MAX_MISTAKES_LISTED: usize = 3;
 
-pub fn page(outcome: &Outcome, width: usize) -> String {
+pub fn page(outcome: &ProblemOutcome, width: usize) -> String {
     let rows = outcome.rows();
     let title = outcome.title();
     let mut page = format!(
@@ -27,7 +27,7 @@ pub fn page(outcome: &Outcome, width: usize) -> String {
     let table: Vec<_> = rows.iter().map(|row| cells(outcome, row)).collect();
     // A column that nobody has anything in is left out.
     let widths: [_; HEADINGS.len()] = std::array::from_fn(|column| {
-        let widest = widest(table.iter().map(|cells| &cells[column])).min(WIDEST_NAME);
+        let widest = widest(table.iter().map(|cells| &cells[column])).min(MAX_NAME_WIDTH);
         (widest > 0).then(|| widest.max(HEADINGS[column].len()))
     });
     let line = |cells: &[String], style: Style| {
@@ -57,7 +57,7 @@ pub fn page(outcome: &Outcome, width: usize) -> String {
     page + "\n" + &summary(&rows)
 }
 
-fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
+fn cells(outcome: &ProblemOutcome, row: &GradeRow) -> [String; HEADINGS.len()] {
     let judgement = row.judgement();
     let ran = judgement.filter(|own| !own.cases.is_empty());
     [
@@ -75,14 +75,14 @@ fn cells(outcome: &Outcome, row: &Row) -> [String; HEADINGS.len()] {
             .map(|score| score.points.to_string()),
         ran.map(|own| format!("{}/{}", own.passed(), outcome.case_count)),
         ran.and_then(|own| own.slowest())
-            .map(|case| text::elapsed(case.trial.cpu())),
+            .map(|case| text::elapsed(case.run_result.cpu())),
         judgement.map(|own| limits(own.limits)),
     ]
     .map(Option::unwrap_or_default)
 }
 
 /// The lines below a row. Notes are never cut, since they may hold an option to copy.
-fn remarks(row: &Row, max_len: usize) -> Vec<String> {
+fn remarks(row: &GradeRow, max_len: usize) -> Vec<String> {
     let judgement = row.judgement();
     let reason = match judgement.and_then(|own| own.first_failure()) {
         Some(case) => format!("{}: {}", case.name, row.reason()),
@@ -98,7 +98,7 @@ fn remarks(row: &Row, max_len: usize) -> Vec<String> {
         .collect()
 }
 
-fn summary(rows: &[Row]) -> String {
+fn summary(rows: &[GradeRow]) -> String {
     let results = tally::results(rows).into_iter();
     let results: Vec<_> = results
         .map(|(result, count)| format!("{count} {result}"))
@@ -120,14 +120,14 @@ fn summary(rows: &[Row]) -> String {
     let common: Vec<_> = mistakes
         .filter(|(_, places)| places.len() > 1)
         .filter_map(|(case, places)| Some(format!("{} ({})", case?, places.len())))
-        .take(MOST_MISTAKES_LISTED)
+        .take(MAX_MISTAKES_LISTED)
         .collect();
     if !common.is_empty() {
         lines += &format!("Most often failed first: {}.\n", common.join(", "));
     }
     let reused = rows
         .iter()
-        .filter_map(Row::judgement)
+        .filter_map(GradeRow::judgement)
         .filter(|own| own.reused() > 0);
     lines + &reuse(reused.count(), "submission")
 }

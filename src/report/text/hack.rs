@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{BOLD, DIM, GOOD, NOTABLE, failure, limits, paint, sandbox, verdict_style};
-use crate::commands::hack::{Hacked, Smallest, Tally};
+use crate::commands::hack::{HackOutcome, Smallest, Tally};
 use crate::judge::search::Stage;
 use crate::support::limits::Size;
 use crate::support::text::{self, grouped};
@@ -17,7 +17,7 @@ fn inputs(count: u64) -> String {
     )
 }
 
-pub fn hacked(hacked: &Hacked) -> String {
+pub fn hacked(hacked: &HackOutcome) -> String {
     let within = hacked.within.as_ref().map_or(String::new(), |rules| {
         format!(" where {}", text::inline(rules))
     });
@@ -135,7 +135,7 @@ fn history(smallest: &Smallest, tried: u64, took: &str) -> String {
         .found
         .failure
         .as_ref()
-        .is_some_and(|evidence| evidence.input.truncated);
+        .is_some_and(|detail| detail.input.truncated);
     let whole = if is_cut {
         "--save-input FILE writes the whole input.\n"
     } else {

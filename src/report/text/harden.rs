@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 use super::failure::{block, coloured_diff};
-use super::{BAD, BOLD, DIM, GOOD, MOST_LISTED, NOTABLE, mark, paint, sandbox};
-use crate::commands::harden::{Examined, Hardened, Kind, Status};
+use super::{BAD, BOLD, DIM, GOOD, MAX_LISTED, NOTABLE, mark, paint, sandbox};
+use crate::commands::harden::{Examined, HardenOutcome, SuspectKind, SuspectStatus};
 use crate::support::text::{self, count, grouped};
 
-pub fn hardened(hardened: &Hardened) -> String {
+pub fn hardened(hardened: &HardenOutcome) -> String {
     let with = |status| Vec::from_iter(hardened.programs.iter().filter(|one| one.status == status));
-    let wrong = with(Status::ShownWrong);
-    let mut alike = with(Status::NotToldApart);
+    let wrong = with(SuspectStatus::ShownWrong);
+    let mut alike = with(SuspectStatus::NotToldApart);
     // An accepted solution is only of note if it turns out wrong.
-    alike.retain(|one| one.suspect.kind != Kind::Solution);
+    alike.retain(|one| one.suspect.kind != SuspectKind::Solution);
     let mut page = String::new();
-    for one in wrong.iter().take(MOST_LISTED) {
+    for one in wrong.iter().take(MAX_LISTED) {
         page += &shown_wrong(one);
     }
     page += &more(wrong.len(), "shown wrong");
@@ -26,7 +26,7 @@ pub fn hardened(hardened: &Hardened) -> String {
         page += "\n";
         // Those that got the fewest inputs are the most in doubt.
         alike.sort_by_key(|one| one.tried);
-        for one in alike.iter().take(MOST_LISTED) {
+        for one in alike.iter().take(MAX_LISTED) {
             let tried = paint(DIM, format!("inputs tried: {}", grouped(one.tried)));
             page += &format!("  {}  {tried}\n", one.suspect.title());
         }
@@ -35,7 +35,11 @@ pub fn hardened(hardened: &Hardened) -> String {
     }
     page += &super::skipped(&hardened.skipped);
 
-    let kinds = [(Kind::Mutant, "mutant"), (Kind::Submission, "submission")].map(|(kind, noun)| {
+    let kinds = [
+        (SuspectKind::Mutant, "mutant"),
+        (SuspectKind::Submission, "submission"),
+    ]
+    .map(|(kind, noun)| {
         let all = hardened
             .programs
             .iter()
@@ -53,7 +57,7 @@ pub fn hardened(hardened: &Hardened) -> String {
     let budget = text::duration(Duration::from_secs_f64(hardened.budget_seconds));
     for (number, style, meaning) in [
         (
-            with(Status::Killed).len(),
+            with(SuspectStatus::Killed).len(),
             GOOD,
             "killed: the cases reject them".to_owned(),
         ),
@@ -68,7 +72,7 @@ pub fn hardened(hardened: &Hardened) -> String {
             format!("not told apart within {budget}"),
         ),
         (
-            with(Status::NotCompiled).len(),
+            with(SuspectStatus::NotCompiled).len(),
             DIM,
             "did not compile".into(),
         ),
@@ -96,7 +100,7 @@ pub fn hardened(hardened: &Hardened) -> String {
 }
 
 fn more(all: usize, what: &str) -> String {
-    match all.saturating_sub(MOST_LISTED) {
+    match all.saturating_sub(MAX_LISTED) {
         0 => String::new(),
         rest => format!("  and {rest} more {what}; --report FILE.json lists all\n"),
     }
@@ -112,7 +116,7 @@ fn shown_wrong(one: &Examined) -> String {
         page += &block("Change", coloured_diff(&change.diff));
     }
     if let Some(found) = &one.counterexample {
-        let input = found.failure.as_ref().map(|evidence| &evidence.input);
+        let input = found.failure.as_ref().map(|detail| &detail.input);
         page.extend(input.map(|input| super::failure::part("Input", input)));
         page += &format!(
             "\n  {}: {}\n\n",

@@ -1,12 +1,12 @@
 //! The page that `judge` prints.
 
-use super::{MOST_LISTED, failure, limits, paint, reuse, score, verdict_style};
-use crate::judge::outcome::Outcome;
+use super::{MAX_LISTED, failure, limits, paint, reuse, score, verdict_style};
+use crate::judge::outcome::ProblemOutcome;
 use crate::support::limits::Size;
 use crate::support::text::{self, count};
 use crate::support::verdict::Verdict;
 
-pub fn page(outcome: &Outcome) -> String {
+pub fn page(outcome: &ProblemOutcome) -> String {
     let mut page = String::new();
     for entry in &outcome.submissions {
         let judgement = &entry.judgement;
@@ -27,20 +27,20 @@ pub fn page(outcome: &Outcome) -> String {
         let failed: Vec<_> = judgement
             .cases
             .iter()
-            .filter(|case| case.trial.verdict != Verdict::Accepted)
+            .filter(|case| case.run_result.verdict != Verdict::Accepted)
             .collect();
         if failed.len() > 1 {
             page += "Also failed:\n";
-            for case in failed.iter().skip(1).take(MOST_LISTED) {
+            for case in failed.iter().skip(1).take(MAX_LISTED) {
                 page += &format!(
                     "  {:3} {}: {}\n",
-                    case.trial.verdict,
+                    case.run_result.verdict,
                     case.name,
-                    text::inline(&case.trial.message)
+                    text::inline(&case.run_result.message)
                 );
             }
-            if failed.len() > MOST_LISTED + 1 {
-                page += &format!("  and {} more\n", failed.len() - MOST_LISTED - 1);
+            if failed.len() > MAX_LISTED + 1 {
+                page += &format!("  and {} more\n", failed.len() - MAX_LISTED - 1);
             }
         }
         let summary = outcome.summary.as_ref();
@@ -57,7 +57,7 @@ pub fn page(outcome: &Outcome) -> String {
         page += &match outcome.case_count - judgement.cases.len() {
             0 if failed.is_empty() => format!(
                 ". Slowest: {} on {}. Most memory: {}.\n",
-                text::elapsed(slowest.trial.cpu()),
+                text::elapsed(slowest.run_result.cpu()),
                 slowest.name,
                 Size(judgement.peak_memory())
             ),

@@ -5,17 +5,17 @@ use std::ops::Range;
 
 use super::{DIM, mark, pad, paint, verdict_style, widest};
 use crate::judge::Judgement;
-use crate::judge::outcome::Outcome;
+use crate::judge::outcome::ProblemOutcome;
 use crate::support::limits::Time;
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// Below this width, solutions lose their folder's name to make room.
 const ROOMY: usize = 120;
-const FEWEST_CELLS: usize = 12;
-const LONGEST_CASE_NAME: usize = 24;
+const MIN_CELLS: usize = 12;
+const MAX_CASE_NAME_LEN: usize = 24;
 
-pub fn render(outcome: &Outcome, width: usize) -> String {
+pub fn render(outcome: &ProblemOutcome, width: usize) -> String {
     let entries = &outcome.submissions;
     if entries.is_empty() {
         return String::new();
@@ -40,9 +40,9 @@ pub fn render(outcome: &Outcome, width: usize) -> String {
     let name_width = widest(&names);
     let note_width = widest(&notes);
     let indent = 2 + name_width + 2 + 4 + note_width + 2;
-    let layout = Layout::new(
+    let layout = MatrixLayout::new(
         &outcome.case_names,
-        width.saturating_sub(indent).max(FEWEST_CELLS),
+        width.saturating_sub(indent).max(MIN_CELLS),
     );
 
     let mut page = format!("{}{}\n", " ".repeat(indent), paint(DIM, layout.heading()));
@@ -70,23 +70,23 @@ pub fn render(outcome: &Outcome, width: usize) -> String {
 /// Where a solution first failed, or else its slowest time against the limit that applied.
 fn note(judgement: &Judgement) -> String {
     match (judgement.first_failure(), judgement.slowest()) {
-        (Some(failed), _) => text::shorten(&failed.name, LONGEST_CASE_NAME),
+        (Some(failed), _) => text::shorten(&failed.name, MAX_CASE_NAME_LEN),
         (None, Some(slowest)) => format!(
             "{} of {}",
-            text::elapsed(slowest.trial.cpu()),
+            text::elapsed(slowest.run_result.cpu()),
             Time(judgement.limits.time)
         ),
         (None, None) => String::new(),
     }
 }
 
-struct Layout<'a> {
+struct MatrixLayout<'a> {
     case_names: &'a [String],
     groups: Vec<(&'a str, Range<usize>)>,
     cases_per_cell: usize,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> MatrixLayout<'a> {
     fn new(case_names: &'a [String], room: usize) -> Self {
         let group = |name: &'a String| {
             // All of a Kattis package's groups lie in this one.
@@ -140,7 +140,7 @@ impl<'a> Layout<'a> {
         // A solution that goes on to the next group leaves a gap.
         let judged = judgement.cases.iter();
         let verdicts =
-            HashMap::<_, _>::from_iter(judged.map(|case| (&case.name, case.trial.verdict)));
+            HashMap::<_, _>::from_iter(judged.map(|case| (&case.name, case.run_result.verdict)));
         let mark = |cell: &[String]| {
             let found = cell.iter().filter_map(|name| verdicts.get(name));
             match found.min_by_key(|&&verdict| verdict == Verdict::Accepted) {

@@ -17,13 +17,13 @@ use unicode_width::UnicodeWidthStr;
 
 pub use diagnostic::diagnostic;
 pub use doctor::doctor;
-pub use failure::{checked, explanation, extent, failure, notes, transcript_title};
+pub use failure::{checked, explanation, failure, notes, size_note, transcript_title};
 pub use hack::hacked;
 pub use harden::hardened;
 
-use super::{Command, Report};
+use super::{Report, ReportCommand};
 use crate::judge::Score;
-use crate::judge::outcome::Outcome;
+use crate::judge::outcome::ProblemOutcome;
 use crate::support::diagnostic::Severity;
 use crate::support::limits::{Limits, Size, Time};
 use crate::support::text::count;
@@ -34,7 +34,7 @@ const DIM: Style = Style::new().dimmed();
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
 const NOTABLE: Style = AnsiColor::Yellow.on_default();
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 fn skipped(all: &[crate::judge::outcome::Skipped]) -> String {
     let dash = paint(NOTABLE, '-');
@@ -113,19 +113,19 @@ pub fn render(report: &Report, width: usize) -> String {
     let mut page = String::new();
     for outcome in &report.problems {
         page += &match report.command {
-            Command::Verify => verify::problem(outcome, width),
-            Command::Gen => regeneration(outcome),
-            Command::Judge => judge::page(outcome),
-            Command::Grade => grade::page(outcome, width),
+            ReportCommand::Verify => verify::problem(outcome, width),
+            ReportCommand::Gen => regeneration(outcome),
+            ReportCommand::Judge => judge::page(outcome),
+            ReportCommand::Grade => grade::page(outcome, width),
         };
     }
-    if report.command == Command::Verify {
+    if report.command == ReportCommand::Verify {
         page += &verify::summary(report);
     }
     page + &paint(DIM, sandbox(mode)) + "\n"
 }
 
-fn failures(outcome: &Outcome) -> String {
+fn failures(outcome: &ProblemOutcome) -> String {
     let found = outcome
         .findings
         .iter()
@@ -135,7 +135,7 @@ fn failures(outcome: &Outcome) -> String {
         .collect()
 }
 
-fn regeneration(outcome: &Outcome) -> String {
+fn regeneration(outcome: &ProblemOutcome) -> String {
     let name = paint(BOLD, &outcome.name);
     if outcome.severity() > Severity::Warning {
         return format!(
@@ -153,18 +153,18 @@ fn regeneration(outcome: &Outcome) -> String {
         mark(true),
         count(outcome.case_count, "case")
     );
-    for change in outcome.changes.iter().take(MOST_LISTED) {
+    for change in outcome.changes.iter().take(MAX_LISTED) {
         page += &format!("  {:6} {}\n", change.action, change.file);
     }
-    if outcome.changes.len() > MOST_LISTED {
-        page += &format!("  and {} more\n", outcome.changes.len() - MOST_LISTED);
+    if outcome.changes.len() > MAX_LISTED {
+        page += &format!("  and {} more\n", outcome.changes.len() - MAX_LISTED);
     }
     page
 }
 
 /// One line per problem.
-pub fn list(problems: &[Outcome]) -> String {
-    let cells = |outcome: &Outcome| match &outcome.summary {
+pub fn list(problems: &[ProblemOutcome]) -> String {
+    let cells = |outcome: &ProblemOutcome| match &outcome.summary {
         Some(summary) => [
             outcome.name.clone(),
             summary.aliases.join(", "),

@@ -1,13 +1,13 @@
 //! The page that `verify` prints.
 
 use super::{BAD, BOLD, GOOD, failure, failures, limits, mark, matrix, paint, reuse};
-use crate::judge::outcome::{Extreme, Outcome, TimeRange};
+use crate::judge::outcome::{Extreme, ProblemOutcome, TimeRange};
 use crate::report::Report;
 use crate::support::diagnostic::Severity;
 use crate::support::text::{count, elapsed};
 use crate::support::verdict::Verdict;
 
-pub fn problem(outcome: &Outcome, width: usize) -> String {
+pub fn problem(outcome: &ProblemOutcome, width: usize) -> String {
     let mut page = paint(BOLD, &outcome.name);
     if let Some(summary) = &outcome.summary {
         page += &format!(": {}", summary.title);

@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
-use super::procfs::{self, Census};
+use super::procfs::{self, ProcessStats};
 use crate::sandbox::protocol::Activity;
 
 /// A runtime's own threads wake now and then for less than this, even while its program waits.
 const BLIP: Duration = Duration::from_millis(1);
 
-pub struct Lull {
+pub struct IdleDetector {
     since: Instant,
     last_look: Instant,
     busy: Duration,
@@ -18,7 +18,7 @@ pub struct Lull {
     wanted_to_run: bool,
 }
 
-impl Lull {
+impl IdleDetector {
     pub fn starting_at(since: Instant) -> Self {
         Self {
             since,
@@ -29,7 +29,7 @@ impl Lull {
         }
     }
 
-    pub fn look(&mut self, census: &Census, processes: &[Pid]) -> Activity {
+    pub fn look(&mut self, census: &ProcessStats, processes: &[Pid]) -> Activity {
         let wants_to_run = procfs::any_wants_to_run(processes);
         let has_worked = census.cpu > self.cpu + BLIP || (wants_to_run && self.wanted_to_run);
         let now = Instant::now();

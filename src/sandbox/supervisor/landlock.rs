@@ -10,10 +10,10 @@ use landlock::{
 use rustix::fs::{Mode, OFlags};
 
 use super::namespaces::DEVICES;
-use super::{Attempt, Step};
+use super::{Step, StepResult};
 use crate::sandbox::{Profile, Role};
 
-pub struct Fence {
+pub struct LandlockRules {
     abi: ABI,
     rules: Vec<(OwnedFd, BitFlags<AccessFs>)>,
 }
@@ -22,8 +22,8 @@ fn handle(path: &Path) -> rustix::io::Result<OwnedFd> {
     rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
 }
 
-impl Fence {
-    pub fn new(version: u8, profile: &Profile, scratch: &Path) -> Attempt<Self> {
+impl LandlockRules {
+    pub fn new(version: u8, profile: &Profile, scratch: &Path) -> StepResult<Self> {
         let abi = ABI::from(i32::from(version));
         if abi == ABI::Unsupported {
             return Err("the kernel does not offer Landlock".into());
@@ -52,7 +52,7 @@ impl Fence {
 
     /// Fences in the calling process. This happens per run, not once, so that each program can be
     /// shown its own folder in /proc and no other, and so that the supervisor stays out of reach.
-    pub fn close(&self) -> Attempt<()> {
+    pub fn close(&self) -> StepResult<()> {
         let own_folder = handle("/proc/self".as_ref()).step("opening /proc/self")?;
         match self.restrict(&own_folder).step("applying Landlock")? {
             RulesetStatus::FullyEnforced => Ok(()),

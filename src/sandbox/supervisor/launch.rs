@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Resource, Rlimit};
 
-use super::landlock::Fence;
+use super::landlock::LandlockRules;
 use super::seccomp::{self, Password};
-use super::{Attempt, Step, set_limit};
+use super::{Step, StepResult, set_limit};
 use crate::sandbox::Mode;
-use crate::sandbox::protocol::Request;
+use crate::sandbox::protocol::RunRequest;
 
 const STACK_BYTES: usize = 256 * 1024;
 const BUSY_RETRIES: u32 = 200;
@@ -22,7 +22,7 @@ const BUSY_RETRIES: u32 = 200;
 pub struct Launcher {
     mode: Mode,
     environment: CStrings,
-    fence: Option<Fence>,
+    landlock_rules: Option<LandlockRules>,
     password: Password,
     hard_stack_limit: Option<u64>,
     /// For the child, until it execs. The element type gives the alignment.
@@ -45,7 +45,7 @@ struct CStrings {
 }
 
 impl CStrings {
-    fn new(strings: Vec<OsString>) -> Attempt<Self> {
+    fn new(strings: Vec<OsString>) -> StepResult<Self> {
         let strings = strings
             .into_iter()
             .map(|text| CString::new(text.into_vec()));
@@ -59,7 +59,7 @@ impl CStrings {
 }
 
 /// What the child works from. It shares the supervisor's memory until it execs or exits.
-struct Errand<'a> {
+struct ExecArgs<'a> {
     launcher: &'a Launcher,
     command: CStrings,
     files: &'a [File],
@@ -72,22 +72,22 @@ impl Launcher {
     pub fn new(
         mode: Mode,
         environment: Vec<OsString>,
-        fence: Option<Fence>,
+        landlock_rules: Option<LandlockRules>,
         password: Password,
-    ) -> Attempt<Self> {
+    ) -> StepResult<Self> {
         Ok(Self {
             mode,
             environment: CStrings::new(environment)?,
-            fence,
+            landlock_rules,
             password,
             hard_stack_limit: rustix::process::getrlimit(Resource::Stack).maximum,
             stack: vec![0; STACK_BYTES / size_of::<u128>()],
         })
     }
 
-    pub fn launch(&mut self, request: &Request, files: &[File]) -> Attempt<Running> {
+    pub fn launch(&mut self, request: &RunRequest, files: &[File]) -> StepResult<Running> {
         let stack_top = self.stack.as_mut_ptr_range().end;
-        let mut errand = Errand {
+        let mut exec_args = ExecArgs {
             launcher: self,
             command: CStrings::new(request.command.clone())?,
             files,
@@ -107,7 +107,7 @@ impl Launcher {
                 run_errand,
                 stack_top.cast(),
                 flags,
-                (&raw mut errand).cast(),
+                (&raw mut exec_args).cast(),
                 std::ptr::null_mut::<c_int>(),
                 self.password.0,
                 self.password.0,
@@ -119,23 +119,23 @@ impl Launcher {
         Ok(Running {
             pid,
             started,
-            stack_limit: errand.stack_limit,
-            failure: errand.failure,
+            stack_limit: exec_args.stack_limit,
+            failure: exec_args.failure,
         })
     }
 }
 
-extern "C" fn run_errand(errand: *mut c_void) -> c_int {
+extern "C" fn run_errand(exec_args: *mut c_void) -> c_int {
     // SAFETY: `launch` passes its errand, and does not touch it until this process execs or exits.
-    let errand = unsafe { &mut *errand.cast::<Errand>() };
-    let Err(why) = errand.become_program();
-    errand.failure = Some(why);
+    let exec_args = unsafe { &mut *exec_args.cast::<ExecArgs>() };
+    let Err(why) = exec_args.become_program();
+    exec_args.failure = Some(why);
     127
 }
 
-impl Errand<'_> {
+impl ExecArgs<'_> {
     /// Whatever is still allocated at the exec stays allocated in the supervisor, so nothing is.
-    fn become_program(&self) -> Attempt<Infallible> {
+    fn become_program(&self) -> StepResult<Infallible> {
         let launcher = self.launcher;
         for (number, file) in (0..).zip(self.files) {
             // SAFETY: this process has its own table of descriptors, and is about to exec.
@@ -153,8 +153,8 @@ impl Errand<'_> {
         };
         rustix::process::setrlimit(Resource::Stack, stack).step("setting the stack limit")?;
         set_limit(Resource::Fsize, Some(self.file_size)).step("setting the output limit")?;
-        if let Some(fence) = &launcher.fence {
-            fence.close()?;
+        if let Some(landlock_rules) = &launcher.landlock_rules {
+            landlock_rules.close()?;
         }
         if launcher.mode.filters_signals() {
             seccomp::own_signals(launcher.password)?;

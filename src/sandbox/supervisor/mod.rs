@@ -23,21 +23,23 @@ use std::process::exit;
 use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::protocol::{self, Inbox, MOST_FILES, News, Order, Runs, SUPERVISOR, Setup};
+use super::protocol::{
+    self, Inbox, InstanceConfig, MAX_FILES, Runs, SUPERVISOR, SupervisorCommand, SupervisorEvent,
+};
 use super::{INHERITED_LIMITS, Mode, Role};
 use footprint::Footprint;
 use launch::Launcher;
 use ticker::Ticker;
 
 /// `Err` says which step failed and why.
-type Attempt<T> = Result<T, String>;
+type StepResult<T> = Result<T, String>;
 
 trait Step<T> {
-    fn step(self, what: impl Display) -> Attempt<T>;
+    fn step(self, what: impl Display) -> StepResult<T>;
 }
 
 impl<T, E: Display> Step<T> for Result<T, E> {
-    fn step(self, what: impl Display) -> Attempt<T> {
+    fn step(self, what: impl Display) -> StepResult<T> {
         self.map_err(|error| format!("{what}: {error}"))
     }
 }
@@ -53,29 +55,33 @@ pub fn supervise_if_asked() {
     let socket = rustix::stdio::stdin();
     let Err(why) = serve(socket);
     // Nobody is listening if the cause is that the cell has gone.
-    let _ = protocol::send(socket, &Attempt::<()>::Err(why), &[]);
+    let _ = protocol::send(socket, &StepResult::<()>::Err(why), &[]);
     exit(0)
 }
 
-fn serve(socket: BorrowedFd) -> Attempt<Infallible> {
+fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
     let mut inbox = Inbox::new();
     forget_inheritance()?;
-    let (setup, _) = inbox.receive::<Setup>(socket).step("reading the setup")?;
+    let (setup, _) = inbox
+        .receive::<InstanceConfig>(socket)
+        .step("reading the setup")?;
     let (mut launcher, scratch) = confine(socket, &setup)?;
-    protocol::send(socket, &Attempt::Ok(()), &[]).step("answering")?;
+    protocol::send(socket, &StepResult::Ok(()), &[]).step("answering")?;
     loop {
-        let (order, files) = inbox.receive::<Order>(socket).step("reading a request")?;
+        let (order, files) = inbox
+            .receive::<SupervisorCommand>(socket)
+            .step("reading a request")?;
         let Some(request) = order else { continue };
         let files: Vec<_> = files.into_iter().map(File::from).collect();
         let ticker = Ticker::start();
-        let reply = if request.is_in_dialogue {
+        let reply = if request.is_interactive {
             let running = launcher.launch(&request, &files);
             // So that juror sees it if the program closes its output.
             drop(files);
             let last = running
                 .and_then(|running| watch::watch(running, &request, &setup, socket, &ticker));
             last.map(|last| {
-                News::Over(Runs {
+                SupervisorEvent::Over(Runs {
                     uneventful: Vec::new(),
                     last,
                 })
@@ -92,7 +98,7 @@ fn serve(socket: BorrowedFd) -> Attempt<Infallible> {
 }
 
 /// Returns the means to start programs, and the scratch folder.
-fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<(Launcher, File)> {
+fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, File)> {
     limit_resources(setup.profile.role)?;
     let privilege = (setup.mode == Mode::Namespaces)
         .then(namespaces::unshare)
@@ -110,7 +116,7 @@ fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<(Launcher, File)> {
     rustix::process::setsid().step("leaving the terminal")?;
     std::env::set_current_dir(&scratch).step("entering the scratch folder")?;
     let handle = File::open(".").step("opening the scratch folder")?;
-    protocol::send(socket, &Attempt::Ok(()), &[handle.as_fd()]).step("answering")?;
+    protocol::send(socket, &StepResult::Ok(()), &[handle.as_fd()]).step("answering")?;
 
     let mut environment = setup.profile.environment.clone();
     for name in ["HOME=", "TMPDIR="] {
@@ -119,8 +125,12 @@ fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<(Launcher, File)> {
             environment.push(OsString::from_iter([name.as_ref(), scratch.as_os_str()]));
         }
     }
-    let fence = match setup.mode {
-        Mode::Landlock(version) => Some(landlock::Fence::new(version, &setup.profile, &scratch)?),
+    let landlock_rules = match setup.mode {
+        Mode::Landlock(version) => Some(landlock::LandlockRules::new(
+            version,
+            &setup.profile,
+            &scratch,
+        )?),
         _ => None,
     };
     let password = seccomp::Password::random()?;
@@ -132,13 +142,13 @@ fn confine(socket: BorrowedFd, setup: &Setup) -> Attempt<(Launcher, File)> {
     }
     footprint.shrink();
     Ok((
-        Launcher::new(setup.mode, environment, fence, password)?,
+        Launcher::new(setup.mode, environment, landlock_rules, password)?,
         handle,
     ))
 }
 
 /// Programs must start the same way whatever started juror.
-fn forget_inheritance() -> Attempt<()> {
+fn forget_inheritance() -> StepResult<()> {
     // SAFETY: nothing in this process owns a descriptor above 2 yet, a default disposition is valid
     // for every signal, and a zeroed `sigset_t` is an empty set.
     unsafe {
@@ -154,7 +164,7 @@ fn forget_inheritance() -> Attempt<()> {
     }
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
     // With the low numbers taken for good, a file on its way to one never lands on another.
-    for _ in 3..MOST_FILES {
+    for _ in 3..MAX_FILES {
         let _ = File::open("/dev/null")
             .step("opening /dev/null")?
             .into_raw_fd();
@@ -162,7 +172,7 @@ fn forget_inheritance() -> Attempt<()> {
     Ok(())
 }
 
-fn limit_resources(role: Role) -> Attempt<()> {
+fn limit_resources(role: Role) -> StepResult<()> {
     for (resource, _) in INHERITED_LIMITS {
         // Only root can lift a hard limit.
         let hard = rustix::process::getrlimit(resource).maximum;
@@ -189,7 +199,7 @@ fn set_limit(resource: Resource, value: Option<u64>) -> rustix::io::Result<()> {
 /// Forks, and returns only in the child; the parent waits for it and exits.
 ///
 /// The child is the first process of a new pid namespace, if there is one.
-fn continue_in_child() -> Attempt<()> {
+fn continue_in_child() -> StepResult<()> {
     // SAFETY: this process has one thread, so the child may do whatever the parent could.
     match unsafe { libc::fork() } {
         -1 => Err(std::io::Error::last_os_error()).step("forking"),
@@ -201,7 +211,7 @@ fn continue_in_child() -> Attempt<()> {
     }
 }
 
-fn drop_capabilities() -> Attempt<()> {
+fn drop_capabilities() -> StepResult<()> {
     let none = CapabilitySets {
         effective: CapabilitySet::empty(),
         permitted: CapabilitySet::empty(),

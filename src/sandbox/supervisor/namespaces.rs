@@ -8,12 +8,12 @@ use rustix::mount::{MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::process::{Gid, Resource, Uid};
 use rustix::thread::UnshareFlags;
 
-use super::{Attempt, Step, set_limit};
-use crate::sandbox::protocol::{SCRATCH, Setup};
-use crate::sandbox::{MOST_TASKS, Role};
+use super::{Step, StepResult, set_limit};
+use crate::sandbox::protocol::{InstanceConfig, SCRATCH};
+use crate::sandbox::{MAX_TASKS, Role};
 
 const NOBODY: u32 = 65534;
-const MOST_SCRATCH_FILES: u32 = 10_000;
+const MAX_SCRATCH_FILES: u32 = 10_000;
 pub const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
 
 /// Where the right to make namespaces came from.
@@ -29,7 +29,7 @@ fn leave(namespaces: UnshareFlags) -> rustix::io::Result<()> {
     unsafe { rustix::thread::unshare_unsafe(namespaces) }
 }
 
-pub fn unshare() -> Attempt<Privilege> {
+pub fn unshare() -> StepResult<Privilege> {
     let all = UnshareFlags::NEWNS
         | UnshareFlags::NEWPID
         | UnshareFlags::NEWNET
@@ -62,7 +62,7 @@ fn has_nobody() -> bool {
 }
 
 /// Builds the new root, enters it, gives up root, and returns the scratch folder's path there.
-pub fn furnish(setup: &Setup, privilege: Privilege) -> Attempt<PathBuf> {
+pub fn furnish(setup: &InstanceConfig, privilege: Privilege) -> StepResult<PathBuf> {
     let root = Path::new(&setup.folder);
     let plain = MountFlags::NOSUID | MountFlags::NODEV;
     let private = MountPropagationFlags::PRIVATE | MountPropagationFlags::REC;
@@ -104,7 +104,7 @@ pub fn furnish(setup: &Setup, privilege: Privilege) -> Attempt<PathBuf> {
     make_all_read_only().step("making the root read-only")?;
 
     let size = setup.profile.scratch_bytes;
-    let options = format!("size={size},nr_inodes={MOST_SCRATCH_FILES},uid={NOBODY},mode=700");
+    let options = format!("size={size},nr_inodes={MAX_SCRATCH_FILES},uid={NOBODY},mode=700");
     let options = std::ffi::CString::new(options).step("sizing the scratch folder")?;
     let flags = match setup.profile.role {
         Role::Submission => plain | MountFlags::NOEXEC,
@@ -121,7 +121,7 @@ pub fn furnish(setup: &Setup, privilege: Privilege) -> Attempt<PathBuf> {
     }
     if privilege == Privilege::UserNamespace || leave(UnshareFlags::NEWUSER).is_ok() {
         let supervisors = 2;
-        let _ = set_limit(Resource::Nproc, Some(MOST_TASKS + supervisors + 1));
+        let _ = set_limit(Resource::Nproc, Some(MAX_TASKS + supervisors + 1));
     }
     Ok(SCRATCH.into())
 }
@@ -131,7 +131,7 @@ fn inside(root: &Path, path: &Path) -> PathBuf {
 }
 
 /// Binds what each path leads to, and links the path to it where the two differ.
-fn show<'a>(root: &Path, paths: impl Iterator<Item = &'a Path>) -> Attempt<()> {
+fn show<'a>(root: &Path, paths: impl Iterator<Item = &'a Path>) -> StepResult<()> {
     let mut found: Vec<_> = paths
         .filter_map(|path| Some((path.canonicalize().ok()?, path)))
         .collect();

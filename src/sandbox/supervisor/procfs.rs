@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-use crate::sandbox::MOST_TASKS;
+use crate::sandbox::MAX_TASKS;
 use crate::support::limits::KIB;
 
 /// Fixed for /proc on both architectures, whatever the kernel's own tick.
@@ -15,7 +15,7 @@ const MILLISECONDS_PER_TICK: u64 = 10;
 
 /// What a run's processes use at one moment. Sizes are in bytes.
 #[derive(Default)]
-pub struct Census {
+pub struct ProcessStats {
     pub cpu: Duration,
     pub memory: u64,
     pub page_tables: u64,
@@ -23,7 +23,7 @@ pub struct Census {
     pub tasks: u64,
 }
 
-impl Census {
+impl ProcessStats {
     pub fn take(processes: &[Pid]) -> Self {
         let mut census = Self::default();
         for &pid in processes {
@@ -117,7 +117,7 @@ pub fn descendants() -> Vec<Pid> {
     let mut visited = 0;
     while let Some(&pid) = found
         .get(visited)
-        .filter(|_| found.len() as u64 <= MOST_TASKS)
+        .filter(|_| found.len() as u64 <= MAX_TASKS)
     {
         found.extend(children(pid));
         visited += 1;

@@ -11,7 +11,7 @@ use seccompiler::{
     SeccompFilter, SeccompRule, TargetArch,
 };
 
-use super::{Attempt, Step};
+use super::{Step, StepResult};
 use crate::sandbox::Role;
 
 /// Lets the supervisor make the few calls that its programs may not. It goes in a fifth argument
@@ -20,7 +20,7 @@ use crate::sandbox::Role;
 pub struct Password(pub u64);
 
 impl Password {
-    pub fn random() -> Attempt<Self> {
+    pub fn random() -> StepResult<Self> {
         let mut bytes = [0; 8];
         rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty())
             .step("drawing random bytes")?;
@@ -132,7 +132,7 @@ impl Calls {
         }
     }
 
-    fn compile(self, listed: SeccompAction, other: SeccompAction) -> Attempt<BpfProgram> {
+    fn compile(self, listed: SeccompAction, other: SeccompAction) -> StepResult<BpfProgram> {
         let rule = |tests: Vec<Argument>| {
             SeccompRule::new(tests.into_iter().map(condition).collect::<Result<_, _>>()?)
         };
@@ -255,7 +255,7 @@ fn feigned() -> Vec<c_long> {
     [&common, native::FEIGNED].concat()
 }
 
-pub fn install(role: Role, password: Password) -> Attempt<()> {
+pub fn install(role: Role, password: Password) -> StepResult<()> {
     let refusal = SeccompAction::Errno(ENOSYS as u32);
     let filter = allowed(role, password).compile(SeccompAction::Allow, refusal)?;
     apply(&filter, password)?;
@@ -273,7 +273,7 @@ pub fn install(role: Role, password: Password) -> Attempt<()> {
 }
 
 /// Lets the calling process signal only itself, where Landlock is too old to see to that.
-pub fn own_signals(password: Password) -> Attempt<()> {
+pub fn own_signals(password: Password) -> StepResult<()> {
     let own = rustix::process::getpid().as_raw_pid();
     let mut calls = Calls::default();
     for call in [SYS_kill, SYS_tkill, SYS_tgkill] {
@@ -283,7 +283,7 @@ pub fn own_signals(password: Password) -> Attempt<()> {
     apply(&filter, password)
 }
 
-fn apply(filter: &BpfProgram, password: Password) -> Attempt<()> {
+fn apply(filter: &BpfProgram, password: Password) -> StepResult<()> {
     let program = sock_fprog {
         len: filter.len() as u16,
         filter: filter.as_ptr().cast_mut().cast(),

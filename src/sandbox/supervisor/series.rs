@@ -7,33 +7,33 @@ use std::time::{Duration, Instant};
 
 use rustix::fs::OFlags;
 
-use super::{Attempt, Step};
+use super::{Step, StepResult};
 use crate::sandbox::Ending;
 use crate::sandbox::execution::Usage;
-use crate::sandbox::protocol::{News, Reply, Request, Runs};
+use crate::sandbox::protocol::{RunRequest, Runs, SupervisorEvent, SupervisorReply};
 use crate::support::folder;
 
 /// No run starts later than this, so that little is run in vain after a wrong answer.
-const LONGEST_SERIES: Duration = Duration::from_millis(40);
-const MOST_OUTPUT: usize = 1024;
+const MAX_SERIES_TIME: Duration = Duration::from_millis(40);
+const MAX_OUTPUT: usize = 1024;
 /// Keeps the answer within one packet.
-const MOST_RUNS: usize = 100;
+const MAX_RUNS: usize = 100;
 
 /// `files` start with the three standard streams, and `run_once` runs the program on them.
 pub fn run(
-    request: &Request,
+    request: &RunRequest,
     files: &[File],
     scratch: &File,
-    mut run_once: impl FnMut() -> Attempt<(Ending, Usage)>,
-) -> Reply {
+    mut run_once: impl FnMut() -> StepResult<(Ending, Usage)>,
+) -> SupervisorReply {
     let started = Instant::now();
     let mut runs = Runs {
         uneventful: Vec::new(),
         last: run_once()?,
     };
-    for inputs in request.further_inputs.iter().take(MOST_RUNS) {
+    for inputs in request.further_inputs.iter().take(MAX_RUNS) {
         let (ending, usage) = runs.last;
-        if ending != Ending::Exited(request.usual_exit) || started.elapsed() > LONGEST_SERIES {
+        if ending != Ending::Exited(request.success_exit) || started.elapsed() > MAX_SERIES_TIME {
             break;
         }
         let Some(output) = all_that_is_left(files, scratch).step("reading the output")? else {
@@ -43,15 +43,15 @@ pub fn run(
         runs.uneventful.push((usage, output));
         runs.last = run_once()?;
     }
-    Ok(News::Over(runs))
+    Ok(SupervisorEvent::Over(runs))
 }
 
 /// The run's standard output, if that is short and is all that it left.
 fn all_that_is_left(files: &[File], scratch: &File) -> io::Result<Option<Vec<u8>>> {
-    let mut output = [0; MOST_OUTPUT];
+    let mut output = [0; MAX_OUTPUT];
     let length = files[1].read_at(&mut output, 0)?;
     let is_quiet = size(&files[2])? == 0;
-    let is_all = is_quiet && length < MOST_OUTPUT && folder::is_empty(scratch)?;
+    let is_all = is_quiet && length < MAX_OUTPUT && folder::is_empty(scratch)?;
     Ok(is_all.then(|| output[..length].to_vec()))
 }
 

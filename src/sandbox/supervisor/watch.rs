@@ -7,33 +7,35 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
-use super::idle::Lull;
+use super::idle::IdleDetector;
 use super::launch::Running;
-use super::procfs::{self, Census};
+use super::procfs::{self, ProcessStats};
 use super::ticker::Ticker;
-use super::{Attempt, Step};
+use super::{Step, StepResult};
 use crate::sandbox::execution::Usage;
-use crate::sandbox::protocol::{self, News, Reply, Request, Setup};
-use crate::sandbox::{Ending, MOST_TASKS, Mode, Role, Stop};
+use crate::sandbox::protocol::{
+    self, InstanceConfig, RunRequest, SupervisorEvent, SupervisorReply,
+};
+use crate::sandbox::{Ending, MAX_TASKS, Mode, Role, Stop};
 use crate::support::limits::KIB;
 
 const TOO_YOUNG_TO_WATCH: Duration = Duration::from_millis(1);
-const SHORTEST_NAP: Duration = Duration::from_micros(300);
+const MIN_POLL_INTERVAL: Duration = Duration::from_micros(300);
 /// How many wall limits a program gets for as long as it is only waiting for a core.
-const PATIENCE_WHEN_STARVED: u32 = 10;
+const STARVED_WALL_FACTOR: u32 = 10;
 
 pub fn watch(
     running: Running,
-    request: &Request,
-    setup: &Setup,
+    request: &RunRequest,
+    setup: &InstanceConfig,
     socket: BorrowedFd,
     ticker: &Ticker,
-) -> Attempt<(Ending, Usage)> {
-    let mut watch = Watch {
+) -> StepResult<(Ending, Usage)> {
+    let mut watch = RunMonitor {
         running: &running,
         request,
         setup,
-        lull: Lull::starting_at(running.started),
+        idle_detector: IdleDetector::starting_at(running.started),
         usage: Usage {
             stack_limit: running.stack_limit,
             ..Usage::default()
@@ -55,15 +57,15 @@ pub fn watch(
     Ok((ending, usage))
 }
 
-struct Watch<'a> {
+struct RunMonitor<'a> {
     running: &'a Running,
-    request: &'a Request,
-    setup: &'a Setup,
-    lull: Lull,
+    request: &'a RunRequest,
+    setup: &'a InstanceConfig,
+    idle_detector: IdleDetector,
     usage: Usage,
 }
 
-impl Watch<'_> {
+impl RunMonitor<'_> {
     fn may_fork(&self) -> bool {
         self.setup.profile.role == Role::Tool || self.setup.mode == Mode::Unconfined
     }
@@ -76,7 +78,7 @@ impl Watch<'_> {
     }
 
     /// `None` if the program ended by itself.
-    fn until_over(&mut self, socket: BorrowedFd, ticker: &Ticker) -> Attempt<Option<Stop>> {
+    fn until_over(&mut self, socket: BorrowedFd, ticker: &Ticker) -> StepResult<Option<Stop>> {
         loop {
             // It is left unreaped, so that its id stays its own.
             let ended = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
@@ -97,29 +99,34 @@ impl Watch<'_> {
             }
 
             let processes = self.processes();
-            let census = Census::take(&processes);
+            let census = ProcessStats::take(&processes);
             self.usage.memory = self.usage.memory.max(census.memory);
             self.usage.stack = self.usage.stack.max(census.stack);
             if let Some(stop) = self.reason_to_stop(&census, &processes) {
                 return Ok(Some(stop));
             }
-            if self.request.is_in_dialogue {
-                let activity = self.lull.look(&census, &processes);
-                protocol::send(socket, &Reply::Ok(News::Tick(activity)), &[]).step("answering")?;
+            if self.request.is_interactive {
+                let activity = self.idle_detector.look(&census, &processes);
+                protocol::send(
+                    socket,
+                    &SupervisorReply::Ok(SupervisorEvent::Tick(activity)),
+                    &[],
+                )
+                .step("answering")?;
             }
             let soonest = (self.request.stop_at_cpu - census.cpu) / census.tasks.max(1) as u32;
-            ticker.tick_in(soonest.max(SHORTEST_NAP));
+            ticker.tick_in(soonest.max(MIN_POLL_INTERVAL));
         }
     }
 
-    fn reason_to_stop(&self, census: &Census, processes: &[Pid]) -> Option<Stop> {
+    fn reason_to_stop(&self, census: &ProcessStats, processes: &[Pid]) -> Option<Stop> {
         let request = self.request;
         let wall = self.running.started.elapsed();
         // In namespaces the scratch folder is a file system of the right size.
         let scratch_is_unbounded = self.setup.mode != Mode::Namespaces;
         if census.memory.max(census.page_tables) > request.memory {
             Some(Stop::Memory)
-        } else if census.tasks > MOST_TASKS {
+        } else if census.tasks > MAX_TASKS {
             Some(Stop::Tasks)
         } else if census.cpu >= request.stop_at_cpu {
             Some(Stop::Cpu)
@@ -128,7 +135,7 @@ impl Watch<'_> {
             Some(Stop::Scratch)
         } else if wall > request.wall && !procfs::any_wants_to_run(processes) {
             Some(Stop::Idle)
-        } else if wall > request.wall * PATIENCE_WHEN_STARVED {
+        } else if wall > request.wall * STARVED_WALL_FACTOR {
             Some(Stop::Starved)
         } else {
             None

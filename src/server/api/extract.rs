@@ -10,18 +10,18 @@ use serde::de::DeserializeOwned;
 
 use crate::server::access::{self, Caller};
 use crate::server::app::App;
-use crate::server::error::{Refusal, Reply};
+use crate::server::error::{HttpError, HttpResult};
 use crate::server::http::{most_bytes_from, read_body};
 use crate::support::text;
 
 impl FromRequestParts<Arc<App>> for Caller {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Reply<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
         let kind = parts.headers.get(header::CONTENT_TYPE);
         if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
             let help = "send the JSON or the file itself, as `curl --data-binary @FILE` does";
-            return Err(Refusal::new(
+            return Err(HttpError::new(
                 StatusCode::UNSUPPORTED_MEDIA_TYPE,
                 "the API takes no forms",
                 help,
@@ -35,7 +35,7 @@ impl FromRequestParts<Arc<App>> for Caller {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
                 app.caller(&access::hash(token)).await
             }
-            _ => Err(Refusal::new(
+            _ => Err(HttpError::new(
                 StatusCode::UNAUTHORIZED,
                 "the request has no token",
                 "send `Authorization: Bearer TOKEN`",
@@ -45,12 +45,12 @@ impl FromRequestParts<Arc<App>> for Caller {
 }
 
 /// An empty body is an empty object.
-pub async fn json<T: DeserializeOwned>(caller: &Caller, body: Body) -> Reply<T> {
+pub async fn json<T: DeserializeOwned>(caller: &Caller, body: Body) -> HttpResult<T> {
     let bytes = read_body(body, most_bytes_from(caller)).await?;
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     serde_json::from_slice(if bytes.is_empty() { b"{}" } else { bytes }).map_err(|error| {
         let error = text::inline(text::shorten(&error.to_string(), 300));
-        Refusal::bad(
+        HttpError::bad(
             format!("the body is not valid: {error}"),
             "send JSON as /api/openapi.json describes",
         )

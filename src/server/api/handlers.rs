@@ -12,30 +12,30 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::extract::json;
-use crate::server::access::{Caller, Tokens};
-use crate::server::catalogue::Offer;
+use crate::server::access::{Caller, StudentTokens};
+use crate::server::catalogue::ProblemInfo;
 use crate::server::class::Invitation;
 use crate::server::db::Student;
-use crate::server::error::{Refusal, Reply};
+use crate::server::error::{HttpError, HttpResult};
 use crate::server::gradebook::Gradebook;
 use crate::server::history::Judgings;
-use crate::server::http::{Address, Part, Query, Shared, most_bytes_from, read_body};
+use crate::server::http::{Address, AppState, PathParam, Query, most_bytes_from, read_body};
 use crate::server::intake::Upload;
 use crate::server::live;
 use crate::server::statement::Statement;
-use crate::server::view::{Page, Selection, View};
+use crate::server::view::{Selection, SubmissionList, SubmissionView};
 
-const LONGEST_WAIT: u64 = 60;
+const MAX_WAIT_SECONDS: u64 = 60;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Problems {
-    problems: Vec<Offer>,
+    problems: Vec<ProblemInfo>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct ProblemInFull {
     #[serde(flatten)]
-    offer: Offer,
+    offer: ProblemInfo,
     #[serde(flatten)]
     statement: Statement,
 }
@@ -81,7 +81,7 @@ pub struct Numbers {
     students: Vec<i64>,
 }
 
-fn invitations(students: Vec<Student>, tokens: &Tokens, site: &str) -> Json<Invitations> {
+fn invitations(students: Vec<Student>, tokens: &StudentTokens, site: &str) -> Json<Invitations> {
     let students = students
         .into_iter()
         .map(|student| Invitation::new(student, tokens, site))
@@ -89,27 +89,32 @@ fn invitations(students: Vec<Student>, tokens: &Tokens, site: &str) -> Json<Invi
     Json(Invitations { students })
 }
 
-pub async fn problems(State(app): Shared, _: Caller) -> Json<Problems> {
+pub async fn problems(State(app): AppState, _: Caller) -> Json<Problems> {
     let problems = app.catalogue().offers.clone();
     Json(Problems { problems })
 }
 
 pub async fn problem(
-    State(app): Shared,
+    State(app): AppState,
     _: Caller,
-    Part(name): Part<String>,
-) -> Reply<Json<ProblemInFull>> {
+    PathParam(name): PathParam<String>,
+) -> HttpResult<Json<ProblemInFull>> {
     let offer = app.catalogue().find(&name)?.clone();
     let statement = Statement::clone(&offer.statement);
     Ok(Json(ProblemInFull { offer, statement }))
 }
 
-fn taken(id: i64) -> Reply {
+fn taken(id: i64) -> HttpResult {
     let place = [(header::LOCATION, format!("/api/submissions/{id}"))];
     Ok((StatusCode::ACCEPTED, place, Json(Taken { id })).into_response())
 }
 
-pub async fn submit(State(app): Shared, caller: Caller, headers: HeaderMap, body: Body) -> Reply {
+pub async fn submit(
+    State(app): AppState,
+    caller: Caller,
+    headers: HeaderMap,
+    body: Body,
+) -> HttpResult {
     let mut upload: Upload = json(&caller, body).await?;
     let key = headers
         .get("idempotency-key")
@@ -119,14 +124,14 @@ pub async fn submit(State(app): Shared, caller: Caller, headers: HeaderMap, body
 }
 
 pub async fn submit_batch(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
     headers: HeaderMap,
     body: Body,
-) -> Reply {
+) -> HttpResult {
     let batch: Batch = json(&caller, body).await?;
     if headers.contains_key("idempotency-key") {
-        return Err(Refusal::bad(
+        return Err(HttpError::bad(
             "a batch has no key of its own",
             "give each submission an `idempotency_key`",
         ));
@@ -136,26 +141,26 @@ pub async fn submit_batch(
 }
 
 pub async fn submissions(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
     Query(selection): Query<Selection>,
-) -> Reply<Json<Page>> {
+) -> HttpResult<Json<SubmissionList>> {
     app.submissions(&caller, &selection).await.map(Json)
 }
 
 pub async fn submission(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
-    Part(id): Part<i64>,
+    PathParam(id): PathParam<i64>,
     Query(patience): Query<Patience>,
-) -> Reply<Json<View>> {
+) -> HttpResult<Json<SubmissionView>> {
     Ok(Json(match patience.wait {
         Some(seconds) => {
             live::settled(
                 app,
                 caller,
                 id,
-                Duration::from_secs(seconds.min(LONGEST_WAIT)),
+                Duration::from_secs(seconds.min(MAX_WAIT_SECONDS)),
             )
             .await?
         }
@@ -163,27 +168,39 @@ pub async fn submission(
     }))
 }
 
-pub async fn source(State(app): Shared, caller: Caller, Part(id): Part<i64>) -> Reply<String> {
+pub async fn source(
+    State(app): AppState,
+    caller: Caller,
+    PathParam(id): PathParam<i64>,
+) -> HttpResult<String> {
     app.source(&app.submission(&caller, id).await?).await
 }
 
-pub async fn events(State(app): Shared, caller: Caller, Part(id): Part<i64>) -> Reply {
+pub async fn events(
+    State(app): AppState,
+    caller: Caller,
+    PathParam(id): PathParam<i64>,
+) -> HttpResult {
     live::events(app, caller, id, |view| {
         serde_json::to_string(view).unwrap_or_default()
     })
     .await
 }
 
-pub async fn hack(State(app): Shared, caller: Caller, Part(id): Part<i64>) -> Reply {
+pub async fn hack(
+    State(app): AppState,
+    caller: Caller,
+    PathParam(id): PathParam<i64>,
+) -> HttpResult {
     app.hack(&caller, id).await?;
     taken(id)
 }
 
 pub async fn judgings(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
-    Part(id): Part<i64>,
-) -> Reply<Json<Judgings>> {
+    PathParam(id): PathParam<i64>,
+) -> HttpResult<Json<Judgings>> {
     let judgings = app.judgings(&caller, id).await?;
     if judgings.is_empty() {
         app.submission(&caller, id).await?;
@@ -191,24 +208,24 @@ pub async fn judgings(
     Ok(Json(Judgings { judgings }))
 }
 
-pub async fn rejudge(State(app): Shared, caller: Caller, body: Body) -> Reply {
+pub async fn rejudge(State(app): AppState, caller: Caller, body: Body) -> HttpResult {
     let rejudged = app.rejudge(&caller, json(&caller, body).await?).await?;
     Ok((StatusCode::ACCEPTED, Json(rejudged)).into_response())
 }
 
-pub async fn students(State(app): Shared, caller: Caller) -> Reply<Json<Students>> {
+pub async fn students(State(app): AppState, caller: Caller) -> HttpResult<Json<Students>> {
     let students = app.class(&caller).await?;
     Ok(Json(Students { students }))
 }
 
 pub async fn enrol(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
     Address(site): Address,
     body: Body,
-) -> Reply<Json<Invitations>> {
+) -> HttpResult<Json<Invitations>> {
     let roster = read_body(body, most_bytes_from(&caller)).await?;
-    let tokens = Tokens::random()?;
+    let tokens = StudentTokens::random()?;
     let students = app
         .enrol(&caller, &[("in the request", &roster)], &tokens)
         .await?;
@@ -216,11 +233,11 @@ pub async fn enrol(
 }
 
 pub async fn correct_student(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
-    Part(number): Part<i64>,
+    PathParam(number): PathParam<i64>,
     body: Body,
-) -> Reply<Json<Student>> {
+) -> HttpResult<Json<Student>> {
     let correction = json(&caller, body).await?;
     app.correct_student(&caller, number, &correction)
         .await
@@ -228,29 +245,29 @@ pub async fn correct_student(
 }
 
 pub async fn reissue_many(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
     Address(site): Address,
     body: Body,
-) -> Reply<Json<Invitations>> {
+) -> HttpResult<Json<Invitations>> {
     caller.require_teacher()?;
     let Numbers {
         students: mut numbers,
     } = json(&caller, body).await?;
     let mut seen = HashSet::new();
     numbers.retain(|&number| seen.insert(number));
-    let tokens = Tokens::random()?;
+    let tokens = StudentTokens::random()?;
     let students = app.replace_tokens(&caller, &numbers, Some(&tokens)).await?;
     Ok(invitations(students, &tokens, &site))
 }
 
 pub async fn reissue(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
     Address(site): Address,
-    Part(number): Part<i64>,
-) -> Reply<Json<Invitation>> {
-    let tokens = Tokens::random()?;
+    PathParam(number): PathParam<i64>,
+) -> HttpResult<Json<Invitation>> {
+    let tokens = StudentTokens::random()?;
     let student = app
         .replace_tokens(&caller, &[number], Some(&tokens))
         .await?
@@ -259,10 +276,10 @@ pub async fn reissue(
 }
 
 pub async fn revoke(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
-    Part(number): Part<i64>,
-) -> Reply<Json<Invitation>> {
+    PathParam(number): PathParam<i64>,
+) -> HttpResult<Json<Invitation>> {
     let student = app
         .replace_tokens(&caller, &[number], None)
         .await?
@@ -275,17 +292,17 @@ pub async fn revoke(
 }
 
 pub async fn remove_student(
-    State(app): Shared,
+    State(app): AppState,
     caller: Caller,
-    Part(number): Part<i64>,
-) -> Reply<Json<Student>> {
+    PathParam(number): PathParam<i64>,
+) -> HttpResult<Json<Student>> {
     app.remove_student(&caller, number).await.map(Json)
 }
 
-pub async fn gradebook(State(app): Shared, caller: Caller) -> Reply<Json<Gradebook>> {
+pub async fn gradebook(State(app): AppState, caller: Caller) -> HttpResult<Json<Gradebook>> {
     app.gradebook(app.class(&caller).await?).await.map(Json)
 }
 
-pub async fn gradebook_file(State(app): Shared, caller: Caller) -> Reply {
+pub async fn gradebook_file(State(app): AppState, caller: Caller) -> HttpResult {
     app.gradebook_file(&caller).await
 }

@@ -14,12 +14,12 @@ use axum::routing::{any, get};
 use super::app::App;
 use super::class::{Correction, Invitation};
 use super::db::Student;
-use super::error::Refusal;
+use super::error::HttpError;
 use super::gradebook::Gradebook;
 use super::history::Judgings;
 use super::intake::Upload;
 use super::reload::{Rejudge, Rejudged};
-use super::view::{Page, Selection, View};
+use super::view::{Selection, SubmissionList, SubmissionView};
 use handlers::*;
 use openapi::{Access::*, Api};
 
@@ -34,9 +34,9 @@ fn table() -> Api {
     api.add("POST /api/batches", submit_batch, Anyone, "Submit up to 1,000 programs, all or none")
         .takes::<Batch>().gives::<AllTaken>(202);
     api.add("GET /api/submissions", submissions, Anyone, "List submissions, without their reports")
-        .query::<Selection>().gives::<Page>(200);
+        .query::<Selection>().gives::<SubmissionList>(200);
     api.add("GET /api/submissions/{id}", submission, Anyone, "Get a submission, with its report once it is done")
-        .query::<Patience>().gives::<View>(200);
+        .query::<Patience>().gives::<SubmissionView>(200);
     api.add("GET /api/submissions/{id}/source", source, Anyone, "Get its source").gives_text("text/plain");
     api.add("GET /api/submissions/{id}/events", events, Anyone, "Follow it: `progress` events and then `done`, each a Submission")
         .gives_text("text/event-stream");
@@ -68,9 +68,10 @@ fn table() -> Api {
 pub fn router() -> Router<Arc<App>> {
     let (router, description) = table().finish();
     let help = "/api/openapi.json describes the API";
-    let unknown = async move || Refusal::new(StatusCode::NOT_FOUND, "there is no such route", help);
+    let unknown =
+        async move || HttpError::new(StatusCode::NOT_FOUND, "there is no such route", help);
     let wrong_method = async move || {
-        Refusal::new(
+        HttpError::new(
             StatusCode::METHOD_NOT_ALLOWED,
             "this route has no such method",
             help,

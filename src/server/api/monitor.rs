@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::server::access::Caller;
-use crate::server::error::{Refusal, Reply};
-use crate::server::http::Shared;
+use crate::server::error::{HttpError, HttpResult};
+use crate::server::http::AppState;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -25,13 +25,13 @@ pub struct Health {
     workers: usize,
 }
 
-pub async fn health(State(app): Shared) -> Reply<Json<Health>> {
+pub async fn health(State(app): AppState) -> HttpResult<Json<Health>> {
     let workers = app.database.census().await?.workers.len();
     Ok(Json(Health { ok: true, workers }))
 }
 
 /// All but the responses are read from the database, and so cover every machine.
-pub async fn metrics(State(app): Shared, caller: Caller) -> Reply {
+pub async fn metrics(State(app): AppState, caller: Caller) -> HttpResult {
     caller.require_teacher()?;
     let database = &app.database;
     let mut registry = Registry::with_prefix("juror");
@@ -66,6 +66,6 @@ pub async fn metrics(State(app): Shared, caller: Caller) -> Reply {
     registry.register("submissions", "Submissions that are judged", verdicts);
     registry.register("http_responses", "Responses of this server", responses);
     let mut text = String::new();
-    prometheus_client::encoding::text::encode(&mut text, &registry).map_err(Refusal::internal)?;
+    prometheus_client::encoding::text::encode(&mut text, &registry).map_err(HttpError::internal)?;
     Ok(([(header::CONTENT_TYPE, MEDIA_TYPE)], text).into_response())
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::sql::values;
-use super::{Database, Result};
+use super::{Database, DbResult};
 
 const OWNERS_AT_ONCE: usize = 500;
 
@@ -32,7 +32,7 @@ pub struct Column {
 }
 
 impl Database {
-    pub async fn record_column(&self, name: &str, lower_is_better: bool) -> Result<()> {
+    pub async fn record_column(&self, name: &str, lower_is_better: bool) -> DbResult<()> {
         let sql = "INSERT INTO problems VALUES ($1, $2)
                    ON CONFLICT (name) DO UPDATE SET lower_is_better = $2";
         self.write(sql, values![name, lower_is_better])
@@ -41,7 +41,7 @@ impl Database {
     }
 
     /// The problems that a student has sent something for, in order of name.
-    pub async fn columns(&self) -> Result<Vec<Column>> {
+    pub async fn columns(&self) -> DbResult<Vec<Column>> {
         let sql = "SELECT name, lower_is_better = 1 AS lower_is_better FROM problems
                    WHERE EXISTS (SELECT 1 FROM submissions WHERE problem = name AND owner <> $1)
                    ORDER BY name";
@@ -49,13 +49,13 @@ impl Database {
     }
 
     /// The problems that have submissions and no column, each with its latest submission's edition.
-    pub async fn problems_without_a_column(&self) -> Result<Vec<(String, String)>> {
+    pub async fn problems_without_a_column(&self) -> DbResult<Vec<(String, String)>> {
         let sql = "SELECT problem, edition FROM submissions WHERE id IN
                    (SELECT max(id) FROM submissions GROUP BY problem)
                    AND problem NOT IN (SELECT name FROM problems)";
         self.rows(sql, &[]).await
     }
-    pub async fn standings(&self, owners: &[i64]) -> Result<Vec<Standing>> {
+    pub async fn standings(&self, owners: &[i64]) -> DbResult<Vec<Standing>> {
         let mut standings = Vec::new();
         for owners in owners.chunks(OWNERS_AT_ONCE) {
             let places = Vec::from_iter((1..=owners.len()).map(|place| format!("${place}")));

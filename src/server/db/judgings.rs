@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::sql::{Transaction, values};
 use super::tasks::TOP_PRIORITY;
-use super::{Database, Kind, Order, Result, TEACHER, Task, now};
+use super::{Database, DbResult, NewTask, TEACHER, Task, TaskKind, now};
 use crate::server::results::Judged;
 use crate::support::verdict::Verdict;
 
@@ -32,7 +32,7 @@ pub enum Also {
 }
 
 #[derive(sqlx::FromRow)]
-struct Candidate {
+struct RejudgeCandidate {
     id: i64,
     language: String,
     /// The one that it is waiting to be judged on, or else was judged on.
@@ -46,7 +46,7 @@ impl Transaction<'_> {
         task: &Task,
         judged: &Judged,
         json: &str,
-    ) -> Result<()> {
+    ) -> DbResult<()> {
         let time = now();
         let verdict = judged.verdict.code();
         let points = judged.score.as_ref().map(|score| score.points);
@@ -71,10 +71,10 @@ impl Transaction<'_> {
     }
 
     /// Orders a submission again, behind all other work. Its result stands until there is a new one.
-    async fn reorder(&mut self, id: i64, order: &Order<'_>, has_changed: bool) -> Result<()> {
+    async fn reorder(&mut self, id: i64, order: &NewTask<'_>, has_changed: bool) -> DbResult<()> {
         // Tasks go first: a worker that is finishing one holds its row until it has written.
         let sql = "DELETE FROM tasks WHERE submission = $1 AND (kind = $2 OR $3 = 1)";
-        self.write(sql, values![id, Kind::Judge.name(), has_changed])
+        self.write(sql, values![id, TaskKind::Judge.name(), has_changed])
             .await?;
         if has_changed {
             let sql = "UPDATE hacks SET is_outdated = 1 WHERE submission = $1";
@@ -90,7 +90,7 @@ impl Transaction<'_> {
 
 impl Database {
     /// The newest first.
-    pub async fn judgings(&self, submission: i64) -> Result<Vec<JudgingRow>> {
+    pub async fn judgings(&self, submission: i64) -> DbResult<Vec<JudgingRow>> {
         let sql =
             "SELECT j.edition, j.judged, j.verdict, j.points, json, j.id = s.judging AS counts
                    FROM judgings j JOIN submissions s ON s.id = submission
@@ -99,7 +99,7 @@ impl Database {
     }
 
     /// The editions that a problem's submissions were judged on, or are waiting to be.
-    pub async fn editions_in_use(&self, problem: &str) -> Result<Vec<String>> {
+    pub async fn editions_in_use(&self, problem: &str) -> DbResult<Vec<String>> {
         let sql = "SELECT edition FROM submissions WHERE problem = $1
                    UNION SELECT t.edition FROM tasks t JOIN submissions s ON s.id = submission
                    WHERE problem = $1";
@@ -114,8 +114,8 @@ impl Database {
         problem: &str,
         outdated: &HashSet<String>,
         also: Also,
-        order_for: impl Fn(&str) -> Order<'a>,
-    ) -> Result<u64> {
+        order_for: impl Fn(&str) -> NewTask<'a>,
+    ) -> DbResult<u64> {
         let sql = "SELECT s.id, language, coalesce(t.edition, s.edition) AS edition,
                        t.id IS NULL AND (verdict = 'JE' OR is_outdated = 1) AS has_failed
                    FROM submissions s LEFT JOIN tasks t ON submission = s.id AND kind = 'judge'
@@ -124,8 +124,8 @@ impl Database {
         let mut after = 0;
         loop {
             let mut transaction = self.begin().await?;
-            transaction.take_turn(TEACHER).await?;
-            let batch: Vec<Candidate> = transaction
+            transaction.wait_for_slot(TEACHER).await?;
+            let batch: Vec<RejudgeCandidate> = transaction
                 .rows(sql, values![problem, after, REJUDGE_BATCH])
                 .await?;
             let Some(last) = batch.last() else {
@@ -136,7 +136,7 @@ impl Database {
                 let has_changed = outdated.contains(&candidate.edition);
                 let is_fresh = also == Also::Everything;
                 if has_changed || is_fresh || (also == Also::JudgeErrors && candidate.has_failed) {
-                    let order = Order {
+                    let order = NewTask {
                         is_fresh,
                         ..order_for(&candidate.language)
                     };

@@ -18,16 +18,16 @@ use tokio::sync::broadcast;
 
 pub use grades::{Column, Standing};
 pub use judgings::{Also, JudgingRow};
-pub use notifications::{Ear, News};
+pub use notifications::{Notification, Subscriber};
 pub use open::Location;
-pub use queue::{Job, PATIENCE, Queue};
+pub use queue::{HEARTBEAT_TIMEOUT, Job, Queue};
 use sql::values;
 pub use students::{SESSION_SECONDS, Student};
-pub use submissions::{Admission, Filter, NewSubmission, Quota, Record};
-pub use tasks::{Kind, Order, Task};
+pub use submissions::{Admission, Filter, NewSubmission, Quota, SubmissionRow};
+pub use tasks::{NewTask, Task, TaskKind};
 pub use workers::Backlog;
 
-pub type Result<T> = std::result::Result<T, sqlx::Error>;
+pub type DbResult<T> = std::result::Result<T, sqlx::Error>;
 
 /// In place of a student's number.
 pub const TEACHER: i64 = 0;
@@ -35,7 +35,7 @@ pub const TEACHER: i64 = 0;
 #[derive(Clone)]
 pub struct Database {
     pools: Pools,
-    news: broadcast::Sender<News>,
+    news: broadcast::Sender<Notification>,
 }
 
 #[derive(Clone)]
@@ -74,13 +74,13 @@ impl Database {
         matches!(self.pools, Pools::Postgres(_))
     }
 
-    pub async fn setting(&self, setting: Setting) -> Result<Option<String>> {
+    pub async fn setting(&self, setting: Setting) -> DbResult<Option<String>> {
         let sql = "SELECT value FROM settings WHERE name = $1";
         let row: Option<(String,)> = self.row(sql, values![setting.name()]).await?;
         Ok(row.map(|(value,)| value))
     }
 
-    pub async fn set(&self, setting: Setting, value: &str) -> Result<()> {
+    pub async fn set(&self, setting: Setting, value: &str) -> DbResult<()> {
         let sql =
             "INSERT INTO settings VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
         self.write(sql, values![setting.name(), value])

@@ -6,21 +6,21 @@ use std::time::Duration;
 use sqlx::postgres::{PgConnection, PgListener};
 use tokio::sync::broadcast;
 
-use super::{Database, Pools, Result};
+use super::{Database, DbResult, Pools};
 
 const CHANNEL: &str = "juror";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum News {
+pub enum Notification {
     Queued,
     /// This submission's work has moved on.
     Changed(i64),
 }
 
-pub struct Ear(broadcast::Receiver<News>);
+pub struct Subscriber(broadcast::Receiver<Notification>);
 
-impl News {
-    pub(super) async fn send_through(self, connection: &mut PgConnection) -> Result<()> {
+impl Notification {
+    pub(super) async fn send_through(self, connection: &mut PgConnection) -> DbResult<()> {
         let payload = match self {
             Self::Queued => String::new(),
             Self::Changed(id) => id.to_string(),
@@ -35,9 +35,9 @@ impl News {
     }
 }
 
-impl Ear {
+impl Subscriber {
     /// Returns when this news has come since the last call, or may have, or after `patience`.
-    pub async fn wait_for(&mut self, wanted: News, patience: Duration) {
+    pub async fn wait_for(&mut self, wanted: Notification, patience: Duration) {
         let heard = async { while self.0.recv().await.is_ok_and(|news| news != wanted) {} };
         let _ = tokio::time::timeout(patience, heard).await;
         // The caller is about to look, and will see all that has happened by now.
@@ -46,11 +46,11 @@ impl Ear {
 }
 
 impl Database {
-    pub fn listen(&self) -> Ear {
-        Ear(self.news.subscribe())
+    pub fn listen(&self) -> Subscriber {
+        Subscriber(self.news.subscribe())
     }
 
-    pub(super) fn spread(&self, news: News) {
+    pub(super) fn spread(&self, news: Notification) {
         let _ = self.news.send(news);
     }
 
@@ -64,7 +64,12 @@ impl Database {
                 && listener.listen(CHANNEL).await.is_ok()
             {
                 while let Ok(heard) = listener.recv().await {
-                    self.spread(heard.payload().parse().map_or(News::Queued, News::Changed));
+                    self.spread(
+                        heard
+                            .payload()
+                            .parse()
+                            .map_or(Notification::Queued, Notification::Changed),
+                    );
                 }
             }
             tokio::time::sleep(Duration::from_secs(1)).await;

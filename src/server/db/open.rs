@@ -12,7 +12,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqlSafeStr};
 
-use super::{Database, PATIENCE, Pools, Result};
+use super::{Database, DbResult, HEARTBEAT_TIMEOUT, Pools};
 use crate::support::diagnostic::{self, Diagnostic};
 use crate::support::text;
 
@@ -26,8 +26,8 @@ const POSTGRES_MIGRATIONS: [&str; 2] = [
     concat!(include_str!("2.sql"), include_str!("2.postgres.sql")),
 ];
 const CONNECTIONS: u32 = 8;
-const SQLITE_PATIENCE: Duration = Duration::from_secs(30);
-const POSTGRES_PATIENCE: Duration = Duration::from_secs(5);
+const SQLITE_TIMEOUT: Duration = Duration::from_secs(30);
+const POSTGRES_TIMEOUT: Duration = Duration::from_secs(5);
 const MIGRATION_LOCK: i64 = -1;
 /// Every statement has an index. The queue grows and drains faster than its statistics follow, and the
 /// planner then reads all of it for each job: 30 ms with 100,000 waiting, and more to compile that.
@@ -114,7 +114,7 @@ impl Location {
             Self::File(path) => Diagnostic::bad_input(message).file(path).help(
                 "pass --database with a file that `juror serve` made, or a new name for it to make",
             ),
-            Self::Server(_) => Diagnostic::harness(message)
+            Self::Server(_) => Diagnostic::harness_error(message)
                 .help("check that it runs, and that the URL names a database which that user owns"),
         }
     }
@@ -136,10 +136,10 @@ fn migrator(migrations: &[&str], id: &str, bytes: &str) -> Migrator {
     migrator
 }
 
-async fn open_sqlite(path: &PathBuf) -> Result<Pools> {
+async fn open_sqlite(path: &PathBuf) -> DbResult<Pools> {
     let options = SqliteConnectOptions::new()
         .filename(path)
-        .busy_timeout(SQLITE_PATIENCE);
+        .busy_timeout(SQLITE_TIMEOUT);
     let pool = |size| {
         SqlitePoolOptions::new()
             .max_connections(size)
@@ -169,9 +169,9 @@ async fn open_sqlite(path: &PathBuf) -> Result<Pools> {
     Ok(Pools::Sqlite { writer, readers })
 }
 
-async fn open_postgres(options: &PgConnectOptions) -> Result<Pools> {
+async fn open_postgres(options: &PgConnectOptions) -> DbResult<Pools> {
     // Unlike a pool, one connection says why it failed. Its lock goes when it closes.
-    let connecting = tokio::time::timeout(POSTGRES_PATIENCE, PgConnection::connect_with(options));
+    let connecting = tokio::time::timeout(POSTGRES_TIMEOUT, PgConnection::connect_with(options));
     let mut first = connecting.await.map_err(|_| sqlx::Error::PoolTimedOut)??;
     drop_when_silent(&mut first).await?;
     let lock = sqlx::query("SELECT pg_advisory_lock($1)").bind(MIGRATION_LOCK);
@@ -187,7 +187,7 @@ async fn open_postgres(options: &PgConnectOptions) -> Result<Pools> {
     first.close().await?;
     let pool = PgPoolOptions::new()
         .max_connections(CONNECTIONS)
-        .acquire_timeout(POSTGRES_PATIENCE)
+        .acquire_timeout(POSTGRES_TIMEOUT)
         .after_connect(|connection, _| {
             Box::pin(async move {
                 connection.execute(PLANNER_SETTINGS).await?;
@@ -199,8 +199,8 @@ async fn open_postgres(options: &PgConnectOptions) -> Result<Pools> {
 
 /// Has PostgreSQL end the session, and so free its locks, if this process is cut off or frozen.
 /// Otherwise the worker that takes over its job would wait on the job's row for hours.
-async fn drop_when_silent(connection: &mut PgConnection) -> Result<()> {
-    let seconds = PATIENCE.as_secs();
+async fn drop_when_silent(connection: &mut PgConnection) -> DbResult<()> {
+    let seconds = HEARTBEAT_TIMEOUT.as_secs();
     let settings = format!(
         "SET idle_in_transaction_session_timeout = '{seconds}s'; SET tcp_user_timeout = '{seconds}s';
          SET tcp_keepalives_idle = {seconds}; SET tcp_keepalives_interval = 2"

@@ -13,10 +13,10 @@ use apalis_core::worker::context::WorkerContext;
 use {apalis_postgres as postgres, apalis_sqlite as sqlite};
 
 use super::sql::{Connection, Transaction, values};
-use super::{Database, News, Result};
+use super::{Database, DbResult, Notification};
 
 /// A worker that has been silent for this long is taken for dead.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// There is one for each set of languages that some work needs, and it is named after them.
 #[derive(Clone, PartialEq, Eq, Hash, sqlx::FromRow)]
@@ -59,13 +59,13 @@ fn failure(error: impl std::error::Error + Send + Sync + 'static) -> sqlx::Error
 
 impl Transaction<'_> {
     /// Of two jobs, the one with the higher priority is taken first, else the older.
-    pub(super) async fn push(&mut self, queue: &Queue, task: i64, priority: usize) -> Result<()> {
+    pub(super) async fn push(&mut self, queue: &Queue, task: i64, priority: usize) -> DbResult<()> {
         let sql = "INSERT INTO queues VALUES ($1) ON CONFLICT DO NOTHING";
         self.write(sql, values![&queue.name]).await?;
         let job = TaskBuilder::new(task.to_string().into_bytes()).priority(priority);
         let name = &queue.name;
         let jobs = vec![job.build()];
-        self.announce(News::Queued);
+        self.announce(Notification::Queued);
         match &mut self.connection {
             Connection::Sqlite(own) => sqlite::queries::push_tasks(&mut **own, name, &jobs)
                 .await
@@ -76,7 +76,7 @@ impl Transaction<'_> {
         }
     }
 
-    pub(super) async fn acknowledge(&mut self, job: &Job) -> Result<()> {
+    pub(super) async fn acknowledge(&mut self, job: &Job) -> DbResult<()> {
         let done = TaskResult {
             task_id: job.id.clone(),
             attempt: 1,
@@ -98,7 +98,7 @@ impl Transaction<'_> {
     }
 
     /// Tells the queue that the worker lives, and introduces it if need be.
-    pub(super) async fn keep_alive(&mut self, queue: &Queue, worker: &str) -> Result<()> {
+    pub(super) async fn keep_alive(&mut self, queue: &Queue, worker: &str) -> DbResult<()> {
         let holder = queue.holder(worker);
         let name = &queue.name;
         match &mut self.connection {
@@ -136,7 +136,7 @@ impl Database {
     }
 
     /// Those that have a job waiting, each with its highest priority.
-    pub async fn busy_queues(&self) -> Result<Vec<(Queue, i64)>> {
+    pub async fn busy_queues(&self) -> DbResult<Vec<(Queue, i64)>> {
         let sql = format!(
             "SELECT name, CAST((SELECT priority FROM {}
                  WHERE job_type = name AND status = 'Pending' AND lock_by IS NULL
@@ -149,7 +149,7 @@ impl Database {
         Ok(rows.into_iter().filter_map(busy).collect())
     }
 
-    pub async fn claim(&self, queue: &Queue, worker: &str) -> Result<Option<Job>> {
+    pub async fn claim(&self, queue: &Queue, worker: &str) -> DbResult<Option<Job>> {
         let mut transaction = self.begin().await?;
         let holder = queue.holder(worker);
         transaction.keep_alive(queue, worker).await?;
@@ -181,10 +181,10 @@ impl Database {
     }
 
     /// Puts back the jobs of workers that have gone silent, and drops those that are done.
-    pub async fn tidy_queues(&self) -> Result<()> {
+    pub async fn tidy_queues(&self) -> DbResult<()> {
         let queues: Vec<Queue> = self.rows("SELECT name FROM queues", &[]).await?;
         let mut transaction = self.begin().await?;
-        let seconds = PATIENCE.as_secs();
+        let seconds = HEARTBEAT_TIMEOUT.as_secs();
         for Queue { name } in &queues {
             let orphans = match &mut transaction.connection {
                 Connection::Sqlite(own) => {
@@ -199,7 +199,7 @@ impl Database {
                 }
             };
             if orphans > 0 {
-                transaction.announce(News::Queued);
+                transaction.announce(Notification::Queued);
             }
         }
         let sql = format!(

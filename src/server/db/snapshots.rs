@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 
 use super::sql::values;
-use super::{Database, Result};
+use super::{Database, DbResult};
 use crate::support::limits::MIB;
 
 const PART: u64 = 4 * MIB;
 
 impl Database {
-    async fn parts_of(&self, digest: &str) -> Result<Option<i64>> {
+    async fn parts_of(&self, digest: &str) -> DbResult<Option<i64>> {
         let row = self
             .row(
                 "SELECT parts FROM editions WHERE digest = $1",
@@ -21,7 +21,7 @@ impl Database {
     }
 
     /// Part by part, so that no submission waits for a large problem. It counts once it is whole.
-    pub async fn store_edition(&self, digest: &str, mut file: &File) -> Result<()> {
+    pub async fn store_edition(&self, digest: &str, mut file: &File) -> DbResult<()> {
         if self.parts_of(digest).await?.is_some() {
             return Ok(());
         }
@@ -43,7 +43,7 @@ impl Database {
         &self,
         digest: &str,
         mut file: &File,
-    ) -> Result<std::io::Result<()>> {
+    ) -> DbResult<std::io::Result<()>> {
         let mut written = file.rewind();
         for part in 0..self.parts_of(digest).await?.unwrap_or(0) {
             let sql = "SELECT bytes FROM edition_parts WHERE digest = $1 AND part = $2";

@@ -4,10 +4,10 @@ use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, FromRow, Postgres, Sqlite};
 
-use super::{Database, Pools, Result};
+use super::{Database, DbResult, Pools};
 
 #[derive(Clone, Copy)]
-pub enum Value<'a> {
+pub enum SqlValue<'a> {
     Whole(Option<i64>),
     Real(Option<f64>),
     Text(Option<&'a str>),
@@ -16,7 +16,7 @@ pub enum Value<'a> {
 
 macro_rules! value_from {
     ($($type:ty => $make:expr),+) => {$(
-        impl<'a> From<$type> for Value<'a> {
+        impl<'a> From<$type> for SqlValue<'a> {
             fn from(value: $type) -> Self {
                 $make(value)
             }
@@ -24,13 +24,13 @@ macro_rules! value_from {
     )+};
 }
 value_from! {
-    i64 => |value| Value::Whole(Some(value)),
-    bool => |value: bool| Value::Whole(Some(value.into())),
-    Option<f64> => Value::Real,
-    &'a str => |value| Value::Text(Some(value)),
-    &'a String => |value: &'a String| Value::Text(Some(value)),
-    Option<&'a str> => Value::Text,
-    &'a [u8] => Value::Bytes
+    i64 => |value| SqlValue::Whole(Some(value)),
+    bool => |value: bool| SqlValue::Whole(Some(value.into())),
+    Option<f64> => SqlValue::Real,
+    &'a str => |value| SqlValue::Text(Some(value)),
+    &'a String => |value: &'a String| SqlValue::Text(Some(value)),
+    Option<&'a str> => SqlValue::Text,
+    &'a [u8] => SqlValue::Bytes
 }
 
 macro_rules! values {
@@ -38,11 +38,11 @@ macro_rules! values {
 }
 pub(super) use values;
 
-pub trait Record:
+pub trait FromAnyRow:
     for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin
 {
 }
-impl<T> Record for T where
+impl<T> FromAnyRow for T where
     T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin
 {
 }
@@ -51,10 +51,10 @@ impl<T> Record for T where
 macro_rules! bound {
     ($make:path, $sql:expr, $values:expr) => {
         ($values.iter()).fold($make(AssertSqlSafe($sql)), |query, value| match *value {
-            Value::Whole(value) => query.bind(value),
-            Value::Real(value) => query.bind(value),
-            Value::Text(value) => query.bind(value),
-            Value::Bytes(value) => query.bind(value),
+            SqlValue::Whole(value) => query.bind(value),
+            SqlValue::Real(value) => query.bind(value),
+            SqlValue::Text(value) => query.bind(value),
+            SqlValue::Bytes(value) => query.bind(value),
         })
     };
 }
@@ -67,11 +67,15 @@ pub enum Connection {
 pub struct Transaction<'a> {
     pub(super) connection: Connection,
     database: &'a Database,
-    news: Vec<super::News>,
+    news: Vec<super::Notification>,
 }
 
 impl Database {
-    pub(super) async fn rows<T: Record>(&self, sql: &str, values: &[Value<'_>]) -> Result<Vec<T>> {
+    pub(super) async fn rows<T: FromAnyRow>(
+        &self,
+        sql: &str,
+        values: &[SqlValue<'_>],
+    ) -> DbResult<Vec<T>> {
         match &self.pools {
             Pools::Sqlite { readers, .. } => {
                 bound!(sqlx::query_as, sql, values).fetch_all(readers).await
@@ -80,22 +84,22 @@ impl Database {
         }
     }
 
-    pub(super) async fn row<T: Record>(
+    pub(super) async fn row<T: FromAnyRow>(
         &self,
         sql: &str,
-        values: &[Value<'_>],
-    ) -> Result<Option<T>> {
+        values: &[SqlValue<'_>],
+    ) -> DbResult<Option<T>> {
         Ok(self.rows(sql, values).await?.pop())
     }
 
     /// One statement as a transaction of its own. Returns how many rows it changed.
-    pub(super) async fn write(&self, sql: &str, values: &[Value<'_>]) -> Result<u64> {
+    pub(super) async fn write(&self, sql: &str, values: &[SqlValue<'_>]) -> DbResult<u64> {
         let mut transaction = self.begin().await?;
         let changed = transaction.write(sql, values).await?;
         transaction.commit().await.map(|()| changed)
     }
 
-    pub(super) async fn begin(&self) -> Result<Transaction<'_>> {
+    pub(super) async fn begin(&self) -> DbResult<Transaction<'_>> {
         let connection = match &self.pools {
             // One that began as a reader could not wait for another process's write.
             Pools::Sqlite { writer, .. } => {
@@ -112,7 +116,11 @@ impl Database {
 }
 
 impl Transaction<'_> {
-    pub async fn rows<T: Record>(&mut self, sql: &str, values: &[Value<'_>]) -> Result<Vec<T>> {
+    pub async fn rows<T: FromAnyRow>(
+        &mut self,
+        sql: &str,
+        values: &[SqlValue<'_>],
+    ) -> DbResult<Vec<T>> {
         match &mut self.connection {
             Connection::Sqlite(own) => {
                 bound!(sqlx::query_as, sql, values)
@@ -127,7 +135,7 @@ impl Transaction<'_> {
         }
     }
 
-    pub async fn number(&mut self, sql: &str, values: &[Value<'_>]) -> Result<i64> {
+    pub async fn number(&mut self, sql: &str, values: &[SqlValue<'_>]) -> DbResult<i64> {
         let (number,) = self
             .rows(sql, values)
             .await?
@@ -137,7 +145,7 @@ impl Transaction<'_> {
     }
 
     /// Returns how many rows it changed.
-    pub async fn write(&mut self, sql: &str, values: &[Value<'_>]) -> Result<u64> {
+    pub async fn write(&mut self, sql: &str, values: &[SqlValue<'_>]) -> DbResult<u64> {
         Ok(match &mut self.connection {
             Connection::Sqlite(own) => bound!(sqlx::query, sql, values)
                 .execute(&mut **own)
@@ -151,7 +159,7 @@ impl Transaction<'_> {
     }
 
     /// Waits for any other transaction that holds this key. SQLite has one writer anyway.
-    pub async fn take_turn(&mut self, key: i64) -> Result<()> {
+    pub async fn wait_for_slot(&mut self, key: i64) -> DbResult<()> {
         if let Connection::Postgres(_) = self.connection {
             self.write("SELECT pg_advisory_xact_lock($1)", values![key])
                 .await?;
@@ -160,13 +168,13 @@ impl Transaction<'_> {
     }
 
     /// It goes out once the transaction has committed.
-    pub fn announce(&mut self, news: super::News) {
+    pub fn announce(&mut self, news: super::Notification) {
         if self.news.last() != Some(&news) {
             self.news.push(news);
         }
     }
 
-    pub async fn commit(self) -> Result<()> {
+    pub async fn commit(self) -> DbResult<()> {
         match self.connection {
             Connection::Sqlite(own) => own.commit().await?,
             Connection::Postgres(mut own) => {

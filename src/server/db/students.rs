@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::sql::{Transaction, values};
-use super::{Database, Result, now};
-use crate::server::access::Tokens;
-use crate::server::enrolment::Entry;
+use super::{Database, DbResult, now};
+use crate::server::access::StudentTokens;
+use crate::server::enrolment::PlannedAccount;
 use crate::support::text;
 
 pub const SESSION_SECONDS: i64 = 30 * 24 * 3600;
-const MOST_SESSIONS_PER_TOKEN: i64 = 20;
+const MAX_SESSIONS_PER_TOKEN: i64 = 20;
 const COLUMNS: &str = "number, name, id, token_hash, token_hash IS NOT NULL AS can_sign_in";
 
 #[derive(Clone, Serialize, JsonSchema, sqlx::FromRow)]
@@ -42,7 +42,11 @@ impl Student {
 }
 
 impl Transaction<'_> {
-    async fn update_student(&mut self, number: i64, entry: &Entry) -> Result<Option<Student>> {
+    async fn update_student(
+        &mut self,
+        number: i64,
+        entry: &PlannedAccount,
+    ) -> DbResult<Option<Student>> {
         let sql =
             format!("UPDATE students SET name = $2, id = $3 WHERE number = $1 RETURNING {COLUMNS}");
         Ok(self
@@ -51,7 +55,11 @@ impl Transaction<'_> {
             .pop())
     }
 
-    async fn set_token(&mut self, number: i64, tokens: Option<&Tokens>) -> Result<Option<Student>> {
+    async fn set_token(
+        &mut self,
+        number: i64,
+        tokens: Option<&StudentTokens>,
+    ) -> DbResult<Option<Student>> {
         let hash = tokens.map(|tokens| tokens.hash_for(number));
         let sql =
             format!("UPDATE students SET token_hash = $2 WHERE number = $1 RETURNING {COLUMNS}");
@@ -65,7 +73,11 @@ impl Transaction<'_> {
 impl Database {
     /// Adds the entries that have no number, each with a token, and updates the others. All are
     /// written or none.
-    pub async fn enrol(&self, entries: &[Entry], tokens: &Tokens) -> Result<Vec<Student>> {
+    pub async fn enrol(
+        &self,
+        entries: &[PlannedAccount],
+        tokens: &StudentTokens,
+    ) -> DbResult<Vec<Student>> {
         let mut transaction = self.begin().await?;
         let mut enrolled = Vec::new();
         for entry in entries {
@@ -84,14 +96,18 @@ impl Database {
         transaction.commit().await.map(|()| enrolled)
     }
 
-    pub async fn update_student(&self, number: i64, entry: &Entry) -> Result<Option<Student>> {
+    pub async fn update_student(
+        &self,
+        number: i64,
+        entry: &PlannedAccount,
+    ) -> DbResult<Option<Student>> {
         let mut transaction = self.begin().await?;
         let student = transaction.update_student(number, entry).await?;
         transaction.commit().await.map(|()| student)
     }
 
     /// The numbers of those who have a link and have not used it: no session, and no submission.
-    pub async fn students_not_seen(&self) -> Result<Vec<i64>> {
+    pub async fn students_not_seen(&self) -> DbResult<Vec<i64>> {
         let sql = "SELECT number FROM students s WHERE token_hash IS NOT NULL
                    AND NOT EXISTS (SELECT 1 FROM sessions WHERE token_hash = s.token_hash)
                    AND NOT EXISTS (SELECT 1 FROM submissions WHERE owner = number)";
@@ -100,7 +116,7 @@ impl Database {
     }
 
     /// In order of name.
-    pub async fn students(&self) -> Result<Vec<Student>> {
+    pub async fn students(&self) -> DbResult<Vec<Student>> {
         let sql = format!("SELECT {COLUMNS} FROM students ORDER BY number");
         let mut students: Vec<Student> = self.rows(&sql, &[]).await?;
         students.sort_by(|a, b| text::natural_order(&a.name, &b.name));
@@ -115,7 +131,7 @@ impl Database {
         Ok(students)
     }
 
-    pub async fn student_with(&self, token_hash: &str) -> Result<Option<Student>> {
+    pub async fn student_with(&self, token_hash: &str) -> DbResult<Option<Student>> {
         let sql = format!("SELECT {COLUMNS} FROM students WHERE token_hash = $1");
         self.row(&sql, values![token_hash]).await
     }
@@ -125,8 +141,8 @@ impl Database {
     pub async fn set_tokens(
         &self,
         numbers: &[i64],
-        tokens: Option<&Tokens>,
-    ) -> Result<Option<Vec<Student>>> {
+        tokens: Option<&StudentTokens>,
+    ) -> DbResult<Option<Vec<Student>>> {
         let mut transaction = self.begin().await?;
         let mut students = Vec::new();
         for &number in numbers {
@@ -139,18 +155,18 @@ impl Database {
     }
 
     /// Only one who cannot sign in and has sent nothing, so that no work is lost.
-    pub async fn remove_student(&self, number: i64) -> Result<bool> {
+    pub async fn remove_student(&self, number: i64) -> DbResult<bool> {
         let sql = "DELETE FROM students WHERE number = $1 AND token_hash IS NULL
                    AND NOT EXISTS (SELECT 1 FROM submissions WHERE owner = $1)";
         Ok(self.write(sql, values![number]).await? == 1)
     }
 
-    pub async fn start_session(&self, hash: &str, token_hash: &str) -> Result<()> {
+    pub async fn start_session(&self, hash: &str, token_hash: &str) -> DbResult<()> {
         let mut transaction = self.begin().await?;
         let sql = "DELETE FROM sessions WHERE token_hash = $1 AND hash NOT IN
                    (SELECT hash FROM sessions WHERE token_hash = $1 ORDER BY started DESC LIMIT $2)";
         transaction
-            .write(sql, values![token_hash, MOST_SESSIONS_PER_TOKEN - 1])
+            .write(sql, values![token_hash, MAX_SESSIONS_PER_TOKEN - 1])
             .await?;
         let sql = "INSERT INTO sessions VALUES ($1, $2, $3)";
         transaction
@@ -160,7 +176,7 @@ impl Database {
     }
 
     /// The hash of the token that it was started with.
-    pub async fn session(&self, hash: &str) -> Result<Option<String>> {
+    pub async fn session(&self, hash: &str) -> DbResult<Option<String>> {
         let sql = "SELECT token_hash FROM sessions WHERE hash = $1 AND started > $2";
         let row = self
             .row(sql, values![hash, now() - SESSION_SECONDS * 1000])
@@ -168,7 +184,7 @@ impl Database {
         Ok(row.map(|(token_hash,)| token_hash))
     }
 
-    pub async fn end_session(&self, hash: &str) -> Result<()> {
+    pub async fn end_session(&self, hash: &str) -> DbResult<()> {
         self.write("DELETE FROM sessions WHERE hash = $1", values![hash])
             .await
             .map(drop)

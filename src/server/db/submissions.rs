@@ -1,7 +1,7 @@
 //! Taking submissions in, within quotas, and looking them up.
 
-use super::sql::{Transaction, Value, values};
-use super::{Database, Kind, Order, Queue, Result, TEACHER, now};
+use super::sql::{SqlValue, Transaction, values};
+use super::{Database, DbResult, NewTask, Queue, TEACHER, TaskKind, now};
 use crate::support::digest::Key;
 
 const SELECT: &str = "
@@ -17,7 +17,7 @@ pub struct NewSubmission<'a> {
     pub language: String,
     pub source: Vec<u8>,
     pub idempotency_key: Option<String>,
-    pub order: Order<'a>,
+    pub order: NewTask<'a>,
 }
 
 /// How much may be waiting.
@@ -46,7 +46,7 @@ pub struct Filter<'a> {
 }
 
 #[derive(sqlx::FromRow)]
-pub struct Record {
+pub struct SubmissionRow {
     pub id: i64,
     pub owner: i64,
     pub student_name: Option<String>,
@@ -85,8 +85,8 @@ impl NewSubmission<'_> {
 }
 
 impl Transaction<'_> {
-    async fn waiting_for(&mut self, asker: i64) -> Result<i64> {
-        self.take_turn(asker).await?;
+    async fn waiting_for(&mut self, asker: i64) -> DbResult<i64> {
+        self.wait_for_slot(asker).await?;
         self.number(
             "SELECT count(*) FROM tasks WHERE asker = $1",
             values![asker],
@@ -100,7 +100,7 @@ impl Transaction<'_> {
         quota: Quota,
         (asker, waiting): (i64, i64),
         ids: Vec<i64>,
-    ) -> Result<Admission> {
+    ) -> DbResult<Admission> {
         let in_all = match asker {
             TEACHER => waiting,
             _ if waiting > quota.per_student => return Ok(Admission::TooMuchWaiting),
@@ -127,7 +127,7 @@ impl Database {
         owner: i64,
         batch: &[NewSubmission<'_>],
         quota: Quota,
-    ) -> Result<Admission> {
+    ) -> DbResult<Admission> {
         let mut transaction = self.begin().await?;
         let before = transaction.waiting_for(owner).await?;
         let mut waiting = before;
@@ -189,12 +189,12 @@ impl Database {
         &self,
         asker: i64,
         id: i64,
-        order: &Order<'_>,
+        order: &NewTask<'_>,
         quota: Quota,
-    ) -> Result<Admission> {
+    ) -> DbResult<Admission> {
         let mut transaction = self.begin().await?;
         let waiting = transaction.waiting_for(asker).await?;
-        let own = values![id, Kind::Hack.name()];
+        let own = values![id, TaskKind::Hack.name()];
         let sql = "SELECT count(*) FROM tasks WHERE submission = $1 AND kind = $2";
         if transaction.number(sql, own).await? > 0 {
             return Ok(Admission::Taken(vec![id]));
@@ -206,7 +206,7 @@ impl Database {
     }
 
     /// With its reports. It is one statement, so that they agree with its state.
-    pub async fn submission(&self, id: i64) -> Result<Option<Record>> {
+    pub async fn submission(&self, id: i64) -> DbResult<Option<SubmissionRow>> {
         let sql = format!(
             "SELECT own.*,
                  (SELECT json FROM judgings WHERE id = own.judging) AS report,
@@ -219,12 +219,12 @@ impl Database {
     }
 
     /// The newest first, without their reports.
-    pub async fn submissions(&self, filter: &Filter<'_>) -> Result<Vec<Record>> {
+    pub async fn submissions(&self, filter: &Filter<'_>) -> DbResult<Vec<SubmissionRow>> {
         let conditions = [
             ("s.id <", Some(filter.before.unwrap_or(i64::MAX).into())),
-            ("owner =", filter.owner.map(Value::from)),
-            ("problem =", filter.problem.map(Value::from)),
-            ("verdict =", filter.verdict.map(Value::from)),
+            ("owner =", filter.owner.map(SqlValue::from)),
+            ("problem =", filter.problem.map(SqlValue::from)),
+            ("verdict =", filter.verdict.map(SqlValue::from)),
         ];
         let mut tests = Vec::new();
         let mut values = vec![filter.limit.into()];
@@ -241,7 +241,7 @@ impl Database {
         self.rows(&sql, &values).await
     }
 
-    pub async fn source(&self, id: i64) -> Result<Vec<u8>> {
+    pub async fn source(&self, id: i64) -> DbResult<Vec<u8>> {
         let sql = "SELECT bytes FROM sources WHERE submission = $1";
         let (bytes,) = self
             .row(sql, values![id])
@@ -251,7 +251,7 @@ impl Database {
     }
 }
 
-impl Record {
+impl SubmissionRow {
     pub fn queue(&self) -> Option<Queue> {
         self.queue.clone().map(|name| Queue { name })
     }

@@ -3,19 +3,19 @@
 //! The queue may hand a job out twice. Only the worker that deletes the task's row writes a result.
 
 use super::sql::{Transaction, values};
-use super::{Database, Job, News, Queue, Result};
+use super::{Database, DbResult, Job, Notification, Queue};
 use crate::server::results::Finished;
 
 /// A job's priority is this, less the work that its asker already has waiting.
 pub(super) const TOP_PRIORITY: i64 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum TaskKind {
     Judge,
     Hack,
 }
 
-impl Kind {
+impl TaskKind {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Judge => "judge",
@@ -25,8 +25,8 @@ impl Kind {
 }
 
 /// What is to be done with a submission, and on which edition of its problem.
-pub struct Order<'a> {
-    pub kind: Kind,
+pub struct NewTask<'a> {
+    pub kind: TaskKind,
     pub edition: &'a str,
     pub queue: Queue,
     /// Whether every case is run, whatever a worker's cache holds.
@@ -47,11 +47,11 @@ pub struct Task {
 }
 
 impl Task {
-    pub fn kind(&self) -> Kind {
-        if self.kind == Kind::Hack.name() {
-            Kind::Hack
+    pub fn kind(&self) -> TaskKind {
+        if self.kind == TaskKind::Hack.name() {
+            TaskKind::Hack
         } else {
-            Kind::Judge
+            TaskKind::Judge
         }
     }
 }
@@ -61,9 +61,9 @@ impl Transaction<'_> {
     pub(super) async fn order(
         &mut self,
         submission: i64,
-        order: &Order<'_>,
+        order: &NewTask<'_>,
         (asker, waiting): (i64, i64),
-    ) -> Result<()> {
+    ) -> DbResult<()> {
         let sql = "INSERT INTO tasks (submission, kind, asker, edition, queue, is_fresh)
                    VALUES ($1, $2, $3, $4, $5, $6) RETURNING id";
         let kind = order.kind.name();
@@ -88,7 +88,7 @@ impl Transaction<'_> {
 
 impl Database {
     /// `None` if the task was finished or withdrawn meanwhile.
-    pub async fn start(&self, job: &Job) -> Result<Option<Task>> {
+    pub async fn start(&self, job: &Job) -> DbResult<Option<Task>> {
         let mut transaction = self.begin().await?;
         let sql = "UPDATE tasks SET tries = tries + 1, cases_done = 0 WHERE id = $1";
         transaction.write(sql, values![job.task]).await?;
@@ -98,13 +98,13 @@ impl Database {
                    JOIN sources ON sources.submission = s.id WHERE t.id = $1";
         let task: Option<Task> = transaction.rows(sql, values![job.task]).await?.pop();
         match &task {
-            Some(task) => transaction.announce(News::Changed(task.submission)),
+            Some(task) => transaction.announce(Notification::Changed(task.submission)),
             None => transaction.acknowledge(job).await?,
         }
         transaction.commit().await.map(|()| task)
     }
 
-    pub async fn record_progress(&self, task: i64, done: usize, total: usize) -> Result<()> {
+    pub async fn record_progress(&self, task: i64, done: usize, total: usize) -> DbResult<()> {
         let mut transaction = self.begin().await?;
         let sql =
             "UPDATE tasks SET cases_done = $2, case_count = $3 WHERE id = $1 RETURNING submission";
@@ -112,13 +112,13 @@ impl Database {
             .rows(sql, values![task, done as i64, total as i64])
             .await?
         {
-            transaction.announce(News::Changed(submission));
+            transaction.announce(Notification::Changed(submission));
         }
         transaction.commit().await
     }
 
     /// It may be called again, by this worker or another: the first result stands.
-    pub async fn finish(&self, job: &Job, task: &Task, result: &Finished) -> Result<()> {
+    pub async fn finish(&self, job: &Job, task: &Task, result: &Finished) -> DbResult<()> {
         let mut transaction = self.begin().await?;
         let id = task.submission;
         if transaction
@@ -136,7 +136,7 @@ impl Database {
                     transaction.write(sql, values![id, &json]).await?;
                 }
             }
-            transaction.announce(News::Changed(id));
+            transaction.announce(Notification::Changed(id));
         }
         transaction.acknowledge(job).await?;
         transaction.commit().await

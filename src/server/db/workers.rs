@@ -1,7 +1,7 @@
 //! Which workers are alive, what they can do, and how much there is to do.
 
 use super::sql::values;
-use super::{Database, PATIENCE, Queue, Result, now};
+use super::{Database, DbResult, HEARTBEAT_TIMEOUT, Queue, now};
 
 #[derive(Default, sqlx::FromRow)]
 pub struct Backlog {
@@ -9,12 +9,12 @@ pub struct Backlog {
     pub running: i64,
 }
 
-pub struct Census {
+pub struct LiveWorkers {
     /// Each live worker's languages, and how many jobs it takes at once.
     pub workers: Vec<(Vec<String>, i64)>,
 }
 
-impl Census {
+impl LiveWorkers {
     /// Those of `needed` that the best-placed worker lacks. With no worker, all.
     pub fn lacking<'a>(&self, needed: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
         let needed = Vec::from_iter(needed);
@@ -28,7 +28,7 @@ impl Census {
 }
 
 fn alive_since() -> i64 {
-    now() - PATIENCE.as_millis() as i64
+    now() - HEARTBEAT_TIMEOUT.as_millis() as i64
 }
 
 impl Database {
@@ -39,7 +39,7 @@ impl Database {
         languages: &[String],
         slots: usize,
         queues: &[Queue],
-    ) -> Result<()> {
+    ) -> DbResult<()> {
         let mut transaction = self.begin().await?;
         let sql =
             "INSERT INTO crew VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET seen = $4";
@@ -55,28 +55,28 @@ impl Database {
         transaction.commit().await
     }
 
-    pub async fn forget_the_dead(&self) -> Result<()> {
+    pub async fn forget_the_dead(&self) -> DbResult<()> {
         self.write("DELETE FROM crew WHERE seen < $1", values![alive_since()])
             .await
             .map(drop)
     }
 
-    pub async fn census(&self) -> Result<Census> {
+    pub async fn census(&self) -> DbResult<LiveWorkers> {
         let sql = "SELECT languages, slots FROM crew WHERE seen >= $1";
         let rows: Vec<(String, i64)> = self.rows(sql, values![alive_since()]).await?;
         let worker =
             |(ids, slots): (String, _)| (ids.split(' ').map(String::from).collect(), slots);
         let workers = rows.into_iter().map(worker).collect();
-        Ok(Census { workers })
+        Ok(LiveWorkers { workers })
     }
 
-    pub async fn backlog(&self) -> Result<Backlog> {
+    pub async fn backlog(&self) -> DbResult<Backlog> {
         let sql = "SELECT count(*) FILTER (WHERE tries = 0) AS queued,
                        count(*) FILTER (WHERE tries > 0) AS running FROM tasks";
         Ok(self.row(sql, &[]).await?.unwrap_or_default())
     }
 
-    pub async fn verdict_counts(&self) -> Result<Vec<(String, i64)>> {
+    pub async fn verdict_counts(&self) -> DbResult<Vec<(String, i64)>> {
         let sql =
             "SELECT verdict, count(*) FROM submissions WHERE verdict IS NOT NULL GROUP BY verdict";
         self.rows(sql, &[]).await

@@ -9,14 +9,14 @@ use super::session::Visitor;
 use crate::server::app::App;
 use crate::server::class::Invitation;
 use crate::server::db::Backlog;
-use crate::server::error::{Reason, Reply};
+use crate::server::error::{HttpResult, Reason};
 use crate::server::gradebook::{Gradebook, spreadsheet};
-use crate::server::http::{Query, Shared};
+use crate::server::http::{AppState, Query};
 
 const STUDENTS_PER_PAGE: usize = 200;
 
 #[derive(Default, Deserialize)]
-pub struct Place {
+pub struct ClassQuery {
     /// Text in a name or an id.
     #[serde(default)]
     find: String,
@@ -26,7 +26,7 @@ pub struct Place {
 
 /// What the page says of the form that led to it.
 #[derive(Default)]
-pub(super) struct Answer {
+pub(super) struct FormOutcome {
     pub note: Option<String>,
     pub mistake: Option<Reason>,
     /// The students who were typed in, if they were refused.
@@ -35,16 +35,16 @@ pub(super) struct Answer {
 
 #[derive(Template)]
 #[template(path = "class.html")]
-struct Class<'a> {
+struct ClassPage<'a> {
     visitor: Option<&'a Visitor>,
     book: Gradebook,
     offered: Vec<String>,
-    place: Place,
+    place: ClassQuery,
     size: usize,
     next: Option<usize>,
     backlog: Backlog,
     workers: usize,
-    answer: Answer,
+    answer: FormOutcome,
     findings: Vec<String>,
 }
 
@@ -57,7 +57,12 @@ struct Links<'a> {
     file: String,
 }
 
-pub(super) async fn page(app: &App, visitor: &Visitor, place: Place, answer: Answer) -> Reply {
+pub(super) async fn page(
+    app: &App,
+    visitor: &Visitor,
+    place: ClassQuery,
+    answer: FormOutcome,
+) -> HttpResult {
     let mut students = app.class(&visitor.caller).await?;
     let size = students.len();
     let wanted = place.find.trim().to_lowercase();
@@ -72,7 +77,7 @@ pub(super) async fn page(app: &App, visitor: &Visitor, place: Place, answer: Ans
         .skip(place.from)
         .take(STUDENTS_PER_PAGE);
     let catalogue = app.catalogue();
-    render(&Class {
+    render(&ClassPage {
         visitor: Some(visitor),
         book: app.gradebook(shown.collect()).await?,
         offered: catalogue
@@ -94,15 +99,19 @@ pub(super) async fn page(app: &App, visitor: &Visitor, place: Place, answer: Ans
     })
 }
 
-pub async fn show(State(app): Shared, visitor: Visitor, Query(place): Query<Place>) -> Reply {
-    page(&app, &visitor, place, Answer::default()).await
+pub async fn show(
+    State(app): AppState,
+    visitor: Visitor,
+    Query(place): Query<ClassQuery>,
+) -> HttpResult {
+    page(&app, &visitor, place, FormOutcome::default()).await
 }
 
-pub async fn gradebook(State(app): Shared, visitor: Visitor) -> Reply {
+pub async fn gradebook(State(app): AppState, visitor: Visitor) -> HttpResult {
     app.gradebook_file(&visitor.caller).await
 }
 
-pub(super) fn links(visitor: &Visitor, invited: Vec<Invitation>, note: String) -> Reply {
+pub(super) fn links(visitor: &Visitor, invited: Vec<Invitation>, note: String) -> HttpResult {
     let row = |invitation: &Invitation| {
         let id = invitation.student.id.clone().unwrap_or_default();
         vec![

@@ -6,14 +6,14 @@ use axum::extract::{Request, State};
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
-use super::class::{Answer, Place, links, page};
+use super::class::{ClassQuery, FormOutcome, links, page};
 use super::form::Form;
 use super::session::Visitor;
-use crate::server::access::{self, Caller, Tokens};
+use crate::server::access::{self, Caller, StudentTokens};
 use crate::server::app::App;
 use crate::server::class::{Correction, Invitation};
-use crate::server::error::{Refusal, Reply};
-use crate::server::http::{Address, Part, Shared};
+use crate::server::error::{HttpError, HttpResult};
+use crate::server::http::{Address, AppState, PathParam};
 use crate::server::reload::Rejudge;
 use crate::support::text;
 
@@ -30,16 +30,16 @@ pub enum Action {
 /// Carries a form out, unless that was done before, and answers as it did the first time: with the
 /// links that it made and that still work, or else with the class's page.
 pub async fn send(
-    State(app): Shared,
+    State(app): AppState,
     visitor: Visitor,
     Address(site): Address,
-    Part(action): Part<Action>,
+    PathParam(action): PathParam<Action>,
     request: Request,
-) -> Reply {
+) -> HttpResult {
     let form = Form::from(&visitor, request).await?;
     visitor.caller.require_teacher()?;
     let typed = form.text("roster").to_owned();
-    let tokens = Arc::new(Tokens(form.secret(&visitor)?));
+    let tokens = Arc::new(StudentTokens(form.secret(&visitor)?));
     // A double click cancels the first request. Its work goes on, and the second waits for it.
     let work = tokio::spawn({
         let app = Arc::clone(&app);
@@ -52,21 +52,21 @@ pub async fn send(
             }
             let note = carry_out(&app, action, &form, &tokens).await?;
             app.database.record_form(&hash, &note).await?;
-            Reply::Ok(note)
+            HttpResult::Ok(note)
         }
     });
-    let note = match work.await.map_err(Refusal::internal)? {
+    let note = match work.await.map_err(HttpError::internal)? {
         Ok(note) => note,
         Err(refusal) if refusal.cause.is_some() => return Err(refusal),
-        Err(Refusal { status, reason, .. }) => {
-            let answer = Answer {
+        Err(HttpError { status, reason, .. }) => {
+            let answer = FormOutcome {
                 note: None,
                 mistake: Some(reason),
                 typed,
             };
             return Ok((
                 status,
-                page(&app, &visitor, Place::default(), answer).await?,
+                page(&app, &visitor, ClassQuery::default(), answer).await?,
             )
                 .into_response());
         }
@@ -75,17 +75,22 @@ pub async fn send(
     let invitations = class.map(|student| Invitation::new(student, &tokens, &site));
     let invited = Vec::from_iter(invitations.filter(|invitation| invitation.link.is_some()));
     if invited.is_empty() {
-        let answer = Answer {
+        let answer = FormOutcome {
             note: Some(note),
-            ..Answer::default()
+            ..FormOutcome::default()
         };
-        return page(&app, &visitor, Place::default(), answer).await;
+        return page(&app, &visitor, ClassQuery::default(), answer).await;
     }
     links(&visitor, invited, note)
 }
 
 /// Returns a note of what was done.
-async fn carry_out(app: &Arc<App>, action: Action, form: &Form, tokens: &Tokens) -> Reply<String> {
+async fn carry_out(
+    app: &Arc<App>,
+    action: Action,
+    form: &Form,
+    tokens: &StudentTokens,
+) -> HttpResult<String> {
     let teacher = &Caller::Teacher;
     match action {
         Action::Roster => enrol_from(app, form, tokens).await,
@@ -117,13 +122,13 @@ async fn carry_out(app: &Arc<App>, action: Action, form: &Form, tokens: &Tokens)
     }
 }
 
-fn number_in(form: &Form, field: &str) -> Reply<i64> {
+fn number_in(form: &Form, field: &str) -> HttpResult<i64> {
     form.text(field)
         .parse()
-        .map_err(|_| Refusal::no_such("student"))
+        .map_err(|_| HttpError::no_such("student"))
 }
 
-async fn enrol_from(app: &App, form: &Form, tokens: &Tokens) -> Reply<String> {
+async fn enrol_from(app: &App, form: &Form, tokens: &StudentTokens) -> HttpResult<String> {
     let mut rosters = Vec::from_iter(form.file.iter().map(|(name, bytes)| (&**name, &bytes[..])));
     let typed = form.text("roster");
     if rosters.is_empty() || !typed.trim().is_empty() {
@@ -141,7 +146,7 @@ async fn enrol_from(app: &App, form: &Form, tokens: &Tokens) -> Reply<String> {
     })
 }
 
-async fn change_links(app: &App, form: &Form, tokens: &Tokens) -> Reply<String> {
+async fn change_links(app: &App, form: &Form, tokens: &StudentTokens) -> HttpResult<String> {
     let teacher = &Caller::Teacher;
     if form.choice("remove").is_some() {
         let removed = app

@@ -9,11 +9,11 @@ use axum::http::{StatusCode, header};
 use super::session::Visitor;
 use crate::server::access::Secret;
 use crate::server::app::App;
-use crate::server::error::{Refusal, Reply};
+use crate::server::error::{HttpError, HttpResult};
 use crate::server::http::{most_bytes_from, read_body};
 use crate::support::digest::Key;
 
-const MOST_FIELDS: usize = 32;
+const MAX_FIELDS: usize = 32;
 
 #[derive(Default)]
 pub struct Form {
@@ -22,9 +22,9 @@ pub struct Form {
     pub file: Option<(String, Bytes)>,
 }
 
-fn forged() -> Refusal {
+fn forged() -> HttpError {
     let message = "this form did not come from one of the judge's own pages, or is out of date";
-    Refusal::new(
+    HttpError::new(
         StatusCode::FORBIDDEN,
         message,
         "load the page again, and send it from there",
@@ -32,7 +32,7 @@ fn forged() -> Refusal {
 }
 
 /// Browsers say where a request comes from. This guards signing in too, which has no session yet.
-pub fn require_own_site(app: &App, request: &Request) -> Reply<()> {
+pub fn require_own_site(app: &App, request: &Request) -> HttpResult<()> {
     let said = |name: &str| {
         request
             .headers()
@@ -55,12 +55,12 @@ pub fn require_own_site(app: &App, request: &Request) -> Reply<()> {
 
 impl Form {
     /// One that carries the visitor's own mark, which no other site can know.
-    pub async fn from(visitor: &Visitor, request: Request) -> Reply<Self> {
+    pub async fn from(visitor: &Visitor, request: Request) -> HttpResult<Self> {
         let form = Self::read(request, most_bytes_from(&visitor.caller)).await?;
         form.require_mark(visitor).map(|()| form)
     }
 
-    pub fn require_mark(&self, visitor: &Visitor) -> Reply<()> {
+    pub fn require_mark(&self, visitor: &Visitor) -> HttpResult<()> {
         let is_marked =
             blake3::hash(self.text("mark").as_bytes()) == blake3::hash(visitor.mark.as_bytes());
         is_marked.then_some(()).ok_or_else(forged)
@@ -68,7 +68,7 @@ impl Form {
 
     /// The same whenever one load of a page sends the same values, as on a double click or a reload.
     /// Nobody can work it out without the visitor's cookie.
-    pub fn secret(&self, visitor: &Visitor) -> Reply<Secret> {
+    pub fn secret(&self, visitor: &Visitor) -> HttpResult<Secret> {
         if self.text("nonce").is_empty() {
             return Ok(Secret::new()?);
         }
@@ -83,7 +83,7 @@ impl Form {
         Ok(Secret(key.finish().to_string()))
     }
 
-    pub async fn read(request: Request, most: u64) -> Reply<Self> {
+    pub async fn read(request: Request, most: u64) -> HttpResult<Self> {
         let (parts, body) = request.into_parts();
         let bytes = read_body(body, most).await?;
         let kind = parts.headers.get(header::CONTENT_TYPE);
@@ -94,14 +94,14 @@ impl Form {
                 .ok()
                 .map(|texts| Self { texts, file: None })
         };
-        form.ok_or_else(|| Refusal::bad("the form cannot be read", "load the page again"))
+        form.ok_or_else(|| HttpError::bad("the form cannot be read", "load the page again"))
     }
 
     async fn of_parts(mut request: Request) -> Option<Self> {
         DefaultBodyLimit::disable().apply(&mut request);
         let mut parts = Multipart::from_request(request, &()).await.ok()?;
         let mut form = Self::default();
-        for _ in 0..MOST_FIELDS {
+        for _ in 0..MAX_FIELDS {
             let Some(field) = parts.next_field().await.ok()? else {
                 return Some(form);
             };

@@ -18,8 +18,8 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 
 use super::app::App;
-use super::error::{Reason, Refusal, Reply};
-use super::http::Shared;
+use super::error::{HttpError, HttpResult, Reason};
+use super::http::AppState;
 use session::Visitor;
 
 const STYLE: &str = concat!(
@@ -68,21 +68,21 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
             "/site.js",
             asset("text/javascript; charset=utf-8", include_str!("site.js")),
         )
-        .fallback(async || Refusal::no_such("page"))
+        .fallback(async || HttpError::no_such("page"))
         .layer(middleware::from_fn_with_state(Arc::clone(app), as_pages))
 }
 
-fn render(page: &impl Template) -> Reply {
-    Ok(Html(page.render().map_err(Refusal::internal)?).into_response())
+fn render(page: &impl Template) -> HttpResult {
+    Ok(Html(page.render().map_err(HttpError::internal)?).into_response())
 }
 
 /// Keeps other sites' forms out, and shows a refusal as a page.
-async fn as_pages(State(app): Shared, request: Request, next: Next) -> Response {
+async fn as_pages(State(app): AppState, request: Request, next: Next) -> Response {
     let response = match form::require_own_site(&app, &request) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
-    let Some(refusal) = response.extensions().get::<Refusal>() else {
+    let Some(refusal) = response.extensions().get::<HttpError>() else {
         return response;
     };
     let page = RefusalPage {

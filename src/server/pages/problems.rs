@@ -11,39 +11,39 @@ use super::session::{self, Visitor};
 use crate::program::language::Language;
 use crate::server::access;
 use crate::server::app::App;
-use crate::server::catalogue::Offer;
+use crate::server::catalogue::ProblemInfo;
 use crate::server::db::Standing;
-use crate::server::error::{Reason, Refusal, Reply};
-use crate::server::http::{MAX_STUDENT_BODY, Part, Shared, most_bytes_from};
+use crate::server::error::{HttpError, HttpResult, Reason};
+use crate::server::http::{AppState, MAX_STUDENT_BODY, PathParam, most_bytes_from};
 use crate::server::intake::Upload;
-use crate::server::view::{Selection, View};
+use crate::server::view::{Selection, SubmissionView};
 
-const MOST_RECENT: u16 = 5;
+const MAX_RECENT: u16 = 5;
 
 #[derive(Template)]
 #[template(path = "problems.html")]
-struct List<'a> {
+struct ProblemListPage<'a> {
     visitor: Option<&'a Visitor>,
-    rows: Vec<(&'a Offer, Standing)>,
+    rows: Vec<(&'a ProblemInfo, Standing)>,
 }
 
 #[derive(Template)]
 #[template(path = "problem.html")]
-struct Problem<'a> {
+struct ProblemPage<'a> {
     visitor: Option<&'a Visitor>,
-    offer: &'a Offer,
+    offer: &'a ProblemInfo,
     languages: Vec<&'a Language>,
-    submissions: Vec<View>,
+    submissions: Vec<SubmissionView>,
     draft: &'a Form,
     mistake: Option<&'a Reason>,
 }
 
-pub async fn list(State(app): Shared, visitor: Visitor) -> Reply {
+pub async fn list(State(app): AppState, visitor: Visitor) -> HttpResult {
     let catalogue = app.catalogue();
     let standings = app
         .standings(&catalogue.columns(), &[visitor.caller.number()])
         .await?;
-    render(&List {
+    render(&ProblemListPage {
         visitor: Some(&visitor),
         rows: catalogue
             .offers
@@ -59,13 +59,13 @@ pub(super) async fn page(
     name: &str,
     draft: &Form,
     mistake: Option<&Reason>,
-) -> Reply {
+) -> HttpResult {
     let catalogue = app.catalogue();
     let offer = catalogue.find(name)?;
     let own = Selection {
         problem: Some(offer.name.clone()),
         student: Some(visitor.caller.number()),
-        limit: Some(MOST_RECENT),
+        limit: Some(MAX_RECENT),
         ..Selection::default()
     };
     let census = app.database.census().await?;
@@ -73,7 +73,7 @@ pub(super) async fn page(
         census.workers.is_empty() || census.lacking([&*language.id].into_iter()).is_empty()
     };
     let submissions = app.submissions(&visitor.caller, &own).await?.submissions;
-    render(&Problem {
+    render(&ProblemPage {
         visitor: Some(visitor),
         offer,
         languages: app
@@ -90,23 +90,27 @@ pub(super) async fn page(
     })
 }
 
-pub async fn show(State(app): Shared, visitor: Visitor, Part(name): Part<String>) -> Reply {
+pub async fn show(
+    State(app): AppState,
+    visitor: Visitor,
+    PathParam(name): PathParam<String>,
+) -> HttpResult {
     page(&app, &visitor, &name, &Form::default(), None).await
 }
 
-fn upload(app: &App, visitor: &Visitor, problem: &str, form: &Form) -> Reply<Upload> {
+fn upload(app: &App, visitor: &Visitor, problem: &str, form: &Form) -> HttpResult<Upload> {
     let pasted = form.text("source");
     let language = form.choice("language");
     let (filename, source) = match (&form.file, &language) {
         (Some(_), _) if !pasted.trim().is_empty() => {
-            return Err(Refusal::bad(
+            return Err(HttpError::bad(
                 "there is both a file and pasted text",
                 "send one of them",
             ));
         }
         (Some((name, bytes)), _) => (name.clone(), bytes.to_vec()),
         (None, None) if !pasted.trim().is_empty() => {
-            return Err(Refusal::bad(
+            return Err(HttpError::bad(
                 "pasted text has no extension to tell its language",
                 "choose the language",
             ));
@@ -131,11 +135,11 @@ fn upload(app: &App, visitor: &Visitor, problem: &str, form: &Form) -> Reply<Upl
 }
 
 pub async fn submit(
-    State(app): Shared,
+    State(app): AppState,
     visitor: Result<Visitor, Response>,
-    Part(name): Part<String>,
+    PathParam(name): PathParam<String>,
     request: Request,
-) -> Reply {
+) -> HttpResult {
     let visitor = match visitor {
         Ok(visitor) => visitor,
         // The session has ended, or its link was replaced.
@@ -164,7 +168,7 @@ pub async fn submit(
     }
 }
 
-impl Problem<'_> {
+impl ProblemPage<'_> {
     fn is_chosen(&self, language: &Language) -> bool {
         self.draft.text("language") == language.id
     }

@@ -13,8 +13,8 @@ use super::{problems, render};
 use crate::server::access::{self, Caller, Secret};
 use crate::server::app::App;
 use crate::server::db::SESSION_SECONDS;
-use crate::server::error::Reply;
-use crate::server::http::{MAX_STUDENT_BODY, Part, Shared};
+use crate::server::error::HttpResult;
+use crate::server::http::{AppState, MAX_STUDENT_BODY, PathParam};
 use crate::support::digest::Key;
 use crate::support::random;
 
@@ -38,7 +38,7 @@ struct SignIn<'a> {
 }
 
 impl Visitor {
-    fn new(caller: Caller, cookie: &str) -> Reply<Self> {
+    fn new(caller: Caller, cookie: &str) -> HttpResult<Self> {
         Ok(Self {
             caller,
             mark: Key::new("form").part(cookie).finish().to_string(),
@@ -88,7 +88,7 @@ impl FromRequestParts<Arc<App>> for Visitor {
             .find(|(name, _)| *name == cookie_name(app));
         let (_, secret) = secret.ok_or_else(stranger)?;
         let session_hash = access::hash(secret);
-        let find = async || -> Reply<_> {
+        let find = async || -> HttpResult<_> {
             match app.database.session(&session_hash).await? {
                 Some(token_hash) => app.caller(&token_hash).await.map(Some),
                 None => Ok(None),
@@ -100,7 +100,7 @@ impl FromRequestParts<Arc<App>> for Visitor {
 }
 
 /// Asks for a link or a token, and carries a program that could not be submitted.
-pub fn ask_with(problem: &str, form: &Form) -> Reply {
+pub fn ask_with(problem: &str, form: &Form) -> HttpResult {
     let page = render(&SignIn {
         visitor: None,
         invited: None,
@@ -109,7 +109,7 @@ pub fn ask_with(problem: &str, form: &Form) -> Reply {
     Ok((StatusCode::UNAUTHORIZED, page).into_response())
 }
 
-pub async fn ask() -> Reply {
+pub async fn ask() -> HttpResult {
     render(&SignIn {
         visitor: None,
         invited: None,
@@ -118,7 +118,7 @@ pub async fn ask() -> Reply {
 }
 
 /// Following a link changes nothing, so that no other site can sign a visitor in as someone else.
-pub async fn confirm(State(app): Shared, Part(token): Part<String>) -> Reply {
+pub async fn confirm(State(app): AppState, PathParam(token): PathParam<String>) -> HttpResult {
     let caller = app.caller(&access::hash(&token)).await?;
     let invited = Some((caller.name(), &*token));
     render(&SignIn {
@@ -128,7 +128,7 @@ pub async fn confirm(State(app): Shared, Part(token): Part<String>) -> Reply {
     })
 }
 
-pub async fn sign_in(State(app): Shared, request: Request) -> Reply {
+pub async fn sign_in(State(app): AppState, request: Request) -> HttpResult {
     let form = Form::read(request, MAX_STUDENT_BODY).await?;
     // People paste their whole link.
     let token = form
@@ -162,7 +162,7 @@ pub async fn sign_in(State(app): Shared, request: Request) -> Reply {
     Ok(with_cookie(&app, &secret.0, SESSION_SECONDS, response))
 }
 
-pub async fn sign_out(State(app): Shared, visitor: Visitor, request: Request) -> Reply {
+pub async fn sign_out(State(app): AppState, visitor: Visitor, request: Request) -> HttpResult {
     Form::from(&visitor, request).await?;
     app.database.end_session(&visitor.session_hash).await?;
     Ok(with_cookie(&app, "", 0, Redirect::to("/sign-in")))

@@ -7,45 +7,45 @@ use axum::response::{IntoResponse, Redirect};
 use super::form::Form;
 use super::render;
 use super::session::Visitor;
-use crate::report::html::{Listing, Panel};
-use crate::server::catalogue::Offer;
-use crate::server::error::{Refusal, Reply};
+use crate::report::html::{FailurePanel, SourceListing};
+use crate::server::catalogue::ProblemInfo;
+use crate::server::error::{HttpError, HttpResult};
 use crate::server::history::Judging;
-use crate::server::http::{Part, Query, Shared};
+use crate::server::http::{AppState, PathParam, Query};
 use crate::server::live;
 use crate::server::results::Judged;
-use crate::server::view::{Selection, Status, View};
+use crate::server::view::{JobStatus, Selection, SubmissionView};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
-const MOST_CASES_MARKED: usize = 1000;
+const MAX_CASES_MARKED: usize = 1000;
 
 #[derive(Template)]
 #[template(path = "history.html")]
 struct History<'a> {
     visitor: Option<&'a Visitor>,
-    offers: &'a [Offer],
+    offers: &'a [ProblemInfo],
     selection: &'a Selection,
-    submissions: Vec<View>,
+    submissions: Vec<SubmissionView>,
     /// The query of the next page.
     older: Option<String>,
 }
 
 #[derive(Template)]
 #[template(path = "submission.html")]
-struct Submission<'a> {
+struct SubmissionPage<'a> {
     visitor: Option<&'a Visitor>,
-    view: &'a View,
-    listing: Listing,
+    view: &'a SubmissionView,
+    listing: SourceListing,
     /// Empty for a student.
     judgings: Vec<Judging>,
 }
 
 pub async fn list(
-    State(app): Shared,
+    State(app): AppState,
     visitor: Visitor,
     Query(selection): Query<Selection>,
-) -> Reply {
+) -> HttpResult {
     let page = app.submissions(&visitor.caller, &selection).await?;
     let older = page.next.map(|id| {
         let before = Some(id);
@@ -59,21 +59,25 @@ pub async fn list(
         offers: &app.catalogue().offers,
         selection: &selection,
         submissions: page.submissions,
-        older: older.transpose().map_err(Refusal::internal)?,
+        older: older.transpose().map_err(HttpError::internal)?,
     })
 }
 
-pub async fn show(State(app): Shared, visitor: Visitor, Part(id): Part<i64>) -> Reply {
+pub async fn show(
+    State(app): AppState,
+    visitor: Visitor,
+    PathParam(id): PathParam<i64>,
+) -> HttpResult {
     let view = app.submission(&visitor.caller, id).await?;
     let source = app.source(&view).await?.replace("\r\n", "\n");
     let mut judgings = Vec::new();
     if visitor.is_teacher() {
         judgings = app.judgings(&visitor.caller, id).await?;
     }
-    render(&Submission {
+    render(&SubmissionPage {
         visitor: Some(&visitor),
         judgings,
-        listing: Listing::new(
+        listing: SourceListing::new(
             text::inline(&view.name),
             source.as_bytes(),
             source.len() as u64,
@@ -82,41 +86,45 @@ pub async fn show(State(app): Shared, visitor: Visitor, Part(id): Part<i64>) -> 
     })
 }
 
-pub async fn events(State(app): Shared, visitor: Visitor, Part(id): Part<i64>) -> Reply {
+pub async fn events(
+    State(app): AppState,
+    visitor: Visitor,
+    PathParam(id): PathParam<i64>,
+) -> HttpResult {
     live::events(app, visitor.caller, id, state_in_words).await
 }
 
 pub async fn hack(
-    State(app): Shared,
+    State(app): AppState,
     visitor: Visitor,
-    Part(id): Part<i64>,
+    PathParam(id): PathParam<i64>,
     request: Request,
-) -> Reply {
+) -> HttpResult {
     Form::from(&visitor, request).await?;
     app.hack(&visitor.caller, id).await?;
     Ok(Redirect::to(&format!("/submissions/{id}#smallest")).into_response())
 }
 
-fn state_in_words(view: &View) -> String {
+fn state_in_words(view: &SubmissionView) -> String {
     let search = view.hack.as_ref().map(|hack| hack.status);
     match (view.status, &view.progress, search) {
-        (Status::Queued, ..) if !view.waiting_for.is_empty() => {
+        (JobStatus::Queued, ..) if !view.waiting_for.is_empty() => {
             format!(
                 "Waiting for a worker that has {}…",
                 view.waiting_for.join(" and ")
             )
         }
-        (Status::Queued, ..) | (_, _, Some(Status::Queued)) => "Waiting for its turn…".into(),
-        (Status::Running, Some(own), _) => {
+        (JobStatus::Queued, ..) | (_, _, Some(JobStatus::Queued)) => "Waiting for its turn…".into(),
+        (JobStatus::Running, Some(own), _) => {
             format!("Judged {} of {} cases…", own.cases_done, own.case_count)
         }
-        (Status::Running, ..) => "Building and judging…".into(),
-        (_, _, Some(Status::Running)) => "Searching…".into(),
-        (Status::Done, ..) => view.verdict.map_or("", Verdict::in_words).into(),
+        (JobStatus::Running, ..) => "Building and judging…".into(),
+        (_, _, Some(JobStatus::Running)) => "Searching…".into(),
+        (JobStatus::Done, ..) => view.verdict.map_or("", Verdict::in_words).into(),
     }
 }
 
-impl Submission<'_> {
+impl SubmissionPage<'_> {
     fn facts(&self, judged: &Judged) -> String {
         let passed = judged
             .cases

@@ -7,30 +7,30 @@ use std::time::{Duration, Instant};
 
 use super::Worker;
 use crate::server::access::Secret;
-use crate::server::db::{self, Database, PATIENCE, Queue};
+use crate::server::db::{self, Database, HEARTBEAT_TIMEOUT, Queue};
 use crate::support::diagnostic::Result;
 
 const BEAT: Duration = Duration::from_secs(2);
 const PROGRESS: Duration = Duration::from_millis(300);
 
-pub struct Pulse {
+pub struct Heartbeat {
     pub name: String,
     pub languages: Vec<String>,
     database: Database,
     slots: usize,
     queues: Mutex<HashSet<Queue>>,
     /// By task.
-    running: Mutex<HashMap<i64, Progress>>,
+    running: Mutex<HashMap<i64, JobProgress>>,
 }
 
-struct Progress {
+struct JobProgress {
     done: Arc<AtomicUsize>,
     total: usize,
     told: usize,
     told_at: Instant,
 }
 
-impl Pulse {
+impl Heartbeat {
     pub fn new(worker: &Worker, languages: Vec<String>) -> Result<Self> {
         let host = rustix::system::uname();
         Ok(Self {
@@ -54,7 +54,7 @@ impl Pulse {
     pub fn watch(&self, task: i64, done: Arc<AtomicUsize>, total: usize) {
         let told = 0;
         let told_at = Instant::now();
-        let progress = Progress {
+        let progress = JobProgress {
             done,
             total,
             told,
@@ -67,7 +67,7 @@ impl Pulse {
         self.running.lock().unwrap().remove(&task);
     }
 
-    pub async fn beat(&self) -> db::Result<()> {
+    pub async fn beat(&self) -> db::DbResult<()> {
         let queues = Vec::from_iter(self.queues.lock().unwrap().iter().cloned());
         self.database
             .heartbeat(&self.name, &self.languages, self.slots, &queues)
@@ -84,7 +84,7 @@ impl Pulse {
         loop {
             tokio::time::sleep(BEAT).await;
             if !matches!(
-                tokio::time::timeout(PATIENCE, self.beat()).await,
+                tokio::time::timeout(HEARTBEAT_TIMEOUT, self.beat()).await,
                 Ok(Ok(()))
             ) {
                 continue;
@@ -93,7 +93,7 @@ impl Pulse {
             if std::mem::replace(&mut last_heard, Instant::now()).elapsed() > 2 * BEAT {
                 heard_since = last_heard;
             }
-            if heard_since.elapsed() > PATIENCE / 2 {
+            if heard_since.elapsed() > HEARTBEAT_TIMEOUT / 2 {
                 let tidy = async {
                     self.database
                         .tidy_queues()
@@ -108,7 +108,7 @@ impl Pulse {
     async fn tell_progress(&self) {
         loop {
             tokio::time::sleep(PROGRESS / 3).await;
-            let news = |(&task, own): (&i64, &mut Progress)| {
+            let news = |(&task, own): (&i64, &mut JobProgress)| {
                 let done = own.done.load(Relaxed).min(own.total);
                 (done != own.told && own.told_at.elapsed() > PROGRESS).then(|| {
                     own.told = done;

@@ -15,22 +15,22 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
-use super::db::{self, Database, Job, News, Queue, Setting};
+use super::db::{self, Database, Job, Notification, Queue, Setting};
 use super::{Log, Notice};
 use crate::program::language::{LANGUAGES_FILE, Languages};
-use crate::program::runner::{Harness, Settings};
+use crate::program::runner::{RunOptions, Runner};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::parallel;
 
-use heartbeat::Pulse;
-use problem_cache::Shelf;
+use heartbeat::Heartbeat;
+use problem_cache::ProblemCache;
 
 /// How often the queue is looked at when there is no news.
 const POLL: Duration = Duration::from_millis(250);
 const RETRY: Duration = Duration::from_millis(500);
 /// A connection that was cut without a word would otherwise be waited on for good.
-const LONGEST_REQUEST: Duration = Duration::from_secs(600);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct Worker {
     pub database: Database,
@@ -39,18 +39,18 @@ pub struct Worker {
     pub log: Log,
     /// How many jobs it works on at once, and how many programs run at once.
     pub slots: usize,
-    pub settings: Settings,
+    pub settings: RunOptions,
     /// What programs must not see, as resolved paths.
     pub secrets: Vec<PathBuf>,
 }
 
 /// A worker's time under one `languages.toml`.
-struct Shift<'a, 'h> {
+struct WorkerLoop<'a, 'h> {
     worker: &'a Worker,
-    harness: &'h Harness<'h>,
+    runner: &'h Runner<'h>,
     threads: &'a rayon::ThreadPool,
-    shelf: Shelf<'h>,
-    pulse: Arc<Pulse>,
+    shelf: ProblemCache<'h>,
+    heartbeat: Arc<Heartbeat>,
 }
 
 impl Worker {
@@ -59,31 +59,34 @@ impl Worker {
         let threads = parallel::pool(self.slots)?;
         let mut ready = Some(ready);
         loop {
-            let definitions = self.insist(|| self.database.setting(Setting::Languages));
+            let definitions = self.retry(|| self.database.setting(Setting::Languages));
             let languages = self.languages(definitions.as_deref())?;
             let mut sandbox = super::sandbox(&self.cache)?;
             sandbox.protect(self.secrets.iter().cloned());
-            let harness = Harness::new(&self.cache, &languages, sandbox, self.settings, &|_| {});
+            let runner = Runner::new(&self.cache, &languages, sandbox, self.settings, &|_| {});
             let installed = threads.install(|| {
                 parallel::map(languages.all(), |own| {
-                    harness.toolchain(own).ok().map(|_| own.id.clone())
+                    runner.toolchain(own).ok().map(|_| own.id.clone())
                 })
             });
-            let pulse = Arc::new(Pulse::new(self, installed.into_iter().flatten().collect())?);
-            self.insist(|| pulse.beat());
+            let heartbeat = Arc::new(Heartbeat::new(
+                self,
+                installed.into_iter().flatten().collect(),
+            )?);
+            self.retry(|| heartbeat.beat());
             (self.log)(Notice::Working {
                 slots: self.slots,
-                languages: &pulse.languages,
-                sandbox: harness.sandbox.mode().name(),
+                languages: &heartbeat.languages,
+                sandbox: runner.sandbox.mode().name(),
             });
             ready.take().into_iter().for_each(|ready| ready());
-            let beating = self.runtime.spawn(Arc::clone(&pulse).keep_beating());
-            let shift = Shift {
+            let beating = self.runtime.spawn(Arc::clone(&heartbeat).keep_beating());
+            let shift = WorkerLoop {
                 worker: self,
-                harness: &harness,
+                runner: &runner,
                 threads: &threads,
-                shelf: Shelf::default(),
-                pulse,
+                shelf: ProblemCache::default(),
+                heartbeat,
             };
             shift.work_while(definitions.as_deref());
             beating.abort();
@@ -100,10 +103,10 @@ impl Worker {
     }
 
     /// Tries until the database answers. Its absence is never a submission's result.
-    fn insist<T, F: Future<Output = db::Result<T>>>(&self, request: impl Fn() -> F) -> T {
+    fn retry<T, F: Future<Output = db::DbResult<T>>>(&self, request: impl Fn() -> F) -> T {
         let mut has_complained = false;
         loop {
-            let limited = async { tokio::time::timeout(LONGEST_REQUEST, request()).await };
+            let limited = async { tokio::time::timeout(REQUEST_TIMEOUT, request()).await };
             match self
                 .runtime
                 .block_on(limited)
@@ -123,7 +126,7 @@ impl Worker {
     }
 }
 
-impl Shift<'_, '_> {
+impl WorkerLoop<'_, '_> {
     /// Returns once the server has other definitions of languages, and all jobs in hand are done.
     fn work_while(&self, definitions: Option<&str>) {
         let worker = self.worker;
@@ -131,7 +134,7 @@ impl Shift<'_, '_> {
         // A job is taken only when a slot is free. One taken sooner would pass a more urgent one
         // that arrives meanwhile.
         let slots = Semaphore::new(worker.slots);
-        let mut ear = database.listen();
+        let mut subscriber = database.listen();
         let take = |count: usize| {
             let slots = worker.runtime.block_on(slots.acquire_many(count as u32));
             slots.expect("it is never closed")
@@ -141,14 +144,16 @@ impl Shift<'_, '_> {
             loop {
                 let mut held = take(1);
                 if worker
-                    .insist(|| database.setting(Setting::Languages))
+                    .retry(|| database.setting(Setting::Languages))
                     .as_deref()
                     != definitions
                 {
                     return;
                 }
                 let Some(job) = self.next_job(&mut last_served) else {
-                    worker.runtime.block_on(ear.wait_for(News::Queued, POLL));
+                    worker
+                        .runtime
+                        .block_on(subscriber.wait_for(Notification::Queued, POLL));
                     continue;
                 };
                 // If it is what killed its last worker, it must take no other job with it again.
@@ -163,18 +168,18 @@ impl Shift<'_, '_> {
     /// The most urgent one. Queues that are level take turns.
     fn next_job(&self, last_served: &mut HashMap<Queue, Instant>) -> Option<Job> {
         let worker = self.worker;
-        let pulse = &self.pulse;
-        let mut queues = worker.insist(|| worker.database.busy_queues());
+        let heartbeat = &self.heartbeat;
+        let mut queues = worker.retry(|| worker.database.busy_queues());
         queues.retain(|(queue, _)| {
             queue
                 .languages()
-                .all(|id| pulse.languages.iter().any(|own| own == id))
+                .all(|id| heartbeat.languages.iter().any(|own| own == id))
         });
         queues
             .sort_by_key(|(queue, priority)| (Reverse(*priority), last_served.get(queue).copied()));
         queues.into_iter().find_map(|(queue, _)| {
-            pulse.join(&queue);
-            let job = worker.insist(|| worker.database.claim(&queue, &pulse.name));
+            heartbeat.join(&queue);
+            let job = worker.retry(|| worker.database.claim(&queue, &heartbeat.name));
             last_served.insert(queue, Instant::now());
             job
         })

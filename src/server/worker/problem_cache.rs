@@ -2,32 +2,32 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::Shift;
-use crate::judge::Docket;
+use super::WorkerLoop;
+use crate::judge::PreparedProblem;
 use crate::server::Notice;
-use crate::server::snapshot::{self, Unpacked};
+use crate::server::snapshot::{self, ProblemSnapshot};
 use crate::support::diagnostic::Result;
 
 /// Each holds its cases, and a supervisor of its checker for each core.
-const MOST_READY: usize = 16;
+const MAX_CACHED_PROBLEMS: usize = 16;
 
-pub struct Ready<'h> {
-    pub docket: Docket<'h>,
-    pub files: Unpacked,
+pub struct CachedProblem<'h> {
+    pub prepared: PreparedProblem<'h>,
+    pub files: ProblemSnapshot,
 }
 
-type Place<'h> = Arc<Mutex<Option<Arc<Ready<'h>>>>>;
+type CacheSlot<'h> = Arc<Mutex<Option<Arc<CachedProblem<'h>>>>>;
 
 /// The latest used is last.
 #[derive(Default)]
-pub struct Shelf<'h>(Mutex<Vec<(String, Place<'h>)>>);
+pub struct ProblemCache<'h>(Mutex<Vec<(String, CacheSlot<'h>)>>);
 
-impl<'h> Shelf<'h> {
-    fn place_of(&self, digest: &str) -> Place<'h> {
+impl<'h> ProblemCache<'h> {
+    fn place_of(&self, digest: &str) -> CacheSlot<'h> {
         let mut places = self.0.lock().unwrap();
         let found = places.iter().position(|(own, _)| own == digest);
         let place = found.map(|at| places.remove(at).1).unwrap_or_default();
-        if places.len() == MOST_READY {
+        if places.len() == MAX_CACHED_PROBLEMS {
             places.remove(0);
         }
         places.push((digest.into(), Arc::clone(&place)));
@@ -35,9 +35,9 @@ impl<'h> Shelf<'h> {
     }
 }
 
-impl<'h> Shift<'_, 'h> {
+impl<'h> WorkerLoop<'_, 'h> {
     /// Not to be called on the pool, where a thread that waits could pick up a job that needs the lock.
-    pub(super) fn ready(&self, digest: &str) -> Result<Arc<Ready<'h>>> {
+    pub(super) fn ready(&self, digest: &str) -> Result<Arc<CachedProblem<'h>>> {
         let place = self.shelf.place_of(digest);
         let mut place = place
             .lock()
@@ -46,19 +46,21 @@ impl<'h> Shift<'_, 'h> {
             return Ok(Arc::clone(ready));
         }
         let worker = self.worker;
-        let cache = self.harness.cache;
+        let cache = self.runner.cache;
         let unwritable = |error| cache.unwritable(&error);
         let file = tempfile::tempfile_in(cache.session()).map_err(unwritable)?;
         worker
-            .insist(|| worker.database.fetch_edition(digest, &file))
+            .retry(|| worker.database.fetch_edition(digest, &file))
             .map_err(unwritable)?;
-        let files = snapshot::unpack(digest, file, cache, self.harness.languages)?;
-        let docket = self
+        let files = snapshot::unpack(digest, file, cache, self.runner.languages)?;
+        let prepared = self
             .threads
-            .install(|| Docket::prepare(self.harness, &files.problem))?;
-        docket
+            .install(|| PreparedProblem::prepare(self.runner, &files.problem))?;
+        prepared
             .warnings()
             .for_each(|warning| (worker.log)(Notice::Trouble(&warning)));
-        Ok(Arc::clone(place.insert(Arc::new(Ready { docket, files }))))
+        Ok(Arc::clone(
+            place.insert(Arc::new(CachedProblem { prepared, files })),
+        ))
     }
 }

@@ -9,7 +9,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::{Cache, touch};
-use crate::support::content::{Content, Form};
+use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::Result;
 use crate::support::digest::Digest;
 use crate::support::folder;
@@ -18,7 +18,7 @@ use crate::support::folder;
 const INDEX: &str = ".index";
 const BLOB: &str = "content";
 
-type Index = Vec<(std::ffi::OsString, Digest)>;
+type EntryIndex = Vec<(std::ffi::OsString, Digest)>;
 
 /// An entry's files, in a folder that stays until this is dropped.
 #[derive(Debug)]
@@ -46,7 +46,7 @@ fn make_way(root: &Path, name: &Path) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-fn link_all(index: &Index, from: &Path, to: &Path) -> io::Result<()> {
+fn link_all(index: &EntryIndex, from: &Path, to: &Path) -> io::Result<()> {
     for (name, _) in index {
         let source = from.join(name);
         let target = make_way(to, name.as_ref())?;
@@ -67,10 +67,10 @@ impl Cache {
         let handle = File::open(&entry).ok()?;
         let lease = Lease(self.fresh_path());
         let index = fs::read(entry.join(INDEX)).ok();
-        let index = index.and_then(|bytes| postcard::from_bytes::<Index>(&bytes).ok());
-        let is_whole = |index: &Index| {
+        let index = index.and_then(|bytes| postcard::from_bytes::<EntryIndex>(&bytes).ok());
+        let is_whole = |index: &EntryIndex| {
             let matches = |(name, digest): &(_, Digest)| {
-                Content::load(&lease.0.join(name), Form::Raw)
+                Content::load(&lease.0.join(name), ReadMode::Raw)
                     .is_ok_and(|file| file.digest() == *digest)
             };
             !index.is_empty()
@@ -88,7 +88,7 @@ impl Cache {
     /// Stores files under `key`, read-only and executable, and leases them.
     pub fn store(&self, key: Digest, files: &[(PathBuf, Content)]) -> Result<Lease> {
         let lease = Lease(self.fresh_path());
-        let mut index = Index::new();
+        let mut index = EntryIndex::new();
         for (name, content) in files {
             let write = || {
                 let file = File::create_new(make_way(&lease.0, name)?)?;
@@ -107,7 +107,7 @@ impl Cache {
         Ok(lease)
     }
 
-    fn publish(&self, key: Digest, index: &Index, lease: &Lease) -> io::Result<()> {
+    fn publish(&self, key: Digest, index: &EntryIndex, lease: &Lease) -> io::Result<()> {
         let draft = Lease(self.fresh_path());
         link_all(index, &lease.0, &draft.0)?;
         let bytes = postcard::to_stdvec(index).map_err(io::Error::other)?;
@@ -130,7 +130,7 @@ impl Cache {
         let kept = self.session.join(digest.to_string());
         match fs::rename(&lease.0, &kept) {
             Err(error) if !kept.exists() => Err(self.unwritable(&error)),
-            _ => Content::load(&kept.join(BLOB), Form::Raw),
+            _ => Content::load(&kept.join(BLOB), ReadMode::Raw),
         }
     }
 

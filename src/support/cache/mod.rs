@@ -57,7 +57,7 @@ impl Cache {
             .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("juror")))
             .or_else(|| Some(std::env::home_dir()?.join(".cache/juror")))
             .ok_or_else(|| {
-                Diagnostic::harness("there is no home folder to keep the cache in")
+                Diagnostic::harness_error("there is no home folder to keep the cache in")
                     .help("set JUROR_CACHE to a folder that you can write to")
             })?;
         let bound = match variable("JUROR_CACHE_LIMIT") {
@@ -159,7 +159,7 @@ fn unwritable(folder: &Path, error: &io::Error) -> Diagnostic {
         "cannot write to the cache in {}: {error}",
         text::path(folder)
     );
-    Diagnostic::harness(message).file(folder).help(
+    Diagnostic::harness_error(message).file(folder).help(
         "free some disk space (`juror clean` empties the cache), or set JUROR_CACHE to a folder \
          that you can write to",
     )

@@ -31,14 +31,14 @@ pub struct Table<'c, V: Serialize> {
 }
 
 struct Rows<V> {
-    values: HashMap<Digest, Row<V>>,
+    values: HashMap<Digest, TableRow<V>>,
     bytes: u64,
     /// How many times a row has been used.
     uses: u64,
     changed: bool,
 }
 
-struct Row<V> {
+struct TableRow<V> {
     value: V,
     bytes: u64,
     /// The count of uses at its last one. Zero if this command has not used it.
@@ -51,7 +51,7 @@ impl<V: Serialize> Rows<V> {
         let bytes = ROW_OVERHEAD + size.unwrap_or(0) as u64;
         let replaced = self.values.insert(
             key,
-            Row {
+            TableRow {
                 value,
                 bytes,
                 last_use,

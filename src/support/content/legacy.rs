@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_KR, Encoding, UTF_16BE, UTF_16LE};
 
-use super::{Form, tidy};
+use super::{ReadMode, tidy};
 
 /// The likeliest encoding of bytes that are not UTF-8.
 pub fn guess(bytes: &[u8]) -> &'static Encoding {
@@ -24,7 +24,7 @@ pub fn guess(bytes: &[u8]) -> &'static Encoding {
 
 /// A file that a person wrote, in whatever encoding, with LF for its line ends.
 pub fn text(bytes: &[u8]) -> String {
-    let tidied = tidy::bytes(&without_utf_16(bytes), Form::Text);
+    let tidied = tidy::bytes(&without_utf_16(bytes), ReadMode::Text);
     String::from_utf8(tidied).unwrap_or_else(|error| {
         let bytes = error.as_bytes();
         // A stray byte in a comment does not make the rest any less UTF-8.

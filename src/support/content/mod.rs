@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-pub use tidy::Form;
+pub use tidy::ReadMode;
 
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
@@ -37,7 +37,7 @@ enum Body {
 struct Saved {
     path: PathBuf,
     /// `Raw` when the file needs no tidying.
-    form: Form,
+    form: ReadMode,
     modified: SystemTime,
 }
 
@@ -68,17 +68,17 @@ impl Content {
     }
 
     /// What a stream holds, which can be read only once.
-    pub fn from_stream(mut stream: impl Read, form: Form) -> io::Result<Self> {
+    pub fn from_stream(mut stream: impl Read, form: ReadMode) -> io::Result<Self> {
         let mut file = BufWriter::with_capacity(BUFFER, tempfile::tempfile()?);
         tidy::copy(&mut stream, &mut file, form)?;
         Self::from_file(file.into_inner()?)
     }
 
-    pub fn load(path: &Path, form: Form) -> Result<Self> {
+    pub fn load(path: &Path, form: ReadMode) -> Result<Self> {
         Self::read(path, form).map_err(|error| Diagnostic::io("read", path, &error))
     }
 
-    fn read(path: &Path, form: Form) -> io::Result<Self> {
+    fn read(path: &Path, form: ReadMode) -> io::Result<Self> {
         let mut file = File::open(path)?;
         // Most cases are tiny, and asking for the size first would add a third to their cost.
         let mut head = [0; INLINE + 1];
@@ -97,14 +97,14 @@ impl Content {
             len: hasher.count(),
             body: Body::Saved(Arc::new(Saved {
                 path: path.to_owned(),
-                form: if changed { form } else { Form::Raw },
+                form: if changed { form } else { ReadMode::Raw },
                 modified: metadata.modified()?,
             })),
         })
     }
 
     /// The content as it would be read back from a file in `form`.
-    pub fn tidied(&self, form: Form) -> io::Result<Self> {
+    pub fn tidied(&self, form: ReadMode) -> io::Result<Self> {
         if let Body::Bytes(bytes) = &self.body {
             return Ok(Self::from_bytes(&tidy::bytes(bytes, form)));
         }
@@ -142,7 +142,7 @@ impl Content {
         match &self.body {
             Body::Bytes(bytes) => to.write_all(bytes),
             Body::Open(_) => io::copy(&mut self.reader()?, &mut to).map(drop),
-            Body::Saved(saved) if saved.form == Form::Raw => {
+            Body::Saved(saved) if saved.form == ReadMode::Raw => {
                 io::copy(&mut saved.open()?, &mut to).map(drop)
             }
             Body::Saved(saved) => {
@@ -162,7 +162,7 @@ impl Content {
                     Reread::new(file),
                 )));
             }
-            Body::Saved(saved) if saved.form == Form::Raw => saved.open()?,
+            Body::Saved(saved) if saved.form == ReadMode::Raw => saved.open()?,
             Body::Saved(_) => {
                 let mut file = tempfile::tempfile()?;
                 self.copy_to(&file)?;
@@ -234,11 +234,11 @@ impl Read for Reread<'_> {
 /// An input as a validator gets it. A case that came without a final newline is judged as it is,
 /// and is not invalid for that.
 pub fn with_last_newline(input: &Content) -> Result<Content> {
-    input.tidied(Form::Lines).map_err(unreadable)
+    input.tidied(ReadMode::Lines).map_err(unreadable)
 }
 
 /// Turns a failure to stream content into the harness's error.
 pub fn unreadable(error: io::Error) -> Diagnostic {
-    Diagnostic::harness(format!("cannot read a case or an output: {error}"))
+    Diagnostic::harness_error(format!("cannot read a case or an output: {error}"))
         .help("check that there is free memory and disk space, and run the command again")
 }

@@ -8,7 +8,7 @@ const CHUNK: u64 = 64 * 1024;
 
 /// How a file is to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum ReadMode {
     /// Byte for byte.
     Raw,
     /// UTF-16 becomes UTF-8, a byte order mark goes, and CRLF becomes LF, as does CR in a file
@@ -22,11 +22,11 @@ pub enum Form {
 }
 
 /// Copies `from` to `to` in `form`, and says whether that changed anything.
-pub fn copy(from: &mut impl Read, to: &mut impl Write, form: Form) -> io::Result<bool> {
+pub fn copy(from: &mut impl Read, to: &mut impl Write, form: ReadMode) -> io::Result<bool> {
     let mut chunk = Vec::with_capacity(1024);
     from.by_ref().take(CHUNK).read_to_end(&mut chunk)?;
     let mark = Encoding::for_bom(&chunk);
-    if form == Form::Raw || (mark.is_none() && memchr::memchr(0, &chunk).is_some()) {
+    if form == ReadMode::Raw || (mark.is_none() && memchr::memchr(0, &chunk).is_some()) {
         to.write_all(&chunk)?;
         io::copy(from, to)?;
         return Ok(false);
@@ -36,7 +36,7 @@ pub fn copy(from: &mut impl Read, to: &mut impl Write, form: Form) -> io::Result
         .filter(|(encoding, _)| *encoding != UTF_8)
         .map(|(encoding, _)| encoding.new_decoder_without_bom_handling());
     let mut start = mark.map_or(0, |(_, length)| length);
-    if form == Form::Given && decoder.is_none() && !ends_every_line_in_crlf(&chunk) {
+    if form == ReadMode::Given && decoder.is_none() && !ends_every_line_in_crlf(&chunk) {
         to.write_all(&chunk[start..])?;
         io::copy(from, to)?;
         return Ok(mark.is_some());
@@ -61,7 +61,7 @@ pub fn copy(from: &mut impl Read, to: &mut impl Write, form: Form) -> io::Result
     }
 }
 
-pub fn bytes(mut bytes: &[u8], form: Form) -> Vec<u8> {
+pub fn bytes(mut bytes: &[u8], form: ReadMode) -> Vec<u8> {
     let mut tidied = Vec::with_capacity(bytes.len() + 1);
     copy(&mut bytes, &mut tidied, form).expect("copying within memory cannot fail");
     tidied
@@ -113,8 +113,8 @@ impl LineEnds {
         to.write_all(if self.return_ends_line { b"\n" } else { b"\r" })
     }
 
-    fn finish(mut self, form: Form, to: &mut impl Write) -> io::Result<bool> {
-        if form == Form::Lines && self.line_is_open {
+    fn finish(mut self, form: ReadMode, to: &mut impl Write) -> io::Result<bool> {
+        if form == ReadMode::Lines && self.line_is_open {
             to.write_all(b"\n")?;
             return Ok(true);
         }
@@ -143,7 +143,7 @@ mod tests {
             &utf16,
         ];
         for file in saved {
-            assert_eq!(bytes(file, Form::Lines), "한 1\n2\n".as_bytes());
+            assert_eq!(bytes(file, ReadMode::Lines), "한 1\n2\n".as_bytes());
         }
     }
 
@@ -153,22 +153,22 @@ mod tests {
         let mut clean = file.clone();
         file.extend(b"\r\na\rb\r");
         clean.extend(b"\na\rb\r");
-        assert_eq!(bytes(&file, Form::Text), clean);
+        assert_eq!(bytes(&file, ReadMode::Text), clean);
     }
 
     #[test]
     fn a_given_case_loses_only_what_an_editor_added() {
         for kept in ["1 2 3", "a\rb", "a\r\nb\n", "a\n\n", ""] {
-            assert_eq!(bytes(kept.as_bytes(), Form::Given), kept.as_bytes());
+            assert_eq!(bytes(kept.as_bytes(), ReadMode::Given), kept.as_bytes());
         }
         for saved in ["\u{feff}1\n2", "1\r\n2", "\u{feff}1\r\n2"] {
-            assert_eq!(bytes(saved.as_bytes(), Form::Given), b"1\n2");
+            assert_eq!(bytes(saved.as_bytes(), ReadMode::Given), b"1\n2");
         }
     }
 
     #[test]
     fn binary_and_empty_files_are_left_alone() {
-        assert_eq!(bytes(b"\0\r\n1", Form::Lines), b"\0\r\n1");
-        assert_eq!(bytes(b"", Form::Lines), b"");
+        assert_eq!(bytes(b"\0\r\n1", ReadMode::Lines), b"\0\r\n1");
+        assert_eq!(bytes(b"", ReadMode::Lines), b"");
     }
 }

@@ -105,11 +105,9 @@ impl Draft {
             };
             entry.file_type().is_file() && random.is_some_and(is_random)
         };
-        let walk = WalkDir::new(folder)
-            .max_depth(super::MOST_DEPTH)
-            .into_iter();
+        let walk = WalkDir::new(folder).max_depth(super::MAX_DEPTH).into_iter();
         let entries = walk.filter_entry(|entry| {
-            entry.depth() == 0 || is_draft(entry) || !super::is_litter(entry.file_name())
+            entry.depth() == 0 || is_draft(entry) || !super::is_junk(entry.file_name())
         });
         for draft in entries.flatten().filter(is_draft) {
             let _ = std::fs::remove_file(draft.path());

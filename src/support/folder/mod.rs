@@ -15,11 +15,11 @@ pub use emptying::{empty, is_empty, remove};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
-pub const MOST_DEPTH: usize = 32;
-pub const MOST_FILES: usize = 1_000_000;
+pub const MAX_DEPTH: usize = 32;
+pub const MAX_FILES: usize = 1_000_000;
 
 /// Whether a name is hidden, or something that a tool left behind.
-pub fn is_litter(name: &std::ffi::OsStr) -> bool {
+pub fn is_junk(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX" || name == "__pycache__"
 }
 
@@ -38,7 +38,7 @@ pub fn is_made_by_tools(name: &std::ffi::OsStr) -> bool {
 /// As [`files`], without the folders that tools made.
 pub fn files_of_program(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
     files_except(root, boundary, |name| {
-        is_litter(name) || is_made_by_tools(name)
+        is_junk(name) || is_made_by_tools(name)
     })
 }
 
@@ -82,9 +82,9 @@ fn files_except(
         if entry.depth() > 0 && entry.path_is_symlink() {
             require_inside(entry.path(), boundary)?;
         }
-        if entry.depth() > MOST_DEPTH || found.len() == MOST_FILES {
+        if entry.depth() > MAX_DEPTH || found.len() == MAX_FILES {
             let message = format!(
-                "{} holds more than {MOST_FILES} files or {MOST_DEPTH} levels of folders",
+                "{} holds more than {MAX_FILES} files or {MAX_DEPTH} levels of folders",
                 text::path(root)
             );
             let help = "name the folder that holds only what juror needs";
@@ -104,7 +104,7 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<_> = match listed {
         Ok(entries) => entries
             .iter()
-            .filter(|entry| !is_litter(&entry.file_name()))
+            .filter(|entry| !is_junk(&entry.file_name()))
             .map(fs::DirEntry::path)
             .collect(),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),

@@ -10,12 +10,12 @@ use std::sync::Arc;
 pub use toml_text::Spanned;
 pub use yaml::Yaml;
 
-use crate::support::content::{Form, tidy};
+use crate::support::content::{ReadMode, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{MIB, Size};
 use crate::support::{folder, text};
 
-const MOST_BYTES: u64 = 4 * MIB;
+const MAX_BYTES: u64 = 4 * MIB;
 
 #[derive(Debug)]
 pub struct TextFile {
@@ -25,10 +25,10 @@ pub struct TextFile {
 
 impl TextFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = folder::read_up_to(path, MOST_BYTES + 1)
+        let bytes = folder::read_up_to(path, MAX_BYTES + 1)
             .map_err(|error| Diagnostic::io("read", path, &error))?;
-        if bytes.len() as u64 > MOST_BYTES {
-            let message = format!("{} is larger than {}", text::path(path), Size(MOST_BYTES));
+        if bytes.len() as u64 > MAX_BYTES {
+            let message = format!("{} is larger than {}", text::path(path), Size(MAX_BYTES));
             let help = "move long inputs to files of their own, or to a generator";
             return Err(Diagnostic::bad_input(message).file(path).help(help));
         }
@@ -36,7 +36,7 @@ impl TextFile {
     }
 
     pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let bytes = tidy::bytes(bytes, Form::Lines);
+        let bytes = tidy::bytes(bytes, ReadMode::Lines);
         let file = Self {
             path: path.to_owned(),
             text: String::from_utf8_lossy(&bytes).into(),

@@ -13,17 +13,17 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
 /// With every alias written out.
-const MOST_VALUES: usize = 100_000;
-const MOST_DEPTH: usize = 32;
+const MAX_VALUES: usize = 100_000;
+const MAX_DEPTH: usize = 32;
 
 #[derive(Debug)]
 pub struct Yaml {
     pub origin: Origin,
-    value: Value,
+    value: YamlValue,
 }
 
 #[derive(Debug)]
-enum Value {
+enum YamlValue {
     Nothing,
     /// As it was written: `010` and `1e-6` may be a program's arguments.
     Scalar(String),
@@ -31,16 +31,16 @@ enum Value {
     Map(Vec<(Yaml, Yaml)>),
 }
 
-enum Parsed {
+enum RawYaml {
     Nothing,
     Text(String),
     /// A number or a truth value.
     Plain,
-    List(Vec<Spanned<Parsed>>),
-    Map(Vec<(Spanned<Parsed>, Spanned<Parsed>)>),
+    List(Vec<Spanned<RawYaml>>),
+    Map(Vec<(Spanned<RawYaml>, Spanned<RawYaml>)>),
 }
 
-impl<'de> Deserialize<'de> for Parsed {
+impl<'de> Deserialize<'de> for RawYaml {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(AnyValue)
     }
@@ -49,48 +49,48 @@ impl<'de> Deserialize<'de> for Parsed {
 struct AnyValue;
 
 impl<'de> Visitor<'de> for AnyValue {
-    type Value = Parsed;
+    type Value = RawYaml;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a value")
     }
 
-    fn visit_unit<E: de::Error>(self) -> Result<Parsed, E> {
-        Ok(Parsed::Nothing)
+    fn visit_unit<E: de::Error>(self) -> Result<RawYaml, E> {
+        Ok(RawYaml::Nothing)
     }
 
-    fn visit_none<E: de::Error>(self) -> Result<Parsed, E> {
-        Ok(Parsed::Nothing)
+    fn visit_none<E: de::Error>(self) -> Result<RawYaml, E> {
+        Ok(RawYaml::Nothing)
     }
 
-    fn visit_bool<E: de::Error>(self, _: bool) -> Result<Parsed, E> {
-        Ok(Parsed::Plain)
+    fn visit_bool<E: de::Error>(self, _: bool) -> Result<RawYaml, E> {
+        Ok(RawYaml::Plain)
     }
 
-    fn visit_i64<E: de::Error>(self, _: i64) -> Result<Parsed, E> {
-        Ok(Parsed::Plain)
+    fn visit_i64<E: de::Error>(self, _: i64) -> Result<RawYaml, E> {
+        Ok(RawYaml::Plain)
     }
 
-    fn visit_u64<E: de::Error>(self, _: u64) -> Result<Parsed, E> {
-        Ok(Parsed::Plain)
+    fn visit_u64<E: de::Error>(self, _: u64) -> Result<RawYaml, E> {
+        Ok(RawYaml::Plain)
     }
 
-    fn visit_f64<E: de::Error>(self, _: f64) -> Result<Parsed, E> {
-        Ok(Parsed::Plain)
+    fn visit_f64<E: de::Error>(self, _: f64) -> Result<RawYaml, E> {
+        Ok(RawYaml::Plain)
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Parsed, E> {
-        Ok(Parsed::Text(text.to_owned()))
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<RawYaml, E> {
+        Ok(RawYaml::Text(text.to_owned()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Parsed, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<RawYaml, A::Error> {
         let items = std::iter::from_fn(|| items.next_element().transpose());
-        items.collect::<Result<_, _>>().map(Parsed::List)
+        items.collect::<Result<_, _>>().map(RawYaml::List)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Parsed, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<RawYaml, A::Error> {
         let entries = std::iter::from_fn(|| entries.next_entry().transpose());
-        entries.collect::<Result<_, _>>().map(Parsed::Map)
+        entries.collect::<Result<_, _>>().map(RawYaml::Map)
     }
 }
 
@@ -106,8 +106,8 @@ impl Yaml {
         let options = serde_saphyr::options! {
             with_snippet: false,
             non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
-            budget: serde_saphyr::budget! { max_nodes: MOST_VALUES, max_depth: MOST_DEPTH },
-            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_VALUES },
+            budget: serde_saphyr::budget! { max_nodes: MAX_VALUES, max_depth: MAX_DEPTH },
+            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_VALUES },
         };
         let file = Arc::new(file);
         let parsed = serde_saphyr::from_str_with_options::<Option<_>>(&file.text, options);
@@ -116,8 +116,8 @@ impl Yaml {
             let said = error.to_string();
             let cause = said.split(" at line ").next().unwrap_or_default();
             let help = format!(
-                "correct the YAML; a file holds at most {} values, {MOST_DEPTH} deep, aliases included",
-                text::grouped(MOST_VALUES as u64)
+                "correct the YAML; a file holds at most {} values, {MAX_DEPTH} deep, aliases included",
+                text::grouped(MAX_VALUES as u64)
             );
             file.error(at, text::inline(text::shorten(cause, 200))).help(help)
         })?;
@@ -125,19 +125,19 @@ impl Yaml {
             Some(parsed) => Self::of(&file, parsed),
             None => Self {
                 origin: Origin(file, 0..0),
-                value: Value::Nothing,
+                value: YamlValue::Nothing,
             },
         })
     }
 
-    fn of(file: &Arc<TextFile>, parsed: Spanned<Parsed>) -> Self {
+    fn of(file: &Arc<TextFile>, parsed: Spanned<RawYaml>) -> Self {
         let inner = |parsed| Self::of(file, parsed);
         let value = match parsed.value {
-            Parsed::Nothing => Value::Nothing,
-            Parsed::Text(text) => Value::Scalar(text),
-            Parsed::Plain => Value::Scalar(file.text[place(file, parsed.defined)].to_owned()),
-            Parsed::List(items) => Value::List(items.into_iter().map(inner).collect()),
-            Parsed::Map(entries) => Value::Map(
+            RawYaml::Nothing => YamlValue::Nothing,
+            RawYaml::Text(text) => YamlValue::Scalar(text),
+            RawYaml::Plain => YamlValue::Scalar(file.text[place(file, parsed.defined)].to_owned()),
+            RawYaml::List(items) => YamlValue::List(items.into_iter().map(inner).collect()),
+            RawYaml::Map(entries) => YamlValue::Map(
                 entries
                     .into_iter()
                     .map(|(a, b)| (inner(a), inner(b)))
@@ -153,14 +153,14 @@ impl Yaml {
     }
 
     pub fn is_map(&self) -> bool {
-        matches!(self.value, Value::Map(_))
+        matches!(self.value, YamlValue::Map(_))
     }
 
     /// A key with nothing after it is as good as none.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let mut entries = self.entries().ok()?.iter();
         let (_, value) = entries.find(|(own, _)| own.text().is_ok_and(|own| own == key))?;
-        (!matches!(value.value, Value::Nothing)).then_some(value)
+        (!matches!(value.value, YamlValue::Nothing)).then_some(value)
     }
 
     /// The first of these keys that it has.
@@ -170,8 +170,8 @@ impl Yaml {
 
     pub fn entries(&self) -> Result<&[(Self, Self)]> {
         match &self.value {
-            Value::Nothing => Ok(&[]),
-            Value::Map(entries) => Ok(entries),
+            YamlValue::Nothing => Ok(&[]),
+            YamlValue::Map(entries) => Ok(entries),
             _ => Err(self.error("expected keys and values", "write lines like `key: value`")),
         }
     }
@@ -190,7 +190,7 @@ impl Yaml {
 
     pub fn text(&self) -> Result<&str> {
         match &self.value {
-            Value::Scalar(text) if !text.contains('\0') => Ok(text),
+            YamlValue::Scalar(text) if !text.contains('\0') => Ok(text),
             _ => Err(self.error("expected text or a number", "write a single value here")),
         }
     }
@@ -198,8 +198,8 @@ impl Yaml {
     /// A list's, or else the value alone.
     pub fn items(&self) -> &[Self] {
         match &self.value {
-            Value::Nothing => &[],
-            Value::List(items) => items,
+            YamlValue::Nothing => &[],
+            YamlValue::List(items) => items,
             _ => std::slice::from_ref(self),
         }
     }
@@ -207,8 +207,8 @@ impl Yaml {
     /// A list's items, or text split at spaces.
     pub fn words(&self) -> Result<Vec<String>> {
         match &self.value {
-            Value::List(items) => items.iter().map(|item| Ok(item.text()?.into())).collect(),
-            Value::Nothing => Ok(Vec::new()),
+            YamlValue::List(items) => items.iter().map(|item| Ok(item.text()?.into())).collect(),
+            YamlValue::Nothing => Ok(Vec::new()),
             _ => Ok(self.text()?.split_whitespace().map(String::from).collect()),
         }
     }

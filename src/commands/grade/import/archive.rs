@@ -9,16 +9,16 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::spool::{Spool, Window};
-use super::tree::{self, Kind, Node, Treatment};
-use crate::program::{MOST_SOURCE_BYTES, SavedFile};
+use super::tree::{self, Node, NodeKind, Treatment};
+use crate::program::{MAX_SOURCE_BYTES, SavedFile};
 use crate::support::cache::Cache;
 use crate::support::content::legacy;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::folder::MOST_DEPTH;
+use crate::support::folder::MAX_DEPTH;
 use crate::support::limits::{GIB, MIB, Size};
 use crate::support::text;
 
-const MOST_NESTING: usize = 4;
+const MAX_NESTING: usize = 4;
 /// For an archive that the user names, and for one found inside a folder or another archive.
 const OUTER: Room = Room {
     bytes: 4 * GIB,
@@ -40,7 +40,7 @@ pub struct Opener {
     spool: Spool,
 }
 
-struct Entry {
+struct ZipEntry {
     index: usize,
     path: Vec<String>,
     size: u64,
@@ -133,12 +133,12 @@ impl Opener {
         let tried = entries
             .iter()
             .map(|entry| entry.size)
-            .filter(|&size| size <= MOST_SOURCE_BYTES);
+            .filter(|&size| size <= MAX_SOURCE_BYTES);
         room.bytes -= tried.sum::<u64>();
 
         // Half of the room is kept in equal shares, so that no archive inside can starve the rest.
         let is_inner =
-            |entry: &Entry| !entry.is_folder && is_archive(&entry.path[entry.path.len() - 1]);
+            |entry: &ZipEntry| !entry.is_folder && is_archive(&entry.path[entry.path.len() - 1]);
         let mut waiting = entries.iter().filter(|entry| is_inner(entry)).count();
         let share = Room {
             bytes: room.bytes / (2 * waiting.max(1)) as u64,
@@ -160,8 +160,8 @@ impl Opener {
                     room.entries -= used.entries;
                     Some(kind)
                 }
-                Treatment::Read => Some(Kind::File(tried_file(label, &mut zip, &entry)?)),
-                _ => Some(Kind::Ignored),
+                Treatment::Read => Some(NodeKind::File(tried_file(label, &mut zip, &entry)?)),
+                _ => Some(NodeKind::Ignored),
             };
             root.insert(&entry.path, kind);
         }
@@ -173,23 +173,23 @@ impl Opener {
         &self,
         label: &Path,
         zip: &mut ZipArchive<Window>,
-        entry: &Entry,
+        entry: &ZipEntry,
         spare: Room,
         depth: usize,
-    ) -> Result<(Kind, Room)> {
+    ) -> Result<(NodeKind, Room)> {
         let inner = label.join(entry.path.join("/"));
         let granted = Room {
             bytes: spare.bytes.min(INNER.bytes),
             entries: spare.entries.min(INNER.entries),
         };
         let mut left = granted;
-        let children = if depth == MOST_NESTING {
-            let why = format!("it lies inside {MOST_NESTING} other archives");
+        let children = if depth == MAX_NESTING {
+            let why = format!("it lies inside {MAX_NESTING} other archives");
             Err(refusal(&inner, why, "unpack the outer ones yourself"))
         } else if entry.size > granted.bytes {
             Err(too_large(&inner, Size(granted.bytes).to_string()))
         } else {
-            left.bytes -= if entry.size > MOST_SOURCE_BYTES {
+            left.bytes -= if entry.size > MAX_SOURCE_BYTES {
                 entry.size
             } else {
                 0
@@ -205,14 +205,17 @@ impl Opener {
             bytes: granted.bytes - left.bytes,
             entries: granted.entries - left.entries,
         };
-        Ok((children.map_or_else(Kind::Refused, Kind::Folder), used))
+        Ok((
+            children.map_or_else(NodeKind::Refused, NodeKind::Folder),
+            used,
+        ))
     }
 }
 
 /// Whatever could be read later is tried now, so that damage refuses the archive whole.
-fn tried_file(label: &Path, zip: &mut ZipArchive<Window>, entry: &Entry) -> Result<SavedFile> {
-    let Entry { index, size, .. } = *entry;
-    if size <= MOST_SOURCE_BYTES {
+fn tried_file(label: &Path, zip: &mut ZipArchive<Window>, entry: &ZipEntry) -> Result<SavedFile> {
+    let ZipEntry { index, size, .. } = *entry;
+    if size <= MAX_SOURCE_BYTES {
         let file = zip
             .by_index(index)
             .map_err(|error| unreadable(label, error))?;
@@ -233,7 +236,7 @@ fn tried_file(label: &Path, zip: &mut ZipArchive<Window>, entry: &Entry) -> Resu
 }
 
 /// The entries that matter. One below a folder that is not looked into stands for that folder.
-fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<Entry>> {
+fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<ZipEntry>> {
     let mut legacy_names = Vec::new();
     for index in 0..zip.len() {
         let file = zip
@@ -249,7 +252,7 @@ fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<Entry>> {
     ))
     .filter(|encoding| !encoding.is_single_byte() || *encoding == encoding_rs::IBM866);
 
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<ZipEntry> = Vec::new();
     for index in 0..zip.len() {
         let file = zip
             .by_index_raw(index)
@@ -294,7 +297,7 @@ fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<Entry>> {
         } else if file.encrypted() {
             return refuse("is encrypted", "make it again without a password");
         }
-        if path.len() > MOST_DEPTH
+        if path.len() > MAX_DEPTH
             || name.contains('\0')
             || path.iter().any(|part| part.len() > 1024)
         {
@@ -302,7 +305,7 @@ fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<Entry>> {
         }
         let is_repeat = is_folder && entries.last().is_some_and(|last| last.path == path);
         if !path.is_empty() && !is_repeat {
-            entries.push(Entry {
+            entries.push(ZipEntry {
                 index,
                 path,
                 size,
@@ -321,7 +324,7 @@ struct Branch {
 }
 
 impl Branch {
-    fn insert(&mut self, path: &[String], leaf: Option<Kind>) {
+    fn insert(&mut self, path: &[String], leaf: Option<NodeKind>) {
         match (path, leaf) {
             ([name], Some(kind)) => self.leaves.push(Node {
                 name: name.clone(),
@@ -340,10 +343,10 @@ impl Branch {
         let mut nodes = self.leaves;
         nodes.extend(self.folders.into_iter().map(|(name, branch)| Node {
             name,
-            kind: Kind::Folder(branch.into_nodes()),
+            kind: NodeKind::Folder(branch.into_nodes()),
         }));
         nodes.sort_by(|a, b| text::natural_order(&a.name, &b.name));
-        nodes.dedup_by(|a, b| a.name == b.name && matches!(a.kind, Kind::Ignored));
+        nodes.dedup_by(|a, b| a.name == b.name && matches!(a.kind, NodeKind::Ignored));
         nodes
     }
 }

@@ -6,14 +6,14 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Site {
+pub enum CourseSite {
     Canvas,
     Moodle,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Label {
-    pub site: Site,
+    pub site: CourseSite,
     /// A student's name, or a group's.
     pub owner: String,
     /// Canvas: the user's id, or that of one member of a group. Moodle: the participant's number, or
@@ -40,7 +40,7 @@ fn moodle(name: &str) -> Option<Label> {
     let parts = NAME.captures(name)?;
     let optional = |place| parts.get(place).map_or("", |part| part.as_str()).to_owned();
     Some(Label {
-        site: Site::Moodle,
+        site: CourseSite::Moodle,
         owner: parts[1].to_owned(),
         id: optional(2),
         is_late: false,
@@ -64,7 +64,7 @@ fn canvas(name: &str) -> Option<Label> {
     let attachment = parts.name("attachment");
     let file = parts.name("file").or(parts.name("page"))?;
     Some(Label {
-        site: Site::Canvas,
+        site: CourseSite::Canvas,
         owner: match &parts["name"] {
             "anon" | "" => format!("anon_{}", &parts["id"]),
             name => name.to_owned(),

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::exports::Site;
+use super::exports::CourseSite;
 use super::tree::Contents;
-use crate::program::{self, Guidance};
+use crate::program::{self, SourceOptions};
 
 #[derive(Default)]
 pub struct Handin {
@@ -18,8 +18,8 @@ pub struct Handin {
     /// Its section and name without an extension, which stay the same when it is handed in again.
     pub stem: String,
     /// The site that it was exported from, and the id in its name.
-    pub export: Option<(Site, String)>,
-    pub uploads: Vec<Upload>,
+    pub export: Option<(CourseSite, String)>,
+    pub uploads: Vec<HandinItem>,
     /// The names of its entries. They suggest candidates, and never decide.
     pub inner_names: Vec<String>,
     /// Whether its entries look like several students' work.
@@ -29,7 +29,7 @@ pub struct Handin {
 
 /// One entry of the class's folder.
 #[derive(Default)]
-pub struct Upload {
+pub struct HandinItem {
     pub contents: Contents,
     /// Tells apart the folders of exports. Two downloads may hold different attempts.
     pub download: usize,
@@ -55,17 +55,20 @@ impl Handin {
     ///
     /// One download from Canvas holds one attempt, whose files are all late or all on time. Anything
     /// else is a mix of attempts, of which the newest with a source counts.
-    pub fn current_uploads(&self, guidance: Guidance) -> (Vec<&Upload>, Vec<&Upload>) {
-        let has_source = |upload: &Upload| {
+    pub fn current_uploads(
+        &self,
+        source_options: SourceOptions,
+    ) -> (Vec<&HandinItem>, Vec<&HandinItem>) {
+        let has_source = |upload: &HandinItem| {
             let mut files = upload.contents.files.iter();
-            files.any(|file| guidance.language_of(&file.name).is_some())
+            files.any(|file| source_options.language_of(&file.name).is_some())
         };
         let numbered = self.uploads.iter().filter(|own| own.attachment.is_some());
         let Some(newest) = numbered.max_by_key(|own| (has_source(own), own.attachment)) else {
             return (self.uploads.iter().collect(), Vec::new());
         };
         let is_in_attempt =
-            |own: &&Upload| own.download == newest.download && own.is_late == newest.is_late;
+            |own: &&HandinItem| own.download == newest.download && own.is_late == newest.is_late;
         let attempt: Vec<_> = self.uploads.iter().filter(is_in_attempt).collect();
         let versions = newest_versions(&attempt);
         self.uploads.iter().partition(|own| {
@@ -76,7 +79,7 @@ impl Handin {
     }
 }
 
-impl Upload {
+impl HandinItem {
     /// Its name, if it is one file.
     fn file_name(&self) -> Option<&Path> {
         match &self.contents.files[..] {
@@ -87,7 +90,7 @@ impl Upload {
 }
 
 /// The newest upload of each file. Canvas calls a second `main.c` `main-1.c`.
-fn newest_versions(uploads: &[&Upload]) -> HashMap<PathBuf, Option<u64>> {
+fn newest_versions(uploads: &[&HandinItem]) -> HashMap<PathBuf, Option<u64>> {
     let named = || {
         let uploads = uploads.iter();
         uploads.filter_map(|own| Some((own.file_name()?, own.attachment)))

@@ -7,10 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::archive::is_archive;
-use super::exports::{Label, Site};
-use super::handin::{Handin, Upload};
+use super::exports::{CourseSite, Label};
+use super::handin::{Handin, HandinItem};
 use super::shape::{Shapes, children, is_boilerplate, is_file, stem};
-use super::tree::{Contents, Kind, Node};
+use super::tree::{Contents, Node, NodeKind};
 use crate::judge::outcome::Skipped;
 use crate::program;
 use crate::support::diagnostic::Diagnostic;
@@ -31,7 +31,7 @@ pub struct Root {
 }
 
 #[derive(Default)]
-pub struct Class {
+pub struct ClassLayout {
     pub handins: Vec<Handin>,
     /// What is nobody's work.
     pub skipped: Vec<Skipped>,
@@ -41,14 +41,14 @@ pub struct Class {
 
 /// Where a folder of hand-ins lies.
 #[derive(Clone, Default)]
-struct Place {
+struct HandinLocation {
     /// What goes before a hand-in's name in its row.
     prefix: String,
     /// The same, without the folders that only wrap the class.
     section: String,
 }
 
-impl Place {
+impl HandinLocation {
     fn in_section(&self, folder: &Node) -> Self {
         Self {
             prefix: format!("{}{}/", self.prefix, folder.name),
@@ -59,16 +59,16 @@ impl Place {
 
 struct Divider<'a> {
     shapes: &'a Shapes<'a>,
-    class: Class,
-    by_export_id: HashMap<(Site, String, String), usize>,
+    class: ClassLayout,
+    by_export_id: HashMap<(CourseSite, String, String), usize>,
     /// Counts the folders of hand-ins that have been read.
     download: usize,
 }
 
-pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> Class {
+pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> ClassLayout {
     let mut divider = Divider {
         shapes,
-        class: Class::default(),
+        class: ClassLayout::default(),
         by_export_id: HashMap::new(),
         download: 0,
     };
@@ -86,28 +86,28 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> Class {
         let node = &root.node;
         let is_class = classes.iter().any(|class| std::ptr::eq(*class, node));
         match (&node.kind, label.filter(|_| owner.is_none())) {
-            (Kind::Refused(why), None) if unit != Some(Unit::Path) => {
+            (NodeKind::Refused(why), None) if unit != Some(Unit::Path) => {
                 divider.class.refusals.push(why.clone());
                 // One of several may be a student's, who must not vanish from the gradebook.
                 if roots.len() > 1 {
-                    divider.add(node, &Place::default());
+                    divider.add(node, &HandinLocation::default());
                 }
             }
-            (Kind::Folder(_), _) if unit == Some(Unit::File) => divider.each_file(node),
+            (NodeKind::Folder(_), _) if unit == Some(Unit::File) => divider.each_file(node),
             (_, Some(label)) => divider.add_labelled(node, label, 0),
-            (Kind::Folder(_), _) if unit == Some(Unit::Child) => {
-                divider.add_all(&children(node), &Place::default())
+            (NodeKind::Folder(_), _) if unit == Some(Unit::Child) => {
+                divider.add_all(&children(node), &HandinLocation::default())
             }
             _ if is_class && classes.len() > 1 => {
-                divider.descend(node, &Place::default().in_section(node))
+                divider.descend(node, &HandinLocation::default().in_section(node))
             }
-            _ if is_class => divider.descend(node, &Place::default()),
+            _ if is_class => divider.descend(node, &HandinLocation::default()),
             _ => {
                 let sources = children(node)
                     .into_iter()
                     .filter(|own| shapes.is_source(own));
                 let may_be_class = roots.len() == 1 && unit.is_none() && sources.count() > 1;
-                let handin = divider.add(node, &Place::default());
+                let handin = divider.add(node, &HandinLocation::default());
                 handin.owner = owner.unwrap_or(stem(node));
                 handin.looks_like_class &= unit.is_none();
                 handin.note = may_be_class.then_some(
@@ -124,7 +124,7 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> Class {
 /// The paths that are classes, among those that the user named.
 fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
     if let [only] = roots {
-        let is_class = matches!(only.kind, Kind::Folder(_)) && shapes.is_class(only);
+        let is_class = matches!(only.kind, NodeKind::Folder(_)) && shapes.is_class(only);
         return Vec::from_iter(is_class.then_some(*only));
     }
     // An export may be named together with a few late hand-ins.
@@ -179,7 +179,7 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
 
 impl Divider<'_> {
     /// Goes through wrapping folders and sections, down to the class's root.
-    fn descend(&mut self, folder: &Node, place: &Place) {
+    fn descend(&mut self, folder: &Node, place: &HandinLocation) {
         let mut entries = children(folder);
         let containers = match entries[..] {
             // Zipping a folder puts it inside an archive of the same name.
@@ -202,7 +202,7 @@ impl Divider<'_> {
     }
 
     /// Takes each entry of the class's root as a hand-in, or as a part of one.
-    fn add_all(&mut self, entries: &[&Node], place: &Place) {
+    fn add_all(&mut self, entries: &[&Node], place: &HandinLocation) {
         self.download += 1;
         let mut by_stem = HashMap::new();
         let mut by_folder = HashMap::new();
@@ -210,7 +210,7 @@ impl Divider<'_> {
         for (&node, label) in entries.iter().zip(self.shapes.labels(entries)) {
             let next = self.class.handins.len();
             match (&node.kind, label) {
-                (Kind::Ignored, _) => self.skip(node, place, "it is hidden, or made by a tool"),
+                (NodeKind::Ignored, _) => self.skip(node, place, "it is hidden, or made by a tool"),
                 (_, Some(label)) => self.add_labelled(node, label, self.download),
                 _ if is_file(node) && !self.shapes.is_source(node) => companions.push(node),
                 // An archive beside the folder that it was unpacked to.
@@ -250,7 +250,13 @@ impl Divider<'_> {
         }
         let mut others = all.ignored;
         for file in all.files {
-            if self.shapes.guidance.languages.of_file(&file.name).is_none() {
+            if self
+                .shapes
+                .source_options
+                .languages
+                .of_file(&file.name)
+                .is_none()
+            {
                 others.push(file.name);
                 continue;
             }
@@ -266,9 +272,9 @@ impl Divider<'_> {
             self.class.handins.push(Handin {
                 owner: owner.unwrap_or_else(|| program::stem(path)),
                 stem: text::name(path.with_file_name(program::stem(path))),
-                uploads: vec![Upload {
+                uploads: vec![HandinItem {
                     contents,
-                    ..Upload::default()
+                    ..HandinItem::default()
                 }],
                 name,
                 ..Handin::default()
@@ -280,16 +286,16 @@ impl Divider<'_> {
         }));
     }
 
-    fn add(&mut self, node: &Node, place: &Place) -> &mut Handin {
+    fn add(&mut self, node: &Node, place: &HandinLocation) -> &mut Handin {
         let at = self.class.handins.len();
         self.class.handins.push(Handin {
             name: format!("{}{}", place.prefix, node.name),
             owner: stem(node),
             section: place.section.clone(),
             stem: format!("{}{}", place.section, stem(node)),
-            uploads: vec![Upload {
+            uploads: vec![HandinItem {
                 contents: Contents::inside(node),
-                ..Upload::default()
+                ..HandinItem::default()
             }],
             inner_names: children(node).into_iter().map(stem).collect(),
             looks_like_class: self.shapes.student_count(node) > 1,
@@ -300,9 +306,13 @@ impl Divider<'_> {
 
     fn add_labelled(&mut self, node: &Node, label: Label, download: usize) {
         if label.is_feedback {
-            return self.skip(node, &Place::default(), "it is the teacher's feedback");
+            return self.skip(
+                node,
+                &HandinLocation::default(),
+                "it is the teacher's feedback",
+            );
         }
-        let has_no_name = label.file.is_empty() && !matches!(node.kind, Kind::Folder(_));
+        let has_no_name = label.file.is_empty() && !matches!(node.kind, NodeKind::Folder(_));
         let name = if has_no_name { &node.name } else { &label.file };
         let mut contents = Contents::default();
         contents.add(node, name.into());
@@ -318,7 +328,7 @@ impl Divider<'_> {
                 ..Handin::default()
             });
         }
-        handins[at].uploads.push(Upload {
+        handins[at].uploads.push(HandinItem {
             contents,
             download,
             is_late: label.is_late,
@@ -326,7 +336,7 @@ impl Divider<'_> {
         });
     }
 
-    fn skip(&mut self, node: &Node, place: &Place, reason: &str) {
+    fn skip(&mut self, node: &Node, place: &HandinLocation, reason: &str) {
         self.class.skipped.push(Skipped {
             name: text::inline(format!("{}{}", place.prefix, node.name)),
             reason: reason.into(),

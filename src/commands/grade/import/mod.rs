@@ -20,21 +20,21 @@ use std::sync::Arc;
 
 pub use layout::Unit;
 
-use crate::judge::outcome::{Row, Skipped};
+use crate::judge::outcome::{GradeRow, Skipped};
 use crate::program::language::{Language, Languages};
-use crate::program::{Guidance, Source};
+use crate::program::{Source, SourceOptions};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 use layout::Root;
-use matching::{Index, References};
+use matching::{References, RosterIndex};
 use other_problems::ProblemNames;
 use rows::Pending;
 use selection::Selector;
 use shape::Shapes;
 
 #[derive(Default)]
-pub struct Request<'a> {
+pub struct ImportOptions<'a> {
     pub paths: &'a [PathBuf],
     pub roster: Option<&'a Path>,
     /// The teacher's word on whose some hand-ins are, each as `HANDIN=STUDENT`.
@@ -49,9 +49,9 @@ pub struct Request<'a> {
     pub outputs: &'a [&'a Path],
 }
 
-pub struct Class {
+pub struct ImportedClass {
     /// One for each student, in order of name, with the program to judge if there is one.
-    pub rows: Vec<(Row, Option<Source>)>,
+    pub rows: Vec<(GradeRow, Option<Source>)>,
     pub skipped: Vec<Skipped>,
     /// Archives that could not be opened.
     pub refusals: Vec<Diagnostic>,
@@ -61,20 +61,20 @@ pub fn read(
     cache: &Cache,
     languages: &Languages,
     problem_names: &[String],
-    request: &Request,
-) -> Result<Class> {
+    request: &ImportOptions,
+) -> Result<ImportedClass> {
     let roster = request.roster.map(roster::read).transpose()?;
-    let guidance = Guidance {
+    let source_options = SourceOptions {
         languages,
         language: request.language,
         entry: request.entry,
         problem_names,
     };
     let roots = read_roots(cache, request)?;
-    sort_out(&roots, roster.as_deref(), guidance, request)
+    sort_out(&roots, roster.as_deref(), source_options, request)
 }
 
-fn read_roots(cache: &Cache, request: &Request) -> Result<Vec<Root>> {
+fn read_roots(cache: &Cache, request: &ImportOptions) -> Result<Vec<Root>> {
     // An output that is not written yet has only its folder.
     let locate = |path: &Path| {
         let beside = || {
@@ -108,17 +108,17 @@ fn read_roots(cache: &Cache, request: &Request) -> Result<Vec<Root>> {
 /// Divides the files into hand-ins, credits those to students, and finds each row's program.
 fn sort_out(
     roots: &[Root],
-    roster: Option<&[roster::Entry]>,
-    guidance: Guidance,
-    request: &Request,
-) -> Result<Class> {
+    roster: Option<&[roster::RosterEntry]>,
+    source_options: SourceOptions,
+    request: &ImportOptions,
+) -> Result<ImportedClass> {
     let problems = ProblemNames {
-        own: guidance.problem_names,
+        own: source_options.problem_names,
         others: request.other_problems,
     };
-    let index = roster.map(|all| Index::new(all, problems.own.iter().chain(problems.others)));
+    let index = roster.map(|all| RosterIndex::new(all, problems.own.iter().chain(problems.others)));
     let shapes = Shapes {
-        guidance,
+        source_options,
         roster: index.as_ref(),
     };
     let mut class = layout::divide(roots, request.unit, &shapes);
@@ -141,8 +141,14 @@ fn sort_out(
         }
         None => handins.iter().map(Pending::of_handin).collect(),
     };
-    Ok(Class {
-        rows: rows::finish(&pending, &Selector { guidance, problems }),
+    Ok(ImportedClass {
+        rows: rows::finish(
+            &pending,
+            &Selector {
+                source_options,
+                problems,
+            },
+        ),
         skipped: class.skipped,
         refusals: class.refusals,
     })

@@ -1,10 +1,10 @@
 //! Turns hand-ins and the roster into rows that only lack their judgements.
 
 use super::handin::Handin;
-use super::matching::{Doubt, Index, Match, References};
-use super::roster::Entry;
+use super::matching::{Doubt, Match, References, RosterIndex};
+use super::roster::RosterEntry;
 use super::selection::Selector;
-use crate::judge::outcome::{Candidate, Row, Standing, Status};
+use crate::judge::outcome::{CandidateStudent, GradeRow, RowResult, RowStatus};
 use crate::program::Source;
 use crate::support::{parallel, text};
 
@@ -13,13 +13,17 @@ const MAX_CANDIDATES: usize = 5;
 
 /// A row, and the hand-ins whose program it is to show.
 pub struct Pending<'a> {
-    row: Row,
+    row: GradeRow,
     handins: Vec<&'a Handin>,
 }
 
-fn missing(name: &str) -> Row {
+fn missing(name: &str) -> GradeRow {
     let why = "nothing was handed in".into();
-    Row::new(Standing::unjudged(text::inline(name), Status::Missing, why))
+    GradeRow::new(RowResult::unjudged(
+        text::inline(name),
+        RowStatus::Missing,
+        why,
+    ))
 }
 
 impl<'a> Pending<'a> {
@@ -33,7 +37,7 @@ impl<'a> Pending<'a> {
         }
     }
 
-    fn of_student(entry: &Entry) -> Self {
+    fn of_student(entry: &RosterEntry) -> Self {
         let mut row = missing(&entry.student.name);
         row.student = Some(text::inline(&entry.student.name));
         row.id = entry.student.ids.first().map(text::inline);
@@ -49,7 +53,7 @@ impl<'a> Pending<'a> {
 pub fn by_roster<'a>(
     handins: &'a [Handin],
     matches: Vec<Match>,
-    roster: &Index,
+    roster: &RosterIndex,
     references: &References,
 ) -> Vec<Pending<'a>> {
     let mut rows: Vec<_> = roster.entries.iter().map(Pending::of_student).collect();
@@ -84,7 +88,7 @@ pub fn by_roster<'a>(
 fn unmatched<'a>(
     handin: &'a Handin,
     doubt: &Doubt,
-    roster: &Index,
+    roster: &RosterIndex,
     references: &References,
 ) -> Pending<'a> {
     let mut pending = Pending::of_handin(handin);
@@ -95,7 +99,7 @@ fn unmatched<'a>(
     row.notes.push(format!("credited to nobody: {}", doubt.why));
     for &student in doubt.candidates.iter().take(MAX_CANDIDATES) {
         let entry = &roster.entries[student];
-        row.candidates.push(Candidate {
+        row.candidates.push(CandidateStudent {
             student: text::inline(&entry.student.name),
             id: entry.student.ids.first().map(text::inline),
             option: references.option(handin, Some(entry)),
@@ -110,7 +114,7 @@ fn unmatched<'a>(
 }
 
 /// The rows in order of name, each with the program to judge if there is one.
-pub fn finish(pending: &[Pending], selector: &Selector) -> Vec<(Row, Option<Source>)> {
+pub fn finish(pending: &[Pending], selector: &Selector) -> Vec<(GradeRow, Option<Source>)> {
     let mut rows = parallel::map(pending, |Pending { row, handins }| {
         let mut row = row.clone();
         row.handins = handins.iter().map(|own| own.stem.clone()).collect();

@@ -3,18 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::handin::{Handin, Upload};
+use super::handin::{Handin, HandinItem};
 use super::other_problems::ProblemNames;
 use super::tree::Contents;
-use crate::judge::outcome::{Row, Standing, Status};
-use crate::program::{self, Assembly, Guidance, SavedFile, Source, list_names};
+use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
+use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
 
 const OTHER_ARCHIVES: [&str; 8] = ["7z", "rar", "gz", "tgz", "tar", "xz", "egg", "alz"];
 const MAX_REFUSALS_SHOWN: usize = 3;
 
 pub struct Selector<'a> {
-    pub guidance: Guidance<'a>,
+    pub source_options: SourceOptions<'a>,
     pub problems: ProblemNames<'a>,
 }
 
@@ -22,20 +22,20 @@ pub struct Selector<'a> {
 #[derive(Default)]
 struct Work<'a> {
     contents: Contents,
-    origins: HashMap<PathBuf, (&'a Handin, &'a Upload)>,
+    origins: HashMap<PathBuf, (&'a Handin, &'a HandinItem)>,
     /// The files of other attempts.
     superseded: Vec<PathBuf>,
     is_late: bool,
 }
 
 /// A row's status and reason, where it has no program.
-type NoProgram = (Status, String);
+type NoProgram = (RowStatus, String);
 
 impl<'a> Work<'a> {
-    fn gather(handins: &[&'a Handin], guidance: Guidance) -> Self {
+    fn gather(handins: &[&'a Handin], source_options: SourceOptions) -> Self {
         let mut work = Self::default();
         for handin in handins {
-            let (current, superseded) = handin.current_uploads(guidance);
+            let (current, superseded) = handin.current_uploads(source_options);
             for upload in current {
                 work.add(handin, upload);
             }
@@ -45,7 +45,7 @@ impl<'a> Work<'a> {
         work
     }
 
-    fn add(&mut self, handin: &'a Handin, upload: &'a Upload) {
+    fn add(&mut self, handin: &'a Handin, upload: &'a HandinItem) {
         let added = &upload.contents;
         let clashes = added
             .files
@@ -80,13 +80,13 @@ impl<'a> Work<'a> {
 }
 
 impl Selector<'_> {
-    pub fn find_program(&self, handins: &[&Handin], row: &mut Row) -> Option<Source> {
+    pub fn find_program(&self, handins: &[&Handin], row: &mut GradeRow) -> Option<Source> {
         let first = handins.first()?;
-        let work = Work::gather(handins, self.guidance);
+        let work = Work::gather(handins, self.source_options);
         let found = if first.looks_like_class && row.student.is_none() {
             let why =
                 "it seems to hold several students' work; to grade them, name it as a path too";
-            Err((Status::SeveralPrograms, why.into()))
+            Err((RowStatus::SeveralPrograms, why.into()))
         } else {
             self.assemble(first, &work, row)
         };
@@ -118,30 +118,35 @@ impl Selector<'_> {
 
         let mut refusals = work.contents.refusals.iter().map(|why| why.in_one_line());
         let (status, why) = match &found {
-            Ok(_) => (Status::Judged, String::new()),
-            Err((Status::NoSource, why)) => match refusals.next() {
-                Some(refusal) => (Status::Refused, refusal),
-                None => (Status::NoSource, why.clone()),
+            Ok(_) => (RowStatus::Judged, String::new()),
+            Err((RowStatus::NoSource, why)) => match refusals.next() {
+                Some(refusal) => (RowStatus::Refused, refusal),
+                None => (RowStatus::NoSource, why.clone()),
             },
             Err(reason) => reason.clone(),
         };
         row.notes.extend(refusals.take(MAX_REFUSALS_SHOWN));
         let judged = origins.first().map_or(*first, |(handin, _)| handin);
-        row.standing = Standing::unjudged(text::inline(&judged.name), status, why);
+        row.standing = RowResult::unjudged(text::inline(&judged.name), status, why);
         found.ok()
     }
 
-    fn assemble(&self, handin: &Handin, work: &Work, row: &mut Row) -> Result<Source, NoProgram> {
+    fn assemble(
+        &self,
+        handin: &Handin,
+        work: &Work,
+        row: &mut GradeRow,
+    ) -> Result<Source, NoProgram> {
         let (files, only_start) = self.without_other_problems(work, row)?;
-        let guidance = Guidance {
-            entry: self.guidance.entry.or(only_start.as_deref()),
-            ..self.guidance
+        let source_options = SourceOptions {
+            entry: self.source_options.entry.or(only_start.as_deref()),
+            ..self.source_options
         };
-        let assembly = Source::assemble(Path::new(&handin.name), &files, guidance);
-        match assembly.map_err(|error| (Status::Refused, error.message))? {
+        let assembly = Source::assemble(Path::new(&handin.name), &files, source_options);
+        match assembly.map_err(|error| (RowStatus::Refused, error.message))? {
             Assembly::Program {
                 source,
-                passed_over,
+                unavailable_modes,
                 mut runners_up,
             } => {
                 let entry = source.entry().real_name.clone().unwrap_or_default();
@@ -152,24 +157,28 @@ impl Selector<'_> {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
                 }
-                self.note_choice(&text::name(entry), &passed_over, row);
+                self.note_choice(&text::name(entry), &unavailable_modes, row);
                 Ok(source)
             }
             Assembly::SeveralPrograms(names) => Err(several_programs(&names, row)),
             Assembly::NoSource => {
                 let names = files.into_iter().map(|file| file.name);
                 let names: Vec<_> = names.chain(work.contents.ignored.iter().cloned()).collect();
-                Err((Status::NoSource, why_no_source(&names)))
+                Err((RowStatus::NoSource, why_no_source(&names)))
             }
         }
     }
 
-    fn note_choice(&self, entry: &str, passed_over: &[PathBuf], row: &mut Row) {
-        if !passed_over.is_empty() {
-            let others = list_names(passed_over);
+    fn note_choice(&self, entry: &str, unavailable_modes: &[PathBuf], row: &mut GradeRow) {
+        if !unavailable_modes.is_empty() {
+            let others = list_names(unavailable_modes);
             row.notes.push(format!("judged {entry}, and not {others}"));
         }
-        if let Some(wanted) = self.guidance.entry.filter(|_| !self.is_asked_for(entry)) {
+        if let Some(wanted) = self
+            .source_options
+            .entry
+            .filter(|_| !self.is_asked_for(entry))
+        {
             let wanted = text::inline(wanted);
             row.notes.push(format!(
                 "no program has `{wanted}` in its path; judged {entry}"
@@ -178,7 +187,7 @@ impl Selector<'_> {
     }
 
     fn is_asked_for(&self, path: &str) -> bool {
-        let wanted = self.guidance.entry.map(str::to_lowercase);
+        let wanted = self.source_options.entry.map(str::to_lowercase);
         wanted.is_some_and(|wanted| path.to_lowercase().contains(&wanted))
     }
 
@@ -187,7 +196,7 @@ impl Selector<'_> {
     fn without_other_problems(
         &self,
         work: &Work,
-        row: &mut Row,
+        row: &mut GradeRow,
     ) -> Result<(Vec<SavedFile>, Option<String>), NoProgram> {
         let mut files = work.contents.files.clone();
         let student = row.student.clone().unwrap_or_default();
@@ -209,7 +218,7 @@ impl Selector<'_> {
         {
             return Ok((files, None));
         }
-        let starts = Source::starts(&files, self.guidance).unwrap_or_default();
+        let starts = Source::starts(&files, self.source_options).unwrap_or_default();
         let starts = starts.into_iter().map(|start| start.name);
         let (foreign, own): (Vec<_>, Vec<_>) =
             starts.partition(|name| other_problem(name).is_some());
@@ -224,7 +233,7 @@ impl Selector<'_> {
                 "nothing was handed in for this problem: {} is named after {problem}",
                 text::name(&foreign[0])
             );
-            return Err((Status::Missing, why));
+            return Err((RowStatus::Missing, why));
         }
         files.retain(|file| !foreign.contains(&file.name));
         Ok((files, (own.len() == 1).then(|| text::name(&own[0]))))
@@ -238,11 +247,11 @@ fn lie_apart(a: &Path, b: &Path) -> bool {
     !is_one_project && !a.starts_with(b) && !b.starts_with(a)
 }
 
-fn several_programs(names: &[PathBuf], row: &mut Row) -> NoProgram {
+fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {
     let help = "choose with --entry; if these are several students' programs, see --one-per";
     row.notes.push(help.into());
     let why = format!("{} could each be the program", list_names(names));
-    (Status::SeveralPrograms, why)
+    (RowStatus::SeveralPrograms, why)
 }
 
 /// A helper that was handed in again gets a number, and the program still names the first.

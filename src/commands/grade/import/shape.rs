@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use super::archive::is_archive;
-use super::exports::{self, Label, Site};
-use super::matching::{Index, is_students};
-use super::tree::{Contents, Kind, Node};
+use super::exports::{self, CourseSite, Label};
+use super::matching::{RosterIndex, is_students};
+use super::tree::{Contents, Node, NodeKind};
 use super::words::{joined, words};
-use crate::program::{self, Guidance, Source, Start};
+use crate::program::{self, Source, SourceOptions, Start};
 
 /// Names that show a folder to be one student's project.
 const PROJECT_ENTRIES: [&str; 4] = ["main", "src", "test", "tests"];
@@ -16,8 +16,8 @@ const SECTION_WORDS: [&str; 3] = ["sec", "section", "분반"];
 const MIN_ATTACHMENT: u64 = 100;
 
 pub struct Shapes<'a> {
-    pub guidance: Guidance<'a>,
-    pub roster: Option<&'a Index<'a>>,
+    pub source_options: SourceOptions<'a>,
+    pub roster: Option<&'a RosterIndex<'a>>,
 }
 
 /// The students that a folder seems to hold, each as a text that tells them apart.
@@ -29,13 +29,13 @@ struct Members {
 
 pub fn children(node: &Node) -> Vec<&Node> {
     match &node.kind {
-        Kind::Folder(children) => children.iter().collect(),
+        NodeKind::Folder(children) => children.iter().collect(),
         _ => Vec::new(),
     }
 }
 
 pub fn is_file(node: &Node) -> bool {
-    matches!(node.kind, Kind::File(_))
+    matches!(node.kind, NodeKind::File(_))
 }
 
 /// Its name without the extension of a file or an archive.
@@ -59,12 +59,12 @@ pub fn is_boilerplate(name: &str) -> bool {
 
 /// Whether an entry could be a student's.
 fn counts(node: &Node) -> bool {
-    !matches!(node.kind, Kind::Ignored) && !is_boilerplate(&node.name)
+    !matches!(node.kind, NodeKind::Ignored) && !is_boilerplate(&node.name)
 }
 
 impl Shapes<'_> {
     fn starts(&self, contents: &Contents) -> Option<Vec<Start>> {
-        Source::starts(&contents.files, self.guidance)
+        Source::starts(&contents.files, self.source_options)
     }
 
     fn has_several_programs(&self, contents: &Contents) -> bool {
@@ -72,13 +72,13 @@ impl Shapes<'_> {
     }
 
     pub fn is_source(&self, node: &Node) -> bool {
-        let language = self.guidance.language_of(node.name.as_ref());
+        let language = self.source_options.language_of(node.name.as_ref());
         is_file(node) && language.is_some() && !is_boilerplate(&node.name)
     }
 
     fn has_source(&self, node: &Node) -> bool {
         match &node.kind {
-            Kind::Folder(children) => children.iter().any(|child| self.has_source(child)),
+            NodeKind::Folder(children) => children.iter().any(|child| self.has_source(child)),
             _ => self.is_source(node),
         }
     }
@@ -101,7 +101,7 @@ impl Shapes<'_> {
         let mut labels: Vec<_> = entries.iter().map(read).collect();
         if !self.is_canvas(entries, &labels) {
             for label in &mut labels {
-                label.take_if(|label| label.site == Site::Canvas);
+                label.take_if(|label| label.site == CourseSite::Canvas);
             }
         }
         labels
@@ -110,7 +110,9 @@ impl Shapes<'_> {
     /// Canvas's names have no word of their own, so a folder's names must bear the form out together.
     fn is_canvas(&self, entries: &[&Node], labels: &[Option<Label>]) -> bool {
         let all = labels.iter().flatten();
-        let canvas: Vec<_> = all.filter(|label| label.site == Site::Canvas).collect();
+        let canvas: Vec<_> = all
+            .filter(|label| label.site == CourseSite::Canvas)
+            .collect();
         let has_student_id = |label: &&&Label| {
             let number = label.attachment.filter(|&own| own >= MIN_ATTACHMENT);
             self.roster
@@ -140,10 +142,10 @@ impl Shapes<'_> {
 
     /// Whether the roster has the name in each label, or gives its id as one of Canvas's.
     fn are_on_roster(&self, labels: &[&Label]) -> bool {
-        let is_known = |roster: &Index, label: &Label| {
+        let is_known = |roster: &RosterIndex, label: &Label| {
             let is_named = !roster.called(&label.owner).is_empty();
             label.attachment.is_none_or(|own| own >= MIN_ATTACHMENT)
-                && (is_named || roster.with_site_id(Site::Canvas, &label.id).is_some())
+                && (is_named || roster.with_site_id(CourseSite::Canvas, &label.id).is_some())
         };
         self.roster
             .is_some_and(|roster| labels.iter().all(|label| is_known(roster, label)))
@@ -246,7 +248,7 @@ impl Shapes<'_> {
     /// Whether a folder has more programs, or more folders, than one student's usually has.
     fn is_crowded(&self, node: &Node) -> bool {
         let mut folders = children(node);
-        folders.retain(|own| matches!(own.kind, Kind::Folder(_) | Kind::Refused(_)));
+        folders.retain(|own| matches!(own.kind, NodeKind::Folder(_) | NodeKind::Refused(_)));
         !folders.iter().any(|folder| folder.name == "src")
             && (folders.len() > 1 || self.has_several_programs(&Contents::inside(node)))
     }
@@ -287,7 +289,7 @@ impl Shapes<'_> {
     fn separate_programs(&self, folder: &Node, entries: &[&Node]) -> HashSet<String> {
         let is_project_entry = |node: &&Node| {
             let name = joined(&stem(node));
-            let mut problem_names = self.guidance.problem_names.iter();
+            let mut problem_names = self.source_options.problem_names.iter();
             PROJECT_ENTRIES.contains(&name.as_str()) || problem_names.any(|own| joined(own) == name)
         };
         let has_loose_source = entries.iter().any(|node| self.is_source(node));
@@ -302,7 +304,11 @@ impl Shapes<'_> {
 }
 
 /// The students that entries are named after, if most entries are.
-fn named_students(entries: &[&Node], roster: &Index, with_short_ids: bool) -> HashSet<String> {
+fn named_students(
+    entries: &[&Node],
+    roster: &RosterIndex,
+    with_short_ids: bool,
+) -> HashSet<String> {
     let student = |node: &&Node| roster.named_in(&stem(node), with_short_ids).pop_first();
     let students: Vec<_> = entries.iter().filter_map(student).collect();
     if students.len() * 2 > entries.len() {

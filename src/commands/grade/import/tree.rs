@@ -12,15 +12,15 @@ use super::archive::{self, Opener};
 use crate::program::SavedFile;
 use crate::support::content::legacy;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::folder::{self, MOST_DEPTH, MOST_FILES};
+use crate::support::folder::{self, MAX_DEPTH, MAX_FILES};
 use crate::support::text;
 
 pub struct Node {
     pub name: String,
-    pub kind: Kind,
+    pub kind: NodeKind,
 }
 
-pub enum Kind {
+pub enum NodeKind {
     File(SavedFile),
     /// Or an archive.
     Folder(Vec<Node>),
@@ -48,7 +48,7 @@ pub fn treatment(name: &str) -> Treatment {
     ];
     if DROPPINGS.contains(&name) || name.starts_with("._") || name.starts_with(".git") {
         Treatment::Forget
-    } else if folder::is_litter(name.as_ref()) || folder::is_made_by_tools(name.as_ref()) {
+    } else if folder::is_junk(name.as_ref()) || folder::is_made_by_tools(name.as_ref()) {
         Treatment::Mention
     } else {
         Treatment::Read
@@ -76,43 +76,43 @@ pub fn read(path: &Path, opener: &Opener, unwanted: &HashSet<PathBuf>) -> Result
     let metadata = real
         .metadata()
         .map_err(|error| Diagnostic::io("read", path, &error))?;
-    let mut walk = Walk {
+    let mut walk = TreeWalker {
         opener,
         unwanted,
         files: 0,
     };
     let name = name_of(path.file_name().or(real.file_name()).unwrap_or_default());
     let kind = walk.kind_of(&real, &name, metadata.file_type(), 0);
-    if walk.files > MOST_FILES {
-        let message = format!("{} holds more than {MOST_FILES} files", text::path(path));
+    if walk.files > MAX_FILES {
+        let message = format!("{} holds more than {MAX_FILES} files", text::path(path));
         let error = Diagnostic::bad_input(message).file(path);
         return Err(error.help("name the folder that holds only the submissions"));
     }
     Ok(Node { name, kind })
 }
 
-struct Walk<'a> {
+struct TreeWalker<'a> {
     opener: &'a Opener,
     unwanted: &'a HashSet<PathBuf>,
     files: usize,
 }
 
-impl Walk<'_> {
-    fn kind_of(&mut self, path: &Path, name: &str, file_type: FileType, depth: usize) -> Kind {
+impl TreeWalker<'_> {
+    fn kind_of(&mut self, path: &Path, name: &str, file_type: FileType, depth: usize) -> NodeKind {
         let refuse = |why: &str| {
             let error = Diagnostic::bad_input(format!("{} {why}", text::path(path)));
             Err(error.file(path).help("put the files themselves there"))
         };
         let children = match file_type {
-            _ if depth > MOST_DEPTH => refuse(&format!("lies more than {MOST_DEPTH} folders deep")),
+            _ if depth > MAX_DEPTH => refuse(&format!("lies more than {MAX_DEPTH} folders deep")),
             // It could lead to the answers, or to another student's work.
             link if link.is_symlink() => refuse("is a link, and links are not followed"),
             folder if folder.is_dir() => self.children(path, depth),
             special if !special.is_file() => refuse("is no ordinary file"),
             _ if archive::is_archive(name) => self.opener.open(path, depth > 0),
-            _ => return Kind::File(SavedFile::on_disk(name.into(), path.to_owned())),
+            _ => return NodeKind::File(SavedFile::on_disk(name.into(), path.to_owned())),
         };
-        children.map_or_else(Kind::Refused, Kind::Folder)
+        children.map_or_else(NodeKind::Refused, NodeKind::Folder)
     }
 
     fn children(&mut self, folder: &Path, depth: usize) -> Result<Vec<Node>> {
@@ -120,7 +120,7 @@ impl Walk<'_> {
         let mut children = Vec::new();
         for entry in fs::read_dir(folder).map_err(unreadable)? {
             self.files += 1;
-            if self.files > MOST_FILES {
+            if self.files > MAX_FILES {
                 break;
             }
             let entry = entry.map_err(unreadable)?;
@@ -129,7 +129,7 @@ impl Walk<'_> {
             let kind = match treatment(&name) {
                 _ if self.unwanted.contains(&path) => continue,
                 Treatment::Forget => continue,
-                Treatment::Mention => Kind::Ignored,
+                Treatment::Mention => NodeKind::Ignored,
                 Treatment::Read => self.kind_of(
                     &path,
                     &name,
@@ -137,7 +137,7 @@ impl Walk<'_> {
                     depth + 1,
                 ),
             };
-            let is_only_for_output = matches!(&kind, Kind::Folder(inner) if inner.is_empty())
+            let is_only_for_output = matches!(&kind, NodeKind::Folder(inner) if inner.is_empty())
                 && self.unwanted.iter().any(|own| own.starts_with(&path));
             if !is_only_for_output {
                 children.push(Node { name, kind });
@@ -161,7 +161,7 @@ impl Contents {
     pub fn inside(node: &Node) -> Self {
         let mut contents = Self::default();
         match &node.kind {
-            Kind::Folder(_) => contents.add(node, "".into()),
+            NodeKind::Folder(_) => contents.add(node, "".into()),
             _ => contents.add(node, node.name.as_str().into()),
         }
         contents
@@ -170,14 +170,14 @@ impl Contents {
     /// Adds a node under the name `path`.
     pub fn add(&mut self, node: &Node, path: PathBuf) {
         match &node.kind {
-            Kind::File(file) => self.files.push(file.renamed(path)),
-            Kind::Folder(children) => {
+            NodeKind::File(file) => self.files.push(file.renamed(path)),
+            NodeKind::Folder(children) => {
                 for child in children {
                     self.add(child, path.join(&child.name));
                 }
             }
-            Kind::Ignored => self.ignored.push(path),
-            Kind::Refused(why) => self.refusals.push(why.clone()),
+            NodeKind::Ignored => self.ignored.push(path),
+            NodeKind::Refused(why) => self.refusals.push(why.clone()),
         }
     }
 }

@@ -10,20 +10,20 @@ pub struct Word {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Class {
+enum CharacterClass {
     Digit,
     /// A letter of a script that has upper and lower case.
     Cased,
     Uncased,
 }
 
-fn class_of(c: char) -> Option<Class> {
+fn class_of(c: char) -> Option<CharacterClass> {
     if c.is_numeric() {
-        Some(Class::Digit)
+        Some(CharacterClass::Digit)
     } else if c.is_lowercase() || c.is_uppercase() {
-        Some(Class::Cased)
+        Some(CharacterClass::Cased)
     } else {
-        c.is_alphabetic().then_some(Class::Uncased)
+        c.is_alphabetic().then_some(CharacterClass::Uncased)
     }
 }
 
@@ -43,8 +43,8 @@ pub fn split(name: &str) -> Vec<Word> {
             _ => words.push(Word {
                 text: letters.collect(),
                 // Scripts without case, such as Hangul, are often written with no separators.
-                is_attached: before.is_some_and(|before| before != Class::Uncased)
-                    && class != Class::Uncased,
+                is_attached: before.is_some_and(|before| before != CharacterClass::Uncased)
+                    && class != CharacterClass::Uncased,
             }),
         }
     }

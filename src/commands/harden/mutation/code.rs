@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::program::syntax::{Kind, Syntax, Token};
+use crate::program::syntax::{Syntax, Token, TokenKind};
 
 const OPERATORS: [&str; 29] = [
     ">>>=", "<<=", ">>=", ">>>", "..=", "<=>", "//=", "**=", "<<", ">>", "<=", ">=", "==", "!=",
@@ -17,7 +17,7 @@ pub fn tokens(syntax: Syntax, source: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut end = 0;
     for mut token in syntax.tokens(source) {
-        if token.start < end || token.kind == Kind::Comment {
+        if token.start < end || token.kind == TokenKind::Comment {
             continue;
         }
         let rest = &source[token.start..];
@@ -32,7 +32,7 @@ pub fn tokens(syntax: Syntax, source: &str) -> Vec<Token<'_>> {
                 continue;
             }
         }
-        if token.kind == Kind::Sign
+        if token.kind == TokenKind::Sign
             && let Some(operator) = OPERATORS
                 .iter()
                 .find(|operator| rest.starts_with(**operator))

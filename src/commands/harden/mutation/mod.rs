@@ -17,7 +17,8 @@ use crate::program::syntax::Syntax;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Slip {
+#[schemars(rename = "Slip")]
+pub enum MutationKind {
     JoinedIfs,
     NarrowIntegers,
     Comparison,
@@ -28,7 +29,7 @@ pub enum Slip {
 
 #[derive(Clone, Debug)]
 pub struct Mutation {
-    pub slip: Slip,
+    pub slip: MutationKind,
     /// "`<=` becomes `<`".
     pub summary: String,
     /// In order, and not overlapping.
@@ -37,7 +38,7 @@ pub struct Mutation {
 
 impl Mutation {
     fn new(
-        slip: Slip,
+        slip: MutationKind,
         summary: impl Into<String>,
         at: Range<usize>,
         new: impl Into<String>,
@@ -87,7 +88,7 @@ pub fn mutations(syntax: Syntax, source: &str) -> Vec<Mutation> {
 }
 
 /// At most `most` of them, in order: as many of one slip as of another, from all over the source.
-pub fn sample<T>(all: Vec<T>, slip: impl Fn(&T) -> Slip, most: usize) -> Vec<T> {
+pub fn sample<T>(all: Vec<T>, slip: impl Fn(&T) -> MutationKind, most: usize) -> Vec<T> {
     let mut so_far = std::collections::HashMap::new();
     let mut turns: Vec<_> = all
         .iter()

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::code::span;
-use super::{Mutation, Slip};
-use crate::program::syntax::{Kind, Syntax, Token};
+use super::{Mutation, MutationKind};
+use crate::program::syntax::{Syntax, Token, TokenKind};
 
 const COMPARISONS: [(&str, &str); 3] = [("<", "<="), (">", ">="), ("==", "!=")];
 const EXTREMES: [(&str, &str); 7] = [
@@ -17,7 +17,7 @@ const EXTREMES: [(&str, &str); 7] = [
     ("chmin", "chmax"),
 ];
 /// How far a list of type arguments is taken to go.
-const LONGEST_TYPE: usize = 60;
+const MAX_TYPE_LEN: usize = 60;
 
 fn counterpart(pairs: &[(&'static str, &'static str)], text: &str) -> Option<&'static str> {
     let mut both_ways = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
@@ -44,20 +44,20 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
         let has_end = !matches!(after, "]" | ")" | "{" | "}" | ",");
         if let Some(other) = counterpart(&COMPARISONS, token.text) {
             if !in_types.contains(&place) && before != "operator" {
-                replace(Slip::Comparison, other);
+                replace(MutationKind::Comparison, other);
             }
         } else if let Some(other) = counterpart(&[("..", "..=")], token.text) {
             if syntax == Syntax::Rust && has_end {
-                replace(Slip::Comparison, other);
+                replace(MutationKind::Comparison, other);
             }
         } else if let Some(other) = counterpart(&EXTREMES, token.text) {
             if after == "(" {
-                replace(Slip::MinMax, other);
+                replace(MutationKind::MinMax, other);
             }
         } else if before != "." && (after != "." || syntax == Syntax::Rust) {
             let is_float = after == "." && neighbour(2).is_some_and(is_number);
             for new in off_by_one(syntax, token).into_iter().filter(|_| !is_float) {
-                replace(Slip::Constant, &new);
+                replace(MutationKind::Constant, &new);
             }
         }
     }
@@ -65,7 +65,7 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
 }
 
 fn is_number(token: &Token) -> bool {
-    token.kind == Kind::Word && token.text.starts_with(|c: char| c.is_ascii_digit())
+    token.kind == TokenKind::Word && token.text.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// For a decimal integer, with whatever suffix it has.
@@ -105,7 +105,7 @@ fn angle_brackets(syntax: Syntax, source: &str, tokens: &[Token]) -> HashSet<usi
     for (first, _) in openers.filter(|_| syntax != Syntax::Python) {
         let mut angles = 0;
         let mut brackets = 0;
-        for (place, token) in tokens.iter().enumerate().skip(first).take(LONGEST_TYPE) {
+        for (place, token) in tokens.iter().enumerate().skip(first).take(MAX_TYPE_LEN) {
             match token.text {
                 "<" => angles += 1,
                 ">" | ">>" | ">>>" => angles -= token.text.len() as i32,
@@ -117,7 +117,7 @@ fn angle_brackets(syntax: Syntax, source: &str, tokens: &[Token]) -> HashSet<usi
                 ")" | "]" if brackets > 0 => brackets -= 1,
                 ";" if brackets > 0 => {}
                 "::" | "," | "?" | "&" | "*" | "'" | "." => {}
-                _ if token.kind == Kind::Word => {}
+                _ if token.kind == TokenKind::Word => {}
                 _ => break,
             }
             if angles <= 0 {
@@ -142,7 +142,7 @@ fn narrowing(syntax: Syntax, tokens: &[Token]) -> Option<Mutation> {
             (Syntax::C | Syntax::Java, "long") => "int".to_owned(),
             (Syntax::C, "int64_t" | "uint64_t") => token.text.replace("64", "32"),
             (Syntax::C, "LLONG_MIN" | "LLONG_MAX") => token.text.replace("LLONG", "INT"),
-            (Syntax::C, format) if token.kind == Kind::Quoted && format.contains("%l") => {
+            (Syntax::C, format) if token.kind == TokenKind::Quoted && format.contains("%l") => {
                 ["%lld", "%ld"]
                     .iter()
                     .fold(format.to_owned(), |text, wide| text.replace(wide, "%d"))
@@ -154,7 +154,7 @@ fn narrowing(syntax: Syntax, tokens: &[Token]) -> Option<Mutation> {
         edits.extend((new != token.text).then(|| (span(token), new)));
     }
     (!edits.is_empty()).then(|| Mutation {
-        slip: Slip::NarrowIntegers,
+        slip: MutationKind::NarrowIntegers,
         summary: "64-bit integers become 32-bit".into(),
         edits,
     })

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::code::{closers, span};
-use super::{Mutation, Slip};
-use crate::program::syntax::{Kind, Syntax, Token};
+use super::{Mutation, MutationKind};
+use crate::program::syntax::{Syntax, Token, TokenKind};
 
 /// Past this depth of braceless bodies, the rest is taken as one statement.
-const MOST_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// Without a statement that starts so, a program does not compile, or fails at once.
 const NEEDED: [&str; 24] = [
     "let", "use", "mod", "return", "import", "from", "package", "using", "typedef", "static",
@@ -17,17 +17,17 @@ const NEEDED: [&str; 24] = [
 
 struct Statement {
     tokens: Range<usize>,
-    shape: Shape,
+    shape: StatementKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
+enum StatementKind {
     If { has_else: bool },
     Simple,
     Other,
 }
 
-const LONE_IF: Shape = Shape::If { has_else: false };
+const LONE_IF: StatementKind = StatementKind::If { has_else: false };
 
 /// Whole lines, if nothing else is on them, so that a diff shows no blank one in their place.
 fn with_its_lines(source: &str, place: Range<usize>) -> Range<usize> {
@@ -63,7 +63,7 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
                 block.len() == 1 && if_ends.contains(&(own.tokens.end + usize::from(!is_python)));
             let summary = match own.shape {
                 LONE_IF => "the `if` is left out",
-                Shape::Simple
+                StatementKind::Simple
                     if !is_whole_body && has_only_an_effect(syntax, tokens, &own.tokens) =>
                 {
                     "the statement is left out"
@@ -76,14 +76,14 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
                 (with_its_lines(source, bytes(own)), "")
             };
             mutations.push(Mutation::new(
-                Slip::DroppedStatement,
+                MutationKind::DroppedStatement,
                 summary,
                 place,
                 nothing,
             ));
         }
         for pair in block.windows(2) {
-            let (LONE_IF, Shape::If { has_else }) = (pair[0].shape, pair[1].shape) else {
+            let (LONE_IF, StatementKind::If { has_else }) = (pair[0].shape, pair[1].shape) else {
                 continue;
             };
             let first = bytes(&pair[0]);
@@ -98,7 +98,7 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
             };
             let summary = "two `if`s are joined by an `else`";
             mutations.push(Mutation::new(
-                Slip::JoinedIfs,
+                MutationKind::JoinedIfs,
                 summary,
                 first.end..second.start,
                 &joint,
@@ -107,7 +107,7 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
                 let turned = [&source[second.clone()], &joint, &source[first.clone()]].concat();
                 let summary = format!("{summary}, the second first");
                 mutations.push(Mutation::new(
-                    Slip::JoinedIfs,
+                    MutationKind::JoinedIfs,
                     summary,
                     first.start..second.end,
                     turned,
@@ -123,7 +123,7 @@ fn has_only_an_effect(syntax: Syntax, all: &[Token], at: &Range<usize>) -> bool 
     let tokens = &all[at.clone()];
     let first = tokens[0];
     let is_needed = |token: &Token| NEEDED.contains(&token.text);
-    if first.kind == Kind::Quoted
+    if first.kind == TokenKind::Quoted
         || first.text == ";"
         || is_needed(&first)
         || tokens.get(2).is_some_and(is_needed)
@@ -139,7 +139,7 @@ fn has_only_an_effect(syntax: Syntax, all: &[Token], at: &Range<usize>) -> bool 
         Syntax::Python => {
             let is_assignment = rest.first().is_some_and(|token| token.text == "=");
             let is_new = |name: &Token| {
-                name.kind == Kind::Word
+                name.kind == TokenKind::Word
                     && all[..at.start]
                         .iter()
                         .all(|earlier| earlier.text != name.text)
@@ -148,9 +148,10 @@ fn has_only_an_effect(syntax: Syntax, all: &[Token], at: &Range<usize>) -> bool 
         }
         _ => {
             let ends_type = |token: &Token| {
-                token.kind == Kind::Word || matches!(token.text, ">" | ">>" | "]" | "*" | "&")
+                token.kind == TokenKind::Word || matches!(token.text, ">" | ">>" | "]" | "*" | "&")
             };
-            let declares = |pair: &[Token]| ends_type(&pair[0]) && (pair[1].kind == Kind::Word);
+            let declares =
+                |pair: &[Token]| ends_type(&pair[0]) && (pair[1].kind == TokenKind::Word);
             let is_compound = |token: &Token| {
                 token.text.len() > 1 && token.text.ends_with('=') || token.text == "<<"
             };
@@ -199,23 +200,23 @@ impl Braces<'_> {
     }
 
     /// Where the statement that starts here ends, and its shape.
-    fn statement(&self, start: usize, end: usize, depth: usize) -> (usize, Shape) {
+    fn statement(&self, start: usize, end: usize, depth: usize) -> (usize, StatementKind) {
         let body = |from: usize| self.statement(from, end, depth + 1).0;
         let after_condition = || match self.syntax {
             Syntax::Rust => self.find(start, end, &["{"]),
             _ => self.closers[self.find(start, end, &["("])] + 1,
         };
         match self.text(start) {
-            _ if start >= end || depth > MOST_DEPTH => (end, Shape::Other),
-            "{" => (self.closers[start] + 1, Shape::Other),
+            _ if start >= end || depth > MAX_DEPTH => (end, StatementKind::Other),
+            "{" => (self.closers[start] + 1, StatementKind::Other),
             "if" => match body(after_condition()) {
                 after if after < end && self.text(after) == "else" => {
-                    (body(after + 1), Shape::If { has_else: true })
+                    (body(after + 1), StatementKind::If { has_else: true })
                 }
                 after => (after, LONE_IF),
             },
             "for" | "while" | "switch" | "match" | "loop" => {
-                (body(after_condition()), Shape::Other)
+                (body(after_condition()), StatementKind::Other)
             }
             _ => {
                 // A definition, or a block with a keyword, ends at its brace. A value goes on to the `;`.
@@ -223,15 +224,15 @@ impl Braces<'_> {
                 let is_last_argument =
                     self.text(stop) == "{" && self.text(self.closers[stop] + 1) == ";";
                 if self.text(stop) == "{" && !is_last_argument {
-                    return (self.closers[stop] + 1, Shape::Other);
+                    return (self.closers[stop] + 1, StatementKind::Other);
                 }
                 let stop = self.find(start, end, &[";"]);
                 (
                     stop + 1,
                     if stop < end {
-                        Shape::Simple
+                        StatementKind::Simple
                     } else {
-                        Shape::Other
+                        StatementKind::Other
                     },
                 )
             }
@@ -280,16 +281,16 @@ fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<Statement>> {
         let block = &mut open.last_mut().expect("one was just opened").1;
         match (tokens[line.start].text, block.last_mut()) {
             ("elif" | "else", Some(last)) if last.shape == LONE_IF => {
-                last.shape = Shape::If { has_else: true }
+                last.shape = StatementKind::If { has_else: true }
             }
             ("elif" | "else" | "except" | "finally", Some(_)) => {}
             (word, _) => block.push(Statement {
                 tokens: line.clone(),
                 shape: match word {
                     "if" => LONE_IF,
-                    "for" | "while" | "try" | "with" | "@" => Shape::Other,
-                    _ if tokens[line.end - 1].text == ":" => Shape::Other,
-                    _ => Shape::Simple,
+                    "for" | "while" | "try" | "with" | "@" => StatementKind::Other,
+                    _ if tokens[line.end - 1].text == ":" => StatementKind::Other,
+                    _ => StatementKind::Simple,
                 },
             }),
         }

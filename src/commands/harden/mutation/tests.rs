@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn mutants(syntax: Syntax, source: &str, slip: Slip) -> Vec<String> {
+fn mutants(syntax: Syntax, source: &str, slip: MutationKind) -> Vec<String> {
     let all = mutations(syntax, source).into_iter();
     all.filter(|one| one.slip == slip)
         .map(|one| one.apply(source))
@@ -12,14 +12,14 @@ fn mutants(syntax: Syntax, source: &str, slip: Slip) -> Vec<String> {
 #[test]
 fn comparisons_are_told_from_types_shifts_arrows_and_text() {
     let cpp = "#include <map>\nmap<int, vector<int>> m; bool f() { p->x << 1; g(\"a<b\"); /* < */ return a<b && c>=d; }";
-    let changed = mutants(Syntax::C, cpp, Slip::Comparison);
+    let changed = mutants(Syntax::C, cpp, MutationKind::Comparison);
     assert_eq!(
         changed,
         [cpp.replace("a<b &", "a<=b &"), cpp.replace("c>=d", "c>d")]
     );
     let rust =
         "fn f<T>(v: Vec<[u8; N]>) -> Option<T> { for i in a..=b { match v[i..] { x => x == y } } }";
-    let changed = mutants(Syntax::Rust, rust, Slip::Comparison);
+    let changed = mutants(Syntax::Rust, rust, MutationKind::Comparison);
     assert_eq!(
         changed,
         [rust.replace("..=", ".."), rust.replace("==", "!=")]
@@ -31,7 +31,7 @@ fn only_integers_are_off_by_one() {
     let changed = mutants(
         Syntax::Rust,
         "t.0 + 1.5 + 0x10 + 1e9 + 1_000u32 + 0",
-        Slip::Constant,
+        MutationKind::Constant,
     );
     let ends: Vec<_> = changed
         .iter()
@@ -39,11 +39,11 @@ fn only_integers_are_off_by_one() {
         .collect();
     assert_eq!(ends, ["1001u32 + 0", "999u32 + 0", "1_000u32 + 1"]);
     assert_eq!(
-        mutants(Syntax::Java, "a-0", Slip::Constant),
+        mutants(Syntax::Java, "a-0", MutationKind::Constant),
         ["a-1", "a-(-1)"]
     );
     assert_eq!(
-        mutants(Syntax::C, "#define N 7\n", Slip::Constant),
+        mutants(Syntax::C, "#define N 7\n", MutationKind::Constant),
         ["#define N 8\n", "#define N 6\n"]
     );
 }
@@ -51,14 +51,14 @@ fn only_integers_are_off_by_one() {
 #[test]
 fn min_and_max_change_places_and_integers_narrow() {
     assert_eq!(
-        mutants(Syntax::Java, "min = Math.min(a, b);", Slip::MinMax),
+        mutants(Syntax::Java, "min = Math.min(a, b);", MutationKind::MinMax),
         ["min = Math.max(a, b);"]
     );
     assert_eq!(
         mutants(
             Syntax::C,
             "long long a; long double b; f(\"%lld\");",
-            Slip::NarrowIntegers
+            MutationKind::NarrowIntegers
         ),
         [" int a; long double b; f(\"%d\");"]
     );
@@ -92,12 +92,15 @@ fn two_ifs_are_joined_in_either_order() {
             ],
         ),
     ] {
-        let mut found = mutants(syntax, source, Slip::JoinedIfs);
+        let mut found = mutants(syntax, source, MutationKind::JoinedIfs);
         found.sort();
         assert_eq!(found, joined);
     }
     let apart = "{ if (a) x(); else y(); if (b) z(); w(); if (c) v(); }";
-    assert_eq!(mutants(Syntax::Java, apart, Slip::JoinedIfs), [""; 0]);
+    assert_eq!(
+        mutants(Syntax::Java, apart, MutationKind::JoinedIfs),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -123,11 +126,14 @@ fn statements_are_dropped_but_declarations_stay() {
             .iter()
             .map(|statement| source.replace(statement, ""))
             .collect();
-        assert_eq!(mutants(syntax, source, Slip::DroppedStatement), expected);
+        assert_eq!(
+            mutants(syntax, source, MutationKind::DroppedStatement),
+            expected
+        );
     }
     let python = "import sys\nbest = 0\nfor x in f(1,\n 2):\n    best = x\nprint(best)\n";
     assert_eq!(
-        mutants(Syntax::Python, python, Slip::DroppedStatement),
+        mutants(Syntax::Python, python, MutationKind::DroppedStatement),
         [
             python.replace("best = x", "pass"),
             python.replace("print(best)", "pass")
@@ -141,9 +147,9 @@ fn a_sample_keeps_the_rare_slips_and_spans_the_source() {
         (
             place,
             if place == 7 {
-                Slip::JoinedIfs
+                MutationKind::JoinedIfs
             } else {
-                Slip::Constant
+                MutationKind::Constant
             },
         )
     }));

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Loader;
+use super::KattisLoader;
 use super::metadata::Metadata;
 use crate::problem::package::left_aside;
 use crate::problem::{
-    CheckerKind, Comparison, InputExample, OutputExample, PackagedCase, Problem, Setup, Visibility,
+    CaseSetup, CheckerKind, Comparison, InputExample, ListedCase, OutputExample, Problem,
+    Visibility,
 };
 use crate::program::SUBMISSION_SCRATCH;
-use crate::support::content::{Content, Form};
+use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::Size;
 use crate::support::text_file::{Origin, Yaml};
@@ -34,10 +35,10 @@ const MAX_HINT_LEN: usize = 2000;
 pub struct Folder {
     pub name: String,
     pub settings: Option<Yaml>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<DataEntry>,
 }
 
-pub enum Part {
+pub enum DataEntry {
     Case(String),
     Folder(Folder),
 }
@@ -45,40 +46,40 @@ pub enum Part {
 /// The settings that pass from a folder to what is in it.
 #[derive(Clone, Default)]
 struct Inherited {
-    setup: Arc<Setup>,
+    setup: Arc<CaseSetup>,
     full_feedback: Option<bool>,
     hint: Option<Arc<str>>,
 }
 
-struct Walk<'a, 'l> {
-    loader: &'a mut Loader<'l>,
+struct DataWalker<'a, 'l> {
+    loader: &'a mut KattisLoader<'l>,
     /// Those in `problem.yaml`, which come before any case's own.
     common_flags: Vec<String>,
     has_default_checker: bool,
-    cases: Vec<PackagedCase>,
+    cases: Vec<ListedCase>,
 }
 
-impl Loader<'_> {
+impl KattisLoader<'_> {
     pub(super) fn data(
         &mut self,
         metadata: &Metadata,
         problem: &mut Problem,
-    ) -> Result<Vec<PackagedCase>> {
+    ) -> Result<Vec<ListedCase>> {
         let data = self.root.join("data");
-        let mut walk = Walk {
+        let mut walk = DataWalker {
             loader: self,
             common_flags: Vec::new(),
             has_default_checker: matches!(problem.checker, CheckerKind::Kattis)
-                && !problem.is_a_dialogue(),
+                && !problem.is_interactive_or_multi_pass(),
             cases: Vec::new(),
         };
         walk.common_flags = metadata
             .checker_flags
             .map_or(Ok(Vec::new()), |flags| walk.checker_flags(flags))?;
         let common = Inherited {
-            setup: Arc::new(Setup {
+            setup: Arc::new(CaseSetup {
                 checker_arguments: walk.common_flags.clone(),
-                ..Setup::default()
+                ..CaseSetup::default()
             }),
             ..Inherited::default()
         };
@@ -104,7 +105,7 @@ impl Loader<'_> {
                 }
             } else if ["sample", "secret"].contains(&&*name) {
                 root.parts
-                    .extend(walk.folder(path, &inherited)?.map(Part::Folder));
+                    .extend(walk.folder(path, &inherited)?.map(DataEntry::Folder));
                 cases.append(&mut walk.cases);
             } else {
                 let help = "keep cases in data/sample and data/secret";
@@ -134,30 +135,30 @@ fn is_input(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "in") && path.is_file()
 }
 
-fn beside(case: &PackagedCase, extension: &str) -> Option<PathBuf> {
+fn beside(case: &ListedCase, extension: &str) -> Option<PathBuf> {
     Some(case.input.with_extension(extension)).filter(|path| path.exists())
 }
 
 fn add_example(
     problem: &mut Problem,
-    case: &PackagedCase,
+    case: &ListedCase,
     is_output: bool,
     is_right: bool,
 ) -> Result<()> {
     if !is_output {
         problem.examples.inputs.push(InputExample {
             // What makes it invalid may be just what tidying would mend.
-            input: Content::load(&case.input, Form::Raw)?,
+            input: Content::load(&case.input, ReadMode::Raw)?,
             setup: Arc::clone(&case.setup),
             is_valid: false,
             origin: Origin::of_file(&case.input),
         });
-    } else if !problem.is_a_dialogue() {
+    } else if !problem.is_interactive_or_multi_pass() {
         add_output(
             problem,
             case,
             &case.input.with_extension("out"),
-            Form::Raw,
+            ReadMode::Raw,
             is_right,
         )?;
     }
@@ -165,27 +166,27 @@ fn add_example(
 }
 
 /// The output that a statement shows must be right.
-fn add_sample(problem: &mut Problem, case: &PackagedCase) -> Result<()> {
+fn add_sample(problem: &mut Problem, case: &ListedCase) -> Result<()> {
     let is_replaced = ["ans.statement", "interaction"]
         .iter()
         .any(|end| beside(case, end).is_some());
     let shown = beside(case, "out").or(beside(case, "ans").filter(|_| !is_replaced));
-    match shown.filter(|_| !problem.is_a_dialogue() && case.answer.exists()) {
-        Some(output) => add_output(problem, case, &output, Form::Given, true),
+    match shown.filter(|_| !problem.is_interactive_or_multi_pass() && case.answer.exists()) {
+        Some(output) => add_output(problem, case, &output, ReadMode::Given, true),
         None => Ok(()),
     }
 }
 
 fn add_output(
     problem: &mut Problem,
-    case: &PackagedCase,
+    case: &ListedCase,
     output: &Path,
-    form: Form,
+    form: ReadMode,
     is_right: bool,
 ) -> Result<()> {
     problem.examples.outputs.push(OutputExample {
-        input: Content::load(&case.input, Form::Given)?,
-        answer: Some(Content::load(&case.answer, Form::Given)?),
+        input: Content::load(&case.input, ReadMode::Given)?,
+        answer: Some(Content::load(&case.answer, ReadMode::Given)?),
         output: Content::load(output, form)?,
         setup: Arc::clone(&case.setup),
         is_right,
@@ -196,7 +197,7 @@ fn add_output(
     Ok(())
 }
 
-impl Walk<'_, '_> {
+impl DataWalker<'_, '_> {
     /// `None` if it holds no cases.
     fn folder(&mut self, path: &Path, outer: &Inherited) -> Result<Option<Folder>> {
         let (settings, inherited) = self.settings(path, outer)?;
@@ -220,10 +221,10 @@ impl Walk<'_, '_> {
         let mut parts = Vec::new();
         for child in children {
             if child.is_dir() {
-                parts.extend(self.folder(&child, &inherited)?.map(Part::Folder));
+                parts.extend(self.folder(&child, &inherited)?.map(DataEntry::Folder));
             } else {
                 let case = self.case(child, &inherited)?;
-                parts.push(Part::Case(case.name.clone()));
+                parts.push(DataEntry::Case(case.name.clone()));
                 self.cases.push(case);
             }
         }
@@ -247,7 +248,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn case(&mut self, input: PathBuf, inherited: &Inherited) -> Result<PackagedCase> {
+    fn case(&mut self, input: PathBuf, inherited: &Inherited) -> Result<ListedCase> {
         let mut own = inherited.clone();
         if let Some(settings) = self.loader.optional_yaml(&input.with_extension("yaml"))? {
             settings.require_keys(CASE_KEYS)?;
@@ -272,13 +273,13 @@ impl Walk<'_, '_> {
                     .help("put large data in the case's input"));
             }
             for name in names {
-                let content = Content::load(&files.join(&name), Form::Raw)?;
+                let content = Content::load(&files.join(&name), ReadMode::Raw)?;
                 Arc::make_mut(&mut own.setup).files.push((name, content));
             }
         }
         let name = self.name_of(&input);
         let is_sample = name.starts_with("sample/");
-        Ok(PackagedCase {
+        Ok(ListedCase {
             name,
             answer: input.with_extension("ans"),
             input,

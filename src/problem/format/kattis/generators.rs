@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::Loader;
+use super::KattisLoader;
 use super::data::{EXAMPLES, GROUP_FILES};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text_file::Yaml;
@@ -29,7 +29,7 @@ const CASE_KEYS: [&str; 10] = [
 /// A sample may be only for the statement, and have no `.in`.
 const SAMPLE_ENDINGS: [&str; 4] = [".in", ".interaction", ".in.statement", ".in.download"];
 
-impl Loader<'_> {
+impl KattisLoader<'_> {
     pub(super) fn require_generated_cases(&self) -> Result<()> {
         let Some(listing) = self.optional_yaml(&self.root.join(FILE))? else {
             return Ok(());

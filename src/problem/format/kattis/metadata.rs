@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Loader, language_of_code};
-use crate::problem::{MOST_PASSES, Margins, Problem};
+use super::{KattisLoader, language_of_code};
+use crate::problem::{MAX_PASSES, Margins, Problem};
 use crate::support::diagnostic::Result;
 use crate::support::limits::{GIB, KIB, MIB, Size, Time};
 use crate::support::text;
@@ -26,12 +26,12 @@ const LIMITS: &str = "time_limit time_multiplier time_safety_margin time_multipl
     memory output code compilation_time compilation_memory validation_time validation_memory \
     validation_output validation_passes";
 const GRADING: &str = "objective show_test_data_groups accept_score reject_score range on_reject";
-const USUAL_TOOL_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_TOOL_TIME: Duration = Duration::from_secs(60);
 const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(10);
 /// What solutions are measured under, to derive a time limit.
 const MEASURING_TIME: Duration = Duration::from_secs(60);
-const LONGEST_CONSTANT: usize = 1000;
-const MOST_CONSTANTS: usize = 1000;
+const MAX_CONSTANT_LEN: usize = 1000;
+const MAX_CONSTANTS: usize = 1000;
 
 pub struct Metadata<'y> {
     pub version: String,
@@ -79,7 +79,7 @@ fn traits(manifest: &Yaml) -> Result<Vec<(Trait, &Yaml)>> {
     Ok(traits)
 }
 
-impl Loader<'_> {
+impl KattisLoader<'_> {
     pub(super) fn metadata<'y>(
         &mut self,
         manifest: &'y Yaml,
@@ -121,7 +121,7 @@ impl Loader<'_> {
         if asking(Trait::MultiPass).is_some() {
             let passes = limits.and_then(|limits| limits.get("validation_passes"));
             problem.passes =
-                passes.map_or(Ok(2.0), |passes| within(passes, 2.0, MOST_PASSES.into()))? as u32;
+                passes.map_or(Ok(2.0), |passes| within(passes, 2.0, MAX_PASSES.into()))? as u32;
         }
         let grading = manifest.any_of(&["grading", "scoring"]);
         grading.map_or(Ok(()), |grading| grading.require_keys(GRADING))?;
@@ -156,7 +156,7 @@ impl Loader<'_> {
         let limits = &mut problem.limits;
         limits.memory = size("memory")?.unwrap_or(2 * GIB);
         limits.output = size("output")?;
-        self.rules.most_code = size("code")?.map(|size| size / (MIB / KIB));
+        self.rules.max_code_bytes = size("code")?.map(|size| size / (MIB / KIB));
         for (tool, [its_time, its_memory]) in [
             (
                 &mut limits.compiler,
@@ -171,7 +171,7 @@ impl Loader<'_> {
                 ["validation_time", "validation_memory"],
             ),
         ] {
-            tool.time = time(its_time)?.unwrap_or(USUAL_TOOL_TIME);
+            tool.time = time(its_time)?.unwrap_or(DEFAULT_TOOL_TIME);
             tool.memory = size(its_memory)?.unwrap_or(0).max(tool.memory);
         }
         // The format's default is meant for work. As time to sleep, it would hold up a worker.
@@ -273,9 +273,9 @@ fn constants(given: &Yaml) -> Result<Vec<(String, String)>> {
             forms.push((format!("{name}.{}", variant.text()?), value));
         }
         for (name, value) in forms {
-            if value.text()?.len() > LONGEST_CONSTANT || constants.len() == 2 * MOST_CONSTANTS {
+            if value.text()?.len() > MAX_CONSTANT_LEN || constants.len() == 2 * MAX_CONSTANTS {
                 let message = format!(
-                    "there are at most {MOST_CONSTANTS} constants, of {LONGEST_CONSTANT} bytes each"
+                    "there are at most {MAX_CONSTANTS} constants, of {MAX_CONSTANT_LEN} bytes each"
                 );
                 return Err(value.error(message, "put it in a file"));
             }

@@ -10,7 +10,7 @@ mod submissions;
 
 use std::path::{Path, PathBuf};
 
-use crate::problem::package::{Rules, left_aside};
+use crate::problem::package::{SubmissionRules, left_aside};
 use crate::problem::{Package, Problem};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -20,12 +20,12 @@ use crate::support::verdict::Verdict;
 
 pub const MANIFEST: &str = "problem.yaml";
 
-struct Loader<'a> {
+struct KattisLoader<'a> {
     root: PathBuf,
     languages: &'a Languages,
     is_legacy: bool,
     is_scored: bool,
-    rules: Rules,
+    rules: SubmissionRules,
     notes: Vec<Diagnostic>,
     /// How many files and folders have been listed.
     seen: usize,
@@ -33,12 +33,12 @@ struct Loader<'a> {
 
 pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     let mut problem = Problem::packaged(folder)?;
-    let mut loader = Loader {
+    let mut loader = KattisLoader {
         root: problem.folder.clone(),
         languages,
         is_legacy: true,
         is_scored: false,
-        rules: Rules::default(),
+        rules: SubmissionRules::default(),
         notes: Vec::new(),
         seen: 0,
     };
@@ -78,7 +78,7 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     Ok(problem)
 }
 
-impl Loader<'_> {
+impl KattisLoader<'_> {
     fn text_file(&self, path: &Path) -> Result<TextFile> {
         folder::require_inside(path, &self.root)?;
         TextFile::read(path)
@@ -107,11 +107,11 @@ impl Loader<'_> {
         let depth = folder
             .strip_prefix(&self.root)
             .map_or(0, |below| below.iter().count());
-        if depth > folder::MOST_DEPTH || self.seen > folder::MOST_FILES {
+        if depth > folder::MAX_DEPTH || self.seen > folder::MAX_FILES {
             let message = format!(
                 "the package holds more than {} files or {} levels of folders",
-                folder::MOST_FILES,
-                folder::MOST_DEPTH
+                folder::MAX_FILES,
+                folder::MAX_DEPTH
             );
             return Err(Diagnostic::bad_input(message)
                 .file(folder)

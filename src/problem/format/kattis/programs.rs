@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::metadata::Metadata;
-use super::{Loader, language_of_code};
+use super::{KattisLoader, language_of_code};
 use crate::problem::package::left_aside;
 use crate::problem::{CheckerKind, Problem, Protocol, Tool};
-use crate::program::{self, MOST_SOURCE_BYTES, SavedFile};
+use crate::program::{self, MAX_SOURCE_BYTES, SavedFile};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 
@@ -30,7 +30,7 @@ fn tool(path: PathBuf) -> Tool {
     Tool { path, protocol }
 }
 
-impl Loader<'_> {
+impl KattisLoader<'_> {
     fn programs_in(&mut self, name: &str) -> Result<Vec<PathBuf>> {
         let mut programs = self.children(&self.root.join(name))?;
         programs.retain(|path| could_be_a_program(path));
@@ -107,10 +107,10 @@ impl Loader<'_> {
                     .help("add the language to a languages.toml, or give it a build script"));
             }
         }
-        let is_a_dialogue = metadata.is_interactive || problem.passes > 1;
+        let is_interactive_or_multi_pass = metadata.is_interactive || problem.passes > 1;
         if let Some(at) = metadata
             .wants_own_checker
-            .filter(|_| all.is_empty() || is_a_dialogue && all.len() > 1)
+            .filter(|_| all.is_empty() || is_interactive_or_multi_pass && all.len() > 1)
         {
             let message = format!(
                 "this needs one output validator, and the package has {}",
@@ -135,7 +135,7 @@ impl Loader<'_> {
             .filter(|path| path.is_dir())
         {
             let mut files = Vec::new();
-            let mut room = MOST_SOURCE_BYTES + 1;
+            let mut room = MAX_SOURCE_BYTES + 1;
             for name in folder::files(path, &self.root)? {
                 let from = path.join(&name);
                 let bytes = folder::read_up_to(&from, room)
@@ -147,7 +147,7 @@ impl Loader<'_> {
                 let message = format!(
                     "{} holds more than {}",
                     text::path(path),
-                    crate::support::limits::Size(MOST_SOURCE_BYTES)
+                    crate::support::limits::Size(MAX_SOURCE_BYTES)
                 );
                 return Err(Diagnostic::bad_input(message)
                     .file(path)

@@ -3,11 +3,11 @@
 
 use std::collections::HashMap;
 
-use super::Loader;
+use super::KattisLoader;
 use super::data::{self, Folder};
 use super::metadata::Metadata;
-use crate::problem::tree::{Awards, Combine, Group, Part, Passing, Stake};
-use crate::problem::{Scoring, Tree, rounded};
+use crate::problem::tree::{Awards, Combine, Group, GroupMember, Passing, Stake};
+use crate::problem::{ScoreTree, Scoring, rounded};
 use crate::support::diagnostic::Result;
 use crate::support::text_file::Yaml;
 
@@ -26,7 +26,7 @@ const ON_REJECT: [(&str, bool); 4] = [
     ("first_error", true),
     ("grade", false),
 ];
-const USUAL_POINTS: f64 = 100.0;
+const DEFAULT_POINTS: f64 = 100.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Flag {
@@ -54,8 +54,8 @@ const FLAGS: [(&str, Flag); 10] = [
 impl Folder {
     fn inner(&self) -> impl Iterator<Item = &Self> {
         self.parts.iter().filter_map(|part| match part {
-            data::Part::Folder(folder) => Some(folder),
-            data::Part::Case(_) => None,
+            data::DataEntry::Folder(folder) => Some(folder),
+            data::DataEntry::Case(_) => None,
         })
     }
 
@@ -70,8 +70,8 @@ impl Folder {
     fn cases(&self) -> impl Iterator<Item = &String> {
         let parts = self.folders().into_iter().flat_map(|folder| &folder.parts);
         parts.filter_map(|part| match part {
-            data::Part::Case(name) => Some(name),
-            data::Part::Folder(_) => None,
+            data::DataEntry::Case(name) => Some(name),
+            data::DataEntry::Folder(_) => None,
         })
     }
 
@@ -95,7 +95,7 @@ fn flags(value: Option<&Yaml>) -> Result<Vec<Flag>> {
         .collect()
 }
 
-impl Loader<'_> {
+impl KattisLoader<'_> {
     pub(super) fn scoring(&self, root: &Folder, metadata: &Metadata) -> Result<Scoring> {
         let all = Vec::from_iter(
             root.folders()
@@ -144,7 +144,7 @@ impl Loader<'_> {
                 (builder.graded(root, &[])?, lowest)
             }
         };
-        let tree = Tree {
+        let tree = ScoreTree {
             best: if metadata.minimises {
                 lowest
             } else {
@@ -223,26 +223,26 @@ impl<'a> Builder<'a> {
         }
         for part in &folder.parts {
             group.parts.push(match part {
-                data::Part::Folder(inner)
+                data::DataEntry::Folder(inner)
                     if inner.name == "sample" && flags.contains(&Flag::IgnoreSample) =>
                 {
                     continue;
                 }
-                data::Part::Folder(inner) => Part::Group(self.graded(inner, &all)?),
-                data::Part::Case(name) => self.case(name, stake),
+                data::DataEntry::Folder(inner) => GroupMember::Group(self.graded(inner, &all)?),
+                data::DataEntry::Case(name) => self.case(name, stake),
             });
         }
         Ok(group)
     }
 
-    fn case(&mut self, name: &str, stake: Stake) -> Part {
+    fn case(&mut self, name: &str, stake: Stake) -> GroupMember {
         self.stakes.insert(name.to_owned(), stake);
-        Part::Case(name.to_owned())
+        GroupMember::Case(name.to_owned())
     }
 
     /// `share` is what it gets if it names no score of its own. `secret` has none.
     fn aggregated(&mut self, folder: &'a Folder, share: Option<f64>) -> Result<Group> {
-        let out_of = max_score(folder)?.or(share).unwrap_or(USUAL_POINTS);
+        let out_of = max_score(folder)?.or(share).unwrap_or(DEFAULT_POINTS);
         let ways = [
             ("pass-fail", Combine::Fixed(out_of)),
             ("sum", Combine::Sum),
@@ -295,10 +295,13 @@ impl<'a> Builder<'a> {
         };
         let mut parts = Vec::from_iter(cases.into_iter().map(|name| self.case(name, stake)));
         for inner in groups {
-            parts.push(Part::Group(self.aggregated(inner, Some(worth))?));
+            parts.push(GroupMember::Group(self.aggregated(inner, Some(worth))?));
         }
         let are_all_needed = is_pass_fail
-            || combine == Combine::Least && parts.iter().all(|part| matches!(part, Part::Case(_)));
+            || combine == Combine::Least
+                && parts
+                    .iter()
+                    .all(|part| matches!(part, GroupMember::Case(_)));
         Ok(Group {
             name: folder.name.clone(),
             parts,
@@ -363,9 +366,9 @@ fn members(folder: &Folder) -> (Vec<&String>, Vec<&Folder>) {
     let mut groups = Vec::new();
     for part in &folder.parts {
         match part {
-            data::Part::Case(name) => cases.push(name),
-            data::Part::Folder(inner) if inner.settings.is_some() => groups.push(inner),
-            data::Part::Folder(inner) => {
+            data::DataEntry::Case(name) => cases.push(name),
+            data::DataEntry::Folder(inner) if inner.settings.is_some() => groups.push(inner),
+            data::DataEntry::Folder(inner) => {
                 let within = members(inner);
                 cases.extend(within.0);
                 groups.extend(within.1);

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::programs::could_be_a_program;
-use super::{Loader, language_of_code};
+use super::{KattisLoader, language_of_code};
 use crate::problem::expectations::Glob;
 use crate::problem::package::left_aside;
-use crate::problem::{Bound, Demand, PackagedCase, Solution};
+use crate::problem::{Bound, Expectation, ListedCase, Solution};
 use crate::support::diagnostic::Result;
 use crate::support::text_file::Yaml;
 use crate::support::verdict::Verdict::{self, *};
@@ -57,8 +57,8 @@ fn verdicts(is_listed: impl Fn(&str) -> bool) -> Vec<Verdict> {
     Verdict::OF_A_RUN.iter().copied().filter(is_meant).collect()
 }
 
-impl Loader<'_> {
-    pub(super) fn submissions(&mut self, cases: &[PackagedCase]) -> Result<Vec<Solution>> {
+impl KattisLoader<'_> {
+    pub(super) fn submissions(&mut self, cases: &[ListedCase]) -> Result<Vec<Solution>> {
         let top = self.root.join("submissions");
         let mut folders = self.children(&top)?;
         let rank = |folder: &Path| FOLDERS.iter().position(|(name, ..)| folder.ends_with(name));
@@ -93,20 +93,20 @@ impl Loader<'_> {
                     ));
                     continue;
                 }
-                let mut demands = vec![self.usual_demand(usual)];
+                let mut expectations = vec![self.usual_demand(usual)];
                 let mut language = language_by_looks(&path);
                 let mut entry = None;
                 for (glob, _, settings) in own {
                     if glob.written != kind {
-                        demands.push(Demand::default());
+                        expectations.push(Expectation::default());
                     }
                     let place = if glob.written == kind {
                         0
                     } else {
-                        demands.len() - 1
+                        expectations.len() - 1
                     };
-                    self.amend(&mut demands[place], settings)?;
-                    demands.extend(self.demands_on_some(settings, cases)?);
+                    self.amend(&mut expectations[place], settings)?;
+                    expectations.extend(self.demands_on_some(settings, cases)?);
                     let given = |key| settings.get(key).map(Yaml::text).transpose();
                     language = given("language")?.map(language_of_code).or(language);
                     entry = given("entrypoint")?.map(entry_file).or(entry);
@@ -114,7 +114,7 @@ impl Loader<'_> {
                 solutions.push(Solution {
                     language,
                     entry,
-                    ..Solution::held_to(name, path, demands)
+                    ..Solution::held_to(name, path, expectations)
                 });
             }
         }
@@ -139,27 +139,27 @@ impl Loader<'_> {
         Ok(solutions)
     }
 
-    fn usual_demand(&self, rank: Option<usize>) -> Demand {
+    fn usual_demand(&self, rank: Option<usize>) -> Expectation {
         let Some((name, permitted, required)) = rank.map(|rank| FOLDERS[rank]) else {
-            return Demand::default();
+            return Expectation::default();
         };
         let listed =
             |codes: &str| (!codes.is_empty()).then(|| verdicts(|code| codes.contains(code)));
-        let mut demand = Demand {
+        let mut expectation = Expectation {
             permitted: listed(permitted[usize::from(!self.is_legacy)]),
             required: listed(required),
             is_partial: name == "partially_accepted" && self.is_scored,
-            ..Demand::default()
+            ..Expectation::default()
         };
         let is_timed = !self.is_legacy || name != "wrong_answer";
-        demand.bound = implied_bound(&demand).filter(|_| is_timed);
-        demand
+        expectation.bound = implied_bound(&expectation).filter(|_| is_timed);
+        expectation
     }
 
-    fn amend(&self, demand: &mut Demand, settings: &Yaml) -> Result<()> {
+    fn amend(&self, expectation: &mut Expectation, settings: &Yaml) -> Result<()> {
         for (key, verdicts_of_it) in [
-            ("permitted", &mut demand.permitted),
-            ("required", &mut demand.required),
+            ("permitted", &mut expectation.permitted),
+            ("required", &mut expectation.required),
         ] {
             let Some(given) = settings.get(key) else {
                 continue;
@@ -173,10 +173,10 @@ impl Loader<'_> {
             }));
         }
         if let Some(message) = settings.get("message") {
-            demand.message = Some(message.text()?.to_owned()).filter(|text| !text.is_empty());
+            expectation.message = Some(message.text()?.to_owned()).filter(|text| !text.is_empty());
         }
         if let Some(score) = settings.get("score") {
-            demand.score = Some(match score.items() {
+            expectation.score = Some(match score.items() {
                 _ if !self.is_scored => {
                     return Err(score.error("the problem is not scored", "remove `score`"));
                 }
@@ -190,22 +190,22 @@ impl Loader<'_> {
                 }
             });
         }
-        let implied = implied_bound(demand);
+        let implied = implied_bound(expectation);
         let uses = [
             ("false", None),
             ("true", implied),
             ("lower", Some(Bound::Lower)),
             ("upper", Some(Bound::Upper)),
         ];
-        demand.bound = settings
+        expectation.bound = settings
             .get("use_for_time_limit")
             .map_or(Ok(implied), |given| given.choice(&uses))?;
         Ok(())
     }
 
     /// Any other key is a pattern of cases.
-    fn demands_on_some(&self, settings: &Yaml, cases: &[PackagedCase]) -> Result<Vec<Demand>> {
-        let mut demands = Vec::new();
+    fn demands_on_some(&self, settings: &Yaml, cases: &[ListedCase]) -> Result<Vec<Expectation>> {
+        let mut expectations = Vec::new();
         for (key, inner) in settings.entries()? {
             if [ABOUT_THE_PROGRAM, DEMANDS]
                 .as_flattened()
@@ -222,14 +222,14 @@ impl Loader<'_> {
                 return Err(key.error("this is no key, and matches no case", help));
             }
             inner.require_keys(&DEMANDS.join(" "))?;
-            let mut demand = Demand {
+            let mut expectation = Expectation {
                 cases: Some(glob),
-                ..Demand::default()
+                ..Expectation::default()
             };
-            self.amend(&mut demand, inner)?;
-            demands.push(demand);
+            self.amend(&mut expectation, inner)?;
+            expectations.push(expectation);
         }
-        Ok(demands)
+        Ok(expectations)
     }
 }
 
@@ -238,8 +238,8 @@ fn glob(key: &Yaml) -> Result<Glob> {
         .ok_or_else(|| key.error("this is not a pattern", "use `*`, and braces like {a,b}"))
 }
 
-fn implied_bound(demand: &Demand) -> Option<Bound> {
-    match (&demand.permitted, &demand.required) {
+fn implied_bound(expectation: &Expectation) -> Option<Bound> {
+    match (&expectation.permitted, &expectation.required) {
         (_, Some(required)) if *required == [TimeLimitExceeded] => Some(Bound::Upper),
         (Some(permitted), _) if !permitted.contains(&TimeLimitExceeded) => Some(Bound::Lower),
         _ => None,

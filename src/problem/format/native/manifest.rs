@@ -100,7 +100,7 @@ pub struct LimitsTable {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct ScoreTable {
-    pub by: Option<Spanned<Rule>>,
+    pub by: Option<Spanned<ScoringRule>>,
     pub points: Option<Spanned<f64>>,
     pub groups: BTreeMap<Spanned<String>, Spanned<f64>>,
 }
@@ -108,13 +108,14 @@ pub struct ScoreTable {
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(!try_from, rename_all = "lowercase")]
-pub enum Rule {
+#[schemars(rename = "Rule")]
+pub enum ScoringRule {
     All,
     Cases,
     Groups,
 }
 
-impl TryFrom<String> for Rule {
+impl TryFrom<String> for ScoringRule {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::problem::{
-    CheckerKind, DEFAULT_TOLERANCE, Described, Examples, InputExample, MANIFEST, MOST_PASSES,
+    CheckerKind, DEFAULT_TOLERANCE, DescribedInput, Examples, InputExample, MANIFEST, MAX_PASSES,
     OutputExample, Problem, ProblemLimits, Protocol, Scoring, Tool,
 };
 use crate::program::language::Languages;
@@ -20,7 +20,7 @@ use crate::support::text_file::{Origin, Spanned, TextFile};
 use crate::support::{folder, text};
 use manifest::{ExamplesTable, LimitsTable, Manifest};
 
-pub struct Loader {
+pub struct NativeLoader {
     file: Arc<TextFile>,
     boundary: PathBuf,
     languages: Languages,
@@ -30,7 +30,7 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     let mut problem = Problem::plain(folder)?;
     let path = folder.join(MANIFEST);
     folder::require_inside(&path, &problem.boundary)?;
-    let loader = Loader {
+    let loader = NativeLoader {
         file: Arc::new(TextFile::read(&path)?),
         boundary: problem.boundary.clone(),
         languages: languages.clone(),
@@ -50,7 +50,7 @@ fn case_settings(mut manifest: toml::Table) -> Digest {
     Digest::of(manifest.to_string().as_bytes())
 }
 
-impl Loader {
+impl NativeLoader {
     pub fn origin<T>(&self, value: &Spanned<T>) -> Origin {
         Origin(Arc::clone(&self.file), value.span())
     }
@@ -95,9 +95,11 @@ impl Loader {
                     .error("this permits no solution any verdict")
                     .help(help));
             }
-            problem.expectations.insert(text::name(parts), verdicts);
+            problem
+                .permitted_verdicts
+                .insert(text::name(parts), verdicts);
         }
-        problem.described = Described::read(self, manifest.input, manifest.groups)?;
+        problem.described = DescribedInput::read(self, manifest.input, manifest.groups)?;
         recipes::expand(
             self,
             &mut problem,
@@ -109,7 +111,7 @@ impl Loader {
             .examples
             .outputs
             .first()
-            .filter(|_| problem.is_a_dialogue())
+            .filter(|_| problem.is_interactive_or_multi_pass())
         {
             let error = example
                 .origin
@@ -258,13 +260,13 @@ impl Loader {
             _ => false,
         };
         let (message, help) = match *passes.get_ref() {
-            count @ 1..=MOST_PASSES if can_ask_for_more || count == 1 => return Ok(count),
-            1..=MOST_PASSES => (
+            count @ 1..=MAX_PASSES if can_ask_for_more || count == 1 => return Ok(count),
+            1..=MAX_PASSES => (
                 "nothing here can ask for another pass".to_owned(),
                 "name a `checker` or an `interactor` that writes nextpass.in",
             ),
             _ => (
-                format!("there are from 1 to {MOST_PASSES} passes"),
+                format!("there are from 1 to {MAX_PASSES} passes"),
                 "change the number",
             ),
         };

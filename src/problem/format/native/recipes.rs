@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::manifest::CaseTable;
-use super::{Loader, with_last_newline};
+use super::{NativeLoader, with_last_newline};
 use crate::problem::described::{narrow, needs_description};
 use crate::problem::input::{Description, Style};
 use crate::problem::{InputRecipe, Problem, Recipe};
@@ -15,9 +15,9 @@ use crate::support::digest::Key;
 use crate::support::limits::{MIB, Size};
 use crate::support::text_file::{Origin, Spanned};
 
-const MOST_CASES: usize = 200_000;
-const MOST_EXPANDED_BYTES: u64 = 64 * MIB;
-const LONGEST_NAME: usize = 100;
+const MAX_CASES: usize = 200_000;
+const MAX_EXPANDED_BYTES: u64 = 64 * MIB;
+const MAX_NAME_LEN: usize = 100;
 
 /// A generator and its arguments, with `{seed}` and `{n}` still in them.
 #[derive(Clone, Debug)]
@@ -60,11 +60,11 @@ fn fill(text: &str, number: usize, seed: u32) -> String {
 pub fn check_name(name: &str) -> Result<()> {
     let is_plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
     let starts_well = name.starts_with(char::is_alphanumeric);
-    if starts_well && name.len() <= LONGEST_NAME && name.chars().all(is_plain) {
+    if starts_well && name.len() <= MAX_NAME_LEN && name.chars().all(is_plain) {
         return Ok(());
     }
     Err(Diagnostic::bad_input(format!("`{name}` cannot be used as a name")).help(format!(
-        "use up to {LONGEST_NAME} letters, digits, `-`, `_` and `.`, starting with a letter or digit"
+        "use up to {MAX_NAME_LEN} letters, digits, `-`, `_` and `.`, starting with a letter or digit"
     )))
 }
 
@@ -82,7 +82,7 @@ fn seed(secret: Option<&str>, group: &str, name: &str, command: &str, number: us
     u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]]) >> 1
 }
 
-enum Template<'a> {
+enum CaseTemplate<'a> {
     Text(&'a str),
     Run(GeneratorCommand),
     Derived(Arc<Description>, Style),
@@ -93,7 +93,7 @@ enum Template<'a> {
 /// Gives the problem its recipes, and the commands that can make more inputs. `secret` is the
 /// manifest's `seed`.
 pub fn expand(
-    loader: &Loader,
+    loader: &NativeLoader,
     problem: &mut Problem,
     tables: &[Spanned<CaseTable>],
     secret: Option<&str>,
@@ -111,16 +111,16 @@ pub fn expand(
         }
         let (written, template) = template(loader, problem, spanned)?;
         let origin = loader.origin(written);
-        let room = MOST_CASES - problem.recipes.len();
+        let room = MAX_CASES - problem.recipes.len();
         check_count(loader, table, &template, written.get_ref(), room)?;
         let numbers = match &template {
-            Template::Boundaries(_, styles) => 0..styles.len(),
+            CaseTemplate::Boundaries(_, styles) => 0..styles.len(),
             _ => numbers(table),
         };
         expanded_bytes += (numbers.len() * written.get_ref().len()) as u64;
-        if expanded_bytes > MOST_EXPANDED_BYTES || numbers.len() > room {
-            let most = Size(MOST_EXPANDED_BYTES);
-            let message = format!("the manifest expands to more than {MOST_CASES} cases or {most}");
+        if expanded_bytes > MAX_EXPANDED_BYTES || numbers.len() > room {
+            let most = Size(MAX_EXPANDED_BYTES);
+            let message = format!("the manifest expands to more than {MAX_CASES} cases or {most}");
             return Err(origin
                 .error(message)
                 .help("lower a count, or use a generator"));
@@ -130,10 +130,10 @@ pub fn expand(
         let stem = table.name.as_ref().map(Spanned::get_ref);
         for number in numbers {
             let case = match (&template, stem) {
-                (Template::Boundaries(_, styles), Some(stem)) => {
+                (CaseTemplate::Boundaries(_, styles), Some(stem)) => {
                     format!("{stem}-{}", styles[number])
                 }
-                (Template::Boundaries(_, styles), None) => styles[number].to_owned(),
+                (CaseTemplate::Boundaries(_, styles), None) => styles[number].to_owned(),
                 (_, Some(stem)) if table.count.is_some() => format!("{stem}-{number}"),
                 (_, Some(stem)) => stem.clone(),
                 (_, None) => {
@@ -166,17 +166,17 @@ pub fn expand(
                 seed: seed(secret, group, &case, "", 0),
             };
             let input = match &template {
-                Template::Text(text) if table.count.is_none() => {
+                CaseTemplate::Text(text) if table.count.is_none() => {
                     InputRecipe::Text((*text).to_owned())
                 }
-                Template::Text(text) => InputRecipe::Text(fill(text, number, seed_of(text))),
-                Template::Run(command) => InputRecipe::Run {
+                CaseTemplate::Text(text) => InputRecipe::Text(fill(text, number, seed_of(text))),
+                CaseTemplate::Run(command) => InputRecipe::Run {
                     generator: Arc::clone(&command.generator),
                     arguments: command.arguments_for(number, seed_of(written.get_ref())),
                     file: None,
                 },
-                Template::Derived(description, style) => derived(description, *style),
-                Template::Boundaries(description, styles) => {
+                CaseTemplate::Derived(description, style) => derived(description, *style),
+                CaseTemplate::Boundaries(description, styles) => {
                     derived(description, style(styles[number], &origin)?)
                 }
             };
@@ -191,7 +191,7 @@ pub fn expand(
                 origin: origin.clone(),
             });
         }
-        if let Template::Run(command) = template
+        if let CaseTemplate::Run(command) = template
             && command.takes_seed()
         {
             problem.generators.push(command);
@@ -210,10 +210,10 @@ fn numbers(table: &CaseTable) -> Range<usize> {
 
 /// The table's `input`, `run` or `generate` as written, and what it means.
 fn template<'a>(
-    loader: &Loader,
+    loader: &NativeLoader,
     problem: &Problem,
     spanned: &'a Spanned<CaseTable>,
-) -> Result<(&'a Spanned<String>, Template<'a>)> {
+) -> Result<(&'a Spanned<String>, CaseTemplate<'a>)> {
     let table = spanned.get_ref();
     if let (Some(rules), None) = (&table.rules, &table.generate) {
         let error = loader
@@ -222,7 +222,7 @@ fn template<'a>(
         return Err(error.help("to bound every case of a group, put it in [groups.NAME]"));
     }
     match (&table.input, &table.run, &table.generate) {
-        (Some(input), None, None) => Ok((input, Template::Text(input.get_ref()))),
+        (Some(input), None, None) => Ok((input, CaseTemplate::Text(input.get_ref()))),
         (None, Some(run), None) => {
             let origin = loader.origin(run);
             let words = GeneratorCommand::split(run.get_ref());
@@ -233,7 +233,7 @@ fn template<'a>(
                 arguments,
                 numbers: numbers(table),
             };
-            Ok((run, Template::Run(command)))
+            Ok((run, CaseTemplate::Run(command)))
         }
         (None, None, Some(words)) => {
             let origin = loader.origin(words);
@@ -245,10 +245,12 @@ fn template<'a>(
                 None => Arc::clone(of_group),
             };
             let template = if words.get_ref().trim().eq_ignore_ascii_case("boundaries") {
-                Template::Boundaries(Arc::clone(&description), description.boundaries())
+                CaseTemplate::Boundaries(Arc::clone(&description), description.boundaries())
             } else {
                 match style(words.get_ref(), &origin)? {
-                    style if description.can_take(style) => Template::Derived(description, style),
+                    style if description.can_take(style) => {
+                        CaseTemplate::Derived(description, style)
+                    }
                     _ => {
                         return Err(origin
                             .error("this names the shape of a graph, and the input has none")
@@ -272,9 +274,9 @@ fn style(words: &str, origin: &Origin) -> Result<Style> {
 }
 
 fn check_count(
-    loader: &Loader,
+    loader: &NativeLoader,
     table: &CaseTable,
-    template: &Template,
+    template: &CaseTemplate,
     written: &str,
     room: usize,
 ) -> Result<()> {
@@ -282,7 +284,7 @@ fn check_count(
         "one answer cannot serve several cases",
         "remove `answer`, so that the reference solution writes them",
     );
-    let is_boundaries = matches!(template, Template::Boundaries(..));
+    let is_boundaries = matches!(template, CaseTemplate::Boundaries(..));
     if let Some(answer) = table.answer.as_ref().filter(|_| is_boundaries) {
         return Err(loader.origin(answer).error(ONE_ANSWER.0).help(ONE_ANSWER.1));
     }
@@ -296,7 +298,7 @@ fn check_count(
             .help("add `count`"));
     };
     let varies = table.generate.is_some() || written.contains("{seed}") || written.contains("{n}");
-    let too_many = format!("a count is at least 1, and a problem has at most {MOST_CASES} cases");
+    let too_many = format!("a count is at least 1, and a problem has at most {MAX_CASES} cases");
     let (message, help) = match *count.get_ref() {
         _ if is_boundaries => ("there is one case for each boundary", "remove `count`"),
         n if n == 0 || n > room => (&*too_many, "change the count"),

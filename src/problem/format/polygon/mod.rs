@@ -7,13 +7,13 @@ mod xml;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::problem::package::{Rules, left_aside};
+use crate::problem::package::{SubmissionRules, left_aside};
 use crate::problem::{
-    Bound, CheckerKind, Demand, InputExample, OutputExample, Package, Problem, Protocol, Solution,
-    Tool,
+    Bound, CheckerKind, Expectation, InputExample, OutputExample, Package, Problem, Protocol,
+    Solution, Tool,
 };
 use crate::program::SavedFile;
-use crate::support::content::{Content, Form};
+use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{Size, Time};
 use crate::support::text_file::{Origin, TextFile};
@@ -172,7 +172,7 @@ fn add_solution(problem: &mut Problem, package: &mut Package, element: Element) 
     if tag == "main" {
         problem.reference = Some(path.clone());
     }
-    let demand = Demand {
+    let expectation = Expectation {
         permitted: Some([&[Accepted], failures].concat()),
         required: must_fail.then(|| failures.to_vec()),
         bound: match (failures, must_fail) {
@@ -180,7 +180,7 @@ fn add_solution(problem: &mut Problem, package: &mut Package, element: Element) 
             ([TimeLimitExceeded], true) => Some(Bound::Upper),
             _ => None,
         },
-        ..Demand::default()
+        ..Expectation::default()
     };
     let name = text::name(
         path.strip_prefix(&problem.solutions)
@@ -193,14 +193,14 @@ fn add_solution(problem: &mut Problem, package: &mut Package, element: Element) 
     };
     package.solutions.push(Solution {
         language: language.map(String::from),
-        ..Solution::held_to(name, path, vec![demand])
+        ..Solution::held_to(name, path, vec![expectation])
     });
     Ok(())
 }
 
 /// The resources that are built with every solution in their language, such as a grader.
-fn included(top: Element) -> Result<Rules> {
-    let mut rules = Rules::default();
+fn included(top: Element) -> Result<SubmissionRules> {
+    let mut rules = SubmissionRules::default();
     for resource in top.all("files/resources/file") {
         let assets = resource.all("assets/asset");
         if assets
@@ -235,7 +235,10 @@ fn included(top: Element) -> Result<Rules> {
 /// A file of the test with this number, in a set of tests for a checker or a validator.
 fn example_file(set: Element, kind: &str, number: usize) -> Result<(Content, Origin)> {
     let path = testset::numbered(set.needed(&format!("{kind}-path-pattern"))?, number)?;
-    Ok((Content::load(&path, Form::Text)?, Origin::of_file(&path)))
+    Ok((
+        Content::load(&path, ReadMode::Text)?,
+        Origin::of_file(&path),
+    ))
 }
 
 fn add_input_examples(problem: &mut Problem, validator: Element) -> Result<()> {

@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use super::xml::Element;
-use crate::problem::tree::{Awards, Combine, Group, Part, Passing, Stake};
-use crate::problem::{PackagedCase, Scoring, Tree, rounded};
+use crate::problem::tree::{Awards, Combine, Group, GroupMember, Passing, Stake};
+use crate::problem::{ListedCase, ScoreTree, Scoring, rounded};
 use crate::support::diagnostic::Result;
 use crate::support::text;
 
@@ -22,7 +22,7 @@ fn points(element: Element) -> Result<f64> {
 pub fn read(
     set: Element,
     tests: &[Element],
-    cases: &[PackagedCase],
+    cases: &[ListedCase],
     in_percent: bool,
 ) -> Result<Scoring> {
     let declared = set.all("groups/group");
@@ -49,7 +49,9 @@ pub fn read(
             groups.len() - 1
         });
         let worth = points(test)?;
-        groups[index].parts.push(Part::Case(case.name.clone()));
+        groups[index]
+            .parts
+            .push(GroupMember::Case(case.name.clone()));
         groups[index].out_of = rounded(groups[index].out_of + worth);
         stakes.insert(case.name.clone(), stake(worth, worth));
     }
@@ -95,13 +97,13 @@ pub fn read(
     }
     let best = rounded(groups.iter().map(|group| group.out_of).sum());
     let root = Group {
-        parts: groups.into_iter().map(Part::Group).collect(),
+        parts: groups.into_iter().map(GroupMember::Group).collect(),
         out_of: best,
         ..summed("")
     };
     let default_stake = (!is_unbounded).then(|| stake(0.0, f64::INFINITY));
     Ok(Scoring::Tree(
-        Tree {
+        ScoreTree {
             root,
             stakes,
             default_stake,

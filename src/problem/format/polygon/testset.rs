@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::xml::Element;
 use crate::problem::files::starts_with_sample;
-use crate::problem::{GeneratorCommand, InputRecipe, PackagedCase, Problem, Setup, Visibility};
+use crate::problem::{CaseSetup, GeneratorCommand, InputRecipe, ListedCase, Problem, Visibility};
 use crate::support::diagnostic::Result;
 use crate::support::text;
 
-const LONGEST_NUMBER: usize = 9;
+const MAX_NUMBER_LEN: usize = 9;
 
 /// A pattern like `tests/%02d`, filled in.
 pub fn numbered(pattern: Element, number: usize) -> Result<PathBuf> {
@@ -21,19 +21,19 @@ pub fn numbered(pattern: Element, number: usize) -> Result<PathBuf> {
         } else {
             width.parse().ok()?
         };
-        (width <= LONGEST_NUMBER).then(|| format!("{before}{number:0width$}{after}"))
+        (width <= MAX_NUMBER_LEN).then(|| format!("{before}{number:0width$}{after}"))
     });
     pattern.path(
         &parts.ok_or_else(|| pattern.error("this is not a pattern", "write it like tests/%02d"))?,
     )
 }
 
-pub fn setup_for_validators(set: Option<&str>, group: Option<&str>) -> Setup {
+pub fn setup_for_validators(set: Option<&str>, group: Option<&str>) -> CaseSetup {
     let options = [("--testset", set), ("--group", group)].into_iter();
     let words = options.filter_map(|(option, value)| Some([option.to_owned(), value?.to_owned()]));
-    Setup {
+    CaseSetup {
         validator_arguments: vec![(None, words.flatten().collect())],
-        ..Setup::default()
+        ..CaseSetup::default()
     }
 }
 
@@ -42,7 +42,7 @@ pub fn read(
     judging: Element,
     set: Element,
     problem: &mut Problem,
-) -> Result<Vec<PackagedCase>> {
+) -> Result<Vec<ListedCase>> {
     let stream = |name, standard| {
         let file = judging
             .attribute(name)
@@ -84,13 +84,13 @@ pub fn read(
             group => text::inline(group.unwrap_or("tests")),
         };
         let setup = setups.entry(group).or_insert_with(|| {
-            Arc::new(Setup {
+            Arc::new(CaseSetup {
                 input_file: input_file.clone(),
                 output_file: output_file.clone(),
                 ..setup_for_validators(set.attribute("name"), group)
             })
         });
-        cases.push(PackagedCase {
+        cases.push(ListedCase {
             name: format!("{folder}/{number:02}"),
             input,
             answer: numbered(answers, number)?,

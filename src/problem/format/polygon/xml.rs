@@ -9,8 +9,8 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text_file::{Origin, TextFile};
 use crate::support::{folder, text};
 
-const MOST_NODES: u32 = 500_000;
-const MOST_DEPTH: usize = 32;
+const MAX_NODES: u32 = 500_000;
+const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
@@ -23,7 +23,7 @@ pub struct Element<'a> {
 pub fn parse(file: &TextFile) -> Result<Document<'_>> {
     require_shallow(file)?;
     let options = ParsingOptions {
-        nodes_limit: MOST_NODES,
+        nodes_limit: MAX_NODES,
         ..ParsingOptions::default()
     };
     Document::parse_with_options(file.text(), options).map_err(|error| {
@@ -39,7 +39,7 @@ pub fn parse(file: &TextFile) -> Result<Document<'_>> {
             _ => before.map(str::len).sum(),
         };
         let message = match error {
-            roxmltree::Error::NodesLimitReached => format!("it holds more than {MOST_NODES} nodes"),
+            roxmltree::Error::NodesLimitReached => format!("it holds more than {MAX_NODES} nodes"),
             _ => text::inline(text::shorten(&error.to_string(), 200)),
         };
         file.error(start..start, message)
@@ -79,10 +79,10 @@ fn require_shallow(file: &TextFile) -> Result<()> {
         } else {
             depth += usize::from(!tag.ends_with('/') && !tag.starts_with("<!"))
         }
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             let error = file.error(
                 start..start,
-                format!("elements are nested more than {MOST_DEPTH} deep"),
+                format!("elements are nested more than {MAX_DEPTH} deep"),
             );
             return Err(error.help("download the package again"));
         }

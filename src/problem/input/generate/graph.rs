@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Random;
-use super::style::Shape;
+use super::style::GraphShape;
 use crate::problem::input::edges::Edge;
 use crate::problem::input::model::Traits;
 
@@ -12,13 +12,13 @@ pub fn edges(
     traits: Traits,
     vertices: usize,
     count: usize,
-    shape: Shape,
+    shape: GraphShape,
     random: &mut Random,
 ) -> Vec<Edge> {
     if vertices == 0 || (vertices == 1 && traits.is_acyclic) {
         return Vec::new();
     }
-    let has_skeleton = traits.is_connected || traits.is_forest() || shape != Shape::Random;
+    let has_skeleton = traits.is_connected || traits.is_forest() || shape != GraphShape::Random;
     let mut edges = if has_skeleton {
         tree(vertices.min(count + 1), shape, random)
     } else {
@@ -37,7 +37,7 @@ pub fn edges(
         .flat_map(|gap| (gap..vertices).map(move |high| [high - gap, high]))
         .flat_map(ways)
         .filter(|edge| !taken.contains(edge));
-    if shape == Shape::Path {
+    if shape == GraphShape::Path {
         // Far vertices stay far apart.
         edges.extend(nearest_first.take(count - edges.len()));
     } else if traits.is_simple && pairs < 2 * count as u128 {
@@ -58,7 +58,7 @@ pub fn edges(
     }
 
     // A path runs from the first vertex to the last, and a star has the first at its centre.
-    if shape == Shape::Random && (traits.is_connected || traits.is_acyclic) {
+    if shape == GraphShape::Random && (traits.is_connected || traits.is_acyclic) {
         let mut names: Vec<_> = (0..vertices).collect();
         random.shuffle(&mut names);
         edges
@@ -66,7 +66,7 @@ pub fn edges(
             .for_each(|edge| *edge = edge.map(|end| names[end]));
     }
     let may_turn =
-        !traits.is_directed || (has_both_ways && shape == Shape::Random && !traits.is_simple);
+        !traits.is_directed || (has_both_ways && shape == GraphShape::Random && !traits.is_simple);
     for edge in edges.iter_mut().filter(|_| may_turn) {
         random.shuffle(edge);
     }
@@ -74,13 +74,13 @@ pub fn edges(
     edges
 }
 
-fn tree(vertices: usize, shape: Shape, random: &mut Random) -> Vec<Edge> {
+fn tree(vertices: usize, shape: GraphShape, random: &mut Random) -> Vec<Edge> {
     // Parents from among the last few give deep trees, and from among all, shallow ones.
     let window = random.pick(&[vertices, vertices, vertices.isqrt().max(2), 3]);
     let mut parent = |child: usize| match shape {
-        Shape::Random => child - 1 - random.below(child.min(window)),
-        Shape::Path => child - 1,
-        Shape::Star => 0,
+        GraphShape::Random => child - 1 - random.below(child.min(window)),
+        GraphShape::Path => child - 1,
+        GraphShape::Star => 0,
     };
     (1..vertices).map(|child| [parent(child), child]).collect()
 }

@@ -4,7 +4,7 @@
 
 use crate::problem::input::expression::Scope;
 use crate::problem::input::model::{Description, Variable};
-use crate::problem::input::state::{self, Progress, State};
+use crate::problem::input::state::{self, ListPosition, State};
 
 /// Where in its range to put a later value.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ fn completes(state: &State, id: usize, sizes: Aim, others: Aim) -> bool {
 struct Completion<'d> {
     description: &'d Description,
     values: Vec<i64>,
-    lists: Vec<Progress>,
+    lists: Vec<ListPosition>,
 }
 
 impl Completion<'_> {
@@ -86,7 +86,7 @@ impl Completion<'_> {
     fn begin_lists_at(&mut self, first: usize) -> Option<()> {
         let lists = self.description.lists.iter().enumerate();
         for (id, list) in lists.filter(|(_, list)| list.variables.start == first) {
-            self.lists[id] = Progress::default();
+            self.lists[id] = ListPosition::default();
             if list
                 .parent
                 .is_some_and(|parent| self.lists[parent].count == 0)

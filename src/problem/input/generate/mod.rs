@@ -14,10 +14,10 @@ pub use random::Random;
 pub use style::Style;
 
 use super::model::Description;
-use super::state::{Span, State, last_good};
+use super::state::{State, ValueRange, last_good};
 use super::walk::{Supplier, TOO_LONG};
 use super::{Fault, Input};
-use style::{Size, Values};
+use style::{SizeStyle, Values};
 
 const ATTEMPTS: usize = 10;
 /// How far from a wanted value to look for one that a rule such as `N % 7 = 0` lets through.
@@ -30,7 +30,7 @@ impl Description {
         loop {
             attempts += 1;
             let planned = vec![Vec::new(); self.variables.len()];
-            match self.write(&mut Generator {
+            match self.write(&mut InputGenerator {
                 style: *style,
                 random,
                 planned,
@@ -42,7 +42,7 @@ impl Description {
     }
 }
 
-struct Generator<'r> {
+struct InputGenerator<'r> {
     style: Style,
     random: &'r mut Random,
     /// By variable, the values that are wanted for the rest of its list, the last first.
@@ -55,7 +55,13 @@ fn admits(state: &mut State, id: usize, value: i64) -> bool {
 }
 
 /// The admitted value that is nearest to `wanted`, if one is near.
-fn neighbour(state: &mut State, id: usize, wanted: i64, span: Span, reach: i64) -> Option<i64> {
+fn neighbour(
+    state: &mut State,
+    id: usize,
+    wanted: i64,
+    span: ValueRange,
+    reach: i64,
+) -> Option<i64> {
     let offsets = (0..=reach)
         .flat_map(|distance| [-distance, distance])
         .skip(1);
@@ -64,7 +70,7 @@ fn neighbour(state: &mut State, id: usize, wanted: i64, span: Span, reach: i64) 
 }
 
 /// The admitted part of a span, supposing that it is all in one piece but for small gaps.
-fn admitted(state: &mut State, id: usize, span: Span) -> Option<Span> {
+fn admitted(state: &mut State, id: usize, span: ValueRange) -> Option<ValueRange> {
     let mut is_near = |value| neighbour(state, id, value, span, 2).is_some();
     let distances = [0].into_iter().chain((0..63).map(|bits| 1_i64 << bits));
     let from_both_ends = |distance| {
@@ -84,11 +90,11 @@ fn admitted(state: &mut State, id: usize, span: Span) -> Option<Span> {
             last_good(inside, end, &mut is_near)
         }
     });
-    Some(Span { low, high })
+    Some(ValueRange { low, high })
 }
 
 /// The greatest size in the span that leaves as much for the sizes after it.
-fn fair_share(state: &mut State, id: usize, span: Span) -> i64 {
+fn fair_share(state: &mut State, id: usize, span: ValueRange) -> i64 {
     let mut is_fair = |value| {
         state.values[id] = value;
         lookahead::leaves_as_much(state, id)
@@ -100,8 +106,8 @@ fn fair_share(state: &mut State, id: usize, span: Span) -> i64 {
     }
 }
 
-impl Generator<'_> {
-    fn draw(&mut self, description: &Description, id: usize, span: Span) -> i64 {
+impl InputGenerator<'_> {
+    fn draw(&mut self, description: &Description, id: usize, span: ValueRange) -> i64 {
         let variable = &description.variables[id];
         if variable.is_size {
             let span = self
@@ -114,10 +120,10 @@ impl Generator<'_> {
                     .any(|earlier| earlier.is_size)
             };
             return match self.style.size {
-                Size::Random => self.random.within(span),
-                Size::Smallest => span.low,
-                Size::Lopsided if is_first() => span.low,
-                Size::Largest | Size::Lopsided | Size::Balanced => span.high,
+                SizeStyle::Random => self.random.within(span),
+                SizeStyle::Smallest => span.low,
+                SizeStyle::Lopsided if is_first() => span.low,
+                SizeStyle::Largest | SizeStyle::Lopsided | SizeStyle::Balanced => span.high,
             };
         }
         let span = self
@@ -130,8 +136,8 @@ impl Generator<'_> {
             Values::Low => span.low,
             Values::High => span.high,
             Values::Extremes => self.random.pick(&[span.low, span.high]),
-            _ if follows_size && self.style.size == Size::Smallest => span.low,
-            _ if follows_size && self.style.size != Size::Random => span.high,
+            _ if follows_size && self.style.size == SizeStyle::Smallest => span.low,
+            _ if follows_size && self.style.size != SizeStyle::Random => span.high,
             _ => self.random.within(span),
         }
     }
@@ -166,7 +172,7 @@ impl Generator<'_> {
     }
 
     /// The span has at least `count` values.
-    fn distinct(&mut self, span: Span, count: usize) -> Vec<i64> {
+    fn distinct(&mut self, span: ValueRange, count: usize) -> Vec<i64> {
         let reach = self.style.value_reach.map(|reach| reach.max(count as u64));
         let span = reach.map_or(span, |reach| span.within(reach));
         let lowest = |count: usize| (0..count as i64).map(move |offset| span.low + offset);
@@ -185,7 +191,7 @@ impl Generator<'_> {
             _ => {
                 let mut taken = HashSet::new();
                 let mut take = |high| {
-                    let drawn = self.random.within(Span { high, ..span });
+                    let drawn = self.random.within(ValueRange { high, ..span });
                     let value = if taken.contains(&drawn) { high } else { drawn };
                     taken.insert(value);
                     value
@@ -198,7 +204,7 @@ impl Generator<'_> {
     }
 }
 
-impl Supplier for Generator<'_> {
+impl Supplier for InputGenerator<'_> {
     fn begin_list(&mut self, state: &mut State, id: usize) -> Result<(), Fault> {
         let description = state.description;
         let count = state.lists[id].count;
@@ -232,7 +238,7 @@ impl Supplier for Generator<'_> {
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         let mut span = state.span(id)?;
         let planned = self.planned[id].pop();
-        if self.style.size == Size::Balanced && state.description.variables[id].is_size {
+        if self.style.size == SizeStyle::Balanced && state.description.variables[id].is_size {
             span.high = fair_share(state, id, span);
         }
         let wanted = match planned {

@@ -2,7 +2,7 @@
 //!
 //! They are BLAKE3's output stream. No library's distributions are used, as those may change.
 
-use crate::problem::input::state::Span;
+use crate::problem::input::state::ValueRange;
 
 pub struct Random {
     stream: blake3::OutputReader,
@@ -48,7 +48,7 @@ impl Random {
         self.offset(count as u128) as usize
     }
 
-    pub(in crate::problem::input) fn within(&mut self, span: Span) -> i64 {
+    pub(in crate::problem::input) fn within(&mut self, span: ValueRange) -> i64 {
         span.low.wrapping_add_unsigned(self.offset(span.width()))
     }
 

@@ -1,16 +1,16 @@
 //! What sort of input to make: the words of a case's `generate`.
 
 use super::Random;
-use crate::problem::input::model::{Description, Form, Variable};
+use crate::problem::input::model::{Description, RuleForm, Variable};
 use crate::support::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
-    pub(super) size: Size,
+    pub(super) size: SizeStyle,
     pub(super) values: Values,
     /// Whether some values are random in spite of `values`, like the walls of a maze.
     pub(super) is_mostly: bool,
-    pub(super) shape: Shape,
+    pub(super) shape: GraphShape,
     /// How far sizes, and other values, may be from their least.
     pub(super) size_reach: Option<u64>,
     pub(super) value_reach: Option<u64>,
@@ -19,7 +19,7 @@ pub struct Style {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Size {
+pub enum SizeStyle {
     #[default]
     Random,
     Smallest,
@@ -43,7 +43,7 @@ pub enum Values {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Shape {
+pub enum GraphShape {
     #[default]
     Random,
     Path,
@@ -56,11 +56,11 @@ impl Values {
     }
 }
 
-const SIZES: [(&str, Size); 4] = [
-    ("smallest", Size::Smallest),
-    ("largest", Size::Largest),
-    ("lopsided", Size::Lopsided),
-    ("balanced", Size::Balanced),
+const SIZES: [(&str, SizeStyle); 4] = [
+    ("smallest", SizeStyle::Smallest),
+    ("largest", SizeStyle::Largest),
+    ("lopsided", SizeStyle::Lopsided),
+    ("balanced", SizeStyle::Balanced),
 ];
 const VALUES: [(&str, Values); 6] = [
     ("low", Values::Low),
@@ -70,7 +70,7 @@ const VALUES: [(&str, Values); 6] = [
     ("ascending", Values::Ascending),
     ("descending", Values::Descending),
 ];
-const SHAPES: [(&str, Shape); 2] = [("path", Shape::Path), ("star", Shape::Star)];
+const SHAPES: [(&str, GraphShape); 2] = [("path", GraphShape::Path), ("star", GraphShape::Star)];
 
 /// Whether `word` is in the table. It is an error if another word has already set `choice`.
 fn choose<T: Copy + Default + PartialEq>(
@@ -126,7 +126,7 @@ impl Style {
 
     pub(in crate::problem::input) fn largest_shape() -> Self {
         Self {
-            size: Size::Largest,
+            size: SizeStyle::Largest,
             is_about_sizes_alone: true,
             ..Self::default()
         }
@@ -142,12 +142,17 @@ impl Style {
         };
         Self {
             size: match random.below(2) {
-                0 => Size::Random,
-                _ => random.pick(&[Size::Largest, Size::Lopsided, Size::Balanced]),
+                0 => SizeStyle::Random,
+                _ => random.pick(&[SizeStyle::Largest, SizeStyle::Lopsided, SizeStyle::Balanced]),
             },
             values,
             is_mostly,
-            shape: random.pick(&[Shape::Random, Shape::Random, Shape::Path, Shape::Star]),
+            shape: random.pick(&[
+                GraphShape::Random,
+                GraphShape::Random,
+                GraphShape::Path,
+                GraphShape::Star,
+            ]),
             size_reach,
             value_reach: (random.below(2) == 0)
                 .then(|| (1 << bits) - random.below(1 << (bits - 1)) as u64),
@@ -158,7 +163,7 @@ impl Style {
 
 impl Description {
     pub fn can_take(&self, style: Style) -> bool {
-        style.shape == Shape::Random || self.lists.iter().any(|list| list.graph.is_some())
+        style.shape == GraphShape::Random || self.lists.iter().any(|list| list.graph.is_some())
     }
 
     /// The names of the styles that reach this input's edges. Committed cases depend on the list.
@@ -182,7 +187,7 @@ impl Description {
         let has_several =
             plain.clone().count() > 1 || plain.any(|(_, variable)| variable.list.is_some());
         let mut rules = self.variables.iter().flat_map(|variable| &variable.rules);
-        let shares_room = !self.sums.is_empty() || rules.any(|rule| rule.form == Form::Ceiling);
+        let shares_room = !self.sums.is_empty() || rules.any(|rule| rule.form == RuleForm::Ceiling);
         let styles = [
             ("smallest-low", true),
             ("smallest-high", has_sizes && has_values),

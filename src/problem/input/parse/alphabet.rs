@@ -1,12 +1,12 @@
 //! The letters that a string is over: `a-z 0-9 ".#"`.
 
-use super::tokens::{Kind, Line};
-use super::{Mistake, Parsed};
+use super::tokens::{LexemeKind, Line};
+use super::{ParseError, ParseResult};
 
 const HELP: &str = "write ranges and quoted letters, like `S is a string over a-z 0-9 \".#\"`";
 
 /// In the order in which they are written, each once.
-pub fn read(line: &mut Line) -> Parsed<Vec<u8>> {
+pub fn read(line: &mut Line) -> ParseResult<Vec<u8>> {
     let first = line.next - 1;
     line.skip_word(&["over", "of"]);
     let mut letters = part(line)?.unwrap_or_default();
@@ -24,7 +24,7 @@ pub fn read(line: &mut Line) -> Parsed<Vec<u8>> {
     if !letters.iter().all(u8::is_ascii_graphic) {
         let message = "an alphabet is of visible ASCII characters, with no space";
         let help = "for words on a line use an array, like `S[N]`; for more, a validator program";
-        return Err(Mistake::new(line.since(first), message, help));
+        return Err(ParseError::new(line.since(first), message, help));
     }
     let mut seen = [false; 128];
     letters.retain(|&letter| !std::mem::replace(&mut seen[usize::from(letter)], true));
@@ -32,13 +32,13 @@ pub fn read(line: &mut Line) -> Parsed<Vec<u8>> {
 }
 
 /// Quoted letters, or as many ranges as follow. `a-zA-Z` is two, though `zA` is one token.
-fn part(line: &mut Line) -> Parsed<Option<Vec<u8>>> {
-    if let Some(quoted) = line.take(Kind::Quoted) {
+fn part(line: &mut Line) -> ParseResult<Option<Vec<u8>>> {
+    if let Some(quoted) = line.take(LexemeKind::Quoted) {
         let letters = &quoted.text.as_bytes()[1..quoted.text.len() - 1];
         if letters.windows(3).any(|three| range(three).is_some()) {
             let message = "quoted letters stand for themselves, and this looks like a range";
             let help = "write a range without quotes; to allow `-` itself, put it last";
-            return Err(Mistake::new(quoted.at, message, help));
+            return Err(ParseError::new(quoted.at, message, help));
         }
         return Ok(Some(letters.to_vec()));
     }

@@ -1,7 +1,7 @@
 //! Reading expressions, and the names in them.
 
-use super::tokens::{Kind, Line, Token};
-use super::{Mistake, Parsed};
+use super::tokens::{Lexeme, LexemeKind, Line};
+use super::{ParseError, ParseResult};
 use crate::problem::input::expression::Expression;
 use crate::problem::input::model::{self, Description};
 use crate::problem::input::number::Operator;
@@ -18,7 +18,7 @@ const LEVELS: [&[(char, Operator)]; 2] = [
 
 impl Description {
     /// For a string, this is the variable of its length. `A_i` is another way to write `A`.
-    pub(super) fn named(&self, token: &Token) -> Parsed<usize> {
+    pub(super) fn named(&self, token: &Lexeme) -> ParseResult<usize> {
         let names = || self.variables.iter().map(|variable| &*variable.name);
         let find = |name: &str| names().position(|own| own == name);
         let found = find(token.text).or_else(|| find(token.text.strip_suffix("_i")?));
@@ -32,15 +32,15 @@ impl Description {
                 None => "name it on a line of the layout, before any count that uses it".into(),
             };
             let message = format!("there is no value called `{}` so far", token.text);
-            Mistake::new(token.at.clone(), message, help)
+            ParseError::new(token.at.clone(), message, help)
         })
     }
 
-    pub(super) fn expression(&self, line: &mut Line) -> Parsed<Expression> {
+    pub(super) fn expression(&self, line: &mut Line) -> ParseResult<Expression> {
         self.level(line, 0)
     }
 
-    fn level(&self, line: &mut Line, level: usize) -> Parsed<Expression> {
+    fn level(&self, line: &mut Line, level: usize) -> ParseResult<Expression> {
         let Some(operators) = LEVELS.get(level) else {
             return self.power(line);
         };
@@ -50,7 +50,7 @@ impl Description {
             let right = self.level(line, level + 1)?;
             if *operator == Operator::Divide && !(left.is_whole() && right.is_whole()) {
                 let message = "`/` divides whole numbers, and rounds down";
-                return Err(Mistake::new(
+                return Err(ParseError::new(
                     line.since(first),
                     message,
                     "multiply, as by 0.5",
@@ -61,7 +61,7 @@ impl Description {
         Ok(left)
     }
 
-    fn power(&self, line: &mut Line) -> Parsed<Expression> {
+    fn power(&self, line: &mut Line) -> ParseResult<Expression> {
         let first = line.next;
         if line.skip_sign('-') {
             let negated = self.power(line)?;
@@ -80,9 +80,10 @@ impl Description {
             base
         };
         let last = &line.tokens[line.next - 1];
-        let is_factor = |next: &Token| {
-            let is_after_number = next.kind == Kind::Word && matches!(last.kind, Kind::Number(_));
-            next.at.start == last.at.end && (is_after_number || next.kind == Kind::Sign('('))
+        let is_factor = |next: &Lexeme| {
+            let is_after_number =
+                next.kind == LexemeKind::Word && matches!(last.kind, LexemeKind::Number(_));
+            next.at.start == last.at.end && (is_after_number || next.kind == LexemeKind::Sign('('))
         };
         if line.peek().is_some_and(is_factor) {
             // `2N`, `N(N-1)`combine(base, Operator::Multiply, self.power(line)?, line, first)
@@ -92,7 +93,7 @@ impl Description {
     }
 
     /// It ends before a factor, so that `10^5N` is `10^5 * N`.
-    fn exponent(&self, line: &mut Line) -> Parsed<Expression> {
+    fn exponent(&self, line: &mut Line) -> ParseResult<Expression> {
         let first = line.next;
         let base = self.atom(line)?;
         if line.skip_sign('^') {
@@ -102,8 +103,8 @@ impl Description {
         }
     }
 
-    fn atom(&self, line: &mut Line) -> Parsed<Expression> {
-        if let Some(Kind::Number(number)) = line.peek().map(|token| token.kind) {
+    fn atom(&self, line: &mut Line) -> ParseResult<Expression> {
+        if let Some(LexemeKind::Number(number)) = line.peek().map(|token| token.kind) {
             line.next += 1;
             return Ok(Expression::Number(number));
         }
@@ -126,7 +127,7 @@ impl Description {
         }
         let help = "use numbers like 12 or 1e-6, names, + - * / % ^, min, max, ( ) and |S|";
         let token = line
-            .take(Kind::Word)
+            .take(LexemeKind::Word)
             .ok_or_else(|| line.expected("a value", help))?;
         for (name, operator) in [("min", Operator::Least), ("max", Operator::Greatest)] {
             if token.is_any_of(&[name]) && line.skip_sign('(') {
@@ -140,7 +141,7 @@ impl Description {
         if self.is_string(id) {
             let message = format!("`{}` is a string, not a number", token.text);
             let help = format!("its length is |{}|", token.text);
-            return Err(Mistake::new(token.at, message, help));
+            return Err(ParseError::new(token.at, message, help));
         }
         if line.skip_sign('[') && !(line.skip_word(&["i"]) && line.skip_sign(']')) {
             let help = "a rule holds for every value of a list; a validator program can say more";
@@ -150,13 +151,13 @@ impl Description {
     }
 
     /// What follows `min(` or `max(`.
-    fn extreme(&self, operator: Operator, line: &mut Line) -> Parsed<Expression> {
+    fn extreme(&self, operator: Operator, line: &mut Line) -> ParseResult<Expression> {
         let first = line.next;
         let mut extreme = self.expression(line)?;
         // `min(100,200)` reads as one number.
         if line
             .peek()
-            .is_none_or(|token| token.kind != Kind::Sign(','))
+            .is_none_or(|token| token.kind != LexemeKind::Sign(','))
         {
             return Err(line.expected("`,`", "give two or more values, like min(N, 100)"));
         }
@@ -167,7 +168,7 @@ impl Description {
     }
 
     pub(super) fn is_string(&self, id: usize) -> bool {
-        self.variables[id].kind == model::Kind::Length
+        self.variables[id].kind == model::ValueKind::Length
     }
 
     /// Refuses an expression that has no single value in a row of `list`.
@@ -176,7 +177,7 @@ impl Description {
         expression: &Expression,
         list: Option<usize>,
         at: std::ops::Range<usize>,
-    ) -> Parsed<()> {
+    ) -> ParseResult<()> {
         if let Some(hidden) = expression
             .variables()
             .find(|&id| !self.is_visible(id, list))
@@ -185,11 +186,11 @@ impl Description {
             let message = format!("`{name}` is in another list, so it has no single value here");
             let help = "refer to values of the same row, or outside it; \
                         a validator program can say more";
-            return Err(Mistake::new(at, message, help));
+            return Err(ParseError::new(at, message, help));
         }
         if expression.uses_position() && list.is_none() {
             let message = "`i` is the place in a list, and this is not in one";
-            return Err(Mistake::new(at, message, "use a name from the layout"));
+            return Err(ParseError::new(at, message, "use a name from the layout"));
         }
         Ok(())
     }
@@ -201,12 +202,12 @@ fn combine(
     right: Expression,
     line: &Line,
     first: usize,
-) -> Parsed<Expression> {
+) -> ParseResult<Expression> {
     let is_constant = left.constant().is_some() && right.constant().is_some();
     let combined = left.with(operator, right);
     if is_constant && combined.constant().is_none() {
         let help = "keep below 10^38, do not divide by 0, and write a small number like 1e-6";
-        return Err(Mistake::new(
+        return Err(ParseError::new(
             line.since(first),
             "cannot work this out",
             help,

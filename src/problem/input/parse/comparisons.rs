@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::tokens::{Kind, Line};
-use super::{Mistake, Parsed};
+use super::tokens::{LexemeKind, Line};
+use super::{ParseError, ParseResult};
 use crate::problem::input::expression::{Expression, Relation};
-use crate::problem::input::model::{Description, Form, Rule, Sum};
+use crate::problem::input::model::{Description, Rule, RuleForm, Sum};
 use crate::problem::input::number::Operator;
 
 /// A rule as its author wrote it.
@@ -23,8 +23,8 @@ impl Written {
         Self { at, text }
     }
 
-    pub fn mistake(&self, message: impl Into<String>, help: impl Into<String>) -> Mistake {
-        Mistake::new(self.at.clone(), message, help)
+    pub fn mistake(&self, message: impl Into<String>, help: impl Into<String>) -> ParseError {
+        ParseError::new(self.at.clone(), message, help)
     }
 }
 
@@ -37,7 +37,7 @@ pub struct Fallback {
 }
 
 fn relation(line: &mut Line) -> Option<Relation> {
-    let Kind::Relation(relation) = line.peek()?.kind else {
+    let LexemeKind::Relation(relation) = line.peek()?.kind else {
         return None;
     };
     line.next += 1;
@@ -46,7 +46,7 @@ fn relation(line: &mut Line) -> Option<Relation> {
 
 impl Description {
     /// A chain bounds each of its terms by every other, and not only by its neighbours.
-    pub(super) fn chain(&mut self, line: &mut Line) -> Parsed<Vec<Fallback>> {
+    pub(super) fn chain(&mut self, line: &mut Line) -> ParseResult<Vec<Fallback>> {
         let first = line.next;
         let mut terms = vec![self.term(line)?];
         let mut relations = Vec::new();
@@ -86,7 +86,7 @@ impl Description {
     }
 
     /// Takes the bound if its variable has none on that side.
-    pub(super) fn fall_back(&mut self, fallback: Fallback) -> Parsed<()> {
+    pub(super) fn fall_back(&mut self, fallback: Fallback) -> ParseResult<()> {
         let Fallback {
             variable,
             relation,
@@ -112,7 +112,7 @@ impl Description {
         ends: Range<usize>,
         relation: Relation,
         written: &Written,
-    ) -> Parsed<Vec<Fallback>> {
+    ) -> ParseResult<Vec<Fallback>> {
         let mut fallbacks = Vec::new();
         let names_in = |terms: &[Vec<Expression>]| {
             Vec::from_iter(terms.iter().flatten().flat_map(Expression::variables))
@@ -157,7 +157,7 @@ impl Description {
     }
 
     /// One expression, or names with commas between them.
-    fn term(&self, line: &mut Line) -> Parsed<Vec<Expression>> {
+    fn term(&self, line: &mut Line) -> ParseResult<Vec<Expression>> {
         let is_name = |one: &Expression| match one {
             Expression::Absolute(inner) => inner.variable().is_some(),
             _ => one.variable().is_some(),
@@ -184,7 +184,7 @@ impl Description {
         relation: Relation,
         right: Expression,
         written: &Written,
-    ) -> Parsed<()> {
+    ) -> ParseResult<()> {
         let Some(id) = left.variables().chain(right.variables()).max() else {
             let both = left.constant().zip(right.constant());
             return match both.and_then(|(left, right)| left.compare(right)) {
@@ -222,7 +222,11 @@ impl Description {
             left,
             relation,
             right,
-            form: if is_bound { Form::Bound } else { Form::Filter },
+            form: if is_bound {
+                RuleForm::Bound
+            } else {
+                RuleForm::Filter
+            },
             written: Arc::clone(&written.text),
         });
         if is_bound {
@@ -233,7 +237,7 @@ impl Description {
     }
 
     /// Refuses constant bounds that leave no value, or that let in one too large to hold.
-    fn require_room(&self, id: usize, written: &Written) -> Parsed<()> {
+    fn require_room(&self, id: usize, written: &Written) -> ParseResult<()> {
         let variable = &self.variables[id];
         let mut low = i128::MIN;
         let mut high = i128::MAX;
@@ -259,7 +263,7 @@ impl Description {
     }
 
     /// Returns where the sum is written, as its terms can be checked only once all bounds are known.
-    pub(super) fn sum(&mut self, line: &mut Line) -> Parsed<Written> {
+    pub(super) fn sum(&mut self, line: &mut Line) -> ParseResult<Written> {
         const HELP: &str = "write it like `sum of N <= 200000`";
         let first = line.next;
         line.next += 1;

@@ -11,27 +11,27 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::expression::{Expression, Relation};
-use super::model::{self, Description, Form};
+use super::model::{self, Description, RuleForm};
 use super::number::Operator;
 use crate::support::limits::{KIB, Size};
 use comparisons::Written;
 use layout::Layout;
-use tokens::{Kind, Line, Token};
+use tokens::{Lexeme, LexemeKind, Line};
 
-const MOST_BYTES: u64 = 16 * KIB;
-const MOST_RULES: usize = 200;
+const MAX_BYTES: u64 = 16 * KIB;
+const MAX_RULES: usize = 200;
 
 #[derive(Debug)]
-pub struct Mistake {
+pub struct ParseError {
     /// Bytes of the text that was given.
     pub at: Range<usize>,
     pub message: String,
     pub help: String,
 }
 
-type Parsed<T> = Result<T, Mistake>;
+type ParseResult<T> = Result<T, ParseError>;
 
-impl Mistake {
+impl ParseError {
     fn new(at: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             at,
@@ -41,29 +41,29 @@ impl Mistake {
     }
 }
 
-fn lines(text: &str) -> Parsed<Vec<Line<'_>>> {
-    if text.len() as u64 > MOST_BYTES {
-        let message = format!("this description is longer than {}", Size(MOST_BYTES));
-        return Err(Mistake::new(0..0, message, "use a validator program"));
+fn lines(text: &str) -> ParseResult<Vec<Line<'_>>> {
+    if text.len() as u64 > MAX_BYTES {
+        let message = format!("this description is longer than {}", Size(MAX_BYTES));
+        return Err(ParseError::new(0..0, message, "use a validator program"));
     }
     tokens::lines(text)
 }
 
 fn is_rule(line: &Line) -> bool {
-    let compares = |token: &Token| matches!(token.kind, Kind::Relation(_));
+    let compares = |token: &Lexeme| matches!(token.kind, LexemeKind::Relation(_));
     let mut after_first = line.tokens.iter().skip(1);
     line.tokens.iter().any(compares) || after_first.any(|token| token.is_any_of(&properties::VERBS))
 }
 
-fn starts_sum(tokens: &[Token]) -> bool {
+fn starts_sum(tokens: &[Lexeme]) -> bool {
     matches!(tokens, [sum, next, ..]
-        if sum.is_any_of(&["sum"]) && (next.is_any_of(&["of"]) || next.kind == Kind::Sign('(')))
+        if sum.is_any_of(&["sum"]) && (next.is_any_of(&["of"]) || next.kind == LexemeKind::Sign('(')))
 }
 
 /// The likely fix for a token that follows a whole rule.
-fn way_to_go_on(next: &Token) -> &'static str {
+fn way_to_go_on(next: &Lexeme) -> &'static str {
     match next.kind {
-        Kind::Sign('(' | '[') => "a rule holds for every value of a list, so leave this out",
+        LexemeKind::Sign('(' | '[') => "a rule holds for every value of a list, so leave this out",
         _ if next.is_any_of(&["of", "with"]) => "bound a string's length in a rule like `|S| = N`",
         _ if next.is_any_of(&["or", "if", "unless"]) => "a validator program can say this",
         _ => "write numbers like 200000 or 2*10^5, and put `;` or a new line between rules",
@@ -71,7 +71,7 @@ fn way_to_go_on(next: &Token) -> &'static str {
 }
 
 /// What kind each name is. The layout depends on this, and rules depend on the layout.
-fn kinds<'a>(rules: &[Line<'a>]) -> Parsed<HashMap<&'a str, model::Kind>> {
+fn kinds<'a>(rules: &[Line<'a>]) -> ParseResult<HashMap<&'a str, model::ValueKind>> {
     let mut kinds = HashMap::new();
     for rule in rules {
         let mut line = rule.clone();
@@ -85,7 +85,7 @@ fn kinds<'a>(rules: &[Line<'a>]) -> Parsed<HashMap<&'a str, model::Kind>> {
                 }
                 None => {
                     let goes_on =
-                        |token: &Token| !matches!(token.kind, Kind::Sign(';' | ',' | '.'));
+                        |token: &Lexeme| !matches!(token.kind, LexemeKind::Sign(';' | ',' | '.'));
                     while line
                         .take_if(|token| goes_on(token) && !token.is_any_of(&["and"]))
                         .is_some()
@@ -99,12 +99,16 @@ fn kinds<'a>(rules: &[Line<'a>]) -> Parsed<HashMap<&'a str, model::Kind>> {
 }
 
 impl Description {
-    pub fn parse(text: &str) -> Parsed<Self> {
+    pub fn parse(text: &str) -> ParseResult<Self> {
         let (rules, layout): (Vec<_>, Vec<_>) = lines(text)?.into_iter().partition(is_rule);
         if layout.is_empty() {
             let help =
                 "start with the names on each line of the input, such as `N`, then add rules";
-            return Err(Mistake::new(0..text.len(), "this lays out no input", help));
+            return Err(ParseError::new(
+                0..text.len(),
+                "this lays out no input",
+                help,
+            ));
         }
         let empty = Layout {
             description: Self::default(),
@@ -117,14 +121,14 @@ impl Description {
     }
 
     /// The inputs that also meet these rules.
-    pub fn narrowed(&self, rules: &str) -> Parsed<Self> {
+    pub fn narrowed(&self, rules: &str) -> ParseResult<Self> {
         let mut description = self.clone();
         let sums = description.add_rules(lines(rules)?)?;
         description.finish(&sums)
     }
 
     /// Returns where each new sum is written.
-    fn add_rules(&mut self, lines: Vec<Line>) -> Parsed<Vec<Written>> {
+    fn add_rules(&mut self, lines: Vec<Line>) -> ParseResult<Vec<Written>> {
         let mut sums = Vec::new();
         let mut fallbacks = Vec::new();
         for mut line in lines {
@@ -140,10 +144,10 @@ impl Description {
                 if self
                     .variables
                     .iter()
-                    .any(|variable| variable.rules.len() > MOST_RULES)
+                    .any(|variable| variable.rules.len() > MAX_RULES)
                 {
-                    let message = format!("a value has more than {MOST_RULES} bounds");
-                    return Err(Mistake::new(line.since(first), message, "remove some"));
+                    let message = format!("a value has more than {MAX_RULES} bounds");
+                    return Err(ParseError::new(line.since(first), message, "remove some"));
                 }
                 let goes_on = [';', ',', '.'].into_iter().any(|sign| line.skip_sign(sign))
                     || line.skip_word(&["and"]);
@@ -158,14 +162,14 @@ impl Description {
         Ok(sums)
     }
 
-    fn require_bounds(&mut self, id: usize) -> Parsed<()> {
+    fn require_bounds(&mut self, id: usize) -> ParseResult<()> {
         let variable = &self.variables[id];
         let has = |side: fn(Relation) -> bool| variable.bounds().any(|rule| side(rule.relation));
         let has_lower = has(Relation::bounds_below);
         let has_upper = has(Relation::bounds_above);
         let name = match variable.kind {
-            model::Kind::Letter { .. } => return Ok(()),
-            model::Kind::Length => format!("|{}|", variable.name),
+            model::ValueKind::Letter { .. } => return Ok(()),
+            model::ValueKind::Length => format!("|{}|", variable.name),
             _ => variable.name.clone(),
         };
         let at = variable.at.clone();
@@ -183,11 +187,15 @@ impl Description {
         };
         let help =
             format!("add a line such as `1 <= {name} <= 100`, with numbers or earlier values");
-        Err(Mistake::new(at, format!("{name} has no {missing}"), help))
+        Err(ParseError::new(
+            at,
+            format!("{name} has no {missing}"),
+            help,
+        ))
     }
 
     /// Works out what follows from all the rules together.
-    fn finish(mut self, new_sums: &[Written]) -> Parsed<Self> {
+    fn finish(mut self, new_sums: &[Written]) -> ParseResult<Self> {
         let sums = self.sums.iter().rev().zip(new_sums.iter().rev());
         if let Some((_, written)) = { sums }.find(|(sum, _)| !self.only_grows(&sum.term)) {
             let message = "a sum is of values that cannot be negative, with + and * alone";
@@ -209,19 +217,19 @@ impl Description {
             for rule in &mut rules {
                 let used = rule.left.variables().chain(rule.right.variables());
                 referred_to.extend(used.filter(|&other| other != id));
-                let is_ceiling = rule.form == Form::Filter
+                let is_ceiling = rule.form == RuleForm::Filter
                     && rule.relation.bounds_above()
                     && rule.right.variables().all(|other| other != id)
                     && self.only_grows(&rule.left);
                 if is_ceiling {
-                    rule.form = Form::Ceiling;
+                    rule.form = RuleForm::Ceiling;
                 }
                 // `A + B = 100` is a ceiling, and a filter on what is below it.
                 if is_ceiling && rule.relation == Relation::Equal {
                     rule.relation = Relation::AtMost;
                     implied.push(model::Rule {
                         relation: Relation::AtLeast,
-                        form: Form::Filter,
+                        form: RuleForm::Filter,
                         ..rule.clone()
                     });
                 }

@@ -1,11 +1,11 @@
 //! Rules with `is`: kinds of values, and what holds of a whole list.
 
 use super::comparisons::Written;
-use super::tokens::{Kind, Line, Token};
-use super::{Mistake, Parsed, alphabet};
+use super::tokens::{Lexeme, LexemeKind, Line};
+use super::{ParseError, ParseResult, alphabet};
 use crate::problem::input::expression::{Expression, Relation};
 use crate::problem::input::model::{self, Description, Graph, Traits};
-use crate::problem::input::number::{MOST_PLACES, Operator};
+use crate::problem::input::number::{MAX_PLACES, Operator};
 use crate::support::text;
 
 pub const VERBS: [&str; 3] = ["is", "are", "form"];
@@ -21,11 +21,11 @@ const OF_GRAPHS: [&str; 6] = [
 const OTHERS: [&str; 5] = ["integer", "float", "string", "tree", "graph"];
 
 /// The names before `is`, if a rule of this sort starts here.
-pub fn subjects<'a>(line: &mut Line<'a>) -> Option<Vec<Token<'a>>> {
+pub fn subjects<'a>(line: &mut Line<'a>) -> Option<Vec<Lexeme<'a>>> {
     let mut ahead = line.clone();
     let mut names = Vec::new();
     while names.is_empty() || !ahead.skip_word(&VERBS) {
-        names.push(ahead.take(Kind::Word)?);
+        names.push(ahead.take(LexemeKind::Word)?);
         if ahead.skip_sign('[') && !(ahead.skip_word(&["i"]) && ahead.skip_sign(']')) {
             return None;
         }
@@ -37,12 +37,12 @@ pub fn subjects<'a>(line: &mut Line<'a>) -> Option<Vec<Token<'a>>> {
 }
 
 /// What follows `is`, if it says what kind of value the names are.
-pub fn kind(line: &mut Line) -> Parsed<Option<model::Kind>> {
+pub fn kind(line: &mut Line) -> ParseResult<Option<model::ValueKind>> {
     if line.skip_word(&["integer", "integers"]) {
-        return Ok(Some(model::Kind::Integer));
+        return Ok(Some(model::ValueKind::Integer));
     }
     if line.skip_word(&["string", "strings"]) {
-        return alphabet::read(line).map(|alphabet| Some(model::Kind::Letter { alphabet }));
+        return alphabet::read(line).map(|alphabet| Some(model::ValueKind::Letter { alphabet }));
     }
     if !line.skip_word(&["float", "floats"]) {
         return Ok(None);
@@ -53,11 +53,11 @@ pub fn kind(line: &mut Line) -> Parsed<Option<model::Kind>> {
     line.skip_word(&["exactly"]);
     let places = line.peek().and_then(|token| token.text.parse().ok());
     let places = places
-        .filter(|places| (1..=MOST_PLACES).contains(places))
-        .ok_or_else(|| line.expected(&format!("from 1 to {MOST_PLACES} decimals"), help))?;
+        .filter(|places| (1..=MAX_PLACES).contains(places))
+        .ok_or_else(|| line.expected(&format!("from 1 to {MAX_PLACES} decimals"), help))?;
     line.next += 1;
     line.skip_word(&["decimals", "decimal"]);
-    Ok(Some(model::Kind::Float {
+    Ok(Some(model::ValueKind::Float {
         places,
         may_have_fewer,
     }))
@@ -67,19 +67,19 @@ impl Description {
     /// `first` is the number of the rule's first token.
     pub(super) fn property(
         &mut self,
-        names: &[Token],
+        names: &[Lexeme],
         line: &mut Line,
         first: usize,
-    ) -> Parsed<()> {
+    ) -> ParseResult<()> {
         let ids = names.iter().map(|name| self.named(name));
-        let ids = ids.collect::<Parsed<Vec<_>>>()?;
+        let ids = ids.collect::<ParseResult<Vec<_>>>()?;
         if let Some(kind) = kind(line)? {
             let written = Written::since(line, first);
             return ids
                 .iter()
                 .try_for_each(|&id| self.narrow_kind(id, &kind, &written));
         }
-        let is_of_graphs = |token: &Token| token.is_any_of(&OF_GRAPHS) || token.is_any_of(&OTHERS);
+        let is_of_graphs = |token: &Lexeme| token.is_any_of(&OF_GRAPHS) || token.is_any_of(&OTHERS);
         if line.peek().is_some_and(is_of_graphs) {
             return self.graph(&ids, line, first);
         }
@@ -111,12 +111,17 @@ impl Description {
         Ok(())
     }
 
-    fn narrow_kind(&mut self, id: usize, kind: &model::Kind, written: &Written) -> Parsed<()> {
+    fn narrow_kind(
+        &mut self,
+        id: usize,
+        kind: &model::ValueKind,
+        written: &Written,
+    ) -> ParseResult<()> {
         let id = id + usize::from(self.is_string(id));
         let variable = &mut self.variables[id];
         match (&mut variable.kind, kind) {
             (own, _) if own == kind => {}
-            (model::Kind::Letter { alphabet: own }, model::Kind::Letter { alphabet })
+            (model::ValueKind::Letter { alphabet: own }, model::ValueKind::Letter { alphabet })
                 if alphabet.iter().all(|letter| own.contains(letter)) =>
             {
                 own.retain(|letter| alphabet.contains(letter));
@@ -132,10 +137,10 @@ impl Description {
     fn list_property(
         &mut self,
         id: usize,
-        property: &Token,
+        property: &Lexeme,
         range: Option<[Expression; 2]>,
         written: &Written,
-    ) -> Parsed<()> {
+    ) -> ParseResult<()> {
         let variable = &self.variables[id];
         let Some(list) = variable.list.filter(|_| !self.is_string(id)) else {
             let message = format!("{} is not a list of numbers", variable.name);
@@ -164,12 +169,12 @@ impl Description {
         list: usize,
         range: [&Expression; 2],
         written: &Written,
-    ) -> Parsed<()> {
+    ) -> ParseResult<()> {
         let start = self.lists[list].variables.start;
         let is_known = |edge: &&Expression| {
             edge.is_whole() && !edge.uses_position() && edge.variables().all(|id| id < start)
         };
-        if !range.iter().all(is_known) || self.variables[id].kind != model::Kind::Integer {
+        if !range.iter().all(is_known) || self.variables[id].kind != model::ValueKind::Integer {
             let message = "this takes integers, from a range that is known before their list";
             return Err(written.mistake(message, "use values that come earlier, and not `i`"));
         }
@@ -187,14 +192,14 @@ impl Description {
         )
     }
 
-    fn range(&self, line: &mut Line) -> Parsed<[Expression; 2]> {
+    fn range(&self, line: &mut Line) -> ParseResult<[Expression; 2]> {
         let low = self.expression(line)?;
-        line.take(Kind::Through)
+        line.take(LexemeKind::Through)
             .ok_or_else(|| line.expected("`..`", "write a range like 1..N"))?;
         Ok([low, self.expression(line)?])
     }
 
-    fn graph(&mut self, ids: &[usize], line: &mut Line, first: usize) -> Parsed<()> {
+    fn graph(&mut self, ids: &[usize], line: &mut Line, first: usize) -> ParseResult<()> {
         const HELP: &str = "with `M lines: U V`, write `U V is a simple connected graph on 1..N`";
         let mut said = Vec::new();
         while let Some(word) = line.take_if(|token| token.is_any_of(&OF_GRAPHS)) {
@@ -266,9 +271,9 @@ impl Description {
     }
 }
 
-fn unknown_property(line: &Line) -> Mistake {
+fn unknown_property(line: &Line) -> ParseError {
     let known = [&OF_LISTS[..], &OTHERS, &OF_GRAPHS].concat();
-    let is_misspelt = |token: &Token| {
+    let is_misspelt = |token: &Lexeme| {
         let as_long = |word: &&str| word.len().abs_diff(token.text.len()) <= 1;
         text::nearest(token.text, known.into_iter().filter(as_long))
     };

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Mistake, Parsed};
+use super::{ParseError, ParseResult};
 use crate::problem::input::expression::Relation;
 use crate::problem::input::number::Number;
 
-const MOST_TOKENS: usize = 200;
+const MAX_TOKENS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum LexemeKind {
     Word,
     Number(Number),
     Quoted,
@@ -20,15 +20,15 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Token<'a> {
-    pub kind: Kind,
+pub struct Lexeme<'a> {
+    pub kind: LexemeKind,
     pub text: &'a str,
     pub at: Range<usize>,
 }
 
-impl Token<'_> {
+impl Lexeme<'_> {
     pub fn is_any_of(&self, words: &[&str]) -> bool {
-        self.kind == Kind::Word
+        self.kind == LexemeKind::Word
             && words
                 .iter()
                 .any(|word| self.text.eq_ignore_ascii_case(word))
@@ -40,11 +40,11 @@ impl Token<'_> {
 pub struct Line<'a> {
     source: &'a str,
     pub indent: usize,
-    pub tokens: Vec<Token<'a>>,
+    pub tokens: Vec<Lexeme<'a>>,
     pub next: usize,
 }
 
-pub fn lines(source: &str) -> Parsed<Vec<Line<'_>>> {
+pub fn lines(source: &str) -> ParseResult<Vec<Line<'_>>> {
     let mut lines = Vec::new();
     let mut end = 0;
     for text in source.split_inclusive('\n') {
@@ -56,11 +56,11 @@ pub fn lines(source: &str) -> Parsed<Vec<Line<'_>>> {
             let (kind, length) = first_token(rest, start)?;
             let text = &rest[..length];
             let at = start..start + length;
-            if tokens.len() == MOST_TOKENS {
-                let message = format!("this line has more than {MOST_TOKENS} words and signs");
-                return Err(Mistake::new(at, message, "split it, or use an array"));
+            if tokens.len() == MAX_TOKENS {
+                let message = format!("this line has more than {MAX_TOKENS} words and signs");
+                return Err(ParseError::new(at, message, "split it, or use an array"));
             }
-            tokens.push(Token { kind, text, at });
+            tokens.push(Lexeme { kind, text, at });
             rest = rest[length..].trim_start();
         }
         let margin = text.chars().take_while(|c| c.is_whitespace());
@@ -77,42 +77,42 @@ pub fn lines(source: &str) -> Parsed<Vec<Line<'_>>> {
     Ok(lines)
 }
 
-fn first_token(rest: &str, start: usize) -> Parsed<(Kind, usize)> {
+fn first_token(rest: &str, start: usize) -> ParseResult<(LexemeKind, usize)> {
     use Relation::*;
-    const SIGNS: [(&str, Kind); 23] = [
-        ("\\leq", Kind::Relation(AtMost)),
-        ("\\le", Kind::Relation(AtMost)),
-        ("\\geq", Kind::Relation(AtLeast)),
-        ("\\ge", Kind::Relation(AtLeast)),
-        ("\\neq", Kind::Relation(Unequal)),
-        ("\\ne", Kind::Relation(Unequal)),
-        ("\\times", Kind::Sign('*')),
-        ("\\cdot", Kind::Sign('*')),
-        ("<=", Kind::Relation(AtMost)),
-        ("≤", Kind::Relation(AtMost)),
-        (">=", Kind::Relation(AtLeast)),
-        ("≥", Kind::Relation(AtLeast)),
-        ("!=", Kind::Relation(Unequal)),
-        ("≠", Kind::Relation(Unequal)),
-        ("==", Kind::Relation(Equal)),
-        ("=", Kind::Relation(Equal)),
-        ("<", Kind::Relation(Less)),
-        (">", Kind::Relation(Greater)),
-        ("..", Kind::Through),
-        ("**", Kind::Sign('^')),
-        ("×", Kind::Sign('*')),
-        ("·", Kind::Sign('*')),
-        ("−", Kind::Sign('-')),
+    const SIGNS: [(&str, LexemeKind); 23] = [
+        ("\\leq", LexemeKind::Relation(AtMost)),
+        ("\\le", LexemeKind::Relation(AtMost)),
+        ("\\geq", LexemeKind::Relation(AtLeast)),
+        ("\\ge", LexemeKind::Relation(AtLeast)),
+        ("\\neq", LexemeKind::Relation(Unequal)),
+        ("\\ne", LexemeKind::Relation(Unequal)),
+        ("\\times", LexemeKind::Sign('*')),
+        ("\\cdot", LexemeKind::Sign('*')),
+        ("<=", LexemeKind::Relation(AtMost)),
+        ("≤", LexemeKind::Relation(AtMost)),
+        (">=", LexemeKind::Relation(AtLeast)),
+        ("≥", LexemeKind::Relation(AtLeast)),
+        ("!=", LexemeKind::Relation(Unequal)),
+        ("≠", LexemeKind::Relation(Unequal)),
+        ("==", LexemeKind::Relation(Equal)),
+        ("=", LexemeKind::Relation(Equal)),
+        ("<", LexemeKind::Relation(Less)),
+        (">", LexemeKind::Relation(Greater)),
+        ("..", LexemeKind::Through),
+        ("**", LexemeKind::Sign('^')),
+        ("×", LexemeKind::Sign('*')),
+        ("·", LexemeKind::Sign('*')),
+        ("−", LexemeKind::Sign('-')),
     ];
     if let Some((sign, kind)) = SIGNS.iter().find(|(sign, _)| rest.starts_with(sign)) {
         return Ok((*kind, sign.len()));
     }
-    let mistake = |length, message, help| Mistake::new(start..start + length, message, help);
+    let mistake = |length, message, help| ParseError::new(start..start + length, message, help);
     Ok(match rest.chars().next().unwrap_or_default() {
         quote @ ('"' | '\'') => {
             let unclosed = || mistake(1, "this quote is not closed", "close it on the same line");
             (
-                Kind::Quoted,
+                LexemeKind::Quoted,
                 rest[1..].find(quote).ok_or_else(unclosed)? + 2,
             )
         }
@@ -121,13 +121,13 @@ fn first_token(rest: &str, start: usize) -> Parsed<(Kind, usize)> {
             let number = Number::parse(&rest[..length].replace(['_', ','], ""));
             let help = "write it like 1000, 1e9 or 0.25, with at most 38 digits and 18 decimals";
             let number = number.ok_or_else(|| mistake(length, "cannot read this number", help))?;
-            (Kind::Number(number), length)
+            (LexemeKind::Number(number), length)
         }
         first if first.is_alphabetic() => {
             let end = rest.find(|c: char| !c.is_alphanumeric() && c != '_');
-            (Kind::Word, end.unwrap_or(rest.len()))
+            (LexemeKind::Word, end.unwrap_or(rest.len()))
         }
-        sign => (Kind::Sign(sign), sign.len_utf8()),
+        sign => (LexemeKind::Sign(sign), sign.len_utf8()),
     })
 }
 
@@ -150,29 +150,29 @@ fn number_length(bytes: &[u8]) -> usize {
 }
 
 impl<'a> Line<'a> {
-    pub fn peek(&self) -> Option<&Token<'a>> {
+    pub fn peek(&self) -> Option<&Lexeme<'a>> {
         self.tokens.get(self.next)
     }
 
-    pub fn take_if(&mut self, is_wanted: impl Fn(&Token) -> bool) -> Option<Token<'a>> {
+    pub fn take_if(&mut self, is_wanted: impl Fn(&Lexeme) -> bool) -> Option<Lexeme<'a>> {
         let token = self.peek().filter(|token| is_wanted(token))?.clone();
         self.next += 1;
         Some(token)
     }
 
-    pub fn take(&mut self, kind: Kind) -> Option<Token<'a>> {
+    pub fn take(&mut self, kind: LexemeKind) -> Option<Lexeme<'a>> {
         self.take_if(|token| token.kind == kind)
     }
 
     pub fn skip_sign(&mut self, sign: char) -> bool {
-        self.take(Kind::Sign(sign)).is_some()
+        self.take(LexemeKind::Sign(sign)).is_some()
     }
 
     pub fn skip_word(&mut self, words: &[&str]) -> bool {
         self.take_if(|token| token.is_any_of(words)).is_some()
     }
 
-    pub fn close(&mut self, sign: char) -> Parsed<()> {
+    pub fn close(&mut self, sign: char) -> ParseResult<()> {
         if self.skip_sign(sign) {
             Ok(())
         } else {
@@ -189,12 +189,12 @@ impl<'a> Line<'a> {
         &self.source[at]
     }
 
-    pub fn expected(&self, what: &str, help: &str) -> Mistake {
+    pub fn expected(&self, what: &str, help: &str) -> ParseError {
         let last = &self.tokens[self.next.min(self.tokens.len() - 1)];
         let message = match self.peek() {
             Some(token) => format!("expected {what}, not `{}`", token.text),
             None => format!("expected {what} after `{}`", last.text),
         };
-        Mistake::new(last.at.clone(), message, help)
+        ParseError::new(last.at.clone(), message, help)
     }
 }

@@ -8,7 +8,7 @@ use crate::problem::input::walk::Supplier;
 use crate::problem::input::{Fault, Input};
 
 /// One value: a variable, and a row of its list. Rows are numbered through the whole input.
-pub type Cell = (usize, usize);
+pub type ValueIndex = (usize, usize);
 
 #[derive(Clone)]
 pub struct Sheet {
@@ -48,7 +48,7 @@ impl Sheet {
     pub fn rows_under(
         &self,
         description: &Description,
-        cell: Cell,
+        cell: ValueIndex,
         list: Option<usize>,
     ) -> Range<usize> {
         match list.filter(|_| list != description.variables[cell.0].list) {
@@ -66,7 +66,7 @@ impl Sheet {
     pub fn runs_under(
         &self,
         description: &Description,
-        cell: Cell,
+        cell: ValueIndex,
         list: usize,
     ) -> &[Range<usize>] {
         &self.runs[list][self.rows_under(description, cell, description.lists[list].parent)]

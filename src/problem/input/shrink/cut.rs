@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
-use super::columns::{Cell, Sheet};
+use super::columns::{Sheet, ValueIndex};
 use crate::problem::input::edges::{Components, Edge};
 use crate::problem::input::model::{Description, Graph};
 
@@ -71,12 +71,12 @@ impl Description {
 pub fn cut(
     description: &Description,
     sheet: &Sheet,
-    cell: Cell,
+    cell: ValueIndex,
     unwanted: Range<usize>,
     manner: Manner,
 ) -> Sheet {
     let count = sheet.columns[cell.0][cell.1] as usize;
-    let mut cut = Cut {
+    let mut cut = RowRemoval {
         description,
         old: sheet,
         new: sheet.clone(),
@@ -107,15 +107,15 @@ pub fn cut(
     cut.new
 }
 
-struct Cut<'a> {
+struct RowRemoval<'a> {
     description: &'a Description,
     old: &'a Sheet,
     new: Sheet,
-    cell: Cell,
+    cell: ValueIndex,
     is_gone: Vec<bool>,
 }
 
-impl<'a> Cut<'a> {
+impl<'a> RowRemoval<'a> {
     fn runs(&self, list: usize) -> &'a [Range<usize>] {
         self.old.runs_under(self.description, self.cell, list)
     }

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::columns::{Cell, Sheet};
+use super::columns::{Sheet, ValueIndex};
 use super::cut::cut;
 use super::{FEW_VALUES, LEVELS, Tester, lower, pieces};
 use crate::problem::input::Input;
-use crate::problem::input::edges::MOST_VERTICES;
-use crate::problem::input::model::{Description, Kind};
+use crate::problem::input::edges::MAX_VERTICES;
+use crate::problem::input::model::{Description, ValueKind};
 
 /// Of a count that occurs in many tests or lines, so many of the largest are cut in one pass.
-const MOST_COUNTS: usize = 16;
+const MAX_COUNTS: usize = 16;
 
-struct Shrinker<'a> {
+struct DescribedShrinker<'a> {
     description: &'a Description,
     tester: &'a mut dyn Tester,
     input: Input,
@@ -25,7 +25,7 @@ impl Description {
         let Some((input, sheet)) = self.spread(failing) else {
             return;
         };
-        let mut shrinker = Shrinker {
+        let mut shrinker = DescribedShrinker {
             description: self,
             tester,
             input,
@@ -48,7 +48,7 @@ impl Description {
     }
 }
 
-impl Shrinker<'_> {
+impl DescribedShrinker<'_> {
     /// Goes on from the first of the edits that still fails, if one does.
     fn attempt<E>(
         &mut self,
@@ -76,12 +76,12 @@ impl Shrinker<'_> {
                 while !manners.is_empty() {
                     let counts = self.sheet.columns[id].iter().copied().enumerate();
                     let mut counts: Vec<_> = counts
-                        .filter(|(_, count)| (1..=MOST_VERTICES as i64).contains(count))
+                        .filter(|(_, count)| (1..=MAX_VERTICES as i64).contains(count))
                         .collect();
                     counts.sort_by_key(|(_, count)| -count);
                     let edits = counts
                         .into_iter()
-                        .take(MOST_COUNTS)
+                        .take(MAX_COUNTS)
                         .flat_map(|(row, count)| {
                             pieces(count as usize, level).map(move |piece| (row, piece))
                         })
@@ -111,8 +111,12 @@ impl Shrinker<'_> {
     /// Changes that keep how values compare with each other, which is often all that matters.
     fn lower_together(&mut self) {
         let plain = self.plain_variables();
-        let is_number =
-            |id: &usize| !matches!(self.description.variables[*id].kind, Kind::Letter { .. });
+        let is_number = |id: &usize| {
+            !matches!(
+                self.description.variables[*id].kind,
+                ValueKind::Letter { .. }
+            )
+        };
         let numbers: Vec<_> = plain.iter().copied().filter(is_number).collect();
         let groups = [&numbers[..]]
             .into_iter()
@@ -159,7 +163,7 @@ impl Shrinker<'_> {
 
     fn lower_each(&mut self) {
         let has_few = self.input.values.len() <= FEW_VALUES;
-        let mut equal = BTreeMap::<i64, Vec<Cell>>::new();
+        let mut equal = BTreeMap::<i64, Vec<ValueIndex>>::new();
         for id in self.plain_variables().into_iter().filter(|_| has_few) {
             for (row, value) in self.sheet.columns[id].iter().enumerate() {
                 equal.entry(*value).or_default().push((id, row));
@@ -178,7 +182,7 @@ impl Shrinker<'_> {
     }
 
     /// Lowering a count can take cells away.
-    fn lower_cells(&mut self, cells: &[Cell]) {
+    fn lower_cells(&mut self, cells: &[ValueIndex]) {
         let current = |sheet: &Sheet| sheet.columns[cells[0].0].get(cells[0].1).copied();
         lower(current(&self.sheet).unwrap_or(0), |values| {
             let has_changed = self.attempt(values, |sheet, value| {

@@ -29,14 +29,14 @@ const FEW_VALUES: usize = 300;
 /// Pieces of `count` things to try without: halves at level 1, quarters at level 2 and so on, the
 /// last first. Of very many pieces, a sample.
 fn pieces(count: usize, level: u32) -> impl Iterator<Item = Range<usize>> {
-    const MOST_PIECES: usize = 16;
+    const MAX_PIECES: usize = 16;
     let length = count.div_ceil(1 << level).max(1);
     let is_new = level == 1 || count.div_ceil(1 << (level - 1)) > length;
     let pieces = if is_new { count.div_ceil(length) } else { 0 };
     let stride = if count <= FEW_VALUES {
         1
     } else {
-        pieces.div_ceil(MOST_PIECES)
+        pieces.div_ceil(MAX_PIECES)
     };
     let chosen = (0..pieces).rev().step_by(stride.max(1));
     chosen.map(move |piece| piece * length..count.min((piece + 1) * length))

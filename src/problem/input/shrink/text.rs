@@ -6,15 +6,15 @@ use std::ops::Range;
 use super::{FEW_VALUES, LEVELS, Tester, lower, pieces};
 
 /// So many numbers are tried as the count of what was cut.
-const MOST_COUNTS: usize = 4;
-const MOST_LINES_CUT: usize = 8;
+const MAX_COUNTS: usize = 4;
+const MAX_LINES_CUT: usize = 8;
 
-type Lines = Vec<Vec<String>>;
+type WordLines = Vec<Vec<String>>;
 /// A line and a word.
-type Place = (usize, usize);
+type WordIndex = (usize, usize);
 
 #[derive(Clone)]
-enum Cut {
+enum TextRemoval {
     Lines(Range<usize>),
     /// From one line, or from every line that is as long, as with two arrays or a grid.
     Words {
@@ -23,20 +23,20 @@ enum Cut {
         from_all_alike: bool,
     },
     Letters {
-        word: Place,
+        word: WordIndex,
         letters: Range<usize>,
         from_all_alike: bool,
     },
 }
 
-struct Shrinker<'a> {
+struct TextShrinker<'a> {
     tester: &'a mut dyn Tester,
     text: Vec<u8>,
-    lines: Lines,
+    lines: WordLines,
 }
 
 pub fn shrink_text(failing: &[u8], tester: &mut dyn Tester) {
-    let mut shrinker = Shrinker {
+    let mut shrinker = TextShrinker {
         tester,
         text: failing.to_vec(),
         lines: split(failing),
@@ -53,27 +53,27 @@ pub fn shrink_text(failing: &[u8], tester: &mut dyn Tester) {
     }
 }
 
-fn split(text: &[u8]) -> Lines {
+fn split(text: &[u8]) -> WordLines {
     let words = |line: &str| line.split(' ').map(String::from).collect();
     String::from_utf8_lossy(text).lines().map(words).collect()
 }
 
-fn join(lines: &Lines) -> Vec<u8> {
+fn join(lines: &WordLines) -> Vec<u8> {
     let line = |words: &Vec<String>| words.join(" ") + "\n";
     String::from_iter(lines.iter().map(line)).into_bytes()
 }
 
-fn number(lines: &Lines, (line, word): Place) -> Option<i64> {
+fn number(lines: &WordLines, (line, word): WordIndex) -> Option<i64> {
     lines.get(line)?.get(word)?.parse().ok()
 }
 
-fn places(lines: &Lines) -> impl Iterator<Item = Place> {
+fn places(lines: &WordLines) -> impl Iterator<Item = WordIndex> {
     (0..lines.len()).flat_map(|line| (0..lines[line].len()).map(move |word| (line, word)))
 }
 
-impl Cut {
+impl TextRemoval {
     /// How many things go, and the first place that changes.
-    fn extent(&self) -> (usize, Place) {
+    fn size(&self) -> (usize, WordIndex) {
         match self {
             Self::Lines(lines) => (lines.len(), (lines.start, 0)),
             Self::Words { line, words, .. } => (words.len(), (*line, words.start)),
@@ -82,11 +82,11 @@ impl Cut {
     }
 
     /// Numbers that may count what goes: those at the top, on the line before, and on its own.
-    fn counts(&self, lines: &Lines) -> Vec<Place> {
-        let (gone, first) = self.extent();
+    fn counts(&self, lines: &WordLines) -> Vec<WordIndex> {
+        let (gone, first) = self.size();
         let near = [0, first.0.saturating_sub(1), first.0].into_iter();
         let near = near
-            .flat_map(|line| (0..lines[line].len().min(MOST_COUNTS)).map(move |word| (line, word)));
+            .flat_map(|line| (0..lines[line].len().min(MAX_COUNTS)).map(move |word| (line, word)));
         let mut counts: Vec<_> = near
             .filter(|&place| place < first && number(lines, place) >= Some(gone as i64))
             .collect();
@@ -95,10 +95,10 @@ impl Cut {
         counts
     }
 
-    fn apply(&self, old: &Lines, count: Option<Place>) -> Lines {
+    fn apply(&self, old: &WordLines, count: Option<WordIndex>) -> WordLines {
         let mut lines = old.clone();
         if let Some((place, value)) = count.and_then(|place| Some((place, number(old, place)?))) {
-            lines[place.0][place.1] = (value - self.extent().0 as i64).to_string();
+            lines[place.0][place.1] = (value - self.size().0 as i64).to_string();
         }
         match self.clone() {
             Self::Lines(gone) => drop(lines.drain(gone)),
@@ -131,11 +131,11 @@ impl Cut {
     }
 }
 
-impl Shrinker<'_> {
+impl TextShrinker<'_> {
     fn attempt<E>(
         &mut self,
         edits: impl IntoIterator<Item = E>,
-        apply: impl Fn(&Lines, E) -> Lines,
+        apply: impl Fn(&WordLines, E) -> WordLines,
     ) -> bool {
         let mut candidates = edits.into_iter().map(|edit| {
             let text = join(&apply(&self.lines, edit));
@@ -156,36 +156,36 @@ impl Shrinker<'_> {
             .map(|piece| piece.start + 1..piece.end + 1);
         let mut cuts: Vec<_> = after_first
             .chain(pieces(lines.len(), level))
-            .map(Cut::Lines)
+            .map(TextRemoval::Lines)
             .collect();
         let mut longest: Vec<_> = (0..lines.len())
             .filter(|&line| lines[line].len() > 1)
             .collect();
         longest.sort_by_key(|&line| usize::MAX - lines[line].len());
-        for &line in longest.iter().take(MOST_LINES_CUT) {
+        for &line in longest.iter().take(MAX_LINES_CUT) {
             for words in pieces(lines[line].len(), level) {
-                cuts.extend([true, false].map(|from_all_alike| Cut::Words {
+                cuts.extend([true, false].map(|from_all_alike| TextRemoval::Words {
                     line,
                     words: words.clone(),
                     from_all_alike,
                 }));
             }
         }
-        let length = |(line, word): Place| lines[line][word].len();
+        let length = |(line, word): WordIndex| lines[line][word].len();
         let mut longest: Vec<_> = places(lines)
             .filter(|&place| length(place) > 1 && number(lines, place).is_none())
             .collect();
         longest.sort_by_key(|&place| usize::MAX - length(place));
-        for &word in longest.iter().take(MOST_LINES_CUT) {
+        for &word in longest.iter().take(MAX_LINES_CUT) {
             for letters in pieces(length(word), level) {
-                cuts.extend([true, false].map(|from_all_alike| Cut::Letters {
+                cuts.extend([true, false].map(|from_all_alike| TextRemoval::Letters {
                     word,
                     letters: letters.clone(),
                     from_all_alike,
                 }));
             }
         }
-        let with_counts = |cut: &Cut| {
+        let with_counts = |cut: &TextRemoval| {
             let counts = cut.counts(lines).into_iter().map(Some).chain([None]);
             Vec::from_iter(counts.map(|count| (cut.clone(), count)))
         };
@@ -194,7 +194,7 @@ impl Shrinker<'_> {
     }
 
     fn lower_numbers(&mut self) {
-        let below_the_first = |lines: &Lines, divisor: i64| {
+        let below_the_first = |lines: &WordLines, divisor: i64| {
             let mut new = lines.clone();
             for place in places(lines).filter(|place| place.0 > 0) {
                 if let Some(value) = number(lines, place).filter(|value| value / divisor != 0) {

@@ -24,7 +24,7 @@ fn enumeration_gives_the_known_counts_in_order() {
         let all = enumerate(&description);
         assert_eq!(
             (all.len(), description.census(u64::MAX)),
-            (count, Census::Exactly(count as u64)),
+            (count, InputCount::Exactly(count as u64)),
             "{text}"
         );
         assert!(all.windows(2).all(|pair| pair[0].is_smaller_than(&pair[1])));

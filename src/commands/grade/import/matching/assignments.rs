@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::index::Students;
+use super::index::StudentSet;
 use crate::commands::grade::import::handin::Handin;
-use crate::commands::grade::import::roster::Entry;
+use crate::commands::grade::import::roster::RosterEntry;
 use crate::commands::grade::import::tree::composed;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
@@ -12,17 +12,17 @@ use crate::support::text;
 const LINE_PREFIX: &str = "line:";
 
 /// All the ways to refer to each student: by an id, by name, or by their line of the roster.
-pub struct References(HashMap<String, Students>);
+pub struct References(HashMap<String, StudentSet>);
 
-fn spellings(entry: &Entry) -> impl Iterator<Item = String> {
+fn spellings(entry: &RosterEntry) -> impl Iterator<Item = String> {
     let student = &entry.student;
     let ids = student.ids.iter().chain([&student.name]).map(text::inline);
     ids.chain([format!("{LINE_PREFIX}{}", entry.line)])
 }
 
 impl References {
-    pub fn new(roster: &[Entry]) -> Self {
-        let mut students = HashMap::<_, Students>::new();
+    pub fn new(roster: &[RosterEntry]) -> Self {
+        let mut students = HashMap::<_, StudentSet>::new();
         for (place, entry) in roster.iter().enumerate() {
             for spelling in spellings(entry) {
                 students
@@ -35,7 +35,7 @@ impl References {
     }
 
     /// The option that credits a hand-in to a student, quoted for a shell.
-    pub fn option(&self, handin: &Handin, student: Option<&Entry>) -> String {
+    pub fn option(&self, handin: &Handin, student: Option<&RosterEntry>) -> String {
         let is_unique = |spelling: &String| self.0[&spelling.to_lowercase()].len() == 1;
         let student = student.and_then(|entry| spellings(entry).find(is_unique));
         let value = format!(
@@ -64,7 +64,7 @@ impl References {
         &self,
         options: &[String],
         handins: &[Handin],
-    ) -> Result<HashMap<usize, Students>> {
+    ) -> Result<HashMap<usize, StudentSet>> {
         let mut places = HashMap::<_, Vec<_>>::new();
         for (place, handin) in handins.iter().enumerate() {
             places
@@ -72,7 +72,7 @@ impl References {
                 .or_default()
                 .push(place);
         }
-        let mut assigned = HashMap::<_, Students>::new();
+        let mut assigned = HashMap::<_, StudentSet>::new();
         for option in options {
             let option = text::inline(composed(option));
             // A file's name may hold `=` too.

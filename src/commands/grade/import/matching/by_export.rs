@@ -1,9 +1,9 @@
 //! Credits a hand-in from Canvas or Moodle, by the name and the id that the site gave it.
 
 use super::by_name::only_student;
-use super::index::{Index, MentionKind, Students, is_named};
+use super::index::{MentionKind, RosterIndex, StudentSet, is_named};
 use super::{Credit, Doubt, Match};
-use crate::commands::grade::import::exports::Site;
+use crate::commands::grade::import::exports::CourseSite;
 use crate::commands::grade::import::handin::Handin;
 use crate::commands::grade::import::words::{is_number, joined, words};
 use crate::support::text;
@@ -12,7 +12,7 @@ use crate::support::text;
 const MIN_DISAGREEMENTS: usize = 3;
 
 pub struct Exports<'a> {
-    roster: &'a Index<'a>,
+    roster: &'a RosterIndex<'a>,
     /// Whether the roster's ids are Canvas's, though its headings do not say so.
     has_canvas_ids: bool,
     /// Whether all the ids from Moodle are on the worksheet, as groups' ids would not be.
@@ -20,8 +20,8 @@ pub struct Exports<'a> {
 }
 
 impl<'a> Exports<'a> {
-    pub fn new(handins: &[Handin], roster: &'a Index<'a>) -> Self {
-        let from = |site: Site| {
+    pub fn new(handins: &[Handin], roster: &'a RosterIndex<'a>) -> Self {
+        let from = |site: CourseSite| {
             handins.iter().filter_map(move |handin| {
                 let (_, id) = handin.export.as_ref().filter(|(own, _)| *own == site)?;
                 Some((&handin.owner, id))
@@ -30,7 +30,7 @@ impl<'a> Exports<'a> {
         let mut named = 0;
         let mut agreeing = 0;
         let mut alike = 0;
-        for (name, id) in from(Site::Canvas) {
+        for (name, id) in from(CourseSite::Canvas) {
             let students = roster.called(name);
             let ids = || {
                 students
@@ -46,27 +46,28 @@ impl<'a> Exports<'a> {
             has_canvas_ids: agreeing > 0 && agreeing * 2 >= named
                 || alike > 0 && named < MIN_DISAGREEMENTS,
             are_all_participants: !roster.has_groups()
-                && from(Site::Moodle)
-                    .all(|(_, id)| roster.with_site_id(Site::Moodle, id).is_some()),
+                && from(CourseSite::Moodle)
+                    .all(|(_, id)| roster.with_site_id(CourseSite::Moodle, id).is_some()),
         }
     }
 
     /// Whether the roster gives a student this id on the site. `None` if it gives them none.
-    fn has_id(&self, student: usize, site: Site, id: &str) -> Option<bool> {
+    fn has_id(&self, student: usize, site: CourseSite, id: &str) -> Option<bool> {
         let entry = &self.roster.entries[student];
         let ids = &entry.student.ids;
         match (site, &entry.canvas_id) {
-            (Site::Moodle, _) => entry.participant.as_ref().map(|own| own.number == id),
-            (Site::Canvas, Some(own)) => Some(own == id),
-            (Site::Canvas, None) => (self.has_canvas_ids && ids.iter().any(|own| is_number(own)))
-                .then(|| ids.iter().any(|own| own == id)),
+            (CourseSite::Moodle, _) => entry.participant.as_ref().map(|own| own.number == id),
+            (CourseSite::Canvas, Some(own)) => Some(own == id),
+            (CourseSite::Canvas, None) => (self.has_canvas_ids
+                && ids.iter().any(|own| is_number(own)))
+            .then(|| ids.iter().any(|own| own == id)),
         }
     }
 
-    pub fn find(&self, name: &str, site: Site, id: &str) -> Match {
+    pub fn find(&self, name: &str, site: CourseSite, id: &str) -> Match {
         let holder = self.roster.with_site_id(site, id);
         if let Some(members) = self.roster.in_group(name) {
-            return self.find_group(name, members, holder.filter(|_| site == Site::Canvas));
+            return self.find_group(name, members, holder.filter(|_| site == CourseSite::Canvas));
         }
         match holder {
             Some(student) if self.may_be_called(student, name, site) => Ok(Credit::by_id(student)),
@@ -76,12 +77,12 @@ impl<'a> Exports<'a> {
     }
 
     /// `representative` is the member whose id Canvas put in the name.
-    fn find_group(&self, name: &str, members: &Students, representative: Option<usize>) -> Match {
+    fn find_group(&self, name: &str, members: &StudentSet, representative: Option<usize>) -> Match {
         let group_of = |student: usize| {
             let mut groups = self.roster.entries[student].groups.iter();
             groups.find(|group| joined(group) == joined(name))
         };
-        let doubt = |why: &str, more: Students| Err(Doubt::new(why, members | &more));
+        let doubt = |why: &str, more: StudentSet| Err(Doubt::new(why, members | &more));
         // `Team 1-1` and `Team 11` are one name once a site has dropped the signs.
         let groups: Vec<_> = members.iter().filter_map(|&own| group_of(own)).collect();
         let is_same = |a: &str, b: &str| retyped(a) == retyped(b);
@@ -102,7 +103,7 @@ impl<'a> Exports<'a> {
                 );
             }
             None if groups.iter().all(|own| is_same(own, groups[0])) => groups[0],
-            None => return doubt("its name fits more than one group", Students::new()),
+            None => return doubt("its name fits more than one group", StudentSet::new()),
         };
         let is_member = |&student: &usize| group_of(student).is_some_and(|own| is_same(own, group));
         Ok(Credit {
@@ -114,7 +115,7 @@ impl<'a> Exports<'a> {
     }
 
     /// Whether `name` fits the holder of the id beside it. If not, it may be a group's.
-    fn may_be_called(&self, student: usize, name: &str, site: Site) -> bool {
+    fn may_be_called(&self, student: usize, name: &str, site: CourseSite) -> bool {
         let entry = &self.roster.entries[student];
         let letters = joined(name);
         let is_blind = entry
@@ -122,13 +123,13 @@ impl<'a> Exports<'a> {
             .as_ref()
             .is_some_and(|own| own.title == letters);
         if is_blind || !is_named(entry) {
-            return is_blind || site == Site::Canvas || self.are_all_participants;
+            return is_blind || site == CourseSite::Canvas || self.are_all_participants;
         }
         match site {
             // Moodle may put a login or a group in front.
-            Site::Moodle => self.roster.named_in(name, false).contains(&student),
+            CourseSite::Moodle => self.roster.named_in(name, false).contains(&student),
             // Canvas runs the words together, in the order that it sorts by.
-            Site::Canvas => {
+            CourseSite::Canvas => {
                 let called = self.roster.called(name);
                 let has_every_word = words(&entry.student.name)
                     .iter()
@@ -138,7 +139,7 @@ impl<'a> Exports<'a> {
         }
     }
 
-    fn under_another_name(&self, holder: usize, name: &str, site: Site) -> Doubt {
+    fn under_another_name(&self, holder: usize, name: &str, site: CourseSite) -> Doubt {
         let called = self.roster.called(name);
         if !called.is_empty() {
             let candidates = called.into_iter().chain([holder]);
@@ -149,10 +150,10 @@ impl<'a> Exports<'a> {
         }
         let why = "its name is not on the roster; if it is a group's, add a `group` column";
         // A group's id in Moodle says nothing about its members.
-        Doubt::new(why, (site == Site::Canvas).then_some(holder))
+        Doubt::new(why, (site == CourseSite::Canvas).then_some(holder))
     }
 
-    fn find_by_name(&self, name: &str, site: Site, id: &str) -> Match {
+    fn find_by_name(&self, name: &str, site: CourseSite, id: &str) -> Match {
         let reading = self.roster.read(name);
         let mentions = Vec::from_iter(&reading.mentions);
         let mut holders = self.roster.called(name);
@@ -171,8 +172,8 @@ impl<'a> Exports<'a> {
         }
         if self.has_id(student, site, id) == Some(false) {
             let source = match site {
-                Site::Canvas => "the roster",
-                Site::Moodle => "the worksheet, which must be this assignment's",
+                CourseSite::Canvas => "the roster",
+                CourseSite::Moodle => "the worksheet, which must be this assignment's",
             };
             let why = format!(
                 "its id {} is not the student's on {source}",

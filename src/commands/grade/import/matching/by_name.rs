@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::index::{
-    Index, LONG_NUMBER_LEN, Mention, MentionKind, Reading, Students, is_named, local_part,
+    LONG_NUMBER_LEN, Mention, MentionKind, ParsedName, RosterIndex, StudentSet, is_named,
+    local_part,
 };
 use super::{Credit, Doubt, Match};
-use crate::commands::grade::import::roster::Entry;
+use crate::commands::grade::import::roster::RosterEntry;
 use crate::commands::grade::import::words::{is_number, words};
 use crate::support::text;
 
@@ -31,7 +32,7 @@ pub struct SharedWords {
 }
 
 impl SharedWords {
-    pub fn add(&mut self, reading: &Reading) {
+    pub fn add(&mut self, reading: &ParsedName) {
         self.handins += 1;
         let mut mentions = Vec::from_iter(&reading.mentions);
         if mentions
@@ -49,7 +50,7 @@ impl SharedWords {
         }
     }
 
-    fn is_shared(&self, word: &str, roster: &Index) -> bool {
+    fn is_shared(&self, word: &str, roster: &RosterIndex) -> bool {
         let sharers = self.beside.get(word).map_or(0, HashSet::len);
         let is_in_most = sharers * 2 > self.handins;
         if roster.with_name_word(word).is_some() || roster.has_id(word) {
@@ -65,7 +66,7 @@ impl SharedWords {
     }
 }
 
-pub fn find(reading: &Reading, roster: &Index, shared: &SharedWords) -> Match {
+pub fn find(reading: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> Match {
     let first_word = |own: &Mention| reading.words[own.span.start].text.as_str();
     let is_course_number = |own: &Mention| {
         own.kind == MentionKind::ShortNumber
@@ -75,19 +76,19 @@ pub fn find(reading: &Reading, roster: &Index, shared: &SharedWords) -> Match {
     let mut mentions = Vec::from_iter(&reading.mentions);
     mentions.retain(|own| !is_course_number(own));
     let student = only_student(&mentions, reading, roster)?;
-    let evidence = Evidence {
+    let detail = Evidence {
         reading,
         mentions: &mentions,
         entry: &roster.entries[student],
     };
     let contradicts = |&place: &usize| {
         let word = &reading.words[place].text;
-        !shared.is_shared(word, roster) && evidence.is_contradicted_by(place, roster)
+        !shared.is_shared(word, roster) && detail.is_contradicted_by(place, roster)
     };
     let others = reading.words_outside(&mentions);
     if let Some(place) = others.iter().copied().find(contradicts) {
         let word = &reading.words[place].text;
-        let mut candidates = Students::from([student]);
+        let mut candidates = StudentSet::from([student]);
         candidates.extend(
             roster
                 .with_name_word(word)
@@ -126,8 +127,8 @@ pub fn find(reading: &Reading, roster: &Index, shared: &SharedWords) -> Match {
 /// The one student whom all the mentions can mean.
 pub fn only_student(
     mentions: &[&Mention],
-    reading: &Reading,
-    roster: &Index,
+    reading: &ParsedName,
+    roster: &RosterIndex,
 ) -> Result<usize, Doubt> {
     let Some((first, rest)) = mentions.split_first() else {
         let why = "its name has no id or whole name from the roster";
@@ -146,7 +147,7 @@ pub fn only_student(
 }
 
 /// The students who share the most words with a name.
-fn nearest_students(reading: &Reading, roster: &Index) -> Students {
+fn nearest_students(reading: &ParsedName, roster: &RosterIndex) -> StudentSet {
     let mut shared = HashMap::<usize, usize>::new();
     for word in reading.words.iter().filter(|word| word.text.len() > 1) {
         for &student in roster.with_name_word(&word.text).into_iter().flatten() {
@@ -160,9 +161,9 @@ fn nearest_students(reading: &Reading, roster: &Index) -> Students {
 
 /// What in a name points to one student.
 struct Evidence<'a> {
-    reading: &'a Reading,
+    reading: &'a ParsedName,
     mentions: &'a [&'a Mention],
-    entry: &'a Entry,
+    entry: &'a RosterEntry,
 }
 
 impl Evidence<'_> {
@@ -177,7 +178,7 @@ impl Evidence<'_> {
     }
 
     /// Whether the word at `place`, which is in no mention, could be another person's name or id.
-    fn is_contradicted_by(&self, place: usize, roster: &Index) -> bool {
+    fn is_contradicted_by(&self, place: usize, roster: &RosterIndex) -> bool {
         let word = self.reading.words[place].text.as_str();
         let name = &self.entry.student.name;
         let is_own = |own: String| own.trim_start_matches('0') == word.trim_start_matches('0');

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use crate::commands::grade::import::exports::Site;
-use crate::commands::grade::import::roster::Entry;
+use crate::commands::grade::import::exports::CourseSite;
+use crate::commands::grade::import::roster::RosterEntry;
 use crate::commands::grade::import::words::{self, Word, is_number, joined};
 
 /// The most words that one name or id can have.
@@ -15,16 +15,16 @@ const MIN_ID_LEN: usize = 3;
 pub const LONG_NUMBER_LEN: usize = 5;
 
 /// Places in the roster.
-pub type Students = BTreeSet<usize>;
+pub type StudentSet = BTreeSet<usize>;
 
-pub struct Index<'a> {
-    pub entries: &'a [Entry],
+pub struct RosterIndex<'a> {
+    pub entries: &'a [RosterEntry],
     /// Each student under their name in each order, with where its words end.
     names: HashMap<String, Vec<(usize, BTreeSet<usize>)>>,
-    ids: HashMap<String, Students>,
-    name_words: HashMap<String, Students>,
-    site_ids: HashMap<(Site, String), usize>,
-    groups: HashMap<String, Students>,
+    ids: HashMap<String, StudentSet>,
+    name_words: HashMap<String, StudentSet>,
+    site_ids: HashMap<(CourseSite, String), usize>,
+    groups: HashMap<String, StudentSet>,
     problem_names: HashSet<String>,
 }
 
@@ -32,7 +32,7 @@ pub struct Index<'a> {
 pub struct Mention {
     pub span: Range<usize>,
     /// Whom it could mean.
-    pub students: Students,
+    pub students: StudentSet,
     pub kind: MentionKind,
 }
 
@@ -46,7 +46,7 @@ pub enum MentionKind {
 }
 
 /// The name of a hand-in, with all that the roster recognises in it.
-pub struct Reading {
+pub struct ParsedName {
     pub words: Vec<Word>,
     pub mentions: Vec<Mention>,
     /// The words that spell a problem's name.
@@ -81,7 +81,7 @@ pub fn local_part(id: &str) -> &str {
 }
 
 /// Whether the roster has a name for this student. A list with no heading may hold only ids.
-pub fn is_named(entry: &Entry) -> bool {
+pub fn is_named(entry: &RosterEntry) -> bool {
     let name = &entry.student.name;
     let is_long_number = |word: &String| is_number(word) && word.len() >= LONG_NUMBER_LEN;
     let is_id = is_number(name)
@@ -90,8 +90,11 @@ pub fn is_named(entry: &Entry) -> bool {
     entry.has_name() && !is_id
 }
 
-impl<'a> Index<'a> {
-    pub fn new<'p>(entries: &'a [Entry], problem_names: impl Iterator<Item = &'p String>) -> Self {
+impl<'a> RosterIndex<'a> {
+    pub fn new<'p>(
+        entries: &'a [RosterEntry],
+        problem_names: impl Iterator<Item = &'p String>,
+    ) -> Self {
         let mut index = Self {
             entries,
             names: HashMap::new(),
@@ -109,7 +112,7 @@ impl<'a> Index<'a> {
         index
     }
 
-    fn add(&mut self, place: usize, entry: &Entry) {
+    fn add(&mut self, place: usize, entry: &RosterEntry) {
         let mut ids = Vec::from_iter(&entry.student.ids);
         if is_named(entry) {
             let mut parts = words::words(&entry.student.name);
@@ -134,11 +137,11 @@ impl<'a> Index<'a> {
                 self.ids.entry(key).or_default().insert(place);
             }
         }
-        let canvas = entry.canvas_id.clone().map(|id| (Site::Canvas, id));
+        let canvas = entry.canvas_id.clone().map(|id| (CourseSite::Canvas, id));
         let moodle = entry
             .participant
             .as_ref()
-            .map(|own| (Site::Moodle, own.number.clone()));
+            .map(|own| (CourseSite::Moodle, own.number.clone()));
         for id in canvas.into_iter().chain(moodle) {
             self.site_ids.insert(id, place);
         }
@@ -152,11 +155,11 @@ impl<'a> Index<'a> {
     }
 
     /// The student whom Canvas's gradebook or Moodle's worksheet gives this id.
-    pub fn with_site_id(&self, site: Site, id: &str) -> Option<usize> {
+    pub fn with_site_id(&self, site: CourseSite, id: &str) -> Option<usize> {
         self.site_ids.get(&(site, id.to_owned())).copied()
     }
 
-    pub fn in_group(&self, name: &str) -> Option<&Students> {
+    pub fn in_group(&self, name: &str) -> Option<&StudentSet> {
         self.groups.get(&joined(name))
     }
 
@@ -164,16 +167,16 @@ impl<'a> Index<'a> {
         !self.groups.is_empty()
     }
 
-    pub fn with_name_word(&self, word: &str) -> Option<&Students> {
+    pub fn with_name_word(&self, word: &str) -> Option<&StudentSet> {
         self.name_words.get(word)
     }
 
     /// The students whose whole name this is.
-    pub fn called(&self, name: &str) -> Students {
+    pub fn called(&self, name: &str) -> StudentSet {
         self.spelled_by(&words::split(name))
     }
 
-    fn spelled_by(&self, words: &[Word]) -> Students {
+    fn spelled_by(&self, words: &[Word]) -> StudentSet {
         let (key, ends) = spell(words.iter().map(|word| &word.text));
         // `annabel` and `ann_a_bel` can be Ann Abel. `anna_bel` is somebody else.
         let fits = |own: &BTreeSet<usize>| own.is_subset(&ends) || own.is_superset(&ends);
@@ -185,7 +188,7 @@ impl<'a> Index<'a> {
     }
 
     /// Everybody whose whole name or id is in `name`, whatever else it holds.
-    pub fn named_in(&self, name: &str, with_short_ids: bool) -> Students {
+    pub fn named_in(&self, name: &str, with_short_ids: bool) -> StudentSet {
         let mentions = self.read(name).mentions.into_iter();
         mentions
             .filter(|own| with_short_ids || own.kind != MentionKind::ShortNumber)
@@ -193,7 +196,7 @@ impl<'a> Index<'a> {
             .collect()
     }
 
-    pub fn read(&self, name: &str) -> Reading {
+    pub fn read(&self, name: &str) -> ParsedName {
         let words = words::split(without_copy_number(name));
         let mut problem_spans = Vec::new();
         let mut names = Vec::new();
@@ -220,7 +223,7 @@ impl<'a> Index<'a> {
         ids.retain(|id| !problem_spans.iter().any(|span| covers(span, &id.span)));
         keep_longest(&mut names, &problem_spans);
         keep_longest(&mut ids, &[]);
-        Reading {
+        ParsedName {
             mentions: combine(names, ids),
             words,
             problem_spans,
@@ -298,7 +301,7 @@ fn combine(mut mentions: Vec<Mention>, ids: Vec<Mention>) -> Vec<Mention> {
     mentions
 }
 
-impl Reading {
+impl ParsedName {
     /// The places of the words that are no part of a problem's name or of these mentions.
     pub fn words_outside(&self, mentions: &[&Mention]) -> Vec<usize> {
         let spans = || {

@@ -8,19 +8,19 @@ mod index;
 use std::collections::{HashMap, HashSet};
 
 pub use assignments::References;
-pub use index::Index;
+pub use index::RosterIndex;
 
 use super::handin::Handin;
 use by_export::Exports;
 use by_name::SharedWords;
-use index::Students;
+use index::StudentSet;
 
 pub type Match = Result<Credit, Doubt>;
 
 #[derive(Default)]
 pub struct Credit {
     /// One student, or the members of a group.
-    pub students: Students,
+    pub students: StudentSet,
     pub group: Option<String>,
     /// Whether an id on the roster bears it out, so that it cannot be a namesake's.
     is_by_id: bool,
@@ -30,7 +30,7 @@ pub struct Credit {
 
 pub struct Doubt {
     pub why: String,
-    pub candidates: Students,
+    pub candidates: StudentSet,
 }
 
 impl Credit {
@@ -59,15 +59,15 @@ impl Doubt {
 }
 
 /// Whether a file or a folder of this name would be credited to a student, were it the only one.
-pub fn is_students(name: &str, roster: &Index) -> bool {
+pub fn is_students(name: &str, roster: &RosterIndex) -> bool {
     by_name::find(&roster.read(name), roster, &SharedWords::default()).is_ok()
 }
 
 /// One match for each hand-in. `assigned` is what the teacher has settled.
 pub fn match_all(
     handins: &[Handin],
-    roster: &Index,
-    assigned: HashMap<usize, Students>,
+    roster: &RosterIndex,
+    assigned: HashMap<usize, StudentSet>,
 ) -> Vec<Match> {
     let readings: Vec<_> = handins.iter().map(|own| roster.read(&own.owner)).collect();
     let mut shared = SharedWords::default();

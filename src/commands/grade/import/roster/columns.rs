@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::records::Record;
-use super::{Entry, Participant, Student};
+use super::records::CsvRecord;
+use super::{Participant, RosterEntry, RosterStudent};
 use crate::commands::grade::import::words::{is_number, joined};
 
 /// How far down a heading may be, below titles and notes.
@@ -56,14 +56,14 @@ impl Columns {
     }
 
     /// `top` is the start of the file.
-    pub fn by_heading(top: &[Record]) -> Option<Self> {
+    pub fn by_heading(top: &[CsvRecord]) -> Option<Self> {
         let rows = 0..top.len().min(MAX_HEADING_ROW);
         rows.filter_map(|place| Self::under(top, place))
             .min_by_key(|columns| Reverse(columns.fit().0))
     }
 
     /// The columns, if the row at `place` is a heading.
-    fn under(top: &[Record], place: usize) -> Option<Self> {
+    fn under(top: &[CsvRecord], place: usize) -> Option<Self> {
         let row = &top[place].cells;
         let headings: Vec<_> = row.iter().map(|cell| joined(cell)).collect();
         let find = |known: &str| -> Vec<_> {
@@ -100,7 +100,7 @@ impl Columns {
         (columns.fit().0 > 0 && !is_a_name).then_some(columns)
     }
 
-    fn has_participants(&self, column: usize, rows: &[Record]) -> bool {
+    fn has_participants(&self, column: usize, rows: &[CsvRecord]) -> bool {
         let cells = || rows.iter().filter_map(|row| row.cells.get(column));
         let Some((cell, first)) = cells()
             .next()
@@ -126,7 +126,7 @@ impl Columns {
     }
 
     /// In every language, the name comes after the participant, unless the marking is blind.
-    fn read_as_worksheet(&mut self, participant: usize, headings: &[String], rows: &[Record]) {
+    fn read_as_worksheet(&mut self, participant: usize, headings: &[String], rows: &[CsvRecord]) {
         self.participant = Some(participant);
         let column = |place: usize| rows.iter().filter_map(move |row| row.cells.get(place));
         let is_address = |cell: &String| cell.contains('@') && !cell.contains(' ');
@@ -147,7 +147,7 @@ impl Columns {
     }
 
     /// With no heading: a list of names, or numbers and names side by side.
-    pub fn by_content(top: &[Record]) -> Option<Self> {
+    pub fn by_content(top: &[CsvRecord]) -> Option<Self> {
         let shapes = [(0, None), (1, Some(0)), (0, Some(1))];
         let mut all = shapes.into_iter().map(|(name, id)| Self {
             names: vec![name],
@@ -159,7 +159,7 @@ impl Columns {
     }
 
     /// Whether a row of a file with no heading is like the others.
-    pub fn has_shape_of(&self, row: &Record) -> bool {
+    pub fn has_shape_of(&self, row: &CsvRecord) -> bool {
         row.cells.len() == self.width
             && match self.ids.first() {
                 Some(&id) => is_number(&row.cells[id]),
@@ -167,7 +167,7 @@ impl Columns {
             }
     }
 
-    pub fn entry(&self, row: &Record) -> Option<Entry> {
+    pub fn entry(&self, row: &CsvRecord) -> Option<RosterEntry> {
         let cell = |column: usize| row.cells.get(column);
         let value = |column: usize| {
             cell(column).filter(|cell| {
@@ -188,8 +188,8 @@ impl Columns {
         if letters.is_empty() || is_in(NOT_STUDENTS, &letters) {
             return None;
         }
-        Some(Entry {
-            student: Student { name, ids },
+        Some(RosterEntry {
+            student: RosterStudent { name, ids },
             line: row.line,
             groups: Vec::from_iter(self.group.and_then(value).cloned()),
             canvas_id: self.canvas_id.and_then(value).cloned(),

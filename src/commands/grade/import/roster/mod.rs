@@ -15,7 +15,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{MIB, Size};
 use crate::support::{folder, text};
 use columns::{Columns, MAX_HEADING_ROW};
-use records::{Record, records};
+use records::{CsvRecord, records};
 
 pub const MAX_STUDENTS: usize = 20_000;
 const MAX_BYTES: u64 = 16 * MIB;
@@ -24,7 +24,7 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 const NO_DELIMITER: u8 = 0;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Student {
+pub struct RosterStudent {
     pub name: String,
     /// The first is the one to show. A file may be named by any.
     pub ids: Vec<String>,
@@ -32,8 +32,8 @@ pub struct Student {
 
 /// A student, with what else the roster says that helps to find their work.
 #[derive(Debug)]
-pub struct Entry {
-    pub student: Student,
+pub struct RosterEntry {
+    pub student: RosterStudent,
     pub line: u64,
     pub groups: Vec<String>,
     /// Set only where the headings show that the id is Canvas's.
@@ -49,14 +49,14 @@ pub struct Participant {
     pub number: String,
 }
 
-impl Entry {
+impl RosterEntry {
     /// False where an id stands in for the name.
     pub fn has_name(&self) -> bool {
         self.student.ids.first() != Some(&self.student.name)
     }
 }
 
-pub fn read(path: &Path) -> Result<Vec<Entry>> {
+pub fn read(path: &Path) -> Result<Vec<RosterEntry>> {
     let bytes = folder::read_up_to(path, MAX_BYTES + 1);
     let bytes = bytes.map_err(|error| Diagnostic::io("read", path, &error))?;
     entries(path, &bytes)
@@ -64,12 +64,12 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
 
 /// `path` names it in messages.
 #[cfg(feature = "server")]
-pub fn of_bytes(path: &Path, bytes: &[u8]) -> Result<Vec<Student>> {
+pub fn of_bytes(path: &Path, bytes: &[u8]) -> Result<Vec<RosterStudent>> {
     let entries = entries(path, bytes)?.into_iter();
     Ok(entries.map(|entry| entry.student).collect())
 }
 
-pub(super) fn entries(path: &Path, bytes: &[u8]) -> Result<Vec<Entry>> {
+pub(super) fn entries(path: &Path, bytes: &[u8]) -> Result<Vec<RosterEntry>> {
     let refuse = |why: &str, help: &str| {
         Diagnostic::bad_input(format!("the roster {} {why}", text::path(path)))
             .file(path)
@@ -92,7 +92,7 @@ pub(super) fn entries(path: &Path, bytes: &[u8]) -> Result<Vec<Entry>> {
 }
 
 /// The cause and the fix.
-type Mistake = (String, &'static str);
+type RosterError = (String, &'static str);
 
 const ADD_HEADING: &str = "start it with a heading such as `name,id`";
 
@@ -111,12 +111,12 @@ fn find_columns(written: &str) -> Option<(u8, Columns)> {
     }
 }
 
-fn parse(written: &str) -> Result<Vec<Entry>, Mistake> {
+fn parse(written: &str) -> Result<Vec<RosterEntry>, RosterError> {
     let no_columns = || ("has no column of names or ids".into(), ADD_HEADING);
     let (delimiter, columns) = find_columns(written).ok_or_else(no_columns)?;
     let mut rows = records(written, delimiter);
     let heading = rows.by_ref().take(columns.first_row).last();
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<RosterEntry> = Vec::new();
     let mut place_by_id = HashMap::new();
     for row in rows {
         check_shape(&row, &columns)?;
@@ -143,7 +143,7 @@ fn parse(written: &str) -> Result<Vec<Entry>, Mistake> {
     Ok(entries)
 }
 
-fn check_shape(row: &Record, columns: &Columns) -> Result<(), Mistake> {
+fn check_shape(row: &CsvRecord, columns: &Columns) -> Result<(), RosterError> {
     let line = row.line;
     if row.has_open_quote {
         let why = format!("has a double quote in line {line} that is not closed");
@@ -160,10 +160,11 @@ fn check_shape(row: &Record, columns: &Columns) -> Result<(), Mistake> {
 }
 
 /// Joins two rows with one id, as for a student who is in two sections or groups.
-fn merge(earlier: &mut Entry, later: Entry) -> Result<(), Mistake> {
+fn merge(earlier: &mut RosterEntry, later: RosterEntry) -> Result<(), RosterError> {
     if joined(&earlier.student.name) != joined(&later.student.name) {
         let shown = |cell: &str| text::inline(text::shorten(cell, 100));
-        let holder = |own: &Entry| format!("`{}` (line {})", shown(&own.student.name), own.line);
+        let holder =
+            |own: &RosterEntry| format!("`{}` (line {})", shown(&own.student.name), own.line);
         let why = format!(
             "gives the id `{}` to both {} and {}",
             shown(&later.student.ids[0]),
@@ -191,7 +192,7 @@ fn add_new(known: &mut Vec<String>, more: Vec<String>) {
 mod tests {
     use super::*;
 
-    fn parse(written: &str) -> Result<Vec<Student>, Mistake> {
+    fn parse(written: &str) -> Result<Vec<RosterStudent>, RosterError> {
         let entries = super::parse(written)?.into_iter();
         Ok(entries.map(|entry| entry.student).collect())
     }

@@ -7,7 +7,7 @@ use crate::commands::grade::import::words::is_number;
 const MAX_COLUMNS: usize = 1000;
 
 /// A row that is not blank.
-pub struct Record {
+pub struct CsvRecord {
     pub line: u64,
     /// Without the blank cells at its end.
     pub cells: Vec<String>,
@@ -15,7 +15,7 @@ pub struct Record {
     pub has_open_quote: bool,
 }
 
-pub fn records(written: &str, delimiter: u8) -> impl Iterator<Item = Record> {
+pub fn records(written: &str, delimiter: u8) -> impl Iterator<Item = CsvRecord> {
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -30,7 +30,7 @@ pub fn records(written: &str, delimiter: u8) -> impl Iterator<Item = Record> {
         let raw_cells = || raw.iter().take(MAX_COLUMNS);
         let mut cells: Vec<_> = raw_cells().map(|cell| composed(tidy(cell))).collect();
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        Some(Record {
+        Some(CsvRecord {
             line: start.line() + blank_lines as u64,
             cells,
             has_open_quote: raw_cells().any(|cell| cell.contains('\n') && !is_closed(cell, source)),
