@@ -109,8 +109,14 @@ impl Draft {
         let entries = walk.filter_entry(|entry| {
             entry.depth() == 0 || is_draft(entry) || !super::is_junk(entry.file_name())
         });
+        let unpublished = UNPUBLISHED.lock().unwrap().clone();
         for draft in entries.flatten().filter(is_draft) {
-            let _ = std::fs::remove_file(draft.path());
+            let is_ours = unpublished
+                .iter()
+                .any(|path| path.file_name() == Some(draft.file_name()));
+            if !is_ours {
+                let _ = std::fs::remove_file(draft.path());
+            }
         }
     }
 
