@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use crate::commands::judge;
 use crate::judge::StopPolicy;
-use crate::problem::session::{Session, Terms};
-use crate::program::runner::RunOptions;
+use crate::problem::Workspace;
+use crate::program::runner::{RunOptions, Runner, RunnerConfig};
 use crate::report::{self, Report, ReportCommand};
 use crate::sandbox::{self, Sandbox};
 use crate::support::diagnostic::{Diagnostic, Severity};
@@ -144,24 +144,26 @@ fn report_of(problem: &Path, source: &Path, options: &Options) -> Result<Report,
             .transpose()
             .map_err(Diagnostic::bad_input)?,
     };
-    let session = Session::open()?;
-    let problem = session.problem(problem)?;
-    let source = session.submission(&problem, source, options.language.as_deref())?;
-    let terms = Terms {
-        sandbox: Sandbox::probe(session.cache.session())
+    let workspace = Workspace::open()?;
+    let problem = workspace.problem(problem)?;
+    let source = workspace.submission(&problem, source, options.language.as_deref())?;
+    let runner = Runner::new(RunnerConfig {
+        sandbox: Sandbox::probe(workspace.cache.temp_folder())
             .map_err(|error| error.help(sandbox::NO_SANDBOX_HELP))?,
         secrets: problem.secrets(),
         jobs: options.jobs.map(usize::from),
-        settings: RunOptions {
+        options: RunOptions {
             fresh: options.fresh,
-            time_factor: 1.0,
             exact,
+            ..RunOptions::default()
         },
-    };
+        cache: workspace.cache,
+        languages: workspace.languages,
+    })?;
     let stop_policy = StopPolicy::FirstFailure.or_all(options.all_cases);
-    session.run(terms, &|_| {}, |runner| {
-        let outcome = judge::judge(runner, &problem, source, stop_policy)?;
-        Ok(Report::new(ReportCommand::Judge, runner, vec![outcome]))
+    runner.install(|| {
+        let outcome = judge::judge(&runner, &problem, source, stop_policy)?;
+        Ok(Report::new(ReportCommand::Judge, &runner, vec![outcome]))
     })
 }
 

@@ -1,14 +1,14 @@
 //! What every command has at hand, and the two ways in which one ends.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::arguments::{LimitArgs, ReportArgs, RunArgs};
 use super::console::Console;
 use super::progress::ProgressDisplay;
-use crate::problem::session::{Session, Terms};
-use crate::program::runner::{RunOptions, Runner};
+use crate::problem::Workspace;
+use crate::program::runner::{RunOptions, Runner, RunnerConfig};
 use crate::report::json::CommandDocument;
 use crate::report::{self, Destination, JsonFile, Report};
 use crate::sandbox::Sandbox;
@@ -16,13 +16,13 @@ use crate::support::diagnostic::{Result, Severity};
 use crate::support::limits::Override;
 
 pub struct Context<'a> {
-    pub session: &'a Session,
+    pub workspace: &'a Workspace,
     pub console: &'a Console,
 }
 
 impl Context<'_> {
     pub fn sandbox(&self, machine: &RunArgs) -> Result<Sandbox> {
-        let work_root = self.session.cache.session();
+        let work_root = self.workspace.cache.temp_folder();
         if machine.no_sandbox {
             Ok(Sandbox::unconfined(work_root))
         } else {
@@ -35,7 +35,7 @@ impl Context<'_> {
         &self,
         machine: &RunArgs,
         limits: &LimitArgs,
-        secrets: Vec<&Path>,
+        secrets: Vec<PathBuf>,
         work: impl FnOnce(&Runner) -> Result<T> + Send,
     ) -> Result<T> {
         self.run_in(self.sandbox(machine)?, machine, limits, secrets, work)
@@ -46,14 +46,16 @@ impl Context<'_> {
         sandbox: Sandbox,
         machine: &RunArgs,
         limits: &LimitArgs,
-        secrets: Vec<&Path>,
+        secrets: Vec<PathBuf>,
         work: impl FnOnce(&Runner) -> Result<T> + Send,
     ) -> Result<T> {
-        let terms = Terms {
+        let config = RunnerConfig {
+            cache: self.workspace.cache.clone(),
+            languages: self.workspace.languages.clone(),
             sandbox,
             secrets,
             jobs: machine.jobs.map(usize::from),
-            settings: RunOptions {
+            options: RunOptions {
                 fresh: machine.fresh,
                 time_factor: machine.time_factor,
                 exact: Override {
@@ -63,7 +65,8 @@ impl Context<'_> {
             },
         };
         let progress = ProgressDisplay::start();
-        self.session.run(terms, &|event| progress.show(event), work)
+        let runner = Runner::new(config)?.with_listener(move |event| progress.show(event));
+        runner.install(|| work(&runner))
     }
 
     /// An error is reported too, so that no program takes an earlier run's file for this one's.

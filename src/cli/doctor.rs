@@ -16,7 +16,7 @@ impl Context<'_> {
         let (sandbox, refusal) = match self.sandbox(machine) {
             Ok(sandbox) => (sandbox, None),
             Err(refusal) => (
-                Sandbox::unconfined(self.session.cache.session()),
+                Sandbox::unconfined(self.workspace.cache.temp_folder()),
                 Some(refusal),
             ),
         };
@@ -33,7 +33,7 @@ impl Context<'_> {
     }
 
     pub(super) fn clean(&self) -> Result<Severity> {
-        let cache = &self.session.cache;
+        let cache = &self.workspace.cache;
         let freed = cache.shrink_to(0);
         let folder = text::path(cache.folder());
         self.console

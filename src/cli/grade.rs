@@ -48,7 +48,7 @@ impl Context<'_> {
             Some(ScoreBy::Cases) => problem.scoring = Scoring::Cases(points),
             None => {}
         }
-        let other_problems = self.session.workspace.names_of_others(&problem)?;
+        let other_problems = self.workspace.names_of_others(&problem)?;
         let request = ImportOptions {
             assignments: &arguments.assign,
             other_problems: &other_problems,
@@ -60,13 +60,13 @@ impl Context<'_> {
                 Some(OnePer::File) => Some(Unit::File),
                 None => arguments.gradescope.as_ref().map(|_| Unit::Path),
             },
-            language: self.session.language(arguments.language.as_deref())?,
+            language: self.workspace.language(arguments.language.as_deref())?,
             entry: arguments.entry.as_deref(),
             outputs,
         };
         let stop_policy = StopPolicy::PastWrongAnswers.or_all(arguments.all_cases);
         let mut secrets = problem.secrets();
-        secrets.extend(arguments.paths.iter().map(|path| &**path));
+        secrets.extend(arguments.paths.iter().cloned());
         self.run(&arguments.machine, &arguments.limits, secrets, |runner| {
             let outcome = grade::grade(runner, &problem, &request, stop_policy)?;
             Ok(Report::new(ReportCommand::Grade, runner, vec![outcome]))

@@ -63,7 +63,7 @@ impl Context<'_> {
             write_in,
         };
         let mut secrets = problem.secrets();
-        secrets.extend(arguments.against.iter().map(|path| &**path));
+        secrets.extend(arguments.against.iter().cloned());
         self.run(&arguments.machine, &arguments.limits, secrets, |runner| {
             harden::harden(runner, &problem, &request)
         })
@@ -75,9 +75,11 @@ impl Context<'_> {
             .save
             .then(|| arguments.group.as_deref().unwrap_or("hack"));
         problem.growing_group = save_in.map(String::from);
-        let source =
-            self.session
-                .submission(&problem, &arguments.source, arguments.language.as_deref())?;
+        let source = self.workspace.submission(
+            &problem,
+            &arguments.source,
+            arguments.language.as_deref(),
+        )?;
         if let Some(path) = &arguments.save_input {
             let is_source =
                 |path| folder::resolve(path).ok() == folder::resolve(&arguments.source).ok();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::arguments::{self, CheckerArgs, LimitArgs};
 use super::context::Context;
-use crate::commands::judge;
+use crate::commands::{check, judge};
 use crate::judge::StopPolicy;
 use crate::problem::{CheckerKind, DEFAULT_TOLERANCE, Problem, Tool};
 use crate::report::{self, Report, ReportCommand};
@@ -17,7 +17,7 @@ impl Context<'_> {
     pub(super) fn judge(&self, arguments: &arguments::JudgeArgs) -> Result<Severity> {
         self.report(ReportCommand::Judge, Vec::new(), &arguments.reports, || {
             let problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-            let source = self.session.submission(
+            let source = self.workspace.submission(
                 &problem,
                 &arguments.source,
                 arguments.language.as_deref(),
@@ -64,7 +64,7 @@ impl Context<'_> {
             &arguments.machine,
             &LimitArgs::default(),
             problem.secrets(),
-            |runner| judge::check(runner, &problem, input, answer, &output),
+            |runner| check::check(runner, &problem, input, answer, &output),
         );
         self.conclude(
             &checked,
@@ -79,7 +79,7 @@ impl Context<'_> {
     }
 
     pub(super) fn problem_with(&self, wanted: &Path, choice: &CheckerArgs) -> Result<Problem> {
-        let mut problem = self.session.problem(wanted)?;
+        let mut problem = self.workspace.problem(wanted)?;
         let Some(name) = choice
             .checker
             .as_deref()

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use clap::FromArgMatches;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::problem::session::Session;
+use crate::problem::Workspace;
 use crate::sandbox;
 use crate::support::diagnostic::{Result, Severity};
 use crate::support::folder::Draft;
@@ -48,29 +48,29 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command, console: &Console) -> Result<Severity> {
-    let in_a_session = |work: &dyn Fn(&Context) -> Result<Severity>| {
-        let session = &Session::open()?;
-        let severity = work(&Context { session, console });
-        console.tell_all(&session.cache.take_trouble());
+    let in_workspace = |work: &dyn Fn(&Context) -> Result<Severity>| {
+        let workspace = &Workspace::open()?;
+        let severity = work(&Context { workspace, console });
+        console.tell_all(&workspace.cache.take_trouble());
         severity
     };
     match &command {
-        Command::Judge(arguments) => in_a_session(&|context| context.judge(arguments)),
-        Command::Hack(arguments) => in_a_session(&|context| context.hack(arguments)),
-        Command::Grade(arguments) => in_a_session(&|context| context.grade(arguments)),
-        Command::Check(arguments) => in_a_session(&|context| context.check(arguments)),
-        Command::New(arguments) => in_a_session(&|context| context.start(arguments)),
-        Command::Gen(arguments) => in_a_session(&|context| context.regenerate(arguments)),
-        Command::Verify(arguments) => in_a_session(&|context| context.verify(arguments)),
-        Command::Harden(arguments) => in_a_session(&|context| context.harden(arguments)),
-        Command::Export(arguments) => in_a_session(&|context| context.export(arguments)),
+        Command::Judge(arguments) => in_workspace(&|context| context.judge(arguments)),
+        Command::Hack(arguments) => in_workspace(&|context| context.hack(arguments)),
+        Command::Grade(arguments) => in_workspace(&|context| context.grade(arguments)),
+        Command::Check(arguments) => in_workspace(&|context| context.check(arguments)),
+        Command::New(arguments) => in_workspace(&|context| context.start(arguments)),
+        Command::Gen(arguments) => in_workspace(&|context| context.regenerate(arguments)),
+        Command::Verify(arguments) => in_workspace(&|context| context.verify(arguments)),
+        Command::Harden(arguments) => in_workspace(&|context| context.harden(arguments)),
+        Command::Export(arguments) => in_workspace(&|context| context.export(arguments)),
         #[cfg(feature = "server")]
-        Command::Serve(arguments) => in_a_session(&|context| context.serve(arguments)),
+        Command::Serve(arguments) => in_workspace(&|context| context.serve(arguments)),
         #[cfg(feature = "server")]
-        Command::Worker(arguments) => in_a_session(&|context| context.work(arguments)),
-        Command::List => in_a_session(&|context| context.list()),
-        Command::Doctor(machine) => in_a_session(&|context| context.doctor(machine)),
-        Command::Clean => in_a_session(&|context| context.clean()),
+        Command::Worker(arguments) => in_workspace(&|context| context.work(arguments)),
+        Command::List => in_workspace(&|context| context.list()),
+        Command::Doctor(machine) => in_workspace(&|context| context.doctor(machine)),
+        Command::Clean => in_workspace(&|context| context.clean()),
         Command::Completions { shell } => reference::completions(console, *shell),
         Command::Man { folder } => reference::man(console, folder),
         Command::Schema { subject } => reference::schema(console, *subject),

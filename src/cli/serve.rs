@@ -130,7 +130,7 @@ fn tell(console: Console, notice: Notice) {
 
 impl Context<'_> {
     fn machine(&self, common: &ServerArgs, slots: Option<u16>) -> Result<NodeConfig> {
-        let session = self.session;
+        let workspace = self.workspace;
         let console = *self.console;
         if common.no_sandbox {
             return Err(Diagnostic::bad_input(
@@ -140,8 +140,7 @@ impl Context<'_> {
         }
         let usual = || {
             Location::File(
-                session
-                    .workspace
+                workspace
                     .root
                     .clone()
                     .unwrap_or_default()
@@ -156,7 +155,7 @@ impl Context<'_> {
             location: given
                 .as_deref()
                 .map_or_else(|| Ok(usual()), Location::parse)?,
-            cache: Arc::clone(&session.cache),
+            cache: Arc::clone(&workspace.cache),
             slots: slots.map_or_else(parallel::cores, usize::from),
             settings: RunOptions {
                 fresh: common.fresh,
@@ -172,7 +171,7 @@ impl Context<'_> {
     }
 
     pub(super) fn serve(&self, arguments: &ServeArgs) -> Result<Severity> {
-        let session = self.session;
+        let workspace = self.workspace;
         let console = self.console;
         let machine = self.machine(&arguments.common, arguments.workers)?;
         let teacher_token = variable("JUROR_TOKEN");
@@ -185,7 +184,7 @@ impl Context<'_> {
                 "use {MIN_SAFE_TOKEN_LEN} random characters or more"
             )));
         }
-        let workspace = session.workspace.clone();
+        let workspace = workspace.clone();
         let wanted = arguments.problems.clone();
         workspace.select(&wanted)?;
         let site = SiteConfig {
@@ -193,7 +192,7 @@ impl Context<'_> {
             public_url: arguments.public_url.clone(),
             teacher_token,
             workspace: workspace.root.clone(),
-            cache: Arc::clone(&session.cache),
+            cache: Arc::clone(&workspace.cache),
             languages: workspace.languages.clone(),
             settings: RunOptions {
                 fresh: false,

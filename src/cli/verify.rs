@@ -23,7 +23,7 @@ impl Context<'_> {
             Vec::new(),
             &arguments.reports,
             || {
-                let found = self.session.workspace.select(&arguments.problems)?;
+                let found = self.workspace.select(&arguments.problems)?;
                 if arguments.problems.is_empty()
                     && matches!(found[..], [ProblemSource::Bundled(_), ..])
                 {
@@ -47,7 +47,7 @@ impl Context<'_> {
 
     pub(super) fn regenerate(&self, arguments: &arguments::GenArgs) -> Result<Severity> {
         self.report(ReportCommand::Gen, Vec::new(), &arguments.reports, || {
-            let found = self.session.workspace.select(&arguments.problems)?;
+            let found = self.workspace.select(&arguments.problems)?;
             let work = |runner: &Runner, problem: &Problem| {
                 generate::generate(runner, problem, arguments.check)
             };
@@ -68,9 +68,13 @@ impl Context<'_> {
         found: &[ProblemSource],
         machine: &RunArgs,
         limits: &LimitArgs,
-        work: impl for<'h> Fn(&'h Runner<'h>, &'h Problem) -> ProblemOutcome + Sync,
+        work: impl Fn(&Runner, &Problem) -> ProblemOutcome + Sync,
     ) -> Result<Report> {
-        let loaded = Vec::from_iter(found.iter().map(|found| (found, self.session.load(found))));
+        let loaded = Vec::from_iter(
+            found
+                .iter()
+                .map(|found| (found, self.workspace.load(found))),
+        );
         let problems = loaded.iter().flat_map(|(_, problem)| problem);
         self.run(
             machine,
@@ -87,12 +91,12 @@ impl Context<'_> {
     }
 
     pub(super) fn list(&self) -> Result<Severity> {
-        let mut found = self.session.workspace.own_problems()?;
+        let mut found = self.workspace.own_problems()?;
         let own: Vec<_> = found.iter().map(ProblemSource::name).collect();
         let bundled = Workspace::bundled_problems().into_iter();
         found.extend(bundled.filter(|bundled| !own.contains(&bundled.name())));
         let describe = |found: &ProblemSource| -> Result<_> {
-            let problem = self.session.load(found)?;
+            let problem = self.workspace.load(found)?;
             let pinned = problem.recipes.iter().filter(|recipe| !recipe.commit);
             Ok(ProblemOutcome {
                 case_count: problem.list_cases()?.cases.len() + pinned.count(),
@@ -114,17 +118,17 @@ impl Context<'_> {
     }
 
     pub(super) fn start(&self, arguments: &arguments::NewArgs) -> Result<Severity> {
-        let session = self.session;
+        let workspace = self.workspace;
         let name = &arguments.name;
-        let language = session.language(arguments.language.as_deref())?;
-        let root = folder::resolve(session.workspace.root.as_deref().unwrap_or(Path::new(".")))?;
+        let language = workspace.language(arguments.language.as_deref())?;
+        let root = folder::resolve(workspace.root.as_deref().unwrap_or(Path::new(".")))?;
         let (started, outcome) = self.run(
             &arguments.machine,
             &LimitArgs::default(),
             Vec::new(),
             |runner| {
                 let started = new::create_problem(runner, &root, name, language)?;
-                let problem = session.load(&ProblemSource::Folder(started.folder.clone()))?;
+                let problem = workspace.load(&ProblemSource::Folder(started.folder.clone()))?;
                 Ok((started, generate::generate(runner, &problem, false)))
             },
         )?;
@@ -144,7 +148,7 @@ impl Context<'_> {
     }
 
     pub(super) fn export(&self, arguments: &arguments::ExportArgs) -> Result<Severity> {
-        let problem = self.session.problem(&arguments.problem)?;
+        let problem = self.workspace.problem(&arguments.problem)?;
         let version = match arguments.to {
             ExportFormat::Kattis => export::Version::Current,
             ExportFormat::KattisLegacy => export::Version::Legacy,

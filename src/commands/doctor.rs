@@ -75,7 +75,7 @@ pub fn diagnose(runner: &Runner, refusal: Option<Diagnostic>) -> Diagnosis {
     let may_run = refusal.is_none();
     let mut findings = Vec::from_iter(refusal);
     let mut languages = Vec::new();
-    for (health, fault) in parallel::map(runner.languages.all(), |language| {
+    for (health, fault) in parallel::map(runner.languages().all(), |language| {
         examine(runner, language, may_run)
     }) {
         languages.push(health);
@@ -90,16 +90,16 @@ pub fn diagnose(runner: &Runner, refusal: Option<Diagnostic>) -> Diagnosis {
         findings
             .push(warning.help("close other work, use fewer jobs with -j, or pass --time-factor"));
     }
-    let unavailable_modes = runner.sandbox.unavailable_modes().iter();
+    let unavailable_modes = runner.sandbox().unavailable_modes().iter();
     Diagnosis {
-        sandbox: runner.sandbox.mode().name(),
+        sandbox: runner.sandbox().mode().name(),
         unavailable_modes: unavailable_modes
             .map(|(mode, why)| format!("{}: {why}", mode.name()))
             .collect(),
-        protections: protections(&runner.sandbox),
+        protections: protections(&runner.sandbox()),
         languages,
         timing,
-        cache: text::path(runner.cache.folder()),
+        cache: text::path(runner.cache().folder()),
         findings,
     }
 }

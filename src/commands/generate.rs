@@ -1,9 +1,9 @@
 //! `gen`: bringing a problem's case files in step with its manifest.
 
-use crate::judge::cases::{self, Answers, CaseTools, Plan, packaged};
+use crate::judge::cases::{self, Answers, CaseTools, Plan, listed};
 use crate::judge::check::Validator;
 use crate::judge::outcome::ProblemOutcome;
-use crate::problem::Problem;
+use crate::problem::{CaseSource, Problem};
 use crate::program::runner::Runner;
 use crate::support::diagnostic::Result;
 
@@ -29,16 +29,17 @@ fn attempt(
     if !check_only {
         problem.require_own_folder()?;
     }
-    let mut plan = match &problem.package {
-        Some(package) => {
-            let (cases, changes) = packaged::load(runner, problem, package, true)?;
-            packaged::require_valid(package, &cases.cases, &Validator::build(runner, problem)?)?;
+    let mut plan = match &problem.cases {
+        CaseSource::Listed(list) => {
+            let (cases, changes) = listed::load(runner, problem, list, true)?;
+            listed::require_valid(list, &cases.cases, &Validator::build(runner, problem)?)?;
             Plan {
                 changes,
                 ..Plan::unchanged(cases)
             }
         }
-        None => {
+        CaseSource::InMemory(_) => Plan::unchanged(cases::load(runner, problem)?),
+        CaseSource::Folder => {
             let listing = problem.list_cases()?;
             cases::plan(
                 problem,
@@ -57,7 +58,7 @@ fn attempt(
     plan.changes.extend(plan.lock_update);
     // The diffs read the old files, so they come first.
     outcome.record_changes(&plan.changes);
-    let warnings = cases::apply(runner.cache, &problem.folder, &plan.changes)
+    let warnings = cases::apply(runner.cache(), &problem.folder, &plan.changes)
         .inspect_err(|_| outcome.changes.clear())?;
     outcome.findings.extend(warnings);
     Ok(())

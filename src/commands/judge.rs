@@ -1,23 +1,15 @@
-//! `judge` and `check`: one submission, or one output, against a problem.
+//! `judge`: one submission on a problem's cases.
 
-use std::path::Path;
-
-use serde::Serialize;
-
-use crate::judge::cases::{self, Case, CaseBuilder};
-use crate::judge::check::{Checker, CheckerInput, Validator};
 use crate::judge::outcome::{self, ProblemOutcome, SubmissionEntry};
-use crate::judge::{FailureDetail, PreparedProblem, StopPolicy, Submission};
-use crate::problem::{Problem, Visibility};
+use crate::judge::{PreparedProblem, StopPolicy, Submission};
+use crate::problem::Problem;
 use crate::program::Source;
 use crate::program::runner::{Event, Runner};
-use crate::support::content::{self, Content, with_last_newline};
-use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text;
+use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
 
-pub fn judge<'h>(
-    runner: &'h Runner<'h>,
+pub fn judge(
+    runner: &Runner,
     problem: &Problem,
     source: Source,
     stop_policy: StopPolicy,
@@ -26,7 +18,7 @@ pub fn judge<'h>(
     let build = || Submission::build(runner, problem, name, source);
     let (submission, prepared) = PreparedProblem::prepare_with(runner, problem, build);
     let prepared = prepared?;
-    (runner.listener)(Event::CasesQueued(prepared.cases.len()));
+    runner.notify(Event::CasesQueued(prepared.cases.len()));
     let entry = SubmissionEntry {
         judgement: prepared.judge(problem, stop_policy).judge(&submission?)?,
         expected: vec![Verdict::Accepted],
@@ -40,115 +32,4 @@ pub fn judge<'h>(
         .extend(outcome::judge_error(&entry.judgement, problem));
     outcome.submissions.push(entry);
     Ok(outcome)
-}
-
-#[derive(Serialize)]
-pub struct CheckOutcome {
-    pub problem: String,
-    pub sandbox: &'static str,
-    pub verdict: Verdict,
-    pub message: String,
-    pub failure: Option<FailureDetail>,
-}
-
-/// `input_path` names the input in messages. Without `answer`, one is found or made.
-pub fn check(
-    runner: &Runner,
-    problem: &Problem,
-    (input_path, input): (&Path, Content),
-    answer: Option<Content>,
-    output: &Content,
-) -> Result<CheckOutcome> {
-    if problem.is_interactive_or_multi_pass() {
-        let error = Diagnostic::bad_input(format!(
-            "an output alone cannot be judged in {}",
-            problem.name
-        ));
-        return Err(error.help("pass the program to `juror judge`"));
-    }
-    let name = text::path(input_path);
-    let known = if answer.is_none() || problem.package.is_some() {
-        case_with(runner, problem, &input)?
-    } else {
-        None
-    };
-    let setup = problem.setup(known.as_ref().map_or("", |case| &case.name));
-    let (checker, validator) = rayon::join(
-        || Checker::build(runner, problem),
-        || Validator::build(runner, problem),
-    );
-    if let Some(error) = validator?.refusal(&name, &with_last_newline(&input)?, None, setup)? {
-        return Err(error
-            .file(input_path)
-            .help("give an input that the problem allows, then the output"));
-    }
-    let scored_as = known.as_ref().map_or(&name, |case| &case.name).clone();
-    // An answer that is given was made from the input as it ends.
-    let (input, answer) = match (answer, known) {
-        (Some(answer), _) => (input, Some(answer)),
-        (None, Some(case)) => (case.input, Some(case.answer)),
-        (None, None) => (with_last_newline(&input)?, None),
-    };
-    let answer = answer.map_or_else(|| answer_for(runner, problem, &name, &input), Ok)?;
-    let checker = checker?;
-    let case = Case {
-        name,
-        input,
-        answer,
-        visibility: Visibility::Secret,
-    };
-    let checker_result = checker.check(CheckerInput {
-        input: &case.input,
-        answer: &case.answer,
-        output,
-        arguments: &setup.checker_arguments,
-    })?;
-    // Only a package's scoring can turn points into a verdict.
-    let checker_result = match problem.package {
-        Some(_) => checker_result.scored(&problem.scoring, &scored_as),
-        None => checker_result,
-    };
-    let failure = (checker_result.verdict != Verdict::Accepted)
-        .then(|| FailureDetail::gather(&case, &checker, output, &checker_result, String::new()));
-    Ok(CheckOutcome {
-        problem: problem.name.clone(),
-        sandbox: runner.sandbox.mode().name(),
-        failure: failure.transpose().map_err(content::unreadable)?,
-        verdict: checker_result.verdict,
-        message: checker_result.message,
-    })
-}
-
-fn case_with(runner: &Runner, problem: &Problem, input: &Content) -> Result<Option<Case>> {
-    match cases::load(runner, problem) {
-        Ok(loaded) => {
-            let whole = with_last_newline(input)?;
-            let is_the_same = |case: &&Case| case.input == *input;
-            let ends_otherwise = |case: &&Case| {
-                case.input.len().abs_diff(input.len()) == 1
-                    && with_last_newline(&case.input).is_ok_and(|other| other == whole)
-            };
-            let cases = loaded.cases.iter();
-            Ok(cases
-                .clone()
-                .find(is_the_same)
-                .or_else(|| cases.clone().find(ends_otherwise))
-                .cloned())
-        }
-        Err(_) if problem.reference.is_some() => Ok(None),
-        Err(error) => Err(error),
-    }
-}
-
-/// The reference solution's.
-fn answer_for(runner: &Runner, problem: &Problem, name: &str, input: &Content) -> Result<Content> {
-    let answer =
-        CaseBuilder::build(runner, problem, &[])?.answer_in(name, input, problem.setup(name));
-    answer.map_err(Diagnostic::into_obstacle)?.ok_or_else(|| {
-        let message = format!(
-            "{name} is none of the cases of {}, which has no reference solution",
-            problem.name
-        );
-        Diagnostic::bad_input(message).help("pass the right output with --answer FILE")
-    })
 }

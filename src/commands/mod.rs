@@ -1,5 +1,6 @@
 //! The work behind each command, in a module named after it. Nothing here prints.
 
+pub mod check;
 pub mod doctor;
 pub mod export;
 pub mod generate;

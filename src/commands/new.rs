@@ -47,7 +47,7 @@ pub fn create_problem(
         while let Some(template) = pending.pop() {
             pending.extend(template.dirs());
             let is_wanted =
-                |path: &Path| runner.languages.of_file(path).is_none() || language.owns(path);
+                |path: &Path| runner.languages().of_file(path).is_none() || language.owns(path);
             for file in template.files().filter(|file| is_wanted(file.path())) {
                 let path = folder.join(file.path().strip_prefix(part).unwrap_or(file.path()));
                 let text = String::from_utf8_lossy(file.contents());
@@ -69,10 +69,10 @@ pub fn create_problem(
     })
 }
 
-fn choose<'a>(runner: &Runner<'a>, wanted: Option<&'a Arc<Language>>) -> Result<&'a Arc<Language>> {
+fn choose<'a>(runner: &'a Runner, wanted: Option<&'a Arc<Language>>) -> Result<&'a Arc<Language>> {
     let offered = LANGUAGES
         .into_iter()
-        .flat_map(|id| runner.languages.named(id));
+        .flat_map(|id| runner.languages().named(id));
     let installed = || {
         offered
             .clone()
@@ -80,7 +80,7 @@ fn choose<'a>(runner: &Runner<'a>, wanted: Option<&'a Arc<Language>>) -> Result<
     };
     let language = wanted
         .or_else(installed)
-        .map_or_else(|| runner.languages.named(LANGUAGES[0]), Ok)?;
+        .map_or_else(|| runner.languages().named(LANGUAGES[0]), Ok)?;
     if !LANGUAGES.contains(&language.id.as_str()) {
         let error = Diagnostic::bad_input(format!("there is no template in {}", language.name));
         return Err(error.help(format!(

@@ -2,58 +2,51 @@
 
 use std::time::Instant;
 
+use super::executor::{Batch, Executor};
 use super::result_cache::{self, CheckedRun, PROCESSOR};
-use super::{JudgedCase, Judgement, RunResult, Submission, hints, timing};
-use crate::judge::cases::Case;
+use super::{JudgedCase, Judgement, RunResult, Submission, hints, retries};
 use crate::judge::check::{Checker, CheckerInput, CheckerResult};
-use crate::problem::Problem;
-use crate::program::Program;
-use crate::program::runner::Runner;
+use crate::problem::{Case, Problem};
+use crate::sandbox::Scheduling;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
 #[derive(Clone, Copy)]
-pub struct BuiltSubmission<'a, 'h> {
-    runner: &'h Runner<'h>,
-    pub submission: &'a Submission<'h>,
-    program: &'a Program<'h>,
+pub struct BuiltSubmission<'a> {
+    pub submission: &'a Submission,
+    executor: &'a dyn Executor,
 }
 
-impl<'a, 'h> BuiltSubmission<'a, 'h> {
-    pub fn new(runner: &'h Runner<'h>, submission: &'a Submission<'h>) -> Result<Self> {
-        let program = submission
-            .built(runner)?
-            .program
-            .as_ref()
-            .map_err(|error| {
-                let source = &submission.source;
-                Diagnostic::bad_input(format!("{} does not compile", text::path(&source.path)))
-                    .file(&source.path)
-                    .detail(source.restore_names(&error.message))
-                    .help("correct what the compiler reports")
-            })?;
+impl<'a> BuiltSubmission<'a> {
+    pub fn new(submission: &'a Submission) -> Result<Self> {
+        let executor = submission.compile()?.executor.as_deref().map_err(|error| {
+            let source = &submission.source;
+            Diagnostic::bad_input(format!("{} does not compile", text::path(&source.path)))
+                .file(&source.path)
+                .detail(source.restore_names(&error.message))
+                .help("correct what the compiler reports")
+        })?;
         Ok(Self {
-            runner,
             submission,
-            program,
+            executor,
         })
     }
 
     /// Covers all that can change its result on a case, but for the checker.
     pub fn key(&self) -> Digest {
         let mut key = Key::new("contender");
-        key.part(self.program.key)
+        key.part(self.executor.key())
             .part(&*PROCESSOR)
-            .setting(&self.submission.limits)
+            .value(&self.submission.limits)
             .finish()
     }
 
     /// Results for the first of `cases`, and for as many of the rest as come cheaply.
     pub fn try_some(
         &self,
-        (problem, checker): (&Problem, &Checker<'h>),
+        (problem, checker): (&Problem, &Checker),
         cases: &[Case],
         check_all: impl FnOnce(&[CheckerInput]) -> Result<Vec<CheckerResult>>,
     ) -> Result<Vec<CheckedRun>> {
@@ -61,7 +54,14 @@ impl<'a, 'h> BuiltSubmission<'a, 'h> {
         let limits = limits_on(&cases[0]);
         let alike = cases.iter().take_while(|case| limits_on(case) == limits);
         let alike = Vec::from_iter(alike);
-        let runs = timing::run(self.program, (problem, checker), &alike, limits)?;
+        let batch = Batch {
+            problem,
+            checker,
+            cases: &alike,
+            limits,
+            scheduling: Scheduling::Shared,
+        };
+        let runs = self.submission.retries.run(self.executor, batch)?;
         let runs = runs.collect::<Result<Vec<_>>>()?;
         let open = runs
             .iter()
@@ -74,7 +74,7 @@ impl<'a, 'h> BuiltSubmission<'a, 'h> {
         let assess = |(timed, case)| {
             let next_result =
                 |_: CheckerInput| Ok(checker_results.next().expect("each question gets one"));
-            result_cache::assess((problem, checker), next_result, self.program, case, timed)
+            result_cache::assess((problem, checker), next_result, self.executor, case, timed)
         };
         runs.iter().zip(cases).map(assess).collect()
     }
@@ -83,17 +83,17 @@ impl<'a, 'h> BuiltSubmission<'a, 'h> {
     pub fn is_near_timeout(&self, run_result: &RunResult) -> bool {
         let limit = self.submission.limits.time;
         run_result.verdict == Verdict::TimeLimitExceeded
-            && (limit..timing::stop_at(limit)).contains(&run_result.cpu())
+            && (limit..retries::stop_at(limit)).contains(&run_result.cpu())
     }
 
     /// From now on, a clear timeout is not run again if that would take it past `deadline`.
     pub fn finish_by(&self, deadline: Instant) {
-        self.program.deadline.get_or_init(|| deadline);
+        self.submission.retries.deadline.get_or_init(|| deadline);
     }
 
     /// Lets its supervisors go until it is next tried.
-    pub fn rest(&self) {
-        self.program.rest();
+    pub fn release_instances(&self) {
+        self.executor.release();
     }
 
     /// What `judge` would say if the case that it failed were the only one.
@@ -111,11 +111,12 @@ impl<'a, 'h> BuiltSubmission<'a, 'h> {
             ..
         } = self.submission;
         if failed.run_result.verdict == Verdict::RunTimeError && !has_passed_any {
-            self.submission.require_working_runtime(self.runner)?;
+            self.submission.require_working_runtime()?;
         }
         let mut judgement = Judgement {
             verdict: failed.run_result.verdict,
             message: failed.run_result.message.clone(),
+            is_deadlock: failed.is_deadlock,
             failure: failed.detail.as_deref().cloned(),
             cases: vec![JudgedCase {
                 name: case.name.clone(),

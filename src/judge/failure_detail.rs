@@ -5,8 +5,8 @@ use std::io;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::judge::cases::Case;
 use crate::judge::check::{Checker, CheckerResult};
+use crate::problem::Case;
 use crate::support::content::Content;
 use crate::support::excerpt::Excerpt;
 

@@ -66,9 +66,7 @@ pub fn hints(
             .filter(|hint| hint.when.is_in(&code));
         hints.extend(found.map(|hint| text::inline(&hint.say)));
     }
-    let is_deadlock =
-        judgement.verdict == Verdict::TimeLimitExceeded && judgement.message.contains("deadlocked");
-    if is_deadlock && detail.is_some_and(|detail| detail.transcript.is_some()) {
+    if judgement.is_deadlock {
         hints.push("the judge sees nothing until the program flushes its output".into());
     }
     let known = source.language.hints.iter();

@@ -33,6 +33,9 @@ pub struct Judgement {
     /// The cases that were judged, in order.
     pub cases: Vec<JudgedCase>,
     pub failure: Option<FailureDetail>,
+    /// Whether the first failing run ended with the program and the interactor waiting for each other.
+    #[serde(skip)]
+    pub is_deadlock: bool,
     #[serde(skip)]
     pub source: Source,
 }
@@ -123,6 +126,7 @@ impl Judgement {
             build_ms: None,
             cases: Vec::new(),
             failure: None,
+            is_deadlock: false,
             source,
         }
     }

@@ -7,14 +7,10 @@ use crate::support::diagnostic::Result;
 use crate::support::parallel;
 
 /// Solutions, built. One that cannot be run here has the reason in its place.
-pub struct JurySolutions<'a, 'h>(pub Vec<(&'a Solution, Result<Submission<'h>, String>)>);
+pub struct JurySolutions<'a>(pub Vec<(&'a Solution, Result<Submission, String>)>);
 
-impl<'a, 'h> JurySolutions<'a, 'h> {
-    pub fn build(
-        runner: &'h Runner<'h>,
-        problem: &Problem,
-        solutions: &'a [Solution],
-    ) -> Result<Self> {
+impl<'a> JurySolutions<'a> {
+    pub fn build(runner: &Runner, problem: &Problem, solutions: &'a [Solution]) -> Result<Self> {
         let build = |solution: &'a Solution| {
             let source = problem.runnable_solution(runner, solution)?;
             Ok((
@@ -34,7 +30,7 @@ impl<'a, 'h> JurySolutions<'a, 'h> {
     }
 
     /// Judges each that can be run, as far as what is demanded of it needs and at least as far as `judge` goes.
-    pub fn judge(&mut self, judge: Judge<'_, 'h>) -> Result<Vec<(&'a Solution, Judgement)>> {
+    pub fn judge(&mut self, judge: Judge<'_>) -> Result<Vec<(&'a Solution, Judgement)>> {
         let early = self.derive_time_limit(judge)?;
         let both = self.0.iter().zip(early);
         let runnable = both.filter_map(|((solution, built), early)| {
@@ -42,7 +38,9 @@ impl<'a, 'h> JurySolutions<'a, 'h> {
         });
         let mut runnable = Vec::from_iter(runnable.enumerate());
         let waiting = runnable.iter().filter(|(_, (.., early))| early.is_none());
-        (judge.runner.listener)(Event::CasesQueued(waiting.count() * judge.cases.len()));
+        judge
+            .runner
+            .notify(Event::CasesQueued(waiting.count() * judge.cases.len()));
         // A timeout is the longest run there is. Started last, it would leave the other cores idle.
         runnable.sort_by_key(|(_, (solution, ..))| !solution.has_bound(Bound::Upper));
         let mut judged = parallel::try_map(&runnable, |(place, (solution, submission, early))| {
@@ -56,22 +54,22 @@ impl<'a, 'h> JurySolutions<'a, 'h> {
     }
 }
 
-impl<'h> Judge<'_, 'h> {
+impl Judge<'_> {
     pub(super) fn solution(
         &self,
         solution: &Solution,
-        submission: &Submission<'h>,
+        submission: &Submission,
     ) -> Result<Judgement> {
-        let stop_policy = match self.problem.package {
-            _ if solution
-                .expectations
-                .iter()
-                .any(Expectation::needs_every_case) =>
-            {
-                StopPolicy::AllCases
-            }
-            Some(_) => self.stop_policy.enough_for(&self.problem.scoring),
-            None => self.stop_policy,
+        let stop_policy = if solution
+            .expectations
+            .iter()
+            .any(Expectation::needs_every_case)
+        {
+            StopPolicy::AllCases
+        } else if self.problem.policy.scores_solutions {
+            self.stop_policy.enough_for(&self.problem.scoring)
+        } else {
+            self.stop_policy
         };
         Judge {
             stop_policy,

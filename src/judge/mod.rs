@@ -3,6 +3,7 @@
 mod built_submission;
 pub mod cases;
 pub mod check;
+mod executor;
 mod failure_detail;
 mod hints;
 mod judgement;
@@ -10,16 +11,19 @@ mod jury_solutions;
 pub mod outcome;
 mod prepared_problem;
 mod result_cache;
+mod retries;
 mod score;
 pub mod search;
+mod submission;
+#[cfg(test)]
+mod tests;
 mod time_limit;
-mod timing;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 pub use built_submission::BuiltSubmission;
+use executor::Executor;
 pub use failure_detail::FailureDetail;
 pub use judgement::ReportedLimits;
 pub use judgement::{JudgedCase, Judgement, RunResult, milliseconds, serialize_limits};
@@ -27,17 +31,16 @@ pub use jury_solutions::JurySolutions;
 pub use prepared_problem::{PreparedProblem, settle_time_limit};
 pub use result_cache::CheckedRun;
 use result_cache::ResultCache;
+pub use retries::stop_at;
 pub use score::{GroupScore, Score, outcomes, points_of};
-pub use timing::stop_at;
+pub use submission::Submission;
 
-use crate::judge::cases::Case;
 use crate::judge::check::Checker;
-use crate::problem::{Problem, Scoring};
+use crate::problem::{Case, Problem, Scoring};
+use crate::program::CompileError;
 use crate::program::runner::{Event, Runner};
-use crate::program::{self, Build, CompileError, Program, Source};
-use crate::sandbox::Role;
-use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::limits::{GIB, Limits, Size};
+use crate::support::diagnostic::Result;
+use crate::support::limits::{GIB, Size};
 use crate::support::parallel::{self, Slicing};
 use crate::support::verdict::Verdict;
 
@@ -77,126 +80,40 @@ impl StopPolicy {
     }
 }
 
-/// It goes through the compiler only if some result is not known from an earlier command.
-pub struct Submission<'h> {
-    name: String,
-    source: Source,
-    /// With what the problem adds to it, or why the problem does not take it.
-    admitted: Result<Source, String>,
-    limits: Limits,
-    compiler_limits: Limits,
-    build: OnceLock<Build<'h>>,
-    /// Counts its cases as they are judged, for another thread to watch.
-    pub cases_done: Arc<AtomicUsize>,
-    /// Whether to run and check every case, whatever the cache holds.
-    pub is_fresh: bool,
-}
-
-impl<'h> Submission<'h> {
-    pub fn new(runner: &Runner, problem: &Problem, name: String, source: Source) -> Self {
-        Self {
-            name,
-            limits: problem.limits.for_submission(runner, &source.language),
-            compiler_limits: problem.limits.compiler,
-            admitted: problem.admit(&source, runner.languages),
-            source,
-            build: OnceLock::new(),
-            cases_done: Arc::default(),
-            is_fresh: false,
-        }
-    }
-
-    /// One that is built now, while there is a core to spare.
-    pub fn build(
-        runner: &'h Runner<'h>,
-        problem: &Problem,
-        name: String,
-        source: Source,
-    ) -> Result<Self> {
-        let submission = Self::new(runner, problem, name, source);
-        submission.built(runner)?;
-        Ok(submission)
-    }
-
-    /// What stands for a judgement when the harness could not make one.
-    pub fn unjudged(&self, error: &Diagnostic) -> Judgement {
-        Judgement {
-            verdict: Verdict::JudgeError,
-            message: error.in_one_line(),
-            ..Judgement::blank(self.name.clone(), self.source.clone(), self.limits)
-        }
-    }
-
-    /// For a program that crashed at once. A runtime that cannot start here fails every program,
-    /// and none of them is at fault.
-    fn require_working_runtime(&self, runner: &Runner) -> Result<()> {
-        let language = &self.source.language;
-        if language.run.uses("{executable}") {
-            return Ok(());
-        }
-        let unhurried = Limits {
-            time: self.compiler_limits.time,
-            ..self.limits
-        };
-        program::try_language(runner, language, "", (self.compiler_limits, unhurried))
-    }
-
-    fn built(&self, runner: &'h Runner<'h>) -> Result<&Build<'h>> {
-        if let Some(build) = self.build.get() {
-            return Ok(build);
-        }
-        let build = match self.admitted.clone() {
-            Ok(source) => Program::build(
-                runner,
-                source,
-                Role::Submission,
-                self.compiler_limits,
-                self.is_fresh,
-            )?,
-            Err(why) => Build {
-                program: Err(CompileError::refusal(why)),
-                cpu: None,
-            },
-        };
-        Ok(self.build.get_or_init(|| build))
-    }
-}
-
 #[derive(Clone, Copy)]
-pub struct Judge<'a, 'h> {
-    pub runner: &'h Runner<'h>,
+pub struct Judge<'a> {
+    pub runner: &'a Runner,
     pub problem: &'a Problem,
-    pub checker: &'a Checker<'h>,
+    pub checker: &'a Checker,
     pub cases: &'a [Case],
     pub stop_policy: StopPolicy,
 }
 
-impl<'h> Judge<'_, 'h> {
-    pub fn judge(&self, submission: &Submission<'h>) -> Result<Judgement> {
+impl Judge<'_> {
+    pub fn judge(&self, submission: &Submission) -> Result<Judgement> {
         let judgement = self.judge_unattributed(submission)?;
         Ok(judgement.attributed_to(submission.name.clone(), submission.source.clone()))
     }
 
     /// The judgement of every source that builds alike. See [`Judgement::attributed_to`].
-    pub fn judge_unattributed(&self, submission: &Submission<'h>) -> Result<Judgement> {
+    pub fn judge_unattributed(&self, submission: &Submission) -> Result<Judgement> {
         let source = &submission.source;
         let limits = submission.limits;
         let mut judgement = Judgement::blank(submission.name.clone(), source.clone(), limits);
         let found = self.find_verdict(submission, &mut judgement);
-        let tell = self.runner.listener;
-        tell(Event::CasesSettled(
+        self.runner.notify(Event::CasesSettled(
             self.cases.len() - judgement.cases.len(),
         ));
         found?;
         time_limit::require_sound_timeouts(self.problem, &judgement)?;
-        let build = submission.build.get();
+        let build = submission.compiled.get();
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
         let first = judgement.cases.first();
         let has_passed_any = first.is_some_and(|case| case.run_result.verdict == Verdict::Accepted);
         judgement.hints = hints::hints(&judgement, source, self.problem, has_passed_any);
         judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);
-        tell(Event::Judged {
+        self.runner.notify(Event::Judged {
             problem: &self.problem.name,
             submission: &judgement.name,
             verdict: judgement.verdict,
@@ -204,34 +121,28 @@ impl<'h> Judge<'_, 'h> {
         Ok(judgement)
     }
 
-    fn find_verdict(&self, submission: &Submission<'h>, judgement: &mut Judgement) -> Result<()> {
-        let Submission {
-            admitted,
-            limits,
-            compiler_limits,
-            ..
-        } = submission;
-        let source = match admitted {
-            Ok(source) => source,
-            Err(why) => {
-                record_compile_error(judgement, &CompileError::refusal(why.clone()));
+    fn find_verdict(&self, submission: &Submission, judgement: &mut Judgement) -> Result<()> {
+        let key = match submission.program_key()? {
+            Ok(key) => key,
+            Err(error) => {
+                record_compile_error(judgement, &error);
                 return Ok(());
             }
         };
-        let key = Program::key_for(self.runner, source, *compiler_limits)?;
-        let run_results = ResultCache::new(self, key, *limits, submission.is_fresh);
+        let result_cache = ResultCache::new(self, submission, key);
         let same_group = |a: &Case, b: &Case| {
             let group = |case: &Case| case.name.rfind('/').unwrap_or(0);
             self.stop_policy != StopPolicy::EveryGroup || a.name[..group(a)] == b.name[..group(b)]
         };
         for cases in self.cases.chunk_by(same_group) {
-            let results = match run_results.recall_all(cases) {
+            submission.runner.cancel_token().check()?;
+            let results = match result_cache.recall_all(cases) {
                 Some(results) => {
                     self.count(submission, results.len());
                     results
                 }
-                None => match &submission.built(self.runner)?.program {
-                    Ok(program) => self.run_cases(submission, program, &run_results, cases),
+                None => match &submission.compile()?.executor {
+                    Ok(executor) => self.run_cases(submission, &**executor, &result_cache, cases),
                     Err(error) => {
                         record_compile_error(judgement, error);
                         break;
@@ -245,7 +156,7 @@ impl<'h> Judge<'_, 'h> {
         }
         let is_crash = |case: &JudgedCase| case.run_result.verdict == Verdict::RunTimeError;
         if judgement.cases.first().is_some_and(is_crash) {
-            submission.require_working_runtime(self.runner)?;
+            submission.require_working_runtime()?;
         }
         Ok(())
     }
@@ -253,27 +164,27 @@ impl<'h> Judge<'_, 'h> {
     fn run_cases(
         &self,
         submission: &Submission,
-        program: &Program<'h>,
-        run_results: &ResultCache<'_, 'h>,
+        executor: &dyn Executor,
+        result_cache: &ResultCache<'_>,
         cases: &[Case],
     ) -> Vec<result_cache::CheckedRunOrError> {
         let results = parallel::map_slices_until(
             cases,
             SLICING,
             |cases| {
-                let results = run_results.run_some(program, cases);
+                let results = result_cache.run_some(executor, cases);
                 self.count(submission, results.len());
                 results
             },
-            |result| run_results.is_last(result),
+            |result| result_cache.is_last(result),
         );
-        program.rest();
+        executor.release();
         results
     }
 
     fn count(&self, submission: &Submission, cases: usize) {
         submission.cases_done.fetch_add(cases, Relaxed);
-        (self.runner.listener)(Event::CasesSettled(cases));
+        self.runner.notify(Event::CasesSettled(cases));
     }
 
     fn stops_at(&self, verdict: Verdict) -> bool {
@@ -294,12 +205,14 @@ fn record(
     judgement.cases.reserve_exact(results.len());
     for (case, result) in cases.iter().zip(results) {
         let CheckedRun {
+            is_deadlock,
             run_result,
             detail,
             reused,
         } = result.map_err(|error| *error)?;
         if judgement.verdict == Verdict::Accepted && run_result.verdict != Verdict::Accepted {
             judgement.verdict = run_result.verdict;
+            judgement.is_deadlock = is_deadlock;
             judgement.message.clone_from(&run_result.message);
             judgement.failure = detail.map(|detail| *detail);
         }

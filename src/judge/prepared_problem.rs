@@ -1,28 +1,28 @@
 //! What every submission to a problem is judged with: its checker, its cases and its time limit.
 
 use super::{Judge, StopPolicy, time_limit};
-use crate::judge::cases::{self, Case, Cases};
+use crate::judge::cases::{self, Cases};
 use crate::judge::check::Checker;
-use crate::problem::Problem;
+use crate::problem::{Case, Problem};
 use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 
-pub struct PreparedProblem<'h> {
-    runner: &'h Runner<'h>,
-    checker: Checker<'h>,
+pub struct PreparedProblem {
+    runner: Runner,
+    checker: Checker,
     pub cases: Vec<Case>,
     warnings: Vec<Diagnostic>,
 }
 
-impl<'h> PreparedProblem<'h> {
-    pub fn prepare(runner: &'h Runner<'h>, problem: &Problem) -> Result<Self> {
+impl PreparedProblem {
+    pub fn prepare(runner: &Runner, problem: &Problem) -> Result<Self> {
         let (checker, cases) = rayon::join(
             || Checker::build(runner, problem),
             || cases::load(runner, problem),
         );
         let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
         let mut prepared = Self {
-            runner,
+            runner: runner.clone(),
             checker: checker?,
             cases,
             warnings,
@@ -36,7 +36,7 @@ impl<'h> PreparedProblem<'h> {
 
     /// Does `other` too: meanwhile if the time limit is known, else once it is.
     pub fn prepare_with<T: Send>(
-        runner: &'h Runner<'h>,
+        runner: &Runner,
         problem: &Problem,
         other: impl FnOnce() -> T + Send,
     ) -> (T, Result<Self>) {
@@ -52,13 +52,13 @@ impl<'h> PreparedProblem<'h> {
     }
 
     /// One that goes as far as `extent`, or further if the score depends on more.
-    pub fn judge<'a>(&'a self, problem: &'a Problem, stop_policy: StopPolicy) -> Judge<'a, 'h> {
+    pub fn judge<'a>(&'a self, problem: &'a Problem, stop_policy: StopPolicy) -> Judge<'a> {
         self.judge_exactly(problem, stop_policy.enough_for(&problem.scoring))
     }
 
-    fn judge_exactly<'a>(&'a self, problem: &'a Problem, stop_policy: StopPolicy) -> Judge<'a, 'h> {
+    fn judge_exactly<'a>(&'a self, problem: &'a Problem, stop_policy: StopPolicy) -> Judge<'a> {
         Judge {
-            runner: self.runner,
+            runner: &self.runner,
             problem,
             checker: &self.checker,
             cases: &self.cases,
@@ -68,10 +68,7 @@ impl<'h> PreparedProblem<'h> {
 }
 
 /// For a search, which brings a checker of its own. It warns if the limit may be too low.
-pub fn settle_time_limit<'h>(
-    runner: &'h Runner<'h>,
-    problem: &Problem,
-) -> Result<Option<Diagnostic>> {
+pub fn settle_time_limit(runner: &Runner, problem: &Problem) -> Result<Option<Diagnostic>> {
     if time_limit::needs_solutions(runner, problem) {
         PreparedProblem::prepare(runner, problem)?;
     }

@@ -3,12 +3,14 @@
 use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
 
-use super::timing::{self, TimedRun};
-use super::{FailureDetail, Judge, RunResult, milliseconds};
-use crate::judge::cases::Case;
+use serde::{Deserialize, Serialize};
+
+use super::executor::{Batch, Executor, TimedRun};
+use super::{FailureDetail, Judge, RunResult, Submission, milliseconds};
 use crate::judge::check::{Checker, CheckerInput, CheckerResult};
-use crate::problem::Problem;
-use crate::program::Program;
+use crate::problem::{Case, Problem};
+use crate::program::RunFailure;
+use crate::sandbox::Scheduling;
 use crate::support::cache::Table;
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -32,33 +34,39 @@ pub static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// What is rare is boxed, here and in the error, to keep 100,000 results small.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct CheckedRun {
     pub run_result: RunResult,
     pub detail: Option<Box<FailureDetail>>,
+    /// Whether the program and the interactor were waiting for each other.
+    pub is_deadlock: bool,
+    /// Whether it came from the cache.
+    #[serde(skip)]
     pub reused: bool,
 }
 
 pub type CheckedRunOrError = Result<CheckedRun, Box<Diagnostic>>;
 
-pub struct ResultCache<'a, 'h> {
-    judge: &'a Judge<'a, 'h>,
-    limits: Limits,
-    is_fresh: bool,
-    earlier: Table<'h, (RunResult, Option<Box<FailureDetail>>)>,
+pub struct ResultCache<'a> {
+    judge: &'a Judge<'a>,
+    submission: &'a Submission,
+    earlier: Table<CheckedRun>,
 }
 
-impl<'a, 'h> ResultCache<'a, 'h> {
-    pub fn new(judge: &'a Judge<'a, 'h>, program: Digest, limits: Limits, is_fresh: bool) -> Self {
+impl<'a> ResultCache<'a> {
+    pub fn new(judge: &'a Judge<'a>, submission: &'a Submission, program: Digest) -> Self {
         let mut key = Key::new("trials");
         key.part(program)
             .part(judge.checker.key())
             .part(&*PROCESSOR);
-        key.setting(&limits).setting(&judge.problem.limits.output);
+        key.value(&submission.limits)
+            .value(&judge.problem.limits.output);
         Self {
-            earlier: judge.runner.results_afresh_if(is_fresh, &mut key),
-            is_fresh,
+            earlier: judge
+                .runner
+                .results_afresh_if(submission.is_fresh, &mut key),
             judge,
-            limits,
+            submission,
         }
     }
 
@@ -75,7 +83,7 @@ impl<'a, 'h> ResultCache<'a, 'h> {
     }
 
     /// Results for the first of `cases`, and perhaps for some that follow.
-    pub fn run_some(&self, program: &Program<'h>, cases: &[Case]) -> Vec<CheckedRunOrError> {
+    pub fn run_some(&self, executor: &dyn Executor, cases: &[Case]) -> Vec<CheckedRunOrError> {
         let recalled: Vec<_> = cases
             .iter()
             .map_while(|case| self.recall(case).map(Ok))
@@ -90,14 +98,21 @@ impl<'a, 'h> ResultCache<'a, 'h> {
             .chain(cases[1..].iter().take_while(is_alike));
         let series = Vec::from_iter(series);
         let judge = self.judge;
-        let runs = match timing::run(program, (judge.problem, judge.checker), &series, limits) {
+        let batch = Batch {
+            problem: judge.problem,
+            checker: judge.checker,
+            cases: &series,
+            limits,
+            scheduling: Scheduling::Shared,
+        };
+        let runs = match self.submission.retries.run(executor, batch) {
             Ok(runs) => runs,
             Err(error) => return vec![Err(error.into())],
         };
         let mut results = Vec::new();
         for (case, timed) in cases.iter().zip(runs) {
             let tried = timed
-                .and_then(|timed| self.assess(program, case, timed))
+                .and_then(|timed| self.assess(executor, case, timed))
                 .map_err(Box::new);
             let is_last = self.is_last(&tried);
             results.push(tried);
@@ -116,7 +131,8 @@ impl<'a, 'h> ResultCache<'a, 'h> {
     }
 
     fn recall(&self, case: &Case) -> Option<CheckedRun> {
-        let (run_result, detail) = self.earlier.get(self.key(case))?;
+        let cached = self.earlier.get(self.key(case))?;
+        let run_result = &cached.run_result;
         // The scoring may have changed since.
         let is_accepted = run_result.verdict == Verdict::Accepted;
         let objection =
@@ -125,9 +141,8 @@ impl<'a, 'h> ResultCache<'a, 'h> {
                 .scoring
                 .objection(&case.name, is_accepted, run_result.award);
         objection.is_none().then_some(CheckedRun {
-            run_result,
-            detail,
             reused: true,
+            ..cached
         })
     }
 
@@ -141,26 +156,23 @@ impl<'a, 'h> ResultCache<'a, 'h> {
     }
 
     fn limits_on(&self, case: &Case) -> Limits {
-        limits_on(self.judge.problem, self.limits, case)
+        limits_on(self.judge.problem, self.submission.limits, case)
     }
 
-    fn assess(&self, program: &Program, case: &Case, timed: TimedRun) -> Result<CheckedRun> {
+    fn assess(&self, executor: &dyn Executor, case: &Case, timed: TimedRun) -> Result<CheckedRun> {
         let Judge {
             problem, checker, ..
         } = *self.judge;
         let check = |checker_input: CheckerInput| {
-            if self.is_fresh {
+            if self.submission.is_fresh {
                 Ok(checker.check_anew(&[checker_input])?.remove(0))
             } else {
                 checker.check(checker_input)
             }
         };
-        let tried = assess((problem, checker), check, program, case, &timed)?;
-        if timed.is_beyond_doubt && tried.run_result.verdict != Verdict::JudgeError {
-            self.earlier.insert(
-                self.key(case),
-                (tried.run_result.clone(), tried.detail.clone()),
-            );
+        let tried = assess((problem, checker), check, executor, case, &timed)?;
+        if timed.is_reliable && tried.run_result.verdict != Verdict::JudgeError {
+            self.earlier.insert(self.key(case), tried.clone());
         }
         Ok(tried)
     }
@@ -192,7 +204,7 @@ pub fn checker_input<'a>(
 pub fn assess(
     (problem, checker): (&Problem, &Checker),
     check: impl FnOnce(CheckerInput) -> Result<CheckerResult>,
-    program: &Program,
+    executor: &dyn Executor,
     case: &Case,
     timed: &TimedRun,
 ) -> Result<CheckedRun> {
@@ -207,7 +219,7 @@ pub fn assess(
     checker_result = checker_result.scored(&problem.scoring, &case.name);
     let mut detail = None;
     if checker_result.verdict != Verdict::Accepted {
-        let stderr = program.raw_stderr_tail(execution)?;
+        let stderr = executor.stderr_tail(execution)?;
         let gathered =
             FailureDetail::gather(case, checker, &execution.stdout, &checker_result, stderr);
         let transcript = timed.transcript.as_deref();
@@ -226,6 +238,8 @@ pub fn assess(
             award: checker_result.award,
         },
         detail,
+        is_deadlock: timed.transcript.is_some()
+            && matches!(timed.result, Err(RunFailure::Waiting { .. })),
         reused: false,
     })
 }

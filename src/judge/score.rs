@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Judgement;
-use crate::judge::cases::Case;
-use crate::problem::{Award, CaseOutcome, Scoring, rounded};
+use crate::problem::{Award, Case, CaseOutcome, Scoring, rounded};
 use crate::support::verdict::Verdict;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

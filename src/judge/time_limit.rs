@@ -2,21 +2,17 @@
 
 use std::time::Duration;
 
-use super::{Judge, Judgement, JurySolutions, Submission};
-use crate::judge::cases::Case;
-use crate::problem::{Bound, Problem, Solution};
+use super::{Judge, Judgement, JurySolutions};
+use crate::problem::{Bound, Case, Problem, Solution};
 use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
-use crate::support::limits::{Limits, Time};
+use crate::support::limits::Time;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
-impl<'h> JurySolutions<'_, 'h> {
+impl JurySolutions<'_> {
     /// Returns the judgements made on the way that hold under the limit too.
-    pub(super) fn derive_time_limit(
-        &mut self,
-        judge: Judge<'_, 'h>,
-    ) -> Result<Vec<Option<Judgement>>> {
+    pub(super) fn derive_time_limit(&mut self, judge: Judge<'_>) -> Result<Vec<Option<Judgement>>> {
         let runner = judge.runner;
         let problem = judge.problem;
         let margins = problem
@@ -39,7 +35,7 @@ impl<'h> JurySolutions<'_, 'h> {
             let Some(submission) = built.as_ref().ok().filter(|_| !cases.is_empty()) else {
                 return Ok(None);
             };
-            (runner.listener)(Event::CasesQueued(cases.len()));
+            runner.notify(Event::CasesQueued(cases.len()));
             let judgement = Judge {
                 cases: &cases,
                 ..judge
@@ -79,14 +75,6 @@ impl<'h> JurySolutions<'_, 'h> {
     }
 }
 
-impl Submission<'_> {
-    /// The same program, to be judged under other limits than its language gets.
-    pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.limits = limits;
-        self
-    }
-}
-
 fn derived(slowest: Duration, factor: f64, step: Duration) -> Duration {
     let steps = slowest
         .mul_f64(factor)
@@ -99,7 +87,7 @@ fn derived(slowest: Duration, factor: f64, step: Duration) -> Duration {
 /// An exact limit settles it at once.
 pub(super) fn needs_solutions(runner: &Runner, problem: &Problem) -> bool {
     if let Some(exact) = runner
-        .settings
+        .options
         .exact
         .time
         .filter(|_| problem.limits.awaits_time())
@@ -113,7 +101,7 @@ pub(super) fn needs_solutions(runner: &Runner, problem: &Problem) -> bool {
 pub(super) fn settle(judge: Judge) -> Result<()> {
     let runner = judge.runner;
     let problem = judge.problem;
-    let mut solutions = problem.list_solutions(runner.languages)?;
+    let mut solutions = problem.list_solutions(runner.languages())?;
     solutions.retain(|solution| solution.has_bound(Bound::Lower));
     let mut jury_solutions = JurySolutions::build(runner, problem, &solutions)?;
     let judged = jury_solutions.derive_time_limit(judge)?;

@@ -1,14 +1,13 @@
 //! The problems embedded in the binary.
 
-use std::fs;
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::format::native;
 use super::format::native::manifest::{self, Manifest};
-use super::{MANIFEST, Problem};
+use super::{MANIFEST, Problem, Storage};
 use crate::program::language::Languages;
 use crate::support::cache::Cache;
 use crate::support::diagnostic::Result;
@@ -43,7 +42,7 @@ pub fn load(name: &str, cache: &Cache, languages: &Languages) -> Result<Problem>
         }
     }
     let mut problem = native::load(&workspace.join("cases").join(name), languages)?;
-    problem.is_bundled = true;
+    problem.storage = Storage::Bundled;
     problem.is_frozen = true;
     Ok(problem)
 }

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use serde::Serialize;
+
 use crate::support::text;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Comparison {
     pub ignores_case: bool,
     /// Whether the white space around the tokens must be the same too.
@@ -12,7 +14,7 @@ pub struct Comparison {
     pub tolerance: Option<Tolerance>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub enum Tolerance {
     /// Absolute or relative, and not to be missed by the error of binary fractions.
     Either(f64),

@@ -73,7 +73,7 @@ impl Glob {
 impl Problem {
     /// The words that its solutions and examples expect in the checker's messages.
     pub fn expected_phrases(&self) -> Vec<String> {
-        let solutions = self.package.iter().flat_map(|package| &package.solutions);
+        let solutions = self.listed_solutions.iter().flatten();
         let expectations = solutions.flat_map(|solution| &solution.expectations);
         let of_examples = self.examples.outputs.iter().flat_map(|own| &own.message);
         let all = expectations.flat_map(|own| &own.message).chain(of_examples);

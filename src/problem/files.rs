@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{ListedCase, Problem, Visibility};
+use super::{CaseSource, ListedCase, Problem, Visibility};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 
@@ -39,14 +39,14 @@ pub fn group_of(name: &str) -> &str {
 impl Problem {
     /// Pairs each `.in` with its `.ans`, or failing that its `.out`.
     pub fn list_cases(&self) -> Result<CaseListing> {
-        if let Some(package) = &self.package {
+        if !matches!(self.cases, CaseSource::Folder) {
             let files = |case: &ListedCase| CaseFiles {
                 name: case.name.clone(),
                 input: case.input.clone(),
                 answer: Some(case.answer.clone()),
                 visibility: case.visibility,
             };
-            let cases = package.cases.iter().map(files).collect();
+            let cases = self.listed_cases().iter().map(files).collect();
             let strays = Vec::new();
             return Ok(CaseListing { cases, strays });
         }

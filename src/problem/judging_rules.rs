@@ -18,50 +18,49 @@ impl Problem {
     /// a problem add the same. Such keys can be compared only within one run of juror.
     pub fn add_judging_rules(&self, key: &mut Key, languages: &Languages) -> Result<()> {
         let default = ProblemLimits::default();
-        key.setting(&self.passes).setting(&ProblemLimits {
+        key.value(&self.passes).value(&ProblemLimits {
             validator: default.validator,
             generator: default.generator,
             ..self.limits.clone()
         });
-        let checkers = match &self.checker {
-            CheckerKind::Programs(tools) => &tools[..],
-            built_in => {
-                key.setting(built_in);
-                &[]
-            }
+        match &self.checker {
+            CheckerKind::Tokens => key.part("tokens"),
+            CheckerKind::Exact => key.part("exact"),
+            CheckerKind::Float { tolerance } => key.part("float").value(tolerance),
+            CheckerKind::Kattis => key.part("kattis"),
+            CheckerKind::Programs(_) => key.part("programs"),
         };
-        key.setting(&self.interactor.is_some());
-        for tool in checkers.iter().chain(&self.interactor) {
-            key.setting(&tool.protocol)
+        key.value(&self.interactor.is_some());
+        for tool in self.checker.programs().iter().chain(&self.interactor) {
+            key.value(&tool.protocol)
                 .part(self.read_tool(&tool.path, languages)?.digest());
         }
         match &self.scoring {
-            Scoring::Groups(groups) => key.setting(&BTreeMap::from_iter(
+            Scoring::Groups(groups) => key.value(&BTreeMap::from_iter(
                 groups.iter().map(|group| (&group.group, group.points)),
             )),
-            Scoring::Tree(tree) => key.setting(&(&tree.root, BTreeMap::from_iter(&tree.stakes))),
-            Scoring::All(_) | Scoring::Cases(_) => key.setting(&self.scoring),
+            Scoring::Tree(tree) => key.value(&(&tree.root, BTreeMap::from_iter(&tree.stakes))),
+            Scoring::All(points) => key.part("all").value(points),
+            Scoring::Cases(points) => key.part("cases").value(points),
         };
-        let Some(package) = &self.package else {
-            return Ok(());
-        };
-        let rules = &package.rules;
-        key.setting(&(&rules.languages, rules.max_code_bytes, &rules.constants));
+        let rules = &self.rules;
+        key.value(&(&rules.languages, rules.max_code_bytes, &rules.constants));
         for (language, files) in &rules.included {
-            key.setting(language);
+            key.value(language);
             let mut intake = SourceReader::new(&self.folder);
             for file in files {
-                key.setting(&file.name).part(intake.bytes(file)?);
+                key.value(file.name.as_os_str()).part(intake.bytes(file)?);
             }
         }
         // These solutions set the time limit.
-        let timed = package
-            .solutions
+        let timed = self
+            .listed_solutions
             .iter()
+            .flatten()
             .filter(|solution| self.limits.is_derived() && solution.has_bound(Bound::Lower));
         for solution in timed {
             let source = self.read_solution(solution, languages)?;
-            key.setting(&source.map(|source| source.digest()).ok());
+            key.value(&source.map(|source| source.digest()).ok());
         }
         Ok(())
     }

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use crate::program::language::Language;
 use crate::program::runner::Runner;
 use crate::support::limits::{GIB, Limits, MIB, Override};
 
 const DEFAULT_OUTPUT_LIMIT: u64 = 64 * MIB;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ProblemLimits {
     pub time: Duration,
     pub memory: u64,
@@ -28,13 +30,15 @@ pub struct ProblemLimits {
     pub(super) are_exact: bool,
     pub margins: Option<Margins>,
     /// Until it is set, `time` is only what solutions are measured under.
+    #[serde(skip)]
     pub(super) derived_time: OnceLock<Duration>,
     /// An accepted solution that the derived limit leaves out, so that it may be too low.
+    #[serde(skip)]
     pub unmeasured: OnceLock<String>,
 }
 
 /// How far a package wants its time limit from its solutions.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Margins {
     /// The limit is at least this many times the slowest accepted run.
     pub over_accepted: f64,
@@ -83,7 +87,7 @@ impl ProblemLimits {
     pub fn for_submission(&self, runner: &Runner, language: &Language) -> Limits {
         // A derived limit is already this machine's.
         if self.is_derived() {
-            return runner.settings.exact.apply(self.base());
+            return runner.options.exact.apply(self.base());
         }
         let mut limits = if self.are_exact {
             self.base()
@@ -93,7 +97,7 @@ impl ProblemLimits {
         if let Some(own) = self.languages.get(&language.id) {
             limits = own.apply(limits);
         }
-        runner.settings.exact.apply(runner.scaled(limits))
+        runner.options.exact.apply(runner.scaled(limits))
     }
 
     /// The least time limit of the problem under which a run of this length passes. `None` for a
@@ -104,10 +108,10 @@ impl ProblemLimits {
         language: &Language,
         cpu: Duration,
     ) -> Option<Duration> {
-        if self.is_derived() || runner.settings.exact.time.is_some() {
+        if self.is_derived() || runner.options.exact.time.is_some() {
             return Some(cpu);
         }
-        let cpu = cpu.div_f64(runner.settings.time_factor);
+        let cpu = cpu.div_f64(runner.options.time_factor);
         match self.languages.get(&language.id).and_then(|own| own.time) {
             Some(_) => None,
             None if self.are_exact => Some(cpu),

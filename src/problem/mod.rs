@@ -1,6 +1,7 @@
 //! A problem, whatever format it was stored in, and the loaders that make one.
 
 mod bundled;
+mod case;
 mod comparison;
 mod described;
 mod expectations;
@@ -10,12 +11,12 @@ pub mod input;
 #[cfg(feature = "server")]
 mod judging_rules;
 mod limits;
-mod package;
+mod policy;
 mod programs;
 mod scoring;
-pub mod session;
 mod setup;
 mod solutions;
+mod submission_rules;
 mod tree;
 mod visibility;
 mod workspace;
@@ -24,6 +25,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use case::{Case, CaseList, CaseSource, ListedCase};
 pub use comparison::{Comparison, Tolerance};
 pub use described::DescribedInput;
 pub use expectations::{Bound, Expectation};
@@ -35,18 +37,19 @@ pub use format::native::append::Appended;
 pub use format::native::manifest::schema as manifest_schema;
 pub use format::native::recipes::{GeneratorCommand, check_name};
 pub use limits::{Margins, ProblemLimits};
-pub use package::{ListedCase, Package};
+pub use policy::Policy;
 pub use programs::{Protocol, Tool};
 pub use scoring::{Objection, Scoring, rounded};
 pub use setup::CaseSetup;
 pub use solutions::Solution;
+use submission_rules::SubmissionRules;
 pub use tree::{Award, CaseOutcome, ScoreTree};
 pub use visibility::Visibility;
 pub use workspace::{ProblemSource, Workspace};
 
 use crate::problem::input::{Description, Style};
 use crate::support::content::Content;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
 use crate::support::text_file::Origin;
 use crate::support::verdict::Verdict;
@@ -61,12 +64,16 @@ pub struct Problem {
     pub name: String,
     pub title: String,
     pub aliases: Vec<String>,
+    /// As reports name it: `juror`, `kattis-2025-09`, `polygon`.
+    pub format: String,
+    pub policy: Policy,
+    pub storage: Storage,
+    /// This path and the next two are empty for a problem made in memory.
     pub folder: PathBuf,
     pub solutions: PathBuf,
     /// No link in the problem may lead outside this folder.
     pub boundary: PathBuf,
-    /// Whether `folder` is a temporary copy of a problem embedded in the binary.
-    pub is_bundled: bool,
+    pub cases: CaseSource,
     /// Whether its case files are known to be as `gen` would make them, and cannot be edited.
     pub is_frozen: bool,
     /// The digest of the manifest's keys that bear on the cases. `None` without a `problem.toml`.
@@ -87,12 +94,29 @@ pub struct Problem {
     /// Those among the recipes that take a seed.
     pub generators: Vec<GeneratorCommand>,
     pub examples: Examples,
-    /// `None` for juror's own format, and for a plain folder.
-    pub package: Option<Package>,
+    /// The jury's solutions, if the loader listed them. Otherwise they are found in `solutions`.
+    listed_solutions: Option<Vec<Solution>>,
+    rules: SubmissionRules,
+    /// What the problem holds that juror ignores. `verify` shows these.
+    pub warnings: Vec<Diagnostic>,
+    /// Whether one of its validators cannot be run here.
+    pub lacks_a_validator: bool,
     /// A group that is about to get cases, and so may have none yet.
     pub growing_group: Option<String>,
     /// Verdicts that solutions may get in place of their folder's, by name.
     permitted_verdicts: BTreeMap<String, Vec<Verdict>>,
+}
+
+/// Where a problem's files are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Folder,
+    /// Embedded in the binary. `folder` is a temporary copy.
+    Bundled,
+    /// In a zip. `folder` is a temporary copy.
+    Archive,
+    /// It has no files.
+    Memory,
 }
 
 #[derive(Clone, Debug)]
@@ -166,6 +190,14 @@ pub struct OutputExample {
 }
 
 impl CheckerKind {
+    /// The problem's own checkers. Empty for a built-in one.
+    pub fn programs(&self) -> &[Tool] {
+        match self {
+            Self::Programs(tools) => tools,
+            _ => &[],
+        }
+    }
+
     pub fn built_in(name: &str, tolerance: f64) -> Option<Self> {
         match name.to_ascii_lowercase().as_str() {
             "tokens" => Some(Self::Tokens),
@@ -178,7 +210,7 @@ impl CheckerKind {
 
 impl Problem {
     /// A folder of inputs and answers, with defaults for everything else.
-    fn plain(folder: &Path) -> Result<Self> {
+    fn in_folder(folder: &Path) -> Result<Self> {
         let folder = folder::resolve(folder)?;
         let own_name = folder.file_name().unwrap_or(folder.as_os_str());
         let workspace = folder
@@ -191,15 +223,30 @@ impl Problem {
             Some(root) if !beside.is_dir() => root.join("solutions").join(own_name),
             _ => beside,
         };
-        let name = text::name(own_name);
+        let named = Self::new(text::name(own_name), CaseSource::Folder);
         Ok(Self {
-            title: name.clone(),
-            name,
-            aliases: Vec::new(),
+            storage: Storage::Folder,
             solutions,
             boundary: workspace.unwrap_or(&folder).to_owned(),
             folder,
-            is_bundled: false,
+            listed_solutions: None,
+            ..named
+        })
+    }
+
+    /// A problem that has no folder, with defaults for everything but its cases.
+    pub fn new(name: String, cases: CaseSource) -> Self {
+        Self {
+            title: name.clone(),
+            name,
+            aliases: Vec::new(),
+            format: "juror".into(),
+            policy: Policy::NATIVE,
+            storage: Storage::Memory,
+            folder: PathBuf::new(),
+            solutions: PathBuf::new(),
+            boundary: PathBuf::new(),
+            cases,
             is_frozen: false,
             case_settings: None,
             limits: ProblemLimits::default(),
@@ -214,10 +261,34 @@ impl Problem {
             recipes: Vec::new(),
             generators: Vec::new(),
             examples: Examples::default(),
-            package: None,
+            listed_solutions: Some(Vec::new()),
+            rules: SubmissionRules::default(),
+            warnings: Vec::new(),
+            lacks_a_validator: false,
             growing_group: None,
             permitted_verdicts: BTreeMap::new(),
-        })
+        }
+    }
+
+    /// Refuses a problem that has no lasting folder to write to.
+    pub fn require_own_folder(&self) -> Result<()> {
+        let (what, help) = match self.storage {
+            Storage::Folder => return Ok(()),
+            Storage::Bundled => (
+                "bundled with juror",
+                "work on a problem of your own; `juror new NAME` starts one",
+            ),
+            Storage::Archive => ("an archive", "unpack it, and name the folder"),
+            Storage::Memory => (
+                "held in memory",
+                "save its cases in a folder, and name that",
+            ),
+        };
+        let message = format!(
+            "{} is {what}, and has no folder here to write to",
+            self.name
+        );
+        Err(Diagnostic::bad_input(message).help(help))
     }
 
     /// All that it answers to.
@@ -226,8 +297,8 @@ impl Problem {
     }
 
     /// The folders that no program may see.
-    pub fn secrets(&self) -> Vec<&Path> {
-        vec![&self.folder, &self.solutions]
+    pub fn secrets(&self) -> Vec<PathBuf> {
+        vec![self.folder.clone(), self.solutions.clone()]
     }
 
     /// Whether a program's output is judged only by talking to it, or by running it again.

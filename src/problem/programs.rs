@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Problem, Solution};
+use serde::Serialize;
+
+use super::{CaseSource, Problem, Solution};
 use crate::program::language::{Language, Languages};
 use crate::program::runner::Runner;
 use crate::program::{Program, SavedFile, Source, SourceOptions};
@@ -21,7 +23,7 @@ pub struct Tool {
 }
 
 /// Which arguments a tool takes, and what its exit codes mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Protocol {
     Kattis,
     Testlib,
@@ -61,7 +63,7 @@ impl Problem {
         };
         let files = folder::children(&self.folder)
             .ok()
-            .filter(|_| self.package.is_none())?;
+            .filter(|_| matches!(self.cases, CaseSource::Folder))?;
         files.into_iter().find(is_it)
     }
 
@@ -94,36 +96,29 @@ impl Problem {
         // One named on the command line may lie anywhere.
         let elsewhere = path.parent().filter(|_| !path.starts_with(&self.boundary));
         let source = Source::read_tool(path, elsewhere.unwrap_or(&self.boundary), languages)?;
-        Ok(self.with_constants(source))
+        Ok(self.rules.fill_source(source))
     }
 
     /// Builds the problem's checker, its interactor or one of its generators.
-    pub fn build_tool<'h>(&self, runner: &'h Runner<'h>, path: &Path) -> Result<Program<'h>> {
-        let source = self.read_tool(path, runner.languages)?;
+    pub fn build_tool(&self, runner: &Runner, path: &Path) -> Result<Program> {
+        let source = self.read_tool(path, runner.languages())?;
         Program::build_needed(runner, source, Role::Tool, self.limits.compiler)
     }
 
-    pub fn build_validator<'h>(&self, runner: &'h Runner<'h>, path: &Path) -> Result<Program<'h>> {
-        let source = self.with_its_data(self.read_tool(path, runner.languages)?)?;
+    pub fn build_validator(&self, runner: &Runner, path: &Path) -> Result<Program> {
+        let source = self.with_its_data(self.read_tool(path, runner.languages())?)?;
         Program::build_needed(runner, source, Role::Tool, self.limits.compiler)
     }
 
     /// In a package, a program that is a folder has all of its files at hand when it runs.
     fn with_its_data(&self, source: Source) -> Result<Source> {
-        if self.package.is_none() || !source.path.is_dir() {
+        if !self.policy.programs_see_their_folder || !source.path.is_dir() {
             return Ok(source);
         }
         let names = folder::files_of_program(&source.path, &self.boundary)?;
         let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), source.path.join(name));
         let files = Vec::from_iter(names.into_iter().map(saved));
         source.with_data(&files)
-    }
-
-    fn with_constants(&self, source: Source) -> Source {
-        match &self.package {
-            Some(package) => package.rules.fill_source(source),
-            None => source,
-        }
     }
 
     /// The inner `Err` says why juror cannot run it.
@@ -158,7 +153,7 @@ impl Problem {
             ..SourceOptions::none(languages)
         };
         let source = Source::read_within(path, &self.boundary, source_options)?;
-        self.with_its_data(self.with_constants(source)).map(Ok)
+        self.with_its_data(self.rules.fill_source(source)).map(Ok)
     }
 
     /// The same, and one whose toolchain is missing cannot be run either.
@@ -172,14 +167,14 @@ impl Problem {
             Err(missing) => Err(missing.message),
         };
         Ok(self
-            .read_solution(solution, runner.languages)?
+            .read_solution(solution, runner.languages())?
             .and_then(installed))
     }
 
     /// Any program that is to solve the problem. One of its own is read as it says.
     pub fn read_program(&self, path: &Path, source_options: SourceOptions) -> Result<Source> {
         let resolved = folder::resolve(path)?;
-        let solutions = self.package.iter().flat_map(|package| &package.solutions);
+        let solutions = self.listed_solutions.iter().flatten();
         let own =
             { solutions }.find(|own| own.path == resolved && source_options.language.is_none());
         match own
@@ -193,9 +188,7 @@ impl Problem {
 
     /// What is built of a submission. `Err` says why the problem does not take it.
     pub fn admit(&self, source: &Source, languages: &Languages) -> Result<Source, String> {
-        let Some(rules) = self.package.as_ref().map(|package| &package.rules) else {
-            return Ok(source.clone());
-        };
+        let rules = &self.rules;
         // A variant of a language, as PyPy is of Python, counts as that language.
         let is_its = |name: &str| {
             let is_kin = |named: &Arc<Language>| named.extensions == source.language.extensions;

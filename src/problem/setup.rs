@@ -28,11 +28,8 @@ impl Problem {
     /// An input that is none of the cases is set up like the last of them.
     pub fn setup(&self, case: &str) -> &Arc<CaseSetup> {
         static NOTHING: LazyLock<Arc<CaseSetup>> = LazyLock::new(Arc::default);
-        let own = self
-            .package
-            .as_ref()
-            .and_then(|package| package.case(case).or(package.cases.last()));
-        own.map_or(&NOTHING, |case| &case.setup)
+        let listed = self.listed_case(case).or(self.listed_cases().last());
+        listed.map_or(&NOTHING, |case| &case.setup)
     }
 }
 
@@ -69,9 +66,9 @@ impl CaseSetup {
         {
             return;
         }
-        key.setting(&(arguments, &self.validator_arguments, names));
+        key.value(&(arguments, &self.validator_arguments, names));
         for (name, content) in &self.files {
-            key.setting(name).part(content.digest());
+            key.value(name.as_os_str()).part(content.digest());
         }
     }
 

@@ -86,8 +86,8 @@ impl Problem {
 
     /// The solutions, kind by kind.
     pub fn list_solutions(&self, languages: &Languages) -> Result<Vec<Solution>> {
-        if let Some(package) = &self.package {
-            return Ok(package.solutions.clone());
+        if let Some(listed) = &self.listed_solutions {
+            return Ok(listed.clone());
         }
         let mut ranked = Vec::new();
         for kind in folder::children(&self.solutions)? {

@@ -26,7 +26,7 @@ pub struct ScoreTree {
     pub best: f64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct Group {
     pub name: String,
     pub(super) parts: Vec<GroupMember>,
@@ -42,13 +42,13 @@ pub struct Group {
     pub(super) if_failed: Option<f64>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub enum GroupMember {
     Case(String),
     Group(Group),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub enum Combine {
     #[default]
     Sum,
@@ -60,7 +60,7 @@ pub enum Combine {
 }
 
 /// Which of its parts must pass.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Passing {
     #[default]
     All,
@@ -68,7 +68,7 @@ pub enum Passing {
     None,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Stake {
     /// What passing earns if the checker gives no award. Infinite if it must give one.
     pub worth: f64,
@@ -76,7 +76,7 @@ pub struct Stake {
     pub awards: Awards,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Awards {
     Refused,
     UpToItsWorth,

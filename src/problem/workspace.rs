@@ -1,22 +1,23 @@
 //! From what the user typed to a problem.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::format::{archive, kattis, native, polygon};
-use super::{MANIFEST, Problem, bundled};
-use crate::program::language::Languages;
+use super::format::{self, LOADERS, archive, native};
+use super::{MANIFEST, Problem, Storage, bundled};
+use crate::program::language::{Language, Languages};
+use crate::program::{Source, SourceOptions};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 
-/// A folder with several is in the format of the first.
-const MANIFESTS: [&str; 3] = [MANIFEST, kattis::MANIFEST, polygon::MANIFEST];
-
-/// The nearest folder, going up, that holds `cases/` and `solutions/`, if there is one.
+/// Where a command works: its problems, its languages and the cache.
 #[derive(Clone)]
 pub struct Workspace {
+    /// The nearest folder, going up, that holds `cases/` and `solutions/`, if there is one.
     pub root: Option<PathBuf>,
     pub languages: Languages,
+    pub cache: Arc<Cache>,
 }
 
 /// A problem that has been located but not read, so that a broken one spoils no other.
@@ -38,24 +39,15 @@ impl ProblemSource {
 
     pub fn load(&self, cache: &Cache, languages: &Languages) -> Result<Problem> {
         match self {
-            Self::Folder(path) => {
-                match MANIFESTS.map(|name| path.join(name).symlink_metadata().is_ok()) {
-                    [true, ..] => native::load(path, languages),
-                    [_, true, _] => kattis::load(path, languages),
-                    [.., true] => polygon::load(path),
-                    _ => Problem::plain(path),
-                }
-            }
+            Self::Folder(path) => format::load(path, languages),
             Self::Archive(path) => {
-                let folder = Self::Folder(archive::unpack(path, cache)?);
-                let mut problem = folder.load(cache, languages)?;
-                let Some(package) = &mut problem.package else {
-                    let message =
-                        format!("{} holds no problem.yaml or problem.xml", text::path(path));
-                    return Err(Diagnostic::bad_input(message).file(path)
-                        .help("the problem comes first; an archive must hold one Kattis or Polygon package"));
+                let folder = archive::unpack(path, cache)?;
+                let Some(loader) = format::detect(&folder).filter(|loader| loader.reads_archives)
+                else {
+                    return Err(not_a_package(path));
                 };
-                package.is_unpacked = true;
+                let mut problem = (loader.load)(&folder, languages)?;
+                problem.storage = Storage::Archive;
                 if problem.title == problem.name {
                     problem.title = self.name();
                 }
@@ -68,7 +60,9 @@ impl ProblemSource {
 }
 
 impl Workspace {
-    pub fn around_current_folder() -> Result<Self> {
+    /// Opens the cache, and finds the workspace around the current folder.
+    pub fn open() -> Result<Self> {
+        let cache = Arc::new(Cache::open()?);
         let current = std::env::current_dir().unwrap_or_default();
         // Git keeps no empty folder, so a workspace may have lost its `solutions`.
         let is_workspace = |root: &&Path| {
@@ -83,7 +77,38 @@ impl Workspace {
         Ok(Self {
             languages: Languages::of_workspace(root)?,
             root: root.map(Path::to_owned),
+            cache,
         })
+    }
+
+    /// Finds and reads the problem that the user named.
+    pub fn problem(&self, wanted: &Path) -> Result<Problem> {
+        self.load(&self.find(wanted)?)
+    }
+
+    pub fn load(&self, source: &ProblemSource) -> Result<Problem> {
+        source.load(&self.cache, &self.languages)
+    }
+
+    /// The language that the user named, if they named one.
+    pub fn language(&self, name: Option<&str>) -> Result<Option<&Arc<Language>>> {
+        name.map(|name| self.languages.named(name)).transpose()
+    }
+
+    /// Reads the file or folder at `path` as a submission to `problem`.
+    pub fn submission(
+        &self,
+        problem: &Problem,
+        path: &Path,
+        language: Option<&str>,
+    ) -> Result<Source> {
+        let options = SourceOptions {
+            languages: &self.languages,
+            language: self.language(language)?,
+            entry: None,
+            problem_names: &problem.names(),
+        };
+        problem.read_program(path, options)
     }
 
     pub fn own_problems(&self) -> Result<Vec<ProblemSource>> {
@@ -105,7 +130,7 @@ impl Workspace {
     /// The names and aliases of the problems beside this one: the workspace's, or the bundled ones.
     pub fn names_of_others(&self, problem: &Problem) -> Result<Vec<String>> {
         let mut all = self.own_problems()?;
-        if problem.is_bundled {
+        if problem.storage == Storage::Bundled {
             all.extend(Self::bundled_problems());
         }
         let mut names = Vec::new();
@@ -128,9 +153,7 @@ impl Workspace {
         }
         match &self.root {
             _ if !wanted.is_empty() => {}
-            None if MANIFESTS.iter().any(|name| Path::new(name).exists()) => {
-                found.push(self.find(".".as_ref())?)
-            }
+            None if format::detect(".".as_ref()).is_some() => found.push(self.find(".".as_ref())?),
             None => found = Self::bundled_problems(),
             Some(root) => {
                 found = self.own_problems()?;
@@ -211,6 +234,14 @@ fn aliases(problem: &ProblemSource, languages: &Languages) -> Result<Vec<String>
     }
 }
 
+fn not_a_package(archive: &Path) -> Diagnostic {
+    let loaders = LOADERS.iter().filter(|loader| loader.reads_archives);
+    let manifests = Vec::from_iter(loaders.map(|loader| loader.manifest)).join(" or ");
+    Diagnostic::bad_input(format!("{} holds no {manifests}", text::path(archive)))
+        .file(archive)
+        .help("the problem comes first; an archive must hold one Kattis or Polygon package")
+}
+
 fn ambiguous(alias: &str, first: &ProblemSource, second: &ProblemSource) -> Diagnostic {
     let message = format!(
         "`{alias}` is an alias of both {} and {}",
@@ -226,7 +257,11 @@ fn at_path(path: &Path) -> Result<ProblemSource> {
     match resolved.parent() {
         _ if resolved.is_dir() => Ok(ProblemSource::Folder(resolved)),
         _ if archive::is_archive(&resolved) => Ok(ProblemSource::Archive(resolved)),
-        Some(parent) if MANIFESTS.iter().any(|name| resolved.ends_with(name)) => {
+        Some(parent)
+            if LOADERS
+                .iter()
+                .any(|loader| resolved.ends_with(loader.manifest)) =>
+        {
             Ok(ProblemSource::Folder(parent.to_owned()))
         }
         _ => Err(

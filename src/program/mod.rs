@@ -9,12 +9,10 @@ mod source;
 pub mod syntax;
 mod work_dir;
 
-use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 pub use build::compiler::CompileError;
 pub use build::scripted::{has_checktestdata, has_scripts, is_checktestdata};
@@ -41,30 +39,26 @@ use crate::support::{excerpt, text};
 pub const SUBMISSION_SCRATCH: u64 = 64 * MIB;
 const TOOL_SCRATCH: u64 = GIB;
 
-pub struct Program<'h> {
-    pub runner: &'h Runner<'h>,
+pub struct Program {
     pub source: Source,
     /// Covers everything that went into the build.
     pub key: Digest,
-    /// Whether it has timed out with all other work paused for it.
-    pub is_slow_alone: AtomicBool,
-    /// When the search that it is in should end, if it is in one.
-    pub deadline: OnceLock<Instant>,
-    toolchain: Cow<'h, Toolchain>,
+    toolchain: Arc<Toolchain>,
     profile: Profile,
     /// Cells that no worker is using. They go before the files that they show.
-    idle: Mutex<Vec<SandboxInstance<'h>>>,
+    idle: Mutex<Vec<SandboxInstance>>,
     files: Lease,
+    runner: Runner,
 }
 
 /// What came of a build.
-pub struct Build<'h> {
-    pub program: Result<Program<'h>, CompileError>,
+pub struct Build {
+    pub program: Result<Program, CompileError>,
     /// The compiler's CPU time, unless an earlier build was reused.
     pub cpu: Option<Duration>,
 }
 
-impl<'h> Program<'h> {
+impl Program {
     /// What the key of the program will be.
     pub fn key_for(runner: &Runner, source: &Source, limits: Limits) -> Result<Digest> {
         let toolchain = runner.toolchain(&source.language)?;
@@ -74,21 +68,21 @@ impl<'h> Program<'h> {
     /// Builds a program, or takes it from the cache. `limits` are the compiler's. With `is_fresh`, a
     /// compile error is not taken from there.
     pub fn build(
-        runner: &'h Runner<'h>,
+        runner: &Runner,
         source: Source,
         role: Role,
         limits: Limits,
         is_fresh: bool,
-    ) -> Result<Build<'h>> {
+    ) -> Result<Build> {
         let toolchain = if source.is_scripted() {
-            Cow::Owned(build::scripted::toolchain(runner, &source)?)
+            Arc::new(build::scripted::toolchain(runner, &source)?)
         } else {
-            Cow::Borrowed(runner.toolchain(&source.language)?)
+            Arc::clone(runner.toolchain(&source.language)?)
         };
         let build::Built { key, result, cpu } =
             build::build(runner, &toolchain, &source, limits, is_fresh)?;
         let program = result.map(|files| Self {
-            runner,
+            runner: runner.clone(),
             key,
             profile: Profile {
                 role,
@@ -100,8 +94,7 @@ impl<'h> Program<'h> {
                 },
             },
             toolchain,
-            is_slow_alone: AtomicBool::new(false),
-            deadline: OnceLock::new(),
+
             idle: Mutex::default(),
             files,
             source,
@@ -111,7 +104,7 @@ impl<'h> Program<'h> {
 
     /// Builds one of a problem's own programs, without which there is no going on.
     pub fn build_needed(
-        runner: &'h Runner<'h>,
+        runner: &Runner,
         source: Source,
         role: Role,
         limits: Limits,
@@ -154,20 +147,23 @@ impl<'h> Program<'h> {
         self.with_work_dir(|work_dir| work_dir.run_series(run, &further))
     }
 
-    pub fn with_work_dir<T>(
-        &self,
-        work: impl FnOnce(&mut WorkDir<'_, 'h>) -> Result<T>,
-    ) -> Result<T> {
+    pub fn with_work_dir<T>(&self, work: impl FnOnce(&mut WorkDir<'_>) -> Result<T>) -> Result<T> {
         let idle = self.idle.lock().unwrap().pop();
-        let mut instance = idle.map_or_else(|| self.runner.sandbox.instance(&self.profile), Ok)?;
-        let mut work_dir = WorkDir {
-            program: self,
-            instance: &mut instance,
-        };
-        if self.source.sees_its_files {
-            work_dir.show_own_files()?;
-        }
-        let result = work(&mut work_dir)?;
+        let mut instance =
+            idle.map_or_else(|| self.runner.sandbox().instance(&self.profile), Ok)?;
+        let result = self
+            .runner
+            .cancel_token()
+            .guard(&mut instance, |instance| {
+                let mut work_dir = WorkDir {
+                    program: self,
+                    instance,
+                };
+                if self.source.sees_its_files {
+                    work_dir.show_own_files()?;
+                }
+                work(&mut work_dir)
+            })?;
         // A cell that cannot be cleared is not used again.
         if instance.clear().is_ok() {
             self.idle.lock().unwrap().push(instance);
@@ -176,7 +172,7 @@ impl<'h> Program<'h> {
     }
 
     /// Lets the program's supervisors go until it is next run.
-    pub fn rest(&self) {
+    pub fn release_instances(&self) {
         self.idle.lock().unwrap().clear();
     }
 

@@ -16,12 +16,12 @@ use crate::support::{folder, text};
 
 const MAX_BYTES_IN_MEMORY: u64 = 64 * KIB;
 
-pub struct WorkDir<'a, 'h> {
-    pub program: &'a Program<'h>,
-    pub(super) instance: &'a mut SandboxInstance<'h>,
+pub struct WorkDir<'a> {
+    pub program: &'a Program,
+    pub(super) instance: &'a mut SandboxInstance,
 }
 
-impl<'h> WorkDir<'_, 'h> {
+impl WorkDir<'_> {
     pub fn run(&mut self, run: Run) -> Result<Execution> {
         self.instance.run(&self.program.command(run.limits), run)
     }
@@ -40,7 +40,7 @@ impl<'h> WorkDir<'_, 'h> {
         &'p mut self,
         run: Run<'p>,
         has_failed: &'p dyn Fn(&Execution) -> bool,
-    ) -> InteractiveProcess<'p, 'h> {
+    ) -> InteractiveProcess<'p> {
         InteractiveProcess {
             command: self.program.command(run.limits),
             instance: self.instance,

@@ -54,7 +54,7 @@ impl Report {
     pub fn new(command: ReportCommand, runner: &Runner, problems: Vec<ProblemOutcome>) -> Self {
         Self {
             command,
-            sandbox: Some(runner.sandbox.mode().name()),
+            sandbox: Some(runner.sandbox().mode().name()),
             ok: problems
                 .iter()
                 .all(|problem| problem.severity() == Severity::Warning),

@@ -31,7 +31,7 @@ pub struct Run<'a> {
     pub limits: Limits,
     /// The CPU time at which to stop it: the limit or later.
     pub stop_at_cpu: Duration,
-    pub turn: Scheduling,
+    pub scheduling: Scheduling,
     /// The exit code after which a series goes on.
     pub success_exit: i32,
 }
@@ -44,7 +44,7 @@ impl<'a> Run<'a> {
             files: &[],
             limits,
             stop_at_cpu: limits.time,
-            turn: Scheduling::Shared,
+            scheduling: Scheduling::Shared,
             success_exit: 0,
         }
     }
@@ -72,8 +72,8 @@ pub enum Scheduling {
     Alone,
 }
 
-pub struct SandboxInstance<'s> {
-    sandbox: &'s Sandbox,
+pub struct SandboxInstance {
+    pub(super) sandbox: Arc<Sandbox>,
     link: SupervisorLink,
 }
 
@@ -94,9 +94,9 @@ impl Drop for TempFolder {
     }
 }
 
-impl<'s> SandboxInstance<'s> {
+impl SupervisorLink {
     /// The inner `Err` is the supervisor's account of why this mode does not work.
-    pub(super) fn start(sandbox: &'s Sandbox, profile: &Profile) -> Result<Result<Self, String>> {
+    pub(super) fn start(sandbox: &Sandbox, profile: &Profile) -> Result<Result<Self, String>> {
         let attempt = || -> io::Result<_> {
             let folder = TempFolder(tempfile::tempdir_in(&sandbox.work_root)?.keep());
             let setup = InstanceConfig {
@@ -116,19 +116,21 @@ impl<'s> SandboxInstance<'s> {
                 }
                 scratch = scratch.or(files.pop());
             }
-            let link = SupervisorLink {
+            let link = Self {
                 profile: setup.profile,
                 socket,
                 inbox,
                 scratch: scratch.ok_or(io::ErrorKind::InvalidData)?.into(),
                 folder,
             };
-            Ok(Ok(Self { sandbox, link }))
+            Ok(Ok(link))
         };
         attempt().map_err(broken)
     }
+}
 
-    pub(super) fn resume(sandbox: &'s Sandbox, link: SupervisorLink) -> Self {
+impl SandboxInstance {
+    pub(super) fn new(sandbox: Arc<Sandbox>, link: SupervisorLink) -> Self {
         Self { sandbox, link }
     }
 
@@ -196,13 +198,8 @@ impl<'s> SandboxInstance<'s> {
         Ok(self.link.inbox.receive(self.link.socket.as_fd())?.0)
     }
 
-    /// Holds the turn until it is dropped.
-    pub(super) fn wait_for_slot(&self, turn: Scheduling) -> impl Sized + use<'s> {
-        let floor = &self.sandbox.floor;
-        match turn {
-            Scheduling::Shared => (Some(floor.read()), None),
-            Scheduling::Alone => (None, Some(floor.write())),
-        }
+    pub(super) fn shared_socket(&self) -> Arc<OwnedFd> {
+        Arc::clone(&self.link.socket)
     }
 
     fn exchange(
@@ -221,10 +218,11 @@ impl<'s> SandboxInstance<'s> {
             .map(File::as_fd)
             .collect();
 
-        let turn = self.wait_for_slot(run.turn);
+        let sandbox = Arc::clone(&self.sandbox);
+        let slot = sandbox.wait_for_slot(run.scheduling);
         self.order(&Some(request), &attached)?;
         let reply = self.hear()?;
-        drop(turn);
+        drop(slot);
 
         let Runs {
             uneventful,

@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsFd, OwnedFd};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags};
@@ -28,8 +29,8 @@ const SETTLING: Duration = Duration::from_millis(50);
 const MAX_TURNS_KEPT: usize = 200;
 const MAX_TURN_BYTES: usize = 4096;
 
-pub struct InteractiveProcess<'a, 's> {
-    pub instance: &'a mut SandboxInstance<'s>,
+pub struct InteractiveProcess<'a> {
+    pub instance: &'a mut SandboxInstance,
     pub command: Vec<OsString>,
     /// Its `stdin` and `files` are not used.
     pub run: Run<'a>,
@@ -51,8 +52,8 @@ pub struct Interaction {
 const PROGRAM: usize = 0;
 const INTERACTOR: usize = 1;
 
-struct RelayEnd<'a, 's> {
-    party: InteractiveProcess<'a, 's>,
+struct RelayEnd<'a> {
+    party: InteractiveProcess<'a>,
     /// `None` once it has been given the end of its input.
     input: Option<OwnedFd>,
     /// Held, so that writing to one that has ended cannot fail.
@@ -71,8 +72,8 @@ struct RelayEnd<'a, 's> {
     end: Option<(Execution, bool)>,
 }
 
-struct Relay<'a, 's> {
-    sides: [RelayEnd<'a, 's>; 2],
+struct Relay<'a> {
+    sides: [RelayEnd<'a>; 2],
     clock: IdleClock,
     overrun: Option<IdleOverrun>,
     last_word: Instant,
@@ -82,15 +83,16 @@ struct Relay<'a, 's> {
 }
 
 /// `interactor_idle_time` is how long the interactor may keep the program waiting without working.
-pub fn run_interactive<'a, 's>(
-    program: InteractiveProcess<'a, 's>,
-    interactor: InteractiveProcess<'a, 's>,
+pub fn run_interactive<'a>(
+    program: InteractiveProcess<'a>,
+    interactor: InteractiveProcess<'a>,
     interactor_idle_time: Duration,
 ) -> Result<Interaction> {
     // Each may wait for as long as the other works. It is both waiting that is cut short.
     let wall = 2 * program.run.limits.wall() + interactor.run.limits.wall();
     let idle_limit = program.run.limits.wall() + interactor_idle_time;
-    let _turn = program.instance.wait_for_slot(program.run.turn);
+    let sandbox = Arc::clone(&program.instance.sandbox);
+    let _slot = sandbox.wait_for_slot(program.run.scheduling);
     let [program, interactor] = [program, interactor].map(|party| RelayEnd::start(party, wall));
     let mut relay = Relay {
         sides: [program.map_err(broken)?, interactor.map_err(broken)?],
@@ -116,8 +118,8 @@ pub fn run_interactive<'a, 's>(
     })
 }
 
-impl<'a, 's> RelayEnd<'a, 's> {
-    fn start(party: InteractiveProcess<'a, 's>, wall: Duration) -> io::Result<Self> {
+impl<'a> RelayEnd<'a> {
+    fn start(party: InteractiveProcess<'a>, wall: Duration) -> io::Result<Self> {
         let (its_input, input) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         let (output, its_output) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         for ours in [&input, &output] {
@@ -162,7 +164,7 @@ impl<'a, 's> RelayEnd<'a, 's> {
     }
 }
 
-impl Relay<'_, '_> {
+impl Relay<'_> {
     /// Waits for something to happen. Words go first, so that news of a lull is never newer than it seems.
     fn step(&mut self) -> Result<()> {
         let ready = self.wait().map_err(broken)?;
@@ -311,24 +313,21 @@ impl Relay<'_, '_> {
     }
 
     /// For how long all that are still there have been waiting, with nothing said.
-    fn idle_detector(&self) -> Duration {
-        let mut idle_detector = self.last_word..Instant::now();
+    fn idle_time(&self) -> Duration {
+        let mut idle = self.last_word..Instant::now();
         for side in self.sides.iter().filter(|side| side.end.is_none()) {
             let Some(quiet) = &side.quiet else {
                 return Duration::ZERO;
             };
-            idle_detector = idle_detector.start.max(quiet.start)..idle_detector.end.min(quiet.end);
+            idle = idle.start.max(quiet.start)..idle.end.min(quiet.end);
         }
-        idle_detector
-            .end
-            .saturating_duration_since(idle_detector.start)
+        idle.end.saturating_duration_since(idle.start)
     }
 
     fn steer(&mut self) -> io::Result<()> {
-        let idle_detector = self.idle_detector();
+        let idle = self.idle_time();
         let [program, interactor] = &mut self.sides;
-        if interactor.has_failed() == Some(true) || idle_detector > program.party.run.limits.wall()
-        {
+        if interactor.has_failed() == Some(true) || idle > program.party.run.limits.wall() {
             program.stop()?;
         }
         let is_overdue = self
@@ -342,7 +341,7 @@ impl Relay<'_, '_> {
             self.overrun = Some(self.clock.overrun(owed_for));
             program.stop()?;
         }
-        if program.has_failed() == Some(true) && (idle_detector > SETTLING || is_overdue) {
+        if program.has_failed() == Some(true) && (idle > SETTLING || is_overdue) {
             interactor.stop()?;
         }
         Ok(())

@@ -10,6 +10,7 @@
 //! little more than starting a process. Inputs and outputs cross the socket as memory files. When
 //! the socket closes, for any reason, the supervisor ends what is running and exits.
 
+mod cancel;
 mod execution;
 mod idle_clock;
 mod instance;
@@ -20,11 +21,12 @@ mod registry;
 mod supervisor;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, RwLock};
+use std::sync::{Arc, Mutex, RwLock};
 
 use rustix::process::Resource;
 use serde::{Deserialize, Serialize};
 
+pub use cancel::CancelToken;
 #[cfg(test)]
 pub use execution::Usage;
 pub use execution::{Ending, Execution, Stop};
@@ -84,7 +86,7 @@ pub struct Sandbox {
     /// Where cells make their folders.
     work_root: PathBuf,
     /// Shared by ordinary runs, and held alone by a run that must not be disturbed.
-    floor: RwLock<()>,
+    run_lock: RwLock<()>,
     protected: Vec<PathBuf>,
     /// Cells that were handed back, the latest last.
     spare: Mutex<Vec<SupervisorLink>>,
@@ -102,7 +104,7 @@ impl Sandbox {
         let mut sandbox = Self::unconfined(work_root);
         for candidate in Mode::candidates()? {
             sandbox.mode = candidate;
-            match SandboxInstance::start(&sandbox, &profile)? {
+            match SupervisorLink::start(&sandbox, &profile)? {
                 Ok(_) => return Ok(sandbox),
                 Err(why) => sandbox.unavailable_modes.push((candidate, why)),
             }
@@ -125,7 +127,7 @@ impl Sandbox {
             mode: Mode::Unconfined,
             unavailable_modes: Vec::new(),
             work_root: work_root.to_owned(),
-            floor: RwLock::new(()),
+            run_lock: RwLock::new(()),
             protected: Vec::new(),
             spare: Mutex::default(),
         }
@@ -147,17 +149,27 @@ impl Sandbox {
         }
     }
 
-    pub fn instance(&self, profile: &Profile) -> Result<SandboxInstance<'_>> {
+    /// An instance for this profile: a spare one if there is one, or else a new one.
+    pub fn instance(self: &Arc<Self>, profile: &Profile) -> Result<SandboxInstance> {
         let mut spare = self.spare.lock().unwrap();
-        if let Some(place) = spare.iter().position(|link| link.profile == *profile) {
-            return Ok(SandboxInstance::resume(self, spare.remove(place)));
+        if let Some(index) = spare.iter().position(|link| link.profile == *profile) {
+            return Ok(SandboxInstance::new(Arc::clone(self), spare.remove(index)));
         }
         drop(spare);
         refuse_exposure(&self.protected, &profile.readable)?;
-        SandboxInstance::start(self, profile)?.map_err(|why| {
+        let link = SupervisorLink::start(self, profile)?.map_err(|why| {
             Diagnostic::harness_error(format!("cannot start the sandbox: {why}"))
                 .help("run `juror doctor` to see what works on this machine")
-        })
+        })?;
+        Ok(SandboxInstance::new(Arc::clone(self), link))
+    }
+
+    /// Blocks until a run may start. The run keeps its slot until the result is dropped.
+    fn wait_for_slot(&self, scheduling: Scheduling) -> impl Sized {
+        match scheduling {
+            Scheduling::Shared => (Some(self.run_lock.read()), None),
+            Scheduling::Alone => (None, Some(self.run_lock.write())),
+        }
     }
 
     fn keep(&self, link: SupervisorLink) {

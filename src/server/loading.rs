@@ -11,7 +11,7 @@ use super::db::Database;
 use super::error::HttpError;
 use super::{SiteConfig, preflight, snapshot};
 use crate::judge::cases;
-use crate::problem::Problem;
+use crate::problem::{Problem, Storage};
 use crate::program::language::Toolchain;
 use crate::program::runner::Runner;
 use crate::sandbox;
@@ -21,11 +21,11 @@ use crate::support::folder;
 /// A problem's name, and its offer or why it has none.
 pub type Loaded = (String, Result<ProblemInfo>);
 
-struct ProblemLoader<'a, 'h> {
+struct ProblemLoader<'a> {
     site: &'a SiteConfig,
     database: &'a Database,
     runtime: &'a Handle,
-    runner: &'h Runner<'h>,
+    runner: &'a Runner,
     /// All that a program in any installed language can read.
     readable: OnceLock<Vec<PathBuf>>,
 }
@@ -42,7 +42,7 @@ pub fn load(
     let is_wanted =
         |name: &String| wanted.is_none_or(|wanted| name.eq_ignore_ascii_case(wanted.trim()));
     let has_that_name = found.iter().any(|found| is_wanted(&found.name()));
-    site.with_harness(|runner| {
+    site.with_runner(|runner| {
         let loader = ProblemLoader {
             site,
             database,
@@ -80,12 +80,12 @@ pub fn load(
     })
 }
 
-impl ProblemLoader<'_, '_> {
+impl ProblemLoader<'_> {
     fn offer(&self, problem: &Problem) -> Result<ProblemInfo> {
         let site = self.site;
         let mut changes = Vec::new();
         // A bundled problem was verified before the release, and cannot have been edited.
-        if !problem.is_bundled {
+        if problem.storage != Storage::Bundled {
             self.require_hidden(problem)?;
             let current = cases::current(self.runner, problem)?;
             preflight::require_sound(self.runner, problem, &current.cases.cases)?;
@@ -116,7 +116,12 @@ impl ProblemLoader<'_, '_> {
                 .flat_map(|toolchain| toolchain.readable)
                 .collect()
         });
-        let secrets = Vec::from_iter(problem.secrets().into_iter().flat_map(folder::resolve));
+        let secrets = Vec::from_iter(
+            problem
+                .secrets()
+                .iter()
+                .flat_map(|path| folder::resolve(path)),
+        );
         sandbox::refuse_exposure(&secrets, readable)
     }
 }

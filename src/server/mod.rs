@@ -40,14 +40,12 @@ use tokio::sync::mpsc;
 
 pub use db::Location;
 
-use crate::problem::session::{Session, Terms};
-use crate::problem::{ProblemSource, Workspace};
+use crate::problem::ProblemSource;
 use crate::program::language::{LANGUAGES_FILE, Languages};
-use crate::program::runner::{RunOptions, Runner};
+use crate::program::runner::{RunOptions, Runner, RunnerConfig};
 use crate::sandbox::{NO_SANDBOX_HELP, Sandbox};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::folder;
 use crate::support::text_file::TextFile;
 use app::App;
 use db::{Database, Setting};
@@ -105,27 +103,21 @@ pub struct SiteConfig {
 
 fn sandbox(cache: &Cache) -> Result<Sandbox> {
     let help = format!("{NO_SANDBOX_HELP}: a judge for others never runs unconfined");
-    Sandbox::probe(cache.session()).map_err(|error| error.help(help))
+    Sandbox::probe(cache.temp_folder()).map_err(|error| error.help(help))
 }
 
 impl SiteConfig {
     /// Runs a problem's own programs on the server's machine.
-    fn with_harness<T: Send>(&self, work: impl FnOnce(&Runner) -> Result<T> + Send) -> Result<T> {
-        let workspace = Workspace {
-            root: self.workspace.clone(),
-            languages: self.languages.clone(),
-        };
-        let session = Session {
+    fn with_runner<T: Send>(&self, work: impl FnOnce(&Runner) -> Result<T> + Send) -> Result<T> {
+        let runner = Runner::new(RunnerConfig {
             cache: Arc::clone(&self.cache),
-            workspace,
-        };
-        let terms = Terms {
+            languages: self.languages.clone(),
             sandbox: sandbox(&self.cache)?,
             secrets: Vec::new(),
             jobs: None,
-            settings: self.settings,
-        };
-        session.run(terms, &|_| {}, work)
+            options: self.settings,
+        })?;
+        runner.install(|| work(&runner))
     }
 }
 
@@ -134,7 +126,7 @@ impl NodeConfig {
         let folders = workspace
             .iter()
             .flat_map(|root| [root.join("cases"), root.join("solutions")]);
-        let mut secrets = Vec::from_iter(folders.chain([self.cache.folder().into()]));
+        let mut secrets = Vec::from_iter(folders);
         if let Location::File(path) = &self.location {
             secrets.push(path.clone());
         }
@@ -145,10 +137,7 @@ impl NodeConfig {
             log: self.log,
             slots: self.slots,
             settings: self.settings,
-            secrets: secrets
-                .iter()
-                .flat_map(|path| folder::resolve(path))
-                .collect(),
+            secrets,
         }
     }
 }

@@ -1,9 +1,8 @@
 //! Trying a problem's checker or interactor before any student's grade depends on it.
 
-use crate::judge::cases::Case;
 use crate::judge::check::{Checker, CheckerInput};
 use crate::judge::{Judge, StopPolicy, Submission};
-use crate::problem::{CheckerKind, Problem};
+use crate::problem::{Case, CheckerKind, Problem};
 use crate::program::SourceOptions;
 use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -11,7 +10,7 @@ use crate::support::verdict::Verdict;
 use crate::support::{parallel, text};
 
 /// Refuses a problem whose checker or interactor does not build, fails, or rejects what is right.
-pub fn require_sound<'h>(runner: &'h Runner<'h>, problem: &Problem, cases: &[Case]) -> Result<()> {
+pub fn require_sound(runner: &Runner, problem: &Problem, cases: &[Case]) -> Result<()> {
     let checker = &Checker::build(runner, problem)?;
     let judge = Judge {
         runner,
@@ -24,7 +23,7 @@ pub fn require_sound<'h>(runner: &'h Runner<'h>, problem: &Problem, cases: &[Cas
         return Ok(());
     }
     // In a package or a dialogue, an answer file need not be a right output.
-    if problem.package.is_some() || problem.is_interactive_or_multi_pass() {
+    if !problem.policy.answers_are_outputs || problem.is_interactive_or_multi_pass() {
         try_the_reference(judge)
     } else {
         parallel::try_map(cases, |case| try_the_answer(judge, case)).map(drop)
@@ -67,7 +66,7 @@ fn try_the_reference(judge: Judge) -> Result<()> {
     let Some(path) = &problem.reference else {
         return Ok(());
     };
-    let source = problem.read_program(path, SourceOptions::none(runner.languages));
+    let source = problem.read_program(path, SourceOptions::none(runner.languages()));
     let Some(source) = source
         .ok()
         .filter(|source| runner.toolchain(&source.language).is_ok())

@@ -45,7 +45,7 @@ pub type JudgingKeys = HashMap<String, Digest>;
 
 fn judging_key(runner: &Runner, problem: &Problem) -> Result<Digest> {
     let mut key = Key::new("judging");
-    problem.add_judging_rules(&mut key, runner.languages)?;
+    problem.add_judging_rules(&mut key, runner.languages())?;
     for case in cases::load(runner, problem)?.cases {
         key.part(&case.name)
             .part(case.input.digest())
@@ -180,7 +180,7 @@ impl App {
             let unpacked = self.unpack(runtime, edition).ok()?;
             let key = self
                 .site
-                .with_harness(|runner| judging_key(runner, &unpacked.problem))
+                .with_runner(|runner| judging_key(runner, &unpacked.problem))
                 .ok()?;
             keys.insert(edition.clone(), key);
             Some(key)
@@ -201,7 +201,7 @@ impl App {
     fn unpack(&self, runtime: &Handle, digest: &str) -> HttpResult<snapshot::ProblemSnapshot> {
         let cache = &self.site.cache;
         let unwritable = |error| cache.unwritable(&error);
-        let file = tempfile::tempfile_in(cache.session()).map_err(unwritable)?;
+        let file = tempfile::tempfile_in(cache.temp_folder()).map_err(unwritable)?;
         runtime
             .block_on(self.database.fetch_edition(digest, &file))?
             .map_err(unwritable)?;

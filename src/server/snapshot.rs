@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 
 use crate::judge::cases::PlannedChange;
-use crate::problem::{self, CheckerKind, InputRecipe, Problem, ProblemSource};
+use crate::problem::{self, InputRecipe, Problem, ProblemSource};
 use crate::program::language::Languages;
 use crate::support::cache::Cache;
 use crate::support::content::Content;
@@ -41,10 +41,7 @@ pub struct ProblemSnapshot {
 
 /// The programs that judging runs besides the submission.
 pub fn judging_tools(problem: &Problem) -> Vec<&Path> {
-    let checkers = match &problem.checker {
-        CheckerKind::Programs(tools) => &tools[..],
-        _ => &[],
-    };
+    let checkers = problem.checker.programs();
     let mut tools = Vec::from_iter(
         checkers
             .iter()
@@ -52,7 +49,7 @@ pub fn judging_tools(problem: &Problem) -> Vec<&Path> {
             .map(|tool| &*tool.path),
     );
     let pinned = problem.recipes.iter().filter(|recipe| !recipe.commit);
-    let packaged = problem.package.iter().flat_map(|package| &package.cases);
+    let packaged = problem.listed_cases().iter();
     let unmade = packaged.clone().filter(|case| !case.input.exists());
     let recipes = pinned
         .clone()
@@ -177,7 +174,8 @@ pub fn pack(problem: &Problem, changes: &[PlannedChange], cache: &Cache) -> Resu
         .compression_method(zip::CompressionMethod::Stored)
         .large_file(true);
     let unwritable = |error: io::Error| cache.unwritable(&error);
-    let mut zip = zip::ZipWriter::new(tempfile::tempfile_in(cache.session()).map_err(unwritable)?);
+    let mut zip =
+        zip::ZipWriter::new(tempfile::tempfile_in(cache.temp_folder()).map_err(unwritable)?);
     for (path, content) in &files {
         let mut add = || {
             zip.start_file(within(path).to_string_lossy(), options)?;
@@ -214,7 +212,7 @@ pub fn unpack(
         return Err(Diagnostic::harness_error(message)
             .help("restore the database, or change the problem and rejudge"));
     }
-    let folder = tempfile::tempdir_in(cache.session()).map_err(unwritable)?;
+    let folder = tempfile::tempdir_in(cache.temp_folder()).map_err(unwritable)?;
     let root = folder.path().join(text::UNPACKED);
     problem::extract(file, &root).map_err(unwritable)?;
     let index = std::fs::read(root.join(INDEX)).map_err(unwritable)?;

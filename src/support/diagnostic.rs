@@ -113,8 +113,9 @@ impl Diagnostic {
         format!("{}{}", self.message, help.unwrap_or_default())
     }
 
+    /// Names the file at fault. An empty path names none.
     pub fn file(mut self, path: &Path) -> Self {
-        self.file = Some(text::path(path));
+        self.file = (!path.as_os_str().is_empty()).then(|| text::path(path));
         self
     }
 

@@ -52,9 +52,9 @@ impl Key {
         self
     }
 
-    /// Adds every field of a setting. The form may change between releases: for cache keys only.
-    pub fn setting(&mut self, setting: &impl fmt::Debug) -> &mut Self {
-        self.part(format!("{setting:?}"))
+    /// Adds every field of a value. Pass a path as an `OsStr`: serde refuses one that is not UTF-8.
+    pub fn value(&mut self, value: &(impl Serialize + ?Sized)) -> &mut Self {
+        self.part(postcard::to_stdvec(value).expect("the values in keys can be serialized"))
     }
 
     pub fn finish(&self) -> Digest {

@@ -5,14 +5,14 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
 
 /// What one run may use. Sizes are in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Limits {
     /// CPU time, user and system, over all threads.
     pub time: Duration,
@@ -30,12 +30,12 @@ impl Limits {
 }
 
 /// A span of time: `"0.5s"`, `"150ms"` or a number of seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(with = "Amount")]
 pub struct Time(pub Duration);
 
 /// A number of bytes: `"512MiB"`, `"1GiB"` or a number of MiB. MB means MiB, as on most judges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(with = "Amount")]
 pub struct Size(pub u64);
 
@@ -156,7 +156,7 @@ impl<'de> Deserialize<'de> for Size {
 }
 
 /// Exact values that replace some of a set of limits.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Override {
     pub time: Option<Time>,
@@ -174,7 +174,7 @@ impl Override {
 }
 
 /// What a slower or hungrier language gets on top of a problem's limits.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Allowance {
     time_factor: Option<u32>,

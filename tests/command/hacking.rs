@@ -113,7 +113,7 @@ fn no_timeout_is_started_that_the_budget_has_no_room_for() {
 }
 
 #[test]
-fn past_the_budget_the_cases_end_at_the_first_near_miss() {
+fn past_the_budget_the_cases_end_at_the_second_near_miss() {
     needs!("gcc");
     let project = Project::described("N\n1 <= N <= 10^9", "1");
     project.extend_manifest("[[cases]]\ngroup = 'a'\ninput = '{n}000000'\nfirst = 10\ncount = 8\n");
@@ -227,8 +227,8 @@ fn a_fault_of_the_problem_is_not_blamed_on_the_program_nor_hidden() {
         .write("cases/double/none.c", c("return 43;"))
         .edit_manifest("reference", "validator = 'none.c'\nreference");
     for (command, words) in [
-        ("hack double main.c", "refuses the case sample/1"),
-        ("harden double", "refuses the case sample/1"),
+        ("hack double main.c", "sample/1 is not a valid input"),
+        ("harden double", "sample/1 is not a valid input"),
         (
             "hack double main.c --exhaustive --range 1..20",
             "refused every one of the 20",

@@ -511,7 +511,9 @@ fn a_timeout_under_a_limit_that_may_be_too_low_is_no_grade() {
     project.write("pack/submissions/accepted/slow.hs", "");
     project.write("class/loop.c", c("for (;;);"));
     project.write("class/right.c", c(DOUBLE));
-    let rows = project.rows("./pack class", 3);
+    let problem = project.problem("grade ./pack class", 3);
+    assert_eq!(problem["limits"]["time_ms"], 1000.0);
+    let rows = &problem["submissions"];
     assert_verdict(
         &rows[0],
         "JE",

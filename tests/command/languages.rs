@@ -215,7 +215,7 @@ fn a_workspaces_commands_never_run_unconfined() {
     let project = workspace("");
     let mark = project.path("mark");
     project.write("a.py", RIGHT_PY);
-    let touching = format!("commands = [\"touch\"]\nversion = [\"{{tool}}\", {mark:?}]");
+    let touching = format!("commands = [\"tee\"]\nversion = [\"{{tool}}\", {mark:?}]");
     let asking = format!(
         "version = [\"{{tool}}\", \"-c\", \"open('{}', 'w')\"]",
         mark.display()

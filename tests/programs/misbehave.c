@@ -103,7 +103,7 @@ static int processes(void) {
     if (is("fork")) return reaped(fork());
     if (is("system")) return system("exit 0") == 0;
     if (is("new-session")) return setsid() > 0;
-    if (is("priority")) return setpriority(PRIO_PROCESS, 0, 19) == 0;
+    if (is("priority")) return setpriority(PRIO_PROCESS, 0, 19) == 0 && getpriority(PRIO_PROCESS, 0) == 19;
     if (is("affinity")) return sched_getaffinity(0, sizeof cores, &cores) == 0 && sched_setaffinity(0, sizeof cores, &cores) == 0;
     if (is("memory-file")) return syscall(SYS_memfd_create, "hoard", 0) >= 0;
     if (is("shared-memory")) return mmap(NULL, 4096, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;

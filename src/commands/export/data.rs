@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::bundle::plain_name;
 use super::{Exporter, yaml};
-use crate::judge::cases::{Case, CaseBuilder};
-use crate::problem::Scoring;
+use crate::judge::cases::CaseBuilder;
 use crate::problem::input::Description;
+use crate::problem::{Case, Scoring};
 use crate::support::diagnostic::Result;
 
 /// The validator that is written out from the description.
@@ -31,7 +31,7 @@ fn numbered(place: usize, count: usize, name: &str) -> String {
     )
 }
 
-impl Exporter<'_, '_> {
+impl Exporter<'_> {
     pub(super) fn data(&mut self, cases: &[Case]) -> Result<Narrowed> {
         let (samples, secret): (Vec<_>, Vec<_>) =
             cases.iter().partition(|case| case.visibility.is_sample());

@@ -5,10 +5,9 @@
 //! other limits here is judged under the package's, and is exported with the verdicts that it gets.
 
 use super::Exporter;
-use crate::judge::cases::Case;
 use crate::judge::check::Checker;
 use crate::judge::{Judge, Judgement, StopPolicy, Submission, outcome};
-use crate::problem::Solution;
+use crate::problem::{Case, Solution};
 use crate::program::runner::Event;
 use crate::support::diagnostic::Result;
 use crate::support::limits::{Limits, Size, Time};
@@ -18,13 +17,13 @@ use crate::support::verdict::Verdict;
 /// The format wants the time limit to be this many times an accepted solution's time.
 const ACCEPTED_MARGIN: u32 = 2;
 
-impl Exporter<'_, '_> {
+impl Exporter<'_> {
     /// The solutions, each also permitted what the package's limits make of it.
     pub(super) fn solutions_under_one_limit(&mut self, cases: &[Case]) -> Result<Vec<Solution>> {
-        let mut solutions = self.problem.list_solutions(self.runner.languages)?;
+        let mut solutions = self.problem.list_solutions(self.runner.languages())?;
         let is_accepted = |solution: &Solution| solution.permitted == [Verdict::Accepted];
         let had_accepted = solutions.iter().any(is_accepted);
-        let stated = self.runner.settings.exact.apply(self.problem.limits.base());
+        let stated = self.runner.options.exact.apply(self.problem.limits.base());
         let limits = format!("{} and {}", Time(stated.time), Size(stated.memory));
         let help = "a package has the same limits for all languages; to set others, pass \
                     --time-limit and --memory-limit";
@@ -56,7 +55,7 @@ impl Exporter<'_, '_> {
     ) -> Result<Vec<Option<Judgement>>> {
         let runner = self.runner;
         let problem = self.problem;
-        let exact = &runner.settings.exact;
+        let exact = &runner.options.exact;
         let limits: Limits = exact.apply(runner.scaled(problem.limits.base()));
         let is_overridden = exact.time.is_some() || exact.memory.is_some();
         let submissions = parallel::try_map(solutions, |solution| {
@@ -80,7 +79,7 @@ impl Exporter<'_, '_> {
             stop_policy: StopPolicy::PastWrongAnswers,
         };
         let count = submissions.iter().flatten().count();
-        (runner.listener)(Event::CasesQueued(count * cases.len()));
+        runner.notify(Event::CasesQueued(count * cases.len()));
         parallel::try_map(&submissions, |submission| {
             let judgement = submission
                 .as_ref()

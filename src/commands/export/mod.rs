@@ -42,21 +42,21 @@ pub struct ExportOutcome {
     pub findings: Vec<Diagnostic>,
 }
 
-struct Exporter<'a, 'h> {
-    runner: &'h Runner<'h>,
+struct Exporter<'a> {
+    runner: &'a Runner,
     problem: &'a Problem,
     is_legacy: bool,
     bundle: Bundle,
     findings: Vec<Diagnostic>,
 }
 
-pub fn export<'h>(
-    runner: &'h Runner<'h>,
+pub fn export(
+    runner: &Runner,
     problem: &Problem,
     version: Version,
     output: Option<&Path>,
 ) -> Result<ExportOutcome> {
-    if problem.package.is_some() {
+    if !problem.policy.is_editable {
         let error = Diagnostic::bad_input(format!("{} is already a package", problem.name));
         return Err(error
             .file(&problem.folder)
@@ -86,7 +86,7 @@ pub fn export<'h>(
     exporter.validators(&groups)?;
     exporter.checker()?;
     exporter.statement()?;
-    let limits = runner.settings.exact.apply(problem.limits.base());
+    let limits = runner.options.exact.apply(problem.limits.base());
     let solution_count = exporter.submissions(&loaded.cases)?;
     let longest_answer = loaded
         .cases
@@ -116,7 +116,7 @@ fn yaml(value: impl Serialize) -> String {
     serde_json::to_string(&value).expect("it is text, or a list of it")
 }
 
-impl Exporter<'_, '_> {
+impl Exporter<'_> {
     fn warn(&mut self, message: impl Into<String>, help: &str) {
         self.findings.push(Diagnostic::warning(message).help(help));
     }

@@ -41,7 +41,7 @@ const TESTLIB_CHECKER: &str = r#"cat >"$3/output"
 case $? in 0) exit 42 ;; 1 | 2 | 4 | 8) exit 43 ;; *) exit 1 ;; esac"#;
 const TESTLIB_VALIDATOR: &str = "{start} && exit 42\nexit 43";
 
-impl Exporter<'_, '_> {
+impl Exporter<'_> {
     pub(super) fn validators(&mut self, narrowed: &Narrowed) -> Result<()> {
         let problem = self.problem;
         if let Some(description) = problem.description() {
@@ -84,7 +84,9 @@ impl Exporter<'_, '_> {
 
     /// `adapter` is the script that makes a testlib program of this kind follow the Kattis protocol.
     fn tool(&mut self, folder: &str, tool: &Tool, adapter: &str) -> Result<()> {
-        let source = self.problem.read_tool(&tool.path, self.runner.languages)?;
+        let source = self
+            .problem
+            .read_tool(&tool.path, self.runner.languages())?;
         for file in &source.files {
             self.bundle.add(
                 format!("{folder}/{}", file.name.display()),

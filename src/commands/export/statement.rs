@@ -17,7 +17,7 @@ const SIGNS: [(char, &str); 20] = [
     ('×', r"$\times$"), ('−', "$-$"), ('·', r"$\cdot$"), ('…', r"\ldots{}"),
 ];
 
-impl Exporter<'_, '_> {
+impl Exporter<'_> {
     pub(super) fn statement(&mut self) -> Result<()> {
         let path = self.problem.folder.join(FILE);
         let body = if path.exists() {

@@ -2,8 +2,7 @@
 
 use super::bundle::plain_name;
 use super::{Exporter, yaml};
-use crate::judge::cases::Case;
-use crate::problem::{Scoring, Solution};
+use crate::problem::{Case, Scoring, Solution};
 use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
@@ -22,7 +21,7 @@ fn codes(permitted: &[Verdict]) -> Vec<&'static str> {
     ["AC", "WA", "TLE", "RTE"].into_iter().filter(has).collect()
 }
 
-impl Exporter<'_, '_> {
+impl Exporter<'_> {
     /// Returns how many there are.
     pub(super) fn submissions(&mut self, cases: &[Case]) -> Result<usize> {
         let mut count = 0;

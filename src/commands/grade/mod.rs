@@ -14,17 +14,25 @@ use crate::support::digest::Digest;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
-pub fn grade<'h>(
-    runner: &'h Runner<'h>,
+pub fn grade(
+    runner: &Runner,
     problem: &Problem,
     request: &import::ImportOptions,
     stop_policy: StopPolicy,
 ) -> Result<ProblemOutcome> {
-    let mut outcome = ProblemOutcome::new(problem);
-    let read = || import::read(runner.cache, runner.languages, &problem.names(), request);
+    let read = || {
+        import::read(
+            runner.cache(),
+            runner.languages(),
+            &problem.names(),
+            request,
+        )
+    };
     let (class, prepared) = PreparedProblem::prepare_with(runner, problem, read);
     let class = class?;
     let prepared = prepared?;
+    // Only now is a derived time limit known.
+    let mut outcome = ProblemOutcome::new(problem);
     outcome.skipped = class.skipped;
     outcome.findings = class.refusals;
     let (mut rows, sources): (Vec<_>, Vec<_>) = class.rows.into_iter().unzip();
@@ -33,7 +41,7 @@ pub fn grade<'h>(
     let judge = prepared.judge(problem, stop_policy);
 
     let alike = group_identical(&sources);
-    (runner.listener)(Event::CasesQueued(alike.len() * prepared.cases.len()));
+    runner.notify(Event::CasesQueued(alike.len() * prepared.cases.len()));
     let results = parallel::map(&alike, |members| {
         let (place, source) = members[0];
         let name = rows[place].name().to_owned();
@@ -46,7 +54,10 @@ pub fn grade<'h>(
     for (members, (fault, judgement)) in alike.iter().zip(results) {
         // One cause is told once, however many rows it spoils.
         let is_new = |fault: &Diagnostic| {
-            let is_same = |told: &Diagnostic| told.file == fault.file && told.help == fault.help;
+            let is_same = |told: &Diagnostic| {
+                (told.severity, &told.file, &told.help)
+                    == (fault.severity, &fault.file, &fault.help)
+            };
             !outcome.findings.iter().any(is_same)
         };
         if let Some(fault) = fault.filter(is_new) {

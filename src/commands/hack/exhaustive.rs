@@ -97,10 +97,10 @@ pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
 }
 
 impl Sweep {
-    pub(super) fn run<'h>(
+    pub(super) fn run(
         self,
-        tester: &StressTester<'_, 'h>,
-        built_submission: BuiltSubmission<'_, 'h>,
+        tester: &StressTester<'_>,
+        built_submission: BuiltSubmission<'_>,
         domain: u64,
         budget: Option<Duration>,
     ) -> Result<(SearchEnd, Tally)> {
@@ -184,7 +184,7 @@ impl Sweep {
                 .min(MAX_BATCH_LEN)
                 .max(rayon::current_num_threads());
             let done = mark.tally.settled();
-            (tester.runner.listener)(Event::Advanced {
+            tester.runner.notify(Event::Advanced {
                 done,
                 total: domain,
                 unit: "inputs",

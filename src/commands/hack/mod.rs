@@ -18,7 +18,7 @@ use crate::judge::search::{
 use crate::judge::{
     self, BuiltSubmission, CheckedRun, Judge, Judgement, StopPolicy, Submission, outcome,
 };
-use crate::problem::Problem;
+use crate::problem::{Case, Problem};
 use crate::program::Source;
 use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -97,8 +97,8 @@ struct FoundFailure {
     ran_out_of_time: bool,
 }
 
-pub fn hack<'h>(
-    runner: &'h Runner<'h>,
+pub fn hack(
+    runner: &Runner,
     problem: &Problem,
     source: Source,
     request: &HackOptions,
@@ -120,7 +120,7 @@ pub fn hack<'h>(
     );
     let submission = submission?;
     let tester = tester?;
-    let built_submission = BuiltSubmission::new(runner, &submission)?;
+    let built_submission = BuiltSubmission::new(&submission)?;
     let mut findings = Vec::new();
     let started = Instant::now();
     let (ending, exhaustive) = match request.sweep.zip(domain) {
@@ -152,7 +152,7 @@ pub fn hack<'h>(
         problem: problem.name.clone(),
         submission: name,
         language,
-        sandbox: runner.sandbox.mode().name(),
+        sandbox: runner.sandbox().mode().name(),
         within: request.within.clone(),
         tried: ending.tried,
         complete: ending.is_complete,
@@ -251,16 +251,16 @@ fn existing_cases(tester: &StressTester, overrides: &Overrides) -> Result<Cases>
     })
 }
 
-fn search<'h>(
-    tester: &StressTester<'_, 'h>,
-    mut search: Search<'_, 'h>,
-    cases: &[cases::Case],
+fn search(
+    tester: &StressTester<'_>,
+    mut search: Search<'_>,
+    cases: &[Case],
     budget: Duration,
 ) -> Result<SearchEnd> {
     let started = Instant::now();
     let end = started + budget;
     search.built_submission.finish_by(end);
-    let announce = |stage| (tester.runner.listener)(Event::Searching(stage));
+    let announce = |stage| tester.runner.notify(Event::Searching(stage));
     announce("trying small inputs");
     let mut first = search
         .first_small_inputs(started + budget / 5)?
@@ -318,14 +318,16 @@ fn shrinking_deadline(failure: &Failure, end: Instant, budget: Duration) -> Inst
     end.checked_sub(one_run).unwrap_or_else(Instant::now)
 }
 
-/// Goes on past `end` until some case fails, so that `hack` never finds less than `judge` does.
-fn try_cases<'h>(
-    tester: &StressTester<'_, 'h>,
-    search: &mut Search<'_, 'h>,
-    mut cases: &[cases::Case],
+/// Runs the problem's own cases. It goes on past `end`, so that `hack` never finds less than `judge`
+/// does, but then only until the second near timeout, since each takes several slow runs.
+fn try_cases(
+    tester: &StressTester<'_>,
+    search: &mut Search<'_>,
+    mut cases: &[Case],
     end: Instant,
 ) -> Result<Option<Failure>> {
-    while !cases.is_empty() && (search.near_miss.is_none() || Instant::now() < end) {
+    let mut near_timeouts = 0;
+    while !cases.is_empty() && (near_timeouts < 2 || Instant::now() < end) {
         let judge = Judge {
             runner: tester.runner,
             problem: tester.problem,
@@ -344,6 +346,7 @@ fn try_cases<'h>(
                 continue;
             }
             let tried = CheckedRun {
+                is_deadlock: judgement.is_deadlock,
                 run_result: result.run_result,
                 detail: judgement.failure.take().map(Box::new),
                 reused: result.reused,
@@ -353,6 +356,7 @@ fn try_cases<'h>(
             if let Some(failure) = search.note_failure(Failure { case, tried }, Stage::Cases) {
                 return Ok(Some(failure));
             }
+            near_timeouts += usize::from(search.near_miss.is_some());
         }
         cases = &cases[judged..];
     }

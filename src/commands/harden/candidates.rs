@@ -139,7 +139,7 @@ pub fn solutions(
     wanted: &[String],
     skipped: &mut Vec<Skipped>,
 ) -> Result<Vec<Suspect>> {
-    let mut solutions = problem.list_solutions(runner.languages)?;
+    let mut solutions = problem.list_solutions(runner.languages())?;
     solutions.retain(|solution| solution.permitted.contains(&Verdict::Accepted));
     let is_unknown = |text: &&String| {
         solutions
@@ -193,8 +193,8 @@ pub fn submissions(
     skipped: &mut Vec<Skipped>,
 ) -> Result<Vec<Suspect>> {
     let class = import::read(
-        runner.cache,
-        runner.languages,
+        runner.cache(),
+        runner.languages(),
         &problem.names(),
         &import::ImportOptions {
             paths,

@@ -3,17 +3,17 @@
 use std::cmp::Reverse;
 
 use crate::judge::BuiltSubmission;
-use crate::judge::cases::Case;
 use crate::judge::search::{Failure, Probe, StressTester};
+use crate::problem::Case;
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
 /// Each chosen case, with the places in `wrong` of those that it is the first to reject.
-pub fn cover<'a, 'h>(
-    tester: &StressTester<'_, 'h>,
-    wrong: &[(BuiltSubmission<'_, 'h>, &'a Failure)],
+pub fn cover<'a>(
+    tester: &StressTester<'_>,
+    wrong: &[(BuiltSubmission<'_>, &'a Failure)],
 ) -> Result<Vec<(&'a Case, Vec<usize>)>> {
     let mut cases: Vec<_> = wrong.iter().map(|(_, failure)| &failure.case).collect();
     cases.sort_by_cached_key(|case| {
@@ -48,15 +48,15 @@ pub fn cover<'a, 'h>(
 }
 
 /// Whether each input rejects a program. After one timeout, the rest are not waited for.
-fn rejecting<'h>(
-    tester: &StressTester<'_, 'h>,
-    built_submission: BuiltSubmission<'_, 'h>,
+fn rejecting(
+    tester: &StressTester<'_>,
+    built_submission: BuiltSubmission<'_>,
     own: &Failure,
     inputs: &[Content],
 ) -> Result<Vec<bool>> {
     let is_timeout = |probe: &Probe| matches!(probe, Probe::Failed(failure) if failure.verdict() == Verdict::TimeLimitExceeded);
     let probes = tester.try_all(built_submission, inputs, None, is_timeout)?;
-    built_submission.rest();
+    built_submission.release_instances();
     let rejects = |(place, input): (usize, &Content)| {
         *input == own.case.input
             || probes

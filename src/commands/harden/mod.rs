@@ -13,11 +13,11 @@ use serde::Serialize;
 
 pub use candidates::{Suspect, SuspectKind};
 
-use crate::judge::cases::{self, AddedCase, Case, CaseToAdd, Cases, TargetGroup};
+use crate::judge::cases::{self, AddedCase, CaseToAdd, Cases, TargetGroup};
 use crate::judge::outcome::{self, Skipped};
 use crate::judge::search::{Counterexample, Overrides, StressTester};
 use crate::judge::{self, BuiltSubmission, Judge, StopPolicy, Submission};
-use crate::problem::Problem;
+use crate::problem::{Case, Problem};
 use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
@@ -86,8 +86,8 @@ pub struct NewCase {
     pub rejects: usize,
 }
 
-pub fn harden<'h>(
-    runner: &'h Runner<'h>,
+pub fn harden(
+    runner: &Runner,
     problem: &Problem,
     request: &HardenOptions,
 ) -> Result<HardenOutcome> {
@@ -104,7 +104,7 @@ pub fn harden<'h>(
     let budget = request.budget.unwrap_or(DEFAULT_BUDGET);
     let mut hardened = HardenOutcome {
         problem: problem.name.clone(),
-        sandbox: runner.sandbox.mode().name(),
+        sandbox: runner.sandbox().mode().name(),
         case_count: cases.len(),
         budget_seconds: budget.as_secs_f64(),
         programs: Vec::new(),
@@ -121,13 +121,13 @@ pub fn harden<'h>(
     let survivors = passing
         .iter()
         .flatten()
-        .map(|submission| BuiltSubmission::new(runner, submission));
+        .map(|submission| BuiltSubmission::new(submission));
     let survivors = survivors.collect::<Result<Vec<_>>>()?;
     let searching = format!(
         "searching for inputs against {}",
         text::count(survivors.len(), "program")
     );
-    (runner.listener)(Event::Searching(&searching));
+    runner.notify(Event::Searching(&searching));
     let hunted = searches::hunt(&tester, &survivors, &cases, budget)?;
     let mut in_doubt = hunted.iter().filter(|one| one.failure.is_none());
     hardened
@@ -156,7 +156,7 @@ pub fn harden<'h>(
         });
     }
     if let Some(shelf) = shelf.filter(|_| !wrong.is_empty()) {
-        (runner.listener)(Event::Searching("choosing cases"));
+        runner.notify(Event::Searching("choosing cases"));
         let written = cover::cover(&tester, &wrong)
             .and_then(|chosen| write(&tester, &shelf, &chosen, &titles, &mut hardened));
         // What was found is shown even if it cannot be kept.
@@ -166,14 +166,14 @@ pub fn harden<'h>(
 }
 
 /// Each program, judged on the cases, and built if they accept it.
-type Sifted<'h> = Vec<(Examined, Option<Submission<'h>>)>;
+type Sifted = Vec<(Examined, Option<Submission>)>;
 
-fn gather<'h>(
-    tester: &StressTester<'_, 'h>,
+fn gather(
+    tester: &StressTester<'_>,
     cases: &[Case],
     request: &HardenOptions,
     hardened: &mut HardenOutcome,
-) -> Result<Sifted<'h>> {
+) -> Result<Sifted> {
     let runner = tester.runner;
     let problem = tester.problem;
     let wants_mutants = request.against.is_empty() || !request.solutions.is_empty();
@@ -228,11 +228,7 @@ fn gather<'h>(
     Ok(sifted)
 }
 
-fn sift<'h>(
-    tester: &StressTester<'_, 'h>,
-    cases: &[Case],
-    suspects: Vec<Suspect>,
-) -> Result<Sifted<'h>> {
+fn sift(tester: &StressTester<'_>, cases: &[Case], suspects: Vec<Suspect>) -> Result<Sifted> {
     let runner = tester.runner;
     let problem = tester.problem;
     let judge = Judge {
@@ -242,7 +238,7 @@ fn sift<'h>(
         cases,
         stop_policy: StopPolicy::FirstFailure,
     };
-    (runner.listener)(Event::CasesQueued(suspects.len() * cases.len()));
+    runner.notify(Event::CasesQueued(suspects.len() * cases.len()));
     let results = parallel::try_map(&suspects, |suspect| {
         let submission = Submission::new(runner, problem, suspect.title(), suspect.source.clone());
         let judgement = judge.judge(&submission)?;
@@ -251,7 +247,7 @@ fn sift<'h>(
         }
         Ok(match judgement.verdict {
             Verdict::Accepted => {
-                BuiltSubmission::new(runner, &submission)?;
+                BuiltSubmission::new(&submission)?;
                 (SuspectStatus::NotToldApart, None, Some(submission))
             }
             Verdict::CompileError => (SuspectStatus::NotCompiled, None, None),

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::judge::BuiltSubmission;
-use crate::judge::cases::Case;
 use crate::judge::search::{Failure, Search, StressTester};
+use crate::problem::Case;
 use crate::program::runner::Event;
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
@@ -16,18 +16,18 @@ use crate::support::parallel;
 const ROUNDS: [u32; 4] = [6, 3, 2, 1];
 const MIN_SHRINK_TIME: Duration = Duration::from_secs(4);
 
-pub struct Hunted<'a, 'h> {
-    pub search: Search<'a, 'h>,
+pub struct Hunted<'a> {
+    pub search: Search<'a>,
     pub failure: Option<Failure>,
 }
 
 /// The results are in the order of `survivors`.
-pub fn hunt<'a, 'h>(
-    tester: &'a StressTester<'a, 'h>,
-    survivors: &[BuiltSubmission<'a, 'h>],
+pub fn hunt<'a>(
+    tester: &'a StressTester<'a>,
+    survivors: &[BuiltSubmission<'a>],
     cases: &[Case],
     budget: Duration,
-) -> Result<Vec<Hunted<'a, 'h>>> {
+) -> Result<Vec<Hunted<'a>>> {
     let start = |&built_submission| {
         Mutex::new(Hunted {
             search: Search::new(tester, built_submission).beyond(cases),
@@ -49,7 +49,7 @@ pub fn hunt<'a, 'h>(
         let turn =
             share.map(|share| hunt.left() / share * at_once as u32 / open.len().max(1) as u32);
         parallel::try_map(&open, |one| {
-            hunt.wait_for_slot(&mut one.lock().unwrap(), turn.unwrap_or_default())
+            hunt.take_turn(&mut one.lock().unwrap(), turn.unwrap_or_default())
         })?;
     }
     Ok(all
@@ -58,28 +58,28 @@ pub fn hunt<'a, 'h>(
         .collect())
 }
 
-struct Hunt<'a, 'h> {
-    tester: &'a StressTester<'a, 'h>,
+struct Hunt<'a> {
+    tester: &'a StressTester<'a>,
     /// Inputs that have broken some program, the shortest first.
     known: Mutex<Vec<Content>>,
     started: Instant,
     budget: Duration,
 }
 
-impl Hunt<'_, '_> {
+impl Hunt<'_> {
     fn left(&self) -> Duration {
         self.budget.saturating_sub(self.started.elapsed())
     }
 
-    fn wait_for_slot(&self, hunted: &mut Hunted, turn: Duration) -> Result<()> {
+    fn take_turn(&self, hunted: &mut Hunted, turn: Duration) -> Result<()> {
         let known = self.known.lock().unwrap().clone();
         hunted.failure = hunted.search.these(&known)?;
         let turn = turn.min(self.left());
         if hunted.failure.is_none() && !turn.is_zero() {
             hunted.failure = self.look(&mut hunted.search, turn)?;
         }
-        hunted.search.built_submission.rest();
-        (self.tester.runner.listener)(Event::Advanced {
+        hunted.search.built_submission.release_instances();
+        self.tester.runner.notify(Event::Advanced {
             done: (self.budget - self.left()).as_secs(),
             total: self.budget.as_secs(),
             unit: "seconds of searching",

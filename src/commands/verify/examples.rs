@@ -16,10 +16,7 @@ pub fn mistakes(
     builder: Option<&CaseBuilder>,
 ) -> Result<Vec<Diagnostic>> {
     // The validator that could not be run may be the one to refuse an input.
-    let is_whole = problem
-        .package
-        .as_ref()
-        .is_none_or(|package| !package.lacks_a_validator);
+    let is_whole = !problem.lacks_a_validator;
     let inputs = Vec::from_iter(
         problem
             .examples

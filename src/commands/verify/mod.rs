@@ -4,18 +4,18 @@
 mod examples;
 mod warnings;
 
-use crate::judge::cases::{self, Answers, CaseTools, Plan, packaged};
+use crate::judge::cases::{self, Answers, CaseTools, Plan, listed};
 use crate::judge::check::{Checker, Validator};
 use crate::judge::outcome::{self, ProblemOutcome, Skipped, SubmissionEntry, TimeRange};
 use crate::judge::{Judge, JurySolutions, StopPolicy};
-use crate::problem::Problem;
+use crate::problem::{CaseSource, Problem};
 use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// With `strict`, a solution that cannot be run here is a failure.
-pub fn verify<'h>(
-    runner: &'h Runner<'h>,
-    problem: &'h Problem,
+pub fn verify(
+    runner: &Runner,
+    problem: &Problem,
     stop_policy: StopPolicy,
     strict: bool,
 ) -> ProblemOutcome {
@@ -36,14 +36,14 @@ pub fn verify<'h>(
 }
 
 /// The cases as they should be, their checker, and what is wrong with the problem's own parts.
-struct Prepared<'h> {
-    checker: Checker<'h>,
+struct Prepared {
+    checker: Checker,
     plan: Plan,
     mistakes: Vec<Diagnostic>,
 }
 
-fn prepare<'h>(runner: &'h Runner<'h>, problem: &'h Problem) -> Result<Prepared<'h>> {
-    let Some(package) = &problem.package else {
+fn prepare(runner: &Runner, problem: &Problem) -> Result<Prepared> {
+    let CaseSource::Listed(list) = &problem.cases else {
         let listing = problem.list_cases()?;
         cases::require_answers(problem, &listing)?;
         let tools = CaseTools::build(runner, problem)?;
@@ -62,7 +62,7 @@ fn prepare<'h>(runner: &'h Runner<'h>, problem: &'h Problem) -> Result<Prepared<
         });
     };
     let (loaded, (checker, validator)) = rayon::join(
-        || packaged::load(runner, problem, package, false),
+        || listed::load(runner, problem, list, false),
         || {
             rayon::join(
                 || Checker::build(runner, problem),
@@ -73,7 +73,7 @@ fn prepare<'h>(runner: &'h Runner<'h>, problem: &'h Problem) -> Result<Prepared<
     let (cases, _) = loaded?;
     let checker = checker?;
     let validator = validator?;
-    packaged::require_valid(package, &cases.cases, &validator)?;
+    listed::require_valid(list, &cases.cases, &validator)?;
     Ok(Prepared {
         mistakes: examples::mistakes(problem, &validator, &checker, None)?,
         checker,
@@ -82,19 +82,14 @@ fn prepare<'h>(runner: &'h Runner<'h>, problem: &'h Problem) -> Result<Prepared<
     })
 }
 
-fn examine<'h>(
-    runner: &'h Runner<'h>,
-    problem: &'h Problem,
+fn examine(
+    runner: &Runner,
+    problem: &Problem,
     stop_policy: StopPolicy,
     outcome: &mut ProblemOutcome,
 ) -> Result<()> {
-    outcome.findings.extend(
-        problem
-            .package
-            .iter()
-            .flat_map(|package| package.notes.clone()),
-    );
-    let solutions = problem.list_solutions(runner.languages)?;
+    outcome.findings.extend(problem.warnings.iter().cloned());
+    let solutions = problem.list_solutions(runner.languages())?;
     // Solutions are built while the cases are made, so that no core waits for the other stage.
     let (prepared, jury_solutions) = rayon::join(
         || prepare(runner, problem),

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::judge::cases::Case;
 use crate::judge::check::{Checker, CheckerInput};
 use crate::judge::outcome::{Extreme, SubmissionEntry, TimeRange};
-use crate::problem::{CheckerKind, Problem, Scoring, Solution};
+use crate::problem::{Case, CheckerKind, Problem, Scoring, Solution};
 use crate::program::runner::Runner;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -85,11 +84,12 @@ pub fn near_the_limit(problem: &Problem, entry: &SubmissionEntry) -> Option<Diag
     Some(
         Diagnostic::warning(format!("{name} is near the limit: {usage}"))
             .file(&problem.solutions.join(name))
-            .help(match problem.package {
-                Some(_) => "raise the limit".into(),
-                None => format!(
+            .help(if problem.policy.is_editable {
+                format!(
                     "raise the limit, or put \"{name}\" = [\"AC\", \"{verdict}\"] under [expect]"
-                ),
+                )
+            } else {
+                "raise the limit".into()
             }),
     )
 }
@@ -99,7 +99,7 @@ pub fn narrow_margins(runner: &Runner, problem: &Problem, range: &TimeRange) -> 
     let Some(margins) = problem.limits.margins else {
         return Vec::new();
     };
-    let limit = runner.settings.exact.apply(problem.limits.base()).time;
+    let limit = runner.options.exact.apply(problem.limits.base()).time;
     let warning = |extreme: &Extreme, how: String| {
         let name = &extreme.name;
         let took = text::elapsed(extreme.cpu());
@@ -157,7 +157,7 @@ pub fn fragile_checker(
     let CheckerKind::Programs(tools) = &problem.checker else {
         return Ok(None);
     };
-    if problem.is_interactive_or_multi_pass() || problem.package.is_some() {
+    if problem.is_interactive_or_multi_pass() || !problem.policy.answers_are_outputs {
         return Ok(None);
     }
     for (output, what) in [
@@ -195,7 +195,7 @@ pub fn unnamed_programs(runner: &Runner, problem: &Problem) -> Vec<Diagnostic> {
         ("validator", !problem.validators.is_empty()),
     ];
     let warn = |(role, _): (&str, bool)| {
-        let path = problem.program_called(role, runner.languages)?;
+        let path = problem.program_called(role, runner.languages())?;
         let name = text::name(path.file_name()?);
         let warning = Diagnostic::warning(format!("{name} is not used")).file(&path);
         Some(warning.help(format!(

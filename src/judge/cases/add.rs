@@ -41,7 +41,7 @@ impl<'a> TargetGroup<'a> {
     pub fn new(problem: &'a Problem, group: &'a str) -> Result<Self> {
         problem::check_name(group)?;
         problem.require_own_folder()?;
-        if problem.package.is_some() {
+        if !problem.policy.is_editable {
             let error =
                 Diagnostic::bad_input("juror adds no cases to a package in another tool's format");
             return Err(
@@ -118,7 +118,7 @@ impl<'a> TargetGroup<'a> {
             .collect();
         let manifest = (!appended.is_empty()).then(|| problem.draft_manifest_with(&appended));
         let manifest = manifest.transpose()?;
-        let mut warnings = apply(runner.cache, &problem.folder, &changes)?;
+        let mut warnings = apply(runner.cache(), &problem.folder, &changes)?;
         manifest.map(|draft| draft.publish()).transpose()?;
         warnings.extend(self.unscored());
         Ok((added, warnings))

@@ -18,22 +18,18 @@ use crate::support::{excerpt, parallel};
 /// How many inputs are drawn for one case, until the validator program accepts one.
 const MAX_DRAWS: u64 = 200;
 
-pub struct CaseBuilder<'h> {
-    generators: Generators<'h, 'h>,
-    reference: Option<(Generator<'h>, Made<'h>)>,
+pub struct CaseBuilder {
+    generators: Generators,
+    reference: Option<(Generator, Made)>,
     /// Only if a recipe draws its input from the description.
-    validator: Option<ValidatorProgram<'h>>,
-    derived: Made<'h>,
+    validator: Option<ValidatorProgram>,
+    derived: Made,
     has_empty_answers: bool,
 }
 
-impl<'h> CaseBuilder<'h> {
+impl CaseBuilder {
     /// Builds the reference solution, and the programs that `recipes` use.
-    pub fn build(
-        runner: &'h Runner<'h>,
-        problem: &Problem,
-        recipes: &[&'h Recipe],
-    ) -> Result<Self> {
+    pub fn build(runner: &Runner, problem: &Problem, recipes: &[&Recipe]) -> Result<Self> {
         let reference = |path: &Path| {
             Generator::solution(runner, problem, path).map(|own| Made::with(runner, own))
         };
@@ -54,8 +50,8 @@ impl<'h> CaseBuilder<'h> {
             None
         };
         let mut key = Key::new("derived");
-        key.setting(&validator.as_ref().map(ValidatorProgram::key))
-            .setting(&problem.description());
+        key.value(&validator.as_ref().map(ValidatorProgram::key))
+            .value(&problem.description());
         Ok(Self {
             generators: generators?,
             reference: reference?,
@@ -110,7 +106,7 @@ impl<'h> CaseBuilder<'h> {
                 ..
             } => (&self.generators[&**generator], arguments),
         };
-        let key = Key::new("arguments").setting(arguments).finish();
+        let key = Key::new("arguments").value(arguments).finish();
         if let Some(input) = made.recall(key) {
             return Ok((input, true));
         }
@@ -129,7 +125,9 @@ impl<'h> CaseBuilder<'h> {
         style: &Style,
         seed: u32,
     ) -> Result<Content> {
-        let key = Key::new("recipe").setting(&recipe.input).finish();
+        let key = Key::new("recipe")
+            .value(&(description, style, seed))
+            .finish();
         if let Some(input) = self.derived.recall(key) {
             return Ok(input);
         }

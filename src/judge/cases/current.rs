@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use super::lock::Lock;
 use super::plan::{self, Answers};
-use super::{Case, CaseTools, Cases, Plan, packaged, stored};
-use crate::problem::{InputRecipe, Problem};
+use super::{Case, CaseTools, Cases, Plan, listed, stored};
+use crate::problem::{CaseSource, InputRecipe, Problem};
 use crate::program::SourceOptions;
 use crate::program::language::Languages;
 use crate::program::runner::Runner;
@@ -24,11 +24,18 @@ pub fn load(runner: &Runner, problem: &Problem) -> Result<Cases> {
 
 /// The same, with what `gen` would change in the files.
 pub fn current(runner: &Runner, problem: &Problem) -> Result<Plan> {
-    if let Some(package) = &problem.package {
-        return Ok(Plan::unchanged(
-            packaged::load(runner, problem, package, false)?.0,
-        ));
+    match &problem.cases {
+        CaseSource::Folder => current_in_folder(runner, problem),
+        CaseSource::Listed(list) => Ok(Plan::unchanged(
+            listed::load(runner, problem, list, false)?.0,
+        )),
+        CaseSource::InMemory(cases) => {
+            super::finish(problem, cases.clone(), &[] as &[&str]).map(Plan::unchanged)
+        }
     }
+}
+
+fn current_in_folder(runner: &Runner, problem: &Problem) -> Result<Plan> {
     let listing = problem.list_cases()?;
     super::require_answers(problem, &listing)?;
     let lock = Lock::read(problem)?;
@@ -39,7 +46,7 @@ pub fn current(runner: &Runner, problem: &Problem) -> Result<Plan> {
     // An error here is met again below, if it is one of the problem as it should be.
     if lock.sources.is_some()
         && let Ok(cases) = stored()
-        && digest_of_sources(problem, runner.languages, &cases.cases)? == lock.sources
+        && digest_of_sources(problem, runner.languages(), &cases.cases)? == lock.sources
     {
         return Ok(Plan::unchanged(cases));
     }

@@ -1,7 +1,7 @@
 //! A memory of what generators and solutions wrote.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,29 +14,29 @@ use crate::support::diagnostic::Result;
 use crate::support::digest::{Digest, Key};
 use crate::support::parallel;
 
-pub type Generators<'a, 'h> = HashMap<&'a Path, (Generator<'h>, Made<'h>)>;
+pub type Generators = HashMap<PathBuf, (Generator, Made)>;
 
 /// Builds those that these recipes run.
-pub fn generators<'a, 'h>(
-    runner: &'h Runner<'h>,
+pub fn generators<'a>(
+    runner: &Runner,
     problem: &Problem,
     recipes: impl Iterator<Item = &'a InputRecipe>,
-) -> Result<Generators<'a, 'h>> {
+) -> Result<Generators> {
     let paths = BTreeSet::from_iter(recipes.filter_map(|recipe| match recipe {
         InputRecipe::Run { generator, .. } => Some(&**generator),
         _ => None,
     }));
     let built = parallel::try_map(&Vec::from_iter(paths), |&path| {
         let writer = Generator::generator(runner, problem, path)?;
-        Ok((path, Made::with(runner, writer)))
+        Ok((path.to_path_buf(), Made::with(runner, writer)))
     });
     Ok(built?.into_iter().collect())
 }
 
 /// Inputs or answers that earlier commands made.
-pub struct Made<'h> {
-    runner: &'h Runner<'h>,
-    table: Table<'h, Kept>,
+pub struct Made {
+    runner: Runner,
+    table: Table<Kept>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,13 +45,16 @@ enum Kept {
     Stored(Digest),
 }
 
-impl<'h> Made<'h> {
-    pub fn by(runner: &'h Runner<'h>, builder: Digest) -> Self {
+impl Made {
+    pub fn by(runner: &Runner, builder: Digest) -> Self {
         let table = runner.results(Key::new("made").part(builder));
-        Self { runner, table }
+        Self {
+            runner: runner.clone(),
+            table,
+        }
     }
 
-    pub fn with(runner: &'h Runner<'h>, writer: Generator<'h>) -> (Generator<'h>, Self) {
+    pub fn with(runner: &Runner, writer: Generator) -> (Generator, Self) {
         let made = Self::by(runner, writer.key());
         (writer, made)
     }
@@ -59,7 +62,7 @@ impl<'h> Made<'h> {
     pub fn recall(&self, key: Digest) -> Option<Content> {
         match self.table.get(key)? {
             Kept::Inline(bytes) => Some(Content::from_bytes(&bytes)),
-            Kept::Stored(digest) => self.runner.cache.content(digest),
+            Kept::Stored(digest) => self.runner.cache().content(digest),
         }
     }
 
@@ -67,7 +70,7 @@ impl<'h> Made<'h> {
     pub fn put_away(&self, content: Content) -> Result<Content> {
         match content.inline() {
             Some(_) => Ok(content),
-            None => self.runner.cache.store_content(&content),
+            None => self.runner.cache().store_content(&content),
         }
     }
 

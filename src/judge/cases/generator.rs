@@ -15,18 +15,18 @@ use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// A generator, or a solution that writes answers.
-pub struct Generator<'h> {
-    pub program: Program<'h>,
+pub struct Generator {
+    pub program: Program,
     limits: Limits,
-    answer: AnswerSource<'h>,
+    answer: AnswerSource,
 }
 
-enum AnswerSource<'h> {
+enum AnswerSource {
     Output,
     /// A Kattis interactor, or a checker of several passes, has no use for what a solution prints.
     Empty,
     /// What this testlib interactor writes while it talks to the solution.
-    Log(Checker<'h>),
+    Log(Checker),
 }
 
 /// Whether the answer to every input is an empty file.
@@ -38,8 +38,8 @@ pub fn has_empty_answers(problem: &Problem) -> bool {
     problem.is_interactive_or_multi_pass() && !is_logged
 }
 
-impl<'h> Generator<'h> {
-    pub fn generator(runner: &'h Runner<'h>, problem: &Problem, path: &Path) -> Result<Self> {
+impl Generator {
+    pub fn generator(runner: &Runner, problem: &Problem, path: &Path) -> Result<Self> {
         Ok(Self {
             program: problem.build_tool(runner, path)?,
             limits: runner.scaled(problem.limits.generator),
@@ -47,9 +47,9 @@ impl<'h> Generator<'h> {
         })
     }
 
-    pub fn solution(runner: &'h Runner<'h>, problem: &Problem, path: &Path) -> Result<Self> {
-        let source = problem.read_program(path, SourceOptions::none(runner.languages))?;
-        let source = problem.admit(&source, runner.languages).map_err(|why| {
+    pub fn solution(runner: &Runner, problem: &Problem, path: &Path) -> Result<Self> {
+        let source = problem.read_program(path, SourceOptions::none(runner.languages()))?;
+        let source = problem.admit(&source, runner.languages()).map_err(|why| {
             Diagnostic::bad_input(why)
                 .file(path)
                 .help("take another solution as the reference")
@@ -78,7 +78,7 @@ impl<'h> Generator<'h> {
             AnswerSource::Empty => key.part("empty"),
             AnswerSource::Log(interactor) => key.part(interactor.key()),
         };
-        key.part(self.program.key).setting(&self.limits).finish()
+        key.part(self.program.key).value(&self.limits).finish()
     }
 
     /// `case` names the input in an error. It is on standard output, or else in `file`.
@@ -124,7 +124,7 @@ impl<'h> Generator<'h> {
             }
             AnswerSource::Output => vec![setup.run(&self.program, run)?],
             AnswerSource::Log(interactor) => {
-                let heard = interactor.hear_out(&self.program, run, (&nothing, setup), 1)?;
+                let heard = interactor.interact(&self.program, run, (&nothing, setup), 1)?;
                 if let Some(checker_result) = heard
                     .result
                     .ok()

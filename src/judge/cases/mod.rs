@@ -6,8 +6,8 @@ mod change;
 mod current;
 mod generated_cache;
 mod generator;
+pub mod listed;
 mod lock;
-pub mod packaged;
 mod plan;
 mod stored;
 
@@ -22,18 +22,9 @@ pub use current::load;
 pub use generator::{Generator, has_empty_answers};
 pub use plan::{Answers, CaseTools, Plan, plan};
 
-use crate::problem::{CaseFiles, CaseListing, Problem, Visibility};
-use crate::support::content::Content;
+use crate::problem::{Case, CaseFiles, CaseListing, Problem};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
-
-#[derive(Clone, Debug)]
-pub struct Case {
-    pub name: String,
-    pub input: Content,
-    pub answer: Content,
-    pub visibility: Visibility,
-}
 
 pub struct Cases {
     /// In the order that they are judged. Never empty.

@@ -15,15 +15,15 @@ use crate::support::verdict::Verdict;
 use crate::support::{parallel, text};
 
 /// A problem's own programs, built.
-pub struct CaseTools<'h> {
-    pub checker: Checker<'h>,
-    pub validator: Validator<'h>,
-    pub builder: CaseBuilder<'h>,
-    languages: &'h Languages,
+pub struct CaseTools {
+    pub checker: Checker,
+    pub validator: Validator,
+    pub builder: CaseBuilder,
+    languages: Languages,
 }
 
-impl<'h> CaseTools<'h> {
-    pub fn build(runner: &'h Runner<'h>, problem: &'h Problem) -> Result<Self> {
+impl CaseTools {
+    pub fn build(runner: &Runner, problem: &Problem) -> Result<Self> {
         let (builder, (checker, validator)) = rayon::join(
             || CaseBuilder::build(runner, problem, &Vec::from_iter(&problem.recipes)),
             || {
@@ -37,7 +37,7 @@ impl<'h> CaseTools<'h> {
             checker: checker?,
             validator: validator?,
             builder: builder?,
-            languages: runner.languages,
+            languages: runner.languages().clone(),
         })
     }
 }
@@ -88,9 +88,9 @@ struct CaseFile {
     on_disk: Option<Content>,
 }
 
-struct Planner<'a, 'h> {
+struct Planner<'a> {
     problem: &'a Problem,
-    tools: &'a CaseTools<'h>,
+    tools: &'a CaseTools,
     lock: Lock,
     answers: Answers,
 }
@@ -154,7 +154,7 @@ pub fn plan(
     }
     let mut cases = super::finish(problem, cases, &strays)?;
     if current::has_sources(problem, &lock) {
-        lock.sources = current::digest_of_sources(problem, tools.languages, &cases.cases)?;
+        lock.sources = current::digest_of_sources(problem, &tools.languages, &cases.cases)?;
     }
     let mut lock_update = None;
     if lock != planner.lock {
@@ -183,7 +183,7 @@ pub fn plan(
     })
 }
 
-impl Planner<'_, '_> {
+impl Planner<'_> {
     /// Without it, every generated case would look like one to remove.
     fn require_its_manifest(&self, listing: &CaseListing) -> Result<()> {
         let path = self.problem.folder.join(MANIFEST);

@@ -18,34 +18,37 @@ const INPUT: &str = "case/input";
 const ANSWER: &str = "case/answer";
 pub const OUTPUT: &str = "case/output";
 
-pub struct ExternalChecker<'h> {
+pub struct ExternalChecker {
     pub key: Digest,
-    pub(super) program: Program<'h>,
+    pub(super) program: Program,
     pub(super) protocol: Protocol,
     pub(super) limits: Limits,
     /// "checker" or "interactor".
     pub(super) role: &'static str,
     pub(super) reads_scores: bool,
-    pub(super) is_in_kattis_package: bool,
+    pub(super) output_is_private: bool,
+    pub(super) forbids_score_on_rejection: bool,
     /// Words that the problem expects in some message. They are kept when a long one is cut.
     pub(super) expected_phrases: Vec<String>,
     /// How long it may keep a program waiting without working, as an interactor.
     pub(super) idle_time: Duration,
     /// Descriptors are quicker than files, but a program that starts another may not pass them on.
     takes_descriptors: bool,
-    checker_results: Table<'h, CheckerResult>,
+    checker_results: Table<CheckerResult>,
 }
 
-impl<'h> ExternalChecker<'h> {
-    pub fn build(runner: &'h Runner<'h>, problem: &Problem, tool: &Tool) -> Result<Self> {
+impl ExternalChecker {
+    pub fn build(runner: &Runner, problem: &Problem, tool: &Tool) -> Result<Self> {
         let program = problem.build_tool(runner, &tool.path)?;
         let limits = runner.scaled(problem.limits.checker);
         let reads_scores = matches!(problem.scoring, Scoring::Tree(_) | Scoring::Cases(_));
         let takes_descriptors = tool.protocol == Protocol::Kattis
-            && problem.package.is_none()
+            && problem.policy.checker_takes_descriptors
             && !problem.is_interactive_or_multi_pass()
             && !program.source.is_scripted();
-        let is_in_kattis_package = tool.protocol == Protocol::Kattis && problem.package.is_some();
+        let output_is_private =
+            tool.protocol == Protocol::Kattis && problem.policy.checker_output_is_private;
+        let forbids_score_on_rejection = problem.policy.forbids_score_on_rejection;
         let expected_phrases = problem.expected_phrases();
         let idle_time = problem.limits.interactor_idle_time.unwrap_or(limits.time);
         let is_interactor = problem
@@ -53,11 +56,12 @@ impl<'h> ExternalChecker<'h> {
             .as_ref()
             .is_some_and(|own| own.path == tool.path);
         let mut key = Key::new("checker");
-        key.part(program.key).setting(&(
+        key.part(program.key).value(&(
             limits,
             tool.protocol,
             reads_scores,
-            is_in_kattis_package,
+            output_is_private,
+            forbids_score_on_rejection,
             &expected_phrases,
             idle_time,
             takes_descriptors,
@@ -75,7 +79,8 @@ impl<'h> ExternalChecker<'h> {
                 "checker"
             },
             reads_scores,
-            is_in_kattis_package,
+            output_is_private,
+            forbids_score_on_rejection,
             expected_phrases,
             idle_time,
             takes_descriptors,
@@ -91,7 +96,7 @@ impl<'h> ExternalChecker<'h> {
         ] {
             key.part(content.digest());
         }
-        let key = key.setting(&checker_input.arguments).finish();
+        let key = key.value(&checker_input.arguments).finish();
         if let Some(checker_result) = self.checker_results.get(key) {
             return Ok(checker_result);
         }

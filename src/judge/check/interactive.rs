@@ -23,16 +23,16 @@ pub struct InteractiveResult {
     pub log: Content,
 }
 
-impl<'h> Checker<'h> {
+impl Checker {
     /// The problem is a dialogue, of at most so many passes.
-    pub fn examine(
+    pub fn interact_and_check(
         &self,
-        program: &Program<'h>,
+        program: &Program,
         run: Run,
         (answer, setup): (&Content, &CaseSetup),
         passes: u32,
     ) -> Result<InteractiveResult> {
-        let mut examination = self.hear_out(program, run, (answer, setup), passes)?;
+        let mut examination = self.interact(program, run, (answer, setup), passes)?;
         if let (Self::Interactive(both), Ok(checker_result)) = (self, &mut examination.result)
             && let Some(checker) = both
                 .1
@@ -51,9 +51,9 @@ impl<'h> Checker<'h> {
     }
 
     /// The same, without asking a checker about the log.
-    pub fn hear_out(
+    pub fn interact(
         &self,
-        program: &Program<'h>,
+        program: &Program,
         run: Run,
         (answer, setup): (&Content, &CaseSetup),
         passes: u32,
@@ -126,11 +126,11 @@ impl InteractiveResult {
     }
 }
 
-impl<'h> ExternalChecker<'h> {
+impl ExternalChecker {
     fn converse(
         &self,
-        work_dir: &mut WorkDir<'_, 'h>,
-        program: &Program<'h>,
+        work_dir: &mut WorkDir<'_>,
+        program: &Program,
         run: Run,
         checker_input: CheckerInput,
         setup: &CaseSetup,

@@ -9,7 +9,6 @@ mod validator;
 use serde::{Deserialize, Serialize};
 
 use external::ExternalChecker;
-pub use interactive::InteractiveResult;
 pub use validator::{Validator, ValidatorProgram, objection_of};
 
 use crate::problem::{Award, CheckerKind, Comparison, Objection, Problem, Protocol, Scoring};
@@ -83,20 +82,20 @@ pub struct CheckerInput<'a> {
     pub arguments: &'a [String],
 }
 
-pub enum Checker<'h> {
+pub enum Checker {
     Tokens(Comparison),
     Exact,
     /// Each case's flags say how to compare.
     Kattis,
     /// Each must accept.
-    External(Vec<ExternalChecker<'h>>),
+    External(Vec<ExternalChecker>),
     /// With the checker that reads what a testlib interactor wrote, if there is one.
-    Interactive(Box<(ExternalChecker<'h>, Option<Self>)>),
+    Interactive(Box<(ExternalChecker, Option<Self>)>),
 }
 
-impl<'h> Checker<'h> {
-    pub fn build(runner: &'h Runner<'h>, problem: &Problem) -> Result<Self> {
-        problem.require_chosen_checker(runner.languages)?;
+impl Checker {
+    pub fn build(runner: &Runner, problem: &Problem) -> Result<Self> {
+        problem.require_chosen_checker(runner.languages())?;
         let external = |tool| ExternalChecker::build(runner, problem, tool);
         let of_outputs = || {
             Ok(match problem.checker {
@@ -168,15 +167,13 @@ impl<'h> Checker<'h> {
     pub fn key(&self) -> Digest {
         let mut key = Key::new("checker");
         match self {
-            Self::Tokens(how) => key.setting(how),
+            Self::Tokens(how) => key.value(how),
             Self::Exact => key.part("exact"),
             Self::Kattis => key.part("kattis"),
             Self::External(checkers) => {
-                key.setting(&Vec::from_iter(checkers.iter().map(|own| own.key)))
+                key.value(&Vec::from_iter(checkers.iter().map(|own| own.key)))
             }
-            Self::Interactive(both) => key
-                .part(both.0.key)
-                .setting(&both.1.as_ref().map(Self::key)),
+            Self::Interactive(both) => key.part(both.0.key).value(&both.1.as_ref().map(Self::key)),
         }
         .finish()
     }

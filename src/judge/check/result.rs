@@ -39,7 +39,7 @@ static SHELL_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A program's working folder, and the folder in it that holds the feedback.
-type Feedback<'a, 's, 'h> = Option<(&'a WorkDir<'s, 'h>, &'a str)>;
+type Feedback<'a, 's> = Option<(&'a WorkDir<'s>, &'a str)>;
 
 impl Protocol {
     pub(super) fn accepts_with(self) -> &'static [i32] {
@@ -89,7 +89,9 @@ pub fn of(
         matches!(execution.ending, Ending::Exited(code) if protocol.accepts_with().contains(&code));
     let award = match protocol {
         // A package's format forbids a score beside a rejection, so it is looked for there too.
-        Protocol::Kattis if tool.reads_scores && (is_accepted || tool.is_in_kattis_package) => {
+        Protocol::Kattis
+            if tool.reads_scores && (is_accepted || tool.forbids_score_on_rejection) =>
+        {
             kattis_award(file("score.txt")?, file("score_multiplier.txt")?)
         }
         Protocol::Testlib if execution.ending == Ending::Exited(TESTLIB_POINTS) => {
@@ -102,7 +104,7 @@ pub fn of(
         Err(what) => return fault(what),
     };
     // In a Kattis package, what a validator prints is debugging output for the judges.
-    let message_is_private = written.is_some() || tool.is_in_kattis_package;
+    let message_is_private = written.is_some() || tool.output_is_private;
     // What an interactor prints is for the program.
     let stdout = Some(&execution.stdout).filter(|_| tool.role == "checker");
     let mut message = written;

@@ -15,25 +15,25 @@ use crate::support::digest::{Digest, Key};
 use crate::support::limits::{Limits, Size};
 use crate::support::{excerpt, parallel, text};
 
-pub struct Validator<'h> {
+pub struct Validator {
     description: Option<Arc<Description>>,
-    program: Option<ValidatorProgram<'h>>,
-    objections: Table<'h, Option<String>>,
+    program: Option<ValidatorProgram>,
+    objections: Table<Option<String>>,
 }
 
 /// All of a problem's validator programs, as one.
-pub struct ValidatorProgram<'h> {
-    programs: Vec<(Tool, Program<'h>)>,
+pub struct ValidatorProgram {
+    programs: Vec<(Tool, Program)>,
     limits: Limits,
 }
 
-impl<'h> Validator<'h> {
+impl Validator {
     /// With neither a description nor a program, every input is valid.
-    pub fn build(runner: &'h Runner<'h>, problem: &Problem) -> Result<Self> {
+    pub fn build(runner: &Runner, problem: &Problem) -> Result<Self> {
         let program = ValidatorProgram::build(runner, problem)?;
         let mut key = Key::new("validator");
-        key.setting(&program.as_ref().map(ValidatorProgram::key))
-            .setting(&problem.description());
+        key.value(&program.as_ref().map(ValidatorProgram::key))
+            .value(&problem.description());
         Ok(Self {
             description: problem.description().cloned(),
             program,
@@ -76,7 +76,7 @@ impl<'h> Validator<'h> {
         setup.add_to(&mut key);
         let key = key
             .part(input.digest())
-            .setting(&narrowed.filter(is_narrower))
+            .value(&narrowed.filter(is_narrower))
             .finish();
         if let Some(known) = self.objections.get(key) {
             return Ok(known);
@@ -112,9 +112,9 @@ fn shown(input: &Content) -> Result<String> {
     ))
 }
 
-impl<'h> ValidatorProgram<'h> {
+impl ValidatorProgram {
     /// `None` if the problem has none.
-    pub fn build(runner: &'h Runner<'h>, problem: &Problem) -> Result<Option<Self>> {
+    pub fn build(runner: &Runner, problem: &Problem) -> Result<Option<Self>> {
         let build = |tool: &Tool| Ok((tool.clone(), problem.build_validator(runner, &tool.path)?));
         let programs = parallel::try_map(&problem.validators, build)?;
         Ok((!programs.is_empty()).then(|| Self {
@@ -127,9 +127,9 @@ impl<'h> ValidatorProgram<'h> {
         let mut key = Key::new("validator");
         for (tool, program) in &self.programs {
             key.part(program.key)
-                .setting(&(tool.protocol, tool.path.file_name()));
+                .value(&(tool.protocol, tool.path.file_name()));
         }
-        key.setting(&self.limits).finish()
+        key.value(&self.limits).finish()
     }
 
     /// That of the first program to have one.

@@ -13,8 +13,8 @@ pub use row::{CandidateStudent, GradeRow, RowResult, RowStatus};
 pub use time_range::{Extreme, TimeRange};
 
 use crate::judge::Judgement;
-use crate::judge::cases::{Case, PlannedChange};
-use crate::problem::{Problem, Scoring};
+use crate::judge::cases::PlannedChange;
+use crate::problem::{Case, Problem, Scoring, Storage};
 use crate::support::diagnostic::{Diagnostic, Severity};
 use crate::support::limits::Limits;
 use crate::support::text;
@@ -90,7 +90,7 @@ pub struct Summary {
     pub time_limit_is_derived: bool,
     /// Before any allowance or option.
     #[serde(serialize_with = "crate::judge::serialize_limits")]
-    #[schemars(with = "crate::judge::ShownLimits")]
+    #[schemars(with = "crate::judge::ReportedLimits")]
     pub limits: Limits,
     /// Whether a submission can earn some of the points.
     #[serde(skip)]
@@ -150,13 +150,7 @@ pub fn judge_error(judgement: &Judgement, problem: &Problem) -> Option<Diagnosti
         judgement.name, case.name, case.run_result.message
     );
     let help = "this is no fault of the submission; correct the checker or that case's answer";
-    let packaged = problem
-        .package
-        .as_ref()
-        .and_then(|package| package.case(&case.name));
-    let answer = packaged.map_or(problem.folder.join(format!("{}.ans", case.name)), |own| {
-        own.answer.clone()
-    });
+    let answer = problem.answer_file(&case.name);
     Some(Diagnostic::harness_error(message).file(&answer).help(help))
 }
 
@@ -172,11 +166,8 @@ impl ProblemOutcome {
             summary: Some(Summary {
                 title: problem.title.clone(),
                 aliases: problem.aliases.clone(),
-                bundled: problem.is_bundled,
-                format: problem
-                    .package
-                    .as_ref()
-                    .map_or("juror".into(), |package| package.format.clone()),
+                bundled: problem.storage == Storage::Bundled,
+                format: problem.format.clone(),
                 time_limit_is_derived: problem.limits.is_derived(),
                 limits: problem.limits.base(),
                 gives_partial_credit: !matches!(problem.scoring, Scoring::All(_)),

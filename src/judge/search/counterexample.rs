@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::StressTester;
-use crate::judge::cases::Case;
 use crate::judge::{FailureDetail, Judgement};
+use crate::problem::Case;
 use crate::support::content;
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;

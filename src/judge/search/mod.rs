@@ -19,7 +19,7 @@ pub use shrinking::Proof;
 pub use stress_tester::{Failure, Overrides, Probe, StressTester};
 
 use crate::judge::BuiltSubmission;
-use crate::judge::cases::Case;
+use crate::problem::Case;
 use crate::problem::input::SmallInputs;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -50,9 +50,9 @@ pub enum Stage {
 }
 
 /// It can be left at a deadline and taken up again.
-pub struct Search<'a, 'h> {
-    tester: &'a StressTester<'a, 'h>,
-    pub built_submission: BuiltSubmission<'a, 'h>,
+pub struct Search<'a> {
+    tester: &'a StressTester<'a>,
+    pub built_submission: BuiltSubmission<'a>,
     /// How many different inputs the program has been run on.
     pub tried: u64,
     pub passed: u64,
@@ -93,11 +93,8 @@ impl Pass {
     }
 }
 
-impl<'a, 'h> Search<'a, 'h> {
-    pub fn new(
-        tester: &'a StressTester<'a, 'h>,
-        built_submission: BuiltSubmission<'a, 'h>,
-    ) -> Self {
+impl<'a> Search<'a> {
+    pub fn new(tester: &'a StressTester<'a>, built_submission: BuiltSubmission<'a>) -> Self {
         Self {
             tester,
             built_submission,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, BufRead};
 
-use crate::judge::cases::Case;
+use crate::problem::Case;
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::Result;
 use crate::support::digest::Digest;

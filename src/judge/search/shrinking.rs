@@ -25,14 +25,14 @@ pub struct Proof {
     pub passed: u64,
 }
 
-struct Shrinking<'s, 'a, 'h> {
-    search: &'s mut Search<'a, 'h>,
+struct Shrinking<'s, 'a> {
+    search: &'s mut Search<'a>,
     deadline: Instant,
     smallest: Failure,
     error: Option<Diagnostic>,
 }
 
-impl Tester for Shrinking<'_, '_, '_> {
+impl Tester for Shrinking<'_, '_> {
     fn first_failing(
         &mut self,
         candidates: &mut dyn Iterator<Item = Option<Vec<u8>>>,
@@ -81,7 +81,7 @@ fn smaller_than<'a>(
     })
 }
 
-impl Search<'_, '_> {
+impl Search<'_> {
     pub fn shrink(&mut self, mut failure: Failure, deadline: Instant) -> Result<Failure> {
         let tester = self.tester;
         let mut random = RandomInputs::new();

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::shared::SearchCache;
-use crate::judge::cases::{self, Case, Generator};
+use crate::judge::cases::{self, Generator};
 use crate::judge::check::{Checker, CheckerInput, CheckerResult, ValidatorProgram};
 use crate::judge::{BuiltSubmission, CheckedRun};
 use crate::problem::input::Description;
-use crate::problem::{GeneratorCommand, Problem, Visibility};
+use crate::problem::{Case, GeneratorCommand, Problem, Visibility};
 use crate::program::runner::Runner;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -37,16 +37,16 @@ pub struct Overrides {
     pub narrowed: Option<Arc<Description>>,
 }
 
-pub struct StressTester<'a, 'h> {
-    pub runner: &'h Runner<'h>,
+pub struct StressTester<'a> {
+    pub runner: &'a Runner,
     pub problem: &'a Problem,
-    pub checker: Checker<'h>,
+    pub checker: Checker,
     pub description: Option<Arc<Description>>,
-    pub(super) generators: Vec<(Generator<'h>, GeneratorCommand)>,
+    pub(super) generators: Vec<(Generator, GeneratorCommand)>,
     /// Whether boundary and random inputs are drawn from the description.
     pub(super) draws_inputs: bool,
-    validator: Option<ValidatorProgram<'h>>,
-    reference: Generator<'h>,
+    validator: Option<ValidatorProgram>,
+    reference: Generator,
     shared: Option<SearchCache>,
 }
 
@@ -75,10 +75,10 @@ impl Failure {
     }
 }
 
-impl<'a, 'h> StressTester<'a, 'h> {
+impl<'a> StressTester<'a> {
     /// With `builds_generators` false, it can only try inputs that it is given.
     pub fn build(
-        runner: &'h Runner<'h>,
+        runner: &'a Runner,
         problem: &'a Problem,
         overrides: &Overrides,
         builds_generators: bool,
@@ -136,9 +136,9 @@ impl<'a, 'h> StressTester<'a, 'h> {
     pub fn key(&self) -> Digest {
         let mut key = Key::new("rig");
         key.part(self.checker.key()).part(self.reference.key());
-        key.setting(&self.validator.as_ref().map(ValidatorProgram::key));
-        key.setting(&self.description)
-            .setting(&self.problem.limits.output)
+        key.value(&self.validator.as_ref().map(ValidatorProgram::key));
+        key.value(&self.description)
+            .value(&self.problem.limits.output)
             .finish()
     }
 
@@ -204,7 +204,7 @@ impl<'a, 'h> StressTester<'a, 'h> {
     /// holds, or early at the deadline. The inputs already meet the description, if there is one.
     pub fn try_all(
         &self,
-        built_submission: BuiltSubmission<'_, 'h>,
+        built_submission: BuiltSubmission<'_>,
         inputs: &[Content],
         deadline: Option<Instant>,
         is_last: impl Fn(&Probe) -> bool + Sync,
@@ -233,7 +233,7 @@ impl<'a, 'h> StressTester<'a, 'h> {
     /// Hands over results in order for as long as `goes_on` wants them: one at least, or an error.
     fn try_some(
         &self,
-        built_submission: BuiltSubmission<'_, 'h>,
+        built_submission: BuiltSubmission<'_>,
         inputs: &[Content],
         mut goes_on: impl FnMut(Result<Probe>) -> bool,
     ) -> Result<()> {
@@ -380,7 +380,7 @@ fn with_input(error: Diagnostic, input: &Content) -> Diagnostic {
 }
 
 fn first_accepted(runner: &Runner, problem: &Problem) -> Result<PathBuf> {
-    let mut solutions = problem.list_solutions(runner.languages)?.into_iter();
+    let mut solutions = problem.list_solutions(runner.languages())?.into_iter();
     let accepted = solutions.find(|solution| solution.permitted == [Verdict::Accepted]);
     accepted.map(|solution| solution.path).ok_or_else(|| {
         let message = format!("{} has no solution to answer new inputs", problem.name);

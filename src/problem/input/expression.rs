@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
+use serde::Serialize;
+
 use super::number::{Number, Operator};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub enum Expression {
     Number(Number),
     Variable {
@@ -24,7 +26,7 @@ pub struct Scope<'a> {
     pub position: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Relation {
     Less,
     AtMost,

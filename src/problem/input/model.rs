@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::expression::{Expression, Relation};
 use super::number::Operator;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Description {
     pub(super) layout: Vec<LayoutNode>,
     /// In the order of the layout. An id is a place here.
@@ -16,7 +18,7 @@ pub struct Description {
     pub(super) sums: Vec<Sum>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum LayoutNode {
     Value(usize),
     List(usize),
@@ -24,7 +26,7 @@ pub enum LayoutNode {
 }
 
 /// Anything that repeats: lines, the values of an array, the letters of a string.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct List {
     pub count: Expression,
     pub parent: Option<usize>,
@@ -34,7 +36,7 @@ pub struct List {
     pub graph: Option<Graph>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Variable {
     pub name: String,
     /// Where the layout names it.
@@ -54,7 +56,7 @@ pub struct Variable {
     pub is_size: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub enum ValueKind {
     Integer,
     Float {
@@ -69,7 +71,7 @@ pub enum ValueKind {
 }
 
 /// `left relation right`, with the variable that it belongs to on the left if that is possible.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Rule {
     pub left: Expression,
     pub relation: Relation,
@@ -78,7 +80,7 @@ pub struct Rule {
     pub written: Arc<str>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum RuleForm {
     /// The left side is the variable alone.
     Bound,
@@ -89,7 +91,7 @@ pub enum RuleForm {
 }
 
 /// The terms add up to at most `most` over the whole input. None is negative.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Sum {
     pub term: Expression,
     /// A term is added for each value of this variable.
@@ -99,7 +101,7 @@ pub struct Sum {
 }
 
 /// Each row of a list is an edge.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Graph {
     pub ends: [usize; 2],
     pub first_vertex: i64,
@@ -107,7 +109,7 @@ pub struct Graph {
     pub traits: Traits,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Traits {
     pub is_directed: bool,
     pub is_simple: bool,

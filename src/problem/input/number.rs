@@ -3,16 +3,18 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use serde::Serialize;
+
 pub const MAX_PLACES: u32 = 18;
 
 /// `units` times ten to the power of minus `places`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Number {
     pub units: i128,
     pub places: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Operator {
     Add,
     Subtract,

@@ -58,19 +58,19 @@ impl CompileError {
 }
 
 pub struct Compiler<'a> {
-    runner: &'a Runner<'a>,
+    runner: &'a Runner,
     toolchain: &'a Toolchain,
     limits: Limits,
     header_flag: Option<OsString>,
     primed: Option<&'a Lease>,
-    pub instance: SandboxInstance<'a>,
+    pub instance: SandboxInstance,
     /// Spent on sources, not on probes.
     pub cpu: Duration,
 }
 
 impl<'a> Compiler<'a> {
     pub fn start(
-        runner: &'a Runner<'a>,
+        runner: &'a Runner,
         toolchain: &'a Toolchain,
         limits: Limits,
         header: Option<&Lease>,
@@ -93,7 +93,7 @@ impl<'a> Compiler<'a> {
             header_flag: header
                 .map(|folder| ["-I".as_ref(), folder.as_os_str()].into_iter().collect()),
             primed,
-            instance: runner.sandbox.instance(&profile)?,
+            instance: runner.sandbox().instance(&profile)?,
             cpu: Duration::ZERO,
         })
     }
@@ -158,7 +158,7 @@ impl<'a> Compiler<'a> {
         flags: &[String],
     ) -> Result<Result<(), CompileError>> {
         self.instance.clear()?;
-        let cache = self.runner.cache;
+        let cache = self.runner.cache();
         lay_out(source, &self.instance.scratch()).map_err(|error| cache.unwritable(&error))?;
         if let Some((files, recipe)) = self.primed.zip(source.language.primed.as_ref()) {
             compiler_cache::lay_out(files, &self.instance.scratch(), &recipe.folder)
@@ -174,9 +174,13 @@ impl<'a> Compiler<'a> {
             .collect();
         let command =
             template.fill(&source.places(self.toolchain, ".".as_ref(), &flags, self.limits));
+        let no_input = Content::from_bytes(b"");
         let execution = self
-            .instance
-            .run(&command, Run::new(&Content::from_bytes(b""), self.limits))?;
+            .runner
+            .cancel_token()
+            .guard(&mut self.instance, |instance| {
+                instance.run(&command, Run::new(&no_input, self.limits))
+            })?;
         self.cpu += execution.usage.cpu;
         let Some(run_failure) = RunFailure::find(&execution, &self.limits, &[0]) else {
             return Ok(Ok(()));
@@ -228,7 +232,7 @@ impl<'a> Compiler<'a> {
     /// Whether the scratch folder is on a disk that may have been too full for the build.
     fn disk_is_full(&self) -> bool {
         const ENOUGH: u64 = 32 << 20;
-        let is_on_the_disk = self.runner.sandbox.mode() != crate::sandbox::Mode::Namespaces;
+        let is_on_the_disk = self.runner.sandbox().mode() != crate::sandbox::Mode::Namespaces;
         let disk = rustix::fs::statvfs(self.instance.scratch());
         is_on_the_disk
             && disk.is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < ENOUGH)
@@ -254,7 +258,7 @@ impl<'a> Compiler<'a> {
                 ));
             }
         }
-        self.runner.cache.store(key, &files)
+        self.runner.cache().store(key, &files)
     }
 }
 

@@ -34,7 +34,7 @@ pub fn cache(
     let lock = runner.lock_for(key);
     let _priming = lock.lock().unwrap();
     runner.hold(key).or_else(|| {
-        (runner.listener)(Event::Building(&name));
+        runner.notify(Event::Building(&name));
         let mut compiler = Compiler::start(runner, toolchain, PREPARING_LIMITS, None, None).ok()?;
         let flags = language.flag_choices().next()?;
         compiler

@@ -20,11 +20,13 @@ use compiler::{CompileError, Compiler};
 pub fn key(runner: &Runner, toolchain: &Toolchain, source: &Source, limits: Limits) -> Digest {
     let mut key = Key::new("build");
     // An unconfined compiler can include files that the key knows nothing of.
-    key.part(runner.sandbox.mode().name());
-    key.setting(&source.language)
-        .setting(&(&toolchain.tool, &toolchain.linker, &toolchain.version))
+    key.part(runner.sandbox().mode().name());
+    key.value(&source.language)
+        .value(toolchain.tool.as_os_str())
+        .value(&toolchain.linker.as_ref().map(|path| path.as_os_str()))
+        .part(&toolchain.version)
         .part(toolchain.installed)
-        .setting(&limits);
+        .value(&limits);
     if let Some(state) = toolchain
         .libraries
         .state_for(source.files.iter().map(SourceFile::text))
@@ -54,7 +56,7 @@ pub fn build(
     let errors =
         runner.results_afresh_if::<CompileError>(is_fresh, Key::new("compile errors").part(key));
     if let Some(result) = runner
-        .cache
+        .cache()
         .lease(key)
         .map(Ok)
         .or_else(|| errors.get(key).map(Err))
@@ -62,7 +64,7 @@ pub fn build(
         let cpu = None;
         return Ok(Built { key, result, cpu });
     }
-    (runner.listener)(Event::Building(&text::path(&source.path)));
+    runner.notify(Event::Building(&text::path(&source.path)));
     let header = precompiled_header::precompiled(runner, toolchain, source);
     let primed = compiler_cache::cache(runner, toolchain, &source.language);
     limits.time += source

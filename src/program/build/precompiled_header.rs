@@ -42,7 +42,7 @@ pub fn precompiled(runner: &Runner, toolchain: &Toolchain, source: &Source) -> O
     let lock = runner.lock_for(key);
     let _precompiling = lock.try_lock().ok()?;
     let expectation = runner
-        .cache
+        .cache()
         .table(Key::new("header demand").part(key), false);
     let builds: u32 = expectation.get(key).unwrap_or(0) + 1;
     // Starting over keeps a toolchain that cannot precompile from trying at every build.
@@ -50,7 +50,7 @@ pub fn precompiled(runner: &Runner, toolchain: &Toolchain, source: &Source) -> O
     if builds < BUILDS_BEFORE_PRECOMPILING {
         return None;
     }
-    (runner.listener)(Event::Building(&recipe.header));
+    runner.notify(Event::Building(&recipe.header));
     let mut compiler = Compiler::start(runner, toolchain, PREPARING_LIMITS, None, None).ok()?;
     compiler.compile(&header, &recipe.build, &[]).ok()?.ok()?;
     let stored = compiler.store(key, "".as_ref()).ok()?;

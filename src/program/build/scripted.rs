@@ -75,9 +75,9 @@ pub fn toolchain(runner: &Runner, source: &Source) -> Result<Toolchain> {
     let names = || source.files.iter().map(|file| &*file.name);
     let usual = DEFAULT_LANGUAGES
         .iter()
-        .flat_map(|id| runner.languages.named(id));
+        .flat_map(|id| runner.languages().named(id));
     let mut wanted =
-        Vec::from_iter(usual.chain(names().filter_map(|name| runner.languages.of_file(name))));
+        Vec::from_iter(usual.chain(names().filter_map(|name| runner.languages().of_file(name))));
     wanted.sort_by_key(|language| &language.id);
     wanted.dedup_by_key(|language| &language.id);
     for toolchain in wanted

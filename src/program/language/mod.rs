@@ -8,7 +8,7 @@ mod toolchain;
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 #[cfg(any(test, feature = "server", feature = "unstable-fuzzing"))]
 pub use catalogue::LANGUAGES_FILE;
@@ -21,7 +21,7 @@ use crate::program::syntax::Syntax;
 use crate::support::limits::{Allowance, Time};
 
 /// One row of `languages.toml`. docs/languages.md explains the keys.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Language {
     pub id: String,
@@ -69,12 +69,12 @@ pub struct Language {
     pub probe: String,
 
     /// Whether a workspace chose its programs, which then never run unconfined.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     is_foreign: bool,
 }
 
 /// How to ask a command, which may be a version manager's shim, where the real one is.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Locate {
     arguments: Vec<String>,
@@ -83,7 +83,7 @@ struct Locate {
 }
 
 /// A file that marks a toolchain's home folder, and changes with its version.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Landmark {
     file: PathBuf,
@@ -92,7 +92,7 @@ struct Landmark {
 }
 
 /// A file that a source of some form needs beside it, and that people do not hand in.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ImpliedFile {
     pub when: Pattern,
@@ -100,7 +100,7 @@ pub struct ImpliedFile {
     pub text: String,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Precompiled {
     pub header: String,
@@ -108,7 +108,7 @@ pub struct Precompiled {
 }
 
 /// A compiler's own cache, filled once by building `source`.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Primed {
     pub folder: PathBuf,
@@ -116,7 +116,7 @@ pub struct Primed {
 }
 
 /// What some words of a compiler or a runtime mean.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ErrorHint {
     pub when: Pattern,

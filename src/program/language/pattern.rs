@@ -1,16 +1,16 @@
 //! The regular expressions in a language's row.
 
-use std::fmt;
 use std::sync::OnceLock;
 
 use regex_lite::{Regex, RegexBuilder};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// Compiled when first used, since most commands use none. `^` and `$` match at every line.
-#[derive(Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Pattern {
     text: String,
+    #[serde(skip)]
     compiled: OnceLock<Result<Regex, regex_lite::Error>>,
 }
 
@@ -18,13 +18,6 @@ impl From<String> for Pattern {
     fn from(text: String) -> Self {
         let compiled = OnceLock::new();
         Self { text, compiled }
-    }
-}
-
-/// It goes into cache keys, which must not depend on whether it has been used.
-impl fmt::Debug for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.text.fmt(f)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Toolchain;
 use crate::support::limits::{GIB, KIB, MIB};
@@ -29,7 +29,7 @@ const PLACEHOLDERS: [&str; 12] = [
     "{stack_kib}",
 ];
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct CommandTemplate(Vec<String>);
 
 pub struct Placeholders<'a> {

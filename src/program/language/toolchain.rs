@@ -63,7 +63,7 @@ impl Toolchain {
         let mut tool =
             found.ok_or_else(|| format!("there is no {}", language.commands.join(" or ")))?;
         let mut installed = Key::new("installed");
-        installed.setting(&runtime.map(|runtime| (&runtime.tool, runtime.installed)));
+        installed.value(&runtime.map(|runtime| (runtime.tool.as_os_str(), runtime.installed)));
         let mut libraries = Vec::new();
         if let Some(locate) = &language.locate {
             let answer = ask(&tool, &locate.arguments)?;
@@ -160,7 +160,9 @@ impl Toolchain {
         self.readable.dedup();
         let mut installed = Key::new("together");
         installed.part(self.installed).part(other.installed);
-        self.installed = installed.setting(&(&other.tool, &other.version)).finish();
+        self.installed = installed
+            .value(&(other.tool.as_os_str(), &other.version))
+            .finish();
     }
 
     pub fn version_command(&self, language: &Language) -> Vec<OsString> {

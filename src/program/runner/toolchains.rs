@@ -1,5 +1,6 @@
 //! Each language's toolchain: looked for once, when first needed, and asked for its version.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Runner;
@@ -17,17 +18,17 @@ const VERSION_LIMITS: Limits = Limits {
     output: MIB,
 };
 
-impl Runner<'_> {
-    pub fn toolchain(&self, language: &Language) -> Result<&Toolchain> {
-        let found = self.toolchains[&language.id].get_or_init(|| {
+impl Runner {
+    pub fn toolchain(&self, language: &Language) -> Result<&Arc<Toolchain>> {
+        let found = self.shared.toolchains[&language.id].get_or_init(|| {
             let runtime = language
                 .runtime
                 .as_ref()
-                .map(|id| self.toolchain(self.languages.named(id)?))
+                .map(|id| self.toolchain(self.languages().named(id)?))
                 .transpose()?;
-            let mut toolchain = Toolchain::find(language, runtime)?;
+            let mut toolchain = Toolchain::find(language, runtime.map(Arc::as_ref))?;
             toolchain.version = self.version(language, &toolchain)?;
-            Ok(toolchain)
+            Ok(Arc::new(toolchain))
         });
         found.as_ref().map_err(Clone::clone)
     }
@@ -39,8 +40,8 @@ impl Runner<'_> {
         }
         let mut key = Key::new("version");
         key.part(toolchain.installed)
-            .setting(&toolchain.version_command(language));
-        let versions = self.cache.table::<String>(&mut key, false);
+            .value(&toolchain.version_command(language));
+        let versions = self.cache().table::<String>(&mut key, false);
         if let Some(version) = versions.get(toolchain.installed) {
             return Ok(version);
         }
@@ -70,7 +71,7 @@ impl Runner<'_> {
         language: &Language,
         toolchain: &Toolchain,
     ) -> Result<Result<Vec<u8>, String>> {
-        let mut instance = self.sandbox.instance(&Profile {
+        let mut instance = self.sandbox().instance(&Profile {
             role: Role::Tool,
             readable: toolchain.readable.clone(),
             environment: toolchain.environment.clone(),

@@ -315,9 +315,12 @@ impl Source {
         let mut key = Key::new("source");
         key.part(&self.language.id)
             .part(&self.main_class)
-            .setting(&(&self.link_choices, self.sees_its_files));
+            .value(&(self.sees_its_files, self.link_choices.len()));
+        for linked in &self.link_choices {
+            key.value(&Vec::from_iter(linked.iter().map(|path| path.as_os_str())));
+        }
         for file in &self.files {
-            key.setting(&file.name).part(file.content.digest());
+            key.value(file.name.as_os_str()).part(file.content.digest());
         }
         key.finish()
     }

@@ -1,7 +1,7 @@
 //! Which of the files in a folder are sources, and which of those could start a program.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::instance::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! The panel that shows why a submission failed.
 
 use super::{BAD, BOLD, DIM, GOOD, NOTABLE, paint, sandbox, verdict_style};
-use crate::commands::judge::CheckOutcome;
+use crate::commands::check::CheckOutcome;
 use crate::judge::{FailureDetail, Judgement};
 use crate::support::excerpt::{self, Excerpt};
 use crate::support::limits::Size;

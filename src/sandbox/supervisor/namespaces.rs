@@ -1,8 +1,7 @@
 //! The strong mode: new namespaces, and a read-only root that holds only what the profile names.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use rustix::mount::{MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::process::{Gid, Resource, Uid};

@@ -34,7 +34,7 @@ value_from! {
 }
 
 macro_rules! values {
-    ($($value:expr),*) => { &[$($crate::server::db::sql::Value::from($value)),*] };
+    ($($value:expr),*) => { &[$($crate::server::db::sql::SqlValue::from($value)),*] };
 }
 pub(super) use values;
 

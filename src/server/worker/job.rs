@@ -20,7 +20,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 const MAX_TRIES: i64 = 4;
 const SEARCH_BUDGET: Duration = Duration::from_secs(10);
 
-impl WorkerLoop<'_, '_> {
+impl WorkerLoop<'_> {
     pub(super) fn carry_out(&self, job: &Job, slots: SemaphorePermit) {
         let worker = self.worker;
         let database = &self.worker.database;
@@ -45,13 +45,13 @@ impl WorkerLoop<'_, '_> {
             let message = error.in_one_line() + &detail.unwrap_or_default();
             match task.kind() {
                 TaskKind::Judge => {
-                    Finished::Judged(Judged::fault(message, self.runner.sandbox.mode().name()))
+                    Finished::Judged(Judged::fault(message, self.runner.sandbox().mode().name()))
                 }
                 TaskKind::Hack => Finished::Searched(Searched::fault(message)),
             }
         });
         worker.retry(|| database.finish(job, &task, &result));
-        if let Some(trouble) = self.runner.cache.take_trouble() {
+        if let Some(trouble) = self.runner.cache().take_trouble() {
             (worker.log)(Notice::Trouble(&trouble));
         }
     }
@@ -63,13 +63,13 @@ impl WorkerLoop<'_, '_> {
             return Err(Diagnostic::harness_error(message)
                 .help("see whether the machine runs out of memory, then rejudge"));
         }
-        let runner = self.runner;
+        let runner = &self.runner;
         let ready = self.ready(&task.edition)?;
         let problem = &ready.files.problem;
         let prepared = &ready.prepared;
         let source_options = SourceOptions {
-            language: Some(runner.languages.named(&task.language)?),
-            ..SourceOptions::none(runner.languages)
+            language: Some(runner.languages().named(&task.language)?),
+            ..SourceOptions::none(runner.languages())
         };
         let file = SavedFile::holding(task.filename.clone().into(), task.source.clone());
         let source = Source::of_file(Path::new(&task.filename), file, source_options)?;
@@ -80,7 +80,7 @@ impl WorkerLoop<'_, '_> {
                 ..hack::HackOptions::default()
             };
             let hacked = self
-                .threads
+                .runner
                 .install(|| hack::hack(runner, problem, source, &request))?;
             return Ok(Finished::Searched(hacked.into()));
         }
@@ -90,11 +90,11 @@ impl WorkerLoop<'_, '_> {
         let case_count = prepared.cases.len();
         self.heartbeat
             .watch(job.task, Arc::clone(&submission.cases_done), case_count);
-        let judgement = self.threads.install(|| judge.judge(&submission))?;
+        let judgement = self.runner.install(|| judge.judge(&submission))?;
         Ok(Finished::Judged(Judged::new(
             judgement,
             case_count,
-            runner.sandbox.mode().name(),
+            runner.sandbox().mode().name(),
         )))
     }
 }

@@ -18,7 +18,7 @@ use tokio::sync::Semaphore;
 use super::db::{self, Database, Job, Notification, Queue, Setting};
 use super::{Log, Notice};
 use crate::program::language::{LANGUAGES_FILE, Languages};
-use crate::program::runner::{RunOptions, Runner};
+use crate::program::runner::{RunOptions, Runner, RunnerConfig};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::parallel;
@@ -40,32 +40,35 @@ pub struct Worker {
     /// How many jobs it works on at once, and how many programs run at once.
     pub slots: usize,
     pub settings: RunOptions,
-    /// What programs must not see, as resolved paths.
+    /// What programs must not see.
     pub secrets: Vec<PathBuf>,
 }
 
 /// A worker's time under one `languages.toml`.
-struct WorkerLoop<'a, 'h> {
+struct WorkerLoop<'a> {
     worker: &'a Worker,
-    runner: &'h Runner<'h>,
-    threads: &'a rayon::ThreadPool,
-    shelf: ProblemCache<'h>,
+    runner: Runner,
+    shelf: ProblemCache,
     heartbeat: Arc<Heartbeat>,
 }
 
 impl Worker {
     /// Blocks for good, unless this machine cannot do the work. `ready` is called once it can.
     pub fn run(&self, ready: impl FnOnce()) -> Result<()> {
-        let threads = parallel::pool(self.slots)?;
         let mut ready = Some(ready);
         loop {
             let definitions = self.retry(|| self.database.setting(Setting::Languages));
             let languages = self.languages(definitions.as_deref())?;
-            let mut sandbox = super::sandbox(&self.cache)?;
-            sandbox.protect(self.secrets.iter().cloned());
-            let runner = Runner::new(&self.cache, &languages, sandbox, self.settings, &|_| {});
-            let installed = threads.install(|| {
-                parallel::map(languages.all(), |own| {
+            let runner = Runner::new(RunnerConfig {
+                cache: Arc::clone(&self.cache),
+                languages,
+                sandbox: super::sandbox(&self.cache)?,
+                secrets: self.secrets.clone(),
+                jobs: Some(self.slots),
+                options: self.settings,
+            })?;
+            let installed = runner.install(|| {
+                parallel::map(runner.languages().all(), |own| {
                     runner.toolchain(own).ok().map(|_| own.id.clone())
                 })
             });
@@ -77,14 +80,13 @@ impl Worker {
             (self.log)(Notice::Working {
                 slots: self.slots,
                 languages: &heartbeat.languages,
-                sandbox: runner.sandbox.mode().name(),
+                sandbox: runner.sandbox().mode().name(),
             });
             ready.take().into_iter().for_each(|ready| ready());
             let beating = self.runtime.spawn(Arc::clone(&heartbeat).keep_beating());
             let shift = WorkerLoop {
                 worker: self,
-                runner: &runner,
-                threads: &threads,
+                runner,
                 shelf: ProblemCache::default(),
                 heartbeat,
             };
@@ -95,7 +97,7 @@ impl Worker {
 
     fn languages(&self, definitions: Option<&str>) -> Result<Languages> {
         let unwritable = |error| self.cache.unwritable(&error);
-        let folder = tempfile::tempdir_in(self.cache.session()).map_err(unwritable)?;
+        let folder = tempfile::tempdir_in(self.cache.temp_folder()).map_err(unwritable)?;
         if let Some(text) = definitions.filter(|text| !text.is_empty()) {
             std::fs::write(folder.path().join(LANGUAGES_FILE), text).map_err(unwritable)?;
         }
@@ -126,7 +128,7 @@ impl Worker {
     }
 }
 
-impl WorkerLoop<'_, '_> {
+impl WorkerLoop<'_> {
     /// Returns once the server has other definitions of languages, and all jobs in hand are done.
     fn work_while(&self, definitions: Option<&str>) {
         let worker = self.worker;

@@ -11,19 +11,19 @@ use crate::support::diagnostic::Result;
 /// Each holds its cases, and a supervisor of its checker for each core.
 const MAX_CACHED_PROBLEMS: usize = 16;
 
-pub struct CachedProblem<'h> {
-    pub prepared: PreparedProblem<'h>,
+pub struct CachedProblem {
+    pub prepared: PreparedProblem,
     pub files: ProblemSnapshot,
 }
 
-type CacheSlot<'h> = Arc<Mutex<Option<Arc<CachedProblem<'h>>>>>;
+type CacheSlot = Arc<Mutex<Option<Arc<CachedProblem>>>>;
 
 /// The latest used is last.
 #[derive(Default)]
-pub struct ProblemCache<'h>(Mutex<Vec<(String, CacheSlot<'h>)>>);
+pub struct ProblemCache(Mutex<Vec<(String, CacheSlot)>>);
 
-impl<'h> ProblemCache<'h> {
-    fn place_of(&self, digest: &str) -> CacheSlot<'h> {
+impl ProblemCache {
+    fn place_of(&self, digest: &str) -> CacheSlot {
         let mut places = self.0.lock().unwrap();
         let found = places.iter().position(|(own, _)| own == digest);
         let place = found.map(|at| places.remove(at).1).unwrap_or_default();
@@ -35,9 +35,9 @@ impl<'h> ProblemCache<'h> {
     }
 }
 
-impl<'h> WorkerLoop<'_, 'h> {
+impl WorkerLoop<'_> {
     /// Not to be called on the pool, where a thread that waits could pick up a job that needs the lock.
-    pub(super) fn ready(&self, digest: &str) -> Result<Arc<CachedProblem<'h>>> {
+    pub(super) fn ready(&self, digest: &str) -> Result<Arc<CachedProblem>> {
         let place = self.shelf.place_of(digest);
         let mut place = place
             .lock()
@@ -46,16 +46,16 @@ impl<'h> WorkerLoop<'_, 'h> {
             return Ok(Arc::clone(ready));
         }
         let worker = self.worker;
-        let cache = self.runner.cache;
+        let cache = self.runner.cache();
         let unwritable = |error| cache.unwritable(&error);
-        let file = tempfile::tempfile_in(cache.session()).map_err(unwritable)?;
+        let file = tempfile::tempfile_in(cache.temp_folder()).map_err(unwritable)?;
         worker
             .retry(|| worker.database.fetch_edition(digest, &file))
             .map_err(unwritable)?;
-        let files = snapshot::unpack(digest, file, cache, self.runner.languages)?;
+        let files = snapshot::unpack(digest, file, cache, self.runner.languages())?;
         let prepared = self
-            .threads
-            .install(|| PreparedProblem::prepare(self.runner, &files.problem))?;
+            .runner
+            .install(|| PreparedProblem::prepare(&self.runner, &files.problem))?;
         prepared
             .warnings()
             .for_each(|warning| (worker.log)(Notice::Trouble(&warning)));

@@ -104,7 +104,7 @@ impl Cache {
     }
 
     /// Scratch space that goes when this process does, or soon after if it is killed.
-    pub fn session(&self) -> &Path {
+    pub fn temp_folder(&self) -> &Path {
         &self.session
     }
 

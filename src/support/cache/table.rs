@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -24,8 +24,8 @@ const MAX_BYTES: u64 = 64 * MIB;
 const ROW_OVERHEAD: u64 = 128;
 
 /// Saves itself when dropped. Of two jurors that add to one table at once, the later wins.
-pub struct Table<'c, V: Serialize> {
-    cache: &'c Cache,
+pub struct Table<V: Serialize> {
+    cache: Arc<Cache>,
     path: PathBuf,
     rows: Mutex<Rows<V>>,
 }
@@ -86,7 +86,7 @@ impl<V: Serialize> Rows<V> {
 
 impl Cache {
     /// The table under `key`. With `fresh` it starts empty, and replaces the stored one.
-    pub fn table<V>(&self, key: &mut Key, fresh: bool) -> Table<'_, V>
+    pub fn table<V>(self: &Arc<Self>, key: &mut Key, fresh: bool) -> Table<V>
     where
         V: Serialize + DeserializeOwned,
     {
@@ -104,7 +104,7 @@ impl Cache {
             rows.insert(key, value, 0);
         }
         Table {
-            cache: self,
+            cache: Arc::clone(self),
             path,
             rows: Mutex::new(rows),
         }
@@ -124,7 +124,7 @@ fn read<V: DeserializeOwned>(path: &PathBuf) -> Option<Vec<(Digest, V)>> {
     postcard::from_bytes(rows).ok()
 }
 
-impl<V: Serialize + Clone> Table<'_, V> {
+impl<V: Serialize + Clone> Table<V> {
     pub fn get(&self, key: Digest) -> Option<V> {
         let mut rows = self.rows.lock().unwrap();
         let this_use = rows.next_use();
@@ -141,7 +141,7 @@ impl<V: Serialize + Clone> Table<'_, V> {
     }
 }
 
-impl<V: Serialize> Table<'_, V> {
+impl<V: Serialize> Table<V> {
     fn save(&self, rows: &Rows<V>) -> io::Result<()> {
         let keep_unused = rows.values.len() <= ROWS_WORTH_KEEPING;
         let kept: Vec<_> = rows
@@ -161,7 +161,7 @@ impl<V: Serialize> Table<'_, V> {
     }
 }
 
-impl<V: Serialize> Drop for Table<'_, V> {
+impl<V: Serialize> Drop for Table<V> {
     fn drop(&mut self) {
         if let Ok(rows) = self.rows.lock()
             && rows.changed
@@ -179,7 +179,7 @@ mod tests {
     #[test]
     fn a_table_stays_within_its_size_and_keeps_what_is_in_use() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::at(folder.path(), u64::MAX).unwrap();
+        let cache = Arc::new(Cache::at(folder.path(), u64::MAX).unwrap());
         let table = cache.table::<String>(&mut Key::new("test"), false);
         let key = |number: u64| Digest::of(&number.to_le_bytes());
         for number in 0..200 {

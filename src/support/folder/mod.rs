@@ -47,7 +47,7 @@ pub fn files_of_program(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
 /// A link is followed only if it stays inside `boundary`: a stranger's folder must not be able to
 /// name the user's files.
 pub fn files(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
-    files_except(root, boundary, is_litter)
+    files_except(root, boundary, is_junk)
 }
 
 fn files_except(
@@ -64,12 +64,7 @@ fn files_except(
         let entry = match entry {
             Ok(entry) => entry,
             // An editor's lock is a hidden link to nowhere.
-            Err(error)
-                if error
-                    .path()
-                    .and_then(Path::file_name)
-                    .is_some_and(is_litter) =>
-            {
+            Err(error) if error.path().and_then(Path::file_name).is_some_and(is_junk) => {
                 continue;
             }
             Err(error) => {

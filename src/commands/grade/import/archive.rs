@@ -89,7 +89,7 @@ fn unreadable(archive: &Path, error: impl Into<ZipError>) -> Diagnostic {
 
 impl Opener {
     pub fn new(cache: &Cache) -> Result<Self> {
-        let spool = Spool::new(cache.session()).map_err(|error| cache.unwritable(&error))?;
+        let spool = Spool::new(cache.temp_folder()).map_err(|error| cache.unwritable(&error))?;
         Ok(Self { spool })
     }
 

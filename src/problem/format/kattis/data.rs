@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::KattisLoader;
 use super::metadata::Metadata;
-use crate::problem::package::left_aside;
+use crate::problem::format::ignored_warning;
 use crate::problem::{
     CaseSetup, CheckerKind, Comparison, InputExample, ListedCase, OutputExample, Problem,
     Visibility,
@@ -111,7 +111,7 @@ impl KattisLoader<'_> {
                 let help = "keep cases in data/sample and data/secret";
                 walk.loader
                     .notes
-                    .push(left_aside(path, "is not judged", help));
+                    .push(ignored_warning(path, "is not judged", help));
             }
         }
         for case in cases.iter().filter(|case| case.visibility.is_sample()) {
@@ -209,7 +209,7 @@ impl DataWalker<'_, '_> {
         };
         for stray in children.iter().filter(has_no_input) {
             let help = "add the .in file of the same name, or remove this one";
-            let note = left_aside(stray, "is an answer without an input", help);
+            let note = ignored_warning(stray, "is an answer without an input", help);
             // Judging on the other cases could accept a wrong program.
             if path.starts_with(self.loader.root.join("data/secret")) {
                 return Err(Diagnostic::bad_input(note.message).file(stray).help(help));

@@ -10,8 +10,8 @@ mod submissions;
 
 use std::path::{Path, PathBuf};
 
-use crate::problem::package::{SubmissionRules, left_aside};
-use crate::problem::{Package, Problem};
+use crate::problem::format::{ignored_warning, new_package};
+use crate::problem::{CaseList, CaseSource, Problem, SubmissionRules};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder;
@@ -32,7 +32,7 @@ struct KattisLoader<'a> {
 }
 
 pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
-    let mut problem = Problem::packaged(folder)?;
+    let mut problem = new_package(folder)?;
     let mut loader = KattisLoader {
         root: problem.folder.clone(),
         languages,
@@ -67,14 +67,14 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
             .position(|language| language.owns(&solution.path))
     });
     problem.reference = answering.first().map(|solution| solution.path.clone());
-    problem.package = Some(Package {
-        solutions,
-        rules: loader.rules,
-        notes: loader.notes,
-        case_notes,
-        lacks_a_validator,
-        ..Package::new(format!("kattis-{}", metadata.version), cases)
-    });
+    problem.format = format!("kattis-{}", metadata.version);
+    let mut cases = CaseList::new(cases);
+    cases.warnings = case_notes;
+    problem.cases = CaseSource::Listed(cases);
+    problem.listed_solutions = Some(solutions);
+    problem.rules = loader.rules;
+    problem.warnings = loader.notes;
+    problem.lacks_a_validator = lacks_a_validator;
     Ok(problem)
 }
 
@@ -130,7 +130,7 @@ impl KattisLoader<'_> {
             // Only the later versions say that such a file is to be ignored.
             if !self.is_legacy && (name.starts_with(b"-") || !is_plain) {
                 let help = "rename it with letters, digits, `_`, `.` and `-` alone";
-                self.notes.push(left_aside(
+                self.notes.push(ignored_warning(
                     &path,
                     "is ignored, as the format does not allow its name",
                     help,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::metadata::Metadata;
 use super::{KattisLoader, language_of_code};
-use crate::problem::package::left_aside;
+use crate::problem::format::ignored_warning;
 use crate::problem::{CheckerKind, Problem, Protocol, Tool};
 use crate::program::{self, MAX_SOURCE_BYTES, SavedFile};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -68,7 +68,7 @@ impl KattisLoader<'_> {
                 }
             };
             self.notes
-                .push(left_aside(path, &format!("was not run: {why}"), help));
+                .push(ignored_warning(path, &format!("was not run: {why}"), help));
         }
         Ok(problem.validators.len() < all.len())
     }
@@ -92,7 +92,7 @@ impl KattisLoader<'_> {
             .filter(|_| self.is_legacy && metadata.wants_own_checker.is_none())
         {
             let help = "write `validation: custom` in problem.yaml, or remove it";
-            self.notes.push(left_aside(
+            self.notes.push(ignored_warning(
                 unused,
                 "is not used, as validation is the default",
                 help,

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::programs::could_be_a_program;
 use super::{KattisLoader, language_of_code};
 use crate::problem::expectations::Glob;
-use crate::problem::package::left_aside;
+use crate::problem::format::ignored_warning;
 use crate::problem::{Bound, Expectation, ListedCase, Solution};
 use crate::support::diagnostic::Result;
 use crate::support::text_file::Yaml;
@@ -86,7 +86,7 @@ impl KattisLoader<'_> {
                 if usual.is_none() && own.is_empty() {
                     let help =
                         "move it to a folder such as accepted/, or list it in submissions.yaml";
-                    self.notes.push(left_aside(
+                    self.notes.push(ignored_warning(
                         &path,
                         "was not run: nothing says what it should get",
                         help,

@@ -27,7 +27,7 @@ pub struct NativeLoader {
 }
 
 pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
-    let mut problem = Problem::plain(folder)?;
+    let mut problem = Problem::in_folder(folder)?;
     let path = folder.join(MANIFEST);
     folder::require_inside(&path, &problem.boundary)?;
     let loader = NativeLoader {

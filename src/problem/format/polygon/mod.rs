@@ -7,12 +7,13 @@ mod xml;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::problem::package::{SubmissionRules, left_aside};
+use crate::problem::format::{ignored_warning, new_package};
 use crate::problem::{
-    Bound, CheckerKind, Expectation, InputExample, OutputExample, Package, Problem, Protocol,
-    Solution, Tool,
+    Bound, CaseList, CaseSource, CheckerKind, Expectation, InputExample, OutputExample, Problem,
+    Protocol, Solution, SubmissionRules, Tool,
 };
 use crate::program::SavedFile;
+use crate::program::language::Languages;
 use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{Size, Time};
@@ -46,8 +47,8 @@ const TAGS: [(&str, &[Verdict], bool); 10] = [
     ("rejected", Verdict::OF_A_RUN.split_at(1).1, true),
 ];
 
-pub fn load(folder: &Path) -> Result<Problem> {
-    let mut problem = Problem::packaged(folder)?;
+pub fn load(folder: &Path, _: &Languages) -> Result<Problem> {
+    let mut problem = new_package(folder)?;
     let root = problem.folder.clone();
     let path = folder.join(MANIFEST);
     folder::require_inside(&path, &root)?;
@@ -121,40 +122,43 @@ pub fn load(folder: &Path) -> Result<Problem> {
     add_output_examples(&mut problem, top.needed("assets/checker")?)?;
 
     let cases = testset::read(top, judging, set, &mut problem)?;
-    let mut package = Package {
-        rules: included(top)?,
-        may_lack_answers: true,
-        ..Package::new("polygon".into(), cases)
-    };
+    problem.format = "polygon".into();
+    let mut cases = CaseList::new(cases);
+    cases.may_lack_answers = true;
+    problem.cases = CaseSource::Listed(cases);
+    problem.rules = included(top)?;
     for other in sets
         .iter()
         .filter(|other| other.attribute("name") != set.attribute("name"))
     {
         let warning = Diagnostic::warning("this set of tests is not judged");
-        package.notes.push(
+        problem.warnings.push(
             other
                 .origin()
                 .locate(warning)
                 .help("juror takes the one called `tests`"),
         );
     }
+    let mut solutions = Vec::new();
     for element in top.all("assets/solutions/solution") {
-        add_solution(&mut problem, &mut package, element)?;
+        add_solution(&mut problem, &mut solutions, element)?;
     }
-    package
-        .solutions
-        .sort_by_key(|solution| solution.permitted != [Accepted]);
-    problem.package = Some(package);
+    solutions.sort_by_key(|solution| solution.permitted != [Accepted]);
+    problem.listed_solutions = Some(solutions);
     Ok(problem)
 }
 
-fn add_solution(problem: &mut Problem, package: &mut Package, element: Element) -> Result<()> {
+fn add_solution(
+    problem: &mut Problem,
+    solutions: &mut Vec<Solution>,
+    element: Element,
+) -> Result<()> {
     let source = element.needed("source")?;
     let tag = element.attribute("tag").unwrap_or_default();
     let path = source.file()?;
     let Some(&(_, failures, must_fail)) = TAGS.iter().find(|(known, ..)| *known == tag) else {
         let what = format!("was not run, as its tag is `{}`", text::inline(tag));
-        package.notes.push(left_aside(
+        problem.warnings.push(ignored_warning(
             &path,
             &what,
             "give it a tag that names a verdict",
@@ -163,7 +167,7 @@ fn add_solution(problem: &mut Problem, package: &mut Package, element: Element) 
     };
     if element.first("extra-tags/extra-tag").is_some() {
         let help = "juror checks only its tag for all the tests";
-        package.notes.push(left_aside(
+        problem.warnings.push(ignored_warning(
             &path,
             "has tags for single groups, which are not checked",
             help,
@@ -191,7 +195,7 @@ fn add_solution(problem: &mut Problem, package: &mut Package, element: Element) 
         kind if kind.starts_with("python.pypy") => Some("pypy"),
         _ => None,
     };
-    package.solutions.push(Solution {
+    solutions.push(Solution {
         language: language.map(String::from),
         ..Solution::held_to(name, path, vec![expectation])
     });

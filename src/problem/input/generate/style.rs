@@ -1,10 +1,12 @@
 //! What sort of input to make: the words of a case's `generate`.
 
+use serde::Serialize;
+
 use super::Random;
 use crate::problem::input::model::{Description, RuleForm, Variable};
 use crate::support::text;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Style {
     pub(super) size: SizeStyle,
     pub(super) values: Values,
@@ -18,7 +20,7 @@ pub struct Style {
     pub(super) is_about_sizes_alone: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum SizeStyle {
     #[default]
     Random,
@@ -30,7 +32,7 @@ pub enum SizeStyle {
     Balanced,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Values {
     #[default]
     Random,
@@ -42,7 +44,7 @@ pub enum Values {
     Descending,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum GraphShape {
     #[default]
     Random,

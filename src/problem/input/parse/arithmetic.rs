@@ -86,7 +86,8 @@ impl Description {
             next.at.start == last.at.end && (is_after_number || next.kind == LexemeKind::Sign('('))
         };
         if line.peek().is_some_and(is_factor) {
-            // `2N`, `N(N-1)`combine(base, Operator::Multiply, self.power(line)?, line, first)
+            // `2N`, `N(N-1)`
+            combine(base, Operator::Multiply, self.power(line)?, line, first)
         } else {
             Ok(base)
         }

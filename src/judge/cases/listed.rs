@@ -1,11 +1,11 @@
-//! A package's cases: its files, and what its generators and its main solution make of those that
-//! are missing.
+//! The cases that a loader listed. A missing input is generated, and a missing answer is written by
+//! the reference solution.
 
 use std::path::Path;
 
 use super::{Case, CaseBuilder, Cases, PlannedChange, generated_cache};
 use crate::judge::check::Validator;
-use crate::problem::{InputRecipe, ListedCase, Package, Problem};
+use crate::problem::{CaseList, InputRecipe, ListedCase, Problem};
 use crate::program::runner::Runner;
 use crate::support::content::{Content, ReadMode, with_last_newline};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -16,23 +16,23 @@ use crate::support::{parallel, text};
 pub fn load(
     runner: &Runner,
     problem: &Problem,
-    package: &Package,
+    list: &CaseList,
     fills_gaps: bool,
 ) -> Result<(Cases, Vec<PlannedChange>)> {
-    if package.cases.is_empty() {
+    if list.cases.is_empty() {
         let message = format!("{} holds no cases", text::path(&problem.folder));
         let help = "generate them with the tool that the package was made with";
         return Err(Diagnostic::bad_input(message)
             .file(&problem.folder)
             .help(help));
     }
-    let unanswered = package.cases.iter().find(|case| !case.answer.exists());
-    if let Some(case) = unanswered.filter(|_| !fills_gaps && !package.may_lack_answers) {
+    let unanswered = list.cases.iter().find(|case| !case.answer.exists());
+    if let Some(case) = unanswered.filter(|_| !fills_gaps && !list.may_lack_answers) {
         return Err(unanswerable(case, "write it, or have `juror gen` do so"));
     }
     let (generators, builder) = rayon::join(
         || {
-            let missing = package.cases.iter().filter(|case| !case.input.exists());
+            let missing = list.cases.iter().filter(|case| !case.input.exists());
             generated_cache::generators(runner, problem, missing.flat_map(|case| &case.recipe))
         },
         || {
@@ -43,7 +43,7 @@ pub fn load(
     );
     let generators = generators?;
     let builder = builder?;
-    let loaded = parallel::try_map(&package.cases, |case| {
+    let loaded = parallel::try_map(&list.cases, |case| {
         let mut missing = Vec::new();
         let mut made = |path: &Path, content: Content| {
             missing.push(PlannedChange::new(
@@ -60,7 +60,7 @@ pub fn load(
                 file,
             }) if !case.input.exists() => {
                 let (writer, earlier) = &generators[&**generator];
-                let key = Key::new("command").setting(&(arguments, file)).finish();
+                let key = Key::new("command").value(&(arguments, file)).finish();
                 made(
                     &case.input,
                     earlier
@@ -96,7 +96,7 @@ pub fn load(
     Ok((
         Cases {
             cases,
-            warnings: package.case_notes.clone(),
+            warnings: list.warnings.clone(),
         },
         missing.concat(),
     ))
@@ -111,9 +111,9 @@ fn unanswerable(case: &ListedCase, help: &str) -> Diagnostic {
     Diagnostic::bad_input(message).file(&case.input).help(help)
 }
 
-/// `cases` are the package's.
-pub fn require_valid(package: &Package, cases: &[Case], validator: &Validator) -> Result<()> {
-    let both = Vec::from_iter(package.cases.iter().zip(cases));
+/// Runs the validator on `cases`, which were loaded from `list`.
+pub fn require_valid(list: &CaseList, cases: &[Case], validator: &Validator) -> Result<()> {
+    let both = Vec::from_iter(list.cases.iter().zip(cases));
     let refusal = |(own, case): &(&ListedCase, &Case)| {
         let input = with_last_newline(&case.input)?;
         let error = validator.refusal(&text::path(&own.input), &input, None, &own.setup)?;

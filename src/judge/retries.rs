@@ -1,0 +1,128 @@
+//! Running a case again when a timeout may be due to a busy machine.
+//!
+//! Other work makes a program's CPU time longer, never shorter. So a program is let run past its
+//! limit, to see whether it nearly made it; if so it is run again, and its best run counts.
+//! The last run is made alone, as long as that does not hold up other work for long.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::executor::{Batch, Executor, TimedRun};
+use crate::program::RunFailure;
+use crate::program::runner::PauseBudget;
+use crate::sandbox::{Ending, Scheduling, Stop};
+use crate::support::diagnostic::Result;
+
+const MAX_RUNS: u8 = 3;
+const MIN_GRACE: Duration = Duration::from_millis(100);
+
+/// The CPU time at which a program is stopped.
+pub fn stop_at(limit: Duration) -> Duration {
+    limit + limit.max(MIN_GRACE)
+}
+
+/// Decides which of one submission's runs are repeated.
+pub struct Retries {
+    pauses: Arc<PauseBudget>,
+    /// Whether it has timed out with all other work paused. It then gets no further pause.
+    is_slow_alone: AtomicBool,
+    /// When the search that it is in should end, if it is in one.
+    pub deadline: OnceLock<Instant>,
+}
+
+impl Retries {
+    pub fn new(pauses: Arc<PauseBudget>) -> Self {
+        Self {
+            pauses,
+            is_slow_alone: AtomicBool::new(false),
+            deadline: OnceLock::new(),
+        }
+    }
+
+    /// Executes a batch. A doubtful run is repeated when the iterator reaches it, so none is repeated
+    /// after the case at which judging stops.
+    pub fn run<'a>(
+        &'a self,
+        executor: &'a dyn Executor,
+        batch: Batch<'a>,
+    ) -> Result<impl Iterator<Item = Result<TimedRun>>> {
+        let first_runs = executor.execute(batch)?.into_iter();
+        Ok(first_runs
+            .zip(batch.cases.chunks(1))
+            .map(move |(first, cases)| {
+                self.best_run(first, |scheduling| {
+                    Ok(executor
+                        .execute(Batch {
+                            cases,
+                            scheduling,
+                            ..batch
+                        })?
+                        .remove(0))
+                })
+            }))
+    }
+
+    fn best_run(
+        &self,
+        mut best: TimedRun,
+        run_again: impl Fn(Scheduling) -> Result<TimedRun>,
+    ) -> Result<TimedRun> {
+        let mut runs = 1;
+        let mut is_in_doubt = is_doubtful(&best) && !self.is_too_late_to_repeat(&best);
+        while is_in_doubt && runs < MAX_RUNS {
+            runs += 1;
+            let wants_pause = runs == MAX_RUNS && !self.is_slow_alone.load(Relaxed);
+            let pause = wants_pause.then(|| self.pauses.begin()).flatten();
+            let scheduling = if pause.is_some() {
+                Scheduling::Alone
+            } else {
+                Scheduling::Shared
+            };
+            let next = run_again(scheduling)?;
+            is_in_doubt = is_doubtful(&next);
+            let is_timeout = matches!(
+                next.result,
+                Err(RunFailure::Time { .. } | RunFailure::Waiting { .. })
+            );
+            self.is_slow_alone
+                .fetch_or(is_timeout && pause.is_some(), Relaxed);
+            let was_killed = best
+                .result
+                .as_ref()
+                .is_err_and(RunFailure::may_be_host_fault);
+            if was_killed || !is_timeout || next.execution.usage.cpu < best.execution.usage.cpu {
+                best = next;
+            }
+        }
+        Ok(TimedRun {
+            is_reliable: !is_doubtful(&best),
+            runs,
+            ..best
+        })
+    }
+
+    /// Whether the run was stopped far past its limit, and repeating it would overrun the deadline.
+    fn is_too_late_to_repeat(&self, run: &TimedRun) -> bool {
+        let repeats = run.execution.usage.wall * u32::from(MAX_RUNS - 1);
+        run.execution.ending == Ending::Stopped(Stop::Cpu)
+            && self
+                .deadline
+                .get()
+                .is_some_and(|deadline| Instant::now() + repeats > *deadline)
+    }
+}
+
+fn is_doubtful(timed: &TimedRun) -> bool {
+    let execution = &timed.execution;
+    let usage = &timed.execution.usage;
+    match timed.result.as_ref().err() {
+        Some(RunFailure::Time { stopped: false, .. }) => true,
+        // Waiting for a core shows that the machine was busy.
+        Some(RunFailure::Time { .. }) => {
+            usage.wall > usage.cpu.mul_f64(1.25) + Duration::from_millis(10)
+        }
+        Some(RunFailure::Waiting { .. }) => execution.ending == Ending::Stopped(Stop::Starved),
+        other => other.is_some_and(RunFailure::may_be_host_fault),
+    }
+}

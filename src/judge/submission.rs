@@ -1,0 +1,135 @@
+//! A submission to a problem: its source, its limits, and its build once it is needed.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::Judgement;
+use super::executor::Executor;
+use super::retries::Retries;
+use crate::problem::Problem;
+use crate::program::runner::Runner;
+use crate::program::{self, CompileError, Program, Source};
+use crate::sandbox::Role;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Digest;
+use crate::support::limits::Limits;
+use crate::support::verdict::Verdict;
+
+/// A program to be judged. It is compiled only if some result is not in the cache.
+pub struct Submission {
+    pub(super) name: String,
+    pub(super) source: Source,
+    /// The source with what the problem adds to it, or why the problem does not take it.
+    admitted: Result<Source, String>,
+    pub(super) limits: Limits,
+    compiler_limits: Limits,
+    pub(super) compiled: OnceLock<Compiled>,
+    pub(super) retries: Retries,
+    /// Counts its cases as they are judged, for another thread to watch.
+    pub cases_done: Arc<AtomicUsize>,
+    /// Whether to run and check every case, whatever the cache holds.
+    pub is_fresh: bool,
+    /// Builds and runs it, so this runner's cancel token is the one that stops it.
+    pub(super) runner: Runner,
+}
+
+pub struct Compiled {
+    pub executor: Result<Box<dyn Executor>, CompileError>,
+    /// The compiler's CPU time, unless an earlier build was reused.
+    pub cpu: Option<Duration>,
+}
+
+impl Submission {
+    pub fn new(runner: &Runner, problem: &Problem, name: String, source: Source) -> Self {
+        Self {
+            name,
+            limits: problem.limits.for_submission(runner, &source.language),
+            compiler_limits: problem.limits.compiler,
+            admitted: problem.admit(&source, runner.languages()),
+            source,
+            compiled: OnceLock::new(),
+            retries: Retries::new(Arc::clone(runner.pauses())),
+            cases_done: Arc::default(),
+            is_fresh: false,
+            runner: runner.clone(),
+        }
+    }
+
+    /// Like `new`, but compiles it now, while there is a core to spare.
+    pub fn build(runner: &Runner, problem: &Problem, name: String, source: Source) -> Result<Self> {
+        let submission = Self::new(runner, problem, name, source);
+        submission.compile()?;
+        Ok(submission)
+    }
+
+    /// The same program, to be judged under other limits than its language gets.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The JE that stands for a judgement when juror could not make one.
+    pub fn unjudged(&self, error: &Diagnostic) -> Judgement {
+        Judgement {
+            verdict: Verdict::JudgeError,
+            message: error.in_one_line(),
+            ..Judgement::blank(self.name.clone(), self.source.clone(), self.limits)
+        }
+    }
+
+    /// The key of its program, found without compiling. The inner `Err` says why it has no program.
+    pub(super) fn program_key(&self) -> Result<Result<Digest, CompileError>> {
+        if let Some(Compiled {
+            executor: Ok(executor),
+            ..
+        }) = self.compiled.get()
+        {
+            return Ok(Ok(executor.key()));
+        }
+        match &self.admitted {
+            Ok(source) => Program::key_for(&self.runner, source, self.compiler_limits).map(Ok),
+            Err(why) => Ok(Err(CompileError::refusal(why.clone()))),
+        }
+    }
+
+    /// Compiles it, unless that has been done.
+    pub(super) fn compile(&self) -> Result<&Compiled> {
+        if let Some(compiled) = self.compiled.get() {
+            return Ok(compiled);
+        }
+        let compiled = match self.admitted.clone() {
+            Ok(source) => {
+                let build = Program::build(
+                    &self.runner,
+                    source,
+                    Role::Submission,
+                    self.compiler_limits,
+                    self.is_fresh,
+                )?;
+                Compiled {
+                    executor: build.program.map(|program| Box::new(program) as _),
+                    cpu: build.cpu,
+                }
+            }
+            Err(why) => Compiled {
+                executor: Err(CompileError::refusal(why)),
+                cpu: None,
+            },
+        };
+        Ok(self.compiled.get_or_init(|| compiled))
+    }
+
+    /// Checks that the language's runtime can start here. Call it when a program crashes on its first
+    /// case: a broken runtime fails every program, and none of them is at fault.
+    pub(super) fn require_working_runtime(&self) -> Result<()> {
+        let language = &self.source.language;
+        if language.run.uses("{executable}") {
+            return Ok(());
+        }
+        let generous = Limits {
+            time: self.compiler_limits.time,
+            ..self.limits
+        };
+        program::try_language(&self.runner, language, "", (self.compiler_limits, generous))
+    }
+}

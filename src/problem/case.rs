@@ -1,0 +1,103 @@
+//! Test cases, and where a problem's cases come from.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{CaseSetup, InputRecipe, Problem, Visibility};
+use crate::support::content::Content;
+use crate::support::diagnostic::Diagnostic;
+
+/// A case that is ready to be judged.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub name: String,
+    pub input: Content,
+    pub answer: Content,
+    pub visibility: Visibility,
+}
+
+#[derive(Debug)]
+pub enum CaseSource {
+    /// The pairs of files in the problem's folder, and the cases that its recipes generate.
+    Folder,
+    /// The files that the problem's loader listed.
+    Listed(CaseList),
+    /// Cases that have no files, in the order that they are judged.
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "no command takes inline cases yet")
+    )]
+    InMemory(Vec<Case>),
+}
+
+#[derive(Debug)]
+pub struct CaseList {
+    /// In the order that they are judged.
+    pub cases: Vec<ListedCase>,
+    index_by_name: HashMap<String, usize>,
+    /// These bear on every verdict, so every command shows them.
+    pub warnings: Vec<Diagnostic>,
+    /// Whether a missing answer is made by the reference solution, rather than being an error.
+    pub may_lack_answers: bool,
+}
+
+#[derive(Debug)]
+pub struct ListedCase {
+    pub name: String,
+    /// If this file is missing, `recipe` makes it.
+    pub input: PathBuf,
+    pub answer: PathBuf,
+    pub recipe: Option<InputRecipe>,
+    pub setup: Arc<CaseSetup>,
+    pub visibility: Visibility,
+    /// Shown to a student who fails this case.
+    pub hint: Option<Arc<str>>,
+}
+
+impl CaseList {
+    pub(super) fn new(cases: Vec<ListedCase>) -> Self {
+        let names = cases.iter().map(|case| case.name.clone());
+        Self {
+            index_by_name: names.zip(0..).collect(),
+            cases,
+            warnings: Vec::new(),
+            may_lack_answers: false,
+        }
+    }
+}
+
+impl Problem {
+    /// The cases that its loader listed. Empty if its cases come from elsewhere.
+    pub fn listed_cases(&self) -> &[ListedCase] {
+        match &self.cases {
+            CaseSource::Listed(list) => &list.cases,
+            CaseSource::Folder | CaseSource::InMemory(_) => &[],
+        }
+    }
+
+    pub(super) fn listed_case(&self, name: &str) -> Option<&ListedCase> {
+        let CaseSource::Listed(list) = &self.cases else {
+            return None;
+        };
+        list.index_by_name
+            .get(name)
+            .map(|&index| &list.cases[index])
+    }
+
+    /// What the problem's author tells a student who fails this case.
+    pub fn hint(&self, case: &str) -> Option<&str> {
+        self.listed_case(case)?.hint.as_deref()
+    }
+
+    /// The file to point at when this case's answer may be wrong. Empty if there is none.
+    pub fn answer_file(&self, case: &str) -> PathBuf {
+        match &self.cases {
+            CaseSource::Folder => self.folder.join(format!("{case}.ans")),
+            _ => self
+                .listed_case(case)
+                .map(|listed| listed.answer.clone())
+                .unwrap_or_default(),
+        }
+    }
+}
