@@ -5,14 +5,15 @@ use crate::project::{Project, REPOSITORY, assert_verdict, available, json_of, sa
 #[test]
 fn every_reference_solution_gets_its_verdict_and_a_second_run_reuses_them() {
     let project = Project::empty();
-    // The other tests compete for the cores; `.ci/run` also verifies at the real limits.
     let verify = || {
-        json_of(
-            project
-                .command("verify --time-factor 3")
-                .current_dir(REPOSITORY),
-            0,
-        )
+        let mut command = project.command("verify");
+        match std::env::var_os("VERIFIED_CACHE") {
+            // CI has just verified at the real limits, on a quiet machine.
+            Some(cache) => command.env("JUROR_CACHE", cache),
+            // The other tests compete for the cores.
+            None => command.args(["--time-factor", "3"]),
+        };
+        json_of(command.current_dir(REPOSITORY), 0)
     };
     let report = verify();
     let problems = report["problems"].as_array().unwrap();
@@ -60,7 +61,7 @@ fn every_reference_solution_gets_its_verdict_and_a_second_run_reuses_them() {
 
 #[test]
 fn a_bundled_problem_is_judged_from_anywhere_by_its_alias() {
-    let project = Project::empty();
+    let project = Project::empty().sharing_builds();
     for (file, from) in [
         ("greedy.rs", "wrong_answer/greedy.rs"),
         ("bfs.rs", "accepted/bfs.rs"),

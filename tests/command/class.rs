@@ -4,8 +4,20 @@ use serde::Deserialize;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::project::{Project, json_of, needs};
+use crate::project::{Project, installed, json_of};
 use crate::zips::{with_cp949_name, zip};
+
+/// The commands that each language needs. Without them, only that language's rows are skipped.
+const TOOLCHAINS: [(&str, &[&str]); 8] = [
+    ("c", &["gcc"]),
+    ("cpp", &["g++"]),
+    ("python", &["python3"]),
+    ("pypy", &["pypy3"]),
+    ("java", &["javac"]),
+    ("kotlin", &["javac", "kotlinc"]),
+    ("javascript", &["node"]),
+    ("go", &["go"]),
+];
 
 #[derive(Clone, Deserialize)]
 struct Language {
@@ -294,11 +306,13 @@ fn mistakes(class: &[Student], rows: &[Value]) -> Vec<String> {
 
 #[test]
 fn every_row_is_right_in_every_layout() {
-    needs!(
-        "gcc", "g++", "python3", "pypy3", "javac", "kotlinc", "node", "go"
-    );
-    let project = Project::with_pairs();
-    let class = class();
+    let project = Project::with_pairs().sharing_builds();
+    let mut class = class();
+    for (language, commands) in TOOLCHAINS {
+        if !commands.iter().all(|command| installed(command)) {
+            class.retain(|student| student.language != language);
+        }
+    }
     as_folder(&project, &class);
     project.write("canvas.zip", as_canvas(&class));
     project.write("moodle.zip", as_moodle(&class));

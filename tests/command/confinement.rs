@@ -321,8 +321,12 @@ fn with_no_confinement_to_be_had_juror_refuses_unless_told_otherwise() {
     project.write("main.c", c(DOUBLE));
     let without = project.build_helper("without");
     let run = |lacking: &str, arguments: &str| {
-        project
-            .command_of(&without)
+        let mut command = project.command_of(&without);
+        if arguments == "doctor" {
+            // Another test has it try every language, which is slow.
+            command.env("PATH", "");
+        }
+        command
             .env_remove("JUROR_SANDBOX")
             .args([lacking, JUROR])
             .args(arguments.split(' '))

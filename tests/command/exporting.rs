@@ -82,7 +82,7 @@ fn an_exported_package_gives_the_same_verdicts_in_either_version() {
 
 /// Each accepts any output but 1, which is what the wrong solution prints.
 fn exports_with_checker(file: &str, source: &str, manifest: &str) {
-    let project = problem();
+    let project = problem().sharing_builds();
     project
         .write(&format!("cases/double/{file}"), source)
         .edit_manifest("reference", &format!("{manifest}\nreference"))
@@ -205,7 +205,7 @@ fn the_package_has_the_problems_own_limits_whatever_a_language_is_allowed() {
     }
 
     project
-        .run("export double --to kattis -o roomy --time-limit 30")
+        .run("export double --to kattis -o roomy --time-limit 5")
         .success();
     assert!(
         project

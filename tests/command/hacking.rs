@@ -16,7 +16,7 @@ fn smallest(project: &Project, arguments: &str) -> Value {
 
 #[test]
 fn the_known_mistakes_in_make_one_fail_first_where_they_should() {
-    let project = Project::empty();
+    let project = Project::empty().sharing_builds();
     for (name, verdict, n) in [
         ("wrong_answer/greedy.rs", "WA", 10),
         ("wrong_answer/patched_greedy.rs", "WA", 16),
@@ -57,7 +57,7 @@ fn the_known_mistakes_in_make_one_fail_first_where_they_should() {
 
 #[test]
 fn an_overflow_in_a_large_case_shrinks_to_a_few_lines() {
-    let project = Project::empty();
+    let project = Project::empty().sharing_builds();
     for problem in ["max-subarray", "shortest-path"] {
         project.write(
             "main.rs",
@@ -174,7 +174,7 @@ const IS_A_LIST: &str = r#"long n, a; if (scanf("%ld", &n) != 1 || n < 1) return
 #[test]
 fn without_a_description_generators_make_inputs_and_a_validator_lets_them_shrink() {
     needs!("gcc");
-    let project = Project::empty();
+    let project = Project::empty().sharing_builds();
     project
         .write("sums/1.in", "1\n5\n")
         .write("sums/1.ans", "5\n")

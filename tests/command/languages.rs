@@ -69,7 +69,7 @@ fn each_language_gets_its_allowance_or_the_problems_override() {
 #[test]
 fn runtimes_are_confined_in_both_modes() {
     needs!("pypy3", "javac", "node", "go");
-    let project = Project::with_pairs();
+    let project = Project::with_pairs().sharing_builds();
     let secret = project.path("pairs/1.ans").display().to_string();
     let go = format!(
         "package main\nimport (\"fmt\"; \"os\"; \"os/exec\")\nfunc main() {{ n := 0; fmt.Scan(&n)\n\

@@ -111,9 +111,9 @@ fn follow(page: &str, project: &Project, elsewhere: &Project) -> usize {
 #[test]
 fn the_readme_works() {
     needs!("python3");
-    let project = Project::empty();
+    let project = Project::empty().sharing_builds();
     let right = solution("make-one-path/accepted/dp.rs");
-    let checkout = Project::empty();
+    let checkout = Project::empty().sharing_builds();
     checkout
         .copy("cases", "cases")
         .copy("solutions", "solutions");

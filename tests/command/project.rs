@@ -1,8 +1,9 @@
-//! A temporary folder to run juror in, with a cache of its own.
+//! A temporary folder to run juror in, with a separate cache.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -57,6 +58,22 @@ pub(crate) use needs;
 
 pub struct Project {
     folder: TempDir,
+    /// Set by `sharing_builds`. Otherwise the cache is in `folder`.
+    cache: Option<TempDir>,
+}
+
+/// The folder of builds that tests share. Each build of juror starts a new one.
+fn shared_builds() -> PathBuf {
+    let built = fs::metadata(JUROR).unwrap().mtime();
+    let parent = Path::new(env!("CARGO_TARGET_TMPDIR")).join("builds");
+    let folder = parent.join(built.to_string());
+    fs::create_dir_all(&folder).unwrap();
+    for entry in fs::read_dir(parent).unwrap().flatten() {
+        if entry.path() != folder {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+    folder
 }
 
 /// A C program with the usual headers, from the body of its `main`.
@@ -123,9 +140,21 @@ impl Project {
     pub fn empty() -> Self {
         let project = Self {
             folder: tempfile::tempdir().unwrap(),
+            cache: None,
         };
         fs::create_dir(project.path("")).unwrap();
         project
+    }
+
+    /// Shares builds, but no results, with other tests. Go's library alone takes 20 s to build.
+    pub fn sharing_builds(mut self) -> Self {
+        // Builds are renamed into the shared folder, so the cache must be on its file system.
+        let cache = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let store = cache.path().join("store-1");
+        fs::create_dir(&store).unwrap();
+        std::os::unix::fs::symlink(shared_builds(), store.join("entries")).unwrap();
+        self.cache = Some(cache);
+        self
     }
 
     /// A folder `pairs` of three cases, whose answers are twice their inputs.
@@ -197,7 +226,10 @@ impl Project {
     }
 
     pub fn cache(&self) -> PathBuf {
-        self.outer().join("cache")
+        match &self.cache {
+            Some(cache) => cache.path().to_owned(),
+            None => self.outer().join("cache"),
+        }
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
@@ -334,11 +366,13 @@ pub fn json_of(command: &mut Command, exit_code: i32) -> Value {
 /// The one submission of a `judge` command, whose exit code must go with its verdict.
 pub fn submission_of(command: &mut Command) -> Value {
     let ran = command.arg("--format=json").assert();
-    let report: Value = serde_json::from_slice(&ran.get_output().stdout).unwrap_or_default();
+    let report: Value = serde_json::from_slice(&ran.get_output().stdout)
+        .unwrap_or_else(|error| panic!("the output is not JSON: {error}\n{ran}"));
     crate::schemas::assert_fits_its_schema(&report);
     let submission = report["problems"][0]["submissions"][0].clone();
     ran.code(match submission["verdict"].as_str() {
-        Some("AC") | None => 0,
+        None => panic!("the report has no verdict: {report:#}"),
+        Some("AC") => 0,
         Some("JE") => 3,
         Some(_) => 1,
     });

@@ -71,7 +71,7 @@ fn clean_empties_the_cache_and_touches_nothing_else_there() {
 #[test]
 fn doctor_tries_each_language_and_says_what_is_missing() {
     needs!("gcc", "g++", "python3");
-    let project = Project::empty();
+    let project = Project::empty().sharing_builds();
     for mode in ["namespaces", "landlock"] {
         let report = json_of(project.command("doctor").env("JUROR_SANDBOX", mode), 0);
         assert_eq!(report["sandbox"], mode);
