@@ -308,7 +308,7 @@ fn assign_can_share_or_withdraw_a_handin_and_refuses_a_slip() {
     );
     for (value, words) in [
         ("pair.p=101", "write it as 'pair.py=ID'"),
-        ("pair.py", "names no hand-in"),
+        ("pair.py", "names no upload"),
         ("pair.py=999", "not on the roster"),
         ("pair.py=Twin", "more than one student"),
     ] {

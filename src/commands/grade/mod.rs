@@ -86,17 +86,17 @@ fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
 }
 
 fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [GradeRow]) {
-    // The members of a group share one hand-in, which is no copy of itself.
-    let handin = |row: &GradeRow| (row.name().to_owned(), row.handins.clone());
+    // The members of a group share one upload, which is no copy of itself.
+    let upload = |row: &GradeRow| (row.name().to_owned(), row.handins.clone());
     let mut sharers = HashMap::<_, usize>::new();
     for &(place, _) in members {
-        *sharers.entry(handin(&rows[place])).or_default() += 1;
+        *sharers.entry(upload(&rows[place])).or_default() += 1;
     }
     for &(place, source) in members {
-        let own_handin = handin(&rows[place]);
+        let this_upload = upload(&rows[place]);
         let other = members
             .iter()
-            .find(|(other, _)| handin(&rows[*other]) != own_handin);
+            .find(|(other, _)| upload(&rows[*other]) != this_upload);
         let identical_to = other.map(|&(other, _)| rows[other].title().to_owned());
         let row = &mut rows[place];
         let own = judgement
@@ -108,7 +108,7 @@ fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [
         }
         row.standing = RowResult::Judged(Box::new(own));
         row.identical_to = identical_to;
-        row.copies = members.len() - sharers[&own_handin];
+        row.copies = members.len() - sharers[&this_upload];
         judgement.build_ms = None;
     }
 }

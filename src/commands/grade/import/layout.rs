@@ -1,6 +1,6 @@
-//! Divides a tree of files into hand-ins.
+//! Divides a tree of files into uploads.
 //!
-//! `shape` finds the class's root. There, each entry is one hand-in, except that an export's names or a
+//! `shape` finds the class's root. There, each entry is one upload, except that an export's names or a
 //! shared stem bring several entries together. Nothing below the root changes the division.
 
 use std::collections::{HashMap, HashSet};
@@ -8,9 +8,9 @@ use std::path::Path;
 
 use super::archive::is_archive;
 use super::exports::{CourseSite, Label};
-use super::handin::{Handin, HandinItem};
 use super::shape::{Shapes, children, is_boilerplate, is_file, stem};
 use super::tree::{Contents, Node, NodeKind};
+use super::upload::{StudentUpload, UploadPart};
 use crate::judge::outcome::Skipped;
 use crate::program;
 use crate::support::diagnostic::Diagnostic;
@@ -32,23 +32,23 @@ pub struct Root {
 
 #[derive(Default)]
 pub struct ClassLayout {
-    pub handins: Vec<Handin>,
+    pub uploads: Vec<StudentUpload>,
     /// What is nobody's work.
     pub skipped: Vec<Skipped>,
     /// Why a path that the user named could not be read.
     pub refusals: Vec<Diagnostic>,
 }
 
-/// Where a folder of hand-ins lies.
+/// Where a folder of uploads lies.
 #[derive(Clone, Default)]
-struct HandinLocation {
-    /// What goes before a hand-in's name in its row.
+struct UploadLocation {
+    /// What goes before an upload's name in its row.
     prefix: String,
     /// The same, without the folders that only wrap the class.
     section: String,
 }
 
-impl HandinLocation {
+impl UploadLocation {
     fn in_section(&self, folder: &Node) -> Self {
         Self {
             prefix: format!("{}{}/", self.prefix, folder.name),
@@ -61,7 +61,7 @@ struct Divider<'a> {
     shapes: &'a Shapes<'a>,
     class: ClassLayout,
     by_export_id: HashMap<(CourseSite, String, String), usize>,
-    /// Counts the folders of hand-ins that have been read.
+    /// Counts the folders of uploads that have been read.
     download: usize,
 }
 
@@ -90,34 +90,34 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> ClassLayou
                 divider.class.refusals.push(why.clone());
                 // One of several may be a student's, who must not vanish from the gradebook.
                 if roots.len() > 1 {
-                    divider.add(node, &HandinLocation::default());
+                    divider.add(node, &UploadLocation::default());
                 }
             }
             (NodeKind::Folder(_), _) if unit == Some(Unit::File) => divider.each_file(node),
             (_, Some(label)) => divider.add_labelled(node, label, 0),
             (NodeKind::Folder(_), _) if unit == Some(Unit::Child) => {
-                divider.add_all(&children(node), &HandinLocation::default())
+                divider.add_all(&children(node), &UploadLocation::default())
             }
             _ if is_class && classes.len() > 1 => {
-                divider.descend(node, &HandinLocation::default().in_section(node))
+                divider.descend(node, &UploadLocation::default().in_section(node))
             }
-            _ if is_class => divider.descend(node, &HandinLocation::default()),
+            _ if is_class => divider.descend(node, &UploadLocation::default()),
             _ => {
                 let sources = children(node)
                     .into_iter()
                     .filter(|own| shapes.is_source(own));
                 let may_be_class = roots.len() == 1 && unit.is_none() && sources.count() > 1;
-                let handin = divider.add(node, &HandinLocation::default());
-                handin.owner = owner.unwrap_or(stem(node));
-                handin.looks_like_class &= unit.is_none();
-                handin.note = may_be_class.then_some(
+                let upload = divider.add(node, &UploadLocation::default());
+                upload.owner = owner.unwrap_or(stem(node));
+                upload.looks_like_class &= unit.is_none();
+                upload.note = may_be_class.then_some(
                     "taken as one student's program; if it is a class, pass --one-per child",
                 );
             }
         }
-        origins.resize(divider.class.handins.len(), root.typed.as_str());
+        origins.resize(divider.class.uploads.len(), root.typed.as_str());
     }
-    tell_namesakes_apart(&mut divider.class.handins, &origins);
+    tell_namesakes_apart(&mut divider.class.uploads, &origins);
     divider.class
 }
 
@@ -127,7 +127,7 @@ fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
         let is_class = matches!(only.kind, NodeKind::Folder(_)) && shapes.is_class(only);
         return Vec::from_iter(is_class.then_some(*only));
     }
-    // An export may be named together with a few late hand-ins.
+    // An export may be named together with a few late uploads.
     let outweighs_the_rest = |root: &&Node| {
         !shapes.names_student(&stem(root)) && shapes.student_count(root) >= (roots.len() - 1).max(2)
     };
@@ -179,7 +179,7 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
 
 impl Divider<'_> {
     /// Goes through wrapping folders and sections, down to the class's root.
-    fn descend(&mut self, folder: &Node, place: &HandinLocation) {
+    fn descend(&mut self, folder: &Node, place: &UploadLocation) {
         let mut entries = children(folder);
         let containers = match entries[..] {
             // Zipping a folder puts it inside an archive of the same name.
@@ -201,14 +201,14 @@ impl Divider<'_> {
         }
     }
 
-    /// Takes each entry of the class's root as a hand-in, or as a part of one.
-    fn add_all(&mut self, entries: &[&Node], place: &HandinLocation) {
+    /// Takes each entry of the class's root as an upload, or as a part of one.
+    fn add_all(&mut self, entries: &[&Node], place: &UploadLocation) {
         self.download += 1;
         let mut by_stem = HashMap::new();
         let mut by_folder = HashMap::new();
         let mut companions = Vec::new();
         for (&node, label) in entries.iter().zip(self.shapes.labels(entries)) {
-            let next = self.class.handins.len();
+            let next = self.class.uploads.len();
             match (&node.kind, label) {
                 (NodeKind::Ignored, _) => self.skip(node, place, "it is hidden, or made by a tool"),
                 (_, Some(label)) => self.add_labelled(node, label, self.download),
@@ -225,14 +225,14 @@ impl Divider<'_> {
         for node in companions {
             match by_folder.get(&stem(node)).or(by_stem.get(&stem(node))) {
                 Some(&at) => {
-                    let contents = &mut self.class.handins[at].uploads[0].contents;
+                    let contents = &mut self.class.uploads[at].parts[0].contents;
                     contents.add(node, node.name.as_str().into());
                 }
                 None if is_boilerplate(&node.name) => {
                     self.skip(node, place, "it is no student's program")
                 }
                 None => {
-                    by_stem.insert(stem(node), self.class.handins.len());
+                    by_stem.insert(stem(node), self.class.uploads.len());
                     self.add(node, place);
                 }
             }
@@ -269,15 +269,15 @@ impl Divider<'_> {
         let owners = owners_by_folder(&paths, self.shapes);
         for ((name, contents), owner) in found.into_iter().zip(owners) {
             let path = Path::new(&name);
-            self.class.handins.push(Handin {
+            self.class.uploads.push(StudentUpload {
                 owner: owner.unwrap_or_else(|| program::stem(path)),
                 stem: text::name(path.with_file_name(program::stem(path))),
-                uploads: vec![HandinItem {
+                parts: vec![UploadPart {
                     contents,
-                    ..HandinItem::default()
+                    ..UploadPart::default()
                 }],
                 name,
-                ..Handin::default()
+                ..StudentUpload::default()
             });
         }
         self.class.skipped.extend(others.iter().map(|name| Skipped {
@@ -286,29 +286,29 @@ impl Divider<'_> {
         }));
     }
 
-    fn add(&mut self, node: &Node, place: &HandinLocation) -> &mut Handin {
-        let at = self.class.handins.len();
-        self.class.handins.push(Handin {
+    fn add(&mut self, node: &Node, place: &UploadLocation) -> &mut StudentUpload {
+        let at = self.class.uploads.len();
+        self.class.uploads.push(StudentUpload {
             name: format!("{}{}", place.prefix, node.name),
             owner: stem(node),
             section: place.section.clone(),
             stem: format!("{}{}", place.section, stem(node)),
-            uploads: vec![HandinItem {
+            parts: vec![UploadPart {
                 contents: Contents::inside(node),
-                ..HandinItem::default()
+                ..UploadPart::default()
             }],
             inner_names: children(node).into_iter().map(stem).collect(),
             looks_like_class: self.shapes.student_count(node) > 1,
-            ..Handin::default()
+            ..StudentUpload::default()
         });
-        &mut self.class.handins[at]
+        &mut self.class.uploads[at]
     }
 
     fn add_labelled(&mut self, node: &Node, label: Label, download: usize) {
         if label.is_feedback {
             return self.skip(
                 node,
-                &HandinLocation::default(),
+                &UploadLocation::default(),
                 "it is the teacher's feedback",
             );
         }
@@ -316,19 +316,19 @@ impl Divider<'_> {
         let name = if has_no_name { &node.name } else { &label.file };
         let mut contents = Contents::default();
         contents.add(node, name.into());
-        let handins = &mut self.class.handins;
+        let uploads = &mut self.class.uploads;
         let key = (label.site, label.owner.clone(), label.id.clone());
-        let at = *self.by_export_id.entry(key).or_insert(handins.len());
-        if at == handins.len() {
-            handins.push(Handin {
+        let at = *self.by_export_id.entry(key).or_insert(uploads.len());
+        if at == uploads.len() {
+            uploads.push(StudentUpload {
                 name: label.owner.clone(),
                 stem: format!("{}_{}", label.owner, label.id),
                 owner: label.owner,
                 export: Some((label.site, label.id)),
-                ..Handin::default()
+                ..StudentUpload::default()
             });
         }
-        handins[at].uploads.push(HandinItem {
+        uploads[at].parts.push(UploadPart {
             contents,
             download,
             is_late: label.is_late,
@@ -336,7 +336,7 @@ impl Divider<'_> {
         });
     }
 
-    fn skip(&mut self, node: &Node, place: &HandinLocation, reason: &str) {
+    fn skip(&mut self, node: &Node, place: &UploadLocation, reason: &str) {
         self.class.skipped.push(Skipped {
             name: text::inline(format!("{}{}", place.prefix, node.name)),
             reason: reason.into(),
@@ -345,18 +345,18 @@ impl Divider<'_> {
 }
 
 /// The same name below two of the user's paths gets the path in front.
-fn tell_namesakes_apart(handins: &mut [Handin], origins: &[&str]) {
+fn tell_namesakes_apart(uploads: &mut [StudentUpload], origins: &[&str]) {
     let mut uses = HashMap::<String, usize>::new();
-    for handin in handins.iter().filter(|handin| handin.export.is_none()) {
-        *uses.entry(handin.name.clone()).or_default() += 1;
+    for upload in uploads.iter().filter(|upload| upload.export.is_none()) {
+        *uses.entry(upload.name.clone()).or_default() += 1;
     }
-    for (handin, origin) in handins.iter_mut().zip(origins) {
-        if handin.export.is_none() && uses[&handin.name] > 1 {
-            let folder = match origin.strip_suffix(&handin.name) {
+    for (upload, origin) in uploads.iter_mut().zip(origins) {
+        if upload.export.is_none() && uses[&upload.name] > 1 {
+            let folder = match origin.strip_suffix(&upload.name) {
                 Some(folder) => folder.to_owned(),
                 None => format!("{origin}/"),
             };
-            for path in [&mut handin.name, &mut handin.section, &mut handin.stem] {
+            for path in [&mut upload.name, &mut upload.section, &mut upload.stem] {
                 path.insert_str(0, &folder);
             }
         }

@@ -2,7 +2,6 @@
 
 mod archive;
 mod exports;
-mod handin;
 mod layout;
 mod matching;
 mod other_problems;
@@ -12,6 +11,7 @@ mod selection;
 mod shape;
 mod spool;
 mod tree;
+mod upload;
 mod words;
 
 use std::collections::HashSet;
@@ -37,7 +37,7 @@ use shape::Shapes;
 pub struct ImportOptions<'a> {
     pub paths: &'a [PathBuf],
     pub roster: Option<&'a Path>,
-    /// The teacher's word on whose some hand-ins are, each as `HANDIN=STUDENT`.
+    /// The teacher's word on whose some uploads are, each as `UPLOAD=STUDENT`.
     pub assignments: &'a [String],
     pub unit: Option<Unit>,
     /// The names and aliases of other problems that the students may have solved.
@@ -105,7 +105,7 @@ fn read_roots(cache: &Cache, request: &ImportOptions) -> Result<Vec<Root>> {
     paths.into_iter().map(read).collect()
 }
 
-/// Divides the files into hand-ins, credits those to students, and finds each row's program.
+/// Divides the files into uploads, credits those to students, and finds each row's program.
 fn sort_out(
     roots: &[Root],
     roster: Option<&[roster::RosterEntry]>,
@@ -122,7 +122,7 @@ fn sort_out(
         roster: index.as_ref(),
     };
     let mut class = layout::divide(roots, request.unit, &shapes);
-    if class.handins.is_empty() {
+    if class.uploads.is_empty() {
         let nothing = || {
             let path = &request.paths[0];
             Diagnostic::bad_input(format!("{} holds no submissions", text::path(path)))
@@ -131,15 +131,15 @@ fn sort_out(
         };
         return Err(class.refusals.pop().unwrap_or_else(nothing));
     }
-    let handins = &class.handins;
+    let uploads = &class.uploads;
     let pending = match &index {
         Some(index) => {
             let references = References::new(index.entries);
-            let assigned = references.resolve(request.assignments, handins)?;
-            let matches = matching::match_all(handins, index, assigned);
-            rows::by_roster(handins, matches, index, &references)
+            let assigned = references.resolve(request.assignments, uploads)?;
+            let matches = matching::match_all(uploads, index, assigned);
+            rows::by_roster(uploads, matches, index, &references)
         }
-        None => handins.iter().map(Pending::of_handin).collect(),
+        None => uploads.iter().map(Pending::of_upload).collect(),
     };
     Ok(ImportedClass {
         rows: rows::finish(

@@ -1,20 +1,20 @@
-//! Turns hand-ins and the roster into rows that only lack their judgements.
+//! Turns uploads and the roster into rows that only lack their judgements.
 
-use super::handin::Handin;
 use super::matching::{Doubt, Match, References, RosterIndex};
 use super::roster::RosterEntry;
 use super::selection::Selector;
+use super::upload::StudentUpload;
 use crate::judge::outcome::{CandidateStudent, GradeRow, RowResult, RowStatus};
 use crate::program::Source;
 use crate::support::{parallel, text};
 
-/// How many students are listed for a hand-in in doubt, and how many such hand-ins for a student.
+/// How many students are listed for an upload in doubt, and how many such uploads for a student.
 const MAX_CANDIDATES: usize = 5;
 
-/// A row, and the hand-ins whose program it is to show.
+/// A row, and the uploads whose program it is to show.
 pub struct Pending<'a> {
     row: GradeRow,
-    handins: Vec<&'a Handin>,
+    uploads: Vec<&'a StudentUpload>,
 }
 
 fn missing(name: &str) -> GradeRow {
@@ -27,13 +27,13 @@ fn missing(name: &str) -> GradeRow {
 }
 
 impl<'a> Pending<'a> {
-    /// A hand-in in a row of its own.
-    pub fn of_handin(handin: &'a Handin) -> Self {
-        let mut row = missing(&handin.name);
-        row.id = handin.site_id().map(text::inline);
+    /// An upload in a row of its own.
+    pub fn of_upload(upload: &'a StudentUpload) -> Self {
+        let mut row = missing(&upload.name);
+        row.id = upload.site_id().map(text::inline);
         Self {
             row,
-            handins: vec![handin],
+            uploads: vec![upload],
         }
     }
 
@@ -44,25 +44,25 @@ impl<'a> Pending<'a> {
         row.roster_line = Some(entry.line);
         Self {
             row,
-            handins: Vec::new(),
+            uploads: Vec::new(),
         }
     }
 }
 
-/// A row for each student, and then one for each hand-in that is credited to nobody.
+/// A row for each student, and then one for each upload that is credited to nobody.
 pub fn by_roster<'a>(
-    handins: &'a [Handin],
+    uploads: &'a [StudentUpload],
     matches: Vec<Match>,
     roster: &RosterIndex,
     references: &References,
 ) -> Vec<Pending<'a>> {
     let mut rows: Vec<_> = roster.entries.iter().map(Pending::of_student).collect();
-    for (handin, found) in handins.iter().zip(matches) {
+    for (upload, found) in uploads.iter().zip(matches) {
         match found {
             Ok(credit) => {
                 for student in credit.students {
                     let own = &mut rows[student];
-                    own.handins.push(handin);
+                    own.uploads.push(upload);
                     own.row.group = own
                         .row
                         .group
@@ -71,14 +71,14 @@ pub fn by_roster<'a>(
                 }
             }
             Err(doubt) => {
-                let note = format!("`{}` may be this student's", text::inline(handin.key()));
+                let note = format!("`{}` may be this student's", text::inline(upload.key()));
                 for &student in doubt.candidates.iter().take(MAX_CANDIDATES) {
                     let notes = &mut rows[student].row.notes;
                     if notes.len() < MAX_CANDIDATES {
                         notes.push(note.clone());
                     }
                 }
-                rows.push(unmatched(handin, &doubt, roster, references));
+                rows.push(unmatched(upload, &doubt, roster, references));
             }
         }
     }
@@ -86,12 +86,12 @@ pub fn by_roster<'a>(
 }
 
 fn unmatched<'a>(
-    handin: &'a Handin,
+    upload: &'a StudentUpload,
     doubt: &Doubt,
     roster: &RosterIndex,
     references: &References,
 ) -> Pending<'a> {
-    let mut pending = Pending::of_handin(handin);
+    let mut pending = Pending::of_upload(upload);
     let row = &mut pending.row;
     row.unmatched = true;
     // A spreadsheet that looks marks up by id must not find this one under a student's.
@@ -102,11 +102,11 @@ fn unmatched<'a>(
         row.candidates.push(CandidateStudent {
             student: text::inline(&entry.student.name),
             id: entry.student.ids.first().map(text::inline),
-            option: references.option(handin, Some(entry)),
+            option: references.option(upload, Some(entry)),
         });
     }
     if doubt.candidates.is_empty() || doubt.candidates.len() > MAX_CANDIDATES {
-        let option = references.option(handin, None);
+        let option = references.option(upload, None);
         row.notes
             .push(format!("to credit it to any student, pass {option}"));
     }
@@ -115,12 +115,12 @@ fn unmatched<'a>(
 
 /// The rows in order of name, each with the program to judge if there is one.
 pub fn finish(pending: &[Pending], selector: &Selector) -> Vec<(GradeRow, Option<Source>)> {
-    let mut rows = parallel::map(pending, |Pending { row, handins }| {
+    let mut rows = parallel::map(pending, |Pending { row, uploads }| {
         let mut row = row.clone();
-        row.handins = handins.iter().map(|own| own.stem.clone()).collect();
+        row.handins = uploads.iter().map(|own| own.stem.clone()).collect();
         row.notes
-            .extend(handins.iter().filter_map(|own| own.note.map(String::from)));
-        let source = selector.find_program(handins, &mut row);
+            .extend(uploads.iter().filter_map(|own| own.note.map(String::from)));
+        let source = selector.find_program(uploads, &mut row);
         (row, source)
     });
     rows.sort_by_cached_key(|(row, _)| row.id.clone());

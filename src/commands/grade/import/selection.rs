@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::handin::{Handin, HandinItem};
 use super::other_problems::ProblemNames;
 use super::tree::Contents;
+use super::upload::{StudentUpload, UploadPart};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
@@ -22,7 +22,7 @@ pub struct Selector<'a> {
 #[derive(Default)]
 struct Work<'a> {
     contents: Contents,
-    origins: HashMap<PathBuf, (&'a Handin, &'a HandinItem)>,
+    origins: HashMap<PathBuf, (&'a StudentUpload, &'a UploadPart)>,
     /// The files of other attempts.
     superseded: Vec<PathBuf>,
     is_late: bool,
@@ -32,12 +32,12 @@ struct Work<'a> {
 type NoProgram = (RowStatus, String);
 
 impl<'a> Work<'a> {
-    fn gather(handins: &[&'a Handin], source_options: SourceOptions) -> Self {
+    fn gather(uploads: &[&'a StudentUpload], source_options: SourceOptions) -> Self {
         let mut work = Self::default();
-        for handin in handins {
-            let (current, superseded) = handin.current_uploads(source_options);
-            for upload in current {
-                work.add(handin, upload);
+        for upload in uploads {
+            let (current, superseded) = upload.current_parts(source_options);
+            for part in current {
+                work.add(upload, part);
             }
             let files = superseded.into_iter().flat_map(|own| &own.contents.files);
             work.superseded.extend(files.map(|file| file.name.clone()));
@@ -45,27 +45,27 @@ impl<'a> Work<'a> {
         work
     }
 
-    fn add(&mut self, handin: &'a Handin, upload: &'a HandinItem) {
-        let added = &upload.contents;
+    fn add(&mut self, upload: &'a StudentUpload, part: &'a UploadPart) {
+        let added = &part.contents;
         let clashes = added
             .files
             .iter()
             .any(|own| self.origins.contains_key(&own.name));
-        let folder = match (clashes, &handin.export) {
+        let folder = match (clashes, &upload.export) {
             (false, _) => PathBuf::new(),
-            (true, None) => handin.name.replace('/', "_").into(),
+            (true, None) => upload.name.replace('/', "_").into(),
             (true, Some(_)) => format!("copy {}", self.contents.files.len() + 1).into(),
         };
         for file in &added.files {
             let name = folder.join(&file.name);
-            self.origins.insert(name.clone(), (handin, upload));
+            self.origins.insert(name.clone(), (upload, part));
             self.contents.files.push(file.renamed(name));
         }
         self.contents.ignored.extend(added.ignored.iter().cloned());
         self.contents
             .refusals
             .extend(added.refusals.iter().cloned());
-        self.is_late |= upload.is_late;
+        self.is_late |= part.is_late;
     }
 
     /// Whether `rival` may have been handed in after `chosen`, to replace it.
@@ -80,9 +80,9 @@ impl<'a> Work<'a> {
 }
 
 impl Selector<'_> {
-    pub fn find_program(&self, handins: &[&Handin], row: &mut GradeRow) -> Option<Source> {
-        let first = handins.first()?;
-        let work = Work::gather(handins, self.source_options);
+    pub fn find_program(&self, uploads: &[&StudentUpload], row: &mut GradeRow) -> Option<Source> {
+        let first = uploads.first()?;
+        let work = Work::gather(uploads, self.source_options);
         let found = if first.looks_like_class && row.student.is_none() {
             let why =
                 "it seems to hold several students' work; to grade them, name it as a path too";
@@ -111,7 +111,7 @@ impl Selector<'_> {
             .collect();
         row.late = match origins[..] {
             [] => work.is_late,
-            _ => origins.iter().any(|(_, upload)| upload.is_late),
+            _ => origins.iter().any(|(_, part)| part.is_late),
         };
         row.files = used.into_iter().map(text::name).collect();
         row.unused_files = unused.iter().map(text::name).collect();
@@ -126,14 +126,14 @@ impl Selector<'_> {
             Err(reason) => reason.clone(),
         };
         row.notes.extend(refusals.take(MAX_REFUSALS_SHOWN));
-        let judged = origins.first().map_or(*first, |(handin, _)| handin);
+        let judged = origins.first().map_or(*first, |(upload, _)| upload);
         row.standing = RowResult::unjudged(text::inline(&judged.name), status, why);
         found.ok()
     }
 
     fn assemble(
         &self,
-        handin: &Handin,
+        upload: &StudentUpload,
         work: &Work,
         row: &mut GradeRow,
     ) -> Result<Source, NoProgram> {
@@ -142,7 +142,7 @@ impl Selector<'_> {
             entry: self.source_options.entry.or(only_start.as_deref()),
             ..self.source_options
         };
-        let assembly = Source::assemble(Path::new(&handin.name), &files, source_options);
+        let assembly = Source::assemble(Path::new(&upload.name), &files, source_options);
         match assembly.map_err(|error| (RowStatus::Refused, error.message))? {
             Assembly::Program {
                 source,
@@ -201,9 +201,9 @@ impl Selector<'_> {
         let mut files = work.contents.files.clone();
         let student = row.student.clone().unwrap_or_default();
         let other_problem = |file: &Path| {
-            let (handin, _) = work.origins.get(file)?;
-            let folder = if handin.export.is_none() {
-                &handin.owner
+            let (upload, _) = work.origins.get(file)?;
+            let folder = if upload.export.is_none() {
+                &upload.owner
             } else {
                 ""
             };

@@ -184,7 +184,7 @@ impl Shapes<'_> {
     }
 
     /// The folders among `entries` that only wrap the class or divide it into sections. There are none
-    /// if any entry is a student's: then this is the class's root, and all its entries are hand-ins.
+    /// if any entry is a student's: then this is the class's root, and all its entries are uploads.
     pub fn containers<'n>(&self, entries: &[&'n Node]) -> Vec<&'n Node> {
         let found = self.containers_with_members(entries);
         found.into_iter().map(|(folder, _)| folder).collect()

@@ -1,11 +1,11 @@
-//! `--assign HANDIN=STUDENT`: the teacher's word on whose a hand-in is.
+//! `--assign UPLOAD=STUDENT`: the teacher's word on whose an upload is.
 
 use std::collections::HashMap;
 
 use super::index::StudentSet;
-use crate::commands::grade::import::handin::Handin;
 use crate::commands::grade::import::roster::RosterEntry;
 use crate::commands::grade::import::tree::composed;
+use crate::commands::grade::import::upload::StudentUpload;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
@@ -34,13 +34,13 @@ impl References {
         Self(students)
     }
 
-    /// The option that credits a hand-in to a student, quoted for a shell.
-    pub fn option(&self, handin: &Handin, student: Option<&RosterEntry>) -> String {
+    /// The option that credits an upload to a student, quoted for a shell.
+    pub fn option(&self, upload: &StudentUpload, student: Option<&RosterEntry>) -> String {
         let is_unique = |spelling: &String| self.0[&spelling.to_lowercase()].len() == 1;
         let student = student.and_then(|entry| spellings(entry).find(is_unique));
         let value = format!(
             "{}={}",
-            text::inline(handin.key()),
+            text::inline(upload.key()),
             student.as_deref().unwrap_or("ID")
         );
         format!("--assign '{}'", value.replace('\'', r"'\''"))
@@ -59,16 +59,16 @@ impl References {
         Err(Diagnostic::bad_input(message).help(help))
     }
 
-    /// The students of each hand-in that an option names. `HANDIN=` gives it to nobody.
+    /// The students of each upload that an option names. `UPLOAD=` gives it to nobody.
     pub fn resolve(
         &self,
         options: &[String],
-        handins: &[Handin],
+        uploads: &[StudentUpload],
     ) -> Result<HashMap<usize, StudentSet>> {
         let mut places = HashMap::<_, Vec<_>>::new();
-        for (place, handin) in handins.iter().enumerate() {
+        for (place, upload) in uploads.iter().enumerate() {
             places
-                .entry(text::inline(handin.key()))
+                .entry(text::inline(upload.key()))
                 .or_default()
                 .push(place);
         }
@@ -84,10 +84,10 @@ impl References {
                 let help = match text::nearest(name, places.keys().map(String::as_str)) {
                     Some(nearest) => format!("write it as '{nearest}=ID'"),
                     None => {
-                        "write HANDIN=STUDENT, as in the notes of a run without --assign".into()
+                        "write UPLOAD=STUDENT, as in the notes of a run without --assign".into()
                     }
                 };
-                let message = format!("--assign `{option}` names no hand-in and student");
+                let message = format!("--assign `{option}` names no upload and student");
                 return Err(Diagnostic::bad_input(message).help(help));
             };
             let student = (!reference.is_empty()).then(|| self.student(reference));

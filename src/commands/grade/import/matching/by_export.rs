@@ -1,10 +1,10 @@
-//! Credits a hand-in from Canvas or Moodle, by the name and the id that the site gave it.
+//! Credits an upload from Canvas or Moodle, by the name and the id that the site gave it.
 
 use super::by_name::only_student;
 use super::index::{MentionKind, RosterIndex, StudentSet, is_named};
 use super::{Credit, Doubt, Match};
 use crate::commands::grade::import::exports::CourseSite;
-use crate::commands::grade::import::handin::Handin;
+use crate::commands::grade::import::upload::StudentUpload;
 use crate::commands::grade::import::words::{is_number, joined, words};
 use crate::support::text;
 
@@ -20,11 +20,11 @@ pub struct Exports<'a> {
 }
 
 impl<'a> Exports<'a> {
-    pub fn new(handins: &[Handin], roster: &'a RosterIndex<'a>) -> Self {
+    pub fn new(uploads: &[StudentUpload], roster: &'a RosterIndex<'a>) -> Self {
         let from = |site: CourseSite| {
-            handins.iter().filter_map(move |handin| {
-                let (_, id) = handin.export.as_ref().filter(|(own, _)| *own == site)?;
-                Some((&handin.owner, id))
+            uploads.iter().filter_map(move |upload| {
+                let (_, id) = upload.export.as_ref().filter(|(own, _)| *own == site)?;
+                Some((&upload.owner, id))
             })
         };
         let mut named = 0;

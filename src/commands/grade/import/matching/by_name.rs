@@ -23,17 +23,17 @@ const MAX_TAG_LEN: usize = 4;
 /// Beside so many students' names, a word is the class's and not a person's.
 const MIN_SHARERS: usize = 3;
 
-/// The words that hand-ins have besides a student's name or long id, such as the course's name.
+/// The words that uploads have besides a student's name or long id, such as the course's name.
 #[derive(Default)]
 pub struct SharedWords {
     /// The students that each word was seen beside.
     beside: HashMap<String, HashSet<usize>>,
-    handins: usize,
+    uploads: usize,
 }
 
 impl SharedWords {
     pub fn add(&mut self, reading: &ParsedName) {
-        self.handins += 1;
+        self.uploads += 1;
         let mut mentions = Vec::from_iter(&reading.mentions);
         if mentions
             .iter()
@@ -52,7 +52,7 @@ impl SharedWords {
 
     fn is_shared(&self, word: &str, roster: &RosterIndex) -> bool {
         let sharers = self.beside.get(word).map_or(0, HashSet::len);
-        let is_in_most = sharers * 2 > self.handins;
+        let is_in_most = sharers * 2 > self.uploads;
         if roster.with_name_word(word).is_some() || roster.has_id(word) {
             sharers >= MIN_SHARERS && is_in_most
         } else {

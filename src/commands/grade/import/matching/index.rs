@@ -1,4 +1,4 @@
-//! Finds the roster's names and ids in the name of a hand-in.
+//! Finds the roster's names and ids in the name of an upload.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
@@ -45,7 +45,7 @@ pub enum MentionKind {
     LongNumber,
 }
 
-/// The name of a hand-in, with all that the roster recognises in it.
+/// The name of an upload, with all that the roster recognises in it.
 pub struct ParsedName {
     pub words: Vec<Word>,
     pub mentions: Vec<Mention>,

@@ -1,4 +1,4 @@
-//! Decides which students of the roster each hand-in is from. One in doubt is credited to nobody.
+//! Decides which students of the roster each upload is from. One in doubt is credited to nobody.
 
 mod assignments;
 mod by_export;
@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 pub use assignments::References;
 pub use index::RosterIndex;
 
-use super::handin::Handin;
+use super::upload::StudentUpload;
 use by_export::Exports;
 use by_name::SharedWords;
 use index::StudentSet;
@@ -63,31 +63,31 @@ pub fn is_students(name: &str, roster: &RosterIndex) -> bool {
     by_name::find(&roster.read(name), roster, &SharedWords::default()).is_ok()
 }
 
-/// One match for each hand-in. `assigned` is what the teacher has settled.
+/// One match for each upload. `assigned` is what the teacher has settled.
 pub fn match_all(
-    handins: &[Handin],
+    uploads: &[StudentUpload],
     roster: &RosterIndex,
     assigned: HashMap<usize, StudentSet>,
 ) -> Vec<Match> {
-    let readings: Vec<_> = handins.iter().map(|own| roster.read(&own.owner)).collect();
+    let readings: Vec<_> = uploads.iter().map(|own| roster.read(&own.owner)).collect();
     let mut shared = SharedWords::default();
-    for (handin, reading) in handins.iter().zip(&readings) {
-        if handin.export.is_none() {
+    for (upload, reading) in uploads.iter().zip(&readings) {
+        if upload.export.is_none() {
             shared.add(reading);
         }
     }
-    let exports = Exports::new(handins, roster);
-    let find = |(handin, reading): (&Handin, _)| match &handin.export {
-        Some((site, id)) => exports.find(&handin.owner, *site, id),
+    let exports = Exports::new(uploads, roster);
+    let find = |(upload, reading): (&StudentUpload, _)| match &upload.export {
+        Some((site, id)) => exports.find(&upload.owner, *site, id),
         None => by_name::find(reading, roster, &shared),
     };
-    let mut matches: Vec<_> = handins.iter().zip(&readings).map(find).collect();
-    withdraw_namesakes(handins, &mut matches);
-    for (handin, found) in handins.iter().zip(&mut matches) {
+    let mut matches: Vec<_> = uploads.iter().zip(&readings).map(find).collect();
+    withdraw_namesakes(uploads, &mut matches);
+    for (upload, found) in uploads.iter().zip(&mut matches) {
         if let Err(doubt) = found
             && doubt.candidates.is_empty()
         {
-            let inner = handin.inner_names.iter();
+            let inner = upload.inner_names.iter();
             doubt
                 .candidates
                 .extend(inner.flat_map(|name| roster.named_in(name, false)));
@@ -106,9 +106,9 @@ pub fn match_all(
     matches
 }
 
-/// Hand-ins with one name and different ids or sections may be from two people, of whom the roster
+/// Uploads with one name and different ids or sections may be from two people, of whom the roster
 /// lists one. Only those that an id bears out keep their credit.
-fn withdraw_namesakes(handins: &[Handin], matches: &mut [Match]) {
+fn withdraw_namesakes(uploads: &[StudentUpload], matches: &mut [Match]) {
     #[derive(Default)]
     struct Claims<'a> {
         site_ids: HashSet<&'a str>,
@@ -116,14 +116,14 @@ fn withdraw_namesakes(handins: &[Handin], matches: &mut [Match]) {
         sections: HashSet<&'a str>,
     }
     let mut claims = HashMap::<usize, Claims>::new();
-    for (handin, found) in handins.iter().zip(&*matches) {
+    for (upload, found) in uploads.iter().zip(&*matches) {
         let Ok(credit) = found else { continue };
         for &student in &credit.students {
             let own = claims.entry(student).or_default();
-            own.site_ids.extend(handin.site_id());
+            own.site_ids.extend(upload.site_id());
             own.unlisted_ids.extend(credit.unlisted_id.clone());
             own.sections
-                .extend(handin.export.is_none().then_some(handin.section.as_str()));
+                .extend(upload.export.is_none().then_some(upload.section.as_str()));
         }
     }
     let is_contested = |student: &usize| {
@@ -135,7 +135,7 @@ fn withdraw_namesakes(handins: &[Handin], matches: &mut [Match]) {
             && !credit.is_by_id
             && credit.students.iter().any(is_contested)
         {
-            let why = "another hand-in has the same name, with a different id or section";
+            let why = "another upload has the same name, with a different id or section";
             *found = Err(Doubt::new(why, credit.students.clone()));
         }
     }

@@ -1,4 +1,4 @@
-//! One hand-in: an entry at the class's root, or all of one student's entries in an export.
+//! One upload: an entry at the class's root, or all of one student's entries in an export.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use super::tree::Contents;
 use crate::program::{self, SourceOptions};
 
 #[derive(Default)]
-pub struct Handin {
+pub struct StudentUpload {
     /// What its row is called.
     pub name: String,
     /// The one name that says whose it is: its own, without an extension, or the one in an export.
@@ -19,7 +19,7 @@ pub struct Handin {
     pub stem: String,
     /// The site that it was exported from, and the id in its name.
     pub export: Option<(CourseSite, String)>,
-    pub uploads: Vec<HandinItem>,
+    pub parts: Vec<UploadPart>,
     /// The names of its entries. They suggest candidates, and never decide.
     pub inner_names: Vec<String>,
     /// Whether its entries look like several students' work.
@@ -29,7 +29,7 @@ pub struct Handin {
 
 /// One entry of the class's folder.
 #[derive(Default)]
-pub struct HandinItem {
+pub struct UploadPart {
     pub contents: Contents,
     /// Tells apart the folders of exports. Two downloads may hold different attempts.
     pub download: usize,
@@ -37,7 +37,7 @@ pub struct HandinItem {
     pub attachment: Option<u64>,
 }
 
-impl Handin {
+impl StudentUpload {
     /// What `--assign` knows it by.
     pub fn key(&self) -> String {
         match self.site_id() {
@@ -55,23 +55,23 @@ impl Handin {
     ///
     /// One download from Canvas holds one attempt, whose files are all late or all on time. Anything
     /// else is a mix of attempts, of which the newest with a source counts.
-    pub fn current_uploads(
+    pub fn current_parts(
         &self,
         source_options: SourceOptions,
-    ) -> (Vec<&HandinItem>, Vec<&HandinItem>) {
-        let has_source = |upload: &HandinItem| {
-            let mut files = upload.contents.files.iter();
+    ) -> (Vec<&UploadPart>, Vec<&UploadPart>) {
+        let has_source = |part: &UploadPart| {
+            let mut files = part.contents.files.iter();
             files.any(|file| source_options.language_of(&file.name).is_some())
         };
-        let numbered = self.uploads.iter().filter(|own| own.attachment.is_some());
+        let numbered = self.parts.iter().filter(|own| own.attachment.is_some());
         let Some(newest) = numbered.max_by_key(|own| (has_source(own), own.attachment)) else {
-            return (self.uploads.iter().collect(), Vec::new());
+            return (self.parts.iter().collect(), Vec::new());
         };
         let is_in_attempt =
-            |own: &&HandinItem| own.download == newest.download && own.is_late == newest.is_late;
-        let attempt: Vec<_> = self.uploads.iter().filter(is_in_attempt).collect();
+            |own: &&UploadPart| own.download == newest.download && own.is_late == newest.is_late;
+        let attempt: Vec<_> = self.parts.iter().filter(is_in_attempt).collect();
         let versions = newest_versions(&attempt);
-        self.uploads.iter().partition(|own| {
+        self.parts.iter().partition(|own| {
             let original = own.file_name().map(program::original);
             let newest = original.and_then(|name| versions.get(&name));
             is_in_attempt(own) && newest.is_none_or(|newest| *newest == own.attachment)
@@ -79,7 +79,7 @@ impl Handin {
     }
 }
 
-impl HandinItem {
+impl UploadPart {
     /// Its name, if it is one file.
     fn file_name(&self) -> Option<&Path> {
         match &self.contents.files[..] {
@@ -90,10 +90,10 @@ impl HandinItem {
 }
 
 /// The newest upload of each file. Canvas calls a second `main.c` `main-1.c`.
-fn newest_versions(uploads: &[&HandinItem]) -> HashMap<PathBuf, Option<u64>> {
+fn newest_versions(parts: &[&UploadPart]) -> HashMap<PathBuf, Option<u64>> {
     let named = || {
-        let uploads = uploads.iter();
-        uploads.filter_map(|own| Some((own.file_name()?, own.attachment)))
+        let parts = parts.iter();
+        parts.filter_map(|own| Some((own.file_name()?, own.attachment)))
     };
     let mut newest: HashMap<_, _> = named().map(|(name, at)| (name.to_owned(), at)).collect();
     for (name, attachment) in named() {
