@@ -11,7 +11,7 @@ use super::app::App;
 use super::catalogue::Catalogue;
 use super::db::{Admission, NewSubmission, Queue, Quota, TaskKind};
 use super::error::{HttpError, HttpResult};
-use crate::support::content::legacy;
+use crate::support::encoding;
 use crate::support::limits::{KIB, Size};
 use crate::support::text;
 
@@ -76,7 +76,7 @@ impl App {
                 "send the program's source alone",
             ));
         }
-        let source = legacy::text(&upload.source);
+        let source = encoding::decode_file(&upload.source);
         let languages = &self.site.languages;
         if source.trim().is_empty() {
             return Err(HttpError::bad(

@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::problem::Problem;
-use crate::support::content::legacy;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::encoding;
 use crate::support::limits::{KIB, MIB};
 use crate::support::{folder, text};
 
@@ -47,14 +47,20 @@ impl Statement {
         let read = |name: &std::path::Path, most| {
             let path = problem.folder.join(name);
             folder::require_inside(&path, &problem.boundary)?;
-            let bytes = folder::read_up_to(&path, most)
+            let mut bytes = folder::read_up_to(&path, most)
                 .map_err(|error| Diagnostic::io("read", &path, &error))?;
             let cut = if bytes.len() as u64 == most {
+                // Half a character at the end would spoil the guess at the encoding.
+                if let Err(error) = str::from_utf8(&bytes)
+                    && error.error_len().is_none()
+                {
+                    bytes.truncate(error.valid_up_to());
+                }
                 "…"
             } else {
                 ""
             };
-            Ok(legacy::text(&bytes).replace("\r\n", "\n") + cut)
+            Ok(encoding::decode_file(&bytes).replace("\r\n", "\n") + cut)
         };
         let mut own = Self::default();
         if let Some(name) = FILES

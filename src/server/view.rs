@@ -9,7 +9,7 @@ use super::app::App;
 use super::db::{Filter, SubmissionRow, TEACHER};
 use super::error::{HttpError, HttpResult};
 use super::results::{Judged, Searched};
-use crate::support::content::legacy;
+use crate::support::encoding;
 use crate::support::verdict::Verdict;
 
 const DEFAULT_PAGE: u16 = 50;
@@ -219,7 +219,7 @@ impl App {
 
     /// As UTF-8, however it was saved.
     pub async fn source(&self, view: &SubmissionView) -> HttpResult<String> {
-        Ok(legacy::text(&self.database.source(view.id).await?))
+        Ok(encoding::decode_file(&self.database.source(view.id).await?))
     }
 
     pub async fn submissions(

@@ -142,14 +142,34 @@ fn names_read_as_their_owners_wrote_them() {
         "korean.zip",
         zips::with_cp949_name(korean, RIGHT_PY.as_bytes()),
     );
+    let rows = project.rows("pairs korean.zip", 0);
+    assert_eq!(results(&rows), ["학생하나: AC"]);
+    assert_eq!(rows[0]["files"][0], "풀이.py");
+}
+
+#[test]
+fn a_misread_name_credits_no_other_student() {
+    needs!("python3");
+    let project = Project::with_pairs();
+    project.write("roster.csv", "name\nZo\nZoë\n학생하나\n");
+    project.write(
+        "korean.zip",
+        zips::with_cp949_name(
+            "학생하나_11_assignsubmission_file/풀이.py",
+            RIGHT_PY.as_bytes(),
+        ),
+    );
+    // This is `Zoë` in the code page of DOS. It is taken for Windows-1252, which gives `Zo‰`.
     let mut dos = zip([("Zo#_12_assignsubmission_file/a.py", RIGHT_PY)]);
     for at in memchr::memmem::find_iter(&dos.clone(), "Zo#") {
         dos[at + 2] = 0x89;
     }
     project.write("dos.zip", dos);
-    let rows = project.rows("pairs korean.zip dos.zip", 0);
-    assert_eq!(results(&rows), ["Zoë: AC", "학생하나: AC"]);
-    assert_eq!(rows[1]["files"][0], "풀이.py");
+    let rows = project.rows("pairs korean.zip dos.zip --roster roster.csv", 0);
+    assert_eq!(
+        crate::crediting::marks(&rows),
+        "Zo: missing, Zoë: missing, 학생하나: AC, ? Zo‰: AC"
+    );
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use zip::ZipArchive;
-
+use crate::support::archive::{Archive, ArchiveError};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{GIB, KIB, Size};
+use crate::support::spool::FileSlice;
 use crate::support::{folder, text};
 
 const MAX_BYTES: u64 = 8 * GIB;
@@ -48,45 +48,51 @@ pub fn unpack(archive: &Path, cache: &Cache) -> Result<PathBuf> {
     })
 }
 
+/// Unpacks an archive into the folder `root`, within the limits on a package.
 pub fn extract(file: File, root: &Path) -> io::Result<()> {
-    let mut zip = ZipArchive::new(io::BufReader::new(file))?;
-    let sizes = (0..zip.len().min(MAX_ENTRIES)).map(|index| Ok(zip.by_index_raw(index)?.size()));
-    let sizes = sizes.collect::<io::Result<Vec<_>>>()?;
-    if zip.len() > MAX_ENTRIES
-        || sizes.iter().fold(0, |sum, &size| size.saturating_add(sum)) > MAX_BYTES
-    {
-        let most = format!("{} or {MAX_ENTRIES} files", Size(MAX_BYTES));
-        return Err(io::Error::other(format!("it unpacks to more than {most}")));
+    let mut archive = match Archive::open(FileSlice::whole(file)?, MAX_ENTRIES) {
+        Err(ArchiveError::TooManyEntries) => return Err(too_large()),
+        opened => opened?,
+    };
+    let entries = archive.entries()?;
+    let sizes = entries.iter().map(|entry| entry.size);
+    if sizes.fold(0, u64::saturating_add) > MAX_BYTES {
+        return Err(too_large());
     }
     fs::create_dir_all(root)?;
     let mut links = Vec::new();
-    for (index, size) in sizes.into_iter().enumerate() {
-        let mut entry = zip.by_index(index)?;
-        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
-        let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        let parts = Path::new(&name).components();
-        if !parts.clone().all(is_plain) || parts.count() > folder::MAX_DEPTH {
-            let name = text::shorten(&name, 100);
+    for entry in entries {
+        if entry.leads_outside() || entry.parts().count() > folder::MAX_DEPTH {
+            let name = text::shorten(&entry.name, 100);
             return Err(io::Error::other(format!(
                 "its entry `{name}` leads outside it, or too deep"
             )));
         }
-        let path = root.join(&name);
-        if name.ends_with('/') {
+        let path = root.join(&entry.name);
+        if entry.is_folder() {
             fs::create_dir_all(path)?;
             continue;
         }
         fs::create_dir_all(path.parent().unwrap_or(root))?;
-        if entry.is_symlink() {
+        if entry.is_symlink {
             let mut target = String::new();
-            entry.take(MAX_LINK_LEN).read_to_string(&mut target)?;
+            archive
+                .reader(&entry, MAX_LINK_LEN)?
+                .read_to_string(&mut target)?;
             links.push((target, path));
-        } else if io::copy(&mut entry.by_ref().take(size + 1), &mut File::create(path)?)? != size {
-            return Err(io::Error::other("it is corrupt: a size is wrong"));
+        } else {
+            archive.copy(&entry, &mut File::create(path)?)?;
         }
     }
-    // They come last, so that nothing is written through one. Where they lead is checked on reading.
+    // Links are made last, so that nothing is written through one. The loaders check where they lead.
     links
         .into_iter()
         .try_for_each(|(target, path)| std::os::unix::fs::symlink(target, path))
+}
+
+fn too_large() -> io::Error {
+    let max_size = Size(MAX_BYTES);
+    io::Error::other(format!(
+        "it unpacks to more than {max_size} or {MAX_ENTRIES} files"
+    ))
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::program::syntax::Syntax;
-use crate::support::content::legacy;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::encoding;
 use crate::support::limits::{MIB, Size};
 use crate::support::{folder, text};
 
@@ -89,7 +89,7 @@ impl<'a> SourceReader<'a> {
 
     /// The file as UTF-8, whatever it was saved as.
     pub fn text(&mut self, file: &SavedFile, syntax: Syntax) -> Result<String> {
-        let mut text = legacy::text(&self.bytes(file)?);
+        let mut text = encoding::decode_file(&self.bytes(file)?);
         if syntax == Syntax::Python {
             declare_utf_8(&mut text);
         }

@@ -1,6 +1,5 @@
 //! The bytes of an input, an answer or an output: known by digest, and streamed when large.
 
-pub mod legacy;
 pub mod tidy;
 
 use std::fs::File;

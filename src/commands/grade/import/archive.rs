@@ -5,46 +5,51 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use zip::ZipArchive;
-use zip::result::ZipError;
-
-use super::spool::{Spool, Window};
 use super::tree::{self, Node, NodeKind, Treatment};
 use crate::program::{MAX_SOURCE_BYTES, SavedFile};
+use crate::support::archive::{Archive, ArchiveEntry, ArchiveError};
 use crate::support::cache::Cache;
-use crate::support::content::legacy;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder::MAX_DEPTH;
 use crate::support::limits::{GIB, MIB, Size};
+use crate::support::spool::{FileSlice, Spool};
 use crate::support::text;
 
 const MAX_NESTING: usize = 4;
+const MAX_NAME_LEN: usize = 1024;
 /// For an archive that the user names, and for one found inside a folder or another archive.
-const OUTER: Room = Room {
+const OUTER_BUDGET: UnpackBudget = UnpackBudget {
     bytes: 4 * GIB,
     entries: 500_000,
 };
-const INNER: Room = Room {
+const INNER_BUDGET: UnpackBudget = UnpackBudget {
     bytes: 512 * MIB,
     entries: 50_000,
 };
 
 /// How much an archive may unpack to, together with those inside it.
 #[derive(Clone, Copy)]
-struct Room {
+struct UnpackBudget {
     bytes: u64,
     entries: usize,
 }
 
-pub struct Opener {
+pub struct ArchiveOpener {
     spool: Spool,
 }
 
-struct ZipEntry {
-    index: usize,
+/// An entry as it goes into the tree. An ignored folder stands for all that is below it.
+struct ListedEntry {
+    stored: ArchiveEntry,
     path: Vec<String>,
     size: u64,
     is_folder: bool,
+}
+
+impl ListedEntry {
+    fn file_name(&self) -> &str {
+        &self.path[self.path.len() - 1]
+    }
 }
 
 pub fn is_archive(name: &str) -> bool {
@@ -66,12 +71,10 @@ fn too_large(archive: &Path, amount: String) -> Diagnostic {
     )
 }
 
-fn unreadable(archive: &Path, error: impl Into<ZipError>) -> Diagnostic {
+fn unreadable(archive: &Path, error: impl Into<ArchiveError>) -> Diagnostic {
     match error.into() {
-        ZipError::Io(error) if error.raw_os_error().is_some() => {
-            Diagnostic::io("unpack", archive, &error)
-        }
-        ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => refusal(
+        ArchiveError::System(error) => Diagnostic::io("unpack", archive, &error),
+        ArchiveError::Unsupported(_) => refusal(
             archive,
             "it is compressed in an unusual way",
             "make it again as an ordinary zip, or unpack it yourself",
@@ -87,83 +90,81 @@ fn unreadable(archive: &Path, error: impl Into<ZipError>) -> Diagnostic {
     }
 }
 
-impl Opener {
+impl ArchiveOpener {
     pub fn new(cache: &Cache) -> Result<Self> {
         let spool = Spool::new(cache.temp_folder()).map_err(|error| cache.unwritable(&error))?;
         Ok(Self { spool })
     }
 
     pub fn open(&self, path: &Path, is_inner: bool) -> Result<Vec<Node>> {
-        let mut room = if is_inner { INNER } else { OUTER };
+        let mut budget = if is_inner { INNER_BUDGET } else { OUTER_BUDGET };
         let file = File::open(path).map_err(|error| Diagnostic::io("read", path, &error))?;
-        if file.metadata().is_ok_and(|file| file.len() > room.bytes) {
-            return Err(too_large(path, Size(room.bytes).to_string()));
+        if file.metadata().is_ok_and(|file| file.len() > budget.bytes) {
+            return Err(too_large(path, Size(budget.bytes).to_string()));
         }
-        let window = if is_inner {
+        let slice = if is_inner {
             self.spool.append(file)
         } else {
-            Window::whole(file)
+            FileSlice::whole(file)
         };
         self.unpack(
             path,
-            window.map_err(|error| unreadable(path, error))?,
-            &mut room,
+            slice.map_err(|error| unreadable(path, error))?,
+            &mut budget,
             1,
         )
     }
 
-    /// Takes what it does unpack from `room`, even if it then refuses the archive.
+    /// Takes what it does unpack from `budget`, even if it then refuses the archive.
     fn unpack(
         &self,
         label: &Path,
-        window: Window,
-        room: &mut Room,
+        slice: FileSlice,
+        budget: &mut UnpackBudget,
         depth: usize,
     ) -> Result<Vec<Node>> {
-        let mut zip = ZipArchive::new(window).map_err(|error| unreadable(label, error))?;
-        if zip.len() > room.entries {
-            return Err(too_large(label, format!("{} entries", room.entries)));
-        }
+        let mut zip = Archive::open(slice, budget.entries).map_err(|error| match error {
+            ArchiveError::TooManyEntries => too_large(label, format!("{} entries", budget.entries)),
+            error => unreadable(label, error),
+        })?;
         let entries = list(label, &mut zip)?;
         let sizes = entries.iter().map(|entry| entry.size);
-        if sizes.fold(0, u64::saturating_add) > room.bytes {
-            return Err(too_large(label, Size(room.bytes).to_string()));
+        if sizes.fold(0, u64::saturating_add) > budget.bytes {
+            return Err(too_large(label, Size(budget.bytes).to_string()));
         }
-        room.entries -= entries.len();
-        let tried = entries
+        budget.entries -= entries.len();
+        let checked_sizes = entries
             .iter()
             .map(|entry| entry.size)
             .filter(|&size| size <= MAX_SOURCE_BYTES);
-        room.bytes -= tried.sum::<u64>();
+        budget.bytes -= checked_sizes.sum::<u64>();
 
         // Half of the room is kept in equal shares, so that no archive inside can starve the rest.
-        let is_inner =
-            |entry: &ZipEntry| !entry.is_folder && is_archive(&entry.path[entry.path.len() - 1]);
+        let is_inner = |entry: &ListedEntry| !entry.is_folder && is_archive(entry.file_name());
         let mut waiting = entries.iter().filter(|entry| is_inner(entry)).count();
-        let share = Room {
-            bytes: room.bytes / (2 * waiting.max(1)) as u64,
-            entries: room.entries / (2 * waiting.max(1)),
+        let share = UnpackBudget {
+            bytes: budget.bytes / (2 * waiting.max(1)) as u64,
+            entries: budget.entries / (2 * waiting.max(1)),
         };
-        let mut root = Branch::default();
+        let mut root = FolderBuilder::default();
         for entry in entries {
-            let name = &entry.path[entry.path.len() - 1];
-            let kind = match tree::treatment(name) {
+            let kind = match tree::treatment(entry.file_name()) {
                 Treatment::Read if entry.is_folder => None,
                 Treatment::Read if is_inner(&entry) => {
                     waiting -= 1;
-                    let spare = Room {
-                        bytes: room.bytes.saturating_sub(share.bytes * waiting as u64),
-                        entries: room.entries.saturating_sub(share.entries * waiting),
+                    let spare = UnpackBudget {
+                        bytes: budget.bytes.saturating_sub(share.bytes * waiting as u64),
+                        entries: budget.entries.saturating_sub(share.entries * waiting),
                     };
                     let (kind, used) = self.inner(label, &mut zip, &entry, spare, depth)?;
-                    room.bytes -= used.bytes;
-                    room.entries -= used.entries;
+                    budget.bytes -= used.bytes;
+                    budget.entries -= used.entries;
                     Some(kind)
                 }
-                Treatment::Read => Some(NodeKind::File(tried_file(label, &mut zip, &entry)?)),
+                Treatment::Read => Some(NodeKind::File(checked_file(label, &mut zip, &entry)?)),
                 _ => Some(NodeKind::Ignored),
             };
-            root.insert(&entry.path, kind);
+            root.insert(&entry.path, kind, entry.stored.is_name_guessed);
         }
         Ok(root.into_nodes())
     }
@@ -172,15 +173,15 @@ impl Opener {
     fn inner(
         &self,
         label: &Path,
-        zip: &mut ZipArchive<Window>,
-        entry: &ZipEntry,
-        spare: Room,
+        zip: &mut Archive,
+        entry: &ListedEntry,
+        spare: UnpackBudget,
         depth: usize,
-    ) -> Result<(NodeKind, Room)> {
+    ) -> Result<(NodeKind, UnpackBudget)> {
         let inner = label.join(entry.path.join("/"));
-        let granted = Room {
-            bytes: spare.bytes.min(INNER.bytes),
-            entries: spare.entries.min(INNER.entries),
+        let granted = UnpackBudget {
+            bytes: spare.bytes.min(INNER_BUDGET.bytes),
+            entries: spare.entries.min(INNER_BUDGET.entries),
         };
         let mut left = granted;
         let children = if depth == MAX_NESTING {
@@ -189,19 +190,18 @@ impl Opener {
         } else if entry.size > granted.bytes {
             Err(too_large(&inner, Size(granted.bytes).to_string()))
         } else {
-            left.bytes -= if entry.size > MAX_SOURCE_BYTES {
-                entry.size
-            } else {
-                0
-            };
+            // A smaller entry has already been counted by `unpack`.
+            if entry.size > MAX_SOURCE_BYTES {
+                left.bytes -= entry.size;
+            }
             let file = zip
-                .by_index(entry.index)
+                .reader(&entry.stored, entry.size)
                 .map_err(|error| unreadable(label, error))?;
-            let window = self.spool.append(file.take(entry.size));
-            let window = window.map_err(|error| unreadable(label, error))?;
-            self.unpack(&inner, window, &mut left, depth + 1)
+            let slice = self.spool.append(file);
+            let slice = slice.map_err(|error| unreadable(label, error))?;
+            self.unpack(&inner, slice, &mut left, depth + 1)
         };
-        let used = Room {
+        let used = UnpackBudget {
             bytes: granted.bytes - left.bytes,
             entries: granted.entries - left.entries,
         };
@@ -212,77 +212,43 @@ impl Opener {
     }
 }
 
-/// Whatever could be read later is tried now, so that damage refuses the archive whole.
-fn tried_file(label: &Path, zip: &mut ZipArchive<Window>, entry: &ZipEntry) -> Result<SavedFile> {
-    let ZipEntry { index, size, .. } = *entry;
-    if size <= MAX_SOURCE_BYTES {
-        let file = zip
-            .by_index(index)
+/// Test-unpacks a file that is small enough to be a source, so that damage refuses the whole archive.
+fn checked_file(label: &Path, zip: &mut Archive, entry: &ListedEntry) -> Result<SavedFile> {
+    if entry.size <= MAX_SOURCE_BYTES {
+        zip.copy(&entry.stored, &mut io::sink())
             .map_err(|error| unreadable(label, error))?;
-        let read = io::copy(&mut file.take(size + 1), &mut io::sink());
-        if read.map_err(|error| unreadable(label, error))? != size {
-            return Err(unreadable(label, io::Error::other("a size is wrong")));
-        }
     }
     let zip = zip.clone();
-    Ok(SavedFile::new(entry.path.join("/").into(), move |most| {
-        let mut bytes = Vec::new();
-        zip.clone()
-            .by_index(index)?
-            .take(most)
-            .read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }))
+    let stored = entry.stored.clone();
+    Ok(SavedFile::new(
+        entry.path.join("/").into(),
+        move |max_bytes| {
+            let mut bytes = Vec::new();
+            zip.clone()
+                .reader(&stored, max_bytes)?
+                .read_to_end(&mut bytes)?;
+            Ok(bytes)
+        },
+    ))
 }
 
-/// The entries that matter. One below a folder that is not looked into stands for that folder.
-fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<ZipEntry>> {
-    let mut legacy_names = Vec::new();
-    for index in 0..zip.len() {
-        let file = zip
-            .by_index_raw(index)
-            .map_err(|error| unreadable(label, error))?;
-        if str::from_utf8(file.name_raw()).is_err() {
-            legacy_names.extend(file.name_raw().iter().chain(b"\n"));
-        }
-    }
-    // Where Windows has a one-byte code page, archives are in the older one of DOS.
-    let encoding = Some(legacy::guess(
-        &legacy_names[..legacy_names.len().min(64 * 1024)],
-    ))
-    .filter(|encoding| !encoding.is_single_byte() || *encoding == encoding_rs::IBM866);
-
-    let mut entries: Vec<ZipEntry> = Vec::new();
-    for index in 0..zip.len() {
-        let file = zip
-            .by_index_raw(index)
-            .map_err(|error| unreadable(label, error))?;
-        let name = match (str::from_utf8(file.name_raw()), encoding) {
-            (Ok(name), _) => tree::composed(name),
-            (_, Some(encoding)) => encoding
-                .decode_without_bom_handling(file.name_raw())
-                .0
-                .into(),
-            _ => file
-                .name()
-                .map_err(|error| unreadable(label, error))?
-                .into(),
-        };
-        let name = name.replace('\\', "/");
+/// Lists the entries without the junk, and refuses an archive that has an unsafe entry.
+fn list(label: &Path, zip: &mut Archive) -> Result<Vec<ListedEntry>> {
+    let mut entries: Vec<ListedEntry> = Vec::new();
+    for stored in zip.entries().map_err(|error| unreadable(label, error))? {
         let refuse = |why: &str, help| {
-            let name = text::inline(text::shorten(&name, 100));
+            let name = text::inline(text::shorten(&stored.name, 100));
             Err(refusal(label, format!("its entry `{name}` {why}"), help))
         };
-        let parts = name.split('/').filter(|part| !["", "."].contains(part));
-        let mut path: Vec<_> = parts.map(String::from).collect();
+        let mut path: Vec<_> = stored.parts().map(tree::composed).collect();
         if path.is_empty() {
             continue;
         }
-        if name.starts_with('/') || path.iter().any(|part| part == "..") {
+        if stored.leads_outside() {
             return refuse("leads outside it", "make it again from inside the folder");
         }
-        let mut size = file.size();
-        let mut is_folder = name.ends_with('/');
+        let mut size = stored.size;
+        let mut is_folder = stored.is_folder();
         if let Some(last) = path
             .iter()
             .position(|part| tree::treatment(part) != Treatment::Read)
@@ -290,23 +256,23 @@ fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<ZipEntry>> {
             size = 0;
             is_folder = true;
             let is_mentioned = tree::treatment(&path[last]) == Treatment::Mention;
-            // A folder of nothing but litter is still a student's.
+            // A folder that holds only junk is still a student's.
             path.truncate(last + usize::from(is_mentioned));
-        } else if file.is_symlink() {
+        } else if stored.is_symlink {
             return refuse("is a link", "make it again with the file itself");
-        } else if file.encrypted() {
+        } else if stored.is_encrypted {
             return refuse("is encrypted", "make it again without a password");
         }
         if path.len() > MAX_DEPTH
-            || name.contains('\0')
-            || path.iter().any(|part| part.len() > 1024)
+            || stored.name.contains('\0')
+            || path.iter().any(|part| part.len() > MAX_NAME_LEN)
         {
             return refuse("has a name that no file could have", "make it again");
         }
         let is_repeat = is_folder && entries.last().is_some_and(|last| last.path == path);
         if !path.is_empty() && !is_repeat {
-            entries.push(ZipEntry {
-                index,
+            entries.push(ListedEntry {
+                stored,
                 path,
                 size,
                 is_folder,
@@ -318,32 +284,35 @@ fn list(label: &Path, zip: &mut ZipArchive<Window>) -> Result<Vec<ZipEntry>> {
 
 /// A folder being put together from entries, which come in any order.
 #[derive(Default)]
-struct Branch {
-    folders: BTreeMap<String, Branch>,
+struct FolderBuilder {
+    folders: BTreeMap<String, FolderBuilder>,
     leaves: Vec<Node>,
+    is_name_guessed: bool,
 }
 
-impl Branch {
-    fn insert(&mut self, path: &[String], leaf: Option<NodeKind>) {
+impl FolderBuilder {
+    fn insert(&mut self, path: &[String], leaf: Option<NodeKind>, is_name_guessed: bool) {
         match (path, leaf) {
             ([name], Some(kind)) => self.leaves.push(Node {
                 name: name.clone(),
+                is_name_guessed,
                 kind,
             }),
-            ([folder, rest @ ..], leaf) => self
-                .folders
-                .entry(folder.clone())
-                .or_default()
-                .insert(rest, leaf),
+            ([folder, rest @ ..], leaf) => {
+                let builder = self.folders.entry(folder.clone()).or_default();
+                builder.is_name_guessed |= is_name_guessed;
+                builder.insert(rest, leaf, is_name_guessed);
+            }
             ([], _) => {}
         }
     }
 
     fn into_nodes(self) -> Vec<Node> {
         let mut nodes = self.leaves;
-        nodes.extend(self.folders.into_iter().map(|(name, branch)| Node {
+        nodes.extend(self.folders.into_iter().map(|(name, builder)| Node {
             name,
-            kind: NodeKind::Folder(branch.into_nodes()),
+            is_name_guessed: builder.is_name_guessed,
+            kind: NodeKind::Folder(builder.into_nodes()),
         }));
         nodes.sort_by(|a, b| text::natural_order(&a.name, &b.name));
         nodes.dedup_by(|a, b| a.name == b.name && matches!(a.kind, NodeKind::Ignored));

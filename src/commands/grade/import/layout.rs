@@ -267,10 +267,12 @@ impl Divider<'_> {
         }
         let paths = Vec::from_iter(found.iter().map(|(name, _)| name.as_str()));
         let owners = owners_by_folder(&paths, self.shapes);
+        let is_name_guessed = root.has_guessed_name();
         for ((name, contents), owner) in found.into_iter().zip(owners) {
             let path = Path::new(&name);
             self.class.uploads.push(StudentUpload {
                 owner: owner.unwrap_or_else(|| program::stem(path)),
+                is_name_guessed,
                 stem: text::name(path.with_file_name(program::stem(path))),
                 parts: vec![UploadPart {
                     contents,
@@ -291,6 +293,7 @@ impl Divider<'_> {
         self.class.uploads.push(StudentUpload {
             name: format!("{}{}", place.prefix, node.name),
             owner: stem(node),
+            is_name_guessed: node.is_name_guessed,
             section: place.section.clone(),
             stem: format!("{}{}", place.section, stem(node)),
             parts: vec![UploadPart {
@@ -324,6 +327,7 @@ impl Divider<'_> {
                 name: label.owner.clone(),
                 stem: format!("{}_{}", label.owner, label.id),
                 owner: label.owner,
+                is_name_guessed: node.is_name_guessed,
                 export: Some((label.site, label.id)),
                 ..StudentUpload::default()
             });

@@ -9,7 +9,6 @@ pub mod roster;
 mod rows;
 mod selection;
 mod shape;
-mod spool;
 mod tree;
 mod upload;
 mod words;
@@ -95,7 +94,7 @@ fn read_roots(cache: &Cache, request: &ImportOptions) -> Result<Vec<Root>> {
             paths.push(path);
         }
     }
-    let opener = archive::Opener::new(cache)?;
+    let opener = archive::ArchiveOpener::new(cache)?;
     let read = |path: &PathBuf| {
         Ok(Root {
             typed: tree::composed(&path.components().as_path().to_string_lossy()),

@@ -8,16 +8,29 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::archive::{self, Opener};
+use super::archive::{self, ArchiveOpener};
 use crate::program::SavedFile;
-use crate::support::content::legacy;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::encoding;
 use crate::support::folder::{self, MAX_DEPTH, MAX_FILES};
 use crate::support::text;
 
 pub struct Node {
     pub name: String,
+    /// Whether the name was not UTF-8, so that it may have been misread.
+    pub is_name_guessed: bool,
     pub kind: NodeKind,
+}
+
+impl Node {
+    /// Whether the name of this node, or of any node below it, may have been misread.
+    pub fn has_guessed_name(&self) -> bool {
+        match &self.kind {
+            _ if self.is_name_guessed => true,
+            NodeKind::Folder(children) => children.iter().any(Self::has_guessed_name),
+            _ => false,
+        }
+    }
 }
 
 pub enum NodeKind {
@@ -61,17 +74,11 @@ pub fn composed(name: &str) -> String {
 }
 
 fn name_of(name: &OsStr) -> String {
-    match name.to_str() {
-        Some(name) => composed(name),
-        None => legacy::guess(name.as_bytes())
-            .decode_without_bom_handling(name.as_bytes())
-            .0
-            .into(),
-    }
+    composed(&encoding::decode(name.as_bytes()))
 }
 
 /// Everything at a path that the user named. `unwanted` are resolved paths to leave out.
-pub fn read(path: &Path, opener: &Opener, unwanted: &HashSet<PathBuf>) -> Result<Node> {
+pub fn read(path: &Path, opener: &ArchiveOpener, unwanted: &HashSet<PathBuf>) -> Result<Node> {
     let real = folder::resolve(path)?;
     let metadata = real
         .metadata()
@@ -81,18 +88,25 @@ pub fn read(path: &Path, opener: &Opener, unwanted: &HashSet<PathBuf>) -> Result
         unwanted,
         files: 0,
     };
-    let name = name_of(path.file_name().or(real.file_name()).unwrap_or_default());
+    let file_name = path.file_name().or(real.file_name()).unwrap_or_default();
+    let name = name_of(file_name);
     let kind = walk.kind_of(&real, &name, metadata.file_type(), 0);
     if walk.files > MAX_FILES {
         let message = format!("{} holds more than {MAX_FILES} files", text::path(path));
         let error = Diagnostic::bad_input(message).file(path);
         return Err(error.help("name the folder that holds only the submissions"));
     }
-    Ok(Node { name, kind })
+    // The folders above it count too, since one of them may name the student.
+    let is_name_guessed = path.to_str().and(file_name.to_str()).is_none();
+    Ok(Node {
+        name,
+        is_name_guessed,
+        kind,
+    })
 }
 
 struct TreeWalker<'a> {
-    opener: &'a Opener,
+    opener: &'a ArchiveOpener,
     unwanted: &'a HashSet<PathBuf>,
     files: usize,
 }
@@ -140,7 +154,12 @@ impl TreeWalker<'_> {
             let is_only_for_output = matches!(&kind, NodeKind::Folder(inner) if inner.is_empty())
                 && self.unwanted.iter().any(|own| own.starts_with(&path));
             if !is_only_for_output {
-                children.push(Node { name, kind });
+                let is_name_guessed = entry.file_name().to_str().is_none();
+                children.push(Node {
+                    name,
+                    is_name_guessed,
+                    kind,
+                });
             }
         }
         children.sort_by(|a, b| text::natural_order(&a.name, &b.name));

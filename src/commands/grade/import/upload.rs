@@ -13,6 +13,8 @@ pub struct StudentUpload {
     pub name: String,
     /// The one name that says whose it is: its own, without an extension, or the one in an export.
     pub owner: String,
+    /// Whether `owner` comes from a name that was not UTF-8, and so may have been misread.
+    pub is_name_guessed: bool,
     /// The sections that it lies in, each followed by `/`.
     pub section: String,
     /// Its section and name without an extension, which stay the same when it is handed in again.

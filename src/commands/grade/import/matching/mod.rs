@@ -3,6 +3,7 @@
 mod assignments;
 mod by_export;
 mod by_name;
+mod guessed_names;
 mod index;
 
 use std::collections::{HashMap, HashSet};
@@ -77,9 +78,12 @@ pub fn match_all(
         }
     }
     let exports = Exports::new(uploads, roster);
-    let find = |(upload, reading): (&StudentUpload, _)| match &upload.export {
-        Some((site, id)) => exports.find(&upload.owner, *site, id),
-        None => by_name::find(reading, roster, &shared),
+    let find = |(upload, reading): (&StudentUpload, _)| {
+        let credit = match &upload.export {
+            Some((site, id)) => exports.find(&upload.owner, *site, id)?,
+            None => by_name::find(reading, roster, &shared)?,
+        };
+        guessed_names::confirm(upload, credit, roster)
     };
     let mut matches: Vec<_> = uploads.iter().zip(&readings).map(find).collect();
     withdraw_namesakes(uploads, &mut matches);

@@ -10,8 +10,8 @@ use std::path::Path;
 use super::words::joined;
 #[cfg(feature = "server")]
 pub use super::words::words;
-use crate::support::content::legacy;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::encoding;
 use crate::support::limits::{MIB, Size};
 use crate::support::{folder, text};
 use columns::{Columns, MAX_HEADING_ROW};
@@ -80,7 +80,7 @@ pub(super) fn entries(path: &Path, bytes: &[u8]) -> Result<Vec<RosterEntry>> {
         let help = "keep only one class, and only the columns of names and ids";
         return Err(refuse(&why, help));
     }
-    let written = legacy::text(bytes);
+    let written = encoding::decode_file(bytes);
     if written.contains('\0') {
         return Err(refuse("is not text", "save it from the spreadsheet as CSV"));
     }

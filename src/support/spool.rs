@@ -11,7 +11,7 @@ pub struct Spool(Arc<File>);
 
 /// A stretch of a file, with a position of its own.
 #[derive(Clone)]
-pub struct Window {
+pub struct FileSlice {
     file: Arc<File>,
     start: u64,
     len: u64,
@@ -23,10 +23,10 @@ impl Spool {
         Ok(Self(Arc::new(tempfile::tempfile_in(folder)?)))
     }
 
-    pub fn append(&self, mut from: impl Read) -> io::Result<Window> {
+    pub fn append(&self, mut from: impl Read) -> io::Result<FileSlice> {
         let mut file = &*self.0;
         let start = file.stream_position()?;
-        Ok(Window {
+        Ok(FileSlice {
             len: io::copy(&mut from, &mut file)?,
             file: Arc::clone(&self.0),
             start,
@@ -35,7 +35,7 @@ impl Spool {
     }
 }
 
-impl Window {
+impl FileSlice {
     pub fn whole(file: File) -> io::Result<Self> {
         Ok(Self {
             len: file.metadata()?.len(),
@@ -46,24 +46,24 @@ impl Window {
     }
 }
 
-impl Read for Window {
+impl Read for FileSlice {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let room = self
+        let length = self
             .len
             .saturating_sub(self.position)
             .min(buffer.len() as u64);
-        if room == 0 {
+        if length == 0 {
             return Ok(0);
         }
         let read = self
             .file
-            .read_at(&mut buffer[..room as usize], self.start + self.position)?;
+            .read_at(&mut buffer[..length as usize], self.start + self.position)?;
         self.position += read as u64;
         Ok(read)
     }
 }
 
-impl Seek for Window {
+impl Seek for FileSlice {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),
