@@ -1,4 +1,4 @@
-//! From what happened in a run and its limits to what, if anything, went wrong.
+//! Run failures: which limit a run broke, or how it crashed.
 
 use std::fmt;
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// How much of the end of standard error is searched. A deep trace can follow the cause.
-const LAST_WORDS: u64 = 64 * 1024;
+const STDERR_TAIL_LEN: u64 = 64 * 1024;
 const MAX_CAUSE_LEN: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,26 +39,28 @@ pub enum RunFailure {
         used: Duration,
         limit: Duration,
         stopped: bool,
-        /// Filling the stack can take longer than the limit.
+        /// Whether the stack was large. An endless recursion can run out of time before it runs out
+        /// of memory.
         has_deep_stack: bool,
     },
     Waiting {
         wall: Duration,
         cpu: Duration,
     },
-    /// It was still talking to the interactor at the dialogue's wall limit.
+    /// The program was still running at the wall limit of the interaction.
     Dialogue {
         limit: Duration,
         replies: u32,
     },
     Tasks,
-    /// It ran out of a stack that this machine keeps smaller than the memory limit.
+    /// The program ran out of stack, and this machine keeps the stack smaller than the memory
+    /// limit.
     StackCapped {
         cap: u64,
     },
     Signal(i32),
     ExitCode(i32),
-    /// One of the last two, with the reason that the program's runtime gave.
+    /// A signal or an exit code, with the reason that the program's runtime gave.
     Explained {
         crash: Box<RunFailure>,
         cause: String,
@@ -66,8 +68,9 @@ pub enum RunFailure {
 }
 
 impl RunFailure {
-    /// Memory and output come before time, because filling either takes time.
-    pub fn find(execution: &Execution, limits: &Limits, fine: &[i32]) -> Option<Self> {
+    /// Finds what went wrong in a run, if anything. Memory and output are checked before time,
+    /// because exceeding either takes time.
+    pub fn find(execution: &Execution, limits: &Limits, success_codes: &[i32]) -> Option<Self> {
         let ending = execution.ending;
         let usage = &execution.usage;
         let output = |stream| Self::Output {
@@ -104,13 +107,13 @@ impl RunFailure {
                 }
             }
             Ending::Signalled(signal) => Self::Signal(signal),
-            Ending::Exited(code) if fine.contains(&code) => return None,
+            Ending::Exited(code) if success_codes.contains(&code) => return None,
             Ending::Exited(code) => Self::ExitCode(code),
         })
     }
 
-    /// Reads what a crashed program said. A request for too much memory never becomes resident, and
-    /// looks like a crash too.
+    /// Finds the cause of a crash in standard error. A request for too much memory never becomes
+    /// resident, so at first it looks like a crash too.
     pub(super) fn explain(
         self,
         execution: &Execution,
@@ -126,7 +129,7 @@ impl RunFailure {
         if language
             .out_of_memory
             .iter()
-            .any(|phrase| said(execution, phrase))
+            .any(|phrase| stderr_contains(execution, phrase))
         {
             return Self::Allocation { limit };
         }
@@ -137,9 +140,10 @@ impl RunFailure {
     }
 
     fn with_cause(self, execution: &Execution, language: &Language, folder: &Path) -> Self {
-        let words = text::printable(execution.stderr.tail(LAST_WORDS).unwrap_or_default());
+        let stderr_tail =
+            text::printable(execution.stderr.tail(STDERR_TAIL_LEN).unwrap_or_default());
         let mut crashes = language.crashes.iter();
-        match crashes.find_map(|crash| crash.when.quote_last(&words, &crash.say)) {
+        match crashes.find_map(|crash| crash.when.quote_last(&stderr_tail, &crash.say)) {
             Some(cause) if !self.may_be_host_fault() => {
                 let cause = cause.replace(&format!("{}/", text::name(folder)), "");
                 Self::Explained {
@@ -167,7 +171,8 @@ impl RunFailure {
         }
     }
 
-    /// Whether it was killed the way that the kernel kills when the whole machine is out of memory.
+    /// Whether the program got SIGKILL, which the kernel sends when the whole machine is out of
+    /// memory.
     pub fn may_be_host_fault(&self) -> bool {
         *self == Self::Signal(libc::SIGKILL)
     }
@@ -182,13 +187,13 @@ impl RunFailure {
 
 fn may_have_overflowed(signal: i32, execution: &Execution) -> bool {
     // Rust catches the fault, says what it was, and aborts.
-    let looks_so =
-        signal == libc::SIGSEGV || (signal == libc::SIGABRT && said(execution, "stack overflow"));
-    looks_so && execution.usage.memory >= execution.usage.stack_limit
+    let looks_like_overflow = signal == libc::SIGSEGV
+        || (signal == libc::SIGABRT && stderr_contains(execution, "stack overflow"));
+    looks_like_overflow && execution.usage.memory >= execution.usage.stack_limit
 }
 
-fn said(execution: &Execution, phrase: &str) -> bool {
-    let stderr_tail = execution.stderr.tail(LAST_WORDS).unwrap_or_default();
+fn stderr_contains(execution: &Execution, phrase: &str) -> bool {
+    let stderr_tail = execution.stderr.tail(STDERR_TAIL_LEN).unwrap_or_default();
     memchr::memmem::find(&stderr_tail, phrase.as_bytes()).is_some()
 }
 
@@ -271,7 +276,7 @@ impl fmt::Display for RunFailure {
             ),
             Self::Dialogue { limit, replies } => write!(
                 f,
-                "was stopped at the dialogue's wall limit of {}, after {replies} replies from the interactor: does it ever stop asking?",
+                "was stopped at the interaction's wall limit of {}, after {replies} replies from the interactor: does it ever stop asking?",
                 Time(limit)
             ),
             Self::Tasks => write!(
@@ -287,7 +292,7 @@ impl fmt::Display for RunFailure {
                 write!(
                     f,
                     "was killed by {}{}",
-                    name_of(signal),
+                    signal_name(signal),
                     usual_cause(signal)
                 )
             }
@@ -295,7 +300,7 @@ impl fmt::Display for RunFailure {
                 ref crash,
                 ref cause,
             } => match **crash {
-                Self::Signal(signal) => write!(f, "was killed by {}: {cause}", name_of(signal)),
+                Self::Signal(signal) => write!(f, "was killed by {}: {cause}", signal_name(signal)),
                 _ => write!(f, "{crash}: {cause}"),
             },
             Self::ExitCode(code) => write!(f, "exited with code {code}"),
@@ -303,7 +308,7 @@ impl fmt::Display for RunFailure {
     }
 }
 
-fn name_of(signal: i32) -> String {
+fn signal_name(signal: i32) -> String {
     let name = signal_hook::low_level::signal_name(signal);
     name.map_or_else(|| format!("signal {signal}"), str::to_owned)
 }

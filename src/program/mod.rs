@@ -41,17 +41,17 @@ const TOOL_SCRATCH: u64 = GIB;
 
 pub struct Program {
     pub source: Source,
-    /// Covers everything that went into the build.
+    /// The build's cache key, which covers everything that went into the build.
     pub key: Digest,
     toolchain: Arc<Toolchain>,
     profile: Profile,
-    /// Cells that no worker is using. They go before the files that they show.
+    /// Instances that are not in use. Declared before `files`, so that they are dropped first.
     idle: Mutex<Vec<SandboxInstance>>,
     files: Lease,
     runner: Runner,
 }
 
-/// What came of a build.
+/// The result of a build.
 pub struct Build {
     pub program: Result<Program, CompileError>,
     /// The compiler's CPU time, unless an earlier build was reused.
@@ -59,14 +59,14 @@ pub struct Build {
 }
 
 impl Program {
-    /// What the key of the program will be.
+    /// The key that the program will have, without building it.
     pub fn key_for(runner: &Runner, source: &Source, limits: Limits) -> Result<Digest> {
         let toolchain = runner.toolchain(&source.language)?;
         Ok(build::key(runner, toolchain, source, limits))
     }
 
-    /// Builds a program, or takes it from the cache. `limits` are the compiler's. With `is_fresh`, a
-    /// compile error is not taken from there.
+    /// Builds a program, or takes it from the cache. `limits` are the compiler's. With `is_fresh`,
+    /// a cached compile error is ignored.
     pub fn build(
         runner: &Runner,
         source: Source,
@@ -94,7 +94,6 @@ impl Program {
                 },
             },
             toolchain,
-
             idle: Mutex::default(),
             files,
             source,
@@ -102,7 +101,7 @@ impl Program {
         Ok(Build { program, cpu })
     }
 
-    /// Builds one of a problem's own programs, without which there is no going on.
+    /// Builds one of a problem's own programs. A compile error is then a harness error.
     pub fn build_needed(
         runner: &Runner,
         source: Source,
@@ -129,19 +128,20 @@ impl Program {
         Ok(program)
     }
 
-    /// A runtime is told how much memory it may use.
+    /// The command that starts the program. It depends on `limits`, because a runtime is told how
+    /// much memory it may use.
     fn command(&self, limits: Limits) -> Vec<OsString> {
-        let places = self
-            .source
-            .places(&self.toolchain, self.files.folder(), &[], limits);
-        self.source.language.run.fill(&places)
+        let placeholders =
+            self.source
+                .placeholders(&self.toolchain, self.files.folder(), &[], limits);
+        self.source.language.run.fill(&placeholders)
     }
 
     pub fn run(&self, run: Run) -> Result<Execution> {
         self.with_work_dir(|work_dir| work_dir.run(run))
     }
 
-    /// The run, and the same on as many of `further_inputs` as come cheaply.
+    /// Does `run`, and repeats it on as many of `further_inputs` as fit in one request.
     pub fn run_series(&self, run: Run, further_inputs: &[&Content]) -> Result<Vec<Execution>> {
         let further: Vec<_> = further_inputs.iter().map(|&input| vec![input]).collect();
         self.with_work_dir(|work_dir| work_dir.run_series(run, &further))
@@ -160,18 +160,18 @@ impl Program {
                     instance,
                 };
                 if self.source.sees_its_files {
-                    work_dir.show_own_files()?;
+                    work_dir.link_program_files()?;
                 }
                 work(&mut work_dir)
             })?;
-        // A cell that cannot be cleared is not used again.
+        // An instance that cannot be cleared is not used again.
         if instance.clear().is_ok() {
             self.idle.lock().unwrap().push(instance);
         }
         Ok(result)
     }
 
-    /// Lets the program's supervisors go until it is next run.
+    /// Ends the program's idle supervisors. The next run starts a new one.
     pub fn release_instances(&self) {
         self.idle.lock().unwrap().clear();
     }
@@ -181,9 +181,9 @@ impl Program {
         &self,
         execution: &Execution,
         limits: &Limits,
-        fine: &[i32],
+        success_codes: &[i32],
     ) -> Option<RunFailure> {
-        let run_failure = RunFailure::find(execution, limits, fine)?;
+        let run_failure = RunFailure::find(execution, limits, success_codes)?;
         let language = &self.source.language;
         let folder = self.files.folder();
         let executable = &self.command(*limits)[0];
@@ -195,11 +195,11 @@ impl Program {
         Ok(self.source.restore_names(&self.raw_stderr_tail(execution)?))
     }
 
-    /// The same, naming them as the build does.
+    /// The end of a run's standard error, with the file names that the build uses.
     pub fn raw_stderr_tail(&self, execution: &Execution) -> Result<String> {
-        let words = excerpt::last_lines(&execution.stderr).map_err(content::unreadable)?;
+        let tail = excerpt::last_lines(&execution.stderr).map_err(content::unreadable)?;
         let folder = format!("{}/", text::name(self.files.folder()));
-        Ok(words
+        Ok(tail
             .replace(&format!("file://{folder}"), "")
             .replace(&folder, ""))
     }

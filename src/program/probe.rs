@@ -1,4 +1,4 @@
-//! Showing that a language's programs can run here at all.
+//! Tests that a language's programs can be built and run on this machine.
 
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 //! Just enough lexing to tell a source's code from its comments and strings.
 //!
-//! It accepts anything: a broken source is for the compiler to report.
+//! The lexer accepts any text, and leaves it to the compiler to report a broken source.
 
 use serde::{Deserialize, Serialize};
 
@@ -85,22 +85,22 @@ impl Syntax {
             _ if rest.starts_with("//") => Some(line()),
             _ if !rest.starts_with("/*") => None,
             Self::Kotlin | Self::Rust => Some(nested_comment(rest.as_bytes())),
-            _ => Some(through(rest, 2, "*/")),
+            _ => Some(length_through(rest, 2, "*/")),
         }
     }
 
     /// A string in which a backslash is only a backslash.
     fn raw_string(self, rest: &str) -> Option<usize> {
         match self {
-            Self::Go if rest.starts_with('`') => Some(through(rest, 1, "`")),
+            Self::Go if rest.starts_with('`') => Some(length_through(rest, 1, "`")),
             Self::Kotlin if rest.starts_with("\"\"\"") => {
-                let end = through(rest, 3, "\"\"\"");
+                let end = length_through(rest, 3, "\"\"\"");
                 Some(rest.len() - rest[end..].trim_start_matches('"').len())
             }
             Self::C => {
                 let tagged = rest.strip_prefix("R\"")?;
                 let tag = &tagged[..tagged.bytes().take(17).position(|byte| byte == b'(')?];
-                Some(through(rest, 3 + tag.len(), &format!("){tag}\"")))
+                Some(length_through(rest, 3 + tag.len(), &format!("){tag}\"")))
             }
             Self::Rust => {
                 let marked = rest.strip_prefix('r')?;
@@ -108,7 +108,7 @@ impl Syntax {
                 let closer = format!("\"{}", &marked[..marks]);
                 marked[marks..]
                     .starts_with('"')
-                    .then(|| through(rest, 2 + marks, &closer))
+                    .then(|| length_through(rest, 2 + marks, &closer))
             }
             _ => None,
         }
@@ -149,8 +149,9 @@ fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 
-/// The length up to and including the first `closer` after `from`, or else of all.
-fn through(rest: &str, from: usize, closer: &str) -> usize {
+/// The length up to and including the first `closer` after `from`, or the whole length if there is
+/// none.
+fn length_through(rest: &str, from: usize, closer: &str) -> usize {
     let found = rest[from..].find(closer);
     found.map_or(rest.len(), |at| from + at + closer.len())
 }

@@ -1,4 +1,4 @@
-//! A program in one of its cells, whose working folder lasts from one run to the next.
+//! A program in a sandbox instance, with a working folder that lasts from one run to the next.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -26,7 +26,7 @@ impl WorkDir<'_> {
         self.instance.run(&self.program.command(run.limits), run)
     }
 
-    /// The run, and the same on as many of `further_inputs` as come cheaply.
+    /// Does `run`, and repeats it on as many of `further_inputs` as fit in one request.
     pub fn run_series(
         &mut self,
         run: Run,
@@ -49,17 +49,18 @@ impl WorkDir<'_> {
         }
     }
 
-    /// What the program calls a file in its working folder, wherever it has moved to.
+    /// The absolute path by which the program knows a file in its working folder.
     pub fn path_of(&self, name: &str) -> String {
         format!("{}/{name}", self.instance.scratch_as_seen().display())
     }
 
-    /// Opens a folder below the working folder. The program may have planted links on the way.
-    fn descend(&self, below: &Path, makes_it: bool) -> io::Result<OwnedFd> {
+    /// Opens a folder below the working folder. No link is followed, because the program may have
+    /// made it.
+    fn open_folder(&self, below: &Path, create: bool) -> io::Result<OwnedFd> {
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
         let mut folder = rustix::fs::open(self.instance.scratch(), flags, Mode::empty())?;
         for name in below {
-            let is_new = makes_it && rustix::fs::mkdirat(&folder, name, Mode::RWXU).is_ok();
+            let is_new = create && rustix::fs::mkdirat(&folder, name, Mode::RWXU).is_ok();
             folder = rustix::fs::openat(&folder, name, flags | OFlags::NOFOLLOW, Mode::empty())?;
             if is_new {
                 // The program may run as another user than juror.
@@ -70,16 +71,16 @@ impl WorkDir<'_> {
     }
 
     pub fn make_folder(&self, name: &str) -> Result<()> {
-        self.descend(name.as_ref(), true)
+        self.open_folder(name.as_ref(), true)
             .map(drop)
-            .map_err(|error| no_room(name.as_ref(), &error))
+            .map_err(|error| cannot_put(name.as_ref(), &error))
     }
 
-    /// It takes the place of any file of that name.
+    /// Writes a file into the working folder, replacing any file of that name.
     pub fn put(&self, name: impl AsRef<Path>, content: &Content) -> Result<()> {
         let name = name.as_ref();
         let attempt = || {
-            let folder = self.descend(name.parent().unwrap_or(name), true)?;
+            let folder = self.open_folder(name.parent().unwrap_or(name), true)?;
             let last = name.file_name().unwrap_or_default();
             let _ = rustix::fs::unlinkat(&folder, last, AtFlags::empty());
             let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
@@ -87,14 +88,14 @@ impl WorkDir<'_> {
             rustix::fs::fchmod(&file, Mode::from_raw_mode(0o666))?;
             content.copy_to(&file)
         };
-        attempt().map_err(|error| no_room(name, &error))
+        attempt().map_err(|error| cannot_put(name, &error))
     }
 
-    /// A plain file that the program has left.
+    /// Reads a regular file that the program wrote. `None` if there is none.
     pub fn read(&self, name: impl AsRef<Path>) -> Result<Option<Content>> {
         let name = name.as_ref();
         let open = || -> io::Result<_> {
-            let folder = self.descend(name.parent().unwrap_or(name), false)?;
+            let folder = self.open_folder(name.parent().unwrap_or(name), false)?;
             let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
             let last = name.file_name().unwrap_or_default();
             let file = File::from(rustix::fs::openat(&folder, last, flags, Mode::empty())?);
@@ -114,11 +115,12 @@ impl WorkDir<'_> {
         content.map(Some).map_err(content::unreadable)
     }
 
-    /// The same, and the file is gone afterwards.
+    /// As [`Self::read`], and removes the file.
     pub fn take(&self, name: impl AsRef<Path>) -> Result<Option<Content>> {
-        let (name, content) = (name.as_ref(), self.read(&name)?);
+        let name = name.as_ref();
+        let content = self.read(name)?;
         if content.is_some() {
-            let folder = self.descend(name.parent().unwrap_or(name), false);
+            let folder = self.open_folder(name.parent().unwrap_or(name), false);
             let last = name.file_name().unwrap_or_default();
             folder
                 .and_then(|folder| Ok(rustix::fs::unlinkat(folder, last, AtFlags::empty())?))
@@ -127,18 +129,18 @@ impl WorkDir<'_> {
         Ok(content)
     }
 
-    /// Makes the files of its build appear in its working folder, which is empty.
-    pub(super) fn show_own_files(&self) -> Result<()> {
+    /// Links the files of the build into the working folder, which must be empty.
+    pub(super) fn link_program_files(&self) -> Result<()> {
         for path in folder::children(self.program.files.folder())? {
             let name = path.file_name().unwrap_or_default();
             std::os::unix::fs::symlink(&path, self.instance.scratch().join(name))
-                .map_err(|error| no_room(name.as_ref(), &error))?;
+                .map_err(|error| cannot_put(name.as_ref(), &error))?;
         }
         Ok(())
     }
 }
 
-fn no_room(name: &Path, error: &io::Error) -> Diagnostic {
+fn cannot_put(name: &Path, error: &io::Error) -> Diagnostic {
     let message = format!(
         "cannot put {} in a program's working folder: {error}",
         text::name(name)

@@ -8,7 +8,7 @@ use rustix::net::Shutdown;
 use super::SandboxInstance;
 use crate::support::diagnostic::{Diagnostic, Result};
 
-/// Kills the runs that are made under it, and lets no more start. Clones share one state.
+/// Cancels work: kills the runs that it guards, and lets no more start. Clones share one state.
 #[derive(Clone, Default)]
 pub struct CancelToken(Arc<Mutex<CancelState>>);
 

@@ -1,4 +1,4 @@
-//! What happened in a run. Turning that into a verdict is somebody else's job.
+//! What happened in a run. An execution holds no verdict.
 
 use std::time::Duration;
 
@@ -18,32 +18,33 @@ pub struct Execution {
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
-    /// The supervisor ended it.
+    /// The supervisor killed the program.
     Stopped(Stop),
 }
 
+/// Why the supervisor killed a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stop {
     Cpu,
-    /// Past the wall limit with no thread wanting to run.
+    /// The program passed the wall limit, and no thread was ready to run.
     Idle,
-    /// Far past the wall limit, wanting to run and hardly getting to.
+    /// The program was ready to run, but got so little CPU that it went far past the wall limit.
     Starved,
     Memory,
     Tasks,
     Scratch,
-    /// juror had no more use for it.
+    /// juror asked for the program to be stopped.
     Asked,
 }
 
-/// Sizes are in bytes.
+/// The resources that a run used. Sizes are in bytes.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Usage {
     pub cpu: Duration,
     pub wall: Duration,
     /// Peak resident memory.
     pub memory: u64,
-    /// The size of the main thread's stack when it was last looked at.
+    /// The largest size of the main thread's stack that was seen.
     pub stack: u64,
     /// How far the stack could grow: less than the memory limit only if the machine forbids more.
     pub stack_limit: u64,

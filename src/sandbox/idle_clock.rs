@@ -1,14 +1,14 @@
-//! The wall limit on a dialogue as a whole.
+//! The wall limit on an interaction as a whole.
 //!
-//! It counts only the time in which neither side runs or wants to. Work has limits of its own, and
-//! waiting for a core on a busy machine is nobody's fault.
+//! The clock counts only the time in which neither side is running or ready to run. CPU time has
+//! its own limit, and waiting for a core on a busy machine is nobody's fault.
 
 use std::time::{Duration, Instant};
 
 /// An interactor whose replies take longer than this on average is too slow for any program.
 const MAX_MEAN_REPLY_TIME: Duration = Duration::from_millis(250);
 
-/// A dialogue that reached its limit.
+/// An interaction that reached its wall limit.
 #[derive(Clone, Copy)]
 pub struct IdleOverrun {
     pub limit: Duration,
@@ -34,20 +34,22 @@ impl IdleClock {
         }
     }
 
-    /// `delay` is the time since the program last spoke.
+    /// Records a reply from the interactor, `delay` after the program last wrote.
     pub fn note_reply(&mut self, delay: Duration) {
         self.replies = self.replies.saturating_add(1);
         self.reply_time += delay;
     }
 
-    /// `busy` is the time for which the two sides have run or wanted to.
+    /// Whether the limit has passed. `busy` is how long the two sides have been running or ready to
+    /// run.
     pub fn is_up(&self, busy: Duration) -> bool {
         self.started.elapsed().saturating_sub(busy) > self.limit
     }
 
-    /// `owed_for` is how long the interactor has been sleeping over its next reply, if it is.
-    pub fn overrun(&self, owed_for: Option<Duration>) -> IdleOverrun {
-        let reply_time = self.reply_time + owed_for.unwrap_or_default();
+    /// Describes the overrun. `pending_reply` is how long the interactor has slept over its next
+    /// reply.
+    pub fn overrun(&self, pending_reply: Option<Duration>) -> IdleOverrun {
+        let reply_time = self.reply_time + pending_reply.unwrap_or_default();
         let is_slow = reply_time / self.replies.max(1) > MAX_MEAN_REPLY_TIME;
         IdleOverrun {
             limit: self.limit,

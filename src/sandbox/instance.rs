@@ -1,4 +1,4 @@
-//! juror's side of one supervisor.
+//! A sandbox instance: juror's side of the connection to one supervisor.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -24,12 +24,14 @@ use crate::support::limits::Limits;
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub arguments: &'a [String],
-    /// The program gets a copy, so it can neither change the original nor learn its name.
+    /// Standard input. The program gets a copy, so it can neither change the original nor learn its
+    /// name.
     pub stdin: &'a Content,
-    /// Likewise, and found at `/dev/fd/3`, `/dev/fd/4` and so on.
+    /// More inputs, copied in the same way. The program finds them at `/dev/fd/3`, `/dev/fd/4` and
+    /// so on.
     pub files: &'a [&'a Content],
     pub limits: Limits,
-    /// The CPU time at which to stop it: the limit or later.
+    /// The CPU time at which the program is killed: the limit or later.
     pub stop_at_cpu: Duration,
     pub scheduling: Scheduling,
     /// The exit code after which a series goes on.
@@ -72,12 +74,13 @@ pub enum Scheduling {
     Alone,
 }
 
+/// A confined supervisor and its scratch folder. It runs one program at a time.
 pub struct SandboxInstance {
     pub(super) sandbox: Arc<Sandbox>,
     link: SupervisorLink,
 }
 
-/// A cell, apart from the sandbox that may keep it.
+/// The parts of an instance that a [`Sandbox`] can keep as a spare without referring to itself.
 pub(super) struct SupervisorLink {
     pub(super) profile: Profile,
     socket: Arc<OwnedFd>,
@@ -95,7 +98,7 @@ impl Drop for TempFolder {
 }
 
 impl SupervisorLink {
-    /// The inner `Err` is the supervisor's account of why this mode does not work.
+    /// Starts a supervisor. The inner `Err` says why the sandbox's mode does not work here.
     pub(super) fn start(sandbox: &Sandbox, profile: &Profile) -> Result<Result<Self, String>> {
         let attempt = || -> io::Result<_> {
             let folder = TempFolder(tempfile::tempdir_in(&sandbox.work_root)?.keep());
@@ -108,7 +111,7 @@ impl SupervisorLink {
             let mut inbox = Inbox::new();
             protocol::send(socket.as_fd(), &setup, &[])?;
             let mut scratch = None;
-            // Once with the scratch folder, and once more when seccomp is in force.
+            // The supervisor answers twice: with the scratch folder, and when seccomp is in force.
             for _ in 0..2 {
                 let (answer, mut files) = inbox.receive::<Result<(), String>>(socket.as_fd())?;
                 if let Err(why) = answer {
@@ -125,7 +128,7 @@ impl SupervisorLink {
             };
             Ok(Ok(link))
         };
-        attempt().map_err(broken)
+        attempt().map_err(sandbox_failure)
     }
 }
 
@@ -134,10 +137,11 @@ impl SandboxInstance {
         Self { sandbox, link }
     }
 
-    /// Leaves the cell for whoever next asks for its profile, which spares them starting one.
+    /// Returns the instance to the sandbox, to be reused for the next request with the same
+    /// profile.
     pub fn release(self) {
         if self.clear().is_ok() {
-            self.sandbox.keep(self.link);
+            self.sandbox.keep_spare(self.link);
         }
     }
 
@@ -154,13 +158,13 @@ impl SandboxInstance {
         }
     }
 
-    /// `command` starts with the absolute path of the executable.
+    /// Runs `command`, which starts with the absolute path of the executable.
     pub fn run(&mut self, command: &[OsString], run: Run) -> Result<Execution> {
         Ok(self.run_series(command, run, &[])?.remove(0))
     }
 
-    /// The run, then the same run on as many of `further_inputs` as can be done in one go: perhaps
-    /// none. Each has standard input and then the run's `files`, and starts afresh.
+    /// Does `run`, and repeats it on as many of `further_inputs` as fit in one request, which may
+    /// be none. Each item holds standard input and then the run's `files`, and gets a new process.
     pub fn run_series(
         &mut self,
         command: &[OsString],
@@ -168,21 +172,21 @@ impl SandboxInstance {
         further_inputs: &[Vec<&Content>],
     ) -> Result<Vec<Execution>> {
         // An earlier run's output is passed on sealed, so the next input cannot take its place.
-        let mut own = [&run.stdin].into_iter().chain(run.files);
-        let can_go_on = own.all(|content| content.open_file().is_none());
-        let tiny = |inputs: &Vec<&Content>| {
+        let mut first_inputs = [&run.stdin].into_iter().chain(run.files);
+        let can_continue = first_inputs.all(|content| content.open_file().is_none());
+        let inline_bytes = |inputs: &Vec<&Content>| {
             inputs
                 .iter()
                 .map(|input| input.inline().map(Vec::from))
                 .collect()
         };
-        let further_inputs = further_inputs.iter().take_while(|_| can_go_on);
+        let further_inputs = further_inputs.iter().take_while(|_| can_continue);
         let request = RunRequest {
-            further_inputs: further_inputs.map_while(tiny).collect(),
+            further_inputs: further_inputs.map_while(inline_bytes).collect(),
             ..run.request(command)
         };
         self.exchange(request, run)
-            .map_err(broken)?
+            .map_err(sandbox_failure)?
             .map_err(|why| cannot_run(command, &why))
     }
 
@@ -190,11 +194,11 @@ impl SandboxInstance {
         self.link.socket.as_fd()
     }
 
-    pub(super) fn order(&self, order: &SupervisorCommand, files: &[BorrowedFd]) -> io::Result<()> {
-        protocol::send(self.socket(), order, files)
+    pub(super) fn send(&self, command: &SupervisorCommand, files: &[BorrowedFd]) -> io::Result<()> {
+        protocol::send(self.socket(), command, files)
     }
 
-    pub(super) fn hear(&mut self) -> io::Result<SupervisorReply> {
+    pub(super) fn receive(&mut self) -> io::Result<SupervisorReply> {
         Ok(self.link.inbox.receive(self.link.socket.as_fd())?.0)
     }
 
@@ -220,12 +224,12 @@ impl SandboxInstance {
 
         let sandbox = Arc::clone(&self.sandbox);
         let slot = sandbox.wait_for_slot(run.scheduling);
-        self.order(&Some(request), &attached)?;
-        let reply = self.hear()?;
+        self.send(&Some(request), &attached)?;
+        let reply = self.receive()?;
         drop(slot);
 
         let Runs {
-            uneventful,
+            earlier_runs,
             last: (ending, usage),
         } = match reply {
             Ok(SupervisorEvent::Over(runs)) => runs,
@@ -233,7 +237,7 @@ impl SandboxInstance {
             Err(why) => return Ok(Err(why)),
         };
         let nothing = Content::from_bytes(b"");
-        let earlier = uneventful.iter().map(|(usage, stdout)| Execution {
+        let earlier = earlier_runs.iter().map(|(usage, stdout)| Execution {
             ending: Ending::Exited(run.success_exit),
             usage: *usage,
             stdout: Content::from_bytes(stdout),
@@ -250,10 +254,10 @@ impl SandboxInstance {
 
     /// Removes whatever the last run left in the scratch folder.
     pub fn clear(&self) -> Result<()> {
-        if folder::is_empty(&self.link.scratch).map_err(broken)? {
+        if folder::is_empty(&self.link.scratch).map_err(sandbox_failure)? {
             return Ok(());
         }
-        folder::empty(&self.scratch()).map_err(broken)
+        folder::empty(&self.scratch()).map_err(sandbox_failure)
     }
 }
 
@@ -281,10 +285,10 @@ pub(super) fn cannot_run(command: &[OsString], why: &str) -> Diagnostic {
         .help("run `juror doctor` to see what works on this machine")
 }
 
-pub(super) fn broken(error: io::Error) -> Diagnostic {
+pub(super) fn sandbox_failure(error: io::Error) -> Diagnostic {
     registry::block_if_exiting();
     let cause = match error.kind() {
-        io::ErrorKind::UnexpectedEof => "its supervisor ended without a word".to_owned(),
+        io::ErrorKind::UnexpectedEof => "its supervisor ended unexpectedly".to_owned(),
         _ => error.to_string(),
     };
     Diagnostic::harness_error(format!("the sandbox failed: {cause}"))

@@ -1,8 +1,8 @@
-//! A program and an interactor, each in its own cell, with juror passing on what they say.
+//! Runs a program and an interactor in separate instances, and relays their output to each other.
 //!
-//! Standing between them is what takes the races out. Neither ever writes to a closed pipe, and the
-//! interactor sees the end of its input only after the program has ended well. So whenever the
-//! interactor objects, it objects to what the program said, and that came before any crash.
+//! The relay removes the races. Neither side ever writes to a closed pipe, and the interactor sees
+//! the end of its input only after the program has ended successfully. So when the interactor
+//! rejects, it rejects what the program wrote before any crash.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -18,93 +18,101 @@ use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
 use super::idle_clock::{IdleClock, IdleOverrun};
-use super::instance::{broken, cannot_run, memory_file};
+use super::instance::{cannot_run, memory_file, sandbox_failure};
 use super::protocol::{Activity, RunRequest, SupervisorEvent};
 use super::{Execution, Run, SandboxInstance};
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
 
-/// An interactor that has waited this long has read all that a failed program said.
-const SETTLING: Duration = Duration::from_millis(50);
+/// An interactor that has been idle this long has read all that a failed program wrote.
+const SETTLE_TIME: Duration = Duration::from_millis(50);
 const MAX_TURNS_KEPT: usize = 200;
 const MAX_TURN_BYTES: usize = 4096;
 
+/// One side of an interaction.
 pub struct InteractiveProcess<'a> {
     pub instance: &'a mut SandboxInstance,
     pub command: Vec<OsString>,
     /// Its `stdin` and `files` are not used.
     pub run: Run<'a>,
-    /// Whether it has ended so that the other need not go on.
+    /// Whether an execution of this side is a failure, so that the other side can be stopped.
     pub has_failed: &'a dyn Fn(&Execution) -> bool,
 }
 
 pub struct Interaction {
     pub program: Execution,
     pub interactor: Execution,
-    /// For how long the program went on after its last word.
+    /// How long the program ran after its last output.
     pub afterwards: Duration,
-    /// Set if the program was stopped because the dialogue as a whole took too long.
+    /// Set if the program was stopped because the interaction as a whole took too long.
     pub overrun: Option<IdleOverrun>,
-    /// The end of what was said. The program's lines start with `> `, and the interactor's with `< `.
+    /// The last turns of the interaction. The program's lines start with `> `, and the interactor's
+    /// with `< `.
     pub transcript: Vec<u8>,
 }
 
 const PROGRAM: usize = 0;
 const INTERACTOR: usize = 1;
 
-struct RelayEnd<'a> {
-    party: InteractiveProcess<'a>,
-    /// `None` once it has been given the end of its input.
+struct RelaySide<'a> {
+    process: InteractiveProcess<'a>,
+    /// The pipe to the process. `None` once it has been closed.
     input: Option<OwnedFd>,
-    /// Held, so that writing to one that has ended cannot fail.
-    _its_input: OwnedFd,
+    /// The process's end of `input`, kept open so that writing cannot fail after the process has
+    /// ended.
+    _child_stdin: OwnedFd,
     output: Option<OwnedFd>,
     stderr: Option<File>,
-    said: Vec<u8>,
-    /// How much of what the other said it has been given.
-    given: usize,
+    written: Vec<u8>,
+    /// How many bytes of the other side's output this side has received.
+    delivered: usize,
     activity: Activity,
     quiet: Option<Range<Instant>>,
-    /// From its last word, or its start, to its end.
+    /// The time from the process's last output, or its start, to its end.
     silence: Range<Instant>,
     is_stopping: bool,
-    /// And whether that is a failure.
+    /// The finished execution, and whether it is a failure.
     end: Option<(Execution, bool)>,
 }
 
 struct Relay<'a> {
-    sides: [RelayEnd<'a>; 2],
+    sides: [RelaySide<'a>; 2],
     clock: IdleClock,
     overrun: Option<IdleOverrun>,
-    last_word: Instant,
-    /// Who spoke, and which of its bytes.
+    last_traffic: Instant,
+    /// For each turn, the side that wrote and the range of its output.
     turns: Vec<(usize, Range<usize>)>,
     buffer: Vec<u8>,
 }
 
-/// `interactor_idle_time` is how long the interactor may keep the program waiting without working.
+/// Runs an interaction to its end. `interactor_idle_time` is how long the interactor may keep the
+/// program waiting without working.
 pub fn run_interactive<'a>(
     program: InteractiveProcess<'a>,
     interactor: InteractiveProcess<'a>,
     interactor_idle_time: Duration,
 ) -> Result<Interaction> {
-    // Each may wait for as long as the other works. It is both waiting that is cut short.
+    // Each side may wait while the other works. The idle limit applies when both wait.
     let wall = 2 * program.run.limits.wall() + interactor.run.limits.wall();
     let idle_limit = program.run.limits.wall() + interactor_idle_time;
     let sandbox = Arc::clone(&program.instance.sandbox);
     let _slot = sandbox.wait_for_slot(program.run.scheduling);
-    let [program, interactor] = [program, interactor].map(|party| RelayEnd::start(party, wall));
+    let [program, interactor] =
+        [program, interactor].map(|process| RelaySide::start(process, wall));
     let mut relay = Relay {
-        sides: [program.map_err(broken)?, interactor.map_err(broken)?],
+        sides: [
+            program.map_err(sandbox_failure)?,
+            interactor.map_err(sandbox_failure)?,
+        ],
         clock: IdleClock::start(idle_limit),
         overrun: None,
-        last_word: Instant::now(),
+        last_traffic: Instant::now(),
         turns: Vec::new(),
         buffer: vec![0; 64 * 1024],
     };
     while relay.sides.iter().any(|side| side.end.is_none()) {
         relay.step()?;
-        relay.steer().map_err(broken)?;
+        relay.enforce_limits().map_err(sandbox_failure)?;
     }
     let transcript = relay.transcript();
     let silence = relay.sides[PROGRAM].silence.clone();
@@ -118,31 +126,31 @@ pub fn run_interactive<'a>(
     })
 }
 
-impl<'a> RelayEnd<'a> {
-    fn start(party: InteractiveProcess<'a>, wall: Duration) -> io::Result<Self> {
-        let (its_input, input) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
-        let (output, its_output) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
-        for ours in [&input, &output] {
-            rustix::fs::fcntl_setfl(ours, OFlags::NONBLOCK)?;
-            // It may run as another user, and open /dev/stdin.
-            rustix::fs::fchmod(ours, Mode::from_raw_mode(0o666))?;
+impl<'a> RelaySide<'a> {
+    fn start(process: InteractiveProcess<'a>, wall: Duration) -> io::Result<Self> {
+        let (child_stdin, input) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
+        let (output, child_stdout) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
+        for relay_end in [&input, &output] {
+            rustix::fs::fcntl_setfl(relay_end, OFlags::NONBLOCK)?;
+            // The process may run as another user, and open /dev/stdin.
+            rustix::fs::fchmod(relay_end, Mode::from_raw_mode(0o666))?;
         }
         let stderr = memory_file()?;
         let request = RunRequest {
             wall,
             is_interactive: true,
-            ..party.run.request(&party.command)
+            ..process.run.request(&process.command)
         };
-        let streams = [its_input.as_fd(), its_output.as_fd(), stderr.as_fd()];
-        party.instance.order(&Some(request), &streams)?;
+        let streams = [child_stdin.as_fd(), child_stdout.as_fd(), stderr.as_fd()];
+        process.instance.send(&Some(request), &streams)?;
         Ok(Self {
-            party,
+            process,
             input: Some(input),
-            _its_input: its_input,
+            _child_stdin: child_stdin,
             output: Some(output),
             stderr: Some(stderr),
-            said: Vec::new(),
-            given: 0,
+            written: Vec::new(),
+            delivered: 0,
             activity: Activity::default(),
             quiet: None,
             silence: Instant::now()..Instant::now(),
@@ -155,7 +163,7 @@ impl<'a> RelayEnd<'a> {
         if self.end.is_some() || std::mem::replace(&mut self.is_stopping, true) {
             Ok(())
         } else {
-            self.party.instance.order(&None, &[])
+            self.process.instance.send(&None, &[])
         }
     }
 
@@ -165,61 +173,67 @@ impl<'a> RelayEnd<'a> {
 }
 
 impl Relay<'_> {
-    /// Waits for something to happen. Words go first, so that news of a lull is never newer than it seems.
+    /// Waits for the next events and handles them. Output is read before the supervisors' reports,
+    /// so that a side which has just written is not taken to be idle.
     fn step(&mut self) -> Result<()> {
-        let ready = self.wait().map_err(broken)?;
-        for who in [PROGRAM, INTERACTOR]
+        let ready = self.wait().map_err(sandbox_failure)?;
+        for side_index in [PROGRAM, INTERACTOR]
             .into_iter()
-            .filter(|&who| ready[who][1])
+            .filter(|&side_index| ready[side_index][1])
         {
-            self.listen(who).map_err(broken)?;
+            self.read_output(side_index).map_err(sandbox_failure)?;
         }
-        for who in [PROGRAM, INTERACTOR]
+        for side_index in [PROGRAM, INTERACTOR]
             .into_iter()
-            .filter(|&who| ready[who][0])
+            .filter(|&side_index| ready[side_index][0])
         {
-            let party = &mut self.sides[who].party;
-            let reply = party.instance.hear().map_err(broken)?;
-            let news = reply.map_err(|why| cannot_run(&party.command, &why))?;
-            self.note(who, news).map_err(broken)?;
+            let process = &mut self.sides[side_index].process;
+            let reply = process.instance.receive().map_err(sandbox_failure)?;
+            let event = reply.map_err(|why| cannot_run(&process.command, &why))?;
+            self.handle_event(side_index, event)
+                .map_err(sandbox_failure)?;
         }
-        self.pass_on(PROGRAM)
-            .and_then(|()| self.pass_on(INTERACTOR))
-            .map_err(broken)
+        self.forward(PROGRAM)
+            .and_then(|()| self.forward(INTERACTOR))
+            .map_err(sandbox_failure)
     }
 
-    /// By side: whether there is news, and whether it has said something.
+    /// Polls both sides. For each, returns whether its supervisor has an event, whether it has
+    /// output, and whether it can take input.
     fn wait(&self) -> io::Result<[[bool; 3]; 2]> {
         let mut watched = Vec::new();
-        let mut places = Vec::new();
-        for (who, side) in self.sides.iter().enumerate() {
-            let is_owed = side.given < self.sides[1 - who].said.len();
+        let mut slots = Vec::new();
+        for (side_index, side) in self.sides.iter().enumerate() {
+            let has_pending_input = side.delivered < self.sides[1 - side_index].written.len();
             let ends = [
-                (Some(side.party.instance.socket()), PollFlags::IN),
+                (Some(side.process.instance.socket()), PollFlags::IN),
                 (side.output.as_ref().map(AsFd::as_fd), PollFlags::IN),
                 (
-                    side.input.as_ref().filter(|_| is_owed).map(AsFd::as_fd),
+                    side.input
+                        .as_ref()
+                        .filter(|_| has_pending_input)
+                        .map(AsFd::as_fd),
                     PollFlags::OUT,
                 ),
             ];
             for (which, (end, wanted)) in ends.into_iter().enumerate() {
                 if let Some(end) = end.filter(|_| side.end.is_none()) {
                     watched.push(PollFd::from_borrowed_fd(end, wanted));
-                    places.push((who, which));
+                    slots.push((side_index, which));
                 }
             }
         }
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, None))?;
         let mut ready = [[false; 3]; 2];
-        for (end, (who, which)) in watched.iter().zip(places) {
-            ready[who][which] = !end.revents().is_empty();
+        for (end, (side_index, which)) in watched.iter().zip(slots) {
+            ready[side_index][which] = !end.revents().is_empty();
         }
         Ok(ready)
     }
 
-    /// Whether there may be more to hear at once.
-    fn listen(&mut self, who: usize) -> io::Result<bool> {
-        let side = &mut self.sides[who];
+    /// Reads once from a side's output. Returns whether more may be ready.
+    fn read_output(&mut self, side_index: usize) -> io::Result<bool> {
+        let side = &mut self.sides[side_index];
         let Some(output) = &side.output else {
             return Ok(false);
         };
@@ -228,68 +242,69 @@ impl Relay<'_> {
             Err(Errno::INTR) => return Ok(true),
             length => length?,
         };
-        let new = side.said.len()..side.said.len() + length;
-        side.said.extend(&self.buffer[..length]);
+        let new = side.written.len()..side.written.len() + length;
+        side.written.extend(&self.buffer[..length]);
         if length == 0 {
             side.output = None;
             return Ok(false);
         }
         side.silence.start = Instant::now();
-        if side.said.len() as u64 > side.party.run.limits.output {
+        if side.written.len() as u64 > side.process.run.limits.output {
             side.output = None;
             side.stop()?;
         }
-        let was_speaking = self
+        let continues_turn = self
             .turns
             .last()
-            .is_some_and(|(speaker, _)| *speaker == who);
-        if who == INTERACTOR && !was_speaking {
+            .is_some_and(|(sender, _)| *sender == side_index);
+        if side_index == INTERACTOR && !continues_turn {
             self.clock
                 .note_reply(self.sides[PROGRAM].silence.start.elapsed());
         }
         match self.turns.last_mut() {
-            Some((speaker, bytes)) if *speaker == who => bytes.end = new.end,
-            _ => self.turns.push((who, new)),
+            Some((sender, bytes)) if *sender == side_index => bytes.end = new.end,
+            _ => self.turns.push((side_index, new)),
         }
         if self.turns.len() == 2 * MAX_TURNS_KEPT {
             self.turns.drain(..MAX_TURNS_KEPT);
         }
-        self.last_word = Instant::now();
+        self.last_traffic = Instant::now();
         Ok(true)
     }
 
-    fn pass_on(&mut self, to: usize) -> io::Result<()> {
-        let [listener, speaker] = self
+    fn forward(&mut self, to: usize) -> io::Result<()> {
+        let [receiver, sender] = self
             .sides
             .get_disjoint_mut([to, 1 - to])
             .expect("two sides");
-        let owed = &speaker.said[listener.given..];
-        if let Some(input) = listener.input.as_ref().filter(|_| !owed.is_empty()) {
-            match rustix::io::write(input, owed) {
+        let pending = &sender.written[receiver.delivered..];
+        if let Some(input) = receiver.input.as_ref().filter(|_| !pending.is_empty()) {
+            match rustix::io::write(input, pending) {
                 Err(Errno::AGAIN | Errno::INTR) => {}
                 written => {
-                    (listener.given, self.last_word) = (listener.given + written?, Instant::now())
+                    receiver.delivered += written?;
+                    self.last_traffic = Instant::now();
                 }
             }
         }
         let has_finished = match to {
-            PROGRAM => speaker.output.is_none(),
-            _ => speaker.has_failed() == Some(false),
+            PROGRAM => sender.output.is_none(),
+            _ => sender.has_failed() == Some(false),
         };
-        if has_finished && listener.given == speaker.said.len() {
-            listener.input = None;
+        if has_finished && receiver.delivered == sender.written.len() {
+            receiver.input = None;
         }
         Ok(())
     }
 
-    fn note(&mut self, who: usize, news: SupervisorEvent) -> io::Result<()> {
-        let (ending, usage) = match news {
+    fn handle_event(&mut self, side_index: usize, event: SupervisorEvent) -> io::Result<()> {
+        let (ending, usage) = match event {
             SupervisorEvent::Tick(activity) => {
-                let side = &mut self.sides[who];
+                let side = &mut self.sides[side_index];
                 let now = Instant::now();
                 side.activity = activity;
                 // An interactor that sleeps will wake by itself, so that is no deadlock.
-                if who == INTERACTOR && activity.is_sleeping {
+                if side_index == INTERACTOR && activity.is_sleeping {
                     side.quiet = None;
                 } else if let Some(length) = activity.quiet {
                     side.quiet = Some(now - length..now);
@@ -298,23 +313,23 @@ impl Relay<'_> {
             }
             SupervisorEvent::Over(runs) => runs.last,
         };
-        while self.listen(who)? {}
-        let side = &mut self.sides[who];
+        while self.read_output(side_index)? {}
+        let side = &mut self.sides[side_index];
         let execution = Execution {
             ending,
             usage,
-            stdout: Content::from_bytes(&side.said),
+            stdout: Content::from_bytes(&side.written),
             stderr: Content::from_file(side.stderr.take().ok_or(io::ErrorKind::InvalidData)?)?,
         };
-        let has_failed = (side.party.has_failed)(&execution);
+        let has_failed = (side.process.has_failed)(&execution);
         side.end = Some((execution, has_failed));
         side.silence.end = Instant::now();
         Ok(())
     }
 
-    /// For how long all that are still there have been waiting, with nothing said.
+    /// How long every side that is still running has been waiting, with nothing written.
     fn idle_time(&self) -> Duration {
-        let mut idle = self.last_word..Instant::now();
+        let mut idle = self.last_traffic..Instant::now();
         for side in self.sides.iter().filter(|side| side.end.is_none()) {
             let Some(quiet) = &side.quiet else {
                 return Duration::ZERO;
@@ -324,24 +339,25 @@ impl Relay<'_> {
         idle.end.saturating_duration_since(idle.start)
     }
 
-    fn steer(&mut self) -> io::Result<()> {
+    /// Stops a side if the other has failed, or if the interaction has been idle for too long.
+    fn enforce_limits(&mut self) -> io::Result<()> {
         let idle = self.idle_time();
         let [program, interactor] = &mut self.sides;
-        if interactor.has_failed() == Some(true) || idle > program.party.run.limits.wall() {
+        if interactor.has_failed() == Some(true) || idle > program.process.run.limits.wall() {
             program.stop()?;
         }
         let is_overdue = self
             .clock
             .is_up(program.activity.busy + interactor.activity.busy);
         if is_overdue && program.end.is_none() && !program.is_stopping {
-            let owed_for = interactor
+            let pending_reply = interactor
                 .activity
                 .is_sleeping
-                .then(|| self.last_word.elapsed());
-            self.overrun = Some(self.clock.overrun(owed_for));
+                .then(|| self.last_traffic.elapsed());
+            self.overrun = Some(self.clock.overrun(pending_reply));
             program.stop()?;
         }
-        if program.has_failed() == Some(true) && (idle > SETTLING || is_overdue) {
+        if program.has_failed() == Some(true) && (idle > SETTLE_TIME || is_overdue) {
             interactor.stop()?;
         }
         Ok(())
@@ -349,19 +365,19 @@ impl Relay<'_> {
 
     fn transcript(&self) -> Vec<u8> {
         let mut transcript = Vec::new();
-        for (who, bytes) in &self.turns {
-            let said = &self.sides[*who].said[bytes.clone()];
-            let kept = &said[..said.len().min(MAX_TURN_BYTES)];
-            let mark = if *who == PROGRAM { b"> " } else { b"< " };
-            transcribe(&mut transcript, mark, kept, kept.len() < said.len());
+        for (side_index, bytes) in &self.turns {
+            let written = &self.sides[*side_index].written[bytes.clone()];
+            let kept = &written[..written.len().min(MAX_TURN_BYTES)];
+            let mark = if *side_index == PROGRAM { b"> " } else { b"< " };
+            transcribe(&mut transcript, mark, kept, kept.len() < written.len());
         }
         transcript
     }
 }
 
-/// Adds what one side said, with its mark before each line.
-pub fn transcribe(transcript: &mut Vec<u8>, mark: &[u8], said: &[u8], is_cut: bool) {
-    for line in said
+/// Appends one side's output to a transcript, with `mark` before each line.
+pub fn transcribe(transcript: &mut Vec<u8>, mark: &[u8], written: &[u8], is_cut: bool) {
+    for line in written
         .split_inclusive(|&byte| byte == b'\n')
         .chain(is_cut.then_some("…".as_bytes()))
     {

@@ -2,13 +2,14 @@
 //!
 //! ```text
 //! juror ──socket──▶ supervisor ──clone, exec──▶ the program
-//!   a Cell           confined once               once per run
+//!   an instance      confined once               once per run
 //! ```
 //!
-//! A [`SandboxInstance`] belongs to one program, or one compiler, and one worker. Its supervisor is this executable run again,
-//! so that it inherits no memory. It pays for namespaces and seccomp once, and then a run costs
-//! little more than starting a process. Inputs and outputs cross the socket as memory files. When
-//! the socket closes, for any reason, the supervisor ends what is running and exits.
+//! A [`SandboxInstance`] serves one program or compiler on one thread. Its supervisor is this
+//! executable started again, so that it inherits no memory. The supervisor sets up namespaces and
+//! seccomp once, and after that a run costs little more than starting a process. Inputs and outputs
+//! cross the socket as memory files. When the socket closes, for any reason, the supervisor kills
+//! what is running and exits.
 
 mod cancel;
 mod execution;
@@ -49,14 +50,15 @@ pub enum Role {
     Tool,
 }
 
-/// What the programs in a cell can see and do.
+/// What the programs in an instance can see and do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
     pub role: Role,
-    /// Files and folders shown read-only, at their own paths. Missing ones are passed over.
+    /// Files and folders that are visible read-only, at their usual paths. Missing ones are
+    /// skipped.
     #[serde(with = "protocol::paths")]
     pub readable: Vec<PathBuf>,
-    /// `NAME=value` pairs. Unless they are among them, `HOME` and `TMPDIR` name the scratch folder.
+    /// `NAME=value` pairs. `HOME` and `TMPDIR` default to the scratch folder.
     pub environment: Vec<std::ffi::OsString>,
     pub scratch_bytes: u64,
 }
@@ -83,12 +85,12 @@ const MAX_SPARE_INSTANCES: usize = 32;
 pub struct Sandbox {
     mode: Mode,
     unavailable_modes: Vec<(Mode, String)>,
-    /// Where cells make their folders.
+    /// The folder in which instances make their own folders.
     work_root: PathBuf,
     /// Shared by ordinary runs, and held alone by a run that must not be disturbed.
     run_lock: RwLock<()>,
     protected: Vec<PathBuf>,
-    /// Cells that were handed back, the latest last.
+    /// Instances that were released, the latest last.
     spare: Mutex<Vec<SupervisorLink>>,
 }
 
@@ -121,7 +123,7 @@ impl Sandbox {
         )
     }
 
-    /// Limits and measures, and confines nothing.
+    /// A sandbox that limits and measures programs, but does not confine them.
     pub fn unconfined(work_root: &Path) -> Self {
         Self {
             mode: Mode::Unconfined,
@@ -172,7 +174,7 @@ impl Sandbox {
         }
     }
 
-    fn keep(&self, link: SupervisorLink) {
+    fn keep_spare(&self, link: SupervisorLink) {
         let mut spare = self.spare.lock().unwrap();
         if spare.len() == MAX_SPARE_INSTANCES {
             spare.remove(0);

@@ -28,32 +28,35 @@ impl Mode {
         }
     }
 
-    /// Whether seccomp has to do what an old Landlock cannot, at the price of a filter per run.
+    /// Whether seccomp must confine signals, because Landlock is too old to. This costs a filter
+    /// for each run.
     pub fn filters_signals(self) -> bool {
         matches!(self, Self::Landlock(version) if version < LANDLOCK_WITH_SIGNAL_SCOPE)
     }
 
     /// The modes to try, strongest first.
     pub(super) fn candidates() -> Result<Vec<Self>> {
-        let landlock = |most: u8| Self::Landlock(landlock_version().min(most));
+        let landlock = |max_version: u8| Self::Landlock(landlock_version().min(max_version));
         let newest = landlock(LANDLOCK_WITH_SIGNAL_SCOPE);
-        let wish = std::env::var_os("JUROR_SANDBOX").unwrap_or_default();
-        let wish = wish.to_string_lossy().to_lowercase();
-        let version = wish.strip_prefix("landlock-").and_then(|n| n.parse().ok());
-        match (wish.as_str(), version) {
+        let requested = std::env::var_os("JUROR_SANDBOX").unwrap_or_default();
+        let requested = requested.to_string_lossy().to_lowercase();
+        let version = requested
+            .strip_prefix("landlock-")
+            .and_then(|n| n.parse().ok());
+        match (requested.as_str(), version) {
             ("", _) => Ok(vec![Self::Namespaces, newest]),
             ("namespaces", _) => Ok(vec![Self::Namespaces]),
             ("landlock", _) => Ok(vec![newest]),
             (_, Some(version @ 1..=LANDLOCK_WITH_SIGNAL_SCOPE)) => Ok(vec![landlock(version)]),
             _ => Err(Diagnostic::bad_input(format!(
-                "JUROR_SANDBOX is `{wish}`, which is not a sandbox"
+                "JUROR_SANDBOX is `{requested}`, which is not a sandbox"
             ))
             .help("set it to `namespaces` or `landlock`, or unset it")),
         }
     }
 }
 
-/// Zero where the kernel has no Landlock.
+/// The version of the kernel's Landlock interface, or zero if it has none.
 fn landlock_version() -> u8 {
     const ASK_FOR_VERSION: usize = 1;
     // SAFETY: with this flag the call reads no memory and only returns a number.

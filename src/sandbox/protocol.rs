@@ -1,4 +1,4 @@
-//! The messages between a cell and its supervisor: one packet each, with files attached.
+//! The messages between juror and a supervisor: one packet each, with files attached.
 
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut};
@@ -30,11 +30,11 @@ const MAX_BYTES: usize = 128 * 1024;
 pub struct InstanceConfig {
     pub mode: Mode,
     pub profile: Profile,
-    /// An empty folder that the cell owns.
+    /// An empty folder that the instance owns.
     pub folder: OsString,
 }
 
-/// `None` stops the run that is going on, and is passed over if that has just ended.
+/// `Some` starts a run. `None` stops the current run, and is ignored if that has just ended.
 pub type SupervisorCommand = Option<RunRequest>;
 
 /// One run, or a few. The files attached become the program's descriptors 0, 1, 2 and so on.
@@ -45,30 +45,32 @@ pub struct RunRequest {
     pub wall: Duration,
     pub memory: u64,
     pub file_size: u64,
-    /// Inputs to go on with, for as long as runs are quick and uneventful. This spares a tiny case
-    /// the round trip to juror, which costs a third as much as the run itself.
-    /// Each is what standard input holds, and then the files after standard error.
+    /// Inputs for further runs, which continue while runs are quick and succeed. This saves a tiny
+    /// case the round trip to juror, which costs a third as much as the run. Each item holds
+    /// standard input, and then the files after standard error.
     pub further_inputs: Vec<Vec<Vec<u8>>>,
-    /// The exit code of an uneventful run.
+    /// The exit code after which the next of `further_inputs` is run.
     pub success_exit: i32,
-    /// Its streams are pipes, and juror is told at each tick what it is doing.
+    /// Whether the streams are pipes, and the supervisor reports the program's activity at each
+    /// tick.
     pub is_interactive: bool,
 }
 
 /// The runs of one request. The last one's output is in the attached files.
 #[derive(Serialize, Deserialize)]
 pub struct Runs {
-    /// Each exited as usual, wrote this to standard output, and left nothing else behind.
-    pub uneventful: Vec<(Usage, Vec<u8>)>,
+    /// The usage and standard output of each run before the last. These runs succeeded and left
+    /// nothing else behind.
+    pub earlier_runs: Vec<(Usage, Vec<u8>)>,
     pub last: (Ending, Usage),
 }
 
-/// What a program in a dialogue is doing.
+/// What a program in an interaction is doing.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Activity {
-    /// For how long in all it has run, or wanted to.
+    /// The total time for which the program was running or ready to run.
     pub busy: Duration,
-    /// For so long, and until now, it has only been waiting.
+    /// How long the program has been waiting, if it is waiting now.
     pub quiet: Option<Duration>,
     /// Whether it is waiting for a timer, and not for input.
     pub is_sleeping: bool,
@@ -88,7 +90,7 @@ pub fn send(socket: BorrowedFd, message: &impl Serialize, files: &[BorrowedFd]) 
     if bytes.len() > MAX_BYTES {
         return Err(io::ErrorKind::ArgumentListTooLong.into());
     }
-    // A confined supervisor may not call sendmsg, and after the setup it has no need to.
+    // A confined supervisor may not call sendmsg. It sends no files after the setup.
     if files.is_empty() {
         retry_on_intr(|| rustix::net::send(socket, &bytes, SendFlags::NOSIGNAL))?;
         return Ok(());

@@ -12,7 +12,7 @@ use super::protocol::SUPERVISOR;
 
 struct Supervisor {
     process: Child,
-    /// Gone once its cell is dropped, which tells the supervisor to exit.
+    /// Dropping the instance closes this socket, which tells the supervisor to exit.
     socket: Weak<OwnedFd>,
 }
 
@@ -28,8 +28,8 @@ pub fn spawn_supervisor() -> io::Result<Arc<OwnedFd>> {
     let kind = SocketType::SEQPACKET;
     let (ours, theirs) = rustix::net::socketpair(family, kind, SocketFlags::CLOEXEC, None)?;
     let ours = Arc::new(ours);
-    let mut roster = supervisors();
-    roster.retain_mut(|supervisor| matches!(supervisor.process.try_wait(), Ok(None)));
+    let mut running = supervisors();
+    running.retain_mut(|supervisor| matches!(supervisor.process.try_wait(), Ok(None)));
     let process = Command::new("/proc/self/exe")
         .arg0(SUPERVISOR)
         .env_clear()
@@ -41,31 +41,33 @@ pub fn spawn_supervisor() -> io::Result<Arc<OwnedFd>> {
         .stderr(Stdio::null())
         .spawn()?;
     let socket = Arc::downgrade(&ours);
-    roster.push(Supervisor { process, socket });
+    running.push(Supervisor { process, socket });
     Ok(ours)
 }
 
-/// Waits for the supervisors whose cells are gone. Taking down namespaces is slow, so a cell does
-/// not wait for its own.
+/// Waits for the supervisors whose instances were dropped. Taking down namespaces is slow, so
+/// dropping an instance does not wait.
 pub fn reap_supervisors() {
     supervisors().retain_mut(|supervisor| {
         supervisor.socket.strong_count() > 0 || supervisor.process.wait().is_err()
     });
 }
 
-/// Blocks for good if the process is ending, so that a run cut short is not reported as a fault.
+/// Blocks forever if the process is exiting, so that a run which was killed for that reason is not
+/// reported as a fault.
 pub fn block_if_exiting() {
     drop(supervisors());
 }
 
-/// Ends every program and supervisor, and lets no more start. For a process about to exit.
+/// Kills every program and supervisor, and blocks new ones. Call it only just before the process
+/// exits.
 pub fn kill_all() {
-    let mut roster = supervisors();
-    for socket in roster.iter().filter_map(|entry| entry.socket.upgrade()) {
+    let mut running = supervisors();
+    for socket in running.iter().filter_map(|entry| entry.socket.upgrade()) {
         let _ = rustix::net::shutdown(&socket, Shutdown::Both);
     }
-    for supervisor in roster.iter_mut() {
+    for supervisor in running.iter_mut() {
         let _ = supervisor.process.wait();
     }
-    std::mem::forget(roster);
+    std::mem::forget(running);
 }

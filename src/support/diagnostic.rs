@@ -12,7 +12,7 @@ use crate::support::text;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-/// Whose fault it is. The order is that of the exit codes.
+/// How serious a finding is, and whose fault. The order is that of the exit codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
@@ -37,7 +37,7 @@ pub struct Diagnostic {
     pub file: Option<String>,
     #[serde(flatten)]
     pub span: Option<Box<Span>>,
-    /// Evidence: a diff, or what a program printed.
+    /// More to show, such as a diff or what a program printed.
     pub detail: Option<String>,
     pub help: Option<String>,
 }
@@ -99,7 +99,8 @@ impl Diagnostic {
         Self::new(severity, message).file(path).help(help)
     }
 
-    /// What is a finding to a command that examines a problem stops one that needs it to work.
+    /// Turns a failure into a harness error. A broken problem is a finding for `verify`, but it
+    /// stops a command that needs the problem to work.
     pub fn into_obstacle(mut self) -> Self {
         if self.severity == Severity::Failure {
             self.severity = Severity::HarnessError;
@@ -107,7 +108,7 @@ impl Diagnostic {
         self
     }
 
-    /// The cause and the fix, for where there is room for no more.
+    /// The message and the help on one line, for a table cell or a log.
     pub fn in_one_line(&self) -> String {
         let help = self.help.as_ref().map(|help| format!("; {help}"));
         format!("{}{}", self.message, help.unwrap_or_default())

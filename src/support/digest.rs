@@ -35,7 +35,8 @@ impl fmt::Display for Digest {
     }
 }
 
-/// Builds a digest of several parts. Each goes in after its length, so parts cannot run together.
+/// Builds a digest of several parts. Each part is hashed with its length, so two parts cannot run
+/// together.
 pub struct Key(blake3::Hasher);
 
 impl Key {

@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 use crate::support::content::Content;
 use crate::support::text;
 
-const LINES: usize = 12;
+const MAX_LINES: usize = 12;
 const LINES_BEFORE_FOCUS: u64 = 3;
-const LINE_BYTES: usize = 300;
+const MAX_LINE_LEN: usize = 300;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Excerpt {
-    /// Already safe to print.
+    /// The lines, with control characters escaped.
     pub text: String,
     pub first_line: u64,
-    /// The size of the whole.
+    /// The size of the whole text, in bytes.
     pub bytes: u64,
     pub truncated: bool,
 }
@@ -29,7 +29,7 @@ impl Excerpt {
 
     pub fn end(text: &[u8]) -> io::Result<Self> {
         let lines = memchr::memchr_iter(b'\n', text).count();
-        let first_line = lines.saturating_sub(LINES) as u64 + 1;
+        let first_line = lines.saturating_sub(MAX_LINES) as u64 + 1;
         Self::around(&Content::from_bytes(text), first_line + LINES_BEFORE_FOCUS)
     }
 
@@ -42,9 +42,9 @@ impl Excerpt {
         }
         let mut shown = String::new();
         let mut truncated = first_line > 1;
-        for _ in 0..LINES {
+        for _ in 0..MAX_LINES {
             let mut line = Vec::new();
-            let mut capped = reader.by_ref().take(LINE_BYTES as u64);
+            let mut capped = reader.by_ref().take(MAX_LINE_LEN as u64);
             capped.read_until(b'\n', &mut line)?;
             shown += &text::printable(&line);
             if !line.ends_with(b"\n") && reader.skip_until(b'\n')? > 0 {
@@ -61,13 +61,13 @@ impl Excerpt {
     }
 }
 
-/// The end of what a program wrote, where a crash explains itself.
+/// The last lines of a program's output, which is where a crash is explained.
 pub fn last_lines(content: &Content) -> io::Result<String> {
     let tail = text::printable(content.tail(4096)?);
     let lines: Vec<_> = tail.trim().lines().collect();
-    let shown: Vec<_> = lines[lines.len().saturating_sub(LINES)..]
+    let shown: Vec<_> = lines[lines.len().saturating_sub(MAX_LINES)..]
         .iter()
-        .map(|line| text::shorten(line, LINE_BYTES))
+        .map(|line| text::shorten(line, MAX_LINE_LEN))
         .collect();
     Ok(shown.join("\n"))
 }

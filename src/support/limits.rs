@@ -23,7 +23,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// When a program that is only waiting is given up on.
+    /// The wall-clock limit, which stops a program that only waits.
     pub fn wall(&self) -> Duration {
         self.time * 3 + Duration::from_secs(1)
     }
@@ -173,7 +173,7 @@ impl Override {
     }
 }
 
-/// What a slower or hungrier language gets on top of a problem's limits.
+/// The extra time and memory that a language gets on top of a problem's limits.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Allowance {
@@ -184,7 +184,7 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    /// The least time limit that comes to `time` with the allowance on top.
+    /// Undoes [`Self::apply`]: the lowest time limit that gives this language `time`.
     pub fn without(&self, time: Duration) -> Duration {
         let extra = self.extra_time.map_or(Duration::ZERO, |time| time.0);
         time.saturating_sub(extra) / self.time_factor.unwrap_or(1).max(1)

@@ -1,6 +1,6 @@
 //! Work that runs in parallel and is consumed in order, so that results do not depend on `-j`.
 //!
-//! Calls nest: a worker with nothing left to take at one level helps at another.
+//! Calls can be nested: a thread that runs out of items in one call helps with another.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -22,6 +22,7 @@ pub fn pool(threads: usize) -> Result<rayon::ThreadPool> {
     })
 }
 
+/// How many neighbouring items a thread may take at once.
 #[derive(Clone, Copy)]
 pub struct Slicing {
     pub longest: usize,
@@ -38,9 +39,9 @@ struct WorkQueue<R> {
 }
 
 impl<R> WorkQueue<R> {
-    fn claim(&mut self, most: usize) -> Option<Range<usize>> {
+    fn claim(&mut self, max_len: usize) -> Option<Range<usize>> {
         let Reverse((start, stop)) = self.open.pop()?;
-        let claimed = start..stop.min(start + most).min(self.end);
+        let claimed = start..stop.min(start + max_len).min(self.end);
         self.reopen(claimed.end.max(start)..stop);
         (!claimed.is_empty()).then_some(claimed)
     }
@@ -54,22 +55,22 @@ impl<R> WorkQueue<R> {
 
 /// The results for `items`, up to and including the first for which `is_last` holds.
 ///
-/// `work` is offered up to `longest` neighbouring items, and returns results for as many of the
-/// first ones as suits it, but for one at least.
+/// `work` is offered up to `longest` neighbouring items. It must return a result for the first, and
+/// may go on through the rest in order. Items that it leaves are offered again.
 pub fn map_slices_until<'a, T: Sync, R: Send>(
     items: &'a [T],
-    Slicing { longest, quick }: Slicing,
+    slicing: Slicing,
     work: impl Fn(&'a [T]) -> Vec<R> + Sync,
     is_last: impl Fn(&R) -> bool + Sync,
 ) -> Vec<R> {
     let workers = rayon::current_num_threads().min(items.len());
-    let board = Mutex::new(WorkQueue {
+    let queue = Mutex::new(WorkQueue {
         open: BinaryHeap::from([Reverse((0, items.len()))]),
         end: items.len(),
         results: Vec::from_iter(items.iter().map(|_| None)),
     });
-    let claim = |most| board.lock().unwrap().claim(most);
-    let take_turns = || {
+    let claim = |max_len| queue.lock().unwrap().claim(max_len);
+    let work_until_done = || {
         let mut length = 1;
         while let Some(claimed) = claim(length) {
             let started = Instant::now();
@@ -77,29 +78,29 @@ pub fn map_slices_until<'a, T: Sync, R: Send>(
             let done = results.len();
             // Near the end a long slice would leave the other workers with nothing.
             let fair_share = (items.len() - claimed.end) / (2 * workers);
-            length = if started.elapsed() < quick * done as u32 {
-                (done * 2).min(fair_share).clamp(1, longest)
+            length = if started.elapsed() < slicing.quick * done as u32 {
+                (done * 2).min(fair_share).clamp(1, slicing.longest)
             } else {
                 1
             };
 
-            let mut board = board.lock().unwrap();
+            let mut queue = queue.lock().unwrap();
             for (index, result) in claimed.clone().zip(results) {
                 if is_last(&result) {
-                    board.end = board.end.min(index + 1);
+                    queue.end = queue.end.min(index + 1);
                 }
-                board.results[index] = Some(result);
+                queue.results[index] = Some(result);
             }
-            board.reopen(claimed.start + done..claimed.end);
+            queue.reopen(claimed.start + done..claimed.end);
         }
     };
     rayon::scope(|scope| {
         for _ in 1..workers {
-            scope.spawn(|_| take_turns());
+            scope.spawn(|_| work_until_done());
         }
-        take_turns();
+        work_until_done();
     });
-    let WorkQueue { end, results, .. } = board.into_inner().unwrap();
+    let WorkQueue { end, results, .. } = queue.into_inner().unwrap();
     let results = results.into_iter().take(end);
     results
         .map(|result| result.expect("every item before the end is worked on"))

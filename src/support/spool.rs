@@ -1,5 +1,4 @@
-//! One unnamed file that holds every archive found inside something else, so that thousands of them
-//! take one descriptor and no name of theirs reaches the disk.
+//! Slices of files, and one unnamed file that holds many of them.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,9 +6,11 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
+/// An unnamed file that holds every archive found inside a folder or another archive. Thousands of
+/// archives then take one descriptor, and none of their names reaches the disk.
 pub struct Spool(Arc<File>);
 
-/// A stretch of a file, with a position of its own.
+/// A range of bytes in a file. Each clone has its own read position.
 #[derive(Clone)]
 pub struct FileSlice {
     file: Arc<File>,

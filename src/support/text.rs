@@ -44,7 +44,8 @@ pub fn name(path: impl AsRef<Path>) -> String {
     inline(path.as_ref().as_os_str().as_bytes())
 }
 
-/// A temporary folder of this name is left out of a path, with all that comes before it.
+/// The name of the temporary folder that a package is unpacked into. [`path`] shows only what is
+/// below it, so that messages name the archive.
 pub const UNPACKED: &str = ".juror-unpacked";
 
 /// A path as the user would type it: relative to the current folder when it lies below it.
@@ -61,9 +62,9 @@ pub fn path(path: &Path) -> String {
     }
 }
 
-/// At most `most` characters of `text`, with `…` for the rest.
-pub fn shorten(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
+/// At most `max_chars` characters of `text`, with `…` for the rest.
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
@@ -101,7 +102,7 @@ pub fn duration(time: Duration) -> String {
     }
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     candidates

@@ -1,4 +1,4 @@
-//! What a submission is told.
+//! The verdicts: AC, WA, TLE and the rest.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// What a submission is told. It displays, and is serialised, as its code.
+/// The result of judging a submission or a case. It is displayed and serialised as its code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
@@ -40,10 +40,10 @@ impl Verdict {
         Self::JudgeError,
     ];
 
-    /// Those that a submission can get on a case.
+    /// The verdicts that a submission can get on a case.
     pub(crate) const OF_A_RUN: &[Self] = Self::ALL.split_at(6).0;
 
-    /// Such as `WA`.
+    /// The short code, such as `WA`.
     pub fn code(self) -> &'static str {
         self.names().0
     }

@@ -147,7 +147,7 @@ fn endless_questions_end_at_the_dialogues_wall_limit() {
     assert_verdict(
         &judged_by_a_sleeper(5, "1"),
         "TLE",
-        "dialogue's wall limit of 5.5 s",
+        "interaction's wall limit of 5.5 s",
     );
 }
 

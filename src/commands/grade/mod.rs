@@ -1,4 +1,4 @@
-//! `grade`: from what a class handed in to one row for each student.
+//! `grade`: judges a class's uploads, and makes one row for each student.
 
 pub mod import;
 
@@ -43,8 +43,8 @@ pub fn grade(
     let alike = group_identical(&sources);
     runner.notify(Event::CasesQueued(alike.len() * prepared.cases.len()));
     let results = parallel::map(&alike, |members| {
-        let (place, source) = members[0];
-        let name = rows[place].name().to_owned();
+        let (index, source) = members[0];
+        let name = rows[index].name().to_owned();
         let submission = Submission::new(runner, problem, name, source.clone());
         match judge.judge_unattributed(&submission) {
             Ok(judgement) => (outcome::judge_error(&judgement, problem), judgement),
@@ -52,10 +52,10 @@ pub fn grade(
         }
     });
     for (members, (fault, judgement)) in alike.iter().zip(results) {
-        // One cause is told once, however many rows it spoils.
+        // A fault is reported once, however many rows it affects.
         let is_new = |fault: &Diagnostic| {
-            let is_same = |told: &Diagnostic| {
-                (told.severity, &told.file, &told.help)
+            let is_same = |reported: &Diagnostic| {
+                (reported.severity, &reported.file, &reported.help)
                     == (fault.severity, &fault.file, &fault.help)
             };
             !outcome.findings.iter().any(is_same)
@@ -66,49 +66,50 @@ pub fn grade(
                 ..fault
             });
         }
-        hand_out(judgement, members, &mut rows);
+        fill_rows(judgement, members, &mut rows);
     }
     outcome.class = Some(rows);
     Ok(outcome)
 }
 
-/// The places of the sources, with those that build alike together.
+/// Groups the sources that build alike, each with the index of its row.
 fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
-    let mut places = HashMap::<Digest, usize>::new();
+    let mut indices = HashMap::<Digest, usize>::new();
     let mut groups: Vec<Vec<_>> = Vec::new();
-    for (place, source) in sources.iter().enumerate() {
+    for (index, source) in sources.iter().enumerate() {
         let Some(source) = source else { continue };
-        let group = *places.entry(source.digest()).or_insert(groups.len());
+        let group = *indices.entry(source.digest()).or_insert(groups.len());
         groups.resize_with(groups.len().max(group + 1), Vec::new);
-        groups[group].push((place, source));
+        groups[group].push((index, source));
     }
     groups
 }
 
-fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [GradeRow]) {
-    // The members of a group share one upload, which is no copy of itself.
+/// Gives one judgement to every row whose source is identical, and marks the copies.
+fn fill_rows(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [GradeRow]) {
+    // The members of a group share one upload, so they do not count as copies of each other.
     let upload = |row: &GradeRow| (row.name().to_owned(), row.handins.clone());
-    let mut sharers = HashMap::<_, usize>::new();
-    for &(place, _) in members {
-        *sharers.entry(upload(&rows[place])).or_default() += 1;
+    let mut rows_per_upload = HashMap::<_, usize>::new();
+    for &(index, _) in members {
+        *rows_per_upload.entry(upload(&rows[index])).or_default() += 1;
     }
-    for &(place, source) in members {
-        let this_upload = upload(&rows[place]);
+    for &(index, source) in members {
+        let this_upload = upload(&rows[index]);
         let other = members
             .iter()
             .find(|(other, _)| upload(&rows[*other]) != this_upload);
         let identical_to = other.map(|&(other, _)| rows[other].title().to_owned());
-        let row = &mut rows[place];
-        let own = judgement
+        let row = &mut rows[index];
+        let attributed = judgement
             .clone()
             .attributed_to(row.name().to_owned(), source.clone());
-        if own.verdict == Verdict::JudgeError && own.cases.is_empty() {
+        if attributed.verdict == Verdict::JudgeError && attributed.cases.is_empty() {
             row.notes
-                .push("not the student's fault: grade again once it is mended".into());
+                .push("not the student's fault: grade again once it is fixed".into());
         }
-        row.standing = RowResult::Judged(Box::new(own));
+        row.standing = RowResult::Judged(Box::new(attributed));
         row.identical_to = identical_to;
-        row.copies = members.len() - sharers[&this_upload];
+        row.copies = members.len() - rows_per_upload[&this_upload];
         judgement.build_ms = None;
     }
 }

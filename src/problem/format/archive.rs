@@ -1,4 +1,4 @@
-//! A package in a .zip or .kpp, unpacked into a temporary folder.
+//! Unpacks a package in a .zip or .kpp file into a temporary folder.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -22,7 +22,7 @@ pub fn is_archive(path: &Path) -> bool {
         .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// The folder that holds the package. In messages it goes by the archive's name.
+/// Unpacks a package and returns its folder. Messages show that folder under the archive's name.
 pub fn unpack(archive: &Path, cache: &Cache) -> Result<PathBuf> {
     let root = cache
         .fresh_path()

@@ -22,24 +22,24 @@ use crate::support::digest::Digest;
 use crate::support::limits::{GIB, KIB, Limits};
 use crate::support::{folder, text};
 
-const MESSAGE_BYTES: u64 = 16 * KIB;
-const MESSAGE_LINES: usize = 40;
-const MESSAGE_LINE_LENGTH: usize = 300;
+const MAX_MESSAGE_BYTES: u64 = 16 * KIB;
+const MAX_MESSAGE_LINES: usize = 40;
+const MAX_MESSAGE_LINE_LEN: usize = 300;
 
-/// For making what speeds up many builds.
+/// The limits for building a precompiled header or priming a compiler's cache.
 pub const PREPARING_LIMITS: Limits = Limits {
     time: Duration::from_secs(120),
     memory: 4 * GIB,
     output: GIB,
 };
 
-/// What gcc says, also as Rust's linker, when one of its stages is killed.
+/// What gcc prints when one of its stages is killed. Rust's linker is gcc too.
 const KILLED_FROM_OUTSIDE: &str = ": fatal error: Killed signal terminated program";
 
-/// The source's own fault.
+/// A failed build for which the source is to blame.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CompileError {
-    /// It names the files as the build does.
+    /// The compiler's message, with the file names that the build uses.
     pub message: String,
     /// Whether the linker found the static arrays too large to address.
     pub has_too_much_data: bool,
@@ -47,7 +47,7 @@ pub struct CompileError {
 }
 
 impl CompileError {
-    /// For a source that the problem does not take.
+    /// The error for a source that the problem does not accept.
     pub fn refusal(message: String) -> Self {
         Self {
             message,
@@ -64,7 +64,7 @@ pub struct Compiler<'a> {
     header_flag: Option<OsString>,
     primed: Option<&'a Lease>,
     pub instance: SandboxInstance,
-    /// Spent on sources, not on probes.
+    /// The CPU time spent on the source, without the time spent on probes.
     pub cpu: Duration,
 }
 
@@ -102,19 +102,19 @@ impl<'a> Compiler<'a> {
     /// program that is known to be good builds with the same flags.
     pub fn compile_with_best_flags(&mut self, source: &Source) -> Result<Result<(), CompileError>> {
         let language = &source.language;
-        let mut complaint = String::new();
+        let mut probe_error = String::new();
         for flags in language.flag_choices() {
-            let error = match self.compile_any_way(source, flags)? {
+            let error = match self.compile_variants(source, flags)? {
                 Err(error) if !error.is_over_a_limit => error,
-                settled => return Ok(settled),
+                result => return Ok(result),
             };
             let probe = Source::from_text(&source.path, language, &language.probe)?;
             let spent = self.cpu;
-            let tried = self.compile_any_way(&probe, flags)?;
+            let tried = self.compile_variants(&probe, flags)?;
             self.cpu = spent;
             match tried {
                 Ok(()) => return Ok(Err(error)),
-                Err(error) => complaint = error.message,
+                Err(error) => probe_error = error.message,
             }
         }
         let tool = self.toolchain.tool.display();
@@ -122,12 +122,13 @@ impl<'a> Compiler<'a> {
             "{tool} cannot build even a trivial {} program",
             language.name
         ))
-        .detail(complaint)
+        .detail(probe_error)
         .help("repair or reinstall the toolchain; `juror doctor` tests it"))
     }
 
-    /// Tries each choice of files in each of the language's dialects. The error is the first one.
-    fn compile_any_way(
+    /// Tries each choice of files in each of the language's dialects. If none builds, returns the
+    /// first error.
+    fn compile_variants(
         &mut self,
         source: &Source,
         flags: &[String],
@@ -143,14 +144,14 @@ impl<'a> Compiler<'a> {
             for dialect in language.dialects() {
                 match self.compile(&source, &language.build, &[dialect, flags].concat())? {
                     Err(error) if !error.is_over_a_limit => _ = first_error.get_or_insert(error),
-                    settled => return Ok(settled),
+                    result => return Ok(result),
                 }
             }
         }
         Ok(first_error.map_or(Ok(()), Err))
     }
 
-    /// Leaves what was made in the scratch folder.
+    /// Runs one build command, and leaves its products in the scratch folder.
     pub fn compile(
         &mut self,
         source: &Source,
@@ -159,9 +160,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<Result<(), CompileError>> {
         self.instance.clear()?;
         let cache = self.runner.cache();
-        lay_out(source, &self.instance.scratch()).map_err(|error| cache.unwritable(&error))?;
+        write_files(source, &self.instance.scratch()).map_err(|error| cache.unwritable(&error))?;
         if let Some((files, recipe)) = self.primed.zip(source.language.primed.as_ref()) {
-            compiler_cache::lay_out(files, &self.instance.scratch(), &recipe.folder)
+            compiler_cache::write_files(files, &self.instance.scratch(), &recipe.folder)
                 .map_err(|error| cache.unwritable(&error))?;
         }
         if template.is_empty() {
@@ -173,7 +174,7 @@ impl<'a> Compiler<'a> {
             .chain(self.header_flag.clone())
             .collect();
         let command =
-            template.fill(&source.places(self.toolchain, ".".as_ref(), &flags, self.limits));
+            template.fill(&source.placeholders(self.toolchain, ".".as_ref(), &flags, self.limits));
         let no_input = Content::from_bytes(b"");
         let execution = self
             .runner
@@ -186,19 +187,19 @@ impl<'a> Compiler<'a> {
             return Ok(Ok(()));
         };
 
-        let mut said = execution
+        let mut output = execution
             .stderr
-            .head(MESSAGE_BYTES)
+            .head(MAX_MESSAGE_BYTES)
             .map_err(content::unreadable)?;
-        said.extend(
+        output.extend(
             execution
                 .stdout
-                .head(MESSAGE_BYTES)
+                .head(MAX_MESSAGE_BYTES)
                 .map_err(content::unreadable)?,
         );
         let scratch = format!("{}/", text::name(self.instance.scratch_as_seen()));
-        let said = text::printable(said).replace(&scratch, "");
-        if run_failure.may_be_host_fault() || said.contains(KILLED_FROM_OUTSIDE) {
+        let output = text::printable(output).replace(&scratch, "");
+        if run_failure.may_be_host_fault() || output.contains(KILLED_FROM_OUTSIDE) {
             let message = format!(
                 "the system killed the compiler while it built {}",
                 text::path(&source.path)
@@ -209,11 +210,11 @@ impl<'a> Compiler<'a> {
         if self.disk_is_full() {
             return Err(cache.unwritable(&io::ErrorKind::StorageFull.into()));
         }
-        let mut lines: Vec<_> = said
+        let mut lines: Vec<_> = output
             .trim_end()
             .lines()
-            .take(MESSAGE_LINES)
-            .map(|line| text::shorten(line, MESSAGE_LINE_LENGTH))
+            .take(MAX_MESSAGE_LINES)
+            .map(|line| text::shorten(line, MAX_MESSAGE_LINE_LEN))
             .collect();
         if !matches!(run_failure, RunFailure::ExitCode(_)) || lines.is_empty() {
             lines.insert(0, format!("the compiler {run_failure}"));
@@ -224,18 +225,18 @@ impl<'a> Compiler<'a> {
                 .language
                 .too_much_data
                 .iter()
-                .any(|phrase| said.contains(phrase)),
+                .any(|phrase| output.contains(phrase)),
             is_over_a_limit: !run_failure.is_crash(),
         }))
     }
 
     /// Whether the scratch folder is on a disk that may have been too full for the build.
     fn disk_is_full(&self) -> bool {
-        const ENOUGH: u64 = 32 << 20;
+        const MIN_FREE_BYTES: u64 = 32 << 20;
         let is_on_the_disk = self.runner.sandbox().mode() != crate::sandbox::Mode::Namespaces;
         let disk = rustix::fs::statvfs(self.instance.scratch());
         is_on_the_disk
-            && disk.is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < ENOUGH)
+            && disk.is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < MIN_FREE_BYTES)
     }
 
     /// Stores the regular files in a part of the scratch folder. Links are left behind, not followed.
@@ -262,7 +263,8 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// The compiler may run as another user than juror, whatever juror's umask.
+/// Creates folders that anyone can write to, because the compiler may run as another user than
+/// juror.
 pub fn make_folders(scratch: &Path, path: &Path) -> io::Result<()> {
     let mut folder = scratch.to_owned();
     for name in path {
@@ -273,7 +275,7 @@ pub fn make_folders(scratch: &Path, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn lay_out(source: &Source, scratch: &Path) -> io::Result<()> {
+fn write_files(source: &Source, scratch: &Path) -> io::Result<()> {
     for SourceFile { name, content, .. } in &source.files {
         make_folders(scratch, name.parent().unwrap_or("".as_ref()))?;
         let file = File::create_new(scratch.join(name))?;

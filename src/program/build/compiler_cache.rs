@@ -15,12 +15,13 @@ use crate::program::{Source, build};
 use crate::support::cache::Lease;
 use crate::support::digest::Key;
 
-/// A compiler rewrites the small files that index its cache, and only reads the rest.
+/// Smaller files are copied instead of linked, because a compiler rewrites the small files that
+/// index its cache.
 const MAX_COPIED_BYTES: u64 = 1024;
 
-/// The cache, as a build of the language's priming program left it.
+/// The compiler's cache, filled by building the language's priming program.
 ///
-/// Any failure only means a build without it.
+/// `None` on any failure, since a build works without the cache.
 pub fn cache(
     runner: &Runner,
     toolchain: &Toolchain,
@@ -46,20 +47,20 @@ pub fn cache(
     })
 }
 
-/// Fills `folder` with links into the cache, which no build can change for the next.
-pub fn lay_out(cache: &Lease, scratch: &Path, folder: &Path) -> io::Result<()> {
+/// Fills `folder` with links into the cache, so that no build can change the cache for the next.
+pub fn write_files(cache: &Lease, scratch: &Path, folder: &Path) -> io::Result<()> {
     compiler::make_folders(scratch, folder)?;
     for entry in WalkDir::new(cache.folder()).min_depth(1) {
         let entry = entry.map_err(io::Error::other)?;
         let name = folder.join(entry.relative_path());
-        let place = scratch.join(&name);
+        let target = scratch.join(&name);
         if entry.file_type().is_dir() {
             compiler::make_folders(scratch, &name)?;
         } else if entry.path().metadata()?.len() > MAX_COPIED_BYTES {
-            std::os::unix::fs::symlink(entry.path(), place)?;
+            std::os::unix::fs::symlink(entry.path(), target)?;
         } else {
-            fs::write(&place, fs::read(entry.path())?)?;
-            fs::set_permissions(place, Permissions::from_mode(0o666))?;
+            fs::write(&target, fs::read(entry.path())?)?;
+            fs::set_permissions(target, Permissions::from_mode(0o666))?;
         }
     }
     Ok(())

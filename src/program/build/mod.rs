@@ -1,4 +1,4 @@
-//! A program's build: from the cache, or else made once and put there.
+//! Builds a program, or takes the build from the cache.
 
 pub mod compiler;
 pub mod compiler_cache;
@@ -17,6 +17,7 @@ use crate::support::limits::Limits;
 use crate::support::text;
 use compiler::{CompileError, Compiler};
 
+/// The cache key of a build, which covers everything that can change its result.
 pub fn key(runner: &Runner, toolchain: &Toolchain, source: &Source, limits: Limits) -> Digest {
     let mut key = Key::new("build");
     // An unconfined compiler can include files that the key knows nothing of.

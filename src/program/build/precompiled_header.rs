@@ -14,7 +14,7 @@ const BUILDS_BEFORE_PRECOMPILING: u32 = 3;
 
 /// A folder to put first on the include path, if that would speed this source's build.
 ///
-/// Any failure only means a build without it.
+/// `None` on any failure, since a build works without the header.
 pub fn precompiled(runner: &Runner, toolchain: &Toolchain, source: &Source) -> Option<Arc<Lease>> {
     let recipe = source.language.precompiled.as_ref()?;
     if !starts_by_including(
@@ -41,12 +41,12 @@ pub fn precompiled(runner: &Runner, toolchain: &Toolchain, source: &Source) -> O
     // While one worker precompiles, the others build without waiting for it.
     let lock = runner.lock_for(key);
     let _precompiling = lock.try_lock().ok()?;
-    let expectation = runner
+    let build_counts = runner
         .cache()
         .table(Key::new("header demand").part(key), false);
-    let builds: u32 = expectation.get(key).unwrap_or(0) + 1;
+    let builds: u32 = build_counts.get(key).unwrap_or(0) + 1;
     // Starting over keeps a toolchain that cannot precompile from trying at every build.
-    expectation.insert(key, builds % BUILDS_BEFORE_PRECOMPILING);
+    build_counts.insert(key, builds % BUILDS_BEFORE_PRECOMPILING);
     if builds < BUILDS_BEFORE_PRECOMPILING {
         return None;
     }
@@ -57,7 +57,8 @@ pub fn precompiled(runner: &Runner, toolchain: &Toolchain, source: &Source) -> O
     runner.hold(key).or(Some(stored.into()))
 }
 
-/// Only comments may come first: a macro or a pragma could change what the header means.
+/// Whether the source includes `header` before anything but comments. A macro or a pragma could
+/// change what the header means.
 fn starts_by_including(source: &[u8], header: &str) -> bool {
     let source = String::from_utf8_lossy(source);
     let mut rest = source.trim_start();

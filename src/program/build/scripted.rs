@@ -11,10 +11,11 @@ use crate::support::diagnostic::Result;
 use crate::support::folder;
 
 const SCRIPTS: [&str; 2] = ["build", "run"];
-/// A script may count on these, whatever lies beside it.
+/// The languages that a script can always use, whatever files are beside it.
 const DEFAULT_LANGUAGES: [&str; 3] = ["c", "cpp", "python"];
 const CHECKTESTDATA: [&str; 2] = ["checktestdata", "pyctd"];
-/// One implementation exits 0 for a valid input, and the other 42. From a validator, 0 is an error.
+/// Runs checktestdata as a Kattis validator. For a valid input, one implementation exits 0 and the
+/// other 42. From a validator, 0 is an error.
 const RUN_CHECKTESTDATA: &str = r#""$(command -v checktestdata || command -v pyctd)" "${0%/*}/format.ctd"
 case $? in 0 | 42) exit 42 ;; 1 | 43) exit 43 ;; *) exit 0 ;; esac
 "#;
@@ -32,11 +33,11 @@ pub fn has_checktestdata() -> bool {
 }
 
 impl Source {
-    /// A folder with scripts, or a description for checktestdata.
+    /// Reads a folder with scripts, or a description for checktestdata.
     pub fn read_scripted(path: &Path, boundary: &Path) -> Result<Self> {
-        let mut intake = SourceReader::new(path);
+        let mut reader = SourceReader::new(path);
         let mut read = |name: PathBuf, from: PathBuf| -> Result<_> {
-            let bytes = intake.bytes(&SavedFile::on_disk(name.clone(), from))?;
+            let bytes = reader.bytes(&SavedFile::on_disk(name.clone(), from))?;
             Ok(SourceFile {
                 real_name: Some(name.clone()),
                 name,
@@ -69,7 +70,7 @@ impl Source {
     }
 }
 
-/// The shell, and those of the toolchains that the scripts could want which are installed.
+/// A toolchain of the shell and of every installed language that the scripts may need.
 pub fn toolchain(runner: &Runner, source: &Source) -> Result<Toolchain> {
     let mut shell = Toolchain::find(&source.language, None)?;
     let names = || source.files.iter().map(|file| &*file.name);

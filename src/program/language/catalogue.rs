@@ -1,4 +1,5 @@
-//! The languages in force: the built-in ones, and what a workspace's `languages.toml` does to them.
+//! The available languages: the built-in ones, changed and extended by a workspace's
+//! `languages.toml`.
 
 use std::path::{Component, Path};
 use std::sync::Arc;
@@ -16,7 +17,8 @@ const FORMAT: u32 = 1;
 /// A workspace may be a stranger's, so the only paths that it may name are those of software.
 const SOFTWARE_FOLDERS: [&str; 2] = ["/usr", "/opt"];
 
-/// Of two languages with the same extension, the earlier is the usual one.
+/// The languages in order of preference. Of two with the same extension, the earlier is the
+/// default.
 #[derive(Clone, Debug)]
 pub struct Languages(Vec<Arc<Language>>);
 
@@ -30,15 +32,15 @@ struct LanguagesFile<Row> {
 }
 
 /// A language, and the keys that it was made from.
-type Known = (Language, Table);
+type CatalogueRow = (Language, Table);
 
 impl Languages {
     pub fn of_workspace(root: Option<&Path>) -> Result<Self> {
         let built_in = TextFile::new(LANGUAGES_FILE.as_ref(), include_bytes!("languages.toml"))?;
         let mut known = Vec::new();
         for row in built_in.parse::<LanguagesFile<Table>>(FORMAT)?.language {
-            let made = derive(&known, row).map_err(Diagnostic::harness_error)?;
-            known.push(made);
+            let derived = derive(&known, row).map_err(Diagnostic::harness_error)?;
+            known.push(derived);
         }
         if let Some(root) = root.filter(|root| root.join(LANGUAGES_FILE).exists()) {
             folder::require_inside(&root.join(LANGUAGES_FILE), root)?;
@@ -51,13 +53,13 @@ impl Languages {
         &self.0
     }
 
-    /// The language with this id, else name, else extension.
+    /// Finds a language by its id, or else by its name, or else by an extension.
     pub fn named(&self, name: &str) -> Result<&Arc<Language>> {
-        let is = |known: &String| known.eq_ignore_ascii_case(name);
+        let is_name = |known: &String| known.eq_ignore_ascii_case(name);
         let find = |test: &dyn Fn(&Language) -> bool| self.0.iter().find(|row| test(row));
-        find(&|language| is(&language.id))
-            .or_else(|| find(&|language| is(&language.name)))
-            .or_else(|| find(&|language| language.extensions.iter().any(is)))
+        find(&|language| is_name(&language.id))
+            .or_else(|| find(&|language| is_name(&language.name)))
+            .or_else(|| find(&|language| language.extensions.iter().any(is_name)))
             .ok_or_else(|| {
                 Diagnostic::bad_input(format!("there is no language `{}`", text::inline(name)))
                     .help(format!("the languages are {}", self.ids()))
@@ -89,7 +91,7 @@ fn text_at<'a>(row: &'a Table, key: &str) -> Option<&'a str> {
 }
 
 /// The language that `row` changes or is based on, if any.
-fn base_of<'a>(known: &'a [Known], row: &Table) -> Result<Option<&'a Known>, String> {
+fn base_of<'a>(known: &'a [CatalogueRow], row: &Table) -> Result<Option<&'a CatalogueRow>, String> {
     let find = |id| known.iter().find(|(language, _)| language.id == id);
     match text_at(row, "based_on") {
         Some(id) => find(id)
@@ -99,14 +101,14 @@ fn base_of<'a>(known: &'a [Known], row: &Table) -> Result<Option<&'a Known>, Str
     }
 }
 
-/// Each key of `row` replaces that key of its base.
-fn derive(known: &[Known], row: Table) -> Result<Known, String> {
+/// Makes a language from `row` and its base. Each key of `row` replaces that key of the base.
+fn derive(known: &[CatalogueRow], row: Table) -> Result<CatalogueRow, String> {
     let base = base_of(known, &row)?;
     let mut keys = base.map(|(_, keys)| keys.clone()).unwrap_or_default();
     if row.contains_key("based_on") {
         keys.retain(|key, _| !["name", "shebang"].contains(&key));
     }
-    // Another runtime's tool is not asked in the way that the base's is.
+    // The base's `locate` does not apply to a tool with another runtime.
     if row.contains_key("runtime") {
         keys.remove("locate");
     }
@@ -118,50 +120,58 @@ fn derive(known: &[Known], row: Table) -> Result<Known, String> {
     Ok((language, keys))
 }
 
-fn extend(known: &mut Vec<Known>, file: &TextFile) -> Result<()> {
-    // Once for the places of mistakes, and once to see which keys were written.
-    let own = file
+fn extend(known: &mut Vec<CatalogueRow>, file: &TextFile) -> Result<()> {
+    // The file is parsed twice: for the spans of mistakes, and to see which keys were written.
+    let declared = file
         .parse::<LanguagesFile<Spanned<Language>>>(FORMAT)?
         .language;
     let rows = file.parse::<LanguagesFile<Table>>(FORMAT)?.language;
-    for (own, row) in own.iter().zip(rows) {
-        let made = admit(known, own.get_ref(), row).map_err(|why| {
+    for (declared, row) in declared.iter().zip(rows) {
+        let derived = check_and_derive(known, declared.get_ref(), row).map_err(|why| {
             let (cause, fix) = why
                 .split_once("; ")
                 .unwrap_or((&why, "correct this language"));
-            file.error(own.span(), text::inline(cause)).help(fix)
+            file.error(declared.span(), text::inline(cause)).help(fix)
         })?;
-        match known.iter().position(|(other, _)| other.id == made.0.id) {
-            Some(place) => known[place] = made,
+        match known.iter().position(|(other, _)| other.id == derived.0.id) {
+            Some(index) => known[index] = derived,
             // A variant of a language does not take over its files unless it lists them.
-            None if own.get_ref().extensions.is_empty() => known.push(made),
-            None => known.insert(0, made),
+            None if declared.get_ref().extensions.is_empty() => known.push(derived),
+            None => known.insert(0, derived),
         }
     }
     Ok(())
 }
 
-/// A workspace's row, of which `own` holds only what it says itself.
-fn admit(known: &[Known], own: &Language, mut row: Table) -> Result<Known, String> {
+/// Checks a workspace's row, and makes its language. `declared` holds only the keys that the row
+/// itself sets.
+fn check_and_derive(
+    known: &[CatalogueRow],
+    declared: &Language,
+    mut row: Table,
+) -> Result<CatalogueRow, String> {
     for key in ["id", "based_on", "runtime"] {
         if let Some(toml::Value::String(id)) = row.get_mut(key) {
             id.make_ascii_lowercase();
         }
     }
-    if own.id.contains(char::is_whitespace) {
+    if declared.id.contains(char::is_whitespace) {
         return Err("an id is one word; put the rest in `name`".into());
     }
-    if own.locate.is_some() {
+    if declared.locate.is_some() {
         return Err("`locate` runs unconfined, so a workspace may not set it; \
                     put the real program on PATH, or its path in `commands`"
             .into());
     }
-    let paths = own
+    let paths = declared
         .commands
         .iter()
-        .chain(&own.linker)
+        .chain(&declared.linker)
         .filter(|command| command.contains('/'));
-    if let Some(path) = paths.chain(&own.readable).find(|path| !is_software(path)) {
+    if let Some(path) = paths
+        .chain(&declared.readable)
+        .find(|path| !is_software(path))
+    {
         return Err(format!(
             "a workspace may not show programs `{path}`; name a path below /usr or /opt, or a command on PATH"
         ));
@@ -175,26 +185,26 @@ fn admit(known: &[Known], own: &Language, mut row: Table) -> Result<Known, Strin
             .flat_map(|name| command.strip_prefix(name));
         endings.any(|ending| ending.bytes().all(|byte| b"0123456789.-".contains(&byte)))
     };
-    let keeps_its_commands = base.is_some_and(|base| {
+    let keeps_base_commands = base.is_some_and(|base| {
         language
             .commands
             .iter()
             .all(|command| is_a_version_of(base, command))
     });
-    if !keeps_its_commands {
+    if !keeps_base_commands {
         keys.remove("locate");
         language.locate = None;
     }
-    language.is_foreign = !keeps_its_commands
-        || own.version.is_some()
-        || own.runtime.is_some()
-        || own.landmark.is_some()
+    language.is_foreign = !keeps_base_commands
+        || declared.version.is_some()
+        || declared.runtime.is_some()
+        || declared.landmark.is_some()
         || base.is_some_and(|base| base.is_foreign);
     // The folder above a command on PATH may be the user's home.
     if language.is_foreign && !language.commands.iter().all(|path| is_software(path)) {
         language.readable.retain(|path| !path.starts_with("{home}"));
     }
-    mistake(known, &language).map_or(Ok((language, keys)), Err)
+    find_mistake(known, &language).map_or(Ok((language, keys)), Err)
 }
 
 fn is_software(path: &str) -> bool {
@@ -211,7 +221,7 @@ fn is_plain(path: &Path) -> bool {
     path.file_name().is_some() && path.components().all(is_name)
 }
 
-fn mistake(known: &[Known], language: &Language) -> Option<String> {
+fn find_mistake(known: &[CatalogueRow], language: &Language) -> Option<String> {
     let required = [
         ("id", language.id.is_empty()),
         ("extensions", language.extensions.is_empty()),
@@ -240,22 +250,27 @@ fn mistake(known: &[Known], language: &Language) -> Option<String> {
         .implied
         .iter()
         .map(|file| file.file.as_ref())
-        .chain(language.precompiled.iter().map(|own| own.header.as_ref()))
-        .chain(language.primed.iter().map(|own| own.folder.as_path()))
+        .chain(
+            language
+                .precompiled
+                .iter()
+                .map(|precompiled| precompiled.header.as_ref()),
+        )
+        .chain(language.primed.iter().map(|primed| primed.folder.as_path()))
         .chain(landmarks.map(AsRef::as_ref));
     if let Some(path) = paths.find(|path| !is_plain(path)) {
         let path = path.display();
         return Some(format!("`{path}` leaves its folder; give a plain name"));
     }
-    // A runtime has none of its own, so that looking for one always ends.
+    // A runtime may not have a runtime of its own, so that looking for one always ends.
     if let Some(id) = &language.runtime {
-        let can_be = |(other, _): &Known| other.id == *id && other.runtime.is_none();
-        let is_one = |(other, _): &Known| other.runtime.as_ref() == Some(&language.id);
+        let can_be = |(other, _): &CatalogueRow| other.id == *id && other.runtime.is_none();
+        let is_one = |(other, _): &CatalogueRow| other.runtime.as_ref() == Some(&language.id);
         if *id == language.id || !known.iter().any(can_be) || known.iter().any(is_one) {
             return Some(format!("`{id}` cannot be its runtime; name one like java"));
         }
     }
-    let readings = language
+    let hints = language
         .crashes
         .iter()
         .chain(&language.hints)
@@ -269,14 +284,19 @@ fn mistake(known: &[Known], language: &Language) -> Option<String> {
     .into_iter()
     .flatten()
     .chain(language.implied.iter().map(|file| &file.when))
-    .chain(readings.map(|reading| &reading.when));
+    .chain(hints.map(|hint| &hint.when));
     let mut commands = [&language.build, &language.run]
         .into_iter()
         .chain(&language.version)
-        .chain(language.precompiled.iter().map(|own| &own.build));
+        .chain(
+            language
+                .precompiled
+                .iter()
+                .map(|precompiled| &precompiled.build),
+        );
     patterns
-        .find_map(|pattern| pattern.mistake())
-        .or_else(|| commands.find_map(|command| command.mistake()))
+        .find_map(|pattern| pattern.find_mistake())
+        .or_else(|| commands.find_map(|command| command.find_mistake()))
 }
 
 #[cfg(test)]
@@ -292,7 +312,7 @@ mod tests {
             .collect();
         assert_eq!(known.len(), 9);
         for (language, _) in &known {
-            assert_eq!(mistake(&known, language), None);
+            assert_eq!(find_mistake(&known, language), None);
         }
     }
 }

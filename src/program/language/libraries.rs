@@ -1,7 +1,7 @@
 //! The folders of installed modules that a program may import, such as a virtual environment's.
 //!
-//! They can be edited in place, so a result must be keyed by their state. They can also hold
-//! gigabytes, so that state is each file's size and change time, and it is looked at only for a
+//! These folders can be edited in place, so their state must be in a result's key. They can also
+//! hold gigabytes, so the state is only each file's size and change time, and it is read only for a
 //! program that names one of the modules.
 
 use std::collections::HashSet;
@@ -15,9 +15,10 @@ use walkdir::WalkDir;
 
 use crate::support::digest::{Digest, Key};
 
-/// A class's programs share one look, and a worker that runs for weeks still sees an edit.
+/// How long a state is reused. A class's programs share one scan, and a long-running worker still
+/// sees an edit.
 const MAX_AGE: Duration = Duration::from_secs(2);
-/// Python loads this one unasked.
+/// Python loads this module without an import.
 const ALWAYS_LOADED: &str = "sitecustomize";
 
 #[derive(Debug, Default)]
@@ -34,8 +35,8 @@ impl Libraries {
         }
     }
 
-    /// Their state, if one of these texts names a module in them.
-    pub fn state_for(&self, texts: impl Iterator<Item = String>) -> Option<Digest> {
+    /// A digest of the folders' state, if any of `texts` names a module in them.
+    pub fn state_for(&self, mut texts: impl Iterator<Item = String>) -> Option<Digest> {
         let entries = self
             .folders
             .iter()
@@ -49,12 +50,12 @@ impl Libraries {
             .filter_map(module)
             .filter(|name| !name.is_empty())
             .collect();
-        let names_one = |text: String| {
+        let names_a_module = |text: String| {
             text.split(|c: char| !c.is_alphanumeric() && c != '_')
                 .any(|word| modules.contains(word))
         };
         let is_used =
-            !modules.is_empty() && (modules.contains(ALWAYS_LOADED) || { texts }.any(names_one));
+            !modules.is_empty() && (modules.contains(ALWAYS_LOADED) || texts.any(names_a_module));
         is_used.then(|| self.state())
     }
 

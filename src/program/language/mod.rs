@@ -68,7 +68,7 @@ pub struct Language {
     pub allowance: Allowance,
     pub probe: String,
 
-    /// Whether a workspace chose its programs, which then never run unconfined.
+    /// Whether a workspace chose the language's commands. If so, they never run unconfined.
     #[serde(skip_deserializing)]
     is_foreign: bool,
 }
@@ -91,7 +91,7 @@ struct Landmark {
     also_below: Vec<PathBuf>,
 }
 
-/// A file that a source of some form needs beside it, and that people do not hand in.
+/// A file that juror adds when a source matches `when`, because people do not upload it.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ImpliedFile {
@@ -115,7 +115,7 @@ pub struct Primed {
     pub source: String,
 }
 
-/// What some words of a compiler or a runtime mean.
+/// Explains a message from a compiler or a runtime: if `when` matches, juror reports `say`.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ErrorHint {
@@ -144,7 +144,8 @@ fn has_extension(path: &Path, extensions: &[String]) -> bool {
         .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// The scripts are run by way of the shell, so that they need no `#!` line. A link is not stored.
+/// The language of a folder with scripts. The shell runs them, so they need no `#!` line. If `run`
+/// is a link, it is replaced by a copy, because the cache stores no links.
 const SCRIPTS: &str = r#"
 id = "build scripts"
 name = "a POSIX shell"
@@ -157,12 +158,13 @@ run = ["{tool}", "-c", 'exec "$0" "$@"', "{folder}/run"]
 "#;
 
 impl Language {
-    /// What a program is in if it is a folder with `build` and `run` scripts.
+    /// The language of a folder with `build` and `run` scripts.
     pub fn of_scripts() -> Self {
         toml::from_str(SCRIPTS).expect("it is a language")
     }
 
-    /// Stands for a command by any of its names, so that it can be looked for like a toolchain.
+    /// A stand-in language for a command with these names, so that it can be found like a
+    /// toolchain.
     pub fn of_command(names: &[&str]) -> Self {
         Self {
             commands: names.iter().map(|&name| name.to_owned()).collect(),
@@ -170,7 +172,8 @@ impl Language {
         }
     }
 
-    /// Whether even asking its version needs the sandbox. A workspace may have chosen a runtime too.
+    /// Whether even the version command must run in the sandbox, because a workspace may have
+    /// chosen the tool or its runtime.
     pub fn is_always_confined(&self) -> bool {
         self.is_foreign || self.runtime.is_some()
     }
@@ -194,7 +197,7 @@ impl Language {
         at_least_one(&self.flags)
     }
 
-    /// Those that depend on the source.
+    /// The choices for `{flags}` that depend on the source, such as Rust's editions.
     pub fn dialects(&self) -> impl Iterator<Item = &[String]> {
         at_least_one(&self.dialects)
     }

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-/// Compiled when first used, since most commands use none. `^` and `$` match at every line.
+/// A regular expression in which `^` and `$` match at every line. It is compiled on first use,
+/// since most commands use none.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Pattern {
@@ -27,7 +28,7 @@ impl Pattern {
         self.compiled.get_or_init(compile).as_ref()
     }
 
-    pub(super) fn mistake(&self) -> Option<String> {
+    pub(super) fn find_mistake(&self) -> Option<String> {
         let error = self.regex().err()?;
         Some(format!("`{}` is no regular expression: {error}", self.text))
     }

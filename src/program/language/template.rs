@@ -12,7 +12,8 @@ use crate::support::limits::{GIB, KIB, MIB};
 const EXECUTABLE: &str = "program.bin";
 /// What a runtime needs besides its heap.
 const RUNTIME_RESERVE: u64 = 64 * MIB;
-/// Overflowing more than this would take a runtime longer than most time limits.
+/// The largest stack that a runtime is given. Overflowing a larger one would take longer than most
+/// time limits.
 const MAX_STACK_BYTES: u64 = 256 * MIB;
 const PLACEHOLDERS: [&str; 12] = [
     "{tool}",
@@ -34,7 +35,8 @@ pub struct CommandTemplate(Vec<String>);
 
 pub struct Placeholders<'a> {
     pub toolchain: &'a Toolchain,
-    /// Holds the source's files. Going through it keeps a name from reading as an option.
+    /// The folder of the source's files. It is put before each name, so that no name reads as an
+    /// option.
     pub folder: &'a Path,
     pub entry: &'a Path,
     pub sources: &'a [PathBuf],
@@ -45,7 +47,7 @@ pub struct Placeholders<'a> {
 }
 
 impl<'a> Placeholders<'a> {
-    /// For a command that involves no source.
+    /// The placeholders for a command that involves no source.
     pub fn of_toolchain(toolchain: &'a Toolchain) -> Self {
         Self {
             toolchain,
@@ -84,7 +86,7 @@ impl<'a> Placeholders<'a> {
     }
 }
 
-/// A word in pieces, of which each `{name}` is one.
+/// Splits a word into plain text and `{name}` placeholders.
 fn pieces(word: &str) -> impl Iterator<Item = &str> {
     word.split_inclusive('}').flat_map(|part| {
         let (text, placeholder) = part.split_at(part.rfind('{').unwrap_or(0));
@@ -101,7 +103,7 @@ impl CommandTemplate {
         self.0.iter().any(|word| word.contains(placeholder))
     }
 
-    pub(super) fn mistake(&self) -> Option<String> {
+    pub(super) fn find_mistake(&self) -> Option<String> {
         let is_unknown = |piece: &&str| {
             let name = piece
                 .strip_prefix('{')
@@ -125,17 +127,22 @@ impl CommandTemplate {
         ))
     }
 
-    pub fn fill(&self, places: &Placeholders) -> Vec<OsString> {
+    pub fn fill(&self, placeholders: &Placeholders) -> Vec<OsString> {
         let mut command = Vec::new();
         for word in &self.0 {
             match word.as_str() {
-                "{flags}" => command.extend_from_slice(places.flags),
+                "{flags}" => command.extend_from_slice(placeholders.flags),
                 "{sources}" => {
-                    let paths = places.sources.iter().map(|name| places.folder.join(name));
+                    let paths = placeholders
+                        .sources
+                        .iter()
+                        .map(|name| placeholders.folder.join(name));
                     command.extend(paths.map(OsString::from));
                 }
                 _ => {
-                    let values: Vec<_> = pieces(word).map(|piece| places.value(piece)).collect();
+                    let values: Vec<_> = pieces(word)
+                        .map(|piece| placeholders.value(piece))
+                        .collect();
                     command.push(values.join(OsStr::new("")));
                 }
             }

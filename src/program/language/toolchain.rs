@@ -1,4 +1,5 @@
-//! Finding a language's real compiler or interpreter, and what a sandbox must show for it to work.
+//! Finds a language's real compiler or interpreter, and the files that it must be able to read in a
+//! sandbox.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -14,8 +15,8 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::text;
 
-/// What is shown of a prefix that a toolchain is installed under. Never all of it: the prefix may
-/// be a home folder, or `/usr` with a workspace in `/usr/src`.
+/// The parts of an installation prefix that programs may read. The whole prefix may be a home
+/// folder, or `/usr` with a workspace in `/usr/src`.
 const PARTS_OF_A_PREFIX: [&str; 6] = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
 const SYSTEM_FILES: [&str; 2] = ["/etc/ld.so.cache", "/etc/alternatives"];
@@ -28,12 +29,12 @@ pub struct Toolchain {
     pub linker: Option<PathBuf>,
     /// The tool of the language that this one runs on.
     pub runtime: Option<PathBuf>,
-    /// The folder that it is installed in.
+    /// The folder that the toolchain is installed in.
     pub home: PathBuf,
-    /// As the toolchain puts it. Empty until it has been asked.
+    /// The version that the toolchain prints. Empty until it has been asked.
     pub version: String,
-    /// Changes with its landmark, its runtime, and whatever else `locate` lists, such as the
-    /// packages that can be imported.
+    /// A digest of the installation: the landmark, the runtime, and whatever `locate` lists, such
+    /// as the packages that can be imported.
     pub installed: Digest,
     /// The folders that `locate` lists, each on a line of its own.
     pub libraries: Arc<Libraries>,
@@ -66,7 +67,7 @@ impl Toolchain {
         installed.value(&runtime.map(|runtime| (runtime.tool.as_os_str(), runtime.installed)));
         let mut libraries = Vec::new();
         if let Some(locate) = &language.locate {
-            let answer = ask(&tool, &locate.arguments)?;
+            let answer = run_unconfined(&tool, &locate.arguments)?;
             installed.part(&answer);
             tool = locate.path_in(&answer);
             let lines = answer.split(|&byte| byte == b'\n').skip(1);
@@ -97,19 +98,24 @@ impl Toolchain {
         environment.extend(language.environment.iter().map(OsString::from));
 
         let mut readable = readable_for(programs.clone());
-        // Naming a script in `~/bin` must not get a workspace all that lies beside it.
-        if let Some(own) =
-            std::env::home_dir().filter(|own| language.is_foreign && own.parent().is_some())
+        // A workspace that names a script in `~/bin` must not be able to read the files beside it.
+        if let Some(user_home) =
+            std::env::home_dir().filter(|folder| language.is_foreign && folder.parent().is_some())
         {
-            let own = own.canonicalize().unwrap_or(own);
+            let user_home = user_home.canonicalize().unwrap_or(user_home);
             readable.retain(|path| {
-                ![&own, &own.join(".local")]
+                ![&user_home, &user_home.join(".local")]
                     .iter()
                     .any(|top| path.parent() == Some(top))
             });
             readable.extend(programs.flat_map(|program| links_from(program)));
         }
-        readable.extend(language.readable.iter().flat_map(|own| expand(own, &home)));
+        readable.extend(
+            language
+                .readable
+                .iter()
+                .flat_map(|path| expand(path, &home)),
+        );
         readable.extend(runtime.iter().flat_map(|runtime| runtime.readable.clone()));
         readable.retain(|path| path.exists());
         readable.sort();
@@ -127,7 +133,7 @@ impl Toolchain {
         })
     }
 
-    /// Puts another's programs within reach of this one's.
+    /// Adds another toolchain's programs, environment and readable files to this one.
     pub fn absorb(&mut self, other: &Self) {
         let search = |toolchain: &Self| {
             let path = toolchain.environment[0].as_bytes().strip_prefix(b"PATH=");
@@ -138,20 +144,24 @@ impl Toolchain {
         let mut folders = search(self);
         let mut others = search(other);
         // What is on PATH may be a wrapper that needs the user's environment, as conda's are.
-        let own = other.home.join("bin");
+        let other_bin = other.home.join("bin");
         if !other.tool.is_symlink()
             && other
                 .tool
                 .file_name()
-                .is_some_and(|name| own.join(name).is_file())
+                .is_some_and(|name| other_bin.join(name).is_file())
         {
-            self.readable.push(own.clone());
-            others.insert(0, own);
+            self.readable.push(other_bin.clone());
+            others.insert(0, other_bin);
         }
-        let mut ahead = Vec::from_iter(others.into_iter().filter(|own| !folders.contains(own)));
-        ahead.append(&mut folders);
+        let mut search_path = Vec::from_iter(
+            others
+                .into_iter()
+                .filter(|folder| !folders.contains(folder)),
+        );
+        search_path.append(&mut folders);
         self.environment[0] = "PATH=".into();
-        self.environment[0].push(std::env::join_paths(ahead).unwrap_or_default());
+        self.environment[0].push(std::env::join_paths(search_path).unwrap_or_default());
         let mut more = other.environment[1..].to_vec();
         more.retain(|pair| !self.environment.contains(pair));
         self.environment.extend(more);
@@ -174,10 +184,11 @@ impl Toolchain {
         }
     }
 
-    /// Only for a language that is not always confined.
+    /// Runs the version command outside the sandbox. The language must not be one that is always
+    /// confined.
     pub fn ask_version_unconfined(&self, language: &Language) -> Result<Vec<u8>, String> {
         let command = self.version_command(language);
-        ask(command[0].as_ref(), &command[1..])
+        run_unconfined(command[0].as_ref(), &command[1..])
     }
 }
 
@@ -193,7 +204,7 @@ impl Locate {
 }
 
 impl Landmark {
-    /// The folder that holds it, and its content.
+    /// Finds the landmark. Returns the toolchain's home folder and the landmark's content.
     fn find(&self, prefix: &Path) -> Result<(PathBuf, Content), String> {
         let others = self.also_below.iter().map(|below| prefix.join(below));
         let mut homes = [prefix.to_owned()].into_iter().chain(others);
@@ -207,7 +218,7 @@ impl Landmark {
     }
 }
 
-/// A path that may start with `{home}/` and end with `*`.
+/// Expands a path that may start with `{home}/` and end with `*`.
 fn expand(written: &str, home: &Path) -> Vec<PathBuf> {
     let path = match written.strip_prefix("{home}/") {
         Some(below) => home.join(below),
@@ -215,7 +226,7 @@ fn expand(written: &str, home: &Path) -> Vec<PathBuf> {
     };
     let name = path.file_name().unwrap_or_default().as_bytes();
     match name.strip_suffix(b"*").zip(path.parent()) {
-        // A link could lead anywhere, and was not there to be checked when the path was.
+        // Links are left out: they could lead anywhere, and only the pattern was checked.
         Some((start, folder)) => {
             let all = children_named(folder, |name| name.starts_with(start));
             all.into_iter().filter(|path| !path.is_symlink()).collect()
@@ -290,9 +301,9 @@ fn on_path(name: &str) -> Option<PathBuf> {
         .find(is_usable)
 }
 
-/// What a trusted program prints. It runs unconfined, and so not in the current
-/// folder, where a stranger's `rust-toolchain.toml` could make a shim run anything.
-fn ask(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, String> {
+/// Runs a trusted program outside the sandbox, and returns what it prints. It runs in `/`, because
+/// a stranger's `rust-toolchain.toml` in the current folder could make a shim run anything.
+fn run_unconfined(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, String> {
     let output = Command::new(program)
         .args(arguments)
         .current_dir("/")
@@ -300,8 +311,8 @@ fn ask(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, Strin
         .output()
         .map_err(|error| format!("{} does not start ({error})", program.display()))?;
     if !output.status.success() {
-        let complaint = text::inline(first_line(&output.stderr));
-        return Err(format!("{} fails ({complaint})", program.display()));
+        let stderr = text::inline(first_line(&output.stderr));
+        return Err(format!("{} fails ({stderr})", program.display()));
     }
     Ok([output.stdout, output.stderr]
         .into_iter()

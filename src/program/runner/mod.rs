@@ -41,13 +41,13 @@ impl Default for RunOptions {
     }
 }
 
-/// Progress, for whoever is watching.
+/// A report of progress, sent to the runner's listener.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
     Building(&'a str),
     /// This many more cases are about to be judged.
     CasesQueued(usize),
-    /// This many were judged, or will not be after all.
+    /// This many cases were judged or skipped.
     CasesSettled(usize),
     Judged {
         problem: &'a str,
@@ -96,8 +96,8 @@ struct RunnerState {
     pauses: Arc<PauseBudget>,
     toolchains: HashMap<String, OnceLock<Result<Arc<Toolchain>>>>,
     /// A lock for each cache entry that is being made.
-    underway: Mutex<HashMap<Digest, Arc<Mutex<()>>>>,
-    held: Mutex<HashMap<Digest, Arc<Lease>>>,
+    build_locks: Mutex<HashMap<Digest, Arc<Mutex<()>>>>,
+    held_leases: Mutex<HashMap<Digest, Arc<Lease>>>,
     cache: Arc<Cache>,
 }
 
@@ -119,8 +119,8 @@ impl Runner {
             threads: parallel::pool(jobs.unwrap_or_else(parallel::cores))?,
             pauses: Arc::new(PauseBudget::new()),
             toolchains: ids.map(|id| (id, OnceLock::new())).collect(),
-            underway: Mutex::default(),
-            held: Mutex::default(),
+            build_locks: Mutex::default(),
+            held_leases: Mutex::default(),
             languages,
             cache,
         };
@@ -179,22 +179,24 @@ impl Runner {
         (self.listener)(event);
     }
 
-    /// A large cache entry that many builds use. It is checked once, and then cannot be evicted.
+    /// Leases a large cache entry that many builds use. It is checked once, and kept for as long as
+    /// the runner lives.
     pub fn hold(&self, key: Digest) -> Option<Arc<Lease>> {
         Some(Arc::clone(
-            match self.shared.held.lock().unwrap().entry(key) {
-                Entry::Occupied(held) => held.into_mut(),
-                Entry::Vacant(place) => place.insert(Arc::new(self.cache().lease(key)?)),
+            match self.shared.held_leases.lock().unwrap().entry(key) {
+                Entry::Occupied(held_leases) => held_leases.into_mut(),
+                Entry::Vacant(vacant) => vacant.insert(Arc::new(self.cache().lease(key)?)),
             },
         ))
     }
 
-    /// A table of results. What a program does can depend on what the sandbox lets it do.
+    /// A table of results. Its key includes the sandbox, because that can change what a program
+    /// does.
     pub fn results<V: Serialize + DeserializeOwned>(&self, key: &mut Key) -> Table<V> {
         self.results_afresh_if(false, key)
     }
 
-    /// The same, and empty if `is_fresh`.
+    /// As [`Self::results`], but the table starts empty if `is_fresh`.
     pub fn results_afresh_if<V: Serialize + DeserializeOwned>(
         &self,
         is_fresh: bool,
@@ -207,11 +209,12 @@ impl Runner {
 
     /// A lock for making the cache entry `key`, so that two workers do not both make it.
     pub fn lock_for(&self, key: Digest) -> Arc<Mutex<()>> {
-        let mut underway = self.shared.underway.lock().unwrap();
-        underway.retain(|_, lock| Arc::strong_count(lock) > 1);
-        Arc::clone(underway.entry(key).or_default())
+        let mut build_locks = self.shared.build_locks.lock().unwrap();
+        build_locks.retain(|_, lock| Arc::strong_count(lock) > 1);
+        Arc::clone(build_locks.entry(key).or_default())
     }
 
+    /// Multiplies the time limit by the time factor.
     pub fn scaled(&self, limits: Limits) -> Limits {
         let micros = limits.time.as_micros() as f64 * self.options.time_factor;
         Limits {

@@ -6,14 +6,14 @@ use std::time::Instant;
 /// In the long run, work is paused for at most this share of the time.
 const MAX_SHARE: f64 = 0.1;
 /// The seconds of pause that can be saved up.
-const MAX_SAVED: f64 = 5.0;
+const MAX_SAVED_SECONDS: f64 = 5.0;
 
 pub struct PauseBudget(Mutex<PauseBalance>);
 
 struct PauseBalance {
     /// Below zero after a pause that was longer than what had been saved.
     seconds: f64,
-    at: Instant,
+    updated_at: Instant,
     is_in_use: bool,
 }
 
@@ -22,33 +22,33 @@ impl PauseBalance {
         if self.is_in_use {
             return false;
         }
-        let earned = now.duration_since(self.at).as_secs_f64() * MAX_SHARE;
-        self.seconds = (self.seconds + earned).min(MAX_SAVED);
-        self.at = now;
+        let earned = now.duration_since(self.updated_at).as_secs_f64() * MAX_SHARE;
+        self.seconds = (self.seconds + earned).min(MAX_SAVED_SECONDS);
+        self.updated_at = now;
         self.is_in_use = self.seconds > 0.0;
         self.is_in_use
     }
 
     fn end(&mut self, now: Instant) {
-        self.seconds -= now.duration_since(self.at).as_secs_f64() * (1.0 - MAX_SHARE);
-        self.at = now;
+        self.seconds -= now.duration_since(self.updated_at).as_secs_f64() * (1.0 - MAX_SHARE);
+        self.updated_at = now;
         self.is_in_use = false;
     }
 }
 
-/// Leave to run alone. The time until it is dropped is charged.
+/// Permission to run alone. The time until it is dropped is charged to the budget.
 pub struct Pause<'a>(&'a PauseBudget);
 
 impl PauseBudget {
     pub fn new() -> Self {
         Self(Mutex::new(PauseBalance {
-            seconds: MAX_SAVED,
-            at: Instant::now(),
+            seconds: MAX_SAVED_SECONDS,
+            updated_at: Instant::now(),
             is_in_use: false,
         }))
     }
 
-    /// `None` if the allowance is used up, or another run has it.
+    /// Starts a pause. `None` if the budget is used up, or another pause is in progress.
     pub fn begin(&self) -> Option<Pause<'_>> {
         let is_granted = self.0.lock().unwrap().begin(Instant::now());
         is_granted.then(|| Pause(self))
@@ -70,16 +70,16 @@ mod tests {
     #[test]
     fn endless_requests_get_a_tenth_of_the_time() {
         let start = Instant::now();
-        let mut allowance = PauseBalance {
-            seconds: MAX_SAVED,
-            at: start,
+        let mut balance = PauseBalance {
+            seconds: MAX_SAVED_SECONDS,
+            updated_at: start,
             is_in_use: false,
         };
         let mut paused = Vec::new();
         for second in 0..1000 {
             let now = start + Duration::from_secs(second);
-            if allowance.begin(now) {
-                allowance.end(now + Duration::from_secs(1));
+            if balance.begin(now) {
+                balance.end(now + Duration::from_secs(1));
                 paused.push(second);
             }
         }

@@ -33,7 +33,8 @@ impl Runner {
         found.as_ref().map_err(Clone::clone)
     }
 
-    /// Asking can take seconds, so the answer is kept where a landmark tells when it is stale.
+    /// The toolchain's version. Asking can take seconds, so the answer is cached if a landmark can
+    /// show when it is stale.
     fn version(&self, language: &Language, toolchain: &Toolchain) -> Result<String> {
         if !language.has_landmark() {
             return self.ask_version(language, toolchain);

@@ -1,20 +1,20 @@
-//! Which of several programs is the one that was meant.
+//! Chooses which of several programs to judge.
 
 use std::path::Path;
 
 use super::survey::{SourceOptions, SurveyedFile};
 use crate::support::text;
 
-/// Places among the candidates.
+/// The chosen program, as indices into the candidates.
 pub struct Choice {
     pub entry: usize,
     /// The different programs that lost only by not being called `main`.
     pub runners_up: Vec<usize>,
 }
 
-/// The candidate to start at, or else the places of all that it could be.
+/// Chooses the candidate that starts the program. `Err` lists the candidates that are tied.
 ///
-/// Each test narrows the field, unless nothing would be left.
+/// Each rule removes candidates in turn. A rule that would remove them all is skipped.
 pub fn choose(
     candidates: &[SurveyedFile],
     source_options: SourceOptions,
@@ -25,63 +25,74 @@ pub fn choose(
             runners_up: Vec::new(),
         });
     }
-    let path = |own: &SurveyedFile| text::name(own.name()).to_lowercase();
-    // Only its whole name makes a program of what looks like a helper.
-    let is_asked = |own: &SurveyedFile| match source_options.entry.map(str::to_lowercase) {
-        Some(entry) if own.is_start => path(own).contains(&entry),
-        Some(entry) => Path::new(&path(own)).ends_with(entry),
+    let path = |candidate: &SurveyedFile| text::name(candidate.name()).to_lowercase();
+    // A file that looks like a helper is chosen only if `--entry` gives its whole name.
+    let is_asked = |candidate: &SurveyedFile| match source_options.entry.map(str::to_lowercase) {
+        Some(entry) if candidate.is_start => path(candidate).contains(&entry),
+        Some(entry) => Path::new(&path(candidate)).ends_with(entry),
         None => false,
     };
-    let is_named_after_the_problem = |own: &SurveyedFile| {
-        let path = words(&text::name(own.name().with_extension("")));
+    let is_named_after_the_problem = |candidate: &SurveyedFile| {
+        let path = words(&text::name(candidate.name().with_extension("")));
         let mut names = source_options.problem_names.iter();
         names.any(|name| name.len() > 1 && path.contains(&words(name)))
     };
     // An IDE's untouched template reads nothing, and nor does a leftover module.
-    let readers: Vec<_> = candidates.iter().filter(|own| own.reads_input()).collect();
-    let could_read = |own: &SurveyedFile| {
+    let readers: Vec<_> = candidates
+        .iter()
+        .filter(|candidate| candidate.reads_input())
+        .collect();
+    let could_read = |candidate: &SurveyedFile| {
         readers.iter().any(|reader| {
-            let is_linked = !own.language.is_script && reader.language.id == own.language.id;
-            reader.name() == own.name() || !reader.is_start && is_linked || own.names(reader)
+            let is_linked =
+                !candidate.language.is_script && reader.language.id == candidate.language.id;
+            reader.name() == candidate.name()
+                || !reader.is_start && is_linked
+                || candidate.names(reader)
         })
     };
-    let tests: [&dyn Fn(&SurveyedFile) -> bool; 6] = [
+    let rules: [&dyn Fn(&SurveyedFile) -> bool; 6] = [
         &is_asked,
-        &|own| own.is_start,
+        &|candidate| candidate.is_start,
         &is_named_after_the_problem,
         &could_read,
-        &|own| !own.is_named_like_a_test(),
-        &|own| own.is_called_main(),
+        &|candidate| !candidate.is_named_like_a_test(),
+        &|candidate| candidate.is_called_main(),
     ];
-    let mut left: Vec<_> = (0..candidates.len()).collect();
+    let mut remaining: Vec<_> = (0..candidates.len()).collect();
     let mut runners_up = Vec::new();
-    for test in tests {
-        runners_up.clone_from(&left);
-        let kept: Vec<_> = left
+    for rule in rules {
+        runners_up.clone_from(&remaining);
+        let kept: Vec<_> = remaining
             .iter()
             .copied()
-            .filter(|&at| test(&candidates[at]))
+            .filter(|&index| rule(&candidates[index]))
             .collect();
         if !kept.is_empty() {
-            left = kept;
+            remaining = kept;
         }
     }
 
-    left.sort_by_key(|&at| candidates[at].name().as_os_str().len());
-    let Some(first) = left.first().map(|&at| &candidates[at]) else {
-        return Err(left);
+    remaining.sort_by_key(|&index| candidates[index].name().as_os_str().len());
+    let Some(first) = remaining.first().map(|&index| &candidates[index]) else {
+        return Err(remaining);
     };
     // With no `main` anywhere, the compiler will say so whichever is taken.
-    let is_as_good = |own: &SurveyedFile| {
-        own.text == first.text
-            || !own.is_start && !own.language.is_script && own.language.id == first.language.id
+    let is_as_good = |candidate: &SurveyedFile| {
+        candidate.text == first.text
+            || !candidate.is_start
+                && !candidate.language.is_script
+                && candidate.language.id == first.language.id
     };
-    if !left.iter().all(|&at| is_as_good(&candidates[at])) {
-        return Err(left);
+    if !remaining
+        .iter()
+        .all(|&index| is_as_good(&candidates[index]))
+    {
+        return Err(remaining);
     }
-    runners_up.retain(|&at| !is_as_good(&candidates[at]));
+    runners_up.retain(|&index| !is_as_good(&candidates[index]));
     Ok(Choice {
-        entry: left[0],
+        entry: remaining[0],
         runners_up,
     })
 }

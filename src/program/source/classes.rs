@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use crate::program::syntax::{Syntax, Token, TokenKind};
 
-/// Nobody nests classes deeper, and each level lengthens the name of every `main` inside it.
+/// A `main` in a class nested deeper than this is ignored, because each level lengthens its name.
 const MAX_MAIN_DEPTH: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Outline {
-    /// Empty, or with a dot at the end.
+    /// The package with a dot at the end, or empty.
     pub package: String,
     /// The top-level types.
     pub types: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Outline {
 #[derive(Clone, Copy)]
 enum BraceScope<'a> {
     Type(&'a str),
-    /// Its `main` is started through the class around it.
+    /// A Kotlin companion object, whose `main` is started through the class around it.
     Companion,
     Other,
 }
@@ -49,7 +49,7 @@ impl Outline {
             match text(at) {
                 "(" => brackets += 1,
                 ")" => brackets = brackets.saturating_sub(1),
-                // Such as an annotation's array, or `Main.class`.
+                // Skip what declares nothing, such as an annotation's array or `Main.class`.
                 _ if brackets > 0 || before == "." || before == ":" && text(at) == "class" => {}
                 "{" => scopes.push(std::mem::replace(&mut next_scope, BraceScope::Other)),
                 "}" => _ = scopes.pop(),
@@ -92,7 +92,7 @@ impl Outline {
     }
 
     pub fn declares(&self, name: &str) -> bool {
-        self.inner_types.contains(name) || self.types.iter().any(|own| own == name)
+        self.inner_types.contains(name) || self.types.iter().any(|declared| declared == name)
     }
 
     /// The types, each with its package.
@@ -102,7 +102,7 @@ impl Outline {
             .map(|name| format!("{}{name}", self.package))
     }
 
-    /// What a Java file must be called, or may be.
+    /// The name to give a Java file: that of its public type, or else of its first type.
     pub fn file_stem(&self) -> Option<&str> {
         let has_no_class = self.mains.iter().any(String::is_empty);
         let first = self.types.first().filter(|_| !has_no_class);

@@ -1,4 +1,4 @@
-//! From the file that starts a program to all that its build could need.
+//! Finds the files that a program's build may need, beginning at its entry file.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,13 +13,13 @@ use crate::program::syntax::{Syntax, TokenKind};
 use crate::support::content::{self, ReadMode};
 use crate::support::diagnostic::Result;
 
-/// A program's files, under the names that they were handed in by.
+/// A program's files, under the names that they were uploaded with.
 pub struct Gathered {
-    /// The first starts the program.
+    /// The files. The first is the entry.
     pub parts: Vec<GatheredFile>,
     /// Which other parts to compile with it, if they need naming: the likeliest choice first.
     pub link_choices: Vec<Vec<PathBuf>>,
-    /// Those of all the parts.
+    /// The names that any of the parts mention.
     pub mentions: Mentions,
 }
 
@@ -28,16 +28,17 @@ pub struct GatheredFile {
     pub bytes: Vec<u8>,
 }
 
-/// `others` are the other candidates, and `files` is everything that the entry could name.
+/// Gathers the files of the program that starts at `entry`. `others` are the other candidates, and
+/// `files` is everything that the entry could name.
 pub fn gather(
     entry: &SurveyedFile,
     others: &[&SurveyedFile],
     files: &[SavedFile],
-    intake: &mut SourceReader,
+    reader: &mut SourceReader,
 ) -> Result<Gathered> {
     let language = &entry.language;
-    let mut kin = others.to_vec();
-    kin.retain(|other| language.can_use(other.name()));
+    let mut usable = others.to_vec();
+    usable.retain(|other| language.can_use(other.name()));
     let mut gathered = Gathered {
         parts: Vec::new(),
         link_choices: Vec::new(),
@@ -45,33 +46,33 @@ pub fn gather(
     };
     gathered.add(entry.name(), entry.text.clone().into(), language);
     let mut choices = match language.syntax {
-        Syntax::Java => vec![classes_used(entry, &kin)],
-        _ if language.build.uses("{sources}") => link_choices(entry, others, &kin),
+        Syntax::Java => vec![classes_used(entry, &usable)],
+        _ if language.build.uses("{sources}") => link_choices(entry, others, &usable),
         _ => vec![Vec::new()],
     };
-    for own in choices.iter().flatten() {
-        gathered.add(own.name(), own.text.clone().into(), language);
+    for file in choices.iter().flatten() {
+        gathered.add(file.name(), file.text.clone().into(), language);
     }
     // Go finds the packages in other folders by itself, given the project's file.
     if let Some(project_file) = &language.project_file {
-        let is_beside = |own: &&SurveyedFile| own.name().parent() == entry.name().parent();
+        let is_beside = |file: &&SurveyedFile| file.name().parent() == entry.name().parent();
         if !choices[0].iter().all(is_beside) {
             for file in files
                 .iter()
                 .filter(|file| file.name.ends_with(project_file))
             {
-                gathered.add(&file.name, read(file, language, intake)?, language);
+                gathered.add(&file.name, read(file, language, reader)?, language);
             }
         }
         choices
             .iter_mut()
             .for_each(|choice| choice.retain(is_beside));
     }
-    gathered.add_named(language, &kin, files, intake)?;
+    gathered.add_named(language, &usable, files, reader)?;
 
     let included = gathered.included_files(language);
     for choice in choices {
-        let mut linked: Vec<_> = choice.iter().map(|own| own.name().to_owned()).collect();
+        let mut linked: Vec<_> = choice.iter().map(|file| file.name().to_owned()).collect();
         linked.retain(|name| !spellings(name).any(|name| included.has_file(&name)));
         if !gathered.link_choices.contains(&linked) {
             gathered.link_choices.push(linked);
@@ -80,57 +81,58 @@ pub fn gather(
     Ok(gathered)
 }
 
-/// What a source may call a file.
+/// The names by which a source may refer to a file.
 pub fn spellings(name: &Path) -> impl Iterator<Item = String> {
     let all = [name.to_owned(), names::tidied(name), names::original(name)];
     all.into_iter().map(|name| names::last_part(&name))
 }
 
-/// Only the linker knows which sources belong together, so it is offered first all that start no
-/// program and lie no nearer to another, then those that the entry names, then none.
+/// The sets of sources to try linking with the entry, since only the linker can tell which belong
+/// together. The first set is every helper that is no nearer to another program, the second is the
+/// files that the entry names, and the third is empty.
 fn link_choices<'a>(
     entry: &SurveyedFile,
     others: &[&SurveyedFile],
-    kin: &[&'a SurveyedFile<'a>],
+    usable: &[&'a SurveyedFile<'a>],
 ) -> Vec<Vec<&'a SurveyedFile<'a>>> {
     let shared = |a: &SurveyedFile, b: &SurveyedFile| {
         let pairs = names::folder(a.name()).iter().zip(names::folder(b.name()));
         pairs.take_while(|(a, b)| a == b).count()
     };
     let mut texts = HashSet::from([&entry.text]);
-    let mut near = kin.to_vec();
-    near.retain(|own| {
+    let mut near = usable.to_vec();
+    near.retain(|file| {
         let mut rivals = others
             .iter()
-            .filter(|other| other.is_start && other.name() != own.name());
-        rivals.all(|rival| shared(own, rival) <= shared(own, entry))
-            && (!own.is_named_like_a_test() || entry.is_named_like_a_test())
-            && texts.insert(&own.text)
+            .filter(|other| other.is_start && other.name() != file.name());
+        rivals.all(|rival| shared(file, rival) <= shared(file, entry))
+            && (!file.is_named_like_a_test() || entry.is_named_like_a_test())
+            && texts.insert(&file.text)
     });
     let mut helpers = near.clone();
     let mut named = near;
-    helpers.retain(|own| !own.is_start);
-    named.retain(|own| entry.names(own) && !own.is_called_main());
+    helpers.retain(|file| !file.is_start);
+    named.retain(|file| entry.names(file) && !file.is_called_main());
     vec![helpers, named, Vec::new()]
 }
 
 /// The Java files that declare a type which the entry uses, and so on. Drafts and tests stay out.
 fn classes_used<'a>(
     entry: &SurveyedFile,
-    kin: &[&'a SurveyedFile<'a>],
+    usable: &[&'a SurveyedFile<'a>],
 ) -> Vec<&'a SurveyedFile<'a>> {
-    let outline = |own: &SurveyedFile| Outline::of(&own.text, Syntax::Java);
-    let mut waiting: Vec<_> = kin.iter().map(|&own| (own, outline(own))).collect();
+    let outline = |file: &SurveyedFile| Outline::of(&file.text, Syntax::Java);
+    let mut waiting: Vec<_> = usable.iter().map(|&file| (file, outline(file))).collect();
     // Of two files that declare a type, the one beside the entry and with no `main` is meant.
-    waiting.sort_by_key(|(own, _)| (own.name().parent() != entry.name().parent(), own.is_start));
+    waiting.sort_by_key(|(file, _)| (file.name().parent() != entry.name().parent(), file.is_start));
     let mut declared: HashSet<_> = outline(entry).full_names().collect();
     let mut used = Vec::<&SurveyedFile>::new();
     let mut searched = 0;
-    let mut next = Some((&entry.text, &entry.mentions)).filter(|_| !kin.is_empty());
+    let mut next = Some((&entry.text, &entry.mentions)).filter(|_| !usable.is_empty());
     while let Some((text, mentions)) = next {
         let user = Outline::of(text, Syntax::Java);
         let code = Syntax::Java.blank(text, &[TokenKind::Comment, TokenKind::Quoted]);
-        waiting.retain(|(own, outline)| {
+        waiting.retain(|(file, outline)| {
             let is_meant = |name: &String| {
                 let is_imported = |what: &str| code.contains(&format!("{}{what}", outline.package));
                 mentions.has_word(name)
@@ -142,11 +144,11 @@ fn classes_used<'a>(
                 && !outline.full_names().any(|name| declared.contains(&name));
             if is_used {
                 declared.extend(outline.full_names());
-                used.push(own);
+                used.push(file);
             }
             !is_used
         });
-        next = used.get(searched).map(|own| (&own.text, &own.mentions));
+        next = used.get(searched).map(|file| (&file.text, &file.mentions));
         searched += 1;
     }
     used
@@ -170,22 +172,25 @@ impl Gathered {
     fn add_named(
         &mut self,
         language: &Language,
-        kin: &[&SurveyedFile],
+        usable: &[&SurveyedFile],
         files: &[SavedFile],
-        intake: &mut SourceReader,
+        reader: &mut SourceReader,
     ) -> Result<()> {
         let finds_modules = !language.build.uses("{sources}");
         let all_names: HashSet<_> = files.iter().map(|file| &file.name).collect();
-        // These were built, and would be in the way of building them again.
+        // Executables and class files would be in the way of the build.
         let is_built = |name: &Path| name.extension().is_none_or(|end| end == "class");
         let mut waiting: Vec<_> = files
             .iter()
             .filter(|file| !is_built(&file.name))
             .map(|file| {
                 let is_module = finds_modules && language.owns(&file.name);
-                let candidate = kin.iter().find(|own| is_module && own.name() == file.name);
+                let candidate = usable
+                    .iter()
+                    .find(|source| is_module && source.name() == file.name);
                 let stem = is_module.then(|| names::stem(&file.name));
-                let mut modules = candidate.map_or(Vec::from_iter(stem), |own| own.module_names());
+                let mut modules =
+                    candidate.map_or(Vec::from_iter(stem), |source| source.module_names());
                 // A numbered copy stands for the original only where that is missing.
                 let original = names::original(&file.name);
                 if original != file.name && all_names.contains(&original) {
@@ -214,11 +219,12 @@ impl Gathered {
             for (file, candidate, ..) in named {
                 let bytes = match candidate {
                     _ if self.has(&file.name) => continue,
-                    Some(own) => Ok(own.text.clone().into()),
-                    None => read(file, language, intake),
+                    Some(source) => Ok(source.text.clone().into()),
+                    None => read(file, language, reader),
                 };
                 match bytes {
-                    // Such as a large test input, which the program could not open anyway.
+                    // Skip data that is too large, such as a test input, which the program could
+                    // not open anyway.
                     Err(_) if !language.can_use(&file.name) => {}
                     bytes => self.add(&file.name, bytes?, language),
                 }
@@ -238,10 +244,10 @@ impl Gathered {
     }
 }
 
-fn read(file: &SavedFile, language: &Language, intake: &mut SourceReader) -> Result<Vec<u8>> {
+fn read(file: &SavedFile, language: &Language, reader: &mut SourceReader) -> Result<Vec<u8>> {
     Ok(if language.can_use(&file.name) {
-        intake.text(file, language.syntax)?.into()
+        reader.text(file, language.syntax)?.into()
     } else {
-        content::tidy::bytes(&intake.bytes(file)?, ReadMode::Text)
+        content::tidy::bytes(&reader.bytes(file)?, ReadMode::Text)
     })
 }

@@ -40,7 +40,7 @@ impl Mentions {
         self.quoted.contains(&name.to_lowercase())
     }
 
-    /// As a word or in a string, with or without its extension.
+    /// Whether a module is named as a word or in a string, with or without its extension.
     pub fn has_module(&self, stem: &str, extension: &str) -> bool {
         self.has_word(stem) || self.has_file(stem) || self.has_file(&format!("{stem}.{extension}"))
     }

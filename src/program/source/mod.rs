@@ -29,24 +29,24 @@ use survey::{SourceOptions, SurveyedFile};
 
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// As the user gave it.
+    /// The path as the user gave it.
     pub path: PathBuf,
     pub language: Arc<Language>,
-    /// For a language that starts at a class.
+    /// The class to start, in a language that starts at a class.
     pub main_class: String,
     /// The files to name to a compiler that wants them all. Each choice is tried until one builds.
     pub link_choices: Vec<Vec<PathBuf>>,
-    /// The first starts the program.
+    /// The files. The first is the entry.
     pub files: Vec<SourceFile>,
-    /// Whether they are also in the working folder of each run.
+    /// Whether the files also appear in the working folder of each run.
     pub sees_its_files: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
-    /// Its path in the build's folder.
+    /// The path in the build's folder.
     pub name: PathBuf,
-    /// Its path as handed in. `None` for one that juror made.
+    /// The path in the upload. `None` for a file that juror made.
     pub real_name: Option<PathBuf>,
     pub content: Content,
 }
@@ -60,11 +60,11 @@ impl SourceFile {
         }
     }
 
-    /// As it was handed in.
+    /// The file under the name that it was uploaded with.
     fn saved(&self) -> SavedFile {
         let name = self.real_name.as_ref().unwrap_or(&self.name);
         let content = self.content.clone();
-        SavedFile::new(name.clone(), move |most| content.head(most))
+        SavedFile::new(name.clone(), move |max_bytes| content.head(max_bytes))
     }
 
     pub fn text(&self) -> String {
@@ -77,8 +77,8 @@ pub enum Assembly {
     Program {
         source: Source,
         /// The other programs among the files.
-        unavailable_modes: Vec<PathBuf>,
-        /// Those of them that lost only by not being called `main`.
+        other_programs: Vec<PathBuf>,
+        /// The other programs that lost only by not being called `main`.
         runners_up: Vec<PathBuf>,
     },
     NoSource,
@@ -94,12 +94,13 @@ pub struct Start {
 }
 
 impl Source {
-    /// A submission. A single file is built alone: its neighbours may be other people's.
+    /// Reads a submission. A single file is built alone, because its neighbours may be other
+    /// people's.
     pub fn read(path: &Path, source_options: SourceOptions) -> Result<Self> {
         Self::read_within(path, path, source_options)
     }
 
-    /// The same, for a folder whose links may lead anywhere in `boundary`.
+    /// As [`Self::read`], for a folder whose links may lead anywhere in `boundary`.
     pub fn read_within(
         path: &Path,
         boundary: &Path,
@@ -110,7 +111,7 @@ impl Source {
             .map_err(|error| Diagnostic::io("read", path, &error))?
             .is_dir()
         {
-            return Self::of_file(path, alone(path), source_options);
+            return Self::of_file(path, single_file(path), source_options);
         }
         let names = folder::files_of_program(path, boundary)?;
         let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), path.join(name));
@@ -119,7 +120,7 @@ impl Source {
             Assembly::Program { source, .. } => return Ok(source),
             Assembly::NoSource => (
                 "no source file in a known language".to_owned(),
-                name_the_language(source_options.languages),
+                language_help(source_options.languages),
             ),
             Assembly::SeveralPrograms(names) => (
                 format!("several programs: {}", list_names(&names)),
@@ -130,13 +131,13 @@ impl Source {
         Err(error.file(path).help(help))
     }
 
-    /// A submission of one file, wherever that is kept. `path` names it in messages.
+    /// Reads a submission of one file, which need not be on disk. `path` names it in messages.
     pub fn of_file(path: &Path, file: SavedFile, source_options: SourceOptions) -> Result<Self> {
         Self::read_file(path, file, source_options, |_| Ok(Vec::new()))
     }
 
-    /// A checker, validator or generator. A single file brings along the headers and modules beside
-    /// it that it names.
+    /// Reads a checker, validator or generator. A single file brings along the headers and modules
+    /// beside it that it names.
     pub fn read_tool(path: &Path, boundary: &Path, languages: &Languages) -> Result<Self> {
         if scripted::has_scripts(path) || scripted::is_checktestdata(path) {
             return Self::read_scripted(path, boundary);
@@ -145,14 +146,14 @@ impl Source {
         let Some(parent) = path.parent().filter(|_| path.is_file()) else {
             return Self::read_within(path, boundary, source_options);
         };
-        Self::read_file(path, alone(path), source_options, |language| {
+        Self::read_file(path, single_file(path), source_options, |language| {
             let mut neighbours = folder::children(parent)?;
             neighbours.retain(|neighbour| {
                 language.can_use(neighbour)
                     && names::stem(neighbour) != "main"
                     && folder::require_inside(neighbour, boundary).is_ok()
             });
-            Ok(neighbours.iter().map(|path| alone(path)).collect())
+            Ok(neighbours.iter().map(|path| single_file(path)).collect())
         })
     }
 
@@ -164,30 +165,32 @@ impl Source {
     ) -> Result<Self> {
         let asked = source_options.language;
         let languages = source_options.languages;
-        let usual = asked.or(languages.of_file(path)).ok_or_else(|| {
+        let default_language = asked.or(languages.of_file(path)).ok_or_else(|| {
             Diagnostic::bad_input(format!("cannot tell the language of {}", text::path(path)))
                 .file(path)
-                .help(name_the_language(languages))
+                .help(language_help(languages))
         })?;
-        let mut intake = SourceReader::new(path);
-        let text = intake.text(&file, usual.syntax)?;
-        let language = asked.or(languages.of_source(path, &text)).unwrap_or(usual);
+        let mut reader = SourceReader::new(path);
+        let text = reader.text(&file, default_language.syntax)?;
+        let language = asked
+            .or(languages.of_source(path, &text))
+            .unwrap_or(default_language);
         let entry = SurveyedFile::new(&file, language, text);
         stage(
             path,
             language,
-            &gather(&entry, &[], &neighbours(usual)?, &mut intake)?,
+            &gather(&entry, &[], &neighbours(default_language)?, &mut reader)?,
         )
     }
 
-    /// The program among files that were handed in together. `path` names them in messages.
+    /// Finds the program among files that were uploaded together. `path` names them in messages.
     pub fn assemble(
         path: &Path,
         files: &[SavedFile],
         source_options: SourceOptions,
     ) -> Result<Assembly> {
-        let mut intake = SourceReader::new(path);
-        let candidates = survey::survey(files, source_options, &mut intake)?;
+        let mut reader = SourceReader::new(path);
+        let candidates = survey::survey(files, source_options, &mut reader)?;
         let name = |candidate: &SurveyedFile| candidate.file.name.clone();
         let choice = match choose(&candidates, source_options) {
             Ok(choice) => choice,
@@ -202,7 +205,7 @@ impl Source {
         let source = stage(
             path,
             &entry.language,
-            &gather(entry, &others, files, &mut intake)?,
+            &gather(entry, &others, files, &mut reader)?,
         )?;
         let is_copy = |other: &SurveyedFile| {
             other.text == entry.text && other.name().file_name() == entry.name().file_name()
@@ -210,7 +213,7 @@ impl Source {
         others.retain(|other| other.is_start && !is_copy(other));
         Ok(Assembly::Program {
             source,
-            unavailable_modes: others.into_iter().map(name).collect(),
+            other_programs: others.into_iter().map(name).collect(),
             runners_up: Vec::from_iter(choice.runners_up.iter().map(|&at| name(&candidates[at]))),
         })
     }
@@ -219,13 +222,18 @@ impl Source {
     pub fn starts(files: &[SavedFile], source_options: SourceOptions) -> Option<Vec<Start>> {
         let all =
             survey::survey(files, source_options, &mut SourceReader::new("".as_ref())).ok()?;
-        let start = |own: &SurveyedFile| Start {
-            name: own.name().to_owned(),
-            is_called_main: own.is_called_main(),
+        let start = |file: &SurveyedFile| Start {
+            name: file.name().to_owned(),
+            is_called_main: file.is_called_main(),
             names_the_rest: all.len() > 1
-                && all.iter().filter(|other| !own.names(other)).take(2).count() == 1,
+                && all
+                    .iter()
+                    .filter(|other| !file.names(other))
+                    .take(2)
+                    .count()
+                    == 1,
         };
-        Some(all.iter().filter(|own| own.is_start).map(start).collect())
+        Some(all.iter().filter(|file| file.is_start).map(start).collect())
     }
 
     /// A program of one file that juror wrote. `path` names it in messages.
@@ -240,8 +248,8 @@ impl Source {
         )
     }
 
-    /// The program that it makes with files that its problem adds, which replace any of their names.
-    /// A driver among them starts the program.
+    /// Combines this source with the files that its problem includes. An included file replaces a
+    /// file of the same name, and an included driver becomes the entry.
     pub fn with_included(&self, included: &[SavedFile], languages: &Languages) -> Result<Self> {
         let source_options = SourceOptions {
             language: Some(&self.language),
@@ -257,25 +265,26 @@ impl Source {
             source_options,
         )
         .and_then(|starts| {
-            let is_included = |start: &Start| included.iter().any(|own| own.name == start.name);
+            let is_included = |start: &Start| included.iter().any(|file| file.name == start.name);
             starts
                 .into_iter()
                 .find(|start| is_included(start) && is_driver(start))
         });
         let entry = driver.map_or(self.entry().saved().name, |driver| driver.name);
-        let own = self
+        let submitted = self
             .files
             .iter()
             .filter(|file| file.real_name.is_some())
             .map(SourceFile::saved);
-        let own = own.filter(|file| included.iter().all(|other| other.name != file.name));
-        let mut files = Vec::from_iter(own.chain(included.iter().cloned()));
+        let submitted =
+            submitted.filter(|file| included.iter().all(|other| other.name != file.name));
+        let mut files = Vec::from_iter(submitted.chain(included.iter().cloned()));
         files.sort_by_key(|file| file.name != entry);
-        let mut intake = SourceReader::new(&self.path);
+        let mut reader = SourceReader::new(&self.path);
         let language = &self.language;
-        let mut candidates = survey::survey(&files, source_options, &mut intake)?;
+        let mut candidates = survey::survey(&files, source_options, &mut reader)?;
         if candidates.first().is_none_or(|first| first.name() != entry) {
-            let text = intake.text(&files[0], language.syntax)?;
+            let text = reader.text(&files[0], language.syntax)?;
             candidates.insert(0, SurveyedFile::new(&files[0], language, text));
         }
         // A submission may keep a `main` of its own behind an `#ifdef`.
@@ -283,22 +292,22 @@ impl Source {
             .iter_mut()
             .for_each(|other| other.is_start = false);
         let others = Vec::from_iter(&candidates[1..]);
-        let gathered = gather(&candidates[0], &others, &files, &mut intake)?;
+        let gathered = gather(&candidates[0], &others, &files, &mut reader)?;
         stage(&self.path, language, &gathered)?.with_data(included)
     }
 
-    /// With the files that its build has no use for, and all of them in its working folder.
+    /// Adds the data files among `files`, and makes them appear in the working folder of each run.
     pub fn with_data(mut self, files: &[SavedFile]) -> Result<Self> {
-        let mut intake = SourceReader::new(&self.path);
+        let mut reader = SourceReader::new(&self.path);
         for file in files {
-            let is_taken = |own: &SourceFile| {
-                own.name == file.name || own.real_name.as_ref() == Some(&file.name)
+            let is_taken = |existing: &SourceFile| {
+                existing.name == file.name || existing.real_name.as_ref() == Some(&file.name)
             };
             if !self.files.iter().any(is_taken) && !self.language.owns(&file.name) {
                 self.files.push(SourceFile {
                     name: file.name.clone(),
                     real_name: None,
-                    content: Content::from_bytes(&intake.bytes(file)?),
+                    content: Content::from_bytes(&reader.bytes(file)?),
                 });
             }
         }
@@ -310,7 +319,7 @@ impl Source {
         Ok(self)
     }
 
-    /// The same for sources that build alike, however they were named and saved.
+    /// A digest that is equal for sources that build alike, however they were named and saved.
     pub fn digest(&self) -> Digest {
         let mut key = Key::new("source");
         key.part(&self.language.id)
@@ -329,7 +338,7 @@ impl Source {
         &self.files[0]
     }
 
-    pub fn places<'a>(
+    pub fn placeholders<'a>(
         &'a self,
         toolchain: &'a Toolchain,
         folder: &'a Path,
@@ -370,11 +379,11 @@ impl Source {
     }
 }
 
-fn alone(path: &Path) -> SavedFile {
+fn single_file(path: &Path) -> SavedFile {
     SavedFile::on_disk(path.file_name().unwrap_or_default().into(), path.to_owned())
 }
 
-fn name_the_language(languages: &Languages) -> String {
+fn language_help(languages: &Languages) -> String {
     format!(
         "give it the usual extension, or pass --language with one of {}",
         languages.ids()

@@ -1,4 +1,4 @@
-//! File names, and what happens to them between an author's editor and here.
+//! Undoes what editors, browsers and course sites do to file names.
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,7 @@ pub fn without_copy_number(stem: &str) -> &str {
     plain.filter(|plain| !plain.is_empty()).unwrap_or(stem)
 }
 
-/// With no `.txt` at the end, and the extension in lower case as compilers want it.
+/// The name without a final `.txt`, and with its extension in lower case, as compilers want it.
 pub fn tidied(name: &Path) -> PathBuf {
     let plain = language::without_txt(name);
     plain.with_extension(plain.extension().unwrap_or_default().to_ascii_lowercase())

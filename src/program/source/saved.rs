@@ -1,4 +1,4 @@
-//! A file that someone handed in, wherever it is kept, and reading it as source.
+//! Reads the files of a submission, whether they are on disk, in an archive or in memory.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::support::{folder, text};
 pub const MAX_SOURCE_BYTES: u64 = 16 * MIB;
 const MAX_FILES: usize = 1000;
 
-/// Reads no more than so many bytes from the start of a file.
+/// Reads at most the given number of bytes from the start of a file.
 type ReadFn = dyn Fn(u64) -> io::Result<Vec<u8>> + Send + Sync;
 
 #[derive(Clone)]
@@ -33,12 +33,12 @@ impl SavedFile {
     }
 
     pub fn on_disk(name: PathBuf, path: PathBuf) -> Self {
-        Self::new(name, move |most| folder::read_up_to(&path, most))
+        Self::new(name, move |max_bytes| folder::read_up_to(&path, max_bytes))
     }
 
     pub fn holding(name: PathBuf, bytes: Vec<u8>) -> Self {
-        Self::new(name, move |most| {
-            Ok(bytes[..bytes.len().min(most as usize)].to_vec())
+        Self::new(name, move |max_bytes| {
+            Ok(bytes[..bytes.len().min(max_bytes as usize)].to_vec())
         })
     }
 
@@ -65,8 +65,8 @@ impl<'a> SourceReader<'a> {
     }
 
     pub fn bytes(&mut self, file: &SavedFile) -> Result<Vec<u8>> {
-        let room = MAX_SOURCE_BYTES - self.bytes;
-        let bytes = (file.read)(room + 1).map_err(|error| {
+        let bytes_left = MAX_SOURCE_BYTES - self.bytes;
+        let bytes = (file.read)(bytes_left + 1).map_err(|error| {
             let is_the_file = self.program.ends_with(&file.name);
             let inner = Some(&file.name).filter(|_| !is_the_file);
             let path: PathBuf = [self.program]
@@ -75,10 +75,11 @@ impl<'a> SourceReader<'a> {
                 .collect();
             Diagnostic::io("read", &path, &error)
         })?;
-        if self.files == MAX_FILES || bytes.len() as u64 > room {
+        if self.files == MAX_FILES || bytes.len() as u64 > bytes_left {
             let name = text::path(self.program);
-            let most = Size(MAX_SOURCE_BYTES);
-            let message = format!("{name} holds more than {most} or {MAX_FILES} files of source");
+            let max_bytes = Size(MAX_SOURCE_BYTES);
+            let message =
+                format!("{name} holds more than {max_bytes} or {MAX_FILES} files of source");
             let error = Diagnostic::bad_input(message).file(self.program);
             return Err(error.help("name just the program's source"));
         }
@@ -97,7 +98,7 @@ impl<'a> SourceReader<'a> {
     }
 }
 
-/// Python obeys a comment such as `# coding: cp949`, which is no longer true.
+/// Rewrites a comment such as `# coding: cp949`. Python obeys it, but the source is now UTF-8.
 fn declare_utf_8(source: &mut String) {
     let mut start = 0;
     let declared = source.split_inclusive('\n').take(2).find_map(|line| {

@@ -14,7 +14,7 @@ use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
-/// What file systems take, with room for the compiler to lengthen it.
+/// The longest name that file systems accept, with room for the compiler to lengthen it.
 const MAX_NAME_LEN: usize = 240;
 const MAX_PATH_LEN: usize = 2000;
 
@@ -23,7 +23,7 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
         .parts
         .split_first()
         .expect("a program has an entry");
-    // The folders that all of it lies in are no part of the program.
+    // Folders that contain all of the files are dropped from their paths.
     let is_around_all = |folder: &&Path| helpers.iter().all(|part| part.name.starts_with(folder));
     let root = entry.name.ancestors().skip(1).find(is_around_all);
     let file = |part: &GatheredFile, name: PathBuf| SourceFile {
@@ -53,11 +53,11 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
     let staged = |real: &PathBuf| {
         files
             .iter()
-            .find(|own| own.real_name.as_ref() == Some(real))
+            .find(|file| file.real_name.as_ref() == Some(real))
     };
     let with_entry = |linked: &Vec<PathBuf>| {
         let all = files.iter().take(1).chain(linked.iter().filter_map(staged));
-        all.map(|own| own.name.clone()).collect()
+        all.map(|file| file.name.clone()).collect()
     };
     let link_choices = gathered.link_choices.iter().map(with_entry).collect();
     require_usable_names(path, &files)?;
@@ -106,7 +106,7 @@ fn helper_name(part: &GatheredFile, language: &Language, all: &Gathered) -> Path
     let is_only_copy = || {
         all.parts
             .iter()
-            .filter(|own| names::original(&own.name) == original)
+            .filter(|part| names::original(&part.name) == original)
             .count()
             == 1
     };
@@ -117,7 +117,8 @@ fn helper_name(part: &GatheredFile, language: &Language, all: &Gathered) -> Path
     }
 }
 
-/// The entry goes by a plain name where it can: its own may be no valid crate, class or argument.
+/// The entry's name in the build. It is `main` where possible, because the real name may not be a
+/// valid crate, class or argument.
 fn entry_name(
     entry: &GatheredFile,
     outline: &Outline,
@@ -125,20 +126,22 @@ fn entry_name(
     helpers: &[GatheredFile],
     taken: &[PathBuf],
 ) -> PathBuf {
-    let own = if language.owns(&entry.name) {
+    let tidied_name = if language.owns(&entry.name) {
         names::tidied(&entry.name)
     } else {
         entry.name.with_extension(&language.extensions[0])
     };
     if language.syntax == Syntax::Java {
-        return java_name(&own, outline).unwrap_or_else(|| own.with_file_name("Main.java"));
+        return java_name(&tidied_name, outline)
+            .unwrap_or_else(|| tidied_name.with_file_name("Main.java"));
     }
     let imports_entry = |part: &GatheredFile| {
         let mentions = Mentions::of(&String::from_utf8_lossy(&part.bytes), language.syntax);
-        mentions.has_module(&names::stem(&own), "") || mentions.has_file(&names::last_part(&own))
+        mentions.has_module(&names::stem(&tidied_name), "")
+            || mentions.has_file(&names::last_part(&tidied_name))
     };
     if language.is_script && helpers.iter().any(imports_entry) {
-        return own;
+        return tidied_name;
     }
     // Kotlin makes one class of `main.kt` and `Main.kt`.
     let is_unused = |stem: &String| {
@@ -148,25 +151,26 @@ fn entry_name(
     };
     let mut stems = (0..=taken.len()).map(|count| format!("main{}", "_".repeat(count)));
     let stem = stems.find(is_unused).unwrap_or_default();
-    own.with_file_name(stem)
-        .with_extension(own.extension().unwrap_or_default())
+    tidied_name
+        .with_file_name(stem)
+        .with_extension(tidied_name.extension().unwrap_or_default())
 }
 
 fn is_free(name: &Path, files: &[SourceFile]) -> bool {
     files
         .iter()
-        .all(|own| !own.name.starts_with(name) && !name.starts_with(&own.name))
+        .all(|file| !file.name.starts_with(name) && !name.starts_with(&file.name))
 }
 
 fn can_exist(name: &Path) -> bool {
     name.as_os_str().len() <= MAX_PATH_LEN && name.iter().all(|part| part.len() <= MAX_NAME_LEN)
 }
 
-/// An archive can hold names that a folder could not.
+/// Refuses names that clash or are too long. An archive can hold names that a folder could not.
 fn require_usable_names(path: &Path, files: &[SourceFile]) -> Result<()> {
     let mut numbered = files.iter().enumerate();
     let Some((_, file)) =
-        numbered.find(|(at, own)| !can_exist(&own.name) || !is_free(&own.name, &files[..*at]))
+        numbered.find(|(at, file)| !can_exist(&file.name) || !is_free(&file.name, &files[..*at]))
     else {
         return Ok(());
     };
@@ -180,8 +184,8 @@ fn require_usable_names(path: &Path, files: &[SourceFile]) -> Result<()> {
         .help("rename or remove one"))
 }
 
-/// An `#include` finds its header by an IDE's settings, or on Windows in any letter case. Here, a
-/// small file under the name as written leads to the real one.
+/// Makes a small header for each `#include` that would not find its file here, which includes the
+/// real one. The author's IDE may have had an include path, and Windows ignores case.
 fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFile> {
     let mut by_spelling = HashMap::new();
     for file in files[1..].iter().rev() {
@@ -194,7 +198,7 @@ fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFi
         let imports = survey::imports(&file.text(), language);
         for written in imports.iter().filter_map(|line| line.split('"').nth(1)) {
             let last = written.rsplit(['/', '\\']).next().unwrap_or(written);
-            let wanted = followed(names::folder(&file.name), written);
+            let wanted = resolve_include(names::folder(&file.name), written);
             if let Some((wanted, real)) = wanted.zip(by_spelling.get(&last.to_lowercase()))
                 && made.len() < files.len() * 4
                 && seen.insert(wanted.clone())
@@ -211,8 +215,8 @@ fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFi
     made
 }
 
-/// Where `written` leads from `folder`, unless out of the program.
-fn followed(folder: &Path, written: &str) -> Option<PathBuf> {
+/// The path that `written` leads to from `folder`. `None` if that is outside the program.
+fn resolve_include(folder: &Path, written: &str) -> Option<PathBuf> {
     let mut path = folder.to_owned();
     for part in Path::new(written).components() {
         match part {

@@ -16,15 +16,16 @@ use crate::support::text;
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 const TEST_WORDS: [&str; 5] = ["unittest", "pytest", "subprocess", "junit", "child_process"];
 
-/// What is said about a submission from outside it.
+/// Settings that guide how a submission's files are read.
 #[derive(Clone, Copy)]
 pub struct SourceOptions<'a> {
     pub languages: &'a Languages,
-    /// The language of the files that it could own, and of a lone file with no known extension.
+    /// The language that the user asked for. It applies to files with its extensions, and to a lone
+    /// file with no known extension.
     pub language: Option<&'a Arc<Language>>,
     /// Text in the path of the file to start at.
     pub entry: Option<&'a str>,
-    /// What the problem is called, and so perhaps its solution too.
+    /// The problem's names, which a solution's file may be named after.
     pub problem_names: &'a [String],
 }
 
@@ -49,7 +50,7 @@ impl<'a> SourceOptions<'a> {
         }
     }
 
-    /// The language of a file that is handed in alone.
+    /// The language of a file that is uploaded alone.
     pub fn language_of(&self, name: &Path) -> Option<&'a Arc<Language>> {
         let extension = name.extension();
         let could_be_any = extension.is_none_or(|end| end.eq_ignore_ascii_case("txt"));
@@ -63,7 +64,7 @@ impl<'a> SourceOptions<'a> {
 pub fn survey<'a>(
     files: &'a [SavedFile],
     source_options: SourceOptions,
-    intake: &mut SourceReader,
+    reader: &mut SourceReader,
 ) -> Result<Vec<SurveyedFile<'a>>> {
     let asked = source_options
         .language
@@ -76,18 +77,18 @@ pub fn survey<'a>(
             None => source_options.languages.of_file(&file.name),
         };
         if let Some(language) = language {
-            let text = intake.text(file, language.syntax)?;
+            let text = reader.text(file, language.syntax)?;
             let named = asked.or(source_options.languages.of_source(&file.name, &text));
             candidates.push(SurveyedFile::new(file, named.unwrap_or(language), text));
         }
     }
     if candidates.len() > 1 {
-        let is_program = |own: &&SurveyedFile| !own.is_named_like_a_test();
+        let is_program = |file: &&SurveyedFile| !file.is_named_like_a_test();
         let programs = candidates.iter().filter(is_program);
         let imported: HashSet<_> = programs.flat_map(SurveyedFile::imported).cloned().collect();
         let starts: Vec<_> = candidates
             .iter()
-            .map(|own| own.can_start(&imported) && !own.is_test_of(&candidates))
+            .map(|file| file.can_start(&imported) && !file.is_test_of(&candidates))
             .collect();
         for (candidate, is_start) in candidates.iter_mut().zip(starts) {
             candidate.is_start = is_start;
@@ -133,13 +134,13 @@ impl<'a> SurveyedFile<'a> {
                 && (self.is_called_main() || !is_imported())
     }
 
-    /// `main (1).py` may well be newer than `main.py`, so it counts too.
+    /// Whether the file is called `main`. `main (1).py` counts too, since it may be the newer copy.
     pub fn is_called_main(&self) -> bool {
         let stem = stem(self.name());
         without_copy_number(stem.trim_matches('_')).eq_ignore_ascii_case("main")
     }
 
-    /// Or like a build script.
+    /// Whether the file is named like a test or a build script.
     pub fn is_named_like_a_test(&self) -> bool {
         let name = names::last_part(&names::tidied(self.name()));
         let is_of_tests = |folder| TEST_FOLDERS.iter().any(|known| folder == *known);
@@ -150,7 +151,8 @@ impl<'a> SurveyedFile<'a> {
             || names::folder(self.name()).iter().any(is_of_tests)
     }
 
-    /// A solution may be called `test.py` too, so the name alone does not settle it.
+    /// Whether the file tests another. A solution may be called `test.py` too, so the name is not
+    /// enough.
     fn is_test_of(&self, all: &[SurveyedFile]) -> bool {
         let mut others = all.iter().filter(|other| !other.is_named_like_a_test());
         self.is_named_like_a_test()
@@ -189,8 +191,8 @@ impl<'a> SurveyedFile<'a> {
     pub fn module_names(&self) -> Vec<String> {
         let name = self.name();
         let index = self.language.index_file.as_ref();
-        let own = stem(name);
-        let mut all = vec![without_copy_number(&own).to_owned(), own];
+        let file_stem = stem(name);
+        let mut all = vec![without_copy_number(&file_stem).to_owned(), file_stem];
         if index.is_some_and(|index| name.ends_with(index)) {
             all.extend(names::folder(name).file_name().map(text::name));
         }
@@ -201,15 +203,15 @@ impl<'a> SurveyedFile<'a> {
         self.imported.get_or_init(|| self.imported_names())
     }
 
-    /// The words of its imports, but for its own name: `heapq.py` may import `heapq`.
+    /// The words in the file's imports, except its own name: `heapq.py` may import `heapq`.
     fn imported_names(&self) -> HashSet<String> {
         let imports = imports(&self.text, &self.language).join("\n");
         let words = imports.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        let own = self.module_names();
+        let module_names = self.module_names();
         let pairs = words.windows(2).filter(|pair| pair[0] != "as");
         let names = pairs.map(|pair| pair[1].to_owned());
-        names.filter(|name| !own.contains(name)).collect()
+        names.filter(|name| !module_names.contains(name)).collect()
     }
 }
 

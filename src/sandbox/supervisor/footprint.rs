@@ -11,12 +11,12 @@ const STRIP: u64 = 32 * 1024;
 pub struct Footprint(Option<File>);
 
 impl Footprint {
-    /// To be called while /proc can still be written to.
+    /// Opens the file that resets the peak. Call it while /proc is still writable.
     pub fn prepare() -> Self {
         Self(File::create("/proc/self/clear_refs").ok())
     }
 
-    /// Lets go of the code that setting up brought in, and forgets that it ever was resident.
+    /// Releases the pages of code that the setup loaded, and resets the peak memory.
     pub fn shrink(self) {
         // SAFETY: the callback has the signature that is asked for, and ignores its last argument.
         unsafe { libc::dl_iterate_phdr(Some(release_read_only), std::ptr::null_mut()) };

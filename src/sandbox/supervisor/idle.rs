@@ -1,4 +1,4 @@
-//! For how long a program has been busy, and for how long it has only been waiting.
+//! Measures how long a program has been busy, and how long it has been waiting.
 
 use std::time::{Duration, Instant};
 
@@ -7,44 +7,46 @@ use rustix::process::Pid;
 use super::procfs::{self, ProcessStats};
 use crate::sandbox::protocol::Activity;
 
-/// A runtime's own threads wake now and then for less than this, even while its program waits.
-const BLIP: Duration = Duration::from_millis(1);
+/// CPU time up to this much between samples does not count as work. A runtime's background threads
+/// wake briefly even while its program waits.
+const MAX_IDLE_CPU: Duration = Duration::from_millis(1);
 
 pub struct IdleDetector {
-    since: Instant,
-    last_look: Instant,
+    idle_since: Instant,
+    last_sample: Instant,
     busy: Duration,
     cpu: Duration,
     wanted_to_run: bool,
 }
 
 impl IdleDetector {
-    pub fn starting_at(since: Instant) -> Self {
+    pub fn starting_at(idle_since: Instant) -> Self {
         Self {
-            since,
-            last_look: since,
+            idle_since,
+            last_sample: idle_since,
             busy: Duration::ZERO,
             cpu: Duration::ZERO,
             wanted_to_run: true,
         }
     }
 
-    pub fn look(&mut self, census: &ProcessStats, processes: &[Pid]) -> Activity {
+    pub fn sample(&mut self, stats: &ProcessStats, processes: &[Pid]) -> Activity {
         let wants_to_run = procfs::any_wants_to_run(processes);
-        let has_worked = census.cpu > self.cpu + BLIP || (wants_to_run && self.wanted_to_run);
+        let has_worked =
+            stats.cpu > self.cpu + MAX_IDLE_CPU || (wants_to_run && self.wanted_to_run);
         let now = Instant::now();
         if has_worked {
-            self.since = now;
+            self.idle_since = now;
         }
         if wants_to_run {
-            self.busy += now - self.last_look;
+            self.busy += now - self.last_sample;
         }
-        self.last_look = now;
-        self.cpu = census.cpu;
+        self.last_sample = now;
+        self.cpu = stats.cpu;
         self.wanted_to_run = wants_to_run;
         Activity {
-            busy: self.busy.max(census.cpu),
-            quiet: (!has_worked && !wants_to_run).then(|| now - self.since),
+            busy: self.busy.max(stats.cpu),
+            quiet: (!has_worked && !wants_to_run).then(|| now - self.idle_since),
             is_sleeping: !wants_to_run && procfs::is_sleeping(processes),
         }
     }

@@ -1,4 +1,4 @@
-//! The fallback mode: the machine's own file tree, fenced by Landlock.
+//! The fallback mode: the machine's own file tree, restricted by Landlock.
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
@@ -18,7 +18,7 @@ pub struct LandlockRules {
     rules: Vec<(OwnedFd, BitFlags<AccessFs>)>,
 }
 
-fn handle(path: &Path) -> rustix::io::Result<OwnedFd> {
+fn open_path(path: &Path) -> rustix::io::Result<OwnedFd> {
     rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
 }
 
@@ -33,7 +33,7 @@ impl LandlockRules {
             in_scratch.remove(AccessFs::Execute);
         }
         let mut rules = vec![(
-            handle(scratch).step("opening the scratch folder")?,
+            open_path(scratch).step("opening the scratch folder")?,
             in_scratch,
         )];
         for path in &profile.readable {
@@ -41,37 +41,37 @@ impl LandlockRules {
             if !path.is_dir() {
                 access &= AccessFs::from_file(abi);
             }
-            rules.extend(handle(path).map(|found| (found, access)));
+            rules.extend(open_path(path).map(|found| (found, access)));
         }
         for device in DEVICES {
             let access = AccessFs::ReadFile | AccessFs::WriteFile;
-            rules.extend(handle(device.as_ref()).map(|found| (found, access)));
+            rules.extend(open_path(device.as_ref()).map(|found| (found, access)));
         }
         Ok(Self { abi, rules })
     }
 
-    /// Fences in the calling process. This happens per run, not once, so that each program can be
-    /// shown its own folder in /proc and no other, and so that the supervisor stays out of reach.
-    pub fn close(&self) -> StepResult<()> {
-        let own_folder = handle("/proc/self".as_ref()).step("opening /proc/self")?;
-        match self.restrict(&own_folder).step("applying Landlock")? {
+    /// Applies the rules to the calling process. This is done for each run, so that a program sees
+    /// only its own folder in /proc, and cannot reach the supervisor.
+    pub fn enforce(&self) -> StepResult<()> {
+        let proc_self = open_path("/proc/self".as_ref()).step("opening /proc/self")?;
+        match self.restrict(&proc_self).step("applying Landlock")? {
             RulesetStatus::FullyEnforced => Ok(()),
             _ => Err("the kernel did not enforce all of the Landlock rules".into()),
         }
     }
 
-    fn restrict(&self, own_folder: &OwnedFd) -> Result<RulesetStatus, RulesetError> {
+    fn restrict(&self, proc_self: &OwnedFd) -> Result<RulesetStatus, RulesetError> {
         let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(self.abi))?;
         let scopes = Scope::from_all(self.abi);
         if !scopes.is_empty() {
             ruleset = ruleset.scope(scopes)?;
         }
-        let look = AccessFs::ReadFile | AccessFs::ReadDir;
+        let read_only = AccessFs::ReadFile | AccessFs::ReadDir;
         let mut ruleset = ruleset
             .create()?
-            .add_rule(PathBeneath::new(own_folder, look))?;
-        for (handle, access) in &self.rules {
-            ruleset = ruleset.add_rule(PathBeneath::new(handle.as_fd(), *access))?;
+            .add_rule(PathBeneath::new(proc_self, read_only))?;
+        for (open_path, access) in &self.rules {
+            ruleset = ruleset.add_rule(PathBeneath::new(open_path.as_fd(), *access))?;
         }
         Ok(ruleset.restrict_self()?.ruleset)
     }

@@ -17,7 +17,7 @@ use crate::sandbox::Mode;
 use crate::sandbox::protocol::RunRequest;
 
 const STACK_BYTES: usize = 256 * 1024;
-const BUSY_RETRIES: u32 = 200;
+const MAX_BUSY_RETRIES: u32 = 200;
 
 pub struct Launcher {
     mode: Mode,
@@ -25,16 +25,16 @@ pub struct Launcher {
     landlock_rules: Option<LandlockRules>,
     password: Password,
     hard_stack_limit: Option<u64>,
-    /// For the child, until it execs. The element type gives the alignment.
+    /// The child's stack until it execs. The element type gives the alignment.
     stack: Vec<u128>,
 }
 
 pub struct Running {
-    /// Also the id of its process group.
+    /// The process id, which is also the id of its process group.
     pub pid: Pid,
     pub started: Instant,
     pub stack_limit: u64,
-    /// Why it exited instead of becoming the program.
+    /// Set if the child exited without executing the program.
     pub failure: Option<String>,
 }
 
@@ -58,7 +58,8 @@ impl CStrings {
     }
 }
 
-/// What the child works from. It shares the supervisor's memory until it execs or exits.
+/// What the child needs in order to exec. The child shares the supervisor's memory until it execs
+/// or exits.
 struct ExecArgs<'a> {
     launcher: &'a Launcher,
     command: CStrings,
@@ -100,11 +101,11 @@ impl Launcher {
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         let started = Instant::now();
         // SAFETY: the child runs on a stack of its own while this process's only thread is held, so
-        // it has the errand and the heap to itself. With these flags the kernel ignores the last
+        // it has `exec_args` and the heap to itself. With these flags the kernel ignores the last
         // three arguments; which is the fifth of the system call depends on the architecture.
         let pid = unsafe {
             libc::clone(
-                run_errand,
+                child_main,
                 stack_top.cast(),
                 flags,
                 (&raw mut exec_args).cast(),
@@ -125,8 +126,8 @@ impl Launcher {
     }
 }
 
-extern "C" fn run_errand(exec_args: *mut c_void) -> c_int {
-    // SAFETY: `launch` passes its errand, and does not touch it until this process execs or exits.
+extern "C" fn child_main(exec_args: *mut c_void) -> c_int {
+    // SAFETY: `launch` passes its `ExecArgs`, and leaves them alone until this process execs or exits.
     let exec_args = unsafe { &mut *exec_args.cast::<ExecArgs>() };
     let Err(why) = exec_args.become_program();
     exec_args.failure = Some(why);
@@ -134,7 +135,8 @@ extern "C" fn run_errand(exec_args: *mut c_void) -> c_int {
 }
 
 impl ExecArgs<'_> {
-    /// Whatever is still allocated at the exec stays allocated in the supervisor, so nothing is.
+    /// Sets the child up and execs. Nothing may be allocated at the exec, because that memory would
+    /// leak in the supervisor.
     fn become_program(&self) -> StepResult<Infallible> {
         let launcher = self.launcher;
         for (number, file) in (0..).zip(self.files) {
@@ -154,15 +156,15 @@ impl ExecArgs<'_> {
         rustix::process::setrlimit(Resource::Stack, stack).step("setting the stack limit")?;
         set_limit(Resource::Fsize, Some(self.file_size)).step("setting the output limit")?;
         if let Some(landlock_rules) = &launcher.landlock_rules {
-            landlock_rules.close()?;
+            landlock_rules.enforce()?;
         }
         if launcher.mode.filters_signals() {
-            seccomp::own_signals(launcher.password)?;
+            seccomp::restrict_signals(launcher.password)?;
         }
 
         let command = &self.command.pointers;
         let environment = &launcher.environment.pointers;
-        let mut retries = 0..BUSY_RETRIES;
+        let mut retries = 0..MAX_BUSY_RETRIES;
         loop {
             // SAFETY: both are null-terminated arrays of C strings that outlive the call.
             unsafe { libc::execve(command[0], command.as_ptr(), environment.as_ptr()) };
@@ -175,6 +177,7 @@ impl ExecArgs<'_> {
         }
     }
 
+    /// Makes a system call that the seccomp filter allows only with the password.
     fn privileged(&self, call: libc::c_long, first: c_int, second: c_int) -> io::Result<()> {
         let first = first as usize;
         let second = second as usize;

@@ -44,7 +44,7 @@ impl<T, E: Display> Step<T> for Result<T, E> {
     }
 }
 
-/// Never returns if this process was started as a supervisor.
+/// Acts as a supervisor, and never returns, if this process was started as one.
 pub fn supervise_if_asked() {
     if std::env::args_os()
         .next()
@@ -54,35 +54,35 @@ pub fn supervise_if_asked() {
     }
     let socket = rustix::stdio::stdin();
     let Err(why) = serve(socket);
-    // Nobody is listening if the cause is that the cell has gone.
+    // Sending fails if the cause is that juror has closed the socket.
     let _ = protocol::send(socket, &StepResult::<()>::Err(why), &[]);
     exit(0)
 }
 
 fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
     let mut inbox = Inbox::new();
-    forget_inheritance()?;
+    reset_inherited_state()?;
     let (setup, _) = inbox
         .receive::<InstanceConfig>(socket)
         .step("reading the setup")?;
     let (mut launcher, scratch) = confine(socket, &setup)?;
     protocol::send(socket, &StepResult::Ok(()), &[]).step("answering")?;
     loop {
-        let (order, files) = inbox
+        let (command, files) = inbox
             .receive::<SupervisorCommand>(socket)
             .step("reading a request")?;
-        let Some(request) = order else { continue };
+        let Some(request) = command else { continue };
         let files: Vec<_> = files.into_iter().map(File::from).collect();
         let ticker = Ticker::start();
         let reply = if request.is_interactive {
             let running = launcher.launch(&request, &files);
-            // So that juror sees it if the program closes its output.
+            // Closing these copies lets juror notice when the program closes its output.
             drop(files);
             let last = running
                 .and_then(|running| watch::watch(running, &request, &setup, socket, &ticker));
             last.map(|last| {
                 SupervisorEvent::Over(Runs {
-                    uneventful: Vec::new(),
+                    earlier_runs: Vec::new(),
                     last,
                 })
             })
@@ -97,7 +97,7 @@ fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
     }
 }
 
-/// Returns the means to start programs, and the scratch folder.
+/// Confines this process. Returns the launcher for programs, and the scratch folder.
 fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, File)> {
     limit_resources(setup.profile.role)?;
     let privilege = (setup.mode == Mode::Namespaces)
@@ -106,7 +106,7 @@ fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, 
     continue_in_child()?;
     let footprint = Footprint::prepare();
     let scratch = match privilege {
-        Some(privilege) => namespaces::furnish(setup, privilege)?,
+        Some(privilege) => namespaces::build_root(setup, privilege)?,
         None => {
             rustix::process::set_child_subreaper(Some(Pid::INIT)).step("becoming a subreaper")?;
             PathBuf::from(&setup.folder)
@@ -120,8 +120,8 @@ fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, 
 
     let mut environment = setup.profile.environment.clone();
     for name in ["HOME=", "TMPDIR="] {
-        let sets_it = |pair: &OsString| pair.as_encoded_bytes().starts_with(name.as_bytes());
-        if !environment.iter().any(sets_it) {
+        let sets_variable = |pair: &OsString| pair.as_encoded_bytes().starts_with(name.as_bytes());
+        if !environment.iter().any(sets_variable) {
             environment.push(OsString::from_iter([name.as_ref(), scratch.as_os_str()]));
         }
     }
@@ -147,8 +147,9 @@ fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, 
     ))
 }
 
-/// Programs must start the same way whatever started juror.
-fn forget_inheritance() -> StepResult<()> {
+/// Resets descriptors, signals and the umask, so that programs start the same way whatever started
+/// juror.
+fn reset_inherited_state() -> StepResult<()> {
     // SAFETY: nothing in this process owns a descriptor above 2 yet, a default disposition is valid
     // for every signal, and a zeroed `sigset_t` is an empty set.
     unsafe {
@@ -163,7 +164,8 @@ fn forget_inheritance() -> StepResult<()> {
         libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
     }
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
-    // With the low numbers taken for good, a file on its way to one never lands on another.
+    // Occupy the low descriptors, so that `dup2` never overwrites a file that is still to be
+    // passed.
     for _ in 3..MAX_FILES {
         let _ = File::open("/dev/null")
             .step("opening /dev/null")?
@@ -184,8 +186,8 @@ fn limit_resources(role: Role) -> StepResult<()> {
         .step("turning off core dumps")?;
     // Each pipe or socket can hold memory that is not counted as the program's.
     let open_files = if role == Role::Submission { 128 } else { 1024 };
-    let most = rustix::process::getrlimit(Resource::Nofile).maximum;
-    set_limit(Resource::Nofile, most.min(Some(open_files))).step("limiting open files")
+    let hard_limit = rustix::process::getrlimit(Resource::Nofile).maximum;
+    set_limit(Resource::Nofile, hard_limit.min(Some(open_files))).step("limiting open files")
 }
 
 fn set_limit(resource: Resource, value: Option<u64>) -> rustix::io::Result<()> {

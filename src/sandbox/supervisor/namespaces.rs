@@ -23,7 +23,7 @@ pub enum Privilege {
     UserNamespace,
 }
 
-fn leave(namespaces: UnshareFlags) -> rustix::io::Result<()> {
+fn unshare_namespaces(namespaces: UnshareFlags) -> rustix::io::Result<()> {
     // SAFETY: the hazard is in unsharing the table of descriptors, which no caller asks for.
     unsafe { rustix::thread::unshare_unsafe(namespaces) }
 }
@@ -36,10 +36,10 @@ pub fn unshare() -> StepResult<Privilege> {
         | UnshareFlags::NEWUTS;
     let user = rustix::process::geteuid();
     let group = rustix::process::getegid();
-    if user.is_root() && has_nobody() && leave(all).is_ok() {
+    if user.is_root() && has_nobody() && unshare_namespaces(all).is_ok() {
         return Ok(Privilege::Root);
     }
-    leave(all | UnshareFlags::NEWUSER).step("making a user namespace")?;
+    unshare_namespaces(all | UnshareFlags::NEWUSER).step("making a user namespace")?;
     for (file, text) in [
         ("setgroups", "deny".to_owned()),
         ("uid_map", format!("{NOBODY} {} 1", user.as_raw())),
@@ -51,7 +51,8 @@ pub fn unshare() -> StepResult<Privilege> {
     Ok(Privilege::UserNamespace)
 }
 
-/// Root in a rootless container may have no other user to become.
+/// Whether the user `nobody` exists here. Root in a rootless container may have no other user to
+/// become.
 fn has_nobody() -> bool {
     let map = fs::read_to_string("/proc/self/uid_map").unwrap_or_else(|_| "0 0 65536".into());
     map.lines().any(|line| {
@@ -61,15 +62,16 @@ fn has_nobody() -> bool {
 }
 
 /// Builds the new root, enters it, gives up root, and returns the scratch folder's path there.
-pub fn furnish(setup: &InstanceConfig, privilege: Privilege) -> StepResult<PathBuf> {
+pub fn build_root(setup: &InstanceConfig, privilege: Privilege) -> StepResult<PathBuf> {
     let root = Path::new(&setup.folder);
-    let plain = MountFlags::NOSUID | MountFlags::NODEV;
+    let base_flags = MountFlags::NOSUID | MountFlags::NODEV;
     let private = MountPropagationFlags::PRIVATE | MountPropagationFlags::REC;
     rustix::mount::mount_change("/", private).step("making mounts private")?;
-    rustix::mount::mount("tmpfs", root, "tmpfs", plain, c"mode=755").step("mounting a root")?;
+    rustix::mount::mount("tmpfs", root, "tmpfs", base_flags, c"mode=755")
+        .step("mounting a root")?;
 
     let devices = DEVICES.iter().map(Path::new);
-    show(
+    expose(
         root,
         devices.chain(setup.profile.readable.iter().map(PathBuf::as_path)),
     )?;
@@ -91,7 +93,7 @@ pub fn furnish(setup: &InstanceConfig, privilege: Privilege) -> StepResult<PathB
         "proc",
         &proc,
         "proc",
-        plain | MountFlags::NOEXEC,
+        base_flags | MountFlags::NOEXEC,
         c"subset=pid",
     )
     .step("mounting /proc")?;
@@ -106,19 +108,19 @@ pub fn furnish(setup: &InstanceConfig, privilege: Privilege) -> StepResult<PathB
     let options = format!("size={size},nr_inodes={MAX_SCRATCH_FILES},uid={NOBODY},mode=700");
     let options = std::ffi::CString::new(options).step("sizing the scratch folder")?;
     let flags = match setup.profile.role {
-        Role::Submission => plain | MountFlags::NOEXEC,
-        Role::Tool => plain,
+        Role::Submission => base_flags | MountFlags::NOEXEC,
+        Role::Tool => base_flags,
     };
     rustix::mount::mount("tmpfs", SCRATCH, "tmpfs", flags, options.as_c_str())
         .step("mounting the scratch folder")?;
     rustix::system::sethostname(b"juror").step("naming the host")?;
 
-    // The kernel counts tasks per user and user namespace. Without one of our own the count would
-    // take in other cells, and the watch alone holds the limit.
+    // The kernel counts tasks for each user and user namespace. Without a new namespace the count
+    // would include other instances, so then only the monitor enforces the limit.
     if privilege == Privilege::Root {
         become_nobody().step("giving up root")?;
     }
-    if privilege == Privilege::UserNamespace || leave(UnshareFlags::NEWUSER).is_ok() {
+    if privilege == Privilege::UserNamespace || unshare_namespaces(UnshareFlags::NEWUSER).is_ok() {
         let supervisors = 2;
         let _ = set_limit(Resource::Nproc, Some(MAX_TASKS + supervisors + 1));
     }
@@ -130,24 +132,24 @@ fn inside(root: &Path, path: &Path) -> PathBuf {
 }
 
 /// Binds what each path leads to, and links the path to it where the two differ.
-fn show<'a>(root: &Path, paths: impl Iterator<Item = &'a Path>) -> StepResult<()> {
+fn expose<'a>(root: &Path, paths: impl Iterator<Item = &'a Path>) -> StepResult<()> {
     let mut found: Vec<_> = paths
         .filter_map(|path| Some((path.canonicalize().ok()?, path)))
         .collect();
     found.sort();
-    let mut shown: Vec<PathBuf> = Vec::new();
+    let mut exposed: Vec<PathBuf> = Vec::new();
     for (real, _) in &found {
-        if !shown.iter().any(|outer| real.starts_with(outer)) {
+        if !exposed.iter().any(|outer| real.starts_with(outer)) {
             bind(real, &inside(root, real)).step(format_args!("showing {}", real.display()))?;
-            shown.push(real.clone());
+            exposed.push(real.clone());
         }
     }
     // Nothing is made below a bind or a link: it would land in the real folder.
     found.sort_by_key(|(_, path)| *path);
     for (real, path) in &found {
-        if !shown.iter().any(|outer| path.starts_with(outer)) {
+        if !exposed.iter().any(|outer| path.starts_with(outer)) {
             link(real, &inside(root, path)).step(format_args!("showing {}", path.display()))?;
-            shown.push(path.to_path_buf());
+            exposed.push(path.to_path_buf());
         }
     }
     Ok(())

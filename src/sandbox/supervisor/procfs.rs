@@ -1,4 +1,4 @@
-//! Looking at running processes through /proc. One that has just ended counts for nothing.
+//! Reads the state of running processes from /proc. A process that has just ended counts as zero.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -25,17 +25,17 @@ pub struct ProcessStats {
 
 impl ProcessStats {
     pub fn take(processes: &[Pid]) -> Self {
-        let mut census = Self::default();
+        let mut stats = Self::default();
         for &pid in processes {
             let status = status(pid);
             let size = |name| field(&status, name) * KIB;
-            census.cpu += own_cpu(pid) + reaped_cpu(pid);
-            census.memory += size("VmRSS:") + size("VmSwap:");
-            census.page_tables += size("VmPTE:");
-            census.stack += size("VmStk:");
-            census.tasks += field(&status, "Threads:");
+            stats.cpu += process_cpu(pid) + reaped_cpu(pid);
+            stats.memory += size("VmRSS:") + size("VmSwap:");
+            stats.page_tables += size("VmPTE:");
+            stats.stack += size("VmStk:");
+            stats.tasks += field(&status, "Threads:");
         }
-        census
+        stats
     }
 }
 
@@ -53,7 +53,8 @@ fn threads(process: impl std::fmt::Display) -> impl Iterator<Item = PathBuf> {
         .map(|entry| entry.path())
 }
 
-/// Once the main thread has exited, only the others show the process's memory.
+/// A process's `status` file. After the main thread has exited, only another thread's file shows
+/// the memory.
 fn status(pid: Pid) -> String {
     let shows_memory = |status: &String| status.contains("\nVmRSS:");
     let main = read(format!("/proc/{pid}/status"));
@@ -76,7 +77,7 @@ fn stat_fields(stat: &str) -> impl Iterator<Item = &str> {
     stat.rsplit(')').next().unwrap_or("").split_whitespace()
 }
 
-fn own_cpu(pid: Pid) -> Duration {
+fn process_cpu(pid: Pid) -> Duration {
     let mut clock = 0;
     let mut time = libc::timespec {
         tv_sec: 0,
@@ -102,8 +103,8 @@ fn reaped_cpu(pid: Pid) -> Duration {
     Duration::from_millis(ticks * MILLISECONDS_PER_TICK)
 }
 
-/// Every process below the supervisor. Orphans stay below it, as it is their reaper. The search
-/// ends once there are too many, or a program that forks fast enough could keep it going.
+/// Every process below the supervisor, including orphans, which it adopts. The search stops once
+/// there are too many, because a program that forks quickly could keep it going forever.
 pub fn descendants() -> Vec<Pid> {
     fn children(process: impl std::fmt::Display) -> Vec<Pid> {
         let lists: Vec<_> = threads(process)
@@ -138,15 +139,19 @@ pub fn any_wants_to_run(processes: &[Pid]) -> bool {
 
 /// Whether some process waits in a sleep call, and none for a pipe. False where the kernel does not say.
 pub fn is_sleeping(processes: &[Pid]) -> bool {
-    let place = |pid: &Pid| read(format!("/proc/{pid}/wchan"));
-    let places: Vec<_> = processes.iter().map(place).collect();
-    let any_in = |call| places.iter().any(|place| place.contains(call));
+    let wait_channel = |pid: &Pid| read(format!("/proc/{pid}/wchan"));
+    let wait_channels: Vec<_> = processes.iter().map(wait_channel).collect();
+    let any_in = |call| {
+        wait_channels
+            .iter()
+            .any(|wait_channel| wait_channel.contains(call))
+    };
     any_in("nanosleep") && !any_in("pipe")
 }
 
-/// Whether the working folder holds more than `most` bytes, counting every entry as 4 KiB at least.
+/// Whether the working folder holds more than `max_bytes` bytes, counting every entry as 4 KiB at least.
 /// A folder that cannot be listed could hide anything, and counts as too much.
-pub fn scratch_exceeds(most: u64) -> bool {
+pub fn scratch_exceeds(max_bytes: u64) -> bool {
     let mut used = 0;
     let mut folders = vec![PathBuf::from(".")];
     while let Some(folder) = folders.pop() {
@@ -160,7 +165,7 @@ pub fn scratch_exceeds(most: u64) -> bool {
                 continue;
             };
             used += (metadata.blocks() * 512).max(4 * KIB);
-            if used > most {
+            if used > max_bytes {
                 return true;
             }
             if metadata.is_dir() {

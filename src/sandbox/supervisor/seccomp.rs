@@ -29,7 +29,7 @@ impl Password {
 }
 
 #[rustfmt::skip]
-const FREE: &[c_long] = &[
+const ALLOWED: &[c_long] = &[
     // Descriptors and files. Which files is for the mounts or Landlock to say.
     SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2, SYS_write, SYS_writev, SYS_pwrite64,
     SYS_pwritev, SYS_pwritev2, SYS_lseek, SYS_close, SYS_dup, SYS_dup3,
@@ -50,14 +50,14 @@ const FREE: &[c_long] = &[
     SYS_waitid, SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid,
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_times, SYS_uname,
     SYS_sysinfo, SYS_getrandom,
-    // Signals. Whom they reach is for the pid namespace, Landlock or `own_signals` to say.
+    // Signals. Whom they reach is for the pid namespace, Landlock or `restrict_signals` to say.
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigpending, SYS_rt_sigsuspend,
     SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_restart_syscall, SYS_kill, SYS_tkill, SYS_tgkill,
     // Clocks and timers.
     SYS_clock_gettime, SYS_clock_getres, SYS_clock_nanosleep, SYS_nanosleep, SYS_gettimeofday,
     SYS_getitimer, SYS_setitimer, SYS_timer_create, SYS_timer_settime, SYS_timer_gettime,
     SYS_timer_delete, SYS_timerfd_create, SYS_timerfd_settime, SYS_timerfd_gettime,
-    // Giving up more.
+    // Restricting itself further.
     SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
 ];
 
@@ -67,14 +67,14 @@ mod native {
     use libc::*;
 
     pub const ARCHITECTURE: super::TargetArch = super::TargetArch::x86_64;
-    pub const FREE: &[c_long] = &[
+    pub const ALLOWED: &[c_long] = &[
         SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir,
         SYS_rmdir, SYS_unlink, SYS_rename, SYS_renameat, SYS_link, SYS_symlink, SYS_dup2, SYS_pipe,
         SYS_poll, SYS_select, SYS_epoll_create, SYS_epoll_wait, SYS_eventfd, SYS_arch_prctl,
         SYS_time, SYS_alarm, SYS_pause, SYS_getpgrp, SYS_getrlimit, SYS_sendfile, SYS_fadvise64,
     ];
     pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
-    pub const FEIGNED: &[c_long] = &[
+    pub const FAKED: &[c_long] = &[
         SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat,
     ];
     /// Each call that opens a file, and which of its arguments holds the flags.
@@ -87,9 +87,9 @@ mod native {
 
     pub const ARCHITECTURE: super::TargetArch = super::TargetArch::aarch64;
     /// renameat, sendfile, getrlimit and fadvise64, which the libc crate does not name here.
-    pub const FREE: &[c_long] = &[38, 71, 163, 223];
+    pub const ALLOWED: &[c_long] = &[38, 71, 163, 223];
     pub const FORKS: &[c_long] = &[];
-    pub const FEIGNED: &[c_long] = &[];
+    pub const FAKED: &[c_long] = &[];
     pub const OPENS: &[(c_long, u8)] = &[(SYS_openat, 2)];
 }
 
@@ -132,6 +132,8 @@ impl Calls {
         }
     }
 
+    /// Compiles a filter that takes the action `listed` for matching calls, and `other` for the
+    /// rest.
     fn compile(self, listed: SeccompAction, other: SeccompAction) -> StepResult<BpfProgram> {
         let rule = |tests: Vec<Argument>| {
             SeccompRule::new(tests.into_iter().map(condition).collect::<Result<_, _>>()?)
@@ -165,8 +167,8 @@ fn condition(test: Argument) -> Result<SeccompCondition, BackendError> {
 
 fn allowed(role: Role, password: Password) -> Calls {
     let mut calls = Calls::default();
-    calls.always(FREE);
-    calls.always(native::FREE);
+    calls.always(ALLOWED);
+    calls.always(native::ALLOWED);
     for &(open, flags) in native::OPENS {
         // Before its third version, Landlock lets a read-only open truncate the file.
         calls.when(open, &[Bits(flags, O_TRUNC, 0)]);
@@ -193,7 +195,8 @@ fn allowed(role: Role, password: Password) -> Calls {
         0,
         &[PR_SET_NAME, PR_GET_NAME, PR_SET_NO_NEW_PRIVS],
     );
-    // Its own limits only, and not the one that keeps crash handlers away.
+    // A program may change only its own limits, and not the core limit, which keeps crash handlers
+    // away.
     let core = RLIMIT_CORE as c_int;
     calls.when(SYS_prlimit64, &[Is(0, 0), IsNot(1, core)]);
     // One of a pair of datagram sockets could write to any socket on the machine.
@@ -223,7 +226,7 @@ fn allowed(role: Role, password: Password) -> Calls {
             ]);
             // A named pipe, and no device.
             calls.when(SYS_mknodat, &[Bits(2, S_IFMT as c_int, S_IFIFO as c_int)]);
-            calls.always(&feigned());
+            calls.always(&faked_calls());
             // Other modes take disk space without counting against the limit on a file's size.
             calls.when(SYS_fallocate, &[Is(1, 0)]);
         }
@@ -237,7 +240,7 @@ fn allowed(role: Role, password: Password) -> Calls {
 /// Calls that succeed for a tool and do nothing. Go and everyday commands such as `touch`, `cp -p`
 /// and `nice` fail without them. But a lock or a priority could affect other runs, and Landlock
 /// does not confine a change of mode, owner or times.
-fn feigned() -> Vec<c_long> {
+fn faked_calls() -> Vec<c_long> {
     let common = [
         SYS_flock,
         SYS_fchmod,
@@ -252,7 +255,7 @@ fn feigned() -> Vec<c_long> {
         SYS_sync,
         SYS_syncfs,
     ];
-    [&common, native::FEIGNED].concat()
+    [&common, native::FAKED].concat()
 }
 
 pub fn install(role: Role, password: Password) -> StepResult<()> {
@@ -263,7 +266,7 @@ pub fn install(role: Role, password: Password) -> StepResult<()> {
         return Ok(());
     }
     let mut calls = Calls::default();
-    calls.always(&feigned());
+    calls.always(&faked_calls());
     // `timeout` signals its process group, which it believes to be its own and is the whole tool's.
     calls.when(SYS_kill, &[Is(0, 0)]);
     apply(
@@ -272,12 +275,13 @@ pub fn install(role: Role, password: Password) -> StepResult<()> {
     )
 }
 
-/// Lets the calling process signal only itself, where Landlock is too old to see to that.
-pub fn own_signals(password: Password) -> StepResult<()> {
-    let own = rustix::process::getpid().as_raw_pid();
+/// Lets the calling process signal only itself. It is used where Landlock is too old to enforce
+/// that.
+pub fn restrict_signals(password: Password) -> StepResult<()> {
+    let pid = rustix::process::getpid().as_raw_pid();
     let mut calls = Calls::default();
     for call in [SYS_kill, SYS_tkill, SYS_tgkill] {
-        calls.when(call, &[IsNot(0, own)]);
+        calls.when(call, &[IsNot(0, pid)]);
     }
     let filter = calls.compile(SeccompAction::Errno(EPERM as u32), SeccompAction::Allow)?;
     apply(&filter, password)

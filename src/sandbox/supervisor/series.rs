@@ -1,4 +1,4 @@
-//! Going on to a request's further inputs without waking juror in between.
+//! Runs a request's further inputs without waking juror in between.
 
 use std::fs::File;
 use std::io::{self, Seek};
@@ -19,7 +19,8 @@ const MAX_OUTPUT: usize = 1024;
 /// Keeps the answer within one packet.
 const MAX_RUNS: usize = 100;
 
-/// `files` start with the three standard streams, and `run_once` runs the program on them.
+/// Runs the series. `files` start with the three standard streams, and `run_once` runs the program
+/// on them.
 pub fn run(
     request: &RunRequest,
     files: &[File],
@@ -28,7 +29,7 @@ pub fn run(
 ) -> SupervisorReply {
     let started = Instant::now();
     let mut runs = Runs {
-        uneventful: Vec::new(),
+        earlier_runs: Vec::new(),
         last: run_once()?,
     };
     for inputs in request.further_inputs.iter().take(MAX_RUNS) {
@@ -36,28 +37,28 @@ pub fn run(
         if ending != Ending::Exited(request.success_exit) || started.elapsed() > MAX_SERIES_TIME {
             break;
         }
-        let Some(output) = all_that_is_left(files, scratch).step("reading the output")? else {
+        let Some(output) = sole_output(files, scratch).step("reading the output")? else {
             break;
         };
-        start_over(files, inputs).step("passing the input")?;
-        runs.uneventful.push((usage, output));
+        reset_streams(files, inputs).step("passing the input")?;
+        runs.earlier_runs.push((usage, output));
         runs.last = run_once()?;
     }
     Ok(SupervisorEvent::Over(runs))
 }
 
-/// The run's standard output, if that is short and is all that it left.
-fn all_that_is_left(files: &[File], scratch: &File) -> io::Result<Option<Vec<u8>>> {
+/// The run's standard output, if it is short and the run wrote nothing else.
+fn sole_output(files: &[File], scratch: &File) -> io::Result<Option<Vec<u8>>> {
     let mut output = [0; MAX_OUTPUT];
     let length = files[1].read_at(&mut output, 0)?;
     let is_quiet = size(&files[2])? == 0;
-    let is_all = is_quiet && length < MAX_OUTPUT && folder::is_empty(scratch)?;
-    Ok(is_all.then(|| output[..length].to_vec()))
+    let is_sole_output = is_quiet && length < MAX_OUTPUT && folder::is_empty(scratch)?;
+    Ok(is_sole_output.then(|| output[..length].to_vec()))
 }
 
-/// Makes the streams as new, down to the positions and flags that a program can change. Measuring
-/// standard error has already put it at its start.
-fn start_over(files: &[File], inputs: &[Vec<u8>]) -> io::Result<()> {
+/// Resets the streams for the next run, including the positions and flags that a program can
+/// change. Standard error is empty, and `size` has already moved its position to zero.
+fn reset_streams(files: &[File], inputs: &[Vec<u8>]) -> io::Result<()> {
     for stream in files {
         rustix::fs::fcntl_setfl(stream, OFlags::empty())?;
     }
@@ -74,7 +75,7 @@ fn start_over(files: &[File], inputs: &[Vec<u8>]) -> io::Result<()> {
     stdout.rewind()
 }
 
-/// The quickest way to ask. It moves the position to the end.
+/// A file's size, by seeking, which is the quickest way. The position moves to the end.
 fn size(mut file: &File) -> io::Result<u64> {
     file.seek(io::SeekFrom::End(0))
 }

@@ -40,7 +40,7 @@ impl Drop for Ticker {
     }
 }
 
-/// A delay of zero stops the timer.
+/// Sets the time until the next tick. A delay of zero stops the timer.
 fn set_timer(delay: Duration) {
     let time = |span: Duration| libc::timeval {
         tv_sec: 0,

@@ -19,9 +19,10 @@ use crate::sandbox::protocol::{
 use crate::sandbox::{Ending, MAX_TASKS, Mode, Role, Stop};
 use crate::support::limits::KIB;
 
-const TOO_YOUNG_TO_WATCH: Duration = Duration::from_millis(1);
+const FIRST_SAMPLE_DELAY: Duration = Duration::from_millis(1);
 const MIN_POLL_INTERVAL: Duration = Duration::from_micros(300);
-/// How many wall limits a program gets for as long as it is only waiting for a core.
+/// On an overloaded machine, a program that is ready to run may take this many times the wall
+/// limit.
 const STARVED_WALL_FACTOR: u32 = 10;
 
 pub fn watch(
@@ -41,7 +42,7 @@ pub fn watch(
             ..Usage::default()
         },
     };
-    let stop = watch.until_over(socket, ticker);
+    let stop = watch.wait_for_end(socket, ticker);
     // The clock stops here: cleaning up is not the program's time.
     watch.usage.wall = running.started.elapsed();
     let status = watch.reap(stop != Ok(None));
@@ -77,21 +78,21 @@ impl RunMonitor<'_> {
             .unwrap_or_else(|| vec![self.running.pid])
     }
 
-    /// `None` if the program ended by itself.
-    fn until_over(&mut self, socket: BorrowedFd, ticker: &Ticker) -> StepResult<Option<Stop>> {
+    /// Waits until the program ends, or until there is a reason to stop it, which is returned.
+    fn wait_for_end(&mut self, socket: BorrowedFd, ticker: &Ticker) -> StepResult<Option<Stop>> {
         loop {
-            // It is left unreaped, so that its id stays its own.
+            // The program is not reaped yet, so that its id cannot be reused.
             let ended = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
             match rustix::process::waitid(WaitId::Pid(self.running.pid), ended) {
                 Err(Errno::INTR) => {}
                 result => return result.map(|_| None).step("waiting"),
             }
-            if self.running.started.elapsed() < TOO_YOUNG_TO_WATCH {
+            if self.running.started.elapsed() < FIRST_SAMPLE_DELAY {
                 continue;
             }
-            let mut heard = [PollFd::new(&socket, PollFlags::RDHUP | PollFlags::IN)];
-            if rustix::event::poll(&mut heard, Some(&Timespec::default())) == Ok(1) {
-                return if heard[0].revents() == PollFlags::IN {
+            let mut socket_poll = [PollFd::new(&socket, PollFlags::RDHUP | PollFlags::IN)];
+            if rustix::event::poll(&mut socket_poll, Some(&Timespec::default())) == Ok(1) {
+                return if socket_poll[0].revents() == PollFlags::IN {
                     Ok(Some(Stop::Asked))
                 } else {
                     Err("juror has gone".into())
@@ -99,14 +100,14 @@ impl RunMonitor<'_> {
             }
 
             let processes = self.processes();
-            let census = ProcessStats::take(&processes);
-            self.usage.memory = self.usage.memory.max(census.memory);
-            self.usage.stack = self.usage.stack.max(census.stack);
-            if let Some(stop) = self.reason_to_stop(&census, &processes) {
+            let stats = ProcessStats::take(&processes);
+            self.usage.memory = self.usage.memory.max(stats.memory);
+            self.usage.stack = self.usage.stack.max(stats.stack);
+            if let Some(stop) = self.reason_to_stop(&stats, &processes) {
                 return Ok(Some(stop));
             }
             if self.request.is_interactive {
-                let activity = self.idle_detector.look(&census, &processes);
+                let activity = self.idle_detector.sample(&stats, &processes);
                 protocol::send(
                     socket,
                     &SupervisorReply::Ok(SupervisorEvent::Tick(activity)),
@@ -114,21 +115,21 @@ impl RunMonitor<'_> {
                 )
                 .step("answering")?;
             }
-            let soonest = (self.request.stop_at_cpu - census.cpu) / census.tasks.max(1) as u32;
+            let soonest = (self.request.stop_at_cpu - stats.cpu) / stats.tasks.max(1) as u32;
             ticker.tick_in(soonest.max(MIN_POLL_INTERVAL));
         }
     }
 
-    fn reason_to_stop(&self, census: &ProcessStats, processes: &[Pid]) -> Option<Stop> {
+    fn reason_to_stop(&self, stats: &ProcessStats, processes: &[Pid]) -> Option<Stop> {
         let request = self.request;
         let wall = self.running.started.elapsed();
         // In namespaces the scratch folder is a file system of the right size.
         let scratch_is_unbounded = self.setup.mode != Mode::Namespaces;
-        if census.memory.max(census.page_tables) > request.memory {
+        if stats.memory.max(stats.page_tables) > request.memory {
             Some(Stop::Memory)
-        } else if census.tasks > MAX_TASKS {
+        } else if stats.tasks > MAX_TASKS {
             Some(Stop::Tasks)
-        } else if census.cpu >= request.stop_at_cpu {
+        } else if stats.cpu >= request.stop_at_cpu {
             Some(Stop::Cpu)
         } else if scratch_is_unbounded && procfs::scratch_exceeds(self.setup.profile.scratch_bytes)
         {

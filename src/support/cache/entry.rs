@@ -1,7 +1,7 @@
 //! Entries: sets of files stored under a key.
 //!
-//! Nobody uses an entry in place. A reader gets hard links to its files in the reader's own
-//! session, so an entry can be evicted at any moment without a lock.
+//! No entry is used in place. A reader gets hard links to the entry's files in its own session
+//! folder, so an entry can be evicted at any moment without a lock.
 
 use std::fs::{self, File, Permissions};
 use std::io;
@@ -14,7 +14,8 @@ use crate::support::diagnostic::Result;
 use crate::support::digest::Digest;
 use crate::support::folder;
 
-/// Lists each file with its digest. The dot keeps it apart from the files that it lists.
+/// The file that lists an entry's files and their digests. The dot keeps its name apart from
+/// theirs.
 const INDEX: &str = ".index";
 const BLOB: &str = "content";
 
@@ -36,8 +37,8 @@ impl Drop for Lease {
     }
 }
 
-/// Makes the folders on the way to `root/name`, open to the user that a sandbox runs as.
-fn make_way(root: &Path, name: &Path) -> io::Result<PathBuf> {
+/// Creates the folders above `root/name`, readable by the user that a sandbox runs as.
+fn create_parents(root: &Path, name: &Path) -> io::Result<PathBuf> {
     let path = root.join(name);
     fs::create_dir_all(path.parent().unwrap_or(root))?;
     for folder in name.ancestors().skip(1) {
@@ -49,7 +50,7 @@ fn make_way(root: &Path, name: &Path) -> io::Result<PathBuf> {
 fn link_all(index: &EntryIndex, from: &Path, to: &Path) -> io::Result<()> {
     for (name, _) in index {
         let source = from.join(name);
-        let target = make_way(to, name.as_ref())?;
+        let target = create_parents(to, name.as_ref())?;
         // Some file systems have no hard links.
         fs::hard_link(&source, &target).or_else(|_| fs::copy(&source, &target).map(drop))?;
     }
@@ -61,14 +62,14 @@ impl Cache {
         self.store.join("entries").join(key.to_string())
     }
 
-    /// The entry under `key`, if it is there and whole.
+    /// Leases the entry under `key`. A damaged entry is evicted, and counts as missing.
     pub fn lease(&self, key: Digest) -> Option<Lease> {
         let entry = self.entry_path(key);
         let handle = File::open(&entry).ok()?;
         let lease = Lease(self.fresh_path());
         let index = fs::read(entry.join(INDEX)).ok();
         let index = index.and_then(|bytes| postcard::from_bytes::<EntryIndex>(&bytes).ok());
-        let is_whole = |index: &EntryIndex| {
+        let is_intact = |index: &EntryIndex| {
             let matches = |(name, digest): &(_, Digest)| {
                 Content::load(&lease.0.join(name), ReadMode::Raw)
                     .is_ok_and(|file| file.digest() == *digest)
@@ -77,7 +78,7 @@ impl Cache {
                 && link_all(index, &entry, &lease.0).is_ok()
                 && index.iter().all(matches)
         };
-        if !index.as_ref().is_some_and(is_whole) {
+        if !index.as_ref().is_some_and(is_intact) {
             self.evict(&entry);
             return None;
         }
@@ -91,7 +92,7 @@ impl Cache {
         let mut index = EntryIndex::new();
         for (name, content) in files {
             let write = || {
-                let file = File::create_new(make_way(&lease.0, name)?)?;
+                let file = File::create_new(create_parents(&lease.0, name)?)?;
                 content.copy_to(&file)?;
                 file.set_permissions(Permissions::from_mode(0o555))
             };
@@ -99,10 +100,10 @@ impl Cache {
             index.push((name.into(), content.digest()));
         }
         match self.publish(key, &index, &lease) {
-            Ok(()) => self.note_growth(files.iter().map(|(_, content)| content.len()).sum()),
+            Ok(()) => self.record_growth(files.iter().map(|(_, content)| content.len()).sum()),
             // Another juror stored the same thing first.
             Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => {}
-            Err(error) => self.note_trouble(&error),
+            Err(error) => self.record_store_failure(&error),
         }
         Ok(lease)
     }
@@ -125,7 +126,7 @@ impl Cache {
         self.keep(self.lease(digest)?, digest).ok()
     }
 
-    /// Leaves the file in place for the rest of the session, once however often it is asked for.
+    /// Keeps stored content for the rest of the session, in one folder for each digest.
     fn keep(&self, lease: Lease, digest: Digest) -> Result<Content> {
         let kept = self.session.join(digest.to_string());
         match fs::rename(&lease.0, &kept) {
@@ -134,7 +135,7 @@ impl Cache {
         }
     }
 
-    /// Where content that was stored can be found until it is evicted.
+    /// The path of stored content, which is valid until the content is evicted.
     pub fn content_path(&self, digest: Digest) -> PathBuf {
         self.entry_path(digest).join(BLOB)
     }

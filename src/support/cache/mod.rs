@@ -6,8 +6,9 @@
 //! store-1/sessions/<name>/  one running juror's scratch space, locked while it lives
 //! ```
 //!
-//! Everything lands by rename and is checked when read, so a killed juror, a full disk or a second
-//! juror can cost work but cannot give a wrong result. There is no global lock.
+//! Every file is published by a rename and checked when it is read. A killed juror, a full disk or
+//! a second juror can therefore cost work, but cannot cause a wrong result. There is no global
+//! lock.
 
 mod entry;
 mod prune;
@@ -24,53 +25,54 @@ use std::time::SystemTime;
 pub use entry::Lease;
 pub use table::Table;
 
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::limits::{GIB, Size};
 use crate::support::{folder, text};
 
-/// Holds the version of the layout, and keeps `clean` away from anything else in the folder.
+/// The subfolder that holds the store. Its name has the layout's version, and `juror clean` touches
+/// nothing outside it.
 const STORE: &str = "store-1";
-const DEFAULT_BOUND: u64 = 2 * GIB;
+const DEFAULT_MAX_BYTES: u64 = 2 * GIB;
 
 pub struct Cache {
     store: PathBuf,
     session: PathBuf,
     _session_lock: File,
-    bound: u64,
+    max_bytes: u64,
     /// Bytes stored since the size was last checked.
     growth: AtomicU64,
     next_name: AtomicU64,
     /// The first failure to store something that the command could do without.
-    trouble: Mutex<Option<Diagnostic>>,
+    store_failure: Mutex<Option<Diagnostic>>,
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
+fn path_from_env(name: &str) -> Option<PathBuf> {
     std::env::var_os(name)
         .filter(|value| !value.is_empty())
         .map(PathBuf::from)
 }
 
 impl Cache {
-    /// Opens the cache where the environment says that it is.
+    /// Opens the cache in `JUROR_CACHE`, or else in the user's cache folder.
     pub fn open() -> Result<Self> {
-        let root = variable("JUROR_CACHE")
-            .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("juror")))
+        let root = path_from_env("JUROR_CACHE")
+            .or_else(|| Some(path_from_env("XDG_CACHE_HOME")?.join("juror")))
             .or_else(|| Some(std::env::home_dir()?.join(".cache/juror")))
             .ok_or_else(|| {
                 Diagnostic::harness_error("there is no home folder to keep the cache in")
                     .help("set JUROR_CACHE to a folder that you can write to")
             })?;
-        let bound = match variable("JUROR_CACHE_LIMIT") {
+        let max_bytes = match path_from_env("JUROR_CACHE_LIMIT") {
             Some(limit) => limit.to_string_lossy().parse().map_err(|why: String| {
                 Diagnostic::bad_input(format!("JUROR_CACHE_LIMIT: {why}"))
                     .help("correct the variable, or unset it")
             })?,
-            None => Size(DEFAULT_BOUND),
+            None => Size(DEFAULT_MAX_BYTES),
         };
-        Self::at(&root, bound.0).map_err(|error| unwritable(&root, &error))
+        Self::at(&root, max_bytes.0).map_err(|error| unwritable(&root, &error))
     }
 
-    pub fn at(root: &Path, bound: u64) -> io::Result<Self> {
+    pub fn at(root: &Path, max_bytes: u64) -> io::Result<Self> {
         fs::create_dir_all(root)?;
         let store = root.canonicalize()?.join(STORE);
         for part in ["entries", "tables", "sessions"] {
@@ -79,10 +81,10 @@ impl Cache {
                 .mode(0o700)
                 .create(store.join(part))?;
         }
-        prune::abandoned_sessions(&store.join("sessions"));
+        prune::remove_abandoned_sessions(&store.join("sessions"));
         let (session, lock) = loop {
             let session = tempfile::tempdir_in(store.join("sessions"))?.keep();
-            // Another juror can take the folder for abandoned before it is locked.
+            // Another juror may remove the folder as abandoned before it is locked.
             let locked = File::open(&session).and_then(|lock| lock.lock().map(|()| lock));
             if session.exists() {
                 break (session, locked?);
@@ -92,10 +94,10 @@ impl Cache {
             store,
             session,
             _session_lock: lock,
-            bound,
+            max_bytes,
             growth: AtomicU64::new(0),
             next_name: AtomicU64::new(0),
-            trouble: Mutex::new(None),
+            store_failure: Mutex::new(None),
         })
     }
 
@@ -103,7 +105,8 @@ impl Cache {
         &self.store
     }
 
-    /// Scratch space that goes when this process does, or soon after if it is killed.
+    /// A temporary folder that is removed when the cache is dropped, or by the next juror if this
+    /// one is killed.
     pub fn temp_folder(&self) -> &Path {
         &self.session
     }
@@ -120,36 +123,36 @@ impl Cache {
 
     /// A warning if some results could not be kept.
     pub fn take_trouble(&self) -> Option<Diagnostic> {
-        self.trouble.lock().unwrap().take()
+        self.store_failure.lock().unwrap().take()
     }
 
-    fn note_trouble(&self, error: &io::Error) {
+    fn record_store_failure(&self, error: &io::Error) {
         let mut warning = self.unwritable(error);
-        warning.severity = crate::support::diagnostic::Severity::Warning;
-        self.trouble.lock().unwrap().get_or_insert(warning);
+        warning.severity = Severity::Warning;
+        self.store_failure.lock().unwrap().get_or_insert(warning);
     }
 
-    fn note_growth(&self, bytes: u64) {
-        if self.growth.fetch_add(bytes, Relaxed) + bytes > self.bound / 10 {
-            self.enforce_bound();
+    fn record_growth(&self, bytes: u64) {
+        if self.growth.fetch_add(bytes, Relaxed) + bytes > self.max_bytes / 10 {
+            self.enforce_size_limit();
         }
     }
 
-    fn enforce_bound(&self) {
+    fn enforce_size_limit(&self) {
         if self.growth.swap(0, Relaxed) > 0 {
-            self.shrink_to(self.bound);
+            self.shrink_to(self.max_bytes);
         }
     }
 }
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        self.enforce_bound();
+        self.enforce_size_limit();
         let _ = folder::remove(&self.session);
     }
 }
 
-/// Marks something as recently used. Times decide what is evicted, never what is valid.
+/// Marks a file as recently used. The time decides only what is evicted first.
 fn touch(file: &File) {
     let _ = file.set_modified(SystemTime::now());
 }

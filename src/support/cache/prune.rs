@@ -1,4 +1,4 @@
-//! Keeping the cache within its bound, and clearing up after jurors that were killed.
+//! Keeps the cache within its size limit, and cleans up after jurors that were killed.
 
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
@@ -10,7 +10,8 @@ use walkdir::WalkDir;
 use super::Cache;
 use crate::support::folder;
 
-/// Results outlast programs, which a large class makes by the gigabyte and needs no more.
+/// Tables count as this much newer than they are, so that builds are evicted before results. A
+/// large class makes gigabytes of builds, and does not need them again.
 const TABLE_GRACE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 fn listing(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -21,8 +22,8 @@ fn listing(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .map(|entry| entry.path())
 }
 
-/// Removes the sessions that no process holds the lock of.
-pub fn abandoned_sessions(sessions: &Path) {
+/// Removes the session folders that no process has locked.
+pub fn remove_abandoned_sessions(sessions: &Path) {
     for session in listing(sessions) {
         if let Ok(lock) = File::open(&session)
             && lock.try_lock().is_ok()
@@ -41,8 +42,8 @@ fn size_on_disk(path: &Path) -> u64 {
 }
 
 impl Cache {
-    /// Evicts what was used longest ago until at most `most` bytes are left. Returns the bytes freed.
-    pub fn shrink_to(&self, most: u64) -> u64 {
+    /// Evicts what was used longest ago until at most `max_bytes` are left. Returns the bytes freed.
+    pub fn shrink_to(&self, max_bytes: u64) -> u64 {
         let mut stored: Vec<_> = ["entries", "tables"]
             .iter()
             .flat_map(|part| listing(&self.store.join(part)))
@@ -61,7 +62,7 @@ impl Cache {
         let mut freed = 0;
         for (_, path) in stored {
             let size = size_on_disk(&path).max(1);
-            if kept + size <= most {
+            if kept + size <= max_bytes {
                 kept += size;
             } else {
                 self.evict(&path);
@@ -71,11 +72,11 @@ impl Cache {
         freed
     }
 
-    /// Takes an entry or a table out of sight in one step, then deletes it.
+    /// Renames an entry or a table, so that it disappears at once, and then deletes it.
     pub(super) fn evict(&self, path: &Path) {
-        let aside = self.fresh_path();
+        let hidden = self.fresh_path();
         // On a full disk even a rename can fail. A half-deleted entry reads as missing.
-        let doomed = fs::rename(path, &aside).map_or(path, |()| &aside);
-        let _ = fs::remove_file(doomed).or_else(|_| folder::remove(doomed));
+        let to_remove = fs::rename(path, &hidden).map_or(path, |()| &hidden);
+        let _ = fs::remove_file(to_remove).or_else(|_| folder::remove(to_remove));
     }
 }

@@ -16,14 +16,15 @@ use crate::support::digest::{Digest, Key};
 use crate::support::limits::MIB;
 
 /// Past this many rows, those that this command did not use are dropped.
-const ROWS_WORTH_KEEPING: usize = 50_000;
+const MAX_ROWS_WITH_UNUSED: usize = 50_000;
 /// Past this size, the rows that were used longest ago are dropped until half of it is left. A
 /// worker keeps a checker's table for as long as it runs, and each new output adds a row.
 const MAX_BYTES: u64 = 64 * MIB;
 /// What a row takes in memory, apart from its value's bytes.
 const ROW_OVERHEAD: u64 = 128;
 
-/// Saves itself when dropped. Of two jurors that add to one table at once, the later wins.
+/// A map of results that is saved when it is dropped. If two jurors add to one table at once, the
+/// one that saves last wins.
 pub struct Table<V: Serialize> {
     cache: Arc<Cache>,
     path: PathBuf,
@@ -33,7 +34,7 @@ pub struct Table<V: Serialize> {
 struct Rows<V> {
     values: HashMap<Digest, TableRow<V>>,
     bytes: u64,
-    /// How many times a row has been used.
+    /// Counts the uses of all rows, and serves as a clock.
     uses: u64,
     changed: bool,
 }
@@ -41,7 +42,7 @@ struct Rows<V> {
 struct TableRow<V> {
     value: V,
     bytes: u64,
-    /// The count of uses at its last one. Zero if this command has not used it.
+    /// The value of `uses` when this row was last used. Zero if this command has not used it.
     last_use: u64,
 }
 
@@ -111,7 +112,8 @@ impl Cache {
     }
 }
 
-/// The file is the rows followed by their digest.
+/// Reads a table's file, which holds the rows and then their digest. `None` if it is missing or
+/// damaged.
 fn read<V: DeserializeOwned>(path: &PathBuf) -> Option<Vec<(Digest, V)>> {
     let mut file = File::open(path).ok()?;
     let mut bytes = Vec::new();
@@ -143,7 +145,7 @@ impl<V: Serialize + Clone> Table<V> {
 
 impl<V: Serialize> Table<V> {
     fn save(&self, rows: &Rows<V>) -> io::Result<()> {
-        let keep_unused = rows.values.len() <= ROWS_WORTH_KEEPING;
+        let keep_unused = rows.values.len() <= MAX_ROWS_WITH_UNUSED;
         let kept: Vec<_> = rows
             .values
             .iter()
@@ -156,7 +158,7 @@ impl<V: Serialize> Table<V> {
         file.write_all(&bytes)?;
         file.write_all(&Digest::of(&bytes).0)?;
         fs::rename(draft, &self.path)?;
-        self.cache.note_growth(bytes.len() as u64);
+        self.cache.record_growth(bytes.len() as u64);
         Ok(())
     }
 }
@@ -167,7 +169,7 @@ impl<V: Serialize> Drop for Table<V> {
             && rows.changed
             && let Err(error) = self.save(&rows)
         {
-            self.cache.note_trouble(&error);
+            self.cache.record_store_failure(&error);
         }
     }
 }

@@ -14,9 +14,9 @@ pub use tidy::ReadMode;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
 
-/// The most that is kept in memory, so that 100,000 cases stay small.
-const INLINE: usize = 256;
-const BUFFER: usize = 64 * 1024;
+/// Longer content stays in a file, so that 100,000 cases take little memory.
+const MAX_INLINE_LEN: usize = 256;
+const BUFFER_LEN: usize = 64 * 1024;
 
 #[derive(Clone, Debug)]
 pub struct Content {
@@ -29,14 +29,14 @@ pub struct Content {
 enum Body {
     Bytes(Arc<[u8]>),
     Open(Arc<File>),
-    Saved(Arc<Saved>),
+    OnDisk(Arc<OnDisk>),
 }
 
 #[derive(Debug)]
-struct Saved {
+struct OnDisk {
     path: PathBuf,
     /// `Raw` when the file needs no tidying.
-    form: ReadMode,
+    mode: ReadMode,
     modified: SystemTime,
 }
 
@@ -49,16 +49,16 @@ impl Content {
         }
     }
 
-    /// All of an unnamed file that nobody writes to any more.
+    /// Takes over an unnamed file. Nothing may write to the file afterwards.
     pub fn from_file(file: File) -> io::Result<Self> {
-        let mut head = [0; INLINE + 1];
+        let mut head = [0; MAX_INLINE_LEN + 1];
         let read = file.read_at(&mut head, 0)?;
-        if read <= INLINE {
+        if read <= MAX_INLINE_LEN {
             return Ok(Self::from_bytes(&head[..read]));
         }
         let file = Arc::new(file);
         let mut hasher = blake3::Hasher::new();
-        hasher.update_reader(Reread::new(&file))?;
+        hasher.update_reader(PositionalReader::new(&file))?;
         Ok(Self {
             digest: hasher.finalize().into(),
             len: hasher.count(),
@@ -66,49 +66,49 @@ impl Content {
         })
     }
 
-    /// What a stream holds, which can be read only once.
-    pub fn from_stream(mut stream: impl Read, form: ReadMode) -> io::Result<Self> {
-        let mut file = BufWriter::with_capacity(BUFFER, tempfile::tempfile()?);
-        tidy::copy(&mut stream, &mut file, form)?;
+    /// Copies a stream to a temporary file, so that it can be read more than once.
+    pub fn from_stream(mut stream: impl Read, mode: ReadMode) -> io::Result<Self> {
+        let mut file = BufWriter::with_capacity(BUFFER_LEN, tempfile::tempfile()?);
+        tidy::copy(&mut stream, &mut file, mode)?;
         Self::from_file(file.into_inner()?)
     }
 
-    pub fn load(path: &Path, form: ReadMode) -> Result<Self> {
-        Self::read(path, form).map_err(|error| Diagnostic::io("read", path, &error))
+    pub fn load(path: &Path, mode: ReadMode) -> Result<Self> {
+        Self::read(path, mode).map_err(|error| Diagnostic::io("read", path, &error))
     }
 
-    fn read(path: &Path, form: ReadMode) -> io::Result<Self> {
+    fn read(path: &Path, mode: ReadMode) -> io::Result<Self> {
         let mut file = File::open(path)?;
         // Most cases are tiny, and asking for the size first would add a third to their cost.
-        let mut head = [0; INLINE + 1];
-        if let Ok(read @ ..=INLINE) = file.read_at(&mut head, 0) {
-            return Ok(Self::from_bytes(&tidy::bytes(&head[..read], form)));
+        let mut head = [0; MAX_INLINE_LEN + 1];
+        if let Ok(read @ ..=MAX_INLINE_LEN) = file.read_at(&mut head, 0) {
+            return Ok(Self::from_bytes(&tidy::bytes(&head[..read], mode)));
         }
         let metadata = file.metadata()?;
         if !metadata.is_file() {
-            return Self::from_stream(file, form);
+            return Self::from_stream(file, mode);
         }
-        let mut hasher = BufWriter::with_capacity(BUFFER, blake3::Hasher::new());
-        let changed = tidy::copy(&mut file, &mut hasher, form)?;
+        let mut hasher = BufWriter::with_capacity(BUFFER_LEN, blake3::Hasher::new());
+        let changed = tidy::copy(&mut file, &mut hasher, mode)?;
         let hasher = hasher.into_inner()?;
         Ok(Self {
             digest: hasher.finalize().into(),
             len: hasher.count(),
-            body: Body::Saved(Arc::new(Saved {
+            body: Body::OnDisk(Arc::new(OnDisk {
                 path: path.to_owned(),
-                form: if changed { form } else { ReadMode::Raw },
+                mode: if changed { mode } else { ReadMode::Raw },
                 modified: metadata.modified()?,
             })),
         })
     }
 
-    /// The content as it would be read back from a file in `form`.
-    pub fn tidied(&self, form: ReadMode) -> io::Result<Self> {
+    /// The content as it would be read back from a file in `mode`.
+    pub fn tidied(&self, mode: ReadMode) -> io::Result<Self> {
         if let Body::Bytes(bytes) = &self.body {
-            return Ok(Self::from_bytes(&tidy::bytes(bytes, form)));
+            return Ok(Self::from_bytes(&tidy::bytes(bytes, mode)));
         }
-        if tidy::copy(&mut self.reader()?, &mut io::sink(), form)? {
-            return Self::from_stream(self.reader()?, form);
+        if tidy::copy(&mut self.reader()?, &mut io::sink(), mode)? {
+            return Self::from_stream(self.reader()?, mode);
         }
         Ok(self.clone())
     }
@@ -124,7 +124,7 @@ impl Content {
     /// The bytes, if they are few enough to pass around by the thousand.
     pub fn inline(&self) -> Option<&[u8]> {
         match &self.body {
-            Body::Bytes(bytes) if bytes.len() <= INLINE => Some(bytes),
+            Body::Bytes(bytes) if bytes.len() <= MAX_INLINE_LEN => Some(bytes),
             _ => None,
         }
     }
@@ -141,12 +141,12 @@ impl Content {
         match &self.body {
             Body::Bytes(bytes) => to.write_all(bytes),
             Body::Open(_) => io::copy(&mut self.reader()?, &mut to).map(drop),
-            Body::Saved(saved) if saved.form == ReadMode::Raw => {
-                io::copy(&mut saved.open()?, &mut to).map(drop)
+            Body::OnDisk(on_disk) if on_disk.mode == ReadMode::Raw => {
+                io::copy(&mut on_disk.open()?, &mut to).map(drop)
             }
-            Body::Saved(saved) => {
-                let mut to = BufWriter::with_capacity(BUFFER, to);
-                tidy::copy(&mut saved.open()?, &mut to, saved.form)?;
+            Body::OnDisk(on_disk) => {
+                let mut to = BufWriter::with_capacity(BUFFER_LEN, to);
+                tidy::copy(&mut on_disk.open()?, &mut to, on_disk.mode)?;
                 to.flush()
             }
         }
@@ -157,32 +157,32 @@ impl Content {
             Body::Bytes(bytes) => return Ok(Box::new(&bytes[..])),
             Body::Open(file) => {
                 return Ok(Box::new(BufReader::with_capacity(
-                    BUFFER,
-                    Reread::new(file),
+                    BUFFER_LEN,
+                    PositionalReader::new(file),
                 )));
             }
-            Body::Saved(saved) if saved.form == ReadMode::Raw => saved.open()?,
-            Body::Saved(_) => {
+            Body::OnDisk(on_disk) if on_disk.mode == ReadMode::Raw => on_disk.open()?,
+            Body::OnDisk(_) => {
                 let mut file = tempfile::tempfile()?;
                 self.copy_to(&file)?;
                 file.rewind()?;
                 file
             }
         };
-        Ok(Box::new(BufReader::with_capacity(BUFFER, file)))
+        Ok(Box::new(BufReader::with_capacity(BUFFER_LEN, file)))
     }
 
-    /// The first `most` bytes.
-    pub fn head(&self, most: u64) -> io::Result<Vec<u8>> {
+    /// The first `max_bytes` bytes.
+    pub fn head(&self, max_bytes: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.reader()?.take(most).read_to_end(&mut bytes)?;
+        self.reader()?.take(max_bytes).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
-    /// The last `most` bytes.
-    pub fn tail(&self, most: u64) -> io::Result<Vec<u8>> {
+    /// The last `max_bytes` bytes.
+    pub fn tail(&self, max_bytes: u64) -> io::Result<Vec<u8>> {
         let mut reader = self.reader()?;
-        let skipped = self.len.saturating_sub(most);
+        let skipped = self.len.saturating_sub(max_bytes);
         io::copy(&mut reader.by_ref().take(skipped), &mut io::sink())?;
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes)?;
@@ -196,33 +196,34 @@ impl PartialEq for Content {
     }
 }
 
-impl Saved {
-    /// Refuses a file edited since it was hashed: its results would be cached under the old digest.
+impl OnDisk {
+    /// Opens the file, unless it was edited after it was hashed: its results would be cached under
+    /// the old digest.
     fn open(&self) -> io::Result<File> {
-        let lost = |why: &dyn std::fmt::Display| {
+        let read_error = |why: &dyn std::fmt::Display| {
             io::Error::other(format!("{}: {why}", self.path.display()))
         };
-        let file = File::open(&self.path).map_err(|error| lost(&error))?;
+        let file = File::open(&self.path).map_err(|error| read_error(&error))?;
         if file.metadata()?.modified()? != self.modified {
-            return Err(lost(&"it changed while juror was running"));
+            return Err(read_error(&"it changed while juror was running"));
         }
         Ok(file)
     }
 }
 
 /// Reads a shared file from its start without moving the file's own position.
-struct Reread<'a> {
+struct PositionalReader<'a> {
     file: &'a File,
     position: u64,
 }
 
-impl<'a> Reread<'a> {
+impl<'a> PositionalReader<'a> {
     fn new(file: &'a File) -> Self {
         Self { file, position: 0 }
     }
 }
 
-impl Read for Reread<'_> {
+impl Read for PositionalReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.file.read_at(buffer, self.position)?;
         self.position += read as u64;
@@ -230,13 +231,13 @@ impl Read for Reread<'_> {
     }
 }
 
-/// An input as a validator gets it. A case that came without a final newline is judged as it is,
-/// and is not invalid for that.
+/// Adds the final newline to an input, for a validator. A case without one is still valid, and
+/// submissions get it unchanged.
 pub fn with_last_newline(input: &Content) -> Result<Content> {
     input.tidied(ReadMode::Lines).map_err(unreadable)
 }
 
-/// Turns a failure to stream content into the harness's error.
+/// The error for content that cannot be read.
 pub fn unreadable(error: io::Error) -> Diagnostic {
     Diagnostic::harness_error(format!("cannot read a case or an output: {error}"))
         .help("check that there is free memory and disk space, and run the command again")

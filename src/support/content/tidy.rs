@@ -1,10 +1,10 @@
-//! Undoing what editors and checkouts do to text files.
+//! Normalises the line ends and byte order marks that editors and checkouts add to text files.
 
 use std::io::{self, Read, Write};
 
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
-const CHUNK: u64 = 64 * 1024;
+const CHUNK_LEN: u64 = 64 * 1024;
 
 /// How a file is to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,49 +21,49 @@ pub enum ReadMode {
     Given,
 }
 
-/// Copies `from` to `to` in `form`, and says whether that changed anything.
-pub fn copy(from: &mut impl Read, to: &mut impl Write, form: ReadMode) -> io::Result<bool> {
+/// Copies `from` to `to`, normalised as `mode` says. Returns whether anything changed.
+pub fn copy(from: &mut impl Read, to: &mut impl Write, mode: ReadMode) -> io::Result<bool> {
     let mut chunk = Vec::with_capacity(1024);
-    from.by_ref().take(CHUNK).read_to_end(&mut chunk)?;
-    let mark = Encoding::for_bom(&chunk);
-    if form == ReadMode::Raw || (mark.is_none() && memchr::memchr(0, &chunk).is_some()) {
+    from.by_ref().take(CHUNK_LEN).read_to_end(&mut chunk)?;
+    let bom = Encoding::for_bom(&chunk);
+    if mode == ReadMode::Raw || (bom.is_none() && memchr::memchr(0, &chunk).is_some()) {
         to.write_all(&chunk)?;
         io::copy(from, to)?;
         return Ok(false);
     }
 
-    let mut decoder = mark
+    let mut decoder = bom
         .filter(|(encoding, _)| *encoding != UTF_8)
         .map(|(encoding, _)| encoding.new_decoder_without_bom_handling());
-    let mut start = mark.map_or(0, |(_, length)| length);
-    if form == ReadMode::Given && decoder.is_none() && !ends_every_line_in_crlf(&chunk) {
+    let mut start = bom.map_or(0, |(_, length)| length);
+    if mode == ReadMode::Given && decoder.is_none() && !ends_every_line_in_crlf(&chunk) {
         to.write_all(&chunk[start..])?;
         io::copy(from, to)?;
-        return Ok(mark.is_some());
+        return Ok(bom.is_some());
     }
     let mut lines = LineEnds {
-        return_ends_line: memchr::memchr(b'\n', &chunk).is_none()
-            && memchr::memchr(b'\r', &chunk[..chunk.len().min(CHUNK as usize - 2)]).is_some(),
+        cr_ends_line: memchr::memchr(b'\n', &chunk).is_none()
+            && memchr::memchr(b'\r', &chunk[..chunk.len().min(CHUNK_LEN as usize - 2)]).is_some(),
         ..LineEnds::default()
     };
     loop {
-        let last = (chunk.len() as u64) < CHUNK;
+        let last = (chunk.len() as u64) < CHUNK_LEN;
         match &mut decoder {
             Some(decoder) => lines.write(decode(decoder, &chunk[start..], last).as_bytes(), to)?,
             None => lines.write(&chunk[start..], to)?,
         }
         if last {
-            return Ok(lines.finish(form, to)? || mark.is_some());
+            return Ok(lines.finish(mode, to)? || bom.is_some());
         }
         start = 0;
         chunk.clear();
-        from.by_ref().take(CHUNK).read_to_end(&mut chunk)?;
+        from.by_ref().take(CHUNK_LEN).read_to_end(&mut chunk)?;
     }
 }
 
-pub fn bytes(mut bytes: &[u8], form: ReadMode) -> Vec<u8> {
+pub fn bytes(mut bytes: &[u8], mode: ReadMode) -> Vec<u8> {
     let mut tidied = Vec::with_capacity(bytes.len() + 1);
-    copy(&mut bytes, &mut tidied, form).expect("copying within memory cannot fail");
+    copy(&mut bytes, &mut tidied, mode).expect("copying within memory cannot fail");
     tidied
 }
 
@@ -81,10 +81,10 @@ fn decode(decoder: &mut Decoder, bytes: &[u8], last: bool) -> String {
 
 #[derive(Default)]
 struct LineEnds {
-    /// As in a file from an old Mac, or from a spreadsheet's "Macintosh" format.
-    return_ends_line: bool,
+    /// Whether a lone CR ends a line, as in a spreadsheet's "Macintosh" format.
+    cr_ends_line: bool,
     /// A chunk ended in CR, and the next may start with LF.
-    held_return: bool,
+    has_pending_cr: bool,
     line_is_open: bool,
     changed: bool,
 }
@@ -92,34 +92,34 @@ struct LineEnds {
 impl LineEnds {
     fn write(&mut self, mut bytes: &[u8], to: &mut impl Write) -> io::Result<()> {
         while let Some(&first) = bytes.first() {
-            if std::mem::take(&mut self.held_return) {
+            if std::mem::take(&mut self.has_pending_cr) {
                 if first == b'\n' {
                     self.changed = true;
                 } else {
-                    self.write_lone_return(to)?;
+                    self.write_lone_cr(to)?;
                 }
             }
             let end = memchr::memchr(b'\r', bytes).unwrap_or(bytes.len());
             to.write_all(&bytes[..end])?;
-            self.held_return = end < bytes.len();
-            self.line_is_open = self.held_return || bytes[end - 1] != b'\n';
+            self.has_pending_cr = end < bytes.len();
+            self.line_is_open = self.has_pending_cr || bytes[end - 1] != b'\n';
             bytes = &bytes[bytes.len().min(end + 1)..];
         }
         Ok(())
     }
 
-    fn write_lone_return(&mut self, to: &mut impl Write) -> io::Result<()> {
-        self.changed |= self.return_ends_line;
-        to.write_all(if self.return_ends_line { b"\n" } else { b"\r" })
+    fn write_lone_cr(&mut self, to: &mut impl Write) -> io::Result<()> {
+        self.changed |= self.cr_ends_line;
+        to.write_all(if self.cr_ends_line { b"\n" } else { b"\r" })
     }
 
-    fn finish(mut self, form: ReadMode, to: &mut impl Write) -> io::Result<bool> {
-        if form == ReadMode::Lines && self.line_is_open {
+    fn finish(mut self, mode: ReadMode, to: &mut impl Write) -> io::Result<bool> {
+        if mode == ReadMode::Lines && self.line_is_open {
             to.write_all(b"\n")?;
             return Ok(true);
         }
-        if self.held_return {
-            self.write_lone_return(to)?;
+        if self.has_pending_cr {
+            self.write_lone_cr(to)?;
         }
         Ok(self.changed)
     }
@@ -149,7 +149,7 @@ mod tests {
 
     #[test]
     fn a_line_end_may_straddle_two_chunks() {
-        let mut file = vec![b'x'; CHUNK as usize - 1];
+        let mut file = vec![b'x'; CHUNK_LEN as usize - 1];
         let mut clean = file.clone();
         file.extend(b"\r\na\rb\r");
         clean.extend(b"\na\rb\r");

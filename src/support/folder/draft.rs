@@ -1,4 +1,4 @@
-//! Writing a file so that it is whole or not there.
+//! Writes a file atomically: it is either complete or absent.
 
 use std::collections::BTreeSet;
 use std::fs::{File, Permissions};
@@ -16,27 +16,28 @@ use crate::support::text;
 const PREFIX: &str = ".juror-";
 const RANDOM_LEN: usize = 6;
 
-/// The drafts of this process.
+/// The paths of this process's drafts, so that they can be removed on Ctrl-C.
 static UNPUBLISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// A file that is complete on disk but does not have its name yet. Dropping it removes it.
 pub struct Draft {
     written: TempPath,
     target: PathBuf,
-    _listed: Listed,
+    _registration: DraftRegistration,
 }
 
-/// A draft's place among the unpublished ones.
-struct Listed(PathBuf);
+/// Keeps a draft's path in `UNPUBLISHED` until it is dropped.
+struct DraftRegistration(PathBuf);
 
-impl Drop for Listed {
+impl Drop for DraftRegistration {
     fn drop(&mut self) {
         UNPUBLISHED.lock().unwrap().remove(&self.0);
     }
 }
 
 impl Draft {
-    /// A file that is there keeps its permissions. A link is replaced: it may be anyone's.
+    /// Drafts a replacement for `target`. An existing file keeps its permissions. A link is
+    /// replaced and not followed, because anyone may have made it.
     pub fn write(target: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<Self> {
         let attempt = || {
             let mut unpublished = UNPUBLISHED.lock().unwrap();
@@ -47,7 +48,7 @@ impl Draft {
                 .tempfile_in(target.parent().unwrap_or(Path::new(".")))?;
             unpublished.insert(file.path().to_owned());
             drop(unpublished);
-            let listed = Listed(file.path().to_owned());
+            let registration = DraftRegistration(file.path().to_owned());
             if let Some(old) = target.symlink_metadata().ok().filter(|old| old.is_file()) {
                 file.as_file().set_permissions(old.permissions())?;
             }
@@ -55,13 +56,14 @@ impl Draft {
             Ok(Self {
                 written: file.into_temp_path(),
                 target: target.to_owned(),
-                _listed: listed,
+                _registration: registration,
             })
         };
         attempt().map_err(|error| Diagnostic::io("write", target, &error))
     }
 
-    /// For a path that the user named, which may be a link to their file, or a device.
+    /// As [`Self::write`], but follows a link and refuses a device. Use it for a path that the user
+    /// named.
     pub fn write_through(
         target: &Path,
         fill: impl FnOnce(&File) -> io::Result<()>,
@@ -84,7 +86,8 @@ impl Draft {
         }
     }
 
-    /// Removes this process's drafts, and lets it make no more. For a process about to exit.
+    /// Removes this process's drafts and blocks new ones. Call it only just before the process
+    /// exits.
     pub fn discard_all() {
         let unpublished = UNPUBLISHED.lock().unwrap();
         unpublished

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-/// Whether an open folder holds nothing. Quick enough to ask after every run.
+/// Whether an open folder is empty. This is fast enough to call after every run.
 pub fn is_empty(mut folder: &File) -> io::Result<bool> {
     folder.rewind()?;
     let mut buffer = [MaybeUninit::uninit(); 1024];
@@ -19,12 +19,12 @@ pub fn is_empty(mut folder: &File) -> io::Result<bool> {
     Ok(true)
 }
 
-/// Removes everything in a folder that an untrusted program wrote to and no longer can.
+/// Removes everything in a folder that an untrusted program wrote to. The program must have ended.
 ///
-/// It follows no link, and copes with any depth and any permissions by moving what a subfolder
-/// holds up to the top instead of descending.
+/// No link is followed. Nested folders are moved to the top instead of entered, so any depth and
+/// any permissions can be handled.
 pub fn empty(folder: &Path) -> io::Result<()> {
-    let open_up = |entry: &fs::DirEntry| -> io::Result<bool> {
+    let unlock_if_folder = |entry: &fs::DirEntry| -> io::Result<bool> {
         let is_folder = entry.file_type()?.is_dir();
         if is_folder {
             fs::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
@@ -33,25 +33,25 @@ pub fn empty(folder: &Path) -> io::Result<()> {
     };
     let mut names = (0_u64..).map(|n| folder.join(format!(".lifted-{n}")));
     loop {
-        let mut lifted = false;
+        let mut has_moved_folder = false;
         for entry in fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()? {
-            if !open_up(&entry)? {
+            if !unlock_if_folder(&entry)? {
                 fs::remove_file(entry.path())?;
                 continue;
             }
             for inner in fs::read_dir(entry.path())? {
                 let inner = inner?;
-                if open_up(&inner)? {
+                if unlock_if_folder(&inner)? {
                     let free = names.find(|name| name.symlink_metadata().is_err());
                     fs::rename(inner.path(), free.expect("the names never run out"))?;
-                    lifted = true;
+                    has_moved_folder = true;
                 } else {
                     fs::remove_file(inner.path())?;
                 }
             }
             fs::remove_dir(entry.path())?;
         }
-        if !lifted {
+        if !has_moved_folder {
             return Ok(());
         }
     }

@@ -42,7 +42,7 @@ pub fn files_of_program(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
     })
 }
 
-/// The files below `root`, as sorted relative paths, without litter.
+/// The files below `root`, as sorted relative paths, without junk.
 ///
 /// A link is followed only if it stays inside `boundary`: a stranger's folder must not be able to
 /// name the user's files.
@@ -93,7 +93,8 @@ fn files_except(
     Ok(found)
 }
 
-/// The files and folders directly in `folder`, sorted, without litter. None if it does not exist.
+/// The files and folders directly in `folder`, sorted and without junk. Empty if the folder does
+/// not exist.
 pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     let listed = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
     let mut paths: Vec<_> = match listed {
@@ -109,10 +110,10 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// No more than the first `most` bytes of a file.
-pub fn read_up_to(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+/// Reads at most `max_bytes` from the start of a file.
+pub fn read_up_to(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    File::open(path)?.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -120,6 +121,7 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     fs::canonicalize(path).map_err(|error| Diagnostic::io("read", path, &error))
 }
 
+/// Fails if `path`, with its links followed, is outside `boundary`.
 pub fn require_inside(path: &Path, boundary: &Path) -> Result<()> {
     if resolve(path)?.starts_with(resolve(boundary)?) {
         return Ok(());

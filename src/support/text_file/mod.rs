@@ -75,7 +75,7 @@ impl TextFile {
     }
 }
 
-/// The cause and the fix.
+/// The message and the help for a key that is not among `known`.
 fn unknown_key(key: &str, known: &[&str]) -> (String, String) {
     let help = match text::nearest(key, known.iter().copied()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),

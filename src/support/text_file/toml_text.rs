@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::{TextFile, unknown_key};
 use crate::support::diagnostic::Result;
 
-/// A value and its place in the file. It is a type of our own so that it can have a schema.
+/// A value and its span in the file. It wraps `toml::Spanned`, which has no JSON Schema.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(transparent)]
 pub struct Spanned<T>(toml::Spanned<T>);
@@ -78,8 +78,8 @@ impl TextFile {
         })
     }
 
-    /// Where some bytes of a string's value are, given where the string is. With escapes before them,
-    /// that is taken to be all of it.
+    /// The span in the file of the bytes `at` of a string's value. `string` is the span of the
+    /// whole literal, and is returned if escapes make the position uncertain.
     pub fn place_in_string(
         &self,
         string: Range<usize>,

@@ -1,4 +1,4 @@
-//! YAML, read into a tree whose every value knows its place. Packages give one key several shapes.
+//! YAML, read into a tree in which every value knows where it was written.
 
 use std::fmt;
 use std::ops::Range;
@@ -12,10 +12,11 @@ use super::{Origin, TextFile, unknown_key};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
-/// With every alias written out.
+/// The limit on values, counted with every alias expanded.
 const MAX_VALUES: usize = 100_000;
 const MAX_DEPTH: usize = 32;
 
+/// A YAML value. It is untyped, because packages give one key several shapes.
 #[derive(Debug)]
 pub struct Yaml {
     pub origin: Origin,
@@ -25,7 +26,7 @@ pub struct Yaml {
 #[derive(Debug)]
 enum YamlValue {
     Nothing,
-    /// As it was written: `010` and `1e-6` may be a program's arguments.
+    /// The text as it was written, because `010` and `1e-6` may be a program's arguments.
     Scalar(String),
     List(Vec<Yaml>),
     Map(Vec<(Yaml, Yaml)>),
@@ -94,7 +95,7 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 }
 
-fn place(file: &TextFile, location: Location) -> Range<usize> {
+fn byte_range(file: &TextFile, location: Location) -> Range<usize> {
     let span = location.span();
     let start = span.byte_offset().unwrap_or(0) as usize;
     let at = start..start + span.byte_len().unwrap_or(0) as usize;
@@ -112,9 +113,9 @@ impl Yaml {
         let file = Arc::new(file);
         let parsed = serde_saphyr::from_str_with_options::<Option<_>>(&file.text, options);
         let parsed = parsed.map_err(|error| {
-            let at = error.location().map_or(0..0, |at| place(&file, at));
-            let said = error.to_string();
-            let cause = said.split(" at line ").next().unwrap_or_default();
+            let at = error.location().map_or(0..0, |at| byte_range(&file, at));
+            let message = error.to_string();
+            let cause = message.split(" at line ").next().unwrap_or_default();
             let help = format!(
                 "correct the YAML; a file holds at most {} values, {MAX_DEPTH} deep, aliases included",
                 text::grouped(MAX_VALUES as u64)
@@ -135,7 +136,9 @@ impl Yaml {
         let value = match parsed.value {
             RawYaml::Nothing => YamlValue::Nothing,
             RawYaml::Text(text) => YamlValue::Scalar(text),
-            RawYaml::Plain => YamlValue::Scalar(file.text[place(file, parsed.defined)].to_owned()),
+            RawYaml::Plain => {
+                YamlValue::Scalar(file.text[byte_range(file, parsed.defined)].to_owned())
+            }
             RawYaml::List(items) => YamlValue::List(items.into_iter().map(inner).collect()),
             RawYaml::Map(entries) => YamlValue::Map(
                 entries
@@ -144,7 +147,7 @@ impl Yaml {
                     .collect(),
             ),
         };
-        let origin = Origin(Arc::clone(file), place(file, parsed.referenced));
+        let origin = Origin(Arc::clone(file), byte_range(file, parsed.referenced));
         Self { origin, value }
     }
 
@@ -156,14 +159,14 @@ impl Yaml {
         matches!(self.value, YamlValue::Map(_))
     }
 
-    /// A key with nothing after it is as good as none.
+    /// The value of a key. A key with an empty value counts as missing.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let mut entries = self.entries().ok()?.iter();
-        let (_, value) = entries.find(|(own, _)| own.text().is_ok_and(|own| own == key))?;
+        let (_, value) = entries.find(|(name, _)| name.text().is_ok_and(|name| name == key))?;
         (!matches!(value.value, YamlValue::Nothing)).then_some(value)
     }
 
-    /// The first of these keys that it has.
+    /// The value of the first of `keys` that is present.
     pub fn any_of(&self, keys: &[&str]) -> Option<&Self> {
         keys.iter().find_map(|key| self.get(key))
     }
@@ -176,7 +179,7 @@ impl Yaml {
         }
     }
 
-    /// `known` has spaces between the keys.
+    /// Fails on any key that is not in `known`, a list separated by spaces.
     pub fn require_keys(&self, known: &str) -> Result<()> {
         let known = Vec::from_iter(known.split_whitespace());
         for (key, _) in self.entries()? {
@@ -195,7 +198,7 @@ impl Yaml {
         }
     }
 
-    /// A list's, or else the value alone.
+    /// The items of a list. Any other value counts as a list of one.
     pub fn items(&self) -> &[Self] {
         match &self.value {
             YamlValue::Nothing => &[],
@@ -220,12 +223,12 @@ impl Yaml {
             .ok_or_else(|| self.error("expected a number", "write it like 2 or 1.5"))
     }
 
-    /// What goes with the word that this is, in any letter case.
+    /// Looks this value up in `choices`, ignoring case.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
         self.meaning_of(self.text()?, choices)
     }
 
-    /// The same, for one of its words.
+    /// Looks `word` up in `choices`, ignoring case. An error points at this value.
     pub fn meaning_of<T: Copy>(&self, word: &str, choices: &[(&str, T)]) -> Result<T> {
         let found = choices
             .iter()

@@ -1,4 +1,4 @@
-//! Reading zip archives in place. No entry is ever written out under its own name.
+//! Reads a zip of uploads into a tree. No entry is ever written to disk under its own name.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -17,11 +17,12 @@ use crate::support::text;
 
 const MAX_NESTING: usize = 4;
 const MAX_NAME_LEN: usize = 1024;
-/// For an archive that the user names, and for one found inside a folder or another archive.
+/// The budget of an archive that the user names.
 const OUTER_BUDGET: UnpackBudget = UnpackBudget {
     bytes: 4 * GIB,
     entries: 500_000,
 };
+/// The budget of an archive found inside a folder or another archive.
 const INNER_BUDGET: UnpackBudget = UnpackBudget {
     bytes: 512 * MIB,
     entries: 50_000,
@@ -96,13 +97,17 @@ impl ArchiveOpener {
         Ok(Self { spool })
     }
 
-    pub fn open(&self, path: &Path, is_inner: bool) -> Result<Vec<Node>> {
-        let mut budget = if is_inner { INNER_BUDGET } else { OUTER_BUDGET };
+    pub fn open(&self, path: &Path, is_nested: bool) -> Result<Vec<Node>> {
+        let mut budget = if is_nested {
+            INNER_BUDGET
+        } else {
+            OUTER_BUDGET
+        };
         let file = File::open(path).map_err(|error| Diagnostic::io("read", path, &error))?;
         if file.metadata().is_ok_and(|file| file.len() > budget.bytes) {
             return Err(too_large(path, Size(budget.bytes).to_string()));
         }
-        let slice = if is_inner {
+        let slice = if is_nested {
             self.spool.append(file)
         } else {
             FileSlice::whole(file)
@@ -115,7 +120,8 @@ impl ArchiveOpener {
         )
     }
 
-    /// Takes what it does unpack from `budget`, even if it then refuses the archive.
+    /// Reads an archive into nodes. What is unpacked is charged to `budget`, even if the archive is
+    /// then refused.
     fn unpack(
         &self,
         label: &Path,
@@ -139,9 +145,10 @@ impl ArchiveOpener {
             .filter(|&size| size <= MAX_SOURCE_BYTES);
         budget.bytes -= checked_sizes.sum::<u64>();
 
-        // Half of the room is kept in equal shares, so that no archive inside can starve the rest.
-        let is_inner = |entry: &ListedEntry| !entry.is_folder && is_archive(entry.file_name());
-        let mut waiting = entries.iter().filter(|entry| is_inner(entry)).count();
+        // Half of the budget is reserved in equal shares, so that no nested archive can starve the
+        // rest.
+        let is_nested = |entry: &ListedEntry| !entry.is_folder && is_archive(entry.file_name());
+        let mut waiting = entries.iter().filter(|entry| is_nested(entry)).count();
         let share = UnpackBudget {
             bytes: budget.bytes / (2 * waiting.max(1)) as u64,
             entries: budget.entries / (2 * waiting.max(1)),
@@ -150,13 +157,13 @@ impl ArchiveOpener {
         for entry in entries {
             let kind = match tree::treatment(entry.file_name()) {
                 Treatment::Read if entry.is_folder => None,
-                Treatment::Read if is_inner(&entry) => {
+                Treatment::Read if is_nested(&entry) => {
                     waiting -= 1;
                     let spare = UnpackBudget {
                         bytes: budget.bytes.saturating_sub(share.bytes * waiting as u64),
                         entries: budget.entries.saturating_sub(share.entries * waiting),
                     };
-                    let (kind, used) = self.inner(label, &mut zip, &entry, spare, depth)?;
+                    let (kind, used) = self.nested(label, &mut zip, &entry, spare, depth)?;
                     budget.bytes -= used.bytes;
                     budget.entries -= used.entries;
                     Some(kind)
@@ -169,8 +176,9 @@ impl ArchiveOpener {
         Ok(root.into_nodes())
     }
 
-    /// An archive inside `zip`, and how much of `spare` it took. `Err` is a fault of the outer one.
-    fn inner(
+    /// Reads an archive inside `zip`, and returns how much of `spare` it used. `Err` means that
+    /// `zip` itself is damaged.
+    fn nested(
         &self,
         label: &Path,
         zip: &mut Archive,
@@ -178,7 +186,7 @@ impl ArchiveOpener {
         spare: UnpackBudget,
         depth: usize,
     ) -> Result<(NodeKind, UnpackBudget)> {
-        let inner = label.join(entry.path.join("/"));
+        let nested = label.join(entry.path.join("/"));
         let granted = UnpackBudget {
             bytes: spare.bytes.min(INNER_BUDGET.bytes),
             entries: spare.entries.min(INNER_BUDGET.entries),
@@ -186,9 +194,9 @@ impl ArchiveOpener {
         let mut left = granted;
         let children = if depth == MAX_NESTING {
             let why = format!("it lies inside {MAX_NESTING} other archives");
-            Err(refusal(&inner, why, "unpack the outer ones yourself"))
+            Err(refusal(&nested, why, "unpack the outer ones yourself"))
         } else if entry.size > granted.bytes {
-            Err(too_large(&inner, Size(granted.bytes).to_string()))
+            Err(too_large(&nested, Size(granted.bytes).to_string()))
         } else {
             // A smaller entry has already been counted by `unpack`.
             if entry.size > MAX_SOURCE_BYTES {
@@ -199,7 +207,7 @@ impl ArchiveOpener {
                 .map_err(|error| unreadable(label, error))?;
             let slice = self.spool.append(file);
             let slice = slice.map_err(|error| unreadable(label, error))?;
-            self.unpack(&inner, slice, &mut left, depth + 1)
+            self.unpack(&nested, slice, &mut left, depth + 1)
         };
         let used = UnpackBudget {
             bytes: granted.bytes - left.bytes,

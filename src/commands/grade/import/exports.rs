@@ -11,6 +11,7 @@ pub enum CourseSite {
     Moodle,
 }
 
+/// What a course site's name for an entry says about it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Label {
     pub site: CourseSite,
@@ -38,7 +39,7 @@ fn moodle(name: &str) -> Option<Label> {
         pattern(r"(?s)^(.+?)(?:_(\d+))?_assign(submission|feedback)_[a-z]+(?:_(.*))?$")
     });
     let parts = NAME.captures(name)?;
-    let optional = |place| parts.get(place).map_or("", |part| part.as_str()).to_owned();
+    let optional = |index| parts.get(index).map_or("", |part| part.as_str()).to_owned();
     Some(Label {
         site: CourseSite::Moodle,
         owner: parts[1].to_owned(),
@@ -77,8 +78,8 @@ fn canvas(name: &str) -> Option<Label> {
     })
 }
 
-/// What a site would mean by this name. The student chose its end, so where both sites' forms fit,
-/// the one that is complete first is taken.
+/// Parses a course site's name for an entry. The student chose the end of the name, so if both
+/// sites' forms fit, the one with the shorter prefix wins.
 pub fn label(name: &str) -> Option<Label> {
     let readings = [moodle(name), canvas(name)].into_iter().flatten();
     readings.max_by_key(|label| label.file.len())
@@ -87,10 +88,11 @@ pub fn label(name: &str) -> Option<Label> {
 /// Whether the labels of one folder look like Canvas's, and not like a teacher's naming rule such as
 /// `hw_1_2024001_alpha.py`: names, ids and attachment numbers vary from student to student.
 pub fn vary_like_canvas(labels: &[&Label]) -> bool {
-    let students = HashSet::<_>::from_iter(labels.iter().map(|own| (&own.owner, &own.id))).len();
-    let names = HashSet::<_>::from_iter(labels.iter().map(|own| &own.owner)).len();
-    let ids = HashSet::<_>::from_iter(labels.iter().map(|own| &own.id)).len();
-    let attachments = HashSet::<_>::from_iter(labels.iter().map(|own| own.attachment));
+    let students =
+        HashSet::<_>::from_iter(labels.iter().map(|label| (&label.owner, &label.id))).len();
+    let names = HashSet::<_>::from_iter(labels.iter().map(|label| &label.owner)).len();
+    let ids = HashSet::<_>::from_iter(labels.iter().map(|label| &label.id)).len();
+    let attachments = HashSet::<_>::from_iter(labels.iter().map(|label| label.attachment));
     let attachments_vary = attachments.len() > 1 || attachments.contains(&None);
     names > 1 && names * 2 > students && ids * 2 > students && attachments_vary
 }
@@ -127,8 +129,11 @@ mod tests {
                 "a|1|false|b_2_assignsubmission_file_c.py",
             ),
         ] {
-            let own = label(name).unwrap();
-            let shown = format!("{}|{}|{}|{}", own.owner, own.id, own.is_late, own.file);
+            let parsed = label(name).unwrap();
+            let shown = format!(
+                "{}|{}|{}|{}",
+                parsed.owner, parsed.id, parsed.is_late, parsed.file
+            );
             assert_eq!(shown, expected);
         }
     }

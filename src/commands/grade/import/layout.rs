@@ -16,7 +16,7 @@ use crate::program;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::text;
 
-/// What counts as one student's work, where that is not left to be recognised.
+/// What counts as one student's work, when the user says so with `--one-per`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Path,
@@ -33,7 +33,7 @@ pub struct Root {
 #[derive(Default)]
 pub struct ClassLayout {
     pub uploads: Vec<StudentUpload>,
-    /// What is nobody's work.
+    /// The entries that are not any student's work.
     pub skipped: Vec<Skipped>,
     /// Why a path that the user named could not be read.
     pub refusals: Vec<Diagnostic>,
@@ -44,7 +44,7 @@ pub struct ClassLayout {
 struct UploadLocation {
     /// What goes before an upload's name in its row.
     prefix: String,
-    /// The same, without the folders that only wrap the class.
+    /// As `prefix`, without the folders that only wrap the class.
     section: String,
 }
 
@@ -105,7 +105,7 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> ClassLayou
             _ => {
                 let sources = children(node)
                     .into_iter()
-                    .filter(|own| shapes.is_source(own));
+                    .filter(|child| shapes.is_source(child));
                 let may_be_class = roots.len() == 1 && unit.is_none() && sources.count() > 1;
                 let upload = divider.add(node, &UploadLocation::default());
                 upload.owner = owner.unwrap_or(stem(node));
@@ -117,7 +117,7 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> ClassLayou
         }
         origins.resize(divider.class.uploads.len(), root.typed.as_str());
     }
-    tell_namesakes_apart(&mut divider.class.uploads, &origins);
+    disambiguate_names(&mut divider.class.uploads, &origins);
     divider.class
 }
 
@@ -141,7 +141,8 @@ fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
     }
 }
 
-/// For paths such as `class/*/*.py`: the name that says whose each is, where a folder has a part in it.
+/// For paths such as `class/*/*.py`, finds the owner of each path whose folders help to name the
+/// student.
 ///
 /// The outermost level at which the paths differ and some folder names a student decides alone. A file's
 /// own folder is otherwise weaker evidence, and must agree with a student in the file's name.
@@ -151,7 +152,7 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
         parts.pop();
     }
     let is_students_level = |&level: &usize| {
-        let names: HashSet<_> = folders.iter().map(|own| own.get(level)).collect();
+        let names: HashSet<_> = folders.iter().map(|parts| parts.get(level)).collect();
         names.len() > 1
             && names
                 .into_iter()
@@ -167,9 +168,9 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
         let &parent = folders
             .last()
             .filter(|name| shapes.may_name_student(name))?;
-        let own = program::stem(path.as_ref());
-        if shapes.may_name_student(&own) {
-            Some(format!("{parent} {own}"))
+        let file_stem = program::stem(path.as_ref());
+        if shapes.may_name_student(&file_stem) {
+            Some(format!("{parent} {file_stem}"))
         } else {
             Some(parent.to_owned())
         }
@@ -179,7 +180,7 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
 
 impl Divider<'_> {
     /// Goes through wrapping folders and sections, down to the class's root.
-    fn descend(&mut self, folder: &Node, place: &UploadLocation) {
+    fn descend(&mut self, folder: &Node, location: &UploadLocation) {
         let mut entries = children(folder);
         let containers = match entries[..] {
             // Zipping a folder puts it inside an archive of the same name.
@@ -188,12 +189,16 @@ impl Divider<'_> {
             }
             _ => self.shapes.containers(&entries),
         };
-        entries.retain(|entry| !containers.iter().any(|own| std::ptr::eq(*own, *entry)));
-        self.add_all(&entries, place);
+        entries.retain(|entry| {
+            !containers
+                .iter()
+                .any(|container| std::ptr::eq(*container, *entry))
+        });
+        self.add_all(&entries, location);
         for container in &containers {
-            let mut inner = place.clone();
+            let mut inner = location.clone();
             if containers.len() > 1 {
-                inner = place.in_section(container);
+                inner = location.in_section(container);
             } else if !is_archive(&folder.name) {
                 inner.prefix += &format!("{}/", container.name);
             }
@@ -202,7 +207,7 @@ impl Divider<'_> {
     }
 
     /// Takes each entry of the class's root as an upload, or as a part of one.
-    fn add_all(&mut self, entries: &[&Node], place: &UploadLocation) {
+    fn add_all(&mut self, entries: &[&Node], location: &UploadLocation) {
         self.download += 1;
         let mut by_stem = HashMap::new();
         let mut by_folder = HashMap::new();
@@ -210,7 +215,9 @@ impl Divider<'_> {
         for (&node, label) in entries.iter().zip(self.shapes.labels(entries)) {
             let next = self.class.uploads.len();
             match (&node.kind, label) {
-                (NodeKind::Ignored, _) => self.skip(node, place, "it is hidden, or made by a tool"),
+                (NodeKind::Ignored, _) => {
+                    self.skip(node, location, "it is hidden, or made by a tool")
+                }
                 (_, Some(label)) => self.add_labelled(node, label, self.download),
                 _ if is_file(node) && !self.shapes.is_source(node) => companions.push(node),
                 // An archive beside the folder that it was unpacked to.
@@ -218,22 +225,22 @@ impl Divider<'_> {
                 _ => {
                     by_folder.extend((!is_file(node)).then(|| (stem(node), next)));
                     by_stem.entry(stem(node)).or_insert(next);
-                    self.add(node, place);
+                    self.add(node, location);
                 }
             }
         }
         for node in companions {
             match by_folder.get(&stem(node)).or(by_stem.get(&stem(node))) {
-                Some(&at) => {
-                    let contents = &mut self.class.uploads[at].parts[0].contents;
+                Some(&index) => {
+                    let contents = &mut self.class.uploads[index].parts[0].contents;
                     contents.add(node, node.name.as_str().into());
                 }
                 None if is_boilerplate(&node.name) => {
-                    self.skip(node, place, "it is no student's program")
+                    self.skip(node, location, "it is no student's program")
                 }
                 None => {
                     by_stem.insert(stem(node), self.class.uploads.len());
-                    self.add(node, place);
+                    self.add(node, location);
                 }
             }
         }
@@ -288,14 +295,14 @@ impl Divider<'_> {
         }));
     }
 
-    fn add(&mut self, node: &Node, place: &UploadLocation) -> &mut StudentUpload {
-        let at = self.class.uploads.len();
+    fn add(&mut self, node: &Node, location: &UploadLocation) -> &mut StudentUpload {
+        let index = self.class.uploads.len();
         self.class.uploads.push(StudentUpload {
-            name: format!("{}{}", place.prefix, node.name),
+            name: format!("{}{}", location.prefix, node.name),
             owner: stem(node),
             is_name_guessed: node.is_name_guessed,
-            section: place.section.clone(),
-            stem: format!("{}{}", place.section, stem(node)),
+            section: location.section.clone(),
+            stem: format!("{}{}", location.section, stem(node)),
             parts: vec![UploadPart {
                 contents: Contents::inside(node),
                 ..UploadPart::default()
@@ -304,7 +311,7 @@ impl Divider<'_> {
             looks_like_class: self.shapes.student_count(node) > 1,
             ..StudentUpload::default()
         });
-        &mut self.class.uploads[at]
+        &mut self.class.uploads[index]
     }
 
     fn add_labelled(&mut self, node: &Node, label: Label, download: usize) {
@@ -321,8 +328,8 @@ impl Divider<'_> {
         contents.add(node, name.into());
         let uploads = &mut self.class.uploads;
         let key = (label.site, label.owner.clone(), label.id.clone());
-        let at = *self.by_export_id.entry(key).or_insert(uploads.len());
-        if at == uploads.len() {
+        let index = *self.by_export_id.entry(key).or_insert(uploads.len());
+        if index == uploads.len() {
             uploads.push(StudentUpload {
                 name: label.owner.clone(),
                 stem: format!("{}_{}", label.owner, label.id),
@@ -332,7 +339,7 @@ impl Divider<'_> {
                 ..StudentUpload::default()
             });
         }
-        uploads[at].parts.push(UploadPart {
+        uploads[index].parts.push(UploadPart {
             contents,
             download,
             is_late: label.is_late,
@@ -340,16 +347,16 @@ impl Divider<'_> {
         });
     }
 
-    fn skip(&mut self, node: &Node, place: &UploadLocation, reason: &str) {
+    fn skip(&mut self, node: &Node, location: &UploadLocation, reason: &str) {
         self.class.skipped.push(Skipped {
-            name: text::inline(format!("{}{}", place.prefix, node.name)),
+            name: text::inline(format!("{}{}", location.prefix, node.name)),
             reason: reason.into(),
         });
     }
 }
 
-/// The same name below two of the user's paths gets the path in front.
-fn tell_namesakes_apart(uploads: &mut [StudentUpload], origins: &[&str]) {
+/// Puts the path in front of each name that occurs below two of the user's paths.
+fn disambiguate_names(uploads: &mut [StudentUpload], origins: &[&str]) {
     let mut uses = HashMap::<String, usize>::new();
     for upload in uploads.iter().filter(|upload| upload.export.is_none()) {
         *uses.entry(upload.name.clone()).or_default() += 1;

@@ -1,4 +1,4 @@
-//! From the files, folders and zips that a class handed in to a program for each student.
+//! Finds each student's program among the files, folders and zips that a class uploaded.
 
 mod archive;
 mod exports;
@@ -28,7 +28,7 @@ use crate::support::{folder, text};
 use layout::Root;
 use matching::{References, RosterIndex};
 use other_problems::ProblemNames;
-use rows::Pending;
+use rows::PendingRow;
 use selection::Selector;
 use shape::Shapes;
 
@@ -36,13 +36,13 @@ use shape::Shapes;
 pub struct ImportOptions<'a> {
     pub paths: &'a [PathBuf],
     pub roster: Option<&'a Path>,
-    /// The teacher's word on whose some uploads are, each as `UPLOAD=STUDENT`.
+    /// The values of `--assign`, each as `UPLOAD=STUDENT`.
     pub assignments: &'a [String],
     pub unit: Option<Unit>,
     /// The names and aliases of other problems that the students may have solved.
     pub other_problems: &'a [String],
     pub language: Option<&'a Arc<Language>>,
-    /// Of a student's several programs, the one with this in its path.
+    /// Chooses among a student's programs: the one with this text in its path is judged.
     pub entry: Option<&'a str>,
     /// What the command writes, which may lie among the submissions.
     pub outputs: &'a [&'a Path],
@@ -70,7 +70,7 @@ pub fn read(
         problem_names,
     };
     let roots = read_roots(cache, request)?;
-    sort_out(&roots, roster.as_deref(), source_options, request)
+    make_rows(&roots, roster.as_deref(), source_options, request)
 }
 
 fn read_roots(cache: &Cache, request: &ImportOptions) -> Result<Vec<Root>> {
@@ -85,8 +85,8 @@ fn read_roots(cache: &Cache, request: &ImportOptions) -> Result<Vec<Root>> {
         };
         folder::resolve(path).ok().or_else(beside)
     };
-    let own_files = request.outputs.iter().copied().chain(request.roster);
-    let mut left_out: HashSet<_> = own_files.filter_map(locate).collect();
+    let non_uploads = request.outputs.iter().copied().chain(request.roster);
+    let mut left_out: HashSet<_> = non_uploads.filter_map(locate).collect();
     let mut paths = Vec::new();
     for path in request.paths {
         // A path that lies inside another is read once, as a path of its own.
@@ -105,17 +105,18 @@ fn read_roots(cache: &Cache, request: &ImportOptions) -> Result<Vec<Root>> {
 }
 
 /// Divides the files into uploads, credits those to students, and finds each row's program.
-fn sort_out(
+fn make_rows(
     roots: &[Root],
     roster: Option<&[roster::RosterEntry]>,
     source_options: SourceOptions,
     request: &ImportOptions,
 ) -> Result<ImportedClass> {
     let problems = ProblemNames {
-        own: source_options.problem_names,
+        current: source_options.problem_names,
         others: request.other_problems,
     };
-    let index = roster.map(|all| RosterIndex::new(all, problems.own.iter().chain(problems.others)));
+    let index =
+        roster.map(|all| RosterIndex::new(all, problems.current.iter().chain(problems.others)));
     let shapes = Shapes {
         source_options,
         roster: index.as_ref(),
@@ -138,7 +139,7 @@ fn sort_out(
             let matches = matching::match_all(uploads, index, assigned);
             rows::by_roster(uploads, matches, index, &references)
         }
-        None => uploads.iter().map(Pending::of_upload).collect(),
+        None => uploads.iter().map(PendingRow::of_upload).collect(),
     };
     Ok(ImportedClass {
         rows: rows::finish(

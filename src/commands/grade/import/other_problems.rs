@@ -5,12 +5,12 @@ use std::path::Path;
 
 use super::words::{joined, split, words};
 
-/// What any program may be called, whatever the workspace's problems are.
+/// Names that any program may have, even if a problem of the workspace has them too.
 const COMMON_NAMES: [&str; 5] = ["main", "src", "solution", "test", "hw"];
 
 #[derive(Clone, Copy)]
 pub struct ProblemNames<'a> {
-    pub own: &'a [String],
+    pub current: &'a [String],
     pub others: &'a [String],
 }
 
@@ -22,8 +22,8 @@ impl<'a> ProblemNames<'a> {
         for part in path.iter().rev() {
             let words = split(&part.to_string_lossy());
             let words = Vec::from_iter(words.into_iter().map(|word| word.text));
-            let own: Vec<_> = self
-                .own
+            let current: Vec<_> = self
+                .current
                 .iter()
                 .filter_map(|name| self.span(name, &words))
                 .collect();
@@ -39,11 +39,14 @@ impl<'a> ProblemNames<'a> {
                     .all(|word| student.contains(word))
             });
             // `make-one-path` holds `make-one`, and does not name it.
-            let is_inside_another = |own: &Range<usize>| {
-                let holds = |span: &Range<usize>| span.start <= own.start && own.end <= span.end;
-                others.iter().any(|(_, span)| span != own && holds(span))
+            let is_inside_another = |current: &Range<usize>| {
+                let holds =
+                    |span: &Range<usize>| span.start <= current.start && current.end <= span.end;
+                others
+                    .iter()
+                    .any(|(_, span)| span != current && holds(span))
             };
-            if !own.iter().all(is_inside_another) {
+            if !current.iter().all(is_inside_another) {
                 return None;
             }
             if let Some((name, _)) = others.iter().max_by_key(|(_, span)| span.len()) {
@@ -58,7 +61,7 @@ impl<'a> ProblemNames<'a> {
         let name = joined(name);
         if name.len() < 2 {
             // `a.py` names a problem only in a contest whose problems are all letters or digits.
-            let is_contest = self.own.iter().any(|own| own.len() == 1);
+            let is_contest = self.current.iter().any(|name| name.len() == 1);
             return (is_contest && words == [name]).then_some(0..1);
         }
         (0..words.len()).find_map(|start| {

@@ -1,4 +1,4 @@
-//! Turns uploads and the roster into rows that only lack their judgements.
+//! Turns the uploads and the roster into rows that are ready to be judged.
 
 use super::matching::{Doubt, Match, References, RosterIndex};
 use super::roster::RosterEntry;
@@ -12,7 +12,7 @@ use crate::support::{parallel, text};
 const MAX_CANDIDATES: usize = 5;
 
 /// A row, and the uploads whose program it is to show.
-pub struct Pending<'a> {
+pub struct PendingRow<'a> {
     row: GradeRow,
     uploads: Vec<&'a StudentUpload>,
 }
@@ -26,7 +26,7 @@ fn missing(name: &str) -> GradeRow {
     ))
 }
 
-impl<'a> Pending<'a> {
+impl<'a> PendingRow<'a> {
     /// An upload in a row of its own.
     pub fn of_upload(upload: &'a StudentUpload) -> Self {
         let mut row = missing(&upload.name);
@@ -55,15 +55,15 @@ pub fn by_roster<'a>(
     matches: Vec<Match>,
     roster: &RosterIndex,
     references: &References,
-) -> Vec<Pending<'a>> {
-    let mut rows: Vec<_> = roster.entries.iter().map(Pending::of_student).collect();
+) -> Vec<PendingRow<'a>> {
+    let mut rows: Vec<_> = roster.entries.iter().map(PendingRow::of_student).collect();
     for (upload, found) in uploads.iter().zip(matches) {
         match found {
             Ok(credit) => {
                 for student in credit.students {
-                    let own = &mut rows[student];
-                    own.uploads.push(upload);
-                    own.row.group = own
+                    let pending = &mut rows[student];
+                    pending.uploads.push(upload);
+                    pending.row.group = pending
                         .row
                         .group
                         .take()
@@ -90,8 +90,8 @@ fn unmatched<'a>(
     doubt: &Doubt,
     roster: &RosterIndex,
     references: &References,
-) -> Pending<'a> {
-    let mut pending = Pending::of_upload(upload);
+) -> PendingRow<'a> {
+    let mut pending = PendingRow::of_upload(upload);
     let row = &mut pending.row;
     row.unmatched = true;
     // A spreadsheet that looks marks up by id must not find this one under a student's.
@@ -114,12 +114,15 @@ fn unmatched<'a>(
 }
 
 /// The rows in order of name, each with the program to judge if there is one.
-pub fn finish(pending: &[Pending], selector: &Selector) -> Vec<(GradeRow, Option<Source>)> {
-    let mut rows = parallel::map(pending, |Pending { row, uploads }| {
+pub fn finish(pending: &[PendingRow], selector: &Selector) -> Vec<(GradeRow, Option<Source>)> {
+    let mut rows = parallel::map(pending, |PendingRow { row, uploads }| {
         let mut row = row.clone();
-        row.handins = uploads.iter().map(|own| own.stem.clone()).collect();
-        row.notes
-            .extend(uploads.iter().filter_map(|own| own.note.map(String::from)));
+        row.handins = uploads.iter().map(|upload| upload.stem.clone()).collect();
+        row.notes.extend(
+            uploads
+                .iter()
+                .filter_map(|upload| upload.note.map(String::from)),
+        );
         let source = selector.find_program(uploads, &mut row);
         (row, source)
     });

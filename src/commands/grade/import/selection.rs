@@ -1,4 +1,5 @@
-//! Picks the program to judge among a student's files, and says in their row what became of each.
+//! Picks the program to judge among a student's files, and records in their row which files were
+//! used.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ pub struct Selector<'a> {
 
 /// All of one student's current files, under names that differ.
 #[derive(Default)]
-struct Work<'a> {
+struct StudentFiles<'a> {
     contents: Contents,
     origins: HashMap<PathBuf, (&'a StudentUpload, &'a UploadPart)>,
     /// The files of other attempts.
@@ -31,7 +32,7 @@ struct Work<'a> {
 /// A row's status and reason, where it has no program.
 type NoProgram = (RowStatus, String);
 
-impl<'a> Work<'a> {
+impl<'a> StudentFiles<'a> {
     fn gather(uploads: &[&'a StudentUpload], source_options: SourceOptions) -> Self {
         let mut work = Self::default();
         for upload in uploads {
@@ -39,7 +40,7 @@ impl<'a> Work<'a> {
             for part in current {
                 work.add(upload, part);
             }
-            let files = superseded.into_iter().flat_map(|own| &own.contents.files);
+            let files = superseded.into_iter().flat_map(|part| &part.contents.files);
             work.superseded.extend(files.map(|file| file.name.clone()));
         }
         work
@@ -50,7 +51,7 @@ impl<'a> Work<'a> {
         let clashes = added
             .files
             .iter()
-            .any(|own| self.origins.contains_key(&own.name));
+            .any(|file| self.origins.contains_key(&file.name));
         let folder = match (clashes, &upload.export) {
             (false, _) => PathBuf::new(),
             (true, None) => upload.name.replace('/', "_").into(),
@@ -68,7 +69,7 @@ impl<'a> Work<'a> {
         self.is_late |= part.is_late;
     }
 
-    /// Whether `rival` may have been handed in after `chosen`, to replace it.
+    /// Whether `rival` may have been uploaded after `chosen`, to replace it.
     fn may_replace(&self, rival: &Path, chosen: &Path) -> bool {
         let Some((rival, chosen)) = self.origins.get(rival).zip(self.origins.get(chosen)) else {
             return false;
@@ -82,7 +83,7 @@ impl<'a> Work<'a> {
 impl Selector<'_> {
     pub fn find_program(&self, uploads: &[&StudentUpload], row: &mut GradeRow) -> Option<Source> {
         let first = uploads.first()?;
-        let work = Work::gather(uploads, self.source_options);
+        let work = StudentFiles::gather(uploads, self.source_options);
         let found = if first.looks_like_class && row.student.is_none() {
             let why =
                 "it seems to hold several students' work; to grade them, name it as a path too";
@@ -134,7 +135,7 @@ impl Selector<'_> {
     fn assemble(
         &self,
         upload: &StudentUpload,
-        work: &Work,
+        work: &StudentFiles,
         row: &mut GradeRow,
     ) -> Result<Source, NoProgram> {
         let (files, only_start) = self.without_other_problems(work, row)?;
@@ -146,18 +147,19 @@ impl Selector<'_> {
         match assembly.map_err(|error| (RowStatus::Refused, error.message))? {
             Assembly::Program {
                 source,
-                unavailable_modes,
+                other_programs,
                 mut runners_up,
             } => {
                 let entry = source.entry().real_name.clone().unwrap_or_default();
-                // Being called `main` makes a program neither the newest nor the only student's.
+                // The name `main` does not show that a program is the newest, or that the others
+                // are the same student's.
                 runners_up
                     .retain(|rival| work.may_replace(rival, &entry) || lie_apart(rival, &entry));
                 if !runners_up.is_empty() {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
                 }
-                self.note_choice(&text::name(entry), &unavailable_modes, row);
+                self.note_choice(&text::name(entry), &other_programs, row);
                 Ok(source)
             }
             Assembly::SeveralPrograms(names) => Err(several_programs(&names, row)),
@@ -169,9 +171,9 @@ impl Selector<'_> {
         }
     }
 
-    fn note_choice(&self, entry: &str, unavailable_modes: &[PathBuf], row: &mut GradeRow) {
-        if !unavailable_modes.is_empty() {
-            let others = list_names(unavailable_modes);
+    fn note_choice(&self, entry: &str, other_programs: &[PathBuf], row: &mut GradeRow) {
+        if !other_programs.is_empty() {
+            let others = list_names(other_programs);
             row.notes.push(format!("judged {entry}, and not {others}"));
         }
         if let Some(wanted) = self
@@ -195,7 +197,7 @@ impl Selector<'_> {
     /// name comes too, so that a module of a dropped one is not taken for a program.
     fn without_other_problems(
         &self,
-        work: &Work,
+        work: &StudentFiles,
         row: &mut GradeRow,
     ) -> Result<(Vec<SavedFile>, Option<String>), NoProgram> {
         let mut files = work.contents.files.clone();
@@ -214,18 +216,18 @@ impl Selector<'_> {
                 .filter(|_| !is_asked_for)
         };
         if self.problems.others.is_empty()
-            || !files.iter().any(|own| other_problem(&own.name).is_some())
+            || !files.iter().any(|file| other_problem(&file.name).is_some())
         {
             return Ok((files, None));
         }
         let starts = Source::starts(&files, self.source_options).unwrap_or_default();
         let starts = starts.into_iter().map(|start| start.name);
-        let (foreign, own): (Vec<_>, Vec<_>) =
+        let (foreign, relevant): (Vec<_>, Vec<_>) =
             starts.partition(|name| other_problem(name).is_some());
         let Some(problem) = foreign.first().and_then(|name| other_problem(name)) else {
             return Ok((files, None));
         };
-        if own.is_empty() {
+        if relevant.is_empty() {
             let path = text::name(&foreign[0]).replace('\'', r"'\''");
             row.notes
                 .push(format!("to judge it all the same, pass --entry '{path}'"));
@@ -236,7 +238,10 @@ impl Selector<'_> {
             return Err((RowStatus::Missing, why));
         }
         files.retain(|file| !foreign.contains(&file.name));
-        Ok((files, (own.len() == 1).then(|| text::name(&own[0]))))
+        Ok((
+            files,
+            (relevant.len() == 1).then(|| text::name(&relevant[0])),
+        ))
     }
 }
 
@@ -254,7 +259,8 @@ fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {
     (RowStatus::SeveralPrograms, why)
 }
 
-/// A helper that was handed in again gets a number, and the program still names the first.
+/// A note about unused files that may be newer copies of helpers. A helper that is uploaded again
+/// gets a number, but the program still names the first copy.
 fn other_versions(helpers: &[&PathBuf], unused: &[PathBuf]) -> Option<String> {
     let helpers: HashSet<_> = helpers.iter().copied().collect();
     let is_copy = |name: &&PathBuf| {

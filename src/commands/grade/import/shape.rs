@@ -47,7 +47,8 @@ pub fn stem(node: &Node) -> String {
     }
 }
 
-/// A file that lies among the students' and is none of theirs.
+/// Whether a file is boilerplate, such as a README, which lies among the uploads but is no
+/// student's work.
 pub fn is_boilerplate(name: &str) -> bool {
     const STEMS: [&str; 4] = ["readme", "license", "makefile", "cmakelists"];
     const ENDINGS: [&str; 7] = [".csv", ".xlsx", ".h", ".hpp", ".iml", ".sln", "_test.go"];
@@ -58,7 +59,7 @@ pub fn is_boilerplate(name: &str) -> bool {
 }
 
 /// Whether an entry could be a student's.
-fn counts(node: &Node) -> bool {
+fn could_be_upload(node: &Node) -> bool {
     !matches!(node.kind, NodeKind::Ignored) && !is_boilerplate(&node.name)
 }
 
@@ -89,7 +90,8 @@ impl Shapes<'_> {
             .is_some_and(|roster| !roster.named_in(name, false).is_empty())
     }
 
-    /// The same, or a short id, which may also be the number of a section or a task.
+    /// As [`Self::names_student`], but a short id counts too. It may also be the number of a
+    /// section or a task.
     pub fn may_name_student(&self, name: &str) -> bool {
         self.roster
             .is_some_and(|roster| !roster.named_in(name, true).is_empty())
@@ -107,26 +109,27 @@ impl Shapes<'_> {
         labels
     }
 
-    /// Canvas's names have no word of their own, so a folder's names must bear the form out together.
+    /// Whether a folder is an export from Canvas. Canvas's names have no fixed word, so the
+    /// folder's names must fit the form together.
     fn is_canvas(&self, entries: &[&Node], labels: &[Option<Label>]) -> bool {
         let all = labels.iter().flatten();
         let canvas: Vec<_> = all
             .filter(|label| label.site == CourseSite::Canvas)
             .collect();
         let has_student_id = |label: &&&Label| {
-            let number = label.attachment.filter(|&own| own >= MIN_ATTACHMENT);
+            let number = label.attachment.filter(|&number| number >= MIN_ATTACHMENT);
             self.roster
                 .zip(number)
-                .is_some_and(|(roster, own)| roster.has_id(&own.to_string()))
+                .is_some_and(|(roster, number)| roster.has_id(&number.to_string()))
         };
         if canvas.is_empty()
-            || canvas.len() * 2 < entries.iter().filter(|node| counts(node)).count()
+            || canvas.len() * 2 < entries.iter().filter(|node| could_be_upload(node)).count()
             || canvas.iter().filter(has_student_id).count() * 2 > canvas.len()
         {
             return false;
         }
         let is_first_students =
-            |own: &&Label| own.owner == canvas[0].owner && own.id == canvas[0].id;
+            |label: &&Label| label.owner == canvas[0].owner && label.id == canvas[0].id;
         if !canvas.iter().all(is_first_students) {
             return exports::vary_like_canvas(&canvas) || self.are_on_roster(&canvas);
         }
@@ -144,7 +147,9 @@ impl Shapes<'_> {
     fn are_on_roster(&self, labels: &[&Label]) -> bool {
         let is_known = |roster: &RosterIndex, label: &Label| {
             let is_named = !roster.called(&label.owner).is_empty();
-            label.attachment.is_none_or(|own| own >= MIN_ATTACHMENT)
+            label
+                .attachment
+                .is_none_or(|number| number >= MIN_ATTACHMENT)
                 && (is_named || roster.with_site_id(CourseSite::Canvas, &label.id).is_some())
         };
         self.roster
@@ -223,8 +228,8 @@ impl Shapes<'_> {
         found
     }
 
-    /// Sections hold several students each, and different ones. Students' folders tend to repeat each
-    /// other's names.
+    /// Whether folders are sections, which hold several students each, and different ones.
+    /// Students' folders tend to repeat each other's file names.
     fn are_sections(&self, folders: &[(&Node, Members)]) -> bool {
         if folders.iter().all(|(_, members)| members.are_exported) {
             return true;
@@ -248,16 +253,20 @@ impl Shapes<'_> {
     /// Whether a folder has more programs, or more folders, than one student's usually has.
     fn is_crowded(&self, node: &Node) -> bool {
         let mut folders = children(node);
-        folders.retain(|own| matches!(own.kind, NodeKind::Folder(_) | NodeKind::Refused(_)));
+        folders.retain(|child| matches!(child.kind, NodeKind::Folder(_) | NodeKind::Refused(_)));
         !folders.iter().any(|folder| folder.name == "src")
             && (folders.len() > 1 || self.has_several_programs(&Contents::inside(node)))
     }
 
     fn members(&self, folder: &Node, with_short_ids: bool) -> Members {
         let mut entries = children(folder);
-        entries.retain(|node| counts(node) || exports::label(&node.name).is_some());
+        entries.retain(|node| could_be_upload(node) || exports::label(&node.name).is_some());
         let mut labels = Vec::from_iter(self.labels(&entries).into_iter().flatten());
-        labels.retain(|label| label.attachment.is_none_or(|own| own >= MIN_ATTACHMENT));
+        labels.retain(|label| {
+            label
+                .attachment
+                .is_none_or(|number| number >= MIN_ATTACHMENT)
+        });
         if labels.len() * 2 > entries.len() {
             let student = |label: Label| format!("{}_{}", label.owner, label.id);
             return Members {
@@ -271,7 +280,7 @@ impl Shapes<'_> {
                 are_exported: inner.iter().all(|(_, members)| members.are_exported),
                 students: inner
                     .into_iter()
-                    .flat_map(|(_, own)| own.students)
+                    .flat_map(|(_, members)| members.students)
                     .collect(),
             };
         }
@@ -290,7 +299,8 @@ impl Shapes<'_> {
         let is_project_entry = |node: &&Node| {
             let name = joined(&stem(node));
             let mut problem_names = self.source_options.problem_names.iter();
-            PROJECT_ENTRIES.contains(&name.as_str()) || problem_names.any(|own| joined(own) == name)
+            PROJECT_ENTRIES.contains(&name.as_str())
+                || problem_names.any(|problem| joined(problem) == name)
         };
         let has_loose_source = entries.iter().any(|node| self.is_source(node));
         if entries.iter().any(is_project_entry)

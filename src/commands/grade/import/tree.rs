@@ -1,4 +1,4 @@
-//! What was handed in, as one tree of files, whether it lies in folders or in archives.
+//! Reads the uploads into one tree of files, whether they are in folders or in archives.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -35,7 +35,7 @@ impl Node {
 
 pub enum NodeKind {
     File(SavedFile),
-    /// Or an archive.
+    /// A folder or an archive.
     Folder(Vec<Node>),
     /// Hidden, or made by a tool, and not looked into.
     Ignored,
@@ -47,20 +47,20 @@ pub enum NodeKind {
 pub enum Treatment {
     Read,
     Mention,
-    /// No person put it there.
-    Forget,
+    /// Leave it out without a note, because no person put it there.
+    Omit,
 }
 
 pub fn treatment(name: &str) -> Treatment {
-    const DROPPINGS: [&str; 5] = [
+    const SYSTEM_JUNK: [&str; 5] = [
         "__MACOSX",
         "__pycache__",
         ".DS_Store",
         "Thumbs.db",
         "desktop.ini",
     ];
-    if DROPPINGS.contains(&name) || name.starts_with("._") || name.starts_with(".git") {
-        Treatment::Forget
+    if SYSTEM_JUNK.contains(&name) || name.starts_with("._") || name.starts_with(".git") {
+        Treatment::Omit
     } else if folder::is_junk(name.as_ref()) || folder::is_made_by_tools(name.as_ref()) {
         Treatment::Mention
     } else {
@@ -68,7 +68,7 @@ pub fn treatment(name: &str) -> Treatment {
     }
 }
 
-/// macOS stores a syllable of Hangul as its letters.
+/// A name in Unicode's composed form. macOS stores a syllable of Hangul as separate letters.
 pub fn composed(name: &str) -> String {
     name.nfc().collect()
 }
@@ -83,15 +83,15 @@ pub fn read(path: &Path, opener: &ArchiveOpener, unwanted: &HashSet<PathBuf>) ->
     let metadata = real
         .metadata()
         .map_err(|error| Diagnostic::io("read", path, &error))?;
-    let mut walk = TreeWalker {
+    let mut walker = TreeWalker {
         opener,
         unwanted,
         files: 0,
     };
     let file_name = path.file_name().or(real.file_name()).unwrap_or_default();
     let name = name_of(file_name);
-    let kind = walk.kind_of(&real, &name, metadata.file_type(), 0);
-    if walk.files > MAX_FILES {
+    let kind = walker.kind_of(&real, &name, metadata.file_type(), 0);
+    if walker.files > MAX_FILES {
         let message = format!("{} holds more than {MAX_FILES} files", text::path(path));
         let error = Diagnostic::bad_input(message).file(path);
         return Err(error.help("name the folder that holds only the submissions"));
@@ -119,7 +119,7 @@ impl TreeWalker<'_> {
         };
         let children = match file_type {
             _ if depth > MAX_DEPTH => refuse(&format!("lies more than {MAX_DEPTH} folders deep")),
-            // It could lead to the answers, or to another student's work.
+            // A link could lead to the answers, or to another student's work.
             link if link.is_symlink() => refuse("is a link, and links are not followed"),
             folder if folder.is_dir() => self.children(path, depth),
             special if !special.is_file() => refuse("is no ordinary file"),
@@ -142,7 +142,7 @@ impl TreeWalker<'_> {
             let name = name_of(&entry.file_name());
             let kind = match treatment(&name) {
                 _ if self.unwanted.contains(&path) => continue,
-                Treatment::Forget => continue,
+                Treatment::Omit => continue,
                 Treatment::Mention => NodeKind::Ignored,
                 Treatment::Read => self.kind_of(
                     &path,
@@ -152,7 +152,10 @@ impl TreeWalker<'_> {
                 ),
             };
             let is_only_for_output = matches!(&kind, NodeKind::Folder(inner) if inner.is_empty())
-                && self.unwanted.iter().any(|own| own.starts_with(&path));
+                && self
+                    .unwanted
+                    .iter()
+                    .any(|unwanted| unwanted.starts_with(&path));
             if !is_only_for_output {
                 let is_name_guessed = entry.file_name().to_str().is_none();
                 children.push(Node {

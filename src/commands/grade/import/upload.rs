@@ -9,38 +9,40 @@ use crate::program::{self, SourceOptions};
 
 #[derive(Default)]
 pub struct StudentUpload {
-    /// What its row is called.
+    /// The name of the upload's row.
     pub name: String,
-    /// The one name that says whose it is: its own, without an extension, or the one in an export.
+    /// The only name that decides whose upload this is: the entry's name without its extension, or
+    /// the student's name in an export.
     pub owner: String,
     /// Whether `owner` comes from a name that was not UTF-8, and so may have been misread.
     pub is_name_guessed: bool,
-    /// The sections that it lies in, each followed by `/`.
+    /// The section folders above the upload, each followed by `/`.
     pub section: String,
-    /// Its section and name without an extension, which stay the same when it is handed in again.
+    /// The section and the name without its extension. These stay the same when the student uploads
+    /// again.
     pub stem: String,
-    /// The site that it was exported from, and the id in its name.
+    /// The site that the upload was exported from, and the id in its name.
     pub export: Option<(CourseSite, String)>,
     pub parts: Vec<UploadPart>,
-    /// The names of its entries. They suggest candidates, and never decide.
+    /// The names inside the upload. They suggest candidates, but never decide whose it is.
     pub inner_names: Vec<String>,
-    /// Whether its entries look like several students' work.
+    /// Whether the entries inside look like several students' work.
     pub looks_like_class: bool,
     pub note: Option<&'static str>,
 }
 
-/// One entry of the class's folder.
+/// One entry of the class's folder. An upload from an export may have several.
 #[derive(Default)]
 pub struct UploadPart {
     pub contents: Contents,
-    /// Tells apart the folders of exports. Two downloads may hold different attempts.
+    /// Numbers the export that the entry came from. Two downloads may hold different attempts.
     pub download: usize,
     pub is_late: bool,
     pub attachment: Option<u64>,
 }
 
 impl StudentUpload {
-    /// What `--assign` knows it by.
+    /// The name of this upload in `--assign`.
     pub fn key(&self) -> String {
         match self.site_id() {
             Some(id) => format!("{}_{id}", self.name),
@@ -53,7 +55,7 @@ impl StudentUpload {
         Some(id.as_str()).filter(|id| !id.is_empty())
     }
 
-    /// The uploads that count, and those of other attempts.
+    /// Splits the parts into those that count and those of other attempts.
     ///
     /// One download from Canvas holds one attempt, whose files are all late or all on time. Anything
     /// else is a mix of attempts, of which the newest with a source counts.
@@ -65,24 +67,24 @@ impl StudentUpload {
             let mut files = part.contents.files.iter();
             files.any(|file| source_options.language_of(&file.name).is_some())
         };
-        let numbered = self.parts.iter().filter(|own| own.attachment.is_some());
-        let Some(newest) = numbered.max_by_key(|own| (has_source(own), own.attachment)) else {
+        let numbered = self.parts.iter().filter(|part| part.attachment.is_some());
+        let Some(newest) = numbered.max_by_key(|part| (has_source(part), part.attachment)) else {
             return (self.parts.iter().collect(), Vec::new());
         };
         let is_in_attempt =
-            |own: &&UploadPart| own.download == newest.download && own.is_late == newest.is_late;
+            |part: &&UploadPart| part.download == newest.download && part.is_late == newest.is_late;
         let attempt: Vec<_> = self.parts.iter().filter(is_in_attempt).collect();
         let versions = newest_versions(&attempt);
-        self.parts.iter().partition(|own| {
-            let original = own.file_name().map(program::original);
+        self.parts.iter().partition(|part| {
+            let original = part.file_name().map(program::original);
             let newest = original.and_then(|name| versions.get(&name));
-            is_in_attempt(own) && newest.is_none_or(|newest| *newest == own.attachment)
+            is_in_attempt(part) && newest.is_none_or(|newest| *newest == part.attachment)
         })
     }
 }
 
 impl UploadPart {
-    /// Its name, if it is one file.
+    /// The file's name, if the part is a single file.
     fn file_name(&self) -> Option<&Path> {
         match &self.contents.files[..] {
             [only] => Some(&only.name),
@@ -91,11 +93,11 @@ impl UploadPart {
     }
 }
 
-/// The newest upload of each file. Canvas calls a second `main.c` `main-1.c`.
+/// The newest attachment number of each file. Canvas calls a second `main.c` `main-1.c`.
 fn newest_versions(parts: &[&UploadPart]) -> HashMap<PathBuf, Option<u64>> {
     let named = || {
         let parts = parts.iter();
-        parts.filter_map(|own| Some((own.file_name()?, own.attachment)))
+        parts.filter_map(|part| Some((part.file_name()?, part.attachment)))
     };
     let mut newest: HashMap<_, _> = named().map(|(name, at)| (name.to_owned(), at)).collect();
     for (name, attachment) in named() {

@@ -22,6 +22,7 @@ const CASE_KEYS: &str = "args input_validator_args output_validator_args input_v
     output_validator_flags input_visualizer_args output_visualizer_args full_feedback hint description";
 const GROUP_KEYS: &str = "max_score score_aggregation require_pass scoring on_reject grading \
     grader_flags accept_score reject_score range static_validator_args static_validation_score";
+/// The folders of examples for the validators, and whether their examples should be accepted.
 pub const EXAMPLES: [(&str, bool); 5] = [
     ("invalid_input", false),
     ("invalid_inputs", false),
@@ -53,7 +54,7 @@ struct Inherited {
 
 struct DataWalker<'a, 'l> {
     loader: &'a mut KattisLoader<'l>,
-    /// Those in `problem.yaml`, which come before any case's own.
+    /// The checker flags in `problem.yaml`, which come before those of any case.
     common_flags: Vec<String>,
     has_default_checker: bool,
     cases: Vec<ListedCase>,
@@ -66,31 +67,31 @@ impl KattisLoader<'_> {
         problem: &mut Problem,
     ) -> Result<Vec<ListedCase>> {
         let data = self.root.join("data");
-        let mut walk = DataWalker {
+        let mut walker = DataWalker {
             loader: self,
             common_flags: Vec::new(),
             has_default_checker: matches!(problem.checker, CheckerKind::Kattis)
                 && !problem.is_interactive_or_multi_pass(),
             cases: Vec::new(),
         };
-        walk.common_flags = metadata
+        walker.common_flags = metadata
             .checker_flags
-            .map_or(Ok(Vec::new()), |flags| walk.checker_flags(flags))?;
+            .map_or(Ok(Vec::new()), |flags| walker.checker_flags(flags))?;
         let common = Inherited {
             setup: Arc::new(CaseSetup {
-                checker_arguments: walk.common_flags.clone(),
+                checker_arguments: walker.common_flags.clone(),
                 ..CaseSetup::default()
             }),
             ..Inherited::default()
         };
-        let (settings, inherited) = walk.settings(&data, &common)?;
+        let (settings, inherited) = walker.settings(&data, &common)?;
         let mut root = Folder {
             name: String::new(),
             settings,
             parts: Vec::new(),
         };
         let mut cases = Vec::new();
-        for path in walk
+        for path in walker
             .loader
             .children(&data)?
             .iter()
@@ -99,18 +100,19 @@ impl KattisLoader<'_> {
             let name = text::name(path.file_name().unwrap_or_default());
             let example = EXAMPLES.iter().find(|(known, _)| *known == name);
             if let Some((_, is_right)) = example {
-                walk.folder(path, &inherited)?;
-                for case in walk.cases.drain(..) {
+                walker.folder(path, &inherited)?;
+                for case in walker.cases.drain(..) {
                     add_example(problem, &case, name.contains("output"), *is_right)?;
                 }
             } else if ["sample", "secret"].contains(&&*name) {
                 root.parts
-                    .extend(walk.folder(path, &inherited)?.map(DataEntry::Folder));
-                cases.append(&mut walk.cases);
+                    .extend(walker.folder(path, &inherited)?.map(DataEntry::Folder));
+                cases.append(&mut walker.cases);
             } else {
                 let help = "keep cases in data/sample and data/secret";
-                walk.loader
-                    .notes
+                walker
+                    .loader
+                    .warnings
                     .push(ignored_warning(path, "is not judged", help));
             }
         }
@@ -135,7 +137,7 @@ fn is_input(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "in") && path.is_file()
 }
 
-fn beside(case: &ListedCase, extension: &str) -> Option<PathBuf> {
+fn sibling_file(case: &ListedCase, extension: &str) -> Option<PathBuf> {
     Some(case.input.with_extension(extension)).filter(|path| path.exists())
 }
 
@@ -147,7 +149,7 @@ fn add_example(
 ) -> Result<()> {
     if !is_output {
         problem.examples.inputs.push(InputExample {
-            // What makes it invalid may be just what tidying would mend.
+            // Read raw, because normalising could remove what makes the input invalid.
             input: Content::load(&case.input, ReadMode::Raw)?,
             setup: Arc::clone(&case.setup),
             is_valid: false,
@@ -165,12 +167,12 @@ fn add_example(
     Ok(())
 }
 
-/// The output that a statement shows must be right.
+/// Adds a sample's output as an example that the checker must accept.
 fn add_sample(problem: &mut Problem, case: &ListedCase) -> Result<()> {
     let is_replaced = ["ans.statement", "interaction"]
         .iter()
-        .any(|end| beside(case, end).is_some());
-    let shown = beside(case, "out").or(beside(case, "ans").filter(|_| !is_replaced));
+        .any(|end| sibling_file(case, end).is_some());
+    let shown = sibling_file(case, "out").or(sibling_file(case, "ans").filter(|_| !is_replaced));
     match shown.filter(|_| !problem.is_interactive_or_multi_pass() && case.answer.exists()) {
         Some(output) => add_output(problem, case, &output, ReadMode::Given, true),
         None => Ok(()),
@@ -181,13 +183,13 @@ fn add_output(
     problem: &mut Problem,
     case: &ListedCase,
     output: &Path,
-    form: ReadMode,
+    mode: ReadMode,
     is_right: bool,
 ) -> Result<()> {
     problem.examples.outputs.push(OutputExample {
         input: Content::load(&case.input, ReadMode::Given)?,
         answer: Some(Content::load(&case.answer, ReadMode::Given)?),
-        output: Content::load(output, form)?,
+        output: Content::load(output, mode)?,
         setup: Arc::clone(&case.setup),
         is_right,
         needs_valid_input: true,
@@ -198,7 +200,7 @@ fn add_output(
 }
 
 impl DataWalker<'_, '_> {
-    /// `None` if it holds no cases.
+    /// Reads a folder of cases. `None` if it holds none.
     fn folder(&mut self, path: &Path, outer: &Inherited) -> Result<Option<Folder>> {
         let (settings, inherited) = self.settings(path, outer)?;
         let mut children = self.loader.children(path)?;
@@ -209,12 +211,14 @@ impl DataWalker<'_, '_> {
         };
         for stray in children.iter().filter(has_no_input) {
             let help = "add the .in file of the same name, or remove this one";
-            let note = ignored_warning(stray, "is an answer without an input", help);
+            let warning = ignored_warning(stray, "is an answer without an input", help);
             // Judging on the other cases could accept a wrong program.
             if path.starts_with(self.loader.root.join("data/secret")) {
-                return Err(Diagnostic::bad_input(note.message).file(stray).help(help));
+                return Err(Diagnostic::bad_input(warning.message)
+                    .file(stray)
+                    .help(help));
             }
-            self.loader.notes.push(note);
+            self.loader.warnings.push(warning);
         }
         children.retain(|child| is_input(child) || is_folder(child));
         children.sort_by_cached_key(|child| self.name_of(child));
@@ -249,20 +253,24 @@ impl DataWalker<'_, '_> {
     }
 
     fn case(&mut self, input: PathBuf, inherited: &Inherited) -> Result<ListedCase> {
-        let mut own = inherited.clone();
+        let mut case_settings = inherited.clone();
         if let Some(settings) = self.loader.optional_yaml(&input.with_extension("yaml"))? {
             settings.require_keys(CASE_KEYS)?;
-            own = self.changed(&own, &settings)?;
+            case_settings = self.with_settings(&case_settings, &settings)?;
         }
         let hint_file = input.with_extension("hint");
         if hint_file.is_file() {
-            own.hint = hint(self.loader.text_file(&hint_file)?.text());
+            case_settings.hint = hint(self.loader.text_file(&hint_file)?.text());
         }
         let files = input.with_extension("files");
         if files.is_dir() {
             let names = folder::files(&files, &self.loader.root)?;
             let sizes = names.iter().flat_map(|name| files.join(name).metadata());
-            if sizes.map(|own| own.len()).fold(0, u64::saturating_add) > SUBMISSION_SCRATCH {
+            if sizes
+                .map(|metadata| metadata.len())
+                .fold(0, u64::saturating_add)
+                > SUBMISSION_SCRATCH
+            {
                 let message = format!(
                     "{} holds more than {}",
                     text::path(&files),
@@ -274,7 +282,9 @@ impl DataWalker<'_, '_> {
             }
             for name in names {
                 let content = Content::load(&files.join(&name), ReadMode::Raw)?;
-                Arc::make_mut(&mut own.setup).files.push((name, content));
+                Arc::make_mut(&mut case_settings.setup)
+                    .files
+                    .push((name, content));
             }
         }
         let name = self.name_of(&input);
@@ -284,9 +294,12 @@ impl DataWalker<'_, '_> {
             answer: input.with_extension("ans"),
             input,
             recipe: None,
-            setup: own.setup,
-            visibility: Visibility::new(is_sample, own.full_feedback.unwrap_or(is_sample)),
-            hint: own.hint,
+            setup: case_settings.setup,
+            visibility: Visibility::new(
+                is_sample,
+                case_settings.full_feedback.unwrap_or(is_sample),
+            ),
+            hint: case_settings.hint,
         })
     }
 
@@ -299,19 +312,19 @@ impl DataWalker<'_, '_> {
             return Ok((None, inherited.clone()));
         };
         settings.require_keys(&format!("{CASE_KEYS} {GROUP_KEYS}"))?;
-        let changed = self.changed(inherited, &settings)?;
-        Ok((Some(settings), changed))
+        let with_settings = self.with_settings(inherited, &settings)?;
+        Ok((Some(settings), with_settings))
     }
 
-    fn changed(&self, inherited: &Inherited, settings: &Yaml) -> Result<Inherited> {
-        let mut changed = inherited.clone();
+    fn with_settings(&self, inherited: &Inherited, settings: &Yaml) -> Result<Inherited> {
+        let mut with_settings = inherited.clone();
         if let Some(given) = settings.get("full_feedback") {
-            changed.full_feedback = Some(given.choice(&[("true", true), ("false", false)])?);
+            with_settings.full_feedback = Some(given.choice(&[("true", true), ("false", false)])?);
         }
         if let Some(given) = settings.get("hint") {
-            changed.hint = hint(given.text()?);
+            with_settings.hint = hint(given.text()?);
         }
-        let setup = Arc::make_mut(&mut changed.setup);
+        let setup = Arc::make_mut(&mut with_settings.setup);
         if let Some(arguments) = settings.get("args") {
             setup.arguments = arguments.words()?;
         }
@@ -331,13 +344,15 @@ impl DataWalker<'_, '_> {
                 _ => vec![(None, flags.words()?)],
             };
         }
-        Ok(changed)
+        Ok(with_settings)
     }
 
-    fn checker_flags(&self, own: &Yaml) -> Result<Vec<String>> {
-        let flags = [self.common_flags.clone(), own.words()?].concat();
+    fn checker_flags(&self, case_flags: &Yaml) -> Result<Vec<String>> {
+        let flags = [self.common_flags.clone(), case_flags.words()?].concat();
         match Comparison::of_kattis(&flags, self.loader.is_legacy) {
-            Err(why) if self.has_default_checker => Err(own.error(why, Comparison::KATTIS_FLAGS)),
+            Err(why) if self.has_default_checker => {
+                Err(case_flags.error(why, Comparison::KATTIS_FLAGS))
+            }
             _ => Ok(flags),
         }
     }

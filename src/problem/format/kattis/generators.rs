@@ -45,12 +45,12 @@ impl KattisLoader<'_> {
         Ok(())
     }
 
-    /// For a package with no secret cases. It may be meant so, unless it has a generator of
-    /// another kind, or something in `data` that is not accounted for.
+    /// Refuses a package without secret cases if it seems meant to have some: it has another kind
+    /// of generator, or unexplained files in `data`.
     pub(super) fn refuse_signs_of_secret_cases(&self, data: &Path) -> Result<()> {
         let secret = data.join("secret");
         let mut signs = Vec::new();
-        for folder in [data, &secret].into_iter().filter(|own| own.is_dir()) {
+        for folder in [data, &secret].into_iter().filter(|path| path.is_dir()) {
             signs.extend(folder::children(folder)?);
         }
         signs.retain(|path| {
@@ -87,7 +87,7 @@ fn entries(group: &Yaml) -> Result<Vec<&(Yaml, Yaml)>> {
     Ok(entries)
 }
 
-/// A numbered entry may have none.
+/// The name of an entry. Empty for a numbered entry without one.
 fn name(key: &Yaml) -> &str {
     key.text().unwrap_or_default()
 }
@@ -141,9 +141,9 @@ fn require_folder(key: &Yaml, group: &Yaml, path: &Path, endings: &[&str]) -> Re
     };
     let includes_cases = group
         .get("include")
-        .is_some_and(|own| !own.items().is_empty());
+        .is_some_and(|included| !included.items().is_empty());
     let (mut folders, files): (Vec<PathBuf>, _) =
-        children.into_iter().partition(|own| own.is_dir());
+        children.into_iter().partition(|path| path.is_dir());
     let stem = |file: &PathBuf| {
         let name = file_name(file);
         let stem = endings.iter().find_map(|ending| name.strip_suffix(ending));
@@ -164,11 +164,13 @@ fn require_folder(key: &Yaml, group: &Yaml, path: &Path, endings: &[&str]) -> Re
             }
             continue;
         }
-        let exact = folders.iter().position(|own| file_name(own) == name(key));
+        let exact = folders
+            .iter()
+            .position(|folder| file_name(folder) == name(key));
         let numbered = || {
             folders
                 .iter()
-                .position(|own| comes_from(&file_name(own), name(key)))
+                .position(|folder| comes_from(&file_name(folder), name(key)))
         };
         let inner = match exact.or_else(numbered) {
             Some(index) => folders.remove(index),

@@ -10,6 +10,7 @@ use crate::support::limits::{GIB, KIB, MIB, Size, Time};
 use crate::support::text;
 use crate::support::text_file::Yaml;
 
+/// The format's versions, and whether each is a legacy version.
 const VERSIONS: [(&str, bool); 7] = [
     ("legacy", true),
     ("legacy-icpc", true),
@@ -28,7 +29,7 @@ const LIMITS: &str = "time_limit time_multiplier time_safety_margin time_multipl
 const GRADING: &str = "objective show_test_data_groups accept_score reject_score range on_reject";
 const DEFAULT_TOOL_TIME: Duration = Duration::from_secs(60);
 const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(10);
-/// What solutions are measured under, to derive a time limit.
+/// The time limit under which solutions are measured in order to derive the real limit.
 const MEASURING_TIME: Duration = Duration::from_secs(60);
 const MAX_CONSTANT_LEN: usize = 1000;
 const MAX_CONSTANTS: usize = 1000;
@@ -36,7 +37,7 @@ const MAX_CONSTANTS: usize = 1000;
 pub struct Metadata<'y> {
     pub version: String,
     pub is_interactive: bool,
-    /// What asks for an output validator of the package's own, if anything does.
+    /// The setting that asks for the package's own output validator, if there is one.
     pub wants_own_checker: Option<&'y Yaml>,
     pub checker_flags: Option<&'y Yaml>,
     /// The legacy version's settings for all graders.
@@ -45,8 +46,8 @@ pub struct Metadata<'y> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Trait {
-    Usual,
+enum ProblemTrait {
+    Standard,
     Scored,
     OwnChecker,
     Interactive,
@@ -54,19 +55,19 @@ enum Trait {
     SubmitAnswer,
 }
 
-const TRAITS: [(&str, Trait); 8] = [
-    ("pass-fail", Trait::Usual),
-    ("scoring", Trait::Scored),
-    ("interactive", Trait::Interactive),
-    ("multi-pass", Trait::MultiPass),
-    ("submit-answer", Trait::SubmitAnswer),
-    ("default", Trait::Usual),
-    ("custom", Trait::OwnChecker),
-    ("score", Trait::OwnChecker),
+const TRAITS: [(&str, ProblemTrait); 8] = [
+    ("pass-fail", ProblemTrait::Standard),
+    ("scoring", ProblemTrait::Scored),
+    ("interactive", ProblemTrait::Interactive),
+    ("multi-pass", ProblemTrait::MultiPass),
+    ("submit-answer", ProblemTrait::SubmitAnswer),
+    ("default", ProblemTrait::Standard),
+    ("custom", ProblemTrait::OwnChecker),
+    ("score", ProblemTrait::OwnChecker),
 ];
 
 /// The words of `type` and of `validation`, each with the key that has it.
-fn traits(manifest: &Yaml) -> Result<Vec<(Trait, &Yaml)>> {
+fn traits(manifest: &Yaml) -> Result<Vec<(ProblemTrait, &Yaml)>> {
     let mut traits = Vec::new();
     for value in ["type", "validation"]
         .iter()
@@ -89,17 +90,17 @@ impl KattisLoader<'_> {
         self.is_legacy = version.map_or(Ok(true), |version| version.choice(&VERSIONS))?;
         manifest.require_keys(KEYS)?;
         let traits = traits(manifest)?;
-        let asking = |wanted: Trait| {
+        let key_with = |wanted: ProblemTrait| {
             traits
                 .iter()
-                .find(|(own, _)| *own == wanted)
+                .find(|(kind, _)| *kind == wanted)
                 .map(|(_, at)| *at)
         };
-        if let Some(at) = asking(Trait::SubmitAnswer) {
+        if let Some(at) = key_with(ProblemTrait::SubmitAnswer) {
             let help = "judge an answer with `juror check` in a copy whose type is pass-fail";
             return Err(at.error("juror does not support submit-answer problems", help));
         }
-        self.is_scored = asking(Trait::Scored).is_some();
+        self.is_scored = key_with(ProblemTrait::Scored).is_some();
         if let Some(name) = manifest.get("name") {
             let first = name
                 .entries()
@@ -118,20 +119,25 @@ impl KattisLoader<'_> {
             .map_or(Ok(Vec::new()), constants)?;
         let limits = manifest.get("limits");
         self.limits(limits, problem)?;
-        if asking(Trait::MultiPass).is_some() {
+        if key_with(ProblemTrait::MultiPass).is_some() {
             let passes = limits.and_then(|limits| limits.get("validation_passes"));
-            problem.passes =
-                passes.map_or(Ok(2.0), |passes| within(passes, 2.0, MAX_PASSES.into()))? as u32;
+            problem.passes = passes.map_or(Ok(2.0), |passes| {
+                number_within(passes, 2.0, MAX_PASSES.into())
+            })? as u32;
         }
         let grading = manifest.any_of(&["grading", "scoring"]);
         grading.map_or(Ok(()), |grading| grading.require_keys(GRADING))?;
         let objective = grading.and_then(|grading| grading.get("objective"));
         Ok(Metadata {
             version: version.map_or(Ok("legacy"), Yaml::text)?.to_lowercase(),
-            is_interactive: asking(Trait::Interactive).is_some(),
-            wants_own_checker: [Trait::OwnChecker, Trait::Interactive, Trait::MultiPass]
-                .into_iter()
-                .find_map(asking),
+            is_interactive: key_with(ProblemTrait::Interactive).is_some(),
+            wants_own_checker: [
+                ProblemTrait::OwnChecker,
+                ProblemTrait::Interactive,
+                ProblemTrait::MultiPass,
+            ]
+            .into_iter()
+            .find_map(key_with),
             checker_flags: manifest.get("validator_flags"),
             grading,
             minimises: objective.map_or(Ok(false), |aim| {
@@ -145,19 +151,19 @@ impl KattisLoader<'_> {
         let get = |key| given.and_then(|given| given.get(key));
         let time = |key| {
             get(key)
-                .map(|value| parsed::<Time>(value).map(|time| time.0))
+                .map(|value| parse_limit::<Time>(value).map(|time| time.0))
                 .transpose()
         };
         let size = |key| {
             get(key)
-                .map(|value| parsed::<Size>(value).map(|size| size.0))
+                .map(|value| parse_limit::<Size>(value).map(|size| size.0))
                 .transpose()
         };
         let limits = &mut problem.limits;
         limits.memory = size("memory")?.unwrap_or(2 * GIB);
         limits.output = size("output")?;
         self.rules.max_code_bytes = size("code")?.map(|size| size / (MIB / KIB));
-        for (tool, [its_time, its_memory]) in [
+        for (tool, [time_key, memory_key]) in [
             (
                 &mut limits.compiler,
                 ["compilation_time", "compilation_memory"],
@@ -171,10 +177,11 @@ impl KattisLoader<'_> {
                 ["validation_time", "validation_memory"],
             ),
         ] {
-            tool.time = time(its_time)?.unwrap_or(DEFAULT_TOOL_TIME);
-            tool.memory = size(its_memory)?.unwrap_or(0).max(tool.memory);
+            tool.time = time(time_key)?.unwrap_or(DEFAULT_TOOL_TIME);
+            tool.memory = size(memory_key)?.unwrap_or(0).max(tool.memory);
         }
-        // The format's default is meant for work. As time to sleep, it would hold up a worker.
+        // The format's default time is meant for computing. An interactor that slept for so long
+        // would hold up a worker.
         limits.interactor_idle_time = get("validation_time")
             .is_none()
             .then_some(DEFAULT_IDLE_TIME);
@@ -183,13 +190,15 @@ impl KattisLoader<'_> {
             .max(limits.checker.output);
 
         let multipliers = get("time_multipliers");
-        multipliers.map_or(Ok(()), |own| {
-            own.require_keys("ac_to_time_limit time_limit_to_tle")
+        multipliers.map_or(Ok(()), |multipliers| {
+            multipliers.require_keys("ac_to_time_limit time_limit_to_tle")
         })?;
-        let factor = |new, old, usual: [f64; 2]| {
-            let given = multipliers.and_then(|own| own.get(new)).or(get(old));
-            given.map_or(Ok(usual[usize::from(self.is_legacy)]), |factor| {
-                within(factor, 1.0, 1000.0)
+        let factor = |new, old, defaults: [f64; 2]| {
+            let given = multipliers
+                .and_then(|multipliers| multipliers.get(new))
+                .or(get(old));
+            given.map_or(Ok(defaults[usize::from(self.is_legacy)]), |factor| {
+                number_within(factor, 1.0, 1000.0)
             })
         };
         let stated =
@@ -222,7 +231,8 @@ impl KattisLoader<'_> {
         Ok(None)
     }
 
-    /// On the first line that is `key = value`, or with no key on the first that is not blank.
+    /// Reads a time limit from the first `key = value` line or, without a key, from the first line
+    /// that is not blank.
     fn time_in(&self, path: &Path, key: Option<&str>) -> Result<Option<Duration>> {
         let file = self.text_file(path)?;
         let mut end = 0;
@@ -230,7 +240,7 @@ impl KattisLoader<'_> {
             end += line.len();
             let value = match (key, line.split_once('=')) {
                 (None, _) if !line.trim().is_empty() => line,
-                (Some(key), Some((own, value))) if own.trim().eq_ignore_ascii_case(key) => value,
+                (Some(key), Some((name, value))) if name.trim().eq_ignore_ascii_case(key) => value,
                 _ => continue,
             };
             return match value.trim().trim_matches(['"', '\'']).parse::<Time>() {
@@ -244,8 +254,8 @@ impl KattisLoader<'_> {
     }
 }
 
-/// A number of seconds or of MiB.
-fn parsed<T: std::str::FromStr<Err = String>>(value: &Yaml) -> Result<T> {
+/// Parses a number of seconds or of MiB.
+fn parse_limit<T: std::str::FromStr<Err = String>>(value: &Yaml) -> Result<T> {
     value
         .number()?
         .to_string()
@@ -253,14 +263,9 @@ fn parsed<T: std::str::FromStr<Err = String>>(value: &Yaml) -> Result<T> {
         .map_err(|why| value.error(why, "correct the limit"))
 }
 
-fn within(value: &Yaml, least: f64, most: f64) -> Result<f64> {
-    let number = Some(value.number()?).filter(|number| (least..=most).contains(number));
-    number.ok_or_else(|| {
-        value.error(
-            format!("this is from {least} to {most}"),
-            "correct the number",
-        )
-    })
+fn number_within(value: &Yaml, min: f64, max: f64) -> Result<f64> {
+    let number = Some(value.number()?).filter(|number| (min..=max).contains(number));
+    number.ok_or_else(|| value.error(format!("this is from {min} to {max}"), "correct the number"))
 }
 
 fn constants(given: &Yaml) -> Result<Vec<(String, String)>> {

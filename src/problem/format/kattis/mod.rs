@@ -11,12 +11,12 @@ mod submissions;
 use std::path::{Path, PathBuf};
 
 use crate::problem::format::{ignored_warning, new_package};
-use crate::problem::{CaseList, CaseSource, Problem, SubmissionRules};
+use crate::problem::{CaseList, CaseSource, Problem, Solution, SubmissionRules};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::folder;
 use crate::support::text_file::{TextFile, Yaml};
 use crate::support::verdict::Verdict;
+use crate::support::{folder, text};
 
 pub const MANIFEST: &str = "problem.yaml";
 
@@ -26,9 +26,9 @@ struct KattisLoader<'a> {
     is_legacy: bool,
     is_scored: bool,
     rules: SubmissionRules,
-    notes: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
     /// How many files and folders have been listed.
-    seen: usize,
+    listed_count: usize,
 }
 
 pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
@@ -39,21 +39,21 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
         is_legacy: true,
         is_scored: false,
         rules: SubmissionRules::default(),
-        notes: Vec::new(),
-        seen: 0,
+        warnings: Vec::new(),
+        listed_count: 0,
     };
     let manifest = loader.yaml(&loader.root.join(MANIFEST))?;
     let metadata = loader.metadata(&manifest, &mut problem)?;
     let lacks_a_validator = loader.validators(&mut problem)?;
     loader.checkers(&metadata, &mut problem)?;
     loader.included()?;
-    let earlier_notes = loader.notes.len();
+    let earlier_warnings = loader.warnings.len();
     let cases = loader.data(&metadata, &mut problem)?;
-    let case_notes = loader.notes.split_off(earlier_notes);
+    let case_warnings = loader.warnings.split_off(earlier_warnings);
     let solutions = loader.submissions(&cases)?;
 
     problem.solutions = loader.root.join("submissions");
-    let can_answer = |solution: &&crate::problem::Solution| {
+    let can_answer = |solution: &&Solution| {
         solution.permitted == [Verdict::Accepted]
             && solution.language.is_none()
             && languages.of_file(&solution.path).is_some()
@@ -69,11 +69,11 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     problem.reference = answering.first().map(|solution| solution.path.clone());
     problem.format = format!("kattis-{}", metadata.version);
     let mut cases = CaseList::new(cases);
-    cases.warnings = case_notes;
+    cases.warnings = case_warnings;
     problem.cases = CaseSource::Listed(cases);
     problem.listed_solutions = Some(solutions);
     problem.rules = loader.rules;
-    problem.warnings = loader.notes;
+    problem.warnings = loader.warnings;
     problem.lacks_a_validator = lacks_a_validator;
     Ok(problem)
 }
@@ -84,7 +84,7 @@ impl KattisLoader<'_> {
         TextFile::read(path)
     }
 
-    /// With its constants filled in, once they are known.
+    /// Reads a YAML file, with the package's constants filled in if they have been read.
     fn yaml(&self, path: &Path) -> Result<Yaml> {
         let file = self.text_file(path)?;
         let filled = self.rules.fill(file.text().as_bytes());
@@ -98,7 +98,7 @@ impl KattisLoader<'_> {
             .transpose()
     }
 
-    /// What the format takes to be in a folder, in its order.
+    /// Lists a folder in the format's order, without the names that the format ignores.
     fn children(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
         if folder.symlink_metadata().is_err() {
             return Ok(Vec::new());
@@ -107,7 +107,7 @@ impl KattisLoader<'_> {
         let depth = folder
             .strip_prefix(&self.root)
             .map_or(0, |below| below.iter().count());
-        if depth > folder::MAX_DEPTH || self.seen > folder::MAX_FILES {
+        if depth > folder::MAX_DEPTH || self.listed_count > folder::MAX_FILES {
             let message = format!(
                 "the package holds more than {} files or {} levels of folders",
                 folder::MAX_FILES,
@@ -130,7 +130,7 @@ impl KattisLoader<'_> {
             // Only the later versions say that such a file is to be ignored.
             if !self.is_legacy && (name.starts_with(b"-") || !is_plain) {
                 let help = "rename it with letters, digits, `_`, `.` and `-` alone";
-                self.notes.push(ignored_warning(
+                self.warnings.push(ignored_warning(
                     &path,
                     "is ignored, as the format does not allow its name",
                     help,
@@ -138,28 +138,28 @@ impl KattisLoader<'_> {
                 continue;
             }
             if path.is_symlink() {
-                self.require_plain_link(&path)?;
+                self.require_safe_link(&path)?;
             }
             children.push(path);
-            self.seen += 1;
+            self.listed_count += 1;
         }
         Ok(children)
     }
 
-    /// A link to a folder above it would make the package endless.
-    fn require_plain_link(&self, link: &Path) -> Result<()> {
+    /// Refuses a link that leaves the package, or that leads to a folder above itself and so forms
+    /// a loop.
+    fn require_safe_link(&self, link: &Path) -> Result<()> {
         folder::require_inside(link, &self.root)?;
         let target = folder::resolve(link)?;
         let mut above = link.ancestors().skip(1);
         if above
             .any(|folder| folder::resolve(folder).is_ok_and(|folder| folder.starts_with(&target)))
         {
-            Err(Diagnostic::bad_input(format!(
-                "the link {} forms a loop",
-                crate::support::text::path(link)
-            ))
-            .file(link)
-            .help("remove it"))
+            Err(
+                Diagnostic::bad_input(format!("the link {} forms a loop", text::path(link)))
+                    .file(link)
+                    .help("remove it"),
+            )
         } else {
             Ok(())
         }

@@ -8,18 +8,19 @@ use crate::problem::format::ignored_warning;
 use crate::problem::{CheckerKind, Problem, Protocol, Tool};
 use crate::program::{self, MAX_SOURCE_BYTES, SavedFile};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::limits::Size;
 use crate::support::{folder, text};
 
-/// Files that lie among programs and are none.
+/// The extensions of files that lie among programs but are not programs.
 const NOT_PROGRAMS: [&str; 6] = ["h", "hpp", "hh", "md", "txt", "yaml"];
 
 pub fn could_be_a_program(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    let is_notes = path
+    let is_readme = path
         .file_name()
         .is_some_and(|name| name.eq_ignore_ascii_case("readme"));
     path.is_dir()
-        || !(is_notes
+        || !(is_readme
             || NOT_PROGRAMS
                 .iter()
                 .any(|known| extension.eq_ignore_ascii_case(known)))
@@ -49,25 +50,25 @@ impl KattisLoader<'_> {
                 .any(|file| self.languages.of_file(file).is_some()))
     }
 
-    /// Returns whether any cannot be run here.
+    /// Adds the input validators to the problem. Returns whether any had to be left out because it
+    /// cannot run here.
     pub(super) fn validators(&mut self, problem: &mut Problem) -> Result<bool> {
         let mut all = self.programs_in("input_validators")?;
         all.extend(self.programs_in("input_format_validators")?);
         for path in &all {
-            let (why, help) = match program::is_checktestdata(path) {
-                true if !program::has_checktestdata() => {
-                    ("checktestdata is not installed", "put it on PATH")
-                }
-                false if !self.can_build(path)? => (
+            let is_checktestdata = program::is_checktestdata(path);
+            let (why, help) = if is_checktestdata && !program::has_checktestdata() {
+                ("checktestdata is not installed", "put it on PATH")
+            } else if !is_checktestdata && !self.can_build(path)? {
+                (
                     "juror does not know its language",
                     "add a validator in another",
-                ),
-                _ => {
-                    problem.validators.push(tool(path.clone()));
-                    continue;
-                }
+                )
+            } else {
+                problem.validators.push(tool(path.clone()));
+                continue;
             };
-            self.notes
+            self.warnings
                 .push(ignored_warning(path, &format!("was not run: {why}"), help));
         }
         Ok(problem.validators.len() < all.len())
@@ -92,7 +93,7 @@ impl KattisLoader<'_> {
             .filter(|_| self.is_legacy && metadata.wants_own_checker.is_none())
         {
             let help = "write `validation: custom` in problem.yaml, or remove it";
-            self.notes.push(ignored_warning(
+            self.warnings.push(ignored_warning(
                 unused,
                 "is not used, as validation is the default",
                 help,
@@ -135,19 +136,19 @@ impl KattisLoader<'_> {
             .filter(|path| path.is_dir())
         {
             let mut files = Vec::new();
-            let mut room = MAX_SOURCE_BYTES + 1;
+            let mut bytes_left = MAX_SOURCE_BYTES + 1;
             for name in folder::files(path, &self.root)? {
                 let from = path.join(&name);
-                let bytes = folder::read_up_to(&from, room)
+                let bytes = folder::read_up_to(&from, bytes_left)
                     .map_err(|error| Diagnostic::io("read", &from, &error))?;
-                room -= bytes.len() as u64;
+                bytes_left -= bytes.len() as u64;
                 files.push(SavedFile::holding(name, self.rules.fill(&bytes)));
             }
-            if room == 0 {
+            if bytes_left == 0 {
                 let message = format!(
                     "{} holds more than {}",
                     text::path(path),
-                    crate::support::limits::Size(MAX_SOURCE_BYTES)
+                    Size(MAX_SOURCE_BYTES)
                 );
                 return Err(Diagnostic::bad_input(message)
                     .file(path)

@@ -29,26 +29,26 @@ const ON_REJECT: [(&str, bool); 4] = [
 const DEFAULT_POINTS: f64 = 100.0;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Flag {
+enum GraderFlag {
     Combine(Combine),
-    /// Which failure names the verdict. To juror it is always the first.
+    /// Chooses which failure gives the verdict. juror always takes the first.
     OnErrors,
     AlwaysAccept,
     AcceptIfAny,
     IgnoreSample,
 }
 
-const FLAGS: [(&str, Flag); 10] = [
-    ("sum", Flag::Combine(Combine::Sum)),
-    ("avg", Flag::Combine(Combine::Mean)),
-    ("min", Flag::Combine(Combine::Least)),
-    ("max", Flag::Combine(Combine::Most)),
-    ("worst_error", Flag::OnErrors),
-    ("no_errors", Flag::OnErrors),
-    ("first_error", Flag::OnErrors),
-    ("always_accept", Flag::AlwaysAccept),
-    ("accept_if_any_accepted", Flag::AcceptIfAny),
-    ("ignore_sample", Flag::IgnoreSample),
+const FLAGS: [(&str, GraderFlag); 10] = [
+    ("sum", GraderFlag::Combine(Combine::Sum)),
+    ("avg", GraderFlag::Combine(Combine::Mean)),
+    ("min", GraderFlag::Combine(Combine::Least)),
+    ("max", GraderFlag::Combine(Combine::Most)),
+    ("worst_error", GraderFlag::OnErrors),
+    ("no_errors", GraderFlag::OnErrors),
+    ("first_error", GraderFlag::OnErrors),
+    ("always_accept", GraderFlag::AlwaysAccept),
+    ("accept_if_any_accepted", GraderFlag::AcceptIfAny),
+    ("ignore_sample", GraderFlag::IgnoreSample),
 ];
 
 impl Folder {
@@ -59,7 +59,7 @@ impl Folder {
         })
     }
 
-    /// Itself and all that are inside it.
+    /// This folder and all the folders inside it.
     fn folders(&self) -> Vec<&Self> {
         [self]
             .into_iter()
@@ -75,7 +75,7 @@ impl Folder {
         })
     }
 
-    /// The draft of 2023 has it under `scoring`, by another name.
+    /// A setting of this folder. The 2023 draft keeps it under `scoring`, as `draft_key`.
     fn setting(&self, key: &str, draft_key: &str) -> Option<&Yaml> {
         let settings = self.settings.as_ref()?;
         settings.get(key).or(settings
@@ -84,7 +84,7 @@ impl Folder {
     }
 }
 
-fn flags(value: Option<&Yaml>) -> Result<Vec<Flag>> {
+fn flags(value: Option<&Yaml>) -> Result<Vec<GraderFlag>> {
     let Some(value) = value else {
         return Ok(Vec::new());
     };
@@ -111,7 +111,8 @@ impl KattisLoader<'_> {
                     "use the default grader",
                 ));
             }
-            let is_lenient = |flag: &Flag| !matches!(flag, Flag::Combine(_) | Flag::OnErrors);
+            let is_lenient =
+                |flag: &GraderFlag| !matches!(flag, GraderFlag::Combine(_) | GraderFlag::OnErrors);
             if let Some(given) = settings.get("grader_flags").filter(|_| !self.is_scored)
                 && flags(Some(given))?.iter().any(is_lenient)
             {
@@ -126,7 +127,7 @@ impl KattisLoader<'_> {
         if !self.is_scored {
             return Ok(Scoring::default());
         }
-        let mut builder = Builder {
+        let mut builder = ScoreTreeBuilder {
             root,
             grading: metadata.grading,
             stakes: HashMap::new(),
@@ -166,19 +167,19 @@ fn range(value: Option<&Yaml>) -> Result<[f64; 2]> {
         [Ok(low), Ok(high)] if low <= high => Ok([low, high]),
         _ => Err(value.error(
             "this is not a range",
-            "write the least and the most, like `0 100`",
+            "write the minimum and the maximum, like `0 100`",
         )),
     }
 }
 
-struct Builder<'a> {
+struct ScoreTreeBuilder<'a> {
     root: &'a Folder,
     /// The `grading` of `problem.yaml`.
     grading: Option<&'a Yaml>,
     stakes: HashMap<String, Stake>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> ScoreTreeBuilder<'a> {
     /// A grader's setting from the innermost folder that has it. As in problemtools, one in
     /// `problem.yaml` overrides them all.
     fn setting(&self, folders: &[&'a Yaml], key: &str) -> Option<&'a Yaml> {
@@ -192,7 +193,8 @@ impl<'a> Builder<'a> {
         all.find_map(|settings| settings.get(key).filter(has_effect))
     }
 
-    /// `above` holds the settings of the folders around it, outermost first.
+    /// Builds a group as the legacy grader scores it. `above` holds the settings of the enclosing
+    /// folders, outermost first.
     fn graded(&mut self, folder: &'a Folder, above: &[&'a Yaml]) -> Result<Group> {
         let all = Vec::from_iter(above.iter().copied().chain(&folder.settings));
         let get = |key| self.setting(&all, key);
@@ -207,24 +209,25 @@ impl<'a> Builder<'a> {
             out_of: range(get("range"))?[1],
             // A rejected group still hands its score to the one around it. A rejected submission has none.
             if_failed: folder.name.is_empty().then_some(stake.if_failed),
-            stops_at_failure: get("on_reject").map_or(Ok(true), |own| own.choice(&ON_REJECT))?,
+            stops_at_failure: get("on_reject")
+                .map_or(Ok(true), |value| value.choice(&ON_REJECT))?,
             ..Group::default()
         };
         for flag in &flags {
             match *flag {
-                Flag::Combine(combine) => group.combine = combine,
-                Flag::OnErrors => group.keeps_points_if = Passing::All,
-                Flag::AlwaysAccept => group.keeps_points_if = Passing::None,
-                Flag::AcceptIfAny | Flag::IgnoreSample => {}
+                GraderFlag::Combine(combine) => group.combine = combine,
+                GraderFlag::OnErrors => group.keeps_points_if = Passing::All,
+                GraderFlag::AlwaysAccept => group.keeps_points_if = Passing::None,
+                GraderFlag::AcceptIfAny | GraderFlag::IgnoreSample => {}
             }
         }
-        if flags.contains(&Flag::AcceptIfAny) && group.keeps_points_if == Passing::All {
+        if flags.contains(&GraderFlag::AcceptIfAny) && group.keeps_points_if == Passing::All {
             group.keeps_points_if = Passing::Any;
         }
         for part in &folder.parts {
             group.parts.push(match part {
                 data::DataEntry::Folder(inner)
-                    if inner.name == "sample" && flags.contains(&Flag::IgnoreSample) =>
+                    if inner.name == "sample" && flags.contains(&GraderFlag::IgnoreSample) =>
                 {
                     continue;
                 }
@@ -240,18 +243,20 @@ impl<'a> Builder<'a> {
         GroupMember::Case(name.to_owned())
     }
 
-    /// `share` is what it gets if it names no score of its own. `secret` has none.
+    /// Builds a group as the later versions score it. `share` is its score if it sets none, and is
+    /// `None` for `secret`.
     fn aggregated(&mut self, folder: &'a Folder, share: Option<f64>) -> Result<Group> {
         let out_of = max_score(folder)?.or(share).unwrap_or(DEFAULT_POINTS);
-        let ways = [
+        let aggregations = [
             ("pass-fail", Combine::Fixed(out_of)),
             ("sum", Combine::Sum),
             ("min", Combine::Least),
         ];
-        let way = folder.setting("score_aggregation", "aggregation");
-        let combine = way.map_or(Ok(ways[usize::from(share.is_none())].1), |way| {
-            way.choice(&ways)
-        })?;
+        let aggregation = folder.setting("score_aggregation", "aggregation");
+        let combine = aggregation.map_or(
+            Ok(aggregations[usize::from(share.is_none())].1),
+            |aggregation| aggregation.choice(&aggregations),
+        )?;
         let is_pass_fail = matches!(combine, Combine::Fixed(_));
         let at = folder
             .setting("max_score", "score")
@@ -274,7 +279,7 @@ impl<'a> Builder<'a> {
             && rounded(named) > out_of
         {
             let message = format!(
-                "the groups in {} add up to {named}, and its most is {out_of}",
+                "the groups in {} add up to {named}, and its maximum is {out_of}",
                 folder.name
             );
             return Err(at.error(message, "correct a `max_score`"));
@@ -318,7 +323,8 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// The cases of the groups that it names, and of those that they name.
+    /// The cases that must pass before this folder counts, following `require_pass` from group to
+    /// group.
     fn required_by(&self, folder: &Folder) -> Result<Vec<String>> {
         let all = self.root.folders();
         let mut required = vec![folder];
@@ -329,10 +335,10 @@ impl<'a> Builder<'a> {
                 .setting("require_pass", "require_pass")
                 .map_or(&[][..], Yaml::items)
             {
-                let is_it = |own: &&&Folder| {
-                    name.text().is_ok_and(|name| name == own.name) && own.name < next.name
+                let is_named = |group: &&&Folder| {
+                    name.text().is_ok_and(|name| name == group.name) && group.name < next.name
                 };
-                let named = all.iter().find(is_it).ok_or_else(|| {
+                let named = all.iter().find(is_named).ok_or_else(|| {
                     name.error(
                         "there is no such group before this one",
                         "name one like `sample` or `secret/group1`",
@@ -360,7 +366,8 @@ fn max_score(folder: &Folder) -> Result<Option<f64>> {
     folder.setting("max_score", "score").map(read).transpose()
 }
 
-/// Its cases and its groups. A folder with no settings is no group, and only holds cases.
+/// A folder's cases and groups. A subfolder without settings is not a group, so its members count
+/// as this folder's.
 fn members(folder: &Folder) -> (Vec<&String>, Vec<&Folder>) {
     let mut cases = Vec::new();
     let mut groups = Vec::new();

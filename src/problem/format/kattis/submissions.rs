@@ -7,27 +7,28 @@ use super::{KattisLoader, language_of_code};
 use crate::problem::expectations::Glob;
 use crate::problem::format::ignored_warning;
 use crate::problem::{Bound, Expectation, ListedCase, Solution};
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text_file::Yaml;
 use crate::support::verdict::Verdict::{self, *};
 use crate::support::{folder, text};
 
 const FILE: &str = "submissions.yaml";
-const ABOUT_THE_PROGRAM: [&str; 5] = [
+const PROGRAM_KEYS: [&str; 5] = [
     "language",
     "entrypoint",
     "authors",
     "author",
     "model_solution",
 ];
-const DEMANDS: [&str; 5] = [
+const EXPECTATION_KEYS: [&str; 5] = [
     "permitted",
     "required",
     "score",
     "message",
     "use_for_time_limit",
 ];
-/// The format has no verdict for memory or output, and judges differ on which the latter is.
+/// The verdicts that each of the format's codes covers. The format has no code for the memory or
+/// output limit, and judges report the output limit as either WA or RTE.
 const CODES: [(&str, &[Verdict]); 4] = [
     ("AC", &[Accepted]),
     ("WA", &[WrongAnswer, OutputLimitExceeded]),
@@ -72,7 +73,7 @@ impl KattisLoader<'_> {
 
         let mut solutions = Vec::new();
         for folder in folders.iter().filter(|path| could_be_a_program(path)) {
-            let usual = rank(folder);
+            let folder_rank = rank(folder);
             let kind = text::name(folder.file_name().unwrap_or_default());
             let mut programs = if folder.is_dir() {
                 self.children(folder)?
@@ -82,31 +83,32 @@ impl KattisLoader<'_> {
             programs.retain(|path| could_be_a_program(path));
             for path in programs {
                 let name = text::name(path.strip_prefix(&top).unwrap_or(&path));
-                let own = Vec::from_iter(entries.iter().filter(|(glob, ..)| glob.covers(&name)));
-                if usual.is_none() && own.is_empty() {
+                let matching =
+                    Vec::from_iter(entries.iter().filter(|(glob, ..)| glob.covers(&name)));
+                if folder_rank.is_none() && matching.is_empty() {
                     let help =
                         "move it to a folder such as accepted/, or list it in submissions.yaml";
-                    self.notes.push(ignored_warning(
+                    self.warnings.push(ignored_warning(
                         &path,
                         "was not run: nothing says what it should get",
                         help,
                     ));
                     continue;
                 }
-                let mut expectations = vec![self.usual_demand(usual)];
-                let mut language = language_by_looks(&path);
+                let mut expectations = vec![self.folder_expectation(folder_rank)];
+                let mut language = language_override(&path);
                 let mut entry = None;
-                for (glob, _, settings) in own {
+                for (glob, _, settings) in matching {
                     if glob.written != kind {
                         expectations.push(Expectation::default());
                     }
-                    let place = if glob.written == kind {
+                    let index = if glob.written == kind {
                         0
                     } else {
                         expectations.len() - 1
                     };
-                    self.amend(&mut expectations[place], settings)?;
-                    expectations.extend(self.demands_on_some(settings, cases)?);
+                    self.apply_settings(&mut expectations[index], settings)?;
+                    expectations.extend(self.case_expectations(settings, cases)?);
                     let given = |key| settings.get(key).map(Yaml::text).transpose();
                     language = given("language")?.map(language_of_code).or(language);
                     entry = given("entrypoint")?.map(entry_file).or(entry);
@@ -127,9 +129,8 @@ impl KattisLoader<'_> {
                     .iter()
                     .all(|solution| !glob.covers(&solution.name))
             {
-                let warning =
-                    crate::support::diagnostic::Diagnostic::warning("this matches no submission");
-                self.notes.push(
+                let warning = Diagnostic::warning("this matches no submission");
+                self.warnings.push(
                     key.origin
                         .locate(warning)
                         .help("correct the pattern, or remove it"),
@@ -139,7 +140,7 @@ impl KattisLoader<'_> {
         Ok(solutions)
     }
 
-    fn usual_demand(&self, rank: Option<usize>) -> Expectation {
+    fn folder_expectation(&self, rank: Option<usize>) -> Expectation {
         let Some((name, permitted, required)) = rank.map(|rank| FOLDERS[rank]) else {
             return Expectation::default();
         };
@@ -156,8 +157,8 @@ impl KattisLoader<'_> {
         expectation
     }
 
-    fn amend(&self, expectation: &mut Expectation, settings: &Yaml) -> Result<()> {
-        for (key, verdicts_of_it) in [
+    fn apply_settings(&self, expectation: &mut Expectation, settings: &Yaml) -> Result<()> {
+        for (key, field) in [
             ("permitted", &mut expectation.permitted),
             ("required", &mut expectation.required),
         ] {
@@ -168,8 +169,8 @@ impl KattisLoader<'_> {
             codes
                 .iter()
                 .try_for_each(|code| given.meaning_of(code, &CODES).map(drop))?;
-            *verdicts_of_it = Some(verdicts(|code| {
-                codes.iter().any(|own| own.eq_ignore_ascii_case(code))
+            *field = Some(verdicts(|code| {
+                codes.iter().any(|listed| listed.eq_ignore_ascii_case(code))
             }));
         }
         if let Some(message) = settings.get("message") {
@@ -181,7 +182,7 @@ impl KattisLoader<'_> {
                     return Err(score.error("the problem is not scored", "remove `score`"));
                 }
                 [exact] => exact.number()?..=exact.number()?,
-                [least, most] => least.number()?..=most.number()?,
+                [min, max] => min.number()?..=max.number()?,
                 _ => {
                     return Err(score.error(
                         "this is not a score",
@@ -203,11 +204,11 @@ impl KattisLoader<'_> {
         Ok(())
     }
 
-    /// Any other key is a pattern of cases.
-    fn demands_on_some(&self, settings: &Yaml, cases: &[ListedCase]) -> Result<Vec<Expectation>> {
+    /// The expectations for particular cases. Any key that is not a setting is a pattern of cases.
+    fn case_expectations(&self, settings: &Yaml, cases: &[ListedCase]) -> Result<Vec<Expectation>> {
         let mut expectations = Vec::new();
         for (key, inner) in settings.entries()? {
-            if [ABOUT_THE_PROGRAM, DEMANDS]
+            if [PROGRAM_KEYS, EXPECTATION_KEYS]
                 .as_flattened()
                 .contains(&key.text()?)
             {
@@ -215,18 +216,19 @@ impl KattisLoader<'_> {
             }
             let glob = glob(key)?;
             if cases.iter().all(|case| !glob.covers(&case.name)) {
-                let help = match text::nearest(key.text()?, [ABOUT_THE_PROGRAM, DEMANDS].concat()) {
-                    Some(nearest) => format!("did you mean `{nearest}`?"),
-                    None => "name cases below data/, like `sample` or `secret/*-easy`".into(),
-                };
+                let help =
+                    match text::nearest(key.text()?, [PROGRAM_KEYS, EXPECTATION_KEYS].concat()) {
+                        Some(nearest) => format!("did you mean `{nearest}`?"),
+                        None => "name cases below data/, like `sample` or `secret/*-easy`".into(),
+                    };
                 return Err(key.error("this is no key, and matches no case", help));
             }
-            inner.require_keys(&DEMANDS.join(" "))?;
+            inner.require_keys(&EXPECTATION_KEYS.join(" "))?;
             let mut expectation = Expectation {
                 cases: Some(glob),
                 ..Expectation::default()
             };
-            self.amend(&mut expectation, inner)?;
+            self.apply_settings(&mut expectation, inner)?;
             expectations.push(expectation);
         }
         Ok(expectations)
@@ -246,8 +248,8 @@ fn implied_bound(expectation: &Expectation) -> Option<Bound> {
     }
 }
 
-/// Where the format reads a file's name or its first line otherwise than juror does.
-fn language_by_looks(path: &Path) -> Option<String> {
+/// The language of a file, where the format reads its name or first line differently from juror.
+fn language_override(path: &Path) -> Option<String> {
     let start =
         || String::from_utf8_lossy(&folder::read_up_to(path, 100).unwrap_or_default()).into_owned();
     let is_python2 = |line: &str| line.starts_with("#!") && line.contains("python2");
@@ -259,7 +261,8 @@ fn language_by_looks(path: &Path) -> Option<String> {
     Some(name.to_owned())
 }
 
-/// An entry point is a file, or a class such as `judge.Main` or `MainKt`.
+/// Turns an entry point into text to look for in a path. It is a file, or a class such as
+/// `judge.Main` or `MainKt`.
 fn entry_file(entry: &str) -> String {
     match entry.rsplit('.').next() {
         Some(class) if class.starts_with(char::is_uppercase) => {

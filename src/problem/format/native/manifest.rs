@@ -12,7 +12,7 @@ use crate::support::verdict::Verdict;
 
 pub const FORMAT: u32 = 2;
 
-/// In draft 7, which is what editors of TOML read.
+/// The manifest's JSON Schema. It uses draft 7, which is what TOML editors read.
 pub fn schema() -> Schema {
     SchemaSettings::draft07()
         .into_generator()

@@ -40,7 +40,7 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     loader.fill(problem, manifest)
 }
 
-/// Comments and layout count for nothing, and neither do the keys that no case depends on.
+/// A digest of the settings that cases depend on. Comments and layout do not change it.
 fn case_settings(mut manifest: toml::Table) -> Digest {
     for key in [
         "format", "title", "aliases", "limits", "score", "expect", "examples",
@@ -167,10 +167,10 @@ impl NativeLoader {
 
     fn limits(&self, table: LimitsTable) -> Result<ProblemLimits> {
         let mut languages = BTreeMap::new();
-        for (name, own) in table.language {
+        for (name, limits) in table.language {
             let language = self.languages.named(name.get_ref());
             let language = language.map_err(|error| self.origin(&name).locate(error))?;
-            languages.insert(language.id.clone(), own);
+            languages.insert(language.id.clone(), limits);
         }
         let default = ProblemLimits::default();
         Ok(ProblemLimits {
@@ -234,7 +234,8 @@ impl NativeLoader {
         }
     }
 
-    /// Also refuses a checker that an interactor would leave with nothing to do.
+    /// Reads the number of passes. Also refuses a checker that the interactor would leave with
+    /// nothing to do.
     fn passes(
         &self,
         problem: &Problem,

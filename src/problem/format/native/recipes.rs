@@ -68,7 +68,8 @@ pub fn check_name(name: &str) -> Result<()> {
     )))
 }
 
-/// Committed cases depend on this, so it never changes. 31 bits fit any language's plain integer.
+/// The seed of one case. Committed cases depend on it, so the formula must never change. It has 31
+/// bits, to fit any language's plain integer.
 fn seed(secret: Option<&str>, group: &str, name: &str, command: &str, number: usize) -> u32 {
     let mut key = Key::new("seed");
     key.part(group)
@@ -111,16 +112,17 @@ pub fn expand(
         }
         let (written, template) = template(loader, problem, spanned)?;
         let origin = loader.origin(written);
-        let room = MAX_CASES - problem.recipes.len();
-        check_count(loader, table, &template, written.get_ref(), room)?;
+        let cases_left = MAX_CASES - problem.recipes.len();
+        check_count(loader, table, &template, written.get_ref(), cases_left)?;
         let numbers = match &template {
             CaseTemplate::Boundaries(_, styles) => 0..styles.len(),
             _ => numbers(table),
         };
         expanded_bytes += (numbers.len() * written.get_ref().len()) as u64;
-        if expanded_bytes > MAX_EXPANDED_BYTES || numbers.len() > room {
-            let most = Size(MAX_EXPANDED_BYTES);
-            let message = format!("the manifest expands to more than {MAX_CASES} cases or {most}");
+        if expanded_bytes > MAX_EXPANDED_BYTES || numbers.len() > cases_left {
+            let max_size = Size(MAX_EXPANDED_BYTES);
+            let message =
+                format!("the manifest expands to more than {MAX_CASES} cases or {max_size}");
             return Err(origin
                 .error(message)
                 .help("lower a count, or use a generator"));
@@ -278,7 +280,7 @@ fn check_count(
     table: &CaseTable,
     template: &CaseTemplate,
     written: &str,
-    room: usize,
+    cases_left: usize,
 ) -> Result<()> {
     const ONE_ANSWER: (&str, &str) = (
         "one answer cannot serve several cases",
@@ -301,7 +303,7 @@ fn check_count(
     let too_many = format!("a count is at least 1, and a problem has at most {MAX_CASES} cases");
     let (message, help) = match *count.get_ref() {
         _ if is_boundaries => ("there is one case for each boundary", "remove `count`"),
-        n if n == 0 || n > room => (&*too_many, "change the count"),
+        n if n == 0 || n > cases_left => (&*too_many, "change the count"),
         2.. if !varies => (
             "these cases would all be the same",
             "put {seed} or {n} in `run` or `input`",

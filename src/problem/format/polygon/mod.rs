@@ -66,7 +66,7 @@ pub fn load(folder: &Path, _: &Languages) -> Result<Problem> {
     problem.title = title.map_or(problem.title, text::inline);
     problem.solutions = root.join("solutions");
 
-    let judging = top.needed("judging")?;
+    let judging = top.required("judging")?;
     if judging
         .attribute("run-count")
         .is_some_and(|count| count != "1")
@@ -82,9 +82,11 @@ pub fn load(folder: &Path, _: &Languages) -> Result<Problem> {
     let set = sets
         .iter()
         .find(|set| set.attribute("name") == Some(MAIN_TESTS));
-    let set = set.copied().map_or_else(|| judging.needed("testset"), Ok)?;
+    let set = set
+        .copied()
+        .map_or_else(|| judging.required("testset"), Ok)?;
     let limit = |name, unit: f64| {
-        let element = set.needed(name)?;
+        let element = set.required(name)?;
         Ok::<_, Diagnostic>((
             (element.number(element.text())? / unit).to_string(),
             element,
@@ -100,11 +102,11 @@ pub fn load(folder: &Path, _: &Languages) -> Result<Problem> {
         .0;
 
     let tool = |element: Element| -> Result<_> {
-        let path = element.needed("source")?.file()?;
+        let path = element.required("source")?.file()?;
         let protocol = Protocol::Testlib;
         Ok(Tool { path, protocol })
     };
-    problem.checker = CheckerKind::Programs(vec![tool(top.needed("assets/checker")?)?]);
+    problem.checker = CheckerKind::Programs(vec![tool(top.required("assets/checker")?)?]);
     problem.interactor = top.first("assets/interactor").map(tool).transpose()?;
     let validators = [
         top.all("assets/validators/validator"),
@@ -119,7 +121,7 @@ pub fn load(folder: &Path, _: &Languages) -> Result<Problem> {
     validators
         .iter()
         .try_for_each(|&validator| add_input_examples(&mut problem, validator))?;
-    add_output_examples(&mut problem, top.needed("assets/checker")?)?;
+    add_output_examples(&mut problem, top.required("assets/checker")?)?;
 
     let cases = testset::read(top, judging, set, &mut problem)?;
     problem.format = "polygon".into();
@@ -153,7 +155,7 @@ fn add_solution(
     solutions: &mut Vec<Solution>,
     element: Element,
 ) -> Result<()> {
-    let source = element.needed("source")?;
+    let source = element.required("source")?;
     let tag = element.attribute("tag").unwrap_or_default();
     let path = source.file()?;
     let Some(&(_, failures, must_fail)) = TAGS.iter().find(|(known, ..)| *known == tag) else {
@@ -226,8 +228,12 @@ fn included(top: Element) -> Result<SubmissionRules> {
                     .take_while(char::is_ascii_alphabetic)
                     .collect::<String>(),
             );
-            match rules.included.iter_mut().find(|(own, _)| *own == language) {
-                Some((_, files)) if files.iter().any(|own| own.name == file.name) => {}
+            match rules
+                .included
+                .iter_mut()
+                .find(|(known, _)| *known == language)
+            {
+                Some((_, files)) if files.iter().any(|known| known.name == file.name) => {}
                 Some((_, files)) => files.push(file.clone()),
                 None => rules.included.push((language, vec![file.clone()])),
             }
@@ -238,7 +244,7 @@ fn included(top: Element) -> Result<SubmissionRules> {
 
 /// A file of the test with this number, in a set of tests for a checker or a validator.
 fn example_file(set: Element, kind: &str, number: usize) -> Result<(Content, Origin)> {
-    let path = testset::numbered(set.needed(&format!("{kind}-path-pattern"))?, number)?;
+    let path = testset::numbered(set.required(&format!("{kind}-path-pattern"))?, number)?;
     Ok((
         Content::load(&path, ReadMode::Text)?,
         Origin::of_file(&path),
@@ -273,7 +279,7 @@ fn add_output_examples(problem: &mut Problem, checker: Element) -> Result<()> {
         return Ok(());
     };
     for (number, test) in (1..).zip(set.all("tests/test")) {
-        // One that is meant to make the checker fail is no example of an output.
+        // A test that is meant to crash the checker is not an example of an output.
         let is_right = match test.attribute("verdict") {
             Some("ok") => true,
             Some("wrong-answer" | "presentation-error") => false,

@@ -18,7 +18,8 @@ fn points(element: Element) -> Result<f64> {
     written.map_or(Ok(0.0), |text| element.number(text))
 }
 
-/// With `in_percent`, a checker's points are a percentage of what a test is worth.
+/// Reads the scoring of a test set. With `in_percent`, a checker's points are a percentage of what
+/// a test is worth.
 pub fn read(
     set: Element,
     tests: &[Element],
@@ -30,13 +31,13 @@ pub fn read(
     if !tests.iter().chain(&declared).any(has_points) {
         return Ok(Scoring::default());
     }
-    let stake = |worth: f64, most: f64| Stake {
+    let stake = |worth: f64, out_of: f64| Stake {
         worth,
         if_failed: 0.0,
-        awards: match most {
+        awards: match out_of {
             _ if in_percent => PERCENT,
             0.0 => Awards::Ignored,
-            _ => Awards::OutOf(most),
+            _ => Awards::OutOf(out_of),
         },
     };
     let mut groups = Vec::<Group>::new();
@@ -56,11 +57,13 @@ pub fn read(
         stakes.insert(case.name.clone(), stake(worth, worth));
     }
     for &element in &declared {
-        let needed = dependencies(element, &declared);
-        let needed = groups.iter().filter(|group| needed.contains(&&*group.name));
-        let requires = needed.flat_map(Group::cases).map(String::from).collect();
-        let is_it = |group: &&mut Group| element.attribute("name") == Some(&group.name);
-        let Some(group) = groups.iter_mut().find(is_it) else {
+        let required = dependencies(element, &declared);
+        let required = groups
+            .iter()
+            .filter(|group| required.contains(&&*group.name));
+        let requires = required.flat_map(Group::cases).map(String::from).collect();
+        let is_declared = |group: &&mut Group| element.attribute("name") == Some(&group.name);
+        let Some(group) = groups.iter_mut().find(is_declared) else {
             continue;
         };
         group.requires = requires;
@@ -73,8 +76,8 @@ pub fn read(
         let is_split =
             total == group.out_of && group.cases().iter().all(|case| stakes[*case].worth > 0.0);
         for case in group.cases() {
-            let most = if is_split { stakes[case].worth } else { total };
-            stakes.insert(case.to_owned(), stake(total, most));
+            let out_of = if is_split { stakes[case].worth } else { total };
+            stakes.insert(case.to_owned(), stake(total, out_of));
         }
         group.keeps_points_if = Passing::All;
         group.out_of = total;
@@ -123,7 +126,7 @@ fn summed(name: &str) -> Group {
     }
 }
 
-/// The names of the groups that it depends on, directly or not.
+/// The names of the groups that `group` depends on, directly or indirectly.
 fn dependencies<'a>(group: Element<'a>, declared: &[Element<'a>]) -> Vec<&'a str> {
     let mut names = Vec::new();
     let mut waiting = vec![group];
@@ -131,14 +134,14 @@ fn dependencies<'a>(group: Element<'a>, declared: &[Element<'a>]) -> Vec<&'a str
         for name in next
             .all("dependencies/dependency")
             .iter()
-            .filter_map(|own| own.attribute("group"))
+            .filter_map(|dependency| dependency.attribute("group"))
         {
             if !names.contains(&name) {
                 names.push(name);
                 waiting.extend(
                     declared
                         .iter()
-                        .filter(|own| own.attribute("name") == Some(name)),
+                        .filter(|group| group.attribute("name") == Some(name)),
                 );
             }
         }

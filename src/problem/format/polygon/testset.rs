@@ -12,7 +12,7 @@ use crate::support::text;
 
 const MAX_NUMBER_LEN: usize = 9;
 
-/// A pattern like `tests/%02d`, filled in.
+/// The path of test `number`, from a pattern like `tests/%02d`.
 pub fn numbered(pattern: Element, number: usize) -> Result<PathBuf> {
     let parts = pattern.text().split_once('%').and_then(|(before, rest)| {
         let (width, after) = rest.split_once('d')?;
@@ -54,8 +54,8 @@ pub fn read(
     let output_file = stream("output-file", "stdout")?;
     let tests = set.all("tests/test");
     let generators = top.all("files/executables/executable/source");
-    let inputs = set.needed("input-path-pattern")?;
-    let answers = set.needed("answer-path-pattern")?;
+    let inputs = set.required("input-path-pattern")?;
+    let answers = set.required("answer-path-pattern")?;
     let mut cases = Vec::new();
     let mut setups = HashMap::new();
     for (number, &test) in (1..).zip(&tests) {
@@ -66,7 +66,7 @@ pub fn read(
             .map(|command| recipe(test, command, &generators));
         let recipe = match recipe {
             Some(Ok(recipe)) => Some(recipe),
-            // What is there need not be made.
+            // An input that exists needs no generator.
             _ if input.is_file() => None,
             Some(Err(error)) => return Err(error),
             None => {
@@ -109,11 +109,11 @@ fn recipe(test: Element, command: &str, generators: &[Element]) -> Result<InputR
     let mut arguments =
         GeneratorCommand::split(command).map_err(|error| test.origin().locate(error))?;
     let name = arguments.remove(0);
-    let is_it = |source: &&Element| {
+    let is_generator = |source: &&Element| {
         let path = PathBuf::from(source.attribute("path").unwrap_or_default());
         path.file_stem().is_some_and(|stem| *stem == *name)
     };
-    let source = generators.iter().find(is_it).ok_or_else(|| {
+    let source = generators.iter().find(is_generator).ok_or_else(|| {
         test.error(
             format!("there is no generator `{}`", text::inline(&name)),
             "download the package again",

@@ -19,7 +19,7 @@ pub struct Element<'a> {
     node: Node<'a, 'a>,
 }
 
-/// A DTD is refused, and with it every entity that could expand or name a file.
+/// Parses `problem.xml`. A DTD is refused, so that no entity can expand or name a file.
 pub fn parse(file: &TextFile) -> Result<Document<'_>> {
     require_shallow(file)?;
     let options = ParsingOptions {
@@ -47,7 +47,7 @@ pub fn parse(file: &TextFile) -> Result<Document<'_>> {
     })
 }
 
-/// The parser goes down by recursion.
+/// Refuses deep nesting, which would overflow the stack of the recursive parser.
 fn require_shallow(file: &TextFile) -> Result<()> {
     const NOT_ELEMENTS: [(&str, &str); 3] = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];
     let text = file.text();
@@ -107,7 +107,7 @@ impl<'a> Element<'a> {
         self.origin().error(message).help(help)
     }
 
-    /// Those at a path like `assets/solutions/solution`.
+    /// The elements at a path like `assets/solutions/solution`.
     pub fn all(self, path: &str) -> Vec<Self> {
         path.split('/').fold(vec![self], |found, name| {
             let children = found.iter().flat_map(|element| element.node.children());
@@ -122,7 +122,7 @@ impl<'a> Element<'a> {
         self.all(path).first().copied()
     }
 
-    pub fn needed(self, path: &str) -> Result<Self> {
+    pub fn required(self, path: &str) -> Result<Self> {
         self.first(path).ok_or_else(|| {
             self.error(
                 format!("`{path}` is missing here"),
@@ -131,7 +131,7 @@ impl<'a> Element<'a> {
         })
     }
 
-    /// An empty one is as good as none.
+    /// An attribute's value. An empty attribute counts as missing.
     pub fn attribute(self, name: &str) -> Option<&'a str> {
         self.node.attribute(name).filter(|value| !value.is_empty())
     }
@@ -140,7 +140,7 @@ impl<'a> Element<'a> {
         self.node.text().unwrap_or_default().trim()
     }
 
-    /// Some text of its own, as a number that is not negative.
+    /// Parses text from this element as a number that is not negative.
     pub fn number(self, text: &str) -> Result<f64> {
         let number = text
             .parse()
@@ -154,7 +154,7 @@ impl<'a> Element<'a> {
         })
     }
 
-    /// A path that it gives, which need not exist but must stay in the package.
+    /// Resolves a path from this element. The path need not exist, but must stay in the package.
     pub fn path(self, name: &str) -> Result<PathBuf> {
         let relative = PathBuf::from(name.replace('\\', "/"));
         if name.is_empty()
@@ -173,7 +173,7 @@ impl<'a> Element<'a> {
         Ok(path)
     }
 
-    /// The file that its `path` names.
+    /// The file that the `path` attribute names, which must exist.
     pub fn file(self) -> Result<PathBuf> {
         let path = self.path(self.attribute("path").unwrap_or_default())?;
         if path.is_file() {

@@ -1,4 +1,4 @@
-//! `--assign UPLOAD=STUDENT`: the teacher's word on whose an upload is.
+//! `--assign UPLOAD=STUDENT`, with which the teacher says whose an upload is.
 
 use std::collections::HashMap;
 
@@ -23,12 +23,12 @@ fn spellings(entry: &RosterEntry) -> impl Iterator<Item = String> {
 impl References {
     pub fn new(roster: &[RosterEntry]) -> Self {
         let mut students = HashMap::<_, StudentSet>::new();
-        for (place, entry) in roster.iter().enumerate() {
+        for (index, entry) in roster.iter().enumerate() {
             for spelling in spellings(entry) {
                 students
                     .entry(spelling.to_lowercase())
                     .or_default()
-                    .insert(place);
+                    .insert(index);
             }
         }
         Self(students)
@@ -65,12 +65,12 @@ impl References {
         options: &[String],
         uploads: &[StudentUpload],
     ) -> Result<HashMap<usize, StudentSet>> {
-        let mut places = HashMap::<_, Vec<_>>::new();
-        for (place, upload) in uploads.iter().enumerate() {
-            places
+        let mut indices = HashMap::<_, Vec<_>>::new();
+        for (index, upload) in uploads.iter().enumerate() {
+            indices
                 .entry(text::inline(upload.key()))
                 .or_default()
-                .push(place);
+                .push(index);
         }
         let mut assigned = HashMap::<_, StudentSet>::new();
         for option in options {
@@ -78,10 +78,10 @@ impl References {
             // A file's name may hold `=` too.
             let mut splits = option.rmatch_indices('=');
             let split =
-                splits.find_map(|(at, _)| Some((places.get(&option[..at])?, &option[at + 1..])));
+                splits.find_map(|(at, _)| Some((indices.get(&option[..at])?, &option[at + 1..])));
             let Some((found, reference)) = split else {
                 let name = option.rsplit_once('=').map_or(&*option, |(name, _)| name);
-                let help = match text::nearest(name, places.keys().map(String::as_str)) {
+                let help = match text::nearest(name, indices.keys().map(String::as_str)) {
                     Some(nearest) => format!("write it as '{nearest}=ID'"),
                     None => {
                         "write UPLOAD=STUDENT, as in the notes of a run without --assign".into()
@@ -92,8 +92,8 @@ impl References {
             };
             let student = (!reference.is_empty()).then(|| self.student(reference));
             let student = student.transpose()?;
-            for &place in found {
-                assigned.entry(place).or_default().extend(student);
+            for &index in found {
+                assigned.entry(index).or_default().extend(student);
             }
         }
         Ok(assigned)

@@ -8,7 +8,8 @@ use crate::commands::grade::import::upload::StudentUpload;
 use crate::commands::grade::import::words::{is_number, joined, words};
 use crate::support::text;
 
-/// So many students must differ in their ids to show that a roster has a numbering of its own.
+/// At least this many students must differ in their ids to show that a roster has its own
+/// numbering.
 const MIN_DISAGREEMENTS: usize = 3;
 
 pub struct Exports<'a> {
@@ -23,7 +24,10 @@ impl<'a> Exports<'a> {
     pub fn new(uploads: &[StudentUpload], roster: &'a RosterIndex<'a>) -> Self {
         let from = |site: CourseSite| {
             uploads.iter().filter_map(move |upload| {
-                let (_, id) = upload.export.as_ref().filter(|(own, _)| *own == site)?;
+                let (_, id) = upload
+                    .export
+                    .as_ref()
+                    .filter(|(upload_site, _)| *upload_site == site)?;
                 Some((&upload.owner, id))
             })
         };
@@ -35,11 +39,13 @@ impl<'a> Exports<'a> {
             let ids = || {
                 students
                     .iter()
-                    .flat_map(|&own| &roster.entries[own].student.ids)
+                    .flat_map(|&student| &roster.entries[student].student.ids)
             };
             named += usize::from(!students.is_empty());
-            agreeing += usize::from(ids().any(|own| own == id));
-            alike += usize::from(ids().any(|own| is_number(own) && own.len() == id.len()));
+            agreeing += usize::from(ids().any(|roster_id| roster_id == id));
+            alike += usize::from(
+                ids().any(|roster_id| is_number(roster_id) && roster_id.len() == id.len()),
+            );
         }
         Self {
             roster,
@@ -56,11 +62,14 @@ impl<'a> Exports<'a> {
         let entry = &self.roster.entries[student];
         let ids = &entry.student.ids;
         match (site, &entry.canvas_id) {
-            (CourseSite::Moodle, _) => entry.participant.as_ref().map(|own| own.number == id),
-            (CourseSite::Canvas, Some(own)) => Some(own == id),
+            (CourseSite::Moodle, _) => entry
+                .participant
+                .as_ref()
+                .map(|participant| participant.number == id),
+            (CourseSite::Canvas, Some(canvas_id)) => Some(canvas_id == id),
             (CourseSite::Canvas, None) => (self.has_canvas_ids
-                && ids.iter().any(|own| is_number(own)))
-            .then(|| ids.iter().any(|own| own == id)),
+                && ids.iter().any(|roster_id| is_number(roster_id)))
+            .then(|| ids.iter().any(|roster_id| roster_id == id)),
         }
     }
 
@@ -76,7 +85,7 @@ impl<'a> Exports<'a> {
         }
     }
 
-    /// `representative` is the member whose id Canvas put in the name.
+    /// Credits a group's upload. `representative` is the member whose id Canvas put in the name.
     fn find_group(&self, name: &str, members: &StudentSet, representative: Option<usize>) -> Match {
         let group_of = |student: usize| {
             let mut groups = self.roster.entries[student].groups.iter();
@@ -84,8 +93,11 @@ impl<'a> Exports<'a> {
         };
         let doubt = |why: &str, more: StudentSet| Err(Doubt::new(why, members | &more));
         // `Team 1-1` and `Team 11` are one name once a site has dropped the signs.
-        let groups: Vec<_> = members.iter().filter_map(|&own| group_of(own)).collect();
-        let is_same = |a: &str, b: &str| retyped(a) == retyped(b);
+        let groups: Vec<_> = members
+            .iter()
+            .filter_map(|&member| group_of(member))
+            .collect();
+        let is_same = |a: &str, b: &str| loose_spelling(a) == loose_spelling(b);
         let group = match representative {
             Some(student) => match group_of(student) {
                 Some(group) => group,
@@ -102,10 +114,11 @@ impl<'a> Exports<'a> {
                     self.roster.called(name),
                 );
             }
-            None if groups.iter().all(|own| is_same(own, groups[0])) => groups[0],
+            None if groups.iter().all(|group| is_same(group, groups[0])) => groups[0],
             None => return doubt("its name fits more than one group", StudentSet::new()),
         };
-        let is_member = |&student: &usize| group_of(student).is_some_and(|own| is_same(own, group));
+        let is_member =
+            |&student: &usize| group_of(student).is_some_and(|candidate| is_same(candidate, group));
         Ok(Credit {
             students: members.iter().copied().filter(is_member).collect(),
             group: Some(group.clone()),
@@ -121,7 +134,7 @@ impl<'a> Exports<'a> {
         let is_blind = entry
             .participant
             .as_ref()
-            .is_some_and(|own| own.title == letters);
+            .is_some_and(|participant| participant.title == letters);
         if is_blind || !is_named(entry) {
             return is_blind || site == CourseSite::Canvas || self.are_all_participants;
         }
@@ -154,17 +167,17 @@ impl<'a> Exports<'a> {
     }
 
     fn find_by_name(&self, name: &str, site: CourseSite, id: &str) -> Match {
-        let reading = self.roster.read(name);
-        let mentions = Vec::from_iter(&reading.mentions);
+        let parsed = self.roster.read(name);
+        let mentions = Vec::from_iter(&parsed.mentions);
         let mut holders = self.roster.called(name);
-        holders.retain(|&own| self.has_id(own, site, id) == Some(true));
+        holders.retain(|&student| self.has_id(student, site, id) == Some(true));
         if let [student] = Vec::from_iter(holders)[..] {
             return Ok(Credit::by_id(student));
         }
-        let student = only_student(&mentions, &reading, self.roster)?;
+        let student = only_student(&mentions, &parsed, self.roster)?;
         // The site wrote this name, so every word of it is a person's or a group's.
-        let has = |kind| mentions.iter().any(|own| own.kind == kind);
-        let is_whole = reading.words_outside(&mentions).is_empty() && has(MentionKind::Name);
+        let has = |kind| mentions.iter().any(|mention| mention.kind == kind);
+        let is_whole = parsed.words_outside(&mentions).is_empty() && has(MentionKind::Name);
         let is_sure = has(MentionKind::LongNumber)
             && (has(MentionKind::Name) || !is_named(&self.roster.entries[student]));
         if !is_whole && !is_sure {
@@ -185,7 +198,7 @@ impl<'a> Exports<'a> {
     }
 }
 
-/// A group's name as people retype it: in any case, with any spaces.
-fn retyped(name: &str) -> String {
+/// A group's name without case or spaces, which people change when they retype it.
+fn loose_spelling(name: &str) -> String {
     name.to_lowercase().split_whitespace().collect()
 }

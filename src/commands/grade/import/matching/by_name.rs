@@ -1,4 +1,5 @@
-//! Credits a file or a folder by its name: it needs an id or a whole name, and no word against it.
+//! Credits a file or a folder by its name. The name must hold an id or a whole name from the
+//! roster, and no word that suggests somebody else.
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,7 +21,7 @@ const WORK_WORDS: &str = "hw homework assignment assign lab exercise ex task pro
     수정 수정본 복사본 보고서 코드 소스 주차 번 차 분반 백준";
 /// The longest run of letters that is taken for a tag when a number follows it, as in `cs101`.
 const MAX_TAG_LEN: usize = 4;
-/// Beside so many students' names, a word is the class's and not a person's.
+/// A word that appears beside this many students' names belongs to the class, not to a person.
 const MIN_SHARERS: usize = 3;
 
 /// The words that uploads have besides a student's name or long id, such as the course's name.
@@ -32,20 +33,23 @@ pub struct SharedWords {
 }
 
 impl SharedWords {
-    pub fn add(&mut self, reading: &ParsedName) {
+    pub fn add(&mut self, parsed: &ParsedName) {
         self.uploads += 1;
-        let mut mentions = Vec::from_iter(&reading.mentions);
+        let mut mentions = Vec::from_iter(&parsed.mentions);
         if mentions
             .iter()
-            .any(|own| own.kind != MentionKind::ShortNumber)
+            .any(|mention| mention.kind != MentionKind::ShortNumber)
         {
-            mentions.retain(|own| own.kind != MentionKind::ShortNumber);
+            mentions.retain(|mention| mention.kind != MentionKind::ShortNumber);
         }
-        let Some(&student) = mentions.first().and_then(|own| own.students.first()) else {
+        let Some(&student) = mentions
+            .first()
+            .and_then(|mention| mention.students.first())
+        else {
             return;
         };
-        for place in reading.words_outside(&mentions) {
-            let word = reading.words[place].text.clone();
+        for index in parsed.words_outside(&mentions) {
+            let word = parsed.words[index].text.clone();
             self.beside.entry(word).or_default().insert(student);
         }
     }
@@ -66,28 +70,28 @@ impl SharedWords {
     }
 }
 
-pub fn find(reading: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> Match {
-    let first_word = |own: &Mention| reading.words[own.span.start].text.as_str();
-    let is_course_number = |own: &Mention| {
-        own.kind == MentionKind::ShortNumber
-            && reading.words.len() > 1
-            && shared.is_shared(first_word(own), roster)
+pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> Match {
+    let first_word = |mention: &Mention| parsed.words[mention.span.start].text.as_str();
+    let is_course_number = |mention: &Mention| {
+        mention.kind == MentionKind::ShortNumber
+            && parsed.words.len() > 1
+            && shared.is_shared(first_word(mention), roster)
     };
-    let mut mentions = Vec::from_iter(&reading.mentions);
-    mentions.retain(|own| !is_course_number(own));
-    let student = only_student(&mentions, reading, roster)?;
-    let detail = Evidence {
-        reading,
+    let mut mentions = Vec::from_iter(&parsed.mentions);
+    mentions.retain(|mention| !is_course_number(mention));
+    let student = only_student(&mentions, parsed, roster)?;
+    let evidence = Evidence {
+        parsed,
         mentions: &mentions,
         entry: &roster.entries[student],
     };
-    let contradicts = |&place: &usize| {
-        let word = &reading.words[place].text;
-        !shared.is_shared(word, roster) && detail.is_contradicted_by(place, roster)
+    let contradicts = |&index: &usize| {
+        let word = &parsed.words[index].text;
+        !shared.is_shared(word, roster) && evidence.is_contradicted_by(index, roster)
     };
-    let others = reading.words_outside(&mentions);
-    if let Some(place) = others.iter().copied().find(contradicts) {
-        let word = &reading.words[place].text;
+    let others = parsed.words_outside(&mentions);
+    if let Some(index) = others.iter().copied().find(contradicts) {
+        let word = &parsed.words[index].text;
         let mut candidates = StudentSet::from([student]);
         candidates.extend(
             roster
@@ -113,10 +117,12 @@ pub fn find(reading: &ParsedName, roster: &RosterIndex, shared: &SharedWords) ->
         );
         return Err(Doubt::new(why, [student]));
     }
-    let numbers = others.iter().map(|&place| &reading.words[place].text);
+    let numbers = others.iter().map(|&index| &parsed.words[index].text);
     let mut numbers = numbers.filter(|word| is_number(word) && word.len() > LONG_NUMBER_LEN);
     Ok(Credit {
-        is_by_id: mentions.iter().any(|own| own.kind != MentionKind::Name),
+        is_by_id: mentions
+            .iter()
+            .any(|mention| mention.kind != MentionKind::Name),
         unlisted_id: numbers
             .find(|word| !shared.is_shared(word, roster))
             .cloned(),
@@ -127,19 +133,24 @@ pub fn find(reading: &ParsedName, roster: &RosterIndex, shared: &SharedWords) ->
 /// The one student whom all the mentions can mean.
 pub fn only_student(
     mentions: &[&Mention],
-    reading: &ParsedName,
+    parsed: &ParsedName,
     roster: &RosterIndex,
 ) -> Result<usize, Doubt> {
     let Some((first, rest)) = mentions.split_first() else {
         let why = "its name has no id or whole name from the roster";
-        return Err(Doubt::new(why, nearest_students(reading, roster)));
+        return Err(Doubt::new(why, nearest_students(parsed, roster)));
     };
-    let is_in_all = |student: &usize| rest.iter().all(|own| own.students.contains(student));
+    let is_in_all = |student: &usize| {
+        rest.iter()
+            .all(|mention| mention.students.contains(student))
+    };
     let common: Vec<_> = first.students.iter().copied().filter(is_in_all).collect();
     match common[..] {
         [student] => Ok(student),
         [] => {
-            let all = mentions.iter().flat_map(|own| own.students.iter().copied());
+            let all = mentions
+                .iter()
+                .flat_map(|mention| mention.students.iter().copied());
             Err(Doubt::new("its name points to different students", all))
         }
         _ => Err(Doubt::new("its name fits more than one student", common)),
@@ -147,28 +158,28 @@ pub fn only_student(
 }
 
 /// The students who share the most words with a name.
-fn nearest_students(reading: &ParsedName, roster: &RosterIndex) -> StudentSet {
+fn nearest_students(parsed: &ParsedName, roster: &RosterIndex) -> StudentSet {
     let mut shared = HashMap::<usize, usize>::new();
-    for word in reading.words.iter().filter(|word| word.text.len() > 1) {
+    for word in parsed.words.iter().filter(|word| word.text.len() > 1) {
         for &student in roster.with_name_word(&word.text).into_iter().flatten() {
             *shared.entry(student).or_default() += 1;
         }
     }
-    let most = shared.values().copied().max();
-    shared.retain(|_, count| Some(*count) == most);
+    let max_count = shared.values().copied().max();
+    shared.retain(|_, count| Some(*count) == max_count);
     shared.into_keys().collect()
 }
 
 /// What in a name points to one student.
 struct Evidence<'a> {
-    reading: &'a ParsedName,
+    parsed: &'a ParsedName,
     mentions: &'a [&'a Mention],
     entry: &'a RosterEntry,
 }
 
 impl Evidence<'_> {
     fn has(&self, kind: MentionKind) -> bool {
-        self.mentions.iter().any(|own| own.kind == kind)
+        self.mentions.iter().any(|mention| mention.kind == kind)
     }
 
     fn id_words(&self) -> impl Iterator<Item = String> {
@@ -177,21 +188,25 @@ impl Evidence<'_> {
         ids.flat_map(|id| words(local_part(id)))
     }
 
-    /// Whether the word at `place`, which is in no mention, could be another person's name or id.
-    fn is_contradicted_by(&self, place: usize, roster: &RosterIndex) -> bool {
-        let word = self.reading.words[place].text.as_str();
+    /// Whether the word at `index`, which is in no mention, could be another person's name or id.
+    fn is_contradicted_by(&self, index: usize, roster: &RosterIndex) -> bool {
+        let word = self.parsed.words[index].text.as_str();
         let name = &self.entry.student.name;
-        let is_own = |own: String| own.trim_start_matches('0') == word.trim_start_matches('0');
+        let is_same_word =
+            |known: String| known.trim_start_matches('0') == word.trim_start_matches('0');
         let has_number = self.has(MentionKind::LongNumber) || self.has(MentionKind::ShortNumber);
         if self.has(MentionKind::Name) && has_number
-            || words(name).into_iter().chain(self.id_words()).any(is_own)
+            || words(name)
+                .into_iter()
+                .chain(self.id_words())
+                .any(is_same_word)
         {
             return false;
         }
         if is_number(word) {
-            return self.could_be_an_id(place);
+            return self.could_be_an_id(index);
         }
-        let next = self.reading.words.get(place + 1);
+        let next = self.parsed.words.get(index + 1);
         let is_numbered = next.is_some_and(|next| next.is_attached && is_number(&next.text));
         if roster.with_name_word(word).is_some() {
             return !is_numbered || word.len() > 2;
@@ -199,23 +214,25 @@ impl Evidence<'_> {
         let is_about_the_work = is_numbered && word.len() <= MAX_TAG_LEN
             || WORK_WORDS.split_whitespace().any(|known| known == word);
         // The roster cannot dispute a name if it has none, or has it in another script.
-        let may_be_own_name = if is_named(self.entry) {
+        let may_be_students_name = if is_named(self.entry) {
             self.has(MentionKind::LongNumber)
                 && word.is_ascii()
-                && !words(name).iter().any(|own| own.is_ascii())
+                && !words(name).iter().any(|part| part.is_ascii())
         } else {
             self.has(MentionKind::LongNumber) || has_number && self.mentions[0].span.start == 0
         };
-        !is_about_the_work && !may_be_own_name
+        !is_about_the_work && !may_be_students_name
     }
 
-    fn could_be_an_id(&self, place: usize) -> bool {
-        let word = &self.reading.words[place];
+    fn could_be_an_id(&self, index: usize) -> bool {
+        let word = &self.parsed.words[index];
         let len = word.text.len();
-        let follows_mention = self.mentions.iter().any(|own| own.span.end == place);
+        let follows_mention = self
+            .mentions
+            .iter()
+            .any(|mention| mention.span.end == index);
         let is_in_tag = word.is_attached && !follows_mention && len < LONG_NUMBER_LEN;
-        let is_like =
-            |own: String| len == own.len() || len >= LONG_NUMBER_LEN && len + 1 >= own.len();
-        len > 1 && !is_in_tag && self.id_words().filter(|own| is_number(own)).any(is_like)
+        let is_like = |id: String| len == id.len() || len >= LONG_NUMBER_LEN && len + 1 >= id.len();
+        len > 1 && !is_in_tag && self.id_words().filter(|id| is_number(id)).any(is_like)
     }
 }

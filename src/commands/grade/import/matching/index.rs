@@ -14,12 +14,12 @@ const MIN_ID_LEN: usize = 3;
 /// A number this long is unlikely to be in a name by chance.
 pub const LONG_NUMBER_LEN: usize = 5;
 
-/// Places in the roster.
+/// A set of students, as indices into the roster.
 pub type StudentSet = BTreeSet<usize>;
 
 pub struct RosterIndex<'a> {
     pub entries: &'a [RosterEntry],
-    /// Each student under their name in each order, with where its words end.
+    /// The students by name, in each order of its words, with the offsets at which the words end.
     names: HashMap<String, Vec<(usize, BTreeSet<usize>)>>,
     ids: HashMap<String, StudentSet>,
     name_words: HashMap<String, StudentSet>,
@@ -31,7 +31,7 @@ pub struct RosterIndex<'a> {
 /// Neighbouring words that spell a whole name or an id.
 pub struct Mention {
     pub span: Range<usize>,
-    /// Whom it could mean.
+    /// The students whom the words could mean.
     pub students: StudentSet,
     pub kind: MentionKind,
 }
@@ -53,8 +53,8 @@ pub struct ParsedName {
     pub problem_spans: Vec<Range<usize>>,
 }
 
-/// The words run together, and where each ends. Two numbers stay apart, and a lone number loses its
-/// leading zeros, as it does in a spreadsheet.
+/// Joins words into a key, and returns the offset at which each ends. Two numbers stay apart, and a
+/// lone number loses its leading zeros, as it does in a spreadsheet.
 fn spell<'w>(words: impl IntoIterator<Item = &'w String>) -> (String, BTreeSet<usize>) {
     let mut key = String::new();
     let mut ends = BTreeSet::new();
@@ -95,7 +95,7 @@ impl<'a> RosterIndex<'a> {
         entries: &'a [RosterEntry],
         problem_names: impl Iterator<Item = &'p String>,
     ) -> Self {
-        let mut index = Self {
+        let mut roster = Self {
             entries,
             names: HashMap::new(),
             ids: HashMap::new(),
@@ -106,13 +106,13 @@ impl<'a> RosterIndex<'a> {
                 .map(|name| spell(&words::words(name)).0)
                 .collect(),
         };
-        for (place, entry) in entries.iter().enumerate() {
-            index.add(place, entry);
+        for (index, entry) in entries.iter().enumerate() {
+            roster.add(index, entry);
         }
-        index
+        roster
     }
 
-    fn add(&mut self, place: usize, entry: &RosterEntry) {
+    fn add(&mut self, index: usize, entry: &RosterEntry) {
         let mut ids = Vec::from_iter(&entry.student.ids);
         if is_named(entry) {
             let mut parts = words::words(&entry.student.name);
@@ -120,12 +120,12 @@ impl<'a> RosterIndex<'a> {
                 self.name_words
                     .entry(word.clone())
                     .or_default()
-                    .insert(place);
+                    .insert(index);
             }
             // The family name may come first or last.
             for _ in 0..parts.len().min(MAX_WORDS) {
                 let (key, ends) = spell(&parts);
-                self.names.entry(key).or_default().push((place, ends));
+                self.names.entry(key).or_default().push((index, ends));
                 parts.rotate_left(1);
             }
         } else {
@@ -134,19 +134,19 @@ impl<'a> RosterIndex<'a> {
         for id in ids {
             let id = local_part(id);
             for key in [spell(&words::words(id)).0, spell([&joined(id)]).0] {
-                self.ids.entry(key).or_default().insert(place);
+                self.ids.entry(key).or_default().insert(index);
             }
         }
         let canvas = entry.canvas_id.clone().map(|id| (CourseSite::Canvas, id));
         let moodle = entry
             .participant
             .as_ref()
-            .map(|own| (CourseSite::Moodle, own.number.clone()));
+            .map(|participant| (CourseSite::Moodle, participant.number.clone()));
         for id in canvas.into_iter().chain(moodle) {
-            self.site_ids.insert(id, place);
+            self.site_ids.insert(id, index);
         }
         for group in &entry.groups {
-            self.groups.entry(joined(group)).or_default().insert(place);
+            self.groups.entry(joined(group)).or_default().insert(index);
         }
     }
 
@@ -179,11 +179,13 @@ impl<'a> RosterIndex<'a> {
     fn spelled_by(&self, words: &[Word]) -> StudentSet {
         let (key, ends) = spell(words.iter().map(|word| &word.text));
         // `annabel` and `ann_a_bel` can be Ann Abel. `anna_bel` is somebody else.
-        let fits = |own: &BTreeSet<usize>| own.is_subset(&ends) || own.is_superset(&ends);
+        let fits = |name_ends: &BTreeSet<usize>| {
+            name_ends.is_subset(&ends) || name_ends.is_superset(&ends)
+        };
         let known = self.names.get(&key).into_iter().flatten();
         known
-            .filter(|(_, own)| fits(own))
-            .map(|(place, _)| *place)
+            .filter(|(_, name_ends)| fits(name_ends))
+            .map(|(index, _)| *index)
             .collect()
     }
 
@@ -191,8 +193,8 @@ impl<'a> RosterIndex<'a> {
     pub fn named_in(&self, name: &str, with_short_ids: bool) -> StudentSet {
         let mentions = self.read(name).mentions.into_iter();
         mentions
-            .filter(|own| with_short_ids || own.kind != MentionKind::ShortNumber)
-            .flat_map(|own| own.students)
+            .filter(|mention| with_short_ids || mention.kind != MentionKind::ShortNumber)
+            .flat_map(|mention| mention.students)
             .collect()
     }
 
@@ -232,11 +234,11 @@ impl<'a> RosterIndex<'a> {
 
     fn id_mention(&self, words: &[Word], span: Range<usize>, key: &str) -> Option<Mention> {
         let mut students = self.ids.get(key)?.clone();
-        let own = &words[span.clone()];
-        let len: usize = own.iter().map(|word| word.text.len()).sum();
+        let span_words = &words[span.clone()];
+        let len: usize = span_words.iter().map(|word| word.text.len()).sum();
         let is_long = |word: &Word| is_number(&word.text) && word.text.len() >= LONG_NUMBER_LEN;
-        let are_digits = own.iter().all(|word| is_number(&word.text));
-        let kind = if own.iter().any(is_long) || are_digits && len >= LONG_NUMBER_LEN {
+        let are_digits = span_words.iter().all(|word| is_number(&word.text));
+        let kind = if span_words.iter().any(is_long) || are_digits && len >= LONG_NUMBER_LEN {
             MentionKind::LongNumber
         } else if are_digits {
             MentionKind::ShortNumber
@@ -245,7 +247,7 @@ impl<'a> RosterIndex<'a> {
         };
         // The 101 of `cs101` is no id, and `alpha2` is not the login `alpha`.
         let stands_alone =
-            !own[0].is_attached && words.get(span.end).is_none_or(|next| !next.is_attached);
+            !span_words[0].is_attached && words.get(span.end).is_none_or(|next| !next.is_attached);
         let counts = kind == MentionKind::LongNumber
             || stands_alone && (len >= MIN_ID_LEN || span.len() == words.len());
         // One student's login may be another's family name.
@@ -271,12 +273,12 @@ fn without_copy_number(name: &str) -> &str {
 
 /// Drops each mention that is a part of a longer one, or of one of `others`.
 fn keep_longest(mentions: &mut Vec<Mention>, others: &[Range<usize>]) {
-    let spans = mentions.iter().map(|own| own.span.clone());
+    let spans = mentions.iter().map(|mention| mention.span.clone());
     let spans: Vec<_> = spans.chain(others.iter().cloned()).collect();
-    mentions.retain(|own| {
+    mentions.retain(|mention| {
         !spans
             .iter()
-            .any(|span| *span != own.span && covers(span, &own.span))
+            .any(|span| *span != mention.span && covers(span, &mention.span))
     });
 }
 
@@ -284,10 +286,10 @@ fn keep_longest(mentions: &mut Vec<Mention>, others: &[Range<usize>]) {
 /// holder to those whom the name could mean.
 fn combine(mut mentions: Vec<Mention>, ids: Vec<Mention>) -> Vec<Mention> {
     for id in ids {
-        let overlaps = |own: &&mut Mention| {
-            own.kind == MentionKind::Name
-                && own.span.start < id.span.end
-                && id.span.start < own.span.end
+        let overlaps = |mention: &&mut Mention| {
+            mention.kind == MentionKind::Name
+                && mention.span.start < id.span.end
+                && id.span.start < mention.span.end
         };
         match mentions.iter_mut().find(overlaps) {
             Some(name) if covers(&id.span, &name.span) => {
@@ -302,15 +304,15 @@ fn combine(mut mentions: Vec<Mention>, ids: Vec<Mention>) -> Vec<Mention> {
 }
 
 impl ParsedName {
-    /// The places of the words that are no part of a problem's name or of these mentions.
+    /// The indices of the words that are not part of a problem's name or of these mentions.
     pub fn words_outside(&self, mentions: &[&Mention]) -> Vec<usize> {
         let spans = || {
             mentions
                 .iter()
-                .map(|own| &own.span)
+                .map(|mention| &mention.span)
                 .chain(&self.problem_spans)
         };
-        let is_outside = |place: &usize| !spans().any(|span| span.contains(place));
+        let is_outside = |index: &usize| !spans().any(|span| span.contains(index));
         (0..self.words.len()).filter(is_outside).collect()
     }
 }

@@ -1,4 +1,5 @@
-//! Decides which students of the roster each upload is from. One in doubt is credited to nobody.
+//! Decides which students of the roster each upload is from. An upload in doubt is credited to
+//! nobody.
 
 mod assignments;
 mod by_export;
@@ -23,12 +24,13 @@ pub struct Credit {
     /// One student, or the members of a group.
     pub students: StudentSet,
     pub group: Option<String>,
-    /// Whether an id on the roster bears it out, so that it cannot be a namesake's.
+    /// Whether an id on the roster confirms the credit, so that the upload cannot be a namesake's.
     is_by_id: bool,
-    /// A long number in its name, where the roster has no id to compare it with.
+    /// A long number in the upload's name, where the roster has no id to compare it with.
     unlisted_id: Option<String>,
 }
 
+/// Why an upload is credited to nobody, and whose it might be.
 pub struct Doubt {
     pub why: String,
     pub candidates: StudentSet,
@@ -64,28 +66,31 @@ pub fn is_students(name: &str, roster: &RosterIndex) -> bool {
     by_name::find(&roster.read(name), roster, &SharedWords::default()).is_ok()
 }
 
-/// One match for each upload. `assigned` is what the teacher has settled.
+/// Matches each upload to students. `assigned` holds what the teacher decided with `--assign`.
 pub fn match_all(
     uploads: &[StudentUpload],
     roster: &RosterIndex,
     assigned: HashMap<usize, StudentSet>,
 ) -> Vec<Match> {
-    let readings: Vec<_> = uploads.iter().map(|own| roster.read(&own.owner)).collect();
+    let parsed_names: Vec<_> = uploads
+        .iter()
+        .map(|upload| roster.read(&upload.owner))
+        .collect();
     let mut shared = SharedWords::default();
-    for (upload, reading) in uploads.iter().zip(&readings) {
+    for (upload, parsed) in uploads.iter().zip(&parsed_names) {
         if upload.export.is_none() {
-            shared.add(reading);
+            shared.add(parsed);
         }
     }
     let exports = Exports::new(uploads, roster);
-    let find = |(upload, reading): (&StudentUpload, _)| {
+    let find = |(upload, parsed): (&StudentUpload, _)| {
         let credit = match &upload.export {
             Some((site, id)) => exports.find(&upload.owner, *site, id)?,
-            None => by_name::find(reading, roster, &shared)?,
+            None => by_name::find(parsed, roster, &shared)?,
         };
         guessed_names::confirm(upload, credit, roster)
     };
-    let mut matches: Vec<_> = uploads.iter().zip(&readings).map(find).collect();
+    let mut matches: Vec<_> = uploads.iter().zip(&parsed_names).map(find).collect();
     withdraw_namesakes(uploads, &mut matches);
     for (upload, found) in uploads.iter().zip(&mut matches) {
         if let Err(doubt) = found
@@ -97,8 +102,8 @@ pub fn match_all(
                 .extend(inner.flat_map(|name| roster.named_in(name, false)));
         }
     }
-    for (place, students) in assigned {
-        matches[place] = if students.is_empty() {
+    for (index, students) in assigned {
+        matches[index] = if students.is_empty() {
             Err(Doubt::new("--assign says so", []))
         } else {
             Ok(Credit {
@@ -110,8 +115,8 @@ pub fn match_all(
     matches
 }
 
-/// Uploads with one name and different ids or sections may be from two people, of whom the roster
-/// lists one. Only those that an id bears out keep their credit.
+/// Withdraws the credit from uploads with one name but different ids or sections, unless an id
+/// confirms it. They may be from two people, of whom the roster lists only one.
 fn withdraw_namesakes(uploads: &[StudentUpload], matches: &mut [Match]) {
     #[derive(Default)]
     struct Claims<'a> {
@@ -123,16 +128,17 @@ fn withdraw_namesakes(uploads: &[StudentUpload], matches: &mut [Match]) {
     for (upload, found) in uploads.iter().zip(&*matches) {
         let Ok(credit) = found else { continue };
         for &student in &credit.students {
-            let own = claims.entry(student).or_default();
-            own.site_ids.extend(upload.site_id());
-            own.unlisted_ids.extend(credit.unlisted_id.clone());
-            own.sections
+            let claim = claims.entry(student).or_default();
+            claim.site_ids.extend(upload.site_id());
+            claim.unlisted_ids.extend(credit.unlisted_id.clone());
+            claim
+                .sections
                 .extend(upload.export.is_none().then_some(upload.section.as_str()));
         }
     }
     let is_contested = |student: &usize| {
-        let own = &claims[student];
-        own.site_ids.len() > 1 || own.unlisted_ids.len() > 1 || own.sections.len() > 1
+        let claim = &claims[student];
+        claim.site_ids.len() > 1 || claim.unlisted_ids.len() > 1 || claim.sections.len() > 1
     };
     for found in matches {
         if let Ok(credit) = found

@@ -45,7 +45,7 @@ pub struct Columns {
     /// The column of Moodle's `Participant 123`.
     participant: Option<usize>,
     pub width: usize,
-    /// The place of the first student among the records. 0 if there is no heading.
+    /// The index of the first student among the records. 0 if there is no heading.
     pub first_row: usize,
 }
 
@@ -55,16 +55,16 @@ impl Columns {
         (self.names.len() + self.ids.len(), self.width)
     }
 
-    /// `top` is the start of the file.
+    /// Finds the columns from a heading among `top`, the first rows of the file.
     pub fn by_heading(top: &[CsvRecord]) -> Option<Self> {
         let rows = 0..top.len().min(MAX_HEADING_ROW);
-        rows.filter_map(|place| Self::under(top, place))
+        rows.filter_map(|index| Self::under(top, index))
             .min_by_key(|columns| Reverse(columns.fit().0))
     }
 
-    /// The columns, if the row at `place` is a heading.
-    fn under(top: &[CsvRecord], place: usize) -> Option<Self> {
-        let row = &top[place].cells;
+    /// The columns, if the row at `index` is a heading.
+    fn under(top: &[CsvRecord], index: usize) -> Option<Self> {
+        let row = &top[index].cells;
         let headings: Vec<_> = row.iter().map(|cell| joined(cell)).collect();
         let find = |known: &str| -> Vec<_> {
             let position = |word| headings.iter().position(|heading| heading == word);
@@ -86,9 +86,9 @@ impl Columns {
             canvas_id: first_of("canvasuserid").or(first_of("id").filter(|_| is_gradebook)),
             participant: None,
             width: row.len(),
-            first_row: place + 1,
+            first_row: index + 1,
         };
-        let below = &top[place + 1..];
+        let below = &top[index + 1..];
         let is_participants = |&column: &usize| {
             participant(&row[column]).is_none() && columns.has_participants(column, below)
         };
@@ -96,7 +96,7 @@ impl Columns {
             columns.read_as_worksheet(column, &headings, below);
         }
         // In a plain list of names, "Sid" is no heading.
-        let is_a_name = place > 0 && row.len() == 1 && columns.names.is_empty();
+        let is_a_name = index > 0 && row.len() == 1 && columns.names.is_empty();
         (columns.fit().0 > 0 && !is_a_name).then_some(columns)
     }
 
@@ -109,7 +109,7 @@ impl Columns {
             return false;
         };
         let alike = cells().filter_map(|cell| participant(cell));
-        if alike.filter(|own| own.title == first.title).count() * 2 <= rows.len()
+        if alike.filter(|other| other.title == first.title).count() * 2 <= rows.len()
             || rows[0].cells.len() > self.width
             || self.names.contains(&column)
         {
@@ -125,20 +125,23 @@ impl Columns {
         is_in(PARTICIPANTS, &first.title) || is_word && is_shaped_like_worksheet
     }
 
-    /// In every language, the name comes after the participant, unless the marking is blind.
+    /// Finds the columns of a Moodle worksheet. In every language the name comes after the
+    /// participant, unless marking is blind.
     fn read_as_worksheet(&mut self, participant: usize, headings: &[String], rows: &[CsvRecord]) {
         self.participant = Some(participant);
-        let column = |place: usize| rows.iter().filter_map(move |row| row.cells.get(place));
+        let column = |index: usize| rows.iter().filter_map(move |row| row.cells.get(index));
         let is_address = |cell: &String| cell.contains('@') && !cell.contains(' ');
-        let addresses = (0..MIN_WORKSHEET_WIDTH).find(|&place| column(place).any(is_address));
-        for place in [Some(participant), addresses].into_iter().flatten() {
-            if !self.ids.contains(&place) {
-                self.ids.push(place);
+        let addresses = (0..MIN_WORKSHEET_WIDTH).find(|&index| column(index).any(is_address));
+        for index in [Some(participant), addresses].into_iter().flatten() {
+            if !self.ids.contains(&index) {
+                self.ids.push(index);
             }
         }
         let next = participant + 1;
         let varies = HashSet::<_>::from_iter(column(next)).len() * 2 > rows.len();
-        let could_be_names = headings.get(next).is_some_and(|own| !is_in(STATUSES, own))
+        let could_be_names = headings
+            .get(next)
+            .is_some_and(|heading| !is_in(STATUSES, heading))
             && !self.ids.contains(&next)
             && self.group != Some(next);
         if self.names.is_empty() && could_be_names && (varies || addresses.is_some()) {
@@ -146,7 +149,8 @@ impl Columns {
         }
     }
 
-    /// With no heading: a list of names, or numbers and names side by side.
+    /// Finds the columns of a file with no heading: a list of names, or numbers and names side by
+    /// side.
     pub fn by_content(top: &[CsvRecord]) -> Option<Self> {
         let shapes = [(0, None), (1, Some(0)), (0, Some(1))];
         let mut all = shapes.into_iter().map(|(name, id)| Self {
@@ -196,7 +200,7 @@ impl Columns {
             participant: self
                 .participant
                 .and_then(cell)
-                .and_then(|own| participant(own)),
+                .and_then(|cell| participant(cell)),
         })
     }
 }
@@ -204,9 +208,10 @@ impl Columns {
 fn participant(cell: &str) -> Option<Participant> {
     let title = cell.trim_end_matches(|c: char| c.is_ascii_digit());
     let number = &cell[title.len()..];
-    let is_one = is_number(number) && !number.starts_with('0') && !title.contains(char::is_numeric);
+    let is_participant =
+        is_number(number) && !number.starts_with('0') && !title.contains(char::is_numeric);
     let title = joined(title);
-    (is_one && !title.is_empty()).then(|| Participant {
+    (is_participant && !title.is_empty()).then(|| Participant {
         title,
         number: number.to_owned(),
     })

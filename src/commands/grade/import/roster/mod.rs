@@ -26,7 +26,7 @@ const NO_DELIMITER: u8 = 0;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RosterStudent {
     pub name: String,
-    /// The first is the one to show. A file may be named by any.
+    /// The student's ids. The first is shown, and a file may be named by any.
     pub ids: Vec<String>,
 }
 
@@ -50,7 +50,7 @@ pub struct Participant {
 }
 
 impl RosterEntry {
-    /// False where an id stands in for the name.
+    /// Whether the student has a name. If not, the first id stands in for it.
     pub fn has_name(&self) -> bool {
         self.student.ids.first() != Some(&self.student.name)
     }
@@ -62,7 +62,7 @@ pub fn read(path: &Path) -> Result<Vec<RosterEntry>> {
     entries(path, &bytes)
 }
 
-/// `path` names it in messages.
+/// Reads a roster from memory. `path` names it in messages.
 #[cfg(feature = "server")]
 pub fn of_bytes(path: &Path, bytes: &[u8]) -> Result<Vec<RosterStudent>> {
     let entries = entries(path, bytes)?.into_iter();
@@ -91,7 +91,7 @@ pub(super) fn entries(path: &Path, bytes: &[u8]) -> Result<Vec<RosterEntry>> {
     }
 }
 
-/// The cause and the fix.
+/// The message and the help of an error.
 type RosterError = (String, &'static str);
 
 const ADD_HEADING: &str = "start it with a heading such as `name,id`";
@@ -117,20 +117,22 @@ fn parse(written: &str) -> Result<Vec<RosterEntry>, RosterError> {
     let mut rows = records(written, delimiter);
     let heading = rows.by_ref().take(columns.first_row).last();
     let mut entries: Vec<RosterEntry> = Vec::new();
-    let mut place_by_id = HashMap::new();
+    let mut index_by_id = HashMap::new();
     for row in rows {
         check_shape(&row, &columns)?;
-        let repeats_heading = heading.as_ref().is_some_and(|own| own.cells == row.cells);
+        let repeats_heading = heading
+            .as_ref()
+            .is_some_and(|heading| heading.cells == row.cells);
         let Some(entry) = columns.entry(&row).filter(|_| !repeats_heading) else {
             continue;
         };
-        let place = match entry.student.ids.first() {
-            Some(id) => *place_by_id
+        let index = match entry.student.ids.first() {
+            Some(id) => *index_by_id
                 .entry(id.to_lowercase())
                 .or_insert(entries.len()),
             None => entries.len(),
         };
-        match entries.get_mut(place) {
+        match entries.get_mut(index) {
             Some(earlier) => merge(earlier, entry)?,
             None => entries.push(entry),
         }
@@ -164,7 +166,7 @@ fn merge(earlier: &mut RosterEntry, later: RosterEntry) -> Result<(), RosterErro
     if joined(&earlier.student.name) != joined(&later.student.name) {
         let shown = |cell: &str| text::inline(text::shorten(cell, 100));
         let holder =
-            |own: &RosterEntry| format!("`{}` (line {})", shown(&own.student.name), own.line);
+            |entry: &RosterEntry| format!("`{}` (line {})", shown(&entry.student.name), entry.line);
         let why = format!(
             "gives the id `{}` to both {} and {}",
             shown(&later.student.ids[0]),

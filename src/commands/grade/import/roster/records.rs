@@ -9,7 +9,7 @@ const MAX_COLUMNS: usize = 1000;
 /// A row that is not blank.
 pub struct CsvRecord {
     pub line: u64,
-    /// Without the blank cells at its end.
+    /// The cells, without the blank ones at the end.
     pub cells: Vec<String>,
     /// Whether a stray double quote has pulled the lines after it into this row.
     pub has_open_quote: bool,
