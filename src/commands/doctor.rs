@@ -181,8 +181,8 @@ fn try_probe(runner: &Runner, language: &Arc<Language>) -> Result<()> {
         .as_micros();
     let padding = format!("{moment:b}").replace('0', " ").replace('1', "\n");
     let limits = ProblemLimits::default();
-    let limits = (limits.compiler, limits.for_submission(runner, language));
-    program::try_language(runner, language, &padding, limits)
+    let run_limits = limits.for_submission(runner, language);
+    program::try_language(runner, language, &padding, limits.compiler, run_limits)
 }
 
 fn measure_noise() -> Noise {

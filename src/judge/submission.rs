@@ -130,6 +130,6 @@ impl Submission {
             time: self.compiler_limits.time,
             ..self.limits
         };
-        program::try_language(&self.runner, language, "", (self.compiler_limits, generous))
+        program::try_language(&self.runner, language, "", self.compiler_limits, generous)
     }
 }

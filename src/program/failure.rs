@@ -48,7 +48,7 @@ pub enum RunFailure {
         cpu: Duration,
     },
     /// The program was still running at the wall limit of the interaction.
-    Dialogue {
+    Interaction {
         limit: Duration,
         replies: u32,
     },
@@ -161,7 +161,7 @@ impl RunFailure {
                 Verdict::MemoryLimitExceeded
             }
             Self::Output { .. } | Self::Scratch => Verdict::OutputLimitExceeded,
-            Self::Time { .. } | Self::Waiting { .. } | Self::Dialogue { .. } => {
+            Self::Time { .. } | Self::Waiting { .. } | Self::Interaction { .. } => {
                 Verdict::TimeLimitExceeded
             }
             Self::Tasks | Self::Signal(_) | Self::ExitCode(_) | Self::Explained { .. } => {
@@ -274,7 +274,7 @@ impl fmt::Display for RunFailure {
                 text::elapsed(wall),
                 text::elapsed(cpu)
             ),
-            Self::Dialogue { limit, replies } => write!(
+            Self::Interaction { limit, replies } => write!(
                 f,
                 "was stopped at the interaction's wall limit of {}, after {replies} replies from the interactor: does it ever stop asking?",
                 Time(limit)

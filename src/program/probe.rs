@@ -15,7 +15,8 @@ pub fn try_language(
     runner: &Runner,
     language: &Arc<Language>,
     padding: &str,
-    (compiler_limits, limits): (Limits, Limits),
+    compiler_limits: Limits,
+    limits: Limits,
 ) -> Result<()> {
     let name = format!("the {} test program", language.name);
     let text = format!("{}\n{padding}\n", language.probe);

@@ -36,7 +36,7 @@ impl WorkDir<'_> {
             .run_series(&self.program.command(run.limits), run, further_inputs)
     }
 
-    pub fn party<'p>(
+    pub fn interactive_process<'p>(
         &'p mut self,
         run: Run<'p>,
         has_failed: &'p dyn Fn(&Execution) -> bool,

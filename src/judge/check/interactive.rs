@@ -149,8 +149,8 @@ impl ExternalChecker {
             setup.lay_out(its_seat)?;
             let arguments = &setup.arguments;
             sandbox::run_interactive(
-                its_seat.party(Run { arguments, ..run }, &has_breached),
-                work_dir.party(own_run, &has_refused),
+                its_seat.interactive_process(Run { arguments, ..run }, &has_breached),
+                work_dir.interactive_process(own_run, &has_refused),
                 self.idle_time,
             )
         })?;
@@ -175,7 +175,7 @@ impl ExternalChecker {
                 Ok(CheckerResult::new(Verdict::JudgeError, message))
             }
             (Some(RunFailure::Waiting { .. }), Some(IdleOverrun { limit, replies, .. })) => {
-                Err(RunFailure::Dialogue { limit, replies })
+                Err(RunFailure::Interaction { limit, replies })
             }
             (run_failure, _) => run_failure.map_or(Ok(checker_result), Err),
         };
