@@ -1,4 +1,4 @@
-//! Showing that a language's programs can run here at all.
+//! Tests that a language's programs can be built and run on this machine.
 
 use std::sync::Arc;
 
@@ -15,7 +15,8 @@ pub fn try_language(
     runner: &Runner,
     language: &Arc<Language>,
     padding: &str,
-    (compiler_limits, limits): (Limits, Limits),
+    compiler_limits: Limits,
+    limits: Limits,
 ) -> Result<()> {
     let name = format!("the {} test program", language.name);
     let text = format!("{}\n{padding}\n", language.probe);

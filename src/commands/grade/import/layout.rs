@@ -1,6 +1,6 @@
-//! Divides a tree of files into hand-ins.
+//! Divides a tree of files into uploads.
 //!
-//! `shape` finds the class's root. There, each entry is one hand-in, except that an export's names or a
+//! `shape` finds the class's root. There, each entry is one upload, except that an export's names or a
 //! shared stem bring several entries together. Nothing below the root changes the division.
 
 use std::collections::{HashMap, HashSet};
@@ -8,15 +8,15 @@ use std::path::Path;
 
 use super::archive::is_archive;
 use super::exports::{CourseSite, Label};
-use super::handin::{Handin, HandinItem};
 use super::shape::{Shapes, children, is_boilerplate, is_file, stem};
 use super::tree::{Contents, Node, NodeKind};
+use super::upload::{StudentUpload, UploadPart};
 use crate::judge::outcome::Skipped;
 use crate::program;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::text;
 
-/// What counts as one student's work, where that is not left to be recognised.
+/// What counts as one student's work, when the user says so with `--one-per`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Path,
@@ -32,23 +32,23 @@ pub struct Root {
 
 #[derive(Default)]
 pub struct ClassLayout {
-    pub handins: Vec<Handin>,
-    /// What is nobody's work.
+    pub uploads: Vec<StudentUpload>,
+    /// The entries that are not any student's work.
     pub skipped: Vec<Skipped>,
     /// Why a path that the user named could not be read.
     pub refusals: Vec<Diagnostic>,
 }
 
-/// Where a folder of hand-ins lies.
+/// Where a folder of uploads lies.
 #[derive(Clone, Default)]
-struct HandinLocation {
-    /// What goes before a hand-in's name in its row.
+struct UploadLocation {
+    /// What goes before an upload's name in its row.
     prefix: String,
-    /// The same, without the folders that only wrap the class.
+    /// As `prefix`, without the folders that only wrap the class.
     section: String,
 }
 
-impl HandinLocation {
+impl UploadLocation {
     fn in_section(&self, folder: &Node) -> Self {
         Self {
             prefix: format!("{}{}/", self.prefix, folder.name),
@@ -61,7 +61,7 @@ struct Divider<'a> {
     shapes: &'a Shapes<'a>,
     class: ClassLayout,
     by_export_id: HashMap<(CourseSite, String, String), usize>,
-    /// Counts the folders of hand-ins that have been read.
+    /// Counts the folders of uploads that have been read.
     download: usize,
 }
 
@@ -90,34 +90,34 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> ClassLayou
                 divider.class.refusals.push(why.clone());
                 // One of several may be a student's, who must not vanish from the gradebook.
                 if roots.len() > 1 {
-                    divider.add(node, &HandinLocation::default());
+                    divider.add(node, &UploadLocation::default());
                 }
             }
             (NodeKind::Folder(_), _) if unit == Some(Unit::File) => divider.each_file(node),
             (_, Some(label)) => divider.add_labelled(node, label, 0),
             (NodeKind::Folder(_), _) if unit == Some(Unit::Child) => {
-                divider.add_all(&children(node), &HandinLocation::default())
+                divider.add_all(&children(node), &UploadLocation::default())
             }
             _ if is_class && classes.len() > 1 => {
-                divider.descend(node, &HandinLocation::default().in_section(node))
+                divider.descend(node, &UploadLocation::default().in_section(node))
             }
-            _ if is_class => divider.descend(node, &HandinLocation::default()),
+            _ if is_class => divider.descend(node, &UploadLocation::default()),
             _ => {
                 let sources = children(node)
                     .into_iter()
-                    .filter(|own| shapes.is_source(own));
+                    .filter(|child| shapes.is_source(child));
                 let may_be_class = roots.len() == 1 && unit.is_none() && sources.count() > 1;
-                let handin = divider.add(node, &HandinLocation::default());
-                handin.owner = owner.unwrap_or(stem(node));
-                handin.looks_like_class &= unit.is_none();
-                handin.note = may_be_class.then_some(
+                let upload = divider.add(node, &UploadLocation::default());
+                upload.owner = owner.unwrap_or(stem(node));
+                upload.looks_like_class &= unit.is_none();
+                upload.note = may_be_class.then_some(
                     "taken as one student's program; if it is a class, pass --one-per child",
                 );
             }
         }
-        origins.resize(divider.class.handins.len(), root.typed.as_str());
+        origins.resize(divider.class.uploads.len(), root.typed.as_str());
     }
-    tell_namesakes_apart(&mut divider.class.handins, &origins);
+    disambiguate_names(&mut divider.class.uploads, &origins);
     divider.class
 }
 
@@ -127,7 +127,7 @@ fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
         let is_class = matches!(only.kind, NodeKind::Folder(_)) && shapes.is_class(only);
         return Vec::from_iter(is_class.then_some(*only));
     }
-    // An export may be named together with a few late hand-ins.
+    // An export may be named together with a few late uploads.
     let outweighs_the_rest = |root: &&Node| {
         !shapes.names_student(&stem(root)) && shapes.student_count(root) >= (roots.len() - 1).max(2)
     };
@@ -141,7 +141,8 @@ fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
     }
 }
 
-/// For paths such as `class/*/*.py`: the name that says whose each is, where a folder has a part in it.
+/// For paths such as `class/*/*.py`, finds the owner of each path whose folders help to name the
+/// student.
 ///
 /// The outermost level at which the paths differ and some folder names a student decides alone. A file's
 /// own folder is otherwise weaker evidence, and must agree with a student in the file's name.
@@ -151,7 +152,7 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
         parts.pop();
     }
     let is_students_level = |&level: &usize| {
-        let names: HashSet<_> = folders.iter().map(|own| own.get(level)).collect();
+        let names: HashSet<_> = folders.iter().map(|parts| parts.get(level)).collect();
         names.len() > 1
             && names
                 .into_iter()
@@ -167,9 +168,9 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
         let &parent = folders
             .last()
             .filter(|name| shapes.may_name_student(name))?;
-        let own = program::stem(path.as_ref());
-        if shapes.may_name_student(&own) {
-            Some(format!("{parent} {own}"))
+        let file_stem = program::stem(path.as_ref());
+        if shapes.may_name_student(&file_stem) {
+            Some(format!("{parent} {file_stem}"))
         } else {
             Some(parent.to_owned())
         }
@@ -179,7 +180,7 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
 
 impl Divider<'_> {
     /// Goes through wrapping folders and sections, down to the class's root.
-    fn descend(&mut self, folder: &Node, place: &HandinLocation) {
+    fn descend(&mut self, folder: &Node, location: &UploadLocation) {
         let mut entries = children(folder);
         let containers = match entries[..] {
             // Zipping a folder puts it inside an archive of the same name.
@@ -188,12 +189,16 @@ impl Divider<'_> {
             }
             _ => self.shapes.containers(&entries),
         };
-        entries.retain(|entry| !containers.iter().any(|own| std::ptr::eq(*own, *entry)));
-        self.add_all(&entries, place);
+        entries.retain(|entry| {
+            !containers
+                .iter()
+                .any(|container| std::ptr::eq(*container, *entry))
+        });
+        self.add_all(&entries, location);
         for container in &containers {
-            let mut inner = place.clone();
+            let mut inner = location.clone();
             if containers.len() > 1 {
-                inner = place.in_section(container);
+                inner = location.in_section(container);
             } else if !is_archive(&folder.name) {
                 inner.prefix += &format!("{}/", container.name);
             }
@@ -201,16 +206,18 @@ impl Divider<'_> {
         }
     }
 
-    /// Takes each entry of the class's root as a hand-in, or as a part of one.
-    fn add_all(&mut self, entries: &[&Node], place: &HandinLocation) {
+    /// Takes each entry of the class's root as an upload, or as a part of one.
+    fn add_all(&mut self, entries: &[&Node], location: &UploadLocation) {
         self.download += 1;
         let mut by_stem = HashMap::new();
         let mut by_folder = HashMap::new();
         let mut companions = Vec::new();
         for (&node, label) in entries.iter().zip(self.shapes.labels(entries)) {
-            let next = self.class.handins.len();
+            let next = self.class.uploads.len();
             match (&node.kind, label) {
-                (NodeKind::Ignored, _) => self.skip(node, place, "it is hidden, or made by a tool"),
+                (NodeKind::Ignored, _) => {
+                    self.skip(node, location, "it is hidden, or made by a tool")
+                }
                 (_, Some(label)) => self.add_labelled(node, label, self.download),
                 _ if is_file(node) && !self.shapes.is_source(node) => companions.push(node),
                 // An archive beside the folder that it was unpacked to.
@@ -218,22 +225,22 @@ impl Divider<'_> {
                 _ => {
                     by_folder.extend((!is_file(node)).then(|| (stem(node), next)));
                     by_stem.entry(stem(node)).or_insert(next);
-                    self.add(node, place);
+                    self.add(node, location);
                 }
             }
         }
         for node in companions {
             match by_folder.get(&stem(node)).or(by_stem.get(&stem(node))) {
-                Some(&at) => {
-                    let contents = &mut self.class.handins[at].uploads[0].contents;
+                Some(&index) => {
+                    let contents = &mut self.class.uploads[index].parts[0].contents;
                     contents.add(node, node.name.as_str().into());
                 }
                 None if is_boilerplate(&node.name) => {
-                    self.skip(node, place, "it is no student's program")
+                    self.skip(node, location, "it is no student's program")
                 }
                 None => {
-                    by_stem.insert(stem(node), self.class.handins.len());
-                    self.add(node, place);
+                    by_stem.insert(stem(node), self.class.uploads.len());
+                    self.add(node, location);
                 }
             }
         }
@@ -267,17 +274,19 @@ impl Divider<'_> {
         }
         let paths = Vec::from_iter(found.iter().map(|(name, _)| name.as_str()));
         let owners = owners_by_folder(&paths, self.shapes);
+        let is_name_guessed = root.has_guessed_name();
         for ((name, contents), owner) in found.into_iter().zip(owners) {
             let path = Path::new(&name);
-            self.class.handins.push(Handin {
+            self.class.uploads.push(StudentUpload {
                 owner: owner.unwrap_or_else(|| program::stem(path)),
+                is_name_guessed,
                 stem: text::name(path.with_file_name(program::stem(path))),
-                uploads: vec![HandinItem {
+                parts: vec![UploadPart {
                     contents,
-                    ..HandinItem::default()
+                    ..UploadPart::default()
                 }],
                 name,
-                ..Handin::default()
+                ..StudentUpload::default()
             });
         }
         self.class.skipped.extend(others.iter().map(|name| Skipped {
@@ -286,29 +295,30 @@ impl Divider<'_> {
         }));
     }
 
-    fn add(&mut self, node: &Node, place: &HandinLocation) -> &mut Handin {
-        let at = self.class.handins.len();
-        self.class.handins.push(Handin {
-            name: format!("{}{}", place.prefix, node.name),
+    fn add(&mut self, node: &Node, location: &UploadLocation) -> &mut StudentUpload {
+        let index = self.class.uploads.len();
+        self.class.uploads.push(StudentUpload {
+            name: format!("{}{}", location.prefix, node.name),
             owner: stem(node),
-            section: place.section.clone(),
-            stem: format!("{}{}", place.section, stem(node)),
-            uploads: vec![HandinItem {
+            is_name_guessed: node.is_name_guessed,
+            section: location.section.clone(),
+            stem: format!("{}{}", location.section, stem(node)),
+            parts: vec![UploadPart {
                 contents: Contents::inside(node),
-                ..HandinItem::default()
+                ..UploadPart::default()
             }],
             inner_names: children(node).into_iter().map(stem).collect(),
             looks_like_class: self.shapes.student_count(node) > 1,
-            ..Handin::default()
+            ..StudentUpload::default()
         });
-        &mut self.class.handins[at]
+        &mut self.class.uploads[index]
     }
 
     fn add_labelled(&mut self, node: &Node, label: Label, download: usize) {
         if label.is_feedback {
             return self.skip(
                 node,
-                &HandinLocation::default(),
+                &UploadLocation::default(),
                 "it is the teacher's feedback",
             );
         }
@@ -316,19 +326,20 @@ impl Divider<'_> {
         let name = if has_no_name { &node.name } else { &label.file };
         let mut contents = Contents::default();
         contents.add(node, name.into());
-        let handins = &mut self.class.handins;
+        let uploads = &mut self.class.uploads;
         let key = (label.site, label.owner.clone(), label.id.clone());
-        let at = *self.by_export_id.entry(key).or_insert(handins.len());
-        if at == handins.len() {
-            handins.push(Handin {
+        let index = *self.by_export_id.entry(key).or_insert(uploads.len());
+        if index == uploads.len() {
+            uploads.push(StudentUpload {
                 name: label.owner.clone(),
                 stem: format!("{}_{}", label.owner, label.id),
                 owner: label.owner,
+                is_name_guessed: node.is_name_guessed,
                 export: Some((label.site, label.id)),
-                ..Handin::default()
+                ..StudentUpload::default()
             });
         }
-        handins[at].uploads.push(HandinItem {
+        uploads[index].parts.push(UploadPart {
             contents,
             download,
             is_late: label.is_late,
@@ -336,27 +347,27 @@ impl Divider<'_> {
         });
     }
 
-    fn skip(&mut self, node: &Node, place: &HandinLocation, reason: &str) {
+    fn skip(&mut self, node: &Node, location: &UploadLocation, reason: &str) {
         self.class.skipped.push(Skipped {
-            name: text::inline(format!("{}{}", place.prefix, node.name)),
+            name: text::inline(format!("{}{}", location.prefix, node.name)),
             reason: reason.into(),
         });
     }
 }
 
-/// The same name below two of the user's paths gets the path in front.
-fn tell_namesakes_apart(handins: &mut [Handin], origins: &[&str]) {
+/// Puts the path in front of each name that occurs below two of the user's paths.
+fn disambiguate_names(uploads: &mut [StudentUpload], origins: &[&str]) {
     let mut uses = HashMap::<String, usize>::new();
-    for handin in handins.iter().filter(|handin| handin.export.is_none()) {
-        *uses.entry(handin.name.clone()).or_default() += 1;
+    for upload in uploads.iter().filter(|upload| upload.export.is_none()) {
+        *uses.entry(upload.name.clone()).or_default() += 1;
     }
-    for (handin, origin) in handins.iter_mut().zip(origins) {
-        if handin.export.is_none() && uses[&handin.name] > 1 {
-            let folder = match origin.strip_suffix(&handin.name) {
+    for (upload, origin) in uploads.iter_mut().zip(origins) {
+        if upload.export.is_none() && uses[&upload.name] > 1 {
+            let folder = match origin.strip_suffix(&upload.name) {
                 Some(folder) => folder.to_owned(),
                 None => format!("{origin}/"),
             };
-            for path in [&mut handin.name, &mut handin.section, &mut handin.stem] {
+            for path in [&mut upload.name, &mut upload.section, &mut upload.stem] {
                 path.insert_str(0, &folder);
             }
         }

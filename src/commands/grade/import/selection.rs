@@ -1,11 +1,12 @@
-//! Picks the program to judge among a student's files, and says in their row what became of each.
+//! Picks the program to judge among a student's files, and records in their row which files were
+//! used.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::handin::{Handin, HandinItem};
 use super::other_problems::ProblemNames;
 use super::tree::Contents;
+use super::upload::{StudentUpload, UploadPart};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
@@ -20,9 +21,9 @@ pub struct Selector<'a> {
 
 /// All of one student's current files, under names that differ.
 #[derive(Default)]
-struct Work<'a> {
+struct StudentFiles<'a> {
     contents: Contents,
-    origins: HashMap<PathBuf, (&'a Handin, &'a HandinItem)>,
+    origins: HashMap<PathBuf, (&'a StudentUpload, &'a UploadPart)>,
     /// The files of other attempts.
     superseded: Vec<PathBuf>,
     is_late: bool,
@@ -31,44 +32,44 @@ struct Work<'a> {
 /// A row's status and reason, where it has no program.
 type NoProgram = (RowStatus, String);
 
-impl<'a> Work<'a> {
-    fn gather(handins: &[&'a Handin], source_options: SourceOptions) -> Self {
+impl<'a> StudentFiles<'a> {
+    fn gather(uploads: &[&'a StudentUpload], source_options: SourceOptions) -> Self {
         let mut work = Self::default();
-        for handin in handins {
-            let (current, superseded) = handin.current_uploads(source_options);
-            for upload in current {
-                work.add(handin, upload);
+        for upload in uploads {
+            let (current, superseded) = upload.current_parts(source_options);
+            for part in current {
+                work.add(upload, part);
             }
-            let files = superseded.into_iter().flat_map(|own| &own.contents.files);
+            let files = superseded.into_iter().flat_map(|part| &part.contents.files);
             work.superseded.extend(files.map(|file| file.name.clone()));
         }
         work
     }
 
-    fn add(&mut self, handin: &'a Handin, upload: &'a HandinItem) {
-        let added = &upload.contents;
+    fn add(&mut self, upload: &'a StudentUpload, part: &'a UploadPart) {
+        let added = &part.contents;
         let clashes = added
             .files
             .iter()
-            .any(|own| self.origins.contains_key(&own.name));
-        let folder = match (clashes, &handin.export) {
+            .any(|file| self.origins.contains_key(&file.name));
+        let folder = match (clashes, &upload.export) {
             (false, _) => PathBuf::new(),
-            (true, None) => handin.name.replace('/', "_").into(),
+            (true, None) => upload.name.replace('/', "_").into(),
             (true, Some(_)) => format!("copy {}", self.contents.files.len() + 1).into(),
         };
         for file in &added.files {
             let name = folder.join(&file.name);
-            self.origins.insert(name.clone(), (handin, upload));
+            self.origins.insert(name.clone(), (upload, part));
             self.contents.files.push(file.renamed(name));
         }
         self.contents.ignored.extend(added.ignored.iter().cloned());
         self.contents
             .refusals
             .extend(added.refusals.iter().cloned());
-        self.is_late |= upload.is_late;
+        self.is_late |= part.is_late;
     }
 
-    /// Whether `rival` may have been handed in after `chosen`, to replace it.
+    /// Whether `rival` may have been uploaded after `chosen`, to replace it.
     fn may_replace(&self, rival: &Path, chosen: &Path) -> bool {
         let Some((rival, chosen)) = self.origins.get(rival).zip(self.origins.get(chosen)) else {
             return false;
@@ -80,9 +81,9 @@ impl<'a> Work<'a> {
 }
 
 impl Selector<'_> {
-    pub fn find_program(&self, handins: &[&Handin], row: &mut GradeRow) -> Option<Source> {
-        let first = handins.first()?;
-        let work = Work::gather(handins, self.source_options);
+    pub fn find_program(&self, uploads: &[&StudentUpload], row: &mut GradeRow) -> Option<Source> {
+        let first = uploads.first()?;
+        let work = StudentFiles::gather(uploads, self.source_options);
         let found = if first.looks_like_class && row.student.is_none() {
             let why =
                 "it seems to hold several students' work; to grade them, name it as a path too";
@@ -111,7 +112,7 @@ impl Selector<'_> {
             .collect();
         row.late = match origins[..] {
             [] => work.is_late,
-            _ => origins.iter().any(|(_, upload)| upload.is_late),
+            _ => origins.iter().any(|(_, part)| part.is_late),
         };
         row.files = used.into_iter().map(text::name).collect();
         row.unused_files = unused.iter().map(text::name).collect();
@@ -126,15 +127,15 @@ impl Selector<'_> {
             Err(reason) => reason.clone(),
         };
         row.notes.extend(refusals.take(MAX_REFUSALS_SHOWN));
-        let judged = origins.first().map_or(*first, |(handin, _)| handin);
+        let judged = origins.first().map_or(*first, |(upload, _)| upload);
         row.standing = RowResult::unjudged(text::inline(&judged.name), status, why);
         found.ok()
     }
 
     fn assemble(
         &self,
-        handin: &Handin,
-        work: &Work,
+        upload: &StudentUpload,
+        work: &StudentFiles,
         row: &mut GradeRow,
     ) -> Result<Source, NoProgram> {
         let (files, only_start) = self.without_other_problems(work, row)?;
@@ -142,22 +143,23 @@ impl Selector<'_> {
             entry: self.source_options.entry.or(only_start.as_deref()),
             ..self.source_options
         };
-        let assembly = Source::assemble(Path::new(&handin.name), &files, source_options);
+        let assembly = Source::assemble(Path::new(&upload.name), &files, source_options);
         match assembly.map_err(|error| (RowStatus::Refused, error.message))? {
             Assembly::Program {
                 source,
-                unavailable_modes,
+                other_programs,
                 mut runners_up,
             } => {
                 let entry = source.entry().real_name.clone().unwrap_or_default();
-                // Being called `main` makes a program neither the newest nor the only student's.
+                // The name `main` does not show that a program is the newest, or that the others
+                // are the same student's.
                 runners_up
                     .retain(|rival| work.may_replace(rival, &entry) || lie_apart(rival, &entry));
                 if !runners_up.is_empty() {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
                 }
-                self.note_choice(&text::name(entry), &unavailable_modes, row);
+                self.note_choice(&text::name(entry), &other_programs, row);
                 Ok(source)
             }
             Assembly::SeveralPrograms(names) => Err(several_programs(&names, row)),
@@ -169,9 +171,9 @@ impl Selector<'_> {
         }
     }
 
-    fn note_choice(&self, entry: &str, unavailable_modes: &[PathBuf], row: &mut GradeRow) {
-        if !unavailable_modes.is_empty() {
-            let others = list_names(unavailable_modes);
+    fn note_choice(&self, entry: &str, other_programs: &[PathBuf], row: &mut GradeRow) {
+        if !other_programs.is_empty() {
+            let others = list_names(other_programs);
             row.notes.push(format!("judged {entry}, and not {others}"));
         }
         if let Some(wanted) = self
@@ -195,15 +197,15 @@ impl Selector<'_> {
     /// name comes too, so that a module of a dropped one is not taken for a program.
     fn without_other_problems(
         &self,
-        work: &Work,
+        work: &StudentFiles,
         row: &mut GradeRow,
     ) -> Result<(Vec<SavedFile>, Option<String>), NoProgram> {
         let mut files = work.contents.files.clone();
         let student = row.student.clone().unwrap_or_default();
         let other_problem = |file: &Path| {
-            let (handin, _) = work.origins.get(file)?;
-            let folder = if handin.export.is_none() {
-                &handin.owner
+            let (upload, _) = work.origins.get(file)?;
+            let folder = if upload.export.is_none() {
+                &upload.owner
             } else {
                 ""
             };
@@ -214,18 +216,18 @@ impl Selector<'_> {
                 .filter(|_| !is_asked_for)
         };
         if self.problems.others.is_empty()
-            || !files.iter().any(|own| other_problem(&own.name).is_some())
+            || !files.iter().any(|file| other_problem(&file.name).is_some())
         {
             return Ok((files, None));
         }
         let starts = Source::starts(&files, self.source_options).unwrap_or_default();
         let starts = starts.into_iter().map(|start| start.name);
-        let (foreign, own): (Vec<_>, Vec<_>) =
+        let (foreign, relevant): (Vec<_>, Vec<_>) =
             starts.partition(|name| other_problem(name).is_some());
         let Some(problem) = foreign.first().and_then(|name| other_problem(name)) else {
             return Ok((files, None));
         };
-        if own.is_empty() {
+        if relevant.is_empty() {
             let path = text::name(&foreign[0]).replace('\'', r"'\''");
             row.notes
                 .push(format!("to judge it all the same, pass --entry '{path}'"));
@@ -236,7 +238,10 @@ impl Selector<'_> {
             return Err((RowStatus::Missing, why));
         }
         files.retain(|file| !foreign.contains(&file.name));
-        Ok((files, (own.len() == 1).then(|| text::name(&own[0]))))
+        Ok((
+            files,
+            (relevant.len() == 1).then(|| text::name(&relevant[0])),
+        ))
     }
 }
 
@@ -254,7 +259,8 @@ fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {
     (RowStatus::SeveralPrograms, why)
 }
 
-/// A helper that was handed in again gets a number, and the program still names the first.
+/// A note about unused files that may be newer copies of helpers. A helper that is uploaded again
+/// gets a number, but the program still names the first copy.
 fn other_versions(helpers: &[&PathBuf], unused: &[PathBuf]) -> Option<String> {
     let helpers: HashSet<_> = helpers.iter().copied().collect();
     let is_copy = |name: &&PathBuf| {

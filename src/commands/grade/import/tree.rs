@@ -1,4 +1,4 @@
-//! What was handed in, as one tree of files, whether it lies in folders or in archives.
+//! Reads the uploads into one tree of files, whether they are in folders or in archives.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -8,21 +8,34 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::archive::{self, Opener};
+use super::archive::{self, ArchiveOpener};
 use crate::program::SavedFile;
-use crate::support::content::legacy;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::encoding;
 use crate::support::folder::{self, MAX_DEPTH, MAX_FILES};
 use crate::support::text;
 
 pub struct Node {
     pub name: String,
+    /// Whether the name was not UTF-8, so that it may have been misread.
+    pub is_name_guessed: bool,
     pub kind: NodeKind,
+}
+
+impl Node {
+    /// Whether the name of this node, or of any node below it, may have been misread.
+    pub fn has_guessed_name(&self) -> bool {
+        match &self.kind {
+            _ if self.is_name_guessed => true,
+            NodeKind::Folder(children) => children.iter().any(Self::has_guessed_name),
+            _ => false,
+        }
+    }
 }
 
 pub enum NodeKind {
     File(SavedFile),
-    /// Or an archive.
+    /// A folder or an archive.
     Folder(Vec<Node>),
     /// Hidden, or made by a tool, and not looked into.
     Ignored,
@@ -34,20 +47,20 @@ pub enum NodeKind {
 pub enum Treatment {
     Read,
     Mention,
-    /// No person put it there.
-    Forget,
+    /// Leave it out without a note, because no person put it there.
+    Omit,
 }
 
 pub fn treatment(name: &str) -> Treatment {
-    const DROPPINGS: [&str; 5] = [
+    const SYSTEM_JUNK: [&str; 5] = [
         "__MACOSX",
         "__pycache__",
         ".DS_Store",
         "Thumbs.db",
         "desktop.ini",
     ];
-    if DROPPINGS.contains(&name) || name.starts_with("._") || name.starts_with(".git") {
-        Treatment::Forget
+    if SYSTEM_JUNK.contains(&name) || name.starts_with("._") || name.starts_with(".git") {
+        Treatment::Omit
     } else if folder::is_junk(name.as_ref()) || folder::is_made_by_tools(name.as_ref()) {
         Treatment::Mention
     } else {
@@ -55,44 +68,45 @@ pub fn treatment(name: &str) -> Treatment {
     }
 }
 
-/// macOS stores a syllable of Hangul as its letters.
+/// A name in Unicode's composed form. macOS stores a syllable of Hangul as separate letters.
 pub fn composed(name: &str) -> String {
     name.nfc().collect()
 }
 
 fn name_of(name: &OsStr) -> String {
-    match name.to_str() {
-        Some(name) => composed(name),
-        None => legacy::guess(name.as_bytes())
-            .decode_without_bom_handling(name.as_bytes())
-            .0
-            .into(),
-    }
+    composed(&encoding::decode(name.as_bytes()))
 }
 
 /// Everything at a path that the user named. `unwanted` are resolved paths to leave out.
-pub fn read(path: &Path, opener: &Opener, unwanted: &HashSet<PathBuf>) -> Result<Node> {
+pub fn read(path: &Path, opener: &ArchiveOpener, unwanted: &HashSet<PathBuf>) -> Result<Node> {
     let real = folder::resolve(path)?;
     let metadata = real
         .metadata()
         .map_err(|error| Diagnostic::io("read", path, &error))?;
-    let mut walk = TreeWalker {
+    let mut walker = TreeWalker {
         opener,
         unwanted,
         files: 0,
     };
-    let name = name_of(path.file_name().or(real.file_name()).unwrap_or_default());
-    let kind = walk.kind_of(&real, &name, metadata.file_type(), 0);
-    if walk.files > MAX_FILES {
+    let file_name = path.file_name().or(real.file_name()).unwrap_or_default();
+    let name = name_of(file_name);
+    let kind = walker.kind_of(&real, &name, metadata.file_type(), 0);
+    if walker.files > MAX_FILES {
         let message = format!("{} holds more than {MAX_FILES} files", text::path(path));
         let error = Diagnostic::bad_input(message).file(path);
         return Err(error.help("name the folder that holds only the submissions"));
     }
-    Ok(Node { name, kind })
+    // The folders above it count too, since one of them may name the student.
+    let is_name_guessed = path.to_str().and(file_name.to_str()).is_none();
+    Ok(Node {
+        name,
+        is_name_guessed,
+        kind,
+    })
 }
 
 struct TreeWalker<'a> {
-    opener: &'a Opener,
+    opener: &'a ArchiveOpener,
     unwanted: &'a HashSet<PathBuf>,
     files: usize,
 }
@@ -105,7 +119,7 @@ impl TreeWalker<'_> {
         };
         let children = match file_type {
             _ if depth > MAX_DEPTH => refuse(&format!("lies more than {MAX_DEPTH} folders deep")),
-            // It could lead to the answers, or to another student's work.
+            // A link could lead to the answers, or to another student's work.
             link if link.is_symlink() => refuse("is a link, and links are not followed"),
             folder if folder.is_dir() => self.children(path, depth),
             special if !special.is_file() => refuse("is no ordinary file"),
@@ -128,7 +142,7 @@ impl TreeWalker<'_> {
             let name = name_of(&entry.file_name());
             let kind = match treatment(&name) {
                 _ if self.unwanted.contains(&path) => continue,
-                Treatment::Forget => continue,
+                Treatment::Omit => continue,
                 Treatment::Mention => NodeKind::Ignored,
                 Treatment::Read => self.kind_of(
                     &path,
@@ -138,9 +152,17 @@ impl TreeWalker<'_> {
                 ),
             };
             let is_only_for_output = matches!(&kind, NodeKind::Folder(inner) if inner.is_empty())
-                && self.unwanted.iter().any(|own| own.starts_with(&path));
+                && self
+                    .unwanted
+                    .iter()
+                    .any(|unwanted| unwanted.starts_with(&path));
             if !is_only_for_output {
-                children.push(Node { name, kind });
+                let is_name_guessed = entry.file_name().to_str().is_none();
+                children.push(Node {
+                    name,
+                    is_name_guessed,
+                    kind,
+                });
             }
         }
         children.sort_by(|a, b| text::natural_order(&a.name, &b.name));

@@ -1,8 +1,10 @@
-//! Decides which students of the roster each hand-in is from. One in doubt is credited to nobody.
+//! Decides which students of the roster each upload is from. An upload in doubt is credited to
+//! nobody.
 
 mod assignments;
 mod by_export;
 mod by_name;
+mod guessed_names;
 mod index;
 
 use std::collections::{HashMap, HashSet};
@@ -10,7 +12,7 @@ use std::collections::{HashMap, HashSet};
 pub use assignments::References;
 pub use index::RosterIndex;
 
-use super::handin::Handin;
+use super::upload::StudentUpload;
 use by_export::Exports;
 use by_name::SharedWords;
 use index::StudentSet;
@@ -22,12 +24,13 @@ pub struct Credit {
     /// One student, or the members of a group.
     pub students: StudentSet,
     pub group: Option<String>,
-    /// Whether an id on the roster bears it out, so that it cannot be a namesake's.
+    /// Whether an id on the roster confirms the credit, so that the upload cannot be a namesake's.
     is_by_id: bool,
-    /// A long number in its name, where the roster has no id to compare it with.
+    /// A long number in the upload's name, where the roster has no id to compare it with.
     unlisted_id: Option<String>,
 }
 
+/// Why an upload is credited to nobody, and whose it might be.
 pub struct Doubt {
     pub why: String,
     pub candidates: StudentSet,
@@ -63,38 +66,44 @@ pub fn is_students(name: &str, roster: &RosterIndex) -> bool {
     by_name::find(&roster.read(name), roster, &SharedWords::default()).is_ok()
 }
 
-/// One match for each hand-in. `assigned` is what the teacher has settled.
+/// Matches each upload to students. `assigned` holds what the teacher decided with `--assign`.
 pub fn match_all(
-    handins: &[Handin],
+    uploads: &[StudentUpload],
     roster: &RosterIndex,
     assigned: HashMap<usize, StudentSet>,
 ) -> Vec<Match> {
-    let readings: Vec<_> = handins.iter().map(|own| roster.read(&own.owner)).collect();
+    let parsed_names: Vec<_> = uploads
+        .iter()
+        .map(|upload| roster.read(&upload.owner))
+        .collect();
     let mut shared = SharedWords::default();
-    for (handin, reading) in handins.iter().zip(&readings) {
-        if handin.export.is_none() {
-            shared.add(reading);
+    for (upload, parsed) in uploads.iter().zip(&parsed_names) {
+        if upload.export.is_none() {
+            shared.add(parsed);
         }
     }
-    let exports = Exports::new(handins, roster);
-    let find = |(handin, reading): (&Handin, _)| match &handin.export {
-        Some((site, id)) => exports.find(&handin.owner, *site, id),
-        None => by_name::find(reading, roster, &shared),
+    let exports = Exports::new(uploads, roster);
+    let find = |(upload, parsed): (&StudentUpload, _)| {
+        let credit = match &upload.export {
+            Some((site, id)) => exports.find(&upload.owner, *site, id)?,
+            None => by_name::find(parsed, roster, &shared)?,
+        };
+        guessed_names::confirm(upload, credit, roster)
     };
-    let mut matches: Vec<_> = handins.iter().zip(&readings).map(find).collect();
-    withdraw_namesakes(handins, &mut matches);
-    for (handin, found) in handins.iter().zip(&mut matches) {
+    let mut matches: Vec<_> = uploads.iter().zip(&parsed_names).map(find).collect();
+    withdraw_namesakes(uploads, &mut matches);
+    for (upload, found) in uploads.iter().zip(&mut matches) {
         if let Err(doubt) = found
             && doubt.candidates.is_empty()
         {
-            let inner = handin.inner_names.iter();
+            let inner = upload.inner_names.iter();
             doubt
                 .candidates
                 .extend(inner.flat_map(|name| roster.named_in(name, false)));
         }
     }
-    for (place, students) in assigned {
-        matches[place] = if students.is_empty() {
+    for (index, students) in assigned {
+        matches[index] = if students.is_empty() {
             Err(Doubt::new("--assign says so", []))
         } else {
             Ok(Credit {
@@ -106,9 +115,9 @@ pub fn match_all(
     matches
 }
 
-/// Hand-ins with one name and different ids or sections may be from two people, of whom the roster
-/// lists one. Only those that an id bears out keep their credit.
-fn withdraw_namesakes(handins: &[Handin], matches: &mut [Match]) {
+/// Withdraws the credit from uploads with one name but different ids or sections, unless an id
+/// confirms it. They may be from two people, of whom the roster lists only one.
+fn withdraw_namesakes(uploads: &[StudentUpload], matches: &mut [Match]) {
     #[derive(Default)]
     struct Claims<'a> {
         site_ids: HashSet<&'a str>,
@@ -116,26 +125,27 @@ fn withdraw_namesakes(handins: &[Handin], matches: &mut [Match]) {
         sections: HashSet<&'a str>,
     }
     let mut claims = HashMap::<usize, Claims>::new();
-    for (handin, found) in handins.iter().zip(&*matches) {
+    for (upload, found) in uploads.iter().zip(&*matches) {
         let Ok(credit) = found else { continue };
         for &student in &credit.students {
-            let own = claims.entry(student).or_default();
-            own.site_ids.extend(handin.site_id());
-            own.unlisted_ids.extend(credit.unlisted_id.clone());
-            own.sections
-                .extend(handin.export.is_none().then_some(handin.section.as_str()));
+            let claim = claims.entry(student).or_default();
+            claim.site_ids.extend(upload.site_id());
+            claim.unlisted_ids.extend(credit.unlisted_id.clone());
+            claim
+                .sections
+                .extend(upload.export.is_none().then_some(upload.section.as_str()));
         }
     }
     let is_contested = |student: &usize| {
-        let own = &claims[student];
-        own.site_ids.len() > 1 || own.unlisted_ids.len() > 1 || own.sections.len() > 1
+        let claim = &claims[student];
+        claim.site_ids.len() > 1 || claim.unlisted_ids.len() > 1 || claim.sections.len() > 1
     };
     for found in matches {
         if let Ok(credit) = found
             && !credit.is_by_id
             && credit.students.iter().any(is_contested)
         {
-            let why = "another hand-in has the same name, with a different id or section";
+            let why = "another upload has the same name, with a different id or section";
             *found = Err(Doubt::new(why, credit.students.clone()));
         }
     }

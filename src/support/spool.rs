@@ -1,5 +1,4 @@
-//! One unnamed file that holds every archive found inside something else, so that thousands of them
-//! take one descriptor and no name of theirs reaches the disk.
+//! Slices of files, and one unnamed file that holds many of them.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,11 +6,13 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
+/// An unnamed file that holds every archive found inside a folder or another archive. Thousands of
+/// archives then take one descriptor, and none of their names reaches the disk.
 pub struct Spool(Arc<File>);
 
-/// A stretch of a file, with a position of its own.
+/// A range of bytes in a file. Each clone has its own read position.
 #[derive(Clone)]
-pub struct Window {
+pub struct FileSlice {
     file: Arc<File>,
     start: u64,
     len: u64,
@@ -23,10 +24,10 @@ impl Spool {
         Ok(Self(Arc::new(tempfile::tempfile_in(folder)?)))
     }
 
-    pub fn append(&self, mut from: impl Read) -> io::Result<Window> {
+    pub fn append(&self, mut from: impl Read) -> io::Result<FileSlice> {
         let mut file = &*self.0;
         let start = file.stream_position()?;
-        Ok(Window {
+        Ok(FileSlice {
             len: io::copy(&mut from, &mut file)?,
             file: Arc::clone(&self.0),
             start,
@@ -35,7 +36,7 @@ impl Spool {
     }
 }
 
-impl Window {
+impl FileSlice {
     pub fn whole(file: File) -> io::Result<Self> {
         Ok(Self {
             len: file.metadata()?.len(),
@@ -46,24 +47,24 @@ impl Window {
     }
 }
 
-impl Read for Window {
+impl Read for FileSlice {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let room = self
+        let length = self
             .len
             .saturating_sub(self.position)
             .min(buffer.len() as u64);
-        if room == 0 {
+        if length == 0 {
             return Ok(0);
         }
         let read = self
             .file
-            .read_at(&mut buffer[..room as usize], self.start + self.position)?;
+            .read_at(&mut buffer[..length as usize], self.start + self.position)?;
         self.position += read as u64;
         Ok(read)
     }
 }
 
-impl Seek for Window {
+impl Seek for FileSlice {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),
