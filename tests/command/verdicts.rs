@@ -277,7 +277,10 @@ fn large_inputs_and_outputs_are_not_charged_to_the_program() {
         "static char b[65536]; for (long n; (n = read(0, b, sizeof b)) > 0;) write(1, b, n);";
     let judged = project.judge("main.c", c(copy), "--memory-limit 16 --time-limit 30");
     assert_verdict(&judged, "AC", "");
-    assert!(judged["cases"][0]["memory_kib"].as_u64().unwrap() < 8 << 10);
+    let on_small_cases = Project::with_pairs().judge("main.c", c(copy), "");
+    let [large, small] =
+        [judged, on_small_cases].map(|run| run["cases"][0]["memory_kib"].as_u64().unwrap());
+    assert!(large < small + 2048, "{large} KiB, against {small} KiB");
 }
 
 #[test]
