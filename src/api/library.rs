@@ -1,4 +1,4 @@
-//! The public API. All of it is a promise, so it has types of its own and lends out none.
+//! The public API. It must stay stable, so it has separate types and exposes no internal ones.
 
 use std::fmt;
 use std::num::NonZeroUsize;
@@ -32,11 +32,11 @@ pub fn init() {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Such as `pypy`, in place of the language that the extension tells.
+    /// The language, such as `pypy`. By default, the file's extension decides.
     pub language: Option<String>,
     /// The exact limit on CPU time, with no language's allowance on top.
     pub time_limit: Option<Duration>,
-    /// The exact limit on memory, likewise.
+    /// The exact limit on memory, with no language's allowance on top.
     pub memory_limit_bytes: Option<u64>,
     /// Go on after the first failing case.
     pub all_cases: bool,
@@ -50,15 +50,15 @@ pub struct Options {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Judgement {
-    /// That of the first failing case.
+    /// The verdict of the first failing case, or `Accepted` if none failed.
     pub verdict: Verdict,
-    /// That case's reason, or the compiler's message. It may quote a secret case.
+    /// The first failing case's reason, or the compiler's message. It may quote a secret case.
     pub message: String,
-    /// The id of the language that it was built as.
+    /// The id of the language that the submission was built as.
     pub language: String,
-    /// `None` if cases that were not run could change them.
+    /// The score. `None` if cases that were not run could change it.
     pub points: Option<f64>,
-    /// Those that were judged, in order.
+    /// The cases that were judged, in order.
     pub cases: Vec<CaseResult>,
     /// The document that `juror judge --format json` prints, with the failing case in detail.
     pub json: String,
@@ -68,11 +68,11 @@ pub struct Judgement {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CaseResult {
-    /// Such as `sample/1`.
+    /// The case's name, such as `sample/1`.
     pub name: String,
-    /// What this run got.
+    /// The verdict on this case.
     pub verdict: Verdict,
-    /// Why it failed, or what the checker said.
+    /// Why the run failed, or the checker's message.
     pub message: String,
     /// User and system time, of all threads.
     pub cpu: Duration,
@@ -109,13 +109,14 @@ impl std::error::Error for Error {}
 
 /// Builds `source`, a file or a folder, and runs it in the sandbox on the cases of `problem`.
 ///
-/// `problem` is a name, an alias or a path, found from the current folder as the command finds it,
-/// and the command's cache is used. It blocks, and prints nothing. Several threads may call it at
-/// once, and should then share the cores through [`Options::jobs`].
+/// `problem` is a name, an alias or a path. It is found from the current folder as the command
+/// finds it, and the command's cache is used. The call blocks until judging ends, and prints
+/// nothing. Several threads may call it at once, and should then share the cores through
+/// [`Options::jobs`].
 ///
 /// # Errors
 ///
-/// A wrong program is no error, and a fault of the judge or the problem always is one: the verdict
+/// A wrong program is not an error. A fault of the judge or the problem always is, so the verdict
 /// is never [`Verdict::JudgeError`]. It is also an error if [`init`] was not called.
 pub fn judge(
     problem: impl AsRef<Path>,

@@ -1,4 +1,4 @@
-//! The command line.
+//! The list of commands, and the options that apply to all of them.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,7 +20,7 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
 
-    /// What to print on standard output
+    /// Print the result as text or as JSON
     #[arg(
         long,
         global = true,
@@ -46,13 +46,13 @@ pub enum Command {
     Hack(HackArgs),
     /// Grade a class from files, folders or a course site's zip
     Grade(GradeArgs),
-    /// Put one output through a problem's checker
+    /// Check one output with a problem's checker
     Check(CheckArgs),
-    /// Start a problem that already passes `verify`
+    /// Start a new problem that already passes `verify`
     New(NewArgs),
     /// Generate the cases that problem.toml describes
     Gen(GenArgs),
-    /// Check that cases are current, the checker is sound and solutions get their verdicts
+    /// Check that the cases are up to date, the checker works and each solution gets its verdict
     Verify(VerifyArgs),
     /// Find wrong programs that the cases accept, and add cases that reject them
     Harden(HardenArgs),
@@ -61,29 +61,29 @@ pub enum Command {
     /// Run an online judge, for browsers and scripts
     #[cfg(feature = "server")]
     Serve(super::serve::ServeArgs),
-    /// Judge the submissions of a server, given its database
+    /// Judge the submissions that are queued in a server's database
     #[cfg(feature = "server")]
     Worker(super::serve::WorkerArgs),
     /// List the workspace's problems and the bundled ones
     List,
-    /// Show the protections in force, test each language and measure timing noise
+    /// Show which protections are in force, test each language and measure timing noise
     Doctor(RunArgs),
     /// Empty the cache
     Clean,
     /// Print a script that completes commands and options in a shell
     Completions {
-        /// The shell to write for
+        /// The shell to write the script for
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
     /// Write the manual pages
     Man {
-        /// The folder to write them to
+        /// The folder to write the pages to
         folder: PathBuf,
     },
     /// Print the JSON Schema of problem.toml or of a report
     Schema {
-        /// What to describe
+        /// The document to describe
         #[arg(ignore_case = true)]
         subject: super::reference::Subject,
     },
@@ -91,7 +91,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct VerifyArgs {
-    /// Names, aliases, folders or packages [default: all in the workspace, else the bundled ones]
+    /// The problems to verify, as names, aliases, folders or packages [default: all in the
+    /// workspace, or else the bundled ones]
     #[arg(value_name = "PROBLEM")]
     pub problems: Vec<PathBuf>,
     /// Fail if a solution is skipped because its toolchain is missing
@@ -110,10 +111,11 @@ pub struct VerifyArgs {
 
 #[derive(Args)]
 pub struct GenArgs {
-    /// Names, aliases, folders or packages [default: all in the workspace]
+    /// The problems to generate cases for, as names, aliases, folders or packages [default: all in
+    /// the workspace]
     #[arg(value_name = "PROBLEM")]
     pub problems: Vec<PathBuf>,
-    /// Write nothing; show any drift as a diff and exit 1
+    /// Write nothing; if any file is out of date, show a diff and exit 1
     #[arg(long)]
     pub check: bool,
     #[command(flatten)]
@@ -129,7 +131,8 @@ pub struct ExportArgs {
     /// The format to write
     #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
     pub to: ExportFormat,
-    /// The new folder, or a .zip or .kpp file [default: the problem's letters and digits]
+    /// The folder, .zip or .kpp file to create [default: the letters and digits of the problem's
+    /// name]
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
@@ -143,7 +146,7 @@ pub enum ExportFormat {
     /// The Kattis problem package format, version 2025-09
     #[value(alias = "kattis-2025-09")]
     Kattis,
-    /// Its legacy version
+    /// The legacy version of the Kattis format
     KattisLegacy,
 }
 
@@ -153,10 +156,10 @@ pub struct JudgeArgs {
     pub problem: PathBuf,
     /// A source file, or a folder of them
     pub source: PathBuf,
-    /// The submission's language [default: by its extension]
+    /// The submission's language [default: from its extension]
     #[arg(long, value_name = "ID")]
     pub language: Option<String>,
-    /// Go on after the first failing case
+    /// Continue after the first failing case
     #[arg(long)]
     pub all_cases: bool,
     #[command(flatten)]
@@ -173,7 +176,8 @@ pub struct JudgeArgs {
 pub struct GradeArgs {
     #[arg(help = PROBLEM)]
     pub problem: PathBuf,
-    /// Source files, folders or zips; Canvas and Moodle exports are recognised
+    /// The students' uploads, as source files, folders or zips; Canvas and Moodle exports are
+    /// recognised
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -181,7 +185,7 @@ pub struct GradeArgs {
     /// A CSV file of the students' names or ids, to show who did not submit
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
-    /// Credit a hand-in to a student of the roster, given by id or name; repeatable
+    /// Credit an upload to a student on the roster, given by id or name (repeatable)
     #[arg(
         long,
         value_name = "HANDIN=STUDENT",
@@ -189,28 +193,28 @@ pub struct GradeArgs {
         allow_hyphen_values = true
     )]
     pub assign: Vec<String>,
-    /// Write a text file for each student into this folder
+    /// Write a feedback file for each student into this folder
     #[arg(long, value_name = "FOLDER")]
     pub feedback: Option<PathBuf>,
-    /// Grade PATH as one submission, and write Gradescope's results.json here
+    /// Grade PATH as one submission, and write Gradescope's results.json to this file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["roster", "one_per"])]
     pub gradescope: Option<PathBuf>,
     /// Show a failing secret case in feedback and in Gradescope's results
     #[arg(long)]
     pub show_secret: bool,
-    /// Score in this way instead of the problem's
+    /// Score by this rule instead of the problem's
     #[arg(long, value_name = "RULE", value_enum, ignore_case = true)]
     pub score_by: Option<ScoreBy>,
-    /// What makes one row [default: recognised from the layout]
+    /// What counts as one upload [default: recognised from the layout]
     #[arg(long, value_name = "UNIT", value_enum, ignore_case = true)]
     pub one_per: Option<OnePer>,
-    /// Of a student's several programs, judge the one with this text in its path
+    /// If an upload holds several programs, judge the one with this text in its path
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub entry: Option<String>,
-    /// The language of the files that it can be, such as pypy for .py
+    /// Use this language for the files with its extension, such as pypy for .py
     #[arg(long, value_name = "ID")]
     pub language: Option<String>,
-    /// Go on after a crash or a breached limit, as after a wrong answer
+    /// Continue after a crash or an exceeded limit, not only after a wrong answer
     #[arg(long)]
     pub all_cases: bool,
     #[command(flatten)]
@@ -223,19 +227,19 @@ pub struct GradeArgs {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum ScoreBy {
-    /// All or nothing
+    /// Give all the points or none
     All,
-    /// By the share of cases passed
+    /// Give points for the share of cases passed
     Cases,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum OnePer {
-    /// Each PATH
+    /// Each PATH is one upload
     Path,
-    /// Each file, folder or zip directly in a PATH
+    /// Each file, folder or zip directly in a PATH is one upload
     Child,
-    /// Each source file, at any depth
+    /// Each source file, at any depth, is one upload
     File,
 }
 
@@ -245,25 +249,25 @@ pub struct HackArgs {
     pub problem: PathBuf,
     /// A source file, or a folder of them
     pub source: PathBuf,
-    /// Try every input, in order; an interrupted run goes on where it stopped
+    /// Try every input in order; an interrupted run resumes where it stopped
     #[arg(long, conflicts_with = "generator")]
     pub exhaustive: bool,
     /// With --exhaustive, count every failure instead of stopping at the first
     #[arg(long, requires = "exhaustive")]
     pub all: bool,
-    /// Only inputs whose first number is in this range, such as 1..50000
+    /// Try only inputs whose first number is in this range, such as 1..50000
     #[arg(long, value_name = "A..B", allow_hyphen_values = true)]
     pub range: Option<String>,
     /// Add the failing input to the problem as a case
     #[arg(long)]
     pub save: bool,
-    /// The group that --save adds it to [default: hack]
+    /// The group that --save adds the case to [default: hack]
     #[arg(long, value_name = "NAME", requires = "save")]
     pub group: Option<String>,
     /// Write the failing input to this file
     #[arg(long, value_name = "FILE")]
     pub save_input: Option<PathBuf>,
-    /// The submission's language [default: by its extension]
+    /// The submission's language [default: from its extension]
     #[arg(long, value_name = "ID")]
     pub language: Option<String>,
     #[command(flatten)]
@@ -286,13 +290,13 @@ pub struct HardenArgs {
     /// Add a few cases that reject every program that was shown wrong
     #[arg(long)]
     pub write: bool,
-    /// The group that --write adds them to [default: harden]
+    /// The group that --write adds the cases to [default: harden]
     #[arg(long, value_name = "NAME", requires = "write")]
     pub group: Option<String>,
     /// Mutate only the accepted solutions with this text in their names (repeatable)
     #[arg(long, value_name = "TEXT")]
     pub solution: Vec<String>,
-    /// The most mutants of each solution [default: 60, or 0 with --against]
+    /// The maximum number of mutants of each solution [default: 60, or 0 with --against]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=5000))]
     pub mutants: Option<u16>,
     #[command(flatten)]
@@ -307,10 +311,11 @@ pub struct HardenArgs {
 
 #[derive(Args)]
 pub struct SearchArgs {
-    /// How long to look for failing inputs [default: 20 for hack, 60 for harden, no end for --exhaustive]
+    /// How long to look for failing inputs [default: 20 for hack, 60 for harden, no limit for
+    /// --exhaustive]
     #[arg(long, value_name = "SECONDS", value_parser = budget)]
     pub budget: Option<Duration>,
-    /// Only inputs that also meet these rules, such as 'N <= 8; 0 <= A <= 3'
+    /// Try only inputs that also meet these rules, such as 'N <= 8; 0 <= A <= 3'
     #[arg(id = "where", long, value_name = "RULES", allow_hyphen_values = true)]
     pub rules: Option<String>,
     /// Make random inputs with this program and arguments, such as 'gen.py --seed {seed}'
@@ -332,7 +337,8 @@ pub struct CheckArgs {
     pub input: PathBuf,
     /// The output to check, or - for standard input
     pub output: PathBuf,
-    /// A right output [default: that of the case with this input, else the reference solution's]
+    /// A file with a right output [default: the answer of the case with this input, or else the
+    /// reference solution's]
     #[arg(long, value_name = "FILE")]
     pub answer: Option<PathBuf>,
     #[command(flatten)]
@@ -343,9 +349,10 @@ pub struct CheckArgs {
 
 #[derive(Args)]
 pub struct NewArgs {
-    /// The problem's name, which its folders take
+    /// The problem's name, which is also used for its folders
     pub name: String,
-    /// The language of its programs: python, cpp or rust [default: the first that is installed]
+    /// The language of the problem's programs: python, cpp or rust [default: the first that is
+    /// installed]
     #[arg(long, value_name = "ID")]
     pub language: Option<String>,
     #[command(flatten)]
@@ -364,7 +371,7 @@ pub struct CheckerArgs {
     /// Use this checker instead of the problem's: tokens, exact, float or a source file
     #[arg(long, value_name = "CHECKER")]
     pub checker: Option<PathBuf>,
-    /// Use the float checker, with this absolute or relative error
+    /// Use the float checker, and allow this absolute or relative error
     #[arg(long, value_name = "X", value_parser = tolerance)]
     pub tolerance: Option<f64>,
 }
@@ -384,13 +391,13 @@ pub struct RunArgs {
     /// How many programs to run at once [default: the number of cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub jobs: Option<u16>,
-    /// Multiply the problem's time limits, for a slow machine
+    /// Multiply the problem's time limits by this factor, for a slow machine
     #[arg(long, value_name = "X", default_value = "1", value_parser = time_factor)]
     pub time_factor: f64,
-    /// Reuse no earlier run (builds are still reused)
+    /// Run everything again instead of reusing cached results (builds are still reused)
     #[arg(long)]
     pub fresh: bool,
-    /// Run programs unconfined: only for code that you trust
+    /// Run programs without a sandbox; use this only for code that you trust
     #[arg(long)]
     pub no_sandbox: bool,
 }

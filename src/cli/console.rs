@@ -17,7 +17,7 @@ pub struct Console {
     pub command: &'static str,
 }
 
-/// A reader such as `head` may have seen enough.
+/// Reports a failed write, but not a broken pipe: a reader such as `head` may have seen enough.
 fn printed(written: io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -44,7 +44,7 @@ impl Console {
         }
     }
 
-    /// For a result that leaves nothing to tell.
+    /// Prints the result of a command that succeeded with no findings.
     pub fn succeed(
         &self,
         body: &impl Serialize,
@@ -63,7 +63,7 @@ impl Console {
         let _ = anstream::stderr().write_all(report::text::diagnostic(diagnostic).as_bytes());
     }
 
-    /// Returns the gravest.
+    /// Prints each finding to standard error, and returns the highest severity.
     pub fn tell_all<'a>(&self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> Severity {
         let told = findings.into_iter().inspect(|finding| self.tell(finding));
         told.map(|finding| finding.severity)

@@ -1,4 +1,5 @@
-//! What every command has at hand, and the two ways in which one ends.
+//! What the commands share: the workspace, the console, setting up a runner, and reporting a
+//! result.
 
 use std::path::PathBuf;
 
@@ -30,7 +31,8 @@ impl Context<'_> {
         }
     }
 
-    /// Does `work`, showing its progress. No program gets to see `secrets`.
+    /// Runs `work` with a new runner, and shows its progress. No program can read the `secrets`
+    /// paths.
     pub fn run<T: Send>(
         &self,
         machine: &RunArgs,
@@ -69,7 +71,8 @@ impl Context<'_> {
         runner.install(|| work(&runner))
     }
 
-    /// An error is reported too, so that no program takes an earlier run's file for this one's.
+    /// Runs a command, then prints its report and writes the report files. An error is written too,
+    /// so that an earlier run's file is not mistaken for this run's.
     pub fn report(
         &self,
         command: report::ReportCommand,
@@ -84,7 +87,8 @@ impl Context<'_> {
         self.console.report(&report, &files)
     }
 
-    /// The same, for a command whose result is no [`Report`].
+    /// Like [`Self::report`], for a result that is not a [`Report`]. `print_findings` returns the
+    /// result's severity.
     pub fn conclude<T: Serialize>(
         &self,
         result: &Result<T>,

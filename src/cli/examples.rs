@@ -2,7 +2,8 @@
 
 use clap::Command;
 
-/// Each command's, as its arguments and what they do. Its first is also in the main help.
+/// Each example's arguments and what it does. The main help shows the first example of some
+/// commands.
 const EXAMPLES: &[(&str, &str)] = &[
     (
         "judge 12852 main.py",

@@ -1,4 +1,4 @@
-//! The `grade` command: its options into a request, and its reports.
+//! `juror grade`: grade a class.
 
 use std::path::Path;
 
@@ -79,7 +79,8 @@ fn refuse_to_overwrite(arguments: &arguments::GradeArgs, outputs: &[&Path]) -> R
         let error = Diagnostic::bad_input("Gradescope's results are for one submission");
         return Err(error.help("name one file or folder"));
     }
-    // Among several paths, an output is left out: a shell's `*` also names the last run's reports.
+    // With several paths, the import skips any output, since a shell's `*` also matches the last
+    // run's reports.
     let only_path = arguments
         .paths
         .first()

@@ -129,7 +129,7 @@ fn json_files(searching: &SearchArgs) -> Result<Vec<JsonFile>> {
         .collect()
 }
 
-/// `10..20`, `..20` or `10..`, of the input's first number.
+/// Turns `10..20`, `..20` or `10..` into a rule on the input's first number.
 fn range_as_rule(problem: &Problem, range: &str) -> Result<String> {
     let help = "write it like --range 1..1000, or bound any value with --where 'N <= 1000'";
     let refuse = |message: String| Diagnostic::bad_input(message).help(help);
@@ -196,7 +196,7 @@ fn overrides(problem: &Problem, searching: &SearchArgs, within: Option<&str>) ->
     })
 }
 
-/// The program is looked for here, and then in the problem's folder.
+/// Parses `--generator`. The program is looked for in the current folder, then in the problem's.
 fn generator(problem: &Problem, command: &str) -> Result<GeneratorCommand> {
     let mut arguments = if Path::new(command).exists() {
         vec![command.to_owned()]

@@ -1,4 +1,7 @@
-//! The command: the only code that prints or picks an exit code.
+//! The command line: the only code that prints or picks an exit code.
+//!
+//! Each command has a file of its name, which holds its arguments and its printing. `arguments`
+//! lists the commands, and `options` has the options that several of them share.
 
 mod arguments;
 mod console;
@@ -77,7 +80,8 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
     }
 }
 
-/// Supervisors would clean up after juror's death anyway. This has them finish before it.
+/// On a signal, removes drafts and kills running programs before juror exits. The supervisors would
+/// do so anyway, but only afterwards.
 fn end_programs_on_interrupt() {
     // Under nohup a hang-up is to be ignored.
     let signals = [SIGINT, SIGTERM, SIGHUP]

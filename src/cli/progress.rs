@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::program::runner::Event;
 use crate::support::text::{self, grouped};
 
-/// How often a log is told how far a long job is.
+/// How often a long job's progress is written to a log.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct ProgressDisplay {

@@ -18,13 +18,13 @@ use crate::support::text;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Subject {
-    /// problem.toml
+    /// The manifest, problem.toml
     Problem,
-    /// What verify, gen, judge and grade report
+    /// The report of verify, gen, judge and grade
     Report,
-    /// What hack reports
+    /// The report of hack
     Hack,
-    /// What harden reports
+    /// The report of harden
     Harden,
 }
 

@@ -61,7 +61,8 @@ impl Context<'_> {
         })
     }
 
-    /// A problem that cannot be read is reported, and does not stop the others.
+    /// Loads each problem and runs `work` on them in parallel. A problem that cannot be read is
+    /// reported, and does not stop the others.
     fn each_problem(
         &self,
         command: ReportCommand,

@@ -23,7 +23,8 @@ pub struct CheckOutcome {
     pub failure: Option<FailureDetail>,
 }
 
-/// `input_path` names the input in messages. Without `answer`, one is found or made.
+/// Checks one output. `input_path` names the input in messages. Without `answer`, the answer comes
+/// from the case with this input, or from the reference solution.
 pub fn check(
     runner: &Runner,
     problem: &Problem,
@@ -55,7 +56,7 @@ pub fn check(
             .help("give an input that the problem allows, then the output"));
     }
     let scored_as = known.as_ref().map_or(&name, |case| &case.name).clone();
-    // An answer that is given was made from the input as it ends.
+    // A given answer was made from the exact input, so no final newline is added.
     let (input, answer) = match (answer, known) {
         (Some(answer), _) => (input, Some(answer)),
         (None, Some(case)) => (case.input, Some(case.answer)),
@@ -112,7 +113,7 @@ fn case_with(runner: &Runner, problem: &Problem, input: &Content) -> Result<Opti
     }
 }
 
-/// The reference solution's.
+/// The reference solution's answer for `input`.
 fn answer_for(runner: &Runner, problem: &Problem, name: &str, input: &Content) -> Result<Content> {
     let answer =
         CaseBuilder::build(runner, problem, &[])?.answer_in(name, input, problem.setup(name));

@@ -35,7 +35,7 @@ pub struct Diagnosis {
 pub struct Protection {
     pub name: &'static str,
     pub in_force: bool,
-    /// How to gain it.
+    /// How to enable the protection, if it is not in force.
     pub help: Option<&'static str>,
 }
 
@@ -54,7 +54,7 @@ pub enum LanguageStatus {
     Works,
     Missing,
     Broken,
-    /// There is no sandbox to try it in.
+    /// There is no sandbox to test the language in.
     Untested,
 }
 
@@ -69,7 +69,8 @@ pub struct Noise {
     pub wall_over_cpu: f64,
 }
 
-/// `refusal` is why there is no sandbox, if there is none and the user did not ask for that.
+/// Examines this machine. `sandbox_error` says why there is no sandbox, unless there is one or the
+/// user turned it off.
 pub fn diagnose(runner: &Runner, refusal: Option<Diagnostic>) -> Diagnosis {
     let timing = measure_noise();
     let may_run = refusal.is_none();
@@ -174,7 +175,7 @@ fn examine(
 }
 
 fn try_probe(runner: &Runner, language: &Arc<Language>) -> Result<()> {
-    // Trailing white space that differs each time keeps an earlier build from standing in.
+    // Trailing white space that differs each time keeps a cached build from being reused.
     let moment = std::time::SystemTime::UNIX_EPOCH
         .elapsed()
         .unwrap_or_default()
@@ -189,7 +190,8 @@ fn measure_noise() -> Noise {
     let thread_cpu = || {
         Duration::try_from(rustix::time::clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
     };
-    // Larger than a core's own caches, since that is the kind of work that neighbours disturb.
+    // The table is larger than a core's private caches, since other processes disturb such work
+    // most.
     let mut table = vec![1_u32; 1 << 21];
     let started = Instant::now();
     let mut times: Vec<f64> = (0..NOISE_RUNS)

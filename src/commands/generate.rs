@@ -1,4 +1,4 @@
-//! `gen`: bringing a problem's case files in step with its manifest.
+//! `gen`: bringing a problem's case files up to date with its manifest.
 
 use crate::judge::cases::{self, Answers, CaseTools, Plan, listed};
 use crate::judge::check::Validator;
@@ -7,7 +7,8 @@ use crate::problem::{CaseSource, Problem};
 use crate::program::runner::Runner;
 use crate::support::diagnostic::Result;
 
-/// With `check_only`, writes nothing and reports any drift as a failure.
+/// Generates the cases and writes their files. With `check_only`, it writes nothing and reports any
+/// drift as a failure.
 pub fn generate(runner: &Runner, problem: &Problem, check_only: bool) -> ProblemOutcome {
     let mut outcome = ProblemOutcome::new(problem);
     if let Err(error) = attempt(runner, problem, check_only, &mut outcome) {

@@ -34,7 +34,8 @@ impl<'a> BuiltSubmission<'a> {
         })
     }
 
-    /// Covers all that can change its result on a case, but for the checker.
+    /// A digest of everything that can change the submission's result on a case, except the
+    /// checker.
     pub fn key(&self) -> Digest {
         let mut key = Key::new("contender");
         key.part(self.executor.key())
@@ -43,7 +44,8 @@ impl<'a> BuiltSubmission<'a> {
             .finish()
     }
 
-    /// Results for the first of `cases`, and for as many of the rest as come cheaply.
+    /// Runs the first of `cases`, and any that follow in the same series of runs. `check_all`
+    /// checks the outputs.
     pub fn try_some(
         &self,
         (problem, checker): (&Problem, &Checker),
@@ -79,24 +81,24 @@ impl<'a> BuiltSubmission<'a> {
         runs.iter().zip(cases).map(assess).collect()
     }
 
-    /// Whether it went past its time limit by so little that it might not on another day.
+    /// Whether a timeout was so close to the limit that another run might pass.
     pub fn is_near_timeout(&self, run_result: &RunResult) -> bool {
         let limit = self.submission.limits.time;
         run_result.verdict == Verdict::TimeLimitExceeded
             && (limit..retries::stop_at(limit)).contains(&run_result.cpu())
     }
 
-    /// From now on, a clear timeout is not run again if that would take it past `deadline`.
+    /// Stops repeating a clear timeout when the repeats would end after `deadline`.
     pub fn finish_by(&self, deadline: Instant) {
         self.submission.retries.deadline.get_or_init(|| deadline);
     }
 
-    /// Lets its supervisors go until it is next tried.
+    /// Frees the submission's sandbox instances until its next run.
     pub fn release_instances(&self) {
         self.executor.release();
     }
 
-    /// What `judge` would say if the case that it failed were the only one.
+    /// The judgement that `judge` would give if the failed case were the only one.
     pub fn judgement(
         &self,
         problem: &Problem,

@@ -10,7 +10,7 @@ use crate::support::digest::Digest;
 use crate::support::limits::Limits;
 
 pub trait Executor: Send + Sync {
-    /// A digest of all in the program that can change a result.
+    /// A digest of everything in the program that can change a result.
     fn key(&self) -> Digest;
 
     /// Runs the program once on the batch's first case. It may go on to the cases that follow, if
@@ -28,9 +28,9 @@ pub trait Executor: Send + Sync {
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     pub problem: &'a Problem,
-    /// Takes part in the run if the problem is interactive or has several passes.
+    /// The checker, which takes part in the run if the problem is interactive or multi-pass.
     pub checker: &'a Checker,
-    /// Not empty.
+    /// The cases to run. Never empty.
     pub cases: &'a [&'a Case],
     pub limits: Limits,
     pub scheduling: Scheduling,

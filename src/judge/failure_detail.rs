@@ -17,11 +17,11 @@ pub struct FailureDetail {
     pub input: Excerpt,
     pub output: Excerpt,
     pub answer: Excerpt,
-    /// Whether other outputs than the answer are right too.
+    /// Whether outputs other than the answer can be right too.
     pub answer_is_one_of_many: bool,
     /// The end of standard error.
     pub stderr: String,
-    /// The end of a dialogue, in place of a diff.
+    /// The end of the interaction, shown in place of a diff.
     pub transcript: Option<Excerpt>,
     /// Whether the checker's message is for the teacher alone, as `judgemessage.txt` is.
     #[schemars(skip_serializing_if = "Option::is_none")]

@@ -12,7 +12,8 @@ use crate::support::verdict::Verdict;
 const DATA_FILES: [&str; 5] = [".txt", ".in", ".inp", ".out", ".dat"];
 const MAX_QUOTE_LEN: usize = 60;
 
-/// `has_passed_any` is whether the program was right on anything before it failed.
+/// The hints for a judgement. `has_passed_any` says whether the program passed any input before it
+/// failed.
 pub fn hints(
     judgement: &Judgement,
     source: &Source,
@@ -33,7 +34,7 @@ pub fn hints(
     if judgement.verdict == Verdict::CompileError {
         hints.extend(sources.find_map(|file| pasted_character(file, source)));
     }
-    // What breaks only some cases is not one of these.
+    // Prompts and data files break every case, so a program that passed one has another fault.
     if let Some(detail) = detail.filter(|_| !has_passed_any) {
         let texts: Vec<_> = sources.map(SourceFile::text).collect();
         let tokens = texts
@@ -110,7 +111,7 @@ fn data_file(strings: &[&str]) -> Option<String> {
     ))
 }
 
-/// The output starts with one of the source's strings, of which the answer has nothing.
+/// A hint, if the output starts with one of the source's strings and the answer lacks that string.
 fn prompt(strings: &[&str], detail: &FailureDetail) -> Option<String> {
     let output = detail.output.text.trim_start();
     let answer = &detail.answer.text;

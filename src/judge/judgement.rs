@@ -16,7 +16,7 @@ use crate::support::verdict::Verdict;
 pub struct Judgement {
     pub name: String,
     pub language: String,
-    /// That of the first failing case.
+    /// The verdict of the first failing case, or AC if none failed.
     pub verdict: Verdict,
     /// The first failing case's reason, or the compiler's message.
     pub message: String,
@@ -48,10 +48,11 @@ pub struct JudgedCase {
     pub visibility: Visibility,
     #[serde(flatten)]
     pub run_result: RunResult,
-    /// Whether the result is that of an earlier command.
+    /// Whether the result came from the cache.
     pub reused: bool,
 }
 
+/// The result of a submission on one case.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Trial")]
 pub struct RunResult {
@@ -63,7 +64,7 @@ pub struct RunResult {
     /// The checker's `teammessage.txt`.
     #[schemars(skip_serializing_if = "Option::is_none")]
     pub team_message: Option<String>,
-    /// More than one when a timeout was in doubt.
+    /// How many times the case was run. A doubtful timeout is run more than once.
     pub runs: u8,
     pub award: Option<Award>,
 }
@@ -112,7 +113,7 @@ impl RunResult {
 }
 
 impl Judgement {
-    /// One with nothing found yet.
+    /// An empty judgement, to be filled in case by case.
     pub fn blank(name: String, source: Source, limits: Limits) -> Self {
         Self {
             name,
@@ -131,8 +132,8 @@ impl Judgement {
         }
     }
 
-    /// A judgement that names files as the build does, made over to one of the sources that build
-    /// alike.
+    /// Gives the judgement to one of the submissions that share a build. File names in messages
+    /// change from the build's names to that submission's.
     pub fn attributed_to(mut self, name: String, source: Source) -> Self {
         let names_files =
             |verdict| matches!(verdict, Verdict::CompileError | Verdict::RunTimeError);

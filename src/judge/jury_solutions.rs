@@ -1,4 +1,4 @@
-//! A problem's own solutions, built and judged.
+//! Building and judging the jury's solutions.
 
 use super::{Judge, Judgement, StopPolicy, Submission};
 use crate::problem::{Bound, Expectation, Problem, Solution};
@@ -6,7 +6,7 @@ use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
 
-/// Solutions, built. One that cannot be run here has the reason in its place.
+/// Each solution with its build, or with the reason why it cannot be run on this machine.
 pub struct JurySolutions<'a>(pub Vec<(&'a Solution, Result<Submission, String>)>);
 
 impl<'a> JurySolutions<'a> {
@@ -29,7 +29,8 @@ impl<'a> JurySolutions<'a> {
         parallel::try_map(solutions, build).map(Self)
     }
 
-    /// Judges each that can be run, as far as what is demanded of it needs and at least as far as `judge` goes.
+    /// Judges each solution that can be run. It gets at least the cases that `judge`'s stop policy
+    /// allows, and more if its expectations need them.
     pub fn judge(&mut self, judge: Judge<'_>) -> Result<Vec<(&'a Solution, Judgement)>> {
         let early = self.derive_time_limit(judge)?;
         let both = self.0.iter().zip(early);
@@ -41,7 +42,7 @@ impl<'a> JurySolutions<'a> {
         judge
             .runner
             .notify(Event::CasesQueued(waiting.count() * judge.cases.len()));
-        // A timeout is the longest run there is. Started last, it would leave the other cores idle.
+        // Start the solutions that time out first. Started last, they would leave other cores idle.
         runnable.sort_by_key(|(_, (solution, ..))| !solution.has_bound(Bound::Upper));
         let mut judged = parallel::try_map(&runnable, |(place, (solution, submission, early))| {
             let judgement = early

@@ -1,4 +1,4 @@
-//! One program on a set of cases.
+//! Judging one program on a set of cases.
 
 mod built_submission;
 pub mod cases;
@@ -51,13 +51,14 @@ const SLICING: Slicing = Slicing {
 /// How much static data a program can have and still be linked.
 const ADDRESSABLE: u64 = 2 * GIB;
 
-/// How far to go once a case has failed.
+/// When to stop judging after a case has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StopPolicy {
     FirstFailure,
-    /// On past wrong answers, but not past a crash or a limit: those runs are the slow ones.
+    /// Continue after a wrong answer, but stop at a crash or an exceeded limit, as those runs are
+    /// slow.
     PastWrongAnswers,
-    /// The same, in each group.
+    /// Like `PastWrongAnswers`, but start again with each group.
     EveryGroup,
     AllCases,
 }
@@ -67,7 +68,7 @@ impl StopPolicy {
         if all_cases { Self::AllCases } else { self }
     }
 
-    /// This far, or further if the score depends on more.
+    /// This policy, or one that runs more cases if the score needs them.
     pub fn enough_for(self, scoring: &Scoring) -> Self {
         match scoring {
             Scoring::Groups(_) if self != Self::AllCases => Self::EveryGroup,
@@ -80,6 +81,8 @@ impl StopPolicy {
     }
 }
 
+/// Judges submissions on a set of cases: it takes results from the cache or runs the cases in
+/// parallel, and then adds hints and the score.
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub runner: &'a Runner,
@@ -95,7 +98,8 @@ impl Judge<'_> {
         Ok(judgement.attributed_to(submission.name.clone(), submission.source.clone()))
     }
 
-    /// The judgement of every source that builds alike. See [`Judgement::attributed_to`].
+    /// Judges a submission, leaving file names as the build has them. The result holds for every
+    /// source with the same build. See [`Judgement::attributed_to`].
     pub fn judge_unattributed(&self, submission: &Submission) -> Result<Judgement> {
         let source = &submission.source;
         let limits = submission.limits;

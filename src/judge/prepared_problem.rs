@@ -34,7 +34,8 @@ impl PreparedProblem {
         Ok(prepared)
     }
 
-    /// Does `other` too: meanwhile if the time limit is known, else once it is.
+    /// Prepares the problem and also runs `other`. The two run in parallel, unless the time limit
+    /// must be derived first.
     pub fn prepare_with<T: Send>(
         runner: &Runner,
         problem: &Problem,
@@ -51,7 +52,7 @@ impl PreparedProblem {
         self.warnings.iter().cloned()
     }
 
-    /// One that goes as far as `extent`, or further if the score depends on more.
+    /// A judge that follows `stop_policy`, or runs more cases if the score needs them.
     pub fn judge<'a>(&'a self, problem: &'a Problem, stop_policy: StopPolicy) -> Judge<'a> {
         self.judge_exactly(problem, stop_policy.enough_for(&problem.scoring))
     }
@@ -67,7 +68,8 @@ impl PreparedProblem {
     }
 }
 
-/// For a search, which brings a checker of its own. It warns if the limit may be too low.
+/// Derives the time limit if need be, for a search that builds its checker separately. Returns a
+/// warning if the limit may be too low.
 pub fn settle_time_limit(runner: &Runner, problem: &Problem) -> Result<Option<Diagnostic>> {
     if time_limit::needs_solutions(runner, problem) {
         PreparedProblem::prepare(runner, problem)?;

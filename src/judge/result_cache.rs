@@ -1,4 +1,5 @@
-//! The result on each case: recalled if nothing that bears on it has changed, else found out.
+//! The result on each case: taken from the cache if nothing that affects it has changed, and
+//! otherwise run and checked.
 
 use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
@@ -18,7 +19,8 @@ use crate::support::digest::{Digest, Key};
 use crate::support::limits::{KIB, Limits};
 use crate::support::verdict::Verdict;
 
-/// A cache may be carried to another machine, where its times would mean nothing.
+/// The CPU model. It is part of each result's key, because cached times mean nothing on another
+/// machine.
 pub static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
     let file = std::fs::File::open("/proc/cpuinfo").into_iter();
     let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
@@ -33,14 +35,14 @@ pub static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
         .collect()
 });
 
-/// What is rare is boxed, here and in the error, to keep 100,000 results small.
+/// A run that has been checked. The rarely used parts are boxed, to keep 100,000 results small.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct CheckedRun {
     pub run_result: RunResult,
     pub detail: Option<Box<FailureDetail>>,
     /// Whether the program and the interactor were waiting for each other.
     pub is_deadlock: bool,
-    /// Whether it came from the cache.
+    /// Whether the result came from the cache.
     #[serde(skip)]
     pub reused: bool,
 }
@@ -70,7 +72,8 @@ impl<'a> ResultCache<'a> {
         }
     }
 
-    /// The results for `cases`, if all that are wanted are known without running the program.
+    /// The cached results for `cases`, up to where judging stops. `None` if any of them needs a
+    /// run.
     pub fn recall_all(&self, cases: &[Case]) -> Option<Vec<CheckedRunOrError>> {
         let mut results = Vec::new();
         for case in cases {
@@ -178,7 +181,8 @@ impl<'a> ResultCache<'a> {
     }
 }
 
-/// Unless the problem sets an output limit, a right output is never over it.
+/// The limits for one case. Unless the problem sets an output limit, there is room for twice the
+/// answer.
 pub fn limits_on(problem: &Problem, limits: Limits, case: &Case) -> Limits {
     let roomy = limits.output.max(case.answer.len() * 2);
     Limits {
@@ -200,7 +204,7 @@ pub fn checker_input<'a>(
     }
 }
 
-/// `check` asks the checker about an output.
+/// Turns a run into a case result. `check` is called if the output still has to be checked.
 pub fn assess(
     (problem, checker): (&Problem, &Checker),
     check: impl FnOnce(CheckerInput) -> Result<CheckerResult>,

@@ -1,8 +1,8 @@
 //! Running a case again when a timeout may be due to a busy machine.
 //!
-//! Other work makes a program's CPU time longer, never shorter. So a program is let run past its
-//! limit, to see whether it nearly made it; if so it is run again, and its best run counts.
-//! The last run is made alone, as long as that does not hold up other work for long.
+//! Other work can only make a program's CPU time longer. So a program may run past its limit, to
+//! show whether it nearly passed. If it did, it is run again and its best run counts. Other work is
+//! paused for the last run, as long as the pause budget allows.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -25,9 +25,10 @@ pub fn stop_at(limit: Duration) -> Duration {
 /// Decides which of one submission's runs are repeated.
 pub struct Retries {
     pauses: Arc<PauseBudget>,
-    /// Whether it has timed out with all other work paused. It then gets no further pause.
+    /// Whether the submission has timed out with all other work paused. It then gets no more
+    /// pauses.
     is_slow_alone: AtomicBool,
-    /// When the search that it is in should end, if it is in one.
+    /// The deadline of the search that is running the submission, if there is one.
     pub deadline: OnceLock<Instant>,
 }
 

@@ -13,7 +13,7 @@ use crate::support::verdict::Verdict;
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Score {
     pub points: f64,
-    /// Infinite, and in JSON null, if there is no most.
+    /// The maximum score. If there is none, it is infinite, which is null in JSON.
     #[serde(deserialize_with = "or_infinite")]
     #[schemars(with = "Option<f64>")]
     pub out_of: f64,
@@ -36,7 +36,8 @@ fn or_infinite<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Err
 }
 
 impl Score {
-    /// `None` if the judge was at fault, or if a case that was not run could change it.
+    /// Scores a judgement. `None` after a judge error, or if a case that was not run could change
+    /// the score.
     pub(super) fn of(judgement: &Judgement, scoring: &Scoring, cases: &[Case]) -> Option<Self> {
         if judgement.is_judge_error() {
             return None;
@@ -112,7 +113,8 @@ impl Score {
     }
 }
 
-/// How it did on a case, if that is known. A program that was not built fails them all.
+/// Looks up a case's outcome by name, giving `None` if it was not run. A program that was not built
+/// fails every case.
 pub fn outcomes(judgement: &Judgement) -> impl Fn(&str) -> Option<CaseOutcome> {
     let results: HashMap<_, _> = judgement
         .cases
@@ -128,7 +130,7 @@ pub fn outcomes(judgement: &Judgement) -> impl Fn(&str) -> Option<CaseOutcome> {
     }
 }
 
-/// "30 of 100", or "30" where there is no most.
+/// "30 of 100", or "30" if there is no maximum.
 pub fn points_of(points: f64, out_of: f64) -> String {
     if out_of.is_finite() {
         format!("{points} of {out_of}")

@@ -20,17 +20,17 @@ use crate::support::verdict::Verdict;
 pub struct Submission {
     pub(super) name: String,
     pub(super) source: Source,
-    /// The source with what the problem adds to it, or why the problem does not take it.
+    /// The source with the problem's included files, or why the problem refuses it.
     admitted: Result<Source, String>,
     pub(super) limits: Limits,
     compiler_limits: Limits,
     pub(super) compiled: OnceLock<Compiled>,
     pub(super) retries: Retries,
-    /// Counts its cases as they are judged, for another thread to watch.
+    /// The number of cases judged so far, for another thread to watch.
     pub cases_done: Arc<AtomicUsize>,
     /// Whether to run and check every case, whatever the cache holds.
     pub is_fresh: bool,
-    /// Builds and runs it, so this runner's cancel token is the one that stops it.
+    /// The runner that builds and runs the submission. Its cancel token stops the judging.
     pub(super) runner: Runner,
 }
 
@@ -56,7 +56,7 @@ impl Submission {
         }
     }
 
-    /// Like `new`, but compiles it now, while there is a core to spare.
+    /// Like [`Self::new`], but compiles at once, so that the build can overlap other work.
     pub fn build(runner: &Runner, problem: &Problem, name: String, source: Source) -> Result<Self> {
         let submission = Self::new(runner, problem, name, source);
         submission.compile()?;
@@ -68,7 +68,7 @@ impl Submission {
         Self { limits, ..self }
     }
 
-    /// The JE that stands for a judgement when juror could not make one.
+    /// A JE judgement, for when `error` kept juror from judging the submission.
     pub fn unjudged(&self, error: &Diagnostic) -> Judgement {
         Judgement {
             verdict: Verdict::JudgeError,
@@ -77,7 +77,7 @@ impl Submission {
         }
     }
 
-    /// The key of its program, found without compiling. The inner `Err` says why it has no program.
+    /// The program's key, computed without compiling. The inner `Err` says why there is no program.
     pub(super) fn program_key(&self) -> Result<Result<Digest, CompileError>> {
         if let Some(Compiled {
             executor: Ok(executor),
@@ -92,7 +92,7 @@ impl Submission {
         }
     }
 
-    /// Compiles it, unless that has been done.
+    /// Compiles the submission, unless that has been done.
     pub(super) fn compile(&self) -> Result<&Compiled> {
         if let Some(compiled) = self.compiled.get() {
             return Ok(compiled);

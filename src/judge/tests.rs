@@ -33,7 +33,7 @@ use Behaviour::*;
 type RunLog = Arc<Mutex<Vec<(String, Scheduling)>>>;
 
 struct ScriptedExecutor {
-    /// By case, one for each run. The last one repeats.
+    /// By case, the behaviour on each run. The last behaviour repeats.
     script: HashMap<String, Vec<Behaviour>>,
     log: RunLog,
 }

@@ -1,4 +1,4 @@
-//! The time limit that a problem's solutions set, if the problem gives none.
+//! Deriving a time limit from the jury's solutions, for a problem that gives none.
 
 use std::time::Duration;
 
@@ -11,7 +11,8 @@ use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
 impl JurySolutions<'_> {
-    /// Returns the judgements made on the way that hold under the limit too.
+    /// Measures the solutions and sets the time limit. For each solution, returns its judgement if
+    /// the measurement covered every case, so that it need not be judged again.
     pub(super) fn derive_time_limit(&mut self, judge: Judge<'_>) -> Result<Vec<Option<Judgement>>> {
         let runner = judge.runner;
         let problem = judge.problem;
@@ -84,7 +85,8 @@ fn derived(slowest: Duration, factor: f64, step: Duration) -> Duration {
     step * u32::try_from(steps).unwrap_or(u32::MAX)
 }
 
-/// An exact limit settles it at once.
+/// Whether solutions must be run to derive the time limit. If the user gave an exact limit, this
+/// sets that limit instead.
 pub(super) fn needs_solutions(runner: &Runner, problem: &Problem) -> bool {
     if let Some(exact) = runner
         .options
@@ -136,7 +138,8 @@ pub(super) fn doubt(problem: &Problem) -> Option<Diagnostic> {
     )
 }
 
-/// A timeout is no verdict under a limit that may be too low. Any other result holds under a higher one.
+/// Refuses a judgement with a timeout if the derived limit may be too low. Any other verdict would
+/// also hold under a higher limit.
 pub(super) fn require_sound_timeouts(problem: &Problem, judgement: &Judgement) -> Result<()> {
     let has_timeout = judgement
         .cases

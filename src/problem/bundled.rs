@@ -33,7 +33,7 @@ pub fn aliases(name: &str) -> Vec<String> {
         .unwrap_or_default()
 }
 
-/// Unpacks a problem into the session, so that it loads like any other.
+/// Unpacks a bundled problem into a temporary folder, and loads it like any other.
 pub fn load(name: &str, cache: &Cache, languages: &Languages) -> Result<Problem> {
     let workspace = cache.fresh_path().join(text::UNPACKED);
     for (embedded, part) in [(&CASES, "cases"), (&SOLUTIONS, "solutions")] {

@@ -36,7 +36,7 @@ pub struct CaseList {
     /// In the order that they are judged.
     pub cases: Vec<ListedCase>,
     index_by_name: HashMap<String, usize>,
-    /// These bear on every verdict, so every command shows them.
+    /// Warnings that affect every verdict, so every command shows them.
     pub warnings: Vec<Diagnostic>,
     /// Whether a missing answer is made by the reference solution, rather than being an error.
     pub may_lack_answers: bool,
@@ -45,7 +45,7 @@ pub struct CaseList {
 #[derive(Debug)]
 pub struct ListedCase {
     pub name: String,
-    /// If this file is missing, `recipe` makes it.
+    /// The input file. If it is missing, `recipe` generates the input.
     pub input: PathBuf,
     pub answer: PathBuf,
     pub recipe: Option<InputRecipe>,
@@ -68,7 +68,7 @@ impl CaseList {
 }
 
 impl Problem {
-    /// The cases that its loader listed. Empty if its cases come from elsewhere.
+    /// The cases that the loader listed. Empty for any other [`CaseSource`].
     pub fn listed_cases(&self) -> &[ListedCase] {
         match &self.cases {
             CaseSource::Listed(list) => &list.cases,

@@ -16,9 +16,9 @@ pub struct Comparison {
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub enum Tolerance {
-    /// Absolute or relative, and not to be missed by the error of binary fractions.
+    /// The maximum absolute or relative error, with room for floating-point rounding.
     Either(f64),
-    /// Within one of them, as computed.
+    /// The Kattis rule: the error is within either tolerance, with no room for rounding.
     Kattis {
         absolute: Option<f64>,
         relative: Option<f64>,
@@ -49,7 +49,8 @@ impl Comparison {
         }
     }
 
-    /// With `may_repeat`, the last value of a tolerance holds.
+    /// Parses the flags of the default Kattis output validator. With `may_repeat`, a tolerance may
+    /// be given more than once and the last value counts.
     pub fn of_kattis(flags: &[String], may_repeat: bool) -> Result<Self, String> {
         let mut ignores_case = true;
         let mut minds_spaces = false;

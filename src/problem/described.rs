@@ -44,7 +44,7 @@ impl DescribedInput {
         self.groups.get(group).map_or(&self.whole, |(own, _)| own)
     }
 
-    /// Bounds for a misspelt group would hold no case to anything.
+    /// Refuses a group that has bounds but no cases, which usually means that its name is misspelt.
     pub fn require_cases<'a>(&self, cases: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
         let groups = || cases.clone().map(files::group_of);
         let mut unused = self
@@ -69,7 +69,7 @@ impl Problem {
         self.described.as_ref().map(|described| &described.whole)
     }
 
-    /// What the input of the case with this name must meet.
+    /// The description that this case's input must meet, including its group's narrower bounds.
     pub fn description_of_case(&self, case: &str) -> Option<&Arc<Description>> {
         Some(self.described.as_ref()?.of_group(files::group_of(case)))
     }

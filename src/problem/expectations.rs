@@ -11,28 +11,28 @@ use crate::support::verdict::Verdict;
 
 #[derive(Clone, Debug, Default)]
 pub struct Expectation {
-    /// `None` for all of them.
+    /// The cases that the expectation applies to. `None` means all cases.
     pub cases: Option<Glob>,
-    /// Each of the cases gets one of these.
+    /// Every case must get one of these verdicts.
     pub permitted: Option<Vec<Verdict>>,
-    /// Some case gets one of these.
+    /// At least one case must get one of these verdicts.
     pub required: Option<Vec<Verdict>>,
-    /// Some case has this in the checker's message.
+    /// The checker's message must contain this text on at least one case.
     pub message: Option<String>,
     pub score: Option<RangeInclusive<f64>>,
-    /// It earns points, but not the best.
+    /// Whether the solution must earn some points, but not the best score.
     pub is_partial: bool,
     pub bound: Option<Bound>,
 }
 
-/// What a solution's time says of the time limit.
+/// Whether a solution's running time is a lower or an upper bound on the time limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
     Lower,
     Upper,
 }
 
-/// `*` within a name, and `{a,b}`. It matches a path, or any folder above it.
+/// A pattern for case and group names. It supports `*` within a name, and `{a,b}`.
 #[derive(Clone, Debug)]
 pub struct Glob {
     pub written: String,
@@ -40,7 +40,7 @@ pub struct Glob {
 }
 
 impl Glob {
-    /// `None` if its braces do not pair up.
+    /// Parses a pattern. Returns `None` if its braces do not pair up.
     pub fn new(written: &str) -> Option<Self> {
         let mut pattern = String::from("^(?:");
         let mut depth = 0_u32;
@@ -62,6 +62,7 @@ impl Glob {
         self.whole.is_match(path)
     }
 
+    /// Whether the pattern matches `path` or any folder above it.
     pub fn covers(&self, path: &str) -> bool {
         self.names(path)
             || path
@@ -71,7 +72,7 @@ impl Glob {
 }
 
 impl Problem {
-    /// The words that its solutions and examples expect in the checker's messages.
+    /// The phrases that the solutions and examples expect in the checker's messages.
     pub fn expected_phrases(&self) -> Vec<String> {
         let solutions = self.listed_solutions.iter().flatten();
         let expectations = solutions.flat_map(|solution| &solution.expectations);
@@ -87,7 +88,7 @@ impl Expectation {
         self.cases.as_ref().is_none_or(|glob| glob.covers(case))
     }
 
-    /// Whether a case after the first crash or timeout could still decide it.
+    /// Whether judging must continue after the first crash or timeout to check this expectation.
     pub fn needs_every_case(&self) -> bool {
         let is_permitted = |verdict: &Verdict| {
             self.permitted

@@ -7,7 +7,7 @@ use super::{CaseSource, ListedCase, Problem, Visibility};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 
-/// Paths are relative to the problem's folder.
+/// The files of one case. Paths are relative to the problem's folder.
 pub struct CaseFiles {
     pub name: String,
     pub input: PathBuf,
@@ -26,18 +26,19 @@ fn has_extension(path: &Path, extension: &str) -> bool {
         .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// Such cases run first. Whether one is shown is a matter of its [`Visibility`].
+/// Whether a case runs before the others. Its [`Visibility`] is decided separately.
 pub(super) fn starts_with_sample(name: &str) -> bool {
     let start = name.get(..6);
     start.is_some_and(|start| start.eq_ignore_ascii_case("sample"))
 }
 
+/// The first folder in a case's name. Empty if the case is in no folder.
 pub fn group_of(name: &str) -> &str {
     name.split_once('/').map_or("", |(group, _)| group)
 }
 
 impl Problem {
-    /// Pairs each `.in` with its `.ans`, or failing that its `.out`.
+    /// Lists the case files. In a folder, each `.in` is paired with its `.ans`, or else its `.out`.
     pub fn list_cases(&self) -> Result<CaseListing> {
         if !matches!(self.cases, CaseSource::Folder) {
             let files = |case: &ListedCase| CaseFiles {
@@ -91,9 +92,9 @@ impl Problem {
         Ok(CaseListing { cases, strays })
     }
 
-    /// Names that start with `sample` come first, then groups as the manifest first names them,
-    /// then the rest by name. Within a group, the manifest's cases come in its order, and then the
-    /// others by name.
+    /// Sorts cases into judging order. Names that start with `sample` come first, then groups in
+    /// the manifest's order, then the rest by name. Within a group, the manifest's cases come
+    /// first, in the manifest's order, and then the others by name.
     pub fn sort_cases<T>(&self, cases: &mut [T], name: impl Fn(&T) -> &str) {
         let mut group_places = HashMap::new();
         let mut case_places = HashMap::new();

@@ -1,4 +1,4 @@
-//! All in a problem, besides its cases, that can change a verdict or a score.
+//! Hashing everything in a problem, besides its cases, that can change a verdict or a score.
 
 use std::collections::BTreeMap;
 
@@ -14,8 +14,9 @@ impl Problem {
         matches!(&self.scoring, Scoring::Tree(tree) if tree.best < tree.root.out_of)
     }
 
-    /// Adds the limits, the checker, the scoring and a package's rules, but no path: two copies of
-    /// a problem add the same. Such keys can be compared only within one run of juror.
+    /// Adds the limits, the checker, the scoring and the submission rules to `key`. No path is
+    /// added, so two copies of a problem get the same key. Keys can be compared only within one run
+    /// of juror.
     pub fn add_judging_rules(&self, key: &mut Key, languages: &Languages) -> Result<()> {
         let default = ProblemLimits::default();
         key.value(&self.passes).value(&ProblemLimits {

@@ -1,4 +1,4 @@
-//! The limits that a problem sets, on submissions and on its own programs.
+//! The limits that a problem sets on submissions and on its checker, validators and generators.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -16,35 +16,37 @@ const DEFAULT_OUTPUT_LIMIT: u64 = 64 * MIB;
 pub struct ProblemLimits {
     pub time: Duration,
     pub memory: u64,
-    /// `None` leaves room for any answer.
+    /// The output limit. With `None`, the limit grows with each case's answer.
     pub output: Option<u64>,
     pub(super) languages: BTreeMap<String, Override>,
     pub compiler: Limits,
     pub checker: Limits,
-    /// How long an interactor may sleep on one case. `None` for as long as its time limit.
+    /// How long an interactor may sleep on one case. `None` means the interactor's time limit.
     pub interactor_idle_time: Option<Duration>,
     pub validator: Limits,
-    /// Also for the reference solution, when it writes answers.
+    /// The limits of generators, and of the reference solution when it writes answers.
     pub generator: Limits,
-    /// Whether languages get no allowance.
+    /// Whether every language gets the same limits, with no allowance.
     pub(super) are_exact: bool,
     pub margins: Option<Margins>,
-    /// Until it is set, `time` is only what solutions are measured under.
+    /// The time limit derived from the jury's solutions, which are measured under `time`.
     #[serde(skip)]
     pub(super) derived_time: OnceLock<Duration>,
-    /// An accepted solution that the derived limit leaves out, so that it may be too low.
+    /// The name of an accepted solution that could not be measured. The derived limit may then be
+    /// too low.
     #[serde(skip)]
     pub unmeasured: OnceLock<String>,
 }
 
-/// How far a package wants its time limit from its solutions.
+/// The safety margins that a package requires between its time limit and its solutions' times.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Margins {
     /// The limit is at least this many times the slowest accepted run.
     pub over_accepted: f64,
     /// A solution that is too slow takes at least this many times the limit.
     pub under_too_slow: f64,
-    /// If the package gives no limit, it is the least multiple of this that will do.
+    /// Set if the package gives no time limit. The derived limit is the smallest multiple of this
+    /// that leaves the margin.
     pub step: Option<Duration>,
 }
 
@@ -85,7 +87,7 @@ impl ProblemLimits {
 
     /// The limits that a submission in `language` runs under.
     pub fn for_submission(&self, runner: &Runner, language: &Language) -> Limits {
-        // A derived limit is already this machine's.
+        // A derived limit was measured on this machine, so it is not scaled.
         if self.is_derived() {
             return runner.options.exact.apply(self.base());
         }
@@ -100,8 +102,8 @@ impl ProblemLimits {
         runner.options.exact.apply(runner.scaled(limits))
     }
 
-    /// The least time limit of the problem under which a run of this length passes. `None` for a
-    /// language that has a limit of its own.
+    /// The lowest problem time limit under which a run of `cpu` passes in `language`. `None` if the
+    /// problem sets a separate limit for that language.
     pub fn needed_for(
         &self,
         runner: &Runner,
@@ -119,7 +121,7 @@ impl ProblemLimits {
         }
     }
 
-    /// Whether the problem gives no time limit, and leaves it to its solutions.
+    /// Whether the time limit is derived from the jury's solutions, because the problem gives none.
     pub fn is_derived(&self) -> bool {
         self.margins.is_some_and(|margins| margins.step.is_some())
     }

@@ -64,26 +64,27 @@ pub struct Problem {
     pub name: String,
     pub title: String,
     pub aliases: Vec<String>,
-    /// As reports name it: `juror`, `kattis-2025-09`, `polygon`.
+    /// The format's name, only for display: `juror`, `kattis-2025-09`, `polygon`. Code that must
+    /// behave differently reads `policy`.
     pub format: String,
     pub policy: Policy,
     pub storage: Storage,
-    /// This path and the next two are empty for a problem made in memory.
+    /// `folder`, `solutions` and `boundary` are empty for a problem made in memory.
     pub folder: PathBuf,
     pub solutions: PathBuf,
     /// No link in the problem may lead outside this folder.
     pub boundary: PathBuf,
     pub cases: CaseSource,
-    /// Whether its case files are known to be as `gen` would make them, and cannot be edited.
+    /// Whether the case files are known to be up to date and cannot be edited.
     pub is_frozen: bool,
-    /// The digest of the manifest's keys that bear on the cases. `None` without a `problem.toml`.
+    /// The digest of the manifest's keys that affect the cases. `None` without a `problem.toml`.
     pub case_settings: Option<Digest>,
     pub limits: ProblemLimits,
     pub scoring: Scoring,
     pub checker: CheckerKind,
-    /// Whether anyone said how outputs are judged, in the problem or on the command line.
+    /// Whether the checker was chosen explicitly, in the problem or on the command line.
     pub is_checker_chosen: bool,
-    /// On the Kattis protocol it takes the checker's place.
+    /// The interactor. On the Kattis protocol it replaces the checker.
     pub interactor: Option<Tool>,
     /// How many times a submission may be run on one case.
     pub passes: u32,
@@ -91,19 +92,19 @@ pub struct Problem {
     pub validators: Vec<Tool>,
     pub reference: Option<PathBuf>,
     pub recipes: Vec<Recipe>,
-    /// Those among the recipes that take a seed.
+    /// The generator commands, among the recipes, that take a seed.
     pub generators: Vec<GeneratorCommand>,
     pub examples: Examples,
     /// The jury's solutions, if the loader listed them. Otherwise they are found in `solutions`.
     listed_solutions: Option<Vec<Solution>>,
     rules: SubmissionRules,
-    /// What the problem holds that juror ignores. `verify` shows these.
+    /// Warnings about parts of the problem that juror ignores. `verify` shows them.
     pub warnings: Vec<Diagnostic>,
-    /// Whether one of its validators cannot be run here.
+    /// Whether one of the problem's validators cannot be run on this machine.
     pub lacks_a_validator: bool,
     /// A group that is about to get cases, and so may have none yet.
     pub growing_group: Option<String>,
-    /// Verdicts that solutions may get in place of their folder's, by name.
+    /// By solution name, the verdicts that are permitted instead of those that its folder implies.
     permitted_verdicts: BTreeMap<String, Vec<Verdict>>,
 }
 
@@ -115,7 +116,7 @@ pub enum Storage {
     Bundled,
     /// In a zip. `folder` is a temporary copy.
     Archive,
-    /// It has no files.
+    /// Made in memory, with no files.
     Memory,
 }
 
@@ -128,7 +129,7 @@ pub enum CheckerKind {
     },
     /// The default output validator of Kattis, whose flags come with each case.
     Kattis,
-    /// Each must accept. There is at least one.
+    /// Checker programs, all of which must accept an output. There is at least one.
     Programs(Vec<Tool>),
 }
 
@@ -139,7 +140,8 @@ pub struct Recipe {
     pub name: String,
     pub input: InputRecipe,
     pub answer: Option<String>,
-    /// Whether its files go in the problem's folder, or only their digests.
+    /// Whether the case's files are written to the problem's folder. Otherwise the lock records
+    /// only their digests.
     pub commit: bool,
     pub origin: Origin,
 }
@@ -150,7 +152,7 @@ pub enum InputRecipe {
     Run {
         generator: Arc<Path>,
         arguments: Vec<String>,
-        /// The file that it writes the input to, if not to standard output.
+        /// The file that the generator writes the input to, if not to standard output.
         file: Option<String>,
     },
     Derived {
@@ -160,7 +162,7 @@ pub enum InputRecipe {
     },
 }
 
-/// What the validator and the checker must get right.
+/// Good and bad examples that test the validator and the checker.
 #[derive(Debug, Default)]
 pub struct Examples {
     pub inputs: Vec<InputExample>,
@@ -178,19 +180,19 @@ pub struct InputExample {
 #[derive(Debug)]
 pub struct OutputExample {
     pub input: Content,
-    /// By default the reference solution's.
+    /// The answer to check against. `None` means the reference solution's answer.
     pub answer: Option<Content>,
     pub output: Content,
     pub setup: Arc<CaseSetup>,
     pub is_right: bool,
     pub needs_valid_input: bool,
-    /// Words that the checker's reason must contain.
+    /// Text that the checker's message must contain.
     pub message: Option<String>,
     pub origin: Origin,
 }
 
 impl CheckerKind {
-    /// The problem's own checkers. Empty for a built-in one.
+    /// The checker programs. Empty for a built-in checker.
     pub fn programs(&self) -> &[Tool] {
         match self {
             Self::Programs(tools) => tools,
@@ -217,7 +219,7 @@ impl Problem {
             .parent()
             .filter(|parent| parent.ends_with("cases"))
             .and_then(Path::parent);
-        // A problem that stands alone keeps its solutions with it.
+        // A problem outside a workspace keeps its solutions in its folder.
         let beside = folder.join("solutions");
         let solutions = match workspace {
             Some(root) if !beside.is_dir() => root.join("solutions").join(own_name),
@@ -270,7 +272,7 @@ impl Problem {
         }
     }
 
-    /// Refuses a problem that has no lasting folder to write to.
+    /// Refuses a problem that has no permanent folder to write to.
     pub fn require_own_folder(&self) -> Result<()> {
         let (what, help) = match self.storage {
             Storage::Folder => return Ok(()),
@@ -291,7 +293,7 @@ impl Problem {
         Err(Diagnostic::bad_input(message).help(help))
     }
 
-    /// All that it answers to.
+    /// The problem's name and its aliases.
     pub fn names(&self) -> Vec<String> {
         [std::slice::from_ref(&self.name), &self.aliases].concat()
     }
@@ -301,7 +303,7 @@ impl Problem {
         vec![self.folder.clone(), self.solutions.clone()]
     }
 
-    /// Whether a program's output is judged only by talking to it, or by running it again.
+    /// Whether the checker takes part in the run, so that an output alone cannot be judged.
     pub fn is_interactive_or_multi_pass(&self) -> bool {
         self.interactor.is_some() || self.passes > 1
     }

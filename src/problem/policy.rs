@@ -11,7 +11,7 @@ pub struct Policy {
     pub checker_takes_descriptors: bool,
     /// Whether what a Kattis checker prints is for the judges alone.
     pub checker_output_is_private: bool,
-    /// Whether a Kattis checker that rejects an output and also writes a score is at fault.
+    /// Whether it is a judge error for a Kattis checker to reject an output and also write a score.
     pub forbids_score_on_rejection: bool,
     /// Whether `check` applies the scoring, which can turn an accepted output into a wrong one.
     pub check_applies_scoring: bool,

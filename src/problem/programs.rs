@@ -1,4 +1,4 @@
-//! Reading and building a problem's own programs, and what the problem does to a submission's source.
+//! Reading and building a problem's programs, and applying its rules to a submission's source.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,7 +30,8 @@ pub enum Protocol {
 }
 
 impl Tool {
-    /// With no protocol given, a program that has the testlib header is on testlib's.
+    /// Describes the tool at `path`. With no protocol given, a program that includes `testlib.h`
+    /// uses the testlib protocol, and any other uses the Kattis one.
     pub fn on(protocol: Option<Protocol>, path: PathBuf) -> Self {
         let has_header = || {
             let source = folder::read_up_to(&path, MIB).unwrap_or_default();
@@ -49,7 +50,7 @@ impl Tool {
         Self { path, protocol }
     }
 
-    /// As arguments for it are filed.
+    /// Whether `name` is this tool's file name, with or without the extension.
     pub fn answers_to(&self, name: &str) -> bool {
         [self.path.file_stem(), self.path.file_name()].contains(&Some(name.as_ref()))
     }
@@ -67,8 +68,8 @@ impl Problem {
         files.into_iter().find(is_it)
     }
 
-    /// Refuses to compare text by default beside a checker or an interactor that nobody named.
-    /// That would fail right programs.
+    /// Refuses a problem whose folder holds a checker or an interactor that the manifest does not
+    /// name. Falling back to the token checker would fail right programs.
     pub fn require_chosen_checker(&self, languages: &Languages) -> Result<()> {
         if self.is_checker_chosen || self.is_frozen {
             return Ok(());
@@ -93,7 +94,7 @@ impl Problem {
     }
 
     pub fn read_tool(&self, path: &Path, languages: &Languages) -> Result<Source> {
-        // One named on the command line may lie anywhere.
+        // A tool named on the command line may lie outside the problem.
         let elsewhere = path.parent().filter(|_| !path.starts_with(&self.boundary));
         let source = Source::read_tool(path, elsewhere.unwrap_or(&self.boundary), languages)?;
         Ok(self.rules.fill_source(source))
@@ -110,7 +111,7 @@ impl Problem {
         Program::build_needed(runner, source, Role::Tool, self.limits.compiler)
     }
 
-    /// In a package, a program that is a folder has all of its files at hand when it runs.
+    /// Makes all the files of a program's folder readable at run time, if the policy says so.
     fn with_its_data(&self, source: Source) -> Result<Source> {
         if !self.policy.programs_see_their_folder || !source.path.is_dir() {
             return Ok(source);
@@ -121,7 +122,7 @@ impl Problem {
         source.with_data(&files)
     }
 
-    /// The inner `Err` says why juror cannot run it.
+    /// Reads a jury solution. The inner `Err` says why juror cannot run it.
     pub fn read_solution(
         &self,
         solution: &Solution,
@@ -156,7 +157,7 @@ impl Problem {
         self.with_its_data(self.rules.fill_source(source)).map(Ok)
     }
 
-    /// The same, and one whose toolchain is missing cannot be run either.
+    /// Like [`Self::read_solution`], but a missing toolchain also gives an inner `Err`.
     pub fn runnable_solution(
         &self,
         runner: &Runner,
@@ -171,7 +172,8 @@ impl Problem {
             .and_then(installed))
     }
 
-    /// Any program that is to solve the problem. One of its own is read as it says.
+    /// Reads any program that is to solve the problem. A jury solution is read with the language
+    /// and entry point that the problem gives it.
     pub fn read_program(&self, path: &Path, source_options: SourceOptions) -> Result<Source> {
         let resolved = folder::resolve(path)?;
         let solutions = self.listed_solutions.iter().flatten();
@@ -186,7 +188,8 @@ impl Problem {
         }
     }
 
-    /// What is built of a submission. `Err` says why the problem does not take it.
+    /// Applies the submission rules, and returns the source to build with any included files added.
+    /// `Err` says why the problem refuses the submission.
     pub fn admit(&self, source: &Source, languages: &Languages) -> Result<Source, String> {
         let rules = &self.rules;
         // A variant of a language, as PyPy is of Python, counts as that language.

@@ -14,13 +14,13 @@ const DEFAULT_POINTS: f64 = 100.0;
 
 #[derive(Clone, Debug)]
 pub enum Scoring {
-    /// These points for passing every case, else none.
+    /// All or nothing: these points for passing every case.
     All(f64),
-    /// The same share of these points as of the cases.
+    /// These points, in proportion to the share of cases passed.
     Cases(f64),
-    /// Each group's points for passing all of its cases.
+    /// Each group earns its points if all of its cases pass.
     Groups(Vec<Subtask>),
-    /// A package's groups within groups.
+    /// Nested groups, as in Kattis and Polygon packages.
     Tree(Arc<ScoreTree>),
 }
 
@@ -31,9 +31,9 @@ pub struct Subtask {
     origin: Origin,
 }
 
-/// Why a checker's verdict and award cannot stand together.
+/// Why the scoring does not allow a checker's verdict and award together.
 pub enum Objection {
-    /// It accepted the output with no points, which is a wrong answer.
+    /// The checker accepted the output with no points, which counts as a wrong answer.
     NoPoints,
     /// The checker is at fault, for this reason.
     Invalid(String),
@@ -100,7 +100,7 @@ impl Scoring {
         }
     }
 
-    /// Why a checker may not give this award with its verdict on this case, if it may not.
+    /// Checks a checker's verdict and award on one case. `None` means that the scoring allows them.
     pub fn objection(
         &self,
         case: &str,
@@ -123,7 +123,7 @@ impl Scoring {
         Some(Objection::Invalid(why))
     }
 
-    /// A group with no cases would give its points away.
+    /// Refuses a scored group with no cases, since every submission would earn its points.
     pub fn require_cases<'a>(&self, cases: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
         let Self::Groups(subtasks) = self else {
             return Ok(());
@@ -146,7 +146,7 @@ fn sum(subtasks: &[Subtask]) -> f64 {
     rounded(subtasks.iter().map(|subtask| subtask.points).sum())
 }
 
-/// Drops the error that adding binary fractions leaves.
+/// Rounds to six decimals, to remove floating-point error from a sum.
 pub fn rounded(points: f64) -> f64 {
     (points * 1e6).round() / 1e6
 }

@@ -12,12 +12,12 @@ use crate::support::digest::Key;
 
 #[derive(Clone, Debug, Default)]
 pub struct CaseSetup {
-    /// The submission's.
+    /// The arguments for the submission.
     pub arguments: Vec<String>,
     pub checker_arguments: Vec<String>,
-    /// For the validator of that name, or for all.
+    /// The arguments for the validator of each name. `None` stands for every validator.
     pub(super) validator_arguments: Vec<(Option<String>, Vec<String>)>,
-    /// For the working folders of the submission and the validators.
+    /// Files to put in the working folders of the submission and the validators.
     pub(super) files: Vec<(PathBuf, Content)>,
     /// Where the submission reads and writes, if not on the standard streams.
     pub(super) input_file: Option<String>,
@@ -25,7 +25,7 @@ pub struct CaseSetup {
 }
 
 impl Problem {
-    /// An input that is none of the cases is set up like the last of them.
+    /// The setup of the case with this name. An unknown name gets the last case's setup.
     pub fn setup(&self, case: &str) -> &Arc<CaseSetup> {
         static NOTHING: LazyLock<Arc<CaseSetup>> = LazyLock::new(Arc::default);
         let listed = self.listed_case(case).or(self.listed_cases().last());
@@ -78,7 +78,8 @@ impl CaseSetup {
             .try_for_each(|(name, content)| work_dir.put(name, content))
     }
 
-    /// Runs a solution. Its `stdout` is its output, wherever it had to write that.
+    /// Runs a solution with this setup. If it must write to a file, that file is returned as
+    /// `stdout`.
     pub fn run(&self, program: &Program, run: Run) -> Result<Execution> {
         let nothing = Content::from_bytes(b"");
         program.with_work_dir(|work_dir| {

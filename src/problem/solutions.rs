@@ -32,26 +32,26 @@ const KINDS: [(&str, &[Verdict]); 6] = {
 
 #[derive(Clone, Debug)]
 pub struct Solution {
-    /// Its path below the solutions folder.
+    /// The path below the solutions folder.
     pub name: String,
     pub path: PathBuf,
-    /// As a whole.
+    /// The overall verdicts that the solution may get.
     pub permitted: Vec<Verdict>,
     pub expectations: Vec<Expectation>,
-    /// By any name that `--language` takes.
+    /// The language, by any name that `--language` takes.
     pub language: Option<String>,
     pub entry: Option<String>,
 }
 
 impl Solution {
-    /// Whether it bounds the time limit from that side, on any case.
+    /// Whether the solution sets this bound on the time limit, on any case.
     pub fn has_bound(&self, bound: Bound) -> bool {
         self.expectations
             .iter()
             .any(|expectation| expectation.bound == Some(bound))
     }
 
-    /// One whose verdict as a whole follows from what is demanded on all the cases.
+    /// A solution whose permitted overall verdicts follow from its expectations.
     pub(super) fn held_to(name: String, path: PathBuf, expectations: Vec<Expectation>) -> Self {
         let mut permitted = Verdict::OF_A_RUN.to_vec();
         for expectation in &expectations {
@@ -76,7 +76,7 @@ impl Solution {
 }
 
 impl Problem {
-    /// Its path below the problem's solutions, or else its file's name.
+    /// A program's name in reports: its path below the solutions folder, or else its file name.
     pub fn name_of_program(&self, given: &Path) -> String {
         let path = folder::resolve(given).unwrap_or_else(|_| given.to_owned());
         let below_solutions = path.strip_prefix(&self.solutions).ok();
@@ -84,7 +84,7 @@ impl Problem {
         text::name(below_solutions.unwrap_or(own_name.as_ref()))
     }
 
-    /// The solutions, kind by kind.
+    /// The jury's solutions, grouped by expected verdict.
     pub fn list_solutions(&self, languages: &Languages) -> Result<Vec<Solution>> {
         if let Some(listed) = &self.listed_solutions {
             return Ok(listed.clone());
@@ -96,7 +96,7 @@ impl Problem {
                 .iter()
                 .position(|(name, _)| kind_name.eq_ignore_ascii_case(name));
             let Some(rank) = rank.filter(|_| kind.is_dir()) else {
-                // Notes may lie here, but a solution that would never be run may not.
+                // Other files are ignored, but a misplaced solution would silently never run.
                 if kind.is_dir() || languages.of_file(&kind).is_some() {
                     return Err(misplaced(&kind));
                 }

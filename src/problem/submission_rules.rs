@@ -1,4 +1,4 @@
-//! What a problem demands of every submission's source, and what it adds to it.
+//! The rules that a problem sets for a submission's source, and the files that it adds.
 
 use std::fmt;
 
@@ -9,9 +9,9 @@ use crate::support::content::Content;
 pub struct SubmissionRules {
     pub languages: Option<Vec<String>>,
     pub max_code_bytes: Option<u64>,
-    /// For the language of that name, or for any other.
+    /// Files to add to a submission, by language name. `None` stands for any other language.
     pub included: Vec<(Option<String>, Vec<SavedFile>)>,
-    /// Each as it is written in a file, like `{{limit}}`, and its value.
+    /// Each constant's placeholder, like `{{limit}}`, and its value.
     pub constants: Vec<(String, String)>,
 }
 
@@ -22,7 +22,7 @@ impl fmt::Debug for SubmissionRules {
 }
 
 impl SubmissionRules {
-    /// In one pass, so that a value is never searched for more constants.
+    /// Replaces each placeholder with its value. Values are not searched for more placeholders.
     pub fn fill(&self, bytes: &[u8]) -> Vec<u8> {
         let mut filled = Vec::with_capacity(bytes.len());
         let mut rest = bytes;

@@ -1,4 +1,4 @@
-//! Scoring by groups within groups, as packages have it.
+//! Scoring by nested groups, as in Kattis and Polygon packages.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use super::{Objection, rounded};
 #[serde(rename_all = "snake_case")]
 pub enum Award {
     Points(f64),
-    /// Of what the case is worth.
+    /// A share of what the case is worth, from 0 to 1.
     Share(f64),
 }
 
@@ -20,9 +20,9 @@ pub enum Award {
 pub struct ScoreTree {
     pub root: Group,
     pub(super) stakes: HashMap<String, Stake>,
-    /// For an input that is none of the cases.
+    /// The stake for an input that is not one of the cases.
     pub(super) default_stake: Option<Stake>,
-    /// The score that cannot be bettered. It is the lowest, if the aim is to minimise.
+    /// The best possible score. In a problem that minimises, this is the lowest.
     pub best: f64,
 }
 
@@ -31,14 +31,15 @@ pub struct Group {
     pub name: String,
     pub(super) parts: Vec<GroupMember>,
     pub(super) combine: Combine,
-    /// Infinite if it has no bound.
+    /// The maximum score. Infinite if there is none.
     pub out_of: f64,
-    /// Unless all of these cases pass, it earns nothing. The lowest share among them caps its own.
+    /// Cases that must all pass for the group to earn anything. The lowest share earned on them
+    /// caps the share of each of the group's cases.
     pub(super) requires: Vec<String>,
     /// Whether the parts after a failed one count for nothing.
     pub(super) stops_at_failure: bool,
     pub(super) keeps_points_if: Passing,
-    /// What it earns if it is not passed. With `None`, still what its parts add up to.
+    /// What the group earns if it fails. With `None`, it still earns what its parts add up to.
     pub(super) if_failed: Option<f64>,
 }
 
@@ -48,6 +49,7 @@ pub enum GroupMember {
     Group(Group),
 }
 
+/// How a group's score follows from the scores of its parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub enum Combine {
     #[default]
@@ -55,11 +57,11 @@ pub enum Combine {
     Mean,
     Least,
     Most,
-    /// These points, whatever its parts have earned.
+    /// These points, whatever the parts have earned.
     Fixed(f64),
 }
 
-/// Which of its parts must pass.
+/// Which of a group's parts must pass for the group to pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Passing {
     #[default]
@@ -68,20 +70,22 @@ pub enum Passing {
     None,
 }
 
+/// What one case is worth.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Stake {
-    /// What passing earns if the checker gives no award. Infinite if it must give one.
+    /// What passing earns if the checker gives no award. Infinite if the checker must give one.
     pub worth: f64,
     pub if_failed: f64,
     pub awards: Awards,
 }
 
+/// Which awards a checker may give on a case.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Awards {
     Refused,
     UpToItsWorth,
     Any,
-    /// This many points earn all of its worth, and no points is a wrong answer.
+    /// This many points earn the case's full worth, and zero points is a wrong answer.
     OutOf(f64),
     /// The case is worth nothing, whatever the checker gives.
     Ignored,
@@ -97,12 +101,12 @@ pub enum CaseOutcome {
 #[derive(Clone, Copy)]
 pub struct Earned {
     pub points: f64,
-    /// Whether it counts as passed for the group around it.
+    /// Whether the enclosing group counts this part as passed.
     pub is_kept: bool,
     pub passes_all: bool,
 }
 
-/// `None` for a case that was not run.
+/// Looks up a case's outcome by name. `None` means that the case was not run.
 type Outcomes<'a> = &'a dyn Fn(&str) -> Option<CaseOutcome>;
 
 impl Group {
@@ -114,7 +118,7 @@ impl Group {
         within.collect()
     }
 
-    /// Itself and all that are inside it, in order.
+    /// This group and all the groups inside it, in order.
     pub fn groups(&self) -> Vec<&Self> {
         let within = self.parts.iter().flat_map(|part| match part {
             GroupMember::Case(_) => Vec::new(),
@@ -135,7 +139,7 @@ impl Group {
 }
 
 impl ScoreTree {
-    /// `None` if a case that was not run could change it.
+    /// What `group` earns. `None` if a case that was not run could change the score.
     pub fn earned(&self, group: &Group, outcomes: Outcomes) -> Option<Earned> {
         let nothing = Earned {
             points: group.if_failed.unwrap_or(0.0),
@@ -243,7 +247,7 @@ impl ScoreTree {
 }
 
 impl Stake {
-    /// How much of the case was passed, from 0 to 1.
+    /// The share of the case that was earned, from 0 to 1.
     fn share(self, outcome: CaseOutcome) -> f64 {
         match (outcome, self.awards) {
             (CaseOutcome::Failed, _) => 0.0,
@@ -254,7 +258,7 @@ impl Stake {
         }
     }
 
-    /// `cap` is the most that its share may be.
+    /// What the case earns, with its share limited to `cap`.
     fn earned(self, outcome: CaseOutcome, cap: f64) -> Earned {
         let share = self.share(outcome).min(cap);
         let points = match (outcome, self.awards) {

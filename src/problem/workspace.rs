@@ -1,4 +1,4 @@
-//! From what the user typed to a problem.
+//! Finding and loading the problem that the user named.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,7 +20,7 @@ pub struct Workspace {
     pub cache: Arc<Cache>,
 }
 
-/// A problem that has been located but not read, so that a broken one spoils no other.
+/// A problem that has been located but not read, so that a broken problem does not stop the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProblemSource {
     Folder(PathBuf),
@@ -127,7 +127,8 @@ impl Workspace {
         bundled::names().map(ProblemSource::Bundled).collect()
     }
 
-    /// The names and aliases of the problems beside this one: the workspace's, or the bundled ones.
+    /// The names and aliases of the other problems in the workspace. For a bundled problem, the
+    /// other bundled ones are included.
     pub fn names_of_others(&self, problem: &Problem) -> Result<Vec<String>> {
         let mut all = self.own_problems()?;
         if problem.storage == Storage::Bundled {
@@ -142,7 +143,8 @@ impl Workspace {
         Ok(names)
     }
 
-    /// The problems named, each once; with none named, the workspace's, else the bundled ones.
+    /// Finds the named problems, each once. With no names, it takes the workspace's problems, or
+    /// the bundled ones if there is no workspace.
     pub fn select(&self, wanted: &[PathBuf]) -> Result<Vec<ProblemSource>> {
         let mut found = Vec::new();
         for name in wanted {
@@ -168,7 +170,8 @@ impl Workspace {
         Ok(found)
     }
 
-    /// A name or alias in the workspace, else a bundled one, else a path.
+    /// Finds a problem by name or alias in the workspace, then among the bundled problems, and then
+    /// as a path.
     pub fn find(&self, wanted: &Path) -> Result<ProblemSource> {
         let word = text::name(wanted);
         if word.contains('/') || word == "." || word == ".." {
@@ -204,7 +207,7 @@ impl Workspace {
             match &matching[..] {
                 [problem] => return Ok(problem.clone()),
                 [first, second, ..] => return Err(ambiguous(&word, first, second)),
-                // The alias may be the broken problem's, and a bundled one is no stand-in for it.
+                // The alias may belong to the broken problem, so do not fall back to a bundled one.
                 [] if !wanted.exists() => broken.take().map_or(Ok(()), Err)?,
                 [] => {}
             }

@@ -7,7 +7,7 @@ use crate::judge::GroupScore;
 use crate::judge::outcome::{GradeRow, ProblemOutcome};
 use crate::support::limits::MIB;
 
-/// Without it Excel takes the file for one in the system's code page.
+/// Without this mark, Excel reads the file in the system's code page instead of UTF-8.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 #[rustfmt::skip]
 const HEADINGS: [&str; 22] = [
@@ -16,7 +16,7 @@ const HEADINGS: [&str; 22] = [
     "memory_limit_mib", "notes", "unused_files", "problem", "group", "unmatched",
 ];
 
-/// One whose files open rightly in a spreadsheet, if each cell goes through [`as_text`].
+/// A CSV writer whose files open correctly in a spreadsheet. Pass each cell through [`as_text`].
 pub fn writer<W: Write>(mut to: W) -> io::Result<csv::Writer<W>> {
     to.write_all(BYTE_ORDER_MARK.as_bytes())?;
     Ok(csv::WriterBuilder::new()

@@ -8,7 +8,8 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder::Draft;
 use crate::support::text;
 
-/// The place is tried at once, so that a slip is not found only after the work is done.
+/// A place to write a report. Each constructor tests that the place is writable, so that a bad path
+/// is reported before the work is done.
 #[derive(Clone, Debug)]
 pub enum Destination {
     File(PathBuf, ReportFormat),
@@ -65,7 +66,7 @@ impl Destination {
                 return outcomes
                     .try_for_each(|own| feedback_folder::write_all(folder, own, *secrets));
             }
-            // A slip in the command must not cost a teacher the gradebook of the run before.
+            // A mistyped command must not overwrite the gradebook of the previous run.
             Self::File(_, ReportFormat::Csv | ReportFormat::Html) if report.error.is_some() => {
                 return Ok(());
             }
@@ -88,7 +89,7 @@ impl Destination {
     }
 }
 
-/// A report file of a command that has no other format.
+/// A JSON report file, for a command that has no other report format.
 pub struct JsonFile(PathBuf);
 
 impl JsonFile {

@@ -1,4 +1,5 @@
-//! What each student is told: nothing of other students, and nothing of a secret case unless asked.
+//! One student's feedback. It shows nothing of other students, and nothing of a secret case unless
+//! the teacher asks for that.
 
 use super::student_view::{FullResult, StudentView, may_describe_case};
 use super::text::{explanation, limits, notes, score};

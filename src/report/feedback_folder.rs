@@ -11,12 +11,13 @@ use crate::support::digest::Key;
 use crate::support::folder::{self, Draft};
 use crate::support::text;
 
-/// In bytes, for the student and for the problem. With a tag, a name stays within 255.
+/// The maximum bytes for the student's part and for the problem's part of a file name. With a tag,
+/// the name stays within 255 bytes.
 const MAX_PART_LEN: usize = 100;
 const TAG_LEN: usize = 8;
 /// Starts the name of a file that is for nobody on the roster.
 const UNMATCHED: &str = "unmatched-";
-/// Goes before the tag that tells equal names apart. No name holds it otherwise.
+/// Precedes the tag that tells equal names apart. It occurs nowhere else in a name.
 const TAG_MARK: char = '~';
 
 pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> Result<()> {
@@ -32,7 +33,7 @@ pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> R
     Ok(())
 }
 
-/// Whose a row is, in words that do not depend on the file that was judged or on the other rows.
+/// The student's part of a file name. It does not depend on the judged file or on the other rows.
 fn owner(row: &GradeRow) -> String {
     let handin = row.handins.first().map_or(row.name(), String::as_str);
     match (&row.student, &row.id) {
@@ -72,8 +73,8 @@ fn unique_stems(rows: &[GradeRow]) -> Vec<String> {
     rows.iter().map(stem).map(numbered).collect()
 }
 
-/// Removes what an earlier run wrote on this problem for the same work under another name, as before
-/// a roster or `--assign` said whose it is. Other students' files stay.
+/// Removes files that an earlier run wrote for the same uploads under another name, for example
+/// before a roster or `--assign` credited them. Other students' files stay.
 fn remove_outdated(folder: &Path, ending: &str, rows: &[GradeRow], stems: &[String]) -> Result<()> {
     let current: HashSet<_> = stems.iter().map(String::as_str).collect();
     let mut owners: HashSet<_> = rows.iter().map(owner).collect();
@@ -94,7 +95,8 @@ fn remove_outdated(folder: &Path, ending: &str, rows: &[GradeRow], stems: &[Stri
     Ok(())
 }
 
-/// The words of a name, joined. Of a long one the end is kept, where a path has the student's name.
+/// Joins the words of a name with `separator`. A long name keeps its end, where a path has the
+/// student's name.
 fn slug(name: &str, joint: char) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();

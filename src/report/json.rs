@@ -30,7 +30,7 @@ pub struct CommandDocument<'a, T> {
     ok: bool,
     #[serde(flatten)]
     body: Option<&'a T>,
-    /// What stopped the command. Its own fields are then absent.
+    /// The error that stopped the command. The command's other fields are then absent.
     error: Option<&'a Diagnostic>,
 }
 
@@ -60,7 +60,7 @@ pub fn write(mut to: impl Write, body: &impl Serialize) -> io::Result<()> {
     writeln!(to)
 }
 
-/// Of what [`write`] makes of a `T`.
+/// The schema of the document that [`write`] makes of a `T`.
 pub fn schema<T: JsonSchema>(title: &str) -> Schema {
     let generator = SchemaSettings::draft2020_12()
         .for_serialize()

@@ -93,7 +93,7 @@ fn unsuccessful(is_judge_error: bool, message: &str, description: String) -> Tes
     status
 }
 
-/// One test for all that is not a solution's verdict: drift, examples, errors.
+/// One test for the problem itself. It covers drift, examples and errors.
 fn soundness(findings: &[Diagnostic]) -> TestCase {
     let all: String = findings.iter().map(diagnostic).collect();
     let mut test = TestCase::new("problem", TestCaseStatus::success());

@@ -1,4 +1,4 @@
-//! What a command found, and one file per way of writing that down.
+//! Reports of what a command found, with one module for each output format.
 
 pub mod csv;
 mod destination;

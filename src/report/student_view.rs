@@ -21,7 +21,7 @@ const KINDS_OF_CRASH: [&str; 24] = [
 /// A submission's result as the teacher sees it.
 pub struct FullResult<'a> {
     pub verdict: Verdict,
-    /// That of the first failing case. `None` if no case failed.
+    /// The visibility of the first failing case. `None` if no case failed.
     pub visibility: Option<Visibility>,
     pub message: &'a str,
     pub hints: &'a [String],

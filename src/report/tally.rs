@@ -1,4 +1,4 @@
-//! A class in a few numbers, and its mistakes by where they first show.
+//! Summary figures for a class: counts of results, the mean score, and the most common failures.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -34,8 +34,8 @@ pub fn mean_score(rows: &[GradeRow]) -> Option<String> {
     ))
 }
 
-/// The places of the rows that first fail on each case, the commonest case first. `None` stands for
-/// the compiler.
+/// The indices of the rows, grouped by first failing case, with the most common case first. `None`
+/// stands for a failed build.
 pub fn by_first_failure(rows: &[GradeRow]) -> Vec<(Option<&str>, Vec<usize>)> {
     let mut groups = HashMap::<_, Vec<_>>::new();
     for (place, row) in rows.iter().enumerate() {

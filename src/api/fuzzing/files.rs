@@ -1,4 +1,4 @@
-//! The targets that read a folder, which each writes afresh.
+//! The fuzz targets that write their data to a temporary folder and then load it.
 
 use std::fs;
 use std::path::Path;
@@ -16,7 +16,7 @@ pub static LANGUAGES: LazyLock<Languages> =
     LazyLock::new(|| Languages::of_workspace(None).unwrap());
 const PROGRAM: &[u8] = b"print(input())\n";
 
-/// An error is the user's to mend, says how, and can be shown.
+/// Asserts that any error is reported as bad input, has a help text, and can be rendered.
 pub fn require_clarity<T>(result: Result<T>) -> Option<T> {
     let shown = result.inspect_err(|error| {
         let is_clear = error.severity == Severity::BadInput && error.help.is_some();
@@ -104,7 +104,7 @@ pub fn polygon(data: &[u8]) {
     load(&files, &["files/tool.py", "solutions/a.py"]);
 }
 
-/// The names in a course site's export, one on each line, and a roster.
+/// Fuzzes the class import. The parts are an export's file names, one on each line, and a roster.
 pub fn class(data: &[u8]) {
     let [names, roster] = parts(data);
     let names = String::from_utf8_lossy(names);

@@ -1,11 +1,12 @@
-//! What must hold of each parser on any bytes, for `cargo fuzz` and for the property test below.
+//! Fuzz targets: what must hold of each parser on any bytes. `cargo fuzz` and the property test
+//! below run them.
 //!
 //! Where a parser reads several files, a line `%%` separates them.
 
 mod files;
 mod texts;
 
-/// Each has seeds in the folder of its name under `tests/seeds`, and panics if it finds a fault.
+/// The targets by name. Each has seeds in `tests/seeds/NAME`, and panics if it finds a bug.
 pub const TARGETS: [(&str, Target); 8] = [
     ("manifest", files::manifest),
     ("languages", files::languages),
@@ -19,7 +20,7 @@ pub const TARGETS: [(&str, Target); 8] = [
 
 type Target = fn(&[u8]);
 
-/// Those that are missing are empty.
+/// Splits `data` at lines of `%%`. Missing parts are empty.
 fn parts<const N: usize>(mut data: &[u8]) -> [&[u8]; N] {
     const SEPARATOR: &[u8] = b"\n%%\n";
     std::array::from_fn(|_| {

@@ -13,7 +13,7 @@ use crate::program::{SavedFile, Source, SourceOptions};
 use crate::support::content::Content;
 use crate::support::verdict::Verdict;
 
-/// A description, more rules, and an input.
+/// Fuzzes descriptions. The parts are a description, more rules, and an input.
 pub fn description(data: &[u8]) {
     let [text, rules, input] = parts(data);
     let [text, rules] = [text, rules].map(String::from_utf8_lossy);
@@ -35,7 +35,7 @@ pub fn description(data: &[u8]) {
     }
 }
 
-/// The Kattis validator's flags, an answer and an output.
+/// Fuzzes the token checker. The parts are the Kattis validator's flags, an answer and an output.
 pub fn comparison(data: &[u8]) {
     let [flags, answer, output] = parts(data);
     let accepts = |answer, output, how| {
@@ -61,7 +61,7 @@ pub fn comparison(data: &[u8]) {
     }
 }
 
-/// A submission, read as each language: its lexer, Java's classes, and mutants.
+/// Fuzzes the lexers, Java's class finder and the mutations, reading the data as each language.
 pub fn source(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     for language in LANGUAGES.all() {

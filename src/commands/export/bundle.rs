@@ -17,7 +17,7 @@ use crate::support::text;
 #[derive(Default)]
 pub struct Bundle(Vec<(String, Content)>);
 
-/// As much of a name as the format allows.
+/// A name that the format allows, with every other character replaced by `_`.
 pub fn plain_name(name: &str) -> String {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
     let plain = name.replace(|c| !is_allowed(c), "_");

@@ -9,10 +9,10 @@ use crate::problem::input::Description;
 use crate::problem::{Case, Scoring};
 use crate::support::diagnostic::Result;
 
-/// The validator that is written out from the description.
+/// The name of the validator that is generated from the description.
 pub const DESCRIBED: &str = "described";
 
-/// Groups whose bounds are narrower, by the name that their validator is given.
+/// The groups with narrower bounds, each with the name that is passed to the validator.
 pub type Narrowed = Vec<(String, Arc<Description>)>;
 
 fn group_of(case: &Case) -> &str {
@@ -21,7 +21,7 @@ fn group_of(case: &Case) -> &str {
         .unwrap_or("cases")
 }
 
-/// Numbers in front keep the order, as the format goes by name.
+/// Puts a number before a name, because the format orders cases and groups by name.
 fn numbered(place: usize, count: usize, name: &str) -> String {
     format!(
         "{:01$}-{2}",
@@ -87,7 +87,7 @@ impl Exporter<'_> {
         Ok(narrowed)
     }
 
-    /// Of each secret group, if the problem is scored.
+    /// The points of each secret group. `None` if the problem is not scored by groups.
     fn points(&mut self, groups: &[Vec<&Case>]) -> Result<Option<Vec<f64>>> {
         let subtasks = match &self.problem.scoring {
             Scoring::All(_) | Scoring::Tree(_) => return Ok(None),
@@ -202,7 +202,7 @@ impl Exporter<'_> {
         }
     }
 
-    /// The legacy version has no place for them.
+    /// Adds the validator's and the checker's examples. The legacy version does not support them.
     pub(super) fn examples(&mut self) -> Result<()> {
         let problem = self.problem;
         let examples = &self.problem.examples;

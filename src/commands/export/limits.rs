@@ -1,6 +1,6 @@
-//! What the solutions get under a package's limits.
+//! The verdicts that the solutions get under a package's limits.
 //!
-//! A package has one limit for all languages, and it is the problem's own. Raising it to a slow
+//! A package has one limit for all languages: the problem's stated limit. Raising it to a slow
 //! language's allowance would let a slow program in a fast language pass. So a solution that has
 //! other limits here is judged under the package's, and is exported with the verdicts that it gets.
 
@@ -18,7 +18,8 @@ use crate::support::verdict::Verdict;
 const ACCEPTED_MARGIN: u32 = 2;
 
 impl Exporter<'_> {
-    /// The solutions, each also permitted what the package's limits make of it.
+    /// The solutions, with any verdict that the package's limits can cause added to the permitted
+    /// ones.
     pub(super) fn solutions_under_one_limit(&mut self, cases: &[Case]) -> Result<Vec<Solution>> {
         let mut solutions = self.problem.list_solutions(self.runner.languages())?;
         let is_accepted = |solution: &Solution| solution.permitted == [Verdict::Accepted];

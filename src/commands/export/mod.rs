@@ -33,12 +33,12 @@ pub enum Version {
 #[derive(Serialize)]
 pub struct ExportOutcome {
     pub problem: String,
-    /// Where it was written.
+    /// The path that the package was written to.
     pub package: String,
     pub format: &'static str,
     pub case_count: usize,
     pub solution_count: usize,
-    /// Warnings: what the package does not say as the problem does.
+    /// Warnings about where the package differs from the problem.
     pub findings: Vec<Diagnostic>,
 }
 
@@ -111,7 +111,7 @@ pub fn export(
     })
 }
 
-/// JSON's escapes are all YAML's too.
+/// Writes a value as YAML, by way of JSON, which is a subset of YAML.
 fn yaml(value: impl Serialize) -> String {
     serde_json::to_string(&value).expect("it is text, or a list of it")
 }
@@ -127,7 +127,7 @@ impl Exporter<'_> {
             .help(help)
     }
 
-    /// The default validator's, if it is the checker.
+    /// The flags for the default output validator. Empty if the problem has a checker program.
     fn checker_flags(&self) -> Vec<String> {
         let flags = match self.problem.checker {
             _ if self.problem.is_interactive_or_multi_pass() => String::new(),
@@ -166,7 +166,7 @@ impl Exporter<'_> {
                 flags if flags.is_empty() => "validation: custom".into(),
                 flags => format!("validator_flags: {flags}"),
             });
-            // The version has no key for it, and this is where DOMjudge looks.
+            // The legacy version has no key for the time limit, and DOMjudge reads this file.
             self.bundle.add_text(".timelimit", format!("{seconds}\n"));
         } else {
             let traits = [
@@ -202,7 +202,8 @@ impl Exporter<'_> {
     }
 }
 
-/// The same for every export of a problem, so that a judge sees a new one as an update.
+/// A UUID that is the same for every export of a problem, so that a judge sees a new export as an
+/// update.
 fn uuid(name: &str) -> String {
     let hex = Key::new("uuid").part(name).finish().to_string();
     format!(

@@ -8,7 +8,8 @@ use crate::support::diagnostic::Result;
 use crate::support::text;
 
 const SHELL: &str = "#!/bin/sh\n";
-/// By language: how to build it, and how to start it from the folder `$here`.
+/// By language: the command that builds a program, and the one that starts it from the folder
+/// `$here`.
 const SCRIPTS: [(&str, &str, &str); 9] = [
     ("c", "cc -O2 -o program {sources} -lm", r#""$here/program""#),
     (
@@ -82,7 +83,8 @@ impl Exporter<'_> {
         self.tool(folder, tool, TESTLIB_CHECKER)
     }
 
-    /// `adapter` is the script that makes a testlib program of this kind follow the Kattis protocol.
+    /// Adds a tool's files, with `build` and `run` scripts if it needs them. `adapter` is the
+    /// script that makes a testlib program follow the Kattis protocol.
     fn tool(&mut self, folder: &str, tool: &Tool, adapter: &str) -> Result<()> {
         let source = self
             .problem

@@ -8,7 +8,7 @@ use crate::support::folder;
 use crate::support::text_file::TextFile;
 
 const FILE: &str = "statement.md";
-/// What plain LaTeX cannot take as it is.
+/// The characters that plain LaTeX needs escaped, with their replacements.
 #[rustfmt::skip]
 const SIGNS: [(char, &str); 20] = [
     ('\\', r"\textbackslash{}"), ('~', r"\textasciitilde{}"), ('^', r"\textasciicircum{}"),
@@ -50,7 +50,7 @@ impl Exporter<'_> {
     }
 }
 
-/// A judge shows the title, the samples and the limits itself.
+/// Removes the title, the samples and the limits, which a judge shows itself.
 fn without_what_the_judge_adds(markdown: &str) -> String {
     let mut kept = String::new();
     let mut from = Some(0);

@@ -8,10 +8,10 @@ use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
 use crate::support::{folder, text};
 
-/// For those that may get one verdict or another.
+/// The folder for solutions that may get any of several verdicts.
 const EITHER: &str = "either";
 
-/// The format has no verdicts for memory and output.
+/// The format's codes for these verdicts. It counts MLE and OLE as RTE.
 fn codes(permitted: &[Verdict]) -> Vec<&'static str> {
     let code = |verdict: &Verdict| match verdict {
         Verdict::MemoryLimitExceeded | Verdict::OutputLimitExceeded => "RTE",
@@ -22,7 +22,7 @@ fn codes(permitted: &[Verdict]) -> Vec<&'static str> {
 }
 
 impl Exporter<'_> {
-    /// Returns how many there are.
+    /// Adds the solutions, and returns how many were added.
     pub(super) fn submissions(&mut self, cases: &[Case]) -> Result<usize> {
         let mut count = 0;
         let mut settings = String::new();
@@ -72,7 +72,7 @@ impl Exporter<'_> {
         let is_scored = !matches!(self.problem.scoring, Scoring::All(_));
         Some(match codes(&solution.permitted)[..] {
             ["AC"] => "accepted",
-            // In a scored package, one that fails a group may be accepted as a whole.
+            // In a scored package, a solution that fails a group may be accepted as a whole.
             _ if is_scored && self.is_legacy => return None,
             ["WA"] => "wrong_answer",
             ["TLE"] => "time_limit_exceeded",

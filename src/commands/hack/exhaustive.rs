@@ -20,10 +20,11 @@ use crate::support::text::grouped;
 const MAX_INPUTS: u64 = 100_000_000;
 const MAX_BATCH_LEN: usize = 4096;
 const MAX_BATCH_BYTES: usize = 16 << 20;
-/// About how much work an interruption loses.
+/// The target time for one batch, which is about how much work an interruption loses.
 const TIME_FOR_A_BATCH: Duration = Duration::from_secs(2);
 const MAX_LISTED: usize = 20;
 
+/// The options of an exhaustive search.
 #[derive(Clone, Copy)]
 pub struct Sweep {
     /// Whether to go on after a failure.
@@ -36,11 +37,11 @@ pub struct Tally {
     pub domain: u64,
     pub passed: u64,
     pub failed: u64,
-    /// Refused by the validator program.
+    /// How many inputs the validator program refused.
     pub invalid: u64,
-    /// Of those three, how many an earlier command had settled.
+    /// How many of the passed, failed and invalid inputs an earlier run had already counted.
     pub resumed: u64,
-    /// By verdict.
+    /// The number of failures with each verdict.
     pub failures: BTreeMap<String, u64>,
     pub first_failing_inputs: Vec<String>,
     pub counts_all: bool,
@@ -60,7 +61,7 @@ struct Bookmark {
     passed_at_first: u64,
 }
 
-/// How many inputs there are, unless they are too many.
+/// Counts the inputs. It is an error if there are none, or too many to try.
 pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
     let Some(description) = overrides.narrowed.as_ref().or(problem.description()) else {
         let message = format!(
@@ -109,7 +110,7 @@ impl Sweep {
             .part(tester.key())
             .part(built_submission.key())
             .finish();
-        // A table is written when it is dropped.
+        // The table is opened for each use, because it is only written when dropped.
         let bookmarks = || {
             tester
                 .runner
@@ -117,7 +118,7 @@ impl Sweep {
         };
         let is_of_use = |earlier: &Bookmark| self.counts_all || earlier.tally.failed == 0;
         let earlier = bookmarks().get(key);
-        // What --all has counted is kept for the next --all.
+        // A run without --all must not overwrite the counts of a run with --all.
         let may_replace = earlier.as_ref().is_none_or(is_of_use);
         let mut mark = earlier.filter(is_of_use).unwrap_or_default();
         mark.tally.domain = domain;
@@ -133,7 +134,7 @@ impl Sweep {
             )?;
             match again.into_iter().next() {
                 Some(Probe::Failed(failure)) => first = Some(*failure),
-                // The count rests on a failure that does not recur.
+                // The recorded failure did not recur, so start again.
                 _ => {
                     mark = Bookmark {
                         tally: Tally {
@@ -171,7 +172,7 @@ impl Sweep {
             probes
                 .into_iter()
                 .for_each(|probe| mark.record(probe, &mut first));
-            // Without --all a failure is found again from the bookmark before it.
+            // Without --all, the bookmark stays before the failure, so the next run finds it again.
             if may_replace && (self.counts_all || first.is_none()) {
                 bookmarks().insert(key, mark.clone());
             }

@@ -30,7 +30,8 @@ pub const DEFAULT_BUDGET: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub struct HackOptions<'a> {
-    /// Neither start from a secret case nor end at one, so that what is found can be shown to a student.
+    /// Whether to avoid secret cases, both as starting points and as results, so that a student may
+    /// see the counterexample.
     pub spares_secrets: bool,
     pub overrides: Overrides,
     /// The rules that narrow the search, as the user gave them.
@@ -52,7 +53,7 @@ pub struct HackOutcome {
     #[serde(rename = "where")]
     pub within: Option<String>,
     pub tried: u64,
-    /// Whether that is every input there is.
+    /// Whether every valid input was tried.
     pub complete: bool,
     pub seconds: f64,
     pub counterexample: Option<Smallest>,
@@ -125,7 +126,7 @@ pub fn hack(
     let started = Instant::now();
     let (ending, exhaustive) = match request.sweep.zip(domain) {
         Some((sweep, domain)) => {
-            // Loading the cases can take long, and only these could be misjudged without them.
+            // Loading the cases can be slow, and only such problems need the check.
             if cases::has_empty_answers(problem) {
                 tester
                     .require_sound_cases(&existing_cases(&tester, &Overrides::default())?.cases)?;
@@ -179,7 +180,7 @@ pub fn hack(
         could_shrink: tester.can_tell_valid_inputs(),
         judgement,
     });
-    // What was found is shown even if it cannot be kept.
+    // Report the counterexample even if it cannot be saved.
     if let Err(error) = keep(&tester, failure, request, shelf, &mut hacked) {
         hacked.findings.push(error);
     }
@@ -220,7 +221,7 @@ fn keep(
     Ok(())
 }
 
-/// Those within the bounds of the search. A problem may have none yet.
+/// The problem's cases that are within the search's bounds, shortest first. There may be none.
 fn existing_cases(tester: &StressTester, overrides: &Overrides) -> Result<Cases> {
     if tester.problem.recipes.is_empty() && tester.problem.list_cases()?.cases.is_empty() {
         return Ok(Cases {
@@ -243,7 +244,7 @@ fn existing_cases(tester: &StressTester, overrides: &Overrides) -> Result<Cases>
             within.push(case);
         }
     }
-    // The first that fails is the one to shrink.
+    // The first failing case is the one that gets shrunk, so try short ones first.
     within.sort_by_key(|case| case.input.len());
     Ok(Cases {
         cases: within,
@@ -318,8 +319,8 @@ fn shrinking_deadline(failure: &Failure, end: Instant, budget: Duration) -> Inst
     end.checked_sub(one_run).unwrap_or_else(Instant::now)
 }
 
-/// Runs the problem's own cases. It goes on past `end`, so that `hack` never finds less than `judge`
-/// does, but then only until the second near timeout, since each takes several slow runs.
+/// Runs the problem's cases. It continues past `end`, so that `hack` never finds less than `judge`.
+/// After `end` it stops at the second near timeout, since each takes several slow runs.
 fn try_cases(
     tester: &StressTester<'_>,
     search: &mut Search<'_>,
@@ -352,7 +353,7 @@ fn try_cases(
                 reused: result.reused,
             };
             let case = case.clone();
-            // A timeout that was a near miss is only noted, and the later cases may show more.
+            // A near timeout is only recorded, since a later case may fail clearly.
             if let Some(failure) = search.note_failure(Failure { case, tried }, Stage::Cases) {
                 return Ok(Some(failure));
             }

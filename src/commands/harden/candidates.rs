@@ -1,4 +1,4 @@
-//! The programs that the cases may wrongly accept: mutants, and what people handed in.
+//! The programs that the cases may wrongly accept: mutants, and students' submissions.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -20,9 +20,10 @@ use crate::support::verdict::Verdict;
 
 const DIFF_CONTEXT: usize = 2;
 
+/// A program that the cases may wrongly accept.
 #[derive(Serialize, JsonSchema)]
 pub struct Suspect {
-    /// For a mutant, that of its solution.
+    /// The program's name. A mutant has the name of its solution.
     pub name: String,
     pub language: String,
     pub kind: SuspectKind,
@@ -73,7 +74,7 @@ impl Suspect {
         }
     }
 
-    /// At most `most` mutants of a solution, and how many there could be.
+    /// At most `limit` mutants of this solution, and the number of possible mutants.
     pub fn mutants(&self, most: usize) -> (Vec<Self>, usize) {
         let source = &self.source;
         let syntax = self.source.language.syntax;
@@ -132,7 +133,8 @@ impl Suspect {
     }
 }
 
-/// Those that must be accepted and whose names have any of `wanted` in them, if it has any.
+/// The accepted solutions to mutate. If `wanted` is not empty, a name must contain one of its
+/// texts.
 pub fn solutions(
     runner: &Runner,
     problem: &Problem,

@@ -1,4 +1,4 @@
-//! Few inputs that between them reject every program that was shown wrong.
+//! Choosing a few inputs that together reject every program that was shown wrong.
 
 use std::cmp::Reverse;
 
@@ -10,7 +10,8 @@ use crate::support::diagnostic::Result;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
-/// Each chosen case, with the places in `wrong` of those that it is the first to reject.
+/// A greedy set cover. Returns each chosen case, with the indices in `wrong` of the programs that
+/// it was chosen to reject.
 pub fn cover<'a>(
     tester: &StressTester<'_>,
     wrong: &[(BuiltSubmission<'_>, &'a Failure)],
@@ -47,7 +48,7 @@ pub fn cover<'a>(
         .collect())
 }
 
-/// Whether each input rejects a program. After one timeout, the rest are not waited for.
+/// For each input, whether the program fails on it. Inputs after the first timeout are not tried.
 fn rejecting(
     tester: &StressTester<'_>,
     built_submission: BuiltSubmission<'_>,

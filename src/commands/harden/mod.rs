@@ -29,11 +29,11 @@ const DEFAULT_MUTANTS: usize = 60;
 pub struct HardenOptions<'a> {
     pub overrides: Overrides,
     pub budget: Option<Duration>,
-    /// Real submissions.
+    /// The paths of real submissions to try.
     pub against: &'a [PathBuf],
-    /// The most for each solution.
+    /// The maximum number of mutants of each solution.
     pub mutants: Option<usize>,
-    /// Parts of the names of the solutions to mutate. With none, all are.
+    /// Parts of the names of the solutions to mutate. If empty, all accepted solutions are mutated.
     pub solutions: &'a [String],
     /// The group to add cases to.
     pub write_in: Option<&'a str>,
@@ -60,9 +60,9 @@ pub struct Examined {
     #[serde(flatten)]
     pub suspect: Suspect,
     pub status: SuspectStatus,
-    /// For one that was killed.
+    /// The first case that the program failed, if it was killed.
     pub killed_by: Option<String>,
-    /// How many inputs beyond the cases it was run on.
+    /// How many inputs, beyond the cases, the program was run on.
     pub tried: u64,
     pub counterexample: Option<Counterexample>,
 }
@@ -72,7 +72,7 @@ pub struct Examined {
 #[schemars(rename = "Status")]
 pub enum SuspectStatus {
     NotCompiled,
-    /// The cases reject it.
+    /// The cases reject the program.
     Killed,
     ShownWrong,
     NotToldApart,
@@ -82,7 +82,7 @@ pub enum SuspectStatus {
 pub struct NewCase {
     #[serde(flatten)]
     pub added: AddedCase,
-    /// How many programs it rejects that no other new case was chosen for.
+    /// How many programs this case was chosen to reject.
     pub rejects: usize,
 }
 
@@ -149,7 +149,7 @@ pub fn harden(
         examined.status = SuspectStatus::ShownWrong;
         examined.counterexample = Some(Counterexample::of(&tester, &failure.case, &judgement)?);
         wrong.push((search.built_submission, failure));
-        // A student's name does not belong in the problem.
+        // Keep students' names out of the problem's files.
         titles.push(match examined.suspect.kind {
             SuspectKind::Submission => "a submission".to_owned(),
             _ => examined.suspect.title(),
@@ -159,13 +159,13 @@ pub fn harden(
         runner.notify(Event::Searching("choosing cases"));
         let written = cover::cover(&tester, &wrong)
             .and_then(|chosen| write(&tester, &shelf, &chosen, &titles, &mut hardened));
-        // What was found is shown even if it cannot be kept.
+        // Report the findings even if the cases cannot be written.
         hardened.findings.extend(written.err());
     }
     Ok(hardened)
 }
 
-/// Each program, judged on the cases, and built if they accept it.
+/// Each program after judging on the cases, with its build if the cases accept it.
 type Sifted = Vec<(Examined, Option<Submission>)>;
 
 fn gather(
@@ -204,7 +204,7 @@ fn gather(
             let (mutants, possible) = examined.suspect.mutants(most);
             hardened.mutants_left_out += possible.saturating_sub(most);
             suspects.extend(mutants);
-            // A solution that is itself wrong explains its mutants.
+            // Search against the solution too: if it is wrong, that explains its mutants.
             if examined.suspect.source.path != tester.reference() {
                 sifted.push((examined, submission));
             }

@@ -11,8 +11,8 @@ use crate::support::content::Content;
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
 
-/// The share of the time that is left that each round takes. Most wrong programs fall in the first,
-/// which leaves more for the others.
+/// Each round takes the remaining time divided by its number here. Most wrong programs fail in the
+/// short first round, which leaves more time for the others.
 const ROUNDS: [u32; 4] = [6, 3, 2, 1];
 const MIN_SHRINK_TIME: Duration = Duration::from_secs(4);
 
@@ -21,7 +21,7 @@ pub struct Hunted<'a> {
     pub failure: Option<Failure>,
 }
 
-/// The results are in the order of `survivors`.
+/// Searches against each survivor within the budget. The results are in the order of `survivors`.
 pub fn hunt<'a>(
     tester: &'a StressTester<'a>,
     survivors: &[BuiltSubmission<'a>],
@@ -41,7 +41,7 @@ pub fn hunt<'a>(
         started: Instant::now(),
         budget,
     };
-    // In a last round with no time, each is only tried on what was found against the others.
+    // A last round with no time only tries each program on the inputs that broke the others.
     for share in ROUNDS.map(Some).into_iter().chain([None]) {
         let is_open = |one: &&Mutex<Hunted>| one.lock().unwrap().failure.is_none();
         let open: Vec<_> = all.iter().filter(is_open).collect();

@@ -1,4 +1,4 @@
-//! Holding the validator and the checker to the problem's own good and bad examples.
+//! Testing the validator and the checker on the problem's good and bad examples.
 
 use crate::judge::cases::CaseBuilder;
 use crate::judge::check::{Checker, CheckerInput, Validator};
@@ -8,14 +8,15 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 use crate::support::{parallel, text};
 
-/// `maker` answers the examples that have no answer.
+/// A finding for each example that is misjudged. `builder` answers the examples that have no
+/// answer.
 pub fn mistakes(
     problem: &Problem,
     validator: &Validator,
     checker: &Checker,
     builder: Option<&CaseBuilder>,
 ) -> Result<Vec<Diagnostic>> {
-    // The validator that could not be run may be the one to refuse an input.
+    // If a validator cannot be run here, skip the invalid inputs: it may be the one to refuse them.
     let is_whole = !problem.lacks_a_validator;
     let inputs = Vec::from_iter(
         problem
@@ -49,7 +50,8 @@ fn validator_mistake(validator: &Validator, example: &InputExample) -> Result<Op
     ))
 }
 
-/// Also refuses an example whose input is not valid.
+/// The answer for an output example. It is an error if the example's input must be valid and is
+/// not.
 fn answer_for(
     example: &OutputExample,
     validator: &Validator,

@@ -1,5 +1,5 @@
-//! `verify`: are the cases current and valid, is the checker sound, and does every
-//! solution get its expected verdict?
+//! `verify`: checks that the cases are up to date and valid, that the checker handles its examples,
+//! and that every solution gets its expected verdict.
 
 mod examples;
 mod warnings;
@@ -12,7 +12,7 @@ use crate::problem::{CaseSource, Problem};
 use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 
-/// With `strict`, a solution that cannot be run here is a failure.
+/// Verifies one problem. With `strict`, a solution that cannot be run here is a failure.
 pub fn verify(
     runner: &Runner,
     problem: &Problem,
@@ -100,7 +100,7 @@ fn examine(
         plan,
         mistakes,
     } = prepared?;
-    // Judging on the cases as they should be keeps drift from showing up again as wrong verdicts.
+    // Judge on the up-to-date cases, so that drift does not also show up as wrong verdicts.
     let cases = &plan.cases.cases;
     outcome
         .findings

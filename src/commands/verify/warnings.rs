@@ -1,4 +1,4 @@
-//! What is worth a setter's look but fails nothing.
+//! Warnings for the problem's author. None of them makes `verify` fail.
 
 use std::collections::HashMap;
 
@@ -48,7 +48,8 @@ pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> 
         .then(|| warning.help("remove the repeats: they cost time and test nothing new"))
 }
 
-/// Time varies far more between machines than memory does, hence the different margins.
+/// Warns of an accepted solution that uses over half the time limit or 90% of the memory limit. The
+/// margins differ because time varies far more between machines.
 pub fn near_the_limit(problem: &Problem, entry: &SubmissionEntry) -> Option<Diagnostic> {
     let judgement = &entry.judgement;
     let limits = judgement.limits;
@@ -94,7 +95,7 @@ pub fn near_the_limit(problem: &Problem, entry: &SubmissionEntry) -> Option<Diag
     )
 }
 
-/// Where a package's time limit is nearer to its solutions than it asks.
+/// Warns where the time limit is closer to a solution's time than the problem's margins allow.
 pub fn narrow_margins(runner: &Runner, problem: &Problem, range: &TimeRange) -> Vec<Diagnostic> {
     let Some(margins) = problem.limits.margins else {
         return Vec::new();
@@ -148,7 +149,8 @@ pub fn nothing_accepted(problem: &Problem, solutions: &[Solution]) -> Option<Dia
     })
 }
 
-/// A student will print such things, and would get no grade.
+/// Warns of a checker that fails on empty or nonsense output. A student who printed that would get
+/// no grade.
 pub fn fragile_checker(
     problem: &Problem,
     checker: &Checker,
@@ -184,7 +186,7 @@ pub fn fragile_checker(
     Ok(None)
 }
 
-/// A program counts only if the manifest names it.
+/// Warns of a checker, an interactor or a validator in the folder that the manifest does not name.
 pub fn unnamed_programs(runner: &Runner, problem: &Problem) -> Vec<Diagnostic> {
     let roles = [
         (

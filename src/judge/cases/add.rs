@@ -1,4 +1,4 @@
-//! Making new cases of inputs that a search has found.
+//! Adding inputs that a search has found to the problem as cases.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,13 +13,13 @@ use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{content, text};
 
-/// A longer input goes in a file of its own, and not in the manifest as well.
+/// The longest input that is also written into the manifest. A longer one only gets a file.
 const MAX_INLINE_INPUT_LEN: u64 = 200;
 
 pub struct CaseToAdd<'a> {
-    /// Its name is not used.
+    /// The input and the answer. The case's name is not used.
     pub case: &'a Case,
-    /// What it is for.
+    /// Why the case was added, for a comment in the manifest.
     pub comment: String,
 }
 
@@ -31,7 +31,8 @@ pub struct AddedCase {
     pub file: String,
 }
 
-/// Where new cases go. It is made before the search, so that a slip is not found only after it.
+/// The group that new cases go into. It is checked before the search, so that a bad name is
+/// reported at once.
 pub struct TargetGroup<'a> {
     problem: &'a Problem,
     group: &'a str,
@@ -51,8 +52,8 @@ impl<'a> TargetGroup<'a> {
         Ok(Self { problem, group })
     }
 
-    /// Names the cases `stem-1`, `stem-2` and so on, as far as those are free. With `by_reference`,
-    /// their answers are the ones that `gen` would write. Also returns warnings.
+    /// Adds the cases under the first free names of `stem-1`, `stem-2` and so on, and returns them
+    /// with any warnings. `by_reference` says that the answers are the ones that `gen` would write.
     pub fn add(
         &self,
         runner: &Runner,

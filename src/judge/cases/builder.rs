@@ -1,4 +1,4 @@
-//! Making the inputs and answers that recipes ask for, and remembering them.
+//! Generating and caching the inputs and answers that recipes ask for.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -15,13 +15,13 @@ use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::digest::Key;
 use crate::support::{excerpt, parallel};
 
-/// How many inputs are drawn for one case, until the validator program accepts one.
+/// The maximum number of inputs drawn for one case, to find one that the validator accepts.
 const MAX_DRAWS: u64 = 200;
 
 pub struct CaseBuilder {
     generators: Generators,
     reference: Option<(Generator, Made)>,
-    /// Only if a recipe draws its input from the description.
+    /// The validator program. It is built only if a recipe draws its input from the description.
     validator: Option<ValidatorProgram>,
     derived: Made,
     has_empty_answers: bool,
@@ -61,8 +61,8 @@ impl CaseBuilder {
         })
     }
 
-    /// The input of each recipe. A generator's output counts only once it has been seen twice: in
-    /// the lock, or in a second run.
+    /// The input of each recipe. To prove a generator deterministic, its output must match the lock
+    /// or a second run.
     pub(super) fn inputs(&self, recipes: &[&Recipe], lock: &Lock) -> Result<Vec<Content>> {
         let first_runs = parallel::try_map(recipes, |recipe| {
             let file = format!("{}.in", recipe.name);
@@ -85,7 +85,7 @@ impl CaseBuilder {
         Ok(first_runs.into_iter().map(|(input, _)| input).collect())
     }
 
-    /// The input, and whether it is known to come out the same every time.
+    /// One recipe's input, and whether it is known to be the same on every run.
     fn input(
         &self,
         recipe: &Recipe,
@@ -162,7 +162,7 @@ impl CaseBuilder {
         Err(error(message, refused.1).help("ask for other inputs, or write a generator program"))
     }
 
-    /// The recipe's own answer, else the reference solution's.
+    /// The answer that the recipe gives, or else the reference solution's.
     pub fn answer_for(&self, recipe: &Recipe, input: &Content) -> Result<Option<Content>> {
         match &recipe.answer {
             Some(text) => Ok(Some(from_text(text, ReadMode::Text))),
@@ -170,7 +170,7 @@ impl CaseBuilder {
         }
     }
 
-    /// `None` if the problem has no reference solution.
+    /// The reference solution's answer. `None` if the problem has no reference solution.
     pub fn answer(&self, case: &str, input: &Content) -> Result<Option<Content>> {
         self.answer_in(case, input, &CaseSetup::default())
     }
@@ -186,7 +186,7 @@ impl CaseBuilder {
         };
         let mut key = Key::new("answer");
         setup.add_to(key.part(input.digest()));
-        // Its own failure, not the sandbox's, is that of an accepted solution.
+        // An accepted solution that fails is a failure of the problem, not a harness error.
         let answer = || {
             reference
                 .answers(case, &[input], setup)?
@@ -204,7 +204,7 @@ fn from_text(text: &str, form: ReadMode) -> Content {
     Content::from_bytes(&content::tidy::bytes(text.as_bytes(), form))
 }
 
-/// A generator that seeds itself from the clock repeats itself until the second is over.
+/// Sleeps until the next second, so that a generator seeded from the clock gives another output.
 fn await_next_second() {
     const CLOCK_LAG: Duration = Duration::from_millis(20);
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();

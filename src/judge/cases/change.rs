@@ -1,4 +1,4 @@
-//! Differences between a problem's files and what they should be, and putting them right.
+//! The changes that bring a problem's case files up to date, and how they are applied.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ impl PlannedChange {
         }
     }
 
-    /// What the file is to hold. `None` if it is to go.
+    /// The file's new content. `None` if the file is to be removed.
     #[cfg(feature = "server")]
     pub fn content(&self) -> Option<&Content> {
         self.new.as_ref()
@@ -43,7 +43,7 @@ impl PlannedChange {
         }
     }
 
-    /// From the file on disk to what it should be.
+    /// A diff from the file on disk to its new content.
     pub fn diff(&self) -> String {
         let nothing = Content::from_bytes(b"");
         let side = |content: &Option<Content>| match content {
@@ -58,10 +58,10 @@ impl PlannedChange {
     }
 }
 
-/// Writes every new file in full before it renames or removes any. Returns a warning for each edit
-/// that it undid. `folder` is the problem's.
+/// Applies the changes in the problem's `folder`. Every new file is written in full before any file
+/// is renamed or removed. Returns a warning for each manual edit that was overwritten.
 pub fn apply(cache: &Cache, folder: &Path, changes: &[PlannedChange]) -> Result<Vec<Diagnostic>> {
-    // Without this, one `gen` would take another's drafts for abandoned ones.
+    // Lock the folder, or one `gen` would remove another's drafts as abandoned.
     let _one_at_a_time = fs::File::open(folder).and_then(|handle| handle.lock().map(|()| handle));
     Draft::remove_abandoned(folder);
     let mut warnings = Vec::new();
@@ -86,8 +86,8 @@ pub fn apply(cache: &Cache, folder: &Path, changes: &[PlannedChange]) -> Result<
             .map(|new| Draft::write(path, |file| new.copy_to(file)));
         drafts.push(draft.transpose()?);
     }
-    // Until the new lock lands, which is last, the lock lists the old files and the new. So wherever
-    // this is cut short, it knows every file of ours.
+    // The final lock is written last. Until then the lock lists both the old and the new files, so
+    // that after an interruption `gen` still recognises every file that it made.
     let is_lock = |change: &PlannedChange| change.path == folder.join(lock::FILE);
     if let Some(lock) = changes.iter().find(|change| is_lock(change)) {
         let both = |file: &fs::File| {
@@ -107,7 +107,7 @@ pub fn apply(cache: &Cache, folder: &Path, changes: &[PlannedChange]) -> Result<
             continue;
         }
         fs::remove_file(path).map_err(|error| Diagnostic::io("remove", path, &error))?;
-        // A group's folder goes with its last case, unless a draft is waiting in it.
+        // Remove a group's folder with its last case. This fails if a draft is still in it.
         let _ = path.parent().map(fs::remove_dir);
     }
     Ok(warnings)

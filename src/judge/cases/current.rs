@@ -1,8 +1,8 @@
-//! The cases as they should be, whether or not `gen` has run since the problem last changed.
+//! The up-to-date cases of a folder, whether or not `gen` has run since the problem last changed.
 //!
-//! `gen` leaves a digest in the lock of the cases and of all that they were made from. While that
-//! holds, the files are used, and no generator or reference solution is needed. Otherwise the cases
-//! are made again, as `verify` makes them.
+//! `gen` records in the lock a digest of the cases and of everything that they were made from.
+//! While that digest matches, the files are used, and no generator or reference solution is needed.
+//! Otherwise the cases are generated again, as `verify` does.
 
 use std::collections::BTreeSet;
 
@@ -43,7 +43,7 @@ fn current_in_folder(runner: &Runner, problem: &Problem) -> Result<Plan> {
     if problem.is_frozen || !has_sources(problem, &lock) {
         return stored().map(Plan::unchanged);
     }
-    // An error here is met again below, if it is one of the problem as it should be.
+    // An error is ignored here. If it is not due to stale files, planning reports it again below.
     if lock.sources.is_some()
         && let Ok(cases) = stored()
         && digest_of_sources(problem, runner.languages(), &cases.cases)? == lock.sources
@@ -83,8 +83,8 @@ pub(super) fn has_sources(problem: &Problem, lock: &Lock) -> bool {
         && (validates || !problem.recipes.is_empty() || !lock.is_empty())
 }
 
-/// The digest of these cases, of the manifest's keys that bear on them, and of the programs that
-/// make and validate them. It is the same on every machine. `None` without a manifest.
+/// The digest of these cases, of the manifest's keys that affect them, and of the programs that
+/// generate and validate them. It is the same on every machine. `None` without a manifest.
 pub(super) fn digest_of_sources(
     problem: &Problem,
     languages: &Languages,

@@ -1,4 +1,4 @@
-//! A memory of what generators and solutions wrote.
+//! The cache of inputs and answers that generators and reference solutions have written.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ use crate::support::parallel;
 
 pub type Generators = HashMap<PathBuf, (Generator, Made)>;
 
-/// Builds those that these recipes run.
+/// Builds the generators that these recipes run.
 pub fn generators<'a>(
     runner: &Runner,
     problem: &Problem,
@@ -33,7 +33,7 @@ pub fn generators<'a>(
     Ok(built?.into_iter().collect())
 }
 
-/// Inputs or answers that earlier commands made.
+/// The cached outputs of one generator or reference solution.
 pub struct Made {
     runner: Runner,
     table: Table<Kept>,
@@ -66,7 +66,7 @@ impl Made {
         }
     }
 
-    /// Sends a large content off to disk, so that a problem's cases are never all in memory.
+    /// Moves large content to disk, so that a problem's cases are never all in memory.
     pub fn put_away(&self, content: Content) -> Result<Content> {
         match content.inline() {
             Some(_) => Ok(content),
@@ -74,7 +74,7 @@ impl Made {
         }
     }
 
-    /// What was made for `key` before, or else what `make` gives.
+    /// The content cached under `key`, or else the result of `make`, which is then cached.
     pub fn recall_or(
         &self,
         key: Digest,
@@ -88,7 +88,7 @@ impl Made {
         Ok(content)
     }
 
-    /// The content has been put away.
+    /// Caches content that has been through [`Self::offload`].
     pub fn remember(&self, key: Digest, content: &Content) {
         let kept = match content.inline() {
             Some(bytes) => Kept::Inline(bytes.to_vec()),

@@ -1,4 +1,4 @@
-//! Programs whose standard output is what is wanted of them.
+//! Running generators to make inputs, and reference solutions to make answers.
 
 use std::path::Path;
 
@@ -23,9 +23,9 @@ pub struct Generator {
 
 enum AnswerSource {
     Output,
-    /// A Kattis interactor, or a checker of several passes, has no use for what a solution prints.
+    /// The answer is empty. A Kattis interactor or a multi-pass checker needs none.
     Empty,
-    /// What this testlib interactor writes while it talks to the solution.
+    /// The answer is the file that this testlib interactor writes during the interaction.
     Log(Checker),
 }
 
@@ -70,7 +70,8 @@ impl Generator {
         })
     }
 
-    /// Covers everything but the input, the arguments and the setup.
+    /// A digest of everything that affects the output, except the input, the arguments and the
+    /// setup.
     pub fn key(&self) -> Digest {
         let mut key = Key::new("written");
         match &self.answer {
@@ -81,7 +82,8 @@ impl Generator {
         key.part(self.program.key).value(&self.limits).finish()
     }
 
-    /// `case` names the input in an error. It is on standard output, or else in `file`.
+    /// Generates an input, which is read from `file` if given and otherwise from standard output.
+    /// `case` names the input in errors.
     pub fn input(&self, case: &str, arguments: &[String], file: Option<&str>) -> Result<Content> {
         let nothing = Content::from_bytes(b"");
         let run = Run {
@@ -108,7 +110,7 @@ impl Generator {
         })
     }
 
-    /// The answer for the first of `inputs`, and for as many of the rest as come cheaply.
+    /// The answers for the first of `inputs`, and for any that follow in the same series of runs.
     pub fn answers(
         &self,
         case: &str,
@@ -153,7 +155,7 @@ impl Generator {
             .collect())
     }
 
-    /// What the program wrote, as it would be read back from a file in `form`.
+    /// The program's output, normalised as if it were read from a file in `mode`.
     fn output(&self, case: &str, execution: &Execution, form: ReadMode) -> Result<Content> {
         let Some(run_failure) = self.program.run_failure(execution, &self.limits, &[0]) else {
             return execution.stdout.tidied(form).map_err(content::unreadable);

@@ -12,7 +12,8 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::{parallel, text};
 
-/// Also returns the files that are missing. With `fills_gaps`, so may any answer be.
+/// Loads the cases, and returns them with the changes that would write the missing files. With
+/// `fills_gaps`, a missing answer is generated even if the format requires one.
 pub fn load(
     runner: &Runner,
     problem: &Problem,

@@ -1,6 +1,7 @@
 //! `cases.lock`: the files that `gen` made, with their digests.
 //!
-//! It is how `gen` tells its own files from a person's, and it pins cases that are not committed.
+//! The lock tells generated files from hand-written ones, and pins the cases that are not
+//! committed.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use crate::support::digest::Digest;
 use crate::support::{folder, text};
 
 pub const FILE: &str = "cases.lock";
-/// The newest is last.
+/// The supported format lines, newest last.
 const FORMAT_LINES: [&str; 2] = ["format 1", "format 2"];
 const SOURCES: &str = "sources ";
 const PREAMBLE: &str =
@@ -20,9 +21,10 @@ const PREAMBLE: &str =
 
 #[derive(Default, PartialEq, Eq)]
 pub struct Lock {
-    /// A file has two while `gen` is replacing it, and after a merge that kept both sides' lines.
+    /// The digests by file name. A file has two while `gen` is replacing it, and after a merge that
+    /// kept both sides' lines.
     digests: HashMap<String, Vec<Digest>>,
-    /// Of the cases and all that they were made from, when `gen` last ran.
+    /// The digest of the cases and everything that they were made from, when `gen` last ran.
     pub sources: Option<Digest>,
 }
 
@@ -31,7 +33,7 @@ impl Lock {
         problem.folder.join(FILE)
     }
 
-    /// The file as it is on disk, if it is.
+    /// The lock file's content, if the file exists.
     pub fn saved(problem: &Problem) -> Result<Option<Content>> {
         let path = Self::path(problem);
         if !path.exists() {

@@ -1,4 +1,4 @@
-//! A problem's cases: loading them, generating them, and keeping the files in step.
+//! A problem's cases: loading them, generating them, and keeping their files up to date.
 
 mod add;
 mod builder;
@@ -53,7 +53,7 @@ fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) 
         described.require_cases(names)?;
     }
     problem.sort_cases(&mut cases, |case| &case.name);
-    // Judging on the other cases could accept a wrong program.
+    // An answer without an input is an error: judging on the rest could accept a wrong program.
     if let Some(stray) = strays.first() {
         let path = problem.folder.join(stray);
         let message = format!("{} is an answer without an input", text::path(&path));

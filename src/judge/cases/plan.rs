@@ -14,7 +14,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 use crate::support::{parallel, text};
 
-/// A problem's own programs, built.
+/// The built programs that generate, validate and check a problem's cases.
 pub struct CaseTools {
     pub checker: Checker,
     pub validator: Validator,
@@ -42,11 +42,12 @@ impl CaseTools {
     }
 }
 
+/// A problem's up-to-date cases, and how its files differ from them.
 pub struct Plan {
     pub cases: Cases,
-    /// What `gen` would do.
+    /// The files that `gen` would add, update or remove.
     pub changes: Vec<PlannedChange>,
-    /// What it would do besides: note in the lock that the cases still hold. That is no drift.
+    /// An update that only refreshes the lock's digest of the sources. It does not count as drift.
     pub lock_update: Option<PlannedChange>,
 }
 
@@ -67,13 +68,14 @@ pub enum Answers {
     Unchecked,
 }
 
-/// One case, and whatever is on disk under its name.
+/// One case name, with its recipe and generated input, its files on disk, or both.
 struct Slot<'a> {
     name: &'a str,
     generated: Option<(&'a Recipe, Content)>,
     files: Option<&'a CaseFiles>,
 }
 
+/// The plan for one case.
 #[derive(Default)]
 struct Settled {
     case: Option<Case>,
@@ -95,6 +97,7 @@ struct Planner<'a> {
     answers: Answers,
 }
 
+/// Generates and validates the cases of a folder, and compares them with its files.
 pub fn plan(
     problem: &Problem,
     tools: &CaseTools,
@@ -184,7 +187,7 @@ pub fn plan(
 }
 
 impl Planner<'_> {
-    /// Without it, every generated case would look like one to remove.
+    /// Refuses a folder with generated cases but no manifest, since all of them would be removed.
     fn require_its_manifest(&self, listing: &CaseListing) -> Result<()> {
         let path = self.problem.folder.join(MANIFEST);
         let is_generated = |case: &CaseFiles| self.lock.lists(&case.input);
@@ -212,7 +215,7 @@ impl Planner<'_> {
             .is_some_and(|content| self.lock.vouches_for(&side.file, content))
     }
 
-    /// What a person put there, as opposed to what `gen` did and they may have edited.
+    /// The file's content if a person wrote it. A generated file that was edited does not count.
     fn hand_written<'s>(&self, side: &'s CaseFile) -> Option<&'s Content> {
         side.on_disk
             .as_ref()
@@ -288,14 +291,14 @@ impl Planner<'_> {
         let made = match (recipe, self.hand_written(side)) {
             (None, Some(own)) => return Ok(own.clone()),
             (None, None) => self.tools.builder.answer(slot.name, input)?,
-            // A person's answer stands in for the reference solution's, but not for the manifest's.
+            // A hand-written answer overrides the reference solution's, but not the manifest's.
             (Some(recipe), Some(own)) if recipe.answer.is_none() && recipe.commit => {
                 self.require_agreement(slot.name, input, own, side)?;
                 return Ok(own.clone());
             }
             (Some(recipe), _) => self.tools.builder.answer_for(recipe, input)?,
         };
-        // With nothing to make one, the answer from before holds for as long as its input does.
+        // Without a reference solution, the existing answer is kept while its input is unchanged.
         let answer = made.or_else(|| side.on_disk.clone().filter(|_| is_same_input));
         let answer = answer.ok_or_else(|| self.unanswerable(slot.name, &side.file))?;
         self.produce(
@@ -307,7 +310,8 @@ impl Planner<'_> {
         Ok(answer)
     }
 
-    /// The manifest's input may have changed since a person wrote its answer.
+    /// Checks a hand-written answer against the reference solution, since the recipe's input may
+    /// have changed after the answer was written.
     fn require_agreement(
         &self,
         name: &str,
@@ -333,7 +337,7 @@ impl Planner<'_> {
             .help("correct one of the two, or remove the file"))
     }
 
-    /// Records that `gen` makes this file, and what it has to do to the disk for that.
+    /// Records that `gen` makes this file, and plans the change on disk if one is needed.
     fn produce(
         &self,
         settled: &mut Settled,
@@ -343,11 +347,11 @@ impl Planner<'_> {
     ) -> Result<()> {
         let wanted = commit.then(|| content.clone());
         let path = self.problem.folder.join(&side.file);
-        // The lock lists a case that is not committed without there being a file of ours.
+        // The lock also lists uncommitted cases, so a listed file may still be hand-written.
         let is_a_persons = side.on_disk.is_some()
             && (self.hand_written(side).is_some() || !(commit || self.is_untouched_and_ours(side)));
         match (is_a_persons, side.on_disk == wanted) {
-            // It stays theirs, though it happens to be what would be generated.
+            // The file stays hand-written, even though it equals what would be generated.
             (true, true) => return Ok(()),
             (true, false) => {
                 let message = format!(
@@ -403,7 +407,7 @@ impl Planner<'_> {
     fn check_answer(&self, case: &Case, side: &CaseFile, recipe: Option<&Recipe>) -> Result<()> {
         let check = |answer| self.check(&case.input, answer, &case.answer);
         let mut checker_result = check(&case.answer)?;
-        // Against the answer that was good so far, a wrong new one is told from a broken checker.
+        // Checking against the previous answer tells a wrong new answer from a broken checker.
         if let Some(earlier) = side
             .on_disk
             .as_ref()
@@ -440,7 +444,8 @@ impl Planner<'_> {
         })
     }
 
-    /// In a dialogue an answer is not an output, and anything passes.
+    /// Checks `output` against `answer`. In an interactive or multi-pass problem an answer is not
+    /// an output, so anything passes.
     fn check(&self, input: &Content, answer: &Content, output: &Content) -> Result<CheckerResult> {
         if self.problem.is_interactive_or_multi_pass() {
             Ok(CheckerResult::new(Verdict::Accepted, ""))

@@ -1,4 +1,4 @@
-//! The cases of juror's own format, or of a plain folder, as its files have them.
+//! Loading the cases of a folder from its files, as they are on disk.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -11,10 +11,10 @@ use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::parallel;
 
-/// How to read a case's input and its answer.
+/// The modes in which to read a case's input and its answer.
 ///
-/// An answer that a person supplied was made from the input as it is, so both are left as they end.
-/// What `gen` makes or answers has a final newline, which an editor may since have dropped.
+/// A hand-written answer was made from the exact input, so neither file gets a final newline added.
+/// Files that `gen` makes or answers do get one, in case an editor has dropped it.
 pub fn forms(
     lock: &Lock,
     input: &Path,
@@ -29,8 +29,8 @@ pub fn forms(
     }
 }
 
-/// The files, and the cases that the lock only pins. A case of the manifest that is not among them
-/// is an error: judging on some of the cases could accept a wrong program.
+/// Loads the case files, and generates the uncommitted cases that the lock pins. A missing case of
+/// the manifest is an error, because judging on the rest could accept a wrong program.
 pub fn load(
     runner: &Runner,
     problem: &Problem,

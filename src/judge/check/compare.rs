@@ -17,9 +17,10 @@ fn is_space(byte: u8) -> bool {
 
 struct TokenReader<'a> {
     reader: Box<dyn BufRead + 'a>,
-    /// Empty at the end of the text, or of a token that filled its last piece.
+    /// The current token, or up to `MAX_PIECE_LEN` bytes of it. Empty at the end of the text, and
+    /// after a token that exactly filled its last piece.
     piece: Vec<u8>,
-    /// Whether the piece carries on the token before it.
+    /// Whether the piece continues the previous piece's token.
     is_continuation: bool,
     line: u64,
     /// The white space before the piece, if it is to be compared.
@@ -83,7 +84,7 @@ impl<'a> TokenReader<'a> {
             .filter(|number: &f64| number.is_finite())
     }
 
-    /// The piece from a little before the byte at `from`.
+    /// Quotes the piece for a message, starting a little before the byte at `from`.
     fn shown(&self, from: usize) -> String {
         let start = if from < 40 { 0 } else { from - 10 };
         let cut = if start > 0 || self.is_continuation {
@@ -98,7 +99,7 @@ impl<'a> TokenReader<'a> {
     }
 }
 
-/// Equal when split at white space. With a tolerance, numbers need only be close.
+/// Compares the tokens between white space. With a tolerance, numbers need only be close.
 pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result<CheckerResult> {
     let mut expected = TokenReader::new(answer, how.minds_spaces)?;
     let mut found = TokenReader::new(output, how.minds_spaces)?;
@@ -177,7 +178,7 @@ fn is_close(expected: f64, found: f64, tolerance: Tolerance) -> bool {
     }
 }
 
-/// For contents that are known to differ.
+/// Describes where an output differs from the answer. The two must be known to differ.
 pub fn exact(answer: &Content, output: &Content) -> io::Result<CheckerResult> {
     let line = excerpt::first_differing_line(answer, output)?;
     let how = match tokens(answer, output, Comparison::default())?.verdict {

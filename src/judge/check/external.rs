@@ -1,4 +1,4 @@
-//! Running a problem's own checker or interactor. docs/problem-format.md has the two protocols.
+//! Running a checker program or an interactor. docs/problem-format.md has the two protocols.
 
 use std::time::Duration;
 
@@ -28,11 +28,12 @@ pub struct ExternalChecker {
     pub(super) reads_scores: bool,
     pub(super) output_is_private: bool,
     pub(super) forbids_score_on_rejection: bool,
-    /// Words that the problem expects in some message. They are kept when a long one is cut.
+    /// Phrases that the problem expects in some message. They are kept when a long message is cut.
     pub(super) expected_phrases: Vec<String>,
-    /// How long it may keep a program waiting without working, as an interactor.
+    /// How long an interactor may keep the program waiting without doing any work.
     pub(super) idle_time: Duration,
-    /// Descriptors are quicker than files, but a program that starts another may not pass them on.
+    /// Whether the files are passed as descriptors. That is quicker, but a program that starts
+    /// another may not pass them on.
     takes_descriptors: bool,
     checker_results: Table<CheckerResult>,
 }
@@ -107,7 +108,8 @@ impl ExternalChecker {
         Ok(checker_result)
     }
 
-    /// Rulings on the first of `questions`, and on as many of the rest as come cheaply.
+    /// Checks the first of `checker_inputs`, and any that follow in the same series of runs.
+    /// Nothing is cached.
     pub fn ask(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
         if !self.takes_descriptors {
             return self
@@ -127,7 +129,7 @@ impl ExternalChecker {
         };
         self.program.with_work_dir(|work_dir| {
             let executions = work_dir.run_series(run, &inputs[1..])?;
-            // Only the last can have left any feedback.
+            // A series ends when a run leaves a file, so only the last run can have left feedback.
             let checker_result = |(place, execution): (usize, &Execution)| {
                 let feedback = (place + 1 == executions.len()).then_some((&*work_dir, ""));
                 result::of(self, execution, feedback)
@@ -136,7 +138,7 @@ impl ExternalChecker {
         })
     }
 
-    /// One run, in a folder that may hold the feedback of earlier passes.
+    /// Runs the checker once, in a folder that may hold the feedback of earlier passes.
     pub(super) fn rule(
         &self,
         work_dir: &mut WorkDir,
@@ -153,7 +155,7 @@ impl ExternalChecker {
         result::of(self, &execution, Some((work_dir, FEEDBACK)))
     }
 
-    /// Returns its arguments.
+    /// Puts the case's files in the working folder, and returns the checker's arguments.
     pub(super) fn lay_out(
         &self,
         work_dir: &WorkDir,

@@ -1,4 +1,4 @@
-//! A case in which the program and the judge take turns: an interactive one, or one of several passes.
+//! Running an interactive or multi-pass case, in which the program and the judge take turns.
 
 use super::external::{ExternalChecker, OUTPUT};
 use super::result::{self, FEEDBACK};
@@ -14,9 +14,9 @@ use crate::support::verdict::Verdict;
 const MAX_TURN_BYTES: u64 = 1000;
 
 pub struct InteractiveResult {
-    /// The last pass's, with the most that any pass used.
+    /// The last pass's execution, with the highest time and memory of any pass.
     pub execution: Execution,
-    /// A breach that came first, or the judge's ruling.
+    /// The checker result, or the program's run failure if that came first.
     pub result: Result<CheckerResult, RunFailure>,
     pub transcript: Vec<u8>,
     /// What a testlib interactor wrote for the checker.
@@ -24,7 +24,8 @@ pub struct InteractiveResult {
 }
 
 impl Checker {
-    /// The problem is a dialogue, of at most so many passes.
+    /// Runs an interactive or multi-pass case. If a checker follows the interactor, it then checks
+    /// the interactor's log.
     pub fn interact_and_check(
         &self,
         program: &Program,
@@ -50,7 +51,7 @@ impl Checker {
         Ok(examination)
     }
 
-    /// The same, without asking a checker about the log.
+    /// Runs the case in at most `passes` passes, without checking the interactor's log.
     pub fn interact(
         &self,
         program: &Program,
@@ -157,7 +158,7 @@ impl ExternalChecker {
         let execution = dialogue.program;
         let own = dialogue.interactor;
         let checker_result = result::of(self, &own, Some((work_dir, FEEDBACK)))?;
-        // Stopped while it waited, the interactor had found nothing wrong so far.
+        // An interactor that was stopped while waiting had found nothing wrong so far.
         let has_objected = checker_result.verdict != Verdict::Accepted
             && !matches!(own.ending, Ending::Stopped(Stop::Asked | Stop::Idle));
         let spoke_too_late =

@@ -49,7 +49,7 @@ impl CheckerResult {
         }
     }
 
-    /// This acceptance, overruled or confirmed by the next checker.
+    /// Combines this acceptance with the result of the next checker, whose verdict counts.
     fn followed_by(self, next: Self) -> Self {
         let kept_award = self.award.filter(|_| next.verdict == Verdict::Accepted);
         Self {
@@ -59,7 +59,8 @@ impl CheckerResult {
         }
     }
 
-    /// The ruling once the problem's scoring has had its say on the award.
+    /// Applies the problem's scoring, which may turn the result into a wrong answer or a judge
+    /// error.
     pub fn scored(self, scoring: &Scoring, case: &str) -> Self {
         match scoring.objection(case, self.verdict == Verdict::Accepted, self.award) {
             None => self,
@@ -72,24 +73,24 @@ impl CheckerResult {
     }
 }
 
-/// Is this output right?
+/// What a checker needs in order to judge one output.
 #[derive(Clone, Copy)]
 pub struct CheckerInput<'a> {
     pub input: &'a Content,
     pub answer: &'a Content,
     pub output: &'a Content,
-    /// The case's, for the checker.
+    /// The case's arguments for the checker.
     pub arguments: &'a [String],
 }
 
 pub enum Checker {
     Tokens(Comparison),
     Exact,
-    /// Each case's flags say how to compare.
+    /// The default Kattis output validator. Each case's arguments say how to compare.
     Kattis,
-    /// Each must accept.
+    /// Checker programs, all of which must accept.
     External(Vec<ExternalChecker>),
-    /// With the checker that reads what a testlib interactor wrote, if there is one.
+    /// An interactor, and the checker that reads a testlib interactor's log if there is one.
     Interactive(Box<(ExternalChecker, Option<Self>)>),
 }
 
@@ -123,7 +124,8 @@ impl Checker {
     pub fn check(&self, checker_input: CheckerInput) -> Result<CheckerResult> {
         let CheckerInput { answer, output, .. } = checker_input;
         match self {
-            // A program must be asked even so: the answer itself may be wrong.
+            // A checker program runs even if the output equals the answer, which may itself be
+            // wrong.
             Self::External(checkers) => {
                 return of_all(checkers, |checker| checker.check(checker_input));
             }
@@ -146,7 +148,7 @@ impl Checker {
         .map_err(content::unreadable)
     }
 
-    /// A ruling on each, with nothing recalled or kept: for inputs that will not come again.
+    /// Checks each output without the cache, for inputs that will not come again.
     pub fn check_anew(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
         let mut checker_results = Vec::with_capacity(checker_inputs.len());
         while let rest @ [next, ..] = &checker_inputs[checker_results.len()..] {
@@ -163,7 +165,8 @@ impl Checker {
         Ok(checker_results)
     }
 
-    /// Covers everything about the checker that can change a ruling, but for a case's arguments.
+    /// A digest of everything about the checker that can change a result, except a case's
+    /// arguments.
     pub fn key(&self) -> Digest {
         let mut key = Key::new("checker");
         match self {
@@ -184,7 +187,7 @@ impl Checker {
     }
 }
 
-/// The first ruling that is not AC, or else the last.
+/// Runs each checker in turn. Returns the first result that is not AC, or else the last.
 fn of_all(
     checkers: &[ExternalChecker],
     ask: impl Fn(&ExternalChecker) -> Result<CheckerResult>,

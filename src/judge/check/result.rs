@@ -1,4 +1,5 @@
-//! From how a checker or an interactor ended, and what it left, to its ruling.
+//! Reading a checker result from the exit code, the output and the feedback files of a checker or
+//! an interactor.
 
 use std::sync::LazyLock;
 
@@ -16,7 +17,7 @@ use crate::support::text;
 use crate::support::verdict::Verdict;
 
 pub const FEEDBACK: &str = "feedback/";
-/// Of a longer message, half of this is kept from each end.
+/// The maximum length of a message. A longer one keeps half of this from each end.
 const MESSAGE_BYTES: u64 = 2000;
 /// How much of a message is searched for the phrases that a problem expects in it.
 const MAX_MESSAGE_SEARCHED: u64 = 64 * MIB;
@@ -24,7 +25,7 @@ const MAX_MESSAGE_SEARCHED: u64 = 64 * MIB;
 const MAX_STDERR_SEARCHED: u64 = 64 * KIB;
 const TESTLIB_ACCEPT: i32 = 0;
 const TESTLIB_POINTS: i32 = 7;
-/// Wrong answer, presentation error, more output than was read, and less.
+/// testlib's exit codes for wrong answer, presentation error, extra output and missing output.
 const TESTLIB_REJECTIONS: [i32; 4] = [1, 2, 4, 8];
 
 /// A command's report that the sandbox refused a system call.
@@ -127,7 +128,7 @@ pub fn of(
     })
 }
 
-/// How the tool itself failed, if it did. Its exit code is then no verdict, even if it looks like one.
+/// Describes how the tool itself failed, if it did. Its exit code is then not a verdict.
 fn failure(
     tool: &ExternalChecker,
     execution: &Execution,
@@ -172,7 +173,7 @@ fn failure(
     let shell_error = || is_script.then(|| SHELL_ERROR.find(stderr)).flatten();
     let error = REFUSED_CALL.find(stderr).or_else(shell_error);
     Ok(error.map(|line| {
-        // A shell starts with the whole path of its script.
+        // A shell's message starts with the script's whole path, so keep only the file name.
         let (who, cause) = line.as_str().split_once(": ").unwrap_or_default();
         let name = who.rsplit('/').next().unwrap_or(who);
         format!(
@@ -228,7 +229,8 @@ fn number(text: &str) -> Result<f64, String> {
     })
 }
 
-/// The ends of a long message, and between them each of `phrases` that the whole of it has.
+/// Cuts a long message down to its two ends. Any of `phrases` that it contained are kept between
+/// them.
 fn shortened(message: &Content, phrases: &[String]) -> Result<String> {
     let printable = |bytes: std::io::Result<Vec<u8>>| -> Result<String> {
         Ok(text::printable(

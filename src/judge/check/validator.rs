@@ -1,4 +1,5 @@
-//! Whether an input is valid: by the problem's description of it, and then by its validator programs.
+//! Validating an input, first against the problem's description and then with its validator
+//! programs.
 
 use std::sync::Arc;
 
@@ -21,14 +22,14 @@ pub struct Validator {
     objections: Table<Option<String>>,
 }
 
-/// All of a problem's validator programs, as one.
+/// All of a problem's validator programs, which must all accept an input.
 pub struct ValidatorProgram {
     programs: Vec<(Tool, Program)>,
     limits: Limits,
 }
 
 impl Validator {
-    /// With neither a description nor a program, every input is valid.
+    /// Builds the validator. With neither a description nor a program, every input is valid.
     pub fn build(runner: &Runner, problem: &Problem) -> Result<Self> {
         let program = ValidatorProgram::build(runner, problem)?;
         let mut key = Key::new("validator");
@@ -41,8 +42,8 @@ impl Validator {
         })
     }
 
-    /// The error, without a place or a fix, if the input called `name` is not valid. `narrowed` is
-    /// the description for its group of cases.
+    /// An error that shows the input, if the input called `name` is not valid. The caller adds the
+    /// location and the help. `narrowed` is the description for the input's group.
     pub fn refusal(
         &self,
         name: &str,
@@ -113,7 +114,7 @@ fn shown(input: &Content) -> Result<String> {
 }
 
 impl ValidatorProgram {
-    /// `None` if the problem has none.
+    /// Builds the problem's validator programs. `None` if it has none.
     pub fn build(runner: &Runner, problem: &Problem) -> Result<Option<Self>> {
         let build = |tool: &Tool| Ok((tool.clone(), problem.build_validator(runner, &tool.path)?));
         let programs = parallel::try_map(&problem.validators, build)?;
@@ -132,7 +133,7 @@ impl ValidatorProgram {
         key.value(&self.limits).finish()
     }
 
-    /// That of the first program to have one.
+    /// The reason given by the first program that refuses the input, if any does.
     pub fn objection(
         &self,
         name: &str,

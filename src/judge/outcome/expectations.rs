@@ -1,4 +1,4 @@
-//! Holding a solution's judgement to what its problem demands of it.
+//! Checking a jury solution's judgement against the problem's expectations.
 
 use super::SubmissionEntry;
 use crate::judge::{self, Judgement};

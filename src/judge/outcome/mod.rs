@@ -42,11 +42,11 @@ pub struct ProblemOutcome {
     #[serde(skip)]
     #[schemars(!skip, with = "Submissions")]
     pub submissions: Vec<SubmissionEntry>,
-    /// What `grade` has in place of `submissions`.
+    /// The gradebook's rows, which `grade` reports in place of `submissions`.
     #[serde(skip)]
     pub class: Option<Vec<GradeRow>>,
     pub skipped: Vec<Skipped>,
-    /// From `verify`.
+    /// The range of suitable time limits. Only `verify` sets it.
     pub time_range: Option<TimeRange>,
     /// What `gen` did to the files, or would do.
     pub changes: Vec<FileChange>,
@@ -88,7 +88,7 @@ pub struct Summary {
     /// `juror`, `polygon`, or `kattis-` and its version.
     pub format: String,
     pub time_limit_is_derived: bool,
-    /// Before any allowance or option.
+    /// The limits that the problem states, before any language allowance or option.
     #[serde(serialize_with = "crate::judge::serialize_limits")]
     #[schemars(with = "crate::judge::ReportedLimits")]
     pub limits: Limits,
@@ -103,7 +103,7 @@ pub struct SubmissionEntry {
     #[serde(flatten)]
     pub judgement: Judgement,
     pub expected: Vec<Verdict>,
-    /// What else was demanded of it and is not so.
+    /// The solution's other expectations that were not met.
     pub unmet: Vec<String>,
 }
 
@@ -130,7 +130,7 @@ impl SubmissionEntry {
     }
 }
 
-/// It reads on from the solution's name.
+/// How a solution missed its expectations, as words to follow its name. `None` if it met them.
 pub fn complaint(verdict: Verdict, expected: &[Verdict], unmet: &[String]) -> Option<String> {
     if expected.contains(&verdict) {
         (!unmet.is_empty()).then(|| unmet.join(", and "))
@@ -217,7 +217,7 @@ impl ProblemOutcome {
         self.changes = changes.iter().enumerate().map(describe).collect();
     }
 
-    /// Records changes that are needed and were not made.
+    /// Records, as a failure, changes that are needed but were not made.
     pub fn record_drift(&mut self, changes: &[PlannedChange]) {
         self.record_changes(changes);
         let Some(first) = changes.first() else {
@@ -244,7 +244,7 @@ impl ProblemOutcome {
         );
     }
 
-    /// The gravest thing found.
+    /// The highest severity among the findings and the unexpected verdicts.
     pub fn severity(&self) -> Severity {
         let unexpected = self.submissions.iter().any(|entry| !entry.is_as_expected());
         let found = self.findings.iter().map(|finding| finding.severity);

@@ -16,36 +16,36 @@ pub struct GradeRow {
     pub student: Option<String>,
     pub id: Option<String>,
     pub late: bool,
-    /// The files of the program that was judged, and the rest.
+    /// The files of the program that was judged. The upload's other files are in `unused_files`.
     pub files: Vec<String>,
     pub unused_files: Vec<String>,
-    /// One of the other rows with the same source, and how many there are.
+    /// The name of another row with the same source. `copies` is the number of such rows.
     pub identical_to: Option<String>,
     pub copies: usize,
     pub notes: Vec<String>,
     /// The group whose work this is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
-    /// Whether there is a roster and this hand-in is credited to nobody on it.
+    /// Whether there is a roster and this upload is credited to nobody on it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unmatched: bool,
-    /// Whose it may be, if it is unmatched.
+    /// The students whom an unmatched upload may be from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<CandidateStudent>,
-    /// Its hand-ins, by names that stay the same when they are handed in again.
+    /// The names of the row's uploads. A name stays the same when the student uploads again.
     #[serde(skip)]
     pub handins: Vec<String>,
     #[serde(skip)]
     pub roster_line: Option<u64>,
 }
 
-/// A student whom an unmatched hand-in may be from.
+/// A student whom an unmatched upload may be from.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Candidate")]
 pub struct CandidateStudent {
     pub student: String,
     pub id: Option<String>,
-    /// What to add to the command to credit them with it, quoted for a shell.
+    /// The option that credits the upload to this student, quoted for a shell.
     pub option: String,
 }
 
@@ -72,7 +72,7 @@ pub enum RowResult {
 #[schemars(rename = "Status")]
 pub enum RowStatus {
     Judged,
-    /// On the roster, with nothing handed in.
+    /// On the roster, with no upload.
     Missing,
     NoSource,
     SeveralPrograms,
@@ -98,7 +98,8 @@ impl RowResult {
     }
 }
 
-/// A row has the same fields either way, so that a reader need not ask first.
+/// A row's result in JSON. Judged and unjudged rows have the same fields, so that a reader can
+/// treat them alike.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 enum Shown<'a> {
@@ -167,7 +168,7 @@ impl GradeRow {
         }
     }
 
-    /// Its path below the graded folder, or the student's name in an export.
+    /// The upload's path below the graded folder, or the student's name in an export.
     pub fn name(&self) -> &str {
         match &self.standing {
             RowResult::Judged(judgement) => &judgement.name,
@@ -175,12 +176,12 @@ impl GradeRow {
         }
     }
 
-    /// What a teacher knows the student as.
+    /// The student's name on the roster, or else the row's name.
     pub fn title(&self) -> &str {
         self.student.as_deref().unwrap_or(self.name())
     }
 
-    /// The same, told apart from namesakes.
+    /// The title with the student's id, to tell namesakes apart.
     pub fn title_with_id(&self) -> String {
         with_id(self.title(), self.id.as_deref())
     }
@@ -206,7 +207,7 @@ impl GradeRow {
             RowResult::Judged(judgement) => &judgement.message,
             RowResult::Unjudged { why, .. } => why,
         };
-        // A compiler first says where it was.
+        // A compiler's first lines only give the location, so look for the error itself.
         let is_error = |line: &&str| {
             ["error:", "Error", "undefined", "multiple definition"]
                 .iter()

@@ -24,7 +24,7 @@ pub struct Extreme {
     pub cpu_ms: f64,
     /// The problem's limit that this run would just meet, with its language's allowance on top.
     pub limit_ms: f64,
-    /// Whether it was stopped, or not run on every case, so that it may be slower still.
+    /// Whether the solution was stopped or not run on every case, so that it may be slower still.
     pub is_at_least: bool,
     #[serde(skip)]
     pub was_stopped: bool,
@@ -61,7 +61,7 @@ impl TimeRange {
                         .cases
                         .iter()
                         .filter(|case| expectation.covers(&case.name));
-                    // One that only waits would fail under any limit.
+                    // A solution that times out by waiting would fail under any limit.
                     let waits = |run_result: &judge::RunResult| {
                         run_result.verdict == Verdict::TimeLimitExceeded
                             && run_result.cpu() <= judgement.limits.time

@@ -12,7 +12,7 @@ use crate::support::verdict::Verdict;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Counterexample {
-    /// All of it.
+    /// The whole input.
     pub input: String,
     /// "N = 642", for an input that is only a few numbers.
     pub label: Option<String>,

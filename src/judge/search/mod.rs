@@ -33,12 +33,13 @@ const MAX_BATCH_BYTES: u64 = 16 * MIB;
 const MAX_REMEMBERED: usize = 2_000_000;
 /// How many small inputs are tried before anything else is.
 const FIRST_SMALL_INPUTS: usize = 2000;
-/// Small inputs and random ones then take turns of this length.
+/// After that, small inputs and random inputs take turns of this length.
 const TURN: Duration = Duration::from_millis(400);
-/// If so many random inputs are all invalid, their source is at fault.
+/// If a generator makes no valid input in this many runs, it is reported as broken.
 const MAX_FAILED_DRAWS: u64 = 200;
 const MAX_REFUSED_PER_TRIED: u64 = 10;
 
+/// The part of a search that found an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
@@ -49,18 +50,18 @@ pub enum Stage {
     Exhaustive,
 }
 
-/// It can be left at a deadline and taken up again.
+/// A search against one program. It can stop at a deadline and be resumed later.
 pub struct Search<'a> {
     tester: &'a StressTester<'a>,
     pub built_submission: BuiltSubmission<'a>,
     /// How many different inputs the program has been run on.
     pub tried: u64,
     pub passed: u64,
-    /// The first timeout that was too close to count on.
+    /// The first timeout that was too close to the limit to be reliable.
     pub near_miss: Option<(Failure, Stage)>,
-    /// A failure on one of these is passed over.
+    /// A failure on one of these inputs is ignored.
     pub secrets: SecretInputs,
-    /// Whether each was valid, of the inputs that did not break the program.
+    /// The inputs on which the program did not fail, and whether each was valid.
     harmless: HashMap<Digest, bool>,
     refused: u64,
     last_objection: String,
@@ -69,18 +70,18 @@ pub struct Search<'a> {
     postponed: VecDeque<Content>,
     is_out_of_small_inputs: bool,
     boundaries_tried: usize,
-    /// How long other inputs get before boundaries go on.
+    /// How much longer the other stages run before the boundaries get another turn.
     owed_by_boundaries: Duration,
     random: RandomInputs,
     random_draws: u64,
     random_tried: u64,
 }
 
-/// How going through some inputs ended.
+/// The result of trying a sequence of inputs.
 enum Pass {
     Failed(Box<Failure>),
     Finished,
-    /// With those that were taken and not tried.
+    /// The deadline passed. Holds the inputs that were taken from the sequence but not tried.
     Late(Vec<Content>),
 }
 
@@ -137,7 +138,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Notes an input that the program was found right on elsewhere.
+    /// Records that the program passed an input.
     pub fn note_pass(&mut self, input: &Content) {
         if self.harmless.len() >= MAX_REMEMBERED
             || self.harmless.insert(input.digest(), true).is_none()
@@ -147,14 +148,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// For a program that has passed these, which then do not count as tried.
+    /// Skips the inputs of cases that the program has already passed. They do not count as tried.
     pub fn beyond(mut self, cases: &[Case]) -> Self {
         self.harmless
             .extend(cases.iter().map(|case| (case.input.digest(), true)));
         self
     }
 
-    /// Hands back a failure that can be counted on. One that cannot is kept as a near miss.
+    /// Records a failure, and returns it if it is reliable and not secret. A near timeout is kept
+    /// as `near_miss` instead.
     pub fn note_failure(&mut self, failure: Failure, stage: Stage) -> Option<Failure> {
         self.tried += 1;
         if self.secrets.holds(&failure.case.input) {
@@ -177,14 +179,14 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// Inputs that are known to be worth trying.
+    /// Tries inputs that are known to be worth trying.
     pub fn these(&mut self, inputs: &[Content]) -> Result<Option<Failure>> {
         let mut inputs = inputs.iter().cloned().map(|input| Ok(Some(input)));
         Ok(self.go_through(&mut inputs, Stage::Cases, None)?.failure())
     }
 
-    /// The boundaries, and then random inputs in turn with more small ones. Boundaries are large, so
-    /// if they are slow they get a third of the time, and cannot crowd out the rest.
+    /// Tries boundary inputs, then alternates between random inputs and more small ones. Boundary
+    /// inputs are large, so they get at most a third of the time.
     pub fn onward(&mut self, deadline: Instant) -> Result<Option<(Failure, Stage)>> {
         while Instant::now() < deadline && !self.is_complete() {
             let started = Instant::now();
@@ -286,8 +288,8 @@ impl<'a> Search<'a> {
         Ok(pass.failure())
     }
 
-    /// Tries inputs in order, in batches that grow, up to the first that breaks the program beyond
-    /// doubt. Each `None` among them is a chance to look at the time.
+    /// Tries inputs in order, in growing batches, up to the first reliable failure. A `None` in the
+    /// sequence only lets the deadline be checked.
     fn go_through(
         &mut self,
         inputs: &mut dyn Iterator<Item = Result<Option<Content>>>,
@@ -301,7 +303,7 @@ impl<'a> Search<'a> {
             let mut batch = Vec::<Content>::new();
             let mut bytes = 0;
             let started = Instant::now();
-            // What is slow to make is tried before more is made.
+            // If inputs are slow to make, try a short batch before making more.
             while batch.is_empty()
                 || (batch.len() < length && bytes < MAX_BATCH_BYTES && started.elapsed() < TURN / 8)
             {
@@ -326,7 +328,8 @@ impl<'a> Search<'a> {
             }
             let built_submission = self.built_submission;
             let is_clear = |probe: &Probe| probe.is_clear_failure(built_submission);
-            // Something is always tried, or an input that is slow to make never would be.
+            // Allow a moment past the deadline, or an input that is slow to make would never be
+            // tried.
             let grace =
                 deadline.map(|deadline| deadline.max(Instant::now() + Duration::from_millis(2)));
             let probes = self

@@ -21,7 +21,7 @@ const SIZE_CLASSES: [Option<u64>; 10] = [
 ];
 /// Starting a program costs about as much as making and reading this many bytes.
 const COST_OF_A_RUN: u64 = 4000;
-/// Each class waits for about this many inputs of the one before it.
+/// Each size class starts after about this many inputs of the previous class.
 const HEAD_START: u64 = 20;
 
 /// Random inputs, of growing size at first. Then each class of sizes gets about the same time.
@@ -38,7 +38,7 @@ impl RandomInputs {
         }
     }
 
-    /// `None` for a draw that came to nothing.
+    /// Draws an input from the description or a generator. `None` if the draw gave no valid input.
     pub fn draw(&mut self, tester: &StressTester) -> Result<Option<Content>> {
         self.drawn += 1;
         let mut random = Random::new(self.drawn, 0);
@@ -60,7 +60,7 @@ impl RandomInputs {
         }
     }
 
-    /// One that is both shorter and smaller than `limit`, if this draw gives one.
+    /// Draws an input, and returns it if it is both shorter and smaller than `limit`.
     pub fn draw_shorter(&mut self, description: &Description, limit: &Input) -> Option<Content> {
         self.drawn += 1;
         let mut random = Random::new(self.drawn, 1);
@@ -80,7 +80,7 @@ impl RandomInputs {
     fn derive(&mut self, description: &Description, random: &mut Random) -> Option<Content> {
         let class = (0..SIZE_CLASSES.len()).min_by_key(|&class| self.spent[class])?;
         let input = description.generate(&Style::any(random, SIZE_CLASSES[class]), random);
-        // A failure may have taken as long as a large input.
+        // A failed draw may have taken as long as a large input.
         let bytes = input
             .as_ref()
             .map_or(SIZE_CLASSES[class].unwrap_or(1 << 20), |input| {
@@ -91,7 +91,7 @@ impl RandomInputs {
     }
 }
 
-/// The inputs at the description's edges, from the one numbered `first`.
+/// The description's boundary inputs, starting at index `first`.
 pub fn boundaries(
     description: &Description,
     first: usize,

@@ -1,4 +1,4 @@
-//! The inputs that a search for a student must never come back with.
+//! The secret inputs, which a search must never show to a student.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead};
@@ -8,12 +8,13 @@ use crate::support::content::{self, Content};
 use crate::support::diagnostic::Result;
 use crate::support::digest::Digest;
 
-/// The inputs of the secret cases, known by their words so that no spacing disguises one.
+/// The inputs of the secret cases. They are compared by their words, so that spacing does not
+/// matter.
 #[derive(Default)]
 pub struct SecretInputs(HashSet<Digest>);
 
 impl SecretInputs {
-    /// An input that is a sample's too is no secret.
+    /// Collects the secret inputs of `cases`. An input that also occurs in a sample is not secret.
     pub fn among(cases: &[Case]) -> Result<Self> {
         let digests = |is_sample: bool| {
             let cases = cases
@@ -28,7 +29,7 @@ impl SecretInputs {
         Ok(Self(&secret - &public))
     }
 
-    /// An input that cannot be read is taken for a secret.
+    /// Whether `input` is secret. An input that cannot be read counts as secret.
     pub fn holds(&self, input: &Content) -> bool {
         !self.0.is_empty() && digest_of_words(input).map_or(true, |digest| self.0.contains(&digest))
     }

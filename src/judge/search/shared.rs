@@ -1,4 +1,4 @@
-//! What was found out while trying one program, and need not be again for the next.
+//! An in-memory cache of answers and checker results, shared by searches against several programs.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -10,25 +10,25 @@ use crate::support::digest::Digest;
 use crate::support::limits::MIB;
 
 const MAX_BYTES: u64 = 128 * MIB;
-/// What an entry costs, apart from its text.
+/// The bytes that an entry costs, apart from its text.
 const OVERHEAD: u64 = 256;
 
 #[derive(Default)]
 pub struct SearchCache {
     answers: Mutex<HashMap<Digest, Option<Content>>>,
-    /// By input and output.
+    /// Checker results by the digests of the input and the output.
     checker_results: Mutex<HashMap<(Digest, Digest), CheckerResult>>,
     bytes: AtomicU64,
 }
 
 impl SearchCache {
-    /// `Some(None)` for an input that is known not to be valid.
+    /// The cached answer for an input. `Some(None)` means that the input is known to be invalid.
     pub fn answer(&self, input: &Content) -> Option<Option<Content>> {
         self.answers.lock().unwrap().get(&input.digest()).cloned()
     }
 
     pub fn keep_answer(&self, input: &Content, answer: Option<&Content>) {
-        // A copy, since a long answer would keep a file open.
+        // Copy the answer into memory, since a long answer would keep a file open.
         let copy = |answer: &Content| {
             answer
                 .head(u64::MAX)

@@ -1,4 +1,4 @@
-//! From a failing input to a smaller one, and to the knowledge that there is none smaller.
+//! Shrinking a failing input, and proving that no smaller input fails.
 
 use std::time::Instant;
 
@@ -9,19 +9,19 @@ use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 
-/// With more inputs than this before a failure, no start is made on showing that they all pass.
+/// No proof is attempted if more inputs than this are smaller than the failing one.
 const MAX_PROOF_INPUTS: u64 = 1 << 20;
-/// About how many values are gone through to count them.
+/// About how many values may be enumerated to count the smaller inputs.
 const MAX_COUNTING_EFFORT: usize = 4_000_000;
-/// After shrinking has stalled, so many random inputs are drawn in the hope of a smaller start.
+/// When shrinking stalls, this many random inputs are drawn to look for a smaller starting point.
 const RESTART_DRAWS: usize = 600;
 
 /// What is known of the inputs that are smaller than a failing one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Proof {
-    /// Whether the program is right on all of them.
+    /// Whether the program passes all of the smaller inputs.
     pub is_complete: bool,
-    /// How many of the very smallest it is right on.
+    /// How many of the very smallest inputs the program passes.
     pub passed: u64,
 }
 
@@ -99,7 +99,8 @@ impl Search<'_> {
             }
             failure = shrinking.error.map_or(Ok(shrinking.smallest), Err)?;
 
-            // A timeout needs a large input, and a small domain is better gone through in order.
+            // Do not restart for a timeout, which needs a large input, or for an input of a few
+            // numbers, which is better enumerated.
             let Some(description) = tester.description.as_ref().filter(|_| tester.draws_inputs)
             else {
                 break;
@@ -125,7 +126,8 @@ impl Search<'_> {
         Ok(failure)
     }
 
-    /// Goes through the smaller inputs in order, if they are few enough. It may find one that fails.
+    /// Tries all the smaller inputs in order, if they are few enough. If one fails, it replaces
+    /// `failure`.
     pub fn prove(&mut self, mut failure: Failure, deadline: Instant) -> Result<(Failure, Proof)> {
         let Some(description) = &self.tester.description else {
             return Ok((failure, Proof::default()));
@@ -150,7 +152,7 @@ impl Search<'_> {
                 limit = description.read(&text_of(&failure)?).unwrap_or(limit);
             }
         }
-        // The claim rests on the record alone.
+        // The proof counts only inputs that are recorded as passed.
         let mut passed = 0;
         let mut effort = 0;
         let is_complete = smaller_than(description, &limit).all(|(input, work)| {

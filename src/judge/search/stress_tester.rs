@@ -1,4 +1,5 @@
-//! Trying a program on new inputs: the validator, the reference solution, the program, the checker.
+//! Trying a program on new inputs. Each goes through the validator, the reference solution, the
+//! program and the checker.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,16 +20,16 @@ use crate::support::parallel::{self, Slicing};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
-/// What an input that is none of the cases is called.
+/// The case name given to an input that a search found.
 const FOUND: &str = "counterexample";
 const FOUND_IN_ERRORS: &str = "an input that was tried";
-/// An input takes up to four runs.
+/// Slices are longer than in judging, because an input takes up to four runs.
 const SLICING: Slicing = Slicing {
     longest: 100,
     quick: Duration::from_millis(12),
 };
 
-/// What to use in place of the problem's own.
+/// What the user gave in place of the problem's reference solution, generators and description.
 #[derive(Default)]
 pub struct Overrides {
     pub reference: Option<PathBuf>,
@@ -50,6 +51,7 @@ pub struct StressTester<'a> {
     shared: Option<SearchCache>,
 }
 
+/// The result of trying a program on one input.
 pub enum Probe {
     /// The validator program gave this reason.
     Invalid(String),
@@ -58,7 +60,7 @@ pub enum Probe {
 }
 
 impl Probe {
-    /// Whether the program failed, and would on another day too.
+    /// Whether the program failed in a way that another run would repeat.
     pub fn is_clear_failure(&self, built_submission: BuiltSubmission) -> bool {
         matches!(self, Self::Failed(failure) if !built_submission.is_near_timeout(&failure.tried.run_result))
     }
@@ -76,7 +78,8 @@ impl Failure {
 }
 
 impl<'a> StressTester<'a> {
-    /// With `builds_generators` false, it can only try inputs that it is given.
+    /// Builds the programs. Without `builds_generators`, the tester can only try inputs that it is
+    /// given.
     pub fn build(
         runner: &'a Runner,
         problem: &'a Problem,
@@ -126,13 +129,13 @@ impl<'a> StressTester<'a> {
         })
     }
 
-    /// For trying many programs on much the same inputs.
+    /// Caches answers and checker results, for trying many programs on much the same inputs.
     pub fn shared(self) -> Self {
         let shared = Some(SearchCache::default());
         Self { shared, ..self }
     }
 
-    /// Covers all that can change which inputs there are, and what is right for them.
+    /// A digest of everything that can change which inputs are valid and which outputs are right.
     pub fn key(&self) -> Digest {
         let mut key = Key::new("rig");
         key.part(self.checker.key()).part(self.reference.key());
@@ -150,7 +153,8 @@ impl<'a> StressTester<'a> {
         self.problem.reference.as_deref() == Some(self.reference())
     }
 
-    /// Without that, no input can be shrunk: a program may well fail on one that is not valid.
+    /// Whether inputs can be validated. Shrinking needs that, since a right program may fail on an
+    /// invalid input.
     pub fn can_tell_valid_inputs(&self) -> bool {
         self.description.is_some() || self.validator.is_some()
     }
@@ -169,8 +173,9 @@ impl<'a> StressTester<'a> {
             .help("describe the input in problem.toml, or pass --generator 'generator.py {seed}'"))
     }
 
-    /// Refuses a problem whose cases hold more than a new input would. And a validator that refuses
-    /// everything would make any program look right.
+    /// Refuses a problem that a search would misjudge: one whose cases need more than an input, or
+    /// whose validator refuses the first case. A validator that refuses everything would make any
+    /// program look right.
     pub fn require_sound_cases(&self, cases: &[Case]) -> Result<()> {
         let has_more = |case: &&Case| {
             self.problem.setup(&case.name).adds_to_the_input()
@@ -200,8 +205,8 @@ impl<'a> StressTester<'a> {
             })
     }
 
-    /// What came of each input, on all cores. The results end with the first for which `is_last`
-    /// holds, or early at the deadline. The inputs already meet the description, if there is one.
+    /// Tries the inputs in parallel. The results end with the first for which `is_last` holds, or
+    /// early at the deadline. The inputs must already meet the description, if there is one.
     pub fn try_all(
         &self,
         built_submission: BuiltSubmission<'_>,
@@ -230,7 +235,8 @@ impl<'a> StressTester<'a> {
         probes.into_iter().flatten().collect()
     }
 
-    /// Hands over results in order for as long as `goes_on` wants them: one at least, or an error.
+    /// Tries some of the first inputs, and passes each result to `goes_on` until it returns false.
+    /// There is always at least one result or an error.
     fn try_some(
         &self,
         built_submission: BuiltSubmission<'_>,
@@ -252,7 +258,8 @@ impl<'a> StressTester<'a> {
         Ok(())
     }
 
-    /// Cases for some of the first inputs, and what stopped the next from being one, if anything did.
+    /// Validates and answers some of the first inputs. Returns their cases, and the result for the
+    /// next input if it was invalid or could not be answered.
     fn prepare(&self, inputs: &[Content]) -> Result<(Vec<Case>, Option<Result<Probe>>)> {
         let case = |input: &Content, answer| Case {
             name: FOUND.to_owned(),
@@ -290,7 +297,7 @@ impl<'a> StressTester<'a> {
                 }
             }
         }
-        // The validator's work would be lost if only some of these were answered.
+        // Answer every validated input, or the validator's work on the rest would be repeated.
         while cases.len() < valid.len() && (cases.is_empty() || self.validator.is_some()) {
             for answer in self.reference.answers(
                 FOUND_IN_ERRORS,
@@ -370,7 +377,7 @@ impl<'a> StressTester<'a> {
     }
 }
 
-/// The input is in no file, so an error has to show it.
+/// Adds the input to an error, since the input is in no file that the user could open.
 fn with_input(error: Diagnostic, input: &Content) -> Diagnostic {
     let shown = Excerpt::start(input)
         .map(|start| start.text)

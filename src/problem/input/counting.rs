@@ -9,11 +9,11 @@ use super::walk::Supplier;
 use super::{Fault, Odometer};
 use crate::support::text::grouped;
 
-/// About how many values can be gone through in the time that counts as at once.
+/// About how many values can be enumerated without a noticeable delay.
 const QUICK_EFFORT: usize = 3_000_000;
 /// With more effort than this for each input, finding inputs would cost more than running them.
 const MAX_EFFORT_PER_INPUT: usize = 5000;
-/// Inputs of up to so many values are sampled.
+/// The count is estimated by sampling only if inputs have at most this many values.
 const MAX_SAMPLED_VALUES: usize = 16;
 const SAMPLES: u32 = 100_000;
 const MIN_VALID_SAMPLES: u32 = 1000;
@@ -22,9 +22,9 @@ const MIN_VALID_SAMPLES: u32 = 1000;
 pub enum InputCount {
     Exactly(u64),
     MoreThan(u64),
-    /// Ten to this power.
+    /// About ten to this power.
     About(f64),
-    /// The same, with rules left out of account.
+    /// At most about ten to this power. The estimate ignores rules that filter values.
     UpToAbout(f64),
     /// The rules refuse so much of what the bounds allow that counting would take too long.
     Unknown,
@@ -48,7 +48,8 @@ impl fmt::Display for InputCount {
 }
 
 impl Description {
-    /// It is exact if there are no more than `most`, and quick if there are far more.
+    /// Counts the valid inputs. The count is exact up to `limit`, and a quick estimate far above
+    /// it.
     pub fn census(&self, most: u64) -> InputCount {
         let mut odometer = Odometer::default();
         let mut count = 0_u64;
@@ -87,7 +88,7 @@ impl Description {
         }
     }
 
-    /// An estimate, if it is surely more than `floor`.
+    /// Estimates the count. Returns `None` unless the count is clearly above `floor`.
     fn estimate_above(&self, floor: u64) -> Option<InputCount> {
         let floor = (floor as f64).log10();
         let largest = self
@@ -102,7 +103,7 @@ impl Description {
         if is_short && has_filter {
             return sampled;
         }
-        // The inputs that are shaped like a largest one are most of all there are.
+        // Inputs with the shape of a largest one make up most of the count.
         let mut choices = Choices {
             values: largest.values.into_iter(),
             digits: 0.0,
@@ -115,7 +116,8 @@ impl Description {
         }
     }
 
-    /// Knuth's estimate of the size of a tree, from random ways down it.
+    /// Estimates the count's base-10 logarithm by Knuth's method: random descents of the choice
+    /// tree.
     fn sampled_digits(&self) -> Option<f64> {
         let mut descent = Descent {
             random: Random::new(0, 0),

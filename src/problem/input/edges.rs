@@ -1,16 +1,16 @@
-//! Holding a list of edges to what the description says of its graph.
+//! Checking a list of edges against the description of its graph.
 
 use std::collections::HashSet;
 
 use super::Fault;
 use super::model::Traits;
 
-/// Past this, a graph that has to be connected or acyclic is refused.
+/// A graph that must be connected or acyclic is refused if it has more vertices than this.
 pub const MAX_VERTICES: usize = 20_000_000;
 
 pub type Edge = [usize; 2];
 
-/// Which vertices are joined so far.
+/// A union-find structure: which vertices are connected so far.
 #[derive(Default)]
 pub struct Components(Vec<usize>);
 
@@ -27,7 +27,7 @@ impl Components {
         vertex
     }
 
-    /// Whether they were apart.
+    /// Joins the two ends of an edge. Returns whether they were in different components.
     pub fn join(&mut self, edge: Edge) -> bool {
         let [a, b] = edge.map(|end| self.root(end));
         self.0[a.max(b)] = a.min(b);
@@ -36,7 +36,7 @@ impl Components {
 }
 
 impl Traits {
-    /// The same for edges that count as the same.
+    /// An edge in canonical form, so that edges that count as the same compare equal.
     pub fn identity(self, [from, to]: Edge) -> Edge {
         if self.is_directed {
             [from, to]
@@ -68,7 +68,7 @@ impl Edges {
         })
     }
 
-    /// What is wrong with adding this edge.
+    /// Why this edge cannot be added, if it cannot.
     pub fn objection(&mut self, edge: Edge) -> Option<&'static str> {
         let traits = self.traits;
         if edge[0] == edge[1] && (traits.is_simple || traits.is_acyclic) {

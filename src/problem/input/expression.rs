@@ -13,7 +13,7 @@ pub enum Expression {
         id: usize,
         places: u32,
     },
-    /// `i`: the place in the innermost list, from 1.
+    /// `i`: the position in the innermost list, from 1.
     Position,
     Absolute(Box<Expression>),
     Binary(Operator, Box<[Expression; 2]>),
@@ -48,7 +48,7 @@ impl Relation {
         }
     }
 
-    /// With its sides exchanged.
+    /// The relation that holds when the two sides are exchanged.
     pub fn mirrored(self) -> Self {
         match self {
             Self::Less => Self::Greater,
@@ -67,7 +67,7 @@ impl Relation {
         !self.holds(Ordering::Less)
     }
 
-    /// What `a self b` and `b next c` say of `a` and `c`.
+    /// The relation between `a` and `c` that follows from `a self b` and `b next c`.
     pub fn then(self, next: Self) -> Option<Self> {
         match (self, next) {
             (Self::Equal, other) | (other, Self::Equal) => Some(other),
@@ -84,7 +84,7 @@ impl Expression {
         Self::Number(Number::whole(value))
     }
 
-    /// Worked out now, if it can be.
+    /// Builds `self operator right`, and evaluates it at once if both sides are constants.
     pub fn with(self, operator: Operator, right: Self) -> Self {
         let both = self.constant().zip(right.constant());
         match both.and_then(|(a, b)| a.apply(operator, b)) {
@@ -148,7 +148,7 @@ impl Expression {
         }
     }
 
-    /// Itself, and everything inside it.
+    /// This expression and all of its subexpressions.
     pub fn parts(&self) -> Vec<&Self> {
         let inner = match self {
             Self::Absolute(inner) => std::slice::from_ref(&**inner),

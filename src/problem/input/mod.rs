@@ -1,9 +1,9 @@
 //! A description of a problem's input, and what follows from it: the validator, generated inputs,
 //! enumeration and shrinking. docs/input.md has the language.
 //!
-//! Every input is a sequence of whole numbers: a float is a count of its last decimal, and a string
-//! is its length and then each letter's place in the alphabet. One `walk` goes through the layout
-//! and holds each value to the rules, whether it was read, drawn, counted up or shrunk.
+//! Every input is a sequence of whole numbers. A float is stored in units of its last decimal, and
+//! a string as its length followed by each letter's index in the alphabet. Validation, generation,
+//! enumeration and shrinking share one rule checker, `walk`.
 
 mod counting;
 mod edges;

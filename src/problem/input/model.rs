@@ -1,4 +1,4 @@
-//! What a description says, with its names resolved.
+//! The parsed form of a description, with its names resolved.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use super::number::Operator;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Description {
     pub(super) layout: Vec<LayoutNode>,
-    /// In the order of the layout. An id is a place here.
+    /// The variables in layout order. A variable's id is its index here.
     pub(super) variables: Vec<Variable>,
-    /// Outer ones before those inside them.
+    /// Outer lists come before the lists inside them.
     pub(super) lists: Vec<List>,
     pub(super) sums: Vec<Sum>,
 }
@@ -31,7 +31,7 @@ pub struct List {
     pub count: Expression,
     pub parent: Option<usize>,
     pub body: Vec<LayoutNode>,
-    /// All that are inside it, at any depth.
+    /// The ids of all the variables inside the list, at any depth.
     pub variables: Range<usize>,
     pub graph: Option<Graph>,
 }
@@ -39,20 +39,20 @@ pub struct List {
 #[derive(Clone, Debug, Serialize)]
 pub struct Variable {
     pub name: String,
-    /// Where the layout names it.
+    /// The bytes of the description where the layout names the variable.
     pub at: Range<usize>,
-    /// The innermost list around it.
+    /// The innermost list around the variable.
     pub list: Option<usize>,
     pub kind: ValueKind,
-    /// Those in which it is the last value to be known.
+    /// The rules in which this variable is the last value to be read.
     pub rules: Vec<Rule>,
     pub is_distinct: bool,
     pub is_sorted: bool,
-    /// How many values there are for a permutation to use up.
+    /// If the variable is a permutation, the number of values in its range.
     pub permutes: Option<Expression>,
-    /// Whether anything later depends on it.
+    /// Whether a later count, bound or sum uses the variable.
     pub is_referred_to: bool,
-    /// Whether it decides how long the input can be.
+    /// Whether the variable affects the length of the input.
     pub is_size: bool,
 }
 
@@ -63,14 +63,14 @@ pub enum ValueKind {
         places: u32,
         may_have_fewer: bool,
     },
-    /// Of the string whose letters are the next variable.
+    /// The length of a string. The next variable holds the letters.
     Length,
     Letter {
         alphabet: Vec<u8>,
     },
 }
 
-/// `left relation right`, with the variable that it belongs to on the left if that is possible.
+/// A comparison, `left relation right`. Where possible, the rule's variable is on the left.
 #[derive(Clone, Debug, Serialize)]
 pub struct Rule {
     pub left: Expression,
@@ -84,13 +84,13 @@ pub struct Rule {
 pub enum RuleForm {
     /// The left side is the variable alone.
     Bound,
-    /// If one value breaks it, so does every greater one.
+    /// If one value breaks the rule, so does every greater value.
     Ceiling,
     /// Each value has to be tried.
     Filter,
 }
 
-/// The terms add up to at most `most` over the whole input. None is negative.
+/// A bound on the total of a term over the whole input. No term is negative.
 #[derive(Clone, Debug, Serialize)]
 pub struct Sum {
     pub term: Expression,
@@ -100,7 +100,7 @@ pub struct Sum {
     pub written: Arc<str>,
 }
 
-/// Each row of a list is an edge.
+/// A graph whose edges are the rows of a list.
 #[derive(Clone, Debug, Serialize)]
 pub struct Graph {
     pub ends: [usize; 2],
@@ -113,7 +113,7 @@ pub struct Graph {
 pub struct Traits {
     pub is_directed: bool,
     pub is_simple: bool,
-    /// Directions aside.
+    /// Whether the graph is connected when edge directions are ignored.
     pub is_connected: bool,
     pub is_acyclic: bool,
 }
@@ -123,7 +123,7 @@ impl Traits {
         self.is_acyclic && !self.is_directed
     }
 
-    /// The fewest and the most edges on so many vertices, where there is such a bound.
+    /// The minimum and maximum number of edges on this many vertices, where there is such a bound.
     pub fn edges(self, vertices: &Expression) -> [Option<Expression>; 2] {
         let less_one = vertices.clone().plus(-1);
         let pairs = vertices.clone().with(Operator::Multiply, less_one.clone());
@@ -166,7 +166,7 @@ impl Variable {
         above.map(|rule| &rule.right)
     }
 
-    /// What it always equals, if anything.
+    /// The expression that the variable always equals, if there is one.
     pub fn fixed(&self) -> Option<&Expression> {
         let equal = self.bounds().find(|rule| rule.relation == Relation::Equal);
         equal.map(|rule| &rule.right)
@@ -179,7 +179,7 @@ impl Description {
         Expression::Variable { id, places }
     }
 
-    /// `list` and those around it, innermost first.
+    /// `list` and the lists around it, innermost first.
     pub(super) fn around(&self, list: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(list, |&list| self.lists[list].parent)
     }
@@ -190,7 +190,7 @@ impl Description {
         home.is_none_or(|home| self.around(list).any(|outer| outer == home))
     }
 
-    /// The variables that are in a list itself, and not in one inside it.
+    /// The variables directly in a list, without those of nested lists.
     pub(super) fn columns(&self, list: usize) -> impl Iterator<Item = usize> {
         let inside = self.lists[list].variables.clone();
         inside.filter(move |&id| self.variables[id].list == Some(list))
@@ -211,14 +211,14 @@ impl Description {
             .all(|rule| !rule.right.uses_position() && rule.right.variables().all(is_outside))
     }
 
-    /// Whether any value within a variable's range is as good as any other, for all that follows.
+    /// Whether a variable's value has no effect on which values may follow.
     pub(super) fn is_free(&self, id: usize) -> bool {
         let variable = &self.variables[id];
         let is_joint = variable.is_referred_to || variable.is_distinct || variable.is_sorted;
         !is_joint && !variable.has_filter() && self.graph_of(id).is_none()
     }
 
-    /// Whether a value comes once in the input or in each of its tests, and is not one of many rows.
+    /// Whether a value occurs once per input or per test, rather than once per row.
     pub(super) fn is_single(&self, id: usize) -> bool {
         let is_of_letters = |list: &List| {
             matches!(
@@ -234,7 +234,7 @@ impl Description {
         self.variables[id].list.is_none_or(holds_lists)
     }
 
-    /// The name of the first value, if it is a number and there is only one of it.
+    /// The name of the input's first value, if that is a single number.
     pub fn first_number(&self) -> Option<&str> {
         let first = &self.variables[0];
         (first.list.is_none() && first.kind != ValueKind::Length).then_some(&first.name)

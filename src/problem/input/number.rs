@@ -19,7 +19,7 @@ pub enum Operator {
     Add,
     Subtract,
     Multiply,
-    /// Rounds down.
+    /// Division that rounds down.
     Divide,
     Remainder,
     Power,
@@ -47,13 +47,13 @@ impl Number {
         }
     }
 
-    /// The units of both, at the finer of their scales.
+    /// The units of the two numbers at the finer of their scales, and that scale's decimal places.
     fn aligned(self, other: Self) -> Option<(i128, i128, u32)> {
         let places = self.places.max(other.places);
         Some((self.floor_at(places)?, other.floor_at(places)?, places))
     }
 
-    /// The most units with this many places that are not above it.
+    /// The number in units of `places` decimals, rounded down.
     pub fn floor_at(self, places: u32) -> Option<i128> {
         let scale = |digits| 10_i128.checked_pow(digits);
         match places.cmp(&self.places) {
@@ -72,7 +72,8 @@ impl Number {
         self.aligned(other).map(|(a, b, _)| a.cmp(&b))
     }
 
-    /// `None` for an overflow, a division by zero, or a power that is not a natural number.
+    /// Computes `self operator other`. Returns `None` for an overflow, a division by zero, or an
+    /// exponent that is not a natural number.
     pub fn apply(self, operator: Operator, other: Self) -> Option<Self> {
         let (a, b, places) = self.aligned(other)?;
         let (units, places) = match operator {

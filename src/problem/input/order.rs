@@ -1,4 +1,4 @@
-//! Every valid input, from the smallest up, in constant memory.
+//! Enumerating every valid input, from the smallest up, in constant memory.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,14 +7,16 @@ use super::state::{State, ValueRange};
 use super::walk::Supplier;
 use super::{Fault, Input};
 
-/// A place in the order of [`Input::is_smaller_than`]: a wheel for each value of an input.
+/// A position in the order of [`Input::is_smaller_than`]. It has one wheel for each value of an
+/// input.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Odometer {
     wheels: Vec<(i64, ValueRange)>,
     is_finished: bool,
 }
 
-/// One reading of an odometer. `narrow` picks the part of a value's span that its wheel goes through.
+/// Supplies the values that an odometer shows. `narrow` picks the part of a value's range that its
+/// wheel goes through.
 pub(super) struct OdometerReading<'o, F> {
     wheels: &'o mut Vec<(i64, ValueRange)>,
     next: usize,
@@ -32,7 +34,7 @@ impl<F: FnMut(usize, ValueRange) -> ValueRange> Supplier for OdometerReading<'_,
     }
 }
 
-/// 0, 1, -1, 2, -2 and so on, as far as they are in the span.
+/// The value after `value` in the order 0, 1, -1, 2, -2 and so on, skipping values outside `span`.
 fn after(value: i64, span: ValueRange) -> Option<i64> {
     let following = match value {
         1.. => [Some(-value), value.checked_add(1)],
@@ -43,8 +45,8 @@ fn after(value: i64, span: ValueRange) -> Option<i64> {
 }
 
 impl Odometer {
-    /// `None` at the end. Inside is `None` for values that came to no valid input, so that the
-    /// caller can give up on a long run of those.
+    /// Advances by one step, and returns `None` at the end. A step whose values make no valid input
+    /// gives `Some(None)`, so that the caller can give up on a long run of such steps.
     pub fn step(&mut self, description: &Description) -> Option<Option<Input>> {
         self.turn(|_, span| span, |reading| description.write(reading).ok())
     }
@@ -72,14 +74,14 @@ impl Odometer {
         Some(result)
     }
 
-    /// About how much work the next step is.
+    /// An estimate of the work that the next step takes.
     pub fn effort(&self) -> usize {
         self.wheels.len() + 1
     }
 }
 
-/// Every input whose values are all within 1 of their least, then within 2, and so on. In the plain
-/// order, a search would never get past arrays of one element.
+/// Enumerates the inputs whose values are all within 1 of their simplest, then within 2, and so on.
+/// In the plain order, a search would never get past arrays of one element.
 #[derive(Default)]
 pub struct SmallInputs {
     odometer: Odometer,
@@ -90,7 +92,7 @@ pub struct SmallInputs {
 }
 
 impl SmallInputs {
-    /// As [`Odometer::step`].
+    /// Advances by one step. The result means the same as that of [`Odometer::step`].
     pub fn step(&mut self, description: &Description) -> Option<Option<Input>> {
         let reach = self.reach;
         let mut simplest = Vec::new();

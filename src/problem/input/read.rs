@@ -8,14 +8,14 @@ use super::{Fault, Input};
 use crate::support::limits::MIB;
 use crate::support::text;
 
-/// An input is validated in memory.
+/// The largest input that can be validated, since validation holds it in memory.
 pub const MAX_INPUT_BYTES: u64 = 256 * MIB;
 
 struct InputReader<'t> {
     rest: &'t [u8],
     line: usize,
     is_within_line: bool,
-    /// Whether a line has just ended, so that a fault of a whole list belongs to that one.
+    /// Whether a line has just ended. An error about a whole list is then reported on that line.
     is_between_lines: bool,
 }
 

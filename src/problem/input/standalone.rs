@@ -1,4 +1,4 @@
-//! A description as a validator in C, for tools that cannot read one.
+//! Translating a description into a validator in C, for tools that cannot read descriptions.
 
 use super::expression::{Expression, Relation};
 use super::model::{Description, LayoutNode, ValueKind};
@@ -7,7 +7,8 @@ use super::number::{Number, Operator};
 const LIBRARY: &str = include_str!("standalone.c");
 
 impl Description {
-    /// Given the name of one of `groups` as its argument, it holds an input to that one.
+    /// The source of a C validator. If its argument names one of `groups`, the validator applies
+    /// that group's narrower description.
     pub fn as_c_validator(&self, groups: &[(String, &Self)]) -> String {
         let mut program = LIBRARY.to_owned();
         let mut choice = String::new();
@@ -70,7 +71,7 @@ impl Description {
                 u8::from(*may_have_fewer)
             ),
             ValueKind::Length => format!("start_word({name})"),
-            // No rule is about a letter.
+            // Rules never apply to single letters.
             ValueKind::Letter { alphabet } => {
                 return lines.push(format!(
                     "read_letter({}, \"a letter of \" {name});",
@@ -182,7 +183,7 @@ impl Description {
     }
 }
 
-/// In a row of `list`.
+/// The C code for an expression that is evaluated in a row of `list`.
 fn code(expression: &Expression, list: Option<usize>) -> String {
     match expression {
         &Expression::Number(Number { units, places }) => match i64::try_from(units) {
@@ -218,7 +219,8 @@ fn code(expression: &Expression, list: Option<usize>) -> String {
     }
 }
 
-/// Two question marks could start a trigraph, and two braces one of a package's constants.
+/// A C string literal. `?` is escaped because two could start a trigraph, and `{` because two could
+/// start a Kattis constant.
 fn quoted(text: impl AsRef<[u8]>) -> String {
     let escaped = text.as_ref().iter().map(|&byte| match byte {
         b'"' | b'\\' | b'?' | b'{' | ..b' ' | 0x7f.. => format!("\\{byte:03o}"),

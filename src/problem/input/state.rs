@@ -34,7 +34,7 @@ impl ValueRange {
     }
 }
 
-/// Going from `good` towards `bad`, the last value that holds, if all before it do.
+/// Binary search from `good` towards `bad` for the last value that satisfies `holds`.
 pub fn last_good(mut good: i64, mut bad: i64, mut holds: impl FnMut(i64) -> bool) -> i64 {
     while good.abs_diff(bad) > 1 {
         let middle = good.midpoint(bad);
@@ -44,7 +44,7 @@ pub fn last_good(mut good: i64, mut bad: i64, mut holds: impl FnMut(i64) -> bool
 }
 
 impl Rule {
-    /// The least and the most units that a bound allows, when its right side is `at`.
+    /// The minimum and maximum units that this bound allows when its right side equals `at`.
     pub fn limits(&self, at: Number, places: u32) -> Option<(i128, i128)> {
         let floor = at.floor_at(places)?;
         let ceiling = at.ceiling_at(places)?;
@@ -65,7 +65,7 @@ impl Rule {
 }
 
 impl Sum {
-    /// The total with the term added `times` more, if that is within the bound.
+    /// The total after adding the term `times` more times. `None` if that exceeds the bound.
     pub fn grown(&self, total: Number, times: i64, scope: Scope) -> Option<Number> {
         let more = self
             .term
@@ -80,7 +80,7 @@ impl Sum {
 }
 
 impl Graph {
-    /// How many vertices there are, if that many can have so many edges.
+    /// The number of vertices. It is an error if such a graph cannot have this many edges.
     pub fn vertices_for(&self, edges: usize, scope: Scope) -> Result<usize, Fault> {
         let vertices = count(&self.vertices, scope)?;
         let limits = self.traits.edges(&Expression::whole(vertices as i64));
@@ -107,7 +107,7 @@ pub fn count(expression: &Expression, scope: Scope) -> Result<usize, Fault> {
 }
 
 impl Description {
-    /// What a variable's bounds leave of it.
+    /// The range of values that a variable's bounds allow. `None` if it is empty.
     pub(super) fn bounded(&self, id: usize, scope: Scope) -> Option<ValueRange> {
         let variable = &self.variables[id];
         let (mut low, mut high) = match &variable.kind {
@@ -127,7 +127,7 @@ impl Description {
     }
 }
 
-/// How far a list has got.
+/// The current row of a list, and its number of rows.
 #[derive(Clone, Copy, Default)]
 pub struct ListPosition {
     pub row: usize,
@@ -139,7 +139,7 @@ pub struct State<'d> {
     pub values: Vec<i64>,
     pub lists: Vec<ListPosition>,
     pub totals: Vec<Number>,
-    /// By variable: what it was in the row before, and in all rows before.
+    /// By variable: its value in the previous row, and (`seen`) its values in all earlier rows.
     previous: Vec<Option<i64>>,
     seen: Vec<HashSet<i64>>,
     edges: Vec<Option<Edges>>,
@@ -167,7 +167,7 @@ impl<'d> State<'d> {
         }
     }
 
-    /// Returns how many rows it has.
+    /// Starts a list, and returns its number of rows.
     pub fn begin(&mut self, id: usize) -> Result<usize, Fault> {
         let description = self.description;
         let list = &description.lists[id];
@@ -197,7 +197,7 @@ impl<'d> State<'d> {
         }
     }
 
-    /// A span outside of which no value can come next. Some inside it may be refused too.
+    /// A range that contains every value that can come next. [`Self::check`] may refuse some of it.
     pub fn span(&mut self, id: usize) -> Result<ValueRange, Fault> {
         let variable = &self.description.variables[id];
         let no_value = || format!("no value of {} meets its bounds", variable.name);
@@ -242,7 +242,7 @@ impl<'d> State<'d> {
         Some((self.description.variables[id].list?, edge))
     }
 
-    /// Whether this value can come next.
+    /// Checks that `value` can come next.
     pub fn check(&mut self, id: usize, value: i64) -> Result<(), Fault> {
         self.values[id] = value;
         let variable = &self.description.variables[id];
@@ -278,7 +278,7 @@ impl<'d> State<'d> {
         Err(format!("{} is {shown}, {reason}", self.title(id)))
     }
 
-    /// Takes a value that has just passed [`Self::check`].
+    /// Records the value that has just passed [`Self::check`].
     pub fn accept(&mut self, id: usize) {
         let variable = &self.description.variables[id];
         let value = self.values[id];
@@ -300,7 +300,7 @@ impl<'d> State<'d> {
         }
     }
 
-    /// What to call the value that comes next.
+    /// The name of the next value in error messages, such as `A (3 of 5)`.
     pub fn title(&self, id: usize) -> String {
         let variable = &self.description.variables[id];
         let name = match variable.list.map(|list| self.lists[list]) {

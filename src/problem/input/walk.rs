@@ -1,4 +1,5 @@
-//! Going through a description's layout, with values from somewhere, and holding them to its rules.
+//! The rule checker: it follows a description's layout, takes each value from a [`Supplier`], and
+//! checks the value against the rules.
 
 use super::Fault;
 use super::model::{Description, LayoutNode};
@@ -6,7 +7,7 @@ use super::state::State;
 
 /// Where a walk's values come from.
 pub trait Supplier {
-    /// The most rows, in all lists together.
+    /// The maximum number of rows, in all lists together.
     const MAX_ROWS: usize = 20_000_000;
 
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault>;

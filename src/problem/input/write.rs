@@ -1,4 +1,4 @@
-//! Writing down the values of a walk.
+//! Turning the values of a walk into the text of an input.
 
 use std::io::Write;
 
@@ -16,8 +16,9 @@ pub struct Input {
 }
 
 impl Input {
-    /// The order in which inputs are small: that of the first value that differs, where nearer to
-    /// zero comes first, and then positive. Counts stand before what they count, so fewer is smaller.
+    /// Compares two inputs by the first value that differs. The value nearer to zero is smaller,
+    /// and a positive value is smaller than its negation. Counts come before what they count, so an
+    /// input with fewer items is smaller.
     pub fn is_smaller_than(&self, other: &Self) -> bool {
         let rank = |value: &i64| (value.unsigned_abs(), *value < 0);
         self.values
@@ -34,7 +35,7 @@ struct InputWriter<'s, S> {
 }
 
 impl Description {
-    /// "N = 642", if inputs are no more than a few numbers.
+    /// A label such as "N = 642", if the description's inputs are only a few numbers.
     pub fn label(&self, valid: &[u8]) -> Option<String> {
         const MAX_NAMED: usize = 6;
         if !self.lists.is_empty() || self.variables.len() > MAX_NAMED {

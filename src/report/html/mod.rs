@@ -1,4 +1,4 @@
-//! One page that needs no other file. The templates escape every value that they are given.
+//! The HTML report: one page that needs no other file. The templates escape every value.
 
 mod parts;
 mod plot;
@@ -122,7 +122,7 @@ impl<'a> Section<'a> {
     }
 }
 
-/// The style of a result: a verdict's own, or one for all that were not judged.
+/// The CSS class of a result: the verdict's code, or `none` for a row that was not judged.
 fn tone(result: &str) -> &str {
     let is_verdict = Verdict::ALL.iter().any(|verdict| verdict.code() == result);
     if is_verdict { result } else { "none" }

@@ -19,7 +19,7 @@ impl<'a> FailurePanel<'a> {
         Self { failure, verdict }
     }
 
-    /// Each line with its style. Empty unless the output got as far as the checker.
+    /// The diff's lines, each with its CSS class. Empty unless the output reached the checker.
     fn diff(&self) -> Vec<(&'static str, String)> {
         if !matches!(self.verdict, Verdict::WrongAnswer | Verdict::JudgeError) {
             return Vec::new();
@@ -47,7 +47,7 @@ pub struct SourceListing {
 }
 
 impl SourceListing {
-    /// Of the start of a file that has `size` bytes.
+    /// A listing of `start`, the first bytes of a file that has `size` bytes.
     pub fn new(name: String, start: &[u8], size: u64) -> Self {
         let text = text::printable(start.trim_ascii_end());
         Self {

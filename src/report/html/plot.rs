@@ -1,4 +1,5 @@
-//! CPU time against the size of the input: a plot for each language, since each has its own limit.
+//! Plots of CPU time against input size. Each language gets one, since time limits differ by
+//! language.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -35,10 +36,10 @@ pub struct PlotPanel<'a> {
 }
 
 pub struct PlotLine {
-    /// The student's place.
+    /// The student's index in the section.
     pub place: usize,
     pub path: String,
-    /// Where it ran out of time.
+    /// The SVG path of the points where the program timed out.
     pub timeouts: String,
 }
 
@@ -137,7 +138,7 @@ impl<'a> PlotPanel<'a> {
         let x = Axis::new(extreme(f64::min), extreme(f64::max), (LEFT, RIGHT));
 
         let line = |&(place, judgement): &(usize, &Judgement)| {
-            // Of the cases that share a column, the slowest.
+            // Among the cases that share a column, plot the slowest.
             let mut points = BTreeMap::new();
             let mut timeouts = BTreeMap::new();
             for case in &judgement.cases {
@@ -166,7 +167,7 @@ impl<'a> PlotPanel<'a> {
                 timeouts,
             }
         };
-        // Evenly by speed, from the slowest.
+        // Draw an even sample of the programs by speed, starting with the slowest.
         let step = members.len().div_ceil(MAX_LINES);
         Self {
             language,

@@ -8,7 +8,7 @@ use crate::support::limits::{KIB, Size, Time};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
-/// Of each student's source.
+/// The maximum bytes shown of each student's source.
 const MAX_BYTES_SHOWN: u64 = 64 * KIB;
 const MAX_FAILURES_NAMED: usize = 12;
 
@@ -32,7 +32,7 @@ impl<'a> StudentSection<'a> {
         }
     }
 
-    /// Whether the teacher has something to settle.
+    /// Whether the row has no grade, so that the teacher must look at it.
     pub fn is_ungraded(&self) -> bool {
         self.judgement.is_none_or(Judgement::is_judge_error)
     }

@@ -9,7 +9,7 @@ use crate::support::verdict::Verdict;
 
 /// The first failing case or the compiler's message, and the likely cause.
 pub fn failure(judgement: &Judgement) -> String {
-    // The teacher's message is the one for the student if the checker wrote no other.
+    // If the checker wrote only a team message, that is also the main message. Show it once.
     let mut feedback = judgement.feedback.clone();
     feedback.retain(|text| *text != judgement.message);
     let detail = judgement.failure.as_ref();
@@ -105,7 +105,7 @@ pub fn transcript_title(transcript: &Excerpt) -> &'static str {
     }
 }
 
-/// Which part of a text an excerpt is, if not all.
+/// A note that says which part of a text an excerpt shows. Empty if it shows all of it.
 pub fn size_note(excerpt: &Excerpt) -> String {
     if excerpt.truncated {
         format!(
@@ -136,7 +136,8 @@ pub(super) fn part(title: &str, excerpt: &Excerpt) -> String {
     )
 }
 
-/// The bar keeps a program's lines from passing for juror's own.
+/// A titled block of lines. A bar before each line keeps a program's output from passing for
+/// juror's.
 pub(super) fn block(title: &str, lines: impl Iterator<Item = String>) -> String {
     let bar = paint(DIM, '│');
     let body: String = lines.map(|line| format!("  {bar} {line}\n")).collect();

@@ -25,7 +25,7 @@ pub fn page(outcome: &ProblemOutcome, width: usize) -> String {
         count(outcome.case_count, "case")
     );
     let table: Vec<_> = rows.iter().map(|row| cells(outcome, row)).collect();
-    // A column that nobody has anything in is left out.
+    // Leave out a column that is empty in every row.
     let widths: [_; HEADINGS.len()] = std::array::from_fn(|column| {
         let widest = widest(table.iter().map(|cells| &cells[column])).min(MAX_NAME_WIDTH);
         (widest > 0).then(|| widest.max(HEADINGS[column].len()))

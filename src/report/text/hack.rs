@@ -70,7 +70,7 @@ pub fn hacked(hacked: &HackOutcome) -> String {
     page + &paint(DIM, sandbox(hacked.sandbox)) + "\n"
 }
 
-/// Where it fails, and how small that is known to be.
+/// A sentence that says where the program fails, and whether that input is proven smallest.
 fn claim(smallest: &Smallest, within: &str) -> String {
     let place = match &smallest.found.label {
         Some(label) => format!("at {}", paint(BOLD, label)),

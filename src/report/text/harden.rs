@@ -11,7 +11,7 @@ pub fn hardened(hardened: &HardenOutcome) -> String {
     let with = |status| Vec::from_iter(hardened.programs.iter().filter(|one| one.status == status));
     let wrong = with(SuspectStatus::ShownWrong);
     let mut alike = with(SuspectStatus::NotToldApart);
-    // An accepted solution is only of note if it turns out wrong.
+    // List an accepted solution only if it turns out wrong.
     alike.retain(|one| one.suspect.kind != SuspectKind::Solution);
     let mut page = String::new();
     for one in wrong.iter().take(MAX_LISTED) {
@@ -24,7 +24,7 @@ pub fn hardened(hardened: &HardenOutcome) -> String {
             "Not told apart from the reference solution, so perhaps right:",
         );
         page += "\n";
-        // Those that got the fewest inputs are the most in doubt.
+        // The programs that were tried on the fewest inputs are the most in doubt.
         alike.sort_by_key(|one| one.tried);
         for one in alike.iter().take(MAX_LISTED) {
             let tried = paint(DIM, format!("inputs tried: {}", grouped(one.tried)));

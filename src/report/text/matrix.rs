@@ -89,7 +89,7 @@ struct MatrixLayout<'a> {
 impl<'a> MatrixLayout<'a> {
     fn new(case_names: &'a [String], room: usize) -> Self {
         let group = |name: &'a String| {
-            // All of a Kattis package's groups lie in this one.
+            // All of a Kattis package's groups lie in `secret/`, so skip that folder.
             let below = name
                 .strip_prefix("secret/")
                 .filter(|rest| rest.contains('/'));
@@ -137,7 +137,7 @@ impl<'a> MatrixLayout<'a> {
     }
 
     fn row(&self, judgement: &Judgement) -> String {
-        // A solution that goes on to the next group leaves a gap.
+        // Look cases up by name, since skipping to the next group leaves a gap.
         let judged = judgement.cases.iter();
         let verdicts =
             HashMap::<_, _>::from_iter(judged.map(|case| (&case.name, case.run_result.verdict)));

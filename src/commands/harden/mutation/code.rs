@@ -1,4 +1,4 @@
-//! A source's tokens, with operators whole and without what is not code.
+//! A source's code tokens: comments and directives are dropped, and each operator is one token.
 
 use std::ops::Range;
 
@@ -26,7 +26,7 @@ pub fn tokens(syntax: Syntax, source: &str) -> Vec<Token<'_>> {
                 .match_indices('\n')
                 .find(|(at, _)| !rest[..*at].ends_with('\\'));
             let directive = &rest[..line_end.map_or(rest.len(), |(at, _)| at)];
-            // A macro's body may hold a bound.
+            // Keep `#define`, since a macro's body may hold a bound.
             if !directive[1..].trim_start().starts_with("define") {
                 end = token.start + directive.len();
                 continue;
@@ -45,7 +45,8 @@ pub fn tokens(syntax: Syntax, source: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// For each opening bracket, the place of the one that closes it, or else of the last token.
+/// For each opening bracket, the index of its closing bracket, or of the last token if it is
+/// unclosed. Any other token maps to itself.
 pub fn closers(tokens: &[Token]) -> Vec<usize> {
     let mut closers = Vec::from_iter(0..tokens.len());
     let mut open = Vec::new();

@@ -1,4 +1,4 @@
-//! Small changes to a source, each like a slip that a person makes. They are made on tokens, so some
+//! Mutations: small changes to a source that imitate common bugs. They are made on tokens, so some
 //! do not compile and some change nothing.
 
 mod code;
@@ -30,9 +30,9 @@ pub enum MutationKind {
 #[derive(Clone, Debug)]
 pub struct Mutation {
     pub slip: MutationKind,
-    /// "`<=` becomes `<`".
+    /// A short description, such as "`<=` becomes `<`".
     pub summary: String,
-    /// In order, and not overlapping.
+    /// The byte ranges to replace and their new text, in order and not overlapping.
     edits: Vec<(Range<usize>, String)>,
 }
 
@@ -50,7 +50,7 @@ impl Mutation {
         }
     }
 
-    /// The line and the column where it starts, from 1.
+    /// The line and the column where the mutation starts, from 1.
     pub fn place(&self, source: &str) -> (usize, usize) {
         let rest = source[self.edits[0].0.start..].trim_start_matches([' ', '\t']);
         let before = &source[..source.len() - rest.len()];
@@ -76,7 +76,7 @@ pub fn is_mutable(syntax: Syntax) -> bool {
     )
 }
 
-/// In the order of the source.
+/// All the mutations of a source, in source order.
 pub fn mutations(syntax: Syntax, source: &str) -> Vec<Mutation> {
     let tokens = code::tokens(syntax, source);
     let mut all = operators::mutations(syntax, source, &tokens);
@@ -87,7 +87,8 @@ pub fn mutations(syntax: Syntax, source: &str) -> Vec<Mutation> {
     all
 }
 
-/// At most `most` of them, in order: as many of one slip as of another, from all over the source.
+/// Picks at most `limit` items, keeping their order. They are spread evenly over the kinds of
+/// mutation and over the source.
 pub fn sample<T>(all: Vec<T>, slip: impl Fn(&T) -> MutationKind, most: usize) -> Vec<T> {
     let mut so_far = std::collections::HashMap::new();
     let mut turns: Vec<_> = all

@@ -1,4 +1,4 @@
-//! Slips within an expression: comparisons, constants, `min` for `max`, and 32 bits for 64.
+//! Mutations within an expression: comparisons, constants, `min` for `max`, and 32 bits for 64.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,7 @@ const EXTREMES: [(&str, &str); 7] = [
     ("min_element", "max_element"),
     ("chmin", "chmax"),
 ];
-/// How far a list of type arguments is taken to go.
+/// The maximum number of tokens in a list of type arguments.
 const MAX_TYPE_LEN: usize = 60;
 
 fn counterpart(pairs: &[(&'static str, &'static str)], text: &str) -> Option<&'static str> {
@@ -68,7 +68,7 @@ fn is_number(token: &Token) -> bool {
     token.kind == TokenKind::Word && token.text.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// For a decimal integer, with whatever suffix it has.
+/// The neighbours of a decimal integer, with the same suffix. Empty for any other token.
 fn off_by_one(syntax: Syntax, token: &Token) -> Vec<String> {
     let end = token
         .text
@@ -92,7 +92,7 @@ fn off_by_one(syntax: Syntax, token: &Token) -> Vec<String> {
     }
 }
 
-/// The places of the `<` and `>` that enclose types.
+/// The indices of the `<` and `>` tokens that enclose types.
 fn angle_brackets(syntax: Syntax, source: &str, tokens: &[Token]) -> HashSet<usize> {
     let mut places = HashSet::new();
     let is_spaced = |token: &Token| {
@@ -129,7 +129,7 @@ fn angle_brackets(syntax: Syntax, source: &str, tokens: &[Token]) -> HashSet<usi
     places
 }
 
-/// Every 64-bit integer in 32 bits, as one mutation.
+/// One mutation that narrows every 64-bit integer to 32 bits.
 fn narrowing(syntax: Syntax, tokens: &[Token]) -> Option<Mutation> {
     let mut edits = Vec::new();
     for (place, token) in tokens.iter().enumerate() {

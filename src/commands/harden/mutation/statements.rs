@@ -1,4 +1,4 @@
-//! Slips among statements: one left out, and two `if`s joined by an `else`.
+//! Mutations of statements: one left out, and two `if`s joined by an `else`.
 
 use std::ops::Range;
 
@@ -8,7 +8,8 @@ use crate::program::syntax::{Syntax, Token, TokenKind};
 
 /// Past this depth of braceless bodies, the rest is taken as one statement.
 const MAX_DEPTH: usize = 64;
-/// Without a statement that starts so, a program does not compile, or fails at once.
+/// Statements that start with these words are never dropped, since the mutant would not compile or
+/// would fail at once.
 const NEEDED: [&str; 24] = [
     "let", "use", "mod", "return", "import", "from", "package", "using", "typedef", "static",
     "const", "case", "default", "goto", "throw", "raise", "global", "nonlocal", "assert", "pass",
@@ -29,7 +30,8 @@ enum StatementKind {
 
 const LONE_IF: StatementKind = StatementKind::If { has_else: false };
 
-/// Whole lines, if nothing else is on them, so that a diff shows no blank one in their place.
+/// Extends a range to whole lines if nothing else is on them, so that removing it leaves no blank
+/// line.
 fn with_its_lines(source: &str, place: Range<usize>) -> Range<usize> {
     let before = source[..place.start].trim_end_matches([' ', '\t']);
     if before.ends_with('\n') && source[place.end..].starts_with('\n') {
@@ -58,7 +60,7 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
     let if_ends: std::collections::HashSet<_> = lone_ifs.map(|own| own.tokens.end).collect();
     for block in &blocks {
         for own in block {
-            // To drop all that an `if` does is to drop the `if`.
+            // Dropping an `if`'s only statement would duplicate the mutant that drops the `if`.
             let is_whole_body =
                 block.len() == 1 && if_ends.contains(&(own.tokens.end + usize::from(!is_python)));
             let summary = match own.shape {
@@ -239,7 +241,7 @@ impl Braces<'_> {
         }
     }
 
-    /// The first of these that is outside all brackets, or else `end`.
+    /// The index of the first `wanted` token that is outside all brackets, or else `end`.
     fn find(&self, mut place: usize, end: usize, wanted: &[&str]) -> usize {
         while place < end && !wanted.contains(&self.text(place)) {
             place = self.closers[place] + 1;

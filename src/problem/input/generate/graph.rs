@@ -7,7 +7,7 @@ use super::style::GraphShape;
 use crate::problem::input::edges::Edge;
 use crate::problem::input::model::Traits;
 
-/// `count` edges on the vertices from 0, which the traits must allow.
+/// Draws `count` edges on vertices numbered from 0. The traits must allow that many edges.
 pub fn edges(
     traits: Traits,
     vertices: usize,
@@ -38,7 +38,7 @@ pub fn edges(
         .flat_map(ways)
         .filter(|edge| !taken.contains(edge));
     if shape == GraphShape::Path {
-        // Far vertices stay far apart.
+        // Short edges keep distant vertices far apart.
         edges.extend(nearest_first.take(count - edges.len()));
     } else if traits.is_simple && pairs < 2 * count as u128 {
         let mut rest: Vec<_> = nearest_first.collect();
@@ -75,7 +75,7 @@ pub fn edges(
 }
 
 fn tree(vertices: usize, shape: GraphShape, random: &mut Random) -> Vec<Edge> {
-    // Parents from among the last few give deep trees, and from among all, shallow ones.
+    // A small window of possible parents gives a deep tree, and a large one a shallow tree.
     let window = random.pick(&[vertices, vertices, vertices.isqrt().max(2), 3]);
     let mut parent = |child: usize| match shape {
         GraphShape::Random => child - 1 - random.below(child.min(window)),

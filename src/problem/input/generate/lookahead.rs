@@ -1,6 +1,7 @@
-//! Whether a value leaves room for those that follow, so that `N` is not drawn too large for `M`.
+//! Checking that a value leaves room for the values after it, so that `N` is not drawn too large
+//! for `M`.
 //!
-//! It tries a few completions with one row in each list, and so can miss a way that exists.
+//! The check tries a few completions with one row in each list, so it can miss a valid completion.
 
 use crate::problem::input::expression::Scope;
 use crate::problem::input::model::{Description, Variable};
@@ -14,14 +15,14 @@ enum Aim {
     Near(i64),
 }
 
-/// `state` holds the value that is being considered for `id`.
+/// Whether the input can be completed, given the value that `state` holds for `id`.
 pub fn is_promising(state: &State, id: usize) -> bool {
     let aims = [[Aim::Low; 2], [Aim::Low, Aim::High], [Aim::High; 2]];
     aims.into_iter()
         .any(|[sizes, others]| completes(state, id, sizes, others))
 }
 
-/// Whether each later size can be as large as this one, or at its most.
+/// Whether each later size can still be as large as this one, or else reach its maximum.
 pub fn leaves_as_much(state: &State, id: usize) -> bool {
     completes(state, id, Aim::Near(state.values[id]), Aim::Low)
 }

@@ -24,7 +24,7 @@ const ATTEMPTS: usize = 10;
 const NEIGHBOURS: i64 = 1000;
 
 impl Description {
-    /// The error is why the last attempt came to no valid input.
+    /// Generates an input in the given style. The error says why the last attempt failed.
     pub fn generate(&self, style: &Style, random: &mut Random) -> Result<Input, String> {
         let mut attempts = 0;
         loop {
@@ -45,7 +45,7 @@ impl Description {
 struct InputGenerator<'r> {
     style: Style,
     random: &'r mut Random,
-    /// By variable, the values that are wanted for the rest of its list, the last first.
+    /// By variable, the planned values for the rest of its list, in reverse order.
     planned: Vec<Vec<i64>>,
 }
 
@@ -54,7 +54,7 @@ fn admits(state: &mut State, id: usize, value: i64) -> bool {
     state.check(id, value).is_ok() && (!matters_later || lookahead::is_promising(state, id))
 }
 
-/// The admitted value that is nearest to `wanted`, if one is near.
+/// The admissible value nearest to `wanted`, if there is one within `reach`.
 fn neighbour(
     state: &mut State,
     id: usize,
@@ -69,7 +69,7 @@ fn neighbour(
     { values }.find(|&value| span.nearest(value) == value && admits(state, id, value))
 }
 
-/// The admitted part of a span, supposing that it is all in one piece but for small gaps.
+/// The admissible part of a range, assuming that the part is contiguous apart from small gaps.
 fn admitted(state: &mut State, id: usize, span: ValueRange) -> Option<ValueRange> {
     let mut is_near = |value| neighbour(state, id, value, span, 2).is_some();
     let distances = [0].into_iter().chain((0..63).map(|bits| 1_i64 << bits));
@@ -93,7 +93,7 @@ fn admitted(state: &mut State, id: usize, span: ValueRange) -> Option<ValueRange
     Some(ValueRange { low, high })
 }
 
-/// The greatest size in the span that leaves as much for the sizes after it.
+/// The greatest size in the range that lets the later sizes be as large.
 fn fair_share(state: &mut State, id: usize, span: ValueRange) -> i64 {
     let mut is_fair = |value| {
         state.values[id] = value;
@@ -142,7 +142,7 @@ impl InputGenerator<'_> {
         }
     }
 
-    /// The values of a whole column, where they depend on each other.
+    /// Draws a whole column at once, if its values depend on each other.
     fn column(&mut self, state: &State, id: usize, count: usize) -> Option<Vec<i64>> {
         let description = state.description;
         let variable = &description.variables[id];
@@ -171,7 +171,7 @@ impl InputGenerator<'_> {
         Some(values)
     }
 
-    /// The span has at least `count` values.
+    /// Draws `count` distinct values. The range must have at least that many.
     fn distinct(&mut self, span: ValueRange, count: usize) -> Vec<i64> {
         let reach = self.style.value_reach.map(|reach| reach.max(count as u64));
         let span = reach.map_or(span, |reach| span.within(reach));
@@ -187,7 +187,7 @@ impl InputGenerator<'_> {
             Values::Extremes => lowest(count / 2)
                 .chain(highest(count - count / 2))
                 .collect(),
-            // Floyd's way to a uniform subset.
+            // Floyd's algorithm for a uniform random subset.
             _ => {
                 let mut taken = HashSet::new();
                 let mut take = |high| {
@@ -256,7 +256,7 @@ impl Supplier for InputGenerator<'_> {
             Some(value) => room.nearest(value),
             None => self.draw(state.description, id, room),
         };
-        // With none to be found, the walk goes on until it can say what is wrong.
+        // If no value is admissible, the walk checks `wanted` and reports the rule that it breaks.
         Ok(neighbour(state, id, wanted, span, NEIGHBOURS).unwrap_or(wanted))
     }
 }

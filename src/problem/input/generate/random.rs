@@ -11,7 +11,7 @@ pub struct Random {
 }
 
 impl Random {
-    /// Each attempt at a seed has numbers of its own.
+    /// Starts the stream for one attempt at a seed. Each attempt gets different numbers.
     pub fn new(seed: u64, attempt: u64) -> Self {
         let mut hasher = blake3::Hasher::new();
         hasher
@@ -33,7 +33,7 @@ impl Random {
         u64::from_le_bytes(std::array::from_fn(|at| self.block[self.used - 8 + at]))
     }
 
-    /// `width` is from 1 to 2^64.
+    /// A uniform number below `width`, which is from 1 to 2^64.
     fn offset(&mut self, width: u128) -> u64 {
         let mask = (width.next_power_of_two() - 1) as u64;
         loop {

@@ -13,10 +13,10 @@ pub struct Style {
     /// Whether some values are random in spite of `values`, like the walls of a maze.
     pub(super) is_mostly: bool,
     pub(super) shape: GraphShape,
-    /// How far sizes, and other values, may be from their least.
+    /// How far sizes, and other values, may be from their simplest value.
     pub(super) size_reach: Option<u64>,
     pub(super) value_reach: Option<u64>,
-    /// Whether `size` leaves single values, like a knapsack's capacity, random.
+    /// Whether single values that are not sizes, like a knapsack's capacity, ignore `size`.
     pub(super) is_about_sizes_alone: bool,
 }
 
@@ -26,7 +26,7 @@ pub enum SizeStyle {
     Random,
     Smallest,
     Largest,
-    /// The first size at its least, which leaves the most room for the others.
+    /// The first size is at its minimum, which leaves the most room for the others.
     Lopsided,
     /// Sizes that share a bound get equal parts of it.
     Balanced,
@@ -74,7 +74,8 @@ const VALUES: [(&str, Values); 6] = [
 ];
 const SHAPES: [(&str, GraphShape); 2] = [("path", GraphShape::Path), ("star", GraphShape::Star)];
 
-/// Whether `word` is in the table. It is an error if another word has already set `choice`.
+/// Sets `choice` if `word` is in the table, and returns whether it is. It is an error if another
+/// word has already set `choice`.
 fn choose<T: Copy + Default + PartialEq>(
     table: &[(&str, T)],
     word: &str,
@@ -97,7 +98,7 @@ fn choose<T: Copy + Default + PartialEq>(
 }
 
 impl Style {
-    /// The error is a cause and a fix.
+    /// Parses words such as `largest low`. The error is a message and a help text.
     pub fn parse(words: &str) -> Result<Self, (String, String)> {
         let mut style = Self::default();
         for word in words.split(|c: char| c.is_whitespace() || c == ',' || c == '-') {
@@ -134,7 +135,7 @@ impl Style {
         }
     }
 
-    /// Any style, for a search. Its sizes are within `size_reach` of their least.
+    /// A random style, for a search. Its sizes are within `size_reach` of their minimum.
     pub fn any(random: &mut Random, size_reach: Option<u64>) -> Self {
         let bits = random.pick(&[1, 2, 3, 4, 6, 8, 11, 14, 17, 20, 25, 31, 45]);
         let (values, is_mostly) = match random.below(4) {
@@ -168,7 +169,7 @@ impl Description {
         style.shape == GraphShape::Random || self.lists.iter().any(|list| list.graph.is_some())
     }
 
-    /// The names of the styles that reach this input's edges. Committed cases depend on the list.
+    /// The names of the styles that reach the input's bounds. Committed cases depend on this list.
     pub fn boundaries(&self) -> Vec<&'static str> {
         let variables = || self.variables.iter().enumerate();
         let mut plain = variables().filter(|(id, variable)| {

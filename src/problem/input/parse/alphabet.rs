@@ -1,11 +1,11 @@
-//! The letters that a string is over: `a-z 0-9 ".#"`.
+//! Parsing a string's alphabet: `a-z 0-9 ".#"`.
 
 use super::tokens::{LexemeKind, Line};
 use super::{ParseError, ParseResult};
 
 const HELP: &str = "write ranges and quoted letters, like `S is a string over a-z 0-9 \".#\"`";
 
-/// In the order in which they are written, each once.
+/// Reads an alphabet. The letters keep their written order, without repeats.
 pub fn read(line: &mut Line) -> ParseResult<Vec<u8>> {
     let first = line.next - 1;
     line.skip_word(&["over", "of"]);
@@ -31,7 +31,8 @@ pub fn read(line: &mut Line) -> ParseResult<Vec<u8>> {
     Ok(letters)
 }
 
-/// Quoted letters, or as many ranges as follow. `a-zA-Z` is two, though `zA` is one token.
+/// Reads quoted letters, or as many ranges as follow. `a-zA-Z` is two ranges, though `zA` is one
+/// token.
 fn part(line: &mut Line) -> ParseResult<Option<Vec<u8>>> {
     if let Some(quoted) = line.take(LexemeKind::Quoted) {
         let letters = &quoted.text.as_bytes()[1..quoted.text.len() - 1];

@@ -17,7 +17,8 @@ const LEVELS: [&[(char, Operator)]; 2] = [
 ];
 
 impl Description {
-    /// For a string, this is the variable of its length. `A_i` is another way to write `A`.
+    /// The id of the variable that `token` names. A string's name gives the variable of its length,
+    /// and `A_i` means the same as `A`.
     pub(super) fn named(&self, token: &Lexeme) -> ParseResult<usize> {
         let names = || self.variables.iter().map(|variable| &*variable.name);
         let find = |name: &str| names().position(|own| own == name);
@@ -93,7 +94,7 @@ impl Description {
         }
     }
 
-    /// It ends before a factor, so that `10^5N` is `10^5 * N`.
+    /// Reads an exponent. It ends before an implicit factor, so that `10^5N` is `10^5 * N`.
     fn exponent(&self, line: &mut Line) -> ParseResult<Expression> {
         let first = line.next;
         let base = self.atom(line)?;
@@ -151,7 +152,7 @@ impl Description {
         Ok(self.reference(id))
     }
 
-    /// What follows `min(` or `max(`.
+    /// Reads the arguments that follow `min(` or `max(`.
     fn extreme(&self, operator: Operator, line: &mut Line) -> ParseResult<Expression> {
         let first = line.next;
         let mut extreme = self.expression(line)?;

@@ -45,7 +45,8 @@ fn relation(line: &mut Line) -> Option<Relation> {
 }
 
 impl Description {
-    /// A chain bounds each of its terms by every other, and not only by its neighbours.
+    /// Reads a chain of comparisons. Each term is bounded by every other, not only by its
+    /// neighbours.
     pub(super) fn chain(&mut self, line: &mut Line) -> ParseResult<Vec<Fallback>> {
         let first = line.next;
         let mut terms = vec![self.term(line)?];
@@ -85,7 +86,7 @@ impl Description {
         Ok(fallbacks)
     }
 
-    /// Takes the bound if its variable has none on that side.
+    /// Adds the fallback's bound, unless its variable already has a bound on that side.
     pub(super) fn fall_back(&mut self, fallback: Fallback) -> ParseResult<()> {
         let Fallback {
             variable,
@@ -156,7 +157,7 @@ impl Description {
         Ok(fallbacks)
     }
 
-    /// One expression, or names with commas between them.
+    /// Reads one expression, or several names separated by commas.
     fn term(&self, line: &mut Line) -> ParseResult<Vec<Expression>> {
         let is_name = |one: &Expression| match one {
             Expression::Absolute(inner) => inner.variable().is_some(),
@@ -177,7 +178,7 @@ impl Description {
         Ok(term)
     }
 
-    /// Gives the rule to the last of its values.
+    /// Adds a comparison to the rules of the last variable that it mentions.
     pub(super) fn compare(
         &mut self,
         left: Expression,
@@ -236,7 +237,7 @@ impl Description {
         }
     }
 
-    /// Refuses constant bounds that leave no value, or that let in one too large to hold.
+    /// Refuses constant bounds that leave no value, or that allow a value beyond 64 bits.
     fn require_room(&self, id: usize, written: &Written) -> ParseResult<()> {
         let variable = &self.variables[id];
         let mut low = i128::MIN;
@@ -262,7 +263,8 @@ impl Description {
         Ok(())
     }
 
-    /// Returns where the sum is written, as its terms can be checked only once all bounds are known.
+    /// Reads a `sum of` rule. Returns where it is written, because its term can be checked only
+    /// once all bounds are known.
     pub(super) fn sum(&mut self, line: &mut Line) -> ParseResult<Written> {
         const HELP: &str = "write it like `sum of N <= 200000`";
         let first = line.next;

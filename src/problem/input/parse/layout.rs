@@ -1,4 +1,4 @@
-//! The lines that say what stands where: `N M`, `A[N]`, `M lines: U V`.
+//! Parsing the lines that give the input's layout: `N M`, `A[N]`, `M lines: U V`.
 
 use std::collections::HashMap;
 use std::iter::Peekable;
@@ -18,7 +18,7 @@ type Lines<'a> = Peekable<IntoIter<Line<'a>>>;
 
 pub struct Layout<'a> {
     pub description: Description,
-    /// Of the names that are not integers.
+    /// The kinds that the rules declare, by name. Any other name is an integer.
     pub kinds: HashMap<&'a str, model::ValueKind>,
 }
 
@@ -32,7 +32,7 @@ impl Layout<'_> {
         }
     }
 
-    /// The lines that are indented like the first.
+    /// Reads the lines that are indented like the first.
     fn block(&mut self, lines: &mut Lines, list: Option<usize>) -> ParseResult<Vec<LayoutNode>> {
         let indent = lines.peek().map_or(0, |line| line.indent);
         let mut nodes = Vec::new();

@@ -1,4 +1,4 @@
-//! From the text of a description to its model, with mistakes that point at their place.
+//! Parsing a description. Each error points at the text that caused it.
 
 mod alphabet;
 mod arithmetic;
@@ -23,7 +23,7 @@ const MAX_RULES: usize = 200;
 
 #[derive(Debug)]
 pub struct ParseError {
-    /// Bytes of the text that was given.
+    /// The bytes of the parsed text that the error is about.
     pub at: Range<usize>,
     pub message: String,
     pub help: String,
@@ -70,7 +70,8 @@ fn way_to_go_on(next: &Lexeme) -> &'static str {
     }
 }
 
-/// What kind each name is. The layout depends on this, and rules depend on the layout.
+/// Collects the declared kind of each name. This is a separate first pass, because the layout
+/// depends on the kinds and the other rules depend on the layout.
 fn kinds<'a>(rules: &[Line<'a>]) -> ParseResult<HashMap<&'a str, model::ValueKind>> {
     let mut kinds = HashMap::new();
     for rule in rules {
@@ -120,14 +121,14 @@ impl Description {
         description.finish(&sums)
     }
 
-    /// The inputs that also meet these rules.
+    /// A copy of the description with more rules.
     pub fn narrowed(&self, rules: &str) -> ParseResult<Self> {
         let mut description = self.clone();
         let sums = description.add_rules(lines(rules)?)?;
         description.finish(&sums)
     }
 
-    /// Returns where each new sum is written.
+    /// Parses and adds rules. Returns where each new sum is written.
     fn add_rules(&mut self, lines: Vec<Line>) -> ParseResult<Vec<Written>> {
         let mut sums = Vec::new();
         let mut fallbacks = Vec::new();
@@ -224,7 +225,7 @@ impl Description {
                 if is_ceiling {
                     rule.form = RuleForm::Ceiling;
                 }
-                // `A + B = 100` is a ceiling, and a filter on what is below it.
+                // `A + B = 100` becomes the ceiling `A + B <= 100` and the filter `A + B >= 100`.
                 if is_ceiling && rule.relation == Relation::Equal {
                     rule.relation = Relation::AtMost;
                     implied.push(model::Rule {

@@ -1,4 +1,4 @@
-//! Rules with `is`: kinds of values, and what holds of a whole list.
+//! Parsing rules with `is`: the kinds of values, and the properties of whole lists.
 
 use super::comparisons::Written;
 use super::tokens::{Lexeme, LexemeKind, Line};
@@ -20,7 +20,7 @@ const OF_GRAPHS: [&str; 6] = [
 ];
 const OTHERS: [&str; 5] = ["integer", "float", "string", "tree", "graph"];
 
-/// The names before `is`, if a rule of this sort starts here.
+/// Reads the names before `is`, if such a rule starts here.
 pub fn subjects<'a>(line: &mut Line<'a>) -> Option<Vec<Lexeme<'a>>> {
     let mut ahead = line.clone();
     let mut names = Vec::new();
@@ -36,7 +36,7 @@ pub fn subjects<'a>(line: &mut Line<'a>) -> Option<Vec<Lexeme<'a>>> {
     Some(names)
 }
 
-/// What follows `is`, if it says what kind of value the names are.
+/// Reads what follows `is`, if it is a kind of value: an integer, a float or a string.
 pub fn kind(line: &mut Line) -> ParseResult<Option<model::ValueKind>> {
     if line.skip_word(&["integer", "integers"]) {
         return Ok(Some(model::ValueKind::Integer));
@@ -64,7 +64,8 @@ pub fn kind(line: &mut Line) -> ParseResult<Option<model::ValueKind>> {
 }
 
 impl Description {
-    /// `first` is the number of the rule's first token.
+    /// Reads what follows `is`, and applies it to `names`. `first` is the index of the rule's first
+    /// token.
     pub(super) fn property(
         &mut self,
         names: &[Lexeme],
@@ -162,7 +163,7 @@ impl Description {
         Ok(())
     }
 
-    /// Holds whole numbers in `list` to a range that is known before the list starts.
+    /// Bounds an integer variable of `list` by a range that is known before the list starts.
     fn confine(
         &mut self,
         id: usize,

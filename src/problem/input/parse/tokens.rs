@@ -1,4 +1,4 @@
-//! The words of a description, line by line.
+//! Splitting a description into lines of tokens.
 
 use std::ops::Range;
 
@@ -180,7 +180,7 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// From the token numbered `first` to the last that was read.
+    /// The bytes from the token at index `first` to the last token that was read.
     pub fn since(&self, first: usize) -> Range<usize> {
         self.tokens[first].at.start..self.tokens[self.next.max(first + 1) - 1].at.end
     }

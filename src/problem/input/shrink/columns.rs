@@ -1,4 +1,4 @@
-//! An input as columns of values, which can be edited and then made a valid input again.
+//! An input as columns of values, which can be edited and then turned back into a valid input.
 
 use std::ops::Range;
 
@@ -12,11 +12,11 @@ pub type ValueIndex = (usize, usize);
 
 #[derive(Clone)]
 pub struct Sheet {
-    /// By variable.
+    /// The values of each variable.
     pub columns: Vec<Vec<i64>>,
     /// By list, its rows within each row of the list around it.
     pub runs: Vec<Vec<Range<usize>>>,
-    /// By list, whether each row is to be left out.
+    /// By list, whether each row has been removed.
     pub is_gone: Vec<Vec<bool>>,
 }
 
@@ -33,7 +33,7 @@ impl Sheet {
         description.walk(&mut filler).ok().map(|()| filler.sheet)
     }
 
-    /// Values move to the nearest that their bounds allow, and rows past a count are dropped.
+    /// Rebuilds an input. Each value is clamped to its bounds, and rows past a count are dropped.
     pub fn to_input(&self, description: &Description) -> Option<Input> {
         let lists = description.lists.len();
         let mut replay = Replay {
@@ -44,7 +44,7 @@ impl Sheet {
         description.write(&mut replay).ok()
     }
 
-    /// The rows of `list` over which a cell's value holds. `None` stands for the whole input.
+    /// The rows of `list` in which a cell's value applies. `None` stands for the whole input.
     pub fn rows_under(
         &self,
         description: &Description,
@@ -62,7 +62,7 @@ impl Sheet {
         }
     }
 
-    /// The same rows, for each time that the list occurs.
+    /// The rows of [`Self::rows_under`], as one range for each occurrence of the list.
     pub fn runs_under(
         &self,
         description: &Description,
@@ -96,7 +96,7 @@ impl Supplier for Filler<'_> {
 
 struct Replay<'s> {
     sheet: &'s Sheet,
-    /// By list: the rows that are left of its run, and the one that is being replayed.
+    /// By list: the rows that remain in its current run, and (`row`) the row being replayed.
     ahead: Vec<Range<usize>>,
     row: Vec<usize>,
 }

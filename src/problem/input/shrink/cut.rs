@@ -1,5 +1,5 @@
-//! Taking some of the things that a value counts out of an input: elements, lines, columns of a
-//! grid, tests, edges or vertices.
+//! Removing some of the items that a value counts: elements, lines, grid columns, tests, edges or
+//! vertices.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
@@ -10,16 +10,16 @@ use crate::problem::input::model::{Description, Graph};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Manner {
-    /// Values that point at the things, such as the ends of a query, keep pointing at the same ones.
+    /// Values that refer to items, such as the ends of a query, keep referring to the same items.
     Renumber,
-    /// Such values stay as they are, as suits a window's length.
+    /// Values that refer to items stay unchanged, which suits a window's length.
     Leave,
-    /// As the first, but a vertex that goes hands its edges to the nearest that stays.
+    /// Like `Renumber`, but a removed vertex hands its edges to the nearest remaining vertex.
     Merge,
 }
 
 impl Description {
-    /// The variable that says how long a list is, and what is added to it.
+    /// The variable that gives a list's length, and the constant that is added to it.
     fn counter(&self, list: usize) -> Option<(usize, i64)> {
         let (id, shift) = self.lists[list].count.shifted_variable()?;
         // The rows of a grid all have the length W.
@@ -35,7 +35,7 @@ impl Description {
         graphs.filter(move |(_, graph)| graph.vertices.shifted_variable() == Some((id, 0)))
     }
 
-    /// The first thing's number, if `pointer` names one of the things that `id` counts.
+    /// If `pointer` refers to one of the items that `id` counts, the number of the first item.
     fn points_from(&self, pointer: usize, id: usize) -> Option<i64> {
         let variable = &self.variables[pointer];
         let is_parent = |list| self.counter(list).is_some_and(|(counter, _)| counter == id);
@@ -53,7 +53,7 @@ impl Description {
         })
     }
 
-    /// The ways to cut what a variable counts. There are none if it counts nothing.
+    /// The ways to remove items that a variable counts. Empty if it counts nothing.
     pub(super) fn manners(&self, id: usize) -> Vec<Manner> {
         let counts = |list| self.counter(list).is_some_and(|(counter, _)| counter == id);
         let is_pointed_into =
@@ -67,7 +67,7 @@ impl Description {
     }
 }
 
-/// The sheet without some of the things that the value in `cell` counts.
+/// A copy of the sheet without the `unwanted` items, of those that the value in `cell` counts.
 pub fn cut(
     description: &Description,
     sheet: &Sheet,
@@ -84,7 +84,7 @@ pub fn cut(
         is_gone: (0..count).map(|thing| unwanted.contains(&thing)).collect(),
     };
     cut.keep_connected(manner);
-    // A thing's new number is the count of those that stay before it.
+    // An item's new number is the count of remaining items before it.
     let mut kept = 0;
     let numbers: Vec<_> = cut
         .is_gone
@@ -127,7 +127,8 @@ impl<'a> RowRemoval<'a> {
             .collect()
     }
 
-    /// Spares the edges that a connected graph needs, or gives up the vertices that it would lose.
+    /// Adjusts the removal so that a connected graph stays connected. It keeps the edges that are
+    /// needed, or also removes the vertices that would be cut off.
     fn keep_connected(&mut self, manner: Manner) {
         for (list, own) in self.description.lists.iter().enumerate() {
             let Some(graph) = own.graph.as_ref().filter(|graph| graph.traits.is_connected) else {
@@ -190,7 +191,8 @@ impl<'a> RowRemoval<'a> {
         }
     }
 
-    /// What is left of a permutation becomes one again, in the same order.
+    /// Renumbers what remains of a permutation so that it is a permutation again, in the same
+    /// order.
     fn close_gaps(&mut self, list: usize, id: usize, rows: Range<usize>) {
         let old = &self.old.columns[id];
         let least = old[rows.clone()].iter().copied().min().unwrap_or(0);
@@ -232,7 +234,7 @@ impl<'a> RowRemoval<'a> {
         }
     }
 
-    /// For each vertex, the one that stands for it afterwards.
+    /// For each vertex, the vertex that replaces it after the removal.
     fn heirs(&self, edges: &[Edge], manner: Manner) -> Vec<Option<usize>> {
         let own = |(vertex, is_gone): (usize, &bool)| (!is_gone).then_some(vertex);
         let mut heirs: Vec<_> = self.is_gone.iter().enumerate().map(own).collect();

@@ -1,4 +1,4 @@
-//! Shrinking an input whose shape is known: first fewer things, then simpler values.
+//! Shrinking an input that has a description: first fewer items, then simpler values.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::problem::input::Input;
 use crate::problem::input::edges::MAX_VERTICES;
 use crate::problem::input::model::{Description, ValueKind};
 
-/// Of a count that occurs in many tests or lines, so many of the largest are cut in one pass.
+/// If a count occurs in many tests or lines, one pass cuts only this many of the largest.
 const MAX_COUNTS: usize = 16;
 
 struct DescribedShrinker<'a> {
@@ -20,7 +20,8 @@ struct DescribedShrinker<'a> {
 }
 
 impl Description {
-    /// Every candidate that the tester sees is valid, and smaller than the last that failed.
+    /// Shrinks a failing input. Every candidate given to the tester is valid, and smaller than the
+    /// last one that failed.
     pub fn shrink(&self, failing: &[u8], tester: &mut dyn Tester) {
         let Some((input, sheet)) = self.spread(failing) else {
             return;
@@ -49,7 +50,8 @@ impl Description {
 }
 
 impl DescribedShrinker<'_> {
-    /// Goes on from the first of the edits that still fails, if one does.
+    /// Tries each edit in turn, and keeps the first on which the program still fails. Returns
+    /// whether there was one.
     fn attempt<E>(
         &mut self,
         edits: impl IntoIterator<Item = E>,
@@ -67,7 +69,7 @@ impl DescribedShrinker<'_> {
         true
     }
 
-    /// Coarse cuts of every count come before fine cuts of any.
+    /// Removes items from every list, trying all large pieces before any small ones.
     fn cut_everything(&mut self) {
         let description = self.description;
         for level in 1..=LEVELS {
@@ -100,7 +102,7 @@ impl DescribedShrinker<'_> {
         }
     }
 
-    /// The variables that neither count things nor name vertices.
+    /// The variables that are neither sizes nor vertices.
     fn plain_variables(&self) -> Vec<usize> {
         let description = self.description;
         let is_plain =
@@ -108,7 +110,7 @@ impl DescribedShrinker<'_> {
         (0..description.variables.len()).filter(is_plain).collect()
     }
 
-    /// Changes that keep how values compare with each other, which is often all that matters.
+    /// Lowers many values at once while keeping their order, which is often all that a bug needs.
     fn lower_together(&mut self) {
         let plain = self.plain_variables();
         let is_number = |id: &usize| {
@@ -181,7 +183,8 @@ impl DescribedShrinker<'_> {
         }
     }
 
-    /// Lowering a count can take cells away.
+    /// Lowers these equal cells together. A cell may be gone, because lowering a count removes
+    /// rows.
     fn lower_cells(&mut self, cells: &[ValueIndex]) {
         let current = |sheet: &Sheet| sheet.columns[cells[0].0].get(cells[0].1).copied();
         lower(current(&self.sheet).unwrap_or(0), |values| {

@@ -1,4 +1,4 @@
-//! From an input that breaks a program to a smaller one that does too.
+//! Shrinking an input on which a program fails, to a smaller one on which it still fails.
 
 mod columns;
 mod cut;
@@ -11,8 +11,8 @@ pub use text::shrink_text;
 
 /// Tries candidates for a shrinker, and keeps the latest that failed.
 pub trait Tester {
-    /// The first candidate on which the program fails. Among them is `None` for each edit that came
-    /// to nothing, so that the tester can give up on time.
+    /// The first candidate on which the program fails. An edit that gave no candidate appears as
+    /// `None`, so that the tester can still check its deadline.
     fn first_failing(
         &mut self,
         candidates: &mut dyn Iterator<Item = Option<Vec<u8>>>,
@@ -21,13 +21,13 @@ pub trait Tester {
     fn is_out_of_time(&self) -> bool;
 }
 
-/// Halving a count this many times leaves 1, whatever it was.
+/// Enough halvings to reduce any count to 1.
 const LEVELS: u32 = 25;
-/// Past this many values, they are lowered together and not one by one.
+/// An input with more values than this has them lowered together, not one by one.
 const FEW_VALUES: usize = 300;
 
-/// Pieces of `count` things to try without: halves at level 1, quarters at level 2 and so on, the
-/// last first. Of very many pieces, a sample.
+/// The ranges of `count` items to try removing: halves at level 1, quarters at level 2 and so on,
+/// the last range first. If there are very many, only a sample is given.
 fn pieces(count: usize, level: u32) -> impl Iterator<Item = Range<usize>> {
     const MAX_PIECES: usize = 16;
     let length = count.div_ceil(1 << level).max(1);
@@ -42,7 +42,8 @@ fn pieces(count: usize, level: u32) -> impl Iterator<Item = Range<usize>> {
     chosen.map(move |piece| piece * length..count.min((piece + 1) * length))
 }
 
-/// Brings a number towards zero for as long as `fails_with` takes it, in few tries.
+/// Moves a number towards zero in few tries. `fails_with` tries candidate values, and returns the
+/// resulting value if the program still fails on one.
 fn lower(mut value: i64, mut fails_with: impl FnMut(&[i64]) -> Option<i64>) {
     let sign = value.signum();
     let simple = [0, 1, sign, 2, 2 * sign, 3, 3 * sign, value.saturating_abs()];
@@ -67,7 +68,7 @@ fn lower(mut value: i64, mut fails_with: impl FnMut(&[i64]) -> Option<i64>) {
         let middle = failing.midpoint(passing);
         match fails_with(&[middle]) {
             Some(reached) if reached == middle => failing = middle,
-            // Its bounds moved it, so it can go no lower.
+            // The value was clamped to its bounds, so it can go no lower.
             Some(_) => return,
             None => passing = middle,
         }

@@ -1,22 +1,22 @@
-//! Shrinking an input of unknown shape, by lines, words and letters. Only a validator can tell which
-//! candidates are inputs at all.
+//! Shrinking an input that has no description, by lines, words and letters. Only a validator
+//! program can tell which candidates are valid.
 
 use std::ops::Range;
 
 use super::{FEW_VALUES, LEVELS, Tester, lower, pieces};
 
-/// So many numbers are tried as the count of what was cut.
+/// How many numbers on a line are tried as the count of the removed items.
 const MAX_COUNTS: usize = 4;
 const MAX_LINES_CUT: usize = 8;
 
 type WordLines = Vec<Vec<String>>;
-/// A line and a word.
+/// The index of a line, and of a word on that line.
 type WordIndex = (usize, usize);
 
 #[derive(Clone)]
 enum TextRemoval {
     Lines(Range<usize>),
-    /// From one line, or from every line that is as long, as with two arrays or a grid.
+    /// Words from one line, or from every line of the same length, as with two arrays or a grid.
     Words {
         line: usize,
         words: Range<usize>,
@@ -72,7 +72,7 @@ fn places(lines: &WordLines) -> impl Iterator<Item = WordIndex> {
 }
 
 impl TextRemoval {
-    /// How many things go, and the first place that changes.
+    /// How many items are removed, and the first word that changes.
     fn size(&self) -> (usize, WordIndex) {
         match self {
             Self::Lines(lines) => (lines.len(), (lines.start, 0)),
@@ -81,7 +81,8 @@ impl TextRemoval {
         }
     }
 
-    /// Numbers that may count what goes: those at the top, on the line before, and on its own.
+    /// The numbers that may count the removed items: those on the first line, on the line before
+    /// the removal, and on the same line.
     fn counts(&self, lines: &WordLines) -> Vec<WordIndex> {
         let (gone, first) = self.size();
         let near = [0, first.0.saturating_sub(1), first.0].into_iter();

@@ -1,4 +1,5 @@
-//! The parts of `input` against each other, on descriptions that between them use every feature.
+//! Tests of the parts of `input` against each other, on descriptions that together use every
+//! feature.
 
 mod making;
 mod properties;
@@ -58,7 +59,8 @@ fn numbers(text: &[u8]) -> Vec<i64> {
     words.map(|word| word.parse().unwrap()).collect()
 }
 
-/// Holds every candidate to being valid, if it has a description.
+/// A tester that uses `fails` in place of a program. With `trusts_candidates`, it asserts that
+/// every candidate is valid.
 struct Oracle<'a, F> {
     description: &'a Description,
     trusts_candidates: bool,
@@ -87,7 +89,7 @@ impl<F: Fn(&[u8]) -> bool> Tester for Oracle<'_, F> {
     }
 }
 
-/// With `knows_shape` false, it is shrunk as text.
+/// Shrinks `text`: by the description if `knows_shape`, and otherwise as plain text.
 fn shrunk(
     description: &Description,
     knows_shape: bool,

@@ -1,4 +1,4 @@
-//! What holds of every input, tried on random ones.
+//! Properties of every input, tested on random ones.
 
 use std::collections::BTreeSet;
 
@@ -47,7 +47,7 @@ proptest! {
         prop_assert!(description.objection(text.as_bytes()).is_some(), "{text:?}");
     }
 
-    /// By code that shares nothing with the walk.
+    /// Checks the validator against code that shares nothing with the walk.
     #[test]
     fn a_changed_graph_is_valid_exactly_if_it_is_still_simple_and_connected(seed: u64, place: prop::sample::Index, vertex in 0..8_i64) {
         let description = parse(GRAPH).narrowed("N <= 6").unwrap();

@@ -1,4 +1,4 @@
-//! The validator in C against the one that it was written out from.
+//! Tests that the C validator agrees with the description that it was generated from.
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
@@ -8,7 +8,7 @@ use super::*;
 const ARITHMETIC: &str = "A B X\n|A|, |B| <= 9; X is a float with at most 2 decimals\n\
     A / 2 >= B % 3 - 6; A - B % 3 <= X * 0.5 + 4; min(A, 0)^3 <= X < max(B, 1)^2; A * 10^30 < 7 * 10^30";
 
-/// Another value in place of one, a value moved, or a slip in the layout.
+/// Replaces one word of `text` with an odd value or another word, and sometimes breaks the spacing.
 fn changed(text: &[u8], random: &mut Random) -> Vec<u8> {
     let mut words = Vec::from_iter(text.split_inclusive(u8::is_ascii_whitespace).map(Vec::from));
     let [place, other] = [(); 2].map(|()| random.below(words.len()));
