@@ -1,13 +1,21 @@
-//! The list of commands, and the options that apply to all of them.
+//! The list of commands, and the options that several of them share.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use super::check::CheckArgs;
+use super::export::ExportArgs;
+use super::generate::GenArgs;
+use super::grade::GradeArgs;
+use super::hack::HackArgs;
+use super::harden::HardenArgs;
+use super::judge::JudgeArgs;
+use super::new::NewArgs;
+use super::verify::VerifyArgs;
 use crate::support::limits::{Size, Time};
 
-const PROBLEM: &str = "A name or alias from `juror list`, a problem's folder, a Kattis or Polygon package, or a folder of .in and .ans files";
+pub const PROBLEM_HELP: &str = "A name or alias from `juror list`, a problem's folder, a Kattis or Polygon package, or a folder of .in and .ans files";
 
 pub fn command() -> clap::Command {
     super::examples::added_to(Arguments::command())
@@ -85,278 +93,8 @@ pub enum Command {
     Schema {
         /// The document to describe
         #[arg(ignore_case = true)]
-        subject: super::reference::Subject,
+        subject: super::schema::Subject,
     },
-}
-
-#[derive(Args)]
-pub struct VerifyArgs {
-    /// The problems to verify, as names, aliases, folders or packages [default: all in the
-    /// workspace, or else the bundled ones]
-    #[arg(value_name = "PROBLEM")]
-    pub problems: Vec<PathBuf>,
-    /// Fail if a solution is skipped because its toolchain is missing
-    #[arg(long)]
-    pub strict: bool,
-    /// Run each solution on every case, even after it has crashed or timed out
-    #[arg(long)]
-    pub all_cases: bool,
-    #[command(flatten)]
-    pub reports: ReportArgs,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    #[command(flatten)]
-    pub machine: RunArgs,
-}
-
-#[derive(Args)]
-pub struct GenArgs {
-    /// The problems to generate cases for, as names, aliases, folders or packages [default: all in
-    /// the workspace]
-    #[arg(value_name = "PROBLEM")]
-    pub problems: Vec<PathBuf>,
-    /// Write nothing; if any file is out of date, show a diff and exit 1
-    #[arg(long)]
-    pub check: bool,
-    #[command(flatten)]
-    pub reports: ReportArgs,
-    #[command(flatten)]
-    pub machine: RunArgs,
-}
-
-#[derive(Args)]
-pub struct ExportArgs {
-    #[arg(help = PROBLEM)]
-    pub problem: PathBuf,
-    /// The format to write
-    #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
-    pub to: ExportFormat,
-    /// The folder, .zip or .kpp file to create [default: the letters and digits of the problem's
-    /// name]
-    #[arg(short, long, value_name = "PATH")]
-    pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    #[command(flatten)]
-    pub machine: RunArgs,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ExportFormat {
-    /// The Kattis problem package format, version 2025-09
-    #[value(alias = "kattis-2025-09")]
-    Kattis,
-    /// The legacy version of the Kattis format
-    KattisLegacy,
-}
-
-#[derive(Args)]
-pub struct JudgeArgs {
-    #[arg(help = PROBLEM)]
-    pub problem: PathBuf,
-    /// A source file, or a folder of them
-    pub source: PathBuf,
-    /// The submission's language [default: from its extension]
-    #[arg(long, value_name = "ID")]
-    pub language: Option<String>,
-    /// Continue after the first failing case
-    #[arg(long)]
-    pub all_cases: bool,
-    #[command(flatten)]
-    pub checker: CheckerArgs,
-    #[command(flatten)]
-    pub reports: ReportArgs,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    #[command(flatten)]
-    pub machine: RunArgs,
-}
-
-#[derive(Args)]
-pub struct GradeArgs {
-    #[arg(help = PROBLEM)]
-    pub problem: PathBuf,
-    /// The students' uploads, as source files, folders or zips; Canvas and Moodle exports are
-    /// recognised
-    #[arg(value_name = "PATH", required = true)]
-    pub paths: Vec<PathBuf>,
-    #[command(flatten)]
-    pub reports: ReportArgs,
-    /// A CSV file of the students' names or ids, to show who did not submit
-    #[arg(long, value_name = "FILE")]
-    pub roster: Option<PathBuf>,
-    /// Credit an upload to a student on the roster, given by id or name (repeatable)
-    #[arg(
-        long,
-        value_name = "HANDIN=STUDENT",
-        requires = "roster",
-        allow_hyphen_values = true
-    )]
-    pub assign: Vec<String>,
-    /// Write a feedback file for each student into this folder
-    #[arg(long, value_name = "FOLDER")]
-    pub feedback: Option<PathBuf>,
-    /// Grade PATH as one submission, and write Gradescope's results.json to this file
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["roster", "one_per"])]
-    pub gradescope: Option<PathBuf>,
-    /// Show a failing secret case in feedback and in Gradescope's results
-    #[arg(long)]
-    pub show_secret: bool,
-    /// Score by this rule instead of the problem's
-    #[arg(long, value_name = "RULE", value_enum, ignore_case = true)]
-    pub score_by: Option<ScoreBy>,
-    /// What counts as one upload [default: recognised from the layout]
-    #[arg(long, value_name = "UNIT", value_enum, ignore_case = true)]
-    pub one_per: Option<OnePer>,
-    /// If an upload holds several programs, judge the one with this text in its path
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub entry: Option<String>,
-    /// Use this language for the files with its extension, such as pypy for .py
-    #[arg(long, value_name = "ID")]
-    pub language: Option<String>,
-    /// Continue after a crash or an exceeded limit, not only after a wrong answer
-    #[arg(long)]
-    pub all_cases: bool,
-    #[command(flatten)]
-    pub checker: CheckerArgs,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    #[command(flatten)]
-    pub machine: RunArgs,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ScoreBy {
-    /// Give all the points or none
-    All,
-    /// Give points for the share of cases passed
-    Cases,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum OnePer {
-    /// Each PATH is one upload
-    Path,
-    /// Each file, folder or zip directly in a PATH is one upload
-    Child,
-    /// Each source file, at any depth, is one upload
-    File,
-}
-
-#[derive(Args)]
-pub struct HackArgs {
-    #[arg(help = PROBLEM)]
-    pub problem: PathBuf,
-    /// A source file, or a folder of them
-    pub source: PathBuf,
-    /// Try every input in order; an interrupted run resumes where it stopped
-    #[arg(long, conflicts_with = "generator")]
-    pub exhaustive: bool,
-    /// With --exhaustive, count every failure instead of stopping at the first
-    #[arg(long, requires = "exhaustive")]
-    pub all: bool,
-    /// Try only inputs whose first number is in this range, such as 1..50000
-    #[arg(long, value_name = "A..B", allow_hyphen_values = true)]
-    pub range: Option<String>,
-    /// Add the failing input to the problem as a case
-    #[arg(long)]
-    pub save: bool,
-    /// The group that --save adds the case to [default: hack]
-    #[arg(long, value_name = "NAME", requires = "save")]
-    pub group: Option<String>,
-    /// Write the failing input to this file
-    #[arg(long, value_name = "FILE")]
-    pub save_input: Option<PathBuf>,
-    /// The submission's language [default: from its extension]
-    #[arg(long, value_name = "ID")]
-    pub language: Option<String>,
-    #[command(flatten)]
-    pub searching: SearchArgs,
-    #[command(flatten)]
-    pub checker: CheckerArgs,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    #[command(flatten)]
-    pub machine: RunArgs,
-}
-
-#[derive(Args)]
-pub struct HardenArgs {
-    #[arg(help = PROBLEM)]
-    pub problem: PathBuf,
-    /// Try these submissions instead of mutants: files, folders or zips, as for `grade`
-    #[arg(long, value_name = "PATH", num_args = 1..)]
-    pub against: Vec<PathBuf>,
-    /// Add a few cases that reject every program that was shown wrong
-    #[arg(long)]
-    pub write: bool,
-    /// The group that --write adds the cases to [default: harden]
-    #[arg(long, value_name = "NAME", requires = "write")]
-    pub group: Option<String>,
-    /// Mutate only the accepted solutions with this text in their names (repeatable)
-    #[arg(long, value_name = "TEXT")]
-    pub solution: Vec<String>,
-    /// The maximum number of mutants of each solution [default: 60, or 0 with --against]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=5000))]
-    pub mutants: Option<u16>,
-    #[command(flatten)]
-    pub searching: SearchArgs,
-    #[command(flatten)]
-    pub checker: CheckerArgs,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    #[command(flatten)]
-    pub machine: RunArgs,
-}
-
-#[derive(Args)]
-pub struct SearchArgs {
-    /// How long to look for failing inputs [default: 20 for hack, 60 for harden, no limit for
-    /// --exhaustive]
-    #[arg(long, value_name = "SECONDS", value_parser = budget)]
-    pub budget: Option<Duration>,
-    /// Try only inputs that also meet these rules, such as 'N <= 8; 0 <= A <= 3'
-    #[arg(id = "where", long, value_name = "RULES", allow_hyphen_values = true)]
-    pub rules: Option<String>,
-    /// Make random inputs with this program and arguments, such as 'gen.py --seed {seed}'
-    #[arg(long, value_name = "COMMAND")]
-    pub generator: Option<String>,
-    /// The solution that answers new inputs [default: the problem's]
-    #[arg(long, value_name = "SOURCE")]
-    pub reference: Option<PathBuf>,
-    /// Also write a .json report (repeatable)
-    #[arg(long, value_name = "FILE")]
-    pub report: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct CheckArgs {
-    #[arg(help = PROBLEM)]
-    pub problem: PathBuf,
-    /// The input file, or - for standard input
-    pub input: PathBuf,
-    /// The output to check, or - for standard input
-    pub output: PathBuf,
-    /// A file with a right output [default: the answer of the case with this input, or else the
-    /// reference solution's]
-    #[arg(long, value_name = "FILE")]
-    pub answer: Option<PathBuf>,
-    #[command(flatten)]
-    pub checker: CheckerArgs,
-    #[command(flatten)]
-    pub machine: RunArgs,
-}
-
-#[derive(Args)]
-pub struct NewArgs {
-    /// The problem's name, which is also used for its folders
-    pub name: String,
-    /// The language of the problem's programs: python, cpp or rust [default: the first that is
-    /// installed]
-    #[arg(long, value_name = "ID")]
-    pub language: Option<String>,
-    #[command(flatten)]
-    pub machine: RunArgs,
 }
 
 #[derive(Args)]
@@ -408,15 +146,6 @@ pub fn time_factor(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|factor| (0.01..=100.0).contains(factor));
     factor.ok_or("give a number from 0.01 to 100")
-}
-
-fn budget(text: &str) -> Result<Duration, &'static str> {
-    const A_MONTH: f64 = 30.0 * 24.0 * 3600.0;
-    let seconds = text.trim_end_matches('s').parse().ok();
-    let seconds = seconds.filter(|seconds| (0.01..=A_MONTH).contains(seconds));
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or("give a number of seconds, from 0.01 to 30 days' worth")
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {

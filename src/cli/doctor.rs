@@ -1,6 +1,4 @@
-//! The commands about this machine: `doctor` and `clean`.
-
-use serde_json::json;
+//! `juror doctor`: show what this machine can confine, build and time.
 
 use super::arguments::{LimitArgs, RunArgs};
 use super::context::Context;
@@ -8,8 +6,6 @@ use crate::commands::doctor;
 use crate::report;
 use crate::sandbox::Sandbox;
 use crate::support::diagnostic::{Result, Severity};
-use crate::support::limits::Size;
-use crate::support::text;
 
 impl Context<'_> {
     pub(super) fn doctor(&self, machine: &RunArgs) -> Result<Severity> {
@@ -30,15 +26,5 @@ impl Context<'_> {
         self.conclude(&diagnosis, &[], report::text::doctor, |own| {
             self.console.tell_all(&own.findings)
         })
-    }
-
-    pub(super) fn clean(&self) -> Result<Severity> {
-        let cache = &self.workspace.cache;
-        let freed = cache.shrink_to(0);
-        let folder = text::path(cache.folder());
-        self.console
-            .succeed(&json!({ "cache": folder, "freed_bytes": freed }), || {
-                format!("Freed {} in {folder}.\n", Size(freed))
-            })
     }
 }

@@ -7,72 +7,87 @@ use clap::Command;
 const EXAMPLES: &[(&str, &str)] = &[
     (
         "judge 12852 main.py",
-        "one submission, on a bundled problem",
+        "Judge one submission on a bundled problem",
     ),
     (
         "judge ./tests main.cpp --time-limit 1",
-        "on a folder of .in and .ans files",
+        "Judge it on a folder of .in and .ans files",
     ),
-    ("hack 12852 main.py", "the smallest input on which it fails"),
+    (
+        "hack 12852 main.py",
+        "Find the smallest input on which a submission fails",
+    ),
     (
         "hack 1463 main.cpp --exhaustive --range 1..5000",
-        "try every input in a range",
+        "Try every input in a range",
     ),
     (
         "hack ./tests main.cpp --generator gen.py --reference brute.py",
-        "with programs of your own",
+        "Use your own generator and reference solution",
     ),
     (
         "grade 12852 class.zip --report grades.html",
-        "a class, into a page",
+        "Grade a class, and write the results as a web page",
     ),
     (
         "grade 12852 class --roster roster.csv --report grades.csv",
-        "with a row for those who are missing",
+        "Also list the students who uploaded nothing",
     ),
-    ("new two-sum", "start a problem"),
-    ("gen two-sum", "write its cases"),
-    ("gen --check", "show drift, and write nothing"),
-    ("verify", "every problem in this workspace"),
+    ("new two-sum", "Start a problem"),
+    ("gen two-sum", "Write a problem's cases"),
+    (
+        "gen --check",
+        "Show which case files are out of date, and write nothing",
+    ),
+    ("verify", "Verify every problem in this workspace"),
     (
         "verify ./package.zip",
-        "a Kattis or Polygon package, as it is",
+        "Verify a Kattis or Polygon package without unpacking it",
     ),
-    ("verify --strict --report junit.xml", "in CI"),
+    (
+        "verify --strict --report junit.xml",
+        "In CI, allow no skipped solution and write a JUnit report",
+    ),
     (
         "harden two-sum --write",
-        "add cases that reject subtly wrong programs",
+        "Add cases that reject subtly wrong programs",
     ),
     (
         "harden two-sum --against class.zip",
-        "find wrong submissions that pass",
+        "Find wrong submissions that pass the cases",
     ),
     (
         "check 12852 input.txt output.txt",
-        "whether one output is right",
+        "Check whether one output is right",
     ),
-    ("export two-sum --to kattis", "a package for other tools"),
-    ("serve", "an online judge, at http://127.0.0.1:8080"),
+    (
+        "export two-sum --to kattis",
+        "Write a problem as a Kattis package",
+    ),
+    ("serve", "Run an online judge at http://127.0.0.1:8080"),
     (
         "serve two-sum --public-url https://judge.example.org",
-        "one problem, behind a proxy",
+        "Serve one problem behind a proxy",
     ),
     (
         "worker --database postgres://juror@db.example.org/juror",
-        "judge for a server elsewhere",
+        "Judge submissions for a server on another machine",
     ),
-    ("list --format json", "the problems, for a script"),
-    ("doctor", "what this machine can confine and build"),
-    ("clean", "free the cache's disk space"),
-    ("completions bash", "a script for the shell to read"),
-    ("man ~/.local/share/man/man1", "install the manual"),
+    (
+        "list --format json",
+        "List the problems as JSON, for a script",
+    ),
+    ("doctor", "Show what this machine can confine and build"),
+    ("clean", "Free the cache's disk space"),
+    ("completions bash", "Print the completion script for bash"),
+    ("man ~/.local/share/man/man1", "Install the manual pages"),
     (
         "schema problem",
-        "a JSON Schema of problem.toml, for an editor",
+        "Print the JSON Schema of problem.toml, for an editor",
     ),
 ];
 const IN_THE_MAIN_HELP: [&str; 6] = ["judge", "hack", "grade", "new", "verify", "serve"];
-const EXIT_CODES: &str = "Exit codes: 0 fine; 1 not accepted or not as expected; 2 bad input; 3 juror could not do its job.";
+const EXIT_CODES: &str = "Exit codes: 0 success; 1 not accepted or not as expected; 2 bad input; 3 juror could not do its job.";
 
 fn of(command: &str) -> impl Iterator<Item = &(&str, &str)> {
     EXAMPLES

@@ -1,21 +1,57 @@
-//! The `hack` and `harden` commands: their options into requests, and their reports.
+//! `juror hack`: find the smallest input on which a submission fails.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use super::arguments::{self, SearchArgs};
+use clap::Args;
+
+use super::arguments::{CheckerArgs, LimitArgs, PROBLEM_HELP, RunArgs};
 use super::context::Context;
+use super::search::{SearchArgs, described, json_files, overrides};
 use crate::commands::hack::{self, Sweep};
-use crate::commands::harden::{self, HardenOutcome, SuspectStatus};
-use crate::judge::search::Overrides;
-use crate::problem::input::Description;
-use crate::problem::{GeneratorCommand, Problem};
-use crate::report::{self, JsonFile};
+use crate::problem::Problem;
+use crate::report;
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::{folder, text};
 
+#[derive(Args)]
+pub struct HackArgs {
+    #[arg(help = PROBLEM_HELP)]
+    pub problem: PathBuf,
+    /// A source file, or a folder of them
+    pub source: PathBuf,
+    /// Try every input in order; an interrupted run resumes where it stopped
+    #[arg(long, conflicts_with = "generator")]
+    pub exhaustive: bool,
+    /// With --exhaustive, count every failure instead of stopping at the first
+    #[arg(long, requires = "exhaustive")]
+    pub all: bool,
+    /// Try only inputs whose first number is in this range, such as 1..50000
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true)]
+    pub range: Option<String>,
+    /// Add the failing input to the problem as a case
+    #[arg(long)]
+    pub save: bool,
+    /// The group that --save adds the case to [default: hack]
+    #[arg(long, value_name = "NAME", requires = "save")]
+    pub group: Option<String>,
+    /// Write the failing input to this file
+    #[arg(long, value_name = "FILE")]
+    pub save_input: Option<PathBuf>,
+    /// The submission's language [default: from its extension]
+    #[arg(long, value_name = "ID")]
+    pub language: Option<String>,
+    #[command(flatten)]
+    pub searching: SearchArgs,
+    #[command(flatten)]
+    pub checker: CheckerArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    #[command(flatten)]
+    pub machine: RunArgs,
+}
+
 impl Context<'_> {
-    pub(super) fn hack(&self, arguments: &arguments::HackArgs) -> Result<Severity> {
+    pub(super) fn hack(&self, arguments: &HackArgs) -> Result<Severity> {
         let files = json_files(&arguments.searching)?;
         let hacked = self.find_counterexample(arguments);
         let severity = |hacked: &hack::HackOutcome| match hacked.counterexample {
@@ -28,48 +64,7 @@ impl Context<'_> {
         self.conclude(&hacked, &files, report::text::hacked, severity)
     }
 
-    pub(super) fn harden(&self, arguments: &arguments::HardenArgs) -> Result<Severity> {
-        let files = json_files(&arguments.searching)?;
-        let hardened = self.find_weaknesses(arguments);
-        let severity = |hardened: &HardenOutcome| {
-            let is_weak = hardened
-                .programs
-                .iter()
-                .any(|one| one.status == SuspectStatus::ShownWrong);
-            if is_weak && hardened.added.is_empty() {
-                self.console
-                    .tell_all(&hardened.findings)
-                    .max(Severity::Failure)
-            } else {
-                self.console.tell_all(&hardened.findings)
-            }
-        };
-        self.conclude(&hardened, &files, report::text::hardened, severity)
-    }
-
-    fn find_weaknesses(&self, arguments: &arguments::HardenArgs) -> Result<HardenOutcome> {
-        let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-        let write_in = arguments
-            .write
-            .then(|| arguments.group.as_deref().unwrap_or("harden"));
-        problem.growing_group = write_in.map(String::from);
-        let searching = &arguments.searching;
-        let request = harden::HardenOptions {
-            overrides: overrides(&problem, searching, searching.rules.as_deref())?,
-            budget: searching.budget,
-            against: &arguments.against,
-            mutants: arguments.mutants.map(usize::from),
-            solutions: &arguments.solution,
-            write_in,
-        };
-        let mut secrets = problem.secrets();
-        secrets.extend(arguments.against.iter().cloned());
-        self.run(&arguments.machine, &arguments.limits, secrets, |runner| {
-            harden::harden(runner, &problem, &request)
-        })
-    }
-
-    fn find_counterexample(&self, arguments: &arguments::HackArgs) -> Result<hack::HackOutcome> {
+    fn find_counterexample(&self, arguments: &HackArgs) -> Result<hack::HackOutcome> {
         let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
         let save_in = arguments
             .save
@@ -121,14 +116,6 @@ impl Context<'_> {
     }
 }
 
-fn json_files(searching: &SearchArgs) -> Result<Vec<JsonFile>> {
-    searching
-        .report
-        .iter()
-        .map(|path| JsonFile::new(path))
-        .collect()
-}
-
 /// Turns `10..20`, `..20` or `10..` into a rule on the input's first number.
 fn range_as_rule(problem: &Problem, range: &str) -> Result<String> {
     let help = "write it like --range 1..1000, or bound any value with --where 'N <= 1000'";
@@ -149,72 +136,4 @@ fn range_as_rule(problem: &Problem, range: &str) -> Result<String> {
         Some((low, "")) => format!("{low} <= {name}"),
         Some((low, high)) => format!("{low} <= {name} <= {high}"),
     })
-}
-
-fn described<'a>(problem: &'a Problem, option: &str) -> Result<&'a Arc<Description>> {
-    problem.description().ok_or_else(|| {
-        let message = format!(
-            "{option} narrows a description of the input, and {} has none",
-            problem.name
-        );
-        Diagnostic::bad_input(message)
-            .file(&problem.folder)
-            .help(format!(
-                "add `input` to its problem.toml, or leave out {option}"
-            ))
-    })
-}
-
-fn overrides(problem: &Problem, searching: &SearchArgs, within: Option<&str>) -> Result<Overrides> {
-    let option = match &searching.rules {
-        Some(_) => "--where",
-        None => "--range",
-    };
-    let narrow = |rules: &str| {
-        described(problem, option)?
-            .narrowed(rules)
-            .map(Arc::new)
-            .map_err(|mistake| {
-                Diagnostic::bad_input(mistake.message)
-                    .file(option.as_ref())
-                    .span(&rules.into(), mistake.at)
-                    .help(mistake.help)
-            })
-    };
-    let generator = searching
-        .generator
-        .as_deref()
-        .map(|command| generator(problem, command));
-    Ok(Overrides {
-        reference: searching
-            .reference
-            .as_deref()
-            .map(folder::resolve)
-            .transpose()?,
-        generator: generator.transpose()?,
-        narrowed: within.map(narrow).transpose()?,
-    })
-}
-
-/// Parses `--generator`. The program is looked for in the current folder, then in the problem's.
-fn generator(problem: &Problem, command: &str) -> Result<GeneratorCommand> {
-    let mut arguments = if Path::new(command).exists() {
-        vec![command.to_owned()]
-    } else {
-        GeneratorCommand::split(command).map_err(|error| error.detail(command))?
-    };
-    let program = arguments.remove(0);
-    let found = folder::resolve(program.as_ref());
-    let found =
-        found.or_else(|error| folder::resolve(&problem.folder.join(&program)).or(Err(error)));
-    let help = "name the generator's source file, then its arguments, like 'generator.py {seed}'";
-    let mut command = GeneratorCommand {
-        generator: found.map_err(|error| error.help(help))?.into(),
-        arguments,
-        numbers: 1..2,
-    };
-    if !command.takes_seed() {
-        command.arguments.push("{seed}".into());
-    }
-    Ok(command)
 }

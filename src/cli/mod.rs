@@ -1,18 +1,29 @@
 //! The command line: the only code that prints or picks an exit code.
 //!
 //! Each command has a file of its name, which holds its arguments and its printing. `arguments`
-//! lists the commands, and `options` has the options that several of them share.
+//! lists the commands, and has the options that several of them share.
 
 mod arguments;
+mod check;
+mod clean;
+mod completions;
 mod console;
 mod context;
 mod doctor;
 mod examples;
+mod export;
+mod generate;
 mod grade;
 mod hack;
+mod harden;
 mod judge;
+mod list;
+mod man;
+mod new;
+mod problems;
 mod progress;
-mod reference;
+mod schema;
+mod search;
 #[cfg(feature = "server")]
 mod serve;
 mod verify;
@@ -62,8 +73,8 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
         Command::Hack(arguments) => in_workspace(&|context| context.hack(arguments)),
         Command::Grade(arguments) => in_workspace(&|context| context.grade(arguments)),
         Command::Check(arguments) => in_workspace(&|context| context.check(arguments)),
-        Command::New(arguments) => in_workspace(&|context| context.start(arguments)),
-        Command::Gen(arguments) => in_workspace(&|context| context.regenerate(arguments)),
+        Command::New(arguments) => in_workspace(&|context| context.new_problem(arguments)),
+        Command::Gen(arguments) => in_workspace(&|context| context.generate(arguments)),
         Command::Verify(arguments) => in_workspace(&|context| context.verify(arguments)),
         Command::Harden(arguments) => in_workspace(&|context| context.harden(arguments)),
         Command::Export(arguments) => in_workspace(&|context| context.export(arguments)),
@@ -74,9 +85,9 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
         Command::List => in_workspace(&|context| context.list()),
         Command::Doctor(machine) => in_workspace(&|context| context.doctor(machine)),
         Command::Clean => in_workspace(&|context| context.clean()),
-        Command::Completions { shell } => reference::completions(console, *shell),
-        Command::Man { folder } => reference::man(console, folder),
-        Command::Schema { subject } => reference::schema(console, *subject),
+        Command::Completions { shell } => completions::completions(console, *shell),
+        Command::Man { folder } => man::man(console, folder),
+        Command::Schema { subject } => schema::schema(console, *subject),
     }
 }
 

@@ -28,7 +28,8 @@ pub struct CheckOutcome {
 pub fn check(
     runner: &Runner,
     problem: &Problem,
-    (input_path, input): (&Path, Content),
+    input_path: &Path,
+    input: Content,
     answer: Option<Content>,
     output: &Content,
 ) -> Result<CheckOutcome> {

@@ -1,0 +1,57 @@
+//! `juror new`: start a problem.
+
+use std::path::Path;
+
+use clap::Args;
+use serde_json::json;
+
+use super::arguments::{LimitArgs, RunArgs};
+use super::context::Context;
+use crate::commands::{generate, new};
+use crate::problem::ProblemSource;
+use crate::support::diagnostic::{Result, Severity};
+use crate::support::{folder, text};
+
+#[derive(Args)]
+pub struct NewArgs {
+    /// The problem's name, which is also used for its folders
+    pub name: String,
+    /// The language of the problem's programs: python, cpp or rust [default: the first that is
+    /// installed]
+    #[arg(long, value_name = "ID")]
+    pub language: Option<String>,
+    #[command(flatten)]
+    pub machine: RunArgs,
+}
+
+impl Context<'_> {
+    pub(super) fn new_problem(&self, arguments: &NewArgs) -> Result<Severity> {
+        let workspace = self.workspace;
+        let name = &arguments.name;
+        let language = workspace.language(arguments.language.as_deref())?;
+        let root = folder::resolve(workspace.root.as_deref().unwrap_or(Path::new(".")))?;
+        let (started, outcome) = self.run(
+            &arguments.machine,
+            &LimitArgs::default(),
+            Vec::new(),
+            |runner| {
+                let started = new::create_problem(runner, &root, name, language)?;
+                let problem = workspace.load(&ProblemSource::Folder(started.folder.clone()))?;
+                Ok((started, generate::generate(runner, &problem, false)))
+            },
+        )?;
+        let files: Vec<_> = started.files.iter().map(|file| text::path(file)).collect();
+        let as_text = |_: &_| {
+            let cases = text::count(outcome.case_count, "case");
+            let files = files.join("\n  ");
+            format!(
+                "Started {name}, with {cases}:\n  {files}\n\
+                 Make it your own, then run `juror gen {name}` and `juror verify {name}`.\n"
+            )
+        };
+        let body = json!({ "problem": name, "files": files, "case_count": outcome.case_count, "findings": outcome.findings });
+        self.conclude(&Ok(body), &[], as_text, |_| {
+            self.console.tell_all(&outcome.findings)
+        })
+    }
+}
