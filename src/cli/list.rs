@@ -16,9 +16,9 @@ impl Context<'_> {
         found.extend(bundled.filter(|bundled| !own.contains(&bundled.name())));
         let describe = |found: &ProblemSource| -> Result<_> {
             let problem = self.workspace.load(found)?;
-            let pinned = problem.recipes.iter().filter(|recipe| !recipe.commit);
+
             Ok(ProblemOutcome {
-                case_count: problem.list_cases()?.cases.len() + pinned.count(),
+                case_count: problem.case_count()?,
                 ..ProblemOutcome::new(&problem)
             })
         };

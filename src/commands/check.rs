@@ -41,7 +41,7 @@ pub fn check(
         return Err(error.help("pass the program to `juror judge`"));
     }
     let name = text::path(input_path);
-    let known = if answer.is_none() || !problem.listed_cases().is_empty() {
+    let known = if answer.is_none() || problem.has_setup_per_case() {
         case_with(runner, problem, &input)?
     } else {
         None

@@ -1,9 +1,8 @@
 //! `gen`: bringing a problem's case files up to date with its manifest.
 
-use crate::judge::cases::{self, Answers, CaseTools, Plan, listed};
-use crate::judge::check::Validator;
+use crate::judge::cases;
 use crate::judge::outcome::ProblemOutcome;
-use crate::problem::{CaseSource, Problem};
+use crate::problem::Problem;
 use crate::program::runner::Runner;
 use crate::support::diagnostic::Result;
 
@@ -30,26 +29,7 @@ fn attempt(
     if !check_only {
         problem.require_own_folder()?;
     }
-    let mut plan = match &problem.cases {
-        CaseSource::Listed(list) => {
-            let (cases, changes) = listed::load(runner, problem, list, true)?;
-            listed::require_valid(list, &cases.cases, &Validator::build(runner, problem)?)?;
-            Plan {
-                changes,
-                ..Plan::unchanged(cases)
-            }
-        }
-        CaseSource::InMemory(_) => Plan::unchanged(cases::load(runner, problem)?),
-        CaseSource::Folder => {
-            let listing = problem.list_cases()?;
-            cases::plan(
-                problem,
-                &CaseTools::build(runner, problem)?,
-                &listing,
-                Answers::Checked,
-            )?
-        }
-    };
+    let mut plan = cases::provider(runner, problem).for_gen()?;
     outcome.case_count = plan.cases.cases.len();
     outcome.findings.extend(plan.cases.warnings);
     if check_only {

@@ -16,7 +16,7 @@ mod score;
 pub mod search;
 mod submission;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod time_limit;
 
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,6 +1,7 @@
 //! Retries, stopping and scoring, with a scripted executor and problems made in memory.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -77,6 +78,20 @@ impl Executor for ScriptedExecutor {
     fn release(&self) {}
 }
 
+/// A runner with one job and no sandbox, for tests that start no program.
+pub fn runner_with_cache_in(folder: &Path) -> Runner {
+    let cache = Arc::new(Cache::at(folder, u64::MAX).unwrap());
+    let config = RunnerConfig {
+        sandbox: Sandbox::unconfined(cache.temp_folder()),
+        cache,
+        languages: Languages::of_workspace(None).unwrap(),
+        secrets: Vec::new(),
+        jobs: Some(1),
+        options: RunOptions::default(),
+    };
+    Runner::new(config).unwrap()
+}
+
 struct Fixture {
     runner: Runner,
     problem: Problem,
@@ -88,15 +103,7 @@ struct Fixture {
 impl Fixture {
     fn new(script: &[(&str, &[Behaviour])]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Arc::new(Cache::at(folder.path(), u64::MAX).unwrap());
-        let config = RunnerConfig {
-            sandbox: Sandbox::unconfined(cache.temp_folder()),
-            cache,
-            languages: Languages::of_workspace(None).unwrap(),
-            secrets: Vec::new(),
-            jobs: Some(1),
-            options: RunOptions::default(),
-        };
+
         let cases = script.iter().map(|(name, _)| Case {
             name: (*name).into(),
             input: Content::from_bytes(name.as_bytes()),
@@ -104,7 +111,7 @@ impl Fixture {
             visibility: Visibility::Secret,
         });
         Self {
-            runner: Runner::new(config).unwrap(),
+            runner: runner_with_cache_in(folder.path()),
             problem: Problem::new("scripted".into(), CaseSource::InMemory(cases.collect())),
             script: script
                 .iter()

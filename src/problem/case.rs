@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{CaseSetup, InputRecipe, Problem, Visibility};
 use crate::support::content::Content;
-use crate::support::diagnostic::Diagnostic;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 /// A case that is ready to be judged.
 #[derive(Clone, Debug)]
@@ -83,6 +83,20 @@ impl Problem {
         list.index_by_name
             .get(name)
             .map(|&index| &list.cases[index])
+    }
+
+    /// The number of cases, counted without loading or generating them.
+    pub fn case_count(&self) -> Result<usize> {
+        if let CaseSource::InMemory(cases) = &self.cases {
+            return Ok(cases.len());
+        }
+        let uncommitted = self.recipes.iter().filter(|recipe| !recipe.commit);
+        Ok(self.list_cases()?.cases.len() + uncommitted.count())
+    }
+
+    /// Whether arguments and files may differ from case to case. See [`Self::setup`].
+    pub fn has_setup_per_case(&self) -> bool {
+        !self.listed_cases().is_empty()
     }
 
     /// What the problem's author tells a student who fails this case.

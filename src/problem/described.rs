@@ -40,6 +40,14 @@ impl DescribedInput {
         Ok(Some(Self { whole, groups }))
     }
 
+    #[cfg(test)]
+    pub fn without_groups(whole: Description) -> Self {
+        Self {
+            whole: Arc::new(whole),
+            groups: BTreeMap::new(),
+        }
+    }
+
     pub fn of_group(&self, group: &str) -> &Arc<Description> {
         self.groups.get(group).map_or(&self.whole, |(own, _)| own)
     }

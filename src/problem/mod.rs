@@ -56,6 +56,7 @@ use crate::support::verdict::Verdict;
 use crate::support::{folder, text};
 
 pub const MANIFEST: &str = "problem.toml";
+const NATIVE_FORMAT: &str = "juror";
 const MAX_PASSES: u32 = 1000;
 pub const DEFAULT_TOLERANCE: f64 = 1e-6;
 
@@ -242,7 +243,7 @@ impl Problem {
             title: name.clone(),
             name,
             aliases: Vec::new(),
-            format: "juror".into(),
+            format: NATIVE_FORMAT.into(),
             policy: Policy::NATIVE,
             storage: Storage::Memory,
             folder: PathBuf::new(),
@@ -291,6 +292,11 @@ impl Problem {
             self.name
         );
         Err(Diagnostic::bad_input(message).help(help))
+    }
+
+    /// The format's name as a heading shows it. `None` for juror's native format.
+    pub fn format_label(&self) -> Option<&str> {
+        (self.format != NATIVE_FORMAT).then_some(&self.format)
     }
 
     /// The problem's name and its aliases.

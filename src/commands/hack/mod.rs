@@ -223,7 +223,7 @@ fn keep(
 
 /// The problem's cases that are within the search's bounds, shortest first. There may be none.
 fn existing_cases(tester: &StressTester, overrides: &Overrides) -> Result<Cases> {
-    if tester.problem.recipes.is_empty() && tester.problem.list_cases()?.cases.is_empty() {
+    if tester.problem.recipes.is_empty() && tester.problem.case_count()? == 0 {
         return Ok(Cases {
             cases: Vec::new(),
             warnings: Vec::new(),

@@ -2,13 +2,14 @@
 //! and that every solution gets its expected verdict.
 
 mod examples;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
-use crate::judge::cases::{self, Answers, CaseTools, Plan, listed};
-use crate::judge::check::{Checker, Validator};
+use crate::judge::cases::{self, VerifiedCases};
 use crate::judge::outcome::{self, ProblemOutcome, Skipped, SubmissionEntry, TimeRange};
 use crate::judge::{Judge, JurySolutions, StopPolicy};
-use crate::problem::{CaseSource, Problem};
+use crate::problem::Problem;
 use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -35,51 +36,19 @@ pub fn verify(
     outcome
 }
 
-/// The cases as they should be, their checker, and what is wrong with the problem's own parts.
-struct Prepared {
-    checker: Checker,
-    plan: Plan,
-    mistakes: Vec<Diagnostic>,
-}
-
-fn prepare(runner: &Runner, problem: &Problem) -> Result<Prepared> {
-    let CaseSource::Listed(list) = &problem.cases else {
-        let listing = problem.list_cases()?;
-        cases::require_answers(problem, &listing)?;
-        let tools = CaseTools::build(runner, problem)?;
-        let plan = cases::plan(problem, &tools, &listing, Answers::Checked)?;
-        let mistakes = examples::mistakes(
-            problem,
-            &tools.validator,
-            &tools.checker,
-            Some(&tools.builder),
-        )?;
-        let checker = tools.checker;
-        return Ok(Prepared {
-            checker,
-            plan,
-            mistakes,
-        });
-    };
-    let (loaded, (checker, validator)) = rayon::join(
-        || listed::load(runner, problem, list, false),
-        || {
-            rayon::join(
-                || Checker::build(runner, problem),
-                || Validator::build(runner, problem),
-            )
-        },
-    );
-    let (cases, _) = loaded?;
-    let checker = checker?;
-    let validator = validator?;
-    listed::require_valid(list, &cases.cases, &validator)?;
-    Ok(Prepared {
-        mistakes: examples::mistakes(problem, &validator, &checker, None)?,
-        checker,
-        // A file that its format leaves to be made is not drift.
-        plan: Plan::unchanged(cases),
-    })
+/// The validated cases, and a finding for each example that the validator or the checker misjudges.
+fn check_cases_and_examples(
+    runner: &Runner,
+    problem: &Problem,
+) -> Result<(VerifiedCases, Vec<Diagnostic>)> {
+    let verified = cases::provider(runner, problem).for_verify()?;
+    let mistakes = examples::mistakes(
+        problem,
+        &verified.validator,
+        &verified.checker,
+        verified.builder.as_ref(),
+    )?;
+    Ok((verified, mistakes))
 }
 
 fn examine(
@@ -92,14 +61,10 @@ fn examine(
     let solutions = problem.list_solutions(runner.languages())?;
     // Solutions are built while the cases are made, so that no core waits for the other stage.
     let (prepared, jury_solutions) = rayon::join(
-        || prepare(runner, problem),
+        || check_cases_and_examples(runner, problem),
         || JurySolutions::build(runner, problem, &solutions),
     );
-    let Prepared {
-        checker,
-        plan,
-        mistakes,
-    } = prepared?;
+    let (VerifiedCases { checker, plan, .. }, mistakes) = prepared?;
     // Judge on the up-to-date cases, so that drift does not also show up as wrong verdicts.
     let cases = &plan.cases.cases;
     outcome

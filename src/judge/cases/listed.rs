@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use super::{Case, CaseBuilder, Cases, PlannedChange, generated_cache};
+use super::provider::{CaseProvider, VerifiedCases};
+use super::{Case, CaseBuilder, Cases, Plan, PlannedChange, generated_cache, tools};
 use crate::judge::check::Validator;
 use crate::problem::{CaseList, InputRecipe, ListedCase, Problem};
 use crate::program::runner::Runner;
@@ -12,9 +13,48 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::{parallel, text};
 
+pub struct ListedCases<'a> {
+    pub runner: &'a Runner,
+    pub problem: &'a Problem,
+    pub list: &'a CaseList,
+}
+
+impl CaseProvider for ListedCases<'_> {
+    fn for_judging(&self) -> Result<Plan> {
+        let (cases, _) = load(self.runner, self.problem, self.list, false)?;
+        Ok(Plan::unchanged(cases))
+    }
+
+    fn for_gen(&self) -> Result<Plan> {
+        let (cases, changes) = load(self.runner, self.problem, self.list, true)?;
+        let validator = Validator::build(self.runner, self.problem)?;
+        require_valid(self.list, &cases.cases, &validator)?;
+        Ok(Plan {
+            changes,
+            ..Plan::unchanged(cases)
+        })
+    }
+
+    fn for_verify(&self) -> Result<VerifiedCases> {
+        // A file that the format leaves to be generated is not drift, so the plan has no changes.
+        let (plan, (checker, validator)) = rayon::join(
+            || self.for_judging(),
+            || tools::checker_and_validator(self.runner, self.problem),
+        );
+        let verified = VerifiedCases {
+            plan: plan?,
+            checker: checker?,
+            validator: validator?,
+            builder: None,
+        };
+        require_valid(self.list, &verified.plan.cases.cases, &verified.validator)?;
+        Ok(verified)
+    }
+}
+
 /// Loads the cases, and returns them with the changes that would write the missing files. With
 /// `fills_gaps`, a missing answer is generated even if the format requires one.
-pub fn load(
+fn load(
     runner: &Runner,
     problem: &Problem,
     list: &CaseList,
@@ -113,7 +153,7 @@ fn unanswerable(case: &ListedCase, help: &str) -> Diagnostic {
 }
 
 /// Runs the validator on `cases`, which were loaded from `list`.
-pub fn require_valid(list: &CaseList, cases: &[Case], validator: &Validator) -> Result<()> {
+fn require_valid(list: &CaseList, cases: &[Case], validator: &Validator) -> Result<()> {
     let both = Vec::from_iter(list.cases.iter().zip(cases));
     let refusal = |(own, case): &(&ListedCase, &Case)| {
         let input = with_last_newline(&case.input)?;

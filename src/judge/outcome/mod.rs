@@ -87,6 +87,8 @@ pub struct Summary {
     pub bundled: bool,
     /// `juror`, `polygon`, or `kattis-` and its version.
     pub format: String,
+    #[serde(skip)]
+    pub format_label: Option<String>,
     pub time_limit_is_derived: bool,
     /// The limits that the problem states, before any language allowance or option.
     #[serde(serialize_with = "crate::judge::serialize_limits")]
@@ -168,6 +170,7 @@ impl ProblemOutcome {
                 aliases: problem.aliases.clone(),
                 bundled: problem.storage == Storage::Bundled,
                 format: problem.format.clone(),
+                format_label: problem.format_label().map(String::from),
                 time_limit_is_derived: problem.limits.is_derived(),
                 limits: problem.limits.base(),
                 gives_partial_credit: !matches!(problem.scoring, Scoring::All(_)),

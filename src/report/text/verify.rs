@@ -16,8 +16,8 @@ pub fn problem(outcome: &ProblemOutcome, width: usize) -> String {
         } else if outcome.time_range.is_some() {
             page += &format!(" ({}; the time is derived)", limits(summary.limits));
         }
-        if summary.format != "juror" {
-            page += &format!(", {}", summary.format);
+        if let Some(label) = &summary.format_label {
+            page += &format!(", {label}");
         }
     }
     page += &match outcome.case_count {

@@ -7,9 +7,11 @@
 use std::collections::BTreeSet;
 
 use super::lock::Lock;
-use super::plan::{self, Answers};
-use super::{Case, CaseTools, Cases, Plan, listed, stored};
-use crate::problem::{CaseSource, InputRecipe, Problem};
+use super::planner::Answers;
+use super::provider::{CaseProvider, VerifiedCases};
+use super::tools::CaseTools;
+use super::{Case, Plan, plan, stored};
+use crate::problem::{InputRecipe, Problem};
 use crate::program::SourceOptions;
 use crate::program::language::Languages;
 use crate::program::runner::Runner;
@@ -17,25 +19,36 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::text;
 
-/// The cases that every verdict is to rest on.
-pub fn load(runner: &Runner, problem: &Problem) -> Result<Cases> {
-    current(runner, problem).map(|plan| plan.cases)
+pub struct FolderCases<'a> {
+    pub runner: &'a Runner,
+    pub problem: &'a Problem,
 }
 
-/// The same, with what `gen` would change in the files.
-pub fn current(runner: &Runner, problem: &Problem) -> Result<Plan> {
-    match &problem.cases {
-        CaseSource::Folder => current_in_folder(runner, problem),
-        CaseSource::Listed(list) => Ok(Plan::unchanged(
-            listed::load(runner, problem, list, false)?.0,
-        )),
-        CaseSource::InMemory(cases) => {
-            super::finish(problem, cases.clone(), &[] as &[&str]).map(Plan::unchanged)
-        }
+impl CaseProvider for FolderCases<'_> {
+    fn for_judging(&self) -> Result<Plan> {
+        stored_or_regenerated(self.runner, self.problem)
+    }
+
+    fn for_gen(&self) -> Result<Plan> {
+        let listing = self.problem.list_cases()?;
+        let tools = CaseTools::build(self.runner, self.problem)?;
+        plan::plan(self.problem, &tools, &listing, Answers::Checked)
+    }
+
+    fn for_verify(&self) -> Result<VerifiedCases> {
+        let listing = self.problem.list_cases()?;
+        super::require_answers(self.problem, &listing)?;
+        let tools = CaseTools::build(self.runner, self.problem)?;
+        Ok(VerifiedCases {
+            plan: plan::plan(self.problem, &tools, &listing, Answers::Checked)?,
+            checker: tools.checker,
+            validator: tools.validator,
+            builder: Some(tools.builder),
+        })
     }
 }
 
-fn current_in_folder(runner: &Runner, problem: &Problem) -> Result<Plan> {
+fn stored_or_regenerated(runner: &Runner, problem: &Problem) -> Result<Plan> {
     let listing = problem.list_cases()?;
     super::require_answers(problem, &listing)?;
     let lock = Lock::read(problem)?;
