@@ -168,10 +168,10 @@ fn report_of(problem: &Path, source: &Path, options: &Options) -> Result<Report,
     })
 }
 
-fn judgement_in(report: Report) -> Result<Judgement, Diagnostic> {
+fn judgement_in(mut report: Report) -> Result<Judgement, Diagnostic> {
     let mut json = Vec::new();
     report::json::write(&mut json, &report).expect("memory takes any write");
-    let mut outcome = { report.problems }.remove(0);
+    let mut outcome = report.problems.remove(0);
     let is_fault = |finding: &Diagnostic| finding.severity == Severity::HarnessError;
     if let Some(fault) = outcome.findings.into_iter().find(is_fault) {
         return Err(fault);

@@ -27,7 +27,7 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub checker: CheckerArgs,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 impl Context<'_> {
@@ -57,7 +57,7 @@ impl Context<'_> {
             .transpose()?;
 
         let checked = self.run(
-            &arguments.machine,
+            &arguments.run_options,
             &LimitArgs::default(),
             problem.secrets(),
             |runner| check::check(runner, &problem, &arguments.input, input, answer, &output),

@@ -9,5 +9,5 @@ use crate::support::diagnostic::{Result, Severity};
 pub fn completions(console: &Console, shell: Shell) -> Result<Severity> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut arguments::command(), "juror", &mut script);
-    console.print_as_it_is(&script).map(|()| Severity::FINE)
+    console.print_raw(&script).map(|()| Severity::FINE)
 }

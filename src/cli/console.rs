@@ -36,7 +36,7 @@ impl Console {
     /// Prints a command's result in the format that was asked for.
     pub fn print(&self, body: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
         match self.format {
-            OutputFormat::Text => self.print_as_it_is(as_text().as_bytes()),
+            OutputFormat::Text => self.print_raw(as_text().as_bytes()),
             OutputFormat::Json => {
                 let mut out = BufWriter::new(io::stdout().lock());
                 printed(json::write(&mut out, body).and_then(|()| out.flush()))
@@ -54,7 +54,7 @@ impl Console {
         self.print(&document, as_text).map(|()| Severity::FINE)
     }
 
-    pub fn print_as_it_is(&self, text: &[u8]) -> Result<()> {
+    pub fn print_raw(&self, text: &[u8]) -> Result<()> {
         let mut out = anstream::stdout();
         printed(out.write_all(text).and_then(|()| out.flush()))
     }
@@ -65,8 +65,9 @@ impl Console {
 
     /// Prints each finding to standard error, and returns the highest severity.
     pub fn tell_all<'a>(&self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> Severity {
-        let told = findings.into_iter().inspect(|finding| self.tell(finding));
-        told.map(|finding| finding.severity)
+        let printed_findings = findings.into_iter().inspect(|finding| self.tell(finding));
+        printed_findings
+            .map(|finding| finding.severity)
             .max()
             .unwrap_or(Severity::FINE)
     }

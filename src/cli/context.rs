@@ -22,9 +22,9 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn sandbox(&self, machine: &RunArgs) -> Result<Sandbox> {
+    pub fn sandbox(&self, run_options: &RunArgs) -> Result<Sandbox> {
         let work_root = self.workspace.cache.temp_folder();
-        if machine.no_sandbox {
+        if run_options.no_sandbox {
             Ok(Sandbox::unconfined(work_root))
         } else {
             Sandbox::probe(work_root)
@@ -35,18 +35,24 @@ impl Context<'_> {
     /// paths.
     pub fn run<T: Send>(
         &self,
-        machine: &RunArgs,
+        run_options: &RunArgs,
         limits: &LimitArgs,
         secrets: Vec<PathBuf>,
         work: impl FnOnce(&Runner) -> Result<T> + Send,
     ) -> Result<T> {
-        self.run_in(self.sandbox(machine)?, machine, limits, secrets, work)
+        self.run_in(
+            self.sandbox(run_options)?,
+            run_options,
+            limits,
+            secrets,
+            work,
+        )
     }
 
     pub fn run_in<T: Send>(
         &self,
         sandbox: Sandbox,
-        machine: &RunArgs,
+        run_options: &RunArgs,
         limits: &LimitArgs,
         secrets: Vec<PathBuf>,
         work: impl FnOnce(&Runner) -> Result<T> + Send,
@@ -56,10 +62,10 @@ impl Context<'_> {
             languages: self.workspace.languages.clone(),
             sandbox,
             secrets,
-            jobs: machine.jobs.map(usize::from),
+            jobs: run_options.jobs.map(usize::from),
             options: RunOptions {
-                fresh: machine.fresh,
-                time_factor: machine.time_factor,
+                fresh: run_options.fresh,
+                time_factor: run_options.time_factor,
                 exact: Override {
                     time: limits.time_limit,
                     memory: limits.memory_limit,
@@ -94,10 +100,10 @@ impl Context<'_> {
         result: &Result<T>,
         files: &[JsonFile],
         as_text: impl Fn(&T) -> String,
-        tell_findings: impl Fn(&T) -> Severity,
+        print_findings: impl Fn(&T) -> Severity,
     ) -> Result<Severity> {
         let severity = match result {
-            Ok(body) => tell_findings(body),
+            Ok(body) => print_findings(body),
             Err(error) => self.console.tell_all([error]),
         };
         let document = CommandDocument::new(self.console.command, severity, result.as_ref());

@@ -8,23 +8,23 @@ use crate::sandbox::Sandbox;
 use crate::support::diagnostic::{Result, Severity};
 
 impl Context<'_> {
-    pub(super) fn doctor(&self, machine: &RunArgs) -> Result<Severity> {
-        let (sandbox, refusal) = match self.sandbox(machine) {
+    pub(super) fn doctor(&self, run_options: &RunArgs) -> Result<Severity> {
+        let (sandbox, sandbox_error) = match self.sandbox(run_options) {
             Ok(sandbox) => (sandbox, None),
-            Err(refusal) => (
+            Err(sandbox_error) => (
                 Sandbox::unconfined(self.workspace.cache.temp_folder()),
-                Some(refusal),
+                Some(sandbox_error),
             ),
         };
         let diagnosis = self.run_in(
             sandbox,
-            machine,
+            run_options,
             &LimitArgs::default(),
             Vec::new(),
-            |runner| Ok(doctor::diagnose(runner, refusal)),
+            |runner| Ok(doctor::diagnose(runner, sandbox_error)),
         );
-        self.conclude(&diagnosis, &[], report::text::doctor, |own| {
-            self.console.tell_all(&own.findings)
+        self.conclude(&diagnosis, &[], report::text::doctor, |diagnosis| {
+            self.console.tell_all(&diagnosis.findings)
         })
     }
 }

@@ -24,7 +24,7 @@ pub struct ExportArgs {
     #[command(flatten)]
     pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -44,7 +44,7 @@ impl Context<'_> {
             ExportFormat::KattisLegacy => export::Version::Legacy,
         };
         let exported = self.run(
-            &arguments.machine,
+            &arguments.run_options,
             &arguments.limits,
             problem.secrets(),
             |runner| export::export(runner, &problem, version, arguments.output.as_deref()),

@@ -24,7 +24,7 @@ pub struct GenArgs {
     #[command(flatten)]
     pub reports: ReportArgs,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 impl Context<'_> {
@@ -37,7 +37,7 @@ impl Context<'_> {
             self.each_problem(
                 ReportCommand::Gen,
                 &found,
-                &arguments.machine,
+                &arguments.run_options,
                 &LimitArgs::default(),
                 work,
             )

@@ -64,7 +64,7 @@ pub struct GradeArgs {
     #[command(flatten)]
     pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -114,7 +114,7 @@ impl Context<'_> {
 
     fn grade_class(&self, arguments: &GradeArgs, outputs: &[&Path]) -> Result<Report> {
         let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
-        let points = Some(problem.scoring.full_marks()).filter(|most| most.is_finite());
+        let points = Some(problem.scoring.full_marks()).filter(|max_points| max_points.is_finite());
         let points = points.unwrap_or(Scoring::default().full_marks());
         match arguments.score_by {
             Some(ScoreBy::All) => problem.scoring = Scoring::All(points),
@@ -122,7 +122,7 @@ impl Context<'_> {
             None => {}
         }
         let other_problems = self.workspace.names_of_others(&problem)?;
-        let request = ImportOptions {
+        let options = ImportOptions {
             assignments: &arguments.assign,
             other_problems: &other_problems,
             paths: &arguments.paths,
@@ -140,10 +140,15 @@ impl Context<'_> {
         let stop_policy = StopPolicy::PastWrongAnswers.or_all(arguments.all_cases);
         let mut secrets = problem.secrets();
         secrets.extend(arguments.paths.iter().cloned());
-        self.run(&arguments.machine, &arguments.limits, secrets, |runner| {
-            let outcome = grade::grade(runner, &problem, &request, stop_policy)?;
-            Ok(Report::new(ReportCommand::Grade, runner, vec![outcome]))
-        })
+        self.run(
+            &arguments.run_options,
+            &arguments.limits,
+            secrets,
+            |runner| {
+                let outcome = grade::grade(runner, &problem, &options, stop_policy)?;
+                Ok(Report::new(ReportCommand::Grade, runner, vec![outcome]))
+            },
+        )
     }
 }
 

@@ -47,7 +47,7 @@ pub struct HackArgs {
     #[command(flatten)]
     pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 impl Context<'_> {
@@ -96,7 +96,7 @@ impl Context<'_> {
             .into_iter()
             .flatten()
             .reduce(|a, b| format!("{a}; {b}"));
-        let request = hack::HackOptions {
+        let options = hack::HackOptions {
             spares_secrets: false,
             overrides: overrides(&problem, &arguments.searching, within.as_deref())?,
             within,
@@ -108,10 +108,10 @@ impl Context<'_> {
             save_input: arguments.save_input.as_deref(),
         };
         self.run(
-            &arguments.machine,
+            &arguments.run_options,
             &arguments.limits,
             problem.secrets(),
-            |runner| hack::hack(runner, &problem, source, &request),
+            |runner| hack::hack(runner, &problem, source, &options),
         )
     }
 }

@@ -37,7 +37,7 @@ pub struct HardenArgs {
     #[command(flatten)]
     pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 impl Context<'_> {
@@ -48,7 +48,7 @@ impl Context<'_> {
             let is_weak = hardened
                 .programs
                 .iter()
-                .any(|one| one.status == SuspectStatus::ShownWrong);
+                .any(|program| program.status == SuspectStatus::ShownWrong);
             if is_weak && hardened.added.is_empty() {
                 self.console
                     .tell_all(&hardened.findings)
@@ -67,7 +67,7 @@ impl Context<'_> {
             .then(|| arguments.group.as_deref().unwrap_or("harden"));
         problem.growing_group = write_in.map(String::from);
         let searching = &arguments.searching;
-        let request = harden::HardenOptions {
+        let options = harden::HardenOptions {
             overrides: overrides(&problem, searching, searching.rules.as_deref())?,
             budget: searching.budget,
             against: &arguments.against,
@@ -77,8 +77,11 @@ impl Context<'_> {
         };
         let mut secrets = problem.secrets();
         secrets.extend(arguments.against.iter().cloned());
-        self.run(&arguments.machine, &arguments.limits, secrets, |runner| {
-            harden::harden(runner, &problem, &request)
-        })
+        self.run(
+            &arguments.run_options,
+            &arguments.limits,
+            secrets,
+            |runner| harden::harden(runner, &problem, &options),
+        )
     }
 }

@@ -30,7 +30,7 @@ pub struct JudgeArgs {
     #[command(flatten)]
     pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 impl Context<'_> {
@@ -44,7 +44,7 @@ impl Context<'_> {
             )?;
             let stop_policy = StopPolicy::FirstFailure.or_all(arguments.all_cases);
             self.run(
-                &arguments.machine,
+                &arguments.run_options,
                 &arguments.limits,
                 problem.secrets(),
                 |runner| {

@@ -10,10 +10,10 @@ use crate::support::diagnostic::{Result, Severity};
 
 impl Context<'_> {
     pub(super) fn list(&self) -> Result<Severity> {
-        let mut found = self.workspace.own_problems()?;
-        let own: Vec<_> = found.iter().map(ProblemSource::name).collect();
+        let mut found = self.workspace.local_problems()?;
+        let local_names: Vec<_> = found.iter().map(ProblemSource::name).collect();
         let bundled = Workspace::bundled_problems().into_iter();
-        found.extend(bundled.filter(|bundled| !own.contains(&bundled.name())));
+        found.extend(bundled.filter(|bundled| !local_names.contains(&bundled.name())));
         let describe = |found: &ProblemSource| -> Result<_> {
             let problem = self.workspace.load(found)?;
 

@@ -83,7 +83,7 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
         #[cfg(feature = "server")]
         Command::Worker(arguments) => in_workspace(&|context| context.work(arguments)),
         Command::List => in_workspace(&|context| context.list()),
-        Command::Doctor(machine) => in_workspace(&|context| context.doctor(machine)),
+        Command::Doctor(run_options) => in_workspace(&|context| context.doctor(run_options)),
         Command::Clean => in_workspace(&|context| context.clean()),
         Command::Completions { shell } => completions::completions(console, *shell),
         Command::Man { folder } => man::man(console, folder),

@@ -21,7 +21,7 @@ pub struct NewArgs {
     #[arg(long, value_name = "ID")]
     pub language: Option<String>,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 impl Context<'_> {
@@ -31,7 +31,7 @@ impl Context<'_> {
         let language = workspace.language(arguments.language.as_deref())?;
         let root = folder::resolve(workspace.root.as_deref().unwrap_or(Path::new(".")))?;
         let (started, outcome) = self.run(
-            &arguments.machine,
+            &arguments.run_options,
             &LimitArgs::default(),
             Vec::new(),
             |runner| {

@@ -55,7 +55,7 @@ impl Context<'_> {
         &self,
         command: ReportCommand,
         found: &[ProblemSource],
-        machine: &RunArgs,
+        run_options: &RunArgs,
         limits: &LimitArgs,
         work: impl Fn(&Runner, &Problem) -> ProblemOutcome + Sync,
     ) -> Result<Report> {
@@ -66,7 +66,7 @@ impl Context<'_> {
         );
         let problems = loaded.iter().flat_map(|(_, problem)| problem);
         self.run(
-            machine,
+            run_options,
             limits,
             problems.flat_map(Problem::secrets).collect(),
             |runner| {

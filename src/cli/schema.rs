@@ -32,7 +32,5 @@ pub fn schema(console: &Console, subject: Subject) -> Result<Severity> {
         }
     };
     let text = serde_json::to_string_pretty(&schema).expect("a schema is JSON") + "\n";
-    console
-        .print_as_it_is(text.as_bytes())
-        .map(|()| Severity::FINE)
+    console.print_raw(text.as_bytes()).map(|()| Severity::FINE)
 }

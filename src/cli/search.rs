@@ -78,11 +78,11 @@ pub fn overrides(
         described(problem, option)?
             .narrowed(rules)
             .map(Arc::new)
-            .map_err(|mistake| {
-                Diagnostic::bad_input(mistake.message)
+            .map_err(|error| {
+                Diagnostic::bad_input(error.message)
                     .file(option.as_ref())
-                    .span(&rules.into(), mistake.at)
-                    .help(mistake.help)
+                    .span(&rules.into(), error.at)
+                    .help(error.help)
             })
     };
     let generator = searching

@@ -30,7 +30,7 @@ pub struct VerifyArgs {
     #[command(flatten)]
     pub limits: LimitArgs,
     #[command(flatten)]
-    pub machine: RunArgs,
+    pub run_options: RunArgs,
 }
 
 impl Context<'_> {
@@ -54,7 +54,7 @@ impl Context<'_> {
                 self.each_problem(
                     ReportCommand::Verify,
                     &found,
-                    &arguments.machine,
+                    &arguments.run_options,
                     &arguments.limits,
                     work,
                 )

@@ -71,10 +71,10 @@ pub struct Noise {
 
 /// Examines this machine. `sandbox_error` says why there is no sandbox, unless there is one or the
 /// user turned it off.
-pub fn diagnose(runner: &Runner, refusal: Option<Diagnostic>) -> Diagnosis {
+pub fn diagnose(runner: &Runner, sandbox_error: Option<Diagnostic>) -> Diagnosis {
     let timing = measure_noise();
-    let may_run = refusal.is_none();
-    let mut findings = Vec::from_iter(refusal);
+    let may_run = sandbox_error.is_none();
+    let mut findings = Vec::from_iter(sandbox_error);
     let mut languages = Vec::new();
     for (health, fault) in parallel::map(runner.languages().all(), |language| {
         examine(runner, language, may_run)
@@ -97,7 +97,7 @@ pub fn diagnose(runner: &Runner, refusal: Option<Diagnostic>) -> Diagnosis {
         unavailable_modes: unavailable_modes
             .map(|(mode, why)| format!("{}: {why}", mode.name()))
             .collect(),
-        protections: protections(&runner.sandbox()),
+        protections: protections(runner.sandbox()),
         languages,
         timing,
         cache: text::path(runner.cache().folder()),

@@ -48,35 +48,38 @@ impl<'a> BuiltSubmission<'a> {
     /// checks the outputs.
     pub fn try_some(
         &self,
-        (problem, checker): (&Problem, &Checker),
+        problem: &Problem,
+        checker: &Checker,
         cases: &[Case],
         check_all: impl FnOnce(&[CheckerInput]) -> Result<Vec<CheckerResult>>,
     ) -> Result<Vec<CheckedRun>> {
         let limits_on = |case| result_cache::limits_on(problem, self.submission.limits, case);
         let limits = limits_on(&cases[0]);
-        let alike = cases.iter().take_while(|case| limits_on(case) == limits);
-        let alike = Vec::from_iter(alike);
+        let same_limits = cases.iter().take_while(|case| limits_on(case) == limits);
+        let same_limits = Vec::from_iter(same_limits);
         let batch = Batch {
             problem,
             checker,
-            cases: &alike,
+            cases: &same_limits,
             limits,
             scheduling: Scheduling::Shared,
         };
         let runs = self.submission.retries.run(self.executor, batch)?;
         let runs = runs.collect::<Result<Vec<_>>>()?;
-        let open = runs
+        let unchecked = runs
             .iter()
             .zip(cases)
-            .filter(|(timed, _)| matches!(timed.result, Ok(None)));
-        let checker_inputs = open.map(|(timed, case)| {
-            result_cache::checker_input(problem, case, &timed.execution.stdout)
-        });
+            .filter(|(run, _)| matches!(run.result, Ok(None)));
+        let checker_inputs = unchecked
+            .map(|(run, case)| result_cache::checker_input(problem, case, &run.execution.stdout));
         let mut checker_results = check_all(&Vec::from_iter(checker_inputs))?.into_iter();
-        let assess = |(timed, case)| {
-            let next_result =
-                |_: CheckerInput| Ok(checker_results.next().expect("each question gets one"));
-            result_cache::assess((problem, checker), next_result, self.executor, case, timed)
+        let assess = |(run, case)| {
+            let next_result = |_: CheckerInput| {
+                Ok(checker_results
+                    .next()
+                    .expect("each output has a checker result"))
+            };
+            result_cache::assess(problem, checker, next_result, self.executor, case, run)
         };
         runs.iter().zip(cases).map(assess).collect()
     }

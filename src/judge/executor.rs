@@ -82,7 +82,7 @@ impl Executor for Program {
         };
         if problem.is_interactive_or_multi_pass() {
             let interaction =
-                checker.interact_and_check(self, run, (&first.answer, setup), problem.passes)?;
+                checker.interact_and_check(self, run, &first.answer, setup, problem.passes)?;
             return Ok(vec![TimedRun {
                 result: interaction.result.map(Some),
                 transcript: Some(interaction.transcript),

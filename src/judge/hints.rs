@@ -21,7 +21,7 @@ pub fn hints(
     has_passed_any: bool,
 ) -> Vec<String> {
     let detail = judgement.failure.as_ref();
-    let said = match judgement.verdict {
+    let error_output = match judgement.verdict {
         Verdict::Accepted | Verdict::JudgeError => return Vec::new(),
         Verdict::CompileError => &judgement.message,
         _ => detail.map_or("", |detail| &detail.stderr),
@@ -71,7 +71,11 @@ pub fn hints(
         hints.push("the judge sees nothing until the program flushes its output".into());
     }
     let known = source.language.hints.iter();
-    hints.extend(known.filter_map(|hint| hint.when.quote_last(said, &hint.say).map(text::inline)));
+    hints.extend(known.filter_map(|hint| {
+        hint.when
+            .quote_last(error_output, &hint.say)
+            .map(text::inline)
+    }));
     hints
 }
 

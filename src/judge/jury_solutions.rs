@@ -33,8 +33,8 @@ impl<'a> JurySolutions<'a> {
     /// allows, and more if its expectations need them.
     pub fn judge(&mut self, judge: Judge<'_>) -> Result<Vec<(&'a Solution, Judgement)>> {
         let early = self.derive_time_limit(judge)?;
-        let both = self.0.iter().zip(early);
-        let runnable = both.filter_map(|((solution, built), early)| {
+        let with_early_judgements = self.0.iter().zip(early);
+        let runnable = with_early_judgements.filter_map(|((solution, built), early)| {
             Some((*solution, built.as_ref().ok()?, early))
         });
         let mut runnable = Vec::from_iter(runnable.enumerate());
@@ -44,14 +44,14 @@ impl<'a> JurySolutions<'a> {
             .notify(Event::CasesQueued(waiting.count() * judge.cases.len()));
         // Start the solutions that time out first. Started last, they would leave other cores idle.
         runnable.sort_by_key(|(_, (solution, ..))| !solution.has_bound(Bound::Upper));
-        let mut judged = parallel::try_map(&runnable, |(place, (solution, submission, early))| {
+        let mut judged = parallel::try_map(&runnable, |(index, (solution, submission, early))| {
             let judgement = early
                 .clone()
                 .map_or_else(|| judge.solution(solution, submission), Ok)?;
-            Ok((*place, (*solution, judgement)))
+            Ok((*index, (*solution, judgement)))
         })?;
-        judged.sort_by_key(|(place, _)| *place);
-        Ok(judged.into_iter().map(|(_, own)| own).collect())
+        judged.sort_by_key(|(index, _)| *index);
+        Ok(judged.into_iter().map(|(_, pair)| pair).collect())
     }
 }
 

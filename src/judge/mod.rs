@@ -109,7 +109,7 @@ impl Judge<'_> {
             self.cases.len() - judgement.cases.len(),
         ));
         found?;
-        time_limit::require_sound_timeouts(self.problem, &judgement)?;
+        time_limit::require_trusted_timeouts(self.problem, &judgement)?;
         let build = submission.compiled.get();
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
         let first = judgement.cases.first();

@@ -30,7 +30,9 @@ impl PreparedProblem {
         if time_limit::needs_solutions(runner, problem) {
             time_limit::settle(prepared.judge_exactly(problem, StopPolicy::PastWrongAnswers))?;
         }
-        prepared.warnings.extend(time_limit::doubt(problem));
+        prepared
+            .warnings
+            .extend(time_limit::low_limit_warning(problem));
         Ok(prepared)
     }
 
@@ -74,5 +76,5 @@ pub fn settle_time_limit(runner: &Runner, problem: &Problem) -> Result<Option<Di
     if time_limit::needs_solutions(runner, problem) {
         PreparedProblem::prepare(runner, problem)?;
     }
-    Ok(time_limit::doubt(problem))
+    Ok(time_limit::low_limit_warning(problem))
 }

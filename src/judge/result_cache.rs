@@ -52,7 +52,7 @@ pub type CheckedRunOrError = Result<CheckedRun, Box<Diagnostic>>;
 pub struct ResultCache<'a> {
     judge: &'a Judge<'a>,
     submission: &'a Submission,
-    earlier: Table<CheckedRun>,
+    table: Table<CheckedRun>,
 }
 
 impl<'a> ResultCache<'a> {
@@ -64,7 +64,7 @@ impl<'a> ResultCache<'a> {
         key.value(&submission.limits)
             .value(&judge.problem.limits.output);
         Self {
-            earlier: judge
+            table: judge
                 .runner
                 .results_afresh_if(submission.is_fresh, &mut key),
             judge,
@@ -114,11 +114,11 @@ impl<'a> ResultCache<'a> {
         };
         let mut results = Vec::new();
         for (case, timed) in cases.iter().zip(runs) {
-            let tried = timed
+            let checked_run = timed
                 .and_then(|timed| self.assess(executor, case, timed))
                 .map_err(Box::new);
-            let is_last = self.is_last(&tried);
-            results.push(tried);
+            let is_last = self.is_last(&checked_run);
+            results.push(checked_run);
             if is_last {
                 break;
             }
@@ -128,13 +128,13 @@ impl<'a> ResultCache<'a> {
 
     /// Whether judging ends with this result.
     pub fn is_last(&self, result: &CheckedRunOrError) -> bool {
-        result
-            .as_ref()
-            .map_or(true, |tried| self.judge.stops_at(tried.run_result.verdict))
+        result.as_ref().map_or(true, |checked_run| {
+            self.judge.stops_at(checked_run.run_result.verdict)
+        })
     }
 
     fn recall(&self, case: &Case) -> Option<CheckedRun> {
-        let cached = self.earlier.get(self.key(case))?;
+        let cached = self.table.get(self.key(case))?;
         let run_result = &cached.run_result;
         // The scoring may have changed since.
         let is_accepted = run_result.verdict == Verdict::Accepted;
@@ -168,16 +168,16 @@ impl<'a> ResultCache<'a> {
         } = *self.judge;
         let check = |checker_input: CheckerInput| {
             if self.submission.is_fresh {
-                Ok(checker.check_anew(&[checker_input])?.remove(0))
+                Ok(checker.check_without_cache(&[checker_input])?.remove(0))
             } else {
                 checker.check(checker_input)
             }
         };
-        let tried = assess((problem, checker), check, executor, case, &timed)?;
-        if timed.is_reliable && tried.run_result.verdict != Verdict::JudgeError {
-            self.earlier.insert(self.key(case), tried.clone());
+        let checked_run = assess(problem, checker, check, executor, case, &timed)?;
+        if timed.is_reliable && checked_run.run_result.verdict != Verdict::JudgeError {
+            self.table.insert(self.key(case), checked_run.clone());
         }
-        Ok(tried)
+        Ok(checked_run)
     }
 }
 
@@ -206,7 +206,8 @@ pub fn checker_input<'a>(
 
 /// Turns a run into a case result. `check` is called if the output still has to be checked.
 pub fn assess(
-    (problem, checker): (&Problem, &Checker),
+    problem: &Problem,
+    checker: &Checker,
     check: impl FnOnce(CheckerInput) -> Result<CheckerResult>,
     executor: &dyn Executor,
     case: &Case,
@@ -227,7 +228,7 @@ pub fn assess(
         let gathered =
             FailureDetail::gather(case, checker, &execution.stdout, &checker_result, stderr);
         let transcript = timed.transcript.as_deref();
-        let gathered = gathered.and_then(|own| own.with_transcript(transcript));
+        let gathered = gathered.and_then(|detail| detail.with_transcript(transcript));
         detail = Some(Box::new(gathered.map_err(content::unreadable)?));
     }
     Ok(CheckedRun {

@@ -43,8 +43,9 @@ impl Score {
             return None;
         }
         let outcome = outcomes(judgement);
-        let passed =
-            |case: &Case| outcome(&case.name).map(|own| matches!(own, CaseOutcome::Passed(_)));
+        let passed = |case: &Case| {
+            outcome(&case.name).map(|result| matches!(result, CaseOutcome::Passed(_)))
+        };
         let mut groups = Vec::new();
         let points = match scoring {
             Scoring::All(points) if judgement.verdict == Verdict::Accepted => *points,
@@ -70,7 +71,7 @@ impl Score {
             Scoring::Tree(tree) => {
                 let inner = tree.root.groups().into_iter().skip(1);
                 let shown = inner.filter(|group| {
-                    group.has_own_cases() && (group.name != "sample" || group.out_of > 0.0)
+                    group.has_direct_cases() && (group.name != "sample" || group.out_of > 0.0)
                 });
                 groups.extend(shown.filter_map(|group| {
                     let earned = tree.earned(group, &outcome)?;
@@ -85,14 +86,14 @@ impl Score {
             }
             Scoring::Groups(subtasks) => {
                 for subtask in subtasks {
-                    let own = || {
+                    let results = || {
                         cases
                             .iter()
                             .filter(|case| subtask.holds(&case.name))
                             .map(passed)
                     };
-                    let passed = !own().any(|passed| passed == Some(false));
-                    if passed && own().any(|passed| passed.is_none()) {
+                    let passed = !results().any(|passed| passed == Some(false));
+                    if passed && results().any(|passed| passed.is_none()) {
                         return None;
                     }
                     groups.push(GroupScore {

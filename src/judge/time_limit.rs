@@ -27,10 +27,9 @@ impl JurySolutions<'_> {
         };
         let mut measured = parallel::try_map(&self.0, |(solution, built)| {
             let is_timed = |case: &&Case| {
-                solution
-                    .expectations
-                    .iter()
-                    .any(|own| own.bound == Some(Bound::Lower) && own.covers(&case.name))
+                solution.expectations.iter().any(|expectation| {
+                    expectation.bound == Some(Bound::Lower) && expectation.covers(&case.name)
+                })
             };
             let cases = Vec::from_iter(judge.cases.iter().filter(is_timed).cloned());
             let Some(submission) = built.as_ref().ok().filter(|_| !cases.is_empty()) else {
@@ -64,7 +63,7 @@ impl JurySolutions<'_> {
                     .help("pass --time-limit, or add an accepted solution")
             })?;
         let time = derived(slowest, factor, step);
-        problem.limits.settle_time(time);
+        problem.limits.set_derived_time(time);
         for submission in self.0.iter_mut().flat_map(|(_, built)| built) {
             submission.limits.time = time;
         }
@@ -72,7 +71,10 @@ impl JurySolutions<'_> {
             judgement.limits.time = time;
             is_whole.then_some(judgement)
         };
-        Ok(measured.drain(..).map(|own| own.and_then(whole)).collect())
+        Ok(measured
+            .drain(..)
+            .map(|measurement| measurement.and_then(whole))
+            .collect())
     }
 }
 
@@ -92,11 +94,11 @@ pub(super) fn needs_solutions(runner: &Runner, problem: &Problem) -> bool {
         .options
         .exact
         .time
-        .filter(|_| problem.limits.awaits_time())
+        .filter(|_| problem.limits.needs_derived_time())
     {
-        problem.limits.settle_time(exact.0);
+        problem.limits.set_derived_time(exact.0);
     }
-    problem.limits.awaits_time()
+    problem.limits.needs_derived_time()
 }
 
 /// Derives the limit, and notes any accepted solution that could not be measured for it.
@@ -111,7 +113,7 @@ pub(super) fn settle(judge: Judge) -> Result<()> {
         |((solution, built), judged): &(&(&Solution, Result<_, _>), Option<Judgement>)| {
             let has_failed = judged
                 .as_ref()
-                .is_some_and(|own| own.verdict != Verdict::Accepted);
+                .is_some_and(|judgement| judgement.verdict != Verdict::Accepted);
             solution.permitted == [Verdict::Accepted] && (built.is_err() || has_failed)
         };
     if let Some(((solution, _), _)) = jury_solutions.0.iter().zip(judged).find(is_unmeasured) {
@@ -124,7 +126,7 @@ pub(super) fn settle(judge: Judge) -> Result<()> {
 }
 
 /// A warning, if the derived limit may be too low.
-pub(super) fn doubt(problem: &Problem) -> Option<Diagnostic> {
+pub(super) fn low_limit_warning(problem: &Problem) -> Option<Diagnostic> {
     let name = problem.limits.unmeasured.get()?;
     let time = Time(problem.limits.base().time);
     let message = format!(
@@ -140,16 +142,16 @@ pub(super) fn doubt(problem: &Problem) -> Option<Diagnostic> {
 
 /// Refuses a judgement with a timeout if the derived limit may be too low. Any other verdict would
 /// also hold under a higher limit.
-pub(super) fn require_sound_timeouts(problem: &Problem, judgement: &Judgement) -> Result<()> {
+pub(super) fn require_trusted_timeouts(problem: &Problem, judgement: &Judgement) -> Result<()> {
     let has_timeout = judgement
         .cases
         .iter()
         .any(|case| case.run_result.verdict == Verdict::TimeLimitExceeded);
-    match doubt(problem).filter(|_| has_timeout) {
-        Some(doubt) => Err(Diagnostic {
+    match low_limit_warning(problem).filter(|_| has_timeout) {
+        Some(warning) => Err(Diagnostic {
             severity: Severity::HarnessError,
-            message: format!("the program timed out, but {}", doubt.message),
-            ..doubt
+            message: format!("the program timed out, but {}", warning.message),
+            ..warning
         }),
         None => Ok(()),
     }

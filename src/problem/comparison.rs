@@ -10,7 +10,7 @@ use crate::support::text;
 pub struct Comparison {
     pub ignores_case: bool,
     /// Whether the white space around the tokens must be the same too.
-    pub minds_spaces: bool,
+    pub compares_spaces: bool,
     pub tolerance: Option<Tolerance>,
 }
 
@@ -28,10 +28,11 @@ pub enum Tolerance {
 impl fmt::Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Either(most) => write!(f, "{most:e}"),
+            Self::Either(max_error) => write!(f, "{max_error:e}"),
             Self::Kattis { absolute, relative } => {
                 let kinds = [(absolute, "absolute"), (relative, "relative")].into_iter();
-                let given = kinds.filter_map(|(most, kind)| Some(format!("{:e} {kind}", most?)));
+                let given =
+                    kinds.filter_map(|(max_error, kind)| Some(format!("{:e} {kind}", max_error?)));
                 f.write_str(&Vec::from_iter(given).join(" or "))
             }
         }
@@ -53,7 +54,7 @@ impl Comparison {
     /// be given more than once and the last value counts.
     pub fn of_kattis(flags: &[String], may_repeat: bool) -> Result<Self, String> {
         let mut ignores_case = true;
-        let mut minds_spaces = false;
+        let mut compares_spaces = false;
         let mut tolerances = [None; 2];
         let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
@@ -63,7 +64,7 @@ impl Comparison {
                     continue;
                 }
                 "space_change_sensitive" => {
-                    minds_spaces = true;
+                    compares_spaces = true;
                     continue;
                 }
                 "float_absolute_tolerance" => &mut tolerances[..1],
@@ -83,7 +84,7 @@ impl Comparison {
         let [absolute, relative] = tolerances;
         Ok(Self {
             ignores_case,
-            minds_spaces,
+            compares_spaces,
             tolerance: absolute
                 .or(relative)
                 .map(|_| Tolerance::Kattis { absolute, relative }),

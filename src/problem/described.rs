@@ -30,7 +30,7 @@ impl DescribedInput {
             };
         };
         let whole = Description::parse(input.get_ref());
-        let whole = whole.map_err(|mistake| locate(loader, &input, mistake))?;
+        let whole = whole.map_err(|error| locate(loader, &input, error))?;
         let mut groups = BTreeMap::new();
         for (name, table) in tables {
             let narrowed = (narrow(loader, &whole, &table.rules)?, loader.origin(&name));
@@ -49,7 +49,9 @@ impl DescribedInput {
     }
 
     pub fn of_group(&self, group: &str) -> &Arc<Description> {
-        self.groups.get(group).map_or(&self.whole, |(own, _)| own)
+        self.groups
+            .get(group)
+            .map_or(&self.whole, |(description, _)| description)
     }
 
     /// Refuses a group that has bounds but no cases, which usually means that its name is misspelt.
@@ -58,7 +60,7 @@ impl DescribedInput {
         let mut unused = self
             .groups
             .iter()
-            .filter(|(name, _)| groups().all(|own| own != *name));
+            .filter(|(name, _)| groups().all(|group| group != *name));
         let Some((name, (_, origin))) = unused.next() else {
             return Ok(());
         };
@@ -89,7 +91,7 @@ pub(super) fn narrow(
     rules: &Spanned<String>,
 ) -> Result<Arc<Description>> {
     let narrowed = description.narrowed(rules.get_ref()).map(Arc::new);
-    narrowed.map_err(|mistake| locate(loader, rules, mistake))
+    narrowed.map_err(|error| locate(loader, rules, error))
 }
 
 pub(super) fn needs_description(origin: &Origin) -> Diagnostic {
@@ -97,8 +99,8 @@ pub(super) fn needs_description(origin: &Origin) -> Diagnostic {
     error.help("add one above the first table, such as input = \"\"\"N\n1 <= N <= 100\"\"\"")
 }
 
-fn locate(loader: &NativeLoader, text: &Spanned<String>, mistake: ParseError) -> Diagnostic {
+fn locate(loader: &NativeLoader, text: &Spanned<String>, error: ParseError) -> Diagnostic {
     let Origin(file, whole) = loader.origin(text);
-    let at = file.place_in_string(whole, text.get_ref(), mistake.at);
-    file.error(at, mistake.message).help(mistake.help)
+    let at = file.place_in_string(whole, text.get_ref(), error.at);
+    file.error(at, error.message).help(error.help)
 }

@@ -76,8 +76,14 @@ impl Problem {
     pub fn expected_phrases(&self) -> Vec<String> {
         let solutions = self.listed_solutions.iter().flatten();
         let expectations = solutions.flat_map(|solution| &solution.expectations);
-        let of_examples = self.examples.outputs.iter().flat_map(|own| &own.message);
-        let all = expectations.flat_map(|own| &own.message).chain(of_examples);
+        let of_examples = self
+            .examples
+            .outputs
+            .iter()
+            .flat_map(|example| &example.message);
+        let all = expectations
+            .flat_map(|expectation| &expectation.message)
+            .chain(of_examples);
         let unique: BTreeSet<_> = all.map(|phrase| text::printable(phrase.trim())).collect();
         unique.into_iter().collect()
     }

@@ -23,7 +23,7 @@ pub struct CaseListing {
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        .is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }
 
 /// Whether a case runs before the others. Its [`Visibility`] is decided separately.
@@ -96,21 +96,23 @@ impl Problem {
     /// the manifest's order, then the rest by name. Within a group, the manifest's cases come
     /// first, in the manifest's order, and then the others by name.
     pub fn sort_cases<T>(&self, cases: &mut [T], name: impl Fn(&T) -> &str) {
-        let mut group_places = HashMap::new();
-        let mut case_places = HashMap::new();
-        for (place, recipe) in self.recipes.iter().enumerate() {
-            group_places.entry(group_of(&recipe.name)).or_insert(place);
-            case_places.insert(recipe.name.as_str(), place);
+        let mut group_positions = HashMap::new();
+        let mut case_positions = HashMap::new();
+        for (position, recipe) in self.recipes.iter().enumerate() {
+            group_positions
+                .entry(group_of(&recipe.name))
+                .or_insert(position);
+            case_positions.insert(recipe.name.as_str(), position);
         }
         cases.sort_by(|a, b| text::natural_order(name(a), name(b)));
         cases.sort_by_cached_key(|case| {
             let name = name(case);
-            let place =
-                |places: &HashMap<_, _>, key| places.get(key).copied().unwrap_or(usize::MAX);
+            let position =
+                |positions: &HashMap<_, _>, key| positions.get(key).copied().unwrap_or(usize::MAX);
             (
                 !starts_with_sample(name),
-                place(&group_places, group_of(name)),
-                place(&case_places, name),
+                position(&group_positions, group_of(name)),
+                position(&case_positions, name),
             )
         });
     }

@@ -48,9 +48,9 @@ impl Problem {
         key.value(&(&rules.languages, rules.max_code_bytes, &rules.constants));
         for (language, files) in &rules.included {
             key.value(language);
-            let mut intake = SourceReader::new(&self.folder);
+            let mut reader = SourceReader::new(&self.folder);
             for file in files {
-                key.value(file.name.as_os_str()).part(intake.bytes(file)?);
+                key.value(file.name.as_os_str()).part(reader.bytes(file)?);
             }
         }
         // These solutions set the time limit.

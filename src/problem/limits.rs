@@ -96,8 +96,8 @@ impl ProblemLimits {
         } else {
             language.allowance.apply(self.base())
         };
-        if let Some(own) = self.languages.get(&language.id) {
-            limits = own.apply(limits);
+        if let Some(language_limits) = self.languages.get(&language.id) {
+            limits = language_limits.apply(limits);
         }
         runner.options.exact.apply(runner.scaled(limits))
     }
@@ -114,7 +114,11 @@ impl ProblemLimits {
             return Some(cpu);
         }
         let cpu = cpu.div_f64(runner.options.time_factor);
-        match self.languages.get(&language.id).and_then(|own| own.time) {
+        match self
+            .languages
+            .get(&language.id)
+            .and_then(|language_limits| language_limits.time)
+        {
             Some(_) => None,
             None if self.are_exact => Some(cpu),
             None => Some(language.allowance.without(cpu)),
@@ -126,11 +130,11 @@ impl ProblemLimits {
         self.margins.is_some_and(|margins| margins.step.is_some())
     }
 
-    pub fn awaits_time(&self) -> bool {
+    pub fn needs_derived_time(&self) -> bool {
         self.is_derived() && self.derived_time.get().is_none()
     }
 
-    pub fn settle_time(&self, time: Duration) {
+    pub fn set_derived_time(&self, time: Duration) {
         let _ = self.derived_time.set(time);
     }
 }

@@ -215,18 +215,18 @@ impl Problem {
     /// A folder of inputs and answers, with defaults for everything else.
     fn in_folder(folder: &Path) -> Result<Self> {
         let folder = folder::resolve(folder)?;
-        let own_name = folder.file_name().unwrap_or(folder.as_os_str());
+        let folder_name = folder.file_name().unwrap_or(folder.as_os_str());
         let workspace = folder
             .parent()
             .filter(|parent| parent.ends_with("cases"))
             .and_then(Path::parent);
         // A problem outside a workspace keeps its solutions in its folder.
-        let beside = folder.join("solutions");
+        let inside = folder.join("solutions");
         let solutions = match workspace {
-            Some(root) if !beside.is_dir() => root.join("solutions").join(own_name),
-            _ => beside,
+            Some(root) if !inside.is_dir() => root.join("solutions").join(folder_name),
+            _ => inside,
         };
-        let named = Self::new(text::name(own_name), CaseSource::Folder);
+        let named = Self::new(text::name(folder_name), CaseSource::Folder);
         Ok(Self {
             storage: Storage::Folder,
             solutions,

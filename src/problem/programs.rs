@@ -51,21 +51,21 @@ impl Tool {
     }
 
     /// Whether `name` is this tool's file name, with or without the extension.
-    pub fn answers_to(&self, name: &str) -> bool {
+    pub fn has_name(&self, name: &str) -> bool {
         [self.path.file_stem(), self.path.file_name()].contains(&Some(name.as_ref()))
     }
 }
 
 impl Problem {
     /// A source in the problem's folder that is named after this role, such as `checker.cpp`.
-    pub fn program_called(&self, role: &str, languages: &Languages) -> Option<PathBuf> {
-        let is_it = |path: &PathBuf| {
+    pub fn program_named_after(&self, role: &str, languages: &Languages) -> Option<PathBuf> {
+        let has_role_name = |path: &PathBuf| {
             path.file_stem() == Some(role.as_ref()) && languages.of_file(path).is_some()
         };
         let files = folder::children(&self.folder)
             .ok()
             .filter(|_| matches!(self.cases, CaseSource::Folder))?;
-        files.into_iter().find(is_it)
+        files.into_iter().find(has_role_name)
     }
 
     /// Refuses a problem whose folder holds a checker or an interactor that the manifest does not
@@ -75,7 +75,7 @@ impl Problem {
             return Ok(());
         }
         for role in ["checker", "interactor"] {
-            let Some(path) = self.program_called(role, languages) else {
+            let Some(path) = self.program_named_after(role, languages) else {
                 continue;
             };
             let name = text::name(path.file_name().unwrap_or_default());
@@ -107,12 +107,12 @@ impl Problem {
     }
 
     pub fn build_validator(&self, runner: &Runner, path: &Path) -> Result<Program> {
-        let source = self.with_its_data(self.read_tool(path, runner.languages())?)?;
+        let source = self.with_folder_as_data(self.read_tool(path, runner.languages())?)?;
         Program::build_needed(runner, source, Role::Tool, self.limits.compiler)
     }
 
     /// Makes all the files of a program's folder readable at run time, if the policy says so.
-    fn with_its_data(&self, source: Source) -> Result<Source> {
+    fn with_folder_as_data(&self, source: Source) -> Result<Source> {
         if !self.policy.programs_see_their_folder || !source.path.is_dir() {
             return Ok(source);
         }
@@ -154,7 +154,8 @@ impl Problem {
             ..SourceOptions::none(languages)
         };
         let source = Source::read_within(path, &self.boundary, source_options)?;
-        self.with_its_data(self.rules.fill_source(source)).map(Ok)
+        self.with_folder_as_data(self.rules.fill_source(source))
+            .map(Ok)
     }
 
     /// Like [`Self::read_solution`], but a missing toolchain also gives an inner `Err`.
@@ -176,11 +177,13 @@ impl Problem {
     /// and entry point that the problem gives it.
     pub fn read_program(&self, path: &Path, source_options: SourceOptions) -> Result<Source> {
         let resolved = folder::resolve(path)?;
-        let solutions = self.listed_solutions.iter().flatten();
-        let own =
-            { solutions }.find(|own| own.path == resolved && source_options.language.is_none());
-        match own
-            .map(|own| self.read_solution(own, source_options.languages))
+        let jury_solution = self
+            .listed_solutions
+            .iter()
+            .flatten()
+            .find(|solution| solution.path == resolved && source_options.language.is_none());
+        match jury_solution
+            .map(|solution| self.read_solution(solution, source_options.languages))
             .transpose()?
         {
             Some(Ok(source)) => Ok(source),
@@ -193,32 +196,33 @@ impl Problem {
     pub fn admit(&self, source: &Source, languages: &Languages) -> Result<Source, String> {
         let rules = &self.rules;
         // A variant of a language, as PyPy is of Python, counts as that language.
-        let is_its = |name: &str| {
-            let is_kin = |named: &Arc<Language>| named.extensions == source.language.extensions;
-            languages.named(name).is_ok_and(is_kin)
+        let is_source_language = |name: &str| {
+            let has_same_extensions =
+                |named: &Arc<Language>| named.extensions == source.language.extensions;
+            languages.named(name).is_ok_and(has_same_extensions)
         };
         if let Some(allowed) = &rules.languages
-            && !allowed.iter().any(|name| is_its(name))
+            && !allowed.iter().any(|name| is_source_language(name))
         {
             let allowed = text::inline(allowed.join(", "));
             return Err(format!(
                 "this problem takes only these languages: {allowed}"
             ));
         }
-        let own = source.files.iter().filter(|file| file.real_name.is_some());
-        let size = own.map(|file| file.content.len()).sum();
-        if let Some(most) = rules.max_code_bytes.filter(|&most| size > most) {
+        let submitted = source.files.iter().filter(|file| file.real_name.is_some());
+        let size = submitted.map(|file| file.content.len()).sum();
+        if let Some(max_bytes) = rules.max_code_bytes.filter(|&max_bytes| size > max_bytes) {
             return Err(format!(
                 "the source is {}; the limit is {}",
                 Size(size),
-                Size(most)
+                Size(max_bytes)
             ));
         }
         let included = rules.included.iter();
-        let for_it = included
+        let for_language = included
             .clone()
-            .find(|(name, _)| name.as_deref().is_some_and(is_its));
-        match for_it.or(included.clone().find(|(name, _)| name.is_none())) {
+            .find(|(name, _)| name.as_deref().is_some_and(is_source_language));
+        match for_language.or(included.clone().find(|(name, _)| name.is_none())) {
             Some((_, files)) => source
                 .with_included(files, languages)
                 .map_err(|error| error.in_one_line()),

@@ -45,13 +45,14 @@ impl CaseSetup {
     }
 
     pub fn arguments_for(&self, validator: &Tool) -> Vec<String> {
-        let is_for_it =
-            |name: &Option<String>| name.as_ref().is_none_or(|name| validator.answers_to(name));
-        let own = self
+        let applies =
+            |name: &Option<String>| name.as_ref().is_none_or(|name| validator.has_name(name));
+        let matching = self
             .validator_arguments
             .iter()
-            .filter(|(name, _)| is_for_it(name));
-        own.flat_map(|(_, words)| words)
+            .filter(|(name, _)| applies(name));
+        matching
+            .flat_map(|(_, words)| words)
             .chain(&self.arguments)
             .cloned()
             .collect()

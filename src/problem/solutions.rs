@@ -55,12 +55,12 @@ impl Solution {
     pub(super) fn held_to(name: String, path: PathBuf, expectations: Vec<Expectation>) -> Self {
         let mut permitted = Verdict::OF_A_RUN.to_vec();
         for expectation in &expectations {
-            let own = expectation.permitted.as_ref();
+            let on_each_case = expectation.permitted.as_ref();
             let required = expectation.required.as_ref();
             let must_fail = required.is_some_and(|required| !required.contains(&Verdict::Accepted));
             permitted.retain(|verdict| {
-                let is_ruled_out =
-                    expectation.cases.is_none() && own.is_some_and(|own| !own.contains(verdict));
+                let is_ruled_out = expectation.cases.is_none()
+                    && on_each_case.is_some_and(|on_each_case| !on_each_case.contains(verdict));
                 !(is_ruled_out || must_fail && *verdict == Verdict::Accepted)
             });
         }
@@ -80,8 +80,8 @@ impl Problem {
     pub fn name_of_program(&self, given: &Path) -> String {
         let path = folder::resolve(given).unwrap_or_else(|_| given.to_owned());
         let below_solutions = path.strip_prefix(&self.solutions).ok();
-        let own_name = given.file_name().or(path.file_name()).unwrap_or_default();
-        text::name(below_solutions.unwrap_or(own_name.as_ref()))
+        let file_name = given.file_name().or(path.file_name()).unwrap_or_default();
+        text::name(below_solutions.unwrap_or(file_name.as_ref()))
     }
 
     /// The jury's solutions, grouped by expected verdict.
@@ -113,8 +113,8 @@ impl Problem {
                 folder::require_inside(&path, &self.boundary)?;
                 let name =
                     text::name(Path::new(kind_name).join(path.file_name().unwrap_or_default()));
-                let own = self.permitted_verdicts.get(&name).map(Vec::as_slice);
-                let permitted = own.unwrap_or(KINDS[rank].1).to_vec();
+                let overridden = self.permitted_verdicts.get(&name).map(Vec::as_slice);
+                let permitted = overridden.unwrap_or(KINDS[rank].1).to_vec();
                 let bound = match permitted[..] {
                     [Verdict::Accepted] => Some(Bound::Lower),
                     [Verdict::TimeLimitExceeded] => Some(Bound::Upper),

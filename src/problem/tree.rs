@@ -127,7 +127,7 @@ impl Group {
         [self].into_iter().chain(within).collect()
     }
 
-    pub fn has_own_cases(&self) -> bool {
+    pub fn has_direct_cases(&self) -> bool {
         self.parts
             .iter()
             .any(|part| matches!(part, GroupMember::Case(_)))
@@ -204,8 +204,8 @@ impl ScoreTree {
                     return true;
                 };
                 let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
-                let is_its_own = *owners.entry(folder).or_insert(&group.name) == &group.name;
-                is_its_own && group.is_settled_by_a_failure()
+                let has_one_group = *owners.entry(folder).or_insert(&group.name) == &group.name;
+                has_one_group && group.is_settled_by_a_failure()
             })
         })
     }
@@ -217,11 +217,11 @@ impl ScoreTree {
         award: Option<Award>,
     ) -> Option<Objection> {
         let Stake { worth, awards, .. } = *self.stakes.get(case).or(self.default_stake.as_ref())?;
-        let is_within = |points, most| (0.0..=rounded(most)).contains(&rounded(points));
-        let too_many = |points, most| {
+        let is_within = |points, max_points| (0.0..=rounded(max_points)).contains(&rounded(points));
+        let too_many = |points, max_points| {
             format!(
                 "the checker gave {points} points, and the case is worth {}",
-                rounded(most)
+                rounded(max_points)
             )
         };
         Some(Objection::Invalid(match (award, awards) {
@@ -237,8 +237,10 @@ impl ScoreTree {
             (Some(Award::Points(points)), Awards::UpToItsWorth) if !is_within(points, worth) => {
                 too_many(points, worth)
             }
-            (Some(Award::Points(points)), Awards::OutOf(most)) if !is_within(points, most) => {
-                too_many(points, most)
+            (Some(Award::Points(points)), Awards::OutOf(max_points))
+                if !is_within(points, max_points) =>
+            {
+                too_many(points, max_points)
             }
             (Some(Award::Points(0.0)), Awards::OutOf(_)) => return Some(Objection::NoPoints),
             _ => return None,
@@ -251,8 +253,8 @@ impl Stake {
     fn share(self, outcome: CaseOutcome) -> f64 {
         match (outcome, self.awards) {
             (CaseOutcome::Failed, _) => 0.0,
-            (CaseOutcome::Passed(Some(Award::Points(points))), Awards::OutOf(most)) => {
-                (points / most).min(1.0)
+            (CaseOutcome::Passed(Some(Award::Points(points))), Awards::OutOf(max_points)) => {
+                (points / max_points).min(1.0)
             }
             (CaseOutcome::Passed(_), _) => 1.0,
         }

@@ -111,7 +111,7 @@ impl Workspace {
         problem.read_program(path, options)
     }
 
-    pub fn own_problems(&self) -> Result<Vec<ProblemSource>> {
+    pub fn local_problems(&self) -> Result<Vec<ProblemSource>> {
         let Some(root) = &self.root else {
             return Ok(Vec::new());
         };
@@ -130,7 +130,7 @@ impl Workspace {
     /// The names and aliases of the other problems in the workspace. For a bundled problem, the
     /// other bundled ones are included.
     pub fn names_of_others(&self, problem: &Problem) -> Result<Vec<String>> {
-        let mut all = self.own_problems()?;
+        let mut all = self.local_problems()?;
         if problem.storage == Storage::Bundled {
             all.extend(Self::bundled_problems());
         }
@@ -158,7 +158,7 @@ impl Workspace {
             None if format::detect(".".as_ref()).is_some() => found.push(self.find(".".as_ref())?),
             None => found = Self::bundled_problems(),
             Some(root) => {
-                found = self.own_problems()?;
+                found = self.local_problems()?;
                 if found.is_empty() {
                     let error = Diagnostic::bad_input("this workspace has no problems");
                     return Err(error
@@ -179,7 +179,7 @@ impl Workspace {
         }
         let mut known = Vec::new();
         let mut broken = None;
-        for problems in [self.own_problems()?, Self::bundled_problems()] {
+        for problems in [self.local_problems()?, Self::bundled_problems()] {
             let exact = problems.iter().find(|problem| problem.name() == word);
             let loose = || {
                 problems

@@ -61,37 +61,37 @@ pub fn or_blank(value: Option<impl ToString>) -> String {
 
 fn cells(outcome: &ProblemOutcome, row: &GradeRow) -> [String; HEADINGS.len()] {
     let judgement = row.judgement();
-    let score = judgement.and_then(|own| own.score.as_ref());
-    let ran = judgement.filter(|own| !own.cases.is_empty());
+    let score = judgement.and_then(|judgement| judgement.score.as_ref());
+    let ran = judgement.filter(|judgement| !judgement.cases.is_empty());
     let mebibytes = |bytes: u64| (bytes as f64 * 10.0 / MIB as f64).ceil() / 10.0;
     [
         row.title().to_owned(),
         or_blank(row.id.as_ref()),
         row.name().to_owned(),
         or_blank(row.late.then_some("late")),
-        or_blank(judgement.map(|own| &own.language)),
+        or_blank(judgement.map(|judgement| &judgement.language)),
         row.result().to_owned(),
         or_blank(score.map(|score| score.points)),
         or_blank(
             score
                 .map(|score| score.out_of)
-                .filter(|most| most.is_finite()),
+                .filter(|max_points| max_points.is_finite()),
         ),
-        or_blank(ran.map(|own| own.passed())),
+        or_blank(ran.map(|judgement| judgement.passed())),
         outcome.case_count.to_string(),
         or_blank(
-            ran.and_then(|own| own.first_failure())
+            ran.and_then(|judgement| judgement.first_failure())
                 .map(|case| &case.name),
         ),
         row.reason(),
-        or_blank(judgement.map(|own| own.hints.join(". "))),
+        or_blank(judgement.map(|judgement| judgement.hints.join(". "))),
         or_blank(
-            ran.and_then(|own| own.slowest())
+            ran.and_then(|judgement| judgement.slowest())
                 .map(|case| case.run_result.cpu_ms),
         ),
-        or_blank(judgement.map(|own| own.limits.time.as_micros() as f64 / 1e3)),
-        or_blank(ran.map(|own| mebibytes(own.peak_memory()))),
-        or_blank(judgement.map(|own| mebibytes(own.limits.memory))),
+        or_blank(judgement.map(|judgement| judgement.limits.time.as_micros() as f64 / 1e3)),
+        or_blank(ran.map(|judgement| mebibytes(judgement.peak_memory()))),
+        or_blank(judgement.map(|judgement| mebibytes(judgement.limits.memory))),
         row.remarks().join(". "),
         crate::support::text::shorten(&row.unused_files.join(", "), 500),
         outcome.name.clone(),

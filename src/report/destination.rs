@@ -64,7 +64,7 @@ impl Destination {
             Self::Feedback(folder, secrets) => {
                 let mut outcomes = report.problems.iter();
                 return outcomes
-                    .try_for_each(|own| feedback_folder::write_all(folder, own, *secrets));
+                    .try_for_each(|outcome| feedback_folder::write_all(folder, outcome, *secrets));
             }
             // A mistyped command must not overwrite the gradebook of the previous run.
             Self::File(_, ReportFormat::Csv | ReportFormat::Html) if report.error.is_some() => {

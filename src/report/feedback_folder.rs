@@ -35,12 +35,12 @@ pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> R
 
 /// The student's part of a file name. It does not depend on the judged file or on the other rows.
 fn owner(row: &GradeRow) -> String {
-    let handin = row.handins.first().map_or(row.name(), String::as_str);
+    let upload = row.handins.first().map_or(row.name(), String::as_str);
     match (&row.student, &row.id) {
         (Some(student), Some(id)) if student != id => slug(&format!("{student} {id}"), '_'),
         (Some(student), _) => slug(student, '_'),
-        (None, _) if row.unmatched => format!("{UNMATCHED}{}", slug(handin, '_')),
-        (None, _) => slug(handin, '_'),
+        (None, _) if row.unmatched => format!("{UNMATCHED}{}", slug(upload, '_')),
+        (None, _) => slug(upload, '_'),
     }
 }
 
@@ -78,8 +78,8 @@ fn unique_stems(rows: &[GradeRow]) -> Vec<String> {
 fn remove_outdated(folder: &Path, ending: &str, rows: &[GradeRow], stems: &[String]) -> Result<()> {
     let current: HashSet<_> = stems.iter().map(String::as_str).collect();
     let mut owners: HashSet<_> = rows.iter().map(owner).collect();
-    for handin in rows.iter().flat_map(|row| &row.handins) {
-        let name = slug(handin, '_');
+    for upload in rows.iter().flat_map(|row| &row.handins) {
+        let name = slug(upload, '_');
         owners.extend([format!("{UNMATCHED}{name}"), name]);
     }
     for path in folder::children(folder)? {
@@ -97,15 +97,15 @@ fn remove_outdated(folder: &Path, ending: &str, rows: &[GradeRow], stems: &[Stri
 
 /// Joins the words of a name with `separator`. A long name keeps its end, where a path has the
 /// student's name.
-fn slug(name: &str, joint: char) -> String {
+fn slug(name: &str, separator: char) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-    let slug = words.join(&joint.to_string());
+    let slug = words.join(&separator.to_string());
     if slug.is_empty() {
         tag(name)
     } else if slug.len() > MAX_PART_LEN {
         let end = &slug[slug.ceil_char_boundary(slug.len() - MAX_PART_LEN)..];
-        format!("{end}{joint}{}", tag(name))
+        format!("{end}{separator}{}", tag(name))
     } else {
         slug
     }

@@ -19,7 +19,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
     for outcome in &report.problems {
         let mut suite = TestSuite::new(&outcome.name);
         suite.add_properties(report.sandbox.map(|name| ("sandbox", name)));
-        let mut tests = vec![soundness(&outcome.findings)];
+        let mut tests = vec![problem_test(&outcome.findings)];
         for entry in &outcome.submissions {
             match report.command {
                 ReportCommand::Judge if !entry.judgement.cases.is_empty() => {
@@ -33,7 +33,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
             outcome
                 .skipped
                 .iter()
-                .map(|own| skipped(&own.name, &own.reason)),
+                .map(|skipped_program| skipped(&skipped_program.name, &skipped_program.reason)),
         );
         for mut test in tests {
             test.set_classname(&outcome.name);
@@ -43,7 +43,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
     }
     if let Some(error) = &report.error {
         let mut suite = TestSuite::new("juror");
-        suite.add_test_case(soundness(std::slice::from_ref(error)));
+        suite.add_test_case(problem_test(std::slice::from_ref(error)));
         junit.add_test_suite(suite);
     }
     junit.serialize(to).map_err(io::Error::other)
@@ -94,7 +94,7 @@ fn unsuccessful(is_judge_error: bool, message: &str, description: String) -> Tes
 }
 
 /// One test for the problem itself. It covers drift, examples and errors.
-fn soundness(findings: &[Diagnostic]) -> TestCase {
+fn problem_test(findings: &[Diagnostic]) -> TestCase {
     let all: String = findings.iter().map(diagnostic).collect();
     let mut test = TestCase::new("problem", TestCaseStatus::success());
     match findings.iter().max_by_key(|finding| finding.severity) {

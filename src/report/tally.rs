@@ -38,14 +38,17 @@ pub fn mean_score(rows: &[GradeRow]) -> Option<String> {
 /// stands for a failed build.
 pub fn by_first_failure(rows: &[GradeRow]) -> Vec<(Option<&str>, Vec<usize>)> {
     let mut groups = HashMap::<_, Vec<_>>::new();
-    for (place, row) in rows.iter().enumerate() {
+    for (index, row) in rows.iter().enumerate() {
         let has_failed = |verdict| !matches!(verdict, Verdict::Accepted | Verdict::JudgeError);
-        if let Some(judgement) = row.judgement().filter(|own| has_failed(own.verdict)) {
+        if let Some(judgement) = row
+            .judgement()
+            .filter(|judgement| has_failed(judgement.verdict))
+        {
             let case = judgement.first_failure().map(|case| case.name.as_str());
-            groups.entry(case).or_default().push(place);
+            groups.entry(case).or_default().push(index);
         }
     }
     let mut groups = Vec::from_iter(groups);
-    groups.sort_by_key(|(_, places)| (Reverse(places.len()), places[0]));
+    groups.sort_by_key(|(_, indices)| (Reverse(indices.len()), indices[0]));
     groups
 }

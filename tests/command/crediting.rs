@@ -260,7 +260,7 @@ fn the_line_that_is_printed_settles_a_doubt() {
         .success();
     let said = String::from_utf8_lossy(&ran.get_output().stdout).into_owned();
     assert!(
-        said.contains("3 students and 3 unmatched hand-ins"),
+        said.contains("3 students and 3 unmatched uploads"),
         "{said}"
     );
     assert!(project.read("r.html").contains("Credited to nobody"));

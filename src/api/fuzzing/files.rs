@@ -17,7 +17,7 @@ pub static LANGUAGES: LazyLock<Languages> =
 const PROGRAM: &[u8] = b"print(input())\n";
 
 /// Asserts that any error is reported as bad input, has a help text, and can be rendered.
-pub fn require_clarity<T>(result: Result<T>) -> Option<T> {
+pub fn require_helpful_error<T>(result: Result<T>) -> Option<T> {
     let shown = result.inspect_err(|error| {
         let is_clear = error.severity == Severity::BadInput && error.help.is_some();
         assert!(
@@ -45,12 +45,12 @@ fn load(files: &[(&str, &[u8])], programs: &[&str]) {
         &Vec::from_iter(programs.chain(files.iter().copied())),
         |folder, cache| {
             if let Some(problem) =
-                require_clarity(ProblemSource::Folder(folder.into()).load(cache, &LANGUAGES))
+                require_helpful_error(ProblemSource::Folder(folder.into()).load(cache, &LANGUAGES))
             {
                 assert!(
                     !problem.limits.base().time.is_zero() && !problem.scoring.full_marks().is_nan()
                 );
-                require_clarity(problem.list_cases());
+                require_helpful_error(problem.list_cases());
             }
         },
     );
@@ -65,7 +65,7 @@ pub fn manifest(data: &[u8]) {
 
 pub fn languages(data: &[u8]) {
     with_files(&[(LANGUAGES_FILE, data)], |folder, _| {
-        require_clarity(Languages::of_workspace(Some(folder)));
+        require_helpful_error(Languages::of_workspace(Some(folder)));
     });
 }
 
@@ -120,7 +120,7 @@ pub fn class(data: &[u8]) {
             roster: roster.as_deref(),
             ..import::ImportOptions::default()
         };
-        if let Some(class) = require_clarity(import::read(cache, &LANGUAGES, &[], &request)) {
+        if let Some(class) = require_helpful_error(import::read(cache, &LANGUAGES, &[], &request)) {
             assert!(!class.rows.is_empty());
         }
     });

@@ -62,7 +62,7 @@ mod tests {
     ];
 
     #[test]
-    fn every_target_holds_on_its_seeds_and_on_slips_in_them() {
+    fn every_target_holds_on_its_seeds_and_on_edits_of_them() {
         for (name, target) in super::TARGETS {
             let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
                 .join("tests/seeds")
@@ -70,16 +70,16 @@ mod tests {
             let files = crate::support::folder::children(&folder).unwrap();
             let seeds = Vec::from_iter(files.iter().map(|file| std::fs::read(file).unwrap()));
             seeds.iter().for_each(|seed| target(seed));
-            let slip = (any::<Index>(), 0..6_usize, prop::sample::select(WORDS));
+            let edit = (any::<Index>(), 0..6_usize, prop::sample::select(WORDS));
             let inputs = (
                 prop::sample::select(seeds),
-                prop::collection::vec(slip, 1..4),
+                prop::collection::vec(edit, 1..4),
             );
             let result = TestRunner::new(crate::support::seeded::cases(300)).run(
                 &inputs,
-                |(mut data, slips)| {
-                    for (place, cut, word) in slips {
-                        let at = place.index(data.len() + 1);
+                |(mut data, edits)| {
+                    for (position, cut, word) in edits {
+                        let at = position.index(data.len() + 1);
                         data.splice(at..data.len().min(at + cut), word.bytes());
                     }
                     target(&data);

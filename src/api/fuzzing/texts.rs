@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::files::{LANGUAGES, require_clarity};
+use super::files::{LANGUAGES, require_helpful_error};
 use super::parts;
 use crate::commands::harden::mutation;
 use crate::judge::check::compare;
@@ -19,7 +19,7 @@ pub fn description(data: &[u8]) {
     let [text, rules] = [text, rules].map(String::from_utf8_lossy);
     let whole = match Description::parse(&text) {
         Ok(whole) => whole,
-        Err(mistake) => return assert!(text.get(mistake.at).is_some() && !mistake.help.is_empty()),
+        Err(error) => return assert!(text.get(error.at).is_some() && !error.help.is_empty()),
     };
     assert!(!whole.boundaries().is_empty() && !whole.as_c_validator(&[]).is_empty());
     if let Ok(read) = whole.read(input) {
@@ -27,7 +27,7 @@ pub fn description(data: &[u8]) {
     }
     let narrow = match whole.narrowed(&rules) {
         Ok(narrow) => narrow,
-        Err(mistake) => return assert!(rules.get(mistake.at).is_some()),
+        Err(error) => return assert!(rules.get(error.at).is_some()),
     };
     let mut random = Random::new(data.len() as u64, 0);
     if let Ok(made) = narrow.generate(&Style::any(&mut random, Some(5)), &mut random) {
@@ -53,11 +53,14 @@ pub fn comparison(data: &[u8]) {
 
     let flags = String::from_utf8_lossy(flags);
     let flags = Vec::from_iter(flags.split_whitespace().map(String::from));
-    let own = Comparison::within(1e-6);
-    for how in Comparison::of_kattis(&flags, true).into_iter().chain([own]) {
+    let tolerant = Comparison::within(1e-6);
+    for how in Comparison::of_kattis(&flags, true)
+        .into_iter()
+        .chain([tolerant])
+    {
         assert!(accepts(answer, answer, how));
         assert!(!accepts(answer, output, how) || expected.len() == found.len());
-        assert!(accepts(answer, output, how) || how.minds_spaces || expected != found);
+        assert!(accepts(answer, output, how) || how.compares_spaces || expected != found);
     }
 }
 
@@ -73,7 +76,7 @@ pub fn source(data: &[u8]) {
         ];
         assert_eq!(language.syntax.blank(&text, &kinds).trim_ascii(), "");
         for mutation in mutation::mutations(language.syntax, &text).iter().take(50) {
-            assert!(mutation.apply(&text) != text && mutation.place(&text).0 > 0);
+            assert!(mutation.apply(&text) != text && mutation.line_and_column(&text).0 > 0);
         }
         let source_options = SourceOptions {
             language: Some(language),
@@ -81,6 +84,6 @@ pub fn source(data: &[u8]) {
         };
         let name = format!("main.{}", language.extensions[0]);
         let file = SavedFile::holding(name.clone().into(), data.to_vec());
-        require_clarity(Source::of_file(Path::new(&name), file, source_options));
+        require_helpful_error(Source::of_file(Path::new(&name), file, source_options));
     }
 }

@@ -22,10 +22,10 @@ fn group_of(case: &Case) -> &str {
 }
 
 /// Puts a number before a name, because the format orders cases and groups by name.
-fn numbered(place: usize, count: usize, name: &str) -> String {
+fn numbered(index: usize, count: usize, name: &str) -> String {
     format!(
         "{:01$}-{2}",
-        place + 1,
+        index + 1,
         count.to_string().len(),
         plain_name(name)
     )
@@ -56,14 +56,14 @@ impl Exporter<'_> {
             self.sample_scoring(),
             &mut narrowed,
         );
-        for (place, group) in groups.iter().enumerate() {
+        for (index, group) in groups.iter().enumerate() {
             let folder = format!(
                 "data/secret/{}",
-                numbered(place, groups.len(), group_of(group[0]))
+                numbered(index, groups.len(), group_of(group[0]))
             );
             let scoring = points
                 .as_ref()
-                .map_or(Vec::new(), |points| self.group_scoring(points[place]));
+                .map_or(Vec::new(), |points| self.group_scoring(points[index]));
             self.group(&folder, group, scoring, &mut narrowed);
         }
         if let Some(total) = points.map(|points| points.iter().sum::<f64>()) {
@@ -116,8 +116,8 @@ impl Exporter<'_> {
         let of_group = |group: &Vec<&Case>| {
             subtasks
                 .iter()
-                .find(|own| own.holds(&group[0].name))
-                .map_or(0.0, |own| own.points)
+                .find(|subtask| subtask.holds(&group[0].name))
+                .map_or(0.0, |subtask| subtask.points)
         };
         Ok(Some(groups.iter().map(of_group).collect()))
     }
@@ -131,11 +131,12 @@ impl Exporter<'_> {
     }
 
     fn group_scoring(&self, points: f64) -> Vec<String> {
-        vec![match self.is_legacy {
-            true => format!(
+        vec![if self.is_legacy {
+            format!(
                 "on_reject: break\naccept_score: {points}\nrange: 0 {points}\ngrader_flags: min"
-            ),
-            false => format!("max_score: {points}"),
+            )
+        } else {
+            format!("max_score: {points}")
         }]
     }
 
@@ -146,33 +147,36 @@ impl Exporter<'_> {
         mut settings: Vec<String>,
         narrowed: &mut Narrowed,
     ) {
-        let (problem, Some(first)) = (self.problem, cases.first()) else {
+        let problem = self.problem;
+        let Some(first) = cases.first() else {
             return;
         };
-        for (place, case) in cases.iter().enumerate() {
-            let own = case
+        for (index, case) in cases.iter().enumerate() {
+            let short_name = case
                 .name
                 .split_once('/')
-                .map_or(&*case.name, |(_, own)| own);
-            let name = format!("{folder}/{}", numbered(place, cases.len(), own));
+                .map_or(&*case.name, |(_, rest)| rest);
+            let name = format!("{folder}/{}", numbered(index, cases.len(), short_name));
             self.bundle.add(format!("{name}.in"), case.input.clone());
             self.bundle.add(format!("{name}.ans"), case.answer.clone());
         }
-        let is_narrower = |own: &&Arc<Description>| {
+        let is_narrower = |description: &&Arc<Description>| {
             !problem
                 .description()
-                .is_some_and(|whole| Arc::ptr_eq(whole, own))
+                .is_some_and(|whole| Arc::ptr_eq(whole, description))
         };
         let is_one_group = cases.iter().all(|case| group_of(case) == group_of(first));
         if let Some(description) = problem
             .description_of_case(&first.name)
-            .filter(|own| is_one_group && is_narrower(own))
+            .filter(|description| is_one_group && is_narrower(description))
         {
             let name = format!("group{}", narrowed.len() + 1);
-            settings.push(match self.is_legacy {
-                true => format!("input_validator_flags: {name}"),
-                false if problem.validators.is_empty() => format!("input_validator_args: [{name}]"),
-                false => format!("input_validator_args:\n  {DESCRIBED}: [{name}]"),
+            settings.push(if self.is_legacy {
+                format!("input_validator_flags: {name}")
+            } else if problem.validators.is_empty() {
+                format!("input_validator_args: [{name}]")
+            } else {
+                format!("input_validator_args:\n  {DESCRIBED}: [{name}]")
             });
             narrowed.push((name, Arc::clone(description)));
         }

@@ -30,7 +30,8 @@ impl Exporter<'_> {
                     --time-limit and --memory-limit";
         let judged = self.judge_affected(&solutions, cases)?;
         for (solution, judgement) in solutions.iter_mut().zip(judged) {
-            let added = judgement.map_or(Vec::new(), |own| new_verdicts(solution, &own));
+            let added =
+                judgement.map_or(Vec::new(), |judgement| new_verdicts(solution, &judgement));
             if !added.is_empty() {
                 let message = format!(
                     "{} may get {} under the package's limits of {limits}",
@@ -62,8 +63,8 @@ impl Exporter<'_> {
         let submissions = parallel::try_map(solutions, |solution| {
             let source = problem.runnable_solution(runner, solution)?.ok();
             let affected = source.filter(|source| {
-                let own = problem.limits.for_submission(runner, &source.language);
-                is_overridden || own != limits
+                let usual_limits = problem.limits.for_submission(runner, &source.language);
+                is_overridden || usual_limits != limits
             });
             let name = solution.name.clone();
             Ok(affected
@@ -84,11 +85,11 @@ impl Exporter<'_> {
         parallel::try_map(&submissions, |submission| {
             let judgement = submission
                 .as_ref()
-                .map(|own| judge.judge(own))
+                .map(|submission| judge.judge(submission))
                 .transpose()?;
             let error = judgement
                 .as_ref()
-                .and_then(|own| outcome::judge_error(own, problem));
+                .and_then(|judgement| outcome::judge_error(judgement, problem));
             error.map_or(Ok(judgement), Err)
         })
     }

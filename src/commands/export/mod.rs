@@ -151,8 +151,8 @@ impl Exporter<'_> {
             format!("name: {}", yaml(&problem.title)),
             format!("uuid: {}", uuid(&problem.name)),
         ];
-        let mut own_limits = vec![format!("memory: {}", limits.memory.div_ceil(MIB))];
-        own_limits.extend(output.map(|size| format!("output: {}", size.div_ceil(MIB))));
+        let mut limit_lines = vec![format!("memory: {}", limits.memory.div_ceil(MIB))];
+        limit_lines.extend(output.map(|size| format!("output: {}", size.div_ceil(MIB))));
         if self.is_legacy {
             if is_multi_pass {
                 return Err(self.refusal(
@@ -186,16 +186,16 @@ impl Exporter<'_> {
                     format!("type: [{}]", traits.join(", ")),
                 ],
             );
-            own_limits.push(format!("time_limit: {seconds:?}"));
-            own_limits
+            limit_lines.push(format!("time_limit: {seconds:?}"));
+            limit_lines
                 .extend((seconds.fract() != 0.0).then(|| format!("time_resolution: {seconds}")));
-            own_limits
+            limit_lines
                 .extend(is_multi_pass.then(|| format!("validation_passes: {}", problem.passes)));
         }
         let text = format!(
             "{}\nlimits:\n  {}\n",
             lines.join("\n"),
-            own_limits.join("\n  ")
+            limit_lines.join("\n  ")
         );
         self.bundle.add_text("problem.yaml", text);
         Ok(())

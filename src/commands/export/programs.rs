@@ -46,7 +46,11 @@ impl Exporter<'_> {
     pub(super) fn validators(&mut self, narrowed: &Narrowed) -> Result<()> {
         let problem = self.problem;
         if let Some(description) = problem.description() {
-            let groups = Vec::from_iter(narrowed.iter().map(|(name, own)| (name.clone(), &**own)));
+            let groups = Vec::from_iter(
+                narrowed
+                    .iter()
+                    .map(|(name, narrower)| (name.clone(), &**narrower)),
+            );
             self.bundle.add_text(
                 format!("input_validators/{DESCRIBED}.c"),
                 description.as_c_validator(&groups),

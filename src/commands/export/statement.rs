@@ -22,7 +22,7 @@ impl Exporter<'_> {
         let path = self.problem.folder.join(FILE);
         let body = if path.exists() {
             folder::require_inside(&path, &self.problem.boundary)?;
-            without_what_the_judge_adds(TextFile::read(&path)?.text())
+            without_title_samples_and_limits(TextFile::read(&path)?.text())
         } else {
             self.warn(
                 "the package's statement is empty",
@@ -51,23 +51,23 @@ impl Exporter<'_> {
 }
 
 /// Removes the title, the samples and the limits, which a judge shows itself.
-fn without_what_the_judge_adds(markdown: &str) -> String {
+fn without_title_samples_and_limits(markdown: &str) -> String {
     let mut kept = String::new();
     let mut from = Some(0);
-    for (event, place) in Parser::new(markdown).into_offset_iter() {
+    for (event, range) in Parser::new(markdown).into_offset_iter() {
         let Event::Start(Tag::Heading { .. }) = event else {
             continue;
         };
-        kept.extend(from.map(|from| &markdown[from..place.start]));
-        let heading = markdown[place.clone()]
+        kept.extend(from.map(|from| &markdown[from..range.start]));
+        let heading = markdown[range.clone()]
             .trim_matches(['#', ' ', '\n'])
             .to_lowercase();
         from = match heading.split(' ').next() {
-            _ if kept.trim().is_empty() && markdown[place.clone()].starts_with("# ") => {
-                Some(place.end)
+            _ if kept.trim().is_empty() && markdown[range.clone()].starts_with("# ") => {
+                Some(range.end)
             }
             Some("sample" | "samples" | "limits") => None,
-            _ => Some(place.start),
+            _ => Some(range.start),
         };
     }
     kept.extend(from.map(|from| &markdown[from..]));
@@ -78,7 +78,7 @@ fn escaped(text: &str) -> String {
     let sign = |c: char| {
         SIGNS
             .iter()
-            .find(|(own, _)| *own == c)
+            .find(|(sign_char, _)| *sign_char == c)
             .map_or(c.to_string(), |(_, latex)| (*latex).into())
     };
     text.chars().map(sign).collect()
@@ -127,7 +127,7 @@ mod tests {
     fn a_statement_loses_its_title_and_samples_and_its_text_stays_text() {
         let markdown = "# Title\n\n100% of `a_b`, 1 ≤ $n^2$\n\n## Sample 1\n\n```\n# 1\n```\n\n## Notes\n\n- *x* \\input\n";
         assert_eq!(
-            latex(&without_what_the_judge_adds(markdown)),
+            latex(&without_title_samples_and_limits(markdown)),
             "100\\% of \\texttt{a\\_b}, 1 $\\le$ $n^2$\n\n\\section*{Notes}\n\n\
              \\begin{itemize}\n\\item{} \\emph{x} \\textbackslash{}input\n\\end{itemize}\n"
         );

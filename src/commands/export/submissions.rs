@@ -36,15 +36,15 @@ impl Exporter<'_> {
                 self.warn(message, "export it --to kattis");
                 continue;
             };
-            let own_name = solution
+            let file_name = solution
                 .name
                 .split_once('/')
-                .map_or(&*solution.name, |(_, own)| own);
-            let mut own_name = plain_name(own_name);
-            while !taken.insert(format!("{kind}/{own_name}")) {
-                own_name = format!("{count}-{own_name}");
+                .map_or(&*solution.name, |(_, rest)| rest);
+            let mut file_name = plain_name(file_name);
+            while !taken.insert(format!("{kind}/{file_name}")) {
+                file_name = format!("{count}-{file_name}");
             }
-            let name = format!("{kind}/{own_name}");
+            let name = format!("{kind}/{file_name}");
             self.copy(&solution, &format!("submissions/{name}"))?;
             count += 1;
             if kind == EITHER {

@@ -72,7 +72,7 @@ pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
             .file(&problem.folder)
             .help("add `input` to its problem.toml, or leave out --exhaustive"));
     };
-    let (message, help) = match description.census(MAX_INPUTS) {
+    let (message, help) = match description.count_inputs(MAX_INPUTS) {
         InputCount::Exactly(count @ 1..=MAX_INPUTS) => return Ok(count),
         InputCount::Exactly(0) => (
             format!("no input of {} is within these bounds", problem.name),
@@ -120,12 +120,12 @@ impl Sweep {
         let earlier = bookmarks().get(key);
         // A run without --all must not overwrite the counts of a run with --all.
         let may_replace = earlier.as_ref().is_none_or(is_of_use);
-        let mut mark = earlier.filter(is_of_use).unwrap_or_default();
-        mark.tally.domain = domain;
-        mark.tally.counts_all = self.counts_all;
-        mark.tally.resumed = mark.tally.settled();
+        let mut bookmark = earlier.filter(is_of_use).unwrap_or_default();
+        bookmark.tally.domain = domain;
+        bookmark.tally.counts_all = self.counts_all;
+        bookmark.tally.resumed = bookmark.tally.settled();
         let mut first = None;
-        if let Some(input) = mark.tally.first_failing_inputs.first() {
+        if let Some(input) = bookmark.tally.first_failing_inputs.first() {
             let again = tester.try_all(
                 built_submission,
                 &[Content::from_bytes(input.as_bytes())],
@@ -136,7 +136,7 @@ impl Sweep {
                 Some(Probe::Failed(failure)) => first = Some(*failure),
                 // The recorded failure did not recur, so start again.
                 _ => {
-                    mark = Bookmark {
+                    bookmark = Bookmark {
                         tally: Tally {
                             domain,
                             counts_all: true,
@@ -155,26 +155,26 @@ impl Sweep {
         }
         let mut length = rayon::current_num_threads();
         let mut pace = None::<f64>;
-        while mark.tally.settled() < domain && (self.counts_all || first.is_none()) {
-            let before = mark.odometer.clone();
+        while bookmark.tally.settled() < domain && (self.counts_all || first.is_none()) {
+            let before = bookmark.odometer.clone();
             let batch_started = Instant::now();
-            let inputs = take(&mut mark.odometer, description, length);
+            let inputs = take(&mut bookmark.odometer, description, length);
             let is_last = |probe: &Probe| !self.counts_all && matches!(probe, Probe::Failed(_));
             let probes = tester.try_all(built_submission, &inputs, deadline, is_last)?;
             let done = probes.len();
             if done < inputs.len() {
-                mark.odometer = before;
-                take(&mut mark.odometer, description, done);
+                bookmark.odometer = before;
+                take(&mut bookmark.odometer, description, done);
             }
             if done == 0 {
                 break;
             }
             probes
                 .into_iter()
-                .for_each(|probe| mark.record(probe, &mut first));
+                .for_each(|probe| bookmark.record(probe, &mut first));
             // Without --all, the bookmark stays before the failure, so the next run finds it again.
             if may_replace && (self.counts_all || first.is_none()) {
-                bookmarks().insert(key, mark.clone());
+                bookmarks().insert(key, bookmark.clone());
             }
             let latest = batch_started.elapsed().as_secs_f64() / done as f64;
             let smoothed = pace.map_or(latest, |pace| (pace + latest) / 2.0);
@@ -184,7 +184,7 @@ impl Sweep {
                 .min(length * 8)
                 .min(MAX_BATCH_LEN)
                 .max(rayon::current_num_threads());
-            let done = mark.tally.settled();
+            let done = bookmark.tally.settled();
             tester.runner.notify(Event::Advanced {
                 done,
                 total: domain,
@@ -197,7 +197,7 @@ impl Sweep {
             tally,
             passed_at_first,
             ..
-        } = mark;
+        } = bookmark;
         if tally.invalid == domain {
             let message = format!(
                 "the validator refused every one of the {} inputs",
@@ -207,15 +207,15 @@ impl Sweep {
                 .file(&tester.problem.folder)
                 .help("correct the validator, or widen the bounds"));
         }
-        let ending = SearchEnd {
+        let search_end = SearchEnd {
             warning: None,
             tried: tally.passed + tally.failed,
             passed: passed_at_first,
             is_complete: tally.settled() == domain,
             found: first.map(|failure| FoundFailure {
-                first_bytes: failure.case.input.len(),
+                original_bytes: failure.case.input.len(),
                 proof: Proof {
-                    is_complete: !built_submission.is_near_timeout(&failure.tried.run_result),
+                    is_complete: !built_submission.is_near_timeout(&failure.checked_run.run_result),
                     passed: passed_at_first,
                 },
                 failure,
@@ -223,14 +223,14 @@ impl Sweep {
                 ran_out_of_time: false,
             }),
         };
-        Ok((ending, tally))
+        Ok((search_end, tally))
     }
 }
 
-fn take(odometer: &mut Odometer, description: &Description, most: usize) -> Vec<Content> {
-    let mut inputs = Vec::with_capacity(most);
+fn take(odometer: &mut Odometer, description: &Description, limit: usize) -> Vec<Content> {
+    let mut inputs = Vec::with_capacity(limit);
     let mut bytes = 0;
-    while inputs.len() < most && bytes < MAX_BATCH_BYTES {
+    while inputs.len() < limit && bytes < MAX_BATCH_BYTES {
         let Some(step) = odometer.step(description) else {
             break;
         };

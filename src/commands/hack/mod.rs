@@ -94,7 +94,7 @@ struct FoundFailure {
     failure: Failure,
     proof: Proof,
     stage: Stage,
-    first_bytes: u64,
+    original_bytes: u64,
     ran_out_of_time: bool,
 }
 
@@ -102,122 +102,130 @@ pub fn hack(
     runner: &Runner,
     problem: &Problem,
     source: Source,
-    request: &HackOptions,
+    options: &HackOptions,
 ) -> Result<HackOutcome> {
-    let shelf = request
+    let target_group = options
         .save_in
         .map(|group| TargetGroup::new(problem, group))
         .transpose()?;
-    let domain = request
+    let domain = options
         .sweep
-        .map(|_| exhaustive::domain(problem, &request.overrides))
+        .map(|_| exhaustive::domain(problem, &options.overrides))
         .transpose()?;
-    let doubt = judge::settle_time_limit(runner, problem)?;
+    let limit_warning = judge::settle_time_limit(runner, problem)?;
     let name = problem.name_of_program(&source.path);
     let language = source.language.id.clone();
     let (submission, tester) = rayon::join(
         || Submission::build(runner, problem, name.clone(), source),
-        || StressTester::build(runner, problem, &request.overrides, request.sweep.is_none()),
+        || StressTester::build(runner, problem, &options.overrides, options.sweep.is_none()),
     );
     let submission = submission?;
     let tester = tester?;
     let built_submission = BuiltSubmission::new(&submission)?;
     let mut findings = Vec::new();
     let started = Instant::now();
-    let (ending, exhaustive) = match request.sweep.zip(domain) {
+    let (search_end, exhaustive) = match options.sweep.zip(domain) {
         Some((sweep, domain)) => {
             // Loading the cases can be slow, and only such problems need the check.
             if cases::has_empty_answers(problem) {
-                tester
-                    .require_sound_cases(&existing_cases(&tester, &Overrides::default())?.cases)?;
+                tester.require_searchable_cases(
+                    &existing_cases(&tester, &Overrides::default())?.cases,
+                )?;
             }
-            let (ending, tally) = sweep.run(&tester, built_submission, domain, request.budget)?;
-            (ending, Some(tally))
+            let (search_end, tally) =
+                sweep.run(&tester, built_submission, domain, options.budget)?;
+            (search_end, Some(tally))
         }
         None => {
             tester.require_inputs()?;
-            let mut cases = existing_cases(&tester, &request.overrides)?;
-            tester.require_sound_cases(&cases.cases)?;
+            let mut cases = existing_cases(&tester, &options.overrides)?;
+            tester.require_searchable_cases(&cases.cases)?;
             let mut searching = Search::new(&tester, built_submission);
-            if request.spares_secrets {
+            if options.spares_secrets {
                 searching.secrets = SecretInputs::among(&cases.cases)?;
                 cases.cases.retain(|case| case.visibility.is_sample());
             }
             findings = cases.warnings;
-            let budget = request.budget.unwrap_or(DEFAULT_BUDGET);
+            let budget = options.budget.unwrap_or(DEFAULT_BUDGET);
             (search(&tester, searching, &cases.cases, budget)?, None)
         }
     };
-    findings.extend(ending.warning.into_iter().chain(doubt));
-    let mut hacked = HackOutcome {
+    findings.extend(search_end.warning.into_iter().chain(limit_warning));
+    let mut outcome = HackOutcome {
         problem: problem.name.clone(),
         submission: name,
         language,
         sandbox: runner.sandbox().mode().name(),
-        within: request.within.clone(),
-        tried: ending.tried,
-        complete: ending.is_complete,
+        within: options.within.clone(),
+        tried: search_end.tried,
+        complete: search_end.is_complete,
         seconds: started.elapsed().as_millis() as f64 / 1e3,
         counterexample: None,
         exhaustive,
         saved: None,
         findings,
     };
-    let Some(found) = ending.found else {
-        return Ok(hacked);
+    let Some(found) = search_end.found else {
+        return Ok(outcome);
     };
     let failure = &found.failure;
-    let judgement =
-        built_submission.judgement(problem, &failure.case, &failure.tried, ending.passed > 0)?;
-    hacked.counterexample = Some(Smallest {
+    let judgement = built_submission.judgement(
+        problem,
+        &failure.case,
+        &failure.checked_run,
+        search_end.passed > 0,
+    )?;
+    outcome.counterexample = Some(Smallest {
         found: Counterexample::of(&tester, &failure.case, &judgement)?,
         proven_smallest: found.proof.is_complete,
         smaller_passed: found.proof.passed,
         found_by: found.stage,
-        shrunk_from_bytes: found.first_bytes,
-        is_near_the_limit: built_submission.is_near_timeout(&failure.tried.run_result),
+        shrunk_from_bytes: found.original_bytes,
+        is_near_the_limit: built_submission.is_near_timeout(&failure.checked_run.run_result),
         ran_out_of_time: found.ran_out_of_time,
         could_shrink: tester.can_tell_valid_inputs(),
         judgement,
     });
     // Report the counterexample even if it cannot be saved.
-    if let Err(error) = keep(&tester, failure, request, shelf, &mut hacked) {
-        hacked.findings.push(error);
+    if let Err(error) = save_counterexample(&tester, failure, options, target_group, &mut outcome) {
+        outcome.findings.push(error);
     }
-    Ok(hacked)
+    Ok(outcome)
 }
 
-fn keep(
+fn save_counterexample(
     tester: &StressTester,
     failure: &Failure,
-    request: &HackOptions,
-    shelf: Option<TargetGroup>,
-    hacked: &mut HackOutcome,
+    options: &HackOptions,
+    target_group: Option<TargetGroup>,
+    outcome: &mut HackOutcome,
 ) -> Result<()> {
     let case = &failure.case;
-    if let Some(path) = request.save_input {
+    if let Some(path) = options.save_input {
         Draft::write_through(path, |file| case.input.copy_to(file))?.publish()?;
     }
-    let Some(shelf) = shelf else { return Ok(()) };
+    let Some(target_group) = target_group else {
+        return Ok(());
+    };
     let cases = existing_cases(tester, &Overrides::default())?.cases;
     if let Some(same) = cases.iter().find(|other| other.input == case.input) {
         let message = format!(
             "nothing was saved: this input is already the case {}",
             same.name
         );
-        hacked.findings.push(Diagnostic::warning(message));
+        outcome.findings.push(Diagnostic::warning(message));
         return Ok(());
     }
-    let comment = format!("{} gets {} on this.", hacked.submission, failure.verdict());
+    let comment = format!("{} gets {} on this.", outcome.submission, failure.verdict());
     let additions = [CaseToAdd { case, comment }];
-    let (mut added, warnings) = shelf.add(
+    let (mut added, warnings) = target_group.add(
         tester.runner,
         "hack",
         &additions,
         tester.answers_as_gen_does(),
     )?;
-    hacked.saved = added.pop();
-    hacked.findings.extend(warnings);
+    outcome.saved = added.pop();
+    outcome.findings.extend(warnings);
     Ok(())
 }
 
@@ -272,14 +280,14 @@ fn search(
     }
     if first.is_none() {
         announce("trying boundaries and random inputs");
-        first = search.onward(end)?;
+        first = search.explore(end)?;
     }
     let found = match (first, search.near_miss.take()) {
         (Some((failure, stage)), _) => {
-            let first_bytes = failure.case.input.len();
+            let original_bytes = failure.case.input.len();
             announce(&format!(
                 "shrinking an input of {}",
-                text::count(first_bytes as usize, "byte")
+                text::count(original_bytes as usize, "byte")
             ));
             let deadline = shrinking_deadline(&failure, end, budget);
             let failure = search.shrink(failure, deadline)?;
@@ -288,12 +296,12 @@ fn search(
                 failure,
                 proof,
                 stage,
-                first_bytes,
+                original_bytes,
                 ran_out_of_time: !proof.is_complete && Instant::now() >= deadline,
             })
         }
         (None, near_miss) => near_miss.map(|(failure, stage)| FoundFailure {
-            first_bytes: failure.case.input.len(),
+            original_bytes: failure.case.input.len(),
             failure,
             proof: Proof::default(),
             stage,
@@ -315,7 +323,7 @@ fn shrinking_deadline(failure: &Failure, end: Instant, budget: Duration) -> Inst
         return end.max(Instant::now() + budget / 2);
     }
     // Each step takes another timeout, which must fit in the budget.
-    let one_run = Duration::from_secs_f64(failure.tried.run_result.wall_ms / 1e3);
+    let one_run = Duration::from_secs_f64(failure.checked_run.run_result.wall_ms / 1e3);
     end.checked_sub(one_run).unwrap_or_else(Instant::now)
 }
 
@@ -346,7 +354,7 @@ fn try_cases(
                 search.note_pass(&case.input);
                 continue;
             }
-            let tried = CheckedRun {
+            let checked_run = CheckedRun {
                 is_deadlock: judgement.is_deadlock,
                 run_result: result.run_result,
                 detail: judgement.failure.take().map(Box::new),
@@ -354,7 +362,8 @@ fn try_cases(
             };
             let case = case.clone();
             // A near timeout is only recorded, since a later case may fail clearly.
-            if let Some(failure) = search.note_failure(Failure { case, tried }, Stage::Cases) {
+            if let Some(failure) = search.note_failure(Failure { case, checked_run }, Stage::Cases)
+            {
                 return Ok(Some(failure));
             }
             near_timeouts += usize::from(search.near_miss.is_some());

@@ -45,7 +45,8 @@ pub enum SuspectKind {
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Mutation")]
 pub struct MutantChange {
-    pub slip: MutationKind,
+    #[serde(rename = "slip")]
+    pub kind: MutationKind,
     pub file: String,
     pub line: usize,
     pub column: usize,
@@ -75,40 +76,42 @@ impl Suspect {
     }
 
     /// At most `limit` mutants of this solution, and the number of possible mutants.
-    pub fn mutants(&self, most: usize) -> (Vec<Self>, usize) {
+    pub fn mutants(&self, limit: usize) -> (Vec<Self>, usize) {
         let source = &self.source;
         let syntax = self.source.language.syntax;
-        let own = source.files.iter().enumerate();
-        let own =
-            own.filter(|(_, file)| file.real_name.is_some() && source.language.can_use(&file.name));
-        let texts: Vec<_> = own.map(|(place, file)| (place, file.text())).collect();
+        let submitted = source.files.iter().enumerate();
+        let submitted = submitted
+            .filter(|(_, file)| file.real_name.is_some() && source.language.can_use(&file.name));
+        let texts: Vec<_> = submitted
+            .map(|(index, file)| (index, file.text()))
+            .collect();
         let all: Vec<_> = texts
             .iter()
             .flat_map(|file| {
                 mutation::mutations(syntax, &file.1)
                     .into_iter()
-                    .map(move |one| (file, one))
+                    .map(move |candidate| (file, candidate))
             })
             .collect();
         let possible = all.len();
-        let chosen = mutation::sample(all, |(_, one)| one.slip, most).into_iter();
+        let chosen = mutation::sample(all, |(_, candidate)| candidate.kind, limit).into_iter();
         let mut mutants: Vec<_> = chosen
-            .map(|((place, text), one)| self.mutant(*place, text, one))
+            .map(|((index, text), candidate)| self.mutant(*index, text, candidate))
             .collect();
         let mut seen = HashSet::new();
         mutants.retain(|mutant| seen.insert(mutant.source.digest()));
         (mutants, possible)
     }
 
-    fn mutant(&self, place: usize, text: &str, mutation: Mutation) -> Self {
+    fn mutant(&self, index: usize, text: &str, mutation: Mutation) -> Self {
         let mut source = self.source.clone();
         let mutated = mutation.apply(text);
-        let (line, column) = mutation.place(text);
-        let file = match &source.files[place].real_name {
+        let (line, column) = mutation.line_and_column(text);
+        let file = match &source.files[index].real_name {
             Some(name) if source.path.is_dir() => format!("{}/{}", self.name, text::name(name)),
             _ => self.name.clone(),
         };
-        source.files[place].content = Content::from_bytes(mutated.as_bytes());
+        source.files[index].content = Content::from_bytes(mutated.as_bytes());
         source
             .path
             .as_mut_os_string()
@@ -121,7 +124,7 @@ impl Suspect {
             .to_string();
         Self {
             mutation: Some(MutantChange {
-                slip: mutation.slip,
+                kind: mutation.kind,
                 file,
                 line,
                 column,

@@ -33,12 +33,17 @@ pub fn cover<'a>(
     let mut left = Vec::from_iter(0..wrong.len());
     let mut chosen = Vec::new();
     while !left.is_empty() {
-        let rejected = |case: usize| left.iter().filter(|&&one| rejects[one][case]).count();
+        let rejected = |case: usize| {
+            left.iter()
+                .filter(|&&program| rejects[program][case])
+                .count()
+        };
         let best = (0..cases.len()).max_by_key(|&case| (rejected(case), Reverse(case)));
         let best = best.expect("each program has an input that rejects it");
         chosen.push((
             best,
-            left.extract_if(.., |&mut one| rejects[one][best]).collect(),
+            left.extract_if(.., |&mut program| rejects[program][best])
+                .collect(),
         ));
     }
     chosen.sort_by_key(|(case, _)| *case);
@@ -52,16 +57,16 @@ pub fn cover<'a>(
 fn rejecting(
     tester: &StressTester<'_>,
     built_submission: BuiltSubmission<'_>,
-    own: &Failure,
+    known_failure: &Failure,
     inputs: &[Content],
 ) -> Result<Vec<bool>> {
     let is_timeout = |probe: &Probe| matches!(probe, Probe::Failed(failure) if failure.verdict() == Verdict::TimeLimitExceeded);
     let probes = tester.try_all(built_submission, inputs, None, is_timeout)?;
     built_submission.release_instances();
-    let rejects = |(place, input): (usize, &Content)| {
-        *input == own.case.input
+    let rejects = |(index, input): (usize, &Content)| {
+        *input == known_failure.case.input
             || probes
-                .get(place)
+                .get(index)
                 .is_some_and(|probe| probe.is_clear_failure(built_submission))
     };
     Ok(inputs.iter().enumerate().map(rejects).collect())

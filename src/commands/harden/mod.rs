@@ -46,7 +46,7 @@ pub struct HardenOutcome {
     pub sandbox: &'static str,
     pub case_count: usize,
     pub budget_seconds: f64,
-    pub programs: Vec<Examined>,
+    pub programs: Vec<ExaminedProgram>,
     /// Mutants that were not made, to keep within the number for each solution.
     pub mutants_left_out: usize,
     pub skipped: Vec<Skipped>,
@@ -56,7 +56,7 @@ pub struct HardenOutcome {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Program")]
-pub struct Examined {
+pub struct ExaminedProgram {
     #[serde(flatten)]
     pub suspect: Suspect,
     pub status: SuspectStatus,
@@ -89,19 +89,19 @@ pub struct NewCase {
 pub fn harden(
     runner: &Runner,
     problem: &Problem,
-    request: &HardenOptions,
+    options: &HardenOptions,
 ) -> Result<HardenOutcome> {
-    let shelf = request
+    let target_group = options
         .write_in
         .map(|group| TargetGroup::new(problem, group))
         .transpose()?;
-    let doubt = judge::settle_time_limit(runner, problem)?;
-    let tester = StressTester::build(runner, problem, &request.overrides, true)?.shared();
+    let limit_warning = judge::settle_time_limit(runner, problem)?;
+    let tester = StressTester::build(runner, problem, &options.overrides, true)?.shared();
     tester.require_inputs()?;
     let Cases { cases, warnings } =
         cases::load(runner, problem).map_err(Diagnostic::into_obstacle)?;
-    tester.require_sound_cases(&cases)?;
-    let budget = request.budget.unwrap_or(DEFAULT_BUDGET);
+    tester.require_searchable_cases(&cases)?;
+    let budget = options.budget.unwrap_or(DEFAULT_BUDGET);
     let mut hardened = HardenOutcome {
         problem: problem.name.clone(),
         sandbox: runner.sandbox().mode().name(),
@@ -111,41 +111,44 @@ pub fn harden(
         mutants_left_out: 0,
         skipped: Vec::new(),
         added: Vec::new(),
-        findings: warnings.into_iter().chain(doubt).collect(),
+        findings: warnings.into_iter().chain(limit_warning).collect(),
     };
-    let (programs, passing): (Vec<_>, Vec<_>) = gather(&tester, &cases, request, &mut hardened)?
-        .into_iter()
-        .unzip();
+    let (programs, passing): (Vec<_>, Vec<_>) =
+        judged_suspects(&tester, &cases, options, &mut hardened)?
+            .into_iter()
+            .unzip();
     hardened.programs = programs;
 
-    let survivors = passing
-        .iter()
-        .flatten()
-        .map(|submission| BuiltSubmission::new(submission));
+    let survivors = passing.iter().flatten().map(BuiltSubmission::new);
     let survivors = survivors.collect::<Result<Vec<_>>>()?;
     let searching = format!(
         "searching for inputs against {}",
         text::count(survivors.len(), "program")
     );
     runner.notify(Event::Searching(&searching));
-    let hunted = searches::hunt(&tester, &survivors, &cases, budget)?;
-    let mut in_doubt = hunted.iter().filter(|one| one.failure.is_none());
+    let program_searches = searches::search_all(&tester, &survivors, &cases, budget)?;
+    let mut in_doubt = program_searches
+        .iter()
+        .filter(|program| program.failure.is_none());
     hardened
         .findings
-        .extend(in_doubt.find_map(|one| one.search.weakness()));
-    let open = hardened
+        .extend(in_doubt.find_map(|program| program.search.weakness()));
+    let undecided = hardened
         .programs
         .iter_mut()
-        .filter(|one| one.status == SuspectStatus::NotToldApart);
+        .filter(|program| program.status == SuspectStatus::NotToldApart);
     let mut wrong = Vec::new();
     let mut titles = Vec::new();
-    for (examined, searches::Hunted { search, failure }) in open.zip(&hunted) {
+    for (examined, searches::ProgramSearch { search, failure }) in undecided.zip(&program_searches)
+    {
         examined.tried = search.tried;
         let Some(failure) = failure else { continue };
-        let judgement =
-            search
-                .built_submission
-                .judgement(problem, &failure.case, &failure.tried, true)?;
+        let judgement = search.built_submission.judgement(
+            problem,
+            &failure.case,
+            &failure.checked_run,
+            true,
+        )?;
         examined.status = SuspectStatus::ShownWrong;
         examined.counterexample = Some(Counterexample::of(&tester, &failure.case, &judgement)?);
         wrong.push((search.built_submission, failure));
@@ -155,10 +158,10 @@ pub fn harden(
             _ => examined.suspect.title(),
         });
     }
-    if let Some(shelf) = shelf.filter(|_| !wrong.is_empty()) {
+    if let Some(target_group) = target_group.filter(|_| !wrong.is_empty()) {
         runner.notify(Event::Searching("choosing cases"));
         let written = cover::cover(&tester, &wrong)
-            .and_then(|chosen| write(&tester, &shelf, &chosen, &titles, &mut hardened));
+            .and_then(|chosen| write(&tester, &target_group, &chosen, &titles, &mut hardened));
         // Report the findings even if the cases cannot be written.
         hardened.findings.extend(written.err());
     }
@@ -166,30 +169,30 @@ pub fn harden(
 }
 
 /// Each program after judging on the cases, with its build if the cases accept it.
-type Sifted = Vec<(Examined, Option<Submission>)>;
+type JudgedPrograms = Vec<(ExaminedProgram, Option<Submission>)>;
 
-fn gather(
+fn judged_suspects(
     tester: &StressTester<'_>,
     cases: &[Case],
-    request: &HardenOptions,
+    options: &HardenOptions,
     hardened: &mut HardenOutcome,
-) -> Result<Sifted> {
+) -> Result<JudgedPrograms> {
     let runner = tester.runner;
     let problem = tester.problem;
-    let wants_mutants = request.against.is_empty() || !request.solutions.is_empty();
-    let most = request
+    let wants_mutants = options.against.is_empty() || !options.solutions.is_empty();
+    let limit = options
         .mutants
         .unwrap_or(if wants_mutants { DEFAULT_MUTANTS } else { 0 });
     let mut suspects = Vec::new();
-    if !request.against.is_empty() {
+    if !options.against.is_empty() {
         suspects =
-            candidates::submissions(runner, problem, request.against, &mut hardened.skipped)?;
+            candidates::submissions(runner, problem, options.against, &mut hardened.skipped)?;
     }
-    let mut sifted = Vec::new();
-    if most > 0 {
+    let mut judged_programs = Vec::new();
+    if limit > 0 {
         let solutions =
-            candidates::solutions(runner, problem, request.solutions, &mut hardened.skipped)?;
-        for (examined, submission) in sift(tester, cases, solutions)? {
+            candidates::solutions(runner, problem, options.solutions, &mut hardened.skipped)?;
+        for (examined, submission) in judge_on_cases(tester, cases, solutions)? {
             if submission.is_none() {
                 let failing = examined
                     .killed_by
@@ -201,12 +204,12 @@ fn gather(
                 });
                 continue;
             }
-            let (mutants, possible) = examined.suspect.mutants(most);
-            hardened.mutants_left_out += possible.saturating_sub(most);
+            let (mutants, possible) = examined.suspect.mutants(limit);
+            hardened.mutants_left_out += possible.saturating_sub(limit);
             suspects.extend(mutants);
             // Search against the solution too: if it is wrong, that explains its mutants.
             if examined.suspect.source.path != tester.reference() {
-                sifted.push((examined, submission));
+                judged_programs.push((examined, submission));
             }
         }
     }
@@ -224,11 +227,15 @@ fn gather(
             .detail(String::from_iter(reasons))
             .help("add an accepted solution in Rust, C, C++, Java or Python, or pass --against"));
     }
-    sifted.extend(sift(tester, cases, suspects)?);
-    Ok(sifted)
+    judged_programs.extend(judge_on_cases(tester, cases, suspects)?);
+    Ok(judged_programs)
 }
 
-fn sift(tester: &StressTester<'_>, cases: &[Case], suspects: Vec<Suspect>) -> Result<Sifted> {
+fn judge_on_cases(
+    tester: &StressTester<'_>,
+    cases: &[Case],
+    suspects: Vec<Suspect>,
+) -> Result<JudgedPrograms> {
     let runner = tester.runner;
     let problem = tester.problem;
     let judge = Judge {
@@ -260,7 +267,7 @@ fn sift(tester: &StressTester<'_>, cases: &[Case], suspects: Vec<Suspect>) -> Re
     })?;
     let examined = |(suspect, (status, killed_by, submission))| {
         (
-            Examined {
+            ExaminedProgram {
                 suspect,
                 status,
                 killed_by,
@@ -275,7 +282,7 @@ fn sift(tester: &StressTester<'_>, cases: &[Case], suspects: Vec<Suspect>) -> Re
 
 fn write(
     tester: &StressTester,
-    shelf: &TargetGroup,
+    target_group: &TargetGroup,
     chosen: &[(&Case, Vec<usize>)],
     titles: &[String],
     hardened: &mut HardenOutcome,
@@ -290,7 +297,7 @@ fn write(
             },
         })
         .collect();
-    let (added, warnings) = shelf.add(
+    let (added, warnings) = target_group.add(
         tester.runner,
         "harden",
         &additions,

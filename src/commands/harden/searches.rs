@@ -16,26 +16,26 @@ use crate::support::parallel;
 const ROUNDS: [u32; 4] = [6, 3, 2, 1];
 const MIN_SHRINK_TIME: Duration = Duration::from_secs(4);
 
-pub struct Hunted<'a> {
+pub struct ProgramSearch<'a> {
     pub search: Search<'a>,
     pub failure: Option<Failure>,
 }
 
 /// Searches against each survivor within the budget. The results are in the order of `survivors`.
-pub fn hunt<'a>(
+pub fn search_all<'a>(
     tester: &'a StressTester<'a>,
     survivors: &[BuiltSubmission<'a>],
     cases: &[Case],
     budget: Duration,
-) -> Result<Vec<Hunted<'a>>> {
+) -> Result<Vec<ProgramSearch<'a>>> {
     let start = |&built_submission| {
-        Mutex::new(Hunted {
-            search: Search::new(tester, built_submission).beyond(cases),
+        Mutex::new(ProgramSearch {
+            search: Search::new(tester, built_submission).skipping(cases),
             failure: None,
         })
     };
     let all: Vec<_> = survivors.iter().map(start).collect();
-    let hunt = Hunt {
+    let shared = SharedSearch {
         tester,
         known: Mutex::default(),
         started: Instant::now(),
@@ -43,22 +43,23 @@ pub fn hunt<'a>(
     };
     // A last round with no time only tries each program on the inputs that broke the others.
     for share in ROUNDS.map(Some).into_iter().chain([None]) {
-        let is_open = |one: &&Mutex<Hunted>| one.lock().unwrap().failure.is_none();
-        let open: Vec<_> = all.iter().filter(is_open).collect();
-        let at_once = rayon::current_num_threads().min(open.len());
-        let turn =
-            share.map(|share| hunt.left() / share * at_once as u32 / open.len().max(1) as u32);
-        parallel::try_map(&open, |one| {
-            hunt.take_turn(&mut one.lock().unwrap(), turn.unwrap_or_default())
+        let is_undecided =
+            |program: &&Mutex<ProgramSearch>| program.lock().unwrap().failure.is_none();
+        let undecided: Vec<_> = all.iter().filter(is_undecided).collect();
+        let at_once = rayon::current_num_threads().min(undecided.len());
+        let turn = share
+            .map(|share| shared.left() / share * at_once as u32 / undecided.len().max(1) as u32);
+        parallel::try_map(&undecided, |program| {
+            shared.take_turn(&mut program.lock().unwrap(), turn.unwrap_or_default())
         })?;
     }
     Ok(all
         .into_iter()
-        .map(|one| one.into_inner().unwrap())
+        .map(|program| program.into_inner().unwrap())
         .collect())
 }
 
-struct Hunt<'a> {
+struct SharedSearch<'a> {
     tester: &'a StressTester<'a>,
     /// Inputs that have broken some program, the shortest first.
     known: Mutex<Vec<Content>>,
@@ -66,19 +67,19 @@ struct Hunt<'a> {
     budget: Duration,
 }
 
-impl Hunt<'_> {
+impl SharedSearch<'_> {
     fn left(&self) -> Duration {
         self.budget.saturating_sub(self.started.elapsed())
     }
 
-    fn take_turn(&self, hunted: &mut Hunted, turn: Duration) -> Result<()> {
+    fn take_turn(&self, program_search: &mut ProgramSearch, turn: Duration) -> Result<()> {
         let known = self.known.lock().unwrap().clone();
-        hunted.failure = hunted.search.these(&known)?;
+        program_search.failure = program_search.search.try_known_inputs(&known)?;
         let turn = turn.min(self.left());
-        if hunted.failure.is_none() && !turn.is_zero() {
-            hunted.failure = self.look(&mut hunted.search, turn)?;
+        if program_search.failure.is_none() && !turn.is_zero() {
+            program_search.failure = self.find_and_shrink(&mut program_search.search, turn)?;
         }
-        hunted.search.built_submission.release_instances();
+        program_search.search.built_submission.release_instances();
         self.tester.runner.notify(Event::Advanced {
             done: (self.budget - self.left()).as_secs(),
             total: self.budget.as_secs(),
@@ -88,10 +89,10 @@ impl Hunt<'_> {
         Ok(())
     }
 
-    fn look(&self, search: &mut Search, turn: Duration) -> Result<Option<Failure>> {
+    fn find_and_shrink(&self, search: &mut Search, turn: Duration) -> Result<Option<Failure>> {
         let started = Instant::now();
         let found = match search.first_small_inputs(started + turn / 3)? {
-            None => search.onward(started + turn)?.map(|(failure, _)| failure),
+            None => search.explore(started + turn)?.map(|(failure, _)| failure),
             small => small,
         };
         let Some(failure) = found else {

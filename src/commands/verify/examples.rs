@@ -17,13 +17,13 @@ pub fn mistakes(
     builder: Option<&CaseBuilder>,
 ) -> Result<Vec<Diagnostic>> {
     // If a validator cannot be run here, skip the invalid inputs: it may be the one to refuse them.
-    let is_whole = !problem.lacks_a_validator;
+    let has_every_validator = !problem.lacks_a_validator;
     let inputs = Vec::from_iter(
         problem
             .examples
             .inputs
             .iter()
-            .filter(|example| example.is_valid || is_whole),
+            .filter(|example| example.is_valid || has_every_validator),
     );
     let on_inputs = parallel::try_map(&inputs, |example| validator_mistake(validator, example))?;
     let on_outputs = parallel::try_map(&problem.examples.outputs, |example| {
@@ -94,11 +94,11 @@ fn checker_mistake(
         output: &example.output,
         arguments: &example.setup.checker_arguments,
     })?;
-    let unsaid = example
+    let missing_phrase = example
         .message
         .as_ref()
         .filter(|words| !checker_result.message.contains(*words));
-    let mistake = match (checker_result.verdict, example.is_right, unsaid) {
+    let mistake = match (checker_result.verdict, example.is_right, missing_phrase) {
         (Verdict::JudgeError, ..) => Diagnostic::harness_error("the checker fails on an example"),
         (Verdict::Accepted, false, _) => Diagnostic::failure("the checker accepts a wrong output"),
         (Verdict::WrongAnswer, true, _) => {

@@ -116,17 +116,17 @@ pub fn narrow_margins(runner: &Runner, problem: &Problem, range: &TimeRange) -> 
     let slow = range
         .slowest_accepted
         .as_ref()
-        .filter(|own| own.limit().mul_f64(over) > limit);
+        .filter(|extreme| extreme.limit().mul_f64(over) > limit);
     let fast = range
         .fastest_too_slow
         .as_ref()
-        .filter(|own| !own.was_stopped && own.limit() < limit.mul_f64(under));
-    let slow = slow.map(|own| {
-        warning(own, format!("more than 1/{over} of"))
+        .filter(|extreme| !extreme.was_stopped && extreme.limit() < limit.mul_f64(under));
+    let slow = slow.map(|extreme| {
+        warning(extreme, format!("more than 1/{over} of"))
             .help("raise the limit, or lower the multiplier")
     });
-    let fast = fast.map(|own| {
-        warning(own, format!("less than {under} times")).help(if own.is_at_least {
+    let fast = fast.map(|extreme| {
+        warning(extreme, format!("less than {under} times")).help(if extreme.is_at_least {
             "a later case may take it longer; --all-cases tries them"
         } else {
             "add a harder case, or lower the limit or the multiplier"
@@ -197,7 +197,7 @@ pub fn unnamed_programs(runner: &Runner, problem: &Problem) -> Vec<Diagnostic> {
         ("validator", !problem.validators.is_empty()),
     ];
     let warn = |(role, _): (&str, bool)| {
-        let path = problem.program_called(role, runner.languages())?;
+        let path = problem.program_named_after(role, runner.languages())?;
         let name = text::name(path.file_name()?);
         let warning = Diagnostic::warning(format!("{name} is not used")).file(&path);
         Some(warning.help(format!(

@@ -68,10 +68,10 @@ impl<'a> TargetGroup<'a> {
         let mut changes = Vec::new();
         let mut added = Vec::new();
         let mut in_manifest = Vec::new();
-        for (addition, own_name) in additions.iter().zip(self.free_names(stem)) {
+        for (addition, short_name) in additions.iter().zip(self.free_names(stem)) {
             let case = addition.case;
-            let name = format!("{group}/{own_name}");
-            self.require_fit(&name, case)?;
+            let name = format!("{group}/{short_name}");
+            self.require_within_group_bounds(&name, case)?;
             let start = case
                 .input
                 .head(MAX_INLINE_INPUT_LEN)
@@ -98,7 +98,7 @@ impl<'a> TargetGroup<'a> {
             let file = text::path(&problem.folder.join(format!("{name}.in")));
             added.push(AddedCase { name, file });
             let input = String::from_utf8_lossy(&start).into_owned();
-            in_manifest.extend(is_listed.then_some((own_name, input, &addition.comment)));
+            in_manifest.extend(is_listed.then_some((short_name, input, &addition.comment)));
         }
         if lock != Lock::read(problem)? {
             let new = Some(lock.to_content());
@@ -121,7 +121,7 @@ impl<'a> TargetGroup<'a> {
         let manifest = manifest.transpose()?;
         let mut warnings = apply(runner.cache(), &problem.folder, &changes)?;
         manifest.map(|draft| draft.publish()).transpose()?;
-        warnings.extend(self.unscored());
+        warnings.extend(self.unscored_group_warning());
         Ok((added, warnings))
     }
 
@@ -129,8 +129,8 @@ impl<'a> TargetGroup<'a> {
         let recipes = self.problem.recipes.iter();
         let taken: HashSet<_> = recipes.map(|recipe| recipe.name.to_lowercase()).collect();
         let names = (1..).map(move |number| format!("{stem}-{number}"));
-        names.filter(move |own| {
-            let name = format!("{}/{own}", self.group);
+        names.filter(move |short_name| {
+            let name = format!("{}/{short_name}", self.group);
             let exists = |extension| {
                 self.problem
                     .folder
@@ -141,7 +141,7 @@ impl<'a> TargetGroup<'a> {
         })
     }
 
-    fn require_fit(&self, name: &str, case: &Case) -> Result<()> {
+    fn require_within_group_bounds(&self, name: &str, case: &Case) -> Result<()> {
         let folder = self.problem.folder.join(self.group);
         if folder.exists() {
             crate::support::folder::require_inside(&folder, &self.problem.boundary)?;
@@ -158,7 +158,7 @@ impl<'a> TargetGroup<'a> {
         })
     }
 
-    fn unscored(&self) -> Option<Diagnostic> {
+    fn unscored_group_warning(&self) -> Option<Diagnostic> {
         let Scoring::Groups(groups) = &self.problem.scoring else {
             return None;
         };
@@ -170,7 +170,7 @@ impl<'a> TargetGroup<'a> {
             Diagnostic::warning(message).file(&self.problem.folder.join(Path::new(MANIFEST)));
         groups
             .iter()
-            .all(|own| own.group != self.group)
+            .all(|subtask| subtask.group != self.group)
             .then(|| warning.help("list it in [score], or choose another with --group"))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::generated_cache::{self, Generators, Made};
+use super::generated_cache::{self, GeneratedCache, Generators};
 use super::generator::{Generator, has_empty_answers};
 use super::lock::Lock;
 use crate::judge::check::ValidatorProgram;
@@ -20,10 +20,10 @@ const MAX_DRAWS: u64 = 200;
 
 pub struct CaseBuilder {
     generators: Generators,
-    reference: Option<(Generator, Made)>,
+    reference: Option<(Generator, GeneratedCache)>,
     /// The validator program. It is built only if a recipe draws its input from the description.
     validator: Option<ValidatorProgram>,
-    derived: Made,
+    derived: GeneratedCache,
     has_empty_answers: bool,
 }
 
@@ -31,7 +31,8 @@ impl CaseBuilder {
     /// Builds the reference solution, and the programs that `recipes` use.
     pub fn build(runner: &Runner, problem: &Problem, recipes: &[&Recipe]) -> Result<Self> {
         let reference = |path: &Path| {
-            Generator::solution(runner, problem, path).map(|own| Made::with(runner, own))
+            Generator::for_answers(runner, problem, path)
+                .map(|solution| GeneratedCache::with(runner, solution))
         };
         let (generators, reference) = rayon::join(
             || {
@@ -57,7 +58,7 @@ impl CaseBuilder {
             reference: reference?,
             validator,
             has_empty_answers: has_empty_answers(problem),
-            derived: Made::by(runner, key.finish()),
+            derived: GeneratedCache::by(runner, key.finish()),
         })
     }
 
@@ -66,7 +67,7 @@ impl CaseBuilder {
     pub(super) fn inputs(&self, recipes: &[&Recipe], lock: &Lock) -> Result<Vec<Content>> {
         let first_runs = parallel::try_map(recipes, |recipe| {
             let file = format!("{}.in", recipe.name);
-            self.input(recipe, |input| lock.vouches_for(file.as_ref(), input))
+            self.input(recipe, |input| lock.has_digest(file.as_ref(), input))
         })?;
         let unconfirmed: Vec<_> = recipes
             .iter()
@@ -91,7 +92,7 @@ impl CaseBuilder {
         recipe: &Recipe,
         was_seen: impl Fn(&Content) -> bool,
     ) -> Result<(Content, bool)> {
-        let ((generator, made), arguments) = match &recipe.input {
+        let ((generator, cache), arguments) = match &recipe.input {
             InputRecipe::Text(text) => return Ok((from_text(text, ReadMode::Lines), true)),
             InputRecipe::Derived {
                 description,
@@ -107,13 +108,13 @@ impl CaseBuilder {
             } => (&self.generators[&**generator], arguments),
         };
         let key = Key::new("arguments").value(arguments).finish();
-        if let Some(input) = made.recall(key) {
+        if let Some(input) = cache.recall(key) {
             return Ok((input, true));
         }
-        let input = made.put_away(generator.input(&recipe.name, arguments, None)?)?;
+        let input = cache.offload(generator.input(&recipe.name, arguments, None)?)?;
         let is_confirmed = was_seen(&input);
         if is_confirmed {
-            made.remember(key, &input);
+            cache.remember(key, &input);
         }
         Ok((input, is_confirmed))
     }
@@ -151,7 +152,7 @@ impl CaseBuilder {
             let objection =
                 |program: &ValidatorProgram| program.objection(name, &input, &CaseSetup::default());
             let Some(reason) = self.validator.as_ref().map_or(Ok(None), objection)? else {
-                let input = self.derived.put_away(input)?;
+                let input = self.derived.offload(input)?;
                 self.derived.remember(key, &input);
                 return Ok(input);
             };
@@ -181,7 +182,7 @@ impl CaseBuilder {
         input: &Content,
         setup: &CaseSetup,
     ) -> Result<Option<Content>> {
-        let Some((reference, made)) = &self.reference else {
+        let Some((reference, cache)) = &self.reference else {
             return Ok(self.has_empty_answers.then(|| Content::from_bytes(b"")));
         };
         let mut key = Key::new("answer");
@@ -196,12 +197,12 @@ impl CaseBuilder {
                     ..error
                 })
         };
-        made.recall_or(key.finish(), answer).map(Some)
+        cache.recall_or(key.finish(), answer).map(Some)
     }
 }
 
-fn from_text(text: &str, form: ReadMode) -> Content {
-    Content::from_bytes(&content::tidy::bytes(text.as_bytes(), form))
+fn from_text(text: &str, mode: ReadMode) -> Content {
+    Content::from_bytes(&content::tidy::bytes(text.as_bytes(), mode))
 }
 
 /// Sleeps until the next second, so that a generator seeded from the clock gives another output.

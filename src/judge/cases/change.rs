@@ -90,13 +90,13 @@ pub fn apply(cache: &Cache, folder: &Path, changes: &[PlannedChange]) -> Result<
     // that after an interruption `gen` still recognises every file that it made.
     let is_lock = |change: &PlannedChange| change.path == folder.join(lock::FILE);
     if let Some(lock) = changes.iter().find(|change| is_lock(change)) {
-        let both = |file: &fs::File| {
+        let write_old_and_new = |file: &fs::File| {
             [&lock.old, &lock.new]
                 .into_iter()
                 .flatten()
                 .try_for_each(|lines| lines.copy_to(file))
         };
-        Draft::write(&lock.path, both)?.publish()?;
+        Draft::write(&lock.path, write_old_and_new)?.publish()?;
     }
     let mut steps: Vec<_> = changes.iter().zip(drafts).collect();
     steps.sort_by_key(|(change, draft)| (is_lock(change), draft.is_some()));

@@ -14,7 +14,7 @@ use crate::support::diagnostic::Result;
 use crate::support::digest::{Digest, Key};
 use crate::support::parallel;
 
-pub type Generators = HashMap<PathBuf, (Generator, Made)>;
+pub type Generators = HashMap<PathBuf, (Generator, GeneratedCache)>;
 
 /// Builds the generators that these recipes run.
 pub fn generators<'a>(
@@ -27,25 +27,25 @@ pub fn generators<'a>(
         _ => None,
     }));
     let built = parallel::try_map(&Vec::from_iter(paths), |&path| {
-        let writer = Generator::generator(runner, problem, path)?;
-        Ok((path.to_path_buf(), Made::with(runner, writer)))
+        let built = Generator::for_inputs(runner, problem, path)?;
+        Ok((path.to_path_buf(), GeneratedCache::with(runner, built)))
     });
     Ok(built?.into_iter().collect())
 }
 
 /// The cached outputs of one generator or reference solution.
-pub struct Made {
+pub struct GeneratedCache {
     runner: Runner,
-    table: Table<Kept>,
+    table: Table<CachedContent>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-enum Kept {
+enum CachedContent {
     Inline(Vec<u8>),
     Stored(Digest),
 }
 
-impl Made {
+impl GeneratedCache {
     pub fn by(runner: &Runner, builder: Digest) -> Self {
         let table = runner.results(Key::new("made").part(builder));
         Self {
@@ -54,20 +54,20 @@ impl Made {
         }
     }
 
-    pub fn with(runner: &Runner, writer: Generator) -> (Generator, Self) {
-        let made = Self::by(runner, writer.key());
-        (writer, made)
+    pub fn with(runner: &Runner, built: Generator) -> (Generator, Self) {
+        let cache = Self::by(runner, built.key());
+        (built, cache)
     }
 
     pub fn recall(&self, key: Digest) -> Option<Content> {
         match self.table.get(key)? {
-            Kept::Inline(bytes) => Some(Content::from_bytes(&bytes)),
-            Kept::Stored(digest) => self.runner.cache().content(digest),
+            CachedContent::Inline(bytes) => Some(Content::from_bytes(&bytes)),
+            CachedContent::Stored(digest) => self.runner.cache().content(digest),
         }
     }
 
     /// Moves large content to disk, so that a problem's cases are never all in memory.
-    pub fn put_away(&self, content: Content) -> Result<Content> {
+    pub fn offload(&self, content: Content) -> Result<Content> {
         match content.inline() {
             Some(_) => Ok(content),
             None => self.runner.cache().store_content(&content),
@@ -83,17 +83,17 @@ impl Made {
         if let Some(content) = self.recall(key) {
             return Ok(content);
         }
-        let content = self.put_away(make()?)?;
+        let content = self.offload(make()?)?;
         self.remember(key, &content);
         Ok(content)
     }
 
     /// Caches content that has been through [`Self::offload`].
     pub fn remember(&self, key: Digest, content: &Content) {
-        let kept = match content.inline() {
-            Some(bytes) => Kept::Inline(bytes.to_vec()),
-            None => Kept::Stored(content.digest()),
+        let cached = match content.inline() {
+            Some(bytes) => CachedContent::Inline(bytes.to_vec()),
+            None => CachedContent::Stored(content.digest()),
         };
-        self.table.insert(key, kept);
+        self.table.insert(key, cached);
     }
 }

@@ -39,7 +39,7 @@ pub fn has_empty_answers(problem: &Problem) -> bool {
 }
 
 impl Generator {
-    pub fn generator(runner: &Runner, problem: &Problem, path: &Path) -> Result<Self> {
+    pub fn for_inputs(runner: &Runner, problem: &Problem, path: &Path) -> Result<Self> {
         Ok(Self {
             program: problem.build_tool(runner, path)?,
             limits: runner.scaled(problem.limits.generator),
@@ -47,7 +47,7 @@ impl Generator {
         })
     }
 
-    pub fn solution(runner: &Runner, problem: &Problem, path: &Path) -> Result<Self> {
+    pub fn for_answers(runner: &Runner, problem: &Problem, path: &Path) -> Result<Self> {
         let source = problem.read_program(path, SourceOptions::none(runner.languages()))?;
         let source = problem.admit(&source, runner.languages()).map_err(|why| {
             Diagnostic::bad_input(why)
@@ -126,8 +126,8 @@ impl Generator {
             }
             AnswerSource::Output => vec![setup.run(&self.program, run)?],
             AnswerSource::Log(interactor) => {
-                let heard = interactor.interact(&self.program, run, (&nothing, setup), 1)?;
-                if let Some(checker_result) = heard
+                let interaction = interactor.interact(&self.program, run, &nothing, setup, 1)?;
+                if let Some(checker_result) = interaction
                     .result
                     .ok()
                     .filter(|checker_result| checker_result.verdict != Verdict::Accepted)
@@ -144,8 +144,8 @@ impl Generator {
                     )]);
                 }
                 vec![Execution {
-                    stdout: heard.log,
-                    ..heard.execution
+                    stdout: interaction.log,
+                    ..interaction.execution
                 }]
             }
         };
@@ -156,9 +156,9 @@ impl Generator {
     }
 
     /// The program's output, normalised as if it were read from a file in `mode`.
-    fn output(&self, case: &str, execution: &Execution, form: ReadMode) -> Result<Content> {
+    fn output(&self, case: &str, execution: &Execution, mode: ReadMode) -> Result<Content> {
         let Some(run_failure) = self.program.run_failure(execution, &self.limits, &[0]) else {
-            return execution.stdout.tidied(form).map_err(content::unreadable);
+            return execution.stdout.tidied(mode).map_err(content::unreadable);
         };
         let help = if run_failure.is_crash() {
             "correct the program, or what it is given"

@@ -86,7 +86,7 @@ fn load(
     let builder = builder?;
     let loaded = parallel::try_map(&list.cases, |case| {
         let mut missing = Vec::new();
-        let mut made = |path: &Path, content: Content| {
+        let mut record_missing = |path: &Path, content: Content| {
             missing.push(PlannedChange::new(
                 path.to_owned(),
                 None,
@@ -100,12 +100,13 @@ fn load(
                 arguments,
                 file,
             }) if !case.input.exists() => {
-                let (writer, earlier) = &generators[&**generator];
+                let (generator_program, cache) = &generators[&**generator];
                 let key = Key::new("command").value(&(arguments, file)).finish();
-                made(
+                record_missing(
                     &case.input,
-                    earlier
-                        .recall_or(key, || writer.input(&case.name, arguments, file.as_deref()))?,
+                    cache.recall_or(key, || {
+                        generator_program.input(&case.name, arguments, file.as_deref())
+                    })?,
                 )
             }
             _ => Content::load(&case.input, ReadMode::Given)?,
@@ -113,7 +114,7 @@ fn load(
         let answer = match builder.as_ref().filter(|_| !case.answer.exists()) {
             Some(builder) => {
                 let answer = builder.answer_in(&case.name, &input, &case.setup)?;
-                made(
+                record_missing(
                     &case.answer,
                     answer.ok_or_else(|| {
                         unanswerable(case, "write it, or add an accepted solution")
@@ -154,15 +155,15 @@ fn unanswerable(case: &ListedCase, help: &str) -> Diagnostic {
 
 /// Runs the validator on `cases`, which were loaded from `list`.
 fn require_valid(list: &CaseList, cases: &[Case], validator: &Validator) -> Result<()> {
-    let both = Vec::from_iter(list.cases.iter().zip(cases));
-    let refusal = |(own, case): &(&ListedCase, &Case)| {
+    let pairs = Vec::from_iter(list.cases.iter().zip(cases));
+    let refusal = |(listed, case): &(&ListedCase, &Case)| {
         let input = with_last_newline(&case.input)?;
-        let error = validator.refusal(&text::path(&own.input), &input, None, &own.setup)?;
+        let error = validator.refusal(&text::path(&listed.input), &input, None, &listed.setup)?;
         error.map_or(Ok(()), |error| {
             Err(error
-                .file(&own.input)
+                .file(&listed.input)
                 .help("correct the case, or the validator"))
         })
     };
-    parallel::try_map(&both, refusal).map(drop)
+    parallel::try_map(&pairs, refusal).map(drop)
 }

@@ -96,7 +96,7 @@ impl Lock {
     }
 
     /// Whether `gen` made this file with this content.
-    pub fn vouches_for(&self, file: &Path, content: &Content) -> bool {
+    pub fn has_digest(&self, file: &Path, content: &Content) -> bool {
         let digests = self.digests.get(&text::name(file));
         digests.is_some_and(|digests| digests.contains(&content.digest()))
     }

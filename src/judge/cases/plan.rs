@@ -43,7 +43,7 @@ pub fn plan(
         lock: Lock::read(problem)?,
         answers,
     };
-    planner.require_its_manifest(listing)?;
+    planner.require_manifest(listing)?;
     let recipes = Vec::from_iter(&problem.recipes);
     let inputs = tools.builder.inputs(&recipes, &planner.lock)?;
     let mut on_disk: HashMap<_, _> = listing
@@ -70,10 +70,10 @@ pub fn plan(
     let mut cases = Vec::new();
     let mut changes = Vec::new();
     let mut lock = Lock::default();
-    for settled in parallel::try_map(&slots, |slot| planner.settle(slot))? {
-        cases.extend(settled.case);
-        changes.extend(settled.changes);
-        for (file, content) in &settled.made {
+    for case_plan in parallel::try_map(&slots, |slot| planner.plan_case(slot))? {
+        cases.extend(case_plan.case);
+        changes.extend(case_plan.changes);
+        for (file, content) in &case_plan.made {
             lock.record(file, content);
         }
     }
@@ -83,7 +83,7 @@ pub fn plan(
         .iter()
         .filter(|file| !lock.lists(&file.with_extension("in")))
     {
-        match planner.removal(&planner.side(file.clone(), ReadMode::Text)?) {
+        match planner.removal(&planner.case_file(file.clone(), ReadMode::Text)?) {
             Some(removal) => changes.push(removal),
             None => strays.push(file),
         }

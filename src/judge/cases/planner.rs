@@ -29,7 +29,7 @@ pub struct Slot<'a> {
 
 /// The plan for one case.
 #[derive(Default)]
-pub struct Settled {
+pub struct CasePlan {
     pub case: Option<Case>,
     pub made: Vec<(PathBuf, Content)>,
     pub changes: Vec<PlannedChange>,
@@ -51,7 +51,7 @@ pub struct Planner<'a> {
 
 impl Planner<'_> {
     /// Refuses a folder with generated cases but no manifest, since all of them would be removed.
-    pub fn require_its_manifest(&self, listing: &CaseListing) -> Result<()> {
+    pub fn require_manifest(&self, listing: &CaseListing) -> Result<()> {
         let path = self.problem.folder.join(MANIFEST);
         let is_generated = |case: &CaseFiles| self.lock.lists(&case.input);
         if path.exists() || !listing.cases.iter().any(is_generated) {
@@ -63,110 +63,112 @@ impl Planner<'_> {
             .help("restore it, or remove cases.lock to keep the cases as plain files"))
     }
 
-    pub fn side(&self, file: PathBuf, form: ReadMode) -> Result<CaseFile> {
+    pub fn case_file(&self, file: PathBuf, mode: ReadMode) -> Result<CaseFile> {
         let path = self.problem.folder.join(&file);
         let on_disk = path
             .exists()
-            .then(|| Content::load(&path, form))
+            .then(|| Content::load(&path, mode))
             .transpose()?;
         Ok(CaseFile { file, on_disk })
     }
 
-    fn is_untouched_and_ours(&self, side: &CaseFile) -> bool {
-        side.on_disk
+    fn is_generated_and_unedited(&self, case_file: &CaseFile) -> bool {
+        case_file
+            .on_disk
             .as_ref()
-            .is_some_and(|content| self.lock.vouches_for(&side.file, content))
+            .is_some_and(|content| self.lock.has_digest(&case_file.file, content))
     }
 
     /// The file's content if a person wrote it. A generated file that was edited does not count.
-    fn hand_written<'s>(&self, side: &'s CaseFile) -> Option<&'s Content> {
-        side.on_disk
+    fn hand_written<'s>(&self, case_file: &'s CaseFile) -> Option<&'s Content> {
+        case_file
+            .on_disk
             .as_ref()
-            .filter(|_| !self.lock.lists(&side.file))
+            .filter(|_| !self.lock.lists(&case_file.file))
     }
 
-    pub fn removal(&self, side: &CaseFile) -> Option<PlannedChange> {
-        let path = self.problem.folder.join(&side.file);
-        self.is_untouched_and_ours(side)
-            .then(|| PlannedChange::new(path, side.on_disk.clone(), None))
+    pub fn removal(&self, case_file: &CaseFile) -> Option<PlannedChange> {
+        let path = self.problem.folder.join(&case_file.file);
+        self.is_generated_and_unedited(case_file)
+            .then(|| PlannedChange::new(path, case_file.on_disk.clone(), None))
     }
 
-    pub fn settle(&self, slot: &Slot) -> Result<Settled> {
+    pub fn plan_case(&self, slot: &Slot) -> Result<CasePlan> {
         let input_file = slot.files.map_or_else(
             || format!("{}.in", slot.name).into(),
             |files| files.input.clone(),
         );
         let answer_file = slot.files.and_then(|files| files.answer.clone());
-        let (input_form, answer_form) = stored::forms(
+        let (input_mode, answer_mode) = stored::read_modes(
             &self.lock,
             &input_file,
             answer_file.as_deref(),
             slot.generated.is_some(),
         );
-        let answer_side = self.side(
+        let answer_on_disk = self.case_file(
             answer_file.unwrap_or_else(|| input_file.with_extension("ans")),
-            answer_form,
+            answer_mode,
         )?;
-        let input_side = self.side(input_file, input_form)?;
+        let input_on_disk = self.case_file(input_file, input_mode)?;
         let recipe = slot.generated.as_ref().map(|(recipe, _)| *recipe);
-        let mut settled = Settled::default();
+        let mut case_plan = CasePlan::default();
 
-        let input = match (&slot.generated, &input_side.on_disk) {
+        let input = match (&slot.generated, &input_on_disk.on_disk) {
             (Some((_, input)), _) => input,
-            (None, Some(input)) if !self.is_untouched_and_ours(&input_side) => input,
+            (None, Some(input)) if !self.is_generated_and_unedited(&input_on_disk) => input,
             (None, _) => {
-                settled.changes.extend(
-                    [&input_side, &answer_side]
+                case_plan.changes.extend(
+                    [&input_on_disk, &answer_on_disk]
                         .iter()
-                        .filter_map(|side| self.removal(side)),
+                        .filter_map(|case_file| self.removal(case_file)),
                 );
-                return Ok(settled);
+                return Ok(case_plan);
             }
         };
-        self.validate(slot.name, recipe, &input_side.file, input)?;
+        self.validate(slot.name, recipe, &input_on_disk.file, input)?;
         if let Some(recipe) = recipe {
-            self.produce(&mut settled, &input_side, input, recipe.commit)?;
+            self.produce(&mut case_plan, &input_on_disk, input, recipe.commit)?;
         }
 
-        let is_same_input = recipe.is_none() || input_side.on_disk.as_ref() == Some(input);
+        let is_same_input = recipe.is_none() || input_on_disk.on_disk.as_ref() == Some(input);
         let case = Case {
             name: slot.name.to_owned(),
             input: input.clone(),
-            answer: self.answer(&mut settled, slot, input, &answer_side, is_same_input)?,
+            answer: self.answer(&mut case_plan, slot, input, &answer_on_disk, is_same_input)?,
             visibility: Visibility::from_name(slot.name),
         };
         if self.answers == Answers::Checked {
-            self.check_answer(&case, &answer_side, recipe)?;
+            self.check_answer(&case, &answer_on_disk, recipe)?;
         }
-        settled.case = Some(case);
-        Ok(settled)
+        case_plan.case = Some(case);
+        Ok(case_plan)
     }
 
     fn answer(
         &self,
-        settled: &mut Settled,
+        case_plan: &mut CasePlan,
         slot: &Slot,
         input: &Content,
-        side: &CaseFile,
+        case_file: &CaseFile,
         is_same_input: bool,
     ) -> Result<Content> {
         let recipe = slot.generated.as_ref().map(|(recipe, _)| *recipe);
-        let made = match (recipe, self.hand_written(side)) {
-            (None, Some(own)) => return Ok(own.clone()),
+        let made = match (recipe, self.hand_written(case_file)) {
+            (None, Some(by_hand)) => return Ok(by_hand.clone()),
             (None, None) => self.tools.builder.answer(slot.name, input)?,
             // A hand-written answer overrides the reference solution's, but not the manifest's.
-            (Some(recipe), Some(own)) if recipe.answer.is_none() && recipe.commit => {
-                self.require_agreement(slot.name, input, own, side)?;
-                return Ok(own.clone());
+            (Some(recipe), Some(by_hand)) if recipe.answer.is_none() && recipe.commit => {
+                self.require_agreement(slot.name, input, by_hand, case_file)?;
+                return Ok(by_hand.clone());
             }
             (Some(recipe), _) => self.tools.builder.answer_for(recipe, input)?,
         };
         // Without a reference solution, the existing answer is kept while its input is unchanged.
-        let answer = made.or_else(|| side.on_disk.clone().filter(|_| is_same_input));
-        let answer = answer.ok_or_else(|| self.unanswerable(slot.name, &side.file))?;
+        let answer = made.or_else(|| case_file.on_disk.clone().filter(|_| is_same_input));
+        let answer = answer.ok_or_else(|| self.unanswerable(slot.name, &case_file.file))?;
         self.produce(
-            settled,
-            side,
+            case_plan,
+            case_file,
             &answer,
             recipe.is_none_or(|recipe| recipe.commit),
         )?;
@@ -179,17 +181,17 @@ impl Planner<'_> {
         &self,
         name: &str,
         input: &Content,
-        own: &Content,
-        side: &CaseFile,
+        by_hand: &Content,
+        case_file: &CaseFile,
     ) -> Result<()> {
         let Some(made) = self.tools.builder.answer(name, input)? else {
             return Ok(());
         };
-        let checker_result = self.check(input, own, &made)?;
+        let checker_result = self.check(input, by_hand, &made)?;
         if checker_result.verdict != Verdict::WrongAnswer {
             return Ok(());
         }
-        let path = self.problem.folder.join(&side.file);
+        let path = self.problem.folder.join(&case_file.file);
         let message = format!(
             "{} was written by hand, and the reference solution disagrees: {}",
             text::path(&path),
@@ -203,17 +205,18 @@ impl Planner<'_> {
     /// Records that `gen` makes this file, and plans the change on disk if one is needed.
     fn produce(
         &self,
-        settled: &mut Settled,
-        side: &CaseFile,
+        case_plan: &mut CasePlan,
+        case_file: &CaseFile,
         content: &Content,
         commit: bool,
     ) -> Result<()> {
         let wanted = commit.then(|| content.clone());
-        let path = self.problem.folder.join(&side.file);
+        let path = self.problem.folder.join(&case_file.file);
         // The lock also lists uncommitted cases, so a listed file may still be hand-written.
-        let is_a_persons = side.on_disk.is_some()
-            && (self.hand_written(side).is_some() || !(commit || self.is_untouched_and_ours(side)));
-        match (is_a_persons, side.on_disk == wanted) {
+        let is_hand_written = case_file.on_disk.is_some()
+            && (self.hand_written(case_file).is_some()
+                || !(commit || self.is_generated_and_unedited(case_file)));
+        match (is_hand_written, case_file.on_disk == wanted) {
             // The file stays hand-written, even though it equals what would be generated.
             (true, true) => return Ok(()),
             (true, false) => {
@@ -226,15 +229,18 @@ impl Planner<'_> {
                     .help("rename one of the two, or remove the file"));
             }
             (false, is_current) => {
-                settled.made.push((side.file.clone(), content.clone()));
+                case_plan
+                    .made
+                    .push((case_file.file.clone(), content.clone()));
                 if is_current {
                     return Ok(());
                 }
             }
         }
-        let mut change = PlannedChange::new(path, side.on_disk.clone(), wanted);
-        change.undoes_an_edit = side.on_disk.is_some() && !self.is_untouched_and_ours(side);
-        settled.changes.push(change);
+        let mut change = PlannedChange::new(path, case_file.on_disk.clone(), wanted);
+        change.undoes_an_edit =
+            case_file.on_disk.is_some() && !self.is_generated_and_unedited(case_file);
+        case_plan.changes.push(change);
         Ok(())
     }
 
@@ -267,11 +273,16 @@ impl Planner<'_> {
         })
     }
 
-    fn check_answer(&self, case: &Case, side: &CaseFile, recipe: Option<&Recipe>) -> Result<()> {
+    fn check_answer(
+        &self,
+        case: &Case,
+        case_file: &CaseFile,
+        recipe: Option<&Recipe>,
+    ) -> Result<()> {
         let check = |answer| self.check(&case.input, answer, &case.answer);
         let mut checker_result = check(&case.answer)?;
         // Checking against the previous answer tells a wrong new answer from a broken checker.
-        if let Some(earlier) = side
+        if let Some(earlier) = case_file
             .on_disk
             .as_ref()
             .filter(|_| checker_result.verdict == Verdict::JudgeError)
@@ -285,17 +296,17 @@ impl Planner<'_> {
             return Ok(());
         }
         let error = super::rejected_answer(case, &checker_result);
-        let dictated = recipe.filter(|recipe| recipe.answer.is_some());
-        Err(match (dictated, &self.problem.reference) {
+        let answering_recipe = recipe.filter(|recipe| recipe.answer.is_some());
+        Err(match (answering_recipe, &self.problem.reference) {
             (Some(recipe), _) => recipe
                 .origin
                 .locate(error)
                 .help("correct this case's `answer`, or the checker"),
-            (None, Some(reference)) if self.hand_written(side) != Some(&case.answer) => error
+            (None, Some(reference)) if self.hand_written(case_file) != Some(&case.answer) => error
                 .file(reference)
                 .help("correct the reference solution, or the checker"),
             _ => error
-                .file(&self.problem.folder.join(&side.file))
+                .file(&self.problem.folder.join(&case_file.file))
                 .help("correct this answer file, or the checker"),
         })
     }

@@ -15,7 +15,7 @@ use crate::support::parallel;
 ///
 /// A hand-written answer was made from the exact input, so neither file gets a final newline added.
 /// Files that `gen` makes or answers do get one, in case an editor has dropped it.
-pub fn forms(
+pub fn read_modes(
     lock: &Lock,
     input: &Path,
     answer: Option<&Path>,
@@ -52,7 +52,7 @@ pub fn load(
             .answer
             .as_ref()
             .ok_or_else(|| super::no_answer(problem, files))?;
-        let (input_form, answer_form) = forms(
+        let (input_mode, answer_mode) = read_modes(
             lock,
             &files.input,
             Some(answer),
@@ -60,8 +60,8 @@ pub fn load(
         );
         Ok(Case {
             name: files.name.clone(),
-            input: Content::load(&problem.folder.join(&files.input), input_form)?,
-            answer: Content::load(&problem.folder.join(answer), answer_form)?,
+            input: Content::load(&problem.folder.join(&files.input), input_mode)?,
+            answer: Content::load(&problem.folder.join(answer), answer_mode)?,
             visibility: files.visibility,
         })
     })?;
@@ -84,7 +84,7 @@ fn remake_pinned(
         let answer = builder.answer_for(recipe, input)?;
         let name = &recipe.name;
         let is_pinned =
-            |extension, content| lock.vouches_for(format!("{name}.{extension}").as_ref(), content);
+            |extension, content| lock.has_digest(format!("{name}.{extension}").as_ref(), content);
         match &answer {
             Some(answer) if is_pinned("in", input) && is_pinned("ans", answer) => Ok(Case {
                 name: name.clone(),

@@ -100,17 +100,23 @@ impl<'a> TokenReader<'a> {
 }
 
 /// Compares the tokens between white space. With a tolerance, numbers need only be close.
-pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result<CheckerResult> {
-    let mut expected = TokenReader::new(answer, how.minds_spaces)?;
-    let mut found = TokenReader::new(output, how.minds_spaces)?;
+pub fn tokens(
+    answer: &Content,
+    output: &Content,
+    comparison: Comparison,
+) -> io::Result<CheckerResult> {
+    let mut expected = TokenReader::new(answer, comparison.compares_spaces)?;
+    let mut found = TokenReader::new(output, comparison.compares_spaces)?;
     let mut is_first = true;
     let message = loop {
         expected.advance()?;
         found.advance()?;
         match (expected.is_over(), found.is_over()) {
-            (ended, also) if ended == also && expected.gap != found.gap => {
-                let [wanted, got] = [&expected, &found].map(|own| {
-                    let gap = own.gap.as_deref().unwrap_or_default();
+            (answer_ended, output_ended)
+                if answer_ended == output_ended && expected.gap != found.gap =>
+            {
+                let [wanted, got] = [&expected, &found].map(|reader| {
+                    let gap = reader.gap.as_deref().unwrap_or_default();
                     gap[..gap.len().min(20)].escape_ascii()
                 });
                 break format!(
@@ -129,16 +135,16 @@ pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result
             (false, false) => is_first = false,
         }
         if expected.piece == found.piece
-            || how.ignores_case && expected.piece.eq_ignore_ascii_case(&found.piece)
+            || comparison.ignores_case && expected.piece.eq_ignore_ascii_case(&found.piece)
         {
             continue;
         }
-        let remark = match how
+        let remark = match comparison
             .tolerance
-            .and_then(|most| Some((most, expected.number()?, found.number()?)))
+            .and_then(|max_error| Some((max_error, expected.number()?, found.number()?)))
         {
-            Some((most, expected, found)) if is_close(expected, found, most) => continue,
-            Some((most, _, _)) => format!(" (the tolerance is {most})"),
+            Some((max_error, expected, found)) if is_close(expected, found, max_error) => continue,
+            Some((max_error, _, _)) => format!(" (the tolerance is {max_error})"),
             None if expected.piece.eq_ignore_ascii_case(&found.piece) => {
                 " (letter case counts)".into()
             }
@@ -166,14 +172,14 @@ pub fn tokens(answer: &Content, output: &Content, how: Comparison) -> io::Result
 fn is_close(expected: f64, found: f64, tolerance: Tolerance) -> bool {
     let error = (expected - found).abs();
     match tolerance {
-        Tolerance::Either(most) => {
+        Tolerance::Either(max_error) => {
             // Decimal fractions are inexact, so an error of exactly the tolerance can compute as just more.
             let rounding = expected.abs() * f64::EPSILON;
-            error <= most * expected.abs().max(1.0) * (1.0 + f64::EPSILON) + rounding
+            error <= max_error * expected.abs().max(1.0) * (1.0 + f64::EPSILON) + rounding
         }
         Tolerance::Kattis { absolute, relative } => {
-            absolute.is_some_and(|most| error <= most)
-                || relative.is_some_and(|most| error <= most * expected.abs())
+            absolute.is_some_and(|max_error| error <= max_error)
+                || relative.is_some_and(|max_error| error <= max_error * expected.abs())
         }
     }
 }
@@ -181,7 +187,7 @@ fn is_close(expected: f64, found: f64, tolerance: Tolerance) -> bool {
 /// Describes where an output differs from the answer. The two must be known to differ.
 pub fn exact(answer: &Content, output: &Content) -> io::Result<CheckerResult> {
     let line = excerpt::first_differing_line(answer, output)?;
-    let how = match tokens(answer, output, Comparison::default())?.verdict {
+    let comparison = match tokens(answer, output, Comparison::default())?.verdict {
         Verdict::Accepted => " in white space only, which this checker does not forgive",
         _ => "",
     };
@@ -189,7 +195,7 @@ pub fn exact(answer: &Content, output: &Content) -> io::Result<CheckerResult> {
         lines: (line, line),
         ..CheckerResult::new(
             Verdict::WrongAnswer,
-            format!("line {line} differs from the answer{how}"),
+            format!("line {line} differs from the answer{comparison}"),
         )
     })
 }
@@ -274,10 +280,10 @@ mod tests {
             ("float_tolerance 1e300", "1", "nan", false),
         ] {
             let words = Vec::from_iter(flags.split_whitespace().map(String::from));
-            let how = Comparison::of_kattis(&words, false).unwrap();
+            let comparison = Comparison::of_kattis(&words, false).unwrap();
             let [expected, found] =
                 [answer, output].map(|text| Content::from_bytes(text.as_bytes()));
-            let verdict = tokens(&expected, &found, how).unwrap().verdict;
+            let verdict = tokens(&expected, &found, comparison).unwrap().verdict;
             assert_eq!(
                 verdict == Verdict::Accepted,
                 is_right,

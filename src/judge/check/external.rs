@@ -55,7 +55,7 @@ impl ExternalChecker {
         let is_interactor = problem
             .interactor
             .as_ref()
-            .is_some_and(|own| own.path == tool.path);
+            .is_some_and(|interactor| interactor.path == tool.path);
         let mut key = Key::new("checker");
         key.part(program.key).value(&(
             limits,
@@ -101,7 +101,7 @@ impl ExternalChecker {
         if let Some(checker_result) = self.checker_results.get(key) {
             return Ok(checker_result);
         }
-        let checker_result = self.ask(&[checker_input])?.remove(0);
+        let checker_result = self.check_uncached(&[checker_input])?.remove(0);
         if checker_result.verdict != Verdict::JudgeError {
             self.checker_results.insert(key, checker_result.clone());
         }
@@ -110,17 +110,19 @@ impl ExternalChecker {
 
     /// Checks the first of `checker_inputs`, and any that follow in the same series of runs.
     /// Nothing is cached.
-    pub fn ask(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
+    pub fn check_uncached(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
         if !self.takes_descriptors {
             return self
                 .program
-                .with_work_dir(|work_dir| Ok(vec![self.rule(work_dir, checker_inputs[0])?]));
+                .with_work_dir(|work_dir| Ok(vec![self.check_in(work_dir, checker_inputs[0])?]));
         }
-        let inputs = Vec::from_iter(
-            checker_inputs
-                .iter()
-                .map(|own| vec![own.output, own.input, own.answer]),
-        );
+        let inputs = Vec::from_iter(checker_inputs.iter().map(|checker_input| {
+            vec![
+                checker_input.output,
+                checker_input.input,
+                checker_input.answer,
+            ]
+        }));
         let run = Run {
             arguments: &["/dev/fd/3", "/dev/fd/4", "./"].map(String::from),
             files: &inputs[0][1..],
@@ -130,8 +132,8 @@ impl ExternalChecker {
         self.program.with_work_dir(|work_dir| {
             let executions = work_dir.run_series(run, &inputs[1..])?;
             // A series ends when a run leaves a file, so only the last run can have left feedback.
-            let checker_result = |(place, execution): (usize, &Execution)| {
-                let feedback = (place + 1 == executions.len()).then_some((&*work_dir, ""));
+            let checker_result = |(index, execution): (usize, &Execution)| {
+                let feedback = (index + 1 == executions.len()).then_some((&*work_dir, ""));
                 result::of(self, execution, feedback)
             };
             executions.iter().enumerate().map(checker_result).collect()
@@ -139,7 +141,7 @@ impl ExternalChecker {
     }
 
     /// Runs the checker once, in a folder that may hold the feedback of earlier passes.
-    pub(super) fn rule(
+    pub(super) fn check_in(
         &self,
         work_dir: &mut WorkDir,
         checker_input: CheckerInput,

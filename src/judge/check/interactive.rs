@@ -30,25 +30,27 @@ impl Checker {
         &self,
         program: &Program,
         run: Run,
-        (answer, setup): (&Content, &CaseSetup),
+        answer: &Content,
+        setup: &CaseSetup,
         passes: u32,
     ) -> Result<InteractiveResult> {
-        let mut examination = self.interact(program, run, (answer, setup), passes)?;
-        if let (Self::Interactive(both), Ok(checker_result)) = (self, &mut examination.result)
-            && let Some(checker) = both
-                .1
-                .as_ref()
-                .filter(|_| checker_result.verdict == Verdict::Accepted)
+        let mut interaction = self.interact(program, run, answer, setup, passes)?;
+        if let Self::Interactive {
+            log_checker: Some(checker),
+            ..
+        } = self
+            && let Ok(checker_result) = &mut interaction.result
+            && checker_result.verdict == Verdict::Accepted
         {
             let second = checker.check(CheckerInput {
                 input: run.stdin,
                 answer,
-                output: &examination.log,
+                output: &interaction.log,
                 arguments: &[],
             })?;
             *checker_result = checker_result.clone().followed_by(second);
         }
-        Ok(examination)
+        Ok(interaction)
     }
 
     /// Runs the case in at most `passes` passes, without checking the interactor's log.
@@ -56,13 +58,14 @@ impl Checker {
         &self,
         program: &Program,
         run: Run,
-        (answer, setup): (&Content, &CaseSetup),
+        answer: &Content,
+        setup: &CaseSetup,
         passes: u32,
     ) -> Result<InteractiveResult> {
         let tool = match self {
-            Self::Interactive(both) => &both.0,
+            Self::Interactive { interactor, .. } => &**interactor,
             Self::External(checkers) => &checkers[0],
-            _ => unreachable!("a dialogue has a program to judge it"),
+            _ => unreachable!("an interactive or multi-pass problem has a checker program"),
         };
         let nothing = Content::from_bytes(b"");
         tool.program.with_work_dir(|work_dir| {
@@ -81,14 +84,14 @@ impl Checker {
                     ..run
                 };
                 let mut latest = match self {
-                    Self::Interactive(_) => {
-                        tool.converse(work_dir, program, run, checker_input, setup)?
+                    Self::Interactive { .. } => {
+                        tool.run_interactive(work_dir, program, run, checker_input, setup)?
                     }
-                    _ => tool.run_and_rule(work_dir, program, run, checker_input, setup)?,
+                    _ => tool.run_and_check(work_dir, program, run, checker_input, setup)?,
                 };
                 earlier
                     .into_iter()
-                    .for_each(|earlier| latest.follow(earlier));
+                    .for_each(|earlier| latest.add_earlier_pass(earlier));
                 let next = (passes > 1).then(|| work_dir.take(format!("{FEEDBACK}nextpass.in")));
                 let Some((next, Ok(checker_result))) =
                     next.transpose()?.flatten().zip(Some(&mut latest.result))
@@ -99,7 +102,7 @@ impl Checker {
                     Verdict::Accepted if pass < passes => {
                         input = next;
                         earlier = Some(latest);
-                        pass = pass + 1;
+                        pass += 1;
                         continue;
                     }
                     Verdict::Accepted => {
@@ -117,18 +120,18 @@ impl Checker {
 }
 
 impl InteractiveResult {
-    fn follow(&mut self, earlier: Self) {
-        let own = &mut self.execution.usage;
+    fn add_earlier_pass(&mut self, earlier: Self) {
+        let usage = &mut self.execution.usage;
         let before = earlier.execution.usage;
-        own.cpu = own.cpu.max(before.cpu);
-        own.wall = own.wall.max(before.wall);
-        own.memory = own.memory.max(before.memory);
+        usage.cpu = usage.cpu.max(before.cpu);
+        usage.wall = usage.wall.max(before.wall);
+        usage.memory = usage.memory.max(before.memory);
         self.transcript = [&earlier.transcript, &b"---\n"[..], &self.transcript].concat();
     }
 }
 
 impl ExternalChecker {
-    fn converse(
+    fn run_interactive(
         &self,
         work_dir: &mut WorkDir<'_>,
         program: &Program,
@@ -137,39 +140,42 @@ impl ExternalChecker {
         setup: &CaseSetup,
     ) -> Result<InteractiveResult> {
         let arguments = self.lay_out(work_dir, checker_input)?;
-        let own_run = Run {
+        let interactor_run = Run {
             arguments: &arguments,
             ..Run::new(checker_input.output, self.limits)
         };
-        let has_breached =
+        let has_program_failed =
             |execution: &Execution| RunFailure::find(execution, &run.limits, &[0]).is_some();
-        let has_refused = |execution: &Execution| {
+        let has_interactor_failed = |execution: &Execution| {
             RunFailure::find(execution, &self.limits, self.protocol.accepts_with()).is_some()
         };
-        let dialogue = program.with_work_dir(|its_seat| {
-            setup.lay_out(its_seat)?;
+        let interaction = program.with_work_dir(|program_work_dir| {
+            setup.lay_out(program_work_dir)?;
             let arguments = &setup.arguments;
             sandbox::run_interactive(
-                its_seat.party(Run { arguments, ..run }, &has_breached),
-                work_dir.party(own_run, &has_refused),
+                program_work_dir.party(Run { arguments, ..run }, &has_program_failed),
+                work_dir.party(interactor_run, &has_interactor_failed),
                 self.idle_time,
             )
         })?;
-        let execution = dialogue.program;
-        let own = dialogue.interactor;
-        let checker_result = result::of(self, &own, Some((work_dir, FEEDBACK)))?;
+        let execution = interaction.program;
+        let interactor_execution = interaction.interactor;
+        let checker_result = result::of(self, &interactor_execution, Some((work_dir, FEEDBACK)))?;
         // An interactor that was stopped while waiting had found nothing wrong so far.
         let has_objected = checker_result.verdict != Verdict::Accepted
-            && !matches!(own.ending, Ending::Stopped(Stop::Asked | Stop::Idle));
-        let spoke_too_late =
-            execution.usage.cpu.saturating_sub(dialogue.afterwards) > run.limits.time;
+            && !matches!(
+                interactor_execution.ending,
+                Ending::Stopped(Stop::Asked | Stop::Idle)
+            );
+        let timed_out_first =
+            execution.usage.cpu.saturating_sub(interaction.afterwards) > run.limits.time;
         let run_failure = program
             .run_failure(&execution, &run.limits, &[0])
-            .filter(|_| !has_objected || spoke_too_late);
-        let result = match (run_failure, dialogue.overrun) {
+            .filter(|_| !has_objected || timed_out_first);
+        let result = match (run_failure, interaction.overrun) {
             (Some(RunFailure::Waiting { .. }), Some(overrun)) if overrun.is_interactors_fault => {
                 let message = format!(
-                    "the interactor kept the program waiting past the dialogue's limit of {}; \
+                    "the interactor kept the program waiting past the interaction's limit of {}; \
                      have it reply sooner, or raise its time limit",
                     Time(overrun.limit)
                 );
@@ -183,14 +189,14 @@ impl ExternalChecker {
         Ok(InteractiveResult {
             result,
             execution,
-            transcript: dialogue.transcript,
+            transcript: interaction.transcript,
             log: work_dir
                 .take(OUTPUT)?
                 .unwrap_or(checker_input.output.clone()),
         })
     }
 
-    fn run_and_rule(
+    fn run_and_check(
         &self,
         work_dir: &mut WorkDir,
         program: &Program,
@@ -200,15 +206,15 @@ impl ExternalChecker {
     ) -> Result<InteractiveResult> {
         let execution = setup.run(program, run)?;
         let mut transcript = Vec::new();
-        for (mark, said) in [(b"< ", run.stdin), (b"> ", &execution.stdout)] {
-            let start = said.head(MAX_TURN_BYTES).map_err(content::unreadable)?;
-            sandbox::transcribe(&mut transcript, mark, &start, said.len() > MAX_TURN_BYTES);
+        for (mark, data) in [(b"< ", run.stdin), (b"> ", &execution.stdout)] {
+            let start = data.head(MAX_TURN_BYTES).map_err(content::unreadable)?;
+            sandbox::transcribe(&mut transcript, mark, &start, data.len() > MAX_TURN_BYTES);
         }
         let output = &execution.stdout;
         Ok(InteractiveResult {
             result: match program.run_failure(&execution, &run.limits, &[0]) {
                 Some(run_failure) => Err(run_failure),
-                None => Ok(self.rule(
+                None => Ok(self.check_in(
                     work_dir,
                     CheckerInput {
                         output,

@@ -91,7 +91,10 @@ pub enum Checker {
     /// Checker programs, all of which must accept.
     External(Vec<ExternalChecker>),
     /// An interactor, and the checker that reads a testlib interactor's log if there is one.
-    Interactive(Box<(ExternalChecker, Option<Self>)>),
+    Interactive {
+        interactor: Box<ExternalChecker>,
+        log_checker: Option<Box<Self>>,
+    },
 }
 
 impl Checker {
@@ -114,11 +117,14 @@ impl Checker {
         };
         let has_second_stage = tool.protocol == Protocol::Testlib
             && matches!(problem.checker, CheckerKind::Programs(_));
-        let (interactor, then) = rayon::join(
+        let (interactor, log_checker) = rayon::join(
             || external(tool),
             || has_second_stage.then(of_outputs).transpose(),
         );
-        Ok(Self::Interactive(Box::new((interactor?, then?))))
+        Ok(Self::Interactive {
+            interactor: Box::new(interactor?),
+            log_checker: log_checker?.map(Box::new),
+        })
     }
 
     pub fn check(&self, checker_input: CheckerInput) -> Result<CheckerResult> {
@@ -127,9 +133,9 @@ impl Checker {
             // A checker program runs even if the output equals the answer, which may itself be
             // wrong.
             Self::External(checkers) => {
-                return of_all(checkers, |checker| checker.check(checker_input));
+                return check_with_all(checkers, |checker| checker.check(checker_input));
             }
-            Self::Interactive(_) => {
+            Self::Interactive { .. } => {
                 let error = Diagnostic::bad_input(
                     "an output alone cannot be judged in an interactive problem",
                 );
@@ -149,16 +155,20 @@ impl Checker {
     }
 
     /// Checks each output without the cache, for inputs that will not come again.
-    pub fn check_anew(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
+    pub fn check_without_cache(
+        &self,
+        checker_inputs: &[CheckerInput],
+    ) -> Result<Vec<CheckerResult>> {
         let mut checker_results = Vec::with_capacity(checker_inputs.len());
         while let rest @ [next, ..] = &checker_inputs[checker_results.len()..] {
             match self {
                 Self::External(checkers) if checkers.len() == 1 => {
-                    checker_results.extend(checkers[0].ask(rest)?)
+                    checker_results.extend(checkers[0].check_uncached(rest)?)
                 }
-                Self::External(checkers) => checker_results.push(of_all(checkers, |checker| {
-                    Ok(checker.ask(&[*next])?.remove(0))
-                })?),
+                Self::External(checkers) => checker_results
+                    .push(check_with_all(checkers, |checker| {
+                        Ok(checker.check_uncached(&[*next])?.remove(0))
+                    })?),
                 _ => checker_results.push(self.check(*next)?),
             }
         }
@@ -174,27 +184,32 @@ impl Checker {
             Self::Exact => key.part("exact"),
             Self::Kattis => key.part("kattis"),
             Self::External(checkers) => {
-                key.value(&Vec::from_iter(checkers.iter().map(|own| own.key)))
+                key.value(&Vec::from_iter(checkers.iter().map(|checker| checker.key)))
             }
-            Self::Interactive(both) => key.part(both.0.key).value(&both.1.as_ref().map(Self::key)),
+            Self::Interactive {
+                interactor,
+                log_checker,
+            } => key
+                .part(interactor.key)
+                .value(&log_checker.as_deref().map(Self::key)),
         }
         .finish()
     }
 
     /// Whether the answer file is just one of the right outputs.
     pub fn accepts_many_answers(&self) -> bool {
-        matches!(self, Self::External(_) | Self::Interactive(_))
+        matches!(self, Self::External(_) | Self::Interactive { .. })
     }
 }
 
 /// Runs each checker in turn. Returns the first result that is not AC, or else the last.
-fn of_all(
+fn check_with_all(
     checkers: &[ExternalChecker],
-    ask: impl Fn(&ExternalChecker) -> Result<CheckerResult>,
+    check_uncached: impl Fn(&ExternalChecker) -> Result<CheckerResult>,
 ) -> Result<CheckerResult> {
     let mut checker_result = CheckerResult::new(Verdict::Accepted, "");
     for checker in checkers {
-        checker_result = checker_result.followed_by(ask(checker)?);
+        checker_result = checker_result.followed_by(check_uncached(checker)?);
         if checker_result.verdict != Verdict::Accepted {
             break;
         }

@@ -75,7 +75,7 @@ pub fn of(
         Ok(CheckerResult::new(Verdict::JudgeError, message))
     };
     let message_in = |content: Option<&Content>| -> Result<Option<String>> {
-        let message = content.map(|own| shortened(own, &tool.expected_phrases));
+        let message = content.map(|content| shortened(content, &tool.expected_phrases));
         Ok(message.transpose()?.filter(|message| !message.is_empty()))
     };
     let team_message = message_in(file("teammessage.txt")?.as_ref())?;
@@ -137,7 +137,10 @@ fn failure(
 ) -> Result<Option<String>> {
     let accepts = tool.protocol.accepts_with();
     let rejects = tool.protocol.rejects_with();
-    let run_failure = |fine: &[i32]| tool.program.run_failure(execution, &tool.limits, fine);
+    let run_failure = |allowed_codes: &[i32]| {
+        tool.program
+            .run_failure(execution, &tool.limits, allowed_codes)
+    };
     if let Some(run_failure) = run_failure(&[accepts, rejects].concat()) {
         let message = match written {
             Some(message) => message.to_owned(),
@@ -243,7 +246,12 @@ fn shortened(message: &Content, phrases: &[String]) -> Result<String> {
     let mut parts = vec![printable(message.head(MESSAGE_BYTES / 2))?];
     if !phrases.is_empty() {
         let whole = printable(message.head(MAX_MESSAGE_SEARCHED))?;
-        parts.extend(phrases.iter().filter(|own| whole.contains(*own)).cloned());
+        parts.extend(
+            phrases
+                .iter()
+                .filter(|phrase| whole.contains(*phrase))
+                .cloned(),
+        );
     }
     parts.push(printable(message.tail(MESSAGE_BYTES / 2))?);
     Ok(parts.join("\n…\n"))

@@ -67,12 +67,17 @@ impl Validator {
         setup: &CaseSetup,
     ) -> Result<Option<String>> {
         let description = narrowed.or(self.description.as_ref());
-        let described = || description.map_or(Ok(None), |own| objection_of(own, input));
+        let described =
+            || description.map_or(Ok(None), |description| objection_of(description, input));
         if self.program.is_none() && (description.is_none() || input.inline().is_some()) {
             return described();
         }
-        let is_narrower =
-            |own: &&Arc<_>| !self.description.iter().any(|whole| Arc::ptr_eq(whole, own));
+        let is_narrower = |description: &&Arc<_>| {
+            !self
+                .description
+                .iter()
+                .any(|whole| Arc::ptr_eq(whole, description))
+        };
         let mut key = Key::new("input");
         setup.add_to(&mut key);
         let key = key
@@ -93,9 +98,9 @@ impl Validator {
 
 pub fn objection_of(description: &Description, input: &Content) -> Result<Option<String>> {
     if input.len() > input::MAX_INPUT_BYTES {
-        let most = Size(input::MAX_INPUT_BYTES);
+        let max_size = Size(input::MAX_INPUT_BYTES);
         return Ok(Some(format!(
-            "an input that has a description is at most {most}"
+            "an input that has a description is at most {max_size}"
         )));
     }
     Ok(description.objection(&input.head(u64::MAX).map_err(content::unreadable)?))
@@ -142,9 +147,9 @@ impl ValidatorProgram {
     ) -> Result<Option<String>> {
         for (tool, program) in &self.programs {
             if let Some(reason) = self.objection_of(tool, program, name, input, setup)? {
-                let whose =
+                let prefix =
                     (self.programs.len() > 1).then(|| format!("{}: ", text::path(&tool.path)));
-                return Ok(Some(whose.unwrap_or_default() + &reason));
+                return Ok(Some(prefix.unwrap_or_default() + &reason));
             }
         }
         Ok(None)

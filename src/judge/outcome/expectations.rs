@@ -83,19 +83,21 @@ fn on_score(expectation: &Expectation, tree: &ScoreTree, judgement: &Judgement) 
         else {
             continue;
         };
-        let place = expectation
+        let in_group = expectation
             .cases
             .as_ref()
             .map_or(String::new(), |_| format!(" in {}", group.name));
-        if let Some((least, most)) = expectation.score.clone().map(|range| range.into_inner())
-            && !(least - SCORE_TOLERANCE..=most + SCORE_TOLERANCE).contains(&points)
+        if let Some((min, max)) = expectation.score.clone().map(|range| range.into_inner())
+            && !(min - SCORE_TOLERANCE..=max + SCORE_TOLERANCE).contains(&points)
         {
-            let wanted = if least == most {
-                least.to_string()
+            let wanted = if min == max {
+                min.to_string()
             } else {
-                format!("from {least} to {most}")
+                format!("from {min} to {max}")
             };
-            unmet.push(format!("should score {wanted}{place}, but scored {points}"));
+            unmet.push(format!(
+                "should score {wanted}{in_group}, but scored {points}"
+            ));
         }
         if expectation.is_partial
             && (points == rounded(tree.best)

@@ -10,7 +10,7 @@ use crate::support::text;
 #[schemars(rename = "Row")]
 pub struct GradeRow {
     #[serde(flatten)]
-    #[schemars(with = "Shown")]
+    #[schemars(with = "RowJson")]
     pub standing: RowResult,
     /// The name on the roster.
     pub student: Option<String>,
@@ -102,7 +102,7 @@ impl RowResult {
 /// treat them alike.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
-enum Shown<'a> {
+enum RowJson<'a> {
     Judged {
         #[serde(flatten)]
         judgement: &'a Judgement,
@@ -126,11 +126,11 @@ enum Shown<'a> {
 impl Serialize for RowResult {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let shown = match self {
-            Self::Judged(judgement) => Shown::Judged {
+            Self::Judged(judgement) => RowJson::Judged {
                 judgement,
                 status: RowStatus::Judged,
             },
-            Self::Unjudged { name, status, why } => Shown::Unjudged {
+            Self::Unjudged { name, status, why } => RowJson::Unjudged {
                 name,
                 language: (),
                 verdict: (),
@@ -226,9 +226,9 @@ impl GradeRow {
             1 => format!("identical to {other}"),
             copies => format!("identical to {other} and {} more", copies - 1),
         });
-        let candidates = self.candidates.iter().map(|own| {
-            let student = with_id(&own.student, own.id.as_deref());
-            format!("if it is from {student}, pass {}", own.option)
+        let candidates = self.candidates.iter().map(|candidate| {
+            let student = with_id(&candidate.student, candidate.id.as_deref());
+            format!("if it is from {student}, pass {}", candidate.option)
         });
         let group = self
             .group

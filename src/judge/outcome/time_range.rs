@@ -48,11 +48,11 @@ impl TimeRange {
         case_count: usize,
     ) -> Self {
         let extremes = |bound| {
-            let expectations = judged.iter().flat_map(|own| {
-                own.0
+            let expectations = judged.iter().flat_map(|(solution, judgement)| {
+                solution
                     .expectations
                     .iter()
-                    .map(move |expectation| (expectation, &own.1))
+                    .map(move |expectation| (expectation, judgement))
             });
             expectations
                 .filter(move |(expectation, _)| expectation.bound == Some(bound))

@@ -62,30 +62,30 @@ pub struct Search<'a> {
     /// A failure on one of these inputs is ignored.
     pub secrets: SecretInputs,
     /// The inputs on which the program did not fail, and whether each was valid.
-    harmless: HashMap<Digest, bool>,
+    not_failing: HashMap<Digest, bool>,
     refused: u64,
     last_objection: String,
     small: SmallInputs,
     /// Small inputs that the deadline kept from being tried.
     postponed: VecDeque<Content>,
-    is_out_of_small_inputs: bool,
+    are_small_inputs_exhausted: bool,
     boundaries_tried: usize,
     /// How much longer the other stages run before the boundaries get another turn.
-    owed_by_boundaries: Duration,
+    time_until_boundaries: Duration,
     random: RandomInputs,
     random_draws: u64,
     random_tried: u64,
 }
 
 /// The result of trying a sequence of inputs.
-enum Pass {
+enum StageEnd {
     Failed(Box<Failure>),
     Finished,
     /// The deadline passed. Holds the inputs that were taken from the sequence but not tried.
     Late(Vec<Content>),
 }
 
-impl Pass {
+impl StageEnd {
     fn failure(self) -> Option<Failure> {
         match self {
             Self::Failed(failure) => Some(*failure),
@@ -103,14 +103,14 @@ impl<'a> Search<'a> {
             passed: 0,
             near_miss: None,
             secrets: SecretInputs::default(),
-            harmless: HashMap::new(),
+            not_failing: HashMap::new(),
             refused: 0,
             last_objection: String::new(),
             small: SmallInputs::default(),
             postponed: VecDeque::new(),
-            is_out_of_small_inputs: false,
+            are_small_inputs_exhausted: false,
             boundaries_tried: 0,
-            owed_by_boundaries: Duration::ZERO,
+            time_until_boundaries: Duration::ZERO,
             random: RandomInputs::new(),
             random_draws: 0,
             random_tried: 0,
@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
 
     /// Whether there is no input left that has not been tried.
     pub fn is_complete(&self) -> bool {
-        self.is_out_of_small_inputs && self.postponed.is_empty()
+        self.are_small_inputs_exhausted && self.postponed.is_empty()
     }
 
     /// A warning, if few of the inputs that were made could be used.
@@ -140,8 +140,8 @@ impl<'a> Search<'a> {
 
     /// Records that the program passed an input.
     pub fn note_pass(&mut self, input: &Content) {
-        if self.harmless.len() >= MAX_REMEMBERED
-            || self.harmless.insert(input.digest(), true).is_none()
+        if self.not_failing.len() >= MAX_REMEMBERED
+            || self.not_failing.insert(input.digest(), true).is_none()
         {
             self.tried += 1;
             self.passed += 1;
@@ -149,8 +149,8 @@ impl<'a> Search<'a> {
     }
 
     /// Skips the inputs of cases that the program has already passed. They do not count as tried.
-    pub fn beyond(mut self, cases: &[Case]) -> Self {
-        self.harmless
+    pub fn skipping(mut self, cases: &[Case]) -> Self {
+        self.not_failing
             .extend(cases.iter().map(|case| (case.input.digest(), true)));
         self
     }
@@ -164,7 +164,7 @@ impl<'a> Search<'a> {
         }
         if !self
             .built_submission
-            .is_near_timeout(&failure.tried.run_result)
+            .is_near_timeout(&failure.checked_run.run_result)
         {
             return Some(failure);
         }
@@ -180,22 +180,22 @@ impl<'a> Search<'a> {
     }
 
     /// Tries inputs that are known to be worth trying.
-    pub fn these(&mut self, inputs: &[Content]) -> Result<Option<Failure>> {
+    pub fn try_known_inputs(&mut self, inputs: &[Content]) -> Result<Option<Failure>> {
         let mut inputs = inputs.iter().cloned().map(|input| Ok(Some(input)));
-        Ok(self.go_through(&mut inputs, Stage::Cases, None)?.failure())
+        Ok(self.try_inputs(&mut inputs, Stage::Cases, None)?.failure())
     }
 
     /// Tries boundary inputs, then alternates between random inputs and more small ones. Boundary
     /// inputs are large, so they get at most a third of the time.
-    pub fn onward(&mut self, deadline: Instant) -> Result<Option<(Failure, Stage)>> {
+    pub fn explore(&mut self, deadline: Instant) -> Result<Option<(Failure, Stage)>> {
         while Instant::now() < deadline && !self.is_complete() {
             let started = Instant::now();
             let left = deadline.saturating_duration_since(started);
-            if self.owed_by_boundaries.is_zero() {
+            if self.time_until_boundaries.is_zero() {
                 if let Some(failure) = self.boundaries(started + left / 3)? {
                     return Ok(Some((failure, Stage::Boundaries)));
                 }
-                self.owed_by_boundaries = 2 * started.elapsed();
+                self.time_until_boundaries = 2 * started.elapsed();
             }
             let started = Instant::now();
             let turn = TURN.min(left / 2);
@@ -206,23 +206,24 @@ impl<'a> Search<'a> {
             if let Some(failure) = self.small_inputs(usize::MAX, end_of(turn / 2))? {
                 return Ok(Some((failure, Stage::Small)));
             }
-            self.owed_by_boundaries = self.owed_by_boundaries.saturating_sub(started.elapsed());
+            self.time_until_boundaries =
+                self.time_until_boundaries.saturating_sub(started.elapsed());
         }
         Ok(None)
     }
 
-    fn small_inputs(&mut self, most: usize, deadline: Instant) -> Result<Option<Failure>> {
+    fn small_inputs(&mut self, limit: usize, deadline: Instant) -> Result<Option<Failure>> {
         let Some(description) = &self.tester.description else {
             return Ok(None);
         };
         let mut small = std::mem::take(&mut self.small);
         let mut postponed = std::mem::take(&mut self.postponed);
         let mut taken = 0;
-        let mut is_out = self.is_out_of_small_inputs;
+        let mut is_out = self.are_small_inputs_exhausted;
         let mut inputs = std::iter::from_fn(|| {
             let input = match postponed.pop_front() {
                 Some(input) => Some(input),
-                None if taken >= most || is_out => return None,
+                None if taken >= limit || is_out => return None,
                 None => {
                     let step = small.step(description);
                     is_out = step.is_none();
@@ -232,15 +233,15 @@ impl<'a> Search<'a> {
             taken += usize::from(input.is_some());
             Some(Ok(input))
         });
-        let pass = self.go_through(&mut inputs, Stage::Small, Some(deadline))?;
-        if let Pass::Late(untried) = &pass {
+        let stage_end = self.try_inputs(&mut inputs, Stage::Small, Some(deadline))?;
+        if let StageEnd::Late(untried) = &stage_end {
             postponed.extend(untried.iter().cloned());
         }
         // After a failure, the rest of its batch has not been tried.
-        self.is_out_of_small_inputs = is_out && !matches!(pass, Pass::Failed(_));
+        self.are_small_inputs_exhausted = is_out && !matches!(stage_end, StageEnd::Failed(_));
         self.small = small;
         self.postponed = postponed;
-        Ok(pass.failure())
+        Ok(stage_end.failure())
     }
 
     fn boundaries(&mut self, deadline: Instant) -> Result<Option<Failure>> {
@@ -256,13 +257,13 @@ impl<'a> Search<'a> {
         let mut inputs = random_inputs::boundaries(description, taken)
             .inspect(|_| taken += 1)
             .map(Ok);
-        let pass = self.go_through(&mut inputs, Stage::Boundaries, Some(deadline))?;
+        let stage_end = self.try_inputs(&mut inputs, Stage::Boundaries, Some(deadline))?;
         drop(inputs);
-        self.boundaries_tried = match &pass {
-            Pass::Late(untried) => taken - untried.len(),
+        self.boundaries_tried = match &stage_end {
+            StageEnd::Late(untried) => taken - untried.len(),
             _ => taken,
         };
-        Ok(pass.failure())
+        Ok(stage_end.failure())
     }
 
     fn random_inputs(&mut self, deadline: Instant) -> Result<Option<Failure>> {
@@ -271,7 +272,7 @@ impl<'a> Search<'a> {
         let mut random = std::mem::replace(&mut self.random, RandomInputs::new());
         let mut draws = 0;
         let mut inputs = std::iter::repeat_with(|| random.draw(tester)).inspect(|_| draws += 1);
-        let pass = self.go_through(&mut inputs, Stage::Random, Some(deadline))?;
+        let stage_end = self.try_inputs(&mut inputs, Stage::Random, Some(deadline))?;
         self.random = random;
         self.random_draws += draws;
         self.random_tried += self.tried - before;
@@ -285,17 +286,17 @@ impl<'a> Search<'a> {
                 .file(&tester.generators[0].1.generator)
                 .help("have it print a valid input that depends on {seed}"));
         }
-        Ok(pass.failure())
+        Ok(stage_end.failure())
     }
 
     /// Tries inputs in order, in growing batches, up to the first reliable failure. A `None` in the
     /// sequence only lets the deadline be checked.
-    fn go_through(
+    fn try_inputs(
         &mut self,
         inputs: &mut dyn Iterator<Item = Result<Option<Content>>>,
         stage: Stage,
         deadline: Option<Instant>,
-    ) -> Result<Pass> {
+    ) -> Result<StageEnd> {
         let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let mut length = rayon::current_num_threads();
         let mut is_finished = false;
@@ -309,7 +310,7 @@ impl<'a> Search<'a> {
             {
                 if is_late() {
                     if batch.is_empty() {
-                        return Ok(Pass::Late(batch));
+                        return Ok(StageEnd::Late(batch));
                     } else {
                         break;
                     }
@@ -319,7 +320,7 @@ impl<'a> Search<'a> {
                     break;
                 };
                 let is_new = |input: &Content| {
-                    !self.harmless.contains_key(&input.digest()) && !batch.contains(input)
+                    !self.not_failing.contains_key(&input.digest()) && !batch.contains(input)
                 };
                 if let Some(input) = input.filter(is_new) {
                     bytes += input.len();
@@ -342,22 +343,22 @@ impl<'a> Search<'a> {
                     Probe::Invalid(reason) => {
                         self.refused += 1;
                         self.last_objection = reason;
-                        if self.harmless.len() < MAX_REMEMBERED {
-                            self.harmless.insert(input.digest(), false);
+                        if self.not_failing.len() < MAX_REMEMBERED {
+                            self.not_failing.insert(input.digest(), false);
                         }
                     }
                     Probe::Failed(failure) => {
                         if let Some(failure) = self.note_failure(*failure, stage) {
-                            return Ok(Pass::Failed(Box::new(failure)));
+                            return Ok(StageEnd::Failed(Box::new(failure)));
                         }
                     }
                 }
             }
             if !untried.is_empty() {
-                return Ok(Pass::Late(untried));
+                return Ok(StageEnd::Late(untried));
             }
             length = (length * 2).min(MAX_BATCH_LEN);
         }
-        Ok(Pass::Finished)
+        Ok(StageEnd::Finished)
     }
 }

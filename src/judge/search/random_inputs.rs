@@ -49,10 +49,11 @@ impl RandomInputs {
             }
             _ if tester.generators.is_empty() => Ok(None),
             description => {
-                let (writer, command) = &tester.generators[random.below(tester.generators.len())];
+                let (generator, command) =
+                    &tester.generators[random.below(tester.generators.len())];
                 let number = command.numbers.start + random.below(command.numbers.len());
                 let arguments = command.arguments_for(number, self.drawn as u32);
-                let input = writer.input("a new input", &arguments, None)?;
+                let input = generator.input("a new input", &arguments, None)?;
                 let objection = |description| objection_of(description, &input);
                 let objection = description.as_deref().map_or(Ok(None), objection)?;
                 Ok(objection.is_none().then_some(input))

@@ -49,7 +49,7 @@ impl SearchCache {
             .cloned()
     }
 
-    pub fn keep_ruling(
+    pub fn keep_checker_result(
         &self,
         checker_input: &CheckerInput,
         checker_result: CheckerResult,

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::random_inputs::RandomInputs;
-use super::{Failure, Pass, Search, Stage};
+use super::{Failure, Search, Stage, StageEnd};
 use crate::problem::input::{self, Description, Input, Odometer, Tester};
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -43,9 +43,9 @@ impl Tester for Shrinking<'_, '_> {
         let mut inputs = candidates.map(|text| Ok(text.map(|text| Content::from_bytes(&text))));
         match self
             .search
-            .go_through(&mut inputs, Stage::Random, Some(self.deadline))
+            .try_inputs(&mut inputs, Stage::Random, Some(self.deadline))
         {
-            Ok(pass) => self.smallest = pass.failure()?,
+            Ok(stage_end) => self.smallest = stage_end.failure()?,
             Err(error) => {
                 self.error = Some(error);
                 return None;
@@ -116,7 +116,7 @@ impl Search<'_> {
             let shorter = std::iter::repeat_with(|| random.draw_shorter(description, &current));
             let mut shorter = shorter.take(RESTART_DRAWS).map(Ok);
             match self
-                .go_through(&mut shorter, Stage::Random, Some(deadline))?
+                .try_inputs(&mut shorter, Stage::Random, Some(deadline))?
                 .failure()
             {
                 Some(smaller) => failure = smaller,
@@ -138,16 +138,16 @@ impl Search<'_> {
         let mut count = 0;
         let mut effort = 0;
         let are_few = smaller_than(description, &limit).all(|(input, work)| {
-            count = count + u64::from(input.is_some());
-            effort = effort + work;
+            count += u64::from(input.is_some());
+            effort += work;
             count <= MAX_PROOF_INPUTS && effort <= MAX_COUNTING_EFFORT
         });
         // The inputs just below a timeout are slow, and their verdicts a matter of chance.
         if are_few && failure.verdict() != Verdict::TimeLimitExceeded {
             let mut inputs = smaller_than(description, &limit).map(|(input, _)| Ok(input));
-            let pass = self.go_through(&mut inputs, Stage::Small, Some(deadline))?;
+            let stage_end = self.try_inputs(&mut inputs, Stage::Small, Some(deadline))?;
             drop(inputs);
-            if let Pass::Failed(smaller) = pass {
+            if let StageEnd::Failed(smaller) = stage_end {
                 failure = *smaller;
                 limit = description.read(&text_of(&failure)?).unwrap_or(limit);
             }
@@ -157,7 +157,7 @@ impl Search<'_> {
         let mut effort = 0;
         let is_complete = smaller_than(description, &limit).all(|(input, work)| {
             effort += work;
-            let known = input.map_or(Some(&false), |input| self.harmless.get(&input.digest()));
+            let known = input.map_or(Some(&false), |input| self.not_failing.get(&input.digest()));
             passed += u64::from(known == Some(&true));
             known.is_some() && effort <= MAX_COUNTING_EFFORT
         });

@@ -62,18 +62,18 @@ pub enum Probe {
 impl Probe {
     /// Whether the program failed in a way that another run would repeat.
     pub fn is_clear_failure(&self, built_submission: BuiltSubmission) -> bool {
-        matches!(self, Self::Failed(failure) if !built_submission.is_near_timeout(&failure.tried.run_result))
+        matches!(self, Self::Failed(failure) if !built_submission.is_near_timeout(&failure.checked_run.run_result))
     }
 }
 
 pub struct Failure {
     pub case: Case,
-    pub tried: CheckedRun,
+    pub checked_run: CheckedRun,
 }
 
 impl Failure {
     pub fn verdict(&self) -> Verdict {
-        self.tried.run_result.verdict
+        self.checked_run.run_result.verdict
     }
 }
 
@@ -97,7 +97,7 @@ impl<'a> StressTester<'a> {
         };
         let generator = |command: &GeneratorCommand| {
             Ok((
-                Generator::generator(runner, problem, &command.generator)?,
+                Generator::for_inputs(runner, problem, &command.generator)?,
                 command.clone(),
             ))
         };
@@ -110,7 +110,7 @@ impl<'a> StressTester<'a> {
             },
             || {
                 (
-                    Generator::solution(runner, problem, &reference),
+                    Generator::for_answers(runner, problem, &reference),
                     parallel::try_map(commands, generator),
                 )
             },
@@ -176,7 +176,7 @@ impl<'a> StressTester<'a> {
     /// Refuses a problem that a search would misjudge: one whose cases need more than an input, or
     /// whose validator refuses the first case. A validator that refuses everything would make any
     /// program look right.
-    pub fn require_sound_cases(&self, cases: &[Case]) -> Result<()> {
+    pub fn require_searchable_cases(&self, cases: &[Case]) -> Result<()> {
         let has_more = |case: &&Case| {
             self.problem.setup(&case.name).adds_to_the_input()
                 || cases::has_empty_answers(self.problem) && case.answer.len() > 0
@@ -247,8 +247,10 @@ impl<'a> StressTester<'a> {
         let mut rest = &cases[..];
         while !rest.is_empty() {
             let check = |checker_inputs: &[CheckerInput]| self.check(checker_inputs);
-            for tried in built_submission.try_some((self.problem, &self.checker), rest, check)? {
-                if !goes_on(self.probe(&rest[0], tried)) {
+            for checked_run in
+                built_submission.try_some(self.problem, &self.checker, rest, check)?
+            {
+                if !goes_on(self.probe(&rest[0], checked_run)) {
                     return Ok(());
                 }
                 rest = &rest[1..];
@@ -329,21 +331,25 @@ impl<'a> StressTester<'a> {
             .as_ref()
             .filter(|_| self.checker.accepts_many_answers())
         else {
-            return self.checker.check_anew(checker_inputs);
+            return self.checker.check_without_cache(checker_inputs);
         };
         let known: Vec<_> = checker_inputs
             .iter()
             .map(|checker_input| shared.checker_result(checker_input))
             .collect();
-        let open = checker_inputs
+        let unchecked = checker_inputs
             .iter()
             .zip(&known)
             .filter(|(_, known)| known.is_none());
-        let open: Vec<_> = open.map(|(checker_input, _)| *checker_input).collect();
-        let mut new = self.checker.check_anew(&open)?.into_iter().zip(&open);
+        let unchecked: Vec<_> = unchecked.map(|(checker_input, _)| *checker_input).collect();
+        let mut new = self
+            .checker
+            .check_without_cache(&unchecked)?
+            .into_iter()
+            .zip(&unchecked);
         let mut next = || {
             new.next().map(|(checker_result, checker_input)| {
-                shared.keep_ruling(checker_input, checker_result)
+                shared.keep_checker_result(checker_input, checker_result)
             })
         };
         Ok(known
@@ -352,15 +358,15 @@ impl<'a> StressTester<'a> {
             .collect())
     }
 
-    fn probe(&self, case: &Case, tried: CheckedRun) -> Result<Probe> {
-        match tried.run_result.verdict {
+    fn probe(&self, case: &Case, checked_run: CheckedRun) -> Result<Probe> {
+        match checked_run.run_result.verdict {
             Verdict::Accepted => Ok(Probe::Passed),
             Verdict::JudgeError => {
                 let error = Diagnostic::harness_error(format!(
                     "on {FOUND_IN_ERRORS}, {}",
-                    tried.run_result.message
+                    checked_run.run_result.message
                 ));
-                let output = tried
+                let output = checked_run
                     .detail
                     .map(|detail| format!("the output:\n{}", detail.output.text));
                 let error = error
@@ -371,7 +377,7 @@ impl<'a> StressTester<'a> {
             }
             _ => Ok(Probe::Failed(Box::new(Failure {
                 case: case.clone(),
-                tried,
+                checked_run,
             }))),
         }
     }

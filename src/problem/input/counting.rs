@@ -50,7 +50,7 @@ impl fmt::Display for InputCount {
 impl Description {
     /// Counts the valid inputs. The count is exact up to `limit`, and a quick estimate far above
     /// it.
-    pub fn census(&self, most: u64) -> InputCount {
+    pub fn count_inputs(&self, limit: u64) -> InputCount {
         let mut odometer = Odometer::default();
         let mut count = 0_u64;
         let mut effort = 0;
@@ -75,11 +75,11 @@ impl Description {
             }
             if !is_estimated && (effort > QUICK_EFFORT || count == u64::MAX) {
                 is_estimated = true;
-                if let Some(estimate) = self.estimate_above(most.max(count / 100)) {
+                if let Some(estimate) = self.estimate_above(limit.max(count / 100)) {
                     return estimate;
                 }
             }
-            if is_estimated && count > most {
+            if is_estimated && count > limit {
                 return InputCount::MoreThan(count - 1);
             }
             if effort > QUICK_EFFORT && effort / MAX_EFFORT_PER_INPUT > count as usize {
@@ -128,8 +128,8 @@ impl Description {
         for _ in 0..SAMPLES {
             descent.ways = 1.0;
             if self.walk(&mut descent).is_ok() {
-                total = total + descent.ways;
-                valid = valid + 1;
+                total += descent.ways;
+                valid += 1;
             }
         }
         let digits = (total / f64::from(SAMPLES)).log10();

@@ -37,7 +37,8 @@ impl Components {
 
 impl Traits {
     /// An edge in canonical form, so that edges that count as the same compare equal.
-    pub fn identity(self, [from, to]: Edge) -> Edge {
+    pub fn identity(self, edge: Edge) -> Edge {
+        let [from, to] = edge;
         if self.is_directed {
             [from, to]
         } else {

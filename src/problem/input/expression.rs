@@ -86,8 +86,8 @@ impl Expression {
 
     /// Builds `self operator right`, and evaluates it at once if both sides are constants.
     pub fn with(self, operator: Operator, right: Self) -> Self {
-        let both = self.constant().zip(right.constant());
-        match both.and_then(|(a, b)| a.apply(operator, b)) {
+        let constants = self.constant().zip(right.constant());
+        match constants.and_then(|(a, b)| a.apply(operator, b)) {
             Some(number) => Self::Number(number),
             None => Self::Binary(operator, Box::new([self, right])),
         }

@@ -96,7 +96,7 @@ pub struct Sum {
     pub term: Expression,
     /// A term is added for each value of this variable.
     pub variable: usize,
-    pub most: Expression,
+    pub max: Expression,
     pub written: Arc<str>,
 }
 
@@ -127,13 +127,13 @@ impl Traits {
     pub fn edges(self, vertices: &Expression) -> [Option<Expression>; 2] {
         let less_one = vertices.clone().plus(-1);
         let pairs = vertices.clone().with(Operator::Multiply, less_one.clone());
-        let most = match self {
+        let max_edges = match self {
             _ if self.is_forest() => Some(less_one.clone()),
             _ if !self.is_simple => None,
             _ if self.is_directed && !self.is_acyclic => Some(pairs),
             _ => Some(pairs.with(Operator::Divide, Expression::whole(2))),
         };
-        [self.is_connected.then_some(less_one), most]
+        [self.is_connected.then_some(less_one), max_edges]
     }
 }
 
@@ -186,8 +186,8 @@ impl Description {
 
     /// Whether a variable has one value throughout a row of `list`.
     pub(super) fn is_visible(&self, id: usize, list: Option<usize>) -> bool {
-        let home = self.variables[id].list;
-        home.is_none_or(|home| self.around(list).any(|outer| outer == home))
+        let parent_list = self.variables[id].list;
+        parent_list.is_none_or(|parent_list| self.around(list).any(|outer| outer == parent_list))
     }
 
     /// The variables directly in a list, without those of nested lists.

@@ -141,8 +141,8 @@ impl Supplier for InputReader<'_> {
             } => self.number(places, may_have_fewer),
             ValueKind::Length => (!self.rest.is_empty()).then(|| self.word().len() as i64),
             ValueKind::Letter { ref alphabet } => {
-                let place = alphabet.iter().position(|&letter| self.skip(letter));
-                place.map(|place| place as i64)
+                let index = alphabet.iter().position(|&letter| self.skip(letter));
+                index.map(|index| index as i64)
             }
         };
         let Some(value) = value else {

@@ -12,10 +12,10 @@ impl Description {
     pub fn as_c_validator(&self, groups: &[(String, &Self)]) -> String {
         let mut program = LIBRARY.to_owned();
         let mut choice = String::new();
-        for (place, (name, narrowed)) in groups.iter().enumerate() {
-            program += &narrowed.function(&format!("read_group_{place}"));
+        for (index, (name, narrowed)) in groups.iter().enumerate() {
+            program += &narrowed.function(&format!("read_group_{index}"));
             choice += &format!(
-                "    if (!strcmp(group, {})) read_group_{place}(); else\n",
+                "    if (!strcmp(group, {})) read_group_{index}(); else\n",
                 quoted(name)
             );
         }
@@ -29,7 +29,9 @@ impl Description {
     fn function(&self, name: &str) -> String {
         let mut lines = Vec::new();
         let all = self.variables.iter().enumerate();
-        for (id, variable) in all.filter(|(_, own)| !matches!(own.kind, ValueKind::Letter { .. })) {
+        for (id, variable) in
+            all.filter(|(_, variable)| !matches!(variable.kind, ValueKind::Letter { .. }))
+        {
             lines.push(format!("long long v{id} = 0; /* {} */", variable.name));
         }
         lines.extend((0..self.sums.len()).map(|sum| format!("Number sum{sum} = {{0, 0}};")));
@@ -103,19 +105,19 @@ impl Description {
                 quoted(&*rule.written)
             ));
         }
-        for (place, sum) in self
+        for (index, sum) in self
             .sums
             .iter()
             .enumerate()
             .filter(|(_, sum)| sum.variable == id)
         {
             lines.push(format!(
-                "sum{place} = add(sum{place}, {});",
+                "sum{index} = add(sum{index}, {});",
                 code(&sum.term, list)
             ));
             lines.push(format!(
-                "require(compare(sum{place}, {}) <= 0, {});",
-                code(&sum.most, list),
+                "require(compare(sum{index}, {}) <= 0, {});",
+                code(&sum.max, list),
                 quoted(&*sum.written)
             ));
         }

@@ -73,7 +73,7 @@ impl Sum {
             .apply(Operator::Multiply, Number::whole(times))?;
         let total = total.apply(Operator::Add, more)?;
         total
-            .compare(self.most.value(scope)?)?
+            .compare(self.max.value(scope)?)?
             .is_le()
             .then_some(total)
     }
@@ -84,13 +84,13 @@ impl Graph {
     pub fn vertices_for(&self, edges: usize, scope: Scope) -> Result<usize, Fault> {
         let vertices = count(&self.vertices, scope)?;
         let limits = self.traits.edges(&Expression::whole(vertices as i64));
-        let [fewest, most] = limits.map(|limit| Some(limit?.constant()?.units.max(0)));
-        match (fewest, most, edges as i128) {
-            (Some(fewest), _, edges) if edges < fewest => {
+        let [min, max] = limits.map(|limit| Some(limit?.constant()?.units.max(0)));
+        match (min, max, edges as i128) {
+            (Some(min), _, edges) if edges < min => {
                 Err(format!("{edges} edges cannot connect {vertices} vertices"))
             }
-            (_, Some(most), edges) if edges > most => Err(format!(
-                "such a graph on {vertices} vertices has at most {most} edges, not {edges}"
+            (_, Some(max), edges) if edges > max => Err(format!(
+                "such a graph on {vertices} vertices has at most {max} edges, not {edges}"
             )),
             _ => Ok(vertices),
         }
@@ -116,9 +116,9 @@ impl Description {
             _ => (i64::MIN.into(), i64::MAX.into()),
         };
         for rule in variable.bounds() {
-            let (least, most) = rule.limits(rule.right.value(scope)?, variable.places())?;
-            low = low.max(least);
-            high = high.min(most);
+            let (min, max) = rule.limits(rule.right.value(scope)?, variable.places())?;
+            low = low.max(min);
+            high = high.min(max);
         }
         (low <= high).then_some(ValueRange {
             low: low as i64,
@@ -291,11 +291,11 @@ impl<'d> State<'d> {
         {
             edges.add(edge);
         }
-        for (place, sum) in self.description.sums.iter().enumerate() {
+        for (index, sum) in self.description.sums.iter().enumerate() {
             if sum.variable == id
-                && let Some(total) = sum.grown(self.totals[place], 1, self.scope(variable.list))
+                && let Some(total) = sum.grown(self.totals[index], 1, self.scope(variable.list))
             {
-                self.totals[place] = total;
+                self.totals[index] = total;
             }
         }
     }

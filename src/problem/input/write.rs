@@ -79,8 +79,8 @@ impl<S: Supplier> Supplier for InputWriter<'_, S> {
             } => {
                 let mut units = i128::from(value);
                 while may_have_fewer && places > 0 && units % 10 == 0 {
-                    units = units / 10;
-                    places = places - 1;
+                    units /= 10;
+                    places -= 1;
                 }
                 _ = write!(text, "{}", Number { units, places });
             }

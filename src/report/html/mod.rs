@@ -43,7 +43,7 @@ struct Section<'a> {
 struct CommonFailure<'a> {
     case: Option<&'a str>,
     input: Option<&'a str>,
-    places: Vec<usize>,
+    student_indices: Vec<usize>,
 }
 
 pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
@@ -61,34 +61,40 @@ pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
 
 impl<'a> Section<'a> {
     fn new(number: usize, outcome: &'a ProblemOutcome, rows: &'a [GradeRow]) -> Self {
-        let places = strip::places(&outcome.case_names);
+        let columns = strip::columns(&outcome.case_names);
         let students: Vec<_> = rows
             .iter()
             .enumerate()
-            .map(|(place, row)| StudentSection::new(format!("s{number}-{place}"), row, &places))
+            .map(|(index, row)| StudentSection::new(format!("s{number}-{index}"), row, &columns))
             .collect();
         let count = |test: &dyn Fn(&StudentSection) -> bool| {
-            students.iter().filter(|own| test(own)).count()
+            students.iter().filter(|student| test(student)).count()
         };
         let counted = |count: usize, label| (count > 0).then(|| (count.to_string(), label));
-        let accepted = count(&|own| own.row.result() == Verdict::Accepted.code());
+        let accepted = count(&|student| student.row.result() == Verdict::Accepted.code());
         let figures = [
             Some((format!("{accepted} of {}", rows.len()), "accepted")),
             tally::mean_score(rows).map(|mean| (mean, "mean score")),
-            counted(count(&|own| own.is_ungraded()), "not graded"),
-            counted(count(&|own| own.row.unmatched), "credited to nobody"),
-            counted(count(&|own| own.row.late), "late"),
-            counted(count(&|own| own.row.copies > 0), "identical to another"),
+            counted(count(&|student| student.is_ungraded()), "not graded"),
+            counted(
+                count(&|student| student.row.unmatched),
+                "credited to nobody",
+            ),
+            counted(count(&|student| student.row.late), "late"),
+            counted(
+                count(&|student| student.row.copies > 0),
+                "identical to another",
+            ),
         ];
-        let mistake = |(case, places): (_, Vec<usize>)| {
-            let failure = rows[places[0]]
+        let mistake = |(case, student_indices): (_, Vec<usize>)| {
+            let failure = rows[student_indices[0]]
                 .judgement()
-                .and_then(|own| own.failure.as_ref());
+                .and_then(|judgement| judgement.failure.as_ref());
             let input = failure.map(|failure| failure.input.text.trim_end());
             CommonFailure {
                 case,
                 input,
-                places,
+                student_indices,
             }
         };
         Self {
@@ -101,7 +107,7 @@ impl<'a> Section<'a> {
                 .map(mistake)
                 .collect(),
             groups: strip::groups(&outcome.case_names),
-            plots: Plots::new(outcome, &students, &places),
+            plots: Plots::new(outcome, &students, &columns),
             students,
         }
     }
@@ -114,7 +120,7 @@ impl<'a> Section<'a> {
     }
 
     fn has_unmatched(&self) -> bool {
-        self.students.iter().any(|own| own.row.unmatched)
+        self.students.iter().any(|student| student.row.unmatched)
     }
 
     fn has_ungraded(&self) -> bool {

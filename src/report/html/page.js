@@ -1,4 +1,4 @@
-// The page is whole without this, which adds the filter and names the case under the pointer.
+// Adds the filter, and names the case under the pointer. The page also works without this script.
 
 for (const section of document.querySelectorAll(".class")) {
   const form = section.querySelector(".filter");

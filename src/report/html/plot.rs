@@ -37,7 +37,7 @@ pub struct PlotPanel<'a> {
 
 pub struct PlotLine {
     /// The student's index in the section.
-    pub place: usize,
+    pub index: usize,
     pub path: String,
     /// The SVG path of the points where the program timed out.
     pub timeouts: String,
@@ -50,9 +50,9 @@ struct Axis {
 }
 
 impl Axis {
-    fn new(least: f64, most: f64, ends: (f64, f64)) -> Self {
-        let first = least.log10().floor();
-        let exponents = (first, most.log10().max(first + 1.0));
+    fn new(min: f64, max: f64, ends: (f64, f64)) -> Self {
+        let first = min.log10().floor();
+        let exponents = (first, max.log10().max(first + 1.0));
         Self { exponents, ends }
     }
 
@@ -89,7 +89,7 @@ impl<'a> Plots<'a> {
     pub fn new(
         outcome: &ProblemOutcome,
         students: &[StudentSection<'a>],
-        places: &CaseColumns,
+        columns: &CaseColumns,
     ) -> Self {
         let varies = |numbers: &&Vec<u64>| numbers.iter().any(|number| *number != numbers[0]);
         let (measure, sizes) = match outcome.first_numbers.as_ref().filter(varies) {
@@ -98,16 +98,19 @@ impl<'a> Plots<'a> {
         };
         let sizes: Vec<_> = sizes.iter().map(|&size| size.max(1) as f64).collect();
         let mut by_language = BTreeMap::<_, Vec<_>>::new();
-        for (place, student) in students.iter().enumerate() {
-            if let Some(judgement) = student.judgement.filter(|own| !own.cases.is_empty()) {
+        for (index, student) in students.iter().enumerate() {
+            if let Some(judgement) = student
+                .judgement
+                .filter(|judgement| !judgement.cases.is_empty())
+            {
                 let language = judgement.source.language.name.as_str();
                 by_language
                     .entry(language)
                     .or_default()
-                    .push((place, judgement));
+                    .push((index, judgement));
             }
         }
-        let panel = |(language, members)| PlotPanel::new(language, members, &sizes, places);
+        let panel = |(language, members)| PlotPanel::new(language, members, &sizes, columns);
         let panels = by_language.into_iter().map(panel).collect();
         Self { measure, panels }
     }
@@ -118,7 +121,7 @@ impl<'a> PlotPanel<'a> {
         language: &'a str,
         mut members: Vec<(usize, &Judgement)>,
         sizes: &[f64],
-        places: &CaseColumns,
+        columns: &CaseColumns,
     ) -> Self {
         let slowest = |judgement: &Judgement| {
             judgement
@@ -130,19 +133,19 @@ impl<'a> PlotPanel<'a> {
         let limit_ms = limit.as_secs_f64() * 1e3;
         let times = members
             .iter()
-            .flat_map(|(_, own)| &own.cases)
+            .flat_map(|(_, judgement)| &judgement.cases)
             .map(|case| case.run_result.cpu_ms);
         let fastest = times.clone().fold(limit_ms, f64::min).max(0.1);
         let y = Axis::new(fastest, times.fold(limit_ms * 2.0, f64::max), (BOTTOM, TOP));
         let extreme = |pick: fn(f64, f64) -> f64| sizes.iter().copied().reduce(pick).unwrap_or(1.0);
         let x = Axis::new(extreme(f64::min), extreme(f64::max), (LEFT, RIGHT));
 
-        let line = |&(place, judgement): &(usize, &Judgement)| {
+        let line = |&(index, judgement): &(usize, &Judgement)| {
             // Among the cases that share a column, plot the slowest.
             let mut points = BTreeMap::new();
             let mut timeouts = BTreeMap::new();
             for case in &judgement.cases {
-                let x = x.at(sizes[places[case.name.as_str()]]) as u32;
+                let x = x.at(sizes[columns[case.name.as_str()]]) as u32;
                 let y = y.at(case.run_result.cpu_ms) as u32;
                 points
                     .entry(x)
@@ -161,7 +164,7 @@ impl<'a> PlotPanel<'a> {
                 .map(|(x, y)| format!("M{x} {y}h0"))
                 .collect();
             PlotLine {
-                place,
+                index,
                 // A line of one point would be too small to see.
                 path: path + if points.len() == 1 { "m-2 0h4" } else { "" },
                 timeouts,

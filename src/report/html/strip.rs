@@ -11,7 +11,7 @@ use crate::support::verdict::Verdict;
 /// Each case's column.
 pub type CaseColumns<'a> = HashMap<&'a str, usize>;
 
-pub fn places(case_names: &[String]) -> CaseColumns<'_> {
+pub fn columns(case_names: &[String]) -> CaseColumns<'_> {
     case_names.iter().map(String::as_str).zip(0..).collect()
 }
 
@@ -22,14 +22,14 @@ pub fn groups(case_names: &[String]) -> Vec<(&str, usize)> {
 }
 
 /// For each verdict, a line through the columns that got it.
-pub fn paths(judgement: &Judgement, places: &CaseColumns) -> Vec<(Verdict, String)> {
-    let columns: Vec<_> = judgement
+pub fn paths(judgement: &Judgement, columns: &CaseColumns) -> Vec<(Verdict, String)> {
+    let verdicts: Vec<_> = judgement
         .cases
         .iter()
-        .map(|case| (places[case.name.as_str()], case.run_result.verdict))
+        .map(|case| (columns[case.name.as_str()], case.run_result.verdict))
         .collect();
     let mut paths = Verdict::ALL.map(|verdict| (verdict, String::new()));
-    for run in columns.chunk_by(|a, b| *b == (a.0 + 1, a.1)) {
+    for run in verdicts.chunk_by(|a, b| *b == (a.0 + 1, a.1)) {
         if let Some((_, path)) = paths.iter_mut().find(|(verdict, _)| *verdict == run[0].1) {
             _ = write!(path, "M{} 0h{}", run[0].0, run.len());
         }

@@ -20,14 +20,14 @@ pub struct StudentSection<'a> {
 }
 
 impl<'a> StudentSection<'a> {
-    pub fn new(anchor: String, row: &'a GradeRow, places: &CaseColumns) -> Self {
+    pub fn new(anchor: String, row: &'a GradeRow, columns: &CaseColumns) -> Self {
         let judgement = row.judgement();
         Self {
             anchor,
             row,
             judgement,
             strip: judgement
-                .map(|own| strip::paths(own, places))
+                .map(|judgement| strip::paths(judgement, columns))
                 .unwrap_or_default(),
         }
     }
@@ -38,7 +38,9 @@ impl<'a> StudentSection<'a> {
     }
 
     pub fn points(&self) -> String {
-        let score = self.judgement.and_then(|own| own.score.as_ref());
+        let score = self
+            .judgement
+            .and_then(|judgement| judgement.score.as_ref());
         score
             .map(|score| score.points.to_string())
             .unwrap_or_default()
@@ -79,7 +81,10 @@ impl<'a> StudentSection<'a> {
     }
 
     pub fn other_failures(&self) -> String {
-        let cases = self.judgement.into_iter().flat_map(|own| &own.cases);
+        let cases = self
+            .judgement
+            .into_iter()
+            .flat_map(|judgement| &judgement.cases);
         let mut failed = cases
             .filter(|case| case.run_result.verdict != Verdict::Accepted)
             .skip(1);
@@ -95,7 +100,10 @@ impl<'a> StudentSection<'a> {
 
     pub fn listings(&self) -> Vec<SourceListing> {
         let mut room = MAX_BYTES_SHOWN;
-        let files = self.judgement.into_iter().flat_map(|own| &own.source.files);
+        let files = self
+            .judgement
+            .into_iter()
+            .flat_map(|judgement| &judgement.source.files);
         let listing = |file: &crate::program::SourceFile| {
             let name = text::name(file.real_name.as_ref()?);
             let bytes = file.content.head(room).ok()?;

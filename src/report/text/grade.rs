@@ -47,7 +47,7 @@ pub fn page(outcome: &ProblemOutcome, width: usize) -> String {
     for (row, cells) in rows.iter().zip(&table) {
         let style = row
             .judgement()
-            .map_or(NOTABLE, |own| verdict_style(own.verdict));
+            .map_or(NOTABLE, |judgement| verdict_style(judgement.verdict));
         page += &(line(cells, style) + "\n");
         for remark in remarks(row, width.max(80) * 2) {
             page += &format!("    {}\n", paint(DIM, remark));
@@ -59,7 +59,7 @@ pub fn page(outcome: &ProblemOutcome, width: usize) -> String {
 
 fn cells(outcome: &ProblemOutcome, row: &GradeRow) -> [String; HEADINGS.len()] {
     let judgement = row.judgement();
-    let ran = judgement.filter(|own| !own.cases.is_empty());
+    let ran = judgement.filter(|judgement| !judgement.cases.is_empty());
     [
         Some(format!(
             "{}{}{}",
@@ -68,15 +68,15 @@ fn cells(outcome: &ProblemOutcome, row: &GradeRow) -> [String; HEADINGS.len()] {
             if row.late { " (late)" } else { "" }
         )),
         row.id.clone(),
-        judgement.map(|own| own.language.clone()),
+        judgement.map(|judgement| judgement.language.clone()),
         Some(row.result().to_owned()),
         judgement
-            .and_then(|own| own.score.as_ref())
+            .and_then(|judgement| judgement.score.as_ref())
             .map(|score| score.points.to_string()),
-        ran.map(|own| format!("{}/{}", own.passed(), outcome.case_count)),
-        ran.and_then(|own| own.slowest())
+        ran.map(|judgement| format!("{}/{}", judgement.passed(), outcome.case_count)),
+        ran.and_then(|judgement| judgement.slowest())
             .map(|case| text::elapsed(case.run_result.cpu())),
-        judgement.map(|own| limits(own.limits)),
+        judgement.map(|judgement| limits(judgement.limits)),
     ]
     .map(Option::unwrap_or_default)
 }
@@ -84,11 +84,11 @@ fn cells(outcome: &ProblemOutcome, row: &GradeRow) -> [String; HEADINGS.len()] {
 /// The lines below a row. Notes are never cut, since they may hold an option to copy.
 fn remarks(row: &GradeRow, max_len: usize) -> Vec<String> {
     let judgement = row.judgement();
-    let reason = match judgement.and_then(|own| own.first_failure()) {
+    let reason = match judgement.and_then(|judgement| judgement.first_failure()) {
         Some(case) => format!("{}: {}", case.name, row.reason()),
         None => row.reason(),
     };
-    let hints = judgement.into_iter().flat_map(|own| &own.hints);
+    let hints = judgement.into_iter().flat_map(|judgement| &judgement.hints);
     let all = [reason]
         .into_iter()
         .chain(hints.map(|hint| format!("hint: {hint}")));
@@ -108,7 +108,7 @@ fn summary(rows: &[GradeRow]) -> String {
     if unmatched > 0 {
         lines += &format!(
             " and {}",
-            paint(NOTABLE, count(unmatched, "unmatched hand-in"))
+            paint(NOTABLE, count(unmatched, "unmatched upload"))
         );
     }
     if !results.is_empty() {
@@ -118,8 +118,8 @@ fn summary(rows: &[GradeRow]) -> String {
     lines += ".\n";
     let mistakes = tally::by_first_failure(rows).into_iter();
     let common: Vec<_> = mistakes
-        .filter(|(_, places)| places.len() > 1)
-        .filter_map(|(case, places)| Some(format!("{} ({})", case?, places.len())))
+        .filter(|(_, indices)| indices.len() > 1)
+        .filter_map(|(case, indices)| Some(format!("{} ({})", case?, indices.len())))
         .take(MAX_MISTAKES_LISTED)
         .collect();
     if !common.is_empty() {
@@ -128,6 +128,6 @@ fn summary(rows: &[GradeRow]) -> String {
     let reused = rows
         .iter()
         .filter_map(GradeRow::judgement)
-        .filter(|own| own.reused() > 0);
+        .filter(|judgement| judgement.reused() > 0);
     lines + &reuse(reused.count(), "submission")
 }

@@ -72,12 +72,12 @@ pub fn hacked(hacked: &HackOutcome) -> String {
 
 /// A sentence that says where the program fails, and whether that input is proven smallest.
 fn claim(smallest: &Smallest, within: &str) -> String {
-    let place = match &smallest.found.label {
+    let location = match &smallest.found.label {
         Some(label) => format!("at {}", paint(BOLD, label)),
         None => "on this input".to_owned(),
     };
     let passed = smallest.smaller_passed;
-    let (standing, grounds) = match (smallest.proven_smallest, passed) {
+    let (certainty, grounds) = match (smallest.proven_smallest, passed) {
         (true, 0) => (
             paint(GOOD, "proven smallest"),
             format!("there is no smaller input{within}"),
@@ -110,7 +110,7 @@ fn claim(smallest: &Smallest, within: &str) -> String {
             },
         ),
     };
-    format!("It fails {place}, {standing}: {grounds}.")
+    format!("It fails {location}, {certainty}: {grounds}.")
 }
 
 fn history(smallest: &Smallest, tried: u64, took: &str) -> String {

@@ -4,33 +4,40 @@ use std::time::Duration;
 
 use super::failure::{block, coloured_diff};
 use super::{BAD, BOLD, DIM, GOOD, MAX_LISTED, NOTABLE, mark, paint, sandbox};
-use crate::commands::harden::{Examined, HardenOutcome, SuspectKind, SuspectStatus};
+use crate::commands::harden::{ExaminedProgram, HardenOutcome, SuspectKind, SuspectStatus};
 use crate::support::text::{self, count, grouped};
 
 pub fn hardened(hardened: &HardenOutcome) -> String {
-    let with = |status| Vec::from_iter(hardened.programs.iter().filter(|one| one.status == status));
+    let with = |status| {
+        Vec::from_iter(
+            hardened
+                .programs
+                .iter()
+                .filter(|program| program.status == status),
+        )
+    };
     let wrong = with(SuspectStatus::ShownWrong);
-    let mut alike = with(SuspectStatus::NotToldApart);
+    let mut not_told_apart = with(SuspectStatus::NotToldApart);
     // List an accepted solution only if it turns out wrong.
-    alike.retain(|one| one.suspect.kind != SuspectKind::Solution);
+    not_told_apart.retain(|program| program.suspect.kind != SuspectKind::Solution);
     let mut page = String::new();
-    for one in wrong.iter().take(MAX_LISTED) {
-        page += &shown_wrong(one);
+    for program in wrong.iter().take(MAX_LISTED) {
+        page += &shown_wrong(program);
     }
     page += &more(wrong.len(), "shown wrong");
-    if !alike.is_empty() {
+    if !not_told_apart.is_empty() {
         page += &paint(
             BOLD,
             "Not told apart from the reference solution, so perhaps right:",
         );
         page += "\n";
         // The programs that were tried on the fewest inputs are the most in doubt.
-        alike.sort_by_key(|one| one.tried);
-        for one in alike.iter().take(MAX_LISTED) {
-            let tried = paint(DIM, format!("inputs tried: {}", grouped(one.tried)));
-            page += &format!("  {}  {tried}\n", one.suspect.title());
+        not_told_apart.sort_by_key(|program| program.tried);
+        for program in not_told_apart.iter().take(MAX_LISTED) {
+            let tried = paint(DIM, format!("inputs tried: {}", grouped(program.tried)));
+            page += &format!("  {}  {tried}\n", program.suspect.title());
         }
-        page += &more(alike.len(), "not told apart");
+        page += &more(not_told_apart.len(), "not told apart");
         page += "\n";
     }
     page += &super::skipped(&hardened.skipped);
@@ -43,7 +50,7 @@ pub fn hardened(hardened: &HardenOutcome) -> String {
         let all = hardened
             .programs
             .iter()
-            .filter(|one| one.suspect.kind == kind)
+            .filter(|program| program.suspect.kind == kind)
             .count();
         (all > 0).then(|| count(all, noun))
     });
@@ -67,7 +74,7 @@ pub fn hardened(hardened: &HardenOutcome) -> String {
             "shown wrong, though the cases accept them".into(),
         ),
         (
-            alike.len(),
+            not_told_apart.len(),
             NOTABLE,
             format!("not told apart within {budget}"),
         ),
@@ -106,16 +113,16 @@ fn more(all: usize, what: &str) -> String {
     }
 }
 
-fn shown_wrong(one: &Examined) -> String {
+fn shown_wrong(program: &ExaminedProgram) -> String {
     let mut page = format!(
         "{} {}\n",
         paint(BAD.bold(), "Shown wrong:"),
-        one.suspect.title()
+        program.suspect.title()
     );
-    if let Some(change) = &one.suspect.mutation {
+    if let Some(change) = &program.suspect.mutation {
         page += &block("Change", coloured_diff(&change.diff));
     }
-    if let Some(found) = &one.counterexample {
+    if let Some(found) = &program.counterexample {
         let input = found.failure.as_ref().map(|detail| &detail.input);
         page.extend(input.map(|input| super::failure::part("Input", input)));
         page += &format!(

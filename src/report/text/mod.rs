@@ -40,7 +40,7 @@ fn skipped(all: &[crate::judge::outcome::Skipped]) -> String {
     let dash = paint(NOTABLE, '-');
     String::from_iter(
         all.iter()
-            .map(|own| format!("{dash} {}  skipped: {}\n", own.name, own.reason)),
+            .map(|skipped| format!("{dash} {}  skipped: {}\n", skipped.name, skipped.reason)),
     )
 }
 

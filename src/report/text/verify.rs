@@ -28,7 +28,8 @@ pub fn problem(outcome: &ProblemOutcome, width: usize) -> String {
     page += &super::skipped(&outcome.skipped);
     page.extend(outcome.time_range.as_ref().map(time_range));
     for entry in &outcome.submissions {
-        let (judgement, Some(complaint)) = (&entry.judgement, entry.complaint()) else {
+        let judgement = &entry.judgement;
+        let Some(complaint) = entry.complaint() else {
             continue;
         };
         page += &format!(
@@ -62,12 +63,12 @@ fn time_range(range: &TimeRange) -> String {
     let slowest = range.slowest_accepted.as_ref();
     let fastest = range.fastest_too_slow.as_ref();
     let mut lines =
-        String::from_iter(slowest.map(|own| line("Slowest that must be in time:", own)));
-    lines.extend(fastest.map(|own| line("Fastest that must be too slow:", own)));
+        String::from_iter(slowest.map(|extreme| line("Slowest that must be in time:", extreme)));
+    lines.extend(fastest.map(|extreme| line("Fastest that must be too slow:", extreme)));
     let Some((slowest, fastest)) = slowest.zip(fastest) else {
         return lines;
     };
-    let [low, high] = [slowest, fastest].map(|own| elapsed(own.limit()));
+    let [low, high] = [slowest, fastest].map(|extreme| elapsed(extreme.limit()));
     lines
         + &match (slowest.limit() < fastest.limit(), fastest.is_at_least) {
             (true, true) => format!("  Time limits from {low} to at least {high} separate them.\n"),

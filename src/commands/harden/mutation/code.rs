@@ -50,10 +50,10 @@ pub fn tokens(syntax: Syntax, source: &str) -> Vec<Token<'_>> {
 pub fn closers(tokens: &[Token]) -> Vec<usize> {
     let mut closers = Vec::from_iter(0..tokens.len());
     let mut open = Vec::new();
-    for (place, token) in tokens.iter().enumerate() {
+    for (index, token) in tokens.iter().enumerate() {
         match token.text {
-            "(" | "[" | "{" => open.push(place),
-            ")" | "]" | "}" => closers[open.pop().unwrap_or(place)] = place,
+            "(" | "[" | "{" => open.push(index),
+            ")" | "]" | "}" => closers[open.pop().unwrap_or(index)] = index,
             _ => {}
         }
     }

@@ -29,7 +29,7 @@ pub enum MutationKind {
 
 #[derive(Clone, Debug)]
 pub struct Mutation {
-    pub slip: MutationKind,
+    pub kind: MutationKind,
     /// A short description, such as "`<=` becomes `<`".
     pub summary: String,
     /// The byte ranges to replace and their new text, in order and not overlapping.
@@ -38,20 +38,20 @@ pub struct Mutation {
 
 impl Mutation {
     fn new(
-        slip: MutationKind,
+        kind: MutationKind,
         summary: impl Into<String>,
         at: Range<usize>,
         new: impl Into<String>,
     ) -> Self {
         Self {
-            slip,
+            kind,
             summary: summary.into(),
             edits: vec![(at, new.into())],
         }
     }
 
     /// The line and the column where the mutation starts, from 1.
-    pub fn place(&self, source: &str) -> (usize, usize) {
+    pub fn line_and_column(&self, source: &str) -> (usize, usize) {
         let rest = source[self.edits[0].0.start..].trim_start_matches([' ', '\t']);
         let before = &source[..source.len() - rest.len()];
         let in_line = before.chars().rev().take_while(|&c| c != '\n');
@@ -89,34 +89,34 @@ pub fn mutations(syntax: Syntax, source: &str) -> Vec<Mutation> {
 
 /// Picks at most `limit` items, keeping their order. They are spread evenly over the kinds of
 /// mutation and over the source.
-pub fn sample<T>(all: Vec<T>, slip: impl Fn(&T) -> MutationKind, most: usize) -> Vec<T> {
+pub fn sample<T>(all: Vec<T>, kind: impl Fn(&T) -> MutationKind, limit: usize) -> Vec<T> {
     let mut so_far = std::collections::HashMap::new();
     let mut turns: Vec<_> = all
         .iter()
         .enumerate()
-        .map(|(place, one)| {
+        .map(|(index, item)| {
             let count = so_far
-                .entry(slip(one))
+                .entry(kind(item))
                 .and_modify(|count| *count += 1)
                 .or_insert(0_u32);
-            (slip(one), count.reverse_bits(), place)
+            (kind(item), count.reverse_bits(), index)
         })
         .collect();
     // With its bits reversed, a count visits the start, the middle, the quarters and so on.
-    turns.sort_by_key(|&(slip, spread, _)| (slip as u8, spread));
-    let by_slip = turns.chunk_by(|a, b| a.0 == b.0);
-    let mut ranked: Vec<_> = by_slip
+    turns.sort_by_key(|&(kind, spread, _)| (kind as u8, spread));
+    let by_kind = turns.chunk_by(|a, b| a.0 == b.0);
+    let mut ranked: Vec<_> = by_kind
         .flat_map(|same| same.iter().map(|turn| turn.2).enumerate())
         .collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     let chosen: HashSet<_> = ranked
         .into_iter()
-        .take(most)
-        .map(|(_, place)| place)
+        .take(limit)
+        .map(|(_, index)| index)
         .collect();
     let kept = all
         .into_iter()
         .enumerate()
-        .filter(|(place, _)| chosen.contains(place));
-    kept.map(|(_, one)| one).collect()
+        .filter(|(index, _)| chosen.contains(index));
+    kept.map(|(_, item)| item).collect()
 }

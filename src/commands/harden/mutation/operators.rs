@@ -22,28 +22,28 @@ const MAX_TYPE_LEN: usize = 60;
 fn counterpart(pairs: &[(&'static str, &'static str)], text: &str) -> Option<&'static str> {
     let mut both_ways = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
     both_ways
-        .find(|(own, _)| *own == text)
+        .find(|(from, _)| *from == text)
         .map(|(_, other)| other)
 }
 
 pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation> {
     let in_types = angle_brackets(syntax, source, tokens);
     let mut mutations = Vec::from_iter(narrowing(syntax, tokens));
-    for (place, token) in tokens.iter().enumerate() {
+    for (index, token) in tokens.iter().enumerate() {
         let neighbour = |offset| {
-            place
+            index
                 .checked_add_signed(offset)
                 .and_then(|at| tokens.get(at))
         };
         let [before, after] =
             [-1, 1].map(|offset| neighbour(offset).map_or("", |token| token.text));
-        let mut replace = |slip, new: &str| {
+        let mut replace = |kind, new: &str| {
             let summary = format!("`{}` becomes `{new}`", token.text);
-            mutations.push(Mutation::new(slip, summary, span(token), new));
+            mutations.push(Mutation::new(kind, summary, span(token), new));
         };
         let has_end = !matches!(after, "]" | ")" | "{" | "}" | ",");
         if let Some(other) = counterpart(&COMPARISONS, token.text) {
-            if !in_types.contains(&place) && before != "operator" {
+            if !in_types.contains(&index) && before != "operator" {
                 replace(MutationKind::Comparison, other);
             }
         } else if let Some(other) = counterpart(&[("..", "..=")], token.text) {
@@ -94,7 +94,7 @@ fn off_by_one(syntax: Syntax, token: &Token) -> Vec<String> {
 
 /// The indices of the `<` and `>` tokens that enclose types.
 fn angle_brackets(syntax: Syntax, source: &str, tokens: &[Token]) -> HashSet<usize> {
-    let mut places = HashSet::new();
+    let mut indices = HashSet::new();
     let is_spaced = |token: &Token| {
         source[..token.start].ends_with(' ') && source[span(token).end..].starts_with(' ')
     };
@@ -105,7 +105,7 @@ fn angle_brackets(syntax: Syntax, source: &str, tokens: &[Token]) -> HashSet<usi
     for (first, _) in openers.filter(|_| syntax != Syntax::Python) {
         let mut angles = 0;
         let mut brackets = 0;
-        for (place, token) in tokens.iter().enumerate().skip(first).take(MAX_TYPE_LEN) {
+        for (index, token) in tokens.iter().enumerate().skip(first).take(MAX_TYPE_LEN) {
             match token.text {
                 "<" => angles += 1,
                 ">" | ">>" | ">>>" => angles -= token.text.len() as i32,
@@ -121,19 +121,19 @@ fn angle_brackets(syntax: Syntax, source: &str, tokens: &[Token]) -> HashSet<usi
                 _ => break,
             }
             if angles <= 0 {
-                places.extend([first, place]);
+                indices.extend([first, index]);
                 break;
             }
         }
     }
-    places
+    indices
 }
 
 /// One mutation that narrows every 64-bit integer to 32 bits.
 fn narrowing(syntax: Syntax, tokens: &[Token]) -> Option<Mutation> {
     let mut edits = Vec::new();
-    for (place, token) in tokens.iter().enumerate() {
-        let next = tokens.get(place + 1).map_or("", |next| next.text);
+    for (index, token) in tokens.iter().enumerate() {
+        let next = tokens.get(index + 1).map_or("", |next| next.text);
         let new = match (syntax, token.text) {
             (Syntax::Rust, "i64") => "i32".to_owned(),
             (Syntax::Rust, "u64") => "u32".to_owned(),
@@ -154,7 +154,7 @@ fn narrowing(syntax: Syntax, tokens: &[Token]) -> Option<Mutation> {
         edits.extend((new != token.text).then(|| (span(token), new)));
     }
     (!edits.is_empty()).then(|| Mutation {
-        slip: MutationKind::NarrowIntegers,
+        kind: MutationKind::NarrowIntegers,
         summary: "64-bit integers become 32-bit".into(),
         edits,
     })

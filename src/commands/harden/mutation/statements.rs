@@ -32,12 +32,12 @@ const LONE_IF: StatementKind = StatementKind::If { has_else: false };
 
 /// Extends a range to whole lines if nothing else is on them, so that removing it leaves no blank
 /// line.
-fn with_its_lines(source: &str, place: Range<usize>) -> Range<usize> {
-    let before = source[..place.start].trim_end_matches([' ', '\t']);
-    if before.ends_with('\n') && source[place.end..].starts_with('\n') {
-        before.len()..place.end + 1
+fn whole_lines(source: &str, range: Range<usize>) -> Range<usize> {
+    let before = source[..range.start].trim_end_matches([' ', '\t']);
+    if before.ends_with('\n') && source[range.end..].starts_with('\n') {
+        before.len()..range.end + 1
     } else {
-        place
+        range
     }
 }
 
@@ -53,34 +53,39 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
         }
         .blocks()
     };
-    let bytes =
-        |own: &Statement| tokens[own.tokens.start].start..span(&tokens[own.tokens.end - 1]).end;
+    let bytes = |statement: &Statement| {
+        tokens[statement.tokens.start].start..span(&tokens[statement.tokens.end - 1]).end
+    };
     let mut mutations = Vec::new();
-    let lone_ifs = blocks.iter().flatten().filter(|own| own.shape == LONE_IF);
-    let if_ends: std::collections::HashSet<_> = lone_ifs.map(|own| own.tokens.end).collect();
+    let lone_ifs = blocks
+        .iter()
+        .flatten()
+        .filter(|statement| statement.shape == LONE_IF);
+    let if_ends: std::collections::HashSet<_> =
+        lone_ifs.map(|statement| statement.tokens.end).collect();
     for block in &blocks {
-        for own in block {
+        for statement in block {
             // Dropping an `if`'s only statement would duplicate the mutant that drops the `if`.
-            let is_whole_body =
-                block.len() == 1 && if_ends.contains(&(own.tokens.end + usize::from(!is_python)));
-            let summary = match own.shape {
+            let is_whole_body = block.len() == 1
+                && if_ends.contains(&(statement.tokens.end + usize::from(!is_python)));
+            let summary = match statement.shape {
                 LONE_IF => "the `if` is left out",
                 StatementKind::Simple
-                    if !is_whole_body && has_only_an_effect(syntax, tokens, &own.tokens) =>
+                    if !is_whole_body && has_only_an_effect(syntax, tokens, &statement.tokens) =>
                 {
                     "the statement is left out"
                 }
                 _ => continue,
             };
-            let (place, nothing) = if is_python {
-                (bytes(own), "pass")
+            let (range, nothing) = if is_python {
+                (bytes(statement), "pass")
             } else {
-                (with_its_lines(source, bytes(own)), "")
+                (whole_lines(source, bytes(statement)), "")
             };
             mutations.push(Mutation::new(
                 MutationKind::DroppedStatement,
                 summary,
-                place,
+                range,
                 nothing,
             ));
         }
@@ -91,12 +96,12 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
             let first = bytes(&pair[0]);
             let second = bytes(&pair[1]);
             let gap = &source[first.end..second.start];
-            let joint = match is_python {
-                true => format!("{gap}el"),
-                false if source[first.clone()].ends_with('}') && gap.trim().is_empty() => {
-                    " else ".to_owned()
-                }
-                false => format!("{gap}else "),
+            let joint = if is_python {
+                format!("{gap}el")
+            } else if source[first.clone()].ends_with('}') && gap.trim().is_empty() {
+                " else ".to_owned()
+            } else {
+                format!("{gap}else ")
             };
             let summary = "two `if`s are joined by an `else`";
             mutations.push(Mutation::new(
@@ -176,8 +181,8 @@ struct Braces<'a> {
 }
 
 impl Braces<'_> {
-    fn text(&self, place: usize) -> &str {
-        self.tokens.get(place).map_or("", |token| token.text)
+    fn text(&self, index: usize) -> &str {
+        self.tokens.get(index).map_or("", |token| token.text)
     }
 
     fn blocks(&self) -> Vec<Vec<Statement>> {
@@ -196,7 +201,7 @@ impl Braces<'_> {
             statements
         };
         (0..self.tokens.len())
-            .filter(|&place| self.text(place) == "{")
+            .filter(|&index| self.text(index) == "{")
             .map(block)
             .collect()
     }
@@ -242,42 +247,45 @@ impl Braces<'_> {
     }
 
     /// The index of the first `wanted` token that is outside all brackets, or else `end`.
-    fn find(&self, mut place: usize, end: usize, wanted: &[&str]) -> usize {
-        while place < end && !wanted.contains(&self.text(place)) {
-            place = self.closers[place] + 1;
+    fn find(&self, mut index: usize, end: usize, wanted: &[&str]) -> usize {
+        while index < end && !wanted.contains(&self.text(index)) {
+            index = self.closers[index] + 1;
         }
-        place.min(end)
+        index.min(end)
     }
 }
 
 fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<Statement>> {
     let closers = closers(tokens);
     let mut lines = Vec::<(usize, Range<usize>)>::new();
-    let mut place = 0;
-    while place < tokens.len() {
-        let start = tokens[place].start;
-        let before = place.checked_sub(1).map(|before| &tokens[before]);
+    let mut index = 0;
+    while index < tokens.len() {
+        let start = tokens[index].start;
+        let before = index.checked_sub(1).map(|before| &tokens[before]);
         let gap = &source[before.map_or(0, |before| span(before).end)..start];
-        let after = closers[place] + 1;
+        let after = closers[index] + 1;
         match (gap.rfind('\n'), lines.last_mut()) {
             (newline, Some(line))
                 if newline.is_none() || before.is_some_and(|before| before.text == "\\") =>
             {
                 line.1.end = after
             }
-            (newline, _) => lines.push((gap.len() - newline.map_or(0, |at| at + 1), place..after)),
+            (newline, _) => lines.push((gap.len() - newline.map_or(0, |at| at + 1), index..after)),
         }
-        place = after;
+        index = after;
     }
     let mut open = Vec::<(usize, Vec<Statement>)>::new();
     let mut blocks = Vec::new();
     for (indent, line) in lines {
         let deeper = open
             .iter()
-            .position(|(own, _)| *own > indent)
+            .position(|(block_indent, _)| *block_indent > indent)
             .unwrap_or(open.len());
         blocks.extend(open.drain(deeper..).map(|(_, block)| block));
-        if open.last().is_none_or(|(own, _)| *own < indent) {
+        if open
+            .last()
+            .is_none_or(|(block_indent, _)| *block_indent < indent)
+        {
             open.push((indent, Vec::new()));
         }
         let block = &mut open.last_mut().expect("one was just opened").1;

@@ -2,10 +2,10 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn mutants(syntax: Syntax, source: &str, slip: MutationKind) -> Vec<String> {
+fn mutants(syntax: Syntax, source: &str, kind: MutationKind) -> Vec<String> {
     let all = mutations(syntax, source).into_iter();
-    all.filter(|one| one.slip == slip)
-        .map(|one| one.apply(source))
+    all.filter(|item| item.kind == kind)
+        .map(|item| item.apply(source))
         .collect()
 }
 
@@ -142,20 +142,20 @@ fn statements_are_dropped_but_declarations_stay() {
 }
 
 #[test]
-fn a_sample_keeps_the_rare_slips_and_spans_the_source() {
-    let all = Vec::from_iter((0..64).map(|place| {
+fn a_sample_keeps_the_rare_kinds_and_spans_the_source() {
+    let all = Vec::from_iter((0..64).map(|index| {
         (
-            place,
-            if place == 7 {
+            index,
+            if index == 7 {
                 MutationKind::JoinedIfs
             } else {
                 MutationKind::Constant
             },
         )
     }));
-    let kept = sample(all, |one| one.1, 5);
+    let kept = sample(all, |item| item.1, 5);
     assert_eq!(
-        Vec::from_iter(kept.iter().map(|one| one.0)),
+        Vec::from_iter(kept.iter().map(|item| item.0)),
         [0, 7, 17, 33, 49]
     );
 }
@@ -171,7 +171,7 @@ proptest! {
         let source = words.concat();
         for syntax in [Syntax::C, Syntax::Java, Syntax::Python, Syntax::Rust] {
             for mutation in mutations(syntax, &source) {
-                prop_assert!(mutation.place(&source).0 <= source.lines().count());
+                prop_assert!(mutation.line_and_column(&source).0 <= source.lines().count());
                 prop_assert_ne!(mutation.apply(&source), source.clone());
             }
         }

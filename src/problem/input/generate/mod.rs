@@ -65,8 +65,8 @@ fn neighbour(
     let offsets = (0..=reach)
         .flat_map(|distance| [-distance, distance])
         .skip(1);
-    let values = offsets.filter_map(|offset| wanted.checked_add(offset));
-    { values }.find(|&value| span.nearest(value) == value && admits(state, id, value))
+    let mut values = offsets.filter_map(|offset| wanted.checked_add(offset));
+    values.find(|&value| span.nearest(value) == value && admits(state, id, value))
 }
 
 /// The admissible part of a range, assuming that the part is contiguous apart from small gaps.
@@ -155,12 +155,14 @@ impl InputGenerator<'_> {
             return None;
         }
         let span = description.bounded(id, state.scope(variable.list))?;
-        let mut values = match variable.is_distinct {
-            true => self.distinct(span, count),
-            false if is_equal => vec![self.draw(description, id, span); count],
-            false => (0..count)
+        let mut values = if variable.is_distinct {
+            self.distinct(span, count)
+        } else if is_equal {
+            vec![self.draw(description, id, span); count]
+        } else {
+            (0..count)
                 .map(|_| self.draw(description, id, span))
-                .collect(),
+                .collect()
         };
         if variable.is_sorted || is_ordered {
             values.sort_unstable();

@@ -87,7 +87,7 @@ fn choose<T: Copy + Default + PartialEq>(
     else {
         return Ok(false);
     };
-    if let Some((earlier, _)) = table.iter().find(|(_, own)| own == choice) {
+    if let Some((earlier, _)) = table.iter().find(|(_, value)| value == choice) {
         return Err((
             format!("`{earlier}` and `{word}` do not go together"),
             "keep one".into(),
@@ -110,9 +110,15 @@ impl Style {
                 || choose(&VALUES, word, &mut style.values)?
                 || choose(&SHAPES, word, &mut style.shape)?;
             if !is_known {
-                let sizes = SIZES.map(|own| own.0);
-                let values = VALUES.map(|own| own.0);
-                let known = [&["random"][..], &sizes, &values, &SHAPES.map(|own| own.0)].concat();
+                let sizes = SIZES.map(|entry| entry.0);
+                let values = VALUES.map(|entry| entry.0);
+                let known = [
+                    &["random"][..],
+                    &sizes,
+                    &values,
+                    &SHAPES.map(|entry| entry.0),
+                ]
+                .concat();
                 let help = match text::nearest(word, known.iter().copied()) {
                     Some(nearest) => format!("did you mean `{nearest}`?"),
                     None => format!("write `boundaries` alone, or any of {}", known.join(", ")),
@@ -176,7 +182,8 @@ impl Description {
             !variable.is_size && variable.permutes.is_none() && self.graph_of(*id).is_none()
         });
         let has_values = plain.clone().next().is_some();
-        let is_chosen_size = |(_, own): &(_, &Variable)| own.is_size && own.fixed().is_none();
+        let is_chosen_size =
+            |(_, variable): &(_, &Variable)| variable.is_size && variable.fixed().is_none();
         let sizes = variables().filter(is_chosen_size).count();
         let has_sizes = variables().any(|(_, variable)| variable.is_size);
         let has_graph = self.lists.iter().any(|list| list.graph.is_some());

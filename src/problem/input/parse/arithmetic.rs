@@ -21,7 +21,7 @@ impl Description {
     /// and `A_i` means the same as `A`.
     pub(super) fn named(&self, token: &Lexeme) -> ParseResult<usize> {
         let names = || self.variables.iter().map(|variable| &*variable.name);
-        let find = |name: &str| names().position(|own| own == name);
+        let find = |name: &str| names().position(|known| known == name);
         let found = find(token.text).or_else(|| find(token.text.strip_suffix("_i")?));
         found.ok_or_else(|| {
             let in_other_case = names().find(|name| name.eq_ignore_ascii_case(token.text));
@@ -191,7 +191,7 @@ impl Description {
             return Err(ParseError::new(at, message, help));
         }
         if expression.uses_position() && list.is_none() {
-            let message = "`i` is the place in a list, and this is not in one";
+            let message = "`i` is the position in a list, and this is not in one";
             return Err(ParseError::new(at, message, "use a name from the layout"));
         }
         Ok(())

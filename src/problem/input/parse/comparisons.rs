@@ -11,19 +11,19 @@ use crate::problem::input::number::Operator;
 
 /// A rule as its author wrote it.
 #[derive(Clone)]
-pub struct Written {
+pub struct RuleText {
     pub at: Range<usize>,
     pub text: Arc<str>,
 }
 
-impl Written {
+impl RuleText {
     pub fn since(line: &Line, first: usize) -> Self {
         let at = line.since(first);
         let text = line.text(at.clone()).into();
         Self { at, text }
     }
 
-    pub fn mistake(&self, message: impl Into<String>, help: impl Into<String>) -> ParseError {
+    pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> ParseError {
         ParseError::new(self.at.clone(), message, help)
     }
 }
@@ -33,7 +33,7 @@ pub struct Fallback {
     variable: usize,
     relation: Relation,
     bound: Expression,
-    written: Written,
+    written: RuleText,
 }
 
 fn relation(line: &mut Line) -> Option<Relation> {
@@ -58,21 +58,24 @@ impl Description {
         if relations.is_empty() {
             return Err(line.expected("a comparison", "write it like 1 <= N <= 1000"));
         }
-        let written = Written::since(line, first);
-        let has_names = |term: &[Expression]| term.iter().any(|one| one.constant().is_none());
+        let written = RuleText::since(line, first);
+        let has_names = |term: &[Expression]| {
+            term.iter()
+                .any(|expression| expression.constant().is_none())
+        };
         if terms
             .windows(3)
             .any(|three| has_names(&three[0]) && three[1].len() > 1)
         {
             let message = "this comma could end one rule, or join two names in it";
-            return Err(written.mistake(message, "put each rule on a line of its own, or use `;`"));
+            return Err(written.error(message, "put each rule on a line of its own, or use `;`"));
         }
         let divides = line.tokens[first..line.next]
             .iter()
             .any(|token| token.text == "/");
         if divides && !terms.iter().flatten().all(Expression::is_whole) {
             let message = "`/` divides whole numbers and rounds down, and this compares a float";
-            return Err(written.mistake(message, "write the fraction in decimals, like 0.5"));
+            return Err(written.error(message, "write the fraction in decimals, like 0.5"));
         }
         let mut fallbacks = Vec::new();
         for from in 0..terms.len() {
@@ -112,7 +115,7 @@ impl Description {
         terms: &[Vec<Expression>],
         ends: Range<usize>,
         relation: Relation,
-        written: &Written,
+        written: &RuleText,
     ) -> ParseResult<Vec<Fallback>> {
         let mut fallbacks = Vec::new();
         let names_in = |terms: &[Vec<Expression>]| {
@@ -130,9 +133,9 @@ impl Description {
             let home = list_of(left.variables().chain(right.variables()).max());
             if home.is_some_and(|home| middle.iter().any(|&id| !self.is_visible(id, home))) {
                 let both_ways = [(left, relation, right), (right, relation.mirrored(), left)];
-                fallbacks.extend(both_ways.into_iter().find_map(|(own, relation, bound)| {
+                fallbacks.extend(both_ways.into_iter().find_map(|(side, relation, bound)| {
                     Some(Fallback {
-                        variable: own.variable().filter(|_| bound.constant().is_some())?,
+                        variable: side.variable().filter(|_| bound.constant().is_some())?,
                         relation,
                         bound: bound.clone(),
                         written: written.clone(),
@@ -143,7 +146,7 @@ impl Description {
             let counts_other_rows = (left.uses_position() || right.uses_position())
                 && home.is_some_and(|home| Some(home) != list_of(last));
             let added = if counts_other_rows {
-                Err(written.mistake(
+                Err(written.error(
                     "this compares `i` with a value outside its list",
                     "`i` already runs from 1 to the length of the list, so leave that part out",
                 ))
@@ -159,17 +162,17 @@ impl Description {
 
     /// Reads one expression, or several names separated by commas.
     fn term(&self, line: &mut Line) -> ParseResult<Vec<Expression>> {
-        let is_name = |one: &Expression| match one {
+        let is_name = |expression: &Expression| match expression {
             Expression::Absolute(inner) => inner.variable().is_some(),
-            _ => one.variable().is_some(),
+            _ => expression.variable().is_some(),
         };
         let mut term = vec![self.expression(line)?];
         while is_name(&term[0]) {
             let mut ahead = line.clone();
             match ahead.skip_sign(',').then(|| self.expression(&mut ahead)) {
                 Some(Ok(next)) if is_name(&next) => term.push(next),
-                Some(Err(mistake)) if !super::starts_sum(&line.tokens[line.next + 1..]) => {
-                    return Err(mistake);
+                Some(Err(error)) if !super::starts_sum(&line.tokens[line.next + 1..]) => {
+                    return Err(error);
                 }
                 _ => break,
             }
@@ -184,14 +187,14 @@ impl Description {
         left: Expression,
         relation: Relation,
         right: Expression,
-        written: &Written,
+        written: &RuleText,
     ) -> ParseResult<()> {
         let Some(id) = left.variables().chain(right.variables()).max() else {
-            let both = left.constant().zip(right.constant());
-            return match both.and_then(|(left, right)| left.compare(right)) {
+            let constants = left.constant().zip(right.constant());
+            return match constants.and_then(|(left, right)| left.compare(right)) {
                 Some(ordering) if relation.holds(ordering) => Ok(()),
-                Some(_) => Err(written.mistake("this can never hold", "correct the bounds")),
-                None => Err(written.mistake("this bounds no value", "use a name from the layout")),
+                Some(_) => Err(written.error("this can never hold", "correct the bounds")),
+                None => Err(written.error("this bounds no value", "use a name from the layout")),
             };
         };
         let mentions = |side: &Expression| side.variables().any(|other| other == id);
@@ -202,23 +205,23 @@ impl Description {
             self.require_visible(side, self.variables[id].list, written.at.clone())?;
         }
         let is_one_sided = relation != Relation::Unequal && !mentions(&right);
-        let own = self.reference(id);
+        let variable = self.reference(id);
         if is_one_sided
             && relation.bounds_above()
-            && left == Expression::Absolute(own.clone().into())
+            && left == Expression::Absolute(variable.clone().into())
         {
             let negated = Expression::whole(0).with(Operator::Subtract, right.clone());
             let within = match relation {
                 Relation::Less => Relation::Less,
                 _ => Relation::AtMost,
             };
-            self.compare(own.clone(), within, right.clone(), written)?;
-            self.compare(own.clone(), within.mirrored(), negated, written)?;
+            self.compare(variable.clone(), within, right.clone(), written)?;
+            self.compare(variable.clone(), within.mirrored(), negated, written)?;
             if relation != Relation::Equal {
                 return Ok(());
             }
         }
-        let is_bound = is_one_sided && left == own;
+        let is_bound = is_one_sided && left == variable;
         self.variables[id].rules.push(Rule {
             left,
             relation,
@@ -238,66 +241,66 @@ impl Description {
     }
 
     /// Refuses constant bounds that leave no value, or that allow a value beyond 64 bits.
-    fn require_room(&self, id: usize, written: &Written) -> ParseResult<()> {
+    fn require_room(&self, id: usize, written: &RuleText) -> ParseResult<()> {
         let variable = &self.variables[id];
         let mut low = i128::MIN;
         let mut high = i128::MAX;
         for rule in variable.bounds() {
             let limits = rule.right.constant();
-            if let Some((least, most)) = limits.and_then(|at| rule.limits(at, variable.places())) {
-                low = low.max(least);
-                high = high.min(most);
+            if let Some((min, max)) = limits.and_then(|at| rule.limits(at, variable.places())) {
+                low = low.max(min);
+                high = high.min(max);
             }
         }
         let name = &variable.name;
         if low > high {
             let message = format!("no value of {name} meets this and its other bounds");
-            return Err(written.mistake(message, "correct the bounds"));
+            return Err(written.error(message, "correct the bounds"));
         }
         let fits = |edge| [i128::MIN, i128::MAX].contains(&edge) || i64::try_from(edge).is_ok();
         if !(fits(low) && fits(high)) {
             let message = format!("{name} would not fit in 64 bits, decimals included");
             let help = format!("describe a longer number as text: `{name} is a string over 0-9`");
-            return Err(written.mistake(message, help));
+            return Err(written.error(message, help));
         }
         Ok(())
     }
 
     /// Reads a `sum of` rule. Returns where it is written, because its term can be checked only
     /// once all bounds are known.
-    pub(super) fn sum(&mut self, line: &mut Line) -> ParseResult<Written> {
+    pub(super) fn sum(&mut self, line: &mut Line) -> ParseResult<RuleText> {
         const HELP: &str = "write it like `sum of N <= 200000`";
         let first = line.next;
         line.next += 1;
         line.skip_word(&["of"]);
         let term = self.expression(line)?;
         let before = line.clone();
-        let most = match relation(line) {
+        let max = match relation(line) {
             Some(Relation::AtMost) => self.expression(line)?,
             Some(Relation::Less) if term.is_whole() => self.expression(line)?.plus(-1),
             _ => return Err(before.expected("`<=`", HELP)),
         };
-        let written = Written::since(line, first);
+        let written = RuleText::since(line, first);
         let repeated = |&id: &usize| self.variables[id].list.is_some();
         let variable = term
             .variables()
             .max()
             .filter(repeated)
-            .ok_or_else(|| written.mistake("a sum is of a value that repeats", HELP))?;
+            .ok_or_else(|| written.error("a sum is of a value that repeats", HELP))?;
         self.require_visible(&term, self.variables[variable].list, written.at.clone())?;
-        if most.uses_position() || most.variables().any(|id| repeated(&id)) {
+        if max.uses_position() || max.variables().any(|id| repeated(&id)) {
             let message =
                 "a sum is over the whole input, so its bound cannot be a value that repeats";
-            return Err(written.mistake(message, "a validator program can bound each test's sum"));
+            return Err(written.error(message, "a validator program can bound each test's sum"));
         }
-        if most.variables().any(|id| id > variable) {
+        if max.variables().any(|id| id > variable) {
             let message = "a sum's bound must be known before its terms";
-            return Err(written.mistake(message, "a validator program can say this"));
+            return Err(written.error(message, "a validator program can say this"));
         }
         self.sums.push(Sum {
             term,
             variable,
-            most,
+            max,
             written: Arc::clone(&written.text),
         });
         Ok(written)

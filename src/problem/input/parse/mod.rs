@@ -14,7 +14,7 @@ use super::expression::{Expression, Relation};
 use super::model::{self, Description, RuleForm};
 use super::number::Operator;
 use crate::support::limits::{KIB, Size};
-use comparisons::Written;
+use comparisons::RuleText;
 use layout::Layout;
 use tokens::{Lexeme, LexemeKind, Line};
 
@@ -61,7 +61,7 @@ fn starts_sum(tokens: &[Lexeme]) -> bool {
 }
 
 /// The likely fix for a token that follows a whole rule.
-fn way_to_go_on(next: &Lexeme) -> &'static str {
+fn help_after_rule(next: &Lexeme) -> &'static str {
     match next.kind {
         LexemeKind::Sign('(' | '[') => "a rule holds for every value of a list, so leave this out",
         _ if next.is_any_of(&["of", "with"]) => "bound a string's length in a rule like `|S| = N`",
@@ -129,7 +129,7 @@ impl Description {
     }
 
     /// Parses and adds rules. Returns where each new sum is written.
-    fn add_rules(&mut self, lines: Vec<Line>) -> ParseResult<Vec<Written>> {
+    fn add_rules(&mut self, lines: Vec<Line>) -> ParseResult<Vec<RuleText>> {
         let mut sums = Vec::new();
         let mut fallbacks = Vec::new();
         for mut line in lines {
@@ -153,7 +153,7 @@ impl Description {
                 let goes_on = [';', ',', '.'].into_iter().any(|sign| line.skip_sign(sign))
                     || line.skip_word(&["and"]);
                 if !goes_on && let Some(next) = line.peek() {
-                    return Err(line.expected("the end of the rule", way_to_go_on(next)));
+                    return Err(line.expected("the end of the rule", help_after_rule(next)));
                 }
             }
         }
@@ -181,9 +181,9 @@ impl Description {
             (true, true) if has_lower => return Ok(()),
             (true, true) => {
                 let text = format!("1 <= {name}").into();
-                let own = self.reference(id);
+                let length = self.reference(id);
                 let one = Expression::whole(1);
-                return self.compare(own, Relation::AtLeast, one, &Written { at, text });
+                return self.compare(length, Relation::AtLeast, one, &RuleText { at, text });
             }
         };
         let help =
@@ -196,11 +196,11 @@ impl Description {
     }
 
     /// Works out what follows from all the rules together.
-    fn finish(mut self, new_sums: &[Written]) -> ParseResult<Self> {
-        let sums = self.sums.iter().rev().zip(new_sums.iter().rev());
-        if let Some((_, written)) = { sums }.find(|(sum, _)| !self.only_grows(&sum.term)) {
+    fn finish(mut self, new_sums: &[RuleText]) -> ParseResult<Self> {
+        let mut sums = self.sums.iter().rev().zip(new_sums.iter().rev());
+        if let Some((_, written)) = sums.find(|(sum, _)| !self.only_grows(&sum.term)) {
             let message = "a sum is of values that cannot be negative, with + and * alone";
-            return Err(written.mistake(message, "a validator program can bound any other"));
+            return Err(written.error(message, "a validator program can bound any other"));
         }
         let vertices = self.lists.iter().flat_map(|list| &list.graph);
         let counts = self
@@ -209,7 +209,7 @@ impl Description {
             .map(|list| &list.count)
             .chain(vertices.map(|graph| &graph.vertices));
         let mut sizes: Vec<_> = counts.flat_map(Expression::variables).collect();
-        let in_sums = self.sums.iter().flat_map(|sum| [&sum.term, &sum.most]);
+        let in_sums = self.sums.iter().flat_map(|sum| [&sum.term, &sum.max]);
         let mut referred_to: Vec<_> = in_sums.flat_map(Expression::variables).collect();
         referred_to.extend(&sizes);
         for id in (0..self.variables.len()).rev() {

@@ -1,6 +1,6 @@
 //! Parsing rules with `is`: the kinds of values, and the properties of whole lists.
 
-use super::comparisons::Written;
+use super::comparisons::RuleText;
 use super::tokens::{Lexeme, LexemeKind, Line};
 use super::{ParseError, ParseResult, alphabet};
 use crate::problem::input::expression::{Expression, Relation};
@@ -75,7 +75,7 @@ impl Description {
         let ids = names.iter().map(|name| self.named(name));
         let ids = ids.collect::<ParseResult<Vec<_>>>()?;
         if let Some(kind) = kind(line)? {
-            let written = Written::since(line, first);
+            let written = RuleText::since(line, first);
             return ids
                 .iter()
                 .try_for_each(|&id| self.narrow_kind(id, &kind, &written));
@@ -92,12 +92,12 @@ impl Description {
             let range = (property.is_any_of(&["permutation"]) && line.skip_word(&["of"]))
                 .then(|| self.range(line));
             let range = range.transpose()?;
-            let written = Written::since(line, first);
+            let written = RuleText::since(line, first);
             if ids.len() > 1 && property.is_any_of(&["distinct"]) {
                 let help = "for each list, write `A is distinct`; within a row, `A != B`; \
                             for whole rows, a simple graph or a validator program";
                 let message = "several names can be distinct in more than one way";
-                return Err(written.mistake(message, help));
+                return Err(written.error(message, help));
             }
             for &id in &ids {
                 self.list_property(id, &property, range.clone(), &written)?;
@@ -116,20 +116,24 @@ impl Description {
         &mut self,
         id: usize,
         kind: &model::ValueKind,
-        written: &Written,
+        written: &RuleText,
     ) -> ParseResult<()> {
         let id = id + usize::from(self.is_string(id));
         let variable = &mut self.variables[id];
         match (&mut variable.kind, kind) {
-            (own, _) if own == kind => {}
-            (model::ValueKind::Letter { alphabet: own }, model::ValueKind::Letter { alphabet })
-                if alphabet.iter().all(|letter| own.contains(letter)) =>
-            {
-                own.retain(|letter| alphabet.contains(letter));
+            (current, _) if current == kind => {}
+            (
+                model::ValueKind::Letter { alphabet: current },
+                model::ValueKind::Letter { alphabet },
+            ) if alphabet.iter().all(|letter| current.contains(letter)) => {
+                current.retain(|letter| alphabet.contains(letter));
             }
             _ => {
-                let message = format!("this is not what {} was said to be", variable.name);
-                return Err(written.mistake(message, "only an alphabet can be narrowed"));
+                let message = format!(
+                    "this contradicts the kind that {} was given earlier",
+                    variable.name
+                );
+                return Err(written.error(message, "only an alphabet can be narrowed"));
             }
         }
         Ok(())
@@ -140,14 +144,14 @@ impl Description {
         id: usize,
         property: &Lexeme,
         range: Option<[Expression; 2]>,
-        written: &Written,
+        written: &RuleText,
     ) -> ParseResult<()> {
         let variable = &self.variables[id];
         let Some(list) = variable.list.filter(|_| !self.is_string(id)) else {
             let message = format!("{} is not a list of numbers", variable.name);
             let help = "say this of an array, or of a number in repeated lines; \
                         two single values differ with `A != B`";
-            return Err(written.mistake(message, help));
+            return Err(written.error(message, help));
         };
         if property.is_any_of(&["sorted"]) {
             self.variables[id].is_sorted = true;
@@ -169,7 +173,7 @@ impl Description {
         id: usize,
         list: usize,
         range: [&Expression; 2],
-        written: &Written,
+        written: &RuleText,
     ) -> ParseResult<()> {
         let start = self.lists[list].variables.start;
         let is_known = |edge: &&Expression| {
@@ -177,7 +181,7 @@ impl Description {
         };
         if !range.iter().all(is_known) || self.variables[id].kind != model::ValueKind::Integer {
             let message = "this takes integers, from a range that is known before their list";
-            return Err(written.mistake(message, "use values that come earlier, and not `i`"));
+            return Err(written.error(message, "use values that come earlier, and not `i`"));
         }
         self.compare(
             self.reference(id),
@@ -202,9 +206,9 @@ impl Description {
 
     fn graph(&mut self, ids: &[usize], line: &mut Line, first: usize) -> ParseResult<()> {
         const HELP: &str = "with `M lines: U V`, write `U V is a simple connected graph on 1..N`";
-        let mut said = Vec::new();
+        let mut adjectives = Vec::new();
         while let Some(word) = line.take_if(|token| token.is_any_of(&OF_GRAPHS)) {
-            said.push(word);
+            adjectives.push(word);
             line.skip_sign(',');
         }
         let is_tree = line.skip_word(&["tree"]);
@@ -215,17 +219,17 @@ impl Description {
             return Err(line.expected("`on` and the vertices", HELP));
         }
         let [low, high] = self.range(line)?;
-        let written = Written::since(line, first);
+        let written = RuleText::since(line, first);
         let list_of = |id: usize| self.variables[id].list;
         let (list, ends) = match (list_of(ids[0]), ids) {
             (Some(list), &[from, to]) if from < to && list_of(to) == Some(list) => {
                 (list, [from, to])
             }
-            _ => return Err(written.mistake("an edge is two values of one row, in order", HELP)),
+            _ => return Err(written.error("an edge is two values of one row, in order", HELP)),
         };
         let first_vertex = (0..=1).find(|&vertex| low == Expression::whole(vertex));
         let first_vertex =
-            first_vertex.ok_or_else(|| written.mistake("vertices start at 0 or 1", HELP))?;
+            first_vertex.ok_or_else(|| written.error("vertices start at 0 or 1", HELP))?;
         for id in ends {
             self.confine(id, list, [&low, &high], &written)?;
         }
@@ -234,7 +238,7 @@ impl Description {
         // A group of cases can ask more of a graph than the problem does.
         let before = self.lists[list].graph.as_ref();
         let had = before.map(|graph| graph.traits).unwrap_or_default();
-        let says = |word| said.iter().any(|token| token.is_any_of(&[word]));
+        let says = |word| adjectives.iter().any(|token| token.is_any_of(&[word]));
         let traits = Traits {
             is_directed: says("directed"),
             is_simple: had.is_simple || is_tree || says("simple"),
@@ -243,14 +247,14 @@ impl Description {
         };
         if is_tree && traits.is_directed {
             let help = "leave out `directed`, or give parents: `P[N-1]` with `1 <= P <= i`";
-            return Err(written.mistake("a tree's edges have no direction", help));
+            return Err(written.error("a tree's edges have no direction", help));
         }
         let is_same = |graph: &Graph| {
             (graph.ends, &graph.vertices, had.is_directed) == (ends, &vertices, traits.is_directed)
         };
         if !before.is_none_or(is_same) {
             let help = "keep its names, its vertices and whether it is directed";
-            return Err(written.mistake("these lines are already another graph", help));
+            return Err(written.error("these lines are already another graph", help));
         }
         let count = self.lists[list].count.clone();
         let limits = [Relation::AtLeast, Relation::AtMost].into_iter();

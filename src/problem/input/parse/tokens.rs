@@ -107,10 +107,10 @@ fn first_token(rest: &str, start: usize) -> ParseResult<(LexemeKind, usize)> {
     if let Some((sign, kind)) = SIGNS.iter().find(|(sign, _)| rest.starts_with(sign)) {
         return Ok((*kind, sign.len()));
     }
-    let mistake = |length, message, help| ParseError::new(start..start + length, message, help);
+    let error = |length, message, help| ParseError::new(start..start + length, message, help);
     Ok(match rest.chars().next().unwrap_or_default() {
         quote @ ('"' | '\'') => {
-            let unclosed = || mistake(1, "this quote is not closed", "close it on the same line");
+            let unclosed = || error(1, "this quote is not closed", "close it on the same line");
             (
                 LexemeKind::Quoted,
                 rest[1..].find(quote).ok_or_else(unclosed)? + 2,
@@ -120,7 +120,7 @@ fn first_token(rest: &str, start: usize) -> ParseResult<(LexemeKind, usize)> {
             let length = number_length(rest.as_bytes());
             let number = Number::parse(&rest[..length].replace(['_', ','], ""));
             let help = "write it like 1000, 1e9 or 0.25, with at most 38 digits and 18 decimals";
-            let number = number.ok_or_else(|| mistake(length, "cannot read this number", help))?;
+            let number = number.ok_or_else(|| error(length, "cannot read this number", help))?;
             (LexemeKind::Number(number), length)
         }
         first if first.is_alphabetic() => {

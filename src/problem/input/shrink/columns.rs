@@ -11,33 +11,33 @@ use crate::problem::input::{Fault, Input};
 pub type ValueIndex = (usize, usize);
 
 #[derive(Clone)]
-pub struct Sheet {
+pub struct ValueTable {
     /// The values of each variable.
     pub columns: Vec<Vec<i64>>,
     /// By list, its rows within each row of the list around it.
     pub runs: Vec<Vec<Range<usize>>>,
     /// By list, whether each row has been removed.
-    pub is_gone: Vec<Vec<bool>>,
+    pub is_removed: Vec<Vec<bool>>,
 }
 
-impl Sheet {
+impl ValueTable {
     pub fn of(description: &Description, input: &Input) -> Option<Self> {
-        let mut filler = Filler {
+        let mut builder = TableBuilder {
             values: input.values.iter(),
-            sheet: Self {
+            table: Self {
                 columns: vec![Vec::new(); description.variables.len()],
                 runs: vec![Vec::new(); description.lists.len()],
-                is_gone: vec![Vec::new(); description.lists.len()],
+                is_removed: vec![Vec::new(); description.lists.len()],
             },
         };
-        description.walk(&mut filler).ok().map(|()| filler.sheet)
+        description.walk(&mut builder).ok().map(|()| builder.table)
     }
 
     /// Rebuilds an input. Each value is clamped to its bounds, and rows past a count are dropped.
     pub fn to_input(&self, description: &Description) -> Option<Input> {
         let lists = description.lists.len();
         let mut replay = Replay {
-            sheet: self,
+            table: self,
             ahead: vec![0..0; lists],
             row: vec![0; lists],
         };
@@ -73,29 +73,29 @@ impl Sheet {
     }
 }
 
-struct Filler<'i> {
+struct TableBuilder<'i> {
     values: std::slice::Iter<'i, i64>,
-    sheet: Sheet,
+    table: ValueTable,
 }
 
-impl Supplier for Filler<'_> {
+impl Supplier for TableBuilder<'_> {
     fn value(&mut self, _: &mut State, id: usize) -> Result<i64, Fault> {
         let value = *self.values.next().ok_or_else(Fault::new)?;
-        self.sheet.columns[id].push(value);
+        self.table.columns[id].push(value);
         Ok(value)
     }
 
     fn begin_list(&mut self, state: &mut State, list: usize) -> Result<(), Fault> {
-        let start = self.sheet.is_gone[list].len();
+        let start = self.table.is_removed[list].len();
         let end = start + state.lists[list].count;
-        self.sheet.runs[list].push(start..end);
-        self.sheet.is_gone[list].resize(end, false);
+        self.table.runs[list].push(start..end);
+        self.table.is_removed[list].resize(end, false);
         Ok(())
     }
 }
 
 struct Replay<'s> {
-    sheet: &'s Sheet,
+    table: &'s ValueTable,
     /// By list: the rows that remain in its current run, and (`row`) the row being replayed.
     ahead: Vec<Range<usize>>,
     row: Vec<usize>,
@@ -110,17 +110,17 @@ impl Replay<'_> {
 impl Supplier for Replay<'_> {
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
         let row = self.row_of(state.description.variables[id].list);
-        Ok(state.span(id)?.nearest(self.sheet.columns[id][row]))
+        Ok(state.span(id)?.nearest(self.table.columns[id][row]))
     }
 
     fn begin_list(&mut self, state: &mut State, list: usize) -> Result<(), Fault> {
         let around = self.row_of(state.description.lists[list].parent);
-        self.ahead[list] = self.sheet.runs[list][around].clone();
+        self.ahead[list] = self.table.runs[list][around].clone();
         Ok(())
     }
 
     fn begin_row(&mut self, list: usize) -> Result<(), Fault> {
-        let kept = self.ahead[list].find(|&row| !self.sheet.is_gone[list][row]);
+        let kept = self.ahead[list].find(|&row| !self.table.is_removed[list][row]);
         self.row[list] = kept.ok_or_else(Fault::new)?;
         Ok(())
     }

@@ -4,12 +4,12 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
-use super::columns::{Sheet, ValueIndex};
+use super::columns::{ValueIndex, ValueTable};
 use crate::problem::input::edges::{Components, Edge};
 use crate::problem::input::model::{Description, Graph};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Manner {
+pub enum RemovalMode {
     /// Values that refer to items, such as the ends of a query, keep referring to the same items.
     Renumber,
     /// Values that refer to items stay unchanged, which suits a window's length.
@@ -31,7 +31,8 @@ impl Description {
 
     fn graphs_on(&self, id: usize) -> impl Iterator<Item = (usize, &Graph)> {
         let graphs = self.lists.iter().enumerate();
-        let graphs = graphs.filter_map(|(list, own)| Some((list, own.graph.as_ref()?)));
+        let graphs =
+            graphs.filter_map(|(list, definition)| Some((list, definition.graph.as_ref()?)));
         graphs.filter(move |(_, graph)| graph.vertices.shifted_variable() == Some((id, 0)))
     }
 
@@ -54,15 +55,15 @@ impl Description {
     }
 
     /// The ways to remove items that a variable counts. Empty if it counts nothing.
-    pub(super) fn manners(&self, id: usize) -> Vec<Manner> {
+    pub(super) fn removal_modes(&self, id: usize) -> Vec<RemovalMode> {
         let counts = |list| self.counter(list).is_some_and(|(counter, _)| counter == id);
         let is_pointed_into =
             (0..self.variables.len()).any(|other| self.points_from(other, id).is_some());
         match self.graphs_on(id).next() {
-            Some(_) => vec![Manner::Renumber, Manner::Merge],
+            Some(_) => vec![RemovalMode::Renumber, RemovalMode::Merge],
             None if !(0..self.lists.len()).any(counts) => Vec::new(),
-            None if is_pointed_into => vec![Manner::Renumber, Manner::Leave],
-            None => vec![Manner::Renumber],
+            None if is_pointed_into => vec![RemovalMode::Renumber, RemovalMode::Leave],
+            None => vec![RemovalMode::Renumber],
         }
     }
 }
@@ -70,38 +71,41 @@ impl Description {
 /// A copy of the sheet without the `unwanted` items, of those that the value in `cell` counts.
 pub fn cut(
     description: &Description,
-    sheet: &Sheet,
+    table: &ValueTable,
     cell: ValueIndex,
     unwanted: Range<usize>,
-    manner: Manner,
-) -> Sheet {
-    let count = sheet.columns[cell.0][cell.1] as usize;
+    mode: RemovalMode,
+) -> ValueTable {
+    let count = table.columns[cell.0][cell.1] as usize;
     let mut cut = RowRemoval {
         description,
-        old: sheet,
-        new: sheet.clone(),
+        old: table,
+        new: table.clone(),
         cell,
-        is_gone: (0..count).map(|thing| unwanted.contains(&thing)).collect(),
+        is_removed: (0..count).map(|item| unwanted.contains(&item)).collect(),
     };
-    cut.keep_connected(manner);
+    cut.keep_connected(mode);
     // An item's new number is the count of remaining items before it.
     let mut kept = 0;
     let numbers: Vec<_> = cut
-        .is_gone
+        .is_removed
         .iter()
-        .map(|&is_gone| {
-            kept += usize::from(!is_gone);
-            kept - usize::from(!is_gone)
+        .map(|&is_removed| {
+            kept += usize::from(!is_removed);
+            kept - usize::from(!is_removed)
         })
         .collect();
     cut.new.columns[cell.0][cell.1] = kept as i64;
     for list in 0..description.lists.len() {
-        match description.graphs_on(cell.0).find(|(own, _)| *own == list) {
-            Some((_, graph)) => cut.reconnect(list, graph, &numbers, manner),
+        match description
+            .graphs_on(cell.0)
+            .find(|(graph_list, _)| *graph_list == list)
+        {
+            Some((_, graph)) => cut.reconnect(list, graph, &numbers, mode),
             None => cut.drop_rows(list),
         }
     }
-    if manner != Manner::Leave {
+    if mode != RemovalMode::Leave {
         cut.renumber_pointers(&numbers);
     }
     cut.new
@@ -109,10 +113,10 @@ pub fn cut(
 
 struct RowRemoval<'a> {
     description: &'a Description,
-    old: &'a Sheet,
-    new: Sheet,
+    old: &'a ValueTable,
+    new: ValueTable,
     cell: ValueIndex,
-    is_gone: Vec<bool>,
+    is_removed: Vec<bool>,
 }
 
 impl<'a> RowRemoval<'a> {
@@ -129,9 +133,13 @@ impl<'a> RowRemoval<'a> {
 
     /// Adjusts the removal so that a connected graph stays connected. It keeps the edges that are
     /// needed, or also removes the vertices that would be cut off.
-    fn keep_connected(&mut self, manner: Manner) {
-        for (list, own) in self.description.lists.iter().enumerate() {
-            let Some(graph) = own.graph.as_ref().filter(|graph| graph.traits.is_connected) else {
+    fn keep_connected(&mut self, mode: RemovalMode) {
+        for (list, definition) in self.description.lists.iter().enumerate() {
+            let Some(graph) = definition
+                .graph
+                .as_ref()
+                .filter(|graph| graph.traits.is_connected)
+            else {
                 continue;
             };
             let counts_vertices = graph.vertices.shifted_variable() == Some((self.cell.0, 0));
@@ -144,26 +152,26 @@ impl<'a> RowRemoval<'a> {
             let mut components = Components::new(edges.len() + 1);
             if !counts_vertices {
                 for is_second_choice in [false, true] {
-                    for (edge, is_gone) in edges.iter().zip(&mut self.is_gone) {
-                        if *is_gone == is_second_choice && components.join(*edge) {
-                            *is_gone = false;
+                    for (edge, is_removed) in edges.iter().zip(&mut self.is_removed) {
+                        if *is_removed == is_second_choice && components.join(*edge) {
+                            *is_removed = false;
                         }
                     }
                 }
-            } else if manner != Manner::Merge {
+            } else if mode != RemovalMode::Merge {
                 for edge in edges
                     .iter()
-                    .filter(|edge| edge.iter().all(|&end| !self.is_gone[end]))
+                    .filter(|edge| edge.iter().all(|&end| !self.is_removed[end]))
                 {
                     components.join(*edge);
                 }
-                let mut sizes = vec![0; self.is_gone.len()];
-                for vertex in (0..sizes.len()).filter(|&vertex| !self.is_gone[vertex]) {
+                let mut sizes = vec![0; self.is_removed.len()];
+                for vertex in (0..sizes.len()).filter(|&vertex| !self.is_removed[vertex]) {
                     sizes[components.root(vertex)] += 1;
                 }
                 let largest = (0..sizes.len()).rev().max_by_key(|&root| sizes[root]);
-                for (vertex, is_gone) in self.is_gone.iter_mut().enumerate() {
-                    *is_gone |= Some(components.root(vertex)) != largest;
+                for (vertex, is_removed) in self.is_removed.iter_mut().enumerate() {
+                    *is_removed |= Some(components.root(vertex)) != largest;
                 }
             }
         }
@@ -178,10 +186,10 @@ impl<'a> RowRemoval<'a> {
             return;
         };
         for rows in self.runs(list) {
-            for (place, row) in rows.clone().enumerate() {
-                let thing = usize::try_from(place as i64 - shift).ok();
-                self.new.is_gone[list][row] =
-                    thing.is_some_and(|thing| self.is_gone.get(thing) == Some(&true));
+            for (index, row) in rows.clone().enumerate() {
+                let item = usize::try_from(index as i64 - shift).ok();
+                self.new.is_removed[list][row] =
+                    item.is_some_and(|item| self.is_removed.get(item) == Some(&true));
             }
             for id in self.description.columns(list) {
                 if self.description.variables[id].permutes.is_some() {
@@ -196,29 +204,31 @@ impl<'a> RowRemoval<'a> {
     fn close_gaps(&mut self, list: usize, id: usize, rows: Range<usize>) {
         let old = &self.old.columns[id];
         let least = old[rows.clone()].iter().copied().min().unwrap_or(0);
-        let mut kept: Vec<_> = rows.filter(|&row| !self.new.is_gone[list][row]).collect();
+        let mut kept: Vec<_> = rows
+            .filter(|&row| !self.new.is_removed[list][row])
+            .collect();
         kept.sort_unstable_by_key(|&row| old[row]);
         for (rank, row) in kept.into_iter().enumerate() {
             self.new.columns[id][row] = least + rank as i64;
         }
     }
 
-    fn reconnect(&mut self, list: usize, graph: &Graph, numbers: &[usize], manner: Manner) {
+    fn reconnect(&mut self, list: usize, graph: &Graph, numbers: &[usize], mode: RemovalMode) {
         for rows in self.runs(list) {
             let edges = self.edges(graph, rows);
-            let heirs = self.heirs(&edges, manner);
+            let replacements = self.replacements(&edges, mode);
             let mut seen = HashSet::new();
             let mut kept = 0;
             for (row, edge) in rows.clone().zip(edges) {
-                let moved = heirs[edge[0]]
-                    .zip(heirs[edge[1]])
+                let moved = replacements[edge[0]]
+                    .zip(replacements[edge[1]])
                     .map(|(from, to)| [numbers[from], numbers[to]]);
                 let stays = |moved: &Edge| {
                     (moved[0] != moved[1] || edge[0] == edge[1])
                         && (!graph.traits.is_simple || seen.insert(graph.traits.identity(*moved)))
                 };
                 let moved = moved.filter(stays);
-                self.new.is_gone[list][row] = moved.is_none();
+                self.new.is_removed[list][row] = moved.is_none();
                 kept += i64::from(moved.is_some());
                 for (id, end) in graph.ends.into_iter().zip(moved.into_iter().flatten()) {
                     self.new.columns[id][row] = end as i64 + graph.first_vertex;
@@ -235,27 +245,32 @@ impl<'a> RowRemoval<'a> {
     }
 
     /// For each vertex, the vertex that replaces it after the removal.
-    fn heirs(&self, edges: &[Edge], manner: Manner) -> Vec<Option<usize>> {
-        let own = |(vertex, is_gone): (usize, &bool)| (!is_gone).then_some(vertex);
-        let mut heirs: Vec<_> = self.is_gone.iter().enumerate().map(own).collect();
-        if manner == Manner::Merge {
+    fn replacements(&self, edges: &[Edge], mode: RemovalMode) -> Vec<Option<usize>> {
+        let itself_if_kept = |(vertex, is_removed): (usize, &bool)| (!is_removed).then_some(vertex);
+        let mut replacements: Vec<_> = self
+            .is_removed
+            .iter()
+            .enumerate()
+            .map(itself_if_kept)
+            .collect();
+        if mode == RemovalMode::Merge {
             let mut neighbours = HashMap::<usize, Vec<usize>>::new();
             for [from, to] in edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]) {
-                if self.is_gone[to] {
+                if self.is_removed[to] {
                     neighbours.entry(from).or_default().push(to);
                 }
             }
-            let mut queue: VecDeque<_> = heirs.iter().flatten().copied().collect();
+            let mut queue: VecDeque<_> = replacements.iter().flatten().copied().collect();
             while let Some(vertex) = queue.pop_front() {
                 for next in neighbours.remove(&vertex).unwrap_or_default() {
-                    if heirs[next].is_none() {
-                        heirs[next] = heirs[vertex];
+                    if replacements[next].is_none() {
+                        replacements[next] = replacements[vertex];
                         queue.push_back(next);
                     }
                 }
             }
         }
-        heirs
+        replacements
     }
 
     fn renumber_pointers(&mut self, numbers: &[usize]) {
@@ -267,10 +282,10 @@ impl<'a> RowRemoval<'a> {
                 .old
                 .rows_under(self.description, self.cell, variable.list);
             for value in &mut self.new.columns[id][rows] {
-                let thing = value
+                let item = value
                     .checked_sub(first)
-                    .and_then(|thing| usize::try_from(thing).ok());
-                if let Some(number) = thing.and_then(|thing| numbers.get(thing)) {
+                    .and_then(|item| usize::try_from(item).ok());
+                if let Some(number) = item.and_then(|item| numbers.get(item)) {
                     *value = *number as i64 + first;
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::columns::{Sheet, ValueIndex};
+use super::columns::{ValueIndex, ValueTable};
 use super::cut::cut;
 use super::{FEW_VALUES, LEVELS, Tester, lower, pieces};
 use crate::problem::input::Input;
@@ -16,21 +16,21 @@ struct DescribedShrinker<'a> {
     description: &'a Description,
     tester: &'a mut dyn Tester,
     input: Input,
-    sheet: Sheet,
+    table: ValueTable,
 }
 
 impl Description {
     /// Shrinks a failing input. Every candidate given to the tester is valid, and smaller than the
     /// last one that failed.
     pub fn shrink(&self, failing: &[u8], tester: &mut dyn Tester) {
-        let Some((input, sheet)) = self.spread(failing) else {
+        let Some((input, table)) = self.spread(failing) else {
             return;
         };
         let mut shrinker = DescribedShrinker {
             description: self,
             tester,
             input,
-            sheet,
+            table,
         };
         while !shrinker.tester.is_out_of_time() {
             let before = shrinker.input.clone();
@@ -43,9 +43,9 @@ impl Description {
         }
     }
 
-    fn spread(&self, text: &[u8]) -> Option<(Input, Sheet)> {
+    fn spread(&self, text: &[u8]) -> Option<(Input, ValueTable)> {
         let input = self.read(text).ok()?;
-        Sheet::of(self, &input).map(|sheet| (input, sheet))
+        ValueTable::of(self, &input).map(|table| (input, table))
     }
 }
 
@@ -55,17 +55,17 @@ impl DescribedShrinker<'_> {
     fn attempt<E>(
         &mut self,
         edits: impl IntoIterator<Item = E>,
-        apply: impl Fn(&Sheet, E) -> Sheet,
+        apply: impl Fn(&ValueTable, E) -> ValueTable,
     ) -> bool {
         let mut candidates = edits.into_iter().map(|edit| {
-            let input = apply(&self.sheet, edit).to_input(self.description)?;
+            let input = apply(&self.table, edit).to_input(self.description)?;
             input.is_smaller_than(&self.input).then_some(input.text)
         });
         let failing = self.tester.first_failing(&mut candidates);
         let Some(smaller) = failing.and_then(|text| self.description.spread(&text)) else {
             return false;
         };
-        (self.input, self.sheet) = smaller;
+        (self.input, self.table) = smaller;
         true
     }
 
@@ -74,9 +74,9 @@ impl DescribedShrinker<'_> {
         let description = self.description;
         for level in 1..=LEVELS {
             for id in 0..description.variables.len() {
-                let manners = description.manners(id);
-                while !manners.is_empty() {
-                    let counts = self.sheet.columns[id].iter().copied().enumerate();
+                let removal_modes = description.removal_modes(id);
+                while !removal_modes.is_empty() {
+                    let counts = self.table.columns[id].iter().copied().enumerate();
                     let mut counts: Vec<_> = counts
                         .filter(|(_, count)| (1..=MAX_VERTICES as i64).contains(count))
                         .collect();
@@ -88,12 +88,12 @@ impl DescribedShrinker<'_> {
                             pieces(count as usize, level).map(move |piece| (row, piece))
                         })
                         .flat_map(|(row, piece)| {
-                            manners
+                            removal_modes
                                 .iter()
-                                .map(move |manner| (row, piece.clone(), *manner))
+                                .map(move |mode| (row, piece.clone(), *mode))
                         });
-                    if !self.attempt(edits, |sheet, (row, piece, manner)| {
-                        cut(description, sheet, (id, row), piece, manner)
+                    if !self.attempt(edits, |table, (row, piece, mode)| {
+                        cut(description, table, (id, row), piece, mode)
                     }) {
                         break;
                     }
@@ -126,7 +126,7 @@ impl DescribedShrinker<'_> {
             .chain(plain.chunks(1));
         for group in groups {
             loop {
-                let all = group.iter().flat_map(|&id| &self.sheet.columns[id]);
+                let all = group.iter().flat_map(|&id| &self.table.columns[id]);
                 let mut sizes: Vec<_> = all
                     .map(|value| value.unsigned_abs())
                     .filter(|&size| size > 0)
@@ -145,16 +145,16 @@ impl DescribedShrinker<'_> {
                     &|size| size.saturating_sub(least - 1),
                     &|size| size.saturating_sub(least / 2),
                 ];
-                let has_changed = self.attempt(changes, |sheet, change| {
-                    let mut sheet = sheet.clone();
+                let has_changed = self.attempt(changes, |table, change| {
+                    let mut table = table.clone();
                     for &id in group {
-                        for value in &mut sheet.columns[id] {
+                        for value in &mut table.columns[id] {
                             *value = (i128::from(change(value.unsigned_abs()))
                                 * i128::from(value.signum()))
                                 as i64;
                         }
                     }
-                    sheet
+                    table
                 });
                 if !has_changed {
                     break;
@@ -167,7 +167,7 @@ impl DescribedShrinker<'_> {
         let has_few = self.input.values.len() <= FEW_VALUES;
         let mut equal = BTreeMap::<i64, Vec<ValueIndex>>::new();
         for id in self.plain_variables().into_iter().filter(|_| has_few) {
-            for (row, value) in self.sheet.columns[id].iter().enumerate() {
+            for (row, value) in self.table.columns[id].iter().enumerate() {
                 equal.entry(*value).or_default().push((id, row));
             }
         }
@@ -176,7 +176,7 @@ impl DescribedShrinker<'_> {
         }
         for (id, variable) in self.description.variables.iter().enumerate() {
             let mut row = 0;
-            while row < self.sheet.columns[id].len() && (has_few || variable.list.is_none()) {
+            while row < self.table.columns[id].len() && (has_few || variable.list.is_none()) {
                 self.lower_cells(&[(id, row)]);
                 row += 1;
             }
@@ -186,19 +186,19 @@ impl DescribedShrinker<'_> {
     /// Lowers these equal cells together. A cell may be gone, because lowering a count removes
     /// rows.
     fn lower_cells(&mut self, cells: &[ValueIndex]) {
-        let current = |sheet: &Sheet| sheet.columns[cells[0].0].get(cells[0].1).copied();
-        lower(current(&self.sheet).unwrap_or(0), |values| {
-            let has_changed = self.attempt(values, |sheet, value| {
-                let mut sheet = sheet.clone();
+        let current = |table: &ValueTable| table.columns[cells[0].0].get(cells[0].1).copied();
+        lower(current(&self.table).unwrap_or(0), |values| {
+            let has_changed = self.attempt(values, |table, value| {
+                let mut table = table.clone();
                 for &(id, row) in cells {
-                    sheet.columns[id]
+                    table.columns[id]
                         .get_mut(row)
                         .into_iter()
                         .for_each(|cell| *cell = *value);
                 }
-                sheet
+                table
             });
-            current(&self.sheet).filter(|_| has_changed)
+            current(&self.table).filter(|_| has_changed)
         });
     }
 }

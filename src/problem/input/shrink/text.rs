@@ -63,11 +63,12 @@ fn join(lines: &WordLines) -> Vec<u8> {
     String::from_iter(lines.iter().map(line)).into_bytes()
 }
 
-fn number(lines: &WordLines, (line, word): WordIndex) -> Option<i64> {
+fn number(lines: &WordLines, index: WordIndex) -> Option<i64> {
+    let (line, word) = index;
     lines.get(line)?.get(word)?.parse().ok()
 }
 
-fn places(lines: &WordLines) -> impl Iterator<Item = WordIndex> {
+fn word_indices(lines: &WordLines) -> impl Iterator<Item = WordIndex> {
     (0..lines.len()).flat_map(|line| (0..lines[line].len()).map(move |word| (line, word)))
 }
 
@@ -84,12 +85,12 @@ impl TextRemoval {
     /// The numbers that may count the removed items: those on the first line, on the line before
     /// the removal, and on the same line.
     fn counts(&self, lines: &WordLines) -> Vec<WordIndex> {
-        let (gone, first) = self.size();
+        let (removed, first) = self.size();
         let near = [0, first.0.saturating_sub(1), first.0].into_iter();
         let near = near
             .flat_map(|line| (0..lines[line].len().min(MAX_COUNTS)).map(move |word| (line, word)));
         let mut counts: Vec<_> = near
-            .filter(|&place| place < first && number(lines, place) >= Some(gone as i64))
+            .filter(|&index| index < first && number(lines, index) >= Some(removed as i64))
             .collect();
         counts.sort_unstable();
         counts.dedup();
@@ -98,11 +99,11 @@ impl TextRemoval {
 
     fn apply(&self, old: &WordLines, count: Option<WordIndex>) -> WordLines {
         let mut lines = old.clone();
-        if let Some((place, value)) = count.and_then(|place| Some((place, number(old, place)?))) {
-            lines[place.0][place.1] = (value - self.size().0 as i64).to_string();
+        if let Some((index, value)) = count.and_then(|index| Some((index, number(old, index)?))) {
+            lines[index.0][index.1] = (value - self.size().0 as i64).to_string();
         }
         match self.clone() {
-            Self::Lines(gone) => drop(lines.drain(gone)),
+            Self::Lines(removed) => drop(lines.drain(removed)),
             Self::Words {
                 line,
                 words,
@@ -112,8 +113,8 @@ impl TextRemoval {
                     lines[line..]
                         .iter_mut()
                         .take(if from_all_alike { usize::MAX } else { 1 });
-                rest.filter(|own| own.len() == old[line].len())
-                    .for_each(|own| drop(own.drain(words.clone())));
+                rest.filter(|other| other.len() == old[line].len())
+                    .for_each(|other| drop(other.drain(words.clone())));
             }
             Self::Letters {
                 word,
@@ -121,11 +122,12 @@ impl TextRemoval {
                 from_all_alike,
             } => {
                 let rest = lines[word.0..].iter_mut().flatten().skip(word.1);
-                let is_alike =
-                    |own: &&mut String| own.is_ascii() && own.len() == old[word.0][word.1].len();
+                let is_alike = |other: &&mut String| {
+                    other.is_ascii() && other.len() == old[word.0][word.1].len()
+                };
                 let rest = rest.take(if from_all_alike { usize::MAX } else { 1 });
                 rest.filter(is_alike)
-                    .for_each(|own| drop(own.drain(letters.clone())));
+                    .for_each(|other| drop(other.drain(letters.clone())));
             }
         }
         lines
@@ -173,10 +175,10 @@ impl TextShrinker<'_> {
             }
         }
         let length = |(line, word): WordIndex| lines[line][word].len();
-        let mut longest: Vec<_> = places(lines)
-            .filter(|&place| length(place) > 1 && number(lines, place).is_none())
+        let mut longest: Vec<_> = word_indices(lines)
+            .filter(|&index| length(index) > 1 && number(lines, index).is_none())
             .collect();
-        longest.sort_by_key(|&place| usize::MAX - length(place));
+        longest.sort_by_key(|&index| usize::MAX - length(index));
         for &word in longest.iter().take(MAX_LINES_CUT) {
             for letters in pieces(length(word), level) {
                 cuts.extend([true, false].map(|from_all_alike| TextRemoval::Letters {
@@ -197,22 +199,22 @@ impl TextShrinker<'_> {
     fn lower_numbers(&mut self) {
         let below_the_first = |lines: &WordLines, divisor: i64| {
             let mut new = lines.clone();
-            for place in places(lines).filter(|place| place.0 > 0) {
-                if let Some(value) = number(lines, place).filter(|value| value / divisor != 0) {
-                    new[place.0][place.1] = (value / divisor).to_string();
+            for index in word_indices(lines).filter(|index| index.0 > 0) {
+                if let Some(value) = number(lines, index).filter(|value| value / divisor != 0) {
+                    new[index.0][index.1] = (value / divisor).to_string();
                 }
             }
             new
         };
         while self.attempt([1000, 10, 2], below_the_first) {}
-        for place in Vec::from_iter(places(&self.lines).take(FEW_VALUES)) {
-            lower(number(&self.lines, place).unwrap_or(0), |values| {
+        for index in Vec::from_iter(word_indices(&self.lines).take(FEW_VALUES)) {
+            lower(number(&self.lines, index).unwrap_or(0), |values| {
                 let has_changed = self.attempt(values, |lines, value| {
                     let mut lines = lines.clone();
-                    lines[place.0][place.1] = value.to_string();
+                    lines[index.0][index.1] = value.to_string();
                     lines
                 });
-                number(&self.lines, place).filter(|_| has_changed)
+                number(&self.lines, index).filter(|_| has_changed)
             });
         }
     }

@@ -23,7 +23,7 @@ fn enumeration_gives_the_known_counts_in_order() {
         let description = parse(text).narrowed(rules).unwrap();
         let all = enumerate(&description);
         assert_eq!(
-            (all.len(), description.census(u64::MAX)),
+            (all.len(), description.count_inputs(u64::MAX)),
             (count, InputCount::Exactly(count as u64)),
             "{text}"
         );
@@ -42,7 +42,7 @@ fn enumeration_gives_the_known_counts_in_order() {
 
 #[test]
 fn a_large_domain_gets_its_size() {
-    let size = |text| parse(text).census(100_000_000).to_string();
+    let size = |text| parse(text).count_inputs(100_000_000).to_string();
     assert_eq!(size(NUMBER), "1,000,000");
     assert_eq!(size("A B\n1 <= A, B <= 10^9"), "1,000,000,000,000,000,000");
     assert_eq!(

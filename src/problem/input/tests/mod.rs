@@ -38,7 +38,7 @@ const ALL: [&str; 17] = [
 ];
 
 fn parse(text: &str) -> Description {
-    Description::parse(text).unwrap_or_else(|mistake| panic!("{text}: {mistake:?}"))
+    Description::parse(text).unwrap_or_else(|error| panic!("{text}: {error:?}"))
 }
 
 fn generate(description: &Description, words: &str, seed: u64) -> String {

@@ -27,11 +27,11 @@ proptest! {
     }
 
     #[test]
-    fn a_corrupted_input_is_refused(which in 0..ALL.len(), seed: u64, place: prop::sample::Index, how in 0..9) {
+    fn a_corrupted_input_is_refused(which in 0..ALL.len(), seed: u64, position: prop::sample::Index, how in 0..9) {
         let description = parse(ALL[which]);
         let mut text = String::from_utf8(any_input(&description, seed).text).unwrap();
         let gaps: Vec<_> = text.match_indices([' ', '\n']).map(|(at, _)| at).collect();
-        let gap = *place.get(&gaps);
+        let gap = *position.get(&gaps);
         let word = text[..gap].rfind([' ', '\n']).map_or(0, |before| before + 1)..gap;
         match how {
             0 => text.insert(gap, ' '),
@@ -49,10 +49,10 @@ proptest! {
 
     /// Checks the validator against code that shares nothing with the walk.
     #[test]
-    fn a_changed_graph_is_valid_exactly_if_it_is_still_simple_and_connected(seed: u64, place: prop::sample::Index, vertex in 0..8_i64) {
+    fn a_changed_graph_is_valid_exactly_if_it_is_still_simple_and_connected(seed: u64, position: prop::sample::Index, vertex in 0..8_i64) {
         let description = parse(GRAPH).narrowed("N <= 6").unwrap();
         let mut all = numbers(&any_input(&description, seed).text);
-        let (n, end) = (all[0], place.index(2 * all[1] as usize));
+        let (n, end) = (all[0], position.index(2 * all[1] as usize));
         all[2 + end / 2 * 3 + end % 2] = vertex;
         let edges: BTreeSet<_> = all[2..].chunks(3).map(|edge| (edge[0].min(edge[1]), edge[0].max(edge[1]))).collect();
         let mut reached = BTreeSet::from([1]);
@@ -70,14 +70,14 @@ proptest! {
     }
 
     #[test]
-    fn no_text_makes_the_parser_or_what_follows_it_panic(which in 0..ALL.len(), place: prop::sample::Index, cut in 0..4_usize, word in prop::sample::select(vec![
+    fn no_text_makes_the_parser_or_what_follows_it_panic(which in 0..ALL.len(), position: prop::sample::Index, cut in 0..4_usize, word in prop::sample::select(vec![
         "", "N", "i", "|", "-", "0", "1e18", "1e38", "-9223372036854775808", "^", "*N", "/0", ".5", "\n", "\n  ", ":", "[N]", ",", " is ", "<", "=", "!=", "\"", "한", "sum of ",
     ])) {
         let mut text = ALL[which].to_owned();
-        let at = place.index(text.len());
+        let at = position.index(text.len());
         text.replace_range(at..text.len().min(at + cut), word);
         match Description::parse(&text) {
-            Err(mistake) => prop_assert!(text.get(mistake.at).is_some() && !mistake.help.is_empty()),
+            Err(error) => prop_assert!(text.get(error.at).is_some() && !error.help.is_empty()),
             Ok(description) => {
                 let mut random = Random::new(at as u64, 0);
                 if let Ok(input) = description.generate(&Style::any(&mut random, Some(5)), &mut random) {

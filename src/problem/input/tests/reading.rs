@@ -104,8 +104,8 @@ fn the_validator_says_where_and_what() {
 }
 
 #[test]
-fn a_mistake_points_at_its_place() {
-    for (text, place, words) in [
+fn an_error_points_at_its_cause() {
+    for (text, marked, words) in [
         ("N\nA[n]", "n", "did you mean `N`"),
         ("N K\n1 <= N <= 5", "K", "K has no bounds"),
         ("N\nN <= 5", "N", "no lower bound"),
@@ -170,11 +170,11 @@ fn a_mistake_points_at_its_place() {
             "two values of one row",
         ),
     ] {
-        let mistake = Description::parse(text).unwrap_err();
-        let said = format!("{}; {}", mistake.message, mistake.help);
+        let error = Description::parse(text).unwrap_err();
+        let message = format!("{}; {}", error.message, error.help);
         assert!(
-            &text[mistake.at] == place && said.contains(words),
-            "{text}: {said}"
+            &text[error.at] == marked && message.contains(words),
+            "{text}: {message}"
         );
     }
 }

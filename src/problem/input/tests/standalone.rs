@@ -11,7 +11,7 @@ const ARITHMETIC: &str = "A B X\n|A|, |B| <= 9; X is a float with at most 2 deci
 /// Replaces one word of `text` with an odd value or another word, and sometimes breaks the spacing.
 fn changed(text: &[u8], random: &mut Random) -> Vec<u8> {
     let mut words = Vec::from_iter(text.split_inclusive(u8::is_ascii_whitespace).map(Vec::from));
-    let [place, other] = [(); 2].map(|()| random.below(words.len()));
+    let [index, other] = [(); 2].map(|()| random.below(words.len()));
     let odd = [
         "0",
         "1",
@@ -32,9 +32,9 @@ fn changed(text: &[u8], random: &mut Random) -> Vec<u8> {
     };
     new.extend(match random.below(12) {
         0 => random.pick(&[None, Some(&b' '), Some(&b'\n')]),
-        _ => words[place].last(),
+        _ => words[index].last(),
     });
-    words[place] = new;
+    words[index] = new;
     words.concat()
 }
 
@@ -47,7 +47,7 @@ fn the_validator_in_c_agrees_on_valid_and_changed_inputs() {
     let groups = Vec::from_iter(
         all.iter()
             .enumerate()
-            .map(|(place, own)| (place.to_string(), own)),
+            .map(|(index, description)| (index.to_string(), description)),
     );
     fs::write(&source, all[0].as_c_validator(&groups)).unwrap();
     // Rust itself links with `cc`.
