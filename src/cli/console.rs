@@ -64,7 +64,10 @@ impl Console {
     }
 
     /// Prints each finding to standard error, and returns the highest severity.
-    pub fn tell_all<'a>(&self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> Severity {
+    pub fn print_diagnostics<'a>(
+        &self,
+        findings: impl IntoIterator<Item = &'a Diagnostic>,
+    ) -> Severity {
         let printed_findings = findings.into_iter().inspect(|finding| self.tell(finding));
         printed_findings
             .map(|finding| finding.severity)
@@ -84,10 +87,10 @@ impl Console {
         self.print(report, || report::text::render(report, width))?;
         // Failures are part of the text report.
         let findings = report.problems.iter().flat_map(|outcome| &outcome.findings);
-        self.tell_all(findings.filter(|finding| finding.severity != Severity::Failure));
-        self.tell_all(&report.error);
+        self.print_diagnostics(findings.filter(|finding| finding.severity != Severity::Failure));
+        self.print_diagnostics(&report.error);
         let unwritten = Vec::from_iter(files.iter().filter_map(|file| file.write(report).err()));
-        Ok(report.severity().max(self.tell_all(&unwritten)))
+        Ok(report.severity().max(self.print_diagnostics(&unwritten)))
     }
 
     /// Reports an error that left a command with nothing else to show.
@@ -99,6 +102,6 @@ impl Console {
                 String::new,
             ),
         };
-        self.tell_all([error])
+        self.print_diagnostics([error])
     }
 }

@@ -104,13 +104,13 @@ impl Context<'_> {
     ) -> Result<Severity> {
         let severity = match result {
             Ok(body) => print_findings(body),
-            Err(error) => self.console.tell_all([error]),
+            Err(error) => self.console.print_diagnostics([error]),
         };
         let document = CommandDocument::new(self.console.command, severity, result.as_ref());
         self.console.print(&document, || {
             result.as_ref().map(as_text).unwrap_or_default()
         })?;
         let unwritten = Vec::from_iter(files.iter().filter_map(|file| file.write(&document).err()));
-        Ok(severity.max(self.console.tell_all(&unwritten)))
+        Ok(severity.max(self.console.print_diagnostics(&unwritten)))
     }
 }

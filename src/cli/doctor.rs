@@ -24,7 +24,7 @@ impl Context<'_> {
             |runner| Ok(doctor::diagnose(runner, sandbox_error)),
         );
         self.conclude(&diagnosis, &[], report::text::doctor, |diagnosis| {
-            self.console.tell_all(&diagnosis.findings)
+            self.console.print_diagnostics(&diagnosis.findings)
         })
     }
 }

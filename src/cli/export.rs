@@ -59,7 +59,7 @@ impl Context<'_> {
             )
         };
         self.conclude(&exported, &[], as_text, |exported| {
-            self.console.tell_all(&exported.findings)
+            self.console.print_diagnostics(&exported.findings)
         })
     }
 }

@@ -57,9 +57,9 @@ impl Context<'_> {
         let severity = |hacked: &hack::HackOutcome| match hacked.counterexample {
             Some(_) => self
                 .console
-                .tell_all(&hacked.findings)
+                .print_diagnostics(&hacked.findings)
                 .max(Severity::Failure),
-            None => self.console.tell_all(&hacked.findings),
+            None => self.console.print_diagnostics(&hacked.findings),
         };
         self.conclude(&hacked, &files, report::text::hacked, severity)
     }

@@ -51,10 +51,10 @@ impl Context<'_> {
                 .any(|program| program.status == SuspectStatus::ShownWrong);
             if is_weak && hardened.added.is_empty() {
                 self.console
-                    .tell_all(&hardened.findings)
+                    .print_diagnostics(&hardened.findings)
                     .max(Severity::Failure)
             } else {
-                self.console.tell_all(&hardened.findings)
+                self.console.print_diagnostics(&hardened.findings)
             }
         };
         self.conclude(&hardened, &files, report::text::hardened, severity)

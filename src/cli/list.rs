@@ -31,7 +31,7 @@ impl Context<'_> {
             |_| report::text::list(&outcomes),
             |_| {
                 self.console
-                    .tell_all(outcomes.iter().flat_map(|outcome| &outcome.findings))
+                    .print_diagnostics(outcomes.iter().flat_map(|outcome| &outcome.findings))
             },
         )
     }

@@ -65,7 +65,7 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
     let in_workspace = |work: &dyn Fn(&Context) -> Result<Severity>| {
         let workspace = &Workspace::open()?;
         let severity = work(&Context { workspace, console });
-        console.tell_all(&workspace.cache.take_trouble());
+        console.print_diagnostics(&workspace.cache.take_trouble());
         severity
     };
     match &command {

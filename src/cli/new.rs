@@ -51,7 +51,7 @@ impl Context<'_> {
         };
         let body = json!({ "problem": name, "files": files, "case_count": outcome.case_count, "findings": outcome.findings });
         self.conclude(&Ok(body), &[], as_text, |_| {
-            self.console.tell_all(&outcome.findings)
+            self.console.print_diagnostics(&outcome.findings)
         })
     }
 }

@@ -32,7 +32,7 @@ impl CaseBuilder {
     pub fn build(runner: &Runner, problem: &Problem, recipes: &[&Recipe]) -> Result<Self> {
         let reference = |path: &Path| {
             Generator::for_answers(runner, problem, path)
-                .map(|solution| GeneratedCache::with(runner, solution))
+                .map(|solution| GeneratedCache::for_generator(runner, solution))
         };
         let (generators, reference) = rayon::join(
             || {
@@ -58,7 +58,7 @@ impl CaseBuilder {
             reference: reference?,
             validator,
             has_empty_answers: has_empty_answers(problem),
-            derived: GeneratedCache::by(runner, key.finish()),
+            derived: GeneratedCache::open(runner, key.finish()),
         })
     }
 

@@ -28,7 +28,10 @@ pub fn generators<'a>(
     }));
     let built = parallel::try_map(&Vec::from_iter(paths), |&path| {
         let built = Generator::for_inputs(runner, problem, path)?;
-        Ok((path.to_path_buf(), GeneratedCache::with(runner, built)))
+        Ok((
+            path.to_path_buf(),
+            GeneratedCache::for_generator(runner, built),
+        ))
     });
     Ok(built?.into_iter().collect())
 }
@@ -46,7 +49,7 @@ enum CachedContent {
 }
 
 impl GeneratedCache {
-    pub fn by(runner: &Runner, builder: Digest) -> Self {
+    pub fn open(runner: &Runner, builder: Digest) -> Self {
         let table = runner.results(Key::new("made").part(builder));
         Self {
             runner: runner.clone(),
@@ -54,9 +57,9 @@ impl GeneratedCache {
         }
     }
 
-    pub fn with(runner: &Runner, built: Generator) -> (Generator, Self) {
-        let cache = Self::by(runner, built.key());
-        (built, cache)
+    pub fn for_generator(runner: &Runner, generator: Generator) -> (Generator, Self) {
+        let cache = Self::open(runner, generator.key());
+        (generator, cache)
     }
 
     pub fn recall(&self, key: Digest) -> Option<Content> {

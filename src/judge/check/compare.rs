@@ -311,7 +311,8 @@ mod tests {
             answer in "[ab \n]{0,5}",
             output in "[ab \r\n\t]{0,7}",
         ) {
-            let (answer, output) = ("a".repeat(start) + &answer, " ".to_owned() + &"a".repeat(start) + &output);
+            let answer = "a".repeat(start) + &answer;
+            let output = " ".to_owned() + &"a".repeat(start) + &output;
             let same = answer.split_whitespace().eq(output.split_whitespace());
             prop_assert_eq!(is_accepted(&answer, &output, None), same);
         }

@@ -99,7 +99,7 @@ fn panel(detail: &FailureDetail, verdict: Verdict) -> String {
 
 pub fn transcript_title(transcript: &Excerpt) -> &'static str {
     match transcript.first_line {
-        _ if transcript.bytes == 0 => "Transcript: nothing was said",
+        _ if transcript.bytes == 0 => "Transcript: empty",
         1 => "Transcript of the judge (<) and the program (>)",
         _ => "End of the transcript of the judge (<) and the program (>)",
     }

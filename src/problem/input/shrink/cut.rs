@@ -68,7 +68,7 @@ impl Description {
     }
 }
 
-/// A copy of the sheet without the `unwanted` items, of those that the value in `cell` counts.
+/// A copy of the table without the `unwanted` items, of those that the value in `cell` counts.
 pub fn cut(
     description: &Description,
     table: &ValueTable,

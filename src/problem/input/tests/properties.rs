@@ -52,7 +52,8 @@ proptest! {
     fn a_changed_graph_is_valid_exactly_if_it_is_still_simple_and_connected(seed: u64, position: prop::sample::Index, vertex in 0..8_i64) {
         let description = parse(GRAPH).narrowed("N <= 6").unwrap();
         let mut all = numbers(&any_input(&description, seed).text);
-        let (n, end) = (all[0], position.index(2 * all[1] as usize));
+        let n = all[0];
+        let end = position.index(2 * all[1] as usize);
         all[2 + end / 2 * 3 + end % 2] = vertex;
         let edges: BTreeSet<_> = all[2..].chunks(3).map(|edge| (edge[0].min(edge[1]), edge[0].max(edge[1]))).collect();
         let mut reached = BTreeSet::from([1]);
