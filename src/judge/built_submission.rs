@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::executor::{Batch, Executor};
+use super::executor::{CaseBatch, Executor};
 use super::result_cache::{self, CheckedRun, PROCESSOR};
 use super::{JudgedCase, Judgement, RunResult, Submission, hints, retries};
 use crate::judge::check::{Checker, CheckerInput, CheckerResult};
@@ -57,7 +57,7 @@ impl<'a> BuiltSubmission<'a> {
         let limits = limits_on(&cases[0]);
         let same_limits = cases.iter().take_while(|case| limits_on(case) == limits);
         let same_limits = Vec::from_iter(same_limits);
-        let batch = Batch {
+        let batch = CaseBatch {
             problem,
             checker,
             cases: &same_limits,

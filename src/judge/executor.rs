@@ -15,7 +15,7 @@ pub trait Executor: Send + Sync {
 
     /// Runs the program once on the batch's first case. It may go on to the cases that follow, if
     /// that is cheaper than another call. The results are in the order of the cases.
-    fn execute(&self, batch: Batch) -> Result<Vec<TimedRun>>;
+    fn execute(&self, batch: CaseBatch) -> Result<Vec<TimedRun>>;
 
     /// The end of a run's standard error, naming files as the build does.
     fn stderr_tail(&self, execution: &Execution) -> Result<String>;
@@ -26,7 +26,7 @@ pub trait Executor: Send + Sync {
 
 /// Cases to run under the same limits.
 #[derive(Clone, Copy)]
-pub struct Batch<'a> {
+pub struct CaseBatch<'a> {
     pub problem: &'a Problem,
     /// The checker, which takes part in the run if the problem is interactive or multi-pass.
     pub checker: &'a Checker,
@@ -65,8 +65,8 @@ impl Executor for Program {
         self.key
     }
 
-    fn execute(&self, batch: Batch) -> Result<Vec<TimedRun>> {
-        let Batch {
+    fn execute(&self, batch: CaseBatch) -> Result<Vec<TimedRun>> {
+        let CaseBatch {
             problem,
             checker,
             cases,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Batch, Executor, TimedRun};
+use super::executor::{CaseBatch, Executor, TimedRun};
 use super::{FailureDetail, Judge, RunResult, Submission, milliseconds};
 use crate::judge::check::{Checker, CheckerInput, CheckerResult};
 use crate::problem::{Case, Problem};
@@ -101,7 +101,7 @@ impl<'a> ResultCache<'a> {
             .chain(cases[1..].iter().take_while(is_alike));
         let series = Vec::from_iter(series);
         let judge = self.judge;
-        let batch = Batch {
+        let batch = CaseBatch {
             problem: judge.problem,
             checker: judge.checker,
             cases: &series,

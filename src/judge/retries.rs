@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::executor::{Batch, Executor, TimedRun};
+use super::executor::{CaseBatch, Executor, TimedRun};
 use crate::program::RunFailure;
 use crate::program::runner::PauseBudget;
 use crate::sandbox::{Ending, Scheduling, Stop};
@@ -46,7 +46,7 @@ impl Retries {
     pub fn run<'a>(
         &'a self,
         executor: &'a dyn Executor,
-        batch: Batch<'a>,
+        batch: CaseBatch<'a>,
     ) -> Result<impl Iterator<Item = Result<TimedRun>>> {
         let first_runs = executor.execute(batch)?.into_iter();
         Ok(first_runs
@@ -54,7 +54,7 @@ impl Retries {
             .map(move |(first, cases)| {
                 self.best_run(first, |scheduling| {
                     Ok(executor
-                        .execute(Batch {
+                        .execute(CaseBatch {
                             cases,
                             scheduling,
                             ..batch

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::executor::{Batch, Executor, TimedRun};
+use super::executor::{CaseBatch, Executor, TimedRun};
 use super::submission::Compiled;
 use super::{Judgement, PreparedProblem, StopPolicy, Submission};
 use crate::problem::{Case, CaseSource, Problem, Scoring, Visibility};
@@ -44,7 +44,7 @@ impl Executor for ScriptedExecutor {
         Digest::of(b"scripted")
     }
 
-    fn execute(&self, batch: Batch) -> Result<Vec<TimedRun>> {
+    fn execute(&self, batch: CaseBatch) -> Result<Vec<TimedRun>> {
         let case = batch.cases[0];
         let mut log = self.log.lock().unwrap();
         let earlier_runs = log.iter().filter(|(name, _)| *name == case.name).count();

@@ -189,10 +189,7 @@ pub fn fragile_checker(
 /// Warns of a checker, an interactor or a validator in the folder that the manifest does not name.
 pub fn unnamed_programs(runner: &Runner, problem: &Problem) -> Vec<Diagnostic> {
     let roles = [
-        (
-            "checker",
-            matches!(problem.checker, CheckerKind::Programs(_)),
-        ),
+        ("checker", !problem.checker.programs().is_empty()),
         ("interactor", problem.interactor.is_some()),
         ("validator", !problem.validators.is_empty()),
     ];

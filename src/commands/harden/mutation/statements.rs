@@ -16,7 +16,7 @@ const NEEDED: [&str; 24] = [
     "def", "class", "cin", "scanf",
 ];
 
-struct Statement {
+struct SourceStatement {
     tokens: Range<usize>,
     shape: StatementKind,
 }
@@ -53,7 +53,7 @@ pub fn mutations(syntax: Syntax, source: &str, tokens: &[Token]) -> Vec<Mutation
         }
         .blocks()
     };
-    let bytes = |statement: &Statement| {
+    let bytes = |statement: &SourceStatement| {
         tokens[statement.tokens.start].start..span(&tokens[statement.tokens.end - 1]).end
     };
     let mut mutations = Vec::new();
@@ -185,14 +185,14 @@ impl Braces<'_> {
         self.tokens.get(index).map_or("", |token| token.text)
     }
 
-    fn blocks(&self) -> Vec<Vec<Statement>> {
+    fn blocks(&self) -> Vec<Vec<SourceStatement>> {
         let block = |open: usize| {
             let mut statements = Vec::new();
             let mut start = open + 1;
             let end = self.closers[open];
             while start < end {
                 let (after, shape) = self.statement(start, end, 0);
-                statements.push(Statement {
+                statements.push(SourceStatement {
                     tokens: start..after.min(end),
                     shape,
                 });
@@ -255,7 +255,7 @@ impl Braces<'_> {
     }
 }
 
-fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<Statement>> {
+fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<SourceStatement>> {
     let closers = closers(tokens);
     let mut lines = Vec::<(usize, Range<usize>)>::new();
     let mut index = 0;
@@ -274,7 +274,7 @@ fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<Statement>> {
         }
         index = after;
     }
-    let mut open = Vec::<(usize, Vec<Statement>)>::new();
+    let mut open = Vec::<(usize, Vec<SourceStatement>)>::new();
     let mut blocks = Vec::new();
     for (indent, line) in lines {
         let deeper = open
@@ -294,7 +294,7 @@ fn indented_blocks(source: &str, tokens: &[Token]) -> Vec<Vec<Statement>> {
                 last.shape = StatementKind::If { has_else: true }
             }
             ("elif" | "else" | "except" | "finally", Some(_)) => {}
-            (word, _) => block.push(Statement {
+            (word, _) => block.push(SourceStatement {
                 tokens: line.clone(),
                 shape: match word {
                     "if" => LONE_IF,
