@@ -59,7 +59,7 @@ impl Console {
         printed(out.write_all(text).and_then(|()| out.flush()))
     }
 
-    pub fn tell(&self, diagnostic: &Diagnostic) {
+    pub fn print_diagnostic(&self, diagnostic: &Diagnostic) {
         let _ = anstream::stderr().write_all(report::text::diagnostic(diagnostic).as_bytes());
     }
 
@@ -68,7 +68,9 @@ impl Console {
         &self,
         findings: impl IntoIterator<Item = &'a Diagnostic>,
     ) -> Severity {
-        let printed_findings = findings.into_iter().inspect(|finding| self.tell(finding));
+        let printed_findings = findings
+            .into_iter()
+            .inspect(|finding| self.print_diagnostic(finding));
         printed_findings
             .map(|finding| finding.severity)
             .max()

@@ -124,7 +124,7 @@ fn tell(console: Console, notice: Notice) {
             let count = text::count(count as usize, "submission");
             return console.note(&format!("Rejudging {count} to problems that have changed"));
         }
-        Notice::Trouble(diagnostic) => return console.tell(diagnostic),
+        Notice::Trouble(diagnostic) => return console.print_diagnostic(diagnostic),
     };
 }
 
@@ -180,7 +180,7 @@ impl Context<'_> {
             .is_some_and(|token| token.len() < MIN_SAFE_TOKEN_LEN)
         {
             let warning = Diagnostic::warning("JUROR_TOKEN is short enough to be guessed");
-            console.tell(&warning.help(format!(
+            console.print_diagnostic(&warning.help(format!(
                 "use {MIN_SAFE_TOKEN_LEN} random characters or more"
             )));
         }

@@ -52,7 +52,11 @@ impl Solution {
     }
 
     /// A solution whose permitted overall verdicts follow from its expectations.
-    pub(super) fn held_to(name: String, path: PathBuf, expectations: Vec<Expectation>) -> Self {
+    pub(super) fn with_expectations(
+        name: String,
+        path: PathBuf,
+        expectations: Vec<Expectation>,
+    ) -> Self {
         let mut permitted = Verdict::OF_A_RUN.to_vec();
         for expectation in &expectations {
             let on_each_case = expectation.permitted.as_ref();
@@ -128,7 +132,7 @@ impl Problem {
                     rank,
                     Solution {
                         permitted,
-                        ..Solution::held_to(name, path, expectations)
+                        ..Solution::with_expectations(name, path, expectations)
                     },
                 ));
             }

@@ -55,8 +55,8 @@ pub enum Combine {
     #[default]
     Sum,
     Mean,
-    Least,
-    Most,
+    Min,
+    Max,
     /// These points, whatever the parts have earned.
     Fixed(f64),
 }
@@ -184,8 +184,8 @@ impl ScoreTree {
         let points = match group.combine {
             Combine::Sum => points.fold(0.0, |sum, points| sum + points),
             Combine::Mean => points.sum::<f64>() / parts.len().max(1) as f64,
-            Combine::Least => points.reduce(f64::min).unwrap_or(0.0),
-            Combine::Most => points.reduce(f64::max).unwrap_or(0.0),
+            Combine::Min => points.reduce(f64::min).unwrap_or(0.0),
+            Combine::Max => points.reduce(f64::max).unwrap_or(0.0),
             Combine::Fixed(points) => points,
         };
         Some(Earned {

@@ -35,7 +35,7 @@ pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> R
 
 /// The student's part of a file name. It does not depend on the judged file or on the other rows.
 fn owner(row: &GradeRow) -> String {
-    let upload = row.handins.first().map_or(row.name(), String::as_str);
+    let upload = row.uploads.first().map_or(row.name(), String::as_str);
     match (&row.student, &row.id) {
         (Some(student), Some(id)) if student != id => slug(&format!("{student} {id}"), '_'),
         (Some(student), _) => slug(student, '_'),
@@ -78,7 +78,7 @@ fn unique_stems(rows: &[GradeRow]) -> Vec<String> {
 fn remove_outdated(folder: &Path, ending: &str, rows: &[GradeRow], stems: &[String]) -> Result<()> {
     let current: HashSet<_> = stems.iter().map(String::as_str).collect();
     let mut owners: HashSet<_> = rows.iter().map(owner).collect();
-    for upload in rows.iter().flat_map(|row| &row.handins) {
+    for upload in rows.iter().flat_map(|row| &row.uploads) {
         let name = slug(upload, '_');
         owners.extend([format!("{UNMATCHED}{name}"), name]);
     }

@@ -87,7 +87,7 @@ fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
 
 fn hand_out(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [GradeRow]) {
     // The members of a group share one hand-in, which is no copy of itself.
-    let handin = |row: &GradeRow| (row.name().to_owned(), row.handins.clone());
+    let handin = |row: &GradeRow| (row.name().to_owned(), row.uploads.clone());
     let mut sharers = HashMap::<_, usize>::new();
     for &(place, _) in members {
         *sharers.entry(handin(&rows[place])).or_default() += 1;

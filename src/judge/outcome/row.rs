@@ -34,7 +34,7 @@ pub struct GradeRow {
     pub candidates: Vec<CandidateStudent>,
     /// The names of the row's uploads. A name stays the same when the student uploads again.
     #[serde(skip)]
-    pub handins: Vec<String>,
+    pub uploads: Vec<String>,
     #[serde(skip)]
     pub roster_line: Option<u64>,
 }
@@ -163,7 +163,7 @@ impl GradeRow {
             group: None,
             unmatched: false,
             candidates: Vec::new(),
-            handins: Vec::new(),
+            uploads: Vec::new(),
             roster_line: None,
         }
     }

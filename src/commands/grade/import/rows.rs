@@ -117,7 +117,7 @@ fn unmatched<'a>(
 pub fn finish(pending: &[Pending], selector: &Selector) -> Vec<(GradeRow, Option<Source>)> {
     let mut rows = parallel::map(pending, |Pending { row, handins }| {
         let mut row = row.clone();
-        row.handins = handins.iter().map(|own| own.stem.clone()).collect();
+        row.uploads = handins.iter().map(|own| own.stem.clone()).collect();
         row.notes
             .extend(handins.iter().filter_map(|own| own.note.map(String::from)));
         let source = selector.find_program(handins, &mut row);

@@ -41,8 +41,8 @@ enum Flag {
 const FLAGS: [(&str, Flag); 10] = [
     ("sum", Flag::Combine(Combine::Sum)),
     ("avg", Flag::Combine(Combine::Mean)),
-    ("min", Flag::Combine(Combine::Least)),
-    ("max", Flag::Combine(Combine::Most)),
+    ("min", Flag::Combine(Combine::Min)),
+    ("max", Flag::Combine(Combine::Max)),
     ("worst_error", Flag::OnErrors),
     ("no_errors", Flag::OnErrors),
     ("first_error", Flag::OnErrors),
@@ -246,7 +246,7 @@ impl<'a> Builder<'a> {
         let ways = [
             ("pass-fail", Combine::Fixed(out_of)),
             ("sum", Combine::Sum),
-            ("min", Combine::Least),
+            ("min", Combine::Min),
         ];
         let way = folder.setting("score_aggregation", "aggregation");
         let combine = way.map_or(Ok(ways[usize::from(share.is_none())].1), |way| {
@@ -298,7 +298,7 @@ impl<'a> Builder<'a> {
             parts.push(GroupMember::Group(self.aggregated(inner, Some(worth))?));
         }
         let are_all_needed = is_pass_fail
-            || combine == Combine::Least
+            || combine == Combine::Min
                 && parts
                     .iter()
                     .all(|part| matches!(part, GroupMember::Case(_)));

@@ -114,7 +114,7 @@ impl KattisLoader<'_> {
                 solutions.push(Solution {
                     language,
                     entry,
-                    ..Solution::held_to(name, path, expectations)
+                    ..Solution::with_expectations(name, path, expectations)
                 });
             }
         }

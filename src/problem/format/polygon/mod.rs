@@ -197,7 +197,7 @@ fn add_solution(
     };
     solutions.push(Solution {
         language: language.map(String::from),
-        ..Solution::held_to(name, path, vec![expectation])
+        ..Solution::with_expectations(name, path, vec![expectation])
     });
     Ok(())
 }

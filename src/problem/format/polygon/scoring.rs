@@ -79,7 +79,7 @@ pub fn read(
         group.keeps_points_if = Passing::All;
         group.out_of = total;
         if total > 0.0 {
-            group.combine = Combine::Least;
+            group.combine = Combine::Min;
         }
     }
     // With no points of their own, tests get all of theirs from the checker.
