@@ -17,7 +17,7 @@ pub struct Console {
     pub command: &'static str,
 }
 
-/// A reader such as `head` may have seen enough.
+/// Reports a failed write, but not a broken pipe: a reader such as `head` may have seen enough.
 fn printed(written: io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -36,7 +36,7 @@ impl Console {
     /// Prints a command's result in the format that was asked for.
     pub fn print(&self, body: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
         match self.format {
-            OutputFormat::Text => self.print_as_it_is(as_text().as_bytes()),
+            OutputFormat::Text => self.print_raw(as_text().as_bytes()),
             OutputFormat::Json => {
                 let mut out = BufWriter::new(io::stdout().lock());
                 printed(json::write(&mut out, body).and_then(|()| out.flush()))
@@ -44,7 +44,7 @@ impl Console {
         }
     }
 
-    /// For a result that leaves nothing to tell.
+    /// Prints the result of a command that succeeded with no findings.
     pub fn succeed(
         &self,
         body: &impl Serialize,
@@ -54,19 +54,25 @@ impl Console {
         self.print(&document, as_text).map(|()| Severity::FINE)
     }
 
-    pub fn print_as_it_is(&self, text: &[u8]) -> Result<()> {
+    pub fn print_raw(&self, text: &[u8]) -> Result<()> {
         let mut out = anstream::stdout();
         printed(out.write_all(text).and_then(|()| out.flush()))
     }
 
-    pub fn tell(&self, diagnostic: &Diagnostic) {
+    pub fn print_diagnostic(&self, diagnostic: &Diagnostic) {
         let _ = anstream::stderr().write_all(report::text::diagnostic(diagnostic).as_bytes());
     }
 
-    /// Returns the gravest.
-    pub fn tell_all<'a>(&self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> Severity {
-        let told = findings.into_iter().inspect(|finding| self.tell(finding));
-        told.map(|finding| finding.severity)
+    /// Prints each finding to standard error, and returns the highest severity.
+    pub fn print_diagnostics<'a>(
+        &self,
+        findings: impl IntoIterator<Item = &'a Diagnostic>,
+    ) -> Severity {
+        let printed_findings = findings
+            .into_iter()
+            .inspect(|finding| self.print_diagnostic(finding));
+        printed_findings
+            .map(|finding| finding.severity)
             .max()
             .unwrap_or(Severity::FINE)
     }
@@ -83,10 +89,10 @@ impl Console {
         self.print(report, || report::text::render(report, width))?;
         // Failures are part of the text report.
         let findings = report.problems.iter().flat_map(|outcome| &outcome.findings);
-        self.tell_all(findings.filter(|finding| finding.severity != Severity::Failure));
-        self.tell_all(&report.error);
+        self.print_diagnostics(findings.filter(|finding| finding.severity != Severity::Failure));
+        self.print_diagnostics(&report.error);
         let unwritten = Vec::from_iter(files.iter().filter_map(|file| file.write(report).err()));
-        Ok(report.severity().max(self.tell_all(&unwritten)))
+        Ok(report.severity().max(self.print_diagnostics(&unwritten)))
     }
 
     /// Reports an error that left a command with nothing else to show.
@@ -98,6 +104,6 @@ impl Console {
                 String::new,
             ),
         };
-        self.tell_all([error])
+        self.print_diagnostics([error])
     }
 }

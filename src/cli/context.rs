@@ -1,4 +1,5 @@
-//! What every command has at hand, and the two ways in which one ends.
+//! What the commands share: the workspace, the console, setting up a runner, and reporting a
+//! result.
 
 use std::path::PathBuf;
 
@@ -21,30 +22,37 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn sandbox(&self, machine: &RunArgs) -> Result<Sandbox> {
+    pub fn sandbox(&self, run_options: &RunArgs) -> Result<Sandbox> {
         let work_root = self.workspace.cache.temp_folder();
-        if machine.no_sandbox {
+        if run_options.no_sandbox {
             Ok(Sandbox::unconfined(work_root))
         } else {
             Sandbox::probe(work_root)
         }
     }
 
-    /// Does `work`, showing its progress. No program gets to see `secrets`.
+    /// Runs `work` with a new runner, and shows its progress. No program can read the `secrets`
+    /// paths.
     pub fn run<T: Send>(
         &self,
-        machine: &RunArgs,
+        run_options: &RunArgs,
         limits: &LimitArgs,
         secrets: Vec<PathBuf>,
         work: impl FnOnce(&Runner) -> Result<T> + Send,
     ) -> Result<T> {
-        self.run_in(self.sandbox(machine)?, machine, limits, secrets, work)
+        self.run_in(
+            self.sandbox(run_options)?,
+            run_options,
+            limits,
+            secrets,
+            work,
+        )
     }
 
     pub fn run_in<T: Send>(
         &self,
         sandbox: Sandbox,
-        machine: &RunArgs,
+        run_options: &RunArgs,
         limits: &LimitArgs,
         secrets: Vec<PathBuf>,
         work: impl FnOnce(&Runner) -> Result<T> + Send,
@@ -54,10 +62,10 @@ impl Context<'_> {
             languages: self.workspace.languages.clone(),
             sandbox,
             secrets,
-            jobs: machine.jobs.map(usize::from),
+            jobs: run_options.jobs.map(usize::from),
             options: RunOptions {
-                fresh: machine.fresh,
-                time_factor: machine.time_factor,
+                fresh: run_options.fresh,
+                time_factor: run_options.time_factor,
                 exact: Override {
                     time: limits.time_limit,
                     memory: limits.memory_limit,
@@ -69,7 +77,8 @@ impl Context<'_> {
         runner.install(|| work(&runner))
     }
 
-    /// An error is reported too, so that no program takes an earlier run's file for this one's.
+    /// Runs a command, then prints its report and writes the report files. An error is written too,
+    /// so that an earlier run's file is not mistaken for this run's.
     pub fn report(
         &self,
         command: report::ReportCommand,
@@ -84,23 +93,24 @@ impl Context<'_> {
         self.console.report(&report, &files)
     }
 
-    /// The same, for a command whose result is no [`Report`].
+    /// Like [`Self::report`], for a result that is not a [`Report`]. `print_findings` returns the
+    /// result's severity.
     pub fn conclude<T: Serialize>(
         &self,
         result: &Result<T>,
         files: &[JsonFile],
         as_text: impl Fn(&T) -> String,
-        tell_findings: impl Fn(&T) -> Severity,
+        print_findings: impl Fn(&T) -> Severity,
     ) -> Result<Severity> {
         let severity = match result {
-            Ok(body) => tell_findings(body),
-            Err(error) => self.console.tell_all([error]),
+            Ok(body) => print_findings(body),
+            Err(error) => self.console.print_diagnostics([error]),
         };
         let document = CommandDocument::new(self.console.command, severity, result.as_ref());
         self.console.print(&document, || {
             result.as_ref().map(as_text).unwrap_or_default()
         })?;
         let unwritten = Vec::from_iter(files.iter().filter_map(|file| file.write(&document).err()));
-        Ok(severity.max(self.console.tell_all(&unwritten)))
+        Ok(severity.max(self.console.print_diagnostics(&unwritten)))
     }
 }

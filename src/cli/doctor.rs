@@ -1,6 +1,4 @@
-//! The commands about this machine: `doctor` and `clean`.
-
-use serde_json::json;
+//! `juror doctor`: show what this machine can confine, build and time.
 
 use super::arguments::{LimitArgs, RunArgs};
 use super::context::Context;
@@ -8,37 +6,25 @@ use crate::commands::doctor;
 use crate::report;
 use crate::sandbox::Sandbox;
 use crate::support::diagnostic::{Result, Severity};
-use crate::support::limits::Size;
-use crate::support::text;
 
 impl Context<'_> {
-    pub(super) fn doctor(&self, machine: &RunArgs) -> Result<Severity> {
-        let (sandbox, refusal) = match self.sandbox(machine) {
+    pub(super) fn doctor(&self, run_options: &RunArgs) -> Result<Severity> {
+        let (sandbox, sandbox_error) = match self.sandbox(run_options) {
             Ok(sandbox) => (sandbox, None),
-            Err(refusal) => (
+            Err(sandbox_error) => (
                 Sandbox::unconfined(self.workspace.cache.temp_folder()),
-                Some(refusal),
+                Some(sandbox_error),
             ),
         };
         let diagnosis = self.run_in(
             sandbox,
-            machine,
+            run_options,
             &LimitArgs::default(),
             Vec::new(),
-            |runner| Ok(doctor::diagnose(runner, refusal)),
+            |runner| Ok(doctor::diagnose(runner, sandbox_error)),
         );
-        self.conclude(&diagnosis, &[], report::text::doctor, |own| {
-            self.console.tell_all(&own.findings)
+        self.conclude(&diagnosis, &[], report::text::doctor, |diagnosis| {
+            self.console.print_diagnostics(&diagnosis.findings)
         })
-    }
-
-    pub(super) fn clean(&self) -> Result<Severity> {
-        let cache = &self.workspace.cache;
-        let freed = cache.shrink_to(0);
-        let folder = text::path(cache.folder());
-        self.console
-            .succeed(&json!({ "cache": folder, "freed_bytes": freed }), || {
-                format!("Freed {} in {folder}.\n", Size(freed))
-            })
     }
 }

@@ -1,15 +1,29 @@
-//! The command: the only code that prints or picks an exit code.
+//! The command line: the only code that prints or picks an exit code.
+//!
+//! Each command has a file of its name, which holds its arguments and its printing. `arguments`
+//! lists the commands, and has the options that several of them share.
 
 mod arguments;
+mod check;
+mod clean;
+mod completions;
 mod console;
 mod context;
 mod doctor;
 mod examples;
+mod export;
+mod generate;
 mod grade;
 mod hack;
+mod harden;
 mod judge;
+mod list;
+mod man;
+mod new;
+mod problems;
 mod progress;
-mod reference;
+mod schema;
+mod search;
 #[cfg(feature = "server")]
 mod serve;
 mod verify;
@@ -51,7 +65,7 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
     let in_workspace = |work: &dyn Fn(&Context) -> Result<Severity>| {
         let workspace = &Workspace::open()?;
         let severity = work(&Context { workspace, console });
-        console.tell_all(&workspace.cache.take_trouble());
+        console.print_diagnostics(&workspace.cache.take_trouble());
         severity
     };
     match &command {
@@ -59,8 +73,8 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
         Command::Hack(arguments) => in_workspace(&|context| context.hack(arguments)),
         Command::Grade(arguments) => in_workspace(&|context| context.grade(arguments)),
         Command::Check(arguments) => in_workspace(&|context| context.check(arguments)),
-        Command::New(arguments) => in_workspace(&|context| context.start(arguments)),
-        Command::Gen(arguments) => in_workspace(&|context| context.regenerate(arguments)),
+        Command::New(arguments) => in_workspace(&|context| context.new_problem(arguments)),
+        Command::Gen(arguments) => in_workspace(&|context| context.generate(arguments)),
         Command::Verify(arguments) => in_workspace(&|context| context.verify(arguments)),
         Command::Harden(arguments) => in_workspace(&|context| context.harden(arguments)),
         Command::Export(arguments) => in_workspace(&|context| context.export(arguments)),
@@ -69,15 +83,16 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
         #[cfg(feature = "server")]
         Command::Worker(arguments) => in_workspace(&|context| context.work(arguments)),
         Command::List => in_workspace(&|context| context.list()),
-        Command::Doctor(machine) => in_workspace(&|context| context.doctor(machine)),
+        Command::Doctor(run_options) => in_workspace(&|context| context.doctor(run_options)),
         Command::Clean => in_workspace(&|context| context.clean()),
-        Command::Completions { shell } => reference::completions(console, *shell),
-        Command::Man { folder } => reference::man(console, folder),
-        Command::Schema { subject } => reference::schema(console, *subject),
+        Command::Completions { shell } => completions::completions(console, *shell),
+        Command::Man { folder } => man::man(console, folder),
+        Command::Schema { subject } => schema::schema(console, *subject),
     }
 }
 
-/// Supervisors would clean up after juror's death anyway. This has them finish before it.
+/// On a signal, removes drafts and kills running programs before juror exits. The supervisors would
+/// do so anyway, but only afterwards.
 fn end_programs_on_interrupt() {
     // Under nohup a hang-up is to be ignored.
     let signals = [SIGINT, SIGTERM, SIGHUP]

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::executor::{Batch, Executor};
+use super::executor::{CaseBatch, Executor};
 use super::result_cache::{self, CheckedRun, PROCESSOR};
 use super::{JudgedCase, Judgement, RunResult, Submission, hints, retries};
 use crate::judge::check::{Checker, CheckerInput, CheckerResult};
@@ -34,7 +34,8 @@ impl<'a> BuiltSubmission<'a> {
         })
     }
 
-    /// Covers all that can change its result on a case, but for the checker.
+    /// A digest of everything that can change the submission's result on a case, except the
+    /// checker.
     pub fn key(&self) -> Digest {
         let mut key = Key::new("contender");
         key.part(self.executor.key())
@@ -43,60 +44,64 @@ impl<'a> BuiltSubmission<'a> {
             .finish()
     }
 
-    /// Results for the first of `cases`, and for as many of the rest as come cheaply.
+    /// Runs the first of `cases`, and any that follow in the same series of runs. `check_all`
+    /// checks the outputs.
     pub fn try_some(
         &self,
-        (problem, checker): (&Problem, &Checker),
+        problem: &Problem,
+        checker: &Checker,
         cases: &[Case],
         check_all: impl FnOnce(&[CheckerInput]) -> Result<Vec<CheckerResult>>,
     ) -> Result<Vec<CheckedRun>> {
         let limits_on = |case| result_cache::limits_on(problem, self.submission.limits, case);
         let limits = limits_on(&cases[0]);
-        let alike = cases.iter().take_while(|case| limits_on(case) == limits);
-        let alike = Vec::from_iter(alike);
-        let batch = Batch {
+        let same_limits = cases.iter().take_while(|case| limits_on(case) == limits);
+        let same_limits = Vec::from_iter(same_limits);
+        let batch = CaseBatch {
             problem,
             checker,
-            cases: &alike,
+            cases: &same_limits,
             limits,
             scheduling: Scheduling::Shared,
         };
         let runs = self.submission.retries.run(self.executor, batch)?;
         let runs = runs.collect::<Result<Vec<_>>>()?;
-        let open = runs
+        let unchecked = runs
             .iter()
             .zip(cases)
-            .filter(|(timed, _)| matches!(timed.result, Ok(None)));
-        let checker_inputs = open.map(|(timed, case)| {
-            result_cache::checker_input(problem, case, &timed.execution.stdout)
-        });
+            .filter(|(run, _)| matches!(run.result, Ok(None)));
+        let checker_inputs = unchecked
+            .map(|(run, case)| result_cache::checker_input(problem, case, &run.execution.stdout));
         let mut checker_results = check_all(&Vec::from_iter(checker_inputs))?.into_iter();
-        let assess = |(timed, case)| {
-            let next_result =
-                |_: CheckerInput| Ok(checker_results.next().expect("each question gets one"));
-            result_cache::assess((problem, checker), next_result, self.executor, case, timed)
+        let assess = |(run, case)| {
+            let next_result = |_: CheckerInput| {
+                Ok(checker_results
+                    .next()
+                    .expect("each output has a checker result"))
+            };
+            result_cache::assess(problem, checker, next_result, self.executor, case, run)
         };
         runs.iter().zip(cases).map(assess).collect()
     }
 
-    /// Whether it went past its time limit by so little that it might not on another day.
+    /// Whether a timeout was so close to the limit that another run might pass.
     pub fn is_near_timeout(&self, run_result: &RunResult) -> bool {
         let limit = self.submission.limits.time;
         run_result.verdict == Verdict::TimeLimitExceeded
             && (limit..retries::stop_at(limit)).contains(&run_result.cpu())
     }
 
-    /// From now on, a clear timeout is not run again if that would take it past `deadline`.
+    /// Stops repeating a clear timeout when the repeats would end after `deadline`.
     pub fn finish_by(&self, deadline: Instant) {
         self.submission.retries.deadline.get_or_init(|| deadline);
     }
 
-    /// Lets its supervisors go until it is next tried.
+    /// Frees the submission's sandbox instances until its next run.
     pub fn release_instances(&self) {
         self.executor.release();
     }
 
-    /// What `judge` would say if the case that it failed were the only one.
+    /// The judgement that `judge` would give if the failed case were the only one.
     pub fn judgement(
         &self,
         problem: &Problem,

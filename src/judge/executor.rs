@@ -10,12 +10,12 @@ use crate::support::digest::Digest;
 use crate::support::limits::Limits;
 
 pub trait Executor: Send + Sync {
-    /// A digest of all in the program that can change a result.
+    /// A digest of everything in the program that can change a result.
     fn key(&self) -> Digest;
 
     /// Runs the program once on the batch's first case. It may go on to the cases that follow, if
     /// that is cheaper than another call. The results are in the order of the cases.
-    fn execute(&self, batch: Batch) -> Result<Vec<TimedRun>>;
+    fn execute(&self, batch: CaseBatch) -> Result<Vec<TimedRun>>;
 
     /// The end of a run's standard error, naming files as the build does.
     fn stderr_tail(&self, execution: &Execution) -> Result<String>;
@@ -26,11 +26,11 @@ pub trait Executor: Send + Sync {
 
 /// Cases to run under the same limits.
 #[derive(Clone, Copy)]
-pub struct Batch<'a> {
+pub struct CaseBatch<'a> {
     pub problem: &'a Problem,
-    /// Takes part in the run if the problem is interactive or has several passes.
+    /// The checker, which takes part in the run if the problem is interactive or multi-pass.
     pub checker: &'a Checker,
-    /// Not empty.
+    /// The cases to run. Never empty.
     pub cases: &'a [&'a Case],
     pub limits: Limits,
     pub scheduling: Scheduling,
@@ -65,8 +65,8 @@ impl Executor for Program {
         self.key
     }
 
-    fn execute(&self, batch: Batch) -> Result<Vec<TimedRun>> {
-        let Batch {
+    fn execute(&self, batch: CaseBatch) -> Result<Vec<TimedRun>> {
+        let CaseBatch {
             problem,
             checker,
             cases,
@@ -82,7 +82,7 @@ impl Executor for Program {
         };
         if problem.is_interactive_or_multi_pass() {
             let interaction =
-                checker.interact_and_check(self, run, (&first.answer, setup), problem.passes)?;
+                checker.interact_and_check(self, run, &first.answer, setup, problem.passes)?;
             return Ok(vec![TimedRun {
                 result: interaction.result.map(Some),
                 transcript: Some(interaction.transcript),

@@ -1,11 +1,12 @@
-//! The result on each case: recalled if nothing that bears on it has changed, else found out.
+//! The result on each case: taken from the cache if nothing that affects it has changed, and
+//! otherwise run and checked.
 
 use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Batch, Executor, TimedRun};
+use super::executor::{CaseBatch, Executor, TimedRun};
 use super::{FailureDetail, Judge, RunResult, Submission, milliseconds};
 use crate::judge::check::{Checker, CheckerInput, CheckerResult};
 use crate::problem::{Case, Problem};
@@ -18,7 +19,8 @@ use crate::support::digest::{Digest, Key};
 use crate::support::limits::{KIB, Limits};
 use crate::support::verdict::Verdict;
 
-/// A cache may be carried to another machine, where its times would mean nothing.
+/// The CPU model. It is part of each result's key, because cached times mean nothing on another
+/// machine.
 pub static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
     let file = std::fs::File::open("/proc/cpuinfo").into_iter();
     let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
@@ -33,14 +35,14 @@ pub static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
         .collect()
 });
 
-/// What is rare is boxed, here and in the error, to keep 100,000 results small.
+/// A run that has been checked. The rarely used parts are boxed, to keep 100,000 results small.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct CheckedRun {
     pub run_result: RunResult,
     pub detail: Option<Box<FailureDetail>>,
     /// Whether the program and the interactor were waiting for each other.
     pub is_deadlock: bool,
-    /// Whether it came from the cache.
+    /// Whether the result came from the cache.
     #[serde(skip)]
     pub reused: bool,
 }
@@ -50,7 +52,7 @@ pub type CheckedRunOrError = Result<CheckedRun, Box<Diagnostic>>;
 pub struct ResultCache<'a> {
     judge: &'a Judge<'a>,
     submission: &'a Submission,
-    earlier: Table<CheckedRun>,
+    table: Table<CheckedRun>,
 }
 
 impl<'a> ResultCache<'a> {
@@ -62,7 +64,7 @@ impl<'a> ResultCache<'a> {
         key.value(&submission.limits)
             .value(&judge.problem.limits.output);
         Self {
-            earlier: judge
+            table: judge
                 .runner
                 .results_afresh_if(submission.is_fresh, &mut key),
             judge,
@@ -70,7 +72,8 @@ impl<'a> ResultCache<'a> {
         }
     }
 
-    /// The results for `cases`, if all that are wanted are known without running the program.
+    /// The cached results for `cases`, up to where judging stops. `None` if any of them needs a
+    /// run.
     pub fn recall_all(&self, cases: &[Case]) -> Option<Vec<CheckedRunOrError>> {
         let mut results = Vec::new();
         for case in cases {
@@ -98,7 +101,7 @@ impl<'a> ResultCache<'a> {
             .chain(cases[1..].iter().take_while(is_alike));
         let series = Vec::from_iter(series);
         let judge = self.judge;
-        let batch = Batch {
+        let batch = CaseBatch {
             problem: judge.problem,
             checker: judge.checker,
             cases: &series,
@@ -111,11 +114,11 @@ impl<'a> ResultCache<'a> {
         };
         let mut results = Vec::new();
         for (case, timed) in cases.iter().zip(runs) {
-            let tried = timed
+            let checked_run = timed
                 .and_then(|timed| self.assess(executor, case, timed))
                 .map_err(Box::new);
-            let is_last = self.is_last(&tried);
-            results.push(tried);
+            let is_last = self.is_last(&checked_run);
+            results.push(checked_run);
             if is_last {
                 break;
             }
@@ -125,13 +128,13 @@ impl<'a> ResultCache<'a> {
 
     /// Whether judging ends with this result.
     pub fn is_last(&self, result: &CheckedRunOrError) -> bool {
-        result
-            .as_ref()
-            .map_or(true, |tried| self.judge.stops_at(tried.run_result.verdict))
+        result.as_ref().map_or(true, |checked_run| {
+            self.judge.stops_at(checked_run.run_result.verdict)
+        })
     }
 
     fn recall(&self, case: &Case) -> Option<CheckedRun> {
-        let cached = self.earlier.get(self.key(case))?;
+        let cached = self.table.get(self.key(case))?;
         let run_result = &cached.run_result;
         // The scoring may have changed since.
         let is_accepted = run_result.verdict == Verdict::Accepted;
@@ -165,20 +168,21 @@ impl<'a> ResultCache<'a> {
         } = *self.judge;
         let check = |checker_input: CheckerInput| {
             if self.submission.is_fresh {
-                Ok(checker.check_anew(&[checker_input])?.remove(0))
+                Ok(checker.check_without_cache(&[checker_input])?.remove(0))
             } else {
                 checker.check(checker_input)
             }
         };
-        let tried = assess((problem, checker), check, executor, case, &timed)?;
-        if timed.is_reliable && tried.run_result.verdict != Verdict::JudgeError {
-            self.earlier.insert(self.key(case), tried.clone());
+        let checked_run = assess(problem, checker, check, executor, case, &timed)?;
+        if timed.is_reliable && checked_run.run_result.verdict != Verdict::JudgeError {
+            self.table.insert(self.key(case), checked_run.clone());
         }
-        Ok(tried)
+        Ok(checked_run)
     }
 }
 
-/// Unless the problem sets an output limit, a right output is never over it.
+/// The limits for one case. Unless the problem sets an output limit, there is room for twice the
+/// answer.
 pub fn limits_on(problem: &Problem, limits: Limits, case: &Case) -> Limits {
     let roomy = limits.output.max(case.answer.len() * 2);
     Limits {
@@ -200,9 +204,10 @@ pub fn checker_input<'a>(
     }
 }
 
-/// `check` asks the checker about an output.
+/// Turns a run into a case result. `check` is called if the output still has to be checked.
 pub fn assess(
-    (problem, checker): (&Problem, &Checker),
+    problem: &Problem,
+    checker: &Checker,
     check: impl FnOnce(CheckerInput) -> Result<CheckerResult>,
     executor: &dyn Executor,
     case: &Case,
@@ -223,7 +228,7 @@ pub fn assess(
         let gathered =
             FailureDetail::gather(case, checker, &execution.stdout, &checker_result, stderr);
         let transcript = timed.transcript.as_deref();
-        let gathered = gathered.and_then(|own| own.with_transcript(transcript));
+        let gathered = gathered.and_then(|detail| detail.with_transcript(transcript));
         detail = Some(Box::new(gathered.map_err(content::unreadable)?));
     }
     Ok(CheckedRun {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{CaseSetup, InputRecipe, Problem, Visibility};
 use crate::support::content::Content;
-use crate::support::diagnostic::Diagnostic;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 /// A case that is ready to be judged.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ pub struct CaseList {
     /// In the order that they are judged.
     pub cases: Vec<ListedCase>,
     index_by_name: HashMap<String, usize>,
-    /// These bear on every verdict, so every command shows them.
+    /// Warnings that affect every verdict, so every command shows them.
     pub warnings: Vec<Diagnostic>,
     /// Whether a missing answer is made by the reference solution, rather than being an error.
     pub may_lack_answers: bool,
@@ -45,7 +45,7 @@ pub struct CaseList {
 #[derive(Debug)]
 pub struct ListedCase {
     pub name: String,
-    /// If this file is missing, `recipe` makes it.
+    /// The input file. If it is missing, `recipe` generates the input.
     pub input: PathBuf,
     pub answer: PathBuf,
     pub recipe: Option<InputRecipe>,
@@ -68,7 +68,7 @@ impl CaseList {
 }
 
 impl Problem {
-    /// The cases that its loader listed. Empty if its cases come from elsewhere.
+    /// The cases that the loader listed. Empty for any other [`CaseSource`].
     pub fn listed_cases(&self) -> &[ListedCase] {
         match &self.cases {
             CaseSource::Listed(list) => &list.cases,
@@ -83,6 +83,20 @@ impl Problem {
         list.index_by_name
             .get(name)
             .map(|&index| &list.cases[index])
+    }
+
+    /// The number of cases, counted without loading or generating them.
+    pub fn case_count(&self) -> Result<usize> {
+        if let CaseSource::InMemory(cases) = &self.cases {
+            return Ok(cases.len());
+        }
+        let uncommitted = self.recipes.iter().filter(|recipe| !recipe.commit);
+        Ok(self.list_cases()?.cases.len() + uncommitted.count())
+    }
+
+    /// Whether arguments and files may differ from case to case. See [`Self::setup`].
+    pub fn has_setup_per_case(&self) -> bool {
+        !self.listed_cases().is_empty()
     }
 
     /// What the problem's author tells a student who fails this case.

@@ -30,7 +30,7 @@ impl DescribedInput {
             };
         };
         let whole = Description::parse(input.get_ref());
-        let whole = whole.map_err(|mistake| locate(loader, &input, mistake))?;
+        let whole = whole.map_err(|error| locate(loader, &input, error))?;
         let mut groups = BTreeMap::new();
         for (name, table) in tables {
             let narrowed = (narrow(loader, &whole, &table.rules)?, loader.origin(&name));
@@ -40,17 +40,27 @@ impl DescribedInput {
         Ok(Some(Self { whole, groups }))
     }
 
-    pub fn of_group(&self, group: &str) -> &Arc<Description> {
-        self.groups.get(group).map_or(&self.whole, |(own, _)| own)
+    #[cfg(test)]
+    pub fn without_groups(whole: Description) -> Self {
+        Self {
+            whole: Arc::new(whole),
+            groups: BTreeMap::new(),
+        }
     }
 
-    /// Bounds for a misspelt group would hold no case to anything.
+    pub fn of_group(&self, group: &str) -> &Arc<Description> {
+        self.groups
+            .get(group)
+            .map_or(&self.whole, |(description, _)| description)
+    }
+
+    /// Refuses a group that has bounds but no cases, which usually means that its name is misspelt.
     pub fn require_cases<'a>(&self, cases: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
         let groups = || cases.clone().map(files::group_of);
         let mut unused = self
             .groups
             .iter()
-            .filter(|(name, _)| groups().all(|own| own != *name));
+            .filter(|(name, _)| groups().all(|group| group != *name));
         let Some((name, (_, origin))) = unused.next() else {
             return Ok(());
         };
@@ -69,7 +79,7 @@ impl Problem {
         self.described.as_ref().map(|described| &described.whole)
     }
 
-    /// What the input of the case with this name must meet.
+    /// The description that this case's input must meet, including its group's narrower bounds.
     pub fn description_of_case(&self, case: &str) -> Option<&Arc<Description>> {
         Some(self.described.as_ref()?.of_group(files::group_of(case)))
     }
@@ -81,7 +91,7 @@ pub(super) fn narrow(
     rules: &Spanned<String>,
 ) -> Result<Arc<Description>> {
     let narrowed = description.narrowed(rules.get_ref()).map(Arc::new);
-    narrowed.map_err(|mistake| locate(loader, rules, mistake))
+    narrowed.map_err(|error| locate(loader, rules, error))
 }
 
 pub(super) fn needs_description(origin: &Origin) -> Diagnostic {
@@ -89,8 +99,8 @@ pub(super) fn needs_description(origin: &Origin) -> Diagnostic {
     error.help("add one above the first table, such as input = \"\"\"N\n1 <= N <= 100\"\"\"")
 }
 
-fn locate(loader: &NativeLoader, text: &Spanned<String>, mistake: ParseError) -> Diagnostic {
+fn locate(loader: &NativeLoader, text: &Spanned<String>, error: ParseError) -> Diagnostic {
     let Origin(file, whole) = loader.origin(text);
-    let at = file.place_in_string(whole, text.get_ref(), mistake.at);
-    file.error(at, mistake.message).help(mistake.help)
+    let at = file.place_in_string(whole, text.get_ref(), error.at);
+    file.error(at, error.message).help(error.help)
 }

@@ -1,4 +1,4 @@
-//! The targets that read a folder, which each writes afresh.
+//! The fuzz targets that write their data to a temporary folder and then load it.
 
 use std::fs;
 use std::path::Path;
@@ -16,8 +16,8 @@ pub static LANGUAGES: LazyLock<Languages> =
     LazyLock::new(|| Languages::of_workspace(None).unwrap());
 const PROGRAM: &[u8] = b"print(input())\n";
 
-/// An error is the user's to mend, says how, and can be shown.
-pub fn require_clarity<T>(result: Result<T>) -> Option<T> {
+/// Asserts that any error is reported as bad input, has a help text, and can be rendered.
+pub fn require_helpful_error<T>(result: Result<T>) -> Option<T> {
     let shown = result.inspect_err(|error| {
         let is_clear = error.severity == Severity::BadInput && error.help.is_some();
         assert!(
@@ -45,12 +45,12 @@ fn load(files: &[(&str, &[u8])], programs: &[&str]) {
         &Vec::from_iter(programs.chain(files.iter().copied())),
         |folder, cache| {
             if let Some(problem) =
-                require_clarity(ProblemSource::Folder(folder.into()).load(cache, &LANGUAGES))
+                require_helpful_error(ProblemSource::Folder(folder.into()).load(cache, &LANGUAGES))
             {
                 assert!(
                     !problem.limits.base().time.is_zero() && !problem.scoring.full_marks().is_nan()
                 );
-                require_clarity(problem.list_cases());
+                require_helpful_error(problem.list_cases());
             }
         },
     );
@@ -65,7 +65,7 @@ pub fn manifest(data: &[u8]) {
 
 pub fn languages(data: &[u8]) {
     with_files(&[(LANGUAGES_FILE, data)], |folder, _| {
-        require_clarity(Languages::of_workspace(Some(folder)));
+        require_helpful_error(Languages::of_workspace(Some(folder)));
     });
 }
 
@@ -104,7 +104,7 @@ pub fn polygon(data: &[u8]) {
     load(&files, &["files/tool.py", "solutions/a.py"]);
 }
 
-/// The names in a course site's export, one on each line, and a roster.
+/// Fuzzes the class import. The parts are an export's file names, one on each line, and a roster.
 pub fn class(data: &[u8]) {
     let [names, roster] = parts(data);
     let names = String::from_utf8_lossy(names);
@@ -120,7 +120,7 @@ pub fn class(data: &[u8]) {
             roster: roster.as_deref(),
             ..import::ImportOptions::default()
         };
-        if let Some(class) = require_clarity(import::read(cache, &LANGUAGES, &[], &request)) {
+        if let Some(class) = require_helpful_error(import::read(cache, &LANGUAGES, &[], &request)) {
             assert!(!class.rows.is_empty());
         }
     });

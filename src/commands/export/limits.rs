@@ -1,6 +1,6 @@
-//! What the solutions get under a package's limits.
+//! The verdicts that the solutions get under a package's limits.
 //!
-//! A package has one limit for all languages, and it is the problem's own. Raising it to a slow
+//! A package has one limit for all languages: the problem's stated limit. Raising it to a slow
 //! language's allowance would let a slow program in a fast language pass. So a solution that has
 //! other limits here is judged under the package's, and is exported with the verdicts that it gets.
 
@@ -18,7 +18,8 @@ use crate::support::verdict::Verdict;
 const ACCEPTED_MARGIN: u32 = 2;
 
 impl Exporter<'_> {
-    /// The solutions, each also permitted what the package's limits make of it.
+    /// The solutions, with any verdict that the package's limits can cause added to the permitted
+    /// ones.
     pub(super) fn solutions_under_one_limit(&mut self, cases: &[Case]) -> Result<Vec<Solution>> {
         let mut solutions = self.problem.list_solutions(self.runner.languages())?;
         let is_accepted = |solution: &Solution| solution.permitted == [Verdict::Accepted];
@@ -29,7 +30,8 @@ impl Exporter<'_> {
                     --time-limit and --memory-limit";
         let judged = self.judge_affected(&solutions, cases)?;
         for (solution, judgement) in solutions.iter_mut().zip(judged) {
-            let added = judgement.map_or(Vec::new(), |own| new_verdicts(solution, &own));
+            let added =
+                judgement.map_or(Vec::new(), |judgement| new_verdicts(solution, &judgement));
             if !added.is_empty() {
                 let message = format!(
                     "{} may get {} under the package's limits of {limits}",
@@ -61,8 +63,8 @@ impl Exporter<'_> {
         let submissions = parallel::try_map(solutions, |solution| {
             let source = problem.runnable_solution(runner, solution)?.ok();
             let affected = source.filter(|source| {
-                let own = problem.limits.for_submission(runner, &source.language);
-                is_overridden || own != limits
+                let usual_limits = problem.limits.for_submission(runner, &source.language);
+                is_overridden || usual_limits != limits
             });
             let name = solution.name.clone();
             Ok(affected
@@ -83,11 +85,11 @@ impl Exporter<'_> {
         parallel::try_map(&submissions, |submission| {
             let judgement = submission
                 .as_ref()
-                .map(|own| judge.judge(own))
+                .map(|submission| judge.judge(submission))
                 .transpose()?;
             let error = judgement
                 .as_ref()
-                .and_then(|own| outcome::judge_error(own, problem));
+                .and_then(|judgement| outcome::judge_error(judgement, problem));
             error.map_or(Ok(judgement), Err)
         })
     }

@@ -8,7 +8,8 @@ use crate::support::diagnostic::Result;
 use crate::support::text;
 
 const SHELL: &str = "#!/bin/sh\n";
-/// By language: how to build it, and how to start it from the folder `$here`.
+/// By language: the command that builds a program, and the one that starts it from the folder
+/// `$here`.
 const SCRIPTS: [(&str, &str, &str); 9] = [
     ("c", "cc -O2 -o program {sources} -lm", r#""$here/program""#),
     (
@@ -45,7 +46,11 @@ impl Exporter<'_> {
     pub(super) fn validators(&mut self, narrowed: &Narrowed) -> Result<()> {
         let problem = self.problem;
         if let Some(description) = problem.description() {
-            let groups = Vec::from_iter(narrowed.iter().map(|(name, own)| (name.clone(), &**own)));
+            let groups = Vec::from_iter(
+                narrowed
+                    .iter()
+                    .map(|(name, narrower)| (name.clone(), &**narrower)),
+            );
             self.bundle.add_text(
                 format!("input_validators/{DESCRIBED}.c"),
                 description.as_c_validator(&groups),
@@ -82,7 +87,8 @@ impl Exporter<'_> {
         self.tool(folder, tool, TESTLIB_CHECKER)
     }
 
-    /// `adapter` is the script that makes a testlib program of this kind follow the Kattis protocol.
+    /// Adds a tool's files, with `build` and `run` scripts if it needs them. `adapter` is the
+    /// script that makes a testlib program follow the Kattis protocol.
     fn tool(&mut self, folder: &str, tool: &Tool, adapter: &str) -> Result<()> {
         let source = self
             .problem

@@ -88,7 +88,7 @@ fn group_identical(sources: &[Option<Source>]) -> Vec<Vec<(usize, &Source)>> {
 /// Gives one judgement to every row whose source is identical, and marks the copies.
 fn fill_rows(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut [GradeRow]) {
     // The members of a group share one upload, so they do not count as copies of each other.
-    let upload = |row: &GradeRow| (row.name().to_owned(), row.handins.clone());
+    let upload = |row: &GradeRow| (row.name().to_owned(), row.uploads.clone());
     let mut rows_per_upload = HashMap::<_, usize>::new();
     for &(index, _) in members {
         *rows_per_upload.entry(upload(&rows[index])).or_default() += 1;

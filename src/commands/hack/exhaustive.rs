@@ -20,10 +20,11 @@ use crate::support::text::grouped;
 const MAX_INPUTS: u64 = 100_000_000;
 const MAX_BATCH_LEN: usize = 4096;
 const MAX_BATCH_BYTES: usize = 16 << 20;
-/// About how much work an interruption loses.
+/// The target time for one batch, which is about how much work an interruption loses.
 const TIME_FOR_A_BATCH: Duration = Duration::from_secs(2);
 const MAX_LISTED: usize = 20;
 
+/// The options of an exhaustive search.
 #[derive(Clone, Copy)]
 pub struct Sweep {
     /// Whether to go on after a failure.
@@ -36,11 +37,11 @@ pub struct Tally {
     pub domain: u64,
     pub passed: u64,
     pub failed: u64,
-    /// Refused by the validator program.
+    /// How many inputs the validator program refused.
     pub invalid: u64,
-    /// Of those three, how many an earlier command had settled.
+    /// How many of the passed, failed and invalid inputs an earlier run had already counted.
     pub resumed: u64,
-    /// By verdict.
+    /// The number of failures with each verdict.
     pub failures: BTreeMap<String, u64>,
     pub first_failing_inputs: Vec<String>,
     pub counts_all: bool,
@@ -60,7 +61,7 @@ struct Bookmark {
     passed_at_first: u64,
 }
 
-/// How many inputs there are, unless they are too many.
+/// Counts the inputs. It is an error if there are none, or too many to try.
 pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
     let Some(description) = overrides.narrowed.as_ref().or(problem.description()) else {
         let message = format!(
@@ -71,7 +72,7 @@ pub fn domain(problem: &Problem, overrides: &Overrides) -> Result<u64> {
             .file(&problem.folder)
             .help("add `input` to its problem.toml, or leave out --exhaustive"));
     };
-    let (message, help) = match description.census(MAX_INPUTS) {
+    let (message, help) = match description.count_inputs(MAX_INPUTS) {
         InputCount::Exactly(count @ 1..=MAX_INPUTS) => return Ok(count),
         InputCount::Exactly(0) => (
             format!("no input of {} is within these bounds", problem.name),
@@ -109,7 +110,7 @@ impl Sweep {
             .part(tester.key())
             .part(built_submission.key())
             .finish();
-        // A table is written when it is dropped.
+        // The table is opened for each use, because it is only written when dropped.
         let bookmarks = || {
             tester
                 .runner
@@ -117,14 +118,14 @@ impl Sweep {
         };
         let is_of_use = |earlier: &Bookmark| self.counts_all || earlier.tally.failed == 0;
         let earlier = bookmarks().get(key);
-        // What --all has counted is kept for the next --all.
+        // A run without --all must not overwrite the counts of a run with --all.
         let may_replace = earlier.as_ref().is_none_or(is_of_use);
-        let mut mark = earlier.filter(is_of_use).unwrap_or_default();
-        mark.tally.domain = domain;
-        mark.tally.counts_all = self.counts_all;
-        mark.tally.resumed = mark.tally.settled();
+        let mut bookmark = earlier.filter(is_of_use).unwrap_or_default();
+        bookmark.tally.domain = domain;
+        bookmark.tally.counts_all = self.counts_all;
+        bookmark.tally.resumed = bookmark.tally.settled();
         let mut first = None;
-        if let Some(input) = mark.tally.first_failing_inputs.first() {
+        if let Some(input) = bookmark.tally.first_failing_inputs.first() {
             let again = tester.try_all(
                 built_submission,
                 &[Content::from_bytes(input.as_bytes())],
@@ -133,9 +134,9 @@ impl Sweep {
             )?;
             match again.into_iter().next() {
                 Some(Probe::Failed(failure)) => first = Some(*failure),
-                // The count rests on a failure that does not recur.
+                // The recorded failure did not recur, so start again.
                 _ => {
-                    mark = Bookmark {
+                    bookmark = Bookmark {
                         tally: Tally {
                             domain,
                             counts_all: true,
@@ -154,26 +155,26 @@ impl Sweep {
         }
         let mut length = rayon::current_num_threads();
         let mut pace = None::<f64>;
-        while mark.tally.settled() < domain && (self.counts_all || first.is_none()) {
-            let before = mark.odometer.clone();
+        while bookmark.tally.settled() < domain && (self.counts_all || first.is_none()) {
+            let before = bookmark.odometer.clone();
             let batch_started = Instant::now();
-            let inputs = take(&mut mark.odometer, description, length);
+            let inputs = take(&mut bookmark.odometer, description, length);
             let is_last = |probe: &Probe| !self.counts_all && matches!(probe, Probe::Failed(_));
             let probes = tester.try_all(built_submission, &inputs, deadline, is_last)?;
             let done = probes.len();
             if done < inputs.len() {
-                mark.odometer = before;
-                take(&mut mark.odometer, description, done);
+                bookmark.odometer = before;
+                take(&mut bookmark.odometer, description, done);
             }
             if done == 0 {
                 break;
             }
             probes
                 .into_iter()
-                .for_each(|probe| mark.record(probe, &mut first));
-            // Without --all a failure is found again from the bookmark before it.
+                .for_each(|probe| bookmark.record(probe, &mut first));
+            // Without --all, the bookmark stays before the failure, so the next run finds it again.
             if may_replace && (self.counts_all || first.is_none()) {
-                bookmarks().insert(key, mark.clone());
+                bookmarks().insert(key, bookmark.clone());
             }
             let latest = batch_started.elapsed().as_secs_f64() / done as f64;
             let smoothed = pace.map_or(latest, |pace| (pace + latest) / 2.0);
@@ -183,7 +184,7 @@ impl Sweep {
                 .min(length * 8)
                 .min(MAX_BATCH_LEN)
                 .max(rayon::current_num_threads());
-            let done = mark.tally.settled();
+            let done = bookmark.tally.settled();
             tester.runner.notify(Event::Advanced {
                 done,
                 total: domain,
@@ -196,7 +197,7 @@ impl Sweep {
             tally,
             passed_at_first,
             ..
-        } = mark;
+        } = bookmark;
         if tally.invalid == domain {
             let message = format!(
                 "the validator refused every one of the {} inputs",
@@ -206,15 +207,15 @@ impl Sweep {
                 .file(&tester.problem.folder)
                 .help("correct the validator, or widen the bounds"));
         }
-        let ending = SearchEnd {
+        let search_end = SearchEnd {
             warning: None,
             tried: tally.passed + tally.failed,
             passed: passed_at_first,
             is_complete: tally.settled() == domain,
             found: first.map(|failure| FoundFailure {
-                first_bytes: failure.case.input.len(),
+                original_bytes: failure.case.input.len(),
                 proof: Proof {
-                    is_complete: !built_submission.is_near_timeout(&failure.tried.run_result),
+                    is_complete: !built_submission.is_near_timeout(&failure.checked_run.run_result),
                     passed: passed_at_first,
                 },
                 failure,
@@ -222,14 +223,14 @@ impl Sweep {
                 ran_out_of_time: false,
             }),
         };
-        Ok((ending, tally))
+        Ok((search_end, tally))
     }
 }
 
-fn take(odometer: &mut Odometer, description: &Description, most: usize) -> Vec<Content> {
-    let mut inputs = Vec::with_capacity(most);
+fn take(odometer: &mut Odometer, description: &Description, limit: usize) -> Vec<Content> {
+    let mut inputs = Vec::with_capacity(limit);
     let mut bytes = 0;
-    while inputs.len() < most && bytes < MAX_BATCH_BYTES {
+    while inputs.len() < limit && bytes < MAX_BATCH_BYTES {
         let Some(step) = odometer.step(description) else {
             break;
         };

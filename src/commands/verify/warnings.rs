@@ -1,4 +1,4 @@
-//! What is worth a setter's look but fails nothing.
+//! Warnings for the problem's author. None of them makes `verify` fail.
 
 use std::collections::HashMap;
 
@@ -48,7 +48,8 @@ pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> 
         .then(|| warning.help("remove the repeats: they cost time and test nothing new"))
 }
 
-/// Time varies far more between machines than memory does, hence the different margins.
+/// Warns of an accepted solution that uses over half the time limit or 90% of the memory limit. The
+/// margins differ because time varies far more between machines.
 pub fn near_the_limit(problem: &Problem, entry: &SubmissionEntry) -> Option<Diagnostic> {
     let judgement = &entry.judgement;
     let limits = judgement.limits;
@@ -94,7 +95,7 @@ pub fn near_the_limit(problem: &Problem, entry: &SubmissionEntry) -> Option<Diag
     )
 }
 
-/// Where a package's time limit is nearer to its solutions than it asks.
+/// Warns where the time limit is closer to a solution's time than the problem's margins allow.
 pub fn narrow_margins(runner: &Runner, problem: &Problem, range: &TimeRange) -> Vec<Diagnostic> {
     let Some(margins) = problem.limits.margins else {
         return Vec::new();
@@ -115,17 +116,17 @@ pub fn narrow_margins(runner: &Runner, problem: &Problem, range: &TimeRange) -> 
     let slow = range
         .slowest_accepted
         .as_ref()
-        .filter(|own| own.limit().mul_f64(over) > limit);
+        .filter(|extreme| extreme.limit().mul_f64(over) > limit);
     let fast = range
         .fastest_too_slow
         .as_ref()
-        .filter(|own| !own.was_stopped && own.limit() < limit.mul_f64(under));
-    let slow = slow.map(|own| {
-        warning(own, format!("more than 1/{over} of"))
+        .filter(|extreme| !extreme.was_stopped && extreme.limit() < limit.mul_f64(under));
+    let slow = slow.map(|extreme| {
+        warning(extreme, format!("more than 1/{over} of"))
             .help("raise the limit, or lower the multiplier")
     });
-    let fast = fast.map(|own| {
-        warning(own, format!("less than {under} times")).help(if own.is_at_least {
+    let fast = fast.map(|extreme| {
+        warning(extreme, format!("less than {under} times")).help(if extreme.is_at_least {
             "a later case may take it longer; --all-cases tries them"
         } else {
             "add a harder case, or lower the limit or the multiplier"
@@ -148,7 +149,8 @@ pub fn nothing_accepted(problem: &Problem, solutions: &[Solution]) -> Option<Dia
     })
 }
 
-/// A student will print such things, and would get no grade.
+/// Warns of a checker that fails on empty or nonsense output. A student who printed that would get
+/// no grade.
 pub fn fragile_checker(
     problem: &Problem,
     checker: &Checker,
@@ -184,18 +186,15 @@ pub fn fragile_checker(
     Ok(None)
 }
 
-/// A program counts only if the manifest names it.
+/// Warns of a checker, an interactor or a validator in the folder that the manifest does not name.
 pub fn unnamed_programs(runner: &Runner, problem: &Problem) -> Vec<Diagnostic> {
     let roles = [
-        (
-            "checker",
-            matches!(problem.checker, CheckerKind::Programs(_)),
-        ),
+        ("checker", !problem.checker.programs().is_empty()),
         ("interactor", problem.interactor.is_some()),
         ("validator", !problem.validators.is_empty()),
     ];
     let warn = |(role, _): (&str, bool)| {
-        let path = problem.program_called(role, runner.languages())?;
+        let path = problem.program_named_after(role, runner.languages())?;
         let name = text::name(path.file_name()?);
         let warning = Diagnostic::warning(format!("{name} is not used")).file(&path);
         Some(warning.help(format!(

@@ -1,4 +1,4 @@
-//! Making new cases of inputs that a search has found.
+//! Adding inputs that a search has found to the problem as cases.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,13 +13,13 @@ use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{content, text};
 
-/// A longer input goes in a file of its own, and not in the manifest as well.
+/// The longest input that is also written into the manifest. A longer one only gets a file.
 const MAX_INLINE_INPUT_LEN: u64 = 200;
 
 pub struct CaseToAdd<'a> {
-    /// Its name is not used.
+    /// The input and the answer. The case's name is not used.
     pub case: &'a Case,
-    /// What it is for.
+    /// Why the case was added, for a comment in the manifest.
     pub comment: String,
 }
 
@@ -31,7 +31,8 @@ pub struct AddedCase {
     pub file: String,
 }
 
-/// Where new cases go. It is made before the search, so that a slip is not found only after it.
+/// The group that new cases go into. It is checked before the search, so that a bad name is
+/// reported at once.
 pub struct TargetGroup<'a> {
     problem: &'a Problem,
     group: &'a str,
@@ -51,8 +52,8 @@ impl<'a> TargetGroup<'a> {
         Ok(Self { problem, group })
     }
 
-    /// Names the cases `stem-1`, `stem-2` and so on, as far as those are free. With `by_reference`,
-    /// their answers are the ones that `gen` would write. Also returns warnings.
+    /// Adds the cases under the first free names of `stem-1`, `stem-2` and so on, and returns them
+    /// with any warnings. `by_reference` says that the answers are the ones that `gen` would write.
     pub fn add(
         &self,
         runner: &Runner,
@@ -67,10 +68,10 @@ impl<'a> TargetGroup<'a> {
         let mut changes = Vec::new();
         let mut added = Vec::new();
         let mut in_manifest = Vec::new();
-        for (addition, own_name) in additions.iter().zip(self.free_names(stem)) {
+        for (addition, short_name) in additions.iter().zip(self.free_names(stem)) {
             let case = addition.case;
-            let name = format!("{group}/{own_name}");
-            self.require_fit(&name, case)?;
+            let name = format!("{group}/{short_name}");
+            self.require_within_group_bounds(&name, case)?;
             let start = case
                 .input
                 .head(MAX_INLINE_INPUT_LEN)
@@ -97,7 +98,7 @@ impl<'a> TargetGroup<'a> {
             let file = text::path(&problem.folder.join(format!("{name}.in")));
             added.push(AddedCase { name, file });
             let input = String::from_utf8_lossy(&start).into_owned();
-            in_manifest.extend(is_listed.then_some((own_name, input, &addition.comment)));
+            in_manifest.extend(is_listed.then_some((short_name, input, &addition.comment)));
         }
         if lock != Lock::read(problem)? {
             let new = Some(lock.to_content());
@@ -120,7 +121,7 @@ impl<'a> TargetGroup<'a> {
         let manifest = manifest.transpose()?;
         let mut warnings = apply(runner.cache(), &problem.folder, &changes)?;
         manifest.map(|draft| draft.publish()).transpose()?;
-        warnings.extend(self.unscored());
+        warnings.extend(self.unscored_group_warning());
         Ok((added, warnings))
     }
 
@@ -128,8 +129,8 @@ impl<'a> TargetGroup<'a> {
         let recipes = self.problem.recipes.iter();
         let taken: HashSet<_> = recipes.map(|recipe| recipe.name.to_lowercase()).collect();
         let names = (1..).map(move |number| format!("{stem}-{number}"));
-        names.filter(move |own| {
-            let name = format!("{}/{own}", self.group);
+        names.filter(move |short_name| {
+            let name = format!("{}/{short_name}", self.group);
             let exists = |extension| {
                 self.problem
                     .folder
@@ -140,7 +141,7 @@ impl<'a> TargetGroup<'a> {
         })
     }
 
-    fn require_fit(&self, name: &str, case: &Case) -> Result<()> {
+    fn require_within_group_bounds(&self, name: &str, case: &Case) -> Result<()> {
         let folder = self.problem.folder.join(self.group);
         if folder.exists() {
             crate::support::folder::require_inside(&folder, &self.problem.boundary)?;
@@ -157,7 +158,7 @@ impl<'a> TargetGroup<'a> {
         })
     }
 
-    fn unscored(&self) -> Option<Diagnostic> {
+    fn unscored_group_warning(&self) -> Option<Diagnostic> {
         let Scoring::Groups(groups) = &self.problem.scoring else {
             return None;
         };
@@ -169,7 +170,7 @@ impl<'a> TargetGroup<'a> {
             Diagnostic::warning(message).file(&self.problem.folder.join(Path::new(MANIFEST)));
         groups
             .iter()
-            .all(|own| own.group != self.group)
+            .all(|subtask| subtask.group != self.group)
             .then(|| warning.help("list it in [score], or choose another with --group"))
     }
 }

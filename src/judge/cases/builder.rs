@@ -1,9 +1,9 @@
-//! Making the inputs and answers that recipes ask for, and remembering them.
+//! Generating and caching the inputs and answers that recipes ask for.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::generated_cache::{self, Generators, Made};
+use super::generated_cache::{self, GeneratedCache, Generators};
 use super::generator::{Generator, has_empty_answers};
 use super::lock::Lock;
 use crate::judge::check::ValidatorProgram;
@@ -15,15 +15,15 @@ use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::digest::Key;
 use crate::support::{excerpt, parallel};
 
-/// How many inputs are drawn for one case, until the validator program accepts one.
+/// The maximum number of inputs drawn for one case, to find one that the validator accepts.
 const MAX_DRAWS: u64 = 200;
 
 pub struct CaseBuilder {
     generators: Generators,
-    reference: Option<(Generator, Made)>,
-    /// Only if a recipe draws its input from the description.
+    reference: Option<(Generator, GeneratedCache)>,
+    /// The validator program. It is built only if a recipe draws its input from the description.
     validator: Option<ValidatorProgram>,
-    derived: Made,
+    derived: GeneratedCache,
     has_empty_answers: bool,
 }
 
@@ -31,7 +31,8 @@ impl CaseBuilder {
     /// Builds the reference solution, and the programs that `recipes` use.
     pub fn build(runner: &Runner, problem: &Problem, recipes: &[&Recipe]) -> Result<Self> {
         let reference = |path: &Path| {
-            Generator::solution(runner, problem, path).map(|own| Made::with(runner, own))
+            Generator::for_answers(runner, problem, path)
+                .map(|solution| GeneratedCache::for_generator(runner, solution))
         };
         let (generators, reference) = rayon::join(
             || {
@@ -57,16 +58,16 @@ impl CaseBuilder {
             reference: reference?,
             validator,
             has_empty_answers: has_empty_answers(problem),
-            derived: Made::by(runner, key.finish()),
+            derived: GeneratedCache::open(runner, key.finish()),
         })
     }
 
-    /// The input of each recipe. A generator's output counts only once it has been seen twice: in
-    /// the lock, or in a second run.
+    /// The input of each recipe. To prove a generator deterministic, its output must match the lock
+    /// or a second run.
     pub(super) fn inputs(&self, recipes: &[&Recipe], lock: &Lock) -> Result<Vec<Content>> {
         let first_runs = parallel::try_map(recipes, |recipe| {
             let file = format!("{}.in", recipe.name);
-            self.input(recipe, |input| lock.vouches_for(file.as_ref(), input))
+            self.input(recipe, |input| lock.has_digest(file.as_ref(), input))
         })?;
         let unconfirmed: Vec<_> = recipes
             .iter()
@@ -85,13 +86,13 @@ impl CaseBuilder {
         Ok(first_runs.into_iter().map(|(input, _)| input).collect())
     }
 
-    /// The input, and whether it is known to come out the same every time.
+    /// One recipe's input, and whether it is known to be the same on every run.
     fn input(
         &self,
         recipe: &Recipe,
         was_seen: impl Fn(&Content) -> bool,
     ) -> Result<(Content, bool)> {
-        let ((generator, made), arguments) = match &recipe.input {
+        let ((generator, cache), arguments) = match &recipe.input {
             InputRecipe::Text(text) => return Ok((from_text(text, ReadMode::Lines), true)),
             InputRecipe::Derived {
                 description,
@@ -107,13 +108,13 @@ impl CaseBuilder {
             } => (&self.generators[&**generator], arguments),
         };
         let key = Key::new("arguments").value(arguments).finish();
-        if let Some(input) = made.recall(key) {
+        if let Some(input) = cache.recall(key) {
             return Ok((input, true));
         }
-        let input = made.put_away(generator.input(&recipe.name, arguments, None)?)?;
+        let input = cache.offload(generator.input(&recipe.name, arguments, None)?)?;
         let is_confirmed = was_seen(&input);
         if is_confirmed {
-            made.remember(key, &input);
+            cache.remember(key, &input);
         }
         Ok((input, is_confirmed))
     }
@@ -151,7 +152,7 @@ impl CaseBuilder {
             let objection =
                 |program: &ValidatorProgram| program.objection(name, &input, &CaseSetup::default());
             let Some(reason) = self.validator.as_ref().map_or(Ok(None), objection)? else {
-                let input = self.derived.put_away(input)?;
+                let input = self.derived.offload(input)?;
                 self.derived.remember(key, &input);
                 return Ok(input);
             };
@@ -162,7 +163,7 @@ impl CaseBuilder {
         Err(error(message, refused.1).help("ask for other inputs, or write a generator program"))
     }
 
-    /// The recipe's own answer, else the reference solution's.
+    /// The answer that the recipe gives, or else the reference solution's.
     pub fn answer_for(&self, recipe: &Recipe, input: &Content) -> Result<Option<Content>> {
         match &recipe.answer {
             Some(text) => Ok(Some(from_text(text, ReadMode::Text))),
@@ -170,7 +171,7 @@ impl CaseBuilder {
         }
     }
 
-    /// `None` if the problem has no reference solution.
+    /// The reference solution's answer. `None` if the problem has no reference solution.
     pub fn answer(&self, case: &str, input: &Content) -> Result<Option<Content>> {
         self.answer_in(case, input, &CaseSetup::default())
     }
@@ -181,12 +182,12 @@ impl CaseBuilder {
         input: &Content,
         setup: &CaseSetup,
     ) -> Result<Option<Content>> {
-        let Some((reference, made)) = &self.reference else {
+        let Some((reference, cache)) = &self.reference else {
             return Ok(self.has_empty_answers.then(|| Content::from_bytes(b"")));
         };
         let mut key = Key::new("answer");
         setup.add_to(key.part(input.digest()));
-        // Its own failure, not the sandbox's, is that of an accepted solution.
+        // An accepted solution that fails is a failure of the problem, not a harness error.
         let answer = || {
             reference
                 .answers(case, &[input], setup)?
@@ -196,15 +197,15 @@ impl CaseBuilder {
                     ..error
                 })
         };
-        made.recall_or(key.finish(), answer).map(Some)
+        cache.recall_or(key.finish(), answer).map(Some)
     }
 }
 
-fn from_text(text: &str, form: ReadMode) -> Content {
-    Content::from_bytes(&content::tidy::bytes(text.as_bytes(), form))
+fn from_text(text: &str, mode: ReadMode) -> Content {
+    Content::from_bytes(&content::tidy::bytes(text.as_bytes(), mode))
 }
 
-/// A generator that seeds itself from the clock repeats itself until the second is over.
+/// Sleeps until the next second, so that a generator seeded from the clock gives another output.
 fn await_next_second() {
     const CLOCK_LAG: Duration = Duration::from_millis(20);
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();

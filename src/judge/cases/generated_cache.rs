@@ -1,4 +1,4 @@
-//! A memory of what generators and solutions wrote.
+//! The cache of inputs and answers that generators and reference solutions have written.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -14,9 +14,9 @@ use crate::support::diagnostic::Result;
 use crate::support::digest::{Digest, Key};
 use crate::support::parallel;
 
-pub type Generators = HashMap<PathBuf, (Generator, Made)>;
+pub type Generators = HashMap<PathBuf, (Generator, GeneratedCache)>;
 
-/// Builds those that these recipes run.
+/// Builds the generators that these recipes run.
 pub fn generators<'a>(
     runner: &Runner,
     problem: &Problem,
@@ -27,26 +27,29 @@ pub fn generators<'a>(
         _ => None,
     }));
     let built = parallel::try_map(&Vec::from_iter(paths), |&path| {
-        let writer = Generator::generator(runner, problem, path)?;
-        Ok((path.to_path_buf(), Made::with(runner, writer)))
+        let built = Generator::for_inputs(runner, problem, path)?;
+        Ok((
+            path.to_path_buf(),
+            GeneratedCache::for_generator(runner, built),
+        ))
     });
     Ok(built?.into_iter().collect())
 }
 
-/// Inputs or answers that earlier commands made.
-pub struct Made {
+/// The cached outputs of one generator or reference solution.
+pub struct GeneratedCache {
     runner: Runner,
-    table: Table<Kept>,
+    table: Table<CachedContent>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-enum Kept {
+enum CachedContent {
     Inline(Vec<u8>),
     Stored(Digest),
 }
 
-impl Made {
-    pub fn by(runner: &Runner, builder: Digest) -> Self {
+impl GeneratedCache {
+    pub fn open(runner: &Runner, builder: Digest) -> Self {
         let table = runner.results(Key::new("made").part(builder));
         Self {
             runner: runner.clone(),
@@ -54,27 +57,27 @@ impl Made {
         }
     }
 
-    pub fn with(runner: &Runner, writer: Generator) -> (Generator, Self) {
-        let made = Self::by(runner, writer.key());
-        (writer, made)
+    pub fn for_generator(runner: &Runner, generator: Generator) -> (Generator, Self) {
+        let cache = Self::open(runner, generator.key());
+        (generator, cache)
     }
 
     pub fn recall(&self, key: Digest) -> Option<Content> {
         match self.table.get(key)? {
-            Kept::Inline(bytes) => Some(Content::from_bytes(&bytes)),
-            Kept::Stored(digest) => self.runner.cache().content(digest),
+            CachedContent::Inline(bytes) => Some(Content::from_bytes(&bytes)),
+            CachedContent::Stored(digest) => self.runner.cache().content(digest),
         }
     }
 
-    /// Sends a large content off to disk, so that a problem's cases are never all in memory.
-    pub fn put_away(&self, content: Content) -> Result<Content> {
+    /// Moves large content to disk, so that a problem's cases are never all in memory.
+    pub fn offload(&self, content: Content) -> Result<Content> {
         match content.inline() {
             Some(_) => Ok(content),
             None => self.runner.cache().store_content(&content),
         }
     }
 
-    /// What was made for `key` before, or else what `make` gives.
+    /// The content cached under `key`, or else the result of `make`, which is then cached.
     pub fn recall_or(
         &self,
         key: Digest,
@@ -83,17 +86,17 @@ impl Made {
         if let Some(content) = self.recall(key) {
             return Ok(content);
         }
-        let content = self.put_away(make()?)?;
+        let content = self.offload(make()?)?;
         self.remember(key, &content);
         Ok(content)
     }
 
-    /// The content has been put away.
+    /// Caches content that has been through [`Self::offload`].
     pub fn remember(&self, key: Digest, content: &Content) {
-        let kept = match content.inline() {
-            Some(bytes) => Kept::Inline(bytes.to_vec()),
-            None => Kept::Stored(content.digest()),
+        let cached = match content.inline() {
+            Some(bytes) => CachedContent::Inline(bytes.to_vec()),
+            None => CachedContent::Stored(content.digest()),
         };
-        self.table.insert(key, kept);
+        self.table.insert(key, cached);
     }
 }

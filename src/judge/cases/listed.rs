@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use super::{Case, CaseBuilder, Cases, PlannedChange, generated_cache};
+use super::provider::{CaseProvider, VerifiedCases};
+use super::{Case, CaseBuilder, Cases, Plan, PlannedChange, generated_cache, tools};
 use crate::judge::check::Validator;
 use crate::problem::{CaseList, InputRecipe, ListedCase, Problem};
 use crate::program::runner::Runner;
@@ -12,8 +13,48 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::{parallel, text};
 
-/// Also returns the files that are missing. With `fills_gaps`, so may any answer be.
-pub fn load(
+pub struct ListedCases<'a> {
+    pub runner: &'a Runner,
+    pub problem: &'a Problem,
+    pub list: &'a CaseList,
+}
+
+impl CaseProvider for ListedCases<'_> {
+    fn for_judging(&self) -> Result<Plan> {
+        let (cases, _) = load(self.runner, self.problem, self.list, false)?;
+        Ok(Plan::unchanged(cases))
+    }
+
+    fn for_gen(&self) -> Result<Plan> {
+        let (cases, changes) = load(self.runner, self.problem, self.list, true)?;
+        let validator = Validator::build(self.runner, self.problem)?;
+        require_valid(self.list, &cases.cases, &validator)?;
+        Ok(Plan {
+            changes,
+            ..Plan::unchanged(cases)
+        })
+    }
+
+    fn for_verify(&self) -> Result<VerifiedCases> {
+        // A file that the format leaves to be generated is not drift, so the plan has no changes.
+        let (plan, (checker, validator)) = rayon::join(
+            || self.for_judging(),
+            || tools::checker_and_validator(self.runner, self.problem),
+        );
+        let verified = VerifiedCases {
+            plan: plan?,
+            checker: checker?,
+            validator: validator?,
+            builder: None,
+        };
+        require_valid(self.list, &verified.plan.cases.cases, &verified.validator)?;
+        Ok(verified)
+    }
+}
+
+/// Loads the cases, and returns them with the changes that would write the missing files. With
+/// `fills_gaps`, a missing answer is generated even if the format requires one.
+fn load(
     runner: &Runner,
     problem: &Problem,
     list: &CaseList,
@@ -45,7 +86,7 @@ pub fn load(
     let builder = builder?;
     let loaded = parallel::try_map(&list.cases, |case| {
         let mut missing = Vec::new();
-        let mut made = |path: &Path, content: Content| {
+        let mut record_missing = |path: &Path, content: Content| {
             missing.push(PlannedChange::new(
                 path.to_owned(),
                 None,
@@ -59,12 +100,13 @@ pub fn load(
                 arguments,
                 file,
             }) if !case.input.exists() => {
-                let (writer, earlier) = &generators[&**generator];
+                let (generator_program, cache) = &generators[&**generator];
                 let key = Key::new("command").value(&(arguments, file)).finish();
-                made(
+                record_missing(
                     &case.input,
-                    earlier
-                        .recall_or(key, || writer.input(&case.name, arguments, file.as_deref()))?,
+                    cache.recall_or(key, || {
+                        generator_program.input(&case.name, arguments, file.as_deref())
+                    })?,
                 )
             }
             _ => Content::load(&case.input, ReadMode::Given)?,
@@ -72,7 +114,7 @@ pub fn load(
         let answer = match builder.as_ref().filter(|_| !case.answer.exists()) {
             Some(builder) => {
                 let answer = builder.answer_in(&case.name, &input, &case.setup)?;
-                made(
+                record_missing(
                     &case.answer,
                     answer.ok_or_else(|| {
                         unanswerable(case, "write it, or add an accepted solution")
@@ -112,16 +154,16 @@ fn unanswerable(case: &ListedCase, help: &str) -> Diagnostic {
 }
 
 /// Runs the validator on `cases`, which were loaded from `list`.
-pub fn require_valid(list: &CaseList, cases: &[Case], validator: &Validator) -> Result<()> {
-    let both = Vec::from_iter(list.cases.iter().zip(cases));
-    let refusal = |(own, case): &(&ListedCase, &Case)| {
+fn require_valid(list: &CaseList, cases: &[Case], validator: &Validator) -> Result<()> {
+    let pairs = Vec::from_iter(list.cases.iter().zip(cases));
+    let refusal = |(listed, case): &(&ListedCase, &Case)| {
         let input = with_last_newline(&case.input)?;
-        let error = validator.refusal(&text::path(&own.input), &input, None, &own.setup)?;
+        let error = validator.refusal(&text::path(&listed.input), &input, None, &listed.setup)?;
         error.map_or(Ok(()), |error| {
             Err(error
-                .file(&own.input)
+                .file(&listed.input)
                 .help("correct the case, or the validator"))
         })
     };
-    parallel::try_map(&both, refusal).map(drop)
+    parallel::try_map(&pairs, refusal).map(drop)
 }

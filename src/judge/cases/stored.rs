@@ -1,4 +1,4 @@
-//! The cases of juror's own format, or of a plain folder, as its files have them.
+//! Loading the cases of a folder from its files, as they are on disk.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -11,11 +11,11 @@ use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::parallel;
 
-/// How to read a case's input and its answer.
+/// The modes in which to read a case's input and its answer.
 ///
-/// An answer that a person supplied was made from the input as it is, so both are left as they end.
-/// What `gen` makes or answers has a final newline, which an editor may since have dropped.
-pub fn forms(
+/// A hand-written answer was made from the exact input, so neither file gets a final newline added.
+/// Files that `gen` makes or answers do get one, in case an editor has dropped it.
+pub fn read_modes(
     lock: &Lock,
     input: &Path,
     answer: Option<&Path>,
@@ -29,8 +29,8 @@ pub fn forms(
     }
 }
 
-/// The files, and the cases that the lock only pins. A case of the manifest that is not among them
-/// is an error: judging on some of the cases could accept a wrong program.
+/// Loads the case files, and generates the uncommitted cases that the lock pins. A missing case of
+/// the manifest is an error, because judging on the rest could accept a wrong program.
 pub fn load(
     runner: &Runner,
     problem: &Problem,
@@ -52,7 +52,7 @@ pub fn load(
             .answer
             .as_ref()
             .ok_or_else(|| super::no_answer(problem, files))?;
-        let (input_form, answer_form) = forms(
+        let (input_mode, answer_mode) = read_modes(
             lock,
             &files.input,
             Some(answer),
@@ -60,8 +60,8 @@ pub fn load(
         );
         Ok(Case {
             name: files.name.clone(),
-            input: Content::load(&problem.folder.join(&files.input), input_form)?,
-            answer: Content::load(&problem.folder.join(answer), answer_form)?,
+            input: Content::load(&problem.folder.join(&files.input), input_mode)?,
+            answer: Content::load(&problem.folder.join(answer), answer_mode)?,
             visibility: files.visibility,
         })
     })?;
@@ -84,7 +84,7 @@ fn remake_pinned(
         let answer = builder.answer_for(recipe, input)?;
         let name = &recipe.name;
         let is_pinned =
-            |extension, content| lock.vouches_for(format!("{name}.{extension}").as_ref(), content);
+            |extension, content| lock.has_digest(format!("{name}.{extension}").as_ref(), content);
         match &answer {
             Some(answer) if is_pinned("in", input) && is_pinned("ans", answer) => Ok(Case {
                 name: name.clone(),

@@ -1,4 +1,4 @@
-//! Running a problem's own checker or interactor. docs/problem-format.md has the two protocols.
+//! Running a checker program or an interactor. docs/problem-format.md has the two protocols.
 
 use std::time::Duration;
 
@@ -28,11 +28,12 @@ pub struct ExternalChecker {
     pub(super) reads_scores: bool,
     pub(super) output_is_private: bool,
     pub(super) forbids_score_on_rejection: bool,
-    /// Words that the problem expects in some message. They are kept when a long one is cut.
+    /// Phrases that the problem expects in some message. They are kept when a long message is cut.
     pub(super) expected_phrases: Vec<String>,
-    /// How long it may keep a program waiting without working, as an interactor.
+    /// How long an interactor may keep the program waiting without doing any work.
     pub(super) idle_time: Duration,
-    /// Descriptors are quicker than files, but a program that starts another may not pass them on.
+    /// Whether the files are passed as descriptors. That is quicker, but a program that starts
+    /// another may not pass them on.
     takes_descriptors: bool,
     checker_results: Table<CheckerResult>,
 }
@@ -54,7 +55,7 @@ impl ExternalChecker {
         let is_interactor = problem
             .interactor
             .as_ref()
-            .is_some_and(|own| own.path == tool.path);
+            .is_some_and(|interactor| interactor.path == tool.path);
         let mut key = Key::new("checker");
         key.part(program.key).value(&(
             limits,
@@ -100,25 +101,28 @@ impl ExternalChecker {
         if let Some(checker_result) = self.checker_results.get(key) {
             return Ok(checker_result);
         }
-        let checker_result = self.ask(&[checker_input])?.remove(0);
+        let checker_result = self.check_uncached(&[checker_input])?.remove(0);
         if checker_result.verdict != Verdict::JudgeError {
             self.checker_results.insert(key, checker_result.clone());
         }
         Ok(checker_result)
     }
 
-    /// Rulings on the first of `questions`, and on as many of the rest as come cheaply.
-    pub fn ask(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
+    /// Checks the first of `checker_inputs`, and any that follow in the same series of runs.
+    /// Nothing is cached.
+    pub fn check_uncached(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
         if !self.takes_descriptors {
             return self
                 .program
-                .with_work_dir(|work_dir| Ok(vec![self.rule(work_dir, checker_inputs[0])?]));
+                .with_work_dir(|work_dir| Ok(vec![self.check_in(work_dir, checker_inputs[0])?]));
         }
-        let inputs = Vec::from_iter(
-            checker_inputs
-                .iter()
-                .map(|own| vec![own.output, own.input, own.answer]),
-        );
+        let inputs = Vec::from_iter(checker_inputs.iter().map(|checker_input| {
+            vec![
+                checker_input.output,
+                checker_input.input,
+                checker_input.answer,
+            ]
+        }));
         let run = Run {
             arguments: &["/dev/fd/3", "/dev/fd/4", "./"].map(String::from),
             files: &inputs[0][1..],
@@ -127,17 +131,17 @@ impl ExternalChecker {
         };
         self.program.with_work_dir(|work_dir| {
             let executions = work_dir.run_series(run, &inputs[1..])?;
-            // Only the last can have left any feedback.
-            let checker_result = |(place, execution): (usize, &Execution)| {
-                let feedback = (place + 1 == executions.len()).then_some((&*work_dir, ""));
+            // A series ends when a run leaves a file, so only the last run can have left feedback.
+            let checker_result = |(index, execution): (usize, &Execution)| {
+                let feedback = (index + 1 == executions.len()).then_some((&*work_dir, ""));
                 result::of(self, execution, feedback)
             };
             executions.iter().enumerate().map(checker_result).collect()
         })
     }
 
-    /// One run, in a folder that may hold the feedback of earlier passes.
-    pub(super) fn rule(
+    /// Runs the checker once, in a folder that may hold the feedback of earlier passes.
+    pub(super) fn check_in(
         &self,
         work_dir: &mut WorkDir,
         checker_input: CheckerInput,
@@ -153,7 +157,7 @@ impl ExternalChecker {
         result::of(self, &execution, Some((work_dir, FEEDBACK)))
     }
 
-    /// Returns its arguments.
+    /// Puts the case's files in the working folder, and returns the checker's arguments.
     pub(super) fn lay_out(
         &self,
         work_dir: &WorkDir,

@@ -49,7 +49,7 @@ impl CheckerResult {
         }
     }
 
-    /// This acceptance, overruled or confirmed by the next checker.
+    /// Combines this acceptance with the result of the next checker, whose verdict counts.
     fn followed_by(self, next: Self) -> Self {
         let kept_award = self.award.filter(|_| next.verdict == Verdict::Accepted);
         Self {
@@ -59,7 +59,8 @@ impl CheckerResult {
         }
     }
 
-    /// The ruling once the problem's scoring has had its say on the award.
+    /// Applies the problem's scoring, which may turn the result into a wrong answer or a judge
+    /// error.
     pub fn scored(self, scoring: &Scoring, case: &str) -> Self {
         match scoring.objection(case, self.verdict == Verdict::Accepted, self.award) {
             None => self,
@@ -72,25 +73,28 @@ impl CheckerResult {
     }
 }
 
-/// Is this output right?
+/// What a checker needs in order to judge one output.
 #[derive(Clone, Copy)]
 pub struct CheckerInput<'a> {
     pub input: &'a Content,
     pub answer: &'a Content,
     pub output: &'a Content,
-    /// The case's, for the checker.
+    /// The case's arguments for the checker.
     pub arguments: &'a [String],
 }
 
 pub enum Checker {
     Tokens(Comparison),
     Exact,
-    /// Each case's flags say how to compare.
+    /// The default Kattis output validator. Each case's arguments say how to compare.
     Kattis,
-    /// Each must accept.
+    /// Checker programs, all of which must accept.
     External(Vec<ExternalChecker>),
-    /// With the checker that reads what a testlib interactor wrote, if there is one.
-    Interactive(Box<(ExternalChecker, Option<Self>)>),
+    /// An interactor, and the checker that reads a testlib interactor's log if there is one.
+    Interactive {
+        interactor: Box<ExternalChecker>,
+        log_checker: Option<Box<Self>>,
+    },
 }
 
 impl Checker {
@@ -113,21 +117,25 @@ impl Checker {
         };
         let has_second_stage = tool.protocol == Protocol::Testlib
             && matches!(problem.checker, CheckerKind::Programs(_));
-        let (interactor, then) = rayon::join(
+        let (interactor, log_checker) = rayon::join(
             || external(tool),
             || has_second_stage.then(of_outputs).transpose(),
         );
-        Ok(Self::Interactive(Box::new((interactor?, then?))))
+        Ok(Self::Interactive {
+            interactor: Box::new(interactor?),
+            log_checker: log_checker?.map(Box::new),
+        })
     }
 
     pub fn check(&self, checker_input: CheckerInput) -> Result<CheckerResult> {
         let CheckerInput { answer, output, .. } = checker_input;
         match self {
-            // A program must be asked even so: the answer itself may be wrong.
+            // A checker program runs even if the output equals the answer, which may itself be
+            // wrong.
             Self::External(checkers) => {
-                return of_all(checkers, |checker| checker.check(checker_input));
+                return check_with_all(checkers, |checker| checker.check(checker_input));
             }
-            Self::Interactive(_) => {
+            Self::Interactive { .. } => {
                 let error = Diagnostic::bad_input(
                     "an output alone cannot be judged in an interactive problem",
                 );
@@ -146,24 +154,29 @@ impl Checker {
         .map_err(content::unreadable)
     }
 
-    /// A ruling on each, with nothing recalled or kept: for inputs that will not come again.
-    pub fn check_anew(&self, checker_inputs: &[CheckerInput]) -> Result<Vec<CheckerResult>> {
+    /// Checks each output without the cache, for inputs that will not come again.
+    pub fn check_without_cache(
+        &self,
+        checker_inputs: &[CheckerInput],
+    ) -> Result<Vec<CheckerResult>> {
         let mut checker_results = Vec::with_capacity(checker_inputs.len());
         while let rest @ [next, ..] = &checker_inputs[checker_results.len()..] {
             match self {
                 Self::External(checkers) if checkers.len() == 1 => {
-                    checker_results.extend(checkers[0].ask(rest)?)
+                    checker_results.extend(checkers[0].check_uncached(rest)?)
                 }
-                Self::External(checkers) => checker_results.push(of_all(checkers, |checker| {
-                    Ok(checker.ask(&[*next])?.remove(0))
-                })?),
+                Self::External(checkers) => checker_results
+                    .push(check_with_all(checkers, |checker| {
+                        Ok(checker.check_uncached(&[*next])?.remove(0))
+                    })?),
                 _ => checker_results.push(self.check(*next)?),
             }
         }
         Ok(checker_results)
     }
 
-    /// Covers everything about the checker that can change a ruling, but for a case's arguments.
+    /// A digest of everything about the checker that can change a result, except a case's
+    /// arguments.
     pub fn key(&self) -> Digest {
         let mut key = Key::new("checker");
         match self {
@@ -171,27 +184,32 @@ impl Checker {
             Self::Exact => key.part("exact"),
             Self::Kattis => key.part("kattis"),
             Self::External(checkers) => {
-                key.value(&Vec::from_iter(checkers.iter().map(|own| own.key)))
+                key.value(&Vec::from_iter(checkers.iter().map(|checker| checker.key)))
             }
-            Self::Interactive(both) => key.part(both.0.key).value(&both.1.as_ref().map(Self::key)),
+            Self::Interactive {
+                interactor,
+                log_checker,
+            } => key
+                .part(interactor.key)
+                .value(&log_checker.as_deref().map(Self::key)),
         }
         .finish()
     }
 
     /// Whether the answer file is just one of the right outputs.
     pub fn accepts_many_answers(&self) -> bool {
-        matches!(self, Self::External(_) | Self::Interactive(_))
+        matches!(self, Self::External(_) | Self::Interactive { .. })
     }
 }
 
-/// The first ruling that is not AC, or else the last.
-fn of_all(
+/// Runs each checker in turn. Returns the first result that is not AC, or else the last.
+fn check_with_all(
     checkers: &[ExternalChecker],
-    ask: impl Fn(&ExternalChecker) -> Result<CheckerResult>,
+    check_uncached: impl Fn(&ExternalChecker) -> Result<CheckerResult>,
 ) -> Result<CheckerResult> {
     let mut checker_result = CheckerResult::new(Verdict::Accepted, "");
     for checker in checkers {
-        checker_result = checker_result.followed_by(ask(checker)?);
+        checker_result = checker_result.followed_by(check_uncached(checker)?);
         if checker_result.verdict != Verdict::Accepted {
             break;
         }

@@ -1,4 +1,5 @@
-//! Whether an input is valid: by the problem's description of it, and then by its validator programs.
+//! Validating an input, first against the problem's description and then with its validator
+//! programs.
 
 use std::sync::Arc;
 
@@ -21,14 +22,14 @@ pub struct Validator {
     objections: Table<Option<String>>,
 }
 
-/// All of a problem's validator programs, as one.
+/// All of a problem's validator programs, which must all accept an input.
 pub struct ValidatorProgram {
     programs: Vec<(Tool, Program)>,
     limits: Limits,
 }
 
 impl Validator {
-    /// With neither a description nor a program, every input is valid.
+    /// Builds the validator. With neither a description nor a program, every input is valid.
     pub fn build(runner: &Runner, problem: &Problem) -> Result<Self> {
         let program = ValidatorProgram::build(runner, problem)?;
         let mut key = Key::new("validator");
@@ -41,8 +42,8 @@ impl Validator {
         })
     }
 
-    /// The error, without a place or a fix, if the input called `name` is not valid. `narrowed` is
-    /// the description for its group of cases.
+    /// An error that shows the input, if the input called `name` is not valid. The caller adds the
+    /// location and the help. `narrowed` is the description for the input's group.
     pub fn refusal(
         &self,
         name: &str,
@@ -66,12 +67,17 @@ impl Validator {
         setup: &CaseSetup,
     ) -> Result<Option<String>> {
         let description = narrowed.or(self.description.as_ref());
-        let described = || description.map_or(Ok(None), |own| objection_of(own, input));
+        let described =
+            || description.map_or(Ok(None), |description| objection_of(description, input));
         if self.program.is_none() && (description.is_none() || input.inline().is_some()) {
             return described();
         }
-        let is_narrower =
-            |own: &&Arc<_>| !self.description.iter().any(|whole| Arc::ptr_eq(whole, own));
+        let is_narrower = |description: &&Arc<_>| {
+            !self
+                .description
+                .iter()
+                .any(|whole| Arc::ptr_eq(whole, description))
+        };
         let mut key = Key::new("input");
         setup.add_to(&mut key);
         let key = key
@@ -92,9 +98,9 @@ impl Validator {
 
 pub fn objection_of(description: &Description, input: &Content) -> Result<Option<String>> {
     if input.len() > input::MAX_INPUT_BYTES {
-        let most = Size(input::MAX_INPUT_BYTES);
+        let max_size = Size(input::MAX_INPUT_BYTES);
         return Ok(Some(format!(
-            "an input that has a description is at most {most}"
+            "an input that has a description is at most {max_size}"
         )));
     }
     Ok(description.objection(&input.head(u64::MAX).map_err(content::unreadable)?))
@@ -113,7 +119,7 @@ fn shown(input: &Content) -> Result<String> {
 }
 
 impl ValidatorProgram {
-    /// `None` if the problem has none.
+    /// Builds the problem's validator programs. `None` if it has none.
     pub fn build(runner: &Runner, problem: &Problem) -> Result<Option<Self>> {
         let build = |tool: &Tool| Ok((tool.clone(), problem.build_validator(runner, &tool.path)?));
         let programs = parallel::try_map(&problem.validators, build)?;
@@ -132,7 +138,7 @@ impl ValidatorProgram {
         key.value(&self.limits).finish()
     }
 
-    /// That of the first program to have one.
+    /// The reason given by the first program that refuses the input, if any does.
     pub fn objection(
         &self,
         name: &str,
@@ -141,9 +147,9 @@ impl ValidatorProgram {
     ) -> Result<Option<String>> {
         for (tool, program) in &self.programs {
             if let Some(reason) = self.objection_of(tool, program, name, input, setup)? {
-                let whose =
+                let prefix =
                     (self.programs.len() > 1).then(|| format!("{}: ", text::path(&tool.path)));
-                return Ok(Some(whose.unwrap_or_default() + &reason));
+                return Ok(Some(prefix.unwrap_or_default() + &reason));
             }
         }
         Ok(None)

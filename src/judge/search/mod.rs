@@ -33,12 +33,13 @@ const MAX_BATCH_BYTES: u64 = 16 * MIB;
 const MAX_REMEMBERED: usize = 2_000_000;
 /// How many small inputs are tried before anything else is.
 const FIRST_SMALL_INPUTS: usize = 2000;
-/// Small inputs and random ones then take turns of this length.
+/// After that, small inputs and random inputs take turns of this length.
 const TURN: Duration = Duration::from_millis(400);
-/// If so many random inputs are all invalid, their source is at fault.
+/// If a generator makes no valid input in this many runs, it is reported as broken.
 const MAX_FAILED_DRAWS: u64 = 200;
 const MAX_REFUSED_PER_TRIED: u64 = 10;
 
+/// The part of a search that found an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
@@ -49,42 +50,42 @@ pub enum Stage {
     Exhaustive,
 }
 
-/// It can be left at a deadline and taken up again.
+/// A search against one program. It can stop at a deadline and be resumed later.
 pub struct Search<'a> {
     tester: &'a StressTester<'a>,
     pub built_submission: BuiltSubmission<'a>,
     /// How many different inputs the program has been run on.
     pub tried: u64,
     pub passed: u64,
-    /// The first timeout that was too close to count on.
+    /// The first timeout that was too close to the limit to be reliable.
     pub near_miss: Option<(Failure, Stage)>,
-    /// A failure on one of these is passed over.
+    /// A failure on one of these inputs is ignored.
     pub secrets: SecretInputs,
-    /// Whether each was valid, of the inputs that did not break the program.
-    harmless: HashMap<Digest, bool>,
+    /// The inputs on which the program did not fail, and whether each was valid.
+    not_failing: HashMap<Digest, bool>,
     refused: u64,
     last_objection: String,
     small: SmallInputs,
     /// Small inputs that the deadline kept from being tried.
     postponed: VecDeque<Content>,
-    is_out_of_small_inputs: bool,
+    are_small_inputs_exhausted: bool,
     boundaries_tried: usize,
-    /// How long other inputs get before boundaries go on.
-    owed_by_boundaries: Duration,
+    /// How much longer the other stages run before the boundaries get another turn.
+    time_until_boundaries: Duration,
     random: RandomInputs,
     random_draws: u64,
     random_tried: u64,
 }
 
-/// How going through some inputs ended.
-enum Pass {
+/// The result of trying a sequence of inputs.
+enum StageEnd {
     Failed(Box<Failure>),
     Finished,
-    /// With those that were taken and not tried.
+    /// The deadline passed. Holds the inputs that were taken from the sequence but not tried.
     Late(Vec<Content>),
 }
 
-impl Pass {
+impl StageEnd {
     fn failure(self) -> Option<Failure> {
         match self {
             Self::Failed(failure) => Some(*failure),
@@ -102,14 +103,14 @@ impl<'a> Search<'a> {
             passed: 0,
             near_miss: None,
             secrets: SecretInputs::default(),
-            harmless: HashMap::new(),
+            not_failing: HashMap::new(),
             refused: 0,
             last_objection: String::new(),
             small: SmallInputs::default(),
             postponed: VecDeque::new(),
-            is_out_of_small_inputs: false,
+            are_small_inputs_exhausted: false,
             boundaries_tried: 0,
-            owed_by_boundaries: Duration::ZERO,
+            time_until_boundaries: Duration::ZERO,
             random: RandomInputs::new(),
             random_draws: 0,
             random_tried: 0,
@@ -118,7 +119,7 @@ impl<'a> Search<'a> {
 
     /// Whether there is no input left that has not been tried.
     pub fn is_complete(&self) -> bool {
-        self.is_out_of_small_inputs && self.postponed.is_empty()
+        self.are_small_inputs_exhausted && self.postponed.is_empty()
     }
 
     /// A warning, if few of the inputs that were made could be used.
@@ -137,24 +138,25 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Notes an input that the program was found right on elsewhere.
+    /// Records that the program passed an input.
     pub fn note_pass(&mut self, input: &Content) {
-        if self.harmless.len() >= MAX_REMEMBERED
-            || self.harmless.insert(input.digest(), true).is_none()
+        if self.not_failing.len() >= MAX_REMEMBERED
+            || self.not_failing.insert(input.digest(), true).is_none()
         {
             self.tried += 1;
             self.passed += 1;
         }
     }
 
-    /// For a program that has passed these, which then do not count as tried.
-    pub fn beyond(mut self, cases: &[Case]) -> Self {
-        self.harmless
+    /// Skips the inputs of cases that the program has already passed. They do not count as tried.
+    pub fn skipping(mut self, cases: &[Case]) -> Self {
+        self.not_failing
             .extend(cases.iter().map(|case| (case.input.digest(), true)));
         self
     }
 
-    /// Hands back a failure that can be counted on. One that cannot is kept as a near miss.
+    /// Records a failure, and returns it if it is reliable and not secret. A near timeout is kept
+    /// as `near_miss` instead.
     pub fn note_failure(&mut self, failure: Failure, stage: Stage) -> Option<Failure> {
         self.tried += 1;
         if self.secrets.holds(&failure.case.input) {
@@ -162,7 +164,7 @@ impl<'a> Search<'a> {
         }
         if !self
             .built_submission
-            .is_near_timeout(&failure.tried.run_result)
+            .is_near_timeout(&failure.checked_run.run_result)
         {
             return Some(failure);
         }
@@ -177,23 +179,23 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// Inputs that are known to be worth trying.
-    pub fn these(&mut self, inputs: &[Content]) -> Result<Option<Failure>> {
+    /// Tries inputs that are known to be worth trying.
+    pub fn try_known_inputs(&mut self, inputs: &[Content]) -> Result<Option<Failure>> {
         let mut inputs = inputs.iter().cloned().map(|input| Ok(Some(input)));
-        Ok(self.go_through(&mut inputs, Stage::Cases, None)?.failure())
+        Ok(self.try_inputs(&mut inputs, Stage::Cases, None)?.failure())
     }
 
-    /// The boundaries, and then random inputs in turn with more small ones. Boundaries are large, so
-    /// if they are slow they get a third of the time, and cannot crowd out the rest.
-    pub fn onward(&mut self, deadline: Instant) -> Result<Option<(Failure, Stage)>> {
+    /// Tries boundary inputs, then alternates between random inputs and more small ones. Boundary
+    /// inputs are large, so they get at most a third of the time.
+    pub fn explore(&mut self, deadline: Instant) -> Result<Option<(Failure, Stage)>> {
         while Instant::now() < deadline && !self.is_complete() {
             let started = Instant::now();
             let left = deadline.saturating_duration_since(started);
-            if self.owed_by_boundaries.is_zero() {
+            if self.time_until_boundaries.is_zero() {
                 if let Some(failure) = self.boundaries(started + left / 3)? {
                     return Ok(Some((failure, Stage::Boundaries)));
                 }
-                self.owed_by_boundaries = 2 * started.elapsed();
+                self.time_until_boundaries = 2 * started.elapsed();
             }
             let started = Instant::now();
             let turn = TURN.min(left / 2);
@@ -204,23 +206,24 @@ impl<'a> Search<'a> {
             if let Some(failure) = self.small_inputs(usize::MAX, end_of(turn / 2))? {
                 return Ok(Some((failure, Stage::Small)));
             }
-            self.owed_by_boundaries = self.owed_by_boundaries.saturating_sub(started.elapsed());
+            self.time_until_boundaries =
+                self.time_until_boundaries.saturating_sub(started.elapsed());
         }
         Ok(None)
     }
 
-    fn small_inputs(&mut self, most: usize, deadline: Instant) -> Result<Option<Failure>> {
+    fn small_inputs(&mut self, limit: usize, deadline: Instant) -> Result<Option<Failure>> {
         let Some(description) = &self.tester.description else {
             return Ok(None);
         };
         let mut small = std::mem::take(&mut self.small);
         let mut postponed = std::mem::take(&mut self.postponed);
         let mut taken = 0;
-        let mut is_out = self.is_out_of_small_inputs;
+        let mut is_out = self.are_small_inputs_exhausted;
         let mut inputs = std::iter::from_fn(|| {
             let input = match postponed.pop_front() {
                 Some(input) => Some(input),
-                None if taken >= most || is_out => return None,
+                None if taken >= limit || is_out => return None,
                 None => {
                     let step = small.step(description);
                     is_out = step.is_none();
@@ -230,15 +233,15 @@ impl<'a> Search<'a> {
             taken += usize::from(input.is_some());
             Some(Ok(input))
         });
-        let pass = self.go_through(&mut inputs, Stage::Small, Some(deadline))?;
-        if let Pass::Late(untried) = &pass {
+        let stage_end = self.try_inputs(&mut inputs, Stage::Small, Some(deadline))?;
+        if let StageEnd::Late(untried) = &stage_end {
             postponed.extend(untried.iter().cloned());
         }
         // After a failure, the rest of its batch has not been tried.
-        self.is_out_of_small_inputs = is_out && !matches!(pass, Pass::Failed(_));
+        self.are_small_inputs_exhausted = is_out && !matches!(stage_end, StageEnd::Failed(_));
         self.small = small;
         self.postponed = postponed;
-        Ok(pass.failure())
+        Ok(stage_end.failure())
     }
 
     fn boundaries(&mut self, deadline: Instant) -> Result<Option<Failure>> {
@@ -254,13 +257,13 @@ impl<'a> Search<'a> {
         let mut inputs = random_inputs::boundaries(description, taken)
             .inspect(|_| taken += 1)
             .map(Ok);
-        let pass = self.go_through(&mut inputs, Stage::Boundaries, Some(deadline))?;
+        let stage_end = self.try_inputs(&mut inputs, Stage::Boundaries, Some(deadline))?;
         drop(inputs);
-        self.boundaries_tried = match &pass {
-            Pass::Late(untried) => taken - untried.len(),
+        self.boundaries_tried = match &stage_end {
+            StageEnd::Late(untried) => taken - untried.len(),
             _ => taken,
         };
-        Ok(pass.failure())
+        Ok(stage_end.failure())
     }
 
     fn random_inputs(&mut self, deadline: Instant) -> Result<Option<Failure>> {
@@ -269,7 +272,7 @@ impl<'a> Search<'a> {
         let mut random = std::mem::replace(&mut self.random, RandomInputs::new());
         let mut draws = 0;
         let mut inputs = std::iter::repeat_with(|| random.draw(tester)).inspect(|_| draws += 1);
-        let pass = self.go_through(&mut inputs, Stage::Random, Some(deadline))?;
+        let stage_end = self.try_inputs(&mut inputs, Stage::Random, Some(deadline))?;
         self.random = random;
         self.random_draws += draws;
         self.random_tried += self.tried - before;
@@ -283,17 +286,17 @@ impl<'a> Search<'a> {
                 .file(&tester.generators[0].1.generator)
                 .help("have it print a valid input that depends on {seed}"));
         }
-        Ok(pass.failure())
+        Ok(stage_end.failure())
     }
 
-    /// Tries inputs in order, in batches that grow, up to the first that breaks the program beyond
-    /// doubt. Each `None` among them is a chance to look at the time.
-    fn go_through(
+    /// Tries inputs in order, in growing batches, up to the first reliable failure. A `None` in the
+    /// sequence only lets the deadline be checked.
+    fn try_inputs(
         &mut self,
         inputs: &mut dyn Iterator<Item = Result<Option<Content>>>,
         stage: Stage,
         deadline: Option<Instant>,
-    ) -> Result<Pass> {
+    ) -> Result<StageEnd> {
         let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let mut length = rayon::current_num_threads();
         let mut is_finished = false;
@@ -301,13 +304,13 @@ impl<'a> Search<'a> {
             let mut batch = Vec::<Content>::new();
             let mut bytes = 0;
             let started = Instant::now();
-            // What is slow to make is tried before more is made.
+            // If inputs are slow to make, try a short batch before making more.
             while batch.is_empty()
                 || (batch.len() < length && bytes < MAX_BATCH_BYTES && started.elapsed() < TURN / 8)
             {
                 if is_late() {
                     if batch.is_empty() {
-                        return Ok(Pass::Late(batch));
+                        return Ok(StageEnd::Late(batch));
                     } else {
                         break;
                     }
@@ -317,7 +320,7 @@ impl<'a> Search<'a> {
                     break;
                 };
                 let is_new = |input: &Content| {
-                    !self.harmless.contains_key(&input.digest()) && !batch.contains(input)
+                    !self.not_failing.contains_key(&input.digest()) && !batch.contains(input)
                 };
                 if let Some(input) = input.filter(is_new) {
                     bytes += input.len();
@@ -326,7 +329,8 @@ impl<'a> Search<'a> {
             }
             let built_submission = self.built_submission;
             let is_clear = |probe: &Probe| probe.is_clear_failure(built_submission);
-            // Something is always tried, or an input that is slow to make never would be.
+            // Allow a moment past the deadline, or an input that is slow to make would never be
+            // tried.
             let grace =
                 deadline.map(|deadline| deadline.max(Instant::now() + Duration::from_millis(2)));
             let probes = self
@@ -339,22 +343,22 @@ impl<'a> Search<'a> {
                     Probe::Invalid(reason) => {
                         self.refused += 1;
                         self.last_objection = reason;
-                        if self.harmless.len() < MAX_REMEMBERED {
-                            self.harmless.insert(input.digest(), false);
+                        if self.not_failing.len() < MAX_REMEMBERED {
+                            self.not_failing.insert(input.digest(), false);
                         }
                     }
                     Probe::Failed(failure) => {
                         if let Some(failure) = self.note_failure(*failure, stage) {
-                            return Ok(Pass::Failed(Box::new(failure)));
+                            return Ok(StageEnd::Failed(Box::new(failure)));
                         }
                     }
                 }
             }
             if !untried.is_empty() {
-                return Ok(Pass::Late(untried));
+                return Ok(StageEnd::Late(untried));
             }
             length = (length * 2).min(MAX_BATCH_LEN);
         }
-        Ok(Pass::Finished)
+        Ok(StageEnd::Finished)
     }
 }

@@ -1,27 +1,27 @@
-//! From a failing input to a smaller one, and to the knowledge that there is none smaller.
+//! Shrinking a failing input, and proving that no smaller input fails.
 
 use std::time::Instant;
 
 use super::random_inputs::RandomInputs;
-use super::{Failure, Pass, Search, Stage};
+use super::{Failure, Search, Stage, StageEnd};
 use crate::problem::input::{self, Description, Input, Odometer, Tester};
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 
-/// With more inputs than this before a failure, no start is made on showing that they all pass.
+/// No proof is attempted if more inputs than this are smaller than the failing one.
 const MAX_PROOF_INPUTS: u64 = 1 << 20;
-/// About how many values are gone through to count them.
+/// About how many values may be enumerated to count the smaller inputs.
 const MAX_COUNTING_EFFORT: usize = 4_000_000;
-/// After shrinking has stalled, so many random inputs are drawn in the hope of a smaller start.
+/// When shrinking stalls, this many random inputs are drawn to look for a smaller starting point.
 const RESTART_DRAWS: usize = 600;
 
 /// What is known of the inputs that are smaller than a failing one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Proof {
-    /// Whether the program is right on all of them.
+    /// Whether the program passes all of the smaller inputs.
     pub is_complete: bool,
-    /// How many of the very smallest it is right on.
+    /// How many of the very smallest inputs the program passes.
     pub passed: u64,
 }
 
@@ -43,9 +43,9 @@ impl Tester for Shrinking<'_, '_> {
         let mut inputs = candidates.map(|text| Ok(text.map(|text| Content::from_bytes(&text))));
         match self
             .search
-            .go_through(&mut inputs, Stage::Random, Some(self.deadline))
+            .try_inputs(&mut inputs, Stage::Random, Some(self.deadline))
         {
-            Ok(pass) => self.smallest = pass.failure()?,
+            Ok(stage_end) => self.smallest = stage_end.failure()?,
             Err(error) => {
                 self.error = Some(error);
                 return None;
@@ -99,7 +99,8 @@ impl Search<'_> {
             }
             failure = shrinking.error.map_or(Ok(shrinking.smallest), Err)?;
 
-            // A timeout needs a large input, and a small domain is better gone through in order.
+            // Do not restart for a timeout, which needs a large input, or for an input of a few
+            // numbers, which is better enumerated.
             let Some(description) = tester.description.as_ref().filter(|_| tester.draws_inputs)
             else {
                 break;
@@ -115,7 +116,7 @@ impl Search<'_> {
             let shorter = std::iter::repeat_with(|| random.draw_shorter(description, &current));
             let mut shorter = shorter.take(RESTART_DRAWS).map(Ok);
             match self
-                .go_through(&mut shorter, Stage::Random, Some(deadline))?
+                .try_inputs(&mut shorter, Stage::Random, Some(deadline))?
                 .failure()
             {
                 Some(smaller) => failure = smaller,
@@ -125,7 +126,8 @@ impl Search<'_> {
         Ok(failure)
     }
 
-    /// Goes through the smaller inputs in order, if they are few enough. It may find one that fails.
+    /// Tries all the smaller inputs in order, if they are few enough. If one fails, it replaces
+    /// `failure`.
     pub fn prove(&mut self, mut failure: Failure, deadline: Instant) -> Result<(Failure, Proof)> {
         let Some(description) = &self.tester.description else {
             return Ok((failure, Proof::default()));
@@ -136,26 +138,26 @@ impl Search<'_> {
         let mut count = 0;
         let mut effort = 0;
         let are_few = smaller_than(description, &limit).all(|(input, work)| {
-            count = count + u64::from(input.is_some());
-            effort = effort + work;
+            count += u64::from(input.is_some());
+            effort += work;
             count <= MAX_PROOF_INPUTS && effort <= MAX_COUNTING_EFFORT
         });
         // The inputs just below a timeout are slow, and their verdicts a matter of chance.
         if are_few && failure.verdict() != Verdict::TimeLimitExceeded {
             let mut inputs = smaller_than(description, &limit).map(|(input, _)| Ok(input));
-            let pass = self.go_through(&mut inputs, Stage::Small, Some(deadline))?;
+            let stage_end = self.try_inputs(&mut inputs, Stage::Small, Some(deadline))?;
             drop(inputs);
-            if let Pass::Failed(smaller) = pass {
+            if let StageEnd::Failed(smaller) = stage_end {
                 failure = *smaller;
                 limit = description.read(&text_of(&failure)?).unwrap_or(limit);
             }
         }
-        // The claim rests on the record alone.
+        // The proof counts only inputs that are recorded as passed.
         let mut passed = 0;
         let mut effort = 0;
         let is_complete = smaller_than(description, &limit).all(|(input, work)| {
             effort += work;
-            let known = input.map_or(Some(&false), |input| self.harmless.get(&input.digest()));
+            let known = input.map_or(Some(&false), |input| self.not_failing.get(&input.digest()));
             passed += u64::from(known == Some(&true));
             known.is_some() && effort <= MAX_COUNTING_EFFORT
         });

@@ -1,4 +1,4 @@
-//! A description as a validator in C, for tools that cannot read one.
+//! Translating a description into a validator in C, for tools that cannot read descriptions.
 
 use super::expression::{Expression, Relation};
 use super::model::{Description, LayoutNode, ValueKind};
@@ -7,14 +7,15 @@ use super::number::{Number, Operator};
 const LIBRARY: &str = include_str!("standalone.c");
 
 impl Description {
-    /// Given the name of one of `groups` as its argument, it holds an input to that one.
+    /// The source of a C validator. If its argument names one of `groups`, the validator applies
+    /// that group's narrower description.
     pub fn as_c_validator(&self, groups: &[(String, &Self)]) -> String {
         let mut program = LIBRARY.to_owned();
         let mut choice = String::new();
-        for (place, (name, narrowed)) in groups.iter().enumerate() {
-            program += &narrowed.function(&format!("read_group_{place}"));
+        for (index, (name, narrowed)) in groups.iter().enumerate() {
+            program += &narrowed.function(&format!("read_group_{index}"));
             choice += &format!(
-                "    if (!strcmp(group, {})) read_group_{place}(); else\n",
+                "    if (!strcmp(group, {})) read_group_{index}(); else\n",
                 quoted(name)
             );
         }
@@ -28,7 +29,9 @@ impl Description {
     fn function(&self, name: &str) -> String {
         let mut lines = Vec::new();
         let all = self.variables.iter().enumerate();
-        for (id, variable) in all.filter(|(_, own)| !matches!(own.kind, ValueKind::Letter { .. })) {
+        for (id, variable) in
+            all.filter(|(_, variable)| !matches!(variable.kind, ValueKind::Letter { .. }))
+        {
             lines.push(format!("long long v{id} = 0; /* {} */", variable.name));
         }
         lines.extend((0..self.sums.len()).map(|sum| format!("Number sum{sum} = {{0, 0}};")));
@@ -70,7 +73,7 @@ impl Description {
                 u8::from(*may_have_fewer)
             ),
             ValueKind::Length => format!("start_word({name})"),
-            // No rule is about a letter.
+            // Rules never apply to single letters.
             ValueKind::Letter { alphabet } => {
                 return lines.push(format!(
                     "read_letter({}, \"a letter of \" {name});",
@@ -102,19 +105,19 @@ impl Description {
                 quoted(&*rule.written)
             ));
         }
-        for (place, sum) in self
+        for (index, sum) in self
             .sums
             .iter()
             .enumerate()
             .filter(|(_, sum)| sum.variable == id)
         {
             lines.push(format!(
-                "sum{place} = add(sum{place}, {});",
+                "sum{index} = add(sum{index}, {});",
                 code(&sum.term, list)
             ));
             lines.push(format!(
-                "require(compare(sum{place}, {}) <= 0, {});",
-                code(&sum.most, list),
+                "require(compare(sum{index}, {}) <= 0, {});",
+                code(&sum.max, list),
                 quoted(&*sum.written)
             ));
         }
@@ -182,7 +185,7 @@ impl Description {
     }
 }
 
-/// In a row of `list`.
+/// The C code for an expression that is evaluated in a row of `list`.
 fn code(expression: &Expression, list: Option<usize>) -> String {
     match expression {
         &Expression::Number(Number { units, places }) => match i64::try_from(units) {
@@ -218,7 +221,8 @@ fn code(expression: &Expression, list: Option<usize>) -> String {
     }
 }
 
-/// Two question marks could start a trigraph, and two braces one of a package's constants.
+/// A C string literal. `?` is escaped because two could start a trigraph, and `{` because two could
+/// start a Kattis constant.
 fn quoted(text: impl AsRef<[u8]>) -> String {
     let escaped = text.as_ref().iter().map(|&byte| match byte {
         b'"' | b'\\' | b'?' | b'{' | ..b' ' | 0x7f.. => format!("\\{byte:03o}"),

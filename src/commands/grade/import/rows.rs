@@ -117,7 +117,7 @@ fn unmatched<'a>(
 pub fn finish(pending: &[PendingRow], selector: &Selector) -> Vec<(GradeRow, Option<Source>)> {
     let mut rows = parallel::map(pending, |PendingRow { row, uploads }| {
         let mut row = row.clone();
-        row.handins = uploads.iter().map(|upload| upload.stem.clone()).collect();
+        row.uploads = uploads.iter().map(|upload| upload.stem.clone()).collect();
         row.notes.extend(
             uploads
                 .iter()

@@ -1,4 +1,4 @@
-//! Small changes to a source, each like a slip that a person makes. They are made on tokens, so some
+//! Mutations: small changes to a source that imitate common bugs. They are made on tokens, so some
 //! do not compile and some change nothing.
 
 mod code;
@@ -29,29 +29,29 @@ pub enum MutationKind {
 
 #[derive(Clone, Debug)]
 pub struct Mutation {
-    pub slip: MutationKind,
-    /// "`<=` becomes `<`".
+    pub kind: MutationKind,
+    /// A short description, such as "`<=` becomes `<`".
     pub summary: String,
-    /// In order, and not overlapping.
+    /// The byte ranges to replace and their new text, in order and not overlapping.
     edits: Vec<(Range<usize>, String)>,
 }
 
 impl Mutation {
     fn new(
-        slip: MutationKind,
+        kind: MutationKind,
         summary: impl Into<String>,
         at: Range<usize>,
         new: impl Into<String>,
     ) -> Self {
         Self {
-            slip,
+            kind,
             summary: summary.into(),
             edits: vec![(at, new.into())],
         }
     }
 
-    /// The line and the column where it starts, from 1.
-    pub fn place(&self, source: &str) -> (usize, usize) {
+    /// The line and the column where the mutation starts, from 1.
+    pub fn line_and_column(&self, source: &str) -> (usize, usize) {
         let rest = source[self.edits[0].0.start..].trim_start_matches([' ', '\t']);
         let before = &source[..source.len() - rest.len()];
         let in_line = before.chars().rev().take_while(|&c| c != '\n');
@@ -76,7 +76,7 @@ pub fn is_mutable(syntax: Syntax) -> bool {
     )
 }
 
-/// In the order of the source.
+/// All the mutations of a source, in source order.
 pub fn mutations(syntax: Syntax, source: &str) -> Vec<Mutation> {
     let tokens = code::tokens(syntax, source);
     let mut all = operators::mutations(syntax, source, &tokens);
@@ -87,35 +87,36 @@ pub fn mutations(syntax: Syntax, source: &str) -> Vec<Mutation> {
     all
 }
 
-/// At most `most` of them, in order: as many of one slip as of another, from all over the source.
-pub fn sample<T>(all: Vec<T>, slip: impl Fn(&T) -> MutationKind, most: usize) -> Vec<T> {
+/// Picks at most `limit` items, keeping their order. They are spread evenly over the kinds of
+/// mutation and over the source.
+pub fn sample<T>(all: Vec<T>, kind: impl Fn(&T) -> MutationKind, limit: usize) -> Vec<T> {
     let mut so_far = std::collections::HashMap::new();
     let mut turns: Vec<_> = all
         .iter()
         .enumerate()
-        .map(|(place, one)| {
+        .map(|(index, item)| {
             let count = so_far
-                .entry(slip(one))
+                .entry(kind(item))
                 .and_modify(|count| *count += 1)
                 .or_insert(0_u32);
-            (slip(one), count.reverse_bits(), place)
+            (kind(item), count.reverse_bits(), index)
         })
         .collect();
     // With its bits reversed, a count visits the start, the middle, the quarters and so on.
-    turns.sort_by_key(|&(slip, spread, _)| (slip as u8, spread));
-    let by_slip = turns.chunk_by(|a, b| a.0 == b.0);
-    let mut ranked: Vec<_> = by_slip
+    turns.sort_by_key(|&(kind, spread, _)| (kind as u8, spread));
+    let by_kind = turns.chunk_by(|a, b| a.0 == b.0);
+    let mut ranked: Vec<_> = by_kind
         .flat_map(|same| same.iter().map(|turn| turn.2).enumerate())
         .collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     let chosen: HashSet<_> = ranked
         .into_iter()
-        .take(most)
-        .map(|(_, place)| place)
+        .take(limit)
+        .map(|(_, index)| index)
         .collect();
     let kept = all
         .into_iter()
         .enumerate()
-        .filter(|(place, _)| chosen.contains(place));
-    kept.map(|(_, one)| one).collect()
+        .filter(|(index, _)| chosen.contains(index));
+    kept.map(|(_, item)| item).collect()
 }

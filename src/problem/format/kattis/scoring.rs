@@ -41,8 +41,8 @@ enum GraderFlag {
 const FLAGS: [(&str, GraderFlag); 10] = [
     ("sum", GraderFlag::Combine(Combine::Sum)),
     ("avg", GraderFlag::Combine(Combine::Mean)),
-    ("min", GraderFlag::Combine(Combine::Least)),
-    ("max", GraderFlag::Combine(Combine::Most)),
+    ("min", GraderFlag::Combine(Combine::Min)),
+    ("max", GraderFlag::Combine(Combine::Max)),
     ("worst_error", GraderFlag::OnErrors),
     ("no_errors", GraderFlag::OnErrors),
     ("first_error", GraderFlag::OnErrors),
@@ -250,7 +250,7 @@ impl<'a> ScoreTreeBuilder<'a> {
         let aggregations = [
             ("pass-fail", Combine::Fixed(out_of)),
             ("sum", Combine::Sum),
-            ("min", Combine::Least),
+            ("min", Combine::Min),
         ];
         let aggregation = folder.setting("score_aggregation", "aggregation");
         let combine = aggregation.map_or(
@@ -303,7 +303,7 @@ impl<'a> ScoreTreeBuilder<'a> {
             parts.push(GroupMember::Group(self.aggregated(inner, Some(worth))?));
         }
         let are_all_needed = is_pass_fail
-            || combine == Combine::Least
+            || combine == Combine::Min
                 && parts
                     .iter()
                     .all(|part| matches!(part, GroupMember::Case(_)));

@@ -1,4 +1,4 @@
-//! The validator in C against the one that it was written out from.
+//! Tests that the C validator agrees with the description that it was generated from.
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
@@ -8,10 +8,10 @@ use super::*;
 const ARITHMETIC: &str = "A B X\n|A|, |B| <= 9; X is a float with at most 2 decimals\n\
     A / 2 >= B % 3 - 6; A - B % 3 <= X * 0.5 + 4; min(A, 0)^3 <= X < max(B, 1)^2; A * 10^30 < 7 * 10^30";
 
-/// Another value in place of one, a value moved, or a slip in the layout.
+/// Replaces one word of `text` with an odd value or another word, and sometimes breaks the spacing.
 fn changed(text: &[u8], random: &mut Random) -> Vec<u8> {
     let mut words = Vec::from_iter(text.split_inclusive(u8::is_ascii_whitespace).map(Vec::from));
-    let [place, other] = [(); 2].map(|()| random.below(words.len()));
+    let [index, other] = [(); 2].map(|()| random.below(words.len()));
     let odd = [
         "0",
         "1",
@@ -32,9 +32,9 @@ fn changed(text: &[u8], random: &mut Random) -> Vec<u8> {
     };
     new.extend(match random.below(12) {
         0 => random.pick(&[None, Some(&b' '), Some(&b'\n')]),
-        _ => words[place].last(),
+        _ => words[index].last(),
     });
-    words[place] = new;
+    words[index] = new;
     words.concat()
 }
 
@@ -47,7 +47,7 @@ fn the_validator_in_c_agrees_on_valid_and_changed_inputs() {
     let groups = Vec::from_iter(
         all.iter()
             .enumerate()
-            .map(|(place, own)| (place.to_string(), own)),
+            .map(|(index, description)| (index.to_string(), description)),
     );
     fs::write(&source, all[0].as_c_validator(&groups)).unwrap();
     // Rust itself links with `cc`.

@@ -1,15 +1,17 @@
-//! The cases as they should be, whether or not `gen` has run since the problem last changed.
+//! The up-to-date cases of a folder, whether or not `gen` has run since the problem last changed.
 //!
-//! `gen` leaves a digest in the lock of the cases and of all that they were made from. While that
-//! holds, the files are used, and no generator or reference solution is needed. Otherwise the cases
-//! are made again, as `verify` makes them.
+//! `gen` records in the lock a digest of the cases and of everything that they were made from.
+//! While that digest matches, the files are used, and no generator or reference solution is needed.
+//! Otherwise the cases are generated again, as `verify` does.
 
 use std::collections::BTreeSet;
 
 use super::lock::Lock;
-use super::plan::{self, Answers};
-use super::{Case, CaseTools, Cases, Plan, listed, stored};
-use crate::problem::{CaseSource, InputRecipe, Problem};
+use super::planner::Answers;
+use super::provider::{CaseProvider, VerifiedCases};
+use super::tools::CaseTools;
+use super::{Case, Plan, plan, stored};
+use crate::problem::{InputRecipe, Problem};
 use crate::program::SourceOptions;
 use crate::program::language::Languages;
 use crate::program::runner::Runner;
@@ -17,25 +19,36 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::text;
 
-/// The cases that every verdict is to rest on.
-pub fn load(runner: &Runner, problem: &Problem) -> Result<Cases> {
-    current(runner, problem).map(|plan| plan.cases)
+pub struct FolderCases<'a> {
+    pub runner: &'a Runner,
+    pub problem: &'a Problem,
 }
 
-/// The same, with what `gen` would change in the files.
-pub fn current(runner: &Runner, problem: &Problem) -> Result<Plan> {
-    match &problem.cases {
-        CaseSource::Folder => current_in_folder(runner, problem),
-        CaseSource::Listed(list) => Ok(Plan::unchanged(
-            listed::load(runner, problem, list, false)?.0,
-        )),
-        CaseSource::InMemory(cases) => {
-            super::finish(problem, cases.clone(), &[] as &[&str]).map(Plan::unchanged)
-        }
+impl CaseProvider for FolderCases<'_> {
+    fn for_judging(&self) -> Result<Plan> {
+        stored_or_regenerated(self.runner, self.problem)
+    }
+
+    fn for_gen(&self) -> Result<Plan> {
+        let listing = self.problem.list_cases()?;
+        let tools = CaseTools::build(self.runner, self.problem)?;
+        plan::plan(self.problem, &tools, &listing, Answers::Checked)
+    }
+
+    fn for_verify(&self) -> Result<VerifiedCases> {
+        let listing = self.problem.list_cases()?;
+        super::require_answers(self.problem, &listing)?;
+        let tools = CaseTools::build(self.runner, self.problem)?;
+        Ok(VerifiedCases {
+            plan: plan::plan(self.problem, &tools, &listing, Answers::Checked)?,
+            checker: tools.checker,
+            validator: tools.validator,
+            builder: Some(tools.builder),
+        })
     }
 }
 
-fn current_in_folder(runner: &Runner, problem: &Problem) -> Result<Plan> {
+fn stored_or_regenerated(runner: &Runner, problem: &Problem) -> Result<Plan> {
     let listing = problem.list_cases()?;
     super::require_answers(problem, &listing)?;
     let lock = Lock::read(problem)?;
@@ -43,7 +56,7 @@ fn current_in_folder(runner: &Runner, problem: &Problem) -> Result<Plan> {
     if problem.is_frozen || !has_sources(problem, &lock) {
         return stored().map(Plan::unchanged);
     }
-    // An error here is met again below, if it is one of the problem as it should be.
+    // An error is ignored here. If it is not due to stale files, planning reports it again below.
     if lock.sources.is_some()
         && let Ok(cases) = stored()
         && digest_of_sources(problem, runner.languages(), &cases.cases)? == lock.sources
@@ -83,8 +96,8 @@ pub(super) fn has_sources(problem: &Problem, lock: &Lock) -> bool {
         && (validates || !problem.recipes.is_empty() || !lock.is_empty())
 }
 
-/// The digest of these cases, of the manifest's keys that bear on them, and of the programs that
-/// make and validate them. It is the same on every machine. `None` without a manifest.
+/// The digest of these cases, of the manifest's keys that affect them, and of the programs that
+/// generate and validate them. It is the same on every machine. `None` without a manifest.
 pub(super) fn digest_of_sources(
     problem: &Problem,
     languages: &Languages,
