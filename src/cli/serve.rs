@@ -124,6 +124,9 @@ fn tell(console: Console, notice: Notice) {
             let count = text::count(count as usize, "submission");
             return console.note(&format!("Rejudging {count} to problems that have changed"));
         }
+        Notice::Cancelled { submission } => {
+            return console.note(&format!("Stopped work on submission {submission}: the job was replaced or given to another worker"));
+        }
         Notice::Trouble(diagnostic) => return console.tell(diagnostic),
     };
 }

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::db::{NewTask, Queue, TaskKind};
+use super::db::{JobKind, NewJob, Queue};
 use super::error::{HttpError, HttpResult};
 use super::loading::Loaded;
 use super::statement::Statement;
@@ -91,16 +91,16 @@ impl ProblemInfo {
         })
     }
 
-    pub fn order(&self, kind: TaskKind, language: &str) -> NewTask<'_> {
+    pub fn new_job(&self, kind: JobKind, language: &str) -> NewJob<'_> {
         let own = match kind {
-            TaskKind::Judge => &self.judging_needs,
-            TaskKind::Hack => &self.searching_needs,
+            JobKind::Judge => &self.judging_needs,
+            JobKind::Hack => &self.searching_needs,
         };
-        NewTask {
+        NewJob {
             kind,
             edition: &self.edition,
             is_fresh: false,
-            queue: Queue::needing(own.iter().map(String::as_str).chain([language])),
+            queue: Queue::for_languages(own.iter().map(String::as_str).chain([language])),
         }
     }
 }

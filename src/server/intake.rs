@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::access::Caller;
 use super::app::App;
 use super::catalogue::Catalogue;
-use super::db::{Admission, NewSubmission, Queue, Quota, TaskKind};
+use super::db::{Admission, JobKind, NewSubmission, Queue, Quota};
 use super::error::{HttpError, HttpResult};
 use crate::support::content::legacy;
 use crate::support::limits::{KIB, Size};
@@ -100,7 +100,7 @@ impl App {
             problem: &offer.name,
             filename: filename.into(),
             language: language.id.clone(),
-            order: offer.order(TaskKind::Judge, &language.id),
+            job: offer.new_job(JobKind::Judge, &language.id),
             source: upload.source,
             idempotency_key: upload.idempotency_key,
         })
@@ -108,15 +108,15 @@ impl App {
 
     /// With SQLite all workers are on one machine, so what it lacks will never come.
     async fn require_toolchains(&self, queues: Vec<&Queue>) -> HttpResult<()> {
-        if self.database.is_shared() {
+        if self.database.is_postgres() {
             return Ok(());
         }
-        let census = self.database.census().await?;
-        let lacking = queues
+        let workers = self.database.live_workers().await?;
+        let missing = queues
             .iter()
-            .flat_map(|queue| census.lacking(queue.languages()))
+            .flat_map(|queue| workers.missing_languages(queue.languages()))
             .next();
-        match lacking.filter(|_| !census.workers.is_empty()) {
+        match missing.filter(|_| !workers.is_empty()) {
             Some(id) => Err(HttpError::bad(
                 format!("this needs a toolchain for {id}, and the judge has none"),
                 "use another language, or have the teacher install it and restart the judge",
@@ -183,7 +183,7 @@ impl App {
             .enumerate()
             .map(examine)
             .collect::<HttpResult<Vec<_>>>()?;
-        self.require_toolchains(batch.iter().map(|new| &new.order.queue).collect())
+        self.require_toolchains(batch.iter().map(|new| &new.job.queue).collect())
             .await?;
         self.submissions.admit(caller.number(), count)?;
         self.admitted(
@@ -217,12 +217,12 @@ impl App {
                     help,
                 )
             })?;
-        let order = offer.order(TaskKind::Hack, &view.language);
-        self.require_toolchains(vec![&order.queue]).await?;
+        let job = offer.new_job(JobKind::Hack, &view.language);
+        self.require_toolchains(vec![&job.queue]).await?;
         self.submissions.admit(caller.number(), 1)?;
         self.admitted(
             self.database
-                .order_hack(caller.number(), id, &order, self.quota())
+                .enqueue_hack(caller.number(), id, &job, self.quota())
                 .await?,
         )
         .map(drop)

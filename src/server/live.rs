@@ -47,7 +47,7 @@ impl SubmissionWatch {
             let message = format!("you are already following {most} submissions");
             HttpError::for_now(StatusCode::TOO_MANY_REQUESTS, message, 5)
         })?;
-        let subscriber = app.database.listen();
+        let subscriber = app.database.subscribe();
         Ok(Self {
             app,
             caller,
@@ -63,7 +63,11 @@ impl SubmissionWatch {
 
     async fn wait(&mut self, most: Duration) {
         // SQLite brings no news from a worker in another process.
-        let patience = Duration::from_secs(if self.app.database.is_shared() { 3 } else { 1 });
+        let patience = Duration::from_secs(if self.app.database.is_postgres() {
+            3
+        } else {
+            1
+        });
         self.subscriber
             .wait_for(Notification::Changed(self.id), patience.min(most))
             .await;

@@ -69,6 +69,10 @@ pub enum Notice<'a> {
     },
     /// So many submissions were queued again at the start, since their problems had changed.
     Rejudging(u64),
+    /// A worker stopped a job that it no longer holds.
+    Cancelled {
+        submission: i64,
+    },
     Trouble(&'a Diagnostic),
 }
 

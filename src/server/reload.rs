@@ -13,7 +13,7 @@ use tokio::runtime::Handle;
 use super::access::Caller;
 use super::app::App;
 use super::catalogue::ProblemInfo;
-use super::db::{Also, TaskKind};
+use super::db::{JobKind, RejudgeScope};
 use super::error::{HttpError, HttpResult};
 use super::loading::{self, Loaded};
 use super::{Notice, snapshot};
@@ -76,10 +76,10 @@ impl App {
         if let Some(wanted) = wanted.filter(|_| loaded.is_empty()) {
             return Err(self.catalogue().unknown(wanted));
         }
-        let also = if request.all {
-            Also::Everything
+        let scope = if request.all {
+            RejudgeScope::All
         } else {
-            Also::JudgeErrors
+            RejudgeScope::OutdatedAndJudgeErrors
         };
         // Whatever stopped the problem is the teacher's to mend, so they are told.
         let refuse =
@@ -87,7 +87,7 @@ impl App {
         let offers = self
             .publish(runtime, loaded, wanted.is_none())
             .map_err(refuse)?;
-        let queued = self.rejudge_offers(runtime, &mut keys, &offers, also)?;
+        let queued = self.rejudge_offers(runtime, &mut keys, &offers, scope)?;
         let findings = self
             .catalogue()
             .findings
@@ -102,7 +102,7 @@ impl App {
         let mut keys = self.judging_keys.blocking_lock();
         let loaded = loading::load(&self.site, &self.database, runtime, None)?;
         let offers = self.publish(runtime, loaded, true)?;
-        let queued = self.rejudge_offers(runtime, &mut keys, &offers, Also::Nothing);
+        let queued = self.rejudge_offers(runtime, &mut keys, &offers, RejudgeScope::Outdated);
         let queued = queued.map_err(HttpError::into_diagnostic)?;
         self.fill_in_columns(runtime)
             .map_err(HttpError::into_diagnostic)?;
@@ -142,7 +142,7 @@ impl App {
         runtime: &Handle,
         keys: &mut JudgingKeys,
         offers: &[ProblemInfo],
-        also: Also,
+        scope: RejudgeScope,
     ) -> HttpResult<u64> {
         let database = &self.database;
         let mut queued = 0;
@@ -156,10 +156,10 @@ impl App {
                     outdated.insert(edition);
                 }
             }
-            if also != Also::Nothing || !outdated.is_empty() {
-                let order = |language: &str| offer.order(TaskKind::Judge, language);
+            if scope != RejudgeScope::Outdated || !outdated.is_empty() {
+                let job_for = |language: &str| offer.new_job(JobKind::Judge, language);
                 queued +=
-                    runtime.block_on(database.rejudge(&offer.name, &outdated, also, order))?;
+                    runtime.block_on(database.rejudge(&offer.name, &outdated, scope, job_for))?;
             }
         }
         Ok(queued)

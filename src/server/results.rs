@@ -16,7 +16,7 @@ const MAX_INPUT_LEN: usize = 64 * 1024;
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Finished {
+pub enum JobResult {
     Judged(Judged),
     Searched(Searched),
 }
@@ -130,7 +130,7 @@ impl Judged {
         }
     }
 
-    pub fn fault(message: String, sandbox: &str) -> Self {
+    pub fn judge_error(message: String, sandbox: &str) -> Self {
         Self {
             verdict: Verdict::JudgeError,
             message,
@@ -185,7 +185,7 @@ impl From<HackOutcome> for Searched {
 }
 
 impl Searched {
-    pub fn fault(message: String) -> Self {
+    pub fn judge_error(message: String) -> Self {
         Self {
             error: Some(message),
             ..Self::default()

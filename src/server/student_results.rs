@@ -15,7 +15,7 @@ const STEPS_OF_TIME: f64 = 10.0;
 impl Judged {
     pub fn for_a_student(self) -> Self {
         if self.verdict == Verdict::JudgeError {
-            return Self::fault(JUDGES_FAULT.into(), &self.sandbox);
+            return Self::judge_error(JUDGES_FAULT.into(), &self.sandbox);
         }
         let failed = self
             .cases

@@ -211,8 +211,12 @@ impl App {
         let queue = record.queue();
         let mut view = self.view(caller, record)?;
         if let Some(queue) = queue.filter(|_| view.status == JobStatus::Queued) {
-            let lacking = self.database.census().await?.lacking(queue.languages());
-            view.waiting_for = lacking.into_iter().map(String::from).collect();
+            let missing = self
+                .database
+                .live_workers()
+                .await?
+                .missing_languages(queue.languages());
+            view.waiting_for = missing.into_iter().map(String::from).collect();
         }
         Ok(view)
     }

@@ -26,7 +26,7 @@ pub struct Health {
 }
 
 pub async fn health(State(app): AppState) -> HttpResult<Json<Health>> {
-    let workers = app.database.census().await?.workers.len();
+    let workers = app.database.live_workers().await?.len();
     Ok(Json(Health { ok: true, workers }))
 }
 
@@ -35,7 +35,7 @@ pub async fn metrics(State(app): AppState, caller: Caller) -> HttpResult {
     caller.require_teacher()?;
     let database = &app.database;
     let mut registry = Registry::with_prefix("juror");
-    let workers = database.census().await?.workers;
+    let workers = database.live_workers().await?;
     let backlog = database.backlog().await?;
     for (name, help, value) in [
         ("queued", "Jobs that no worker has started", backlog.queued),
@@ -48,7 +48,7 @@ pub async fn metrics(State(app): AppState, caller: Caller) -> HttpResult {
         (
             "worker_slots",
             "Jobs that they can run at once",
-            workers.iter().map(|own| own.1).sum(),
+            workers.slots(),
         ),
     ] {
         registry.register(name, help, ConstGauge::new(value));

@@ -5,3 +5,8 @@ CREATE TABLE students (number {id}, name TEXT NOT NULL, id TEXT, token_hash TEXT
 UPDATE sqlite_sequence SET name = 'students' WHERE name = 'old_students';
 INSERT INTO students SELECT number, name, id, token_hash FROM old_students;
 DROP TABLE old_students;
+
+-- Version 1 kept a second copy of each job in the tables of the apalis library.
+DROP TABLE IF EXISTS Jobs;
+DROP TABLE IF EXISTS Workers;
+DROP TABLE IF EXISTS _sqlx_migrations;

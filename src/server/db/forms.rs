@@ -1,25 +1,24 @@
 //! The teacher's forms that have been carried out.
 
 use super::sql::values;
-use super::{Database, DbResult, SESSION_SECONDS, now};
+use super::{Database, DbResult, SESSION_SECONDS};
 
 impl Database {
-    /// What the form was answered with, if it was carried out.
+    /// The note that the form was answered with, if it was carried out.
     pub async fn form_note(&self, hash: &str) -> DbResult<Option<String>> {
         let sql = "SELECT note FROM forms WHERE hash = $1";
-        let row = self.row(sql, values![hash]).await?;
-        Ok(row.map(|(note,)| note))
+        Ok(self.column(sql, values![hash]).await?.pop())
     }
 
-    /// Also forgets the forms that no session is old enough to send again.
+    /// Records a form, and deletes the records that are older than any session can be.
     pub async fn record_form(&self, hash: &str, note: &str) -> DbResult<()> {
         let mut transaction = self.begin().await?;
-        let sql = "DELETE FROM forms WHERE sent < $1";
+        let sql = "DELETE FROM forms WHERE sent < {now} - $1";
         transaction
-            .write(sql, values![now() - SESSION_SECONDS * 1000])
+            .write(sql, values![SESSION_SECONDS * 1000])
             .await?;
-        let sql = "INSERT INTO forms VALUES ($1, $2, $3)";
-        transaction.write(sql, values![hash, note, now()]).await?;
+        let sql = "INSERT INTO forms VALUES ($1, $2, {now})";
+        transaction.write(sql, values![hash, note]).await?;
         transaction.commit().await
     }
 }

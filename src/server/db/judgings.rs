@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::queue::MIN_PRIORITY;
 use super::sql::{Transaction, values};
-use super::tasks::TOP_PRIORITY;
-use super::{Database, DbResult, NewTask, TEACHER, Task, TaskKind, now};
+use super::{Database, DbResult, Job, JobKind, NewJob, TEACHER};
 use crate::server::results::Judged;
 use crate::support::verdict::Verdict;
 
-/// How many submissions one transaction looks at.
+/// How many submissions one transaction of a rejudging reads.
 const REJUDGE_BATCH: i64 = 200;
 
 #[derive(sqlx::FromRow)]
@@ -21,21 +21,22 @@ pub struct JudgingRow {
     pub counts: bool,
 }
 
-/// Which submissions are rejudged besides those of an outdated edition.
+/// Which submissions are rejudged.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Also {
-    Nothing,
-    /// Those whose latest judging was JE.
-    JudgeErrors,
-    /// All, with no earlier run reused.
-    Everything,
+pub enum RejudgeScope {
+    /// Those that are on an outdated version of the problem.
+    Outdated,
+    /// The outdated ones, and those whose latest judging was JE.
+    OutdatedAndJudgeErrors,
+    /// All of them, with no earlier run reused.
+    All,
 }
 
 #[derive(sqlx::FromRow)]
 struct RejudgeCandidate {
     id: i64,
     language: String,
-    /// The one that it is waiting to be judged on, or else was judged on.
+    /// The snapshot that the submission is waiting to be judged on, or else was judged on.
     edition: String,
     has_failed: bool,
 }
@@ -43,38 +44,44 @@ struct RejudgeCandidate {
 impl Transaction<'_> {
     pub(super) async fn add_judging(
         &mut self,
-        task: &Task,
+        job: &Job,
         judged: &Judged,
         json: &str,
     ) -> DbResult<()> {
-        let time = now();
         let verdict = judged.verdict.code();
         let points = judged.score.as_ref().map(|score| score.points);
         let sql = "INSERT INTO judgings (submission, edition, judged, verdict, points, json)
-                   VALUES ($1, $2, $3, $4, $5, $6) RETURNING id";
-        let row = values![task.submission, &task.edition, time, verdict, points, json];
-        let judging = self.number(sql, row).await?;
+                   VALUES ($1, $2, {now}, $3, $4, $5) RETURNING id, judged";
+        let row = values![job.submission, &job.edition, verdict, points, json];
+        let inserted: Option<(i64, i64)> = self.row(sql, row).await?;
+        let (judging, time) = inserted.ok_or(sqlx::Error::RowNotFound)?;
         let sql = "UPDATE submissions
                    SET edition = $2, judged = $3, verdict = $4, points = $5, judging = $6, is_outdated = 0
                    WHERE id = $1 AND ($7 = 1 OR verdict IS NULL OR verdict = 'JE')";
-        let is_sound = judged.verdict != Verdict::JudgeError;
+        let replaces_any_verdict = judged.verdict != Verdict::JudgeError;
         let row = values![
-            task.submission,
-            &task.edition,
+            job.submission,
+            &job.edition,
             time,
             verdict,
             points,
             judging,
-            is_sound
+            replaces_any_verdict
         ];
         self.write(sql, row).await.map(drop)
     }
 
-    /// Orders a submission again, behind all other work. Its result stands until there is a new one.
-    async fn reorder(&mut self, id: i64, order: &NewTask<'_>, has_changed: bool) -> DbResult<()> {
-        // Tasks go first: a worker that is finishing one holds its row until it has written.
+    /// Queues a submission again, at the lowest priority. Its result stands until there is a new one.
+    /// If its problem `has_changed`, its search for a failing input is withdrawn too.
+    async fn enqueue_rejudging(
+        &mut self,
+        id: i64,
+        job: &NewJob<'_>,
+        has_changed: bool,
+    ) -> DbResult<()> {
+        // Deleting the jobs comes first, since it waits for a worker that is storing a result.
         let sql = "DELETE FROM tasks WHERE submission = $1 AND (kind = $2 OR $3 = 1)";
-        self.write(sql, values![id, TaskKind::Judge.name(), has_changed])
+        self.write(sql, values![id, JobKind::Judge.name(), has_changed])
             .await?;
         if has_changed {
             let sql = "UPDATE hacks SET is_outdated = 1 WHERE submission = $1";
@@ -83,13 +90,13 @@ impl Transaction<'_> {
         let sql = "UPDATE submissions
                    SET is_outdated = 1, edition = CASE WHEN verdict IS NULL THEN $2 ELSE edition END
                    WHERE id = $1";
-        self.write(sql, values![id, order.edition]).await?;
-        self.order(id, order, (TEACHER, TOP_PRIORITY)).await
+        self.write(sql, values![id, job.edition]).await?;
+        self.enqueue(id, job, TEACHER, MIN_PRIORITY).await
     }
 }
 
 impl Database {
-    /// The newest first.
+    /// A submission's judgings, newest first.
     pub async fn judgings(&self, submission: i64) -> DbResult<Vec<JudgingRow>> {
         let sql =
             "SELECT j.edition, j.judged, j.verdict, j.points, json, j.id = s.judging AS counts
@@ -98,23 +105,22 @@ impl Database {
         self.rows(sql, values![submission]).await
     }
 
-    /// The editions that a problem's submissions were judged on, or are waiting to be.
+    /// The digests of the snapshots that a problem's submissions were judged on, or are waiting to be.
     pub async fn editions_in_use(&self, problem: &str) -> DbResult<Vec<String>> {
         let sql = "SELECT edition FROM submissions WHERE problem = $1
                    UNION SELECT t.edition FROM tasks t JOIN submissions s ON s.id = submission
                    WHERE problem = $1";
-        let rows: Vec<(String,)> = self.rows(sql, values![problem]).await?;
-        Ok(rows.into_iter().map(|(edition,)| edition).collect())
+        self.column(sql, values![problem]).await
     }
 
-    /// Rejudges a problem's submissions that are on an `outdated` edition, and `also` these. Returns
-    /// how many.
+    /// Queues a problem's submissions again, and returns how many. `outdated` holds digests of
+    /// snapshots, and `job_for` makes the job for a submission in a language.
     pub async fn rejudge<'a>(
         &self,
         problem: &str,
         outdated: &HashSet<String>,
-        also: Also,
-        order_for: impl Fn(&str) -> NewTask<'a>,
+        scope: RejudgeScope,
+        job_for: impl Fn(&str) -> NewJob<'a>,
     ) -> DbResult<u64> {
         let sql = "SELECT s.id, language, coalesce(t.edition, s.edition) AS edition,
                        t.id IS NULL AND (verdict = 'JE' OR is_outdated = 1) AS has_failed
@@ -124,7 +130,7 @@ impl Database {
         let mut after = 0;
         loop {
             let mut transaction = self.begin().await?;
-            transaction.wait_for_slot(TEACHER).await?;
+            transaction.lock_sender(TEACHER).await?;
             let batch: Vec<RejudgeCandidate> = transaction
                 .rows(sql, values![problem, after, REJUDGE_BATCH])
                 .await?;
@@ -134,14 +140,16 @@ impl Database {
             after = last.id;
             for candidate in batch {
                 let has_changed = outdated.contains(&candidate.edition);
-                let is_fresh = also == Also::Everything;
-                if has_changed || is_fresh || (also == Also::JudgeErrors && candidate.has_failed) {
-                    let order = NewTask {
+                let is_fresh = scope == RejudgeScope::All;
+                let retries_failure =
+                    scope == RejudgeScope::OutdatedAndJudgeErrors && candidate.has_failed;
+                if has_changed || is_fresh || retries_failure {
+                    let job = NewJob {
                         is_fresh,
-                        ..order_for(&candidate.language)
+                        ..job_for(&candidate.language)
                     };
                     transaction
-                        .reorder(candidate.id, &order, has_changed)
+                        .enqueue_rejudging(candidate.id, &job, has_changed)
                         .await?;
                     count += 1;
                 }

@@ -1,7 +1,10 @@
-//! All that the server keeps, in SQLite or PostgreSQL. Each file has the statements of one subject.
+//! The server's storage, in SQLite or PostgreSQL. Each file has the statements of one subject.
+//!
+//! A column called `edition` holds the digest of a problem's snapshot.
 
 mod forms;
 mod grades;
+mod jobs;
 mod judgings;
 mod notifications;
 mod open;
@@ -10,32 +13,31 @@ mod snapshots;
 mod sql;
 mod students;
 mod submissions;
-mod tasks;
 mod workers;
 
 use sqlx::{PgPool, SqlitePool};
 use tokio::sync::broadcast;
 
 pub use grades::{Column, Standing};
-pub use judgings::{Also, JudgingRow};
+pub use jobs::{Job, JobKind, NewJob};
+pub use judgings::{JudgingRow, RejudgeScope};
 pub use notifications::{Notification, Subscriber};
 pub use open::Location;
-pub use queue::{HEARTBEAT_TIMEOUT, Job, Queue};
+pub use queue::{Claim, Queue};
 use sql::values;
 pub use students::{SESSION_SECONDS, Student};
 pub use submissions::{Admission, Filter, NewSubmission, Quota, SubmissionRow};
-pub use tasks::{NewTask, Task, TaskKind};
-pub use workers::Backlog;
+pub use workers::{Backlog, HEARTBEAT_TIMEOUT};
 
 pub type DbResult<T> = std::result::Result<T, sqlx::Error>;
 
-/// In place of a student's number.
+/// Stands for the teacher where a student's number is expected.
 pub const TEACHER: i64 = 0;
 
 #[derive(Clone)]
 pub struct Database {
     pools: Pools,
-    news: broadcast::Sender<Notification>,
+    notifications: broadcast::Sender<Notification>,
 }
 
 #[derive(Clone)]
@@ -51,7 +53,7 @@ enum Pools {
 #[derive(Clone, Copy)]
 pub enum Setting {
     TeacherTokenHash,
-    /// The text of the workspace's `languages.toml`, for workers elsewhere.
+    /// The text of the workspace's `languages.toml`, for workers on other machines.
     Languages,
 }
 
@@ -64,20 +66,15 @@ impl Setting {
     }
 }
 
-fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
-}
-
 impl Database {
-    /// Whether workers on other machines can reach it.
-    pub fn is_shared(&self) -> bool {
+    /// Only PostgreSQL can be reached by workers on other machines.
+    pub fn is_postgres(&self) -> bool {
         matches!(self.pools, Pools::Postgres(_))
     }
 
     pub async fn setting(&self, setting: Setting) -> DbResult<Option<String>> {
         let sql = "SELECT value FROM settings WHERE name = $1";
-        let row: Option<(String,)> = self.row(sql, values![setting.name()]).await?;
-        Ok(row.map(|(value,)| value))
+        Ok(self.column(sql, values![setting.name()]).await?.pop())
     }
 
     pub async fn set(&self, setting: Setting, value: &str) -> DbResult<()> {

@@ -5,8 +5,6 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use apalis_postgres::PostgresStorage;
-use apalis_sqlite::SqliteStorage;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
@@ -16,7 +14,7 @@ use super::{Database, DbResult, HEARTBEAT_TIMEOUT, Pools};
 use crate::support::diagnostic::{self, Diagnostic};
 use crate::support::text;
 
-/// The version of the format is the number of these.
+/// The database's format version is the number of migrations.
 const SQLITE_MIGRATIONS: [&str; 2] = [
     include_str!("1.sql"),
     concat!(include_str!("2.sql"), include_str!("2.sqlite.sql")),
@@ -25,15 +23,17 @@ const POSTGRES_MIGRATIONS: [&str; 2] = [
     include_str!("1.sql"),
     concat!(include_str!("2.sql"), include_str!("2.postgres.sql")),
 ];
-const CONNECTIONS: u32 = 8;
+const MAX_CONNECTIONS: u32 = 8;
 const SQLITE_TIMEOUT: Duration = Duration::from_secs(30);
 const POSTGRES_TIMEOUT: Duration = Duration::from_secs(5);
+/// The key of an advisory lock. The other keys in use are senders' numbers, which are not negative.
 const MIGRATION_LOCK: i64 = -1;
-/// Every statement has an index. The queue grows and drains faster than its statistics follow, and the
-/// planner then reads all of it for each job: 30 ms with 100,000 waiting, and more to compile that.
+/// Makes PostgreSQL use the index that every statement has. The queue grows and drains faster than
+/// its statistics are updated, so the planner would otherwise scan the whole queue for each job.
 const PLANNER_SETTINGS: &str = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off";
-const NEWS_BACKLOG: usize = 4096;
+const MAX_UNREAD_NOTIFICATIONS: usize = 4096;
 
+/// Where the database is: an SQLite file or a PostgreSQL server.
 #[derive(Clone)]
 pub enum Location {
     File(PathBuf),
@@ -41,7 +41,7 @@ pub enum Location {
 }
 
 impl Location {
-    /// An error never repeats a URL, which may hold a password.
+    /// Reads the value of `--database`. An error never repeats a URL, which may hold a password.
     pub fn parse(given: &str) -> diagnostic::Result<Self> {
         let help = "pass a file's path, or a URL like postgres://user:password@host/database";
         let refuse = |why: String| Diagnostic::bad_input(why).help(help);
@@ -74,17 +74,18 @@ impl Location {
         }
     }
 
-    /// Makes the file if there is none, for its owner alone: it holds the secret cases.
+    /// Makes the file if there is none, readable only by its owner, since it will hold the secret cases.
     pub fn create(&self) -> diagnostic::Result<()> {
         let Self::File(path) = self else {
             return Ok(());
         };
-        let made = OpenOptions::new()
+        let created = OpenOptions::new()
             .append(true)
             .create(true)
             .mode(0o600)
             .open(path);
-        made.map(drop)
+        created
+            .map(drop)
             .map_err(|error| Diagnostic::io("write", path, &error))
     }
 
@@ -95,9 +96,9 @@ impl Location {
         };
         let database = Database {
             pools: pools.map_err(|error| self.explain(&error))?,
-            news: tokio::sync::broadcast::Sender::new(NEWS_BACKLOG),
+            notifications: tokio::sync::broadcast::Sender::new(MAX_UNREAD_NOTIFICATIONS),
         };
-        tokio::spawn(database.clone().relay_news());
+        tokio::spawn(database.clone().relay_notifications());
         Ok(database)
     }
 
@@ -120,9 +121,10 @@ impl Location {
     }
 }
 
-fn migrator(migrations: &[&str], id: &str, bytes: &str) -> Migrator {
+/// The types are the engine's replacements for `{id}` and `{bytes}` in the migrations.
+fn migrator(migrations: &[&str], id_type: &str, bytes_type: &str) -> Migrator {
     let migration = |(version, sql): (i64, &&str)| {
-        let sql = AssertSqlSafe(sql.replace("{id}", id).replace("{bytes}", bytes));
+        let sql = AssertSqlSafe(sql.replace("{id}", id_type).replace("{bytes}", bytes_type));
         Migration::new(
             version,
             "juror".into(),
@@ -145,19 +147,19 @@ async fn open_sqlite(path: &PathBuf) -> DbResult<Pools> {
             .max_connections(size)
             .test_before_acquire(false)
     };
-    let readers = pool(CONNECTIONS).connect_with(options.clone()).await?;
+    let readers = pool(MAX_CONNECTIONS).connect_with(options.clone()).await?;
     let tables: Vec<String> = sqlx::query_scalar("SELECT name FROM sqlite_master")
         .fetch_all(&readers)
         .await?;
     if !tables.is_empty() && !tables.iter().any(|table| table == "juror_migrations") {
         return Err(std::io::Error::other("it holds another program's tables").into());
     }
-    // Not the queue's own `setup`, which turns off the syncing that makes a commit durable.
+    // Full syncing makes a commit durable, so an acknowledged submission survives a power cut.
     let options = options
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full);
     let writer = pool(1).connect_with(options).await?;
-    // AUTOINCREMENT never gives an id twice, which a task's single result rests on.
+    // AUTOINCREMENT never reuses an id, so a late result cannot be stored for a newer job.
     migrator(
         &SQLITE_MIGRATIONS,
         "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -165,15 +167,14 @@ async fn open_sqlite(path: &PathBuf) -> DbResult<Pools> {
     )
     .run(&writer)
     .await?;
-    SqliteStorage::migrations().run(&writer).await?;
     Ok(Pools::Sqlite { writer, readers })
 }
 
 async fn open_postgres(options: &PgConnectOptions) -> DbResult<Pools> {
-    // Unlike a pool, one connection says why it failed. Its lock goes when it closes.
+    // A single connection migrates: unlike a pool it says why it failed, and closing it frees the lock.
     let connecting = tokio::time::timeout(POSTGRES_TIMEOUT, PgConnection::connect_with(options));
     let mut first = connecting.await.map_err(|_| sqlx::Error::PoolTimedOut)??;
-    drop_when_silent(&mut first).await?;
+    set_session_timeouts(&mut first).await?;
     let lock = sqlx::query("SELECT pg_advisory_lock($1)").bind(MIGRATION_LOCK);
     lock.execute(&mut first).await?;
     migrator(
@@ -183,15 +184,14 @@ async fn open_postgres(options: &PgConnectOptions) -> DbResult<Pools> {
     )
     .run(&mut first)
     .await?;
-    PostgresStorage::migrations().run(&mut first).await?;
     first.close().await?;
     let pool = PgPoolOptions::new()
-        .max_connections(CONNECTIONS)
+        .max_connections(MAX_CONNECTIONS)
         .acquire_timeout(POSTGRES_TIMEOUT)
         .after_connect(|connection, _| {
             Box::pin(async move {
                 connection.execute(PLANNER_SETTINGS).await?;
-                drop_when_silent(connection).await
+                set_session_timeouts(connection).await
             })
         });
     Ok(Pools::Postgres(pool.connect_lazy_with(options.clone())))
@@ -199,7 +199,7 @@ async fn open_postgres(options: &PgConnectOptions) -> DbResult<Pools> {
 
 /// Has PostgreSQL end the session, and so free its locks, if this process is cut off or frozen.
 /// Otherwise the worker that takes over its job would wait on the job's row for hours.
-async fn drop_when_silent(connection: &mut PgConnection) -> DbResult<()> {
+async fn set_session_timeouts(connection: &mut PgConnection) -> DbResult<()> {
     let seconds = HEARTBEAT_TIMEOUT.as_secs();
     let settings = format!(
         "SET idle_in_transaction_session_timeout = '{seconds}s'; SET tcp_user_timeout = '{seconds}s';

@@ -1,41 +1,35 @@
-//! The job queue: apalis's tables and operations, run inside juror's transactions.
+//! The job queue, which is the table `tasks`: adding jobs, claiming them and taking them back.
 //!
-//! apalis's own worker is not used. It serves one queue, where a machine's cores must be shared by
-//! those of all its languages, and it stops at the database's first error.
+//! A job is added in the transaction that stores its submission. Workers claim jobs by priority,
+//! and then in order of arrival. A claim lasts for as long as the worker sends heartbeats.
 
-use std::time::Duration;
+use std::collections::BTreeSet;
 
-use apalis_core::backend::{TaskResult, WorkerFilter};
-use apalis_core::task::builder::TaskBuilder;
-use apalis_core::task::status::Status;
-use apalis_core::task::task_id::TaskId;
-use apalis_core::worker::context::WorkerContext;
-use {apalis_postgres as postgres, apalis_sqlite as sqlite};
+use super::sql::{Transaction, values};
+use super::workers::{HEARTBEAT_TIMEOUT, alive_condition};
+use super::{Database, DbResult, NewJob, Notification};
 
-use super::sql::{Connection, Transaction, values};
-use super::{Database, DbResult, Notification};
+/// The priority of a job whose sender has no other unfinished job.
+const MAX_PRIORITY: i64 = 100;
+pub(super) const MIN_PRIORITY: i64 = 0;
 
-/// A worker that has been silent for this long is taken for dead.
-pub const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// There is one for each set of languages that some work needs, and it is named after them.
-#[derive(Clone, PartialEq, Eq, Hash, sqlx::FromRow)]
+/// The jobs that need one set of languages. The name is the languages' ids, in order.
+#[derive(sqlx::FromRow)]
 pub struct Queue {
     pub(super) name: String,
 }
 
-pub struct Job {
-    id: TaskId,
-    /// The worker, as the queue knows it.
-    holder: String,
-    pub task: i64,
-    /// Whether a worker that held it went silent.
-    pub is_orphan: bool,
+/// A job that a worker has claimed and not yet started.
+#[derive(sqlx::FromRow)]
+pub struct Claim {
+    pub job_id: i64,
+    /// Whether the job was started before, by a worker that then went silent.
+    pub is_retry: bool,
 }
 
 impl Queue {
-    pub fn needing<'a>(languages: impl IntoIterator<Item = &'a str>) -> Self {
-        let languages = std::collections::BTreeSet::from_iter(languages);
+    pub fn for_languages<'a>(languages: impl IntoIterator<Item = &'a str>) -> Self {
+        let languages = BTreeSet::from_iter(languages);
         let name = Vec::from_iter(languages).join(" ");
         Self { name }
     }
@@ -43,170 +37,119 @@ impl Queue {
     pub fn languages(&self) -> impl Iterator<Item = &str> {
         self.name.split(' ')
     }
-
-    fn holder(&self, worker: &str) -> WorkerContext {
-        WorkerContext::new(&format!("{worker} {}", self.name))
-    }
-
-    fn for_sqlite(&self) -> sqlite::Config {
-        sqlite::Config::default().queue(&self.name).batch_size(1)
-    }
 }
 
-fn failure(error: impl std::error::Error + Send + Sync + 'static) -> sqlx::Error {
-    sqlx::Error::AnyDriverError(error.into())
+/// A job's priority falls with the number of unfinished jobs that its sender already has, so that
+/// one sender's flood does not hold up the others.
+pub(super) fn priority_after(unfinished_jobs: i64) -> i64 {
+    (MAX_PRIORITY - unfinished_jobs).max(MIN_PRIORITY)
 }
 
 impl Transaction<'_> {
-    /// Of two jobs, the one with the higher priority is taken first, else the older.
-    pub(super) async fn push(&mut self, queue: &Queue, task: i64, priority: usize) -> DbResult<()> {
+    /// `sender` is the student, or the teacher, whose quota the job counts against.
+    pub(super) async fn enqueue(
+        &mut self,
+        submission: i64,
+        job: &NewJob<'_>,
+        sender: i64,
+        priority: i64,
+    ) -> DbResult<()> {
+        let queue = &job.queue.name;
         let sql = "INSERT INTO queues VALUES ($1) ON CONFLICT DO NOTHING";
-        self.write(sql, values![&queue.name]).await?;
-        let job = TaskBuilder::new(task.to_string().into_bytes()).priority(priority);
-        let name = &queue.name;
-        let jobs = vec![job.build()];
-        self.announce(Notification::Queued);
-        match &mut self.connection {
-            Connection::Sqlite(own) => sqlite::queries::push_tasks(&mut **own, name, &jobs)
-                .await
-                .map_err(failure),
-            Connection::Postgres(own) => postgres::queries::push_tasks(&mut **own, name, jobs)
-                .await
-                .map_err(failure),
-        }
-    }
-
-    pub(super) async fn acknowledge(&mut self, job: &Job) -> DbResult<()> {
-        let done = TaskResult {
-            task_id: job.id.clone(),
-            attempt: 1,
-            status: Status::Done,
-            result: Ok(serde_json::Value::Null),
-        };
-        let acknowledged = match &mut self.connection {
-            Connection::Sqlite(own) => {
-                sqlite::queries::ack_tasks(&mut **own, &[&done], &job.holder).await
-            }
-            Connection::Postgres(own) => {
-                let done = [&done];
-                postgres::queries::handle_results(&mut **own, &done, &job.holder)
-                    .await
-                    .map_err(failure)
-            }
-        };
-        acknowledged.map(drop)
-    }
-
-    /// Tells the queue that the worker lives, and introduces it if need be.
-    pub(super) async fn keep_alive(&mut self, queue: &Queue, worker: &str) -> DbResult<()> {
-        let holder = queue.holder(worker);
-        let name = &queue.name;
-        match &mut self.connection {
-            Connection::Sqlite(own) => {
-                use sqlite::queries::{keep_alive, register_worker};
-                let config = queue.for_sqlite();
-                if keep_alive(&mut **own, &config, &holder).await.is_err() {
-                    register_worker(&mut **own, &config, &holder, "juror").await?;
-                }
-            }
-            Connection::Postgres(own) => {
-                use postgres::queries::{keep_alive, register_worker};
-                if keep_alive(&mut **own, name, &holder).await.is_err() {
-                    let registered =
-                        register_worker(&mut **own, name, &holder, &0.into(), "juror").await;
-                    registered.map_err(failure)?;
-                    // This goes by the database's clock, as the search for orphans does.
-                    keep_alive(&mut **own, name, &holder)
-                        .await
-                        .map_err(failure)?;
-                }
-            }
-        }
+        self.write(sql, values![queue]).await?;
+        let sql = "INSERT INTO tasks (submission, kind, asker, edition, queue, is_fresh, priority)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7)";
+        let kind = job.kind.name();
+        let row = values![
+            submission,
+            kind,
+            sender,
+            job.edition,
+            queue,
+            job.is_fresh,
+            priority
+        ];
+        self.write(sql, row).await?;
+        self.notify_on_commit(Notification::Queued);
         Ok(())
     }
 }
 
 impl Database {
-    fn jobs_table(&self) -> &'static str {
-        if self.is_shared() {
-            "apalis.jobs"
-        } else {
-            "Jobs"
-        }
-    }
-
-    /// Those that have a job waiting, each with its highest priority.
-    pub async fn busy_queues(&self) -> DbResult<Vec<(Queue, i64)>> {
-        let sql = format!(
-            "SELECT name, CAST((SELECT priority FROM {}
-                 WHERE job_type = name AND status = 'Pending' AND lock_by IS NULL
-                 ORDER BY priority DESC LIMIT 1) AS BIGINT)
-             FROM queues",
-            self.jobs_table()
-        );
-        let rows: Vec<(String, Option<i64>)> = self.rows(&sql, &[]).await?;
-        let busy = |(name, priority): (_, Option<_>)| Some((Queue { name }, priority?));
-        Ok(rows.into_iter().filter_map(busy).collect())
-    }
-
-    pub async fn claim(&self, queue: &Queue, worker: &str) -> DbResult<Option<Job>> {
-        let mut transaction = self.begin().await?;
-        let holder = queue.holder(worker);
-        transaction.keep_alive(queue, worker).await?;
-        let mut fetched = match &mut transaction.connection {
-            Connection::Sqlite(own) => {
-                let config = queue.for_sqlite();
-                sqlite::queries::fetch_next(&mut **own, &config, &holder)
-                    .await
-                    .map_err(failure)?
-            }
-            Connection::Postgres(own) => {
-                let config = postgres::Config::default().queue(&queue.name).batch_size(1);
-                postgres::queries::fetch_next(&mut **own, &config, &holder)
-                    .await
-                    .map_err(failure)?
-            }
-        };
-        // A commit that fails may yet have happened, and then nobody else would take the job.
-        // If it did not, the job is done twice and only one result counts.
-        let _ = transaction.commit().await;
-        Ok(fetched.pop().and_then(|job| {
-            Some(Job {
-                id: job.task_id()?.clone(),
-                holder: holder.name().to_owned(),
-                task: str::from_utf8(&job.args).ok()?.parse().ok()?,
-                is_orphan: job.attempt() > 0,
-            })
-        }))
-    }
-
-    /// Puts back the jobs of workers that have gone silent, and drops those that are done.
-    pub async fn tidy_queues(&self) -> DbResult<()> {
-        let queues: Vec<Queue> = self.rows("SELECT name FROM queues", &[]).await?;
-        let mut transaction = self.begin().await?;
-        let seconds = HEARTBEAT_TIMEOUT.as_secs();
-        for Queue { name } in &queues {
-            let orphans = match &mut transaction.connection {
-                Connection::Sqlite(own) => {
-                    let seconds = seconds as i64;
-                    let all = WorkerFilter::None;
-                    sqlite::queries::reenqueue_orphaned(&mut **own, seconds, name, &all).await?
-                }
-                Connection::Postgres(own) => {
-                    postgres::queries::reenqueue_orphaned(&mut **own, name, seconds)
-                        .await
-                        .map_err(failure)?
-                }
-            };
-            if orphans > 0 {
-                transaction.announce(Notification::Queued);
+    /// Claims the next job among those that need only the worker's `languages`.
+    pub async fn claim(&self, worker: &str, languages: &[String]) -> DbResult<Option<Claim>> {
+        let is_installed = |needed: &str| languages.iter().any(|id| id == needed);
+        for queue in self.queues_with_waiting_jobs().await? {
+            if queue.languages().all(is_installed)
+                && let Some(claim) = self.claim_from(&queue, worker).await?
+            {
+                return Ok(Some(claim));
             }
         }
+        Ok(None)
+    }
+
+    /// The queues that have a job waiting, in the order in which their first jobs are due.
+    ///
+    /// Reading only the first job of each queue keeps a claim quick, however many jobs wait for a
+    /// language that the worker lacks. `CROSS JOIN` makes SQLite start from `queues`.
+    async fn queues_with_waiting_jobs(&self) -> DbResult<Vec<Queue>> {
+        let sql = "SELECT name FROM queues CROSS JOIN tasks head
+                   WHERE head.id = (SELECT id FROM tasks WHERE queue = name AND worker IS NULL
+                                    ORDER BY priority DESC, id LIMIT 1)
+                   ORDER BY head.priority DESC, head.id";
+        self.rows(sql, &[]).await
+    }
+
+    /// A worker that counts as dead gets nothing, since its claim would be taken back at once.
+    async fn claim_from(&self, queue: &Queue, worker: &str) -> DbResult<Option<Claim>> {
         let sql = format!(
-            "DELETE FROM {} WHERE lock_by IS NOT NULL AND status = 'Done'",
-            self.jobs_table()
+            "UPDATE tasks SET worker = $2
+             WHERE id = (SELECT id FROM tasks WHERE queue = $1 AND worker IS NULL
+                         ORDER BY priority DESC, id LIMIT 1 {skip_locked})
+                 AND EXISTS (SELECT 1 FROM crew WHERE name = $2 AND {is_alive})
+             RETURNING id AS job_id, tries > 0 AS is_retry",
+            skip_locked = self.skip_locked(),
+            is_alive = alive_condition(),
         );
-        transaction.write(&sql, &[]).await?;
+        let mut transaction = self.begin().await?;
+        let claim = transaction.row(&sql, values![&queue.name, worker]).await?;
+        // A commit that fails or gets no answer may still have happened, and no other worker would
+        // then take the job. So the claim is returned anyway, and `start_job` checks it.
+        let _ = tokio::time::timeout(HEARTBEAT_TIMEOUT, transaction.commit()).await;
+        Ok(claim)
+    }
+
+    /// The ids of the jobs that a worker holds.
+    pub async fn claimed_jobs(&self, worker: &str) -> DbResult<Vec<i64>> {
+        self.column("SELECT id FROM tasks WHERE worker = $1", values![worker])
+            .await
+    }
+
+    /// Puts the jobs of workers that have gone silent back in the queue, in their old positions.
+    pub async fn requeue_abandoned_jobs(&self) -> DbResult<()> {
+        let sql = format!(
+            "UPDATE tasks SET worker = NULL WHERE id IN (
+                 SELECT id FROM tasks WHERE worker IS NOT NULL
+                     AND NOT EXISTS (SELECT 1 FROM crew WHERE name = worker AND {is_alive})
+                 {skip_locked})",
+            skip_locked = self.skip_locked(),
+            is_alive = alive_condition(),
+        );
+        let mut transaction = self.begin().await?;
+        if transaction.write(&sql, &[]).await? > 0 {
+            transaction.notify_on_commit(Notification::Queued);
+        }
         transaction.commit().await
+    }
+
+    /// The clause that locks the selected rows and skips those that another transaction has locked.
+    /// SQLite needs none, since it runs one writing transaction at a time.
+    fn skip_locked(&self) -> &'static str {
+        if self.is_postgres() {
+            "FOR UPDATE SKIP LOCKED"
+        } else {
+            ""
+        }
     }
 }

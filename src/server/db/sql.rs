@@ -1,14 +1,20 @@
-//! One way to run a statement on either engine. Values are always bound, never written in.
+//! Running a statement on either engine.
+//!
+//! Values are always bound as parameters. `{now}` in a statement stands for the database's clock in
+//! Unix milliseconds, so the clocks of the server and the workers need not agree.
 
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, FromRow, Postgres, Sqlite};
 
-use super::{Database, DbResult, Pools};
+use super::{Database, DbResult, Notification, Pools};
+
+const SQLITE_NOW: &str = "CAST(unixepoch('subsec') * 1000 AS BIGINT)";
+const POSTGRES_NOW: &str = "CAST(extract(epoch FROM statement_timestamp()) * 1000 AS BIGINT)";
 
 #[derive(Clone, Copy)]
 pub enum SqlValue<'a> {
-    Whole(Option<i64>),
+    Integer(Option<i64>),
     Real(Option<f64>),
     Text(Option<&'a str>),
     Bytes(&'a [u8]),
@@ -24,8 +30,8 @@ macro_rules! value_from {
     )+};
 }
 value_from! {
-    i64 => |value| SqlValue::Whole(Some(value)),
-    bool => |value: bool| SqlValue::Whole(Some(value.into())),
+    i64 => |value| SqlValue::Integer(Some(value)),
+    bool => |value: bool| SqlValue::Integer(Some(value.into())),
     Option<f64> => SqlValue::Real,
     &'a str => |value| SqlValue::Text(Some(value)),
     &'a String => |value: &'a String| SqlValue::Text(Some(value)),
@@ -47,35 +53,48 @@ impl<T> FromAnyRow for T where
 {
 }
 
-/// Expanded once for each engine, whose types have nothing in common.
+/// Makes a query and binds its values. It is a macro because the two engines' types differ.
 macro_rules! bound {
     ($make:path, $sql:expr, $values:expr) => {
-        ($values.iter()).fold($make(AssertSqlSafe($sql)), |query, value| match *value {
-            SqlValue::Whole(value) => query.bind(value),
-            SqlValue::Real(value) => query.bind(value),
-            SqlValue::Text(value) => query.bind(value),
-            SqlValue::Bytes(value) => query.bind(value),
-        })
+        $values
+            .iter()
+            .fold($make(AssertSqlSafe($sql)), |query, value| match *value {
+                SqlValue::Integer(value) => query.bind(value),
+                SqlValue::Real(value) => query.bind(value),
+                SqlValue::Text(value) => query.bind(value),
+                SqlValue::Bytes(value) => query.bind(value),
+            })
     };
 }
 
-pub enum Connection {
+enum Connection {
     Sqlite(sqlx::Transaction<'static, Sqlite>),
     Postgres(sqlx::Transaction<'static, Postgres>),
 }
 
 pub struct Transaction<'a> {
-    pub(super) connection: Connection,
+    connection: Connection,
     database: &'a Database,
-    news: Vec<super::Notification>,
+    notifications: Vec<Notification>,
 }
 
 impl Database {
+    /// Replaces `{now}` with this engine's expression for the time.
+    fn expand(&self, sql: &str) -> String {
+        let now = if self.is_postgres() {
+            POSTGRES_NOW
+        } else {
+            SQLITE_NOW
+        };
+        sql.replace("{now}", now)
+    }
+
     pub(super) async fn rows<T: FromAnyRow>(
         &self,
         sql: &str,
         values: &[SqlValue<'_>],
     ) -> DbResult<Vec<T>> {
+        let sql = self.expand(sql);
         match &self.pools {
             Pools::Sqlite { readers, .. } => {
                 bound!(sqlx::query_as, sql, values).fetch_all(readers).await
@@ -92,7 +111,16 @@ impl Database {
         Ok(self.rows(sql, values).await?.pop())
     }
 
-    /// One statement as a transaction of its own. Returns how many rows it changed.
+    /// The values of a query that selects one column.
+    pub(super) async fn column<T>(&self, sql: &str, values: &[SqlValue<'_>]) -> DbResult<Vec<T>>
+    where
+        (T,): FromAnyRow,
+    {
+        let rows: Vec<(T,)> = self.rows(sql, values).await?;
+        Ok(rows.into_iter().map(|(value,)| value).collect())
+    }
+
+    /// Runs one statement in a new transaction. Returns how many rows it changed.
     pub(super) async fn write(&self, sql: &str, values: &[SqlValue<'_>]) -> DbResult<u64> {
         let mut transaction = self.begin().await?;
         let changed = transaction.write(sql, values).await?;
@@ -101,7 +129,8 @@ impl Database {
 
     pub(super) async fn begin(&self) -> DbResult<Transaction<'_>> {
         let connection = match &self.pools {
-            // One that began as a reader could not wait for another process's write.
+            // Without IMMEDIATE, a write after a read would fail if another process had written
+            // in between.
             Pools::Sqlite { writer, .. } => {
                 Connection::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?)
             }
@@ -110,7 +139,7 @@ impl Database {
         Ok(Transaction {
             connection,
             database: self,
-            news: Vec::new(),
+            notifications: Vec::new(),
         })
     }
 }
@@ -121,72 +150,81 @@ impl Transaction<'_> {
         sql: &str,
         values: &[SqlValue<'_>],
     ) -> DbResult<Vec<T>> {
+        let sql = self.database.expand(sql);
         match &mut self.connection {
-            Connection::Sqlite(own) => {
+            Connection::Sqlite(inner) => {
                 bound!(sqlx::query_as, sql, values)
-                    .fetch_all(&mut **own)
+                    .fetch_all(&mut **inner)
                     .await
             }
-            Connection::Postgres(own) => {
+            Connection::Postgres(inner) => {
                 bound!(sqlx::query_as, sql, values)
-                    .fetch_all(&mut **own)
+                    .fetch_all(&mut **inner)
                     .await
             }
         }
     }
 
+    pub async fn row<T: FromAnyRow>(
+        &mut self,
+        sql: &str,
+        values: &[SqlValue<'_>],
+    ) -> DbResult<Option<T>> {
+        Ok(self.rows(sql, values).await?.pop())
+    }
+
+    /// The value of a statement that returns one integer.
     pub async fn number(&mut self, sql: &str, values: &[SqlValue<'_>]) -> DbResult<i64> {
         let (number,) = self
-            .rows(sql, values)
+            .row(sql, values)
             .await?
-            .pop()
             .ok_or(sqlx::Error::RowNotFound)?;
         Ok(number)
     }
 
     /// Returns how many rows it changed.
     pub async fn write(&mut self, sql: &str, values: &[SqlValue<'_>]) -> DbResult<u64> {
+        let sql = self.database.expand(sql);
         Ok(match &mut self.connection {
-            Connection::Sqlite(own) => bound!(sqlx::query, sql, values)
-                .execute(&mut **own)
+            Connection::Sqlite(inner) => bound!(sqlx::query, sql, values)
+                .execute(&mut **inner)
                 .await?
                 .rows_affected(),
-            Connection::Postgres(own) => bound!(sqlx::query, sql, values)
-                .execute(&mut **own)
+            Connection::Postgres(inner) => bound!(sqlx::query, sql, values)
+                .execute(&mut **inner)
                 .await?
                 .rows_affected(),
         })
     }
 
-    /// Waits for any other transaction that holds this key. SQLite has one writer anyway.
-    pub async fn wait_for_slot(&mut self, key: i64) -> DbResult<()> {
+    /// Makes the transactions that add jobs for one sender run one at a time. On SQLite all do.
+    pub async fn lock_sender(&mut self, sender: i64) -> DbResult<()> {
         if let Connection::Postgres(_) = self.connection {
-            self.write("SELECT pg_advisory_xact_lock($1)", values![key])
+            self.write("SELECT pg_advisory_xact_lock($1)", values![sender])
                 .await?;
         }
         Ok(())
     }
 
-    /// It goes out once the transaction has committed.
-    pub fn announce(&mut self, news: super::Notification) {
-        if self.news.last() != Some(&news) {
-            self.news.push(news);
+    pub fn notify_on_commit(&mut self, notification: Notification) {
+        if self.notifications.last() != Some(&notification) {
+            self.notifications.push(notification);
         }
     }
 
     pub async fn commit(self) -> DbResult<()> {
         match self.connection {
-            Connection::Sqlite(own) => own.commit().await?,
-            Connection::Postgres(mut own) => {
-                for news in &self.news {
-                    news.send_through(&mut own).await?;
+            Connection::Sqlite(inner) => inner.commit().await?,
+            Connection::Postgres(mut inner) => {
+                for notification in &self.notifications {
+                    notification.send_through(&mut inner).await?;
                 }
-                own.commit().await?;
+                inner.commit().await?;
             }
         }
-        self.news
-            .into_iter()
-            .for_each(|news| self.database.spread(news));
+        for notification in self.notifications {
+            self.database.broadcast(notification);
+        }
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::sql::{Transaction, values};
-use super::{Database, DbResult, now};
+use super::{Database, DbResult};
 use crate::server::access::StudentTokens;
 use crate::server::enrolment::PlannedAccount;
 use crate::support::text;
@@ -111,8 +111,7 @@ impl Database {
         let sql = "SELECT number FROM students s WHERE token_hash IS NOT NULL
                    AND NOT EXISTS (SELECT 1 FROM sessions WHERE token_hash = s.token_hash)
                    AND NOT EXISTS (SELECT 1 FROM submissions WHERE owner = number)";
-        let rows: Vec<(i64,)> = self.rows(sql, &[]).await?;
-        Ok(rows.into_iter().map(|(number,)| number).collect())
+        self.column(sql, &[]).await
     }
 
     /// In order of name.
@@ -168,20 +167,18 @@ impl Database {
         transaction
             .write(sql, values![token_hash, MAX_SESSIONS_PER_TOKEN - 1])
             .await?;
-        let sql = "INSERT INTO sessions VALUES ($1, $2, $3)";
-        transaction
-            .write(sql, values![hash, token_hash, now()])
-            .await?;
+        let sql = "INSERT INTO sessions VALUES ($1, $2, {now})";
+        transaction.write(sql, values![hash, token_hash]).await?;
         transaction.commit().await
     }
 
     /// The hash of the token that it was started with.
     pub async fn session(&self, hash: &str) -> DbResult<Option<String>> {
-        let sql = "SELECT token_hash FROM sessions WHERE hash = $1 AND started > $2";
-        let row = self
-            .row(sql, values![hash, now() - SESSION_SECONDS * 1000])
-            .await?;
-        Ok(row.map(|(token_hash,)| token_hash))
+        let sql = "SELECT token_hash FROM sessions WHERE hash = $1 AND started > {now} - $2";
+        Ok(self
+            .column(sql, values![hash, SESSION_SECONDS * 1000])
+            .await?
+            .pop())
     }
 
     pub async fn end_session(&self, hash: &str) -> DbResult<()> {

@@ -1,7 +1,8 @@
-//! Taking submissions in, within quotas, and looking them up.
+//! Storing submissions within the quotas, and looking them up.
 
+use super::queue::priority_after;
 use super::sql::{SqlValue, Transaction, values};
-use super::{Database, DbResult, NewTask, Queue, TEACHER, TaskKind, now};
+use super::{Database, DbResult, JobKind, NewJob, Queue, TEACHER};
 use crate::support::digest::Key;
 
 const SELECT: &str = "
@@ -17,20 +18,22 @@ pub struct NewSubmission<'a> {
     pub language: String,
     pub source: Vec<u8>,
     pub idempotency_key: Option<String>,
-    pub order: NewTask<'a>,
+    pub job: NewJob<'a>,
 }
 
-/// How much may be waiting.
+/// How many jobs may be unfinished.
 #[derive(Clone, Copy)]
 pub struct Quota {
     pub per_student: i64,
-    /// For all the students together, and as much again for the teacher.
+    /// The limit for all the students together. The teacher has a separate limit of the same size.
     pub in_all: i64,
 }
 
+/// Whether new jobs were queued.
 pub enum Admission {
+    /// They were, for the submissions with these ids.
     Taken(Vec<i64>),
-    /// This key came before with another submission.
+    /// This idempotency key was used for another submission.
     KeyInUse(String),
     TooMuchWaiting,
     QueueFull,
@@ -59,7 +62,7 @@ pub struct SubmissionRow {
     pub judged: Option<i64>,
     pub verdict: Option<String>,
     pub points: Option<f64>,
-    /// These four are there while it waits to be judged, or rejudged.
+    /// This field and the next three are set while the submission has a job to judge it.
     queue: Option<String>,
     pub tries: Option<i64>,
     pub cases_done: Option<i64>,
@@ -85,23 +88,25 @@ impl NewSubmission<'_> {
 }
 
 impl Transaction<'_> {
-    async fn waiting_for(&mut self, asker: i64) -> DbResult<i64> {
-        self.wait_for_slot(asker).await?;
+    /// Counts a sender's unfinished jobs. No other transaction adds to them until this one ends.
+    async fn lock_and_count_jobs(&mut self, sender: i64) -> DbResult<i64> {
+        self.lock_sender(sender).await?;
         self.number(
             "SELECT count(*) FROM tasks WHERE asker = $1",
-            values![asker],
+            values![sender],
         )
         .await
     }
 
-    /// Commits unless the asker, who now has `waiting`, is over a quota.
+    /// Commits, unless the sender's `waiting` jobs, the new ones included, exceed a quota.
     async fn commit_within(
         mut self,
         quota: Quota,
-        (asker, waiting): (i64, i64),
+        sender: i64,
+        waiting: i64,
         ids: Vec<i64>,
     ) -> DbResult<Admission> {
-        let in_all = match asker {
+        let in_all = match sender {
             TEACHER => waiting,
             _ if waiting > quota.per_student => return Ok(Admission::TooMuchWaiting),
             _ => {
@@ -121,7 +126,7 @@ impl Transaction<'_> {
 }
 
 impl Database {
-    /// Takes all of them or none. Those taken are durable, each together with its job.
+    /// Stores the whole batch or none of it. The submissions and their jobs commit together.
     pub async fn submit(
         &self,
         owner: i64,
@@ -129,7 +134,7 @@ impl Database {
         quota: Quota,
     ) -> DbResult<Admission> {
         let mut transaction = self.begin().await?;
-        let before = transaction.waiting_for(owner).await?;
+        let before = transaction.lock_and_count_jobs(owner).await?;
         let mut waiting = before;
         let mut ids = Vec::new();
         for new in batch {
@@ -138,9 +143,8 @@ impl Database {
             if let Some(key) = key {
                 let sql = "SELECT id, fingerprint FROM submissions WHERE owner = $1 AND idempotency_key = $2";
                 match transaction
-                    .rows::<(i64, String)>(sql, values![owner, key])
+                    .row::<(i64, String)>(sql, values![owner, key])
                     .await?
-                    .pop()
                 {
                     Some((id, earlier)) if earlier == fingerprint => {
                         ids.push(id);
@@ -152,15 +156,14 @@ impl Database {
             }
             let sql = "INSERT INTO submissions
                        (owner, problem, edition, filename, language, submitted, idempotency_key, fingerprint)
-                       VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id";
-            let edition = new.order.edition;
+                       VALUES ($1, $2, $3, $4, $5, {now}, $6, $7) RETURNING id";
+            let edition = new.job.edition;
             let values = values![
                 owner,
                 new.problem,
                 edition,
                 &new.filename,
                 &new.language,
-                now(),
                 key,
                 &fingerprint
             ];
@@ -171,54 +174,60 @@ impl Database {
                     values![id, &new.source[..]],
                 )
                 .await?;
-            transaction.order(id, &new.order, (owner, waiting)).await?;
+            transaction
+                .enqueue(id, &new.job, owner, priority_after(waiting))
+                .await?;
             waiting += 1;
             ids.push(id);
         }
         if waiting == before {
             Ok(Admission::Taken(ids))
         } else {
-            transaction
-                .commit_within(quota, (owner, waiting), ids)
-                .await
+            transaction.commit_within(quota, owner, waiting, ids).await
         }
     }
 
-    /// Its result will take the place of an earlier search's. If one is under way, nothing is ordered.
-    pub async fn order_hack(
+    /// Queues a search for a submission's smallest failing input, unless one is unfinished. The
+    /// result replaces that of an earlier search.
+    pub async fn enqueue_hack(
         &self,
-        asker: i64,
+        sender: i64,
         id: i64,
-        order: &NewTask<'_>,
+        job: &NewJob<'_>,
         quota: Quota,
     ) -> DbResult<Admission> {
         let mut transaction = self.begin().await?;
-        let waiting = transaction.waiting_for(asker).await?;
-        let own = values![id, TaskKind::Hack.name()];
+        let waiting = transaction.lock_and_count_jobs(sender).await?;
         let sql = "SELECT count(*) FROM tasks WHERE submission = $1 AND kind = $2";
-        if transaction.number(sql, own).await? > 0 {
+        if transaction
+            .number(sql, values![id, JobKind::Hack.name()])
+            .await?
+            > 0
+        {
             return Ok(Admission::Taken(vec![id]));
         }
-        transaction.order(id, order, (asker, waiting)).await?;
         transaction
-            .commit_within(quota, (asker, waiting + 1), vec![id])
+            .enqueue(id, job, sender, priority_after(waiting))
+            .await?;
+        transaction
+            .commit_within(quota, sender, waiting + 1, vec![id])
             .await
     }
 
-    /// With its reports. It is one statement, so that they agree with its state.
+    /// A submission with its reports. One statement reads them all, so that they are consistent.
     pub async fn submission(&self, id: i64) -> DbResult<Option<SubmissionRow>> {
         let sql = format!(
-            "SELECT own.*,
-                 (SELECT json FROM judgings WHERE id = own.judging) AS report,
+            "SELECT found.*,
+                 (SELECT json FROM judgings WHERE id = found.judging) AS report,
                  (SELECT json FROM hacks WHERE submission = $1) AS hack_report,
                  (SELECT is_outdated = 1 FROM hacks WHERE submission = $1) AS is_hack_outdated,
                  (SELECT tries FROM tasks WHERE submission = $1 AND kind = 'hack') AS hack_tries
-             FROM ({SELECT} WHERE s.id = $1) own"
+             FROM ({SELECT} WHERE s.id = $1) found"
         );
         self.row(&sql, values![id]).await
     }
 
-    /// The newest first, without their reports.
+    /// The submissions that match, newest first and without their reports.
     pub async fn submissions(&self, filter: &Filter<'_>) -> DbResult<Vec<SubmissionRow>> {
         let conditions = [
             ("s.id <", Some(filter.before.unwrap_or(i64::MAX).into())),
@@ -226,17 +235,17 @@ impl Database {
             ("problem =", filter.problem.map(SqlValue::from)),
             ("verdict =", filter.verdict.map(SqlValue::from)),
         ];
-        let mut tests = Vec::new();
+        let mut clauses = Vec::new();
         let mut values = vec![filter.limit.into()];
-        for (test, value) in conditions {
+        for (comparison, value) in conditions {
             if let Some(value) = value {
                 values.push(value);
-                tests.push(format!("{test} ${}", values.len()));
+                clauses.push(format!("{comparison} ${}", values.len()));
             }
         }
         let sql = format!(
             "{SELECT} WHERE {} ORDER BY s.id DESC LIMIT $1",
-            tests.join(" AND ")
+            clauses.join(" AND ")
         );
         self.rows(&sql, &values).await
     }

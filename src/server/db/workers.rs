@@ -1,7 +1,14 @@
-//! Which workers are alive, what they can do, and how much there is to do.
+//! Which workers are alive, which languages they have, and how much work there is.
+//!
+//! The table `crew` has a row for each worker, with the time of its latest heartbeat.
+
+use std::time::Duration;
 
 use super::sql::values;
-use super::{Database, DbResult, HEARTBEAT_TIMEOUT, Queue, now};
+use super::{Database, DbResult};
+
+/// A worker that has been silent for this long is taken for dead.
+pub const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default, sqlx::FromRow)]
 pub struct Backlog {
@@ -9,65 +16,77 @@ pub struct Backlog {
     pub running: i64,
 }
 
-pub struct LiveWorkers {
-    /// Each live worker's languages, and how many jobs it takes at once.
-    pub workers: Vec<(Vec<String>, i64)>,
+#[derive(sqlx::FromRow)]
+struct WorkerRow {
+    /// The languages' ids, separated by spaces.
+    languages: String,
+    slots: i64,
 }
 
+pub struct LiveWorkers(Vec<WorkerRow>);
+
 impl LiveWorkers {
-    /// Those of `needed` that the best-placed worker lacks. With no worker, all.
-    pub fn lacking<'a>(&self, needed: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// How many jobs the workers can run at once.
+    pub fn slots(&self) -> i64 {
+        self.0.iter().map(|worker| worker.slots).sum()
+    }
+
+    /// The `needed` languages that are missing on the worker that misses the fewest. With no live
+    /// worker, all are missing.
+    pub fn missing_languages<'a>(&self, needed: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
         let needed = Vec::from_iter(needed);
-        let lacks = |(own, _): &(Vec<String>, _)| {
-            let is_missing = |id: &&str| !own.iter().any(|own| own == id);
+        let missing_on = |worker: &WorkerRow| {
+            let is_missing = |id: &&str| {
+                !worker
+                    .languages
+                    .split(' ')
+                    .any(|installed| installed == *id)
+            };
             Vec::from_iter(needed.iter().copied().filter(is_missing))
         };
-        let least = self.workers.iter().map(lacks).min_by_key(Vec::len);
-        least.unwrap_or(needed)
+        let fewest = self.0.iter().map(missing_on).min_by_key(Vec::len);
+        fewest.unwrap_or(needed)
     }
 }
 
-fn alive_since() -> i64 {
-    now() - HEARTBEAT_TIMEOUT.as_millis() as i64
+/// The SQL condition that a row of `crew` belongs to a live worker.
+pub(super) fn alive_condition() -> String {
+    format!("seen >= {{now}} - {}", HEARTBEAT_TIMEOUT.as_millis())
 }
 
 impl Database {
-    /// `queues` are those that it has taken jobs from.
-    pub async fn heartbeat(
+    pub async fn record_heartbeat(
         &self,
         worker: &str,
         languages: &[String],
         slots: usize,
-        queues: &[Queue],
     ) -> DbResult<()> {
-        let mut transaction = self.begin().await?;
-        let sql =
-            "INSERT INTO crew VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET seen = $4";
-        transaction
-            .write(
-                sql,
-                values![worker, &languages.join(" "), slots as i64, now()],
-            )
-            .await?;
-        for queue in queues {
-            transaction.keep_alive(queue, worker).await?;
-        }
-        transaction.commit().await
-    }
-
-    pub async fn forget_the_dead(&self) -> DbResult<()> {
-        self.write("DELETE FROM crew WHERE seen < $1", values![alive_since()])
+        let sql = "INSERT INTO crew VALUES ($1, $2, $3, {now})
+                   ON CONFLICT (name) DO UPDATE SET seen = excluded.seen";
+        self.write(sql, values![worker, &languages.join(" "), slots as i64])
             .await
             .map(drop)
     }
 
-    pub async fn census(&self) -> DbResult<LiveWorkers> {
-        let sql = "SELECT languages, slots FROM crew WHERE seen >= $1";
-        let rows: Vec<(String, i64)> = self.rows(sql, values![alive_since()]).await?;
-        let worker =
-            |(ids, slots): (String, _)| (ids.split(' ').map(String::from).collect(), slots);
-        let workers = rows.into_iter().map(worker).collect();
-        Ok(LiveWorkers { workers })
+    pub async fn remove_dead_workers(&self) -> DbResult<()> {
+        let sql = format!("DELETE FROM crew WHERE NOT ({})", alive_condition());
+        self.write(&sql, &[]).await.map(drop)
+    }
+
+    pub async fn live_workers(&self) -> DbResult<LiveWorkers> {
+        let sql = format!(
+            "SELECT languages, slots FROM crew WHERE {}",
+            alive_condition()
+        );
+        self.rows(&sql, &[]).await.map(LiveWorkers)
     }
 
     pub async fn backlog(&self) -> DbResult<Backlog> {

@@ -86,7 +86,7 @@ pub(super) async fn page(
             .map(|offer| offer.name.clone())
             .collect(),
         backlog: app.database.backlog().await?,
-        workers: app.database.census().await?.workers.len(),
+        workers: app.database.live_workers().await?.len(),
         findings: catalogue
             .findings
             .iter()

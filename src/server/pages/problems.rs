@@ -68,9 +68,9 @@ pub(super) async fn page(
         limit: Some(MAX_RECENT),
         ..Selection::default()
     };
-    let census = app.database.census().await?;
+    let workers = app.database.live_workers().await?;
     let can_be_judged = |language: &&Language| {
-        census.workers.is_empty() || census.lacking([&*language.id].into_iter()).is_empty()
+        workers.is_empty() || workers.missing_languages([&*language.id]).is_empty()
     };
     let submissions = app.submissions(&visitor.caller, &own).await?.submissions;
     render(&ProblemPage {

@@ -1,124 +1,163 @@
-//! A worker's signs of life: heartbeats and progress. It also looks after the dead's jobs.
+//! A worker's background work while it runs jobs.
+//!
+//! It sends heartbeats and progress, cancels the jobs that were taken from this worker, and puts the
+//! jobs of dead workers back in the queue.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use super::Worker;
-use crate::server::access::Secret;
-use crate::server::db::{self, Database, HEARTBEAT_TIMEOUT, Queue};
-use crate::support::diagnostic::Result;
+use tokio::time::{sleep, timeout};
 
-const BEAT: Duration = Duration::from_secs(2);
-const PROGRESS: Duration = Duration::from_millis(300);
+use super::Worker;
+use crate::sandbox::CancelToken;
+use crate::server::db::{Database, DbResult, HEARTBEAT_TIMEOUT};
+use crate::support::diagnostic::Result;
+use crate::support::random;
+
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(2);
+/// The least time between two reports of one job's progress. A quicker job sends none.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(300);
 
 pub struct Heartbeat {
-    pub name: String,
+    /// The worker's name in the database: the host's name and a random suffix.
+    pub worker_name: String,
+    /// The ids of the languages that are installed.
     pub languages: Vec<String>,
     database: Database,
     slots: usize,
-    queues: Mutex<HashSet<Queue>>,
-    /// By task.
-    running: Mutex<HashMap<i64, JobProgress>>,
+    running: Mutex<Vec<Weak<RunningJob>>>,
+}
+
+/// What a job's thread shares with the heartbeat, which watches the job until this is dropped.
+pub struct RunningJob {
+    id: i64,
+    /// Is cancelled when the worker no longer holds the job.
+    pub cancel_token: CancelToken,
+    progress: Mutex<Option<JobProgress>>,
 }
 
 struct JobProgress {
-    done: Arc<AtomicUsize>,
-    total: usize,
-    told: usize,
-    told_at: Instant,
+    cases_done: Arc<AtomicUsize>,
+    case_count: usize,
+    reported: usize,
+    reported_at: Instant,
+}
+
+impl RunningJob {
+    /// Has the heartbeat report the value of `cases_done` from now on.
+    pub fn track_progress(&self, cases_done: Arc<AtomicUsize>, case_count: usize) {
+        *self.progress.lock().unwrap() = Some(JobProgress {
+            cases_done,
+            case_count,
+            reported: 0,
+            reported_at: Instant::now(),
+        });
+    }
+
+    /// The number of cases done and the number in all, if a report of them is due.
+    fn take_due_progress(&self) -> Option<(usize, usize)> {
+        let mut progress = self.progress.lock().unwrap();
+        let progress = progress.as_mut()?;
+        let cases_done = progress.cases_done.load(Relaxed).min(progress.case_count);
+        if cases_done == progress.reported || progress.reported_at.elapsed() <= PROGRESS_INTERVAL {
+            return None;
+        }
+        progress.reported = cases_done;
+        progress.reported_at = Instant::now();
+        Some((cases_done, progress.case_count))
+    }
 }
 
 impl Heartbeat {
     pub fn new(worker: &Worker, languages: Vec<String>) -> Result<Self> {
-        let host = rustix::system::uname();
+        let system = rustix::system::uname();
+        let host = system.nodename().to_string_lossy();
         Ok(Self {
-            name: format!(
-                "{}-{}",
-                host.nodename().to_string_lossy(),
-                &Secret::new()?.0[..12]
-            ),
+            worker_name: format!("{host}-{}", random::hex::<6>()?),
             languages,
             database: worker.database.clone(),
             slots: worker.slots,
-            queues: Mutex::default(),
             running: Mutex::default(),
         })
     }
 
-    pub fn join(&self, queue: &Queue) {
-        self.queues.lock().unwrap().insert(queue.clone());
+    /// Starts to watch a job that this worker holds.
+    pub fn watch(&self, job_id: i64) -> Arc<RunningJob> {
+        let job = Arc::new(RunningJob {
+            id: job_id,
+            cancel_token: CancelToken::default(),
+            progress: Mutex::default(),
+        });
+        self.running.lock().unwrap().push(Arc::downgrade(&job));
+        job
     }
 
-    pub fn watch(&self, task: i64, done: Arc<AtomicUsize>, total: usize) {
-        let told = 0;
-        let told_at = Instant::now();
-        let progress = JobProgress {
-            done,
-            total,
-            told,
-            told_at,
-        };
-        self.running.lock().unwrap().insert(task, progress);
+    fn running_jobs(&self) -> Vec<Arc<RunningJob>> {
+        let mut running = self.running.lock().unwrap();
+        running.retain(|job| job.strong_count() > 0);
+        running.iter().filter_map(Weak::upgrade).collect()
     }
 
-    pub fn unwatch(&self, task: i64) {
-        self.running.lock().unwrap().remove(&task);
-    }
-
-    pub async fn beat(&self) -> db::DbResult<()> {
-        let queues = Vec::from_iter(self.queues.lock().unwrap().iter().cloned());
+    /// Sends one heartbeat.
+    pub async fn send(&self) -> DbResult<()> {
         self.database
-            .heartbeat(&self.name, &self.languages, self.slots, &queues)
+            .record_heartbeat(&self.worker_name, &self.languages, self.slots)
             .await
     }
 
-    pub async fn keep_beating(self: Arc<Self>) {
-        tokio::join!(self.beat_and_tidy(), self.tell_progress());
+    /// Does the background work until the future is dropped.
+    pub async fn run(self: Arc<Self>) {
+        tokio::join!(self.send_heartbeats(), self.report_progress());
     }
 
-    async fn beat_and_tidy(&self) {
-        let mut heard_since = Instant::now();
-        let mut last_heard = Instant::now();
+    async fn send_heartbeats(&self) {
+        let mut connected_since = Instant::now();
+        let mut last_sent = Instant::now();
         loop {
-            tokio::time::sleep(BEAT).await;
-            if !matches!(
-                tokio::time::timeout(HEARTBEAT_TIMEOUT, self.beat()).await,
-                Ok(Ok(()))
-            ) {
+            sleep(HEARTBEAT_INTERVAL).await;
+            let Ok(Ok(())) = timeout(HEARTBEAT_TIMEOUT, self.send()).await else {
                 continue;
+            };
+            if last_sent.elapsed() > 2 * HEARTBEAT_INTERVAL {
+                connected_since = Instant::now();
             }
-            // After an outage every worker looks dead, so the others get time to come back.
-            if std::mem::replace(&mut last_heard, Instant::now()).elapsed() > 2 * BEAT {
-                heard_since = last_heard;
-            }
-            if heard_since.elapsed() > HEARTBEAT_TIMEOUT / 2 {
-                let tidy = async {
-                    self.database
-                        .tidy_queues()
-                        .await
-                        .and(self.database.forget_the_dead().await)
-                };
-                let _ = tokio::time::timeout(BEAT, tidy).await;
+            last_sent = Instant::now();
+            let _ = timeout(HEARTBEAT_INTERVAL, self.cancel_lost_jobs()).await;
+            // After an outage every worker looks dead, so the others get time to reconnect.
+            if connected_since.elapsed() > HEARTBEAT_TIMEOUT / 2 {
+                let _ = timeout(HEARTBEAT_INTERVAL, self.clean_up_after_dead_workers()).await;
             }
         }
     }
 
-    async fn tell_progress(&self) {
+    /// Stops the jobs that a rejudging has replaced, or that were requeued while this worker was
+    /// silent.
+    async fn cancel_lost_jobs(&self) -> DbResult<()> {
+        // The jobs are listed before the query, so that one claimed meanwhile does not look lost.
+        let running = self.running_jobs();
+        let claimed = self.database.claimed_jobs(&self.worker_name).await?;
+        for job in running.iter().filter(|job| !claimed.contains(&job.id)) {
+            job.cancel_token.cancel();
+        }
+        Ok(())
+    }
+
+    async fn clean_up_after_dead_workers(&self) -> DbResult<()> {
+        self.database.requeue_abandoned_jobs().await?;
+        self.database.remove_dead_workers().await
+    }
+
+    async fn report_progress(&self) {
         loop {
-            tokio::time::sleep(PROGRESS / 3).await;
-            let news = |(&task, own): (&i64, &mut JobProgress)| {
-                let done = own.done.load(Relaxed).min(own.total);
-                (done != own.told && own.told_at.elapsed() > PROGRESS).then(|| {
-                    own.told = done;
-                    own.told_at = Instant::now();
-                    (task, done, own.total)
-                })
-            };
-            let moved = Vec::from_iter(self.running.lock().unwrap().iter_mut().filter_map(news));
-            for (task, done, total) in moved {
-                let _ = self.database.record_progress(task, done, total).await;
+            sleep(PROGRESS_INTERVAL / 3).await;
+            for job in self.running_jobs() {
+                if let Some((cases_done, case_count)) = job.take_due_progress() {
+                    let _ = self
+                        .database
+                        .record_progress(job.id, &self.worker_name, cases_done, case_count)
+                        .await;
+                }
             }
         }
     }

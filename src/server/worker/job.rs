@@ -1,4 +1,4 @@
-//! One job, from its start to its result.
+//! Running one job, from its start to its stored result.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
@@ -8,93 +8,99 @@ use std::time::Duration;
 use tokio::sync::SemaphorePermit;
 
 use super::WorkerLoop;
+use super::heartbeat::RunningJob;
 use crate::commands::hack;
 use crate::judge::{StopPolicy, Submission};
 use crate::program::{SavedFile, Source, SourceOptions};
 use crate::server::Notice;
-use crate::server::db::{Job, Task, TaskKind};
-use crate::server::results::{Finished, Judged, Searched};
+use crate::server::db::{Claim, Job, JobKind};
+use crate::server::results::{JobResult, Judged, Searched};
 use crate::support::diagnostic::{Diagnostic, Result};
 
-/// All but the first are made alone on their worker.
+/// A job gets JE once this many workers have died while running it.
 const MAX_TRIES: i64 = 4;
 const SEARCH_BUDGET: Duration = Duration::from_secs(10);
 
 impl WorkerLoop<'_> {
-    pub(super) fn carry_out(&self, job: &Job, slots: SemaphorePermit) {
+    pub(super) fn run_job(&self, claim: &Claim, slots: SemaphorePermit) {
         let worker = self.worker;
-        let database = &self.worker.database;
-        let Some(task) = worker.retry(|| database.start(job)) else {
+        let database = &worker.database;
+        let worker_name = &self.heartbeat.worker_name;
+        let Some(job) = worker.retry(|| database.start_job(claim.job_id, worker_name)) else {
             return;
         };
-        let attempt = panic::catch_unwind(AssertUnwindSafe(|| self.attempt(job, &task)));
-        let result = attempt.unwrap_or_else(|_| {
-            Err(Diagnostic::harness_error("the worker panicked")
-                .help("report this, with the worker's log"))
-        });
-        self.heartbeat.unwatch(job.task);
+        let running = self.heartbeat.watch(job.id);
+        let attempt = panic::catch_unwind(AssertUnwindSafe(|| self.attempt(&job, &running)));
         // The next job need not wait for this one's result to reach the disk.
         drop(slots);
-        let result = result.unwrap_or_else(|error| {
-            let message = format!("submission {}: {}", task.submission, error.message);
-            (worker.log)(Notice::Trouble(&Diagnostic {
-                message,
-                ..error.clone()
-            }));
-            let detail = error.detail.as_ref().map(|detail| format!("\n{detail}"));
-            let message = error.in_one_line() + &detail.unwrap_or_default();
-            match task.kind() {
-                TaskKind::Judge => {
-                    Finished::Judged(Judged::fault(message, self.runner.sandbox().mode().name()))
-                }
-                TaskKind::Hack => Finished::Searched(Searched::fault(message)),
-            }
-        });
-        worker.retry(|| database.finish(job, &task, &result));
-        if let Some(trouble) = self.runner.cache().take_trouble() {
-            (worker.log)(Notice::Trouble(&trouble));
+        // A cancelled job ends in an error, which must not become the submission's result.
+        if running.cancel_token.check().is_err() {
+            return (worker.log)(Notice::Cancelled {
+                submission: job.submission,
+            });
+        }
+        let result = attempt
+            .unwrap_or_else(|_| {
+                Err(Diagnostic::harness_error("the worker panicked")
+                    .help("report this, with the worker's log"))
+            })
+            .unwrap_or_else(|error| self.report_failure(&job, &error));
+        worker.retry(|| database.finish_job(&job, &result));
+        if let Some(warning) = self.runner.cache().take_trouble() {
+            (worker.log)(Notice::Trouble(&warning));
         }
     }
 
-    fn attempt(&self, job: &Job, task: &Task) -> Result<Finished> {
-        if task.tries > MAX_TRIES {
+    /// Logs an error of the judge, and returns the result that stands for it.
+    fn report_failure(&self, job: &Job, error: &Diagnostic) -> JobResult {
+        let log = &self.worker.log;
+        log(Notice::Trouble(&Diagnostic {
+            message: format!("submission {}: {}", job.submission, error.message),
+            ..error.clone()
+        }));
+        let detail = error.detail.as_ref().map(|detail| format!("\n{detail}"));
+        let message = error.in_one_line() + &detail.unwrap_or_default();
+        let sandbox = self.runner.sandbox().mode().name();
+        match job.kind() {
+            JobKind::Judge => JobResult::Judged(Judged::judge_error(message, sandbox)),
+            JobKind::Hack => JobResult::Searched(Searched::judge_error(message)),
+        }
+    }
+
+    fn attempt(&self, job: &Job, running: &RunningJob) -> Result<JobResult> {
+        if job.tries > MAX_TRIES {
             let message =
                 format!("its worker died each of the {MAX_TRIES} times that it was tried");
             return Err(Diagnostic::harness_error(message)
                 .help("see whether the machine runs out of memory, then rejudge"));
         }
-        let runner = &self.runner;
-        let ready = self.ready(&task.edition)?;
-        let problem = &ready.files.problem;
-        let prepared = &ready.prepared;
+        let cached = self.prepared_problem(&job.edition)?;
+        let problem = &cached.snapshot.problem;
+        let runner = &self.runner.with_cancel_token(running.cancel_token.clone());
         let source_options = SourceOptions {
-            language: Some(runner.languages().named(&task.language)?),
+            language: Some(runner.languages().named(&job.language)?),
             ..SourceOptions::none(runner.languages())
         };
-        let file = SavedFile::holding(task.filename.clone().into(), task.source.clone());
-        let source = Source::of_file(Path::new(&task.filename), file, source_options)?;
-        if task.kind() == TaskKind::Hack {
-            let request = hack::HackOptions {
+        let file = SavedFile::holding(job.filename.clone().into(), job.source.clone());
+        let source = Source::of_file(Path::new(&job.filename), file, source_options)?;
+        if job.kind() == JobKind::Hack {
+            let options = hack::HackOptions {
                 spares_secrets: true,
                 budget: Some(SEARCH_BUDGET),
                 ..hack::HackOptions::default()
             };
-            let hacked = self
-                .runner
-                .install(|| hack::hack(runner, problem, source, &request))?;
-            return Ok(Finished::Searched(hacked.into()));
+            let outcome = runner.install(|| hack::hack(runner, problem, source, &options))?;
+            return Ok(JobResult::Searched(outcome.into()));
         }
-        let mut submission = Submission::new(runner, problem, task.filename.clone(), source);
-        submission.is_fresh = task.is_fresh;
-        let judge = prepared.judge(problem, StopPolicy::FirstFailure);
-        let case_count = prepared.cases.len();
-        self.heartbeat
-            .watch(job.task, Arc::clone(&submission.cases_done), case_count);
-        let judgement = self.runner.install(|| judge.judge(&submission))?;
-        Ok(Finished::Judged(Judged::new(
-            judgement,
-            case_count,
-            runner.sandbox().mode().name(),
+        let mut submission = Submission::new(runner, problem, job.filename.clone(), source);
+        submission.is_fresh = job.is_fresh;
+        let judge = cached.prepared.judge(problem, StopPolicy::FirstFailure);
+        let case_count = cached.prepared.cases.len();
+        running.track_progress(Arc::clone(&submission.cases_done), case_count);
+        let judgement = runner.install(|| judge.judge(&submission))?;
+        let sandbox = runner.sandbox().mode().name();
+        Ok(JobResult::Judged(Judged::new(
+            judgement, case_count, sandbox,
         )))
     }
 }

@@ -1,21 +1,20 @@
-//! A worker: it takes the jobs that it has the languages for, and outlasts the database's absences.
+//! A worker claims and runs the jobs for which it has the languages.
 //!
-//! It keeps nothing that matters, so it needs no orderly end: the queue takes back what it held.
+//! It waits out a database outage. It can be killed at any time, since other workers then put its
+//! jobs back in the queue.
 
 mod heartbeat;
 mod job;
 mod problem_cache;
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
-use super::db::{self, Database, Job, Notification, Queue, Setting};
+use super::db::{self, Database, Notification, Setting};
 use super::{Log, Notice};
 use crate::program::language::{LANGUAGES_FILE, Languages};
 use crate::program::runner::{RunOptions, Runner, RunnerConfig};
@@ -26,10 +25,10 @@ use crate::support::parallel;
 use heartbeat::Heartbeat;
 use problem_cache::ProblemCache;
 
-/// How often the queue is looked at when there is no news.
-const POLL: Duration = Duration::from_millis(250);
-const RETRY: Duration = Duration::from_millis(500);
-/// A connection that was cut without a word would otherwise be waited on for good.
+/// How often an idle worker reads the queue when no notification comes.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const RETRY_DELAY: Duration = Duration::from_millis(500);
+/// Ends a request whose connection was cut silently, which would otherwise wait for ever.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct Worker {
@@ -40,22 +39,22 @@ pub struct Worker {
     /// How many jobs it works on at once, and how many programs run at once.
     pub slots: usize,
     pub settings: RunOptions,
-    /// What programs must not see.
+    /// Files and folders that programs must not see.
     pub secrets: Vec<PathBuf>,
 }
 
-/// A worker's time under one `languages.toml`.
+/// The state that a worker builds again whenever the server's `languages.toml` changes.
 struct WorkerLoop<'a> {
     worker: &'a Worker,
     runner: Runner,
-    shelf: ProblemCache,
+    problems: ProblemCache,
     heartbeat: Arc<Heartbeat>,
 }
 
 impl Worker {
-    /// Blocks for good, unless this machine cannot do the work. `ready` is called once it can.
-    pub fn run(&self, ready: impl FnOnce()) -> Result<()> {
-        let mut ready = Some(ready);
+    /// Runs jobs, and returns only if this machine cannot. Calls `on_ready` before the first claim.
+    pub fn run(&self, on_ready: impl FnOnce()) -> Result<()> {
+        let mut on_ready = Some(on_ready);
         loop {
             let definitions = self.retry(|| self.database.setting(Setting::Languages));
             let languages = self.languages(definitions.as_deref())?;
@@ -68,33 +67,36 @@ impl Worker {
                 options: self.settings,
             })?;
             let installed = runner.install(|| {
-                parallel::map(runner.languages().all(), |own| {
-                    runner.toolchain(own).ok().map(|_| own.id.clone())
+                parallel::map(runner.languages().all(), |language| {
+                    runner.toolchain(language).ok().map(|_| language.id.clone())
                 })
             });
             let heartbeat = Arc::new(Heartbeat::new(
                 self,
                 installed.into_iter().flatten().collect(),
             )?);
-            self.retry(|| heartbeat.beat());
+            self.retry(|| heartbeat.send());
             (self.log)(Notice::Working {
                 slots: self.slots,
                 languages: &heartbeat.languages,
                 sandbox: runner.sandbox().mode().name(),
             });
-            ready.take().into_iter().for_each(|ready| ready());
-            let beating = self.runtime.spawn(Arc::clone(&heartbeat).keep_beating());
-            let shift = WorkerLoop {
+            if let Some(on_ready) = on_ready.take() {
+                on_ready();
+            }
+            let heartbeat_task = self.runtime.spawn(Arc::clone(&heartbeat).run());
+            let worker_loop = WorkerLoop {
                 worker: self,
                 runner,
-                shelf: ProblemCache::default(),
+                problems: ProblemCache::default(),
                 heartbeat,
             };
-            shift.work_while(definitions.as_deref());
-            beating.abort();
+            worker_loop.run_until_languages_change(definitions.as_deref());
+            heartbeat_task.abort();
         }
     }
 
+    /// The built-in languages, and those that the text of a `languages.toml` defines.
     fn languages(&self, definitions: Option<&str>) -> Result<Languages> {
         let unwritable = |error| self.cache.unwritable(&error);
         let folder = tempfile::tempdir_in(self.cache.temp_folder()).map_err(unwritable)?;
@@ -104,9 +106,9 @@ impl Worker {
         Languages::of_workspace(Some(folder.path()))
     }
 
-    /// Tries until the database answers. Its absence is never a submission's result.
+    /// Repeats a request until the database answers, so that an outage never becomes a verdict.
     fn retry<T, F: Future<Output = db::DbResult<T>>>(&self, request: impl Fn() -> F) -> T {
-        let mut has_complained = false;
+        let mut has_warned = false;
         loop {
             let limited = async { tokio::time::timeout(REQUEST_TIMEOUT, request()).await };
             match self
@@ -115,7 +117,8 @@ impl Worker {
                 .unwrap_or(Err(sqlx::Error::PoolTimedOut))
             {
                 Ok(answer) => return answer,
-                Err(error) if !std::mem::replace(&mut has_complained, true) => {
+                Err(error) if !has_warned => {
+                    has_warned = true;
                     let warning = Diagnostic::warning(format!("the database failed: {error}"));
                     (self.log)(Notice::Trouble(
                         &warning.help("the worker goes on once it answers"),
@@ -123,67 +126,47 @@ impl Worker {
                 }
                 Err(_) => {}
             }
-            std::thread::sleep(RETRY);
+            std::thread::sleep(RETRY_DELAY);
         }
     }
 }
 
 impl WorkerLoop<'_> {
-    /// Returns once the server has other definitions of languages, and all jobs in hand are done.
-    fn work_while(&self, definitions: Option<&str>) {
+    /// Claims and runs jobs for as long as the server's `languages.toml` is `definitions`, and then
+    /// waits for the running jobs to end.
+    fn run_until_languages_change(&self, definitions: Option<&str>) {
         let worker = self.worker;
-        let database = &self.worker.database;
-        // A job is taken only when a slot is free. One taken sooner would pass a more urgent one
-        // that arrives meanwhile.
+        let database = &worker.database;
+        let heartbeat = &self.heartbeat;
+        let mut subscriber = database.subscribe();
         let slots = Semaphore::new(worker.slots);
-        let mut subscriber = database.listen();
-        let take = |count: usize| {
-            let slots = worker.runtime.block_on(slots.acquire_many(count as u32));
-            slots.expect("it is never closed")
+        let acquire_slots = |count: usize| {
+            let permit = worker.runtime.block_on(slots.acquire_many(count as u32));
+            permit.expect("the semaphore is never closed")
         };
-        let mut last_served = HashMap::new();
         std::thread::scope(|scope| {
             loop {
-                let mut held = take(1);
-                if worker
-                    .retry(|| database.setting(Setting::Languages))
-                    .as_deref()
-                    != definitions
-                {
+                // A job is claimed only when a slot is free. One claimed sooner would run before a
+                // more urgent one that arrives meanwhile.
+                let mut permit = acquire_slots(1);
+                let current = worker.retry(|| database.setting(Setting::Languages));
+                if current.as_deref() != definitions {
                     return;
                 }
-                let Some(job) = self.next_job(&mut last_served) else {
+                let claim =
+                    worker.retry(|| database.claim(&heartbeat.worker_name, &heartbeat.languages));
+                let Some(claim) = claim else {
                     worker
                         .runtime
-                        .block_on(subscriber.wait_for(Notification::Queued, POLL));
+                        .block_on(subscriber.wait_for(Notification::Queued, POLL_INTERVAL));
                     continue;
                 };
-                // If it is what killed its last worker, it must take no other job with it again.
-                if job.is_orphan {
-                    held.merge(take(worker.slots - 1));
+                // The job may be what killed its last worker, so it runs with no other job beside it.
+                if claim.is_retry {
+                    permit.merge(acquire_slots(worker.slots - 1));
                 }
-                scope.spawn(move || self.carry_out(&job, held));
+                scope.spawn(move || self.run_job(&claim, permit));
             }
-        })
-    }
-
-    /// The most urgent one. Queues that are level take turns.
-    fn next_job(&self, last_served: &mut HashMap<Queue, Instant>) -> Option<Job> {
-        let worker = self.worker;
-        let heartbeat = &self.heartbeat;
-        let mut queues = worker.retry(|| worker.database.busy_queues());
-        queues.retain(|(queue, _)| {
-            queue
-                .languages()
-                .all(|id| heartbeat.languages.iter().any(|own| own == id))
-        });
-        queues
-            .sort_by_key(|(queue, priority)| (Reverse(*priority), last_served.get(queue).copied()));
-        queues.into_iter().find_map(|(queue, _)| {
-            heartbeat.join(&queue);
-            let job = worker.retry(|| worker.database.claim(&queue, &heartbeat.name));
-            last_served.insert(queue, Instant::now());
-            job
         })
     }
 }

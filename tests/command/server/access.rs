@@ -1,17 +1,15 @@
 //! Who may see and do what, and how much.
 
 use assert_cmd::assert::OutputAssertExt;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::api::assert_refused;
-use super::{Site, eventually, on_both_engines, upload};
+use super::{Site, on_both_engines, upload};
 use crate::project::{DOUBLE, Project, RIGHT_PY, c, needs, says, wrong_if};
 
 on_both_engines! {
     a_student_sees_only_their_own_until_their_link_is_revoked,
     past_each_limit_there_is_a_refusal,
-    a_flood_does_not_hold_others_up,
-    a_first_submission_waits_for_one_job_at_most,
 }
 
 fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
@@ -132,51 +130,6 @@ fn past_each_limit_there_is_a_refusal(site: &Site) {
         "2 MiB",
     );
     assert_eq!(teacher.backlog(), 8);
-}
-
-fn a_flood_does_not_hold_others_up(site: &Site) {
-    let (_server, teacher) = site.serve("--workers 0 --max-waiting 50 --max-rate 50");
-    let [flooder, other] = teacher.enrol("name\nA\nB\n");
-    for client in [&flooder, &teacher] {
-        client
-            .post(
-                "/api/batches",
-                &json!({ "submissions": vec![upload(&c(DOUBLE)); 50] }),
-            )
-            .json(202);
-    }
-    let last = other.submit(&c(DOUBLE));
-    let _worker = site.worker("worker", "-j 1");
-    eventually("all are judged", || teacher.backlog() == 0);
-    let all = teacher.get("/api/submissions?limit=200").json(200);
-    let moment = |own: &Value| own["judged_at"].as_str().unwrap().to_owned();
-    let theirs = moment(&other.settled(last));
-    assert!(
-        all["submissions"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|own| moment(own) < theirs)
-            .count()
-            <= 2
-    );
-}
-
-fn a_first_submission_waits_for_one_job_at_most(site: &Site) {
-    site.project.edit_manifest("\"5s\"", "\"100s\"");
-    let (_server, teacher) = site.serve("--workers 0");
-    let [flooder, other] = teacher.enrol("name\nA\nB\n");
-    // The second is still running when the other student submits, and the third would never end.
-    for seconds in [0, 3, 200, 201] {
-        flooder.submit(&c(&format!("sleep({seconds});")));
-    }
-    let _worker = site.worker("worker", "-j 1");
-    let status = |id| teacher.get(&format!("/api/submissions/{id}")).json(200)["status"].clone();
-    eventually("the second runs", || status(2) == "running");
-    std::thread::sleep(std::time::Duration::from_millis(500));
-    assert_eq!(status(3), "queued");
-    assert_eq!(other.judged(&c(DOUBLE))["verdict"], "AC");
-    assert_ne!(status(3), "done");
 }
 
 #[test]

@@ -175,15 +175,11 @@ fn a_changed_problem_is_rejudged_and_the_gradebook_follows(site: &Site) {
 fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site) {
     needs!("python3");
     let check = c(r#"long n; scanf("%ld", &n); return n == WRONG ? 43 : 42;"#);
-    site
-        .project
+    site.project
         .write("shared/check.c", format!("#include \"wrong.h\"\n{check}"))
-    .write("shared/wrong.h", "#define WRONG 1\n")
-    .write(
-        "languages.toml",
-        "[[language]]\nid = 'own'\nbased_on = 'c'\nextensions = ['own']\nbuild = ['{tool}', '-xc', '{sources}', '-o', '{executable}']\n",
-    )
-    .edit_manifest("reference", "checker = 'shared/check.c'\nreference");
+        .write("shared/wrong.h", "#define WRONG 1\n")
+        .write("languages.toml", super::SECOND_C_LANGUAGE)
+        .edit_manifest("reference", "checker = 'shared/check.c'\nreference");
     std::os::unix::fs::symlink("../../shared", site.project.path("cases/double/shared")).unwrap();
     let (_server, teacher) = site.serve("--workers 0");
     // What is judged is the problem as the server read it.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Site;
 use crate::formats::{assert_keeps, frozen};
-use crate::project::needs;
+use crate::project::{Project, needs};
 
 fn version_1_opens_whole(site: &Site, engine: &str) {
     let facts = site.project.read(&format!("databases/{engine}.json"));
@@ -14,6 +14,12 @@ fn version_1_opens_whole(site: &Site, engine: &str) {
     let student = teacher.with(facts["token"].as_str().unwrap());
 
     assert_eq!(student.settled(2)["verdict"], "AC");
+    let old_queue = if site.postgres.is_some() {
+        "SELECT count(*) FROM pg_namespace WHERE nspname = 'apalis'"
+    } else {
+        "SELECT count(*) FROM sqlite_master WHERE name IN ('Jobs', 'Workers', '_sqlx_migrations')"
+    };
+    assert_eq!(site.sql(old_queue), [0]);
     assert_eq!(
         student.get("/api/submissions/1/source").text,
         site.project.read("class/wrong.c")
@@ -96,6 +102,36 @@ fn postgres_of_version_1() {
     needs!("gcc");
     if let Some(site) = on_postgres(1) {
         version_1_opens_whole(&site, "postgres");
+    }
+}
+
+#[test]
+fn jobs_of_version_1_keep_their_priorities() {
+    for site in [on_sqlite(1)].into_iter().chain(on_postgres(1)) {
+        // The student's second job, and the teacher's rejudging of the student's first submission.
+        site.sql(
+            "INSERT INTO tasks (submission, kind, asker, edition, queue)
+             VALUES (1, 'hack', 1, '', 'c'), (1, 'judge', 0, '', 'c')",
+        );
+        let _server = site.serve("guess-number --workers 0");
+        assert_eq!(
+            site.sql("SELECT priority FROM tasks ORDER BY id"),
+            [100, 99, 0]
+        );
+    }
+}
+
+#[test]
+fn the_queue_of_another_program_in_the_same_database_is_kept() {
+    let upgraded = on_postgres(1).inspect(|site| {
+        site.sql("INSERT INTO apalis.jobs (job, id, job_type) VALUES ('', 'theirs', 'mail')");
+    });
+    let fresh = Site::on_postgres(Project::empty()).inspect(|site| {
+        site.sql("CREATE SCHEMA apalis; CREATE TABLE apalis.jobs (job_type TEXT)");
+    });
+    for site in upgraded.into_iter().chain(fresh) {
+        let _server = site.serve("guess-number --workers 0");
+        assert!(site.try_sql("SELECT count(*) FROM apalis.jobs").is_ok());
     }
 }
 

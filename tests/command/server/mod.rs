@@ -7,16 +7,24 @@ mod formats;
 mod outages;
 mod pages;
 mod postgres;
+mod queue;
 mod rejudging;
 mod running;
+mod sleeper;
 mod starting;
 mod visibility;
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqliteConnection};
 
 use crate::project::{Project, available};
 use postgres::Postgres;
 use running::{Client, Process, TOKEN};
+
+/// A `languages.toml` that defines C again, under another id and extension.
+const SECOND_C_LANGUAGE: &str = "[[language]]\nid = 'own'\nbased_on = 'c'\nextensions = ['own']
+build = ['{tool}', '-xc', '{sources}', '-o', '{executable}']\n";
 
 /// A project, and a database for it.
 struct Site {
@@ -61,6 +69,38 @@ impl Site {
     fn database(&self) -> String {
         let file = self.project.path("juror.db").display().to_string();
         self.postgres.as_ref().map_or(file, Postgres::url)
+    }
+
+    /// Runs SQL on the database, and returns the first column of its rows.
+    fn try_sql(&self, sql: &str) -> sqlx::Result<Vec<i64>> {
+        let query = sqlx::raw_sql(AssertSqlSafe(sql));
+        tokio::runtime::Runtime::new()?.block_on(async {
+            if self.postgres.is_some() {
+                let mut connection = PgConnection::connect(&self.database()).await?;
+                let rows = query.fetch_all(&mut connection).await?;
+                rows.iter().map(|row| row.try_get(0)).collect()
+            } else {
+                let mut connection = SqliteConnection::connect(&self.database()).await?;
+                let rows = query.fetch_all(&mut connection).await?;
+                connection.close().await?;
+                rows.iter().map(|row| row.try_get(0)).collect()
+            }
+        })
+    }
+
+    #[track_caller]
+    fn sql(&self, sql: &str) -> Vec<i64> {
+        self.try_sql(sql).unwrap()
+    }
+
+    /// Freezes a worker while it has no write lock, which on SQLite would block every process.
+    fn freeze_between_transactions(&self, worker: &Process) {
+        worker.freeze();
+        while self.postgres.is_none() && self.try_sql("BEGIN IMMEDIATE; COMMIT").is_err() {
+            worker.signal(Signal::CONT);
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            worker.freeze();
+        }
     }
 
     fn command(&self, arguments: &str) -> std::process::Command {

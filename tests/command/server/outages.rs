@@ -5,9 +5,9 @@ use std::io::Write;
 use std::process::Stdio;
 use std::sync::{Mutex, RwLock};
 
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use serde_json::{Value, json};
 
+use super::sleeper::Sleeper;
 use super::{Process, Site, eventually, on_both_engines, upload};
 use crate::project::{DOUBLE, Project, c, needs};
 
@@ -123,27 +123,24 @@ fn each_acknowledged_submission_gets_its_one_result(site: &Site) {
 fn a_job_that_keeps_killing_its_worker_gets_je_and_takes_no_other_with_it(site: &Site) {
     site.project.edit_manifest("\"5s\"", "\"100s\"");
     let (_server, teacher) = site.serve("--workers 0");
-    let name = format!("fatal{}", teacher.url.rsplit(':').next().unwrap());
-    let fatal = teacher.submit(&format!(
-        "#include <sys/prctl.h>\n{}",
-        c(&format!("prctl(PR_SET_NAME, \"{name}\"); sleep(200);"))
+    // This worker has no toolchain, so all that it does is requeue the jobs of dead workers.
+    let _requeuer = Process::start(site.worker_command("requeuer", "-j 1").env("PATH", ""));
+    let sleeper = Sleeper::new();
+    let fatal = teacher.submit(&sleeper.source());
+    let bystander = teacher.submit(&c(
+        r#"long n; scanf("%ld", &n); if (n == 1) sleep(2); printf("%ld\n", 2 * n);"#,
     ));
-    let bystander = teacher.submit(&c(&format!("sleep(2); {DOUBLE}")));
-    let is_running = || {
-        let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
-        processes.any(|own| {
-            std::fs::read_to_string(own.path().join("comm")).is_ok_and(|own| own.trim() == name)
-        })
-    };
     let mut deaths = 0;
     while teacher.backlog() > 0 {
         let worker = site.worker("worker", "-j 2");
         eventually("it runs, or all is done", || {
-            is_running() || teacher.backlog() == 0
+            sleeper.is_running() || teacher.backlog() == 0
         });
-        deaths += usize::from(is_running());
+        deaths += usize::from(sleeper.is_running());
         drop(worker);
-        eventually("its program is gone", || !is_running());
+        eventually("its program is gone", || !sleeper.is_running());
+        // Ageing the heartbeats saves waiting for the timeout, which `queue.rs` does wait for.
+        site.sql("UPDATE crew SET seen = 0");
     }
     crate::project::assert_verdict(&teacher.settled(fatal), "JE", "died each of the 4 times");
     assert_eq!(
@@ -170,23 +167,21 @@ fn a_worker_that_freezes_inside_a_transaction_does_not_block_the_next() {
         String::from_utf8_lossy(&psql().args(["--command", &sql]).output().unwrap().stdout)
             .contains("yes")
     };
-    // The task's row is held until the worker waits for it. It is frozen before it gets the row.
+    // A worker locks the job's row and then reads the source. Locking `sources` holds it there.
     let mut holder = Process::start(psql().stdin(Stdio::piped()));
     writeln!(
         holder.child.stdin.as_ref().unwrap(),
-        "BEGIN; SELECT id FROM tasks FOR UPDATE;"
+        "BEGIN; LOCK TABLE sources;"
     )
     .unwrap();
-    eventually("the row is held", || {
-        has_a_session("state = 'idle in transaction' AND query LIKE '%FOR UPDATE;'")
+    eventually("the table is locked", || {
+        has_a_session("state = 'idle in transaction' AND query LIKE 'LOCK TABLE%'")
     });
     let frozen = site.worker("frozen", "-j 1");
     eventually("the worker waits", || {
-        has_a_session("wait_event_type = 'Lock' AND query LIKE 'UPDATE tasks%'")
+        has_a_session("wait_event_type = 'Lock' AND query LIKE '%JOIN sources%'")
     });
-    let pid = Pid::from_child(&frozen.child);
-    kill_process(pid, Signal::STOP).unwrap();
-    waitpid(Some(pid), WaitOptions::UNTRACED).unwrap();
+    frozen.freeze();
     drop(holder.child.stdin.take());
 
     let _next = site.worker("next", "-j 1");
