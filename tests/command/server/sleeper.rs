@@ -29,7 +29,7 @@ impl Sleeper {
             self.name
         );
         format!(
-            "#include <sys/prctl.h>\n\
+            "#include <signal.h>\n#include <sys/prctl.h>\n\
              volatile sig_atomic_t is_awake;\nvoid wake(int number) {{ is_awake = 1; }}\n{}",
             c(&body)
         )
