@@ -1,4 +1,4 @@
-//! `serve` beside `judge` and `grade`, and its pages over a full database.
+//! `serve` beside `site` and `grade`, and its pages over a full database.
 
 use std::time::{Duration, Instant};
 
@@ -12,24 +12,26 @@ use crate::running::{self, Client, Process, TOKEN};
 const STORED: usize = 100_000;
 const STUDENTS: usize = 1000;
 
-struct Judge {
+struct Site {
     _server: Process,
     teacher: Client,
     _postgres: Option<Postgres>,
     _fixture: Fixture,
 }
 
-/// One with an empty database and an empty cache. `None` if PostgreSQL is wanted and missing.
-fn start(engine: &str, fixture: Fixture, options: &str) -> Option<Judge> {
-    let postgres = (engine == "PostgreSQL").then(Postgres::start);
-    let Some(postgres) = postgres.map_or(Some(None), |own| own.map(Some)) else {
+/// Starts a server with an empty database and cache. Returns `None` if PostgreSQL is needed and
+/// missing.
+fn start(engine: &str, fixture: Fixture, options: &str) -> Option<Site> {
+    let needs_postgres = engine == "PostgreSQL";
+    let postgres = needs_postgres.then(Postgres::start).flatten();
+    if needs_postgres && postgres.is_none() {
         println!("{engine}: not installed, so not measured");
         return None;
-    };
+    }
     let database = postgres.as_ref().map_or("juror.db".into(), Postgres::url);
     let mut command = fixture.juror(&format!("serve {options} --database {database}"));
     let (_server, teacher) = running::serve(command.env("JUROR_TOKEN", TOKEN));
-    Some(Judge {
+    Some(Site {
         _server,
         teacher,
         _postgres: postgres,
@@ -39,7 +41,7 @@ fn start(engine: &str, fixture: Fixture, options: &str) -> Option<Judge> {
 
 const ENGINES: [&str; 2] = ["SQLite", "PostgreSQL"];
 
-fn upload(problem: &str, (filename, source): (String, String)) -> Value {
+fn upload(problem: &str, filename: &str, source: &str) -> Value {
     json!({ "problem": problem, "filename": filename, "source": source })
 }
 
@@ -54,10 +56,11 @@ fn submit(client: &Client, upload: &Value) -> i64 {
     taken["id"].as_i64().unwrap()
 }
 
-/// Each round has a new source, so both compile it and run it on every case.
+/// Compares the time to a verdict through the server with that of `juror judge`. Each round has a
+/// new source, so both compile it and run every case.
 pub fn latency() {
     for engine in ENGINES {
-        let Some(judge) = start(engine, Fixture::empty(), "") else {
+        let Some(site) = start(engine, Fixture::empty(), "") else {
             continue;
         };
         let fixture = Fixture::empty();
@@ -66,34 +69,38 @@ pub fn latency() {
             fixture.write(&name, &source);
             let alone = time(&mut fixture.juror(&format!("judge make-one {name}")));
             let served = seconds_of(|| {
-                let id = submit(&judge.teacher, &upload("make-one", (name, source)));
-                assert_eq!(judge.teacher.settled(id)["verdict"], "AC");
+                let id = submit(&site.teacher, &upload("make-one", &name, &source));
+                assert_eq!(site.teacher.settled(id)["verdict"], "AC");
             });
             [alone, served, served - alone].map(|seconds| seconds * 1e3)
         };
         let rounds = Vec::from_iter((0..41).map(round));
-        let [alone, served, [least, median, most]] =
+        let [alone, served, [min, median, max]] =
             std::array::from_fn(|part| spread(rounds.iter().map(|round| round[part])));
         println!(
-            "{engine}: judge {:.0} ms, served {:.0} ms; later by {median:.0} ms ({least:.0} to {most:.0})",
+            "{engine}: judge {:.0} ms, served {:.0} ms; later by {median:.0} ms ({min:.0} to {max:.0})",
             alone[1], served[1]
         );
     }
 }
 
 /// Eight clients send one submission at a time, as fast as they are taken.
-fn serve_all(judge: &Judge, uploads: &[Value]) -> f64 {
+fn serve_all(site: &Site, uploads: &[Value]) -> f64 {
     let seconds = seconds_of(|| {
         std::thread::scope(|scope| {
             for share in uploads.chunks(uploads.len().div_ceil(8)) {
-                scope.spawn(|| share.iter().for_each(|own| _ = submit(&judge.teacher, own)));
+                scope.spawn(|| {
+                    share
+                        .iter()
+                        .for_each(|upload| _ = submit(&site.teacher, upload))
+                });
             }
         });
-        while judge.teacher.backlog() > 0 {
+        while site.teacher.backlog() > 0 {
             std::thread::sleep(Duration::from_millis(200));
         }
     });
-    let accepted = judge.teacher.metric("submissions{verdict=\"AC\"}");
+    let accepted = site.teacher.metric("submissions{verdict=\"AC\"}");
     assert_eq!(accepted as usize, uploads.len());
     seconds
 }
@@ -109,7 +116,11 @@ pub fn load() {
             Vec::from_iter((0..400).map(light_submission)),
         ),
     ] {
-        let uploads = Vec::from_iter(class.iter().map(|own| upload(problem, own.clone())));
+        let uploads = Vec::from_iter(
+            class
+                .iter()
+                .map(|(name, source)| upload(problem, name, source)),
+        );
         let round = |_| {
             let fixture = Fixture::empty();
             for (name, source) in &class {
@@ -117,18 +128,18 @@ pub fn load() {
             }
             let graded = time(&mut fixture.juror(&format!("grade {problem} class")));
             let shares = ENGINES.map(|engine| {
-                let judge = start(engine, Fixture::empty(), "")?;
-                Some(100.0 * graded / serve_all(&judge, &uploads))
+                let site = start(engine, Fixture::empty(), "")?;
+                Some(100.0 * graded / serve_all(&site, &uploads))
             });
             (graded, shares)
         };
         let rounds = Vec::from_iter((0..5).map(round));
         let graded = spread(rounds.iter().map(|round| round.0))[1];
         println!("{} {kind}: grade {graded:.1} s", class.len());
-        for (place, engine) in ENGINES.iter().enumerate() {
-            let shares: Option<Vec<_>> = rounds.iter().map(|round| round.1[place]).collect();
-            if let Some([least, median, most]) = shares.map(spread) {
-                println!("  {engine}: {median:.0}% of its throughput ({least:.0} to {most:.0})");
+        for (index, engine) in ENGINES.iter().enumerate() {
+            let shares: Option<Vec<_>> = rounds.iter().map(|round| round.1[index]).collect();
+            if let Some([min, median, max]) = shares.map(spread) {
+                println!("  {engine}: {median:.0}% of its throughput ({min:.0} to {max:.0})");
             }
         }
     }
@@ -137,9 +148,9 @@ pub fn load() {
 /// The median time of each page in ms, as the teacher and as a student see them.
 fn page_times(teacher: &Client, student: &Client) -> Vec<(String, f64)> {
     let mut times = Vec::new();
-    let own = student.get("/api/submissions?limit=1").json(200);
-    let own = format!("/submissions/{}", own["submissions"][0]["id"]);
-    let students = ["/", "/problems/pairs", "/submissions", &own];
+    let latest = student.get("/api/submissions?limit=1").json(200);
+    let latest_page = format!("/submissions/{}", latest["submissions"][0]["id"]);
+    let students = ["/", "/problems/pairs", "/submissions", &latest_page];
     let teachers = [
         "/class",
         "/submissions",
@@ -173,10 +184,10 @@ pub fn stored() {
     let sources = [crate::fixture::SOLUTION, "int main(void) {}"];
     for engine in ENGINES {
         let options = "./pairs --max-rate 1000 --max-waiting 1000 --max-queue 1000000";
-        let Some(judge) = start(engine, Fixture::with_cases(3), options) else {
+        let Some(site) = start(engine, Fixture::with_cases(3), options) else {
             continue;
         };
-        let teacher = &judge.teacher;
+        let teacher = &site.teacher;
         let roster = String::from_iter((0..STUDENTS).map(|id| format!("student {id},{id}\n")));
         let class = teacher.send(
             "POST",
@@ -188,15 +199,15 @@ pub fn stored() {
         let class = Vec::from_iter(
             class
                 .iter()
-                .map(|own| teacher.with(own["token"].as_str().unwrap())),
+                .map(|student| teacher.with(student["token"].as_str().unwrap())),
         );
         let fill = |each: usize| {
-            let one = |place: usize| upload("pairs", ("a.c".into(), sources[place % 2].into()));
+            let one = |index: usize| upload("pairs", "a.c", sources[index % 2]);
             let batch = json!({ "submissions": Vec::from_iter((0..each).map(one)) });
             seconds_of(|| {
                 class
                     .iter()
-                    .for_each(|own| _ = own.post("/api/batches", &batch).json(202));
+                    .for_each(|student| _ = student.post("/api/batches", &batch).json(202));
                 while teacher.backlog() > 0 {
                     std::thread::sleep(Duration::from_secs(1));
                 }

@@ -70,7 +70,7 @@ struct ServerArgs {
     /// Reuse no earlier run (builds are still reused)
     #[arg(long)]
     fresh: bool,
-    /// Known, so that it can be refused with the reason.
+    /// Accepted by the parser only so that it can be refused with a reason.
     #[arg(long, hide = true)]
     no_sandbox: bool,
 }
@@ -91,48 +91,45 @@ fn public_url(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn variable(name: &str) -> Option<String> {
+fn env_variable(name: &str) -> Option<String> {
     std::env::var(name)
         .ok()
         .filter(|value| !value.trim().is_empty())
 }
 
-fn tell(console: Console, notice: Notice) {
-    let _ = match notice {
-        Notice::Listening { url, problems } => {
-            let body = json!({ "url": url, "problem_count": problems });
-            console.succeed(&body, || {
-                format!("Serving {} at {url}\n", text::count(problems, "problem"))
-            })
+fn print_notice(console: Console, notice: Notice) {
+    match notice {
+        Notice::Listening { url, problem_count } => {
+            let body = json!({ "url": url, "problem_count": problem_count });
+            let problems = text::count(problem_count, "problem");
+            let _ = console.succeed(&body, || format!("Serving {problems} at {url}\n"));
         }
-        Notice::TeacherToken { token, link } => {
-            return console.note(&format!(
-                "The teacher's token, which is shown only now: {token}\nSign in at {link}"
-            ));
-        }
+        Notice::TeacherToken { token, link } => console.note(&format!(
+            "The teacher's token, which is shown only now: {token}\nSign in at {link}"
+        )),
         Notice::Working {
             slots,
             languages,
             sandbox,
         } => {
-            return console.note(&format!(
-                "Judging {slots} at once, in {} (sandbox: {sandbox})",
-                languages.join(", ")
+            let languages = languages.join(", ");
+            console.note(&format!(
+                "Judging {slots} at once, in {languages} (sandbox: {sandbox})"
             ));
         }
         Notice::Rejudging(count) => {
             let count = text::count(count as usize, "submission");
-            return console.note(&format!("Rejudging {count} to problems that have changed"));
+            console.note(&format!("Rejudging {count} to problems that have changed"));
         }
-        Notice::Cancelled { submission } => {
-            return console.note(&format!("Stopped work on submission {submission}: the job was replaced or given to another worker"));
-        }
-        Notice::Trouble(diagnostic) => return console.tell(diagnostic),
-    };
+        Notice::Cancelled { submission } => console.note(&format!(
+            "Stopped work on submission {submission}: the job was replaced or requeued"
+        )),
+        Notice::Trouble(diagnostic) => console.tell(diagnostic),
+    }
 }
 
 impl Context<'_> {
-    fn machine(&self, common: &ServerArgs, slots: Option<u16>) -> Result<NodeConfig> {
+    fn node_config(&self, common: &ServerArgs, slots: Option<u16>) -> Result<NodeConfig> {
         let workspace = self.workspace;
         let console = *self.console;
         if common.no_sandbox {
@@ -141,7 +138,7 @@ impl Context<'_> {
             )
             .help("leave out --no-sandbox; `juror doctor` shows what this machine offers"));
         }
-        let usual = || {
+        let default_location = || {
             Location::File(
                 workspace
                     .root
@@ -153,31 +150,31 @@ impl Context<'_> {
         let given = common
             .database
             .clone()
-            .or_else(|| variable("JUROR_DATABASE"));
+            .or_else(|| env_variable("JUROR_DATABASE"));
         Ok(NodeConfig {
             location: given
                 .as_deref()
-                .map_or_else(|| Ok(usual()), Location::parse)?,
+                .map_or_else(|| Ok(default_location()), Location::parse)?,
             cache: Arc::clone(&workspace.cache),
             slots: slots.map_or_else(parallel::cores, usize::from),
-            settings: RunOptions {
+            options: RunOptions {
                 fresh: common.fresh,
                 time_factor: common.time_factor,
                 exact: Override::default(),
             },
-            log: Arc::new(move |notice| tell(console, notice)),
+            log: Arc::new(move |notice| print_notice(console, notice)),
         })
     }
 
     pub(super) fn work(&self, arguments: &WorkerArgs) -> Result<Severity> {
-        server::work(self.machine(&arguments.common, arguments.jobs)?).map(|()| Severity::FINE)
+        server::work(self.node_config(&arguments.common, arguments.jobs)?).map(|()| Severity::FINE)
     }
 
     pub(super) fn serve(&self, arguments: &ServeArgs) -> Result<Severity> {
         let workspace = self.workspace;
         let console = self.console;
-        let machine = self.machine(&arguments.common, arguments.workers)?;
-        let teacher_token = variable("JUROR_TOKEN");
+        let node = self.node_config(&arguments.common, arguments.workers)?;
+        let teacher_token = env_variable("JUROR_TOKEN");
         if teacher_token
             .as_ref()
             .is_some_and(|token| token.len() < MIN_SAFE_TOKEN_LEN)
@@ -197,16 +194,16 @@ impl Context<'_> {
             workspace: workspace.root.clone(),
             cache: Arc::clone(&workspace.cache),
             languages: workspace.languages.clone(),
-            settings: RunOptions {
+            options: RunOptions {
                 fresh: false,
-                ..machine.settings
+                ..node.options
             },
             find_problems: Box::new(move || workspace.select(&wanted)),
             allows_hacks: !arguments.no_hack,
-            per_minute: arguments.max_rate,
-            most_waiting: arguments.max_waiting.get(),
-            most_queued: arguments.max_queue.get(),
+            max_rate: arguments.max_rate,
+            max_waiting: arguments.max_waiting.get(),
+            max_queued: arguments.max_queue.get(),
         };
-        server::serve(machine, site).map(|()| Severity::FINE)
+        server::serve(node, site).map(|()| Severity::FINE)
     }
 }

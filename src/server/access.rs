@@ -1,4 +1,5 @@
-//! Who is asking. A script shows a token; a browser shows a session that it started with one.
+//! Authentication. A script sends a token, and a browser sends the cookie of a session that it
+//! started with a token.
 
 use axum::http::StatusCode;
 
@@ -58,8 +59,9 @@ pub fn link(site: &str, token: &str) -> String {
     format!("{site}/sign-in/{token}")
 }
 
-/// The hash of the teacher's token, and the token itself if it had to be made.
-pub async fn teacher(
+/// Stores and returns the hash of the teacher's token. If no token is given or stored, it makes one
+/// and returns that too.
+pub async fn set_up_teacher_token(
     database: &Database,
     given: Option<&str>,
 ) -> HttpResult<(String, Option<Secret>)> {
@@ -67,13 +69,13 @@ pub async fn teacher(
         Some(token) => Some(hash(token)),
         None => database.setting(Setting::TeacherTokenHash).await?,
     };
-    let (hash, made) = match known {
+    let (hash, new_token) = match known {
         Some(hash) => (hash, None),
         None => Secret::new().map(|token| (hash(&token.0), Some(token)))?,
     };
-    // A token that was given takes the place of the earlier one for good.
+    // A given token replaces the stored one permanently.
     database.set(Setting::TeacherTokenHash, &hash).await?;
-    Ok((hash, made))
+    Ok((hash, new_token))
 }
 
 impl Caller {
@@ -96,26 +98,26 @@ impl Caller {
     }
 
     pub fn require_teacher(&self) -> HttpResult<()> {
-        let refusal = || {
-            HttpError::new(
-                StatusCode::FORBIDDEN,
-                "only the teacher may do this",
-                "use the teacher's token",
-            )
-        };
-        self.is_teacher().then_some(()).ok_or_else(refusal)
+        if self.is_teacher() {
+            return Ok(());
+        }
+        Err(HttpError::new(
+            StatusCode::FORBIDDEN,
+            "only the teacher may do this",
+            "use the teacher's token",
+        ))
     }
 }
 
 impl App {
-    /// It counts as one of the caller's requests.
+    /// Finds whose token this is, and counts the request against their rate limit.
     pub async fn caller(&self, token_hash: &str) -> HttpResult<Caller> {
         if self.teacher_token_hash.as_deref() == Some(token_hash) {
             return Ok(Caller::Teacher);
         }
         let student = self
             .database
-            .student_with(token_hash)
+            .student_with_token_hash(token_hash)
             .await?
             .ok_or_else(|| {
                 let message = "this token or link is not valid, or was revoked";

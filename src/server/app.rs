@@ -21,39 +21,41 @@ const REQUESTS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(1200).unwrap();
 pub struct App {
     pub site: SiteConfig,
     pub database: Database,
-    /// Set once the problems have loaded, so that a start that fails makes no token.
+    /// It is set after the problems have loaded, so that a failed start makes no token.
     pub teacher_token_hash: Option<String>,
     pub log: Log,
-    pub requests: Rate,
-    pub submissions: Rate,
-    /// By caller, the requests that may still wait for news.
+    pub requests: RateLimit,
+    pub submissions: RateLimit,
+    /// For each caller, the permits for requests that wait for a submission to change.
     pub watchers: Mutex<HashMap<i64, Arc<Semaphore>>>,
-    /// By status.
+    /// How many responses were sent with each status.
     pub responses: Mutex<BTreeMap<u16, u64>>,
-    /// Held for reading from when a submission looks at the catalogue until it is stored, so that
-    /// a rejudging misses none that went to the edition before.
+    /// A submission holds this for reading from when it reads the catalogue until it is stored. So
+    /// a rejudging cannot miss a submission to the previous version of a problem.
     pub intake: tokio::sync::RwLock<()>,
-    /// Held through a reload.
+    /// Stays locked during a reload, so that reloads run one at a time.
     pub judging_keys: tokio::sync::Mutex<JudgingKeys>,
     pub enrolling: tokio::sync::Mutex<()>,
     pub teacher_forms: tokio::sync::Mutex<()>,
     catalogue: RwLock<Arc<Catalogue>>,
 }
 
-/// How often each student may do something. A minute's worth may come at once.
-pub struct Rate {
+/// Limits how often each student may do something. Bursts are allowed: a limit of 30 a minute
+/// permits 30 at once.
+pub struct RateLimit {
     limiter: DefaultKeyedRateLimiter<i64>,
-    complaint: String,
+    message: String,
 }
 
-impl Rate {
+impl RateLimit {
     fn new(per_minute: NonZeroU32, things: &str) -> Self {
         Self {
             limiter: DefaultKeyedRateLimiter::keyed(Quota::per_minute(per_minute)),
-            complaint: format!("that is more than {per_minute} {things} a minute"),
+            message: format!("that is more than {per_minute} {things} a minute"),
         }
     }
 
+    /// Counts `count` actions against the caller's limit. The teacher has no limit.
     pub fn admit(&self, caller: i64, count: usize) -> HttpResult<()> {
         let Some(count) = NonZeroU32::new(count as u32).filter(|_| caller != TEACHER) else {
             return Ok(());
@@ -63,27 +65,23 @@ impl Rate {
             Ok(Ok(())) => Ok(()),
             Ok(Err(until)) => {
                 let wait = until.wait_time_from(self.limiter.clock().now());
-                Err(HttpError::for_now(
+                Err(HttpError::retry_later(
                     status,
-                    &self.complaint,
+                    &self.message,
                     wait.as_secs() + 1,
                 ))
             }
-            Err(_) => Err(HttpError::new(
-                status,
-                &self.complaint,
-                "send fewer at once",
-            )),
+            Err(_) => Err(HttpError::new(status, &self.message, "send fewer at once")),
         }
     }
 }
 
 impl App {
-    /// It offers nothing until its problems are loaded.
+    /// The catalogue is empty until `load_problems` is called.
     pub fn new(site: SiteConfig, database: Database, log: Log) -> Self {
         Self {
-            requests: Rate::new(REQUESTS_PER_MINUTE, "requests"),
-            submissions: Rate::new(site.per_minute, "submissions"),
+            requests: RateLimit::new(REQUESTS_PER_MINUTE, "requests"),
+            submissions: RateLimit::new(site.max_rate, "submissions"),
             site,
             database,
             teacher_token_hash: None,

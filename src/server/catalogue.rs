@@ -1,4 +1,4 @@
-//! The problems on offer, each as the edition that new submissions are judged on.
+//! The problems that are served, each in the version that new submissions are judged on.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::db::{JobKind, NewJob, Queue};
 use super::error::{HttpError, HttpResult};
-use super::loading::Loaded;
+use super::loading::LoadResult;
 use super::statement::Statement;
 use super::{SiteConfig, snapshot};
 use crate::judge::ReportedLimits;
@@ -21,8 +21,8 @@ use crate::support::text;
 
 #[derive(Default)]
 pub struct Catalogue {
-    pub offers: Vec<ProblemInfo>,
-    /// The problems that could not be loaded, each with why.
+    pub problems: Vec<ProblemInfo>,
+    /// The names of the problems that could not be loaded, each with the reason.
     pub findings: Vec<(String, Diagnostic)>,
 }
 
@@ -32,11 +32,11 @@ pub struct ProblemInfo {
     pub name: String,
     pub title: String,
     pub aliases: Vec<String>,
-    /// The digest of its files.
+    /// The digest of this version of the problem's files.
     pub edition: String,
     /// Before any language's allowance. Null where each worker derives the time limit.
     pub limits: Option<ReportedLimits>,
-    /// Null if there is no most.
+    /// The maximum score. Null if there is none.
     pub out_of: Option<f64>,
     /// Whether the smallest failing input can be asked for.
     pub can_hack: bool,
@@ -44,11 +44,12 @@ pub struct ProblemInfo {
     pub lower_is_better: bool,
     #[serde(skip)]
     pub statement: Arc<Statement>,
-    /// The languages of its own programs, which a worker must have too.
+    /// The languages of the programs that judging runs, which a worker must have too.
     #[serde(skip)]
-    judging_needs: BTreeSet<String>,
+    judging_languages: BTreeSet<String>,
+    /// The same for a search for a failing input.
     #[serde(skip)]
-    searching_needs: BTreeSet<String>,
+    searching_languages: BTreeSet<String>,
 }
 
 fn languages_of(
@@ -60,13 +61,13 @@ fn languages_of(
     for path in BTreeSet::from_iter(tools) {
         let source = problem.read_tool(path, languages)?;
         if source.is_scripted() {
-            source
+            let used = source
                 .files
                 .iter()
-                .filter_map(|file| languages.of_file(&file.name))
-                .for_each(|language| _ = ids.insert(language.id.clone()))
+                .filter_map(|file| languages.of_file(&file.name));
+            ids.extend(used.map(|language| language.id.clone()));
         } else {
-            _ = ids.insert(source.language.id.clone())
+            ids.insert(source.language.id.clone());
         }
     }
     Ok(ids)
@@ -75,64 +76,72 @@ fn languages_of(
 impl ProblemInfo {
     pub fn new(problem: &Problem, edition: String, site: &SiteConfig) -> Result<Self> {
         let has_inputs = problem.description().is_some() || !problem.generators.is_empty();
-        let needs = |tools| languages_of(problem, tools, &site.languages);
+        let languages_for = |tools| languages_of(problem, tools, &site.languages);
         Ok(Self {
             name: problem.name.clone(),
             title: problem.title.clone(),
             aliases: problem.aliases.clone(),
             edition,
             limits: (!problem.limits.is_derived()).then(|| problem.limits.base().into()),
-            out_of: Some(problem.scoring.full_marks()).filter(|most| most.is_finite()),
+            out_of: Some(problem.scoring.full_marks()).filter(|points| points.is_finite()),
             can_hack: site.allows_hacks && has_inputs && problem.reference.is_some(),
             lower_is_better: problem.lower_is_better(),
             statement: Statement::of(problem)?.into(),
-            judging_needs: needs(snapshot::judging_tools(problem))?,
-            searching_needs: needs(snapshot::searching_tools(problem))?,
+            judging_languages: languages_for(snapshot::judging_tools(problem))?,
+            searching_languages: languages_for(snapshot::searching_tools(problem))?,
         })
     }
 
+    /// A job on this version of the problem, for a submission in `language`.
     pub fn new_job(&self, kind: JobKind, language: &str) -> NewJob<'_> {
-        let own = match kind {
-            JobKind::Judge => &self.judging_needs,
-            JobKind::Hack => &self.searching_needs,
+        let tool_languages = match kind {
+            JobKind::Judge => &self.judging_languages,
+            JobKind::Hack => &self.searching_languages,
         };
         NewJob {
             kind,
             edition: &self.edition,
             is_fresh: false,
-            queue: Queue::for_languages(own.iter().map(String::as_str).chain([language])),
+            queue: Queue::for_languages(
+                tool_languages.iter().map(String::as_str).chain([language]),
+            ),
         }
     }
 }
 
 impl Catalogue {
-    /// This catalogue with what was loaded, and why some could not be. Such a problem stays as it
-    /// was. With `is_whole`, those that are not among `loaded` go.
-    pub fn updated(&self, loaded: Vec<Loaded>, is_whole: bool) -> (Self, VecDeque<Diagnostic>) {
+    /// Returns this catalogue with the `loaded` problems in it, and the errors of those that
+    /// failed. A problem that failed keeps its previous version. A full reload removes the problems
+    /// that are not in `loaded`.
+    pub fn updated(
+        &self,
+        loaded: Vec<LoadResult>,
+        is_full_reload: bool,
+    ) -> (Self, VecDeque<Diagnostic>) {
         let mut next = Self::default();
-        if !is_whole {
-            next.offers.clone_from(&self.offers);
+        if !is_full_reload {
+            next.problems.clone_from(&self.problems);
             next.findings.clone_from(&self.findings);
             next.findings
                 .retain(|(name, _)| loaded.iter().all(|(other, _)| other != name));
         }
         let mut new_findings = VecDeque::new();
-        for (name, offer) in loaded {
-            let place = next.offers.iter().position(|offer| offer.name == name);
-            match (offer, place) {
-                (Ok(offer), Some(place)) => next.offers[place] = offer,
-                (Ok(offer), None) => next.offers.push(offer),
+        for (name, info) in loaded {
+            let index = next.problems.iter().position(|info| info.name == name);
+            match (info, index) {
+                (Ok(info), Some(index)) => next.problems[index] = info,
+                (Ok(info), None) => next.problems.push(info),
                 (Err(error), _) => {
-                    let earlier = self.offers.iter().find(|offer| offer.name == name);
-                    let fate = if earlier.is_some() {
+                    let earlier = self.problems.iter().find(|info| info.name == name);
+                    let consequence = if earlier.is_some() {
                         "stays as it was"
                     } else {
                         "is left out"
                     };
-                    next.offers
-                        .extend(earlier.filter(|_| place.is_none()).cloned());
+                    next.problems
+                        .extend(earlier.filter(|_| index.is_none()).cloned());
                     let finding = Diagnostic {
-                        message: format!("{name} {fate}: {}", error.message),
+                        message: format!("{name} {consequence}: {}", error.message),
                         ..error
                     };
                     new_findings.push_back(finding.clone());
@@ -143,20 +152,21 @@ impl Catalogue {
         (next, new_findings)
     }
 
-    /// By name, else by alias, in any letter case. The error says what may have been meant.
+    /// Finds a problem by name, or else by alias, in any letter case. The error suggests a near
+    /// name.
     pub fn find(&self, wanted: &str) -> HttpResult<&ProblemInfo> {
-        let is = |name: &String| name.eq_ignore_ascii_case(wanted.trim());
+        let matches_wanted = |name: &String| name.eq_ignore_ascii_case(wanted.trim());
         let find =
-            |test: &dyn Fn(&ProblemInfo) -> bool| self.offers.iter().find(|offer| test(offer));
-        find(&|offer| offer.name == wanted)
-            .or_else(|| find(&|offer| is(&offer.name)))
-            .or_else(|| find(&|offer| offer.aliases.iter().any(is)))
+            |test: &dyn Fn(&ProblemInfo) -> bool| self.problems.iter().find(|info| test(info));
+        find(&|info| info.name == wanted)
+            .or_else(|| find(&|info| matches_wanted(&info.name)))
+            .or_else(|| find(&|info| info.aliases.iter().any(matches_wanted)))
             .ok_or_else(|| self.unknown(wanted))
     }
 
     pub fn unknown(&self, wanted: &str) -> HttpError {
         let wanted = text::inline(text::shorten(wanted, 100));
-        let help = text::nearest(&wanted, self.offers.iter().map(|offer| &*offer.name))
+        let help = text::nearest(&wanted, self.problems.iter().map(|info| &*info.name))
             .map_or("see the list of problems".into(), |name| {
                 format!("did you mean `{name}`?")
             });

@@ -1,4 +1,4 @@
-//! The teacher's side: enrolling students, correcting them, and their links.
+//! Managing the class: enrolling, correcting and removing students, and replacing their tokens.
 
 use axum::http::StatusCode;
 use schemars::JsonSchema;
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::access::{self, Caller, StudentTokens};
 use super::app::App;
 use super::db::Student;
-use super::enrolment::{self, PlannedAccount, Register};
+use super::enrolment::{self, Enrolment, PlannedAccount};
 use super::error::{HttpError, HttpResult};
 use crate::commands::grade::import::roster;
 use crate::support::text;
@@ -18,23 +18,25 @@ const MAX_NAME_LEN: usize = 200;
 pub struct Invitation {
     #[serde(flatten)]
     pub student: Student,
-    /// For scripts. It is shown this once, and is null for one who was enrolled before.
+    /// The token, for scripts. It is shown only this once, and is null for a student who was
+    /// enrolled before.
     pub token: Option<String>,
-    /// The same, for a browser.
+    /// The sign-in link, for a browser. It is null whenever the token is.
     pub link: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Correction {
-    /// By default it stays as it is.
+    /// The new name. By default it is unchanged.
     pub name: Option<String>,
-    /// By default it stays as it is.
+    /// The new id. By default it is unchanged.
     pub id: Option<String>,
 }
 
 impl Invitation {
-    /// It has a link if the student's token is one of `tokens`. `site` is where links start.
+    /// The invitation has a token and a link only if the student's token is one of `tokens`. `site`
+    /// is the server's address.
     pub fn new(student: Student, tokens: &StudentTokens, site: &str) -> Self {
         let token = tokens
             .is_token_of(&student)
@@ -49,8 +51,8 @@ impl Invitation {
 }
 
 impl App {
-    /// Adds those who are new, and removes nobody. Each roster comes with its name in messages.
-    /// Returns all who are listed.
+    /// Adds the rosters' new students, removes nobody, and returns every student that they list.
+    /// Each roster is its name for error messages, and its bytes.
     pub async fn enrol(
         &self,
         caller: &Caller,
@@ -58,15 +60,14 @@ impl App {
         tokens: &StudentTokens,
     ) -> HttpResult<Vec<Student>> {
         let _one_at_a_time = self.enrolling.lock().await;
-        let mut register = Register::new(self.class(caller).await?);
+        let mut enrolment = Enrolment::new(self.class(caller).await?);
         for (name, file) in rosters {
             let rows = roster::of_bytes(name.as_ref(), file)?;
-
-            register.enrol(&rows)?;
+            enrolment.enrol(&rows)?;
         }
         Ok(self
             .database
-            .enrol(&register.into_entries(), tokens)
+            .enrol(&enrolment.into_listed_accounts(), tokens)
             .await?)
     }
 
@@ -81,24 +82,26 @@ impl App {
         let class = self.class(caller).await?;
         let student = class.iter().find(|student| student.number == number);
         let student = student.ok_or_else(|| HttpError::no_such("student"))?;
-        let given = |typed: &Option<String>| match typed.as_deref().map(str::trim) {
-            Some(typed) if typed.is_empty() || typed.len() > MAX_NAME_LEN => Err(HttpError::bad(
-                "the name or the id is not usable",
-                format!("give 1 to {MAX_NAME_LEN} bytes"),
-            )),
+        let validate = |typed: &Option<String>| match typed.as_deref().map(str::trim) {
+            Some(typed) if typed.is_empty() || typed.len() > MAX_NAME_LEN => {
+                Err(HttpError::bad_request(
+                    "the name or the id is not usable",
+                    format!("give 1 to {MAX_NAME_LEN} bytes"),
+                ))
+            }
             typed => Ok(typed.map(text::inline)),
         };
-        let name = given(&correction.name)?.unwrap_or_else(|| student.name.clone());
-        let id = given(&correction.id)?.or_else(|| student.id.clone());
+        let name = validate(&correction.name)?.unwrap_or_else(|| student.name.clone());
+        let id = validate(&correction.id)?.or_else(|| student.id.clone());
         if let Some(id) = &id {
-            let holds_it = |other: &&Student| {
+            let has_this_id = |other: &&Student| {
                 other.number != number
                     && other
                         .id
                         .as_ref()
                         .is_some_and(|held| held.to_lowercase() == id.to_lowercase())
             };
-            if let Some(holder) = class.iter().find(holds_it) {
+            if let Some(holder) = class.iter().find(has_this_id) {
                 return Err(enrolment::id_in_use(id, &holder.name, &name));
             }
         }

@@ -1,8 +1,8 @@
-//! Which account each row of a roster stands for.
+//! Matching the rows of a roster to students' accounts.
 //!
-//! An id finds its account, and must not come with another name. Without that, a name finds an
-//! account that has no id. Whatever could be either of two students is refused, since an account
-//! carries grades.
+//! A row with a known id matches that account, and must have the same name. Otherwise a row can
+//! match an account by name. A row that could be either of two students is refused, since an
+//! account carries grades.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,20 +13,21 @@ use super::error::{HttpError, HttpResult};
 use crate::commands::grade::import::roster;
 use crate::support::text;
 
-/// An account as it is to be.
+/// An account as it will be stored.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlannedAccount {
-    /// `None` for a new one.
+    /// `None` for a new account.
     pub number: Option<i64>,
     pub name: String,
     pub id: Option<String>,
 }
 
 /// The accounts, with the changes that the rosters so far have made.
-pub struct Register {
+pub struct Enrolment {
     accounts: Vec<PlannedAccount>,
     by_id: HashMap<String, usize>,
-    /// Under the words of the name in alphabetical order, so that "Delta, Alpha" finds "Alpha Delta".
+    /// The key is the words of the name in alphabetical order, so that "Delta, Alpha" finds "Alpha
+    /// Delta".
     by_name: HashMap<Vec<String>, Vec<usize>>,
     /// The accounts that a roster has listed, in its order.
     listed: Vec<usize>,
@@ -49,7 +50,7 @@ fn conflict(message: String, help: &str) -> HttpError {
     HttpError::new(StatusCode::CONFLICT, message, help)
 }
 
-/// The refusal of an id that is another student's.
+/// The error for an id that belongs to another student.
 pub fn id_in_use(id: &str, holder: &str, claimant: &str) -> HttpError {
     conflict(
         format!("the id {id} belongs to {holder}, and cannot be given to {claimant}"),
@@ -57,92 +58,89 @@ pub fn id_in_use(id: &str, holder: &str, claimant: &str) -> HttpError {
     )
 }
 
-impl Register {
+impl Enrolment {
     pub fn new(students: Vec<Student>) -> Self {
-        let mut register = Self {
+        let mut enrolment = Self {
             accounts: Vec::new(),
             by_id: HashMap::new(),
             by_name: HashMap::new(),
             listed: Vec::new(),
         };
-        for Student {
-            number, name, id, ..
-        } in students
-        {
-            register.add(PlannedAccount {
-                number: Some(number),
-                name,
-                id,
+        for student in students {
+            enrolment.add(PlannedAccount {
+                number: Some(student.number),
+                name: student.name,
+                id: student.id,
             });
         }
-        register
+        enrolment
     }
 
     fn add(&mut self, entry: PlannedAccount) -> usize {
-        let place = self.accounts.len();
+        let index = self.accounts.len();
         self.by_id
-            .extend(entry.id.as_ref().map(|id| (id.to_lowercase(), place)));
+            .extend(entry.id.as_ref().map(|id| (id.to_lowercase(), index)));
         self.by_name
             .entry(sorted_words(&entry.name))
             .or_default()
-            .push(place);
+            .push(index);
         self.accounts.push(entry);
-        place
+        index
     }
 
     /// Finds or makes an account for each row.
     pub fn enrol(&mut self, rows: &[roster::RosterStudent]) -> HttpResult<()> {
-        let mut places = rows
+        let mut indices = rows
             .iter()
             .map(|row| self.find_by_id(row))
             .collect::<HttpResult<Vec<_>>>()?;
-        let mut taken: HashSet<_> = places.iter().flatten().copied().collect();
+        let mut taken: HashSet<_> = indices.iter().flatten().copied().collect();
         // Rows without an id choose first, since a name is all that they have.
-        for (row, place) in rows
+        for (row, index) in rows
             .iter()
-            .zip(&mut places)
+            .zip(&mut indices)
             .filter(|(row, _)| row.ids.is_empty())
         {
             let name = text::inline(&row.name);
             let free = self.namesakes(&name, &taken);
-            let same = free.filter(|&place| is_same_spelling(&self.accounts[place].name, &name));
-            *place = same.min_by_key(|&place| self.accounts[place].id.is_some());
-            taken.extend(*place);
+            let same = free.filter(|&index| is_same_spelling(&self.accounts[index].name, &name));
+            *index = same.min_by_key(|&index| self.accounts[index].id.is_some());
+            taken.extend(*index);
         }
         let mut unmatched = HashMap::<_, usize>::new();
         for (row, _) in rows
             .iter()
-            .zip(&places)
-            .filter(|(_, place)| place.is_none())
+            .zip(&indices)
+            .filter(|(_, index)| index.is_none())
         {
             *unmatched.entry(sorted_words(&row.name)).or_default() += 1;
         }
-        for (row, place) in rows
+        for (row, index) in rows
             .iter()
-            .zip(&mut places)
-            .filter(|(_, place)| place.is_none())
+            .zip(&mut indices)
+            .filter(|(_, index)| index.is_none())
         {
-            *place = self.find_by_name(row, &taken, unmatched[&sorted_words(&row.name)])?;
+            *index = self.find_by_name(row, &taken, unmatched[&sorted_words(&row.name)])?;
         }
-        for (row, place) in rows.iter().zip(places) {
+        for (row, index) in rows.iter().zip(indices) {
             // An earlier row of this roster may have brought the id.
-            let place = self.find_by_id(row)?.or(place);
-            let place = self.write(row, place);
-            self.listed.push(place);
+            let index = self.find_by_id(row)?.or(index);
+            let index = self.update_or_add(row, index);
+            self.listed.push(index);
         }
         Ok(())
     }
 
     /// The accounts that the rosters listed, each once.
-    pub fn into_entries(self) -> Vec<PlannedAccount> {
+    pub fn into_listed_accounts(self) -> Vec<PlannedAccount> {
         let mut seen = HashSet::new();
-        let places = self.listed.into_iter().filter(|&place| seen.insert(place));
-        places.map(|place| self.accounts[place].clone()).collect()
+        let indices = self.listed.into_iter().filter(|&index| seen.insert(index));
+        indices.map(|index| self.accounts[index].clone()).collect()
     }
 
     fn namesakes(&self, name: &str, taken: &HashSet<usize>) -> impl Iterator<Item = usize> {
-        let places = self.by_name.get(&sorted_words(name)).into_iter().flatten();
-        places.copied().filter(|place| !taken.contains(place))
+        let indices = self.by_name.get(&sorted_words(name)).into_iter().flatten();
+        indices.copied().filter(|index| !taken.contains(index))
     }
 
     fn find_by_id(&self, row: &roster::RosterStudent) -> HttpResult<Option<usize>> {
@@ -153,50 +151,51 @@ impl Register {
                 *self.by_id.get(&text::inline(id).to_lowercase())?,
             ))
         };
-        let fits = |(id, place): &(String, usize)| {
-            let known = &self.accounts[*place].name;
+        let fits = |(id, index): &(String, usize)| {
+            let known = &self.accounts[*index].name;
             // An account that was enrolled by its id alone has that as its name.
             name.is_empty()
                 || known.eq_ignore_ascii_case(id)
                 || sorted_words(known) == sorted_words(&name)
         };
         match row.ids.first().and_then(holder) {
-            Some(held) if fits(&held) => Ok(Some(held.1)),
-            Some((id, place)) => Err(id_in_use(&id, &self.accounts[place].name, &name)),
+            Some(held @ (_, index)) if fits(&held) => Ok(Some(index)),
+            Some((id, index)) => Err(id_in_use(&id, &self.accounts[index].name, &name)),
             // Another column's ids may be of another kind, and equal an account's by chance.
             None => Ok(row
                 .ids
                 .iter()
                 .filter_map(holder)
                 .find(fits)
-                .map(|(_, place)| place)),
+                .map(|(_, index)| index)),
         }
     }
 
-    /// For a row that no account has the id or the very name of. `rivals` is how many such rows have
-    /// its name, itself included.
+    /// Matches a row that is left after matching by id and by exact name. `rows_with_name` counts
+    /// the rows that are left and have this name, including this row.
     fn find_by_name(
         &self,
         row: &roster::RosterStudent,
         taken: &HashSet<usize>,
-        rivals: usize,
+        rows_with_name: usize,
     ) -> HttpResult<Option<usize>> {
         let name = text::inline(&row.name);
-        let may_be_theirs =
-            |&place: &usize| row.ids.is_empty() || self.accounts[place].id.is_none();
-        let candidates = Vec::from_iter(self.namesakes(&name, taken).filter(may_be_theirs));
+        let could_match = |&index: &usize| row.ids.is_empty() || self.accounts[index].id.is_none();
+        let candidates = Vec::from_iter(self.namesakes(&name, taken).filter(could_match));
         match candidates[..] {
             [] => Ok(None),
-            [place] if rivals == 1 && is_same_spelling(&self.accounts[place].name, &name) => {
-                Ok(Some(place))
+            [index]
+                if rows_with_name == 1 && is_same_spelling(&self.accounts[index].name, &name) =>
+            {
+                Ok(Some(index))
             }
-            [place, ..] => {
+            [index, ..] => {
                 let id = row.ids.first().map(|id| format!(" ({})", text::inline(id)));
                 Err(conflict(
                     format!(
                         "cannot tell whether {name}{} is the {} who is enrolled already",
                         id.unwrap_or_default(),
-                        self.accounts[place].name
+                        self.accounts[index].name
                     ),
                     "give the enrolled student their id on the Class page, and send a roster with ids",
                 ))
@@ -204,11 +203,11 @@ impl Register {
         }
     }
 
-    /// Fills in what the account lacks, or makes one. Returns its place.
-    fn write(&mut self, row: &roster::RosterStudent, place: Option<usize>) -> usize {
+    /// Fills in the account's missing name or id, or adds an account. Returns its index.
+    fn update_or_add(&mut self, row: &roster::RosterStudent, index: Option<usize>) -> usize {
         let id = row.ids.first().map(text::inline);
         let name = Some(text::inline(&row.name)).filter(|name| !name.is_empty());
-        let Some(place) = place else {
+        let Some(index) = index else {
             let name = name.or(id.clone()).unwrap_or_default();
             return self.add(PlannedAccount {
                 number: None,
@@ -216,15 +215,15 @@ impl Register {
                 id,
             });
         };
-        let account = &mut self.accounts[place];
+        let account = &mut self.accounts[index];
         if let Some(name) = name.filter(|_| account.id.as_ref() == Some(&account.name)) {
             account.name = name;
         }
         if let Some(id) = id.filter(|_| account.id.is_none()) {
-            self.by_id.insert(id.to_lowercase(), place);
+            self.by_id.insert(id.to_lowercase(), index);
             account.id = Some(id);
         }
-        place
+        index
     }
 }
 
@@ -250,9 +249,10 @@ mod tests {
             token_hash: None,
             has_namesake: false,
         };
-        let mut register = Register::new((1..).zip(before.iter().map(row)).map(student).collect());
-        if let Err(refusal) = register.enrol(&Vec::from_iter(rows.iter().map(row))) {
-            return refusal.reason.message;
+        let mut enrolment =
+            Enrolment::new((1..).zip(before.iter().map(row)).map(student).collect());
+        if let Err(error) = enrolment.enrol(&Vec::from_iter(rows.iter().map(row))) {
+            return error.reason.message;
         }
         let show = |entry: PlannedAccount| {
             let number = entry
@@ -260,7 +260,7 @@ mod tests {
                 .map_or("new".into(), |number| number.to_string());
             format!("{number} {}:{}", entry.name, entry.id.unwrap_or_default())
         };
-        Vec::from_iter(register.into_entries().into_iter().map(show)).join(", ")
+        Vec::from_iter(enrolment.into_listed_accounts().into_iter().map(show)).join(", ")
     }
 
     #[test]

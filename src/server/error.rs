@@ -1,4 +1,4 @@
-//! Why a request is not served: a status, the cause and the fix.
+//! The error of a request: an HTTP status, a message and how to fix it.
 
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -15,7 +15,7 @@ pub struct HttpError {
     pub status: StatusCode,
     pub reason: Reason,
     retry_after: Option<u64>,
-    /// For the log alone.
+    /// The internal cause, which is logged and never sent to the client.
     pub cause: Option<String>,
 }
 
@@ -43,11 +43,11 @@ impl HttpError {
         }
     }
 
-    pub fn bad(message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn bad_request(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message, help)
     }
 
-    /// Also for what is there and is someone else's.
+    /// A 404. It is also the answer for something that belongs to another student.
     pub fn no_such(thing: &str) -> Self {
         Self::new(
             StatusCode::NOT_FOUND,
@@ -56,7 +56,8 @@ impl HttpError {
         )
     }
 
-    pub fn for_now(status: StatusCode, message: impl Into<String>, seconds: u64) -> Self {
+    /// An error with a `Retry-After` header.
+    pub fn retry_later(status: StatusCode, message: impl Into<String>, seconds: u64) -> Self {
         Self {
             retry_after: Some(seconds),
             ..Self::new(status, message, format!("try again in {seconds} s"))
@@ -86,7 +87,7 @@ impl From<sqlx::Error> for HttpError {
     fn from(error: sqlx::Error) -> Self {
         Self {
             cause: Some(error.to_string()),
-            ..Self::for_now(
+            ..Self::retry_later(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "the database did not answer",
                 2,
@@ -99,12 +100,12 @@ impl From<Diagnostic> for HttpError {
     fn from(error: Diagnostic) -> Self {
         match error.severity {
             Severity::HarnessError => Self::internal(error.in_one_line()),
-            _ => Self::bad(error.message, error.help.unwrap_or_default()),
+            _ => Self::bad_request(error.message, error.help.unwrap_or_default()),
         }
     }
 }
 
-/// It travels with the response, so that it can be logged, or shown as a page.
+/// The error is also attached to the response, so that middleware can log it or show it as a page.
 impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let error = self.reason.clone();

@@ -1,4 +1,4 @@
-//! The gradebook: each student's best points on each problem that is, or was, on offer.
+//! The gradebook: each student's best points on each problem that is served, or once was.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -18,7 +18,7 @@ use crate::report::csv::{self, as_text, or_blank};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Gradebook {
-    /// Those on offer, and then the others that have submissions.
+    /// The problems that are served, and then the others that have submissions.
     pub problems: Vec<String>,
     /// The problems whose best score is the lowest. They are no part of a total.
     pub lower_is_better: Vec<String>,
@@ -36,18 +36,18 @@ pub struct Grades {
 
 impl Catalogue {
     pub fn columns(&self) -> Vec<Column> {
-        let offers = self.offers.iter();
-        offers
-            .map(|offer| Column {
-                name: offer.name.clone(),
-                lower_is_better: offer.lower_is_better,
+        let problems = self.problems.iter();
+        problems
+            .map(|info| Column {
+                name: info.name.clone(),
+                lower_is_better: info.lower_is_better,
             })
             .collect()
     }
 }
 
 impl App {
-    /// How each of these owners stands on each of these problems.
+    /// A row of standings for each owner, with one standing for each column.
     pub async fn standings(
         &self,
         columns: &[Column],
@@ -77,9 +77,9 @@ impl App {
 
     pub async fn gradebook(&self, students: Vec<Student>) -> HttpResult<Gradebook> {
         let mut columns = self.catalogue().columns();
-        let offered: HashSet<_> = columns.iter().map(|column| column.name.clone()).collect();
-        let with_work = self.database.columns().await?.into_iter();
-        columns.extend(with_work.filter(|column| !offered.contains(&column.name)));
+        let served: HashSet<_> = columns.iter().map(|column| column.name.clone()).collect();
+        let with_submissions = self.database.columns().await?.into_iter();
+        columns.extend(with_submissions.filter(|column| !served.contains(&column.name)));
 
         let numbers = Vec::from_iter(students.iter().map(|student| student.number));
         let rows = self.standings(&columns, &numbers).await?;
@@ -88,7 +88,7 @@ impl App {
                 .iter()
                 .zip(&columns)
                 .filter(|(_, column)| !column.lower_is_better);
-            // An empty `sum` is -0.
+            // This is a `fold` because the `sum` of no floats is -0.
             let total = counted
                 .filter_map(|(standing, _)| standing.points)
                 .fold(0.0, |sum, points| sum + points);

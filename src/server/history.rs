@@ -8,7 +8,7 @@ use super::app::App;
 use super::db::JudgingRow;
 use super::error::{HttpError, HttpResult};
 use super::results::Judged;
-use super::view::{moment, verdict_of};
+use super::view::{format_time, parse_verdict};
 use crate::support::verdict::Verdict;
 
 #[derive(Serialize, JsonSchema)]
@@ -23,7 +23,7 @@ pub struct Judging {
     pub counts: bool,
     pub verdict: Verdict,
     pub points: Option<f64>,
-    /// The digest of the problem that it was judged on.
+    /// The digest of the version of the problem that it was judged on.
     pub edition: String,
     pub judged_at: String,
     #[serde(flatten)]
@@ -36,10 +36,10 @@ impl App {
         let judging = |row: JudgingRow| {
             Ok(Judging {
                 counts: row.counts,
-                verdict: verdict_of(&row.verdict).unwrap_or(Verdict::JudgeError),
+                verdict: parse_verdict(&row.verdict).unwrap_or(Verdict::JudgeError),
                 points: row.points,
                 edition: row.edition,
-                judged_at: moment(row.judged),
+                judged_at: format_time(row.judged),
                 judged: serde_json::from_str(&row.json).map_err(HttpError::internal)?,
             })
         };

@@ -1,4 +1,5 @@
-//! Connections, and what holds for every request: limits on size and time, headers and the log.
+//! Accepting connections, and what all requests share: limits on size and time, headers and
+//! logging.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,7 +29,8 @@ const MAX_CONNECTIONS: usize = 10_000;
 const MAX_HEADER_BYTES: u64 = 64 * KIB;
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
-/// A client that is cut off while it sends never reads why, so this much more is read and dropped.
+/// An oversized body is read and dropped up to this size, because a client that is cut off while it
+/// sends never reads the error.
 const MAX_DRAINED: u64 = 64 * MIB;
 pub const MAX_STUDENT_BODY: u64 = 2 * MIB;
 const HEADERS: [(&str, &str); 4] = [
@@ -48,12 +50,15 @@ pub type AppState = State<Arc<App>>;
 pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let router = api::router()
         .merge(pages::router(&app))
-        .layer(middleware::from_fn_with_state(Arc::clone(&app), finish))
+        .layer(middleware::from_fn_with_state(
+            Arc::clone(&app),
+            add_headers_and_log,
+        ))
         .with_state(app);
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+    let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    while let Ok(permit) = Arc::clone(&permits).acquire_owned().await {
         let Ok((stream, _)) = listener.accept().await else {
-            // Most likely there are too many open files, which passes.
+            // The likely cause is too many open files, which is temporary.
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };
@@ -69,12 +74,12 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
             );
         tokio::spawn(async move {
             let _ = connection.await;
-            drop(place);
+            drop(permit);
         });
     }
 }
 
-async fn finish(State(app): AppState, request: Request, next: Next) -> Response {
+async fn add_headers_and_log(State(app): AppState, request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     for (name, value) in HEADERS {
         response
@@ -90,7 +95,7 @@ async fn finish(State(app): AppState, request: Request, next: Next) -> Response 
     if let Some(cause) = response
         .extensions()
         .get::<HttpError>()
-        .and_then(|own| own.cause.as_ref())
+        .and_then(|error| error.cause.as_ref())
     {
         let warning = Diagnostic::warning(format!("a request failed: {}", text::inline(cause)));
         (app.log)(Notice::Trouble(&warning));
@@ -98,8 +103,8 @@ async fn finish(State(app): AppState, request: Request, next: Next) -> Response 
     response
 }
 
-/// JSON can take six bytes for one of a source.
-pub fn most_bytes_from(caller: &Caller) -> u64 {
+/// The limits are far above that of a source, since JSON can take six bytes to escape one.
+pub fn max_body_size(caller: &Caller) -> u64 {
     if caller.is_teacher() {
         32 * MIB
     } else {
@@ -107,31 +112,32 @@ pub fn most_bytes_from(caller: &Caller) -> u64 {
     }
 }
 
-pub async fn read_body(body: Body, most: u64) -> HttpResult<Bytes> {
+pub async fn read_body(body: Body, max_size: u64) -> HttpResult<Bytes> {
     let mut chunks = body.into_data_stream();
     let mut kept = Vec::new();
     let mut size = 0;
     let read = async {
         while let Some(chunk) = chunks.next().await.filter(|_| size <= MAX_DRAINED) {
-            let chunk =
-                chunk.map_err(|_| HttpError::bad("the request was cut short", "send it again"))?;
+            let chunk = chunk.map_err(|_| {
+                HttpError::bad_request("the request was cut short", "send it again")
+            })?;
             size += chunk.len() as u64;
-            if size <= most {
+            if size <= max_size {
                 kept.extend_from_slice(&chunk);
             }
         }
         Ok(())
     };
-    let ending: Result<HttpResult<()>, _> = tokio::time::timeout(BODY_TIMEOUT, read).await;
-    if size > most {
-        let message = format!("the request is larger than {}", Size(most));
+    let outcome: Result<HttpResult<()>, _> = tokio::time::timeout(BODY_TIMEOUT, read).await;
+    if size > max_size {
+        let message = format!("the request is larger than {}", Size(max_size));
         return Err(HttpError::new(
             StatusCode::PAYLOAD_TOO_LARGE,
             message,
             "send less at once",
         ));
     }
-    ending.map_err(|_| {
+    outcome.map_err(|_| {
         HttpError::new(
             StatusCode::REQUEST_TIMEOUT,
             "the request took too long",
@@ -141,7 +147,7 @@ pub async fn read_body(body: Body, most: u64) -> HttpResult<Bytes> {
     Ok(kept.into())
 }
 
-/// The variable part of a path.
+/// The variable part of a path. One that does not parse gives a 404.
 pub struct PathParam<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for PathParam<T> {
@@ -155,7 +161,8 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for PathPar
     }
 }
 
-/// A parameter with no value counts as not given, which is how a form sends it.
+/// A query string. An empty parameter counts as not given, since a form sends blank fields that
+/// way.
 pub struct Query<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
@@ -168,12 +175,12 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
             .map(Self)
             .map_err(|error| {
                 let error = text::inline(text::shorten(&error.to_string(), 300));
-                HttpError::bad(format!("the query is not valid: {error}"), "correct it")
+                HttpError::bad_request(format!("the query is not valid: {error}"), "correct it")
             })
     }
 }
 
-/// The address that the asker knows the server by, without a slash at its end.
+/// The server's address as the client knows it, without a trailing slash.
 pub struct Address(pub String);
 
 impl FromRequestParts<Arc<App>> for Address {
@@ -184,12 +191,14 @@ impl FromRequestParts<Arc<App>> for Address {
             .headers
             .get(header::HOST)
             .and_then(|host| host.to_str().ok());
-        let asked = || {
+        let from_host_header = || {
             format!(
                 "http://{}",
                 host.map_or(app.site.listen.to_string(), String::from)
             )
         };
-        Ok(Self(app.site.public_url.clone().unwrap_or_else(asked)))
+        Ok(Self(
+            app.site.public_url.clone().unwrap_or_else(from_host_header),
+        ))
     }
 }

@@ -1,4 +1,4 @@
-//! Taking work in, from a script or a form: submissions and searches.
+//! Accepting new jobs, from the API or a form: submissions, and searches for failing inputs.
 
 use std::path::Path;
 
@@ -22,14 +22,14 @@ const MAX_NAME_LEN: usize = 200;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Upload {
-    /// A name or an alias.
+    /// The problem's name or alias.
     pub problem: String,
-    /// Its extension tells the language.
+    /// The file's name. Its extension gives the language.
     pub filename: String,
     #[serde(deserialize_with = "bytes_of_text")]
     #[schemars(with = "String")]
     pub source: Vec<u8>,
-    /// In place of the extension's.
+    /// The language, if the extension should not decide it.
     pub language: Option<String>,
     /// The same submission sent again with the same key gets the same id, and is judged once.
     pub idempotency_key: Option<String>,
@@ -41,7 +41,7 @@ fn bytes_of_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Ve
 
 fn require_name(name: &str, what: &str) -> HttpResult<()> {
     if name.is_empty() || name.len() > MAX_NAME_LEN || name.contains(char::is_control) {
-        Err(HttpError::bad(
+        Err(HttpError::bad_request(
             format!("the {what} is not usable"),
             format!("give 1 to {MAX_NAME_LEN} bytes, with no control characters"),
         ))
@@ -51,12 +51,12 @@ fn require_name(name: &str, what: &str) -> HttpResult<()> {
 }
 
 impl App {
-    fn examine<'a>(
+    fn validate_upload<'a>(
         &self,
         catalogue: &'a Catalogue,
         upload: Upload,
     ) -> HttpResult<NewSubmission<'a>> {
-        let offer = catalogue.find(&upload.problem)?;
+        let info = catalogue.find(&upload.problem)?;
         let filename = upload
             .filename
             .rsplit(['/', '\\'])
@@ -79,7 +79,7 @@ impl App {
         let source = legacy::text(&upload.source);
         let languages = &self.site.languages;
         if source.trim().is_empty() {
-            return Err(HttpError::bad(
+            return Err(HttpError::bad_request(
                 "the source is empty",
                 "paste the program, or choose its file",
             ));
@@ -93,20 +93,21 @@ impl App {
                         "give it the usual extension, or name one of {}",
                         languages.ids()
                     );
-                    HttpError::bad(format!("cannot tell the language of {filename}"), help)
+                    HttpError::bad_request(format!("cannot tell the language of {filename}"), help)
                 })?,
         };
         Ok(NewSubmission {
-            problem: &offer.name,
+            problem: &info.name,
             filename: filename.into(),
             language: language.id.clone(),
-            job: offer.new_job(JobKind::Judge, &language.id),
+            job: info.new_job(JobKind::Judge, &language.id),
             source: upload.source,
             idempotency_key: upload.idempotency_key,
         })
     }
 
-    /// With SQLite all workers are on one machine, so what it lacks will never come.
+    /// Refuses jobs that no worker has the languages for. This applies only to SQLite, where all
+    /// workers are on one machine, so a missing toolchain will not turn up later.
     async fn require_toolchains(&self, queues: Vec<&Queue>) -> HttpResult<()> {
         if self.database.is_postgres() {
             return Ok(());
@@ -117,7 +118,7 @@ impl App {
             .flat_map(|queue| workers.missing_languages(queue.languages()))
             .next();
         match missing.filter(|_| !workers.is_empty()) {
-            Some(id) => Err(HttpError::bad(
+            Some(id) => Err(HttpError::bad_request(
                 format!("this needs a toolchain for {id}, and the judge has none"),
                 "use another language, or have the teacher install it and restart the judge",
             )),
@@ -127,12 +128,12 @@ impl App {
 
     fn quota(&self) -> Quota {
         Quota {
-            per_student: self.site.most_waiting.into(),
-            in_all: self.site.most_queued.into(),
+            per_student: self.site.max_waiting.into(),
+            in_all: self.site.max_queued.into(),
         }
     }
 
-    fn admitted(&self, admission: Admission) -> HttpResult<Vec<i64>> {
+    fn ids_or_error(&self, admission: Admission) -> HttpResult<Vec<i64>> {
         Err(match admission {
             Admission::Taken(ids) => return Ok(ids),
             Admission::KeyInUse(key) => HttpError::new(
@@ -141,20 +142,20 @@ impl App {
                 "give each submission a key of its own",
             ),
             Admission::TooMuchWaiting => {
-                let message = format!("you may have at most {} waiting", self.site.most_waiting);
-                HttpError::for_now(StatusCode::TOO_MANY_REQUESTS, message, 5)
+                let message = format!("you may have at most {} waiting", self.site.max_waiting);
+                HttpError::retry_later(StatusCode::TOO_MANY_REQUESTS, message, 5)
             }
             Admission::QueueFull => {
                 let message = format!(
                     "the queue has room for {}, and is full",
-                    self.site.most_queued
+                    self.site.max_queued
                 );
-                HttpError::for_now(StatusCode::SERVICE_UNAVAILABLE, message, 10)
+                HttpError::retry_later(StatusCode::SERVICE_UNAVAILABLE, message, 10)
             }
         })
     }
 
-    /// Takes all or none, and returns their ids once they are durable.
+    /// Stores all the uploads or none, and returns their ids once they are committed.
     pub async fn submit(&self, caller: &Caller, uploads: Vec<Upload>) -> HttpResult<Vec<i64>> {
         let _no_reload = self.intake.read().await;
         let catalogue = self.catalogue();
@@ -167,26 +168,27 @@ impl App {
                 "send several",
             ));
         }
-        let examine = |(place, upload)| {
-            self.examine(&catalogue, upload).map_err(|mut refusal| {
-                if count > 1 {
-                    refusal
-                        .reason
-                        .message
-                        .insert_str(0, &format!("submissions[{place}]: "));
-                }
-                refusal
-            })
+        let validate = |(index, upload)| {
+            self.validate_upload(&catalogue, upload)
+                .map_err(|mut error| {
+                    if count > 1 {
+                        error
+                            .reason
+                            .message
+                            .insert_str(0, &format!("submissions[{index}]: "));
+                    }
+                    error
+                })
         };
         let batch = uploads
             .into_iter()
             .enumerate()
-            .map(examine)
+            .map(validate)
             .collect::<HttpResult<Vec<_>>>()?;
         self.require_toolchains(batch.iter().map(|new| &new.job.queue).collect())
             .await?;
         self.submissions.admit(caller.number(), count)?;
-        self.admitted(
+        self.ids_or_error(
             self.database
                 .submit(caller.number(), &batch, self.quota())
                 .await?,
@@ -205,7 +207,7 @@ impl App {
         {
             return Ok(());
         }
-        let offer = catalogue
+        let info = catalogue
             .find(&view.problem)
             .ok()
             .filter(|_| view.can_hack)
@@ -217,10 +219,10 @@ impl App {
                     help,
                 )
             })?;
-        let job = offer.new_job(JobKind::Hack, &view.language);
+        let job = info.new_job(JobKind::Hack, &view.language);
         self.require_toolchains(vec![&job.queue]).await?;
         self.submissions.admit(caller.number(), 1)?;
-        self.admitted(
+        self.ids_or_error(
             self.database
                 .enqueue_hack(caller.number(), id, &job, self.quota())
                 .await?,

@@ -1,4 +1,4 @@
-//! Following a submission until it is settled.
+//! Following a submission until its jobs are finished, by long polling or server-sent events.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use super::view::SubmissionView;
 
 const MAX_STREAMS_PER_STUDENT: usize = 16;
 const MAX_TEACHER_STREAMS: usize = 2000;
-/// A browser then connects again, and so shows its session again.
+/// A stream ends after this time. The browser reconnects, so its session is checked again.
 const MAX_STREAM_TIME: Duration = Duration::from_secs(120);
 
 struct SubmissionWatch {
@@ -25,27 +25,27 @@ struct SubmissionWatch {
     caller: Caller,
     id: i64,
     subscriber: Subscriber,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl SubmissionWatch {
     fn start(app: Arc<App>, caller: Caller, id: i64) -> HttpResult<Self> {
-        let most = if caller.is_teacher() {
+        let max_streams = if caller.is_teacher() {
             MAX_TEACHER_STREAMS
         } else {
             MAX_STREAMS_PER_STUDENT
         };
-        let places = {
+        let permits = {
             let mut watchers = app.watchers.lock().unwrap();
             Arc::clone(
                 watchers
                     .entry(caller.number())
-                    .or_insert_with(|| Semaphore::new(most).into()),
+                    .or_insert_with(|| Semaphore::new(max_streams).into()),
             )
         };
-        let _place = places.try_acquire_owned().map_err(|_| {
-            let message = format!("you are already following {most} submissions");
-            HttpError::for_now(StatusCode::TOO_MANY_REQUESTS, message, 5)
+        let _permit = permits.try_acquire_owned().map_err(|_| {
+            let message = format!("you are already following {max_streams} submissions");
+            HttpError::retry_later(StatusCode::TOO_MANY_REQUESTS, message, 5)
         })?;
         let subscriber = app.database.subscribe();
         Ok(Self {
@@ -53,39 +53,39 @@ impl SubmissionWatch {
             caller,
             id,
             subscriber,
-            _place,
+            _permit,
         })
     }
 
-    async fn look(&self) -> HttpResult<SubmissionView> {
+    async fn current_view(&self) -> HttpResult<SubmissionView> {
         self.app.submission(&self.caller, self.id).await
     }
 
-    async fn wait(&mut self, most: Duration) {
-        // SQLite brings no news from a worker in another process.
-        let patience = Duration::from_secs(if self.app.database.is_postgres() {
+    async fn wait(&mut self, timeout: Duration) {
+        // SQLite passes no notifications between processes, so it is polled more often.
+        let poll_interval = Duration::from_secs(if self.app.database.is_postgres() {
             3
         } else {
             1
         });
         self.subscriber
-            .wait_for(Notification::Changed(self.id), patience.min(most))
+            .wait_for(Notification::Changed(self.id), poll_interval.min(timeout))
             .await;
     }
 }
 
-/// The submission once it is settled, or as it is after `patience`.
+/// Returns the submission once its jobs are finished, or as it is after `timeout`.
 pub async fn settled(
     app: Arc<App>,
     caller: Caller,
     id: i64,
-    patience: Duration,
+    timeout: Duration,
 ) -> HttpResult<SubmissionView> {
     let mut watch = SubmissionWatch::start(app, caller, id)?;
     let started = Instant::now();
     loop {
-        let view = watch.look().await?;
-        let left = patience.saturating_sub(started.elapsed());
+        let view = watch.current_view().await?;
+        let left = timeout.saturating_sub(started.elapsed());
         if view.is_settled() || left.is_zero() {
             return Ok(view);
         }
@@ -93,21 +93,21 @@ pub async fn settled(
     }
 }
 
-/// Server-sent events: `progress` at each change, and last `done`.
+/// Streams server-sent events: `progress` at each change, and `done` at the end.
 pub async fn events(
     app: Arc<App>,
     caller: Caller,
     id: i64,
-    show: fn(&SubmissionView) -> String,
+    render: fn(&SubmissionView) -> String,
 ) -> HttpResult {
     let watch = SubmissionWatch::start(app, caller, id)?;
     let started = Instant::now();
-    watch.look().await?;
+    watch.current_view().await?;
     let next = move |state: Option<(SubmissionWatch, String)>| async move {
         let (mut watch, last) = state?;
         while started.elapsed() < MAX_STREAM_TIME {
-            let view = watch.look().await.ok()?;
-            let data = show(&view);
+            let view = watch.current_view().await.ok()?;
+            let data = render(&view);
             let event = |name| Ok::<_, Infallible>(Event::default().event(name).data(&data));
             if view.is_settled() {
                 return Some((event("done"), None));

@@ -1,5 +1,7 @@
-//! From the problems on disk to offers. A problem is offered only if it can judge: its cases can be
-//! made, its own programs work, and no submission could read its files.
+//! Reading problems from disk, checking them and storing their snapshots.
+//!
+//! A problem is served only if its cases can be made, its checker or interactor works, and no
+//! submission could read its files.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -18,30 +20,30 @@ use crate::sandbox;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder;
 
-/// A problem's name, and its offer or why it has none.
-pub type Loaded = (String, Result<ProblemInfo>);
+/// A problem's name, and the loaded problem or the reason why it failed to load.
+pub type LoadResult = (String, Result<ProblemInfo>);
 
 struct ProblemLoader<'a> {
     site: &'a SiteConfig,
     database: &'a Database,
     runtime: &'a Handle,
     runner: &'a Runner,
-    /// All that a program in any installed language can read.
+    /// Every path that a program in any installed language can read.
     readable: OnceLock<Vec<PathBuf>>,
 }
 
-/// Reads every problem, or only the one that answers to `wanted`, and stores its edition. It blocks
-/// while it builds and runs the problems' own programs.
+/// Loads every problem, or only the one whose name or alias is `wanted`. It blocks while it builds
+/// and runs the problems' programs.
 pub fn load(
     site: &SiteConfig,
     database: &Database,
     runtime: &Handle,
     wanted: Option<&str>,
-) -> Result<Vec<Loaded>> {
+) -> Result<Vec<LoadResult>> {
     let found = (site.find_problems)()?;
     let is_wanted =
         |name: &String| wanted.is_none_or(|wanted| name.eq_ignore_ascii_case(wanted.trim()));
-    let has_that_name = found.iter().any(|found| is_wanted(&found.name()));
+    let has_exact_match = found.iter().any(|found| is_wanted(&found.name()));
     site.with_runner(|runner| {
         let loader = ProblemLoader {
             site,
@@ -50,60 +52,61 @@ pub fn load(
             runner,
             readable: OnceLock::new(),
         };
-        let mut loaded = Vec::<Loaded>::new();
+        let mut loaded = Vec::<LoadResult>::new();
         for found in &found {
             let name = found.name();
-            if has_that_name && !is_wanted(&name) {
+            if has_exact_match && !is_wanted(&name) {
                 continue;
             }
-            let offer = match found.load(&site.cache, &site.languages) {
+            let info = match found.load(&site.cache, &site.languages) {
                 Ok(_) if loaded.iter().any(|(other, _)| *other == name) => Some(Err(
                     Diagnostic::bad_input(format!("two problems are called {name}"))
                         .help("rename one"),
                 )),
                 Ok(problem) => {
-                    let offer = problem
+                    let info = problem
                         .names()
                         .iter()
                         .any(is_wanted)
-                        .then(|| loader.offer(&problem));
+                        .then(|| loader.check_and_store(&problem));
                     if problem.require_own_folder().is_err() {
                         let _ = folder::remove(&problem.boundary);
                     }
-                    offer
+                    info
                 }
                 Err(error) => is_wanted(&name).then_some(Err(error)),
             };
-            loaded.extend(offer.map(|offer| (name, offer)));
+            loaded.extend(info.map(|info| (name, info)));
         }
         Ok(loaded)
     })
 }
 
 impl ProblemLoader<'_> {
-    fn offer(&self, problem: &Problem) -> Result<ProblemInfo> {
+    fn check_and_store(&self, problem: &Problem) -> Result<ProblemInfo> {
         let site = self.site;
         let mut changes = Vec::new();
         // A bundled problem was verified before the release, and cannot have been edited.
         if problem.storage != Storage::Bundled {
             self.require_hidden(problem)?;
             let current = cases::current(self.runner, problem)?;
-            preflight::require_sound(self.runner, problem, &current.cases.cases)?;
+            preflight::require_working_checker(self.runner, problem, &current.cases.cases)?;
             changes = current.changes;
         }
         let (digest, file) = snapshot::pack(problem, &changes, &site.cache)?;
         let stored = self
             .runtime
-            .block_on(self.database.store_edition(&digest, &file));
+            .block_on(self.database.store_snapshot(&digest, &file));
         stored.map_err(|error| HttpError::from(error).into_diagnostic())?;
         if changes.is_empty() {
             return ProblemInfo::new(problem, digest, site);
         }
-        // The samples on disk are out of date, and those in the edition are not.
+        // The samples on disk are out of date, so the statement takes them from the snapshot.
         let unpacked = snapshot::unpack(&digest, file, &site.cache, &site.languages)?;
         ProblemInfo::new(&unpacked.problem, digest, site)
     }
 
+    /// Refuses a problem whose secret files lie in a folder that a toolchain needs to read.
     fn require_hidden(&self, problem: &Problem) -> Result<()> {
         let readable = self.readable.get_or_init(|| {
             let toolchains = self

@@ -51,13 +51,13 @@ use app::App;
 use db::{Database, Setting};
 use worker::Worker;
 
-/// What the person who runs it is told.
+/// An event for the log of the server or worker.
 pub enum Notice<'a> {
     Listening {
         url: &'a str,
-        problems: usize,
+        problem_count: usize,
     },
-    /// Only its hash is kept, so this is the one time that it is known.
+    /// A new token for the teacher. Only its hash is stored, so it cannot be shown again.
     TeacherToken {
         token: &'a str,
         link: &'a str,
@@ -67,7 +67,7 @@ pub enum Notice<'a> {
         languages: &'a [String],
         sandbox: &'static str,
     },
-    /// So many submissions were queued again at the start, since their problems had changed.
+    /// This many submissions were queued again at the start, because their problems had changed.
     Rejudging(u64),
     /// A worker stopped a job that it no longer holds.
     Cancelled {
@@ -78,31 +78,34 @@ pub enum Notice<'a> {
 
 pub type Log = Arc<dyn Fn(Notice) + Send + Sync>;
 
-/// What `serve` and `worker` both need.
+/// The settings that `serve` and `worker` share.
 pub struct NodeConfig {
     pub location: Location,
     pub cache: Arc<Cache>,
     pub slots: usize,
-    pub settings: RunOptions,
+    pub options: RunOptions,
     pub log: Log,
 }
 
-/// What is served, and on which terms.
+/// The settings of `serve`: the problems, the address and the limits.
 pub struct SiteConfig {
     pub listen: SocketAddr,
-    /// Without a slash at its end.
+    /// The address that people use, without a trailing slash.
     pub public_url: Option<String>,
     pub teacher_token: Option<String>,
     pub workspace: Option<PathBuf>,
     pub cache: Arc<Cache>,
     pub languages: Languages,
-    /// For trying the problems' own programs.
-    pub settings: RunOptions,
+    /// The options for running the problems' checkers, generators and other programs.
+    pub options: RunOptions,
     pub find_problems: Box<dyn Fn() -> Result<Vec<ProblemSource>> + Send + Sync>,
     pub allows_hacks: bool,
-    pub per_minute: std::num::NonZeroU32,
-    pub most_waiting: u32,
-    pub most_queued: u32,
+    /// How many submissions a student may send in a minute.
+    pub max_rate: std::num::NonZeroU32,
+    /// How many unfinished jobs one student may have.
+    pub max_waiting: u32,
+    /// How many unfinished jobs all students together may have.
+    pub max_queued: u32,
 }
 
 fn sandbox(cache: &Cache) -> Result<Sandbox> {
@@ -119,7 +122,7 @@ impl SiteConfig {
             sandbox: sandbox(&self.cache)?,
             secrets: Vec::new(),
             jobs: None,
-            options: self.settings,
+            options: self.options,
         })?;
         runner.install(|| work(&runner))
     }
@@ -140,7 +143,7 @@ impl NodeConfig {
             runtime: runtime.handle().clone(),
             log: self.log,
             slots: self.slots,
-            settings: self.settings,
+            options: self.options,
             secrets,
         }
     }
@@ -153,15 +156,15 @@ fn runtime() -> Result<Runtime> {
     })
 }
 
-/// Returns only with the reason why it cannot go on.
-pub fn work(machine: NodeConfig) -> Result<()> {
+/// Runs `juror worker`. It returns only on an error.
+pub fn work(node: NodeConfig) -> Result<()> {
     let runtime = runtime()?;
-    let database = runtime.block_on(machine.location.open())?;
-    machine.worker(database, &runtime, None).run(|| {})
+    let database = runtime.block_on(node.location.open())?;
+    node.worker(database, &runtime, None).run(|| {})
 }
 
-/// Returns only with the reason why it cannot go on.
-pub fn serve(machine: NodeConfig, site: SiteConfig) -> Result<()> {
+/// Runs `juror serve`. It returns only on an error.
+pub fn serve(node: NodeConfig, site: SiteConfig) -> Result<()> {
     let runtime = runtime()?;
     let cannot_listen = |error| {
         Diagnostic::bad_input(format!("cannot listen on {}: {error}", site.listen))
@@ -171,40 +174,41 @@ pub fn serve(machine: NodeConfig, site: SiteConfig) -> Result<()> {
         .block_on(TcpListener::bind(site.listen))
         .map_err(cannot_listen)?;
     let address = listener.local_addr().map_err(cannot_listen)?;
-    let location = machine.location.clone();
-    let log = Arc::clone(&machine.log);
+    let location = node.location.clone();
+    let log = Arc::clone(&node.log);
     location.create()?;
     let database = runtime.block_on(location.open())?;
     let failed = |error| location.explain(&error);
 
-    let own_languages = site
+    let languages_file = site
         .workspace
         .as_ref()
         .map(|root| root.join(LANGUAGES_FILE));
-    let own_languages = own_languages
+    let languages_file = languages_file
         .filter(|path| path.exists())
         .map(|path| TextFile::read(&path));
-    let definitions = own_languages
+    let definitions = languages_file
         .transpose()?
         .map(|file| file.text().to_owned());
     runtime
         .block_on(database.set(Setting::Languages, &definitions.unwrap_or_default()))
         .map_err(failed)?;
 
-    // The worker says once that it is ready, and later perhaps why it has stopped.
-    let (tell, mut told) = mpsc::unbounded_channel();
-    if machine.slots > 0 {
-        let worker = machine.worker(database.clone(), &runtime, site.workspace.clone());
-        let tell = tell.clone();
+    // The worker sends `Ok` once it is ready, and an error if it stops.
+    let (status_sender, mut worker_status) = mpsc::unbounded_channel();
+    if node.slots > 0 {
+        let worker = node.worker(database.clone(), &runtime, site.workspace.clone());
+        let status_sender = status_sender.clone();
         std::thread::spawn(move || {
-            let run = std::panic::AssertUnwindSafe(|| worker.run(|| _ = tell.send(Ok(()))));
+            let run =
+                std::panic::AssertUnwindSafe(|| worker.run(|| _ = status_sender.send(Ok(()))));
             let panicked = |_| {
                 Err(Diagnostic::harness_error("the worker panicked")
                     .help("report this, and start again"))
             };
-            tell.send(std::panic::catch_unwind(run).unwrap_or_else(panicked))
+            status_sender.send(std::panic::catch_unwind(run).unwrap_or_else(panicked))
         });
-        told.blocking_recv().transpose()?;
+        worker_status.blocking_recv().transpose()?;
     }
 
     let url = format!("http://{address}");
@@ -213,13 +217,13 @@ pub fn serve(machine: NodeConfig, site: SiteConfig) -> Result<()> {
         0 => {}
         queued => log(Notice::Rejudging(queued)),
     }
-    let problems = app.catalogue().offers.len();
-    let teacher = access::teacher(&app.database, app.site.teacher_token.as_deref());
-    let (hash, made) = runtime
+    let problem_count = app.catalogue().problems.len();
+    let teacher = access::set_up_teacher_token(&app.database, app.site.teacher_token.as_deref());
+    let (hash, new_token) = runtime
         .block_on(teacher)
-        .map_err(|refusal| refusal.into_diagnostic())?;
+        .map_err(|error| error.into_diagnostic())?;
     app.teacher_token_hash = Some(hash);
-    if let Some(token) = made {
+    if let Some(token) = new_token {
         let link = &access::link(app.site.public_url.as_ref().unwrap_or(&url), &token.0);
         log(Notice::TeacherToken {
             token: &token.0,
@@ -228,12 +232,12 @@ pub fn serve(machine: NodeConfig, site: SiteConfig) -> Result<()> {
     }
     log(Notice::Listening {
         url: &url,
-        problems,
+        problem_count,
     });
     runtime.block_on(async {
         tokio::select! {
             () = http::serve(listener, Arc::new(app)) => Ok(()),
-            Some(stopped) = told.recv() => stopped,
+            Some(stopped) = worker_status.recv() => stopped,
         }
     })
 }

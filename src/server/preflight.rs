@@ -10,7 +10,7 @@ use crate::support::verdict::Verdict;
 use crate::support::{parallel, text};
 
 /// Refuses a problem whose checker or interactor does not build, fails, or rejects what is right.
-pub fn require_sound(runner: &Runner, problem: &Problem, cases: &[Case]) -> Result<()> {
+pub fn require_working_checker(runner: &Runner, problem: &Problem, cases: &[Case]) -> Result<()> {
     let checker = &Checker::build(runner, problem)?;
     let judge = Judge {
         runner,
@@ -22,15 +22,15 @@ pub fn require_sound(runner: &Runner, problem: &Problem, cases: &[Case]) -> Resu
     if problem.interactor.is_none() && !matches!(problem.checker, CheckerKind::Programs(_)) {
         return Ok(());
     }
-    // In a package or a dialogue, an answer file need not be a right output.
+    // In a package or an interactive problem, an answer file need not be a right output.
     if !problem.policy.answers_are_outputs || problem.is_interactive_or_multi_pass() {
-        try_the_reference(judge)
+        check_reference_solution(judge)
     } else {
-        parallel::try_map(cases, |case| try_the_answer(judge, case)).map(drop)
+        parallel::try_map(cases, |case| check_answer(judge, case)).map(drop)
     }
 }
 
-fn refusal(problem: &Problem, message: String) -> Diagnostic {
+fn broken_problem(problem: &Problem, message: String) -> Diagnostic {
     let help = format!(
         "correct the problem; `juror verify {}` shows more",
         problem.name
@@ -40,7 +40,7 @@ fn refusal(problem: &Problem, message: String) -> Diagnostic {
         .help(help)
 }
 
-fn try_the_answer(judge: Judge, case: &Case) -> Result<()> {
+fn check_answer(judge: Judge, case: &Case) -> Result<()> {
     let checker_result = judge.checker.check(CheckerInput {
         input: &case.input,
         answer: &case.answer,
@@ -54,12 +54,13 @@ fn try_the_answer(judge: Judge, case: &Case) -> Result<()> {
         "the answer for {} does not pass the checker: {}",
         case.name, checker_result.message
     );
-    Err(refusal(judge.problem, message))
+    Err(broken_problem(judge.problem, message))
 }
 
-/// A breach of a limit is let pass, since this machine may be slower than the workers. So is a
-/// reference solution whose language this machine lacks: judging does not need it.
-fn try_the_reference(judge: Judge) -> Result<()> {
+/// Judges the reference solution, and fails only on WA or JE. Exceeding a limit is allowed, since
+/// this machine may be slower than the workers. The check is skipped if this machine lacks the
+/// solution's language, which judging does not need.
+fn check_reference_solution(judge: Judge) -> Result<()> {
     let Judge {
         runner, problem, ..
     } = judge;
@@ -81,5 +82,5 @@ fn try_the_reference(judge: Judge) -> Result<()> {
         "the reference solution {} gets {}: {}",
         judgement.name, judgement.verdict, judgement.message
     );
-    Err(refusal(problem, message))
+    Err(broken_problem(problem, message))
 }

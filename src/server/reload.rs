@@ -1,7 +1,7 @@
-//! Putting changed problems on offer, and rejudging what the change bears on.
+//! Reloading problems, and rejudging the submissions that a change affects.
 //!
-//! The two always go together, so that one column of the gradebook is not left with marks from
-//! two versions of its problem.
+//! The two always go together, so that a column of the gradebook never mixes points from two
+//! versions of its problem.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use super::app::App;
 use super::catalogue::ProblemInfo;
 use super::db::{JobKind, RejudgeScope};
 use super::error::{HttpError, HttpResult};
-use super::loading::{self, Loaded};
+use super::loading::{self, LoadResult};
 use super::{Notice, snapshot};
 use crate::judge::cases;
 use crate::problem::Problem;
@@ -26,9 +26,10 @@ use crate::support::digest::{Digest, Key};
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rejudge {
-    /// By default, every problem. No other problem is read again.
+    /// The only problem to reload. By default, all are reloaded.
     pub problem: Option<String>,
-    /// Also those that were judged on the problem as it is now, and reuse no earlier run.
+    /// Also rejudge the submissions that were judged on the current version, and reuse no earlier
+    /// run.
     #[serde(default)]
     pub all: bool,
 }
@@ -36,11 +37,11 @@ pub struct Rejudge {
 #[derive(Serialize, JsonSchema)]
 pub struct Rejudged {
     pub queued: u64,
-    /// Why some problems could not be loaded. Each stays on offer as it was.
+    /// Why some problems could not be loaded. The previous version of each is still served.
     pub findings: Vec<String>,
 }
 
-/// By edition, the digest of all in it that can change a verdict or a score.
+/// For each snapshot's digest, a digest of everything in it that can change a verdict or a score.
 pub type JudgingKeys = HashMap<String, Digest>;
 
 fn judging_key(runner: &Runner, problem: &Problem) -> Result<Digest> {
@@ -64,7 +65,7 @@ impl App {
     ) -> HttpResult<Rejudged> {
         caller.require_teacher()?;
         let app = Arc::clone(self);
-        // It goes on if the client hangs up, which could otherwise leave it half done.
+        // The task goes on if the client disconnects, so a reload is never left half done.
         let work = tokio::task::spawn_blocking(move || app.reload(&Handle::current(), &request));
         work.await.map_err(HttpError::internal)?
     }
@@ -81,13 +82,15 @@ impl App {
         } else {
             RejudgeScope::OutdatedAndJudgeErrors
         };
-        // Whatever stopped the problem is the teacher's to mend, so they are told.
-        let refuse =
-            |error: Diagnostic| HttpError::bad(error.message, error.help.unwrap_or_default());
-        let offers = self
+        // The teacher has to correct whatever stopped the problem from loading, so they see the
+        // cause.
+        let to_bad_request = |error: Diagnostic| {
+            HttpError::bad_request(error.message, error.help.unwrap_or_default())
+        };
+        let problems = self
             .publish(runtime, loaded, wanted.is_none())
-            .map_err(refuse)?;
-        let queued = self.rejudge_offers(runtime, &mut keys, &offers, scope)?;
+            .map_err(to_bad_request)?;
+        let queued = self.rejudge_problems(runtime, &mut keys, &problems, scope)?;
         let findings = self
             .catalogue()
             .findings
@@ -101,29 +104,29 @@ impl App {
     pub fn load_problems(&self, runtime: &Handle) -> Result<u64> {
         let mut keys = self.judging_keys.blocking_lock();
         let loaded = loading::load(&self.site, &self.database, runtime, None)?;
-        let offers = self.publish(runtime, loaded, true)?;
-        let queued = self.rejudge_offers(runtime, &mut keys, &offers, RejudgeScope::Outdated);
+        let problems = self.publish(runtime, loaded, true)?;
+        let queued = self.rejudge_problems(runtime, &mut keys, &problems, RejudgeScope::Outdated);
         let queued = queued.map_err(HttpError::into_diagnostic)?;
-        self.fill_in_columns(runtime)
+        self.add_missing_columns(runtime)
             .map_err(HttpError::into_diagnostic)?;
         Ok(queued)
     }
 
-    /// Puts those that loaded on offer, and returns them. With `is_whole`, a problem that is not
-    /// among `loaded` is no longer offered. If none loaded, nothing changes.
+    /// Puts the problems that loaded in the catalogue, and returns them. A full reload also removes
+    /// the problems that are not in `loaded`. If none loaded, nothing changes.
     fn publish(
         &self,
         runtime: &Handle,
-        loaded: Vec<Loaded>,
-        is_whole: bool,
+        loaded: Vec<LoadResult>,
+        is_full_reload: bool,
     ) -> Result<Vec<ProblemInfo>> {
-        let offers = Vec::from_iter(
+        let problems = Vec::from_iter(
             loaded
                 .iter()
-                .filter_map(|(_, offer)| offer.as_ref().ok().cloned()),
+                .filter_map(|(_, info)| info.as_ref().ok().cloned()),
         );
-        let (catalogue, mut findings) = self.catalogue().updated(loaded, is_whole);
-        let fatal = offers.is_empty().then(|| {
+        let (catalogue, mut findings) = self.catalogue().updated(loaded, is_full_reload);
+        let fatal = problems.is_empty().then(|| {
             let none = || Diagnostic::bad_input("there is no problem to serve").help("name one");
             findings.pop_front().unwrap_or_else(none)
         });
@@ -134,40 +137,40 @@ impl App {
             return Err(error);
         }
         runtime.block_on(self.replace_catalogue(catalogue));
-        Ok(offers)
+        Ok(problems)
     }
 
-    fn rejudge_offers(
+    fn rejudge_problems(
         &self,
         runtime: &Handle,
         keys: &mut JudgingKeys,
-        offers: &[ProblemInfo],
+        problems: &[ProblemInfo],
         scope: RejudgeScope,
     ) -> HttpResult<u64> {
         let database = &self.database;
         let mut queued = 0;
-        for offer in offers {
-            runtime.block_on(database.record_column(&offer.name, offer.lower_is_better))?;
+        for info in problems {
+            runtime.block_on(database.record_column(&info.name, info.lower_is_better))?;
             let mut outdated = HashSet::new();
-            for edition in runtime.block_on(database.editions_in_use(&offer.name))? {
-                if edition != offer.edition
-                    && !self.judge_alike(runtime, keys, [&edition, &offer.edition])
+            for edition in runtime.block_on(database.snapshots_in_use(&info.name))? {
+                if edition != info.edition
+                    && !self.give_same_results(runtime, keys, [&edition, &info.edition])
                 {
                     outdated.insert(edition);
                 }
             }
             if scope != RejudgeScope::Outdated || !outdated.is_empty() {
-                let job_for = |language: &str| offer.new_job(JobKind::Judge, language);
+                let job_for = |language: &str| info.new_job(JobKind::Judge, language);
                 queued +=
-                    runtime.block_on(database.rejudge(&offer.name, &outdated, scope, job_for))?;
+                    runtime.block_on(database.rejudge(&info.name, &outdated, scope, job_for))?;
             }
         }
         Ok(queued)
     }
 
-    /// Whether two editions give every submission the same result. If that cannot be told, they
-    /// count as different: rejudging loses nothing.
-    fn judge_alike(
+    /// Whether two snapshots give every submission the same result. In doubt they count as
+    /// different, since rejudging loses nothing.
+    fn give_same_results(
         &self,
         runtime: &Handle,
         keys: &mut JudgingKeys,
@@ -189,7 +192,7 @@ impl App {
     }
 
     /// Gives a column in the gradebook to each problem that has submissions and none.
-    fn fill_in_columns(&self, runtime: &Handle) -> HttpResult<()> {
+    fn add_missing_columns(&self, runtime: &Handle) -> HttpResult<()> {
         for (name, edition) in runtime.block_on(self.database.problems_without_a_column())? {
             let unpacked = self.unpack(runtime, &edition);
             let lower_is_better = unpacked.is_ok_and(|unpacked| unpacked.problem.lower_is_better());
@@ -203,7 +206,7 @@ impl App {
         let unwritable = |error| cache.unwritable(&error);
         let file = tempfile::tempfile_in(cache.temp_folder()).map_err(unwritable)?;
         runtime
-            .block_on(self.database.fetch_edition(digest, &file))?
+            .block_on(self.database.fetch_snapshot(digest, &file))?
             .map_err(unwritable)?;
         Ok(snapshot::unpack(digest, file, cache, &self.site.languages)?)
     }

@@ -1,6 +1,6 @@
-//! What a worker found, as it is stored and served.
+//! The results of jobs, as they are stored and served.
 //!
-//! These are read back from databases of earlier releases, so a new field needs a default.
+//! They are also read from the databases of earlier releases, so a new field needs a default.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,8 +23,8 @@ pub enum JobResult {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Judged {
-    /// The submission gives it, since it has one even in a list.
-    #[serde(skip, default = "unknown")]
+    /// It is not serialized, because the submission has a field of the same name.
+    #[serde(skip, default = "placeholder_verdict")]
     pub verdict: Verdict,
     /// The first failing case's reason, or the compiler's message.
     pub message: String,
@@ -39,17 +39,19 @@ pub struct Judged {
     /// The longest CPU time. For a student it is rounded up to a tenth of the limit.
     pub slowest_ms: Option<f64>,
     pub case_count: usize,
-    /// Those that were judged, in order.
+    /// The cases that were judged, in order.
     pub cases: Vec<StoredCase>,
-    /// For a student, only on a sample or a case with full feedback.
+    /// The first failing case in full. A student gets it only for a sample or a case with full
+    /// feedback.
     pub failure: Option<FailureDetail>,
 }
 
-fn unknown() -> Verdict {
+fn placeholder_verdict() -> Verdict {
     Verdict::JudgeError
 }
 
-/// Of a secret case a student gets the verdict alone, and its place as its name.
+/// The result of one case. For a secret case, a student gets only the verdict and the case's
+/// number.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "JudgedCase")]
 pub struct StoredCase {
@@ -66,7 +68,7 @@ pub struct StoredCase {
     pub reused: Option<bool>,
 }
 
-/// The end of a search for the smallest failing input.
+/// The result of a search for the smallest failing input.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Searched {
     pub tried: u64,
@@ -80,14 +82,13 @@ pub struct Searched {
 }
 
 impl From<JudgedCase> for StoredCase {
-    fn from(
-        JudgedCase {
+    fn from(case: JudgedCase) -> Self {
+        let JudgedCase {
             name,
             visibility,
             run_result,
             reused,
-        }: JudgedCase,
-    ) -> Self {
+        } = case;
         Self {
             name,
             verdict: run_result.verdict,
@@ -106,7 +107,8 @@ impl From<JudgedCase> for StoredCase {
 
 impl Judged {
     pub fn new(judgement: Judgement, case_count: usize, sandbox: &str) -> Self {
-        // A fault after another failure leaves no score, so it must show as one to be rejudged.
+        // A judge error after another failure leaves no score, so the verdict is JE and a rejudging
+        // picks it up.
         let (verdict, message) = match judgement.judge_error() {
             Some(case) => (
                 Verdict::JudgeError,
@@ -147,7 +149,7 @@ impl Judged {
         }
     }
 
-    /// The failing case, if there is nothing to show of it.
+    /// The first failing case, if its details are not shown.
     pub fn hidden_failure(&self) -> Option<&StoredCase> {
         self.first_failure()
             .filter(|_| self.failure.is_none() && self.verdict != Verdict::JudgeError)
@@ -161,12 +163,12 @@ impl Judged {
 }
 
 impl From<HackOutcome> for Searched {
-    fn from(hacked: HackOutcome) -> Self {
-        let proven_smallest = hacked
+    fn from(outcome: HackOutcome) -> Self {
+        let proven_smallest = outcome
             .counterexample
             .as_ref()
             .is_some_and(|smallest| smallest.proven_smallest);
-        let mut counterexample = hacked.counterexample.map(|smallest| smallest.found);
+        let mut counterexample = outcome.counterexample.map(|smallest| smallest.found);
         let too_large = counterexample
             .as_mut()
             .filter(|found| found.input.len() > MAX_INPUT_LEN);
@@ -175,7 +177,7 @@ impl From<HackOutcome> for Searched {
             input.truncate(input.floor_char_boundary(MAX_INPUT_LEN));
         }
         Self {
-            tried: hacked.tried,
+            tried: outcome.tried,
             counterexample,
             input_truncated,
             proven_smallest,

@@ -1,6 +1,7 @@
-//! A problem as it stood at one moment, in one file that a worker anywhere can judge from.
+//! Snapshots: one version of a problem, packed in one file that any worker can judge from.
 //!
-//! The file is an uncompressed zip with no times in it, so equal problems have equal digests.
+//! The file is an uncompressed zip with no timestamps, so equal problems have equal digests. The
+//! database and the API call a snapshot's digest its `edition`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -29,11 +30,11 @@ const MAX_FILES: usize = 190_000;
 struct SnapshotIndex {
     format: u32,
     name: String,
-    /// Within the zip.
+    /// The problem's folder within the zip.
     folder: PathBuf,
 }
 
-/// An edition's files on a worker, which go when this does.
+/// An unpacked snapshot. Its files are deleted when it is dropped.
 pub struct ProblemSnapshot {
     pub problem: Problem,
     _folder: tempfile::TempDir,
@@ -50,11 +51,11 @@ pub fn judging_tools(problem: &Problem) -> Vec<&Path> {
     );
     let pinned = problem.recipes.iter().filter(|recipe| !recipe.commit);
     let packaged = problem.listed_cases().iter();
-    let unmade = packaged.clone().filter(|case| !case.input.exists());
+    let ungenerated = packaged.clone().filter(|case| !case.input.exists());
     let recipes = pinned
         .clone()
         .map(|recipe| &recipe.input)
-        .chain(unmade.flat_map(|case| &case.recipe));
+        .chain(ungenerated.flat_map(|case| &case.recipe));
     for recipe in recipes {
         match recipe {
             InputRecipe::Run { generator, .. } => tools.push(generator),
@@ -64,13 +65,13 @@ pub fn judging_tools(problem: &Problem) -> Vec<&Path> {
             InputRecipe::Text(_) => {}
         }
     }
-    if pinned.count() > 0 || { packaged }.any(|case| !case.answer.exists()) {
+    if pinned.count() > 0 || packaged.clone().any(|case| !case.answer.exists()) {
         tools.extend(problem.reference.as_deref());
     }
     tools
 }
 
-/// Those that a search for a failing input runs.
+/// The programs that a search for a failing input runs.
 pub fn searching_tools(problem: &Problem) -> Vec<&Path> {
     let mut tools = judging_tools(problem);
     tools.extend(problem.reference.as_deref());
@@ -101,11 +102,11 @@ fn files_of(problem: &Problem) -> Result<BTreeSet<PathBuf>> {
             );
             continue;
         }
-        // A program that problems share may include its neighbours.
-        let is_its_kind = |path: &PathBuf| {
+        // A program outside the problem's folder may include the files beside it.
+        let may_be_included = |path: &PathBuf| {
             let is_header = path
                 .extension()
-                .is_some_and(|end| end == "h" || end == "hpp");
+                .is_some_and(|extension| extension == "h" || extension == "hpp");
             path.is_file()
                 && (is_header || path.extension() == root.extension())
                 && folder::require_inside(path, &problem.boundary).is_ok()
@@ -113,21 +114,21 @@ fn files_of(problem: &Problem) -> Result<BTreeSet<PathBuf>> {
         files.extend(
             folder::children(root.parent().unwrap_or(root))?
                 .into_iter()
-                .filter(is_its_kind),
+                .filter(may_be_included),
         );
     }
-    Ok(files.iter().map(|path| without_dots(path)).collect())
+    Ok(files.iter().map(|path| normalize(path)).collect())
 }
 
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
+fn normalize(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
     for part in path.components() {
         match part {
-            std::path::Component::ParentDir => _ = plain.pop(),
-            part => plain.push(part),
+            std::path::Component::ParentDir => _ = normalized.pop(),
+            part => normalized.push(part),
         }
     }
-    plain
+    normalized
 }
 
 fn digest_of(mut file: &File) -> io::Result<String> {
@@ -136,7 +137,7 @@ fn digest_of(mut file: &File) -> io::Result<String> {
     Ok(digest.to_string())
 }
 
-/// The edition's digest, and its file. It holds the problem as it would be after `changes`.
+/// Packs the problem as it would be after `changes`, and returns the snapshot's digest and file.
 pub fn pack(problem: &Problem, changes: &[PlannedChange], cache: &Cache) -> Result<(String, File)> {
     let mut files: BTreeMap<_, Option<&Content>> = files_of(problem)?
         .into_iter()
@@ -163,13 +164,13 @@ pub fn pack(problem: &Problem, changes: &[PlannedChange], cache: &Cache) -> Resu
             .file(&problem.folder)
             .help("have its largest cases generated, with `commit = false`"));
     }
-    // The name of a workspace's own folder is no part of a problem.
+    // The name of the workspace's folder is left out, so that renaming it keeps the digest.
     let top = Path::new("files").join(if problem.boundary == problem.folder {
         problem.folder.file_name().unwrap_or_default()
     } else {
         "workspace".as_ref()
     });
-    let within = |path: &Path| top.join(path.strip_prefix(&problem.boundary).unwrap_or(path));
+    let path_in_zip = |path: &Path| top.join(path.strip_prefix(&problem.boundary).unwrap_or(path));
     let options = SimpleFileOptions::DEFAULT
         .compression_method(zip::CompressionMethod::Stored)
         .large_file(true);
@@ -178,7 +179,7 @@ pub fn pack(problem: &Problem, changes: &[PlannedChange], cache: &Cache) -> Resu
         zip::ZipWriter::new(tempfile::tempfile_in(cache.temp_folder()).map_err(unwritable)?);
     for (path, content) in &files {
         let mut add = || {
-            zip.start_file(within(path).to_string_lossy(), options)?;
+            zip.start_file(path_in_zip(path).to_string_lossy(), options)?;
             match content {
                 Some(content) => io::copy(&mut content.reader()?, &mut zip),
                 None => io::copy(&mut File::open(path)?, &mut zip),
@@ -189,7 +190,7 @@ pub fn pack(problem: &Problem, changes: &[PlannedChange], cache: &Cache) -> Resu
     let index = SnapshotIndex {
         format: FORMAT,
         name: problem.name.clone(),
-        folder: within(&problem.folder),
+        folder: path_in_zip(&problem.folder),
     };
     let finish = || {
         zip.start_file(INDEX, options)?;
@@ -208,7 +209,7 @@ pub fn unpack(
 ) -> Result<ProblemSnapshot> {
     let unwritable = |error: io::Error| cache.unwritable(&error);
     if digest_of(&file).map_err(unwritable)? != digest {
-        let message = format!("the database has no whole copy of the problem's edition {digest}");
+        let message = format!("the database has no whole copy of version {digest} of the problem");
         return Err(Diagnostic::harness_error(message)
             .help("restore the database, or change the problem and rejudge"));
     }

@@ -10,8 +10,9 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{KIB, MIB};
 use crate::support::{folder, text};
 
-/// The first of these that is there is shown: Markdown rendered, and LaTeX as it was typed.
-const FILES: [&str; 7] = [
+/// The first of these files that exists is shown. Markdown is rendered, and LaTeX is shown as
+/// typed.
+const STATEMENT_FILES: [&str; 7] = [
     "statement.md",
     "statement/problem.en.md",
     "problem_statement/problem.en.md",
@@ -26,12 +27,12 @@ const MAX_SAMPLE_BYTES: u64 = 64 * KIB;
 
 #[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Statement {
-    /// As it was written, or empty.
+    /// The statement's source text. It is empty if the problem has none.
     pub statement: String,
     pub samples: Vec<Sample>,
     #[serde(skip)]
     pub html: String,
-    /// Whether the text has its own section of them.
+    /// Whether the statement has a section of samples, so that the page need not add one.
     #[serde(skip)]
     pub shows_samples: bool,
 }
@@ -44,32 +45,33 @@ pub struct Sample {
 
 impl Statement {
     pub fn of(problem: &Problem) -> Result<Self> {
-        let read = |name: &std::path::Path, most| {
+        let read = |name: &std::path::Path, max_size| {
             let path = problem.folder.join(name);
             folder::require_inside(&path, &problem.boundary)?;
-            let bytes = folder::read_up_to(&path, most)
+            let bytes = folder::read_up_to(&path, max_size)
                 .map_err(|error| Diagnostic::io("read", &path, &error))?;
-            let cut = if bytes.len() as u64 == most {
+            let ellipsis = if bytes.len() as u64 == max_size {
                 "…"
             } else {
                 ""
             };
-            Ok(legacy::text(&bytes).replace("\r\n", "\n") + cut)
+            Ok(legacy::text(&bytes).replace("\r\n", "\n") + ellipsis)
         };
-        let mut own = Self::default();
-        if let Some(name) = FILES
+        let mut statement = Self::default();
+        if let Some(name) = STATEMENT_FILES
             .iter()
             .find(|name| problem.folder.join(name).is_file())
         {
-            own.statement = read(name.as_ref(), MAX_BYTES)?;
+            statement.statement = read(name.as_ref(), MAX_BYTES)?;
             if name.ends_with(".md") {
-                (own.html, own.shows_samples) = rendered(&own.statement)
+                (statement.html, statement.shows_samples) = render_markdown(&statement.statement)
             } else {
-                own.html = verbatim(&own.statement)
+                statement.html = verbatim(&statement.statement)
             }
         }
         let mut cases = problem.list_cases()?.cases;
-        // The files of a dialogue are the interactor's, and hold what the program is to find out.
+        // An interactive problem's case files are for the interactor, and hold what the program
+        // must find out.
         cases.retain(|case| case.visibility.is_sample() && !problem.is_interactive_or_multi_pass());
         cases.sort_by(|a, b| text::natural_order(&a.name, &b.name));
         for case in cases.iter().take(MAX_SAMPLES) {
@@ -78,13 +80,13 @@ impl Statement {
                 .as_ref()
                 .filter(|answer| problem.folder.join(answer).exists());
             if let Some(answer) = answer.filter(|_| problem.folder.join(&case.input).exists()) {
-                own.samples.push(Sample {
+                statement.samples.push(Sample {
                     input: read(&case.input, MAX_SAMPLE_BYTES)?,
                     answer: read(answer, MAX_SAMPLE_BYTES)?,
                 });
             }
         }
-        Ok(own)
+        Ok(statement)
     }
 }
 
@@ -94,11 +96,11 @@ fn verbatim(text: &str) -> String {
     html + "</pre>"
 }
 
-/// HTML stays text, an image becomes its description, and a link must lead to the web.
-/// Also returns whether a heading announces samples.
-fn rendered(markdown: &str) -> (String, bool) {
+/// Renders Markdown safely: HTML is escaped, an image becomes its description, and only web links
+/// are kept. Also returns whether a heading announces samples.
+fn render_markdown(markdown: &str) -> (String, bool) {
     let mut events = Vec::from_iter(Parser::new_ext(markdown, Options::ENABLE_TABLES));
-    // The page has the title.
+    // The page already shows the title, so a leading heading is dropped.
     if let Some(Event::Start(Tag::Heading {
         level: HeadingLevel::H1,
         ..
@@ -141,7 +143,7 @@ mod tests {
     fn a_statement_can_run_nothing_and_load_nothing() {
         let markdown = "# Title\n\n<b>a</b> ![b](https://x.test/b.png) [c](javascript:c()) [d](https://x.test)";
         let html = "<p>&lt;b&gt;a&lt;/b&gt; b c <a href=\"https://x.test\">d</a></p>\n";
-        assert_eq!(rendered(markdown), (html.into(), false));
-        assert!(rendered("## Examples").1);
+        assert_eq!(render_markdown(markdown), (html.into(), false));
+        assert!(render_markdown("## Examples").1);
     }
 }

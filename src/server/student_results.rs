@@ -8,14 +8,14 @@ use crate::problem::Visibility;
 use crate::report::student_view::{FullResult, StudentView, may_describe_case};
 use crate::support::verdict::Verdict;
 
-const JUDGES_FAULT: &str = "a fault of the judge, and not of yours; tell your teacher";
-/// A student learns the slowest run to the nearest of so many parts of the limit.
-const STEPS_OF_TIME: f64 = 10.0;
+const JUDGE_ERROR_MESSAGE: &str = "a fault of the judge, and not of yours; tell your teacher";
+/// For a student, the slowest time is rounded up to one of this many equal parts of the limit.
+const TIME_STEPS: f64 = 10.0;
 
 impl Judged {
-    pub fn for_a_student(self) -> Self {
+    pub fn for_student(self) -> Self {
         if self.verdict == Verdict::JudgeError {
-            return Self::judge_error(JUDGES_FAULT.into(), &self.sandbox);
+            return Self::judge_error(JUDGE_ERROR_MESSAGE.into(), &self.sandbox);
         }
         let failed = self
             .cases
@@ -30,15 +30,15 @@ impl Judged {
         });
         let mut cases: Vec<_> = (1..)
             .zip(self.cases)
-            .map(|(number, case)| case.for_a_student(number))
+            .map(|(number, case)| case.for_student(number))
             .collect();
         if let Some(index) = failed.filter(|_| view.failure.is_some()) {
             cases[index].message.clone_from(&view.message);
         }
-        // A program could spell out its input in an exact time.
+        // An exact time would let a program leak a secret input.
         let slowest_ms = self.slowest_ms.zip(self.limits).map(|(slowest, limits)| {
-            let steps = (slowest / limits.time_ms * STEPS_OF_TIME).ceil();
-            steps.min(STEPS_OF_TIME + 1.0) * limits.time_ms / STEPS_OF_TIME
+            let steps = (slowest / limits.time_ms * TIME_STEPS).ceil();
+            steps.min(TIME_STEPS + 1.0) * limits.time_ms / TIME_STEPS
         });
         Self {
             verdict: self.verdict,
@@ -58,14 +58,14 @@ impl Judged {
 }
 
 impl StoredCase {
-    /// A result stored without it goes by the name. Every format names its samples `sample/…`, and
-    /// no secret case so.
+    /// Results of earlier releases have no visibility, so the name decides. Every format names its
+    /// samples `sample/…`, and no secret case has such a name.
     fn visibility(&self) -> Visibility {
         self.visibility
             .unwrap_or_else(|| Visibility::from_name(&self.name))
     }
 
-    fn for_a_student(self, number: usize) -> Self {
+    fn for_student(self, number: usize) -> Self {
         let visibility = self.visibility();
         let mut shown = Self {
             name: format!("secret case {number}"),
@@ -95,19 +95,19 @@ impl StoredCase {
 }
 
 impl Searched {
-    pub fn for_a_student(self) -> Self {
+    pub fn for_student(self) -> Self {
         Self {
             tried: self.tried,
-            counterexample: self.counterexample.map(counterexample_for_a_student),
+            counterexample: self.counterexample.map(counterexample_for_student),
             input_truncated: self.input_truncated,
             proven_smallest: self.proven_smallest,
             // An error may quote a secret case.
-            error: self.error.map(|_| JUDGES_FAULT.into()),
+            error: self.error.map(|_| JUDGE_ERROR_MESSAGE.into()),
         }
     }
 }
 
-fn counterexample_for_a_student(found: Counterexample) -> Counterexample {
+fn counterexample_for_student(found: Counterexample) -> Counterexample {
     let view = StudentView::of(FullResult {
         verdict: found.verdict,
         visibility: Some(Visibility::FullFeedback),

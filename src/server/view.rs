@@ -1,4 +1,5 @@
-//! Submissions as their reader may see them. The API and the pages get them in no other way.
+//! Submissions, filtered to what the caller may see. The API and the pages read submissions only
+//! through this module.
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -12,7 +13,7 @@ use super::results::{Judged, Searched};
 use crate::support::content::legacy;
 use crate::support::verdict::Verdict;
 
-const DEFAULT_PAGE: u16 = 50;
+const DEFAULT_PAGE_LEN: u16 = 50;
 const MAX_PAGE_LEN: u16 = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -33,22 +34,23 @@ pub struct SubmissionView {
     pub verdict: Option<Verdict>,
     pub points: Option<f64>,
     pub problem: String,
-    /// The digest of the problem that it is judged on.
+    /// The digest of the version of the problem that it is judged on.
     pub edition: String,
     /// The file's name.
     pub name: String,
     pub language: String,
-    /// Null for the teacher's own.
+    /// Who sent it. Null if the teacher did.
     pub student: Option<Author>,
     pub submitted_at: String,
     pub judged_at: Option<String>,
     pub progress: Option<Progress>,
-    /// While it is queued, the languages that no live worker has all of. Not in a list.
+    /// While it is queued and no live worker can judge it, the languages that are missing. A list
+    /// of submissions leaves it empty.
     pub waiting_for: Vec<String>,
     pub can_hack: bool,
-    /// Not in a list.
+    /// The search for its smallest failing input. A list of submissions leaves it out.
     pub hack: Option<HackView>,
-    /// Not in a list.
+    /// The report. A list of submissions leaves it out.
     #[serde(flatten)]
     pub judged: Option<Judged>,
 }
@@ -85,7 +87,7 @@ pub struct Selection {
     pub verdict: Option<Verdict>,
     /// The `next` of the page before.
     pub before: Option<i64>,
-    /// 50 unless given, and at most 1,000.
+    /// The size of the page: 50 by default, and at most 1,000.
     #[schemars(range(min = 1, max = MAX_PAGE_LEN))]
     pub limit: Option<u16>,
 }
@@ -100,7 +102,8 @@ pub struct SubmissionList {
 }
 
 impl JobStatus {
-    fn after(tries: Option<i64>) -> Self {
+    /// `tries` comes from the job's row, which is gone once the job is done.
+    fn from_tries(tries: Option<i64>) -> Self {
         match tries {
             None => Self::Done,
             Some(0) => Self::Queued,
@@ -115,88 +118,89 @@ impl HackView {
             || self
                 .searched
                 .as_ref()
-                .is_some_and(|own| own.error.is_some())
+                .is_some_and(|searched| searched.error.is_some())
     }
 }
 
 impl SubmissionView {
-    /// Whether nothing more is to come.
+    /// Whether all of the submission's jobs are finished.
     pub fn is_settled(&self) -> bool {
         self.status == JobStatus::Done
             && self
                 .hack
                 .as_ref()
-                .is_none_or(|own| own.status == JobStatus::Done)
+                .is_none_or(|hack| hack.status == JobStatus::Done)
     }
 }
 
-pub fn verdict_of(code: &str) -> Option<Verdict> {
+pub fn parse_verdict(code: &str) -> Option<Verdict> {
     Verdict::ALL
         .into_iter()
         .find(|verdict| verdict.code() == code)
 }
 
-pub fn moment(milliseconds: i64) -> String {
+pub fn format_time(milliseconds: i64) -> String {
     format!(
         "{:.3}",
         jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
     )
 }
 
-fn stored<T: DeserializeOwned>(json: Option<&str>) -> HttpResult<Option<T>> {
+fn parse_stored<T: DeserializeOwned>(json: Option<&str>) -> HttpResult<Option<T>> {
     json.map(serde_json::from_str)
         .transpose()
         .map_err(HttpError::internal)
 }
 
 impl App {
-    fn view(&self, caller: &Caller, record: SubmissionRow) -> HttpResult<SubmissionView> {
-        let verdict = record.verdict.as_deref().and_then(verdict_of);
-        let judged = stored(record.report.as_deref())?.zip(verdict);
+    fn view(&self, caller: &Caller, row: SubmissionRow) -> HttpResult<SubmissionView> {
+        let verdict = row.verdict.as_deref().and_then(parse_verdict);
+        let judged = parse_stored(row.report.as_deref())?.zip(verdict);
         let mut judged = judged.map(|(judged, verdict)| Judged { verdict, ..judged });
-        let mut searched: Option<Searched> = stored(record.hack_report.as_deref())?;
-        let is_outdated = record.is_hack_outdated == Some(true);
-        if record.hack_tries.is_some() || (is_outdated && !caller.is_teacher()) {
+        let mut searched: Option<Searched> = parse_stored(row.hack_report.as_deref())?;
+        let is_outdated = row.is_hack_outdated == Some(true);
+        if row.hack_tries.is_some() || (is_outdated && !caller.is_teacher()) {
             searched = None;
         }
         if !caller.is_teacher() {
-            judged = judged.map(Judged::for_a_student);
-            searched = searched.map(Searched::for_a_student);
+            judged = judged.map(Judged::for_student);
+            searched = searched.map(Searched::for_student);
         }
-        let ran_and_failed =
-            verdict.is_some_and(|own| own != Verdict::Accepted && Verdict::OF_A_RUN.contains(&own));
-        let progress = record
+        let ran_and_failed = verdict.is_some_and(|verdict| {
+            verdict != Verdict::Accepted && Verdict::OF_A_RUN.contains(&verdict)
+        });
+        let progress = row
             .cases_done
-            .zip(record.case_count)
+            .zip(row.case_count)
             .filter(|&(_, count)| count > 0);
         Ok(SubmissionView {
-            id: record.id,
-            status: JobStatus::after(record.tries),
+            id: row.id,
+            status: JobStatus::from_tries(row.tries),
             verdict,
-            points: record.points,
+            points: row.points,
             can_hack: ran_and_failed
                 && self
                     .catalogue()
-                    .find(&record.problem)
-                    .is_ok_and(|own| own.can_hack),
-            problem: record.problem,
-            edition: record.edition,
-            name: record.filename,
-            language: record.language,
-            student: (record.owner != TEACHER).then(|| Author {
-                number: record.owner,
-                name: record.student_name.unwrap_or_default(),
-                id: record.student_id,
+                    .find(&row.problem)
+                    .is_ok_and(|info| info.can_hack),
+            problem: row.problem,
+            edition: row.edition,
+            name: row.filename,
+            language: row.language,
+            student: (row.owner != TEACHER).then(|| Author {
+                number: row.owner,
+                name: row.student_name.unwrap_or_default(),
+                id: row.student_id,
             }),
-            submitted_at: moment(record.submitted),
-            judged_at: record.judged.map(moment),
+            submitted_at: format_time(row.submitted),
+            judged_at: row.judged.map(format_time),
             progress: progress.map(|(cases_done, case_count)| Progress {
                 cases_done,
                 case_count,
             }),
             waiting_for: Vec::new(),
-            hack: (searched.is_some() || record.hack_tries.is_some()).then(|| HackView {
-                status: JobStatus::after(record.hack_tries),
+            hack: (searched.is_some() || row.hack_tries.is_some()).then(|| HackView {
+                status: JobStatus::from_tries(row.hack_tries),
                 outdated: is_outdated && searched.is_some(),
                 searched,
             }),
@@ -205,11 +209,11 @@ impl App {
     }
 
     pub async fn submission(&self, caller: &Caller, id: i64) -> HttpResult<SubmissionView> {
-        let record = self.database.submission(id).await?;
-        let record = record.filter(|own| caller.is_teacher() || own.owner == caller.number());
-        let record = record.ok_or_else(|| HttpError::no_such("submission"))?;
-        let queue = record.queue();
-        let mut view = self.view(caller, record)?;
+        let row = self.database.submission(id).await?;
+        let row = row.filter(|row| caller.is_teacher() || row.owner == caller.number());
+        let row = row.ok_or_else(|| HttpError::no_such("submission"))?;
+        let queue = row.queue();
+        let mut view = self.view(caller, row)?;
         if let Some(queue) = queue.filter(|_| view.status == JobStatus::Queued) {
             let missing = self
                 .database
@@ -221,7 +225,7 @@ impl App {
         Ok(view)
     }
 
-    /// As UTF-8, however it was saved.
+    /// The source as UTF-8, whatever encoding it was sent in.
     pub async fn source(&self, view: &SubmissionView) -> HttpResult<String> {
         Ok(legacy::text(&self.database.source(view.id).await?))
     }
@@ -232,18 +236,18 @@ impl App {
         selection: &Selection,
     ) -> HttpResult<SubmissionList> {
         let catalogue = self.catalogue();
-        let limit = selection.limit.unwrap_or(DEFAULT_PAGE);
+        let limit = selection.limit.unwrap_or(DEFAULT_PAGE_LEN);
         if !(1..=MAX_PAGE_LEN).contains(&limit) {
-            return Err(HttpError::bad(
+            return Err(HttpError::bad_request(
                 format!("the limit cannot be {limit}"),
                 format!("give 1 to {MAX_PAGE_LEN}"),
             ));
         }
-        // One that is no longer on offer keeps its submissions.
+        // A problem that is no longer served keeps its submissions, so an unknown name is no error.
         let problem = selection.problem.as_deref().map(|name| {
             catalogue
                 .find(name)
-                .map_or(crate::support::text::inline(name), |own| own.name.clone())
+                .map_or(crate::support::text::inline(name), |info| info.name.clone())
         });
         let filter = Filter {
             owner: if caller.is_teacher() {
@@ -256,13 +260,14 @@ impl App {
             before: selection.before,
             limit: i64::from(limit) + 1,
         };
-        let mut records = self.database.submissions(&filter).await?;
-        let has_more = records.drain(records.len().min(limit.into())..).count() > 0;
+        let mut rows = self.database.submissions(&filter).await?;
+        let has_more = rows.len() > limit.into();
+        rows.truncate(limit.into());
         Ok(SubmissionList {
-            next: records.last().map(|last| last.id).filter(|_| has_more),
-            submissions: records
+            next: rows.last().map(|last| last.id).filter(|_| has_more),
+            submissions: rows
                 .into_iter()
-                .map(|own| self.view(caller, own))
+                .map(|row| self.view(caller, row))
                 .collect::<HttpResult<_>>()?,
         })
     }

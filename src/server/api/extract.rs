@@ -1,4 +1,6 @@
-//! A script's token and its JSON. Cookies count for nothing here, so no other site can use the API.
+//! Reading an API request's token and JSON body.
+//!
+//! The API ignores cookies, so another site cannot make a signed-in browser use it.
 
 use std::sync::Arc;
 
@@ -11,15 +13,17 @@ use serde::de::DeserializeOwned;
 use crate::server::access::{self, Caller};
 use crate::server::app::App;
 use crate::server::error::{HttpError, HttpResult};
-use crate::server::http::{most_bytes_from, read_body};
+use crate::server::http::{max_body_size, read_body};
 use crate::support::text;
 
 impl FromRequestParts<Arc<App>> for Caller {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Self> {
-        let kind = parts.headers.get(header::CONTENT_TYPE);
-        if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+        let content_type = parts.headers.get(header::CONTENT_TYPE);
+        if content_type
+            .is_some_and(|content_type| content_type.as_bytes().starts_with(b"multipart/"))
+        {
             let help = "send the JSON or the file itself, as `curl --data-binary @FILE` does";
             return Err(HttpError::new(
                 StatusCode::UNSUPPORTED_MEDIA_TYPE,
@@ -27,11 +31,11 @@ impl FromRequestParts<Arc<App>> for Caller {
                 help,
             ));
         }
-        let given = parts
+        let authorization = parts
             .headers
             .get(header::AUTHORIZATION)
-            .and_then(|own| str::from_utf8(own.as_bytes()).ok());
-        match given.and_then(|given| given.split_once(' ')) {
+            .and_then(|value| str::from_utf8(value.as_bytes()).ok());
+        match authorization.and_then(|authorization| authorization.split_once(' ')) {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
                 app.caller(&access::hash(token)).await
             }
@@ -44,13 +48,13 @@ impl FromRequestParts<Arc<App>> for Caller {
     }
 }
 
-/// An empty body is an empty object.
+/// Parses a JSON body. An empty body counts as an empty object.
 pub async fn json<T: DeserializeOwned>(caller: &Caller, body: Body) -> HttpResult<T> {
-    let bytes = read_body(body, most_bytes_from(caller)).await?;
+    let bytes = read_body(body, max_body_size(caller)).await?;
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     serde_json::from_slice(if bytes.is_empty() { b"{}" } else { bytes }).map_err(|error| {
         let error = text::inline(text::shorten(&error.to_string(), 300));
-        HttpError::bad(
+        HttpError::bad_request(
             format!("the body is not valid: {error}"),
             "send JSON as /api/openapi.json describes",
         )

@@ -1,4 +1,7 @@
-//! Each route of the API, and the shapes that only it has.
+//! The API's handlers, and the JSON types that only they use.
+//!
+//! A handler's name is its OpenAPI operation id, and a type's name is its schema's, so neither may
+//! be renamed.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -19,7 +22,7 @@ use crate::server::db::Student;
 use crate::server::error::{HttpError, HttpResult};
 use crate::server::gradebook::Gradebook;
 use crate::server::history::Judgings;
-use crate::server::http::{Address, AppState, PathParam, Query, most_bytes_from, read_body};
+use crate::server::http::{Address, AppState, PathParam, Query, max_body_size, read_body};
 use crate::server::intake::Upload;
 use crate::server::live;
 use crate::server::statement::Statement;
@@ -35,7 +38,7 @@ pub struct Problems {
 #[derive(Serialize, JsonSchema)]
 pub struct ProblemInFull {
     #[serde(flatten)]
-    offer: ProblemInfo,
+    info: ProblemInfo,
     #[serde(flatten)]
     statement: Statement,
 }
@@ -53,14 +56,14 @@ pub struct Batch {
 
 #[derive(Serialize, JsonSchema)]
 pub struct AllTaken {
-    /// In the order that they were sent.
+    /// The submissions' ids, in the order in which they were sent.
     ids: Vec<i64>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Patience {
-    /// Hold the answer back until it is done, for so many seconds and at most 60.
+pub struct WaitQuery {
+    /// Wait up to this many seconds (at most 60) for the submission to be done.
     wait: Option<u64>,
 }
 
@@ -90,7 +93,7 @@ fn invitations(students: Vec<Student>, tokens: &StudentTokens, site: &str) -> Js
 }
 
 pub async fn problems(State(app): AppState, _: Caller) -> Json<Problems> {
-    let problems = app.catalogue().offers.clone();
+    let problems = app.catalogue().problems.clone();
     Json(Problems { problems })
 }
 
@@ -99,14 +102,14 @@ pub async fn problem(
     _: Caller,
     PathParam(name): PathParam<String>,
 ) -> HttpResult<Json<ProblemInFull>> {
-    let offer = app.catalogue().find(&name)?.clone();
-    let statement = Statement::clone(&offer.statement);
-    Ok(Json(ProblemInFull { offer, statement }))
+    let info = app.catalogue().find(&name)?.clone();
+    let statement = Statement::clone(&info.statement);
+    Ok(Json(ProblemInFull { info, statement }))
 }
 
-fn taken(id: i64) -> HttpResult {
-    let place = [(header::LOCATION, format!("/api/submissions/{id}"))];
-    Ok((StatusCode::ACCEPTED, place, Json(Taken { id })).into_response())
+fn accepted(id: i64) -> HttpResult {
+    let location = [(header::LOCATION, format!("/api/submissions/{id}"))];
+    Ok((StatusCode::ACCEPTED, location, Json(Taken { id })).into_response())
 }
 
 pub async fn submit(
@@ -120,7 +123,7 @@ pub async fn submit(
         .get("idempotency-key")
         .map(|key| String::from_utf8_lossy(key.as_bytes()));
     upload.idempotency_key = upload.idempotency_key.or(key.map(String::from));
-    taken(app.submit(&caller, vec![upload]).await?[0])
+    accepted(app.submit(&caller, vec![upload]).await?[0])
 }
 
 pub async fn submit_batch(
@@ -131,7 +134,7 @@ pub async fn submit_batch(
 ) -> HttpResult {
     let batch: Batch = json(&caller, body).await?;
     if headers.contains_key("idempotency-key") {
-        return Err(HttpError::bad(
+        return Err(HttpError::bad_request(
             "a batch has no key of its own",
             "give each submission an `idempotency_key`",
         ));
@@ -152,9 +155,9 @@ pub async fn submission(
     State(app): AppState,
     caller: Caller,
     PathParam(id): PathParam<i64>,
-    Query(patience): Query<Patience>,
+    Query(query): Query<WaitQuery>,
 ) -> HttpResult<Json<SubmissionView>> {
-    Ok(Json(match patience.wait {
+    Ok(Json(match query.wait {
         Some(seconds) => {
             live::settled(
                 app,
@@ -193,7 +196,7 @@ pub async fn hack(
     PathParam(id): PathParam<i64>,
 ) -> HttpResult {
     app.hack(&caller, id).await?;
-    taken(id)
+    accepted(id)
 }
 
 pub async fn judgings(
@@ -224,7 +227,7 @@ pub async fn enrol(
     Address(site): Address,
     body: Body,
 ) -> HttpResult<Json<Invitations>> {
-    let roster = read_body(body, most_bytes_from(&caller)).await?;
+    let roster = read_body(body, max_body_size(&caller)).await?;
     let tokens = StudentTokens::random()?;
     let students = app
         .enrol(&caller, &[("in the request", &roster)], &tokens)
@@ -251,9 +254,7 @@ pub async fn reissue_many(
     body: Body,
 ) -> HttpResult<Json<Invitations>> {
     caller.require_teacher()?;
-    let Numbers {
-        students: mut numbers,
-    } = json(&caller, body).await?;
+    let mut numbers = json::<Numbers>(&caller, body).await?.students;
     let mut seen = HashSet::new();
     numbers.retain(|&number| seen.insert(number));
     let tokens = StudentTokens::random()?;

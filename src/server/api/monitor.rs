@@ -30,7 +30,8 @@ pub async fn health(State(app): AppState) -> HttpResult<Json<Health>> {
     Ok(Json(Health { ok: true, workers }))
 }
 
-/// All but the responses are read from the database, and so cover every machine.
+/// Every metric except the count of responses is read from the database, and so covers all
+/// machines.
 pub async fn metrics(State(app): AppState, caller: Caller) -> HttpResult {
     caller.require_teacher()?;
     let database = &app.database;

@@ -1,4 +1,4 @@
-//! Routes that describe themselves. The schemas come from the types.
+//! Building the router and the OpenAPI document together. The schemas come from the Rust types.
 
 use std::sync::Arc;
 
@@ -13,14 +13,14 @@ use serde_json::{Value, json};
 use crate::server::app::App;
 use crate::server::error::Refused;
 
-const REFUSALS: &str = "400 a mistake in the request; 401 no valid token; 403 not the teacher; 404 no such thing, \
-    or not yours; 409 a conflict; 413 too large; 415 a form; 429 too many; 503 the queue is full, or the database is away";
+const ERROR_STATUSES: &str = "400 a mistake in the request; 401 no valid token; 403 not the teacher; 404 no such thing, \
+    or not yours; 409 a conflict; 413 too large; 415 a form; 429 too many; 503 the queue is full, or the database is unavailable";
 
-/// For the description. Each handler holds its caller to it.
+/// Who may use a route. This only documents it: each handler checks its caller.
 #[derive(PartialEq, Eq)]
 pub enum Access {
     Open,
-    Anyone,
+    SignedIn,
     Teacher,
 }
 
@@ -38,7 +38,7 @@ pub struct Operation<'a> {
 impl Default for Api {
     fn default() -> Self {
         let settings = SchemaSettings::draft2020_12()
-            .with(|own| own.definitions_path = "/components/schemas".into());
+            .with(|settings| settings.definitions_path = "/components/schemas".into());
         Self {
             router: Router::new(),
             paths: json!({}),
@@ -56,7 +56,9 @@ impl Api {
         access: Access,
         summary: &str,
     ) -> Operation<'_> {
-        let (method, path) = route.split_once(' ').expect("a route has both");
+        let (method, path) = route
+            .split_once(' ')
+            .expect("a route has a method and a path");
         let filter = method
             .parse::<Method>()
             .ok()
@@ -79,7 +81,7 @@ impl Api {
             "tags": [if access == Access::Teacher { "teacher" } else { "everyone" }],
             "security": if access == Access::Open { json!([]) } else { json!([{ "token": [] }]) },
             "parameters": Vec::from_iter(in_path.map(parameter)),
-            "responses": { "default": { "description": REFUSALS, "content": refused } },
+            "responses": { "default": { "description": ERROR_STATUSES, "content": refused } },
         });
         let schemas = &mut self.schemas;
         Operation {
@@ -103,11 +105,11 @@ impl Api {
 }
 
 impl Operation<'_> {
-    fn parameter(&mut self, name: &str, place: &str, schema: &Value) {
+    fn parameter(&mut self, name: &str, location: &str, schema: &Value) {
         let parameters = self.description["parameters"].as_array_mut();
         parameters
             .expect("`add` made it")
-            .push(json!({ "name": name, "in": place, "schema": schema }));
+            .push(json!({ "name": name, "in": location, "schema": schema }));
     }
 
     pub fn header(mut self, name: &str) -> Self {
@@ -138,17 +140,17 @@ impl Operation<'_> {
         self.body(media_type, json!({ "type": "string" }))
     }
 
-    fn answer(self, status: u16, media_type: &str, schema: Value) {
+    fn response(self, status: u16, media_type: &str, schema: Value) {
         self.description["responses"][status.to_string()] =
             json!({ "description": "success", "content": { media_type: { "schema": schema } } });
     }
 
-    pub fn gives<T: JsonSchema>(self, status: u16) {
+    pub fn returns<T: JsonSchema>(self, status: u16) {
         let schema = self.schemas.subschema_for::<T>();
-        self.answer(status, "application/json", schema.into());
+        self.response(status, "application/json", schema.into());
     }
 
-    pub fn gives_text(self, media_type: &str) {
-        self.answer(200, media_type, json!({ "type": "string" }));
+    pub fn returns_text(self, media_type: &str) {
+        self.response(200, media_type, json!({ "type": "string" }));
     }
 }

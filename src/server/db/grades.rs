@@ -1,4 +1,4 @@
-//! How each student stands on each problem.
+//! The gradebook's queries: its columns, and each student's standing on each problem.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::sql::values;
 use super::{Database, DbResult};
 
-const OWNERS_AT_ONCE: usize = 500;
+const MAX_OWNERS_PER_QUERY: usize = 500;
 
 #[derive(Clone, Default, Serialize, JsonSchema, sqlx::FromRow)]
 pub struct Standing {
@@ -15,16 +15,16 @@ pub struct Standing {
     pub problem: String,
     pub submissions: i64,
     pub accepted: i64,
-    /// Those that are waiting to be judged or rejudged, or whose latest judging was JE. While there
-    /// are any, the points may yet change.
+    /// How many submissions are waiting to be judged or rejudged, or got JE at their latest
+    /// judging. While there are any, the points may change.
     pub ungraded: i64,
-    /// The most that any one earned.
+    /// The best score of any of the submissions.
     pub points: Option<f64>,
     #[serde(skip)]
     pub fewest_points: Option<f64>,
 }
 
-/// A problem as the gradebook has it.
+/// A problem's column in the gradebook.
 #[derive(sqlx::FromRow)]
 pub struct Column {
     pub name: String,
@@ -48,24 +48,27 @@ impl Database {
         self.rows(sql, values![super::TEACHER]).await
     }
 
-    /// The problems that have submissions and no column, each with its latest submission's edition.
+    /// The problems that have submissions and no column, each with the digest of the snapshot that
+    /// its latest submission is on.
     pub async fn problems_without_a_column(&self) -> DbResult<Vec<(String, String)>> {
         let sql = "SELECT problem, edition FROM submissions WHERE id IN
                    (SELECT max(id) FROM submissions GROUP BY problem)
                    AND problem NOT IN (SELECT name FROM problems)";
         self.rows(sql, &[]).await
     }
+
+    /// One standing for each of these owners and each problem that they have submitted to.
     pub async fn standings(&self, owners: &[i64]) -> DbResult<Vec<Standing>> {
         let mut standings = Vec::new();
-        for owners in owners.chunks(OWNERS_AT_ONCE) {
-            let places = Vec::from_iter((1..=owners.len()).map(|place| format!("${place}")));
+        for owners in owners.chunks(MAX_OWNERS_PER_QUERY) {
+            let parameters = Vec::from_iter((1..=owners.len()).map(|number| format!("${number}")));
             let sql = format!(
                 "SELECT owner, problem, count(*) AS submissions, max(points) AS points,
                      count(*) FILTER (WHERE verdict = 'AC') AS accepted,
                      min(points) FILTER (WHERE verdict = 'AC') AS fewest_points,
                      count(*) FILTER (WHERE verdict IS NULL OR verdict = 'JE' OR is_outdated = 1) AS ungraded
                  FROM submissions WHERE owner IN ({}) GROUP BY owner, problem",
-                places.join(", ")
+                parameters.join(", ")
             );
             let values = Vec::from_iter(owners.iter().map(|&owner| owner.into()));
             standings.extend(self.rows(&sql, &values).await?);

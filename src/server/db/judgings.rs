@@ -106,7 +106,7 @@ impl Database {
     }
 
     /// The digests of the snapshots that a problem's submissions were judged on, or are waiting to be.
-    pub async fn editions_in_use(&self, problem: &str) -> DbResult<Vec<String>> {
+    pub async fn snapshots_in_use(&self, problem: &str) -> DbResult<Vec<String>> {
         let sql = "SELECT edition FROM submissions WHERE problem = $1
                    UNION SELECT t.edition FROM tasks t JOIN submissions s ON s.id = submission
                    WHERE problem = $1";

@@ -1,4 +1,4 @@
-//! Problems as workers get them: each edition is one file, kept in parts under its digest.
+//! Storing and fetching snapshots of problems. Each is one file, kept in parts under its digest.
 
 use std::fs::File;
 use std::io::{Read, Seek, Write};
@@ -7,10 +7,10 @@ use super::sql::values;
 use super::{Database, DbResult};
 use crate::support::limits::MIB;
 
-const PART: u64 = 4 * MIB;
+const PART_SIZE: u64 = 4 * MIB;
 
 impl Database {
-    async fn parts_of(&self, digest: &str) -> DbResult<Option<i64>> {
+    async fn part_count(&self, digest: &str) -> DbResult<Option<i64>> {
         let row = self
             .row(
                 "SELECT parts FROM editions WHERE digest = $1",
@@ -20,15 +20,16 @@ impl Database {
         Ok(row.map(|(parts,)| parts))
     }
 
-    /// Part by part, so that no submission waits for a large problem. It counts once it is whole.
-    pub async fn store_edition(&self, digest: &str, mut file: &File) -> DbResult<()> {
-        if self.parts_of(digest).await?.is_some() {
+    /// Stores each part in its own transaction, so that a large problem does not hold up
+    /// submissions. The snapshot becomes visible once all parts are stored.
+    pub async fn store_snapshot(&self, digest: &str, mut file: &File) -> DbResult<()> {
+        if self.part_count(digest).await?.is_some() {
             return Ok(());
         }
         file.rewind()?;
         let mut parts = 0;
         let mut bytes = Vec::new();
-        while file.take(PART).read_to_end(&mut bytes)? > 0 {
+        while file.take(PART_SIZE).read_to_end(&mut bytes)? > 0 {
             let sql = "INSERT INTO edition_parts VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
             self.write(sql, values![digest, parts, &bytes[..]]).await?;
             parts += 1;
@@ -38,14 +39,15 @@ impl Database {
         self.write(sql, values![digest, parts]).await.map(drop)
     }
 
-    /// The inner error is the file's. An edition that is not there leaves the file empty.
-    pub async fn fetch_edition(
+    /// Writes a snapshot to `file`, which stays empty if there is no such snapshot. The outer error
+    /// is the database's, and the inner one the file's.
+    pub async fn fetch_snapshot(
         &self,
         digest: &str,
         mut file: &File,
     ) -> DbResult<std::io::Result<()>> {
         let mut written = file.rewind();
-        for part in 0..self.parts_of(digest).await?.unwrap_or(0) {
+        for part in 0..self.part_count(digest).await?.unwrap_or(0) {
             let sql = "SELECT bytes FROM edition_parts WHERE digest = $1 AND part = $2";
             let (bytes,): (Vec<u8>,) = self
                 .row(sql, values![digest, part])

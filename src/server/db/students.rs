@@ -15,16 +15,16 @@ const COLUMNS: &str = "number, name, id, token_hash, token_hash IS NOT NULL AS c
 
 #[derive(Clone, Serialize, JsonSchema, sqlx::FromRow)]
 pub struct Student {
-    /// Given by the server.
+    /// The number that the server gave the student.
     pub number: i64,
     pub name: String,
-    /// From the roster.
+    /// The student's id in the roster.
     pub id: Option<String>,
     /// False once their link is revoked.
     pub can_sign_in: bool,
     #[serde(skip)]
     pub token_hash: Option<String>,
-    /// Known only in the list of the whole class.
+    /// Whether another student has the same name. Only `Database::students` sets it.
     #[serde(skip)]
     #[sqlx(skip)]
     pub has_namesake: bool,
@@ -45,12 +45,12 @@ impl Transaction<'_> {
     async fn update_student(
         &mut self,
         number: i64,
-        entry: &PlannedAccount,
+        account: &PlannedAccount,
     ) -> DbResult<Option<Student>> {
         let sql =
             format!("UPDATE students SET name = $2, id = $3 WHERE number = $1 RETURNING {COLUMNS}");
         Ok(self
-            .rows(&sql, values![number, &entry.name, entry.id.as_deref()])
+            .rows(&sql, values![number, &account.name, account.id.as_deref()])
             .await?
             .pop())
     }
@@ -71,22 +71,22 @@ impl Transaction<'_> {
 }
 
 impl Database {
-    /// Adds the entries that have no number, each with a token, and updates the others. All are
-    /// written or none.
+    /// Adds the accounts that have no number, each with a token, and updates the others, in one
+    /// transaction.
     pub async fn enrol(
         &self,
-        entries: &[PlannedAccount],
+        accounts: &[PlannedAccount],
         tokens: &StudentTokens,
     ) -> DbResult<Vec<Student>> {
         let mut transaction = self.begin().await?;
         let mut enrolled = Vec::new();
-        for entry in entries {
-            let student = match entry.number {
-                Some(number) => transaction.update_student(number, entry).await?,
+        for account in accounts {
+            let student = match account.number {
+                Some(number) => transaction.update_student(number, account).await?,
                 None => {
                     let sql = "INSERT INTO students (name, id) VALUES ($1, $2) RETURNING number";
                     let number = transaction
-                        .number(sql, values![&entry.name, entry.id.as_deref()])
+                        .number(sql, values![&account.name, account.id.as_deref()])
                         .await?;
                     transaction.set_token(number, Some(tokens)).await?
                 }
@@ -99,14 +99,14 @@ impl Database {
     pub async fn update_student(
         &self,
         number: i64,
-        entry: &PlannedAccount,
+        account: &PlannedAccount,
     ) -> DbResult<Option<Student>> {
         let mut transaction = self.begin().await?;
-        let student = transaction.update_student(number, entry).await?;
+        let student = transaction.update_student(number, account).await?;
         transaction.commit().await.map(|()| student)
     }
 
-    /// The numbers of those who have a link and have not used it: no session, and no submission.
+    /// The numbers of the students who have a link, but no session and no submission.
     pub async fn students_not_seen(&self) -> DbResult<Vec<i64>> {
         let sql = "SELECT number FROM students s WHERE token_hash IS NOT NULL
                    AND NOT EXISTS (SELECT 1 FROM sessions WHERE token_hash = s.token_hash)
@@ -114,7 +114,7 @@ impl Database {
         self.column(sql, &[]).await
     }
 
-    /// In order of name.
+    /// All students, in order of name.
     pub async fn students(&self) -> DbResult<Vec<Student>> {
         let sql = format!("SELECT {COLUMNS} FROM students ORDER BY number");
         let mut students: Vec<Student> = self.rows(&sql, &[]).await?;
@@ -130,13 +130,13 @@ impl Database {
         Ok(students)
     }
 
-    pub async fn student_with(&self, token_hash: &str) -> DbResult<Option<Student>> {
+    pub async fn student_with_token_hash(&self, token_hash: &str) -> DbResult<Option<Student>> {
         let sql = format!("SELECT {COLUMNS} FROM students WHERE token_hash = $1");
         self.row(&sql, values![token_hash]).await
     }
 
-    /// Gives each a new token, or with `None` no token. Their earlier tokens stop working, and with
-    /// them their sessions. If a number is nobody's, nothing changes and it returns `None`.
+    /// Gives each student a new token, or with `None` no token. Their earlier tokens and sessions
+    /// stop working. If a number is unknown, nothing changes and the result is `None`.
     pub async fn set_tokens(
         &self,
         numbers: &[i64],
@@ -153,7 +153,8 @@ impl Database {
         transaction.commit().await.map(|()| Some(students))
     }
 
-    /// Only one who cannot sign in and has sent nothing, so that no work is lost.
+    /// Removes a student who cannot sign in and has no submissions, so no work is lost. Returns
+    /// whether the student was removed.
     pub async fn remove_student(&self, number: i64) -> DbResult<bool> {
         let sql = "DELETE FROM students WHERE number = $1 AND token_hash IS NULL
                    AND NOT EXISTS (SELECT 1 FROM submissions WHERE owner = $1)";
@@ -172,7 +173,7 @@ impl Database {
         transaction.commit().await
     }
 
-    /// The hash of the token that it was started with.
+    /// The hash of the token that a session was started with, unless the session has expired.
     pub async fn session(&self, hash: &str) -> DbResult<Option<String>> {
         let sql = "SELECT token_hash FROM sessions WHERE hash = $1 AND started > {now} - $2";
         Ok(self

@@ -17,7 +17,7 @@ const STUDENTS_PER_PAGE: usize = 200;
 
 #[derive(Default, Deserialize)]
 pub struct ClassQuery {
-    /// Text in a name or an id.
+    /// Text to look for in names and ids.
     #[serde(default)]
     find: String,
     #[serde(default)]
@@ -28,8 +28,8 @@ pub struct ClassQuery {
 #[derive(Default)]
 pub(super) struct FormOutcome {
     pub note: Option<String>,
-    pub mistake: Option<Reason>,
-    /// The students who were typed in, if they were refused.
+    pub error: Option<Reason>,
+    /// The roster that was typed in, kept if it was refused.
     pub typed: String,
 }
 
@@ -38,19 +38,19 @@ pub(super) struct FormOutcome {
 struct ClassPage<'a> {
     visitor: Option<&'a Visitor>,
     book: Gradebook,
-    offered: Vec<String>,
-    place: ClassQuery,
+    served: Vec<String>,
+    query: ClassQuery,
     size: usize,
     next: Option<usize>,
     backlog: Backlog,
     workers: usize,
-    answer: FormOutcome,
+    outcome: FormOutcome,
     findings: Vec<String>,
 }
 
 #[derive(Template)]
 #[template(path = "links.html")]
-struct Links<'a> {
+struct LinksPage<'a> {
     visitor: Option<&'a Visitor>,
     invited: Vec<Invitation>,
     note: String,
@@ -60,30 +60,30 @@ struct Links<'a> {
 pub(super) async fn page(
     app: &App,
     visitor: &Visitor,
-    place: ClassQuery,
-    answer: FormOutcome,
+    query: ClassQuery,
+    outcome: FormOutcome,
 ) -> HttpResult {
     let mut students = app.class(&visitor.caller).await?;
     let size = students.len();
-    let wanted = place.find.trim().to_lowercase();
+    let wanted = query.find.trim().to_lowercase();
     students.retain(|student| {
         let mut texts = student.id.iter().chain([&student.name]);
         texts.any(|text| text.to_lowercase().contains(&wanted))
     });
     let next =
-        Some(place.from.saturating_add(STUDENTS_PER_PAGE)).filter(|&next| next < students.len());
+        Some(query.from.saturating_add(STUDENTS_PER_PAGE)).filter(|&next| next < students.len());
     let shown = students
         .into_iter()
-        .skip(place.from)
+        .skip(query.from)
         .take(STUDENTS_PER_PAGE);
     let catalogue = app.catalogue();
     render(&ClassPage {
         visitor: Some(visitor),
         book: app.gradebook(shown.collect()).await?,
-        offered: catalogue
-            .offers
+        served: catalogue
+            .problems
             .iter()
-            .map(|offer| offer.name.clone())
+            .map(|info| info.name.clone())
             .collect(),
         backlog: app.database.backlog().await?,
         workers: app.database.live_workers().await?.len(),
@@ -92,19 +92,19 @@ pub(super) async fn page(
             .iter()
             .map(|(_, finding)| finding.in_one_line())
             .collect(),
-        place,
+        query,
         size,
         next,
-        answer,
+        outcome,
     })
 }
 
 pub async fn show(
     State(app): AppState,
     visitor: Visitor,
-    Query(place): Query<ClassQuery>,
+    Query(query): Query<ClassQuery>,
 ) -> HttpResult {
-    page(&app, &visitor, place, FormOutcome::default()).await
+    page(&app, &visitor, query, FormOutcome::default()).await
 }
 
 pub async fn gradebook(State(app): AppState, visitor: Visitor) -> HttpResult {
@@ -122,7 +122,7 @@ pub(super) fn links(visitor: &Visitor, invited: Vec<Invitation>, note: String) -
     };
     let headings = ["student", "id", "link"].map(String::from).to_vec();
     let file = spreadsheet([headings].into_iter().chain(invited.iter().map(row)))?;
-    render(&Links {
+    render(&LinksPage {
         visitor: Some(visitor),
         file: String::from_utf8_lossy(&file).into_owned(),
         invited,

@@ -27,8 +27,8 @@ pub enum Action {
     Rejudge,
 }
 
-/// Carries a form out, unless that was done before, and answers as it did the first time: with the
-/// links that it made and that still work, or else with the class's page.
+/// Carries out a form, unless that was done before. The response is the same each time: the links
+/// that the form made and that still work, or else the class page.
 pub async fn send(
     State(app): AppState,
     visitor: Visitor,
@@ -36,7 +36,7 @@ pub async fn send(
     PathParam(action): PathParam<Action>,
     request: Request,
 ) -> HttpResult {
-    let form = Form::from(&visitor, request).await?;
+    let form = Form::read_verified(&visitor, request).await?;
     visitor.caller.require_teacher()?;
     let typed = form.text("roster").to_owned();
     let tokens = Arc::new(StudentTokens(form.secret(&visitor)?));
@@ -57,16 +57,16 @@ pub async fn send(
     });
     let note = match work.await.map_err(HttpError::internal)? {
         Ok(note) => note,
-        Err(refusal) if refusal.cause.is_some() => return Err(refusal),
+        Err(error) if error.cause.is_some() => return Err(error),
         Err(HttpError { status, reason, .. }) => {
-            let answer = FormOutcome {
+            let outcome = FormOutcome {
                 note: None,
-                mistake: Some(reason),
+                error: Some(reason),
                 typed,
             };
             return Ok((
                 status,
-                page(&app, &visitor, ClassQuery::default(), answer).await?,
+                page(&app, &visitor, ClassQuery::default(), outcome).await?,
             )
                 .into_response());
         }
@@ -75,11 +75,11 @@ pub async fn send(
     let invitations = class.map(|student| Invitation::new(student, &tokens, &site));
     let invited = Vec::from_iter(invitations.filter(|invitation| invitation.link.is_some()));
     if invited.is_empty() {
-        let answer = FormOutcome {
+        let outcome = FormOutcome {
             note: Some(note),
             ..FormOutcome::default()
         };
-        return page(&app, &visitor, ClassQuery::default(), answer).await;
+        return page(&app, &visitor, ClassQuery::default(), outcome).await;
     }
     links(&visitor, invited, note)
 }

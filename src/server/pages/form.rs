@@ -1,4 +1,4 @@
-//! Forms: reading them, and refusing those that another site had a browser send.
+//! Reading forms, and refusing those that another site made a browser send (CSRF).
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use super::session::Visitor;
 use crate::server::access::Secret;
 use crate::server::app::App;
 use crate::server::error::{HttpError, HttpResult};
-use crate::server::http::{most_bytes_from, read_body};
+use crate::server::http::{max_body_size, read_body};
 use crate::support::digest::Key;
 
 const MAX_FIELDS: usize = 32;
@@ -18,7 +18,7 @@ const MAX_FIELDS: usize = 32;
 #[derive(Default)]
 pub struct Form {
     texts: BTreeMap<String, String>,
-    /// The name and the bytes of the one that was chosen.
+    /// The name and the bytes of the uploaded file.
     pub file: Option<(String, Bytes)>,
 }
 
@@ -31,49 +31,50 @@ fn forged() -> HttpError {
     )
 }
 
-/// Browsers say where a request comes from. This guards signing in too, which has no session yet.
-pub fn require_own_site(app: &App, request: &Request) -> HttpResult<()> {
-    let said = |name: &str| {
+/// Refuses a request that the browser says came from another site. Unlike the CSRF token, this also
+/// protects signing in, which has no session yet.
+pub fn require_same_origin(app: &App, request: &Request) -> HttpResult<()> {
+    let header_value = |name: &str| {
         request
             .headers()
             .get(name)
-            .map(|own| own.to_str().unwrap_or_default())
+            .map(|value| value.to_str().unwrap_or_default())
     };
-    let is_own = match (said("sec-fetch-site"), said("origin")) {
+    let is_same_origin = match (header_value("sec-fetch-site"), header_value("origin")) {
         _ if request.method().is_safe() => true,
         (Some(site), _) => ["same-origin", "none"].contains(&site),
         (None, Some(origin)) => {
             app.site.public_url.as_deref() == Some(origin)
                 || origin
                     .split_once("://")
-                    .is_some_and(|(_, host)| Some(host) == said("host"))
+                    .is_some_and(|(_, host)| Some(host) == header_value("host"))
         }
         (None, None) => true,
     };
-    is_own.then_some(()).ok_or_else(forged)
+    is_same_origin.then_some(()).ok_or_else(forged)
 }
 
 impl Form {
-    /// One that carries the visitor's own mark, which no other site can know.
-    pub async fn from(visitor: &Visitor, request: Request) -> HttpResult<Self> {
-        let form = Self::read(request, most_bytes_from(&visitor.caller)).await?;
-        form.require_mark(visitor).map(|()| form)
+    /// Reads a form, and requires the visitor's CSRF token in it.
+    pub async fn read_verified(visitor: &Visitor, request: Request) -> HttpResult<Self> {
+        let form = Self::read(request, max_body_size(&visitor.caller)).await?;
+        form.require_csrf_token(visitor).map(|()| form)
     }
 
-    pub fn require_mark(&self, visitor: &Visitor) -> HttpResult<()> {
-        let is_marked =
-            blake3::hash(self.text("mark").as_bytes()) == blake3::hash(visitor.mark.as_bytes());
-        is_marked.then_some(()).ok_or_else(forged)
+    pub fn require_csrf_token(&self, visitor: &Visitor) -> HttpResult<()> {
+        let is_valid = blake3::hash(self.text("csrf_token").as_bytes())
+            == blake3::hash(visitor.csrf_token.as_bytes());
+        is_valid.then_some(()).ok_or_else(forged)
     }
 
-    /// The same whenever one load of a page sends the same values, as on a double click or a reload.
-    /// Nobody can work it out without the visitor's cookie.
+    /// A secret that is the same whenever one load of a page sends the same values, as on a double
+    /// click or a reload. Nobody can work it out without the visitor's cookie.
     pub fn secret(&self, visitor: &Visitor) -> HttpResult<Secret> {
         if self.text("nonce").is_empty() {
             return Ok(Secret::new()?);
         }
         let mut key = Key::new("sent form");
-        key.part(&visitor.mark);
+        key.part(&visitor.csrf_token);
         for (name, text) in &self.texts {
             key.part(name).part(text);
         }
@@ -83,21 +84,23 @@ impl Form {
         Ok(Secret(key.finish().to_string()))
     }
 
-    pub async fn read(request: Request, most: u64) -> HttpResult<Self> {
+    pub async fn read(request: Request, max_size: u64) -> HttpResult<Self> {
         let (parts, body) = request.into_parts();
-        let bytes = read_body(body, most).await?;
-        let kind = parts.headers.get(header::CONTENT_TYPE);
-        let form = if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
-            Self::of_parts(Request::from_parts(parts, Body::from(bytes))).await
+        let bytes = read_body(body, max_size).await?;
+        let content_type = parts.headers.get(header::CONTENT_TYPE);
+        let form = if content_type
+            .is_some_and(|content_type| content_type.as_bytes().starts_with(b"multipart/"))
+        {
+            Self::from_multipart(Request::from_parts(parts, Body::from(bytes))).await
         } else {
             serde_urlencoded::from_bytes(&bytes)
                 .ok()
                 .map(|texts| Self { texts, file: None })
         };
-        form.ok_or_else(|| HttpError::bad("the form cannot be read", "load the page again"))
+        form.ok_or_else(|| HttpError::bad_request("the form cannot be read", "load the page again"))
     }
 
-    async fn of_parts(mut request: Request) -> Option<Self> {
+    async fn from_multipart(mut request: Request) -> Option<Self> {
         DefaultBodyLimit::disable().apply(&mut request);
         let mut parts = Multipart::from_request(request, &()).await.ok()?;
         let mut form = Self::default();
@@ -107,19 +110,20 @@ impl Form {
             };
             let name = field.name()?.to_owned();
             match field.file_name().map(String::from) {
-                Some(chosen) if chosen.is_empty() => {}
-                Some(chosen) => form.file = Some((chosen, field.bytes().await.ok()?)),
+                Some(filename) if filename.is_empty() => {}
+                Some(filename) => form.file = Some((filename, field.bytes().await.ok()?)),
                 None => _ = form.texts.insert(name, field.text().await.ok()?),
             }
         }
         None
     }
 
-    /// Empty if it was not sent.
+    /// A field's value, which is empty if the field was not sent.
     pub fn text(&self, name: &str) -> &str {
         self.texts.get(name).map_or("", String::as_str)
     }
 
+    /// A field's value, unless it is empty.
     pub fn choice(&self, name: &str) -> Option<String> {
         Some(self.text(name).to_owned()).filter(|text| !text.is_empty())
     }

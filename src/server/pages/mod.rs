@@ -1,4 +1,4 @@
-//! The pages. The templates escape every value, and a script only saves reloading.
+//! The web pages. The templates escape every value, and the pages work without JavaScript.
 
 mod class;
 mod class_forms;
@@ -28,8 +28,8 @@ const STYLE: &str = concat!(
 );
 
 #[derive(Template)]
-#[template(path = "refusal.html")]
-struct RefusalPage<'a> {
+#[template(path = "error.html")]
+struct ErrorPage<'a> {
     visitor: Option<&'a Visitor>,
     reason: &'a Reason,
     asks_for_a_token: bool,
@@ -69,26 +69,29 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
             asset("text/javascript; charset=utf-8", include_str!("site.js")),
         )
         .fallback(async || HttpError::no_such("page"))
-        .layer(middleware::from_fn_with_state(Arc::clone(app), as_pages))
+        .layer(middleware::from_fn_with_state(
+            Arc::clone(app),
+            guard_and_render_errors,
+        ))
 }
 
 fn render(page: &impl Template) -> HttpResult {
     Ok(Html(page.render().map_err(HttpError::internal)?).into_response())
 }
 
-/// Keeps other sites' forms out, and shows a refusal as a page.
-async fn as_pages(State(app): AppState, request: Request, next: Next) -> Response {
-    let response = match form::require_own_site(&app, &request) {
+/// Refuses forms from other sites, and shows any error as a page instead of JSON.
+async fn guard_and_render_errors(State(app): AppState, request: Request, next: Next) -> Response {
+    let response = match form::require_same_origin(&app, &request) {
         Ok(()) => next.run(request).await,
-        Err(refusal) => refusal.into_response(),
+        Err(error) => error.into_response(),
     };
-    let Some(refusal) = response.extensions().get::<HttpError>() else {
+    let Some(error) = response.extensions().get::<HttpError>() else {
         return response;
     };
-    let page = RefusalPage {
+    let page = ErrorPage {
         visitor: None,
-        reason: &refusal.reason,
-        asks_for_a_token: refusal.status == StatusCode::UNAUTHORIZED,
+        reason: &error.reason,
+        asks_for_a_token: error.status == StatusCode::UNAUTHORIZED,
     };
     let page = Html(page.render().unwrap_or_default());
     let (mut parts, _) = response.into_parts();
@@ -97,21 +100,14 @@ async fn as_pages(State(app): AppState, request: Request, next: Next) -> Respons
     (parts, page).into_response()
 }
 
-/// A message as a page shows it.
-fn sentence(words: &str) -> String {
-    let mut letters = words.chars();
+/// Turns a message into a sentence, with a capital letter and a full stop.
+fn sentence(message: &str) -> String {
+    let first_word = message.split(' ').next().unwrap_or_default();
     // A file's name keeps its case.
-    if words
-        .split(' ')
-        .next()
-        .is_some_and(|first| first.contains('.'))
-    {
-        format!("{words}.")
-    } else {
-        format!(
-            "{}{}.",
-            String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase)),
-            letters.as_str()
-        )
+    if first_word.contains('.') {
+        return format!("{message}.");
     }
+    let mut letters = message.chars();
+    let capital = String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase));
+    format!("{capital}{}.", letters.as_str())
 }

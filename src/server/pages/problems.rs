@@ -14,7 +14,7 @@ use crate::server::app::App;
 use crate::server::catalogue::ProblemInfo;
 use crate::server::db::Standing;
 use crate::server::error::{HttpError, HttpResult, Reason};
-use crate::server::http::{AppState, MAX_STUDENT_BODY, PathParam, most_bytes_from};
+use crate::server::http::{AppState, MAX_STUDENT_BODY, PathParam, max_body_size};
 use crate::server::intake::Upload;
 use crate::server::view::{Selection, SubmissionView};
 
@@ -31,11 +31,11 @@ struct ProblemListPage<'a> {
 #[template(path = "problem.html")]
 struct ProblemPage<'a> {
     visitor: Option<&'a Visitor>,
-    offer: &'a ProblemInfo,
+    info: &'a ProblemInfo,
     languages: Vec<&'a Language>,
     submissions: Vec<SubmissionView>,
     draft: &'a Form,
-    mistake: Option<&'a Reason>,
+    error: Option<&'a Reason>,
 }
 
 pub async fn list(State(app): AppState, visitor: Visitor) -> HttpResult {
@@ -46,7 +46,7 @@ pub async fn list(State(app): AppState, visitor: Visitor) -> HttpResult {
     render(&ProblemListPage {
         visitor: Some(&visitor),
         rows: catalogue
-            .offers
+            .problems
             .iter()
             .zip(standings.into_iter().flatten())
             .collect(),
@@ -58,12 +58,12 @@ pub(super) async fn page(
     visitor: &Visitor,
     name: &str,
     draft: &Form,
-    mistake: Option<&Reason>,
+    error: Option<&Reason>,
 ) -> HttpResult {
     let catalogue = app.catalogue();
-    let offer = catalogue.find(name)?;
-    let own = Selection {
-        problem: Some(offer.name.clone()),
+    let info = catalogue.find(name)?;
+    let recent = Selection {
+        problem: Some(info.name.clone()),
         student: Some(visitor.caller.number()),
         limit: Some(MAX_RECENT),
         ..Selection::default()
@@ -72,21 +72,21 @@ pub(super) async fn page(
     let can_be_judged = |language: &&Language| {
         workers.is_empty() || workers.missing_languages([&*language.id]).is_empty()
     };
-    let submissions = app.submissions(&visitor.caller, &own).await?.submissions;
+    let submissions = app.submissions(&visitor.caller, &recent).await?.submissions;
     render(&ProblemPage {
         visitor: Some(visitor),
-        offer,
+        info,
         languages: app
             .site
             .languages
             .all()
             .iter()
-            .map(|own| &**own)
+            .map(|language| &**language)
             .filter(can_be_judged)
             .collect(),
         submissions,
         draft,
-        mistake,
+        error,
     })
 }
 
@@ -103,14 +103,14 @@ fn upload(app: &App, visitor: &Visitor, problem: &str, form: &Form) -> HttpResul
     let language = form.choice("language");
     let (filename, source) = match (&form.file, &language) {
         (Some(_), _) if !pasted.trim().is_empty() => {
-            return Err(HttpError::bad(
+            return Err(HttpError::bad_request(
                 "there is both a file and pasted text",
                 "send one of them",
             ));
         }
         (Some((name, bytes)), _) => (name.clone(), bytes.to_vec()),
         (None, None) if !pasted.trim().is_empty() => {
-            return Err(HttpError::bad(
+            return Err(HttpError::bad_request(
                 "pasted text has no extension to tell its language",
                 "choose the language",
             ));
@@ -143,26 +143,26 @@ pub async fn submit(
     let visitor = match visitor {
         Ok(visitor) => visitor,
         // The session has ended, or its link was replaced.
-        Err(answer)
-            if [StatusCode::SEE_OTHER, StatusCode::UNAUTHORIZED].contains(&answer.status()) =>
+        Err(response)
+            if [StatusCode::SEE_OTHER, StatusCode::UNAUTHORIZED].contains(&response.status()) =>
         {
             return session::ask_with(&name, &Form::read(request, MAX_STUDENT_BODY).await?);
         }
-        Err(answer) => return Ok(answer),
+        Err(response) => return Ok(response),
     };
-    let form = Form::read(request, most_bytes_from(&visitor.caller)).await?;
+    let form = Form::read(request, max_body_size(&visitor.caller)).await?;
     let submitted = async {
-        form.require_mark(&visitor)?;
+        form.require_csrf_token(&visitor)?;
         app.submit(&visitor.caller, vec![upload(&app, &visitor, &name, &form)?])
             .await
     };
     match submitted.await {
-        // The fragment tells the page's script that the draft can go.
+        // The fragment tells the page's script to delete the saved draft.
         Ok(ids) => Ok(Redirect::to(&format!("/submissions/{}#sent", ids[0])).into_response()),
-        // What was pasted comes back with the mistake.
-        Err(refusal) => Ok((
-            refusal.status,
-            page(&app, &visitor, &name, &form, Some(&refusal.reason)).await?,
+        // The page shows the error, and keeps what was pasted.
+        Err(error) => Ok((
+            error.status,
+            page(&app, &visitor, &name, &form, Some(&error.reason)).await?,
         )
             .into_response()),
     }

@@ -18,22 +18,24 @@ use crate::server::http::{AppState, MAX_STUDENT_BODY, PathParam};
 use crate::support::digest::Key;
 use crate::support::random;
 
+/// A caller who has signed in with a browser.
 pub struct Visitor {
     pub caller: Caller,
-    /// Goes into each of their forms.
-    pub mark: String,
-    /// Goes there too, and is new on each page.
+    /// Every form carries this value, which no other site can know.
+    pub csrf_token: String,
+    /// Every form also carries this value, which is new on each page. It shows when a form is sent
+    /// twice.
     pub nonce: String,
     session_hash: String,
 }
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
-struct SignIn<'a> {
+struct SignInPage<'a> {
     visitor: Option<&'a Visitor>,
-    /// The name and the token of a link.
+    /// The student's name and token, if the visitor followed a sign-in link.
     invited: Option<(&'a str, &'a str)>,
-    /// A problem's name and the form that was sent for it, when that needs a sign-in first.
+    /// The problem's name and the form, if the visitor tried to submit while signed out.
     unsent: Option<(&'a str, &'a Form)>,
 }
 
@@ -41,7 +43,7 @@ impl Visitor {
     fn new(caller: Caller, cookie: &str) -> HttpResult<Self> {
         Ok(Self {
             caller,
-            mark: Key::new("form").part(cookie).finish().to_string(),
+            csrf_token: Key::new("form").part(cookie).finish().to_string(),
             nonce: random::hex::<16>()?,
             session_hash: access::hash(cookie),
         })
@@ -59,7 +61,7 @@ fn is_secure(app: &App) -> bool {
         .is_some_and(|url| url.starts_with("https:"))
 }
 
-/// With this prefix, no neighbouring site can set it.
+/// The prefix `__Host-` stops other sites of the same domain from setting the cookie.
 fn cookie_name(app: &App) -> &'static str {
     if is_secure(app) {
         "__Host-juror"
@@ -80,13 +82,13 @@ impl FromRequestParts<Arc<App>> for Visitor {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Response> {
-        let stranger = || Redirect::to("/sign-in").into_response();
+        let redirect_to_sign_in = || Redirect::to("/sign-in").into_response();
         let lines = parts.headers.get_all(header::COOKIE).iter();
         let cookies = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
         let secret = cookies
             .filter_map(|cookie| str::from_utf8(cookie).ok()?.trim().split_once('='))
             .find(|(name, _)| *name == cookie_name(app));
-        let (_, secret) = secret.ok_or_else(stranger)?;
+        let (_, secret) = secret.ok_or_else(redirect_to_sign_in)?;
         let session_hash = access::hash(secret);
         let find = async || -> HttpResult<_> {
             match app.database.session(&session_hash).await? {
@@ -95,13 +97,14 @@ impl FromRequestParts<Arc<App>> for Visitor {
             }
         };
         let caller = find().await.map_err(IntoResponse::into_response)?;
-        Self::new(caller.ok_or_else(stranger)?, secret).map_err(IntoResponse::into_response)
+        Self::new(caller.ok_or_else(redirect_to_sign_in)?, secret)
+            .map_err(IntoResponse::into_response)
     }
 }
 
-/// Asks for a link or a token, and carries a program that could not be submitted.
+/// Shows the sign-in form, and keeps in it the program that could not be submitted.
 pub fn ask_with(problem: &str, form: &Form) -> HttpResult {
-    let page = render(&SignIn {
+    let page = render(&SignInPage {
         visitor: None,
         invited: None,
         unsent: Some((problem, form)),
@@ -110,18 +113,19 @@ pub fn ask_with(problem: &str, form: &Form) -> HttpResult {
 }
 
 pub async fn ask() -> HttpResult {
-    render(&SignIn {
+    render(&SignInPage {
         visitor: None,
         invited: None,
         unsent: None,
     })
 }
 
-/// Following a link changes nothing, so that no other site can sign a visitor in as someone else.
+/// Asks the visitor to confirm a sign-in link. Following the link changes nothing, so another site
+/// cannot sign a visitor in as someone else.
 pub async fn confirm(State(app): AppState, PathParam(token): PathParam<String>) -> HttpResult {
     let caller = app.caller(&access::hash(&token)).await?;
     let invited = Some((caller.name(), &*token));
-    render(&SignIn {
+    render(&SignInPage {
         visitor: None,
         invited,
         unsent: None,
@@ -163,7 +167,7 @@ pub async fn sign_in(State(app): AppState, request: Request) -> HttpResult {
 }
 
 pub async fn sign_out(State(app): AppState, visitor: Visitor, request: Request) -> HttpResult {
-    Form::from(&visitor, request).await?;
+    Form::read_verified(&visitor, request).await?;
     app.database.end_session(&visitor.session_hash).await?;
     Ok(with_cookie(&app, "", 0, Redirect::to("/sign-in")))
 }

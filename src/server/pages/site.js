@@ -1,14 +1,14 @@
-// Follows a submission that is not settled, and swaps in its result.
+// Follows a submission that is not finished, and shows its result without a reload.
 const result = document.querySelector("[data-events]");
 if (result) follow(result.dataset.events);
 
 function follow(address) {
   const events = new EventSource(address);
-  const say = (event) => document.querySelector("[role=status]").replaceChildren(event.data);
-  events.addEventListener("progress", say);
+  const showStatus = (event) => document.querySelector("[role=status]").replaceChildren(event.data);
+  events.addEventListener("progress", showStatus);
   events.addEventListener("done", async (event) => {
     events.close();
-    say(event);
+    showStatus(event);
     const answer = await fetch(location.pathname).catch(() => null);
     if (!answer?.ok) return setTimeout(follow, 3000, address);
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");

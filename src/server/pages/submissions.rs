@@ -1,4 +1,4 @@
-//! The history, and one submission with its result.
+//! The list of submissions, and one submission with its result.
 
 use askama::Template;
 use axum::extract::{Request, State};
@@ -22,9 +22,9 @@ const MAX_CASES_MARKED: usize = 1000;
 
 #[derive(Template)]
 #[template(path = "history.html")]
-struct History<'a> {
+struct SubmissionListPage<'a> {
     visitor: Option<&'a Visitor>,
-    offers: &'a [ProblemInfo],
+    problems: &'a [ProblemInfo],
     selection: &'a Selection,
     submissions: Vec<SubmissionView>,
     /// The query of the next page.
@@ -54,9 +54,9 @@ pub async fn list(
             ..selection.clone()
         })
     });
-    render(&History {
+    render(&SubmissionListPage {
         visitor: Some(&visitor),
-        offers: &app.catalogue().offers,
+        problems: &app.catalogue().problems,
         selection: &selection,
         submissions: page.submissions,
         older: older.transpose().map_err(HttpError::internal)?,
@@ -91,7 +91,7 @@ pub async fn events(
     visitor: Visitor,
     PathParam(id): PathParam<i64>,
 ) -> HttpResult {
-    live::events(app, visitor.caller, id, state_in_words).await
+    live::events(app, visitor.caller, id, status_text).await
 }
 
 pub async fn hack(
@@ -100,12 +100,12 @@ pub async fn hack(
     PathParam(id): PathParam<i64>,
     request: Request,
 ) -> HttpResult {
-    Form::from(&visitor, request).await?;
+    Form::read_verified(&visitor, request).await?;
     app.hack(&visitor.caller, id).await?;
     Ok(Redirect::to(&format!("/submissions/{id}#smallest")).into_response())
 }
 
-fn state_in_words(view: &SubmissionView) -> String {
+fn status_text(view: &SubmissionView) -> String {
     let search = view.hack.as_ref().map(|hack| hack.status);
     match (view.status, &view.progress, search) {
         (JobStatus::Queued, ..) if !view.waiting_for.is_empty() => {
@@ -115,8 +115,11 @@ fn state_in_words(view: &SubmissionView) -> String {
             )
         }
         (JobStatus::Queued, ..) | (_, _, Some(JobStatus::Queued)) => "Waiting for its turn…".into(),
-        (JobStatus::Running, Some(own), _) => {
-            format!("Judged {} of {} cases…", own.cases_done, own.case_count)
+        (JobStatus::Running, Some(progress), _) => {
+            format!(
+                "Judged {} of {} cases…",
+                progress.cases_done, progress.case_count
+            )
         }
         (JobStatus::Running, ..) => "Building and judging…".into(),
         (_, _, Some(JobStatus::Running)) => "Searching…".into(),
@@ -125,31 +128,30 @@ fn state_in_words(view: &SubmissionView) -> String {
 }
 
 impl SubmissionPage<'_> {
-    fn facts(&self, judged: &Judged) -> String {
+    fn summary(&self, judged: &Judged) -> String {
         let passed = judged
             .cases
             .iter()
             .filter(|case| case.verdict == Verdict::Accepted);
-        let mut facts = format!(
+        let mut summary = format!(
             "Passed {} of {}",
             passed.count(),
             text::count(judged.case_count, "case")
         );
-        facts += &match judged.case_count.saturating_sub(judged.cases.len()) {
+        summary += &match judged.case_count.saturating_sub(judged.cases.len()) {
             0 => ".".into(),
             left => format!("; {left} not run."),
         };
         if let Some((slowest, limits)) = judged.slowest_ms.zip(judged.limits) {
-            let about = match self.visitor.is_some_and(|own| own.caller.is_teacher()) {
-                true => "",
-                false if slowest > limits.time_ms => {
-                    return facts + &format!(" Its limits: {limits}.");
-                }
-                false => "at most ",
-            };
+            let is_teacher = self.visitor.is_some_and(Visitor::is_teacher);
+            // A student's figure is rounded up, and past the limit it is not an upper bound.
+            if !is_teacher && slowest > limits.time_ms {
+                return summary + &format!(" Its limits: {limits}.");
+            }
+            let qualifier = if is_teacher { "" } else { "at most " };
             let slowest = text::elapsed(std::time::Duration::from_secs_f64(slowest / 1e3));
-            facts += &format!(" The slowest took {about}{slowest}. Its limits: {limits}.");
+            summary += &format!(" The slowest took {qualifier}{slowest}. Its limits: {limits}.");
         }
-        facts
+        summary
     }
 }

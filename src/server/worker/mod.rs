@@ -38,7 +38,7 @@ pub struct Worker {
     pub log: Log,
     /// How many jobs it works on at once, and how many programs run at once.
     pub slots: usize,
-    pub settings: RunOptions,
+    pub options: RunOptions,
     /// Files and folders that programs must not see.
     pub secrets: Vec<PathBuf>,
 }
@@ -64,7 +64,7 @@ impl Worker {
                 sandbox: super::sandbox(&self.cache)?,
                 secrets: self.secrets.clone(),
                 jobs: Some(self.slots),
-                options: self.settings,
+                options: self.options,
             })?;
             let installed = runner.install(|| {
                 parallel::map(runner.languages().all(), |language| {

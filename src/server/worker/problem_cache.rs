@@ -53,7 +53,7 @@ impl WorkerLoop<'_> {
         let unwritable = |error| cache.unwritable(&error);
         let file = tempfile::tempfile_in(cache.temp_folder()).map_err(unwritable)?;
         worker
-            .retry(|| worker.database.fetch_edition(digest, &file))
+            .retry(|| worker.database.fetch_snapshot(digest, &file))
             .map_err(unwritable)?;
         let snapshot = snapshot::unpack(digest, file, cache, self.runner.languages())?;
         let prepared = self

@@ -39,17 +39,19 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
         second.get("/api/submissions?student=1").json(200)["submissions"],
         json!([])
     );
-    let own = format!("/submissions/{id}");
+    let submission_page = format!("/submissions/{id}");
     assert_eq!(
-        cookies.each_ref().map(|cookie| page(cookie, &own)),
+        cookies
+            .each_ref()
+            .map(|cookie| page(cookie, &submission_page)),
         [200, 404]
     );
-    assert_eq!(page(&cookies[1], &format!("{own}/events")), 404);
+    assert_eq!(page(&cookies[1], &format!("{submission_page}/events")), 404);
     assert_eq!(
         ["/class", "/class/gradebook.csv", "/api/problems"].map(|path| page(&cookies[0], path)),
         [403, 403, 401]
     );
-    assert_eq!(page("juror=guess", &own), 303);
+    assert_eq!(page("juror=guess", &submission_page), 303);
 
     let again = teacher
         .send("POST", "/api/students", &[], b"name,id\nA,1\n")
@@ -63,7 +65,7 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
         .send("DELETE", "/api/students/1/token", &[], b"")
         .json(200);
     assert_refused(&first.get("/api/problems"), 401, "revoked");
-    assert_eq!(page(&cookies[0], &own), 401);
+    assert_eq!(page(&cookies[0], &submission_page), 401);
     let remove = |path| {
         teacher
             .send("DELETE", &format!("/api/students/{path}"), &[], b"")
@@ -82,7 +84,10 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
     let renewed = teacher.post("/api/students/1/token", &json!({})).json(200);
     let renewed = teacher.with(renewed["token"].as_str().unwrap());
     assert_eq!(
-        [page(&cookies[0], &own), page(&renewed.cookie(), &own)],
+        [
+            page(&cookies[0], &submission_page),
+            page(&renewed.cookie(), &submission_page)
+        ],
         [401, 200]
     );
 
@@ -115,9 +120,9 @@ fn past_each_limit_there_is_a_refusal(site: &Site) {
         )
     };
     send(&first, 3).json(202);
-    let refusal = send(&first, 1);
-    assert_refused(&refusal, 429, "at most 3 waiting");
-    assert!(refusal.headers.contains_key("retry-after"));
+    let refused = send(&first, 1);
+    assert_refused(&refused, 429, "at most 3 waiting");
+    assert!(refused.headers.contains_key("retry-after"));
     assert_refused(&send(&first, 5), 429, "more than 5 submissions a minute");
     assert_refused(&send(&second, 2), 503, "queue");
     send(&teacher, 4).json(202);
@@ -330,7 +335,7 @@ fn a_form_from_another_site_does_nothing() {
     let page = browser
         .send("GET", "/class", &[("cookie", &cookie)], b"")
         .text;
-    let mark = &page.split("name=\"mark\" value=\"").nth(1).unwrap()[..64];
+    let csrf_token = &page.split("name=\"csrf_token\" value=\"").nth(1).unwrap()[..64];
     let post = |path, header, body: &str| {
         browser.send(
             "POST",
@@ -339,14 +344,14 @@ fn a_form_from_another_site_does_nothing() {
             body.as_bytes(),
         )
     };
-    let own = ("origin", "https://judge.example.org");
-    let marked = format!("roster=name%0AA&mark={mark}");
+    let same_origin = ("origin", "https://judge.example.org");
+    let valid_form = format!("roster=name%0AA&csrf_token={csrf_token}");
     for foreign in [
         ("origin", "https://other.example.org"),
         ("origin", "null"),
         ("sec-fetch-site", "same-site"),
     ] {
-        assert_eq!(post("/class/roster", foreign, &marked).status, 403);
+        assert_eq!(post("/class/roster", foreign, &valid_form).status, 403);
         assert_eq!(
             post("/sign-in", foreign, &format!("token={}", teacher.token)).status,
             403
@@ -362,7 +367,7 @@ fn a_form_from_another_site_does_nothing() {
         "/sign-out",
     ] {
         assert_eq!(
-            post(path, own, "roster=name%0AA&mark=x").status,
+            post(path, same_origin, "roster=name%0AA&csrf_token=x").status,
             403,
             "{path}"
         );
@@ -372,13 +377,13 @@ fn a_form_from_another_site_does_nothing() {
         json!([])
     );
     assert!(
-        post("/class/roster", own, &marked)
+        post("/class/roster", same_origin, &valid_form)
             .text
             .contains("https://judge.example.org/sign-in/")
     );
-    assert_eq!(post("/sign-out", own, &marked).status, 303);
+    assert_eq!(post("/sign-out", same_origin, &valid_form).status, 303);
     assert_eq!(
-        post("/class/roster", own, &marked).headers["location"],
+        post("/class/roster", same_origin, &valid_form).headers["location"],
         "/sign-in"
     );
 }

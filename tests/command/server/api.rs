@@ -45,8 +45,8 @@ fn a_submission_gets_the_report_that_judge_gives(site: &Site) {
             assert_eq!(served.get(key), judged.get(key), "{key}");
         }
         let cases = |report: &Value| {
-            let own = report["cases"].as_array().unwrap().iter();
-            Vec::from_iter(own.map(|case| json!([keys(case), case["name"], case["verdict"]])))
+            let cases = report["cases"].as_array().unwrap().iter();
+            Vec::from_iter(cases.map(|case| json!([keys(case), case["name"], case["verdict"]])))
         };
         assert_eq!(cases(&served), cases(&judged));
         assert_eq!(
@@ -90,7 +90,7 @@ fn batches_keys_and_pages(site: &Site) {
     let at_once = std::thread::scope(|scope| {
         [(); 8]
             .map(|()| scope.spawn(|| keyed("a").json(202)))
-            .map(|own| own.join().unwrap())
+            .map(|thread| thread.join().unwrap())
     });
     assert!(at_once.iter().all(|answer| *answer == json!({ "id": 1 })));
     assert_refused(&keyed("b"), 409, "`k` was used for another");
@@ -119,7 +119,7 @@ fn batches_keys_and_pages(site: &Site) {
                 .as_array()
                 .unwrap()
                 .iter()
-                .map(|own| own["id"].clone()),
+                .map(|submission| submission["id"].clone()),
         );
         before = page["next"].as_i64().map(|id| id.to_string());
     }
@@ -191,7 +191,7 @@ fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site)
             .unwrap()
     };
     let python = send("a.py", "print(1)");
-    let own = send("a.own", &c("puts(\"5\");"));
+    let custom = send("a.own", &c("puts(\"5\");"));
 
     let only_c = site.project.outer().join("bin");
     std::fs::create_dir(&only_c).unwrap();
@@ -201,7 +201,7 @@ fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site)
         .find(|file| file.exists());
     std::os::unix::fs::symlink(gcc.unwrap(), only_c.join("gcc")).unwrap();
     let _first = super::Process::start(site.worker_command("first", "-j 1").env("PATH", only_c));
-    assert_eq!(teacher.settled(own)["verdict"], "AC");
+    assert_eq!(teacher.settled(custom)["verdict"], "AC");
     let waiting = teacher.get(&format!("/api/submissions/{python}")).json(200);
     assert_eq!(
         json!([waiting["status"], waiting["waiting_for"]]),

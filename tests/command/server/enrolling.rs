@@ -88,8 +88,13 @@ fn enrol(teacher: &Client, roster: &str) -> Answer {
 /// Each as "number name id".
 fn class(teacher: &Client) -> Vec<String> {
     let list = teacher.get("/api/students").json(200);
-    let show =
-        |own: &Value| format!("{} {} {}", own["number"], own["name"], own["id"]).replace('"', "");
+    let show = |student: &Value| {
+        format!(
+            "{} {} {}",
+            student["number"], student["name"], student["id"]
+        )
+        .replace('"', "")
+    };
     list["students"]
         .as_array()
         .unwrap()
@@ -163,7 +168,7 @@ fn a_form_that_is_sent_twice_acts_once(site: &Site) {
     let page = Page::load(&teacher, "/class");
     let [tokens, again] = page
         .double_click("/class/roster", &[("roster", "name\nA\nB")])
-        .map(|own| tokens_in(&own));
+        .map(|answer| tokens_in(&answer));
     assert!(tokens.len() == 2 && tokens == again && tokens.iter().all(works));
 
     let renew = |page: &Page| tokens_in(&page.send("/class/link", &[("reissue", "1")]));

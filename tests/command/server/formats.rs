@@ -1,4 +1,4 @@
-//! The databases of earlier releases: their students, results, editions and waiting jobs.
+//! The databases of earlier releases: their students, results, snapshots and waiting jobs.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ use crate::project::{Project, needs};
 fn version_1_opens_whole(site: &Site, engine: &str) {
     let facts = site.project.read(&format!("databases/{engine}.json"));
     let facts: Value = serde_json::from_str(&facts).unwrap();
-    // Its problem is not on offer, so the job that is waiting can only be done on the stored edition.
+    // The waiting job's problem is not served, so it can only be judged on the stored snapshot.
     let (server, teacher) = site.serve("guess-number");
     let student = teacher.with(facts["token"].as_str().unwrap());
 

@@ -14,7 +14,7 @@ mod sleeper;
 mod starting;
 mod visibility;
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqliteConnection};
 
@@ -108,7 +108,7 @@ impl Site {
             .command(&format!("{arguments} --database {}", self.database()))
     }
 
-    /// The server, and the teacher's client.
+    /// Starts the server, and returns it with the teacher's client.
     fn serve(&self, options: &str) -> (Process, Client) {
         running::serve(
             self.command(&format!("serve {options}"))
@@ -116,7 +116,7 @@ impl Site {
         )
     }
 
-    /// One that has nothing of the workspace, and a cache of its own.
+    /// The command for a worker that runs outside the workspace, with a separate cache.
     fn worker_command(&self, name: &str, options: &str) -> std::process::Command {
         let mut command = self.command(&format!("worker {options}"));
         let outer = self.project.outer();
@@ -128,6 +128,18 @@ impl Site {
 
     fn worker(&self, name: &str, options: &str) -> Process {
         Process::start(&mut self.worker_command(name, options))
+    }
+}
+
+impl Process {
+    fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// Sends SIGSTOP, and waits until the process has stopped.
+    fn freeze(&self) {
+        self.signal(Signal::STOP);
+        waitpid(Some(Pid::from_child(&self.child)), WaitOptions::UNTRACED).unwrap();
     }
 }
 
@@ -157,13 +169,13 @@ impl Client {
         self.settled(id)["hack"].clone()
     }
 
-    /// A client for each student of the roster.
+    /// Enrols a roster, and returns a client for each student.
     fn enrol<const N: usize>(&self, roster: &str) -> [Self; N] {
         let enrolled = self
             .send("POST", "/api/students", &[], roster.as_bytes())
             .json(200);
-        std::array::from_fn(|place| {
-            self.with(enrolled["students"][place]["token"].as_str().unwrap())
+        std::array::from_fn(|index| {
+            self.with(enrolled["students"][index]["token"].as_str().unwrap())
         })
     }
 }
@@ -174,7 +186,7 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     while !holds() {
         assert!(
             started.elapsed().as_secs() < 400,
-            "it never came about that {what}"
+            "timed out waiting until {what}"
         );
         std::thread::sleep(std::time::Duration::from_millis(50));
     }

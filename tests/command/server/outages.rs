@@ -60,8 +60,8 @@ fn each_acknowledged_submission_gets_its_one_result(site: &Site) {
                 teacher().try_to_send("POST", "/api/submissions", &[], body.to_string().as_bytes());
             let id = answer
                 .ok()
-                .filter(|own| own.status != 503)
-                .map(|own| own.json(202)["id"].as_i64().unwrap());
+                .filter(|answer| answer.status != 503)
+                .map(|answer| answer.json(202)["id"].as_i64().unwrap());
             id.map(|id| acknowledged.lock().unwrap().insert(id, number))
                 .is_some()
         });
@@ -92,7 +92,7 @@ fn each_acknowledged_submission_gets_its_one_result(site: &Site) {
     let early = Vec::from_iter(
         results(&teacher())
             .into_iter()
-            .filter(|own| own["status"] == "done"),
+            .filter(|submission| submission["status"] == "done"),
     );
     kill_the_server("--workers 2 --fresh");
     until(600);
@@ -105,7 +105,7 @@ fn each_acknowledged_submission_gets_its_one_result(site: &Site) {
     let acknowledged = acknowledged.into_inner().unwrap();
     let all = results(&teacher);
     assert_eq!([all.len(), acknowledged.len()], [IN_FLIGHT; 2]);
-    assert!(!early.is_empty() && early.iter().all(|own| all.contains(own)));
+    assert!(!early.is_empty() && early.iter().all(|submission| all.contains(submission)));
     for (id, number) in acknowledged {
         let judged = teacher.settled(id);
         let expected = match number % PROGRAMS {

@@ -1,4 +1,4 @@
-//! A PostgreSQL server of one test's own, which it may crash.
+//! A PostgreSQL server for one test, which the test may crash.
 
 use std::hash::{BuildHasher, RandomState};
 use std::os::unix::process::CommandExt;
@@ -16,7 +16,7 @@ pub struct Postgres {
 }
 
 impl Postgres {
-    /// `None` if it is not installed.
+    /// Returns `None` if PostgreSQL is not installed.
     pub fn start() -> Option<Self> {
         let versions = std::fs::read_dir("/usr/lib/postgresql")
             .into_iter()
@@ -24,21 +24,21 @@ impl Postgres {
             .flatten();
         let path = std::env::var_os("PATH").unwrap_or_default();
         let mut folders = versions
-            .map(|own| own.path().join("bin"))
+            .map(|version| version.path().join("bin"))
             .chain(std::env::split_paths(&path));
         let [a, b, c, ..] = RandomState::new()
             .hash_one(())
             .to_le_bytes()
             .map(|byte| 1 + byte % 250);
-        let own = Self {
+        let server = Self {
             programs: folders.find(|folder| folder.join("initdb").exists())?,
             folder: tempfile::tempdir().unwrap(),
             host: format!("127.{a}.{b}.{c}"),
         };
         if rustix::process::geteuid().is_root() {
-            std::os::unix::fs::chown(own.folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
+            std::os::unix::fs::chown(server.folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
         }
-        own.run(
+        server.run(
             "initdb",
             &[
                 "--no-sync",
@@ -48,8 +48,8 @@ impl Postgres {
                 "--locale=C",
             ],
         );
-        own.resume();
-        Some(own)
+        server.resume();
+        Some(server)
     }
 
     pub fn command(&self, program: &str) -> Command {
@@ -58,7 +58,7 @@ impl Postgres {
         command
             .current_dir(folder)
             .env("PGDATA", folder.join("data"));
-        // It refuses to run as root.
+        // PostgreSQL refuses to run as root.
         if rustix::process::geteuid().is_root() {
             command.uid(NOBODY).gid(NOBODY);
         }
@@ -83,7 +83,7 @@ impl Postgres {
         );
     }
 
-    /// With no checkpoint, so that it must recover.
+    /// Stops the server without a checkpoint, so that it must recover.
     pub fn crash(&self) {
         let _ = self
             .command("pg_ctl")

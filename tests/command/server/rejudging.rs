@@ -101,10 +101,10 @@ fn a_result_stands_until_there_is_a_sound_new_one(site: &Site) {
     let history = teacher.get("/api/submissions/1/judgings").json(200);
     let judgings = history["judgings"].as_array().unwrap().iter();
     assert_eq!(
-        json!(Vec::from_iter(judgings.map(|own| [
-            &own["verdict"],
-            &own["points"],
-            &own["counts"]
+        json!(Vec::from_iter(judgings.map(|judging| [
+            &judging["verdict"],
+            &judging["points"],
+            &judging["counts"]
         ]))),
         json!([["WA", 15.0, true], ["JE", null, false], ["WA", 75.0, false]])
     );

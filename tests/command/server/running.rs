@@ -3,13 +3,12 @@
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::process::{Child, Command, Stdio};
 
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request};
 
 pub const TOKEN: &str = "the-teacher-of-these-tests";
 
-/// It is killed with SIGKILL when dropped.
+/// A child process, which is killed with SIGKILL when this is dropped.
 pub struct Process {
     pub child: Child,
     log: std::fs::File,
@@ -38,16 +37,6 @@ impl Process {
             .unwrap();
         let log = file.into_file();
         Self { child, log }
-    }
-
-    pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.child), signal).unwrap();
-    }
-
-    /// Sends SIGSTOP, and waits until the process has stopped.
-    pub fn freeze(&self) {
-        self.signal(Signal::STOP);
-        waitpid(Some(Pid::from_child(&self.child)), WaitOptions::UNTRACED).unwrap();
     }
 
     pub fn log(&self) -> String {
@@ -136,7 +125,7 @@ impl Client {
         self.send("POST", path, &[], body.to_string().as_bytes())
     }
 
-    /// The header of a browser that has signed in with this client's token.
+    /// Signs in with this client's token, and returns the session's cookie.
     pub fn cookie(&self) -> String {
         let answer = self.send(
             "POST",
@@ -148,17 +137,18 @@ impl Client {
         cookie.split(';').next().unwrap().into()
     }
 
-    /// A submission, once nothing more is to come.
+    /// Waits until all of a submission's jobs are finished, and returns the submission.
     #[track_caller]
     pub fn settled(&self, id: i64) -> Value {
-        let mut looks = (0..8).map(|_| {
+        let mut polls = (0..8).map(|_| {
             self.get(&format!("/api/submissions/{id}?wait=60"))
                 .json(200)
         });
-        let is_settled = |own: &Value| {
-            own["status"] == "done" && (own["hack"].is_null() || own["hack"]["status"] == "done")
+        let is_settled = |submission: &Value| {
+            submission["status"] == "done"
+                && (submission["hack"].is_null() || submission["hack"]["status"] == "done")
         };
-        looks.find(is_settled).expect("it is judged in the end")
+        polls.find(is_settled).expect("it is judged in the end")
     }
 
     pub fn metric(&self, name: &str) -> u64 {

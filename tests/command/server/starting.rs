@@ -54,7 +54,7 @@ fn the_teachers_token_is_shown_once_and_a_given_one_takes_its_place() {
     );
     let (_server, teacher) = site.serve("--workers 0");
     assert_eq!(
-        [teacher.with(&token), teacher].map(|own| own.get("/api/students").status),
+        [teacher.with(&token), teacher].map(|client| client.get("/api/students").status),
         [401, 200]
     );
 }
