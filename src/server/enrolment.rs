@@ -231,7 +231,7 @@ impl Enrolment {
 mod tests {
     use super::*;
 
-    /// Rows are written `name:id`. Gives each entry as `number name:id`, or the refusal.
+    /// Rows are written `name:id`. Returns each account as `number name:id`, or the error.
     fn enrolled(before: &[&str], rows: &[&str]) -> String {
         let row = |written: &&str| {
             let (name, ids) = written.split_once(':').unwrap_or((written, ""));

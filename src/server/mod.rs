@@ -114,6 +114,18 @@ fn sandbox(cache: &Cache) -> Result<Sandbox> {
 }
 
 impl SiteConfig {
+    /// The text of the workspace's `languages.toml`, which is empty if there is none.
+    fn language_definitions(&self) -> Result<String> {
+        let path = self
+            .workspace
+            .as_ref()
+            .map(|root| root.join(LANGUAGES_FILE));
+        match path.filter(|path| path.exists()) {
+            Some(path) => Ok(TextFile::read(&path)?.text().to_owned()),
+            None => Ok(String::new()),
+        }
+    }
+
     /// Runs a problem's own programs on the server's machine.
     fn with_runner<T: Send>(&self, work: impl FnOnce(&Runner) -> Result<T> + Send) -> Result<T> {
         let runner = Runner::new(RunnerConfig {
@@ -180,18 +192,9 @@ pub fn serve(node: NodeConfig, site: SiteConfig) -> Result<()> {
     let database = runtime.block_on(location.open())?;
     let failed = |error| location.explain(&error);
 
-    let languages_file = site
-        .workspace
-        .as_ref()
-        .map(|root| root.join(LANGUAGES_FILE));
-    let languages_file = languages_file
-        .filter(|path| path.exists())
-        .map(|path| TextFile::read(&path));
-    let definitions = languages_file
-        .transpose()?
-        .map(|file| file.text().to_owned());
+    let definitions = site.language_definitions()?;
     runtime
-        .block_on(database.set(Setting::Languages, &definitions.unwrap_or_default()))
+        .block_on(database.set(Setting::Languages, &definitions))
         .map_err(failed)?;
 
     // The worker sends `Ok` once it is ready, and an error if it stops.
@@ -221,7 +224,7 @@ pub fn serve(node: NodeConfig, site: SiteConfig) -> Result<()> {
     let teacher = access::set_up_teacher_token(&app.database, app.site.teacher_token.as_deref());
     let (hash, new_token) = runtime
         .block_on(teacher)
-        .map_err(|error| error.into_diagnostic())?;
+        .map_err(error::HttpError::into_diagnostic)?;
     app.teacher_token_hash = Some(hash);
     if let Some(token) = new_token {
         let link = &access::link(app.site.public_url.as_ref().unwrap_or(&url), &token.0);

@@ -226,7 +226,8 @@ fn a_problem_that_programs_could_read_is_not_served() {
 #[test]
 fn nothing_of_a_secret_case_reaches_a_student() {
     needs!("gcc", "python3");
-    let site = Site::on_sqlite(Project::described("N\n1 <= N <= 10^15", "1"));
+    let site =
+        Site::on_sqlite(Project::described("N\n1 <= N <= 10^15", "1")).with_every_toolchain();
     site.project
         .write("cases/double/edge/n-731942865.in", "731942865\n")
         .write("cases/double/edge/n-731942865.ans", "1463885730\n");

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::running::Answer;
-use super::{Site, eventually, on_both_engines, upload};
+use super::{Process, Site, eventually, full_path, on_both_engines, upload};
 use crate::project::{DOUBLE, Project, c, needs, submission_of, wrong_if};
 
 on_both_engines! {
@@ -193,14 +193,7 @@ fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site)
     let python = send("a.py", "print(1)");
     let custom = send("a.own", &c("puts(\"5\");"));
 
-    let only_c = site.project.outer().join("bin");
-    std::fs::create_dir(&only_c).unwrap();
-    let path = std::env::var_os("PATH").unwrap();
-    let gcc = std::env::split_paths(&path)
-        .map(|folder| folder.join("gcc"))
-        .find(|file| file.exists());
-    std::os::unix::fs::symlink(gcc.unwrap(), only_c.join("gcc")).unwrap();
-    let _first = super::Process::start(site.worker_command("first", "-j 1").env("PATH", only_c));
+    let _only_c = site.worker("first", "-j 1");
     assert_eq!(teacher.settled(custom)["verdict"], "AC");
     let waiting = teacher.get(&format!("/api/submissions/{python}")).json(200);
     assert_eq!(
@@ -215,14 +208,17 @@ fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site)
             "toolchain for python",
         );
     }
-    let _second = site.worker("second", "-j 1");
+    let _second = Process::start(
+        site.worker_command("second", "-j 1")
+            .env("PATH", full_path()),
+    );
     assert_eq!(teacher.settled(python)["verdict"], "WA");
 }
 
 #[test]
 fn packages_and_interactive_problems_are_served() {
     needs!("gcc");
-    let site = Site::on_sqlite(Project::kattis("name: Twice\n"));
+    let site = Site::on_sqlite(Project::kattis("name: Twice\n")).with_every_toolchain();
     site.project
         .write("pack/statement/problem.en.md", "Double *it*.");
     let (_server, teacher) = site.serve("./pack guess-number");

@@ -14,6 +14,8 @@ mod sleeper;
 mod starting;
 mod visibility;
 
+use std::ffi::OsString;
+
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqliteConnection};
@@ -30,6 +32,8 @@ build = ['{tool}', '-xc', '{sources}', '-o', '{executable}']\n";
 struct Site {
     project: Project,
     postgres: Option<Postgres>,
+    /// The `PATH` of its servers and workers.
+    path: OsString,
 }
 
 /// Makes two tests of a function that takes a [`Site`] for [`Project::good`].
@@ -56,14 +60,36 @@ macro_rules! on_both_engines {
 use on_both_engines;
 
 impl Site {
+    /// Its workers have only C, because probing every toolchain takes seconds at each start.
     fn on_sqlite(project: Project) -> Self {
-        let postgres = None;
-        Self { project, postgres }
+        let only_c = project.outer().join("only-c");
+        std::fs::create_dir(&only_c).unwrap();
+        let gcc = std::env::split_paths(&full_path())
+            .map(|folder| folder.join("gcc"))
+            .find(|file| file.exists());
+        if let Some(gcc) = gcc {
+            std::os::unix::fs::symlink(gcc, only_c.join("gcc")).unwrap();
+        }
+        Self {
+            project,
+            postgres: None,
+            path: only_c.into(),
+        }
+    }
+
+    fn with_every_toolchain(self) -> Self {
+        Self {
+            path: full_path(),
+            ..self
+        }
     }
 
     fn on_postgres(project: Project) -> Option<Self> {
         let postgres = Postgres::start();
-        available("PostgreSQL", postgres.is_some()).then_some(Self { project, postgres })
+        available("PostgreSQL", postgres.is_some()).then(|| Self {
+            postgres,
+            ..Self::on_sqlite(project)
+        })
     }
 
     fn database(&self) -> String {
@@ -104,16 +130,22 @@ impl Site {
     }
 
     fn command(&self, arguments: &str) -> std::process::Command {
-        self.project
-            .command(&format!("{arguments} --database {}", self.database()))
+        let mut command = self
+            .project
+            .command(&format!("{arguments} --database {}", self.database()));
+        command.env("PATH", &self.path);
+        command
     }
 
     /// Starts the server, and returns it with the teacher's client.
     fn serve(&self, options: &str) -> (Process, Client) {
-        running::serve(
+        let (server, mut teacher) = running::serve(
             self.command(&format!("serve {options}"))
                 .env("JUROR_TOKEN", TOKEN),
-        )
+        );
+        // The server closes a connection whose body it did not read, so reusing one would be a race.
+        teacher.agent = running::agent(0);
+        (server, teacher)
     }
 
     /// The command for a worker that runs outside the workspace, with a separate cache.
@@ -141,6 +173,10 @@ impl Process {
         self.signal(Signal::STOP);
         waitpid(Some(Pid::from_child(&self.child)), WaitOptions::UNTRACED).unwrap();
     }
+}
+
+fn full_path() -> OsString {
+    std::env::var_os("PATH").unwrap()
 }
 
 fn upload(source: &str) -> Value {

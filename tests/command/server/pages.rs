@@ -47,7 +47,7 @@ impl Browser {
 #[test]
 fn a_student_signs_in_submits_greedy_and_sees_its_counterexample() {
     needs!("chromium");
-    let site = Site::on_sqlite(Project::empty());
+    let site = Site::on_sqlite(Project::empty()).with_every_toolchain();
     let (_server, teacher) = site.serve("--workers 0");
     let mut browser = Browser::start();
     browser.open(&format!("{}/sign-in/{}", teacher.url, teacher.token), PHONE);

@@ -18,7 +18,7 @@ pub struct Process {
 pub struct Client {
     pub url: String,
     pub token: String,
-    agent: ureq::Agent,
+    pub agent: ureq::Agent,
 }
 
 pub struct Answer {
@@ -58,6 +58,16 @@ impl Drop for Process {
     }
 }
 
+/// An HTTP client that keeps up to `idle_connections` open for later requests.
+pub fn agent(idle_connections: usize) -> ureq::Agent {
+    let settings = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .max_idle_connections(idle_connections)
+        .proxy(None);
+    settings.build().into()
+}
+
 /// Starts `juror serve` on a free port.
 pub fn serve(command: &mut Command) -> (Process, Client) {
     let mut process = Process::start(command.args(["--listen", "127.0.0.1:0"]));
@@ -68,14 +78,10 @@ pub fn serve(command: &mut Command) -> (Process, Client) {
     let url = line
         .split_whitespace()
         .find(|word| word.starts_with("http://"));
-    let settings = ureq::Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .proxy(None);
     let client = Client {
         url: url.expect("it says where it listens").into(),
         token: TOKEN.into(),
-        agent: settings.build().into(),
+        agent: agent(10),
     };
     (process, client)
 }
