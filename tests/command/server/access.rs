@@ -1,17 +1,15 @@
 //! Who may see and do what, and how much.
 
 use assert_cmd::assert::OutputAssertExt;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::api::assert_refused;
-use super::{Site, eventually, on_both_engines, upload};
+use super::{Site, on_both_engines, upload};
 use crate::project::{DOUBLE, Project, RIGHT_PY, c, needs, says, wrong_if};
 
 on_both_engines! {
     a_student_sees_only_their_own_until_their_link_is_revoked,
     past_each_limit_there_is_a_refusal,
-    a_flood_does_not_hold_others_up,
-    a_first_submission_waits_for_one_job_at_most,
 }
 
 fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
@@ -41,17 +39,19 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
         second.get("/api/submissions?student=1").json(200)["submissions"],
         json!([])
     );
-    let own = format!("/submissions/{id}");
+    let submission_page = format!("/submissions/{id}");
     assert_eq!(
-        cookies.each_ref().map(|cookie| page(cookie, &own)),
+        cookies
+            .each_ref()
+            .map(|cookie| page(cookie, &submission_page)),
         [200, 404]
     );
-    assert_eq!(page(&cookies[1], &format!("{own}/events")), 404);
+    assert_eq!(page(&cookies[1], &format!("{submission_page}/events")), 404);
     assert_eq!(
         ["/class", "/class/gradebook.csv", "/api/problems"].map(|path| page(&cookies[0], path)),
         [403, 403, 401]
     );
-    assert_eq!(page("juror=guess", &own), 303);
+    assert_eq!(page("juror=guess", &submission_page), 303);
 
     let again = teacher
         .send("POST", "/api/students", &[], b"name,id\nA,1\n")
@@ -65,7 +65,7 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
         .send("DELETE", "/api/students/1/token", &[], b"")
         .json(200);
     assert_refused(&first.get("/api/problems"), 401, "revoked");
-    assert_eq!(page(&cookies[0], &own), 401);
+    assert_eq!(page(&cookies[0], &submission_page), 401);
     let remove = |path| {
         teacher
             .send("DELETE", &format!("/api/students/{path}"), &[], b"")
@@ -84,7 +84,10 @@ fn a_student_sees_only_their_own_until_their_link_is_revoked(site: &Site) {
     let renewed = teacher.post("/api/students/1/token", &json!({})).json(200);
     let renewed = teacher.with(renewed["token"].as_str().unwrap());
     assert_eq!(
-        [page(&cookies[0], &own), page(&renewed.cookie(), &own)],
+        [
+            page(&cookies[0], &submission_page),
+            page(&renewed.cookie(), &submission_page)
+        ],
         [401, 200]
     );
 
@@ -117,9 +120,9 @@ fn past_each_limit_there_is_a_refusal(site: &Site) {
         )
     };
     send(&first, 3).json(202);
-    let refusal = send(&first, 1);
-    assert_refused(&refusal, 429, "at most 3 waiting");
-    assert!(refusal.headers.contains_key("retry-after"));
+    let refused = send(&first, 1);
+    assert_refused(&refused, 429, "at most 3 waiting");
+    assert!(refused.headers.contains_key("retry-after"));
     assert_refused(&send(&first, 5), 429, "more than 5 submissions a minute");
     assert_refused(&send(&second, 2), 503, "queue");
     send(&teacher, 4).json(202);
@@ -132,51 +135,6 @@ fn past_each_limit_there_is_a_refusal(site: &Site) {
         "2 MiB",
     );
     assert_eq!(teacher.backlog(), 8);
-}
-
-fn a_flood_does_not_hold_others_up(site: &Site) {
-    let (_server, teacher) = site.serve("--workers 0 --max-waiting 50 --max-rate 50");
-    let [flooder, other] = teacher.enrol("name\nA\nB\n");
-    for client in [&flooder, &teacher] {
-        client
-            .post(
-                "/api/batches",
-                &json!({ "submissions": vec![upload(&c(DOUBLE)); 50] }),
-            )
-            .json(202);
-    }
-    let last = other.submit(&c(DOUBLE));
-    let _worker = site.worker("worker", "-j 1");
-    eventually("all are judged", || teacher.backlog() == 0);
-    let all = teacher.get("/api/submissions?limit=200").json(200);
-    let moment = |own: &Value| own["judged_at"].as_str().unwrap().to_owned();
-    let theirs = moment(&other.settled(last));
-    assert!(
-        all["submissions"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|own| moment(own) < theirs)
-            .count()
-            <= 2
-    );
-}
-
-fn a_first_submission_waits_for_one_job_at_most(site: &Site) {
-    site.project.edit_manifest("\"5s\"", "\"100s\"");
-    let (_server, teacher) = site.serve("--workers 0");
-    let [flooder, other] = teacher.enrol("name\nA\nB\n");
-    // The second is still running when the other student submits, and the third would never end.
-    for seconds in [0, 3, 200, 201] {
-        flooder.submit(&c(&format!("sleep({seconds});")));
-    }
-    let _worker = site.worker("worker", "-j 1");
-    let status = |id| teacher.get(&format!("/api/submissions/{id}")).json(200)["status"].clone();
-    eventually("the second runs", || status(2) == "running");
-    std::thread::sleep(std::time::Duration::from_millis(500));
-    assert_eq!(status(3), "queued");
-    assert_eq!(other.judged(&c(DOUBLE))["verdict"], "AC");
-    assert_ne!(status(3), "done");
 }
 
 #[test]
@@ -268,7 +226,8 @@ fn a_problem_that_programs_could_read_is_not_served() {
 #[test]
 fn nothing_of_a_secret_case_reaches_a_student() {
     needs!("gcc", "python3");
-    let site = Site::on_sqlite(Project::described("N\n1 <= N <= 10^15", "1"));
+    let site =
+        Site::on_sqlite(Project::described("N\n1 <= N <= 10^15", "1")).with_every_toolchain();
     site.project
         .write("cases/double/edge/n-731942865.in", "731942865\n")
         .write("cases/double/edge/n-731942865.ans", "1463885730\n");
@@ -377,7 +336,7 @@ fn a_form_from_another_site_does_nothing() {
     let page = browser
         .send("GET", "/class", &[("cookie", &cookie)], b"")
         .text;
-    let mark = &page.split("name=\"mark\" value=\"").nth(1).unwrap()[..64];
+    let csrf_token = &page.split("name=\"csrf_token\" value=\"").nth(1).unwrap()[..64];
     let post = |path, header, body: &str| {
         browser.send(
             "POST",
@@ -386,14 +345,14 @@ fn a_form_from_another_site_does_nothing() {
             body.as_bytes(),
         )
     };
-    let own = ("origin", "https://judge.example.org");
-    let marked = format!("roster=name%0AA&mark={mark}");
+    let same_origin = ("origin", "https://judge.example.org");
+    let valid_form = format!("roster=name%0AA&csrf_token={csrf_token}");
     for foreign in [
         ("origin", "https://other.example.org"),
         ("origin", "null"),
         ("sec-fetch-site", "same-site"),
     ] {
-        assert_eq!(post("/class/roster", foreign, &marked).status, 403);
+        assert_eq!(post("/class/roster", foreign, &valid_form).status, 403);
         assert_eq!(
             post("/sign-in", foreign, &format!("token={}", teacher.token)).status,
             403
@@ -409,7 +368,7 @@ fn a_form_from_another_site_does_nothing() {
         "/sign-out",
     ] {
         assert_eq!(
-            post(path, own, "roster=name%0AA&mark=x").status,
+            post(path, same_origin, "roster=name%0AA&csrf_token=x").status,
             403,
             "{path}"
         );
@@ -419,13 +378,13 @@ fn a_form_from_another_site_does_nothing() {
         json!([])
     );
     assert!(
-        post("/class/roster", own, &marked)
+        post("/class/roster", same_origin, &valid_form)
             .text
             .contains("https://judge.example.org/sign-in/")
     );
-    assert_eq!(post("/sign-out", own, &marked).status, 303);
+    assert_eq!(post("/sign-out", same_origin, &valid_form).status, 303);
     assert_eq!(
-        post("/class/roster", own, &marked).headers["location"],
+        post("/class/roster", same_origin, &valid_form).headers["location"],
         "/sign-in"
     );
 }

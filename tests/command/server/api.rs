@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::running::Answer;
-use super::{Site, eventually, on_both_engines, upload};
+use super::{Process, Site, eventually, full_path, on_both_engines, upload};
 use crate::project::{DOUBLE, Project, c, needs, submission_of, wrong_if};
 
 on_both_engines! {
@@ -45,8 +45,8 @@ fn a_submission_gets_the_report_that_judge_gives(site: &Site) {
             assert_eq!(served.get(key), judged.get(key), "{key}");
         }
         let cases = |report: &Value| {
-            let own = report["cases"].as_array().unwrap().iter();
-            Vec::from_iter(own.map(|case| json!([keys(case), case["name"], case["verdict"]])))
+            let cases = report["cases"].as_array().unwrap().iter();
+            Vec::from_iter(cases.map(|case| json!([keys(case), case["name"], case["verdict"]])))
         };
         assert_eq!(cases(&served), cases(&judged));
         assert_eq!(
@@ -90,7 +90,7 @@ fn batches_keys_and_pages(site: &Site) {
     let at_once = std::thread::scope(|scope| {
         [(); 8]
             .map(|()| scope.spawn(|| keyed("a").json(202)))
-            .map(|own| own.join().unwrap())
+            .map(|thread| thread.join().unwrap())
     });
     assert!(at_once.iter().all(|answer| *answer == json!({ "id": 1 })));
     assert_refused(&keyed("b"), 409, "`k` was used for another");
@@ -119,7 +119,7 @@ fn batches_keys_and_pages(site: &Site) {
                 .as_array()
                 .unwrap()
                 .iter()
-                .map(|own| own["id"].clone()),
+                .map(|submission| submission["id"].clone()),
         );
         before = page["next"].as_i64().map(|id| id.to_string());
     }
@@ -175,15 +175,11 @@ fn a_changed_problem_is_rejudged_and_the_gradebook_follows(site: &Site) {
 fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site) {
     needs!("python3");
     let check = c(r#"long n; scanf("%ld", &n); return n == WRONG ? 43 : 42;"#);
-    site
-        .project
+    site.project
         .write("shared/check.c", format!("#include \"wrong.h\"\n{check}"))
-    .write("shared/wrong.h", "#define WRONG 1\n")
-    .write(
-        "languages.toml",
-        "[[language]]\nid = 'own'\nbased_on = 'c'\nextensions = ['own']\nbuild = ['{tool}', '-xc', '{sources}', '-o', '{executable}']\n",
-    )
-    .edit_manifest("reference", "checker = 'shared/check.c'\nreference");
+        .write("shared/wrong.h", "#define WRONG 1\n")
+        .write("languages.toml", super::SECOND_C_LANGUAGE)
+        .edit_manifest("reference", "checker = 'shared/check.c'\nreference");
     std::os::unix::fs::symlink("../../shared", site.project.path("cases/double/shared")).unwrap();
     let (_server, teacher) = site.serve("--workers 0");
     // What is judged is the problem as the server read it.
@@ -195,17 +191,10 @@ fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site)
             .unwrap()
     };
     let python = send("a.py", "print(1)");
-    let own = send("a.own", &c("puts(\"5\");"));
+    let custom = send("a.own", &c("puts(\"5\");"));
 
-    let only_c = site.project.outer().join("bin");
-    std::fs::create_dir(&only_c).unwrap();
-    let path = std::env::var_os("PATH").unwrap();
-    let gcc = std::env::split_paths(&path)
-        .map(|folder| folder.join("gcc"))
-        .find(|file| file.exists());
-    std::os::unix::fs::symlink(gcc.unwrap(), only_c.join("gcc")).unwrap();
-    let _first = super::Process::start(site.worker_command("first", "-j 1").env("PATH", only_c));
-    assert_eq!(teacher.settled(own)["verdict"], "AC");
+    let _only_c = site.worker("first", "-j 1");
+    assert_eq!(teacher.settled(custom)["verdict"], "AC");
     let waiting = teacher.get(&format!("/api/submissions/{python}")).json(200);
     assert_eq!(
         json!([waiting["status"], waiting["waiting_for"]]),
@@ -219,14 +208,17 @@ fn a_worker_elsewhere_gets_the_problem_and_only_jobs_that_it_can_do(site: &Site)
             "toolchain for python",
         );
     }
-    let _second = site.worker("second", "-j 1");
+    let _second = Process::start(
+        site.worker_command("second", "-j 1")
+            .env("PATH", full_path()),
+    );
     assert_eq!(teacher.settled(python)["verdict"], "WA");
 }
 
 #[test]
 fn packages_and_interactive_problems_are_served() {
     needs!("gcc");
-    let site = Site::on_sqlite(Project::kattis("name: Twice\n"));
+    let site = Site::on_sqlite(Project::kattis("name: Twice\n")).with_every_toolchain();
     site.project
         .write("pack/statement/problem.en.md", "Double *it*.");
     let (_server, teacher) = site.serve("./pack guess-number");

@@ -8,7 +8,7 @@ use ureq::http::{HeaderMap, Request};
 
 pub const TOKEN: &str = "the-teacher-of-these-tests";
 
-/// It is killed with SIGKILL when dropped.
+/// A child process, which is killed with SIGKILL when this is dropped.
 pub struct Process {
     pub child: Child,
     log: std::fs::File,
@@ -18,7 +18,7 @@ pub struct Process {
 pub struct Client {
     pub url: String,
     pub token: String,
-    agent: ureq::Agent,
+    pub agent: ureq::Agent,
 }
 
 pub struct Answer {
@@ -58,6 +58,16 @@ impl Drop for Process {
     }
 }
 
+/// An HTTP client that keeps up to `idle_connections` open for later requests.
+pub fn agent(idle_connections: usize) -> ureq::Agent {
+    let settings = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .max_idle_connections(idle_connections)
+        .proxy(None);
+    settings.build().into()
+}
+
 /// Starts `juror serve` on a free port.
 pub fn serve(command: &mut Command) -> (Process, Client) {
     let mut process = Process::start(command.args(["--listen", "127.0.0.1:0"]));
@@ -68,14 +78,10 @@ pub fn serve(command: &mut Command) -> (Process, Client) {
     let url = line
         .split_whitespace()
         .find(|word| word.starts_with("http://"));
-    let settings = ureq::Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .proxy(None);
     let client = Client {
         url: url.expect("it says where it listens").into(),
         token: TOKEN.into(),
-        agent: settings.build().into(),
+        agent: agent(10),
     };
     (process, client)
 }
@@ -125,7 +131,7 @@ impl Client {
         self.send("POST", path, &[], body.to_string().as_bytes())
     }
 
-    /// The header of a browser that has signed in with this client's token.
+    /// Signs in with this client's token, and returns the session's cookie.
     pub fn cookie(&self) -> String {
         let answer = self.send(
             "POST",
@@ -137,17 +143,18 @@ impl Client {
         cookie.split(';').next().unwrap().into()
     }
 
-    /// A submission, once nothing more is to come.
+    /// Waits until all of a submission's jobs are finished, and returns the submission.
     #[track_caller]
     pub fn settled(&self, id: i64) -> Value {
-        let mut looks = (0..8).map(|_| {
+        let mut polls = (0..8).map(|_| {
             self.get(&format!("/api/submissions/{id}?wait=60"))
                 .json(200)
         });
-        let is_settled = |own: &Value| {
-            own["status"] == "done" && (own["hack"].is_null() || own["hack"]["status"] == "done")
+        let is_settled = |submission: &Value| {
+            submission["status"] == "done"
+                && (submission["hack"].is_null() || submission["hack"]["status"] == "done")
         };
-        looks.find(is_settled).expect("it is judged in the end")
+        polls.find(is_settled).expect("it is judged in the end")
     }
 
     pub fn metric(&self, name: &str) -> u64 {
