@@ -223,14 +223,13 @@ fn an_interrupted_gen_leaves_nothing_behind_and_no_file_that_looks_edited() {
             .filter(|file| file.to_string_lossy().contains("/.juror-"))
             .count()
     };
-    let mut round = 1;
-    for (signal, is_renaming) in [
+    let interruptions = [
         (Signal::KILL, true),
         (Signal::KILL, false),
         (Signal::TERM, false),
-    ] {
+    ];
+    for (round, (signal, is_renaming)) in (1..).zip(interruptions) {
         project.edit_manifest(&format!("'{round}{{n}}'"), &format!("'{}{{n}}'", round + 1));
-        round += 1;
         let lock = project.read("cases/double/cases.lock");
         let mut juror = project
             .command("gen")
