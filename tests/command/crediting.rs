@@ -294,7 +294,7 @@ fn the_line_that_is_printed_settles_a_doubt() {
 }
 
 #[test]
-fn assign_can_share_or_withdraw_a_handin_and_refuses_a_slip() {
+fn assign_can_share_or_withdraw_an_upload_and_refuses_a_mistake() {
     needs!("python3");
     let project = class_of(
         "Alpha,101\nBeta,102\nTwin,103\nTwin,104\n",

@@ -1,5 +1,5 @@
 //! Seeded classes with namesakes, shared words, numbers in names and misleading inner file names.
-//! No hand-in is credited to another student, and every ordinary one is credited.
+//! No upload is credited to another student, and every ordinary one is credited.
 
 use serde_json::Value;
 
@@ -60,8 +60,8 @@ impl Person {
     }
 }
 
-struct Handin {
-    /// A file's name that no other hand-in has.
+struct Upload {
+    /// A file's name that no other upload has.
     marker: String,
     paths: Vec<String>,
     /// Places among the people.
@@ -159,7 +159,7 @@ fn own_name(random: &mut Random, people: &[Person], person: &Person) -> (String,
     }
 }
 
-fn handin(random: &mut Random, people: &[Person], place: usize, layout: Layout) -> Handin {
+fn upload(random: &mut Random, people: &[Person], place: usize, layout: Layout) -> Upload {
     let person = &people[place];
     let mut marker = format!("work{place}.py");
     let mut files = vec![marker.clone()];
@@ -186,7 +186,7 @@ fn handin(random: &mut Random, people: &[Person], place: usize, layout: Layout) 
     };
     let by_group = matches!(layout, Layout::CanvasGroups | Layout::MoodleGroups);
     let is_author = |other: &usize| *other == place || by_group && people[*other].group == *group;
-    Handin {
+    Upload {
         marker,
         paths: files.iter().enumerate().map(path).collect(),
         authors: (0..people.len()).filter(is_author).collect(),
@@ -202,7 +202,7 @@ fn holds(row: &Value, marker: &str) -> bool {
 }
 
 #[test]
-fn no_handin_is_credited_to_another_student_and_ordinary_ones_are_credited() {
+fn no_upload_is_credited_to_another_student_and_ordinary_ones_are_credited() {
     use Layout::*;
     let layouts = [
         Files,
@@ -222,19 +222,19 @@ fn no_handin_is_credited_to_another_student_and_ordinary_ones_are_credited() {
         let random = &mut Random(seed);
         let layout = layouts[seed as usize % layouts.len()];
         let people = people(random);
-        let mut handins: Vec<Handin> = Vec::new();
+        let mut uploads: Vec<Upload> = Vec::new();
         for place in 0..people.len() {
-            let own = handin(random, &people, place, layout);
+            let own = upload(random, &people, place, layout);
             let folder =
-                |handin: &Handin| handin.paths[0].replace(&format!("/{}", handin.marker), "");
+                |upload: &Upload| upload.paths[0].replace(&format!("/{}", upload.marker), "");
             let is_taken =
-                |other: &Handin| other.authors == own.authors || folder(other) == folder(&own);
-            if (place < 3 || random.below(8) > 0) && !handins.iter().any(is_taken) {
-                handins.push(own);
+                |other: &Upload| other.authors == own.authors || folder(other) == folder(&own);
+            if (place < 3 || random.below(8) > 0) && !uploads.iter().any(is_taken) {
+                uploads.push(own);
             }
         }
         project.write(&format!("{seed}.csv"), roster(&people, layout));
-        for path in handins.iter().flat_map(|handin| &handin.paths) {
+        for path in uploads.iter().flat_map(|upload| &upload.paths) {
             project.write(&format!("class{seed}/{path}"), RIGHT_PY);
         }
         // With no toolchain nothing is run, and each row still says whose files it has.
@@ -249,11 +249,11 @@ fn no_handin_is_credited_to_another_student_and_ordinary_ones_are_credited() {
             let is_theirs =
                 |row: &&Value| row["id"] == *person.id.to_string() && !row["student"].is_null();
             let row = rows.iter().find(is_theirs).unwrap();
-            for handin in &handins {
-                let case = format!("seed {seed}: {} and {:?}", handin.paths[0], person.name);
-                let is_author = handin.authors.contains(&place);
-                let is_due = is_author && handin.is_ordinary;
-                let is_credited = holds(row, &handin.marker);
+            for upload in &uploads {
+                let case = format!("seed {seed}: {} and {:?}", upload.paths[0], person.name);
+                let is_author = upload.authors.contains(&place);
+                let is_due = is_author && upload.is_ordinary;
+                let is_credited = holds(row, &upload.marker);
                 ordinary += usize::from(is_due);
                 wrong.extend((is_credited && !is_author).then(|| case.clone()));
                 lost.extend((is_due && !is_credited).then_some(case));

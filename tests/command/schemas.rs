@@ -53,7 +53,7 @@ fn the_published_schemas_are_those_of_the_types() {
 }
 
 #[test]
-fn every_manifest_here_fits_and_a_slip_does_not() {
+fn every_manifest_here_fits_and_a_mistake_does_not() {
     let folders =
         ["cases", "templates", "tests/formats"].map(|own| Path::new(REPOSITORY).join(own));
     let mut files = Vec::from_iter(folders.iter().flat_map(|folder| files_below(folder)));
@@ -64,14 +64,14 @@ fn every_manifest_here_fits_and_a_slip_does_not() {
         assert_eq!(objection("problem", &manifest), None, "{file:?}");
     }
     let limits = json!({ "time": 1, "memory": "1GiB" });
-    for slip in [
+    for mistake in [
         json!({}),
         json!({ "limits": { "time": 1 } }),
         json!({ "limits": limits, "titel": "a" }),
         json!({ "limits": limits, "score": { "by": "luck" } }),
         json!({ "limits": limits, "cases": [{ "group": "a", "count": "1" }] }),
     ] {
-        assert!(objection("problem", &slip).is_some(), "{slip}");
+        assert!(objection("problem", &mistake).is_some(), "{mistake}");
     }
 }
 

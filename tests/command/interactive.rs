@@ -68,7 +68,7 @@ fn the_first_failure_wins_on_every_run() {
 }
 
 #[test]
-fn a_breached_limit_overrides_an_interactor_that_accepts_or_waits() {
+fn an_exceeded_limit_overrides_an_interactor_that_accepts_or_waits() {
     needs!("gcc");
     let project = problem("interactor = 'judge.c'", INTERACTOR, 1);
     assert_verdict(
@@ -129,7 +129,7 @@ fn a_program_is_not_charged_for_an_interactor_that_is_slow_or_says_much() {
 /// Sleeps for N milliseconds before each reply, and accepts a 0.
 const SLEEPY: &str = r#"long got; while (scanf("%ld", &got) == 1 && got) { usleep(N * 1000); puts("1"); fflush(stdout); } return 42;"#;
 
-/// The dialogue's limit is 2.5 s for the program and 3 s for the interactor.
+/// The interaction's limit is 2.5 s for the program and 3 s for the interactor.
 fn judged_by_a_sleeper(milliseconds: u32, questions: &str) -> Value {
     let keys = "interactor = 'judge.c'";
     let project = problem(keys, &SLEEPY.replace('N', &milliseconds.to_string()), 1);
@@ -142,7 +142,7 @@ fn judged_by_a_sleeper(milliseconds: u32, questions: &str) -> Value {
 }
 
 #[test]
-fn endless_questions_end_at_the_dialogues_wall_limit() {
+fn endless_questions_end_at_the_interactions_wall_limit() {
     needs!("gcc");
     assert_verdict(
         &judged_by_a_sleeper(5, "1"),
