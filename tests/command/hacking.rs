@@ -35,7 +35,7 @@ fn the_known_mistakes_in_make_one_fail_first_where_they_should() {
         .run(&format!("hack 12852 main.rs {PATIENT}"))
         .code(1)
         .stdout(says(&[
-            "at N = 642, proven smallest: it is right on every smaller input (641)",
+            "at N = 642, proven smallest: it is right on every smaller input (641 tried)",
             "a legal path of 11 steps, but 10 is possible",
         ]));
     project

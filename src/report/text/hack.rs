@@ -85,7 +85,7 @@ fn claim(smallest: &Smallest, within: &str) -> String {
         (true, _) => (
             paint(GOOD, "proven smallest"),
             format!(
-                "it is right on every smaller input{within} ({})",
+                "it is right on every smaller input{within} ({} tried)",
                 grouped(passed)
             ),
         ),
