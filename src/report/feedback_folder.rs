@@ -19,10 +19,21 @@ const TAG_LEN: usize = 8;
 const UNMATCHED: &str = "unmatched-";
 /// Precedes the tag that tells equal names apart. It occurs nowhere else in a name.
 const TAG_MARK: char = '~';
+/// Names of folders that do not say which problem they hold.
+const GENERIC_NAMES: [&str; 8] = [
+    "test",
+    "tests",
+    "testcases",
+    "testdata",
+    "cases",
+    "data",
+    "problem",
+    "package",
+];
 
 pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> Result<()> {
     let rows = outcome.rows();
-    let ending = format!(".{}.txt", slug(&outcome.name, '-'));
+    let ending = format!(".{}.txt", slug(&problem_part(outcome), '-'));
     let stems = unique_stems(&rows);
     remove_outdated(folder, &ending, &rows, &stems)?;
     for (row, stem) in rows.iter().zip(stems) {
@@ -31,6 +42,17 @@ pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> R
         Draft::write(&path, |mut file| file.write_all(page.as_bytes()))?.publish()?;
     }
     Ok(())
+}
+
+/// The problem's part of a file name. `hw1/tests` and `hw2/tests` must get different files.
+fn problem_part(outcome: &ProblemOutcome) -> String {
+    let summary = outcome.summary.as_ref();
+    match summary.and_then(|summary| summary.parent_folder.as_ref()) {
+        Some(parent) if GENERIC_NAMES.contains(&outcome.name.to_lowercase().as_str()) => {
+            format!("{parent} {}", outcome.name)
+        }
+        _ => outcome.name.clone(),
+    }
 }
 
 /// The student's part of a file name. It does not depend on the judged file or on the other rows.

@@ -46,6 +46,21 @@ fn is_same_spelling(a: &str, b: &str) -> bool {
         .eq(b.to_lowercase().split_whitespace())
 }
 
+/// What an id is compared by. A spreadsheet drops a number's leading zeros.
+fn id_key(id: &str) -> String {
+    if roster::is_number(id) {
+        id.trim_start_matches('0').to_owned()
+    } else {
+        id.to_lowercase()
+    }
+}
+
+/// Whether two ids are both numbers, both addresses or both logins. Only then does a difference
+/// show that they are two people's.
+fn are_same_kind(a: &str, b: &str) -> bool {
+    roster::is_number(a) == roster::is_number(b) && a.contains('@') == b.contains('@')
+}
+
 fn conflict(message: String, help: &str) -> HttpError {
     HttpError::new(StatusCode::CONFLICT, message, help)
 }
@@ -79,7 +94,7 @@ impl Enrolment {
     fn add(&mut self, entry: PlannedAccount) -> usize {
         let index = self.accounts.len();
         self.by_id
-            .extend(entry.id.as_ref().map(|id| (id.to_lowercase(), index)));
+            .extend(entry.id.as_ref().map(|id| (id_key(id), index)));
         self.by_name
             .entry(sorted_words(&entry.name))
             .or_default()
@@ -148,7 +163,7 @@ impl Enrolment {
         let holder = |id: &String| {
             Some((
                 text::inline(id),
-                *self.by_id.get(&text::inline(id).to_lowercase())?,
+                *self.by_id.get(&id_key(&text::inline(id)))?,
             ))
         };
         let fits = |(id, index): &(String, usize)| {
@@ -180,15 +195,19 @@ impl Enrolment {
         rows_with_name: usize,
     ) -> HttpResult<Option<usize>> {
         let name = text::inline(&row.name);
-        let could_match = |&index: &usize| row.ids.is_empty() || self.accounts[index].id.is_none();
+        let could_match = |&index: &usize| {
+            let known = self.accounts[index].id.as_ref();
+            known.is_none_or(|known| !row.ids.iter().any(|id| are_same_kind(id, known)))
+        };
+        let is_certain = |account: &PlannedAccount| {
+            rows_with_name == 1
+                && is_same_spelling(&account.name, &name)
+                && (row.ids.is_empty() || account.id.is_none())
+        };
         let candidates = Vec::from_iter(self.namesakes(&name, taken).filter(could_match));
         match candidates[..] {
             [] => Ok(None),
-            [index]
-                if rows_with_name == 1 && is_same_spelling(&self.accounts[index].name, &name) =>
-            {
-                Ok(Some(index))
-            }
+            [index] if is_certain(&self.accounts[index]) => Ok(Some(index)),
             [index, ..] => {
                 let id = row.ids.first().map(|id| format!(" ({})", text::inline(id)));
                 Err(conflict(
@@ -197,7 +216,8 @@ impl Enrolment {
                         id.unwrap_or_default(),
                         self.accounts[index].name
                     ),
-                    "give the enrolled student their id on the Class page, and send a roster with ids",
+                    "give the enrolled student their id on the Class page, and send a roster with ids \
+                     of that kind",
                 ))
             }
         }
@@ -220,7 +240,7 @@ impl Enrolment {
             account.name = name;
         }
         if let Some(id) = id.filter(|_| account.id.is_none()) {
-            self.by_id.insert(id.to_lowercase(), index);
+            self.by_id.insert(id_key(&id), index);
             account.id = Some(id);
         }
         index
@@ -272,6 +292,8 @@ mod tests {
             (&["7:7"], &["A B:7"], "1 A B:7"),
             (&["A B:7"], &["A B"], "1 A B:7"),
             (&["A B:7"], &["A B:8"], "new A B:8"),
+            (&["A B:007"], &["A B:7"], "1 A B:007"),
+            (&["A B:a@example.org"], &["A B:7"], doubt),
             (&["A B:ab"], &["A B:7:ab"], "1 A B:ab"),
             (&["A B:7"], &["C D:8:7"], "new C D:8"),
             (&["A B"], &["a  b:7"], "1 A B:7"),

@@ -41,12 +41,7 @@ fn broken_problem(problem: &Problem, message: String) -> Diagnostic {
 }
 
 fn check_answer(judge: Judge, case: &Case) -> Result<()> {
-    let checker_result = judge.checker.check(CheckerInput {
-        input: &case.input,
-        answer: &case.answer,
-        output: &case.answer,
-        arguments: &[],
-    })?;
+    let checker_result = judge.checker.check(CheckerInput::of_answer(case))?;
     if checker_result.verdict == Verdict::Accepted {
         return Ok(());
     }

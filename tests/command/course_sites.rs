@@ -205,3 +205,60 @@ fn a_group_whose_name_holds_a_students_is_not_that_student() {
         "Eta: missing, ? Theta: AC"
     );
 }
+
+#[test]
+fn groups_that_share_a_name_do_not_share_a_mark() {
+    needs!("python3");
+    let upload = ["team1_101_9001_a.py"];
+    let with_ids = "name,canvas_user_id,sections,group_name,canvas_group_id\n\
+                    Alpha,101,A,Team 1,501\nBeta,102,B,Team 1,501\nEta,103,B,Team 1,601\n";
+    assert_eq!(
+        graded(with_ids, &upload),
+        "Alpha: AC, Beta: AC, Eta: missing"
+    );
+    let with_sections = "name,section,group\nAlpha,A,Team 1\nEta,B,Team 1\n";
+    assert_eq!(
+        graded(with_sections, &upload),
+        "Alpha: missing, Eta: missing, ? team1: AC"
+    );
+}
+
+#[test]
+fn a_moodle_participant_may_be_in_several_groups() {
+    needs!("python3");
+    let roster = "First name,Last name,Groups\nAlpha,Delta,\"Lab A, Team 1\"\nBeta,Gamma,Lab A\n";
+    assert_eq!(
+        graded(roster, &["Team 1_55_assignsubmission_file/a.py"]),
+        "Alpha Delta: AC, Beta Gamma: missing"
+    );
+}
+
+#[test]
+fn a_later_attempt_without_a_program_for_this_problem_keeps_the_earlier_program() {
+    needs!("python3");
+    let project = class_of("Alpha\nBeta\nEta\n", &[]);
+    let manifest = "[limits]\ntime = '5s'\nmemory = '256MiB'\n";
+    for problem in ["twice", "digits"] {
+        project
+            .write(&format!("cases/{problem}/problem.toml"), manifest)
+            .write(&format!("cases/{problem}/1.in"), "2\n")
+            .write(&format!("cases/{problem}/1.ans"), "4\n");
+    }
+    let main = "from util import f\nprint(f(int(input())))";
+    let first = [
+        ("alpha_101_9001_util.py", "def f(n): return 0"),
+        ("alpha_101_9002_main.py", main),
+        ("beta_102_9003_main.py", RIGHT_PY),
+        ("eta_103_9004_twice.py", RIGHT_PY),
+    ];
+    let second = [
+        ("alpha_LATE_101_9011_util-1.py", "def f(n): return 2 * n"),
+        ("beta_LATE_102_9012_test_main.py", "import unittest"),
+        ("eta_LATE_103_9013_digits.py", WRONG_PY),
+    ];
+    project
+        .write("1.zip", zip(first))
+        .write("2.zip", zip(second));
+    let rows = project.rows("twice 1.zip 2.zip --roster roster.csv", 0);
+    assert_eq!(marks(&rows), "Alpha: AC late, Beta: AC, Eta: AC");
+}

@@ -376,3 +376,34 @@ fn the_mean_score_leaves_out_what_is_nobodys() {
         .success();
     ran.stdout(says(&["Mean score 100 of 100"]));
 }
+
+#[test]
+fn a_file_name_does_not_settle_between_uploads_or_folders() {
+    needs!("python3");
+    for (right, other, expected) in [
+        ("alpha/hw.py", "alpha/old/main.py", "several_programs"),
+        ("alpha/main.py", "alpha/beta/pairs.py", "several_programs"),
+        ("alpha_v2.py", "alpha_pairs.py", "several_programs"),
+        ("alpha/main.py", "alpha/old/hw.py", "AC"),
+        ("alpha/pairs.py", "alpha/main.py", "AC"),
+        ("alpha/pairs/main.py", "alpha/sorting/main.py", "AC"),
+    ] {
+        let project = class_of("alpha\neta\n", &[right, "eta/main.py"]);
+        project.write(&format!("class/{other}"), "print(input())");
+        let rows = project.rows("pairs class --roster roster.csv", 0);
+        assert_eq!(
+            marks(&rows),
+            format!("alpha: {expected}, eta: AC"),
+            "{other}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_called_a_section_may_hold_one_student() {
+    needs!("python3");
+    assert_eq!(
+        graded("alpha\nbeta\n", &["secA/alpha.py", "!secB/beta.py"]),
+        "alpha: AC, beta: WA"
+    );
+}

@@ -95,3 +95,19 @@ fn namesakes_get_a_file_each() {
     );
     assert!(project.read("out/Twin~line2.pairs.txt").contains("WA"));
 }
+
+#[test]
+fn two_folders_called_tests_are_two_problems() {
+    needs!("python3");
+    let project = class_of("", &["alpha.py", "beta.py"]);
+    for week in ["hw1", "hw2"] {
+        project
+            .write(&format!("{week}/tests/1.in"), "1\n")
+            .write(&format!("{week}/tests/1.ans"), "2\n");
+    }
+    grade(&project, "hw1/tests class");
+    assert_eq!(
+        grade(&project, "hw2/tests class")[..2],
+        ["alpha.hw1-tests.txt", "alpha.hw2-tests.txt"]
+    );
+}

@@ -147,7 +147,7 @@ fn of_several_programs_one_is_taken_only_for_a_reason() {
     for (student, right, wrong) in [
         ("copies", "main (1).py", "main.py"),
         ("main", "main.py", "draft.py"),
-        ("named", "week3/pairs.py", "main.py"),
+        ("named", "week3/pairs.py", "sorting.py"),
         ("words", "final.py", "dp.py"),
     ] {
         project.write(

@@ -65,12 +65,7 @@ impl InMemoryCases<'_> {
         if self.problem.is_interactive_or_multi_pass() || !self.problem.policy.answers_are_outputs {
             return Ok(());
         }
-        let checker_result = checker.check(CheckerInput {
-            input: &case.input,
-            answer: &case.answer,
-            output: &case.answer,
-            arguments: &[],
-        })?;
+        let checker_result = checker.check(CheckerInput::of_answer(case))?;
         if checker_result.verdict == Verdict::Accepted {
             return Ok(());
         }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use external::ExternalChecker;
 pub use validator::{Validator, ValidatorProgram, objection_of};
 
-use crate::problem::{Award, CheckerKind, Comparison, Objection, Problem, Protocol, Scoring};
+use crate::problem::{Award, Case, CheckerKind, Comparison, Objection, Problem, Protocol, Scoring};
 use crate::program::runner::Runner;
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -81,6 +81,18 @@ pub struct CheckerInput<'a> {
     pub output: &'a Content,
     /// The case's arguments for the checker.
     pub arguments: &'a [String],
+}
+
+impl<'a> CheckerInput<'a> {
+    /// The case's answer, presented as a program's output.
+    pub fn of_answer(case: &'a Case) -> Self {
+        Self {
+            input: &case.input,
+            answer: &case.answer,
+            output: &case.answer,
+            arguments: &[],
+        }
+    }
 }
 
 pub enum Checker {

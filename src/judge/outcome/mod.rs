@@ -89,6 +89,9 @@ pub struct Summary {
     pub format: String,
     #[serde(skip)]
     pub format_label: Option<String>,
+    /// The name of the folder that holds the problem's folder.
+    #[serde(skip)]
+    pub parent_folder: Option<String>,
     pub time_limit_is_derived: bool,
     /// The limits that the problem states, before any language allowance or option.
     #[serde(serialize_with = "crate::judge::serialize_limits")]
@@ -171,6 +174,12 @@ impl ProblemOutcome {
                 bundled: problem.storage == Storage::Bundled,
                 format: problem.format.clone(),
                 format_label: problem.format_label().map(String::from),
+                parent_folder: problem
+                    .folder
+                    .parent()
+                    .and_then(|parent| parent.file_name())
+                    .filter(|_| problem.storage == Storage::Folder)
+                    .map(text::name),
                 time_limit_is_derived: problem.limits.is_derived(),
                 limits: problem.limits.base(),
                 gives_partial_credit: !matches!(problem.scoring, Scoring::All(_)),

@@ -10,6 +10,8 @@ pub struct Choice {
     pub entry: usize,
     /// The different programs that lost only by not being called `main`.
     pub runners_up: Vec<usize>,
+    /// The different programs that lost only by not being named after the problem.
+    pub without_problem_name: Vec<usize>,
 }
 
 /// Chooses the candidate that starts the program. `Err` lists the candidates that are tied.
@@ -23,6 +25,7 @@ pub fn choose(
         return Ok(Choice {
             entry: 0,
             runners_up: Vec::new(),
+            without_problem_name: Vec::new(),
         });
     }
     let path = |candidate: &SurveyedFile| text::name(candidate.name()).to_lowercase();
@@ -91,9 +94,21 @@ pub fn choose(
         return Err(remaining);
     }
     runners_up.retain(|&index| !is_as_good(&candidates[index]));
+    let lost_by_problem_name = |candidate: &SurveyedFile| {
+        is_named_after_the_problem(first)
+            && !is_named_after_the_problem(candidate)
+            && is_asked(candidate) == is_asked(first)
+            && candidate.is_start
+            && could_read(candidate)
+            && !candidate.is_named_like_a_test()
+            && !is_as_good(candidate)
+    };
     Ok(Choice {
         entry: remaining[0],
         runners_up,
+        without_problem_name: (0..candidates.len())
+            .filter(|&index| lost_by_problem_name(&candidates[index]))
+            .collect(),
     })
 }
 

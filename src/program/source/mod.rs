@@ -80,6 +80,8 @@ pub enum Assembly {
         other_programs: Vec<PathBuf>,
         /// The other programs that lost only by not being called `main`.
         runners_up: Vec<PathBuf>,
+        /// The other programs that lost only by not being named after the problem.
+        without_problem_name: Vec<PathBuf>,
     },
     NoSource,
     SeveralPrograms(Vec<PathBuf>),
@@ -211,10 +213,12 @@ impl Source {
             other.text == entry.text && other.name().file_name() == entry.name().file_name()
         };
         others.retain(|other| other.is_start && !is_copy(other));
+        let names = |indices: &[usize]| indices.iter().map(|&at| name(&candidates[at])).collect();
         Ok(Assembly::Program {
             source,
             other_programs: others.into_iter().map(name).collect(),
-            runners_up: Vec::from_iter(choice.runners_up.iter().map(|&at| name(&candidates[at]))),
+            runners_up: names(&choice.runners_up),
+            without_problem_name: names(&choice.without_problem_name),
         })
     }
 

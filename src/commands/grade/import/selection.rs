@@ -7,12 +7,15 @@ use std::path::{Path, PathBuf};
 use super::other_problems::ProblemNames;
 use super::tree::Contents;
 use super::upload::{StudentUpload, UploadPart};
+use super::words::{is_work_word, split, words};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
 
 const OTHER_ARCHIVES: [&str; 8] = ["7z", "rar", "gz", "tgz", "tar", "xz", "egg", "alz"];
 const MAX_REFUSALS_SHOWN: usize = 3;
+/// A word this short, such as the `v` and the `2` of `v2`, does not name a task.
+const MAX_VERSION_LEN: usize = 2;
 
 pub struct Selector<'a> {
     pub source_options: SourceOptions<'a>,
@@ -33,10 +36,12 @@ struct StudentFiles<'a> {
 type NoProgram = (RowStatus, String);
 
 impl<'a> StudentFiles<'a> {
-    fn gather(uploads: &[&'a StudentUpload], source_options: SourceOptions) -> Self {
+    fn gather(uploads: &[&'a StudentUpload], selector: &Selector, student: &str) -> Self {
         let mut work = Self::default();
         for upload in uploads {
-            let (current, superseded) = upload.current_parts(source_options);
+            let (current, superseded) = upload.current_parts(selector.source_options, |file| {
+                selector.other_problem(upload, file, student).is_some()
+            });
             for part in current {
                 work.add(upload, part);
             }
@@ -83,7 +88,8 @@ impl<'a> StudentFiles<'a> {
 impl Selector<'_> {
     pub fn find_program(&self, uploads: &[&StudentUpload], row: &mut GradeRow) -> Option<Source> {
         let first = uploads.first()?;
-        let work = StudentFiles::gather(uploads, self.source_options);
+        let student = row.student.as_deref().unwrap_or_default();
+        let work = StudentFiles::gather(uploads, self, student);
         let found = if first.looks_like_class && row.student.is_none() {
             let why =
                 "it seems to hold several students' work; to grade them, name it as a path too";
@@ -149,12 +155,19 @@ impl Selector<'_> {
                 source,
                 other_programs,
                 mut runners_up,
+                without_problem_name,
             } => {
                 let entry = source.entry().real_name.clone().unwrap_or_default();
-                // The name `main` does not show that a program is the newest, or that the others
-                // are the same student's.
+                // A good name does not show that a program is the newest, or that the others are
+                // the same student's. Only a rival that is named after another task is ruled out.
+                let could_be_for_this_problem = |rival: &PathBuf| names_no_task(rival, row);
+                runners_up.extend(
+                    without_problem_name
+                        .into_iter()
+                        .filter(could_be_for_this_problem),
+                );
                 runners_up
-                    .retain(|rival| work.may_replace(rival, &entry) || lie_apart(rival, &entry));
+                    .retain(|rival| work.may_replace(rival, &entry) || is_outside(rival, &entry));
                 if !runners_up.is_empty() {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
@@ -193,6 +206,20 @@ impl Selector<'_> {
         wanted.is_some_and(|wanted| path.to_lowercase().contains(&wanted))
     }
 
+    /// The other problem that a file of this upload is named after, unless `--entry` asks for it.
+    fn other_problem(&self, upload: &StudentUpload, file: &Path, student: &str) -> Option<&String> {
+        let folder = if upload.export.is_none() {
+            &upload.owner
+        } else {
+            ""
+        };
+        let path = Path::new(folder).join(file.with_file_name(program::stem(file)));
+        let is_asked_for = self.is_asked_for(&text::name(Path::new(folder).join(file)));
+        self.problems
+            .other_in(&path, student)
+            .filter(|_| !is_asked_for)
+    }
+
     /// The files without the programs that are named after other problems. If one program is left, its
     /// name comes too, so that a module of a dropped one is not taken for a program.
     fn without_other_problems(
@@ -204,16 +231,7 @@ impl Selector<'_> {
         let student = row.student.clone().unwrap_or_default();
         let other_problem = |file: &Path| {
             let (upload, _) = work.origins.get(file)?;
-            let folder = if upload.export.is_none() {
-                &upload.owner
-            } else {
-                ""
-            };
-            let path = Path::new(folder).join(file.with_file_name(program::stem(file)));
-            let is_asked_for = self.is_asked_for(&text::name(Path::new(folder).join(file)));
-            self.problems
-                .other_in(&path, &student)
-                .filter(|_| !is_asked_for)
+            self.other_problem(upload, file, &student)
         };
         if self.problems.others.is_empty()
             || !files.iter().any(|file| other_problem(&file.name).is_some())
@@ -245,11 +263,28 @@ impl Selector<'_> {
     }
 }
 
-/// Whether two programs lie in folders side by side, as those of two students or two tasks would.
-fn lie_apart(a: &Path, b: &Path) -> bool {
-    let [a, b] = [a, b].map(|file| file.parent().unwrap_or(file));
-    let is_one_project = a.iter().chain(b).any(|folder| folder == "src");
-    !is_one_project && !a.starts_with(b) && !b.starts_with(a)
+/// Whether `rival` is outside the folder of `chosen`. That folder may then hold an old copy, another
+/// task or another student's work.
+fn is_outside(rival: &Path, chosen: &Path) -> bool {
+    let [rival, chosen] = [rival, chosen].map(|file| file.parent().unwrap_or(file));
+    let is_one_project = rival.iter().chain(chosen).any(|folder| folder == "src");
+    !is_one_project && !rival.starts_with(chosen)
+}
+
+/// Whether a path has only the student's name and id, and words that would fit any task.
+fn names_no_task(file: &Path, row: &GradeRow) -> bool {
+    let student = Vec::from_iter(
+        row.student
+            .iter()
+            .chain(&row.id)
+            .flat_map(|text| words(text)),
+    );
+    let path = text::name(file.with_file_name(program::stem(file)));
+    split(&path).iter().all(|word| {
+        word.text.len() <= MAX_VERSION_LEN
+            || is_work_word(&word.text)
+            || student.contains(&word.text)
+    })
 }
 
 fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {

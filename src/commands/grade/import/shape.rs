@@ -6,7 +6,7 @@ use super::archive::is_archive;
 use super::exports::{self, CourseSite, Label};
 use super::matching::{RosterIndex, is_students};
 use super::tree::{Contents, Node, NodeKind};
-use super::words::{joined, words};
+use super::words::{Word, joined, split};
 use crate::program::{self, Source, SourceOptions, Start};
 
 /// Names that show a folder to be one student's project.
@@ -238,8 +238,8 @@ impl Shapes<'_> {
         let students = folders.iter().flat_map(|(_, members)| &members.students);
         let differ = HashSet::<_>::from_iter(students).len() * 2 > sizes().sum();
         let is_called_section = |(node, _): &(&Node, Members)| {
-            let is_section_word = |word: &String| SECTION_WORDS.contains(&word.as_str());
-            words(&node.name).iter().any(is_section_word)
+            let is_section_word = |word: &Word| SECTION_WORDS.contains(&word.text.as_str());
+            split(&node.name).iter().any(is_section_word)
         };
         let occupied = sizes().filter(|&size| size > 0).count();
         let are_occupied = match self.roster {

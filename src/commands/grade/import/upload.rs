@@ -1,11 +1,11 @@
 //! One upload: an entry at the class's root, or all of one student's entries in an export.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::exports::CourseSite;
 use super::tree::Contents;
-use crate::program::{self, SourceOptions};
+use crate::program::{self, Source, SourceOptions};
 
 #[derive(Default)]
 pub struct StudentUpload {
@@ -58,27 +58,45 @@ impl StudentUpload {
     /// Splits the parts into those that count and those of other attempts.
     ///
     /// One download from Canvas holds one attempt, whose files are all late or all on time. Anything
-    /// else is a mix of attempts, of which the newest with a source counts.
+    /// else is a mix of attempts. The newest attempt with a program for this problem then counts,
+    /// together with what was uploaded after it, such as a corrected helper.
     pub fn current_parts(
         &self,
         source_options: SourceOptions,
+        is_for_another_problem: impl Fn(&Path) -> bool,
     ) -> (Vec<&UploadPart>, Vec<&UploadPart>) {
-        let has_source = |part: &UploadPart| {
-            let mut files = part.contents.files.iter();
-            files.any(|file| source_options.language_of(&file.name).is_some())
-        };
-        let numbered = self.parts.iter().filter(|part| part.attachment.is_some());
-        let Some(newest) = numbered.max_by_key(|part| (has_source(part), part.attachment)) else {
+        let numbered = Vec::from_iter(self.parts.iter().filter(|part| part.attachment.is_some()));
+        if numbered.is_empty() || self.parts.len() == 1 {
             return (self.parts.iter().collect(), Vec::new());
+        }
+        // Only beside the other attempts' files can a helper or a test be told from a program.
+        let files = numbered.iter().flat_map(|part| &part.contents.files);
+        let starts = Source::starts(&Vec::from_iter(files.cloned()), source_options);
+        let programs: HashSet<_> = starts
+            .into_iter()
+            .flatten()
+            .map(|start| start.name)
+            .filter(|name| !is_for_another_problem(name))
+            .collect();
+        let rank = |part: &&UploadPart| {
+            let names = || part.contents.files.iter().map(|file| &file.name);
+            let has_program = names().any(|name| programs.contains(name));
+            let has_source = names().any(|name| source_options.language_of(name).is_some());
+            (has_program, has_source, part.attachment)
         };
-        let is_in_attempt =
-            |part: &&UploadPart| part.download == newest.download && part.is_late == newest.is_late;
-        let attempt: Vec<_> = self.parts.iter().filter(is_in_attempt).collect();
-        let versions = newest_versions(&attempt);
+        let newest = numbered.into_iter().max_by_key(rank);
+        let is_current = |part: &&UploadPart| {
+            newest.is_some_and(|newest| {
+                part.download == newest.download && part.is_late == newest.is_late
+                    || part.attachment > newest.attachment
+            })
+        };
+        let current: Vec<_> = self.parts.iter().filter(is_current).collect();
+        let versions = newest_versions(&current);
         self.parts.iter().partition(|part| {
             let original = part.file_name().map(program::original);
             let newest = original.and_then(|name| versions.get(&name));
-            is_in_attempt(part) && newest.is_none_or(|newest| *newest == part.attachment)
+            is_current(part) && newest.is_none_or(|newest| *newest == part.attachment)
         })
     }
 }

@@ -2,6 +2,14 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+/// Words that describe the work, and so name neither a person nor a task.
+const WORK_WORDS: &str = "hw homework assignment assign lab exercise ex task problem prob project \
+    proj week wk quiz exam midterm part question no solution solutions sol solve answer ans program \
+    code source src main submission submit submitted resubmission resubmit final late new old latest \
+    fix fixed corrected revised updated update copy version ver attempt draft done report of my the master \
+    boj dp bfs dfs greedy py python cpp java kotlin rust js zip 과제 숙제 실습 문제 풀이 제출 최종 \
+    수정 수정본 복사본 보고서 코드 소스 주차 번 차 분반 백준";
+
 pub struct Word {
     /// Letters or digits, in lower case and without accents.
     pub text: String,
@@ -72,6 +80,10 @@ pub fn words(name: &str) -> Vec<String> {
 /// All the letters and digits of a name, with nothing between them.
 pub fn joined(name: &str) -> String {
     words(name).concat()
+}
+
+pub fn is_work_word(word: &str) -> bool {
+    WORK_WORDS.split_whitespace().any(|known| known == word)
 }
 
 pub fn is_number(text: &str) -> bool {

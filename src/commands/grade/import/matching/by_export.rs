@@ -4,6 +4,7 @@ use super::by_name::only_student;
 use super::index::{MentionKind, RosterIndex, StudentSet, is_named};
 use super::{Credit, Doubt, Match};
 use crate::commands::grade::import::exports::CourseSite;
+use crate::commands::grade::import::roster::Membership;
 use crate::commands::grade::import::upload::StudentUpload;
 use crate::commands::grade::import::words::{is_number, joined, words};
 use crate::support::text;
@@ -89,15 +90,13 @@ impl<'a> Exports<'a> {
     fn find_group(&self, name: &str, members: &StudentSet, representative: Option<usize>) -> Match {
         let group_of = |student: usize| {
             let mut groups = self.roster.entries[student].groups.iter();
-            groups.find(|group| joined(group) == joined(name))
+            groups.find(|group| joined(&group.name) == joined(name))
         };
         let doubt = |why: &str, more: StudentSet| Err(Doubt::new(why, members | &more));
-        // `Team 1-1` and `Team 11` are one name once a site has dropped the signs.
         let groups: Vec<_> = members
             .iter()
             .filter_map(|&member| group_of(member))
             .collect();
-        let is_same = |a: &str, b: &str| loose_spelling(a) == loose_spelling(b);
         let group = match representative {
             Some(student) => match group_of(student) {
                 Some(group) => group,
@@ -114,14 +113,22 @@ impl<'a> Exports<'a> {
                     self.roster.called(name),
                 );
             }
-            None if groups.iter().all(|group| is_same(group, groups[0])) => groups[0],
+            None if groups.iter().all(|group| is_same_group(group, groups[0])) => groups[0],
             None => return doubt("its name fits more than one group", StudentSet::new()),
         };
+        let is_in_another_section = |other: &&Membership| {
+            let sections = other.section.as_deref().zip(group.section.as_deref());
+            is_same_group(other, group) && sections.is_some_and(|(a, b)| joined(a) != joined(b))
+        };
+        if group.group_id.is_none() && groups.iter().any(is_in_another_section) {
+            let why = "several sections have a group of this name; add a `group id` column";
+            return doubt(why, StudentSet::new());
+        }
         let is_member =
-            |&student: &usize| group_of(student).is_some_and(|candidate| is_same(candidate, group));
+            |&student: &usize| group_of(student).is_some_and(|other| is_same_group(other, group));
         Ok(Credit {
             students: members.iter().copied().filter(is_member).collect(),
-            group: Some(group.clone()),
+            group: Some(group.name.clone()),
             is_by_id: representative.is_some(),
             unlisted_id: None,
         })
@@ -196,6 +203,11 @@ impl<'a> Exports<'a> {
         }
         Ok(Credit::to(student))
     }
+}
+
+/// Tells apart groups that have one name in an export, such as `Team 1-1` and `Team 11`.
+fn is_same_group(a: &Membership, b: &Membership) -> bool {
+    loose_spelling(&a.name) == loose_spelling(&b.name) && a.group_id == b.group_id
 }
 
 /// A group's name without case or spaces, which people change when they retype it.

@@ -9,16 +9,9 @@ use super::index::{
 };
 use super::{Credit, Doubt, Match};
 use crate::commands::grade::import::roster::RosterEntry;
-use crate::commands::grade::import::words::{is_number, words};
+use crate::commands::grade::import::words::{is_number, is_work_word, words};
 use crate::support::text;
 
-/// Words that describe the work, and so do not suggest another person.
-const WORK_WORDS: &str = "hw homework assignment assign lab exercise ex task problem prob project \
-    proj week wk quiz exam midterm part question no solution solutions sol solve answer ans program \
-    code source src main submission submit submitted resubmission resubmit final late new old latest \
-    fix fixed corrected revised updated update copy version ver attempt draft done report of my the master \
-    boj dp bfs dfs greedy py python cpp java kotlin rust js zip 과제 숙제 실습 문제 풀이 제출 최종 \
-    수정 수정본 복사본 보고서 코드 소스 주차 번 차 분반 백준";
 /// The longest run of letters that is taken for a tag when a number follows it, as in `cs101`.
 const MAX_TAG_LEN: usize = 4;
 /// A word that appears beside this many students' names belongs to the class, not to a person.
@@ -211,8 +204,7 @@ impl Evidence<'_> {
         if roster.with_name_word(word).is_some() {
             return !is_numbered || word.len() > 2;
         }
-        let is_about_the_work = is_numbered && word.len() <= MAX_TAG_LEN
-            || WORK_WORDS.split_whitespace().any(|known| known == word);
+        let is_about_the_work = is_numbered && word.len() <= MAX_TAG_LEN || is_work_word(word);
         // The roster cannot dispute a name if it has none, or has it in another script.
         let may_be_students_name = if is_named(self.entry) {
             self.has(MentionKind::LongNumber)

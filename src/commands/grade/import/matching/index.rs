@@ -146,7 +146,10 @@ impl<'a> RosterIndex<'a> {
             self.site_ids.insert(id, index);
         }
         for group in &entry.groups {
-            self.groups.entry(joined(group)).or_default().insert(index);
+            self.groups
+                .entry(joined(&group.name))
+                .or_default()
+                .insert(index);
         }
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::records::CsvRecord;
-use super::{Participant, RosterEntry, RosterStudent};
+use super::{Membership, Participant, RosterEntry, RosterStudent};
 use crate::commands::grade::import::words::{is_number, joined};
 
 /// How far down a heading may be, below titles and notes.
@@ -15,12 +15,14 @@ const MIN_WORKSHEET_WIDTH: usize = 5;
 // Headings, compared without case, spaces and signs. In each list the earlier is preferred.
 const WHOLE_NAMES: &str = "name fullname studentname student 이름 성명 학생명 학생 \
     vollstandigername nomcomplet nombrecompleto nomecompleto";
-const FIRST_NAMES: &str = "firstname givenname first";
-const LAST_NAMES: &str = "lastname surname familyname last";
-const IDS: &str = "학번 studentid studentnumber studentno idnumber sisuserid sid id userid \
-    canvasuserid identifier sisloginid loginid login username githubusername emailaddress email";
+const FIRST_NAMES: &str = "firstname givenname first vorname";
+const LAST_NAMES: &str = "lastname surname familyname last nachname";
+const IDS: &str = "학번 studentid studentnumber studentno matrikelnummer idnumber sisuserid sid id \
+    userid canvasuserid identifier sisloginid loginid login username githubusername emailaddress email";
 const GROUPS: &str = "group groupname team teamname groups gruppe groupe grupo gruppo groep grupp \
     grup grupa skupina ryhma csoport группа група 그룹 팀 모둠 조 群组 群組 小组 グループ";
+const GROUP_IDS: &str = "canvasgroupid groupid teamid";
+const SECTIONS: &str = "section sections 분반";
 /// Canvas's gradebook has one of these, and its own user id under `ID`.
 const CANVAS_HEADINGS: &str = "sisuserid sisloginid";
 /// The second heading of a Moodle worksheet that has no names, as under blind marking.
@@ -41,6 +43,10 @@ pub struct Columns {
     names: Vec<usize>,
     ids: Vec<usize>,
     group: Option<usize>,
+    /// Whether a cell of `group` can list several, as in Moodle's list of participants.
+    lists_groups: bool,
+    group_id: Option<usize>,
+    section: Option<usize>,
     canvas_id: Option<usize>,
     /// The column of Moodle's `Participant 123`.
     participant: Option<usize>,
@@ -83,6 +89,9 @@ impl Columns {
             names,
             ids: find(IDS),
             group: first_of(GROUPS),
+            lists_groups: first_of(GROUPS) == first_of("groups"),
+            group_id: first_of(GROUP_IDS),
+            section: first_of(SECTIONS),
             canvas_id: first_of("canvasuserid").or(first_of("id").filter(|_| is_gradebook)),
             participant: None,
             width: row.len(),
@@ -192,10 +201,22 @@ impl Columns {
         if letters.is_empty() || is_in(NOT_STUDENTS, &letters) {
             return None;
         }
+        let mut groups = Vec::from_iter(self.group.and_then(value).map(String::as_str));
+        if let [list] = groups[..]
+            && self.lists_groups
+            && list.contains(", ")
+        {
+            groups.extend(list.split(", "));
+        }
+        let membership = |name: &str| Membership {
+            name: name.to_owned(),
+            group_id: self.group_id.and_then(value).cloned(),
+            section: self.section.and_then(value).cloned(),
+        };
         Some(RosterEntry {
             student: RosterStudent { name, ids },
             line: row.line,
-            groups: Vec::from_iter(self.group.and_then(value).cloned()),
+            groups: groups.into_iter().map(membership).collect(),
             canvas_id: self.canvas_id.and_then(value).cloned(),
             participant: self
                 .participant

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use super::words::joined;
 #[cfg(feature = "server")]
-pub use super::words::words;
+pub use super::words::{is_number, words};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::encoding;
 use crate::support::limits::{MIB, Size};
@@ -35,10 +35,19 @@ pub struct RosterStudent {
 pub struct RosterEntry {
     pub student: RosterStudent,
     pub line: u64,
-    pub groups: Vec<String>,
+    pub groups: Vec<Membership>,
     /// Set only where the headings show that the id is Canvas's.
     pub canvas_id: Option<String>,
     pub participant: Option<Participant>,
+}
+
+/// A student's membership of a group.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Membership {
+    pub name: String,
+    /// The group's id and the student's section, which can tell groups of one name apart.
+    pub group_id: Option<String>,
+    pub section: Option<String>,
 }
 
 /// The `Participant 123` of Moodle's grading worksheet.
@@ -180,7 +189,7 @@ fn merge(earlier: &mut RosterEntry, later: RosterEntry) -> Result<(), RosterErro
     Ok(())
 }
 
-fn add_new(known: &mut Vec<String>, more: Vec<String>) {
+fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
     // Bounds the work on a file that repeats one id a million times.
     const MAX_VALUES: usize = 100;
     for value in more {
