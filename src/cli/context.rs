@@ -77,8 +77,8 @@ impl Context<'_> {
         runner.install(|| work(&runner))
     }
 
-    /// Runs a command, then prints its report and writes the report files. An error is written too,
-    /// so that an earlier run's file is not mistaken for this run's.
+    /// Runs a command, then prints its report and writes the report files. An error goes into the
+    /// files whose format can hold one.
     pub fn report(
         &self,
         command: report::ReportCommand,

@@ -118,11 +118,13 @@ fn case_with(runner: &Runner, problem: &Problem, input: &Content) -> Result<Opti
 fn answer_for(runner: &Runner, problem: &Problem, name: &str, input: &Content) -> Result<Content> {
     let answer =
         CaseBuilder::build(runner, problem, &[])?.answer_in(name, input, problem.setup(name));
-    answer.map_err(Diagnostic::into_obstacle)?.ok_or_else(|| {
-        let message = format!(
-            "{name} is none of the cases of {}, which has no reference solution",
-            problem.name
-        );
-        Diagnostic::bad_input(message).help("pass the right output with --answer FILE")
-    })
+    answer
+        .map_err(Diagnostic::into_harness_error)?
+        .ok_or_else(|| {
+            let message = format!(
+                "{name} is none of the cases of {}, which has no reference solution",
+                problem.name
+            );
+            Diagnostic::bad_input(message).help("pass the right output with --answer FILE")
+        })
 }

@@ -14,7 +14,7 @@ pub fn generate(runner: &Runner, problem: &Problem, check_only: bool) -> Problem
         outcome.findings.push(if check_only {
             error
         } else {
-            error.into_obstacle()
+            error.into_harness_error()
         });
     }
     outcome

@@ -20,7 +20,7 @@ impl PreparedProblem {
             || Checker::build(runner, problem),
             || cases::load(runner, problem),
         );
-        let Cases { cases, warnings } = cases.map_err(Diagnostic::into_obstacle)?;
+        let Cases { cases, warnings } = cases.map_err(Diagnostic::into_harness_error)?;
         let mut prepared = Self {
             runner: runner.clone(),
             checker: checker?,
@@ -28,7 +28,7 @@ impl PreparedProblem {
             warnings,
         };
         if time_limit::needs_solutions(runner, problem) {
-            time_limit::settle(prepared.judge_exactly(problem, StopPolicy::PastWrongAnswers))?;
+            time_limit::settle(prepared.judge_with_policy(problem, StopPolicy::PastWrongAnswers))?;
         }
         prepared
             .warnings
@@ -56,10 +56,10 @@ impl PreparedProblem {
 
     /// A judge that follows `stop_policy`, or runs more cases if the score needs them.
     pub fn judge<'a>(&'a self, problem: &'a Problem, stop_policy: StopPolicy) -> Judge<'a> {
-        self.judge_exactly(problem, stop_policy.enough_for(&problem.scoring))
+        self.judge_with_policy(problem, stop_policy.enough_for(&problem.scoring))
     }
 
-    fn judge_exactly<'a>(&'a self, problem: &'a Problem, stop_policy: StopPolicy) -> Judge<'a> {
+    fn judge_with_policy<'a>(&'a self, problem: &'a Problem, stop_policy: StopPolicy) -> Judge<'a> {
         Judge {
             runner: &self.runner,
             problem,

@@ -16,7 +16,7 @@ const HEADINGS: [&str; 22] = [
     "memory_limit_mib", "notes", "unused_files", "problem", "group", "unmatched",
 ];
 
-/// A CSV writer whose files open correctly in a spreadsheet. Pass each cell through [`as_text`].
+/// A CSV writer whose files open correctly in a spreadsheet. Pass each cell through [`escape_formula`].
 pub fn writer<W: Write>(mut to: W) -> io::Result<csv::Writer<W>> {
     to.write_all(BYTE_ORDER_MARK.as_bytes())?;
     Ok(csv::WriterBuilder::new()
@@ -42,7 +42,12 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
                 let group = score_groups(row).iter().find(|group| group.name == *name);
                 or_blank(group.map(|group| group.points))
             });
-            csv.write_record(cells(outcome, row).into_iter().chain(points).map(as_text))?;
+            csv.write_record(
+                cells(outcome, row)
+                    .into_iter()
+                    .chain(points)
+                    .map(escape_formula),
+            )?;
         }
     }
     csv.flush()
@@ -101,7 +106,7 @@ fn cells(outcome: &ProblemOutcome, row: &GradeRow) -> [String; HEADINGS.len()] {
 }
 
 /// Keeps a cell from becoming a formula, also where a spreadsheet splits cells at semicolons.
-pub fn as_text(cell: String) -> String {
+pub fn escape_formula(cell: String) -> String {
     let is_formula = |part: &str| {
         let part = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
         part.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])

@@ -25,6 +25,17 @@ pub enum ReportFormat {
     Gradescope(Secrets),
 }
 
+impl ReportFormat {
+    /// Whether the file is written even if the command stopped with an error. Programs must not take
+    /// an earlier file for this run's, but a mistyped command must not erase a teacher's grades.
+    fn reports_errors(self) -> bool {
+        match self {
+            Self::Json | Self::Junit | Self::Gradescope(_) => true,
+            Self::Csv | Self::Html => false,
+        }
+    }
+}
+
 impl Destination {
     /// A file in the format that its extension names.
     pub fn new(path: &Path) -> Result<Self> {
@@ -66,8 +77,7 @@ impl Destination {
                 return outcomes
                     .try_for_each(|outcome| feedback_folder::write_all(folder, outcome, *secrets));
             }
-            // A mistyped command must not overwrite the gradebook of the previous run.
-            Self::File(_, ReportFormat::Csv | ReportFormat::Html) if report.error.is_some() => {
+            Self::File(_, format) if report.error.is_some() && !format.reports_errors() => {
                 return Ok(());
             }
             Self::File(path, format) => (path, format),

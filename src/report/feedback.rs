@@ -17,7 +17,7 @@ pub enum Secrets {
 
 pub fn page(outcome: &ProblemOutcome, row: &GradeRow, secrets: Secrets) -> String {
     let title = outcome.title();
-    let judgement = match &row.standing {
+    let judgement = match &row.outcome {
         RowResult::Judged(judgement) if judgement.score.is_some() => judgement,
         RowResult::Judged(_) => {
             return format!(

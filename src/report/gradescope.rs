@@ -23,7 +23,7 @@ pub fn write(mut to: impl Write, report: &Report, secrets: Secrets) -> io::Resul
         && let [row] = &outcome.rows()[..]
     {
         results["output"] = feedback::page(outcome, row, secrets).into();
-        match &row.standing {
+        match &row.outcome {
             RowResult::Unjudged { .. } => results["score"] = 0.into(),
             RowResult::Judged(judgement) => {
                 if let Some(score) = &judgement.score {

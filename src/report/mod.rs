@@ -57,7 +57,7 @@ impl Report {
             sandbox: Some(runner.sandbox().mode().name()),
             ok: problems
                 .iter()
-                .all(|problem| problem.severity() == Severity::Warning),
+                .all(|problem| problem.severity() == Severity::FINE),
             problems,
             error: None,
         }

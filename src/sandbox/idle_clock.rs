@@ -46,8 +46,8 @@ impl IdleClock {
         self.started.elapsed().saturating_sub(busy) > self.limit
     }
 
-    /// Describes the overrun. `pending_reply` is how long the interactor has slept over its next
-    /// reply.
+    /// Describes the overrun. `pending_reply` is how long the interactor has been idle while its
+    /// next reply is due.
     pub fn overrun(&self, pending_reply: Option<Duration>) -> IdleOverrun {
         let reply_time = self.reply_time + pending_reply.unwrap_or_default();
         let is_slow = reply_time / self.replies.max(1) > MAX_MEAN_REPLY_TIME;

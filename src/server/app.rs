@@ -35,7 +35,9 @@ pub struct App {
     pub intake: tokio::sync::RwLock<()>,
     /// Stays locked during a reload, so that reloads run one at a time.
     pub judging_keys: tokio::sync::Mutex<JudgingKeys>,
+    /// Held while students are enrolled, so that two rosters are not matched at once.
     pub enrolling: tokio::sync::Mutex<()>,
+    /// Held while a teacher's form is processed, so that a double click waits for the first.
     pub teacher_forms: tokio::sync::Mutex<()>,
     catalogue: RwLock<Arc<Catalogue>>,
 }

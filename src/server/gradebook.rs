@@ -14,7 +14,7 @@ use super::catalogue::Catalogue;
 use super::db::{Column, Standing, Student};
 use super::error::{HttpError, HttpResult};
 use crate::problem::rounded;
-use crate::report::csv::{self, as_text, or_blank};
+use crate::report::csv::{self, escape_formula, or_blank};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Gradebook {
@@ -149,7 +149,7 @@ pub fn spreadsheet(rows: impl Iterator<Item = Vec<String>>) -> HttpResult<Vec<u8
     let write = || -> io::Result<_> {
         let mut file = csv::writer(Vec::new())?;
         for row in rows {
-            file.write_record(row.into_iter().map(as_text))?;
+            file.write_record(row.into_iter().map(escape_formula))?;
         }
         file.into_inner().map_err(|error| error.into_error())
     };

@@ -101,7 +101,7 @@ impl Diagnostic {
 
     /// Turns a failure into a harness error. A broken problem is a finding for `verify`, but it
     /// stops a command that needs the problem to work.
-    pub fn into_obstacle(mut self) -> Self {
+    pub fn into_harness_error(mut self) -> Self {
         if self.severity == Severity::Failure {
             self.severity = Severity::HarnessError;
         }

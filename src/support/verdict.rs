@@ -42,6 +42,8 @@ impl Verdict {
 
     /// The verdicts that a submission can get on a case.
     pub(crate) const OF_A_RUN: &[Self] = Self::ALL.split_at(6).0;
+    /// The same, without AC.
+    pub(crate) const FAILURES_OF_A_RUN: &[Self] = Self::OF_A_RUN.split_at(1).1;
 
     /// The short code, such as `WA`.
     pub fn code(self) -> &'static str {

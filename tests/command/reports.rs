@@ -1,4 +1,4 @@
-//! JSON and JUnit.
+//! The report formats. `page.rs` has HTML, and `gradebooks.rs` has CSV.
 
 use serde_json::{Value, json};
 

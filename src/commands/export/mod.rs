@@ -73,7 +73,7 @@ pub fn export(
         .unwrap_or("problem".into());
     let output = output.map_or(PathBuf::from(short_name), Path::to_owned);
     bundle::require_free(&output)?;
-    let loaded = cases::load(runner, problem).map_err(Diagnostic::into_obstacle)?;
+    let loaded = cases::load(runner, problem).map_err(Diagnostic::into_harness_error)?;
     let mut exporter = Exporter {
         runner,
         problem,

@@ -107,7 +107,7 @@ fn fill_rows(mut judgement: Judgement, members: &[(usize, &Source)], rows: &mut 
             row.notes
                 .push("not the student's fault: grade again once it is fixed".into());
         }
-        row.standing = RowResult::Judged(Box::new(attributed));
+        row.outcome = RowResult::Judged(Box::new(attributed));
         row.identical_to = identical_to;
         row.copies = members.len() - rows_per_upload[&this_upload];
         judgement.build_ms = None;

@@ -238,7 +238,7 @@ fn existing_cases(tester: &StressTester, overrides: &Overrides) -> Result<Cases>
         });
     }
     let Cases { cases, warnings } =
-        cases::load(tester.runner, tester.problem).map_err(Diagnostic::into_obstacle)?;
+        cases::load(tester.runner, tester.problem).map_err(Diagnostic::into_harness_error)?;
     let mut within = Vec::new();
     for case in cases {
         let objection =

@@ -99,7 +99,7 @@ pub fn harden(
     let tester = StressTester::build(runner, problem, &options.overrides, true)?.shared();
     tester.require_inputs()?;
     let Cases { cases, warnings } =
-        cases::load(runner, problem).map_err(Diagnostic::into_obstacle)?;
+        cases::load(runner, problem).map_err(Diagnostic::into_harness_error)?;
     tester.require_searchable_cases(&cases)?;
     let budget = options.budget.unwrap_or(DEFAULT_BUDGET);
     let mut hardened = HardenOutcome {

@@ -11,7 +11,7 @@ use crate::support::text;
 pub struct GradeRow {
     #[serde(flatten)]
     #[schemars(with = "RowJson")]
-    pub standing: RowResult,
+    pub outcome: RowResult,
     /// The name on the roster.
     pub student: Option<String>,
     pub id: Option<String>,
@@ -149,9 +149,9 @@ impl Serialize for RowResult {
 }
 
 impl GradeRow {
-    pub fn new(standing: RowResult) -> Self {
+    pub fn new(outcome: RowResult) -> Self {
         Self {
-            standing,
+            outcome,
             student: None,
             id: None,
             late: false,
@@ -170,7 +170,7 @@ impl GradeRow {
 
     /// The upload's path below the graded folder, or the student's name in an export.
     pub fn name(&self) -> &str {
-        match &self.standing {
+        match &self.outcome {
             RowResult::Judged(judgement) => &judgement.name,
             RowResult::Unjudged { name, .. } => name,
         }
@@ -187,7 +187,7 @@ impl GradeRow {
     }
 
     pub fn judgement(&self) -> Option<&Judgement> {
-        match &self.standing {
+        match &self.outcome {
             RowResult::Judged(judgement) => Some(judgement),
             RowResult::Unjudged { .. } => None,
         }
@@ -195,7 +195,7 @@ impl GradeRow {
 
     /// The verdict's code, or why there is none.
     pub fn result(&self) -> &'static str {
-        match &self.standing {
+        match &self.outcome {
             RowResult::Judged(judgement) => judgement.verdict.code(),
             RowResult::Unjudged { status, .. } => status.in_words(),
         }
@@ -203,7 +203,7 @@ impl GradeRow {
 
     /// One line on what went wrong. Empty if nothing did.
     pub fn reason(&self) -> String {
-        let message = match &self.standing {
+        let message = match &self.outcome {
             RowResult::Judged(judgement) => &judgement.message,
             RowResult::Unjudged { why, .. } => why,
         };

@@ -13,10 +13,11 @@ use crate::sandbox::execution::Usage;
 use crate::sandbox::protocol::{RunRequest, Runs, SupervisorEvent, SupervisorReply};
 use crate::support::folder;
 
-/// No run starts later than this, so that little is run in vain after a wrong answer.
+/// Start no new run once the series has lasted this long, so that little is wasted after a wrong
+/// answer.
 const MAX_SERIES_TIME: Duration = Duration::from_millis(40);
 const MAX_OUTPUT: usize = 1024;
-/// Keeps the answer within one packet.
+/// Keeps the reply to juror within one packet.
 const MAX_RUNS: usize = 100;
 
 /// Runs the series. `files` start with the three standard streams, and `run_once` runs the program

@@ -43,6 +43,7 @@ pub struct ProblemInFull {
     statement: Statement,
 }
 
+/// The id of a submission that was stored.
 #[derive(Serialize, JsonSchema)]
 pub struct Taken {
     id: i64,

@@ -1,4 +1,4 @@
-//! The teacher's forms that have been carried out.
+//! Remembers the teacher's processed forms, so that a form that is sent again does not act twice.
 
 use super::sql::values;
 use super::{Database, DbResult, SESSION_SECONDS};

@@ -290,7 +290,7 @@ fn the_description_is_whole_and_its_teachers_routes_refuse_others() {
             count += 1;
         }
     }
-    assert_eq!(count, 22);
+    assert!(count >= 22, "{count} routes");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::archive::is_archive;
 use super::exports::{CourseSite, Label};
-use super::shape::{Shapes, children, is_boilerplate, is_file, stem};
+use super::shape::{FolderClassifier, children, is_boilerplate, is_file, stem};
 use super::tree::{Contents, Node, NodeKind};
 use super::upload::{StudentUpload, UploadPart};
 use crate::judge::outcome::Skipped;
@@ -58,29 +58,29 @@ impl UploadLocation {
 }
 
 struct Divider<'a> {
-    shapes: &'a Shapes<'a>,
+    classifier: &'a FolderClassifier<'a>,
     class: ClassLayout,
     by_export_id: HashMap<(CourseSite, String, String), usize>,
     /// Counts the folders of uploads that have been read.
     download: usize,
 }
 
-pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> ClassLayout {
+pub fn divide(roots: &[Root], unit: Option<Unit>, classifier: &FolderClassifier) -> ClassLayout {
     let mut divider = Divider {
-        shapes,
+        classifier,
         class: ClassLayout::default(),
         by_export_id: HashMap::new(),
         download: 0,
     };
     let nodes: Vec<_> = roots.iter().map(|root| &root.node).collect();
     // A shell's `*` hands over the entries of an export one by one.
-    let labels = shapes.labels(&nodes);
+    let labels = classifier.labels(&nodes);
     let classes = match unit {
-        None => classes_among(&nodes, shapes),
+        None => classes_among(&nodes, classifier),
         Some(_) => Vec::new(),
     };
     let paths = Vec::from_iter(roots.iter().map(|root| root.typed.as_str()));
-    let owners = owners_by_folder(&paths, shapes);
+    let owners = owners_by_folder(&paths, classifier);
     let mut origins = Vec::new();
     for ((root, label), owner) in roots.iter().zip(labels).zip(owners) {
         let node = &root.node;
@@ -105,7 +105,7 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> ClassLayou
             _ => {
                 let sources = children(node)
                     .into_iter()
-                    .filter(|child| shapes.is_source(child));
+                    .filter(|child| classifier.is_source(child));
                 let may_be_class = roots.len() == 1 && unit.is_none() && sources.count() > 1;
                 let upload = divider.add(node, &UploadLocation::default());
                 upload.owner = owner.unwrap_or(stem(node));
@@ -122,18 +122,19 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, shapes: &Shapes) -> ClassLayou
 }
 
 /// The paths that are classes, among those that the user named.
-fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
+fn classes_among<'n>(roots: &[&'n Node], classifier: &FolderClassifier) -> Vec<&'n Node> {
     if let [only] = roots {
-        let is_class = matches!(only.kind, NodeKind::Folder(_)) && shapes.is_class(only);
+        let is_class = matches!(only.kind, NodeKind::Folder(_)) && classifier.is_class(only);
         return Vec::from_iter(is_class.then_some(*only));
     }
     // An export may be named together with a few late uploads.
     let outweighs_the_rest = |root: &&Node| {
-        !shapes.names_student(&stem(root)) && shapes.student_count(root) >= (roots.len() - 1).max(2)
+        !classifier.names_student(&stem(root))
+            && classifier.student_count(root) >= (roots.len() - 1).max(2)
     };
-    let all = shapes.containers(roots);
+    let all = classifier.containers(roots);
     let (mut classes, rest): (Vec<_>, Vec<_>) = roots.iter().copied().partition(outweighs_the_rest);
-    classes.extend(shapes.containers(&rest));
+    classes.extend(classifier.containers(&rest));
     if all.len() > classes.len() {
         all
     } else {
@@ -146,7 +147,7 @@ fn classes_among<'n>(roots: &[&'n Node], shapes: &Shapes) -> Vec<&'n Node> {
 ///
 /// The outermost level at which the paths differ and some folder names a student decides alone. A file's
 /// own folder is otherwise weaker evidence, and must agree with a student in the file's name.
-fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
+fn owners_by_folder(paths: &[&str], classifier: &FolderClassifier) -> Vec<Option<String>> {
     let mut folders = Vec::from_iter(paths.iter().map(|path| Vec::from_iter(path.split('/'))));
     for parts in &mut folders {
         parts.pop();
@@ -157,7 +158,7 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
             && names
                 .into_iter()
                 .flatten()
-                .any(|name| shapes.names_student(name))
+                .any(|name| classifier.names_student(name))
     };
     let depth = folders.iter().map(Vec::len).max().unwrap_or(0);
     let level = (0..depth).find(is_students_level);
@@ -167,9 +168,9 @@ fn owners_by_folder(paths: &[&str], shapes: &Shapes) -> Vec<Option<String>> {
         }
         let &parent = folders
             .last()
-            .filter(|name| shapes.may_name_student(name))?;
+            .filter(|name| classifier.may_name_student(name))?;
         let file_stem = program::stem(path.as_ref());
-        if shapes.may_name_student(&file_stem) {
+        if classifier.may_name_student(&file_stem) {
             Some(format!("{parent} {file_stem}"))
         } else {
             Some(parent.to_owned())
@@ -187,7 +188,7 @@ impl Divider<'_> {
             [only] if is_archive(&folder.name) && only.name == stem(folder) && !is_file(only) => {
                 vec![only]
             }
-            _ => self.shapes.containers(&entries),
+            _ => self.classifier.containers(&entries),
         };
         entries.retain(|entry| {
             !containers
@@ -212,14 +213,14 @@ impl Divider<'_> {
         let mut by_stem = HashMap::new();
         let mut by_folder = HashMap::new();
         let mut companions = Vec::new();
-        for (&node, label) in entries.iter().zip(self.shapes.labels(entries)) {
+        for (&node, label) in entries.iter().zip(self.classifier.labels(entries)) {
             let next = self.class.uploads.len();
             match (&node.kind, label) {
                 (NodeKind::Ignored, _) => {
                     self.skip(node, location, "it is hidden, or made by a tool")
                 }
                 (_, Some(label)) => self.add_labelled(node, label, self.download),
-                _ if is_file(node) && !self.shapes.is_source(node) => companions.push(node),
+                _ if is_file(node) && !self.classifier.is_source(node) => companions.push(node),
                 // An archive beside the folder that it was unpacked to.
                 _ if !is_file(node) && by_folder.contains_key(&stem(node)) => companions.push(node),
                 _ => {
@@ -258,7 +259,7 @@ impl Divider<'_> {
         let mut others = all.ignored;
         for file in all.files {
             if self
-                .shapes
+                .classifier
                 .source_options
                 .languages
                 .of_file(&file.name)
@@ -273,7 +274,7 @@ impl Divider<'_> {
             found.push((file.name.to_string_lossy().into_owned(), contents));
         }
         let paths = Vec::from_iter(found.iter().map(|(name, _)| name.as_str()));
-        let owners = owners_by_folder(&paths, self.shapes);
+        let owners = owners_by_folder(&paths, self.classifier);
         let is_name_guessed = root.has_guessed_name();
         for ((name, contents), owner) in found.into_iter().zip(owners) {
             let path = Path::new(&name);
@@ -308,7 +309,7 @@ impl Divider<'_> {
                 ..UploadPart::default()
             }],
             inner_names: children(node).into_iter().map(stem).collect(),
-            looks_like_class: self.shapes.student_count(node) > 1,
+            looks_like_class: self.classifier.student_count(node) > 1,
             ..StudentUpload::default()
         });
         &mut self.class.uploads[index]

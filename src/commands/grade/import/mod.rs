@@ -30,7 +30,7 @@ use matching::{References, RosterIndex};
 use other_problems::ProblemNames;
 use rows::PendingRow;
 use selection::Selector;
-use shape::Shapes;
+use shape::FolderClassifier;
 
 #[derive(Default)]
 pub struct ImportOptions<'a> {
@@ -117,11 +117,11 @@ fn make_rows(
     };
     let index =
         roster.map(|all| RosterIndex::new(all, problems.current.iter().chain(problems.others)));
-    let shapes = Shapes {
+    let classifier = FolderClassifier {
         source_options,
         roster: index.as_ref(),
     };
-    let mut class = layout::divide(roots, request.unit, &shapes);
+    let mut class = layout::divide(roots, request.unit, &classifier);
     if class.uploads.is_empty() {
         let nothing = || {
             let path = &request.paths[0];

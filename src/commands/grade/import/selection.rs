@@ -134,7 +134,7 @@ impl Selector<'_> {
         };
         row.notes.extend(refusals.take(MAX_REFUSALS_SHOWN));
         let judged = origins.first().map_or(*first, |(upload, _)| upload);
-        row.standing = RowResult::unjudged(text::inline(&judged.name), status, why);
+        row.outcome = RowResult::unjudged(text::inline(&judged.name), status, why);
         found.ok()
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::archive::is_archive;
 use super::exports::{self, CourseSite, Label};
-use super::matching::{RosterIndex, is_students};
+use super::matching::{RosterIndex, belongs_to_a_student};
 use super::tree::{Contents, Node, NodeKind};
 use super::words::{Word, joined, split};
 use crate::program::{self, Source, SourceOptions, Start};
@@ -15,7 +15,7 @@ const SECTION_WORDS: [&str; 3] = ["sec", "section", "분반"];
 /// A smaller number in a student's file name is more likely a version than an id of Canvas's.
 const MIN_ATTACHMENT: u64 = 100;
 
-pub struct Shapes<'a> {
+pub struct FolderClassifier<'a> {
     pub source_options: SourceOptions<'a>,
     pub roster: Option<&'a RosterIndex<'a>>,
 }
@@ -63,7 +63,7 @@ fn could_be_upload(node: &Node) -> bool {
     !matches!(node.kind, NodeKind::Ignored) && !is_boilerplate(&node.name)
 }
 
-impl Shapes<'_> {
+impl FolderClassifier<'_> {
     fn starts(&self, contents: &Contents) -> Option<Vec<Start>> {
         Source::starts(&contents.files, self.source_options)
     }
@@ -109,8 +109,8 @@ impl Shapes<'_> {
         labels
     }
 
-    /// Whether a folder is an export from Canvas. Canvas's names have no fixed word, so the
-    /// folder's names must fit the form together.
+    /// Whether a folder is an export from Canvas. Canvas's file names have no marker, so this
+    /// is decided from all the names in the folder.
     fn is_canvas(&self, entries: &[&Node], labels: &[Option<Label>]) -> bool {
         let all = labels.iter().flatten();
         let canvas: Vec<_> = all
@@ -160,7 +160,9 @@ impl Shapes<'_> {
     pub fn is_class(&self, root: &Node) -> bool {
         let name = stem(root);
         if self.names_student(&name) {
-            let is_credited = self.roster.is_some_and(|roster| is_students(&name, roster));
+            let is_credited = self
+                .roster
+                .is_some_and(|roster| belongs_to_a_student(&name, roster));
             return !is_credited && self.student_count(root) > 1;
         }
         self.student_count(root) > 1
@@ -196,8 +198,8 @@ impl Shapes<'_> {
     }
 
     fn containers_with_members<'n>(&self, entries: &[&'n Node]) -> Vec<(&'n Node, Members)> {
-        let is_students = |node: &&Node| self.is_source(node) || self.names_student(&stem(node));
-        if entries.iter().any(is_students) || self.labels(entries).iter().any(Option::is_some) {
+        let is_upload = |node: &&Node| self.is_source(node) || self.names_student(&stem(node));
+        if entries.iter().any(is_upload) || self.labels(entries).iter().any(Option::is_some) {
             return Vec::new();
         }
         // A folder called `1` may be a section, or the work of the student whose id is 1.

@@ -44,7 +44,7 @@ const TAGS: [(&str, &[Verdict], bool); 10] = [
         true,
     ),
     ("runtime-error", &[RunTimeError], true),
-    ("rejected", Verdict::OF_A_RUN.split_at(1).1, true),
+    ("rejected", Verdict::FAILURES_OF_A_RUN, true),
 ];
 
 pub fn load(folder: &Path, _: &Languages) -> Result<Problem> {

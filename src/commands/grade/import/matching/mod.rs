@@ -62,7 +62,7 @@ impl Doubt {
 }
 
 /// Whether a file or a folder of this name would be credited to a student, were it the only one.
-pub fn is_students(name: &str, roster: &RosterIndex) -> bool {
+pub fn belongs_to_a_student(name: &str, roster: &RosterIndex) -> bool {
     by_name::find(&roster.read(name), roster, &SharedWords::default()).is_ok()
 }
 
