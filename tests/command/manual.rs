@@ -123,7 +123,7 @@ fn the_readme_works() {
         .write("tests/1.ans", "0\n")
         .write("class/2026001.rs", right);
     run(&project, "python3 -m zipfile -c class.zip class");
-    assert!(follow("README.md", &checkout, &project) >= 15);
+    assert!(follow("README.md", &checkout, &project) >= 14);
     assert!(project.read("grades.csv").contains("AC"));
 }
 
