@@ -274,6 +274,23 @@ fn a_verdict_does_not_outlive_the_installation_or_an_edit_of_a_package() {
 }
 
 #[test]
+fn the_callers_library_path_is_no_reason_to_judge_java_again() {
+    needs!("javac");
+    let project = Project::with_pairs();
+    project.write(
+        "Main.java",
+        "class Main { public static void main(String[] a) {\
+         System.out.println(2 * new java.util.Scanner(System.in).nextInt()); } }",
+    );
+    let is_reused = |library_path: &str| {
+        let mut command = project.command("judge pairs Main.java");
+        submission_of(command.env("LD_LIBRARY_PATH", library_path))["cases"][0]["reused"] == true
+    };
+    assert!(!is_reused("/one"));
+    assert!(is_reused("/another"));
+}
+
+#[test]
 fn a_juror_built_from_other_source_reuses_no_result() {
     needs!("gcc");
     let project = Project::with_pairs();

@@ -307,6 +307,8 @@ fn run_unconfined(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Vec
     let output = Command::new(program)
         .args(arguments)
         .current_dir("/")
+        // Programs run without it, and Java's answer repeats it, which would change cache keys.
+        .env_remove("LD_LIBRARY_PATH")
         .stdin(Stdio::null())
         .output()
         .map_err(|error| format!("{} does not start ({error})", program.display()))?;
