@@ -12,7 +12,7 @@ use crate::support::{excerpt, text};
 const MAX_PIECE_LEN: usize = 4096;
 
 fn is_space(byte: u8) -> bool {
-    byte.is_ascii_whitespace() || byte == 0x0b
+    matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
 struct TokenReader<'a> {
@@ -41,7 +41,9 @@ impl<'a> TokenReader<'a> {
     fn advance(&mut self) -> io::Result<()> {
         self.is_continuation = self.piece.len() == MAX_PIECE_LEN;
         self.piece.clear();
-        self.gap.iter_mut().for_each(Vec::clear);
+        if let Some(gap) = &mut self.gap {
+            gap.clear();
+        }
         loop {
             let buffer = self.reader.fill_buf()?;
             let mut start = 0;
@@ -50,19 +52,18 @@ impl<'a> TokenReader<'a> {
                     self.line += u64::from(buffer[start] == b'\n');
                     start += 1;
                 }
-                self.gap
-                    .iter_mut()
-                    .for_each(|gap| gap.extend(&buffer[..start]));
+                if let Some(gap) = &mut self.gap {
+                    gap.extend_from_slice(&buffer[..start]);
+                }
             }
-            let room = MAX_PIECE_LEN - self.piece.len();
-            let length = buffer[start..]
-                .iter()
-                .take(room)
-                .take_while(|&&byte| !is_space(byte))
-                .count();
-            self.piece.extend(&buffer[start..start + length]);
-            let is_whole = start + length < buffer.len() || buffer.is_empty();
-            self.reader.consume(start + length);
+            let limit = buffer.len().min(start + MAX_PIECE_LEN - self.piece.len());
+            let mut end = start;
+            while end < limit && !is_space(buffer[end]) {
+                end += 1;
+            }
+            self.piece.extend_from_slice(&buffer[start..end]);
+            let is_whole = end < buffer.len() || buffer.is_empty();
+            self.reader.consume(end);
             if is_whole {
                 return Ok(());
             }
