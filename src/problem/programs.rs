@@ -57,15 +57,24 @@ impl Tool {
 }
 
 impl Problem {
-    /// A source in the problem's folder that is named after this role, such as `checker.cpp`.
-    pub fn program_named_after(&self, role: &str, languages: &Languages) -> Option<PathBuf> {
-        let has_role_name = |path: &PathBuf| {
-            path.file_stem() == Some(role.as_ref()) && languages.of_file(path).is_some()
+    /// The sources in the problem's folder that are named after these roles, such as `checker.cpp`.
+    /// The folder is listed once, because it may also hold thousands of cases.
+    pub fn programs_named_after<'a>(
+        &self,
+        roles: &[&'a str],
+        languages: &Languages,
+    ) -> Vec<(&'a str, PathBuf)> {
+        if !matches!(self.cases, CaseSource::Folder) {
+            return Vec::new();
+        }
+        let files = folder::children(&self.folder).unwrap_or_default();
+        let find = |&role: &&'a str| {
+            let path = files.iter().find(|path| {
+                path.file_stem() == Some(role.as_ref()) && languages.of_file(path).is_some()
+            })?;
+            Some((role, path.clone()))
         };
-        let files = folder::children(&self.folder)
-            .ok()
-            .filter(|_| matches!(self.cases, CaseSource::Folder))?;
-        files.into_iter().find(has_role_name)
+        roles.iter().filter_map(find).collect()
     }
 
     /// Refuses a problem whose folder holds a checker or an interactor that the manifest does not
@@ -74,23 +83,21 @@ impl Problem {
         if self.is_checker_chosen || self.is_frozen {
             return Ok(());
         }
-        for role in ["checker", "interactor"] {
-            let Some(path) = self.program_named_after(role, languages) else {
-                continue;
-            };
-            let name = text::name(path.file_name().unwrap_or_default());
-            let message = format!(
-                "cannot tell whether {} is meant to judge {}",
-                text::path(&path),
-                self.name
-            );
-            let help = format!(
-                "write {role} = \"{name}\" at the top of problem.toml, or checker = \"tokens\" to compare words; \
-                 for one command, pass --checker"
-            );
-            return Err(Diagnostic::bad_input(message).file(&path).help(help));
-        }
-        Ok(())
+        let found = self.programs_named_after(&["checker", "interactor"], languages);
+        let Some((role, path)) = found.first() else {
+            return Ok(());
+        };
+        let name = text::name(path.file_name().unwrap_or_default());
+        let message = format!(
+            "cannot tell whether {} is meant to judge {}",
+            text::path(path),
+            self.name
+        );
+        let help = format!(
+            "write {role} = \"{name}\" at the top of problem.toml, or checker = \"tokens\" to compare words; \
+             for one command, pass --checker"
+        );
+        Err(Diagnostic::bad_input(message).file(path).help(help))
     }
 
     pub fn read_tool(&self, path: &Path, languages: &Languages) -> Result<Source> {

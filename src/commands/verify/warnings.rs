@@ -1,6 +1,7 @@
 //! Warnings for the problem's author. None of them makes `verify` fail.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use crate::judge::check::{Checker, CheckerInput};
 use crate::judge::outcome::{Extreme, SubmissionEntry, TimeRange};
@@ -193,17 +194,18 @@ pub fn unnamed_programs(runner: &Runner, problem: &Problem) -> Vec<Diagnostic> {
         ("interactor", problem.interactor.is_some()),
         ("validator", !problem.validators.is_empty()),
     ];
-    let warn = |(role, _): (&str, bool)| {
-        let path = problem.program_named_after(role, runner.languages())?;
+    let unnamed: Vec<_> = roles
+        .into_iter()
+        .filter(|(_, is_named)| !is_named)
+        .map(|(role, _)| role)
+        .collect();
+    let warn = |(role, path): (&str, PathBuf)| {
         let name = text::name(path.file_name()?);
         let warning = Diagnostic::warning(format!("{name} is not used")).file(&path);
         Some(warning.help(format!(
             "write {role} = \"{name}\" at the top of problem.toml, or remove the file"
         )))
     };
-    roles
-        .into_iter()
-        .filter(|(_, is_named)| !is_named)
-        .filter_map(warn)
-        .collect()
+    let found = problem.programs_named_after(&unnamed, runner.languages());
+    found.into_iter().filter_map(warn).collect()
 }

@@ -106,7 +106,8 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         Err(error) => return Err(Diagnostic::io("read", folder, &error)),
     };
-    paths.sort();
+    // Within one folder, bytes give the same order as path components, and much sooner.
+    paths.sort_unstable_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
     Ok(paths)
 }
 
