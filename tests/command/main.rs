@@ -25,6 +25,7 @@ mod interactive;
 mod judging;
 mod kattis;
 mod kattis_data;
+mod kattis_refusals;
 mod kattis_scores;
 mod languages;
 mod manifest;
