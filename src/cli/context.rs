@@ -89,7 +89,13 @@ impl Context<'_> {
         for path in &reports.paths {
             files.push(Destination::new(path)?);
         }
-        let report = run().unwrap_or_else(|error| Report::stopped(command, error));
+        let checked = run().and_then(|report| {
+            for file in &files {
+                file.refuse_to_erase_marks(&report)?;
+            }
+            Ok(report)
+        });
+        let report = checked.unwrap_or_else(|error| Report::stopped(command, error));
         self.console.report(&report, &files)
     }
 

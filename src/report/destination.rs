@@ -70,6 +70,15 @@ impl Destination {
         Ok(Self::File(path.to_owned(), format))
     }
 
+    /// Refuses a report whose writing would lose an earlier run's marks.
+    pub fn refuse_to_erase_marks(&self, report: &Report) -> Result<()> {
+        let Self::Feedback(folder, _) = self else {
+            return Ok(());
+        };
+        let mut outcomes = report.problems.iter();
+        outcomes.try_for_each(|outcome| feedback_folder::refuse_to_erase_marks(folder, outcome))
+    }
+
     pub fn write(&self, report: &Report) -> Result<()> {
         let (path, format) = match self {
             Self::Feedback(folder, secrets) => {

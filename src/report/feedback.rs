@@ -9,6 +9,9 @@ use crate::problem::Visibility;
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
+/// Starts the line that names the judged files. Only a page with a mark has it.
+const JUDGED: &str = "Judged ";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {
     Hidden,
@@ -32,7 +35,7 @@ pub fn page(outcome: &ProblemOutcome, row: &GradeRow, secrets: Secrets) -> Strin
     let files = row.files.join(", ");
     let language = &judgement.source.language.name;
     page += &format!(
-        "Judged {files} as {language} ({})\n",
+        "{JUDGED}{files} as {language} ({})\n",
         limits(judgement.limits)
     );
     if !judgement.cases.is_empty() {
@@ -45,6 +48,10 @@ pub fn page(outcome: &ProblemOutcome, row: &GradeRow, secrets: Secrets) -> Strin
     }
     page += &details(outcome, judgement, secrets);
     anstream::adapter::strip_str(&page).to_string()
+}
+
+pub fn has_mark(page: &str) -> bool {
+    page.lines().any(|line| line.starts_with(JUDGED))
 }
 
 /// Why the submission failed, as far as the student may know.

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::Path;
 
-use super::feedback::{Secrets, page};
-use crate::judge::outcome::{GradeRow, ProblemOutcome};
+use super::feedback::{Secrets, has_mark, page};
+use crate::judge::outcome::{GradeRow, ProblemOutcome, RowResult, RowStatus};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::folder::{self, Draft};
@@ -33,7 +33,7 @@ const GENERIC_NAMES: [&str; 8] = [
 
 pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> Result<()> {
     let rows = outcome.rows();
-    let ending = format!(".{}.txt", slug(&problem_part(outcome), '-'));
+    let ending = ending(outcome);
     let stems = unique_stems(&rows);
     remove_outdated(folder, &ending, &rows, &stems)?;
     for (row, stem) in rows.iter().zip(stems) {
@@ -42,6 +42,46 @@ pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> R
         Draft::write(&path, |mut file| file.write_all(page.as_bytes()))?.publish()?;
     }
     Ok(())
+}
+
+/// Refuses a run that would replace a student's mark with "nothing was handed in". It may be a run
+/// on the late work alone, or the earlier mark may be for someone else's work.
+pub fn refuse_to_erase_marks(folder: &Path, outcome: &ProblemOutcome) -> Result<()> {
+    let rows = outcome.rows();
+    let ending = ending(outcome);
+    let has_no_program = |row: &GradeRow| {
+        matches!(
+            row.outcome,
+            RowResult::Unjudged {
+                status: RowStatus::Missing | RowStatus::NoSource,
+                ..
+            }
+        )
+    };
+    let at_risk = rows
+        .iter()
+        .zip(unique_stems(&rows))
+        .filter(|(row, _)| has_no_program(row))
+        .map(|(_, stem)| folder.join(stem + &ending))
+        .filter(|path| std::fs::read_to_string(path).is_ok_and(|page| has_mark(&page)));
+    let at_risk = Vec::from_iter(at_risk);
+    let Some(first) = at_risk.first() else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} has a mark for {} with no program in this run, such as in {}",
+        text::path(folder),
+        text::count(at_risk.len(), "student"),
+        text::name(first.file_name().unwrap_or_default())
+    );
+    Err(Diagnostic::bad_input(message).file(first).help(
+        "name the earlier work as well as the late work; if those marks no longer hold, \
+         remove their files or use a new folder",
+    ))
+}
+
+fn ending(outcome: &ProblemOutcome) -> String {
+    format!(".{}.txt", slug(&problem_part(outcome), '-'))
 }
 
 /// The problem's part of a file name. `hw1/tests` and `hw2/tests` must get different files.

@@ -1,7 +1,7 @@
 //! The names of feedback files, over several runs into one folder.
 
 use crate::crediting::class_of;
-use crate::project::{DOUBLE, Project, c, files_below, needs};
+use crate::project::{DOUBLE, Project, c, files_below, needs, says};
 
 fn grade(project: &Project, arguments: &str) -> Vec<String> {
     project
@@ -54,6 +54,33 @@ fn each_student_has_one_current_file_for_each_problem() {
     );
     assert!(project.read("out/Alpha_Delta_101.pairs.txt").contains("AC"));
     assert!(project.read("out/Alpha_Delta_101.other.txt").contains("WA"));
+}
+
+#[test]
+fn grading_only_the_late_work_erases_no_mark() {
+    needs!("python3");
+    let project = class_of("Alpha,101\nBeta,102\nEta,103\n", &["alpha.py", "eta.py"]);
+    let options = "--roster roster.csv --report grades.csv";
+    grade(&project, &format!("pairs class {options}"));
+    let marks = || ["out/Alpha_101.pairs.txt", "grades.csv"].map(|file| project.read(file));
+    let before = marks();
+    project.write("late/beta.py", project.read("class/alpha.py"));
+    project
+        .run(&format!("grade pairs late {options} --feedback out"))
+        .code(2)
+        .stderr(says(&["out has a mark for 2 students with no program"]));
+    assert_eq!(marks(), before);
+
+    grade(&project, &format!("pairs class late {options}"));
+    for student in ["Alpha_101", "Beta_102"] {
+        let page = project.read(&format!("out/{student}.pairs.txt"));
+        assert!(page.contains("AC"), "{page}");
+    }
+    project
+        .remove("out/Alpha_101.pairs.txt")
+        .remove("out/Eta_103.pairs.txt");
+    grade(&project, &format!("pairs late {options}"));
+    assert!(marks()[0].contains("nothing was handed in"));
 }
 
 #[test]
