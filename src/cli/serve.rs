@@ -12,7 +12,7 @@ use super::arguments::time_factor;
 use super::console::Console;
 use super::context::Context;
 use crate::program::runner::RunOptions;
-use crate::server::{self, Location, NodeConfig, Notice, SiteConfig};
+use crate::server::{self, Location, NodeConfig, Notice, Renames, SiteConfig};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::limits::Override;
 use crate::support::{parallel, text};
@@ -46,6 +46,13 @@ pub struct ServeArgs {
     /// Do not offer to find a submission's smallest failing input
     #[arg(long)]
     no_hack: bool,
+    /// Move the submissions of a renamed problem to its new name (repeatable)
+    #[arg(long, value_name = "OLD=NEW", value_parser = old_and_new_name)]
+    renamed: Vec<(String, String)>,
+    /// Give this problem its own column, although it looks like one that is no longer served
+    /// (repeatable)
+    #[arg(long, value_name = "NAME")]
+    separate: Vec<String>,
     #[command(flatten)]
     common: ServerArgs,
 }
@@ -89,6 +96,13 @@ fn public_url(text: &str) -> Result<String, &'static str> {
     } else {
         Err("give a scheme and a host with no path, such as https://judge.example.org")
     }
+}
+
+fn old_and_new_name(text: &str) -> Result<(String, String), &'static str> {
+    let (old, new) = text
+        .split_once('=')
+        .ok_or("give the old name and the new one, such as hw1=sorting")?;
+    Ok((old.into(), new.into()))
 }
 
 fn env_variable(name: &str) -> Option<String> {
@@ -199,6 +213,10 @@ impl Context<'_> {
                 ..node.options
             },
             find_problems: Box::new(move || workspace.select(&wanted)),
+            renames: Renames {
+                renamed: arguments.renamed.clone(),
+                separate: arguments.separate.clone(),
+            },
             allows_hacks: !arguments.no_hack,
             max_rate: arguments.max_rate,
             max_waiting: arguments.max_waiting.get(),

@@ -77,6 +77,9 @@ impl HttpError {
 
     pub fn into_diagnostic(self) -> Diagnostic {
         let Reason { message, help } = self.reason;
+        if self.status.is_client_error() {
+            return Diagnostic::bad_input(message).help(help);
+        }
         Diagnostic::harness_error(message)
             .detail(self.cause.unwrap_or_default())
             .help(help)

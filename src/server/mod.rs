@@ -23,6 +23,7 @@ mod loading;
 mod pages;
 mod preflight;
 mod reload;
+mod renames;
 mod results;
 mod snapshot;
 mod statement;
@@ -39,6 +40,7 @@ use tokio::runtime::Runtime;
 use tokio::sync::mpsc;
 
 pub use db::Location;
+pub use renames::Renames;
 
 use crate::problem::ProblemSource;
 use crate::program::language::{LANGUAGES_FILE, Languages};
@@ -99,6 +101,7 @@ pub struct SiteConfig {
     /// The options for running the problems' checkers, generators and other programs.
     pub options: RunOptions,
     pub find_problems: Box<dyn Fn() -> Result<Vec<ProblemSource>> + Send + Sync>,
+    pub renames: Renames,
     pub allows_hacks: bool,
     /// How many submissions a student may send in a minute.
     pub max_rate: std::num::NonZeroU32,

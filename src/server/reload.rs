@@ -77,6 +77,7 @@ impl App {
         if let Some(wanted) = wanted.filter(|_| loaded.is_empty()) {
             return Err(self.catalogue().unknown(wanted));
         }
+        self.refuse_likely_renames(runtime, &loaded)?;
         let scope = if request.all {
             RejudgeScope::All
         } else {
@@ -104,6 +105,9 @@ impl App {
     pub fn load_problems(&self, runtime: &Handle) -> Result<u64> {
         let mut keys = self.judging_keys.blocking_lock();
         let loaded = loading::load(&self.site, &self.database, runtime, None)?;
+        self.apply_renames(runtime, &loaded)
+            .and_then(|()| self.refuse_likely_renames(runtime, &loaded))
+            .map_err(HttpError::into_diagnostic)?;
         let problems = self.publish(runtime, loaded, true)?;
         let queued = self.rejudge_problems(runtime, &mut keys, &problems, RejudgeScope::Outdated);
         let queued = queued.map_err(HttpError::into_diagnostic)?;
@@ -201,7 +205,7 @@ impl App {
         Ok(())
     }
 
-    fn unpack(&self, runtime: &Handle, digest: &str) -> HttpResult<snapshot::ProblemSnapshot> {
+    pub fn unpack(&self, runtime: &Handle, digest: &str) -> HttpResult<snapshot::ProblemSnapshot> {
         let cache = &self.site.cache;
         let unwritable = |error| cache.unwritable(&error);
         let file = tempfile::tempfile_in(cache.temp_folder()).map_err(unwritable)?;

@@ -40,6 +40,30 @@ impl Database {
             .map(drop)
     }
 
+    /// The name of each problem that has been served.
+    pub async fn column_names(&self) -> DbResult<Vec<String>> {
+        self.column("SELECT name FROM problems", &[]).await
+    }
+
+    /// Moves every submission of the problem `old` to the problem `new`.
+    pub async fn rename_problem(&self, old: &str, new: &str) -> DbResult<()> {
+        let mut transaction = self.begin().await?;
+        let sql = "UPDATE submissions SET problem = $2 WHERE problem = $1";
+        transaction.write(sql, values![old, new]).await?;
+        let sql = "DELETE FROM problems WHERE name = $1";
+        transaction.write(sql, values![old]).await?;
+        transaction.commit().await
+    }
+
+    /// Each problem that a student has sent something for, with the digest of the snapshot that the
+    /// latest such submission is on.
+    pub async fn latest_snapshots_of_students(&self) -> DbResult<Vec<(String, String)>> {
+        let sql = "SELECT problem, edition FROM submissions WHERE id IN
+                   (SELECT max(id) FROM submissions WHERE owner <> $1 GROUP BY problem)
+                   ORDER BY problem";
+        self.rows(sql, values![super::TEACHER]).await
+    }
+
     /// The problems that a student has sent something for, in order of name.
     pub async fn columns(&self) -> DbResult<Vec<Column>> {
         let sql = "SELECT name, lower_is_better = 1 AS lower_is_better FROM problems

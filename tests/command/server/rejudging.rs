@@ -1,5 +1,6 @@
 //! Changing a problem while it is served: no grade is lost, and none is left on an old version.
 
+use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
 use super::api::assert_refused;
@@ -11,6 +12,7 @@ on_both_engines! {
     a_result_stands_until_there_is_a_sound_new_one,
     only_a_change_that_can_alter_a_result_rejudges,
     a_problem_keeps_its_column_when_it_is_broken_or_not_offered,
+    a_renamed_problem_never_counts_twice,
 }
 
 /// Compares numbers, and crashes on the output 1 while `FRAGILE` is.
@@ -289,6 +291,49 @@ fn a_problem_keeps_its_column_when_it_is_broken_or_not_offered(site: &Site) {
     for options in ["", "double"] {
         let (_server, teacher) = site.serve(options);
         assert_eq!(teacher.gradebook(), whole);
+    }
+}
+
+fn a_renamed_problem_never_counts_twice(site: &Site) {
+    let project = &site.project;
+    let rename = |old: &str, new: &str| {
+        let [old, new] = [old, new].map(|name| project.path(&format!("cases/{name}")));
+        std::fs::rename(old, new).unwrap();
+    };
+    add_problem(project, "hw1", 50);
+    let (server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("hw1", &c(DOUBLE));
+    rename("hw1", "sorting");
+    for request in [json!({}), json!({ "problem": "sorting" })] {
+        let refusal = teacher.post("/api/rejudge", &request).json(400);
+        assert!(refusal.to_string().contains("--renamed hw1=sorting"));
+    }
+    assert_eq!(student.submit_to("hw1", &c(DOUBLE))["verdict"], "AC");
+    drop(server);
+    for (options, words) in [
+        ("", "sorting has most of its cases"),
+        ("--renamed sorting=hw1", "sorting is still served"),
+        ("--renamed hw1=sortng", "sortng is not served"),
+    ] {
+        let mut command = site.command(&format!("serve --listen 127.0.0.1:0 {options}"));
+        command.assert().code(2).stderr(says(&[words]));
+    }
+
+    for options in ["--renamed hw1=sorting", "--renamed hw1=sorting", ""] {
+        let (_server, teacher) = site.serve(options);
+        teacher
+            .with(&student.token)
+            .submit_to("sorting", &c(DOUBLE));
+        assert_eq!(
+            teacher.gradebook(),
+            ["student,id,double,sorting,total,ungraded", "A,1,,50,50,0"]
+        );
+    }
+    rename("sorting", "retake");
+    for options in ["--separate retake", ""] {
+        let (_server, teacher) = site.serve(options);
+        assert_eq!(teacher.gradebook()[1], "A,1,,,50,50,0");
     }
 }
 
