@@ -200,23 +200,6 @@ pub fn serve(node: NodeConfig, site: SiteConfig) -> Result<()> {
         .block_on(database.set(Setting::Languages, &definitions))
         .map_err(failed)?;
 
-    // The worker sends `Ok` once it is ready, and an error if it stops.
-    let (status_sender, mut worker_status) = mpsc::unbounded_channel();
-    if node.slots > 0 {
-        let worker = node.worker(database.clone(), &runtime, site.workspace.clone());
-        let status_sender = status_sender.clone();
-        std::thread::spawn(move || {
-            let run =
-                std::panic::AssertUnwindSafe(|| worker.run(|| _ = status_sender.send(Ok(()))));
-            let panicked = |_| {
-                Err(Diagnostic::harness_error("the worker panicked")
-                    .help("report this, and start again"))
-            };
-            status_sender.send(std::panic::catch_unwind(run).unwrap_or_else(panicked))
-        });
-        worker_status.blocking_recv().transpose()?;
-    }
-
     let url = format!("http://{address}");
     let mut app = App::new(site, database, Arc::clone(&log));
     match app.load_problems(runtime.handle())? {
@@ -236,6 +219,25 @@ pub fn serve(node: NodeConfig, site: SiteConfig) -> Result<()> {
             link,
         });
     }
+
+    // The worker starts last, since it panics if an early return drops the runtime under it. It
+    // sends `Ok` once it is ready, and an error if it stops.
+    let (status_sender, mut worker_status) = mpsc::unbounded_channel();
+    if node.slots > 0 {
+        let worker = node.worker(app.database.clone(), &runtime, app.site.workspace.clone());
+        let status_sender = status_sender.clone();
+        std::thread::spawn(move || {
+            let run =
+                std::panic::AssertUnwindSafe(|| worker.run(|| _ = status_sender.send(Ok(()))));
+            let panicked = |_| {
+                Err(Diagnostic::harness_error("the worker panicked")
+                    .help("report this, and start again"))
+            };
+            status_sender.send(std::panic::catch_unwind(run).unwrap_or_else(panicked))
+        });
+        worker_status.blocking_recv().transpose()?;
+    }
+
     log(Notice::Listening {
         url: &url,
         problem_count,

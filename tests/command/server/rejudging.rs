@@ -317,7 +317,8 @@ fn a_renamed_problem_never_counts_twice(site: &Site) {
         ("--renamed hw1=sortng", "sortng is not served"),
     ] {
         let mut command = site.command(&format!("serve --listen 127.0.0.1:0 {options}"));
-        command.assert().code(2).stderr(says(&[words]));
+        let refusal = command.assert().code(2).stderr(says(&[words]));
+        assert!(!String::from_utf8_lossy(&refusal.get_output().stderr).contains("panicked"));
     }
 
     for options in ["--renamed hw1=sorting", "--renamed hw1=sorting", ""] {
