@@ -83,11 +83,13 @@ impl Problem {
                 answer,
             });
         }
-        // A lone `.out` is more likely `a.out` than an answer.
-        let mut strays: Vec<_> = answers
-            .into_values()
-            .filter(|path| has_extension(path, "ans"))
-            .collect();
+        // A lone `.out` may be a compiled program, unless the other answers are named that way too.
+        let mut paired = cases.iter().filter_map(|case| case.answer.as_ref());
+        let answers_end_in_out = paired.any(|path| has_extension(path, "out"));
+        let is_answer = |path: &PathBuf| {
+            has_extension(path, "ans") || answers_end_in_out && !path.ends_with("a.out")
+        };
+        let mut strays = Vec::from_iter(answers.into_values().filter(is_answer));
         strays.sort();
         Ok(CaseListing { cases, strays })
     }

@@ -293,4 +293,13 @@ fn an_answer_whose_input_is_misnamed_is_not_left_out() {
     project.write("main.c", wrong_if("n == 9"));
     let refused = project.run("judge pairs main.c").code(2);
     refused.stderr(says(&["9.ans is an answer without an input"]));
+
+    project.write("outs/1.in", "1\n");
+    project.write("outs/1.out", "2\n");
+    project.write("outs/a.out", "a compiled program");
+    project.run("judge outs main.c").code(0);
+    project.write("outs/9.in.txt", "9\n");
+    project.write("outs/9.out", "18\n");
+    let refused = project.run("judge outs main.c").code(2);
+    refused.stderr(says(&["9.out is an answer without an input"]));
 }
