@@ -36,6 +36,8 @@ pub struct ArchiveEntry {
 #[derive(Debug)]
 pub enum ArchiveError {
     TooManyEntries,
+    /// Two entries have one name, and only the last of them could be read.
+    DuplicateNames,
     /// An entry does not unpack to the size that the archive claims.
     WrongSize,
     /// The archive needs a feature that juror lacks, such as an unusual compression method.
@@ -51,6 +53,9 @@ impl Archive {
         let zip = ZipArchive::new(file)?;
         if zip.len() > max_entries {
             return Err(ArchiveError::TooManyEntries);
+        }
+        if zip.has_duplicate_names() {
+            return Err(ArchiveError::DuplicateNames);
         }
         Ok(Self(zip))
     }
@@ -157,6 +162,7 @@ impl fmt::Display for ArchiveError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooManyEntries => f.write_str("it has too many entries"),
+            Self::DuplicateNames => f.write_str("two of its entries have the same name"),
             Self::WrongSize => f.write_str("a size is wrong"),
             Self::Unsupported(why) | Self::Corrupt(why) => f.write_str(why),
             Self::System(error) => error.fmt(f),

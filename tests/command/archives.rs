@@ -51,6 +51,11 @@ fn bad_archives() -> Vec<(&'static str, Vec<u8>, &'static str)> {
         ),
         ("short", good()[..60].into(), "it is corrupt"),
         (
+            "twice",
+            zips::renamed(zip([("a.py", ""), ("b.py", RIGHT_PY)]), "b.py", b"a.py"),
+            "two of its entries have the same name",
+        ),
+        (
             "vast",
             tampered(good(), zips::SIZE, &[0, 0, 0, 0xf0]),
             "unpacks to more than the 512 MiB",

@@ -25,15 +25,19 @@ pub fn with_link(name: &str, target: &str) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
+/// Changes an entry's name to other bytes of the same length.
+pub fn renamed(mut archive: Vec<u8>, old: &str, new: &[u8]) -> Vec<u8> {
+    for at in memchr::memmem::find_iter(&archive.clone(), old) {
+        archive[at..][..old.len()].copy_from_slice(new);
+    }
+    archive
+}
+
 /// One entry, whose name is in CP949 as Korean Windows writes it.
 pub fn with_cp949_name(name: &str, content: &[u8]) -> Vec<u8> {
     let name = encoding_rs::EUC_KR.encode(name).0;
     let stand_in = "#".repeat(name.len());
-    let mut archive = zip([(&stand_in, content)]);
-    for at in memchr::memmem::find_iter(&archive.clone(), &stand_in) {
-        archive[at..][..name.len()].copy_from_slice(&name);
-    }
-    archive
+    renamed(zip([(&stand_in, content)]), &stand_in, &name)
 }
 
 pub const FLAGS: usize = 8;

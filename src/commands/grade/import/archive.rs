@@ -75,6 +75,11 @@ fn too_large(archive: &Path, amount: String) -> Diagnostic {
 fn unreadable(archive: &Path, error: impl Into<ArchiveError>) -> Diagnostic {
     match error.into() {
         ArchiveError::System(error) => Diagnostic::io("unpack", archive, &error),
+        error @ ArchiveError::DuplicateNames => refusal(
+            archive,
+            error.to_string(),
+            "unpack it yourself, and give each of the two its own name",
+        ),
         ArchiveError::Unsupported(_) => refusal(
             archive,
             "it is compressed in an unusual way",
