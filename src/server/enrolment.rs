@@ -56,9 +56,11 @@ fn id_key(id: &str) -> String {
 }
 
 /// Whether two ids are both numbers, both addresses or both logins. Only then does a difference
-/// show that they are two people's.
+/// show that they are two people's. Moodle numbers a student anew in each assignment.
 fn are_same_kind(a: &str, b: &str) -> bool {
-    roster::is_number(a) == roster::is_number(b) && a.contains('@') == b.contains('@')
+    roster::is_number(a) == roster::is_number(b)
+        && a.contains('@') == b.contains('@')
+        && ![a, b].into_iter().any(roster::is_participant_id)
 }
 
 fn conflict(message: String, help: &str) -> HttpError {
@@ -295,6 +297,17 @@ mod tests {
             (&["A B:007"], &["A B:7"], "1 A B:007"),
             (&["A B:a@example.org"], &["A B:7"], doubt),
             (&["A B:ab"], &["A B:7:ab"], "1 A B:ab"),
+            (&["A B:ab1"], &["A B:ab2"], "new A B:ab2"),
+            (
+                &["A B:Participant 1"],
+                &["A B:Participant 9"],
+                "cannot tell whether A B (Participant 9) is the A B who is enrolled already",
+            ),
+            (
+                &[],
+                &["A B:Participant 1", "A B:Participant 2"],
+                "new A B:Participant 1, new A B:Participant 2",
+            ),
             (&["A B:7"], &["C D:8:7"], "new C D:8"),
             (&["A B"], &["a  b:7"], "1 A B:7"),
             (&["A B"], &["A B:7", "A B"], "new A B:7, 1 A B:"),

@@ -226,6 +226,14 @@ impl Columns {
     }
 }
 
+/// Whether an id is Moodle's `Participant 123`, and not a login such as `ab123`.
+#[cfg(feature = "server")]
+pub fn is_participant_id(id: &str) -> bool {
+    participant(id).is_some_and(|found| {
+        is_in(PARTICIPANTS, &found.title) || id.contains([' ', '/']) || !id.is_ascii()
+    })
+}
+
 fn participant(cell: &str) -> Option<Participant> {
     let title = cell.trim_end_matches(|c: char| c.is_ascii_digit());
     let number = &cell[title.len()..];

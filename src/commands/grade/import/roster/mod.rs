@@ -14,6 +14,8 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::encoding;
 use crate::support::limits::{MIB, Size};
 use crate::support::{folder, text};
+#[cfg(feature = "server")]
+pub use columns::is_participant_id;
 use columns::{Columns, MAX_HEADING_ROW};
 use records::{CsvRecord, records};
 
