@@ -49,7 +49,7 @@ pub struct ServeArgs {
     /// Move the submissions of a renamed problem to its new name (repeatable)
     #[arg(long, value_name = "OLD=NEW", value_parser = old_and_new_name)]
     renamed: Vec<(String, String)>,
-    /// Give this problem its own column, although it looks like one that is no longer served
+    /// Give this problem its own column, although it looks like an earlier one renamed
     /// (repeatable)
     #[arg(long, value_name = "NAME")]
     separate: Vec<String>,

@@ -18,6 +18,7 @@ mod gradebook;
 mod history;
 mod http;
 mod intake;
+mod likeness;
 mod live;
 mod loading;
 mod pages;

@@ -151,6 +151,7 @@ impl App {
         problems: &[ProblemInfo],
         scope: RejudgeScope,
     ) -> HttpResult<u64> {
+        self.record_editions(runtime, problems)?;
         let database = &self.database;
         let mut queued = 0;
         for info in problems {

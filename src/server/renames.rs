@@ -1,18 +1,19 @@
 //! Problems that were renamed after students submitted to them.
 //!
-//! The gradebook keeps the column of a problem that is no longer served, so a renamed problem would
-//! count twice. A copy made for a retake looks just like a renamed one, so the teacher says which it is.
+//! Submissions belong to a problem's name. A renamed problem would count twice in the gradebook,
+//! and a problem that takes over a name would have the other's submissions judged on its cases. A
+//! copy made for a retake looks just like a renamed one, so the teacher says which it is.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 
 use tokio::runtime::Handle;
 
 use super::app::App;
 use super::catalogue::ProblemInfo;
+use super::db::Editions;
 use super::error::{HttpError, HttpResult};
+use super::likeness::{Likenesses, Resemblance};
 use super::loading::LoadResult;
-use crate::judge::cases;
-use crate::support::digest::Digest;
 use crate::support::text;
 
 /// What the teacher has said about problems that look like earlier ones.
@@ -23,112 +24,245 @@ pub struct Renames {
     pub separate: Vec<String>,
 }
 
-/// The parts of a problem that stay when it is renamed.
-struct Likeness {
-    title: String,
-    /// The digests of each case's input and answer.
-    cases: HashSet<[Digest; 2]>,
-}
-
-impl Likeness {
-    /// Why `other` may be this problem.
-    fn resemblance(&self, other: &Self) -> Option<&'static str> {
-        let shared = self.cases.intersection(&other.cases).count();
-        if shared * 2 > self.cases.len() {
-            Some("most of its cases")
-        } else {
-            (self.title == other.title).then_some("its title")
-        }
-    }
+/// The problems that have just been loaded, beside those that were served before.
+struct Comparison<'a> {
+    likenesses: Likenesses<'a>,
+    /// The snapshot that was last served under each name.
+    earlier: Editions,
+    /// The names that students have submitted to.
+    graded: Vec<String>,
+    loaded: BTreeMap<&'a str, &'a ProblemInfo>,
+    /// The names of all problems to serve, also those that were not loaded this time.
+    on_disk: Vec<String>,
 }
 
 impl App {
     /// Moves the submissions of each problem in `--renamed` to its new name.
     pub fn apply_renames(&self, runtime: &Handle, loaded: &[LoadResult]) -> HttpResult<()> {
-        let is_served = |wanted: &String| loaded.iter().any(|(name, _)| name == wanted);
         let renamed = &self.site.renames.renamed;
-        for (old, new) in renamed {
-            let cause = match (is_served(old), is_served(new)) {
-                (false, true) => continue,
-                (true, _) => format!("{} is still served", text::inline(old)),
-                (_, false) => format!("{} is not served", text::inline(new)),
-            };
-            return Err(HttpError::bad_request(
-                format!("cannot apply --renamed: {cause}"),
-                "give the old name and then the new one, as in --renamed hw1=sorting",
-            ));
+        if renamed.is_empty() {
+            return Ok(());
         }
-        for (old, new) in renamed {
-            runtime.block_on(self.database.rename_problem(old, new))?;
+        let comparison = self.compare(runtime, loaded)?;
+        let moves = comparison.pending_moves(renamed)?;
+        let mut editions = comparison.earlier.clone();
+        editions.retain(|name, _| moves.iter().all(|(old, _)| old != name));
+        for &(_, new) in &moves {
+            editions.insert(new.to_owned(), comparison.loaded[new].edition.clone());
         }
-        Ok(())
+        Ok(runtime.block_on(self.database.rename_problems(&moves, &editions))?)
     }
 
-    /// Refuses a problem that is served for the first time, if it looks like one that has students'
-    /// submissions and is no longer served.
+    /// Refuses problems that seem to have changed names, if students have submitted to either name.
     pub fn refuse_likely_renames(&self, runtime: &Handle, loaded: &[LoadResult]) -> HttpResult<()> {
-        let known = runtime.block_on(self.database.column_names())?;
-        let separate = &self.site.renames.separate;
-        let infos = loaded.iter().filter_map(|(_, info)| info.as_ref().ok());
-        let added = Vec::from_iter(
-            infos.filter(|info| !known.contains(&info.name) && !separate.contains(&info.name)),
-        );
-        if added.is_empty() {
+        let comparison = self.compare(runtime, loaded)?;
+        if comparison.graded.is_empty() {
             return Ok(());
         }
-        let served = Vec::from_iter(
-            (self.site.find_problems)()?
-                .iter()
-                .map(|found| found.name()),
-        );
-        let mut gone = runtime.block_on(self.database.latest_snapshots_of_students())?;
-        gone.retain(|(name, _)| !served.contains(name));
-        if gone.is_empty() {
-            return Ok(());
+        let infos = comparison.loaded.values().copied();
+        let changed = Vec::from_iter(infos.filter(|info| !comparison.is_unchanged(info)));
+        let unexplained = changed
+            .iter()
+            .filter(|info| !self.site.renames.separate.contains(&info.name));
+        let mut moves = Vec::from_iter(unexplained.filter_map(|info| comparison.origin(info)));
+        moves.sort_by_key(|found| found.old);
+        let is_vacated = |name: &String| moves.iter().any(|found| found.old == name);
+        let mut kept = changed.iter().filter(|info| !is_vacated(&info.name));
+        match kept.find_map(|info| comparison.replacement(info)) {
+            Some(refusal) => Err(refusal),
+            None if moves.is_empty() => Ok(()),
+            None => Err(in_doubt(&moves)),
         }
-        let likeness = |edition: &str| self.likeness(runtime, edition);
-        let gone = Vec::from_iter(gone.iter().map(|(name, edition)| (name, likeness(edition))));
-        for info in added {
-            let new = likeness(&info.edition);
-            for (old_name, old) in &gone {
-                let shared = match (old, &new) {
-                    _ if info.aliases.contains(old_name) => Some("its name as an alias"),
-                    (Some(old), Some(new)) => old.resemblance(new),
-                    _ => None,
-                };
-                if let Some(shared) = shared {
-                    return Err(in_doubt(old_name, info, shared));
-                }
-            }
-        }
-        Ok(())
     }
 
-    /// `None` if the snapshot's cases cannot be made here.
-    fn likeness(&self, runtime: &Handle, edition: &str) -> Option<Likeness> {
-        let unpacked = self.unpack(runtime, edition).ok()?;
-        let problem = &unpacked.problem;
-        let loaded = self.site.with_runner(|runner| cases::load(runner, problem));
-        let cases = loaded.ok()?.cases.into_iter();
-        Some(Likeness {
-            title: problem.title.clone(),
-            cases: cases
-                .map(|case| [case.input.digest(), case.answer.digest()])
-                .collect(),
+    /// Records the snapshots that are now served, for the next load to compare with.
+    pub fn record_editions(&self, runtime: &Handle, problems: &[ProblemInfo]) -> HttpResult<()> {
+        let mut editions = runtime.block_on(self.database.served_editions())?;
+        for info in problems {
+            editions.insert(info.name.clone(), info.edition.clone());
+        }
+        Ok(runtime.block_on(self.database.set_served_editions(&editions))?)
+    }
+
+    fn compare<'a>(
+        &'a self,
+        runtime: &'a Handle,
+        loaded: &'a [LoadResult],
+    ) -> HttpResult<Comparison<'a>> {
+        let submitted = runtime.block_on(self.database.latest_snapshots_of_students())?;
+        let mut earlier = Editions::from_iter(submitted);
+        let graded = earlier.keys().cloned().collect();
+        earlier.extend(runtime.block_on(self.database.served_editions())?);
+        let infos = loaded.iter().filter_map(|(_, info)| info.as_ref().ok());
+        let found = (self.site.find_problems)()?;
+        Ok(Comparison {
+            likenesses: Likenesses::new(self, runtime),
+            earlier,
+            graded,
+            loaded: infos.map(|info| (info.name.as_str(), info)).collect(),
+            on_disk: found.iter().map(|found| found.name()).collect(),
         })
     }
 }
 
-fn in_doubt(old: &str, info: &ProblemInfo, shared: &str) -> HttpError {
-    let new = &info.name;
+/// A problem that seems to have had another name.
+struct LikelyMove<'a> {
+    old: &'a String,
+    new: &'a String,
+    /// What the new one has of the old one.
+    sign: &'static str,
+}
+
+impl Comparison<'_> {
+    /// How much the snapshot looks like what was last served as `name`.
+    fn resemblance(&self, name: &str, edition: &str) -> Resemblance {
+        let earlier = self.earlier.get(name);
+        earlier.map_or(Resemblance::None, |earlier| {
+            self.likenesses.resemblance(earlier, edition)
+        })
+    }
+
+    fn is_unchanged(&self, info: &ProblemInfo) -> bool {
+        self.earlier.get(&info.name) == Some(&info.edition)
+    }
+
+    fn is_served(&self, name: &str) -> bool {
+        self.on_disk.iter().any(|served| served == name)
+    }
+
+    /// Whether `info` has come to look more like the earlier `other` than like its own past.
+    fn took_after(&self, other: &str, info: &ProblemInfo) -> bool {
+        let now = self.resemblance(other, &info.edition);
+        let past = self.earlier.get(&info.name);
+        now > self.resemblance(&info.name, &info.edition)
+            && past.is_none_or(|past| now > self.resemblance(other, past))
+    }
+
+    /// Whether `info` looks more like the earlier `old` than the problem with that name now does.
+    fn is_better_heir(&self, old: &str, info: &ProblemInfo) -> bool {
+        let current = self.loaded.get(old).map(|current| &current.edition);
+        let current = current.or(self.earlier.get(old).filter(|_| self.is_served(old)));
+        let stayed = current.map_or(Resemblance::None, |current| self.resemblance(old, current));
+        self.resemblance(old, &info.edition) > stayed
+    }
+
+    /// The problem with submissions that `info` seems to be, under a new name.
+    fn origin<'a>(&'a self, info: &'a ProblemInfo) -> Option<LikelyMove<'a>> {
+        let new = &info.name;
+        let others = || self.graded.iter().filter(|old| *old != new);
+        let is_alias = |old: &&String| info.aliases.contains(old) && !self.is_served(old);
+        if let Some(old) = others().find(is_alias)
+            && !self.earlier.contains_key(new)
+        {
+            let sign = "its name as an alias";
+            return Some(LikelyMove { old, new, sign });
+        }
+        let (resemblance, old) = others()
+            .filter(|old| self.took_after(old, info) && self.is_better_heir(old, info))
+            .map(|old| (self.resemblance(old, &info.edition), old))
+            .max()?;
+        let sign = match resemblance {
+            Resemblance::Title => "its title",
+            _ => "most of its cases",
+        };
+        Some(LikelyMove { old, new, sign })
+    }
+
+    /// The refusal, if `info` seems to be another problem than students submitted to by its name.
+    fn replacement(&self, info: &ProblemInfo) -> Option<HttpError> {
+        let name = &info.name;
+        let past = self
+            .earlier
+            .get(name)
+            .filter(|_| self.graded.contains(name))?;
+        let own = self.resemblance(name, &info.edition);
+        if own == Resemblance::TitleAndCases {
+            return None;
+        }
+        let has_title = |edition: &String| self.likenesses.has_title(edition);
+        let mut others = self.earlier.keys().filter(|other| *other != name);
+        let sign = match others.find(|other| self.took_after(other, info)) {
+            Some(other) => format!("looks like the earlier {other}"),
+            None if own == Resemblance::None && has_title(past) && has_title(&info.edition) => {
+                "has another title and other cases".to_owned()
+            }
+            None => return None,
+        };
+        Some(HttpError::bad_request(
+            format!(
+                "cannot tell whether {name} is still the problem that students submitted to: \
+                 it now {sign}"
+            ),
+            format!(
+                "if it is, start the server once with --renamed {name}={name}; \
+                 if not, give it a name that has no submissions"
+            ),
+        ))
+    }
+
+    /// The pairs of `--renamed` that have not been applied yet. The option may be left in place,
+    /// so a swap must not happen twice.
+    fn pending_moves<'a>(
+        &self,
+        renamed: &'a [(String, String)],
+    ) -> HttpResult<Vec<(&'a str, &'a str)>> {
+        let mut moves = Vec::new();
+        for (index, (old, new)) in renamed.iter().enumerate() {
+            let Some(info) = self.loaded.get(new.as_str()) else {
+                return Err(cannot_rename(new, "is not served, or did not load", ORDER));
+            };
+            if renamed[..index].iter().any(|(other, _)| other == old) {
+                return Err(cannot_rename(old, "is given twice", "give it one new name"));
+            }
+            if old == new || !self.is_served(old) || self.is_better_heir(old, info) {
+                moves.push((old.as_str(), new.as_str()));
+            } else if !self.is_same_problem(info) {
+                let cause = format!("is still served, and {new} does not look more like it");
+                return Err(cannot_rename(old, &cause, ORDER));
+            }
+        }
+        for &(_, new) in &moves {
+            let stays = moves.iter().all(|&(old, _)| old != new);
+            if stays
+                && self.graded.iter().any(|name| name == new)
+                && !self.is_same_problem(self.loaded[new])
+            {
+                return Err(cannot_rename(
+                    new,
+                    "has the submissions of another problem",
+                    "move those with a second --renamed, or choose a name that has no submissions",
+                ));
+            }
+        }
+        Ok(moves)
+    }
+
+    /// Whether `info` is the problem that was last served under its name, perhaps edited.
+    fn is_same_problem(&self, info: &ProblemInfo) -> bool {
+        let mut others = self.earlier.keys().filter(|other| **other != info.name);
+        self.is_unchanged(info)
+            || self.resemblance(&info.name, &info.edition) > Resemblance::None
+                && !others.any(|other| self.took_after(other, info))
+    }
+}
+
+const ORDER: &str = "give the old name and then the new one, as in --renamed hw1=sorting";
+
+fn cannot_rename(name: &str, cause: &str, help: &str) -> HttpError {
+    let message = format!("cannot apply --renamed: {} {cause}", text::inline(name));
+    HttpError::bad_request(message, help)
+}
+
+fn in_doubt(moves: &[LikelyMove]) -> HttpError {
+    let each = |write: fn(&LikelyMove) -> String| Vec::from_iter(moves.iter().map(write)).join(" ");
+    let renamed = each(|found| format!("--renamed {}={}", found.old, found.new));
+    let separate = each(|found| format!("--separate {}", found.new));
+    let LikelyMove { old, new, sign } = moves[0];
     HttpError::bad_request(
+        format!("cannot tell whether {old} was renamed: it has submissions, and {new} has {sign}"),
         format!(
-            "cannot tell whether {old} was renamed: it has submissions and is no longer served, \
-             and {new} has {shared}"
-        ),
-        format!(
-            "start the server once with --renamed {old}={new} to move the submissions, \
-             or with --separate {new} to count both problems"
+            "start the server once with {renamed} to move the submissions, \
+             or with {separate} to leave them where they are"
         ),
     )
 }

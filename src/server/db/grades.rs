@@ -40,21 +40,6 @@ impl Database {
             .map(drop)
     }
 
-    /// The name of each problem that has been served.
-    pub async fn column_names(&self) -> DbResult<Vec<String>> {
-        self.column("SELECT name FROM problems", &[]).await
-    }
-
-    /// Moves every submission of the problem `old` to the problem `new`.
-    pub async fn rename_problem(&self, old: &str, new: &str) -> DbResult<()> {
-        let mut transaction = self.begin().await?;
-        let sql = "UPDATE submissions SET problem = $2 WHERE problem = $1";
-        transaction.write(sql, values![old, new]).await?;
-        let sql = "DELETE FROM problems WHERE name = $1";
-        transaction.write(sql, values![old]).await?;
-        transaction.commit().await
-    }
-
     /// Each problem that a student has sent something for, with the digest of the snapshot that the
     /// latest such submission is on.
     pub async fn latest_snapshots_of_students(&self) -> DbResult<Vec<(String, String)>> {

@@ -9,6 +9,7 @@ mod judgings;
 mod notifications;
 mod open;
 mod queue;
+mod renames;
 mod snapshots;
 mod sql;
 mod students;
@@ -24,6 +25,7 @@ pub use judgings::{JudgingRow, RejudgeScope};
 pub use notifications::{Notification, Subscriber};
 pub use open::Location;
 pub use queue::{Claim, Queue};
+pub use renames::Editions;
 use sql::values;
 pub use students::{SESSION_SECONDS, Student};
 pub use submissions::{Admission, Filter, NewSubmission, Quota, SubmissionRow};
@@ -33,6 +35,9 @@ pub type DbResult<T> = std::result::Result<T, sqlx::Error>;
 
 /// Stands for the teacher where a student's number is expected.
 pub const TEACHER: i64 = 0;
+
+const SET_SETTING: &str =
+    "INSERT INTO settings VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
 
 #[derive(Clone)]
 pub struct Database {
@@ -55,6 +60,8 @@ pub enum Setting {
     TeacherTokenHash,
     /// The text of the workspace's `languages.toml`, for workers on other machines.
     Languages,
+    /// [`Editions`] as JSON.
+    ServedEditions,
 }
 
 impl Setting {
@@ -62,6 +69,7 @@ impl Setting {
         match self {
             Self::TeacherTokenHash => "teacher_token_hash",
             Self::Languages => "languages",
+            Self::ServedEditions => "served_editions",
         }
     }
 }
@@ -78,9 +86,7 @@ impl Database {
     }
 
     pub async fn set(&self, setting: Setting, value: &str) -> DbResult<()> {
-        let sql =
-            "INSERT INTO settings VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
-        self.write(sql, values![setting.name(), value])
+        self.write(SET_SETTING, values![setting.name(), value])
             .await
             .map(drop)
     }
