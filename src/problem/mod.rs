@@ -70,6 +70,8 @@ pub struct Problem {
     pub format: String,
     pub policy: Policy,
     pub storage: Storage,
+    /// Where the problem was read from: its folder or its archive. `None` if it is in memory.
+    pub location: Option<PathBuf>,
     /// `folder`, `solutions` and `boundary` are empty for a problem made in memory.
     pub folder: PathBuf,
     pub solutions: PathBuf,
@@ -229,6 +231,7 @@ impl Problem {
         let named = Self::new(text::name(folder_name), CaseSource::Folder);
         Ok(Self {
             storage: Storage::Folder,
+            location: Some(folder.clone()),
             solutions,
             boundary: workspace.unwrap_or(&folder).to_owned(),
             folder,
@@ -240,6 +243,7 @@ impl Problem {
     /// A problem that has no folder, with defaults for everything but its cases.
     pub fn new(name: String, cases: CaseSource) -> Self {
         Self {
+            location: None,
             title: name.clone(),
             name,
             aliases: Vec::new(),

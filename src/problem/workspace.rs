@@ -48,6 +48,7 @@ impl ProblemSource {
                 };
                 let mut problem = (loader.load)(&folder, languages)?;
                 problem.storage = Storage::Archive;
+                problem.location = Some(crate::support::folder::resolve(path)?);
                 if problem.title == problem.name {
                     problem.title = self.name();
                 }

@@ -72,11 +72,14 @@ impl Destination {
 
     /// Refuses a report whose writing would lose an earlier run's marks.
     pub fn refuse_to_erase_marks(&self, report: &Report) -> Result<()> {
-        let Self::Feedback(folder, _) = self else {
-            return Ok(());
-        };
-        let mut outcomes = report.problems.iter();
-        outcomes.try_for_each(|outcome| feedback_folder::refuse_to_erase_marks(folder, outcome))
+        match self {
+            Self::Feedback(folder, _) => report
+                .problems
+                .iter()
+                .try_for_each(|outcome| feedback_folder::refuse_to_erase_marks(folder, outcome)),
+            Self::File(path, ReportFormat::Csv) => csv::refuse_to_erase_marks(path, report),
+            Self::File(..) => Ok(()),
+        }
     }
 
     pub fn write(&self, report: &Report) -> Result<()> {

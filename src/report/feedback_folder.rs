@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::feedback::{Secrets, has_mark, page};
-use crate::judge::outcome::{GradeRow, ProblemOutcome, RowResult, RowStatus};
+use crate::judge::outcome::{GradeRow, ProblemOutcome};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::folder::{self, Draft};
@@ -19,23 +19,14 @@ const TAG_LEN: usize = 8;
 const UNMATCHED: &str = "unmatched-";
 /// Precedes the tag that tells equal names apart. It occurs nowhere else in a name.
 const TAG_MARK: char = '~';
-/// Names of folders that do not say which problem they hold.
-const GENERIC_NAMES: [&str; 8] = [
-    "test",
-    "tests",
-    "testcases",
-    "testdata",
-    "cases",
-    "data",
-    "problem",
-    "package",
-];
 
 pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> Result<()> {
     let rows = outcome.rows();
-    let ending = ending(outcome);
+    let ending = ending(folder, outcome)?;
     let stems = unique_stems(&rows);
-    remove_outdated(folder, &ending, &rows, &stems)?;
+    for path in other_files(folder, &ending, &rows, &stems)?.outdated {
+        std::fs::remove_file(&path).map_err(|error| Diagnostic::io("remove", &path, &error))?;
+    }
     for (row, stem) in rows.iter().zip(stems) {
         let page = format!("{}\n{}", row.title(), page(outcome, row, secrets));
         let path = folder.join(stem + &ending);
@@ -44,55 +35,69 @@ pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> R
     Ok(())
 }
 
-/// Refuses a run that would replace a student's mark with "nothing was handed in". It may be a run
-/// on the late work alone, or the earlier mark may be for someone else's work.
+/// Refuses a run that would replace a student's mark with "nothing was handed in", or with the mark
+/// of a namesake in another class.
 pub fn refuse_to_erase_marks(folder: &Path, outcome: &ProblemOutcome) -> Result<()> {
     let rows = outcome.rows();
-    let ending = ending(outcome);
-    let has_no_program = |row: &GradeRow| {
-        matches!(
-            row.outcome,
-            RowResult::Unjudged {
-                status: RowStatus::Missing | RowStatus::NoSource,
-                ..
-            }
-        )
+    let ending = ending(folder, outcome)?;
+    let stems = unique_stems(&rows);
+    let files = || {
+        let paths = stems
+            .iter()
+            .map(|stem| folder.join(format!("{stem}{ending}")));
+        rows.iter().zip(paths)
     };
-    let at_risk = rows
-        .iter()
-        .zip(unique_stems(&rows))
-        .filter(|(row, _)| has_no_program(row))
-        .map(|(_, stem)| folder.join(stem + &ending))
-        .filter(|path| std::fs::read_to_string(path).is_ok_and(|page| has_mark(&page)));
-    let at_risk = Vec::from_iter(at_risk);
-    let Some(first) = at_risk.first() else {
-        return Ok(());
+    let marked = |is_at_risk: fn(&GradeRow) -> bool| -> Vec<_> {
+        let paths = files().filter_map(|(row, path)| is_at_risk(row).then_some(path));
+        paths
+            .filter(|path| std::fs::read_to_string(path).is_ok_and(|page| has_mark(&page)))
+            .collect()
     };
-    let message = format!(
-        "{} has a mark for {} with no program in this run, such as in {}",
-        text::path(folder),
-        text::count(at_risk.len(), "student"),
-        text::name(first.file_name().unwrap_or_default())
-    );
-    Err(Diagnostic::bad_input(message).file(first).help(
+    let refuse = |at_risk: Vec<PathBuf>, whom: &str, help: &str| {
+        let Some(first) = at_risk.first() else {
+            return Ok(());
+        };
+        let message = format!(
+            "{} has a mark for {} {whom}, such as in {}",
+            text::path(folder),
+            text::count(at_risk.len(), "student"),
+            text::name(first.file_name().unwrap_or_default())
+        );
+        Err(Diagnostic::bad_input(message).file(first).help(help))
+    };
+    // This may be a run on the late work alone, or the earlier mark may be for someone else's work.
+    refuse(
+        marked(GradeRow::has_no_program),
+        "with no program in this run",
         "name the earlier work as well as the late work; if those marks no longer hold, \
          remove their files or use a new folder",
-    ))
-}
+    )?;
 
-fn ending(outcome: &ProblemOutcome) -> String {
-    format!(".{}.txt", slug(&problem_part(outcome), '-'))
-}
-
-/// The problem's part of a file name. `hw1/tests` and `hw2/tests` must get different files.
-fn problem_part(outcome: &ProblemOutcome) -> String {
-    let summary = outcome.summary.as_ref();
-    match summary.and_then(|summary| summary.parent_folder.as_ref()) {
-        Some(parent) if GENERIC_NAMES.contains(&outcome.name.to_lowercase().as_str()) => {
-            format!("{parent} {}", outcome.name)
-        }
-        _ => outcome.name.clone(),
+    let has_new_student = files().any(|(row, path)| row.roster_line.is_some() && !path.exists());
+    let is_another_class =
+        has_new_student && other_files(folder, &ending, &rows, &stems)?.has_other_student;
+    if !is_another_class {
+        return Ok(());
     }
+    refuse(
+        marked(|row| row.roster_line.is_some() && row.id.is_none()),
+        "from another roster, with a name that is on this roster too",
+        "use a folder for each class, or give the rosters an id column",
+    )
+}
+
+/// The end of the problem's file names. `week1/q1` and `week2/q1` must get different files, so it
+/// has the folders that lead to the problem and not to `folder`.
+fn ending(folder: &Path, outcome: &ProblemOutcome) -> Result<String> {
+    let folder = folder::resolve(folder)?;
+    let summary = outcome.summary.as_ref();
+    let parent = summary.and_then(|summary| summary.parent_folder.as_deref());
+    let mut shared = folder.iter();
+    let parents = parent.into_iter().flatten();
+    let own = parents.skip_while(|&part| shared.next() == Some(part));
+    let mut parts = Vec::from_iter(own.filter(|&part| part != "cases").map(text::name));
+    parts.push(outcome.name.clone());
+    Ok(format!(".{}.txt", slug(&parts.join(" "), '-')))
 }
 
 /// The student's part of a file name. It does not depend on the judged file or on the other rows.
@@ -135,26 +140,41 @@ fn unique_stems(rows: &[GradeRow]) -> Vec<String> {
     rows.iter().map(stem).map(numbered).collect()
 }
 
-/// Removes files that an earlier run wrote for the same uploads under another name, for example
-/// before a roster or `--assign` credited them. Other students' files stay.
-fn remove_outdated(folder: &Path, ending: &str, rows: &[GradeRow], stems: &[String]) -> Result<()> {
+/// A problem's files in the folder that this run does not write.
+#[derive(Default)]
+struct OtherFiles {
+    /// Those that an earlier run wrote for the same uploads under another name, for example before
+    /// a roster or `--assign` credited them.
+    outdated: Vec<PathBuf>,
+    has_other_student: bool,
+}
+
+fn other_files(
+    folder: &Path,
+    ending: &str,
+    rows: &[GradeRow],
+    stems: &[String],
+) -> Result<OtherFiles> {
     let current: HashSet<_> = stems.iter().map(String::as_str).collect();
     let mut owners: HashSet<_> = rows.iter().map(owner).collect();
     for upload in rows.iter().flat_map(|row| &row.uploads) {
         let name = slug(upload, '_');
         owners.extend([format!("{UNMATCHED}{name}"), name]);
     }
+    let mut others = OtherFiles::default();
     for path in folder::children(folder)? {
         let name = text::name(path.file_name().unwrap_or_default());
-        let Some(stem) = name.strip_suffix(ending) else {
+        let stem = name.strip_suffix(ending);
+        let Some(stem) = stem.filter(|stem| !current.contains(stem)) else {
             continue;
         };
-        let owner = stem.split(TAG_MARK).next().unwrap_or(stem);
-        if owners.contains(owner) && !current.contains(stem) {
-            std::fs::remove_file(&path).map_err(|error| Diagnostic::io("remove", &path, &error))?;
+        if owners.contains(stem.split(TAG_MARK).next().unwrap_or(stem)) {
+            others.outdated.push(path);
+        } else {
+            others.has_other_student |= !stem.starts_with(UNMATCHED);
         }
     }
-    Ok(())
+    Ok(others)
 }
 
 /// Joins the words of a name with `separator`. A long name keeps its end, where a path has the

@@ -65,11 +65,17 @@ fn grading_only_the_late_work_erases_no_mark() {
     let marks = || ["out/Alpha_101.pairs.txt", "grades.csv"].map(|file| project.read(file));
     let before = marks();
     project.write("late/beta.py", project.read("class/alpha.py"));
-    project
-        .run(&format!("grade pairs late {options} --feedback out"))
-        .code(2)
-        .stderr(says(&["out has a mark for 2 students with no program"]));
-    assert_eq!(marks(), before);
+    for (option, place) in [
+        ("--feedback out", "out"),
+        ("--report grades.csv", "grades.csv"),
+    ] {
+        let refusal = format!("{place} has a mark for 2 students with no program");
+        project
+            .run(&format!("grade pairs late --roster roster.csv {option}"))
+            .code(2)
+            .stderr(says(&[&refusal]));
+        assert_eq!(marks(), before);
+    }
 
     grade(&project, &format!("pairs class late {options}"));
     for student in ["Alpha_101", "Beta_102"] {
@@ -78,7 +84,8 @@ fn grading_only_the_late_work_erases_no_mark() {
     }
     project
         .remove("out/Alpha_101.pairs.txt")
-        .remove("out/Eta_103.pairs.txt");
+        .remove("out/Eta_103.pairs.txt")
+        .remove("grades.csv");
     grade(&project, &format!("pairs late {options}"));
     assert!(marks()[0].contains("nothing was handed in"));
 }
@@ -124,17 +131,36 @@ fn namesakes_get_a_file_each() {
 }
 
 #[test]
-fn two_folders_called_tests_are_two_problems() {
+fn two_folders_with_one_name_are_two_problems() {
     needs!("python3");
     let project = class_of("", &["alpha.py", "beta.py"]);
-    for week in ["hw1", "hw2"] {
+    for problem in ["week1/q1", "week2/q1"] {
         project
-            .write(&format!("{week}/tests/1.in"), "1\n")
-            .write(&format!("{week}/tests/1.ans"), "2\n");
+            .write(&format!("{problem}/1.in"), "1\n")
+            .write(&format!("{problem}/1.ans"), "2\n");
     }
-    grade(&project, "hw1/tests class");
+    grade(&project, "week1/q1 class");
     assert_eq!(
-        grade(&project, "hw2/tests class")[..2],
-        ["alpha.hw1-tests.txt", "alpha.hw2-tests.txt"]
+        grade(&project, "week2/q1 class")[..2],
+        ["alpha.week1-q1.txt", "alpha.week2-q1.txt"]
     );
+}
+
+#[test]
+fn a_namesake_in_another_class_does_not_replace_a_mark() {
+    needs!("python3");
+    let project = class_of("Alpha\nBeta\n", &["alpha.py", "beta.py"]);
+    grade(&project, "pairs class --roster roster.csv");
+    project
+        .write("evening.csv", "name\nAlpha\nEta\n")
+        .write("evening/alpha.py", "print(0)")
+        .write("evening/eta.py", "print(0)");
+    project
+        .run("grade pairs evening --roster evening.csv --feedback out")
+        .code(2)
+        .stderr(says(&["from another roster", "Alpha.pairs.txt"]));
+    assert!(project.read("out/Alpha.pairs.txt").contains("AC"));
+
+    project.write("roster.csv", "name\nAlpha\nBeta\nEta\n");
+    assert_eq!(grade(&project, "pairs class --roster roster.csv").len(), 3);
 }

@@ -5,6 +5,7 @@ mod row;
 mod time_range;
 
 use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
@@ -89,9 +90,9 @@ pub struct Summary {
     pub format: String,
     #[serde(skip)]
     pub format_label: Option<String>,
-    /// The name of the folder that holds the problem's folder.
+    /// The folder that holds the problem's folder or archive.
     #[serde(skip)]
-    pub parent_folder: Option<String>,
+    pub parent_folder: Option<PathBuf>,
     pub time_limit_is_derived: bool,
     /// The limits that the problem states, before any language allowance or option.
     #[serde(serialize_with = "crate::judge::serialize_limits")]
@@ -166,6 +167,8 @@ fn first_number(case: &Case) -> Option<u64> {
 
 impl ProblemOutcome {
     pub fn new(problem: &Problem) -> Self {
+        let location = problem.location.as_deref();
+        let location = location.filter(|_| problem.storage != Storage::Bundled);
         Self {
             name: problem.name.clone(),
             summary: Some(Summary {
@@ -174,12 +177,7 @@ impl ProblemOutcome {
                 bundled: problem.storage == Storage::Bundled,
                 format: problem.format.clone(),
                 format_label: problem.format_label().map(String::from),
-                parent_folder: problem
-                    .folder
-                    .parent()
-                    .and_then(|parent| parent.file_name())
-                    .filter(|_| problem.storage == Storage::Folder)
-                    .map(text::name),
+                parent_folder: location.and_then(Path::parent).map(Path::to_owned),
                 time_limit_is_derived: problem.limits.is_derived(),
                 limits: problem.limits.base(),
                 gives_partial_credit: !matches!(problem.scoring, Scoring::All(_)),

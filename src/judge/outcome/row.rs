@@ -181,6 +181,17 @@ impl GradeRow {
         self.student.as_deref().unwrap_or(self.name())
     }
 
+    /// Whether the student handed in nothing, or nothing that is a program.
+    pub fn has_no_program(&self) -> bool {
+        matches!(
+            self.outcome,
+            RowResult::Unjudged {
+                status: RowStatus::Missing | RowStatus::NoSource,
+                ..
+            }
+        )
+    }
+
     /// The title with the student's id, to tell namesakes apart.
     pub fn title_with_id(&self) -> String {
         with_id(self.title(), self.id.as_deref())
