@@ -71,6 +71,14 @@ fn a_courses_number_is_no_students_id() {
         ),
         "Alpha Delta: missing, ? cs101_beta_gamma.py: AC, ? cs101_omega.py: AC"
     );
+    assert_eq!(
+        graded(roster, &["lab_101.py", "!beta_gamma.py"]),
+        "Alpha Delta: missing, Beta Gamma: WA, ? lab_101.py: AC"
+    );
+    assert_eq!(
+        graded(roster, &["lab_101.py", "!lab_102.py"]),
+        "Alpha Delta: AC, Beta Gamma: WA"
+    );
 }
 
 #[test]

@@ -110,6 +110,13 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         );
         return Err(Doubt::new(why, [student]));
     }
+    if let [only] = mentions[..]
+        && let Some(work) = evidence.work_numbered_by(only)
+        && !shared.is_beside_another(work, student)
+    {
+        let why = format!("`{}` may be the number of the {work}", first_word(only));
+        return Err(Doubt::new(why, [student]));
+    }
     let numbers = others.iter().map(|&index| &parsed.words[index].text);
     let mut numbers = numbers.filter(|word| is_number(word) && word.len() > LONG_NUMBER_LEN);
     Ok(Credit {
@@ -173,6 +180,17 @@ struct Evidence<'a> {
 impl Evidence<'_> {
     fn has(&self, kind: MentionKind) -> bool {
         self.mentions.iter().any(|mention| mention.kind == kind)
+    }
+
+    /// The word before a short id, if the id may be its number, as in `lab_101`.
+    fn work_numbered_by(&self, mention: &Mention) -> Option<&str> {
+        let index = mention.span.start.checked_sub(1)?;
+        let word = &self.parsed.words[index].text;
+        let mut problem_spans = self.parsed.problem_spans.iter();
+        let is_work = is_work_word(word)
+            && !words(&self.entry.student.name).contains(word)
+            && !problem_spans.any(|span| span.contains(&index));
+        (mention.kind == MentionKind::ShortNumber && is_work).then_some(word)
     }
 
     fn id_words(&self) -> impl Iterator<Item = String> {
