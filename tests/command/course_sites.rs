@@ -262,3 +262,22 @@ fn a_later_attempt_without_a_program_for_this_problem_keeps_the_earlier_program(
     let rows = project.rows("twice 1.zip 2.zip --roster roster.csv", 0);
     assert_eq!(marks(&rows), "Alpha: AC late, Beta: AC, Eta: AC");
 }
+
+#[test]
+fn a_number_that_canvas_would_not_have_added_makes_no_newer_version() {
+    needs!("python3");
+    for (first, second, mark) in [
+        ("hw.py", "hw-1.py", "WA"),
+        ("hw.py", "hw-3.py", "several_programs"),
+        ("hw-1.py", "hw.py", "several_programs"),
+    ] {
+        let files = [
+            format!("deltaalpha_101_9001_{first}"),
+            format!("!deltaalpha_101_9002_{second}"),
+        ];
+        assert_eq!(
+            graded(GRADEBOOK, &files.each_ref().map(String::as_str)),
+            format!("Delta, Alpha: {mark}, Gamma, Beta: missing")
+        );
+    }
+}

@@ -30,6 +30,14 @@ pub fn without_copy_number(stem: &str) -> &str {
     plain.filter(|plain| !plain.is_empty()).unwrap_or(stem)
 }
 
+/// 2 for `helper (2).py` or `helper-2.py`, and 0 for `helper.py`.
+pub fn copy_number(name: &Path) -> u32 {
+    let stem = stem(name);
+    let suffix = &stem[without_copy_number(&stem).len()..];
+    let digits = suffix.trim_matches(|c: char| !c.is_ascii_digit());
+    digits.parse().unwrap_or_default()
+}
+
 /// The name without a final `.txt`, and with its extension in lower case, as compilers want it.
 pub fn tidied(name: &Path) -> PathBuf {
     let plain = language::without_txt(name);

@@ -111,17 +111,26 @@ impl UploadPart {
     }
 }
 
-/// The newest attachment number of each file. Canvas calls a second `main.c` `main-1.c`.
+/// The newest attachment number of each file. Canvas calls a second `main.c` `main-1.c`, and a third
+/// `main-2.c`. Files that are numbered in any other way were named by the student, and all stay.
 fn newest_versions(parts: &[&UploadPart]) -> HashMap<PathBuf, Option<u64>> {
-    let named = || {
-        let parts = parts.iter();
-        parts.filter_map(|part| Some((part.file_name()?, part.attachment)))
-    };
-    let mut newest: HashMap<_, _> = named().map(|(name, at)| (name.to_owned(), at)).collect();
-    for (name, attachment) in named() {
-        if let Some(known) = newest.get_mut(&program::original(name)) {
-            *known = attachment.max(*known);
+    let mut copies = HashMap::<_, Vec<_>>::new();
+    for &part in parts {
+        if let Some(name) = part.file_name() {
+            let same = copies.entry(program::original(name)).or_default();
+            same.push((program::copy_number(name), part));
         }
     }
-    newest
+    let follows = |&(before, old): &(u32, &UploadPart), &(after, new): &(u32, &UploadPart)| {
+        // The attempts between two downloads may have used up numbers.
+        let is_same_attempt = old.download == new.download && old.is_late == new.is_late;
+        before <= after && (after - before <= 1 || !is_same_attempt)
+    };
+    let newest = |(name, mut same): (PathBuf, Vec<(u32, &UploadPart)>)| {
+        same.sort_by_key(|(_, part)| part.attachment);
+        let are_versions = same[0].0 == 0 && same.is_sorted_by(follows);
+        let (_, last) = same.pop().filter(|_| are_versions)?;
+        Some((name, last.attachment))
+    };
+    copies.into_iter().filter_map(newest).collect()
 }
