@@ -12,6 +12,7 @@ mod course_sites;
 mod crediting;
 mod current_cases;
 mod describing;
+mod doubtful_programs;
 mod exporting;
 mod feedback_folder;
 mod formats;

@@ -155,6 +155,12 @@ fn classes_used<'a>(
 }
 
 impl Gathered {
+    /// The parts that are called `original`, or would be without a copy's number.
+    pub fn copies_of(&self, original: &Path) -> Vec<&GatheredFile> {
+        let is_copy = |part: &&GatheredFile| names::original(&part.name) == original;
+        self.parts.iter().filter(is_copy).collect()
+    }
+
     fn has(&self, name: &Path) -> bool {
         self.parts.iter().any(|part| part.name == name)
     }
@@ -232,7 +238,8 @@ impl Gathered {
         }
     }
 
-    fn included_files(&self, language: &Language) -> Mentions {
+    /// The names in the parts' import and include lines.
+    pub fn included_files(&self, language: &Language) -> Mentions {
         let texts = self
             .parts
             .iter()

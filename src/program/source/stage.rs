@@ -23,6 +23,7 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
         .parts
         .split_first()
         .expect("a program has an entry");
+    require_one_copy(path, language, gathered)?;
     // Folders that contain all of the files are dropped from their paths.
     let is_around_all = |folder: &&Path| helpers.iter().all(|part| part.name.starts_with(folder));
     let root = entry.name.ancestors().skip(1).find(is_around_all);
@@ -103,18 +104,54 @@ fn helper_name(part: &GatheredFile, language: &Language, all: &Gathered) -> Path
             || all.mentions.has_file(&names::last_part(name))
     };
     let original = names::original(real);
-    let is_only_copy = || {
-        all.parts
-            .iter()
-            .filter(|part| names::original(&part.name) == original)
-            .count()
-            == 1
+    let is_first_copy = || {
+        let copies = all.copies_of(&original);
+        copies[0].name == *real && are_same(&copies) && !has_original(&copies, &original)
     };
-    if !is_imported(real) && is_imported(&original) && is_only_copy() {
+    if !is_imported(real) && is_imported(&original) && is_first_copy() {
         original
     } else {
         names::tidied(real)
     }
+}
+
+fn are_same(copies: &[&GatheredFile]) -> bool {
+    copies.iter().all(|copy| copy.bytes == copies[0].bytes)
+}
+
+fn has_original(copies: &[&GatheredFile], original: &Path) -> bool {
+    let mut names = copies.iter().map(|copy| names::tidied(&copy.name));
+    names.any(|name| name == original)
+}
+
+/// Refuses an import that could mean either of two different files, such as `util (1).py` and
+/// `util (2).py`.
+fn require_one_copy(path: &Path, language: &Language, all: &Gathered) -> Result<()> {
+    for part in &all.parts[1..] {
+        if names::copy_number(&part.name) == 0 || !language.can_use(&part.name) {
+            continue;
+        }
+        let original = names::original(&part.name);
+        let copies = all.copies_of(&original);
+        let has_entry = copies[0].name == all.parts[0].name;
+        if has_entry || are_same(&copies) || has_original(&copies, &original) {
+            continue;
+        }
+        let name = names::last_part(&original);
+        let included = all.included_files(language);
+        if included.has_file(&name) || included.has_module(&names::stem(&original), "") {
+            let copies = Vec::from_iter(copies.iter().map(|copy| copy.name.clone()));
+            let message = format!(
+                "{} holds {}, which could each be {name}",
+                text::path(path),
+                names::list_names(&copies)
+            );
+            return Err(Diagnostic::bad_input(message)
+                .file(path)
+                .help("remove the older copy"));
+        }
+    }
+    Ok(())
 }
 
 /// The entry's name in the build. It is `main` where possible, because the real name may not be a
