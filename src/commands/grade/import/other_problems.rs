@@ -56,6 +56,15 @@ impl<'a> ProblemNames<'a> {
         None
     }
 
+    /// Whether any part of a path has the name of the problem that is being graded.
+    pub fn names_current(&self, path: &Path) -> bool {
+        path.iter().any(|part| {
+            let words = words(&part.to_string_lossy());
+            let mut names = self.current.iter();
+            names.any(|name| self.span(name, &words).is_some())
+        })
+    }
+
     /// Where neighbouring words spell a problem's name.
     fn span(&self, name: &str, words: &[String]) -> Option<Range<usize>> {
         let name = joined(name);

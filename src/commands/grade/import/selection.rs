@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::other_problems::ProblemNames;
 use super::tree::Contents;
 use super::upload::{StudentUpload, UploadPart};
-use super::words::{is_work_word, split, words};
+use super::words::{is_work_word, joined, split, words};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
@@ -254,6 +254,23 @@ impl Selector<'_> {
                 text::name(&foreign[0])
             );
             return Err((RowStatus::Missing, why));
+        }
+        let is_certain = |name: &PathBuf| {
+            self.problems.names_current(name) || self.is_asked_for(&text::name(name))
+        };
+        if !relevant.iter().any(is_certain) {
+            // `final.py` may be the final version of this program, and not the problem `final`.
+            let is_ambiguous = |name: &&PathBuf| {
+                other_problem(name).is_some_and(|problem| is_work_word(&joined(problem)))
+            };
+            let rivals = Vec::from_iter(foreign.iter().filter(is_ambiguous).cloned());
+            if !rivals.is_empty() {
+                return Err(several_programs(&[relevant, rivals].concat(), row));
+            }
+            let names = list_names(&foreign);
+            row.notes.push(format!(
+                "not judged, as named after another problem: {names}"
+            ));
         }
         files.retain(|file| !foreign.contains(&file.name));
         Ok((
