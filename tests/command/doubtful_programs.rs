@@ -42,3 +42,38 @@ fn a_final_version_is_not_dropped_for_a_problem_called_final() {
     let rows = project.rows("twice class --roster roster.csv", 0);
     assert_eq!(marks(&rows), "alpha: several_programs, beta: AC");
 }
+
+#[test]
+fn a_later_upload_that_cannot_be_read_leaves_no_mark_on_the_earlier_one() {
+    needs!("python3");
+    for (later, mark) in [
+        ("fixed.ipynb", "several_programs"),
+        ("fixed.rar", "several_programs"),
+        ("damaged.zip", "several_programs"),
+        ("report.pdf", "WA"),
+    ] {
+        let later = format!("alpha_101_9002_{later}");
+        let files = ["!alpha_101_9001_hw.py", &later];
+        assert_eq!(
+            graded("alpha\n", &files),
+            format!("alpha: {mark}"),
+            "{later}"
+        );
+    }
+}
+
+#[test]
+fn a_stray_script_is_not_graded_in_place_of_a_notebook() {
+    needs!("python3");
+    let project = class_of(
+        "alpha\nbeta\n",
+        &["alpha/hw.ipynb", "beta/hw.ipynb", "beta/hw.py"],
+    );
+    project.write("class/alpha/hello.py", "print('hello')\n");
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: AC"
+    );
+    let chosen = project.rows(&format!("{GRADE} --entry hello"), 0);
+    assert_eq!(marks(&chosen), "alpha: WA, beta: AC");
+}

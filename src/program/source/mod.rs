@@ -133,6 +133,12 @@ impl Source {
         Err(error.file(path).help(help))
     }
 
+    /// Whether any of its files seems to read the input.
+    pub fn reads_input(&self) -> bool {
+        let mut texts = self.files.iter().map(SourceFile::text);
+        texts.any(|text| survey::reads_input(&text, &self.language))
+    }
+
     /// Reads a submission of one file, which need not be on disk. `path` names it in messages.
     pub fn of_file(path: &Path, file: SavedFile, source_options: SourceOptions) -> Result<Self> {
         Self::read_file(path, file, source_options, |_| Ok(Vec::new()))

@@ -177,14 +177,7 @@ impl<'a> SurveyedFile<'a> {
     }
 
     pub fn reads_input(&self) -> bool {
-        let code = self
-            .language
-            .syntax
-            .blank(&self.text, &[TokenKind::Comment]);
-        self.language
-            .reads
-            .as_ref()
-            .is_none_or(|reads| reads.is_in(&code))
+        reads_input(&self.text, &self.language)
     }
 
     /// What another file would call this one.
@@ -222,4 +215,11 @@ pub fn imports(source: &str, language: &Language) -> Vec<String> {
     };
     let code = language.syntax.blank(source, &[TokenKind::Comment]);
     pattern.matches(&code).map(String::from).collect()
+}
+
+/// Whether a source seems to read the input. It does if its language has no pattern for that.
+pub fn reads_input(text: &str, language: &Language) -> bool {
+    let code = language.syntax.blank(text, &[TokenKind::Comment]);
+    let reads = language.reads.as_ref();
+    reads.is_none_or(|reads| reads.is_in(&code))
 }

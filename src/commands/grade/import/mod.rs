@@ -10,6 +10,7 @@ mod rows;
 mod selection;
 mod shape;
 mod tree;
+mod unreadable;
 mod upload;
 mod words;
 

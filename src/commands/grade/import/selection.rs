@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::other_problems::ProblemNames;
 use super::tree::Contents;
+use super::unreadable::{may_hold_a_program, refused_zips, why_no_source};
 use super::upload::{StudentUpload, UploadPart};
 use super::words::{is_work_word, joined, split, words};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
 
-const OTHER_ARCHIVES: [&str; 8] = ["7z", "rar", "gz", "tgz", "tar", "xz", "egg", "alz"];
 const MAX_REFUSALS_SHOWN: usize = 3;
 /// A word this short, such as the `v` and the `2` of `v2`, does not name a task.
 const MAX_VERSION_LEN: usize = 2;
@@ -67,6 +67,8 @@ impl<'a> StudentFiles<'a> {
             self.origins.insert(name.clone(), (upload, part));
             self.contents.files.push(file.renamed(name));
         }
+        self.origins
+            .extend(refused_zips(added).map(|name| (name, (upload, part))));
         self.contents.ignored.extend(added.ignored.iter().cloned());
         self.contents
             .refusals
@@ -172,6 +174,7 @@ impl Selector<'_> {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
                 }
+                self.weigh_unreadable(work, &source, &entry, row)?;
                 self.note_choice(&text::name(entry), &other_programs, row);
                 Ok(source)
             }
@@ -182,6 +185,29 @@ impl Selector<'_> {
                 Err((RowStatus::NoSource, why_no_source(&names)))
             }
         }
+    }
+
+    /// Gives no mark if the real program may be in a file that juror cannot read: one that came
+    /// later, or any beside a program that reads no input.
+    fn weigh_unreadable(
+        &self,
+        work: &StudentFiles,
+        source: &Source,
+        entry: &Path,
+        row: &mut GradeRow,
+    ) -> Result<(), NoProgram> {
+        let names = work.contents.files.iter().map(|file| file.name.clone());
+        let mut rivals =
+            Vec::from_iter(names.filter(|name| may_hold_a_program(name, self.source_options)));
+        rivals.extend(refused_zips(&work.contents));
+        let is_in_doubt = |rival: &PathBuf| work.may_replace(rival, entry) || !source.reads_input();
+        if !self.is_asked_for(&text::name(entry)) && rivals.iter().any(is_in_doubt) {
+            let names = list_names(&rivals);
+            row.notes.push(format!("juror cannot read {names}"));
+            rivals.insert(0, entry.to_owned());
+            return Err(several_programs(&rivals, row));
+        }
+        Ok(())
     }
 
     fn note_choice(&self, entry: &str, other_programs: &[PathBuf], row: &mut GradeRow) {
@@ -323,20 +349,4 @@ fn other_versions(helpers: &[&PathBuf], unused: &[PathBuf]) -> Option<String> {
     let names = list_names(&copies);
     (!copies.is_empty())
         .then(|| format!("{names} may be a newer version of a file that was judged"))
-}
-
-fn why_no_source(names: &[PathBuf]) -> String {
-    let is_archive = |name: &PathBuf| {
-        let extension = name.extension().unwrap_or_default();
-        OTHER_ARCHIVES
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-    };
-    match names {
-        [] => "the folder is empty".into(),
-        _ if names.iter().any(is_archive) => {
-            format!("only zip archives are opened: {}", list_names(names))
-        }
-        _ => format!("nothing is in a known language: {}", list_names(names)),
-    }
 }

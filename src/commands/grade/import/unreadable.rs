@@ -1,0 +1,41 @@
+//! Uploaded files that may hold a program, and that juror cannot read.
+
+use std::path::{Path, PathBuf};
+
+use super::archive;
+use super::tree::Contents;
+use crate::program::{SourceOptions, list_names};
+
+const OTHER_ARCHIVES: &str = "7z rar gz tgz tar xz egg alz";
+/// Sources that a workspace may have no language for.
+const OTHER_SOURCES: &str = "ipynb cs php rb hs swift scala ts pas pl lua ml jl dart r";
+
+fn has_extension_in(list: &str, name: &Path) -> bool {
+    let extension = name.extension().unwrap_or_default();
+    let mut known = list.split_whitespace();
+    known.any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Whether a file is an archive that juror does not open, or a source in an unknown language.
+pub fn may_hold_a_program(name: &Path, source_options: SourceOptions) -> bool {
+    has_extension_in(OTHER_ARCHIVES, name)
+        || has_extension_in(OTHER_SOURCES, name) && source_options.language_of(name).is_none()
+}
+
+pub fn refused_zips(contents: &Contents) -> impl Iterator<Item = PathBuf> {
+    let names = contents.refusals.iter().filter_map(|why| why.file.as_ref());
+    names
+        .filter(|name| archive::is_archive(name))
+        .map(PathBuf::from)
+}
+
+pub fn why_no_source(names: &[PathBuf]) -> String {
+    let is_archive = |name: &PathBuf| has_extension_in(OTHER_ARCHIVES, name);
+    match names {
+        [] => "the folder is empty".into(),
+        _ if names.iter().any(is_archive) => {
+            format!("only zip archives are opened: {}", list_names(names))
+        }
+        _ => format!("nothing is in a known language: {}", list_names(names)),
+    }
+}
