@@ -271,12 +271,11 @@ fn a_number_that_canvas_would_not_have_added_makes_no_newer_version() {
         ("hw.py", "hw-3.py", "several_programs"),
         ("hw-1.py", "hw.py", "several_programs"),
     ] {
-        let files = [
-            format!("deltaalpha_101_9001_{first}"),
-            format!("!deltaalpha_101_9002_{second}"),
-        ];
+        let project = class_of(GRADEBOOK, &[&format!("deltaalpha_101_9001_{first}")]);
+        let second = format!("class/deltaalpha_101_9002_{second}");
+        project.write(&second, "print(3 * int(input()))\n");
         assert_eq!(
-            graded(GRADEBOOK, &files.each_ref().map(String::as_str)),
+            marks(&project.rows("pairs class --roster roster.csv", 0)),
             format!("Delta, Alpha: {mark}, Gamma, Beta: missing")
         );
     }
