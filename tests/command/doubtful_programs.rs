@@ -5,16 +5,43 @@ use crate::project::needs;
 
 const GRADE: &str = "pairs class --roster roster.csv";
 
+const MAIN: &str = "import util\nprint(util.double(int(input())))\n";
+
+fn util(factor: u32) -> String {
+    format!("def double(n):\n    return {factor} * n\n")
+}
+
+#[test]
+fn attempts_that_differ_only_in_a_helper_are_two_programs() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\n", &[]);
+    for (folder, factor) in [
+        ("alpha", Some(3)),
+        ("alpha_v2", Some(2)),
+        ("beta", Some(2)),
+        ("beta_v2", Some(2)),
+        ("eta", None),
+        ("eta_v2", Some(2)),
+    ] {
+        project.write(&format!("class/{folder}/main.py"), MAIN);
+        if let Some(factor) = factor {
+            project.write(&format!("class/{folder}/util.py"), util(factor));
+        }
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: AC, eta: several_programs"
+    );
+}
+
 #[test]
 fn two_different_copies_of_a_helper_get_no_mark() {
     needs!("python3");
     let project = class_of("alpha\nbeta\n", &[]);
     for (student, factors) in [("alpha", [3, 2]), ("beta", [2, 2])] {
-        let main = "import util\nprint(util.double(int(input())))\n";
-        project.write(&format!("class/{student}/main.py"), main);
+        project.write(&format!("class/{student}/main.py"), MAIN);
         for (number, factor) in (1..).zip(factors) {
-            let helper = format!("def double(n):\n    return {factor} * n\n");
-            project.write(&format!("class/{student}/util ({number}).py"), helper);
+            project.write(&format!("class/{student}/util ({number}).py"), util(factor));
         }
     }
     let rows = project.rows(GRADE, 0);

@@ -8,6 +8,8 @@ use crate::support::text;
 /// The chosen program, as indices into the candidates.
 pub struct Choice {
     pub entry: usize,
+    /// The files that tied with the entry, and have the same text.
+    pub twins: Vec<usize>,
     /// The different programs that lost only by not being called `main`.
     pub runners_up: Vec<usize>,
     /// The different programs that lost only by not being named after the problem.
@@ -24,6 +26,7 @@ pub fn choose(
     if candidates.len() == 1 {
         return Ok(Choice {
             entry: 0,
+            twins: Vec::new(),
             runners_up: Vec::new(),
             without_problem_name: Vec::new(),
         });
@@ -105,6 +108,11 @@ pub fn choose(
     };
     Ok(Choice {
         entry: remaining[0],
+        twins: remaining[1..]
+            .iter()
+            .copied()
+            .filter(|&index| candidates[index].is_start)
+            .collect(),
         runners_up,
         without_problem_name: (0..candidates.len())
             .filter(|&index| lost_by_problem_name(&candidates[index]))

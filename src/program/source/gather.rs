@@ -161,6 +161,27 @@ impl Gathered {
         self.parts.iter().filter(is_copy).collect()
     }
 
+    /// Whether `twin`, a copy of the entry in another folder, has other helpers beside it. It then
+    /// starts a different program, as when a student has corrected only a helper.
+    pub fn differs_at(&self, twin: &Path, language: &Language, files: &[SavedFile]) -> bool {
+        let [home, away] = [&self.parts[0].name, twin].map(names::folder);
+        let differs = |file: &SavedFile| {
+            let is_entrys = home.starts_with(away) && file.name.starts_with(home);
+            let Ok(relative) = file.name.strip_prefix(away) else {
+                return false;
+            };
+            if is_entrys || file.name == twin || !language.can_use(&file.name) {
+                return false;
+            }
+            let counterpart = home.join(relative);
+            match files.iter().find(|own| own.name == counterpart) {
+                Some(own) => self.has(&own.name) && !own.is_same_as(file),
+                None => self.has(&file.name) || !language.is_script,
+            }
+        };
+        files.iter().any(differs)
+    }
+
     fn has(&self, name: &Path) -> bool {
         self.parts.iter().any(|part| part.name == name)
     }

@@ -210,11 +210,14 @@ impl Source {
         };
         let mut others: Vec<_> = candidates.iter().collect();
         let entry = others.remove(choice.entry);
-        let source = stage(
-            path,
-            &entry.language,
-            &gather(entry, &others, files, &mut reader)?,
-        )?;
+        let gathered = gather(entry, &others, files, &mut reader)?;
+        let mut rivals = Vec::from_iter(choice.twins.iter().map(|&at| name(&candidates[at])));
+        rivals.retain(|twin| gathered.differs_at(twin, &entry.language, files));
+        if !rivals.is_empty() {
+            rivals.insert(0, name(entry));
+            return Ok(Assembly::SeveralPrograms(rivals));
+        }
+        let source = stage(path, &entry.language, &gathered)?;
         let is_copy = |other: &SurveyedFile| {
             other.text == entry.text && other.name().file_name() == entry.name().file_name()
         };

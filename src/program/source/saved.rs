@@ -46,6 +46,12 @@ impl SavedFile {
         let read = Arc::clone(&self.read);
         Self { name, read }
     }
+
+    /// Whether both can be read, and hold the same bytes.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|file| (file.read)(MAX_SOURCE_BYTES).ok());
+        own.is_some() && own == other
+    }
 }
 
 /// Reads the files of one program, up to the limits on them all.
