@@ -104,3 +104,17 @@ fn a_stray_script_is_not_graded_in_place_of_a_notebook() {
     let chosen = project.rows(&format!("{GRADE} --entry hello"), 0);
     assert_eq!(marks(&chosen), "alpha: WA, beta: AC");
 }
+
+#[test]
+fn a_backup_of_a_helper_is_no_compile_error() {
+    needs!("gcc");
+    let project = class_of("alpha\n", &[]);
+    let main = r#"#include <stdio.h>
+        long twice(long);
+        int main(void) { long n; scanf("%ld", &n); printf("%ld\n", twice(n)); }"#;
+    project
+        .write("class/alpha/main.c", main)
+        .write("class/alpha/f.c", "long twice(long n) { return 2 * n; }")
+        .write("class/alpha/backup/f.c", "long twice(long n) { return 0; }");
+    assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: AC");
+}

@@ -89,7 +89,7 @@ pub fn spellings(name: &Path) -> impl Iterator<Item = String> {
 
 /// The sets of sources to try linking with the entry, since only the linker can tell which belong
 /// together. The first set is every helper that is no nearer to another program, the second is the
-/// files that the entry names, and the third is empty.
+/// files that the entry names, and the third is empty. Each is also tried without copies.
 fn link_choices<'a>(
     entry: &SurveyedFile,
     others: &[&SurveyedFile],
@@ -113,7 +113,25 @@ fn link_choices<'a>(
     let mut named = near;
     helpers.retain(|file| !file.is_start);
     named.retain(|file| entry.names(file) && !file.is_called_main());
-    vec![helpers, named, Vec::new()]
+    let [own_helpers, own_named] = [&helpers, &named].map(|files| without_copies(entry, files));
+    vec![helpers, own_helpers, named, own_named, Vec::new()]
+}
+
+/// Leaves out each file in another folder, such as `backup/f.c`, whose name is also beside the entry.
+fn without_copies<'a>(
+    entry: &SurveyedFile,
+    files: &[&'a SurveyedFile<'a>],
+) -> Vec<&'a SurveyedFile<'a>> {
+    let home = names::folder(entry.name());
+    let is_copy = |file: &SurveyedFile| {
+        let own = home.join(names::last_part(&names::original(file.name())));
+        names::folder(file.name()) != home && files.iter().any(|other| other.name() == own)
+    };
+    files
+        .iter()
+        .copied()
+        .filter(|file| !is_copy(file))
+        .collect()
 }
 
 /// The Java files that declare a type which the entry uses, and so on. Drafts and tests stay out.
