@@ -2,6 +2,7 @@
 
 use crate::crediting::{class_of, graded, marks};
 use crate::project::needs;
+use crate::zips::zip;
 
 const GRADE: &str = "pairs class --roster roster.csv";
 
@@ -117,4 +118,28 @@ fn a_backup_of_a_helper_is_no_compile_error() {
         .write("class/alpha/f.c", "long twice(long n) { return 2 * n; }")
         .write("class/alpha/backup/f.c", "long twice(long n) { return 0; }");
     assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: AC");
+}
+
+#[test]
+fn a_helper_that_is_sent_after_a_zip_leaves_no_mark_on_the_zip() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\n", &[]);
+    for (student, id, zipped) in [
+        ("alpha", 1, Some(3)),
+        ("beta", 2, Some(2)),
+        ("eta", 3, None),
+    ] {
+        let mut files = vec![("main.py", MAIN.to_owned())];
+        files.extend(zipped.map(|factor| ("util.py", util(factor))));
+        project
+            .write(
+                &format!("class/{student}_10{id}_500{id}_hw.zip"),
+                zip(files),
+            )
+            .write(&format!("class/{student}_10{id}_600{id}_util.py"), util(2));
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: AC, eta: several_programs"
+    );
 }

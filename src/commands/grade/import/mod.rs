@@ -9,6 +9,7 @@ pub mod roster;
 mod rows;
 mod selection;
 mod shape;
+mod student_files;
 mod tree;
 mod unreadable;
 mod upload;

@@ -1,13 +1,13 @@
 //! Picks the program to judge among a student's files, and records in their row which files were
 //! used.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::other_problems::ProblemNames;
-use super::tree::Contents;
+use super::student_files::StudentFiles;
 use super::unreadable::{may_hold_a_program, refused_zips, why_no_source};
-use super::upload::{StudentUpload, UploadPart};
+use super::upload::StudentUpload;
 use super::words::{is_work_word, joined, split, words};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
@@ -22,76 +22,16 @@ pub struct Selector<'a> {
     pub problems: ProblemNames<'a>,
 }
 
-/// All of one student's current files, under names that differ.
-#[derive(Default)]
-struct StudentFiles<'a> {
-    contents: Contents,
-    origins: HashMap<PathBuf, (&'a StudentUpload, &'a UploadPart)>,
-    /// The files of other attempts.
-    superseded: Vec<PathBuf>,
-    is_late: bool,
-}
-
 /// A row's status and reason, where it has no program.
 type NoProgram = (RowStatus, String);
-
-impl<'a> StudentFiles<'a> {
-    fn gather(uploads: &[&'a StudentUpload], selector: &Selector, student: &str) -> Self {
-        let mut work = Self::default();
-        for upload in uploads {
-            let (current, superseded) = upload.current_parts(selector.source_options, |file| {
-                selector.other_problem(upload, file, student).is_some()
-            });
-            for part in current {
-                work.add(upload, part);
-            }
-            let files = superseded.into_iter().flat_map(|part| &part.contents.files);
-            work.superseded.extend(files.map(|file| file.name.clone()));
-        }
-        work
-    }
-
-    fn add(&mut self, upload: &'a StudentUpload, part: &'a UploadPart) {
-        let added = &part.contents;
-        let clashes = added
-            .files
-            .iter()
-            .any(|file| self.origins.contains_key(&file.name));
-        let folder = match (clashes, &upload.export) {
-            (false, _) => PathBuf::new(),
-            (true, None) => upload.name.replace('/', "_").into(),
-            (true, Some(_)) => format!("copy {}", self.contents.files.len() + 1).into(),
-        };
-        for file in &added.files {
-            let name = folder.join(&file.name);
-            self.origins.insert(name.clone(), (upload, part));
-            self.contents.files.push(file.renamed(name));
-        }
-        self.origins
-            .extend(refused_zips(added).map(|name| (name, (upload, part))));
-        self.contents.ignored.extend(added.ignored.iter().cloned());
-        self.contents
-            .refusals
-            .extend(added.refusals.iter().cloned());
-        self.is_late |= part.is_late;
-    }
-
-    /// Whether `rival` may have been uploaded after `chosen`, to replace it.
-    fn may_replace(&self, rival: &Path, chosen: &Path) -> bool {
-        let Some((rival, chosen)) = self.origins.get(rival).zip(self.origins.get(chosen)) else {
-            return false;
-        };
-        !std::ptr::eq(rival.0, chosen.0)
-            || rival.1.download != chosen.1.download
-            || rival.1.attachment > chosen.1.attachment
-    }
-}
 
 impl Selector<'_> {
     pub fn find_program(&self, uploads: &[&StudentUpload], row: &mut GradeRow) -> Option<Source> {
         let first = uploads.first()?;
         let student = row.student.as_deref().unwrap_or_default();
-        let work = StudentFiles::gather(uploads, self, student);
+        let work = StudentFiles::gather(uploads, self.source_options, |upload, file| {
+            self.other_problem(upload, file, student).is_some()
+        });
         let found = if first.looks_like_class && row.student.is_none() {
             let why =
                 "it seems to hold several students' work; to grade them, name it as a path too";
@@ -173,6 +113,18 @@ impl Selector<'_> {
                 if !runners_up.is_empty() {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
+                }
+                if let Some(helper) = work.stray_helper(&source, self.source_options) {
+                    row.notes.push(
+                        "put the helper that counts beside the program, and remove any other"
+                            .into(),
+                    );
+                    let why = format!(
+                        "{} was uploaded apart from {}, and may belong to it",
+                        text::name(helper),
+                        text::name(&entry)
+                    );
+                    return Err((RowStatus::SeveralPrograms, why));
                 }
                 self.weigh_unreadable(work, &source, &entry, row)?;
                 self.note_choice(&text::name(entry), &other_programs, row);
