@@ -143,3 +143,17 @@ fn a_helper_that_is_sent_after_a_zip_leaves_no_mark_on_the_zip() {
         "alpha: several_programs, beta: AC, eta: several_programs"
     );
 }
+
+#[test]
+fn the_problems_name_does_not_make_a_leftover_the_program() {
+    needs!("python3");
+    for (other, mark) in [
+        ("pairs_starter.py", "several_programs"),
+        ("pairs_old.py", "several_programs"),
+        ("pairs.py", "WA"),
+    ] {
+        let project = class_of("alpha\n", &["alpha/hw1.py"]);
+        project.write(&format!("class/alpha/{other}"), "print(3 * int(input()))\n");
+        assert_eq!(marks(&project.rows(GRADE, 0)), format!("alpha: {mark}"));
+    }
+}

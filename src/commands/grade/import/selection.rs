@@ -13,6 +13,8 @@ use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
 
+const LEFTOVER_WORDS: &str =
+    "old backup bak draft orig original starter template skeleton example test tests";
 const MAX_REFUSALS_SHOWN: usize = 3;
 /// A word this short, such as the `v` and the `2` of `v2`, does not name a task.
 const MAX_VERSION_LEN: usize = 2;
@@ -108,8 +110,11 @@ impl Selector<'_> {
                         .into_iter()
                         .filter(could_be_for_this_problem),
                 );
-                runners_up
-                    .retain(|rival| work.may_replace(rival, &entry) || is_outside(rival, &entry));
+                runners_up.retain(|rival| {
+                    work.may_replace(rival, &entry)
+                        || is_outside(rival, &entry)
+                        || is_leftover(&entry)
+                });
                 if !runners_up.is_empty() {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
@@ -264,6 +269,13 @@ fn is_outside(rival: &Path, chosen: &Path) -> bool {
     let [rival, chosen] = [rival, chosen].map(|file| file.parent().unwrap_or(file));
     let is_one_project = rival.iter().chain(chosen).any(|folder| folder == "src");
     !is_one_project && !rival.starts_with(chosen)
+}
+
+/// Whether a program's name says that it may not be the one to grade, as `add_old.py` does.
+fn is_leftover(file: &Path) -> bool {
+    let words = words(&program::stem(file));
+    let mut leftovers = LEFTOVER_WORDS.split_whitespace();
+    leftovers.any(|leftover| words.iter().any(|word| word == leftover))
 }
 
 /// Whether a path has only the student's name and id, and words that would fit any task.
