@@ -214,7 +214,10 @@ impl Comparison<'_> {
             if renamed[..index].iter().any(|(other, _)| other == old) {
                 return Err(cannot_rename(old, "is given twice", "give it one new name"));
             }
-            if old == new || !self.is_served(old) || self.is_better_heir(old, info) {
+            if old == new {
+                moves.push((old.as_str(), new.as_str()));
+            } else if !self.is_served(old) || self.is_better_heir(old, info) {
+                self.refuse_wrong_target(old, info)?;
                 moves.push((old.as_str(), new.as_str()));
             } else if !self.is_same_problem(info) {
                 let cause = format!("is still served, and {new} does not look more like it");
@@ -235,6 +238,34 @@ impl Comparison<'_> {
             }
         }
         Ok(moves)
+    }
+
+    /// Refuses to move submissions to a problem that is clearly not theirs, since a merge cannot be
+    /// undone. The option may be mistyped, or left over from an earlier use of the name.
+    fn refuse_wrong_target(&self, old: &String, info: &ProblemInfo) -> HttpResult<()> {
+        if !self.graded.contains(old) {
+            return Ok(());
+        }
+        let help = "correct the option, or remove it if it has been applied";
+        let resemblance = self.resemblance(old, &info.edition);
+        let is_closer = |other: &&&ProblemInfo| {
+            self.resemblance(old, &other.edition) > resemblance && self.took_after(old, other)
+        };
+        if let Some(other) = self.loaded.values().find(is_closer) {
+            let cause = format!("looks more like {} than like {}", other.name, info.name);
+            return Err(cannot_rename(old, &cause, help));
+        }
+        if resemblance == Resemblance::None
+            && self.graded.contains(&info.name)
+            && self.is_same_problem(info)
+        {
+            let cause = format!(
+                "and {} are different problems, and both have submissions",
+                info.name
+            );
+            return Err(cannot_rename(old, &cause, help));
+        }
+        Ok(())
     }
 
     /// Whether `info` is the problem that was last served under its name, perhaps edited.

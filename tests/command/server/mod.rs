@@ -9,6 +9,7 @@ mod pages;
 mod postgres;
 mod queue;
 mod rejudging;
+mod renaming;
 mod running;
 mod sleeper;
 mod starting;

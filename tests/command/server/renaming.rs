@@ -1,0 +1,120 @@
+//! Renaming a problem that has submissions: no grade is lost, and none counts twice.
+
+use assert_cmd::assert::OutputAssertExt;
+use serde_json::json;
+
+use super::rejudging::add_problem;
+use super::{Site, on_both_engines};
+use crate::project::{DOUBLE, Project, c, says};
+
+on_both_engines! {
+    a_renamed_problem_never_counts_twice,
+    submissions_follow_problems_that_trade_names,
+    two_different_problems_are_never_merged,
+}
+
+fn rename(project: &Project, old: &str, new: &str) {
+    let [old, new] = [old, new].map(|name| project.path(&format!("cases/{name}")));
+    std::fs::rename(old, new).unwrap();
+}
+
+#[track_caller]
+fn refuses_to_start(site: &Site, options: &str, words: &str) {
+    let mut command = site.command(&format!("serve --listen 127.0.0.1:0 {options}"));
+    let refusal = command.assert().code(2).stderr(says(&[words]));
+    assert!(!String::from_utf8_lossy(&refusal.get_output().stderr).contains("panicked"));
+}
+
+fn submissions_follow_problems_that_trade_names(site: &Site) {
+    let project = &site.project;
+    add_problem(project, "hw1", 50);
+    add_problem(project, "hw2", 30);
+    project.write("cases/hw2/1.ans", "12\n");
+    let (server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("hw1", &c(DOUBLE));
+    student.submit_to("hw2", &c(r#"puts("12");"#));
+    for (old, new) in [("hw1", "spare"), ("hw2", "hw1"), ("spare", "hw2")] {
+        rename(project, old, new);
+    }
+    for request in [json!({}), json!({ "problem": "hw1" })] {
+        teacher.post("/api/rejudge", &request).json(400);
+    }
+    drop(server);
+    let swap = "--renamed hw1=hw2 --renamed hw2=hw1";
+    refuses_to_start(site, "", swap);
+    let half = "--renamed hw1=hw2";
+    refuses_to_start(site, half, "hw2 has the submissions of another problem");
+    for options in [swap, swap, ""] {
+        let (_server, teacher) = site.serve(options);
+        assert_eq!(teacher.gradebook()[1], "A,1,,30,50,80,0", "{options}");
+    }
+
+    // A problem that nobody has submitted to takes the name of one that they have.
+    add_problem(project, "hw3", 10);
+    project.write("cases/hw3/1.ans", "16\n");
+    drop(site.serve(""));
+    std::fs::remove_dir_all(project.path("cases/hw2")).unwrap();
+    rename(project, "hw3", "hw2");
+    refuses_to_start(site, "", "it now looks like the earlier hw3");
+    let (_server, teacher) = site.serve("--renamed hw2=hw2");
+    assert_eq!(teacher.gradebook()[1], "A,1,,30,0,30,0");
+}
+
+fn a_renamed_problem_never_counts_twice(site: &Site) {
+    let project = &site.project;
+    add_problem(project, "hw1", 50);
+    let (server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("hw1", &c(DOUBLE));
+    rename(project, "hw1", "sorting");
+    for request in [json!({}), json!({ "problem": "sorting" })] {
+        let refusal = teacher.post("/api/rejudge", &request).json(400);
+        assert!(refusal.to_string().contains("--renamed hw1=sorting"));
+    }
+    assert_eq!(student.submit_to("hw1", &c(DOUBLE))["verdict"], "AC");
+    drop(server);
+    for (options, words) in [
+        ("", "sorting has most of its cases"),
+        ("--renamed sorting=hw1", "hw1 is not served"),
+        ("--renamed double=sorting", "double is still served"),
+        ("--renamed hw1=sortng", "sortng is not served"),
+    ] {
+        refuses_to_start(site, options, words);
+    }
+
+    for options in ["--renamed hw1=sorting", "--renamed hw1=sorting", ""] {
+        let (_server, teacher) = site.serve(options);
+        teacher
+            .with(&student.token)
+            .submit_to("sorting", &c(DOUBLE));
+        assert_eq!(
+            teacher.gradebook(),
+            ["student,id,double,sorting,total,ungraded", "A,1,,50,50,0"]
+        );
+    }
+    rename(project, "sorting", "retake");
+    for options in ["--separate retake", ""] {
+        let (_server, teacher) = site.serve(options);
+        assert_eq!(teacher.gradebook()[1], "A,1,,,50,50,0");
+    }
+}
+
+fn two_different_problems_are_never_merged(site: &Site) {
+    let project = &site.project;
+    add_problem(project, "hw1", 50);
+    add_problem(project, "hw2", 30);
+    project.write("cases/hw2/1.ans", "12\n");
+    let (server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("hw1", &c(DOUBLE));
+    student.submit_to("hw2", &c(r#"puts("12");"#));
+    drop(server);
+    let mistake = "--renamed hw1=hw2";
+    rename(project, "hw1", "hw3");
+    refuses_to_start(site, mistake, "hw1 looks more like hw3 than like hw2");
+    std::fs::remove_dir_all(project.path("cases/hw3")).unwrap();
+    refuses_to_start(site, mistake, "hw1 and hw2 are different problems");
+    let (_server, teacher) = site.serve("");
+    assert_eq!(teacher.gradebook()[1], "A,1,,50,30,80,0");
+}
