@@ -1,6 +1,5 @@
 //! Changing a problem while it is served: no grade is lost, and none is left on an old version.
 
-use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
 use super::api::assert_refused;
