@@ -25,7 +25,7 @@ pub struct Renames {
 }
 
 /// The problems that have just been loaded, beside those that were served before.
-struct Comparison<'a> {
+struct NameHistory<'a> {
     likenesses: Likenesses<'a>,
     /// The snapshot that was last served under each name.
     earlier: Editions,
@@ -43,32 +43,32 @@ impl App {
         if renamed.is_empty() {
             return Ok(());
         }
-        let comparison = self.compare(runtime, loaded)?;
-        let moves = comparison.pending_moves(renamed)?;
-        let mut editions = comparison.earlier.clone();
+        let history = self.name_history(runtime, loaded)?;
+        let moves = history.pending_moves(renamed)?;
+        let mut editions = history.earlier.clone();
         editions.retain(|name, _| moves.iter().all(|(old, _)| old != name));
         for &(_, new) in &moves {
-            editions.insert(new.to_owned(), comparison.loaded[new].edition.clone());
+            editions.insert(new.to_owned(), history.loaded[new].edition.clone());
         }
         Ok(runtime.block_on(self.database.rename_problems(&moves, &editions))?)
     }
 
     /// Refuses problems that seem to have changed names, if students have submitted to either name.
     pub fn refuse_likely_renames(&self, runtime: &Handle, loaded: &[LoadResult]) -> HttpResult<()> {
-        let comparison = self.compare(runtime, loaded)?;
-        if comparison.graded.is_empty() {
+        let history = self.name_history(runtime, loaded)?;
+        if history.graded.is_empty() {
             return Ok(());
         }
-        let infos = comparison.loaded.values().copied();
-        let changed = Vec::from_iter(infos.filter(|info| !comparison.is_unchanged(info)));
+        let infos = history.loaded.values().copied();
+        let changed = Vec::from_iter(infos.filter(|info| !history.is_unchanged(info)));
         let unexplained = changed
             .iter()
             .filter(|info| !self.site.renames.separate.contains(&info.name));
-        let mut moves = Vec::from_iter(unexplained.filter_map(|info| comparison.origin(info)));
+        let mut moves = Vec::from_iter(unexplained.filter_map(|info| history.origin(info)));
         moves.sort_by_key(|found| found.old);
         let is_vacated = |name: &String| moves.iter().any(|found| found.old == name);
         let mut kept = changed.iter().filter(|info| !is_vacated(&info.name));
-        match kept.find_map(|info| comparison.replacement(info)) {
+        match kept.find_map(|info| history.replacement(info)) {
             Some(refusal) => Err(refusal),
             None if moves.is_empty() => Ok(()),
             None => Err(in_doubt(&moves)),
@@ -84,18 +84,18 @@ impl App {
         Ok(runtime.block_on(self.database.set_served_editions(&editions))?)
     }
 
-    fn compare<'a>(
+    fn name_history<'a>(
         &'a self,
         runtime: &'a Handle,
         loaded: &'a [LoadResult],
-    ) -> HttpResult<Comparison<'a>> {
+    ) -> HttpResult<NameHistory<'a>> {
         let submitted = runtime.block_on(self.database.latest_snapshots_of_students())?;
         let mut earlier = Editions::from_iter(submitted);
         let graded = earlier.keys().cloned().collect();
         earlier.extend(runtime.block_on(self.database.served_editions())?);
         let infos = loaded.iter().filter_map(|(_, info)| info.as_ref().ok());
         let found = (self.site.find_problems)()?;
-        Ok(Comparison {
+        Ok(NameHistory {
             likenesses: Likenesses::new(self, runtime),
             earlier,
             graded,
@@ -113,7 +113,7 @@ struct LikelyMove<'a> {
     sign: &'static str,
 }
 
-impl Comparison<'_> {
+impl NameHistory<'_> {
     /// How much the snapshot looks like what was last served as `name`.
     fn resemblance(&self, name: &str, edition: &str) -> Resemblance {
         let earlier = self.earlier.get(name);
