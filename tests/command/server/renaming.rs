@@ -116,5 +116,11 @@ fn two_different_problems_are_never_merged(site: &Site) {
     std::fs::remove_dir_all(project.path("cases/hw3")).unwrap();
     refuses_to_start(site, mistake, "hw1 and hw2 are different problems");
     let (_server, teacher) = site.serve("");
-    assert_eq!(teacher.gradebook()[1], "A,1,,50,30,80,0");
+    assert_eq!(
+        teacher.gradebook(),
+        [
+            "student,id,double,hw2,hw1,total,ungraded",
+            "A,1,,30,50,80,0"
+        ]
+    );
 }
