@@ -7,6 +7,7 @@ use crate::zips::zip;
 const GRADE: &str = "pairs class --roster roster.csv";
 
 const MAIN: &str = "import util\nprint(util.double(int(input())))\n";
+const TRIPLE: &str = "print(3 * int(input()))\n";
 
 fn util(factor: u32) -> String {
     format!("def double(n):\n    return {factor} * n\n")
@@ -78,12 +79,15 @@ fn a_later_upload_that_cannot_be_read_leaves_no_mark_on_the_earlier_one() {
         ("fixed.ipynb", "several_programs"),
         ("fixed.rar", "several_programs"),
         ("damaged.zip", "several_programs"),
+        ("hw.txt", "several_programs"),
+        ("output.txt", "WA"),
         ("report.pdf", "WA"),
     ] {
         let later = format!("alpha_101_9002_{later}");
-        let files = ["!alpha_101_9001_hw.py", &later];
+        let project = class_of("alpha\n", &[&later]);
+        project.write("class/alpha_101_9001_hw.py", TRIPLE);
         assert_eq!(
-            graded("alpha\n", &files),
+            marks(&project.rows(GRADE, 0)),
             format!("alpha: {mark}"),
             "{later}"
         );
@@ -155,5 +159,36 @@ fn the_problems_name_does_not_make_a_leftover_the_program() {
         let project = class_of("alpha\n", &["alpha/hw1.py"]);
         project.write(&format!("class/alpha/{other}"), "print(3 * int(input()))\n");
         assert_eq!(marks(&project.rows(GRADE, 0)), format!("alpha: {mark}"));
+    }
+}
+
+#[test]
+fn starter_code_is_not_graded_in_place_of_a_notebook() {
+    needs!("python3");
+    for (script, notebook) in [("starter.py", "hw.ipynb"), ("read.py", "pairs.ipynb")] {
+        let [script, notebook] = [script, notebook].map(|name| format!("alpha/{name}"));
+        let files = [&script, &notebook, "beta/hw.py"];
+        assert_eq!(
+            graded("alpha\nbeta\n", &files),
+            "alpha: several_programs, beta: AC"
+        );
+    }
+}
+
+#[test]
+fn a_late_file_that_may_be_something_else_does_not_replace_the_program() {
+    needs!("python3");
+    for (first, late, mark) in [
+        ("hw.py", "test.py", "several_programs"),
+        ("hw.py", "gen.py", "several_programs"),
+        ("q1.py", "q2.py", "several_programs"),
+        ("pairs.py", "q2.py", "several_programs"),
+        ("hw_v1.py", "hw_v2.py", "WA"),
+        ("hw.py", "pairs.py", "WA"),
+    ] {
+        let first = format!("alpha_101_9001_{first}");
+        let late = format!("!alpha_LATE_101_9002_{late}");
+        let marks = graded("alpha\n", &[&first, &late]);
+        assert_eq!(marks, format!("alpha: {mark} late"), "{late}");
     }
 }

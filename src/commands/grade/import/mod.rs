@@ -5,6 +5,7 @@ mod exports;
 mod layout;
 mod matching;
 mod other_problems;
+mod program_names;
 pub mod roster;
 mod rows;
 mod selection;

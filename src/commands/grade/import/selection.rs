@@ -5,19 +5,16 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::other_problems::ProblemNames;
+use super::program_names::{are_numbered_tasks, is_leftover, is_outside, names_no_task};
 use super::student_files::StudentFiles;
 use super::unreadable::{may_hold_a_program, refused_zips, why_no_source};
 use super::upload::StudentUpload;
-use super::words::{is_work_word, joined, split, words};
+use super::words::{is_work_word, joined};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
 
-const LEFTOVER_WORDS: &str =
-    "old backup bak draft orig original starter template skeleton example test tests";
 const MAX_REFUSALS_SHOWN: usize = 3;
-/// A word this short, such as the `v` and the `2` of `v2`, does not name a task.
-const MAX_VERSION_LEN: usize = 2;
 
 pub struct Selector<'a> {
     pub source_options: SourceOptions<'a>,
@@ -131,6 +128,7 @@ impl Selector<'_> {
                     );
                     return Err((RowStatus::SeveralPrograms, why));
                 }
+                self.weigh_superseded(work, &entry, row)?;
                 self.weigh_unreadable(work, &source, &entry, row)?;
                 self.note_choice(&text::name(entry), &other_programs, row);
                 Ok(source)
@@ -144,8 +142,48 @@ impl Selector<'_> {
         }
     }
 
+    /// Gives no mark if the newest attempt's program may be something else than a new version, such
+    /// as a test script or the answer to another question.
+    fn weigh_superseded(
+        &self,
+        work: &StudentFiles,
+        entry: &Path,
+        row: &mut GradeRow,
+    ) -> Result<(), NoProgram> {
+        let mut earlier = work.superseded.clone();
+        earlier.retain(|name| self.source_options.language_of(name).is_some());
+        let plain_stem = |name: &Path| program::stem(&program::original(name)).to_lowercase();
+        if self.is_certain(entry)
+            || earlier
+                .iter()
+                .any(|name| plain_stem(name) == plain_stem(entry))
+        {
+            return Ok(());
+        }
+        let student = row.student.as_deref().unwrap_or_default();
+        let is_for_this_problem = |name: &PathBuf| self.problems.other_in(name, student).is_none();
+        let is_something_else = is_leftover(entry) || !names_no_task(entry, row);
+        let is_rival = |name: &PathBuf| {
+            is_something_else
+                || self.problems.names_current(name)
+                || are_numbered_tasks(&plain_stem(name), &plain_stem(entry))
+        };
+        earlier.retain(|name| is_for_this_problem(name) && is_rival(name));
+        if earlier.is_empty() {
+            return Ok(());
+        }
+        row.notes
+            .push("choose it with --entry, or remove its upload".into());
+        let why = format!(
+            "{} may not be a new version of {}",
+            text::name(entry),
+            list_names(&earlier)
+        );
+        Err((RowStatus::SeveralPrograms, why))
+    }
+
     /// Gives no mark if the real program may be in a file that juror cannot read: one that came
-    /// later, or any beside a program that reads no input.
+    /// later or has the better name, or any beside a program that reads no input.
     fn weigh_unreadable(
         &self,
         work: &StudentFiles,
@@ -153,11 +191,23 @@ impl Selector<'_> {
         entry: &Path,
         row: &mut GradeRow,
     ) -> Result<(), NoProgram> {
-        let names = work.contents.files.iter().map(|file| file.name.clone());
-        let mut rivals =
-            Vec::from_iter(names.filter(|name| may_hold_a_program(name, self.source_options)));
+        let is_saved_as_text = |name: &PathBuf| {
+            name.extension()
+                .is_some_and(|end| end.eq_ignore_ascii_case("txt"))
+                && self.source_options.language_of(name).is_none()
+                && name.file_stem() == entry.file_stem()
+                && work.may_replace(name, entry)
+        };
+        let mut rivals = Vec::from_iter(work.contents.files.iter().map(|file| file.name.clone()));
+        rivals
+            .retain(|name| may_hold_a_program(name, self.source_options) || is_saved_as_text(name));
         rivals.extend(refused_zips(&work.contents));
-        let is_in_doubt = |rival: &PathBuf| work.may_replace(rival, entry) || !source.reads_input();
+        let is_in_doubt = |rival: &PathBuf| {
+            work.may_replace(rival, entry)
+                || is_leftover(entry)
+                || self.problems.names_current(rival) && !self.is_certain(entry)
+                || !source.reads_input()
+        };
         if !self.is_asked_for(&text::name(entry)) && rivals.iter().any(is_in_doubt) {
             let names = list_names(&rivals);
             row.notes.push(format!("juror cannot read {names}"));
@@ -182,6 +232,12 @@ impl Selector<'_> {
                 "no program has `{wanted}` in its path; judged {entry}"
             ));
         }
+    }
+
+    /// Whether a program's path says that it is the one for this problem.
+    fn is_certain(&self, file: &Path) -> bool {
+        self.is_asked_for(&text::name(file))
+            || self.problems.names_current(file) && !is_leftover(file)
     }
 
     fn is_asked_for(&self, path: &str) -> bool {
@@ -238,10 +294,7 @@ impl Selector<'_> {
             );
             return Err((RowStatus::Missing, why));
         }
-        let is_certain = |name: &PathBuf| {
-            self.problems.names_current(name) || self.is_asked_for(&text::name(name))
-        };
-        if !relevant.iter().any(is_certain) {
+        if !relevant.iter().any(|name| self.is_certain(name)) {
             // `final.py` may be the final version of this program, and not the problem `final`.
             let is_ambiguous = |name: &&PathBuf| {
                 other_problem(name).is_some_and(|problem| is_work_word(&joined(problem)))
@@ -261,37 +314,6 @@ impl Selector<'_> {
             (relevant.len() == 1).then(|| text::name(&relevant[0])),
         ))
     }
-}
-
-/// Whether `rival` is outside the folder of `chosen`. That folder may then hold an old copy, another
-/// task or another student's work.
-fn is_outside(rival: &Path, chosen: &Path) -> bool {
-    let [rival, chosen] = [rival, chosen].map(|file| file.parent().unwrap_or(file));
-    let is_one_project = rival.iter().chain(chosen).any(|folder| folder == "src");
-    !is_one_project && !rival.starts_with(chosen)
-}
-
-/// Whether a program's name says that it may not be the one to grade, as `add_old.py` does.
-fn is_leftover(file: &Path) -> bool {
-    let words = words(&program::stem(file));
-    let mut leftovers = LEFTOVER_WORDS.split_whitespace();
-    leftovers.any(|leftover| words.iter().any(|word| word == leftover))
-}
-
-/// Whether a path has only the student's name and id, and words that would fit any task.
-fn names_no_task(file: &Path, row: &GradeRow) -> bool {
-    let student = Vec::from_iter(
-        row.student
-            .iter()
-            .chain(&row.id)
-            .flat_map(|text| words(text)),
-    );
-    let path = text::name(file.with_file_name(program::stem(file)));
-    split(&path).iter().all(|word| {
-        word.text.len() <= MAX_VERSION_LEN
-            || is_work_word(&word.text)
-            || student.contains(&word.text)
-    })
 }
 
 fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {

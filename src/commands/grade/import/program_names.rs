@@ -1,0 +1,57 @@
+//! What a program's name and folder suggest about whether it is the one to grade.
+
+use std::path::Path;
+
+use super::words::{is_number, is_work_word, split, words};
+use crate::judge::outcome::GradeRow;
+use crate::program;
+use crate::support::text;
+
+const LEFTOVER_WORDS: &str =
+    "old backup bak draft orig original starter template skeleton example test tests";
+/// A word this short, such as the `v` and the `2` of `v2`, does not name a task.
+const MAX_VERSION_LEN: usize = 2;
+/// Words whose number counts attempts, and not tasks.
+const VERSION_WORDS: &str = "v ver version attempt try main final fix";
+
+/// Whether `rival` is outside the folder of `chosen`. That folder may then hold an old copy, another
+/// task or another student's work.
+pub fn is_outside(rival: &Path, chosen: &Path) -> bool {
+    let [rival, chosen] = [rival, chosen].map(|file| file.parent().unwrap_or(file));
+    let is_one_project = rival.iter().chain(chosen).any(|folder| folder == "src");
+    !is_one_project && !rival.starts_with(chosen)
+}
+
+/// Whether a program's name says that it may not be the one to grade, as `add_old.py` does.
+pub fn is_leftover(file: &Path) -> bool {
+    let words = words(&program::stem(file));
+    let mut leftovers = LEFTOVER_WORDS.split_whitespace();
+    leftovers.any(|leftover| words.iter().any(|word| word == leftover))
+}
+
+/// Whether a path has only the student's name and id, and words that would fit any task.
+pub fn names_no_task(file: &Path, row: &GradeRow) -> bool {
+    let student = Vec::from_iter(
+        row.student
+            .iter()
+            .chain(&row.id)
+            .flat_map(|text| words(text)),
+    );
+    let path = text::name(file.with_file_name(program::stem(file)));
+    split(&path).iter().all(|word| {
+        word.text.len() <= MAX_VERSION_LEN
+            || is_work_word(&word.text)
+            || student.contains(&word.text)
+    })
+}
+
+/// Whether two names differ only in a task's number, as `q1` and `q2` do.
+pub fn are_numbered_tasks(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(words);
+    let mut differing = (0..a.len().min(b.len())).filter(|&index| a[index] != b[index]);
+    let (Some(index @ 1..), None) = (differing.next(), differing.next()) else {
+        return false;
+    };
+    let mut version_words = VERSION_WORDS.split_whitespace();
+    is_number(&a[index]) && is_number(&b[index]) && version_words.all(|word| word != a[index - 1])
+}
