@@ -415,3 +415,17 @@ fn a_folder_called_a_section_may_hold_one_student() {
         "alpha: AC, beta: WA"
     );
 }
+
+#[test]
+fn a_name_that_is_nearly_a_students_is_not_credited() {
+    needs!("python3");
+    let roster = "name,email\nAlpha Hưng,ah@example.org\nBeta Gamma,beta.gamma@example.org\n";
+    assert_eq!(
+        graded(roster, &["Alpha Hùng.py", "beta.gamma2.py"]),
+        "Alpha Hưng: missing, Beta Gamma: missing, ? Alpha Hùng.py: AC, ? beta.gamma2.py: AC"
+    );
+    assert_eq!(
+        graded(roster, &["Alpha Hung.py", "beta.gamma_2.py"]),
+        "Alpha Hưng: AC, Beta Gamma: AC"
+    );
+}

@@ -215,7 +215,13 @@ impl Evidence<'_> {
             return false;
         }
         if is_number(word) {
-            return self.could_be_an_id(index);
+            // A namesake's login is often the same one with a number.
+            let is_login = |mention: &&Mention| {
+                mention.kind == MentionKind::Login && mention.span.end == index
+            };
+            let extends_login =
+                self.parsed.words[index].is_attached && self.mentions.iter().any(is_login);
+            return extends_login || self.could_be_an_id(index);
         }
         let next = self.parsed.words.get(index + 1);
         let is_numbered = next.is_some_and(|next| next.is_attached && is_number(&next.text));

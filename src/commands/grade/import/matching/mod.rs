@@ -1,6 +1,7 @@
 //! Decides which students of the roster each upload is from. An upload in doubt is credited to
 //! nobody.
 
+mod accents;
 mod assignments;
 mod by_export;
 mod by_name;
@@ -88,7 +89,8 @@ pub fn match_all(
             Some((site, id)) => exports.find(&upload.owner, *site, id)?,
             None => by_name::find(parsed, roster, &shared)?,
         };
-        guessed_names::confirm(upload, credit, roster)
+        let credit = guessed_names::confirm(upload, credit, roster)?;
+        accents::confirm(upload, credit, roster)
     };
     let mut matches: Vec<_> = uploads.iter().zip(&parsed_names).map(find).collect();
     withdraw_namesakes(uploads, &mut matches);
