@@ -8,6 +8,7 @@ use tokio::runtime::Handle;
 
 use super::app::App;
 use crate::judge::cases;
+use crate::problem::{Case, Visibility};
 use crate::support::digest::Digest;
 
 /// What a later snapshot has of an earlier one, from the weakest sign to the strongest.
@@ -26,6 +27,8 @@ struct Likeness {
     title: Option<String>,
     /// The digests of each case's input and answer.
     cases: HashSet<[Digest; 2]>,
+    /// The digests of the samples' inputs, or of all inputs if there is no sample.
+    known_inputs: HashSet<Digest>,
 }
 
 /// Compares snapshots, given by their digests. It unpacks each one once.
@@ -56,8 +59,15 @@ impl<'a> Likenesses<'a> {
         }
     }
 
-    pub fn has_title(&self, edition: &str) -> bool {
-        self.get(edition).title.is_some()
+    /// Whether the titles, or else the samples, show that these are two problems. A new seed or a
+    /// corrected answer changes neither.
+    pub fn are_unrelated(&self, earlier: &str, later: &str) -> bool {
+        let has_nothing_in_common = self.resemblance(earlier, later) == Resemblance::None;
+        let [earlier, later] = [earlier, later].map(|edition| self.get(edition));
+        let have_titles = earlier.title.is_some() && later.title.is_some();
+        let has_other_inputs = !earlier.known_inputs.is_empty()
+            && earlier.known_inputs.is_disjoint(&later.known_inputs);
+        has_nothing_in_common && (have_titles || has_other_inputs)
     }
 
     fn get(&self, edition: &str) -> Rc<Likeness> {
@@ -72,10 +82,15 @@ impl<'a> Likenesses<'a> {
         let problem = &unpacked.problem;
         let site = &self.app.site;
         let loaded = site.with_runner(|runner| cases::load(runner, problem));
-        let cases = loaded.ok()?.cases.into_iter();
+        let cases = loaded.ok()?.cases;
+        let is_sample = |case: &Case| case.visibility == Visibility::Sample;
+        let has_sample = cases.iter().any(is_sample);
+        let known = cases.iter().filter(|case| is_sample(case) || !has_sample);
         Some(Likeness {
             title: (problem.title != problem.name).then(|| problem.title.clone()),
+            known_inputs: known.map(|case| case.input.digest()).collect(),
             cases: cases
+                .iter()
                 .map(|case| [case.input.digest(), case.answer.digest()])
                 .collect(),
         })

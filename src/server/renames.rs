@@ -175,16 +175,14 @@ impl NameHistory<'_> {
             .earlier
             .get(name)
             .filter(|_| self.graded.contains(name))?;
-        let own = self.resemblance(name, &info.edition);
-        if own == Resemblance::TitleAndCases {
+        if self.resemblance(name, &info.edition) == Resemblance::TitleAndCases {
             return None;
         }
-        let has_title = |edition: &String| self.likenesses.has_title(edition);
         let mut others = self.earlier.keys().filter(|other| *other != name);
         let sign = match others.find(|other| self.took_after(other, info)) {
             Some(other) => format!("looks like the earlier {other}"),
-            None if own == Resemblance::None && has_title(past) && has_title(&info.edition) => {
-                "has another title and other cases".to_owned()
+            None if self.likenesses.are_unrelated(past, &info.edition) => {
+                "has other cases, and another title or other samples".to_owned()
             }
             None => return None,
         };

@@ -116,6 +116,9 @@ fn two_different_problems_are_never_merged(site: &Site) {
     std::fs::remove_dir_all(project.path("cases/hw3")).unwrap();
     refuses_to_start(site, mistake, "hw1 and hw2 are different problems");
     let (_server, teacher) = site.serve("");
+    project.write("cases/hw2/1.in", "a new task\n");
+    let refusal = teacher.post("/api/rejudge", &json!({})).json(400);
+    assert!(refusal.to_string().contains("--renamed hw2=hw2"));
     assert_eq!(
         teacher.gradebook(),
         [
