@@ -215,13 +215,7 @@ impl Evidence<'_> {
             return false;
         }
         if is_number(word) {
-            // A namesake's login is often the same one with a number.
-            let is_login = |mention: &&Mention| {
-                mention.kind == MentionKind::Login && mention.span.end == index
-            };
-            let extends_login =
-                self.parsed.words[index].is_attached && self.mentions.iter().any(is_login);
-            return extends_login || self.could_be_an_id(index);
+            return self.extends_login(index) || self.could_be_an_id(index);
         }
         let next = self.parsed.words.get(index + 1);
         let is_numbered = next.is_some_and(|next| next.is_attached && is_number(&next.text));
@@ -238,6 +232,17 @@ impl Evidence<'_> {
             self.has(MentionKind::LongNumber) || has_number && self.mentions[0].span.start == 0
         };
         !is_about_the_work && !may_be_students_name
+    }
+
+    /// Whether the number at `index` is joined to the student's login, as a namesake's login has it.
+    fn extends_login(&self, index: usize) -> bool {
+        let is_login = |mention: &&Mention| {
+            let mentioned = &self.parsed.words[mention.span.clone()];
+            let mentioned = Vec::from_iter(mentioned.iter().map(|word| word.text.clone()));
+            let mut ids = self.entry.student.ids.iter();
+            mention.span.end == index && ids.any(|id| words(local_part(id)) == mentioned)
+        };
+        self.parsed.words[index].is_attached && self.mentions.iter().any(is_login)
     }
 
     fn could_be_an_id(&self, index: usize) -> bool {
