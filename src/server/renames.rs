@@ -138,6 +138,12 @@ impl NameHistory<'_> {
             && past.is_none_or(|past| now > self.resemblance(other, past))
     }
 
+    /// An earlier problem with another name that `info` has come to look like.
+    fn lookalike(&self, info: &ProblemInfo) -> Option<&String> {
+        let mut others = self.earlier.keys().filter(|other| **other != info.name);
+        others.find(|other| self.took_after(other, info))
+    }
+
     /// Whether `info` looks more like the earlier `old` than the problem with that name now does.
     fn is_better_heir(&self, old: &str, info: &ProblemInfo) -> bool {
         let current = self.loaded.get(old).map(|current| &current.edition);
@@ -178,8 +184,7 @@ impl NameHistory<'_> {
         if self.resemblance(name, &info.edition) == Resemblance::TitleAndCases {
             return None;
         }
-        let mut others = self.earlier.keys().filter(|other| *other != name);
-        let sign = match others.find(|other| self.took_after(other, info)) {
+        let sign = match self.lookalike(info) {
             Some(other) => format!("looks like the earlier {other}"),
             None if self.likenesses.are_unrelated(past, &info.edition) => {
                 "has other cases, and another title or other samples".to_owned()
@@ -268,10 +273,9 @@ impl NameHistory<'_> {
 
     /// Whether `info` is the problem that was last served under its name, perhaps edited.
     fn is_same_problem(&self, info: &ProblemInfo) -> bool {
-        let mut others = self.earlier.keys().filter(|other| **other != info.name);
         self.is_unchanged(info)
             || self.resemblance(&info.name, &info.edition) > Resemblance::None
-                && !others.any(|other| self.took_after(other, info))
+                && self.lookalike(info).is_none()
     }
 }
 

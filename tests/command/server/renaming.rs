@@ -4,6 +4,7 @@ use assert_cmd::assert::OutputAssertExt;
 use serde_json::json;
 
 use super::rejudging::add_problem;
+use super::running::{Client, Process};
 use super::{Site, on_both_engines};
 use crate::project::{DOUBLE, Project, c, says};
 
@@ -25,7 +26,8 @@ fn refuses_to_start(site: &Site, options: &str, words: &str) {
     assert!(!String::from_utf8_lossy(&refusal.get_output().stderr).contains("panicked"));
 }
 
-fn submissions_follow_problems_that_trade_names(site: &Site) {
+/// Serves hw1 (50 points) and hw2 (30 points), which one student has solved.
+fn serve_two_solved_problems(site: &Site) -> (Process, Client) {
     let project = &site.project;
     add_problem(project, "hw1", 50);
     add_problem(project, "hw2", 30);
@@ -34,6 +36,12 @@ fn submissions_follow_problems_that_trade_names(site: &Site) {
     let [student] = teacher.enrol("name,id\nA,1\n");
     student.submit_to("hw1", &c(DOUBLE));
     student.submit_to("hw2", &c(r#"puts("12");"#));
+    (server, teacher)
+}
+
+fn submissions_follow_problems_that_trade_names(site: &Site) {
+    let project = &site.project;
+    let (server, teacher) = serve_two_solved_problems(site);
     for (old, new) in [("hw1", "spare"), ("hw2", "hw1"), ("spare", "hw2")] {
         rename(project, old, new);
     }
@@ -102,13 +110,7 @@ fn a_renamed_problem_never_counts_twice(site: &Site) {
 
 fn two_different_problems_are_never_merged(site: &Site) {
     let project = &site.project;
-    add_problem(project, "hw1", 50);
-    add_problem(project, "hw2", 30);
-    project.write("cases/hw2/1.ans", "12\n");
-    let (server, teacher) = site.serve("");
-    let [student] = teacher.enrol("name,id\nA,1\n");
-    student.submit_to("hw1", &c(DOUBLE));
-    student.submit_to("hw2", &c(r#"puts("12");"#));
+    let (server, _) = serve_two_solved_problems(site);
     drop(server);
     let mistake = "--renamed hw1=hw2";
     rename(project, "hw1", "hw3");

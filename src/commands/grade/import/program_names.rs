@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::words::{is_number, is_work_word, split, words};
+use super::words::{is_in, is_number, is_work_word, split, words};
 use crate::judge::outcome::GradeRow;
 use crate::program;
 use crate::support::text;
@@ -25,8 +25,7 @@ pub fn is_outside(rival: &Path, chosen: &Path) -> bool {
 /// Whether a program's name says that it may not be the one to grade, as `add_old.py` does.
 pub fn is_leftover(file: &Path) -> bool {
     let words = words(&program::stem(file));
-    let mut leftovers = LEFTOVER_WORDS.split_whitespace();
-    leftovers.any(|leftover| words.iter().any(|word| word == leftover))
+    words.iter().any(|word| is_in(LEFTOVER_WORDS, word))
 }
 
 /// Whether a path has only the student's name and id, and words that would fit any task.
@@ -52,6 +51,5 @@ pub fn are_numbered_tasks(a: &str, b: &str) -> bool {
     let (Some(index @ 1..), None) = (differing.next(), differing.next()) else {
         return false;
     };
-    let mut version_words = VERSION_WORDS.split_whitespace();
-    is_number(&a[index]) && is_number(&b[index]) && version_words.all(|word| word != a[index - 1])
+    is_number(&a[index]) && is_number(&b[index]) && !is_in(VERSION_WORDS, &a[index - 1])
 }

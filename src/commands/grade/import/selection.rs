@@ -116,18 +116,7 @@ impl Selector<'_> {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
                 }
-                if let Some(helper) = work.stray_helper(&source, self.source_options) {
-                    row.notes.push(
-                        "put the helper that counts beside the program, and remove any other"
-                            .into(),
-                    );
-                    let why = format!(
-                        "{} was uploaded apart from {}, and may belong to it",
-                        text::name(helper),
-                        text::name(&entry)
-                    );
-                    return Err((RowStatus::SeveralPrograms, why));
-                }
+                self.weigh_stray_helper(work, &source, &entry, row)?;
                 self.weigh_superseded(work, &entry, row)?;
                 self.weigh_unreadable(work, &source, &entry, row)?;
                 self.note_choice(&text::name(entry), &other_programs, row);
@@ -140,6 +129,27 @@ impl Selector<'_> {
                 Err((RowStatus::NoSource, why_no_source(&names)))
             }
         }
+    }
+
+    /// Gives no mark if a helper was uploaded apart from the program, and could change its result.
+    fn weigh_stray_helper(
+        &self,
+        work: &StudentFiles,
+        source: &Source,
+        entry: &Path,
+        row: &mut GradeRow,
+    ) -> Result<(), NoProgram> {
+        let Some(helper) = work.stray_helper(source, self.source_options) else {
+            return Ok(());
+        };
+        let help = "put the helper that counts beside the program, and remove any other";
+        row.notes.push(help.into());
+        let why = format!(
+            "{} was uploaded apart from {}, and may belong to it",
+            text::name(helper),
+            text::name(entry)
+        );
+        Err((RowStatus::SeveralPrograms, why))
     }
 
     /// Gives no mark if the newest attempt's program may be something else than a new version, such

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::archive;
 use super::tree::Contents;
+use super::words::is_in;
 use crate::program::{SourceOptions, list_names};
 
 const OTHER_ARCHIVES: &str = "7z rar gz tgz tar xz egg alz";
@@ -12,8 +13,7 @@ const OTHER_SOURCES: &str = "ipynb cs php rb hs swift scala ts pas pl lua ml jl 
 
 fn has_extension_in(list: &str, name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default();
-    let mut known = list.split_whitespace();
-    known.any(|known| extension.eq_ignore_ascii_case(known))
+    is_in(list, &extension.to_string_lossy().to_ascii_lowercase())
 }
 
 /// Whether a file is an archive that juror does not open, or a source in an unknown language.

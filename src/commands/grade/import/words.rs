@@ -82,8 +82,13 @@ pub fn joined(name: &str) -> String {
     words(name).concat()
 }
 
+/// Whether `word` is one of the words of `list`.
+pub fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
 pub fn is_work_word(word: &str) -> bool {
-    WORK_WORDS.split_whitespace().any(|known| known == word)
+    is_in(WORK_WORDS, word)
 }
 
 pub fn is_number(text: &str) -> bool {

@@ -7,6 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::index::RosterIndex;
 use super::{Credit, Doubt, Match};
+use crate::commands::grade::import::tree::composed;
 use crate::commands::grade::import::upload::StudentUpload;
 use crate::commands::grade::import::words::joined;
 
@@ -29,7 +30,7 @@ pub fn confirm(upload: &StudentUpload, credit: Credit, roster: &RosterIndex) -> 
 }
 
 fn accented_words(name: &str) -> Vec<String> {
-    let name = String::from_iter(name.to_lowercase().nfc());
+    let name = composed(&name.to_lowercase());
     let words = name.split(|c: char| !c.is_alphabetic());
     let accented = words.filter(|word| word.nfd().any(is_combining_mark));
     accented.map(String::from).collect()

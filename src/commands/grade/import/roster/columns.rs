@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::records::CsvRecord;
 use super::{Membership, Participant, RosterEntry, RosterStudent};
-use crate::commands::grade::import::words::{is_number, joined};
+use crate::commands::grade::import::words::{is_in, is_number, joined};
 
 /// How far down a heading may be, below titles and notes.
 pub const MAX_HEADING_ROW: usize = 20;
@@ -33,10 +33,6 @@ const PARTICIPANTS: &str = "participant participante partecipante teilnehmerin �
 const NOT_STUDENTS: &str = "pointspossible studenttest teststudent total average 합계 평균";
 /// What people type where they have no id or group.
 const PLACEHOLDERS: [&str; 5] = ["n/a", "#n/a", "none", "null", "tbd"];
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
 
 #[derive(Default)]
 pub struct Columns {
