@@ -91,8 +91,12 @@ impl Console {
         let findings = report.problems.iter().flat_map(|outcome| &outcome.findings);
         self.print_diagnostics(findings.filter(|finding| finding.severity != Severity::Failure));
         self.print_diagnostics(&report.error);
-        let unwritten = Vec::from_iter(files.iter().filter_map(|file| file.write(report).err()));
-        Ok(report.severity().max(self.print_diagnostics(&unwritten)))
+        let remarks = files
+            .iter()
+            .filter_map(|file| file.write(report).unwrap_or_else(Some));
+        Ok(report
+            .severity()
+            .max(self.print_diagnostics(&Vec::from_iter(remarks))))
     }
 
     /// Reports an error that left a command with nothing else to show.

@@ -1,13 +1,10 @@
 //! A gradebook for a spreadsheet: one row for each submission.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::Path;
 
 use super::Report;
 use crate::judge::GroupScore;
 use crate::judge::outcome::{GradeRow, ProblemOutcome};
-use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::MIB;
 use crate::support::text;
 
@@ -55,61 +52,6 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
         }
     }
     csv.flush()
-}
-
-/// The cells that say whose row it is: the problem, the student and the id.
-type RowKey = [String; 3];
-
-/// Refuses a run that would replace a mark in the file with a row that has no program, as a run on
-/// the late work alone would.
-pub fn refuse_to_erase_marks(path: &Path, report: &Report) -> Result<()> {
-    let mut marks = earlier_marks(path).unwrap_or_default();
-    let mut without_program = Vec::new();
-    for outcome in &report.problems {
-        for row in outcome.rows().iter() {
-            let id = or_blank(row.id.as_ref());
-            let key = [outcome.name.clone(), row.title().to_owned(), id].map(escape_formula);
-            if row.has_no_program() {
-                without_program.push(key);
-            } else if let Some(count) = marks.get_mut(&key) {
-                *count = count.saturating_sub(1);
-            }
-        }
-    }
-    without_program.retain(|key| marks.get(key).is_some_and(|&count| count > 0));
-    let Some([_, student, _]) = without_program.first() else {
-        return Ok(());
-    };
-    let message = format!(
-        "{} has a mark for {} with no program in this run, such as {}",
-        text::path(path),
-        text::count(without_program.len(), "student"),
-        text::inline(student)
-    );
-    Err(Diagnostic::bad_input(message).file(path).help(
-        "name the earlier work as well as the late work; if those marks no longer hold, \
-         remove the file or give the report another name",
-    ))
-}
-
-/// How many rows with a score each student has. Namesakes without ids share a key. `None` if there
-/// is no report at `path`.
-fn earlier_marks(path: &Path) -> Option<HashMap<RowKey, usize>> {
-    // Opening a pipe would wait for a writer.
-    let path = Some(path).filter(|path| path.is_file())?;
-    let mut reader = csv::Reader::from_path(path).ok()?;
-    let headings = reader.headers().ok()?.clone();
-    let column = |name| headings.iter().position(|heading| heading == name);
-    let key_columns = [column("problem")?, column("student")?, column("id")?];
-    let score = column("score")?;
-    let mut marks = HashMap::new();
-    for record in reader.records().map_while(|record| record.ok()) {
-        if !record[score].is_empty() {
-            let key = key_columns.map(|column| record[column].to_owned());
-            *marks.entry(key).or_default() += 1;
-        }
-    }
-    Some(marks)
 }
 
 fn score_groups(row: &GradeRow) -> &[GroupScore] {

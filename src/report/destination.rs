@@ -3,7 +3,8 @@
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Report, Secrets, csv, feedback_folder, gradescope, html, json, junit};
+use super::earlier_marks::{self, Marks};
+use super::{Report, ReportCommand, Secrets, csv, feedback_folder, gradescope, html, json, junit};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder::Draft;
 use crate::support::text;
@@ -77,20 +78,63 @@ impl Destination {
                 .problems
                 .iter()
                 .try_for_each(|outcome| feedback_folder::refuse_to_erase_marks(folder, outcome)),
-            Self::File(path, ReportFormat::Csv) => csv::refuse_to_erase_marks(path, report),
-            Self::File(..) => Ok(()),
+            Self::File(..) => match self.earlier_marks() {
+                Some((path, Some(marks))) => marks.refuse_to_erase(path, report),
+                _ => Ok(()),
+            },
         }
     }
 
-    pub fn write(&self, report: &Report) -> Result<()> {
+    /// The CSV or HTML file that would be replaced, with its marks if it is a report.
+    fn earlier_marks(&self) -> Option<(&Path, Option<Marks>)> {
+        let Self::File(path, format) = self else {
+            return None;
+        };
+        let read = match format {
+            ReportFormat::Csv => Marks::of_csv,
+            ReportFormat::Html => Marks::of_html,
+            _ => return None,
+        };
+        // Opening a pipe would wait for a writer.
+        let metadata = path.metadata().ok()?;
+        (metadata.is_file() && metadata.len() > 0).then(|| (path.as_path(), read(path)))
+    }
+
+    /// Keeps a copy of a file that holds something which a class's new report would lose. Returns
+    /// a warning that names the copy.
+    fn back_up_if_needed(&self, report: &Report) -> Result<Option<Diagnostic>> {
+        if report.command != ReportCommand::Grade {
+            return Ok(None);
+        }
+        let Some((path, marks)) = self.earlier_marks() else {
+            return Ok(None);
+        };
+        let why = match marks.map(|marks| marks.are_all_renewed_by(report)) {
+            Some(true) => return Ok(None),
+            Some(false) => "had marks that this run does not give again",
+            None => "was not a report as juror writes it",
+        };
+        let backup = earlier_marks::back_up(path)?;
+        let message = format!(
+            "{} {why}, so it is kept as {}",
+            text::path(path),
+            text::path(&backup)
+        );
+        Ok(Some(Diagnostic::warning(message).file(path)))
+    }
+
+    /// Writes the report. Returns a warning if the file that it replaces was backed up.
+    pub fn write(&self, report: &Report) -> Result<Option<Diagnostic>> {
         let (path, format) = match self {
             Self::Feedback(folder, secrets) => {
                 let mut outcomes = report.problems.iter();
-                return outcomes
-                    .try_for_each(|outcome| feedback_folder::write_all(folder, outcome, *secrets));
+                outcomes.try_for_each(|outcome| {
+                    feedback_folder::write_all(folder, outcome, *secrets)
+                })?;
+                return Ok(None);
             }
             Self::File(_, format) if report.error.is_some() && !format.reports_errors() => {
-                return Ok(());
+                return Ok(None);
             }
             Self::File(path, format) => (path, format),
         };
@@ -106,8 +150,9 @@ impl Destination {
                 }
             }
             file.flush()
-        });
-        draft?.publish()
+        })?;
+        let warning = self.back_up_if_needed(report)?;
+        draft.publish().map(|()| warning)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod csv;
 mod destination;
+mod earlier_marks;
 mod feedback;
 mod feedback_folder;
 mod gradescope;

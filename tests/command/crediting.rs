@@ -429,3 +429,13 @@ fn a_name_that_is_nearly_a_students_is_not_credited() {
         "Alpha Hưng: AC, Beta Gamma: AC"
     );
 }
+
+#[test]
+fn a_login_that_goes_on_is_another_login() {
+    needs!("python3");
+    let roster = "name,github username\nAlpha Delta,adel\nBeta Gamma,bgam\n";
+    assert_eq!(
+        graded(roster, &["hw1-adel-dev2.py", "hw1-bgam-v2.py"]),
+        "Alpha Delta: missing, Beta Gamma: AC, ? hw1-adel-dev2.py: AC"
+    );
+}

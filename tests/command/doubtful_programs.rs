@@ -192,3 +192,52 @@ fn a_late_file_that_may_be_something_else_does_not_replace_the_program() {
         assert_eq!(marks, format!("alpha: {mark} late"), "{late}");
     }
 }
+
+#[test]
+fn a_helper_with_a_later_version_beside_it_gets_no_mark() {
+    needs!("python3");
+    let students = [
+        ("alpha", "util (1).py", 2),
+        ("beta", "util_fixed.py", 2),
+        ("eta", "newUtil.py", 2),
+        ("iota", "util (1).py", 3),
+        ("zeta", "util_old.py", 2),
+    ];
+    let project = class_of("alpha\nbeta\neta\niota\nzeta\n", &[]);
+    for (student, other, factor) in students {
+        project
+            .write(&format!("class/{student}/main.py"), MAIN)
+            .write(&format!("class/{student}/util.py"), util(3))
+            .write(&format!("class/{student}/{other}"), util(factor));
+    }
+    let rows = project.rows(GRADE, 0);
+    assert_eq!(
+        marks(&rows),
+        "alpha: several_programs, beta: several_programs, eta: several_programs, iota: WA, zeta: WA"
+    );
+    let reason = "util (1).py may be a newer version of util.py";
+    assert!(rows[0].to_string().contains(reason));
+}
+
+#[test]
+fn a_later_version_of_a_c_helper_counts_only_if_the_program_names_it() {
+    needs!("gcc");
+    let project = class_of("alpha\nbeta\n", &[]);
+    for (student, header) in [("alpha", "util"), ("beta", "util_fixed")] {
+        let main = format!(
+            "#include <stdio.h>\n#include \"{header}.h\"\n\
+             int main() {{ int n; scanf(\"%d\", &n); printf(\"%d\\n\", times(n)); }}\n"
+        );
+        project
+            .write(&format!("class/{student}/main.c"), main)
+            .write(&format!("class/{student}/{header}.h"), "int times(int);\n");
+        for (name, factor) in [("util", 3), ("util_fixed", 2)] {
+            let helper = format!("int times(int n) {{ return {factor} * n; }}\n");
+            project.write(&format!("class/{student}/{name}.c"), helper);
+        }
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: AC"
+    );
+}

@@ -60,14 +60,16 @@ fn each_student_has_one_current_file_for_each_problem() {
 fn grading_only_the_late_work_erases_no_mark() {
     needs!("python3");
     let project = class_of("Alpha,101\nBeta,102\nEta,103\n", &["alpha.py", "eta.py"]);
-    let options = "--roster roster.csv --report grades.csv";
+    let options = "--roster roster.csv --report grades.csv --report grades.html";
     grade(&project, &format!("pairs class {options}"));
-    let marks = || ["out/Alpha_101.pairs.txt", "grades.csv"].map(|file| project.read(file));
+    let files = ["out/Alpha_101.pairs.txt", "grades.csv", "grades.html"];
+    let marks = || files.map(|file| project.read(file));
     let before = marks();
     project.write("late/beta.py", project.read("class/alpha.py"));
     for (option, place) in [
         ("--feedback out", "out"),
         ("--report grades.csv", "grades.csv"),
+        ("--report grades.html", "grades.html"),
     ] {
         let refusal = format!("{place} has a mark for 2 students with no program");
         project
@@ -85,9 +87,44 @@ fn grading_only_the_late_work_erases_no_mark() {
     project
         .remove("out/Alpha_101.pairs.txt")
         .remove("out/Eta_103.pairs.txt")
-        .remove("grades.csv");
+        .remove("grades.csv")
+        .remove("grades.html");
     grade(&project, &format!("pairs late {options}"));
     assert!(marks()[0].contains("nothing was handed in"));
+}
+
+#[test]
+fn a_report_with_other_students_marks_is_kept_when_it_is_replaced() {
+    needs!("python3");
+    let project = class_of("", &["alpha.py", "beta.py"]);
+    project.write("evening/eta.py", project.read("class/alpha.py"));
+    for report in ["grades.csv", "grades.html"] {
+        let run = |class: &str| project.run(&format!("grade pairs {class} --report {report}"));
+        run("class/alpha.py class/beta.py").success();
+        project.write("class/zeta.py", "print(0)");
+        run("class").success();
+        assert!(!project.path(&format!("{report}.1.bak")).exists());
+        let before = project.read(report);
+        let backup = format!("{report}.1.bak");
+        run("evening").success().stderr(says(&["kept as", &backup]));
+        assert_eq!(project.read(&backup), before);
+        assert!(!project.read(report).contains("beta.py"));
+
+        run("class").success().stderr(says(&[".2.bak"]));
+        assert_eq!(project.read(&backup), before);
+    }
+}
+
+#[test]
+fn a_report_does_not_destroy_a_file_that_is_no_report() {
+    needs!("python3");
+    let project = class_of("alpha\n", &["alpha.py"]);
+    let roster = project.read("roster.csv");
+    project
+        .run("grade pairs class --report roster.csv")
+        .success()
+        .stderr(says(&["kept as roster.csv.1.bak"]));
+    assert_eq!(project.read("roster.csv.1.bak"), roster);
 }
 
 #[test]

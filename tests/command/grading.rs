@@ -348,7 +348,7 @@ fn what_a_teacher_could_not_guess_is_noted() {
     for (name, source) in [
         ("class/again/main.py", "import helper"),
         ("class/again/helper.py", WRONG_PY),
-        ("class/again/helper-1.py", RIGHT_PY),
+        ("class/again/unused.txt", RIGHT_PY),
         ("class/cpp/a-1.c", "#include <iostream>"),
         (
             "class/void/a-1.c",
@@ -364,13 +364,12 @@ fn what_a_teacher_could_not_guess_is_noted() {
         .success()
         .stdout(says(&[
             "no program has `-1` in its path; judged main.py",
-            "helper-1.py may be a newer version",
             "C++ in a .c file",
             "write `int main`",
         ]));
     assert_eq!(
         project.rows("pairs class", 0)[0]["unused_files"],
-        json!(["helper-1.py"])
+        json!(["unused.txt"])
     );
     project
         .run("grade pairs small")

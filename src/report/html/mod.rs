@@ -10,7 +10,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::{Report, tally, text};
+use super::{Report, earlier_marks, tally, text};
 use crate::judge::outcome::{GradeRow, ProblemOutcome};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::verdict::Verdict;
@@ -25,6 +25,8 @@ struct ReportPage<'a> {
     sections: Vec<Section<'a>>,
     /// Marks the one script that may run.
     nonce: u64,
+    /// Lets a later run see whose marks it would replace.
+    marks: String,
 }
 
 /// All that is shown of one problem.
@@ -55,6 +57,7 @@ pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
             .map(|(number, (outcome, rows))| Section::new(number, outcome, rows))
             .collect(),
         nonce: RandomState::new().hash_one(()),
+        marks: earlier_marks::html_list(report),
     };
     page.write_into(&mut to)
 }

@@ -13,6 +13,9 @@ const LEFTOVER_WORDS: &str =
 const MAX_VERSION_LEN: usize = 2;
 /// Words whose number counts attempts, and not tasks.
 const VERSION_WORDS: &str = "v ver version attempt try main final fix";
+/// Words that are added to a file's name to say that it replaces that file.
+const REVISION_WORDS: &str = "v ver version final new latest fix fixed correct corrected revised \
+    updated update copy 수정 수정본 최종 복사본";
 
 /// Whether `rival` is outside the folder of `chosen`. That folder may then hold an old copy, another
 /// task or another student's work.
@@ -26,6 +29,30 @@ pub fn is_outside(rival: &Path, chosen: &Path) -> bool {
 pub fn is_leftover(file: &Path) -> bool {
     let words = words(&program::stem(file));
     words.iter().any(|word| is_in(LEFTOVER_WORDS, word))
+}
+
+/// Whether `file` is beside `original` and is named as its later version, as `f (1).c`, `f_v2.c` and
+/// `fixed_f.c` are for `f.c`.
+pub fn is_revision_of(file: &Path, original: &Path) -> bool {
+    let is_same_kind =
+        program::original(file).extension() == program::original(original).extension();
+    if file == original || file.parent() != original.parent() || !is_same_kind {
+        return false;
+    }
+    let [name, original_name] = [file, original].map(|file| {
+        let words = split(&program::stem(file)).into_iter();
+        Vec::from_iter(words.map(|word| word.text))
+    });
+    let added = name
+        .strip_prefix(&original_name[..])
+        .or(name.strip_suffix(&original_name[..]))
+        .unwrap_or_default();
+    let is_revision_word = |word: &String| is_in(REVISION_WORDS, word);
+    program::original(file) == original
+        || added.iter().any(is_revision_word)
+            && added
+                .iter()
+                .all(|word| is_revision_word(word) || is_number(word))
 }
 
 /// Whether a path has only the student's name and id, and words that would fit any task.

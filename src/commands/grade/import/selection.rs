@@ -1,7 +1,6 @@
 //! Picks the program to judge among a student's files, and records in their row which files were
 //! used.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::other_problems::ProblemNames;
@@ -45,8 +44,6 @@ impl Selector<'_> {
             .chain(&work.contents.ignored)
             .filter(|name| !used.contains(name));
         let mut unused: Vec<_> = unused.cloned().collect();
-        row.notes
-            .extend(other_versions(used.get(1..).unwrap_or_default(), &unused));
         if !work.superseded.is_empty() {
             let names = list_names(&work.superseded);
             row.notes
@@ -117,6 +114,7 @@ impl Selector<'_> {
                     return Err(several_programs(&runners_up, row));
                 }
                 self.weigh_stray_helper(work, &source, &entry, row)?;
+                weigh_revised_helper(work, &source, row)?;
                 self.weigh_superseded(work, &entry, row)?;
                 self.weigh_unreadable(work, &source, &entry, row)?;
                 self.note_choice(&text::name(entry), &other_programs, row);
@@ -333,16 +331,21 @@ fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {
     (RowStatus::SeveralPrograms, why)
 }
 
-/// A note about unused files that may be newer copies of helpers. A helper that is uploaded again
-/// gets a number, but the program still names the first copy.
-fn other_versions(helpers: &[&PathBuf], unused: &[PathBuf]) -> Option<String> {
-    let helpers: HashSet<_> = helpers.iter().copied().collect();
-    let is_copy = |name: &&PathBuf| {
-        let original = program::original(name);
-        original != **name && helpers.contains(&original)
+/// Gives no mark if the program names one version of a helper, and the upload also has a later one.
+fn weigh_revised_helper(
+    work: &StudentFiles,
+    source: &Source,
+    row: &mut GradeRow,
+) -> Result<(), NoProgram> {
+    let Some((revision, helper)) = work.revised_helper(source) else {
+        return Ok(());
     };
-    let copies: Vec<_> = unused.iter().filter(is_copy).cloned().collect();
-    let names = list_names(&copies);
-    (!copies.is_empty())
-        .then(|| format!("{names} may be a newer version of a file that was judged"))
+    let help = "keep the version that counts, under the name that the program uses";
+    row.notes.push(help.into());
+    let why = format!(
+        "{} may be a newer version of {}",
+        text::name(revision),
+        text::name(helper)
+    );
+    Err((RowStatus::SeveralPrograms, why))
 }

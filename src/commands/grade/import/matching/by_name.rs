@@ -14,6 +14,8 @@ use crate::support::text;
 
 /// The longest run of letters that is taken for a tag when a number follows it, as in `cs101`.
 const MAX_TAG_LEN: usize = 4;
+/// The same, where the letters could well be part of a name or a login.
+const MAX_SHORT_TAG_LEN: usize = 2;
 /// A word that appears beside this many students' names belongs to the class, not to a person.
 const MIN_SHARERS: usize = 3;
 
@@ -220,9 +222,15 @@ impl Evidence<'_> {
         let next = self.parsed.words.get(index + 1);
         let is_numbered = next.is_some_and(|next| next.is_attached && is_number(&next.text));
         if roster.with_name_word(word).is_some() {
-            return !is_numbered || word.len() > 2;
+            return !is_numbered || word.len() > MAX_SHORT_TAG_LEN;
         }
-        let is_about_the_work = is_numbered && word.len() <= MAX_TAG_LEN || is_work_word(word);
+        // A login may go on, as `alee` does in `alee-dev2`.
+        let max_tag_len = if self.follows_login(index) {
+            MAX_SHORT_TAG_LEN
+        } else {
+            MAX_TAG_LEN
+        };
+        let is_about_the_work = is_numbered && word.len() <= max_tag_len || is_work_word(word);
         // The roster cannot dispute a name if it has none, or has it in another script.
         let may_be_students_name = if is_named(self.entry) {
             self.has(MentionKind::LongNumber)
@@ -236,13 +244,23 @@ impl Evidence<'_> {
 
     /// Whether the number at `index` is joined to the student's login, as a namesake's login has it.
     fn extends_login(&self, index: usize) -> bool {
+        self.parsed.words[index].is_attached && self.follows_id(index, |_| true)
+    }
+
+    fn follows_login(&self, index: usize) -> bool {
+        self.follows_id(index, |id| !is_number(id))
+    }
+
+    /// Whether the word at `index` comes right after one of the student's ids of the given kind.
+    fn follows_id(&self, index: usize, is_of_kind: impl Fn(&str) -> bool) -> bool {
         let is_login = |mention: &&Mention| {
             let mentioned = &self.parsed.words[mention.span.clone()];
             let mentioned = Vec::from_iter(mentioned.iter().map(|word| word.text.clone()));
             let mut ids = self.entry.student.ids.iter();
-            mention.span.end == index && ids.any(|id| words(local_part(id)) == mentioned)
+            mention.span.end == index
+                && ids.any(|id| is_of_kind(id) && words(local_part(id)) == mentioned)
         };
-        self.parsed.words[index].is_attached && self.mentions.iter().any(is_login)
+        self.mentions.iter().any(is_login)
     }
 
     fn could_be_an_id(&self, index: usize) -> bool {

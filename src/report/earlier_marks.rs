@@ -1,0 +1,141 @@
+//! Protects the marks in a CSV or HTML report that a new run is about to replace.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::Report;
+use super::csv::{escape_formula, or_blank};
+use crate::judge::outcome::GradeRow;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::{Digest, Key};
+use crate::support::{folder, text};
+
+/// Starts the line of an HTML report that lists its marks.
+const HTML_LIST_START: &str = r#"<meta name="juror-marks" content=""#;
+/// The list is in the page's head, and has room here for every student of the largest class.
+const MAX_HTML_HEAD_BYTES: u64 = 16 << 20;
+
+/// How many rows with a score each student has for a problem. Namesakes without ids share a key.
+#[derive(Default)]
+pub struct Marks(HashMap<Digest, usize>);
+
+/// The key of the cells that say whose row it is: the problem, the student and the id.
+fn key(cells: [&str; 3]) -> Digest {
+    Key::new("mark").value(&cells).finish()
+}
+
+/// Calls `visit` with each row of the report and its key.
+fn each_row(report: &Report, mut visit: impl FnMut(Digest, &GradeRow)) {
+    for outcome in &report.problems {
+        for row in outcome.rows().iter() {
+            let id = or_blank(row.id.as_ref());
+            let cells = [outcome.name.clone(), row.title().to_owned(), id].map(escape_formula);
+            visit(key(cells.each_ref().map(String::as_str)), row);
+        }
+    }
+}
+
+fn has_score(row: &GradeRow) -> bool {
+    row.judgement()
+        .is_some_and(|judgement| judgement.score.is_some())
+}
+
+/// The keys of a report's marks, as the HTML page lists them.
+pub fn html_list(report: &Report) -> String {
+    let mut keys = Vec::new();
+    each_row(report, |key, row| {
+        keys.extend(has_score(row).then(|| key.to_string()));
+    });
+    keys.join(" ")
+}
+
+impl FromIterator<Digest> for Marks {
+    fn from_iter<I: IntoIterator<Item = Digest>>(keys: I) -> Self {
+        let mut marks = Self::default();
+        for key in keys {
+            *marks.0.entry(key).or_default() += 1;
+        }
+        marks
+    }
+}
+
+impl Marks {
+    /// `None` if the file is not a CSV report.
+    pub fn of_csv(path: &Path) -> Option<Self> {
+        let mut reader = csv::Reader::from_path(path).ok()?;
+        let headings = reader.headers().ok()?.clone();
+        let column = |name| headings.iter().position(|heading| heading == name);
+        let key_columns = [column("problem")?, column("student")?, column("id")?];
+        let score = column("score")?;
+        let mut records: Vec<_> = reader.records().collect::<Result<_, _>>().ok()?;
+        records.retain(|record| !record[score].is_empty());
+        let keys = records
+            .iter()
+            .map(|record| key(key_columns.map(|column| &record[column])));
+        Some(keys.collect())
+    }
+
+    /// `None` if the file is not an HTML report that lists its marks.
+    pub fn of_html(path: &Path) -> Option<Self> {
+        let head = folder::read_up_to(path, MAX_HTML_HEAD_BYTES).ok()?;
+        let head = String::from_utf8_lossy(&head);
+        let (list, _) = head.split_once(HTML_LIST_START)?.1.split_once('"')?;
+        list.split_whitespace().map(Digest::from_hex).collect()
+    }
+
+    /// Takes away one mark for each row of the report that `replaces` it.
+    fn without(mut self, report: &Report, replaces: impl Fn(&GradeRow) -> bool) -> Self {
+        each_row(report, |key, row| {
+            if let Some(count) = self.0.get_mut(&key).filter(|_| replaces(row)) {
+                *count = count.saturating_sub(1);
+            }
+        });
+        self.0.retain(|_, count| *count > 0);
+        self
+    }
+
+    /// Refuses a run that would replace a mark with a row that has no program, as a run on the late
+    /// work alone would.
+    pub fn refuse_to_erase(self, path: &Path, report: &Report) -> Result<()> {
+        let left = self.without(report, |row| !row.has_no_program());
+        let mut students = Vec::new();
+        each_row(report, |key, row| {
+            if row.has_no_program() && left.0.contains_key(&key) {
+                students.push(text::inline(row.title()));
+            }
+        });
+        let Some(student) = students.first() else {
+            return Ok(());
+        };
+        let message = format!(
+            "{} has a mark for {} with no program in this run, such as {student}",
+            text::path(path),
+            text::count(students.len(), "student"),
+        );
+        Err(Diagnostic::bad_input(message).file(path).help(
+            "name the earlier work as well as the late work; if those marks no longer hold, \
+             remove the file or give the report another name",
+        ))
+    }
+
+    /// Whether the report has a new score in place of each of these.
+    pub fn are_all_renewed_by(self, report: &Report) -> bool {
+        self.without(report, has_score).0.is_empty()
+    }
+}
+
+/// Copies a file to the first free name of `FILE.1.bak`, `FILE.2.bak` and so on.
+pub fn back_up(path: &Path) -> Result<PathBuf> {
+    let mut number = 1;
+    loop {
+        let mut backup = path.as_os_str().to_owned();
+        backup.push(format!(".{number}.bak"));
+        let backup = PathBuf::from(backup);
+        if backup.symlink_metadata().is_err() {
+            std::fs::copy(path, &backup)
+                .map_err(|error| Diagnostic::io("write", &backup, &error))?;
+            return Ok(backup);
+        }
+        number += 1;
+    }
+}
