@@ -11,6 +11,8 @@ use crate::support::verdict::Verdict;
 
 const DATA_FILES: [&str; 5] = [".txt", ".in", ".inp", ".out", ".dat"];
 const MAX_QUOTE_LEN: usize = 60;
+const STARTS_A_PROCESS: &str =
+    "the program starts another process, which a submission may not do: use a function or a thread";
 
 /// The hints for a judgement. `has_passed_any` says whether the program passed any input before it
 /// failed.
@@ -34,12 +36,13 @@ pub fn hints(
     if judgement.verdict == Verdict::CompileError {
         hints.extend(sources.find_map(|file| pasted_character(file, source)));
     }
-    // Prompts and data files break every case, so a program that passed one has another fault.
+    // Prompts, data files and processes break every case, so a program that passed one has another fault.
     if let Some(detail) = detail.filter(|_| !has_passed_any) {
-        let texts: Vec<_> = sources.map(SourceFile::text).collect();
-        let tokens = texts
-            .iter()
-            .flat_map(|text| source.language.syntax.tokens(text));
+        let syntax = source.language.syntax;
+        let without_comments =
+            |file: &SourceFile| syntax.blank(&file.text(), &[TokenKind::Comment]);
+        let texts: Vec<_> = sources.map(without_comments).collect();
+        let tokens = texts.iter().flat_map(|text| syntax.tokens(text));
         let strings: Vec<_> = tokens
             .filter(|token| token.kind == TokenKind::Quoted)
             .map(|token| token.text.trim_matches(['"', '\'', '`']))
@@ -51,6 +54,13 @@ pub fn hints(
         hints.extend(data_file(&strings).filter(|_| !may_open_files));
         hints
             .extend(prompt(&strings, detail).filter(|_| judgement.verdict == Verdict::WrongAnswer));
+        let starts_process = |text: &String| {
+            let pattern = source.language.starts_process.as_ref();
+            pattern.is_some_and(|pattern| pattern.is_in(text))
+        };
+        if texts.iter().any(starts_process) {
+            hints.push(STARTS_A_PROCESS.into());
+        }
     }
     if matches!(
         judgement.verdict,

@@ -16,6 +16,9 @@ use crate::support::verdict::Verdict;
 pub struct Judgement {
     pub name: String,
     pub language: String,
+    /// The standard that the program was built in, such as `C++17`, if its language has several.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub standard: Option<String>,
     /// The verdict of the first failing case, or AC if none failed.
     pub verdict: Verdict,
     /// The first failing case's reason, or the compiler's message.
@@ -118,6 +121,7 @@ impl Judgement {
         Self {
             name,
             language: source.language.id.clone(),
+            standard: None,
             verdict: Verdict::Accepted,
             message: String::new(),
             hints: Vec::new(),
@@ -130,6 +134,11 @@ impl Judgement {
             is_deadlock: false,
             source,
         }
+    }
+
+    /// The standard that the program was built in, or else its language.
+    pub fn built_as(&self) -> &str {
+        self.standard.as_ref().unwrap_or(&self.source.language.name)
     }
 
     /// Gives the judgement to one of the submissions that share a build. File names in messages

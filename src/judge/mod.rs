@@ -37,8 +37,8 @@ pub use submission::Submission;
 
 use crate::judge::check::Checker;
 use crate::problem::{Case, Problem, Scoring};
-use crate::program::CompileError;
 use crate::program::runner::{Event, Runner};
+use crate::program::{CompileError, Program};
 use crate::support::diagnostic::Result;
 use crate::support::limits::{GIB, Size};
 use crate::support::parallel::{self, Slicing};
@@ -158,6 +158,7 @@ impl Judge<'_> {
                 break;
             }
         }
+        judgement.standard = Program::standard_of(self.runner, &submission.source, key);
         let is_crash = |case: &JudgedCase| case.run_result.verdict == Verdict::RunTimeError;
         if judgement.cases.first().is_some_and(is_crash) {
             submission.require_working_runtime()?;

@@ -65,6 +65,12 @@ impl Program {
         Ok(build::key(runner, toolchain, source, limits))
     }
 
+    /// The standard that the program with this key was built in, if its language has several.
+    pub fn standard_of(runner: &Runner, source: &Source, key: Digest) -> Option<String> {
+        source.language.standards().first()?;
+        build::standards::recall(runner, key)
+    }
+
     /// Builds a program, or takes it from the cache. `limits` are the compiler's. With `is_fresh`,
     /// a cached compile error is ignored.
     pub fn build(

@@ -33,7 +33,7 @@ pub fn page(outcome: &ProblemOutcome, row: &GradeRow, secrets: Secrets) -> Strin
     let mut page = format!("{title}: {verdict} {}\n", verdict.in_words());
     page.extend(judgement.score.as_ref().map(score));
     let files = row.files.join(", ");
-    let language = &judgement.source.language.name;
+    let language = judgement.built_as();
     page += &format!(
         "{JUDGED}{files} as {language} ({})\n",
         limits(judgement.limits)

@@ -14,6 +14,7 @@ use super::protocol::{
     self, Inbox, InstanceConfig, RunRequest, Runs, SupervisorCommand, SupervisorEvent,
     SupervisorReply,
 };
+use super::writable::WritableFolders;
 use super::{Ending, Execution, Mode, Profile, Sandbox, registry};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -85,7 +86,8 @@ pub(super) struct SupervisorLink {
     pub(super) profile: Profile,
     socket: Arc<OwnedFd>,
     inbox: Inbox,
-    scratch: File,
+    writable: WritableFolders,
+    shown_in_tmp: Vec<OsString>,
     folder: TempFolder,
 }
 
@@ -110,20 +112,24 @@ impl SupervisorLink {
             let socket = registry::spawn_supervisor()?;
             let mut inbox = Inbox::new();
             protocol::send(socket.as_fd(), &setup, &[])?;
-            let mut scratch = None;
-            // The supervisor answers twice: with the scratch folder, and when seccomp is in force.
+            let mut folders = Vec::new();
+            // The supervisor answers twice: with the writable folders, and when seccomp is in force.
             for _ in 0..2 {
-                let (answer, mut files) = inbox.receive::<Result<(), String>>(socket.as_fd())?;
+                let (answer, files) = inbox.receive::<Result<(), String>>(socket.as_fd())?;
                 if let Err(why) = answer {
                     return Ok(Err(why));
                 }
-                scratch = scratch.or(files.pop());
+                folders.extend(files.into_iter().map(File::from));
             }
+            let mut folders = folders.into_iter();
+            let scratch = folders.next().ok_or(io::ErrorKind::InvalidData)?;
+            let writable = WritableFolders::new(scratch, folders.next())?;
             let link = Self {
                 profile: setup.profile,
                 socket,
                 inbox,
-                scratch: scratch.ok_or(io::ErrorKind::InvalidData)?.into(),
+                shown_in_tmp: writable.shown_in_tmp()?,
+                writable,
                 folder,
             };
             Ok(Ok(link))
@@ -147,7 +153,7 @@ impl SandboxInstance {
 
     /// The program's working folder, as juror reaches it. A program may have planted links there.
     pub fn scratch(&self) -> PathBuf {
-        format!("/proc/self/fd/{}/.", self.link.scratch.as_raw_fd()).into()
+        self.link.writable.scratch()
     }
 
     /// The same folder, as the program knows it.
@@ -252,12 +258,15 @@ impl SandboxInstance {
         Ok(Ok(earlier.chain([last]).collect()))
     }
 
-    /// Removes whatever the last run left in the scratch folder.
+    /// Removes whatever the last run left in the scratch folder and in `/tmp`.
     pub fn clear(&self) -> Result<()> {
-        if folder::is_empty(&self.link.scratch).map_err(sandbox_failure)? {
+        let writable = &self.link.writable;
+        if writable.are_empty().map_err(sandbox_failure)? {
             return Ok(());
         }
-        folder::empty(&self.scratch()).map_err(sandbox_failure)
+        writable
+            .empty(&self.link.shown_in_tmp)
+            .map_err(sandbox_failure)
     }
 }
 

@@ -20,6 +20,7 @@ mod mode;
 mod protocol;
 mod registry;
 mod supervisor;
+mod writable;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, RwLock};

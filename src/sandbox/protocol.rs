@@ -21,11 +21,12 @@ use super::{Mode, Profile};
 pub const SUPERVISOR: &str = "juror-supervisor";
 /// Where the scratch folder is, in namespaces.
 pub const SCRATCH: &str = "/scratch";
+pub const TMP: &str = "/tmp";
 /// The most files that a program can be started with, the three standard ones included.
 pub const MAX_FILES: usize = 8;
 const MAX_BYTES: usize = 128 * 1024;
 
-/// The first message. The answer is a `Result<(), String>`, with the scratch folder attached.
+/// The first message. The answer is a `Result<(), String>`, with the writable folders attached.
 #[derive(Serialize, Deserialize)]
 pub struct InstanceConfig {
     pub mode: Mode,

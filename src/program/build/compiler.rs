@@ -19,7 +19,7 @@ use crate::support::cache::Lease;
 use crate::support::content::{self, Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
-use crate::support::limits::{GIB, KIB, Limits};
+use crate::support::limits::{GIB, KIB, Limits, Size};
 use crate::support::{folder, text};
 
 const MAX_MESSAGE_BYTES: u64 = 16 * KIB;
@@ -35,6 +35,8 @@ pub const PREPARING_LIMITS: Limits = Limits {
 
 /// What gcc prints when one of its stages is killed. Rust's linker is gcc too.
 const KILLED_FROM_OUTSIDE: &str = ": fatal error: Killed signal terminated program";
+/// How the C library describes SIGXFSZ. Compilers quote it when that signal ends one of their stages.
+const FILE_TOO_LARGE: &str = "File size limit exceeded";
 
 /// A failed build for which the source is to blame.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,6 +46,9 @@ pub struct CompileError {
     /// Whether the linker found the static arrays too large to address.
     pub has_too_much_data: bool,
     pub is_over_a_limit: bool,
+    /// What the compiler printed, before it was shortened to make the message.
+    #[serde(skip)]
+    pub(super) output: String,
 }
 
 impl CompileError {
@@ -53,6 +58,7 @@ impl CompileError {
             message,
             has_too_much_data: false,
             is_over_a_limit: false,
+            output: String::new(),
         }
     }
 }
@@ -66,6 +72,8 @@ pub struct Compiler<'a> {
     pub instance: SandboxInstance,
     /// The CPU time spent on the source, without the time spent on probes.
     pub cpu: Duration,
+    /// The standard that was tried last, if the language has several.
+    pub standard: Option<String>,
 }
 
 impl<'a> Compiler<'a> {
@@ -95,6 +103,7 @@ impl<'a> Compiler<'a> {
             primed,
             instance: runner.sandbox().instance(&profile)?,
             cpu: Duration::ZERO,
+            standard: None,
         })
     }
 
@@ -142,7 +151,7 @@ impl<'a> Compiler<'a> {
                 ..source.clone()
             };
             for dialect in language.dialects() {
-                match self.compile(&source, &language.build, &[dialect, flags].concat())? {
+                match self.compile_in_newest_standard(&source, &[dialect, flags].concat())? {
                     Err(error) if !error.is_over_a_limit => _ = first_error.get_or_insert(error),
                     result => return Ok(result),
                 }
@@ -210,6 +219,20 @@ impl<'a> Compiler<'a> {
         if self.disk_is_full() {
             return Err(cache.unwritable(&io::ErrorKind::StorageFull.into()));
         }
+        let is_own_report = |line: &str| line.contains(FILE_TOO_LARGE) && line.contains("signal");
+        if output.lines().any(is_own_report) {
+            return Ok(Err(CompileError {
+                message: format!(
+                    "the program would be larger than juror's limit of {} for a compiler's files. An \
+                     array with a starting value, as in `= {{1}}`, is stored whole in the program: \
+                     leave that out, and set the values in `main`",
+                    Size(self.limits.output)
+                ),
+                has_too_much_data: false,
+                is_over_a_limit: true,
+                output,
+            }));
+        }
         let mut lines: Vec<_> = output
             .trim_end()
             .lines()
@@ -227,6 +250,7 @@ impl<'a> Compiler<'a> {
                 .iter()
                 .any(|phrase| output.contains(phrase)),
             is_over_a_limit: !run_failure.is_crash(),
+            output,
         }))
     }
 

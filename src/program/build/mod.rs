@@ -4,6 +4,7 @@ pub mod compiler;
 pub mod compiler_cache;
 pub mod precompiled_header;
 pub mod scripted;
+pub mod standards;
 
 use std::time::Duration;
 
@@ -76,7 +77,12 @@ pub fn build(
     let primed = primed.as_deref();
     let mut compiler = Compiler::start(runner, toolchain, limits, header, primed)?;
     let result = match compiler.compile_with_best_flags(source)? {
-        Ok(()) => Ok(compiler.store(key, "".as_ref())?),
+        Ok(()) => {
+            if let Some(standard) = &compiler.standard {
+                standards::remember(runner, key, standard);
+            }
+            Ok(compiler.store(key, "".as_ref())?)
+        }
         Err(error) => {
             // A limit may have been reached only because the machine was busy.
             if !error.is_over_a_limit {

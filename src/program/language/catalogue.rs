@@ -13,7 +13,7 @@ use crate::support::text_file::TextFile;
 use crate::support::{folder, text};
 
 pub const LANGUAGES_FILE: &str = "languages.toml";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// A workspace may be a stranger's, so the only paths that it may name are those of software.
 const SOFTWARE_FOLDERS: [&str; 2] = ["/usr", "/opt"];
 
@@ -111,6 +111,10 @@ fn derive(known: &[CatalogueRow], row: Table) -> Result<CatalogueRow, String> {
     // The base's `locate` does not apply to a tool with another runtime.
     if row.contains_key("runtime") {
         keys.remove("locate");
+    }
+    // A row that gives flags chooses its own standard, and so does one that gives dialects.
+    if row.contains_key("flags") || row.contains_key("dialects") {
+        keys.remove("standards");
     }
     keys.extend(row);
     let mut language: Language = keys.clone().try_into().map_err(|error| error.to_string())?;
@@ -280,10 +284,17 @@ fn find_mistake(known: &[CatalogueRow], language: &Language) -> Option<String> {
         &language.reads,
         &language.imports,
         &language.tests,
+        &language.starts_process,
     ]
     .into_iter()
     .flatten()
     .chain(language.implied.iter().map(|file| &file.when))
+    .chain(
+        language
+            .standards
+            .iter()
+            .flat_map(|standard| &standard.when),
+    )
     .chain(hints.map(|hint| &hint.when));
     let mut commands = [&language.build, &language.run]
         .into_iter()
@@ -310,7 +321,7 @@ mod tests {
             .into_iter()
             .map(|language| (Arc::into_inner(language).unwrap(), Table::new()))
             .collect();
-        assert_eq!(known.len(), 9);
+        assert_eq!(known.len(), 10);
         for (language, _) in &known {
             assert_eq!(find_mistake(&known, language), None);
         }

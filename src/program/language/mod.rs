@@ -38,6 +38,7 @@ pub struct Language {
     pub reads: Option<Pattern>,
     pub imports: Option<Pattern>,
     pub tests: Option<Pattern>,
+    pub starts_process: Option<Pattern>,
     pub index_file: Option<String>,
     pub project_file: Option<String>,
     pub implied: Vec<ImpliedFile>,
@@ -55,6 +56,7 @@ pub struct Language {
     pub build: CommandTemplate,
     flags: Vec<Vec<String>>,
     dialects: Vec<Vec<String>>,
+    standards: Vec<Standard>,
     pub extra_build_time: Option<Time>,
     pub too_much_data: Vec<String>,
     pub precompiled: Option<Precompiled>,
@@ -89,6 +91,22 @@ struct Landmark {
     file: PathBuf,
     #[serde(default)]
     also_below: Vec<PathBuf>,
+}
+
+/// A version of a language, and the flags that select it.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Standard {
+    pub name: String,
+    pub flags: Vec<String>,
+    /// The errors from a newer standard after which this one is worth a try. `None` means any.
+    when: Option<Pattern>,
+}
+
+impl Standard {
+    pub fn may_cure(&self, message: &str) -> bool {
+        self.when.as_ref().is_none_or(|when| when.is_in(message))
+    }
 }
 
 /// A file that juror adds when a source matches `when`, because people do not upload it.
@@ -200,6 +218,15 @@ impl Language {
     /// The choices for `{flags}` that depend on the source, such as Rust's editions.
     pub fn dialects(&self) -> impl Iterator<Item = &[String]> {
         at_least_one(&self.dialects)
+    }
+
+    /// The standards that a source can be built in, newest first.
+    pub fn standards(&self) -> &[Standard] {
+        if self.build.uses("{flags}") {
+            &self.standards
+        } else {
+            &[]
+        }
     }
 }
 

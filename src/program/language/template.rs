@@ -15,7 +15,7 @@ const RUNTIME_RESERVE: u64 = 64 * MIB;
 /// The largest stack that a runtime is given. Overflowing a larger one would take longer than most
 /// time limits.
 const MAX_STACK_BYTES: u64 = 256 * MIB;
-const PLACEHOLDERS: [&str; 12] = [
+const PLACEHOLDERS: [&str; 13] = [
     "{tool}",
     "{linker}",
     "{runtime}",
@@ -27,6 +27,7 @@ const PLACEHOLDERS: [&str; 12] = [
     "{main_class}",
     "{flags}",
     "{heap_mib}",
+    "{heap_hex}",
     "{stack_kib}",
 ];
 
@@ -78,6 +79,7 @@ impl<'a> Placeholders<'a> {
             "{main_class}" => self.main_class.into(),
             // With less than these a JVM does not start.
             "{heap_mib}" => (heap() / MIB).max(8).to_string().into(),
+            "{heap_hex}" => format!("{:x}", heap().max(8 * MIB)).into(),
             "{stack_kib}" => (heap().clamp(MIB, MAX_STACK_BYTES) / KIB)
                 .to_string()
                 .into(),

@@ -36,6 +36,10 @@ impl Outline {
         if !matches!(syntax, Syntax::Java | Syntax::Kotlin) {
             return outline;
         }
+        let source = match syntax {
+            Syntax::Java => &without_unicode_escapes(source),
+            _ => source,
+        };
         let is_code = |token: &Token| token.kind != TokenKind::Comment && token.text != "`";
         let tokens: Vec<_> = syntax.tokens(source).filter(is_code).collect();
         let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
@@ -128,6 +132,30 @@ impl Outline {
     }
 }
 
+/// Replaces each escape such as `\u0053` with its character, as Java does before anything else.
+fn without_unicode_escapes(source: &str) -> String {
+    let mut units = Vec::<u16>::new();
+    let mut rest = source;
+    while let Some((before, after)) = rest.split_once('\\') {
+        units.extend(before.encode_utf16());
+        let digits = after.trim_start_matches('u');
+        let escaped = digits.get(..4).filter(|_| after.starts_with('u'));
+        rest = match escaped.and_then(|hex| u16::from_str_radix(hex, 16).ok()) {
+            Some(unit) => {
+                units.push(unit);
+                &digits[4..]
+            }
+            None => {
+                // The second of two backslashes starts no escape.
+                let second = usize::from(after.starts_with('\\'));
+                units.extend(std::iter::repeat_n(u16::from(b'\\'), 1 + second));
+                &after[second..]
+            }
+        };
+    }
+    String::from_utf16_lossy(&units) + rest
+}
+
 fn class_at(scopes: &[BraceScope]) -> Option<String> {
     let mut names = Vec::new();
     for scope in Some(scopes).filter(|scopes| scopes.len() <= MAX_MAIN_DEPTH)? {
@@ -170,6 +198,12 @@ mod tests {
                 "일",
             ),
             ("class Helper {} void main() {}", "Main", "Main"),
+            (r"public class \u0053o\uu006c { MAIN }", "Sol", "Sol"),
+            (
+                r"// \\u000a public class A {} \u000a class B { MAIN }",
+                "B",
+                "B",
+            ),
         ] {
             let outline = Outline::of(&source.replace("MAIN", MAIN), Syntax::Java);
             assert_eq!(outline.file_stem().unwrap_or("Main"), stem, "{source}");

@@ -62,7 +62,7 @@ impl<'a> StudentSection<'a> {
         let Some(judgement) = self.judgement else {
             return String::new();
         };
-        let language = &judgement.source.language.name;
+        let language = judgement.built_as();
         let limits = judgement.limits;
         let mut facts = format!(
             "{language}, within {} and {}.",

@@ -65,6 +65,12 @@ pub fn page(outcome: &ProblemOutcome) -> String {
             left if verdict == Verdict::JudgeError => format!("; {left} not run.\n"),
             left => format!("; {left} not run (--all-cases runs them).\n"),
         };
+        page.extend(
+            judgement
+                .standard
+                .as_ref()
+                .map(|standard| format!("Built as {standard}.\n")),
+        );
         page += &reuse(judgement.reused(), "case");
     }
     page

@@ -6,6 +6,7 @@ mod idle;
 mod landlock;
 mod launch;
 mod namespaces;
+mod private_tmp;
 mod procfs;
 mod seccomp;
 mod series;
@@ -16,7 +17,7 @@ use std::convert::Infallible;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::fs::File;
-use std::os::fd::{AsFd, BorrowedFd, IntoRawFd};
+use std::os::fd::{BorrowedFd, IntoRawFd};
 use std::path::PathBuf;
 use std::process::exit;
 
@@ -26,6 +27,7 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 use super::protocol::{
     self, Inbox, InstanceConfig, MAX_FILES, Runs, SUPERVISOR, SupervisorCommand, SupervisorEvent,
 };
+use super::writable::WritableFolders;
 use super::{INHERITED_LIMITS, Mode, Role};
 use footprint::Footprint;
 use launch::Launcher;
@@ -65,7 +67,7 @@ fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
     let (setup, _) = inbox
         .receive::<InstanceConfig>(socket)
         .step("reading the setup")?;
-    let (mut launcher, scratch) = confine(socket, &setup)?;
+    let (mut launcher, folders) = confine(socket, &setup)?;
     protocol::send(socket, &StepResult::Ok(()), &[]).step("answering")?;
     loop {
         let (command, files) = inbox
@@ -87,7 +89,7 @@ fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
                 })
             })
         } else {
-            series::run(&request, &files, &scratch, || {
+            series::run(&request, &files, &folders, || {
                 let running = launcher.launch(&request, &files)?;
                 watch::watch(running, &request, &setup, socket, &ticker)
             })
@@ -97,8 +99,8 @@ fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
     }
 }
 
-/// Confines this process. Returns the launcher for programs, and the scratch folder.
-fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, File)> {
+/// Confines this process. Returns the launcher for programs, and the folders that they can write to.
+fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, WritableFolders)> {
     limit_resources(setup.profile.role)?;
     let privilege = (setup.mode == Mode::Namespaces)
         .then(namespaces::unshare)
@@ -115,8 +117,12 @@ fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, 
     // Without a controlling terminal, a program cannot reach the user's.
     rustix::process::setsid().step("leaving the terminal")?;
     std::env::set_current_dir(&scratch).step("entering the scratch folder")?;
-    let handle = File::open(".").step("opening the scratch folder")?;
-    protocol::send(socket, &StepResult::Ok(()), &[handle.as_fd()]).step("answering")?;
+    let open_folders = || {
+        let tmp = privilege.map(|_| File::open(protocol::TMP)).transpose()?;
+        WritableFolders::new(File::open(".")?, tmp)
+    };
+    let folders = open_folders().step("opening the scratch folder")?;
+    protocol::send(socket, &StepResult::Ok(()), &folders.handles()).step("answering")?;
 
     let mut environment = setup.profile.environment.clone();
     for name in ["HOME=", "TMPDIR="] {
@@ -143,7 +149,7 @@ fn confine(socket: BorrowedFd, setup: &InstanceConfig) -> StepResult<(Launcher, 
     footprint.shrink();
     Ok((
         Launcher::new(setup.mode, environment, landlock_rules, password)?,
-        handle,
+        folders,
     ))
 }
 

@@ -7,12 +7,11 @@ use rustix::mount::{MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::process::{Gid, Resource, Uid};
 use rustix::thread::UnshareFlags;
 
-use super::{Step, StepResult, set_limit};
-use crate::sandbox::protocol::{InstanceConfig, SCRATCH};
-use crate::sandbox::{MAX_TASKS, Role};
+use super::{Step, StepResult, private_tmp, set_limit};
+use crate::sandbox::MAX_TASKS;
+use crate::sandbox::protocol::{InstanceConfig, SCRATCH, TMP};
 
-const NOBODY: u32 = 65534;
-const MAX_SCRATCH_FILES: u32 = 10_000;
+pub const NOBODY: u32 = 65534;
 pub const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
 
 /// Where the right to make namespaces came from.
@@ -69,6 +68,7 @@ pub fn build_root(setup: &InstanceConfig, privilege: Privilege) -> StepResult<Pa
     rustix::mount::mount_change("/", private).step("making mounts private")?;
     rustix::mount::mount("tmpfs", root, "tmpfs", base_flags, c"mode=755")
         .step("mounting a root")?;
+    private_tmp::mount(root, &setup.profile)?;
 
     let devices = DEVICES.iter().map(Path::new);
     expose(
@@ -87,6 +87,9 @@ pub fn build_root(setup: &InstanceConfig, privilege: Privilege) -> StepResult<Pa
         )
         .step("filling /dev")?;
     }
+    // The C library keeps named semaphores here, and Python's locks are made of those.
+    std::os::unix::fs::symlink(TMP, root.join("dev/shm")).step("filling /dev")?;
+    let is_tmp_safe = private_tmp::pin_entries(root)?;
     let proc = root.join("proc");
     fs::create_dir(&proc).step("making /proc")?;
     rustix::mount::mount(
@@ -97,22 +100,12 @@ pub fn build_root(setup: &InstanceConfig, privilege: Privilege) -> StepResult<Pa
         c"subset=pid",
     )
     .step("mounting /proc")?;
-    fs::create_dir_all(inside(root, Path::new(SCRATCH))).step("making the scratch folder")?;
 
     std::env::set_current_dir(root).step("entering the root")?;
     rustix::process::pivot_root(".", ".").step("changing the root")?;
     rustix::mount::unmount(".", UnmountFlags::DETACH).step("dropping the old root")?;
-    make_all_read_only().step("making the root read-only")?;
-
-    let size = setup.profile.scratch_bytes;
-    let options = format!("size={size},nr_inodes={MAX_SCRATCH_FILES},uid={NOBODY},mode=700");
-    let options = std::ffi::CString::new(options).step("sizing the scratch folder")?;
-    let flags = match setup.profile.role {
-        Role::Submission => base_flags | MountFlags::NOEXEC,
-        Role::Tool => base_flags,
-    };
-    rustix::mount::mount("tmpfs", SCRATCH, "tmpfs", flags, options.as_c_str())
-        .step("mounting the scratch folder")?;
+    set_read_only("/", true).step("making the root read-only")?;
+    private_tmp::make_writable(is_tmp_safe)?;
     rustix::system::sethostname(b"juror").step("naming the host")?;
 
     // The kernel counts tasks for each user and user namespace. Without a new namespace the count
@@ -127,7 +120,7 @@ pub fn build_root(setup: &InstanceConfig, privilege: Privilege) -> StepResult<Pa
     Ok(SCRATCH.into())
 }
 
-fn inside(root: &Path, path: &Path) -> PathBuf {
+pub fn inside(root: &Path, path: &Path) -> PathBuf {
     root.join(path.strip_prefix("/").unwrap_or(path))
 }
 
@@ -174,20 +167,31 @@ fn make_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
-fn make_all_read_only() -> io::Result<()> {
+/// Makes a mount and all the mounts below it read-only, or makes one mount writable.
+pub fn set_read_only(mount: &str, is_read_only: bool) -> io::Result<()> {
+    let (attr_set, attr_clr, reach) = if is_read_only {
+        (
+            libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID,
+            0,
+            libc::AT_RECURSIVE,
+        )
+    } else {
+        (0, libc::MOUNT_ATTR_RDONLY, 0)
+    };
     let attributes = libc::mount_attr {
-        attr_set: libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID,
-        attr_clr: 0,
+        attr_set,
+        attr_clr,
         propagation: 0,
         userns_fd: 0,
     };
+    let mount = std::ffi::CString::new(mount)?;
     // SAFETY: the path is a C string and the attributes are of the size given; both outlive the call.
     let result = unsafe {
         libc::syscall(
             libc::SYS_mount_setattr,
             libc::AT_FDCWD,
-            c"/".as_ptr(),
-            libc::AT_RECURSIVE,
+            mount.as_ptr(),
+            reach,
             &raw const attributes,
             size_of_val(&attributes),
         )

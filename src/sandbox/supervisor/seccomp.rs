@@ -169,6 +169,7 @@ fn allowed(role: Role, password: Password) -> Calls {
     let mut calls = Calls::default();
     calls.always(ALLOWED);
     calls.always(native::ALLOWED);
+    calls.always(&faked_calls(role));
     for &(open, flags) in native::OPENS {
         // Before its third version, Landlock lets a read-only open truncate the file.
         calls.when(open, &[Bits(flags, O_TRUNC, 0)]);
@@ -226,7 +227,6 @@ fn allowed(role: Role, password: Password) -> Calls {
             ]);
             // A named pipe, and no device.
             calls.when(SYS_mknodat, &[Bits(2, S_IFMT as c_int, S_IFIFO as c_int)]);
-            calls.always(&faked_calls());
             // Other modes take disk space without counting against the limit on a file's size.
             calls.when(SYS_fallocate, &[Is(1, 0)]);
         }
@@ -237,11 +237,16 @@ fn allowed(role: Role, password: Password) -> Calls {
     calls
 }
 
-/// Calls that succeed for a tool and do nothing. Go and everyday commands such as `touch`, `cp -p`
-/// and `nice` fail without them. But a lock or a priority could affect other runs, and Landlock
-/// does not confine a change of mode, owner or times.
-fn faked_calls() -> Vec<c_long> {
+/// Calls that succeed and do nothing. .NET does not start unless it can set a thread's affinity. Go
+/// and everyday commands such as `touch`, `cp -p` and `nice` fail without the others. But an affinity,
+/// a lock or a priority could affect other runs, and Landlock does not confine a change of mode, owner
+/// or times.
+fn faked_calls(role: Role) -> Vec<c_long> {
+    if role == Role::Submission {
+        return vec![SYS_sched_setaffinity];
+    }
     let common = [
+        SYS_sched_setaffinity,
         SYS_flock,
         SYS_fchmod,
         SYS_fchmodat,
@@ -262,13 +267,12 @@ pub fn install(role: Role, password: Password) -> StepResult<()> {
     let refusal = SeccompAction::Errno(ENOSYS as u32);
     let filter = allowed(role, password).compile(SeccompAction::Allow, refusal)?;
     apply(&filter, password)?;
-    if role == Role::Submission {
-        return Ok(());
-    }
     let mut calls = Calls::default();
-    calls.always(&faked_calls());
-    // `timeout` signals its process group, which it believes to be its own and is the whole tool's.
-    calls.when(SYS_kill, &[Is(0, 0)]);
+    calls.always(&faked_calls(role));
+    if role == Role::Tool {
+        // `timeout` signals its process group, which it believes to be its own and is the whole tool's.
+        calls.when(SYS_kill, &[Is(0, 0)]);
+    }
     apply(
         &calls.compile(SeccompAction::Errno(0), SeccompAction::Allow)?,
         password,

@@ -11,7 +11,7 @@ use super::{Step, StepResult};
 use crate::sandbox::Ending;
 use crate::sandbox::execution::Usage;
 use crate::sandbox::protocol::{RunRequest, Runs, SupervisorEvent, SupervisorReply};
-use crate::support::folder;
+use crate::sandbox::writable::WritableFolders;
 
 /// Start no new run once the series has lasted this long, so that little is wasted after a wrong
 /// answer.
@@ -25,7 +25,7 @@ const MAX_RUNS: usize = 100;
 pub fn run(
     request: &RunRequest,
     files: &[File],
-    scratch: &File,
+    folders: &WritableFolders,
     mut run_once: impl FnMut() -> StepResult<(Ending, Usage)>,
 ) -> SupervisorReply {
     let started = Instant::now();
@@ -38,7 +38,7 @@ pub fn run(
         if ending != Ending::Exited(request.success_exit) || started.elapsed() > MAX_SERIES_TIME {
             break;
         }
-        let Some(output) = sole_output(files, scratch).step("reading the output")? else {
+        let Some(output) = sole_output(files, folders).step("reading the output")? else {
             break;
         };
         reset_streams(files, inputs).step("passing the input")?;
@@ -49,11 +49,11 @@ pub fn run(
 }
 
 /// The run's standard output, if it is short and the run wrote nothing else.
-fn sole_output(files: &[File], scratch: &File) -> io::Result<Option<Vec<u8>>> {
+fn sole_output(files: &[File], folders: &WritableFolders) -> io::Result<Option<Vec<u8>>> {
     let mut output = [0; MAX_OUTPUT];
     let length = files[1].read_at(&mut output, 0)?;
     let is_quiet = size(&files[2])? == 0;
-    let is_sole_output = is_quiet && length < MAX_OUTPUT && folder::is_empty(scratch)?;
+    let is_sole_output = is_quiet && length < MAX_OUTPUT && folders.are_empty()?;
     Ok(is_sole_output.then(|| output[..length].to_vec()))
 }
 

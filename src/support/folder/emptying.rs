@@ -1,5 +1,6 @@
 //! Emptying folders that untrusted programs wrote to.
 
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Seek};
 use std::mem::MaybeUninit;
@@ -19,11 +20,12 @@ pub fn is_empty(mut folder: &File) -> io::Result<bool> {
     Ok(true)
 }
 
-/// Removes everything in a folder that an untrusted program wrote to. The program must have ended.
+/// Removes everything in a folder that an untrusted program wrote to, except the entries in `kept`.
+/// The program must have ended.
 ///
 /// No link is followed. Nested folders are moved to the top instead of entered, so any depth and
 /// any permissions can be handled.
-pub fn empty(folder: &Path) -> io::Result<()> {
+pub fn empty(folder: &Path, kept: &[OsString]) -> io::Result<()> {
     let unlock_if_folder = |entry: &fs::DirEntry| -> io::Result<bool> {
         let is_folder = entry.file_type()?.is_dir();
         if is_folder {
@@ -35,6 +37,9 @@ pub fn empty(folder: &Path) -> io::Result<()> {
     loop {
         let mut has_moved_folder = false;
         for entry in fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()? {
+            if kept.contains(&entry.file_name()) {
+                continue;
+            }
             if !unlock_if_folder(&entry)? {
                 fs::remove_file(entry.path())?;
                 continue;
@@ -59,6 +64,6 @@ pub fn empty(folder: &Path) -> io::Result<()> {
 
 /// Removes a folder as [`empty`] does.
 pub fn remove(folder: &Path) -> io::Result<()> {
-    empty(folder)?;
+    empty(folder, &[])?;
     fs::remove_dir(folder)
 }
