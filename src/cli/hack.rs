@@ -70,6 +70,7 @@ impl Context<'_> {
             .save
             .then(|| arguments.group.as_deref().unwrap_or("hack"));
         problem.growing_group = save_in.map(String::from);
+        problem.lend_reference(arguments.searching.reference.as_deref());
         let source = self.workspace.submission(
             &problem,
             &arguments.source,

@@ -113,9 +113,8 @@ fn generator(problem: &Problem, command: &str) -> Result<GeneratorCommand> {
         found.or_else(|error| folder::resolve(&problem.folder.join(&program)).or(Err(error)));
     let help = "name the generator's source file, then its arguments, like 'generator.py {seed}'";
     let mut command = GeneratorCommand {
-        generator: found.map_err(|error| error.help(help))?.into(),
-        arguments,
         numbers: 1..2,
+        ..GeneratorCommand::new(found.map_err(|error| error.help(help))?.into(), arguments)
     };
     if !command.takes_seed() {
         command.arguments.push("{seed}".into());

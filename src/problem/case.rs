@@ -1,10 +1,10 @@
 //! Test cases, and where a problem's cases come from.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{CaseSetup, InputRecipe, Problem, Visibility};
+use super::{CaseSetup, DataPlan, InputRecipe, Problem, Visibility};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -40,6 +40,8 @@ pub struct CaseList {
     pub warnings: Vec<Diagnostic>,
     /// Whether a missing answer is made by the reference solution, rather than being an error.
     pub may_lack_answers: bool,
+    /// How the files are made, if the package says so for all of them.
+    pub plan: Option<DataPlan>,
 }
 
 #[derive(Debug)]
@@ -53,6 +55,36 @@ pub struct ListedCase {
     pub visibility: Visibility,
     /// Shown to a student who fails this case.
     pub hint: Option<Arc<str>>,
+    pub checksums: Option<Checksums>,
+}
+
+/// The SHA-256 that each file of a case must have, in hexadecimal.
+#[derive(Debug)]
+pub struct Checksums {
+    pub input: String,
+    pub answer: String,
+}
+
+impl ListedCase {
+    /// A secret case that has only its two files.
+    pub(super) fn new(name: String, input: PathBuf, answer: PathBuf) -> Self {
+        Self {
+            name,
+            input,
+            answer,
+            recipe: None,
+            setup: Arc::default(),
+            visibility: Visibility::Secret,
+            hint: None,
+            checksums: None,
+        }
+    }
+
+    /// The checksums of the input and of the answer.
+    pub fn checksums(&self) -> [Option<&String>; 2] {
+        let both = self.checksums.as_ref();
+        [both.map(|both| &both.input), both.map(|both| &both.answer)]
+    }
 }
 
 impl CaseList {
@@ -63,6 +95,7 @@ impl CaseList {
             cases,
             warnings: Vec::new(),
             may_lack_answers: false,
+            plan: None,
         }
     }
 }
@@ -83,6 +116,13 @@ impl Problem {
         list.index_by_name
             .get(name)
             .map(|&index| &list.cases[index])
+    }
+
+    /// Has `solution` answer the listed cases, if the problem has no solution of its own to do so.
+    pub fn lend_reference(&mut self, solution: Option<&Path>) {
+        if self.reference.is_none() && matches!(self.cases, CaseSource::Listed(_)) {
+            self.reference = solution.map(Path::to_owned);
+        }
     }
 
     /// The number of cases, counted without loading or generating them.
@@ -107,7 +147,17 @@ impl Problem {
     /// The file to point at when this case's answer may be wrong. Empty if there is none.
     pub fn answer_file(&self, case: &str) -> PathBuf {
         match &self.cases {
-            CaseSource::Folder => self.folder.join(format!("{case}.ans")),
+            CaseSource::Folder => {
+                let mut listed = self
+                    .list_cases()
+                    .into_iter()
+                    .flat_map(|listing| listing.cases);
+                let answer = listed
+                    .find(|files| files.name == case)
+                    .and_then(|files| files.answer);
+                self.folder
+                    .join(answer.unwrap_or_else(|| format!("{case}.ans").into()))
+            }
             _ => self
                 .listed_case(case)
                 .map(|listed| listed.answer.clone())

@@ -11,6 +11,8 @@ pub struct Comparison {
     pub ignores_case: bool,
     /// Whether the white space around the tokens must be the same too.
     pub compares_spaces: bool,
+    /// Whether a line break is then the same as one space.
+    pub breaks_are_spaces: bool,
     pub tolerance: Option<Tolerance>,
 }
 
@@ -42,6 +44,13 @@ impl fmt::Display for Tolerance {
 impl Comparison {
     pub const KATTIS_FLAGS: &str = "the default validator takes case_sensitive, space_change_sensitive, and \
         float_tolerance, float_absolute_tolerance or float_relative_tolerance with a number";
+
+    pub const SPACED: Self = Self {
+        ignores_case: false,
+        compares_spaces: true,
+        breaks_are_spaces: true,
+        tolerance: None,
+    };
 
     pub fn within(tolerance: f64) -> Self {
         Self {
@@ -85,6 +94,7 @@ impl Comparison {
         Ok(Self {
             ignores_case,
             compares_spaces,
+            breaks_are_spaces: false,
             tolerance: absolute
                 .or(relative)
                 .map(|_| Tolerance::Kattis { absolute, relative }),

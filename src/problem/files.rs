@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{CaseSource, ListedCase, Problem, Visibility};
+use super::{CaseSource, ListedCase, Problem, Visibility, pairing};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 
@@ -38,7 +38,13 @@ pub fn group_of(name: &str) -> &str {
 }
 
 impl Problem {
-    /// Lists the case files. In a folder, each `.in` is paired with its `.ans`, or else its `.out`.
+    /// Whether the cases are files under any of the usual names. A snapshot has given them the names
+    /// of juror's own format.
+    pub fn has_loose_tests(&self) -> bool {
+        matches!(self.cases, CaseSource::Folder) && self.case_settings.is_none() && !self.is_frozen
+    }
+
+    /// Lists the case files. Beside a manifest, each `.in` is paired with its `.ans`, or else its `.out`.
     pub fn list_cases(&self) -> Result<CaseListing> {
         if !matches!(self.cases, CaseSource::Folder) {
             let files = |case: &ListedCase| CaseFiles {
@@ -53,6 +59,16 @@ impl Problem {
         }
         let mut files = folder::files(&self.folder, &self.boundary)?;
         files.retain(|path| !path.starts_with("solutions"));
+        if self.has_loose_tests() {
+            files.retain(|path| {
+                let is_a_tools = path.iter().rev().skip(1).any(folder::is_made_by_tools);
+                !is_a_tools
+                    || ["in", "ans", "out"]
+                        .iter()
+                        .any(|end| has_extension(path, end))
+            });
+            return pairing::pair(&self.folder, files);
+        }
         let mut answers = HashMap::new();
         for extension in ["out", "ans"] {
             let found = files.extract_if(.., |path| has_extension(path, extension));

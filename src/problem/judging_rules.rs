@@ -28,6 +28,7 @@ impl Problem {
             CheckerKind::Tokens => key.part("tokens"),
             CheckerKind::Exact => key.part("exact"),
             CheckerKind::Float { tolerance } => key.part("float").value(tolerance),
+            CheckerKind::SpacedTokens => key.part("spaced tokens"),
             CheckerKind::Kattis => key.part("kattis"),
             CheckerKind::Programs(_) => key.part("programs"),
         };

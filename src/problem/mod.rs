@@ -2,7 +2,9 @@
 
 mod bundled;
 mod case;
+mod collections;
 mod comparison;
+mod data_plan;
 mod described;
 mod expectations;
 mod files;
@@ -11,6 +13,7 @@ pub mod input;
 #[cfg(feature = "server")]
 mod judging_rules;
 mod limits;
+mod pairing;
 mod policy;
 mod programs;
 mod scoring;
@@ -25,11 +28,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use case::{Case, CaseList, CaseSource, ListedCase};
+pub use case::{Case, CaseList, CaseSource, Checksums, ListedCase};
 pub use comparison::{Comparison, Tolerance};
+pub use data_plan::{CASE_EXTENSIONS, CaseRule, DataPlan, GeneratorCall, RuleSolution, case_file};
 pub use described::DescribedInput;
 pub use expectations::{Bound, Expectation};
 pub use files::{CaseFiles, CaseListing, group_of};
+pub use format::GENERATED_NAME;
 #[cfg(feature = "server")]
 pub use format::archive::extract;
 pub use format::archive::is_archive;
@@ -48,6 +53,7 @@ pub use visibility::Visibility;
 pub use workspace::{ProblemSource, Workspace};
 
 use crate::problem::input::{Description, Style};
+use crate::program::IncludePaths;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
@@ -77,6 +83,13 @@ pub struct Problem {
     pub solutions: PathBuf,
     /// No link in the problem may lead outside this folder.
     pub boundary: PathBuf,
+    /// The git repository around a package, whose source files its programs may link to.
+    pub repository: Option<PathBuf>,
+    /// Where the problem's own C and C++ programs find shared headers.
+    pub include_paths: IncludePaths,
+    /// The programs that consist of listed files, by the path that stands for each. The first file
+    /// is the entry.
+    pub composed_programs: BTreeMap<PathBuf, Vec<PathBuf>>,
     pub cases: CaseSource,
     /// Whether the case files are known to be up to date and cannot be edited.
     pub is_frozen: bool,
@@ -87,6 +100,8 @@ pub struct Problem {
     pub checker: CheckerKind,
     /// Whether the checker was chosen explicitly, in the problem or on the command line.
     pub is_checker_chosen: bool,
+    /// Whether the problem has several right answers, and no checker to accept them.
+    pub lacks_its_checker: bool,
     /// The interactor. On the Kattis protocol it replaces the checker.
     pub interactor: Option<Tool>,
     /// How many times a submission may be run on one case.
@@ -95,7 +110,7 @@ pub struct Problem {
     pub validators: Vec<Tool>,
     pub reference: Option<PathBuf>,
     pub recipes: Vec<Recipe>,
-    /// The generator commands, among the recipes, that take a seed.
+    /// The commands that make a new input from a seed.
     pub generators: Vec<GeneratorCommand>,
     pub examples: Examples,
     /// The jury's solutions, if the loader listed them. Otherwise they are found in `solutions`.
@@ -130,6 +145,8 @@ pub enum CheckerKind {
     Float {
         tolerance: f64,
     },
+    /// Tokens, with as much white space between them as in the answer. A line break counts as a space.
+    SpacedTokens,
     /// The default output validator of Kattis, whose flags come with each case.
     Kattis,
     /// Checker programs, all of which must accept an output. There is at least one.
@@ -253,6 +270,9 @@ impl Problem {
             folder: PathBuf::new(),
             solutions: PathBuf::new(),
             boundary: PathBuf::new(),
+            repository: None,
+            include_paths: IncludePaths::default(),
+            composed_programs: BTreeMap::new(),
             cases,
             is_frozen: false,
             case_settings: None,
@@ -260,6 +280,7 @@ impl Problem {
             scoring: Scoring::default(),
             checker: CheckerKind::Tokens,
             is_checker_chosen: false,
+            lacks_its_checker: false,
             interactor: None,
             passes: 1,
             described: None,
@@ -306,6 +327,14 @@ impl Problem {
     /// The problem's name and its aliases.
     pub fn names(&self) -> Vec<String> {
         [std::slice::from_ref(&self.name), &self.aliases].concat()
+    }
+
+    /// Where the links among the problem's programs may lead.
+    pub fn boundary_of_programs(&self) -> folder::Boundary<'_> {
+        folder::Boundary {
+            folder: &self.boundary,
+            repository: self.repository.as_deref(),
+        }
     }
 
     /// The folders that no program may see.

@@ -19,6 +19,15 @@ pub struct Policy {
     pub programs_see_their_folder: bool,
     /// Whether `verify` runs the jury's solutions on enough cases to give each a score.
     pub scores_solutions: bool,
+    /// Whether what generators and the reference solution print is kept byte for byte.
+    pub keeps_generated_bytes: bool,
+    /// Whether `gen` writes generated cases to the problem's folder. If not, they are only draws,
+    /// and may repeat.
+    pub stores_generated_cases: bool,
+    /// Whether a generated case on disk is used only if it has a checksum to show that it is current.
+    pub stored_cases_need_checksums: bool,
+    /// Whether white space at the ends of lines is removed from an output before it is checked.
+    pub trims_outputs: bool,
 }
 
 impl Policy {
@@ -32,6 +41,10 @@ impl Policy {
         check_applies_scoring: false,
         programs_see_their_folder: false,
         scores_solutions: false,
+        keeps_generated_bytes: false,
+        stores_generated_cases: true,
+        stored_cases_need_checksums: false,
+        trims_outputs: false,
     };
 
     /// For Kattis and Polygon packages.
@@ -44,5 +57,26 @@ impl Policy {
         check_applies_scoring: true,
         programs_see_their_folder: true,
         scores_solutions: true,
+        keeps_generated_bytes: false,
+        stores_generated_cases: true,
+        stored_cases_need_checksums: false,
+        trims_outputs: false,
+    };
+
+    pub(super) const TESTCASE_AC: Self = Self {
+        answers_are_outputs: true,
+        scores_solutions: false,
+        keeps_generated_bytes: true,
+        stores_generated_cases: false,
+        trims_outputs: true,
+        ..Self::PACKAGE
+    };
+
+    pub(super) const LIBRARY_CHECKER: Self = Self {
+        answers_are_outputs: true,
+        scores_solutions: false,
+        keeps_generated_bytes: true,
+        stored_cases_need_checksums: true,
+        ..Self::PACKAGE
     };
 }

@@ -8,9 +8,11 @@ use serde::Serialize;
 use super::{CaseSource, Problem, Solution};
 use crate::program::language::{Language, Languages};
 use crate::program::runner::Runner;
+use crate::program::syntax::Syntax;
 use crate::program::{Program, SavedFile, Source, SourceOptions};
 use crate::sandbox::Role;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::folder::Boundary;
 use crate::support::limits::{MIB, Size};
 use crate::support::{folder, text};
 
@@ -83,6 +85,12 @@ impl Problem {
         if self.is_checker_chosen || self.is_frozen {
             return Ok(());
         }
+        if self.lacks_its_checker {
+            let message = format!("{} has several right answers, and no checker", self.name);
+            return Err(Diagnostic::bad_input(message)
+                .file(&self.folder)
+                .help("add one, or pass --checker"));
+        }
         let found = self.programs_named_after(&["checker", "interactor"], languages);
         let Some((role, path)) = found.first() else {
             return Ok(());
@@ -101,19 +109,48 @@ impl Problem {
     }
 
     pub fn read_tool(&self, path: &Path, languages: &Languages) -> Result<Source> {
-        // A tool named on the command line may lie outside the problem.
-        let elsewhere = path.parent().filter(|_| !path.starts_with(&self.boundary));
-        let source = Source::read_tool(path, elsewhere.unwrap_or(&self.boundary), languages)?;
+        let is_own = path.starts_with(&self.boundary);
+        let source = if let Some(files) = self.composed_programs.get(path) {
+            read_composed(path, files, languages)?
+        } else if let Some(source) = self.read_with_includes(&[path], languages) {
+            source?
+        } else {
+            // A tool named on the command line may lie outside the problem.
+            let elsewhere = path.parent().filter(|_| !is_own).map(Boundary::from);
+            Source::read_tool(
+                path,
+                elsewhere.unwrap_or(self.boundary_of_programs()),
+                languages,
+            )?
+        };
         Ok(self.rules.fill_source(source))
     }
 
-    /// Builds the problem's checker, its interactor or one of its generators.
+    /// Reads one of the problem's C or C++ programs with its shared headers. `None` for any other
+    /// program, and for a problem that has no such headers.
+    fn read_with_includes(
+        &self,
+        sources: &[&Path],
+        languages: &Languages,
+    ) -> Option<Result<Source>> {
+        let language = languages.of_file(sources[0])?;
+        let applies = !self.include_paths.folders.is_empty()
+            && language.syntax == Syntax::C
+            && language.imports.is_some()
+            && sources[0].starts_with(&self.boundary);
+        applies.then(|| {
+            Source::read_with_includes(sources, language, &self.boundary, &self.include_paths)
+        })
+    }
+
+    /// Builds the problem's checker or its interactor.
     pub fn build_tool(&self, runner: &Runner, path: &Path) -> Result<Program> {
         let source = self.read_tool(path, runner.languages())?;
         Program::build_needed(runner, source, Role::Tool, self.limits.compiler)
     }
 
-    pub fn build_validator(&self, runner: &Runner, path: &Path) -> Result<Program> {
+    /// Builds a validator or a generator, which may have data files of its own.
+    pub fn build_tool_with_data(&self, runner: &Runner, path: &Path) -> Result<Program> {
         let source = self.with_folder_as_data(self.read_tool(path, runner.languages())?)?;
         Program::build_needed(runner, source, Role::Tool, self.limits.compiler)
     }
@@ -123,7 +160,7 @@ impl Problem {
         if !self.policy.programs_see_their_folder || !source.path.is_dir() {
             return Ok(source);
         }
-        let names = folder::files_of_program(&source.path, &self.boundary)?;
+        let names = folder::files_of_program(&source.path, self.boundary_of_programs())?;
         let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), source.path.join(name));
         let files = Vec::from_iter(names.into_iter().map(saved));
         source.with_data(&files)
@@ -148,19 +185,28 @@ impl Problem {
         };
         let path = &solution.path;
         let files = if path.is_dir() {
-            folder::files_of_program(path, &self.boundary)?
+            folder::files_of_program(path, self.boundary_of_programs())?
         } else {
             vec![path.clone()]
         };
         if language.is_none() && files.iter().all(|file| languages.of_file(file).is_none()) {
             return unknown("its language".into());
         }
+        let sources = Vec::from_iter(
+            [path]
+                .into_iter()
+                .chain(&solution.driver)
+                .map(PathBuf::as_path),
+        );
+        if let Some(source) = self.read_with_includes(&sources, languages) {
+            return source.map(Ok);
+        }
         let source_options = SourceOptions {
             language,
             entry: solution.entry.as_deref(),
             ..SourceOptions::none(languages)
         };
-        let source = Source::read_within(path, &self.boundary, source_options)?;
+        let source = Source::read_within(path, self.boundary_of_programs(), source_options)?;
         self.with_folder_as_data(self.rules.fill_source(source))
             .map(Ok)
     }
@@ -184,11 +230,11 @@ impl Problem {
     /// and entry point that the problem gives it.
     pub fn read_program(&self, path: &Path, source_options: SourceOptions) -> Result<Source> {
         let resolved = folder::resolve(path)?;
-        let jury_solution = self
-            .listed_solutions
-            .iter()
-            .flatten()
-            .find(|solution| solution.path == resolved && source_options.language.is_none());
+        let is_this = |solution: &&Solution| solution.path == resolved || solution.path == path;
+        let mut solutions = self.listed_solutions.iter().flatten();
+        let jury_solution = solutions
+            .find(is_this)
+            .filter(|_| source_options.language.is_none());
         match jury_solution
             .map(|solution| self.read_solution(solution, source_options.languages))
             .transpose()?
@@ -236,4 +282,18 @@ impl Problem {
             None => Ok(source.clone()),
         }
     }
+}
+
+/// Reads a program whose files are listed, the entry first. They are built in one folder.
+fn read_composed(path: &Path, files: &[PathBuf], languages: &Languages) -> Result<Source> {
+    let saved = |file: &PathBuf| {
+        SavedFile::on_disk(file.file_name().unwrap_or_default().into(), file.clone())
+    };
+    let files = Vec::from_iter(files.iter().map(saved));
+    let entry = text::name(&files[0].name);
+    let source_options = SourceOptions {
+        entry: Some(&entry),
+        ..SourceOptions::none(languages)
+    };
+    Source::of_files(path, &files, source_options)?.with_data(&files)
 }

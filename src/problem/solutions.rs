@@ -41,6 +41,8 @@ pub struct Solution {
     /// The language, by any name that `--language` takes.
     pub language: Option<String>,
     pub entry: Option<String>,
+    /// The source with `main`, if the solution is only a function.
+    pub driver: Option<PathBuf>,
 }
 
 impl Solution {
@@ -49,6 +51,23 @@ impl Solution {
         self.expectations
             .iter()
             .any(|expectation| expectation.bound == Some(bound))
+    }
+
+    /// The path of the accepted solution that is likely to write answers soonest.
+    pub(super) fn quickest_accepted(solutions: &[Self], languages: &Languages) -> Option<PathBuf> {
+        let is_known = |name: &String| languages.named(name).is_ok();
+        let accepted = solutions.iter().filter(|solution| {
+            solution.permitted == [Verdict::Accepted] && solution.language.iter().all(is_known)
+        });
+        // The languages that are compiled to machine code come first in the catalogue.
+        let ranked = accepted.filter_map(|solution| {
+            let mut all = languages.all().iter();
+            let rank = all.position(|language| language.owns(&solution.path))?;
+            Some(((solution.language.is_some(), rank), &solution.path))
+        });
+        ranked
+            .min_by_key(|(rank, _)| *rank)
+            .map(|(_, path)| path.clone())
     }
 
     /// A solution whose permitted overall verdicts follow from its expectations.
@@ -75,6 +94,7 @@ impl Solution {
             expectations,
             language: None,
             entry: None,
+            driver: None,
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::format::{self, LOADERS, archive, native};
-use super::{MANIFEST, Problem, Storage, bundled};
+use super::format::{self, LOADERS, LoadOptions, archive, native};
+use super::{MANIFEST, Problem, Storage, bundled, collections};
 use crate::program::language::{Language, Languages};
 use crate::program::{Source, SourceOptions};
 use crate::support::cache::Cache;
@@ -38,15 +38,22 @@ impl ProblemSource {
     }
 
     pub fn load(&self, cache: &Cache, languages: &Languages) -> Result<Problem> {
+        let options = LoadOptions {
+            languages,
+            is_frozen: false,
+        };
         match self {
-            Self::Folder(path) => format::load(path, languages),
+            Self::Folder(path) => format::load(path, options),
             Self::Archive(path) => {
                 let folder = archive::unpack(path, cache)?;
-                let Some(loader) = format::detect(&folder).filter(|loader| loader.reads_archives)
-                else {
+                let loader = format::detect(&folder);
+                if loader.is_some_and(|loader| !loader.reads_archives) {
                     return Err(not_a_package(path));
-                };
-                let mut problem = (loader.load)(&folder, languages)?;
+                }
+                let mut problem = format::load(&folder, options)?;
+                if loader.is_none() && problem.case_count()? == 0 {
+                    return Err(not_a_package(path));
+                }
                 problem.storage = Storage::Archive;
                 problem.location = Some(crate::support::folder::resolve(path)?);
                 if problem.title == problem.name {
@@ -57,6 +64,21 @@ impl ProblemSource {
             }
             Self::Bundled(name) => bundled::load(name, cache, languages),
         }
+    }
+}
+
+#[cfg(feature = "server")]
+impl Problem {
+    /// Reads the problem in an unpacked snapshot.
+    pub fn load_frozen(folder: &Path, languages: &Languages) -> Result<Self> {
+        let is_frozen = true;
+        format::load(
+            folder,
+            LoadOptions {
+                languages,
+                is_frozen,
+            },
+        )
     }
 }
 
@@ -171,12 +193,19 @@ impl Workspace {
         Ok(found)
     }
 
-    /// Finds a problem by name or alias in the workspace, then among the bundled problems, and then
-    /// as a path.
+    /// Finds a problem by name or alias in the workspace, then among the bundled problems, then in
+    /// the user's checkouts, and then as a path.
     pub fn find(&self, wanted: &Path) -> Result<ProblemSource> {
         let word = text::name(wanted);
         if word.contains('/') || word == "." || word == ".." {
-            return at_path(wanted);
+            let in_checkout = (!wanted.exists()).then(|| collections::find(wanted));
+            return at_path(
+                in_checkout
+                    .transpose()?
+                    .flatten()
+                    .as_deref()
+                    .unwrap_or(wanted),
+            );
         }
         let mut known = Vec::new();
         let mut broken = None;
@@ -213,6 +242,9 @@ impl Workspace {
                 [] => {}
             }
         }
+        if let Some(folder) = collections::find(wanted)? {
+            return Ok(ProblemSource::Folder(folder));
+        }
         if wanted.exists() {
             return at_path(wanted);
         }
@@ -220,9 +252,11 @@ impl Workspace {
             Some(nearest) => {
                 format!("did you mean `{nearest}`? `juror list` shows all the problems")
             }
-            None => {
-                "`juror list` shows the problems; a path to a folder of cases also works".into()
-            }
+            None => format!(
+                "`juror list` shows the problems; a path to a folder of cases also works, and so \
+                 does a problem in a checkout that {} names",
+                collections::VARIABLE
+            ),
         };
         Err(Diagnostic::bad_input(format!("there is no problem called `{word}`")).help(help))
     }
@@ -239,11 +273,9 @@ fn aliases(problem: &ProblemSource, languages: &Languages) -> Result<Vec<String>
 }
 
 fn not_a_package(archive: &Path) -> Diagnostic {
-    let loaders = LOADERS.iter().filter(|loader| loader.reads_archives);
-    let manifests = Vec::from_iter(loaders.map(|loader| loader.manifest)).join(" or ");
-    Diagnostic::bad_input(format!("{} holds no {manifests}", text::path(archive)))
+    Diagnostic::bad_input(format!("{} holds no tests and no package", text::path(archive)))
         .file(archive)
-        .help("the problem comes first; an archive must hold one Kattis or Polygon package")
+        .help("the problem comes first; an archive must hold pairs such as 1.in and 1.out, or one package in another tool's format")
 }
 
 fn ambiguous(alias: &str, first: &ProblemSource, second: &ProblemSource) -> Diagnostic {

@@ -18,6 +18,7 @@ pub use build::compiler::CompileError;
 pub use build::scripted::{has_checktestdata, has_scripts, is_checktestdata};
 pub use failure::RunFailure;
 pub use probe::try_language;
+pub use source::includes::IncludePaths;
 pub use source::names::{copy_number, list_names, original, stem};
 #[cfg(feature = "server")]
 pub use source::saved::SourceReader;

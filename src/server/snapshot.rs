@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 
 use crate::judge::cases::PlannedChange;
-use crate::problem::{self, InputRecipe, Problem, ProblemSource};
+use crate::problem::{self, InputRecipe, Problem};
 use crate::program::language::Languages;
 use crate::support::cache::Cache;
-use crate::support::content::Content;
+use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
 use crate::support::limits::{GIB, Size};
@@ -83,6 +83,7 @@ pub fn searching_tools(problem: &Problem) -> Vec<&Path> {
 fn files_of(problem: &Problem) -> Result<BTreeSet<PathBuf>> {
     let mut roots = BTreeSet::from([&*problem.folder, &*problem.solutions]);
     roots.extend(searching_tools(problem));
+    roots.extend(problem.include_paths.folders.iter().map(PathBuf::as_path));
     roots.extend(
         problem
             .recipes
@@ -96,7 +97,7 @@ fn files_of(problem: &Problem) -> Result<BTreeSet<PathBuf>> {
     for root in roots.into_iter().filter(|root| root.exists()) {
         if root.is_dir() {
             files.extend(
-                folder::files(root, &problem.boundary)?
+                folder::files(root, problem.boundary_of_programs())?
                     .iter()
                     .map(|name| root.join(name)),
             );
@@ -109,7 +110,7 @@ fn files_of(problem: &Problem) -> Result<BTreeSet<PathBuf>> {
                 .is_some_and(|extension| extension == "h" || extension == "hpp");
             path.is_file()
                 && (is_header || path.extension() == root.extension())
-                && folder::require_inside(path, &problem.boundary).is_ok()
+                && folder::require_inside(path, problem.boundary_of_programs()).is_ok()
         };
         files.extend(
             folder::children(root.parent().unwrap_or(root))?
@@ -117,18 +118,28 @@ fn files_of(problem: &Problem) -> Result<BTreeSet<PathBuf>> {
                 .filter(may_be_included),
         );
     }
-    Ok(files.iter().map(|path| normalize(path)).collect())
+    Ok(files.iter().map(|path| folder::normalize(path)).collect())
 }
 
-fn normalize(path: &Path) -> PathBuf {
-    let mut normalized = PathBuf::new();
-    for part in path.components() {
-        match part {
-            std::path::Component::ParentDir => _ = normalized.pop(),
-            part => normalized.push(part),
-        }
+/// The files of loose tests under the names of juror's own format, which mean the same in every
+/// release. Empty if they already have those names.
+fn renamed_tests(problem: &Problem) -> Result<Vec<(PathBuf, PathBuf)>> {
+    if !problem.has_loose_tests() {
+        return Ok(Vec::new());
     }
-    normalized
+    let mut renamed = Vec::new();
+    for case in problem.list_cases()?.cases {
+        let files = [(Some(case.input), "in"), (case.answer, "ans")];
+        renamed.extend(files.into_iter().filter_map(|(old, extension)| {
+            let new = format!("{}.{extension}", case.name);
+            Some((problem.folder.join(old?), problem.folder.join(new)))
+        }));
+    }
+    let is_kept = |(old, new): &(PathBuf, PathBuf)| old == new || *old == new.with_extension("out");
+    if renamed.iter().all(is_kept) {
+        renamed.clear();
+    }
+    Ok(renamed)
 }
 
 fn digest_of(mut file: &File) -> io::Result<String> {
@@ -143,6 +154,25 @@ pub fn pack(problem: &Problem, changes: &[PlannedChange], cache: &Cache) -> Resu
         .into_iter()
         .map(|path| (path, None))
         .collect();
+    let renamed = renamed_tests(problem)?;
+    let load = |(old, _): &(PathBuf, PathBuf)| Content::load(old, ReadMode::Raw);
+    let contents: Vec<_> = renamed.iter().map(load).collect::<Result<_>>()?;
+    if !renamed.is_empty() {
+        let looks_like_a_test = |path: &Path| {
+            let extension = path.extension().unwrap_or_default();
+            ["in", "ans", "out"]
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+        };
+        files.retain(|path, _| !looks_like_a_test(path));
+        renamed.iter().for_each(|(old, _)| _ = files.remove(old));
+        files.extend(
+            renamed
+                .into_iter()
+                .map(|(_, new)| new)
+                .zip(contents.iter().map(Some)),
+        );
+    }
     for change in changes {
         match change.content() {
             Some(content) => files.insert(change.path.clone(), Some(content)),
@@ -224,9 +254,8 @@ pub fn unpack(
         Diagnostic::harness_error("the problem was stored by a newer juror")
             .help("upgrade this worker, and rejudge")
     })?;
-    let mut problem = ProblemSource::Folder(root.join(index.folder)).load(cache, languages)?;
+    let mut problem = Problem::load_frozen(&root.join(index.folder), languages)?;
     problem.name = index.name;
-    problem.is_frozen = true;
     Ok(ProblemSnapshot {
         problem,
         _folder: folder,

@@ -132,7 +132,9 @@ impl Exporter<'_> {
         let flags = match self.problem.checker {
             _ if self.problem.is_interactive_or_multi_pass() => String::new(),
             CheckerKind::Tokens => "case_sensitive".into(),
-            CheckerKind::Exact => "case_sensitive space_change_sensitive".into(),
+            CheckerKind::Exact | CheckerKind::SpacedTokens => {
+                "case_sensitive space_change_sensitive".into()
+            }
             CheckerKind::Float { tolerance } => {
                 format!("case_sensitive float_tolerance {tolerance:e}")
             }

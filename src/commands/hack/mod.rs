@@ -137,7 +137,10 @@ pub fn hack(
             (search_end, Some(tally))
         }
         None => {
-            tester.require_inputs()?;
+            // With a validator, a failing case can be shrunk even if no new input can be made.
+            if !tester.can_tell_valid_inputs() {
+                tester.require_inputs()?;
+            }
             let mut cases = existing_cases(&tester, &options.overrides)?;
             tester.require_searchable_cases(&cases.cases)?;
             let mut searching = Search::new(&tester, built_submission);
@@ -279,6 +282,7 @@ fn search(
         first = try_cases(tester, &mut search, cases, end)?.map(|failure| (failure, Stage::Cases));
     }
     if first.is_none() {
+        tester.require_inputs()?;
         announce("trying boundaries and random inputs");
         first = search.explore(end)?;
     }

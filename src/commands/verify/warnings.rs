@@ -18,7 +18,7 @@ const MAX_DUPLICATES_NAMED: usize = 10;
 
 pub fn duplicate_cases(problem: &Problem, cases: &[Case]) -> Option<Diagnostic> {
     // A package's groups repeat cases on purpose, as each is scored alone.
-    if matches!(problem.scoring, Scoring::Tree(_)) {
+    if matches!(problem.scoring, Scoring::Tree(_)) || !problem.policy.stores_generated_cases {
         return None;
     }
     let mut first_with = HashMap::new();

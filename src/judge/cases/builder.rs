@@ -11,7 +11,7 @@ use crate::problem::input::{Description, Random, Style};
 use crate::problem::{CaseSetup, InputRecipe, Problem, Recipe};
 use crate::program::runner::Runner;
 use crate::support::content::{self, Content, ReadMode};
-use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::{excerpt, parallel};
 
@@ -185,19 +185,7 @@ impl CaseBuilder {
         let Some((reference, cache)) = &self.reference else {
             return Ok(self.has_empty_answers.then(|| Content::from_bytes(b"")));
         };
-        let mut key = Key::new("answer");
-        setup.add_to(key.part(input.digest()));
-        // An accepted solution that fails is a failure of the problem, not a harness error.
-        let answer = || {
-            reference
-                .answers(case, &[input], setup)?
-                .remove(0)
-                .map_err(|error| Diagnostic {
-                    severity: Severity::Failure,
-                    ..error
-                })
-        };
-        cache.recall_or(key.finish(), answer).map(Some)
+        reference.cached_answer(cache, case, input, setup).map(Some)
     }
 }
 

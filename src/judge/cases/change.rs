@@ -35,6 +35,10 @@ impl PlannedChange {
         self.new.as_ref()
     }
 
+    pub(super) fn is_addition(&self) -> bool {
+        self.old.is_none()
+    }
+
     pub fn action(&self) -> &'static str {
         match (&self.old, &self.new) {
             (None, _) => "add",

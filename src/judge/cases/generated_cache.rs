@@ -1,7 +1,7 @@
 //! The cache of inputs and answers that generators and reference solutions have written.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,10 @@ pub fn generators<'a>(
         InputRecipe::Run { generator, .. } => Some(&**generator),
         _ => None,
     }));
+    build_all(runner, problem, paths)
+}
+
+pub fn build_all(runner: &Runner, problem: &Problem, paths: BTreeSet<&Path>) -> Result<Generators> {
     let built = parallel::try_map(&Vec::from_iter(paths), |&path| {
         let built = Generator::for_inputs(runner, problem, path)?;
         Ok((
@@ -46,6 +50,8 @@ pub struct GeneratedCache {
 enum CachedContent {
     Inline(Vec<u8>),
     Stored(Digest),
+    /// The generator did not write this file.
+    Absent,
 }
 
 impl GeneratedCache {
@@ -66,6 +72,7 @@ impl GeneratedCache {
         match self.table.get(key)? {
             CachedContent::Inline(bytes) => Some(Content::from_bytes(&bytes)),
             CachedContent::Stored(digest) => self.runner.cache().content(digest),
+            CachedContent::Absent => None,
         }
     }
 
@@ -89,6 +96,32 @@ impl GeneratedCache {
         let content = self.offload(make()?)?;
         self.remember(key, &content);
         Ok(content)
+    }
+
+    /// As [`Self::recall_or`], for a run that may write each of `count` files.
+    pub fn recall_files_or(
+        &self,
+        key: Digest,
+        count: usize,
+        make: impl FnOnce() -> Result<Vec<Option<Content>>>,
+    ) -> Result<Vec<Option<Content>>> {
+        let keys = (0..count).map(|index| Key::new("file").part(key).value(&index).finish());
+        let recall = |key| match self.table.get(key)? {
+            CachedContent::Absent => Some(None),
+            _ => self.recall(key).map(Some),
+        };
+        if let Some(files) = keys.clone().map(recall).collect() {
+            return Ok(files);
+        }
+        let remember = |(key, file): (_, Option<_>)| {
+            let file = file.map(|content| self.offload(content)).transpose()?;
+            match &file {
+                Some(content) => self.remember(key, content),
+                None => self.table.insert(key, CachedContent::Absent),
+            }
+            Ok(file)
+        };
+        keys.zip(make()?).map(remember).collect()
     }
 
     /// Caches content that has been through [`Self::offload`].

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use super::generated_cache::GeneratedCache;
 use crate::judge::check::Checker;
 use crate::problem::{CaseSetup, Problem, Protocol};
 use crate::program::runner::Runner;
-use crate::program::{Program, SourceOptions};
+use crate::program::{self, Program, SourceOptions};
 use crate::sandbox::{Execution, Role, Run};
 use crate::support::content::{self, Content, ReadMode};
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::digest::{Digest, Key};
 use crate::support::limits::Limits;
 use crate::support::text;
@@ -19,6 +20,8 @@ pub struct Generator {
     pub program: Program,
     limits: Limits,
     answer: AnswerSource,
+    /// Whether the output is kept byte for byte.
+    keeps_bytes: bool,
 }
 
 enum AnswerSource {
@@ -41,13 +44,18 @@ pub fn has_empty_answers(problem: &Problem) -> bool {
 impl Generator {
     pub fn for_inputs(runner: &Runner, problem: &Problem, path: &Path) -> Result<Self> {
         Ok(Self {
-            program: problem.build_tool(runner, path)?,
+            program: problem.build_tool_with_data(runner, path)?,
+            keeps_bytes: problem.policy.keeps_generated_bytes,
             limits: runner.scaled(problem.limits.generator),
             answer: AnswerSource::Output,
         })
     }
 
     pub fn for_answers(runner: &Runner, problem: &Problem, path: &Path) -> Result<Self> {
+        // A package may answer its cases with a folder of scripts, which no submission could be.
+        if program::has_scripts(path) && problem.policy.programs_see_their_folder {
+            return Self::for_inputs(runner, problem, path);
+        }
         let source = problem.read_program(path, SourceOptions::none(runner.languages()))?;
         let source = problem.admit(&source, runner.languages()).map_err(|why| {
             Diagnostic::bad_input(why)
@@ -62,6 +70,7 @@ impl Generator {
                 problem.limits.compiler,
             )?,
             limits: runner.scaled(problem.limits.generator),
+            keeps_bytes: problem.policy.keeps_generated_bytes,
             answer: match problem.interactor {
                 _ if has_empty_answers(problem) => AnswerSource::Empty,
                 Some(_) => AnswerSource::Log(Checker::build(runner, problem)?),
@@ -79,12 +88,35 @@ impl Generator {
             AnswerSource::Empty => key.part("empty"),
             AnswerSource::Log(interactor) => key.part(interactor.key()),
         };
-        key.part(self.program.key).value(&self.limits).finish()
+        key.part(self.program.key)
+            .value(&(self.limits, self.keeps_bytes))
+            .finish()
     }
 
     /// Generates an input, which is read from `file` if given and otherwise from standard output.
     /// `case` names the input in errors.
     pub fn input(&self, case: &str, arguments: &[String], file: Option<&str>) -> Result<Content> {
+        let (printed, mut written) =
+            self.files(case, arguments, &Vec::from_iter(file.map(String::from)))?;
+        let Some(name) = file else { return Ok(printed) };
+        written.remove(0).ok_or_else(|| {
+            let message = format!(
+                "the generator wrote no file `{}` for {case}",
+                text::inline(name)
+            );
+            Diagnostic::harness_error(message)
+                .file(&self.program.source.path)
+                .help("correct the generator")
+        })
+    }
+
+    /// Runs the generator. Returns what it prints, and each of the files `names` if it wrote that.
+    pub fn files(
+        &self,
+        case: &str,
+        arguments: &[String],
+        names: &[String],
+    ) -> Result<(Content, Vec<Option<Content>>)> {
         let nothing = Content::from_bytes(b"");
         let run = Run {
             arguments,
@@ -96,18 +128,35 @@ impl Generator {
         };
         self.program.with_work_dir(|work_dir| {
             let printed = self.output(&case, &work_dir.run(run)?, ReadMode::Lines)?;
-            let Some(name) = file else { return Ok(printed) };
-            let written = work_dir.read(name)?.ok_or_else(|| {
-                let message = format!(
-                    "the generator wrote no file `{}` for {case}",
-                    text::inline(name)
-                );
-                Diagnostic::harness_error(message)
-                    .file(&self.program.source.path)
-                    .help("correct the generator")
-            })?;
-            written.tidied(ReadMode::Lines).map_err(content::unreadable)
+            let read = |name| {
+                let written = work_dir.read(name)?;
+                written
+                    .map(|written| self.tidied(&written, ReadMode::Lines))
+                    .transpose()
+            };
+            Ok((printed, names.iter().map(read).collect::<Result<_>>()?))
         })
+    }
+
+    /// The answer to one input, from `cache` if it is there.
+    pub(super) fn cached_answer(
+        &self,
+        cache: &GeneratedCache,
+        case: &str,
+        input: &Content,
+        setup: &CaseSetup,
+    ) -> Result<Content> {
+        let mut key = Key::new("answer");
+        setup.add_to(key.part(input.digest()));
+        // An accepted solution that fails is a failure of the problem, not a harness error.
+        let answer = || {
+            let answer = self.answers(case, &[input], setup)?.remove(0);
+            answer.map_err(|error| Diagnostic {
+                severity: Severity::Failure,
+                ..error
+            })
+        };
+        cache.recall_or(key.finish(), answer)
     }
 
     /// The answers for the first of `inputs`, and for any that follow in the same series of runs.
@@ -155,10 +204,17 @@ impl Generator {
             .collect())
     }
 
+    fn tidied(&self, content: &Content, mode: ReadMode) -> Result<Content> {
+        if self.keeps_bytes {
+            return Ok(content.clone());
+        }
+        content.tidied(mode).map_err(content::unreadable)
+    }
+
     /// The program's output, normalised as if it were read from a file in `mode`.
     fn output(&self, case: &str, execution: &Execution, mode: ReadMode) -> Result<Content> {
         let Some(run_failure) = self.program.run_failure(execution, &self.limits, &[0]) else {
-            return execution.stdout.tidied(mode).map_err(content::unreadable);
+            return self.tidied(&execution.stdout, mode);
         };
         let help = if run_failure.is_crash() {
             "correct the program, or what it is given"

@@ -3,12 +3,15 @@
 
 use std::path::Path;
 
+use sha2::{Digest as _, Sha256};
+
 use super::provider::{CaseProvider, VerifiedCases};
-use super::{Case, CaseBuilder, Cases, Plan, PlannedChange, generated_cache, tools};
+use super::{Case, CaseBuilder, Cases, Plan, PlannedChange, generated_cache, planned, tools};
 use crate::judge::check::Validator;
 use crate::problem::{CaseList, InputRecipe, ListedCase, Problem};
 use crate::program::runner::Runner;
-use crate::support::content::{Content, ReadMode, with_last_newline};
+use crate::support::cache::Table;
+use crate::support::content::{self, Content, ReadMode, with_last_newline};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
 use crate::support::{parallel, text};
@@ -21,14 +24,28 @@ pub struct ListedCases<'a> {
 
 impl CaseProvider for ListedCases<'_> {
     fn for_judging(&self) -> Result<Plan> {
-        let (cases, _) = load(self.runner, self.problem, self.list, false)?;
-        Ok(Plan::unchanged(cases))
+        let (cases, mut changes) = self.load(false)?;
+        // A snapshot generates its missing files again, but a statement needs those of the samples.
+        if self.list.plan.is_none() {
+            let samples = self
+                .list
+                .cases
+                .iter()
+                .filter(|case| case.visibility.is_sample());
+            let files = Vec::from_iter(samples.flat_map(|case| [&case.input, &case.answer]));
+            changes.retain(|change| files.contains(&&change.path));
+        }
+        Ok(Plan {
+            changes,
+            ..Plan::unchanged(cases)
+        })
     }
 
     fn for_gen(&self) -> Result<Plan> {
-        let (cases, changes) = load(self.runner, self.problem, self.list, true)?;
+        let (cases, mut changes) = self.load(true)?;
         let validator = Validator::build(self.runner, self.problem)?;
         require_valid(self.list, &cases.cases, &validator)?;
+        changes.retain(|_| self.problem.policy.stores_generated_cases);
         Ok(Plan {
             changes,
             ..Plan::unchanged(cases)
@@ -36,13 +53,18 @@ impl CaseProvider for ListedCases<'_> {
     }
 
     fn for_verify(&self) -> Result<VerifiedCases> {
-        // A file that the format leaves to be generated is not drift, so the plan has no changes.
-        let (plan, (checker, validator)) = rayon::join(
-            || self.for_judging(),
+        let (loaded, (checker, validator)) = rayon::join(
+            || self.load(false),
             || tools::checker_and_validator(self.runner, self.problem),
         );
+        let (cases, mut changes) = loaded?;
+        // A file that the format leaves to be generated is not drift.
+        changes.retain(|change| !change.is_addition());
         let verified = VerifiedCases {
-            plan: plan?,
+            plan: Plan {
+                changes,
+                ..Plan::unchanged(cases)
+            },
             checker: checker?,
             validator: validator?,
             builder: None,
@@ -52,96 +74,184 @@ impl CaseProvider for ListedCases<'_> {
     }
 }
 
-/// Loads the cases, and returns them with the changes that would write the missing files. With
-/// `fills_gaps`, a missing answer is generated even if the format requires one.
-fn load(
-    runner: &Runner,
-    problem: &Problem,
-    list: &CaseList,
-    fills_gaps: bool,
-) -> Result<(Cases, Vec<PlannedChange>)> {
-    if list.cases.is_empty() {
-        let message = format!("{} holds no cases", text::path(&problem.folder));
-        let help = "generate them with the tool that the package was made with";
-        return Err(Diagnostic::bad_input(message)
-            .file(&problem.folder)
-            .help(help));
-    }
-    let unanswered = list.cases.iter().find(|case| !case.answer.exists());
-    if let Some(case) = unanswered.filter(|_| !fills_gaps && !list.may_lack_answers) {
-        return Err(unanswerable(case, "write it, or have `juror gen` do so"));
-    }
-    let (generators, builder) = rayon::join(
-        || {
-            let missing = list.cases.iter().filter(|case| !case.input.exists());
-            generated_cache::generators(runner, problem, missing.flat_map(|case| &case.recipe))
-        },
-        || {
-            unanswered
-                .map(|_| CaseBuilder::build(runner, problem, &[]))
-                .transpose()
-        },
-    );
-    let generators = generators?;
-    let builder = builder?;
-    let loaded = parallel::try_map(&list.cases, |case| {
-        let mut missing = Vec::new();
-        let mut record_missing = |path: &Path, content: Content| {
-            missing.push(PlannedChange::new(
-                path.to_owned(),
-                None,
-                Some(content.clone()),
-            ));
-            content
-        };
-        let input = match &case.recipe {
-            Some(InputRecipe::Run {
-                generator,
-                arguments,
-                file,
-            }) if !case.input.exists() => {
-                let (generator_program, cache) = &generators[&**generator];
-                let key = Key::new("command").value(&(arguments, file)).finish();
-                record_missing(
-                    &case.input,
-                    cache.recall_or(key, || {
-                        generator_program.input(&case.name, arguments, file.as_deref())
-                    })?,
+/// A case's input and answer as they are on disk. `None` for one that has to be made.
+type StoredFiles = [Option<Content>; 2];
+
+impl ListedCases<'_> {
+    /// Loads the cases, and returns them with the changes that would write the missing files. With
+    /// `fills_gaps`, a missing answer is generated even if the format requires one.
+    fn load(&self, fills_gaps: bool) -> Result<(Cases, Vec<PlannedChange>)> {
+        let Self {
+            runner,
+            problem,
+            list,
+        } = *self;
+        if list.cases.is_empty() {
+            let message = format!("{} holds no cases", text::path(&problem.folder));
+            let help = "generate them with the tool that the package was made with";
+            return Err(Diagnostic::bad_input(message)
+                .file(&problem.folder)
+                .help(help));
+        }
+        if let Some(plan) = &list.plan {
+            return planned::load(runner, problem, list, plan, fills_gaps);
+        }
+        let checksums = Checksummer::open(runner, problem);
+        let stored = parallel::try_map(&list.cases, |case| self.stored(case, &checksums))?;
+        let cases = Vec::from_iter(list.cases.iter().zip(stored));
+        let unanswered = cases.iter().find(|(_, [_, answer])| answer.is_none());
+        if let Some((case, _)) = unanswered.filter(|_| !fills_gaps && !list.may_lack_answers) {
+            return Err(unanswerable(case, "write it, or have `juror gen` do so"));
+        }
+        let (generators, builder) = rayon::join(
+            || {
+                let missing = cases.iter().filter(|(_, [input, _])| input.is_none());
+                generated_cache::generators(
+                    runner,
+                    problem,
+                    missing.flat_map(|(case, _)| &case.recipe),
                 )
-            }
-            _ => Content::load(&case.input, ReadMode::Given)?,
-        };
-        let answer = match builder.as_ref().filter(|_| !case.answer.exists()) {
-            Some(builder) => {
-                let answer = builder.answer_in(&case.name, &input, &case.setup)?;
-                record_missing(
-                    &case.answer,
-                    answer.ok_or_else(|| {
-                        unanswerable(case, "write it, or add an accepted solution")
-                    })?,
-                )
-            }
-            None => Content::load(&case.answer, ReadMode::Given)?,
-        };
-        let name = case.name.clone();
-        Ok((
-            Case {
-                name,
+            },
+            || {
+                unanswered
+                    .map(|_| CaseBuilder::build(runner, problem, &[]))
+                    .transpose()
+            },
+        );
+        let generators = generators?;
+        let builder = builder?;
+        let loaded = parallel::try_map(&cases, |(case, [input, answer])| {
+            let mut changes = Vec::new();
+            let mut record = |path: &Path, checksum: Option<&String>, content: Content| {
+                checksums.require(path, checksum, &content)?;
+                let old = path.exists().then(|| Content::load(path, ReadMode::Raw));
+                let old = old.transpose()?;
+                if old.as_ref() != Some(&content) {
+                    changes.push(PlannedChange::new(
+                        path.to_owned(),
+                        old,
+                        Some(content.clone()),
+                    ));
+                }
+                Ok::<_, Diagnostic>(content)
+            };
+            let [input_checksum, answer_checksum] = case.checksums();
+            let input = match input {
+                Some(input) => input.clone(),
+                None => record(&case.input, input_checksum, generate(case, &generators)?)?,
+            };
+            let answer = match (answer, &builder) {
+                (Some(answer), _) => answer.clone(),
+                (None, builder) => {
+                    let answer =
+                        |builder: &CaseBuilder| builder.answer_in(&case.name, &input, &case.setup);
+                    let answer = builder.as_ref().map_or(Ok(None), answer)?;
+                    let help = "add an accepted solution in a language that juror knows";
+                    record(
+                        &case.answer,
+                        answer_checksum,
+                        answer.ok_or_else(|| unanswerable(case, help))?,
+                    )?
+                }
+            };
+            let case = Case {
+                name: case.name.clone(),
                 input,
                 answer,
                 visibility: case.visibility,
-            },
-            missing,
-        ))
-    })?;
-    let (cases, missing): (_, Vec<_>) = loaded.into_iter().unzip();
-    Ok((
-        Cases {
-            cases,
-            warnings: list.warnings.clone(),
-        },
-        missing.concat(),
-    ))
+            };
+            Ok((case, changes))
+        })?;
+        let (cases, changes): (_, Vec<_>) = loaded.into_iter().unzip();
+        let warnings = list.warnings.clone();
+        Ok((Cases { cases, warnings }, changes.concat()))
+    }
+
+    fn stored(&self, case: &ListedCase, checksums: &Checksummer) -> Result<StoredFiles> {
+        let needs_checksum = self.problem.policy.stored_cases_need_checksums;
+        let read = |path: &Path, checksum: Option<&String>, can_be_made: bool| {
+            if can_be_made && (!path.exists() || needs_checksum && checksum.is_none()) {
+                return Ok(None);
+            }
+            let content = Content::load(path, ReadMode::Given)?;
+            let is_current = checksum.map_or(Ok(true), |wanted| {
+                checksums.of(&content).map(|sum| sum == *wanted)
+            })?;
+            Ok::<_, Diagnostic>(is_current.then_some(content))
+        };
+        let [input_checksum, answer_checksum] = case.checksums();
+        Ok([
+            read(&case.input, input_checksum, case.recipe.is_some())?,
+            read(&case.answer, answer_checksum, true)?,
+        ])
+    }
+}
+
+fn generate(case: &ListedCase, generators: &generated_cache::Generators) -> Result<Content> {
+    match &case.recipe {
+        Some(InputRecipe::Run {
+            generator,
+            arguments,
+            file,
+        }) => {
+            let (generator, cache) = &generators[&**generator];
+            let key = Key::new("command").value(&(arguments, file)).finish();
+            cache.recall_or(key, || {
+                generator.input(&case.name, arguments, file.as_deref())
+            })
+        }
+        Some(InputRecipe::Text(text)) => Ok(Content::from_bytes(text.as_bytes())),
+        Some(InputRecipe::Derived { .. }) | None => Content::load(&case.input, ReadMode::Given),
+    }
+}
+
+/// Computes SHA-256 checksums, and caches them because it is slow on large cases.
+struct Checksummer(Table<String>);
+
+impl Checksummer {
+    fn open(runner: &Runner, problem: &Problem) -> Self {
+        Self(
+            runner
+                .cache()
+                .table(Key::new("sha256").part(&problem.name), false),
+        )
+    }
+
+    fn of(&self, content: &Content) -> Result<String> {
+        if let Some(known) = self.0.get(content.digest()) {
+            return Ok(known);
+        }
+        let mut hash = Sha256::new();
+        let mut reader = content.reader().map_err(content::unreadable)?;
+        while let chunk @ [_, ..] = reader.fill_buf().map_err(content::unreadable)? {
+            hash.update(chunk);
+            let length = chunk.len();
+            reader.consume(length);
+        }
+        let checksum = String::from_iter(hash.finalize().iter().map(|byte| format!("{byte:02x}")));
+        self.0.insert(content.digest(), checksum.clone());
+        Ok(checksum)
+    }
+
+    /// Refuses a generated file that is not the one that the problem's author had.
+    fn require(&self, path: &Path, wanted: Option<&String>, content: &Content) -> Result<()> {
+        let Some(wanted) = wanted else { return Ok(()) };
+        let found = self.of(content)?;
+        if found == *wanted {
+            return Ok(());
+        }
+        let message = format!(
+            "{} is not generated as the problem records it",
+            text::path(path)
+        );
+        Err(Diagnostic::failure(message)
+            .detail(format!(
+                "its SHA-256 is {found}, and not {}",
+                text::inline(wanted)
+            ))
+            .file(path)
+            .help("undo any change to the generator or the solution, or record the new checksums"))
+    }
 }
 
 fn unanswerable(case: &ListedCase, help: &str) -> Diagnostic {
@@ -157,12 +267,20 @@ fn unanswerable(case: &ListedCase, help: &str) -> Diagnostic {
 fn require_valid(list: &CaseList, cases: &[Case], validator: &Validator) -> Result<()> {
     let pairs = Vec::from_iter(list.cases.iter().zip(cases));
     let refusal = |(listed, case): &(&ListedCase, &Case)| {
-        let input = with_last_newline(&case.input)?;
-        let error = validator.refusal(&text::path(&listed.input), &input, None, &listed.setup)?;
+        let (name, file) = match &listed.recipe {
+            Some(InputRecipe::Run { generator, .. }) if !listed.input.exists() => {
+                (format!("the case {}", case.name), &**generator)
+            }
+            _ => (text::path(&listed.input), &*listed.input),
+        };
+        let refusal = |input: &Content| validator.refusal(&name, input, None, &listed.setup);
+        let mut error = refusal(&with_last_newline(&case.input)?)?;
+        // Some validators want the last line as it is.
+        if error.is_some() && refusal(&case.input)?.is_none() {
+            error = None;
+        }
         error.map_or(Ok(()), |error| {
-            Err(error
-                .file(&listed.input)
-                .help("correct the case, or the validator"))
+            Err(error.file(file).help("correct the case, or the validator"))
         })
     };
     parallel::try_map(&pairs, refusal).map(drop)

@@ -10,8 +10,10 @@ mod in_memory;
 mod listed;
 mod lock;
 mod plan;
+mod planned;
 mod planner;
 mod provider;
+mod rule_runner;
 mod stored;
 mod tools;
 
@@ -53,7 +55,7 @@ fn finish(problem: &Problem, mut cases: Vec<Case>, strays: &[impl AsRef<Path>]) 
     if let Some(stray) = strays.first() {
         let path = problem.folder.join(stray);
         let message = format!("{} is an answer without an input", text::path(&path));
-        let help = "add the .in file of the same name, or remove this one";
+        let help = "add its input, or remove it";
         return Err(Diagnostic::bad_input(message).file(&path).help(help));
     }
     Ok(Cases {

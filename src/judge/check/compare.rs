@@ -70,6 +70,18 @@ impl<'a> TokenReader<'a> {
         }
     }
 
+    fn has_gap_of(&self, other: &Self, comparison: Comparison) -> bool {
+        let as_space = |&byte: &u8| if byte == b'\n' { b' ' } else { byte };
+        let [own, other] = [&self.gap, &other.gap];
+        own == other
+            || comparison.breaks_are_spaces
+                && own
+                    .iter()
+                    .flatten()
+                    .map(as_space)
+                    .eq(other.iter().flatten().map(as_space))
+    }
+
     fn is_over(&self) -> bool {
         self.piece.is_empty() && !self.is_continuation
     }
@@ -114,7 +126,7 @@ pub fn tokens(
         found.advance()?;
         match (expected.is_over(), found.is_over()) {
             (answer_ended, output_ended)
-                if answer_ended == output_ended && expected.gap != found.gap =>
+                if answer_ended == output_ended && !expected.has_gap_of(&found, comparison) =>
             {
                 let [wanted, got] = [&expected, &found].map(|reader| {
                     let gap = reader.gap.as_deref().unwrap_or_default();

@@ -4,6 +4,7 @@ pub mod compare;
 mod external;
 mod interactive;
 mod result;
+mod trim;
 mod validator;
 
 use serde::{Deserialize, Serialize};
@@ -102,6 +103,8 @@ pub enum Checker {
     Kattis,
     /// Checker programs, all of which must accept.
     External(Vec<ExternalChecker>),
+    /// A checker that gets the output and the answer without white space at the ends of their lines.
+    Trimmed(Box<Self>),
     /// An interactor, and the checker that reads a testlib interactor's log if there is one.
     Interactive {
         interactor: Box<ExternalChecker>,
@@ -117,6 +120,7 @@ impl Checker {
             Ok(match problem.checker {
                 CheckerKind::Tokens => Self::Tokens(Comparison::default()),
                 CheckerKind::Float { tolerance } => Self::Tokens(Comparison::within(tolerance)),
+                CheckerKind::SpacedTokens => Self::Tokens(Comparison::SPACED),
                 CheckerKind::Exact => Self::Exact,
                 CheckerKind::Kattis => Self::Kattis,
                 CheckerKind::Programs(ref tools) => {
@@ -124,6 +128,9 @@ impl Checker {
                 }
             })
         };
+        if problem.policy.trims_outputs && !problem.is_checker_chosen {
+            return of_outputs().map(|checker| Self::Trimmed(Box::new(checker)));
+        }
         let Some(tool) = &problem.interactor else {
             return of_outputs();
         };
@@ -147,6 +154,7 @@ impl Checker {
             Self::External(checkers) => {
                 return check_with_all(checkers, |checker| checker.check(checker_input));
             }
+            Self::Trimmed(checker) => return checker.on_trimmed(checker_input, Self::check),
             Self::Interactive { .. } => {
                 let error = Diagnostic::bad_input(
                     "an output alone cannot be judged in an interactive problem",
@@ -166,6 +174,27 @@ impl Checker {
         .map_err(content::unreadable)
     }
 
+    fn on_trimmed(
+        &self,
+        checker_input: CheckerInput,
+        check: impl FnOnce(&Self, CheckerInput) -> Result<CheckerResult>,
+    ) -> Result<CheckerResult> {
+        let CheckerInput { answer, output, .. } = checker_input;
+        if output == answer && !self.accepts_many_answers() {
+            return Ok(CheckerResult::new(Verdict::Accepted, ""));
+        }
+        let answer = &trim::trimmed(answer).map_err(content::unreadable)?;
+        let output = &trim::trimmed(output).map_err(content::unreadable)?;
+        check(
+            self,
+            CheckerInput {
+                answer,
+                output,
+                ..checker_input
+            },
+        )
+    }
+
     /// Checks each output without the cache, for inputs that will not come again.
     pub fn check_without_cache(
         &self,
@@ -181,6 +210,11 @@ impl Checker {
                     .push(check_with_all(checkers, |checker| {
                         Ok(checker.check_uncached(&[*next])?.remove(0))
                     })?),
+                Self::Trimmed(checker) => {
+                    checker_results.push(checker.on_trimmed(*next, |checker, trimmed| {
+                        Ok(checker.check_without_cache(&[trimmed])?.remove(0))
+                    })?)
+                }
                 _ => checker_results.push(self.check(*next)?),
             }
         }
@@ -195,6 +229,7 @@ impl Checker {
             Self::Tokens(how) => key.value(how),
             Self::Exact => key.part("exact"),
             Self::Kattis => key.part("kattis"),
+            Self::Trimmed(checker) => key.part("trimmed").part(checker.key()),
             Self::External(checkers) => {
                 key.value(&Vec::from_iter(checkers.iter().map(|checker| checker.key)))
             }
@@ -210,7 +245,10 @@ impl Checker {
 
     /// Whether the answer file is just one of the right outputs.
     pub fn accepts_many_answers(&self) -> bool {
-        matches!(self, Self::External(_) | Self::Interactive { .. })
+        match self {
+            Self::Trimmed(checker) => checker.accepts_many_answers(),
+            _ => matches!(self, Self::External(_) | Self::Interactive { .. }),
+        }
     }
 }
 

@@ -121,7 +121,12 @@ fn shown(input: &Content) -> Result<String> {
 impl ValidatorProgram {
     /// Builds the problem's validator programs. `None` if it has none.
     pub fn build(runner: &Runner, problem: &Problem) -> Result<Option<Self>> {
-        let build = |tool: &Tool| Ok((tool.clone(), problem.build_validator(runner, &tool.path)?));
+        let build = |tool: &Tool| {
+            Ok((
+                tool.clone(),
+                problem.build_tool_with_data(runner, &tool.path)?,
+            ))
+        };
         let programs = parallel::try_map(&problem.validators, build)?;
         Ok((!programs.is_empty()).then(|| Self {
             programs,

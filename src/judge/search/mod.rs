@@ -7,7 +7,7 @@ mod shared;
 mod shrinking;
 mod stress_tester;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
@@ -271,12 +271,26 @@ impl<'a> Search<'a> {
         let before = self.tried;
         let mut random = std::mem::replace(&mut self.random, RandomInputs::new());
         let mut draws = 0;
-        let mut inputs = std::iter::repeat_with(|| random.draw(tester)).inspect(|_| draws += 1);
+        let mut drawn = HashSet::new();
+        let mut inputs = std::iter::repeat_with(|| random.draw(tester)).inspect(|input| {
+            draws += 1;
+            drawn.extend(input.iter().flatten().map(Content::digest));
+        });
         let stage_end = self.try_inputs(&mut inputs, Stage::Random, Some(deadline))?;
         self.random = random;
         self.random_draws += draws;
         self.random_tried += self.tried - before;
-        if !tester.draws_inputs && self.random_tried == 0 && self.random_draws >= MAX_FAILED_DRAWS {
+        // A generator with few inputs works, even if the cases already have them all.
+        drawn.retain(|input| self.not_failing.get(input) == Some(&true));
+        self.random_tried += u64::from(drawn.len() > 1);
+        let is_broken = !tester.draws_inputs
+            && tester
+                .generators
+                .iter()
+                .any(|(_, command)| !command.may_fail)
+            && self.random_tried == 0
+            && self.random_draws >= MAX_FAILED_DRAWS;
+        if is_broken {
             let message = format!(
                 "the generator made no new, valid input in {} runs",
                 self.random_draws

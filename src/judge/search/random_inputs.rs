@@ -21,6 +21,8 @@ const SIZE_CLASSES: [Option<u64>; 10] = [
 ];
 /// Starting a program costs about as much as making and reading this many bytes.
 const COST_OF_A_RUN: u64 = 4000;
+/// A generator that crashes may first have run for long.
+const COST_OF_A_FAILURE: u64 = 100 * COST_OF_A_RUN;
 /// Each size class starts after about this many inputs of the previous class.
 const HEAD_START: u64 = 20;
 
@@ -28,6 +30,8 @@ const HEAD_START: u64 = 20;
 pub struct RandomInputs {
     drawn: u64,
     spent: [u64; SIZE_CLASSES.len()],
+    /// The same for each generator command.
+    spent_on_commands: Vec<u64>,
 }
 
 impl RandomInputs {
@@ -35,6 +39,7 @@ impl RandomInputs {
         Self {
             drawn: 0,
             spent: std::array::from_fn(|class| class as u64 * HEAD_START * COST_OF_A_RUN),
+            spent_on_commands: Vec::new(),
         }
     }
 
@@ -49,16 +54,34 @@ impl RandomInputs {
             }
             _ if tester.generators.is_empty() => Ok(None),
             description => {
-                let (generator, command) =
-                    &tester.generators[random.below(tester.generators.len())];
-                let number = command.numbers.start + random.below(command.numbers.len());
-                let arguments = command.arguments_for(number, self.drawn as u32);
-                let input = generator.input("a new input", &arguments, None)?;
+                let Some(input) = self.generate(tester, &mut random)? else {
+                    return Ok(None);
+                };
                 let objection = |description| objection_of(description, &input);
                 let objection = description.as_deref().map_or(Ok(None), objection)?;
                 Ok(objection.is_none().then_some(input))
             }
         }
+    }
+
+    /// Runs the command that has had the least time, so that one with small inputs is run most often.
+    fn generate(&mut self, tester: &StressTester, random: &mut Random) -> Result<Option<Content>> {
+        let spent = &mut self.spent_on_commands;
+        spent.resize(tester.generators.len(), 0);
+        let index = (0..spent.len())
+            .min_by_key(|&index| spent[index])
+            .unwrap_or(0);
+        let (generator, command) = &tester.generators[index];
+        let number = command.numbers.start + random.below(command.numbers.len().max(1));
+        let arguments = command.arguments_for(number, self.drawn as u32);
+        let made = generator.files("a new input", &arguments, command.may_write.as_slice());
+        let input = match made {
+            Ok((printed, written)) => Some(written.into_iter().flatten().next().unwrap_or(printed)),
+            Err(_) if command.may_fail => None,
+            Err(error) => return Err(error),
+        };
+        spent[index] += COST_OF_A_RUN + input.as_ref().map_or(COST_OF_A_FAILURE, Content::len);
+        Ok(input)
     }
 
     /// Draws an input, and returns it if it is both shorter and smaller than `limit`.

@@ -1,6 +1,7 @@
 //! Trying a program on new inputs. Each goes through the validator, the reference solution, the
 //! program and the checker.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -43,7 +44,7 @@ pub struct StressTester<'a> {
     pub problem: &'a Problem,
     pub checker: Checker,
     pub description: Option<Arc<Description>>,
-    pub(super) generators: Vec<(Generator, GeneratorCommand)>,
+    pub(super) generators: Vec<(Arc<Generator>, GeneratorCommand)>,
     /// Whether boundary and random inputs are drawn from the description.
     pub(super) draws_inputs: bool,
     validator: Option<ValidatorProgram>,
@@ -95,11 +96,19 @@ impl<'a> StressTester<'a> {
             Some(command) => std::slice::from_ref(command),
             None => &problem.generators[..],
         };
-        let generator = |command: &GeneratorCommand| {
-            Ok((
-                Generator::for_inputs(runner, problem, &command.generator)?,
-                command.clone(),
-            ))
+        let build_generators = || -> Result<_> {
+            let paths = BTreeSet::from_iter(commands.iter().map(|command| &*command.generator));
+            let built = parallel::try_map(&Vec::from_iter(paths), |&path| {
+                Ok((
+                    path,
+                    Arc::new(Generator::for_inputs(runner, problem, path)?),
+                ))
+            })?;
+            let built = HashMap::<_, _>::from_iter(built);
+            let with_generator = |command: &GeneratorCommand| {
+                (Arc::clone(&built[&*command.generator]), command.clone())
+            };
+            Ok(commands.iter().map(with_generator).collect())
         };
         let ((checker, validator), (reference, generators)) = rayon::join(
             || {
@@ -111,7 +120,7 @@ impl<'a> StressTester<'a> {
             || {
                 (
                     Generator::for_answers(runner, problem, &reference),
-                    parallel::try_map(commands, generator),
+                    build_generators(),
                 )
             },
         );

@@ -2,62 +2,100 @@
 
 pub mod archive;
 mod kattis;
+mod library_checker;
 pub mod native;
 mod polygon;
+pub mod testcase_ac;
 
 use std::path::Path;
+
+pub use kattis::GENERATED_NAME;
 
 use super::{MANIFEST, Policy, Problem};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text;
+use crate::support::text_file::TextFile;
+use crate::support::{folder, text};
+
+#[derive(Clone, Copy)]
+pub struct LoadOptions<'a> {
+    pub languages: &'a Languages,
+    /// Whether the folder is a snapshot, whose case files are known to be up to date.
+    pub is_frozen: bool,
+}
 
 pub struct Loader {
-    /// The file that marks a folder as being in this format.
+    /// The file that describes a problem in this format.
     pub manifest: &'static str,
+    /// Whether a folder is in this format, where having the manifest does not settle that.
+    detect: Option<fn(&Path) -> bool>,
     /// Whether a problem in this format may come as a zip.
     pub reads_archives: bool,
-    pub load: fn(&Path, &Languages) -> Result<Problem>,
+    load: fn(&Path, LoadOptions) -> Result<Problem>,
 }
 
 /// A folder with several manifests is read by the first loader that matches.
 pub const LOADERS: &[Loader] = &[
     Loader {
         manifest: MANIFEST,
+        detect: None,
         reads_archives: false,
-        load: native::load,
+        load: |folder, options| native::load(folder, options.languages),
     },
     Loader {
         manifest: kattis::MANIFEST,
+        detect: None,
         reads_archives: true,
         load: kattis::load,
     },
     Loader {
         manifest: polygon::MANIFEST,
+        detect: None,
         reads_archives: true,
         load: polygon::load,
+    },
+    Loader {
+        manifest: library_checker::MANIFEST,
+        detect: Some(library_checker::detect),
+        reads_archives: true,
+        load: library_checker::load,
+    },
+    Loader {
+        manifest: testcase_ac::MANIFEST,
+        detect: Some(testcase_ac::detect),
+        reads_archives: true,
+        load: testcase_ac::load,
     },
 ];
 
 /// The loader for this folder. `None` if it has no manifest.
 pub fn detect(folder: &Path) -> Option<&'static Loader> {
-    LOADERS
-        .iter()
-        .find(|loader| folder.join(loader.manifest).symlink_metadata().is_ok())
+    LOADERS.iter().find(|loader| match loader.detect {
+        Some(detect) => detect(folder),
+        None => folder.join(loader.manifest).symlink_metadata().is_ok(),
+    })
 }
 
 /// Reads the problem in a folder. One without a manifest is a plain folder of cases.
-pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
-    match detect(folder) {
-        Some(loader) => (loader.load)(folder, languages),
-        None => Problem::in_folder(folder),
-    }
+pub fn load(folder: &Path, options: LoadOptions) -> Result<Problem> {
+    let mut problem = match detect(folder) {
+        Some(loader) => (loader.load)(folder, options)?,
+        None => Problem::in_folder(folder)?,
+    };
+    problem.is_frozen = options.is_frozen;
+    Ok(problem)
 }
 
-/// The starting point for a package's loader. A package reads nothing outside its own folder.
+fn contains_text(file: &Path, wanted: &str) -> bool {
+    file.is_file() && TextFile::read(file).is_ok_and(|file| file.text().contains(wanted))
+}
+
+/// The starting point for a package's loader. Outside its folder, a package reaches only the source
+/// files of its repository.
 fn new_package(folder: &Path) -> Result<Problem> {
     let mut problem = Problem::in_folder(folder)?;
     problem.boundary = problem.folder.clone();
+    problem.repository = folder::repository_around(&problem.folder).map(Path::to_owned);
     problem.limits.are_exact = true;
     problem.policy = Policy::PACKAGE;
     Ok(problem)

@@ -34,7 +34,7 @@ pub fn has_checktestdata() -> bool {
 
 impl Source {
     /// Reads a folder with scripts, or a description for checktestdata.
-    pub fn read_scripted(path: &Path, boundary: &Path) -> Result<Self> {
+    pub fn read_scripted(path: &Path, boundary: folder::Boundary) -> Result<Self> {
         let mut reader = SourceReader::new(path);
         let mut read = |name: PathBuf, from: PathBuf| -> Result<_> {
             let bytes = reader.bytes(&SavedFile::on_disk(name.clone(), from))?;

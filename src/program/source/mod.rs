@@ -3,6 +3,7 @@
 pub mod choice;
 pub mod classes;
 pub mod gather;
+pub mod includes;
 pub mod mentions;
 pub mod names;
 pub mod saved;
@@ -18,6 +19,7 @@ use crate::program::language::{Language, Languages, Placeholders, Toolchain};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
+use crate::support::folder::Boundary;
 use crate::support::limits::Limits;
 use crate::support::{folder, text};
 use choice::choose;
@@ -60,6 +62,13 @@ impl SourceFile {
         }
     }
 
+    /// A header at `name` that only includes the one at `real`.
+    fn forwarding(name: &Path, real: &Path) -> Self {
+        let up = "../".repeat(names::folder(name).iter().count());
+        let text = format!("#include \"{up}{}\"\n", real.display());
+        Self::made(&name.to_string_lossy(), &text)
+    }
+
     /// The file under the name that it was uploaded with.
     fn saved(&self) -> SavedFile {
         let name = self.real_name.as_ref().unwrap_or(&self.name);
@@ -99,13 +108,13 @@ impl Source {
     /// Reads a submission. A single file is built alone, because its neighbours may be other
     /// people's.
     pub fn read(path: &Path, source_options: SourceOptions) -> Result<Self> {
-        Self::read_within(path, path, source_options)
+        Self::read_within(path, path.into(), source_options)
     }
 
     /// As [`Self::read`], for a folder whose links may lead anywhere in `boundary`.
     pub fn read_within(
         path: &Path,
-        boundary: &Path,
+        boundary: Boundary,
         source_options: SourceOptions,
     ) -> Result<Self> {
         let metadata = path.metadata();
@@ -117,8 +126,20 @@ impl Source {
         }
         let names = folder::files_of_program(path, boundary)?;
         let saved = |name: PathBuf| SavedFile::on_disk(name.clone(), path.join(name));
-        let files: Vec<_> = names.into_iter().map(saved).collect();
-        let (cause, help) = match Self::assemble(path, &files, source_options)? {
+        Self::of_files(
+            path,
+            &Vec::from_iter(names.into_iter().map(saved)),
+            source_options,
+        )
+    }
+
+    /// Reads the one program among `files`. `path` names them in messages.
+    pub fn of_files(
+        path: &Path,
+        files: &[SavedFile],
+        source_options: SourceOptions,
+    ) -> Result<Self> {
+        let (cause, help) = match Self::assemble(path, files, source_options)? {
             Assembly::Program { source, .. } => return Ok(source),
             Assembly::NoSource => (
                 "no source file in a known language".to_owned(),
@@ -146,7 +167,7 @@ impl Source {
 
     /// Reads a checker, validator or generator. A single file brings along the headers and modules
     /// beside it that it names.
-    pub fn read_tool(path: &Path, boundary: &Path, languages: &Languages) -> Result<Self> {
+    pub fn read_tool(path: &Path, boundary: Boundary, languages: &Languages) -> Result<Self> {
         if scripted::has_scripts(path) || scripted::is_checktestdata(path) {
             return Self::read_scripted(path, boundary);
         }

@@ -243,9 +243,7 @@ fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFi
                 && is_free(&wanted, files)
                 && is_free(&wanted, &made)
             {
-                let up = "../".repeat(names::folder(&wanted).iter().count());
-                let text = format!("#include \"{up}{}\"\n", real.display());
-                made.push(SourceFile::made(&wanted.to_string_lossy(), &text));
+                made.push(SourceFile::forwarding(&wanted, real));
             }
         }
     }
@@ -253,7 +251,7 @@ fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFi
 }
 
 /// The path that `written` leads to from `folder`. `None` if that is outside the program.
-fn resolve_include(folder: &Path, written: &str) -> Option<PathBuf> {
+pub(super) fn resolve_include(folder: &Path, written: &str) -> Option<PathBuf> {
     let mut path = folder.to_owned();
     for part in Path::new(written).components() {
         match part {

@@ -1,5 +1,6 @@
 //! Listing folders, and keeping paths inside them.
 
+mod boundary;
 mod draft;
 mod emptying;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+pub use boundary::{Boundary, enclosing, repository_around, require_inside};
 pub use draft::Draft;
 pub use emptying::{empty, is_empty, remove};
 
@@ -36,23 +38,25 @@ pub fn is_made_by_tools(name: &std::ffi::OsStr) -> bool {
 }
 
 /// As [`files`], without the folders that tools made.
-pub fn files_of_program(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
-    files_except(root, boundary, |name| {
+pub fn files_of_program<'a>(
+    root: &Path,
+    boundary: impl Into<Boundary<'a>>,
+) -> Result<Vec<PathBuf>> {
+    files_except(root, boundary.into(), |name| {
         is_junk(name) || is_made_by_tools(name)
     })
 }
 
 /// The files below `root`, as sorted relative paths, without junk.
 ///
-/// A link is followed only if it stays inside `boundary`: a stranger's folder must not be able to
-/// name the user's files.
-pub fn files(root: &Path, boundary: &Path) -> Result<Vec<PathBuf>> {
-    files_except(root, boundary, is_junk)
+/// A link is followed only if it stays inside `boundary`.
+pub fn files<'a>(root: &Path, boundary: impl Into<Boundary<'a>>) -> Result<Vec<PathBuf>> {
+    files_except(root, boundary.into(), is_junk)
 }
 
 fn files_except(
     root: &Path,
-    boundary: &Path,
+    boundary: Boundary,
     is_unwanted: impl Fn(&std::ffi::OsStr) -> bool,
 ) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(root)
@@ -122,16 +126,14 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     fs::canonicalize(path).map_err(|error| Diagnostic::io("read", path, &error))
 }
 
-/// Fails if `path`, with its links followed, is outside `boundary`.
-pub fn require_inside(path: &Path, boundary: &Path) -> Result<()> {
-    if resolve(path)?.starts_with(resolve(boundary)?) {
-        return Ok(());
+/// The path without `..`. No link is followed.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
+    for part in path.components() {
+        match part {
+            std::path::Component::ParentDir => _ = normalized.pop(),
+            part => normalized.push(part),
+        }
     }
-    let name = text::path(path);
-    let boundary = text::path(boundary);
-    Err(
-        Diagnostic::bad_input(format!("{name} leads outside the folder `{boundary}`"))
-            .file(path)
-            .help("put a copy of the file there instead"),
-    )
+    normalized
 }

@@ -2,6 +2,7 @@
 
 mod toml_text;
 mod yaml;
+mod yaml_text;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,6 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{MIB, Size};
 use crate::support::{folder, text};
 
-const MAX_BYTES: u64 = 4 * MIB;
-
 #[derive(Debug)]
 pub struct TextFile {
     path: PathBuf,
@@ -24,11 +23,17 @@ pub struct TextFile {
 }
 
 impl TextFile {
+    pub const MAX_BYTES: u64 = 4 * MIB;
+
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = folder::read_up_to(path, MAX_BYTES + 1)
+        let bytes = folder::read_up_to(path, Self::MAX_BYTES + 1)
             .map_err(|error| Diagnostic::io("read", path, &error))?;
-        if bytes.len() as u64 > MAX_BYTES {
-            let message = format!("{} is larger than {}", text::path(path), Size(MAX_BYTES));
+        if bytes.len() as u64 > Self::MAX_BYTES {
+            let message = format!(
+                "{} is larger than {}",
+                text::path(path),
+                Size(Self::MAX_BYTES)
+            );
             let help = "move long inputs to files of their own, or to a generator";
             return Err(Diagnostic::bad_input(message).file(path).help(help));
         }

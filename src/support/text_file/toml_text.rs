@@ -50,18 +50,19 @@ impl TextFile {
         struct Versioned {
             format: Option<Spanned<u32>>,
         }
-        let Versioned { format } = self.deserialize()?;
+        let Versioned { format } = self.parse_foreign()?;
         match format {
             Some(format) if !(1..=newest).contains(format.get_ref()) => {
                 let message = format!("this juror does not know format {}", format.get_ref());
                 let help = format!("the newest that it reads is {newest}; upgrade juror");
                 Err(self.error(format.span(), message).help(help))
             }
-            _ => self.deserialize(),
+            _ => self.parse_foreign(),
         }
     }
 
-    fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
+    /// Parses a file of another tool's, which has no `format` key.
+    pub fn parse_foreign<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let (message, help) = explain(error.message());
             let at = error.span().unwrap_or(0..0);

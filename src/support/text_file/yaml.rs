@@ -20,11 +20,13 @@ const MAX_DEPTH: usize = 32;
 #[derive(Debug)]
 pub struct Yaml {
     pub origin: Origin,
-    value: YamlValue,
+    pub(super) value: YamlValue,
+    /// Where the value is spelled out. For an alias, that is at its anchor.
+    defined: Range<usize>,
 }
 
-#[derive(Debug)]
-enum YamlValue {
+#[derive(Debug, PartialEq)]
+pub(super) enum YamlValue {
     Nothing,
     /// The text as it was written, because `010` and `1e-6` may be a program's arguments.
     Scalar(String),
@@ -127,6 +129,7 @@ impl Yaml {
             None => Self {
                 origin: Origin(file, 0..0),
                 value: YamlValue::Nothing,
+                defined: 0..0,
             },
         })
     }
@@ -148,7 +151,16 @@ impl Yaml {
             ),
         };
         let origin = Origin(Arc::clone(file), byte_range(file, parsed.referenced));
-        Self { origin, value }
+        let defined = byte_range(file, parsed.defined);
+        Self {
+            origin,
+            value,
+            defined,
+        }
+    }
+
+    pub(super) fn spelling(&self) -> &str {
+        &self.origin.0.text[self.defined.clone()]
     }
 
     pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
@@ -157,6 +169,16 @@ impl Yaml {
 
     pub fn is_map(&self) -> bool {
         matches!(self.value, YamlValue::Map(_))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, YamlValue::List(_))
+    }
+
+    /// Whether the key is written, even with an empty value.
+    pub fn has(&self, key: &str) -> bool {
+        let mut entries = self.entries().unwrap_or_default().iter();
+        entries.any(|(name, _)| name.text().is_ok_and(|name| name == key))
     }
 
     /// The value of a key. A key with an empty value counts as missing.

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::KattisLoader;
+use super::data_files::DataChild;
 use super::metadata::Metadata;
+use super::{KattisLoader, generators};
 use crate::problem::format::ignored_warning;
 use crate::problem::{
     CaseSetup, CheckerKind, Comparison, InputExample, ListedCase, OutputExample, Problem,
@@ -19,7 +20,8 @@ use crate::support::{folder, text};
 
 pub const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const CASE_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \
-    output_validator_flags input_visualizer_args output_visualizer_args full_feedback hint description";
+    output_validator_flags input_visualizer_args output_visualizer_args answer_validator_args \
+    full_feedback hint description";
 const GROUP_KEYS: &str = "max_score score_aggregation require_pass scoring on_reject grading \
     grader_flags accept_score reject_score range static_validator_args static_validation_score";
 /// The folders of examples for the validators, and whether their examples should be accepted.
@@ -30,6 +32,8 @@ pub const EXAMPLES: [(&str, bool); 5] = [
     ("invalid_outputs", false),
     ("valid_output", true),
 ];
+/// BAPCtools' own folders, which test programs that juror does not run.
+const UNJUDGED: [&str; 3] = ["invalid_answer", "testing_tool_test", "fuzz"];
 const MAX_HINT_LEN: usize = 2000;
 
 /// A folder below `data`, or `data` itself.
@@ -91,24 +95,25 @@ impl KattisLoader<'_> {
             parts: Vec::new(),
         };
         let mut cases = Vec::new();
-        for path in walker
-            .loader
-            .children(&data)?
-            .iter()
-            .filter(|path| path.is_dir() || is_input(path))
-        {
+        for DataChild { path, .. } in &walker.loader.data_children(&data)? {
             let name = text::name(path.file_name().unwrap_or_default());
             let example = EXAMPLES.iter().find(|(known, _)| *known == name);
             if let Some((_, is_right)) = example {
                 walker.folder(path, &inherited)?;
                 for case in walker.cases.drain(..) {
-                    add_example(problem, &case, name.contains("output"), *is_right)?;
+                    add_example(
+                        walker.loader,
+                        problem,
+                        &case,
+                        name.contains("output"),
+                        *is_right,
+                    )?;
                 }
-            } else if ["sample", "secret"].contains(&&*name) {
+            } else if generators::JUDGED.contains(&&*name) {
                 root.parts
                     .extend(walker.folder(path, &inherited)?.map(DataEntry::Folder));
                 cases.append(&mut walker.cases);
-            } else {
+            } else if !UNJUDGED.contains(&&*name) {
                 let help = "keep cases in data/sample and data/secret";
                 walker
                     .loader
@@ -117,10 +122,10 @@ impl KattisLoader<'_> {
             }
         }
         for case in cases.iter().filter(|case| case.visibility.is_sample()) {
-            add_sample(problem, case)?;
+            add_sample(self, problem, case)?;
         }
-        self.require_generated_cases()?;
-        if cases.iter().all(|case| case.visibility.is_sample()) {
+        let lists_its_cases = self.root.join(generators::FILE).exists();
+        if !lists_its_cases && cases.iter().all(|case| case.visibility.is_sample()) {
             self.refuse_signs_of_secret_cases(&data)?;
         }
         problem.scoring = self.scoring(&root, metadata)?;
@@ -133,30 +138,31 @@ fn hint(written: &str) -> Option<Arc<str>> {
     (!hint.is_empty()).then(|| hint.into())
 }
 
-fn is_input(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "in") && path.is_file()
-}
-
-fn sibling_file(case: &ListedCase, extension: &str) -> Option<PathBuf> {
-    Some(case.input.with_extension(extension)).filter(|path| path.exists())
-}
-
 fn add_example(
+    loader: &mut KattisLoader,
     problem: &mut Problem,
     case: &ListedCase,
     is_output: bool,
     is_right: bool,
 ) -> Result<()> {
-    if !is_output {
+    if !loader.has_data_file(&case.input) {
+        let help = "write it out with `in` or `copy`";
+        loader.warnings.push(ignored_warning(
+            &case.input,
+            "is generated, and is not tried as an example",
+            help,
+        ));
+    } else if !is_output {
         problem.examples.inputs.push(InputExample {
             // Read raw, because normalising could remove what makes the input invalid.
-            input: Content::load(&case.input, ReadMode::Raw)?,
+            input: loader.data_file(&case.input, ReadMode::Raw)?,
             setup: Arc::clone(&case.setup),
             is_valid: false,
             origin: Origin::of_file(&case.input),
         });
     } else if !problem.is_interactive_or_multi_pass() {
         add_output(
+            loader,
             problem,
             case,
             &case.input.with_extension("out"),
@@ -168,18 +174,22 @@ fn add_example(
 }
 
 /// Adds a sample's output as an example that the checker must accept.
-fn add_sample(problem: &mut Problem, case: &ListedCase) -> Result<()> {
-    let is_replaced = ["ans.statement", "interaction"]
-        .iter()
-        .any(|end| sibling_file(case, end).is_some());
-    let shown = sibling_file(case, "out").or(sibling_file(case, "ans").filter(|_| !is_replaced));
-    match shown.filter(|_| !problem.is_interactive_or_multi_pass() && case.answer.exists()) {
-        Some(output) => add_output(problem, case, &output, ReadMode::Given, true),
+fn add_sample(loader: &KattisLoader, problem: &mut Problem, case: &ListedCase) -> Result<()> {
+    let file = |extension| {
+        Some(case.input.with_extension(extension)).filter(|path| loader.has_data_file(path))
+    };
+    let is_replaced = file("ans.statement").or(file("interaction")).is_some();
+    let shown = file("out").or(file("ans").filter(|_| !is_replaced));
+    let can_be_checked =
+        !problem.is_interactive_or_multi_pass() && file("in").and(file("ans")).is_some();
+    match shown.filter(|_| can_be_checked) {
+        Some(output) => add_output(loader, problem, case, &output, ReadMode::Given, true),
         None => Ok(()),
     }
 }
 
 fn add_output(
+    loader: &KattisLoader,
     problem: &mut Problem,
     case: &ListedCase,
     output: &Path,
@@ -187,9 +197,9 @@ fn add_output(
     is_right: bool,
 ) -> Result<()> {
     problem.examples.outputs.push(OutputExample {
-        input: Content::load(&case.input, ReadMode::Given)?,
-        answer: Some(Content::load(&case.answer, ReadMode::Given)?),
-        output: Content::load(output, mode)?,
+        input: loader.data_file(&case.input, ReadMode::Given)?,
+        answer: Some(loader.data_file(&case.answer, ReadMode::Given)?),
+        output: loader.data_file(output, mode)?,
         setup: Arc::clone(&case.setup),
         is_right,
         needs_valid_input: true,
@@ -203,36 +213,19 @@ impl DataWalker<'_, '_> {
     /// Reads a folder of cases. `None` if it holds none.
     fn folder(&mut self, path: &Path, outer: &Inherited) -> Result<Option<Folder>> {
         let (settings, inherited) = self.settings(path, outer)?;
-        let mut children = self.loader.children(path)?;
-        let is_folder =
-            |path: &Path| path.is_dir() && path.extension().is_none_or(|end| end != "files");
-        let has_no_input = |path: &&PathBuf| {
-            path.extension().is_some_and(|end| end == "ans") && !path.with_extension("in").exists()
-        };
-        for stray in children.iter().filter(has_no_input) {
-            let help = "add the .in file of the same name, or remove this one";
-            let warning = ignored_warning(stray, "is an answer without an input", help);
-            // Judging on the other cases could accept a wrong program.
-            if path.starts_with(self.loader.root.join("data/secret")) {
-                return Err(Diagnostic::bad_input(warning.message)
-                    .file(stray)
-                    .help(help));
-            }
-            self.loader.warnings.push(warning);
-        }
-        children.retain(|child| is_input(child) || is_folder(child));
-        children.sort_by_cached_key(|child| self.name_of(child));
+        let mut children = self.loader.data_children(path)?;
+        children.sort_by_cached_key(|child| self.name_of(&child.path, child.is_folder));
         let mut parts = Vec::new();
-        for child in children {
-            if child.is_dir() {
-                parts.extend(self.folder(&child, &inherited)?.map(DataEntry::Folder));
+        for DataChild { path, is_folder } in children {
+            if is_folder {
+                parts.extend(self.folder(&path, &inherited)?.map(DataEntry::Folder));
             } else {
-                let case = self.case(child, &inherited)?;
+                let case = self.case(path, &inherited)?;
                 parts.push(DataEntry::Case(case.name.clone()));
                 self.cases.push(case);
             }
         }
-        let name = self.name_of(path);
+        let name = self.name_of(path, true);
         Ok((!parts.is_empty()).then_some(Folder {
             name,
             settings,
@@ -240,12 +233,12 @@ impl DataWalker<'_, '_> {
         }))
     }
 
-    fn name_of(&self, path: &Path) -> String {
+    fn name_of(&self, path: &Path, is_folder: bool) -> String {
         let name = text::name(
             path.strip_prefix(self.loader.root.join("data"))
                 .unwrap_or(path),
         );
-        if path.is_dir() {
+        if is_folder {
             name
         } else {
             name.strip_suffix(".in").unwrap_or(&name).to_owned()
@@ -254,13 +247,12 @@ impl DataWalker<'_, '_> {
 
     fn case(&mut self, input: PathBuf, inherited: &Inherited) -> Result<ListedCase> {
         let mut case_settings = inherited.clone();
-        if let Some(settings) = self.loader.optional_yaml(&input.with_extension("yaml"))? {
+        if let Some(settings) = self.loader.data_yaml(&input.with_extension("yaml"))? {
             settings.require_keys(CASE_KEYS)?;
             case_settings = self.with_settings(&case_settings, &settings)?;
         }
-        let hint_file = input.with_extension("hint");
-        if hint_file.is_file() {
-            case_settings.hint = hint(self.loader.text_file(&hint_file)?.text());
+        if let Some(file) = self.loader.data_text(&input.with_extension("hint"))? {
+            case_settings.hint = hint(file.text());
         }
         let files = input.with_extension("files");
         if files.is_dir() {
@@ -287,28 +279,22 @@ impl DataWalker<'_, '_> {
                     .push((name, content));
             }
         }
-        let name = self.name_of(&input);
+        let name = self.name_of(&input, false);
         let is_sample = name.starts_with("sample/");
         Ok(ListedCase {
-            name,
-            answer: input.with_extension("ans"),
-            input,
-            recipe: None,
             setup: case_settings.setup,
             visibility: Visibility::new(
                 is_sample,
                 case_settings.full_feedback.unwrap_or(is_sample),
             ),
             hint: case_settings.hint,
+            ..ListedCase::new(name, input.clone(), input.with_extension("ans"))
         })
     }
 
     fn settings(&self, folder: &Path, inherited: &Inherited) -> Result<(Option<Yaml>, Inherited)> {
-        let path = GROUP_FILES
-            .iter()
-            .map(|name| folder.join(name))
-            .find(|path| path.exists());
-        let Some(settings) = path.map(|path| self.loader.yaml(&path)).transpose()? else {
+        let read = |name: &&str| self.loader.data_yaml(&folder.join(name)).transpose();
+        let Some(settings) = GROUP_FILES.iter().find_map(read).transpose()? else {
             return Ok((None, inherited.clone()));
         };
         settings.require_keys(&format!("{CASE_KEYS} {GROUP_KEYS}"))?;

@@ -2,6 +2,7 @@
 //! each is read wherever it means only one thing.
 
 mod data;
+mod data_files;
 mod generators;
 mod metadata;
 mod programs;
@@ -10,18 +11,23 @@ mod submissions;
 
 use std::path::{Path, PathBuf};
 
-use crate::problem::format::{ignored_warning, new_package};
-use crate::problem::{CaseList, CaseSource, Problem, Solution, SubmissionRules};
+pub use generators::GENERATED_NAME;
+
+use crate::problem::format::{LoadOptions, ignored_warning, new_package};
+use crate::problem::{CaseList, CaseSource, DataPlan, Problem, Solution, SubmissionRules};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::folder::Boundary;
 use crate::support::text_file::{TextFile, Yaml};
-use crate::support::verdict::Verdict;
 use crate::support::{folder, text};
 
 pub const MANIFEST: &str = "problem.yaml";
 
 struct KattisLoader<'a> {
     root: PathBuf,
+    repository: Option<PathBuf>,
+    /// What `data` should hold. `None` if its files are taken as they are.
+    plan: Option<DataPlan>,
     languages: &'a Languages,
     is_legacy: bool,
     is_scored: bool,
@@ -31,10 +37,13 @@ struct KattisLoader<'a> {
     listed_count: usize,
 }
 
-pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
+pub fn load(folder: &Path, options: LoadOptions) -> Result<Problem> {
+    let languages = options.languages;
     let mut problem = new_package(folder)?;
     let mut loader = KattisLoader {
         root: problem.folder.clone(),
+        repository: problem.repository.clone(),
+        plan: None,
         languages,
         is_legacy: true,
         is_scored: false,
@@ -47,29 +56,23 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
     let lacks_a_validator = loader.validators(&mut problem)?;
     loader.checkers(&metadata, &mut problem)?;
     loader.included()?;
+    let plan = loader.read_generators(&mut problem);
+    // A snapshot has its cases on disk, and needs the file only to search for new ones.
+    if !options.is_frozen {
+        loader.plan = plan?;
+    }
     let earlier_warnings = loader.warnings.len();
     let cases = loader.data(&metadata, &mut problem)?;
     let case_warnings = loader.warnings.split_off(earlier_warnings);
     let solutions = loader.submissions(&cases)?;
 
     problem.solutions = loader.root.join("submissions");
-    let can_answer = |solution: &&Solution| {
-        solution.permitted == [Verdict::Accepted]
-            && solution.language.is_none()
-            && languages.of_file(&solution.path).is_some()
-    };
-    let mut answering = Vec::from_iter(solutions.iter().filter(can_answer));
-    // The languages that are compiled to machine code come first in the catalogue.
-    answering.sort_by_key(|solution| {
-        languages
-            .all()
-            .iter()
-            .position(|language| language.owns(&solution.path))
-    });
-    problem.reference = answering.first().map(|solution| solution.path.clone());
+    problem.reference = Solution::quickest_accepted(&solutions, languages);
     problem.format = format!("kattis-{}", metadata.version);
     let mut cases = CaseList::new(cases);
     cases.warnings = case_warnings;
+    problem.policy.keeps_generated_bytes = loader.plan.is_some();
+    cases.plan = loader.plan;
     problem.cases = CaseSource::Listed(cases);
     problem.listed_solutions = Some(solutions);
     problem.rules = loader.rules;
@@ -79,6 +82,13 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
 }
 
 impl KattisLoader<'_> {
+    fn boundary(&self) -> Boundary<'_> {
+        Boundary {
+            folder: &self.root,
+            repository: self.repository.as_deref(),
+        }
+    }
+
     fn text_file(&self, path: &Path) -> Result<TextFile> {
         folder::require_inside(path, &self.root)?;
         TextFile::read(path)
@@ -86,7 +96,10 @@ impl KattisLoader<'_> {
 
     /// Reads a YAML file, with the package's constants filled in if they have been read.
     fn yaml(&self, path: &Path) -> Result<Yaml> {
-        let file = self.text_file(path)?;
+        self.parse_yaml(self.text_file(path)?)
+    }
+
+    fn parse_yaml(&self, file: TextFile) -> Result<Yaml> {
         let filled = self.rules.fill(file.text().as_bytes());
         Yaml::parse(file.with_text(&String::from_utf8_lossy(&filled)))
     }
@@ -149,7 +162,7 @@ impl KattisLoader<'_> {
     /// Refuses a link that leaves the package, or that leads to a folder above itself and so forms
     /// a loop.
     fn require_safe_link(&self, link: &Path) -> Result<()> {
-        folder::require_inside(link, &self.root)?;
+        folder::require_inside(link, self.boundary())?;
         let target = folder::resolve(link)?;
         let mut above = link.ancestors().skip(1);
         if above

@@ -40,7 +40,7 @@ impl KattisLoader<'_> {
 
     fn can_build(&self, program: &Path) -> Result<bool> {
         let files = if program.is_dir() {
-            folder::files(program, &self.root)?
+            folder::files(program, self.boundary())?
         } else {
             vec![program.to_owned()]
         };
@@ -137,7 +137,7 @@ impl KattisLoader<'_> {
         {
             let mut files = Vec::new();
             let mut bytes_left = MAX_SOURCE_BYTES + 1;
-            for name in folder::files(path, &self.root)? {
+            for name in folder::files(path, self.boundary())? {
                 let from = path.join(&name);
                 let bytes = folder::read_up_to(&from, bytes_left)
                     .map_err(|error| Diagnostic::io("read", &from, &error))?;

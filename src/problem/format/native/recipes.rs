@@ -24,11 +24,25 @@ const MAX_NAME_LEN: usize = 100;
 pub struct GeneratorCommand {
     pub generator: Arc<Path>,
     pub arguments: Vec<String>,
-    /// What `{n}` may be.
+    /// What `{n}` may be. Empty if `{n}` means nothing in this command.
     pub numbers: Range<usize>,
+    /// Whether the generator may crash on a seed that the problem does not give it.
+    pub may_fail: bool,
+    /// The file that the generator may write the input to, in place of printing it.
+    pub may_write: Option<String>,
 }
 
 impl GeneratorCommand {
+    pub fn new(generator: Arc<Path>, arguments: Vec<String>) -> Self {
+        Self {
+            generator,
+            arguments,
+            numbers: 0..0,
+            may_fail: false,
+            may_write: None,
+        }
+    }
+
     /// The words of a command, as a shell would split them.
     pub fn split(command: &str) -> Result<Vec<String>> {
         let words =
@@ -44,10 +58,14 @@ impl GeneratorCommand {
     }
 
     pub fn arguments_for(&self, number: usize, seed: u32) -> Vec<String> {
-        self.arguments
-            .iter()
-            .map(|word| fill(word, number, seed))
-            .collect()
+        let fill = |word: &String| {
+            if self.numbers.is_empty() {
+                word.replace("{seed}", &seed.to_string())
+            } else {
+                fill(word, number, seed)
+            }
+        };
+        self.arguments.iter().map(fill).collect()
     }
 }
 
@@ -231,9 +249,8 @@ fn template<'a>(
             let mut arguments = words.map_err(|error| origin.locate(error))?;
             let generator = loader.existing(&problem.folder, &arguments.remove(0), &origin)?;
             let command = GeneratorCommand {
-                generator: generator.into(),
-                arguments,
                 numbers: numbers(table),
+                ..GeneratorCommand::new(generator.into(), arguments)
             };
             Ok((run, CaseTemplate::Run(command)))
         }

@@ -7,13 +7,12 @@ mod xml;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::problem::format::{ignored_warning, new_package};
+use crate::problem::format::{LoadOptions, ignored_warning, new_package};
 use crate::problem::{
     Bound, CaseList, CaseSource, CheckerKind, Expectation, InputExample, OutputExample, Problem,
     Protocol, Solution, SubmissionRules, Tool,
 };
 use crate::program::SavedFile;
-use crate::program::language::Languages;
 use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::limits::{Size, Time};
@@ -47,7 +46,7 @@ const TAGS: [(&str, &[Verdict], bool); 10] = [
     ("rejected", Verdict::FAILURES_OF_A_RUN, true),
 ];
 
-pub fn load(folder: &Path, _: &Languages) -> Result<Problem> {
+pub fn load(folder: &Path, _: LoadOptions) -> Result<Problem> {
     let mut problem = new_package(folder)?;
     let root = problem.folder.clone();
     let path = folder.join(MANIFEST);

@@ -1,7 +1,7 @@
 //! A set of tests: where each comes from, and its group.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::xml::Element;
@@ -91,18 +91,47 @@ pub fn read(
             })
         });
         cases.push(ListedCase {
-            name: format!("{folder}/{number:02}"),
-            input,
-            answer: numbered(answers, number)?,
             recipe,
             setup: Arc::clone(setup),
             visibility: Visibility::new(is_sample, is_sample),
-            hint: None,
+            ..ListedCase::new(
+                format!("{folder}/{number:02}"),
+                input,
+                numbered(answers, number)?,
+            )
         });
+    }
+    // Without a validator, nothing could tell whether a guessed command made a valid input.
+    if !problem.validators.is_empty() {
+        problem.generators = seeded_commands(&cases);
     }
     let in_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     problem.scoring = super::scoring::read(set, &tests, &cases, in_percent)?;
     Ok(cases)
+}
+
+/// The tests' commands, each with a seed as one more argument. testlib seeds its random numbers from
+/// all the arguments.
+fn seeded_commands(cases: &[ListedCase]) -> Vec<GeneratorCommand> {
+    let commands = cases.iter().filter_map(|case| match &case.recipe {
+        Some(InputRecipe::Run {
+            generator,
+            arguments,
+            file: None,
+        }) => Some((generator, arguments)),
+        _ => None,
+    });
+    let seeded = |(generator, arguments): (&Arc<Path>, &Vec<String>)| GeneratorCommand {
+        may_fail: true,
+        ..GeneratorCommand::new(
+            Arc::clone(generator),
+            [&arguments[..], &["{seed}".into()]].concat(),
+        )
+    };
+    BTreeSet::from_iter(commands)
+        .into_iter()
+        .map(seeded)
+        .collect()
 }
 
 fn recipe(test: Element, command: &str, generators: &[Element]) -> Result<InputRecipe> {
