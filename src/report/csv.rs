@@ -16,6 +16,7 @@ const HEADINGS: [&str; 22] = [
     "cases", "first_failure", "message", "hint", "cpu_ms", "time_limit_ms", "memory_mib",
     "memory_limit_mib", "notes", "unused_files", "problem", "group", "unmatched",
 ];
+const GROUP_PREFIX: &str = "score:";
 
 /// A CSV writer whose files open correctly in a spreadsheet. Pass each cell through [`escape_formula`].
 pub fn writer<W: Write>(mut to: W) -> io::Result<csv::Writer<W>> {
@@ -35,7 +36,7 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
             groups.extend(Some(&*group.name).filter(|name| !groups.contains(name)));
         }
     }
-    let group_headings = groups.iter().map(|group| format!("score:{group}"));
+    let group_headings = groups.iter().map(|group| format!("{GROUP_PREFIX}{group}"));
     csv.write_record(HEADINGS.map(String::from).into_iter().chain(group_headings))?;
     for (outcome, rows) in report.problems.iter().zip(&rows) {
         for row in rows.iter() {
@@ -52,6 +53,10 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
         }
     }
     csv.flush()
+}
+
+pub fn is_heading(heading: &str) -> bool {
+    HEADINGS.contains(&heading) || heading.starts_with(GROUP_PREFIX)
 }
 
 fn score_groups(row: &GradeRow) -> &[GroupScore] {

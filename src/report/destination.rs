@@ -109,7 +109,7 @@ impl Destination {
         let Some((path, marks)) = self.earlier_marks() else {
             return Ok(None);
         };
-        let why = match marks.map(|marks| marks.are_all_renewed_by(report)) {
+        let why = match marks.map(|marks| marks.are_all_kept_by(report)) {
             Some(true) => return Ok(None),
             Some(false) => "had marks that this run does not give again",
             None => "was not a report as juror writes it",

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Report;
-use super::csv::{escape_formula, or_blank};
+use super::csv::{escape_formula, is_heading, or_blank};
 use crate::judge::outcome::GradeRow;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
@@ -15,9 +15,13 @@ const HTML_LIST_START: &str = r#"<meta name="juror-marks" content=""#;
 /// The list is in the page's head, and has room here for every student of the largest class.
 const MAX_HTML_HEAD_BYTES: u64 = 16 << 20;
 
-/// How many rows with a score each student has for a problem. Namesakes without ids share a key.
+/// The scores that each student has for a problem. Namesakes without ids share a key.
 #[derive(Default)]
-pub struct Marks(HashMap<Digest, usize>);
+pub struct Marks {
+    scores: HashMap<Digest, Vec<String>>,
+    /// Whether somebody has added a column to the file.
+    has_added_column: bool,
+}
 
 /// The key of the cells that say whose row it is: the problem, the student and the id.
 fn key(cells: [&str; 3]) -> Digest {
@@ -35,25 +39,24 @@ fn each_row(report: &Report, mut visit: impl FnMut(Digest, &GradeRow)) {
     }
 }
 
-fn has_score(row: &GradeRow) -> bool {
-    row.judgement()
-        .is_some_and(|judgement| judgement.score.is_some())
+fn score(row: &GradeRow) -> Option<String> {
+    Some(row.judgement()?.score.as_ref()?.points.to_string())
 }
 
-/// The keys of a report's marks, as the HTML page lists them.
+/// A report's marks, as the HTML page lists them.
 pub fn html_list(report: &Report) -> String {
-    let mut keys = Vec::new();
+    let mut marks = Vec::new();
     each_row(report, |key, row| {
-        keys.extend(has_score(row).then(|| key.to_string()));
+        marks.extend(score(row).map(|score| format!("{key}={score}")));
     });
-    keys.join(" ")
+    marks.join(" ")
 }
 
-impl FromIterator<Digest> for Marks {
-    fn from_iter<I: IntoIterator<Item = Digest>>(keys: I) -> Self {
+impl<'a> FromIterator<(Digest, &'a str)> for Marks {
+    fn from_iter<I: IntoIterator<Item = (Digest, &'a str)>>(all: I) -> Self {
         let mut marks = Self::default();
-        for key in keys {
-            *marks.0.entry(key).or_default() += 1;
+        for (key, score) in all {
+            marks.scores.entry(key).or_default().push(score.to_owned());
         }
         marks
     }
@@ -69,10 +72,16 @@ impl Marks {
         let score = column("score")?;
         let mut records: Vec<_> = reader.records().collect::<Result<_, _>>().ok()?;
         records.retain(|record| !record[score].is_empty());
-        let keys = records
-            .iter()
-            .map(|record| key(key_columns.map(|column| &record[column])));
-        Some(keys.collect())
+        let marks = records.iter().map(|record| {
+            (
+                key(key_columns.map(|column| &record[column])),
+                &record[score],
+            )
+        });
+        Some(Self {
+            has_added_column: !headings.iter().all(is_heading),
+            ..marks.collect()
+        })
     }
 
     /// `None` if the file is not an HTML report that lists its marks.
@@ -80,27 +89,34 @@ impl Marks {
         let head = folder::read_up_to(path, MAX_HTML_HEAD_BYTES).ok()?;
         let head = String::from_utf8_lossy(&head);
         let (list, _) = head.split_once(HTML_LIST_START)?.1.split_once('"')?;
-        list.split_whitespace().map(Digest::from_hex).collect()
+        list.split_whitespace()
+            .map(|written| {
+                let (key, score) = written.split_once('=')?;
+                Some((Digest::from_hex(key)?, score))
+            })
+            .collect()
     }
 
     /// Takes away one mark for each row of the report that `replaces` it.
-    fn without(mut self, report: &Report, replaces: impl Fn(&GradeRow) -> bool) -> Self {
+    fn without(mut self, report: &Report, replaces: impl Fn(&GradeRow, &str) -> bool) -> Self {
         each_row(report, |key, row| {
-            if let Some(count) = self.0.get_mut(&key).filter(|_| replaces(row)) {
-                *count = count.saturating_sub(1);
+            if let Some(scores) = self.scores.get_mut(&key)
+                && let Some(index) = scores.iter().position(|score| replaces(row, score))
+            {
+                scores.swap_remove(index);
             }
         });
-        self.0.retain(|_, count| *count > 0);
+        self.scores.retain(|_, scores| !scores.is_empty());
         self
     }
 
     /// Refuses a run that would replace a mark with a row that has no program, as a run on the late
     /// work alone would.
     pub fn refuse_to_erase(self, path: &Path, report: &Report) -> Result<()> {
-        let left = self.without(report, |row| !row.has_no_program());
+        let left = self.without(report, |row, _| !row.has_no_program());
         let mut students = Vec::new();
         each_row(report, |key, row| {
-            if row.has_no_program() && left.0.contains_key(&key) {
+            if row.has_no_program() && left.scores.contains_key(&key) {
                 students.push(text::inline(row.title()));
             }
         });
@@ -118,9 +134,12 @@ impl Marks {
         ))
     }
 
-    /// Whether the report has a new score in place of each of these.
-    pub fn are_all_renewed_by(self, report: &Report) -> bool {
-        self.without(report, has_score).0.is_empty()
+    /// Whether the report gives each of these marks again, unchanged.
+    pub fn are_all_kept_by(self, report: &Report) -> bool {
+        let is_same = |row: &GradeRow, old: &str| {
+            score(row).is_some_and(|new| new == old.trim_start_matches('\''))
+        };
+        !self.has_added_column && self.without(report, is_same).scores.is_empty()
     }
 }
 

@@ -70,6 +70,7 @@ impl Statement {
         {
             statement.statement = read(name.as_ref(), MAX_BYTES)?;
             if name.ends_with(".md") {
+                statement.statement = without_comments(&statement.statement);
                 (statement.html, statement.shows_samples) = render_markdown(&statement.statement)
             } else {
                 statement.html = verbatim(&statement.statement)
@@ -100,6 +101,26 @@ fn verbatim(text: &str) -> String {
     let mut html = String::from("<pre class=\"reason\">");
     pulldown_cmark::html::push_html(&mut html, [Event::Text(text.into())].into_iter());
     html + "</pre>"
+}
+
+/// The Markdown without its HTML comments, which their author expects nobody to see.
+fn without_comments(markdown: &str) -> String {
+    let mut kept = String::new();
+    let mut done = 0;
+    for (event, range) in Parser::new(markdown).into_offset_iter() {
+        if matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)) {
+            while let Some(start) =
+                markdown[done.max(range.start).min(range.end)..range.end].find("<!--")
+            {
+                let start = done.max(range.start) + start;
+                kept += &markdown[done..start];
+                done = markdown[start..]
+                    .find("-->")
+                    .map_or(markdown.len(), |end| start + end + 3);
+            }
+        }
+    }
+    kept + &markdown[done..]
 }
 
 /// Renders Markdown safely: HTML is escaped, an image becomes its description, and only web links
@@ -144,6 +165,12 @@ fn render_markdown(markdown: &str) -> (String, bool) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_comment_is_not_shown_unless_it_is_code() {
+        let markdown = "a<!-- b -->c `<!-- d -->`\n\n<!-- e\n\nf --> g <!-- h -->\n\n<!-- i";
+        assert_eq!(without_comments(markdown), "ac `<!-- d -->`\n\n g \n\n");
+    }
 
     #[test]
     fn a_statement_can_run_nothing_and_load_nothing() {

@@ -14,7 +14,7 @@ const PYTHON: &str = "import random\nprint(2 * int(input()))\n";
 const RUST: &str = r#"fn main() { println!("{}", 2 * std::io::read_to_string(std::io::stdin()).unwrap().trim().parse::<u8>().unwrap()); }"#;
 
 /// Puts a script called `name` in the project's own `bin`, and returns a PATH that starts there.
-fn path_with(project: &Project, name: &str, script: &str) -> String {
+pub fn path_with(project: &Project, name: &str, script: &str) -> String {
     let file = format!("tools/bin/{name}");
     project.write(&file, format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(project.path(&file), fs::Permissions::from_mode(0o755)).unwrap();

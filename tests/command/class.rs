@@ -8,7 +8,7 @@ use crate::project::{Project, installed, json_of};
 use crate::zips::{with_cp949_name, zip};
 
 /// The commands that each language needs. Without them, only that language's rows are skipped.
-const TOOLCHAINS: [(&str, &[&str]); 8] = [
+const TOOLCHAINS: [(&str, &[&str]); 9] = [
     ("c", &["gcc"]),
     ("cpp", &["g++"]),
     ("python", &["python3"]),
@@ -17,6 +17,7 @@ const TOOLCHAINS: [(&str, &[&str]); 8] = [
     ("kotlin", &["javac", "kotlinc"]),
     ("javascript", &["node"]),
     ("go", &["go"]),
+    ("csharp", &["dotnet"]),
 ];
 
 #[derive(Clone, Deserialize)]

@@ -287,6 +287,45 @@ fn tools_are_confined(mode: Mode, user: User) {
     scene.assert_each_succeeds_unconfined(&tries);
 }
 
+/// Each run leaves files in /tmp that are hard to remove, and tries to move what else is there.
+const USES_TMP: &str = r#"#include <dirent.h>
+#include <stdio.h>
+#include <sys/stat.h>
+int main() {
+    int n, found = 0; char path[300];
+    scanf("%d", &n);
+    DIR *tmp = opendir("/tmp");
+    for (struct dirent *entry; (entry = readdir(tmp));) {
+        sprintf(path, "/tmp/%s", entry->d_name);
+        found += !rename(path, "/tmp/moved");
+    }
+    if (found || mkdir("/tmp/locked", 0300) || !fopen("/tmp/locked/file", "w")) return 3;
+    FILE *file = tmpfile();
+    fprintf(file, "%d", 2 * n), rewind(file), fscanf(file, "%d", &n);
+    printf("%d\n", n);
+}"#;
+
+#[test]
+fn each_run_has_a_tmp_of_its_own() {
+    needs!("gcc");
+    for user in [User::Root, User::Ordinary] {
+        let Some(scene) = Scene::set(Mode::Namespaces, user) else {
+            continue;
+        };
+        for n in 1..=8 {
+            scene.project.write(&format!("pairs/{n}.in"), n.to_string());
+            scene
+                .project
+                .write(&format!("pairs/{n}.ans"), (2 * n).to_string());
+        }
+        scene.project.write("main.c", USES_TMP);
+        let mut command = scene.juror("judge pairs main.c -j 1");
+        // The program moves what it finds in /tmp, so it must never see the machine's.
+        command.env("JUROR_SANDBOX", "namespaces");
+        assert_verdict(&submission_of(&mut command), "AC", "");
+    }
+}
+
 macro_rules! in_every_setting {
     ($($name:ident: $mode:ident, $user:ident;)+) => {$(
         mod $name {

@@ -439,3 +439,12 @@ fn a_login_that_goes_on_is_another_login() {
         "Alpha Delta: missing, Beta Gamma: AC, ? hw1-adel-dev2.py: AC"
     );
 }
+
+#[test]
+fn the_year_of_a_date_is_no_students_id() {
+    needs!("python3");
+    assert_eq!(
+        graded("Alpha,2026\nBeta,2027\n", &["2026-10-04.py", "2027.py"]),
+        "Alpha: missing, Beta: AC, ? 2026-10-04.py: AC"
+    );
+}

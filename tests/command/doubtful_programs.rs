@@ -201,9 +201,11 @@ fn a_helper_with_a_later_version_beside_it_gets_no_mark() {
         ("beta", "util_fixed.py", 2),
         ("eta", "newUtil.py", 2),
         ("iota", "util (1).py", 3),
+        ("kappa", "fixed/util.py", 2),
+        ("omega", "myutil.py", 2),
         ("zeta", "util_old.py", 2),
     ];
-    let project = class_of("alpha\nbeta\neta\niota\nzeta\n", &[]);
+    let project = class_of("alpha\nbeta\neta\niota\nkappa\nomega\nzeta\n", &[]);
     for (student, other, factor) in students {
         project
             .write(&format!("class/{student}/main.py"), MAIN)
@@ -213,31 +215,38 @@ fn a_helper_with_a_later_version_beside_it_gets_no_mark() {
     let rows = project.rows(GRADE, 0);
     assert_eq!(
         marks(&rows),
-        "alpha: several_programs, beta: several_programs, eta: several_programs, iota: WA, zeta: WA"
+        "alpha: several_programs, beta: several_programs, eta: several_programs, iota: WA, \
+         kappa: several_programs, omega: several_programs, zeta: WA"
     );
     let reason = "util (1).py may be a newer version of util.py";
     assert!(rows[0].to_string().contains(reason));
 }
 
 #[test]
-fn a_later_version_of_a_c_helper_counts_only_if_the_program_names_it() {
+fn two_c_helpers_with_one_function_get_a_mark_only_if_one_is_called_old() {
     needs!("gcc");
-    let project = class_of("alpha\nbeta\n", &[]);
-    for (student, header) in [("alpha", "util"), ("beta", "util_fixed")] {
-        let main = format!(
-            "#include <stdio.h>\n#include \"{header}.h\"\n\
-             int main() {{ int n; scanf(\"%d\", &n); printf(\"%d\\n\", times(n)); }}\n"
-        );
+    let students = [
+        ("alpha", "util.c", "util2.c"),
+        ("beta", "old/util.c", "impl.c"),
+        ("eta", "util.c", "resubmit/util.c"),
+        ("iota", "starter/util.c", "src/util.c"),
+    ];
+    let project = class_of("alpha\nbeta\neta\niota\n", &[]);
+    let main = "#include <stdio.h>\n#include \"util.h\"\n\
+                int main() { int n; scanf(\"%d\", &n); printf(\"%d\\n\", times(n)); }\n";
+    for (student, wrong, right) in students {
         project
             .write(&format!("class/{student}/main.c"), main)
-            .write(&format!("class/{student}/{header}.h"), "int times(int);\n");
-        for (name, factor) in [("util", 3), ("util_fixed", 2)] {
+            .write(&format!("class/{student}/util.h"), "int times(int);\n");
+        for (name, factor) in [(wrong, 3), (right, 2)] {
             let helper = format!("int times(int n) {{ return {factor} * n; }}\n");
-            project.write(&format!("class/{student}/{name}.c"), helper);
+            project.write(&format!("class/{student}/{name}"), helper);
         }
     }
+    let rows = project.rows(GRADE, 0);
     assert_eq!(
-        marks(&project.rows(GRADE, 0)),
-        "alpha: several_programs, beta: AC"
+        marks(&rows),
+        "alpha: several_programs, beta: AC, eta: several_programs, iota: AC"
     );
+    assert_eq!(rows[1]["unused_files"], serde_json::json!(["old/util.c"]));
 }

@@ -201,3 +201,20 @@ fn a_namesake_in_another_class_does_not_replace_a_mark() {
     project.write("roster.csv", "name\nAlpha\nBeta\nEta\n");
     assert_eq!(grade(&project, "pairs class --roster roster.csv").len(), 3);
 }
+
+#[test]
+fn marks_that_a_teacher_typed_into_the_report_are_kept() {
+    needs!("python3");
+    let project = class_of("", &["alpha.py", "!beta.py"]);
+    let command = "grade pairs class --report grades.csv";
+    project.run(command).success();
+    let report = project.read("grades.csv");
+    let edits = [
+        report.replace("\"WA\",0,", "\"WA\",70,"),
+        report.replace("\r\n", ",style\r\n"),
+    ];
+    for (number, edited) in (1..).zip(edits) {
+        project.write("grades.csv", &edited).run(command).success();
+        assert_eq!(project.read(&format!("grades.csv.{number}.bak")), edited);
+    }
+}

@@ -313,3 +313,16 @@ fn a_program_that_is_to_open_its_input_is_not_told_otherwise() {
     let wrong = judged(&project, c(&format!(r#"{opens} puts("0");"#)));
     assert_eq!(json!([wrong["verdict"], wrong["hints"]]), json!(["WA", []]));
 }
+
+#[test]
+fn hack_gives_the_tests_commands_a_seed() {
+    needs!("gcc");
+    let project = package(MANIFEST);
+    let seeded =
+        r#"if (argc > 2 && strcmp(argv[2], "file")) return puts(argv[2]), argv[1][0] == '2';"#;
+    project
+        .write("pack/files/make.c", c(&format!("{seeded} {MAKE}")))
+        .write("main.c", wrong_if("n >= 30 && n <= 33"));
+    let found = project.json("hack ./pack main.c --budget 300", 1);
+    assert_eq!(found["counterexample"]["input"], "30\n");
+}

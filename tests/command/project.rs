@@ -42,7 +42,7 @@ pub fn installed(command: &str) -> bool {
     };
     available(
         command,
-        is_on_path && (["go", "kotlinc", "pyctd"].contains(&command) || answers()),
+        is_on_path && (["dotnet", "go", "kotlinc", "pyctd"].contains(&command) || answers()),
     )
 }
 

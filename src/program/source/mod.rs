@@ -2,6 +2,7 @@
 
 pub mod choice;
 pub mod classes;
+mod functions;
 pub mod gather;
 pub mod includes;
 pub mod mentions;

@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod enrolling;
 mod formats;
+mod formats_of_others;
 mod outages;
 mod pages;
 mod postgres;

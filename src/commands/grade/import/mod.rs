@@ -6,6 +6,7 @@ mod layout;
 mod matching;
 mod other_problems;
 mod program_names;
+mod rival_helpers;
 pub mod roster;
 mod rows;
 mod selection;

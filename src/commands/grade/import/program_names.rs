@@ -1,6 +1,6 @@
 //! What a program's name and folder suggest about whether it is the one to grade.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::words::{is_in, is_number, is_work_word, split, words};
 use crate::judge::outcome::GradeRow;
@@ -29,6 +29,13 @@ pub fn is_outside(rival: &Path, chosen: &Path) -> bool {
 pub fn is_leftover(file: &Path) -> bool {
     let words = words(&program::stem(file));
     words.iter().any(|word| is_in(LEFTOVER_WORDS, word))
+}
+
+/// Whether the part of a file's path that `other` does not share says that the file is old.
+pub fn is_in_leftover_place(file: &Path, other: &Path) -> bool {
+    let shared = file.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let own = split(&text::name(PathBuf::from_iter(file.iter().skip(shared))));
+    own.iter().any(|word| is_in(LEFTOVER_WORDS, &word.text))
 }
 
 /// Whether `file` is beside `original` and is named as its later version, as `f (1).c`, `f_v2.c` and

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::other_problems::ProblemNames;
 use super::program_names::{are_numbered_tasks, is_leftover, is_outside, names_no_task};
+use super::rival_helpers::RivalHelpers;
 use super::student_files::StudentFiles;
 use super::unreadable::{may_hold_a_program, refused_zips, why_no_source};
 use super::upload::StudentUpload;
@@ -14,6 +15,7 @@ use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_name
 use crate::support::text;
 
 const MAX_REFUSALS_SHOWN: usize = 3;
+const MAX_LEFTOVER_HELPERS: usize = 20;
 
 pub struct Selector<'a> {
     pub source_options: SourceOptions<'a>,
@@ -82,13 +84,14 @@ impl Selector<'_> {
         work: &StudentFiles,
         row: &mut GradeRow,
     ) -> Result<Source, NoProgram> {
-        let (files, only_start) = self.without_other_problems(work, row)?;
+        let (mut files, only_start) = self.without_other_problems(work, row)?;
         let source_options = SourceOptions {
             entry: self.source_options.entry.or(only_start.as_deref()),
             ..self.source_options
         };
-        let assembly = Source::assemble(Path::new(&upload.name), &files, source_options);
-        match assembly.map_err(|error| (RowStatus::Refused, error.message))? {
+        let (assembly, rival_helpers) =
+            assemble_without_leftovers(upload, &mut files, source_options)?;
+        match assembly {
             Assembly::Program {
                 source,
                 other_programs,
@@ -114,7 +117,15 @@ impl Selector<'_> {
                     return Err(several_programs(&runners_up, row));
                 }
                 self.weigh_stray_helper(work, &source, &entry, row)?;
-                weigh_revised_helper(work, &source, row)?;
+                if let Some(RivalHelpers { helper, rival }) = rival_helpers {
+                    row.notes.push("keep only the version that counts".into());
+                    let why = format!(
+                        "{} may be a newer version of {}",
+                        text::name(rival),
+                        text::name(helper)
+                    );
+                    return Err((RowStatus::SeveralPrograms, why));
+                }
                 self.weigh_superseded(work, &entry, row)?;
                 self.weigh_unreadable(work, &source, &entry, row)?;
                 self.note_choice(&text::name(entry), &other_programs, row);
@@ -331,21 +342,27 @@ fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {
     (RowStatus::SeveralPrograms, why)
 }
 
-/// Gives no mark if the program names one version of a helper, and the upload also has a later one.
-fn weigh_revised_helper(
-    work: &StudentFiles,
-    source: &Source,
-    row: &mut GradeRow,
-) -> Result<(), NoProgram> {
-    let Some((revision, helper)) = work.revised_helper(source) else {
-        return Ok(());
-    };
-    let help = "keep the version that counts, under the name that the program uses";
-    row.notes.push(help.into());
-    let why = format!(
-        "{} may be a newer version of {}",
-        text::name(revision),
-        text::name(helper)
-    );
-    Err((RowStatus::SeveralPrograms, why))
+/// Assembles the program without the old copies of its helpers, which it takes out of `files`. Also
+/// returns two versions of a helper of which neither is known to be the old one.
+fn assemble_without_leftovers(
+    upload: &StudentUpload,
+    files: &mut Vec<SavedFile>,
+    source_options: SourceOptions,
+) -> Result<(Assembly, Option<RivalHelpers>), NoProgram> {
+    let mut removed = 0;
+    loop {
+        let assembly = Source::assemble(Path::new(&upload.name), files, source_options);
+        let assembly = assembly.map_err(|error| (RowStatus::Refused, error.message))?;
+        let rivals = match &assembly {
+            Assembly::Program { source, .. } => RivalHelpers::find(files, source, source_options),
+            _ => None,
+        };
+        match rivals.as_ref().and_then(RivalHelpers::leftover) {
+            Some(leftover) if removed < MAX_LEFTOVER_HELPERS => {
+                files.retain(|file| file.name != *leftover)
+            }
+            _ => return Ok((assembly, rivals)),
+        }
+        removed += 1;
+    }
 }

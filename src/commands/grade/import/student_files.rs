@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::program_names::is_revision_of;
 use super::tree::Contents;
 use super::unreadable::refused_zips;
 use super::upload::{StudentUpload, UploadPart};
@@ -72,30 +71,6 @@ impl<'a> StudentFiles<'a> {
         !std::ptr::eq(rival.0, chosen.0)
             || rival.1.download != chosen.1.download
             || rival.1.attachment > chosen.1.attachment
-    }
-
-    /// A file whose name says that it corrects one of the program's helpers, and that helper. The
-    /// program does not name the file, and the two differ.
-    pub fn revised_helper(&self, source: &Source) -> Option<(&Path, &Path)> {
-        let files = || self.contents.files.iter();
-        let is_named = |file: &SavedFile| {
-            let stem = program::stem(&file.name);
-            let mut others = source.files.iter();
-            others.any(|other| {
-                other.real_name.as_ref() != Some(&file.name) && other.text().contains(&stem)
-            })
-        };
-        let used = source.files[1..].iter().flat_map(|file| &file.real_name);
-        let mut helpers = used.filter_map(|name| files().find(|file| file.name == *name));
-        helpers.find_map(|helper| {
-            let revision = files().find(|file| {
-                source.language.can_use(&file.name)
-                    && is_revision_of(&file.name, &helper.name)
-                    && !file.is_same_as(helper)
-                    && !is_named(file)
-            })?;
-            Some((revision.name.as_path(), helper.name.as_path()))
-        })
     }
 
     /// A helper that was uploaded apart from the program, and that its build would not use: a

@@ -175,3 +175,41 @@ fn shrinking_keeps_only_what_the_fault_needs() {
     let array = "N\nA[N]\n1 <= N <= 2000\n|A| <= 10^9";
     assert_eq!(result(array, false, &has_negative), "1\n-1001\n");
 }
+
+#[test]
+fn a_validator_alone_is_enough_to_keep_counts_in_step() {
+    let result = |text, fails: &dyn Fn(&[i64]) -> bool| {
+        let description = parse(text);
+        let fails = |text: &[u8]| fails(&numbers(text));
+        let mut inputs = (0..).map(|seed| generate(&description, "largest", seed));
+        let input = inputs.find(|input| fails(input.as_bytes())).unwrap();
+        shrunk(&description, false, input.as_bytes(), fails)
+    };
+    let has_fall_then_rise = |all: &[i64]| all[1..].windows(3).any(|a| a[0] > a[2] && a[2] > a[1]);
+    assert_eq!(result(PERMUTATION, &has_fall_then_rise), "3\n3 1 2\n");
+    assert_eq!(
+        result(TESTS, &|all| all.iter().any(|&a| a < -1000)),
+        "1\n1\n-1001\n"
+    );
+    let has_fork = |all: &[i64]| {
+        let ends = &all[1 + all[0] as usize..];
+        (1..=all[0]).any(|vertex| ends.iter().filter(|&&end| end == vertex).count() > 2)
+    };
+    assert!(result(TREE, &has_fork).starts_with("4\n0 0 0 0\n"));
+    let has_heavy_edge = |all: &[i64]| all.iter().any(|&a| a > 500_000_000);
+    assert!(result(GRAPH, &has_heavy_edge).starts_with("2 1\n"));
+    let square = "N\nN lines: A[N]\n1 <= N <= 20\n0 <= A <= 99";
+    assert_eq!(
+        result(square, &|all| all[1..]
+            .iter()
+            .step_by(all[0] as usize + 1)
+            .any(|&a| a > 90)),
+        "1\n91\n"
+    );
+    let two_lists =
+        "N\nN lines: A\nM\nM lines: X Y\n1 <= N, M <= 30\n0 <= A <= 9\n1 <= X <= Y <= N";
+    assert_eq!(
+        result(two_lists, &|all| all[all.len() - 2] < all[all.len() - 1]),
+        "2\n0\n0\n1\n1 2\n"
+    );
+}

@@ -18,6 +18,15 @@ proptest! {
     }
 
     #[test]
+    fn shrinking_plain_text_never_makes_it_longer(which in 0..ALL.len(), seed: u64) {
+        let description = parse(ALL[which]);
+        let style = Style::any(&mut Random::new(seed, 0), Some(4));
+        let input = description.generate(&style, &mut Random::new(seed, 1)).unwrap();
+        let result = shrunk(&description, false, &input.text, |text| 2 * text.len() > input.text.len());
+        prop_assert!(result.len() <= input.text.len());
+    }
+
+    #[test]
     fn every_shrunk_input_is_valid_and_no_larger(which in 0..ALL.len(), seed: u64, rarity in 1..6_u8) {
         let description = parse(ALL[which]);
         let input = any_input(&description, seed);

@@ -9,7 +9,7 @@ use super::index::{
 };
 use super::{Credit, Doubt, Match};
 use crate::commands::grade::import::roster::RosterEntry;
-use crate::commands::grade::import::words::{is_number, is_work_word, words};
+use crate::commands::grade::import::words::{Word, is_number, is_work_word, words};
 use crate::support::text;
 
 /// The longest run of letters that is taken for a tag when a number follows it, as in `cs101`.
@@ -119,6 +119,13 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         let why = format!("`{}` may be the number of the {work}", first_word(only));
         return Err(Doubt::new(why, [student]));
     }
+    if let [only] = mentions[..]
+        && only.kind == MentionKind::ShortNumber
+        && is_date(&parsed.words[only.span.start..])
+    {
+        let why = format!("`{}` may be the year of a date", first_word(only));
+        return Err(Doubt::new(why, [student]));
+    }
     let numbers = others.iter().map(|&index| &parsed.words[index].text);
     let mut numbers = numbers.filter(|word| is_number(word) && word.len() > LONG_NUMBER_LEN);
     Ok(Credit {
@@ -130,6 +137,12 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
             .cloned(),
         ..Credit::to(student)
     })
+}
+
+/// Whether the words start with a date such as `2026-10-04`.
+fn is_date(words: &[Word]) -> bool {
+    let lengths = words.iter().take(3).filter(|word| is_number(&word.text));
+    lengths.map(|word| word.text.len()).eq([4, 2, 2])
 }
 
 /// The one student whom all the mentions can mean.

@@ -1,9 +1,16 @@
 //! Shrinking an input that has no description, by lines, words and letters. Only a validator
 //! program can tell which candidates are valid.
 
+mod blocks;
+mod items;
+mod layout;
+
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{FEW_VALUES, LEVELS, Tester, lower, pieces};
+use blocks::BlockRemovals;
+use items::ItemRemovals;
 
 /// How many numbers on a line are tried as the count of the removed items.
 const MAX_COUNTS: usize = 4;
@@ -44,6 +51,9 @@ pub fn shrink_text(failing: &[u8], tester: &mut dyn Tester) {
     while !shrinker.tester.is_out_of_time() {
         let before = shrinker.text.clone();
         for level in 1..=LEVELS {
+            while shrinker.cut_counted(level) {}
+        }
+        for level in 1..=LEVELS {
             while shrinker.cut(level) {}
         }
         shrinker.lower_numbers();
@@ -70,6 +80,20 @@ fn number(lines: &WordLines, index: WordIndex) -> Option<i64> {
 
 fn word_indices(lines: &WordLines) -> impl Iterator<Item = WordIndex> {
     (0..lines.len()).flat_map(|line| (0..lines[line].len()).map(move |word| (line, word)))
+}
+
+/// Replaces each number below the first line with its rank, which keeps their order and their ties.
+fn by_rank(lines: &WordLines) -> WordLines {
+    let indices = || word_indices(lines).filter(|index| index.0 > 0);
+    let values = BTreeSet::from_iter(indices().filter_map(|index| number(lines, index)));
+    let values = Vec::from_iter(values.into_iter().filter(|&value| value > 0));
+    let mut new = lines.clone();
+    for index in indices() {
+        if let Some(Ok(rank)) = number(lines, index).map(|value| values.binary_search(&value)) {
+            new[index.0][index.1] = (rank + 1).to_string();
+        }
+    }
+    new
 }
 
 impl TextRemoval {
@@ -152,6 +176,20 @@ impl TextShrinker<'_> {
         true
     }
 
+    /// Removes whole tests, or else items together with their count.
+    fn cut_counted(&mut self, level: u32) -> bool {
+        if self.tester.is_out_of_time() {
+            return false;
+        }
+        let lines = self.lines.clone();
+        let blocks = BlockRemovals::of(&lines);
+        let items = ItemRemovals::of(&lines);
+        let candidates = blocks
+            .candidates(&lines, level)
+            .chain(items.candidates(&lines, level));
+        self.attempt(candidates, |_, candidate| candidate)
+    }
+
     fn cut(&mut self, level: u32) -> bool {
         let lines = &self.lines;
         // The first line is often a header, so pieces of the rest are tried too.
@@ -175,8 +213,12 @@ impl TextShrinker<'_> {
             }
         }
         let length = |(line, word): WordIndex| lines[line][word].len();
+        // A row of digits such as `0110` is text.
+        let is_text = |(line, word): WordIndex| {
+            number(lines, (line, word)).is_none() || lines[line][word].starts_with('0')
+        };
         let mut longest: Vec<_> = word_indices(lines)
-            .filter(|&index| length(index) > 1 && number(lines, index).is_none())
+            .filter(|&index| length(index) > 1 && is_text(index))
             .collect();
         longest.sort_by_key(|&index| usize::MAX - length(index));
         for &word in longest.iter().take(MAX_LINES_CUT) {
@@ -207,6 +249,7 @@ impl TextShrinker<'_> {
             new
         };
         while self.attempt([1000, 10, 2], below_the_first) {}
+        self.attempt([()], |lines, ()| by_rank(lines));
         for index in Vec::from_iter(word_indices(&self.lines).take(FEW_VALUES)) {
             lower(number(&self.lines, index).unwrap_or(0), |values| {
                 let has_changed = self.attempt(values, |lines, value| {

@@ -1,0 +1,135 @@
+//! Folders and zips of tests that have no manifest, under the names that people give them.
+
+use serde_json::Value;
+
+use crate::project::{DOUBLE, Project, c, needs, says, submission_of};
+use crate::zips::zip;
+
+/// An input's name, its answer's name and the case's name, with `#` for the number.
+const LAYOUTS: [(&str, &str, &str); 18] = [
+    ("#.in", "#.out", "#"),
+    ("input#.txt", "output#.txt", "#"),
+    ("input/#.txt", "output/#.txt", "#"),
+    ("input/input#.txt", "output/output#.txt", "#"),
+    ("in/#", "out/#", "#"),
+    ("in/#.in", "out/#.out", "#"),
+    ("#", "#.a", "#"),
+    ("x.in.#", "x.out.#", "x.#"),
+    ("x.in.#a", "x.out.#a", "x.#a"),
+    ("#.in.txt", "#.out.txt", "#"),
+    ("#.in", "#.sol", "#"),
+    ("#.dat", "#.ans", "#"),
+    ("Test#.IN", "test#.Out", "Test#"),
+    ("t#/input.txt", "t#/expected_output.txt", "t#"),
+    ("case_#_in.txt", "case_#_out.txt", "case_#"),
+    ("testInput#.txt", "testOutput#.txt", "test#"),
+    ("plug-in#.in", "plug-in#.out", "plug-in#"),
+    ("입력 #.inp", "입력 #.out", "입력 #"),
+];
+
+fn files(input: &str, answer: &str) -> Vec<(String, String)> {
+    let pair = |n: u32| {
+        [(input, n), (answer, 2 * n)]
+            .map(|(name, value)| (name.replace('#', &n.to_string()), format!("{value}\n")))
+    };
+    [10, 2, 1].into_iter().flat_map(pair).collect()
+}
+
+fn folder_of(input: &str, answer: &str) -> Project {
+    let project = Project::empty().sharing_builds();
+    for (name, text) in files(input, answer) {
+        project.write(&format!("tests/{name}"), text);
+    }
+    project.write("main.c", c(DOUBLE));
+    project
+}
+
+fn case_names(project: &Project, tests: &str) -> Vec<String> {
+    let judged = submission_of(&mut project.command(&format!("judge {tests} main.c")));
+    assert_eq!(judged["verdict"], "AC", "{judged}");
+    let name = |case: &Value| case["name"].as_str().unwrap().to_owned();
+    judged["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(name)
+        .collect()
+}
+
+#[test]
+fn every_usual_layout_is_paired_in_natural_order_in_a_folder_and_in_a_zip() {
+    needs!("gcc");
+    for (input, answer, case) in LAYOUTS {
+        let project = folder_of(input, answer);
+        project
+            .write("tests/README", "notes")
+            .write("tests/check_output.py", "")
+            .write("tests/a.out", b"\x7fELF")
+            .write("tests/main", b"\x7fELF")
+            .write("tests.zip", zip(files(input, answer)));
+        let expected = ["1", "2", "10"].map(|n| case.replace('#', n));
+        assert_eq!(case_names(&project, "./tests"), expected, "{input}");
+        assert_eq!(case_names(&project, "tests.zip"), expected, "{input}");
+    }
+}
+
+#[test]
+fn a_file_without_its_partner_is_named_in_every_layout() {
+    for (input, answer, _) in LAYOUTS {
+        for (removed, left) in [(answer, input), (input, answer)] {
+            let project = folder_of(input, answer);
+            project.remove(&format!("tests/{}", removed.replace('#', "2")));
+            let named = format!("tests/{} ", left.replace('#', "2"));
+            project
+                .run("judge ./tests main.c")
+                .code(2)
+                .stderr(says(&[&named]));
+        }
+    }
+}
+
+#[test]
+fn two_answers_are_an_error_unless_they_are_the_same() {
+    needs!("gcc");
+    for second in ["2.ans", "2.out.txt", "output2.txt", "out/2.txt"] {
+        let project = folder_of("#.in", "#.out");
+        project.write(&format!("tests/{second}"), "4\r\n");
+        assert_eq!(case_names(&project, "./tests").len(), 3);
+        project.write(&format!("tests/{second}"), "5\n");
+        let words = ["tests/2.in has two answers", "tests/2.out", second];
+        project
+            .run("judge ./tests main.c")
+            .code(2)
+            .stderr(says(&words));
+    }
+}
+
+#[test]
+fn one_pair_needs_no_number_and_a_sample_is_known_by_its_name() {
+    needs!("gcc");
+    let project = Project::empty().sharing_builds();
+    project.write("main.c", c(DOUBLE));
+    for prefix in ["", "sample_"] {
+        project
+            .write(&format!("tests/{prefix}input.txt"), "1\n")
+            .write(&format!("tests/{prefix}output.txt"), "2\n");
+    }
+    let judged = submission_of(&mut project.command("judge ./tests main.c"));
+    let [first, second] = [0, 1].map(|index| &judged["cases"][index]);
+    assert_eq!([&first["name"], &first["visibility"]], ["sample", "sample"]);
+    assert_eq!([&second["name"], &second["visibility"]], ["test", "secret"]);
+    project.run("verify ./tests").success();
+}
+
+#[test]
+fn a_zip_without_tests_is_refused() {
+    let project = Project::empty();
+    project
+        .write("class.zip", zip([("alpha.py", "")]))
+        .write("main.c", "");
+    let words = ["class.zip holds no tests", "the problem comes first"];
+    project
+        .run("judge class.zip main.c")
+        .code(2)
+        .stderr(says(&words));
+}
