@@ -15,7 +15,7 @@ use super::new::NewArgs;
 use super::verify::VerifyArgs;
 use crate::support::limits::{Size, Time};
 
-pub const PROBLEM_HELP: &str = "A name or alias from `juror list`, a problem's folder, a Kattis or Polygon package, or a folder of .in and .ans files";
+pub const PROBLEM_HELP: &str = "A name from `juror list` or from a checkout in $JUROR_PROBLEMS; the folder or zip of a problem or a package; or a folder or zip of tests";
 
 pub fn command() -> clap::Command {
     super::examples::added_to(Arguments::command())

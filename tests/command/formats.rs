@@ -81,7 +81,10 @@ fn a_workspace_of_format_2_gives_the_same_cases_from_its_seed() {
     let project = frozen(2);
     project.run("gen --check").success();
     project.run("verify").success();
-    project.write("main.oldc", "int restrict; int main(void) { return 0; }\n");
+    project.write(
+        "main.oldc",
+        "int restrict = 1; int main(void) { return 0; }\n",
+    );
     assert_eq!(
         project.problem("judge total main.oldc", 1)["submissions"][0]["standard"],
         "C89"

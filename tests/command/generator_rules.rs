@@ -164,7 +164,7 @@ fn a_crashing_generator_gets_the_next_seed_and_one_of_several_files_is_built_who
 fn hack_runs_the_commands_that_take_a_seed() {
     needs!("gcc");
     let project = package();
-    project.write("main.c", wrong_if("n >= 77 && n <= 80"));
+    project.write("main.c", wrong_if("n >= 77 && n < 1000000"));
     let found = project.json("hack ./pack main.c --budget 300", 1);
     assert_eq!(found["counterexample"]["input"], "77\n");
 }

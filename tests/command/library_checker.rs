@@ -131,7 +131,7 @@ fn a_case_with_another_checksum_is_refused() {
     project
         .run(&format!("gen {FOLDER}"))
         .failure()
-        .stdout(says(&words));
+        .stderr(says(&words));
     assert!(!project.path(&format!("{FOLDER}/in")).exists());
     project.write(&info, INFO.replace("number = 2", "number = 1"));
     project
@@ -169,5 +169,5 @@ fn hack_gives_the_generators_new_seeds() {
     let project = checkout();
     project.write("main.c", wrong_if("n > 5000"));
     let found = project.json(&format!("hack {FOLDER} main.c --budget 300"), 1);
-    assert_eq!(found["counterexample"]["input"], "5001\n");
+    assert_eq!(found["counterexample"]["input"], "5001");
 }

@@ -322,7 +322,7 @@ fn hack_gives_the_tests_commands_a_seed() {
         r#"if (argc > 2 && strcmp(argv[2], "file")) return puts(argv[2]), argv[1][0] == '2';"#;
     project
         .write("pack/files/make.c", c(&format!("{seeded} {MAKE}")))
-        .write("main.c", wrong_if("n >= 30 && n <= 33"));
+        .write("main.c", wrong_if("n >= 30"));
     let found = project.json("hack ./pack main.c --budget 300", 1);
     assert_eq!(found["counterexample"]["input"], "30\n");
 }

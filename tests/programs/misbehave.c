@@ -106,7 +106,7 @@ static int processes(void) {
     if (is("new-session")) return setsid() > 0;
     if (is("priority")) return setpriority(PRIO_PROCESS, 0, 19) == 0 && getpriority(PRIO_PROCESS, 0) == 19;
     /* The kernel refuses an empty set of cores, so that shows whether the call reached it. */
-    if (is("affinity")) return CPU_ZERO(&cores), sched_setaffinity(0, sizeof cores, &cores) != 0 && errno == EINVAL;
+    if (is("affinity")) return memset(&cores, 0, sizeof cores), sched_setaffinity(0, sizeof cores, &cores) != 0 && errno == EINVAL;
     if (is("memory-file")) return syscall(SYS_memfd_create, "hoard", 0) >= 0;
     if (is("shared-memory")) return mmap(NULL, 4096, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
     if (is("system-v")) return shmctl(shmget(IPC_PRIVATE, 4096, 0600), IPC_RMID, NULL) == 0;

@@ -95,6 +95,52 @@ pub fn kattis(data: &[u8]) {
     );
 }
 
+pub fn generators(data: &[u8]) {
+    let manifest = b"problem_format_version: 2025-09\nname: A\n";
+    let others = [
+        "submissions/accepted/a.py",
+        "generators/make.py",
+        "generators/other.py",
+        "generators/manual.in",
+    ];
+    load(
+        &[
+            ("problem.yaml", manifest),
+            ("generators/generators.yaml", data),
+        ],
+        &others,
+    );
+}
+
+pub fn testcase_ac(data: &[u8]) {
+    let others = [
+        "testlib.h",
+        "correct_a.py",
+        "generator_a.py",
+        "sample_1.in",
+        "sample_1.out",
+    ];
+    load(&[("metadata.yaml", data)], &others);
+}
+
+pub fn library_checker(data: &[u8]) {
+    let [info, checksums] = parts(data);
+    let others = "common/testlib.h checker.cpp verifier.cpp sol/correct.cpp sol/slow.cpp gen/random.cpp gen/example_00.in";
+    load(
+        &[("info.toml", info), ("hash.json", checksums)],
+        &Vec::from_iter(others.split(' ')),
+    );
+}
+
+/// Each line is the name of a file.
+pub fn loose_tests(data: &[u8]) {
+    let names = String::from_utf8_lossy(data);
+    let names = names
+        .lines()
+        .filter(|name| !name.starts_with('/') && !name.contains(".."));
+    load(&[("README", b"")], &Vec::from_iter(names));
+}
+
 pub fn polygon(data: &[u8]) {
     let files = [
         ("problem.xml", data),

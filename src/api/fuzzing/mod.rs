@@ -7,11 +7,15 @@ mod files;
 mod texts;
 
 /// The targets by name. Each has seeds in `tests/seeds/NAME`, and panics if it finds a bug.
-pub const TARGETS: [(&str, Target); 8] = [
+pub const TARGETS: [(&str, Target); 12] = [
     ("manifest", files::manifest),
     ("languages", files::languages),
     ("kattis", files::kattis),
     ("polygon", files::polygon),
+    ("generators", files::generators),
+    ("testcase-ac", files::testcase_ac),
+    ("library-checker", files::library_checker),
+    ("loose-tests", files::loose_tests),
     ("class", files::class),
     ("description", texts::description),
     ("comparison", texts::comparison),

@@ -16,7 +16,7 @@ fn served(project: Project, folder: &str, sources: [String; 2]) -> serde_json::V
     let verdicts = sources.map(|source| {
         let upload = json!({ "problem": name, "filename": "main.c", "source": source });
         let id = teacher.post("/api/submissions", &upload).json(202)["id"].as_i64();
-        teacher.settled(id.unwrap())["result"]["verdict"].clone()
+        teacher.settled(id.unwrap())["verdict"].clone()
     });
     let problem = teacher.get(&format!("/api/problems/{name}")).json(200);
     json!([problem["samples"][0]["answer"], verdicts])

@@ -165,7 +165,9 @@ impl TextShrinker<'_> {
         apply: impl Fn(&WordLines, E) -> WordLines,
     ) -> bool {
         let mut candidates = edits.into_iter().map(|edit| {
-            let text = join(&apply(&self.lines, edit));
+            let mut text = join(&apply(&self.lines, edit));
+            // An input without a final newline stays so, or no edit could keep its length.
+            text.pop_if(|_| !self.text.ends_with(b"\n"));
             ((text.len(), &text) < (self.text.len(), &self.text)).then_some(text)
         });
         let Some(smaller) = self.tester.first_failing(&mut candidates) else {
