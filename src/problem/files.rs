@@ -67,7 +67,7 @@ impl Problem {
                         .iter()
                         .any(|end| has_extension(path, end))
             });
-            return pairing::pair(&self.folder, files);
+            return pairing::pair(&self.folder, &files);
         }
         let mut answers = HashMap::new();
         for extension in ["out", "ans"] {

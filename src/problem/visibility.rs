@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+const SECRET_WORDS: [&str; 3] = ["secret", "hidden", "private"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Visibility {
@@ -27,7 +29,8 @@ impl Visibility {
     }
 
     /// The rule of juror's own format and of plain folders. A sample is in the group `sample` or
-    /// `samples`, or is a loose file called `sample`, with or without a number.
+    /// `samples`, or is a loose file called `sample`, with or without a number. A name that says
+    /// that it is secret wins over both.
     pub fn from_name(case: &str) -> Self {
         let name = case.to_ascii_lowercase();
         let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
@@ -37,7 +40,8 @@ impl Visibility {
                 .strip_prefix("sample")
                 .is_some_and(|rest| is_number(rest.trim_start_matches(['-', '_', '.', ' ']))),
         };
-        Self::new(is_sample, is_sample)
+        let is_shown = is_sample && !SECRET_WORDS.iter().any(|word| name.contains(word));
+        Self::new(is_shown, is_shown)
     }
 
     pub fn is_sample(self) -> bool {
@@ -59,7 +63,7 @@ mod tests {
         for name in "sample/1 Samples/a/b sample sample1 SAMPLE-01 sample_2 sample.3".split(' ') {
             assert_eq!(Visibility::from_name(name), Visibility::Sample, "{name}");
         }
-        for name in "sample_variance_07 sample_mean/1 sample_100/1 sampler a/sample/1 a/sample1 1"
+        for name in "sample_variance_07 sample_mean/1 sample_100/1 sampler a/sample/1 a/sample1 1 sample/hidden/1 samples/Secret1"
             .split(' ')
         {
             assert_eq!(Visibility::from_name(name), Visibility::Secret, "{name}");

@@ -448,3 +448,19 @@ fn the_year_of_a_date_is_no_students_id() {
         "Alpha: missing, Beta: AC, ? 2026-10-04.py: AC"
     );
 }
+
+#[test]
+fn a_name_that_two_students_could_have_written_is_not_credited() {
+    needs!("python3");
+    assert_eq!(
+        graded(
+            "name,login\nAlpha Delta,adel\nAleph Delta,adel2\n",
+            &["adel-2.py", "!adel2.py"]
+        ),
+        "Alpha Delta: missing, Aleph Delta: WA, ? adel-2.py: AC"
+    );
+    assert_eq!(
+        graded("Al Pha\nAlpha Delta\n", &["Alpha_hw3.py", "!Al Pha.py"]),
+        "Al Pha: WA, Alpha Delta: missing, ? Alpha_hw3.py: AC"
+    );
+}

@@ -6,7 +6,7 @@ use crate::project::{DOUBLE, Project, c, needs, says, submission_of};
 use crate::zips::zip;
 
 /// An input's name, its answer's name and the case's name, with `#` for the number.
-const LAYOUTS: [(&str, &str, &str); 18] = [
+const LAYOUTS: [(&str, &str, &str); 19] = [
     ("#.in", "#.out", "#"),
     ("input#.txt", "output#.txt", "#"),
     ("input/#.txt", "output/#.txt", "#"),
@@ -23,6 +23,7 @@ const LAYOUTS: [(&str, &str, &str); 18] = [
     ("t#/input.txt", "t#/expected_output.txt", "t#"),
     ("case_#_in.txt", "case_#_out.txt", "case_#"),
     ("testInput#.txt", "testOutput#.txt", "test#"),
+    ("TESTINPUT#.TXT", "TESTOUTPUT#.TXT", "TEST#"),
     ("plug-in#.in", "plug-in#.out", "plug-in#"),
     ("입력 #.inp", "입력 #.out", "입력 #"),
 ];
@@ -132,4 +133,31 @@ fn a_zip_without_tests_is_refused() {
         .run("judge class.zip main.c")
         .code(2)
         .stderr(says(&words));
+}
+
+#[test]
+fn tests_that_cannot_be_paired_are_not_left_out_in_silence() {
+    needs!("gcc");
+    for pair in [
+        ["hidden/result7.txt", "hidden/test7.txt"],
+        ["results/7.txt", "tests/7.txt"],
+        ["bigin.txt", "bigout.txt"],
+        ["input.large", "output.large"],
+    ] {
+        let project = folder_of("#.in", "#.out");
+        pair.iter()
+            .for_each(|name| _ = project.write(&format!("tests/{name}"), "7\n"));
+        project
+            .run("judge ./tests main.c")
+            .code(2)
+            .stderr(says(&pair));
+    }
+    let project = folder_of("#.in", "#.out");
+    project.write("tests/more.zip", zip(files("#.in", "#.out")));
+    assert_eq!(case_names(&project, "./tests").len(), 3);
+    project.write("tests/more.zip", zip(files("big#.in", "big#.out")));
+    project
+        .run("judge ./tests main.c")
+        .code(2)
+        .stderr(says(&["more.zip holds tests"]));
 }

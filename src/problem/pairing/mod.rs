@@ -4,6 +4,7 @@
 //! lack such a word, as Polygon's `01` does beside `01.a`.
 
 mod names;
+mod overlooked;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -35,8 +36,8 @@ struct Pairing<'a> {
 }
 
 /// Pairs `files`, which are relative to `root`.
-pub fn pair(root: &Path, files: Vec<PathBuf>) -> Result<CaseListing> {
-    let files = files.into_iter().filter_map(|path| {
+pub fn pair(root: &Path, paths: &[PathBuf]) -> Result<CaseListing> {
+    let files = paths.iter().cloned().filter_map(|path| {
         let name = TestName::of(&text::name(&path))?;
         Some(TestFile { path, name })
     });
@@ -47,10 +48,12 @@ pub fn pair(root: &Path, files: Vec<PathBuf>) -> Result<CaseListing> {
     let left = pairing.pair_by(files.collect(), |name| name.case.clone(), |name| &name.case)?;
     let left = pairing.pair_by(left, TestName::loose_key, |name| &name.bare)?;
     let strays = pairing.account_for(left)?;
-    Ok(CaseListing {
-        cases: pairing.into_cases()?,
-        strays,
-    })
+    let cases = pairing.into_cases()?;
+    let listing = CaseListing { cases, strays };
+    if listing.strays.is_empty() && 2 * listing.cases.len() < paths.len() {
+        overlooked::refuse(root, paths, &listing)?;
+    }
+    Ok(listing)
 }
 
 impl Pairing<'_> {

@@ -99,7 +99,8 @@ fn words(path: &str) -> Vec<Range<usize>> {
     for index in (0..bytes.len()).filter(|&index| bytes[index].is_ascii_alphabetic()) {
         let rest = &bytes[index..];
         let starts_marker = ["input", "output"].iter().any(|marker| {
-            rest.starts_with(marker.as_bytes())
+            rest.get(..marker.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(marker.as_bytes()))
                 && !rest.get(marker.len()).is_some_and(u8::is_ascii_lowercase)
         });
         let starts_hump = || bytes[index - 1].is_ascii_lowercase() && rest[0].is_ascii_uppercase();

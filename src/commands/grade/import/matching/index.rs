@@ -214,8 +214,12 @@ impl<'a> RosterIndex<'a> {
                     problem_spans.push(span.clone());
                 }
                 ids.extend(self.id_mention(&words, span.clone(), &key));
-                let students = self.spelled_by(&words[span.clone()]);
+                let mut students = self.spelled_by(&words[span.clone()]);
                 if !students.is_empty() {
+                    // `Yifan` may be Yi Fan's whole name, or the given name of Yifan Zhang.
+                    if words[start + 1..end].iter().all(|word| word.is_attached) {
+                        students.extend(self.name_words.get(&key).into_iter().flatten());
+                    }
                     let kind = MentionKind::Name;
                     names.push(Mention {
                         span,
@@ -255,6 +259,15 @@ impl<'a> RosterIndex<'a> {
             || stands_alone && (len >= MIN_ID_LEN || span.len() == words.len());
         // One student's login may be another's family name.
         students.extend(self.name_words.get(key).into_iter().flatten());
+        // `alpha_2` may be from the login `alpha2`, or be the second upload of `alpha`.
+        if let [before @ .., last] = span_words
+            && kind == MentionKind::Login
+            && is_number(&last.text)
+            && !last.is_attached
+        {
+            let shorter = spell(before.iter().map(|word| &word.text)).0;
+            students.extend(self.ids.get(&shorter).into_iter().flatten());
+        }
         counts.then_some(Mention {
             span,
             students,
