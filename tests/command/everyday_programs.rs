@@ -37,6 +37,12 @@ fn cpp_is_built_in_the_newest_standard_that_takes_it() {
             "{body}"
         );
     }
+    let mistaken = cpp("char s[9];", "cin >> (s + 1); mistake;");
+    assert_verdict(
+        &project.judge("wrong.cpp", mistaken, ""),
+        "CE",
+        "in C++17:\nwrong.cpp",
+    );
     std::fs::remove_dir_all(project.cache().join("store-1/entries")).unwrap();
     project
         .run("judge pairs main.cpp")

@@ -25,7 +25,7 @@ pub fn recall(runner: &Runner, build: Digest) -> Option<String> {
 
 impl Compiler<'_> {
     /// Tries the newest standard, and an older one only if the compiler's message suggests it. If
-    /// none builds, returns the error from the newest standard that the toolchain has.
+    /// none builds, returns the first error that no older standard can cure.
     pub(super) fn compile_in_newest_standard(
         &mut self,
         source: &Source,
@@ -52,22 +52,32 @@ impl Compiler<'_> {
         let candidates = remaining
             .iter()
             .filter(|older| older.may_cure(&first_error.output));
+        let mut builds_in_oldest = false;
         // A mistake that even the oldest standard reports spares the builds in between.
-        if let [_, _, .., oldest] = Vec::from_iter(candidates)[..]
-            && attempt(Some(oldest))?.is_err_and(|error| error.repeats(&first_error))
-        {
-            return Ok(Err(first_error));
-        }
-        let mut output = first_error.output.clone();
-        for standard in remaining {
-            if standard.may_cure(&output) {
-                match attempt(Some(standard))? {
-                    Err(error) if !error.is_over_a_limit => output = error.output,
-                    result => return Ok(result),
-                }
+        if let [_, _, .., oldest] = Vec::from_iter(candidates)[..] {
+            match attempt(Some(oldest))? {
+                Err(error) if error.repeats(&first_error) => return Ok(Err(first_error)),
+                result => builds_in_oldest = result.is_ok(),
             }
         }
-        Ok(Err(first_error))
+        let mut error = first_error.clone();
+        for (index, standard) in remaining.iter().enumerate() {
+            if !builds_in_oldest && !standard.may_cure(&error.output) {
+                continue;
+            }
+            error = match attempt(Some(standard))? {
+                // Today's code has many errors in the oldest standard, and none that would help.
+                Err(own) if !own.is_over_a_limit && index + 1 == remaining.len() => {
+                    first_error.clone()
+                }
+                Err(own) if !own.is_over_a_limit => CompileError {
+                    message: format!("in {}:\n{}", standard.name, own.message),
+                    ..own
+                },
+                result => return Ok(result),
+            };
+        }
+        Ok(Err(error))
     }
 }
 
