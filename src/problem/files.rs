@@ -7,6 +7,9 @@ use super::{CaseSource, ListedCase, Problem, Visibility, pairing};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 
+/// The folder in a problem's own that holds its solutions, and no cases.
+pub(super) const SOLUTIONS: &str = "solutions";
+
 /// The files of one case. Paths are relative to the problem's folder.
 pub struct CaseFiles {
     pub name: String,
@@ -58,7 +61,6 @@ impl Problem {
             return Ok(CaseListing { cases, strays });
         }
         let mut files = folder::files(&self.folder, &self.boundary)?;
-        files.retain(|path| !path.starts_with("solutions"));
         if self.has_loose_tests() {
             files.retain(|path| {
                 let is_a_tools = path.iter().rev().skip(1).any(folder::is_made_by_tools);
@@ -69,6 +71,7 @@ impl Problem {
             });
             return pairing::pair(&self.folder, &files);
         }
+        files.retain(|path| !path.starts_with(SOLUTIONS));
         let mut answers = HashMap::new();
         for extension in ["out", "ans"] {
             let found = files.extract_if(.., |path| has_extension(path, extension));

@@ -40,8 +40,13 @@ impl Visibility {
                 .strip_prefix("sample")
                 .is_some_and(|rest| is_number(rest.trim_start_matches(['-', '_', '.', ' ']))),
         };
-        let is_shown = is_sample && !SECRET_WORDS.iter().any(|word| name.contains(word));
+        let is_shown = is_sample && !Self::is_called_secret(case);
         Self::new(is_shown, is_shown)
+    }
+
+    pub(super) fn is_called_secret(name: &str) -> bool {
+        let name = name.to_ascii_lowercase();
+        SECRET_WORDS.iter().any(|word| name.contains(word))
     }
 
     pub fn is_sample(self) -> bool {

@@ -73,16 +73,16 @@ pub fn refuse_to_erase_marks(folder: &Path, outcome: &ProblemOutcome) -> Result<
          remove their files or use a new folder",
     )?;
 
-    let has_new_student = files().any(|(row, path)| row.roster_line.is_some() && !path.exists());
+    let has_new_student = files().any(|(row, path)| !row.unmatched && !path.exists());
     let is_another_class =
         has_new_student && other_files(folder, &ending, &rows, &stems)?.has_other_student;
     if !is_another_class {
         return Ok(());
     }
     refuse(
-        marked(|row| row.roster_line.is_some() && row.id.is_none()),
-        "from another roster, with a name that is on this roster too",
-        "use a folder for each class, or give the rosters an id column",
+        marked(|row| !row.unmatched && row.id.is_none()),
+        "from another class, with a name that is in this class too",
+        "use a folder for each class, or rosters with ids; for late work, name the earlier work too",
     )
 }
 

@@ -250,3 +250,21 @@ fn two_c_helpers_with_one_function_get_a_mark_only_if_one_is_called_old() {
     );
     assert_eq!(rows[1]["unused_files"], serde_json::json!(["old/util.c"]));
 }
+
+#[test]
+fn a_later_text_file_that_holds_code_leaves_no_mark_on_the_earlier_program() {
+    needs!("python3");
+    let files = [
+        "!alpha_1_11_main.py",
+        "alpha_LATE_1_91_fixed.txt",
+        "!beta_2_21_main.py",
+        "beta_LATE_2_92_main",
+        "eta_3_31_main.py",
+    ];
+    let project = class_of("alpha\nbeta\neta\n", &files);
+    project.write("class/eta_LATE_3_93_notes.txt", "It doubles the input.");
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: several_programs, eta: AC"
+    );
+}

@@ -195,8 +195,11 @@ fn a_namesake_in_another_class_does_not_replace_a_mark() {
     project
         .run("grade pairs evening --roster evening.csv --feedback out")
         .code(2)
-        .stderr(says(&["from another roster", "Alpha.pairs.txt"]));
+        .stderr(says(&["from another class", "Alpha.pairs.txt"]));
     assert!(project.read("out/Alpha.pairs.txt").contains("AC"));
+    project.run("grade pairs class --feedback bare").success();
+    project.run("grade pairs evening --feedback bare").code(2);
+    assert!(project.read("bare/alpha.pairs.txt").contains("AC"));
 
     project.write("roster.csv", "name\nAlpha\nBeta\nEta\n");
     assert_eq!(grade(&project, "pairs class --roster roster.csv").len(), 3);

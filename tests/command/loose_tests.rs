@@ -142,6 +142,8 @@ fn tests_that_cannot_be_paired_are_not_left_out_in_silence() {
         ["hidden/result7.txt", "hidden/test7.txt"],
         ["results/7.txt", "tests/7.txt"],
         ["bigin.txt", "bigout.txt"],
+        ["t7.dat", "t7.key"],
+        ["solutions/7.txt", "tests/7.txt"],
         ["input.large", "output.large"],
     ] {
         let project = folder_of("#.in", "#.out");
@@ -153,11 +155,19 @@ fn tests_that_cannot_be_paired_are_not_left_out_in_silence() {
             .stderr(says(&pair));
     }
     let project = folder_of("#.in", "#.out");
-    project.write("tests/more.zip", zip(files("#.in", "#.out")));
+    project
+        .write("tests/1.hint", "")
+        .write("tests/1.desc", "")
+        .write("tests/more.zip", zip(files("#.in", "#.out")));
     assert_eq!(case_names(&project, "./tests").len(), 3);
     project.write("tests/more.zip", zip(files("big#.in", "big#.out")));
     project
         .run("judge ./tests main.c")
         .code(2)
         .stderr(says(&["more.zip holds tests"]));
+    project.write("tests/.hidden/7.in", "7\n");
+    project
+        .run("judge ./tests main.c")
+        .code(2)
+        .stderr(says(&[".hidden may hold tests"]));
 }

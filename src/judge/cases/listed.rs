@@ -101,7 +101,7 @@ impl ListedCases<'_> {
         let cases = Vec::from_iter(list.cases.iter().zip(stored));
         let unanswered = cases.iter().find(|(_, [_, answer])| answer.is_none());
         if let Some((case, _)) = unanswered.filter(|_| !fills_gaps && !list.may_lack_answers) {
-            return Err(unanswerable(case, "write it, or have `juror gen` do so"));
+            return Err(unanswered_error(case));
         }
         let (generators, builder) = rayon::join(
             || {
@@ -146,12 +146,8 @@ impl ListedCases<'_> {
                     let answer =
                         |builder: &CaseBuilder| builder.answer_in(&case.name, &input, &case.setup);
                     let answer = builder.as_ref().map_or(Ok(None), answer)?;
-                    let help = "add an accepted solution in a language that juror knows";
-                    record(
-                        &case.answer,
-                        answer_checksum,
-                        answer.ok_or_else(|| unanswerable(case, help))?,
-                    )?
+                    let answer = answer.ok_or_else(|| no_solution(problem, case))?;
+                    record(&case.answer, answer_checksum, answer)?
                 }
             };
             let case = Case {
@@ -254,13 +250,25 @@ impl Checksummer {
     }
 }
 
-fn unanswerable(case: &ListedCase, help: &str) -> Diagnostic {
+fn no_solution(problem: &Problem, case: &ListedCase) -> Diagnostic {
+    let message = format!(
+        "the case {} has no answer, and {} has no solution to write one",
+        case.name, problem.name
+    );
+    Diagnostic::bad_input(message)
+        .file(&problem.folder)
+        .help("add an accepted solution in a language that juror knows")
+}
+
+fn unanswered_error(case: &ListedCase) -> Diagnostic {
     let message = format!(
         "the case {} has no answer {}",
         case.name,
         text::path(&case.answer)
     );
-    Diagnostic::bad_input(message).file(&case.input).help(help)
+    Diagnostic::bad_input(message)
+        .file(&case.input)
+        .help("write it, or have `juror gen` do so")
 }
 
 /// Runs the validator on `cases`, which were loaded from `list`.

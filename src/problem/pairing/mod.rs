@@ -9,6 +9,7 @@ mod overlooked;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::files::SOLUTIONS;
 use super::{CaseFiles, CaseListing, Visibility};
 use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -37,7 +38,9 @@ struct Pairing<'a> {
 
 /// Pairs `files`, which are relative to `root`.
 pub fn pair(root: &Path, paths: &[PathBuf]) -> Result<CaseListing> {
-    let files = paths.iter().cloned().filter_map(|path| {
+    overlooked::refuse_unopened(root)?;
+    let tests = paths.iter().filter(|path| !path.starts_with(SOLUTIONS));
+    let files = tests.cloned().filter_map(|path| {
         let name = TestName::of(&text::name(&path))?;
         Some(TestFile { path, name })
     });
@@ -54,6 +57,11 @@ pub fn pair(root: &Path, paths: &[PathBuf]) -> Result<CaseListing> {
         overlooked::refuse(root, paths, &listing)?;
     }
     Ok(listing)
+}
+
+/// Whether the file is a compiled program, which may well be called `main` or `a.out`.
+fn is_executable(file: &Path) -> bool {
+    folder::read_up_to(file, 4).is_ok_and(|start| start == b"\x7fELF")
 }
 
 impl Pairing<'_> {
@@ -73,7 +81,7 @@ impl Pairing<'_> {
             let is_usual =
                 matches!(&group[..], [a, b] if a.name.side().zip(b.name.side()).is_some());
             if !is_usual {
-                group.retain(|file| !self.is_executable(file));
+                group.retain(|file| !is_executable(&self.root.join(&file.path)));
             }
             let mut take =
                 |side| Vec::from_iter(group.extract_if(.., |file| file.name.side() == side));
@@ -125,7 +133,10 @@ impl Pairing<'_> {
         }
         let mut strays = Vec::new();
         let mut unanswered = Vec::new();
-        for file in left.into_iter().filter(|file| !self.is_executable(file)) {
+        for file in left
+            .into_iter()
+            .filter(|file| !is_executable(&self.root.join(&file.path)))
+        {
             match &file.name.marker {
                 Some((Side::Input, _)) => unanswered.push(file),
                 // A file with another word, or an `a.out`, may be what some program wrote.
@@ -170,11 +181,6 @@ impl Pairing<'_> {
             answer: pair.answer.map(|answer| answer.path),
         };
         Ok(self.pairs.into_iter().map(case).collect())
-    }
-
-    /// Whether the file is a compiled program, which may well be called `main` or `a.out`.
-    fn is_executable(&self, file: &TestFile) -> bool {
-        folder::read_up_to(&self.root.join(&file.path), 4).is_ok_and(|start| start == b"\x7fELF")
     }
 
     fn second_input(&self, first: &TestFile, second: &TestFile) -> Diagnostic {

@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use super::is_executable;
 use super::names::{Side, TestName};
-use crate::problem::CaseListing;
+use crate::problem::{CaseListing, Visibility};
 use crate::support::archive::Archive;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::spool::FileSlice;
@@ -14,8 +15,8 @@ use crate::support::{folder, text};
 
 const MAX_ZIP_ENTRIES: usize = 200_000;
 /// Files with these extensions are no tests, even when they are called `input` and `output`.
-const NOT_DATA: &str =
-    "c cc cpp cs go h hpp java js kt py rs sh class o md tex html pdf png jpg svg";
+const NOT_DATA: &str = "c cc cpp cs go h hpp java js kt py rs sh class exe md tex html pdf docx pptx \
+    xlsx ipynb png jpg svg toml yaml zip";
 
 /// `files` are all the files that could be tests.
 pub fn refuse(root: &Path, files: &[PathBuf], listing: &CaseListing) -> Result<()> {
@@ -25,7 +26,17 @@ pub fn refuse(root: &Path, files: &[PathBuf], listing: &CaseListing) -> Result<(
         .flat_map(|case| [Some(&case.input), case.answer.as_ref()]);
     let paired: HashSet<_> = paired.flatten().collect();
     let left = Vec::from_iter(files.iter().filter(|file| !paired.contains(file)));
-    if let Some([first, second]) = lookalikes(&left) {
+    // A case may have notes of its own, such as `1.hint`.
+    let stems: HashSet<_> = listing
+        .cases
+        .iter()
+        .map(|case| case.input.with_extension(""))
+        .collect();
+    let mut unrelated = left.clone();
+    unrelated.retain(|file| {
+        !stems.contains(&file.with_extension("")) && !is_executable(&root.join(file))
+    });
+    if let Some([first, second]) = lookalikes(&unrelated) {
         let [first, second] = [first, second].map(|file| root.join(file));
         let message = format!(
             "{} and {} look like a test, but juror cannot tell which is the input",
@@ -52,6 +63,25 @@ pub fn refuse(root: &Path, files: &[PathBuf], listing: &CaseListing) -> Result<(
     Ok(())
 }
 
+/// Refuses a hidden folder, or an archive that juror does not open, whose name says that it has
+/// secret tests.
+pub fn refuse_unopened(root: &Path) -> Result<()> {
+    for entry in std::fs::read_dir(root).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let is_unopened = folder::is_junk(&entry.file_name()) && path.is_dir()
+            || has_extension(&path, "7z gz rar tar tgz xz");
+        if is_unopened && Visibility::is_called_secret(&text::name(entry.file_name())) {
+            let message = format!(
+                "{} may hold tests, and juror does not look into it",
+                text::path(&path)
+            );
+            let help = "put them in a plain folder whose name has no dot in front, or move it out";
+            return Err(Diagnostic::bad_input(message).file(&path).help(help));
+        }
+    }
+    Ok(())
+}
+
 fn has_extension(file: &Path, known: &str) -> bool {
     let extension = file.extension().unwrap_or_default();
     known
@@ -71,8 +101,7 @@ fn lookalikes<'a>(files: &[&'a PathBuf]) -> Option<[&'a PathBuf; 2]> {
             .split(|c: char| !c.is_ascii_digit())
             .filter(|part| !part.is_empty());
         let numbers = Vec::from_iter(numbers.map(String::from));
-        if !numbers.is_empty() && TestName::of(&path).is_some() && !has_extension(file, "csv json")
-        {
+        if !numbers.is_empty() && !has_extension(file, "bak csv json") {
             twin = twin.or(by_numbers.insert(numbers, file));
         }
         if let Some(twin) = twin {

@@ -161,6 +161,16 @@ impl Source {
         texts.any(|text| survey::reads_input(&text, &self.language))
     }
 
+    /// Whether a file holds other code that reads the input as this language does.
+    pub fn is_reworked_in(&self, file: &SavedFile) -> bool {
+        let text = SourceReader::new(&file.name)
+            .text(file, self.language.syntax)
+            .unwrap_or_default();
+        let is_code =
+            |line: &str| line.contains(['(', ';']) && survey::reads_input(line, &self.language);
+        text.lines().any(is_code) && text.trim() != self.entry().text().trim()
+    }
+
     /// Reads a submission of one file, which need not be on disk. `path` names it in messages.
     pub fn of_file(path: &Path, file: SavedFile, source_options: SourceOptions) -> Result<Self> {
         Self::read_file(path, file, source_options, |_| Ok(Vec::new()))

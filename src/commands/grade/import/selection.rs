@@ -7,7 +7,7 @@ use super::other_problems::ProblemNames;
 use super::program_names::{are_numbered_tasks, is_leftover, is_outside, names_no_task};
 use super::rival_helpers::RivalHelpers;
 use super::student_files::StudentFiles;
-use super::unreadable::{may_hold_a_program, refused_zips, why_no_source};
+use super::unreadable::{is_program_as_text, may_hold_a_program, refused_zips, why_no_source};
 use super::upload::StudentUpload;
 use super::words::{is_work_word, joined};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
@@ -210,19 +210,23 @@ impl Selector<'_> {
         entry: &Path,
         row: &mut GradeRow,
     ) -> Result<(), NoProgram> {
-        let is_saved_as_text = |name: &PathBuf| {
-            name.extension()
-                .is_some_and(|end| end.eq_ignore_ascii_case("txt"))
-                && self.source_options.language_of(name).is_none()
-                && name.file_stem() == entry.file_stem()
-                && work.may_replace(name, entry)
+        let is_online_text = |name: &Path| {
+            name.file_name()
+                .is_some_and(|name| text::name(name).ends_with("onlinetext.html"))
         };
-        let mut rivals = Vec::from_iter(work.contents.files.iter().map(|file| file.name.clone()));
-        rivals
-            .retain(|name| may_hold_a_program(name, self.source_options) || is_saved_as_text(name));
+        let is_later_text = |file: &SavedFile| {
+            (work.may_replace(&file.name, entry) || is_online_text(&file.name))
+                && is_program_as_text(file, source, self.source_options)
+        };
+        let files = work.contents.files.iter();
+        let rivals = files.filter(|file| {
+            may_hold_a_program(&file.name, self.source_options) || is_later_text(file)
+        });
+        let mut rivals = Vec::from_iter(rivals.map(|file| file.name.clone()));
         rivals.extend(refused_zips(&work.contents));
         let is_in_doubt = |rival: &PathBuf| {
             work.may_replace(rival, entry)
+                || is_online_text(rival)
                 || is_leftover(entry)
                 || self.problems.names_current(rival) && !self.is_certain(entry)
                 || !source.reads_input()

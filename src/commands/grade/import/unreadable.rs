@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::archive;
 use super::tree::Contents;
 use super::words::is_in;
-use crate::program::{SourceOptions, list_names};
+use crate::program::{SavedFile, Source, SourceOptions, list_names};
 
 const OTHER_ARCHIVES: &str = "7z rar gz tgz tar xz egg alz";
 /// Sources that a workspace may have no language for.
-const OTHER_SOURCES: &str = "ipynb cs php rb hs swift scala ts pas pl lua ml jl dart r";
+const OTHER_SOURCES: &str = "ipynb php rb hs swift scala ts pas pl lua ml jl dart r";
 
 fn has_extension_in(list: &str, name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default();
@@ -20,6 +20,16 @@ fn has_extension_in(list: &str, name: &Path) -> bool {
 pub fn may_hold_a_program(name: &Path, source_options: SourceOptions) -> bool {
     has_extension_in(OTHER_ARCHIVES, name)
         || has_extension_in(OTHER_SOURCES, name) && source_options.language_of(name).is_none()
+}
+
+/// Whether a text file, or Moodle's online text, holds what looks like another version of `source`.
+pub fn is_program_as_text(
+    file: &SavedFile,
+    source: &Source,
+    source_options: SourceOptions,
+) -> bool {
+    let is_text = file.name.extension().is_none() || has_extension_in("txt html", &file.name);
+    is_text && source_options.languages.of_file(&file.name).is_none() && source.is_reworked_in(file)
 }
 
 pub fn refused_zips(contents: &Contents) -> impl Iterator<Item = PathBuf> {
