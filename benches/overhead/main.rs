@@ -12,6 +12,7 @@ mod page;
 #[cfg(feature = "server")]
 #[path = "../../tests/command/server/postgres.rs"]
 mod postgres;
+mod python;
 #[cfg(feature = "server")]
 #[path = "../../tests/command/server/running.rs"]
 mod running;
@@ -30,7 +31,12 @@ const PARTS: &[(&str, fn())] = &[
     ("many", scale::many_cases),
     ("large", scale::large_case),
     ("sweep", sweep::sweep),
+    ("again", sweep::second_sweep),
     ("class", class::class),
+    ("python", python::tiny_cases),
+    ("python-class", python::class),
+    #[cfg(feature = "server")]
+    ("python-worker", server::python_worker),
     #[cfg(feature = "server")]
     ("latency", server::latency),
     #[cfg(feature = "server")]

@@ -13,7 +13,7 @@ const STORED: usize = 100_000;
 const STUDENTS: usize = 1000;
 
 struct Site {
-    _server: Process,
+    server: Process,
     teacher: Client,
     _postgres: Option<Postgres>,
     _fixture: Fixture,
@@ -30,9 +30,9 @@ fn start(engine: &str, fixture: Fixture, options: &str) -> Option<Site> {
     }
     let database = postgres.as_ref().map_or("juror.db".into(), Postgres::url);
     let mut command = fixture.juror(&format!("serve {options} --database {database}"));
-    let (_server, teacher) = running::serve(command.env("JUROR_TOKEN", TOKEN));
+    let (server, teacher) = running::serve(command.env("JUROR_TOKEN", TOKEN));
     Some(Site {
-        _server,
+        server,
         teacher,
         _postgres: postgres,
         _fixture: fixture,
@@ -221,4 +221,36 @@ pub fn stored() {
             println!("  {page}: {few:.1} ms with {STUDENTS} stored, {many:.1} ms with {STORED}");
         }
     }
+}
+
+/// The server's memory while its workers judge 100 Python programs on 1,000 cases each.
+pub fn python_worker() {
+    let site = start("SQLite", Fixture::with_cases(1000), "./pairs").unwrap();
+    for number in 1..=100 {
+        let source = format!("number = {number}\n{}", crate::python::DOUBLE);
+        let id = submit(&site.teacher, &upload("pairs", "main.py", &source));
+        assert_eq!(site.teacher.settled(id)["verdict"], "AC");
+        if [1, 10, 50, 100].contains(&number) {
+            let mib = resident_kib(site.server.child.id()) / 1024;
+            println!("after {number},000 cases: {mib} MiB, with all of its processes");
+        }
+    }
+}
+
+/// The resident memory of a process and its descendants.
+fn resident_kib(pid: u32) -> u64 {
+    let read = |path| std::fs::read_to_string(path).unwrap_or_default();
+    let status = read(format!("/proc/{pid}/status").into());
+    let own = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+    let own = own.and_then(|size| size.split_whitespace().next()?.parse().ok());
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task"))
+        .into_iter()
+        .flatten();
+    let children = String::from_iter(
+        threads
+            .flatten()
+            .map(|thread| read(thread.path().join("children"))),
+    );
+    let children = children.split_whitespace().flat_map(str::parse);
+    own.unwrap_or(0) + children.map(resident_kib).sum::<u64>()
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::fixture::{Fixture, median_times, time, time_and_memory};
+use crate::fixture::{Fixture, median_times, spread, time, time_and_memory};
 
 const INPUTS: usize = 5000;
 const ROUNDS: usize = 9;
@@ -68,4 +68,41 @@ pub fn sweep() {
             10 * INPUTS
         );
     }
+}
+
+/// A sweep with the reference's answers in the cache, beside a loop that starts only the submission.
+pub fn second_sweep() {
+    const ROUNDS: usize = 3;
+    let jobs = std::thread::available_parallelism().unwrap().get();
+    let inputs = std::env::var("SWEEP_INPUTS").map_or(100_000, |count| count.parse().unwrap());
+    let fixture = Fixture::with_cases(INPUTS);
+    let path = "solutions/make-one/accepted/remainder.rs";
+    let source = fs::read_to_string(format!("{REPOSITORY}/{path}")).unwrap();
+    let sweep = |copy: usize| {
+        let hack = |last| {
+            fixture.juror(&format!(
+                "hack make-one main.rs --exhaustive --range 1..{last} -j {jobs}"
+            ))
+        };
+        // A program that was swept before would only resume.
+        fixture.write("main.rs", source.clone() + &"\n// again".repeat(copy));
+        time(&mut hack(1));
+        time(&mut hack(inputs))
+    };
+    let first = sweep(0);
+    let mut bare = fixture.bare_loop(jobs, INPUTS);
+    bare.arg(built(&fixture, path));
+    let round = |copy| {
+        [
+            (0..inputs / INPUTS).map(|_| time(&mut bare)).sum(),
+            sweep(copy),
+        ]
+    };
+    let rounds = Vec::from_iter((1..=ROUNDS).map(round));
+    let [bare, again] = [0, 1].map(|tool| spread(rounds.iter().map(|round| round[tool]))[1]);
+    println!("make-one, N from 1 to {inputs}, {jobs} jobs, median of {ROUNDS} interleaved rounds");
+    println!(
+        "first sweep {first:.1} s  bare loop {bare:.1} s  later sweep {again:.1} s  {:.2} x bare (target: at most 1.3)",
+        again / bare
+    );
 }

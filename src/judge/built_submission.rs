@@ -63,6 +63,7 @@ impl<'a> BuiltSubmission<'a> {
             cases: &same_limits,
             limits,
             scheduling: Scheduling::Shared,
+            is_cold: false,
         };
         let runs = self.submission.retries.run(self.executor, batch)?;
         let runs = runs.collect::<Result<Vec<_>>>()?;

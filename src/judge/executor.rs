@@ -34,6 +34,8 @@ pub struct CaseBatch<'a> {
     pub cases: &'a [&'a Case],
     pub limits: Limits,
     pub scheduling: Scheduling,
+    /// Whether the run must not be a fork of a warm interpreter.
+    pub is_cold: bool,
 }
 
 /// What happened when a program ran on a case.
@@ -72,12 +74,14 @@ impl Executor for Program {
             cases,
             limits,
             scheduling,
+            is_cold,
         } = batch;
         let first = cases[0];
         let setup = problem.setup(&first.name);
         let run = Run {
             stop_at_cpu: super::retries::stop_at(limits.time),
             scheduling,
+            is_cold,
             ..Run::new(&first.input, limits)
         };
         if problem.is_interactive_or_multi_pass() {

@@ -46,7 +46,7 @@ use crate::support::verdict::Verdict;
 
 const SLICING: Slicing = Slicing {
     longest: 100,
-    quick: Duration::from_millis(2),
+    quick: Duration::from_millis(6),
 };
 /// How much static data a program can have and still be linked.
 const ADDRESSABLE: u64 = 2 * GIB;

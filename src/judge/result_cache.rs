@@ -107,6 +107,7 @@ impl<'a> ResultCache<'a> {
             cases: &series,
             limits,
             scheduling: Scheduling::Shared,
+            is_cold: false,
         };
         let runs = match self.submission.retries.run(executor, batch) {
             Ok(runs) => runs,

@@ -3,6 +3,9 @@
 //! Other work can only make a program's CPU time longer. So a program may run past its limit, to
 //! show whether it nearly passed. If it did, it is run again and its best run counts. Other work is
 //! paused for the last run, as long as the pause budget allows.
+//!
+//! A repeat always starts cold. So does one of a warm run that ended close to the memory limit, and
+//! verdicts near a limit never depend on the warm interpreter.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -52,11 +55,12 @@ impl Retries {
         Ok(first_runs
             .zip(batch.cases.chunks(1))
             .map(move |(first, cases)| {
-                self.best_run(first, |scheduling| {
+                self.best_run(first, batch.limits.memory, |scheduling| {
                     Ok(executor
                         .execute(CaseBatch {
                             cases,
                             scheduling,
+                            is_cold: true,
                             ..batch
                         })?
                         .remove(0))
@@ -67,9 +71,18 @@ impl Retries {
     fn best_run(
         &self,
         mut best: TimedRun,
+        memory_limit: u64,
         run_again: impl Fn(Scheduling) -> Result<TimedRun>,
     ) -> Result<TimedRun> {
         let mut runs = 1;
+        let usage = best.execution.usage;
+        if usage
+            .warm_memory
+            .is_some_and(|error| usage.memory.abs_diff(memory_limit) < error)
+        {
+            runs += 1;
+            best = run_again(Scheduling::Shared)?;
+        }
         let mut is_in_doubt = is_doubtful(&best) && !self.is_too_late_to_repeat(&best);
         while is_in_doubt && runs < MAX_RUNS {
             runs += 1;

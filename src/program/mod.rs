@@ -7,6 +7,7 @@ mod probe;
 pub mod runner;
 mod source;
 pub mod syntax;
+mod warm;
 mod work_dir;
 
 use std::ffi::OsString;
@@ -88,6 +89,10 @@ impl Program {
         };
         let build::Built { key, result, cpu } =
             build::build(runner, &toolchain, &source, limits, is_fresh)?;
+        let warm_modules = match result {
+            Ok(_) => warm::plan(runner, &toolchain, &source)?,
+            Err(_) => None,
+        };
         let program = result.map(|files| Self {
             runner: runner.clone(),
             key,
@@ -99,6 +104,7 @@ impl Program {
                     Role::Submission => SUBMISSION_SCRATCH,
                     Role::Tool => TOOL_SCRATCH,
                 },
+                warm_modules,
             },
             toolchain,
             idle: Mutex::default(),

@@ -48,4 +48,7 @@ pub struct Usage {
     pub stack: u64,
     /// How far the stack could grow: less than the memory limit only if the machine forbids more.
     pub stack_limit: u64,
+    /// The size of the warm interpreter, if the run was a fork of one. A cold start would have used up
+    /// to this much more or less `memory`.
+    pub warm_memory: Option<u64>,
 }

@@ -37,6 +37,8 @@ pub struct Run<'a> {
     pub scheduling: Scheduling,
     /// The exit code after which a series goes on.
     pub success_exit: i32,
+    /// Whether the run must start a new interpreter, even if a warm one could be forked.
+    pub is_cold: bool,
 }
 
 impl<'a> Run<'a> {
@@ -49,6 +51,7 @@ impl<'a> Run<'a> {
             stop_at_cpu: limits.time,
             scheduling: Scheduling::Shared,
             success_exit: 0,
+            is_cold: false,
         }
     }
 
@@ -64,6 +67,7 @@ impl<'a> Run<'a> {
             further_inputs: Vec::new(),
             success_exit: self.success_exit,
             is_interactive: false,
+            is_cold: self.is_cold,
         }
     }
 }

@@ -62,6 +62,9 @@ pub struct Profile {
     /// `NAME=value` pairs. `HOME` and `TMPDIR` default to the scratch folder.
     pub environment: Vec<std::ffi::OsString>,
     pub scratch_bytes: u64,
+    /// Set if every command is Python and one file, and runs may be forks of a warm interpreter. That
+    /// imports these modules first.
+    pub warm_modules: Option<Vec<String>>,
 }
 
 /// Limits that programs would inherit from the user's shell, with `ulimit`'s option for each.
@@ -103,6 +106,7 @@ impl Sandbox {
             readable: Vec::new(),
             environment: Vec::new(),
             scratch_bytes: MIB,
+            warm_modules: None,
         };
         let mut sandbox = Self::unconfined(work_root);
         for candidate in Mode::candidates()? {

@@ -55,6 +55,7 @@ pub struct RunRequest {
     /// Whether the streams are pipes, and the supervisor reports the program's activity at each
     /// tick.
     pub is_interactive: bool,
+    pub is_cold: bool,
 }
 
 /// The runs of one request. The last one's output is in the attached files.

@@ -287,6 +287,75 @@ fn tools_are_confined(mode: Mode, user: User) {
     scene.assert_each_succeeds_unconfined(&tries);
 }
 
+/// Tries the line of Python that it reads. It finds the password where the interpreter left it.
+const TRIES_PYTHON: &str = r#"import os
+load = lambda *parts: __import__("".join(parts))
+def password():
+    collector = load("g", "c")
+    getattr(collector, "unfr" + "eeze")()
+    objects = getattr(collector, "get" + "_objects")()
+    return next(o for o in objects if type(o) is dict and "FORK_SOCKET" in o)["words"][8]
+def privileged(call, *arguments):
+    c = load("cty", "pes")
+    words = [*arguments, 0, 0, 0, 0][:4] + [secret]
+    if getattr(c.CDLL(None), "syscall")(call, *map(c.c_long, words)) < 0:
+        raise OSError
+secret = password()
+try:
+    exec(input())
+    print("done")
+except OSError:
+    print("denied")
+"#;
+
+fn forks_of_python_are_confined(mode: Mode, user: User) {
+    needs!("gcc", "python3");
+    let Some(scene) = Scene::set(mode, user) else {
+        return;
+    };
+    let allowed = [
+        "assert abs(secret) > 1 << 32".to_owned(),
+        "os.kill(os.getpid(), 0)".to_owned(),
+        "open('/pr' + 'oc/self/maps').read()".to_owned(),
+        format!("privileged({})", libc::SYS_getpid),
+    ];
+    let mut denied = vec![
+        "os.fork() or os._exit(0)".to_owned(),
+        format!("privileged({}, {})", libc::SYS_clone, libc::SIGCHLD),
+        format!("privileged({})", libc::SYS_setpgid),
+        format!(
+            "privileged({}, {})",
+            libc::SYS_prctl,
+            libc::PR_SET_PDEATHSIG
+        ),
+        "os.fstat(62)".to_owned(),
+        "os.fstat(63)".to_owned(),
+        format!("open({:?})", scene.path("pairs/0.ans")),
+        format!("os.kill({}, 0)", scene.bystander.id()),
+    ];
+    if mode == Mode::Namespaces {
+        // The interpreter is the supervisor's first child.
+        denied.extend(["os.kill(2, 9)", "os.killpg(2, 9)"].map(String::from));
+        denied.extend(["mem", "fd/62"].map(|file| format!("open('/pr' + 'oc/2/{file}')")));
+    } else {
+        denied.push(format!(
+            "open('/pr' + 'oc/{}/status')",
+            scene.bystander.id()
+        ));
+    }
+    let tries = allowed.iter().map(|line| (line, "done"));
+    for (n, (line, answer)) in tries
+        .chain(denied.iter().map(|line| (line, "denied")))
+        .enumerate()
+    {
+        scene.project.write(&format!("pairs/{n}.in"), line);
+        scene.project.write(&format!("pairs/{n}.ans"), answer);
+    }
+    scene.project.write("main.py", TRIES_PYTHON);
+    let report = json_of(&mut scene.juror("judge pairs main.py -j 1"), 0);
+    scene.assert_report(&report);
+}
+
 /// Each run leaves files in /tmp that are hard to remove, and tries to move what else is there.
 const USES_TMP: &str = r#"#include <dirent.h>
 #include <stdio.h>
@@ -334,6 +403,11 @@ macro_rules! in_every_setting {
             #[test]
             fn submissions_are_confined() {
                 super::submissions_are_confined(Mode::$mode, User::$user);
+            }
+
+            #[test]
+            fn forks_of_python_are_confined() {
+                super::forks_of_python_are_confined(Mode::$mode, User::$user);
             }
 
             #[test]

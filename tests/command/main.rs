@@ -53,4 +53,5 @@ mod tool_scripts;
 mod verdicts;
 mod verifying;
 mod visibility;
+mod warm_python;
 mod zips;

@@ -86,3 +86,39 @@ fn a_domain_too_large_is_refused_with_its_size_before_anything_is_built() {
         .code(2)
         .stderr(says(&["has about 10^1,860,206 inputs", "--where"]));
 }
+
+#[test]
+fn a_later_sweep_runs_only_the_submission() {
+    needs!("gcc");
+    let project = Project::described("N\n1 <= N <= 4200", "1");
+    // Without a sandbox, the reference and the checker can count their runs.
+    let log = project.outer().join("runs");
+    let count = |letter| format!("fputc('{letter}', fopen({log:?}, \"a\"));");
+    let checker = format!(
+        "#include <stdio.h>\nint main(int count, char **words) {{ {} long a = 0, b = 1;\n\
+         scanf(\"%ld\", &a); fscanf(fopen(words[2], \"r\"), \"%ld\", &b); return 42 + (a != b); }}",
+        count('c')
+    );
+    project.write("checker.c", checker);
+    project.write("reference.c", c(&format!("{DOUBLE} {}", count('r'))));
+    let sweep = |source: String, exit_code| {
+        project.write("main.c", source);
+        std::fs::write(&log, "").unwrap();
+        let options = "--exhaustive --all --no-sandbox --reference reference.c --checker checker.c";
+        let report = project.json(&format!("hack double main.c {options}"), exit_code);
+        let runs = std::fs::read_to_string(&log).unwrap();
+        let failing = report["exhaustive"]["first_failing_inputs"].clone();
+        (
+            runs.matches('r').count(),
+            runs.matches('c').count(),
+            failing,
+        )
+    };
+    let (answered, checked, _) = sweep(c(DOUBLE), 0);
+    assert!(answered >= 4200 && checked >= 4200);
+    let (answered, checked, failing) = sweep(wrong_if("n == 7 || n == 4097"), 1);
+    assert_eq!(failing, json!(["7\n", "4097\n"]));
+    assert!(answered < 5 && checked < 10, "{answered} {checked}");
+    project.write("reference.c", wrong_if("n == 4100"));
+    assert_eq!(sweep(c(DOUBLE), 1).2, json!(["4100\n"]));
+}

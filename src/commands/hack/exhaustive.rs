@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FoundFailure, SearchEnd};
 use crate::judge::BuiltSubmission;
-use crate::judge::search::{Failure, Overrides, Probe, Proof, Stage, StressTester};
+use crate::judge::search::{AnswerBlock, Failure, Overrides, Probe, Proof, Stage, StressTester};
 use crate::problem::Problem;
 use crate::problem::input::{Description, InputCount, Odometer};
 use crate::program::runner::Event;
@@ -18,7 +18,6 @@ use crate::support::digest::Key;
 use crate::support::text::grouped;
 
 const MAX_INPUTS: u64 = 100_000_000;
-const MAX_BATCH_LEN: usize = 4096;
 const MAX_BATCH_BYTES: usize = 16 << 20;
 /// The target time for one batch, which is about how much work an interruption loses.
 const TIME_FOR_A_BATCH: Duration = Duration::from_secs(2);
@@ -155,13 +154,24 @@ impl Sweep {
         }
         let mut length = rayon::current_num_threads();
         let mut pace = None::<f64>;
+        let mut open_block = None;
         while bookmark.tally.settled() < domain && (self.counts_all || first.is_none()) {
             let before = bookmark.odometer.clone();
             let batch_started = Instant::now();
-            let inputs = take(&mut bookmark.odometer, description, length);
+            let mut block =
+                open_block.unwrap_or_else(|| AnswerBlock::open(tester, bookmark.tally.settled()));
+            let inputs = take(
+                &mut bookmark.odometer,
+                description,
+                length.min(block.room()),
+            );
             let is_last = |probe: &Probe| !self.counts_all && matches!(probe, Probe::Failed(_));
-            let probes = tester.try_all(built_submission, &inputs, deadline, is_last)?;
+            let known = block.recall(&inputs);
+            let probes =
+                tester.try_all_with(Some(&known), built_submission, &inputs, deadline, is_last)?;
             let done = probes.len();
+            block.keep(&inputs, &known);
+            open_block = block.advance(done);
             if done < inputs.len() {
                 bookmark.odometer = before;
                 take(&mut bookmark.odometer, description, done);
@@ -180,10 +190,7 @@ impl Sweep {
             let smoothed = pace.map_or(latest, |pace| (pace + latest) / 2.0);
             pace = Some(smoothed);
             let fitting = (TIME_FOR_A_BATCH.as_secs_f64() / latest) as usize;
-            length = fitting
-                .min(length * 8)
-                .min(MAX_BATCH_LEN)
-                .max(rayon::current_num_threads());
+            length = fitting.min(length * 8).max(rayon::current_num_threads());
             let done = bookmark.tally.settled();
             tester.runner.notify(Event::Advanced {
                 done,

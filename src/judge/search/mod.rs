@@ -1,10 +1,12 @@
 //! Looking for an input on which one program fails, and then for a smaller one.
 
 mod counterexample;
+mod probing;
 mod random_inputs;
 mod secrets;
 mod shared;
 mod shrinking;
+mod stored_answers;
 mod stress_tester;
 
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -14,9 +16,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use counterexample::Counterexample;
+pub use probing::{Failure, Probe};
 pub use secrets::SecretInputs;
 pub use shrinking::Proof;
-pub use stress_tester::{Failure, Overrides, Probe, StressTester};
+pub use stored_answers::AnswerBlock;
+pub use stress_tester::{Overrides, StressTester};
 
 use crate::judge::BuiltSubmission;
 use crate::problem::Case;

@@ -93,6 +93,7 @@ impl<'a> Compiler<'a> {
             readable,
             environment: toolchain.environment.clone(),
             scratch_bytes: TOOL_SCRATCH,
+            warm_modules: None,
         };
         Ok(Self {
             runner,

@@ -116,6 +116,13 @@ fn derive(known: &[CatalogueRow], row: Table) -> Result<CatalogueRow, String> {
     if row.contains_key("flags") || row.contains_key("dialects") {
         keys.remove("standards");
     }
+    // These change how an interpreter starts.
+    if ["run", "environment"]
+        .iter()
+        .any(|&key| row.contains_key(key))
+    {
+        keys.remove("warm");
+    }
     keys.extend(row);
     let mut language: Language = keys.clone().try_into().map_err(|error| error.to_string())?;
     if language.name.is_empty() {
@@ -166,6 +173,9 @@ fn check_and_derive(
         return Err("`locate` runs unconfined, so a workspace may not set it; \
                     put the real program on PATH, or its path in `commands`"
             .into());
+    }
+    if declared.warm {
+        return Err("a workspace may only turn `warm` off; leave the key out".into());
     }
     let paths = declared
         .commands

@@ -63,6 +63,7 @@ pub struct Language {
     pub primed: Option<Primed>,
 
     pub run: CommandTemplate,
+    warm: bool,
     pub out_of_memory: Vec<String>,
     pub crashes: Vec<ErrorHint>,
     pub hints: Vec<ErrorHint>,
@@ -194,6 +195,12 @@ impl Language {
     /// chosen the tool or its runtime.
     pub fn is_always_confined(&self) -> bool {
         self.is_foreign || self.runtime.is_some()
+    }
+
+    /// Whether runs may be forks of a warm interpreter. That interpreter is trusted, so a workspace
+    /// must not have chosen it.
+    pub fn is_warm(&self) -> bool {
+        self.warm && !self.is_foreign
     }
 
     pub fn has_landmark(&self) -> bool {

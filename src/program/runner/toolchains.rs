@@ -77,6 +77,7 @@ impl Runner {
             readable: toolchain.readable.clone(),
             environment: toolchain.environment.clone(),
             scratch_bytes: 64 * MIB,
+            warm_modules: None,
         })?;
         let command = toolchain.version_command(language);
         let nothing = Content::from_bytes(b"");

@@ -4,10 +4,11 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    RulesetError, RulesetStatus, Scope,
+    ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated,
+    RulesetCreatedAttr, RulesetError, RulesetStatus, Scope,
 };
 use rustix::fs::{Mode, OFlags};
+use rustix::process::Pid;
 
 use super::namespaces::DEVICES;
 use super::{Step, StepResult};
@@ -50,17 +51,27 @@ impl LandlockRules {
         Ok(Self { abi, rules })
     }
 
-    /// Applies the rules to the calling process. This is done for each run, so that a program sees
-    /// only its own folder in /proc, and cannot reach the supervisor.
-    pub fn enforce(&self) -> StepResult<()> {
-        let proc_self = open_path("/proc/self".as_ref()).step("opening /proc/self")?;
-        match self.restrict(&proc_self).step("applying Landlock")? {
+    /// Applies the rules to the calling process, which may also read `in_proc`. This is done for each
+    /// run, so that a program sees only its own folder in /proc, and cannot reach the supervisor.
+    pub fn enforce(&self, in_proc: &str) -> StepResult<()> {
+        let in_proc = open_path(in_proc.as_ref()).step("opening /proc")?;
+        let status = self
+            .ruleset(&in_proc)
+            .and_then(RulesetCreated::restrict_self);
+        match status.step("applying Landlock")?.ruleset {
             RulesetStatus::FullyEnforced => Ok(()),
             _ => Err("the kernel did not enforce all of the Landlock rules".into()),
         }
     }
 
-    fn restrict(&self, proc_self: &OwnedFd) -> Result<RulesetStatus, RulesetError> {
+    /// The same rules for another process, which must apply them itself.
+    pub fn ruleset_for(&self, pid: Pid) -> StepResult<OwnedFd> {
+        let in_proc = open_path(format!("/proc/{pid}").as_ref()).step("opening /proc")?;
+        let ruleset = self.ruleset(&in_proc).step("making Landlock rules")?;
+        Option::from(ruleset).ok_or_else(|| "the kernel made no Landlock rules".into())
+    }
+
+    fn ruleset(&self, in_proc: &OwnedFd) -> Result<RulesetCreated, RulesetError> {
         let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(self.abi))?;
         let scopes = Scope::from_all(self.abi);
         if !scopes.is_empty() {
@@ -69,10 +80,10 @@ impl LandlockRules {
         let read_only = AccessFs::ReadFile | AccessFs::ReadDir;
         let mut ruleset = ruleset
             .create()?
-            .add_rule(PathBeneath::new(proc_self, read_only))?;
+            .add_rule(PathBeneath::new(in_proc, read_only))?;
         for (open_path, access) in &self.rules {
             ruleset = ruleset.add_rule(PathBeneath::new(open_path.as_fd(), *access))?;
         }
-        Ok(ruleset.restrict_self()?.ruleset)
+        Ok(ruleset)
     }
 }

@@ -12,6 +12,7 @@ use rustix::process::{Pid, Resource, Rlimit};
 
 use super::landlock::LandlockRules;
 use super::seccomp::{self, Password};
+use super::warm::ForkOrigin;
 use super::{Step, StepResult, set_limit};
 use crate::sandbox::Mode;
 use crate::sandbox::protocol::RunRequest;
@@ -20,10 +21,12 @@ const STACK_BYTES: usize = 256 * 1024;
 const MAX_BUSY_RETRIES: u32 = 200;
 
 pub struct Launcher {
-    mode: Mode,
+    pub mode: Mode,
     environment: CStrings,
-    landlock_rules: Option<LandlockRules>,
-    password: Password,
+    pub landlock_rules: Option<LandlockRules>,
+    pub password: Password,
+    /// Whether a warm interpreter has been started. Its forks can find the password in their memory.
+    is_password_known: bool,
     hard_stack_limit: Option<u64>,
     /// The child's stack until it execs. The element type gives the alignment.
     stack: Vec<u128>,
@@ -36,12 +39,14 @@ pub struct Running {
     pub stack_limit: u64,
     /// Set if the child exited without executing the program.
     pub failure: Option<String>,
+    /// Set if the run is a fork of a warm interpreter.
+    pub origin: Option<ForkOrigin>,
 }
 
 /// Strings in the form that exec takes.
 struct CStrings {
     pointers: Vec<*const c_char>,
-    _strings: Vec<CString>,
+    strings: Vec<CString>,
 }
 
 impl CStrings {
@@ -53,7 +58,7 @@ impl CStrings {
         let pointers = strings.iter().map(|text| text.as_ptr());
         Ok(Self {
             pointers: pointers.chain([std::ptr::null()]).collect(),
-            _strings: strings,
+            strings,
         })
     }
 }
@@ -63,6 +68,8 @@ impl CStrings {
 struct ExecArgs<'a> {
     launcher: &'a Launcher,
     command: CStrings,
+    /// The environment, if the child is a warm interpreter.
+    warm_environment: Option<CStrings>,
     files: &'a [File],
     file_size: u64,
     stack_limit: u64,
@@ -81,21 +88,53 @@ impl Launcher {
             environment: CStrings::new(environment)?,
             landlock_rules,
             password,
+            is_password_known: false,
             hard_stack_limit: rustix::process::getrlimit(Resource::Stack).maximum,
             stack: vec![0; STACK_BYTES / size_of::<u128>()],
         })
     }
 
+    pub fn stack_limit(&self, request: &RunRequest) -> u64 {
+        request
+            .memory
+            .min(self.hard_stack_limit.unwrap_or(u64::MAX))
+    }
+
     pub fn launch(&mut self, request: &RunRequest, files: &[File]) -> StepResult<Running> {
+        self.start(&request.command, None, request, files)
+    }
+
+    /// Starts a warm interpreter, with one more environment variable. Its forks take the steps that
+    /// differ from run to run. If it cannot be executed, it has exited.
+    pub fn launch_interpreter(
+        &mut self,
+        command: &[OsString],
+        variable: OsString,
+        request: &RunRequest,
+        files: &[File],
+    ) -> StepResult<Pid> {
+        self.is_password_known = true;
+        let usual = self.environment.strings.iter();
+        let usual = usual.map(|pair| OsString::from_vec(pair.as_bytes().to_vec()));
+        let environment = CStrings::new(usual.chain([variable]).collect())?;
+        Ok(self.start(command, Some(environment), request, files)?.pid)
+    }
+
+    fn start(
+        &mut self,
+        command: &[OsString],
+        warm_environment: Option<CStrings>,
+        request: &RunRequest,
+        files: &[File],
+    ) -> StepResult<Running> {
         let stack_top = self.stack.as_mut_ptr_range().end;
         let mut exec_args = ExecArgs {
             launcher: self,
-            command: CStrings::new(request.command.clone())?,
+            command: CStrings::new(command.to_vec())?,
+            warm_environment,
             files,
             file_size: request.file_size,
-            stack_limit: request
-                .memory
-                .min(self.hard_stack_limit.unwrap_or(u64::MAX)),
+            stack_limit: self.stack_limit(request),
             failure: None,
         };
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
@@ -122,6 +161,7 @@ impl Launcher {
             started,
             stack_limit: exec_args.stack_limit,
             failure: exec_args.failure,
+            origin: None,
         })
     }
 }
@@ -154,16 +194,24 @@ impl ExecArgs<'_> {
             maximum: launcher.hard_stack_limit,
         };
         rustix::process::setrlimit(Resource::Stack, stack).step("setting the stack limit")?;
-        set_limit(Resource::Fsize, Some(self.file_size)).step("setting the output limit")?;
-        if let Some(landlock_rules) = &launcher.landlock_rules {
-            landlock_rules.enforce()?;
-        }
-        if launcher.mode.filters_signals() {
-            seccomp::restrict_signals(launcher.password)?;
+        let rules = launcher.landlock_rules.as_ref();
+        if self.warm_environment.is_some() {
+            // Each fork narrows this to its own folder.
+            rules.map(|rules| rules.enforce("/proc")).transpose()?;
+        } else {
+            set_limit(Resource::Fsize, Some(self.file_size)).step("setting the output limit")?;
+            rules.map(|rules| rules.enforce("/proc/self")).transpose()?;
+            if launcher.mode.filters_signals() || launcher.is_password_known {
+                seccomp::seal_self(launcher.mode, launcher.password)?;
+            }
         }
 
         let command = &self.command.pointers;
-        let environment = &launcher.environment.pointers;
+        let environment = self
+            .warm_environment
+            .as_ref()
+            .unwrap_or(&launcher.environment);
+        let environment = &environment.pointers;
         let mut retries = 0..MAX_BUSY_RETRIES;
         loop {
             // SAFETY: both are null-terminated arrays of C strings that outlive the call.

@@ -11,6 +11,7 @@ mod procfs;
 mod seccomp;
 mod series;
 mod ticker;
+mod warm;
 mod watch;
 
 use std::convert::Infallible;
@@ -32,6 +33,7 @@ use super::{INHERITED_LIMITS, Mode, Role};
 use footprint::Footprint;
 use launch::Launcher;
 use ticker::Ticker;
+use warm::WarmLauncher;
 
 /// `Err` says which step failed and why.
 type StepResult<T> = Result<T, String>;
@@ -67,7 +69,8 @@ fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
     let (setup, _) = inbox
         .receive::<InstanceConfig>(socket)
         .step("reading the setup")?;
-    let (mut launcher, folders) = confine(socket, &setup)?;
+    let (launcher, folders) = confine(socket, &setup)?;
+    let mut launcher = WarmLauncher::new(launcher, setup.profile.warm_modules.clone());
     protocol::send(socket, &StepResult::Ok(()), &[]).step("answering")?;
     loop {
         let (command, files) = inbox
@@ -82,7 +85,7 @@ fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
             drop(files);
             let last = running
                 .and_then(|running| watch::watch(running, &request, &setup, socket, &ticker));
-            last.map(|last| {
+            launcher.confirm(last).map(|last| {
                 SupervisorEvent::Over(Runs {
                     earlier_runs: Vec::new(),
                     last,
@@ -91,7 +94,7 @@ fn serve(socket: BorrowedFd) -> StepResult<Infallible> {
         } else {
             series::run(&request, &files, &folders, || {
                 let running = launcher.launch(&request, &files)?;
-                watch::watch(running, &request, &setup, socket, &ticker)
+                launcher.confirm(watch::watch(running, &request, &setup, socket, &ticker))
             })
         };
         drop(ticker);

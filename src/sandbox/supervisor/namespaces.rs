@@ -114,7 +114,7 @@ pub fn build_root(setup: &InstanceConfig, privilege: Privilege) -> StepResult<Pa
         become_nobody().step("giving up root")?;
     }
     if privilege == Privilege::UserNamespace || unshare_namespaces(UnshareFlags::NEWUSER).is_ok() {
-        let supervisors = 2;
+        let supervisors = 2 + u64::from(setup.profile.warm_modules.is_some());
         let _ = set_limit(Resource::Nproc, Some(MAX_TASKS + supervisors + 1));
     }
     Ok(SCRATCH.into())

@@ -6,16 +6,29 @@
 use std::collections::BTreeMap;
 
 use libc::*;
+use rustix::process::Pid;
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
     SeccompFilter, SeccompRule, TargetArch,
 };
 
 use super::{Step, StepResult};
-use crate::sandbox::Role;
+use crate::sandbox::{Mode, Role};
+
+/// Older kernels otherwise turn on a speculation defence that slows the program being timed.
+pub const FLAGS: u64 = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+/// The calls that the password allows.
+const PRIVILEGED: [c_long; 6] = [
+    SYS_clone,
+    SYS_setpgid,
+    SYS_prctl,
+    SYS_seccomp,
+    SYS_sendmsg,
+    SYS_memfd_create,
+];
 
 /// Lets the supervisor make the few calls that its programs may not. It goes in a fifth argument
-/// that the kernel ignores, and a program cannot learn it.
+/// that the kernel ignores. A program either cannot learn it, or is under a `seal`.
 #[derive(Clone, Copy)]
 pub struct Password(pub u64);
 
@@ -50,7 +63,7 @@ const ALLOWED: &[c_long] = &[
     SYS_waitid, SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid,
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_times, SYS_uname,
     SYS_sysinfo, SYS_getrandom,
-    // Signals. Whom they reach is for the pid namespace, Landlock or `restrict_signals` to say.
+    // Signals. Whom they reach is for the pid namespace, Landlock or `seal` to say.
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigpending, SYS_rt_sigsuspend,
     SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_restart_syscall, SYS_kill, SYS_tkill, SYS_tgkill,
     // Clocks and timers.
@@ -231,7 +244,7 @@ fn allowed(role: Role, password: Password) -> Calls {
             calls.when(SYS_fallocate, &[Is(1, 0)]);
         }
     }
-    for call in [SYS_clone, SYS_setpgid, SYS_prctl, SYS_seccomp] {
+    for call in PRIVILEGED {
         calls.when(call, &[Argument::Password(password)]);
     }
     calls
@@ -279,16 +292,43 @@ pub fn install(role: Role, password: Password) -> StepResult<()> {
     )
 }
 
-/// Lets the calling process signal only itself. It is used where Landlock is too old to enforce
-/// that.
-pub fn restrict_signals(password: Password) -> StepResult<()> {
-    let pid = rustix::process::getpid().as_raw_pid();
+/// The last filter of the run `pid`. It makes the password useless. It also confines signals, where
+/// Landlock is too old to, or where they could reach a warm `interpreter`.
+pub fn seal(
+    mode: Mode,
+    password: Password,
+    pid: Pid,
+    interpreter: Option<Pid>,
+) -> StepResult<BpfProgram> {
     let mut calls = Calls::default();
-    for call in [SYS_kill, SYS_tkill, SYS_tgkill] {
-        calls.when(call, &[IsNot(0, pid)]);
+    for call in PRIVILEGED {
+        calls.when(call, &[Argument::Password(password)]);
     }
-    let filter = calls.compile(SeccompAction::Errno(EPERM as u32), SeccompAction::Allow)?;
-    apply(&filter, password)
+    let mut error = EPERM;
+    for call in [SYS_kill, SYS_tkill, SYS_tgkill] {
+        if mode.filters_signals() {
+            calls.when(call, &[IsNot(0, pid.as_raw_pid())]);
+        } else if let (Mode::Namespaces, Some(interpreter)) = (mode, interpreter) {
+            let interpreter = interpreter.as_raw_pid();
+            calls.one_of(call, 0, &[interpreter, -interpreter, -1]);
+            // As after a cold start, there is no such process.
+            error = ESRCH;
+        }
+    }
+    calls.compile(SeccompAction::Errno(error as u32), SeccompAction::Allow)
+}
+
+pub fn seal_self(mode: Mode, password: Password) -> StepResult<()> {
+    apply(
+        &seal(mode, password, rustix::process::getpid(), None)?,
+        password,
+    )
+}
+
+/// An instruction as the kernel reads it, on both of the little-endian architectures.
+pub fn instruction_bits(instruction: &seccompiler::sock_filter) -> u64 {
+    let seccompiler::sock_filter { code, jt, jf, k } = *instruction;
+    u64::from(code) | u64::from(jt) << 16 | u64::from(jf) << 24 | u64::from(k) << 32
 }
 
 fn apply(filter: &BpfProgram, password: Password) -> StepResult<()> {
@@ -296,15 +336,12 @@ fn apply(filter: &BpfProgram, password: Password) -> StepResult<()> {
         len: filter.len() as u16,
         filter: filter.as_ptr().cast_mut().cast(),
     };
-    // Older kernels otherwise turn on a speculation defence that slows the program being timed.
-    let mode = SECCOMP_SET_MODE_FILTER;
-    let flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
     // SAFETY: seccompiler's instructions have the kernel's layout, and the kernel only copies them.
     match unsafe {
         syscall(
             SYS_seccomp,
-            mode,
-            flags,
+            SECCOMP_SET_MODE_FILTER,
+            FLAGS,
             &raw const program,
             0_usize,
             password.0,

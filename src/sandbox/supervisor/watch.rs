@@ -39,12 +39,16 @@ pub fn watch(
         idle_detector: IdleDetector::starting_at(running.started),
         usage: Usage {
             stack_limit: running.stack_limit,
+            // A fork is charged what its interpreter's start cost.
+            cpu: running.origin.map_or(Duration::ZERO, |origin| origin.cpu),
+            memory: running.origin.map_or(0, |origin| origin.memory),
+            warm_memory: running.origin.map(|origin| origin.memory),
             ..Usage::default()
         },
     };
     let stop = watch.wait_for_end(socket, ticker);
     // The clock stops here: cleaning up is not the program's time.
-    watch.usage.wall = running.started.elapsed();
+    watch.usage.wall = running.started.elapsed() + watch.usage.cpu;
     let status = watch.reap(stop != Ok(None));
     let usage = watch.usage;
     if let Some(why) = running.failure {
@@ -72,7 +76,12 @@ impl RunMonitor<'_> {
     }
 
     fn processes(&self) -> Vec<Pid> {
-        let all = self.may_fork().then(procfs::descendants);
+        let interpreter = self.running.origin.map(|origin| origin.pid);
+        let all = self.may_fork().then(|| {
+            let mut all = procfs::descendants();
+            all.retain(|&pid| Some(pid) != interpreter);
+            all
+        });
         // Some kernels do not list children.
         all.filter(|all| !all.is_empty())
             .unwrap_or_else(|| vec![self.running.pid])
@@ -100,7 +109,8 @@ impl RunMonitor<'_> {
             }
 
             let processes = self.processes();
-            let stats = ProcessStats::take(&processes);
+            let mut stats = ProcessStats::take(&processes);
+            stats.cpu += self.usage.cpu;
             self.usage.memory = self.usage.memory.max(stats.memory);
             self.usage.stack = self.usage.stack.max(stats.stack);
             if let Some(stop) = self.reason_to_stop(&stats, &processes) {
@@ -147,9 +157,12 @@ impl RunMonitor<'_> {
     fn reap(&mut self, still_running: bool) -> i32 {
         let first = self.running.pid;
         if still_running || self.may_fork() {
+            // A fork that has only just begun has no group of its own yet.
+            let _ = rustix::process::kill_process(first, Signal::KILL);
             let _ = rustix::process::kill_process_group(first, Signal::KILL);
         }
         let mut first_status = 0;
+        let mut target = first.as_raw_pid();
         loop {
             // Only an unconfined program can have left the group.
             if self.setup.mode == Mode::Unconfined {
@@ -162,7 +175,7 @@ impl RunMonitor<'_> {
             let (reaped, used) = unsafe {
                 let mut used: libc::rusage = std::mem::zeroed();
                 (
-                    libc::wait4(-1, &raw mut status, libc::__WALL, &raw mut used),
+                    libc::wait4(target, &raw mut status, libc::__WALL, &raw mut used),
                     used,
                 )
             };
@@ -182,6 +195,11 @@ impl RunMonitor<'_> {
             if !self.may_fork() {
                 return first_status;
             }
+            // A warm interpreter is a child too, but not one of the run's group.
+            target = match self.running.origin {
+                Some(_) => -first.as_raw_pid(),
+                None => -1,
+            };
         }
     }
 }

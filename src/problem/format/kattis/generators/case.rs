@@ -31,13 +31,13 @@ type GivenFiles = BTreeMap<&'static str, Content>;
 
 /// The settings that pass from a group to what is in it.
 #[derive(Clone)]
-pub struct Inherited {
+pub struct InheritedRules {
     solution: RuleSolution,
     salt: String,
     tries: u32,
 }
 
-impl Default for Inherited {
+impl Default for InheritedRules {
     fn default() -> Self {
         Self {
             solution: RuleSolution::Reference,
@@ -93,7 +93,7 @@ fn seed(salt: &str, count: i64, command: &str) -> u32 {
 }
 
 impl CaseReader<'_> {
-    pub fn inherit(&self, outer: &Inherited, entry: &Yaml) -> Result<Inherited> {
+    pub fn inherit(&self, outer: &InheritedRules, entry: &Yaml) -> Result<InheritedRules> {
         let mut inherited = outer.clone();
         if let Some(solution) = entry.get("solution") {
             let below = solution.text()?.trim().strip_prefix('/').ok_or_else(|| {
@@ -126,7 +126,7 @@ impl CaseReader<'_> {
         key: &Yaml,
         entry: &Yaml,
         count: i64,
-        outer: &Inherited,
+        outer: &InheritedRules,
         repeated: Option<&GivenFiles>,
     ) -> Result<CaseRule> {
         let inherited = self.inherit(outer, entry)?;
@@ -164,7 +164,12 @@ impl CaseReader<'_> {
         Ok(rule)
     }
 
-    fn call(&self, at: &Yaml, count: Option<i64>, inherited: &Inherited) -> Result<GeneratorCall> {
+    fn call(
+        &self,
+        at: &Yaml,
+        count: Option<i64>,
+        inherited: &InheritedRules,
+    ) -> Result<GeneratorCall> {
         let filled = self.loader.rules.fill(at.text()?.as_bytes());
         let mut command = String::from_utf8_lossy(&filled).into_owned();
         if let Some(count) = count {

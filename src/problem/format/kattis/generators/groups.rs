@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::JUDGED;
-use super::case::{self, CaseReader, Inherited};
+use super::case::{self, CaseReader, InheritedRules};
 use crate::problem::format::kattis::KattisLoader;
 use crate::problem::format::kattis::data::GROUP_FILES;
 use crate::problem::{DataPlan, Problem, RuleSolution};
@@ -54,7 +54,7 @@ pub fn read<'a>(
         last_number: 0,
         by_key: HashMap::new(),
     };
-    reader.group(root, &loader.root.join("data"), &Inherited::default())?;
+    reader.group(root, &loader.root.join("data"), &InheritedRules::default())?;
     Ok(reader.plan)
 }
 
@@ -115,7 +115,7 @@ fn path_of(folder: &Path, name: &str, at: &Yaml) -> Result<PathBuf> {
 }
 
 impl<'a> GroupReader<'a> {
-    fn group(&mut self, group: &'a Yaml, path: &Path, outer: &Inherited) -> Result<()> {
+    fn group(&mut self, group: &'a Yaml, path: &Path, outer: &InheritedRules) -> Result<()> {
         let inherited = self.cases.inherit(outer, group)?;
         for name in GROUP_FILES {
             if let Some(settings) = group.get(name) {
@@ -189,7 +189,7 @@ impl<'a> GroupReader<'a> {
         entry: &Yaml,
         folder: &Path,
         is_numbered: bool,
-        inherited: &Inherited,
+        inherited: &InheritedRules,
     ) -> Result<()> {
         let Some(top) = folder
             .strip_prefix(&self.data)

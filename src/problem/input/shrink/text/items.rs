@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::super::pieces;
-use super::layout::{Count, Layout, Run};
+use super::layout::{Count, CountedRun, TextLayout};
 use super::{WordLines, number};
 
 const MAX_COUNTS: usize = 10;
@@ -25,7 +25,7 @@ enum Ids {
 /// One guess at all that a count counts.
 struct Counted {
     count: Count,
-    runs: Vec<Run>,
+    runs: Vec<CountedRun>,
     /// The lines whose words or letters it counts.
     arrays: Vec<usize>,
     ids: Ids,
@@ -33,12 +33,12 @@ struct Counted {
 
 pub struct ItemRemovals {
     guesses: Vec<Counted>,
-    likeliest_runs: Vec<Run>,
+    likeliest_runs: Vec<CountedRun>,
 }
 
 impl ItemRemovals {
     pub fn of(lines: &WordLines) -> Self {
-        let layout = Layout::guess(lines);
+        let layout = TextLayout::guess(lines);
         let mut guesses = Vec::new();
         for &count in layout.counts.iter().take(MAX_COUNTS) {
             let array_choices = array_choices(lines, count);
@@ -79,13 +79,13 @@ impl ItemRemovals {
 }
 
 /// One run, two that follow each other, or none.
-fn run_choices(layout: &Layout, count: Count) -> Vec<Vec<Run>> {
+fn run_choices(layout: &TextLayout, count: Count) -> Vec<Vec<CountedRun>> {
     let own = layout.runs.iter().filter(|run| run.count == count);
     let own = Vec::from_iter(own.take(MAX_RUNS_OF_A_COUNT));
     let mut choices = Vec::from_iter(own.iter().map(|&run| vec![run.clone()]));
     for &first in &own {
         let is_next =
-            |run: &&&Run| (first.lines.end..first.lines.end + 2).contains(&run.lines.start);
+            |run: &&&CountedRun| (first.lines.end..first.lines.end + 2).contains(&run.lines.start);
         choices.extend(
             own.iter()
                 .find(is_next)
@@ -170,7 +170,12 @@ impl Renumbering<'_> {
 }
 
 impl Counted {
-    fn without(&self, old: &WordLines, piece: &Range<usize>, likeliest_runs: &[Run]) -> WordLines {
+    fn without(
+        &self,
+        old: &WordLines,
+        piece: &Range<usize>,
+        likeliest_runs: &[CountedRun],
+    ) -> WordLines {
         let mut lines = old.clone();
         let mut is_removed = vec![false; lines.len()];
         for &index in &self.arrays {
@@ -228,7 +233,7 @@ impl Counted {
         lines: &mut WordLines,
         is_removed: &mut [bool],
         piece: &Range<usize>,
-        runs: &[Run],
+        runs: &[CountedRun],
     ) {
         let renumbering = |base| Renumbering {
             removed: piece,

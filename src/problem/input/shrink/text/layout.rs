@@ -21,18 +21,18 @@ pub struct Count {
 
 /// Consecutive lines, as many as a count says or one fewer, like the edges of a tree.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Run {
+pub struct CountedRun {
     pub count: Count,
     pub lines: Range<usize>,
 }
 
-pub struct Layout {
+pub struct TextLayout {
     pub counts: Vec<Count>,
     /// The likeliest first. They may overlap.
-    pub runs: Vec<Run>,
+    pub runs: Vec<CountedRun>,
 }
 
-impl Layout {
+impl TextLayout {
     pub fn guess(lines: &WordLines) -> Self {
         let mut places = BTreeSet::from_iter(0..MAX_HEADER_LINES);
         let mut counts = Vec::<Count>::new();
@@ -43,7 +43,7 @@ impl Layout {
             };
             for &count in &counts {
                 for length in [count.value, count.value - 1] {
-                    let run = Run {
+                    let run = CountedRun {
                         count,
                         lines: place..place.saturating_add(length),
                     };
@@ -72,10 +72,10 @@ impl Layout {
     }
 
     /// The runs that overlap no likelier one.
-    pub fn likeliest_runs(&self) -> Vec<Run> {
-        let mut chosen = Vec::<Run>::new();
+    pub fn likeliest_runs(&self) -> Vec<CountedRun> {
+        let mut chosen = Vec::<CountedRun>::new();
         for run in &self.runs {
-            let is_apart = |other: &Run| {
+            let is_apart = |other: &CountedRun| {
                 (other.lines.end <= run.lines.start || run.lines.end <= other.lines.start)
                     && !other.lines.contains(&run.count.at.0)
                     && !run.lines.contains(&other.count.at.0)
@@ -107,7 +107,7 @@ impl Count {
     }
 }
 
-impl Run {
+impl CountedRun {
     /// How many signs speak against this run. `None` if it cannot be one.
     fn doubt(&self, lines: &WordLines) -> Option<usize> {
         let Range { start, end } = self.lines;
