@@ -28,6 +28,9 @@ pub struct Judged {
     pub verdict: Verdict,
     /// The first failing case's reason, or the compiler's message.
     pub message: String,
+    /// The standard that the program was built in, such as `C++17`, if its language has several.
+    #[serde(default)]
+    pub standard: Option<String>,
     pub hints: Vec<String>,
     /// What the problem addresses to the student: a `teammessage.txt`, and the failing case's `hint`.
     #[serde(default)]
@@ -120,6 +123,7 @@ impl Judged {
             verdict,
             message,
             slowest_ms: judgement.slowest().map(|case| case.run_result.cpu_ms),
+            standard: judgement.standard,
             hints: judgement.hints,
             feedback: judgement.feedback,
             score: judgement.score,
@@ -136,6 +140,7 @@ impl Judged {
         Self {
             verdict: Verdict::JudgeError,
             message,
+            standard: None,
             hints: Vec::new(),
             feedback: Vec::new(),
             score: None,

@@ -43,6 +43,7 @@ impl Judged {
         Self {
             verdict: self.verdict,
             message: view.message,
+            standard: self.standard,
             hints: view.hints,
             feedback: self.feedback,
             score: self.score,

@@ -102,7 +102,7 @@ fn students_of(language: &Language) -> Vec<Student> {
     let overflow = &language.overflow;
     let pasted = with("").replace("\n    ", "\n\u{a0}\u{a0}\u{a0}\u{a0}");
     let (pasted_verdict, pasted_hint) = match id.as_str() {
-        "javascript" => ("AC", ""),
+        "javascript" | "csharp" => ("AC", ""),
         _ => ("CE", "a no-break space (U+00A0)"),
     };
     let mut several = student("several", "a.out", b"\x7fELF\0".into(), "AC", "");

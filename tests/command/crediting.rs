@@ -457,7 +457,7 @@ fn a_name_that_two_students_could_have_written_is_not_credited() {
             "name,login\nAlpha Delta,adel\nAleph Delta,adel2\n",
             &["adel-2.py", "!adel2.py"]
         ),
-        "Alpha Delta: missing, Aleph Delta: WA, ? adel-2.py: AC"
+        "Aleph Delta: WA, Alpha Delta: missing, ? adel-2.py: AC"
     );
     assert_eq!(
         graded("Al Pha\nAlpha Delta\n", &["Alpha_hw3.py", "!Al Pha.py"]),

@@ -288,7 +288,7 @@ fn a_seed_reaches_generator_programs_too() {
 fn an_answer_whose_input_is_misnamed_is_not_left_out() {
     needs!("gcc");
     let project = Project::with_pairs();
-    project.write("pairs/9.in.txt", "9\n");
+    project.write("pairs/9.inn", "9\n");
     project.write("pairs/9.ans", "18\n");
     project.write("main.c", wrong_if("n == 9"));
     let refused = project.run("judge pairs main.c").code(2);
@@ -298,7 +298,7 @@ fn an_answer_whose_input_is_misnamed_is_not_left_out() {
     project.write("outs/1.out", "2\n");
     project.write("outs/a.out", "a compiled program");
     project.run("judge outs main.c").code(0);
-    project.write("outs/9.in.txt", "9\n");
+    project.write("outs/9.inn", "9\n");
     project.write("outs/9.out", "18\n");
     let refused = project.run("judge outs main.c").code(2);
     refused.stderr(says(&["9.out is an answer without an input"]));

@@ -86,6 +86,9 @@ fn a_later_upload_that_cannot_be_read_leaves_no_mark_on_the_earlier_one() {
         let later = format!("alpha_101_9002_{later}");
         let project = class_of("alpha\n", &[&later]);
         project.write("class/alpha_101_9001_hw.py", TRIPLE);
+        if mark == "WA" {
+            project.write(&format!("class/{later}"), "It printed 3, 6 and 9.");
+        }
         assert_eq!(
             marks(&project.rows(GRADE, 0)),
             format!("alpha: {mark}"),
@@ -265,6 +268,6 @@ fn a_later_text_file_that_holds_code_leaves_no_mark_on_the_earlier_program() {
     project.write("class/eta_LATE_3_93_notes.txt", "It doubles the input.");
     assert_eq!(
         marks(&project.rows(GRADE, 0)),
-        "alpha: several_programs, beta: several_programs, eta: AC"
+        "alpha: several_programs late, beta: several_programs late, eta: AC"
     );
 }

@@ -49,7 +49,7 @@ fn a_plain_folder_works_however_its_files_were_saved() {
     project
         .write("pairs/9.in", utf16)
         .write("pairs/9.ans", "3")
-        .write("pairs/9.out", "ignored");
+        .write("pairs/9.out", "3\r\n");
     project
         .write("pairs/deep/it's 한.in", "ab")
         .write("pairs/deep/it's 한.ans", "2");

@@ -322,6 +322,10 @@ fn hack_gives_the_tests_commands_a_seed() {
         r#"if (argc > 2 && strcmp(argv[2], "file")) return puts(argv[2]), argv[1][0] == '2';"#;
     project
         .write("pack/files/make.c", c(&format!("{seeded} {MAKE}")))
+        .write(
+            "pack/files/valid.c",
+            c(r#"long n; return scanf("%ld", &n) != 1;"#),
+        )
         .write("main.c", wrong_if("n >= 30"));
     let found = project.json("hack ./pack main.c --budget 300", 1);
     assert_eq!(found["counterexample"]["input"], "30\n");
