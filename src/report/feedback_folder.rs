@@ -19,6 +19,8 @@ const TAG_LEN: usize = 8;
 const UNMATCHED: &str = "unmatched-";
 /// Precedes the tag that tells equal names apart. It occurs nowhere else in a name.
 const TAG_MARK: char = '~';
+/// Starts a file's last line, which has a digest of the rest. It shows whether the file was edited.
+const CHECK_LINE: &str = "\nCheck code: ";
 
 pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> Result<()> {
     let rows = outcome.rows();
@@ -29,14 +31,24 @@ pub fn write_all(folder: &Path, outcome: &ProblemOutcome, secrets: Secrets) -> R
     }
     for (row, stem) in rows.iter().zip(stems) {
         let page = format!("{}\n{}", row.title(), page(outcome, row, secrets));
+        let page = format!("{page}{CHECK_LINE}{}\n", tag(&page));
         let path = folder.join(stem + &ending);
         Draft::write(&path, |mut file| file.write_all(page.as_bytes()))?.publish()?;
     }
     Ok(())
 }
 
+fn was_edited(path: &Path) -> bool {
+    let Ok(bytes) = std::fs::read(path) else {
+        return false;
+    };
+    String::from_utf8_lossy(&bytes)
+        .rsplit_once(CHECK_LINE)
+        .is_some_and(|(page, code)| code.trim_end() != tag(page))
+}
+
 /// Refuses a run that would replace a student's mark with "nothing was handed in", or with the mark
-/// of a namesake in another class.
+/// of a namesake in another class, or that would erase what somebody typed into a file.
 pub fn refuse_to_erase_marks(folder: &Path, outcome: &ProblemOutcome) -> Result<()> {
     let rows = outcome.rows();
     let ending = ending(folder, outcome)?;
@@ -73,10 +85,16 @@ pub fn refuse_to_erase_marks(folder: &Path, outcome: &ProblemOutcome) -> Result<
          remove their files or use a new folder",
     )?;
 
+    let others = other_files(folder, &ending, &rows, &stems)?;
+    let replaced = files().map(|(_, path)| path).chain(others.outdated);
+    refuse(
+        replaced.filter(|path| was_edited(path)).collect(),
+        "with changes made by hand",
+        "use a new folder, or move those files away",
+    )?;
+
     let has_new_student = files().any(|(row, path)| !row.unmatched && !path.exists());
-    let is_another_class =
-        has_new_student && other_files(folder, &ending, &rows, &stems)?.has_other_student;
-    if !is_another_class {
+    if !(has_new_student && others.has_other_student) {
         return Ok(());
     }
     refuse(

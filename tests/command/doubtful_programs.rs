@@ -271,3 +271,30 @@ fn a_later_text_file_that_holds_code_leaves_no_mark_on_the_earlier_program() {
         "alpha: several_programs late, beta: several_programs late, eta: AC"
     );
 }
+
+#[test]
+fn a_script_that_tries_out_a_whole_program_is_not_judged_in_its_place() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\niota\n", &[]);
+    let whole = "def double(n):\n    return 2 * n\nprint(double(int(input())))\n";
+    let helper = "def solve():\n    print(2 * int(input()))\n";
+    for (file, text) in [
+        ("alpha/pairs.py", whole),
+        (
+            "alpha/tester.py",
+            "from pairs import double\nprint(double(2) == 4)\n",
+        ),
+        ("beta/hw.py", whole),
+        ("beta/scratch.py", "import hw\nprint(hw.double(2))\n"),
+        ("eta/hw.py", helper),
+        ("eta/run.py", "import hw\nhw.solve()\n"),
+        ("iota/pairs.py", &format!("{helper}print(end='')\n")),
+        ("iota/main.py", "import pairs\npairs.solve()\n"),
+    ] {
+        project.write(&format!("class/{file}"), text);
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: AC, beta: several_programs, eta: AC, iota: AC"
+    );
+}

@@ -221,3 +221,20 @@ fn marks_that_a_teacher_typed_into_the_report_are_kept() {
         assert_eq!(project.read(&format!("grades.csv.{number}.bak")), edited);
     }
 }
+
+#[test]
+fn a_comment_that_was_typed_into_a_file_is_not_erased() {
+    needs!("python3");
+    let project = class_of("alpha\n", &["!alpha.py"]);
+    grade(&project, "pairs class");
+    let page = project.read("out/alpha.pairs.txt");
+    for edited in [
+        format!("{page}50 for effort\n"),
+        format!("50 for effort\n{page}"),
+    ] {
+        project.write("out/alpha.pairs.txt", &edited);
+        let refused = project.run("grade pairs class --feedback out").code(2);
+        refused.stderr(says(&["alpha.pairs.txt", "changes made by hand"]));
+        assert_eq!(project.read("out/alpha.pairs.txt"), edited);
+    }
+}

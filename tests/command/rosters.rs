@@ -50,3 +50,16 @@ fn students_are_counted_while_a_roster_is_read() {
         .success();
     ran.stdout(says(&["20000 students"]));
 }
+
+#[test]
+fn two_lists_side_by_side_are_an_error() {
+    for roster in [
+        "name,id,,name,id\nAlpha,1,,Beta,2\n",
+        "name,id,Name,login\nAlpha,1,Beta,b\n",
+        "id,id\n101,102\n",
+    ] {
+        assert_refused(roster, &["two different students", "line 2"]);
+    }
+    let joined = class_of("name,id,name\nAlpha,1,ALPHA\nBeta,2,\n", &["alpha.pdf"]);
+    assert_eq!(joined.rows("pairs class --roster roster.csv", 0).len(), 2);
+}

@@ -3,16 +3,22 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::mentions::Mentions;
 use super::names::{self, stem, without_copy_number};
 use super::saved::{SavedFile, SourceReader};
-use crate::program::language::{Language, Languages};
+use crate::program::language::{Language, Languages, Pattern};
 use crate::program::syntax::TokenKind;
 use crate::support::diagnostic::Result;
 use crate::support::text;
 
+/// A script's statement that does something: a call, a loop or a branch.
+static ACTION: LazyLock<Pattern> = LazyLock::new(|| {
+    r"^((for|while|if|elif|else|except|finally|with)\b|[\w.]+\()"
+        .to_owned()
+        .into()
+});
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 const TEST_WORDS: [&str; 5] = ["unittest", "pytest", "subprocess", "junit", "child_process"];
 
@@ -86,10 +92,14 @@ pub fn survey<'a>(
         let is_program = |file: &&SurveyedFile| !file.is_named_like_a_test();
         let programs = candidates.iter().filter(is_program);
         let imported: HashSet<_> = programs.flat_map(SurveyedFile::imported).cloned().collect();
-        let starts: Vec<_> = candidates
-            .iter()
-            .map(|file| file.can_start(&imported) && !file.is_test_of(&candidates))
-            .collect();
+        let mains = Vec::from_iter(candidates.iter().filter(|file| file.is_called_main()));
+        let is_start = |file: &SurveyedFile| {
+            // What imports a whole program may only be trying it out.
+            let is_whole =
+                || file.runs_when_imported() && !mains.iter().any(|main| main.names(file));
+            (file.can_start(&imported) || is_whole()) && !file.is_test_of(&candidates)
+        };
+        let starts = Vec::from_iter(candidates.iter().map(is_start));
         for (candidate, is_start) in candidates.iter_mut().zip(starts) {
             candidate.is_start = is_start;
         }
@@ -132,6 +142,18 @@ impl<'a> SurveyedFile<'a> {
             || language.is_script
                 && !code.trim().is_empty()
                 && (self.is_called_main() || !is_imported())
+    }
+
+    /// Whether a script reads the input and ends by doing something, as a helper does not.
+    fn runs_when_imported(&self) -> bool {
+        let is_statement = |line: &&str| line.starts_with(char::is_alphabetic);
+        self.language.is_script
+            && self.reads_input()
+            && self
+                .code()
+                .lines()
+                .rfind(is_statement)
+                .is_some_and(|last| ACTION.is_in(last))
     }
 
     /// Whether the file is called `main`. `main (1).py` counts too, since it may be the newer copy.

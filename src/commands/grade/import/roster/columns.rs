@@ -38,6 +38,8 @@ const PLACEHOLDERS: [&str; 5] = ["n/a", "#n/a", "none", "null", "tbd"];
 pub struct Columns {
     names: Vec<usize>,
     ids: Vec<usize>,
+    /// Each column that says who a row is, with a later one that has the same heading.
+    repeated: Vec<(usize, usize)>,
     group: Option<usize>,
     /// Whether a cell of `group` can list several, as in Moodle's list of participants.
     lists_groups: bool,
@@ -84,6 +86,7 @@ impl Columns {
         let mut columns = Self {
             names,
             ids: find(IDS),
+            repeated: Vec::new(),
             group: first_of(GROUPS),
             lists_groups: first_of(GROUPS) == first_of("groups"),
             group_id: first_of(GROUP_IDS),
@@ -100,6 +103,16 @@ impl Columns {
         if let Some(column) = (0..row.len()).find(is_participants) {
             columns.read_as_worksheet(column, &headings, below);
         }
+        let identifying = if columns.names.is_empty() {
+            &columns.ids
+        } else {
+            &columns.names
+        };
+        let repeat = |&first: &usize| {
+            let later = (first + 1..row.len()).filter(|&later| headings[later] == headings[first]);
+            Vec::from_iter(later.map(|later| (first, later)))
+        };
+        columns.repeated = identifying.iter().flat_map(repeat).collect();
         // In a plain list of names, "Sid" is no heading.
         let is_a_name = index > 0 && row.len() == 1 && columns.names.is_empty();
         (columns.fit().0 > 0 && !is_a_name).then_some(columns)
@@ -174,6 +187,19 @@ impl Columns {
                 Some(&id) => is_number(&row.cells[id]),
                 None => !row.cells[0].contains([',', ';', '\t', '|']),
             }
+    }
+
+    /// Whether a row holds a second student, as when two lists stand side by side.
+    pub fn has_second_student(&self, row: &CsvRecord) -> bool {
+        let cell = |column: usize| {
+            row.cells
+                .get(column)
+                .map_or(String::new(), |cell| joined(cell))
+        };
+        let differs = |&(first, later): &(usize, usize)| {
+            !cell(later).is_empty() && cell(later) != cell(first)
+        };
+        self.repeated.iter().any(differs)
     }
 
     pub fn entry(&self, row: &CsvRecord) -> Option<RosterEntry> {

@@ -167,6 +167,13 @@ fn check_shape(row: &CsvRecord, columns: &Columns) -> Result<(), RosterError> {
     } else if row.cells.len() > columns.width {
         let why = format!("has more in line {line} than its heading names");
         Err((why, "put double quotes around a cell that holds a comma"))
+    } else if columns.has_second_student(row) {
+        let why =
+            format!("has one heading twice, and two different students under it in line {line}");
+        Err((
+            why,
+            "put the lists below each other, or rename the column that is not of students",
+        ))
     } else {
         Ok(())
     }
