@@ -46,6 +46,8 @@ impl Glob {
         let mut depth = 0_u32;
         for c in written.trim_end_matches('/').chars() {
             match c {
+                // As in `{a, b}`. No name in a package has a space.
+                ' ' if depth > 0 => {}
                 '*' => pattern += "[^/]*",
                 '{' => (pattern, depth) = (pattern + "(?:", depth + 1),
                 '}' => (pattern, depth) = (pattern + ")", depth.checked_sub(1)?),

@@ -259,6 +259,10 @@ fn a_ctd_file_is_run_if_it_can_be_and_else_reported_as_not_run() {
         .stderr(says(&["secret/b/3"]));
     project.write("pack/input_validators/small.ctd", "INT(1, 3) NEWLINE EOF\n");
     project.run("verify ./pack").success();
+    // pyctd has its own Python, whichever comes first on PATH.
+    let mut command = project.command("verify ./pack");
+    command.env("PATH", format!("/usr/bin:{}", path.display()));
+    command.assert().success();
 }
 
 #[test]
@@ -355,7 +359,7 @@ fn submissions_yaml_says_what_each_must_get() {
             ]
         ])
     );
-    let met = "  secret/b: {required: [WA]}\n  message: expected `6`\nwrong_answer:\n  permitted: [AC, WA, RTE]\n";
+    let met = "  secret/{ b }: {required: [WA]}\n  message: expected `6`\nwrong_answer:\n  permitted: [AC, WA, RTE]\n";
     assert_eq!(complaints(met, 0), json!([[], []]));
 }
 

@@ -91,6 +91,18 @@ pub fn toolchain(runner: &Runner, source: &Source) -> Result<Toolchain> {
         && let Ok(checktestdata) = Toolchain::find(&Language::of_command(&CHECKTESTDATA), None)
     {
         shell.absorb(&checktestdata);
+        // pyctd may belong to another Python than the one on PATH.
+        if let Some(interpreter) = interpreter_of(&checktestdata.tool) {
+            shell.absorb(&interpreter);
+        }
     }
     Ok(shell)
+}
+
+/// The program that a script's `#!` line names.
+fn interpreter_of(script: &Path) -> Option<Toolchain> {
+    let start = folder::read_up_to(script, 256).ok()?;
+    let line = String::from_utf8_lossy(start.strip_prefix(b"#!")?);
+    let program = line.split_whitespace().next()?;
+    Toolchain::find(&Language::of_command(&[program]), None).ok()
 }

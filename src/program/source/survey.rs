@@ -92,12 +92,9 @@ pub fn survey<'a>(
         let is_program = |file: &&SurveyedFile| !file.is_named_like_a_test();
         let programs = candidates.iter().filter(is_program);
         let imported: HashSet<_> = programs.flat_map(SurveyedFile::imported).cloned().collect();
-        let mains = Vec::from_iter(candidates.iter().filter(|file| file.is_called_main()));
         let is_start = |file: &SurveyedFile| {
-            // What imports a whole program may only be trying it out.
-            let is_whole =
-                || file.runs_when_imported() && !mains.iter().any(|main| main.names(file));
-            (file.can_start(&imported) || is_whole()) && !file.is_test_of(&candidates)
+            (file.can_start(&imported) || file.may_be_tried_out_by(&candidates))
+                && !file.is_test_of(&candidates)
         };
         let starts = Vec::from_iter(candidates.iter().map(is_start));
         for (candidate, is_start) in candidates.iter_mut().zip(starts) {
@@ -144,16 +141,21 @@ impl<'a> SurveyedFile<'a> {
                 && (self.is_called_main() || !is_imported())
     }
 
-    /// Whether a script reads the input and ends by doing something, as a helper does not.
-    fn runs_when_imported(&self) -> bool {
-        let is_statement = |line: &&str| line.starts_with(char::is_alphabetic);
+    /// Whether a script is a whole program, which the scripts that import it may only be trying out.
+    fn may_be_tried_out_by(&self, all: &[SurveyedFile]) -> bool {
+        let importers = || all.iter().filter(|other| other.names(self));
         self.language.is_script
             && self.reads_input()
-            && self
-                .code()
-                .lines()
-                .rfind(is_statement)
-                .is_some_and(|last| ACTION.is_in(last))
+            && self.ends_in_action()
+            && importers().any(SurveyedFile::ends_in_action)
+            && !importers().any(SurveyedFile::is_called_main)
+    }
+
+    fn ends_in_action(&self) -> bool {
+        let is_statement = |line: &&str| line.starts_with(char::is_alphabetic);
+        let code = self.code();
+        let last = code.lines().rfind(is_statement);
+        last.is_some_and(|last| ACTION.is_in(last))
     }
 
     /// Whether the file is called `main`. `main (1).py` counts too, since it may be the newer copy.
