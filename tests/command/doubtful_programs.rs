@@ -298,3 +298,34 @@ fn a_script_that_tries_out_a_whole_program_is_not_judged_in_its_place() {
         "alpha: AC, beta: several_programs, eta: AC, iota: AC"
     );
 }
+
+#[test]
+fn a_header_from_another_version_of_the_project_is_not_used() {
+    needs!("gcc");
+    let project = class_of("alpha\nbeta\neta\niota\n", &[]);
+    let main = "#include <stdio.h>\n#include \"u.h\"\n\
+                int main() { int n; scanf(\"%d\", &n); printf(\"%d\", FACTOR * n); }\n";
+    let [right, wrong] = ["#define FACTOR 2\n", "#define FACTOR 3\n"];
+    for (file, text) in [
+        ("alpha/main.c", main),
+        ("alpha/include/u.h", right),
+        ("alpha/backup/u.h", wrong),
+        ("beta/v1/src/main.c", main),
+        ("beta/v1/include/u.h", wrong),
+        ("beta/v2/src/main.c", main),
+        ("beta/v2/include/u.h", right),
+        ("eta/hw1/include/u.h", wrong),
+        ("eta/hw2/src/main.c", main),
+        ("eta/hw2/include/u.h", right),
+        ("iota/hello/src/main.c", "int main() {}\n"),
+        ("iota/hello/include/u.h", wrong),
+        ("iota/pairs/src/main.c", main),
+        ("iota/pairs/include/u.h", right),
+    ] {
+        project.write(&format!("class/{file}"), text);
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: AC, beta: several_programs, eta: several_programs, iota: AC"
+    );
+}

@@ -182,7 +182,11 @@ impl Gathered {
     /// Whether `twin`, a copy of the entry in another folder, has other helpers beside it. It then
     /// starts a different program, as when a student has corrected only a helper.
     pub fn differs_at(&self, twin: &Path, language: &Language, files: &[SavedFile]) -> bool {
-        let [home, away] = [&self.parts[0].name, twin].map(names::folder);
+        let [mut home, mut away] = [&self.parts[0].name, twin].map(names::folder);
+        // `v1/src` and `v2/src` belong to the projects `v1` and `v2`.
+        while home.file_name().is_some() && home.file_name() == away.file_name() {
+            [home, away] = [home, away].map(names::folder);
+        }
         let differs = |file: &SavedFile| {
             let is_entrys = home.starts_with(away) && file.name.starts_with(home);
             let Ok(relative) = file.name.strip_prefix(away) else {

@@ -224,8 +224,15 @@ fn require_usable_names(path: &Path, files: &[SourceFile]) -> Result<()> {
 /// Makes a small header for each `#include` that would not find its file here, which includes the
 /// real one. The author's IDE may have had an include path, and Windows ignores case.
 fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFile> {
+    // Of several files with one name, the last to be inserted counts: the nearest to the entry.
+    let nearness = |file: &&SourceFile| {
+        let [own, entry] = [*file, &files[0]].map(|file| file.real_name.iter().flatten());
+        own.zip(entry).take_while(|(a, b)| a == b).count()
+    };
+    let mut helpers = Vec::from_iter(files[1..].iter().rev());
+    helpers.sort_by_key(nearness);
     let mut by_spelling = HashMap::new();
-    for file in files[1..].iter().rev() {
+    for file in helpers {
         let written = file.real_name.iter().flat_map(|real| spellings(real));
         by_spelling.extend(written.map(|name| (name.to_lowercase(), &file.name)));
     }

@@ -28,11 +28,10 @@ impl RivalHelpers {
         if used.is_empty() {
             return None;
         }
+        // Neither a header that juror made nor the keyword `#include` names a student's folder.
+        let uploaded = source.files.iter().filter(|file| file.real_name.is_some());
         let texts = Vec::from_iter(
-            source
-                .files
-                .iter()
-                .map(|file| (&file.real_name, file.text())),
+            uploaded.map(|file| (&file.real_name, file.text().replace("#include", ""))),
         );
         let is_named = |word: &str, file: &Path| {
             let mut others = texts
