@@ -163,7 +163,7 @@ fn report_of(problem: &Path, source: &Path, options: &Options) -> Result<Report,
     })?;
     let stop_policy = StopPolicy::FirstFailure.or_all(options.all_cases);
     runner.install(|| {
-        let outcome = judge::judge(&runner, &problem, source, stop_policy)?;
+        let outcome = judge::judge(&runner, &problem, source, stop_policy, false)?;
         Ok(Report::new(ReportCommand::Judge, &runner, vec![outcome]))
     })
 }

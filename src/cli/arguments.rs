@@ -52,6 +52,8 @@ pub enum Command {
     Judge(JudgeArgs),
     /// Find the smallest input on which a submission fails
     Hack(HackArgs),
+    /// Build a program, and run it in the sandbox on an input of your own
+    Run(super::run::RunOnceArgs),
     /// Grade a class from files, folders or a course site's zip
     Grade(GradeArgs),
     /// Check one output with a problem's checker
@@ -99,9 +101,19 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct ReportArgs {
-    /// Also write a report: .csv, .html, .json, or .xml for JUnit (repeatable)
+    /// Also write a report: .csv, .html, .json, .md, or .xml for JUnit (repeatable)
     #[arg(id = "report", long, value_name = "FILE")]
     pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct SourceArgs {
+    /// The program's language [default: from its extension]
+    #[arg(long, value_name = "ID")]
+    pub language: Option<String>,
+    /// Build with the language's checks, such as sanitizers, and name the line at fault
+    #[arg(long)]
+    pub debug: bool,
 }
 
 #[derive(Args)]

@@ -1,12 +1,13 @@
 //! Standard output and standard error.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use serde::Serialize;
 
 use super::arguments::OutputFormat;
-use crate::report::{self, Destination, Report, json};
+use crate::report::{self, Destination, Report, github, json};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::text;
 
 /// Wide enough for a mark per case on a typical problem.
 const LOG_WIDTH: usize = 180;
@@ -36,7 +37,7 @@ impl Console {
     /// Prints a command's result in the format that was asked for.
     pub fn print(&self, body: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
         match self.format {
-            OutputFormat::Text => self.print_raw(as_text().as_bytes()),
+            OutputFormat::Text => self.print_raw(github::inert(as_text()).as_bytes()),
             OutputFormat::Json => {
                 let mut out = BufWriter::new(io::stdout().lock());
                 printed(json::write(&mut out, body).and_then(|()| out.flush()))
@@ -60,7 +61,35 @@ impl Console {
     }
 
     pub fn print_diagnostic(&self, diagnostic: &Diagnostic) {
-        let _ = anstream::stderr().write_all(report::text::diagnostic(diagnostic).as_bytes());
+        self.print_aside(&report::text::diagnostic(diagnostic));
+    }
+
+    /// Prints text for people to standard error.
+    pub fn print_aside(&self, text: &str) {
+        let _ = anstream::stderr().write_all(github::inert(text.into()).as_bytes());
+    }
+
+    pub fn prints_json(&self) -> bool {
+        self.format == OutputFormat::Json
+    }
+
+    /// Prints what a program wrote: as it is into a file or a pipe, and as plain text to a terminal.
+    pub fn pass_on(&self, mut stream: impl Write + IsTerminal, bytes: &[u8]) -> Result<()> {
+        let shown = stream.is_terminal().then(|| {
+            let needs_newline = !bytes.is_empty() && !bytes.ends_with(b"\n");
+            text::printable(bytes) + if needs_newline { "\n" } else { "" }
+        });
+        let bytes = shown.as_ref().map_or(bytes, String::as_bytes);
+        printed(stream.write_all(bytes).and_then(|()| stream.flush()))
+    }
+
+    /// Under GitHub Actions, prints the report's annotations. They stay out of a JSON document.
+    fn annotate(&self, report: &Report) -> Result<()> {
+        let annotations = github::annotations(report);
+        match self.format {
+            OutputFormat::Text => self.print_raw(annotations.as_bytes()),
+            OutputFormat::Json => printed(io::stderr().write_all(annotations.as_bytes())),
+        }
     }
 
     /// Prints each finding to standard error, and returns the highest severity.
@@ -91,6 +120,7 @@ impl Console {
         let findings = report.problems.iter().flat_map(|outcome| &outcome.findings);
         self.print_diagnostics(findings.filter(|finding| finding.severity != Severity::Failure));
         self.print_diagnostics(&report.error);
+        self.annotate(report)?;
         let remarks = files
             .iter()
             .filter_map(|file| file.write(report).unwrap_or_else(Some));

@@ -18,6 +18,15 @@ const EXAMPLES: &[(&str, &str)] = &[
         "Find the smallest input on which a submission fails",
     ),
     (
+        "hack main.cpp --reference brute.py --input 'N; A[N]; 1 <= N <= 10^5; |A| <= 10^9'",
+        "Compare it with a brute force, with no problem at all",
+    ),
+    ("run main.cpp", "Run a program on what you type or pipe in"),
+    (
+        "run main.cpp input.txt --debug",
+        "Run it with sanitizers, and name the line at fault",
+    ),
+    (
         "hack 1463 main.cpp --exhaustive --range 1..5000",
         "Try every input in a range",
     ),
@@ -123,7 +132,7 @@ mod tests {
         for command in arguments::command().get_subcommands() {
             assert_ne!(of(command.get_name()).count(), 0, "{command}");
             for (line, _) in of(command.get_name()) {
-                let words = ["juror"].into_iter().chain(line.split(' '));
+                let words = shlex::split(&format!("juror {line}")).unwrap();
                 assert!(
                     arguments::command().try_get_matches_from(words).is_ok(),
                     "{line}"

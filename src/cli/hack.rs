@@ -1,24 +1,32 @@
 //! `juror hack`: find the smallest input on which a submission fails.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::{CheckerArgs, LimitArgs, PROBLEM_HELP, RunArgs};
+use super::arguments::{CheckerArgs, LimitArgs, PROBLEM_HELP, RunArgs, SourceArgs};
 use super::context::Context;
-use super::search::{SearchArgs, described, json_files, overrides};
+use super::search::{SearchArgs, described, in_option, json_files, overrides};
+use super::watch;
 use crate::commands::hack::{self, Sweep};
-use crate::problem::Problem;
+use crate::problem::input::Description;
+use crate::problem::{CaseSource, DescribedInput, GeneratorCommand, Problem};
 use crate::report;
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::{folder, text};
 
 #[derive(Args)]
+#[command(
+    override_usage = "juror hack [OPTIONS] <PROBLEM> <SOURCE>\n       juror hack [OPTIONS] <SOURCE> --reference <SOURCE> --input <DESCRIPTION>"
+)]
 pub struct HackArgs {
     #[arg(help = PROBLEM_HELP)]
     pub problem: PathBuf,
-    /// A source file, or a folder of them
-    pub source: PathBuf,
+    /// A source file, or a folder of them. With --reference, and --input or --generator, it can stand alone
+    pub source: Option<PathBuf>,
+    /// Describe the input, such as 'N; A[N]; 1 <= N <= 10^5; |A| <= 10^9'
+    #[arg(long, value_name = "DESCRIPTION", conflicts_with = "save")]
+    pub input: Option<String>,
     /// Try every input in order; an interrupted run resumes where it stopped
     #[arg(long, conflicts_with = "generator")]
     pub exhaustive: bool,
@@ -37,9 +45,11 @@ pub struct HackArgs {
     /// Write the failing input to this file
     #[arg(long, value_name = "FILE")]
     pub save_input: Option<PathBuf>,
-    /// The submission's language [default: from its extension]
-    #[arg(long, value_name = "ID")]
-    pub language: Option<String>,
+    /// Search again whenever one of the programs or the problem is saved
+    #[arg(long, conflicts_with = "save")]
+    pub watch: bool,
+    #[command(flatten)]
+    pub building: SourceArgs,
     #[command(flatten)]
     pub searching: SearchArgs,
     #[command(flatten)]
@@ -50,8 +60,46 @@ pub struct HackArgs {
     pub run_options: RunArgs,
 }
 
+impl HackArgs {
+    /// The problem, if one is named, and the submission.
+    fn subjects(&self) -> (Option<&Path>, &Path) {
+        match &self.source {
+            Some(source) => (Some(&self.problem), source),
+            None => (None, &self.problem),
+        }
+    }
+}
+
 impl Context<'_> {
     pub(super) fn hack(&self, arguments: &HackArgs) -> Result<Severity> {
+        if watch::is_wanted(arguments.watch) {
+            let searching = &arguments.searching;
+            let outputs = Vec::from_iter(
+                searching
+                    .report
+                    .iter()
+                    .chain(&arguments.save_input)
+                    .cloned(),
+            );
+            return self.watch(&outputs, || {
+                let (problem, source) = arguments.subjects();
+                let mut paths = problem.map_or(Vec::new(), |problem| self.files_of_named(problem));
+                let generator = searching
+                    .generator
+                    .iter()
+                    .flat_map(|command| GeneratorCommand::split(command));
+                paths.extend(generator.map(|words| PathBuf::from(&words[0])));
+                paths.extend(
+                    searching
+                        .reference
+                        .iter()
+                        .chain(&arguments.checker.checker)
+                        .cloned(),
+                );
+                paths.push(source.to_owned());
+                paths
+            });
+        }
         let files = json_files(&arguments.searching)?;
         let hacked = self.find_counterexample(arguments);
         let severity = |hacked: &hack::HackOutcome| match hacked.counterexample {
@@ -64,21 +112,49 @@ impl Context<'_> {
         self.conclude(&hacked, &files, report::text::hacked, severity)
     }
 
+    /// The problem that was named, or else one that the options make up.
+    fn problem_to_hack(&self, arguments: &HackArgs) -> Result<Problem> {
+        let searching = &arguments.searching;
+        let mut problem = match (arguments.subjects(), &searching.reference) {
+            ((Some(problem), _), _) => self.problem_with(problem, &arguments.checker)?,
+            (_, Some(reference)) if arguments.input.is_some() || searching.generator.is_some() => {
+                let name = format!("the answers of {}", text::path(reference));
+                self.with_checker(
+                    Problem::new(name, CaseSource::InMemory(Vec::new())),
+                    &arguments.checker,
+                )?
+            }
+            _ => {
+                let error = Diagnostic::bad_input(
+                    "hack needs a problem and a source, or a source, a right program and the input's form",
+                );
+                return Err(error.help("write `juror hack PROBLEM main.cpp`, or `juror hack main.cpp --reference brute.py --input 'N; 1 <= N <= 100'`"));
+            }
+        };
+        if let Some(input) = &arguments.input {
+            if problem.described.is_some() {
+                let error =
+                    Diagnostic::bad_input(format!("{} describes its input already", problem.name));
+                return Err(error.help("narrow that with --where"));
+            }
+            let description =
+                Description::parse(input).map_err(|error| in_option("--input", input, error))?;
+            problem.described = Some(DescribedInput::without_groups(description.thorough()));
+        }
+        Ok(problem)
+    }
+
     fn find_counterexample(&self, arguments: &HackArgs) -> Result<hack::HackOutcome> {
-        let mut problem = self.problem_with(&arguments.problem, &arguments.checker)?;
+        let mut problem = self.problem_to_hack(arguments)?;
+        let (_, source_path) = arguments.subjects();
         let save_in = arguments
             .save
             .then(|| arguments.group.as_deref().unwrap_or("hack"));
         problem.growing_group = save_in.map(String::from);
         problem.lend_reference(arguments.searching.reference.as_deref());
-        let source = self.workspace.submission(
-            &problem,
-            &arguments.source,
-            arguments.language.as_deref(),
-        )?;
+        let source = self.submission(&problem, source_path, &arguments.building)?;
         if let Some(path) = &arguments.save_input {
-            let is_source =
-                |path| folder::resolve(path).ok() == folder::resolve(&arguments.source).ok();
+            let is_source = |path| folder::resolve(path).ok() == folder::resolve(source_path).ok();
             if is_source(path) {
                 let error = Diagnostic::bad_input(format!(
                     "{} is to be both read and written",

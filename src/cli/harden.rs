@@ -18,9 +18,12 @@ pub struct HardenArgs {
     /// Try these submissions instead of mutants: files, folders or zips, as for `grade`
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub against: Vec<PathBuf>,
-    /// Add a few cases that reject every program that was shown wrong
+    /// Add cases that reject every program that was shown wrong, and varied ones
     #[arg(long)]
     pub write: bool,
+    /// With --write, add varied cases until the problem has this many [default: 40]
+    #[arg(long, value_name = "N", requires = "write", value_parser = clap::value_parser!(u16).range(..=1000))]
+    pub cases: Option<u16>,
     /// The group that --write adds the cases to [default: harden]
     #[arg(long, value_name = "NAME", requires = "write")]
     pub group: Option<String>,
@@ -74,6 +77,7 @@ impl Context<'_> {
             mutants: arguments.mutants.map(usize::from),
             solutions: &arguments.solution,
             write_in,
+            cases: arguments.cases.map(usize::from),
         };
         let mut secrets = problem.secrets();
         secrets.extend(arguments.against.iter().cloned());

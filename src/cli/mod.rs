@@ -4,6 +4,7 @@
 //! lists the commands, and has the options that several of them share.
 
 mod arguments;
+mod changes;
 mod check;
 mod clean;
 mod completions;
@@ -22,11 +23,13 @@ mod man;
 mod new;
 mod problems;
 mod progress;
+mod run;
 mod schema;
 mod search;
 #[cfg(feature = "server")]
 mod serve;
 mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -64,6 +67,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command, console: &Console) -> Result<Severity> {
     let in_workspace = |work: &dyn Fn(&Context) -> Result<Severity>| {
         let workspace = &Workspace::open()?;
+        console.print_diagnostics(&workspace.ignored_languages([".".as_ref()]));
         let severity = work(&Context { workspace, console });
         console.print_diagnostics(&workspace.cache.take_trouble());
         severity
@@ -71,6 +75,7 @@ fn run(command: Command, console: &Console) -> Result<Severity> {
     match &command {
         Command::Judge(arguments) => in_workspace(&|context| context.judge(arguments)),
         Command::Hack(arguments) => in_workspace(&|context| context.hack(arguments)),
+        Command::Run(arguments) => in_workspace(&|context| context.run_once(arguments)),
         Command::Grade(arguments) => in_workspace(&|context| context.grade(arguments)),
         Command::Check(arguments) => in_workspace(&|context| context.check(arguments)),
         Command::New(arguments) => in_workspace(&|context| context.new_problem(arguments)),

@@ -1,11 +1,13 @@
-//! Loading the problems that a command names.
+//! Loading the problems and the submission that a command names.
 
 use std::path::Path;
 
-use super::arguments::{CheckerArgs, LimitArgs, RunArgs};
+use super::arguments::{CheckerArgs, LimitArgs, RunArgs, SourceArgs};
 use super::context::Context;
 use crate::judge::outcome::ProblemOutcome;
 use crate::problem::{CheckerKind, DEFAULT_TOLERANCE, Problem, ProblemSource, Tool};
+use crate::program::Source;
+use crate::program::language::UnsetMemory;
 use crate::program::runner::Runner;
 use crate::report::{Report, ReportCommand};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -14,7 +16,56 @@ use crate::support::{folder, parallel, text};
 impl Context<'_> {
     /// Loads the problem that the user named, and applies `--checker` and `--tolerance`.
     pub(super) fn problem_with(&self, wanted: &Path, choice: &CheckerArgs) -> Result<Problem> {
-        let mut problem = self.workspace.problem(wanted)?;
+        let problem = self.workspace.problem(wanted)?;
+        self.warn_of_ignored_languages([&*problem.folder, &problem.boundary]);
+        self.with_checker(problem, choice)
+    }
+
+    /// Warns of a `languages.toml` in these folders. The current folder has had its own warning.
+    pub(super) fn warn_of_ignored_languages<'a>(
+        &self,
+        folders: impl IntoIterator<Item = &'a Path>,
+    ) {
+        let current = std::env::current_dir().ok();
+        let others = folders.into_iter().filter(|folder| {
+            folder
+                .canonicalize()
+                .is_ok_and(|folder| Some(folder) != current)
+        });
+        self.console
+            .print_diagnostics(&self.workspace.ignored_languages(others));
+    }
+
+    /// Reads a submission. With `debug`, it is for its language's debug build.
+    pub(super) fn submission(
+        &self,
+        problem: &Problem,
+        path: &Path,
+        choice: &SourceArgs,
+    ) -> Result<Source> {
+        self.warn_of_ignored_languages(path.parent().into_iter().chain([path]));
+        let source = self
+            .workspace
+            .submission(problem, path, choice.language.as_deref())?;
+        if !choice.debug {
+            return Ok(source);
+        }
+        Ok(source
+            .with_checks(&self.workspace.languages, UnsetMemory::Garbage)
+            .unwrap_or_else(|| {
+                self.console.note(&format!(
+                    "{} has no debug build, so the program runs as usual.",
+                    source.language.name
+                ));
+                source
+            }))
+    }
+
+    pub(super) fn with_checker(
+        &self,
+        mut problem: Problem,
+        choice: &CheckerArgs,
+    ) -> Result<Problem> {
         let Some(name) = choice
             .checker
             .as_deref()
@@ -65,6 +116,10 @@ impl Context<'_> {
                 .map(|found| (found, self.workspace.load(found))),
         );
         let problems = loaded.iter().flat_map(|(_, problem)| problem);
+        let folders = problems
+            .clone()
+            .flat_map(|problem| [&*problem.folder, &problem.boundary]);
+        self.warn_of_ignored_languages(folders);
         self.run(
             run_options,
             limits,

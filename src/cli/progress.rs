@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::program::runner::Event;
+use crate::report::github;
 use crate::support::text::{self, grouped};
 
 /// How often a long job's progress is written to a log.
@@ -82,11 +83,12 @@ impl ProgressDisplay {
                 return bar.update(|state| state.set_len(state.len().unwrap_or(0) + count as u64));
             }
             (Event::CasesSettled(count), Some(bar)) => return bar.inc(count as u64),
+            (Event::Waiting, Some(bar)) => return bar.finish_and_clear(),
             (_, None) => return,
         };
         match &self.bar {
             Some(bar) => bar.set_message(line),
-            None => _ = io::stderr().write_all(format!("{line}\n").as_bytes()),
+            None => _ = io::stderr().write_all(github::inert(format!("{line}\n")).as_bytes()),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::judge::search::Overrides;
-use crate::problem::input::Description;
+use crate::problem::input::{Description, ParseError};
 use crate::problem::{GeneratorCommand, Problem};
 use crate::report::JsonFile;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -64,6 +64,14 @@ pub fn described<'a>(problem: &'a Problem, option: &str) -> Result<&'a Arc<Descr
     })
 }
 
+/// The error for a mistake in a description that was given as an option's `value`.
+pub fn in_option(option: &str, value: &str, error: ParseError) -> Diagnostic {
+    Diagnostic::bad_input(error.message)
+        .file(option.as_ref())
+        .span(&value.into(), error.at)
+        .help(error.help)
+}
+
 /// What the options replace in the problem. `within` holds the rules that narrow the search.
 pub fn overrides(
     problem: &Problem,
@@ -78,12 +86,7 @@ pub fn overrides(
         described(problem, option)?
             .narrowed(rules)
             .map(Arc::new)
-            .map_err(|error| {
-                Diagnostic::bad_input(error.message)
-                    .file(option.as_ref())
-                    .span(&rules.into(), error.at)
-                    .help(error.help)
-            })
+            .map_err(|error| in_option(option, rules, error))
     };
     let generator = searching
         .generator

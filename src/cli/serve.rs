@@ -206,6 +206,7 @@ impl Context<'_> {
             public_url: arguments.public_url.clone(),
             teacher_token,
             workspace: workspace.root.clone(),
+            languages_file: workspace.languages_file.clone(),
             cache: Arc::clone(&workspace.cache),
             languages: workspace.languages.clone(),
             options: RunOptions {

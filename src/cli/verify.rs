@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::arguments::{LimitArgs, ReportArgs, RunArgs};
 use super::context::Context;
+use super::watch;
 use crate::commands::verify;
 use crate::judge::StopPolicy;
 use crate::problem::{Problem, ProblemSource};
@@ -25,6 +26,12 @@ pub struct VerifyArgs {
     /// Run each solution on every case, even after it has crashed or timed out
     #[arg(long)]
     pub all_cases: bool,
+    /// Verify only the problems that a change since this git revision can affect
+    #[arg(long, value_name = "REV")]
+    pub changed_since: Option<String>,
+    /// Run again whenever a file of the problems is saved
+    #[arg(long)]
+    pub watch: bool,
     #[command(flatten)]
     pub reports: ReportArgs,
     #[command(flatten)]
@@ -35,6 +42,22 @@ pub struct VerifyArgs {
 
 impl Context<'_> {
     pub(super) fn verify(&self, arguments: &VerifyArgs) -> Result<Severity> {
+        if watch::is_wanted(arguments.watch) {
+            return self.watch(&arguments.reports.paths, || {
+                let found = self
+                    .workspace
+                    .select(&arguments.problems)
+                    .unwrap_or_default();
+                let mut paths = Vec::from_iter(found.iter().flat_map(|found| self.files_of(found)));
+                let root = self
+                    .workspace
+                    .root
+                    .as_ref()
+                    .filter(|_| arguments.problems.is_empty());
+                paths.extend(root.map(|root| root.join("cases")));
+                paths
+            });
+        }
         self.report(
             ReportCommand::Verify,
             Vec::new(),
@@ -47,6 +70,10 @@ impl Context<'_> {
                     self.console
                         .note("There is no workspace here, so these are the bundled problems.");
                 }
+                let found = match &arguments.changed_since {
+                    Some(revision) => self.changed_since(revision, found)?,
+                    None => found,
+                };
                 let stop_policy = StopPolicy::PastWrongAnswers.or_all(arguments.all_cases);
                 let work = |runner: &Runner, problem: &Problem| {
                     verify::verify(runner, problem, stop_policy, arguments.strict)

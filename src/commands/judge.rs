@@ -13,14 +13,19 @@ pub fn judge(
     problem: &Problem,
     source: Source,
     stop_policy: StopPolicy,
+    keeps_stderr: bool,
 ) -> Result<ProblemOutcome> {
     let name = problem.name_of_program(&source.path);
     let build = || Submission::build(runner, problem, name, source);
     let (submission, prepared) = PreparedProblem::prepare_with(runner, problem, build);
     let prepared = prepared?;
+    let mut submission = submission?.explained();
+    // The cache keeps standard error only for a case that failed.
+    submission.is_fresh = keeps_stderr;
+    submission.keeps_stderr = keeps_stderr;
     runner.notify(Event::CasesQueued(prepared.cases.len()));
     let entry = SubmissionEntry {
-        judgement: prepared.judge(problem, stop_policy).judge(&submission?)?,
+        judgement: prepared.judge(problem, stop_policy).judge(&submission)?,
         expected: vec![Verdict::Accepted],
         unmet: Vec::new(),
     };

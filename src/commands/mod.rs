@@ -9,4 +9,5 @@ pub mod hack;
 pub mod harden;
 pub mod judge;
 pub mod new;
+pub mod run;
 pub mod verify;

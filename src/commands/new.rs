@@ -16,6 +16,19 @@ static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 /// The languages that have a template, in order of preference.
 const LANGUAGES: [&str; 3] = ["python", "cpp", "rust"];
 
+pub const STATEMENT: &str = "statement.md";
+
+/// Whether a statement still has the template's description of the task.
+pub fn is_template_statement(statement: &str) -> bool {
+    let template = TEMPLATES.get_file(Path::new("cases").join(STATEMENT));
+    let mut lines = template
+        .and_then(|file| file.contents_utf8())
+        .unwrap_or_default()
+        .lines();
+    let task = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+    statement.lines().any(|line| Some(line.trim()) == task)
+}
+
 pub struct NewProblem {
     pub folder: PathBuf,
     pub files: Vec<PathBuf>,

@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use super::executor::{CaseBatch, Executor};
 use super::result_cache::{self, CheckedRun, PROCESSOR};
-use super::{JudgedCase, Judgement, RunResult, Submission, hints, retries};
+use super::{CauseFinder, JudgedCase, Judgement, RunResult, Submission, hints, retries};
 use crate::judge::check::{Checker, CheckerInput, CheckerResult};
 use crate::problem::{Case, Problem};
-use crate::sandbox::Scheduling;
+use crate::sandbox::{Execution, Scheduling};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
 use crate::support::text;
@@ -85,6 +85,37 @@ impl<'a> BuiltSubmission<'a> {
         runs.iter().zip(cases).map(assess).collect()
     }
 
+    /// Runs the program once on an input that has no answer, so that any output is accepted.
+    pub fn run_unchecked(
+        &self,
+        problem: &Problem,
+        checker: &Checker,
+        case: &Case,
+    ) -> Result<(Execution, CheckedRun)> {
+        let batch = CaseBatch {
+            problem,
+            checker,
+            cases: &[case],
+            limits: self.submission.limits,
+            scheduling: Scheduling::Shared,
+            is_cold: true,
+        };
+        let run = self.executor.execute(batch)?.remove(0);
+        let accept = |_: CheckerInput| Ok(CheckerResult::new(Verdict::Accepted, ""));
+        let checked_run =
+            result_cache::assess(problem, checker, accept, self.executor, case, &run)?;
+        Ok((run.execution, checked_run))
+    }
+
+    /// Standard error with the files named as their author does. Other bytes than text stay as they are.
+    pub fn with_real_names(&self, stderr: Vec<u8>) -> Vec<u8> {
+        let restore = |text: &str| {
+            let text = self.executor.without_build_folder(text);
+            self.submission.source.restore_names(&text).into_bytes()
+        };
+        str::from_utf8(&stderr).map(restore).unwrap_or(stderr)
+    }
+
     /// Whether a timeout was so close to the limit that another run might pass.
     pub fn is_near_timeout(&self, run_result: &RunResult) -> bool {
         let limit = self.submission.limits.time;
@@ -102,13 +133,15 @@ impl<'a> BuiltSubmission<'a> {
         self.executor.release();
     }
 
-    /// The judgement that `judge` would give if the failed case were the only one.
+    /// The judgement that `judge` would give if the failed case were the only one. With a `finder`,
+    /// it also has the failure's causes.
     pub fn judgement(
         &self,
         problem: &Problem,
         case: &Case,
         failed: &CheckedRun,
         has_passed_any: bool,
+        finder: Option<CauseFinder>,
     ) -> Result<Judgement> {
         let Submission {
             name,
@@ -129,10 +162,12 @@ impl<'a> BuiltSubmission<'a> {
                 visibility: case.visibility,
                 run_result: failed.run_result.clone(),
                 reused: failed.reused,
+                stderr: None,
             }],
             ..Judgement::blank(name.clone(), source.clone(), *limits)
         };
         judgement.hints = hints::hints(&judgement, source, problem, has_passed_any);
+        finder.inspect(|finder| finder.explain(self.submission, &mut judgement));
         judgement.collect_feedback(problem);
         Ok(judgement.attributed_to(name.clone(), source.clone()))
     }

@@ -20,6 +20,11 @@ pub trait Executor: Send + Sync {
     /// The end of a run's standard error, naming files as the build does.
     fn stderr_tail(&self, execution: &Execution) -> Result<String>;
 
+    /// A program's message, without the folder that it was built in.
+    fn without_build_folder(&self, text: &str) -> String {
+        text.to_owned()
+    }
+
     /// Frees what is only needed between one run and the next.
     fn release(&self);
 }
@@ -110,6 +115,10 @@ impl Executor for Program {
 
     fn stderr_tail(&self, execution: &Execution) -> Result<String> {
         self.raw_stderr_tail(execution)
+    }
+
+    fn without_build_folder(&self, text: &str) -> String {
+        Program::without_build_folder(self, text)
     }
 
     fn release(&self) {

@@ -5,10 +5,12 @@ use std::io;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::judge::check::{Checker, CheckerResult};
+use super::Cause;
+use crate::judge::check::{self, Checker, CheckerResult};
 use crate::problem::Case;
 use crate::support::content::Content;
-use crate::support::excerpt::Excerpt;
+use crate::support::excerpt::{Excerpt, TextPosition};
+use crate::support::verdict::Verdict;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Evidence")]
@@ -26,6 +28,10 @@ pub struct FailureDetail {
     /// Whether the checker's message is for the teacher alone, as `judgemessage.txt` is.
     #[schemars(skip_serializing_if = "Option::is_none")]
     pub message_is_private: Option<bool>,
+    /// The faults that a debug build shows. Their messages are also the first of the hints.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<Cause>,
 }
 
 impl FailureDetail {
@@ -36,16 +42,23 @@ impl FailureDetail {
         checker_result: &CheckerResult,
         stderr: String,
     ) -> io::Result<Self> {
-        let (output_line, answer_line) = checker_result.lines;
+        let [in_output, in_answer] = match checker_result.difference {
+            Some(positions) => positions,
+            None if checker_result.verdict == Verdict::WrongAnswer => {
+                check::first_difference(&case.answer, output)?
+            }
+            None => [TextPosition::START; 2],
+        };
         Ok(Self {
             case: case.name.clone(),
             input: Excerpt::start(&case.input)?,
-            output: Excerpt::around(output, output_line)?,
-            answer: Excerpt::around(&case.answer, answer_line)?,
+            output: Excerpt::around(output, in_output)?,
+            answer: Excerpt::around(&case.answer, in_answer)?,
             answer_is_one_of_many: checker.accepts_many_answers(),
             stderr,
             transcript: None,
             message_is_private: Some(checker_result.message_is_private),
+            causes: Vec::new(),
         })
     }
 

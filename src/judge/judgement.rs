@@ -53,6 +53,9 @@ pub struct JudgedCase {
     pub run_result: RunResult,
     /// Whether the result came from the cache.
     pub reused: bool,
+    /// The end of standard error, with `judge --stderr`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
 }
 
 /// The result of a submission on one case.
@@ -151,8 +154,16 @@ impl Judgement {
             .map(|run_result| (run_result.verdict, &mut run_result.message))
             .chain([(self.verdict, &mut self.message)])
             .filter_map(|(verdict, message)| names_files(verdict).then_some(message));
-        let stderr = self.failure.as_mut().map(|failure| &mut failure.stderr);
-        for text in messages.chain(stderr).chain(&mut self.hints) {
+        let in_failure = self.failure.iter_mut().flat_map(|failure| {
+            let in_causes = failure.causes.iter_mut().flat_map(|cause| {
+                cause
+                    .file
+                    .iter_mut()
+                    .chain([&mut cause.message, &mut cause.public_message])
+            });
+            in_causes.chain([&mut failure.stderr])
+        });
+        for text in messages.chain(in_failure).chain(&mut self.hints) {
             *text = source.restore_names(text);
         }
         Self {

@@ -5,6 +5,7 @@ use crate::problem::{Bound, Expectation, Problem, Solution};
 use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
+use crate::support::verdict::Verdict;
 
 /// Each solution with its build, or with the reason why it cannot be run on this machine.
 pub struct JurySolutions<'a>(pub Vec<(&'a Solution, Result<Submission, String>)>);
@@ -16,12 +17,12 @@ impl<'a> JurySolutions<'a> {
             Ok((
                 solution,
                 match source {
-                    Ok(source) => Ok(Submission::build(
-                        runner,
-                        problem,
-                        solution.name.clone(),
-                        source,
-                    )?),
+                    Ok(source) => {
+                        let mut submission =
+                            Submission::build(runner, problem, solution.name.clone(), source)?;
+                        submission.explains_failure = solution.permitted == [Verdict::Accepted];
+                        Ok(submission)
+                    }
                     Err(reason) => Err(reason),
                 },
             ))
@@ -67,10 +68,17 @@ impl Judge<'_> {
             .any(Expectation::needs_every_case)
         {
             StopPolicy::AllCases
-        } else if self.problem.policy.scores_solutions {
-            self.stop_policy.enough_for(&self.problem.scoring)
+        } else if solution
+            .expectations
+            .iter()
+            .any(|expectation| expectation.verdicts.is_some())
+        {
+            let all_cases = self.stop_policy == StopPolicy::AllCases;
+            StopPolicy::EveryGroup
+                .or_all(all_cases)
+                .enough_for(&self.problem.scoring)
         } else {
-            self.stop_policy
+            self.stop_policy.enough_for(&self.problem.scoring)
         };
         Judge {
             stop_policy,

@@ -2,6 +2,7 @@
 
 mod built_submission;
 pub mod cases;
+mod causes;
 pub mod check;
 mod executor;
 mod failure_detail;
@@ -23,6 +24,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 pub use built_submission::BuiltSubmission;
+pub use causes::{Cause, CauseFinder};
 use executor::Executor;
 pub use failure_detail::FailureDetail;
 pub use judgement::ReportedLimits;
@@ -115,6 +117,9 @@ impl Judge<'_> {
         let first = judgement.cases.first();
         let has_passed_any = first.is_some_and(|case| case.run_result.verdict == Verdict::Accepted);
         judgement.hints = hints::hints(&judgement, source, self.problem, has_passed_any);
+        if submission.explains_failure {
+            self.explain(submission, &mut judgement);
+        }
         judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);
         self.runner.notify(Event::Judged {
@@ -123,6 +128,18 @@ impl Judge<'_> {
             verdict: judgement.verdict,
         });
         Ok(judgement)
+    }
+
+    fn explain(&self, submission: &Submission, judgement: &mut Judgement) -> Option<()> {
+        let name = &judgement.first_failure()?.name;
+        let finder = CauseFinder {
+            problem: self.problem,
+            checker: self.checker,
+            failed: self.cases.iter().find(|case| case.name == *name)?,
+            others: self.cases,
+        };
+        finder.explain(submission, judgement);
+        Some(())
     }
 
     fn find_verdict(&self, submission: &Submission, judgement: &mut Judgement) -> Result<()> {
@@ -214,6 +231,7 @@ fn record(
             run_result,
             detail,
             reused,
+            stderr,
         } = result.map_err(|error| *error)?;
         if judgement.verdict == Verdict::Accepted && run_result.verdict != Verdict::Accepted {
             judgement.verdict = run_result.verdict;
@@ -226,6 +244,7 @@ fn record(
             visibility: case.visibility,
             run_result,
             reused,
+            stderr,
         });
     }
     Ok(())

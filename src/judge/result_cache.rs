@@ -45,6 +45,9 @@ pub struct CheckedRun {
     /// Whether the result came from the cache.
     #[serde(skip)]
     pub reused: bool,
+    /// The end of standard error, if the submission keeps it for every case.
+    #[serde(skip)]
+    pub stderr: Option<String>,
 }
 
 pub type CheckedRunOrError = Result<CheckedRun, Box<Diagnostic>>;
@@ -174,9 +177,12 @@ impl<'a> ResultCache<'a> {
                 checker.check(checker_input)
             }
         };
-        let checked_run = assess(problem, checker, check, executor, case, &timed)?;
+        let mut checked_run = assess(problem, checker, check, executor, case, &timed)?;
         if timed.is_reliable && checked_run.run_result.verdict != Verdict::JudgeError {
             self.table.insert(self.key(case), checked_run.clone());
+        }
+        if self.submission.keeps_stderr {
+            checked_run.stderr = Some(executor.stderr_tail(&timed.execution)?);
         }
         Ok(checked_run)
     }
@@ -247,5 +253,6 @@ pub fn assess(
         is_deadlock: timed.transcript.is_some()
             && matches!(timed.result, Err(RunFailure::Waiting { .. })),
         reused: false,
+        stderr: None,
     })
 }

@@ -19,6 +19,8 @@ use crate::support::diagnostic::Result;
 
 const MAX_RUNS: u8 = 3;
 const MIN_GRACE: Duration = Duration::from_millis(100);
+/// A program that takes this many times its limit even when it runs alone is too slow for good.
+const CLEAR_EXCESS: f64 = 1.25;
 
 /// The CPU time at which a program is stopped.
 pub fn stop_at(limit: Duration) -> Duration {
@@ -83,6 +85,7 @@ impl Retries {
             runs += 1;
             best = run_again(Scheduling::Shared)?;
         }
+        let mut has_run_alone = false;
         let mut is_in_doubt = is_doubtful(&best) && !self.is_too_late_to_repeat(&best);
         while is_in_doubt && runs < MAX_RUNS {
             runs += 1;
@@ -94,6 +97,7 @@ impl Retries {
                 Scheduling::Shared
             };
             let next = run_again(scheduling)?;
+            has_run_alone |= pause.is_some() && !has_waited_for_a_core(&next);
             is_in_doubt = is_doubtful(&next);
             let is_timeout = matches!(
                 next.result,
@@ -109,8 +113,10 @@ impl Retries {
                 best = next;
             }
         }
+        let is_clearly_slow = has_run_alone
+            && matches!(best.result, Err(RunFailure::Time { used, limit, .. }) if used > limit.mul_f64(CLEAR_EXCESS));
         Ok(TimedRun {
-            is_reliable: !is_doubtful(&best),
+            is_reliable: is_clearly_slow || !is_doubtful(&best),
             runs,
             ..best
         })
@@ -127,15 +133,17 @@ impl Retries {
     }
 }
 
+/// Waiting for a core shows that the machine was busy.
+fn has_waited_for_a_core(timed: &TimedRun) -> bool {
+    let usage = &timed.execution.usage;
+    usage.wall > usage.cpu.mul_f64(1.25) + Duration::from_millis(10)
+}
+
 fn is_doubtful(timed: &TimedRun) -> bool {
     let execution = &timed.execution;
-    let usage = &timed.execution.usage;
     match timed.result.as_ref().err() {
         Some(RunFailure::Time { stopped: false, .. }) => true,
-        // Waiting for a core shows that the machine was busy.
-        Some(RunFailure::Time { .. }) => {
-            usage.wall > usage.cpu.mul_f64(1.25) + Duration::from_millis(10)
-        }
+        Some(RunFailure::Time { .. }) => has_waited_for_a_core(timed),
         Some(RunFailure::Waiting { .. }) => execution.ending == Ending::Stopped(Stop::Starved),
         other => other.is_some_and(RunFailure::may_be_host_fault),
     }

@@ -89,7 +89,7 @@ impl Score {
                     let results = || {
                         cases
                             .iter()
-                            .filter(|case| subtask.holds(&case.name))
+                            .filter(|case| subtask.needs_case(&case.name))
                             .map(passed)
                     };
                     let passed = !results().any(|passed| passed == Some(false));

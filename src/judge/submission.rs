@@ -21,7 +21,7 @@ pub struct Submission {
     pub(super) name: String,
     pub(super) source: Source,
     /// The source with the problem's included files, or why the problem refuses it.
-    admitted: Result<Source, String>,
+    pub(super) admitted: Result<Source, String>,
     pub(super) limits: Limits,
     compiler_limits: Limits,
     pub(super) compiled: OnceLock<Compiled>,
@@ -30,6 +30,10 @@ pub struct Submission {
     pub cases_done: Arc<AtomicUsize>,
     /// Whether to run and check every case, whatever the cache holds.
     pub is_fresh: bool,
+    /// Whether each case that is run keeps the end of its standard error.
+    pub keeps_stderr: bool,
+    /// Whether to look for the cause of a failure with a debug build.
+    pub(super) explains_failure: bool,
     /// The runner that builds and runs the submission. Its cancel token stops the judging.
     pub(super) runner: Runner,
 }
@@ -52,6 +56,8 @@ impl Submission {
             retries: Retries::new(Arc::clone(runner.pauses())),
             cases_done: Arc::default(),
             is_fresh: false,
+            keeps_stderr: false,
+            explains_failure: false,
             runner: runner.clone(),
         }
     }
@@ -61,6 +67,15 @@ impl Submission {
         let submission = Self::new(runner, problem, name, source);
         submission.compile()?;
         Ok(submission)
+    }
+
+    /// The same program, for a person who will want to know why it fails.
+    pub fn explained(self) -> Self {
+        let explains_failure = true;
+        Self {
+            explains_failure,
+            ..self
+        }
     }
 
     /// The same program, to be judged under other limits than its language gets.
@@ -123,7 +138,7 @@ impl Submission {
     /// case: a broken runtime fails every program, and none of them is at fault.
     pub(super) fn require_working_runtime(&self) -> Result<()> {
         let language = &self.source.language;
-        if language.run.uses("{executable}") {
+        if language.run.uses("{executable}") && !language.has_checks {
             return Ok(());
         }
         let generous = Limits {

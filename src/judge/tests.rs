@@ -210,6 +210,15 @@ fn a_doubtful_result_is_not_cached() {
 }
 
 #[test]
+fn a_run_that_is_well_over_the_limit_even_alone_is_cached() {
+    let fixture = Fixture::new(&[("1", &[Takes(2700)])]);
+    fixture.judge(StopPolicy::FirstFailure);
+    let again = fixture.judge(StopPolicy::FirstFailure);
+    assert_eq!(again.verdict, TimeLimitExceeded);
+    assert!(again.cases[0].reused);
+}
+
+#[test]
 fn the_stop_policy_decides_how_many_cases_are_run() {
     for (stop_policy, case_count) in [
         (StopPolicy::FirstFailure, 1),

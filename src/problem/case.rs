@@ -24,10 +24,6 @@ pub enum CaseSource {
     /// The files that the problem's loader listed.
     Listed(CaseList),
     /// Cases that have no files, in the order that they are judged.
-    #[cfg_attr(
-        not(test),
-        expect(dead_code, reason = "no command takes inline cases yet")
-    )]
     InMemory(Vec<Case>),
 }
 

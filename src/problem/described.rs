@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::format::native::NativeLoader;
-use super::format::native::manifest::GroupTable;
+use super::format::native::manifest::GroupTables;
+use super::scoring::{is_in_group, linked_groups};
 use super::{Problem, files};
 use crate::problem::input::{Description, ParseError};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -15,36 +16,50 @@ use crate::support::text_file::{Origin, Spanned};
 pub struct DescribedInput {
     pub whole: Arc<Description>,
     groups: BTreeMap<String, (Arc<Description>, Origin)>,
+    /// Each group with rules that includes others, and those others.
+    inclusions: Vec<(String, Vec<String>)>,
 }
 
 impl DescribedInput {
     pub(super) fn read(
         loader: &NativeLoader,
         input: Option<Spanned<String>>,
-        tables: BTreeMap<Spanned<String>, GroupTable>,
+        tables: GroupTables,
+        is_thorough: bool,
     ) -> Result<Option<Self>> {
+        let mut with_rules = tables
+            .iter()
+            .filter_map(|(name, table)| Some((name, table.rules.as_ref()?)));
         let Some(input) = input else {
-            return match tables.values().next() {
-                Some(table) => Err(needs_description(&loader.origin(&table.rules))),
+            return match with_rules.next() {
+                Some((_, rules)) => Err(needs_description(&loader.origin(rules))),
                 None => Ok(None),
             };
         };
         let whole = Description::parse(input.get_ref());
         let whole = whole.map_err(|error| locate(loader, &input, error))?;
-        let mut groups = BTreeMap::new();
-        for (name, table) in tables {
-            let narrowed = (narrow(loader, &whole, &table.rules)?, loader.origin(&name));
-            groups.insert(name.into_inner(), narrowed);
+        let mut described =
+            Self::without_groups(if is_thorough { whole.thorough() } else { whole });
+        for (name, rules) in with_rules {
+            let narrowed = (
+                narrow(loader, &described.whole, rules)?,
+                loader.origin(name),
+            );
+            let name = name.get_ref();
+            described.groups.insert(name.clone(), narrowed);
+            let included = linked_groups(name, &tables, |table| table.include.iter());
+            described
+                .inclusions
+                .extend((!included.is_empty()).then(|| (name.clone(), included)));
         }
-        let whole = Arc::new(whole);
-        Ok(Some(Self { whole, groups }))
+        Ok(Some(described))
     }
 
-    #[cfg(test)]
     pub fn without_groups(whole: Description) -> Self {
         Self {
             whole: Arc::new(whole),
             groups: BTreeMap::new(),
+            inclusions: Vec::new(),
         }
     }
 
@@ -54,13 +69,24 @@ impl DescribedInput {
             .map_or(&self.whole, |(description, _)| description)
     }
 
+    /// The other groups with rules that include a case: each one's description, name and place.
+    pub fn including(&self, case: &str) -> impl Iterator<Item = (&Description, &str, &Origin)> {
+        let includes = move |(_, included): &&(String, Vec<String>)| {
+            included.iter().any(|group| is_in_group(case, group))
+        };
+        self.inclusions.iter().filter(includes).map(|(name, _)| {
+            let (description, origin) = &self.groups[name];
+            (&**description, &**name, origin)
+        })
+    }
+
     /// Refuses a group that has bounds but no cases, which usually means that its name is misspelt.
     pub fn require_cases<'a>(&self, cases: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
         let groups = || cases.clone().map(files::group_of);
-        let mut unused = self
-            .groups
-            .iter()
-            .filter(|(name, _)| groups().all(|group| group != *name));
+        let mut unused = self.groups.iter().filter(|(name, _)| {
+            groups().all(|group| group != *name)
+                && self.inclusions.iter().all(|(other, _)| other != *name)
+        });
         let Some((name, (_, origin))) = unused.next() else {
             return Ok(());
         };

@@ -17,6 +17,8 @@ pub struct Expectation {
     pub permitted: Option<Vec<Verdict>>,
     /// At least one case must get one of these verdicts.
     pub required: Option<Vec<Verdict>>,
+    /// The first of the cases that fails must get one of these verdicts. AC means that none fails.
+    pub verdicts: Option<Vec<Verdict>>,
     /// The checker's message must contain this text on at least one case.
     pub message: Option<String>,
     pub score: Option<RangeInclusive<f64>>,
@@ -113,7 +115,7 @@ impl Expectation {
         let only_crashes =
             is_permitted(&Verdict::RunTimeError) && !is_permitted(&Verdict::TimeLimitExceeded);
         only_crashes
-            || self.cases.is_some()
+            || self.cases.is_some() && self.verdicts.is_none()
             || self.message.is_some()
             || self.required.as_ref().is_some_and(may_stop_short)
     }

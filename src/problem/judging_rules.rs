@@ -39,7 +39,9 @@ impl Problem {
         }
         match &self.scoring {
             Scoring::Groups(groups) => key.value(&BTreeMap::from_iter(
-                groups.iter().map(|group| (&group.group, group.points)),
+                groups
+                    .iter()
+                    .map(|group| (&group.group, (group.points, &group.needs))),
             )),
             Scoring::Tree(tree) => key.value(&(&tree.root, BTreeMap::from_iter(&tree.stakes))),
             Scoring::All(points) => key.part("all").value(points),

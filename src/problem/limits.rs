@@ -87,9 +87,17 @@ impl ProblemLimits {
 
     /// The limits that a submission in `language` runs under.
     pub fn for_submission(&self, runner: &Runner, language: &Language) -> Limits {
+        let mut limits = self.with_allowance(runner, language);
+        if let Some(debug) = language.debug.as_ref().filter(|_| language.has_checks) {
+            limits = debug.allowance.apply(limits);
+        }
+        runner.options.exact.apply(limits)
+    }
+
+    fn with_allowance(&self, runner: &Runner, language: &Language) -> Limits {
         // A derived limit was measured on this machine, so it is not scaled.
         if self.is_derived() {
-            return runner.options.exact.apply(self.base());
+            return self.base();
         }
         let mut limits = if self.are_exact {
             self.base()
@@ -99,7 +107,7 @@ impl ProblemLimits {
         if let Some(language_limits) = self.languages.get(&language.id) {
             limits = language_limits.apply(limits);
         }
-        runner.options.exact.apply(runner.scaled(limits))
+        runner.scaled(limits)
     }
 
     /// The lowest problem time limit under which a run of `cpu` passes in `language`. `None` if the

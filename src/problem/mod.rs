@@ -5,6 +5,7 @@ mod case;
 mod collections;
 mod comparison;
 mod data_plan;
+mod dependencies;
 mod described;
 mod expectations;
 mod files;
@@ -58,7 +59,6 @@ use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Digest;
 use crate::support::text_file::Origin;
-use crate::support::verdict::Verdict;
 use crate::support::{folder, text};
 
 pub const MANIFEST: &str = "problem.toml";
@@ -122,8 +122,8 @@ pub struct Problem {
     pub lacks_a_validator: bool,
     /// A group that is about to get cases, and so may have none yet.
     pub growing_group: Option<String>,
-    /// By solution name, the verdicts that are permitted instead of those that its folder implies.
-    permitted_verdicts: BTreeMap<String, Vec<Verdict>>,
+    /// By solution name, what the manifest expects beyond the solution's folder.
+    expected: BTreeMap<String, format::native::expect::ExpectedResult>,
 }
 
 /// Where a problem's files are kept.
@@ -294,7 +294,7 @@ impl Problem {
             warnings: Vec::new(),
             lacks_a_validator: false,
             growing_group: None,
-            permitted_verdicts: BTreeMap::new(),
+            expected: BTreeMap::new(),
         }
     }
 

@@ -17,8 +17,6 @@ pub struct Policy {
     pub check_applies_scoring: bool,
     /// Whether a solution or a validator that is a folder can read all its files when it runs.
     pub programs_see_their_folder: bool,
-    /// Whether `verify` runs the jury's solutions on enough cases to give each a score.
-    pub scores_solutions: bool,
     /// Whether what generators and the reference solution print is kept byte for byte.
     pub keeps_generated_bytes: bool,
     /// Whether `gen` writes generated cases to the problem's folder. If not, they are only draws,
@@ -40,7 +38,6 @@ impl Policy {
         forbids_score_on_rejection: false,
         check_applies_scoring: false,
         programs_see_their_folder: false,
-        scores_solutions: false,
         keeps_generated_bytes: false,
         stores_generated_cases: true,
         stored_cases_need_checksums: false,
@@ -56,7 +53,6 @@ impl Policy {
         forbids_score_on_rejection: true,
         check_applies_scoring: true,
         programs_see_their_folder: true,
-        scores_solutions: true,
         keeps_generated_bytes: false,
         stores_generated_cases: true,
         stored_cases_need_checksums: false,
@@ -65,7 +61,6 @@ impl Policy {
 
     pub(super) const TESTCASE_AC: Self = Self {
         answers_are_outputs: true,
-        scores_solutions: false,
         keeps_generated_bytes: true,
         stores_generated_cases: false,
         trims_outputs: true,
@@ -74,7 +69,6 @@ impl Policy {
 
     pub(super) const LIBRARY_CHECKER: Self = Self {
         answers_are_outputs: true,
-        scores_solutions: false,
         keeps_generated_bytes: true,
         stored_cases_need_checksums: true,
         ..Self::PACKAGE

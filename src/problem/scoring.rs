@@ -1,9 +1,10 @@
 //! How a problem turns cases into points.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::format::native::NativeLoader;
-use super::format::native::manifest::{ScoreTable, ScoringRule};
+use super::format::native::manifest::{GroupTable, GroupTables, ScoreTable, ScoringRule};
 use super::{Award, ScoreTree};
 use crate::support::diagnostic::Result;
 use crate::support::text;
@@ -28,6 +29,8 @@ pub enum Scoring {
 pub struct Subtask {
     pub group: String,
     pub points: f64,
+    /// The other groups whose cases must pass too, directly or through further groups.
+    pub needs: Vec<String>,
     origin: Origin,
 }
 
@@ -46,14 +49,53 @@ impl Default for Scoring {
 }
 
 impl Subtask {
+    /// Whether a case is in the group's own folder.
     pub fn holds(&self, case: &str) -> bool {
-        let rest = case.strip_prefix(&self.group);
-        rest.is_some_and(|rest| rest.starts_with('/'))
+        is_in_group(case, &self.group)
+    }
+
+    /// Whether the group's points depend on a case.
+    pub fn needs_case(&self, case: &str) -> bool {
+        self.holds(case) || self.needs.iter().any(|group| is_in_group(case, group))
     }
 }
 
+pub fn is_in_group(case: &str, group: &str) -> bool {
+    case.strip_prefix(group)
+        .is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// The groups that `links` lead to from `group`, in any number of steps.
+pub(super) fn linked_groups<'a, Links: Iterator<Item = &'a Spanned<String>>>(
+    group: &str,
+    tables: &'a GroupTables,
+    links: impl Fn(&'a GroupTable) -> Links,
+) -> Vec<String> {
+    let mut reached = BTreeSet::new();
+    let mut pending = vec![group];
+    while let Some(next) = pending.pop() {
+        let table = tables.iter().find(|(name, _)| name.get_ref() == next);
+        for other in table.into_iter().flat_map(|(_, table)| links(table)) {
+            pending.extend(
+                reached
+                    .insert(other.get_ref())
+                    .then_some(other.get_ref().as_str()),
+            );
+        }
+    }
+    reached
+        .into_iter()
+        .filter(|&other| other != group)
+        .map(text::inline)
+        .collect()
+}
+
 impl Scoring {
-    pub(super) fn read(loader: &NativeLoader, table: ScoreTable) -> Result<Self> {
+    pub(super) fn read(
+        loader: &NativeLoader,
+        table: ScoreTable,
+        groups: &GroupTables,
+    ) -> Result<Self> {
         let points = |value: &Spanned<f64>| match *value.get_ref() {
             points @ 0.0..=MAX_POINTS => Ok(points.abs()),
             _ => Err(loader
@@ -66,8 +108,20 @@ impl Scoring {
             subtasks.push(Subtask {
                 group: text::inline(group.get_ref()),
                 points: points(value)?,
+                needs: linked_groups(group.get_ref(), groups, |table| {
+                    table.include.iter().chain(&table.depends_on)
+                }),
                 origin: loader.origin(group),
             });
+        }
+        let mut links = groups
+            .values()
+            .flat_map(|table| table.include.iter().chain(&table.depends_on));
+        if let Some(link) = links.next().filter(|_| subtasks.is_empty()) {
+            let error = loader
+                .origin(link)
+                .error("this affects a group's points, and no group has any");
+            return Err(error.help("add a [score] table, like groups = { small = 30, large = 70 }"));
         }
         subtasks.sort_by_key(|subtask| subtask.origin.1.start);
         let total = table.points.as_ref().map(points).transpose()?;
@@ -128,17 +182,30 @@ impl Scoring {
         let Self::Groups(subtasks) = self else {
             return Ok(());
         };
-        let is_empty = |subtask: &&Subtask| !cases.clone().any(|case| subtask.holds(case));
-        let Some(empty) = subtasks.iter().find(is_empty) else {
+        let is_empty = |group: &&String| !cases.clone().any(|case| is_in_group(case, group));
+        // A group may consist of other groups alone.
+        let empty = subtasks.iter().find_map(|subtask| {
+            let own = Some(&subtask.group).filter(|_| subtask.needs.is_empty());
+            let is_composed = |group: &&String| {
+                subtasks
+                    .iter()
+                    .any(|other| other.group == **group && !other.needs.is_empty())
+            };
+            let needed = subtask.needs.iter().filter(|group| !is_composed(group));
+            let has_none = !cases.clone().any(|case| subtask.needs_case(case));
+            let empty = own.into_iter().chain(needed).find(is_empty);
+            Some((subtask, empty.or(has_none.then_some(&subtask.group))?))
+        });
+        let Some((subtask, empty)) = empty else {
             return Ok(());
         };
         let groups = cases.filter_map(|case| Some(case.rsplit_once('/')?.0));
-        let help = match text::nearest(&empty.group, groups) {
+        let help = match text::nearest(empty, groups) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => "name a folder of cases".to_owned(),
         };
-        let message = format!("the group `{}` has no cases", empty.group);
-        Err(empty.origin.error(message).help(help))
+        let message = format!("the group `{empty}` has no cases");
+        Err(subtask.origin.error(message).help(help))
     }
 }
 

@@ -103,7 +103,9 @@ impl Problem {
     /// A program's name in reports: its path below the solutions folder, or else its file name.
     pub fn name_of_program(&self, given: &Path) -> String {
         let path = folder::resolve(given).unwrap_or_else(|_| given.to_owned());
+        // A problem with no folder has the empty path, which is a prefix of every path.
         let below_solutions = path.strip_prefix(&self.solutions).ok();
+        let below_solutions = below_solutions.filter(|below| below.is_relative());
         let file_name = given.file_name().or(path.file_name()).unwrap_or_default();
         text::name(below_solutions.unwrap_or(file_name.as_ref()))
     }
@@ -137,17 +139,26 @@ impl Problem {
                 folder::require_inside(&path, &self.boundary)?;
                 let name =
                     text::name(Path::new(kind_name).join(path.file_name().unwrap_or_default()));
-                let overridden = self.permitted_verdicts.get(&name).map(Vec::as_slice);
+                let overridden = self
+                    .expected
+                    .get(&name)
+                    .and_then(|expected| expected.permitted.as_deref());
                 let permitted = overridden.unwrap_or(KINDS[rank].1).to_vec();
                 let bound = match permitted[..] {
                     [Verdict::Accepted] => Some(Bound::Lower),
                     [Verdict::TimeLimitExceeded] => Some(Bound::Upper),
                     _ => None,
                 };
-                let expectations = vec![Expectation {
+                let mut expectations = vec![Expectation {
                     bound,
                     ..Expectation::default()
                 }];
+                expectations.extend(
+                    self.expected
+                        .get(&name)
+                        .iter()
+                        .flat_map(|expected| expected.expectations.clone()),
+                );
                 ranked.push((
                     rank,
                     Solution {

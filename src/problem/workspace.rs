@@ -1,11 +1,12 @@
 //! Finding and loading the problem that the user named.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::format::{self, LOADERS, LoadOptions, archive, native};
 use super::{MANIFEST, Problem, Storage, bundled, collections};
-use crate::program::language::{Language, Languages};
+use crate::program::language::{LANGUAGES_FILE, Language, Languages};
 use crate::program::{Source, SourceOptions};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -17,6 +18,8 @@ pub struct Workspace {
     /// The nearest folder, going up, that holds `cases/` and `solutions/`, if there is one.
     pub root: Option<PathBuf>,
     pub languages: Languages,
+    /// The `languages.toml` that is in force. It need not exist.
+    pub languages_file: PathBuf,
     pub cache: Arc<Cache>,
 }
 
@@ -97,11 +100,34 @@ impl Workspace {
                         .is_ok_and(|problems| problems.iter().any(has_manifest)))
         };
         let root = current.ancestors().find(is_workspace);
+        let home = root.unwrap_or(&current);
         Ok(Self {
-            languages: Languages::of_workspace(root)?,
+            languages: Languages::of_workspace(Some(home))?,
+            languages_file: home.join(LANGUAGES_FILE),
             root: root.map(Path::to_owned),
             cache,
         })
+    }
+
+    /// A warning for each `languages.toml` in these folders that is not the one in force.
+    pub fn ignored_languages<'a>(
+        &self,
+        folders: impl IntoIterator<Item = &'a Path>,
+    ) -> Vec<Diagnostic> {
+        let files = folders
+            .into_iter()
+            .flat_map(|folder| folder.join(LANGUAGES_FILE).canonicalize());
+        let in_force = self.languages_file.canonicalize().ok();
+        let ignored = BTreeSet::from_iter(files.filter(|file| Some(file) != in_force.as_ref()));
+        let warning = |file: PathBuf| {
+            Diagnostic::warning(format!("{} is not used", text::path(&file)))
+                .file(&file)
+                .help(format!(
+                    "from here juror reads only {}; move it there, or run juror from its workspace",
+                    text::path(&self.languages_file)
+                ))
+        };
+        ignored.into_iter().map(warning).collect()
     }
 
     /// Finds and reads the problem that the user named.

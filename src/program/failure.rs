@@ -60,6 +60,8 @@ pub enum RunFailure {
     },
     Signal(i32),
     ExitCode(i32),
+    /// The checks of a debug build found this fault.
+    Check(String),
     /// A signal or an exit code, with the reason that the program's runtime gave.
     Explained {
         crash: Box<RunFailure>,
@@ -164,9 +166,11 @@ impl RunFailure {
             Self::Time { .. } | Self::Waiting { .. } | Self::Interaction { .. } => {
                 Verdict::TimeLimitExceeded
             }
-            Self::Tasks | Self::Signal(_) | Self::ExitCode(_) | Self::Explained { .. } => {
-                Verdict::RunTimeError
-            }
+            Self::Tasks
+            | Self::Signal(_)
+            | Self::ExitCode(_)
+            | Self::Check(_)
+            | Self::Explained { .. } => Verdict::RunTimeError,
             Self::StackCapped { .. } => Verdict::JudgeError,
         }
     }
@@ -180,7 +184,7 @@ impl RunFailure {
     pub fn is_crash(&self) -> bool {
         matches!(
             self,
-            Self::Signal(_) | Self::ExitCode(_) | Self::Explained { .. }
+            Self::Signal(_) | Self::ExitCode(_) | Self::Check(_) | Self::Explained { .. }
         )
     }
 }
@@ -303,6 +307,7 @@ impl fmt::Display for RunFailure {
                 Self::Signal(signal) => write!(f, "was killed by {}: {cause}", signal_name(signal)),
                 _ => write!(f, "{crash}: {cause}"),
             },
+            Self::Check(ref fault) => write!(f, "was stopped by a check: {fault}"),
             Self::ExitCode(code) => write!(f, "exited with code {code}"),
         }
     }

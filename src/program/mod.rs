@@ -2,6 +2,7 @@
 
 mod build;
 mod failure;
+mod faults;
 pub mod language;
 mod probe;
 pub mod runner;
@@ -18,9 +19,10 @@ use std::time::Duration;
 pub use build::compiler::CompileError;
 pub use build::scripted::{has_checktestdata, has_scripts, is_checktestdata};
 pub use failure::RunFailure;
+pub use faults::SourceFault;
 pub use probe::try_language;
 pub use source::includes::IncludePaths;
-pub use source::names::{copy_number, list_names, original, stem};
+pub use source::names::{copy_number, list_names, original, shared_parts, stem};
 #[cfg(feature = "server")]
 pub use source::saved::SourceReader;
 pub use source::saved::{MAX_SOURCE_BYTES, SavedFile};
@@ -197,6 +199,11 @@ impl Program {
         success_codes: &[i32],
     ) -> Option<RunFailure> {
         let run_failure = RunFailure::find(execution, limits, success_codes)?;
+        if run_failure.is_crash()
+            && let Some(fault) = self.fault_in(execution)
+        {
+            return Some(RunFailure::Check(fault.message));
+        }
         let language = &self.source.language;
         let folder = self.files.folder();
         let executable = &self.command(*limits)[0];
@@ -211,10 +218,13 @@ impl Program {
     /// The end of a run's standard error, with the file names that the build uses.
     pub fn raw_stderr_tail(&self, execution: &Execution) -> Result<String> {
         let tail = excerpt::last_lines(&execution.stderr).map_err(content::unreadable)?;
+        Ok(self.without_build_folder(&tail))
+    }
+
+    pub fn without_build_folder(&self, text: &str) -> String {
         let folder = format!("{}/", text::name(self.files.folder()));
-        Ok(tail
-            .replace(&format!("file://{folder}"), "")
-            .replace(&folder, ""))
+        text.replace(&format!("file://{folder}"), "")
+            .replace(&folder, "")
     }
 
     /// The error for one of a problem's own programs that did not do its job.

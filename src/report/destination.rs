@@ -4,7 +4,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::earlier_marks::{self, Marks};
-use super::{Report, ReportCommand, Secrets, csv, feedback_folder, gradescope, html, json, junit};
+use super::{
+    Report, ReportCommand, Secrets, csv, feedback_folder, gradescope, html, json, junit, markdown,
+};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder::Draft;
 use crate::support::text;
@@ -21,6 +23,7 @@ pub enum Destination {
 pub enum ReportFormat {
     Json,
     Junit,
+    Markdown,
     Csv,
     Html,
     Gradescope(Secrets),
@@ -31,7 +34,7 @@ impl ReportFormat {
     /// an earlier file for this run's, but a mistyped command must not erase a teacher's grades.
     fn reports_errors(self) -> bool {
         match self {
-            Self::Json | Self::Junit | Self::Gradescope(_) => true,
+            Self::Json | Self::Junit | Self::Markdown | Self::Gradescope(_) => true,
             Self::Csv | Self::Html => false,
         }
     }
@@ -44,6 +47,7 @@ impl Destination {
         let format = match extension.to_str() {
             Some("json") => ReportFormat::Json,
             Some("xml") => ReportFormat::Junit,
+            Some("md") => ReportFormat::Markdown,
             Some("csv") => ReportFormat::Csv,
             Some("html" | "htm") => ReportFormat::Html,
             _ => {
@@ -51,7 +55,7 @@ impl Destination {
                 let message = format!("cannot tell what kind of report {name} should be");
                 return Err(Diagnostic::bad_input(message)
                     .file(path)
-                    .help("end its name in .csv, .html, .json, or .xml for JUnit"));
+                    .help("end its name in .csv, .html, .json, .md, or .xml for JUnit"));
             }
         };
         Self::file(path, format)
@@ -143,6 +147,7 @@ impl Destination {
             match format {
                 ReportFormat::Json => json::write(&mut file, report)?,
                 ReportFormat::Junit => junit::write(&mut file, report)?,
+                ReportFormat::Markdown => markdown::write(&mut file, report)?,
                 ReportFormat::Csv => csv::write(&mut file, report)?,
                 ReportFormat::Html => html::write(&mut file, report)?,
                 ReportFormat::Gradescope(secrets) => {

@@ -3,12 +3,13 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::{diagnostic, failure};
-use super::{Report, ReportCommand};
+use super::{Report, ReportCommand, location};
 use crate::judge::Judgement;
 use crate::judge::outcome::GradeRow;
 use crate::support::diagnostic::{Diagnostic, Severity};
@@ -101,14 +102,35 @@ fn problem_test(findings: &[Diagnostic]) -> TestCase {
         None => {}
         Some(worst) if worst.severity == Severity::Warning => _ = test.set_system_out(all),
         Some(worst) => {
+            if let Some(file) = &worst.file {
+                set_place(
+                    &mut test,
+                    file.as_ref(),
+                    worst.span.as_ref().map(|span| span.line),
+                );
+            }
             test.status = unsuccessful(worst.severity > Severity::Failure, &worst.message, all)
         }
     }
     test
 }
 
+/// Sets the attributes with which CI systems link a test to its source.
+fn set_place(test: &mut TestCase, file: &Path, line: Option<usize>) {
+    test.extra
+        .insert("file".into(), location::in_repository(file).into());
+    test.extra
+        .extend(line.map(|line| ("line".into(), line.to_string().into())));
+}
+
 fn as_a_whole(judgement: &Judgement, expected: &[Verdict], unmet: &[String]) -> TestCase {
     let mut test = TestCase::new(&judgement.name, TestCaseStatus::success());
+    let (file, line) = location::of_failure(judgement);
+    set_place(
+        &mut test,
+        &file,
+        line.filter(|_| !expected.contains(&judgement.verdict)),
+    );
     if let Some(message) = crate::judge::outcome::complaint(judgement.verdict, expected, unmet) {
         test.status = unsuccessful(
             judgement.verdict == Verdict::JudgeError,
@@ -127,14 +149,16 @@ fn as_a_whole(judgement: &Judgement, expected: &[Verdict], unmet: &[String]) -> 
 }
 
 fn per_case(judgement: &Judgement) -> impl Iterator<Item = TestCase> {
-    judgement.cases.iter().map(|case| {
+    let (file, line) = location::of_failure(judgement);
+    judgement.cases.iter().map(move |case| {
         let run_result = &case.run_result;
         let mut test = TestCase::new(&case.name, TestCaseStatus::success());
+        let is_first = judgement
+            .failure
+            .as_ref()
+            .is_some_and(|first| first.case == case.name);
+        set_place(&mut test, &file, line.filter(|_| is_first));
         if run_result.verdict != Verdict::Accepted {
-            let is_first = judgement
-                .failure
-                .as_ref()
-                .is_some_and(|first| first.case == case.name);
             let description = if is_first {
                 failure(judgement)
             } else {

@@ -36,9 +36,19 @@ pub struct StudentView {
 
 impl StudentView {
     pub fn of(full: FullResult) -> Self {
+        let causes = full.failure.map_or(&[][..], |failure| &failure.causes);
+        let other_hints = full
+            .hints
+            .iter()
+            .skip(causes.len())
+            .map(|hint| without_quote(hint));
         let mut view = Self {
             message: reason(full.verdict, full.message),
-            hints: full.hints.iter().map(|hint| without_quote(hint)).collect(),
+            hints: causes
+                .iter()
+                .map(|cause| cause.public_message.clone())
+                .chain(other_hints)
+                .collect(),
             failure: None,
         };
         let may_show_all = match full.visibility {

@@ -44,7 +44,7 @@ pub use db::Location;
 pub use renames::Renames;
 
 use crate::problem::ProblemSource;
-use crate::program::language::{LANGUAGES_FILE, Languages};
+use crate::program::language::Languages;
 use crate::program::runner::{RunOptions, Runner, RunnerConfig};
 use crate::sandbox::{NO_SANDBOX_HELP, Sandbox};
 use crate::support::cache::Cache;
@@ -97,6 +97,7 @@ pub struct SiteConfig {
     pub public_url: Option<String>,
     pub teacher_token: Option<String>,
     pub workspace: Option<PathBuf>,
+    pub languages_file: PathBuf,
     pub cache: Arc<Cache>,
     pub languages: Languages,
     /// The options for running the problems' checkers, generators and other programs.
@@ -120,13 +121,10 @@ fn sandbox(cache: &Cache) -> Result<Sandbox> {
 impl SiteConfig {
     /// The text of the workspace's `languages.toml`, which is empty if there is none.
     fn language_definitions(&self) -> Result<String> {
-        let path = self
-            .workspace
-            .as_ref()
-            .map(|root| root.join(LANGUAGES_FILE));
-        match path.filter(|path| path.exists()) {
-            Some(path) => Ok(TextFile::read(&path)?.text().to_owned()),
-            None => Ok(String::new()),
+        if self.languages_file.exists() {
+            Ok(TextFile::read(&self.languages_file)?.text().to_owned())
+        } else {
+            Ok(String::new())
         }
     }
 

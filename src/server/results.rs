@@ -91,6 +91,7 @@ impl From<JudgedCase> for StoredCase {
             visibility,
             run_result,
             reused,
+            ..
         } = case;
         Self {
             name,

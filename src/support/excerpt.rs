@@ -11,6 +11,34 @@ use crate::support::text;
 const MAX_LINES: usize = 12;
 const LINES_BEFORE_FOCUS: u64 = 3;
 const MAX_LINE_LEN: usize = 300;
+/// A focus further into its line than this is shown with only the bytes just before it.
+const MAX_FOCUS_COLUMN: u64 = 100;
+const BYTES_BEFORE_FOCUS: u64 = 40;
+
+/// A place in a text: its line, from 1, and the number of bytes before it on that line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextPosition {
+    pub line: u64,
+    pub column: u64,
+}
+
+impl TextPosition {
+    pub const START: Self = Self { line: 1, column: 0 };
+
+    /// The position that follows `bytes`, which start here.
+    pub fn after(self, bytes: &[u8]) -> Self {
+        match memchr::memrchr(b'\n', bytes) {
+            Some(last) => Self {
+                line: self.line + memchr::memchr_iter(b'\n', bytes).count() as u64,
+                column: (bytes.len() - last - 1) as u64,
+            },
+            None => Self {
+                column: self.column + bytes.len() as u64,
+                ..self
+            },
+        }
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Excerpt {
@@ -24,33 +52,50 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn start(content: &Content) -> io::Result<Self> {
-        Self::around(content, 1)
+        Self::around(content, TextPosition::START)
     }
 
     pub fn end(text: &[u8]) -> io::Result<Self> {
         let lines = memchr::memchr_iter(b'\n', text).count();
         let first_line = lines.saturating_sub(MAX_LINES) as u64 + 1;
-        Self::around(&Content::from_bytes(text), first_line + LINES_BEFORE_FOCUS)
+        let line = first_line + LINES_BEFORE_FOCUS;
+        Self::around(&Content::from_bytes(text), TextPosition { line, column: 0 })
     }
 
-    /// Lines from just before line `focus`, counted from 1.
-    pub fn around(content: &Content, focus: u64) -> io::Result<Self> {
-        let first_line = focus.saturating_sub(LINES_BEFORE_FOCUS).max(1);
+    /// Lines from just before `focus`. A long line is cut so that the focus shows.
+    pub fn around(content: &Content, focus: TextPosition) -> io::Result<Self> {
+        let first_line = focus.line.saturating_sub(LINES_BEFORE_FOCUS).max(1);
         let mut reader = content.reader()?;
         for _ in 1..first_line {
             reader.skip_until(b'\n')?;
         }
         let mut shown = String::new();
         let mut truncated = first_line > 1;
-        for _ in 0..MAX_LINES {
+        for number in (first_line..).take(MAX_LINES) {
+            let starts_within = number == focus.line && focus.column > MAX_FOCUS_COLUMN;
+            if starts_within {
+                io::copy(
+                    &mut reader.by_ref().take(focus.column - BYTES_BEFORE_FOCUS),
+                    &mut io::sink(),
+                )?;
+                shown.push('…');
+            }
             let mut line = Vec::new();
             let mut capped = reader.by_ref().take(MAX_LINE_LEN as u64);
             capped.read_until(b'\n', &mut line)?;
-            shown += &text::printable(&line);
-            if !line.ends_with(b"\n") && reader.skip_until(b'\n')? > 0 {
-                shown += "…\n";
-                truncated = true;
+            let goes_on = !line.ends_with(b"\n") && reader.skip_until(b'\n')? > 0;
+            let mut part = &line[..];
+            if starts_within {
+                let before_focus = &part[..part.len().min(BYTES_BEFORE_FOCUS as usize)];
+                let word = before_focus.iter().position(|&byte| byte == b' ');
+                part = text::without_cut_start(&part[word.unwrap_or(0)..]);
             }
+            if goes_on {
+                shown += &(text::printable(text::without_cut_end(part)) + "…\n");
+            } else {
+                shown += &text::printable(part);
+            }
+            truncated |= starts_within || goes_on;
         }
         Ok(Self {
             text: shown,
@@ -63,7 +108,7 @@ impl Excerpt {
 
 /// The last lines of a program's output, which is where a crash is explained.
 pub fn last_lines(content: &Content) -> io::Result<String> {
-    let tail = text::printable(content.tail(4096)?);
+    let tail = text::printable(text::without_cut_start(&content.tail(4096)?));
     let lines: Vec<_> = tail.trim().lines().collect();
     let shown: Vec<_> = lines[lines.len().saturating_sub(MAX_LINES)..]
         .iter()
@@ -72,19 +117,19 @@ pub fn last_lines(content: &Content) -> io::Result<String> {
     Ok(shown.join("\n"))
 }
 
-/// The number of the first line on which two contents differ.
-pub fn first_differing_line(a: &Content, b: &Content) -> io::Result<u64> {
+/// The first byte at which two contents differ.
+pub fn first_differing_byte(a: &Content, b: &Content) -> io::Result<TextPosition> {
     let mut a = a.reader()?;
     let mut b = b.reader()?;
-    let mut line = 1;
+    let mut position = TextPosition::START;
     loop {
         let left = a.fill_buf()?;
         let right = b.fill_buf()?;
         let shared = left.iter().zip(right).take_while(|(a, b)| a == b).count();
         if shared == 0 {
-            return Ok(line);
+            return Ok(position);
         }
-        line += memchr::memchr_iter(b'\n', &left[..shared]).count() as u64;
+        position = position.after(&left[..shared]);
         a.consume(shared);
         b.consume(shared);
     }
@@ -92,9 +137,10 @@ pub fn first_differing_line(a: &Content, b: &Content) -> io::Result<u64> {
 
 /// The [`diff`] of two contents, around the first line on which they differ.
 pub fn diff_at_first_difference(old: &Content, new: &Content) -> io::Result<String> {
-    let line = first_differing_line(old, new)?;
-    let old = Excerpt::around(old, line)?;
-    let new = Excerpt::around(new, line)?;
+    let position = first_differing_byte(old, new)?;
+    let line = position.line;
+    let old = Excerpt::around(old, position)?;
+    let new = Excerpt::around(new, position)?;
     let mut shown = diff(&old, &new);
     if old.truncated || new.truncated {
         shown += &format!("(part of the file; the first difference is on line {line})\n");
@@ -141,9 +187,9 @@ mod tests {
     fn an_excerpt_follows_the_first_difference() {
         let old = Content::from_bytes(numbers(1..=900).as_bytes());
         let new = Content::from_bytes(numbers(1..=900).replace("500", "x").as_bytes());
-        let line = first_differing_line(&old, &new).unwrap();
-        assert_eq!(line, 500);
-        let excerpt = Excerpt::around(&old, line).unwrap();
+        let position = first_differing_byte(&old, &new).unwrap();
+        assert_eq!(position.line, 500);
+        let excerpt = Excerpt::around(&old, position).unwrap();
         assert_eq!(excerpt.text, numbers(497..=508));
         assert!(excerpt.truncated);
     }

@@ -27,6 +27,21 @@ pub fn printable(bytes: impl AsRef<[u8]>) -> String {
     shown
 }
 
+/// The end of a text, without the rest of a character that was cut in two.
+pub fn without_cut_start(bytes: &[u8]) -> &[u8] {
+    let continues = |byte: &&u8| **byte & 0xc0 == 0x80;
+    &bytes[bytes.iter().take(3).take_while(continues).count()..]
+}
+
+/// The start of a text, without the beginning of a character that was cut in two.
+pub fn without_cut_end(bytes: &[u8]) -> &[u8] {
+    let cut = bytes
+        .utf8_chunks()
+        .last()
+        .map_or(0, |chunk| chunk.invalid().len());
+    &bytes[..bytes.len() - cut]
+}
+
 /// Characters that reorder text, take no room or pass for a space.
 fn is_invisible(c: char) -> bool {
     matches!(c,

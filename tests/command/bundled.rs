@@ -17,7 +17,7 @@ fn every_reference_solution_gets_its_verdict_and_a_second_run_reuses_them() {
     };
     let report = verify();
     let problems = report["problems"].as_array().unwrap();
-    assert_eq!(problems.len(), 5);
+    assert_eq!(problems.len(), 6);
     available(
         "g++ and python3 for some solutions",
         problems

@@ -329,3 +329,48 @@ fn a_header_from_another_version_of_the_project_is_not_used() {
         "alpha: AC, beta: several_programs, eta: several_programs, iota: AC"
     );
 }
+
+#[test]
+fn a_stub_or_an_old_attempt_is_not_graded_in_place_of_a_program_under_an_odd_name() {
+    needs!("python3");
+    let right = crate::project::RIGHT_PY;
+    let project = class_of("alpha\nbeta\neta\nzeta\n", &[]);
+    for (file, text) in [
+        ("alpha_501_9000_main.py", TRIPLE),
+        ("alpha_501_9500_main.pyw", right),
+        ("beta_502_9001_main.py", TRIPLE),
+        ("beta_502_9501_main.rtf", right),
+        ("eta_503_9002_answer.txt", right),
+        ("eta_503_9003_main.py", "print('Hi')\n"),
+        ("zeta_504_9004_..py", right),
+    ] {
+        project.write(&format!("class/{file}"), text);
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: several_programs, eta: several_programs, zeta: AC"
+    );
+}
+
+#[test]
+fn a_group_does_not_get_the_work_of_one_with_the_same_letters() {
+    needs!("python3");
+    let worksheet = "Identifier,Full name,Group\nParticipant 703,Alpha One,Team C\nParticipant 704,Beta Two,R&D: 1\n";
+    let canvas = "name,canvas_user_id,group_name\nAlpha One,703,Team C\nBeta Two,704,R&D: 1\n";
+    for (roster, files) in [
+        (
+            worksheet,
+            [
+                "Team C++_11_assignsubmission_file_a.py",
+                "RD 1_12_assignsubmission_file_a.py",
+            ],
+        ),
+        (canvas, ["teamc_601_9001_a.py", "rd1_704_9002_a.py"]),
+    ] {
+        let marks = marks(&class_of(roster, &files).rows(GRADE, 0));
+        assert!(
+            marks.starts_with("Alpha One: missing, Beta Two: AC"),
+            "{marks}"
+        );
+    }
+}

@@ -190,8 +190,12 @@ fn upload(random: &mut Random, people: &[Person], place: usize, layout: Layout) 
         marker,
         paths: files.iter().enumerate().map(path).collect(),
         authors: (0..people.len()).filter(is_author).collect(),
-        is_ordinary: is_enough
-            || !matches!(layout, Layout::Files | Layout::Folders | Layout::Sections),
+        is_ordinary: match layout {
+            Layout::Files | Layout::Folders | Layout::Sections => is_enough,
+            // A guest's id suggests another group with a similar name.
+            Layout::CanvasGroups => person.is_on_roster,
+            _ => true,
+        },
     }
 }
 

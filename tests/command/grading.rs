@@ -347,7 +347,7 @@ fn what_a_teacher_could_not_guess_is_noted() {
     let project = Project::with_pairs();
     for (name, source) in [
         ("class/again/main.py", "import helper"),
-        ("class/again/helper.py", WRONG_PY),
+        ("class/again/helper.py", "input()\nprint(2)"),
         ("class/again/unused.txt", RIGHT_PY),
         ("class/cpp/a-1.c", "#include <iostream>"),
         (

@@ -37,7 +37,7 @@ fn from_two_samples_it_builds_cases_that_reject_mistakes_it_has_not_seen() {
     // The search ends early, once the mutants that are left have passed every input.
     let harden = "harden one --budget 600";
     project
-        .run(&format!("{harden} --write"))
+        .run(&format!("{harden} --write --cases 0"))
         .success()
         .stdout(says(&[
             "two `if`s are joined by an `else`, the second first",
@@ -98,7 +98,7 @@ fn submissions_that_the_cases_accept_are_shown_wrong_and_not_named_in_the_proble
     assert_eq!(json!([input(2), input(3)]), json!(["5\n", "40\n"]));
     assert_eq!(project.snapshot(), before);
 
-    let added = &project.json(&format!("{harden} --write"), 0)["added"];
+    let added = &project.json(&format!("{harden} --write --cases 0"), 0)["added"];
     assert_eq!(json!([added[0]["rejects"], added[1]]), json!([2, null]));
     assert_eq!(project.read("cases/double/harden/harden-1.in"), "40\n");
     assert!(!project.read("cases/double/problem.toml").contains("fives"));
@@ -118,4 +118,25 @@ fn with_nothing_to_mutate_it_says_so() {
         ]));
     project.write("empty/notes.txt", "none yet");
     project.run("harden double --against empty").code(2);
+}
+
+#[test]
+fn the_cases_are_topped_up_with_varied_ones_that_catch_more_than_the_mutants() {
+    let project = Project::described("N; 1 <= N <= 10^9", "1").sharing_builds();
+    project.write("class/alpha.c", wrong_if("n == 5"));
+    let added = project.json("harden double --against class --write", 0)["added"].clone();
+    assert_eq!(added.as_array().unwrap().len(), 39);
+    for unseen in [
+        "n == 1000000000",
+        "n > 5000 && n % 3 == 0",
+        "n > 9 && n < 100000",
+    ] {
+        project.write("main.c", wrong_if(unseen));
+        project.run("judge double main.c").code(1);
+    }
+    project.run("verify").success();
+    assert_eq!(
+        project.json("harden double --against class --write", 0)["added"],
+        json!([])
+    );
 }

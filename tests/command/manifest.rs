@@ -19,7 +19,6 @@ fn each_mistake_gets_its_line_its_cause_and_a_fix() {
             2,
             &["unknown key `zzz`", "the keys here are"],
         ),
-        ("time = \"5s\"\n", "", 5, &["the key `time` is missing"]),
         (
             "\"5s\"",
             "\"soon\"",
@@ -112,7 +111,6 @@ fn each_mistake_gets_its_line_its_cause_and_a_fix() {
 fn files_that_are_no_manifest_are_refused_cleanly() {
     let project = Project::ungenerated();
     for (content, phrase) in [
-        (Vec::new(), "has no limits"),
         (b"title = \"\xc7\xd1\"".into(), "not UTF-8"),
         (b"title = \"\x1b[2J\"".into(), r"\x1b[2J"),
         (

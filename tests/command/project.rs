@@ -286,6 +286,8 @@ impl Project {
             .env("JUROR_CACHE", self.cache());
         command
             .env_remove("JUROR_CACHE_LIMIT")
+            .env_remove("GITHUB_ACTIONS")
+            .env_remove("GITHUB_WORKSPACE")
             .env_remove("CLICOLOR_FORCE");
         command
     }

@@ -65,8 +65,7 @@ fn every_manifest_here_fits_and_a_mistake_does_not() {
     }
     let limits = json!({ "time": 1, "memory": "1GiB" });
     for mistake in [
-        json!({}),
-        json!({ "limits": { "time": 1 } }),
+        json!({ "limits": { "time": true } }),
         json!({ "limits": limits, "titel": "a" }),
         json!({ "limits": limits, "score": { "by": "luck" } }),
         json!({ "limits": limits, "cases": [{ "group": "a", "count": "1" }] }),

@@ -11,6 +11,7 @@ fn a_new_problem_verifies(options: &str) {
         .run(&format!("new two-sum {options}"))
         .success()
         .stdout(says(&["cases/two-sum/problem.toml"]));
+    project.write("cases/two-sum/statement.md", "Print the sum of A and B.\n");
     let ran = project
         .run("verify --strict")
         .success()

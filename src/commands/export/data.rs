@@ -53,6 +53,9 @@ impl Exporter<'_> {
         self.group(
             "data/sample",
             &samples,
+            samples
+                .iter()
+                .all(|case| group_of(case) == group_of(samples[0])),
             self.sample_scoring(),
             &mut narrowed,
         );
@@ -64,7 +67,9 @@ impl Exporter<'_> {
             let scoring = points
                 .as_ref()
                 .map_or(Vec::new(), |points| self.group_scoring(points[index]));
-            self.group(&folder, group, scoring, &mut narrowed);
+            let (borrowed, has_own_rules) = self.needed_cases(group[0], cases);
+            let all = [&group[..], &borrowed].concat();
+            self.group(&folder, &all, has_own_rules, scoring, &mut narrowed);
         }
         if let Some(total) = points.map(|points| points.iter().sum::<f64>()) {
             let range = format!("on_reject: continue\nrange: 0 {total}");
@@ -85,6 +90,31 @@ impl Exporter<'_> {
             }
         }
         Ok(narrowed)
+    }
+
+    /// The cases of other groups that the points of `member`'s group need, which the package gets
+    /// copies of. Also says whether they all meet that group's rules.
+    fn needed_cases<'c>(&self, member: &Case, cases: &'c [Case]) -> (Vec<&'c Case>, bool) {
+        let Scoring::Groups(subtasks) = &self.problem.scoring else {
+            return (Vec::new(), true);
+        };
+        let group = group_of(member);
+        let subtask = subtasks.iter().find(|subtask| subtask.group == group);
+        let is_needed = |case: &&Case| {
+            subtask
+                .is_some_and(|subtask| subtask.needs_case(&case.name) && !subtask.holds(&case.name))
+        };
+        let needed = Vec::from_iter(cases.iter().filter(is_needed));
+        let is_included = |case: &&Case| {
+            let mut including = self
+                .problem
+                .described
+                .iter()
+                .flat_map(|described| described.including(&case.name));
+            including.any(|(_, name, _)| name == group)
+        };
+        let has_own_rules = needed.iter().all(is_included);
+        (needed, has_own_rules)
     }
 
     /// The points of each secret group. `None` if the problem is not scored by groups.
@@ -109,7 +139,7 @@ impl Exporter<'_> {
                 );
                 return Err(self.refusal(
                     message,
-                    "give whole points, to groups that are not samples and not inside another",
+                    "give whole points, to groups with cases of their own that are not samples and not inside another",
                 ));
             }
         }
@@ -144,6 +174,7 @@ impl Exporter<'_> {
         &mut self,
         folder: &str,
         cases: &[&Case],
+        is_one_group: bool,
         mut settings: Vec<String>,
         narrowed: &mut Narrowed,
     ) {
@@ -165,7 +196,6 @@ impl Exporter<'_> {
                 .description()
                 .is_some_and(|whole| Arc::ptr_eq(whole, description))
         };
-        let is_one_group = cases.iter().all(|case| group_of(case) == group_of(first));
         if let Some(description) = problem
             .description_of_case(&first.name)
             .filter(|description| is_one_group && is_narrower(description))

@@ -45,7 +45,7 @@ pub fn grade(
     let results = parallel::map(&alike, |members| {
         let (index, source) = members[0];
         let name = rows[index].name().to_owned();
-        let submission = Submission::new(runner, problem, name, source.clone());
+        let submission = Submission::new(runner, problem, name, source.clone()).explained();
         match judge.judge_unattributed(&submission) {
             Ok(judgement) => (outcome::judge_error(&judgement, problem), judgement),
             Err(error) => (Some(error.clone()), submission.unjudged(&error)),

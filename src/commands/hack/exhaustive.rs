@@ -254,7 +254,7 @@ impl Bookmark {
         let tally = &mut self.tally;
         match probe {
             Probe::Passed => tally.passed += 1,
-            Probe::Invalid(_) => tally.invalid += 1,
+            Probe::Invalid(_) | Probe::Skipped => tally.invalid += 1,
             Probe::Failed(failure) => {
                 tally.failed += 1;
                 *tally

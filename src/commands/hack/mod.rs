@@ -16,12 +16,13 @@ use crate::judge::search::{
     Counterexample, Failure, Overrides, Proof, Search, SecretInputs, Stage, StressTester,
 };
 use crate::judge::{
-    self, BuiltSubmission, CheckedRun, Judge, Judgement, StopPolicy, Submission, outcome,
+    self, BuiltSubmission, CauseFinder, CheckedRun, Judge, Judgement, StopPolicy, Submission,
+    outcome,
 };
 use crate::problem::{Case, Problem};
 use crate::program::Source;
 use crate::program::runner::{Event, Runner};
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::folder::Draft;
 use crate::support::verdict::Verdict;
 use crate::support::{content, text};
@@ -120,7 +121,11 @@ pub fn hack(
         || StressTester::build(runner, problem, &options.overrides, options.sweep.is_none()),
     );
     let submission = submission?;
-    let tester = tester?;
+    let mut tester = tester?;
+    let budget = options.budget.unwrap_or(DEFAULT_BUDGET);
+    if options.overrides.reference.is_some() && options.sweep.is_none() {
+        tester.allow_slow_reference(budget);
+    }
     let built_submission = BuiltSubmission::new(&submission)?;
     let mut findings = Vec::new();
     let started = Instant::now();
@@ -149,7 +154,6 @@ pub fn hack(
                 cases.cases.retain(|case| case.visibility.is_sample());
             }
             findings = cases.warnings;
-            let budget = options.budget.unwrap_or(DEFAULT_BUDGET);
             (search(&tester, searching, &cases.cases, budget)?, None)
         }
     };
@@ -169,6 +173,15 @@ pub fn hack(
         findings,
     };
     let Some(found) = search_end.found else {
+        match tester.skipped_inputs() {
+            Some(warning) if outcome.tried == 0 => {
+                return Err(Diagnostic {
+                    severity: Severity::BadInput,
+                    ..warning
+                });
+            }
+            warning => outcome.findings.extend(warning),
+        }
         return Ok(outcome);
     };
     let failure = &found.failure;
@@ -177,6 +190,12 @@ pub fn hack(
         &failure.case,
         &failure.checked_run,
         search_end.passed > 0,
+        Some(CauseFinder {
+            problem,
+            checker: &tester.checker,
+            failed: &failure.case,
+            others: &[],
+        }),
     )?;
     outcome.counterexample = Some(Smallest {
         found: Counterexample::of(&tester, &failure.case, &judgement)?,
@@ -363,6 +382,7 @@ fn try_cases(
                 run_result: result.run_result,
                 detail: judgement.failure.take().map(Box::new),
                 reused: result.reused,
+                stderr: None,
             };
             let case = case.clone();
             // A near timeout is only recorded, since a later case may fail clearly.

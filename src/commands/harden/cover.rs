@@ -1,6 +1,7 @@
 //! Choosing a few inputs that together reject every program that was shown wrong.
 
 use std::cmp::Reverse;
+use std::time::Instant;
 
 use crate::judge::BuiltSubmission;
 use crate::judge::search::{Failure, Probe, StressTester};
@@ -27,7 +28,11 @@ pub fn cover<'a>(
     cases.dedup_by_key(|case| case.input.digest());
     let inputs: Vec<_> = cases.iter().map(|case| case.input.clone()).collect();
     let rejects = parallel::try_map(wrong, |&(built_submission, failure)| {
-        rejecting(tester, built_submission, failure, &inputs)
+        let mut rejects = rejecting(tester, built_submission, &inputs, None)?;
+        for (rejects, input) in rejects.iter_mut().zip(&inputs) {
+            *rejects |= *input == failure.case.input;
+        }
+        Ok(rejects)
     })?;
 
     let mut left = Vec::from_iter(0..wrong.len());
@@ -53,21 +58,21 @@ pub fn cover<'a>(
         .collect())
 }
 
-/// For each input, whether the program fails on it. Inputs after the first timeout are not tried.
-fn rejecting(
+/// For each input, whether the program fails on it. Inputs after the first timeout, or after the
+/// deadline, are not tried.
+pub fn rejecting(
     tester: &StressTester<'_>,
     built_submission: BuiltSubmission<'_>,
-    known_failure: &Failure,
     inputs: &[Content],
+    deadline: Option<Instant>,
 ) -> Result<Vec<bool>> {
     let is_timeout = |probe: &Probe| matches!(probe, Probe::Failed(failure) if failure.verdict() == Verdict::TimeLimitExceeded);
-    let probes = tester.try_all(built_submission, inputs, None, is_timeout)?;
+    let probes = tester.try_all(built_submission, inputs, deadline, is_timeout)?;
     built_submission.release_instances();
-    let rejects = |(index, input): (usize, &Content)| {
-        *input == known_failure.case.input
-            || probes
-                .get(index)
-                .is_some_and(|probe| probe.is_clear_failure(built_submission))
+    let rejects = |index| {
+        probes
+            .get(index)
+            .is_some_and(|probe: &Probe| probe.is_clear_failure(built_submission))
     };
-    Ok(inputs.iter().enumerate().map(rejects).collect())
+    Ok((0..inputs.len()).map(rejects).collect())
 }

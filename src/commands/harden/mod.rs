@@ -4,6 +4,7 @@ mod candidates;
 mod cover;
 pub mod mutation;
 mod searches;
+mod variety;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -25,6 +26,7 @@ use crate::support::{parallel, text};
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
 const DEFAULT_MUTANTS: usize = 60;
+const DEFAULT_CASES: usize = 40;
 
 pub struct HardenOptions<'a> {
     pub overrides: Overrides,
@@ -37,6 +39,8 @@ pub struct HardenOptions<'a> {
     pub solutions: &'a [String],
     /// The group to add cases to.
     pub write_in: Option<&'a str>,
+    /// How many cases the problem is topped up to.
+    pub cases: Option<usize>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -84,6 +88,9 @@ pub struct NewCase {
     pub added: AddedCase,
     /// How many programs this case was chosen to reject.
     pub rejects: usize,
+    /// Whether the case was added for variety, and not against one program.
+    #[schemars(skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_variety: bool,
 }
 
 pub fn harden(
@@ -148,6 +155,7 @@ pub fn harden(
             &failure.case,
             &failure.checked_run,
             true,
+            None,
         )?;
         examined.status = SuspectStatus::ShownWrong;
         examined.counterexample = Some(Counterexample::of(&tester, &failure.case, &judgement)?);
@@ -158,10 +166,36 @@ pub fn harden(
             _ => examined.suspect.title(),
         });
     }
-    if let Some(target_group) = target_group.filter(|_| !wrong.is_empty()) {
+    if let Some((target_group, group)) = target_group.zip(options.write_in) {
         runner.notify(Event::Searching("choosing cases"));
-        let written = cover::cover(&tester, &wrong)
-            .and_then(|chosen| write(&tester, &target_group, &chosen, &titles, &mut hardened));
+        let written = cover::cover(&tester, &wrong).and_then(|chosen| {
+            let top_up = variety::TopUp {
+                tester: &tester,
+                present: cases
+                    .iter()
+                    .chain(chosen.iter().map(|(case, _)| *case))
+                    .collect(),
+                wrong: wrong.iter().map(|(program, _)| *program).collect(),
+                group,
+                time: budget / 2,
+            };
+            let varied = match options
+                .cases
+                .unwrap_or(DEFAULT_CASES)
+                .saturating_sub(top_up.present.len())
+            {
+                0 => Vec::new(),
+                count => top_up.choose(count)?,
+            };
+            write(
+                &tester,
+                &target_group,
+                &chosen,
+                &varied,
+                &titles,
+                &mut hardened,
+            )
+        });
         // Report the findings even if the cases cannot be written.
         hardened.findings.extend(written.err());
     }
@@ -284,10 +318,11 @@ fn write(
     tester: &StressTester,
     target_group: &TargetGroup,
     chosen: &[(&Case, Vec<usize>)],
+    varied: &[(Case, usize)],
     titles: &[String],
     hardened: &mut HardenOutcome,
 ) -> Result<()> {
-    let additions: Vec<_> = chosen
+    let mut additions: Vec<_> = chosen
         .iter()
         .map(|(case, rejected)| CaseToAdd {
             case,
@@ -297,17 +332,27 @@ fn write(
             },
         })
         .collect();
+    additions.extend(varied.iter().map(|(case, _)| CaseToAdd {
+        case,
+        comment: "For variety.".into(),
+    }));
+    if additions.is_empty() {
+        return Ok(());
+    }
     let (added, warnings) = target_group.add(
         tester.runner,
         "harden",
         &additions,
         tester.answers_as_gen_does(),
     )?;
-    let new_case = |(added, (_, rejected)): (AddedCase, &(_, Vec<_>))| NewCase {
+    let against_programs = chosen.iter().map(|(_, rejected)| (rejected.len(), false));
+    let reasons = against_programs.chain(varied.iter().map(|&(_, rejects)| (rejects, true)));
+    let new_case = |(added, (rejects, is_for_variety))| NewCase {
         added,
-        rejects: rejected.len(),
+        rejects,
+        is_for_variety,
     };
-    hardened.added = added.into_iter().zip(chosen).map(new_case).collect();
+    hardened.added = added.into_iter().zip(reasons).map(new_case).collect();
     hardened.findings.extend(warnings);
     Ok(())
 }

@@ -5,12 +5,15 @@ mod examples;
 #[cfg(test)]
 mod tests;
 mod warnings;
+mod weakness;
 
 use crate::judge::cases::{self, VerifiedCases};
+use crate::judge::check::objection_of;
 use crate::judge::outcome::{self, ProblemOutcome, Skipped, SubmissionEntry, TimeRange};
 use crate::judge::{Judge, JurySolutions, StopPolicy};
-use crate::problem::Problem;
+use crate::problem::{Case, Problem};
 use crate::program::runner::Runner;
+use crate::support::content;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// Verifies one problem. With `strict`, a solution that cannot be run here is a failure.
@@ -51,6 +54,33 @@ fn check_cases_and_examples(
     Ok((verified, mistakes))
 }
 
+/// A failure, if a case breaks the rules of a group that includes it.
+fn misfit_inclusion(problem: &Problem, cases: &[Case]) -> Result<Option<Diagnostic>> {
+    for case in cases {
+        for (description, group, origin) in problem
+            .described
+            .iter()
+            .flat_map(|described| described.including(&case.name))
+        {
+            if let Some(reason) =
+                objection_of(description, &content::with_last_newline(&case.input)?)?
+            {
+                let message = format!(
+                    "the group `{group}` includes {}, which breaks its rules",
+                    case.name
+                );
+                let failure = Diagnostic::failure(message).detail(reason);
+                return Ok(Some(
+                    origin
+                        .locate(failure)
+                        .help("narrow the included group, or use `depends_on`"),
+                ));
+            }
+        }
+    }
+    Ok(None)
+}
+
 fn examine(
     runner: &Runner,
     problem: &Problem,
@@ -80,6 +110,11 @@ fn examine(
     outcome
         .findings
         .extend(warnings::duplicate_cases(problem, cases));
+
+    outcome
+        .findings
+        .extend(weakness::warnings(runner, problem, cases));
+    outcome.findings.extend(misfit_inclusion(problem, cases)?);
 
     let mut jury_solutions = jury_solutions?;
     outcome

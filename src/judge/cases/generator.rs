@@ -1,6 +1,7 @@
 //! Running generators to make inputs, and reference solutions to make answers.
 
 use std::path::Path;
+use std::time::Duration;
 
 use super::generated_cache::GeneratedCache;
 use crate::judge::check::Checker;
@@ -22,6 +23,14 @@ pub struct Generator {
     answer: AnswerSource,
     /// Whether the output is kept byte for byte.
     keeps_bytes: bool,
+}
+
+/// Why a solution gave no answer.
+#[derive(Clone)]
+pub struct Unanswered {
+    pub error: Diagnostic,
+    /// Whether it ran out of time or memory, as a brute force does on a large input.
+    pub is_over_a_limit: bool,
 }
 
 enum AnswerSource {
@@ -151,7 +160,7 @@ impl Generator {
         // An accepted solution that fails is a failure of the problem, not a harness error.
         let answer = || {
             let answer = self.answers(case, &[input], setup)?.remove(0);
-            answer.map_err(|error| Diagnostic {
+            answer.map_err(|Unanswered { error, .. }| Diagnostic {
                 severity: Severity::Failure,
                 ..error
             })
@@ -165,7 +174,7 @@ impl Generator {
         case: &str,
         inputs: &[&Content],
         setup: &CaseSetup,
-    ) -> Result<Vec<Result<Content>>> {
+    ) -> Result<Vec<Result<Content, Unanswered>>> {
         let run = Run::new(inputs[0], self.limits);
         let nothing = Content::from_bytes(b"");
         let runs = match &self.answer {
@@ -188,9 +197,10 @@ impl Generator {
                         checker_result.message
                     );
                     let error = Diagnostic::harness_error(message).file(path);
-                    return Ok(vec![Err(
-                        error.help("correct the program, or the interactor")
-                    )]);
+                    return Ok(vec![Err(Unanswered {
+                        error: error.help("correct the program, or the interactor"),
+                        is_over_a_limit: false,
+                    })]);
                 }
                 vec![Execution {
                     stdout: interaction.log,
@@ -198,10 +208,22 @@ impl Generator {
                 }]
             }
         };
-        Ok(runs
-            .iter()
-            .map(|run| self.output(case, run, ReadMode::Text))
-            .collect())
+        let answer = |run| {
+            self.output(case, run, ReadMode::Text).map_err(|error| {
+                let failure = self.program.run_failure(run, &self.limits, &[0]);
+                let is_over_a_limit = failure.is_some_and(|failure| !failure.is_crash());
+                Unanswered {
+                    error,
+                    is_over_a_limit,
+                }
+            })
+        };
+        Ok(runs.iter().map(answer).collect())
+    }
+
+    /// Gives each run at most this much CPU time.
+    pub fn shorten_time_limit(&mut self, time: Duration) {
+        self.limits.time = self.limits.time.min(time);
     }
 
     fn tidied(&self, content: &Content, mode: ReadMode) -> Result<Content> {

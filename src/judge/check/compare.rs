@@ -5,6 +5,7 @@ use std::io::{self, BufRead};
 use super::CheckerResult;
 use crate::problem::{Comparison, Tolerance};
 use crate::support::content::Content;
+use crate::support::excerpt::TextPosition;
 use crate::support::verdict::Verdict;
 use crate::support::{excerpt, text};
 
@@ -22,7 +23,8 @@ struct TokenReader<'a> {
     piece: Vec<u8>,
     /// Whether the piece continues the previous piece's token.
     is_continuation: bool,
-    line: u64,
+    /// Where the piece starts. At the end of the text, where the last piece ended.
+    position: TextPosition,
     /// The white space before the piece, if it is to be compared.
     gap: Option<Vec<u8>>,
 }
@@ -33,13 +35,15 @@ impl<'a> TokenReader<'a> {
             reader: content.reader()?,
             piece: Vec::new(),
             is_continuation: false,
-            line: 1,
+            position: TextPosition::START,
             gap: keeps_gaps.then(Vec::new),
         })
     }
 
     fn advance(&mut self) -> io::Result<()> {
         self.is_continuation = self.piece.len() == MAX_PIECE_LEN;
+        self.position.column += self.piece.len() as u64;
+        let mut next = self.position;
         self.piece.clear();
         if let Some(gap) = &mut self.gap {
             gap.clear();
@@ -49,7 +53,13 @@ impl<'a> TokenReader<'a> {
             let mut start = 0;
             if self.piece.is_empty() && !self.is_continuation {
                 while start < buffer.len() && is_space(buffer[start]) {
-                    self.line += u64::from(buffer[start] == b'\n');
+                    next.column += 1;
+                    if buffer[start] == b'\n' {
+                        next = TextPosition {
+                            line: next.line + 1,
+                            column: 0,
+                        };
+                    }
                     start += 1;
                 }
                 if let Some(gap) = &mut self.gap {
@@ -65,6 +75,9 @@ impl<'a> TokenReader<'a> {
             let is_whole = end < buffer.len() || buffer.is_empty();
             self.reader.consume(end);
             if is_whole {
+                if !self.piece.is_empty() || self.gap.is_some() {
+                    self.position = next;
+                }
                 return Ok(());
             }
         }
@@ -107,7 +120,14 @@ impl<'a> TokenReader<'a> {
         };
         format!(
             "`{cut}{}`",
-            text::shorten(&text::inline(&self.piece[start..]), 50)
+            text::shorten(
+                &text::inline(if start > 0 {
+                    text::without_cut_start(&self.piece[start..])
+                } else {
+                    &self.piece
+                }),
+                50
+            )
         )
     }
 }
@@ -134,11 +154,17 @@ pub fn tokens(
                 });
                 break format!(
                     "line {}: expected the white space \"{wanted}\", found \"{got}\"",
-                    found.line
+                    found.position.line
                 );
             }
             (true, true) => return Ok(CheckerResult::new(Verdict::Accepted, "")),
-            (true, false) => break format!("line {}: extra output {}", found.line, found.shown(0)),
+            (true, false) => {
+                break format!(
+                    "line {}: extra output {}",
+                    found.position.line,
+                    found.shown(0)
+                );
+            }
             (false, true) if is_first => {
                 break format!("no output; expected {}", expected.shown(0));
             }
@@ -169,17 +195,28 @@ pub fn tokens(
             .zip(&found.piece)
             .take_while(|(a, b)| a == b)
             .count();
+        for reader in [&mut expected, &mut found] {
+            reader.position.column += shared as u64;
+        }
         let wanted = expected.shown(shared);
         let got = found.shown(shared);
         break format!(
             "line {}: expected {wanted}, found {got}{remark}",
-            found.line
+            found.position.line
         );
     };
     Ok(CheckerResult {
-        lines: (found.line, expected.line),
+        difference: Some([found.position, expected.position]),
         ..CheckerResult::new(Verdict::WrongAnswer, message)
     })
+}
+
+/// Where an output and an answer first differ, for a checker that does not say so itself.
+pub fn first_difference(answer: &Content, output: &Content) -> io::Result<[TextPosition; 2]> {
+    match tokens(answer, output, Comparison::default())?.difference {
+        Some(positions) => Ok(positions),
+        None => Ok([excerpt::first_differing_byte(answer, output)?; 2]),
+    }
 }
 
 fn is_close(expected: f64, found: f64, tolerance: Tolerance) -> bool {
@@ -199,13 +236,14 @@ fn is_close(expected: f64, found: f64, tolerance: Tolerance) -> bool {
 
 /// Describes where an output differs from the answer. The two must be known to differ.
 pub fn exact(answer: &Content, output: &Content) -> io::Result<CheckerResult> {
-    let line = excerpt::first_differing_line(answer, output)?;
+    let position = excerpt::first_differing_byte(answer, output)?;
+    let line = position.line;
     let comparison = match tokens(answer, output, Comparison::default())?.verdict {
         Verdict::Accepted => " in white space only, which this checker does not forgive",
         _ => "",
     };
     Ok(CheckerResult {
-        lines: (line, line),
+        difference: Some([position; 2]),
         ..CheckerResult::new(
             Verdict::WrongAnswer,
             format!("line {line} differs from the answer{comparison}"),

@@ -9,6 +9,7 @@ mod validator;
 
 use serde::{Deserialize, Serialize};
 
+pub use compare::first_difference;
 use external::ExternalChecker;
 pub use validator::{Validator, ValidatorProgram, objection_of};
 
@@ -17,6 +18,7 @@ use crate::program::runner::Runner;
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
+use crate::support::excerpt::TextPosition;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
@@ -33,8 +35,8 @@ pub struct CheckerResult {
     pub message_is_private: bool,
     /// What the checker addresses to the student.
     pub team_message: Option<String>,
-    /// The lines of the output and of the answer that the message is about.
-    pub lines: (u64, u64),
+    /// The places in the output and in the answer that the message is about, if they are known.
+    pub difference: Option<[TextPosition; 2]>,
     pub award: Option<Award>,
 }
 
@@ -45,7 +47,7 @@ impl CheckerResult {
             message: message.into(),
             message_is_private: false,
             team_message: None,
-            lines: (1, 1),
+            difference: None,
             award: None,
         }
     }

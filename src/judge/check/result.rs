@@ -243,7 +243,10 @@ fn shortened(message: &Content, phrases: &[String]) -> Result<String> {
     if message.len() <= MESSAGE_BYTES {
         return printable(message.head(MESSAGE_BYTES));
     }
-    let mut parts = vec![printable(message.head(MESSAGE_BYTES / 2))?];
+    let head = message.head(MESSAGE_BYTES / 2);
+    let mut parts = vec![printable(
+        head.map(|head| text::without_cut_end(&head).to_vec()),
+    )?];
     if !phrases.is_empty() {
         let whole = printable(message.head(MAX_MESSAGE_SEARCHED))?;
         parts.extend(
@@ -253,6 +256,9 @@ fn shortened(message: &Content, phrases: &[String]) -> Result<String> {
                 .cloned(),
         );
     }
-    parts.push(printable(message.tail(MESSAGE_BYTES / 2))?);
+    let tail = message.tail(MESSAGE_BYTES / 2);
+    parts.push(printable(
+        tail.map(|tail| text::without_cut_start(&tail).to_vec()),
+    )?);
     Ok(parts.join("\n…\n"))
 }

@@ -14,8 +14,14 @@ impl SubmissionEntry {
         let mut unmet = Vec::new();
         for expectation in &solution.expectations {
             unmet.extend(on_cases(expectation, &judgement));
-            if let Scoring::Tree(tree) = &problem.scoring {
-                unmet.extend(on_score(expectation, tree, &judgement));
+            match &problem.scoring {
+                Scoring::Tree(tree) => unmet.extend(on_score(expectation, tree, &judgement)),
+                _ => unmet.extend(
+                    judgement
+                        .score
+                        .iter()
+                        .flat_map(|score| missed_score(expectation, score.points, "")),
+                ),
             }
         }
         let expected = solution.permitted.clone();
@@ -57,6 +63,25 @@ fn on_cases(expectation: &Expectation, judgement: &Judgement) -> Vec<String> {
             Verdict::either(required)
         ));
     }
+    if let Some(verdicts) = &expectation.verdicts
+        && let Some(group) = &expectation.cases
+        && !judgement.cases.is_empty()
+    {
+        let failed = cases().find(|case| case.run_result.verdict != Verdict::Accepted);
+        let got = match failed {
+            Some(case) if verdicts.contains(&case.run_result.verdict) => None,
+            Some(case) => Some(format!("got {} on {}", case.run_result.verdict, case.name)),
+            None if cases().next().is_none() => Some("no case of such a group was run".into()),
+            None => (!verdicts.contains(&Verdict::Accepted)).then(|| "passed it".into()),
+        };
+        unmet.extend(got.map(|got| {
+            format!(
+                "should get {} in {}, but {got}",
+                Verdict::either(verdicts),
+                group.written
+            )
+        }));
+    }
     if let Some(message) = expectation.message.as_ref().map(text::printable)
         && !cases().any(|case| case.run_result.message.contains(message.trim()))
     {
@@ -87,18 +112,7 @@ fn on_score(expectation: &Expectation, tree: &ScoreTree, judgement: &Judgement) 
             .cases
             .as_ref()
             .map_or(String::new(), |_| format!(" in {}", group.name));
-        if let Some((min, max)) = expectation.score.clone().map(|range| range.into_inner())
-            && !(min - SCORE_TOLERANCE..=max + SCORE_TOLERANCE).contains(&points)
-        {
-            let wanted = if min == max {
-                min.to_string()
-            } else {
-                format!("from {min} to {max}")
-            };
-            unmet.push(format!(
-                "should score {wanted}{in_group}, but scored {points}"
-            ));
-        }
+        unmet.extend(missed_score(expectation, points, &in_group));
         if expectation.is_partial
             && (points == rounded(tree.best)
                 || points == 0.0 && judgement.verdict != Verdict::Accepted)
@@ -109,4 +123,15 @@ fn on_score(expectation: &Expectation, tree: &ScoreTree, judgement: &Judgement) 
         }
     }
     unmet
+}
+
+fn missed_score(expectation: &Expectation, points: f64, in_group: &str) -> Option<String> {
+    let (min, max) = expectation.score.clone()?.into_inner();
+    let wanted = if min == max {
+        min.to_string()
+    } else {
+        format!("from {min} to {max}")
+    };
+    let is_met = (min - SCORE_TOLERANCE..=max + SCORE_TOLERANCE).contains(&points);
+    (!is_met).then(|| format!("should score {wanted}{in_group}, but scored {points}"))
 }

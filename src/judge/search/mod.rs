@@ -1,5 +1,6 @@
 //! Looking for an input on which one program fails, and then for a smaller one.
 
+mod brute_force;
 mod counterexample;
 mod probing;
 mod random_inputs;
@@ -8,6 +9,7 @@ mod shared;
 mod shrinking;
 mod stored_answers;
 mod stress_tester;
+mod varied_cases;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
@@ -21,6 +23,7 @@ pub use secrets::SecretInputs;
 pub use shrinking::Proof;
 pub use stored_answers::AnswerBlock;
 pub use stress_tester::{Overrides, StressTester};
+pub use varied_cases::VariedCases;
 
 use crate::judge::BuiltSubmission;
 use crate::problem::Case;
@@ -123,7 +126,9 @@ impl<'a> Search<'a> {
 
     /// Whether there is no input left that has not been tried.
     pub fn is_complete(&self) -> bool {
-        self.are_small_inputs_exhausted && self.postponed.is_empty()
+        self.are_small_inputs_exhausted
+            && self.postponed.is_empty()
+            && self.tester.skipped_inputs().is_none()
     }
 
     /// A warning, if few of the inputs that were made could be used.
@@ -293,6 +298,7 @@ impl<'a> Search<'a> {
                 .iter()
                 .any(|(_, command)| !command.may_fail)
             && self.random_tried == 0
+            && tester.skipped_inputs().is_none()
             && self.random_draws >= MAX_FAILED_DRAWS;
         if is_broken {
             let message = format!(
@@ -358,6 +364,7 @@ impl<'a> Search<'a> {
             for (input, probe) in batch.iter().zip(probes) {
                 match probe {
                     Probe::Passed => self.note_pass(input),
+                    Probe::Skipped => {}
                     Probe::Invalid(reason) => {
                         self.refused += 1;
                         self.last_objection = reason;

@@ -28,6 +28,8 @@ const SLICING: Slicing = Slicing {
 pub enum Probe {
     /// The validator program gave this reason.
     Invalid(String),
+    /// The reference solution is too slow for the input.
+    Skipped,
     Passed,
     Failed(Box<Failure>),
 }
@@ -129,7 +131,7 @@ impl StressTester<'_> {
 
     /// Validates and answers some of the first inputs. Returns their cases, and the result for the
     /// next input if it was invalid or could not be answered.
-    fn prepare(
+    pub(super) fn prepare(
         &self,
         shared: Option<&SearchCache>,
         inputs: &[Content],
@@ -144,6 +146,13 @@ impl StressTester<'_> {
         let share = |input: &Content, answer: Option<&Content>| {
             shared.inspect(|shared| shared.keep_answer(input, answer));
         };
+        let brute_force = self.brute_force.as_ref();
+        let is_within_reach =
+            |input: &&Content| brute_force.is_none_or(|slow| !slow.rules_out(input));
+        let inputs = &inputs[..inputs.iter().take_while(is_within_reach).count()];
+        if inputs.is_empty() {
+            return Ok((Vec::new(), Some(Ok(Probe::Skipped))));
+        }
         if let Some(None) = known(&inputs[0]) {
             return Ok((Vec::new(), Some(Ok(Probe::Invalid(String::new())))));
         }
@@ -186,7 +195,16 @@ impl StressTester<'_> {
                         share(input, Some(&answer));
                         cases.push(case(input, answer));
                     }
-                    Err(error) => return Ok((cases, Some(Err(with_input(error, input))))),
+                    Err(unanswered) => {
+                        let probe = match brute_force.filter(|_| unanswered.is_over_a_limit) {
+                            Some(brute_force) => {
+                                brute_force.note_too_long(input);
+                                Ok(Probe::Skipped)
+                            }
+                            None => Err(with_input(unanswered.error, input)),
+                        };
+                        return Ok((cases, Some(probe)));
+                    }
                 }
             }
         }

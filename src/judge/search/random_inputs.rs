@@ -32,6 +32,8 @@ pub struct RandomInputs {
     spent: [u64; SIZE_CLASSES.len()],
     /// The same for each generator command.
     spent_on_commands: Vec<u64>,
+    /// What each draw is charged, besides its bytes.
+    cost_of_a_run: u64,
 }
 
 impl RandomInputs {
@@ -40,6 +42,16 @@ impl RandomInputs {
             drawn: 0,
             spent: std::array::from_fn(|class| class as u64 * HEAD_START * COST_OF_A_RUN),
             spent_on_commands: Vec::new(),
+            cost_of_a_run: COST_OF_A_RUN,
+        }
+    }
+
+    /// Random inputs of all sizes from the start, of which only the very large are fewer.
+    pub fn of_all_sizes() -> Self {
+        Self {
+            spent: Default::default(),
+            cost_of_a_run: 100 * COST_OF_A_RUN,
+            ..Self::new()
         }
     }
 
@@ -80,7 +92,7 @@ impl RandomInputs {
             Err(_) if command.may_fail => None,
             Err(error) => return Err(error),
         };
-        spent[index] += COST_OF_A_RUN + input.as_ref().map_or(COST_OF_A_FAILURE, Content::len);
+        spent[index] += self.cost_of_a_run + input.as_ref().map_or(COST_OF_A_FAILURE, Content::len);
         Ok(input)
     }
 
@@ -110,7 +122,7 @@ impl RandomInputs {
             .map_or(SIZE_CLASSES[class].unwrap_or(1 << 20), |input| {
                 input.text.len() as u64
             });
-        self.spent[class] += COST_OF_A_RUN + bytes;
+        self.spent[class] += self.cost_of_a_run + bytes;
         Some(Content::from_bytes(&input.ok()?.text))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::brute_force::BruteForce;
 use super::shared::SearchCache;
 use crate::judge::cases::{self, Generator};
 use crate::judge::check::{Checker, ValidatorProgram};
@@ -35,6 +36,7 @@ pub struct StressTester<'a> {
     pub(super) validator: Option<ValidatorProgram>,
     pub(super) reference: Generator,
     pub(super) shared: Option<SearchCache>,
+    pub(super) brute_force: Option<BruteForce>,
 }
 
 impl<'a> StressTester<'a> {
@@ -94,6 +96,7 @@ impl<'a> StressTester<'a> {
             validator: validator?,
             reference: reference?,
             shared: None,
+            brute_force: None,
         })
     }
 
@@ -138,7 +141,7 @@ impl<'a> StressTester<'a> {
         );
         Err(Diagnostic::bad_input(message)
             .file(&self.problem.folder)
-            .help("describe the input in problem.toml, or pass --generator 'generator.py {seed}'"))
+            .help("describe the input in problem.toml or with --input, or pass --generator 'generator.py {seed}'"))
     }
 
     /// Refuses a problem that a search would misjudge: one whose cases need more than an input, or

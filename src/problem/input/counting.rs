@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use super::bounds::ValueRange;
 use super::generate::{Random, Style};
 use super::model::{Description, Variable};
-use super::state::{State, ValueRange};
+use super::state::State;
 use super::walk::Supplier;
 use super::{Fault, Odometer};
 use crate::support::text::grouped;

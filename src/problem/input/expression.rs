@@ -17,6 +17,8 @@ pub enum Expression {
     Position,
     Absolute(Box<Expression>),
     Binary(Operator, Box<[Expression; 2]>),
+    /// 1 if the comparison holds, and else 0.
+    Test(Relation, Box<[Expression; 2]>),
 }
 
 /// The latest value of each variable, and what `i` is.
@@ -93,6 +95,19 @@ impl Expression {
         }
     }
 
+    /// Joins one or more expressions in a balanced tree, so that many of them nest little.
+    pub fn all_joined(operator: Operator, mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        let later = parts.split_off(parts.len() / 2);
+        Self::all_joined(operator, parts).with(operator, Self::all_joined(operator, later))
+    }
+
+    pub fn test(self, relation: Relation, right: Self) -> Self {
+        Self::Test(relation, Box::new([self, right]))
+    }
+
     pub fn plus(self, amount: i64) -> Self {
         match amount {
             0 => self,
@@ -145,6 +160,10 @@ impl Expression {
             Self::Binary(operator, sides) => sides[0]
                 .value(scope)?
                 .apply(*operator, sides[1].value(scope)?),
+            Self::Test(relation, sides) => {
+                let ordering = sides[0].value(scope)?.compare(sides[1].value(scope)?)?;
+                Some(Number::whole(relation.holds(ordering)))
+            }
         }
     }
 
@@ -152,7 +171,7 @@ impl Expression {
     pub fn parts(&self) -> Vec<&Self> {
         let inner = match self {
             Self::Absolute(inner) => std::slice::from_ref(&**inner),
-            Self::Binary(_, sides) => &sides[..],
+            Self::Binary(_, sides) | Self::Test(_, sides) => &sides[..],
             _ => &[],
         };
         let below = inner.iter().flat_map(Self::parts);
@@ -161,6 +180,11 @@ impl Expression {
 
     pub fn variables(&self) -> impl Iterator<Item = usize> {
         self.parts().into_iter().filter_map(Self::variable)
+    }
+
+    /// Whether the value is known before the variable `first` is read.
+    pub fn is_known_before(&self, first: usize) -> bool {
+        !self.uses_position() && self.variables().all(|id| id < first)
     }
 
     pub fn uses_position(&self) -> bool {

@@ -5,6 +5,7 @@
 //! a string as its length followed by each letter's index in the alphabet. Validation, generation,
 //! enumeration and shrinking share one rule checker, `walk`.
 
+mod bounds;
 mod counting;
 mod edges;
 mod expression;
@@ -13,12 +14,15 @@ mod model;
 mod number;
 mod order;
 mod parse;
+mod reach;
 mod read;
 mod shrink;
 mod standalone;
 mod state;
+mod sums;
 #[cfg(test)]
 mod tests;
+mod uniques;
 mod walk;
 mod write;
 
@@ -27,6 +31,7 @@ pub use generate::{Random, Style};
 pub use model::Description;
 pub use order::{Odometer, SmallInputs};
 pub use parse::ParseError;
+pub use reach::ValueExtremes;
 pub use read::MAX_INPUT_BYTES;
 pub use shrink::{Tester, shrink_text};
 pub use write::Input;

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bounds::ValueRange;
 use super::model::Description;
-use super::state::{State, ValueRange};
+use super::state::State;
 use super::walk::Supplier;
 use super::{Fault, Input};
 

@@ -10,6 +10,8 @@ typedef __int128 Wide;
 typedef struct { Wide units; long long places; } Number;
 typedef struct { long long first, second; } Pair;
 typedef struct { Pair *items; size_t count, room; } Pairs;
+typedef struct { void *bytes; size_t size; } Text;
+typedef struct { Text *items; size_t count, room; } Texts;
 
 char *rest, *end;
 long line = 1;
@@ -122,9 +124,36 @@ long long read_number(int places, int may_have_fewer, const char *what) {
     return (long long)units;
 }
 
-void read_letter(const char *alphabet, const char *what) {
+/* The length of a string, which takes the rest of its line if it may have spaces. */
+long long start_text(int has_spaces, const char *what) {
+    long long length = start_word(what);
+    while (has_spaces && rest + length < end && rest[length] != '\n') length++;
+    return length;
+}
+
+/* Returns the letter's index. A space stands alone, and at neither end. */
+long long read_letter(const char *alphabet, int is_at_an_end, const char *what) {
     require(rest < end && *rest && strchr(alphabet, *rest), what);
-    rest++;
+    require(*rest != ' ' || (!is_at_an_end && rest[-1] != ' '), what);
+    return strchr(alphabet, *rest++) - alphabet;
+}
+
+/* Returns the word's index in `words`, where a space follows each. */
+long long read_word(const char *words, const char *what) {
+    long long length = start_word(what), index = 0;
+    for (; *words; words = strchr(words, ' ') + 1, index++)
+        if (strchr(words, ' ') - words == length && !memcmp(words, rest, length)) break;
+    require(*words, what);
+    rest += length;
+    return index;
+}
+
+/* Whether a list without a count ends here. An empty terminator is the end of the input. */
+int is_at(const char *terminator, int has_lines) {
+    if (rest == end || (!has_lines && *rest == '\n')) return 1;
+    char *word = rest + is_within_line, *after = word + strlen(terminator);
+    if (!*terminator || after >= end || memcmp(word, terminator, after - word)) return 0;
+    return *after == '\n' || (!has_lines && *after == ' ');
 }
 
 void end_line(void) {
@@ -155,6 +184,26 @@ int are_distinct(Pairs *list) {
     for (size_t i = 1; i < list->count; i++)
         if (!by_order(list->items + i - 1, list->items + i)) return 0;
     return 1;
+}
+
+void keep(Texts *list, const void *bytes, size_t size) {
+    if (list->count == list->room) {
+        list->room = 2 * list->room + 16;
+        list->items = resized(list->items, list->room, sizeof(Text));
+    }
+    list->items[list->count++] = (Text){memcpy(resized(NULL, size, 1), bytes, size), size};
+}
+
+int by_bytes(const void *left, const void *right) {
+    const Text *a = left, *b = right;
+    return a->size != b->size ? (a->size < b->size ? -1 : 1) : memcmp(a->bytes, b->bytes, a->size);
+}
+
+/* Leaves the list empty. */
+void require_no_repeats(Texts *list, const char *what) {
+    if (list->count) qsort(list->items, list->count, sizeof(Text), by_bytes);
+    for (size_t i = 1; i < list->count; i++) require(by_bytes(list->items + i - 1, list->items + i), what);
+    while (list->count) free(list->items[--list->count].bytes);
 }
 
 long long root(long long *parent, long long vertex) {

@@ -1,7 +1,7 @@
 //! Translating a description into a validator in C, for tools that cannot read descriptions.
 
 use super::expression::{Expression, Relation};
-use super::model::{Description, LayoutNode, ValueKind};
+use super::model::{Description, LayoutNode, ListKind, ValueKind};
 use super::number::{Number, Operator};
 
 const LIBRARY: &str = include_str!("standalone.c");
@@ -28,12 +28,14 @@ impl Description {
 
     fn function(&self, name: &str) -> String {
         let mut lines = Vec::new();
-        let all = self.variables.iter().enumerate();
-        for (id, variable) in
-            all.filter(|(_, variable)| !matches!(variable.kind, ValueKind::Letter { .. }))
-        {
-            lines.push(format!("long long v{id} = 0; /* {} */", variable.name));
+        for (id, variable) in self.variables.iter().enumerate() {
+            lines.push(format!(
+                "long long v{id} = 0; (void)v{id}; /* {} */",
+                variable.name
+            ));
+            lines.extend(variable.is_kept.then(|| format!("Pairs kept{id} = {{0}};")));
         }
+        lines.extend((0..self.uniques.len()).map(|index| format!("Texts unique{index} = {{0}};")));
         lines.extend((0..self.sums.len()).map(|sum| format!("Number sum{sum} = {{0, 0}};")));
         self.nodes(&self.layout, &mut lines);
         let mut depth = 1;
@@ -54,6 +56,9 @@ impl Description {
             match *node {
                 LayoutNode::Value(id) => self.value(id, lines),
                 LayoutNode::List(id) => self.list(id, lines),
+                LayoutNode::Literal(ref word) => {
+                    lines.push(format!("read_word({0}, {0});", quoted(format!("{word} "))))
+                }
                 LayoutNode::EndOfLine => lines.push("end_line();".into()),
             }
         }
@@ -61,7 +66,7 @@ impl Description {
 
     fn value(&self, id: usize, lines: &mut Vec<String>) {
         let variable = &self.variables[id];
-        let list = self.variables[id].list;
+        let list = self.counted_list(variable.list);
         let name = quoted(&variable.name);
         let reading = match &variable.kind {
             ValueKind::Integer => format!("read_number(0, 0, {name})"),
@@ -72,14 +77,19 @@ impl Description {
                 "read_number({places}, {}, {name})",
                 u8::from(*may_have_fewer)
             ),
-            ValueKind::Length => format!("start_word({name})"),
-            // Rules never apply to single letters.
+            ValueKind::Length => format!("start_text({}, {name})", u8::from(self.has_spaces(id))),
             ValueKind::Letter { alphabet } => {
-                return lines.push(format!(
-                    "read_letter({}, \"a letter of \" {name});",
+                let list = variable.list.unwrap_or_default();
+                format!(
+                    "read_letter({}, row{list} == 1 || row{list} == rows{list}, \"a letter of \" {name})",
                     quoted(alphabet)
-                ));
+                )
             }
+            ValueKind::Word { words } => {
+                format!("read_word({}, {name})", quoted(words.join(" ") + " "))
+            }
+            // The list counts its rows, and then checks the rules.
+            ValueKind::Unwritten => return,
         };
         if let Some(list) = list.filter(|_| variable.is_sorted) {
             lines.push(format!("long long before{id} = v{id};"));
@@ -90,21 +100,50 @@ impl Description {
         } else {
             lines.push(format!("v{id} = {reading};"));
         }
+        self.rules(id, lines);
+        self.add_to_lists(id, lines);
+    }
+
+    fn rules(&self, id: usize, lines: &mut Vec<String>) {
+        let variable = &self.variables[id];
+        let list = self.counted_list(variable.list);
+        let grid = variable
+            .list
+            .and_then(|columns| Some((columns, self.lists[columns].parent?)));
+        if let Some((matrix, (columns, rows))) = variable.matrix.zip(grid) {
+            let [column, row, size] = [
+                format!("row{columns}"),
+                format!("row{rows}"),
+                format!("rows{rows}"),
+            ];
+            if matrix.is_symmetric {
+                let mirror = format!(
+                    "kept{id}.items[kept{id}.count - ({row} - {column}) * ({size} - 1)].first"
+                );
+                lines.push(format!(
+                    "if ({column} < {row}) require(v{id} == {mirror}, \"a symmetric grid\"); else"
+                ));
+            }
+            if let Some(value) = matrix.diagonal {
+                lines.push(format!("if ({column} == {row}) require(v{id} == {value}LL, \"another value on the diagonal\"); else"));
+            }
+            lines.push("{".into());
+        }
         for rule in &variable.rules {
-            let relation = match rule.relation {
-                Relation::Less => "<",
-                Relation::AtMost => "<=",
-                Relation::Equal => "==",
-                Relation::Unequal => "!=",
-                Relation::AtLeast => ">=",
-                Relation::Greater => ">",
-            };
+            let relation = relation_code(rule.relation);
             let [left, right] = [&rule.left, &rule.right].map(|side| code(side, list));
             lines.push(format!(
                 "require(compare({left}, {right}) {relation} 0, {});",
                 quoted(&*rule.written)
             ));
         }
+        lines.extend(variable.matrix.map(|_| "}".into()));
+    }
+
+    /// Records a value for the rules on whole lists.
+    fn add_to_lists(&self, id: usize, lines: &mut Vec<String>) {
+        let variable = &self.variables[id];
+        let list = self.counted_list(variable.list);
         for (index, sum) in self
             .sums
             .iter()
@@ -115,12 +154,29 @@ impl Description {
                 "sum{index} = add(sum{index}, {});",
                 code(&sum.term, list)
             ));
-            lines.push(format!(
-                "require(compare(sum{index}, {}) <= 0, {});",
-                code(&sum.max, list),
-                quoted(&*sum.written)
-            ));
+            lines.extend(sum.max.iter().map(|max| {
+                format!(
+                    "require(compare(sum{index}, {}) <= 0, {});",
+                    code(max, list),
+                    quoted(&*sum.written)
+                )
+            }));
         }
+        for (index, unique) in self.uniques.iter().enumerate() {
+            if unique.last() == id && !self.compares_strings(unique) {
+                let row = Vec::from_iter(unique.variables.iter().map(|id| format!("v{id}")));
+                lines.push(format!(
+                    "keep(&unique{index}, (long long[]){{{}}}, {} * sizeof v{id});",
+                    row.join(", "),
+                    row.len()
+                ));
+            }
+        }
+        lines.extend(
+            variable
+                .is_kept
+                .then(|| format!("push(&kept{id}, v{id}, 0);")),
+        );
         if variable.is_distinct {
             lines.push(format!("push(&seen{id}, v{id}, 0);"));
         }
@@ -132,10 +188,31 @@ impl Description {
             self.columns(id)
                 .filter(|&column| self.variables[column].is_distinct)
         };
-        lines.push(format!(
-            "long long rows{id} = count({});",
-            code(&list.count, list.parent)
-        ));
+        let outer = self.counted_list(list.parent);
+        let sums = || {
+            self.sums
+                .iter()
+                .enumerate()
+                .filter(|(_, sum)| sum.list == id)
+        };
+        lines.extend(sums().map(|(index, _)| format!("sum{index} = number(0, 0);")));
+        let goes_on = match &list.kind {
+            ListKind::Open { terminator } => {
+                lines.push(format!("long long rows{id} = 0;"));
+                let has_lines = u8::from(self.has_line_end(&list.body));
+                format!(
+                    "!is_at({}, {has_lines}) && (rows{id} = count(number(row{id}, 0)))",
+                    quoted(terminator.join(" "))
+                )
+            }
+            _ => {
+                lines.push(format!(
+                    "long long rows{id} = count({});",
+                    code(&list.count, outer)
+                ));
+                format!("row{id} <= rows{id}")
+            }
+        };
         lines.extend(distinct().map(|column| format!("Pairs seen{column} = {{0}};")));
         lines.extend(
             list.graph
@@ -143,8 +220,13 @@ impl Description {
                 .map(|_| format!("Pairs edges{id} = {{0}};")),
         );
         lines.push(format!(
-            "for (long long row{id} = 1; row{id} <= rows{id}; row{id}++) {{"
+            "for (long long row{id} = 1; {goes_on}; row{id}++) {{"
         ));
+        lines.extend(list.borrowed.iter().map(|other| {
+            format!(
+                "v{other} = kept{other}.items[kept{other}.count - rows{id} + row{id} - 1].first;"
+            )
+        }));
         self.nodes(&list.body, lines);
         if let Some(graph) = &list.graph {
             let [from, to] = graph.ends;
@@ -154,6 +236,34 @@ impl Description {
             ));
         }
         lines.push("}".into());
+        if let Some(count) = list
+            .count
+            .variable()
+            .filter(|_| matches!(list.kind, ListKind::Open { .. }))
+        {
+            lines.push(format!("v{count} = rows{id};"));
+            self.rules(count, lines);
+        }
+        for (index, sum) in sums() {
+            lines.extend(sum.min.iter().map(|min| {
+                format!(
+                    "require(compare(sum{index}, {}) >= 0, {});",
+                    code(min, None),
+                    quoted(&*sum.written)
+                )
+            }));
+        }
+        for (index, unique) in self.uniques.iter().enumerate() {
+            if self.compares_strings(unique) && self.variables[unique.last()].list == Some(id) {
+                lines.push(format!("keep(&unique{index}, rest - rows{id}, rows{id});"));
+            }
+            if unique.list == id {
+                lines.push(format!(
+                    "require_no_repeats(&unique{index}, {});",
+                    quoted(&*unique.written)
+                ));
+            }
+        }
         for column in distinct() {
             let name = quoted(&self.variables[column].name);
             lines.push(format!(
@@ -178,10 +288,21 @@ impl Description {
             let flags = flags.map(|flag| u8::from(flag).to_string()).join(", ");
             lines.push(format!(
                 "check_graph(&edges{id}, {}, {flags});",
-                code(&graph.vertices, list.parent)
+                code(&graph.vertices, outer)
             ));
             lines.push(format!("free(edges{id}.items);"));
         }
+    }
+}
+
+fn relation_code(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Less => "<",
+        Relation::AtMost => "<=",
+        Relation::Equal => "==",
+        Relation::Unequal => "!=",
+        Relation::AtLeast => ">=",
+        Relation::Greater => ">",
     }
 }
 
@@ -201,6 +322,13 @@ fn code(expression: &Expression, list: Option<usize>) -> String {
             format!("number(row{list}, 0)")
         }),
         Expression::Absolute(inner) => format!("absolute({})", code(inner, list)),
+        Expression::Test(relation, sides) => {
+            let [left, right] = sides.each_ref().map(|side| code(side, list));
+            format!(
+                "number(compare({left}, {right}) {} 0, 0)",
+                relation_code(*relation)
+            )
+        }
         Expression::Binary(operator, sides) => {
             let function = match operator {
                 Operator::Add => "add",

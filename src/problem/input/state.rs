@@ -3,129 +3,11 @@
 use std::collections::HashSet;
 
 use super::Fault;
+use super::bounds::{ValueRange, count, last_good};
 use super::edges::{Edge, Edges};
-use super::expression::{Expression, Relation, Scope};
-use super::model::{Description, Graph, Rule, Sum, ValueKind};
-use super::number::{Number, Operator};
-
-/// The values from `low` to `high`, of which there is at least one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct ValueRange {
-    pub low: i64,
-    pub high: i64,
-}
-
-impl ValueRange {
-    pub fn width(self) -> u128 {
-        u128::from(self.high.abs_diff(self.low)) + 1
-    }
-
-    pub fn nearest(self, value: i64) -> i64 {
-        value.clamp(self.low, self.high)
-    }
-
-    /// The part that is within `reach` of the value nearest to zero.
-    pub fn within(self, reach: u64) -> Self {
-        let simplest = self.nearest(0);
-        Self {
-            low: self.nearest(simplest.saturating_sub_unsigned(reach)),
-            high: self.nearest(simplest.saturating_add_unsigned(reach)),
-        }
-    }
-}
-
-/// Binary search from `good` towards `bad` for the last value that satisfies `holds`.
-pub fn last_good(mut good: i64, mut bad: i64, mut holds: impl FnMut(i64) -> bool) -> i64 {
-    while good.abs_diff(bad) > 1 {
-        let middle = good.midpoint(bad);
-        *(if holds(middle) { &mut good } else { &mut bad }) = middle;
-    }
-    good
-}
-
-impl Rule {
-    /// The minimum and maximum units that this bound allows when its right side equals `at`.
-    pub fn limits(&self, at: Number, places: u32) -> Option<(i128, i128)> {
-        let floor = at.floor_at(places)?;
-        let ceiling = at.ceiling_at(places)?;
-        Some(match self.relation {
-            Relation::Less => (i128::MIN, ceiling.checked_sub(1)?),
-            Relation::AtMost => (i128::MIN, floor),
-            Relation::Equal => (ceiling, floor),
-            Relation::Unequal => (i128::MIN, i128::MAX),
-            Relation::AtLeast => (ceiling, i128::MAX),
-            Relation::Greater => (floor.checked_add(1)?, i128::MAX),
-        })
-    }
-
-    pub fn holds(&self, scope: Scope) -> bool {
-        let ordering = || self.left.value(scope)?.compare(self.right.value(scope)?);
-        ordering().is_some_and(|ordering| self.relation.holds(ordering))
-    }
-}
-
-impl Sum {
-    /// The total after adding the term `times` more times. `None` if that exceeds the bound.
-    pub fn grown(&self, total: Number, times: i64, scope: Scope) -> Option<Number> {
-        let more = self
-            .term
-            .value(scope)?
-            .apply(Operator::Multiply, Number::whole(times))?;
-        let total = total.apply(Operator::Add, more)?;
-        total
-            .compare(self.max.value(scope)?)?
-            .is_le()
-            .then_some(total)
-    }
-}
-
-impl Graph {
-    /// The number of vertices. It is an error if such a graph cannot have this many edges.
-    pub fn vertices_for(&self, edges: usize, scope: Scope) -> Result<usize, Fault> {
-        let vertices = count(&self.vertices, scope)?;
-        let limits = self.traits.edges(&Expression::whole(vertices as i64));
-        let [min, max] = limits.map(|limit| Some(limit?.constant()?.units.max(0)));
-        match (min, max, edges as i128) {
-            (Some(min), _, edges) if edges < min => {
-                Err(format!("{edges} edges cannot connect {vertices} vertices"))
-            }
-            (_, Some(max), edges) if edges > max => Err(format!(
-                "such a graph on {vertices} vertices has at most {max} edges, not {edges}"
-            )),
-            _ => Ok(vertices),
-        }
-    }
-}
-
-pub fn count(expression: &Expression, scope: Scope) -> Result<usize, Fault> {
-    let count = expression.value(scope).map(|count| count.units);
-    let fitting = count.and_then(|count| usize::try_from(i64::try_from(count).ok()?).ok());
-    fitting.ok_or_else(|| match count {
-        Some(count) => format!("a count comes to {count}"),
-        None => "a count cannot be worked out".into(),
-    })
-}
-
-impl Description {
-    /// The range of values that a variable's bounds allow. `None` if it is empty.
-    pub(super) fn bounded(&self, id: usize, scope: Scope) -> Option<ValueRange> {
-        let variable = &self.variables[id];
-        let (mut low, mut high) = match &variable.kind {
-            ValueKind::Letter { alphabet } => (0, alphabet.len() as i128 - 1),
-            ValueKind::Length => (0, i64::MAX.into()),
-            _ => (i64::MIN.into(), i64::MAX.into()),
-        };
-        for rule in variable.bounds() {
-            let (min, max) = rule.limits(rule.right.value(scope)?, variable.places())?;
-            low = low.max(min);
-            high = high.min(max);
-        }
-        (low <= high).then_some(ValueRange {
-            low: low as i64,
-            high: high as i64,
-        })
-    }
-}
+use super::expression::Scope;
+use super::model::{Description, ValueKind};
+use super::number::Number;
 
 /// The current row of a list, and its number of rows.
 #[derive(Clone, Copy, Default)]
@@ -143,6 +25,12 @@ pub struct State<'d> {
     previous: Vec<Option<i64>>,
     seen: Vec<HashSet<i64>>,
     edges: Vec<Option<Edges>>,
+    /// By variable, all its values so far, if a rule needs them.
+    pub(super) history: Vec<Vec<i64>>,
+    /// By `Unique`, the values that have occurred.
+    pub(super) taken: Vec<HashSet<Vec<i64>>>,
+    /// Whether to search harder for a way to complete the input.
+    pub is_thorough: bool,
 }
 
 impl<'d> State<'d> {
@@ -157,10 +45,14 @@ impl<'d> State<'d> {
             previous: vec![None; variables],
             seen: vec![HashSet::new(); variables],
             edges: (0..lists).map(|_| None).collect(),
+            history: vec![Vec::new(); variables],
+            taken: vec![HashSet::new(); description.uniques.len()],
+            is_thorough: description.is_thorough,
         }
     }
 
     pub fn scope(&self, list: Option<usize>) -> Scope<'_> {
+        let list = self.description.counted_list(list);
         Scope {
             values: &self.values,
             position: list.map_or(0, |list| self.lists[list].row + 1),
@@ -187,10 +79,22 @@ impl<'d> State<'d> {
             let vertices = graph.vertices_for(rows, self.scope(list.parent))?;
             self.edges[id] = Some(Edges::new(graph.traits, vertices)?);
         }
+        self.begin_sums(id);
+        self.begin_uniques(id)?;
         Ok(rows)
     }
 
+    pub fn begin_row(&mut self, list: usize, row: usize) {
+        self.lists[list].row = row;
+        let rows_left = self.lists[list].count - row;
+        for &id in &self.description.lists[list].borrowed {
+            self.values[id] = self.history[id][self.history[id].len() - rows_left];
+        }
+    }
+
     pub fn end(&mut self, id: usize) -> Result<(), Fault> {
+        self.end_sums(id)?;
+        self.end_string(id)?;
         match (self.edges[id].take(), &self.description.lists[id].graph) {
             (Some(edges), Some(graph)) => edges.finish(graph.first_vertex),
             _ => Ok(()),
@@ -200,9 +104,17 @@ impl<'d> State<'d> {
     /// A range that contains every value that can come next. [`Self::check`] may refuse some of it.
     pub fn span(&mut self, id: usize) -> Result<ValueRange, Fault> {
         let variable = &self.description.variables[id];
+        if let Some(value) = self.matrix_value(id) {
+            return Ok(ValueRange {
+                low: value,
+                high: value,
+            });
+        }
         let no_value = || format!("no value of {} meets its bounds", variable.name);
         let span = self.description.bounded(id, self.scope(variable.list));
+        let span = span.and_then(|span| self.within_sums(id, span));
         let ValueRange { mut low, mut high } = span.ok_or_else(no_value)?;
+        high -= i64::from(self.refused_space(id) == Some(high));
         if let Some(previous) = self.previous[id].filter(|_| variable.is_sorted) {
             low = low.max(previous);
         }
@@ -219,15 +131,36 @@ impl<'d> State<'d> {
         self.values[id] = value;
         let variable = &self.description.variables[id];
         let mut ceilings = variable.ceilings();
-        ceilings.all(|rule| rule.holds(self.scope(variable.list))) && self.broken_sum(id).is_none()
+        ceilings.all(|rule| rule.holds(self.scope(variable.list)))
+            && self.broken_sums(id).all(|sum| sum.counted.is_some())
     }
 
-    fn broken_sum(&self, id: usize) -> Option<&'d Sum> {
-        let scope = self.scope(self.description.variables[id].list);
-        let mut sums = self.description.sums.iter().zip(&self.totals);
-        let broken =
-            sums.find(|(sum, total)| sum.variable == id && sum.grown(**total, 1, scope).is_none());
-        broken.map(|(sum, _)| sum)
+    /// The value of a space, if the next letter may not be one. Spaces stand singly between words.
+    fn refused_space(&self, id: usize) -> Option<i64> {
+        let variable = &self.description.variables[id];
+        let ValueKind::Letter { alphabet } = &variable.kind else {
+            return None;
+        };
+        let space = alphabet
+            .ends_with(b" ")
+            .then_some(alphabet.len() as i64 - 1)?;
+        let ListPosition { row, count } = self.lists[variable.list?];
+        (row == 0 || row + 1 == count || self.previous[id] == Some(space)).then_some(space)
+    }
+
+    /// The value that a grid's diagonal or its symmetry calls for next.
+    pub fn matrix_value(&self, id: usize) -> Option<i64> {
+        let variable = &self.description.variables[id];
+        let matrix = variable.matrix?;
+        let column = self.lists[variable.list?].row;
+        let ListPosition { row, count } =
+            self.lists[self.description.lists[variable.list?].parent?];
+        if column >= row || !matrix.is_symmetric {
+            return matrix.diagonal.filter(|_| column == row);
+        }
+        let history = &self.history[id];
+        let first = history.len().checked_sub(row * count + column)?;
+        history.get(first + column * count + row).copied()
     }
 
     /// The edge that this variable's value completes, and its list.
@@ -247,10 +180,24 @@ impl<'d> State<'d> {
         self.values[id] = value;
         let variable = &self.description.variables[id];
         let scope = self.scope(variable.list);
-        let reason = if let Some(rule) = variable.rules.iter().find(|rule| !rule.holds(scope)) {
+        let required = self.matrix_value(id);
+        let mut rules = variable.rules.iter().filter(|_| required.is_none());
+        let reason = if let Some(required) = required.filter(|&required| required != value) {
+            format!(
+                "where the grid must have {}",
+                self.description.shown(id, required)
+            )
+        } else if let Some(rule) = rules.find(|rule| !rule.holds(scope)) {
             format!("which breaks `{}`", rule.written)
-        } else if let Some(sum) = self.broken_sum(id) {
+        } else if let Some(sum) = self.broken_sums(id).next() {
             format!("which takes the total past `{}`", sum.written)
+        } else if let Some(unique) = self.repeated_row(id) {
+            format!(
+                "which repeats earlier values and breaks `{}`",
+                unique.written
+            )
+        } else if self.refused_space(id) == Some(value) {
+            "but a space must stand alone between two words".to_owned()
         } else if variable.is_sorted && self.previous[id] > Some(value) {
             format!("less than the one before, but {} is sorted", variable.name)
         } else if variable.is_distinct && self.seen[id].contains(&value) {
@@ -271,10 +218,7 @@ impl<'d> State<'d> {
         } else {
             return Ok(());
         };
-        let shown = Number {
-            units: value.into(),
-            places: variable.places(),
-        };
+        let shown = self.description.shown(id, value);
         Err(format!("{} is {shown}, {reason}", self.title(id)))
     }
 
@@ -291,19 +235,21 @@ impl<'d> State<'d> {
         {
             edges.add(edge);
         }
-        for (index, sum) in self.description.sums.iter().enumerate() {
-            if sum.variable == id
-                && let Some(total) = sum.grown(self.totals[index], 1, self.scope(variable.list))
-            {
-                self.totals[index] = total;
-            }
+        if variable.is_kept {
+            self.history[id].push(value);
         }
+        self.add_to_sums(id);
+        self.take_row(id);
     }
 
     /// The name of the next value in error messages, such as `A (3 of 5)`.
     pub fn title(&self, id: usize) -> String {
         let variable = &self.description.variables[id];
-        let name = match variable.list.map(|list| self.lists[list]) {
+        let name = match self
+            .description
+            .counted_list(variable.list)
+            .map(|list| self.lists[list])
+        {
             Some(ListPosition { row, count }) if count > 1 => {
                 format!("{} ({} of {count})", variable.name, row + 1)
             }
@@ -317,6 +263,20 @@ impl<'d> State<'d> {
 }
 
 impl Description {
+    /// A variable's value as a message shows it.
+    pub(super) fn shown(&self, id: usize, value: i64) -> String {
+        let variable = &self.variables[id];
+        match &variable.kind {
+            ValueKind::Letter { alphabet } => format!("`{}`", char::from(alphabet[value as usize])),
+            ValueKind::Word { words } => format!("`{}`", words[value as usize]),
+            _ => Number {
+                units: value.into(),
+                places: variable.places(),
+            }
+            .to_string(),
+        }
+    }
+
     /// Refuses a list that is too long for its values to be distinct, or to be a permutation.
     pub(super) fn require_enough_values(
         &self,

@@ -20,6 +20,10 @@ pub trait Supplier {
         Ok(())
     }
 
+    fn literal(&mut self, _word: &str) -> Result<(), Fault> {
+        Ok(())
+    }
+
     fn end_line(&mut self) -> Result<(), Fault> {
         Ok(())
     }
@@ -54,6 +58,7 @@ impl<S: Supplier> Walk<'_, '_, S> {
                 Ok(())
             }
             LayoutNode::List(list) => self.list(list),
+            LayoutNode::Literal(ref word) => self.supplier.literal(word),
             LayoutNode::EndOfLine => self.supplier.end_line(),
         })
     }
@@ -69,7 +74,7 @@ impl<S: Supplier> Walk<'_, '_, S> {
         }
         self.supplier.begin_list(&mut self.state, list)?;
         for row in 0..count {
-            self.state.lists[list].row = row;
+            self.state.begin_row(list, row);
             self.supplier.begin_row(list)?;
             self.nodes(&self.state.description.lists[list].body)?;
         }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::Fault;
-use super::model::{Description, ValueKind};
+use super::model::{Description, LayoutNode, List, ListKind, ValueKind};
 use super::number::Number;
 use super::state::State;
 use super::walk::Supplier;
@@ -38,7 +38,11 @@ impl Description {
     /// A label such as "N = 642", if the description's inputs are only a few numbers.
     pub fn label(&self, valid: &[u8]) -> Option<String> {
         const MAX_NAMED: usize = 6;
-        if !self.lists.is_empty() || self.variables.len() > MAX_NAMED {
+        let is_literal = |node: &LayoutNode| matches!(node, LayoutNode::Literal(_));
+        if !self.lists.is_empty()
+            || self.layout.iter().any(is_literal)
+            || self.variables.len() > MAX_NAMED
+        {
             return None;
         }
         let words = valid
@@ -57,7 +61,13 @@ impl Description {
             input: Input::default(),
             is_within_line: false,
         };
-        self.walk(&mut writer).map(|()| writer.input)
+        self.walk(&mut writer)?;
+        // A row that looks like the terminator would end its list early.
+        let has_terminator = |list: &List| matches!(&list.kind, ListKind::Open { terminator } if !terminator.is_empty());
+        if self.lists.iter().any(has_terminator) {
+            self.objection(&writer.input.text).map_or(Ok(()), Err)?;
+        }
+        Ok(writer.input)
     }
 }
 
@@ -67,6 +77,9 @@ impl<S: Supplier> Supplier for InputWriter<'_, S> {
         self.input.values.push(value);
         let text = &mut self.input.text;
         let kind = &state.description.variables[id].kind;
+        if *kind == ValueKind::Unwritten {
+            return Ok(value);
+        }
         if self.is_within_line && !matches!(kind, ValueKind::Letter { .. }) {
             text.push(b' ');
         }
@@ -84,7 +97,8 @@ impl<S: Supplier> Supplier for InputWriter<'_, S> {
                 }
                 _ = write!(text, "{}", Number { units, places });
             }
-            ValueKind::Length => {}
+            ValueKind::Length | ValueKind::Unwritten => {}
+            ValueKind::Word { ref words } => text.extend(words[value as usize].bytes()),
             ValueKind::Letter { ref alphabet } => text.push(alphabet[value as usize]),
         }
         Ok(value)
@@ -96,6 +110,13 @@ impl<S: Supplier> Supplier for InputWriter<'_, S> {
 
     fn begin_row(&mut self, list: usize) -> Result<(), Fault> {
         self.supplier.begin_row(list)
+    }
+
+    fn literal(&mut self, word: &str) -> Result<(), Fault> {
+        self.input.text.extend(self.is_within_line.then_some(b' '));
+        self.input.text.extend(word.bytes());
+        self.is_within_line = true;
+        self.supplier.literal(word)
     }
 
     fn end_line(&mut self) -> Result<(), Fault> {

@@ -74,6 +74,8 @@ pub struct Compiler<'a> {
     pub cpu: Duration,
     /// The standard that was tried last, if the language has several.
     pub standard: Option<String>,
+    /// What the last successful build printed.
+    pub warnings: String,
 }
 
 impl<'a> Compiler<'a> {
@@ -105,6 +107,7 @@ impl<'a> Compiler<'a> {
             instance: runner.sandbox().instance(&profile)?,
             cpu: Duration::ZERO,
             standard: None,
+            warnings: String::new(),
         })
     }
 
@@ -193,10 +196,6 @@ impl<'a> Compiler<'a> {
                 instance.run(&command, Run::new(&no_input, self.limits))
             })?;
         self.cpu += execution.usage.cpu;
-        let Some(run_failure) = RunFailure::find(&execution, &self.limits, &[0]) else {
-            return Ok(Ok(()));
-        };
-
         let mut output = execution
             .stderr
             .head(MAX_MESSAGE_BYTES)
@@ -209,6 +208,10 @@ impl<'a> Compiler<'a> {
         );
         let scratch = format!("{}/", text::name(self.instance.scratch_as_seen()));
         let output = text::printable(output).replace(&scratch, "");
+        let Some(run_failure) = RunFailure::find(&execution, &self.limits, &[0]) else {
+            self.warnings = output;
+            return Ok(Ok(()));
+        };
         if run_failure.may_be_host_fault() || output.contains(KILLED_FROM_OUTSIDE) {
             let message = format!(
                 "the system killed the compiler while it built {}",

@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::{Source, SourceFile};
 use crate::program::language::Toolchain;
 use crate::program::runner::{Event, Runner};
-use crate::support::cache::Lease;
+use crate::support::cache::{Lease, Table};
 use crate::support::diagnostic::Result;
 use crate::support::digest::{Digest, Key};
 use crate::support::limits::Limits;
@@ -36,6 +36,13 @@ pub fn key(runner: &Runner, toolchain: &Toolchain, source: &Source, limits: Limi
         key.part(state);
     }
     key.part(source.digest()).finish()
+}
+
+/// What the compiler printed for each debug build.
+pub fn warnings(runner: &Runner, build: Digest) -> Table<String> {
+    runner
+        .cache()
+        .table(Key::new("warnings").part(build), false)
 }
 
 pub struct Built {
@@ -80,6 +87,9 @@ pub fn build(
         Ok(()) => {
             if let Some(standard) = &compiler.standard {
                 standards::remember(runner, key, standard);
+            }
+            if source.language.has_checks {
+                warnings(runner, key).insert(key, compiler.warnings.clone());
             }
             Ok(compiler.store(key, "".as_ref())?)
         }

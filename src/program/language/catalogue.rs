@@ -305,7 +305,8 @@ fn find_mistake(known: &[CatalogueRow], language: &Language) -> Option<String> {
             .iter()
             .flat_map(|standard| &standard.when),
     )
-    .chain(hints.map(|hint| &hint.when));
+    .chain(hints.map(|hint| &hint.when))
+    .chain(language.debug.iter().flat_map(|debug| debug.patterns()));
     let mut commands = [&language.build, &language.run]
         .into_iter()
         .chain(&language.version)

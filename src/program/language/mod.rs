@@ -1,6 +1,7 @@
 //! Languages as data, and the toolchains that this machine has for them.
 
 mod catalogue;
+mod debug;
 mod libraries;
 mod pattern;
 mod template;
@@ -10,9 +11,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-#[cfg(any(test, feature = "server", feature = "unstable-fuzzing"))]
-pub use catalogue::LANGUAGES_FILE;
-pub use catalogue::Languages;
+pub use catalogue::{LANGUAGES_FILE, Languages};
+pub use debug::{DebugBuild, FaultPattern, UnsetMemory};
 pub use pattern::Pattern;
 pub use template::{CommandTemplate, Placeholders};
 pub use toolchain::Toolchain;
@@ -21,7 +21,7 @@ use crate::program::syntax::Syntax;
 use crate::support::limits::{Allowance, Time};
 
 /// One row of `languages.toml`. docs/languages.md explains the keys.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Language {
     pub id: String,
@@ -70,6 +70,11 @@ pub struct Language {
     pub source_hints: Vec<ErrorHint>,
     pub allowance: Allowance,
     pub probe: String,
+    pub debug: Option<DebugBuild>,
+
+    /// Whether this is the language's debug build, made by [`Self::with_checks`].
+    #[serde(skip_deserializing)]
+    pub has_checks: bool,
 
     /// Whether a workspace chose the language's commands. If so, they never run unconfined.
     #[serde(skip_deserializing)]
@@ -77,7 +82,7 @@ pub struct Language {
 }
 
 /// How to ask a command, which may be a version manager's shim, where the real one is.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Locate {
     arguments: Vec<String>,
@@ -86,7 +91,7 @@ struct Locate {
 }
 
 /// A file that marks a toolchain's home folder, and changes with its version.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Landmark {
     file: PathBuf,
@@ -95,7 +100,7 @@ struct Landmark {
 }
 
 /// A version of a language, and the flags that select it.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Standard {
     pub name: String,
@@ -111,7 +116,7 @@ impl Standard {
 }
 
 /// A file that juror adds when a source matches `when`, because people do not upload it.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ImpliedFile {
     pub when: Pattern,
@@ -119,7 +124,7 @@ pub struct ImpliedFile {
     pub text: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Precompiled {
     pub header: String,
@@ -127,7 +132,7 @@ pub struct Precompiled {
 }
 
 /// A compiler's own cache, filled once by building `source`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Primed {
     pub folder: PathBuf,
@@ -135,7 +140,7 @@ pub struct Primed {
 }
 
 /// Explains a message from a compiler or a runtime: if `when` matches, juror reports `say`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ErrorHint {
     pub when: Pattern,

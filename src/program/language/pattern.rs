@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// A regular expression in which `^` and `$` match at every line. It is compiled on first use,
 /// since most commands use none.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Pattern {
     text: String,
@@ -40,6 +40,25 @@ impl Pattern {
     pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
         let all = self.regex().into_iter();
         all.flat_map(|regex| regex.find_iter(text).map(|found| found.as_str()))
+    }
+
+    /// For each match, the text from the start of its line on, and `template` filled in from it.
+    pub fn quote_each<'a>(
+        &'a self,
+        text: &'a str,
+        template: &'a str,
+    ) -> impl Iterator<Item = (&'a str, String)> {
+        let all = self
+            .regex()
+            .into_iter()
+            .flat_map(move |regex| regex.captures_iter(text));
+        all.map(move |found| {
+            let start = found.get(0).map_or(0, |whole| whole.start());
+            let line = text[..start].rfind('\n').map_or(0, |end| end + 1);
+            let mut filled = String::new();
+            found.expand(template, &mut filled);
+            (&text[line..], filled)
+        })
     }
 
     /// `template` with `$1` and so on filled in from the last match.

@@ -31,8 +31,8 @@ const PLACEHOLDERS: [&str; 13] = [
     "{stack_kib}",
 ];
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct CommandTemplate(Vec<String>);
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CommandTemplate(pub(super) Vec<String>);
 
 pub struct Placeholders<'a> {
     pub toolchain: &'a Toolchain,

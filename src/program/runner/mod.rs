@@ -54,6 +54,8 @@ pub enum Event<'a> {
         submission: &'a str,
         verdict: Verdict,
     },
+    /// The command is about to wait for what the user types.
+    Waiting,
     /// A search has come to this stage.
     Searching(&'a str),
     /// How far a long job is, and how long the rest may take.

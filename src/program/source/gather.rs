@@ -96,8 +96,7 @@ fn link_choices<'a>(
     usable: &[&'a SurveyedFile<'a>],
 ) -> Vec<Vec<&'a SurveyedFile<'a>>> {
     let shared = |a: &SurveyedFile, b: &SurveyedFile| {
-        let pairs = names::folder(a.name()).iter().zip(names::folder(b.name()));
-        pairs.take_while(|(a, b)| a == b).count()
+        names::shared_parts(names::folder(a.name()), names::folder(b.name()))
     };
     let mut texts = HashSet::from([&entry.text]);
     let mut near = usable.to_vec();

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build::scripted;
-use crate::program::language::{Language, Languages, Placeholders, Toolchain};
+use crate::program::language::{Language, Languages, Placeholders, Toolchain, UnsetMemory};
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
@@ -309,6 +309,18 @@ impl Source {
         key.finish()
     }
 
+    /// The same source, for its language's debug build. `None` if the language has none.
+    pub fn with_checks(&self, languages: &Languages, unset_memory: UnsetMemory) -> Option<Self> {
+        let language = languages
+            .named(&self.language.id)
+            .ok()?
+            .with_checks(unset_memory)?;
+        Some(Self {
+            language: language.into(),
+            ..self.clone()
+        })
+    }
+
     pub fn entry(&self) -> &SourceFile {
         &self.files[0]
     }
@@ -340,15 +352,16 @@ impl Source {
             let Some(real) = real else { continue };
             message = message.replace(&format!("./{built}"), &built);
             let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
-            let whole: Vec<_> = message
-                .rmatch_indices(&built)
-                .map(|(at, _)| at)
-                .filter(|&at| !message[..at].ends_with(is_in_name))
-                .filter(|&at| !message[at + built.len()..].starts_with(is_in_name))
-                .collect();
-            for at in whole {
-                message.replace_range(at..at + built.len(), &real);
+            let mut restored = String::new();
+            let mut copied = 0;
+            for (at, _) in message.match_indices(&built) {
+                let end = at + built.len();
+                if !message[..at].ends_with(is_in_name) && !message[end..].starts_with(is_in_name) {
+                    restored.extend([&message[copied..at], &real]);
+                    copied = end;
+                }
             }
+            message = restored + &message[copied..];
         }
         message
     }

@@ -1,5 +1,6 @@
 //! Undoes what editors, browsers and course sites do to file names.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::program::language;
@@ -41,7 +42,20 @@ pub fn copy_number(name: &Path) -> u32 {
 /// The name without a final `.txt`, and with its extension in lower case, as compilers want it.
 pub fn tidied(name: &Path) -> PathBuf {
     let plain = language::without_txt(name);
-    plain.with_extension(plain.extension().unwrap_or_default().to_ascii_lowercase())
+    match plain.extension() {
+        Some(extension) => with_extension(&plain, &extension.to_ascii_lowercase()),
+        None => plain,
+    }
+}
+
+/// As [`Path::with_extension`], which would turn the file `..py` into the folder `..`.
+pub fn with_extension(name: &Path, extension: &OsStr) -> PathBuf {
+    name.with_file_name([name.file_stem().unwrap_or_default(), extension].join(OsStr::new(".")))
+}
+
+/// How many parts two paths have in common at their start.
+pub fn shared_parts(a: &Path, b: &Path) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
 /// As [`tidied`], and with no copy's number.

@@ -166,7 +166,7 @@ fn entry_name(
     let tidied_name = if language.owns(&entry.name) {
         names::tidied(&entry.name)
     } else {
-        entry.name.with_extension(&language.extensions[0])
+        names::with_extension(&entry.name, language.extensions[0].as_ref())
     };
     if language.syntax == Syntax::Java {
         return java_name(&tidied_name, outline)
@@ -200,7 +200,8 @@ fn is_free(name: &Path, files: &[SourceFile]) -> bool {
 }
 
 fn can_exist(name: &Path) -> bool {
-    name.as_os_str().len() <= MAX_PATH_LEN && name.iter().all(|part| part.len() <= MAX_NAME_LEN)
+    let is_plain = |part| matches!(part, Component::Normal(part) if part.len() <= MAX_NAME_LEN);
+    name.as_os_str().len() <= MAX_PATH_LEN && name.components().all(is_plain)
 }
 
 /// Refuses names that clash or are too long. An archive can hold names that a folder could not.
@@ -213,7 +214,7 @@ fn require_usable_names(path: &Path, files: &[SourceFile]) -> Result<()> {
     };
     let name = text::shorten(&text::name(&file.name), 60);
     let message = format!(
-        "{} holds {name} twice, or under too long a name",
+        "{} holds {name} twice, or under a name that no file can have",
         text::path(path)
     );
     Err(Diagnostic::bad_input(message)
@@ -226,8 +227,8 @@ fn require_usable_names(path: &Path, files: &[SourceFile]) -> Result<()> {
 fn forwarding_headers(files: &[SourceFile], language: &Language) -> Vec<SourceFile> {
     // Of several files with one name, the last to be inserted counts: the nearest to the entry.
     let nearness = |file: &&SourceFile| {
-        let [own, entry] = [*file, &files[0]].map(|file| file.real_name.iter().flatten());
-        own.zip(entry).take_while(|(a, b)| a == b).count()
+        let real_names = file.real_name.as_ref().zip(files[0].real_name.as_ref());
+        real_names.map_or(0, |(own, entry)| names::shared_parts(own, entry))
     };
     let mut helpers = Vec::from_iter(files[1..].iter().rev());
     helpers.sort_by_key(nearness);

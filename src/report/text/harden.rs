@@ -92,12 +92,21 @@ pub fn hardened(hardened: &HardenOutcome) -> String {
             hardened.mutants_left_out
         );
     }
-    for case in &hardened.added {
+    let (varied, against_programs): (Vec<_>, Vec<_>) =
+        hardened.added.iter().partition(|case| case.is_for_variety);
+    for case in against_programs {
         let added = &case.added;
         let rejects = count(case.rejects, "program");
         page += &format!(
             "Added {} ({}), which rejects {rejects}.\n",
             added.name, added.file
+        );
+    }
+    if let Some(first) = varied.first() {
+        page += &format!(
+            "Added {} for variety, from {} on: boundaries, and inputs of all sizes.\n",
+            count(varied.len(), "case"),
+            first.added.name
         );
     }
     if hardened.added.is_empty() && !wrong.is_empty() {

@@ -1,5 +1,6 @@
 //! The page that `judge` prints.
 
+use super::failure::block;
 use super::{MAX_LISTED, failure, limits, paint, reuse, score, verdict_style};
 use crate::judge::outcome::ProblemOutcome;
 use crate::support::limits::Size;
@@ -41,6 +42,23 @@ pub fn page(outcome: &ProblemOutcome) -> String {
             }
             if failed.len() > MAX_LISTED + 1 {
                 page += &format!("  and {} more\n", failed.len() - MAX_LISTED - 1);
+            }
+        }
+        for case in &judgement.cases {
+            let is_shown = judgement
+                .failure
+                .as_ref()
+                .is_some_and(|failure| failure.case == case.name);
+            if let Some(stderr) = case
+                .stderr
+                .as_ref()
+                .filter(|stderr| !stderr.is_empty() && !is_shown)
+            {
+                let title = format!(
+                    "End of standard error on {} ({})",
+                    case.name, case.run_result.verdict
+                );
+                page += &(block(&title, stderr.lines().map(String::from)) + "\n");
             }
         }
         let summary = outcome.summary.as_ref();

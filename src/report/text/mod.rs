@@ -8,6 +8,7 @@ mod hack;
 mod harden;
 mod judge;
 mod matrix;
+mod run;
 mod verify;
 
 use std::fmt::Display;
@@ -20,6 +21,7 @@ pub use doctor::doctor;
 pub use failure::{checked, explanation, failure, notes, size_note, transcript_title};
 pub use hack::hacked;
 pub use harden::hardened;
+pub use run::ran;
 
 use super::{Report, ReportCommand};
 use crate::judge::Score;

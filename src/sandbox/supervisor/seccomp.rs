@@ -119,6 +119,8 @@ const NEW_NAMESPACES: c_int = CLONE_NEWNS
 enum Argument {
     Is(u8, c_int),
     IsNot(u8, c_int),
+    /// The whole pointer is null.
+    IsNull(u8),
     /// The bits of the mask are as in the value.
     Bits(u8, c_int, c_int),
     Password(Password),
@@ -171,6 +173,7 @@ fn condition(test: Argument) -> Result<SeccompCondition, BackendError> {
     match test {
         Is(index, value) => SeccompCondition::new(index, Dword, Eq, low(value)),
         IsNot(index, value) => SeccompCondition::new(index, Dword, Ne, low(value)),
+        Argument::IsNull(index) => SeccompCondition::new(index, Qword, Eq, 0),
         Bits(index, mask, value) => {
             SeccompCondition::new(index, Dword, MaskedEq(low(mask)), low(value))
         }
@@ -210,9 +213,10 @@ fn allowed(role: Role, password: Password) -> Calls {
         &[PR_SET_NAME, PR_GET_NAME, PR_SET_NO_NEW_PRIVS],
     );
     // A program may change only its own limits, and not the core limit, which keeps crash handlers
-    // away.
+    // away. It may read any of them.
     let core = RLIMIT_CORE as c_int;
     calls.when(SYS_prlimit64, &[Is(0, 0), IsNot(1, core)]);
+    calls.when(SYS_prlimit64, &[Is(0, 0), Argument::IsNull(2)]);
     // One of a pair of datagram sockets could write to any socket on the machine.
     for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
         calls.when(SYS_socketpair, &[Is(0, AF_UNIX), Bits(1, 0xf, kind)]);

@@ -92,7 +92,8 @@ impl WorkerLoop<'_> {
             let outcome = runner.install(|| hack::hack(runner, problem, source, &options))?;
             return Ok(JobResult::Searched(outcome.into()));
         }
-        let mut submission = Submission::new(runner, problem, job.filename.clone(), source);
+        let mut submission =
+            Submission::new(runner, problem, job.filename.clone(), source).explained();
         submission.is_fresh = job.is_fresh;
         let judge = cached.prepared.judge(problem, StopPolicy::FirstFailure);
         let case_count = cached.prepared.cases.len();

@@ -30,7 +30,7 @@ fn the_teachers_token_is_shown_once_and_a_given_one_takes_its_place() {
             .as_array()
             .unwrap()
             .len(),
-        5
+        6
     );
     assert_eq!(
         site.project

@@ -33,7 +33,7 @@ pub fn is_leftover(file: &Path) -> bool {
 
 /// Whether the part of a file's path that `other` does not share says that the file is old.
 pub fn is_in_leftover_place(file: &Path, other: &Path) -> bool {
-    let shared = file.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let shared = crate::program::shared_parts(file, other);
     let own = split(&text::name(PathBuf::from_iter(file.iter().skip(shared))));
     own.iter().any(|word| is_in(LEFTOVER_WORDS, &word.text))
 }

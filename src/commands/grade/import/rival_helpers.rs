@@ -61,7 +61,7 @@ impl RivalHelpers {
                     && other.name != file
                     && !used.contains(&other.name)
             };
-            let shared = |other: &Path| file.iter().zip(other).take_while(|(a, b)| a == b).count();
+            let shared = |other: &Path| crate::program::shared_parts(file, other);
             others.iter().any(is_its_header)
                 || programs.iter().any(|other| shared(other) > shared(entry))
         };

@@ -214,13 +214,15 @@ impl Selector<'_> {
             name.file_name()
                 .is_some_and(|name| text::name(name).ends_with("onlinetext.html"))
         };
-        let is_later_text = |file: &SavedFile| {
-            (work.may_replace(&file.name, entry) || is_online_text(&file.name))
+        let is_rival_text = |file: &SavedFile| {
+            (work.may_replace(&file.name, entry)
+                || is_online_text(&file.name)
+                || !source.reads_input())
                 && is_program_as_text(file, source, self.source_options)
         };
         let files = work.contents.files.iter();
         let rivals = files.filter(|file| {
-            may_hold_a_program(&file.name, self.source_options) || is_later_text(file)
+            may_hold_a_program(&file.name, self.source_options) || is_rival_text(file)
         });
         let mut rivals = Vec::from_iter(rivals.map(|file| file.name.clone()));
         rivals.extend(refused_zips(&work.contents));

@@ -28,7 +28,7 @@ pub fn is_program_as_text(
     source: &Source,
     source_options: SourceOptions,
 ) -> bool {
-    let is_text = file.name.extension().is_none() || has_extension_in("txt html", &file.name);
+    let is_text = file.name.extension().is_none() || has_extension_in("txt html rtf", &file.name);
     is_text && source_options.languages.of_file(&file.name).is_none() && source.is_reworked_in(file)
 }
 

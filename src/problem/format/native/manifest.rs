@@ -26,7 +26,7 @@ pub struct Manifest {
     /// The version of this format.
     #[serde(rename = "format")]
     #[schemars(range(min = 1, max = FORMAT))]
-    _format: Option<u32>,
+    pub version: Option<u32>,
     /// A name to show. By default, the folder's.
     pub title: Option<String>,
     /// Other names to type.
@@ -36,9 +36,9 @@ pub struct Manifest {
     pub seed: Option<String>,
     /// The input's layout and rules, from which juror validates, generates and shrinks.
     pub input: Option<Spanned<String>>,
-    /// More rules for the inputs of a group, by its name.
+    /// By a group's name, more rules for its inputs, and the other groups that its points need.
     #[serde(default)]
-    pub groups: BTreeMap<Spanned<String>, GroupTable>,
+    pub groups: GroupTables,
     /// `tokens` (the default), `exact`, `float`, or a program.
     pub checker: Option<Spanned<String>>,
     /// For the float checker. By default, 1e-6.
@@ -53,14 +53,14 @@ pub struct Manifest {
     pub protocol: Option<Spanned<String>>,
     /// The solution that writes the answers, such as `accepted/dp.rs`.
     pub reference: Option<Spanned<String>>,
-    #[schemars(required)]
-    pub limits: Option<LimitsTable>,
+    #[serde(default)]
+    pub limits: LimitsTable,
     /// How cases become points. By default, 100 for passing all.
     #[serde(default)]
     pub score: ScoreTable,
-    /// Verdicts that a solution may get, in place of its folder's.
+    /// By solution, the verdicts that it may get in place of its folder's, or a table with more.
     #[serde(default)]
-    pub expect: BTreeMap<Spanned<String>, Vec<Verdict>>,
+    pub expect: BTreeMap<Spanned<String>, ExpectEntry>,
     /// What the validator and the checker must get right.
     #[serde(default)]
     pub examples: ExamplesTable,
@@ -68,20 +68,66 @@ pub struct Manifest {
     pub cases: Vec<Spanned<CaseTable>>,
 }
 
+pub type GroupTables = BTreeMap<Spanned<String>, GroupTable>;
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GroupTable {
     #[serde(rename = "where")]
-    pub rules: Spanned<String>,
+    pub rules: Option<Spanned<String>>,
+    /// Groups whose cases count as this group's too, and must meet its rules.
+    #[serde(default)]
+    pub include: Vec<Spanned<String>>,
+    /// Groups that must pass before this one earns its points.
+    #[serde(default)]
+    pub depends_on: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "write a list of verdicts, like [\"AC\", \"TLE\"], or a table with any of `verdicts`, `score` and `groups`, like { score = 30, groups = { large = \"TLE\" } }"
+)]
+pub enum ExpectEntry {
+    Verdicts(OneOrMore<Verdict>),
+    Table(ExpectTable),
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExpectTable {
+    pub verdicts: Option<OneOrMore<Verdict>>,
+    /// The points, or the least and the most.
+    pub score: Option<OneOrMore<f64>>,
+    /// By group, the verdicts that its first failing case may get. AC means that none fails.
+    #[serde(default)]
+    pub groups: BTreeMap<String, OneOrMore<Verdict>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum OneOrMore<T> {
+    One(T),
+    More(Vec<T>),
+}
+
+impl<T> OneOrMore<T> {
+    pub fn into_vec(self) -> Vec<T> {
+        match self {
+            Self::One(one) => vec![one],
+            Self::More(more) => more,
+        }
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LimitsTable {
-    /// CPU time: "0.5s", "150ms", or a number of seconds.
-    pub time: Time,
-    /// "512MiB", "1GiB", or a number of MiB.
-    pub memory: Size,
+    /// CPU time: "0.5s", "150ms", or a number of seconds. By default, 2 s.
+    pub time: Option<Time>,
+    /// "512MiB", "1GiB", or a number of MiB. By default, 256 MiB.
+    pub memory: Option<Size>,
     /// The size of each output stream.
     pub output: Option<Size>,
     /// By a language's id, limits in place of its allowance.

@@ -1,6 +1,7 @@
 //! The loader for juror's own format: a folder with a `problem.toml`.
 
 pub mod append;
+pub mod expect;
 pub mod manifest;
 pub mod recipes;
 
@@ -42,9 +43,11 @@ pub fn load(folder: &Path, languages: &Languages) -> Result<Problem> {
 
 /// A digest of the settings that cases depend on. Comments and layout do not change it.
 fn case_settings(mut manifest: toml::Table) -> Digest {
-    for key in [
-        "format", "title", "aliases", "limits", "score", "expect", "examples",
-    ] {
+    // Format 1 and a manifest without the key generate the same cases.
+    if manifest.get("format").and_then(toml::Value::as_integer) == Some(1) {
+        manifest.remove("format");
+    }
+    for key in ["title", "aliases", "limits", "score", "expect", "examples"] {
         manifest.remove(key);
     }
     Digest::of(manifest.to_string().as_bytes())
@@ -56,19 +59,13 @@ impl NativeLoader {
     }
 
     fn fill(&self, mut problem: Problem, manifest: Manifest) -> Result<Problem> {
-        let limits = manifest.limits.ok_or_else(|| {
-            let help = "add a [limits] table with, say, time = \"1s\" and memory = \"256MiB\"";
-            self.file
-                .error(0..0, "the problem has no limits")
-                .help(help)
-        })?;
         let in_folder = |folder: &Path, name: &Spanned<String>| {
             self.existing(folder, name.get_ref(), &self.origin(name))
         };
         problem.title = manifest.title.map_or(problem.title, text::inline);
         problem.aliases = manifest.aliases.iter().map(text::inline).collect();
-        problem.limits = self.limits(limits)?;
-        problem.scoring = Scoring::read(self, manifest.score)?;
+        problem.limits = self.limits(manifest.limits)?;
+        problem.scoring = Scoring::read(self, manifest.score, &manifest.groups)?;
         let protocol = manifest
             .protocol
             .as_ref()
@@ -85,21 +82,13 @@ impl NativeLoader {
         if let Some(name) = &manifest.reference {
             problem.reference = Some(in_folder(&problem.solutions, name)?);
         }
-        for (name, verdicts) in manifest.expect {
-            let path = in_folder(&problem.solutions, &name)?;
-            let parts: PathBuf = path.iter().skip(problem.solutions.iter().count()).collect();
-            if verdicts.is_empty() || parts.iter().count() != 2 {
-                let help = "write it like \"accepted/slow.py\" = [\"AC\", \"TLE\"]";
-                return Err(self
-                    .origin(&name)
-                    .error("this permits no solution any verdict")
-                    .help(help));
-            }
-            problem
-                .permitted_verdicts
-                .insert(text::name(parts), verdicts);
+        for (name, entry) in manifest.expect {
+            let (name, expected) = expect::read(self, &problem, &name, entry)?;
+            problem.expected.insert(name, expected);
         }
-        problem.described = DescribedInput::read(self, manifest.input, manifest.groups)?;
+        let is_thorough = manifest.version > Some(1);
+        problem.described =
+            DescribedInput::read(self, manifest.input, manifest.groups, is_thorough)?;
         recipes::expand(
             self,
             &mut problem,
@@ -174,8 +163,8 @@ impl NativeLoader {
         }
         let default = ProblemLimits::default();
         Ok(ProblemLimits {
-            time: table.time.0,
-            memory: table.memory.0,
+            time: table.time.map_or(default.time, |time| time.0),
+            memory: table.memory.map_or(default.memory, |size| size.0),
             output: table.output.map(|size| size.0),
             languages,
             compiler: table.compiler.apply(default.compiler),

@@ -7,14 +7,17 @@ mod graph;
 mod lookahead;
 mod random;
 mod style;
+mod totals;
+mod unique;
 
 use std::collections::HashSet;
 
 pub use random::Random;
 pub use style::Style;
 
-use super::model::Description;
-use super::state::{State, ValueRange, last_good};
+use super::bounds::{ValueRange, last_good, last_good_nearby};
+use super::model::{Description, ValueKind};
+use super::state::State;
 use super::walk::{Supplier, TOO_LONG};
 use super::{Fault, Input};
 use style::{SizeStyle, Values};
@@ -34,6 +37,8 @@ impl Description {
                 style: *style,
                 random,
                 planned,
+                letters: Vec::new(),
+                quotas: vec![None; self.sums.len()],
             }) {
                 Err(fault) if attempts < ATTEMPTS && !fault.starts_with(TOO_LONG) => {}
                 settled => return settled,
@@ -47,10 +52,16 @@ struct InputGenerator<'r> {
     random: &'r mut Random,
     /// By variable, the planned values for the rest of its list, in reverse order.
     planned: Vec<Vec<i64>>,
+    /// The letters that are planned for the next string.
+    letters: Vec<i64>,
+    /// By sum, the least and the most that a count is meant to come to.
+    quotas: Vec<Option<[i128; 2]>>,
 }
 
 fn admits(state: &mut State, id: usize, value: i64) -> bool {
-    let matters_later = state.description.variables[id].is_referred_to;
+    let variable = &state.description.variables[id];
+    let matters_later =
+        variable.is_referred_to && !matches!(variable.kind, ValueKind::Letter { .. });
     state.check(id, value).is_ok() && (!matters_later || lookahead::is_promising(state, id))
 }
 
@@ -71,6 +82,8 @@ fn neighbour(
 
 /// The admissible part of a range, assuming that the part is contiguous apart from small gaps.
 fn admitted(state: &mut State, id: usize, span: ValueRange) -> Option<ValueRange> {
+    let landmarks = lookahead::landmarks(state.is_thorough, &state.values[..id], span);
+    let is_thorough = state.is_thorough;
     let mut is_near = |value| neighbour(state, id, value, span, 2).is_some();
     let distances = [0].into_iter().chain((0..63).map(|bits| 1_i64 << bits));
     let from_both_ends = |distance| {
@@ -81,11 +94,14 @@ fn admitted(state: &mut State, id: usize, span: ValueRange) -> Option<ValueRange
     };
     let mut probes = distances
         .take_while(|&distance| (distance as u128) < span.width())
-        .flat_map(from_both_ends);
+        .flat_map(from_both_ends)
+        .chain(landmarks);
     let inside = probes.find(|&value| is_near(value))?;
     let [low, high] = [span.low, span.high].map(|end| {
         if is_near(end) {
             end
+        } else if is_thorough {
+            last_good_nearby(inside, end, &mut is_near)
         } else {
             last_good(inside, end, &mut is_near)
         }
@@ -108,6 +124,24 @@ fn fair_share(state: &mut State, id: usize, span: ValueRange) -> i64 {
 
 impl InputGenerator<'_> {
     fn draw(&mut self, description: &Description, id: usize, span: ValueRange) -> i64 {
+        let variable = &description.variables[id];
+        if description.is_keyword(id) {
+            return self.random.within(span);
+        }
+        let choices = &variable.choices;
+        let first = choices.partition_point(|&choice| choice < span.low);
+        let end = choices.partition_point(|&choice| choice <= span.high);
+        if first >= end {
+            return self.draw_within(description, id, span);
+        }
+        let indices = ValueRange {
+            low: first as i64,
+            high: end as i64 - 1,
+        };
+        choices[self.draw_within(description, id, indices) as usize]
+    }
+
+    fn draw_within(&mut self, description: &Description, id: usize, span: ValueRange) -> i64 {
         let variable = &description.variables[id];
         if variable.is_size {
             let span = self
@@ -146,6 +180,9 @@ impl InputGenerator<'_> {
     fn column(&mut self, state: &State, id: usize, count: usize) -> Option<Vec<i64>> {
         let description = state.description;
         let variable = &description.variables[id];
+        if description.is_keyword(id) {
+            return self.keywords(state, id, count);
+        }
         let style = self.style.values;
         let is_ordered =
             matches!(style, Values::Ascending | Values::Descending) && !variable.is_size;
@@ -155,7 +192,11 @@ impl InputGenerator<'_> {
             return None;
         }
         let span = description.bounded(id, state.scope(variable.list))?;
-        let mut values = if variable.is_distinct {
+        let mut values = if variable.is_distinct && variable.choices.len() >= count {
+            let mut choices = variable.choices.clone();
+            self.random.shuffle(&mut choices);
+            choices[..count].to_vec()
+        } else if variable.is_distinct {
             self.distinct(span, count)
         } else if is_equal {
             vec![self.draw(description, id, span); count]
@@ -169,6 +210,17 @@ impl InputGenerator<'_> {
         }
         if style == Values::Descending && !variable.is_sorted {
             values.reverse();
+        }
+        Some(values)
+    }
+
+    /// Draws the first words of `count` lines, so that a list with room for it has every shape.
+    fn keywords(&mut self, state: &State, id: usize, count: usize) -> Option<Vec<i64>> {
+        let span = state.description.bounded(id, state.scope(None))?;
+        let mut values = Vec::from_iter((0..count).map(|_| self.random.within(span)));
+        if count as u128 >= 2 * span.width() {
+            values.splice(..span.width() as usize, span.low..=span.high);
+            self.random.shuffle(&mut values);
         }
         Some(values)
     }
@@ -214,6 +266,12 @@ impl Supplier for InputGenerator<'_> {
             self.planned[column] = self.column(state, column, count).unwrap_or_default();
         }
         let list = &description.lists[id];
+        if !self.letters.is_empty() {
+            self.planned[list.variables.start] = std::mem::take(&mut self.letters);
+        }
+        for (sum, quota) in description.sums.iter().zip(&mut self.quotas) {
+            quota.take_if(|_| sum.list == id);
+        }
         if let Some(graph) = &list.graph {
             let vertices = graph.vertices_for(count, state.scope(list.parent))?;
             let mut edges =
@@ -238,8 +296,11 @@ impl Supplier for InputGenerator<'_> {
     }
 
     fn value(&mut self, state: &mut State, id: usize) -> Result<i64, Fault> {
+        state.is_thorough |= self.style.is_thorough;
+        self.plan_unique(state, id);
         let mut span = state.span(id)?;
         let planned = self.planned[id].pop();
+        let planned = self.toward_totals(state, id, span, planned).or(planned);
         if self.style.size == SizeStyle::Balanced && state.description.variables[id].is_size {
             span.high = fair_share(state, id, span);
         }

@@ -2,7 +2,7 @@
 //!
 //! They are BLAKE3's output stream. No library's distributions are used, as those may change.
 
-use crate::problem::input::state::ValueRange;
+use crate::problem::input::bounds::ValueRange;
 
 pub struct Random {
     stream: blake3::OutputReader,

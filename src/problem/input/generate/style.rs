@@ -18,6 +18,8 @@ pub struct Style {
     pub(super) value_reach: Option<u64>,
     /// Whether single values that are not sizes, like a knapsack's capacity, ignore `size`.
     pub(super) is_about_sizes_alone: bool,
+    /// As in [`Description`], where no stored case depends on the input.
+    pub(super) is_thorough: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -133,6 +135,10 @@ impl Style {
         Ok(style)
     }
 
+    pub fn has_random_values(self) -> bool {
+        self.values == Values::Random
+    }
+
     pub(in crate::problem::input) fn largest_shape() -> Self {
         Self {
             size: SizeStyle::Largest,
@@ -166,6 +172,7 @@ impl Style {
             value_reach: (random.below(2) == 0)
                 .then(|| (1 << bits) - random.below(1 << (bits - 1)) as u64),
             is_about_sizes_alone: true,
+            is_thorough: true,
         }
     }
 }
@@ -179,7 +186,10 @@ impl Description {
     pub fn boundaries(&self) -> Vec<&'static str> {
         let variables = || self.variables.iter().enumerate();
         let mut plain = variables().filter(|(id, variable)| {
-            !variable.is_size && variable.permutes.is_none() && self.graph_of(*id).is_none()
+            !variable.is_size
+                && variable.permutes.is_none()
+                && self.graph_of(*id).is_none()
+                && !self.is_keyword(*id)
         });
         let has_values = plain.clone().next().is_some();
         let is_chosen_size =
@@ -192,12 +202,15 @@ impl Description {
                 && !variable.is_sorted
                 && !variable.is_size
                 && self.graph_of(id).is_none()
+                && !self.is_keyword(id)
+                && self.shape_of(id).is_none()
         };
         let has_order = variables().any(is_orderable);
         let has_several =
             plain.clone().count() > 1 || plain.any(|(_, variable)| variable.list.is_some());
         let mut rules = self.variables.iter().flat_map(|variable| &variable.rules);
-        let shares_room = !self.sums.is_empty() || rules.any(|rule| rule.form == RuleForm::Ceiling);
+        let shares_room = self.sums.iter().any(|sum| sum.counted.is_none())
+            || rules.any(|rule| rule.form == RuleForm::Ceiling);
         let styles = [
             ("smallest-low", true),
             ("smallest-high", has_sizes && has_values),

@@ -5,7 +5,7 @@ use super::{ParseError, ParseResult};
 
 const HELP: &str = "write ranges and quoted letters, like `S is a string over a-z 0-9 \".#\"`";
 
-/// Reads an alphabet. The letters keep their written order, without repeats.
+/// Reads an alphabet. The letters keep their written order, without repeats, but a space comes last.
 pub fn read(line: &mut Line) -> ParseResult<Vec<u8>> {
     let first = line.next - 1;
     line.skip_word(&["over", "of"]);
@@ -21,11 +21,17 @@ pub fn read(line: &mut Line) -> ParseResult<Vec<u8>> {
     if letters.is_empty() {
         return Err(line.expected("an alphabet", HELP));
     }
-    if !letters.iter().all(u8::is_ascii_graphic) {
-        let message = "an alphabet is of visible ASCII characters, with no space";
-        let help = "for words on a line use an array, like `S[N]`; for more, a validator program";
-        return Err(ParseError::new(line.since(first), message, help));
+    if !letters.iter().all(|letter| (b' '..=b'~').contains(letter))
+        || letters.trim_ascii().is_empty()
+    {
+        let message = "an alphabet is of visible ASCII characters, and may have a space too";
+        return Err(ParseError::new(
+            line.since(first),
+            message,
+            "a validator program can allow others",
+        ));
     }
+    letters.sort_by_key(|&letter| letter == b' ');
     let mut seen = [false; 128];
     letters.retain(|&letter| !std::mem::replace(&mut seen[usize::from(letter)], true));
     Ok(letters)

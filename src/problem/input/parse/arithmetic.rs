@@ -21,7 +21,12 @@ impl Description {
     /// and `A_i` means the same as `A`.
     pub(super) fn named(&self, token: &Lexeme) -> ParseResult<usize> {
         let names = || self.variables.iter().map(|variable| &*variable.name);
-        let find = |name: &str| names().position(|known| known == name);
+        let find = |name: &str| {
+            let all = (0..self.variables.len()).filter(|&id| self.variables[id].name == name);
+            all.min_by_key(|&id| {
+                self.current_shape.is_none() || self.shape_of(id) != self.current_shape
+            })
+        };
         let found = find(token.text).or_else(|| find(token.text.strip_suffix("_i")?));
         found.ok_or_else(|| {
             let in_other_case = names().find(|name| name.eq_ignore_ascii_case(token.text));
@@ -145,6 +150,14 @@ impl Description {
             let help = format!("its length is |{}|", token.text);
             return Err(ParseError::new(token.at, message, help));
         }
+        if matches!(self.variables[id].kind, model::ValueKind::Word { .. }) {
+            let message = format!("`{}` is a word, not a number", token.text);
+            return Err(ParseError::new(
+                token.at,
+                message,
+                "narrow it with `is one of`, or use `count of`",
+            ));
+        }
         if line.skip_sign('[') && !(line.skip_word(&["i"]) && line.skip_sign(']')) {
             let help = "a rule holds for every value of a list; a validator program can say more";
             return Err(line.expected("`i]`", help));
@@ -186,11 +199,11 @@ impl Description {
         {
             let name = &self.variables[hidden].name;
             let message = format!("`{name}` is in another list, so it has no single value here");
-            let help = "refer to values of the same row, or outside it; \
+            let help = "refer to values of the same row, outside it, or in an earlier list of the same length; \
                         a validator program can say more";
             return Err(ParseError::new(at, message, help));
         }
-        if expression.uses_position() && list.is_none() {
+        if expression.uses_position() && self.counted_list(list).is_none() {
             let message = "`i` is the position in a list, and this is not in one";
             return Err(ParseError::new(at, message, "use a name from the layout"));
         }

@@ -1,4 +1,4 @@
-//! Rules that compare: `1 <= L <= R <= N`, `S != T`, `sum of N <= 10^5`.
+//! Rules that compare: `1 <= L <= R <= N`, `S != T`, `X > 0 or Y > 0`.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::tokens::{LexemeKind, Line};
 use super::{ParseError, ParseResult};
 use crate::problem::input::expression::{Expression, Relation};
-use crate::problem::input::model::{Description, Rule, RuleForm, Sum};
+use crate::problem::input::model::{Description, Rule, RuleForm};
 use crate::problem::input::number::Operator;
 
 /// A rule as its author wrote it.
@@ -36,7 +36,30 @@ pub struct Fallback {
     written: RuleText,
 }
 
-fn relation(line: &mut Line) -> Option<Relation> {
+/// Terms with a relation between each two. A term can be several names.
+struct Chain {
+    terms: Vec<Vec<Expression>>,
+    relations: Vec<Relation>,
+}
+
+impl Chain {
+    /// An expression that is 1 if the whole chain holds, and else 0.
+    fn as_test(&self) -> Expression {
+        let mut tests = Vec::new();
+        for (pair, &relation) in self.terms.windows(2).zip(&self.relations) {
+            for left in &pair[0] {
+                tests.extend(
+                    pair[1]
+                        .iter()
+                        .map(|right| left.clone().test(relation, right.clone())),
+                );
+            }
+        }
+        Expression::all_joined(Operator::Multiply, tests)
+    }
+}
+
+pub fn relation(line: &mut Line) -> Option<Relation> {
     let LexemeKind::Relation(relation) = line.peek()?.kind else {
         return None;
     };
@@ -45,9 +68,30 @@ fn relation(line: &mut Line) -> Option<Relation> {
 }
 
 impl Description {
-    /// Reads a chain of comparisons. Each term is bounded by every other, not only by its
-    /// neighbours.
-    pub(super) fn chain(&mut self, line: &mut Line) -> ParseResult<Vec<Fallback>> {
+    /// Reads one chain of comparisons, or several with `or` between them.
+    pub(super) fn comparison(&mut self, line: &mut Line) -> ParseResult<Vec<Fallback>> {
+        let first = line.next;
+        let chain = self.read_chain(line)?;
+        if !line.skip_word(&["or"]) {
+            return self.add_chain(chain, line, first);
+        }
+        let mut holding = chain.as_test();
+        loop {
+            holding = holding.with(Operator::Add, self.read_chain(line)?.as_test());
+            if !line.skip_word(&["or"]) {
+                break;
+            }
+        }
+        let written = RuleText::since(line, first);
+        if line.peek().is_some_and(|next| next.is_any_of(&["and"])) {
+            let message = "the `and` after this could belong to it, or start another rule";
+            return Err(written.error(message, "put `;` between rules"));
+        }
+        self.compare(holding, Relation::AtLeast, Expression::whole(1), &written)?;
+        Ok(Vec::new())
+    }
+
+    fn read_chain(&self, line: &mut Line) -> ParseResult<Chain> {
         let first = line.next;
         let mut terms = vec![self.term(line)?];
         let mut relations = Vec::new();
@@ -77,6 +121,13 @@ impl Description {
             let message = "`/` divides whole numbers and rounds down, and this compares a float";
             return Err(written.error(message, "write the fraction in decimals, like 0.5"));
         }
+        Ok(Chain { terms, relations })
+    }
+
+    /// Bounds each term of a chain by every other, not only by its neighbours.
+    fn add_chain(&mut self, chain: Chain, line: &Line, first: usize) -> ParseResult<Vec<Fallback>> {
+        let Chain { terms, relations } = chain;
+        let written = RuleText::since(line, first);
         let mut fallbacks = Vec::new();
         for from in 0..terms.len() {
             let mut between = Some(Relation::Equal);
@@ -143,6 +194,11 @@ impl Description {
                 }));
                 continue;
             }
+            let mut used = left.variables().chain(right.variables());
+            // The neighbours' rules cover this, and the cases of a seed depend on its absence.
+            if is_implied && home.is_some_and(|home| used.any(|id| !self.encloses(id, home))) {
+                continue;
+            }
             let counts_other_rows = (left.uses_position() || right.uses_position())
                 && home.is_some_and(|home| Some(home) != list_of(last));
             let added = if counts_other_rows {
@@ -202,6 +258,9 @@ impl Description {
             return self.compare(right, relation.mirrored(), left, written);
         }
         for side in [&left, &right] {
+            if self.open_list(id).is_none() {
+                self.require_unused_open_count(side, written.at.clone())?;
+            }
             self.require_visible(side, self.variables[id].list, written.at.clone())?;
         }
         let is_one_sided = relation != Relation::Unequal && !mentions(&right);
@@ -264,45 +323,5 @@ impl Description {
             return Err(written.error(message, help));
         }
         Ok(())
-    }
-
-    /// Reads a `sum of` rule. Returns where it is written, because its term can be checked only
-    /// once all bounds are known.
-    pub(super) fn sum(&mut self, line: &mut Line) -> ParseResult<RuleText> {
-        const HELP: &str = "write it like `sum of N <= 200000`";
-        let first = line.next;
-        line.next += 1;
-        line.skip_word(&["of"]);
-        let term = self.expression(line)?;
-        let before = line.clone();
-        let max = match relation(line) {
-            Some(Relation::AtMost) => self.expression(line)?,
-            Some(Relation::Less) if term.is_whole() => self.expression(line)?.plus(-1),
-            _ => return Err(before.expected("`<=`", HELP)),
-        };
-        let written = RuleText::since(line, first);
-        let repeated = |&id: &usize| self.variables[id].list.is_some();
-        let variable = term
-            .variables()
-            .max()
-            .filter(repeated)
-            .ok_or_else(|| written.error("a sum is of a value that repeats", HELP))?;
-        self.require_visible(&term, self.variables[variable].list, written.at.clone())?;
-        if max.uses_position() || max.variables().any(|id| repeated(&id)) {
-            let message =
-                "a sum is over the whole input, so its bound cannot be a value that repeats";
-            return Err(written.error(message, "a validator program can bound each test's sum"));
-        }
-        if max.variables().any(|id| id > variable) {
-            let message = "a sum's bound must be known before its terms";
-            return Err(written.error(message, "a validator program can say this"));
-        }
-        self.sums.push(Sum {
-            term,
-            variable,
-            max,
-            written: Arc::clone(&written.text),
-        });
-        Ok(written)
     }
 }

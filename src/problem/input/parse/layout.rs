@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
+use super::comparisons::RuleText;
 use super::tokens::{Lexeme, LexemeKind, Line};
 use super::{ParseError, ParseResult};
-use crate::problem::input::expression::Expression;
-use crate::problem::input::model::{self, Description, LayoutNode, List, Variable};
+use crate::problem::input::expression::{Expression, Relation};
+use crate::problem::input::model::{self, Description, LayoutNode, List, ListKind, Variable};
+use crate::problem::input::number::Operator;
 
 const MAX_DEPTH: usize = 8;
 const MAX_VARIABLES: usize = 200;
@@ -40,9 +42,25 @@ impl Layout<'_> {
             if line.indent > indent {
                 return Err(misaligned(&line));
             }
+            if self.has_reached_the_end() {
+                let message = "this comes after lines that go on to the end of the input";
+                return Err(ParseError::new(
+                    line.since(0),
+                    message,
+                    "move it up, or end those lines with `until 0`",
+                ));
+            }
             nodes.extend(self.line(&mut line, lines, list)?);
         }
         Ok(nodes)
+    }
+
+    fn has_reached_the_end(&self) -> bool {
+        let runs_to_the_end = |list: &List| {
+            !list.body.is_empty()
+                && matches!(&list.kind, ListKind::Open { terminator } if terminator.is_empty())
+        };
+        self.description.lists.iter().any(runs_to_the_end)
     }
 
     fn line(
@@ -60,53 +78,108 @@ impl Layout<'_> {
                 .skip(1)
                 .any(|token| token.is_any_of(&["lines"]));
         if !repeats {
-            return self.items(line, list);
+            let mut nodes = self.shapes(line, list)?;
+            nodes.push(LayoutNode::EndOfLine);
+            return Ok(nodes);
         }
-        let count = self.count(line, list)?;
-        if !(line.skip_word(&REPEATS) && line.skip_sign(':')) {
+        let first = line.next;
+        let is_open = ahead
+            .get(2)
+            .is_some_and(|token| token.is_any_of(&["until"]));
+        let mut nodes = Vec::new();
+        let count = self.count_or_unwritten(line, list, is_open, &mut nodes)?;
+        let is_tests = line
+            .peek()
+            .is_some_and(|token| token.is_any_of(&["tests", "cases"]));
+        let has_noun = line.skip_word(&REPEATS);
+        let terminator = (has_noun && line.skip_word(&["until"])).then(|| terminator(line, list));
+        let terminator = terminator.transpose()?;
+        let written = RuleText::since(line, first);
+        if !(has_noun && terminator.is_some() == is_open && line.skip_sign(':')) {
             return Err(line.expected("`lines:` or `tests:`", REPEAT_HELP));
         }
-        let repeated = self.list(count, list, |layout, inner| match line.peek() {
-            Some(_) => layout.line(line, rest, inner),
-            None if rest.peek().is_some_and(|next| next.indent > line.indent) => {
-                layout.block(rest, inner)
-            }
-            None => Err(line.expected("what repeats", REPEAT_HELP)),
-        });
-        Ok(vec![repeated?])
+        let id = self.description.lists.len();
+        let kind = terminator
+            .clone()
+            .map_or(ListKind::Counted, |terminator| ListKind::Open {
+                terminator,
+            });
+        nodes.push(
+            self.list(count, list, kind, |layout, inner| match line.peek() {
+                Some(_) => layout.line(line, rest, inner),
+                None if rest.peek().is_some_and(|next| next.indent > line.indent) => {
+                    layout.block(rest, inner)
+                }
+                None => Err(line.expected("what repeats", REPEAT_HELP)),
+            })?,
+        );
+        self.description.lists[id].is_tests = is_tests;
+        if let Some(words) = terminator.filter(|words| !words.is_empty()) {
+            nodes.extend(self.terminate(id, words, &written)?);
+            nodes.push(LayoutNode::EndOfLine);
+        }
+        Ok(nodes)
     }
 
-    fn items(&mut self, line: &mut Line, list: Option<usize>) -> ParseResult<Vec<LayoutNode>> {
-        let mut nodes = Vec::new();
-        while line.peek().is_some() {
-            let help = "a line is names and arrays, such as `N K A[N]`, or a rule such as `1 <= N`";
-            if line
-                .peek()
-                .is_some_and(|next| next.kind == LexemeKind::Through || next.text == "…")
-            {
-                return Err(line.expected("a name", "write `A_1 ... A_N` as `A[N]`"));
-            }
-            let name = line
-                .take(LexemeKind::Word)
-                .ok_or_else(|| line.expected("a name", help))?;
-            if line.skip_sign('[') {
-                let count = self.count(line, list)?;
-                line.close(']')?;
-                if line
-                    .peek()
-                    .is_some_and(|next| next.kind == LexemeKind::Sign('['))
-                {
-                    let help = "write a grid like `H lines: A[W]`";
-                    return Err(line.expected("one length for an array", help));
-                }
-                nodes.push(self.list(count, list, |layout, inner| layout.value(&name, inner))?);
-            } else {
-                nodes.extend(self.value(&name, list)?);
-            }
-            line.skip_sign(',');
+    /// Reads a count. For an open list that is a new name, whose node is added to `nodes`.
+    pub(super) fn count_or_unwritten(
+        &mut self,
+        line: &mut Line,
+        list: Option<usize>,
+        is_open: bool,
+        nodes: &mut Vec<LayoutNode>,
+    ) -> ParseResult<Expression> {
+        if !is_open {
+            return self.count(line, list);
         }
-        nodes.push(LayoutNode::EndOfLine);
-        Ok(nodes)
+        let help = "name the number of rows, so that it can have bounds: `T lines until 0: N`";
+        let name = line
+            .take(LexemeKind::Word)
+            .ok_or_else(|| line.expected("a new name", help))?;
+        self.require_new_name(&name, list)?;
+        self.require_shallow(list, name.at.clone())?;
+        let count = self.description.reference_to_next();
+        nodes.push(self.variable(&name, list, model::ValueKind::Unwritten));
+        Ok(count)
+    }
+
+    /// The nodes of an open list's terminator. It also adds a rule that no row starts the same.
+    pub(super) fn terminate(
+        &mut self,
+        list: usize,
+        words: Vec<String>,
+        written: &RuleText,
+    ) -> ParseResult<Vec<LayoutNode>> {
+        let description = &mut self.description;
+        let body = &description.lists[list].body;
+        let differs = |(node, word): (&LayoutNode, &String)| match *node {
+            LayoutNode::Value(id)
+                if description.variables[id].kind == model::ValueKind::Integer =>
+            {
+                Some(
+                    description
+                        .reference(id)
+                        .test(Relation::Unequal, Expression::whole(word.parse().ok()?)),
+                )
+            }
+            _ => None,
+        };
+        let tests: Option<Vec<_>> = body.iter().zip(&words).map(differs).collect();
+        let is_longer = matches!(body.get(words.len()), Some(LayoutNode::Value(_)))
+            && description.has_line_end(body);
+        if let Some(tests) = tests.filter(|tests| tests.len() == words.len() && !is_longer) {
+            let differing = Expression::all_joined(Operator::Add, tests);
+            description.compare(differing, Relation::AtLeast, Expression::whole(1), written)?;
+        }
+        Ok(words.into_iter().map(LayoutNode::Literal).collect())
+    }
+
+    fn require_shallow(&self, list: Option<usize>, at: std::ops::Range<usize>) -> ParseResult<()> {
+        if self.description.around(list).count() >= MAX_DEPTH {
+            let message = format!("lists are nested more than {MAX_DEPTH} deep");
+            return Err(ParseError::new(at, message, "use a validator program"));
+        }
+        Ok(())
     }
 
     fn count(&self, line: &mut Line, list: Option<usize>) -> ParseResult<Expression> {
@@ -114,10 +187,9 @@ impl Layout<'_> {
         let count = self.description.expression(line)?;
         let at = line.since(first);
         self.description.require_visible(&count, list, at.clone())?;
-        if self.description.around(list).count() >= MAX_DEPTH {
-            let message = format!("lists are nested more than {MAX_DEPTH} deep");
-            return Err(ParseError::new(at, message, "use a validator program"));
-        }
+        self.description
+            .require_unused_open_count(&count, at.clone())?;
+        self.require_shallow(list, at.clone())?;
         if !count.is_whole() || count.constant().is_some_and(|count| count.units < 0) {
             let message = "a count is a whole number, and not negative";
             return Err(ParseError::new(at, message, "correct the count"));
@@ -125,10 +197,11 @@ impl Layout<'_> {
         Ok(count)
     }
 
-    fn list(
+    pub(super) fn list(
         &mut self,
         count: Expression,
         parent: Option<usize>,
+        kind: ListKind,
         body: impl FnOnce(&mut Self, Option<usize>) -> ParseResult<Vec<LayoutNode>>,
     ) -> ParseResult<LayoutNode> {
         let id = self.description.lists.len();
@@ -139,15 +212,35 @@ impl Layout<'_> {
             body: Vec::new(),
             variables: first..first,
             graph: None,
+            kind,
+            is_tests: false,
+            borrowed: Vec::new(),
         });
+        let outer_shape = self.description.current_shape;
+        if self.description.lists[id].kind == ListKind::Shape {
+            self.description.current_shape = Some(id);
+        }
         self.description.lists[id].body = body(self, Some(id))?;
+        self.description.current_shape = outer_shape;
         self.description.lists[id].variables.end = self.description.variables.len();
         Ok(LayoutNode::List(id))
     }
 
-    fn value(&mut self, name: &Lexeme, list: Option<usize>) -> ParseResult<Vec<LayoutNode>> {
-        let variables = &self.description.variables;
-        if variables.iter().any(|variable| variable.name == name.text) {
+    /// Refuses a name that is in use, unless that is only in other shapes of this line.
+    fn require_new_name(&self, name: &Lexeme, list: Option<usize>) -> ParseResult<()> {
+        let description = &self.description;
+        let variables = &description.variables;
+        let keyword_of = |shape: usize| description.lists[shape].count.variables().next();
+        let shape = description
+            .around(list)
+            .find(|&list| description.lists[list].kind == ListKind::Shape);
+        let is_in_another_shape = |id: usize| {
+            let shapes = shape.zip(description.shape_of(id));
+            shapes.is_some_and(|(own, other)| own != other && keyword_of(own) == keyword_of(other))
+        };
+        if (0..variables.len())
+            .any(|id| variables[id].name == name.text && !is_in_another_shape(id))
+        {
             let message = format!("there is already a value called `{}`", name.text);
             let help = "give it another name; a rule has a comparison or `is`, like `A is sorted`";
             return Err(ParseError::new(name.at.clone(), message, help));
@@ -156,6 +249,15 @@ impl Layout<'_> {
             let message = format!("there are more than {MAX_VARIABLES} names");
             return Err(ParseError::new(name.at.clone(), message, "use an array"));
         }
+        Ok(())
+    }
+
+    pub(super) fn value(
+        &mut self,
+        name: &Lexeme,
+        list: Option<usize>,
+    ) -> ParseResult<Vec<LayoutNode>> {
+        self.require_new_name(name, list)?;
         let spellings = [name.text, &format!("{}_i", name.text)];
         let kind = spellings.iter().find_map(|name| self.kinds.get(name));
         Ok(match kind.cloned() {
@@ -163,7 +265,7 @@ impl Layout<'_> {
                 let length = self.description.reference_to_next();
                 vec![
                     self.variable(name, list, model::ValueKind::Length),
-                    self.list(length, list, |layout, inner| {
+                    self.list(length, list, ListKind::Counted, |layout, inner| {
                         Ok(vec![layout.variable(name, inner, letter)])
                     })?,
                 ]
@@ -172,7 +274,7 @@ impl Layout<'_> {
         })
     }
 
-    fn variable(
+    pub(super) fn variable(
         &mut self,
         name: &Lexeme,
         list: Option<usize>,
@@ -189,6 +291,9 @@ impl Layout<'_> {
             permutes: None,
             is_referred_to: false,
             is_size: false,
+            choices: Vec::new(),
+            matrix: None,
+            is_kept: false,
         });
         LayoutNode::Value(self.description.variables.len() - 1)
     }
@@ -199,6 +304,33 @@ impl Description {
         let id = self.variables.len();
         Expression::Variable { id, places: 0 }
     }
+}
+
+/// Reads what follows `until` in a repetition of lines. It is empty for the end of the input.
+fn terminator(line: &mut Line, list: Option<usize>) -> ParseResult<Vec<String>> {
+    let first = line.next;
+    let ends = ["end of file", "end of input", "the end", "end", "eof"];
+    // `END` may well be a word of the input.
+    let is_word = line.peek().is_some_and(|next| next.text == "END");
+    if !is_word && ends.into_iter().any(|phrase| line.skip_phrase(phrase)) {
+        if list.is_some() {
+            let message = "lines inside a repetition cannot go on to the end of the input";
+            return Err(ParseError::new(
+                line.since(first),
+                message,
+                "give their count, or the line that ends them",
+            ));
+        }
+        return Ok(Vec::new());
+    }
+    let mut words = vec![line.literal()?];
+    while line
+        .peek()
+        .is_some_and(|next| next.kind != LexemeKind::Sign(':'))
+    {
+        words.push(line.literal()?);
+    }
+    Ok(words)
 }
 
 fn misaligned(line: &Line) -> ParseError {

@@ -1,20 +1,25 @@
 //! Parsing a description. Each error points at the text that caused it.
 
 mod alphabet;
+mod analysis;
 mod arithmetic;
 mod comparisons;
+mod graphs;
+mod items;
 mod layout;
+mod lists;
 mod properties;
+mod shapes;
 mod tokens;
+mod totals;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use super::expression::{Expression, Relation};
-use super::model::{self, Description, RuleForm};
-use super::number::Operator;
+use super::model::{self, Description};
 use crate::support::limits::{KIB, Size};
-use comparisons::RuleText;
+use comparisons::{Fallback, RuleText};
 use layout::Layout;
 use tokens::{Lexeme, LexemeKind, Line};
 
@@ -57,7 +62,8 @@ fn is_rule(line: &Line) -> bool {
 
 fn starts_sum(tokens: &[Lexeme]) -> bool {
     matches!(tokens, [sum, next, ..]
-        if sum.is_any_of(&["sum"]) && (next.is_any_of(&["of"]) || next.kind == LexemeKind::Sign('(')))
+        if sum.is_any_of(&["sum", "count"]) && next.is_any_of(&["of"])
+            || sum.is_any_of(&["sum"]) && next.kind == LexemeKind::Sign('('))
 }
 
 /// The likely fix for a token that follows a whole rule.
@@ -65,7 +71,7 @@ fn help_after_rule(next: &Lexeme) -> &'static str {
     match next.kind {
         LexemeKind::Sign('(' | '[') => "a rule holds for every value of a list, so leave this out",
         _ if next.is_any_of(&["of", "with"]) => "bound a string's length in a rule like `|S| = N`",
-        _ if next.is_any_of(&["or", "if", "unless"]) => "a validator program can say this",
+        _ if next.is_any_of(&["if", "unless"]) => "write it with `or`, like `M > 0 or K = 0`",
         _ => "write numbers like 200000 or 2*10^5, and put `;` or a new line between rules",
     }
 }
@@ -116,6 +122,13 @@ impl Description {
             kinds: kinds(&rules)?,
         };
         let mut description = empty.read(layout)?;
+        if description.variables.is_empty() {
+            return Err(ParseError::new(
+                0..text.len(),
+                "this names no value",
+                "add a name, such as `N`",
+            ));
+        }
         let sums = description.add_rules(rules)?;
         (0..description.variables.len()).try_for_each(|id| description.require_bounds(id))?;
         description.finish(&sums)
@@ -128,19 +141,17 @@ impl Description {
         description.finish(&sums)
     }
 
-    /// Parses and adds rules. Returns where each new sum is written.
-    fn add_rules(&mut self, lines: Vec<Line>) -> ParseResult<Vec<RuleText>> {
+    /// Parses and adds rules. Returns the index of each new sum, and where it is written.
+    fn add_rules(&mut self, lines: Vec<Line>) -> ParseResult<Vec<(usize, RuleText)>> {
         let mut sums = Vec::new();
         let mut fallbacks = Vec::new();
         for mut line in lines {
             while line.peek().is_some() {
                 let first = line.next;
                 if starts_sum(&line.tokens[first..]) {
-                    sums.push(self.sum(&mut line)?);
-                } else if let Some(names) = properties::subjects(&mut line) {
-                    self.property(&names, &mut line, first)?;
+                    sums.push(self.total(&mut line)?);
                 } else {
-                    fallbacks.extend(self.chain(&mut line)?);
+                    fallbacks.extend(self.in_each_shape(&mut line, Self::rule)?);
                 }
                 if self
                     .variables
@@ -163,18 +174,30 @@ impl Description {
         Ok(sums)
     }
 
+    fn rule(&mut self, line: &mut Line) -> ParseResult<Vec<Fallback>> {
+        let first = line.next;
+        match properties::subjects(line) {
+            Some(names) => self.property(&names, line, first).map(|()| Vec::new()),
+            None => self.comparison(line),
+        }
+    }
+
     fn require_bounds(&mut self, id: usize) -> ParseResult<()> {
         let variable = &self.variables[id];
         let has = |side: fn(Relation) -> bool| variable.bounds().any(|rule| side(rule.relation));
         let has_lower = has(Relation::bounds_below);
         let has_upper = has(Relation::bounds_above);
         let name = match variable.kind {
-            model::ValueKind::Letter { .. } => return Ok(()),
+            model::ValueKind::Letter { .. } | model::ValueKind::Word { .. } => return Ok(()),
             model::ValueKind::Length => format!("|{}|", variable.name),
             _ => variable.name.clone(),
         };
         let at = variable.at.clone();
-        let missing = match (has_lower || self.is_string(id), has_upper) {
+        let is_count = matches!(
+            variable.kind,
+            model::ValueKind::Length | model::ValueKind::Unwritten
+        );
+        let missing = match (has_lower || is_count, has_upper) {
             (false, false) => "bounds",
             (false, true) => "lower bound",
             (true, false) => "upper bound",
@@ -193,88 +216,5 @@ impl Description {
             format!("{name} has no {missing}"),
             help,
         ))
-    }
-
-    /// Works out what follows from all the rules together.
-    fn finish(mut self, new_sums: &[RuleText]) -> ParseResult<Self> {
-        let mut sums = self.sums.iter().rev().zip(new_sums.iter().rev());
-        if let Some((_, written)) = sums.find(|(sum, _)| !self.only_grows(&sum.term)) {
-            let message = "a sum is of values that cannot be negative, with + and * alone";
-            return Err(written.error(message, "a validator program can bound any other"));
-        }
-        let vertices = self.lists.iter().flat_map(|list| &list.graph);
-        let counts = self
-            .lists
-            .iter()
-            .map(|list| &list.count)
-            .chain(vertices.map(|graph| &graph.vertices));
-        let mut sizes: Vec<_> = counts.flat_map(Expression::variables).collect();
-        let in_sums = self.sums.iter().flat_map(|sum| [&sum.term, &sum.max]);
-        let mut referred_to: Vec<_> = in_sums.flat_map(Expression::variables).collect();
-        referred_to.extend(&sizes);
-        for id in (0..self.variables.len()).rev() {
-            let mut rules = self.variables[id].rules.clone();
-            let mut implied = Vec::new();
-            for rule in &mut rules {
-                let used = rule.left.variables().chain(rule.right.variables());
-                referred_to.extend(used.filter(|&other| other != id));
-                let is_ceiling = rule.form == RuleForm::Filter
-                    && rule.relation.bounds_above()
-                    && rule.right.variables().all(|other| other != id)
-                    && self.only_grows(&rule.left);
-                if is_ceiling {
-                    rule.form = RuleForm::Ceiling;
-                }
-                // `A + B = 100` becomes the ceiling `A + B <= 100` and the filter `A + B >= 100`.
-                if is_ceiling && rule.relation == Relation::Equal {
-                    rule.relation = Relation::AtMost;
-                    implied.push(model::Rule {
-                        relation: Relation::AtLeast,
-                        form: RuleForm::Filter,
-                        ..rule.clone()
-                    });
-                }
-            }
-            rules.extend(implied);
-            let variable = &mut self.variables[id];
-            variable.rules = rules;
-            variable.is_size = sizes.contains(&id);
-            variable.is_referred_to = referred_to.contains(&id);
-            if variable.is_size {
-                sizes.extend(variable.upper_bounds().flat_map(Expression::variables));
-            }
-        }
-        Ok(self)
-    }
-
-    /// Whether an expression is never negative, and never falls when a value in it rises.
-    fn only_grows(&self, expression: &Expression) -> bool {
-        expression.parts().iter().all(|part| match part {
-            Expression::Number(number) => number.units >= 0,
-            Expression::Variable { id, .. } => self.is_never_negative(*id),
-            Expression::Position => true,
-            Expression::Absolute(_) => false,
-            Expression::Binary(Operator::Power, sides) => sides[1].constant().is_some(),
-            Expression::Binary(operator, _) => !matches!(
-                operator,
-                Operator::Subtract | Operator::Divide | Operator::Remainder
-            ),
-        })
-    }
-
-    fn is_never_negative(&self, id: usize) -> bool {
-        let mut known = Vec::new();
-        for (earlier, variable) in self.variables[..=id].iter().enumerate() {
-            let mut floors = variable
-                .bounds()
-                .filter(|rule| rule.relation.bounds_below());
-            let is_enough = |floor: &Expression| match floor.shifted_variable() {
-                Some((other, shift)) => known[other] && shift >= 0,
-                None => floor.constant().is_some_and(|floor| floor.units >= 0),
-            };
-            let is_known = self.is_string(earlier) || floors.any(|rule| is_enough(&rule.right));
-            known.push(is_known);
-        }
-        known[id]
     }
 }

@@ -1,16 +1,16 @@
-//! Parsing rules with `is`: the kinds of values, and the properties of whole lists.
+//! Parsing rules with `is`: their subjects, and the kinds of values.
 
 use super::comparisons::RuleText;
 use super::tokens::{Lexeme, LexemeKind, Line};
 use super::{ParseError, ParseResult, alphabet};
 use crate::problem::input::expression::{Expression, Relation};
-use crate::problem::input::model::{self, Description, Graph, Traits};
+use crate::problem::input::model::{self, Description};
 use crate::problem::input::number::{MAX_PLACES, Operator};
 use crate::support::text;
 
 pub const VERBS: [&str; 3] = ["is", "are", "form"];
 const OF_LISTS: [&str; 3] = ["distinct", "sorted", "permutation"];
-const OF_GRAPHS: [&str; 6] = [
+pub const OF_GRAPHS: [&str; 6] = [
     "simple",
     "connected",
     "directed",
@@ -24,25 +24,44 @@ const OTHERS: [&str; 5] = ["integer", "float", "string", "tree", "graph"];
 pub fn subjects<'a>(line: &mut Line<'a>) -> Option<Vec<Lexeme<'a>>> {
     let mut ahead = line.clone();
     let mut names = Vec::new();
+    ahead.skip_sign('(');
     while names.is_empty() || !ahead.skip_word(&VERBS) {
         names.push(ahead.take(LexemeKind::Word)?);
         if ahead.skip_sign('[') && !(ahead.skip_word(&["i"]) && ahead.skip_sign(']')) {
             return None;
         }
-        let _ = ahead.skip_sign(',') || ahead.skip_word(&["and"]);
+        let _ = ahead.skip_sign(',') || ahead.skip_word(&["and"]) || ahead.skip_sign(')');
     }
     ahead.skip_word(&["a", "an"]);
     *line = ahead;
     Some(names)
 }
 
-/// Reads what follows `is`, if it is a kind of value: an integer, a float or a string.
+/// Reads what follows `is`, if it is a kind of value: an integer, a float, a string or a word.
 pub fn kind(line: &mut Line) -> ParseResult<Option<model::ValueKind>> {
     if line.skip_word(&["integer", "integers"]) {
         return Ok(Some(model::ValueKind::Integer));
     }
     if line.skip_word(&["string", "strings"]) {
         return alphabet::read(line).map(|alphabet| Some(model::ValueKind::Letter { alphabet }));
+    }
+    let mut ahead = line.clone();
+    if ahead.skip_phrase("one of")
+        && ahead
+            .peek()
+            .is_some_and(|next| next.kind == LexemeKind::Quoted)
+    {
+        *line = ahead;
+        let mut words = Vec::new();
+        while line
+            .peek()
+            .is_some_and(|next| next.kind == LexemeKind::Quoted)
+        {
+            let word = line.literal()?;
+            words.extend((!words.contains(&word)).then_some(word));
+            skip_comma_before(line, |next| next.kind == LexemeKind::Quoted);
+        }
+        return Ok(Some(model::ValueKind::Word { words }));
     }
     if !line.skip_word(&["float", "floats"]) {
         return Ok(None);
@@ -63,6 +82,16 @@ pub fn kind(line: &mut Line) -> ParseResult<Option<model::ValueKind>> {
     }))
 }
 
+/// Skips a `,` or an `or` within a list of values. A comma can also start the next rule.
+fn skip_comma_before(line: &mut Line, is_value: impl Fn(&Lexeme) -> bool) {
+    let mut ahead = line.clone();
+    ahead.skip_sign(',');
+    ahead.skip_word(&["or"]);
+    if ahead.peek().is_some_and(is_value) {
+        *line = ahead;
+    }
+}
+
 impl Description {
     /// Reads what follows `is`, and applies it to `names`. `first` is the index of the rule's first
     /// token.
@@ -80,6 +109,21 @@ impl Description {
                 .iter()
                 .try_for_each(|&id| self.narrow_kind(id, &kind, &written));
         }
+        if line.skip_phrase("one of") {
+            return self.choices(&ids, line, first);
+        }
+        let is_diagonal = |token: &Lexeme| token.is_any_of(&["diagonal"]);
+        let is_matrix = line
+            .peek()
+            .is_some_and(|next| next.is_any_of(&["symmetric"]))
+            || line.tokens[line.next..]
+                .iter()
+                .skip(3)
+                .take(2)
+                .any(is_diagonal);
+        if is_matrix {
+            return self.matrix(&ids, line, first);
+        }
         let is_of_graphs = |token: &Lexeme| token.is_any_of(&OF_GRAPHS) || token.is_any_of(&OTHERS);
         if line.peek().is_some_and(is_of_graphs) {
             return self.graph(&ids, line, first);
@@ -92,15 +136,13 @@ impl Description {
             let range = (property.is_any_of(&["permutation"]) && line.skip_word(&["of"]))
                 .then(|| self.range(line));
             let range = range.transpose()?;
-            let written = RuleText::since(line, first);
-            if ids.len() > 1 && property.is_any_of(&["distinct"]) {
-                let help = "for each list, write `A is distinct`; within a row, `A != B`; \
-                            for whole rows, a simple graph or a validator program";
-                let message = "several names can be distinct in more than one way";
-                return Err(written.error(message, help));
-            }
-            for &id in &ids {
-                self.list_property(id, &property, range.clone(), &written)?;
+            if property.is_any_of(&["distinct"]) {
+                self.distinct(&ids, &property, line, first)?;
+            } else {
+                let written = RuleText::since(line, first);
+                for &id in &ids {
+                    self.list_property(id, &property, range.clone(), &written)?;
+                }
             }
             let mut ahead = line.clone();
             let _ = ahead.skip_sign(',') || ahead.skip_word(&["and"]);
@@ -112,6 +154,42 @@ impl Description {
         Ok(())
     }
 
+    /// Reads the numbers after `is one of`.
+    fn choices(&mut self, ids: &[usize], line: &mut Line, first: usize) -> ParseResult<()> {
+        const HELP: &str = "write it like `X is one of 1, 2, 5` or `D is one of \"up\", \"down\"`";
+        let is_number =
+            |next: &Lexeme| matches!(next.kind, LexemeKind::Number(_) | LexemeKind::Sign('-'));
+        let mut choices = Vec::new();
+        while choices.is_empty() || line.peek().is_some_and(is_number) {
+            let error = line.expected("an integer, or a word in quotes", HELP);
+            choices.push(line.literal()?.parse::<i64>().or(Err(error))?);
+            skip_comma_before(line, is_number);
+        }
+        choices.sort_unstable();
+        choices.dedup();
+        let written = RuleText::since(line, first);
+        for &id in ids {
+            self.narrow_kind(id, &model::ValueKind::Integer, &written)?;
+            let value = self.reference(id);
+            let equals = |&choice: &i64| {
+                value
+                    .clone()
+                    .test(Relation::Equal, Expression::whole(choice))
+            };
+            let matches =
+                Expression::all_joined(Operator::Add, choices.iter().map(equals).collect());
+            for (left, relation, right) in [
+                (value.clone(), Relation::AtLeast, choices[0]),
+                (value.clone(), Relation::AtMost, choices[choices.len() - 1]),
+                (matches, Relation::AtLeast, 1),
+            ] {
+                self.compare(left, relation, Expression::whole(right), &written)?;
+            }
+            self.variables[id].choices.clone_from(&choices);
+        }
+        Ok(())
+    }
+
     fn narrow_kind(
         &mut self,
         id: usize,
@@ -119,164 +197,52 @@ impl Description {
         written: &RuleText,
     ) -> ParseResult<()> {
         let id = id + usize::from(self.is_string(id));
+        let is_counted = self.sums.iter().any(|sum| sum.variable == id);
         let variable = &mut self.variables[id];
+        // These rules hold a letter's index, which narrowing would change.
+        let is_indexed = is_counted
+            || variable
+                .matrix
+                .is_some_and(|matrix| matrix.diagonal.is_some());
         match (&mut variable.kind, kind) {
             (current, _) if current == kind => {}
+            (model::ValueKind::Letter { .. } | model::ValueKind::Word { .. }, _) if is_indexed => {
+                let message = format!(
+                    "{} cannot be narrowed after a rule has named one of its values",
+                    variable.name
+                );
+                return Err(written.error(
+                    message,
+                    "rule a value out with `count of`, as in `count of \"#\" in G = 0`",
+                ));
+            }
             (
                 model::ValueKind::Letter { alphabet: current },
                 model::ValueKind::Letter { alphabet },
             ) if alphabet.iter().all(|letter| current.contains(letter)) => {
                 current.retain(|letter| alphabet.contains(letter));
             }
+            (model::ValueKind::Word { words: current }, model::ValueKind::Word { words })
+                if words.iter().all(|word| current.contains(word)) =>
+            {
+                current.retain(|word| words.contains(word));
+            }
             _ => {
                 let message = format!(
                     "this contradicts the kind that {} was given earlier",
                     variable.name
                 );
-                return Err(written.error(message, "only an alphabet can be narrowed"));
+                return Err(written.error(
+                    message,
+                    "only an alphabet or a list of words can be narrowed",
+                ));
             }
         }
-        Ok(())
-    }
-
-    fn list_property(
-        &mut self,
-        id: usize,
-        property: &Lexeme,
-        range: Option<[Expression; 2]>,
-        written: &RuleText,
-    ) -> ParseResult<()> {
-        let variable = &self.variables[id];
-        let Some(list) = variable.list.filter(|_| !self.is_string(id)) else {
-            let message = format!("{} is not a list of numbers", variable.name);
-            let help = "say this of an array, or of a number in repeated lines; \
-                        two single values differ with `A != B`";
-            return Err(written.error(message, help));
-        };
-        if property.is_any_of(&["sorted"]) {
-            self.variables[id].is_sorted = true;
-            return Ok(());
-        }
-        self.variables[id].is_distinct = true;
-        if property.is_any_of(&["permutation"]) {
-            let [low, high] =
-                range.unwrap_or([Expression::whole(1), self.lists[list].count.clone()]);
-            self.confine(id, list, [&low, &high], written)?;
-            self.variables[id].permutes = Some(high.with(Operator::Subtract, low).plus(1));
-        }
-        Ok(())
-    }
-
-    /// Bounds an integer variable of `list` by a range that is known before the list starts.
-    fn confine(
-        &mut self,
-        id: usize,
-        list: usize,
-        range: [&Expression; 2],
-        written: &RuleText,
-    ) -> ParseResult<()> {
-        let start = self.lists[list].variables.start;
-        let is_known = |edge: &&Expression| {
-            edge.is_whole() && !edge.uses_position() && edge.variables().all(|id| id < start)
-        };
-        if !range.iter().all(is_known) || self.variables[id].kind != model::ValueKind::Integer {
-            let message = "this takes integers, from a range that is known before their list";
-            return Err(written.error(message, "use values that come earlier, and not `i`"));
-        }
-        self.compare(
-            self.reference(id),
-            Relation::AtLeast,
-            range[0].clone(),
-            written,
-        )?;
-        self.compare(
-            self.reference(id),
-            Relation::AtMost,
-            range[1].clone(),
-            written,
-        )
-    }
-
-    fn range(&self, line: &mut Line) -> ParseResult<[Expression; 2]> {
-        let low = self.expression(line)?;
-        line.take(LexemeKind::Through)
-            .ok_or_else(|| line.expected("`..`", "write a range like 1..N"))?;
-        Ok([low, self.expression(line)?])
-    }
-
-    fn graph(&mut self, ids: &[usize], line: &mut Line, first: usize) -> ParseResult<()> {
-        const HELP: &str = "with `M lines: U V`, write `U V is a simple connected graph on 1..N`";
-        let mut adjectives = Vec::new();
-        while let Some(word) = line.take_if(|token| token.is_any_of(&OF_GRAPHS)) {
-            adjectives.push(word);
-            line.skip_sign(',');
-        }
-        let is_tree = line.skip_word(&["tree"]);
-        if !is_tree && !line.skip_word(&["graph"]) {
-            return Err(unknown_property(line));
-        }
-        if !line.skip_word(&["on"]) {
-            return Err(line.expected("`on` and the vertices", HELP));
-        }
-        let [low, high] = self.range(line)?;
-        let written = RuleText::since(line, first);
-        let list_of = |id: usize| self.variables[id].list;
-        let (list, ends) = match (list_of(ids[0]), ids) {
-            (Some(list), &[from, to]) if from < to && list_of(to) == Some(list) => {
-                (list, [from, to])
-            }
-            _ => return Err(written.error("an edge is two values of one row, in order", HELP)),
-        };
-        let first_vertex = (0..=1).find(|&vertex| low == Expression::whole(vertex));
-        let first_vertex =
-            first_vertex.ok_or_else(|| written.error("vertices start at 0 or 1", HELP))?;
-        for id in ends {
-            self.confine(id, list, [&low, &high], &written)?;
-        }
-        let vertices = high.plus(1 - first_vertex);
-
-        // A group of cases can ask more of a graph than the problem does.
-        let before = self.lists[list].graph.as_ref();
-        let had = before.map(|graph| graph.traits).unwrap_or_default();
-        let says = |word| adjectives.iter().any(|token| token.is_any_of(&[word]));
-        let traits = Traits {
-            is_directed: says("directed"),
-            is_simple: had.is_simple || is_tree || says("simple"),
-            is_connected: had.is_connected || is_tree || says("connected"),
-            is_acyclic: had.is_acyclic || is_tree || says("acyclic"),
-        };
-        if is_tree && traits.is_directed {
-            let help = "leave out `directed`, or give parents: `P[N-1]` with `1 <= P <= i`";
-            return Err(written.error("a tree's edges have no direction", help));
-        }
-        let is_same = |graph: &Graph| {
-            (graph.ends, &graph.vertices, had.is_directed) == (ends, &vertices, traits.is_directed)
-        };
-        if !before.is_none_or(is_same) {
-            let help = "keep its names, its vertices and whether it is directed";
-            return Err(written.error("these lines are already another graph", help));
-        }
-        let count = self.lists[list].count.clone();
-        let limits = [Relation::AtLeast, Relation::AtMost].into_iter();
-        for (relation, limit) in limits.zip(traits.edges(&vertices)) {
-            // With no vertices there is no bound of this form; the edges are counted later anyway.
-            if let Some(limit) = limit.filter(|_| count.variable() > vertices.variables().max())
-                && (traits.is_connected || !traits.is_forest())
-            {
-                self.compare(count.clone(), relation, limit, &written)?;
-            }
-        }
-        self.lists[list].graph = Some(Graph {
-            ends,
-            first_vertex,
-            vertices,
-            traits,
-        });
         Ok(())
     }
 }
 
-fn unknown_property(line: &Line) -> ParseError {
+pub fn unknown_property(line: &Line) -> ParseError {
     let known = [&OF_LISTS[..], &OTHERS, &OF_GRAPHS].concat();
     let is_misspelt = |token: &Lexeme| {
         let as_long = |word: &&str| word.len().abs_diff(token.text.len()) <= 1;

@@ -65,16 +65,49 @@ pub fn lines(source: &str) -> ParseResult<Vec<Line<'_>>> {
         }
         let margin = text.chars().take_while(|c| c.is_whitespace());
         let indent = margin.map(|c| if c == '\t' { 4 } else { 1 }).sum();
-        if !tokens.is_empty() {
-            lines.push(Line {
-                source,
-                indent,
-                tokens,
-                next: 0,
-            });
-        }
+        add_statements(&mut lines, source, indent, &tokens);
     }
     Ok(lines)
+}
+
+/// Adds each part between semicolons as a line of its own. What follows `tests:` on the same line
+/// of text is indented below it, and a line that starts with `or` continues the one before.
+fn add_statements<'a>(
+    lines: &mut Vec<Line<'a>>,
+    source: &'a str,
+    mut indent: usize,
+    tokens: &[Lexeme<'a>],
+) {
+    let starts_block = |pair: &[Lexeme]| pair[0].is_any_of(&["tests", "cases"]);
+    let has_several = tokens
+        .iter()
+        .any(|token| token.kind == LexemeKind::Sign(';'));
+    for mut rest in tokens.split(|token| token.kind == LexemeKind::Sign(';')) {
+        while !rest.is_empty() {
+            let colon = rest
+                .iter()
+                .position(|token| token.kind == LexemeKind::Sign(':'));
+            let colon =
+                colon.filter(|&colon| has_several && rest[..=colon].windows(2).any(starts_block));
+            let (tokens, after) = rest.split_at(colon.map_or(rest.len(), |colon| colon + 1));
+            match lines.last_mut() {
+                Some(last)
+                    if tokens[0].is_any_of(&["or"])
+                        && last.tokens.len() + tokens.len() <= MAX_TOKENS =>
+                {
+                    last.tokens.extend_from_slice(tokens)
+                }
+                _ => lines.push(Line {
+                    source,
+                    indent,
+                    tokens: tokens.to_vec(),
+                    next: 0,
+                }),
+            }
+            indent += usize::from(colon.is_some());
+            rest = after;
+        }
+    }
 }
 
 fn first_token(rest: &str, start: usize) -> ParseResult<(LexemeKind, usize)> {
@@ -170,6 +203,44 @@ impl<'a> Line<'a> {
 
     pub fn skip_word(&mut self, words: &[&str]) -> bool {
         self.take_if(|token| token.is_any_of(words)).is_some()
+    }
+
+    /// Reads a word as the input has it: `push`, `-1`, `?` or any text in quotes.
+    pub fn literal(&mut self) -> ParseResult<String> {
+        let help = "write a word, a number or a sign; put it in quotes if it is a mix of them";
+        let first = self.next;
+        let token = self
+            .take_if(|_| true)
+            .ok_or_else(|| self.expected("a word", help))?;
+        let is_signed = |next: &Lexeme| {
+            token.text == "-"
+                && next.at.start == token.at.end
+                && matches!(next.kind, LexemeKind::Number(_))
+        };
+        self.take_if(is_signed);
+        let word = match token.kind {
+            LexemeKind::Quoted => &token.text[1..token.text.len() - 1],
+            _ => self.text(self.since(first)),
+        };
+        if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let message = "a word is of visible ASCII characters, with no space";
+            return Err(ParseError::new(
+                self.since(first),
+                message,
+                "write each word by itself",
+            ));
+        }
+        Ok(word.to_owned())
+    }
+
+    /// Skips these words, if they all come next.
+    pub fn skip_phrase(&mut self, phrase: &str) -> bool {
+        let before = self.next;
+        let is_next = phrase.split(' ').all(|word| self.skip_word(&[word]));
+        if !is_next {
+            self.next = before;
+        }
+        is_next
     }
 
     pub fn close(&mut self, sign: char) -> ParseResult<()> {

@@ -61,7 +61,7 @@ impl Description {
             (0..self.variables.len()).any(|other| self.points_from(other, id).is_some());
         match self.graphs_on(id).next() {
             Some(_) => vec![RemovalMode::Renumber, RemovalMode::Merge],
-            None if !(0..self.lists.len()).any(counts) => Vec::new(),
+            None if !is_pointed_into && !(0..self.lists.len()).any(counts) => Vec::new(),
             None if is_pointed_into => vec![RemovalMode::Renumber, RemovalMode::Leave],
             None => vec![RemovalMode::Renumber],
         }

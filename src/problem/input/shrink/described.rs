@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::columns::{ValueIndex, ValueTable};
 use super::cut::cut;
+use super::renumber::renumbered;
 use super::{FEW_VALUES, LEVELS, Tester, lower, pieces};
 use crate::problem::input::Input;
 use crate::problem::input::edges::MAX_VERTICES;
@@ -73,6 +74,8 @@ impl DescribedShrinker<'_> {
     fn cut_everything(&mut self) {
         let description = self.description;
         for level in 1..=LEVELS {
+            // Each cut of the edges frees vertices, and fewer vertices make every later run quicker.
+            self.renumber();
             for id in 0..description.variables.len() {
                 let removal_modes = description.removal_modes(id);
                 while !removal_modes.is_empty() {
@@ -102,6 +105,21 @@ impl DescribedShrinker<'_> {
         }
     }
 
+    /// Drops all the items that nothing points to in one step.
+    fn renumber(&mut self) {
+        let description = self.description;
+        for id in 0..description.variables.len() {
+            if description.pointers_into(id).is_empty() {
+                continue;
+            }
+            for row in 0..self.table.columns[id].len().min(MAX_COUNTS) {
+                self.attempt([1, 0], |table, first| {
+                    renumbered(description, table, (id, row), first)
+                });
+            }
+        }
+    }
+
     /// The variables that are neither sizes nor vertices.
     fn plain_variables(&self) -> Vec<usize> {
         let description = self.description;
@@ -116,7 +134,7 @@ impl DescribedShrinker<'_> {
         let is_number = |id: &usize| {
             !matches!(
                 self.description.variables[*id].kind,
-                ValueKind::Letter { .. }
+                ValueKind::Letter { .. } | ValueKind::Word { .. }
             )
         };
         let numbers: Vec<_> = plain.iter().copied().filter(is_number).collect();

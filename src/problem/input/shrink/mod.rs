@@ -3,6 +3,7 @@
 mod columns;
 mod cut;
 mod described;
+mod renumber;
 mod text;
 
 use std::ops::Range;

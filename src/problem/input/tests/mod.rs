@@ -1,6 +1,7 @@
 //! Tests of the parts of `input` against each other, on descriptions that together use every
 //! feature.
 
+mod layouts;
 mod making;
 mod properties;
 mod reading;
@@ -36,6 +37,33 @@ const ALL: [&str; 17] = [
     "N\nS[N]\n2 <= N <= 20; N % 2 = 0\nS is a string over a-c X-Z\n|S| <= 9\nsum of |S| <= 30",
     "N V\nA[2N]\n1 <= N <= 20; 1 <= V <= 1000\n1 <= A <= V\nA is distinct",
 ];
+
+const UPDATES: &str = "N Q; A[N]; Q lines: 1 I V or 2 L R; 1 <= N, Q <= 30; 0 <= A, V <= 99; 1 <= I <= N; 1 <= L <= R <= N";
+/// The descriptions that format 1 could not hold.
+const NEWER: [&str; 18] = [
+    UPDATES,
+    "Q; Q lines: push X or pop or add S or + K B[K]; 1 <= Q <= 20; |X| <= 9; S is a string over a-c; |S| <= 3; 0 <= K <= 3; 1 <= B <= i; count of pop lines >= 1",
+    "N Q\nQ lines:\n  1 L R X\n  or 2 L R\n1 <= N, Q <= 9; 1 <= L <= R <= N; 1 <= X <= 50; X is distinct",
+    "T; T tests: N K; A[N]; 1 <= T <= 5; 1 <= N <= 9; 1 <= K <= 50; 1 <= A <= 20; sum of A <= K",
+    "T; T tests: N; A[N]; 1 <= T <= 5; 1 <= N <= 9; 1 <= A <= 9; sum of A = 20 in each test",
+    "N; N lines: X Y; 1 <= N <= 30; 0 <= X, Y <= 4; X Y are distinct points",
+    "N; A[N]; B[N]; 1 <= N <= 20; 1 <= A, B <= 9; A_i < B_i",
+    "H W; H lines: G; 1 <= H, W <= 9; G is a string over \".#SE\"; |G| = W; count of \"S\" in G = 1; count of E in G = 1",
+    "T lines until end of file: A B; 1 <= T <= 20; 0 <= A, B <= 9",
+    "T tests until 0 0: N M; M lines: U V; 1 <= T <= 5; 0 <= N <= 5; 0 <= M <= N; 1 <= U, V <= N",
+    "N; N lines: A[K] until -1; 1 <= N <= 5; 0 <= K <= 5; |A| <= 2",
+    "T lines until \"a\": S; 1 <= T <= 9; S is a string over a-b; |S| <= 3; S is distinct",
+    "N; N lines: A[N]; 1 <= N <= 9; 1 <= A <= 9; A is symmetric; A is 0 on the diagonal",
+    "N; N lines: K S; 1 <= N <= 5; K is one of 5, 500, -70000; S is a string over a-b \" \"; |S| <= 9",
+    "\"go\" N; N lines: D X; 1 <= N <= 9; D is one of \"up\", \"down\"; |X| <= 5; count of up in D <= 1",
+    "N; N lines: K (J W)[K]; 1 <= N <= 5; 0 <= K <= 4; 1 <= J <= 4; 0 <= W <= 9; J is distinct",
+    "N; N lines: X Y; 1 <= N <= 9; |X|, |Y| <= 1; X != 0 or Y != 0",
+    "H W; H lines: A[W]; 1 <= H, W <= 4; 1 <= A <= 30; A is distinct in the whole input",
+];
+
+fn every_description() -> Vec<&'static str> {
+    [&ALL[..], &NEWER].concat()
+}
 
 fn parse(text: &str) -> Description {
     Description::parse(text).unwrap_or_else(|error| panic!("{text}: {error:?}"))

@@ -7,11 +7,11 @@ use proptest::prelude::*;
 use super::*;
 
 proptest! {
-    #![proptest_config(crate::support::seeded::cases(1000))]
+    #![proptest_config(crate::support::seeded::cases(2000))]
 
     #[test]
-    fn every_generated_input_is_valid_and_reads_back_the_same(which in 0..ALL.len(), seed: u64) {
-        let description = parse(ALL[which]);
+    fn every_generated_input_is_valid_and_reads_back_the_same(which in 0..ALL.len() + NEWER.len(), seed: u64) {
+        let description = parse(every_description()[which]);
         let input = any_input(&description, seed);
         prop_assert_eq!(description.objection(&input.text), None);
         prop_assert_eq!(description.read(&input.text).unwrap(), input);
@@ -27,8 +27,8 @@ proptest! {
     }
 
     #[test]
-    fn every_shrunk_input_is_valid_and_no_larger(which in 0..ALL.len(), seed: u64, rarity in 1..6_u8) {
-        let description = parse(ALL[which]);
+    fn every_shrunk_input_is_valid_and_no_larger(which in 0..ALL.len() + NEWER.len(), seed: u64, rarity in 1..6_u8) {
+        let description = parse(every_description()[which]);
         let input = any_input(&description, seed);
         let lot = |text: &[u8]| crate::support::digest::Digest::of(text).0[0] % rarity;
         let result = shrunk(&description, true, &input.text, |text| lot(text) == lot(&input.text));
@@ -80,10 +80,10 @@ proptest! {
     }
 
     #[test]
-    fn no_text_makes_the_parser_or_what_follows_it_panic(which in 0..ALL.len(), position: prop::sample::Index, cut in 0..4_usize, word in prop::sample::select(vec![
-        "", "N", "i", "|", "-", "0", "1e18", "1e38", "-9223372036854775808", "^", "*N", "/0", ".5", "\n", "\n  ", ":", "[N]", ",", " is ", "<", "=", "!=", "\"", "한", "sum of ",
+    fn no_text_makes_the_parser_or_what_follows_it_panic(which in 0..ALL.len() + NEWER.len(), position: prop::sample::Index, cut in 0..4_usize, word in prop::sample::select(vec![
+        "", "N", "i", "|", "-", "0", "1e18", "1e38", "-9223372036854775808", "^", "*N", "/0", ".5", "\n", "\n  ", ":", "[N]", ",", " is ", "<", "=", "!=", "\"", "한", "sum of ", ";", " or ", " until 0", "(", ")", "count of 1 in ", " in each test",
     ])) {
-        let mut text = ALL[which].to_owned();
+        let mut text = every_description()[which].to_owned();
         let at = position.index(text.len());
         text.replace_range(at..text.len().min(at + cut), word);
         match Description::parse(&text) {

@@ -43,7 +43,12 @@ fn the_validator_in_c_agrees_on_valid_and_changed_inputs() {
     let folder = tempfile::tempdir().unwrap();
     let [source, program, input] =
         ["validator.c", "validator", "input"].map(|name| folder.path().join(name));
-    let all = Vec::from_iter(ALL.into_iter().chain([ARITHMETIC]).map(parse));
+    let all = Vec::from_iter(
+        every_description()
+            .into_iter()
+            .chain([ARITHMETIC])
+            .map(parse),
+    );
     let groups = Vec::from_iter(
         all.iter()
             .enumerate()

@@ -1,5 +1,7 @@
 //! Credits an upload from Canvas or Moodle, by the name and the id that the site gave it.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::by_name::only_student;
 use super::index::{MentionKind, RosterIndex, StudentSet, is_named};
 use super::{Credit, Doubt, Match};
@@ -12,6 +14,8 @@ use crate::support::text;
 /// At least this many students must differ in their ids to show that a roster has its own
 /// numbering.
 const MIN_DISAGREEMENTS: usize = 3;
+/// The signs that Moodle, or unpacking its zip, removes or replaces in a group's name.
+const MOODLE_DROPS: &str = "&<>\"`|':\\/_*?";
 
 pub struct Exports<'a> {
     roster: &'a RosterIndex<'a>,
@@ -77,12 +81,44 @@ impl<'a> Exports<'a> {
     pub fn find(&self, name: &str, site: CourseSite, id: &str) -> Match {
         let holder = self.roster.with_site_id(site, id);
         if let Some(members) = self.roster.in_group(name) {
-            return self.find_group(name, members, holder.filter(|_| site == CourseSite::Canvas));
+            let credit =
+                self.find_group(name, members, holder.filter(|_| site == CourseSite::Canvas))?;
+            return match self.contradiction(&credit, name, site, id) {
+                Some(why) => Err(Doubt::new(why, credit.students)),
+                None => Ok(credit),
+            };
         }
         match holder {
             Some(student) if self.may_be_called(student, name, site) => Ok(Credit::by_id(student)),
             Some(student) => Err(self.under_another_name(student, name, site)),
             None => self.find_by_name(name, site, id),
+        }
+    }
+
+    /// What shows that an upload is another group's, whose name has the same letters and digits.
+    fn contradiction(
+        &self,
+        credit: &Credit,
+        name: &str,
+        site: CourseSite,
+        id: &str,
+    ) -> Option<&'static str> {
+        let members = || credit.students.iter().copied();
+        match site {
+            CourseSite::Moodle => {
+                let kept =
+                    |name: &str| loose_spelling(name).replace(|c| MOODLE_DROPS.contains(c), "");
+                let [written, listed] = [name, credit.group.as_deref()?]
+                    .map(|name| String::from_iter(kept(name).nfc()));
+                (written != listed).then_some("its name is not quite the group's")
+            }
+            CourseSite::Canvas => {
+                let mut groups = members().flat_map(|student| &self.roster.entries[student].groups);
+                let is_another_id = members()
+                    .all(|student| self.has_id(student, site, id) == Some(false))
+                    && groups.all(|group| group.group_id.as_deref() != Some(id));
+                is_another_id.then_some("its id is not that of a member of the group")
+            }
         }
     }
 
