@@ -374,3 +374,34 @@ fn a_group_does_not_get_the_work_of_one_with_the_same_letters() {
         );
     }
 }
+
+#[test]
+fn a_python_project_is_run_as_its_author_ran_it() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\nrho\nzeta\n", &[]);
+    let calls = |import: &str| format!("{import}\nprint(double(int(input())))\n");
+    let solves = "def solve():\n    print(2 * int(input()))\n";
+    for (file, text) in [
+        ("alpha/src/main.py", &*calls("from src.util import double")),
+        ("alpha/src/util.py", &util(2)),
+        ("alpha/src/__init__.py", ""),
+        ("beta/app/main.py", &calls("from lib.util import double")),
+        ("beta/lib/util.py", &util(2)),
+        // A file of another task does not take the place of a standard module.
+        (
+            "eta/hw/main.py",
+            "import math\nprint(math.prod([2, int(input())]))\n",
+        ),
+        ("eta/math.py", &util(3)),
+        ("rho/main.py", "__import__('work').solve()\n"),
+        ("rho/work.py", solves),
+        ("zeta/main.py", TRIPLE),
+        ("zeta/main_v2.py", crate::project::RIGHT_PY),
+    ] {
+        project.write(&format!("class/{file}"), text);
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: AC, beta: AC, eta: AC, rho: AC, zeta: several_programs"
+    );
+}

@@ -57,9 +57,10 @@ pub fn choose(
                 || candidate.names(reader)
         })
     };
-    let rules: [&dyn Fn(&SurveyedFile) -> bool; 6] = [
+    let rules: [&dyn Fn(&SurveyedFile) -> bool; 7] = [
         &is_asked,
         &|candidate| candidate.is_start,
+        &|candidate| !candidate.only_defines(),
         &is_named_after_the_problem,
         &could_read,
         &|candidate| !candidate.is_named_like_a_test(),

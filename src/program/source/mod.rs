@@ -8,6 +8,7 @@ pub mod gather;
 pub mod includes;
 pub mod mentions;
 pub mod names;
+mod packages;
 pub mod saved;
 pub mod stage;
 pub mod survey;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::classes::Outline;
 use super::gather::{Gathered, GatheredFile, spellings};
 use super::mentions::Mentions;
-use super::{Source, SourceFile, names, survey};
+use super::{Source, SourceFile, names, packages, survey};
 use crate::program::language::Language;
 use crate::program::syntax::{Syntax, TokenKind};
 use crate::support::content::Content;
@@ -61,6 +61,9 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
         all.map(|file| file.name.clone()).collect()
     };
     let link_choices = gathered.link_choices.iter().map(with_entry).collect();
+    if language.syntax == Syntax::Python {
+        files.extend(packages::copies_beside_entry(&files, language));
+    }
     require_usable_names(path, &files)?;
     if language.syntax == Syntax::C {
         files.extend(forwarding_headers(&files, language));

@@ -19,6 +19,8 @@ static ACTION: LazyLock<Pattern> = LazyLock::new(|| {
         .to_owned()
         .into()
 });
+static DEFINITION: LazyLock<Pattern> = LazyLock::new(|| r"^(def|class)\s.*:\s*$".to_owned().into());
+static IMPORT: LazyLock<Pattern> = LazyLock::new(|| r"^(from|import)\s[^;]*$".to_owned().into());
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 const TEST_WORDS: [&str; 5] = ["unittest", "pytest", "subprocess", "junit", "child_process"];
 
@@ -156,6 +158,16 @@ impl<'a> SurveyedFile<'a> {
         let code = self.code();
         let last = code.lines().rfind(is_statement);
         last.is_some_and(|last| ACTION.is_in(last))
+    }
+
+    /// Whether a script defines functions or classes, and does nothing with them.
+    pub fn only_defines(&self) -> bool {
+        let code = self.code();
+        let is_statement = |line: &&str| !line.is_empty() && !line.starts_with([' ', '\t']);
+        let statements = || code.lines().filter(is_statement);
+        self.language.is_script
+            && statements().any(|line| DEFINITION.is_in(line))
+            && statements().all(|line| DEFINITION.is_in(line) || IMPORT.is_in(line))
     }
 
     /// Whether the file is called `main`. `main (1).py` counts too, since it may be the newer copy.

@@ -4,7 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use super::other_problems::ProblemNames;
-use super::program_names::{are_numbered_tasks, is_leftover, is_outside, names_no_task};
+use super::program_names::{
+    are_numbered_tasks, is_leftover, is_outside, is_revision_of, names_no_task,
+};
 use super::rival_helpers::RivalHelpers;
 use super::student_files::StudentFiles;
 use super::unreadable::{is_program_as_text, may_hold_a_program, refused_zips, why_no_source};
@@ -110,6 +112,7 @@ impl Selector<'_> {
                 runners_up.retain(|rival| {
                     work.may_replace(rival, &entry)
                         || is_outside(rival, &entry)
+                        || is_revision_of(rival, &entry)
                         || is_leftover(&entry)
                 });
                 if !runners_up.is_empty() {
