@@ -70,6 +70,12 @@ fn each_mistake_gets_its_line_its_cause_and_a_fix() {
             &["`OK` is not a verdict"],
         ),
         (
+            "[limits]",
+            "[expect]\n'accepted/right.c' = { scor = 1 }\n[limits]",
+            6,
+            &["unknown key `scor`", "did you mean `score`?"],
+        ),
+        (
             "name = \"zero\"",
             "name = \"../zero\"",
             15,

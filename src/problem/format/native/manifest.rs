@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
 use crate::support::limits::{Override, Size, Time};
 use crate::support::text_file::Spanned;
@@ -83,14 +84,22 @@ pub struct GroupTable {
     pub depends_on: Vec<Spanned<String>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(
-    untagged,
-    expecting = "write a list of verdicts, like [\"AC\", \"TLE\"], or a table with any of `verdicts`, `score` and `groups`, like { score = 30, groups = { large = \"TLE\" } }"
-)]
+#[derive(JsonSchema)]
+#[schemars(untagged)]
 pub enum ExpectEntry {
     Verdicts(OneOrMore<Verdict>),
     Table(ExpectTable),
+}
+
+// Written out, since an untagged enum would hide which word or key is wrong.
+impl<'de> Deserialize<'de> for ExpectEntry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entry = match toml::Value::deserialize(deserializer)? {
+            table @ toml::Value::Table(_) => table.try_into().map(Self::Table),
+            verdicts => verdicts.try_into().map(Self::Verdicts),
+        };
+        entry.map_err(|error| D::Error::custom(error.message()))
+    }
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -104,12 +113,21 @@ pub struct ExpectTable {
     pub groups: BTreeMap<String, OneOrMore<Verdict>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged)]
-#[schemars(inline)]
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
 pub enum OneOrMore<T> {
     One(T),
     More(Vec<T>),
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMore<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let values = match toml::Value::deserialize(deserializer)? {
+            list @ toml::Value::Array(_) => list.try_into().map(Self::More),
+            one => one.try_into().map(Self::One),
+        };
+        values.map_err(|error| D::Error::custom(error.message()))
+    }
 }
 
 impl<T> OneOrMore<T> {
