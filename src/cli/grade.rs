@@ -12,7 +12,7 @@ use crate::commands::grade::{self, GradeOptions, homework};
 use crate::contest::{self, Contest};
 use crate::judge::StopPolicy;
 use crate::problem::{Problem, Scoring};
-use crate::report::upload::UploadTarget;
+use crate::report::upload::{ExistingGrades, UploadTarget};
 use crate::report::{Destination, Report, ReportCommand, Secrets};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::{folder, text};
@@ -54,6 +54,15 @@ pub struct GradeArgs {
     /// The heading of the column to fill in [default: the one named as the homework or problem]
     #[arg(long, value_name = "HEADING", requires = "upload")]
     pub column: Option<String>,
+    /// What to do where the site already has another grade for a student [default: stop]
+    #[arg(
+        long,
+        value_name = "CHOICE",
+        value_enum,
+        ignore_case = true,
+        requires = "upload"
+    )]
+    pub existing_grades: Option<Existing>,
     /// A file or folder of code that students were given, which never makes programs alike
     /// (repeatable)
     #[arg(long, value_name = "PATH")]
@@ -94,6 +103,14 @@ pub struct GradeArgs {
 pub enum UploadSite {
     Canvas,
     Moodle,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Existing {
+    /// Leave those students out of the files
+    Keep,
+    /// Give them juror's grade
+    Replace,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -144,6 +161,10 @@ impl Context<'_> {
             },
             roster,
             column: arguments.column.clone(),
+            existing: arguments.existing_grades.map(|choice| match choice {
+                Existing::Keep => ExistingGrades::Keep,
+                Existing::Replace => ExistingGrades::Replace,
+            }),
             secrets,
         });
         let run = || self.grade_class(arguments, &outputs, target.as_ref());
@@ -154,9 +175,9 @@ impl Context<'_> {
             run,
             |report| {
                 if let Some(target) = &target {
-                    let (summary, warnings) = target.write(report)?;
+                    let (summary, warning) = target.write(report)?;
                     self.console.note(&summary);
-                    self.console.print_diagnostics(&warnings);
+                    self.console.print_diagnostics(warning.as_slice());
                 }
                 Ok(())
             },

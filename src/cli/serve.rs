@@ -58,6 +58,9 @@ pub struct ServeArgs {
     /// Drop the times and rules of a contest that was served before (repeatable)
     #[arg(long, value_name = "NAME")]
     forget: Vec<String>,
+    /// Start even if an edited contest file changes points that students already have
+    #[arg(long)]
+    change_grades: bool,
     /// How long to keep the results of Judge0's API
     #[arg(long, value_name = "SECONDS", default_value = "3600")]
     keep_runs: NonZeroU32,
@@ -233,6 +236,7 @@ impl Context<'_> {
             },
             find_problems: Box::new(move || contest::select(&workspace, &wanted)),
             forget: arguments.forget.clone(),
+            change_grades: arguments.change_grades,
             renames: Renames {
                 renamed: arguments.renamed.clone(),
                 separate: arguments.separate.clone(),

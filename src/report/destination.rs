@@ -82,38 +82,43 @@ impl Destination {
             Self::Feedback(folder, secrets) => {
                 feedback_folder::refuse_to_erase_marks(folder, &StudentPages::of(report, *secrets))
             }
-            Self::File(..) => match self.earlier_marks() {
-                Some((path, Some(marks))) => marks.refuse_to_erase(path, report),
-                _ => Ok(()),
-            },
+            Self::File(path, _) => {
+                let marks = match self.earlier_file() {
+                    Some((_, ReportFormat::Csv)) => Marks::of_csv(path),
+                    Some((_, ReportFormat::Html)) => Marks::of_html(path),
+                    _ => None,
+                };
+                marks.map_or(Ok(()), |marks| marks.refuse_to_erase(path, report))
+            }
         }
     }
 
-    /// The CSV or HTML file that would be replaced, with its marks if it is a report.
-    fn earlier_marks(&self) -> Option<(&Path, Option<Marks>)> {
+    /// The file that would be replaced, if it holds anything.
+    fn earlier_file(&self) -> Option<(&Path, ReportFormat)> {
         let Self::File(path, format) = self else {
             return None;
         };
-        let read = match format {
-            ReportFormat::Csv => Marks::of_csv,
-            ReportFormat::Html => Marks::of_html,
-            _ => return None,
-        };
         // Opening a pipe would wait for a writer.
         let metadata = path.metadata().ok()?;
-        (metadata.is_file() && metadata.len() > 0).then(|| (path.as_path(), read(path)))
+        (metadata.is_file() && metadata.len() > 0).then_some((path, *format))
     }
 
     /// Keeps a copy of a file that holds something which a class's new report would lose. Returns
     /// a warning that names the copy.
     fn back_up_if_needed(&self, report: &Report) -> Result<Option<Diagnostic>> {
-        if report.command != ReportCommand::Grade {
-            return Ok(None);
-        }
-        let Some((path, marks)) = self.earlier_marks() else {
+        let is_class = report.command == ReportCommand::Grade;
+        let Some((path, format)) = self.earlier_file().filter(|_| is_class) else {
             return Ok(None);
         };
-        let why = match marks.map(|marks| marks.are_all_kept_by(report)) {
+        let are_kept = |marks: Marks| marks.are_all_kept_by(report);
+        let keeps_all = match format {
+            ReportFormat::Csv => Marks::of_csv(path).map(are_kept),
+            ReportFormat::Html => Marks::of_html(path).map(are_kept),
+            ReportFormat::Json => Marks::of_json(path).map(are_kept),
+            ReportFormat::Markdown => markdown::keeps_scores_of(path, report),
+            ReportFormat::Junit | ReportFormat::Gradescope(_) => return Ok(None),
+        };
+        let why = match keeps_all {
             Some(true) => return Ok(None),
             Some(false) => "had marks that this run does not give again",
             None => "was not a report as juror writes it",

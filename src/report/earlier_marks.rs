@@ -1,10 +1,13 @@
-//! Protects the marks in a CSV or HTML report that a new run is about to replace.
+//! Protects the marks in a report that a new run is about to replace.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use super::Report;
-use super::csv::{HOMEWORK_HEADINGS, escape_formula, is_heading, or_blank};
+use super::csv::{HOMEWORK_HEADINGS, escape_formula, is_heading};
+use super::stored_json::StoredReport;
 use crate::judge::outcome::GradeRow;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::{Digest, Key};
@@ -28,6 +31,12 @@ fn key(cells: [&str; 3]) -> Digest {
     Key::new("mark").value(&cells).finish()
 }
 
+/// As [`key`], for cells that are not yet escaped for a spreadsheet.
+fn key_of_text(cells: [&str; 3]) -> Digest {
+    let cells = cells.map(|cell| escape_formula(cell.into()));
+    key(cells.each_ref().map(String::as_str))
+}
+
 /// A place for a mark in the new report.
 struct MarkSlot<'a> {
     key: Digest,
@@ -41,13 +50,8 @@ struct MarkSlot<'a> {
 /// Calls `visit` for each student and problem, and for each total of a homework.
 fn each_slot(report: &Report, mut visit: impl FnMut(MarkSlot)) {
     let mut visit_row = |column: &str, row: &GradeRow, score, has_no_program| {
-        let cells = [
-            column.to_owned(),
-            row.title().to_owned(),
-            or_blank(row.id.as_ref()),
-        ];
         visit(MarkSlot {
-            key: key(cells.map(escape_formula).each_ref().map(String::as_str)),
+            key: key_of_text([column, row.title(), row.id.as_deref().unwrap_or_default()]),
             student: row.title(),
             score,
             has_no_program,
@@ -150,6 +154,22 @@ impl Marks {
                 Some((Digest::from_hex(key)?, score))
             })
             .collect()
+    }
+
+    /// `None` if the file is not one of juror's JSON documents.
+    pub fn of_json(path: &Path) -> Option<Self> {
+        let file = BufReader::new(File::open(path).ok()?);
+        let report: StoredReport = serde_json::from_reader(file).ok()?;
+        let mut marks = Self::default();
+        for (column, student, id, points) in report.marks() {
+            let key = key_of_text([column, student, id.unwrap_or_default()]);
+            marks
+                .scores
+                .entry(key)
+                .or_default()
+                .push(points.to_string());
+        }
+        Some(marks)
     }
 
     /// Takes away one mark for each row of the report that `replaces` it.

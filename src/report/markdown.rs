@@ -1,14 +1,16 @@
 //! A summary in Markdown, for a CI job's page or a pull request.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
+use std::path::Path;
 
 use super::Report;
 use super::text::{diagnostic, failure};
 use crate::judge::Judgement;
 use crate::judge::outcome::ProblemOutcome;
 use crate::support::diagnostic::Severity;
-use crate::support::text;
 use crate::support::verdict::Verdict;
+use crate::support::{folder, text};
 
 /// GitHub refuses a step's summary of more than 1 MiB.
 const MAX_BYTES: usize = 1_000_000;
@@ -32,6 +34,33 @@ pub fn write(mut to: impl Write, report: &Report) -> io::Result<()> {
         to.write_all(part.as_bytes())?;
     }
     Ok(())
+}
+
+/// Whether the report gives every score of an earlier summary again. `None` if the file is no summary.
+pub fn keeps_scores_of(path: &Path, report: &Report) -> Option<bool> {
+    let earlier = folder::read_up_to(path, 2 * MAX_BYTES as u64).ok()?;
+    let mut new = Vec::new();
+    write(&mut new, report).ok()?;
+    let [earlier, new] = [&earlier, &new].map(|bytes| String::from_utf8_lossy(bytes));
+    let is_summary = earlier.starts_with("## ✅") || earlier.starts_with("## ❌");
+    is_summary.then(|| scores_in(&earlier).is_subset(&scores_in(&new)))
+}
+
+/// The problem, the name and the score of each row that has one.
+fn scores_in(summary: &str) -> HashSet<[&str; 3]> {
+    let mut problem = "";
+    let mut scores = HashSet::new();
+    for line in summary.lines() {
+        if let Some(heading) = line.strip_prefix("### ") {
+            let heading = heading.trim_start_matches(['✅', '❌']);
+            problem = heading.rsplit_once(" (").map_or(heading, |(name, _)| name);
+        } else if let ["| ✅" | "| ❌", name, _, score, ..] = Vec::from_iter(line.split(" | "))[..]
+            && !score.is_empty()
+        {
+            scores.insert([problem, name, score]);
+        }
+    }
+    scores
 }
 
 /// The parts of one problem's section. The summary can end after any of them.

@@ -13,6 +13,7 @@ pub mod json;
 mod junit;
 mod location;
 mod markdown;
+mod stored_json;
 pub mod student_view;
 mod tally;
 pub mod text;

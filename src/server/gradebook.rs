@@ -18,7 +18,7 @@ use super::error::{HttpError, HttpResult};
 use crate::commands::grade::import::{CourseSite, roster};
 use crate::problem::rounded;
 use crate::report::csv::{self, escape_formula, or_blank};
-use crate::report::upload::{Assignment, Gradesheet};
+use crate::report::upload::{Assignment, ExistingGrades, Gradesheet, StudentGrade};
 
 /// For more students than this, reading everybody's submissions is quicker than naming each.
 const MAX_STUDENTS_NAMED: usize = 200;
@@ -248,6 +248,7 @@ impl App {
         contest: &str,
         (name, bytes): (&str, &[u8]),
         column: Option<&str>,
+        existing: Option<ExistingGrades>,
     ) -> HttpResult<FilledSheet> {
         let query = GradebookQuery {
             contest: Some(contest.into()),
@@ -279,15 +280,24 @@ impl App {
                     .problems
                     .iter()
                     .all(|standing| standing.points.is_none()) => {}
-                Some(line) => _ = grades.insert(line, student.total),
+                Some(line) => {
+                    let points = student.total;
+                    grades.insert(
+                        line,
+                        StudentGrade {
+                            student: title,
+                            points,
+                        },
+                    );
+                }
                 None => left_out.push(format!("{title} has no row that is certainly theirs")),
             }
         }
-        let (file, grades) = sheet.filled(&grades);
+        let (file, filled) = sheet.filled(grades, existing)?;
         Ok(FilledSheet {
             site: sheet.site,
             file,
-            grades,
+            grades: filled.len(),
             left_out,
         })
     }

@@ -108,6 +108,8 @@ pub struct SiteConfig {
     pub find_problems: Box<dyn Fn() -> Result<NamedWork> + Send + Sync>,
     /// The contests that were served before, and whose rules are to be dropped.
     pub forget: Vec<String>,
+    /// Whether the contest files may, at the start, change points that students already have.
+    pub change_grades: bool,
     pub renames: Renames,
     pub allows_hacks: bool,
     /// How many submissions a student may send in a minute.

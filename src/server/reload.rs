@@ -33,6 +33,9 @@ pub struct Rejudge {
     /// run.
     #[serde(default)]
     pub all: bool,
+    /// Apply an edited contest file even if it changes points that students already have.
+    #[serde(default)]
+    pub change_grades: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,9 +44,6 @@ pub struct Rejudged {
     /// Why some problems could not be loaded, and what an edited contest file leaves out. The
     /// previous version of a problem that did not load is still served.
     pub findings: Vec<String>,
-    /// The one of `findings` that only this reload can know of.
-    #[serde(skip)]
-    pub dropped: Option<Diagnostic>,
 }
 
 /// For each snapshot's digest, a digest of everything in it that can change a verdict or a score.
@@ -97,10 +97,14 @@ impl App {
         } else {
             RejudgeScope::OutdatedAndJudgeErrors
         };
-        let earlier = runtime.block_on(self.register())?;
-        let counted = runtime.block_on(self.counted_submissions(&earlier))?;
         let problems = self
-            .publish(runtime, named, loaded, wanted.is_none())
+            .publish(
+                runtime,
+                named,
+                loaded,
+                wanted.is_none(),
+                request.change_grades,
+            )
             .map_err(to_bad_request)?;
         let queued = self.rejudge_problems(runtime, &mut keys, &problems, scope)?;
         let register = runtime.block_on(self.register())?;
@@ -110,16 +114,10 @@ impl App {
             .iter()
             .map(|(_, finding)| finding);
         let findings = of_problems.chain(register.rolls.iter().flat_map(|roll| &roll.findings));
-        let dropped = runtime.block_on(self.dropped_since(counted, &register))?;
         let findings = findings
-            .chain(&dropped)
             .map(|finding| finding.clone().with_place().in_one_line())
             .collect();
-        Ok(Rejudged {
-            queued,
-            findings,
-            dropped,
-        })
+        Ok(Rejudged { queued, findings })
     }
 
     /// Loads the problems when the server starts. Returns how many submissions it queued again.
@@ -130,7 +128,7 @@ impl App {
         self.apply_renames(runtime, &loaded)
             .and_then(|()| self.refuse_likely_renames(runtime, &loaded))
             .map_err(HttpError::into_diagnostic)?;
-        let problems = self.publish(runtime, named, loaded, true)?;
+        let problems = self.publish(runtime, named, loaded, true, self.site.change_grades)?;
         for warning in self.catalogue().unnamed_contests() {
             (self.log)(Notice::Trouble(&warning));
         }
@@ -151,6 +149,7 @@ impl App {
         named: NamedWork,
         loaded: Vec<LoadResult>,
         is_full_reload: bool,
+        change_grades: bool,
     ) -> Result<Vec<ProblemInfo>> {
         let problems = Vec::from_iter(
             loaded
@@ -176,7 +175,8 @@ impl App {
                     .iter()
                     .any(|source| source.name() == info.name)
         });
-        catalogue.contests = self.contests_in_force(runtime, named.contests, &catalogue)?;
+        catalogue.contests =
+            self.contests_in_force(runtime, named.contests, &catalogue, change_grades)?;
         runtime.block_on(self.replace_catalogue(catalogue));
         Ok(problems)
     }

@@ -92,6 +92,15 @@ pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
+/// "a, b and 3 more", with at most `max` of the items.
+pub fn some_of(items: &[String], max: usize, separator: &str) -> String {
+    let listed = items[..items.len().min(max)].join(separator);
+    match items.len().saturating_sub(max) {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
+}
+
 /// "1,000,000".
 pub fn grouped(n: u64) -> String {
     match n {

@@ -157,7 +157,7 @@ fn the_problems_name_does_not_make_a_leftover_the_program() {
     for (right, other, mark) in [
         ("alpha/q2.py", "pairs_starter.py", "several_programs"),
         ("alpha/q2.py", "pairs_old.py", "several_programs"),
-        ("alpha/q2.py", "pairs.py", "WA"),
+        ("alpha/q2.py", "pairs.py", "several_programs"),
         ("alpha/hw1.py", "pairs.py", "several_programs"),
     ] {
         let project = class_of("alpha\n", &[right]);

@@ -206,7 +206,7 @@ fn a_program_saved_in_a_tools_folder_is_graded() {
             (format!("alpha_delta/{folder}/q2.py"), SQUARE),
             (format!("alpha_delta/{folder}/pyvenv.cfg"), ""),
             (format!("beta_gamma/{folder}/q1.py"), DOUBLE),
-            (format!("beta_gamma/{folder}/lib/digits.py"), SQUARE),
+            (format!("beta_gamma/{folder}/lib/python3/digits.py"), SQUARE),
         ];
         for (name, source) in &files {
             project.write(&format!("class/{name}"), source);
@@ -283,4 +283,30 @@ fn there_is_one_report_and_one_feedback_file_each_and_a_partial_run_erases_no_ma
         .run(&format!("grade week.toml class {outputs}"))
         .success();
     assert!(project.read("grades.csv.1.bak").contains("101,30,5,30"));
+}
+
+#[test]
+fn a_json_or_markdown_report_is_kept_if_its_marks_would_be_lost() {
+    needs!("python3");
+    for graded in ["week.toml", "digits"] {
+        let project = Project::homework("");
+        project
+            .write("101_digits.py", SQUARE)
+            .write("102_digits.py", SQUARE);
+        let grade = |class: &str| {
+            let options = "--roster roster.csv --report marks.json --report marks.md";
+            project.run(&format!("grade {graded} {class} {options}"))
+        };
+        let reports = ["marks.json", "marks.md"];
+        grade("101_digits.py").success();
+        grade("101_digits.py 102_digits.py").success();
+        for (number, class, code) in [(1, "102_digits.py", 0), (2, "mistyped", 2)] {
+            let earlier = reports.map(|name| project.read(name));
+            grade(class).code(code);
+            assert_eq!(
+                reports.map(|name| project.read(&format!("{name}.{number}.bak"))),
+                earlier
+            );
+        }
+    }
 }

@@ -116,7 +116,7 @@ fn a_missing_problem_names_the_folders_that_were_not_read() {
     let project = Project::homework("");
     project
         .write("class/alpha_delta/q1.py", DOUBLE)
-        .write("class/alpha_delta/venv/Scripts/q2.py", SQUARE)
+        .write("class/alpha_delta/venv/Lib/site-packages/q2.py", SQUARE)
         .write("class/beta_gamma/q2.py", SQUARE);
     let rows = project.homework_rows("class --roster roster.csv");
     assert_eq!(
@@ -137,7 +137,12 @@ fn a_file_that_may_be_the_real_program_leaves_no_zero() {
         ("digits", "main.py", wrong, "corrected.py", true),
         ("digits", "digits.py", wrong, "resubmit/sol.py", true),
         ("digits", "digits_generator.py", WRONG, "hw.py", true),
-        ("digits", "main.py", wrong, "new_sorting.py", false),
+        ("digits", "main.py", wrong, "main2.py", true),
+        ("digits", "main.py", wrong, "sorting_corrected.py", true),
+        ("digits", "digits.py", wrong, "template.py", true),
+        ("digits", "digits.py", wrong, "max_gap.py", true),
+        ("digits", "digits.py", wrong, "sorting_old.py", false),
+        ("week.toml", "q2.py", wrong, "q2/test.py", true),
         ("digits", "main.py", wrong, "solution.py", true),
         ("digits", "digits.py", wrong, "alpha.py", true),
         (
@@ -177,7 +182,7 @@ fn canvas_count_of_uploads_gives_no_zero_as_a_problems_number() {
     let class = "class.zip --roster roster.csv";
     assert_eq!(
         project.totals(class),
-        ["Alpha Delta: misnamed 0 = none", "Beta Gamma: 30 0 = 30"]
+        ["Alpha Delta: 0 misnamed = none", "Beta Gamma: 30 0 = 30"]
     );
     let notes = project.homework_rows(class)[0]["notes"].clone();
     let line = notes
@@ -205,5 +210,91 @@ fn a_problem_is_no_zero_while_an_upload_of_nobodys_would_fill_it() {
         let mut rows = project.totals(&format!("class --roster roster.csv {options}"));
         rows.retain(|row| !row.starts_with("110"));
         assert_eq!(rows, [alpha, "Beta Gamma: 0 70 = 70"]);
+    }
+}
+
+#[test]
+fn a_mark_stands_if_no_other_program_would_earn_more() {
+    needs!("python3");
+    let project = Project::homework("");
+    for (number, square) in [(0, 0), (2, 4), (5, 25)] {
+        project
+            .write(
+                &format!("cases/digits/secret/{number}.in"),
+                format!("{number}\n"),
+            )
+            .write(
+                &format!("cases/digits/secret/{number}.ans"),
+                square.to_string(),
+            );
+    }
+    let only_three = "print(9 if int(input()) == 3 else -1)\n";
+    let all_but_five = "print(min(9, int(input()) ** 2))\n";
+    // `DOUBLE` fails the sample, and passes two secret cases by chance.
+    for (main, other, source, expected) in [
+        (only_three, "sorting.py", DOUBLE, Some(25.0)),
+        (only_three, "solution.py", DOUBLE, None),
+        (only_three, "sorting.py", all_but_five, None),
+        (all_but_five, "solution.py", only_three, Some(75.0)),
+    ] {
+        let files = [("main.py", main), (other, source)];
+        project.write(
+            "class.zip",
+            zip(files.map(|(name, text)| (format!("101/{name}"), text))),
+        );
+        let points = |options: &str| {
+            let command =
+                format!("grade digits class.zip --roster roster.csv --score-by cases {options}");
+            project.json(&command, 0)["problems"][0]["submissions"][0]["score"]["points"].as_f64()
+        };
+        assert_eq!(points(""), expected, "{other}: {source}");
+        assert!(points("--entry main").is_some());
+    }
+}
+
+#[test]
+fn swapped_names_give_no_zero_and_either_printed_line_settles_them() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/101/q1.py", SQUARE)
+        .write("class/101/q2.py", DOUBLE)
+        .write("class/102/q1.py", SQUARE);
+    let class = "class --roster roster.csv";
+    let expected = [
+        "Alpha Delta: misnamed misnamed = none",
+        "Beta Gamma: 0 misnamed = none",
+    ];
+    assert_eq!(project.totals(class), expected);
+    let notes = project.homework_rows(class)[1]["notes"].clone();
+    for (label, beta) in [("A", "Beta Gamma: 0 0 = 0"), ("B", "Beta Gamma: 0 70 = 70")] {
+        let start = format!("for {label}, add under [files]: ");
+        let mut notes = notes.as_array().unwrap().iter();
+        let line = notes.find_map(|note| note.as_str()?.split_once(&start));
+        project.write_week(&format!("[files]\n{}", line.unwrap().1));
+        assert_eq!(project.totals(class)[1], beta);
+    }
+}
+
+#[test]
+fn a_program_among_a_virtual_environments_scripts_is_graded() {
+    needs!("python3");
+    let project = Project::homework("");
+    let files = [
+        ("class/101/q1.py", DOUBLE),
+        ("class/101/venv/Scripts/q2.py", SQUARE),
+        ("class/102/q1.py", DOUBLE),
+        ("class/102/venv/Scripts/activate_this.py", WRONG),
+        ("class/102/venv/Lib/site-packages/q2.py", SQUARE),
+    ];
+    project.write("class.zip", zip(files));
+    for (name, text) in files {
+        project.write(name, text);
+    }
+    for class in ["class", "class.zip"] {
+        assert_eq!(
+            project.totals(&format!("{class} --roster roster.csv")),
+            ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 0 = 30"]
+        );
     }
 }

@@ -61,12 +61,12 @@ fn canvas_gets_its_own_columns_and_only_the_students_with_a_score() {
 }
 
 #[test]
-fn another_sections_upload_is_kept_and_a_changed_grade_is_named() {
+fn another_sections_upload_is_kept() {
     needs!("python3");
     let project = canvas_class();
     project.write("other.zip", zip([("zetaiota_14_905_q1.py", DOUBLE)]));
     let upload = |class: &str| {
-        let options = "--roster gradebook.csv --upload canvas";
+        let options = "--roster gradebook.csv --upload canvas --existing-grades replace";
         project
             .run(&format!("grade week.toml {class} {options}"))
             .success()
@@ -75,12 +75,46 @@ fn another_sections_upload_is_kept_and_a_changed_grade_is_named() {
     upload("class.zip");
     assert!(!project.path("week-canvas-grades.csv.1.bak").exists());
     let first = project.read("week-canvas-grades.csv");
-    upload("other.zip").stderr(says(&["Zeta, Iota from 44 to 30", "is kept as"]));
+    upload("other.zip").stderr(says(&["is kept as"]));
     assert_eq!(project.read("week-canvas-grades.csv.1.bak"), first);
     assert_eq!(
         names_in(&project, "week-canvas-feedback.zip.1.bak")[0],
         "DeltaAlpha_11_902_feedback.txt"
     );
+}
+
+#[test]
+fn a_grade_that_the_site_has_changes_only_on_request() {
+    needs!("python3");
+    let project = canvas_class();
+    let files = [
+        ("deltaalpha_11_901_q1.py", DOUBLE),
+        ("zetaiota_14_905_q1.py", DOUBLE),
+    ];
+    project.write("class.zip", zip(files));
+    let upload = |options: &str| {
+        project.run(&format!(
+            "grade week.toml class.zip --roster gradebook.csv --upload canvas {options}"
+        ))
+    };
+    upload("")
+        .code(2)
+        .stderr(says(&["Zeta, Iota from 44.00 to 30", "--existing-grades"]));
+    assert!(!project.path("week-canvas-grades.csv").exists());
+    for (choice, students) in [("keep", 1), ("replace", 2)] {
+        upload(&format!("--existing-grades {choice}")).success();
+        assert_eq!(
+            project
+                .read("week-canvas-grades.csv")
+                .matches(",S1,30\n")
+                .count(),
+            students
+        );
+        assert_eq!(
+            names_in(&project, "week-canvas-feedback.zip").len(),
+            students
+        );
+    }
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Grading several problems from one export, into a total for each student.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::import::{self, ImportOptions};
 use super::lateness::{Deadlines, Lateness};
-use super::{GradeOptions, judge_class};
+use super::{GradeOptions, judge_class, spare_programs, try_spares};
 use crate::contest::{Contest, ScoreRule, Weight, after_penalty, to_hundredths};
 use crate::judge::PreparedProblem;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RowStatus};
@@ -101,6 +103,10 @@ pub fn grade(
     let mut outcomes = Vec::from_iter(judged.map(|(class, (problem, prepared))| {
         judge_class(runner, problem, prepared, class, options)
     }));
+    drop_accepted_spares(problems, &mut outcomes);
+    for (outcome, (problem, prepared)) in outcomes.iter_mut().zip(problems.iter().zip(&prepared)) {
+        try_spares(runner, problem, prepared, request, outcome);
+    }
     outcomes[0]
         .findings
         .extend(deadlines.warnings.iter().cloned());
@@ -126,6 +132,28 @@ pub fn grade(
         students,
     };
     Ok((outcomes, homework))
+}
+
+/// A program that is accepted for one problem is not tried on the others. But one file may define
+/// the functions of several.
+fn drop_accepted_spares(problems: &[Problem], outcomes: &mut [ProblemOutcome]) {
+    let mut accepted = HashSet::new();
+    for outcome in &*outcomes {
+        let files = outcome
+            .class
+            .iter()
+            .flatten()
+            .map(spare_programs::accepted_file);
+        accepted.extend(files.enumerate());
+    }
+    for (problem, outcome) in problems.iter().zip(outcomes) {
+        for (student, row) in outcome.class.iter_mut().flatten().enumerate() {
+            row.spares.retain(|spare| {
+                problem.function.is_some()
+                    || !accepted.contains(&(student, Some(spare.entry.name.clone())))
+            });
+        }
+    }
 }
 
 /// `rows` are one student's, and `lateness` has an entry for each.

@@ -4,14 +4,15 @@ pub mod homework;
 pub mod import;
 mod lateness;
 pub mod similarity;
+mod spare_programs;
 
 use std::collections::HashMap;
 
 use crate::judge::outcome::{self, GradeRow, ProblemOutcome, RowResult};
 use crate::judge::{Judgement, PreparedProblem, StopPolicy, Submission};
 use crate::problem::Problem;
-use crate::program::Source;
 use crate::program::runner::{Event, Runner};
+use crate::program::{Source, SourceOptions};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
 use crate::support::digest::Digest;
 use crate::support::parallel;
@@ -32,7 +33,27 @@ pub fn grade(
     let read = || import::read(runner.cache(), runner.languages(), problem, request);
     let (class, prepared) = PreparedProblem::prepare_with(runner, problem, read);
     let class = class?;
-    Ok(judge_class(runner, problem, &prepared?, class, options))
+    let prepared = prepared?;
+    let mut outcome = judge_class(runner, problem, &prepared, class, options);
+    try_spares(runner, problem, &prepared, request, &mut outcome);
+    Ok(outcome)
+}
+
+fn try_spares(
+    runner: &Runner,
+    problem: &Problem,
+    prepared: &PreparedProblem,
+    request: &import::ImportOptions,
+    outcome: &mut ProblemOutcome,
+) {
+    let source_options = SourceOptions {
+        language: request.language,
+        function: problem.function.as_ref(),
+        ..SourceOptions::none(runner.languages())
+    };
+    let judge = prepared.judge(problem, StopPolicy::FirstFailure);
+    let rows = outcome.class.as_deref_mut().unwrap_or_default();
+    spare_programs::withhold_outdone(judge, rows, source_options);
 }
 
 fn judge_class(

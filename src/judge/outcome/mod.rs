@@ -12,6 +12,7 @@ use serde::{Serialize, Serializer};
 
 pub use row::{
     CandidateStudent, GradeRow, RivalFiles, RowResult, RowStatus, SimilarPair, SimilarSide,
+    SpareProgram,
 };
 pub use time_range::{Extreme, TimeRange};
 

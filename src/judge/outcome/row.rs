@@ -1,9 +1,12 @@
 //! One student's line in a gradebook.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::judge::Judgement;
+use crate::program::SavedFile;
 use crate::support::text;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -61,6 +64,19 @@ pub struct GradeRow {
     /// Files that may be the real answer, if the program that was judged turns out to fail.
     #[serde(skip)]
     pub rivals: Option<RivalFiles>,
+    /// The student's other programs, which are tried if the row loses points.
+    #[serde(skip)]
+    pub spares: Vec<SpareProgram>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SpareProgram {
+    pub entry: SavedFile,
+    /// The files that it may use.
+    pub files: Arc<[SavedFile]>,
+    pub names_another_task: bool,
+    /// What the row says if this program would earn more.
+    pub doubt: RivalFiles,
 }
 
 /// A student's files that put a row's mark in doubt.
@@ -250,6 +266,7 @@ impl GradeRow {
             attachment: None,
             moodle_id: None,
             rivals: None,
+            spares: Vec::new(),
         }
     }
 

@@ -276,6 +276,25 @@ impl Source {
         })
     }
 
+    /// The program that starts at `entry`, with what it needs of `files`. `None` if `entry` is a
+    /// compiled language's helper, or cannot be read.
+    pub fn starting_at(
+        entry: &SavedFile,
+        files: &[SavedFile],
+        source_options: SourceOptions,
+    ) -> Option<Self> {
+        let others = files.iter().filter(|file| file.name != entry.name);
+        let files = Vec::from_iter([entry].into_iter().chain(others).cloned());
+        let mut reader = SourceReader::new(&entry.name);
+        let candidates = survey::survey(&files, source_options, &mut reader).ok()?;
+        let (first, others) = candidates.split_first()?;
+        if first.name() != entry.name || !first.is_start && !first.language.is_script {
+            return None;
+        }
+        let gathered = gather(first, &Vec::from_iter(others), &files, &mut reader).ok()?;
+        stage(&entry.name, &first.language, &gathered).ok()
+    }
+
     /// The files that a program could start at. `None` if they are too many to be one program's.
     pub fn starts(files: &[SavedFile], source_options: SourceOptions) -> Option<Vec<Start>> {
         let all =

@@ -66,9 +66,9 @@ pub fn original(name: &Path) -> PathBuf {
 
 /// "a.py, b.py and 3 more".
 pub fn list_names(names: &[PathBuf]) -> String {
-    let listed: Vec<_> = names.iter().take(MAX_LISTED).map(text::name).collect();
-    match names.len() - listed.len() {
-        0 => listed.join(", "),
-        more => format!("{} and {more} more", listed.join(", ")),
-    }
+    text::some_of(
+        &Vec::from_iter(names.iter().map(text::name)),
+        MAX_LISTED,
+        ", ",
+    )
 }

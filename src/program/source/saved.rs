@@ -1,8 +1,8 @@
 //! Reads the files of a submission, whether they are on disk, in an archive or in memory.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, io};
 
 use crate::program::syntax::Syntax;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -21,6 +21,12 @@ pub struct SavedFile {
     /// Its path within the submission.
     pub name: PathBuf,
     read: Arc<ReadFn>,
+}
+
+impl fmt::Debug for SavedFile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.name.fmt(f)
+    }
 }
 
 impl SavedFile {

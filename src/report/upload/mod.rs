@@ -2,23 +2,20 @@
 
 mod sheet;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-pub use sheet::{Assignment, Gradesheet};
+pub use sheet::{Assignment, ExistingGrades, Gradesheet, StudentGrade};
 use zip::write::SimpleFileOptions;
 
-use super::feedback::{Secrets, StudentPage, StudentPages};
+use super::feedback::{Secrets, StudentPages};
 use super::{Report, earlier_marks};
 use crate::commands::grade::import::{CourseSite, roster};
-use crate::contest::to_hundredths;
 use crate::judge::outcome::GradeRow;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder::Draft;
 use crate::support::text;
-
-const MAX_CHANGES_LISTED: usize = 20;
 
 #[derive(Clone, Debug)]
 pub struct UploadTarget {
@@ -26,6 +23,7 @@ pub struct UploadTarget {
     /// The teacher's gradebook or worksheet.
     pub roster: PathBuf,
     pub column: Option<String>,
+    pub existing: Option<ExistingGrades>,
     pub secrets: Secrets,
 }
 
@@ -50,8 +48,9 @@ impl CourseSite {
 }
 
 impl UploadTarget {
-    /// Writes both files, and returns a line that says what they are, with any warnings.
-    pub fn write(&self, report: &Report) -> Result<(String, Vec<Diagnostic>)> {
+    /// Writes both files, and returns a line that says what they are, with a warning if it kept
+    /// earlier ones.
+    pub fn write(&self, report: &Report) -> Result<(String, Option<Diagnostic>)> {
         let pages = StudentPages::of(report, self.secrets);
         let assignment = Assignment {
             names: [pages.title, pages.name],
@@ -64,11 +63,12 @@ impl UploadTarget {
             .students
             .iter()
             .filter_map(|student| Some((student, student.row.roster_line?, student.points?)));
-        let grades: HashMap<_, _> = graded
-            .clone()
-            .map(|(_, line, points)| (line, points))
-            .collect();
-        let (csv, count) = sheet.filled(&grades);
+        let grades = graded.clone().map(|(student, line, points)| {
+            let student = student.row.title().to_owned();
+            (line, StudentGrade { student, points })
+        });
+        let (csv, filled) = sheet.filled(grades.collect(), self.existing)?;
+        let count = filled.len();
         let [grades_path, zip_path] = self.site.upload_files(pages.name);
         if crate::support::folder::resolve(&grades_path).ok() == self.roster.canonicalize().ok() {
             let error = Diagnostic::bad_input(format!(
@@ -80,8 +80,8 @@ impl UploadTarget {
                 .help("pass the site's own export as the roster"));
         }
 
-        let mut warnings = Vec::from_iter(self.changed_grades(&sheet, graded.clone()));
         let mut names = HashSet::new();
+        let graded = graded.filter(|(_, line, _)| filled.contains(line));
         let entries = graded.filter_map(|(student, line, _)| {
             let name = self.entry_name(&student.row, sheet.canvas_id(line))?;
             names.insert(name.clone()).then_some((name, &student.page))
@@ -96,7 +96,7 @@ impl UploadTarget {
             Ok(zip.finish().map(drop)?)
         })?;
         let grades_file = Draft::write_through(&grades_path, |mut file| file.write_all(&csv))?;
-        warnings.extend(back_up_if_needed(&grades_path, &zip_path, &csv)?);
+        let warning = back_up_if_needed(&grades_path, &zip_path, &csv)?;
         grades_file.publish()?;
         zip.publish()?;
         let on_roster = pages
@@ -112,34 +112,7 @@ impl UploadTarget {
             text::name(zip_path.file_name().unwrap_or_default()),
             text::count(entries.len(), "feedback file"),
         );
-        Ok((summary, warnings))
-    }
-
-    /// Names the students who have another grade on the site, since somebody may have typed it.
-    fn changed_grades<'a>(
-        &self,
-        sheet: &Gradesheet,
-        graded: impl Iterator<Item = (&'a StudentPage, u64, f64)>,
-    ) -> Option<Diagnostic> {
-        let changes = graded.filter_map(|(student, line, points)| {
-            let (old, new) = (sheet.grade_in(line)?, to_hundredths(points));
-            (old != new).then(|| format!("{} from {old} to {new}", student.row.title()))
-        });
-        let changes = Vec::from_iter(changes);
-        changes.first()?;
-        let message = format!(
-            "the upload changes {} in {}: {}{}",
-            text::count(changes.len(), "grade"),
-            self.site.name(),
-            changes[..changes.len().min(MAX_CHANGES_LISTED)].join("; "),
-            if changes.len() > MAX_CHANGES_LISTED {
-                "; …"
-            } else {
-                ""
-            }
-        );
-        let help = "to keep a grade, remove its row from the file before you import it";
-        Some(Diagnostic::warning(message).file(&self.roster).help(help))
+        Ok((summary, warning))
     }
 
     /// Both sites find the student by the numbers between the name's underscores, so the name

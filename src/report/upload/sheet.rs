@@ -2,8 +2,8 @@
 //!
 //! A student with no score is left out, since Canvas takes an empty cell as "remove the grade".
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use crate::commands::grade::import::roster::{self, CsvRecord, RosterTable};
 use crate::commands::grade::import::{CourseSite, joined};
@@ -16,6 +16,7 @@ const POINTS_POSSIBLE: &str = "points possible";
 /// Canvas's mark for a student who is excused from an assignment.
 const EXCUSED: &str = "EX";
 const MAX_COLUMNS_LISTED: usize = 12;
+const MAX_CHANGES_LISTED: usize = 20;
 
 /// What is to be filled in.
 pub struct Assignment<'a> {
@@ -26,9 +27,21 @@ pub struct Assignment<'a> {
     pub out_of: f64,
 }
 
+pub struct StudentGrade {
+    pub student: String,
+    pub points: f64,
+}
+
+/// What to do where the site already has another grade for a student.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExistingGrades {
+    Keep,
+    Replace,
+}
+
 pub struct Gradesheet {
-    #[cfg_attr(not(feature = "server"), expect(dead_code))]
     pub site: CourseSite,
+    path: PathBuf,
     table: RosterTable,
     /// The columns that the importer needs. Any other could overwrite something.
     kept: Vec<usize>,
@@ -91,28 +104,65 @@ impl Gradesheet {
         }
         Ok(Self {
             site,
+            path: path.to_owned(),
             table,
             kept,
             grade,
         })
     }
 
-    /// The file, and how many grades it has. `grades` are by the line of the student's row.
-    pub fn filled(&self, grades: &HashMap<u64, f64>) -> (Vec<u8>, usize) {
+    /// The file, and the lines that got a grade. `grades` are by the line of the student's row. Without
+    /// `existing`, it is an error if the site has another grade for a student, since somebody may have
+    /// typed it.
+    pub fn filled(
+        &self,
+        mut grades: HashMap<u64, StudentGrade>,
+        existing: Option<ExistingGrades>,
+    ) -> Result<(Vec<u8>, HashSet<u64>)> {
+        let mut changes = Vec::new();
+        for row in &self.table.rows {
+            let old = row.cell(self.grade);
+            let Some(new) = grades.get(&row.line) else {
+                continue;
+            };
+            let points = to_hundredths(new.points);
+            let is_other = !["", "-"].contains(&old) && number(old) != Some(points);
+            if old.eq_ignore_ascii_case(EXCUSED)
+                || is_other && existing == Some(ExistingGrades::Keep)
+            {
+                grades.remove(&row.line);
+            } else if is_other && existing.is_none() {
+                changes.push(format!(
+                    "{} from {} to {points}",
+                    new.student,
+                    text::inline(old)
+                ));
+            }
+        }
+        if changes.is_empty() {
+            return Ok((self.with(&grades), grades.into_keys().collect()));
+        }
+        let message = format!(
+            "this would change {} that {} already has: {}",
+            text::count(changes.len(), "grade"),
+            self.site.name(),
+            text::some_of(&changes, MAX_CHANGES_LISTED, "; ")
+        );
+        Err(Diagnostic::bad_input(message).file(&self.path).help(
+            "say whether to keep or replace them, with --existing-grades on the command line",
+        ))
+    }
+
+    fn with(&self, grades: &HashMap<u64, StudentGrade>) -> Vec<u8> {
         let mut records = vec![Vec::from_iter(
             self.kept
                 .iter()
                 .map(|&column| self.table.heading[column].clone()),
         )];
-        let mut count = 0;
         for row in &self.table.rows {
             let mut grade = row.cell(self.grade).to_owned();
             match grades.get(&row.line) {
-                Some(_) if grade.eq_ignore_ascii_case(EXCUSED) => continue,
-                Some(&points) => {
-                    grade = to_hundredths(points).to_string();
-                    count += 1;
-                }
+                Some(new) => grade = to_hundredths(new.points).to_string(),
                 None if is_points_possible(row) => {
                     grade = number(&grade).map_or(grade, |points| points.to_string())
                 }
@@ -132,18 +182,13 @@ impl Gradesheet {
             file.write_record(record)
                 .expect("the records are in memory and of one length");
         }
-        (file.into_inner().unwrap_or_default(), count)
+        file.into_inner().unwrap_or_default()
     }
 
     fn row_in(&self, line: u64) -> Option<&CsvRecord> {
         let rows = &self.table.rows;
         let index = rows.binary_search_by_key(&line, |row| row.line).ok()?;
         Some(&rows[index])
-    }
-
-    /// The grade that the site already has for the student in a line.
-    pub fn grade_in(&self, line: u64) -> Option<f64> {
-        number(self.row_in(line)?.cell(self.grade))
     }
 
     /// Canvas's id of the student in a line.

@@ -3,6 +3,7 @@
 pub mod api_objects;
 pub mod changes;
 pub mod clarifications;
+mod grade_changes;
 mod overrides;
 mod register;
 mod roll;

@@ -60,7 +60,16 @@ impl App {
         {
             return Ok(Arc::clone(register));
         }
-        let catalogue = self.catalogue();
+        let register = Arc::new(self.read_register(self.catalogue(), version).await?);
+        *current = Some((Instant::now(), Arc::clone(&register)));
+        Ok(register)
+    }
+
+    pub(super) async fn read_register(
+        &self,
+        catalogue: Arc<Catalogue>,
+        version: u64,
+    ) -> HttpResult<Register> {
         let mut accounts = self.database.students().await?;
         let mut changes = self.database.changes().await?;
         for change in &mut changes {
@@ -70,15 +79,13 @@ impl App {
         let roll = |contest| ContestRoll::new(Arc::clone(contest), &accounts, &changes, &starts);
         let rolls = catalogue.contests.iter().map(roll).collect();
         accounts.extend(self.database.assistants().await?);
-        let register = Arc::new(Register {
+        Ok(Register {
             version,
             catalogue,
             accounts,
             rolls,
             changes,
-        });
-        *current = Some((Instant::now(), Arc::clone(&register)));
-        Ok(register)
+        })
     }
 
     /// The problems as the caller may know of them now.

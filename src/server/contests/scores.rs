@@ -13,8 +13,6 @@ use crate::server::app::App;
 use crate::server::db::AttemptRow;
 use crate::server::error::HttpResult;
 use crate::server::view::parse_verdict;
-use crate::support::diagnostic::Diagnostic;
-use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// The name and the points of each group.
@@ -116,43 +114,6 @@ impl App {
                 .map(|(name, points)| (name.clone(), weight.apply(*points)))
                 .collect(),
         })
-    }
-
-    /// The submissions that count in a contest, each with its problem.
-    pub async fn counted_submissions(
-        &self,
-        register: &Register,
-    ) -> HttpResult<HashMap<i64, String>> {
-        let mut counted = HashMap::new();
-        for roll in &register.rolls {
-            let rows = self.attempts(roll, None).await?;
-            let submissions = self.scores(register, roll, rows, None).submissions;
-            counted.extend(
-                submissions
-                    .into_iter()
-                    .map(|one| (one.row.id, one.row.problem)),
-            );
-        }
-        Ok(counted)
-    }
-
-    /// A warning if some of the submissions that counted `earlier` no longer do.
-    pub async fn dropped_since(
-        &self,
-        mut earlier: HashMap<i64, String>,
-        register: &Register,
-    ) -> HttpResult<Option<Diagnostic>> {
-        let counted = self.counted_submissions(register).await?;
-        earlier.retain(|id, problem| {
-            !counted.contains_key(id) && register.contest_of(problem).is_some()
-        });
-        Ok((!earlier.is_empty()).then(|| {
-            let count = text::count(earlier.len(), "submission");
-            Diagnostic::warning(format!(
-                "the new times, teams or attempts leave out {count} that counted before"
-            ))
-            .help("if that is a mistake, undo the edit and reload")
-        }))
     }
 
     /// Scores the rows that [`Self::attempts`] gave. Nothing from `hidden_from` on has a result.

@@ -3,6 +3,7 @@
 //! A contest stays in force when its file is no longer named. Otherwise a restart would drop its
 //! late penalties, and could show its problems before they open.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -78,16 +79,19 @@ impl ServedContest {
 }
 
 impl App {
-    /// Stores the named contests, and returns all that are in force with those first.
+    /// Stores the named contests, and returns all that are in force with those first. They may change
+    /// the students' points only with `change_grades`.
     pub(in crate::server) fn contests_in_force(
         &self,
         runtime: &Handle,
         named: Vec<(Contest, Vec<ProblemSource>)>,
         catalogue: &Catalogue,
+        change_grades: bool,
     ) -> Result<Vec<Arc<ServedContest>>> {
         let failed = |error| HttpError::from(error).into_diagnostic();
         let mut earlier = runtime.block_on(self.database.contests()).map_err(failed)?;
-        earlier.retain(|stored| !self.site.forget.contains(&stored.name));
+        let forgotten = earlier.extract_if(.., |stored| self.site.forget.contains(&stored.name));
+        let forgotten = Vec::from_iter(forgotten);
         let mut contests: Vec<ServedContest> = Vec::new();
         let mut to_store = Vec::new();
         for (rules, sources) in named {
@@ -124,19 +128,55 @@ impl App {
             contests.push(contest);
             to_store.push(stored);
         }
-        earlier.retain(|stored| to_store.iter().all(|new| new.name != stored.name));
+        let mut contests = Vec::from_iter(contests.into_iter().map(Arc::new));
+        let mut before = Vec::new();
         for stored in &earlier {
             let rules = Contest::parse(format!("{}.toml", stored.name).as_ref(), &stored.source)?;
-            let contest = ServedContest::new(rules, stored, false)?;
-            contests[..to_store.len()]
-                .iter()
-                .try_for_each(|named| named.refuse_clash(&contest))?;
-            contests.push(contest);
+            let contest = Arc::new(ServedContest::new(rules, stored, false)?);
+            if to_store.iter().all(|new| new.name != stored.name) {
+                contests[..to_store.len()]
+                    .iter()
+                    .try_for_each(|named| named.refuse_clash(&contest))?;
+                contests.push(Arc::clone(&contest));
+            }
+            before.push(contest);
+        }
+        let problems = edited_problems(&earlier, &to_store, &forgotten);
+        if !change_grades && !problems.is_empty() {
+            let check =
+                self.refuse_to_change_grades(catalogue, [before, contests.clone()], &problems);
+            runtime
+                .block_on(check)
+                .map_err(HttpError::into_diagnostic)?;
         }
         let store = self.database.store_contests(&to_store, &self.site.forget);
         runtime.block_on(store).map_err(failed)?;
-        Ok(contests.into_iter().map(Arc::new).collect())
+        Ok(contests)
     }
+}
+
+/// The problems that a new or edited file has, or had before. Those of a forgotten contest are meant
+/// to change.
+fn edited_problems(
+    earlier: &[StoredContest],
+    named: &[StoredContest],
+    forgotten: &[StoredContest],
+) -> Vec<String> {
+    let mut problems = BTreeSet::new();
+    for new in named {
+        let old = earlier.iter().find(|old| old.name == new.name);
+        if old.is_none_or(|old| old.source != new.source) {
+            let both = old
+                .into_iter()
+                .chain([new])
+                .flat_map(|stored| &stored.problems);
+            problems.extend(both.map(|(name, _)| name.clone()));
+        }
+    }
+    for (name, _) in forgotten.iter().flat_map(|stored| &stored.problems) {
+        problems.remove(name);
+    }
+    Vec::from_iter(problems)
 }
 
 impl Catalogue {

@@ -9,6 +9,7 @@ use super::form::Form;
 use super::session::Visitor;
 use super::{refused, render};
 use crate::contest::ScoreRule;
+use crate::report::upload::ExistingGrades;
 use crate::server::app::App;
 use crate::server::class::Invitation;
 use crate::server::contests::changes::RecordedChange;
@@ -266,6 +267,11 @@ pub async fn gradebook(
 pub async fn fill_sheet(State(app): AppState, visitor: Visitor, request: Request) -> HttpResult {
     let form = Form::read_verified(&visitor, request).await?;
     let contest = form.text("contest");
+    let existing = match form.text("existing") {
+        "keep" => Some(ExistingGrades::Keep),
+        "replace" => Some(ExistingGrades::Replace),
+        _ => None,
+    };
     let filled = match &form.file {
         Some((name, bytes)) => {
             app.fill_sheet(
@@ -273,6 +279,7 @@ pub async fn fill_sheet(State(app): AppState, visitor: Visitor, request: Request
                 contest,
                 (name, bytes),
                 form.choice("column").as_deref(),
+                existing,
             )
             .await
         }

@@ -132,16 +132,11 @@ async fn carry_out(
             let request = Rejudge {
                 problem: form.choice("problem"),
                 all: form.choice("all").is_some(),
+                change_grades: form.choice("change_grades").is_some(),
             };
             let rejudged = app.rejudge(caller, request).await?;
             let queued = text::count(rejudged.queued as usize, "submission");
-            let dropped = rejudged
-                .dropped
-                .map(|warning| format!("; {}", warning.in_one_line()));
-            Ok(format!(
-                "reloaded, and {queued} will be rejudged{}",
-                dropped.unwrap_or_default()
-            ))
+            Ok(format!("reloaded, and {queued} will be rejudged"))
         }
     }
 }

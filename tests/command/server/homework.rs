@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::api::assert_refused;
 use super::page::Page;
+use super::renaming::refuses_to_start;
 use super::running::Client;
 use super::{Site, on_both_engines, upload};
 use crate::project::{DOUBLE, Project, c, needs, says, wrong_if};
@@ -33,7 +34,8 @@ impl Site {
 
 impl Client {
     pub fn reload(&self) {
-        self.post("/api/rejudge", &json!({})).json(202);
+        self.post("/api/rejudge", &json!({ "change_grades": true }))
+            .json(202);
     }
 
     fn totals(&self) -> Value {
@@ -113,6 +115,17 @@ fn late_work_extensions_and_overrides_decide_the_points(site: &Site) {
         filled.contains("%0AA%2C71%2C1%2Cs%2C10%0A\"") && filled.contains("B (2) has no row"),
         "{filled}"
     );
+
+    let typed = "Student,ID,SIS User ID,Section,week (9)\nA,71,1,s,7\n";
+    for (existing, words) in [
+        ("", "A (1) from 7 to 10"),
+        ("keep", "has 0 grades"),
+        ("replace", "has 1 grade"),
+    ] {
+        let fields = [("contest", "week"), ("file", typed), ("existing", existing)];
+        let filled = page.send("/class/sheet", &fields).text;
+        assert!(filled.contains(words), "{filled}");
+    }
 
     // Without a late policy, the same submissions were practice.
     site.write_contest(-600, -90, "");
@@ -316,7 +329,9 @@ fn a_teams_override_stays_with_it_and_a_correction_costs_nobody_their_team() {
         409
     );
     site.write_contest(-60, 60, "teams = { Green = ['1', '2', '3'] }");
-    let reloaded = teacher.post("/api/rejudge", &json!({})).json(202);
+    let reloaded = teacher
+        .post("/api/rejudge", &json!({ "change_grades": true }))
+        .json(202);
     assert!(
         reloaded["findings"]
             .to_string()
@@ -339,16 +354,43 @@ fn an_edited_contest_file_changes_no_mark_in_silence() {
     site.write_contest(-60, 60, "");
     let (_server, teacher) = site.serve("week.toml");
     assert_eq!(teacher.totals(), json!([3.5, 10.0]));
-    let findings_with = |keys| {
-        site.write_contest(-60, 60, keys);
-        teacher.post("/api/rejudge", &json!({})).json(202)["findings"].to_string()
+    let refusal = || {
+        teacher
+            .post("/api/rejudge", &json!({}))
+            .json(400)
+            .to_string()
     };
-    let findings = findings_with("teams = { Red = ['1', '2'] }");
+    for (opens, keys, change) in [
+        (
+            -60,
+            "teams = { Red = ['2'] }",
+            "A (1) on double from 3.5 to nothing",
+        ),
+        (
+            -60,
+            "window = '30 minutes'",
+            "B (2) on double from 10 to nothing",
+        ),
+        (30, "", "B (2) on double from 10 to nothing"),
+    ] {
+        site.write_contest(opens, 60, keys);
+        assert!(refusal().contains(change), "{}", refusal());
+        assert_eq!(teacher.totals(), json!([3.5, 10.0]));
+    }
+    site.project
+        .write("week.toml", "problem = [{ name = 'make-one' }]");
+    assert!(
+        refusal().contains("B (2) on double from 10 to 100"),
+        "{}",
+        refusal()
+    );
+
+    site.write_contest(-60, 60, "teams = { Red = ['1', '2'] }");
+    let findings = teacher.post("/api/rejudge", &json!({})).json(202)["findings"].to_string();
     assert!(findings.contains("gets 35 for double"), "{findings}");
     assert_eq!(teacher.totals(), json!([10.0, 10.0]));
-    let findings = findings_with("window = '30 minutes'");
-    assert!(findings.contains("leave out 1 submission"), "{findings}");
-    assert_eq!(findings_with(""), "[]");
+    site.write_contest(-60, 60, "");
+    teacher.reload();
     assert_eq!(teacher.totals(), json!([3.5, 10.0]));
 
     teacher
@@ -358,6 +400,22 @@ fn an_edited_contest_file_changes_no_mark_in_silence() {
         teacher.send("DELETE", "/api/students/1", &[], b"").status,
         409
     );
+}
+
+#[test]
+fn a_restart_with_other_times_drops_points_only_on_request() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "");
+    let (server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.judged(&c(DOUBLE));
+    drop(server);
+
+    site.write_contest(30, 60, "");
+    refuses_to_start(&site, "week.toml", "A (1) on double from 10 to nothing");
+    let (_server, teacher) = site.serve("week.toml --change-grades");
+    assert_eq!(teacher.totals(), json!([0.0]));
 }
 
 #[test]
@@ -371,18 +429,5 @@ fn a_problem_does_not_open_early_under_a_new_name() {
             ["double", "exam"].map(|name| site.project.path(&format!("{folder}/{name}")));
         std::fs::rename(old, new).unwrap();
     }
-    let mut server =
-        super::running::Process::start(&mut site.command("serve --listen 127.0.0.1:0"));
-    let mut first_line = String::new();
-    std::io::BufRead::read_line(
-        &mut std::io::BufReader::new(server.child.stdout.take().unwrap()),
-        &mut first_line,
-    )
-    .unwrap();
-    assert_eq!(first_line, "");
-    assert!(
-        server.log().contains("--renamed double=exam"),
-        "{}",
-        server.log()
-    );
+    refuses_to_start(&site, "", "--renamed double=exam");
 }

@@ -20,7 +20,7 @@ fn rename(project: &Project, old: &str, new: &str) {
 }
 
 #[track_caller]
-fn refuses_to_start(site: &Site, options: &str, words: &str) {
+pub fn refuses_to_start(site: &Site, options: &str, words: &str) {
     let mut command = site.command(&format!("serve --listen 127.0.0.1:0 {options}"));
     let refusal = command.assert().code(2).stderr(says(&[words]));
     assert!(!String::from_utf8_lossy(&refusal.get_output().stderr).contains("panicked"));

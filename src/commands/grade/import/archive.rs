@@ -264,7 +264,8 @@ fn list(label: &Path, zip: &mut Archive) -> Result<Vec<ListedEntry>> {
         let is_file = !is_folder && !stored.is_symlink;
         let is_unread = |part: &String| tree::treatment(part) != Treatment::Read;
         let unread = path.iter().position(is_unread).filter(|&index| {
-            !matches!(&path[index..], [folder, file] if is_file && tree::is_saved_by_hand(folder, file))
+            let inner = Vec::from_iter(path[index..].iter().map(String::as_str));
+            !(is_file && tree::is_saved_by_hand(&inner))
         });
         if let Some(last) = unread {
             size = 0;

@@ -12,6 +12,7 @@ pub mod roster;
 mod rows;
 mod selection;
 mod shape;
+mod spares;
 mod student_files;
 mod tree;
 mod unreadable;

@@ -7,8 +7,9 @@ use crate::judge::outcome::GradeRow;
 use crate::program;
 use crate::support::text;
 
-const LEFTOVER_WORDS: &str =
-    "old backup bak draft orig original starter template skeleton example test tests";
+const OLD_WORDS: &str = "old backup bak draft orig original";
+/// Words for a file that is seldom the answer, though a student may have typed the answer into it.
+const SCAFFOLD_WORDS: &str = "starter template skeleton example test tests";
 /// A word this short, such as the `v` and the `2` of `v2`, does not name a task.
 const MAX_VERSION_LEN: usize = 2;
 /// Words whose number counts attempts, and not tasks.
@@ -28,14 +29,26 @@ pub fn is_outside(rival: &Path, chosen: &Path) -> bool {
 /// Whether a program's name says that it may not be the one to grade, as `add_old.py` does.
 pub fn is_leftover(file: &Path) -> bool {
     let words = words(&program::stem(file));
-    words.iter().any(|word| is_in(LEFTOVER_WORDS, word))
+    words.iter().any(|word| is_leftover_word(word))
+}
+
+fn is_leftover_word(word: &str) -> bool {
+    is_in(OLD_WORDS, word) || is_in(SCAFFOLD_WORDS, word)
+}
+
+/// Whether the part of a file's path that `other` does not share says that it is not the one to grade.
+pub fn is_in_leftover_place(file: &Path, other: &Path) -> bool {
+    own_words(file, other).any(|word| is_leftover_word(&word))
 }
 
 /// Whether the part of a file's path that `other` does not share says that the file is old.
-pub fn is_in_leftover_place(file: &Path, other: &Path) -> bool {
-    let shared = crate::program::shared_parts(file, other);
-    let own = split(&text::name(PathBuf::from_iter(file.iter().skip(shared))));
-    own.iter().any(|word| is_in(LEFTOVER_WORDS, &word.text))
+pub fn is_marked_old(file: &Path, other: &Path) -> bool {
+    own_words(file, other).any(|word| is_in(OLD_WORDS, &word))
+}
+
+fn own_words(file: &Path, other: &Path) -> impl Iterator<Item = String> {
+    let own = PathBuf::from_iter(file.iter().skip(program::shared_parts(file, other)));
+    split(&text::name(own)).into_iter().map(|word| word.text)
 }
 
 /// Whether `file` is beside `original` and is named as its later version, as `f (1).c`, `f_v2.c` and
@@ -74,14 +87,6 @@ pub fn is_named_as_newer(file: &Path, other: &Path, row: &GradeRow) -> bool {
 /// Whether a path has only the student's name and id, and words that would fit any task.
 pub fn names_no_task(file: &Path, row: &GradeRow) -> bool {
     fit_any_task(&words_of(file), row)
-}
-
-/// Whether `file` has a name such as `solution.py`, and not that of a task beside `other`, such as `b.py`.
-pub fn could_be_same_task(file: &Path, other: &Path, row: &GradeRow) -> bool {
-    let is_label = |word: &String| word.len() <= MAX_VERSION_LEN && !is_work_word(word);
-    names_no_task(file, row)
-        && !words_of(file).iter().all(is_label)
-        && !are_numbered_tasks(&program::stem(file), &program::stem(other))
 }
 
 /// The words of a path, without its extension.

@@ -2,20 +2,21 @@
 //! used.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::other_problems::ProblemNames;
 use super::program_names::{
-    are_numbered_tasks, could_be_same_task, is_leftover, is_named_as_newer, is_outside,
-    is_revision_of, names_no_task,
+    are_numbered_tasks, is_leftover, is_named_as_newer, is_outside, is_revision_of, names_no_task,
 };
 use super::rival_helpers::RivalHelpers;
+use super::spares;
 use super::student_files::StudentFiles;
 use super::unreadable::{
     is_online_text, is_program_as_text, may_hold_a_program, refused_zips, why_no_source,
 };
 use super::upload::StudentUpload;
 use super::words::{is_work_word, joined};
-use crate::judge::outcome::{GradeRow, RivalFiles, RowResult, RowStatus};
+use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
 
@@ -70,6 +71,9 @@ impl Selector<'_> {
         row.is_outside_canvas = origins.iter().any(|(_, part)| part.attachment.is_none());
         row.files = used.into_iter().map(text::name).collect();
         row.unused_files = unused.iter().map(text::name).collect();
+        if let Ok(source) = &found {
+            self.list_spares(&work, source, row);
+        }
 
         let mut refusals = work.contents.refusals.iter().map(|why| why.in_one_line());
         let (status, why) = match &found {
@@ -119,10 +123,6 @@ impl Selector<'_> {
                         .into_iter()
                         .filter(could_be_for_this_problem),
                 );
-                let unnamed = runners_up
-                    .iter()
-                    .filter(|rival| could_be_same_task(rival, &entry, row));
-                let unnamed = Vec::from_iter(unnamed.cloned());
                 runners_up.retain(|rival| {
                     is_called && !is_leftover(rival)
                         || work.may_replace(rival, &entry)
@@ -148,7 +148,6 @@ impl Selector<'_> {
                 }
                 self.weigh_superseded(work, &entry, row)?;
                 self.weigh_unreadable(work, &source, &entry, row)?;
-                row.rivals = self.rivals_of_failure(&entry, &unnamed);
                 other_programs.retain(|name| !self.is_helper(name));
                 self.note_choice(&text::name(entry), &other_programs, row);
                 Ok(source)
@@ -162,21 +161,22 @@ impl Selector<'_> {
         }
     }
 
-    /// A program that won by its name and fails may be the starter code, beside the real `solution.py`.
-    fn rivals_of_failure(&self, entry: &Path, unnamed: &[PathBuf]) -> Option<RivalFiles> {
-        unnamed
-            .first()
-            .filter(|_| !self.is_asked_for(&text::name(entry)))?;
-        Some(RivalFiles {
-            status: RowStatus::SeveralPrograms,
-            why: format!(
-                "{} fails, and {} could be the program",
-                text::name(entry),
-                list_names(unnamed)
-            ),
-            names: Vec::new(),
-            notes: vec!["choose with --entry".into()],
-        })
+    /// Lists the student's other programs, unless the teacher chose this one.
+    fn list_spares(&self, work: &StudentFiles, source: &Source, row: &mut GradeRow) {
+        let entry = source.entry().real_name.clone().unwrap_or_default();
+        if work.contents.files.len() == 1 || self.is_asked_for(&text::name(&entry)) {
+            return;
+        }
+        let files = Arc::from(&work.contents.files[..]);
+        for file in &work.contents.files {
+            if file.name != entry && !self.is_helper(&file.name) {
+                let settling = (
+                    RowStatus::SeveralPrograms,
+                    vec!["choose with --entry".into()],
+                );
+                spares::add(row, file, &files, self.source_options, settling);
+            }
+        }
     }
 
     fn is_helper(&self, file: &Path) -> bool {

@@ -68,13 +68,24 @@ pub fn treatment(name: &str) -> Treatment {
     }
 }
 
-/// Whether a file directly inside a tool's folder is a person's. An editor may offer to save there.
-pub fn is_saved_by_hand(folder: &str, file: &str) -> bool {
+/// Whether a file inside a tool's folder is a person's. An editor may offer to save there. `path` starts
+/// at the tool's folder.
+pub fn is_saved_by_hand(path: &[&str]) -> bool {
     const SETTINGS: [&str; 5] = [".cfg", ".TAG", ".json", ".xml", ".iml"];
-    ["venv", ".venv", "target", ".vscode", ".idea"].contains(&folder)
-        && !SETTINGS.iter().any(|ending| file.ends_with(ending))
-        && treatment(file) == Treatment::Read
-        && !archive::is_archive(file)
+    let is_own = match *path {
+        ["venv" | ".venv" | "target" | ".vscode" | ".idea", file] => {
+            !SETTINGS.iter().any(|ending| file.ends_with(ending)) && !archive::is_archive(file)
+        }
+        ["venv" | ".venv", _, file] => file.ends_with(".py") && file != "activate_this.py",
+        [folder, file] if folder.starts_with("cmake-build-") => {
+            file.ends_with(".c") || file.ends_with(".cpp")
+        }
+        _ => false,
+    };
+    is_own
+        && path[1..]
+            .iter()
+            .all(|part| treatment(part) == Treatment::Read)
 }
 
 /// A name in Unicode's composed form. macOS stores a syllable of Hangul as separate letters.
@@ -130,7 +141,7 @@ impl TreeWalker<'_> {
             _ if depth > MAX_DEPTH => refuse(&format!("lies more than {MAX_DEPTH} folders deep")),
             // A link could lead to the answers, or to another student's work.
             link if link.is_symlink() => refuse("is a link, and links are not followed"),
-            folder if folder.is_dir() => self.children(path, depth, &|_, _| true),
+            folder if folder.is_dir() => self.children(path, depth, &[]),
             special if !special.is_file() => refuse("is no ordinary file"),
             _ if archive::is_archive(name) => self.opener.open(path, depth > 0),
             _ => return NodeKind::File(SavedFile::on_disk(name.into(), path.to_owned())),
@@ -138,19 +149,27 @@ impl TreeWalker<'_> {
         children.map_or_else(NodeKind::Refused, NodeKind::Folder)
     }
 
-    fn children(
-        &mut self,
-        folder: &Path,
-        depth: usize,
-        is_wanted: &dyn Fn(&str, FileType) -> bool,
-    ) -> Result<Vec<Node>> {
+    /// `in_tool` is the path from a tool's folder down to this one. It is empty outside such a folder.
+    fn children(&mut self, folder: &Path, depth: usize, in_tool: &[&str]) -> Result<Vec<Node>> {
         let unreadable = |error| Diagnostic::io("read", folder, &error);
         let mut children = Vec::new();
         for entry in fs::read_dir(folder).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
             let name = name_of(&entry.file_name());
             let file_type = entry.file_type().map_err(unreadable)?;
-            if !is_wanted(&name, file_type) {
+            let inner = [in_tool, &[&name]].concat();
+            if in_tool.len() == 1 && file_type.is_dir() {
+                let saved = self
+                    .children(&entry.path(), depth, &inner)
+                    .unwrap_or_default();
+                children.extend((!saved.is_empty()).then(|| Node {
+                    name,
+                    is_name_guessed: false,
+                    kind: NodeKind::Folder(saved),
+                }));
+                continue;
+            }
+            if !(in_tool.is_empty() || file_type.is_file() && is_saved_by_hand(&inner)) {
                 continue;
             }
             self.files += 1;
@@ -162,10 +181,7 @@ impl TreeWalker<'_> {
                 _ if self.unwanted.contains(&path) => continue,
                 Treatment::Omit => continue,
                 Treatment::Mention if file_type.is_dir() => {
-                    let is_own = |file: &str, kind: FileType| {
-                        kind.is_file() && is_saved_by_hand(&name, file)
-                    };
-                    NodeKind::Ignored(self.children(&path, depth, &is_own).unwrap_or_default())
+                    NodeKind::Ignored(self.children(&path, depth, &inner).unwrap_or_default())
                 }
                 Treatment::Mention => NodeKind::Ignored(Vec::new()),
                 Treatment::Read => self.kind_of(&path, &name, file_type, depth + 1),

@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
 use crate::commands::grade::import::program_names::is_leftover;
+use crate::commands::grade::import::spares;
 use crate::commands::grade::import::unreadable::{
     is_code_as_text, is_online_text, may_hold_a_program,
 };
@@ -35,50 +37,37 @@ fn settling_line(sorted: &SortedFile, label: &str) -> String {
 }
 
 impl FileSorter<'_> {
-    /// Canvas renames a second `problem.py` to `problem-1.py`. If such a file fails as the first problem,
-    /// it may be meant for one that the student lacks.
-    pub(super) fn doubt_copy_numbers(
+    /// Lists for each problem the programs that are not named after it, as when two names are swapped.
+    pub(super) fn list_spares(
         &self,
         files: &[SortedFile],
         rows: &mut [(GradeRow, Option<Source>)],
     ) {
-        let lacking = Vec::from_iter(
-            (0..rows.len()).filter(|&index| rows[index].0.status() == RowStatus::Missing),
-        );
-        if lacking.is_empty() {
-            return;
-        }
-        for sorted in files
-            .iter()
-            .filter(|sorted| sorted.part.attachment.is_some())
-        {
-            let (Attribution::Problem(problem), Some(uploaded)) =
-                (sorted.attribution, sorted.file.name.iter().next())
-            else {
-                continue;
+        let all = Arc::from_iter(files.iter().map(|sorted| sorted.file.clone()));
+        let label = |problem: usize| &self.contest.problems[problem].label;
+        for (problem, (row, _)) in rows.iter_mut().enumerate() {
+            let is_judged = |row: &GradeRow, sorted: &SortedFile| {
+                row.files.first() == Some(&text::name(&sorted.file.name))
             };
-            let stem = program::stem(uploaded.as_ref());
-            if self.is_settled(sorted)
-                || self.names.of_folder(&stem).is_none()
-                || self
-                    .names
-                    .of_folder(program::without_copy_number(&stem))
-                    .is_some()
+            if files
+                .iter()
+                .any(|sorted| self.is_settled(sorted) && is_judged(row, sorted))
             {
                 continue;
             }
-            let meant = [problem].into_iter().chain(lacking.iter().copied());
-            let lines =
-                meant.map(|index| settling_line(sorted, &self.contest.problems[index].label));
-            rows[problem].0.rivals = Some(RivalFiles {
-                status: RowStatus::Misnamed,
-                why: format!(
-                    "{} fails, and its number may be Canvas's count of uploads",
-                    text::name(uploaded)
-                ),
-                names: Vec::new(),
-                notes: lines.collect(),
-            });
+            for sorted in files.iter().filter(|sorted| !self.is_settled(sorted)) {
+                let named = match sorted.attribution {
+                    Attribution::Problem(named) => Some(named),
+                    _ => None,
+                };
+                if named == Some(problem) || is_judged(row, sorted) {
+                    continue;
+                }
+                let meant = [problem].into_iter().chain(named);
+                let lines = meant.map(|index| settling_line(sorted, label(index)));
+                let settling = (RowStatus::Misnamed, lines.collect());
+                spares::add(row, sorted.file, &all, self.source_options, settling);
+            }
         }
     }
 

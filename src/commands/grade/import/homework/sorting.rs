@@ -153,8 +153,8 @@ impl<'a> FileSorter<'a> {
             self.find_program(problem, pending, &files, &student, row.clone())
         };
         let mut rows = Vec::from_iter((0..self.problems.len()).map(find));
-        self.doubt_copy_numbers(&files, &mut rows);
         self.show_misnamed(&files, &mut rows);
+        self.list_spares(&files, &mut rows);
         let parts = pending.uploads.iter().flat_map(|upload| &upload.parts);
         let unread = Vec::from_iter(parts.flat_map(|part| part.contents.ignored.clone()));
         mention_where_missing(&mut rows, "not read, as hidden or made by a tool:", &unread);

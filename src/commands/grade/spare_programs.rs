@@ -1,0 +1,88 @@
+//! Tries a student's other programs before the student loses points. A file's name is only a sign of
+//! what it is for, so a mark stands only if no other program would earn more.
+
+use std::path::PathBuf;
+
+use crate::judge::outcome::{GradeRow, SpareProgram};
+use crate::judge::{Judge, Judgement, StopPolicy, Submission};
+use crate::program::runner::Event;
+use crate::program::{Source, SourceOptions};
+use crate::support::parallel;
+use crate::support::verdict::Verdict;
+
+/// Takes the mark from each row that has a better program among its spare ones.
+pub fn withhold_outdone(judge: Judge, rows: &mut [GradeRow], source_options: SourceOptions) {
+    let better = parallel::map(rows, |row| {
+        let mut spares = row.spares.iter().filter(|_| has_lost_points(judge, row));
+        let spare = spares.find(|spare| would_earn_more(judge, row, spare, source_options))?;
+        Some(spare.doubt.clone())
+    });
+    for (row, doubt) in rows.iter_mut().zip(better) {
+        row.spares.clear();
+        if let Some(doubt) = doubt {
+            row.withhold_for(doubt);
+        }
+    }
+}
+
+/// The file that starts a row's program, if that program is accepted.
+pub fn accepted_file(row: &GradeRow) -> Option<PathBuf> {
+    let judgement = row.judgement()?;
+    let entry = judgement.source.entry().real_name.clone();
+    entry.filter(|_| judgement.verdict == Verdict::Accepted)
+}
+
+fn has_lost_points(judge: Judge, row: &GradeRow) -> bool {
+    match row.judgement() {
+        Some(judgement) => judgement.score.as_ref().is_some_and(|score| {
+            judgement.verdict != Verdict::Accepted
+                || score.points < score.out_of && !judge.problem.lower_is_better()
+        }),
+        None => row.has_no_program(),
+    }
+}
+
+/// A program that cannot be judged might earn more, and so counts as if it did.
+fn would_earn_more(
+    judge: Judge,
+    row: &GradeRow,
+    spare: &SpareProgram,
+    source_options: SourceOptions,
+) -> bool {
+    let Some(source) = Source::starting_at(&spare.entry, &spare.files, source_options) else {
+        return false;
+    };
+    let submission = Submission::new(judge.runner, judge.problem, row.name().into(), source);
+    let run = |stop_policy| {
+        judge.runner.notify(Event::CasesQueued(judge.cases.len()));
+        let judge = Judge {
+            stop_policy,
+            ..judge
+        };
+        let judgement = judge.judge_unattributed(&submission).ok();
+        judgement.filter(|judgement| !judgement.is_judge_error())
+    };
+    // The answer to another task can pass a few cases by chance.
+    if spare.names_another_task
+        && run(StopPolicy::FirstFailure).is_some_and(|judgement| fails_at_once(&judgement))
+    {
+        return false;
+    }
+    let points = |judgement: &Judgement| judgement.score.as_ref().map_or(0.0, |score| score.points);
+    let is_accepted = |judgement: &Judgement| judgement.verdict == Verdict::Accepted;
+    run(StopPolicy::FirstFailure.enough_for(&judge.problem.scoring)).is_none_or(|other| {
+        is_accepted(&other) && !row.judgement().is_some_and(is_accepted)
+            || !judge.problem.lower_is_better()
+                && points(&other) > row.judgement().map_or(0.0, points)
+    })
+}
+
+/// Whether a program fails a sample or the first case, or does not build.
+fn fails_at_once(judgement: &Judgement) -> bool {
+    let mut cases = judgement.cases.iter().enumerate();
+    judgement.cases.is_empty()
+        || cases.any(|(index, case)| {
+            case.run_result.verdict != Verdict::Accepted
+                && (index == 0 || case.visibility.is_sample())
+        })
+}

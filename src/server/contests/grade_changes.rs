@@ -1,0 +1,128 @@
+//! Keeps an edited contest file from changing, unasked, the points that students already have.
+
+use std::sync::Arc;
+
+use super::{Register, ServedContest};
+use crate::server::app::App;
+use crate::server::catalogue::Catalogue;
+use crate::server::db::{Column, Standing};
+use crate::server::error::{HttpError, HttpResult};
+use crate::support::text;
+
+const MAX_CHANGES_LISTED: usize = 10;
+/// Points are rounded to hundredths.
+const ROUNDING: f64 = 0.006;
+
+/// Every student's points on one problem, in the order of the class.
+struct PointsColumn {
+    contest: Option<String>,
+    problem: String,
+    /// What one of the problem's own points is worth here.
+    factor: f64,
+    points: Vec<Option<f64>>,
+}
+
+impl PointsColumn {
+    /// Whether a student loses by the move to `new`, apart from a change of the problem's weight. A
+    /// problem that leaves its contest loses its deadline and its weight too, so any change counts.
+    fn is_changed_by(&self, new: &Self, student: usize) -> bool {
+        let [old_points, new_points] =
+            [self, new].map(|column| column.points[student].unwrap_or(0.0));
+        if new.contest.is_none() {
+            return (old_points - new_points).abs() > ROUNDING;
+        }
+        (old_points - ROUNDING) * new.factor > (new_points + ROUNDING) * self.factor
+    }
+}
+
+impl App {
+    /// Refuses the contests `after` if they change points that the contests `before` give.
+    pub(super) async fn refuse_to_change_grades(
+        &self,
+        catalogue: &Catalogue,
+        [before, after]: [Vec<Arc<ServedContest>>; 2],
+        problems: &[String],
+    ) -> HttpResult<()> {
+        let with = |contests| Catalogue {
+            problems: catalogue.problems.clone(),
+            contests,
+            ..Catalogue::default()
+        };
+        let before = self.read_register(with(before).into(), 0).await?;
+        let after = self.read_register(with(after).into(), 0).await?;
+        let class = self.database.students().await?;
+        let students = Vec::from_iter(class.iter().map(|student| student.number));
+        let old_columns = self.points_columns(&before, problems, &students).await?;
+        let new_columns = self.points_columns(&after, problems, &students).await?;
+
+        let mut changes = Vec::new();
+        for old in &old_columns {
+            let mut same_problem = new_columns.iter().filter(|new| new.problem == old.problem);
+            let same_contest = same_problem.clone().find(|new| new.contest == old.contest);
+            let Some(new) = same_contest.or(same_problem.next()) else {
+                continue;
+            };
+            for index in (0..class.len()).filter(|&index| old.is_changed_by(new, index)) {
+                let [from, to] = [old, new].map(|column| {
+                    column.points[index].map_or("nothing".into(), |points| points.to_string())
+                });
+                let student = class[index].title();
+                changes.push(format!("{student} on {} from {from} to {to}", old.problem));
+            }
+        }
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "the contest files, as they are now, would change {}: {}",
+            text::count(changes.len(), "grade"),
+            text::some_of(&changes, MAX_CHANGES_LISTED, "; ")
+        );
+        let help = "undo the edit, and give new work a file with a new name; if the change is meant, \
+                    tick \"Change grades\", send `change_grades` or start once with --change-grades";
+        Err(HttpError::bad_request(message, help))
+    }
+
+    /// A column for each contest that has one of the problems, and for each problem that is in none.
+    async fn points_columns(
+        &self,
+        register: &Register,
+        problems: &[String],
+        students: &[i64],
+    ) -> HttpResult<Vec<PointsColumn>> {
+        let mut columns = Vec::new();
+        let mut add =
+            |contest: Option<&String>, problem: &String, factor, rows: &[Vec<_>], at: usize| {
+                let points = rows.iter().map(|row: &Vec<Standing>| row[at].points);
+                columns.push(PointsColumn {
+                    contest: contest.cloned(),
+                    problem: problem.clone(),
+                    factor,
+                    points: points.collect(),
+                });
+            };
+        for roll in &register.rolls {
+            let mut wanted = Vec::from_iter(roll.contest.problems.iter().enumerate());
+            wanted.retain(|(_, (name, _))| problems.contains(name));
+            if wanted.is_empty() {
+                continue;
+            }
+            let rows = self.contest_standings(register, roll, students).await?;
+            for (at, (name, weight)) in wanted {
+                add(Some(&roll.rules().name), name, weight.apply(1.0), &rows, at);
+            }
+        }
+        let plain = problems
+            .iter()
+            .filter(|name| register.contest_of(name).is_none());
+        let plain = Vec::from_iter(plain.map(|name| Column {
+            name: name.clone(),
+            lower_is_better: false,
+        }));
+        let rows = self.standings(register, &plain, students).await?;
+        for (at, column) in plain.iter().enumerate() {
+            add(None, &column.name, 1.0, &rows, at);
+        }
+        Ok(columns)
+    }
+}
