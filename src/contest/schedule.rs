@@ -1,5 +1,7 @@
 //! One participant's times, and what a submission is worth at each moment.
 
+use std::fmt;
+
 use jiff::{Span, Timestamp};
 
 use super::{Contest, time};
@@ -67,6 +69,16 @@ impl LatePolicy {
     }
 }
 
+/// Written so that [`Contest::parse_extension`] reads it back.
+impl fmt::Display for Extension {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Until(until) => until.fmt(f),
+            Self::By(length) => time::show_length(length).fmt(f),
+        }
+    }
+}
+
 impl Contest {
     /// Reads a new deadline, or how much longer a participant has.
     pub fn parse_extension(&self, written: &str) -> Result<Extension> {
@@ -131,7 +143,10 @@ impl Contest {
     /// Late work counts until `accepted_for` has passed, or it would lose everything.
     fn cutoff(&self, policy: LatePolicy, deadline: Timestamp) -> Option<Timestamp> {
         let steps = (100.0 / policy.percent).ceil() as i64 - 1;
-        let until_worthless = policy.per.and_then(|per| per.checked_mul(steps).ok());
+        let until_worthless = match steps {
+            0 => Some(Span::new()),
+            _ => policy.per.and_then(|per| per.checked_mul(steps).ok()),
+        };
         let lengths = policy.accepted_for.into_iter().chain(until_worthless);
         lengths.map(|length| self.after(deadline, length)).min()
     }

@@ -134,10 +134,9 @@ impl App {
             )
             .await?;
         let scores = self.scores(register, roll, rows, None).by_contestant;
-        let names = column_names(register, roll);
         let row = |&student: &i64| {
             let cells = roll.index_of(student).and_then(|index| scores.get(&index));
-            let cell = |(position, name): (usize, &String)| {
+            let cell = |(position, (name, _)): (usize, &(String, _))| {
                 Standing::in_contest(
                     name.clone(),
                     cells
@@ -145,7 +144,7 @@ impl App {
                         .unwrap_or_default(),
                 )
             };
-            names.iter().enumerate().map(cell).collect()
+            roll.contest.problems.iter().enumerate().map(cell).collect()
         };
         Ok(students.iter().map(row).collect())
     }
@@ -172,7 +171,7 @@ impl App {
                 .for_each(|(row, more)| row.extend(more))
         };
         for roll in rolls {
-            problems.extend(column_names(&register, roll));
+            problems.extend(roll.contest.problems.iter().map(|(name, _)| name.clone()));
             append(self.contest_standings(&register, roll, &numbers).await?);
         }
         problems.extend(plain.iter().map(|column| column.name.clone()));
@@ -201,7 +200,7 @@ impl App {
         })
     }
 
-    /// The problems that are in no contest, and are served or have submissions.
+    /// The problems that are in no contest, and are served or have points.
     async fn plain_columns(&self, register: &Register) -> HttpResult<Vec<Column>> {
         let mut columns = register.catalogue.columns();
         let served: HashSet<_> = columns.iter().map(|column| column.name.clone()).collect();
@@ -307,21 +306,6 @@ impl Grades {
     fn ungraded(&self) -> i64 {
         self.problems.iter().map(|standing| standing.ungraded).sum()
     }
-}
-
-/// A problem's own name, or `contest/problem` if a later contest has taken it over.
-fn column_names(register: &Register, roll: &ContestRoll) -> Vec<String> {
-    let name = |(problem, _): &(String, _)| {
-        if register
-            .contest_of(problem)
-            .is_some_and(|ruler| std::ptr::eq(ruler, roll))
-        {
-            problem.clone()
-        } else {
-            format!("{}/{problem}", roll.rules().name)
-        }
-    };
-    roll.contest.problems.iter().map(name).collect()
 }
 
 pub fn spreadsheet(rows: impl Iterator<Item = Vec<String>>) -> HttpResult<Vec<u8>> {

@@ -29,7 +29,7 @@ struct NameHistory<'a> {
     likenesses: Likenesses<'a>,
     /// The snapshot that was last served under each name.
     earlier: Editions,
-    /// The names that students have submitted to.
+    /// The names that students have submitted to, or have been given points for.
     graded: Vec<String>,
     /// The problems of stored contests whose files are not named. Under a new name, one would lose its times.
     timed: Vec<String>,
@@ -93,7 +93,8 @@ impl App {
     ) -> HttpResult<NameHistory<'a>> {
         let submitted = runtime.block_on(self.database.latest_snapshots_of_students())?;
         let mut earlier = Editions::from_iter(submitted);
-        let graded = earlier.keys().cloned().collect();
+        let mut graded = runtime.block_on(self.database.overridden_problems())?;
+        graded.extend(earlier.keys().cloned());
         earlier.extend(runtime.block_on(self.database.served_editions())?);
         let infos = loaded.iter().filter_map(|(_, info)| info.as_ref().ok());
         let named = (self.site.find_problems)()?;

@@ -44,7 +44,7 @@ fn a_name_inside_a_longer_name_is_not_credited() {
             "Beta Gamma\nAlpha Delta\n",
             &["alpha_beta_gamma.py", "!alpha_delta.py"]
         ),
-        "Alpha Delta: WA, Beta Gamma: missing, ? alpha_beta_gamma.py: AC"
+        "Alpha Delta: several_programs, Beta Gamma: missing, ? alpha_beta_gamma.py: AC"
     );
     assert_eq!(
         graded(
@@ -457,10 +457,10 @@ fn a_name_that_two_students_could_have_written_is_not_credited() {
             "name,login\nAlpha Delta,adel\nAleph Delta,adel2\n",
             &["adel-2.py", "!adel2.py"]
         ),
-        "Aleph Delta: WA, Alpha Delta: missing, ? adel-2.py: AC"
+        "Aleph Delta: several_programs, Alpha Delta: missing, ? adel-2.py: AC"
     );
     assert_eq!(
         graded("Al Pha\nAlpha Delta\n", &["Alpha_hw3.py", "!Al Pha.py"]),
-        "Al Pha: WA, Alpha Delta: missing, ? Alpha_hw3.py: AC"
+        "Al Pha: several_programs, Alpha Delta: missing, ? Alpha_hw3.py: AC"
     );
 }

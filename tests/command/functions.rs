@@ -59,6 +59,18 @@ fn a_function_is_judged_by_what_it_returns() {
         ),
         (&format!("{RIGHT}print(split(input()))"), "AC", ""),
         (
+            &format!(
+                "{RIGHT}while True:\n try: n = int(input('n? ')); break\n except: print('again')"
+            ),
+            "AC",
+            "",
+        ),
+        (
+            &format!("{RIGHT}import sys\nwhile sys.stdin.readline() != 'quit': pass"),
+            "AC",
+            "",
+        ),
+        (
             &format!("{RIGHT}import unittest\nunittest.main()"),
             "AC",
             "",

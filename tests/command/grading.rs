@@ -348,7 +348,7 @@ fn what_a_teacher_could_not_guess_is_noted() {
     for (name, source) in [
         ("class/again/main.py", "import helper"),
         ("class/again/helper.py", "input()\nprint(2)"),
-        ("class/again/unused.txt", RIGHT_PY),
+        ("class/again/unused.txt", "It was hard."),
         ("class/cpp/a-1.c", "#include <iostream>"),
         (
             "class/void/a-1.c",
@@ -391,7 +391,7 @@ fn a_login_that_is_a_family_name_takes_nobody_elses_work() {
     let roster = "name,email\nKim One,kim@example.org\nKim Two,two@example.org\n";
     assert_eq!(
         graded(roster, &["kim.py", "kim_t.py", "!two.py"]),
-        "Kim One: missing, Kim Two: WA, ? kim.py: AC, ? kim_t.py: AC"
+        "Kim One: missing, Kim Two: several_programs, ? kim.py: AC, ? kim_t.py: AC"
     );
 }
 

@@ -133,7 +133,8 @@ fn a_file_that_may_be_the_real_program_leaves_no_zero() {
         ("week.toml", "q2.py", wrong, "q2_final.ipynb", true),
         ("week.toml", "q2.py", wrong, "q2_final", true),
         ("week.toml", "digits.py", wrong, "q2_fixed.py", true),
-        ("week.toml", "q2_final.py", wrong, "q2_final.ipynb", false),
+        ("week.toml", "q2.py", wrong, "q2.txt", true),
+        ("digits", "digits.py", wrong, "digits.rar", true),
         ("digits", "main.py", wrong, "corrected.py", true),
         ("digits", "digits.py", wrong, "resubmit/sol.py", true),
         ("digits", "digits_generator.py", WRONG, "hw.py", true),
@@ -297,4 +298,51 @@ fn a_program_among_a_virtual_environments_scripts_is_graded() {
             ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 0 = 30"]
         );
     }
+}
+
+#[test]
+fn a_failing_program_has_no_mark_beside_a_notebook_with_other_code() {
+    needs!("python3");
+    let project = Project::homework("");
+    let stub = "n = int(input())\n# TODO\n";
+    for (student, code) in [("101", "print(n * n)"), ("102", "%time")] {
+        let cells = serde_json::json!({ "cells": [
+            { "cell_type": "markdown", "source": "My answer" },
+            { "cell_type": "code", "source": ["n = int(input())\n", code] },
+        ] });
+        project
+            .write(&format!("class/{student}/digits.py"), stub)
+            .write(&format!("class/{student}/digits.ipynb"), cells.to_string());
+    }
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        [
+            "Alpha Delta: 0 several_programs = none",
+            "Beta Gamma: 0 0 = 0"
+        ]
+    );
+}
+
+#[test]
+fn a_mark_is_open_while_an_unmatched_upload_may_better_it() {
+    needs!("python3");
+    let project = Project::homework("");
+    let files = [
+        ("alpha_delta_q2.py", WRONG),
+        ("omega_alpha_delta_q2.py", SQUARE),
+        ("beta_gamma_q1.py", WRONG),
+        ("beta_gamma_q2.py", SQUARE),
+        ("sigma_beta_gamma_q1.py", WRONG),
+    ];
+    project.write("class.zip", zip(files));
+    let class = "class.zip --roster roster.csv";
+    assert_eq!(
+        project.totals(class)[..2],
+        [
+            "Alpha Delta: missing several_programs = none",
+            "Beta Gamma: 0 70 = 70"
+        ]
+    );
+    let settled = project.totals(&format!("{class} --assign omega_alpha_delta_q2.py="));
+    assert_eq!(settled[0], "Alpha Delta: 0 0 = 0");
 }

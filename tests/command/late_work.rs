@@ -1,6 +1,6 @@
 //! When the work of a homework was handed in, and what that costs.
 
-use crate::homework::{DOUBLE, SQUARE};
+use crate::homework::{DOUBLE, SQUARE, WRONG};
 use crate::project::{Project, needs, says};
 use crate::zips::zip;
 
@@ -141,4 +141,80 @@ fn work_whose_time_is_in_doubt_has_no_score() {
         "{keys}\nreceived = {{ 101 = '2027-03-16 10:00' }}"
     ));
     assert_eq!(alpha(), "Alpha Delta: 30 63 = 93");
+}
+
+const FLAT: &str = "zone = 'UTC'\ncloses = '2027-03-15 23:00'\nlate = { percent = 20 }";
+
+#[test]
+fn an_earlier_canvas_attempt_counts_if_it_earns_more() {
+    needs!("python3");
+    let project = Project::homework("");
+    let on_time = [
+        ("deltaalpha_11_901_q1.py", DOUBLE),
+        ("deltaalpha_11_902_q2.py", SQUARE),
+        ("gammabeta_12_903_q1.py", DOUBLE),
+        ("gammabeta_12_904_q2.py", WRONG),
+    ];
+    let late = [
+        ("deltaalpha_LATE_11_911_q1-1.py", DOUBLE),
+        ("deltaalpha_LATE_11_912_q2-1.py", WRONG),
+        ("gammabeta_LATE_12_913_q1-1.py", DOUBLE),
+        ("gammabeta_LATE_12_914_q2-1.py", SQUARE),
+    ];
+    project
+        .write("first.zip", zip(on_time))
+        .write("second.zip", zip(late))
+        .write("both.zip", zip(on_time.into_iter().chain(late)));
+    let best = ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 56 = 86"];
+    for (keys, expected) in [
+        ("", best),
+        ("received.101 = '2027-03-16 10:00'", best),
+        (
+            "scoring = 'last'",
+            ["Alpha Delta: 24 0 = 24", "Beta Gamma: 24 56 = 80"],
+        ),
+    ] {
+        project.write_week(&format!("{FLAT}\n{keys}"));
+        for class in ["first.zip second.zip", "both.zip"] {
+            assert_eq!(
+                project.totals(&format!("{class} --roster roster.csv")),
+                expected,
+                "{keys}"
+            );
+        }
+    }
+}
+
+#[test]
+fn work_beside_a_moodle_export_has_a_time_of_its_own() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    let sheet = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n\
+                 Participant 7,Alpha Delta,,,100,\"Monday, 15 March 2027, 10:00 PM\"\n\
+                 Participant 8,Beta Gamma,,,100,-\n";
+    let export = ["Alpha Delta_7", "Beta Gamma_8"]
+        .map(|name| (format!("{name}_assignsubmission_file/q1.py"), DOUBLE));
+    project
+        .write("class.zip", zip(export))
+        .write("alpha_delta_q2.py", SQUARE)
+        .write("sheet.csv", sheet);
+    let class = "class.zip alpha_delta_q2.py --roster sheet.csv";
+    assert_eq!(project.totals(class)[0], "Alpha Delta: 30 judged = none");
+    project.write_week(&format!(
+        "{FLAT}\nreceived.'Alpha Delta' = '2027-03-18 10:00'"
+    ));
+    assert_eq!(project.totals(class)[0], "Alpha Delta: 30 56 = 86");
+}
+
+#[test]
+fn a_late_upload_of_a_pair_is_not_on_time_for_one_of_them() {
+    needs!("python3");
+    let project = Project::homework(&format!("{FLAT}\nreceived.101 = '2027-03-16 10:00'"));
+    project.write("class.zip", zip([("pair/q1.py", DOUBLE)]));
+    assert_eq!(
+        project.totals(
+            "class.zip --one-per child --roster roster.csv --assign pair=101 --assign pair=102"
+        ),
+        ["Alpha Delta: 24 0 = 24", "Beta Gamma: judged 0 = none"]
+    );
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::import::{self, ImportOptions};
 use super::lateness::{Deadlines, Lateness};
-use super::{GradeOptions, judge_class, spare_programs, try_spares};
+use super::{GradeOptions, best_attempt, judge_class, spare_programs, withhold_outdone};
 use crate::contest::{Contest, ScoreRule, Weight, after_penalty, to_hundredths};
 use crate::judge::PreparedProblem;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RowStatus};
@@ -100,12 +100,22 @@ pub fn grade(
         PreparedProblem::prepare(runner, problem)
     })?;
     let judged = classes.into_iter().zip(problems.iter().zip(&prepared));
-    let mut outcomes = Vec::from_iter(judged.map(|(class, (problem, prepared))| {
-        judge_class(runner, problem, prepared, class, options)
-    }));
+    let mut outcomes = Vec::from_iter(
+        judged.map(|(class, (problem, prepared))| judge_class(problem, prepared, class, options)),
+    );
     drop_accepted_spares(problems, &mut outcomes);
-    for (outcome, (problem, prepared)) in outcomes.iter_mut().zip(problems.iter().zip(&prepared)) {
-        try_spares(runner, problem, prepared, request, outcome);
+    for (index, outcome) in outcomes.iter_mut().enumerate() {
+        let (problem, prepared) = (&problems[index], &prepared[index]);
+        let points = |student, row: &GradeRow| {
+            let lost = deadlines.lateness(student, row).percent_lost?;
+            Some(after_penalty(earned(contest, weights[index], row)?, lost))
+        };
+        best_attempt::choose(
+            prepared.judge(problem, options.stop_policy),
+            outcome,
+            points,
+        );
+        withhold_outdone(problem, prepared, request, outcome);
     }
     outcomes[0]
         .findings
@@ -114,7 +124,8 @@ pub fn grade(
     let classes = Vec::from_iter(outcomes.iter().map(ProblemOutcome::rows));
     let students = (0..classes[0].len()).map(|index| {
         let rows = Vec::from_iter(classes.iter().map(|class| &class[index]));
-        total_of(contest, &weights, &rows, &deadlines.lateness(index, &rows))
+        let lateness = Vec::from_iter(rows.iter().map(|row| deadlines.lateness(index, row)));
+        total_of(contest, &weights, &rows, &lateness)
     });
     let students = students.collect();
     let columns = entries
@@ -156,6 +167,17 @@ fn drop_accepted_spares(problems: &[Problem], outcomes: &mut [ProblemOutcome]) {
     }
 }
 
+/// A row's points in the homework, before any late penalty.
+fn earned(contest: &Contest, weight: Weight, row: &GradeRow) -> Option<f64> {
+    let is_accepted = row.judgement()?.verdict == Verdict::Accepted;
+    let points = weight.apply(row.points()?);
+    Some(if contest.rule == ScoreRule::Icpc && !is_accepted {
+        0.0
+    } else {
+        points
+    })
+}
+
 /// `rows` are one student's, and `lateness` has an entry for each.
 fn total_of(
     contest: &Contest,
@@ -167,24 +189,14 @@ fn total_of(
     // A missing problem is a zero only if it is certain that the student left it out.
     let is_complete = identity.is_some_and(|row| !row.may_have_more);
     let cell = |((row, weight), lateness): ((&&GradeRow, &Weight), &Lateness)| {
-        let judgement = row.judgement();
-        let score = judgement.and_then(|judgement| judgement.score.as_ref());
-        let verdict = judgement.map(|judgement| judgement.verdict);
-        let earns_nothing = contest.rule == ScoreRule::Icpc && verdict != Some(Verdict::Accepted);
-        let earned = score.map(|score| {
-            if earns_nothing {
-                0.0
-            } else {
-                weight.apply(score.points)
-            }
-        });
+        let earned = earned(contest, *weight, row);
         let points = earned
             .zip(lateness.percent_lost)
             .map(|(earned, lost)| after_penalty(earned, lost));
         let is_left_out = is_complete && row.status() == RowStatus::Missing;
         HomeworkCell {
             status: row.status(),
-            verdict,
+            verdict: row.judgement().map(|judgement| judgement.verdict),
             points: points.or(is_left_out.then_some(0.0)),
             late: lateness.is_late,
             penalty: earned.zip(points).map_or(0.0, |(earned, points)| {

@@ -1,6 +1,6 @@
 //! How late each student's work is, from what the export, the roster and the contest file say.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -22,7 +22,9 @@ pub struct Deadlines<'a> {
     contest: &'a Contest,
     extensions: HashMap<usize, Extension>,
     received: HashMap<usize, Timestamp>,
-    has_canvas_export: bool,
+    /// The roster's lines of the students whose time in `[received]` is after the close.
+    late_lines: HashSet<u64>,
+    has_export: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -95,38 +97,53 @@ impl<'a> Deadlines<'a> {
             );
             warnings.push(warning.help("use a Canvas export or Moodle's worksheet in English, or list the late work under [received]"));
         }
+        let late = received
+            .iter()
+            .filter(|&(_, &time)| contest.closes.is_some_and(|closes| time >= closes));
         Ok(Self {
             contest,
             extensions,
+            late_lines: late
+                .filter_map(|(&index, _)| rows[index].roster_line)
+                .collect(),
             received,
-            has_canvas_export: rows.iter().any(|row| row.attachment.is_some()),
+            has_export: rows.iter().any(|row| row.delivery.in_export),
             warnings,
         })
     }
 
-    /// One entry for each of a student's rows.
-    pub fn lateness(&self, student: usize, rows: &[&GradeRow]) -> Vec<Lateness> {
-        let is_beside_export = |row: &GradeRow| self.has_canvas_export && row.is_outside_canvas;
-        let may_be_late = |row: &&GradeRow| row.late || is_beside_export(row);
-        let has_late_file = rows.iter().any(may_be_late);
-        let of_row = |row: &&GradeRow| {
-            // Canvas marks each file, so the others were on time.
-            if row.status() == RowStatus::Missing || has_late_file && !may_be_late(row) {
-                return Lateness::ON_TIME;
+    /// How late the program in one of a student's rows is.
+    pub fn lateness(&self, student: usize, row: &GradeRow) -> Lateness {
+        let is_beside_export = self.has_export && row.is_outside_export;
+        let has_late_work =
+            row.delivery.marked_late || self.has_export && row.delivery.outside_export;
+        // The student's line in `[received]` is then about their other work.
+        let is_timed_by_site = has_late_work && !row.late && !is_beside_export;
+        if row.status() == RowStatus::Missing || is_timed_by_site && row.attachment.is_some() {
+            return Lateness::ON_TIME;
+        }
+        let needs_own_time = is_beside_export && self.contest.late.is_some();
+        // Moodle's worksheet has the time of what came through Moodle.
+        let is_timed_by_roster = self.contest.closes.is_some()
+            && !row.handed_in.is_empty()
+            && !(needs_own_time && row.moodle_id.is_some());
+        match self.received.get(&student).filter(|_| !is_timed_by_site) {
+            Some(&received) => self.by_time(student, row, received),
+            None if is_timed_by_roster => self.by_roster(student, row),
+            None if row.late => self.by_mark(student, row),
+            None if needs_own_time => Lateness::unknown(
+                "it did not come through the course site, so it may be late",
+                row,
+            ),
+            None if row
+                .partners
+                .iter()
+                .any(|line| self.late_lines.contains(line)) =>
+            {
+                Lateness::unknown("a student who shares this upload handed in late", row)
             }
-            match self.received.get(&student) {
-                Some(&received) => self.by_time(student, row, received),
-                None if self.contest.closes.is_some() && !row.handed_in.is_empty() => {
-                    self.by_roster(student, row)
-                }
-                None if row.late => self.by_mark(student, row),
-                None if is_beside_export(row) && self.contest.late.is_some() => {
-                    Lateness::unknown("it did not come through Canvas, so it may be late", row)
-                }
-                None => Lateness::ON_TIME,
-            }
-        };
-        rows.iter().map(of_row).collect()
+            None => Lateness::ON_TIME,
+        }
     }
 
     /// A roster may list a student once for each time that they handed in.

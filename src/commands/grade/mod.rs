@@ -1,15 +1,17 @@
 //! `grade`: judges a class's uploads, and makes one row for each student.
 
+mod best_attempt;
 pub mod homework;
 pub mod import;
 mod lateness;
 pub mod similarity;
 mod spare_programs;
+mod unmatched_work;
 
 use std::collections::HashMap;
 
 use crate::judge::outcome::{self, GradeRow, ProblemOutcome, RowResult};
-use crate::judge::{Judgement, PreparedProblem, StopPolicy, Submission};
+use crate::judge::{Judge, Judgement, PreparedProblem, StopPolicy, Submission};
 use crate::problem::Problem;
 use crate::program::runner::{Event, Runner};
 use crate::program::{Source, SourceOptions};
@@ -34,30 +36,30 @@ pub fn grade(
     let (class, prepared) = PreparedProblem::prepare_with(runner, problem, read);
     let class = class?;
     let prepared = prepared?;
-    let mut outcome = judge_class(runner, problem, &prepared, class, options);
-    try_spares(runner, problem, &prepared, request, &mut outcome);
+    let mut outcome = judge_class(problem, &prepared, class, options);
+    withhold_outdone(problem, &prepared, request, &mut outcome);
     Ok(outcome)
 }
 
-fn try_spares(
-    runner: &Runner,
+/// Takes the mark from each row whose student may have handed in a better program.
+fn withhold_outdone(
     problem: &Problem,
     prepared: &PreparedProblem,
     request: &import::ImportOptions,
     outcome: &mut ProblemOutcome,
 ) {
+    let judge = prepared.judge(problem, StopPolicy::FirstFailure);
     let source_options = SourceOptions {
         language: request.language,
         function: problem.function.as_ref(),
-        ..SourceOptions::none(runner.languages())
+        ..SourceOptions::none(judge.runner.languages())
     };
-    let judge = prepared.judge(problem, StopPolicy::FirstFailure);
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     spare_programs::withhold_outdone(judge, rows, source_options);
+    unmatched_work::withhold_outdone(rows);
 }
 
 fn judge_class(
-    runner: &Runner,
     problem: &Problem,
     prepared: &PreparedProblem,
     class: import::ImportedClass,
@@ -71,9 +73,24 @@ fn judge_class(
     outcome.record_cases(&prepared.cases);
     outcome.findings.extend(prepared.warnings());
     let judge = prepared.judge(problem, options.stop_policy);
+    judge_rows(judge, &mut rows, &sources, &mut outcome.findings);
+    outcome.similar = similarity::pairs(&rows, &sources, &options.similarity);
+    outcome.class = Some(rows);
+    outcome
+}
 
-    let alike = group_identical(&sources);
-    runner.notify(Event::CasesQueued(alike.len() * prepared.cases.len()));
+/// Judges the program of each row that has one, and adds the judge's own faults to `findings`.
+fn judge_rows(
+    judge: Judge,
+    rows: &mut [GradeRow],
+    sources: &[Option<Source>],
+    findings: &mut Vec<Diagnostic>,
+) {
+    let Judge {
+        runner, problem, ..
+    } = judge;
+    let alike = group_identical(sources);
+    runner.notify(Event::CasesQueued(alike.len() * judge.cases.len()));
     let results = parallel::map(&alike, |members| {
         let (index, source) = members[0];
         let name = rows[index].name().to_owned();
@@ -90,17 +107,17 @@ fn judge_class(
                 (reported.severity, &reported.file, &reported.help)
                     == (fault.severity, &fault.file, &fault.help)
             };
-            !outcome.findings.iter().any(is_same)
+            !findings.iter().any(is_same)
         };
         if let Some(fault) = fault.filter(is_new) {
-            outcome.findings.push(Diagnostic {
+            findings.push(Diagnostic {
                 severity: Severity::HarnessError,
                 ..fault
             });
         }
-        fill_rows(judgement, members, &mut rows);
+        fill_rows(judgement, members, rows);
     }
-    for row in &mut rows {
+    for row in rows {
         let has_failed = row.judgement().is_some_and(|judgement| {
             judgement.verdict != Verdict::Accepted && !judgement.is_judge_error()
         });
@@ -108,9 +125,6 @@ fn judge_class(
             row.withhold_for(rivals);
         }
     }
-    outcome.similar = similarity::pairs(&rows, &sources, &options.similarity);
-    outcome.class = Some(rows);
-    outcome
 }
 
 /// Groups the sources that build alike, each with the index of its row.

@@ -13,7 +13,10 @@ use crate::support::verdict::Verdict;
 /// Takes the mark from each row that has a better program among its spare ones.
 pub fn withhold_outdone(judge: Judge, rows: &mut [GradeRow], source_options: SourceOptions) {
     let better = parallel::map(rows, |row| {
-        let mut spares = row.spares.iter().filter(|_| has_lost_points(judge, row));
+        let mut spares = row
+            .spares
+            .iter()
+            .filter(|_| row.has_lost_points() || row.has_no_program());
         let spare = spares.find(|spare| would_earn_more(judge, row, spare, source_options))?;
         Some(spare.doubt.clone())
     });
@@ -30,16 +33,6 @@ pub fn accepted_file(row: &GradeRow) -> Option<PathBuf> {
     let judgement = row.judgement()?;
     let entry = judgement.source.entry().real_name.clone();
     entry.filter(|_| judgement.verdict == Verdict::Accepted)
-}
-
-fn has_lost_points(judge: Judge, row: &GradeRow) -> bool {
-    match row.judgement() {
-        Some(judgement) => judgement.score.as_ref().is_some_and(|score| {
-            judgement.verdict != Verdict::Accepted
-                || score.points < score.out_of && !judge.problem.lower_is_better()
-        }),
-        None => row.has_no_program(),
-    }
 }
 
 /// A program that cannot be judged might earn more, and so counts as if it did.
@@ -68,12 +61,13 @@ fn would_earn_more(
     {
         return false;
     }
-    let points = |judgement: &Judgement| judgement.score.as_ref().map_or(0.0, |score| score.points);
     let is_accepted = |judgement: &Judgement| judgement.verdict == Verdict::Accepted;
     run(StopPolicy::FirstFailure.enough_for(&judge.problem.scoring)).is_none_or(|other| {
         is_accepted(&other) && !row.judgement().is_some_and(is_accepted)
             || !judge.problem.lower_is_better()
-                && points(&other) > row.judgement().map_or(0.0, points)
+                && other
+                    .score
+                    .is_some_and(|score| score.points > row.points().unwrap_or(0.0))
     })
 }
 

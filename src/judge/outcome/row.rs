@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::judge::Judgement;
-use crate::program::SavedFile;
+use crate::program::{SavedFile, Source};
 use crate::support::text;
+use crate::support::verdict::Verdict;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Row")]
@@ -49,9 +50,18 @@ pub struct GradeRow {
     /// When the student handed in, as each of their rows on the roster writes it.
     #[serde(skip)]
     pub handed_in: Vec<String>,
-    /// Whether a judged file is from outside any Canvas export.
+    /// Whether a judged file is from outside any export of Canvas or Moodle.
     #[serde(skip)]
-    pub is_outside_canvas: bool,
+    pub is_outside_export: bool,
+    /// How all of the student's work arrived, for this problem or another.
+    #[serde(skip)]
+    pub delivery: Delivery,
+    /// The roster's lines of the students who share an upload with this one.
+    #[serde(skip)]
+    pub partners: Vec<u64>,
+    /// In a homework, the row and the program as they were before each resubmission.
+    #[serde(skip)]
+    pub earlier_attempts: Vec<(GradeRow, Option<Source>)>,
     /// The student's own deadline, as the roster writes it.
     #[serde(skip)]
     pub due: Option<String>,
@@ -67,6 +77,14 @@ pub struct GradeRow {
     /// The student's other programs, which are tried if the row loses points.
     #[serde(skip)]
     pub spares: Vec<SpareProgram>,
+}
+
+/// Each field says whether any of a student's files came that way.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Delivery {
+    pub in_export: bool,
+    pub outside_export: bool,
+    pub marked_late: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -261,7 +279,10 @@ impl GradeRow {
             other_ids: Vec::new(),
             may_have_more: false,
             handed_in: Vec::new(),
-            is_outside_canvas: false,
+            is_outside_export: false,
+            delivery: Delivery::default(),
+            partners: Vec::new(),
+            earlier_attempts: Vec::new(),
             due: None,
             attachment: None,
             moodle_id: None,
@@ -305,6 +326,19 @@ impl GradeRow {
             RowResult::Judged(judgement) => Some(judgement),
             RowResult::Unjudged { .. } => None,
         }
+    }
+
+    pub fn points(&self) -> Option<f64> {
+        Some(self.judgement()?.score.as_ref()?.points)
+    }
+
+    /// Whether the row has a score that another program could better.
+    pub fn has_lost_points(&self) -> bool {
+        self.judgement().is_some_and(|judgement| {
+            judgement.score.as_ref().is_some_and(|score| {
+                judgement.verdict != Verdict::Accepted || score.points < score.out_of
+            })
+        })
     }
 
     /// The verdict's code, or why there is none.

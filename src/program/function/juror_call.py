@@ -3,10 +3,28 @@
 The arguments are the program's file, and its function or `Class.method`.
 """
 
+import io
 import os
 import sys
+from collections.abc import Callable
+from typing import Any, TextIO
 
 from juror_literal import NAMES, literal
+
+MAX_READS = 100
+
+
+class EndedInput(io.TextIOWrapper):
+    """Standard input after its end. A loop that keeps asking for a line never ends, so `when_stuck` is called."""
+
+    when_stuck: Callable[[], None]
+    reads = 0
+
+    def readline(self, size: Any = -1, /) -> Any:
+        self.reads += 1
+        if self.reads == MAX_READS:
+            self.when_stuck()
+        return super().readline(size)
 
 
 def names_of(module: str) -> dict[str, object]:
@@ -20,32 +38,52 @@ def names_of(module: str) -> dict[str, object]:
         return frames.tb_frame.f_globals if frames else {}
 
 
-def call(file: str, name: str, text: str) -> object:
+def call(names: dict[str, object], name: str, text: str) -> object:
     first, _, method = name.partition(".")
     collect = {method or first: lambda *values, **named: (values, named)}
     values, named = eval(text.strip(), NAMES | collect)
-    sys.argv = [file]
-    names = names_of(os.path.splitext(os.path.basename(file))[0])
     if first not in names:
         raise NameError(f"the program does not define `{first}`")
     function = eval(f"{first}().{method}" if method else first, names)
     return function(*values, **named)
 
 
+def print_result(result: Callable[[], object], output: TextIO) -> int:
+    """Returns the exit code."""
+    try:
+        print(literal(result()), file=output, flush=True)
+    except Exception as error:  # noqa: BLE001
+        # The traceback starts at the program's first frame, if it has one.
+        frames = error.__traceback__
+        while frames and frames.tb_next and frames.tb_frame.f_globals is globals():
+            frames = frames.tb_next
+        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        return 1
+    return 0
+
+
 def main() -> None:
+    file, name = sys.argv[1:]
+    module = os.path.splitext(os.path.basename(file))[0]
     text = sys.stdin.read()
+    sys.argv = [file]
+    sys.stdin = ended = EndedInput(sys.stdin.buffer)
+
+    def call_at_once() -> None:
+        """A bare `except` catches whatever is raised, so the call is made from inside the loop."""
+        names = vars(__import__(module))
+        os._exit(print_result(lambda: call(names, name, text), output))
+
+    def import_and_call() -> object:
+        names = names_of(module)
+        ended.reads = MAX_READS
+        return call(names, name, text)
+
+    ended.when_stuck = call_at_once
     with open(os.dup(1), "w") as output:
         os.dup2(2, 1)
         sys.stdout = sys.stderr
-        try:
-            print(literal(call(sys.argv[1], sys.argv[2], text)), file=output)
-        except Exception as error:  # noqa: BLE001
-            # The traceback starts at the program's first frame, if it has one.
-            frames = error.__traceback__
-            while frames and frames.tb_next and frames.tb_frame.f_globals is globals():
-                frames = frames.tb_next
-            sys.excepthook(type(error), error.with_traceback(frames), frames)
-            sys.exit(1)
+        sys.exit(print_result(import_and_call, output))
 
 
 main()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::overrides::GivenPoints;
 use super::{Register, now};
-use crate::contest::{Extension, ScoreRule, time, to_hundredths};
+use crate::contest::{Extension, ScoreRule, to_hundredths};
 use crate::server::access::Caller;
 use crate::server::app::App;
 use crate::server::db::{ChangeRow, Student};
@@ -115,20 +115,17 @@ impl NewChange {
             .extension
             .as_deref()
             .map(|written| rules.parse_extension(written));
-        let (value, what) = match written.transpose()? {
-            Some(Extension::Until(until)) => (
-                Some(until.to_string()),
-                format!("has until {}", rules.show(until)),
-            ),
-            Some(Extension::By(length)) => {
-                let length = time::show_length(length);
-                (Some(length.clone()), format!("has {length} more"))
-            }
-            None => (
-                None,
-                "no longer has the extension that was given here".into(),
-            ),
+        let extension = written.transpose()?;
+        let what = match extension {
+            Some(Extension::Until(until)) => format!("has until {}", rules.show(until)),
+            Some(length) => format!("has {length} more"),
+            None => "no longer has the extension that was given here".into(),
         };
+        // The file's own extension is stored on a second line, to tell later whether it was edited.
+        let value = extension.map(|extension| match contestant.listed_extension {
+            Some(listed) => format!("{extension}\n{listed}"),
+            None => extension.to_string(),
+        });
         let who = if rules.teams.is_empty() {
             student.title()
         } else {

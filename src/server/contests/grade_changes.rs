@@ -15,8 +15,8 @@ const ROUNDING: f64 = 0.006;
 
 /// Every student's points on one problem, in the order of the class.
 struct PointsColumn {
-    contest: Option<String>,
     problem: String,
+    is_in_contest: bool,
     /// What one of the problem's own points is worth here.
     factor: f64,
     points: Vec<Option<f64>>,
@@ -28,7 +28,7 @@ impl PointsColumn {
     fn is_changed_by(&self, new: &Self, student: usize) -> bool {
         let [old_points, new_points] =
             [self, new].map(|column| column.points[student].unwrap_or(0.0));
-        if new.contest.is_none() {
+        if !new.is_in_contest {
             return (old_points - new_points).abs() > ROUNDING;
         }
         (old_points - ROUNDING) * new.factor > (new_points + ROUNDING) * self.factor
@@ -57,9 +57,7 @@ impl App {
 
         let mut changes = Vec::new();
         for old in &old_columns {
-            let mut same_problem = new_columns.iter().filter(|new| new.problem == old.problem);
-            let same_contest = same_problem.clone().find(|new| new.contest == old.contest);
-            let Some(new) = same_contest.or(same_problem.next()) else {
+            let Some(new) = new_columns.iter().find(|new| new.problem == old.problem) else {
                 continue;
             };
             for index in (0..class.len()).filter(|&index| old.is_changed_by(new, index)) {
@@ -83,7 +81,7 @@ impl App {
         Err(HttpError::bad_request(message, help))
     }
 
-    /// A column for each contest that has one of the problems, and for each problem that is in none.
+    /// A column for each of the problems.
     async fn points_columns(
         &self,
         register: &Register,
@@ -91,16 +89,15 @@ impl App {
         students: &[i64],
     ) -> HttpResult<Vec<PointsColumn>> {
         let mut columns = Vec::new();
-        let mut add =
-            |contest: Option<&String>, problem: &String, factor, rows: &[Vec<_>], at: usize| {
-                let points = rows.iter().map(|row: &Vec<Standing>| row[at].points);
-                columns.push(PointsColumn {
-                    contest: contest.cloned(),
-                    problem: problem.clone(),
-                    factor,
-                    points: points.collect(),
-                });
-            };
+        let mut add = |is_in_contest, problem: &String, factor, rows: &[Vec<_>], at: usize| {
+            let points = rows.iter().map(|row: &Vec<Standing>| row[at].points);
+            columns.push(PointsColumn {
+                is_in_contest,
+                problem: problem.clone(),
+                factor,
+                points: points.collect(),
+            });
+        };
         for roll in &register.rolls {
             let mut wanted = Vec::from_iter(roll.contest.problems.iter().enumerate());
             wanted.retain(|(_, (name, _))| problems.contains(name));
@@ -109,7 +106,7 @@ impl App {
             }
             let rows = self.contest_standings(register, roll, students).await?;
             for (at, (name, weight)) in wanted {
-                add(Some(&roll.rules().name), name, weight.apply(1.0), &rows, at);
+                add(true, name, weight.apply(1.0), &rows, at);
             }
         }
         let plain = problems
@@ -121,7 +118,7 @@ impl App {
         }));
         let rows = self.standings(register, &plain, students).await?;
         for (at, column) in plain.iter().enumerate() {
-            add(None, &column.name, 1.0, &rows, at);
+            add(false, &column.name, 1.0, &rows, at);
         }
         Ok(columns)
     }

@@ -50,14 +50,13 @@ pub fn follow_problem(change: &mut ChangeRow, catalogue: &Catalogue) {
     let Some(problem) = &change.problem else {
         return;
     };
-    let contests = catalogue.contests.iter();
-    let holders = contests.filter(|contest| contest.position_of(problem).is_some());
-    let holders = Vec::from_iter(holders.map(|contest| &contest.rules));
-    let made = Some(from_millis(change.made));
-    let own = holders
-        .iter()
-        .find(|rules| change.contest.as_ref() == Some(&rules.name));
-    let holder = own.or_else(|| holders.iter().find(|rules| rules.opens <= made));
+    let holder = catalogue
+        .contest_of(problem)
+        .map(|index| &catalogue.contests[index].rules);
+    let holder = holder.filter(|rules| {
+        change.contest.as_ref() == Some(&rules.name)
+            || rules.opens <= Some(from_millis(change.made))
+    });
     change.contest = holder.map(|rules| rules.name.clone());
 }
 

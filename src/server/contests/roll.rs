@@ -30,6 +30,8 @@ pub struct Contestant {
     pub name: String,
     pub members: Vec<i64>,
     pub extension: Option<Extension>,
+    /// The one in the contest file, which the staff may have replaced.
+    pub listed_extension: Option<Extension>,
     pub schedule: Schedule,
 }
 
@@ -104,6 +106,7 @@ impl ContestRoll {
             name,
             members,
             extension: None,
+            listed_extension: None,
             schedule,
         });
     }
@@ -141,7 +144,7 @@ impl ContestRoll {
         }
     }
 
-    /// An extension that the staff gave replaces the file's, until it is withdrawn.
+    /// An extension that the staff gave replaces the file's, until it is withdrawn or the file's is edited.
     fn apply_extensions(
         &mut self,
         changes: &[ChangeRow],
@@ -176,21 +179,23 @@ impl ContestRoll {
                 && change.contest.as_ref() == Some(&rules.name)
                 && let Some(index) = self.subject_of(change)
             {
-                granted.insert(
-                    index,
-                    change
-                        .value
-                        .as_deref()
-                        .and_then(|value| rules.parse_extension(value).ok()),
-                );
+                granted.insert(index, change.value.as_deref());
             }
         }
         for (index, contestant) in self.contestants.iter_mut().enumerate() {
-            contestant.extension = granted
+            let listed = in_file.get(&index).copied();
+            let mut lines = granted
                 .get(&index)
                 .copied()
                 .flatten()
-                .or(in_file.get(&index).copied());
+                .unwrap_or_default()
+                .lines();
+            let given = lines
+                .next()
+                .and_then(|given| rules.parse_extension(given).ok());
+            let is_newer = listed.is_none_or(|listed| lines.next() == Some(&listed.to_string()));
+            contestant.listed_extension = listed;
+            contestant.extension = given.filter(|_| is_newer).or(listed);
         }
     }
 

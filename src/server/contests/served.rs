@@ -6,7 +6,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use tokio::runtime::Handle;
 
 use crate::contest::{Contest, Weight};
@@ -42,15 +41,8 @@ impl ServedContest {
         self.problems.iter().position(|(name, _)| name == problem)
     }
 
-    fn overlaps_in_time(&self, other: &Self) -> bool {
-        let [a, b] = [self, other].map(|contest| {
-            let rules = &contest.rules;
-            rules.opens.unwrap_or(Timestamp::MIN)..rules.closes.unwrap_or(Timestamp::MAX)
-        });
-        a.start < b.end && b.start < a.end
-    }
-
-    /// Refuses a pair of contests for which one submission could count twice.
+    /// Refuses a pair of contests that share a problem. One submission could count in both, and an edit
+    /// for the later one would change the grades of the earlier.
     fn refuse_clash(&self, earlier: &Self) -> Result<()> {
         let [own, other] = [self, earlier].map(|contest| &contest.rules.name);
         let shared = self
@@ -64,12 +56,13 @@ impl ServedContest {
             ),
             Some((problem, _)) if earlier.is_named => (
                 format!("{problem} is in both {other} and {own}"),
-                "serve one of them at a time, or copy the problem under another name".into(),
+                "copy the problem under another name".into(),
             ),
-            Some((problem, _)) if self.overlaps_in_time(earlier) => (
-                format!("{own} has {problem} at the same time as {other}, which was served before"),
+            Some((problem, _)) => (
+                format!("{problem} is in {own} and in {other}, which was served before"),
                 format!(
-                    "if the file was renamed, add name = \"{other}\" to it; otherwise start once with --forget {other}"
+                    "copy the problem under another name; if the file was renamed, add name = \"{other}\" \
+                     to it; if {other} no longer counts, start once with --forget {other}"
                 ),
             ),
             _ => return Ok(()),
@@ -89,9 +82,7 @@ impl App {
         change_grades: bool,
     ) -> Result<Vec<Arc<ServedContest>>> {
         let failed = |error| HttpError::from(error).into_diagnostic();
-        let mut earlier = runtime.block_on(self.database.contests()).map_err(failed)?;
-        let forgotten = earlier.extract_if(.., |stored| self.site.forget.contains(&stored.name));
-        let forgotten = Vec::from_iter(forgotten);
+        let earlier = runtime.block_on(self.database.contests()).map_err(failed)?;
         let mut contests: Vec<ServedContest> = Vec::new();
         let mut to_store = Vec::new();
         for (rules, sources) in named {
@@ -133,7 +124,9 @@ impl App {
         for stored in &earlier {
             let rules = Contest::parse(format!("{}.toml", stored.name).as_ref(), &stored.source)?;
             let contest = Arc::new(ServedContest::new(rules, stored, false)?);
-            if to_store.iter().all(|new| new.name != stored.name) {
+            if !self.site.forget.contains(&stored.name)
+                && to_store.iter().all(|new| new.name != stored.name)
+            {
                 contests[..to_store.len()]
                     .iter()
                     .try_for_each(|named| named.refuse_clash(&contest))?;
@@ -141,7 +134,7 @@ impl App {
             }
             before.push(contest);
         }
-        let problems = edited_problems(&earlier, &to_store, &forgotten);
+        let problems = edited_problems(&earlier, &to_store, &self.site.forget);
         if !change_grades && !problems.is_empty() {
             let check =
                 self.refuse_to_change_grades(catalogue, [before, contests.clone()], &problems);
@@ -155,12 +148,11 @@ impl App {
     }
 }
 
-/// The problems that a new or edited file has, or had before. Those of a forgotten contest are meant
-/// to change.
+/// The problems that a new or edited file has, or had before, and those of a contest to `forget`.
 fn edited_problems(
     earlier: &[StoredContest],
     named: &[StoredContest],
-    forgotten: &[StoredContest],
+    forget: &[String],
 ) -> Vec<String> {
     let mut problems = BTreeSet::new();
     for new in named {
@@ -173,8 +165,8 @@ fn edited_problems(
             problems.extend(both.map(|(name, _)| name.clone()));
         }
     }
-    for (name, _) in forgotten.iter().flat_map(|stored| &stored.problems) {
-        problems.remove(name);
+    for forgotten in earlier.iter().filter(|old| forget.contains(&old.name)) {
+        problems.extend(forgotten.problems.iter().map(|(name, _)| name.clone()));
     }
     Vec::from_iter(problems)
 }
@@ -183,14 +175,8 @@ impl Catalogue {
     /// A warning for each contest that rules over a served problem although its file is not named.
     pub fn unnamed_contests(&self) -> Vec<Diagnostic> {
         let rules_over_any = |contest: &&Arc<ServedContest>| {
-            let rulers = self
-                .problems
-                .iter()
-                .filter_map(|info| self.contest_of(&info.name));
-            !contest.is_named
-                && rulers
-                    .map(|index| &self.contests[index])
-                    .any(|ruler| Arc::ptr_eq(ruler, contest))
+            let mut served = self.problems.iter();
+            !contest.is_named && served.any(|info| contest.position_of(&info.name).is_some())
         };
         let warning = |contest: &Arc<ServedContest>| {
             let name = &contest.rules.name;

@@ -59,10 +59,18 @@ impl Database {
         self.rows(sql, values![super::TEACHER]).await
     }
 
-    /// The problems that a student has sent something for, in order of name.
+    /// The problems for which the staff have given points.
+    pub async fn overridden_problems(&self) -> DbResult<Vec<String>> {
+        let sql = "SELECT DISTINCT problem FROM changes WHERE kind = 'override'";
+        let rows: Vec<(String,)> = self.rows(sql, &[]).await?;
+        Ok(rows.into_iter().map(|(problem,)| problem).collect())
+    }
+
+    /// The problems that have a student's submission or an override, in order of name.
     pub async fn columns(&self) -> DbResult<Vec<Column>> {
         let sql = "SELECT name, lower_is_better = 1 AS lower_is_better FROM problems
                    WHERE EXISTS (SELECT 1 FROM submissions WHERE problem = name AND owner <> $1)
+                   OR name IN (SELECT problem FROM changes WHERE kind = 'override')
                    ORDER BY name";
         self.rows(sql, values![super::TEACHER]).await
     }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use axum::body::Bytes;
 
-use crate::problem::Problem;
+use super::secrets::SecretInputs;
+use crate::problem::{CaseFiles, Problem};
 use crate::server::pages::encoded;
 use crate::support::limits::MIB;
 use crate::support::{folder, text};
@@ -32,7 +33,7 @@ pub struct StatementFiles<'a> {
     pub home: PathBuf,
     /// By the last part of their address.
     pub served: BTreeMap<String, Bytes>,
-    /// The files that there was no room for.
+    /// Why each file that is not served is left out.
     pub left_out: Vec<String>,
     size: u64,
 }
@@ -55,8 +56,8 @@ pub fn is_attachment(name: &str) -> bool {
 }
 
 impl<'a> StatementFiles<'a> {
-    /// Starts with the attachments. `cases` are the problem's case files, which none may be.
-    pub fn new(problem: &'a Problem, cases: &HashSet<PathBuf>) -> Self {
+    /// Starts with the attachments. None may be a case's file, or hold a secret case.
+    pub fn new(problem: &'a Problem, cases: &[CaseFiles]) -> Self {
         let mut files = Self {
             problem,
             home: problem.folder.clone(),
@@ -68,10 +69,26 @@ impl<'a> StatementFiles<'a> {
         let names = attachments
             .is_dir()
             .then(|| folder::files(&attachments, &problem.boundary).ok());
-        for name in names.flatten().unwrap_or_default() {
+        let Some(names) = names.flatten() else {
+            return files;
+        };
+        let case_files = cases
+            .iter()
+            .flat_map(|case| case.answer.iter().chain([&case.input]));
+        let case_files: HashSet<_> = case_files.map(|name| problem.folder.join(name)).collect();
+        let secrets = SecretInputs::new(&problem.folder, cases);
+        for name in names {
             let path = attachments.join(&name);
-            if !cases.contains(&path) {
-                files.add(format!("{ATTACHMENTS}/{}", text::name(name)), &path);
+            let name = format!("{ATTACHMENTS}/{}", text::name(name));
+            if case_files.contains(&path) {
+                continue;
+            }
+            if secrets.are_in(&path) {
+                files.left_out.push(format!(
+                    "{name} is not offered, since it holds a secret case."
+                ));
+            } else {
+                files.add(name, &path);
             }
         }
         files
@@ -86,7 +103,8 @@ impl<'a> StatementFiles<'a> {
             let room = MAX_BYTES - self.size;
             let bytes = folder::read_up_to(path, room + 1).ok()?;
             if bytes.len() as u64 > room {
-                self.left_out.push(name);
+                self.left_out
+                    .push(format!("{name} is too large to be offered here."));
                 return None;
             }
             self.size += bytes.len() as u64;

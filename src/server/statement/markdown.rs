@@ -93,12 +93,7 @@ mod tests {
     #[test]
     fn a_statement_can_run_nothing_and_load_nothing() {
         let problem = Problem::new("p".into(), CaseSource::Folder);
-        let render = |markdown| {
-            render(
-                markdown,
-                &mut StatementFiles::new(&problem, &Default::default()),
-            )
-        };
+        let render = |markdown| render(markdown, &mut StatementFiles::new(&problem, &[]));
         let markdown = "# Title\n\n<b>a</b> ![b](https://x.test/b.png) [c](javascript:c()) [d](https://x.test)";
         let html = "<p>&lt;b&gt;a&lt;/b&gt; b c <a href=\"https://x.test\">d</a></p>\n";
         assert_eq!(render(markdown), (html.into(), false));

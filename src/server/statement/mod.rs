@@ -4,8 +4,9 @@ mod files;
 mod latex;
 mod markdown;
 mod math;
+mod secrets;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use axum::body::Bytes;
@@ -44,7 +45,7 @@ pub struct Statement {
     pub files: Vec<String>,
     #[serde(skip)]
     contents: BTreeMap<String, Bytes>,
-    /// The files that are too large to offer.
+    /// Why each file that is not offered is left out.
     #[serde(skip)]
     pub left_out: Vec<String>,
     #[serde(skip)]
@@ -82,11 +83,7 @@ impl Statement {
         };
         let mut statement = Self::default();
         let mut cases = problem.list_cases()?.cases;
-        let case_files = cases
-            .iter()
-            .flat_map(|case| case.answer.iter().chain([&case.input]));
-        let case_files: HashSet<_> = case_files.map(|name| problem.folder.join(name)).collect();
-        let mut files = StatementFiles::new(problem, &case_files);
+        let mut files = StatementFiles::new(problem, &cases);
         if let Some(pdf) = find(problem, &["pdf"]) {
             files.add(files::PDF.into(), &pdf);
         }

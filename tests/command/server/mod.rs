@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod contest_edits;
 mod contests;
 mod enrolling;
 mod executions;

@@ -3,6 +3,7 @@
 use super::Site;
 use super::page::Page;
 use crate::project::{Project, needs};
+use crate::zips::zip;
 
 #[test]
 fn only_the_statements_own_files_are_served() {
@@ -67,4 +68,41 @@ fn only_the_statements_own_files_are_served() {
     ] {
         assert_eq!(get(name).status, 404, "{name}");
     }
+}
+
+#[test]
+fn an_attachment_that_holds_a_secret_case_is_not_served() {
+    needs!("gcc");
+    let project = Project::empty();
+    for (name, text) in [
+        (
+            "problem.toml",
+            "limits = { time = '2s', memory = '256MiB' }",
+        ),
+        ("sample/1.in", "3\n"),
+        ("sample/1.ans", "6\n"),
+        ("secret/1.in", "3\n"),
+        ("secret/1.ans", "6\n"),
+        ("secret/2.in", "7\n"),
+        ("secret/2.ans", "14\n"),
+        ("attachments/copy.txt", "7\n"),
+        ("attachments/other.txt", "8\n"),
+    ] {
+        project.write(&format!("cases/double/{name}"), text);
+    }
+    for (name, text) in [("all", "7\n"), ("samples", "3\n")] {
+        project.write(
+            &format!("cases/double/attachments/{name}.zip"),
+            zip([("tests/a.txt", text)]),
+        );
+    }
+    let site = Site::on_sqlite(project);
+    let (_server, teacher) = site.serve("double --workers 0");
+    let problem = teacher.get("/api/problems/double").json(200);
+    assert_eq!(
+        problem["files"],
+        serde_json::json!(["attachments/other.txt", "attachments/samples.zip"])
+    );
+    let html = Page::load(&teacher, "/problems/double").html;
+    assert!(html.contains("all.zip is not offered"), "{html}");
 }

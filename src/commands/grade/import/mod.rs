@@ -1,6 +1,7 @@
 //! Finds each student's program among the files, folders and zips that a class uploaded.
 
 mod archive;
+mod attempts;
 mod exports;
 pub mod homework;
 mod layout;

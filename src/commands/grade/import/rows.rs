@@ -70,6 +70,9 @@ impl<'a> PendingRow<'a> {
         for upload in &self.uploads {
             row.uploads.push(upload.stem.clone());
             row.notes.extend(upload.note.map(String::from));
+            row.delivery.in_export |= upload.export.is_some();
+            row.delivery.outside_export |= upload.export.is_none();
+            row.delivery.marked_late |= upload.parts.iter().any(|part| part.is_late);
             let attachments = upload.parts.iter().map(|part| part.attachment);
             row.attachment = attachments.fold(row.attachment, Option::max);
             if let Some((CourseSite::Moodle, id)) = &upload.export
@@ -93,8 +96,13 @@ pub fn by_roster<'a>(
     for (upload, found) in uploads.iter().zip(matches) {
         match found {
             Ok(credit) => {
-                for student in credit.students {
+                for &student in &credit.students {
                     let pending = &mut rows[student];
+                    let partners = credit.students.iter().filter(|&&other| other != student);
+                    pending
+                        .row
+                        .partners
+                        .extend(partners.map(|&other| roster.entries[other].line));
                     pending.uploads.push(upload);
                     pending.row.group = pending
                         .row

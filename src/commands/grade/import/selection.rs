@@ -6,17 +6,19 @@ use std::sync::Arc;
 
 use super::other_problems::ProblemNames;
 use super::program_names::{
-    are_numbered_tasks, is_leftover, is_named_as_newer, is_outside, is_revision_of, names_no_task,
+    are_numbered_tasks, is_leftover, is_marked_old, is_named_as_newer, is_outside, is_revision_of,
+    names_no_task,
 };
 use super::rival_helpers::RivalHelpers;
 use super::spares;
 use super::student_files::StudentFiles;
 use super::unreadable::{
-    is_online_text, is_program_as_text, may_hold_a_program, refused_zips, why_no_source,
+    has_other_code, is_online_text, is_program_as_text, may_hold_a_program, refused_zips,
+    why_no_source,
 };
 use super::upload::StudentUpload;
 use super::words::{is_work_word, joined};
-use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
+use crate::judge::outcome::{GradeRow, RivalFiles, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
 
@@ -68,7 +70,7 @@ impl Selector<'_> {
             [] => work.is_late,
             _ => origins.iter().any(|(_, part)| part.is_late),
         };
-        row.is_outside_canvas = origins.iter().any(|(_, part)| part.attachment.is_none());
+        row.is_outside_export = origins.iter().any(|(upload, _)| upload.export.is_none());
         row.files = used.into_iter().map(text::name).collect();
         row.unused_files = unused.iter().map(text::name).collect();
         if let Ok(source) = &found {
@@ -252,7 +254,7 @@ impl Selector<'_> {
     }
 
     /// Gives no mark if the real program may be in a file that juror cannot read: one that came
-    /// later or has the better name, or any beside a program that reads no input.
+    /// later or has the better name, or any beside a program that reads no input or that fails.
     fn weigh_unreadable(
         &self,
         work: &StudentFiles,
@@ -280,12 +282,30 @@ impl Selector<'_> {
                 || is_leftover(entry)
                 || self.problems.names_current(rival) && !self.is_certain(entry)
         };
-        if !self.is_asked_for(&text::name(entry)) && rivals.iter().any(is_in_doubt) {
+        if self.is_asked_for(&text::name(entry)) {
+            return Ok(());
+        }
+        if rivals.iter().any(is_in_doubt) {
             let names = list_names(&rivals);
             row.notes.push(format!("juror cannot read {names}"));
             rivals.insert(0, entry.to_owned());
             return Err(several_programs(&rivals, row));
         }
+        let files = work.contents.files.iter();
+        let others = files.filter(|file| has_other_code(file, source, self.source_options));
+        let mut others = Vec::from_iter(others.map(|file| file.name.clone()));
+        others.extend(refused_zips(&work.contents));
+        others.retain(|other| !is_marked_old(other, entry));
+        row.rivals = (!others.is_empty()).then(|| RivalFiles {
+            status: RowStatus::SeveralPrograms,
+            why: format!(
+                "{} fails, and juror cannot run {}",
+                text::name(entry),
+                list_names(&others)
+            ),
+            names: Vec::new(),
+            notes: vec!["choose it with --entry, or put the real program in its place".into()],
+        });
         Ok(())
     }
 

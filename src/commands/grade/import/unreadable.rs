@@ -1,12 +1,15 @@
 //! Uploaded files that may hold a program, and that juror cannot read.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 
 use super::archive;
 use super::shape::is_boilerplate;
 use super::tree::Contents;
 use super::words::is_in;
-use crate::program::{SavedFile, Source, SourceOptions, list_names};
+use crate::program::{SavedFile, Source, SourceFile, SourceOptions, list_names};
 use crate::support::text;
 
 const MAX_TEXT_SEARCHED: usize = 20_000;
@@ -37,6 +40,44 @@ pub fn is_program_as_text(
     source_options: SourceOptions,
 ) -> bool {
     is_text(&file.name, source_options) && source.is_reworked_in(file)
+}
+
+/// Whether a file that juror cannot run may hold code that `source` lacks. A notebook that the program
+/// was exported from holds none.
+pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceOptions) -> bool {
+    let code = match notebook_code(file) {
+        Some(code) => code,
+        None if may_hold_a_program(&file.name, source_options) => return true,
+        None if is_program_as_text(file, source, source_options)
+            || is_code_as_text(file, source_options) =>
+        {
+            file.lossy_text()
+        }
+        None => return false,
+    };
+    let texts = Vec::from_iter(source.files.iter().map(SourceFile::text));
+    let known: HashSet<_> = texts
+        .iter()
+        .flat_map(|text| text.lines().map(str::trim))
+        .collect();
+    // Comments, and a notebook's own commands, are no part of a program.
+    let mut lines = code.lines().map(str::trim);
+    lines
+        .any(|line| !(line.is_empty() || line.starts_with(['#', '%', '!']) || known.contains(line)))
+}
+
+/// The code cells of a Jupyter notebook.
+fn notebook_code(file: &SavedFile) -> Option<String> {
+    let text = has_extension_in("ipynb", &file.name).then(|| file.lossy_text())?;
+    let notebook: Value = serde_json::from_str(&text).ok()?;
+    let cells = notebook["cells"].as_array()?.iter();
+    let code = cells
+        .filter(|cell| cell["cell_type"] == "code")
+        .map(|cell| match &cell["source"] {
+            Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
+            whole => whole.as_str().unwrap_or_default().to_owned(),
+        });
+    Some(Vec::from_iter(code).join("\n"))
 }
 
 /// Whether a text file, or one with no extension, looks like a program in some language.

@@ -67,6 +67,7 @@ impl StudentUpload {
             owner: self.owner.clone(),
             export: self.export.clone(),
             looks_like_class: self.looks_like_class,
+            problem: self.problem,
             parts,
             ..Self::default()
         })

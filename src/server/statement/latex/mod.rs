@@ -388,7 +388,7 @@ mod tests {
         let problem = Problem::new("p".into(), CaseSource::Folder);
         render(
             &without_comments(source),
-            &mut StatementFiles::new(&problem, &Default::default()),
+            &mut StatementFiles::new(&problem, &[]),
         )
     }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::misnamed::mention_where_missing;
 use super::names::HomeworkNames;
+use crate::commands::grade::import::attempts;
 use crate::commands::grade::import::other_problems::ProblemNames;
 use crate::commands::grade::import::rows::PendingRow;
 use crate::commands::grade::import::selection::Selector;
@@ -14,7 +15,7 @@ use crate::commands::grade::import::tree::{Contents, composed};
 use crate::commands::grade::import::unreadable::why_no_source;
 use crate::commands::grade::import::upload::{StudentUpload, UploadPart};
 use crate::commands::grade::import::words::words;
-use crate::contest::{Contest, Reference};
+use crate::contest::{Contest, Reference, ScoreRule};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::problem::Problem;
 use crate::program::syntax::TokenKind;
@@ -128,7 +129,22 @@ impl<'a> FileSorter<'a> {
 
     /// The student's row for each problem, with the program to judge if there is one.
     pub fn rows_of(&self, pending: &PendingRow) -> Vec<(GradeRow, Option<Source>)> {
-        let row = pending.row();
+        let mut rows = self.sort(&pending.uploads, pending.row());
+        if self.contest.rule == ScoreRule::Last {
+            return rows;
+        }
+        for uploads in attempts::earlier(&pending.uploads) {
+            let earlier = self.sort(&Vec::from_iter(&uploads), pending.row());
+            for ((row, _), attempt) in rows.iter_mut().zip(earlier) {
+                if attempt.1.is_some() {
+                    row.earlier_attempts.push(attempt);
+                }
+            }
+        }
+        rows
+    }
+
+    fn sort(&self, uploads: &[&StudentUpload], row: GradeRow) -> Vec<(GradeRow, Option<Source>)> {
         let student = Vec::from_iter(
             row.student
                 .iter()
@@ -136,7 +152,7 @@ impl<'a> FileSorter<'a> {
                 .flat_map(|text| words(text)),
         );
         let mut files = Vec::new();
-        for &upload in &pending.uploads {
+        for &upload in uploads {
             for part in &upload.parts {
                 let neighbours = Vec::from_iter(part.contents.files.iter().map(|file| &*file.name));
                 files.extend(part.contents.files.iter().map(|file| SortedFile {
@@ -150,16 +166,16 @@ impl<'a> FileSorter<'a> {
         files.retain(|sorted| sorted.attribution != Attribution::LeftOut);
         let find = |problem| {
             let files = self.with_definitions_for(problem, &files);
-            self.find_program(problem, pending, &files, &student, row.clone())
+            self.find_program(problem, uploads, &files, &student, row.clone())
         };
         let mut rows = Vec::from_iter((0..self.problems.len()).map(find));
         self.show_misnamed(&files, &mut rows);
         self.list_spares(&files, &mut rows);
-        let parts = pending.uploads.iter().flat_map(|upload| &upload.parts);
+        let parts = uploads.iter().flat_map(|upload| &upload.parts);
         let unread = Vec::from_iter(parts.flat_map(|part| part.contents.ignored.clone()));
         mention_where_missing(&mut rows, "not read, as hidden or made by a tool:", &unread);
         let has_nothing = |(row, _): &(GradeRow, _)| row.status() == RowStatus::Missing;
-        if !pending.uploads.is_empty() && rows.iter().all(has_nothing) {
+        if !uploads.is_empty() && rows.iter().all(has_nothing) {
             let names = Vec::from_iter(files.iter().map(|sorted| sorted.file.name.clone()));
             for (row, _) in &mut rows {
                 let name = row.name().to_owned();
@@ -201,7 +217,7 @@ impl<'a> FileSorter<'a> {
     fn find_program(
         &self,
         problem: usize,
-        pending: &PendingRow,
+        uploads: &[&StudentUpload],
         files: &[SortedFile],
         student: &[String],
         mut row: GradeRow,
@@ -230,8 +246,7 @@ impl<'a> FileSorter<'a> {
                 refusals,
             }
         };
-        let uploads = pending
-            .uploads
+        let uploads = uploads
             .iter()
             .filter_map(|upload| upload.narrowed(|part| contents_of(upload, part)));
         let uploads = Vec::from_iter(uploads);

@@ -1,0 +1,61 @@
+//! Gives a student the mark of an earlier Canvas attempt, if that earns more after any late penalty.
+
+use std::mem::take;
+
+use super::judge_rows;
+use crate::judge::Judge;
+use crate::judge::outcome::{GradeRow, ProblemOutcome, RivalFiles, RowStatus};
+
+/// `points` gives what a row earns for the student with an index, unless that is in doubt.
+pub fn choose(
+    judge: Judge,
+    outcome: &mut ProblemOutcome,
+    points: impl Fn(usize, &GradeRow) -> Option<f64>,
+) {
+    let mut rows = outcome.class.take().unwrap_or_default();
+    let mut students = Vec::new();
+    let mut attempts = Vec::new();
+    for (student, row) in rows.iter_mut().enumerate() {
+        let earlier = take(&mut row.earlier_attempts);
+        if points(student, row).is_some() {
+            students.extend(earlier.iter().map(|_| student));
+            attempts.extend(earlier);
+        }
+    }
+    let (mut earlier, sources): (Vec<_>, Vec<_>) = attempts.into_iter().unzip();
+    judge_rows(judge, &mut earlier, &sources, &mut outcome.findings);
+    for (student, attempt) in students.into_iter().zip(earlier) {
+        let row = &mut rows[student];
+        let Some(newer) = points(student, row) else {
+            continue;
+        };
+        let is_perfect = |row: &GradeRow| !row.late && !row.has_lost_points();
+        match points(student, &attempt) {
+            Some(older) if older > newer => replace(row, attempt),
+            None if !is_perfect(row) => row.withhold_for(RivalFiles {
+                status: RowStatus::SeveralPrograms,
+                why: format!("an earlier attempt may earn more: {}", attempt.reason()),
+                names: attempt.unused_files,
+                notes: vec!["remove the attempt that does not count".into()],
+            }),
+            _ => {}
+        }
+    }
+    outcome.class = Some(rows);
+}
+
+fn replace(row: &mut GradeRow, attempt: GradeRow) {
+    let note = format!(
+        "judged an earlier attempt, since it earns more than {}",
+        row.files.join(", ")
+    );
+    let mut unused = [take(&mut row.files), take(&mut row.unused_files)].concat();
+    unused.retain(|name| !attempt.files.contains(name));
+    *row = GradeRow {
+        unused_files: unused,
+        identical_to: None,
+        copies: 0,
+        ..attempt
+    };
+    row.notes.push(note);
+}

@@ -1,0 +1,60 @@
+//! What a student had handed in to Canvas before each resubmission.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::tree::Contents;
+use super::upload::{StudentUpload, UploadPart};
+use crate::program;
+
+/// How many of a student's earlier attempts are judged.
+const MAX_ATTEMPTS: usize = 20;
+
+/// The uploads as they were at the end of each earlier attempt, the newest first.
+pub fn earlier(uploads: &[&StudentUpload]) -> Vec<Vec<StudentUpload>> {
+    let parts = uploads.iter().flat_map(|upload| &upload.parts);
+    let mut parts = Vec::from_iter(parts.filter(|part| part.attachment.is_some()));
+    parts.sort_by_key(|part| part.attachment);
+    let mut ends = Vec::new();
+    let mut names = HashSet::new();
+    for pair in parts.windows(2) {
+        let [last, next] = [pair[0], pair[1]];
+        names.extend(plain_names(last));
+        // One attempt has one file of each name, and is all late or all on time.
+        if (last.download, last.is_late) != (next.download, next.is_late)
+            || plain_names(next).any(|name| names.contains(&name))
+        {
+            ends.push(last.attachment);
+            names.clear();
+        }
+    }
+    let until = |end| {
+        let contents_of = move |part: &UploadPart| {
+            if part.attachment.is_some() && part.attachment <= end {
+                part.contents.clone()
+            } else {
+                Contents::default()
+            }
+        };
+        Vec::from_iter(
+            uploads
+                .iter()
+                .filter_map(|upload| upload.narrowed(contents_of)),
+        )
+    };
+    ends.into_iter()
+        .rev()
+        .take(MAX_ATTEMPTS)
+        .map(until)
+        .collect()
+}
+
+/// The names of a part's files or folders, without the number that Canvas adds to a second copy.
+fn plain_names(part: &UploadPart) -> impl Iterator<Item = PathBuf> {
+    let tops = part
+        .contents
+        .files
+        .iter()
+        .filter_map(|file| file.name.iter().next());
+    tops.map(|top| program::original(top.as_ref()))
+}

@@ -1,0 +1,212 @@
+//! What becomes of points, extensions and overrides when contest files and problems change.
+
+use serde_json::json;
+
+use super::Site;
+use super::renaming::refuses_to_start;
+use crate::project::{DOUBLE, Project, c, needs};
+
+#[test]
+fn a_teams_override_stays_with_it_and_a_correction_costs_nobody_their_team() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "teams = { Red = ['1', '2'], Blue = ['3'] }");
+    let (_server, teacher) = site.serve("week.toml");
+    let [_, _, _] = teacher.enrol("name,id\nA,1\nB,2\nC,3\n");
+    let change = json!({ "kind": "override", "problem": "double", "student": 2, "points": 4, "reason": "r" });
+    teacher.post("/api/changes", &change).json(200);
+    site.write_contest(-60, 60, "teams = { Red = ['1'], Blue = ['2', '3'] }");
+    teacher.reload();
+    assert_eq!(teacher.totals(), json!([4.0, 0.0, 0.0]));
+    assert_eq!(
+        teacher
+            .send("PATCH", "/api/students/1", &[], br#"{"id": "9"}"#)
+            .status,
+        409
+    );
+    site.write_contest(-60, 60, "teams = { Green = ['1', '2', '3'] }");
+    let reloaded = teacher
+        .post("/api/rejudge", &json!({ "change_grades": true }))
+        .json(202);
+    assert!(
+        reloaded["findings"]
+            .to_string()
+            .contains("no longer a team Red"),
+        "{reloaded}"
+    );
+}
+
+#[test]
+fn an_edited_contest_file_changes_no_mark_in_silence() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    let (server, teacher) = site.serve("double");
+    let [_, b] = teacher.enrol("name,id\nA,1\nB,2\n");
+    b.judged(&c(DOUBLE));
+    let change = json!({ "kind": "override", "problem": "double", "student": 1, "points": 35, "reason": "r" });
+    teacher.post("/api/changes", &change).json(200);
+    drop(server);
+
+    site.write_contest(-60, 60, "");
+    let (_server, teacher) = site.serve("week.toml");
+    assert_eq!(teacher.totals(), json!([3.5, 10.0]));
+    let refusal = || {
+        teacher
+            .post("/api/rejudge", &json!({}))
+            .json(400)
+            .to_string()
+    };
+    for (opens, keys, change) in [
+        (
+            -60,
+            "teams = { Red = ['2'] }",
+            "A (1) on double from 3.5 to nothing",
+        ),
+        (
+            -60,
+            "window = '30 minutes'",
+            "B (2) on double from 10 to nothing",
+        ),
+        (30, "", "B (2) on double from 10 to nothing"),
+    ] {
+        site.write_contest(opens, 60, keys);
+        assert!(refusal().contains(change), "{}", refusal());
+        assert_eq!(teacher.totals(), json!([3.5, 10.0]));
+    }
+    site.project
+        .write("week.toml", "problem = [{ name = 'make-one' }]");
+    assert!(
+        refusal().contains("B (2) on double from 10 to 100"),
+        "{}",
+        refusal()
+    );
+
+    site.write_contest(-60, 60, "teams = { Red = ['1', '2'] }");
+    let findings = teacher.post("/api/rejudge", &json!({})).json(202)["findings"].to_string();
+    assert!(findings.contains("gets 35 for double"), "{findings}");
+    assert_eq!(teacher.totals(), json!([10.0, 10.0]));
+    site.write_contest(-60, 60, "");
+    teacher.reload();
+    assert_eq!(teacher.totals(), json!([3.5, 10.0]));
+
+    teacher
+        .send("DELETE", "/api/students/1/token", &[], b"")
+        .json(200);
+    assert_eq!(
+        teacher.send("DELETE", "/api/students/1", &[], b"").status,
+        409
+    );
+}
+
+#[test]
+fn a_restart_with_other_times_drops_points_only_on_request() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "");
+    let (server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.judged(&c(DOUBLE));
+    drop(server);
+
+    site.write_contest(30, 60, "");
+    refuses_to_start(&site, "week.toml", "A (1) on double from 10 to nothing");
+    let (_server, teacher) = site.serve("week.toml --change-grades");
+    assert_eq!(teacher.totals(), json!([0.0]));
+}
+
+#[test]
+fn a_problem_does_not_open_early_under_a_new_name() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(60, 120, "");
+    drop(site.serve("week.toml --workers 0"));
+    for folder in ["cases", "solutions"] {
+        let [old, new] =
+            ["double", "exam"].map(|name| site.project.path(&format!("{folder}/{name}")));
+        std::fs::rename(old, new).unwrap();
+    }
+    refuses_to_start(&site, "", "--renamed double=exam");
+}
+
+#[test]
+fn the_newer_of_the_files_extension_and_the_staffs_applies() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    let write = |hours| {
+        let keys =
+            format!("late = {{ percent = 10, per = '1 hour' }}\nextensions.1 = '{hours} hours'");
+        site.write_contest(-600, -270, &keys);
+    };
+    write(1);
+    let (_server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.judged(&c(DOUBLE));
+    for (listed, given, total) in [
+        (1, None, 6.0),
+        (1, Some("2 hours"), 7.0),
+        (4, None, 9.0),
+        (4, Some("3 hours"), 8.0),
+    ] {
+        write(listed);
+        teacher.reload();
+        if let Some(given) = given {
+            let change =
+                json!({ "kind": "extension", "contest": "week", "student": 1, "extension": given });
+            teacher.post("/api/changes", &change).json(200);
+        }
+        assert_eq!(teacher.totals(), json!([total]), "{listed} {given:?}");
+    }
+}
+
+#[test]
+fn points_that_were_given_by_hand_stay_without_any_submission() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    let (server, teacher) = site.serve("double");
+    let [_] = teacher.enrol("name,id\nA,1\n");
+    let change = json!({ "kind": "override", "problem": "double", "student": 1, "points": 80, "reason": "oral" });
+    teacher.post("/api/changes", &change).json(200);
+    drop(server);
+    let (server, teacher) = site.serve("guess-number --workers 0");
+    assert_eq!(teacher.totals(), json!([80.0]));
+    drop(server);
+
+    for folder in ["cases", "solutions"] {
+        let [old, new] =
+            ["double", "oral"].map(|name| site.project.path(&format!("{folder}/{name}")));
+        std::fs::rename(old, new).unwrap();
+    }
+    refuses_to_start(&site, "oral", "--renamed double=oral");
+    let (_server, teacher) = site.serve("oral --renamed double=oral");
+    assert_eq!(
+        teacher.get("/api/gradebook").json(200)["problems"],
+        json!(["oral"])
+    );
+    assert_eq!(teacher.totals(), json!([80.0]));
+}
+
+#[test]
+fn a_later_file_cannot_take_over_the_problem_of_an_earlier_one() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-600, -90, "late.percent = 20");
+    let (server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.judged(&c(DOUBLE));
+    drop(server);
+
+    let exam = "problem = [{ name = 'double' }]\nopens = 2100-01-01T00:00:00Z";
+    site.project.write("exam.toml", exam);
+    refuses_to_start(&site, "exam.toml", "copy the problem under another name");
+    refuses_to_start(&site, "exam.toml --forget week", "from 8 to nothing");
+}
+
+#[test]
+fn work_that_would_lose_everything_is_practice() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-600, -90, "scoring = 'last'\nlate.percent = 100");
+    let (_server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    assert_eq!(student.judged(&c(DOUBLE))["contest"]["counts"], false);
+}
