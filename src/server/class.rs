@@ -1,5 +1,8 @@
 //! Managing the class: enrolling, correcting and removing students, and replacing their tokens.
 
+use std::collections::HashSet;
+use std::slice;
+
 use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -74,15 +77,15 @@ impl App {
         caller.require_teacher()?;
         let _one_at_a_time = self.enrolling.lock().await;
         let _outdates = self.register.outdate_when_dropped();
-        let mut enrolment = Enrolment::new(self.class(caller).await?);
+        let class = self.class(caller).await?;
+        let mut enrolment = Enrolment::new(class.clone());
         for (name, file) in rosters {
             let rows = roster::of_bytes(name.as_ref(), file)?;
             enrolment.enrol(&rows)?;
         }
-        Ok(self
-            .database
-            .enrol(&enrolment.into_listed_accounts(), tokens)
-            .await?)
+        let accounts = enrolment.into_listed_accounts();
+        self.refuse_to_break_contests(&class, &accounts).await?;
+        Ok(self.database.enrol(&accounts, tokens).await?)
     }
 
     /// Changes a student's name or id. Their link and their submissions stay theirs.
@@ -112,41 +115,44 @@ impl App {
                 return Err(enrolment::id_in_use(id, &holder.name, &name));
             }
         }
-        self.refuse_to_break_contests(
-            &class,
-            Student {
-                name: name.clone(),
-                id: id.clone(),
-                ..student.clone()
-            },
-        )
-        .await?;
-        let corrected = self
-            .database
-            .update_student(
-                number,
-                &PlannedAccount {
-                    number: Some(number),
-                    name,
-                    id,
-                },
-            )
+        let account = PlannedAccount {
+            number: Some(number),
+            name,
+            id,
+        };
+        self.refuse_to_break_contests(&class, slice::from_ref(&account))
             .await?;
+        let corrected = self.database.update_student(number, &account).await?;
         let corrected = corrected.ok_or_else(|| HttpError::no_such("student"))?;
         let summary = format!("{} is now {}", student.title(), corrected.title());
         self.record_account_change(caller, summary).await?;
         Ok(corrected)
     }
 
-    /// Refuses a correction that would cost a student their team or their extension.
+    /// Refuses new or corrected accounts that would cost a student their team or their extension.
     async fn refuse_to_break_contests(
         &self,
         class: &[Student],
-        corrected: Student,
+        accounts: &[PlannedAccount],
     ) -> HttpResult<()> {
+        let corrected: HashSet<_> = accounts
+            .iter()
+            .filter_map(|account| account.number)
+            .collect();
         let mut class = class.to_vec();
-        class.retain(|student| student.number != corrected.number);
-        class.push(corrected);
+        class.retain(|student| !corrected.contains(&student.number));
+        // A new account has no number yet, and no real one is negative.
+        class.extend(
+            accounts
+                .iter()
+                .zip(1_i64..)
+                .map(|(account, place)| Student {
+                    number: account.number.unwrap_or(-place),
+                    name: account.name.clone(),
+                    id: account.id.clone(),
+                    ..Student::default()
+                }),
+        );
         for roll in &self.register().await?.rolls {
             if let Some(finding) = roll.broken_by(&class) {
                 let message = format!(
@@ -157,7 +163,7 @@ impl App {
                 return Err(HttpError::new(
                     StatusCode::CONFLICT,
                     message,
-                    "correct its file and reload, and then correct the student",
+                    "in that file, give the student by an id or a name that stays theirs alone; reload, and try again",
                 ));
             }
         }

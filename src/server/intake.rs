@@ -52,26 +52,33 @@ fn require_name(name: &str, what: &str) -> HttpResult<()> {
     }
 }
 
-/// The limit on a submission's attempts, if it counts in a contest that has one.
-fn attempt_limit(
+/// Says whether a submission to a contest's problem is practice, and limits its attempts if it is not.
+fn under_contest_rules<'a>(
+    mut new: NewSubmission<'a>,
     register: &Register,
     caller: &Caller,
-    problem: &str,
     received: Timestamp,
-) -> Option<AttemptLimit> {
-    let roll = register.contest_of(problem)?;
-    let contestant = roll.contestant(caller.number())?;
-    roll.rules()
-        .timing(&contestant.schedule, received)
-        .percent_lost()?;
-    Some(AttemptLimit {
-        max: roll.rules().max_attempts?,
-        owners: contestant.members.clone(),
-        since: contestant
-            .schedule
-            .start
-            .map_or(0, Timestamp::as_millisecond),
-    })
+) -> NewSubmission<'a> {
+    let Some(roll) = register.contest_of(new.problem) else {
+        return new;
+    };
+    let rules = roll.rules();
+    let contestant = roll.contestant(caller.number());
+    let contestant = contestant.filter(|own| {
+        rules
+            .timing(&own.schedule, received)
+            .percent_lost()
+            .is_some()
+    });
+    new.is_practice = contestant.is_none();
+    new.limit = contestant
+        .zip(rules.max_attempts)
+        .map(|(own, max)| AttemptLimit {
+            max,
+            owners: own.members.clone(),
+            since: own.schedule.start.map_or(0, Timestamp::as_millisecond),
+        });
+    new
 }
 
 impl App {
@@ -127,6 +134,7 @@ impl App {
             language: language.id.clone(),
             job: info.new_job(kind, &language.id),
             limit: None,
+            is_practice: false,
             source: upload.source,
             idempotency_key: upload.idempotency_key,
         })
@@ -207,10 +215,7 @@ impl App {
         }
         let validate = |(index, upload)| {
             self.validate_upload(&catalogue, upload, JobKind::Judge)
-                .map(|new| NewSubmission {
-                    limit: attempt_limit(&register, caller, new.problem, received),
-                    ..new
-                })
+                .map(|new| under_contest_rules(new, &register, caller, received))
                 .map_err(|mut error| {
                     if count > 1 {
                         error

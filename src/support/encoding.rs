@@ -23,6 +23,12 @@ pub fn decode_file(bytes: &[u8]) -> String {
     String::from_utf8_lossy(&tidied).into_owned()
 }
 
+/// As [`decode_file`], in the encoding that `label` names. `None` if the bytes are not in it.
+pub fn decode_file_as(bytes: &[u8], label: &str) -> Option<String> {
+    let (text, _, has_errors) = Encoding::for_label(label.as_bytes())?.decode(bytes);
+    (!has_errors).then(|| decode_file(text.as_bytes()))
+}
+
 #[cfg(test)]
 mod tests {
     use encoding_rs::{EUC_KR, GBK, SHIFT_JIS, UTF_8, WINDOWS_1252};

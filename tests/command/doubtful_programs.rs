@@ -1,7 +1,7 @@
 //! Uploads in which the program that juror could judge may not be the one that the student meant.
 
 use crate::crediting::{class_of, graded, marks};
-use crate::project::needs;
+use crate::project::{Project, needs};
 use crate::zips::zip;
 
 const GRADE: &str = "pairs class --roster roster.csv";
@@ -405,4 +405,80 @@ fn a_python_project_is_run_as_its_author_ran_it() {
         marks(&project.rows(GRADE, 0)),
         "alpha: AC, beta: AC, eta: AC, rho: AC, zeta: several_programs"
     );
+}
+
+#[test]
+fn a_program_that_cannot_reach_a_file_of_its_upload_gets_no_mark() {
+    needs!("python3", "gcc", "g++");
+    let python = util(2);
+    let call = "int main() { return twice(0); }";
+    let [includes, links] = [
+        "#include \"../include/util.h\"",
+        "extern \"C\" int twice(int);",
+    ]
+    .map(|start| format!("{start}\n{call}"));
+    let twice = "int twice(int n) { return 2 * n; }";
+    for (main, helper, mark) in [
+        (
+            ("main.py", MAIN),
+            ("util 2.py", &*python),
+            "several_programs",
+        ),
+        (("main.py", MAIN), ("shapes.py", &python), "RTE"),
+        (
+            ("main.py", "input(); open('words.txt')"),
+            ("words.txt", "a"),
+            "several_programs",
+        ),
+        (
+            ("main.py", "input(); open('input.txt')"),
+            ("input.txt", "1"),
+            "RTE",
+        ),
+        (
+            ("__main__.py", "from . import util\ninput()"),
+            ("util.py", &python),
+            "several_programs",
+        ),
+        (("main.c", &includes), ("util.h", twice), "several_programs"),
+        (("main.c", &includes), ("shapes.h", twice), "CE"),
+        (("main.cpp", &links), ("lib.c", twice), "several_programs"),
+    ] {
+        let project = class_of("alpha\n", &[]);
+        for (name, source) in [main, helper] {
+            project.write(&format!("class/alpha/{name}"), source);
+        }
+        assert_eq!(
+            marks(&project.rows(GRADE, 0)),
+            format!("alpha: {mark}"),
+            "{helper:?}"
+        );
+    }
+}
+
+#[test]
+fn text_in_a_legacy_encoding_costs_no_points() {
+    needs!("python3", "g++");
+    let project = Project::empty();
+    let cpp = "#include <iostream>\nint main() { std::cout << \"Да\"; }";
+    project
+        .write(
+            "cases/yes/problem.toml",
+            "limits = { time = '2s', memory = '256MiB' }",
+        )
+        .write("cases/yes/1.in", "\n")
+        .write("cases/yes/1.ans", "Да\n")
+        .write("class/alpha.py", b"# coding: cp1251\nprint('\xc4\xe0')\n")
+        .write("class/beta.C", cpp);
+    let verdicts = |code| {
+        Vec::from_iter(
+            project
+                .rows("yes class", code)
+                .iter()
+                .map(|row| row["verdict"].clone()),
+        )
+    };
+    assert_eq!(verdicts(0), ["AC", "AC"]);
+    project.write("cases/yes/1.ans", b"\xc4\xe0\n");
+    assert_eq!(verdicts(3), ["JE", "JE"]);
 }

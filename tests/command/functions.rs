@@ -59,6 +59,21 @@ fn a_function_is_judged_by_what_it_returns() {
         ),
         (&format!("{RIGHT}print(split(input()))"), "AC", ""),
         (
+            &format!("{RIGHT}import sys\nint(sys.stdin.readline())"),
+            "AC",
+            "",
+        ),
+        (
+            &format!("{RIGHT}print(split(open('test.txt').read()))"),
+            "AC",
+            "",
+        ),
+        (
+            &format!("import absent\n{RIGHT}"),
+            "RTE",
+            "No module named 'absent'",
+        ),
+        (
             &format!(
                 "{RIGHT}while True:\n try: n = int(input('n? ')); break\n except: print('again')"
             ),

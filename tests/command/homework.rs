@@ -310,3 +310,33 @@ fn a_json_or_markdown_report_is_kept_if_its_marks_would_be_lost() {
         }
     }
 }
+
+#[test]
+fn a_program_gets_its_data_and_the_library_of_another_problem() {
+    needs!("python3", "gcc");
+    let project = Project::homework("");
+    let double =
+        "print(int(open(__file__.rsplit('/', 1)[0] + '/factor.json').read()) * int(input()))\n";
+    let main = |call| {
+        format!(
+            "#include <stdio.h>\n#include \"../max_gap/util.h\"\nint main() {{ int n; scanf(\"%d\", &n); printf(\"%d\", {call}); }}"
+        )
+    };
+    project
+        .write("class/101/q1.py", double)
+        .write("class/101/factor.json", "2")
+        .write("class/102/max_gap/util.h", "int product(int a, int b);")
+        .write(
+            "class/102/max_gap/util.c",
+            "int product(int a, int b) { return a * b; }",
+        )
+        .write(
+            "class/102/max_gap/main.c",
+            main("product(2, n)").replace("../max_gap/", ""),
+        )
+        .write("class/102/digits/main.c", main("product(n, n)"));
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        ["Alpha Delta: 30 0 = 30", "Beta Gamma: 30 70 = 100"]
+    );
+}

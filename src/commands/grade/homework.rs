@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::import::{self, ImportOptions};
 use super::lateness::{Deadlines, Lateness};
-use super::{GradeOptions, best_attempt, judge_class, spare_programs, withhold_outdone};
+use super::{GradeOptions, best_attempt, judge_class, spare_programs, withhold_doubtful};
 use crate::contest::{Contest, ScoreRule, Weight, after_penalty, to_hundredths};
 use crate::judge::PreparedProblem;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RowStatus};
@@ -115,7 +115,7 @@ pub fn grade(
             outcome,
             points,
         );
-        withhold_outdone(problem, prepared, request, outcome);
+        withhold_doubtful(problem, prepared, request, outcome);
     }
     outcomes[0]
         .findings

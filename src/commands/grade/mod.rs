@@ -4,6 +4,7 @@ mod best_attempt;
 pub mod homework;
 pub mod import;
 mod lateness;
+mod missing_parts;
 pub mod similarity;
 mod spare_programs;
 mod unmatched_work;
@@ -37,12 +38,12 @@ pub fn grade(
     let class = class?;
     let prepared = prepared?;
     let mut outcome = judge_class(problem, &prepared, class, options);
-    withhold_outdone(problem, &prepared, request, &mut outcome);
+    withhold_doubtful(problem, &prepared, request, &mut outcome);
     Ok(outcome)
 }
 
-/// Takes the mark from each row whose student may have handed in a better program.
-fn withhold_outdone(
+/// Takes the mark from each row whose student may have earned more.
+fn withhold_doubtful(
     problem: &Problem,
     prepared: &PreparedProblem,
     request: &import::ImportOptions,
@@ -56,6 +57,7 @@ fn withhold_outdone(
     };
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     spare_programs::withhold_outdone(judge, rows, source_options);
+    missing_parts::withhold(rows, source_options.languages);
     unmatched_work::withhold_outdone(rows);
 }
 

@@ -42,7 +42,7 @@ fn would_earn_more(
     spare: &SpareProgram,
     source_options: SourceOptions,
 ) -> bool {
-    let Some(source) = Source::starting_at(&spare.entry, &spare.files, source_options) else {
+    let Some(source) = Source::starting_at(&spare.entry, &row.all_files, source_options) else {
         return false;
     };
     let submission = Submission::new(judge.runner, judge.problem, row.name().into(), source);

@@ -8,6 +8,8 @@ mod result;
 mod trim;
 mod validator;
 
+use std::io;
+
 use serde::{Deserialize, Serialize};
 
 pub use compare::first_difference;
@@ -191,6 +193,7 @@ impl Checker {
                 compare::tokens(answer, output, how)
             }
         }
+        .and_then(|result| unless_encodings_differ(result, answer, output))
         .map_err(content::unreadable)
     }
 
@@ -272,6 +275,30 @@ impl Checker {
             _ => matches!(self, Self::External(_) | Self::Interactive { .. }),
         }
     }
+}
+
+/// Turns a rejection into JE if the output is UTF-8 text and the answer is in another encoding. Sources
+/// are converted to UTF-8, so no program could print that answer as text.
+fn unless_encodings_differ(
+    result: CheckerResult,
+    answer: &Content,
+    output: &Content,
+) -> io::Result<CheckerResult> {
+    const MAX_BYTES_READ: u64 = 64 * 1024;
+    // The head may end inside a character.
+    let is_utf_8 = |bytes: &[u8]| {
+        str::from_utf8(bytes)
+            .err()
+            .is_none_or(|error| error.error_len().is_none())
+    };
+    if result.verdict == Verdict::WrongAnswer {
+        let output = output.head(MAX_BYTES_READ)?;
+        if !output.is_ascii() && is_utf_8(&output) && !is_utf_8(&answer.head(MAX_BYTES_READ)?) {
+            let message = "the output is in UTF-8, and the answer is not: save the cases as UTF-8";
+            return Ok(CheckerResult::new(Verdict::JudgeError, message));
+        }
+    }
+    Ok(result)
 }
 
 /// Runs each checker in turn. Returns the first result that is not AC, or else the last.

@@ -77,6 +77,9 @@ pub struct GradeRow {
     /// The student's other programs, which are tried if the row loses points.
     #[serde(skip)]
     pub spares: Vec<SpareProgram>,
+    /// The student's current files, for this problem or another.
+    #[serde(skip)]
+    pub all_files: Arc<[SavedFile]>,
 }
 
 /// Each field says whether any of a student's files came that way.
@@ -90,8 +93,6 @@ pub struct Delivery {
 #[derive(Clone, Debug)]
 pub struct SpareProgram {
     pub entry: SavedFile,
-    /// The files that it may use.
-    pub files: Arc<[SavedFile]>,
     pub names_another_task: bool,
     /// What the row says if this program would earn more.
     pub doubt: RivalFiles,
@@ -288,6 +289,7 @@ impl GradeRow {
             moodle_id: None,
             rivals: None,
             spares: Vec::new(),
+            all_files: Arc::default(),
         }
     }
 

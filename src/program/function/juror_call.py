@@ -27,15 +27,26 @@ class EndedInput(io.TextIOWrapper):
         return super().readline(size)
 
 
-def names_of(module: str) -> dict[str, object]:
-    """Imports the program. Code that tries its function out may wait for input or exit, which is no fault."""
+def import_and_call(module: str, name: str, text: str, stdin: EndedInput) -> object:
+    """Code that tries the function out may exit, or fail for want of input, a file or arguments."""
+    names: dict[str, object] = {}
+    failure = None
     try:
-        return vars(__import__(module))
-    except (EOFError, SystemExit) as stop:
+        names = vars(__import__(module))
+    except (Exception, SystemExit) as stop:  # noqa: BLE001
         frames = stop.__traceback__
         while frames and frames.tb_frame.f_globals.get("__name__") != module:
             frames = frames.tb_next
-        return frames.tb_frame.f_globals if frames else {}
+        names = frames.tb_frame.f_globals if frames else {}
+        failure = None if isinstance(stop, (EOFError, SystemExit)) else stop
+    stdin.reads = MAX_READS
+    try:
+        return call(names, name, text)
+    except NameError:
+        # The failure came before something that the call needs.
+        if failure is None:
+            raise
+    raise failure
 
 
 def call(names: dict[str, object], name: str, text: str) -> object:
@@ -74,16 +85,13 @@ def main() -> None:
         names = vars(__import__(module))
         os._exit(print_result(lambda: call(names, name, text), output))
 
-    def import_and_call() -> object:
-        names = names_of(module)
-        ended.reads = MAX_READS
-        return call(names, name, text)
-
     ended.when_stuck = call_at_once
     with open(os.dup(1), "w") as output:
         os.dup2(2, 1)
         sys.stdout = sys.stderr
-        sys.exit(print_result(import_and_call, output))
+        sys.exit(
+            print_result(lambda: import_and_call(module, name, text, ended), output)
+        )
 
 
 main()

@@ -70,13 +70,20 @@ impl Languages {
         self.0.iter().find(|language| language.owns(path))
     }
 
-    /// As [`Self::of_file`], unless the file's `#!` line names another with the same extension.
+    /// As [`Self::of_file`], unless the file's `#!` line names another with the same extension, or
+    /// a `.C` file is C++.
     pub fn of_source(&self, path: &Path, source: &str) -> Option<&Arc<Language>> {
         let first_line = source.lines().next().filter(|line| line.starts_with("#!"));
         let is_named = |language: &&Arc<Language>| {
             let word = language.shebang.as_deref().zip(first_line);
             language.owns(path) && word.is_some_and(|(word, line)| line.contains(word))
         };
+        // gcc takes `.C` for C++, and Windows does not tell it from `.c`.
+        let is_cpp = path.extension().is_some_and(|extension| extension == "C")
+            && ["std::", "namespace std"]
+                .iter()
+                .any(|sign| source.contains(sign));
+        let path = if is_cpp { Path::new("main.cpp") } else { path };
         self.0.iter().find(is_named).or_else(|| self.of_file(path))
     }
 

@@ -12,6 +12,7 @@ use crate::program::language::Language;
 use crate::program::syntax::{Syntax, TokenKind};
 use crate::support::content::{self, ReadMode};
 use crate::support::diagnostic::Result;
+use crate::support::text;
 
 /// A program's files, under the names that they were uploaded with.
 pub struct Gathered {
@@ -89,7 +90,8 @@ pub fn spellings(name: &Path) -> impl Iterator<Item = String> {
 
 /// The sets of sources to try linking with the entry, since only the linker can tell which belong
 /// together. The first set is every helper that is no nearer to another program, the second is the
-/// files that the entry names, and the third is empty. Each is also tried without copies.
+/// files that the entry names, and both are also tried without copies. The next adds a library that the entry
+/// includes from another program's folder, and the last is empty.
 fn link_choices<'a>(
     entry: &SurveyedFile,
     others: &[&SurveyedFile],
@@ -113,7 +115,22 @@ fn link_choices<'a>(
     helpers.retain(|file| !file.is_start);
     named.retain(|file| entry.names(file) && !file.is_called_main());
     let [own_helpers, own_named] = [&helpers, &named].map(|files| without_copies(entry, files));
-    vec![helpers, own_helpers, named, own_named, Vec::new()]
+    let is_borrowed = |file: &&SurveyedFile| {
+        let folder = names::folder(file.name()).file_name();
+        let is_named = |folder| entry.text.contains(&format!("{}/", text::name(folder)));
+        !file.is_start && entry.names(file) && folder.is_some_and(is_named)
+    };
+    let borrowed = usable.iter().copied().filter(is_borrowed);
+    let borrowed = borrowed.filter(|file| helpers.iter().all(|own| own.name() != file.name()));
+    let with_borrowed = helpers.iter().copied().chain(borrowed).collect();
+    vec![
+        helpers,
+        own_helpers,
+        named,
+        own_named,
+        with_borrowed,
+        Vec::new(),
+    ]
 }
 
 /// Leaves out each file in another folder, such as `backup/f.c`, whose name is also beside the entry.

@@ -1,5 +1,6 @@
 //! Reads the files of a submission, whether they are on disk, in an archive or in memory.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
@@ -108,16 +109,26 @@ impl<'a> SourceReader<'a> {
 
     /// The file as UTF-8, whatever it was saved as.
     pub fn text(&mut self, file: &SavedFile, syntax: Syntax) -> Result<String> {
-        let mut text = encoding::decode_file(&self.bytes(file)?);
-        if syntax == Syntax::Python {
-            declare_utf_8(&mut text);
+        let bytes = self.bytes(file)?;
+        let mut text = encoding::decode_file(&bytes);
+        if let Some(label) = declared_encoding(&text).filter(|_| syntax == Syntax::Python) {
+            // Editors save as UTF-8 whatever the comment says.
+            if str::from_utf8(&bytes).is_err()
+                && let Some(declared) = encoding::decode_file_as(&bytes, &text[label])
+            {
+                text = declared;
+            }
+            // Python obeys the comment, but the source is now UTF-8.
+            if let Some(label) = declared_encoding(&text) {
+                text.replace_range(label, "utf-8");
+            }
         }
         Ok(text)
     }
 }
 
-/// Rewrites a comment such as `# coding: cp949`. Python obeys it, but the source is now UTF-8.
-fn declare_utf_8(source: &mut String) {
+/// Where a comment such as `# coding: cp949` names the encoding.
+fn declared_encoding(source: &str) -> Option<Range<usize>> {
     let mut start = 0;
     let declared = source.split_inclusive('\n').take(2).find_map(|line| {
         start += line.len();
@@ -130,7 +141,5 @@ fn declare_utf_8(source: &mut String) {
             name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_.".contains(c));
         Some(start - name.len()..start - rest.len())
     });
-    if let Some(name) = declared.filter(|name| !name.is_empty()) {
-        source.replace_range(name, "utf-8");
-    }
+    declared.filter(|name| !name.is_empty())
 }

@@ -19,19 +19,35 @@ struct PointsColumn {
     is_in_contest: bool,
     /// What one of the problem's own points is worth here.
     factor: f64,
-    points: Vec<Option<f64>>,
+    standings: Vec<Standing>,
 }
 
 impl PointsColumn {
-    /// Whether a student loses by the move to `new`, apart from a change of the problem's weight. A
-    /// problem that leaves its contest loses its deadline and its weight too, so any change counts.
-    fn is_changed_by(&self, new: &Self, student: usize) -> bool {
+    /// How the move to `new` harms a student's grade, if it does. A new weight alone does not.
+    fn change_to(&self, new: &Self, student: usize) -> Option<String> {
+        let [before, after] = [self, new].map(|column| &column.standings[student]);
+        let [from, to] = [before, after].map(|standing| {
+            standing
+                .points
+                .map_or("nothing".into(), |points| points.to_string())
+        });
         let [old_points, new_points] =
-            [self, new].map(|column| column.points[student].unwrap_or(0.0));
-        if !new.is_in_contest {
-            return (old_points - new_points).abs() > ROUNDING;
-        }
-        (old_points - ROUNDING) * new.factor > (new_points + ROUNDING) * self.factor
+            [before, after].map(|standing| standing.points.unwrap_or(0.0));
+        let is_less = |(a, a_factor): (f64, f64), (b, b_factor): (f64, f64)| {
+            (a + ROUNDING) * b_factor < (b - ROUNDING) * a_factor
+        };
+        let why =
+            if self.is_in_contest && !new.is_in_contest && before.points.or(after.points).is_some()
+            {
+                ", with no deadline"
+            } else if before.overridden && !after.overridden {
+                ", with no override"
+            } else if is_less((new_points, new.factor), (old_points, self.factor)) {
+                ""
+            } else {
+                return None;
+            };
+        Some(format!("from {from} to {to}{why}"))
     }
 }
 
@@ -60,12 +76,11 @@ impl App {
             let Some(new) = new_columns.iter().find(|new| new.problem == old.problem) else {
                 continue;
             };
-            for index in (0..class.len()).filter(|&index| old.is_changed_by(new, index)) {
-                let [from, to] = [old, new].map(|column| {
-                    column.points[index].map_or("nothing".into(), |points| points.to_string())
-                });
-                let student = class[index].title();
-                changes.push(format!("{student} on {} from {from} to {to}", old.problem));
+            for (index, student) in class.iter().enumerate() {
+                let change = old.change_to(new, index);
+                changes.extend(
+                    change.map(|change| format!("{} on {} {change}", student.title(), old.problem)),
+                );
             }
         }
         if changes.is_empty() {
@@ -90,12 +105,12 @@ impl App {
     ) -> HttpResult<Vec<PointsColumn>> {
         let mut columns = Vec::new();
         let mut add = |is_in_contest, problem: &String, factor, rows: &[Vec<_>], at: usize| {
-            let points = rows.iter().map(|row: &Vec<Standing>| row[at].points);
+            let standings = rows.iter().map(|row: &Vec<Standing>| row[at].clone());
             columns.push(PointsColumn {
                 is_in_contest,
                 problem: problem.clone(),
                 factor,
-                points: points.collect(),
+                standings: standings.collect(),
             });
         };
         for roll in &register.rolls {

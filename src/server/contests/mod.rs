@@ -54,9 +54,10 @@ impl App {
         }
         let _outdates = self.register.outdate_when_dropped();
         let name = &roll.rules().name;
+        let opens = roll.rules().opens.map_or(0, Timestamp::as_millisecond);
         Ok(self
             .database
-            .start_window(name, caller.number(), now.as_millisecond())
+            .start_window(name, caller.number(), now.as_millisecond(), opens)
             .await?)
     }
 }

@@ -69,7 +69,10 @@ impl ContestRoll {
 
         let mut started = vec![None; roll.contestants.len()];
         for (_, student, time) in starts.iter().filter(|(contest, ..)| *contest == rules.name) {
-            if let Some(&index) = roll.by_student.get(student) {
+            // A window from before the opening was for an earlier sitting.
+            if let Some(&index) = roll.by_student.get(student)
+                && rules.opens <= Some(from_millis(*time))
+            {
                 started[index] = started[index].into_iter().chain([from_millis(*time)]).min();
             }
         }

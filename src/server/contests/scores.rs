@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{ContestRoll, Register, from_millis};
-use crate::contest::{Attempt, AttemptResult, ProblemScore, ScoreRule, Weight};
+use crate::contest::{Attempt, AttemptResult, ProblemScore, ScoreRule, Weight, after_penalty};
 use crate::judge::Score;
 use crate::server::app::App;
 use crate::server::db::AttemptRow;
@@ -129,6 +129,7 @@ impl App {
         let blank = || vec![ContestScore::default(); contest.problems.len()];
         let mut by_contestant = HashMap::new();
         let mut submissions = Vec::new();
+        let mut last_points = HashMap::new();
         for row in rows {
             let Some((contestant, problem)) = roll
                 .index_of(row.owner)
@@ -149,7 +150,23 @@ impl App {
                 continue;
             };
             let result = self.result_of(&row, contest.problems[problem].1);
-            cell.attempts += u32::from(!result.as_ref().is_some_and(|result| result.is_free));
+            // Practice that an extension makes count is never held against its sender.
+            let was_practice = row.was_practice == 1;
+            if let Some(result) = result.as_ref().filter(|result| !result.is_free) {
+                let points = after_penalty(result.points, percent_lost);
+                let last = last_points.entry((contestant, problem)).or_insert(0.0);
+                let would_cost = match rules.rule {
+                    ScoreRule::Last => points < *last,
+                    ScoreRule::Icpc => !result.is_solved,
+                    _ => false,
+                };
+                if was_practice && would_cost {
+                    continue;
+                }
+                *last = points;
+            }
+            let is_free = result.as_ref().is_some_and(|result| result.is_free);
+            cell.attempts += u32::from(!is_free && !was_practice);
             cell.accepted += i64::from(result.as_ref().is_some_and(|result| result.is_solved));
             cell.ungraded += i64::from(result.is_none() || row.is_outdated == 1);
             let attempt = Attempt {

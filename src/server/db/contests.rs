@@ -26,6 +26,7 @@ pub struct AttemptRow {
     pub verdict: Option<String>,
     pub points: Option<f64>,
     pub is_outdated: i64,
+    pub was_practice: i64,
 }
 
 impl Database {
@@ -85,9 +86,17 @@ impl Database {
     }
 
     /// A second start changes nothing.
-    pub async fn start_window(&self, contest: &str, student: i64, started: i64) -> DbResult<()> {
-        let sql = "INSERT INTO starts VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-        self.write(sql, values![contest, student, started])
+    /// Keeps an earlier start, unless it is from before the contest `opens`.
+    pub async fn start_window(
+        &self,
+        contest: &str,
+        student: i64,
+        started: i64,
+        opens: i64,
+    ) -> DbResult<()> {
+        let sql = "INSERT INTO starts VALUES ($1, $2, $3)
+                   ON CONFLICT (contest, student) DO UPDATE SET started = $3 WHERE starts.started < $4";
+        self.write(sql, values![contest, student, started, opens])
             .await
             .map(drop)
     }
@@ -108,7 +117,8 @@ impl Database {
             None => format!("<> {TEACHER}"),
         };
         let sql = format!(
-            "SELECT id, owner, problem, language, submitted, judging, judged, verdict, points, is_outdated
+            "SELECT id, owner, problem, language, submitted, judging, judged, verdict, points, is_outdated,
+             was_practice
              FROM submissions WHERE problem IN ({}) AND owner {whose}",
             placeholders(1..=problems.len())
         );

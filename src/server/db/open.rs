@@ -15,15 +15,17 @@ use crate::support::diagnostic::{self, Diagnostic};
 use crate::support::text;
 
 /// The database's format version is the number of migrations.
-const SQLITE_MIGRATIONS: [&str; 3] = [
+const SQLITE_MIGRATIONS: [&str; 4] = [
     include_str!("1.sql"),
     concat!(include_str!("2.sql"), include_str!("2.sqlite.sql")),
     concat!(include_str!("3.sql"), include_str!("3.sqlite.sql")),
+    include_str!("4.sql"),
 ];
-const POSTGRES_MIGRATIONS: [&str; 3] = [
+const POSTGRES_MIGRATIONS: [&str; 4] = [
     include_str!("1.sql"),
     concat!(include_str!("2.sql"), include_str!("2.postgres.sql")),
     concat!(include_str!("3.sql"), include_str!("3.postgres.sql")),
+    include_str!("4.sql"),
 ];
 const MAX_CONNECTIONS: u32 = 8;
 const SQLITE_TIMEOUT: Duration = Duration::from_secs(30);

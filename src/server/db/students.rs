@@ -13,7 +13,7 @@ pub const SESSION_SECONDS: i64 = 30 * 24 * 3600;
 const MAX_SESSIONS_PER_TOKEN: i64 = 20;
 const COLUMNS: &str = "number, name, id, token_hash, token_hash IS NOT NULL AS can_sign_in, is_assistant = 1 AS is_assistant";
 
-#[derive(Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Clone, Default, Serialize, JsonSchema, sqlx::FromRow)]
 pub struct Student {
     /// The number that the server gave the student.
     pub number: i64,

@@ -20,9 +20,12 @@ pub struct NewSubmission<'a> {
     pub idempotency_key: Option<String>,
     pub job: NewJob<'a>,
     pub limit: Option<AttemptLimit>,
+    /// Whether its problem is in a contest, and it does not count there.
+    pub is_practice: bool,
 }
 
-/// How many submissions to a problem a team may make from a time on. A CE does not count.
+/// How many submissions to a problem a team may make from a time on. A CE does not count, and
+/// nor does what was sent as practice.
 pub struct AttemptLimit {
     pub owners: Vec<i64>,
     pub since: i64,
@@ -114,7 +117,7 @@ impl Transaction<'_> {
         values.extend(limit.owners.iter().map(|&owner| SqlValue::from(owner)));
         let sql = format!(
             "SELECT count(*) FROM submissions WHERE problem = $1 AND submitted >= $2 AND owner IN ({})
-             AND (verdict IS NULL OR verdict <> 'CE')",
+             AND (verdict IS NULL OR verdict <> 'CE') AND was_practice = 0",
             placeholders(3..=values.len())
         );
         self.number(&sql, &values).await
@@ -183,8 +186,9 @@ impl Database {
                 return Ok(Admission::NoAttemptsLeft(limit.max));
             }
             let sql = "INSERT INTO submissions
-                       (owner, problem, edition, filename, language, submitted, idempotency_key, fingerprint)
-                       VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id";
+                       (owner, problem, edition, filename, language, submitted, idempotency_key, fingerprint,
+                        was_practice)
+                       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id";
             let edition = new.job.edition;
             let values = values![
                 owner,
@@ -194,7 +198,8 @@ impl Database {
                 &new.language,
                 received,
                 key,
-                &fingerprint
+                &fingerprint,
+                i64::from(new.is_practice)
             ];
             let id = transaction.number(sql, values).await?;
             transaction

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::Site;
 use super::renaming::refuses_to_start;
-use crate::project::{DOUBLE, Project, c, needs};
+use super::running::Client;
+use crate::project::{DOUBLE, Project, c, needs, wrong_if};
 
 #[test]
 fn a_teams_override_stays_with_it_and_a_correction_costs_nobody_their_team() {
@@ -75,14 +76,17 @@ fn an_edited_contest_file_changes_no_mark_in_silence() {
     }
     site.project
         .write("week.toml", "problem = [{ name = 'make-one' }]");
+    let change = "B (2) on double from 10 to 100, with no deadline";
+    assert!(refusal().contains(change), "{}", refusal());
+
+    site.write_contest(-60, 60, "teams = { Red = ['1', '2'] }");
     assert!(
-        refusal().contains("B (2) on double from 10 to 100"),
+        refusal().contains("from 3.5 to 10, with no override"),
         "{}",
         refusal()
     );
-
-    site.write_contest(-60, 60, "teams = { Red = ['1', '2'] }");
-    let findings = teacher.post("/api/rejudge", &json!({})).json(202)["findings"].to_string();
+    let reloaded = teacher.post("/api/rejudge", &json!({ "change_grades": true }));
+    let findings = reloaded.json(202)["findings"].to_string();
     assert!(findings.contains("gets 35 for double"), "{findings}");
     assert_eq!(teacher.totals(), json!([10.0, 10.0]));
     site.write_contest(-60, 60, "");
@@ -209,4 +213,81 @@ fn work_that_would_lose_everything_is_practice() {
     let (_server, teacher) = site.serve("week.toml");
     let [student] = teacher.enrol("name,id\nA,1\n");
     assert_eq!(student.judged(&c(DOUBLE))["contest"]["counts"], false);
+}
+
+#[test]
+fn a_file_is_not_reused_for_new_work_even_if_no_points_would_change() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.project
+        .write("week.toml", "problem = [{ name = 'double' }]");
+    let (_server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.judged(&c(DOUBLE));
+    site.project
+        .write("week.toml", "problem = [{ name = 'guess-number' }]");
+    let refusal = teacher
+        .post("/api/rejudge", &json!({}))
+        .json(400)
+        .to_string();
+    assert!(
+        refusal.contains("from 100 to 100, with no deadline"),
+        "{refusal}"
+    );
+}
+
+#[test]
+fn a_window_from_before_the_opening_can_be_started_again() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-600, 60, "window = '30 minutes'");
+    let (server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    let start = |student: &Client| student.post("/api/contests/week/start", &json!({})).status;
+    assert!(start(&student) < 300);
+    drop(server);
+    site.sql("UPDATE starts SET started = started - 7200000");
+
+    site.write_contest(-60, 60, "window = '30 minutes'");
+    let (_server, teacher) = site.serve("week.toml");
+    let student = teacher.with(&student.token);
+    assert!(start(&student) < 300);
+    assert_eq!(student.judged(&c(DOUBLE))["contest"]["counts"], true);
+}
+
+#[test]
+fn a_namesake_is_not_enrolled_while_a_file_gives_the_name_an_extension() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "extensions.'Alpha Delta' = '1 day'");
+    let (_server, teacher) = site.serve("week.toml --workers 0");
+    let [_] = teacher.enrol("name,id\nAlpha Delta,1\n");
+    let enrol = || {
+        teacher
+            .send("POST", "/api/students", &[], b"name,id\nAlpha Delta,2\n")
+            .status
+    };
+    assert_eq!(enrol(), 409);
+    site.write_contest(-60, 60, "extensions.1 = '1 day'");
+    teacher.reload();
+    assert_eq!(enrol(), 200);
+}
+
+#[test]
+fn practice_that_an_extension_makes_count_costs_no_points_and_no_attempts() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-600, -90, "scoring = 'last'\nattempts = 1");
+    let (_server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    let wrong = wrong_if("n == 1");
+    for source in [&wrong, &c(DOUBLE), &wrong] {
+        student.judged(source);
+    }
+    let change =
+        json!({ "kind": "extension", "contest": "week", "student": 1, "extension": "1 day" });
+    teacher.post("/api/changes", &change).json(200);
+    assert_eq!(teacher.totals(), json!([10.0]));
+    student.judged(&wrong);
+    assert_eq!(teacher.totals(), json!([0.0]));
 }

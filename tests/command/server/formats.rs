@@ -145,16 +145,26 @@ fn sqlite_of_version_2() {
 }
 
 #[test]
-fn both_engines_of_version_3() {
+fn both_engines_of_versions_3_and_4() {
     needs!("gcc");
-    let postgres = on_postgres(3).map(|site| (site, "postgres"));
-    for (site, engine) in [(on_sqlite(3), "sqlite")].into_iter().chain(postgres) {
+    // In version 4, the second student's submission was sent as practice.
+    both_engines_keep_the_contest(3, 0);
+    both_engines_keep_the_contest(4, 1);
+}
+
+fn both_engines_keep_the_contest(version: u32, practice: i64) {
+    let postgres = on_postgres(version).map(|site| (site, "postgres"));
+    for (site, engine) in [(on_sqlite(version), "sqlite")].into_iter().chain(postgres) {
         let (_server, teacher) = opens_whole(&site, engine);
         // The stored contest halves the points, and the second student's score is overridden.
         let students = teacher.get("/api/gradebook").json(200)["students"].clone();
         assert_eq!(
             json!([students[0]["total"], students[1]["total"]]),
             json!([50.0, 7.0])
+        );
+        assert_eq!(
+            site.sql("SELECT count(*) FROM submissions WHERE was_practice = 1"),
+            [practice]
         );
     }
 }

@@ -87,6 +87,7 @@ fn an_attachment_that_holds_a_secret_case_is_not_served() {
         ("secret/2.ans", "14\n"),
         ("attachments/copy.txt", "7\n"),
         ("attachments/other.txt", "8\n"),
+        ("attachments/tests.tar.gz", "unreadable"),
     ] {
         project.write(&format!("cases/double/{name}"), text);
     }

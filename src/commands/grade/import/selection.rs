@@ -169,14 +169,14 @@ impl Selector<'_> {
         if work.contents.files.len() == 1 || self.is_asked_for(&text::name(&entry)) {
             return;
         }
-        let files = Arc::from(&work.contents.files[..]);
+        row.all_files = Arc::from(&work.contents.files[..]);
         for file in &work.contents.files {
             if file.name != entry && !self.is_helper(&file.name) {
                 let settling = (
                     RowStatus::SeveralPrograms,
                     vec!["choose with --entry".into()],
                 );
-                spares::add(row, file, &files, self.source_options, settling);
+                spares::add(row, file, self.source_options, settling);
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Lists a student's programs that were not chosen, to be tried if the chosen one loses points.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::program_names::{is_marked_old, names_no_task};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus, SpareProgram};
@@ -11,11 +10,10 @@ use crate::support::text;
 const MAX_SPARES: usize = 100;
 
 /// Adds the file `entry` to a row's spare programs, unless it is no source or is marked as old.
-/// `files` are those that it may use, and `notes` say how to settle the row.
+/// `notes` say how to settle the row.
 pub fn add(
     row: &mut GradeRow,
     entry: &SavedFile,
-    files: &Arc<[SavedFile]>,
     source_options: SourceOptions,
     (status, notes): (RowStatus, Vec<String>),
 ) {
@@ -33,7 +31,6 @@ pub fn add(
     };
     row.spares.push(SpareProgram {
         entry: entry.clone(),
-        files: Arc::clone(files),
         names_another_task: status == RowStatus::Misnamed || !names_no_task(&entry.name, row),
         doubt: RivalFiles {
             status,

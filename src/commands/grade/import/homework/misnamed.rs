@@ -46,6 +46,7 @@ impl FileSorter<'_> {
         let all = Arc::from_iter(files.iter().map(|sorted| sorted.file.clone()));
         let label = |problem: usize| &self.contest.problems[problem].label;
         for (problem, (row, _)) in rows.iter_mut().enumerate() {
+            row.all_files = Arc::clone(&all);
             let is_judged = |row: &GradeRow, sorted: &SortedFile| {
                 row.files.first() == Some(&text::name(&sorted.file.name))
             };
@@ -66,7 +67,7 @@ impl FileSorter<'_> {
                 let meant = [problem].into_iter().chain(named);
                 let lines = meant.map(|index| settling_line(sorted, label(index)));
                 let settling = (RowStatus::Misnamed, lines.collect());
-                spares::add(row, sorted.file, &all, self.source_options, settling);
+                spares::add(row, sorted.file, self.source_options, settling);
             }
         }
     }

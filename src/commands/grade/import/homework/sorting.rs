@@ -1,6 +1,7 @@
 //! Shares out one student's files among the problems of a homework.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -285,7 +286,7 @@ impl<'a> FileSorter<'a> {
         (row, source)
     }
 
-    /// A problem's own files and the helpers that they may use. Also returns the names of those that
+    /// A problem's own files and the helpers and data that they may use. Also returns the names of those that
     /// a resubmission replaces.
     fn files_for<'f>(
         &self,
@@ -298,15 +299,29 @@ impl<'a> FileSorter<'a> {
             return Default::default();
         }
         let mut kept = own.clone();
+        let texts = Vec::from_iter(own.iter().filter_map(|own| self.code_of(own.file)));
+        let is_mentioned = |part: Option<&OsStr>| {
+            part.is_some_and(|part| texts.iter().any(|code| code.contains(&text::name(part))))
+        };
         let may_help = |sorted: &&SortedFile| {
             let name = &sorted.file.name;
             let is_beside = own
                 .iter()
                 .any(|own| own.file.name.parent() == name.parent());
-            !is_own(sorted)
-                && self.is_code(name)
-                && (is_beside || sorted.attribution == Attribution::Unknown)
+            // A program may use the library in another problem's folder, as `../q1/list.h`.
+            let is_in_reach = is_beside
+                || sorted.attribution == Attribution::Unknown
+                || is_mentioned(name.parent().and_then(Path::file_name));
+            !is_own(sorted) && self.is_code(name) && is_in_reach
         };
+        let is_data = |sorted: &&SortedFile| {
+            let name = &sorted.file.name;
+            !is_own(sorted)
+                && !self.is_code(name)
+                && name.extension().is_some()
+                && is_mentioned(name.file_name())
+        };
+        kept.extend(files.iter().filter(is_data));
         let mut others = Vec::from_iter(files.iter().filter(may_help));
         let starts = self.starts(files.iter());
         // A compiled language links files that nothing names. Any other helper must be named in code.
@@ -325,14 +340,18 @@ impl<'a> FileSorter<'a> {
         (kept, replaced_versions(&own))
     }
 
+    /// A source without its comments.
+    fn code_of(&self, file: &SavedFile) -> Option<String> {
+        let syntax = self.source_options.language_of(&file.name)?.syntax;
+        Some(syntax.blank(&file.lossy_text(), &[TokenKind::Comment]))
+    }
+
     /// The words of a script's imports, or of any other source's code.
     fn modules_named_in(&self, file: &SavedFile) -> HashSet<String> {
         let Some(language) = self.source_options.language_of(&file.name) else {
             return HashSet::new();
         };
-        let mut code = language
-            .syntax
-            .blank(&file.lossy_text(), &[TokenKind::Comment]);
+        let mut code = self.code_of(file).unwrap_or_default();
         if language.is_script {
             code = program::imports(&code, language).join(" ");
         }

@@ -1,0 +1,89 @@
+//! Gives no mark to a program that fails for want of a file which the student did hand in. The upload
+//! may have lost its folders or changed a name, or the program may need a build of its own.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::import::is_in;
+use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::program::SavedFile;
+use crate::program::language::Languages;
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+/// How compilers, linkers and interpreters name the file, module or function that they lack.
+static MISSING: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"(\w+)\.\w+'?:? (?:No such file|file not found)",
+        r"No such file or directory: '(?:\S*/)?(\w+)",
+        r"No module named '(?:\w+\.)*(\w+)'",
+        r"Cannot find module '(?:\S*/)?(\w+)",
+        r"undefined (?:reference to .|symbol: )(\w+)",
+        r"attempted relative import",
+    ];
+    Regex::new(&forms.join("|")).expect("it is valid")
+});
+
+/// A program that wants a file with one of these names has taken it for its input or its output.
+const STREAM_NAMES: &str = "in input out output test sample";
+
+pub fn withhold(rows: &mut [GradeRow], languages: &Languages) {
+    for row in rows {
+        if let Some(file) = unreached_file(row, languages) {
+            let name = text::name(&file.name);
+            let why = format!(
+                "the program may need {name}, and did not find it: {}",
+                row.reason()
+            );
+            row.withhold_for(RivalFiles {
+                status: RowStatus::SeveralPrograms,
+                why,
+                names: vec![name],
+                notes: vec![
+                    "name and place the files as the program expects, or remove that one".into(),
+                ],
+            });
+        }
+    }
+}
+
+fn unreached_file<'a>(row: &'a GradeRow, languages: &Languages) -> Option<&'a SavedFile> {
+    let judgement = row.judgement()?;
+    if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
+        return None;
+    }
+    let found = MISSING.captures(&judgement.message)?;
+    let wanted = found
+        .iter()
+        .skip(1)
+        .flatten()
+        .next()
+        .map(|name| name.as_str());
+    let source = &judgement.source;
+    let supplies = |file: &SavedFile, wanted: &str| {
+        let is_named = |part| {
+            let part = text::name(part);
+            let mut words = part.split(|c: char| !c.is_alphanumeric() && c != '_');
+            words
+                .next()
+                .is_some_and(|first| first.eq_ignore_ascii_case(wanted))
+        };
+        file.name.iter().any(is_named)
+            || languages.of_file(&file.name).is_some_and(|language| {
+                let functions = file.functions(language);
+                functions
+                    .iter()
+                    .any(|name| name.trim_end_matches(',') == wanted)
+            })
+    };
+    row.all_files.iter().find(|file| {
+        Some(&file.name) != source.entry().real_name.as_ref()
+            && match wanted {
+                Some(wanted) => {
+                    wanted != "main" && !is_in(STREAM_NAMES, wanted) && supplies(file, wanted)
+                }
+                None => source.language.can_use(&file.name),
+            }
+    })
+}
