@@ -482,3 +482,33 @@ fn text_in_a_legacy_encoding_costs_no_points() {
     project.write("cases/yes/1.ans", b"\xc4\xe0\n");
     assert_eq!(verdicts(3), ["JE", "JE"]);
 }
+
+#[test]
+fn the_reason_for_an_open_mark_quotes_no_secret_case() {
+    needs!("python3");
+    let project = Project::homework("");
+    let program = "n = input()\nprint(9 if n == '3' else open(n + '/table.txt'))\n";
+    project
+        .write("cases/digits/secret/1.in", "424242\n")
+        .write("cases/digits/secret/1.ans", "0\n")
+        .write("class/101/main.py", program)
+        .write("class/101/table.txt", "")
+        .write("class/102/main.py", "");
+    let rows = project.rows("digits class --roster roster.csv --feedback out", 0);
+    assert_eq!(rows[0]["status"], "several_programs");
+    let feedback = project.read("out/Alpha_Delta_101.digits.txt");
+    assert!(!feedback.contains("424242"), "{feedback}");
+}
+
+#[test]
+fn java_starts_at_the_class_that_the_file_is_named_after() {
+    needs!("javac");
+    let project = Project::homework("");
+    let class = |name, printed| {
+        format!(
+            "class {name} {{ public static void main(String[] a) {{ System.out.println({printed}); }} }}\n"
+        )
+    };
+    project.write("Square.java", class("Helper", 0) + &class("Square", 9));
+    project.run("judge digits Square.java").success();
+}

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::project::{Project, needs};
 
+const STUCK: &str = "while True:\n try: n = int(input('n? ')); break\n except: print('again')\n";
 const RIGHT: &str = "def split(text, at=1):\n    return text[:at], text[at:]\n";
 
 impl Project {
@@ -69,17 +70,29 @@ fn a_function_is_judged_by_what_it_returns() {
             "",
         ),
         (
-            &format!("import absent\n{RIGHT}"),
+            "import absent\ndef split(text, at=1): return absent.split(text)",
             "RTE",
             "No module named 'absent'",
         ),
+        (&format!("n = int(input())\n{RIGHT}"), "AC", ""),
         (
-            &format!(
-                "{RIGHT}while True:\n try: n = int(input('n? ')); break\n except: print('again')"
-            ),
+            &format!("def split(_): pass\nsplit(input())\n{RIGHT}"),
             "AC",
             "",
         ),
+        (
+            &format!("{RIGHT}input()\ndef split(text, at=1): pass"),
+            "WA",
+            "",
+        ),
+        (
+            &format!("{RIGHT}exit()\ndef split(text, at=1): pass"),
+            "AC",
+            "",
+        ),
+        (&format!("{RIGHT}split = split('ab')"), "AC", ""),
+        (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
+        (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (
             &format!("{RIGHT}import sys\nwhile sys.stdin.readline() != 'quit': pass"),
             "AC",

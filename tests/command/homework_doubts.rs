@@ -139,6 +139,7 @@ fn a_file_that_may_be_the_real_program_leaves_no_zero() {
         ("digits", "digits.py", wrong, "resubmit/sol.py", true),
         ("digits", "digits_generator.py", WRONG, "hw.py", true),
         ("digits", "main.py", wrong, "main2.py", true),
+        ("digits", "hw3.py", wrong, "digits_reference.py", true),
         ("digits", "main.py", wrong, "sorting_corrected.py", true),
         ("digits", "digits.py", wrong, "template.py", true),
         ("digits", "digits.py", wrong, "max_gap.py", true),

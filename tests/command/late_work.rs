@@ -218,3 +218,29 @@ fn a_late_upload_of_a_pair_is_not_on_time_for_one_of_them() {
         ["Alpha Delta: 24 0 = 24", "Beta Gamma: judged 0 = none"]
     );
 }
+
+#[test]
+fn a_time_that_moodles_status_contradicts_gives_no_score() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    let name = "Alpha Delta_7_assignsubmission_file/q1.py";
+    project.write("class.zip", zip([(name, DOUBLE)]));
+    for (status, time, total) in [
+        ("", "15 March 2027, 10:00 PM", "30"),
+        (" - 2 hours late", "16 March 2027, 1:00 AM", "24"),
+        (" - 2 hours late", "15 March 2027, 10:00 PM", "none"),
+        ("", "16 March 2027, 1:00 AM", "none"),
+        ("", "19 March 2027, 1:00 AM", "24"),
+    ] {
+        let sheet = format!(
+            "Identifier,Full name,Status,Grade,Last modified (submission)\n\
+             Participant 7,Alpha Delta,Submitted for grading{status} -  - ,,\"{time}\"\n"
+        );
+        project.write("sheet.csv", sheet);
+        let rows = project.totals("class.zip --roster sheet.csv");
+        assert!(
+            rows[0].ends_with(&format!("= {total}")),
+            "{status} {time}: {rows:?}"
+        );
+    }
+}

@@ -34,9 +34,12 @@ pub fn choose(
             Some(older) if older > newer => replace(row, attempt),
             None if !is_perfect(row) => row.withhold_for(RivalFiles {
                 status: RowStatus::SeveralPrograms,
-                why: format!("an earlier attempt may earn more: {}", attempt.reason()),
+                why: "an earlier attempt may earn more, and has no score".into(),
+                notes: vec![
+                    attempt.reason(),
+                    "remove the attempt that does not count".into(),
+                ],
                 names: attempt.unused_files,
-                notes: vec!["remove the attempt that does not count".into()],
             }),
             _ => {}
         }

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::Timestamp;
 use jiff::civil::DateTime;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::contest::{Contest, Extension, People, Reference, Timing, time};
 use crate::judge::outcome::{GradeRow, RowStatus};
@@ -148,7 +148,15 @@ impl<'a> Deadlines<'a> {
 
     /// A roster may list a student once for each time that they handed in.
     fn by_roster(&self, student: usize, row: &GradeRow) -> Lateness {
-        let of_cell = |cell: &String| Ok(self.by_time(student, row, self.read_time(cell)?));
+        let of_cell = |cell: &String| {
+            let received = self.read_time(cell)?;
+            if self.contradicts_moodle(row, received) {
+                let why =
+                    "and its status disagree on whether it is late, so check `zone` and `closes`";
+                return Err(Diagnostic::bad_input(why));
+            }
+            Ok(self.by_time(student, row, received))
+        };
         match row
             .handed_in
             .iter()
@@ -165,6 +173,20 @@ impl<'a> Deadlines<'a> {
             Ok(_) => Lateness::unknown("the roster's times give different penalties", row),
             Err(error) => Lateness::unknown(&format!("the roster's time {}", error.message), row),
         }
+    }
+
+    /// Moodle writes times in the zone of whoever downloads the worksheet, which moves them by up to a day.
+    fn contradicts_moodle(&self, row: &GradeRow, received: Timestamp) -> bool {
+        let Some((closes, is_late)) = self.contest.closes.zip(row.is_late_in_moodle) else {
+            return false;
+        };
+        let has_own_deadline = row
+            .due
+            .as_deref()
+            .is_some_and(|due| self.read_time(due).ok() > Some(closes));
+        is_late != (received >= closes)
+            && (is_late || !has_own_deadline)
+            && received.duration_since(closes).abs() < SignedDuration::from_hours(24)
     }
 
     fn read_time(&self, cell: &str) -> Result<Timestamp> {

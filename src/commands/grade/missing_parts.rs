@@ -32,15 +32,15 @@ pub fn withhold(rows: &mut [GradeRow], languages: &Languages) {
     for row in rows {
         if let Some(file) = unreached_file(row, languages) {
             let name = text::name(&file.name);
-            let why = format!(
-                "the program may need {name}, and did not find it: {}",
-                row.reason()
-            );
+            // The student reads `why`, and the error may hold a secret input.
+            let why = "the program fails for want of a file that was handed in".into();
+            let note = format!("it may need {name}: {}", row.reason());
             row.withhold_for(RivalFiles {
                 status: RowStatus::SeveralPrograms,
                 why,
                 names: vec![name],
                 notes: vec![
+                    note,
                     "name and place the files as the program expects, or remove that one".into(),
                 ],
             });

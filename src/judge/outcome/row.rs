@@ -65,6 +65,9 @@ pub struct GradeRow {
     /// The student's own deadline, as the roster writes it.
     #[serde(skip)]
     pub due: Option<String>,
+    /// What the status in Moodle's worksheet says, if it says either.
+    #[serde(skip)]
+    pub is_late_in_moodle: Option<bool>,
     /// Canvas's number for the student's newest file. Feedback goes back under it.
     #[serde(skip)]
     pub attachment: Option<u64>,
@@ -103,6 +106,7 @@ pub struct SpareProgram {
 pub struct RivalFiles {
     /// The status of a row that has no mark because of them.
     pub status: RowStatus,
+    /// The student sees this, so it quotes nothing from a run.
     pub why: String,
     pub names: Vec<String>,
     /// How to settle them.
@@ -285,6 +289,7 @@ impl GradeRow {
             partners: Vec::new(),
             earlier_attempts: Vec::new(),
             due: None,
+            is_late_in_moodle: None,
             attachment: None,
             moodle_id: None,
             rivals: None,

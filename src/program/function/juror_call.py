@@ -1,12 +1,14 @@
 """Makes the call on standard input, and prints its result. What the program prints goes to standard error.
 
-The arguments are the program's file, and its function or `Class.method`.
+The arguments are the program's file, and its function or `Class.method`. Code that tries the function out may exit, or
+fail for want of input, a file or arguments. The statements after it are then run one by one.
 """
 
 import io
 import os
 import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any, TextIO
 
 from juror_literal import NAMES, literal
@@ -22,47 +24,90 @@ class EndedInput(io.TextIOWrapper):
 
     def readline(self, size: Any = -1, /) -> Any:
         self.reads += 1
-        if self.reads == MAX_READS:
+        if self.reads % MAX_READS == 0:
             self.when_stuck()
         return super().readline(size)
 
 
-def import_and_call(module: str, name: str, text: str, stdin: EndedInput) -> object:
-    """Code that tries the function out may exit, or fail for want of input, a file or arguments."""
-    names: dict[str, object] = {}
-    failure = None
-    try:
-        names = vars(__import__(module))
-    except (Exception, SystemExit) as stop:  # noqa: BLE001
-        frames = stop.__traceback__
-        while frames and frames.tb_frame.f_globals.get("__name__") != module:
-            frames = frames.tb_next
-        names = frames.tb_frame.f_globals if frames else {}
-        failure = None if isinstance(stop, (EOFError, SystemExit)) else stop
-    stdin.reads = MAX_READS
-    try:
-        return call(names, name, text)
-    except NameError:
-        # The failure came before something that the call needs.
-        if failure is None:
-            raise
-    raise failure
+class Program:
+    def __init__(self, file: str, function: str, call: str) -> None:
+        self.module = os.path.splitext(os.path.basename(file))[0]
+        self.name, _, self.method = function.partition(".")
+        self.call = call
+        self.names: dict[str, Any] = {}
+        self.failure: Any = None
+        self.is_loaded = False
+
+    def is_top_level(self, frame: FrameType) -> bool:
+        is_own = frame.f_globals.get("__name__") == self.module
+        return is_own and frame.f_code.co_name == "<module>"
+
+    def load(self) -> None:
+        try:
+            self.names = vars(__import__(self.module))
+        except (Exception, SystemExit) as stop:  # noqa: BLE001
+            self.note(stop)
+            frames = stop.__traceback__
+            while frames and not self.is_top_level(frames.tb_frame):
+                frames = frames.tb_next
+            if frames:
+                self.names = frames.tb_frame.f_globals
+                # What follows an exit is dead code, unless the function is there.
+                if not (isinstance(stop, SystemExit) and self.name in self.names):
+                    self.run_statements(lambda node: node.lineno > frames.tb_lineno)
+
+    def note(self, stop: BaseException) -> None:
+        if not isinstance(stop, (EOFError, SystemExit)):
+            self.failure = self.failure or stop
+
+    def run_statements(self, is_wanted: Callable[[Any], bool]) -> None:
+        import ast
+
+        path = self.names["__file__"]
+        with open(path, "rb") as source:
+            statements = ast.parse(source.read()).body
+        for node in filter(is_wanted, statements):
+            try:
+                exec(compile(ast.Module([node], []), path, "exec"), self.names)  # noqa: S102
+            except (Exception, SystemExit) as stop:  # noqa: BLE001
+                self.note(stop)
+
+    def load_past(self, frame: Any) -> None:
+        """Goes on after the statement that `frame` is stuck in."""
+        while frame and not self.is_top_level(frame):
+            frame = frame.f_back
+        if frame:
+            self.names = frame.f_globals
+            line = frame.f_lineno
+            self.run_statements(lambda node: node.lineno > line)
+
+    def result(self, load: Callable[[], None]) -> object:
+        load()
+        # A trial such as `mean = mean([1, 2])` has replaced the function.
+        if not callable(self.names.get(self.name, callable)):
+            self.run_statements(lambda node: getattr(node, "name", "") == self.name)
+        self.is_loaded = True
+        try:
+            return self.make_call()
+        except NameError:
+            # The failure left out something that the call needs.
+            if self.failure is None:
+                raise
+        raise self.failure
+
+    def make_call(self) -> object:
+        collect = {self.method or self.name: lambda *values, **named: (values, named)}
+        values, named = eval(self.call.strip(), NAMES | collect)
+        if self.name not in self.names:
+            raise NameError(f"the program does not define `{self.name}`")
+        target = f"{self.name}().{self.method}" if self.method else self.name
+        return eval(target, self.names)(*values, **named)
 
 
-def call(names: dict[str, object], name: str, text: str) -> object:
-    first, _, method = name.partition(".")
-    collect = {method or first: lambda *values, **named: (values, named)}
-    values, named = eval(text.strip(), NAMES | collect)
-    if first not in names:
-        raise NameError(f"the program does not define `{first}`")
-    function = eval(f"{first}().{method}" if method else first, names)
-    return function(*values, **named)
-
-
-def print_result(result: Callable[[], object], output: TextIO) -> int:
+def print_result(program: Program, load: Callable[[], None], output: TextIO) -> int:
     """Returns the exit code."""
     try:
-        print(literal(result()), file=output, flush=True)
+        print(literal(program.result(load)), file=output, flush=True)
     except Exception as error:  # noqa: BLE001
         # The traceback starts at the program's first frame, if it has one.
         frames = error.__traceback__
@@ -74,24 +119,21 @@ def print_result(result: Callable[[], object], output: TextIO) -> int:
 
 
 def main() -> None:
-    file, name = sys.argv[1:]
-    module = os.path.splitext(os.path.basename(file))[0]
-    text = sys.stdin.read()
-    sys.argv = [file]
+    program = Program(sys.argv[1], sys.argv[2], sys.stdin.read())
+    sys.argv = [sys.argv[1]]
     sys.stdin = ended = EndedInput(sys.stdin.buffer)
 
-    def call_at_once() -> None:
-        """A bare `except` catches whatever is raised, so the call is made from inside the loop."""
-        names = vars(__import__(module))
-        os._exit(print_result(lambda: call(names, name, text), output))
+    def finish_inside_the_loop() -> None:
+        """A bare `except` catches whatever is raised, so the loop cannot be left."""
+        if not program.is_loaded:
+            frame = sys._getframe()
+            os._exit(print_result(program, lambda: program.load_past(frame), output))
 
-    ended.when_stuck = call_at_once
+    ended.when_stuck = finish_inside_the_loop
     with open(os.dup(1), "w") as output:
         os.dup2(2, 1)
         sys.stdout = sys.stderr
-        sys.exit(
-            print_result(lambda: import_and_call(module, name, text, ended), output)
-        )
+        sys.exit(print_result(program, program.load, output))
 
 
 main()

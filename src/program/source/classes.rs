@@ -113,11 +113,16 @@ impl Outline {
         self.public_type.as_ref().or(first).map(String::as_str)
     }
 
-    /// The class to start, for a file called `stem`.
-    pub fn main_class(&self, stem: &str, syntax: Syntax) -> String {
+    /// The class to start, for a file called `stem` that was uploaded as `real_stem`.
+    pub fn main_class(&self, [stem, real_stem]: [&str; 2], syntax: Syntax) -> String {
         let rank = |class: &&String| {
             let is_public = self.public_type.as_ref() == Some(class);
-            (!class.is_empty(), !is_public, *class != "Main")
+            (
+                !class.is_empty(),
+                !is_public,
+                *class != real_stem,
+                *class != "Main",
+            )
         };
         let class = match self.mains.iter().min_by_key(rank) {
             Some(class) if !class.is_empty() => class.clone(),
@@ -207,7 +212,11 @@ mod tests {
         ] {
             let outline = Outline::of(&source.replace("MAIN", MAIN), Syntax::Java);
             assert_eq!(outline.file_stem().unwrap_or("Main"), stem, "{source}");
-            assert_eq!(outline.main_class(stem, Syntax::Java), class, "{source}");
+            assert_eq!(
+                outline.main_class([stem, ""], Syntax::Java),
+                class,
+                "{source}"
+            );
         }
     }
 
@@ -234,7 +243,7 @@ mod tests {
         ] {
             let outline = Outline::of(source, Syntax::Kotlin);
             assert_eq!(
-                outline.main_class("main", Syntax::Kotlin),
+                outline.main_class(["main"; 2], Syntax::Kotlin),
                 class,
                 "{source}"
             );

@@ -42,7 +42,8 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
     let entry_text = String::from_utf8_lossy(&entry.bytes);
     let outline = Outline::of(&entry_text, language.syntax);
     let entry_name = entry_name(entry, &outline, language, helpers, &helper_names);
-    let main_class = outline.main_class(&names::stem(&entry_name), language.syntax);
+    let stems = [&entry_name, &names::original(&entry.name)].map(|name| names::stem(name));
+    let main_class = outline.main_class(stems.each_ref().map(String::as_str), language.syntax);
     let mut files = vec![file(entry, entry_name)];
     files.extend(
         helpers

@@ -117,6 +117,20 @@ impl NewChange {
             .map(|written| rules.parse_extension(written));
         let extension = written.transpose()?;
         let what = match extension {
+            Some(Extension::Until(_))
+                if rules.window.is_some() && !contestant.schedule.awaits_start =>
+            {
+                return Err(conflict(
+                    format!(
+                        "{} has started their window, and a date does not lengthen it",
+                        student.title()
+                    ),
+                    "give a length of time, such as `30 minutes`",
+                ));
+            }
+            Some(Extension::Until(until)) if rules.window.is_some() => {
+                format!("can use their window until {}", rules.show(until))
+            }
             Some(Extension::Until(until)) => format!("has until {}", rules.show(until)),
             Some(length) => format!("has {length} more"),
             None => "no longer has the extension that was given here".into(),

@@ -20,6 +20,8 @@ struct PointsColumn {
     /// What one of the problem's own points is worth here.
     factor: f64,
     standings: Vec<Standing>,
+    /// Each student's team, or else themselves.
+    teams: Vec<Vec<i64>>,
 }
 
 impl PointsColumn {
@@ -31,8 +33,12 @@ impl PointsColumn {
                 .points
                 .map_or("nothing".into(), |points| points.to_string())
         });
-        let [old_points, new_points] =
-            [before, after].map(|standing| standing.points.unwrap_or(0.0));
+        let [old, now] = [self, new].map(|column| {
+            (
+                column.standings[student].points.unwrap_or(0.0),
+                column.factor,
+            )
+        });
         let is_less = |(a, a_factor): (f64, f64), (b, b_factor): (f64, f64)| {
             (a + ROUNDING) * b_factor < (b - ROUNDING) * a_factor
         };
@@ -42,7 +48,13 @@ impl PointsColumn {
                 ", with no deadline"
             } else if before.overridden && !after.overridden {
                 ", with no override"
-            } else if is_less((new_points, new.factor), (old_points, self.factor)) {
+            } else if after.ungraded < before.ungraded
+                && (after.attempts < before.attempts || !self.is_in_contest)
+            {
+                ", without a submission that is not judged yet"
+            } else if self.teams[student] != new.teams[student] && is_less(old, now) {
+                ", through another team"
+            } else if is_less(now, old) {
                 ""
             } else {
                 return None;
@@ -111,6 +123,10 @@ impl App {
                 problem: problem.clone(),
                 factor,
                 standings: standings.collect(),
+                teams: students
+                    .iter()
+                    .map(|&student| team_of(register, student, problem))
+                    .collect(),
             });
         };
         for roll in &register.rolls {
@@ -137,4 +153,10 @@ impl App {
         }
         Ok(columns)
     }
+}
+
+fn team_of(register: &Register, student: i64, problem: &str) -> Vec<i64> {
+    let mut members = register.teammates(student, problem);
+    members.sort_unstable();
+    members
 }

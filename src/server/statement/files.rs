@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use axum::body::Bytes;
 
-use super::secrets::SecretInputs;
+use super::secrets::SecretCases;
 use crate::problem::{CaseFiles, Problem};
 use crate::server::pages::encoded;
 use crate::support::limits::MIB;
@@ -77,7 +77,7 @@ impl<'a> StatementFiles<'a> {
             .iter()
             .flat_map(|case| case.answer.iter().chain([&case.input]));
         let case_files: HashSet<_> = case_files.map(|name| problem.folder.join(name)).collect();
-        let secrets = SecretInputs::new(&problem.folder, cases);
+        let secrets = SecretCases::new(&problem.folder, cases);
         for name in names {
             let path = attachments.join(&name);
             let name = format!("{ATTACHMENTS}/{}", text::name(name));

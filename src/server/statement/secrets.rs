@@ -1,58 +1,75 @@
-//! Recognises an attachment that is a copy of a secret case's input, or a zip that has one.
+//! Recognises an attachment that is a copy of a secret case, or a zip that has one.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::problem::CaseFiles;
 use crate::support::archive::Archive;
+use crate::support::digest::{Digest, Key};
+use crate::support::limits::MIB;
 use crate::support::spool::FileSlice;
 
 const MAX_ZIP_ENTRIES: usize = 500_000;
+const MAX_BYTES_READ: u64 = 256 * MIB;
+/// A shorter answer, such as `YES`, gives nothing away.
+const MIN_ANSWER_BYTES: u64 = 16;
 
-/// The input files of each size, each with whether it is secret.
-pub struct SecretInputs(HashMap<u64, Vec<(PathBuf, bool)>>);
+/// The digests of the secret inputs and answers that no visible case repeats.
+pub struct SecretCases(HashSet<Digest>);
 
-impl SecretInputs {
+/// A digest of a file's words, which is the same for any line ends. `None` if it has no word.
+fn digest_of(file: impl Read) -> Option<Digest> {
+    let mut bytes = Vec::new();
+    file.take(MAX_BYTES_READ).read_to_end(&mut bytes).ok()?;
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let mut words = text
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
+        .peekable();
+    words.peek()?;
+    let mut key = Key::new("words");
+    words.for_each(|word| _ = key.part(word));
+    Some(key.finish())
+}
+
+impl SecretCases {
     pub fn new(folder: &Path, cases: &[CaseFiles]) -> Self {
-        let mut by_size = HashMap::<_, Vec<_>>::new();
+        let mut secret = HashSet::new();
+        let mut shown = HashSet::new();
         for case in cases {
-            let path = folder.join(&case.input);
-            let size = path.metadata().map_or(0, |metadata| metadata.len());
-            let is_shown = case.visibility.is_sample() || case.visibility.has_full_feedback();
-            by_size.entry(size).or_default().push((path, !is_shown));
+            let answer = case.answer.as_ref().map(|answer| folder.join(answer));
+            let answer = answer.filter(|path| {
+                path.metadata()
+                    .is_ok_and(|file| file.len() >= MIN_ANSWER_BYTES)
+            });
+            let files = answer.into_iter().chain([folder.join(&case.input)]);
+            let digests = files.filter_map(|path| digest_of(File::open(path).ok()?));
+            if case.visibility.is_sample() || case.visibility.has_full_feedback() {
+                shown.extend(digests);
+            } else {
+                secret.extend(digests);
+            }
         }
-        by_size.remove(&0);
-        Self(by_size)
+        Self(&secret - &shown)
     }
 
     pub fn are_in(&self, attachment: &Path) -> bool {
-        let size = attachment.metadata().map_or(0, |metadata| metadata.len());
-        self.is_secret(size, || std::fs::read(attachment))
+        File::open(attachment).is_ok_and(|file| self.has(file))
             || self.are_in_zip(attachment).unwrap_or(false)
     }
 
     fn are_in_zip(&self, path: &Path) -> io::Result<bool> {
         let mut zip = Archive::open(FileSlice::whole(File::open(path)?)?, MAX_ZIP_ENTRIES)?;
-        Ok(zip.entries()?.iter().any(|entry| {
-            self.is_secret(entry.size, || {
-                let mut bytes = Vec::new();
-                zip.reader(entry, entry.size)?.read_to_end(&mut bytes)?;
-                Ok(bytes)
-            })
+        let entries = zip.entries()?;
+        Ok(entries.iter().any(|entry| {
+            zip.reader(entry, entry.size)
+                .is_ok_and(|file| self.has(file))
         }))
     }
 
-    /// An input that a sample repeats is no secret.
-    fn is_secret(&self, size: u64, read: impl FnOnce() -> io::Result<Vec<u8>>) -> bool {
-        let Some((inputs, Ok(bytes))) = self.0.get(&size).map(|inputs| (inputs, read())) else {
-            return false;
-        };
-        let mut equal = inputs
-            .iter()
-            .filter(|(path, _)| std::fs::read(path).is_ok_and(|input| input == bytes))
-            .peekable();
-        equal.peek().is_some() && equal.all(|&(_, is_secret)| is_secret)
+    fn has(&self, file: impl Read) -> bool {
+        digest_of(file).is_some_and(|digest| self.0.contains(&digest))
     }
 }

@@ -291,3 +291,55 @@ fn practice_that_an_extension_makes_count_costs_no_points_and_no_attempts() {
     student.judged(&wrong);
     assert_eq!(teacher.totals(), json!([0.0]));
 }
+
+#[test]
+fn a_date_is_refused_as_an_extension_of_a_window_that_has_started() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "window = '30 minutes'");
+    let (_server, teacher) = site.serve("week.toml --workers 0");
+    let [student, _] = teacher.enrol("name,id\nA,1\nB,2\n");
+    student.post("/api/contests/week/start", &json!({}));
+    let extend = |student| {
+        let until = "2100-01-01T00:00Z";
+        let change = json!({ "kind": "extension", "contest": "week", "student": student, "extension": until });
+        teacher.post("/api/changes", &change).status
+    };
+    assert_eq!([extend(1), extend(2)], [409, 200]);
+}
+
+#[test]
+fn a_student_who_changes_teams_brings_no_points_unasked() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "teams = { Red = ['1'], Blue = ['2'] }");
+    let (_server, teacher) = site.serve("week.toml");
+    let [student, _] = teacher.enrol("name,id\nA,1\nB,2\n");
+    student.judged(&c(DOUBLE));
+    site.write_contest(-60, 60, "teams = { Blue = ['1', '2'] }");
+    let refusal = teacher
+        .post("/api/rejudge", &json!({}))
+        .json(400)
+        .to_string();
+    assert!(
+        refusal.contains("B (2) on double from nothing to 10"),
+        "{refusal}"
+    );
+}
+
+#[test]
+fn an_edit_does_not_drop_a_submission_that_waits_to_be_judged() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "");
+    let (_server, teacher) = site.serve("week.toml --workers 0");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    let upload = json!({ "problem": "double", "filename": "a.c", "source": c(DOUBLE) });
+    student.post("/api/submissions", &upload).json(202);
+    site.write_contest(30, 60, "");
+    let refusal = teacher
+        .post("/api/rejudge", &json!({}))
+        .json(400)
+        .to_string();
+    assert!(refusal.contains("not judged yet"), "{refusal}");
+}

@@ -85,13 +85,13 @@ fn an_attachment_that_holds_a_secret_case_is_not_served() {
         ("secret/1.ans", "6\n"),
         ("secret/2.in", "7\n"),
         ("secret/2.ans", "14\n"),
-        ("attachments/copy.txt", "7\n"),
+        ("attachments/copy.txt", "7"),
         ("attachments/other.txt", "8\n"),
         ("attachments/tests.tar.gz", "unreadable"),
     ] {
         project.write(&format!("cases/double/{name}"), text);
     }
-    for (name, text) in [("all", "7\n"), ("samples", "3\n")] {
+    for (name, text) in [("all", "7\r\n"), ("samples", "3\n")] {
         project.write(
             &format!("cases/double/attachments/{name}.zip"),
             zip([("tests/a.txt", text)]),

@@ -28,6 +28,8 @@ const SECTIONS: &str = "section sections 분반";
 const HANDED_IN: &str = "lastmodifiedsubmission submittedat submissiontime";
 /// Comes before a time in the status of a Moodle worksheet in English.
 const EXTENSION: &str = "Extension granted until: ";
+/// Starts that status for work that was handed in. For late work, it goes on with `- 2 hours late`.
+const SUBMITTED: &str = "Submitted for grading";
 /// Canvas's gradebook has one of these, and its own user id under `ID`.
 const CANVAS_HEADINGS: &str = "sisuserid sisloginid";
 /// The second heading of a Moodle worksheet that has no names, as under blind marking.
@@ -258,6 +260,9 @@ impl Columns {
                     .map(|column| value(column).cloned().unwrap_or_default()),
             ),
             due: extension.or_else(|| self.due.and_then(value).cloned()),
+            is_late_in_moodle: status
+                .filter(|status| status.starts_with(SUBMITTED))
+                .map(|status| status.split_whitespace().any(|word| word == "late")),
             groups: groups.into_iter().map(membership).collect(),
             canvas_id: self.canvas_id.and_then(value).cloned(),
             participant: self
