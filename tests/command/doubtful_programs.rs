@@ -1,6 +1,7 @@
 //! Uploads in which the program that juror could judge may not be the one that the student meant.
 
 use crate::crediting::{class_of, graded, marks};
+use crate::homework::{DOUBLE, SQUARE, WRONG};
 use crate::project::{Project, needs};
 use crate::zips::zip;
 
@@ -511,4 +512,32 @@ fn java_starts_at_the_class_that_the_file_is_named_after() {
     };
     project.write("Square.java", class("Helper", 0) + &class("Square", 9));
     project.run("judge digits Square.java").success();
+}
+
+#[test]
+fn resubmitting_one_question_does_not_replace_the_other() {
+    needs!("python3");
+    let project = Project::homework("");
+    let first = [
+        ("deltaalpha_11_901_q1.py", DOUBLE),
+        ("deltaalpha_11_902_q2.py", WRONG),
+    ];
+    project
+        .write("first.zip", zip(first))
+        .write("second.zip", zip([("deltaalpha_11_911_q2-1.py", SQUARE)]));
+    let row = |arguments: &str| {
+        let rows = project.rows(
+            &format!("{arguments} first.zip second.zip --roster roster.csv"),
+            0,
+        );
+        marks(&rows[..1])
+    };
+    assert_eq!(
+        ["max-gap", "max-gap --entry q1", "digits"].map(row),
+        [
+            "Alpha Delta: several_programs",
+            "Alpha Delta: AC",
+            "Alpha Delta: AC"
+        ]
+    );
 }

@@ -340,3 +340,25 @@ fn a_program_gets_its_data_and_the_library_of_another_problem() {
         ["Alpha Delta: 30 0 = 30", "Beta Gamma: 30 70 = 100"]
     );
 }
+
+#[test]
+fn java_uses_a_class_that_another_problems_file_declares() {
+    needs!("javac");
+    let project = Project::homework("");
+    let class = |name, printed| {
+        format!(
+            "public class {name} {{ public static void main(String[] a) {{ int n = Numbers.next(); System.out.println({printed}); }} }}\n"
+        )
+    };
+    let reader = "class Numbers { static int next() { return new java.util.Scanner(System.in).nextInt(); } }";
+    project
+        .write("class/101/MaxGap.java", class("MaxGap", "2 * n") + reader)
+        .write("class/101/Digits.java", class("Digits", "n * n"))
+        .write("class/102/q2.py", SQUARE);
+    let class = "class --roster roster.csv";
+    assert_eq!(project.totals(class)[0], "Alpha Delta: 30 70 = 100");
+    assert_eq!(
+        project.rows(&format!("digits {class}"), 0)[0]["verdict"],
+        "AC"
+    );
+}

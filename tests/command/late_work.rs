@@ -244,3 +244,26 @@ fn a_time_that_moodles_status_contradicts_gives_no_score() {
         );
     }
 }
+
+#[test]
+fn a_file_from_an_earlier_moodle_download_does_not_become_late() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    let [alpha, beta] =
+        ["Alpha Delta_7", "Beta Gamma_8"].map(|name| format!("{name}_assignsubmission_file"));
+    let first = [&alpha, &beta].map(|folder| (format!("{folder}/q1.py"), DOUBLE));
+    let second = first
+        .clone()
+        .into_iter()
+        .chain([(format!("{alpha}/q2.py"), SQUARE)]);
+    let sheet = "Identifier,Full name,Grade,Last modified (submission)\n\
+                 Participant 7,Alpha Delta,,2027-03-18 10:00\nParticipant 8,Beta Gamma,,2027-03-16 10:00\n";
+    project
+        .write("first.zip", zip(first))
+        .write("second.zip", zip(second))
+        .write("sheet.csv", sheet);
+    assert_eq!(
+        project.totals("first.zip second.zip --roster sheet.csv"),
+        ["Alpha Delta: judged 56 = none", "Beta Gamma: 24 0 = 24"]
+    );
+}

@@ -129,7 +129,20 @@ impl<'a> Deadlines<'a> {
             && !(needs_own_time && row.moodle_id.is_some());
         match self.received.get(&student).filter(|_| !is_timed_by_site) {
             Some(&received) => self.by_time(student, row, received),
-            None if is_timed_by_roster => self.by_roster(student, row),
+            None if is_timed_by_roster => {
+                let lateness = self.by_roster(student, row);
+                // Moodle has one time for all of a student's files, that of the last change.
+                if lateness.is_late
+                    && row.is_in_several_downloads
+                    && row.delivery.changed_between_downloads
+                {
+                    return Lateness::unknown(
+                        "it was there before the student's last change, so it may be on time",
+                        row,
+                    );
+                }
+                lateness
+            }
             None if row.late => self.by_mark(student, row),
             None if needs_own_time => Lateness::unknown(
                 "it did not come through the course site, so it may be late",

@@ -53,6 +53,9 @@ pub struct GradeRow {
     /// Whether a judged file is from outside any export of Canvas or Moodle.
     #[serde(skip)]
     pub is_outside_export: bool,
+    /// Whether each judged file is the same in two downloads of an export.
+    #[serde(skip)]
+    pub is_in_several_downloads: bool,
     /// How all of the student's work arrived, for this problem or another.
     #[serde(skip)]
     pub delivery: Delivery,
@@ -91,6 +94,7 @@ pub struct Delivery {
     pub in_export: bool,
     pub outside_export: bool,
     pub marked_late: bool,
+    pub changed_between_downloads: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -285,6 +289,7 @@ impl GradeRow {
             may_have_more: false,
             handed_in: Vec::new(),
             is_outside_export: false,
+            is_in_several_downloads: false,
             delivery: Delivery::default(),
             partners: Vec::new(),
             earlier_attempts: Vec::new(),

@@ -62,6 +62,11 @@ impl<'a> SourceOptions<'a> {
         }
     }
 
+    pub fn classes_in(&self, file: &SavedFile) -> Vec<String> {
+        self.language_of(&file.name)
+            .map_or(Vec::new(), |language| file.classes(language))
+    }
+
     /// The language of a file that is uploaded alone.
     pub fn language_of(&self, name: &Path) -> Option<&'a Arc<Language>> {
         let extension = name.extension();

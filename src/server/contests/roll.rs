@@ -65,7 +65,7 @@ impl ContestRoll {
         let find = |who: &Reference| people.find(who).map(|index| class[index].number);
         roll.form_teams(class, find);
         roll.apply_extensions(changes, find);
-        roll.note_lost_changes(changes);
+        roll.note_lost_changes(class, changes);
 
         let mut started = vec![None; roll.contestants.len()];
         for (_, student, time) in starts.iter().filter(|(contest, ..)| *contest == rules.name) {
@@ -203,7 +203,7 @@ impl ContestRoll {
     }
 
     /// Names each extension and override that no longer applies, until the staff make it again.
-    fn note_lost_changes(&mut self, changes: &[ChangeRow]) {
+    fn note_lost_changes(&mut self, class: &[Student], changes: &[ChangeRow]) {
         let mut lost = BTreeMap::new();
         for change in changes {
             let is_own = change.contest.as_ref() == Some(&self.rules().name);
@@ -217,7 +217,8 @@ impl ContestRoll {
             for member in members {
                 lost.remove(&(member, &change.problem));
             }
-            if subject.is_none() && change.value.is_some() {
+            let is_enrolled = || class.iter().any(|enrolled| enrolled.number == student);
+            if subject.is_none() && change.value.is_some() && is_enrolled() {
                 lost.insert((student, &change.problem), change);
             }
         }

@@ -112,6 +112,9 @@ impl App {
                 source: rules.origin.0.text().to_owned(),
                 problems,
             };
+            if !change_grades {
+                refuse_stale_names(&rules, &stored, &earlier)?;
+            }
             let contest = ServedContest::new(rules, &stored, true)?;
             contests
                 .iter()
@@ -148,6 +151,37 @@ impl App {
     }
 }
 
+/// Refuses a file that still has the names from before `--renamed` swapped or renumbered its problems.
+/// Each would get the deadline and the points of another.
+fn refuse_stale_names(
+    rules: &Contest,
+    new: &StoredContest,
+    earlier: &[StoredContest],
+) -> Result<()> {
+    let Some(old) = earlier
+        .iter()
+        .find(|old| old.name == new.name && old.source == new.source)
+    else {
+        return Ok(());
+    };
+    let is_known = |name: &String| {
+        earlier
+            .iter()
+            .flat_map(StoredContest::names)
+            .any(|known| known == name)
+    };
+    for ((entry, was), now) in rules.problems.iter().zip(old.names()).zip(new.names()) {
+        if was != now && is_known(now) {
+            let error = entry
+                .name
+                .origin
+                .error(format!("the problem that stood here is now called {was}"));
+            return Err(error.help("write the new name; to give its place to the other problem, start once with --change-grades"));
+        }
+    }
+    Ok(())
+}
+
 /// The problems that a new or edited file has, or had before, and those of a contest to `forget`.
 fn edited_problems(
     earlier: &[StoredContest],
@@ -157,16 +191,17 @@ fn edited_problems(
     let mut problems = BTreeSet::new();
     for new in named {
         let old = earlier.iter().find(|old| old.name == new.name);
-        if old.is_none_or(|old| old.source != new.source) {
-            let both = old
-                .into_iter()
-                .chain([new])
-                .flat_map(|stored| &stored.problems);
-            problems.extend(both.map(|(name, _)| name.clone()));
+        if old.is_none_or(|old| old.source != new.source || !old.names().eq(new.names())) {
+            problems.extend(
+                old.into_iter()
+                    .chain([new])
+                    .flat_map(StoredContest::names)
+                    .cloned(),
+            );
         }
     }
     for forgotten in earlier.iter().filter(|old| forget.contains(&old.name)) {
-        problems.extend(forgotten.problems.iter().map(|(name, _)| name.clone()));
+        problems.extend(forgotten.names().cloned());
     }
     Vec::from_iter(problems)
 }

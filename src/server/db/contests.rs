@@ -13,6 +13,12 @@ pub struct StoredContest {
     pub problems: Vec<(String, f64)>,
 }
 
+impl StoredContest {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.problems.iter().map(|(name, _)| name)
+    }
+}
+
 /// What scoring needs to know of a submission.
 #[derive(sqlx::FromRow)]
 pub struct AttemptRow {

@@ -17,7 +17,6 @@ pub const PDF: &str = "statement.pdf";
 const ATTACHMENTS: &str = "attachments";
 /// The files of one problem are held in memory, up to this size in all.
 const MAX_BYTES: u64 = 64 * MIB;
-const OTHER_ARCHIVES: [&str; 8] = ["tar", "gz", "tgz", "xz", "bz2", "zst", "7z", "rar"];
 const MEDIA_TYPES: [(&str, &str); 7] = [
     ("png", "image/png"),
     ("jpg", "image/jpeg"),
@@ -84,17 +83,11 @@ impl<'a> StatementFiles<'a> {
             if case_files.contains(&path) {
                 continue;
             }
-            let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-            if OTHER_ARCHIVES.iter().any(|known| extension == *known) {
-                files.left_out.push(format!(
-                    "{name} is not offered, since only a zip can be checked for secret cases."
-                ));
-            } else if secrets.are_in(&path) {
-                files.left_out.push(format!(
-                    "{name} is not offered, since it holds a secret case."
-                ));
-            } else {
-                files.add(name, &path);
+            match secrets.objection_to(&path) {
+                Some(why) => files
+                    .left_out
+                    .push(format!("{name} is not offered, since {why}.")),
+                None => _ = files.add(name, &path),
             }
         }
         files

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use crate::problem::CaseFiles;
 use crate::support::archive::Archive;
+use crate::support::content::{ReadMode, tidy};
 use crate::support::digest::{Digest, Key};
 use crate::support::limits::MIB;
 use crate::support::spool::FileSlice;
@@ -15,6 +16,9 @@ const MAX_ZIP_ENTRIES: usize = 500_000;
 const MAX_BYTES_READ: u64 = 256 * MIB;
 /// A shorter answer, such as `YES`, gives nothing away.
 const MIN_ANSWER_BYTES: u64 = 16;
+const ARCHIVES: [&str; 9] = ["zip", "tar", "gz", "tgz", "xz", "bz2", "zst", "7z", "rar"];
+const HAS_SECRET: &str = "it holds a secret case";
+const UNCHECKED: &str = "only a plain zip with no archive inside can be checked for secret cases";
 
 /// The digests of the secret inputs and answers that no visible case repeats.
 pub struct SecretCases(HashSet<Digest>);
@@ -23,7 +27,7 @@ pub struct SecretCases(HashSet<Digest>);
 fn digest_of(file: impl Read) -> Option<Digest> {
     let mut bytes = Vec::new();
     file.take(MAX_BYTES_READ).read_to_end(&mut bytes).ok()?;
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let text = tidy::bytes(&bytes, ReadMode::Text);
     let mut words = text
         .split(u8::is_ascii_whitespace)
         .filter(|word| !word.is_empty())
@@ -55,21 +59,34 @@ impl SecretCases {
         Self(&secret - &shown)
     }
 
-    pub fn are_in(&self, attachment: &Path) -> bool {
-        File::open(attachment).is_ok_and(|file| self.has(file))
-            || self.are_in_zip(attachment).unwrap_or(false)
+    /// Why an attachment must not be offered, if it must not.
+    pub fn objection_to(&self, attachment: &Path) -> Option<&'static str> {
+        if File::open(attachment).is_ok_and(|file| self.has(file)) {
+            return Some(HAS_SECRET);
+        }
+        let in_zip = self.objection_to_zip(attachment);
+        in_zip.unwrap_or_else(|_| is_archive(attachment).then_some(UNCHECKED))
     }
 
-    fn are_in_zip(&self, path: &Path) -> io::Result<bool> {
+    fn objection_to_zip(&self, path: &Path) -> io::Result<Option<&'static str>> {
         let mut zip = Archive::open(FileSlice::whole(File::open(path)?)?, MAX_ZIP_ENTRIES)?;
-        let entries = zip.entries()?;
-        Ok(entries.iter().any(|entry| {
-            zip.reader(entry, entry.size)
-                .is_ok_and(|file| self.has(file))
-        }))
+        for entry in zip.entries()? {
+            if is_archive(entry.name.as_ref()) {
+                return Ok(Some(UNCHECKED));
+            }
+            if self.has(zip.reader(&entry, entry.size)?) {
+                return Ok(Some(HAS_SECRET));
+            }
+        }
+        Ok(None)
     }
 
     fn has(&self, file: impl Read) -> bool {
         digest_of(file).is_some_and(|digest| self.0.contains(&digest))
     }
+}
+
+fn is_archive(name: &Path) -> bool {
+    let extension = name.extension().unwrap_or_default().to_ascii_lowercase();
+    ARCHIVES.iter().any(|known| extension == *known)
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::Site;
+use super::page::Page;
 use super::renaming::refuses_to_start;
 use super::running::Client;
 use crate::project::{DOUBLE, Project, c, needs, wrong_if};
@@ -14,6 +15,8 @@ fn a_teams_override_stays_with_it_and_a_correction_costs_nobody_their_team() {
     site.write_contest(-60, 60, "teams = { Red = ['1', '2'], Blue = ['3'] }");
     let (_server, teacher) = site.serve("week.toml");
     let [_, _, _] = teacher.enrol("name,id\nA,1\nB,2\nC,3\n");
+    let form = Page::load(&teacher, "/class/changes").html;
+    assert!(form.contains("double, for the whole team"), "{form}");
     let change = json!({ "kind": "override", "problem": "double", "student": 2, "points": 4, "reason": "r" });
     teacher.post("/api/changes", &change).json(200);
     site.write_contest(-60, 60, "teams = { Red = ['1'], Blue = ['2', '3'] }");

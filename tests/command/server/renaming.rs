@@ -6,7 +6,7 @@ use serde_json::json;
 use super::rejudging::add_problem;
 use super::running::{Client, Process};
 use super::{Site, on_both_engines};
-use crate::project::{DOUBLE, Project, c, says};
+use crate::project::{DOUBLE, Project, c, needs, says};
 
 on_both_engines! {
     a_renamed_problem_never_counts_twice,
@@ -128,4 +128,28 @@ fn two_different_problems_are_never_merged(site: &Site) {
             "A,1,,30,50,80,0"
         ]
     );
+}
+
+#[test]
+fn a_contest_file_must_follow_problems_that_trade_names() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    let project = &site.project;
+    drop(serve_two_solved_problems(&site));
+    let write = |[first, second]: [&str; 2]| {
+        let problems = format!(
+            "problem = [{{ name = '{first}', points = 1 }}, {{ name = '{second}', points = 9 }}]"
+        );
+        project.write("week.toml", problems);
+    };
+    write(["hw1", "hw2"]);
+    drop(site.serve("week.toml"));
+    for (old, new) in [("hw1", "spare"), ("hw2", "hw1"), ("spare", "hw2")] {
+        rename(project, old, new);
+    }
+    let swap = "week.toml --renamed hw1=hw2 --renamed hw2=hw1";
+    refuses_to_start(&site, swap, "is now called hw2");
+    refuses_to_start(&site, "week.toml", "is now called hw2");
+    write(["hw2", "hw1"]);
+    drop(site.serve("week.toml"));
 }

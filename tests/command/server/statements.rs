@@ -97,6 +97,12 @@ fn an_attachment_that_holds_a_secret_case_is_not_served() {
             zip([("tests/a.txt", text)]),
         );
     }
+    project
+        .write(
+            "cases/double/attachments/nested.zip",
+            zip([("all.zip", zip([("a.txt", "7")]))]),
+        )
+        .write("cases/double/attachments/wide.txt", b"\xff\xfe7\0\n\0");
     let site = Site::on_sqlite(project);
     let (_server, teacher) = site.serve("double --workers 0");
     let problem = teacher.get("/api/problems/double").json(200);

@@ -1,12 +1,14 @@
 //! Turns the uploads and the roster into rows that are ready to be judged.
 
+use std::collections::HashMap;
+
 use super::exports::CourseSite;
 use super::matching::{Doubt, Match, References, RosterIndex};
 use super::roster::RosterEntry;
 use super::selection::Selector;
 use super::upload::StudentUpload;
 use crate::judge::outcome::{CandidateStudent, GradeRow, RowResult, RowStatus};
-use crate::program::Source;
+use crate::program::{SavedFile, Source};
 use crate::support::{parallel, text};
 
 /// How many students are listed for an upload in doubt, and how many such uploads for a student.
@@ -65,9 +67,33 @@ impl<'a> PendingRow<'a> {
         }
     }
 
+    /// Whether one download of Moodle's export has a file of this student's that another lacks.
+    fn has_changed_between_downloads(&self) -> bool {
+        let mut downloads = HashMap::<_, Vec<_>>::new();
+        for upload in self
+            .uploads
+            .iter()
+            .filter(|upload| matches!(upload.export, Some((CourseSite::Moodle, _))))
+        {
+            for part in &upload.parts {
+                downloads
+                    .entry(part.download)
+                    .or_default()
+                    .extend(&part.contents.files);
+            }
+        }
+        let is_in_all = |file: &SavedFile| {
+            downloads
+                .values()
+                .all(|files| files.iter().any(|other| other.is_same_as(file)))
+        };
+        downloads.len() > 1 && !downloads.values().flatten().all(|file| is_in_all(file))
+    }
+
     /// The row, with what its uploads say about it.
     pub fn row(&self) -> GradeRow {
         let mut row = self.row.clone();
+        row.delivery.changed_between_downloads = self.has_changed_between_downloads();
         for upload in &self.uploads {
             row.uploads.push(upload.stem.clone());
             row.notes.extend(upload.note.map(String::from));

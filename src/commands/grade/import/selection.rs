@@ -39,8 +39,15 @@ impl Selector<'_> {
     pub fn find_program(&self, uploads: &[&StudentUpload], row: &mut GradeRow) -> Option<Source> {
         let first = uploads.first()?;
         let student = row.student.as_deref().unwrap_or_default();
+        let is_asked_for = |file: &Path| self.is_asked_for(&text::name(file));
+        let parts = uploads.iter().flat_map(|upload| &upload.parts);
+        let has_asked_file = parts
+            .flat_map(|part| &part.contents.files)
+            .any(|file| is_asked_for(&file.name));
         let work = StudentFiles::gather(uploads, self.source_options, |upload, file| {
-            self.other_problem(upload, file, student).is_some() || self.is_helper(file)
+            self.other_problem(upload, file, student).is_some()
+                || self.is_helper(file)
+                || has_asked_file && !is_asked_for(file)
         });
         let found = if first.looks_like_class && row.student.is_none() {
             let why =
@@ -71,6 +78,8 @@ impl Selector<'_> {
             _ => origins.iter().any(|(_, part)| part.is_late),
         };
         row.is_outside_export = origins.iter().any(|(upload, _)| upload.export.is_none());
+        row.is_in_several_downloads =
+            !used.is_empty() && used.iter().all(|name| work.is_in_several_downloads(name));
         row.files = used.into_iter().map(text::name).collect();
         row.unused_files = unused.iter().map(text::name).collect();
         if let Ok(source) = &found {
@@ -166,11 +175,16 @@ impl Selector<'_> {
     /// Lists the student's other programs, unless the teacher chose this one.
     fn list_spares(&self, work: &StudentFiles, source: &Source, row: &mut GradeRow) {
         let entry = source.entry().real_name.clone().unwrap_or_default();
-        if work.contents.files.len() == 1 || self.is_asked_for(&text::name(&entry)) {
+        if self.is_asked_for(&text::name(&entry)) {
             return;
         }
-        row.all_files = Arc::from(&work.contents.files[..]);
-        for file in &work.contents.files {
+        let files = work
+            .contents
+            .files
+            .iter()
+            .chain(work.not_resubmitted(&entry));
+        row.all_files = files.cloned().collect();
+        for file in &*Arc::clone(&row.all_files) {
             if file.name != entry && !self.is_helper(&file.name) {
                 let settling = (
                     RowStatus::SeveralPrograms,
@@ -400,7 +414,20 @@ impl Selector<'_> {
                 "not judged, as named after another problem: {names}"
             ));
         }
-        files.retain(|file| !foreign.contains(&file.name));
+        // The one program that is left may use a class from another problem's file.
+        let own = files
+            .iter()
+            .find(|file| relevant == [file.name.clone()])
+            .cloned();
+        let is_borrowed = |file: &SavedFile| {
+            own.as_ref().is_some_and(|own| {
+                let mut classes = self.source_options.classes_in(file);
+                let declared = self.source_options.classes_in(own);
+                classes.retain(|class| !declared.contains(class));
+                classes.iter().any(|class| own.lossy_text().contains(class))
+            })
+        };
+        files.retain(|file| !foreign.contains(&file.name) || is_borrowed(file));
         Ok((
             files,
             (relevant.len() == 1).then(|| text::name(&relevant[0])),

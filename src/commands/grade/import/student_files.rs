@@ -16,6 +16,7 @@ pub struct StudentFiles<'a> {
     pub origins: HashMap<PathBuf, (&'a StudentUpload, &'a UploadPart)>,
     /// The files of other attempts.
     pub superseded: Vec<PathBuf>,
+    superseded_files: Vec<&'a SavedFile>,
     pub is_late: bool,
 }
 
@@ -33,8 +34,10 @@ impl<'a> StudentFiles<'a> {
                 work.add(upload, part);
             }
             let files = superseded.into_iter().flat_map(|part| &part.contents.files);
-            work.superseded.extend(files.map(|file| file.name.clone()));
+            work.superseded_files.extend(files);
         }
+        work.superseded =
+            Vec::from_iter(work.superseded_files.iter().map(|file| file.name.clone()));
         work
     }
 
@@ -61,6 +64,33 @@ impl<'a> StudentFiles<'a> {
             .refusals
             .extend(added.refusals.iter().cloned());
         self.is_late |= part.is_late;
+    }
+
+    /// If `entry` is a new version of one earlier file, the earlier files that have no new version. They
+    /// may be the answers to other questions.
+    pub fn not_resubmitted(&self, entry: &Path) -> impl Iterator<Item = &SavedFile> {
+        let is_version = |a: &Path, b: &Path| program::original(a) == program::original(b);
+        let replaces_one = self.superseded.iter().any(|old| is_version(old, entry));
+        self.superseded_files.iter().copied().filter(move |old| {
+            replaces_one
+                && !self
+                    .contents
+                    .files
+                    .iter()
+                    .any(|new| is_version(&old.name, &new.name))
+        })
+    }
+
+    pub fn is_in_several_downloads(&self, name: &Path) -> bool {
+        let download =
+            |file: &SavedFile| self.origins.get(&file.name).map(|(_, part)| part.download);
+        let mut files = self.contents.files.iter();
+        files
+            .clone()
+            .find(|file| file.name == name)
+            .is_some_and(|file| {
+                files.any(|other| download(other) != download(file) && other.is_same_as(file))
+            })
     }
 
     /// Whether `rival` may have been uploaded after `chosen`, to replace it.

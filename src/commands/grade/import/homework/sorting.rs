@@ -331,10 +331,18 @@ impl<'a> FileSorter<'a> {
                 && !starts.contains(&sorted.file.name)
                 && language.is_none_or(|language| !language.is_script)
         }));
+        let declared = HashSet::<_>::from_iter(
+            own.iter()
+                .flat_map(|own| self.source_options.classes_in(own.file)),
+        );
         let mut next = 0;
         while let Some(user) = kept.get(next).filter(|_| !others.is_empty()) {
             let names = self.modules_named_in(user.file);
-            kept.extend(others.extract_if(.., |sorted| is_module_among(&sorted.file.name, &names)));
+            kept.extend(others.extract_if(.., |sorted| {
+                let mut classes = self.source_options.classes_in(sorted.file).into_iter();
+                is_module_among(&sorted.file.name, &names)
+                    || classes.any(|class| names.contains(&class) && !declared.contains(&class))
+            }));
             next += 1;
         }
         (kept, replaced_versions(&own))
