@@ -9,6 +9,8 @@ use crate::support::{folder, text};
 
 /// The folder in a problem's own that holds its solutions, and no cases.
 pub(super) const SOLUTIONS: &str = "solutions";
+/// The folder of files for students, which holds no cases.
+pub const ATTACHMENTS: &str = "attachments";
 
 /// The files of one case. Paths are relative to the problem's folder.
 pub struct CaseFiles {
@@ -61,6 +63,7 @@ impl Problem {
             return Ok(CaseListing { cases, strays });
         }
         let mut files = folder::files(&self.folder, &self.boundary)?;
+        files.retain(|path| !path.starts_with(ATTACHMENTS));
         if self.has_loose_tests() {
             files.retain(|path| {
                 let is_a_tools = path.iter().rev().skip(1).any(folder::is_made_by_tools);

@@ -34,6 +34,8 @@ pub use comparison::{Comparison, Tolerance};
 pub use data_plan::{CASE_EXTENSIONS, CaseRule, DataPlan, GeneratorCall, RuleSolution, case_file};
 pub use described::DescribedInput;
 pub use expectations::{Bound, Expectation};
+#[cfg(feature = "server")]
+pub use files::ATTACHMENTS;
 pub use files::{CaseFiles, CaseListing, group_of};
 pub use format::GENERATED_NAME;
 #[cfg(feature = "server")]

@@ -15,7 +15,7 @@ use super::loading::LoadResult;
 use super::statement::Statement;
 use super::{SiteConfig, snapshot};
 use crate::judge::ReportedLimits;
-use crate::problem::Problem;
+use crate::problem::{Case, Problem};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
@@ -87,7 +87,12 @@ fn languages_of(
 }
 
 impl ProblemInfo {
-    pub fn new(problem: &Problem, edition: String, site: &SiteConfig) -> Result<Self> {
+    pub fn new(
+        problem: &Problem,
+        cases: &[Case],
+        edition: String,
+        site: &SiteConfig,
+    ) -> Result<Self> {
         let has_inputs = problem.description().is_some() || !problem.generators.is_empty();
         let languages_for = |tools| languages_of(problem, tools, &site.languages);
         Ok(Self {
@@ -107,7 +112,7 @@ impl ProblemInfo {
                 .any(|case| case.visibility.is_sample()),
             is_interactive: problem.is_interactive_or_multi_pass(),
             lower_is_better: problem.lower_is_better(),
-            statement: Statement::of(problem)?.into(),
+            statement: Statement::of(problem, cases)?.into(),
             judging_languages: languages_for(snapshot::judging_tools(problem))?,
             searching_languages: languages_for(snapshot::searching_tools(problem))?,
         })
@@ -133,6 +138,7 @@ impl ProblemInfo {
 impl Catalogue {
     pub fn columns(&self) -> Vec<Column> {
         let column = |info: &ProblemInfo| Column {
+            out_of: info.out_of,
             name: info.name.clone(),
             lower_is_better: info.lower_is_better,
         };

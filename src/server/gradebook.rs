@@ -105,10 +105,7 @@ impl App {
                 .get(&(owner, column.name.as_str()))
                 .copied()
                 .flatten();
-            let given = given.map(|given| {
-                let info = register.catalogue.find(&column.name).ok();
-                given.scaled_to(info.and_then(|info| info.out_of))
-            });
+            let given = given.map(|given| given.scaled_to(column.out_of));
             Standing {
                 problem: column.name.clone(),
                 points: given.or(judged),

@@ -86,12 +86,14 @@ impl ProblemLoader<'_> {
     fn check_and_store(&self, problem: &Problem) -> Result<ProblemInfo> {
         let site = self.site;
         let mut changes = Vec::new();
+        let mut judged = Vec::new();
         // A bundled problem was verified before the release, and cannot have been edited.
         if problem.storage != Storage::Bundled {
             self.require_hidden(problem)?;
             let current = cases::current(self.runner, problem)?;
             preflight::require_working_checker(self.runner, problem, &current.cases.cases)?;
             changes = current.changes;
+            judged = current.cases.cases;
         }
         let (digest, file) = snapshot::pack(problem, &changes, &site.cache)?;
         let stored = self
@@ -99,11 +101,11 @@ impl ProblemLoader<'_> {
             .block_on(self.database.store_snapshot(&digest, &file));
         stored.map_err(|error| HttpError::from(error).into_diagnostic())?;
         if changes.is_empty() {
-            return ProblemInfo::new(problem, digest, site);
+            return ProblemInfo::new(problem, &judged, digest, site);
         }
         // The samples on disk are out of date, so the statement takes them from the snapshot.
         let unpacked = snapshot::unpack(&digest, file, &site.cache, &site.languages)?;
-        ProblemInfo::new(&unpacked.problem, digest, site)
+        ProblemInfo::new(&unpacked.problem, &judged, digest, site)
     }
 
     /// Refuses a problem whose secret files lie in a folder that a toolchain needs to read.

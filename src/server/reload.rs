@@ -192,7 +192,11 @@ impl App {
         let database = &self.database;
         let mut queued = 0;
         for info in problems {
-            runtime.block_on(database.record_column(&info.name, info.lower_is_better))?;
+            runtime.block_on(database.record_column(
+                &info.name,
+                info.lower_is_better,
+                info.out_of,
+            ))?;
             let mut outdated = HashSet::new();
             for edition in runtime.block_on(database.snapshots_in_use(&info.name))? {
                 if edition != info.edition
@@ -238,7 +242,7 @@ impl App {
         for (name, edition) in runtime.block_on(self.database.problems_without_a_column())? {
             let unpacked = self.unpack(runtime, &edition);
             let lower_is_better = unpacked.is_ok_and(|unpacked| unpacked.problem.lower_is_better());
-            runtime.block_on(self.database.record_column(&name, lower_is_better))?;
+            runtime.block_on(self.database.record_column(&name, lower_is_better, None))?;
         }
         Ok(())
     }

@@ -541,3 +541,31 @@ fn resubmitting_one_question_does_not_replace_the_other() {
         ]
     );
 }
+
+#[test]
+fn neither_a_guessed_encoding_nor_void_main_gives_a_zero() {
+    needs!("gcc");
+    let project = Project::empty();
+    let program = |text: &[u8]| {
+        [
+            b"#include <stdio.h>\nvoid main() { printf(\"",
+            text,
+            b"5\\n\"); }\n",
+        ]
+        .concat()
+    };
+    project
+        .write(
+            "cases/price/problem.toml",
+            "limits = { time = '2s', memory = '256MiB' }",
+        )
+        .write("cases/price/1.in", "\n")
+        .write("cases/price/1.ans", "£5\n")
+        .write("class/alpha.c", program("£".as_bytes()))
+        .write("class/beta.c", program(b"\xa3"))
+        .write("class/eta.c", program(b"$"));
+    assert_eq!(
+        marks(&project.rows("price class", 0)),
+        "? alpha.c: AC, ? beta.c: refused, ? eta.c: WA"
+    );
+}

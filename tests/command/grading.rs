@@ -365,7 +365,7 @@ fn what_a_teacher_could_not_guess_is_noted() {
         .stdout(says(&[
             "no program has `-1` in its path; judged main.py",
             "C++ in a .c file",
-            "write `int main`",
+            "exited with code 2",
         ]));
     assert_eq!(
         project.rows("pairs class", 0)[0]["unused_files"],

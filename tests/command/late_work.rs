@@ -264,6 +264,66 @@ fn a_file_from_an_earlier_moodle_download_does_not_become_late() {
         .write("sheet.csv", sheet);
     assert_eq!(
         project.totals("first.zip second.zip --roster sheet.csv"),
-        ["Alpha Delta: judged 56 = none", "Beta Gamma: 24 0 = 24"]
+        ["Alpha Delta: judged judged = none", "Beta Gamma: 24 0 = 24"]
+    );
+}
+
+#[test]
+fn work_that_came_in_parts_needs_a_time_for_each_problem() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/101_q1.py", DOUBLE)
+        .write("class/102_q1.py", DOUBLE)
+        .write("101_q2.py", SQUARE)
+        .write(
+            "first.zip",
+            zip([
+                ("deltaalpha_LATE_11_901_q1.py", DOUBLE),
+                ("gammabeta_12_902_q1.py", DOUBLE),
+            ]),
+        )
+        .write(
+            "second.zip",
+            zip([
+                ("deltaalpha_LATE_11_911_q2.py", SQUARE),
+                ("gammabeta_12_902_q1.py", DOUBLE),
+            ]),
+        );
+    let daily = "zone = 'UTC'\ncloses = '2027-03-15 23:00'\nlate = { percent = 10, per = '1 day' }";
+    for (received, expected) in [
+        ("101 = '2027-03-17 10:00'", "judged judged = none"),
+        (
+            "'101/A' = '2027-03-16 10:00', '101/b' = '2027-03-17 10:00'",
+            "27 56 = 83",
+        ),
+    ] {
+        project.write_week(&format!("{daily}\nreceived = {{ {received} }}"));
+        for class in ["class 101_q2.py", "first.zip second.zip"] {
+            let rows = project.totals(&format!("{class} --roster roster.csv"));
+            assert_eq!(rows[0], format!("Alpha Delta: {expected}"), "{class}");
+        }
+    }
+}
+
+#[test]
+fn a_file_that_is_attached_again_under_its_number_stays_on_time() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    let beta = ("gammabeta_12_902_q1.py", DOUBLE);
+    let late = [
+        ("deltaalpha_LATE_11_901_q1.py", DOUBLE),
+        ("deltaalpha_LATE_11_911_q2.py", SQUARE),
+        beta,
+    ];
+    project
+        .write(
+            "first.zip",
+            zip([("deltaalpha_11_901_q1.py", DOUBLE), beta]),
+        )
+        .write("second.zip", zip(late));
+    assert_eq!(
+        project.totals("first.zip second.zip --roster roster.csv")[0],
+        "Alpha Delta: 30 56 = 86"
     );
 }

@@ -58,6 +58,7 @@ fn replace(row: &mut GradeRow, attempt: GradeRow) {
         unused_files: unused,
         identical_to: None,
         copies: 0,
+        may_have_more: row.may_have_more,
         ..attempt
     };
     row.notes.push(note);

@@ -107,7 +107,7 @@ pub fn grade(
     for (index, outcome) in outcomes.iter_mut().enumerate() {
         let (problem, prepared) = (&problems[index], &prepared[index]);
         let points = |student, row: &GradeRow| {
-            let lost = deadlines.lateness(student, row).percent_lost?;
+            let lost = deadlines.lateness(student, index, row).percent_lost?;
             Some(after_penalty(earned(contest, weights[index], row)?, lost))
         };
         best_attempt::choose(
@@ -124,7 +124,11 @@ pub fn grade(
     let classes = Vec::from_iter(outcomes.iter().map(ProblemOutcome::rows));
     let students = (0..classes[0].len()).map(|index| {
         let rows = Vec::from_iter(classes.iter().map(|class| &class[index]));
-        let lateness = Vec::from_iter(rows.iter().map(|row| deadlines.lateness(index, row)));
+        let lateness = Vec::from_iter(
+            (0..)
+                .zip(&rows)
+                .map(|(problem, row)| deadlines.lateness(index, problem, row)),
+        );
         total_of(contest, &weights, &rows, &lateness)
     });
     let students = students.collect();

@@ -22,6 +22,8 @@ pub struct Deadlines<'a> {
     contest: &'a Contest,
     extensions: HashMap<usize, Extension>,
     received: HashMap<usize, Timestamp>,
+    /// The times that are for one problem, by the problem's index.
+    received_for: Vec<HashMap<usize, Timestamp>>,
     /// The roster's lines of the students whose time in `[received]` is after the close.
     late_lines: HashSet<u64>,
     has_export: bool,
@@ -89,9 +91,14 @@ impl<'a> Deadlines<'a> {
             }
         };
         let extensions = by_row(&contest.extensions, &mut rows_of)?;
-        let received = by_row(&contest.received, &mut rows_of)?;
+        let (general, by_problem) = split_by_problem(contest);
+        let received = by_row(&general, &mut rows_of)?;
+        let received_for = by_problem
+            .iter()
+            .map(|entries| by_row(entries, &mut rows_of));
+        let received_for = received_for.collect::<Result<_>>()?;
         let knows_times = |row: &&GradeRow| !row.handed_in.is_empty() || row.attachment.is_some();
-        if contest.late.is_some() && received.is_empty() && !rows.iter().any(knows_times) {
+        if contest.late.is_some() && contest.received.is_empty() && !rows.iter().any(knows_times) {
             let warning = Diagnostic::warning(
                 "nothing says when the work was handed in, so none counts as late",
             );
@@ -107,13 +114,55 @@ impl<'a> Deadlines<'a> {
                 .filter_map(|(&index, _)| rows[index].roster_line)
                 .collect(),
             received,
+            received_for,
             has_export: rows.iter().any(|row| row.delivery.in_export),
             warnings,
         })
     }
 
-    /// How late the program in one of a student's rows is.
-    pub fn lateness(&self, student: usize, row: &GradeRow) -> Lateness {
+    /// How late a student's program for a problem is.
+    pub fn lateness(&self, student: usize, problem: usize, row: &GradeRow) -> Lateness {
+        let is_on_time_in_canvas = row.attachment.is_some()
+            && !row.is_outside_export
+            && !row.late
+            && row.delivery.marked_late;
+        if let Some(&received) = self.received_for[problem]
+            .get(&student)
+            .filter(|_| !is_on_time_in_canvas)
+        {
+            return self.by_time(student, row, received);
+        }
+        let lateness = self.by_student(student, row);
+        let came_apart = if row.is_outside_export {
+            row.delivery.in_several_folders
+        } else {
+            row.delivery.in_several_exports
+        };
+        // Canvas's mark is enough for a penalty that does not depend on the time.
+        let is_flat = self
+            .contest
+            .late
+            .is_some_and(|late| late.per.is_none() && late.accepted_for.is_none());
+        if !(lateness.is_late && came_apart) || row.late && is_flat {
+            return lateness;
+        }
+        let label = &self.contest.problems[problem].label;
+        let key = toml::Value::from(format!(
+            "{}/{label}",
+            row.id.as_deref().unwrap_or(row.title())
+        ));
+        let note = format!(
+            "the student's work came in parts, so each problem needs its time; add under [received]: {key} = \"YYYY-MM-DD HH:MM\""
+        );
+        Lateness {
+            note: Some(note),
+            percent_lost: None,
+            is_late: row.late,
+        }
+    }
+
+    /// By what is known of the student's work as a whole.
+    fn by_student(&self, student: usize, row: &GradeRow) -> Lateness {
         let is_beside_export = self.has_export && row.is_outside_export;
         let has_late_work =
             row.delivery.marked_late || self.has_export && row.delivery.outside_export;
@@ -129,20 +178,7 @@ impl<'a> Deadlines<'a> {
             && !(needs_own_time && row.moodle_id.is_some());
         match self.received.get(&student).filter(|_| !is_timed_by_site) {
             Some(&received) => self.by_time(student, row, received),
-            None if is_timed_by_roster => {
-                let lateness = self.by_roster(student, row);
-                // Moodle has one time for all of a student's files, that of the last change.
-                if lateness.is_late
-                    && row.is_in_several_downloads
-                    && row.delivery.changed_between_downloads
-                {
-                    return Lateness::unknown(
-                        "it was there before the student's last change, so it may be on time",
-                        row,
-                    );
-                }
-                lateness
-            }
+            None if is_timed_by_roster => self.by_roster(student, row),
             None if row.late => self.by_mark(student, row),
             None if needs_own_time => Lateness::unknown(
                 "it did not come through the course site, so it may be late",
@@ -283,6 +319,34 @@ impl<'a> Deadlines<'a> {
             ),
         }
     }
+}
+
+type ReceivedEntries = Vec<(Reference, Timestamp)>;
+
+/// The entries of `[received]` that are for a student, and for each problem those such as `101/B`.
+fn split_by_problem(contest: &Contest) -> (ReceivedEntries, Vec<ReceivedEntries>) {
+    let mut general = Vec::new();
+    let mut by_problem = vec![Vec::new(); contest.problems.len()];
+    for (who, time) in &contest.received {
+        let split = who.text.rsplit_once('/').and_then(|(student, label)| {
+            let mut problems = contest.problems.iter();
+            Some((
+                student,
+                problems.position(|problem| problem.label.eq_ignore_ascii_case(label))?,
+            ))
+        });
+        match split {
+            Some((student, problem)) => by_problem[problem].push((
+                Reference {
+                    text: student.into(),
+                    ..who.clone()
+                },
+                *time,
+            )),
+            None => general.push((who.clone(), *time)),
+        }
+    }
+    (general, by_problem)
 }
 
 fn by_row<T: Copy>(

@@ -1,6 +1,7 @@
 //! `grade`: judges a class's uploads, and makes one row for each student.
 
 mod best_attempt;
+mod guessed_encoding;
 pub mod homework;
 pub mod import;
 mod lateness;
@@ -58,6 +59,7 @@ fn withhold_doubtful(
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     spare_programs::withhold_outdone(judge, rows, source_options);
     missing_parts::withhold(rows, source_options.languages);
+    guessed_encoding::withhold(rows);
     unmatched_work::withhold_outdone(rows);
 }
 

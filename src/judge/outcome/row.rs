@@ -53,9 +53,6 @@ pub struct GradeRow {
     /// Whether a judged file is from outside any export of Canvas or Moodle.
     #[serde(skip)]
     pub is_outside_export: bool,
-    /// Whether each judged file is the same in two downloads of an export.
-    #[serde(skip)]
-    pub is_in_several_downloads: bool,
     /// How all of the student's work arrived, for this problem or another.
     #[serde(skip)]
     pub delivery: Delivery,
@@ -88,13 +85,16 @@ pub struct GradeRow {
     pub all_files: Arc<[SavedFile]>,
 }
 
-/// Each field says whether any of a student's files came that way.
+/// The ways in which any of a student's files came.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Delivery {
     pub in_export: bool,
     pub outside_export: bool,
     pub marked_late: bool,
-    pub changed_between_downloads: bool,
+    /// Whether files that a time may be needed for came in different downloads of an export.
+    pub in_several_exports: bool,
+    /// Whether files from outside any export came in different folders of uploads.
+    pub in_several_folders: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -289,7 +289,6 @@ impl GradeRow {
             may_have_more: false,
             handed_in: Vec::new(),
             is_outside_export: false,
-            is_in_several_downloads: false,
             delivery: Delivery::default(),
             partners: Vec::new(),
             earlier_attempts: Vec::new(),

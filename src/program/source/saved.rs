@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::program::syntax::Syntax;
+use crate::support::content::{ReadMode, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::encoding;
 use crate::support::limits::{MIB, Size};
@@ -53,6 +54,14 @@ impl SavedFile {
     pub fn lossy_text(&self) -> String {
         let bytes = SourceReader::new(&self.name).bytes(self);
         encoding::decode_file(&bytes.unwrap_or_default())
+    }
+
+    /// Whether it is in a legacy encoding, which only a guess can name.
+    pub fn has_guessed_encoding(&self) -> bool {
+        let bytes = SourceReader::new(&self.name)
+            .bytes(self)
+            .unwrap_or_default();
+        str::from_utf8(&tidy::bytes(&bytes, ReadMode::Text)).is_err()
     }
 
     pub fn renamed(&self, name: PathBuf) -> Self {

@@ -61,7 +61,8 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
         let all = files.iter().take(1).chain(linked.iter().filter_map(staged));
         all.map(|file| file.name.clone()).collect()
     };
-    let link_choices = gathered.link_choices.iter().map(with_entry).collect();
+    let mut link_choices: Vec<Vec<PathBuf>> =
+        gathered.link_choices.iter().map(with_entry).collect();
     if language.syntax == Syntax::Python {
         files.extend(packages::copies_beside_entry(&files, language));
     }
@@ -75,6 +76,11 @@ pub fn stage(path: &Path, language: &Arc<Language>, gathered: &Gathered) -> Resu
             .blank(&entry_text, &[TokenKind::Comment, TokenKind::Quoted]);
         if implied.when.is_in(&code) && is_free(implied.file.as_ref(), &files) {
             files.push(SourceFile::made(&implied.file, &implied.text));
+            if language.owns(implied.file.as_ref()) && language.build.uses("{sources}") {
+                link_choices
+                    .iter_mut()
+                    .for_each(|linked| linked.push(implied.file.clone().into()));
+            }
         }
     }
     Ok(Source {

@@ -47,6 +47,9 @@ pub struct NewChange {
     pub points: Option<f64>,
     #[serde(default)]
     pub reason: String,
+    /// Give or withdraw an extension even if the student then loses points.
+    #[serde(default)]
+    pub change_grades: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -262,7 +265,13 @@ impl App {
         }
         let register = self.register().await?;
         let row = match new.kind {
-            ChangeKind::Extension => new.extension(&register)?,
+            ChangeKind::Extension => {
+                let row = new.extension(&register)?;
+                if !new.change_grades {
+                    self.refuse_costly_extension(&register, &row).await?;
+                }
+                row
+            }
             ChangeKind::Override => new.score_override(&register)?,
             _ => {
                 caller.require_teacher()?;

@@ -1,11 +1,13 @@
-//! Keeps an edited contest file from changing, unasked, the points that students already have.
+//! Keeps an edited contest file or extension from changing, unasked, the points that students already have.
 
 use std::sync::Arc;
 
-use super::{Register, ServedContest};
+use super::changes::ChangeKind;
+use super::{ContestRoll, Register, ServedContest};
+use crate::contest::to_hundredths;
 use crate::server::app::App;
 use crate::server::catalogue::Catalogue;
-use crate::server::db::{Column, Standing};
+use crate::server::db::{ChangeRow, Column, Standing};
 use crate::server::error::{HttpError, HttpResult};
 use crate::support::text;
 
@@ -108,6 +110,41 @@ impl App {
         Err(HttpError::bad_request(message, help))
     }
 
+    /// Refuses an extension that replaces a longer one under which the student has earned points.
+    pub(super) async fn refuse_costly_extension(
+        &self,
+        register: &Register,
+        extension: &ChangeRow,
+    ) -> HttpResult<()> {
+        let Some((contest, student)) = extension.contest.as_ref().zip(extension.student) else {
+            return Ok(());
+        };
+        let mut changes = register.changes.clone();
+        changes.push(ChangeRow {
+            kind: ChangeKind::Extension.name().into(),
+            ..extension.clone()
+        });
+        let before = register.contest(contest)?;
+        let class = self.database.students().await?;
+        let starts = self.database.starts().await?;
+        let after = ContestRoll::new(Arc::clone(&before.contest), &class, &changes, &starts);
+        let mut totals = Vec::new();
+        for roll in [before, &after] {
+            let standings = self.contest_standings(register, roll, &[student]).await?;
+            let points = standings[0].iter().filter_map(|standing| standing.points);
+            totals.push(to_hundredths(points.fold(0.0, |sum, points| sum + points)));
+        }
+        if totals[1] >= totals[0] {
+            return Ok(());
+        }
+        let message = format!(
+            "this replaces the earlier extension, and would lower the total from {} to {}",
+            totals[0], totals[1]
+        );
+        let help = "give the whole extension, counted from the close; if the loss is meant, tick \"Change grades\" or send `change_grades`";
+        Err(HttpError::bad_request(message, help))
+    }
+
     /// A column for each of the problems.
     async fn points_columns(
         &self,
@@ -143,9 +180,16 @@ impl App {
         let plain = problems
             .iter()
             .filter(|name| register.contest_of(name).is_none());
-        let plain = Vec::from_iter(plain.map(|name| Column {
-            name: name.clone(),
-            lower_is_better: false,
+        let plain = Vec::from_iter(plain.map(|name| {
+            Column {
+                out_of: register
+                    .catalogue
+                    .find(name)
+                    .ok()
+                    .and_then(|info| info.out_of),
+                name: name.clone(),
+                lower_is_better: false,
+            }
         }));
         let rows = self.standings(register, &plain, students).await?;
         for (at, column) in plain.iter().enumerate() {

@@ -37,6 +37,11 @@ impl ServedContest {
         })
     }
 
+    fn of_stored(stored: &StoredContest) -> Result<Self> {
+        let rules = Contest::parse(format!("{}.toml", stored.name).as_ref(), &stored.source)?;
+        Self::new(rules, stored, false)
+    }
+
     pub fn position_of(&self, problem: &str) -> Option<usize> {
         self.problems.iter().position(|(name, _)| name == problem)
     }
@@ -124,18 +129,21 @@ impl App {
         }
         let mut contests = Vec::from_iter(contests.into_iter().map(Arc::new));
         let mut before = Vec::new();
+        let mut rescaled = Vec::new();
         for stored in &earlier {
-            let rules = Contest::parse(format!("{}.toml", stored.name).as_ref(), &stored.source)?;
-            let contest = Arc::new(ServedContest::new(rules, stored, false)?);
-            if !self.site.forget.contains(&stored.name)
-                && to_store.iter().all(|new| new.name != stored.name)
+            before.push(Arc::new(ServedContest::of_stored(stored)?));
+            if self.site.forget.contains(&stored.name)
+                || to_store.iter().any(|new| new.name == stored.name)
             {
-                contests[..to_store.len()]
-                    .iter()
-                    .try_for_each(|named| named.refuse_clash(&contest))?;
-                contests.push(Arc::clone(&contest));
+                continue;
             }
-            before.push(contest);
+            let current = with_current_maxima(stored, catalogue);
+            let contest = ServedContest::of_stored(&current)?;
+            contests[..to_store.len()]
+                .iter()
+                .try_for_each(|named| named.refuse_clash(&contest))?;
+            contests.push(Arc::new(contest));
+            rescaled.extend((current.problems != stored.problems).then_some(current));
         }
         let problems = edited_problems(&earlier, &to_store, &self.site.forget);
         if !change_grades && !problems.is_empty() {
@@ -145,10 +153,22 @@ impl App {
                 .block_on(check)
                 .map_err(HttpError::into_diagnostic)?;
         }
+        to_store.extend(rescaled);
         let store = self.database.store_contests(&to_store, &self.site.forget);
         runtime.block_on(store).map_err(failed)?;
         Ok(contests)
     }
+}
+
+/// A contest whose file is not named, with the maximum that each of its served problems has now.
+fn with_current_maxima(stored: &StoredContest, catalogue: &Catalogue) -> StoredContest {
+    let mut current = stored.clone();
+    for (name, full_marks) in &mut current.problems {
+        if let Some(info) = catalogue.problems.iter().find(|info| info.name == *name) {
+            *full_marks = info.out_of.unwrap_or(f64::INFINITY);
+        }
+    }
+    current
 }
 
 /// Refuses a file that still has the names from before `--renamed` swapped or renumbered its problems.

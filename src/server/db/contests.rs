@@ -5,6 +5,7 @@ use super::{Database, DbResult, TEACHER};
 
 const MAX_IDS_PER_QUERY: usize = 500;
 
+#[derive(Clone)]
 pub struct StoredContest {
     pub name: String,
     /// The file's text.

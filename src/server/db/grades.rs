@@ -38,14 +38,20 @@ pub struct Standing {
 #[derive(sqlx::FromRow)]
 pub struct Column {
     pub name: String,
+    pub out_of: Option<f64>,
     pub lower_is_better: bool,
 }
 
 impl Database {
-    pub async fn record_column(&self, name: &str, lower_is_better: bool) -> DbResult<()> {
-        let sql = "INSERT INTO problems VALUES ($1, $2)
-                   ON CONFLICT (name) DO UPDATE SET lower_is_better = $2";
-        self.write(sql, values![name, lower_is_better])
+    pub async fn record_column(
+        &self,
+        name: &str,
+        lower_is_better: bool,
+        out_of: Option<f64>,
+    ) -> DbResult<()> {
+        let sql = "INSERT INTO problems VALUES ($1, $2, $3)
+                   ON CONFLICT (name) DO UPDATE SET lower_is_better = $2, out_of = $3";
+        self.write(sql, values![name, lower_is_better, out_of])
             .await
             .map(drop)
     }
@@ -62,13 +68,12 @@ impl Database {
     /// The problems for which the staff have given points.
     pub async fn overridden_problems(&self) -> DbResult<Vec<String>> {
         let sql = "SELECT DISTINCT problem FROM changes WHERE kind = 'override'";
-        let rows: Vec<(String,)> = self.rows(sql, &[]).await?;
-        Ok(rows.into_iter().map(|(problem,)| problem).collect())
+        self.column(sql, &[]).await
     }
 
     /// The problems that have a student's submission or an override, in order of name.
     pub async fn columns(&self) -> DbResult<Vec<Column>> {
-        let sql = "SELECT name, lower_is_better = 1 AS lower_is_better FROM problems
+        let sql = "SELECT name, out_of, lower_is_better = 1 AS lower_is_better FROM problems
                    WHERE EXISTS (SELECT 1 FROM submissions WHERE problem = name AND owner <> $1)
                    OR name IN (SELECT problem FROM changes WHERE kind = 'override')
                    ORDER BY name";

@@ -155,6 +155,7 @@ fn change_in(form: &Form) -> HttpResult<NewChange> {
         extension: typed("extension"),
         points: points.transpose().map_err(not_a_number)?,
         reason: form.text("reason").into(),
+        change_grades: form.choice("change_grades").is_some(),
     })
 }
 

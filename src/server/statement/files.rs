@@ -2,19 +2,18 @@
 //!
 //! Only these are ever served, so no address can reach a case or a solution.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use axum::body::Bytes;
 
 use super::secrets::SecretCases;
-use crate::problem::{CaseFiles, Problem};
+use crate::problem::{ATTACHMENTS, Case, Problem};
 use crate::server::pages::encoded;
 use crate::support::limits::MIB;
 use crate::support::{folder, text};
 
 pub const PDF: &str = "statement.pdf";
-const ATTACHMENTS: &str = "attachments";
 /// The files of one problem are held in memory, up to this size in all.
 const MAX_BYTES: u64 = 64 * MIB;
 const MEDIA_TYPES: [(&str, &str); 7] = [
@@ -56,8 +55,8 @@ pub fn is_attachment(name: &str) -> bool {
 }
 
 impl<'a> StatementFiles<'a> {
-    /// Starts with the attachments. None may be a case's file, or hold a secret case.
-    pub fn new(problem: &'a Problem, cases: &[CaseFiles]) -> Self {
+    /// Starts with the attachments. None may hold a secret case.
+    pub fn new(problem: &'a Problem, cases: &[Case]) -> Self {
         let mut files = Self {
             problem,
             home: problem.folder.clone(),
@@ -72,17 +71,10 @@ impl<'a> StatementFiles<'a> {
         let Some(names) = names.flatten() else {
             return files;
         };
-        let case_files = cases
-            .iter()
-            .flat_map(|case| case.answer.iter().chain([&case.input]));
-        let case_files: HashSet<_> = case_files.map(|name| problem.folder.join(name)).collect();
-        let secrets = SecretCases::new(&problem.folder, cases);
+        let secrets = SecretCases::new(cases);
         for name in names {
             let path = attachments.join(&name);
             let name = format!("{ATTACHMENTS}/{}", text::name(name));
-            if case_files.contains(&path) {
-                continue;
-            }
             match secrets.objection_to(&path) {
                 Some(why) => files
                     .left_out

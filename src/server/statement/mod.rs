@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use super::error::{HttpError, HttpResult};
 use super::pages::escaped;
-use crate::problem::Problem;
+use crate::problem::{Case, Problem};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::encoding;
 use crate::support::limits::{KIB, MIB};
@@ -62,7 +62,8 @@ pub struct Sample {
 }
 
 impl Statement {
-    pub fn of(problem: &Problem) -> Result<Self> {
+    /// `judged` are the cases that submissions are judged on, also those that have no files.
+    pub fn of(problem: &Problem, judged: &[Case]) -> Result<Self> {
         let read = |name: &Path, max_size| {
             let path = problem.folder.join(name);
             folder::require_inside(&path, &problem.boundary)?;
@@ -83,7 +84,7 @@ impl Statement {
         };
         let mut statement = Self::default();
         let mut cases = problem.list_cases()?.cases;
-        let mut files = StatementFiles::new(problem, &cases);
+        let mut files = StatementFiles::new(problem, judged);
         if let Some(pdf) = find(problem, &["pdf"]) {
             files.add(files::PDF.into(), &pdf);
         }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::problem::CaseFiles;
+use crate::problem::Case;
 use crate::support::archive::Archive;
 use crate::support::content::{ReadMode, tidy};
 use crate::support::digest::{Digest, Key};
@@ -39,17 +39,13 @@ fn digest_of(file: impl Read) -> Option<Digest> {
 }
 
 impl SecretCases {
-    pub fn new(folder: &Path, cases: &[CaseFiles]) -> Self {
+    pub fn new(cases: &[Case]) -> Self {
         let mut secret = HashSet::new();
         let mut shown = HashSet::new();
         for case in cases {
-            let answer = case.answer.as_ref().map(|answer| folder.join(answer));
-            let answer = answer.filter(|path| {
-                path.metadata()
-                    .is_ok_and(|file| file.len() >= MIN_ANSWER_BYTES)
-            });
-            let files = answer.into_iter().chain([folder.join(&case.input)]);
-            let digests = files.filter_map(|path| digest_of(File::open(path).ok()?));
+            let answer = Some(&case.answer).filter(|answer| answer.len() >= MIN_ANSWER_BYTES);
+            let contents = answer.into_iter().chain([&case.input]);
+            let digests = contents.filter_map(|content| digest_of(content.reader().ok()?));
             if case.visibility.is_sample() || case.visibility.has_full_feedback() {
                 shown.extend(digests);
             } else {

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::Site;
 use super::page::Page;
+use super::rejudging::add_problem;
 use super::renaming::refuses_to_start;
 use super::running::Client;
 use crate::project::{DOUBLE, Project, c, needs, wrong_if};
@@ -157,8 +158,7 @@ fn the_newer_of_the_files_extension_and_the_staffs_applies() {
         write(listed);
         teacher.reload();
         if let Some(given) = given {
-            let change =
-                json!({ "kind": "extension", "contest": "week", "student": 1, "extension": given });
+            let change = json!({ "kind": "extension", "contest": "week", "student": 1, "extension": given, "change_grades": true });
             teacher.post("/api/changes", &change).json(200);
         }
         assert_eq!(teacher.totals(), json!([total]), "{listed} {given:?}");
@@ -345,4 +345,45 @@ fn an_edit_does_not_drop_a_submission_that_waits_to_be_judged() {
         .json(400)
         .to_string();
     assert!(refusal.contains("not judged yet"), "{refusal}");
+}
+
+#[test]
+fn a_shorter_extension_takes_points_only_on_request() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-600, -90, "");
+    let (_server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    let extend = |length: &str, change_grades: bool| {
+        let change = json!({ "kind": "extension", "contest": "week", "student": 1, "extension": length, "change_grades": change_grades });
+        (
+            teacher.post("/api/changes", &change).status,
+            teacher.totals(),
+        )
+    };
+    extend("3 hours", false);
+    student.judged(&c(DOUBLE));
+    assert_eq!(extend("1 hour", false), (400, json!([10.0])));
+    assert_eq!(extend("1 hour", true), (200, json!([0.0])));
+}
+
+#[test]
+fn a_new_maximum_holds_after_the_problem_or_its_file_is_no_longer_named() {
+    needs!("gcc");
+    for first in ["hw", "week.toml"] {
+        let site = Site::on_sqlite(Project::good());
+        add_problem(&site.project, "hw", 100);
+        site.project
+            .write("week.toml", "problem = [{ name = 'hw' }]");
+        let (server, teacher) = site.serve(first);
+        let [_] = teacher.enrol("name,id\nA,1\n");
+        let change = json!({ "kind": "override", "problem": "hw", "student": 1, "points": 80, "reason": "r" });
+        teacher.post("/api/changes", &change).json(200);
+        drop(server);
+        add_problem(&site.project, "hw", 10);
+        for served in ["hw", "guess-number"] {
+            let (_server, teacher) = site.serve(&format!("{served} --workers 0"));
+            assert_eq!(teacher.totals(), json!([8.0]), "{first}, then {served}");
+        }
+    }
 }

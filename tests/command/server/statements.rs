@@ -2,7 +2,7 @@
 
 use super::Site;
 use super::page::Page;
-use crate::project::{Project, needs};
+use crate::project::{Project, c, needs};
 use crate::zips::zip;
 
 #[test]
@@ -79,6 +79,8 @@ fn an_attachment_that_holds_a_secret_case_is_not_served() {
             "problem.toml",
             "limits = { time = '2s', memory = '256MiB' }",
         ),
+        ("attachments/example.in", "4\n"),
+        ("attachments/example.ans", "8\n"),
         ("sample/1.in", "3\n"),
         ("sample/1.ans", "6\n"),
         ("secret/1.in", "3\n"),
@@ -108,8 +110,31 @@ fn an_attachment_that_holds_a_secret_case_is_not_served() {
     let problem = teacher.get("/api/problems/double").json(200);
     assert_eq!(
         problem["files"],
-        serde_json::json!(["attachments/other.txt", "attachments/samples.zip"])
+        serde_json::json!([
+            "attachments/example.ans",
+            "attachments/example.in",
+            "attachments/other.txt",
+            "attachments/samples.zip"
+        ])
     );
     let html = Page::load(&teacher, "/problems/double").html;
     assert!(html.contains("all.zip is not offered"), "{html}");
+}
+
+#[test]
+fn a_copy_of_a_case_that_is_not_committed_is_not_served() {
+    needs!("gcc");
+    let project = Project::ungenerated();
+    project
+        .write("cases/double/large.c", c(r#"puts("21");"#))
+        .extend_manifest("[[cases]]\ngroup = 'large'\nrun = 'large.c'\ncommit = false\n")
+        .run("gen")
+        .success();
+    project.write("cases/double/attachments/input.txt", "21\n");
+    let site = Site::on_sqlite(project);
+    let (_server, teacher) = site.serve("double --workers 0");
+    assert_eq!(
+        teacher.get("/api/problems/double").json(200)["files"],
+        serde_json::json!([])
+    );
 }

@@ -14,7 +14,8 @@ const MAX_ATTEMPTS: usize = 20;
 pub fn earlier(uploads: &[&StudentUpload]) -> Vec<Vec<StudentUpload>> {
     let parts = uploads.iter().flat_map(|upload| &upload.parts);
     let mut parts = Vec::from_iter(parts.filter(|part| part.attachment.is_some()));
-    parts.sort_by_key(|part| part.attachment);
+    // A file that is attached again may keep its number.
+    parts.sort_by_key(|part| (part.is_late, part.attachment));
     let mut ends = Vec::new();
     let mut names = HashSet::new();
     for pair in parts.windows(2) {
@@ -24,13 +25,13 @@ pub fn earlier(uploads: &[&StudentUpload]) -> Vec<Vec<StudentUpload>> {
         if (last.download, last.is_late) != (next.download, next.is_late)
             || plain_names(next).any(|name| names.contains(&name))
         {
-            ends.push(last.attachment);
+            ends.push((last.is_late, last.attachment));
             names.clear();
         }
     }
     let until = |end| {
         let contents_of = move |part: &UploadPart| {
-            if part.attachment.is_some() && part.attachment <= end {
+            if part.attachment.is_some() && (part.is_late, part.attachment) <= end {
                 part.contents.clone()
             } else {
                 Contents::default()

@@ -46,6 +46,8 @@ struct UploadLocation {
     prefix: String,
     /// As `prefix`, without the folders that only wrap the class.
     section: String,
+    /// Numbers the folder of uploads. 0 for a path on the command line.
+    download: usize,
 }
 
 impl UploadLocation {
@@ -53,6 +55,7 @@ impl UploadLocation {
         Self {
             prefix: format!("{}{}/", self.prefix, folder.name),
             section: format!("{}{}/", self.section, stem(folder)),
+            download: self.download,
         }
     }
 }
@@ -221,6 +224,10 @@ impl<'a> Divider<'a> {
     /// Takes each entry of the class's root as an upload, or as a part of one.
     fn add_all(&mut self, entries: &[&Node], location: &UploadLocation) {
         self.download += 1;
+        let location = &UploadLocation {
+            download: self.download,
+            ..location.clone()
+        };
         let mut by_stem = HashMap::new();
         let mut by_folder = HashMap::new();
         let mut companions = Vec::new();
@@ -317,6 +324,7 @@ impl<'a> Divider<'a> {
             stem: format!("{}{}", location.section, stem(node)),
             parts: vec![UploadPart {
                 contents: Contents::inside(node),
+                download: location.download,
                 ..UploadPart::default()
             }],
             inner_names: children(node).into_iter().map(stem).collect(),

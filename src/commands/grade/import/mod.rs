@@ -2,6 +2,7 @@
 
 mod archive;
 mod attempts;
+mod doubts;
 mod exports;
 pub mod homework;
 mod layout;

@@ -67,20 +67,20 @@ impl<'a> PendingRow<'a> {
         }
     }
 
-    /// Whether one download of Moodle's export has a file of this student's that another lacks.
-    fn has_changed_between_downloads(&self) -> bool {
+    /// Whether one download or folder has a file of this student's that another lacks. Canvas's files
+    /// that are on time need no time, and do not count.
+    fn came_apart(&self, in_export: bool) -> bool {
         let mut downloads = HashMap::<_, Vec<_>>::new();
-        for upload in self
+        let uploads = self
             .uploads
             .iter()
-            .filter(|upload| matches!(upload.export, Some((CourseSite::Moodle, _))))
-        {
-            for part in &upload.parts {
-                downloads
-                    .entry(part.download)
-                    .or_default()
-                    .extend(&part.contents.files);
-            }
+            .filter(|upload| upload.export.is_some() == in_export);
+        let parts = uploads.flat_map(|upload| &upload.parts);
+        for part in parts.filter(|part| part.is_late || part.attachment.is_none()) {
+            downloads
+                .entry(part.download)
+                .or_default()
+                .extend(&part.contents.files);
         }
         let is_in_all = |file: &SavedFile| {
             downloads
@@ -93,7 +93,8 @@ impl<'a> PendingRow<'a> {
     /// The row, with what its uploads say about it.
     pub fn row(&self) -> GradeRow {
         let mut row = self.row.clone();
-        row.delivery.changed_between_downloads = self.has_changed_between_downloads();
+        row.delivery.in_several_exports = self.came_apart(true);
+        row.delivery.in_several_folders = self.came_apart(false);
         for upload in &self.uploads {
             row.uploads.push(upload.stem.clone());
             row.notes.extend(upload.note.map(String::from));

@@ -6,19 +6,15 @@ use std::sync::Arc;
 
 use super::other_problems::ProblemNames;
 use super::program_names::{
-    are_numbered_tasks, is_leftover, is_marked_old, is_named_as_newer, is_outside, is_revision_of,
-    names_no_task,
+    is_leftover, is_named_as_newer, is_outside, is_revision_of, names_no_task,
 };
 use super::rival_helpers::RivalHelpers;
 use super::spares;
 use super::student_files::StudentFiles;
-use super::unreadable::{
-    has_other_code, is_online_text, is_program_as_text, may_hold_a_program, refused_zips,
-    why_no_source,
-};
+use super::unreadable::why_no_source;
 use super::upload::StudentUpload;
 use super::words::{is_work_word, joined};
-use crate::judge::outcome::{GradeRow, RivalFiles, RowResult, RowStatus};
+use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
 
@@ -33,7 +29,7 @@ pub struct Selector<'a> {
 }
 
 /// A row's status and reason, where it has no program.
-type NoProgram = (RowStatus, String);
+pub(super) type NoProgram = (RowStatus, String);
 
 impl Selector<'_> {
     pub fn find_program(&self, uploads: &[&StudentUpload], row: &mut GradeRow) -> Option<Source> {
@@ -78,8 +74,6 @@ impl Selector<'_> {
             _ => origins.iter().any(|(_, part)| part.is_late),
         };
         row.is_outside_export = origins.iter().any(|(upload, _)| upload.export.is_none());
-        row.is_in_several_downloads =
-            !used.is_empty() && used.iter().all(|name| work.is_in_several_downloads(name));
         row.files = used.into_iter().map(text::name).collect();
         row.unused_files = unused.iter().map(text::name).collect();
         if let Ok(source) = &found {
@@ -175,15 +169,15 @@ impl Selector<'_> {
     /// Lists the student's other programs, unless the teacher chose this one.
     fn list_spares(&self, work: &StudentFiles, source: &Source, row: &mut GradeRow) {
         let entry = source.entry().real_name.clone().unwrap_or_default();
-        if self.is_asked_for(&text::name(&entry)) {
-            return;
-        }
         let files = work
             .contents
             .files
             .iter()
             .chain(work.not_resubmitted(&entry));
         row.all_files = files.cloned().collect();
+        if self.is_asked_for(&text::name(&entry)) {
+            return;
+        }
         for file in &*Arc::clone(&row.all_files) {
             if file.name != entry && !self.is_helper(&file.name) {
                 let settling = (
@@ -206,123 +200,6 @@ impl Selector<'_> {
         (starts.len() == 1).then(|| text::name(&starts[0].name))
     }
 
-    /// Gives no mark if a helper was uploaded apart from the program, and could change its result.
-    fn weigh_stray_helper(
-        &self,
-        work: &StudentFiles,
-        source: &Source,
-        entry: &Path,
-        row: &mut GradeRow,
-    ) -> Result<(), NoProgram> {
-        let Some(helper) = work.stray_helper(source, self.source_options) else {
-            return Ok(());
-        };
-        let help = "put the helper that counts beside the program, and remove any other";
-        row.notes.push(help.into());
-        let why = format!(
-            "{} was uploaded apart from {}, and may belong to it",
-            text::name(helper),
-            text::name(entry)
-        );
-        Err((RowStatus::SeveralPrograms, why))
-    }
-
-    /// Gives no mark if the newest attempt's program may be something else than a new version, such
-    /// as a test script or the answer to another question.
-    fn weigh_superseded(
-        &self,
-        work: &StudentFiles,
-        entry: &Path,
-        row: &mut GradeRow,
-    ) -> Result<(), NoProgram> {
-        let mut earlier = work.superseded.clone();
-        earlier.retain(|name| self.source_options.language_of(name).is_some());
-        let plain_stem = |name: &Path| program::stem(&program::original(name)).to_lowercase();
-        if self.is_certain(entry)
-            || earlier
-                .iter()
-                .any(|name| plain_stem(name) == plain_stem(entry))
-        {
-            return Ok(());
-        }
-        let student = row.student.as_deref().unwrap_or_default();
-        let is_for_this_problem = |name: &PathBuf| self.problems.other_in(name, student).is_none();
-        let is_something_else = is_leftover(entry) || !names_no_task(entry, row);
-        let is_rival = |name: &PathBuf| {
-            is_something_else
-                || self.problems.names_current(name)
-                || are_numbered_tasks(&plain_stem(name), &plain_stem(entry))
-        };
-        earlier.retain(|name| is_for_this_problem(name) && is_rival(name));
-        if earlier.is_empty() {
-            return Ok(());
-        }
-        row.notes
-            .push("choose it with --entry, or remove its upload".into());
-        let why = format!(
-            "{} may not be a new version of {}",
-            text::name(entry),
-            list_names(&earlier)
-        );
-        Err((RowStatus::SeveralPrograms, why))
-    }
-
-    /// Gives no mark if the real program may be in a file that juror cannot read: one that came
-    /// later or has the better name, or any beside a program that reads no input or that fails.
-    fn weigh_unreadable(
-        &self,
-        work: &StudentFiles,
-        source: &Source,
-        entry: &Path,
-        row: &mut GradeRow,
-    ) -> Result<(), NoProgram> {
-        let may_be_newer = |rival: &Path| {
-            work.may_replace(rival, entry)
-                || is_named_as_newer(rival, entry, row)
-                || is_online_text(rival)
-                || !source.reads_input()
-        };
-        let is_rival_text = |file: &SavedFile| {
-            may_be_newer(&file.name) && is_program_as_text(file, source, self.source_options)
-        };
-        let files = work.contents.files.iter();
-        let rivals = files.filter(|file| {
-            may_hold_a_program(&file.name, self.source_options) || is_rival_text(file)
-        });
-        let mut rivals = Vec::from_iter(rivals.map(|file| file.name.clone()));
-        rivals.extend(refused_zips(&work.contents));
-        let is_in_doubt = |rival: &PathBuf| {
-            may_be_newer(rival)
-                || is_leftover(entry)
-                || self.problems.names_current(rival) && !self.is_certain(entry)
-        };
-        if self.is_asked_for(&text::name(entry)) {
-            return Ok(());
-        }
-        if rivals.iter().any(is_in_doubt) {
-            let names = list_names(&rivals);
-            row.notes.push(format!("juror cannot read {names}"));
-            rivals.insert(0, entry.to_owned());
-            return Err(several_programs(&rivals, row));
-        }
-        let files = work.contents.files.iter();
-        let others = files.filter(|file| has_other_code(file, source, self.source_options));
-        let mut others = Vec::from_iter(others.map(|file| file.name.clone()));
-        others.extend(refused_zips(&work.contents));
-        others.retain(|other| !is_marked_old(other, entry));
-        row.rivals = (!others.is_empty()).then(|| RivalFiles {
-            status: RowStatus::SeveralPrograms,
-            why: format!(
-                "{} fails, and juror cannot run {}",
-                text::name(entry),
-                list_names(&others)
-            ),
-            names: Vec::new(),
-            notes: vec!["choose it with --entry, or put the real program in its place".into()],
-        });
-        Ok(())
-    }
-
     fn note_choice(&self, entry: &str, other_programs: &[PathBuf], row: &mut GradeRow) {
         if !other_programs.is_empty() {
             let others = list_names(other_programs);
@@ -341,12 +218,12 @@ impl Selector<'_> {
     }
 
     /// Whether a program's path says that it is the one for this problem.
-    fn is_certain(&self, file: &Path) -> bool {
+    pub(super) fn is_certain(&self, file: &Path) -> bool {
         self.is_asked_for(&text::name(file))
             || self.problems.names_current(file) && !is_leftover(file)
     }
 
-    fn is_asked_for(&self, path: &str) -> bool {
+    pub(super) fn is_asked_for(&self, path: &str) -> bool {
         let wanted = self.source_options.entry.map(str::to_lowercase);
         wanted.is_some_and(|wanted| path.to_lowercase().contains(&wanted))
     }
@@ -435,7 +312,7 @@ impl Selector<'_> {
     }
 }
 
-fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {
+pub(super) fn several_programs(names: &[PathBuf], row: &mut GradeRow) -> NoProgram {
     let help = "choose with --entry; if these are several students' programs, see --one-per";
     row.notes.push(help.into());
     let why = format!("{} could each be the program", list_names(names));

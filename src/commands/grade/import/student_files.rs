@@ -81,18 +81,6 @@ impl<'a> StudentFiles<'a> {
         })
     }
 
-    pub fn is_in_several_downloads(&self, name: &Path) -> bool {
-        let download =
-            |file: &SavedFile| self.origins.get(&file.name).map(|(_, part)| part.download);
-        let mut files = self.contents.files.iter();
-        files
-            .clone()
-            .find(|file| file.name == name)
-            .is_some_and(|file| {
-                files.any(|other| download(other) != download(file) && other.is_same_as(file))
-            })
-    }
-
     /// Whether `rival` may have been uploaded after `chosen`, to replace it.
     pub fn may_replace(&self, rival: &Path, chosen: &Path) -> bool {
         let Some((rival, chosen)) = self.origins.get(rival).zip(self.origins.get(chosen)) else {

@@ -37,7 +37,7 @@ pub struct StudentUpload {
 #[derive(Default)]
 pub struct UploadPart {
     pub contents: Contents,
-    /// Numbers the export that the entry came from. Two downloads may hold different attempts.
+    /// Numbers the export or folder that the entry came from. Two downloads may hold different attempts.
     pub download: usize,
     pub is_late: bool,
     pub attachment: Option<u64>,

@@ -1,6 +1,7 @@
 //! Finds each student's program for each problem of a homework.
 
 mod gaps;
+mod helpers;
 mod misnamed;
 mod names;
 mod sorting;
