@@ -281,8 +281,11 @@ impl Context<'_> {
                     let outcome = grade::grade(runner, &problems[0], &request, &options)?;
                     return Ok(Report::new(ReportCommand::Grade, runner, vec![outcome]));
                 };
-                let (outcomes, totals) =
+                let (outcomes, mut totals) =
                     homework::grade(runner, contest, &problems, &request, &options)?;
+                totals.folder = folder::resolve(&arguments.problem)?
+                    .parent()
+                    .map(Path::to_owned);
                 Ok(Report {
                     homework: Some(totals),
                     ..Report::new(ReportCommand::Grade, runner, outcomes)

@@ -27,7 +27,7 @@ pub struct StudentPages<'a> {
     pub name: &'a str,
     pub title: &'a str,
     pub out_of: f64,
-    /// The folder that holds the problem.
+    /// The folder that holds the problem or the contest file.
     pub parent_folder: Option<&'a std::path::Path>,
     pub students: Vec<StudentPage>,
 }
@@ -71,7 +71,7 @@ impl<'a> StudentPages<'a> {
                 name: &homework.name,
                 title: &homework.title,
                 out_of: homework.out_of,
-                parent_folder: None,
+                parent_folder: homework.folder.as_deref(),
                 students: homework.students.iter().enumerate().map(student).collect(),
             };
         }

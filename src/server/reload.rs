@@ -114,7 +114,9 @@ impl App {
             .iter()
             .map(|(_, finding)| finding);
         let findings = of_problems.chain(register.rolls.iter().flat_map(|roll| &roll.findings));
+        let unread = register.catalogue.unnamed_contests();
         let findings = findings
+            .chain(&unread)
             .map(|finding| finding.clone().with_place().in_one_line())
             .collect();
         Ok(Rejudged { queued, findings })

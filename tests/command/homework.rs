@@ -362,3 +362,26 @@ fn java_uses_a_class_that_another_problems_file_declares() {
         "AC"
     );
 }
+
+#[test]
+fn homeworks_with_one_file_name_keep_their_own_feedback() {
+    needs!("python3");
+    let project = Project::homework("");
+    project.write("101_q1.py", DOUBLE);
+    for (week, problem, points) in [("week3", "max-gap", 100), ("week4", "digits", 0)] {
+        project.write(
+            &format!("{week}/hw.toml"),
+            format!("problem = [{{ name = '../cases/{problem}' }}]"),
+        );
+        project
+            .run(&format!(
+                "grade {week}/hw.toml 101_q1.py --roster roster.csv --feedback out"
+            ))
+            .success();
+        let feedback = project.read(&format!("out/Alpha_Delta_101.{week}-hw.txt"));
+        assert!(
+            feedback.contains(&format!("hw: {points} of 100")),
+            "{feedback}"
+        );
+    }
+}

@@ -42,6 +42,8 @@ fn no_zero_is_given_beside_a_program_that_was_not_judged() {
     for (name, text, digits, expected) in [
         ("digts", SQUARE, None, "30 misnamed = none"),
         ("week.txt", SQUARE, None, "30 misnamed = none"),
+        ("square.pu", SQUARE, None, "30 misnamed = none"),
+        ("notes.md", SQUARE, None, "30 0 = 30"),
         ("notes.txt", "I ran out of time.", None, "30 0 = 30"),
         ("digts_fixed.py", SQUARE, Some(WRONG), "30 misnamed = none"),
         ("scratch.py", WRONG, Some(SQUARE), "30 70 = 100"),

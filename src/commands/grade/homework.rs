@@ -1,6 +1,7 @@
 //! Grading several problems from one export, into a total for each student.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -25,6 +26,9 @@ pub struct Homework {
     pub problems: Vec<HomeworkProblem>,
     /// In the order of each problem's `submissions`.
     pub students: Vec<HomeworkRow>,
+    /// The folder of the contest file.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -144,6 +148,7 @@ pub fn grade(
         title: contest.title.clone(),
         out_of: to_hundredths(weights.iter().map(|weight| weight.out_of).sum()),
         problems: columns.collect(),
+        folder: None,
         students,
     };
     Ok((outcomes, homework))

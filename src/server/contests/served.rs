@@ -236,7 +236,7 @@ impl Catalogue {
         let warning = |contest: &Arc<ServedContest>| {
             let name = &contest.rules.name;
             Diagnostic::warning(format!(
-                "{name} was served before, and its times and rules still apply"
+                "{name} was served before, and its times and rules still apply; edits to its file are not read"
             ))
             .help(format!(
                 "name its file to change them, or start once with --forget {name}"

@@ -136,7 +136,10 @@ async fn carry_out(
             };
             let rejudged = app.rejudge(caller, request).await?;
             let queued = text::count(rejudged.queued as usize, "submission");
-            Ok(format!("reloaded, and {queued} will be rejudged"))
+            let unread = app.catalogue().unnamed_contests().into_iter();
+            let unread =
+                String::from_iter(unread.map(|warning| format!(". {}", warning.in_one_line())));
+            Ok(format!("reloaded, and {queued} will be rejudged{unread}"))
         }
     }
 }

@@ -387,3 +387,22 @@ fn a_new_maximum_holds_after_the_problem_or_its_file_is_no_longer_named() {
         }
     }
 }
+
+#[test]
+fn a_reload_says_which_stored_file_it_did_not_read() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "");
+    drop(site.serve("week.toml --workers 0"));
+    let (_server, teacher) = site.serve("--workers 0");
+    let api = teacher.post("/api/rejudge", &json!({})).text;
+    let page = Page::load(&teacher, "/class/problems")
+        .send("/class/rejudge", &[])
+        .text;
+    for answer in [api, page] {
+        assert!(
+            answer.contains("edits to its file are not read"),
+            "{answer}"
+        );
+    }
+}

@@ -16,6 +16,8 @@ const MAX_TEXT_SEARCHED: usize = 20_000;
 const OTHER_ARCHIVES: &str = "7z rar gz tgz tar xz egg alz";
 /// Sources that a workspace may have no language for.
 const OTHER_SOURCES: &str = "ipynb php rb hs swift scala ts pas pl lua ml jl dart r";
+/// Files that may quote code, and are no program.
+const DOCUMENTS: &str = "md rst tex pdf json xml yaml yml toml log diff patch";
 
 fn has_extension_in(list: &str, name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default();
@@ -80,7 +82,7 @@ fn notebook_code(file: &SavedFile) -> Option<String> {
     Some(Vec::from_iter(code).join("\n"))
 }
 
-/// Whether a text file, or one with no extension, looks like a program in some language.
+/// Whether a file with an extension of no language, such as `.txt` or a mistyped one, looks like a program.
 pub fn is_code_as_text(file: &SavedFile, source_options: SourceOptions) -> bool {
     let looks_like_code = |text: String| {
         let text = text::shorten(&text, MAX_TEXT_SEARCHED);
@@ -91,7 +93,9 @@ pub fn is_code_as_text(file: &SavedFile, source_options: SourceOptions) -> bool 
             .flat_map(|language| &language.looks_like);
         !text.contains('\0') && patterns.any(|pattern| pattern.is_in(&text))
     };
-    is_text(&file.name, source_options)
+    let mut languages = source_options.languages.all().iter();
+    !has_extension_in(DOCUMENTS, &file.name)
+        && !languages.any(|language| language.can_use(&file.name))
         && !is_boilerplate(&text::name(file.name.file_name().unwrap_or_default()))
         && looks_like_code(file.lossy_text())
 }
