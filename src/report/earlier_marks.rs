@@ -80,15 +80,7 @@ fn each_slot(report: &Report, mut visit: impl FnMut(MarkSlot)) {
     }
     for outcome in &report.problems {
         for row in outcome.rows().iter() {
-            let score = row
-                .judgement()
-                .and_then(|judgement| judgement.score.as_ref());
-            visit_row(
-                &outcome.name,
-                row,
-                score.map(|score| score.points),
-                row.has_no_program(),
-            );
+            visit_row(&outcome.name, row, row.points(), row.has_no_program());
         }
     }
 }

@@ -79,9 +79,7 @@ impl<'a> StudentPages<'a> {
         let summary = outcome.summary.as_ref();
         let student = |row: &GradeRow| StudentPage {
             row: row.clone(),
-            points: row
-                .judgement()
-                .and_then(|judgement| Some(judgement.score.as_ref()?.points)),
+            points: row.points(),
             page: page(outcome, row, secrets),
             lacking: Vec::new(),
         };

@@ -59,6 +59,7 @@ mod scores;
 mod server;
 mod similarity;
 mod small_commands;
+mod student_builds;
 mod subtasks;
 mod sweeping;
 mod testcase_ac;

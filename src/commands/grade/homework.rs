@@ -235,9 +235,7 @@ fn total_of(
 fn notes(contest: &Contest, rows: &[&GradeRow], lateness: &[Lateness]) -> Vec<String> {
     let mut remarks: Vec<(String, Vec<&str>)> = Vec::new();
     for ((row, problem), lateness) in rows.iter().zip(&contest.problems).zip(lateness) {
-        let has_no_score = row
-            .judgement()
-            .is_none_or(|judgement| judgement.score.is_none());
+        let has_no_score = row.points().is_none();
         let reason = (has_no_score && row.status() != RowStatus::Missing).then(|| row.reason());
         for remark in reason
             .into_iter()

@@ -1,8 +1,7 @@
-//! The functions and classes that a source defines for other files to use.
+//! The functions that a source defines for other files to call.
 
 use std::collections::HashSet;
 
-use super::classes::Outline;
 use super::saved::{SavedFile, SourceReader};
 use crate::program::language::Language;
 use crate::program::syntax::{Syntax, TokenKind};
@@ -11,14 +10,6 @@ use crate::program::syntax::{Syntax, TokenKind};
 const NOT_SHARED: [&str; 5] = ["static", "inline", "template", "private", "constexpr"];
 
 impl SavedFile {
-    /// Its top-level classes, if it is Java. Any other file in its package can use them with no import.
-    pub fn classes(&self, language: &Language) -> Vec<String> {
-        if language.syntax != Syntax::Java {
-            return Vec::new();
-        }
-        Outline::of(&self.lossy_text(), Syntax::Java).types
-    }
-
     /// Its top-level functions other than `main`. Empty if the file cannot be read.
     pub fn functions(&self, language: &Language) -> HashSet<String> {
         let text = SourceReader::new(&self.name)

@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use super::classes::Outline;
 use super::mentions::Mentions;
 use super::names::{self, stem, without_copy_number};
 use super::saved::{SavedFile, SourceReader};
 use crate::program::function::Function;
 use crate::program::language::{Language, Languages, Pattern};
-use crate::program::syntax::TokenKind;
+use crate::program::syntax::{Syntax, TokenKind};
 use crate::support::diagnostic::Result;
 use crate::support::text;
 
@@ -62,9 +63,12 @@ impl<'a> SourceOptions<'a> {
         }
     }
 
+    /// A Java file's top-level classes, which any file in its package can use with no import.
     pub fn classes_in(&self, file: &SavedFile) -> Vec<String> {
-        self.language_of(&file.name)
-            .map_or(Vec::new(), |language| file.classes(language))
+        match self.language_of(&file.name).map(|language| language.syntax) {
+            Some(Syntax::Java) => Outline::of(&file.lossy_text(), Syntax::Java).types,
+            _ => Vec::new(),
+        }
     }
 
     /// The language of a file that is uploaded alone.

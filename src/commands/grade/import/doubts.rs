@@ -44,7 +44,7 @@ impl Selector<'_> {
         entry: &Path,
         row: &mut GradeRow,
     ) -> Result<(), NoProgram> {
-        let mut earlier = work.superseded.clone();
+        let mut earlier = work.superseded_names();
         earlier.retain(|name| self.source_options.language_of(name).is_some());
         let plain_stem = |name: &Path| program::stem(&program::original(name)).to_lowercase();
         if self.is_certain(entry)
@@ -85,6 +85,9 @@ impl Selector<'_> {
         entry: &Path,
         row: &mut GradeRow,
     ) -> Result<(), NoProgram> {
+        if self.is_asked_for(&text::name(entry)) {
+            return Ok(());
+        }
         let may_be_newer = |rival: &Path| {
             work.may_replace(rival, entry)
                 || is_named_as_newer(rival, entry, row)
@@ -105,9 +108,6 @@ impl Selector<'_> {
                 || is_leftover(entry)
                 || self.problems.names_current(rival) && !self.is_certain(entry)
         };
-        if self.is_asked_for(&text::name(entry)) {
-            return Ok(());
-        }
         if rivals.iter().any(is_in_doubt) {
             let names = list_names(&rivals);
             row.notes.push(format!("juror cannot read {names}"));

@@ -59,12 +59,13 @@ impl Selector<'_> {
             .chain(&work.contents.ignored)
             .filter(|name| !used.contains(name));
         let mut unused: Vec<_> = unused.cloned().collect();
-        if !work.superseded.is_empty() {
-            let names = list_names(&work.superseded);
+        let superseded = work.superseded_names();
+        if !superseded.is_empty() {
+            let names = list_names(&superseded);
             row.notes
                 .push(format!("not judged, as of another attempt: {names}"));
         }
-        unused.extend(work.superseded.iter().cloned());
+        unused.extend(superseded);
         let origins: Vec<_> = used
             .iter()
             .filter_map(|name| work.origins.get(*name))
@@ -292,17 +293,15 @@ impl Selector<'_> {
             ));
         }
         // The one program that is left may use a class from another problem's file.
-        let own = files
-            .iter()
-            .find(|file| relevant == [file.name.clone()])
-            .cloned();
+        let own = files.iter().find(|file| relevant == [file.name.clone()]);
+        let (code, declared) = own
+            .map(|own| (own.lossy_text(), self.source_options.classes_in(own)))
+            .unwrap_or_default();
         let is_borrowed = |file: &SavedFile| {
-            own.as_ref().is_some_and(|own| {
-                let mut classes = self.source_options.classes_in(file);
-                let declared = self.source_options.classes_in(own);
-                classes.retain(|class| !declared.contains(class));
-                classes.iter().any(|class| own.lossy_text().contains(class))
-            })
+            let classes = self.source_options.classes_in(file);
+            classes
+                .iter()
+                .any(|class| code.contains(class) && !declared.contains(class))
         };
         files.retain(|file| !foreign.contains(&file.name) || is_borrowed(file));
         Ok((

@@ -15,8 +15,7 @@ pub struct StudentFiles<'a> {
     pub contents: Contents,
     pub origins: HashMap<PathBuf, (&'a StudentUpload, &'a UploadPart)>,
     /// The files of other attempts.
-    pub superseded: Vec<PathBuf>,
-    superseded_files: Vec<&'a SavedFile>,
+    superseded: Vec<&'a SavedFile>,
     pub is_late: bool,
 }
 
@@ -34,10 +33,8 @@ impl<'a> StudentFiles<'a> {
                 work.add(upload, part);
             }
             let files = superseded.into_iter().flat_map(|part| &part.contents.files);
-            work.superseded_files.extend(files);
+            work.superseded.extend(files);
         }
-        work.superseded =
-            Vec::from_iter(work.superseded_files.iter().map(|file| file.name.clone()));
         work
     }
 
@@ -66,12 +63,19 @@ impl<'a> StudentFiles<'a> {
         self.is_late |= part.is_late;
     }
 
+    pub fn superseded_names(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.superseded.iter().map(|file| file.name.clone()))
+    }
+
     /// If `entry` is a new version of one earlier file, the earlier files that have no new version. They
     /// may be the answers to other questions.
     pub fn not_resubmitted(&self, entry: &Path) -> impl Iterator<Item = &SavedFile> {
         let is_version = |a: &Path, b: &Path| program::original(a) == program::original(b);
-        let replaces_one = self.superseded.iter().any(|old| is_version(old, entry));
-        self.superseded_files.iter().copied().filter(move |old| {
+        let replaces_one = self
+            .superseded
+            .iter()
+            .any(|old| is_version(&old.name, entry));
+        self.superseded.iter().copied().filter(move |old| {
             replaces_one
                 && !self
                     .contents

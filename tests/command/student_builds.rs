@@ -1,0 +1,170 @@
+//! Programs that work on their author's machine, and must not lose points to the way they are built.
+
+use crate::crediting::{class_of, marks};
+use crate::doubtful_programs::{GRADE, MAIN, TRIPLE, util};
+use crate::project::{Project, needs};
+
+#[test]
+fn a_python_project_is_run_as_its_author_ran_it() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\nrho\nzeta\n", &[]);
+    let calls = |import: &str| format!("{import}\nprint(double(int(input())))\n");
+    let solves = "def solve():\n    print(2 * int(input()))\n";
+    for (file, text) in [
+        ("alpha/src/main.py", &*calls("from src.util import double")),
+        ("alpha/src/util.py", &util(2)),
+        ("alpha/src/__init__.py", ""),
+        ("beta/app/main.py", &calls("from lib.util import double")),
+        ("beta/lib/util.py", &util(2)),
+        // A file of another task does not take the place of a standard module.
+        (
+            "eta/hw/main.py",
+            "import math\nprint(math.prod([2, int(input())]))\n",
+        ),
+        ("eta/math.py", &util(3)),
+        ("rho/main.py", "__import__('work').solve()\n"),
+        ("rho/work.py", solves),
+        ("zeta/main.py", TRIPLE),
+        ("zeta/main_v2.py", crate::project::RIGHT_PY),
+    ] {
+        project.write(&format!("class/{file}"), text);
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: AC, beta: AC, eta: AC, rho: AC, zeta: several_programs"
+    );
+}
+
+#[test]
+fn a_program_that_cannot_reach_a_file_of_its_upload_gets_no_mark() {
+    needs!("python3", "gcc", "g++");
+    let python = util(2);
+    let call = "int main() { return twice(0); }";
+    let [includes, links] = [
+        "#include \"../include/util.h\"",
+        "extern \"C\" int twice(int);",
+    ]
+    .map(|start| format!("{start}\n{call}"));
+    let twice = "int twice(int n) { return 2 * n; }";
+    for (main, helper, mark) in [
+        (
+            ("main.py", MAIN),
+            ("util 2.py", &*python),
+            "several_programs",
+        ),
+        (("main.py", MAIN), ("shapes.py", &python), "RTE"),
+        (
+            ("main.py", "input(); open('words.txt')"),
+            ("words.txt", "a"),
+            "several_programs",
+        ),
+        (
+            ("main.py", "input(); open('input.txt')"),
+            ("input.txt", "1"),
+            "RTE",
+        ),
+        (
+            ("__main__.py", "from . import util\ninput()"),
+            ("util.py", &python),
+            "several_programs",
+        ),
+        (("main.c", &includes), ("util.h", twice), "several_programs"),
+        (("main.c", &includes), ("shapes.h", twice), "CE"),
+        (("main.cpp", &links), ("lib.c", twice), "several_programs"),
+    ] {
+        let project = class_of("alpha\n", &[]);
+        for (name, source) in [main, helper] {
+            project.write(&format!("class/alpha/{name}"), source);
+        }
+        assert_eq!(
+            marks(&project.rows(GRADE, 0)),
+            format!("alpha: {mark}"),
+            "{helper:?}"
+        );
+    }
+}
+
+#[test]
+fn text_in_a_legacy_encoding_costs_no_points() {
+    needs!("python3", "g++");
+    let project = Project::empty();
+    let cpp = "#include <iostream>\nint main() { std::cout << \"Да\"; }";
+    project
+        .write(
+            "cases/yes/problem.toml",
+            "limits = { time = '2s', memory = '256MiB' }",
+        )
+        .write("cases/yes/1.in", "\n")
+        .write("cases/yes/1.ans", "Да\n")
+        .write("class/alpha.py", b"# coding: cp1251\nprint('\xc4\xe0')\n")
+        .write("class/beta.C", cpp);
+    let verdicts = |code| {
+        Vec::from_iter(
+            project
+                .rows("yes class", code)
+                .iter()
+                .map(|row| row["verdict"].clone()),
+        )
+    };
+    assert_eq!(verdicts(0), ["AC", "AC"]);
+    project.write("cases/yes/1.ans", b"\xc4\xe0\n");
+    assert_eq!(verdicts(3), ["JE", "JE"]);
+}
+
+#[test]
+fn the_reason_for_an_open_mark_quotes_no_secret_case() {
+    needs!("python3");
+    let project = Project::homework("");
+    let program = "n = input()\nprint(9 if n == '3' else open(n + '/table.txt'))\n";
+    project
+        .write("cases/digits/secret/1.in", "424242\n")
+        .write("cases/digits/secret/1.ans", "0\n")
+        .write("class/101/main.py", program)
+        .write("class/101/table.txt", "")
+        .write("class/102/main.py", "");
+    let rows = project.rows("digits class --roster roster.csv --feedback out", 0);
+    assert_eq!(rows[0]["status"], "several_programs");
+    let feedback = project.read("out/Alpha_Delta_101.digits.txt");
+    assert!(!feedback.contains("424242"), "{feedback}");
+}
+
+#[test]
+fn java_starts_at_the_class_that_the_file_is_named_after() {
+    needs!("javac");
+    let project = Project::homework("");
+    let class = |name, printed| {
+        format!(
+            "class {name} {{ public static void main(String[] a) {{ System.out.println({printed}); }} }}\n"
+        )
+    };
+    project.write("Square.java", class("Helper", 0) + &class("Square", 9));
+    project.run("judge digits Square.java").success();
+}
+
+#[test]
+fn neither_a_guessed_encoding_nor_void_main_gives_a_zero() {
+    needs!("gcc");
+    let project = Project::empty();
+    let program = |text: &[u8]| {
+        [
+            b"#include <stdio.h>\nvoid main() { printf(\"",
+            text,
+            b"5\\n\"); }\n",
+        ]
+        .concat()
+    };
+    project
+        .write(
+            "cases/price/problem.toml",
+            "limits = { time = '2s', memory = '256MiB' }",
+        )
+        .write("cases/price/1.in", "\n")
+        .write("cases/price/1.ans", "£5\n")
+        .write("class/alpha.c", program("£".as_bytes()))
+        .write("class/beta.c", program(b"\xa3"))
+        .write("class/eta.c", program(b"$"));
+    assert_eq!(
+        marks(&project.rows("price class", 0)),
+        "? alpha.c: AC, ? beta.c: refused, ? eta.c: WA"
+    );
+}
