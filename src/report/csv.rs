@@ -17,6 +17,8 @@ const HEADINGS: [&str; 22] = [
     "cases", "first_failure", "message", "hint", "cpu_ms", "time_limit_ms", "memory_mib",
     "memory_limit_mib", "notes", "unused_files", "problem", "group", "unmatched",
 ];
+/// Follows a problem's name where another column has that heading.
+pub const PROBLEM_MARK: &str = " (problem)";
 /// A homework's columns after the student, the id and the problems.
 pub const HOMEWORK_HEADINGS: [&str; 8] = [
     "total",
@@ -70,16 +72,29 @@ pub fn write(to: impl Write, report: &Report) -> io::Result<()> {
     csv.flush()
 }
 
+/// A problem's heading in a table of totals. It must differ from the other columns' headings.
+pub fn problem_heading(name: &str) -> String {
+    let mut others = HOMEWORK_HEADINGS
+        .iter()
+        .chain(&["student", "id", "ungraded"]);
+    if others.any(|heading| heading.eq_ignore_ascii_case(name)) {
+        format!("{name}{PROBLEM_MARK}")
+    } else {
+        name.into()
+    }
+}
+
 fn write_homework(mut csv: csv::Writer<impl Write>, homework: &Homework) -> io::Result<()> {
     let problems = homework
         .problems
         .iter()
-        .map(|problem| problem.name.as_str());
+        .map(|problem| problem_heading(&problem.name));
     let headings = ["student", "id"]
+        .map(String::from)
         .into_iter()
         .chain(problems)
-        .chain(HOMEWORK_HEADINGS);
-    csv.write_record(headings.map(String::from).map(escape_formula))?;
+        .chain(HOMEWORK_HEADINGS.map(String::from));
+    csv.write_record(headings.map(escape_formula))?;
     for student in &homework.students {
         let mut cells = vec![student.student.clone(), or_blank(student.id.as_ref())];
         cells.extend(student.problems.iter().map(|cell| or_blank(cell.points)));

@@ -6,7 +6,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use super::Report;
-use super::csv::{HOMEWORK_HEADINGS, escape_formula, is_heading};
+use super::csv::{HOMEWORK_HEADINGS, PROBLEM_MARK, escape_formula, is_heading};
 use super::stored_json::StoredReport;
 use crate::judge::outcome::GradeRow;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -115,7 +115,10 @@ impl Marks {
         if let Some(["student", "id", problems @ ..]) = names.strip_suffix(&HOMEWORK_HEADINGS[1..])
         {
             let cells = records.iter().flat_map(|record| {
-                let scores = problems.iter().zip(record.iter().skip(2));
+                let scores = problems
+                    .iter()
+                    .map(|heading| heading.trim_end_matches(PROBLEM_MARK))
+                    .zip(record.iter().skip(2));
                 scores.map(|(problem, score)| (key([problem, &record[0], &record[1]]), score))
             });
             return Some(cells.filter(|(_, score)| !score.is_empty()).collect());

@@ -212,7 +212,7 @@ impl App {
         let headings = ["student", "id"]
             .map(String::from)
             .into_iter()
-            .chain(book.problems)
+            .chain(book.problems.iter().map(|name| csv::problem_heading(name)))
             .chain(["total", "ungraded"].map(String::from));
         let rows = book.students.into_iter().map(|grades| {
             let ungraded = grades.ungraded();

@@ -194,6 +194,9 @@ impl App {
         let database = &self.database;
         let mut queued = 0;
         for info in problems {
+            if let Some(out_of) = info.out_of.filter(|&out_of| out_of > 0.0) {
+                runtime.block_on(database.rescale(&info.name, &info.edition, out_of))?;
+            }
             runtime.block_on(database.record_column(
                 &info.name,
                 info.lower_is_better,

@@ -91,6 +91,36 @@ fn a_function_is_judged_by_what_it_returns() {
             "",
         ),
         (&format!("{RIGHT}split = split('ab')"), "AC", ""),
+        (
+            "def split(t, at=1): return tuple([t[:at], t[at:]])\ntuple = split('ab')",
+            "AC",
+            "",
+        ),
+        (
+            "def head(t, at): return t[:at]\ndef split(t, at=1): return head(t, at), t[at:]\nhead, _ = split('ab')",
+            "AC",
+            "",
+        ),
+        (
+            "tuple = 0\ndef split(t, at=1): return tuple([t[:at], t[at:]])",
+            "RTE",
+            "TypeError",
+        ),
+        (
+            &format!("import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\n{RIGHT}"),
+            "AC",
+            "",
+        ),
+        (
+            &format!("import io, sys\nsys.stderr = io.TextIOWrapper(sys.stderr.detach())\n{RIGHT}"),
+            "AC",
+            "",
+        ),
+        (
+            &format!("{RIGHT}import threading\nthreading.Timer(60, print).start()"),
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (

@@ -349,3 +349,21 @@ fn a_mark_is_open_while_an_unmatched_upload_may_better_it() {
     let settled = project.totals(&format!("{class} --assign omega_alpha_delta_q2.py="));
     assert_eq!(settled[0], "Alpha Delta: 0 0 = 0");
 }
+
+#[test]
+fn a_markdown_file_is_no_zero_unless_it_only_quotes_the_students_programs() {
+    needs!("python3");
+    let project = Project::homework("");
+    for (student, quoted) in [("alpha_delta", SQUARE), ("beta_gamma", DOUBLE)] {
+        project
+            .write(&format!("class/{student}/q1.py"), DOUBLE)
+            .write(
+                &format!("class/{student}/answers.md"),
+                format!("My code:\n\n```python\n{quoted}\n```\n"),
+            );
+    }
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
+    );
+}

@@ -327,3 +327,34 @@ fn a_file_that_is_attached_again_under_its_number_stays_on_time() {
         "Alpha Delta: 30 56 = 86"
     );
 }
+
+#[test]
+fn work_that_was_on_time_under_a_wrong_name_does_not_take_the_penalty_unasked() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    project.write(
+        "class.zip",
+        zip([
+            ("deltaalpha_11_901_main.py", DOUBLE),
+            ("deltaalpha_11_902_q2.py", SQUARE),
+            ("deltaalpha_LATE_11_911_q1.py", DOUBLE),
+            ("gammabeta_12_903_q1.py", SQUARE),
+            ("gammabeta_12_904_q2.py", DOUBLE),
+            ("gammabeta_LATE_12_913_q1-1.py", DOUBLE),
+            ("gammabeta_LATE_12_914_q2-1.py", SQUARE),
+        ]),
+    );
+    let class = "class.zip --roster roster.csv";
+    assert_eq!(
+        project.totals(class),
+        [
+            "Alpha Delta: several_programs 70 = none",
+            "Beta Gamma: several_programs several_programs = none"
+        ]
+    );
+    let line = r#""deltaalpha_11/main.py" = "A""#;
+    let graded = project.run(&format!("grade week.toml {class}"));
+    graded.stdout(says(&[line]));
+    project.write_week(&format!("{FLAT}\nfiles.{line}"));
+    assert_eq!(project.totals(class)[0], "Alpha Delta: 30 70 = 100");
+}

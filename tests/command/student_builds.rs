@@ -59,6 +59,28 @@ fn a_program_that_cannot_reach_a_file_of_its_upload_gets_no_mark() {
             "several_programs",
         ),
         (
+            (
+                "main.c",
+                r#"#include <stdio.h>
+                int main() { getchar(); return !fopen("./words.txt", "r"); }"#,
+            ),
+            ("words.txt", "a"),
+            "several_programs",
+        ),
+        (
+            (
+                "main.py",
+                "input()\ntry: open('words.txt')\nexcept: print(0)",
+            ),
+            ("words.txt", "a"),
+            "several_programs",
+        ),
+        (
+            ("main.py", "input() # open('words.txt')"),
+            ("words.txt", "a"),
+            "WA",
+        ),
+        (
             ("main.py", "input(); open('input.txt')"),
             ("input.txt", "1"),
             "RTE",

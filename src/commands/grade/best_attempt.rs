@@ -2,13 +2,15 @@
 
 use std::mem::take;
 
-use super::judge_rows;
+use super::{judge_rows, spare_programs};
 use crate::judge::Judge;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RivalFiles, RowStatus};
+use crate::program::SourceOptions;
 
 /// `points` gives what a row earns for the student with an index, unless that is in doubt.
 pub fn choose(
     judge: Judge,
+    source_options: SourceOptions,
     outcome: &mut ProblemOutcome,
     points: impl Fn(usize, &GradeRow) -> Option<f64>,
 ) {
@@ -24,6 +26,7 @@ pub fn choose(
     }
     let (mut earlier, sources): (Vec<_>, Vec<_>) = attempts.into_iter().unzip();
     judge_rows(judge, &mut earlier, &sources, &mut outcome.findings);
+    spare_programs::withhold_outdone(judge, &mut earlier, source_options);
     for (student, attempt) in students.into_iter().zip(earlier) {
         let row = &mut rows[student];
         let Some(newer) = points(student, row) else {
@@ -35,10 +38,16 @@ pub fn choose(
             None if !is_perfect(row) => row.withhold_for(RivalFiles {
                 status: RowStatus::SeveralPrograms,
                 why: "an earlier attempt may earn more, and has no score".into(),
-                notes: vec![
-                    attempt.reason(),
-                    "remove the attempt that does not count".into(),
-                ],
+                notes: [attempt.reason()]
+                    .into_iter()
+                    .chain(
+                        attempt
+                            .notes
+                            .into_iter()
+                            .filter(|note| !row.notes.contains(note)),
+                    )
+                    .chain(["or remove the attempt that does not count".into()])
+                    .collect(),
                 names: attempt.unused_files,
             }),
             _ => {}

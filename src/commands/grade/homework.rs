@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use super::import::{self, ImportOptions};
 use super::lateness::{Deadlines, Lateness};
-use super::{GradeOptions, best_attempt, judge_class, spare_programs, withhold_doubtful};
+use super::{
+    GradeOptions, best_attempt, judge_class, source_options, spare_programs, withhold_doubtful,
+};
 use crate::contest::{Contest, ScoreRule, Weight, after_penalty, to_hundredths};
 use crate::judge::PreparedProblem;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RowStatus};
@@ -114,11 +116,8 @@ pub fn grade(
             let lost = deadlines.lateness(student, index, row).percent_lost?;
             Some(after_penalty(earned(contest, weights[index], row)?, lost))
         };
-        best_attempt::choose(
-            prepared.judge(problem, options.stop_policy),
-            outcome,
-            points,
-        );
+        let judge = prepared.judge(problem, options.stop_policy);
+        best_attempt::choose(judge, source_options(judge, request), outcome, points);
         withhold_doubtful(problem, prepared, request, outcome);
     }
     outcomes[0]

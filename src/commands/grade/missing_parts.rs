@@ -7,8 +7,9 @@ use regex_lite::Regex;
 
 use super::import::is_in;
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
-use crate::program::SavedFile;
 use crate::program::language::Languages;
+use crate::program::syntax::TokenKind;
+use crate::program::{self, SavedFile};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
@@ -30,10 +31,10 @@ const STREAM_NAMES: &str = "in input out output test sample";
 
 pub fn withhold(rows: &mut [GradeRow], languages: &Languages) {
     for row in rows {
-        if let Some(file) = unreached_file(row, languages) {
+        if let Some(file) = unreached_file(row, languages).or_else(|| named_data(row, languages)) {
             let name = text::name(&file.name);
             // The student reads `why`, and the error may hold a secret input.
-            let why = "the program fails for want of a file that was handed in".into();
+            let why = "the program may fail for want of a file that was handed in".into();
             let note = format!("it may need {name}: {}", row.reason());
             row.withhold_for(RivalFiles {
                 status: RowStatus::SeveralPrograms,
@@ -86,4 +87,39 @@ fn unreached_file<'a>(row: &'a GradeRow, languages: &Languages) -> Option<&'a Sa
                 None => source.language.can_use(&file.name),
             }
     })
+}
+
+/// A data file that a failing program's code names. No run can open it, and the program may hide the error.
+fn named_data<'a>(row: &'a GradeRow, languages: &Languages) -> Option<&'a SavedFile> {
+    let judgement = row.judgement().filter(|_| row.has_lost_points())?;
+    let source = &judgement.source;
+    if judgement.verdict == Verdict::CompileError {
+        return None;
+    }
+    let is_data = |file: &&SavedFile| {
+        let stem = program::stem(&file.name).to_lowercase();
+        let mut languages = languages.all().iter();
+        file.name.extension().is_some()
+            && !languages.any(|language| language.can_use(&file.name))
+            && !is_in(
+                STREAM_NAMES,
+                stem.trim_end_matches(|c: char| !c.is_alphabetic()),
+            )
+    };
+    let is_named = |file: &&SavedFile| {
+        let name = text::name(file.name.file_name().unwrap_or_default());
+        let mut sources = source.files.iter();
+        sources.any(|part| {
+            if !source.language.can_use(&part.name) {
+                return false;
+            }
+            let code = source
+                .language
+                .syntax
+                .blank(&part.text(), &[TokenKind::Comment]);
+            code.split(['"', '\'', '`', '/', '\\'])
+                .any(|piece| piece == name)
+        })
+    };
+    row.all_files.iter().filter(is_data).find(is_named)
 }

@@ -51,16 +51,20 @@ fn withhold_doubtful(
     outcome: &mut ProblemOutcome,
 ) {
     let judge = prepared.judge(problem, StopPolicy::FirstFailure);
-    let source_options = SourceOptions {
-        language: request.language,
-        function: problem.function.as_ref(),
-        ..SourceOptions::none(judge.runner.languages())
-    };
+    let source_options = source_options(judge, request);
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     spare_programs::withhold_outdone(judge, rows, source_options);
     missing_parts::withhold(rows, source_options.languages);
     guessed_encoding::withhold(rows);
     unmatched_work::withhold_outdone(rows);
+}
+
+fn source_options<'a>(judge: Judge<'a>, request: &import::ImportOptions<'a>) -> SourceOptions<'a> {
+    SourceOptions {
+        language: request.language,
+        function: judge.problem.function.as_ref(),
+        ..SourceOptions::none(judge.runner.languages())
+    }
 }
 
 fn judge_class(

@@ -150,7 +150,7 @@ pub fn hack(
             tester.require_searchable_cases(&cases.cases)?;
             let mut searching = Search::new(&tester, built_submission);
             if options.spares_secrets {
-                searching.secrets = SecretInputs::among(&cases.cases)?;
+                searching.secrets = SecretInputs::among(&cases.cases, problem.function.as_ref())?;
                 cases.cases.retain(|case| case.visibility.is_sample());
             }
             findings = cases.warnings;

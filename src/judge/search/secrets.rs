@@ -4,55 +4,102 @@ use std::collections::HashSet;
 use std::io::{self, BufRead};
 
 use crate::problem::Case;
+use crate::program::function::Function;
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::Result;
-use crate::support::digest::Digest;
+use crate::support::digest::{Digest, Key};
 
-/// The inputs of the secret cases. They are compared by their words, so that spacing does not
-/// matter.
+/// The inputs of the secret cases. They are compared by their values, so that spelling does not
+/// matter: `0.0` is `0`, and `f("")` is `f('')`.
 #[derive(Default)]
-pub struct SecretInputs(HashSet<Digest>);
+pub struct SecretInputs {
+    digests: HashSet<Digest>,
+    function: Option<Function>,
+}
 
 impl SecretInputs {
     /// Collects the secret inputs of `cases`. An input that also occurs in a sample is not secret.
-    pub fn among(cases: &[Case]) -> Result<Self> {
+    pub fn among(cases: &[Case], function: Option<&Function>) -> Result<Self> {
         let digests = |is_sample: bool| {
             let cases = cases
                 .iter()
                 .filter(|case| case.visibility.is_sample() == is_sample);
             cases
-                .map(|case| digest_of_words(&case.input))
+                .map(|case| digest_of_values(&case.input, function))
                 .collect::<io::Result<HashSet<_>>>()
         };
         let secret = digests(false).map_err(content::unreadable)?;
         let public = digests(true).map_err(content::unreadable)?;
-        Ok(Self(&secret - &public))
+        Ok(Self {
+            digests: &secret - &public,
+            function: function.cloned(),
+        })
     }
 
     /// Whether `input` is secret. An input that cannot be read counts as secret.
     pub fn holds(&self, input: &Content) -> bool {
-        !self.0.is_empty() && digest_of_words(input).map_or(true, |digest| self.0.contains(&digest))
+        !self.digests.is_empty()
+            && digest_of_values(input, self.function.as_ref())
+                .map_or(true, |digest| self.digests.contains(&digest))
     }
 }
 
-fn digest_of_words(input: &Content) -> io::Result<Digest> {
-    let mut reader = input.reader()?;
+fn digest_of_values(input: &Content, function: Option<&Function>) -> io::Result<Digest> {
+    if let Some(function) = function
+        && let Some(call) = function.key_of_call(&io::read_to_string(input.reader()?)?)
+    {
+        return Ok(Key::new("call").part(call).finish());
+    }
     let mut hasher = blake3::Hasher::new();
-    let mut is_in_word = false;
     let mut words = Vec::new();
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        for &byte in chunk {
-            let is_space = byte.is_ascii_whitespace();
-            if !is_space && !is_in_word {
-                words.push(b' ');
+    for line in input.reader()?.split(b'\n') {
+        for word in line?.split(u8::is_ascii_whitespace) {
+            match decimal(word) {
+                Some(number) => words.extend(format!("{number} ").bytes()),
+                None if word.is_empty() => {}
+                None => words.extend(word.iter().chain(b" ")),
             }
-            words.extend((!is_space).then_some(byte));
-            is_in_word = !is_space;
         }
-        let length = chunk.len();
-        reader.consume(length);
         hasher.update(&words);
         words.clear();
     }
     Ok(hasher.finalize().into())
+}
+
+/// A number with a point or an exponent. Plain digits stay as written, since `011` may be a string.
+fn decimal(word: &[u8]) -> Option<f64> {
+    word.iter().find(|byte| b".eE".contains(byte))?;
+    let number: f64 = str::from_utf8(word).ok()?.parse().ok()?;
+    // Adding zero turns -0.0 into 0.0.
+    number.is_finite().then_some(number + 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_input_is_the_same_however_its_values_are_spelled() {
+        let function = Function::new("f").unwrap();
+        for (function, a, b, are_same) in [
+            (None, "2\r\n0.0  1.50", "2\n0 1.5\n", true),
+            (None, "1e-3", "0.001", true),
+            (None, "011", "11", false),
+            (None, "1 2", "12", false),
+            (Some(&function), r#"f(0,"")"#, "f(0, '')\n", true),
+            (
+                Some(&function),
+                "f(a=[{1: 2, 3: 4.0}])",
+                "f([{3: 4, 1: 2}])",
+                true,
+            ),
+            (Some(&function), "f([], [1])", "f([1], [])", false),
+            (Some(&function), "f('a b')", "f('a  b')", false),
+        ] {
+            let digest = |text: &str| {
+                digest_of_values(&Content::from_bytes(text.as_bytes()), function).unwrap()
+            };
+            assert_eq!(digest(a) == digest(b), are_same, "{a} and {b}");
+        }
+    }
 }

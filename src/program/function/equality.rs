@@ -62,7 +62,7 @@ impl Equality {
 }
 
 /// A text that is the same for values that are equal in Python, such as `1`, `1.0` and `True`.
-fn key(value: &Literal) -> String {
+pub(super) fn key(value: &Literal) -> String {
     let keys = |items: &[Literal]| Vec::from_iter(items.iter().map(key)).join(",");
     match value {
         Literal::Bool(truth) => u8::from(*truth).to_string(),
@@ -72,6 +72,13 @@ fn key(value: &Literal) -> String {
         Literal::Text(text) => format!("{text:?}"),
         Literal::Bytes(bytes) => format!("b{bytes:?}"),
         Literal::Tuple(items) => format!("({})", keys(items)),
+        Literal::List(items) => format!("[{}]", keys(items)),
+        Literal::Dict(pairs) => {
+            let pairs = pairs.iter().map(|(name, item)| (key(name), key(item)));
+            let pairs = BTreeMap::from_iter(pairs).into_iter();
+            let pairs = Vec::from_iter(pairs.map(|(name, item)| format!("{name}:{item}")));
+            format!("dict({})", pairs.join(","))
+        }
         Literal::Complex(parts) => format!("complex({})", keys(parts)),
         Literal::Set(items) => format!(
             "{{{}}}",

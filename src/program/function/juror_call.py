@@ -4,12 +4,13 @@ The arguments are the program's file, and its function or `Class.method`. Code t
 fail for want of input, a file or arguments. The statements after it are then run one by one.
 """
 
+import builtins
 import io
 import os
 import sys
 from collections.abc import Callable
 from types import FrameType
-from typing import Any, TextIO
+from typing import Any, NoReturn, TextIO
 
 from juror_literal import NAMES, literal
 
@@ -60,17 +61,42 @@ class Program:
         if not isinstance(stop, (EOFError, SystemExit)):
             self.failure = self.failure or stop
 
+    def statements(self) -> list[Any]:
+        import ast
+
+        with open(self.names["__file__"], "rb") as source:
+            return ast.parse(source.read()).body
+
     def run_statements(self, is_wanted: Callable[[Any], bool]) -> None:
         import ast
 
         path = self.names["__file__"]
-        with open(path, "rb") as source:
-            statements = ast.parse(source.read()).body
-        for node in filter(is_wanted, statements):
+        for node in filter(is_wanted, self.statements()):
             try:
                 exec(compile(ast.Module([node], []), path, "exec"), self.names)  # noqa: S102
             except (Exception, SystemExit) as stop:  # noqa: BLE001
                 self.note(stop)
+
+    def restore_functions(self) -> bool:
+        """Undoes a trial such as `sum = total([1, 2])`, which has hidden a function. Returns whether there was one."""
+        import ast
+
+        statements = self.statements()
+        defined = {getattr(node, "name", ""): node.lineno for node in statements}
+        hidden = {
+            name.id
+            for node in statements
+            if node.lineno > defined.get(self.name, node.lineno)
+            for name in ast.walk(node)
+            if isinstance(name, ast.Name)
+            and isinstance(name.ctx, ast.Store)
+            and not callable(self.names.get(name.id, callable))
+            and (name.id in defined or hasattr(builtins, name.id))
+        }
+        for name in hidden:
+            del self.names[name]
+        self.run_statements(lambda node: getattr(node, "name", "") in hidden)
+        return bool(hidden)
 
     def load_past(self, frame: Any) -> None:
         """Goes on after the statement that `frame` is stuck in."""
@@ -83,11 +109,12 @@ class Program:
 
     def result(self, load: Callable[[], None]) -> object:
         load()
-        # A trial such as `mean = mean([1, 2])` has replaced the function.
-        if not callable(self.names.get(self.name, callable)):
-            self.run_statements(lambda node: getattr(node, "name", "") == self.name)
         self.is_loaded = True
         try:
+            return self.make_call()
+        except TypeError:
+            if not (self.name in self.names and self.restore_functions()):
+                raise
             return self.make_call()
         except NameError:
             # The failure left out something that the call needs.
@@ -104,8 +131,17 @@ class Program:
         return eval(target, self.names)(*values, **named)
 
 
-def print_result(program: Program, load: Callable[[], None], output: TextIO) -> int:
-    """Returns the exit code."""
+def flush_printed() -> None:
+    """The program may have closed or replaced either stream."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except (AttributeError, OSError, ValueError):
+            pass
+
+
+def finish(program: Program, load: Callable[[], None], output: TextIO) -> NoReturn:
+    """Prints the result and exits at once, so that nothing the program has left behind can fail."""
     try:
         print(literal(program.result(load)), file=output, flush=True)
     except Exception as error:  # noqa: BLE001
@@ -113,9 +149,12 @@ def print_result(program: Program, load: Callable[[], None], output: TextIO) -> 
         frames = error.__traceback__
         while frames and frames.tb_next and frames.tb_frame.f_globals is globals():
             frames = frames.tb_next
+        flush_printed()
         sys.excepthook(type(error), error.with_traceback(frames), frames)
-        return 1
-    return 0
+        flush_printed()
+        os._exit(1)
+    flush_printed()
+    os._exit(0)
 
 
 def main() -> None:
@@ -127,13 +166,12 @@ def main() -> None:
         """A bare `except` catches whatever is raised, so the loop cannot be left."""
         if not program.is_loaded:
             frame = sys._getframe()
-            os._exit(print_result(program, lambda: program.load_past(frame), output))
+            finish(program, lambda: program.load_past(frame), output)
 
     ended.when_stuck = finish_inside_the_loop
     with open(os.dup(1), "w") as output:
         os.dup2(2, 1)
-        sys.stdout = sys.stderr
-        sys.exit(print_result(program, program.load, output))
+        finish(program, program.load, output)
 
 
 main()

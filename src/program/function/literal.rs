@@ -38,14 +38,15 @@ impl Literal {
         reader.end().map(|()| value)
     }
 
-    pub(super) fn check_call(name: &str, written: &str) -> Result<(), String> {
+    /// The values of a call's arguments, in order.
+    pub(super) fn arguments(name: &str, written: &str) -> Result<Vec<Self>, String> {
         let mut reader = LiteralReader {
             rest: written,
             depth: 0,
         };
         reader.expect(name)?;
         reader.expect("(")?;
-        reader.items(")", |reader| {
+        let values = reader.items(")", |reader| {
             let start = reader.rest;
             reader.word();
             if !reader.take("=") {
@@ -53,7 +54,7 @@ impl Literal {
             }
             reader.value()
         })?;
-        reader.end()
+        reader.end().map(|()| values)
     }
 
     /// Whether no part of it is an [`Self::Object`].

@@ -61,12 +61,22 @@ impl Function {
 
     /// Refuses a text that is not a call of this function on plain values.
     pub fn check_call(&self, call: &str) -> Result<()> {
-        let name = self.0.rsplit('.').next().unwrap_or_default();
-        Literal::check_call(name, call).map_err(|why| {
+        let name = self.called_name();
+        Literal::arguments(name, call).map(drop).map_err(|why| {
             Diagnostic::bad_input(format!("this is not a call of `{name}`: {why}")).help(format!(
                 "write it like {name}([1, 2], 'a'), with plain values as arguments"
             ))
         })
+    }
+
+    /// A text that is the same for calls with equal arguments, however they are spelled.
+    pub fn key_of_call(&self, call: &str) -> Option<String> {
+        let arguments = Literal::arguments(self.called_name(), call).ok()?;
+        Some(equality::key(&Literal::Tuple(arguments)))
+    }
+
+    fn called_name(&self) -> &str {
+        self.0.rsplit('.').next().unwrap_or_default()
     }
 
     /// The same program, started by a driver that makes the call on standard input. `Err` says why it

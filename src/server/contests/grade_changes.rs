@@ -19,11 +19,14 @@ const ROUNDING: f64 = 0.006;
 struct PointsColumn {
     problem: String,
     is_in_contest: bool,
+    has_deadline: bool,
     /// What one of the problem's own points is worth here.
     factor: f64,
     standings: Vec<Standing>,
     /// Each student's team, or else themselves.
     teams: Vec<Vec<i64>>,
+    /// Whether each student has an extension, and whether the file gives them one.
+    extensions: Vec<[bool; 2]>,
 }
 
 impl PointsColumn {
@@ -44,23 +47,27 @@ impl PointsColumn {
         let is_less = |(a, a_factor): (f64, f64), (b, b_factor): (f64, f64)| {
             (a + ROUNDING) * b_factor < (b - ROUNDING) * a_factor
         };
-        let why =
-            if self.is_in_contest && !new.is_in_contest && before.points.or(after.points).is_some()
-            {
-                ", with no deadline"
-            } else if before.overridden && !after.overridden {
-                ", with no override"
-            } else if after.ungraded < before.ungraded
-                && (after.attempts < before.attempts || !self.is_in_contest)
-            {
-                ", without a submission that is not judged yet"
-            } else if self.teams[student] != new.teams[student] && is_less(old, now) {
-                ", through another team"
-            } else if is_less(now, old) {
-                ""
-            } else {
-                return None;
-            };
+        let loses_deadline =
+            self.is_in_contest && !new.is_in_contest || self.has_deadline && !new.has_deadline;
+        let loses_extension =
+            self.extensions[student] == [true, false] && !new.extensions[student][0];
+        let why = if loses_deadline && before.points.or(after.points).is_some() {
+            ", with no deadline"
+        } else if loses_extension && new.has_deadline {
+            ", without the extension that the staff gave"
+        } else if before.overridden && !after.overridden {
+            ", with no override"
+        } else if after.ungraded < before.ungraded
+            && (after.attempts < before.attempts || !self.is_in_contest)
+        {
+            ", without a submission that is not judged yet"
+        } else if self.teams[student] != new.teams[student] && is_less(old, now) {
+            ", through another team"
+        } else if is_less(now, old) {
+            ""
+        } else {
+            return None;
+        };
         Some(format!("from {from} to {to}{why}"))
     }
 }
@@ -153,19 +160,30 @@ impl App {
         students: &[i64],
     ) -> HttpResult<Vec<PointsColumn>> {
         let mut columns = Vec::new();
-        let mut add = |is_in_contest, problem: &String, factor, rows: &[Vec<_>], at: usize| {
-            let standings = rows.iter().map(|row: &Vec<Standing>| row[at].clone());
-            columns.push(PointsColumn {
-                is_in_contest,
-                problem: problem.clone(),
-                factor,
-                standings: standings.collect(),
-                teams: students
-                    .iter()
-                    .map(|&student| team_of(register, student, problem))
-                    .collect(),
-            });
-        };
+        let mut add =
+            |roll: Option<&ContestRoll>, problem: &String, factor, rows: &[Vec<_>], at: usize| {
+                let standings = rows.iter().map(|row: &Vec<Standing>| row[at].clone());
+                let extensions = |&student: &i64| {
+                    let contestant = roll.and_then(|roll| roll.contestant(student));
+                    contestant.map_or([false; 2], |own| {
+                        [own.extension.is_some(), own.listed_extension.is_some()]
+                    })
+                };
+                columns.push(PointsColumn {
+                    is_in_contest: roll.is_some(),
+                    has_deadline: roll.is_some_and(|roll| {
+                        roll.rules().closes.is_some() || roll.rules().window.is_some()
+                    }),
+                    extensions: students.iter().map(extensions).collect(),
+                    problem: problem.clone(),
+                    factor,
+                    standings: standings.collect(),
+                    teams: students
+                        .iter()
+                        .map(|&student| team_of(register, student, problem))
+                        .collect(),
+                });
+            };
         for roll in &register.rolls {
             let mut wanted = Vec::from_iter(roll.contest.problems.iter().enumerate());
             wanted.retain(|(_, (name, _))| problems.contains(name));
@@ -174,7 +192,7 @@ impl App {
             }
             let rows = self.contest_standings(register, roll, students).await?;
             for (at, (name, weight)) in wanted {
-                add(true, name, weight.apply(1.0), &rows, at);
+                add(Some(roll), name, weight.apply(1.0), &rows, at);
             }
         }
         let plain = problems
@@ -193,7 +211,7 @@ impl App {
         }));
         let rows = self.standings(register, &plain, students).await?;
         for (at, column) in plain.iter().enumerate() {
-            add(false, &column.name, 1.0, &rows, at);
+            add(None, &column.name, 1.0, &rows, at);
         }
         Ok(columns)
     }

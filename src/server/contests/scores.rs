@@ -15,8 +15,12 @@ use crate::server::error::HttpResult;
 use crate::server::view::parse_verdict;
 use crate::support::verdict::Verdict;
 
-/// The name and the points of each group.
-type GroupPoints = Vec<(String, f64)>;
+/// A judging's points, and the name and the points of each group.
+#[derive(Default)]
+struct GroupPoints {
+    total: f64,
+    groups: Vec<(String, f64)>,
+}
 
 /// The groups of each judging that has been read, by its id. A judging never changes.
 #[derive(Default)]
@@ -90,9 +94,19 @@ impl App {
             let score = serde_json::from_str(&json)
                 .ok()
                 .and_then(|Scored { score }| score);
-            let groups = score.into_iter().flat_map(|score| score.groups);
-            let groups = groups.map(|group| (group.name, group.points)).collect();
-            self.groups.0.lock().unwrap().insert(id, groups);
+            let points = score.map(|score| GroupPoints {
+                total: score.points,
+                groups: score
+                    .groups
+                    .into_iter()
+                    .map(|group| (group.name, group.points))
+                    .collect(),
+            });
+            self.groups
+                .0
+                .lock()
+                .unwrap()
+                .insert(id, points.unwrap_or_default());
         }
         Ok(())
     }
@@ -101,17 +115,19 @@ impl App {
         let verdict = row.verdict.as_deref().and_then(parse_verdict);
         let verdict = verdict.filter(|&verdict| verdict != Verdict::JudgeError)?;
         let known = self.groups.0.lock().unwrap();
-        let groups = row
-            .judging
-            .and_then(|id| known.get(&id))
-            .into_iter()
-            .flatten();
+        let points = row.points.unwrap_or(0.0);
+        let judged = row.judging.and_then(|id| known.get(&id));
+        let groups = judged.into_iter().flat_map(|judged| &judged.groups);
+        // A result that waits to be rejudged has been scaled to the problem's new maximum.
+        let scale = judged
+            .filter(|judged| judged.total > 0.0)
+            .map_or(1.0, |judged| points / judged.total);
         Some(AttemptResult {
             is_solved: verdict == Verdict::Accepted,
             is_free: verdict == Verdict::CompileError,
-            points: weight.apply(row.points.unwrap_or(0.0)),
+            points: weight.apply(points),
             groups: groups
-                .map(|(name, points)| (name.clone(), weight.apply(*points)))
+                .map(|(name, points)| (name.clone(), weight.apply(points * scale)))
                 .collect(),
         })
     }
@@ -130,6 +146,7 @@ impl App {
         let mut by_contestant = HashMap::new();
         let mut submissions = Vec::new();
         let mut last_points = HashMap::new();
+        let mut practice_tries = HashMap::new();
         for row in rows {
             let Some((contestant, problem)) = roll
                 .index_of(row.owner)
@@ -141,7 +158,12 @@ impl App {
             cell.submissions += 1;
             let schedule = &roll.contestants[contestant].schedule;
             let received = from_millis(row.submitted);
-            let has_attempts = rules.max_attempts.is_none_or(|max| cell.attempts < max);
+            // Practice that an extension makes count is never held against its sender. It uses no
+            // attempts, but no more of it counts than there were attempts left.
+            let was_practice = row.was_practice == 1;
+            let tries = practice_tries.entry((contestant, problem)).or_insert(0);
+            let used = cell.attempts + if was_practice { *tries } else { 0 };
+            let has_attempts = rules.max_attempts.is_none_or(|max| used < max);
             let Some(percent_lost) = rules
                 .timing(schedule, received)
                 .percent_lost()
@@ -150,9 +172,9 @@ impl App {
                 continue;
             };
             let result = self.result_of(&row, contest.problems[problem].1);
-            // Practice that an extension makes count is never held against its sender.
-            let was_practice = row.was_practice == 1;
-            if let Some(result) = result.as_ref().filter(|result| !result.is_free) {
+            let is_free = result.as_ref().is_some_and(|result| result.is_free);
+            *tries += u32::from(!is_free && was_practice);
+            if let Some(result) = result.as_ref().filter(|_| !is_free) {
                 let points = after_penalty(result.points, percent_lost);
                 let last = last_points.entry((contestant, problem)).or_insert(0.0);
                 let would_cost = match rules.rule {
@@ -165,7 +187,6 @@ impl App {
                 }
                 *last = points;
             }
-            let is_free = result.as_ref().is_some_and(|result| result.is_free);
             cell.attempts += u32::from(!is_free && !was_practice);
             cell.accepted += i64::from(result.as_ref().is_some_and(|result| result.is_solved));
             cell.ungraded += i64::from(result.is_none() || row.is_outdated == 1);

@@ -56,6 +56,23 @@ impl Database {
             .map(drop)
     }
 
+    /// Scales a problem's results to its new maximum, for as long as they wait to be rejudged.
+    pub async fn rescale(&self, problem: &str, edition: &str, out_of: f64) -> DbResult<()> {
+        let mut transaction = self.begin().await?;
+        let sql = "UPDATE submissions
+                   SET points = round(points * $3 * 100 / (SELECT out_of FROM problems WHERE name = $1)) / 100
+                   WHERE problem = $1 AND (edition <> $2 OR is_outdated = 1)
+                   AND EXISTS (SELECT 1 FROM problems WHERE name = $1 AND out_of > 0 AND out_of <> $3)";
+        transaction
+            .write(sql, values![problem, edition, Some(out_of)])
+            .await?;
+        let sql = "UPDATE problems SET out_of = $2 WHERE name = $1";
+        transaction
+            .write(sql, values![problem, Some(out_of)])
+            .await?;
+        transaction.commit().await
+    }
+
     /// Each problem that a student has sent something for, with the digest of the snapshot that the
     /// latest such submission is on.
     pub async fn latest_snapshots_of_students(&self) -> DbResult<Vec<(String, String)>> {

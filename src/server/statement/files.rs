@@ -71,7 +71,7 @@ impl<'a> StatementFiles<'a> {
         let Some(names) = names.flatten() else {
             return files;
         };
-        let secrets = SecretCases::new(cases);
+        let secrets = SecretCases::new(problem, cases);
         for name in names {
             let path = attachments.join(&name);
             let name = format!("{ATTACHMENTS}/{}", text::name(name));

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::problem::Case;
+use crate::problem::{Case, MANIFEST, Problem};
 use crate::support::archive::Archive;
 use crate::support::content::{ReadMode, tidy};
 use crate::support::digest::{Digest, Key};
@@ -17,10 +17,11 @@ const MAX_BYTES_READ: u64 = 256 * MIB;
 /// A shorter answer, such as `YES`, gives nothing away.
 const MIN_ANSWER_BYTES: u64 = 16;
 const ARCHIVES: [&str; 9] = ["zip", "tar", "gz", "tgz", "xz", "bz2", "zst", "7z", "rar"];
-const HAS_SECRET: &str = "it holds a secret case";
+const HAS_SECRET: &str = "it holds a secret case, or the problem.toml that makes them";
 const UNCHECKED: &str = "only a plain zip with no archive inside can be checked for secret cases";
 
-/// The digests of the secret inputs and answers that no visible case repeats.
+/// The digests of the secret inputs and answers that no visible case repeats, and of the manifest,
+/// which has the seed and may have cases.
 pub struct SecretCases(HashSet<Digest>);
 
 /// A digest of a file's words, which is the same for any line ends. `None` if it has no word.
@@ -39,8 +40,9 @@ fn digest_of(file: impl Read) -> Option<Digest> {
 }
 
 impl SecretCases {
-    pub fn new(cases: &[Case]) -> Self {
-        let mut secret = HashSet::new();
+    pub fn new(problem: &Problem, cases: &[Case]) -> Self {
+        let manifest = File::open(problem.folder.join(MANIFEST));
+        let mut secret = HashSet::from_iter(manifest.ok().and_then(digest_of));
         let mut shown = HashSet::new();
         for case in cases {
             let answer = Some(&case.answer).filter(|answer| answer.len() >= MIN_ANSWER_BYTES);

@@ -280,19 +280,25 @@ fn a_namesake_is_not_enrolled_while_a_file_gives_the_name_an_extension() {
 fn practice_that_an_extension_makes_count_costs_no_points_and_no_attempts() {
     needs!("gcc");
     let site = Site::on_sqlite(Project::good());
-    site.write_contest(-600, -90, "scoring = 'last'\nattempts = 1");
+    site.write_contest(-600, -90, "scoring = 'last'\nattempts = 3");
     let (_server, teacher) = site.serve("week.toml");
-    let [student] = teacher.enrol("name,id\nA,1\n");
+    let [student, slower] = teacher.enrol("name,id\nA,1\nB,2\n");
     let wrong = wrong_if("n == 1");
     for source in [&wrong, &c(DOUBLE), &wrong] {
         student.judged(source);
     }
-    let change =
-        json!({ "kind": "extension", "contest": "week", "student": 1, "extension": "1 day" });
-    teacher.post("/api/changes", &change).json(200);
-    assert_eq!(teacher.totals(), json!([10.0]));
+    // The fourth try would not have counted on time either.
+    for source in [&wrong, &wrong, &wrong, &c(DOUBLE)] {
+        slower.judged(source);
+    }
+    for number in [1, 2] {
+        let change = json!({ "kind": "extension", "contest": "week", "student": number, "extension": "1 day" });
+        teacher.post("/api/changes", &change).json(200);
+    }
+    assert_eq!(teacher.totals(), json!([10.0, 0.0]));
     student.judged(&wrong);
-    assert_eq!(teacher.totals(), json!([0.0]));
+    slower.judged(&c(DOUBLE));
+    assert_eq!(teacher.totals(), json!([0.0, 10.0]));
 }
 
 #[test]
@@ -405,4 +411,24 @@ fn a_reload_says_which_stored_file_it_did_not_read() {
             "{answer}"
         );
     }
+}
+
+#[test]
+fn a_deadline_or_a_given_extension_is_not_dropped_unasked() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "");
+    let (server, teacher) = site.serve("week.toml");
+    let [student, _] = teacher.enrol("name,id\nA,1\nB,2\n");
+    student.judged(&c(DOUBLE));
+    let change =
+        json!({ "kind": "extension", "contest": "week", "student": 2, "extension": "1 day" });
+    teacher.post("/api/changes", &change).json(200);
+    drop(server);
+
+    site.project
+        .write("week.toml", "problem = [{ name = 'double', points = 10 }]");
+    refuses_to_start(&site, "week.toml", "from 10 to 10, with no deadline");
+    site.write_contest(-60, 60, "name = 'other'");
+    refuses_to_start(&site, "week.toml --forget week", "without the extension");
 }

@@ -94,8 +94,11 @@ fn a_result_stands_until_there_is_a_sound_new_one(site: &Site) {
     assert_eq!(teacher.gradebook()[1], "A,1,75,75,1");
     assert_eq!(student.settled(1)["verdict"], "WA");
 
-    set_checker("0");
     project.extend_manifest("points = 20\n");
+    assert_eq!(teacher.rejudge(json!({})), 1);
+    assert_eq!(teacher.gradebook()[1], "A,1,15,15,1");
+
+    set_checker("0");
     assert_eq!(teacher.rejudge(json!({})), 1);
     assert_eq!(teacher.gradebook()[1], "A,1,15,15,0");
     let history = teacher.get("/api/submissions/1/judgings").json(200);
@@ -106,7 +109,12 @@ fn a_result_stands_until_there_is_a_sound_new_one(site: &Site) {
             &judging["points"],
             &judging["counts"]
         ]))),
-        json!([["WA", 15.0, true], ["JE", null, false], ["WA", 75.0, false]])
+        json!([
+            ["WA", 15.0, true],
+            ["JE", null, false],
+            ["JE", null, false],
+            ["WA", 75.0, false]
+        ])
     );
     let page = |client: &Client| {
         client
@@ -312,4 +320,15 @@ fn a_score_that_is_better_when_lower_is_no_part_of_the_total() {
     drop(server);
     let (_server, teacher) = site.serve("other");
     assert_eq!(teacher.gradebook()[1], format!("A,1,50,{cost},50,0"));
+}
+
+#[test]
+fn a_problem_called_total_does_not_share_the_totals_heading() {
+    let site = Site::on_sqlite(Project::empty());
+    add_problem(&site.project, "total", 10);
+    let (_server, teacher) = site.serve("");
+    assert_eq!(
+        teacher.gradebook(),
+        ["student,id,total (problem),total,ungraded"]
+    );
 }

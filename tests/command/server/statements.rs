@@ -104,6 +104,10 @@ fn an_attachment_that_holds_a_secret_case_is_not_served() {
             "cases/double/attachments/nested.zip",
             zip([("all.zip", zip([("a.txt", "7")]))]),
         )
+        .write(
+            "cases/double/attachments/starter.zip",
+            zip([("problem.toml", &*project.read("cases/double/problem.toml"))]),
+        )
         .write("cases/double/attachments/wide.txt", b"\xff\xfe7\0\n\0");
     let site = Site::on_sqlite(project);
     let (_server, teacher) = site.serve("double --workers 0");

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
 
 use super::archive;
@@ -57,10 +58,39 @@ pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceO
         }
         None => return false,
     };
-    let texts = Vec::from_iter(source.files.iter().map(SourceFile::text));
+    has_line_outside(
+        &code,
+        &Vec::from_iter(source.files.iter().map(SourceFile::text)),
+    )
+}
+
+/// Whether a Markdown file's code blocks hold a program, and do not just quote the student's `sources`.
+pub fn has_program_in_markdown<'a>(
+    file: &SavedFile,
+    sources: impl Iterator<Item = &'a SavedFile>,
+    source_options: SourceOptions,
+) -> bool {
+    if !has_extension_in("md markdown", &file.name) {
+        return false;
+    }
+    let text = file.lossy_text();
+    let texts = Vec::from_iter(sources.map(SavedFile::lossy_text));
+    let mut is_in_block = false;
+    Parser::new(&text).any(|event| match event {
+        Event::Text(code) => {
+            is_in_block && looks_like_code(&code, source_options) && has_line_outside(&code, &texts)
+        }
+        other => {
+            is_in_block = matches!(other, Event::Start(Tag::CodeBlock(_)));
+            false
+        }
+    })
+}
+
+fn has_line_outside(code: &str, texts: &[impl AsRef<str>]) -> bool {
     let known: HashSet<_> = texts
         .iter()
-        .flat_map(|text| text.lines().map(str::trim))
+        .flat_map(|text| text.as_ref().lines().map(str::trim))
         .collect();
     // Comments, and a notebook's own commands, are no part of a program.
     let mut lines = code.lines().map(str::trim);
@@ -84,20 +114,18 @@ fn notebook_code(file: &SavedFile) -> Option<String> {
 
 /// Whether a file with an extension of no language, such as `.txt` or a mistyped one, looks like a program.
 pub fn is_code_as_text(file: &SavedFile, source_options: SourceOptions) -> bool {
-    let looks_like_code = |text: String| {
-        let text = text::shorten(&text, MAX_TEXT_SEARCHED);
-        let mut patterns = source_options
-            .languages
-            .all()
-            .iter()
-            .flat_map(|language| &language.looks_like);
-        !text.contains('\0') && patterns.any(|pattern| pattern.is_in(&text))
-    };
     let mut languages = source_options.languages.all().iter();
     !has_extension_in(DOCUMENTS, &file.name)
         && !languages.any(|language| language.can_use(&file.name))
         && !is_boilerplate(&text::name(file.name.file_name().unwrap_or_default()))
-        && looks_like_code(file.lossy_text())
+        && looks_like_code(&file.lossy_text(), source_options)
+}
+
+fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {
+    let text = text::shorten(text, MAX_TEXT_SEARCHED);
+    let languages = source_options.languages.all().iter();
+    let mut patterns = languages.flat_map(|language| &language.looks_like);
+    !text.contains('\0') && patterns.any(|pattern| pattern.is_in(&text))
 }
 
 fn is_text(name: &Path, source_options: SourceOptions) -> bool {

@@ -8,7 +8,7 @@ use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
 use crate::commands::grade::import::program_names::is_leftover;
 use crate::commands::grade::import::spares;
 use crate::commands::grade::import::unreadable::{
-    is_code_as_text, is_online_text, may_hold_a_program,
+    has_program_in_markdown, is_code_as_text, is_online_text, may_hold_a_program,
 };
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::{self, Source, list_names};
@@ -83,12 +83,19 @@ impl FileSorter<'_> {
             .flat_map(|source| &source.files)
             .flat_map(|file| &file.real_name)
             .collect();
+        let code = || {
+            files
+                .iter()
+                .map(|sorted| sorted.file)
+                .filter(|file| self.is_code(&file.name))
+        };
         let is_stray = |sorted: &&SortedFile| {
             let name = &sorted.file.name;
             let may_be_program = self.source_options.language_of(name).is_some()
                 || may_hold_a_program(name, self.source_options)
                 || is_online_text(name)
-                || is_code_as_text(sorted.file, self.source_options);
+                || is_code_as_text(sorted.file, self.source_options)
+                || has_program_in_markdown(sorted.file, code(), self.source_options);
             sorted.attribution == Attribution::Unknown && may_be_program && !used.contains(name)
         };
         let strays = Vec::from_iter(files.iter().filter(is_stray));

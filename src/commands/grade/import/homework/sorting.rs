@@ -134,8 +134,16 @@ impl<'a> FileSorter<'a> {
         }
         for uploads in attempts::earlier(&pending.uploads) {
             let earlier = self.sort(&Vec::from_iter(&uploads), pending.row());
-            for ((row, _), attempt) in rows.iter_mut().zip(earlier) {
-                if attempt.1.is_some() {
+            let mut parts = uploads.iter().flat_map(|upload| &upload.parts);
+            let is_on_time = parts.all(|part| !part.is_late);
+            for ((row, _), mut attempt) in rows.iter_mut().zip(earlier) {
+                // Late work may be on-time work again, under its right name.
+                let may_save_penalty = row.late && is_on_time;
+                if !may_save_penalty {
+                    attempt.0.spares.clear();
+                }
+                let is_in_doubt = !attempt.0.has_no_program();
+                if attempt.1.is_some() || may_save_penalty && is_in_doubt {
                     row.earlier_attempts.push(attempt);
                 }
             }
