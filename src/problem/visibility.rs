@@ -49,6 +49,17 @@ impl Visibility {
         SECRET_WORDS.iter().any(|word| name.contains(word))
     }
 
+    /// Whether a folder is called `hidden`, `secret_tests` or the like. `secret-code` may be a problem.
+    pub(super) fn is_folder_of_secrets(name: &str) -> bool {
+        let name = name
+            .to_ascii_lowercase()
+            .replace(|c: char| !c.is_alphabetic(), "");
+        let rest = ["test", "case", "data"]
+            .iter()
+            .fold(name, |name, word| name.replace(word, ""));
+        SECRET_WORDS.contains(&rest.trim_end_matches('s'))
+    }
+
     pub fn is_sample(self) -> bool {
         matches!(self, Self::Sample | Self::StatementOnly)
     }

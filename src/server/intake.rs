@@ -35,6 +35,8 @@ pub struct Upload {
     pub language: Option<String>,
     /// The same submission sent again with the same key gets the same id, and is judged once.
     pub idempotency_key: Option<String>,
+    #[serde(skip)]
+    pub is_from_form: bool,
 }
 
 fn bytes_of_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
@@ -137,6 +139,7 @@ impl App {
             is_practice: false,
             source: upload.source,
             idempotency_key: upload.idempotency_key,
+            is_from_form: upload.is_from_form,
         })
     }
 

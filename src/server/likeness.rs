@@ -2,11 +2,13 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::rc::Rc;
 
 use tokio::runtime::Handle;
 
 use super::app::App;
+use super::statement::Statement;
 use crate::judge::cases;
 use crate::problem::{Case, Visibility};
 use crate::support::digest::Digest;
@@ -27,8 +29,10 @@ struct Likeness {
     title: Option<String>,
     /// The digests of each case's input and answer.
     cases: HashSet<[Digest; 2]>,
-    /// The digests of the samples' inputs, or of all inputs if there is no sample.
-    known_inputs: HashSet<Digest>,
+    /// Those of the samples, or of all cases if there is no sample.
+    known_cases: HashSet<[Digest; 2]>,
+    inputs: HashSet<Digest>,
+    statement: String,
 }
 
 /// Compares snapshots, given by their digests. It unpacks each one once.
@@ -59,15 +63,16 @@ impl<'a> Likenesses<'a> {
         }
     }
 
-    /// Whether the titles, or else the samples, show that these are two problems. A new seed or a
-    /// corrected answer changes neither.
+    /// Whether the titles, the statements or the cases show that these are two problems. A new seed
+    /// keeps the samples, and corrected answers keep the inputs.
     pub fn are_unrelated(&self, earlier: &str, later: &str) -> bool {
         let has_nothing_in_common = self.resemblance(earlier, later) == Resemblance::None;
         let [earlier, later] = [earlier, later].map(|edition| self.get(edition));
         let have_titles = earlier.title.is_some() && later.title.is_some();
-        let has_other_inputs = !earlier.known_inputs.is_empty()
-            && earlier.known_inputs.is_disjoint(&later.known_inputs);
-        has_nothing_in_common && (have_titles || has_other_inputs)
+        let has_other_cases = !keeps_half(&earlier.known_cases, &later.known_cases)
+            && !keeps_half(&earlier.inputs, &later.inputs);
+        has_nothing_in_common
+            && (have_titles || has_other_cases || earlier.statement != later.statement)
     }
 
     fn get(&self, edition: &str) -> Rc<Likeness> {
@@ -86,13 +91,17 @@ impl<'a> Likenesses<'a> {
         let is_sample = |case: &Case| case.visibility == Visibility::Sample;
         let has_sample = cases.iter().any(is_sample);
         let known = cases.iter().filter(|case| is_sample(case) || !has_sample);
+        let digests = |case: &Case| [case.input.digest(), case.answer.digest()];
         Some(Likeness {
             title: (problem.title != problem.name).then(|| problem.title.clone()),
-            known_inputs: known.map(|case| case.input.digest()).collect(),
-            cases: cases
-                .iter()
-                .map(|case| [case.input.digest(), case.answer.digest()])
-                .collect(),
+            known_cases: known.map(digests).collect(),
+            inputs: cases.iter().map(|case| case.input.digest()).collect(),
+            cases: cases.iter().map(digests).collect(),
+            statement: Statement::of(problem, &cases).ok()?.statement,
         })
     }
+}
+
+fn keeps_half<T: Eq + Hash>(earlier: &HashSet<T>, later: &HashSet<T>) -> bool {
+    earlier.intersection(later).count() * 2 >= earlier.len()
 }

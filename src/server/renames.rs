@@ -208,7 +208,7 @@ impl NameHistory<'_> {
         let sign = match self.lookalike(info) {
             Some(other) => format!("looks like the earlier {other}"),
             None if self.likenesses.are_unrelated(past, &info.edition) => {
-                "has other cases, and another title or other samples".to_owned()
+                "has other cases, and another title, statement or samples".to_owned()
             }
             None => return None,
         };

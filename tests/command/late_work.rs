@@ -222,7 +222,7 @@ fn a_late_upload_of_a_pair_is_not_on_time_for_one_of_them() {
 #[test]
 fn a_time_that_moodles_status_contradicts_gives_no_score() {
     needs!("python3");
-    let project = Project::homework(FLAT);
+    let project = Project::homework(&FLAT.replace("20 }", "20, per = '1 day' }"));
     let name = "Alpha Delta_7_assignsubmission_file/q1.py";
     project.write("class.zip", zip([(name, DOUBLE)]));
     for (status, time, total) in [
@@ -230,7 +230,9 @@ fn a_time_that_moodles_status_contradicts_gives_no_score() {
         (" - 2 hours late", "16 March 2027, 1:00 AM", "24"),
         (" - 2 hours late", "15 March 2027, 10:00 PM", "none"),
         ("", "16 March 2027, 1:00 AM", "none"),
-        ("", "19 March 2027, 1:00 AM", "24"),
+        ("", "19 March 2027, 1:00 AM", "none"),
+        (" - 1 day 2 hours late", "17 March 2027, 1:30 AM", "18"),
+        (" - 11 mins 3 secs late", "17 March 2027, 1:30 AM", "none"),
     ] {
         let sheet = format!(
             "Identifier,Full name,Status,Grade,Last modified (submission)\n\
@@ -357,4 +359,30 @@ fn work_that_was_on_time_under_a_wrong_name_does_not_take_the_penalty_unasked() 
     graded.stdout(says(&[line]));
     project.write_week(&format!("{FLAT}\nfiles.{line}"));
     assert_eq!(project.totals(class)[0], "Alpha Delta: 30 70 = 100");
+}
+
+#[test]
+fn an_earlier_attempt_that_is_in_doubt_keeps_a_lower_mark_open() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    let twice = |name| (name, zip([("q1.py", DOUBLE), ("old/q1.py", WRONG)]));
+    project
+        .write(
+            "first.zip",
+            zip(["deltaalpha_11_901_hw.zip", "gammabeta_12_902_hw.zip"].map(twice)),
+        )
+        .write(
+            "second.zip",
+            zip([
+                ("deltaalpha_11_911_hw-1.zip", zip([("q1.py", WRONG)])),
+                ("gammabeta_12_912_hw-1.zip", zip([("q1.py", DOUBLE)])),
+            ]),
+        );
+    assert_eq!(
+        project.totals("first.zip second.zip --roster roster.csv"),
+        [
+            "Alpha Delta: several_programs 0 = none",
+            "Beta Gamma: 30 0 = 30"
+        ]
+    );
 }

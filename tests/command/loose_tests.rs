@@ -171,3 +171,36 @@ fn tests_that_cannot_be_paired_are_not_left_out_in_silence() {
         .code(2)
         .stderr(says(&[".hidden may hold tests"]));
 }
+
+#[test]
+fn a_folder_of_hidden_tests_has_no_sample_even_if_it_is_all_that_is_named() {
+    needs!("python3");
+    let project = Project::empty();
+    let tests = |folder| {
+        [("in", "77123"), ("out", "1")].map(|(end, text)| (format!("{folder}/sample1.{end}"), text))
+    };
+    for (name, text) in tests("hidden_tests")
+        .into_iter()
+        .chain(tests("secret-code"))
+    {
+        project.write(&name, text);
+    }
+    project
+        .write("tests.zip", zip(tests("hidden")))
+        .write("class/a.py", "input()")
+        .write("class/b.py", "input() ");
+    for (named, is_shown) in [
+        ("hidden_tests", false),
+        ("tests.zip", false),
+        ("secret-code", true),
+    ] {
+        project
+            .run(&format!("grade ./{named} class --feedback {named}.out"))
+            .success();
+        let page = project.read(&format!(
+            "{named}.out/a.{}.txt",
+            named.trim_end_matches(".zip").replace('_', "-")
+        ));
+        assert_eq!(page.contains("77123"), is_shown, "{page}");
+    }
+}

@@ -17,6 +17,9 @@ const MOODLE_FORMATS: [&str; 4] = [
     "%B %d, %Y, %H:%M",
 ];
 
+/// Moodle's status gives only the two largest units, as in `2 days 3 hours`.
+const MOODLE_ROUNDING: SignedDuration = SignedDuration::from_hours(1);
+
 /// The contest file's entries, by the index of the student's row.
 pub struct Deadlines<'a> {
     contest: &'a Contest,
@@ -199,9 +202,8 @@ impl<'a> Deadlines<'a> {
     fn by_roster(&self, student: usize, row: &GradeRow) -> Lateness {
         let of_cell = |cell: &String| {
             let received = self.read_time(cell)?;
-            if self.contradicts_moodle(row, received) {
-                let why =
-                    "and its status disagree on whether it is late, so check `zone` and `closes`";
+            if self.contradicts_moodle(student, row, received) {
+                let why = "and its status disagree on how late it is, so check `zone` and `closes`";
                 return Err(Diagnostic::bad_input(why));
             }
             Ok(self.by_time(student, row, received))
@@ -224,18 +226,28 @@ impl<'a> Deadlines<'a> {
         }
     }
 
-    /// Moodle writes times in the zone of whoever downloads the worksheet, which moves them by up to a day.
-    fn contradicts_moodle(&self, row: &GradeRow, received: Timestamp) -> bool {
-        let Some((closes, is_late)) = self.contest.closes.zip(row.is_late_in_moodle) else {
+    /// Moodle writes times in the zone of whoever downloads the worksheet, and its deadline may have been moved.
+    fn contradicts_moodle(&self, student: usize, row: &GradeRow, received: Timestamp) -> bool {
+        let Some((closes, late_by)) = self.contest.closes.zip(row.late_in_moodle) else {
             return false;
         };
         let has_own_deadline = row
             .due
             .as_deref()
             .is_some_and(|due| self.read_time(due).ok() > Some(closes));
-        is_late != (received >= closes)
-            && (is_late || !has_own_deadline)
-            && received.duration_since(closes).abs() < SignedDuration::from_hours(24)
+        let lost = |time| self.by_time(student, row, time).percent_lost;
+        if late_by.is_zero() {
+            // An extension in the contest file settles it.
+            return received >= closes && !has_own_deadline && lost(received) != Some(0.0);
+        }
+        if received < closes {
+            // Earlier than that, it is on time in any zone.
+            return closes.duration_since(received) < SignedDuration::from_hours(24);
+        }
+        let by_status = closes.checked_add(late_by).unwrap_or(Timestamp::MAX);
+        !has_own_deadline
+            && received.duration_since(by_status).abs() > MOODLE_ROUNDING
+            && lost(by_status) != lost(received)
     }
 
     fn read_time(&self, cell: &str) -> Result<Timestamp> {

@@ -135,7 +135,10 @@ impl Planner<'_> {
             name: slot.name.to_owned(),
             input: input.clone(),
             answer: self.answer(&mut case_plan, slot, input, &answer_on_disk, is_same_input)?,
-            visibility: Visibility::from_name(slot.name),
+            visibility: slot.files.map_or_else(
+                || Visibility::from_name(slot.name),
+                |files| files.visibility,
+            ),
         };
         if self.answers == Answers::Checked {
             self.check_answer(&case, &answer_on_disk, recipe)?;

@@ -65,9 +65,9 @@ pub struct GradeRow {
     /// The student's own deadline, as the roster writes it.
     #[serde(skip)]
     pub due: Option<String>,
-    /// What the status in Moodle's worksheet says, if it says either.
+    /// How late the status in Moodle's worksheet says that the work is. Zero is on time.
     #[serde(skip)]
-    pub is_late_in_moodle: Option<bool>,
+    pub late_in_moodle: Option<jiff::SignedDuration>,
     /// Canvas's number for the student's newest file. Feedback goes back under it.
     #[serde(skip)]
     pub attachment: Option<u64>,
@@ -293,7 +293,7 @@ impl GradeRow {
             partners: Vec::new(),
             earlier_attempts: Vec::new(),
             due: None,
-            is_late_in_moodle: None,
+            late_in_moodle: None,
             attachment: None,
             moodle_id: None,
             rivals: None,

@@ -174,8 +174,14 @@ impl Pairing<'_> {
         if let Some(same) = self.pairs.windows(2).find(|two| two[0].name == two[1].name) {
             return Err(self.second_input(&same[0].input, &same[1].input));
         }
+        // The folder that was named, or the only one in a zip, is no part of a case's name.
+        let root = text::name(self.root.file_name().unwrap_or_default());
         let case = |pair: Pair| CaseFiles {
-            visibility: Visibility::from_name(&pair.name),
+            visibility: if Visibility::is_folder_of_secrets(&root) {
+                Visibility::Secret
+            } else {
+                Visibility::from_name(&pair.name)
+            },
             name: pair.name,
             input: pair.input.path,
             answer: pair.answer.map(|answer| answer.path),

@@ -19,6 +19,8 @@ pub struct Outline {
     file_class: Option<String>,
     /// The class around each `main`, as the JVM names it; empty for one at the top level.
     mains: Vec<String>,
+    /// The classes that name `System.in`.
+    readers: HashSet<String>,
 }
 
 /// What a pair of braces belongs to.
@@ -53,6 +55,11 @@ impl Outline {
             match text(at) {
                 "(" => brackets += 1,
                 ")" => brackets = brackets.saturating_sub(1),
+                "System" if text(at + 1) == "." && text(at + 2) == "in" => {
+                    let is_type = |scope: &&BraceScope| matches!(scope, BraceScope::Type(_));
+                    let types = Vec::from_iter(scopes.iter().take_while(is_type).copied());
+                    outline.readers.extend(class_at(&types));
+                }
                 // Skip what declares nothing, such as an annotation's array or `Main.class`.
                 _ if brackets > 0 || before == "." || before == ":" && text(at) == "class" => {}
                 "{" => scopes.push(std::mem::replace(&mut next_scope, BraceScope::Other)),
@@ -122,6 +129,7 @@ impl Outline {
                 !is_public,
                 *class != real_stem,
                 *class != "Main",
+                !self.readers.contains(*class),
             )
         };
         let class = match self.mains.iter().min_by_key(rank) {
@@ -196,6 +204,11 @@ mod tests {
             ),
             ("public class Pair {} class Run { MAIN }", "Pair", "Run"),
             ("class Test { MAIN } class Main { MAIN }", "Test", "Main"),
+            (
+                "class Node { MAIN } class Solver { void f() { g(System.in); } MAIN }",
+                "Node",
+                "Solver",
+            ),
             ("public class A { static class B { MAIN } }", "A", "A$B"),
             (
                 "@S({\"a\"}) public class 일 { record P(int x) {} MAIN }",

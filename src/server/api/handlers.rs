@@ -141,6 +141,7 @@ pub struct RunAnswer {
 pub async fn run(State(app): AppState, caller: Caller, body: Body) -> HttpResult<Json<RunAnswer>> {
     let new: NewRun = json(&caller, body).await?;
     let upload = Upload {
+        is_from_form: false,
         problem: new.problem,
         filename: new.filename,
         source: new.source.into(),

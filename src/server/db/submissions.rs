@@ -18,6 +18,9 @@ pub struct NewSubmission<'a> {
     pub language: String,
     pub source: Vec<u8>,
     pub idempotency_key: Option<String>,
+    /// Whether the key holds only until the sender's next submission. The Back button can bring up
+    /// one form for a program, for another, and for the first again.
+    pub is_from_form: bool,
     pub job: NewJob<'a>,
     pub limit: Option<AttemptLimit>,
     /// Whether its problem is in a contest, and it does not count there.
@@ -167,6 +170,14 @@ impl Database {
             let key = new.idempotency_key.as_deref();
             let fingerprint = new.fingerprint();
             if let Some(key) = key {
+                if new.is_from_form {
+                    let sql = "UPDATE submissions SET idempotency_key = NULL
+                               WHERE owner = $1 AND idempotency_key = $2
+                               AND id < (SELECT max(id) FROM submissions WHERE owner = $1 AND problem = $3)";
+                    transaction
+                        .write(sql, values![owner, key, new.problem])
+                        .await?;
+                }
                 let sql = "SELECT id, fingerprint FROM submissions WHERE owner = $1 AND idempotency_key = $2";
                 match transaction
                     .row::<(i64, String)>(sql, values![owner, key])

@@ -13,6 +13,7 @@ use crate::server::access::{self, Caller, StudentTokens};
 use crate::server::app::App;
 use crate::server::class::{Correction, Invitation};
 use crate::server::contests::changes::NewChange;
+use crate::server::db::ChangeRow;
 use crate::server::error::{HttpError, HttpResult};
 use crate::server::http::{Address, AppState, PathParam};
 use crate::server::reload::Rejudge;
@@ -60,6 +61,7 @@ pub async fn send(
             let _one_at_a_time = app.teacher_forms.lock().await;
             let hash = access::hash(&tokens.0.0);
             if let Some(note) = app.database.form_note(&hash).await? {
+                refuse_replaced_change(&app, &note).await?;
                 return Ok(format!("done already: {note}"));
             }
             let note = carry_out(&app, &caller, action, &form, &tokens).await?;
@@ -93,6 +95,39 @@ pub async fn send(
         return page(&app, &visitor, tab, ClassQuery::default(), outcome).await;
     }
     links(&visitor, invited, note)
+}
+
+/// Refuses the repeat of an extension or an override that is no longer in force. It may be meant, or
+/// may be a reload of an old page.
+async fn refuse_replaced_change(app: &App, summary: &str) -> HttpResult<()> {
+    let register = app.register().await?;
+    let Some(made) = register
+        .changes
+        .iter()
+        .rfind(|change| change.summary == summary)
+    else {
+        return Ok(());
+    };
+    let replaces = |change: &&ChangeRow| {
+        change.id > made.id
+            && (&change.kind, &change.contest, &change.problem)
+                == (&made.kind, &made.contest, &made.problem)
+            && made.contest.as_ref().or(made.problem.as_ref()).is_some()
+            && (change.student == made.student || made.team.is_some() && change.team == made.team)
+    };
+    register
+        .changes
+        .iter()
+        .rfind(replaces)
+        .map_or(Ok(()), |change| {
+            Err(HttpError::bad_request(
+                format!(
+                    "this form was sent before, and since then {}",
+                    change.summary
+                ),
+                "to make the change once more, send the form below",
+            ))
+        })
 }
 
 /// Returns a note of what was done.

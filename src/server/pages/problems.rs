@@ -254,6 +254,7 @@ fn upload(app: &App, visitor: &Visitor, problem: &str, form: &Form) -> HttpResul
         filename,
         source,
         language,
+        is_from_form: true,
         // A form that is sent twice makes one submission.
         idempotency_key: Some(access::hash(&format!(
             "{problem} {}",

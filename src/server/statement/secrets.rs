@@ -1,6 +1,7 @@
 //! Recognises an attachment that is a copy of a secret case, or a zip that has one.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -14,7 +15,7 @@ use crate::support::spool::FileSlice;
 
 const MAX_ZIP_ENTRIES: usize = 500_000;
 const MAX_BYTES_READ: u64 = 256 * MIB;
-/// A shorter answer, such as `YES`, gives nothing away.
+/// A shorter answer, such as `YES`, gives something away only under its case's name.
 const MIN_ANSWER_BYTES: u64 = 16;
 const ARCHIVES: [&str; 9] = ["zip", "tar", "gz", "tgz", "xz", "bz2", "zst", "7z", "rar"];
 const HAS_SECRET: &str = "it holds a secret case, or the problem.toml that makes them";
@@ -39,15 +40,26 @@ fn digest_of(file: impl Read) -> Option<Digest> {
     Some(key.finish())
 }
 
+/// A digest of a file's words together with its name, less the folders and the extension.
+fn under_name(digest: Digest, stem: &OsStr) -> Digest {
+    Key::new("named words")
+        .part(digest)
+        .part(stem.as_encoded_bytes())
+        .finish()
+}
+
 impl SecretCases {
     pub fn new(problem: &Problem, cases: &[Case]) -> Self {
         let manifest = File::open(problem.folder.join(MANIFEST));
         let mut secret = HashSet::from_iter(manifest.ok().and_then(digest_of));
         let mut shown = HashSet::new();
         for case in cases {
-            let answer = Some(&case.answer).filter(|answer| answer.len() >= MIN_ANSWER_BYTES);
-            let contents = answer.into_iter().chain([&case.input]);
-            let digests = contents.filter_map(|content| digest_of(content.reader().ok()?));
+            let [input, answer] =
+                [&case.input, &case.answer].map(|content| digest_of(content.reader().ok()?));
+            let stem = Path::new(&case.name).file_name().unwrap_or_default();
+            let named = answer.map(|digest| under_name(digest, stem));
+            let long = answer.filter(|_| case.answer.len() >= MIN_ANSWER_BYTES);
+            let digests = [input, named, long].into_iter().flatten();
             if case.visibility.is_sample() || case.visibility.has_full_feedback() {
                 shown.extend(digests);
             } else {
@@ -59,7 +71,7 @@ impl SecretCases {
 
     /// Why an attachment must not be offered, if it must not.
     pub fn objection_to(&self, attachment: &Path) -> Option<&'static str> {
-        if File::open(attachment).is_ok_and(|file| self.has(file)) {
+        if File::open(attachment).is_ok_and(|file| self.has(attachment, file)) {
             return Some(HAS_SECRET);
         }
         let in_zip = self.objection_to_zip(attachment);
@@ -72,15 +84,18 @@ impl SecretCases {
             if is_archive(entry.name.as_ref()) {
                 return Ok(Some(UNCHECKED));
             }
-            if self.has(zip.reader(&entry, entry.size)?) {
+            if self.has(entry.name.as_ref(), zip.reader(&entry, entry.size)?) {
                 return Ok(Some(HAS_SECRET));
             }
         }
         Ok(None)
     }
 
-    fn has(&self, file: impl Read) -> bool {
-        digest_of(file).is_some_and(|digest| self.0.contains(&digest))
+    fn has(&self, name: &Path, file: impl Read) -> bool {
+        let stem = name.file_stem().unwrap_or_default();
+        digest_of(file).is_some_and(|digest| {
+            self.0.contains(&digest) || self.0.contains(&under_name(digest, stem))
+        })
     }
 }
 

@@ -131,6 +131,21 @@ fn a_form_that_is_sent_twice_acts_once(site: &Site) {
     );
     Page::load(&student, "/problems/double").send("/problems/double", &fields);
     assert_eq!(teacher.backlog(), 3);
+
+    // After another program, the same form with the first program is meant.
+    page.double_click("/problems/double", &fields);
+    assert_eq!(teacher.backlog(), 4);
+    let page = Page::load(&teacher, "/class/changes");
+    let give = |points| {
+        let subject = [
+            ("kind", "override"),
+            ("problem", "double"),
+            ("student", "1"),
+        ];
+        let fields = [&subject[..], &[("points", points), ("reason", "r")]].concat();
+        page.send("/class/change", &fields).status
+    };
+    assert_eq!(["8", "8", "5", "8"].map(give), [200, 200, 200, 400]);
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Renaming a problem that has submissions: no grade is lost, and none counts twice.
 
-use assert_cmd::assert::OutputAssertExt;
 use serde_json::json;
 
 use super::rejudging::add_problem;
@@ -21,7 +20,10 @@ fn rename(project: &Project, old: &str, new: &str) {
 
 #[track_caller]
 pub fn refuses_to_start(site: &Site, options: &str, words: &str) {
-    let mut command = site.command(&format!("serve --listen 127.0.0.1:0 {options}"));
+    let mut command =
+        assert_cmd::Command::from(site.command(&format!("serve --listen 127.0.0.1:0 {options}")));
+    // A server that does start would never exit.
+    command.timeout(std::time::Duration::from_secs(120));
     let refusal = command.assert().code(2).stderr(says(&[words]));
     assert!(!String::from_utf8_lossy(&refusal.get_output().stderr).contains("panicked"));
 }
@@ -152,4 +154,31 @@ fn a_contest_file_must_follow_problems_that_trade_names() {
     refuses_to_start(&site, "week.toml", "is now called hw2");
     write(["hw2", "hw1"]);
     drop(site.serve("week.toml"));
+}
+
+#[test]
+fn a_shared_input_does_not_make_next_weeks_problem_the_same_one() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::empty());
+    let write = |cases: [(u32, u32); 3], statement: &str| {
+        add_problem(&site.project, "q1", 10);
+        site.project.write("cases/q1/statement.md", statement);
+        for (number, (input, answer)) in (1..).zip(cases) {
+            site.project
+                .write(&format!("cases/q1/{number}.in"), format!("{input}\n"))
+                .write(&format!("cases/q1/{number}.ans"), format!("{answer}\n"));
+        }
+    };
+    write([(0, 0), (1, 2), (3, 6)], "Double it.");
+    let (_server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("q1", &c(DOUBLE));
+    for (cases, statement, status) in [
+        ([(0, 0), (5, 25), (7, 49)], "Double it.", 400),
+        ([(0, 0), (1, 1), (3, 9)], "Square it.", 400),
+        ([(0, 0), (1, 1), (3, 9)], "Double it.", 202),
+    ] {
+        write(cases, statement);
+        assert_eq!(teacher.post("/api/rejudge", &json!({})).status, status);
+    }
 }

@@ -55,7 +55,7 @@ impl<'a> PendingRow<'a> {
         row.roster_line = Some(entry.line);
         row.handed_in.clone_from(&entry.handed_in);
         row.due.clone_from(&entry.due);
-        row.is_late_in_moodle = entry.is_late_in_moodle;
+        row.late_in_moodle = entry.late_in_moodle;
         row.moodle_id = entry
             .participant
             .as_ref()

@@ -138,12 +138,10 @@ impl<'a> FileSorter<'a> {
             let is_on_time = parts.all(|part| !part.is_late);
             for ((row, _), mut attempt) in rows.iter_mut().zip(earlier) {
                 // Late work may be on-time work again, under its right name.
-                let may_save_penalty = row.late && is_on_time;
-                if !may_save_penalty {
+                if !(row.late && is_on_time) {
                     attempt.0.spares.clear();
                 }
-                let is_in_doubt = !attempt.0.has_no_program();
-                if attempt.1.is_some() || may_save_penalty && is_in_doubt {
+                if !attempt.0.has_no_program() {
                     row.earlier_attempts.push(attempt);
                 }
             }

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+
 use super::records::CsvRecord;
 use super::{Membership, Participant, RosterEntry, RosterStudent};
 use crate::commands::grade::import::words::{is_in, is_number, joined};
@@ -260,9 +262,9 @@ impl Columns {
                     .map(|column| value(column).cloned().unwrap_or_default()),
             ),
             due: extension.or_else(|| self.due.and_then(value).cloned()),
-            is_late_in_moodle: status
+            late_in_moodle: status
                 .filter(|status| status.starts_with(SUBMITTED))
-                .map(|status| status.split_whitespace().any(|word| word == "late")),
+                .and_then(|status| lateness_in(status)),
             groups: groups.into_iter().map(membership).collect(),
             canvas_id: self.canvas_id.and_then(value).cloned(),
             participant: self
@@ -298,4 +300,14 @@ fn participant(cell: &str) -> Option<Participant> {
         title,
         number: number.to_owned(),
     })
+}
+
+/// Reads a status such as `Submitted for grading - 2 days 3 hours late`.
+fn lateness_in(status: &str) -> Option<SignedDuration> {
+    let mut parts = status.split(" - ");
+    let Some(length) = parts.find_map(|part| part.trim().strip_suffix(" late")) else {
+        return Some(SignedDuration::ZERO);
+    };
+    let length: Span = length.parse().ok()?;
+    length.to_duration(SpanRelativeTo::days_are_24_hours()).ok()
 }

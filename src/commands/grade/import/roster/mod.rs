@@ -47,8 +47,8 @@ pub struct RosterEntry {
     pub handed_in: Vec<String>,
     /// The student's own deadline, as the roster writes it.
     pub due: Option<String>,
-    /// What the status in Moodle's worksheet says, if it says either.
-    pub is_late_in_moodle: Option<bool>,
+    /// How late the status in Moodle's worksheet says that the work is. Zero is on time.
+    pub late_in_moodle: Option<jiff::SignedDuration>,
 }
 
 /// A roster's cells, for filling it in.
