@@ -33,6 +33,7 @@ struct Likeness {
     known_cases: HashSet<[Digest; 2]>,
     inputs: HashSet<Digest>,
     statement: String,
+    has_secrets: bool,
 }
 
 /// Compares snapshots, given by their digests. It unpacks each one once.
@@ -75,6 +76,14 @@ impl<'a> Likenesses<'a> {
             && (have_titles || has_other_cases || earlier.statement != later.statement)
     }
 
+    /// Whether a problem has only lost cases: all of its secret ones, or over half of them all.
+    pub fn has_lost_cases(&self, earlier: &str, later: &str) -> bool {
+        let [earlier, later] = [earlier, later].map(|edition| self.get(edition));
+        later.inputs.is_subset(&earlier.inputs)
+            && (earlier.has_secrets && !later.has_secrets
+                || !keeps_half(&earlier.inputs, &later.inputs))
+    }
+
     fn get(&self, edition: &str) -> Rc<Likeness> {
         let mut known = self.known.borrow_mut();
         let entry = known.entry(edition.to_owned());
@@ -94,6 +103,7 @@ impl<'a> Likenesses<'a> {
         let digests = |case: &Case| [case.input.digest(), case.answer.digest()];
         Some(Likeness {
             title: (problem.title != problem.name).then(|| problem.title.clone()),
+            has_secrets: !cases.iter().all(is_sample),
             known_cases: known.map(digests).collect(),
             inputs: cases.iter().map(|case| case.input.digest()).collect(),
             cases: cases.iter().map(digests).collect(),

@@ -202,6 +202,16 @@ impl NameHistory<'_> {
             .earlier
             .get(name)
             .filter(|_| self.graded.contains(name))?;
+        if self.likenesses.has_lost_cases(past, &info.edition) {
+            return Some(HttpError::bad_request(
+                format!(
+                    "{name} has lost most of its cases, or all its secret ones, since students submitted to it"
+                ),
+                format!(
+                    "put the cases back; to regrade on those that are left, start the server once with --renamed {name}={name}"
+                ),
+            ));
+        }
         if self.resemblance(name, &info.edition) == Resemblance::TitleAndCases {
             return None;
         }

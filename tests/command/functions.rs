@@ -121,6 +121,21 @@ fn a_function_is_judged_by_what_it_returns() {
             "AC",
             "",
         ),
+        (
+            &format!("{RIGHT}def other():\n while True: pass\nprint(other())"),
+            "AC",
+            "",
+        ),
+        (
+            "T = []\ndef fill(): T.append(0)\nprint(fill())\ndef split(t, at=1): return t[T[0]:at], t[at:]",
+            "AC",
+            "",
+        ),
+        (
+            "from __future__ import annotations\ndef split(t: Later, at=1): return t[:at], t[at:]",
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (
@@ -207,5 +222,27 @@ fn a_mistake_in_a_call_is_the_setters_and_not_the_students() {
             format!("function = 'f'\ncases = [{{ group = 'a', {case} }}]"),
         );
         project.run("gen ./p").code(2).stderr(contains(says));
+    }
+}
+
+#[test]
+fn an_imported_file_may_have_trial_code_too() {
+    needs!("python3");
+    let project = Project::with_function();
+    let main = "from helper import head\ndef split(t, at=1): return head(t, at), t[at:]";
+    for (student, trial) in [
+        ("a", "x = head(input(), 1)\n"),
+        ("b", STUCK),
+        ("c", "exit()\n"),
+    ] {
+        project
+            .write(&format!("class/{student}/work.py"), main)
+            .write(
+                &format!("class/{student}/helper.py"),
+                format!("def head(t, at): return t[:at]\n{trial}"),
+            );
+    }
+    for row in project.rows("double class", 0) {
+        assert_eq!(row["verdict"], "AC", "{row}");
     }
 }

@@ -367,3 +367,14 @@ fn a_markdown_file_is_no_zero_unless_it_only_quotes_the_students_programs() {
         ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
     );
 }
+
+#[test]
+fn text_that_was_typed_into_canvas_leaves_no_zero() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/deltaalpha_11_901_q1.py", DOUBLE)
+        .write("class/deltaalpha_11_text.html", "<p>print(a * a)</p>");
+    let totals = project.totals("class --roster roster.csv");
+    assert_eq!(totals[0], "Alpha Delta: 30 misnamed = none");
+}

@@ -365,7 +365,12 @@ fn work_that_was_on_time_under_a_wrong_name_does_not_take_the_penalty_unasked() 
 fn an_earlier_attempt_that_is_in_doubt_keeps_a_lower_mark_open() {
     needs!("python3");
     let project = Project::homework(FLAT);
-    let twice = |name| (name, zip([("q1.py", DOUBLE), ("old/q1.py", WRONG)]));
+    let twice = |name| {
+        (
+            name,
+            zip([("digits.py", SQUARE), ("old/digits.py", DOUBLE)]),
+        )
+    };
     project
         .write(
             "first.zip",
@@ -374,15 +379,15 @@ fn an_earlier_attempt_that_is_in_doubt_keeps_a_lower_mark_open() {
         .write(
             "second.zip",
             zip([
-                ("deltaalpha_11_911_hw-1.zip", zip([("q1.py", WRONG)])),
-                ("gammabeta_12_912_hw-1.zip", zip([("q1.py", DOUBLE)])),
+                ("deltaalpha_11_911_hw-1.zip", zip([("digits.py", WRONG)])),
+                ("gammabeta_12_912_hw-1.zip", zip([("digits.py", SQUARE)])),
             ]),
         );
     assert_eq!(
         project.totals("first.zip second.zip --roster roster.csv"),
         [
-            "Alpha Delta: several_programs 0 = none",
-            "Beta Gamma: 30 0 = 30"
+            "Alpha Delta: 0 several_programs = none",
+            "Beta Gamma: 0 70 = 70"
         ]
     );
 }

@@ -184,9 +184,10 @@ fn neither_a_guessed_encoding_nor_void_main_gives_a_zero() {
         .write("cases/price/1.ans", "£5\n")
         .write("class/alpha.c", program("£".as_bytes()))
         .write("class/beta.c", program(b"\xa3"))
-        .write("class/eta.c", program(b"$"));
+        .write("class/eta.c", program(b"$"))
+        .write("class/rho.c", b"int main() {} //\x94\\\n");
     assert_eq!(
         marks(&project.rows("price class", 0)),
-        "? alpha.c: AC, ? beta.c: refused, ? eta.c: WA"
+        "? alpha.c: AC, ? beta.c: refused, ? eta.c: WA, ? rho.c: refused"
     );
 }

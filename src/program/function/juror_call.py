@@ -1,20 +1,23 @@
 """Makes the call on standard input, and prints its result. What the program prints goes to standard error.
 
 The arguments are the program's file, and its function or `Class.method`. Code that tries the function out may exit, or
-fail for want of input, a file or arguments. The statements after it are then run one by one.
+fail for want of input, a file or arguments. So the program's files are run one statement at a time.
 """
 
+import ast
 import builtins
 import io
 import os
 import sys
 from collections.abc import Callable
-from types import FrameType
+from importlib.machinery import SourceFileLoader
 from typing import Any, NoReturn, TextIO
 
+import juror_literal
 from juror_literal import NAMES, literal
 
 MAX_READS = 100
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
 class EndedInput(io.TextIOWrapper):
@@ -30,63 +33,71 @@ class EndedInput(io.TextIOWrapper):
         return super().readline(size)
 
 
-class Program:
-    def __init__(self, file: str, function: str, call: str) -> None:
-        self.module = os.path.splitext(os.path.basename(file))[0]
-        self.name, _, self.method = function.partition(".")
-        self.call = call
-        self.names: dict[str, Any] = {}
-        self.failure: Any = None
-        self.is_loaded = False
+def only_reports(node: Any) -> bool:
+    """Whether a statement is a `print` or an `assert`, or a loop of those."""
+    if isinstance(node, ast.For):
+        return all(map(only_reports, node.body + node.orelse))
+    call = node.value if isinstance(node, ast.Expr) else None
+    is_print = isinstance(call, ast.Call) and getattr(call.func, "id", "") == "print"
+    return is_print or isinstance(node, ast.Assert)
 
-    def is_top_level(self, frame: FrameType) -> bool:
-        is_own = frame.f_globals.get("__name__") == self.module
-        return is_own and frame.f_code.co_name == "<module>"
 
-    def load(self) -> None:
-        try:
-            self.names = vars(__import__(self.module))
-        except (Exception, SystemExit) as stop:  # noqa: BLE001
-            self.note(stop)
-            frames = stop.__traceback__
-            while frames and not self.is_top_level(frames.tb_frame):
-                frames = frames.tb_next
-            if frames:
-                self.names = frames.tb_frame.f_globals
-                # What follows an exit is dead code, unless the function is there.
-                if not (isinstance(stop, SystemExit) and self.name in self.names):
-                    self.run_statements(lambda node: node.lineno > frames.tb_lineno)
+def may_keep_state(statements: list[Any]) -> bool:
+    """Whether one call of a file's functions may leave something for the next, such as a table."""
+    variables = set()
+    used = set()
+    for statement in statements:
+        for node in ast.walk(statement):
+            is_decorated = getattr(node, "decorator_list", None)
+            if is_decorated or isinstance(node, (ast.Global, ast.ClassDef)):
+                return True
+            if isinstance(node, ast.Name) and isinstance(statement, ast.FunctionDef):
+                used.add(node.id)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                is_constant = isinstance(
+                    getattr(statement, "value", None), ast.Constant
+                )
+                variables |= set() if is_constant else {node.id}
+    return bool(variables & used)
 
-    def note(self, stop: BaseException) -> None:
-        if not isinstance(stop, (EOFError, SystemExit)):
-            self.failure = self.failure or stop
 
-    def statements(self) -> list[Any]:
-        import ast
+class Module:
+    """One of the program's files, as it runs."""
 
-        with open(self.names["__file__"], "rb") as source:
-            return ast.parse(source.read()).body
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.names = names
+        with open(names["__file__"], "rb") as source:
+            self.statements = ast.parse(source.read(), names["__file__"]).body
+        self.futures = [
+            node
+            for node in self.statements
+            if getattr(node, "module", "") == "__future__"
+        ]
+        # A trial of another function may never end.
+        if any(map(only_reports, self.statements)) and not may_keep_state(
+            self.statements
+        ):
+            self.statements = [
+                node for node in self.statements if not only_reports(node)
+            ]
+        self.next = 0
 
-    def run_statements(self, is_wanted: Callable[[Any], bool]) -> None:
-        import ast
-
-        path = self.names["__file__"]
-        for node in filter(is_wanted, self.statements()):
-            try:
-                exec(compile(ast.Module([node], []), path, "exec"), self.names)  # noqa: S102
-            except (Exception, SystemExit) as stop:  # noqa: BLE001
-                self.note(stop)
+    def run(self, node: ast.stmt) -> None:
+        code = compile(
+            ast.Module([*self.futures, node], []), self.names["__file__"], "exec"
+        )
+        exec(code, self.names)  # noqa: S102
 
     def restore_functions(self) -> bool:
         """Undoes a trial such as `sum = total([1, 2])`, which has hidden a function. Returns whether there was one."""
-        import ast
-
-        statements = self.statements()
-        defined = {getattr(node, "name", ""): node.lineno for node in statements}
+        defined = {
+            node.name: node for node in self.statements if isinstance(node, DEFINITIONS)
+        }
+        first = min((node.lineno for node in defined.values()), default=0)
         hidden = {
             name.id
-            for node in statements
-            if node.lineno > defined.get(self.name, node.lineno)
+            for node in self.statements
+            if node.lineno > first and not isinstance(node, DEFINITIONS)
             for name in ast.walk(node)
             if isinstance(name, ast.Name)
             and isinstance(name.ctx, ast.Store)
@@ -95,17 +106,62 @@ class Program:
         }
         for name in hidden:
             del self.names[name]
-        self.run_statements(lambda node: getattr(node, "name", "") in hidden)
+            if name in defined:
+                self.run(defined[name])
         return bool(hidden)
 
-    def load_past(self, frame: Any) -> None:
-        """Goes on after the statement that `frame` is stuck in."""
-        while frame and not self.is_top_level(frame):
-            frame = frame.f_back
-        if frame:
-            self.names = frame.f_globals
-            line = frame.f_lineno
-            self.run_statements(lambda node: node.lineno > line)
+
+class Program:
+    def __init__(self, file: str, function: str, call: str) -> None:
+        self.module = os.path.splitext(os.path.basename(file))[0]
+        self.name, _, self.method = function.partition(".")
+        self.call = call
+        self.modules: list[Module] = []
+        # The files that have not ended. Each imports the next.
+        self.running: list[Module] = []
+        self.failure: Any = None
+        self.is_loaded = False
+
+    @property
+    def names(self) -> dict[str, Any]:
+        return vars(sys.modules[self.module])
+
+    def load(self) -> None:
+        folder = os.path.join(os.path.dirname(juror_literal.__file__), "")
+        usual = SourceFileLoader.exec_module
+
+        def exec_module(loader: Any, module: Any) -> None:
+            if not loader.path.startswith(folder):
+                return usual(loader, module)
+            self.modules.append(Module(vars(module)))
+            self.running.append(self.modules[-1])
+            return self.run_innermost()
+
+        SourceFileLoader.exec_module = exec_module  # type: ignore[assignment,method-assign]
+        __import__(self.module)
+
+    def run_innermost(self) -> None:
+        module = self.running[-1]
+        while module.next < len(module.statements):
+            module.next += 1
+            try:
+                module.run(module.statements[module.next - 1])
+            except SystemExit:
+                # What follows an exit is dead code, unless the function is there.
+                if self.name in module.names:
+                    break
+            except EOFError:
+                pass
+            except Exception as error:  # noqa: BLE001
+                self.failure = self.failure or error
+        self.running.pop()
+
+    def load_past_loop(self) -> None:
+        """Goes on after the statement that is stuck, and then repeats each import that led to it."""
+        while self.running:
+            self.run_innermost()
+            if self.running:
+                self.running[-1].next -= 1
 
     def result(self, load: Callable[[], None]) -> object:
         load()
@@ -113,7 +169,7 @@ class Program:
         try:
             return self.make_call()
         except TypeError:
-            if not (self.name in self.names and self.restore_functions()):
+            if not sum(module.restore_functions() for module in self.modules):
                 raise
             return self.make_call()
         except NameError:
@@ -165,8 +221,7 @@ def main() -> None:
     def finish_inside_the_loop() -> None:
         """A bare `except` catches whatever is raised, so the loop cannot be left."""
         if not program.is_loaded:
-            frame = sys._getframe()
-            finish(program, lambda: program.load_past(frame), output)
+            finish(program, program.load_past_loop, output)
 
     ended.when_stuck = finish_inside_the_loop
     with open(os.dup(1), "w") as output:

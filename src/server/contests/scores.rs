@@ -70,7 +70,14 @@ impl App {
             return Ok(Vec::new());
         }
         let problems = Vec::from_iter(roll.contest.problems.iter().map(|(name, _)| name.as_str()));
-        let rows = self.database.attempts(&problems, owners.as_deref()).await?;
+        let rows = self
+            .database
+            .attempts(
+                &problems,
+                owners.as_deref(),
+                roll.rules().max_attempts.is_some(),
+            )
+            .await?;
         if roll.rules().rule == ScoreRule::Groups {
             self.read_groups(&rows).await?;
         }
@@ -187,7 +194,7 @@ impl App {
                 }
                 *last = points;
             }
-            cell.attempts += u32::from(!is_free && !was_practice);
+            cell.attempts += u32::from(!is_free && !was_practice && !row.was_free);
             cell.accepted += i64::from(result.as_ref().is_some_and(|result| result.is_solved));
             cell.ungraded += i64::from(result.is_none() || row.is_outdated == 1);
             let attempt = Attempt {

@@ -34,7 +34,14 @@ pub struct AttemptRow {
     pub points: Option<f64>,
     pub is_outdated: i64,
     pub was_practice: i64,
+    /// Whether any of its judgings was CE. It is read only for a contest that limits attempts.
+    pub was_free: bool,
 }
+
+/// The condition that a submission has had a compile error. It uses no attempt even if a rejudge builds
+/// it, since its sender has gone on to use that attempt.
+pub(super) const WAS_FREE: &str =
+    "EXISTS (SELECT 1 FROM judgings j WHERE j.submission = submissions.id AND j.verdict = 'CE')";
 
 impl Database {
     /// The most recently served first.
@@ -114,6 +121,7 @@ impl Database {
         &self,
         problems: &[&str],
         owners: Option<&[i64]>,
+        has_limit: bool,
     ) -> DbResult<Vec<AttemptRow>> {
         let mut values = Vec::from_iter(problems.iter().map(|&problem| SqlValue::from(problem)));
         let whose = match owners {
@@ -123,9 +131,10 @@ impl Database {
             }
             None => format!("<> {TEACHER}"),
         };
+        let was_free = if has_limit { WAS_FREE } else { "1 = 0" };
         let sql = format!(
             "SELECT id, owner, problem, language, submitted, judging, judged, verdict, points, is_outdated,
-             was_practice
+             was_practice, {was_free} AS was_free
              FROM submissions WHERE problem IN ({}) AND owner {whose}",
             placeholders(1..=problems.len())
         );

@@ -1,5 +1,6 @@
 //! Storing submissions within the quotas, and looking them up.
 
+use super::contests::WAS_FREE;
 use super::queue::priority_after;
 use super::sql::{SqlValue, Transaction, placeholders, values};
 use super::{Database, DbResult, JobKind, NewJob, Queue, TEACHER};
@@ -120,7 +121,7 @@ impl Transaction<'_> {
         values.extend(limit.owners.iter().map(|&owner| SqlValue::from(owner)));
         let sql = format!(
             "SELECT count(*) FROM submissions WHERE problem = $1 AND submitted >= $2 AND owner IN ({})
-             AND (verdict IS NULL OR verdict <> 'CE') AND was_practice = 0",
+             AND NOT {WAS_FREE} AND was_practice = 0",
             placeholders(3..=values.len())
         );
         self.number(&sql, &values).await

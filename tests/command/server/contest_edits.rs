@@ -432,3 +432,24 @@ fn a_deadline_or_a_given_extension_is_not_dropped_unasked() {
     site.write_contest(-60, 60, "name = 'other'");
     refuses_to_start(&site, "week.toml --forget week", "without the extension");
 }
+
+#[test]
+fn a_compile_error_that_a_rejudge_builds_does_not_use_the_attempt() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::empty());
+    add_problem(&site.project, "double", 10);
+    site.project
+        .extend_manifest("[limits.compiler]\nmemory = '64MiB'\n");
+    site.write_contest(-60, 60, "attempts = 1");
+    let (_server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    let large = "char table[] = {X X X X X X X X X X}; int main() {}";
+    let macros = "#define A 1,1,1,1,1,1,1,1,1,1,\n#define B A A A A A A A A A A\n#define C B B B B B B B B B B\n\
+                  #define D C C C C C C C C C C\n#define X D D D D D D D D D D\n";
+    assert_eq!(student.judged(&format!("{macros}{large}"))["verdict"], "CE");
+    assert_eq!(student.judged(&c(DOUBLE))["verdict"], "AC");
+    add_problem(&site.project, "double", 10);
+    teacher.reload();
+    assert_eq!(teacher.gradebook()[1], "A,1,10,10,0");
+    assert_eq!(student.settled(1)["verdict"], "WA");
+}

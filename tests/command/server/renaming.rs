@@ -182,3 +182,23 @@ fn a_shared_input_does_not_make_next_weeks_problem_the_same_one() {
         assert_eq!(teacher.post("/api/rejudge", &json!({})).status, status);
     }
 }
+
+#[test]
+fn nobody_is_regraded_on_the_samples_alone_unasked() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::empty());
+    add_problem(&site.project, "q1", 10);
+    site.project
+        .write("cases/q1/sample/1.in", "2\n")
+        .write("cases/q1/sample/1.ans", "4\n");
+    let (server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("q1", &c(r#"puts("4");"#));
+    drop(server);
+    for name in ["1.in", "1.ans"] {
+        std::fs::remove_file(site.project.path(&format!("cases/q1/{name}"))).unwrap();
+    }
+    refuses_to_start(&site, "", "all its secret ones");
+    let (_server, teacher) = site.serve("--renamed q1=q1");
+    assert_eq!(teacher.gradebook()[1], "A,1,10,10,0");
+}

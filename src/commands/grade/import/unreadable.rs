@@ -31,9 +31,9 @@ pub fn may_hold_a_program(name: &Path, source_options: SourceOptions) -> bool {
         || has_extension_in(OTHER_SOURCES, name) && source_options.language_of(name).is_none()
 }
 
-/// Whether a file is what a student typed into Moodle.
+/// Whether a file is what a student typed into Moodle or Canvas.
 pub fn is_online_text(name: &Path) -> bool {
-    name.to_string_lossy().ends_with("onlinetext.html")
+    name.to_string_lossy().ends_with("onlinetext.html") || name == Path::new("text.html")
 }
 
 /// Whether a text file, or Moodle's online text, holds what looks like another version of `source`.
