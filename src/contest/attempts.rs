@@ -20,6 +20,8 @@ pub struct AttemptResult {
     pub is_solved: bool,
     /// Whether it costs nothing, as a compile error does.
     pub is_free: bool,
+    /// Whether it is from an earlier version of the problem, whose groups may have been others.
+    pub is_outdated: bool,
     pub points: f64,
     /// The name and the points of each group of cases.
     pub groups: Vec<(String, f64)>,
@@ -46,7 +48,8 @@ pub struct ProblemScore {
 #[derive(Default)]
 struct RunningPoints<'a> {
     points: f64,
-    best_of_groups: Vec<(&'a str, f64)>,
+    /// Of the current results, and of the outdated ones.
+    best_of_groups: [Vec<(&'a str, f64)>; 2],
 }
 
 impl<'a> RunningPoints<'a> {
@@ -62,17 +65,14 @@ impl<'a> RunningPoints<'a> {
         if rule != ScoreRule::Groups || (sum - result.points).abs() > 1e-4 {
             return;
         }
+        let best_of_groups = &mut self.best_of_groups[usize::from(result.is_outdated)];
         for (name, points) in &result.groups {
-            match self
-                .best_of_groups
-                .iter_mut()
-                .find(|(known, _)| known == name)
-            {
+            match best_of_groups.iter_mut().find(|(known, _)| known == name) {
                 Some((_, best)) => *best = best.max(points * share),
-                None => self.best_of_groups.push((name, points * share)),
+                None => best_of_groups.push((name, points * share)),
             }
         }
-        let mixed = self.best_of_groups.iter().map(|(_, points)| points).sum();
+        let mixed = best_of_groups.iter().map(|(_, points)| points).sum();
         self.points = self.points.max(mixed);
     }
 }
@@ -125,6 +125,7 @@ mod tests {
         let result = AttemptResult {
             is_solved: small + large == 100.0,
             is_free: false,
+            is_outdated: false,
             points: small + large,
             groups: vec![("small".into(), small), ("large".into(), large)],
         };
@@ -154,6 +155,16 @@ mod tests {
             let got = (score.points, score.penalty, score.rejected);
             assert_eq!(got, (Some(points), penalty, 2), "{rule:?}");
         }
+    }
+
+    #[test]
+    fn a_renamed_group_does_not_count_under_both_of_its_names() {
+        let mut attempts = [attempt(0.0, 70.0, 0.0), attempt(30.0, 70.0, 0.0)];
+        let outdated = attempts[0].result.as_mut().unwrap();
+        outdated.groups[1].0 = "big".into();
+        outdated.is_outdated = true;
+        let score = ProblemScore::of(ScoreRule::Groups, &attempts);
+        assert_eq!(score.points, Some(100.0));
     }
 
     #[test]

@@ -67,13 +67,15 @@ impl<'a> Likenesses<'a> {
     /// Whether the titles, the statements or the cases show that these are two problems. A new seed
     /// keeps the samples, and corrected answers keep the inputs.
     pub fn are_unrelated(&self, earlier: &str, later: &str) -> bool {
-        let has_nothing_in_common = self.resemblance(earlier, later) == Resemblance::None;
+        // A title such as "Question 1" comes back every week.
+        let has_new_cases = self.resemblance(earlier, later) <= Resemblance::Title;
         let [earlier, later] = [earlier, later].map(|edition| self.get(edition));
-        let have_titles = earlier.title.is_some() && later.title.is_some();
+        let has_other_title =
+            earlier.title.is_some() && later.title.is_some() && earlier.title != later.title;
         let has_other_cases = !keeps_half(&earlier.known_cases, &later.known_cases)
             && !keeps_half(&earlier.inputs, &later.inputs);
-        has_nothing_in_common
-            && (have_titles || has_other_cases || earlier.statement != later.statement)
+        has_new_cases
+            && (has_other_title || has_other_cases || earlier.statement != later.statement)
     }
 
     /// Whether a problem has only lost cases: all of its secret ones, or over half of them all.

@@ -136,6 +136,16 @@ fn a_function_is_judged_by_what_it_returns() {
             "AC",
             "",
         ),
+        (
+            "def split(t, at=1): return t[START:at], t[at:]\nexit('usage')\nSTART = 0",
+            "AC",
+            "",
+        ),
+        (
+            "try:\n input()\n def split(t, at=1): return t[:at], t[at:]\nexcept EOFError: pass",
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (

@@ -378,3 +378,29 @@ fn text_that_was_typed_into_canvas_leaves_no_zero() {
     let totals = project.totals("class --roster roster.csv");
     assert_eq!(totals[0], "Alpha Delta: 30 misnamed = none");
 }
+
+#[test]
+fn a_downloads_number_does_not_overrule_the_name_of_a_file_in_it() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write(
+            "week_1.zip",
+            zip([
+                ("deltaalpha_11_901_main.py", DOUBLE),
+                ("gammabeta_12_902_main.py", DOUBLE),
+            ]),
+        )
+        .write(
+            "week_2.zip",
+            zip([
+                ("deltaalpha_11_911_digits.py", SQUARE),
+                ("gammabeta_12_912_max_gap-1.py", DOUBLE),
+                ("thetaeta_13_913_digits.py", SQUARE),
+            ]),
+        );
+    assert_eq!(
+        project.totals("week_1.zip week_2.zip --roster roster.csv")[..2],
+        ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 misnamed = none"]
+    );
+}

@@ -184,10 +184,25 @@ fn neither_a_guessed_encoding_nor_void_main_gives_a_zero() {
         .write("cases/price/1.ans", "£5\n")
         .write("class/alpha.c", program("£".as_bytes()))
         .write("class/beta.c", program(b"\xa3"))
-        .write("class/eta.c", program(b"$"))
-        .write("class/rho.c", b"int main() {} //\x94\\\n");
+        .write("class/eta.c", program(b"$"));
     assert_eq!(
         marks(&project.rows("price class", 0)),
-        "? alpha.c: AC, ? beta.c: refused, ? eta.c: WA, ? rho.c: refused"
+        "? alpha.c: AC, ? beta.c: refused, ? eta.c: WA"
+    );
+}
+
+#[test]
+fn a_character_that_ends_in_the_byte_for_a_backslash_gives_no_zero() {
+    needs!("gcc");
+    let project = Project::empty();
+    let program = b"#include <stdio.h>\nint main() { //\x89\xc2\x94\\\nputs(\"5\");\n}\n";
+    project
+        .write("five/1.in", "\n")
+        .write("five/1.ans", "5\n")
+        .write("class/alpha.c", program)
+        .write("class/beta.c", b"int main() {} // d\xe9j\xe0\n");
+    assert_eq!(
+        marks(&project.rows("./five class", 0)),
+        "? alpha.c: refused, ? beta.c: WA"
     );
 }

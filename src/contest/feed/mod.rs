@@ -186,6 +186,7 @@ impl Feed {
         let is_solved = kind.flag("solved").ok_or_else(|| kind.lacks("solved"))?;
         let points = judgement.number("score").unwrap_or(0.0).clamp(0.0, 1e12);
         Ok(Some(AttemptResult {
+            is_outdated: false,
             is_solved,
             is_free: !is_solved && points == 0.0 && kind.flag("penalty") == Some(false),
             points,

@@ -4,20 +4,19 @@ The arguments are the program's file, and its function or `Class.method`. Code t
 fail for want of input, a file or arguments. So the program's files are run one statement at a time.
 """
 
-import ast
-import builtins
 import io
 import os
 import sys
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
+from types import FrameType
 from typing import Any, NoReturn, TextIO
 
 import juror_literal
 from juror_literal import NAMES, literal
+from juror_module import Module
 
 MAX_READS = 100
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
 class EndedInput(io.TextIOWrapper):
@@ -31,84 +30,6 @@ class EndedInput(io.TextIOWrapper):
         if self.reads % MAX_READS == 0:
             self.when_stuck()
         return super().readline(size)
-
-
-def only_reports(node: Any) -> bool:
-    """Whether a statement is a `print` or an `assert`, or a loop of those."""
-    if isinstance(node, ast.For):
-        return all(map(only_reports, node.body + node.orelse))
-    call = node.value if isinstance(node, ast.Expr) else None
-    is_print = isinstance(call, ast.Call) and getattr(call.func, "id", "") == "print"
-    return is_print or isinstance(node, ast.Assert)
-
-
-def may_keep_state(statements: list[Any]) -> bool:
-    """Whether one call of a file's functions may leave something for the next, such as a table."""
-    variables = set()
-    used = set()
-    for statement in statements:
-        for node in ast.walk(statement):
-            is_decorated = getattr(node, "decorator_list", None)
-            if is_decorated or isinstance(node, (ast.Global, ast.ClassDef)):
-                return True
-            if isinstance(node, ast.Name) and isinstance(statement, ast.FunctionDef):
-                used.add(node.id)
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                is_constant = isinstance(
-                    getattr(statement, "value", None), ast.Constant
-                )
-                variables |= set() if is_constant else {node.id}
-    return bool(variables & used)
-
-
-class Module:
-    """One of the program's files, as it runs."""
-
-    def __init__(self, names: dict[str, Any]) -> None:
-        self.names = names
-        with open(names["__file__"], "rb") as source:
-            self.statements = ast.parse(source.read(), names["__file__"]).body
-        self.futures = [
-            node
-            for node in self.statements
-            if getattr(node, "module", "") == "__future__"
-        ]
-        # A trial of another function may never end.
-        if any(map(only_reports, self.statements)) and not may_keep_state(
-            self.statements
-        ):
-            self.statements = [
-                node for node in self.statements if not only_reports(node)
-            ]
-        self.next = 0
-
-    def run(self, node: ast.stmt) -> None:
-        code = compile(
-            ast.Module([*self.futures, node], []), self.names["__file__"], "exec"
-        )
-        exec(code, self.names)  # noqa: S102
-
-    def restore_functions(self) -> bool:
-        """Undoes a trial such as `sum = total([1, 2])`, which has hidden a function. Returns whether there was one."""
-        defined = {
-            node.name: node for node in self.statements if isinstance(node, DEFINITIONS)
-        }
-        first = min((node.lineno for node in defined.values()), default=0)
-        hidden = {
-            name.id
-            for node in self.statements
-            if node.lineno > first and not isinstance(node, DEFINITIONS)
-            for name in ast.walk(node)
-            if isinstance(name, ast.Name)
-            and isinstance(name.ctx, ast.Store)
-            and not callable(self.names.get(name.id, callable))
-            and (name.id in defined or hasattr(builtins, name.id))
-        }
-        for name in hidden:
-            del self.names[name]
-            if name in defined:
-                self.run(defined[name])
-        return bool(hidden)
 
 
 class Program:
@@ -163,6 +84,14 @@ class Program:
             if self.running:
                 self.running[-1].next -= 1
 
+    def load_the_rest(self) -> None:
+        """Runs what an exit or a failed trial has cut off."""
+        for module in self.modules[::-1]:
+            module.add_tried_statements()
+            while module.next < len(module.statements):
+                self.running.append(module)
+                self.run_innermost()
+
     def result(self, load: Callable[[], None]) -> object:
         load()
         self.is_loaded = True
@@ -171,6 +100,9 @@ class Program:
         except TypeError:
             if not sum(module.restore_functions() for module in self.modules):
                 raise
+        except NameError:
+            self.load_the_rest()
+        try:
             return self.make_call()
         except NameError:
             # The failure left out something that the call needs.
@@ -185,6 +117,10 @@ class Program:
             raise NameError(f"the program does not define `{self.name}`")
         target = f"{self.name}().{self.method}" if self.method else self.name
         return eval(target, self.names)(*values, **named)
+
+
+def is_driver(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__") in (__name__, Module.__module__)
 
 
 def flush_printed() -> None:
@@ -203,7 +139,7 @@ def finish(program: Program, load: Callable[[], None], output: TextIO) -> NoRetu
     except Exception as error:  # noqa: BLE001
         # The traceback starts at the program's first frame, if it has one.
         frames = error.__traceback__
-        while frames and frames.tb_next and frames.tb_frame.f_globals is globals():
+        while frames and frames.tb_next and is_driver(frames.tb_frame):
             frames = frames.tb_next
         flush_printed()
         sys.excepthook(type(error), error.with_traceback(frames), frames)

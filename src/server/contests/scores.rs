@@ -132,6 +132,7 @@ impl App {
         Some(AttemptResult {
             is_solved: verdict == Verdict::Accepted,
             is_free: verdict == Verdict::CompileError,
+            is_outdated: row.is_outdated == 1,
             points: weight.apply(points),
             groups: groups
                 .map(|(name, points)| (name.clone(), weight.apply(points * scale)))

@@ -161,7 +161,8 @@ fn a_shared_input_does_not_make_next_weeks_problem_the_same_one() {
     needs!("gcc");
     let site = Site::on_sqlite(Project::empty());
     let write = |cases: [(u32, u32); 3], statement: &str| {
-        add_problem(&site.project, "q1", 10);
+        site.project
+            .write("cases/q1/problem.toml", "title = 'Question 1'");
         site.project.write("cases/q1/statement.md", statement);
         for (number, (input, answer)) in (1..).zip(cases) {
             site.project

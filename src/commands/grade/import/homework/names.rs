@@ -209,6 +209,15 @@ impl HomeworkNames {
         named.first().copied().filter(|_| named.len() == 1)
     }
 
+    /// Whether a file's path has the name of a problem other than `problem`.
+    pub fn contradicts(&self, file: &Path, problem: usize, student: &[String]) -> bool {
+        let path = file.with_file_name(program::stem(file));
+        let mut mentions = path
+            .iter()
+            .flat_map(|part| self.mentions(&words_of(&part.to_string_lossy()), student));
+        mentions.any(|mention| mention.problem != problem)
+    }
+
     /// Whether the number of a folder such as `hw3-1` counts attempts and not problems, which its files
     /// show by naming another problem.
     fn is_numbered_copy(&self, folder: &Path, files: &[&Path], student: &[String]) -> bool {

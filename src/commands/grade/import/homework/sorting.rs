@@ -106,9 +106,11 @@ impl<'a> FileSorter<'a> {
         } else {
             ""
         };
-        let named = upload
-            .problem
-            .or_else(|| self.names.of_file(outer, file, neighbours, student));
+        let named = match upload.problem {
+            Some(problem) if self.names.contradicts(file, problem, student) => None,
+            Some(problem) => Some(problem),
+            None => self.names.of_file(outer, file, neighbours, student),
+        };
         // `a.out` is not the answer to problem A.
         let is_made = file
             .file_name()
