@@ -11,6 +11,14 @@ const PHONE: u32 = 375;
 const NAME: &str = "<img src=x onerror=alert(1)>";
 
 impl Browser {
+    /// A script's `history.back()` may leave the page before the script's result is sent.
+    fn go_back(&mut self) {
+        let history = self.call("Page.getNavigationHistory", json!({}));
+        let previous = history["currentIndex"].as_u64().unwrap() as usize - 1;
+        let entry = json!({ "entryId": history["entries"][previous]["id"] });
+        self.call("Page.navigateToHistoryEntry", entry);
+    }
+
     fn press_enter_on(&mut self, selector: &str) {
         self.evaluate(&format!("document.querySelector({selector:?}).focus()"));
         for kind in ["keyDown", "keyUp"] {
@@ -228,7 +236,7 @@ fn the_editor_indents_runs_and_loses_nothing_to_a_refusal_or_to_back() {
     browser.press_enter_on("button.main");
     browser.expect("WA wrong answer");
     browser.expect("Submission 1");
-    browser.evaluate("history.back()");
+    browser.go_back();
     browser.expect("Paste your program");
     assert_eq!(typed(&mut browser), json!([source, "c"]));
     browser.open(&format!("{}/submissions/1", teacher.url), PHONE);
