@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::project::{Project, needs};
 
 const STUCK: &str = "while True:\n try: n = int(input('n? ')); break\n except: print('again')\n";
+const ENDLESS: &str = "def other():\n while True: pass\n";
 const RIGHT: &str = "def split(text, at=1):\n    return text[:at], text[at:]\n";
 
 impl Project {
@@ -146,6 +147,52 @@ fn a_function_is_judged_by_what_it_returns() {
             "AC",
             "",
         ),
+        (&format!("{RIGHT}{ENDLESS}x = other()\nprint(x)"), "AC", ""),
+        (&format!("{RIGHT}{ENDLESS}other()"), "AC", ""),
+        (
+            &format!("{RIGHT}{ENDLESS}if other() == 1: text = 'ok'"),
+            "AC",
+            "",
+        ),
+        (
+            &format!("{RIGHT}import time\nfor at in range(99): time.sleep(1)"),
+            "AC",
+            "",
+        ),
+        (
+            &format!(
+                "{RIGHT}n = input()\nwhile True:\n try: split(n); break\n except Exception: pass"
+            ),
+            "AC",
+            "",
+        ),
+        (
+            "WAYS = []\nfor i in [0]: START = i\n@WAYS.append\ndef cut(t, at): return t[START:at], t[at:]\n\
+             def split(t, at=1): return WAYS[0](t, at)",
+            "AC",
+            "",
+        ),
+        (
+            &format!("{RIGHT}{ENDLESS}class Stack:\n def top(self): pass\nprint(other(), Stack())"),
+            "AC",
+            "",
+        ),
+        (
+            "def set_up():\n global START\n START = 0\nSTART = 1\nx = set_up()\ndef split(t, at=1): return t[START:at], t[at:]",
+            "AC",
+            "",
+        ),
+        (
+            "import sys\ndef set_up(): sys.setrecursionlimit(9000)\nset_up()\n\
+             def split(t, at=1, n=3000): return split(t, at, n - 1) if n else (t[:at], t[at:])",
+            "AC",
+            "",
+        ),
+        (
+            "T = []\nU = T\ndef fill(): U.append(0)\nfill()\ndef split(t, at=1): return t[T[0]:at], t[at:]",
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (
@@ -252,6 +299,18 @@ fn an_imported_file_may_have_trial_code_too() {
                 format!("def head(t, at): return t[:at]\n{trial}"),
             );
     }
+    project
+        .write(
+            "class/d/work.py",
+            format!(
+                "import helper\nSTART = int('0')\n{}",
+                main.replace("from helper import head", "head = helper.head")
+            ),
+        )
+        .write(
+            "class/d/helper.py",
+            "def head(t, at):\n import work\n return t[work.START:at]",
+        );
     for row in project.rows("double class", 0) {
         assert_eq!(row["verdict"], "AC", "{row}");
     }

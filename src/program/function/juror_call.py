@@ -50,11 +50,16 @@ class Program:
     def load(self) -> None:
         folder = os.path.join(os.path.dirname(juror_literal.__file__), "")
         usual = SourceFileLoader.exec_module
+        own = [
+            name for name in os.listdir(folder) if not name.startswith(("juror_", "__"))
+        ]
+        # Another file may use any of a file's names.
+        wanted = self.name if len(own) == 1 else None
 
         def exec_module(loader: Any, module: Any) -> None:
             if not loader.path.startswith(folder):
                 return usual(loader, module)
-            self.modules.append(Module(vars(module)))
+            self.modules.append(Module(vars(module), wanted))
             self.running.append(self.modules[-1])
             return self.run_innermost()
 

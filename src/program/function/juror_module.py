@@ -1,66 +1,38 @@
 """One of a student's files as a list of top-level statements, so that trial code can be passed over."""
 
+from __future__ import annotations
+
 import ast
 import builtins
+from types import CodeType
 from typing import Any
 
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-
-
-def only_reports(node: Any) -> bool:
-    """Whether a statement is a `print` or an `assert`, or a loop of those."""
-    if isinstance(node, ast.For):
-        return all(map(only_reports, node.body + node.orelse))
-    call = node.value if isinstance(node, ast.Expr) else None
-    is_print = isinstance(call, ast.Call) and getattr(call.func, "id", "") == "print"
-    return is_print or isinstance(node, ast.Assert)
-
-
-def may_keep_state(statements: list[Any]) -> bool:
-    """Whether one call of a file's functions may leave something for the next, such as a table."""
-    variables = set()
-    used = set()
-    for statement in statements:
-        for node in ast.walk(statement):
-            is_decorated = getattr(node, "decorator_list", None)
-            if is_decorated or isinstance(node, (ast.Global, ast.ClassDef)):
-                return True
-            if isinstance(node, ast.Name) and isinstance(statement, ast.FunctionDef):
-                used.add(node.id)
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                is_constant = isinstance(
-                    getattr(statement, "value", None), ast.Constant
-                )
-                variables |= set() if is_constant else {node.id}
-    return bool(variables & used)
+from juror_trials import DEFINITIONS, Statement, find_trials
 
 
 class Module:
     """One of the program's files, as it runs."""
 
-    def __init__(self, names: dict[str, Any]) -> None:
+    def __init__(self, names: dict[str, Any], wanted: str | None) -> None:
         self.names = names
         with open(names["__file__"], "rb") as source:
-            self.statements = ast.parse(source.read(), names["__file__"]).body
+            nodes = ast.parse(source.read(), names["__file__"]).body
         self.futures = [
-            node
-            for node in self.statements
-            if getattr(node, "module", "") == "__future__"
+            node for node in nodes if getattr(node, "module", "") == "__future__"
         ]
-        # A trial of another function may never end.
-        if any(map(only_reports, self.statements)) and not may_keep_state(
-            self.statements
-        ):
-            self.statements = [
-                node for node in self.statements if not only_reports(node)
-            ]
+        self.compiled = {node: Statement(node, self.compile(node)) for node in nodes}
+        trials = find_trials(list(self.compiled.values()), wanted)
+        self.statements = [node for node in nodes if self.compiled[node] not in trials]
         self.next = 0
 
-    def run(self, node: ast.stmt) -> None:
-        code = compile(
+    def compile(self, node: ast.stmt) -> CodeType:
+        return compile(
             ast.Module([*self.futures, node], []), self.names["__file__"], "exec"
         )
-        exec(code, self.names)  # noqa: S102
+
+    def run(self, node: ast.stmt) -> None:
+        known = self.compiled.get(node)
+        exec(known.code if known else self.compile(node), self.names)  # noqa: S102
 
     def restore_functions(self) -> bool:
         """Undoes a trial such as `sum = total([1, 2])`, which has hidden a function. Returns whether there was one."""

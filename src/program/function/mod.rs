@@ -17,6 +17,7 @@ use crate::support::text;
 pub const LITERAL_MODULE: (&str, &str) = ("juror_literal.py", include_str!("juror_literal.py"));
 const DRIVER: (&str, &str) = ("juror_call.py", include_str!("juror_call.py"));
 const LOADER: (&str, &str) = ("juror_module.py", include_str!("juror_module.py"));
+const TRIALS: (&str, &str) = ("juror_trials.py", include_str!("juror_trials.py"));
 
 /// The name of a function, or `Class.method`.
 #[derive(Clone, Debug)]
@@ -92,7 +93,7 @@ impl Function {
         let mut source = source.clone();
         let entry = source.entry().name.clone();
         let beside_entry = |name: &str| text::name(entry.with_file_name(name));
-        for (name, code) in [DRIVER, LOADER, LITERAL_MODULE] {
+        for (name, code) in [DRIVER, LOADER, TRIALS, LITERAL_MODULE] {
             let file = SourceFile::made(&beside_entry(name), code);
             source.files.retain(|other| other.name != file.name);
             source.files.push(file);

@@ -1,0 +1,131 @@
+"""Finds the top-level statements that only try a file's functions out. One of those may never end."""
+
+from __future__ import annotations
+
+import ast
+from types import CodeType
+from typing import Any
+
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
+# Names with an effect that no other name in the code shows.
+DYNAMIC = {"exec", "eval", "globals", "locals", "vars", "setattr", "open"}
+EXITS = {"exit", "quit", "SystemExit"}
+# Modules with no settings that a call could change.
+STATELESS = {"bisect", "collections", "heapq", "itertools", "math", "string", "time"}
+
+
+def global_names(code: CodeType) -> set[str]:
+    """The global names in some code, and its attributes' names. Local names are left out."""
+    inner = (const for const in code.co_consts if isinstance(const, CodeType))
+    return set(code.co_names).union(*map(global_names, inner))
+
+
+def only_reports(node: Any) -> bool:
+    """Whether a statement is a `print` or an `assert`, or a loop of those."""
+    if isinstance(node, ast.For):
+        return all(map(only_reports, node.body + node.orelse))
+    call = node.value if isinstance(node, ast.Expr) else None
+    is_print = isinstance(call, ast.Call) and getattr(call.func, "id", "") == "print"
+    return is_print or isinstance(node, ast.Assert)
+
+
+def keeps_state(node: Any) -> bool:
+    """Whether what a statement defines may change, or remember something between calls."""
+    if isinstance(node, ast.ClassDef):
+        return bool(node.decorator_list or node.bases) or any(
+            map(keeps_state, node.body)
+        )
+    if isinstance(node, ast.FunctionDef):
+        defaults = filter(None, node.args.defaults + node.args.kw_defaults)
+        are_constant = all(isinstance(value, ast.Constant) for value in defaults)
+        return bool(node.decorator_list) or not are_constant
+    return not isinstance(getattr(node, "value", None), ast.Constant)
+
+
+class Statement:
+    """What a top-level statement binds, uses and can change."""
+
+    def __init__(self, node: Any, code: CodeType) -> None:
+        self.code = code
+        self.is_definition = isinstance(node, DEFINITIONS)
+        self.only_reports = only_reports(node)
+        self.keeps_state = keeps_state(node)
+        self.uses = global_names(code)
+        self.binds = {node.name} if self.is_definition else set()
+        self.changes: set[str] = set()
+        # The module behind each name that it imports.
+        self.imports: dict[str, str] = {}
+        for inner in ast.walk(node):
+            self.note(inner)
+        if self.keeps_state:
+            self.changes |= self.binds
+
+    def note(self, node: Any) -> None:
+        is_written = isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del))
+        if isinstance(node, ast.Global):
+            self.changes.update(node.names)
+        elif isinstance(node, (ast.Import, ast.ImportFrom)):
+            for alias in node.names:
+                name = (alias.asname or alias.name).partition(".")[0]
+                self.imports[name] = getattr(node, "module", None) or alias.name
+        elif isinstance(node, ast.Attribute) and is_written:
+            if getattr(node.value, "id", "") != "self":
+                owners = {getattr(part, "id", "") for part in ast.walk(node.value)}
+                self.changes |= owners | self.binds
+        elif not self.is_definition and not isinstance(node, ast.alias):
+            bound = getattr(node, "id" if is_written else "name", None)
+            self.binds |= {bound} & self.uses
+
+
+class Outline:
+    """Which of a file's names use which, and which of them can change."""
+
+    def __init__(self, statements: list[Statement]) -> None:
+        self.uses: dict[str, set[str]] = {}
+        self.changeable: set[str] = set()
+        # The imported names through which a call may set something up, as `sys.setrecursionlimit` does.
+        self.settings: set[str] = set()
+        for statement in statements:
+            self.changeable |= statement.changes
+            for name in statement.binds:
+                self.uses.setdefault(name, set()).update(statement.uses)
+            imports = statement.imports.items()
+            self.settings.update(
+                name for name, module in imports if module not in STATELESS
+            )
+
+    def reach(self, names: set[str]) -> set[str]:
+        """These names, and all that they use."""
+        reached: set[str] = set()
+        while names:
+            reached |= names
+            used = (self.uses.get(name, set()) for name in names)
+            names = set().union(*used) - reached
+        return reached
+
+    def may_affect(self, statement: Statement, needed: set[str]) -> bool:
+        reached = self.reach(statement.uses)
+        if statement.binds & needed or reached & needed & self.changeable:
+            return True
+        hidden = reached & (self.settings | EXITS) or (reached | needed) & DYNAMIC
+        return not statement.only_reports and (bool(hidden) or "*" in self.settings)
+
+
+def find_trials(statements: list[Statement], wanted: str | None) -> set[Statement]:
+    """The statements that cannot affect the name `wanted`, or with `None` any name that could be imported."""
+    outline = Outline(statements)
+    if wanted in outline.uses:
+        roots = {wanted}
+    else:
+        roots = set().union(*(one.binds for one in statements if not one.only_reports))
+    trials = {one for one in statements if not (one.is_definition or one.imports)}
+    # A plain definition does nothing until it is called.
+    active = [one for one in statements if one.keeps_state or not one.is_definition]
+    while True:
+        needed = outline.reach(
+            roots.union(*(one.uses for one in active if one not in trials))
+        )
+        effective = {one for one in trials if outline.may_affect(one, needed)}
+        if not effective:
+            return trials
+        trials -= effective
