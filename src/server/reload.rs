@@ -194,11 +194,9 @@ impl App {
         let database = &self.database;
         let mut queued = 0;
         for info in problems {
-            if let Some(out_of) = info.out_of.filter(|&out_of| out_of > 0.0) {
-                runtime.block_on(database.rescale(&info.name, &info.edition, out_of))?;
-            }
             runtime.block_on(database.record_column(
                 &info.name,
+                &info.edition,
                 info.lower_is_better,
                 info.out_of,
             ))?;
@@ -247,7 +245,12 @@ impl App {
         for (name, edition) in runtime.block_on(self.database.problems_without_a_column())? {
             let unpacked = self.unpack(runtime, &edition);
             let lower_is_better = unpacked.is_ok_and(|unpacked| unpacked.problem.lower_is_better());
-            runtime.block_on(self.database.record_column(&name, lower_is_better, None))?;
+            runtime.block_on(self.database.record_column(
+                &name,
+                &edition,
+                lower_is_better,
+                None,
+            ))?;
         }
         Ok(())
     }

@@ -176,8 +176,9 @@ impl Pairing<'_> {
         }
         // The folder that was named, or the only one in a zip, is no part of a case's name.
         let root = text::name(self.root.file_name().unwrap_or_default());
+        let are_all_secret = Visibility::is_folder_of_secrets(&root);
         let case = |pair: Pair| CaseFiles {
-            visibility: if Visibility::is_folder_of_secrets(&root) {
+            visibility: if are_all_secret {
                 Visibility::Secret
             } else {
                 Visibility::from_name(&pair.name)

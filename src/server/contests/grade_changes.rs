@@ -25,8 +25,14 @@ struct PointsColumn {
     standings: Vec<Standing>,
     /// Each student's team, or else themselves.
     teams: Vec<Vec<i64>>,
-    /// Whether each student has an extension, and whether the file gives them one.
-    extensions: Vec<[bool; 2]>,
+    extensions: Vec<Option<ExtensionSource>>,
+}
+
+/// Where a student's extension comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum ExtensionSource {
+    File,
+    StaffAlone,
 }
 
 impl PointsColumn {
@@ -49,8 +55,8 @@ impl PointsColumn {
         };
         let loses_deadline =
             self.is_in_contest && !new.is_in_contest || self.has_deadline && !new.has_deadline;
-        let loses_extension =
-            self.extensions[student] == [true, false] && !new.extensions[student][0];
+        let loses_extension = self.extensions[student] == Some(ExtensionSource::StaffAlone)
+            && new.extensions[student].is_none();
         let why = if loses_deadline && before.points.or(after.points).is_some() {
             ", with no deadline"
         } else if loses_extension && new.has_deadline {
@@ -164,9 +170,10 @@ impl App {
             |roll: Option<&ContestRoll>, problem: &String, factor, rows: &[Vec<_>], at: usize| {
                 let standings = rows.iter().map(|row: &Vec<Standing>| row[at].clone());
                 let extensions = |&student: &i64| {
-                    let contestant = roll.and_then(|roll| roll.contestant(student));
-                    contestant.map_or([false; 2], |own| {
-                        [own.extension.is_some(), own.listed_extension.is_some()]
+                    let own = roll?.contestant(student)?;
+                    own.extension.as_ref().map(|_| match own.listed_extension {
+                        Some(_) => ExtensionSource::File,
+                        None => ExtensionSource::StaffAlone,
                     })
                 };
                 columns.push(PointsColumn {

@@ -43,32 +43,29 @@ pub struct Column {
 }
 
 impl Database {
+    /// Records a problem's column. If its maximum is new, the results that wait to be rejudged on
+    /// `edition` are scaled to it.
     pub async fn record_column(
         &self,
         name: &str,
+        edition: &str,
         lower_is_better: bool,
         out_of: Option<f64>,
     ) -> DbResult<()> {
+        let mut transaction = self.begin().await?;
+        if out_of.is_some_and(|out_of| out_of > 0.0) {
+            let sql = "UPDATE submissions
+                       SET points = round(points * $3 * 100 / (SELECT out_of FROM problems WHERE name = $1)) / 100
+                       WHERE problem = $1 AND (edition <> $2 OR is_outdated = 1)
+                       AND EXISTS (SELECT 1 FROM problems WHERE name = $1 AND out_of > 0 AND out_of <> $3)";
+            transaction
+                .write(sql, values![name, edition, out_of])
+                .await?;
+        }
         let sql = "INSERT INTO problems VALUES ($1, $2, $3)
                    ON CONFLICT (name) DO UPDATE SET lower_is_better = $2, out_of = $3";
-        self.write(sql, values![name, lower_is_better, out_of])
-            .await
-            .map(drop)
-    }
-
-    /// Scales a problem's results to its new maximum, for as long as they wait to be rejudged.
-    pub async fn rescale(&self, problem: &str, edition: &str, out_of: f64) -> DbResult<()> {
-        let mut transaction = self.begin().await?;
-        let sql = "UPDATE submissions
-                   SET points = round(points * $3 * 100 / (SELECT out_of FROM problems WHERE name = $1)) / 100
-                   WHERE problem = $1 AND (edition <> $2 OR is_outdated = 1)
-                   AND EXISTS (SELECT 1 FROM problems WHERE name = $1 AND out_of > 0 AND out_of <> $3)";
         transaction
-            .write(sql, values![problem, edition, Some(out_of)])
-            .await?;
-        let sql = "UPDATE problems SET out_of = $2 WHERE name = $1";
-        transaction
-            .write(sql, values![problem, Some(out_of)])
+            .write(sql, values![name, lower_is_better, out_of])
             .await?;
         transaction.commit().await
     }
