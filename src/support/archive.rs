@@ -6,6 +6,7 @@
 use std::fmt;
 use std::io::{self, Read, Write};
 
+use jiff::civil::DateTime;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
@@ -29,6 +30,8 @@ pub struct ArchiveEntry {
     pub is_name_guessed: bool,
     /// The unpacked size that the archive claims.
     pub size: u64,
+    /// In the zone of whoever made the archive. `None` if they left the time out.
+    pub modified: Option<DateTime>,
     pub is_symlink: bool,
     pub is_encrypted: bool,
 }
@@ -82,6 +85,7 @@ impl Archive {
                 name: name.replace('\\', "/"),
                 is_name_guessed: utf8_name.is_err(),
                 size: file.size(),
+                modified: file.last_modified().and_then(civil_time),
                 is_symlink: file.is_symlink(),
                 is_encrypted: file.encrypted(),
             });
@@ -106,6 +110,14 @@ impl Archive {
         }
         Ok(())
     }
+}
+
+/// A writer with no time to give uses the format's first year.
+fn civil_time(time: zip::DateTime) -> Option<DateTime> {
+    let [month, day, hour, minute] =
+        [time.month(), time.day(), time.hour(), time.minute()].map(u8::cast_signed);
+    let civil = DateTime::new(time.year().cast_signed(), month, day, hour, minute, 0, 0);
+    civil.ok().filter(|civil| civil.year() > 1980)
 }
 
 impl ArchiveEntry {

@@ -267,13 +267,13 @@ fn a_later_attempt_without_a_program_for_this_problem_keeps_the_earlier_program(
 fn a_number_that_canvas_would_not_have_added_makes_no_newer_version() {
     needs!("python3");
     for (first, second, mark) in [
-        ("hw.py", "hw-1.py", "WA"),
+        ("hw.py", "hw-1.py", "AC"),
         ("hw.py", "hw-3.py", "several_programs"),
         ("hw-1.py", "hw.py", "several_programs"),
     ] {
-        let project = class_of(GRADEBOOK, &[&format!("deltaalpha_101_9001_{first}")]);
-        let second = format!("class/deltaalpha_101_9002_{second}");
-        project.write(&second, "print(3 * int(input()))\n");
+        let project = class_of(GRADEBOOK, &[&format!("deltaalpha_101_9002_{second}")]);
+        let first = format!("class/deltaalpha_101_9001_{first}");
+        project.write(&first, "print(3 * int(input()))\n");
         assert_eq!(
             marks(&project.rows("pairs class --roster roster.csv", 0)),
             format!("Delta, Alpha: {mark}, Gamma, Beta: missing")

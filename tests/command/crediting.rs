@@ -82,6 +82,27 @@ fn a_courses_number_is_no_students_id() {
 }
 
 #[test]
+fn a_year_or_a_word_for_scaffolding_is_no_students_id() {
+    needs!("python3");
+    let roster = "Alpha Delta,2027\nBeta Gamma,2028\n";
+    assert_eq!(
+        graded(roster, &["hw3_2027.py", "!beta_gamma.py"]),
+        "Alpha Delta: missing, Beta Gamma: WA, ? hw3_2027.py: AC"
+    );
+    assert_eq!(
+        graded(roster, &["hw3_2027.py", "!2028.py"]),
+        "Alpha Delta: AC, Beta Gamma: WA"
+    );
+    assert_eq!(
+        graded(
+            "name,login\nAlpha Delta,test\nBeta Gamma,bg\n",
+            &["test.py", "!bg.py"]
+        ),
+        "Alpha Delta: missing, Beta Gamma: WA, ? test.py: AC"
+    );
+}
+
+#[test]
 fn an_id_or_a_name_that_contradicts_the_roster_rules_the_match_out() {
     needs!("python3");
     for file in [

@@ -143,11 +143,24 @@ fn bounds_that_were_narrowed_count_without_gen() {
 }
 
 #[test]
-fn a_generated_case_that_was_edited_removed_or_never_written_is_made_again() {
+fn a_generated_case_that_was_edited_is_refused() {
     needs!("gcc");
-    let changes: [fn(&Project); 5] = [
-        |project| _ = project.write("cases/double/edge/zero.in", "7\n"),
-        |project| _ = project.write("cases/double/edge/zero.ans", "1\n"),
+    for file in ["zero.in", "zero.ans"] {
+        let project = Project::good();
+        project
+            .write(&format!("cases/double/edge/{file}"), "7\n")
+            .write("class/alpha.c", c(DOUBLE));
+        for command in ["judge double class/alpha.c", "grade double class"] {
+            let refused = project.run(command).code(2);
+            refused.stderr(says(&[file, "has been edited", "juror gen double"]));
+        }
+    }
+}
+
+#[test]
+fn a_generated_case_that_was_removed_or_never_written_is_made_again() {
+    needs!("gcc");
+    let changes: [fn(&Project); 3] = [
         |project| {
             _ = project
                 .remove("cases/double/edge/zero.in")
@@ -156,7 +169,7 @@ fn a_generated_case_that_was_edited_removed_or_never_written_is_made_again() {
         |project| _ = project.extend_manifest("[[cases]]\ngroup = 'edge'\ninput = '9'\n"),
         |project| _ = project.write("cases/double/generator.c", c("puts(\"3\");")),
     ];
-    for (change, wrong_on) in changes.into_iter().zip([0, 0, 0, 9, 3]) {
+    for (change, wrong_on) in changes.into_iter().zip([0, 9, 3]) {
         let project = Project::good();
         change(&project);
         assert_verdict(&judge(&project, "double", &c(DOUBLE)), "AC", "");

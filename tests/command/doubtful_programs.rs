@@ -404,3 +404,34 @@ fn resubmitting_one_question_does_not_replace_the_other() {
         ]
     );
 }
+
+#[test]
+fn a_second_main_in_one_canvas_download_may_be_of_the_same_attempt() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\n", &[]);
+    project
+        .write("class/alpha_11_901_main.py", DOUBLE)
+        .write("class/alpha_11_902_main-1.py", TRIPLE)
+        .write("class/beta_12_903_main.py", TRIPLE)
+        .write("class/beta_12_904_main-1.py", DOUBLE);
+    let rows = project.rows(GRADE, 0);
+    assert_eq!(
+        [&rows[0]["status"], &rows[1]["verdict"]],
+        ["several_programs", "AC"]
+    );
+}
+
+#[test]
+fn a_document_under_a_sources_name_gets_no_mark() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\ntheta\n", &[]);
+    let notebook = r#"{"cells": [{"execution_count": null}], "nbformat": 4}"#;
+    project
+        .write("class/alpha.py", notebook)
+        .write("class/beta.py", format!("{{\\rtf1\\ansi {DOUBLE}}}"))
+        .write("class/eta.py", zip([("main.py", DOUBLE)]))
+        .write("class/theta.py", "{'cells': 1 / 0}");
+    let rows = project.rows(GRADE, 0);
+    let statuses = Vec::from_iter(rows.iter().map(|row| &row["status"]));
+    assert_eq!(statuses, ["refused", "refused", "refused", "judged"]);
+}

@@ -401,6 +401,54 @@ fn a_downloads_number_does_not_overrule_the_name_of_a_file_in_it() {
         );
     assert_eq!(
         project.totals("week_1.zip week_2.zip --roster roster.csv")[..2],
-        ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 misnamed = none"]
+        [
+            "Alpha Delta: misnamed 70 = none",
+            "Beta Gamma: 30 misnamed = none"
+        ]
+    );
+}
+
+#[test]
+fn code_in_a_word_document_is_no_zero_unless_it_quotes_the_students_program() {
+    needs!("python3");
+    let project = Project::homework("");
+    for (name, body, tag) in [
+        ("week.docx", "word/document.xml", "w:p"),
+        ("week.odt", "content.xml", "text:p"),
+    ] {
+        for (code, expected) in [(SQUARE, "30 misnamed = none"), (DOUBLE, "30 0 = 30")] {
+            let lines = ["My answer &amp; my notes:"]
+                .into_iter()
+                .chain(code.lines());
+            let xml = String::from_iter(lines.map(|line| format!("<{tag}><r>{line}</r></{tag}>")));
+            let files = [("q1.py", DOUBLE.into()), (name, zip([(body, xml)]))];
+            project.write(
+                "class.zip",
+                zip(files.map(|(name, bytes)| (format!("101/{name}"), bytes))),
+            );
+            assert_eq!(
+                project.totals("class.zip --roster roster.csv")[0],
+                format!("Alpha Delta: {expected}"),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn numbered_downloads_are_not_problems_if_their_files_name_others() {
+    needs!("python3");
+    let project = Project::homework("");
+    let first = [
+        ("alphadelta_11_901_q1.py", DOUBLE),
+        ("alphadelta_11_902_q2.py", SQUARE),
+        ("betagamma_12_903_q1.py", DOUBLE),
+    ];
+    project
+        .write("1.zip", zip(first))
+        .write("2.zip", zip([("betagamma_12_904_q2.py", SQUARE)]));
+    assert_eq!(
+        project.totals("1.zip 2.zip --roster roster.csv"),
+        ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 70 = 100"]
     );
 }

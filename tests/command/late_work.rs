@@ -2,7 +2,7 @@
 
 use crate::homework::{DOUBLE, SQUARE, WRONG};
 use crate::project::{Project, needs, says};
-use crate::zips::zip;
+use crate::zips::{saved_in_march, zip};
 
 #[test]
 fn a_late_mark_costs_what_the_policy_says_or_leaves_the_total_open() {
@@ -390,4 +390,25 @@ fn an_earlier_attempt_that_is_in_doubt_keeps_a_lower_mark_open() {
             "Beta Gamma: 0 70 = 70"
         ]
     );
+}
+
+#[test]
+fn a_worksheet_that_is_newer_than_the_zip_takes_nothing_off() {
+    needs!("python3");
+    let project = Project::homework(
+        "zone = 'UTC'\ncloses = '2027-03-15 23:00'\nlate = { percent = 10, per = '1 day' }",
+    );
+    project.write(
+        "sheet.csv",
+        "Identifier,Full name,Status,Grade,Last modified (submission)\n\
+         Participant 7,Alpha Delta,,,\"Wednesday, 17 March 2027, 12:10 PM\"\n",
+    );
+    let name = "Alpha Delta_7_assignsubmission_file/q1.py";
+    for (day, expected) in [(14, "judged 0 = none"), (17, "24 0 = 24")] {
+        project.write("class.zip", saved_in_march(day, name, DOUBLE));
+        assert_eq!(
+            project.totals("class.zip --roster sheet.csv"),
+            [format!("Alpha Delta: {expected}")]
+        );
+    }
 }

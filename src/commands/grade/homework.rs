@@ -101,7 +101,7 @@ pub fn grade(
         request,
     )?;
     let students = Vec::from_iter(classes[0].rows.iter().map(|(row, _)| row));
-    let deadlines = Deadlines::new(contest, &students, request.roster.is_some())?;
+    let deadlines = Deadlines::new(contest, &students, request)?;
     let prepared = parallel::try_map(problems, |problem| {
         PreparedProblem::prepare(runner, problem)
     })?;

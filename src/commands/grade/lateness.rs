@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
+use super::import::{ImportOptions, newest_in_moodle_exports};
 use crate::contest::{Contest, Extension, People, Reference, Timing, time};
 use crate::judge::outcome::{GradeRow, RowStatus};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -20,6 +22,9 @@ const MOODLE_FORMATS: [&str; 4] = [
 /// Moodle's status gives only the two largest units, as in `2 days 3 hours`.
 const MOODLE_ROUNDING: SignedDuration = SignedDuration::from_hours(1);
 
+/// A student may confirm a submission in Moodle some time after uploading its files.
+const TIME_TO_CONFIRM: SignedDuration = SignedDuration::from_hours(1);
+
 /// The contest file's entries, by the index of the student's row.
 pub struct Deadlines<'a> {
     contest: &'a Contest,
@@ -30,6 +35,8 @@ pub struct Deadlines<'a> {
     /// The roster's lines of the students whose time in `[received]` is after the close.
     late_lines: HashSet<u64>,
     has_export: bool,
+    /// The newest time in the zips from Moodle.
+    exported: Option<DateTime>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -67,7 +74,8 @@ impl Lateness {
 
 impl<'a> Deadlines<'a> {
     /// With a roster, an entry that names nobody is an error, since somebody would lose points by it.
-    pub fn new(contest: &'a Contest, rows: &[&GradeRow], has_roster: bool) -> Result<Self> {
+    pub fn new(contest: &'a Contest, rows: &[&GradeRow], request: &ImportOptions) -> Result<Self> {
+        let has_roster = request.roster.is_some();
         let mut people = People::default();
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.unmatched) {
             let ids = row.id.iter().chain(&row.other_ids).map(String::as_str);
@@ -119,6 +127,7 @@ impl<'a> Deadlines<'a> {
             received,
             received_for,
             has_export: rows.iter().any(|row| row.delivery.in_export),
+            exported: newest_in_moodle_exports(request.paths),
             warnings,
         })
     }
@@ -202,6 +211,10 @@ impl<'a> Deadlines<'a> {
     fn by_roster(&self, student: usize, row: &GradeRow) -> Lateness {
         let of_cell = |cell: &String| {
             let received = self.read_time(cell)?;
+            if row.moodle_id.is_some() && self.is_after_export(received) {
+                let why = "is after the newest file in the zip, so download the zip again";
+                return Err(Diagnostic::bad_input(why));
+            }
             if self.contradicts_moodle(student, row, received) {
                 let why = "and its status disagree on how late it is, so check `zone` and `closes`";
                 return Err(Diagnostic::bad_input(why));
@@ -224,6 +237,16 @@ impl<'a> Deadlines<'a> {
             Ok(_) => Lateness::unknown("the roster's times give different penalties", row),
             Err(error) => Lateness::unknown(&format!("the roster's time {}", error.message), row),
         }
+    }
+
+    /// The zip's times are in the zone of Moodle's server, which is the course's or UTC.
+    fn is_after_export(&self, received: Timestamp) -> bool {
+        let zones = self.contest.named_zone().into_iter().cloned();
+        let readings = zones.chain([TimeZone::UTC]);
+        let readings = readings.filter_map(|zone| zone.to_timestamp(self.exported?).ok());
+        readings
+            .max()
+            .is_some_and(|exported| received.duration_since(exported) > TIME_TO_CONFIRM)
     }
 
     /// Moodle writes times in the zone of whoever downloads the worksheet, and its deadline may have been moved.

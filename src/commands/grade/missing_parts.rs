@@ -1,6 +1,7 @@
 //! Gives no mark to a program that fails for want of a file which the student did hand in. The upload
 //! may have lost its folders or changed a name, or the program may need a build of its own.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -106,20 +107,16 @@ fn named_data<'a>(row: &'a GradeRow, languages: &Languages) -> Option<&'a SavedF
                 stem.trim_end_matches(|c: char| !c.is_alphabetic()),
             )
     };
+    let sources = source
+        .files
+        .iter()
+        .filter(|part| source.language.can_use(&part.name));
+    let syntax = source.language.syntax;
+    let code =
+        String::from_iter(sources.map(|part| syntax.blank(&part.text(), &[TokenKind::Comment])));
+    let pieces = HashSet::<_>::from_iter(code.split(['"', '\'', '`', '/', '\\']));
     let is_named = |file: &&SavedFile| {
-        let name = text::name(file.name.file_name().unwrap_or_default());
-        let mut sources = source.files.iter();
-        sources.any(|part| {
-            if !source.language.can_use(&part.name) {
-                return false;
-            }
-            let code = source
-                .language
-                .syntax
-                .blank(&part.text(), &[TokenKind::Comment]);
-            code.split(['"', '\'', '`', '/', '\\'])
-                .any(|piece| piece == name)
-        })
+        pieces.contains(&*text::name(file.name.file_name().unwrap_or_default()))
     };
     row.all_files.iter().filter(is_data).find(is_named)
 }

@@ -1,10 +1,10 @@
 //! `grade`: judges a class's uploads, and makes one row for each student.
 
 mod best_attempt;
-mod guessed_encoding;
 pub mod homework;
 pub mod import;
 mod lateness;
+mod misread_sources;
 mod missing_parts;
 pub mod similarity;
 mod spare_programs;
@@ -55,7 +55,7 @@ fn withhold_doubtful(
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     spare_programs::withhold_outdone(judge, rows, source_options);
     missing_parts::withhold(rows, source_options.languages);
-    guessed_encoding::withhold(rows);
+    misread_sources::withhold(rows);
     unmatched_work::withhold_outdone(rows);
 }
 

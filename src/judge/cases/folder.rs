@@ -75,6 +75,19 @@ fn stored_or_regenerated(runner: &Runner, problem: &Problem) -> Result<Plan> {
         Diagnostic { message, ..error }.help(help)
     })?;
     let mut plan = plan::plan(problem, &tools, &listing, Answers::Unchecked)?;
+    // Either the person or the reference solution may be right.
+    if let Some(edited) = plan.changes.iter().find(|change| change.undoes_an_edit) {
+        let message = format!(
+            "{} is generated, and has been edited",
+            text::path(&edited.path)
+        );
+        let help = format!(
+            "make the change in problem.toml, the generator or the reference solution; \
+             `juror gen {}` then writes the file again",
+            problem.name
+        );
+        return Err(Diagnostic::bad_input(message).file(&edited.path).help(help));
+    }
     if let Some(first) = plan.changes.first() {
         let message = format!(
             "{} is not as `gen` would make it, so the cases of {} were made again",

@@ -50,18 +50,21 @@ impl SavedFile {
         })
     }
 
+    /// Empty if the file cannot be read, or is larger than a source may be.
+    pub fn bytes(&self) -> Vec<u8> {
+        SourceReader::new(&self.name)
+            .bytes(self)
+            .unwrap_or_default()
+    }
+
     /// The file's text, as far as it can be read.
     pub fn lossy_text(&self) -> String {
-        let bytes = SourceReader::new(&self.name).bytes(self);
-        encoding::decode_file(&bytes.unwrap_or_default())
+        encoding::decode_file(&self.bytes())
     }
 
     /// Whether it is in a legacy encoding, which only a guess can name.
     pub fn has_guessed_encoding(&self) -> bool {
-        let bytes = SourceReader::new(&self.name)
-            .bytes(self)
-            .unwrap_or_default();
-        str::from_utf8(&tidy::bytes(&bytes, ReadMode::Text)).is_err()
+        str::from_utf8(&tidy::bytes(&self.bytes(), ReadMode::Text)).is_err()
     }
 
     pub fn renamed(&self, name: PathBuf) -> Self {

@@ -71,6 +71,12 @@ impl<'a> SourceOptions<'a> {
         }
     }
 
+    /// Whether a file is a source or a header.
+    pub fn is_code(&self, name: &Path) -> bool {
+        let mut languages = self.languages.all().iter();
+        languages.any(|language| language.can_use(name)) || self.language_of(name).is_some()
+    }
+
     /// The language of a file that is uploaded alone.
     pub fn language_of(&self, name: &Path) -> Option<&'a Arc<Language>> {
         let extension = name.extension();

@@ -18,7 +18,7 @@ use crate::support::text;
 const MAX_NESTING: usize = 4;
 const MAX_NAME_LEN: usize = 1024;
 /// The budget of an archive that the user names.
-const OUTER_BUDGET: UnpackBudget = UnpackBudget {
+pub(super) const OUTER_BUDGET: UnpackBudget = UnpackBudget {
     bytes: 4 * GIB,
     entries: 500_000,
 };
@@ -30,9 +30,9 @@ const INNER_BUDGET: UnpackBudget = UnpackBudget {
 
 /// How much an archive may unpack to, together with those inside it.
 #[derive(Clone, Copy)]
-struct UnpackBudget {
+pub(super) struct UnpackBudget {
     bytes: u64,
-    entries: usize,
+    pub(super) entries: usize,
 }
 
 pub struct ArchiveOpener {

@@ -2,7 +2,9 @@
 
 mod archive;
 mod attempts;
+mod documents;
 mod doubts;
+mod export_time;
 mod exports;
 pub mod homework;
 mod layout;
@@ -25,6 +27,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use export_time::newest_in_moodle_exports;
 pub use exports::CourseSite;
 pub use layout::Unit;
 pub use words::{is_in, joined};

@@ -32,7 +32,7 @@ pub fn is_leftover(file: &Path) -> bool {
     words.iter().any(|word| is_leftover_word(word))
 }
 
-fn is_leftover_word(word: &str) -> bool {
+pub fn is_leftover_word(word: &str) -> bool {
     is_in(OLD_WORDS, word) || is_in(SCAFFOLD_WORDS, word)
 }
 

@@ -170,11 +170,7 @@ impl Selector<'_> {
     /// Lists the student's other programs, unless the teacher chose this one.
     fn list_spares(&self, work: &StudentFiles, source: &Source, row: &mut GradeRow) {
         let entry = source.entry().real_name.clone().unwrap_or_default();
-        let files = work
-            .contents
-            .files
-            .iter()
-            .chain(work.not_resubmitted(&entry));
+        let files = work.contents.files.iter().chain(work.maybe_current(&entry));
         row.all_files = files.cloned().collect();
         if self.is_asked_for(&text::name(&entry)) {
             return;

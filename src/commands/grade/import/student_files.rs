@@ -15,7 +15,7 @@ pub struct StudentFiles<'a> {
     pub contents: Contents,
     pub origins: HashMap<PathBuf, (&'a StudentUpload, &'a UploadPart)>,
     /// The files of other attempts.
-    superseded: Vec<&'a SavedFile>,
+    superseded: Vec<(&'a UploadPart, &'a SavedFile)>,
     pub is_late: bool,
 }
 
@@ -32,8 +32,10 @@ impl<'a> StudentFiles<'a> {
             for part in current {
                 work.add(upload, part);
             }
-            let files = superseded.into_iter().flat_map(|part| &part.contents.files);
-            work.superseded.extend(files);
+            for part in superseded {
+                let files = part.contents.files.iter();
+                work.superseded.extend(files.map(|file| (part, file)));
+            }
         }
         work
     }
@@ -64,25 +66,26 @@ impl<'a> StudentFiles<'a> {
     }
 
     pub fn superseded_names(&self) -> Vec<PathBuf> {
-        Vec::from_iter(self.superseded.iter().map(|file| file.name.clone()))
+        Vec::from_iter(self.superseded.iter().map(|(_, file)| file.name.clone()))
     }
 
-    /// If `entry` is a new version of one earlier file, the earlier files that have no new version. They
-    /// may be the answers to other questions.
-    pub fn not_resubmitted(&self, entry: &Path) -> impl Iterator<Item = &SavedFile> {
+    /// The earlier files that may still count. One that came in the same download as `entry` may be of the
+    /// same attempt. And if `entry` is a new version of one file, a file with none may answer another question.
+    pub fn maybe_current(&self, entry: &Path) -> impl Iterator<Item = &SavedFile> {
         let is_version = |a: &Path, b: &Path| program::original(a) == program::original(b);
-        let replaces_one = self
-            .superseded
+        let mut earlier = self.superseded.iter();
+        let replaces_one = earlier.any(|(_, old)| is_version(&old.name, entry));
+        let download = |part: &UploadPart| (part.download, part.is_late);
+        let own = self.origins.get(entry).map(|(_, part)| download(part));
+        let may_count = move |(part, old): &&(&UploadPart, &SavedFile)| {
+            let mut current = self.contents.files.iter();
+            Some(download(part)) == own
+                || replaces_one && !current.any(|new| is_version(&old.name, &new.name))
+        };
+        self.superseded
             .iter()
-            .any(|old| is_version(&old.name, entry));
-        self.superseded.iter().copied().filter(move |old| {
-            replaces_one
-                && !self
-                    .contents
-                    .files
-                    .iter()
-                    .any(|new| is_version(&old.name, &new.name))
-        })
+            .filter(may_count)
+            .map(|&(_, old)| old)
     }
 
     /// Whether `rival` may have been uploaded after `chosen`, to replace it.

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
 
 use super::archive;
@@ -20,7 +19,7 @@ const OTHER_SOURCES: &str = "ipynb php rb hs swift scala ts pas pl lua ml jl dar
 /// Files that may quote code, and are no program.
 const DOCUMENTS: &str = "md rst tex pdf json xml yaml yml toml log diff patch";
 
-fn has_extension_in(list: &str, name: &Path) -> bool {
+pub fn has_extension_in(list: &str, name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default();
     is_in(list, &extension.to_string_lossy().to_ascii_lowercase())
 }
@@ -64,34 +63,13 @@ pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceO
     )
 }
 
-/// Whether a Markdown file's code blocks hold a program, and do not just quote the student's `sources`.
-pub fn has_program_in_markdown<'a>(
-    file: &SavedFile,
-    sources: impl Iterator<Item = &'a SavedFile>,
-    source_options: SourceOptions,
-) -> bool {
-    if !has_extension_in("md markdown", &file.name) {
-        return false;
-    }
-    let text = file.lossy_text();
-    let texts = Vec::from_iter(sources.map(SavedFile::lossy_text));
-    let mut is_in_block = false;
-    Parser::new(&text).any(|event| match event {
-        Event::Text(code) => {
-            is_in_block && looks_like_code(&code, source_options) && has_line_outside(&code, &texts)
-        }
-        other => {
-            is_in_block = matches!(other, Event::Start(Tag::CodeBlock(_)));
-            false
-        }
-    })
+pub fn trimmed_lines(texts: &[impl AsRef<str>]) -> HashSet<&str> {
+    let lines = texts.iter().flat_map(|text| text.as_ref().lines());
+    lines.map(str::trim).collect()
 }
 
-fn has_line_outside(code: &str, texts: &[impl AsRef<str>]) -> bool {
-    let known: HashSet<_> = texts
-        .iter()
-        .flat_map(|text| text.as_ref().lines().map(str::trim))
-        .collect();
+pub fn has_line_outside(code: &str, texts: &[impl AsRef<str>]) -> bool {
+    let known = trimmed_lines(texts);
     // Comments, and a notebook's own commands, are no part of a program.
     let mut lines = code.lines().map(str::trim);
     lines
@@ -121,7 +99,7 @@ pub fn is_code_as_text(file: &SavedFile, source_options: SourceOptions) -> bool 
         && looks_like_code(&file.lossy_text(), source_options)
 }
 
-fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {
+pub fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {
     let text = text::shorten(text, MAX_TEXT_SEARCHED);
     let languages = source_options.languages.all().iter();
     let mut patterns = languages.flat_map(|language| &language.looks_like);

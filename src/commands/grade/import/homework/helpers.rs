@@ -36,12 +36,12 @@ impl FileSorter<'_> {
             let is_in_reach = is_beside
                 || sorted.attribution == Attribution::Unknown
                 || is_mentioned(name.parent().and_then(Path::file_name));
-            !is_own(sorted) && self.is_code(name) && is_in_reach
+            !is_own(sorted) && self.source_options.is_code(name) && is_in_reach
         };
         let is_data = |sorted: &&SortedFile| {
             let name = &sorted.file.name;
             !is_own(sorted)
-                && !self.is_code(name)
+                && !self.source_options.is_code(name)
                 && name.extension().is_some()
                 && is_mentioned(name.file_name())
         };

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
 use crate::commands::grade::import::program_names::is_leftover;
-use crate::commands::grade::import::spares;
 use crate::commands::grade::import::unreadable::{
-    has_program_in_markdown, is_code_as_text, is_online_text, may_hold_a_program,
+    is_code_as_text, is_online_text, may_hold_a_program,
 };
+use crate::commands::grade::import::{documents, spares};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::{self, Source, list_names};
 use crate::support::text;
@@ -87,7 +87,7 @@ impl FileSorter<'_> {
             files
                 .iter()
                 .map(|sorted| sorted.file)
-                .filter(|file| self.is_code(&file.name))
+                .filter(|file| self.source_options.is_code(&file.name))
         };
         let is_stray = |sorted: &&SortedFile| {
             let name = &sorted.file.name;
@@ -95,7 +95,7 @@ impl FileSorter<'_> {
                 || may_hold_a_program(name, self.source_options)
                 || is_online_text(name)
                 || is_code_as_text(sorted.file, self.source_options)
-                || has_program_in_markdown(sorted.file, code(), self.source_options);
+                || documents::has_program(sorted.file, code(), self.source_options);
             sorted.attribution == Attribution::Unknown && may_be_program && !used.contains(name)
         };
         let strays = Vec::from_iter(files.iter().filter(is_stray));

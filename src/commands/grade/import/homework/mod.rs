@@ -12,7 +12,7 @@ use super::layout::{self, ClassLayout, Root};
 use super::matching::RosterIndex;
 use super::rows::{self, PendingRow};
 use super::shape::{FolderClassifier, children, is_file, stem};
-use super::tree::Node;
+use super::tree::{Contents, Node};
 use super::upload::StudentUpload;
 use super::words::is_number;
 use super::{ImportOptions, ImportedClass, credit, read_roots, require_uploads, roster};
@@ -124,7 +124,17 @@ fn problem_folders<'a>(
         let inner = children(node);
         let is_a_student = classifier.names_student(&stem(node))
             || inner.iter().copied().filter(names_another).count() * 2 >= inner.len();
-        (!is_a_student).then_some((problem, *node))
+        // The number of `week_2.zip` may count downloads or sections.
+        let has_other_problems = || {
+            let mut files = Contents::inside(node).files;
+            files.retain(|file| classifier.source_options.is_code(&file.name));
+            let others = files
+                .iter()
+                .filter(|file| names.contradicts(&file.name, problem, &[]));
+            others.count() * 4 > files.len()
+        };
+        let is_for_problem = names.is_spelled_out_in(&stem(node)) || !has_other_problems();
+        (is_for_problem && !is_a_student).then_some((problem, *node))
     };
     let folders: Vec<_> = entries.iter().map(as_folder).collect::<Option<_>>()?;
     folders

@@ -170,6 +170,11 @@ impl HomeworkNames {
         }
     }
 
+    /// Whether a name has more of a problem than a bare label or number.
+    pub fn is_spelled_out_in(&self, name: &str) -> bool {
+        !self.mentions(&words_of(name), &[]).is_empty()
+    }
+
     /// The one problem that a folder's name stands for.
     pub fn of_folder(&self, name: &str) -> Option<usize> {
         let named = self.named_by(name, &[]);
@@ -222,7 +227,6 @@ impl HomeworkNames {
     /// show by naming another problem.
     fn is_numbered_copy(&self, folder: &Path, files: &[&Path], student: &[String]) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let words = words_of(&name);
         let named = self.named_by(&name, student);
         let names_another = |file: &&Path| {
             let inner = file.strip_prefix(folder).ok();
@@ -230,6 +234,7 @@ impl HomeworkNames {
                 .and_then(|inner| self.of_file("", inner, &[], student))
                 .is_some_and(|problem| !named.contains(&problem))
         };
+        let words = words_of(&name);
         words.len() > 1
             && !named.is_empty()
             && self.mentions(&words, student).is_empty()

@@ -116,16 +116,11 @@ impl<'a> FileSorter<'a> {
             .file_name()
             .is_some_and(|name| is_boilerplate(&text::name(name)));
         match named {
-            Some(problem) if !is_made || self.is_code(file) => Attribution::Problem(problem),
+            Some(problem) if !is_made || self.source_options.is_code(file) => {
+                Attribution::Problem(problem)
+            }
             _ => Attribution::Unknown,
         }
-    }
-
-    /// Whether a file is a source or a header.
-    pub(super) fn is_code(&self, file: &Path) -> bool {
-        let mut languages = self.source_options.languages.all().iter();
-        languages.any(|language| language.can_use(file))
-            || self.source_options.language_of(file).is_some()
     }
 
     /// The student's row for each problem, with the program to judge if there is one.
@@ -203,7 +198,8 @@ impl<'a> FileSorter<'a> {
         let defines = |sorted: &SortedFile| {
             let function = self.problems[problem].function.as_ref();
             function.is_some_and(|function| {
-                self.is_code(&sorted.file.name) && function.is_defined_in(&sorted.file.lossy_text())
+                self.source_options.is_code(&sorted.file.name)
+                    && function.is_defined_in(&sorted.file.lossy_text())
             })
         };
         let is_free =

@@ -24,6 +24,8 @@ const MIN_SHARERS: usize = 3;
 pub struct SharedWords {
     /// The students that each word was seen beside.
     beside: HashMap<String, HashSet<usize>>,
+    /// The students whose uploads have only a short id, and no name.
+    known_by_short_id: HashSet<usize>,
     uploads: usize,
 }
 
@@ -43,6 +45,9 @@ impl SharedWords {
         else {
             return;
         };
+        if mentions[0].kind == MentionKind::ShortNumber {
+            self.known_by_short_id.insert(student);
+        }
         for index in parsed.words_outside(&mentions) {
             let word = parsed.words[index].text.clone();
             self.beside.entry(word).or_default().insert(student);
@@ -103,27 +108,9 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
     }
     if let [only] = mentions[..]
         && only.kind == MentionKind::ShortNumber
-        && !others.is_empty()
-        && shared.is_beside_another(first_word(only), student)
+        && let Some(doubt) = evidence.doubt_about_short_id(only, student, shared)
     {
-        let why = format!(
-            "`{}` is in other students' file names too",
-            first_word(only)
-        );
-        return Err(Doubt::new(why, [student]));
-    }
-    if let [only] = mentions[..]
-        && let Some(work) = evidence.work_numbered_by(only)
-        && !shared.is_beside_another(work, student)
-    {
-        let why = format!("`{}` may be the number of the {work}", first_word(only));
-        return Err(Doubt::new(why, [student]));
-    }
-    if let [only] = mentions[..]
-        && only.kind == MentionKind::ShortNumber
-        && is_date(&parsed.words[only.span.start..])
-    {
-        let why = format!("`{}` may be the year of a date", first_word(only));
+        let why = format!("`{}` {doubt}", first_word(only));
         return Err(Doubt::new(why, [student]));
     }
     let numbers = others.iter().map(|&index| &parsed.words[index].text);
@@ -197,6 +184,34 @@ impl Evidence<'_> {
         self.mentions.iter().any(|mention| mention.kind == kind)
     }
 
+    /// What else a short id may be, when nothing else points to its student.
+    fn doubt_about_short_id(
+        &self,
+        mention: &Mention,
+        student: usize,
+        shared: &SharedWords,
+    ) -> Option<String> {
+        let words = &self.parsed.words[mention.span.start..];
+        let id = &words[0].text;
+        let has_other_words = !self.parsed.words_outside(self.mentions).is_empty();
+        let do_others_use_ids = shared
+            .known_by_short_id
+            .iter()
+            .any(|&other| other != student);
+        let is_like_a_year = id.len() == 4 && id.starts_with("20") && self.parsed.words.len() > 1;
+        if has_other_words && shared.is_beside_another(id, student) {
+            Some("is in other students' file names too".into())
+        } else if let Some(work) = self.work_numbered_by(mention)
+            && !shared.is_beside_another(work, student)
+        {
+            Some(format!("may be the number of the {work}"))
+        } else if is_date(words) {
+            Some("may be the year of a date".into())
+        } else {
+            (is_like_a_year && !do_others_use_ids).then(|| "may be a year".into())
+        }
+    }
+
     /// The word before a short id, if the id may be its number, as in `lab_101`.
     fn work_numbered_by(&self, mention: &Mention) -> Option<&str> {
         let index = mention.span.start.checked_sub(1)?;
@@ -205,7 +220,7 @@ impl Evidence<'_> {
         let is_work = is_work_word(word)
             && !words(&self.entry.student.name).contains(word)
             && !problem_spans.any(|span| span.contains(&index));
-        (mention.kind == MentionKind::ShortNumber && is_work).then_some(word)
+        is_work.then_some(word)
     }
 
     fn id_words(&self) -> impl Iterator<Item = String> {

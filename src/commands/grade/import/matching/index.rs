@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use crate::commands::grade::import::exports::CourseSite;
+use crate::commands::grade::import::program_names::is_leftover_word;
 use crate::commands::grade::import::roster::RosterEntry;
 use crate::commands::grade::import::words::{self, Word, is_number, joined};
 
@@ -214,7 +215,7 @@ impl<'a> RosterIndex<'a> {
                     problem_spans.push(span.clone());
                 }
                 // `main.py` is not from the student whose login is `main`.
-                if !words::is_work_word(&key) {
+                if !words::is_work_word(&key) && !is_leftover_word(&key) {
                     ids.extend(self.id_mention(&words, span.clone(), &key));
                 }
                 let mut students = self.spelled_by(&words[span.clone()]);

@@ -1,0 +1,70 @@
+//! Gives no mark to a failure that may come from how a source was saved: as a document under a
+//! source's name, or in an encoding that had to be guessed.
+
+use serde_json::Value;
+
+use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::program::SavedFile;
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+/// How the files of other formats begin.
+const SIGNATURES: [(&str, &str); 3] = [
+    ("{\\rtf", "rich text"),
+    ("%PDF-", "a PDF"),
+    ("PK\x03\x04", "a zip or a Word document"),
+];
+
+pub fn withhold(rows: &mut [GradeRow]) {
+    for row in rows.iter_mut().filter(|row| row.has_lost_points()) {
+        // The checker's message quotes where the output and the answer differ.
+        let differs_outside_ascii = row.judgement().is_some_and(|judgement| {
+            judgement.verdict == Verdict::WrongAnswer
+                && judgement
+                    .message
+                    .contains(|c: char| !c.is_ascii() && c != '…')
+        });
+        let fault_of = |file: &SavedFile| {
+            let name = text::name(&file.name);
+            if !row.files.contains(&name) {
+                return None;
+            }
+            let source = file.lossy_text();
+            if let Some(format) = document_format(&source) {
+                let help = format!("save its code as plain text in {name}");
+                return Some((format!("{name} is {format}, and not a source"), help));
+            }
+            let may_be_misread = file.has_guessed_encoding()
+                && (differs_outside_ascii || has_stray_backslash(&source));
+            let why = format!("{name} is not in UTF-8, and its text may have been misread");
+            may_be_misread.then(|| (why, format!("save {name} as UTF-8")))
+        };
+        if let Some((why, help)) = row.all_files.iter().find_map(fault_of) {
+            row.withhold_for(RivalFiles {
+                status: RowStatus::Refused,
+                why,
+                names: Vec::new(),
+                notes: vec![help],
+            });
+        }
+    }
+}
+
+fn document_format(source: &str) -> Option<&'static str> {
+    let json = serde_json::from_str::<Value>(source);
+    if json.is_ok_and(|json| json["cells"].is_array()) {
+        return Some("a notebook");
+    }
+    let found = SIGNATURES
+        .iter()
+        .find(|(start, _)| source.starts_with(start));
+    found.map(|&(_, format)| format)
+}
+
+/// In Shift-JIS and Big5, a character may end in the byte for a backslash. Misread, it joins two lines
+/// or hides a closing quote.
+fn has_stray_backslash(source: &str) -> bool {
+    source.match_indices('\\').any(|(at, _)| {
+        source[..at].ends_with(|c: char| !c.is_ascii()) && source[at + 1..].starts_with(['\n', '"'])
+    })
+}
