@@ -262,13 +262,15 @@ impl Context<'_> {
             entry: arguments.entry.as_deref(),
             outputs: &outputs,
         };
+        let given = grade::Starter::read(&starter)?;
         let options = GradeOptions {
             stop_policy: StopPolicy::PastWrongAnswers.or_all(arguments.all_cases),
             similarity: SimilarityOptions::new(
                 arguments.min_similarity,
-                &starter,
+                &given,
                 &self.workspace.languages,
-            )?,
+            ),
+            starter: given,
         };
         let secrets = problems.iter().flat_map(Problem::secrets);
         let secrets = secrets.chain(arguments.paths.iter().cloned()).collect();

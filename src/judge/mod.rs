@@ -11,6 +11,7 @@ mod judgement;
 mod jury_solutions;
 pub mod outcome;
 mod prepared_problem;
+mod reference_check;
 mod result_cache;
 mod retries;
 mod score;

@@ -316,3 +316,15 @@ fn an_answer_whose_input_is_misnamed_is_not_left_out() {
     let refused = project.run("judge outs main.c").code(2);
     refused.stderr(says(&["9.out is an answer without an input"]));
 }
+
+#[test]
+fn nobody_is_graded_on_an_answer_that_the_reference_fails() {
+    needs!("gcc");
+    let project = Project::good();
+    project
+        .write("cases/double/edge/own.in", "5\n")
+        .write("cases/double/edge/own.ans", "8\n")
+        .write("class/alpha.c", c(DOUBLE));
+    let refused = project.run("grade double class").code(2);
+    refused.stderr(says(&["the reference solution", "gets WA on edge/own"]));
+}

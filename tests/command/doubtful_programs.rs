@@ -435,3 +435,52 @@ fn a_document_under_a_sources_name_gets_no_mark() {
     let statuses = Vec::from_iter(rows.iter().map(|row| &row["status"]));
     assert_eq!(statuses, ["refused", "refused", "refused", "judged"]);
 }
+
+#[test]
+fn a_draft_or_a_hand_out_does_not_decide_a_mark() {
+    needs!("python3");
+    let project = Project::homework("starter = ['given.py']");
+    let given = format!("# Given\n{DOUBLE}");
+    project.write("given.py", &given);
+    for (files, expected) in [
+        ([("q1.py", WRONG), ("final_draft.py", DOUBLE)], "misnamed"),
+        (
+            [("q1.py", &given.replace('\n', "\r\n")), ("q2.py", SQUARE)],
+            "refused",
+        ),
+    ] {
+        project.write(
+            "class.zip",
+            zip(files.map(|(name, text)| (format!("101/{name}"), text))),
+        );
+        let row = &project.homework_rows("class.zip --roster roster.csv")[0];
+        assert_eq!(row["problems"][0]["status"], expected, "{row}");
+    }
+    let project = class_of("alpha\nbeta\n", &[]);
+    project
+        .write("class/alpha/main.py", TRIPLE)
+        .write("class/alpha/pairs_brute.py", DOUBLE)
+        .write("class/beta/mine.py", TRIPLE)
+        .write("class/beta/example_pairs.py", DOUBLE);
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: several_programs"
+    );
+}
+
+#[test]
+fn a_folder_dropped_into_another_students_earns_nobody_a_total() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/alpha_delta/q1.py", DOUBLE)
+        .write("class/alpha_delta/beta_gamma/q2.py", SQUARE)
+        .write("class/beta_gamma/q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        [
+            "Alpha Delta: 30 several_programs = none",
+            "Beta Gamma: 30 missing = none"
+        ]
+    );
+}

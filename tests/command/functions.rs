@@ -150,6 +150,13 @@ fn a_function_is_judged_by_what_it_returns() {
         (&format!("{RIGHT}{ENDLESS}x = other()\nprint(x)"), "AC", ""),
         (&format!("{RIGHT}{ENDLESS}other()"), "AC", ""),
         (
+            &format!(
+                "import functools\n{ENDLESS}@functools.lru_cache(None)\ndef one(): return 1\n{RIGHT}print(one(), other())"
+            ),
+            "AC",
+            "",
+        ),
+        (
             &format!("{RIGHT}{ENDLESS}if other() == 1: text = 'ok'"),
             "AC",
             "",

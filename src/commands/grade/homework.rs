@@ -12,8 +12,8 @@ use super::{
     GradeOptions, best_attempt, judge_class, source_options, spare_programs, withhold_doubtful,
 };
 use crate::contest::{Contest, ScoreRule, Weight, after_penalty, to_hundredths};
-use crate::judge::PreparedProblem;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RowStatus};
+use crate::judge::{PreparedProblem, StopPolicy};
 use crate::problem::Problem;
 use crate::program::runner::Runner;
 use crate::support::diagnostic::Result;
@@ -103,7 +103,9 @@ pub fn grade(
     let students = Vec::from_iter(classes[0].rows.iter().map(|(row, _)| row));
     let deadlines = Deadlines::new(contest, &students, request)?;
     let prepared = parallel::try_map(problems, |problem| {
-        PreparedProblem::prepare(runner, problem)
+        let prepared = PreparedProblem::prepare(runner, problem)?;
+        let judge = prepared.judge(problem, StopPolicy::FirstFailure);
+        judge.require_reference_passes().map(|()| prepared)
     })?;
     let judged = classes.into_iter().zip(problems.iter().zip(&prepared));
     let mut outcomes = Vec::from_iter(
@@ -118,7 +120,7 @@ pub fn grade(
         };
         let judge = prepared.judge(problem, options.stop_policy);
         best_attempt::choose(judge, source_options(judge, request), outcome, points);
-        withhold_doubtful(problem, prepared, request, outcome);
+        withhold_doubtful(problem, prepared, request, options, outcome);
     }
     outcomes[0]
         .findings

@@ -8,6 +8,7 @@ mod misread_sources;
 mod missing_parts;
 pub mod similarity;
 mod spare_programs;
+mod starter;
 mod unmatched_work;
 
 use std::collections::HashMap;
@@ -22,9 +23,11 @@ use crate::support::digest::Digest;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 use similarity::SimilarityOptions;
+pub use starter::Starter;
 
 pub struct GradeOptions {
     pub stop_policy: StopPolicy,
+    pub starter: Starter,
     pub similarity: SimilarityOptions,
 }
 
@@ -38,22 +41,27 @@ pub fn grade(
     let (class, prepared) = PreparedProblem::prepare_with(runner, problem, read);
     let class = class?;
     let prepared = prepared?;
+    prepared
+        .judge(problem, StopPolicy::FirstFailure)
+        .require_reference_passes()?;
     let mut outcome = judge_class(problem, &prepared, class, options);
-    withhold_doubtful(problem, &prepared, request, &mut outcome);
+    withhold_doubtful(problem, &prepared, request, options, &mut outcome);
     Ok(outcome)
 }
 
-/// Takes the mark from each row whose student may have earned more.
+/// Takes the mark from each row whose student may have earned another.
 fn withhold_doubtful(
     problem: &Problem,
     prepared: &PreparedProblem,
     request: &import::ImportOptions,
+    options: &GradeOptions,
     outcome: &mut ProblemOutcome,
 ) {
     let judge = prepared.judge(problem, StopPolicy::FirstFailure);
     let source_options = source_options(judge, request);
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     spare_programs::withhold_outdone(judge, rows, source_options);
+    options.starter.withhold_unchanged(rows);
     missing_parts::withhold(rows, source_options.languages);
     misread_sources::withhold(rows);
     unmatched_work::withhold_outdone(rows);

@@ -13,7 +13,7 @@ pub use exhaustive::{Sweep, Tally};
 use crate::judge::cases::{self, AddedCase, CaseToAdd, Cases, TargetGroup};
 use crate::judge::check::objection_of;
 use crate::judge::search::{
-    Counterexample, Failure, Overrides, Proof, Search, SecretInputs, Stage, StressTester,
+    Counterexample, Failure, Overrides, Proof, Search, Stage, StressTester,
 };
 use crate::judge::{
     self, BuiltSubmission, CauseFinder, CheckedRun, Judge, Judgement, StopPolicy, Submission,
@@ -150,7 +150,7 @@ pub fn hack(
             tester.require_searchable_cases(&cases.cases)?;
             let mut searching = Search::new(&tester, built_submission);
             if options.spares_secrets {
-                searching.secrets = SecretInputs::among(&cases.cases, problem.function.as_ref())?;
+                searching.spare_secrets(&cases.cases)?;
                 cases.cases.retain(|case| case.visibility.is_sample());
             }
             findings = cases.warnings;

@@ -19,7 +19,7 @@ use serde::Serialize;
 
 pub use counterexample::Counterexample;
 pub use probing::{Failure, Probe};
-pub use secrets::SecretInputs;
+use secrets::SecretInputs;
 pub use shrinking::Proof;
 pub use stored_answers::AnswerBlock;
 pub use stress_tester::{Overrides, StressTester};
@@ -30,7 +30,7 @@ use crate::problem::Case;
 use crate::problem::input::SmallInputs;
 use crate::support::content::Content;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::digest::Digest;
+use crate::support::digest::{Digest, Key};
 use crate::support::limits::MIB;
 use crate::support::text::grouped;
 use random_inputs::RandomInputs;
@@ -67,7 +67,7 @@ pub struct Search<'a> {
     /// The first timeout that was too close to the limit to be reliable.
     pub near_miss: Option<(Failure, Stage)>,
     /// A failure on one of these inputs is ignored.
-    pub secrets: SecretInputs,
+    secrets: SecretInputs,
     /// The inputs on which the program did not fail, and whether each was valid.
     not_failing: HashMap<Digest, bool>,
     refused: u64,
@@ -122,6 +122,17 @@ impl<'a> Search<'a> {
             random_draws: 0,
             random_tried: 0,
         }
+    }
+
+    /// Makes a search whose result may be shown to a student. `cases` are the problem's.
+    pub fn spare_secrets(&mut self, cases: &[Case]) -> Result<()> {
+        self.secrets = SecretInputs::among(cases, self.tester.problem.function.as_ref())?;
+        let mut key = Key::new("seeds of a search");
+        for case in cases {
+            key.part(case.input.digest());
+        }
+        self.random = RandomInputs::from_large_seed(key.finish());
+        Ok(())
     }
 
     /// Whether there is no input left that has not been tried.

@@ -5,6 +5,7 @@ use crate::judge::check::objection_of;
 use crate::problem::input::{Description, Input, Random, Style};
 use crate::support::content::Content;
 use crate::support::diagnostic::Result;
+use crate::support::digest::Digest;
 
 /// How far sizes may go in each class of random inputs.
 const SIZE_CLASSES: [Option<u64>; 10] = [
@@ -43,6 +44,16 @@ impl RandomInputs {
             spent: std::array::from_fn(|class| class as u64 * HEAD_START * COST_OF_A_RUN),
             spent_on_commands: Vec::new(),
             cost_of_a_run: COST_OF_A_RUN,
+        }
+    }
+
+    /// Starts at a seed that `key` gives. Another problem may make its secret cases from the same
+    /// generator, with the seeds 1, 2 and so on.
+    pub fn from_large_seed(key: Digest) -> Self {
+        let [a, b, c, ..] = key.0;
+        Self {
+            drawn: u32::from_be_bytes([a % 32 + 1, b, c, 0]).into(),
+            ..Self::new()
         }
     }
 

@@ -42,6 +42,16 @@ def keeps_state(node: Any) -> bool:
     return not isinstance(getattr(node, "value", None), ast.Constant)
 
 
+def is_cached(node: Any) -> bool:
+    """Whether a function's one decorator is a cache, which changes no result."""
+    names = [
+        getattr(part, "id", getattr(part, "attr", None))
+        for decorator in getattr(node, "decorator_list", [])
+        for part in [getattr(decorator, "func", decorator)]
+    ]
+    return names in (["cache"], ["lru_cache"])
+
+
 class Statement:
     """What a top-level statement binds, uses and can change."""
 
@@ -50,6 +60,7 @@ class Statement:
         self.is_definition = isinstance(node, DEFINITIONS)
         self.only_reports = only_reports(node)
         self.keeps_state = keeps_state(node)
+        self.is_cached = is_cached(node)
         self.uses = global_names(code)
         self.binds = {node.name} if self.is_definition else set()
         self.changes: set[str] = set()
@@ -83,10 +94,13 @@ class Outline:
     def __init__(self, statements: list[Statement]) -> None:
         self.uses: dict[str, set[str]] = {}
         self.changeable: set[str] = set()
+        self.cached: set[str] = set()
         # The imported names through which a call may set something up, as `sys.setrecursionlimit` does.
         self.settings: set[str] = set()
         for statement in statements:
-            self.changeable |= statement.changes
+            changed = self.cached if statement.is_cached else self.changeable
+            changed |= statement.changes & statement.binds
+            self.changeable |= statement.changes - statement.binds
             for name in statement.binds:
                 self.uses.setdefault(name, set()).update(statement.uses)
             imports = statement.imports.items()
@@ -107,8 +121,14 @@ class Outline:
         reached = self.reach(statement.uses)
         if statement.binds & needed or reached & needed & self.changeable:
             return True
-        hidden = reached & (self.settings | EXITS) or (reached | needed) & DYNAMIC
-        return not statement.only_reports and (bool(hidden) or "*" in self.settings)
+        if statement.only_reports:
+            return False
+        # A loop may fill a cache, to keep the recursion shallow.
+        return bool(
+            reached & (self.settings | EXITS | needed & self.cached)
+            or (reached | needed) & DYNAMIC
+            or "*" in self.settings
+        )
 
 
 def find_trials(statements: list[Statement], wanted: str | None) -> set[Statement]:

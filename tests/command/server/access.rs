@@ -173,6 +173,28 @@ fn a_search_never_ends_at_a_secret_case() {
 }
 
 #[test]
+fn a_search_does_not_use_the_small_seeds_of_another_problems_cases() {
+    needs!("gcc");
+    let project = Project::empty();
+    let manifest = "reference = 'accepted/right.c'\ncases = [{ group = 'sample', input = '0' }, { group = 'secret', run = 'g.c {seed}' }]";
+    project
+        .write("cases/double/problem.toml", manifest)
+        .write(
+            "cases/double/g.c",
+            "#include <stdio.h>\nint main(int n, char **given) { printf(\"%.9s\\n\", given[1]); }",
+        )
+        .write("solutions/double/accepted/right.c", c(DOUBLE))
+        .run("gen")
+        .success();
+    let site = Site::on_sqlite(project);
+    let (_server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name\nA\n");
+    let found = student.searched(&wrong_if("n > 0"));
+    let seed = found["counterexample"]["input"].as_str().unwrap();
+    assert!(seed.trim().parse::<u32>().unwrap() > 100_000, "{found}");
+}
+
+#[test]
 fn only_the_start_of_a_large_failing_input_is_stored() {
     needs!("gcc");
     let sample = format!("7000\n{}", vec!["2000000000"; 7000].join(" "));

@@ -240,6 +240,20 @@ fn reloading_takes_the_cases_as_gen_would_make_them() {
 }
 
 #[test]
+fn an_answer_that_the_reference_fails_is_not_reloaded() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    let (_server, teacher) = site.serve("");
+    teacher.judged(&c(DOUBLE));
+    site.project
+        .write("cases/double/edge/own.in", "5\n")
+        .write("cases/double/edge/own.ans", "8\n");
+    let reply = teacher.post("/api/rejudge", &json!({})).text;
+    assert!(reply.contains("gets WA on edge/own"), "{reply}");
+    assert_eq!(teacher.settled(1)["verdict"], "AC");
+}
+
+#[test]
 fn rejudging_all_runs_every_case_again() {
     needs!("gcc");
     let site = Site::on_sqlite(Project::good());

@@ -14,6 +14,20 @@ use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::{self, SavedFile, Source, list_names};
 use crate::support::text;
 
+/// Gives no mark for a program in a folder that is named after another student.
+pub(super) fn weigh_folder(entry: &Path, row: &mut GradeRow) -> Result<(), NoProgram> {
+    let mut folders = entry.parent().into_iter().flatten().map(text::name);
+    if !folders.any(|folder| row.folders_of_others.contains(&folder)) {
+        return Ok(());
+    }
+    row.notes.push(format!(
+        "move or rename the folder of {}",
+        text::name(entry)
+    ));
+    let why = "the program is in a folder that is named after another student";
+    Err((RowStatus::SeveralPrograms, why.into()))
+}
+
 impl Selector<'_> {
     /// Gives no mark if a helper was uploaded apart from the program, and could change its result.
     pub(super) fn weigh_stray_helper(

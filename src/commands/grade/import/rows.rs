@@ -1,6 +1,6 @@
 //! Turns the uploads and the roster into rows that are ready to be judged.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::exports::CourseSite;
 use super::matching::{Doubt, Match, References, RosterIndex};
@@ -67,6 +67,13 @@ impl<'a> PendingRow<'a> {
         }
     }
 
+    fn may_have_more(&mut self, note: String) {
+        self.row.may_have_more = true;
+        if self.row.notes.len() < MAX_CANDIDATES {
+            self.row.notes.push(note);
+        }
+    }
+
     /// Whether one download or folder has a file of this student's that another lacks. Canvas's files
     /// that are on time need no time, and do not count.
     fn came_apart(&self, in_export: bool) -> bool {
@@ -124,6 +131,17 @@ pub fn by_roster<'a>(
     for (upload, found) in uploads.iter().zip(matches) {
         match found {
             Ok(credit) => {
+                for (folder, owner) in folders_of_others(upload, &credit.students, roster) {
+                    let note = format!(
+                        "`{}/{}` may be this student's",
+                        text::inline(upload.key()),
+                        text::inline(&folder)
+                    );
+                    rows[owner].may_have_more(note);
+                    for &student in &credit.students {
+                        rows[student].row.folders_of_others.push(folder.clone());
+                    }
+                }
                 for &student in &credit.students {
                     let pending = &mut rows[student];
                     let partners = credit.students.iter().filter(|&&other| other != student);
@@ -142,17 +160,31 @@ pub fn by_roster<'a>(
             Err(doubt) => {
                 let note = format!("`{}` may be this student's", text::inline(upload.key()));
                 for &student in doubt.candidates.iter().take(MAX_CANDIDATES) {
-                    rows[student].row.may_have_more = true;
-                    let notes = &mut rows[student].row.notes;
-                    if notes.len() < MAX_CANDIDATES {
-                        notes.push(note.clone());
-                    }
+                    rows[student].may_have_more(note.clone());
                 }
                 rows.push(unmatched(upload, &doubt, roster, references));
             }
         }
     }
     rows
+}
+
+/// The folders in an upload that are named after another student, as when one is dropped in the wrong place.
+fn folders_of_others(
+    upload: &StudentUpload,
+    own: &BTreeSet<usize>,
+    roster: &RosterIndex,
+) -> Vec<(String, usize)> {
+    let parts = upload.parts.iter().filter(|_| upload.export.is_none());
+    let files = parts.flat_map(|part| &part.contents.files);
+    let folders = BTreeSet::from_iter(files.filter_map(|file| file.name.parent()?.iter().next()));
+    let with_owner = |folder| {
+        let folder = text::name(folder);
+        let named = roster.named_in(&folder, false);
+        let owner = *named.first().filter(|_| named.is_disjoint(own))?;
+        Some((folder, owner))
+    };
+    folders.into_iter().filter_map(with_owner).collect()
 }
 
 fn unmatched<'a>(

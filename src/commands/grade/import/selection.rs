@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::doubts::weigh_folder;
 use super::other_problems::ProblemNames;
 use super::program_names::{
     is_leftover, is_named_as_newer, is_outside, is_revision_of, names_no_task,
@@ -123,7 +124,7 @@ impl Selector<'_> {
                 // A good name does not show that a program is the newest, or that the others are
                 // the same student's. Only a rival that is named after another task is ruled out.
                 let could_be_for_this_problem =
-                    |rival: &PathBuf| is_called || names_no_task(rival, row);
+                    |rival: &PathBuf| is_called || is_leftover(&entry) || names_no_task(rival, row);
                 runners_up.extend(
                     without_problem_name
                         .into_iter()
@@ -142,6 +143,7 @@ impl Selector<'_> {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
                 }
+                weigh_folder(&entry, row)?;
                 self.weigh_stray_helper(work, &source, &entry, row)?;
                 if let Some(RivalHelpers { helper, rival }) = rival_helpers {
                     row.notes.push("keep only the version that counts".into());

@@ -7,13 +7,12 @@
 mod fingerprint;
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
+use super::Starter;
 use crate::judge::outcome::{GradeRow, SimilarPair, SimilarSide};
+use crate::program::Source;
 use crate::program::language::Languages;
-use crate::program::{MAX_SOURCE_BYTES, Source};
-use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::{encoding, folder, parallel, text};
+use crate::support::{parallel, text};
 use fingerprint::{Fragments, fragments};
 
 pub const DEFAULT_MIN_PERCENT: u8 = 40;
@@ -39,35 +38,21 @@ struct ComparedProgram {
 }
 
 impl SimilarityOptions {
-    /// `starter` holds the files and folders of code that every student was given.
-    pub fn new(min_percent: u8, starter: &[PathBuf], languages: &Languages) -> Result<Self> {
+    pub fn new(min_percent: u8, starter: &Starter, languages: &Languages) -> Self {
         let mut known = HashSet::new();
-        for path in starter {
-            let mut files = vec![path.clone()];
-            if path.is_dir() {
-                files = folder::files(path, path.as_path())?
-                    .iter()
-                    .map(|name| path.join(name))
-                    .collect();
-            }
-            for file in files {
-                let bytes = folder::read_up_to(&file, MAX_SOURCE_BYTES);
-                let text = encoding::decode_file(
-                    &bytes.map_err(|error| Diagnostic::io("read", &file, &error))?,
-                );
-                for language in languages
-                    .all()
-                    .iter()
-                    .filter(|language| language.can_use(&file))
-                {
-                    known.extend(fragments(&text, language.syntax).into_keys());
-                }
+        for (file, text) in &starter.files {
+            for language in languages
+                .all()
+                .iter()
+                .filter(|language| language.can_use(file))
+            {
+                known.extend(fragments(text, language.syntax).into_keys());
             }
         }
-        Ok(Self {
+        Self {
             min_percent,
             starter: known,
-        })
+        }
     }
 }
 

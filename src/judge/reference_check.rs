@@ -1,0 +1,64 @@
+//! Trying a problem's reference solution before any student's grade depends on the answers.
+
+use super::{Judge, StopPolicy, Submission};
+use crate::problem::Storage;
+use crate::program::SourceOptions;
+use crate::program::runner::Event;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+impl Judge<'_> {
+    /// Refuses a problem whose reference solution gets WA or JE, since either it or an answer is wrong.
+    /// It may exceed a limit, as a brute force does. The check is skipped if this machine lacks its
+    /// language, which judging does not need.
+    pub fn require_reference_passes(self) -> Result<()> {
+        let Self {
+            runner, problem, ..
+        } = self;
+        // A bundled problem was verified before the release.
+        let reference = problem.reference.as_ref();
+        let Some(path) = reference.filter(|_| problem.storage != Storage::Bundled) else {
+            return Ok(());
+        };
+        let source = problem.read_program(path, SourceOptions::none(runner.languages()));
+        let Some(source) = source
+            .ok()
+            .filter(|source| runner.toolchain(&source.language).is_ok())
+        else {
+            return Ok(());
+        };
+        runner.notify(Event::CasesQueued(self.cases.len()));
+        let judge = Self {
+            stop_policy: StopPolicy::FirstFailure,
+            ..self
+        };
+        let judgement = judge.judge_unattributed(&Submission::new(
+            runner,
+            problem,
+            text::path(path),
+            source,
+        ))?;
+        let (Verdict::WrongAnswer | Verdict::JudgeError) = judgement.verdict else {
+            return Ok(());
+        };
+        let mut cases = judgement.cases.iter();
+        let failed = cases.find(|case| case.run_result.verdict != Verdict::Accepted);
+        let place = failed.map_or(String::new(), |case| format!(" on {}", case.name));
+        let message = format!(
+            "the reference solution {} gets {}{place}: {}",
+            text::path(path),
+            judgement.verdict,
+            judgement.message
+        );
+        let help = format!(
+            "correct the problem; `juror verify {}` shows more",
+            problem.name
+        );
+        let error = match judgement.verdict {
+            Verdict::JudgeError => Diagnostic::harness_error(message),
+            _ => Diagnostic::bad_input(message),
+        };
+        Err(error.file(&problem.folder).help(help))
+    }
+}
