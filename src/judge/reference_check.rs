@@ -9,10 +9,10 @@ use crate::support::text;
 use crate::support::verdict::Verdict;
 
 impl Judge<'_> {
-    /// Refuses a problem whose reference solution gets WA or JE, since either it or an answer is wrong.
-    /// It may exceed a limit, as a brute force does. The check is skipped if this machine lacks its
-    /// language, which judging does not need.
-    pub fn require_reference_passes(self) -> Result<()> {
+    /// Refuses a problem whose reference solution gets one of the `refused` verdicts. A WA means that either
+    /// it or an answer is wrong. The check is skipped if this machine lacks its language, which judging
+    /// does not need.
+    pub fn require_reference_passes(self, refused: &[Verdict]) -> Result<()> {
         let Self {
             runner, problem, ..
         } = self;
@@ -39,9 +39,9 @@ impl Judge<'_> {
             text::path(path),
             source,
         ))?;
-        let (Verdict::WrongAnswer | Verdict::JudgeError) = judgement.verdict else {
+        if !refused.contains(&judgement.verdict) {
             return Ok(());
-        };
+        }
         let mut cases = judgement.cases.iter();
         let failed = cases.find(|case| case.run_result.verdict != Verdict::Accepted);
         let place = failed.map_or(String::new(), |case| format!(" on {}", case.name));
@@ -55,10 +55,8 @@ impl Judge<'_> {
             "correct the problem; `juror verify {}` shows more",
             problem.name
         );
-        let error = match judgement.verdict {
-            Verdict::JudgeError => Diagnostic::harness_error(message),
-            _ => Diagnostic::bad_input(message),
-        };
-        Err(error.file(&problem.folder).help(help))
+        Err(Diagnostic::bad_input(message)
+            .file(&problem.folder)
+            .help(help))
     }
 }

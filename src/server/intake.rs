@@ -184,7 +184,8 @@ impl App {
                     "you have used the {} that this problem allows",
                     text::count(max as usize, "attempt")
                 ),
-                "you can still run your program, and practise once your time is up",
+                "one that is still being judged comes back if it does not compile; \
+                 you can still run your program, and practise once your time is up",
             ),
             Admission::TooMuchWaiting => {
                 let message = format!("you may have at most {} waiting", self.site.max_waiting);

@@ -25,7 +25,8 @@ pub fn require_working_checker(runner: &Runner, problem: &Problem, cases: &[Case
     {
         parallel::try_map(cases, |case| check_answer(judge, case))?;
     }
-    judge.require_reference_passes()
+    // It may exceed a limit, since this machine may be slower than the workers.
+    judge.require_reference_passes(&[Verdict::WrongAnswer, Verdict::JudgeError])
 }
 
 fn check_answer(judge: Judge, case: &Case) -> Result<()> {

@@ -63,6 +63,7 @@ fn a_name_that_only_starts_with_sample_is_secret_and_keeps_its_place() {
 fn a_kattis_package_says_what_a_student_sees() {
     needs!("gcc");
     let project = Project::kattis(CURRENT);
+    project.remove("pack/submissions/accepted/right.c");
     project.write("pack/output_validator/check.c", c(TALKATIVE_CHECKER));
     project.write("pack/data/secret/a/test_group.yaml", "full_feedback: true");
     project.write("pack/data/secret/a/2.yaml", "hint: mind the parity");

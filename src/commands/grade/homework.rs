@@ -105,7 +105,9 @@ pub fn grade(
     let prepared = parallel::try_map(problems, |problem| {
         let prepared = PreparedProblem::prepare(runner, problem)?;
         let judge = prepared.judge(problem, StopPolicy::FirstFailure);
-        judge.require_reference_passes().map(|()| prepared)
+        judge
+            .require_reference_passes(&[Verdict::WrongAnswer])
+            .map(|()| prepared)
     })?;
     let judged = classes.into_iter().zip(problems.iter().zip(&prepared));
     let mut outcomes = Vec::from_iter(

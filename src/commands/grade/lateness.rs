@@ -7,17 +7,10 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::import::{ImportOptions, newest_in_moodle_exports};
-use crate::contest::{Contest, Extension, People, Reference, Timing, time};
+use super::roster_time;
+use crate::contest::{Contest, Extension, People, Reference, Timing};
 use crate::judge::outcome::{GradeRow, RowStatus};
 use crate::support::diagnostic::{Diagnostic, Result};
-
-/// How Moodle's worksheet writes a time in English, after the day of the week.
-const MOODLE_FORMATS: [&str; 4] = [
-    "%d %B %Y, %I:%M %p",
-    "%B %d, %Y, %I:%M %p",
-    "%d %B %Y, %H:%M",
-    "%B %d, %Y, %H:%M",
-];
 
 /// Moodle's status gives only the two largest units, as in `2 days 3 hours`.
 const MOODLE_ROUNDING: SignedDuration = SignedDuration::from_hours(1);
@@ -274,22 +267,7 @@ impl<'a> Deadlines<'a> {
     }
 
     fn read_time(&self, cell: &str) -> Result<Timestamp> {
-        if cell.is_empty() {
-            return Err(Diagnostic::bad_input(
-                "is missing, so the roster may be older than the work",
-            ));
-        }
-        let zone = self.contest.named_zone();
-        let date = cell.split_once("day, ").map_or(cell, |(_, date)| date);
-        // Newer locales put a narrow no-break space before PM.
-        let date = &date.replace(char::is_whitespace, " ");
-        let local = MOODLE_FORMATS
-            .iter()
-            .find_map(|format| DateTime::strptime(format, date).ok());
-        time::parse(
-            &local.map_or(cell.to_owned(), |local| local.to_string()),
-            zone,
-        )
+        roster_time::read(cell, self.contest.named_zone())
     }
 
     /// The contest file's extension, or else a later deadline that the roster gives.

@@ -6,6 +6,7 @@ pub mod import;
 mod lateness;
 mod misread_sources;
 mod missing_parts;
+mod roster_time;
 pub mod similarity;
 mod spare_programs;
 mod starter;
@@ -43,7 +44,7 @@ pub fn grade(
     let prepared = prepared?;
     prepared
         .judge(problem, StopPolicy::FirstFailure)
-        .require_reference_passes()?;
+        .require_reference_passes(&[Verdict::WrongAnswer])?;
     let mut outcome = judge_class(problem, &prepared, class, options);
     withhold_doubtful(problem, &prepared, request, options, &mut outcome);
     Ok(outcome)

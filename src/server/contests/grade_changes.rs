@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::changes::ChangeKind;
 use super::{ContestRoll, Register, ServedContest};
 use crate::contest::to_hundredths;
@@ -25,14 +27,23 @@ struct PointsColumn {
     standings: Vec<Standing>,
     /// Each student's team, or else themselves.
     teams: Vec<Vec<i64>>,
-    extensions: Vec<Option<ExtensionSource>>,
+    deadlines: Vec<OwnDeadline>,
 }
 
-/// Where a student's extension comes from.
-#[derive(Clone, Copy, PartialEq)]
-enum ExtensionSource {
-    File,
-    StaffAlone,
+#[derive(Default)]
+struct OwnDeadline {
+    time: Option<Timestamp>,
+    is_extended: bool,
+    /// Whether the contest file has an extension for the student.
+    is_listed: bool,
+}
+
+impl OwnDeadline {
+    /// Whether an extension from the staff is gone in `new`, and no later close makes up for it.
+    fn loses_extension_in(&self, new: &Self) -> bool {
+        let is_made_up = self.time.is_some() && new.time >= self.time;
+        self.is_extended && !self.is_listed && !new.is_extended && !is_made_up
+    }
 }
 
 impl PointsColumn {
@@ -55,8 +66,7 @@ impl PointsColumn {
         };
         let loses_deadline =
             self.is_in_contest && !new.is_in_contest || self.has_deadline && !new.has_deadline;
-        let loses_extension = self.extensions[student] == Some(ExtensionSource::StaffAlone)
-            && new.extensions[student].is_none();
+        let loses_extension = self.deadlines[student].loses_extension_in(&new.deadlines[student]);
         let why = if loses_deadline && before.points.or(after.points).is_some() {
             ", with no deadline"
         } else if loses_extension && new.has_deadline {
@@ -169,11 +179,12 @@ impl App {
         let mut add =
             |roll: Option<&ContestRoll>, problem: &String, factor, rows: &[Vec<_>], at: usize| {
                 let standings = rows.iter().map(|row: &Vec<Standing>| row[at].clone());
-                let extensions = |&student: &i64| {
-                    let own = roll?.contestant(student)?;
-                    own.extension.as_ref().map(|_| match own.listed_extension {
-                        Some(_) => ExtensionSource::File,
-                        None => ExtensionSource::StaffAlone,
+                let deadline = |&student: &i64| {
+                    let contestant = roll.and_then(|roll| roll.contestant(student));
+                    contestant.map_or_else(OwnDeadline::default, |own| OwnDeadline {
+                        time: own.schedule.deadline,
+                        is_extended: own.extension.is_some(),
+                        is_listed: own.listed_extension.is_some(),
                     })
                 };
                 columns.push(PointsColumn {
@@ -181,7 +192,7 @@ impl App {
                     has_deadline: roll.is_some_and(|roll| {
                         roll.rules().closes.is_some() || roll.rules().window.is_some()
                     }),
-                    extensions: students.iter().map(extensions).collect(),
+                    deadlines: students.iter().map(deadline).collect(),
                     problem: problem.clone(),
                     factor,
                     standings: standings.collect(),

@@ -453,3 +453,18 @@ fn a_compile_error_that_a_rejudge_builds_does_not_use_the_attempt() {
     assert_eq!(teacher.gradebook()[1], "A,1,10,10,0");
     assert_eq!(student.settled(1)["verdict"], "WA");
 }
+
+#[test]
+fn the_close_can_be_moved_past_a_given_extension() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "");
+    let (_server, teacher) = site.serve("week.toml --workers 0");
+    let [_] = teacher.enrol("name,id\nA,1\n");
+    let until = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(2);
+    let change = json!({ "kind": "extension", "contest": "week", "student": 1, "extension": until.to_string() });
+    teacher.post("/api/changes", &change).json(200);
+    site.write_contest(-60, 600, "");
+    let reloaded = teacher.post("/api/rejudge", &json!({})).json(202);
+    assert_eq!(reloaded["findings"], json!([]));
+}
