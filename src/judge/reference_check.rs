@@ -1,7 +1,7 @@
 //! Trying a problem's reference solution before any student's grade depends on the answers.
 
 use super::{Judge, StopPolicy, Submission};
-use crate::problem::Storage;
+use crate::problem::{Problem, Storage};
 use crate::program::SourceOptions;
 use crate::program::runner::Event;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -51,12 +51,13 @@ impl Judge<'_> {
             judgement.verdict,
             judgement.message
         );
-        let help = format!(
-            "correct the problem; `juror verify {}` shows more",
-            problem.name
-        );
-        Err(Diagnostic::bad_input(message)
-            .file(&problem.folder)
-            .help(help))
+        Err(self.broken_problem(message))
+    }
+
+    /// The error for a problem that nobody should be graded on.
+    pub fn broken_problem(self, message: String) -> Diagnostic {
+        let Problem { name, folder, .. } = self.problem;
+        let help = format!("correct the problem; `juror verify {name}` shows more");
+        Diagnostic::bad_input(message).file(folder).help(help)
     }
 }

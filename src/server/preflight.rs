@@ -4,7 +4,7 @@ use crate::judge::check::{Checker, CheckerInput};
 use crate::judge::{Judge, StopPolicy};
 use crate::problem::{Case, CheckerKind, Problem};
 use crate::program::runner::Runner;
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::Result;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
@@ -38,12 +38,5 @@ fn check_answer(judge: Judge, case: &Case) -> Result<()> {
         "the answer for {} does not pass the checker: {}",
         case.name, checker_result.message
     );
-    let problem = judge.problem;
-    let help = format!(
-        "correct the problem; `juror verify {}` shows more",
-        problem.name
-    );
-    Err(Diagnostic::bad_input(message)
-        .file(&problem.folder)
-        .help(help))
+    Err(judge.broken_problem(message))
 }

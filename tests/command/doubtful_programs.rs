@@ -188,8 +188,8 @@ fn a_late_file_that_may_be_something_else_does_not_replace_the_program() {
         ("hw.py", "gen.py", "several_programs"),
         ("q1.py", "q2.py", "several_programs"),
         ("pairs.py", "q2.py", "several_programs"),
-        ("hw_v1.py", "hw_v2.py", "WA"),
-        ("hw.py", "pairs.py", "WA"),
+        ("hw_v1.py", "hw_v2.py", "several_programs"),
+        ("hw.py", "hw-1.py", "WA"),
     ] {
         let first = format!("alpha_101_9001_{first}");
         let late = format!("!alpha_LATE_101_9002_{late}");
@@ -456,15 +456,17 @@ fn a_draft_or_a_hand_out_does_not_decide_a_mark() {
         let row = &project.homework_rows("class.zip --roster roster.csv")[0];
         assert_eq!(row["problems"][0]["status"], expected, "{row}");
     }
-    let project = class_of("alpha\nbeta\n", &[]);
+    let project = class_of("alpha\nbeta\neta\n", &[]);
     project
+        .write("class/eta/mine.py", TRIPLE)
+        .write("class/eta/posted/pairs.py", DOUBLE)
         .write("class/alpha/main.py", TRIPLE)
         .write("class/alpha/pairs_brute.py", DOUBLE)
         .write("class/beta/mine.py", TRIPLE)
         .write("class/beta/example_pairs.py", DOUBLE);
     assert_eq!(
         marks(&project.rows(GRADE, 0)),
-        "alpha: several_programs, beta: several_programs"
+        "alpha: several_programs, beta: several_programs, eta: several_programs"
     );
 }
 
@@ -483,4 +485,51 @@ fn a_folder_dropped_into_another_students_earns_nobody_a_total() {
             "Beta Gamma: 30 missing = none"
         ]
     );
+}
+
+#[test]
+fn a_later_upload_for_another_question_replaces_nothing() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\n", &[]);
+    let first = [
+        ("alpha_11_901_q1.zip", zip([("main.py", DOUBLE)])),
+        ("beta_12_902_hw3-1.py", DOUBLE.into()),
+        ("eta_13_903_hw.zip", zip([("main.py", DOUBLE)])),
+    ];
+    let second = [
+        ("alpha_11_911_q2.zip", zip([("main.py", TRIPLE)])),
+        ("beta_12_912_hw3-2.py", TRIPLE.into()),
+        ("eta_13_913_hw-1.zip", zip([("main.py", TRIPLE)])),
+    ];
+    project
+        .write("1.zip", zip(first))
+        .write("2.zip", zip(second));
+    assert_eq!(
+        marks(&project.rows("pairs 1.zip 2.zip --roster roster.csv", 0)),
+        "alpha: several_programs, beta: several_programs, eta: WA"
+    );
+}
+
+#[test]
+fn a_better_upload_under_an_initial_and_a_name_keeps_the_mark_open() {
+    needs!("python3");
+    assert_eq!(
+        graded(
+            "Alpha Delta\nBeta Gamma\n",
+            &["!alpha_delta.py", "!beta_gamma.py", "adelta.py"]
+        ),
+        "Alpha Delta: several_programs, Beta Gamma: WA, ? adelta.py: AC"
+    );
+}
+
+#[test]
+fn a_helper_with_a_switched_off_main_is_no_compile_error() {
+    needs!("gcc");
+    let project = class_of("alpha\n", &[]);
+    let main = "#include <stdio.h>\nint twice(int);\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\", twice(n)); }";
+    let helper = "int twice(int n) { return 2 * n; }\n#if 0\nint main() {}\n#endif\n";
+    project
+        .write("class/alpha/main.c", main)
+        .write("class/alpha/helpers.c", helper);
+    assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: several_programs");
 }

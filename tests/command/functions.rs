@@ -322,3 +322,25 @@ fn an_imported_file_may_have_trial_code_too() {
         assert_eq!(row["verdict"], "AC", "{row}");
     }
 }
+
+#[test]
+fn a_misspelled_function_of_a_homework_is_no_zero() {
+    needs!("python3");
+    let project = Project::with_function();
+    let manifest =
+        "function = 'is_even'\ncases = [{ group = 'a', call = 'is_even(2)', returns = 'True' }]";
+    project.write("cases/even/problem.toml", manifest).write(
+        "week.toml",
+        "problem = [{ name = 'double' }, { name = 'even' }]",
+    );
+    for (code, status) in [
+        ("def isEven(n): return True", "misnamed"),
+        ("class A:\n def is_even(n): return True", "misnamed"),
+        ("def is_odd(n): return True", "missing"),
+    ] {
+        project.write("class/a/hw.py", format!("{RIGHT}{code}"));
+        let report = project.json("grade week.toml class --one-per child", 0);
+        let row = &report["homework"]["students"][0];
+        assert_eq!(row["problems"][1]["status"], status, "{row}");
+    }
+}

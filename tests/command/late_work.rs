@@ -412,3 +412,26 @@ fn a_worksheet_that_is_newer_than_the_zip_takes_nothing_off() {
         );
     }
 }
+
+#[test]
+fn the_last_attempt_is_one_that_compiles_and_counts() {
+    needs!("python3");
+    let project = Project::homework(
+        "scoring = 'last'\ncloses = 2027-03-15T23:00:00Z\nlate = { percent = 100 }",
+    );
+    project.write("1.zip", zip([("alphadelta_11_901_q1.py", DOUBLE)]));
+    for (name, code, total) in [
+        ("LATE_11", DOUBLE, 30),
+        ("11", "def (", 30),
+        ("11", WRONG, 0),
+    ] {
+        project.write(
+            "2.zip",
+            zip([(format!("alphadelta_{name}_911_q1-1.py"), code)]),
+        );
+        assert_eq!(
+            project.totals("1.zip 2.zip --roster roster.csv")[0],
+            format!("Alpha Delta: {total} 0 = {total}")
+        );
+    }
+}

@@ -1,4 +1,5 @@
-//! Gives a student the mark of an earlier Canvas attempt, if that earns more after any late penalty.
+//! Gives a student the mark of an earlier Canvas attempt, if that earns more after any late penalty, or is
+//! the last one that counts.
 
 use std::mem::take;
 
@@ -8,18 +9,20 @@ use crate::judge::outcome::{GradeRow, ProblemOutcome, RivalFiles, RowStatus};
 use crate::program::SourceOptions;
 
 /// `points` gives what a row earns for the student with an index, unless that is in doubt.
+/// `is_final` says whether an attempt stands, whatever the earlier ones earn.
 pub fn choose(
     judge: Judge,
     source_options: SourceOptions,
     outcome: &mut ProblemOutcome,
     points: impl Fn(usize, &GradeRow) -> Option<f64>,
+    is_final: impl Fn(usize, &GradeRow) -> bool,
 ) {
     let mut rows = outcome.class.take().unwrap_or_default();
     let mut students = Vec::new();
     let mut attempts = Vec::new();
     for (student, row) in rows.iter_mut().enumerate() {
         let earlier = take(&mut row.earlier_attempts);
-        if points(student, row).is_some() {
+        if points(student, row).is_some() && !is_final(student, row) {
             students.extend(earlier.iter().map(|_| student));
             attempts.extend(earlier);
         }
@@ -29,12 +32,12 @@ pub fn choose(
     spare_programs::withhold_outdone(judge, &mut earlier, source_options);
     for (student, attempt) in students.into_iter().zip(earlier) {
         let row = &mut rows[student];
-        let Some(newer) = points(student, row) else {
+        let Some(newer) = points(student, row).filter(|_| !is_final(student, row)) else {
             continue;
         };
         let is_perfect = |row: &GradeRow| !row.late && !row.has_lost_points();
         match points(student, &attempt) {
-            Some(older) if older > newer => replace(row, attempt),
+            Some(older) if older > newer || is_final(student, &attempt) => replace(row, attempt),
             None if !is_perfect(row) => row.withhold_for(RivalFiles {
                 status: RowStatus::SeveralPrograms,
                 why: "an earlier attempt may earn more, and has no score".into(),
@@ -58,7 +61,7 @@ pub fn choose(
 
 fn replace(row: &mut GradeRow, attempt: GradeRow) {
     let note = format!(
-        "judged an earlier attempt, since it earns more than {}",
+        "judged an earlier attempt, which counts in place of {}",
         row.files.join(", ")
     );
     let mut unused = [take(&mut row.files), take(&mut row.unused_files)].concat();

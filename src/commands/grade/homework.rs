@@ -120,8 +120,22 @@ pub fn grade(
             let lost = deadlines.lateness(student, index, row).percent_lost?;
             Some(after_penalty(earned(contest, weights[index], row)?, lost))
         };
+        let is_final = |student, row: &GradeRow| {
+            let is_built = row
+                .judgement()
+                .is_some_and(|judgement| judgement.verdict != Verdict::CompileError);
+            contest.rule == ScoreRule::Last
+                && is_built
+                && deadlines.lateness(student, index, row).percent_lost != Some(100.0)
+        };
         let judge = prepared.judge(problem, options.stop_policy);
-        best_attempt::choose(judge, source_options(judge, request), outcome, points);
+        best_attempt::choose(
+            judge,
+            source_options(judge, request),
+            outcome,
+            points,
+            is_final,
+        );
         withhold_doubtful(problem, prepared, request, options, outcome);
     }
     outcomes[0]

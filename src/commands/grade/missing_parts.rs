@@ -73,7 +73,7 @@ fn unreached_file<'a>(row: &'a GradeRow, languages: &Languages) -> Option<&'a Sa
         };
         file.name.iter().any(is_named)
             || languages.of_file(&file.name).is_some_and(|language| {
-                let functions = file.functions(language);
+                let functions = file.all_functions(language);
                 functions
                     .iter()
                     .any(|name| name.trim_end_matches(',') == wanted)

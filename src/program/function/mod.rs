@@ -61,6 +61,17 @@ impl Function {
         })
     }
 
+    /// The name of a function in `code`, at any depth, that is this one's or a misspelling of it.
+    pub fn near_name_in<'c>(&self, code: &'c str) -> Option<&'c str> {
+        let plain = |name: &str| name.to_lowercase().replace('_', "");
+        let wanted = plain(self.called_name());
+        let headings = code
+            .lines()
+            .filter_map(|line| line.trim_start().strip_prefix("def "));
+        let mut names = headings.filter_map(|heading| Some(heading.split_once('(')?.0.trim()));
+        names.find(|name| strsim::osa_distance(&plain(name), &wanted) <= wanted.len() / 5)
+    }
+
     /// Refuses a text that is not a call of this function on plain values.
     pub fn check_call(&self, call: &str) -> Result<()> {
         let name = self.called_name();

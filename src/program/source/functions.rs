@@ -12,21 +12,26 @@ const NOT_SHARED: [&str; 5] = ["static", "inline", "template", "private", "const
 impl SavedFile {
     /// Its top-level functions other than `main`. Empty if the file cannot be read.
     pub fn functions(&self, language: &Language) -> HashSet<String> {
+        let mut functions = self.all_functions(language);
+        // A file with a `main` is a program, and no helper.
+        if functions.remove("main") && !language.is_script {
+            functions.clear();
+        }
+        functions
+    }
+
+    /// As [`Self::functions`], also in a file that has a `main`.
+    pub fn all_functions(&self, language: &Language) -> HashSet<String> {
         let text = SourceReader::new(&self.name)
             .text(self, language.syntax)
             .unwrap_or_default();
         let code = language
             .syntax
             .blank(&text, &[TokenKind::Comment, TokenKind::Quoted]);
-        let mut functions = match language.syntax {
+        match language.syntax {
             Syntax::Python => of_python(&code),
             _ => of_braces(&code, language.syntax),
-        };
-        // A file with a `main` is a program, and no helper.
-        if functions.remove("main") && !language.is_script {
-            functions.clear();
         }
-        functions
     }
 }
 

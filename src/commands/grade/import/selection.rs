@@ -121,10 +121,16 @@ impl Selector<'_> {
                 let entry = source.entry().real_name.clone().unwrap_or_default();
                 // Each rival then defines the problem's function.
                 let is_called = source_options.function.is_some();
+                // The better name may be in a folder of handed-out solutions.
+                let is_shallower = |rival: &Path| rival.iter().count() < entry.iter().count();
                 // A good name does not show that a program is the newest, or that the others are
                 // the same student's. Only a rival that is named after another task is ruled out.
-                let could_be_for_this_problem =
-                    |rival: &PathBuf| is_called || is_leftover(&entry) || names_no_task(rival, row);
+                let could_be_for_this_problem = |rival: &PathBuf| {
+                    is_called
+                        || is_leftover(&entry)
+                        || is_outside(rival, &entry) && is_shallower(rival)
+                        || names_no_task(rival, row)
+                };
                 runners_up.extend(
                     without_problem_name
                         .into_iter()

@@ -69,18 +69,18 @@ impl<'a> StudentFiles<'a> {
         Vec::from_iter(self.superseded.iter().map(|(_, file)| file.name.clone()))
     }
 
-    /// The earlier files that may still count. One that came in the same download as `entry` may be of the
-    /// same attempt. And if `entry` is a new version of one file, a file with none may answer another question.
+    /// The earlier files that may still count. Only a new version in a later download replaces a file for
+    /// certain. Any other upload may answer another question, or be of the same attempt.
     pub fn maybe_current(&self, entry: &Path) -> impl Iterator<Item = &SavedFile> {
-        let is_version = |a: &Path, b: &Path| program::original(a) == program::original(b);
-        let mut earlier = self.superseded.iter();
-        let replaces_one = earlier.any(|(_, old)| is_version(&old.name, entry));
         let download = |part: &UploadPart| (part.download, part.is_late);
         let own = self.origins.get(entry).map(|(_, part)| download(part));
         let may_count = move |(part, old): &&(&UploadPart, &SavedFile)| {
+            let first = without_copy_numbers(&old.name);
             let mut current = self.contents.files.iter();
-            Some(download(part)) == own
-                || replaces_one && !current.any(|new| is_version(&old.name, &new.name))
+            // Without a `hw.py`, the student may have numbered `hw-1.py` and `hw-2.py`.
+            let is_replaced = self.superseded.iter().any(|(_, file)| file.name == first)
+                && current.any(|new| without_copy_numbers(&new.name) == first);
+            !is_replaced || Some(download(part)) == own
         };
         self.superseded
             .iter()
@@ -151,4 +151,10 @@ impl<'a> StudentFiles<'a> {
                 .all(|start| part_of(&start.name) != part_of(name))
         })
     }
+}
+
+fn without_copy_numbers(path: &Path) -> PathBuf {
+    path.iter()
+        .map(|part| program::original(part.as_ref()))
+        .collect()
 }

@@ -72,6 +72,49 @@ impl FileSorter<'_> {
         }
     }
 
+    /// Gives no 0 for a function that the student has misspelled, or has put inside something else.
+    pub(super) fn show_misspelled(
+        &self,
+        files: &[SortedFile],
+        rows: &mut [(GradeRow, Option<Source>)],
+    ) {
+        let functions = || {
+            self.problems
+                .iter()
+                .map(|problem| problem.function.as_ref())
+        };
+        for ((row, _), function) in rows.iter_mut().zip(functions()) {
+            let Some(function) = function.filter(|_| row.status() == RowStatus::Missing) else {
+                continue;
+            };
+            let is_asked_for = |name: &&str| {
+                let mut others = functions().flatten();
+                *name != function.name() && others.any(|other| other.name() == *name)
+            };
+            let why_in = |sorted: &SortedFile| {
+                self.source_options.language_of(&sorted.file.name)?;
+                let code = sorted.file.lossy_text();
+                let near = function
+                    .near_name_in(&code)
+                    .filter(|name| !is_asked_for(name))?;
+                Some(format!(
+                    "{} has `{}`, but does not define `{}` at its top level",
+                    text::name(&sorted.file.name),
+                    text::inline(near),
+                    function.name()
+                ))
+            };
+            if let Some(why) = files.iter().find_map(why_in) {
+                row.withhold_for(RivalFiles {
+                    status: RowStatus::Misnamed,
+                    why,
+                    names: Vec::new(),
+                    notes: vec!["correct the file to grade it".into()],
+                });
+            }
+        }
+    }
+
     /// Gives no mark for a problem that a file which names no problem may be meant for.
     pub(super) fn show_misnamed(
         &self,

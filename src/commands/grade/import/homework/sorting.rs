@@ -15,7 +15,7 @@ use crate::commands::grade::import::tree::{Contents, composed};
 use crate::commands::grade::import::unreadable::why_no_source;
 use crate::commands::grade::import::upload::{StudentUpload, UploadPart};
 use crate::commands::grade::import::words::words;
-use crate::contest::{Contest, Reference, ScoreRule};
+use crate::contest::{Contest, Reference};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::problem::Problem;
 use crate::program::{SavedFile, Source, SourceOptions, list_names};
@@ -23,7 +23,7 @@ use crate::support::text;
 
 pub struct FileSorter<'a> {
     pub(super) contest: &'a Contest,
-    problems: &'a [Problem],
+    pub(super) problems: &'a [Problem],
     pub(super) names: &'a HomeworkNames,
     pub(super) source_options: SourceOptions<'a>,
     /// The entries of the contest file's `[files]`, and whether a file has matched each.
@@ -126,9 +126,6 @@ impl<'a> FileSorter<'a> {
     /// The student's row for each problem, with the program to judge if there is one.
     pub fn rows_of(&self, pending: &PendingRow) -> Vec<(GradeRow, Option<Source>)> {
         let mut rows = self.sort(&pending.uploads, pending.row());
-        if self.contest.rule == ScoreRule::Last {
-            return rows;
-        }
         for uploads in attempts::earlier(&pending.uploads) {
             let earlier = self.sort(&Vec::from_iter(&uploads), pending.row());
             let mut parts = uploads.iter().flat_map(|upload| &upload.parts);
@@ -172,6 +169,7 @@ impl<'a> FileSorter<'a> {
         };
         let mut rows = Vec::from_iter((0..self.problems.len()).map(find));
         self.show_misnamed(&files, &mut rows);
+        self.show_misspelled(&files, &mut rows);
         self.list_spares(&files, &mut rows);
         let parts = uploads.iter().flat_map(|upload| &upload.parts);
         let unread = Vec::from_iter(parts.flat_map(|part| part.contents.ignored.clone()));

@@ -167,9 +167,40 @@ fn nearest_students(parsed: &ParsedName, roster: &RosterIndex) -> StudentSet {
             *shared.entry(student).or_default() += 1;
         }
     }
+    if shared.is_empty() {
+        let words = parsed.words.iter();
+        return words
+            .flat_map(|word| with_initial(&word.text, roster))
+            .collect();
+    }
     let max_count = shared.values().copied().max();
     shared.retain(|_, count| Some(*count) == max_count);
     shared.into_keys().collect()
+}
+
+/// The students whom a word may stand for, as `adelta` and `alphad` do for Alpha Delta.
+fn with_initial(word: &str, roster: &RosterIndex) -> StudentSet {
+    let [mut after_first, mut before_last] = [word.chars(), word.chars()];
+    let initials = [after_first.next(), before_last.next_back()];
+    let mut found = StudentSet::new();
+    for (initial, rest) in initials
+        .into_iter()
+        .zip([after_first.as_str(), before_last.as_str()])
+    {
+        let has_initial = |&&student: &&usize| {
+            let name = words(&roster.entries[student].student.name);
+            name.iter()
+                .any(|part| part != rest && part.chars().next() == initial)
+        };
+        found.extend(
+            roster
+                .with_name_word(rest)
+                .into_iter()
+                .flatten()
+                .filter(has_initial),
+        );
+    }
+    found
 }
 
 /// What in a name points to one student.
