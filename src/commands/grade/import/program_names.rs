@@ -10,7 +10,7 @@ use crate::support::text;
 const OLD_WORDS: &str = "old backup bak orig original";
 /// Words for a file that is seldom the student's answer, though they may have typed it there.
 const SCAFFOLD_WORDS: &str = "starter template skeleton example sample demo test tests reference lecture \
-    given provided teacher instructor draft brute naive";
+    given provided posted teacher instructor draft brute naive";
 /// A word this short, such as the `v` and the `2` of `v2`, does not name a task.
 const MAX_VERSION_LEN: usize = 2;
 /// Words whose number counts attempts, and not tasks.

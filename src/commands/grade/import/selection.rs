@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::doubts::weigh_folder;
 use super::other_problems::ProblemNames;
 use super::program_names::{
-    is_leftover, is_named_as_newer, is_outside, is_revision_of, names_no_task,
+    is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of, names_no_task,
 };
 use super::rival_helpers::RivalHelpers;
 use super::spares;
@@ -121,15 +121,10 @@ impl Selector<'_> {
                 let entry = source.entry().real_name.clone().unwrap_or_default();
                 // Each rival then defines the problem's function.
                 let is_called = source_options.function.is_some();
-                // The better name may be in a folder of handed-out solutions.
-                let is_shallower = |rival: &Path| rival.iter().count() < entry.iter().count();
                 // A good name does not show that a program is the newest, or that the others are
                 // the same student's. Only a rival that is named after another task is ruled out.
                 let could_be_for_this_problem = |rival: &PathBuf| {
-                    is_called
-                        || is_leftover(&entry)
-                        || is_outside(rival, &entry) && is_shallower(rival)
-                        || names_no_task(rival, row)
+                    is_called || is_in_leftover_place(&entry, rival) || names_no_task(rival, row)
                 };
                 runners_up.extend(
                     without_problem_name
