@@ -31,13 +31,8 @@ pub fn hints(
         _ => detail.map_or("", |detail| &detail.stderr),
     };
     let mut hints = Vec::new();
-    if !has_passed_any
-        && matches!(
-            judgement.verdict,
-            Verdict::CompileError | Verdict::RunTimeError
-        )
-    {
-        hints.extend(other_language(source, languages));
+    if !has_passed_any {
+        hints.extend(other_language(judgement, source, languages));
     }
     let mut sources = source
         .files
@@ -99,8 +94,15 @@ pub fn hints(
     hints
 }
 
-/// A hint, if the source has the signs of another language and none of its own.
-fn other_language(source: &Source, languages: &Languages) -> Option<String> {
+/// A hint, if a program that does not run has the signs of another language and none of its own.
+pub fn other_language(
+    judgement: &Judgement,
+    source: &Source,
+    languages: &Languages,
+) -> Option<String> {
+    if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
+        return None;
+    }
     let text = source.entry().text();
     let fits = |language: &Language| {
         let code = language

@@ -39,6 +39,9 @@ pub struct Judgement {
     /// Whether the first failing run ended with the program and the interactor waiting for each other.
     #[serde(skip)]
     pub is_deadlock: bool,
+    /// What kept the student's answer from getting a fair try, if anything did. It quotes nothing of a case.
+    #[serde(skip)]
+    pub obstacle: Option<String>,
     #[serde(skip)]
     pub source: Source,
 }
@@ -135,6 +138,7 @@ impl Judgement {
             cases: Vec::new(),
             failure: None,
             is_deadlock: false,
+            obstacle: None,
             source,
         }
     }

@@ -20,6 +20,7 @@ mod submission;
 #[cfg(test)]
 pub mod tests;
 mod time_limit;
+mod trial_code;
 mod uncached;
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -127,6 +128,11 @@ impl Judge<'_> {
         );
         if submission.explains_failure {
             self.explain(submission, &mut judgement);
+            let harm = self.harm_of_trial_code(submission, &judgement);
+            judgement.hints.splice(..0, harm.clone());
+            let languages = submission.runner.languages();
+            let misnamed = || hints::other_language(&judgement, source, languages);
+            judgement.obstacle = harm.or_else(|| misnamed().filter(|_| !has_passed_any));
         }
         judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);

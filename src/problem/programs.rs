@@ -6,6 +6,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{CaseSource, Problem, Solution};
+use crate::program::documents;
+use crate::program::function::DriverMode;
 use crate::program::language::{Language, Languages};
 use crate::program::runner::Runner;
 use crate::program::syntax::Syntax;
@@ -272,8 +274,14 @@ impl Problem {
                 Size(max_bytes)
             ));
         }
+        // A notebook's JSON compiles as Python, and would use up an attempt.
+        if let Some(format) = documents::format_of(&source.entry().text()) {
+            return Err(format!(
+                "this is {format}, and not a source: save its code as plain text"
+            ));
+        }
         if let Some(function) = &self.function {
-            return function.with_driver(source);
+            return function.with_driver(source, DriverMode::Call);
         }
         let included = rules.included.iter();
         let for_language = included

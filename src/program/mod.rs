@@ -1,6 +1,7 @@
 //! Programs: read from source, built once, and run many times.
 
 mod build;
+pub mod documents;
 mod failure;
 mod faults;
 pub mod function;

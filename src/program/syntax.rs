@@ -82,6 +82,7 @@ impl Syntax {
         match self {
             Self::Plain => None,
             Self::Python => rest.starts_with('#').then(line),
+            Self::C if rest.starts_with('#') => switched_off(rest),
             _ if rest.starts_with("//") => Some(line()),
             _ if !rest.starts_with("/*") => None,
             Self::Kotlin | Self::Rust => Some(nested_comment(rest.as_bytes())),
@@ -156,6 +157,26 @@ fn length_through(rest: &str, from: usize, closer: &str) -> usize {
     found.map_or(rest.len(), |at| from + at + closer.len())
 }
 
+/// The length of an `#if 0` block, up to its `#else` or `#endif`. C programmers use one as a comment.
+fn switched_off(rest: &str) -> Option<usize> {
+    let after = rest.strip_prefix("#if 0")?.trim_start_matches([' ', '\t']);
+    if !after.starts_with(['\r', '\n', '/']) {
+        return None;
+    }
+    let mut depth = 0;
+    let inside = rest.split_inclusive('\n').take_while(|line| {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or_default();
+        match directive.trim_start().split(|c| !is_in_word(c)).next() {
+            Some("if" | "ifdef" | "ifndef") => depth += 1,
+            Some("else" | "elif" | "endif") if depth == 1 => return false,
+            Some("endif") => depth -= 1,
+            _ => {}
+        }
+        true
+    });
+    Some(inside.map(str::len).sum())
+}
+
 fn nested_comment(bytes: &[u8]) -> usize {
     let mut at = 2;
     let mut depth = 1;
@@ -180,6 +201,7 @@ mod tests {
     fn comments_and_strings_hide_their_words() {
         for (syntax, source) in [
             (C, "a /* x */ 1'0 '\"' R\"y()\" x)y\" \"x\\\"x\" // x\nb"),
+            (C, "a\n#if 0 // x\n# ifdef x\nx\n#else\n#endif\nx\n#else\nb"),
             (Go, "a `x\\` '`' b"),
             (Java, "a \"\"\"\n x \" x\n\"\"\" '\\'' /* /* */ b"),
             (JavaScript, "a `x\n${x}` 'x' /'/ x\nb"),

@@ -74,31 +74,6 @@ fn a_final_version_is_not_dropped_for_a_problem_called_final() {
 }
 
 #[test]
-fn a_later_upload_that_cannot_be_read_leaves_no_mark_on_the_earlier_one() {
-    needs!("python3");
-    for (later, mark) in [
-        ("fixed.ipynb", "several_programs"),
-        ("fixed.rar", "several_programs"),
-        ("damaged.zip", "several_programs"),
-        ("hw.txt", "several_programs"),
-        ("output.txt", "WA"),
-        ("report.pdf", "WA"),
-    ] {
-        let later = format!("alpha_101_9002_{later}");
-        let project = class_of("alpha\n", &[&later]);
-        project.write("class/alpha_101_9001_hw.py", TRIPLE);
-        if mark == "WA" {
-            project.write(&format!("class/{later}"), "It printed 3, 6 and 9.");
-        }
-        assert_eq!(
-            marks(&project.rows(GRADE, 0)),
-            format!("alpha: {mark}"),
-            "{later}"
-        );
-    }
-}
-
-#[test]
 fn a_stray_script_is_not_graded_in_place_of_a_notebook() {
     needs!("python3");
     let project = class_of(
@@ -129,30 +104,6 @@ fn a_backup_of_a_helper_is_no_compile_error() {
 }
 
 #[test]
-fn a_helper_that_is_sent_after_a_zip_leaves_no_mark_on_the_zip() {
-    needs!("python3");
-    let project = class_of("alpha\nbeta\neta\n", &[]);
-    for (student, id, zipped) in [
-        ("alpha", 1, Some(3)),
-        ("beta", 2, Some(2)),
-        ("eta", 3, None),
-    ] {
-        let mut files = vec![("main.py", MAIN.to_owned())];
-        files.extend(zipped.map(|factor| ("util.py", util(factor))));
-        project
-            .write(
-                &format!("class/{student}_10{id}_500{id}_hw.zip"),
-                zip(files),
-            )
-            .write(&format!("class/{student}_10{id}_600{id}_util.py"), util(2));
-    }
-    assert_eq!(
-        marks(&project.rows(GRADE, 0)),
-        "alpha: several_programs, beta: AC, eta: several_programs"
-    );
-}
-
-#[test]
 fn the_problems_name_does_not_make_a_leftover_the_program() {
     needs!("python3");
     for (right, other, mark) in [
@@ -177,24 +128,6 @@ fn starter_code_is_not_graded_in_place_of_a_notebook() {
             graded("alpha\nbeta\n", &files),
             "alpha: several_programs, beta: AC"
         );
-    }
-}
-
-#[test]
-fn a_late_file_that_may_be_something_else_does_not_replace_the_program() {
-    needs!("python3");
-    for (first, late, mark) in [
-        ("hw.py", "test.py", "several_programs"),
-        ("hw.py", "gen.py", "several_programs"),
-        ("q1.py", "q2.py", "several_programs"),
-        ("pairs.py", "q2.py", "several_programs"),
-        ("hw_v1.py", "hw_v2.py", "several_programs"),
-        ("hw.py", "hw-1.py", "WA"),
-    ] {
-        let first = format!("alpha_101_9001_{first}");
-        let late = format!("!alpha_LATE_101_9002_{late}");
-        let marks = graded("alpha\n", &[&first, &late]);
-        assert_eq!(marks, format!("alpha: {mark} late"), "{late}");
     }
 }
 
@@ -254,24 +187,6 @@ fn two_c_helpers_with_one_function_get_a_mark_only_if_one_is_called_old() {
         "alpha: several_programs, beta: AC, eta: several_programs, iota: AC"
     );
     assert_eq!(rows[1]["unused_files"], serde_json::json!(["old/util.c"]));
-}
-
-#[test]
-fn a_later_text_file_that_holds_code_leaves_no_mark_on_the_earlier_program() {
-    needs!("python3");
-    let files = [
-        "!alpha_1_11_main.py",
-        "alpha_LATE_1_91_fixed.txt",
-        "!beta_2_21_main.py",
-        "beta_LATE_2_92_main",
-        "eta_3_31_main.py",
-    ];
-    let project = class_of("alpha\nbeta\neta\n", &files);
-    project.write("class/eta_LATE_3_93_notes.txt", "It doubles the input.");
-    assert_eq!(
-        marks(&project.rows(GRADE, 0)),
-        "alpha: several_programs late, beta: several_programs late, eta: AC"
-    );
 }
 
 #[test]
@@ -355,73 +270,6 @@ fn a_stub_or_an_old_attempt_is_not_graded_in_place_of_a_program_under_an_odd_nam
 }
 
 #[test]
-fn a_group_does_not_get_the_work_of_one_with_the_same_letters() {
-    needs!("python3");
-    let worksheet = "Identifier,Full name,Group\nParticipant 703,Alpha One,Team C\nParticipant 704,Beta Two,R&D: 1\n";
-    let canvas = "name,canvas_user_id,group_name\nAlpha One,703,Team C\nBeta Two,704,R&D: 1\n";
-    for (roster, files) in [
-        (
-            worksheet,
-            [
-                "Team C++_11_assignsubmission_file_a.py",
-                "RD 1_12_assignsubmission_file_a.py",
-            ],
-        ),
-        (canvas, ["teamc_601_9001_a.py", "rd1_704_9002_a.py"]),
-    ] {
-        let marks = marks(&class_of(roster, &files).rows(GRADE, 0));
-        assert!(
-            marks.starts_with("Alpha One: missing, Beta Two: AC"),
-            "{marks}"
-        );
-    }
-}
-
-#[test]
-fn resubmitting_one_question_does_not_replace_the_other() {
-    needs!("python3");
-    let project = Project::homework("");
-    let first = [
-        ("deltaalpha_11_901_q1.py", DOUBLE),
-        ("deltaalpha_11_902_q2.py", WRONG),
-    ];
-    project
-        .write("first.zip", zip(first))
-        .write("second.zip", zip([("deltaalpha_11_911_q2-1.py", SQUARE)]));
-    let row = |arguments: &str| {
-        let rows = project.rows(
-            &format!("{arguments} first.zip second.zip --roster roster.csv"),
-            0,
-        );
-        marks(&rows[..1])
-    };
-    assert_eq!(
-        ["max-gap", "max-gap --entry q1", "digits"].map(row),
-        [
-            "Alpha Delta: several_programs",
-            "Alpha Delta: AC",
-            "Alpha Delta: AC"
-        ]
-    );
-}
-
-#[test]
-fn a_second_main_in_one_canvas_download_may_be_of_the_same_attempt() {
-    needs!("python3");
-    let project = class_of("alpha\nbeta\n", &[]);
-    project
-        .write("class/alpha_11_901_main.py", DOUBLE)
-        .write("class/alpha_11_902_main-1.py", TRIPLE)
-        .write("class/beta_12_903_main.py", TRIPLE)
-        .write("class/beta_12_904_main-1.py", DOUBLE);
-    let rows = project.rows(GRADE, 0);
-    assert_eq!(
-        [&rows[0]["status"], &rows[1]["verdict"]],
-        ["several_programs", "AC"]
-    );
-}
-
-#[test]
 fn a_document_under_a_sources_name_gets_no_mark() {
     needs!("python3");
     let project = class_of("alpha\nbeta\neta\ntheta\n", &[]);
@@ -471,65 +319,50 @@ fn a_draft_or_a_hand_out_does_not_decide_a_mark() {
 }
 
 #[test]
-fn a_folder_dropped_into_another_students_earns_nobody_a_total() {
-    needs!("python3");
-    let project = Project::homework("");
-    project
-        .write("class/alpha_delta/q1.py", DOUBLE)
-        .write("class/alpha_delta/beta_gamma/q2.py", SQUARE)
-        .write("class/beta_gamma/q1.py", DOUBLE);
-    assert_eq!(
-        project.totals("class --roster roster.csv"),
-        [
-            "Alpha Delta: 30 several_programs = none",
-            "Beta Gamma: 30 missing = none"
-        ]
-    );
-}
-
-#[test]
-fn a_later_upload_for_another_question_replaces_nothing() {
-    needs!("python3");
-    let project = class_of("alpha\nbeta\neta\n", &[]);
-    let first = [
-        ("alpha_11_901_q1.zip", zip([("main.py", DOUBLE)])),
-        ("beta_12_902_hw3-1.py", DOUBLE.into()),
-        ("eta_13_903_hw.zip", zip([("main.py", DOUBLE)])),
-    ];
-    let second = [
-        ("alpha_11_911_q2.zip", zip([("main.py", TRIPLE)])),
-        ("beta_12_912_hw3-2.py", TRIPLE.into()),
-        ("eta_13_913_hw-1.zip", zip([("main.py", TRIPLE)])),
-    ];
-    project
-        .write("1.zip", zip(first))
-        .write("2.zip", zip(second));
-    assert_eq!(
-        marks(&project.rows("pairs 1.zip 2.zip --roster roster.csv", 0)),
-        "alpha: several_programs, beta: several_programs, eta: WA"
-    );
-}
-
-#[test]
-fn a_better_upload_under_an_initial_and_a_name_keeps_the_mark_open() {
-    needs!("python3");
-    assert_eq!(
-        graded(
-            "Alpha Delta\nBeta Gamma\n",
-            &["!alpha_delta.py", "!beta_gamma.py", "adelta.py"]
-        ),
-        "Alpha Delta: several_programs, Beta Gamma: WA, ? adelta.py: AC"
-    );
-}
-
-#[test]
 fn a_helper_with_a_switched_off_main_is_no_compile_error() {
     needs!("gcc");
-    let project = class_of("alpha\n", &[]);
+    let project = class_of("alpha\nbeta\n", &[]);
     let main = "#include <stdio.h>\nint twice(int);\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\", twice(n)); }";
     let helper = "int twice(int n) { return 2 * n; }\n#if 0\nint main() {}\n#endif\n";
     project
         .write("class/alpha/main.c", main)
-        .write("class/alpha/helpers.c", helper);
-    assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: several_programs");
+        .write("class/alpha/helpers.c", helper)
+        .write("class/beta/main.c", main)
+        .write("class/beta/helpers.c", helper.replace("#if 0", "#if 1 - 1"));
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: AC, beta: several_programs"
+    );
+}
+
+#[test]
+fn a_program_under_another_languages_extension_gets_no_mark() {
+    needs!("gcc");
+    let project = class_of("alpha\nbeta\n", &[]);
+    project
+        .write(
+            "class/alpha.c",
+            "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }",
+        )
+        .write("class/beta.c", "#include <stdio.h>\nint main() { oops }");
+    let rows = project.rows(GRADE, 0);
+    assert_eq!(marks(&rows), "alpha: refused, beta: CE");
+    assert_eq!(
+        rows[0]["message"],
+        "this looks like C++, and it was sent as C"
+    );
+}
+
+#[test]
+fn an_editors_copy_of_a_failing_program_keeps_the_mark_open() {
+    needs!("python3");
+    let project = class_of("alpha\n", &[]);
+    project.write("class/alpha/main.py", "n = input()").write(
+        "class/alpha/main.py.save",
+        "n, = map(int, [input()]); print(2 * n)",
+    );
+    assert_eq!(
+        marks(&project.rows(&format!("{GRADE} --one-per child"), 0)),
+        "alpha: several_programs"
+    );
 }

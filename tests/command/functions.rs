@@ -3,10 +3,13 @@
 use predicates::str::contains;
 use serde_json::json;
 
+use crate::crediting::marks;
 use crate::project::{Project, needs};
 
 const STUCK: &str = "while True:\n try: n = int(input('n? ')); break\n except: print('again')\n";
 const ENDLESS: &str = "def other():\n while True: pass\n";
+/// Right only on its first call.
+const ONCE: &str = "left = [0]\ndef split(t, at=1): return t[left.pop():at], t[at:]\n";
 const RIGHT: &str = "def split(text, at=1):\n    return text[:at], text[at:]\n";
 
 impl Project {
@@ -200,6 +203,11 @@ fn a_function_is_judged_by_what_it_returns() {
             "AC",
             "",
         ),
+        (
+            &format!("{ONCE}print(split('ab'))\nassert split('a')\nx = split('b')"),
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (
@@ -220,6 +228,11 @@ fn a_function_is_judged_by_what_it_returns() {
         ("def spilt(_): pass", "RTE", "does not define `split`"),
         ("def split(_): return 1 / 0", "RTE", "ZeroDivisionError"),
         ("def split(:", "CE", "mine.py"),
+        (
+            r#"{"cells": [], "metadata": null}"#,
+            "CE",
+            "this is a notebook",
+        ),
     ] {
         project.write("mine.py", source);
         let judged =
@@ -336,11 +349,47 @@ fn a_misspelled_function_of_a_homework_is_no_zero() {
     for (code, status) in [
         ("def isEven(n): return True", "misnamed"),
         ("class A:\n def is_even(n): return True", "misnamed"),
-        ("def is_odd(n): return True", "missing"),
+        ("def check(n): return check(n)\nprint(check(2))", "misnamed"),
+        (
+            "def cut(t): pass\ndef split(t): return cut(t)\ndef main(): pass",
+            "missing",
+        ),
     ] {
         project.write("class/a/hw.py", format!("{RIGHT}{code}"));
         let report = project.json("grade week.toml class --one-per child", 0);
         let row = &report["homework"]["students"][0];
         assert_eq!(row["problems"][1]["status"], status, "{row}");
     }
+}
+
+#[test]
+fn a_function_that_its_trial_code_spoils_gets_no_mark() {
+    needs!("python3");
+    let project = Project::with_function();
+    let remembers = "seen = {}\ndef split(t, at=1):\n seen[at] = t\n return t[:at], t[at:]\n";
+    project
+        .write("class/a.py", format!("{remembers}while True: split('ab')"))
+        .write(
+            "class/b.py",
+            format!("{remembers}for i in range(9**9): split('ab' * 9**6, i)"),
+        )
+        .write("class/c.py", "def split(t, at=1):\n while True: pass")
+        .write("class/d.py", "def split(t, at=1): return 1 / 0")
+        .write(
+            "class/e.py",
+            format!("{ONCE}def main(): print(split('ab'))\nmain()"),
+        )
+        .write(
+            "class/f.py",
+            format!("{ONCE}def main(): print(split('ab'))\nleft = [1, 1]\nmain()"),
+        );
+    let rows = project.rows("double class --time-limit 200ms", 0);
+    assert_eq!(
+        marks(&rows),
+        "? a.py: refused, ? b.py: refused, ? c.py: TLE, ? d.py: RTE, ? e.py: refused, ? f.py: WA"
+    );
+    project
+        .run("judge double class/a.py --time-limit 200ms")
+        .code(1)
+        .stdout(contains("before the function is called"));
 }

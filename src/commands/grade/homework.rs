@@ -9,11 +9,12 @@ use serde::Serialize;
 use super::import::{self, ImportOptions};
 use super::lateness::{Deadlines, Lateness};
 use super::{
-    GradeOptions, best_attempt, judge_class, source_options, spare_programs, withhold_doubtful,
+    GradeOptions, best_attempt, judge_class, source_options, spare_programs, with_right_answers,
+    withhold_doubtful,
 };
 use crate::contest::{Contest, ScoreRule, Weight, after_penalty, to_hundredths};
+use crate::judge::PreparedProblem;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RowStatus};
-use crate::judge::{PreparedProblem, StopPolicy};
 use crate::problem::Problem;
 use crate::program::runner::Runner;
 use crate::support::diagnostic::Result;
@@ -103,11 +104,7 @@ pub fn grade(
     let students = Vec::from_iter(classes[0].rows.iter().map(|(row, _)| row));
     let deadlines = Deadlines::new(contest, &students, request)?;
     let prepared = parallel::try_map(problems, |problem| {
-        let prepared = PreparedProblem::prepare(runner, problem)?;
-        let judge = prepared.judge(problem, StopPolicy::FirstFailure);
-        judge
-            .require_reference_passes(&[Verdict::WrongAnswer])
-            .map(|()| prepared)
+        with_right_answers(problem, PreparedProblem::prepare(runner, problem)?)
     })?;
     let judged = classes.into_iter().zip(problems.iter().zip(&prepared));
     let mut outcomes = Vec::from_iter(

@@ -108,6 +108,7 @@ impl<'a> Deadlines<'a> {
             );
             warnings.push(warning.help("use a Canvas export or Moodle's worksheet in English, or list the late work under [received]"));
         }
+        let has_times = rows.iter().any(|row| !row.handed_in.is_empty());
         let late = received
             .iter()
             .filter(|&(_, &time)| contest.closes.is_some_and(|closes| time >= closes));
@@ -120,7 +121,9 @@ impl<'a> Deadlines<'a> {
             received,
             received_for,
             has_export: rows.iter().any(|row| row.delivery.in_export),
-            exported: newest_in_moodle_exports(request.paths),
+            exported: has_times
+                .then(|| newest_in_moodle_exports(request.paths))
+                .flatten(),
             warnings,
         })
     }

@@ -1,19 +1,11 @@
 //! Gives no mark to a failure that may come from how a source was saved: as a document under a
-//! source's name, or in an encoding that had to be guessed.
-
-use serde_json::Value;
+//! source's name, under another language's extension, in an encoding that had to be guessed, or with
+//! trial code that spoils its function.
 
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
-use crate::program::SavedFile;
+use crate::program::{SavedFile, documents};
 use crate::support::text;
 use crate::support::verdict::Verdict;
-
-/// How the files of other formats begin.
-const SIGNATURES: [(&str, &str); 3] = [
-    ("{\\rtf", "rich text"),
-    ("%PDF-", "a PDF"),
-    ("PK\x03\x04", "a zip or a Word document"),
-];
 
 pub fn withhold(rows: &mut [GradeRow]) {
     for row in rows.iter_mut().filter(|row| row.has_lost_points()) {
@@ -30,7 +22,7 @@ pub fn withhold(rows: &mut [GradeRow]) {
                 return None;
             }
             let source = file.lossy_text();
-            if let Some(format) = document_format(&source) {
+            if let Some(format) = documents::format_of(&source) {
                 let help = format!("save its code as plain text in {name}");
                 return Some((format!("{name} is {format}, and not a source"), help));
             }
@@ -39,7 +31,11 @@ pub fn withhold(rows: &mut [GradeRow]) {
             let why = format!("{name} is not in UTF-8, and its text may have been misread");
             may_be_misread.then(|| (why, format!("save {name} as UTF-8")))
         };
-        if let Some((why, help)) = row.all_files.iter().find_map(fault_of) {
+        let obstacle = || {
+            let why = row.judgement()?.obstacle.clone()?;
+            Some((why, "correct the file to grade it".into()))
+        };
+        if let Some((why, help)) = row.all_files.iter().find_map(fault_of).or_else(obstacle) {
             row.withhold_for(RivalFiles {
                 status: RowStatus::Refused,
                 why,
@@ -48,17 +44,6 @@ pub fn withhold(rows: &mut [GradeRow]) {
             });
         }
     }
-}
-
-fn document_format(source: &str) -> Option<&'static str> {
-    let json = serde_json::from_str::<Value>(source);
-    if json.is_ok_and(|json| json["cells"].is_array()) {
-        return Some("a notebook");
-    }
-    let found = SIGNATURES
-        .iter()
-        .find(|(start, _)| source.starts_with(start));
-    found.map(|&(_, format)| format)
 }
 
 /// In Shift-JIS and Big5, a character may end in the byte for a backslash. Misread, it joins two lines

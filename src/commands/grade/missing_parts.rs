@@ -10,7 +10,7 @@ use super::import::is_in;
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::language::Languages;
 use crate::program::syntax::TokenKind;
-use crate::program::{self, SavedFile};
+use crate::program::{self, SavedFile, SourceOptions};
 use crate::support::text;
 use crate::support::verdict::Verdict;
 
@@ -30,9 +30,10 @@ static MISSING: LazyLock<Regex> = LazyLock::new(|| {
 /// A program that wants a file with one of these names has taken it for its input or its output.
 const STREAM_NAMES: &str = "in input out output test sample";
 
-pub fn withhold(rows: &mut [GradeRow], languages: &Languages) {
+pub fn withhold(rows: &mut [GradeRow], source_options: SourceOptions) {
     for row in rows {
-        if let Some(file) = unreached_file(row, languages).or_else(|| named_data(row, languages)) {
+        let unreached = unreached_file(row, source_options.languages);
+        if let Some(file) = unreached.or_else(|| named_data(row, source_options)) {
             let name = text::name(&file.name);
             // The student reads `why`, and the error may hold a secret input.
             let why = "the program may fail for want of a file that was handed in".into();
@@ -91,7 +92,7 @@ fn unreached_file<'a>(row: &'a GradeRow, languages: &Languages) -> Option<&'a Sa
 }
 
 /// A data file that a failing program's code names. No run can open it, and the program may hide the error.
-fn named_data<'a>(row: &'a GradeRow, languages: &Languages) -> Option<&'a SavedFile> {
+fn named_data<'a>(row: &'a GradeRow, source_options: SourceOptions) -> Option<&'a SavedFile> {
     let judgement = row.judgement().filter(|_| row.has_lost_points())?;
     let source = &judgement.source;
     if judgement.verdict == Verdict::CompileError {
@@ -99,9 +100,8 @@ fn named_data<'a>(row: &'a GradeRow, languages: &Languages) -> Option<&'a SavedF
     }
     let is_data = |file: &&SavedFile| {
         let stem = program::stem(&file.name).to_lowercase();
-        let mut languages = languages.all().iter();
         file.name.extension().is_some()
-            && !languages.any(|language| language.can_use(&file.name))
+            && !source_options.is_code(&file.name)
             && !is_in(
                 STREAM_NAMES,
                 stem.trim_end_matches(|c: char| !c.is_alphabetic()),

@@ -41,13 +41,17 @@ pub fn grade(
     let read = || import::read(runner.cache(), runner.languages(), problem, request);
     let (class, prepared) = PreparedProblem::prepare_with(runner, problem, read);
     let class = class?;
-    let prepared = prepared?;
-    prepared
-        .judge(problem, StopPolicy::FirstFailure)
-        .require_reference_passes(&[Verdict::WrongAnswer])?;
+    let prepared = with_right_answers(problem, prepared?)?;
     let mut outcome = judge_class(problem, &prepared, class, options);
     withhold_doubtful(problem, &prepared, request, options, &mut outcome);
     Ok(outcome)
+}
+
+/// Refuses a problem whose reference solution gets WA.
+fn with_right_answers(problem: &Problem, prepared: PreparedProblem) -> Result<PreparedProblem> {
+    let judge = prepared.judge(problem, StopPolicy::FirstFailure);
+    judge.require_reference_passes(&[Verdict::WrongAnswer])?;
+    Ok(prepared)
 }
 
 /// Takes the mark from each row whose student may have earned another.
@@ -63,7 +67,7 @@ fn withhold_doubtful(
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     spare_programs::withhold_outdone(judge, rows, source_options);
     options.starter.withhold_unchanged(rows);
-    missing_parts::withhold(rows, source_options.languages);
+    missing_parts::withhold(rows, source_options);
     misread_sources::withhold(rows);
     unmatched_work::withhold_outdone(rows);
 }

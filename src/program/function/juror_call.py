@@ -1,7 +1,7 @@
 """Makes the call on standard input, and prints its result. What the program prints goes to standard error.
 
-The arguments are the program's file, and its function or `Class.method`. Code that tries the function out may exit, or
-fail for want of input, a file or arguments. So the program's files are run one statement at a time.
+The arguments are the program's file, its function or `Class.method`, and a `DriverMode`. Code that tries the function out
+may exit, or fail for want of input, a file or arguments. So the program's files are run one statement at a time.
 """
 
 import io
@@ -15,6 +15,7 @@ from typing import Any, NoReturn, TextIO
 import juror_literal
 from juror_literal import NAMES, literal
 from juror_module import Module
+from juror_trials import Goal
 
 MAX_READS = 100
 
@@ -33,7 +34,8 @@ class EndedInput(io.TextIOWrapper):
 
 
 class Program:
-    def __init__(self, file: str, function: str, call: str) -> None:
+    def __init__(self, file: str, function: str, mode: str, call: str) -> None:
+        self.mode = mode
         self.module = os.path.splitext(os.path.basename(file))[0]
         self.name, _, self.method = function.partition(".")
         self.call = call
@@ -53,13 +55,12 @@ class Program:
         own = [
             name for name in os.listdir(folder) if not name.startswith(("juror_", "__"))
         ]
-        # Another file may use any of a file's names.
-        wanted = self.name if len(own) == 1 else None
+        goal = Goal(self.name, len(own) == 1, self.mode == "without-calls")
 
         def exec_module(loader: Any, module: Any) -> None:
             if not loader.path.startswith(folder):
                 return usual(loader, module)
-            self.modules.append(Module(vars(module), wanted))
+            self.modules.append(Module(vars(module), goal))
             self.running.append(self.modules[-1])
             return self.run_innermost()
 
@@ -100,6 +101,9 @@ class Program:
     def result(self, load: Callable[[], None]) -> object:
         load()
         self.is_loaded = True
+        has_dropped_calls = any(module.has_dropped_calls for module in self.modules)
+        if self.mode != "call" and not has_dropped_calls:
+            os._exit(0)
         try:
             return self.make_call()
         except TypeError:
@@ -155,7 +159,7 @@ def finish(program: Program, load: Callable[[], None], output: TextIO) -> NoRetu
 
 
 def main() -> None:
-    program = Program(sys.argv[1], sys.argv[2], sys.stdin.read())
+    program = Program(sys.argv[1], sys.argv[2], sys.argv[3], sys.stdin.read())
     sys.argv = [sys.argv[1]]
     sys.stdin = ended = EndedInput(sys.stdin.buffer)
 

@@ -7,13 +7,13 @@ import builtins
 from types import CodeType
 from typing import Any
 
-from juror_trials import DEFINITIONS, Statement, find_trials
+from juror_trials import DEFINITIONS, Goal, Statement, find_calls, find_trials
 
 
 class Module:
     """One of the program's files, as it runs."""
 
-    def __init__(self, names: dict[str, Any], wanted: str | None) -> None:
+    def __init__(self, names: dict[str, Any], goal: Goal) -> None:
         self.names = names
         with open(names["__file__"], "rb") as source:
             nodes = ast.parse(source.read(), names["__file__"]).body
@@ -21,7 +21,11 @@ class Module:
             node for node in nodes if getattr(node, "module", "") == "__future__"
         ]
         self.compiled = {node: Statement(node, self.compile(node)) for node in nodes}
-        trials = find_trials(list(self.compiled.values()), wanted)
+        statements = list(self.compiled.values())
+        trials = find_trials(statements, goal)
+        calls = find_calls(statements, goal) if goal.drops_calls else set()
+        self.has_dropped_calls = bool(calls - trials)
+        trials |= calls
         self.statements = [node for node in nodes if self.compiled[node] not in trials]
         self.next = 0
 

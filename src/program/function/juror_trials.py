@@ -14,6 +14,16 @@ EXITS = {"exit", "quit", "SystemExit"}
 STATELESS = {"bisect", "collections", "heapq", "itertools", "math", "string", "time"}
 
 
+class Goal:
+    """What a program is loaded for."""
+
+    def __init__(self, name: str, is_one_file: bool, drops_calls: bool) -> None:
+        # The function to call, or its class.
+        self.name = name
+        self.is_one_file = is_one_file
+        self.drops_calls = drops_calls
+
+
 def global_names(code: CodeType) -> set[str]:
     """The global names in some code, and its attributes' names. Local names are left out."""
     inner = (const for const in code.co_consts if isinstance(const, CodeType))
@@ -61,6 +71,9 @@ class Statement:
         self.only_reports = only_reports(node)
         self.keeps_state = keeps_state(node)
         self.is_cached = is_cached(node)
+        # The function, if the statement is just a call of it, as `f(1)` and `x = f(1)` are.
+        called = getattr(getattr(node, "value", None), "func", None)
+        self.calls = getattr(called, "id", None)
         self.uses = global_names(code)
         self.binds = {node.name} if self.is_definition else set()
         self.changes: set[str] = set()
@@ -131,21 +144,52 @@ class Outline:
         )
 
 
-def find_trials(statements: list[Statement], wanted: str | None) -> set[Statement]:
-    """The statements that cannot affect the name `wanted`, or with `None` any name that could be imported."""
+def roots_of(statements: list[Statement], goal: Goal) -> set[str]:
+    """The names that the call starts from. Another file may use any of a file's names."""
+    if goal.is_one_file and any(goal.name in one.binds for one in statements):
+        return {goal.name}
+    return set().union(*(one.binds for one in statements if not one.only_reports))
+
+
+def find_trials(statements: list[Statement], goal: Goal) -> set[Statement]:
+    """The statements that cannot affect the call, and those that plainly make a call like it."""
     outline = Outline(statements)
-    if wanted in outline.uses:
-        roots = {wanted}
-    else:
-        roots = set().union(*(one.binds for one in statements if not one.only_reports))
+    roots = roots_of(statements, goal)
     trials = {one for one in statements if not (one.is_definition or one.imports)}
     # A plain definition does nothing until it is called.
     active = [one for one in statements if one.keeps_state or not one.is_definition]
+
+    def is_trial_call(one: Statement, needed: set[str]) -> bool:
+        is_call = one.calls == goal.name or one.only_reports and goal.name in one.uses
+        return is_call and not one.binds & needed
+
     while True:
         needed = outline.reach(
             roots.union(*(one.uses for one in active if one not in trials))
         )
-        effective = {one for one in trials if outline.may_affect(one, needed)}
+        effective = {
+            one
+            for one in trials
+            if outline.may_affect(one, needed) and not is_trial_call(one, needed)
+        }
         if not effective:
             return trials
         trials -= effective
+
+
+def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
+    """The statements that call the program's own code, other than to give a value to a name that a function uses."""
+    definitions = [one for one in statements if one.is_definition]
+    own = set().union(*(one.binds for one in definitions))
+    if not goal.is_one_file:
+        own = own.union(*(one.imports for one in statements))
+    outline = Outline(definitions)
+    needed = outline.reach({goal.name} if goal.name in own else own) | {goal.name}
+    # Such a name may hold one of the program's objects.
+    own = own.union(*(one.binds for one in statements if one.uses & own))
+    return {
+        one
+        for one in statements
+        if one.uses & own
+        and not (one.is_definition or one.imports or one.binds & needed)
+    }

@@ -3,12 +3,13 @@
 mod equality;
 mod literal;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use equality::Equality;
 pub use literal::Literal;
 
-use super::syntax::Syntax;
+use super::syntax::{Syntax, TokenKind};
 use super::{Source, SourceFile};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
@@ -18,6 +19,17 @@ pub const LITERAL_MODULE: (&str, &str) = ("juror_literal.py", include_str!("juro
 const DRIVER: (&str, &str) = ("juror_call.py", include_str!("juror_call.py"));
 const LOADER: (&str, &str) = ("juror_module.py", include_str!("juror_module.py"));
 const TRIALS: (&str, &str) = ("juror_trials.py", include_str!("juror_trials.py"));
+
+/// What the driver does with a program.
+#[derive(Clone, Copy)]
+pub enum DriverMode {
+    Call,
+    /// Loads the files, and prints nothing.
+    LoadOnly,
+    /// Makes the call without the top-level statements that call the program's own code. It prints
+    /// nothing if there are none.
+    WithoutCalls,
+}
 
 /// The name of a function, or `Class.method`.
 #[derive(Clone, Debug)]
@@ -94,7 +106,7 @@ impl Function {
 
     /// The same program, started by a driver that makes the call on standard input. `Err` says why it
     /// cannot be.
-    pub fn with_driver(&self, source: &Source) -> Result<Source, String> {
+    pub fn with_driver(&self, source: &Source, mode: DriverMode) -> Result<Source, String> {
         if source.language.syntax != Syntax::Python {
             return Err(format!(
                 "this problem takes only Python, with the function `{}`",
@@ -110,8 +122,39 @@ impl Function {
             source.files.push(file);
         }
         let driver = format!("{{folder}}/{}", beside_entry(DRIVER.0));
-        let command = ["{tool}", &driver, "{entry}", &self.0];
+        let mode = match mode {
+            DriverMode::Call => "call",
+            DriverMode::LoadOnly => "load-only",
+            DriverMode::WithoutCalls => "without-calls",
+        };
+        let command = ["{tool}", &driver, "{entry}", &self.0, mode];
         source.language = Arc::new(source.language.started_by(&command));
         Ok(source)
     }
+}
+
+/// The top-level functions of Python code that none of its other functions uses, apart from those that try it out.
+pub fn unused_functions(code: &str) -> Vec<String> {
+    let code = Syntax::Python.blank(code, &[TokenKind::Comment, TokenKind::Quoted]);
+    let is_trial = |name: &&str| *name == "main" || name.contains("test");
+    let mut defined = Vec::new();
+    let mut used = HashSet::new();
+    let mut owner = None;
+    for line in code.lines() {
+        let tokens = Syntax::Python.tokens(line);
+        let words = Vec::from_iter(tokens.map(|token| token.text));
+        if line.starts_with(|c: char| c.is_alphabetic()) {
+            let is_definition = ["def", "class"].contains(&words[0]);
+            owner = words
+                .get(1)
+                .copied()
+                .filter(|name| is_definition && !is_trial(name));
+            defined.extend(owner.filter(|_| words[0] == "def"));
+        }
+        if owner.is_some() || line.starts_with('@') {
+            used.extend(words.into_iter().filter(|&word| Some(word) != owner));
+        }
+    }
+    defined.retain(|name| !used.contains(name));
+    defined.into_iter().map(String::from).collect()
 }

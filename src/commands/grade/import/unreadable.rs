@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::archive;
 use super::shape::is_boilerplate;
 use super::tree::Contents;
 use super::words::is_in;
+use crate::program::documents::notebook_code;
 use crate::program::{SavedFile, Source, SourceFile, SourceOptions, list_names};
 use crate::support::text;
 
@@ -47,7 +46,8 @@ pub fn is_program_as_text(
 /// Whether a file that juror cannot run may hold code that `source` lacks. A notebook that the program
 /// was exported from holds none.
 pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceOptions) -> bool {
-    let code = match notebook_code(file) {
+    let notebook = has_extension_in("ipynb", &file.name).then(|| file.lossy_text());
+    let code = match notebook.as_deref().and_then(notebook_code) {
         Some(code) => code,
         None if may_hold_a_program(&file.name, source_options) => return true,
         None if is_program_as_text(file, source, source_options)
@@ -76,27 +76,19 @@ pub fn has_line_outside(code: &str, texts: &[impl AsRef<str>]) -> bool {
         .any(|line| !(line.is_empty() || line.starts_with(['#', '%', '!']) || known.contains(line)))
 }
 
-/// The code cells of a Jupyter notebook.
-fn notebook_code(file: &SavedFile) -> Option<String> {
-    let text = has_extension_in("ipynb", &file.name).then(|| file.lossy_text())?;
-    let notebook: Value = serde_json::from_str(&text).ok()?;
-    let cells = notebook["cells"].as_array()?.iter();
-    let code = cells
-        .filter(|cell| cell["cell_type"] == "code")
-        .map(|cell| match &cell["source"] {
-            Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
-            whole => whole.as_str().unwrap_or_default().to_owned(),
-        });
-    Some(Vec::from_iter(code).join("\n"))
-}
-
-/// Whether a file with an extension of no language, such as `.txt` or a mistyped one, looks like a program.
+/// Whether a file with an extension of no language, such as `.txt` or a mistyped one, looks like a program
+/// or is named like a copy of one, as `main.py.save` is.
 pub fn is_code_as_text(file: &SavedFile, source_options: SourceOptions) -> bool {
     let mut languages = source_options.languages.all().iter();
+    let is_copy = source_options
+        .languages
+        .of_file(&file.name.with_extension(""))
+        .is_some();
     !has_extension_in(DOCUMENTS, &file.name)
         && !languages.any(|language| language.can_use(&file.name))
         && !is_boilerplate(&text::name(file.name.file_name().unwrap_or_default()))
-        && looks_like_code(&file.lossy_text(), source_options)
+        && (is_copy && !file.bytes().contains(&0)
+            || looks_like_code(&file.lossy_text(), source_options))
 }
 
 pub fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {

@@ -11,6 +11,7 @@ use crate::commands::grade::import::unreadable::{
 };
 use crate::commands::grade::import::{documents, spares};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::program::function::unused_functions;
 use crate::program::{self, Source, list_names};
 use crate::support::text;
 
@@ -72,7 +73,7 @@ impl FileSorter<'_> {
         }
     }
 
-    /// Gives no 0 for a function that the student has misspelled, or has put inside something else.
+    /// Gives no 0 for a function that the student has given another name, or has put inside something else.
     pub(super) fn show_misspelled(
         &self,
         files: &[SortedFile],
@@ -94,9 +95,12 @@ impl FileSorter<'_> {
             let why_in = |sorted: &SortedFile| {
                 self.source_options.language_of(&sorted.file.name)?;
                 let code = sorted.file.lossy_text();
-                let near = function
+                let unused = unused_functions(&code);
+                let mut names = function
                     .near_name_in(&code)
-                    .filter(|name| !is_asked_for(name))?;
+                    .into_iter()
+                    .chain(unused.iter().map(String::as_str));
+                let near = names.find(|name| !is_asked_for(name))?;
                 Some(format!(
                     "{} has `{}`, but does not define `{}` at its top level",
                     text::name(&sorted.file.name),

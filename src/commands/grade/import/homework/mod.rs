@@ -133,7 +133,7 @@ fn problem_folders<'a>(
                 .filter(|file| names.contradicts(&file.name, problem, &[]));
             others.count() * 4 > files.len()
         };
-        let is_for_problem = names.is_spelled_out_in(&stem(node)) || !has_other_problems();
+        let is_for_problem = names.is_spelled_out_in(&stem(node), &[]) || !has_other_problems();
         (is_for_problem && !is_a_student).then_some((problem, *node))
     };
     let folders: Vec<_> = entries.iter().map(as_folder).collect::<Option<_>>()?;

@@ -171,8 +171,8 @@ impl HomeworkNames {
     }
 
     /// Whether a name has more of a problem than a bare label or number.
-    pub fn is_spelled_out_in(&self, name: &str) -> bool {
-        !self.mentions(&words_of(name), &[]).is_empty()
+    pub fn is_spelled_out_in(&self, name: &str, student: &[String]) -> bool {
+        !self.mentions(&words_of(name), student).is_empty()
     }
 
     /// The one problem that a folder's name stands for.
@@ -234,10 +234,9 @@ impl HomeworkNames {
                 .and_then(|inner| self.of_file("", inner, &[], student))
                 .is_some_and(|problem| !named.contains(&problem))
         };
-        let words = words_of(&name);
-        words.len() > 1
+        words_of(&name).len() > 1
             && !named.is_empty()
-            && self.mentions(&words, student).is_empty()
+            && !self.is_spelled_out_in(&name, student)
             && files.iter().any(names_another)
     }
 

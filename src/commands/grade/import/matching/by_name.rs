@@ -108,7 +108,8 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
     }
     if let [only] = mentions[..]
         && only.kind == MentionKind::ShortNumber
-        && let Some(doubt) = evidence.doubt_about_short_id(only, student, shared)
+        && let Some(doubt) =
+            evidence.doubt_about_short_id(only, !others.is_empty(), student, shared)
     {
         let why = format!("`{}` {doubt}", first_word(only));
         return Err(Doubt::new(why, [student]));
@@ -219,12 +220,12 @@ impl Evidence<'_> {
     fn doubt_about_short_id(
         &self,
         mention: &Mention,
+        has_other_words: bool,
         student: usize,
         shared: &SharedWords,
     ) -> Option<String> {
         let words = &self.parsed.words[mention.span.start..];
         let id = &words[0].text;
-        let has_other_words = !self.parsed.words_outside(self.mentions).is_empty();
         let do_others_use_ids = shared
             .known_by_short_id
             .iter()

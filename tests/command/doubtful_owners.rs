@@ -1,0 +1,58 @@
+//! Work that may be another student's or another group's.
+
+use crate::crediting::{class_of, graded, marks};
+use crate::doubtful_programs::GRADE;
+use crate::homework::{DOUBLE, SQUARE};
+use crate::project::{Project, needs};
+
+#[test]
+fn a_better_upload_under_an_initial_and_a_name_keeps_the_mark_open() {
+    needs!("python3");
+    assert_eq!(
+        graded(
+            "Alpha Delta\nBeta Gamma\n",
+            &["!alpha_delta.py", "!beta_gamma.py", "adelta.py"]
+        ),
+        "Alpha Delta: several_programs, Beta Gamma: WA, ? adelta.py: AC"
+    );
+}
+
+#[test]
+fn a_group_does_not_get_the_work_of_one_with_the_same_letters() {
+    needs!("python3");
+    let worksheet = "Identifier,Full name,Group\nParticipant 703,Alpha One,Team C\nParticipant 704,Beta Two,R&D: 1\n";
+    let canvas = "name,canvas_user_id,group_name\nAlpha One,703,Team C\nBeta Two,704,R&D: 1\n";
+    for (roster, files) in [
+        (
+            worksheet,
+            [
+                "Team C++_11_assignsubmission_file_a.py",
+                "RD 1_12_assignsubmission_file_a.py",
+            ],
+        ),
+        (canvas, ["teamc_601_9001_a.py", "rd1_704_9002_a.py"]),
+    ] {
+        let marks = marks(&class_of(roster, &files).rows(GRADE, 0));
+        assert!(
+            marks.starts_with("Alpha One: missing, Beta Two: AC"),
+            "{marks}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_dropped_into_another_students_earns_nobody_a_total() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/alpha_delta/q1.py", DOUBLE)
+        .write("class/alpha_delta/beta_gamma/q2.py", SQUARE)
+        .write("class/beta_gamma/q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        [
+            "Alpha Delta: 30 several_programs = none",
+            "Beta Gamma: 30 missing = none"
+        ]
+    );
+}
