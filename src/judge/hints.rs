@@ -32,7 +32,7 @@ pub fn hints(
     };
     let mut hints = Vec::new();
     if !has_passed_any {
-        hints.extend(other_language(judgement, source, languages));
+        hints.extend(mix_up(judgement, source, problem, languages));
     }
     let mut sources = source
         .files
@@ -94,15 +94,26 @@ pub fn hints(
     hints
 }
 
-/// A hint, if a program that does not run has the signs of another language and none of its own.
-pub fn other_language(
+/// A hint, if a program does not run because its file or its function has the wrong name.
+pub fn mix_up(
     judgement: &Judgement,
     source: &Source,
+    problem: &Problem,
     languages: &Languages,
 ) -> Option<String> {
     if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
         return None;
     }
+    other_language(source, languages).or_else(|| {
+        let function = problem.function.as_ref()?;
+        let code = source.entry().text();
+        let substitute = function.substitute_in(&code, &[])?;
+        (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
+    })
+}
+
+/// A hint, if the source has the signs of another language and none of its own.
+fn other_language(source: &Source, languages: &Languages) -> Option<String> {
     let text = source.entry().text();
     let fits = |language: &Language| {
         let code = language

@@ -131,8 +131,8 @@ impl Judge<'_> {
             let harm = self.harm_of_trial_code(submission, &judgement);
             judgement.hints.splice(..0, harm.clone());
             let languages = submission.runner.languages();
-            let misnamed = || hints::other_language(&judgement, source, languages);
-            judgement.obstacle = harm.or_else(|| misnamed().filter(|_| !has_passed_any));
+            let mix_up = || hints::mix_up(&judgement, source, self.problem, languages);
+            judgement.obstacle = harm.or_else(|| mix_up().filter(|_| !has_passed_any));
         }
         judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);

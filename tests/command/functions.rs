@@ -363,6 +363,19 @@ fn a_misspelled_function_of_a_homework_is_no_zero() {
 }
 
 #[test]
+fn a_function_under_another_name_gets_no_mark() {
+    needs!("python3");
+    let project = Project::with_function();
+    project
+        .write("class/a.py", RIGHT.replace("split", "cut"))
+        .write("class/b.py", "def main(): pass");
+    assert_eq!(
+        marks(&project.rows("double class", 0)),
+        "? a.py: refused, ? b.py: RTE"
+    );
+}
+
+#[test]
 fn a_function_that_its_trial_code_spoils_gets_no_mark() {
     needs!("python3");
     let project = Project::with_function();

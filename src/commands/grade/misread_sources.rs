@@ -1,6 +1,5 @@
 //! Gives no mark to a failure that may come from how a source was saved: as a document under a
-//! source's name, under another language's extension, in an encoding that had to be guessed, or with
-//! trial code that spoils its function.
+//! source's name, in an encoding that had to be guessed, or with an obstacle that judging has found.
 
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::{SavedFile, documents};

@@ -73,8 +73,22 @@ impl Function {
         })
     }
 
+    /// What `code` has in place of this function, if it has something. `others` are the functions of
+    /// other problems.
+    pub fn substitute_in(&self, code: &str, others: &[&Self]) -> Option<String> {
+        let is_asked_for =
+            |name: &str| name != self.0 && others.iter().any(|other| other.0 == name);
+        let near = self.near_name_in(code).map(String::from);
+        let mut names = near.into_iter().chain(unused_functions(code));
+        let name = text::inline(names.find(|name| !is_asked_for(name))?);
+        Some(format!(
+            "has `{name}`, but does not define `{}` at its top level",
+            self.0
+        ))
+    }
+
     /// The name of a function in `code`, at any depth, that is this one's or a misspelling of it.
-    pub fn near_name_in<'c>(&self, code: &'c str) -> Option<&'c str> {
+    fn near_name_in<'c>(&self, code: &'c str) -> Option<&'c str> {
         let plain = |name: &str| name.to_lowercase().replace('_', "");
         let wanted = plain(self.called_name());
         let headings = code
@@ -134,7 +148,7 @@ impl Function {
 }
 
 /// The top-level functions of Python code that none of its other functions uses, apart from those that try it out.
-pub fn unused_functions(code: &str) -> Vec<String> {
+fn unused_functions(code: &str) -> Vec<String> {
     let code = Syntax::Python.blank(code, &[TokenKind::Comment, TokenKind::Quoted]);
     let is_trial = |name: &&str| *name == "main" || name.contains("test");
     let mut defined = Vec::new();

@@ -11,7 +11,6 @@ use crate::commands::grade::import::unreadable::{
 };
 use crate::commands::grade::import::{documents, spares};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
-use crate::program::function::unused_functions;
 use crate::program::{self, Source, list_names};
 use crate::support::text;
 
@@ -79,34 +78,19 @@ impl FileSorter<'_> {
         files: &[SortedFile],
         rows: &mut [(GradeRow, Option<Source>)],
     ) {
-        let functions = || {
-            self.problems
-                .iter()
-                .map(|problem| problem.function.as_ref())
-        };
-        for ((row, _), function) in rows.iter_mut().zip(functions()) {
+        let functions = self
+            .problems
+            .iter()
+            .map(|problem| problem.function.as_ref());
+        let all = Vec::from_iter(functions.clone().flatten());
+        for ((row, _), function) in rows.iter_mut().zip(functions) {
             let Some(function) = function.filter(|_| row.status() == RowStatus::Missing) else {
                 continue;
             };
-            let is_asked_for = |name: &&str| {
-                let mut others = functions().flatten();
-                *name != function.name() && others.any(|other| other.name() == *name)
-            };
             let why_in = |sorted: &SortedFile| {
                 self.source_options.language_of(&sorted.file.name)?;
-                let code = sorted.file.lossy_text();
-                let unused = unused_functions(&code);
-                let mut names = function
-                    .near_name_in(&code)
-                    .into_iter()
-                    .chain(unused.iter().map(String::as_str));
-                let near = names.find(|name| !is_asked_for(name))?;
-                Some(format!(
-                    "{} has `{}`, but does not define `{}` at its top level",
-                    text::name(&sorted.file.name),
-                    text::inline(near),
-                    function.name()
-                ))
+                let substitute = function.substitute_in(&sorted.file.lossy_text(), &all)?;
+                Some(format!("{} {substitute}", text::name(&sorted.file.name)))
             };
             if let Some(why) = files.iter().find_map(why_in) {
                 row.withhold_for(RivalFiles {
