@@ -114,25 +114,20 @@ impl Judge<'_> {
             self.cases.len() - judgement.cases.len(),
         ));
         found?;
+        self.discount_trial_code(submission, &mut judgement)?;
         time_limit::require_trusted_timeouts(self.problem, &judgement)?;
         let build = submission.compiled.get();
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
         let first = judgement.cases.first();
         let has_passed_any = first.is_some_and(|case| case.run_result.verdict == Verdict::Accepted);
-        judgement.hints = hints::hints(
-            &judgement,
-            source,
-            self.problem,
-            submission.runner.languages(),
-            has_passed_any,
-        );
+        let languages = submission.runner.languages();
+        judgement.hints = hints::hints(&judgement, source, self.problem, languages, has_passed_any);
+        judgement.hints.splice(..0, judgement.obstacle.clone());
+        if judgement.obstacle.is_none() && !has_passed_any {
+            judgement.obstacle = hints::mix_up(&judgement, source, self.problem, languages);
+        }
         if submission.explains_failure {
             self.explain(submission, &mut judgement);
-            let harm = self.harm_of_trial_code(submission, &judgement);
-            judgement.hints.splice(..0, harm.clone());
-            let languages = submission.runner.languages();
-            let mix_up = || hints::mix_up(&judgement, source, self.problem, languages);
-            judgement.obstacle = harm.or_else(|| mix_up().filter(|_| !has_passed_any));
         }
         judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);

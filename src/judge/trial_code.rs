@@ -1,77 +1,98 @@
-//! Tells a function that is wrong from one that the student's own trial code has spoiled.
+//! Keeps a student's own trial code from deciding the verdict on their function.
 
 use std::collections::HashSet;
 
 use super::{Judge, Judgement, StopPolicy, Submission};
 use crate::problem::Case;
-use crate::program::function::DriverMode;
+use crate::program::function::{DriverMode, Function};
+use crate::support::diagnostic::Result;
 use crate::support::limits::Limits;
 use crate::support::verdict::Verdict;
 
-const FAILS_TO_LOAD: &str =
-    "the code outside the function runs too long or crashes before the function is called";
-const CHANGES_RESULT: &str =
-    "the function does better without the calls at the top level of the program";
-const ADVICE: &str = "put trial code under `if __name__ == \"__main__\":`";
+const FAILS_TO_LOAD: &str = "the code outside the function runs too long or crashes before the function is called: \
+    put trial code under `if __name__ == \"__main__\":`";
 
 impl Judge<'_> {
-    /// How the top level of a program's files makes its function fail, if it does.
-    pub(super) fn harm_of_trial_code(
+    /// A call at the top level may set the function up, or only try it out. So a function that fails
+    /// is judged again without those calls, and that counts if it only adds to the cases that pass.
+    pub(super) fn discount_trial_code(
         &self,
         submission: &Submission,
-        judgement: &Judgement,
-    ) -> Option<String> {
-        self.problem.function.as_ref()?;
-        let failed = judgement
-            .cases
-            .iter()
-            .filter(|case| case.run_result.verdict != Verdict::Accepted);
-        let names = HashSet::<_>::from_iter(failed.map(|case| &case.name));
+        judgement: &mut Judgement,
+    ) -> Result<()> {
+        let Some(function) = &self.problem.function else {
+            return Ok(());
+        };
+        let passed = names_of(judgement, true);
+        let failed = names_of(judgement, false);
         let failed = Vec::from_iter(
             self.cases
                 .iter()
-                .filter(|case| names.contains(&case.name))
+                .filter(|case| failed.contains(&*case.name))
                 .cloned(),
         );
-        let first = failed.get(..1)?;
+        if failed.is_empty() || judgement.is_judge_error() {
+            return Ok(());
+        }
+        let limits = submission.limits;
+        let without_calls = |judge: Judge| {
+            judge.judge_in_mode(submission, function, DriverMode::WithoutCalls, limits)
+        };
+        if without_calls(self.on_all_of(&failed))?.passed() > 0 {
+            let other = without_calls(*self)?;
+            if names_of(&other, true).is_superset(&passed) {
+                *judgement = other;
+                return Ok(());
+            }
+        }
         let half = Limits {
-            time: submission.limits.time / 2,
-            ..submission.limits
+            time: limits.time / 2,
+            ..limits
         };
-        let is_answer = |verdict| [Verdict::Accepted, Verdict::WrongAnswer].contains(&verdict);
-        let in_mode = |mode, cases, limits| self.judge_in_mode(submission, mode, cases, limits);
-        let harm = if !is_answer(in_mode(DriverMode::LoadOnly, first, half)?.verdict) {
-            FAILS_TO_LOAD
-        } else if in_mode(DriverMode::WithoutCalls, &failed, submission.limits)?.passed() > 0 {
-            CHANGES_RESULT
-        } else {
-            return None;
-        };
-        Some(format!("{harm}: {ADVICE}"))
+        let loaded = self.on_all_of(&failed[..1]).judge_in_mode(
+            submission,
+            function,
+            DriverMode::LoadOnly,
+            half,
+        )?;
+        if ![Verdict::Accepted, Verdict::WrongAnswer, Verdict::JudgeError].contains(&loaded.verdict)
+        {
+            judgement.obstacle = Some(FAILS_TO_LOAD.into());
+        }
+        Ok(())
     }
 
-    fn judge_in_mode(
-        &self,
-        submission: &Submission,
-        mode: DriverMode,
-        cases: &[Case],
-        limits: Limits,
-    ) -> Option<Judgement> {
-        let runner = &submission.runner.with_listener(|_| {});
-        let source = &submission.source;
-        let mut variant = Submission::new(runner, self.problem, String::new(), source.clone());
-        variant.admitted = self.problem.function.as_ref()?.with_driver(source, mode);
-        variant.is_fresh = submission.is_fresh;
-        let judge = Judge {
-            runner,
+    fn on_all_of<'c>(&'c self, cases: &'c [Case]) -> Judge<'c> {
+        Judge {
             cases,
             stop_policy: StopPolicy::AllCases,
             ..*self
-        };
-        let mut judgement = Judgement::blank(String::new(), source.clone(), limits);
-        judge
-            .find_verdict(&variant.with_limits(limits), &mut judgement)
-            .ok()?;
-        Some(judgement).filter(|judgement| !judgement.is_judge_error())
+        }
     }
+
+    fn judge_in_mode(
+        self,
+        submission: &Submission,
+        function: &Function,
+        mode: DriverMode,
+        limits: Limits,
+    ) -> Result<Judgement> {
+        let runner = &submission.runner.with_listener(|_| {});
+        let Submission { name, source, .. } = submission;
+        let mut variant =
+            Submission::new(runner, self.problem, name.clone(), source.clone()).with_limits(limits);
+        variant.admitted = function.with_driver(source, mode);
+        variant.is_fresh = submission.is_fresh;
+        variant.keeps_stderr = submission.keeps_stderr;
+        let mut judgement = Judgement::blank(name.clone(), source.clone(), limits);
+        Judge { runner, ..self }.find_verdict(&variant, &mut judgement)?;
+        Ok(judgement)
+    }
+}
+
+/// The names of the cases that passed, or of those that failed.
+fn names_of(judgement: &Judgement, has_passed: bool) -> HashSet<&str> {
+    let cases = judgement.cases.iter();
+    let chosen = cases.filter(|case| (case.run_result.verdict == Verdict::Accepted) == has_passed);
+    chosen.map(|case| &*case.name).collect()
 }

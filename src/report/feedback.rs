@@ -39,6 +39,32 @@ pub struct StudentPage {
     pub page: String,
     /// The labels of a homework's problems for which the student has no program.
     lacking: Vec<String>,
+    best_attempts: Vec<BestAttempt>,
+}
+
+/// The mark for a homework's problem, where an attempt that this run lacks may have earned more.
+struct BestAttempt {
+    label: String,
+    share: f64,
+    /// The student's files in this run.
+    files: Vec<String>,
+}
+
+impl BestAttempt {
+    /// Whether a problem's part of an earlier page has a higher mark, for a file that is gone.
+    fn is_outdone_in(&self, part: &str) -> Option<bool> {
+        let heading = part.strip_prefix(&self.label)?.strip_prefix(": ")?;
+        let (points, rest) = heading.split_once(" of ")?;
+        let out_of = rest.split([',', ' ']).next()?;
+        let share = points.parse::<f64>().ok()? / out_of.parse::<f64>().ok()?;
+        let judged = part.lines().find_map(|line| line.strip_prefix(JUDGED))?;
+        let is_judged = |file: &String| {
+            judged
+                .strip_prefix(file)
+                .is_some_and(|rest| rest.starts_with([',', ' ']))
+        };
+        Some(share > self.share && !self.files.iter().any(is_judged))
+    }
 }
 
 impl StudentPage {
@@ -51,6 +77,14 @@ impl StudentPage {
         let mut parts = earlier.split(PART_START).skip(1);
         self.row.has_no_program() && has_mark(earlier)
             || parts.any(|part| is_lacking(part) && has_mark(part))
+    }
+
+    /// Whether an earlier page has the mark of a better attempt than any in this run.
+    pub fn lacks_attempt_in(&self, earlier: &str) -> bool {
+        earlier.split(PART_START).skip(1).any(|part| {
+            let mut attempts = self.best_attempts.iter();
+            attempts.any(|attempt| attempt.is_outdone_in(part) == Some(true))
+        })
     }
 }
 
@@ -66,6 +100,7 @@ impl<'a> StudentPages<'a> {
                     .filter(|(_, cell)| cell.status.has_no_program())
                     .map(|(problem, _)| problem.label.clone())
                     .collect(),
+                best_attempts: best_attempts(homework, &report.problems, index),
             };
             return Self {
                 name: &homework.name,
@@ -82,6 +117,7 @@ impl<'a> StudentPages<'a> {
             points: row.points(),
             page: page(outcome, row, secrets),
             lacking: Vec::new(),
+            best_attempts: Vec::new(),
         };
         Self {
             name: &outcome.name,
@@ -91,6 +127,28 @@ impl<'a> StudentPages<'a> {
             students: outcome.rows().iter().map(student).collect(),
         }
     }
+}
+
+fn best_attempts(
+    homework: &Homework,
+    outcomes: &[ProblemOutcome],
+    index: usize,
+) -> Vec<BestAttempt> {
+    let cells = homework
+        .problems
+        .iter()
+        .zip(&homework.students[index].problems);
+    let attempts = cells
+        .zip(outcomes)
+        .filter_map(|((problem, cell), outcome)| {
+            let row = &outcome.rows()[index];
+            Some(BestAttempt {
+                label: problem.label.clone(),
+                share: cell.points.filter(|_| cell.counts_best_attempt)? / problem.out_of,
+                files: [&row.files[..], &row.unused_files].concat(),
+            })
+        });
+    attempts.collect()
 }
 
 fn homework_page(
@@ -118,7 +176,14 @@ fn homework_page(
         if cell.penalty > 0.0 {
             text += &format!(", after {} off for being late", cell.penalty);
         }
-        text += &format!(" ==\n{}", page(outcome, &outcome.rows()[index], secrets));
+        let row = &outcome.rows()[index];
+        let own_score = row
+            .judgement()
+            .and_then(|judgement| judgement.score.as_ref());
+        if cell.points.is_some() && own_score.is_some_and(|score| score.out_of != problem.out_of) {
+            text += ", scaled from the score below";
+        }
+        text += &format!(" ==\n{}", page(outcome, row, secrets));
     }
     text
 }

@@ -56,3 +56,18 @@ fn a_folder_dropped_into_another_students_earns_nobody_a_total() {
         ]
     );
 }
+
+#[test]
+fn a_folder_of_late_work_is_no_other_section() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/alpha_delta/q1.py", DOUBLE)
+        .write("class/beta_gamma/q1.py", DOUBLE)
+        .write("class/late/alpha_delta/q2.py", SQUARE)
+        .write("class/late/beta_gamma/q2.py", SQUARE);
+    assert_eq!(
+        project.totals("class class/late --roster roster.csv")[0],
+        "Alpha Delta: 30 70 = 100"
+    );
+}

@@ -208,6 +208,11 @@ fn a_function_is_judged_by_what_it_returns() {
             "AC",
             "",
         ),
+        (
+            &format!("{RIGHT}from shlex import split\nprint(split('a b'))"),
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (
@@ -376,7 +381,7 @@ fn a_function_under_another_name_gets_no_mark() {
 }
 
 #[test]
-fn a_function_that_its_trial_code_spoils_gets_no_mark() {
+fn trial_code_does_not_decide_a_functions_mark() {
     needs!("python3");
     let project = Project::with_function();
     let remembers = "seen = {}\ndef split(t, at=1):\n seen[at] = t\n return t[:at], t[at:]\n";
@@ -396,13 +401,14 @@ fn a_function_that_its_trial_code_spoils_gets_no_mark() {
             "class/f.py",
             format!("{ONCE}def main(): print(split('ab'))\nleft = [1, 1]\nmain()"),
         );
+    project.write("class/g.py", format!("{remembers}while True: seen[0] = 0"));
     let rows = project.rows("double class --time-limit 200ms", 0);
     assert_eq!(
         marks(&rows),
-        "? a.py: refused, ? b.py: refused, ? c.py: TLE, ? d.py: RTE, ? e.py: refused, ? f.py: WA"
+        "? a.py: AC, ? b.py: AC, ? c.py: TLE, ? d.py: RTE, ? e.py: AC, ? f.py: WA, ? g.py: refused"
     );
     project
-        .run("judge double class/a.py --time-limit 200ms")
+        .run("judge double class/g.py --time-limit 200ms")
         .code(1)
         .stdout(contains("before the function is called"));
 }

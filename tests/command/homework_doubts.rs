@@ -320,7 +320,7 @@ fn a_failing_program_has_no_mark_beside_a_notebook_with_other_code() {
     assert_eq!(
         project.totals("class --roster roster.csv"),
         [
-            "Alpha Delta: 0 several_programs = none",
+            "Alpha Delta: misnamed several_programs = none",
             "Beta Gamma: 0 0 = 0"
         ]
     );
@@ -451,4 +451,34 @@ fn numbered_downloads_are_not_problems_if_their_files_name_others() {
         project.totals("1.zip 2.zip --roster roster.csv"),
         ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 70 = 100"]
     );
+}
+
+#[test]
+fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
+    needs!("python3");
+    let project = Project::homework("");
+    let rich = "{\\rtf1\\ansi\n\\f0\\fs24 \\cf0 n = input()\\\nprint(n)}";
+    for (name, text, status) in [
+        ("Untitled.rtf", rich, "misnamed"),
+        (
+            "Untitled.rtf",
+            "{\\rtf1\\ansi I ran out of time.}",
+            "missing",
+        ),
+        ("digit.pdf", "%PDF-1.4", "misnamed"),
+        ("report.pdf", "%PDF-1.4", "missing"),
+        (
+            "q1_and_more.txt",
+            &format!("{DOUBLE}\n{SQUARE}"),
+            "misnamed",
+        ),
+        ("q1.txt", DOUBLE, "missing"),
+    ] {
+        project.write(
+            "class.zip",
+            zip([("101/q1.py", DOUBLE), (&format!("101/{name}"), text)]),
+        );
+        let row = &project.homework_rows("class.zip --roster roster.csv")[0];
+        assert_eq!(row["problems"][1]["status"], status, "{row}");
+    }
 }

@@ -19,7 +19,18 @@ fn a_late_mark_costs_what_the_policy_says_or_leaves_the_total_open() {
     for (keys, expected) in [
         ("", "judged 0 = none"),
         ("late.percent = 20", "24 0 = 24"),
-        ("late.percent = 20\nextensions.101 = '2 days'", "30 0 = 30"),
+        (
+            "late.percent = 20\nextensions.101 = '2 days'",
+            "judged 0 = none",
+        ),
+        (
+            "late.percent = 20\nextensions.101 = '2 days'\nreceived.101 = '2027-03-17 08:00'",
+            "30 0 = 30",
+        ),
+        (
+            "late = { percent = 20, accepted_for = '3 days' }",
+            "judged 0 = none",
+        ),
         (daily, "judged 0 = none"),
         (
             &format!("{daily}\nreceived.'Delta, Alpha' = '2027-03-17 08:00'"),
@@ -434,4 +445,25 @@ fn the_last_attempt_is_one_that_compiles_and_counts() {
             format!("Alpha Delta: {total} 0 = {total}")
         );
     }
+}
+
+#[test]
+fn a_new_download_does_not_replace_the_mark_of_a_better_attempt() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    project
+        .write("1.zip", zip([("alphadelta_11_901_q1.py", DOUBLE)]))
+        .write("2.zip", zip([("alphadelta_LATE_11_911_q1-1.py", DOUBLE)]));
+    let grade = |paths: &str| {
+        project.run(&format!(
+            "grade week.toml {paths} --roster roster.csv --feedback out"
+        ))
+    };
+    grade("1.zip").success();
+    grade("2.zip")
+        .code(2)
+        .stderr(predicates::str::contains("better attempt"));
+    grade("1.zip 2.zip").success();
+    project.write("1.zip", zip([("alphadelta_11_901_q1.py", WRONG)]));
+    grade("1.zip").success();
 }

@@ -146,12 +146,9 @@ impl<'a> Deadlines<'a> {
         } else {
             row.delivery.in_several_exports
         };
-        // Canvas's mark is enough for a penalty that does not depend on the time.
-        let is_flat = self
-            .contest
-            .late
-            .is_some_and(|late| late.per.is_none() && late.accepted_for.is_none());
-        if !(lateness.is_late && came_apart) || row.late && is_flat {
+        if !(lateness.is_late && came_apart)
+            || row.late && self.is_flat() && !self.extensions.contains_key(&student)
+        {
             return lateness;
         }
         let label = &self.contest.problems[problem].label;
@@ -167,6 +164,13 @@ impl<'a> Deadlines<'a> {
             percent_lost: None,
             is_late: row.late,
         }
+    }
+
+    /// Whether the penalty does not depend on the time, so that Canvas's mark is enough.
+    fn is_flat(&self) -> bool {
+        self.contest.late.is_some_and(|late| {
+            (late.per.is_none() || late.percent == 0.0) && late.accepted_for.is_none()
+        })
     }
 
     /// By what is known of the student's work as a whole.
@@ -317,18 +321,13 @@ impl<'a> Deadlines<'a> {
 
     /// Canvas says that work is late, and not how late.
     fn by_mark(&self, student: usize, row: &GradeRow) -> Lateness {
+        let needs_time = |why: &str| Lateness::late(None, format!("{why}; {}", ask_for_time(row)));
         if self.extensions.contains_key(&student) {
-            return Lateness {
-                note: Some("marked late, and excused by the extension".into()),
-                ..Lateness::ON_TIME
-            };
+            return needs_time("marked late, which may be within the extension");
         }
         match self.contest.late {
             None => Lateness::late(None, format!("marked late; {}", ask_for_policy(row))),
-            Some(policy) if policy.per.is_some() && policy.percent > 0.0 => Lateness::late(
-                None,
-                format!("marked late, but not by how much; {}", ask_for_time(row)),
-            ),
+            Some(_) if !self.is_flat() => needs_time("marked late, but not by how much"),
             Some(policy) => Lateness::late(
                 Some(policy.percent),
                 format!("marked late, so {}% is taken off", policy.percent),

@@ -6,6 +6,7 @@ pub mod import;
 mod lateness;
 mod misread_sources;
 mod missing_parts;
+mod missing_tools;
 mod roster_time;
 pub mod similarity;
 mod spare_programs;
@@ -69,6 +70,7 @@ fn withhold_doubtful(
     options.starter.withhold_unchanged(rows);
     missing_parts::withhold(rows, source_options);
     misread_sources::withhold(rows);
+    missing_tools::withhold(rows);
     unmatched_work::withhold_outdone(rows);
 }
 

@@ -15,6 +15,7 @@ class Module:
 
     def __init__(self, names: dict[str, Any], goal: Goal) -> None:
         self.names = names
+        self.goal = goal
         with open(names["__file__"], "rb") as source:
             nodes = ast.parse(source.read(), names["__file__"]).body
         self.futures = [
@@ -36,7 +37,12 @@ class Module:
 
     def run(self, node: ast.stmt) -> None:
         known = self.compiled.get(node)
+        own = self.names.get(self.goal.name)
         exec(known.code if known else self.compile(node), self.names)  # noqa: S102
+        # A trial may import a library's function of the same name, to compare the two.
+        is_own = getattr(own, "__module__", None) == self.names["__name__"]
+        if is_own and self.goal.is_one_file and isinstance(node, ast.ImportFrom):
+            self.names[self.goal.name] = own
 
     def restore_functions(self) -> bool:
         """Undoes a trial such as `sum = total([1, 2])`, which has hidden a function. Returns whether there was one."""

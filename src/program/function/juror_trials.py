@@ -68,6 +68,7 @@ class Statement:
     def __init__(self, node: Any, code: CodeType) -> None:
         self.code = code
         self.is_definition = isinstance(node, DEFINITIONS)
+        self.is_assignment = isinstance(node, (ast.Assign, ast.AnnAssign))
         self.only_reports = only_reports(node)
         self.keeps_state = keeps_state(node)
         self.is_cached = is_cached(node)
@@ -191,5 +192,6 @@ def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
         one
         for one in statements
         if one.uses & own
-        and not (one.is_definition or one.imports or one.binds & needed)
+        and not (one.is_definition or one.imports)
+        and not (one.is_assignment and one.binds & needed)
     }

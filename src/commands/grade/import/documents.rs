@@ -1,6 +1,7 @@
 //! The code that a student has pasted into a Markdown or word-processor document.
 
 use std::io::{Cursor, Read};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Parser, Tag};
@@ -8,14 +9,28 @@ use regex_lite::{Captures, Regex};
 use zip::ZipArchive;
 
 use super::unreadable::{has_extension_in, has_line_outside, looks_like_code, trimmed_lines};
-use crate::program::{SavedFile, SourceOptions};
+use super::words::{is_in, words};
+use crate::program::{self, SavedFile, SourceOptions};
 use crate::support::limits::MIB;
 
 const MAX_XML_BYTES: u64 = MIB;
+const PROSE_WORDS: &str = "report readme writeup write written notes analysis reflection essay \
+    instructions handout statement spec slides 보고서";
 
 /// A tag, or one of XML's five entities.
 static MARKUP: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("<(/?[\\w:-]+)[^>]*>|&(\\w+);").expect("it is valid"));
+
+/// A control word of rich text, an escaped sign, or a brace.
+static CONTROL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?s)\\([a-z]+)-?\d* ?|\\(.)|[{}\r\n]").expect("it is valid"));
+
+/// Whether a file is a document that juror cannot look into, and whose name does not say that it is prose.
+pub fn is_opaque(name: &Path) -> bool {
+    let is_prose = |word: &String| is_in(PROSE_WORDS, word);
+    has_extension_in("pdf doc pages hwp hwpx", name)
+        && !words(&program::stem(name)).iter().any(is_prose)
+}
 
 /// Whether a document holds a program, and does not just quote the student's `sources`.
 pub fn has_program<'a>(
@@ -24,7 +39,7 @@ pub fn has_program<'a>(
     source_options: SourceOptions,
 ) -> bool {
     let is_markdown = has_extension_in("md markdown", &file.name);
-    if !is_markdown && !has_extension_in("docx odt", &file.name) {
+    if !is_markdown && !has_extension_in("docx odt rtf", &file.name) {
         return false;
     }
     let sources = Vec::from_iter(sources.map(SavedFile::lossy_text));
@@ -36,7 +51,7 @@ pub fn has_program<'a>(
     }
     // Nothing marks where the code ends and the prose begins, so each line is weighed alone.
     let known = trimmed_lines(&sources);
-    let text = paragraphs(file).unwrap_or_default();
+    let text = paragraphs(file).unwrap_or_else(|| rich_text(file));
     let mut lines = text.lines().map(str::trim);
     lines.any(|line| !known.contains(line) && looks_like_code(line, source_options))
 }
@@ -76,4 +91,12 @@ fn paragraphs(file: &SavedFile) -> Option<String> {
             .replace_all(&String::from_utf8_lossy(&xml), plain)
             .into_owned(),
     )
+}
+
+fn rich_text(file: &SavedFile) -> String {
+    let plain = |control: &Captures| match (control.get(1), control.get(2)) {
+        (Some(word), _) if ["par", "line"].contains(&word.as_str()) => "\n".into(),
+        (_, sign) => sign.map_or("", |sign| sign.as_str()).to_owned(),
+    };
+    CONTROL.replace_all(&file.lossy_text(), plain).into_owned()
 }

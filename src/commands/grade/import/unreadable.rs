@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::archive;
 use super::shape::is_boilerplate;
 use super::tree::Contents;
 use super::words::is_in;
+use super::{archive, documents};
 use crate::program::documents::notebook_code;
 use crate::program::{SavedFile, Source, SourceFile, SourceOptions, list_names};
 use crate::support::text;
@@ -46,8 +46,7 @@ pub fn is_program_as_text(
 /// Whether a file that juror cannot run may hold code that `source` lacks. A notebook that the program
 /// was exported from holds none.
 pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceOptions) -> bool {
-    let notebook = has_extension_in("ipynb", &file.name).then(|| file.lossy_text());
-    let code = match notebook.as_deref().and_then(notebook_code) {
+    let code = match code_cells(file) {
         Some(code) => code,
         None if may_hold_a_program(&file.name, source_options) => return true,
         None if is_program_as_text(file, source, source_options)
@@ -61,6 +60,26 @@ pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceO
         &code,
         &Vec::from_iter(source.files.iter().map(SourceFile::text)),
     )
+}
+
+/// Whether a notebook, a text file or a document has code that none of `sources` has.
+pub fn has_code_outside(
+    file: &SavedFile,
+    sources: &[&SavedFile],
+    source_options: SourceOptions,
+) -> bool {
+    let as_text = || is_code_as_text(file, source_options).then(|| file.lossy_text());
+    match code_cells(file).or_else(as_text) {
+        Some(code) => has_line_outside(
+            &code,
+            &Vec::from_iter(sources.iter().map(|file| file.lossy_text())),
+        ),
+        None => documents::has_program(file, sources.iter().copied(), source_options),
+    }
+}
+
+fn code_cells(file: &SavedFile) -> Option<String> {
+    notebook_code(&has_extension_in("ipynb", &file.name).then(|| file.lossy_text())?)
 }
 
 pub fn trimmed_lines(texts: &[impl AsRef<str>]) -> HashSet<&str> {

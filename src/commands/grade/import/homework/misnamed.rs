@@ -1,17 +1,17 @@
 //! The files of a student that name no problem, and the marks that they put in doubt.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
-use crate::commands::grade::import::program_names::is_leftover;
+use crate::commands::grade::import::program_names::{is_leftover, is_marked_old};
 use crate::commands::grade::import::unreadable::{
-    is_code_as_text, is_online_text, may_hold_a_program,
+    has_code_outside, is_code_as_text, is_online_text, may_hold_a_program,
 };
 use crate::commands::grade::import::{documents, spares};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
-use crate::program::{self, Source, list_names};
+use crate::program::{self, SavedFile, Source, list_names};
 use crate::support::text;
 
 /// How many misnamed files of one student get a line that settles them.
@@ -100,6 +100,46 @@ impl FileSorter<'_> {
                     notes: vec!["correct the file to grade it".into()],
                 });
             }
+        }
+    }
+
+    /// Gives no 0 for a problem that may be in a file which juror cannot run, whatever the file's name.
+    pub(super) fn show_unread(
+        &self,
+        files: &[SortedFile],
+        rows: &mut [(GradeRow, Option<Source>)],
+    ) {
+        if rows
+            .iter()
+            .all(|(row, _)| row.status() != RowStatus::Missing)
+        {
+            return;
+        }
+        let is_code = |file: &&SavedFile| self.source_options.is_code(&file.name);
+        let code = Vec::from_iter(files.iter().map(|sorted| sorted.file).filter(is_code));
+        let may_have_more = |sorted: &&SortedFile| {
+            let name = &sorted.file.name;
+            !self.is_settled(sorted)
+                && !is_code(&sorted.file)
+                && !is_marked_old(name, Path::new(""))
+                && (sorted.attribution == Attribution::Unknown && documents::is_opaque(name)
+                    || has_code_outside(sorted.file, &code, self.source_options))
+        };
+        let Some(unread) = files.iter().find(may_have_more) else {
+            return;
+        };
+        let name = text::name(&unread.file.name);
+        let key = toml::Value::from(key_of(unread.upload, &unread.file.name));
+        for (row, _) in rows
+            .iter_mut()
+            .filter(|(row, _)| row.status() == RowStatus::Missing)
+        {
+            row.withhold_for(RivalFiles {
+                status: RowStatus::Misnamed,
+                why: format!("the program may be in {name}, which juror cannot run"),
+                names: vec![name.clone()],
+                notes: vec![format!("if it is not, add under [files]: {key} = \"\"")],
+            });
         }
     }
 

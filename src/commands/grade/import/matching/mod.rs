@@ -14,9 +14,12 @@ pub use assignments::References;
 pub use index::RosterIndex;
 
 use super::upload::StudentUpload;
+use super::words::{is_in, joined};
 use by_export::Exports;
 use by_name::SharedWords;
 use index::StudentSet;
+
+const LATE_FOLDERS: &str = "late latework latesubmissions resubmitted resubmissions";
 
 pub type Match = Result<Credit, Doubt>;
 
@@ -146,7 +149,15 @@ fn withdraw_namesakes(uploads: &[StudentUpload], matches: &mut [Match]) {
     }
     let is_contested = |student: &usize| {
         let claim = &claims[student];
-        claim.site_ids.len() > 1 || claim.unlisted_ids.len() > 1 || claim.sections.len() > 1
+        let differs_from_another = |a: &&str| {
+            claim
+                .sections
+                .iter()
+                .any(|b| a != b && !has_late_work_of(a, b) && !has_late_work_of(b, a))
+        };
+        claim.site_ids.len() > 1
+            || claim.unlisted_ids.len() > 1
+            || claim.sections.iter().any(differs_from_another)
     };
     for found in matches {
         if let Ok(credit) = found
@@ -157,4 +168,12 @@ fn withdraw_namesakes(uploads: &[StudentUpload], matches: &mut [Match]) {
             *found = Err(Doubt::new(why, credit.students.clone()));
         }
     }
+}
+
+/// Whether a section is a folder such as `late`, which holds more work of the section `other`.
+fn has_late_work_of(section: &str, other: &str) -> bool {
+    let is_late = |folder: &str| is_in(LATE_FOLDERS, &joined(folder));
+    let mut folders = section.split('/');
+    folders.clone().any(is_late)
+        && folders.all(|folder| is_late(folder) || other.split('/').any(|own| own == folder))
 }
