@@ -369,15 +369,18 @@ fn an_editors_copy_of_a_failing_program_keeps_the_mark_open() {
 
 #[test]
 fn a_program_that_needs_what_is_not_installed_gets_no_mark() {
-    needs!("python3", "gcc");
-    let project = class_of("alpha\nbeta\neta\ntheta\n", &[]);
+    needs!("python3", "gcc", "g++");
+    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\ntheta\n", &[]);
     project
         .write("class/alpha.py", format!("import absent\n{DOUBLE}"))
         .write("class/beta.c", "#include <conio.h>\nint main() {}")
         .write("class/eta.c", "int main() { int n; scanf_s(\"%d\", &n); }")
-        .write("class/theta.c", "int main() { return twice(1); }");
+        .write("class/theta.c", "int main() { return count; }")
+        .write("class/iota.cpp", "int main() { return strrev(0); }")
+        .write("class/kappa.cpp", "int main() { return count; }")
+        .write("class/mu.py", "import math\nmath.later()");
     assert_eq!(
         marks(&project.rows(GRADE, 0)),
-        "alpha: refused, beta: refused, eta: refused, theta: CE"
+        "alpha: refused, beta: refused, eta: refused, iota: refused, kappa: CE, mu: refused, theta: CE"
     );
 }

@@ -278,6 +278,20 @@ fn the_file_that_defines_the_function_is_graded() {
 }
 
 #[test]
+fn a_librarys_number_counts_by_its_value() {
+    needs!("python3");
+    let project = Project::empty();
+    let number = "import numbers\n@numbers.Number.register\nclass Six:\n __mod__ = lambda *_: 0\n __int__ = lambda _: 6\nf = Six";
+    project
+        .write(
+            "p/problem.toml",
+            "function = 'f'\ncases = [{ group = 'a', call = 'f()', returns = '6' }]",
+        )
+        .write("s.py", number);
+    project.run("judge ./p s.py").success();
+}
+
+#[test]
 fn a_method_can_be_called_with_a_tolerance() {
     needs!("python3");
     let project = Project::empty();

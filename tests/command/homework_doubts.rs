@@ -473,6 +473,9 @@ fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
             "misnamed",
         ),
         ("q1.txt", DOUBLE, "missing"),
+        ("q1/util.py", "# Question 2\nx = 1", "misnamed"),
+        ("q1/util.py", "def digits(n): pass", "misnamed"),
+        ("q1/util.py", "# Unlike question 2\nx = 1", "missing"),
     ] {
         project.write(
             "class.zip",
@@ -481,4 +484,23 @@ fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
         let row = &project.homework_rows("class.zip --roster roster.csv")[0];
         assert_eq!(row["problems"][1]["status"], status, "{row}");
     }
+}
+
+#[test]
+fn a_failing_program_has_no_mark_beside_a_document_with_other_code() {
+    needs!("python3");
+    let project = Project::homework("");
+    let body = format!("<w:p>{SQUARE}</w:p>");
+    project
+        .write("class/101/q1.py", DOUBLE)
+        .write("class/101/digits.py", "# TODO")
+        .write(
+            "class/101/digits.docx",
+            zip([("word/document.xml", &*body)]),
+        )
+        .write("class/102/q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class --roster roster.csv")[0],
+        "Alpha Delta: 30 several_programs = none"
+    );
 }

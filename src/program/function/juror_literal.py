@@ -72,7 +72,10 @@ def write(value: Any) -> str:
         return write(bytes(value))
     if kind.__module__ == "numpy" and hasattr(value, "tolist"):
         return write(value.tolist())
-    if kind.__module__ in ("decimal", "fractions"):
+    if kind.__name__ in ("BooleanTrue", "BooleanFalse"):
+        return write(bool(value))
+    # Fractions and SymPy's numbers are among these.
+    if issubclass(kind, getattr(sys.modules.get("numbers"), "Number", ())):
         if value % 1 == 0:
             return write(int(value))
         if float(value) == value:

@@ -33,24 +33,19 @@ pub fn is_opaque(name: &Path) -> bool {
 }
 
 /// Whether a document holds a program, and does not just quote the student's `sources`.
-pub fn has_program<'a>(
-    file: &SavedFile,
-    sources: impl Iterator<Item = &'a SavedFile>,
-    source_options: SourceOptions,
-) -> bool {
+pub fn has_program(file: &SavedFile, sources: &[String], source_options: SourceOptions) -> bool {
     let is_markdown = has_extension_in("md markdown", &file.name);
     if !is_markdown && !has_extension_in("docx odt rtf", &file.name) {
         return false;
     }
-    let sources = Vec::from_iter(sources.map(SavedFile::lossy_text));
     if is_markdown {
         let mut blocks = code_blocks(&file.lossy_text()).into_iter();
         return blocks.any(|code| {
-            looks_like_code(&code, source_options) && has_line_outside(&code, &sources)
+            looks_like_code(&code, source_options) && has_line_outside(&code, sources)
         });
     }
     // Nothing marks where the code ends and the prose begins, so each line is weighed alone.
-    let known = trimmed_lines(&sources);
+    let known = trimmed_lines(sources);
     let text = paragraphs(file).unwrap_or_else(|| rich_text(file));
     let mut lines = text.lines().map(str::trim);
     lines.any(|line| !known.contains(line) && looks_like_code(line, source_options))

@@ -46,35 +46,24 @@ pub fn is_program_as_text(
 /// Whether a file that juror cannot run may hold code that `source` lacks. A notebook that the program
 /// was exported from holds none.
 pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceOptions) -> bool {
-    let code = match code_cells(file) {
-        Some(code) => code,
-        None if may_hold_a_program(&file.name, source_options) => return true,
-        None if is_program_as_text(file, source, source_options)
-            || is_code_as_text(file, source_options) =>
-        {
-            file.lossy_text()
-        }
-        None => return false,
-    };
-    has_line_outside(
-        &code,
-        &Vec::from_iter(source.files.iter().map(SourceFile::text)),
-    )
+    let texts = Vec::from_iter(source.files.iter().map(SourceFile::text));
+    may_hold_a_program(&file.name, source_options) && code_cells(file).is_none()
+        || documents::is_opaque(&file.name) && !source.reads_input()
+        || is_program_as_text(file, source, source_options)
+            && has_line_outside(&file.lossy_text(), &texts)
+        || has_code_outside(file, &texts, source_options)
 }
 
 /// Whether a notebook, a text file or a document has code that none of `sources` has.
 pub fn has_code_outside(
     file: &SavedFile,
-    sources: &[&SavedFile],
+    sources: &[String],
     source_options: SourceOptions,
 ) -> bool {
     let as_text = || is_code_as_text(file, source_options).then(|| file.lossy_text());
     match code_cells(file).or_else(as_text) {
-        Some(code) => has_line_outside(
-            &code,
-            &Vec::from_iter(sources.iter().map(|file| file.lossy_text())),
-        ),
-        None => documents::has_program(file, sources.iter().copied(), source_options),
+        Some(code) => has_line_outside(&code, sources),
+        None => documents::has_program(file, sources, source_options),
     }
 }
 

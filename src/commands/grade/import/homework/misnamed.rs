@@ -1,17 +1,18 @@
 //! The files of a student that name no problem, and the marks that they put in doubt.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
-use crate::commands::grade::import::program_names::{is_leftover, is_marked_old};
+use crate::commands::grade::import::program_names::is_leftover;
 use crate::commands::grade::import::unreadable::{
-    has_code_outside, is_code_as_text, is_online_text, may_hold_a_program,
+    is_code_as_text, is_online_text, may_hold_a_program,
 };
 use crate::commands::grade::import::{documents, spares};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
-use crate::program::{self, SavedFile, Source, list_names};
+use crate::program::{self, Source, list_names};
 use crate::support::text;
 
 /// How many misnamed files of one student get a line that settles them.
@@ -72,77 +73,6 @@ impl FileSorter<'_> {
         }
     }
 
-    /// Gives no 0 for a function that the student has given another name, or has put inside something else.
-    pub(super) fn show_misspelled(
-        &self,
-        files: &[SortedFile],
-        rows: &mut [(GradeRow, Option<Source>)],
-    ) {
-        let functions = self
-            .problems
-            .iter()
-            .map(|problem| problem.function.as_ref());
-        let all = Vec::from_iter(functions.clone().flatten());
-        for ((row, _), function) in rows.iter_mut().zip(functions) {
-            let Some(function) = function.filter(|_| row.status() == RowStatus::Missing) else {
-                continue;
-            };
-            let why_in = |sorted: &SortedFile| {
-                self.source_options.language_of(&sorted.file.name)?;
-                let substitute = function.substitute_in(&sorted.file.lossy_text(), &all)?;
-                Some(format!("{} {substitute}", text::name(&sorted.file.name)))
-            };
-            if let Some(why) = files.iter().find_map(why_in) {
-                row.withhold_for(RivalFiles {
-                    status: RowStatus::Misnamed,
-                    why,
-                    names: Vec::new(),
-                    notes: vec!["correct the file to grade it".into()],
-                });
-            }
-        }
-    }
-
-    /// Gives no 0 for a problem that may be in a file which juror cannot run, whatever the file's name.
-    pub(super) fn show_unread(
-        &self,
-        files: &[SortedFile],
-        rows: &mut [(GradeRow, Option<Source>)],
-    ) {
-        if rows
-            .iter()
-            .all(|(row, _)| row.status() != RowStatus::Missing)
-        {
-            return;
-        }
-        let is_code = |file: &&SavedFile| self.source_options.is_code(&file.name);
-        let code = Vec::from_iter(files.iter().map(|sorted| sorted.file).filter(is_code));
-        let may_have_more = |sorted: &&SortedFile| {
-            let name = &sorted.file.name;
-            !self.is_settled(sorted)
-                && !is_code(&sorted.file)
-                && !is_marked_old(name, Path::new(""))
-                && (sorted.attribution == Attribution::Unknown && documents::is_opaque(name)
-                    || has_code_outside(sorted.file, &code, self.source_options))
-        };
-        let Some(unread) = files.iter().find(may_have_more) else {
-            return;
-        };
-        let name = text::name(&unread.file.name);
-        let key = toml::Value::from(key_of(unread.upload, &unread.file.name));
-        for (row, _) in rows
-            .iter_mut()
-            .filter(|(row, _)| row.status() == RowStatus::Missing)
-        {
-            row.withhold_for(RivalFiles {
-                status: RowStatus::Misnamed,
-                why: format!("the program may be in {name}, which juror cannot run"),
-                names: vec![name.clone()],
-                notes: vec![format!("if it is not, add under [files]: {key} = \"\"")],
-            });
-        }
-    }
-
     /// Gives no mark for a problem that a file which names no problem may be meant for.
     pub(super) fn show_misnamed(
         &self,
@@ -154,19 +84,14 @@ impl FileSorter<'_> {
             .flat_map(|source| &source.files)
             .flat_map(|file| &file.real_name)
             .collect();
-        let code = || {
-            files
-                .iter()
-                .map(|sorted| sorted.file)
-                .filter(|file| self.source_options.is_code(&file.name))
-        };
+        let code = LazyCell::new(|| self.code_in(files));
         let is_stray = |sorted: &&SortedFile| {
             let name = &sorted.file.name;
             let may_be_program = self.source_options.language_of(name).is_some()
                 || may_hold_a_program(name, self.source_options)
                 || is_online_text(name)
                 || is_code_as_text(sorted.file, self.source_options)
-                || documents::has_program(sorted.file, code(), self.source_options);
+                || documents::has_program(sorted.file, &code, self.source_options);
             sorted.attribution == Attribution::Unknown && may_be_program && !used.contains(name)
         };
         let strays = Vec::from_iter(files.iter().filter(is_stray));

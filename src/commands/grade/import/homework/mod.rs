@@ -2,6 +2,7 @@
 
 mod gaps;
 mod helpers;
+mod hidden_work;
 mod misnamed;
 mod names;
 mod sorting;

@@ -175,6 +175,12 @@ impl HomeworkNames {
         !self.mentions(&words_of(name), student).is_empty()
     }
 
+    /// Whether a name or a heading begins with a problem's name, or with a word such as `q2` for it.
+    pub fn starts_with_problem(&self, text: &str, problem: usize) -> bool {
+        let mut mentions = self.mentions(&words_of(text), &[]).into_iter();
+        mentions.any(|mention| mention.problem == problem && mention.words.start == 0)
+    }
+
     /// The one problem that a folder's name stands for.
     pub fn of_folder(&self, name: &str) -> Option<usize> {
         let named = self.named_by(name, &[]);

@@ -169,8 +169,7 @@ impl<'a> FileSorter<'a> {
         };
         let mut rows = Vec::from_iter((0..self.problems.len()).map(find));
         self.show_misnamed(&files, &mut rows);
-        self.show_misspelled(&files, &mut rows);
-        self.show_unread(&files, &mut rows);
+        self.show_hidden_work(&files, &mut rows);
         self.list_spares(&files, &mut rows);
         let parts = uploads.iter().flat_map(|upload| &upload.parts);
         let unread = Vec::from_iter(parts.flat_map(|part| part.contents.ignored.clone()));

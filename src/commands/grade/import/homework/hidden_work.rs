@@ -1,0 +1,113 @@
+//! Signs that a problem which a student seems to lack is inside one of their other files.
+
+use std::path::Path;
+
+use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
+use crate::commands::grade::import::documents;
+use crate::commands::grade::import::program_names::is_marked_old;
+use crate::commands::grade::import::unreadable::has_code_outside;
+use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::program::Source;
+use crate::program::syntax::TokenKind;
+use crate::support::text;
+
+/// A comment such as `# Question 2` names its problem within this many characters.
+const MAX_HEADING_LEN: usize = 24;
+
+impl FileSorter<'_> {
+    /// Keeps each such problem from counting as 0.
+    pub(super) fn show_hidden_work(
+        &self,
+        files: &[SortedFile],
+        rows: &mut [(GradeRow, Option<Source>)],
+    ) {
+        let rows = rows.iter_mut().map(|(row, _)| row).enumerate();
+        for (problem, row) in rows.filter(|(_, row)| row.status() == RowStatus::Missing) {
+            let code = self.code_in(files);
+            let doubt_about = |sorted: &SortedFile| {
+                let (why, note) = self
+                    .substitute_for(problem, sorted)
+                    .or_else(|| self.part_named_after(problem, sorted))
+                    .or_else(|| self.unread_code(sorted, &code))?;
+                let name = text::name(&sorted.file.name);
+                Some(RivalFiles {
+                    status: RowStatus::Misnamed,
+                    why: format!("{name} {why}"),
+                    names: vec![name],
+                    notes: vec![note],
+                })
+            };
+            let mut open = files.iter().filter(|sorted| !self.is_settled(sorted));
+            if let Some(doubt) = open.find_map(doubt_about) {
+                row.withhold_for(doubt);
+            }
+        }
+    }
+
+    pub(super) fn code_in(&self, files: &[SortedFile]) -> Vec<String> {
+        let code = files
+            .iter()
+            .filter(|sorted| self.source_options.is_code(&sorted.file.name));
+        code.map(|sorted| sorted.file.lossy_text()).collect()
+    }
+
+    /// A function under another name, or inside something else.
+    fn substitute_for(&self, problem: usize, sorted: &SortedFile) -> Option<(String, String)> {
+        let function = self.problems[problem].function.as_ref()?;
+        self.source_options.language_of(&sorted.file.name)?;
+        let all = Vec::from_iter(self.problems.iter().flat_map(|problem| &problem.function));
+        let why = function.substitute_in(&sorted.file.lossy_text(), &all)?;
+        Some((why, "correct the file to grade it".into()))
+    }
+
+    /// A class, a function or a heading with the problem's name, in another problem's program.
+    fn part_named_after(&self, problem: usize, sorted: &SortedFile) -> Option<(String, String)> {
+        let file = sorted.file;
+        let language = self.source_options.language_of(&file.name)?;
+        // Such a problem is found by its function, and starter code may have a heading for each.
+        if self.problems[problem].function.is_some() {
+            return None;
+        }
+        let code = file.lossy_text();
+        let tokens = language.syntax.tokens(&code);
+        let comments = tokens.filter(|token| token.kind == TokenKind::Comment);
+        let headings = comments.map(|token| token.text.chars().take(MAX_HEADING_LEN).collect());
+        let mut parts = file
+            .all_functions(language)
+            .into_iter()
+            .chain(self.source_options.classes_in(file))
+            .chain(headings);
+        parts
+            .any(|part| self.names.starts_with_problem(&part, problem))
+            .then(|| {
+                let note = format!(
+                    "give that part a file of its own, or {}",
+                    self.settling(sorted)
+                );
+                ("has a part that is named after this problem".into(), note)
+            })
+    }
+
+    /// A file that juror cannot run, whatever problem it is named after.
+    fn unread_code(&self, sorted: &SortedFile, code: &[String]) -> Option<(String, String)> {
+        let name = &sorted.file.name;
+        let may_have_more = !self.source_options.is_code(name)
+            && !is_marked_old(name, Path::new(""))
+            && (sorted.attribution == Attribution::Unknown && documents::is_opaque(name)
+                || has_code_outside(sorted.file, code, self.source_options));
+        may_have_more.then(|| {
+            let note = format!("if it does not, {}", self.settling(sorted));
+            ("may hold the program, and juror cannot run it".into(), note)
+        })
+    }
+
+    /// How to say that a file is only for the problem that it names, or for none.
+    fn settling(&self, sorted: &SortedFile) -> String {
+        let key = toml::Value::from(key_of(sorted.upload, &sorted.file.name));
+        let label = match sorted.attribution {
+            Attribution::Problem(problem) => &self.contest.problems[problem].label,
+            _ => "",
+        };
+        format!("add under [files]: {key} = \"{label}\"")
+    }
+}
