@@ -13,6 +13,8 @@ use super::catalogue::Catalogue;
 use super::contests::{self, Register};
 use super::db::{Admission, AttemptLimit, JobKind, NewSubmission, Queue, Quota};
 use super::error::{HttpError, HttpResult};
+use crate::program::SavedFile;
+use crate::program::syntax::{Syntax, TokenKind};
 use crate::support::encoding;
 use crate::support::limits::{KIB, Size};
 use crate::support::text;
@@ -20,6 +22,7 @@ use crate::support::text;
 pub const MAX_SOURCE_BYTES: u64 = 256 * KIB;
 const MAX_BATCH_LEN: usize = 1000;
 const MAX_NAME_LEN: usize = 200;
+const MIN_BYTES_TO_GUESS_FROM: usize = 64;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,6 +55,24 @@ fn require_name(name: &str, what: &str) -> HttpResult<()> {
     } else {
         Ok(())
     }
+}
+
+/// Refuses a source whose output could be wrong only because its encoding was guessed from too little text.
+fn require_readable_strings(filename: &str, bytes: &[u8], syntax: Syntax) -> HttpResult<()> {
+    let file = SavedFile::holding(filename.into(), bytes.to_vec());
+    let text = file.lossy_text();
+    let is_guess_weak = file.has_guessed_encoding()
+        && bytes.iter().filter(|byte| !byte.is_ascii()).count() < MIN_BYTES_TO_GUESS_FROM;
+    let mut strings = syntax
+        .tokens(&text)
+        .filter(|token| token.kind == TokenKind::Quoted);
+    if is_guess_weak && strings.any(|string| !string.text.is_ascii()) {
+        return Err(HttpError::bad_request(
+            format!("{filename} is not in UTF-8, and the text in its strings could be misread"),
+            "save it as UTF-8, or paste the program",
+        ));
+    }
+    Ok(())
 }
 
 /// Says whether a submission to a contest's problem is practice, and limits its attempts if it is not.
@@ -130,6 +151,7 @@ impl App {
                     HttpError::bad_request(format!("cannot tell the language of {filename}"), help)
                 })?,
         };
+        require_readable_strings(filename, &upload.source, language.syntax)?;
         Ok(NewSubmission {
             problem: &info.name,
             filename: filename.into(),
@@ -283,5 +305,27 @@ impl App {
                 .await?,
         )
         .map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_words_of_output_in_a_legacy_encoding_are_refused() {
+        let is_taken = |text: &str| {
+            let saved = encoding_rs::EUC_KR.encode(text).0;
+            require_readable_strings("a.py", &saved, Syntax::Python).is_ok()
+        };
+        assert!(!is_taken("print('합격')"));
+        assert!(is_taken("print(1) # 합격"));
+        assert!(is_taken(&format!(
+            "print('합격') # {}",
+            "정수를 읽는다 ".repeat(6)
+        )));
+        assert!(
+            require_readable_strings("a.py", "print('합격')".as_bytes(), Syntax::Python).is_ok()
+        );
     }
 }

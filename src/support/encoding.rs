@@ -25,6 +25,14 @@ pub fn decode_file(bytes: &[u8]) -> String {
 
 /// As [`decode_file`], in the encoding that `label` names. `None` if the bytes are not in it.
 pub fn decode_file_as(bytes: &[u8], label: &str) -> Option<String> {
+    // Python has these names, and the web's standard does not.
+    let label = match &*label.to_ascii_lowercase() {
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        "cp950" => "big5",
+        _ => label,
+    };
     let (text, _, has_errors) = Encoding::for_label(label.as_bytes())?.decode(bytes);
     (!has_errors).then(|| decode_file(text.as_bytes()))
 }
@@ -48,6 +56,14 @@ mod tests {
         ] {
             assert_eq!(decode_file(&encoding.encode(written).0), written);
         }
+    }
+
+    #[test]
+    fn pythons_name_for_an_encoding_is_understood() {
+        assert_eq!(
+            decode_file_as(&EUC_KR.encode("합격").0, "CP949").unwrap(),
+            "합격"
+        );
     }
 
     #[test]
