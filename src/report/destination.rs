@@ -7,6 +7,7 @@ use super::earlier_marks::{self, Marks};
 use super::feedback::StudentPages;
 use super::{
     Report, ReportCommand, Secrets, csv, feedback_folder, gradescope, html, json, junit, markdown,
+    typed_cells,
 };
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::folder::Draft;
@@ -112,7 +113,8 @@ impl Destination {
         };
         let are_kept = |marks: Marks| marks.are_all_kept_by(report);
         let keeps_all = match format {
-            ReportFormat::Csv => Marks::of_csv(path).map(are_kept),
+            ReportFormat::Csv => Marks::of_csv(path)
+                .map(|marks| are_kept(marks) && typed_cells::are_all_kept(path, report)),
             ReportFormat::Html => Marks::of_html(path).map(are_kept),
             ReportFormat::Json => Marks::of_json(path).map(are_kept),
             ReportFormat::Markdown => markdown::keeps_scores_of(path, report),
@@ -120,7 +122,7 @@ impl Destination {
         };
         let why = match keeps_all {
             Some(true) => return Ok(None),
-            Some(false) => "had marks that this run does not give again",
+            Some(false) => "had marks or notes that this run does not give again",
             None => "was not a report as juror writes it",
         };
         let backup = earlier_marks::back_up(path)?;

@@ -17,6 +17,7 @@ mod stored_json;
 pub mod student_view;
 mod tally;
 pub mod text;
+mod typed_cells;
 pub mod upload;
 
 use schemars::JsonSchema;

@@ -1,6 +1,8 @@
 //! Submissions, filtered to what the caller may see. The API and the pages read submissions only
 //! through this module.
 
+use std::collections::HashSet;
+use std::slice;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -173,9 +175,33 @@ struct Viewer<'a> {
     caller: &'a Caller,
     register: Arc<Register>,
     catalogue: Catalogue,
+    /// The ids of the submissions that stay practice, though an extension covers them.
+    left_out: HashSet<i64>,
 }
 
 impl Viewer<'_> {
+    /// Finds which of these rows the gradebook leaves out, whatever their time says.
+    async fn find_left_out(&mut self, app: &App, rows: &[SubmissionRow]) -> HttpResult<()> {
+        let is_covered = |row: &&SubmissionRow| {
+            row.was_practice == 1 && self.timing(row).is_some_and(|timing| timing.counts)
+        };
+        let covered = Vec::from_iter(rows.iter().filter(is_covered));
+        for roll in &self.register.rolls {
+            let is_in_contest =
+                |row: &&&SubmissionRow| roll.contest.position_of(&row.problem).is_some();
+            let own = covered.iter().filter(is_in_contest);
+            self.left_out.extend(own.clone().map(|row| row.id));
+            let owners = Vec::from_iter(HashSet::<_>::from_iter(own.map(|row| row.owner)));
+            if !owners.is_empty() {
+                let attempts = app.attempts(roll, Some(&owners)).await?;
+                for counted in app.scores(&self.register, roll, attempts, None).submissions {
+                    self.left_out.remove(&counted.row.id);
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn may_see(&self, row: &SubmissionRow) -> bool {
         self.caller.is_staff()
             || !self.catalogue.hidden.contains(&row.problem)
@@ -191,7 +217,9 @@ impl Viewer<'_> {
         let timing = roll
             .contestant(row.owner)
             .map(|own| roll.rules().timing(&own.schedule, received));
-        let percent_lost = timing.and_then(Timing::percent_lost);
+        let percent_lost = timing
+            .and_then(Timing::percent_lost)
+            .filter(|_| !self.left_out.contains(&row.id));
         let (_, weight) = roll.contest.problems[roll.contest.position_of(&row.problem)?];
         let earned = row
             .points
@@ -273,14 +301,16 @@ impl App {
             caller,
             register,
             catalogue,
+            left_out: HashSet::new(),
         })
     }
 
     pub async fn submission(&self, caller: &Caller, id: i64) -> HttpResult<SubmissionView> {
-        let viewer = self.viewer(caller).await?;
+        let mut viewer = self.viewer(caller).await?;
         let row = self.database.submission(id).await?;
         let row = row.filter(|row| viewer.may_see(row));
         let row = row.ok_or_else(|| HttpError::no_such("submission"))?;
+        viewer.find_left_out(self, slice::from_ref(&row)).await?;
         let queue = row.queue();
         let mut view = viewer.view(row)?;
         if let Some(queue) = queue.filter(|_| view.status == JobStatus::Queued) {
@@ -304,7 +334,7 @@ impl App {
         caller: &Caller,
         selection: &Selection,
     ) -> HttpResult<SubmissionList> {
-        let viewer = self.viewer(caller).await?;
+        let mut viewer = self.viewer(caller).await?;
         let catalogue = &viewer.catalogue;
         let limit = selection.limit.unwrap_or(DEFAULT_PAGE_LEN);
         if !(1..=MAX_PAGE_LEN).contains(&limit) {
@@ -335,6 +365,7 @@ impl App {
         let mut rows = self.database.submissions(&filter).await?;
         let has_more = rows.len() > limit.into();
         rows.truncate(limit.into());
+        viewer.find_left_out(self, &rows).await?;
         Ok(SubmissionList {
             next: rows.last().map(|last| last.id).filter(|_| has_more),
             submissions: rows

@@ -184,14 +184,14 @@ fn class() -> Vec<Student> {
             "visualc",
             "c",
             &[("a.c", visual)],
-            "CE",
+            "refused",
             "only in Visual Studio: use `scanf`",
         ),
         other(
             "visualcpp",
             "cpp",
             &[("a.cpp", visual)],
-            "CE",
+            "refused",
             "only in Visual Studio",
         ),
         other("devstdin", "javascript", &[("a.js", stdin)], "AC", ""),
@@ -296,7 +296,8 @@ fn mistakes(class: &[Student], rows: &[Value]) -> Vec<String> {
             .unwrap_or("no row");
         let said = format!("{} {}", row["message"], row["hints"]);
         let is_right = student.results.split(' ').any(|right| right == result)
-            && row["language"].as_str().unwrap_or_default() == student.language
+            && (result == "refused"
+                || row["language"].as_str().unwrap_or_default() == student.language)
             && said.contains(&student.says)
             && (!student.says.is_empty() || row["hints"] == serde_json::json!([]))
             && row["copies"] == student.copies;

@@ -384,3 +384,23 @@ fn a_program_that_needs_what_is_not_installed_gets_no_mark() {
         "alpha: refused, beta: refused, eta: refused, iota: refused, kappa: CE, mu: refused, theta: CE"
     );
 }
+
+#[test]
+fn a_program_in_a_newer_version_of_its_language_gets_no_0() {
+    needs!("python3", "gcc", "javac");
+    let project = class_of("alpha\nbeta\neta\ntheta\n", &[]);
+    let java = "void main() { IO.println(2 * Long.parseLong(IO.readln())); }";
+    let c = "#include <stdio.h>\nint main() { bool t = true; long n; scanf(\"%ld\", &n); printf(\"%ld\", n << t); }";
+    let short_main = "class A { static void main() { System.out.print(2 * new java.util.Scanner(System.in).nextLong()); } }";
+    project
+        .write("class/alpha.py", format!("type Number = int\n{DOUBLE}"))
+        .write("class/beta.c", c)
+        .write("class/eta.java", java)
+        .write("class/theta.java", short_main);
+    for row in project.rows(GRADE, 0) {
+        assert!(
+            row["status"] == "refused" || row["verdict"] == "AC",
+            "{row}"
+        );
+    }
+}

@@ -227,3 +227,20 @@ fn every_command_with_reports_takes_every_format() {
         .run("grade double class")
         .stdout(says(&["two.c", "WA", "1/4", "5 s, 256 MiB"]));
 }
+
+#[test]
+fn a_note_that_was_typed_into_a_report_is_kept() {
+    needs!("python3");
+    let project = Project::homework("");
+    project.write("class/101_q1.py", crate::homework::DOUBLE);
+    let grade = "grade week.toml class --roster roster.csv --report g.csv";
+    project.run(grade).success();
+    project.write("class/102_q2.py", crate::homework::SQUARE);
+    project.run(grade).success();
+    let typed = project
+        .read("g.csv")
+        .replacen(r#"100,"","","""#, r#"100,"","","give 85""#, 1);
+    project.write("g.csv", &typed);
+    project.run(grade).success();
+    assert!(project.read("g.csv.1.bak").contains("give 85"));
+}

@@ -364,7 +364,7 @@ fn what_a_teacher_could_not_guess_is_noted() {
         .success()
         .stdout(says(&[
             "no program has `-1` in its path; judged main.py",
-            "C++ in a .c file",
+            "this looks like C++",
             "exited with code 2",
         ]));
     assert_eq!(

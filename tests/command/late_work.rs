@@ -467,3 +467,37 @@ fn a_new_download_does_not_replace_the_mark_of_a_better_attempt() {
     project.write("1.zip", zip([("alphadelta_11_901_q1.py", WRONG)]));
     grade("1.zip").success();
 }
+
+#[test]
+fn work_in_a_folder_called_late_needs_its_time() {
+    needs!("python3");
+    let project = Project::homework(&format!("{FLAT}\nreceived.101 = '2027-03-16 10:00'"));
+    project
+        .write("class/eta_theta/q1.py", DOUBLE)
+        .write("class/late/alpha_delta/q1.py", DOUBLE)
+        .write("class/late/beta_gamma/q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class class/late --roster roster.csv")[..2],
+        ["Alpha Delta: 24 0 = 24", "Beta Gamma: judged 0 = none"]
+    );
+}
+
+#[test]
+fn the_longer_of_two_extensions_counts() {
+    needs!("python3");
+    for (listed, due) in [("1 day", 19), ("4 days", 16)] {
+        let project = Project::homework(&format!("{FLAT}\nextensions.'Alpha Delta' = '{listed}'"));
+        let name = "Alpha Delta_7_assignsubmission_file/q1.py";
+        let sheet = format!(
+            "Identifier,Full name,Due date,Last modified (submission)\n\
+             Participant 7,Alpha Delta,2027-03-{due} 23:00,2027-03-18 09:00\n"
+        );
+        project
+            .write("class.zip", zip([(name, DOUBLE)]))
+            .write("sheet.csv", sheet);
+        assert_eq!(
+            project.totals("class.zip --roster sheet.csv"),
+            ["Alpha Delta: 30 0 = 30"]
+        );
+    }
+}

@@ -52,7 +52,7 @@ fn a_program_that_cannot_reach_a_file_of_its_upload_gets_no_mark() {
             ("util 2.py", &*python),
             "several_programs",
         ),
-        (("main.py", MAIN), ("shapes.py", &python), "RTE"),
+        (("main.py", MAIN), ("shapes.py", &python), "refused"),
         (
             ("main.py", "input(); open('words.txt')"),
             ("words.txt", "a"),
@@ -91,7 +91,7 @@ fn a_program_that_cannot_reach_a_file_of_its_upload_gets_no_mark() {
             "several_programs",
         ),
         (("main.c", &includes), ("util.h", twice), "several_programs"),
-        (("main.c", &includes), ("shapes.h", twice), "CE"),
+        (("main.c", &includes), ("shapes.h", twice), "refused"),
         (("main.cpp", &links), ("lib.c", twice), "several_programs"),
     ] {
         let project = class_of("alpha\n", &[]);

@@ -196,6 +196,9 @@ impl<'a> Deadlines<'a> {
                 "it did not come through the course site, so it may be late",
                 row,
             ),
+            None if row.is_called_late && self.contest.late.is_some() => {
+                Lateness::unknown("its name or its folder says that it is late", row)
+            }
             None if row
                 .partners
                 .iter()
@@ -277,14 +280,16 @@ impl<'a> Deadlines<'a> {
         roster_time::read(cell, self.contest.named_zone())
     }
 
-    /// The contest file's extension, or else a later deadline that the roster gives.
+    /// The longer of the contest file's extension and a later deadline that the roster gives.
     fn extension(&self, student: usize, row: &GradeRow) -> Result<Option<Extension>> {
         let listed = self.extensions.get(&student).copied();
-        let Some(due) = row.due.as_deref().filter(|_| listed.is_none()) else {
-            return Ok(listed);
+        let due = match row.due.as_deref().map(|due| self.read_time(due)) {
+            Some(Ok(due)) => due,
+            Some(Err(error)) if listed.is_none() => return Err(error),
+            _ => return Ok(listed),
         };
-        let due = self.read_time(due)?;
-        Ok((Some(due) > self.contest.closes).then_some(Extension::Until(due)))
+        let is_longer = Some(due) > self.contest.schedule_of_upload(listed).deadline;
+        Ok(is_longer.then_some(Extension::Until(due)).or(listed))
     }
 
     fn by_time(&self, student: usize, row: &GradeRow, received: Timestamp) -> Lateness {

@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use crate::judge::Judgement;
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::program::syntax::Syntax;
 use crate::support::verdict::Verdict;
 
 /// How toolchains say that they do not know a module, a header, a function or a piece of syntax. A
@@ -14,38 +15,96 @@ use crate::support::verdict::Verdict;
 static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"No module named|cannot import name|module '[\w.]+' has no attribute|SyntaxError: f-string",
-        r"Cannot find module|error: package \S+ does not exist|symbol: +method|is a preview feature",
+        r"Cannot find module|error: package \S+ does not exist|symbol: +method|(?:is|are) a preview feature",
         r"fatal error: .*(?:No such file|file not found)",
-        r"(?:undefined reference to .|undefined symbol: )(\w+)",
+        r"(?:undefined reference to .|undefined symbol: |implicit declaration of function .)(\w+)",
         r"error: .(\w+). was not declared|undeclared identifier .(\w+)",
         r"is not a member of .std|std::.* has no member named|no member named .*\bstd\b|error: .*\b__int64",
+        r"error: .*(?:type name .bool|\b(?:true|false|nullptr). undeclared)|symbol: +variable IO\b",
         r"unresolved import|use of unstable library feature|is not in (?:GOROOT|std)|undefined: (\w+)",
     ];
     Regex::new(&forms.join("|")).expect("it is valid")
 });
 
+/// Code that an older toolchain takes for a plain mistake: Python's type parameters, and Java's short `main`.
+static NEWER_SYNTAX: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
+    [
+        (
+            Syntax::Python,
+            r"(?m)^\s*(?:type \w+.*=|(?:def|class) \w+\[)",
+        ),
+        (
+            Syntax::Java,
+            r"\bvoid\s+main\s*\(\s*\)|(?m)^\s*(?:public\s+)?void\s+main\b|^import module\b",
+        ),
+    ]
+    .map(|(syntax, form)| (syntax, Regex::new(form).expect("it is valid")))
+});
+
+const WHY: &str = "the program uses something that is not installed here and was not handed in";
+/// Java names the symbol three lines below its error.
+const LINES_OF_AN_ERROR: usize = 4;
+
 pub fn withhold(rows: &mut [GradeRow]) {
     for row in rows.iter_mut().filter(|row| row.has_lost_points()) {
-        if row.judgement().is_some_and(may_lack_a_tool) {
-            row.withhold_for(RivalFiles {
-                status: RowStatus::Refused,
-                why: "the program may need a library, a header or a compiler that is not installed here".into(),
-                names: Vec::new(),
-                notes: vec![row.reason(), "install it or correct the file, and grade again".into()],
-            });
-        }
+        let Some(judgement) = row
+            .judgement()
+            .filter(|judgement| may_lack_a_tool(judgement))
+        else {
+            continue;
+        };
+        let mut notes = vec!["install it or correct the file, and grade again".into()];
+        // The student reads `why`, and a run's error may hold a secret input.
+        let why = if judgement.verdict == Verdict::CompileError {
+            format!(
+                "{WHY}: {}",
+                judgement.hints.first().unwrap_or(&row.reason())
+            )
+        } else {
+            notes.insert(0, row.reason());
+            WHY.into()
+        };
+        row.withhold_for(RivalFiles {
+            status: RowStatus::Refused,
+            why,
+            names: Vec::new(),
+            notes,
+        });
     }
 }
 
 fn may_lack_a_tool(judgement: &Judgement) -> bool {
+    [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
+        && (uses_unknown_name(judgement) || has_newer_syntax(judgement))
+}
+
+fn uses_unknown_name(judgement: &Judgement) -> bool {
     let is_called = |name: &str| {
         let mut files = judgement.source.files.iter();
         name != "main"
             && files.any(|file| file.text().replace(' ', "").contains(&format!("{name}(")))
     };
-    [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
-        && UNKNOWN.captures_iter(&judgement.message).any(|found| {
-            let name = found.iter().skip(1).flatten().next();
-            name.is_none_or(|name| is_called(name.as_str()))
-        })
+    // Later errors often follow from the first.
+    let is_error = |line: &str| {
+        ["error", "Error", "undefined", " is not in "]
+            .iter()
+            .any(|sign| line.contains(sign))
+    };
+    let mut lines = judgement.message.lines().skip_while(|line| !is_error(line));
+    let first = lines.next();
+    let rest = lines.take_while(|line| !is_error(line));
+    let error = Vec::from_iter(first.into_iter().chain(rest).take(LINES_OF_AN_ERROR)).join("\n");
+    UNKNOWN.captures(&error).is_some_and(|found| {
+        let name = found.iter().skip(1).flatten().next();
+        name.is_none_or(|name| is_called(name.as_str()))
+    })
+}
+
+fn has_newer_syntax(judgement: &Judgement) -> bool {
+    let source = &judgement.source;
+    let is_in = |(syntax, form): &(Syntax, Regex)| {
+        *syntax == source.language.syntax
+            && source.files.iter().any(|file| form.is_match(&file.text()))
+    };
+    judgement.passed() == 0 && NEWER_SYNTAX.iter().any(is_in)
 }

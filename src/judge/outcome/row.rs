@@ -56,6 +56,9 @@ pub struct GradeRow {
     /// Whether a judged file is from outside any export of Canvas or Moodle.
     #[serde(skip)]
     pub is_outside_export: bool,
+    /// Whether such a file's upload has the word `late` in its name, or in that of its folder.
+    #[serde(skip)]
+    pub is_called_late: bool,
     /// How all of the student's work arrived, for this problem or another.
     #[serde(skip)]
     pub delivery: Delivery,
@@ -292,6 +295,7 @@ impl GradeRow {
             may_have_more: false,
             handed_in: Vec::new(),
             is_outside_export: false,
+            is_called_late: false,
             delivery: Delivery::default(),
             partners: Vec::new(),
             earlier_attempts: Vec::new(),

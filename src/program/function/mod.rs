@@ -61,7 +61,7 @@ impl Function {
     pub fn is_defined_in(&self, code: &str) -> bool {
         let name = self.0.split('.').next();
         code.lines().any(|line| {
-            let mut words = line.split([' ', '\t', '(', ':']);
+            let mut words = line.split([' ', '\t', '(', '[', ':']);
             let is_alias = |(left, right): (&str, &str)| {
                 Some(left.trim_end()) == name && right.trim_start().starts_with(char::is_alphabetic)
             };

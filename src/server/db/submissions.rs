@@ -7,7 +7,7 @@ use super::{Database, DbResult, JobKind, NewJob, Queue, TEACHER};
 use crate::support::digest::Key;
 
 const SELECT: &str = "
-    SELECT s.id, owner, students.name AS student_name, students.id AS student_id, problem, s.edition,
+    SELECT s.id, owner, students.name AS student_name, students.id AS student_id, problem, s.edition, was_practice,
         filename, language, submitted, judging, judged, verdict, points, queue, tries, cases_done,
         case_count
     FROM submissions s LEFT JOIN students ON number = owner
@@ -77,6 +77,7 @@ pub struct SubmissionRow {
     pub filename: String,
     pub language: String,
     pub submitted: i64,
+    pub was_practice: i64,
     pub judged: Option<i64>,
     pub verdict: Option<String>,
     pub points: Option<f64>,

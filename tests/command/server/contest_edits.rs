@@ -296,6 +296,9 @@ fn practice_that_an_extension_makes_count_costs_no_points_and_no_attempts() {
         teacher.post("/api/changes", &change).json(200);
     }
     assert_eq!(teacher.totals(), json!([10.0, 0.0]));
+    let listed = slower.get("/api/submissions").json(200);
+    let counts = |index: usize| &listed["submissions"][index]["contest"]["counts"];
+    assert_eq!([counts(0), counts(1)], [false, true]);
     student.judged(&wrong);
     slower.judged(&c(DOUBLE));
     assert_eq!(teacher.totals(), json!([0.0, 10.0]));

@@ -113,6 +113,9 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, classifier: &FolderClassifier)
                 );
             }
         }
+        for upload in &mut divider.class.uploads[origins.len()..] {
+            upload.root.clone_from(&node.name);
+        }
         origins.resize(divider.class.uploads.len(), root.typed.as_str());
     }
     disambiguate_names(&mut divider.class.uploads, &origins);

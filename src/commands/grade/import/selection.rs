@@ -76,6 +76,7 @@ impl Selector<'_> {
             _ => origins.iter().any(|(_, part)| part.is_late),
         };
         row.is_outside_export = origins.iter().any(|(upload, _)| upload.export.is_none());
+        row.is_called_late = origins.iter().any(|(upload, _)| upload.is_called_late());
         row.files = used.into_iter().map(text::name).collect();
         row.unused_files = unused.iter().map(text::name).collect();
         if let Ok(source) = &found {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::exports::CourseSite;
 use super::tree::Contents;
+use super::words::words;
 use crate::program::{self, Source, SourceOptions};
 
 #[derive(Default)]
@@ -29,6 +30,8 @@ pub struct StudentUpload {
     /// Whether the entries inside look like several students' work.
     pub looks_like_class: bool,
     pub note: Option<&'static str>,
+    /// The last part of the path on the command line that led to it.
+    pub root: String,
     /// The homework's problem, if the upload lies in that problem's own folder.
     pub problem: Option<usize>,
 }
@@ -68,9 +71,17 @@ impl StudentUpload {
             export: self.export.clone(),
             looks_like_class: self.looks_like_class,
             problem: self.problem,
+            root: self.root.clone(),
             parts,
             ..Self::default()
         })
+    }
+
+    pub fn is_called_late(&self) -> bool {
+        let mut words = [&self.root, &self.name]
+            .into_iter()
+            .flat_map(|name| words(name));
+        self.export.is_none() && words.any(|word| word == "late")
     }
 
     pub fn site_id(&self) -> Option<&str> {
