@@ -94,7 +94,8 @@ pub fn hints(
     hints
 }
 
-/// A hint, if a program does not run because its file or its function has the wrong name.
+/// A hint, if a program fails only because its file or its function has the wrong name, or because it waits
+/// for a key after its answer.
 pub fn mix_up(
     judgement: &Judgement,
     source: &Source,
@@ -104,12 +105,24 @@ pub fn mix_up(
     if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
         return None;
     }
-    other_language(source, languages).or_else(|| {
-        let function = problem.function.as_ref()?;
-        let code = source.entry().text();
-        let substitute = function.substitute_in(&code, &[])?;
-        (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
-    })
+    other_language(source, languages)
+        .or_else(|| waits_for_a_key(judgement.failure.as_ref()?))
+        .or_else(|| {
+            let function = problem.function.as_ref()?;
+            let code = source.entry().text();
+            let substitute = function.substitute_in(&code, &[])?;
+            (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
+        })
+}
+
+fn waits_for_a_key(detail: &FailureDetail) -> Option<String> {
+    let [output, answer] = [&detail.output, &detail.answer]
+        .map(|excerpt| Vec::from_iter(excerpt.text.split_whitespace()));
+    let reads_past_end = ["EOFError", "NoSuchElementException"]
+        .iter()
+        .any(|sign| detail.stderr.contains(sign));
+    (reads_past_end && !answer.is_empty() && output.starts_with(&answer))
+        .then(|| "the program prints its answer, and then fails on waiting for more input".into())
 }
 
 /// A hint, if the source has the signs of another language and none of its own.

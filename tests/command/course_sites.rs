@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::crediting::{class_of, graded, marks};
-use crate::project::{RIGHT_PY, WRONG_PY, needs};
+use crate::project::{Project, RIGHT_PY, WRONG_PY, needs};
 use crate::zips::zip;
 
 const GRADEBOOK: &str = "Student,ID,SIS User ID,Section\n    Points Possible,,,\n\
@@ -279,4 +279,21 @@ fn a_number_that_canvas_would_not_have_added_makes_no_newer_version() {
             format!("Delta, Alpha: {mark}, Gamma, Beta: missing")
         );
     }
+}
+
+#[test]
+fn a_draft_in_moodle_is_noted() {
+    needs!("python3");
+    let project = Project::with_pairs();
+    project
+        .write("class/Alpha Delta_7_assignsubmission_file/a.py", RIGHT_PY)
+        .write(
+            "sheet.csv",
+            "Identifier,Full name,Status\nParticipant 7,Alpha Delta,Draft (not submitted) - \n",
+        );
+    let rows = project.rows("pairs class --roster sheet.csv", 0);
+    assert_eq!(
+        rows[0]["notes"][0],
+        "Moodle has this as a draft, which was not submitted"
+    );
 }

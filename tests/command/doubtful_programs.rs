@@ -388,13 +388,27 @@ fn a_program_that_needs_what_is_not_installed_gets_no_mark() {
 #[test]
 fn a_program_in_a_newer_version_of_its_language_gets_no_0() {
     needs!("python3", "gcc", "javac");
-    let project = class_of("alpha\nbeta\neta\ntheta\n", &[]);
+    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\ntheta\n", &[]);
     let java = "void main() { IO.println(2 * Long.parseLong(IO.readln())); }";
     let c = "#include <stdio.h>\nint main() { bool t = true; long n; scanf(\"%ld\", &n); printf(\"%ld\", n << t); }";
     let short_main = "class A { static void main() { System.out.print(2 * new java.util.Scanner(System.in).nextLong()); } }";
     project
         .write("class/alpha.py", format!("type Number = int\n{DOUBLE}"))
         .write("class/beta.c", c)
+        .write(
+            "class/iota.py",
+            format!("class Node:\n def f(rest: Node): pass\n{DOUBLE}"),
+        )
+        .write(
+            "class/kappa.py",
+            format!("try: pass\nexcept OSError, EOFError: pass\n{DOUBLE}"),
+        )
+        .write(
+            "class/mu.java",
+            short_main
+                .replace("main()", "main(String[] a)")
+                .replace("{ static", "{\n static"),
+        )
         .write("class/eta.java", java)
         .write("class/theta.java", short_main);
     for row in project.rows(GRADE, 0) {
@@ -403,4 +417,14 @@ fn a_program_in_a_newer_version_of_its_language_gets_no_0() {
             "{row}"
         );
     }
+}
+
+#[test]
+fn a_right_program_that_waits_for_a_key_gets_no_mark() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\n", &[]);
+    project
+        .write("class/alpha.py", format!("{DOUBLE}\ninput('Press Enter')"))
+        .write("class/beta.py", "input(); print('none'); input()");
+    assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: refused, beta: RTE");
 }

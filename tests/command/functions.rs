@@ -213,6 +213,11 @@ fn a_function_is_judged_by_what_it_returns() {
             "AC",
             "",
         ),
+        (
+            "import math\ndef split(t, at=1): return t[:math.floor(at)], t[at:]\nmath = 'a'",
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (

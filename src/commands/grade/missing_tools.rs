@@ -21,28 +21,31 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"error: .(\w+). was not declared|undeclared identifier .(\w+)",
         r"is not a member of .std|std::.* has no member named|no member named .*\bstd\b|error: .*\b__int64",
         r"error: .*(?:type name .bool|\b(?:true|false|nullptr). undeclared)|symbol: +variable IO\b",
+        r"exception types must be parenthesized|'_' is a keyword|TypeError: \S*\.\w+ is not a function",
+        r"did you forget to .#include|is defined in header",
         r"unresolved import|use of unstable library feature|is not in (?:GOROOT|std)|undefined: (\w+)",
     ];
     Regex::new(&forms.join("|")).expect("it is valid")
 });
 
-/// Code that an older toolchain takes for a plain mistake: Python's type parameters, and Java's short `main`.
+/// Code that an older toolchain takes for a plain mistake: Python's type parameters, a notebook's commands,
+/// and Java's short `main`.
 static NEWER_SYNTAX: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
     [
         (
             Syntax::Python,
-            r"(?m)^\s*(?:type \w+.*=|(?:def|class) \w+\[)",
+            r"(?m)^\s*(?:type \w+.*=|(?:def|class) \w+\[|[!%][a-z])",
         ),
         (
             Syntax::Java,
-            r"\bvoid\s+main\s*\(\s*\)|(?m)^\s*(?:public\s+)?void\s+main\b|^import module\b",
+            r"\bvoid\s+main\s*\(\s*\)|(?m)^\s*(?:public\s+|static\s+)?void\s+main\b|^import module\b",
         ),
     ]
     .map(|(syntax, form)| (syntax, Regex::new(form).expect("it is valid")))
 });
 
 const WHY: &str = "the program uses something that is not installed here and was not handed in";
-/// Java names the symbol three lines below its error.
+/// Java names the symbol, and g++ its header, three lines below the error.
 const LINES_OF_AN_ERROR: usize = 4;
 
 pub fn withhold(rows: &mut [GradeRow]) {
@@ -94,7 +97,7 @@ fn uses_unknown_name(judgement: &Judgement) -> bool {
     let first = lines.next();
     let rest = lines.take_while(|line| !is_error(line));
     let error = Vec::from_iter(first.into_iter().chain(rest).take(LINES_OF_AN_ERROR)).join("\n");
-    UNKNOWN.captures(&error).is_some_and(|found| {
+    UNKNOWN.captures_iter(&error).any(|found| {
         let name = found.iter().skip(1).flatten().next();
         name.is_none_or(|name| is_called(name.as_str()))
     })
@@ -106,5 +109,9 @@ fn has_newer_syntax(judgement: &Judgement) -> bool {
         *syntax == source.language.syntax
             && source.files.iter().any(|file| form.is_match(&file.text()))
     };
-    judgement.passed() == 0 && NEWER_SYNTAX.iter().any(is_in)
+    // From Python 3.14, an annotation may name a class that is not defined yet.
+    let undefined = judgement.message.split_once("NameError: name '");
+    let class = undefined.and_then(|(_, rest)| Some(format!("class {}", rest.split_once('\'')?.0)));
+    let is_declared = |class: String| source.files.iter().any(|file| file.text().contains(&class));
+    judgement.passed() == 0 && (NEWER_SYNTAX.iter().any(is_in) || class.is_some_and(is_declared))
 }

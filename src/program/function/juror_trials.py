@@ -179,7 +179,10 @@ def find_trials(statements: list[Statement], goal: Goal) -> set[Statement]:
 
 
 def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
-    """The statements that call the program's own code, other than to give a value to a name that a function uses."""
+    """The statements that call the program's own code, other than to give a value to a name that a function uses.
+
+    Those that hide an imported name are among them.
+    """
     definitions = [one for one in statements if one.is_definition]
     own = set().union(*(one.binds for one in definitions))
     if not goal.is_one_file:
@@ -188,10 +191,11 @@ def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
     needed = outline.reach({goal.name} if goal.name in own else own) | {goal.name}
     # Such a name may hold one of the program's objects.
     own = own.union(*(one.binds for one in statements if one.uses & own))
-    return {
+    imported = {name for one in statements for name in one.imports}
+    calls = {
         one
         for one in statements
-        if one.uses & own
-        and not (one.is_definition or one.imports)
-        and not (one.is_assignment and one.binds & needed)
+        if one.uses & own and not (one.is_assignment and one.binds & needed)
     }
+    calls |= {one for one in statements if one.binds & imported}
+    return {one for one in calls if not (one.is_definition or one.imports)}

@@ -93,9 +93,14 @@ impl SecretCases {
 
     fn has(&self, name: &Path, file: impl Read) -> bool {
         let stem = name.file_stem().unwrap_or_default();
-        digest_of(file).is_some_and(|digest| {
-            self.0.contains(&digest) || self.0.contains(&under_name(digest, stem))
-        })
+        // An editor's backup of the manifest may differ from it, and still have its seed.
+        let is_backup = name.file_name().is_some_and(|own| {
+            own != MANIFEST && own.as_encoded_bytes().starts_with(MANIFEST.as_bytes())
+        });
+        is_backup
+            || digest_of(file).is_some_and(|digest| {
+                self.0.contains(&digest) || self.0.contains(&under_name(digest, stem))
+            })
     }
 }
 

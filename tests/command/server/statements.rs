@@ -88,6 +88,7 @@ fn an_attachment_that_holds_a_secret_case_is_not_served() {
         ("secret/2.in", "7\n"),
         ("secret/2.ans", "14\n"),
         ("attachments/copy.txt", "7"),
+        ("attachments/problem.toml.bak", "seed = 'earlier'"),
         ("attachments/tests/2.out", "14"),
         ("attachments/other.txt", "8\n"),
         ("attachments/tests.tar.gz", "unreadable"),

@@ -56,6 +56,10 @@ impl<'a> PendingRow<'a> {
         row.handed_in.clone_from(&entry.handed_in);
         row.due.clone_from(&entry.due);
         row.late_in_moodle = entry.late_in_moodle;
+        if entry.is_draft_in_moodle {
+            row.notes
+                .push("Moodle has this as a draft, which was not submitted".into());
+        }
         row.moodle_id = entry
             .participant
             .as_ref()

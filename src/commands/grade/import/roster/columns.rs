@@ -31,6 +31,7 @@ const HANDED_IN: &str = "lastmodifiedsubmission submittedat submissiontime";
 /// Comes before a time in the status of a Moodle worksheet in English.
 const EXTENSION: &str = "Extension granted until: ";
 /// Starts that status for work that was handed in. For late work, it goes on with `- 2 hours late`.
+const DRAFT: &str = "Draft (not submitted)";
 const SUBMITTED: &str = "Submitted for grading";
 /// Canvas's gradebook has one of these, and its own user id under `ID`.
 const CANVAS_HEADINGS: &str = "sisuserid sisloginid";
@@ -265,6 +266,7 @@ impl Columns {
             late_in_moodle: status
                 .filter(|status| status.starts_with(SUBMITTED))
                 .and_then(|status| lateness_in(status)),
+            is_draft_in_moodle: status.is_some_and(|status| status.starts_with(DRAFT)),
             groups: groups.into_iter().map(membership).collect(),
             canvas_id: self.canvas_id.and_then(value).cloned(),
             participant: self

@@ -49,6 +49,7 @@ pub struct RosterEntry {
     pub due: Option<String>,
     /// How late the status in Moodle's worksheet says that the work is. Zero is on time.
     pub late_in_moodle: Option<jiff::SignedDuration>,
+    pub is_draft_in_moodle: bool,
 }
 
 /// A roster's cells, for filling it in.
