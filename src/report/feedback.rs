@@ -15,6 +15,7 @@ use crate::support::verdict::Verdict;
 const JUDGED: &str = "Judged ";
 /// Comes before each problem's label on the page of a homework.
 const PART_START: &str = "\n== ";
+const LATE: &str = "off for being late";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {
@@ -48,10 +49,12 @@ struct BestAttempt {
     share: f64,
     /// The student's files in this run.
     files: Vec<String>,
+    /// Whether one late time stands for all of the student's work, as in Moodle.
+    is_late_as_a_whole: bool,
 }
 
 impl BestAttempt {
-    /// Whether a problem's part of an earlier page has a higher mark, for a file that is gone.
+    /// Whether a problem's part of an earlier page has a higher mark, for a file that is gone or was on time.
     fn is_outdone_in(&self, part: &str) -> Option<bool> {
         let heading = part.strip_prefix(&self.label)?.strip_prefix(": ")?;
         let (points, rest) = heading.split_once(" of ")?;
@@ -63,7 +66,8 @@ impl BestAttempt {
                 .strip_prefix(file)
                 .is_some_and(|rest| rest.starts_with([',', ' ']))
         };
-        Some(share > self.share && !self.files.iter().any(is_judged))
+        let was_on_time = self.is_late_as_a_whole && !heading.lines().next()?.contains(LATE);
+        Some(share > self.share && (was_on_time || !self.files.iter().any(is_judged)))
     }
 }
 
@@ -145,6 +149,9 @@ fn best_attempts(
             Some(BestAttempt {
                 label: problem.label.clone(),
                 share: cell.points.filter(|_| cell.counts_best_attempt)? / problem.out_of,
+                is_late_as_a_whole: cell.late
+                    && row.moodle_id.is_some()
+                    && !row.delivery.in_several_exports,
                 files: [&row.files[..], &row.unused_files].concat(),
             })
         });
@@ -174,7 +181,7 @@ fn homework_page(
                 .map(|points| format!(": {points} of {}", problem.out_of)),
         );
         if cell.penalty > 0.0 {
-            text += &format!(", after {} off for being late", cell.penalty);
+            text += &format!(", after {} {LATE}", cell.penalty);
         }
         let row = &outcome.rows()[index];
         let own_score = row

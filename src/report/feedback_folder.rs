@@ -84,7 +84,7 @@ pub fn refuse_to_erase_marks(folder: &Path, pages: &StudentPages) -> Result<()> 
         "name the earlier work as well as the late work; if those marks no longer hold, \
          remove their files or use a new folder",
     )?;
-    // A download from Canvas has only each student's newest attempt.
+    // A download has only each student's newest attempt.
     refuse(
         marked(StudentPage::lacks_attempt_in),
         "whose better attempt is not in this run",

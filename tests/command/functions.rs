@@ -218,6 +218,16 @@ fn a_function_is_judged_by_what_it_returns() {
             "AC",
             "",
         ),
+        (
+            "T = []\ndef fill(): T.append(0)\ndef split(t, at=1): return t[T[0]:at], t[at:]\nprint(fill(), split('a'))",
+            "AC",
+            "",
+        ),
+        (
+            "def split(t, at=1): return t[:math.floor(at)], t[at:]\nif __name__ == '__main__':\n input()\n import math",
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (

@@ -416,7 +416,7 @@ fn a_worksheet_that_is_newer_than_the_zip_takes_nothing_off() {
     );
     let name = "Alpha Delta_7_assignsubmission_file/q1.py";
     for (day, expected) in [(14, "judged 0 = none"), (17, "24 0 = 24")] {
-        project.write("class.zip", saved_in_march(day, name, DOUBLE));
+        project.write("class.zip", saved_in_march(&[(day, name, DOUBLE)]));
         assert_eq!(
             project.totals("class.zip --roster sheet.csv"),
             [format!("Alpha Delta: {expected}")]
@@ -498,6 +498,49 @@ fn the_longer_of_two_extensions_counts() {
         assert_eq!(
             project.totals("class.zip --roster sheet.csv"),
             ["Alpha Delta: 30 0 = 30"]
+        );
+    }
+}
+
+#[test]
+fn a_late_resubmission_in_moodle_does_not_replace_the_mark_that_was_on_time() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    project.write("class/Alpha Delta_7_assignsubmission_file/q1.py", DOUBLE);
+    for (day, folder, code) in [
+        (14, "out", 0),
+        (17, "out", 2),
+        (17, "new", 0),
+        (17, "new", 0),
+    ] {
+        let sheet = format!(
+            "Identifier,Full name,Last modified (submission)\nParticipant 7,Alpha Delta,2027-03-{day} 09:00\n"
+        );
+        project.write("sheet.csv", sheet);
+        project
+            .run(&format!(
+                "grade week.toml class --roster sheet.csv --feedback {folder}"
+            ))
+            .code(code);
+    }
+}
+
+#[test]
+fn a_worksheet_that_is_older_than_an_upload_does_not_make_it_on_time() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    project.write("sheet.csv", "Identifier,Full name,Last modified (submission)\nParticipant 7,Alpha Delta,2027-03-14 12:00\n");
+    let [first, second] =
+        [1, 2].map(|number| format!("Alpha Delta_7_assignsubmission_file/q{number}.py"));
+    // Equal times are those of the download.
+    for (day, expected) in [(14, "judged judged = none"), (19, "30 70 = 100")] {
+        project.write(
+            "class.zip",
+            saved_in_march(&[(day, &first, DOUBLE), (19, &second, SQUARE)]),
+        );
+        assert_eq!(
+            project.totals("class.zip --roster sheet.csv"),
+            [format!("Alpha Delta: {expected}")]
         );
     }
 }

@@ -17,13 +17,15 @@ pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(entries: impl IntoIterator<Item = (N, 
     archive.finish().unwrap().into_inner()
 }
 
-/// One entry, saved at noon on this day of March 2027.
-pub fn saved_in_march(day: u8, name: &str, content: &str) -> Vec<u8> {
-    let time = zip::DateTime::from_date_and_time(2027, 3, day, 12, 0, 0).unwrap();
+/// Each entry is saved at noon on its day of March 2027.
+pub fn saved_in_march(entries: &[(u8, &str, &str)]) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::default().last_modified_time(time);
-    archive.start_file(name, options).unwrap();
-    archive.write_all(content.as_bytes()).unwrap();
+    for &(day, name, content) in entries {
+        let time = zip::DateTime::from_date_and_time(2027, 3, day, 12, 0, 0).unwrap();
+        let options = SimpleFileOptions::default().last_modified_time(time);
+        archive.start_file(name, options).unwrap();
+        archive.write_all(content.as_bytes()).unwrap();
+    }
     archive.finish().unwrap().into_inner()
 }
 

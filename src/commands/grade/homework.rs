@@ -67,7 +67,7 @@ pub struct HomeworkCell {
     pub points: Option<f64>,
     pub late: bool,
     pub penalty: f64,
-    /// Whether an earlier Canvas attempt would count if it earned more.
+    /// Whether an attempt from an earlier download would count if it earned more.
     #[serde(skip)]
     pub counts_best_attempt: bool,
 }
@@ -225,7 +225,7 @@ fn total_of(
             verdict: row.judgement().map(|judgement| judgement.verdict),
             points: points.or(is_left_out.then_some(0.0)),
             late: lateness.is_late,
-            counts_best_attempt: row.attachment.is_some() && contest.rule != ScoreRule::Last,
+            counts_best_attempt: row.delivery.in_export && contest.rule != ScoreRule::Last,
             penalty: earned.zip(points).map_or(0.0, |(earned, points)| {
                 to_hundredths(to_hundredths(earned) - points)
             }),

@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use super::import::{ImportOptions, newest_in_moodle_exports};
+use super::import::{ExportTimes, ImportOptions};
 use super::roster_time;
 use crate::contest::{Contest, Extension, People, Reference, Timing};
 use crate::judge::outcome::{GradeRow, RowStatus};
@@ -28,8 +28,7 @@ pub struct Deadlines<'a> {
     /// The roster's lines of the students whose time in `[received]` is after the close.
     late_lines: HashSet<u64>,
     has_export: bool,
-    /// The newest time in the zips from Moodle.
-    exported: Option<DateTime>,
+    export_times: ExportTimes,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -121,9 +120,7 @@ impl<'a> Deadlines<'a> {
             received,
             received_for,
             has_export: rows.iter().any(|row| row.delivery.in_export),
-            exported: has_times
-                .then(|| newest_in_moodle_exports(request.paths))
-                .flatten(),
+            export_times: ExportTimes::read(if has_times { request.paths } else { &[] }),
             warnings,
         })
     }
@@ -196,7 +193,7 @@ impl<'a> Deadlines<'a> {
                 "it did not come through the course site, so it may be late",
                 row,
             ),
-            None if row.is_called_late && self.contest.late.is_some() => {
+            None if row.is_called_late && self.contest.closes.is_some() => {
                 Lateness::unknown("its name or its folder says that it is late", row)
             }
             None if row
@@ -216,6 +213,10 @@ impl<'a> Deadlines<'a> {
             let received = self.read_time(cell)?;
             if row.moodle_id.is_some() && self.is_after_export(received) {
                 let why = "is after the newest file in the zip, so download the zip again";
+                return Err(Diagnostic::bad_input(why));
+            }
+            if self.has_later_upload(student, row, received) {
+                let why = "is before the student's newest file in the zip, so download the worksheet again";
                 return Err(Diagnostic::bad_input(why));
             }
             if self.contradicts_moodle(student, row, received) {
@@ -242,14 +243,32 @@ impl<'a> Deadlines<'a> {
         }
     }
 
-    /// The zip's times are in the zone of Moodle's server, which is the course's or UTC.
-    fn is_after_export(&self, received: Timestamp) -> bool {
+    /// A zip's time is in the zone of Moodle's server, which is the course's or UTC.
+    fn readings(&self, time: Option<DateTime>) -> impl Iterator<Item = Timestamp> {
         let zones = self.contest.named_zone().into_iter().cloned();
-        let readings = zones.chain([TimeZone::UTC]);
-        let readings = readings.filter_map(|zone| zone.to_timestamp(self.exported?).ok());
-        readings
-            .max()
-            .is_some_and(|exported| received.duration_since(exported) > TIME_TO_CONFIRM)
+        zones
+            .chain([TimeZone::UTC])
+            .filter_map(move |zone| zone.to_timestamp(time?).ok())
+    }
+
+    fn is_after_export(&self, received: Timestamp) -> bool {
+        let exported = self.readings(self.export_times.newest).max();
+        exported.is_some_and(|exported| received.duration_since(exported) > TIME_TO_CONFIRM)
+    }
+
+    /// Whether the zip has an upload from after `received` that would lose more points.
+    fn has_later_upload(&self, student: usize, row: &GradeRow, received: Timestamp) -> bool {
+        let uploaded = row
+            .moodle_id
+            .as_ref()
+            .and_then(|id| self.export_times.uploads.get(id));
+        let lost = |time| self.by_time(student, row, time).percent_lost;
+        self.readings(uploaded.copied())
+            .min()
+            .is_some_and(|uploaded| {
+                uploaded.duration_since(received) > TIME_TO_CONFIRM
+                    && lost(uploaded) != lost(received)
+            })
     }
 
     /// Moodle writes times in the zone of whoever downloads the worksheet, and its deadline may have been moved.

@@ -44,7 +44,7 @@ static NEWER_SYNTAX: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
     .map(|(syntax, form)| (syntax, Regex::new(form).expect("it is valid")))
 });
 
-const WHY: &str = "the program uses something that is not installed here and was not handed in";
+const WHY: &str = "the program uses something that this machine does not know";
 /// Java names the symbol, and g++ its header, three lines below the error.
 const LINES_OF_AN_ERROR: usize = 4;
 
@@ -56,7 +56,7 @@ pub fn withhold(rows: &mut [GradeRow]) {
         else {
             continue;
         };
-        let mut notes = vec!["install it or correct the file, and grade again".into()];
+        let mut notes = vec!["correct the file or install what it needs, and grade again".into()];
         // The student reads `why`, and a run's error may hold a secret input.
         let why = if judgement.verdict == Verdict::CompileError {
             format!(
@@ -87,11 +87,12 @@ fn uses_unknown_name(judgement: &Judgement) -> bool {
         name != "main"
             && files.any(|file| file.text().replace(' ', "").contains(&format!("{name}(")))
     };
-    // Later errors often follow from the first.
+    // Later errors often follow from the first. An indented line quotes the source.
     let is_error = |line: &str| {
-        ["error", "Error", "undefined", " is not in "]
-            .iter()
-            .any(|sign| line.contains(sign))
+        !line.starts_with(' ')
+            && ["error:", "error[", "Error:", "undefined", " is not in "]
+                .iter()
+                .any(|sign| line.contains(sign))
     };
     let mut lines = judgement.message.lines().skip_while(|line| !is_error(line));
     let first = lines.next();

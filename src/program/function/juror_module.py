@@ -9,6 +9,8 @@ from typing import Any
 
 from juror_trials import DEFINITIONS, Goal, Statement, find_calls, find_trials
 
+SET_UP = (ast.Import, ast.ImportFrom, ast.Assign, *DEFINITIONS)
+
 
 class Module:
     """One of the program's files, as it runs."""
@@ -67,6 +69,9 @@ class Module:
         return bool(hidden)
 
     def add_tried_statements(self) -> None:
-        """Queues the inside of each `try` again, since a trial may have left it early."""
+        """Queues the inside of each `try`, which a trial may have left early, and the set-up under `if __name__`."""
         tried = [node for node in self.statements if isinstance(node, ast.Try)]
         self.statements += [inner for node in tried for inner in node.body]
+        for node, known in self.compiled.items():
+            if isinstance(node, ast.If) and "__name__" in known.uses:
+                self.statements += [one for one in node.body if isinstance(one, SET_UP)]

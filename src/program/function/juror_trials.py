@@ -69,6 +69,7 @@ class Statement:
         self.code = code
         self.is_definition = isinstance(node, DEFINITIONS)
         self.is_assignment = isinstance(node, (ast.Assign, ast.AnnAssign))
+        self.is_loop = isinstance(node, ast.For)
         self.only_reports = only_reports(node)
         self.keeps_state = keeps_state(node)
         self.is_cached = is_cached(node)
@@ -159,10 +160,11 @@ def find_trials(statements: list[Statement], goal: Goal) -> set[Statement]:
     trials = {one for one in statements if not (one.is_definition or one.imports)}
     # A plain definition does nothing until it is called.
     active = [one for one in statements if one.keeps_state or not one.is_definition]
+    own = set().union(*(one.binds for one in statements if one.is_definition))
 
     def is_trial_call(one: Statement, needed: set[str]) -> bool:
-        is_call = one.calls == goal.name or one.only_reports and goal.name in one.uses
-        return is_call and not one.binds & needed
+        is_call = one.calls == goal.name or one.only_reports and not one.is_loop
+        return is_call and one.uses & own == {goal.name} and not one.binds & needed
 
     while True:
         needed = outline.reach(

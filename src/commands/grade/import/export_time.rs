@@ -1,33 +1,69 @@
-//! When a Moodle export was downloaded, as far as its zip shows.
+//! What the times inside Moodle's zips show. They are in an unknown zone, and are either all the time of
+//! the download, or each that of its file's upload.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
 use super::archive::OUTER_BUDGET;
 use super::exports::{self, CourseSite};
+use super::unreadable::is_online_text;
 use crate::support::archive::Archive;
 use crate::support::spool::FileSlice;
 
-/// The newest time in the exports among `paths`, in an unknown zone. It is either the time of the download
-/// or that of the last upload. `None` if a path is a folder, which may hold a newer export.
-pub fn newest_in_moodle_exports(paths: &[PathBuf]) -> Option<DateTime> {
-    if paths.iter().any(|path| path.is_dir()) {
-        return None;
-    }
-    paths.iter().filter_map(|path| newest_in(path)).max()
+const MAX_DOWNLOAD_TIME: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Default)]
+pub struct ExportTimes {
+    /// `None` if a path is a folder, which may hold a newer export.
+    pub newest: Option<DateTime>,
+    /// The last upload under each of Moodle's ids, from the zips that have the times of uploads.
+    pub uploads: HashMap<String, DateTime>,
 }
 
-fn newest_in(path: &Path) -> Option<DateTime> {
+impl ExportTimes {
+    pub fn read(paths: &[PathBuf]) -> Self {
+        let mut all = Self::default();
+        for entries in paths.iter().filter_map(|path| times_in(path)) {
+            let times = || entries.iter().map(|&(_, time)| time);
+            let Some((first, last)) = times().min().zip(times().max()) else {
+                continue;
+            };
+            all.newest = all.newest.max(Some(last));
+            if last.duration_since(first) > MAX_DOWNLOAD_TIME {
+                for (id, time) in entries
+                    .into_iter()
+                    .filter_map(|(id, time)| Some((id?, time)))
+                {
+                    let known = all.uploads.entry(id).or_insert(time);
+                    *known = time.max(*known);
+                }
+            }
+        }
+        all.newest
+            .take_if(|_| paths.iter().any(|path| path.is_dir()));
+        all
+    }
+}
+
+/// The id and the time of each file. An online text has no id here, since it was never a file with a time.
+fn times_in(path: &Path) -> Option<Vec<(Option<String>, DateTime)>> {
     let file = FileSlice::whole(File::open(path).ok()?).ok()?;
-    let mut entries = Archive::open(file, OUTER_BUDGET.entries)
+    let entries = Archive::open(file, OUTER_BUDGET.entries)
         .ok()?
         .entries()
         .ok()?;
-    entries.retain(|entry| {
+    let files = entries.iter().filter(|entry| !entry.is_folder());
+    let timed = files.filter_map(|entry| {
         let mut labels = entry.parts().filter_map(exports::label);
-        labels.any(|label| label.site == CourseSite::Moodle)
+        let label = labels.find(|label| label.site == CourseSite::Moodle)?;
+        Some((
+            Some(label.id).filter(|_| !is_online_text(entry.name.as_ref())),
+            entry.modified?,
+        ))
     });
-    entries.iter().filter_map(|entry| entry.modified).max()
+    Some(timed.collect())
 }

@@ -27,7 +27,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use export_time::newest_in_moodle_exports;
+pub use export_time::ExportTimes;
 pub use exports::CourseSite;
 pub use layout::Unit;
 pub use words::{is_in, joined};
