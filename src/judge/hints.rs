@@ -2,9 +2,9 @@
 //!
 //! A hint never changes a verdict, and quotes nothing of a case.
 
-use super::{FailureDetail, Judgement};
+use super::{FailureDetail, Judgement, obstacles};
 use crate::problem::Problem;
-use crate::program::language::{Language, Languages};
+use crate::program::language::Languages;
 use crate::program::syntax::TokenKind;
 use crate::program::{Source, SourceFile};
 use crate::support::text;
@@ -32,7 +32,7 @@ pub fn hints(
     };
     let mut hints = Vec::new();
     if !has_passed_any {
-        hints.extend(mix_up(judgement, source, problem, languages));
+        hints.extend(obstacles::mix_up(judgement, source, problem, languages));
     }
     let mut sources = source
         .files
@@ -92,61 +92,6 @@ pub fn hints(
             .map(text::inline)
     }));
     hints
-}
-
-/// A hint, if a program fails only because its file or its function has the wrong name, or because it waits
-/// for a key after its answer.
-pub fn mix_up(
-    judgement: &Judgement,
-    source: &Source,
-    problem: &Problem,
-    languages: &Languages,
-) -> Option<String> {
-    if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
-        return None;
-    }
-    other_language(source, languages)
-        .or_else(|| waits_for_a_key(judgement.failure.as_ref()?))
-        .or_else(|| {
-            let function = problem.function.as_ref()?;
-            let code = source.entry().text();
-            let substitute = function.substitute_in(&code, &[])?;
-            (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
-        })
-}
-
-fn waits_for_a_key(detail: &FailureDetail) -> Option<String> {
-    let [output, answer] = [&detail.output, &detail.answer]
-        .map(|excerpt| Vec::from_iter(excerpt.text.split_whitespace()));
-    let reads_past_end = ["EOFError", "NoSuchElementException"]
-        .iter()
-        .any(|sign| detail.stderr.contains(sign));
-    (reads_past_end && !answer.is_empty() && output.starts_with(&answer))
-        .then(|| "the program prints its answer, and then fails on waiting for more input".into())
-}
-
-/// A hint, if the source has the signs of another language and none of its own.
-fn other_language(source: &Source, languages: &Languages) -> Option<String> {
-    let text = source.entry().text();
-    let fits = |language: &Language| {
-        let code = language
-            .syntax
-            .blank(&text, &[TokenKind::Comment, TokenKind::Quoted]);
-        language
-            .looks_like
-            .as_ref()
-            .map(|pattern| pattern.is_in(&code))
-    };
-    let own = &source.language;
-    fits(own).filter(|fits| !fits)?;
-    let other = languages
-        .all()
-        .iter()
-        .find(|other| fits(other) == Some(true))?;
-    Some(format!(
-        "this looks like {}, and it was sent as {}",
-        other.name, own.name
-    ))
 }
 
 fn pasted_character(file: &SourceFile, source: &Source) -> Option<String> {

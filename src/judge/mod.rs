@@ -9,6 +9,7 @@ mod failure_detail;
 mod hints;
 mod judgement;
 mod jury_solutions;
+mod obstacles;
 pub mod outcome;
 mod prepared_problem;
 mod reference_check;
@@ -116,6 +117,10 @@ impl Judge<'_> {
         found?;
         self.discount_trial_code(submission, &mut judgement)?;
         time_limit::require_trusted_timeouts(self.problem, &judgement)?;
+        if submission.explains_failure && judgement.obstacle.is_none() {
+            let newline = self.lack_of_newline(submission, &judgement)?;
+            judgement.obstacle = newline.or_else(|| obstacles::console_habit(&judgement));
+        }
         let build = submission.compiled.get();
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);
         let first = judgement.cases.first();
@@ -124,7 +129,7 @@ impl Judge<'_> {
         judgement.hints = hints::hints(&judgement, source, self.problem, languages, has_passed_any);
         judgement.hints.splice(..0, judgement.obstacle.clone());
         if judgement.obstacle.is_none() && !has_passed_any {
-            judgement.obstacle = hints::mix_up(&judgement, source, self.problem, languages);
+            judgement.obstacle = obstacles::mix_up(&judgement, source, self.problem, languages);
         }
         if submission.explains_failure {
             self.explain(submission, &mut judgement);

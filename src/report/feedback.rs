@@ -15,7 +15,9 @@ use crate::support::verdict::Verdict;
 const JUDGED: &str = "Judged ";
 /// Comes before each problem's label on the page of a homework.
 const PART_START: &str = "\n== ";
-const LATE: &str = "off for being late";
+const PENALTY_START: &str = ", after ";
+/// Points are in hundredths, so two shares of one penalty may differ by this much.
+const ROUNDING: f64 = 0.005;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {
@@ -49,25 +51,37 @@ struct BestAttempt {
     share: f64,
     /// The student's files in this run.
     files: Vec<String>,
-    /// Whether one late time stands for all of the student's work, as in Moodle.
-    is_late_as_a_whole: bool,
+    /// The share that lateness costs, if one time stands for all of the student's work, as in Moodle.
+    lost_as_a_whole: Option<f64>,
 }
 
 impl BestAttempt {
-    /// Whether a problem's part of an earlier page has a higher mark, for a file that is gone or was on time.
+    /// Whether a problem's part of an earlier page has a higher mark, for a file that is gone or was less late.
     fn is_outdone_in(&self, part: &str) -> Option<bool> {
         let heading = part.strip_prefix(&self.label)?.strip_prefix(": ")?;
         let (points, rest) = heading.split_once(" of ")?;
         let out_of = rest.split([',', ' ']).next()?;
-        let share = points.parse::<f64>().ok()? / out_of.parse::<f64>().ok()?;
+        let points = points.parse::<f64>().ok()?;
+        let share = points / out_of.parse::<f64>().ok()?;
+        let penalty = rest.lines().next()?.split_once(PENALTY_START);
+        let penalty =
+            penalty.map_or(Some(0.0), |(_, rest)| rest.split(' ').next()?.parse().ok())?;
         let judged = part.lines().find_map(|line| line.strip_prefix(JUDGED))?;
         let is_judged = |file: &String| {
             judged
                 .strip_prefix(file)
                 .is_some_and(|rest| rest.starts_with([',', ' ']))
         };
-        let was_on_time = self.is_late_as_a_whole && !heading.lines().next()?.contains(LATE);
-        Some(share > self.share && (was_on_time || !self.files.iter().any(is_judged)))
+        let was_less_late = self.lost_as_a_whole > Some(share_lost(points, penalty) + ROUNDING);
+        Some(share > self.share && (was_less_late || !self.files.iter().any(is_judged)))
+    }
+}
+
+fn share_lost(points: f64, penalty: f64) -> f64 {
+    if points > 0.0 {
+        penalty / (points + penalty)
+    } else {
+        1.0
     }
 }
 
@@ -149,9 +163,12 @@ fn best_attempts(
             Some(BestAttempt {
                 label: problem.label.clone(),
                 share: cell.points.filter(|_| cell.counts_best_attempt)? / problem.out_of,
-                is_late_as_a_whole: cell.late
-                    && row.moodle_id.is_some()
-                    && !row.delivery.in_several_exports,
+                lost_as_a_whole: cell
+                    .points
+                    .map(|points| share_lost(points, cell.penalty))
+                    .filter(|_| {
+                        cell.late && row.moodle_id.is_some() && !row.delivery.in_several_exports
+                    }),
                 files: [&row.files[..], &row.unused_files].concat(),
             })
         });
@@ -181,7 +198,7 @@ fn homework_page(
                 .map(|points| format!(": {points} of {}", problem.out_of)),
         );
         if cell.penalty > 0.0 {
-            text += &format!(", after {} {LATE}", cell.penalty);
+            text += &format!("{PENALTY_START}{} off for being late", cell.penalty);
         }
         let row = &outcome.rows()[index];
         let own_score = row

@@ -428,3 +428,33 @@ fn a_right_program_that_waits_for_a_key_gets_no_mark() {
         .write("class/beta.py", "input(); print('none'); input()");
     assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: refused, beta: RTE");
 }
+
+#[test]
+fn a_program_that_expects_a_keyboard_or_a_last_newline_gets_no_mark() {
+    needs!("python3", "gcc");
+    let project = Project::empty();
+    let c = |rest: &str| {
+        format!("#include <stdio.h>\nint main() {{ int a, b; scanf(\"%d\", &a); {rest} }}")
+    };
+    project
+        .write("p/problem.toml", "limits.time = '200ms'")
+        .write("p/sample/1.in", "1 23")
+        .write("p/sample/1.ans", "23\n")
+        .write(
+            "class/a.py",
+            "import sys\nprint(sys.stdin.readline()[2:-1])",
+        )
+        .write("class/b.py", "print(input()[:-1])")
+        .write(
+            "class/c.c",
+            c("rewind(stdin); scanf(\"%d\", &b); printf(\"%d\", b);"),
+        )
+        .write(
+            "class/d.c",
+            c("while (getchar() != '\\n'); puts(\"23\"); while (getchar() != '\\n');"),
+        );
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: WA, ? c.c: refused, ? d.c: refused"
+    );
+}

@@ -505,13 +505,14 @@ fn the_longer_of_two_extensions_counts() {
 #[test]
 fn a_late_resubmission_in_moodle_does_not_replace_the_mark_that_was_on_time() {
     needs!("python3");
-    let project = Project::homework(FLAT);
+    let project = Project::homework(&FLAT.replace("20 }", "20, per = '1 day' }"));
     project.write("class/Alpha Delta_7_assignsubmission_file/q1.py", DOUBLE);
     for (day, folder, code) in [
         (14, "out", 0),
         (17, "out", 2),
         (17, "new", 0),
         (17, "new", 0),
+        (18, "new", 2),
     ] {
         let sheet = format!(
             "Identifier,Full name,Last modified (submission)\nParticipant 7,Alpha Delta,2027-03-{day} 09:00\n"

@@ -32,7 +32,7 @@ pub fn withhold(rows: &mut [GradeRow]) {
         };
         let obstacle = || {
             let why = row.judgement()?.obstacle.clone()?;
-            Some((why, "correct the file to grade it".into()))
+            Some((why, "correct that, and grade again".into()))
         };
         if let Some((why, help)) = row.all_files.iter().find_map(fault_of).or_else(obstacle) {
             row.withhold_for(RivalFiles {

@@ -9,7 +9,7 @@ from typing import Any
 
 from juror_trials import DEFINITIONS, Goal, Statement, find_calls, find_trials
 
-SET_UP = (ast.Import, ast.ImportFrom, ast.Assign, *DEFINITIONS)
+SET_UP = (ast.Import, ast.ImportFrom, ast.Assign, ast.For, *DEFINITIONS)
 
 
 class Module:

@@ -1,0 +1,131 @@
+//! Reasons why a right answer may fail. Each is a hint, and keeps `grade` from giving a mark.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::{FailureDetail, Judge, Judgement, StopPolicy, Submission};
+use crate::problem::{Case, Problem};
+use crate::program::Source;
+use crate::program::language::{Language, Languages};
+use crate::program::syntax::{Syntax, TokenKind};
+use crate::support::content::{self, with_last_newline};
+use crate::support::diagnostic::Result;
+use crate::support::verdict::Verdict;
+
+/// A loop that reads up to a newline, and does not look for the end of the input.
+static READS_TO_NEWLINE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"while\(\(?(?:\w+=)?(?:getchar|cin\.get)\(\)\)?!='\\n'\)").expect("it is valid")
+});
+
+impl Judge<'_> {
+    /// An obstacle, if the first case that failed has no last newline, and passes with one.
+    pub(super) fn lack_of_newline(
+        &self,
+        submission: &Submission,
+        judgement: &Judgement,
+    ) -> Result<Option<String>> {
+        let failed = judgement
+            .first_failure()
+            .filter(|_| !judgement.is_judge_error());
+        let Some(case) =
+            failed.and_then(|failed| self.cases.iter().find(|case| case.name == failed.name))
+        else {
+            return Ok(None);
+        };
+        let last = case.input.tail(1).map_err(content::unreadable)?;
+        if last.is_empty() || last == b"\n" || self.problem.function.is_some() {
+            return Ok(None);
+        }
+        let ended = [Case {
+            input: with_last_newline(&case.input)?,
+            ..case.clone()
+        }];
+        let runner = &submission.runner.with_listener(|_| {});
+        let judge = Judge {
+            runner,
+            cases: &ended,
+            stop_policy: StopPolicy::FirstFailure,
+            ..*self
+        };
+        let mut other =
+            Judgement::blank(String::new(), submission.source.clone(), submission.limits);
+        judge.find_verdict(submission, &mut other)?;
+        Ok((other.passed() == 1)
+            .then(|| "the input does not end with a newline, and the program needs one".into()))
+    }
+}
+
+/// An obstacle, if a C program that fails treats its input as a keyboard.
+pub fn console_habit(judgement: &Judgement) -> Option<String> {
+    let source = &judgement.source;
+    if source.language.syntax != Syntax::C || judgement.first_failure().is_none() {
+        return None;
+    }
+    let texts = source
+        .files
+        .iter()
+        .map(|file| Syntax::C.blank(&file.text(), &[TokenKind::Comment]));
+    let code = String::from_iter(texts).replace([' ', '\t'], "");
+    if code.contains("rewind(stdin)") {
+        return Some("`rewind(stdin)` makes the program read its input again: leave it out".into());
+    }
+    let is_stuck = judgement.verdict == Verdict::TimeLimitExceeded && judgement.passed() == 0;
+    (is_stuck && READS_TO_NEWLINE.is_match(&code))
+        .then(|| "a loop waits for a newline, and never stops at the end of the input".into())
+}
+
+/// A hint, if a program fails only because its file or its function has the wrong name, or because it waits
+/// for a key after its answer.
+pub fn mix_up(
+    judgement: &Judgement,
+    source: &Source,
+    problem: &Problem,
+    languages: &Languages,
+) -> Option<String> {
+    if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
+        return None;
+    }
+    other_language(source, languages)
+        .or_else(|| waits_for_a_key(judgement.failure.as_ref()?))
+        .or_else(|| {
+            let function = problem.function.as_ref()?;
+            let code = source.entry().text();
+            let substitute = function.substitute_in(&code, &[])?;
+            (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
+        })
+}
+
+fn waits_for_a_key(detail: &FailureDetail) -> Option<String> {
+    let [output, answer] = [&detail.output, &detail.answer]
+        .map(|excerpt| Vec::from_iter(excerpt.text.split_whitespace()));
+    let reads_past_end = ["EOFError", "NoSuchElementException"]
+        .iter()
+        .any(|sign| detail.stderr.contains(sign));
+    (reads_past_end && !answer.is_empty() && output.starts_with(&answer))
+        .then(|| "the program prints its answer, and then fails on waiting for more input".into())
+}
+
+/// A hint, if the source has the signs of another language and none of its own.
+fn other_language(source: &Source, languages: &Languages) -> Option<String> {
+    let text = source.entry().text();
+    let fits = |language: &Language| {
+        let code = language
+            .syntax
+            .blank(&text, &[TokenKind::Comment, TokenKind::Quoted]);
+        language
+            .looks_like
+            .as_ref()
+            .map(|pattern| pattern.is_in(&code))
+    };
+    let own = &source.language;
+    fits(own).filter(|fits| !fits)?;
+    let other = languages
+        .all()
+        .iter()
+        .find(|other| fits(other) == Some(true))?;
+    Some(format!(
+        "this looks like {}, and it was sent as {}",
+        other.name, own.name
+    ))
+}
