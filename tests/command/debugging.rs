@@ -59,6 +59,16 @@ fn a_failure_gets_its_line_and_cause_and_keeps_its_verdict() {
 }
 
 #[test]
+fn a_debug_build_that_is_cached_without_its_warnings_is_made_again() {
+    let source = c(r#"int n, sum; scanf("%d", &n); while (n--) sum += 3; printf("%d\n", sum);"#);
+    // The two projects share their builds, and nothing else.
+    for _ in 0..2 {
+        let judged = with_case("1", 7).judge("main.c", &source, "");
+        assert!(first_hint(&judged).contains("`sum`"), "{judged}");
+    }
+}
+
+#[test]
 fn the_library_of_cpp_is_checked_too() {
     needs!("g++");
     let project = with_case("1", 3);

@@ -64,9 +64,12 @@ pub fn build(
     let _building = lock.lock().unwrap();
     let errors =
         runner.results_afresh_if::<CompileError>(is_fresh, Key::new("compile errors").part(key));
+    // A build outlives its warnings, which a new version of juror does not read.
+    let is_whole = !source.language.has_checks || warnings(runner, key).get(key).is_some();
     if let Some(result) = runner
         .cache()
         .lease(key)
+        .filter(|_| is_whole)
         .map(Ok)
         .or_else(|| errors.get(key).map(Err))
     {
