@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Judge, Judgement, StopPolicy, Submission};
 use crate::problem::Case;
-use crate::program::function::{DriverMode, Function};
+use crate::program::function::{CallMode, Function};
 use crate::support::diagnostic::Result;
 use crate::support::limits::Limits;
 use crate::support::verdict::Verdict;
@@ -36,7 +36,7 @@ impl Judge<'_> {
         }
         let limits = submission.limits;
         let without_calls = |judge: Judge| {
-            judge.judge_in_mode(submission, function, DriverMode::WithoutCalls, limits)
+            judge.judge_in_mode(submission, function, CallMode::WithoutCalls, limits)
         };
         if without_calls(self.on_all_of(&failed))?.passed() > 0 {
             let other = without_calls(*self)?;
@@ -52,7 +52,7 @@ impl Judge<'_> {
         let loaded = self.on_all_of(&failed[..1]).judge_in_mode(
             submission,
             function,
-            DriverMode::LoadOnly,
+            CallMode::LoadOnly,
             half,
         )?;
         if ![Verdict::Accepted, Verdict::WrongAnswer, Verdict::JudgeError].contains(&loaded.verdict)
@@ -74,7 +74,7 @@ impl Judge<'_> {
         self,
         submission: &Submission,
         function: &Function,
-        mode: DriverMode,
+        mode: CallMode,
         limits: Limits,
     ) -> Result<Judgement> {
         let runner = &submission.runner.with_listener(|_| {});

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{CaseSource, Problem, Solution};
 use crate::program::documents;
-use crate::program::function::DriverMode;
+use crate::program::function::CallMode;
 use crate::program::language::{Language, Languages};
 use crate::program::runner::Runner;
 use crate::program::syntax::Syntax;
@@ -281,7 +281,7 @@ impl Problem {
             ));
         }
         if let Some(function) = &self.function {
-            return function.with_driver(source, DriverMode::Call);
+            return function.with_driver(source, CallMode::Call);
         }
         let included = rules.included.iter();
         let for_language = included

@@ -1,6 +1,6 @@
 """Makes the call on standard input, and prints its result. What the program prints goes to standard error.
 
-The arguments are the program's file, its function or `Class.method`, and a `DriverMode`. Code that tries the function out
+The arguments are the program's file, its function or `Class.method`, and a `CallMode`. Code that tries the function out
 may exit, or fail for want of input, a file or arguments. So the program's files are run one statement at a time.
 """
 

@@ -22,7 +22,7 @@ const TRIALS: (&str, &str) = ("juror_trials.py", include_str!("juror_trials.py")
 
 /// What the driver does with a program.
 #[derive(Clone, Copy)]
-pub enum DriverMode {
+pub enum CallMode {
     Call,
     /// Loads the files, and prints nothing.
     LoadOnly,
@@ -120,7 +120,7 @@ impl Function {
 
     /// The same program, started by a driver that makes the call on standard input. `Err` says why it
     /// cannot be.
-    pub fn with_driver(&self, source: &Source, mode: DriverMode) -> Result<Source, String> {
+    pub fn with_driver(&self, source: &Source, mode: CallMode) -> Result<Source, String> {
         if source.language.syntax != Syntax::Python {
             return Err(format!(
                 "this problem takes only Python, with the function `{}`",
@@ -137,9 +137,9 @@ impl Function {
         }
         let driver = format!("{{folder}}/{}", beside_entry(DRIVER.0));
         let mode = match mode {
-            DriverMode::Call => "call",
-            DriverMode::LoadOnly => "load-only",
-            DriverMode::WithoutCalls => "without-calls",
+            CallMode::Call => "call",
+            CallMode::LoadOnly => "load-only",
+            CallMode::WithoutCalls => "without-calls",
         };
         let command = ["{tool}", &driver, "{entry}", &self.0, mode];
         source.language = Arc::new(source.language.started_by(&command));
