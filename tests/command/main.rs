@@ -46,6 +46,7 @@ mod library_checker;
 mod loose_tests;
 mod manifest;
 mod manual;
+mod moodle_times;
 mod page;
 mod polygon;
 mod processes;
