@@ -84,7 +84,11 @@ impl PointsColumn {
         } else {
             return None;
         };
-        Some(format!("from {from} to {to}{why}"))
+        Some(if from == to {
+            format!("at {from}{why}")
+        } else {
+            format!("from {from} to {to}{why}")
+        })
     }
 }
 

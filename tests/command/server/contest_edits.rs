@@ -233,10 +233,7 @@ fn a_file_is_not_reused_for_new_work_even_if_no_points_would_change() {
         .post("/api/rejudge", &json!({}))
         .json(400)
         .to_string();
-    assert!(
-        refusal.contains("from 100 to 100, with no deadline"),
-        "{refusal}"
-    );
+    assert!(refusal.contains("at 100, with no deadline"), "{refusal}");
 }
 
 #[test]
@@ -431,7 +428,7 @@ fn a_deadline_or_a_given_extension_is_not_dropped_unasked() {
 
     site.project
         .write("week.toml", "problem = [{ name = 'double', points = 10 }]");
-    refuses_to_start(&site, "week.toml", "from 10 to 10, with no deadline");
+    refuses_to_start(&site, "week.toml", "at 10, with no deadline");
     site.write_contest(-60, 60, "name = 'other'");
     refuses_to_start(&site, "week.toml --forget week", "without the extension");
 }
