@@ -109,7 +109,7 @@ impl<'a> Likenesses<'a> {
             known_cases: known.map(digests).collect(),
             inputs: cases.iter().map(|case| case.input.digest()).collect(),
             cases: cases.iter().map(digests).collect(),
-            statement: Statement::of(problem, &cases).ok()?.statement,
+            statement: Statement::text_of(problem).ok()?,
         })
     }
 }

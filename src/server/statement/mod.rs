@@ -32,6 +32,7 @@ const STATEMENT_FOLDERS: [&str; 5] = [
     "statements/.pdf/english",
     "",
 ];
+const TEXT_FORMATS: [&str; 2] = ["md", "tex"];
 const MAX_BYTES: u64 = MIB;
 const MAX_SAMPLES: usize = 20;
 const MAX_SAMPLE_BYTES: u64 = 64 * KIB;
@@ -64,39 +65,19 @@ pub struct Sample {
 impl Statement {
     /// `judged` are the cases that submissions are judged on, also those that have no files.
     pub fn of(problem: &Problem, judged: &[Case]) -> Result<Self> {
-        let read = |name: &Path, max_size| {
-            let path = problem.folder.join(name);
-            folder::require_inside(&path, &problem.boundary)?;
-            let mut bytes = folder::read_up_to(&path, max_size)
-                .map_err(|error| Diagnostic::io("read", &path, &error))?;
-            let ellipsis = if bytes.len() as u64 == max_size {
-                // Half a character at the end would spoil the guess at the encoding.
-                if let Err(error) = str::from_utf8(&bytes)
-                    && error.error_len().is_none()
-                {
-                    bytes.truncate(error.valid_up_to());
-                }
-                "…"
-            } else {
-                ""
-            };
-            Ok(encoding::decode_file(&bytes).replace("\r\n", "\n") + ellipsis)
-        };
         let mut statement = Self::default();
         let mut cases = problem.list_cases()?.cases;
         let mut files = StatementFiles::new(problem, judged);
         if let Some(pdf) = find(problem, &["pdf"]) {
             files.add(files::PDF.into(), &pdf);
         }
-        if let Some(path) = find(problem, &["md", "tex"]) {
-            let source = read(&path, MAX_BYTES)?;
+        if let Some(path) = find(problem, &TEXT_FORMATS) {
+            statement.statement = read_source(problem, &path)?;
             files.home = path.with_file_name("");
-            if path.extension().is_some_and(|extension| extension == "md") {
-                statement.statement = markdown::without_comments(&source);
+            if is_markdown(&path) {
                 (statement.html, statement.shows_samples) =
                     markdown::render(&statement.statement, &mut files);
             } else {
-                statement.statement = latex::without_comments(&source);
                 statement.html = latex::render(&statement.statement, &mut files);
             }
         }
@@ -114,12 +95,17 @@ impl Statement {
                 .filter(|answer| problem.folder.join(answer).exists());
             if let Some(answer) = answer.filter(|_| problem.folder.join(&case.input).exists()) {
                 statement.samples.push(Sample {
-                    input: read(&case.input, MAX_SAMPLE_BYTES)?,
-                    answer: read(answer, MAX_SAMPLE_BYTES)?,
+                    input: read(problem, &case.input, MAX_SAMPLE_BYTES)?,
+                    answer: read(problem, answer, MAX_SAMPLE_BYTES)?,
                 });
             }
         }
         Ok(statement)
+    }
+
+    /// The source text alone, without reading the attachments or the samples.
+    pub fn text_of(problem: &Problem) -> Result<String> {
+        find(problem, &TEXT_FORMATS).map_or(Ok(String::new()), |path| read_source(problem, &path))
     }
 
     /// The name and the address of the PDF and of each attachment.
@@ -165,6 +151,40 @@ impl Statement {
         ];
         Ok((headers, bytes.clone()).into_response())
     }
+}
+
+/// The start of one of the problem's text files.
+fn read(problem: &Problem, name: &Path, max_size: u64) -> Result<String> {
+    let path = problem.folder.join(name);
+    folder::require_inside(&path, &problem.boundary)?;
+    let mut bytes = folder::read_up_to(&path, max_size)
+        .map_err(|error| Diagnostic::io("read", &path, &error))?;
+    let ellipsis = if bytes.len() as u64 == max_size {
+        // Half a character at the end would spoil the guess at the encoding.
+        if let Err(error) = str::from_utf8(&bytes)
+            && error.error_len().is_none()
+        {
+            bytes.truncate(error.valid_up_to());
+        }
+        "…"
+    } else {
+        ""
+    };
+    Ok(encoding::decode_file(&bytes).replace("\r\n", "\n") + ellipsis)
+}
+
+fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "md")
+}
+
+/// A statement's source without its comments, which may give the solution away.
+fn read_source(problem: &Problem, path: &Path) -> Result<String> {
+    let source = read(problem, path, MAX_BYTES)?;
+    Ok(if is_markdown(path) {
+        markdown::without_comments(&source)
+    } else {
+        latex::without_comments(&source)
+    })
 }
 
 /// The statement's file in one of these formats: in English, or else in the first language.
