@@ -191,6 +191,10 @@ impl ContestLoader {
         }
         let mut problems: Vec<ContestProblem> = Vec::new();
         for (index, table) in tables.iter().enumerate() {
+            if table.name.get_ref().trim().is_empty() {
+                let help = "write the problem's name, or its path from this file's folder";
+                return Err(self.refuse(&table.name, "this names no problem", help));
+            }
             let label = table.label.as_ref().map(|label| label.get_ref().trim());
             let label = label.map_or_else(|| default_label(index), String::from);
             let place = table.label.as_ref().unwrap_or(&table.name);

@@ -1,5 +1,8 @@
 //! Reading and showing times and lengths of time. What could mean two things is refused.
 
+use std::collections::BTreeSet;
+
+use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{Span, Timestamp, Unit};
@@ -11,6 +14,11 @@ const YEARS: std::ops::Range<i16> = 1990..2200;
 const MAX_DAYS: f64 = 3660.0;
 const TIME_HELP: &str =
     "write the year, month, day and time in this order, such as \"2027-03-15 23:59\"";
+const DATES: [&str; 9] = [
+    "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y",
+    "%m/%d/%Y",
+];
+const CLOCKS: [&str; 4] = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"];
 
 fn refuse(written: &str, why: &str, help: impl Into<String>) -> Diagnostic {
     let written = text::inline(text::shorten(written, 100));
@@ -29,22 +37,48 @@ pub fn zone(name: &str) -> Result<TimeZone> {
 /// Whether a text is meant as a time, and not as a length of time.
 pub fn is_time(written: &str) -> bool {
     written.matches(['-', '/', '.']).count() >= 2
+        || written.contains(':') && written.contains(char::is_alphabetic)
 }
 
-/// Reads a time. One without an offset or a zone of its own is in `default_zone`.
+/// Reads a time that a person typed. One without an offset or a zone of its own is in `default_zone`.
 pub fn parse(written: &str, default_zone: Option<&TimeZone>) -> Result<Timestamp> {
+    let compact = written.to_lowercase().replace(char::is_whitespace, "");
+    if ["12:00am", "12:00pm", "12:00:00am", "12:00:00pm"]
+        .iter()
+        .any(|clock| compact.contains(clock))
+    {
+        let help = "use the 24-hour clock: 00:00 starts the day, 12:00 is noon and 23:59 ends it";
+        return Err(refuse(
+            written,
+            "may be meant as noon or as either midnight",
+            help,
+        ));
+    }
+    parse_recorded(written, default_zone)
+}
+
+/// Reads a time as [`parse`] does, from a program such as Moodle, which means 00:00 by 12:00 AM.
+pub fn parse_recorded(written: &str, default_zone: Option<&TimeZone>) -> Result<Timestamp> {
+    let is_zone = |word: &str| {
+        word.starts_with(char::is_alphabetic) && !["am", "pm"].contains(&&*word.to_lowercase())
+    };
     let words = Vec::from_iter(written.split_whitespace());
     let (words, named) = match words.split_last() {
-        Some((last, rest)) if !rest.is_empty() && last.starts_with(char::is_alphabetic) => {
-            let is_half_of_day = ["am", "pm"].contains(&&*last.to_lowercase());
-            if is_half_of_day {
-                return Err(refuse(written, "is not on the 24-hour clock", TIME_HELP));
-            }
-            (rest, Some(zone(last)?))
-        }
+        Some((last, rest)) if !rest.is_empty() && is_zone(last) => (rest, Some(zone(last)?)),
         _ => (&words[..], None),
     };
     let joined = words.join(" ").replace(" +", "+").replace(" -", "-");
+    let joined = match Vec::from_iter(readings(&joined))[..] {
+        [] => joined,
+        [local] => local.to_string(),
+        _ => {
+            return Err(refuse(
+                written,
+                "may have the day or the month first",
+                TIME_HELP,
+            ));
+        }
+    };
     let pieces = Pieces::parse(&joined)
         .ok()
         .filter(|pieces| YEARS.contains(&pieces.date().year()));
@@ -71,8 +105,23 @@ pub fn parse(written: &str, default_zone: Option<&TimeZone>) -> Result<Timestamp
     in_zone(written, local, zone)
 }
 
+/// Each local time that a text can mean, in the usual spellings of a date.
+fn readings(written: &str) -> BTreeSet<DateTime> {
+    // Moodle starts with the day of the week.
+    let date = written
+        .split_once("day, ")
+        .map_or(written, |(_, date)| date);
+    let date = date.replace(',', "");
+    let formats = DATES
+        .iter()
+        .flat_map(|date| CLOCKS.map(|clock| format!("{date} {clock}")));
+    let readings = formats.filter_map(|format| DateTime::strptime(format, &date).ok());
+    // A year of two digits could as well be the day.
+    readings.filter(|local| local.year() >= 1000).collect()
+}
+
 /// The instant of a local time, unless the clocks skip or repeat that time.
-fn in_zone(written: &str, local: jiff::civil::DateTime, zone: &TimeZone) -> Result<Timestamp> {
+fn in_zone(written: &str, local: DateTime, zone: &TimeZone) -> Result<Timestamp> {
     let ambiguous = zone.to_ambiguous_timestamp(local);
     let (why, help) = match ambiguous.offset() {
         AmbiguousOffset::Unambiguous { .. } => {
@@ -144,7 +193,15 @@ mod tests {
             "2027-03-15 10:59 America/New_York",
             "2027-03-15 14:59 UTC",
             "2027-03-15T15:59[Europe/Berlin]",
+            "Monday, 15 March 2027, 11:59\u{202f}PM",
+            "March 15, 2027, 23:59",
+            "15 Mar 2027 14:59 UTC",
+            "15/03/2027 23:59",
+            "3/15/2027 11:59:00 PM",
+            "15.03.2027 23:59",
+            "2027/03/15 23:59:00",
         ] {
+            assert!(is_time(written), "{written}");
             let read = parse(written, Some(&seoul)).unwrap();
             assert_eq!(
                 show(read, &seoul),
@@ -161,14 +218,17 @@ mod tests {
             ("2027-11-07 01:30", "happens twice"),
             ("2027-03-14 02:30", "never happens"),
             ("2027-03-15", "start or its end"),
-            ("03/04/2027 23:59", "not a date"),
-            ("2027-03-15 11:59 PM", "24-hour"),
+            ("03/04/2027 23:59", "the day or the month"),
+            ("15/3/27 10:00", "not a date"),
+            ("2027-03-15 12:00 AM", "either midnight"),
             ("2027-03-15 23:59 EST", "full name"),
             ("2027-03-15 23:59+01:00 Asia/Seoul", "does not have"),
         ] {
             let message = parse(written, Some(&york)).unwrap_err().message;
             assert!(message.contains(why), "{message}");
         }
+        let midnight = parse_recorded("15 March 2027, 12:00 AM", Some(&york)).unwrap();
+        assert_eq!(show(midnight, &york), "Mon 15 Mar 2027, 00:00 EDT");
         let message = parse("2027-03-15 23:59", None).unwrap_err().message;
         assert!(message.contains("no time zone"));
         for length in ["20", "1:30", "1:30:00", "1 month", "-1d", "9999 days"] {

@@ -65,9 +65,11 @@ fn a_mistake_or_a_doubt_is_refused_at_its_line() {
             .code(2)
             .stderr(says(&[words, "week.toml:2"]));
     }
-    project.write("week.toml", "[[problem]]\nname = 'digit'");
-    project
-        .run("verify week.toml")
-        .code(2)
-        .stderr(says(&["did you mean `digits`", "week.toml:2"]));
+    for (name, words) in [("digit", "did you mean `digits`"), ("", "names no problem")] {
+        project.write("week.toml", format!("[[problem]]\nname = '{name}'"));
+        project
+            .run("verify week.toml")
+            .code(2)
+            .stderr(says(&[words, "week.toml:2"]));
+    }
 }

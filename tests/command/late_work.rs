@@ -43,6 +43,12 @@ fn a_late_mark_costs_what_the_policy_says_or_leaves_the_total_open() {
             "27 0 = 27",
         ),
         (
+            &format!(
+                "{daily}\nreceived.101 = 'Mar 17, 2027 8:00 AM'\nextensions.101 = '16 March 2027 23:59'"
+            ),
+            "27 0 = 27",
+        ),
+        (
             &format!("{daily}\nreceived.101 = '2027-03-19 08:00'"),
             "0 0 = 0",
         ),

@@ -7,8 +7,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::import::{ExportTimes, ImportOptions};
-use super::roster_time;
-use crate::contest::{Contest, Extension, People, Reference, Timing};
+use crate::contest::{Contest, Extension, People, Reference, Timing, time};
 use crate::judge::outcome::{GradeRow, RowStatus};
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -296,7 +295,11 @@ impl<'a> Deadlines<'a> {
     }
 
     fn read_time(&self, cell: &str) -> Result<Timestamp> {
-        roster_time::read(cell, self.contest.named_zone())
+        if cell.is_empty() {
+            let why = "is missing, so the roster may be older than the work";
+            return Err(Diagnostic::bad_input(why));
+        }
+        time::parse_recorded(cell, self.contest.named_zone())
     }
 
     /// The longer of the contest file's extension and a later deadline that the roster gives.

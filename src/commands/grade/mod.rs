@@ -7,7 +7,6 @@ mod lateness;
 mod misread_sources;
 mod missing_parts;
 mod missing_tools;
-mod roster_time;
 pub mod similarity;
 mod spare_programs;
 mod starter;
