@@ -14,7 +14,7 @@ const FAILS_TO_LOAD: &str = "the code outside the function runs too long or cras
 
 impl Judge<'_> {
     /// A call at the top level may set the function up, or only try it out. So a function that fails
-    /// is judged again without those calls, and that counts if it only adds to the cases that pass.
+    /// is judged again with none of those calls, and with all. That counts if it only adds to the cases that pass.
     pub(super) fn discount_trial_code(
         &self,
         submission: &Submission,
@@ -35,11 +35,16 @@ impl Judge<'_> {
             return Ok(());
         }
         let limits = submission.limits;
-        let without_calls = |judge: Judge| {
-            judge.judge_in_mode(submission, function, CallMode::WithoutCalls, limits)
-        };
-        if without_calls(self.on_all_of(&failed))?.passed() > 0 {
-            let other = without_calls(*self)?;
+        // Trial code may never end, so one case has to show that it helps.
+        for (mode, probes) in [
+            (CallMode::WithoutCalls, &failed[..]),
+            (CallMode::AsWritten, &failed[..1]),
+        ] {
+            let in_mode = |judge: Judge| judge.judge_in_mode(submission, function, mode, limits);
+            if in_mode(self.on_all_of(probes))?.passed() == 0 {
+                continue;
+            }
+            let other = in_mode(*self)?;
             if names_of(&other, true).is_superset(&passed) {
                 *judgement = other;
                 return Ok(());

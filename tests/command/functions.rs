@@ -320,6 +320,51 @@ fn a_method_can_be_called_with_a_tolerance() {
 }
 
 #[test]
+fn a_number_counts_in_any_base_type_or_container() {
+    needs!("python3");
+    let project = Project::empty();
+    let long = format!("1{}", "0".repeat(6000));
+    for (returns, value, is_right) in [
+        ("0xFF", "255", true),
+        (&long, "10 ** 6000", true),
+        (&long, "10 ** 6000 + 1", false),
+        (&long[..4400], "10 ** 4399", true),
+        (&long[..41], "Decimal(10) ** 40", true),
+        ("{0.3, 1.5}", "{0.1 + 0.2, 1.5}", true),
+        ("{0.3: 1}", "{0.1 + 0.2: 1}", true),
+        ("[1.2, 1.2]", "[Decimal('1.2'), Fraction(6, 5)]", true),
+        ("1.2", "Fraction(7, 5)", false),
+    ] {
+        let cases = format!("cases = [{{ group = 'a', call = 'f()', returns = '{returns}' }}]");
+        let imports = "from decimal import Decimal\nfrom fractions import Fraction";
+        project
+            .write(
+                "p/problem.toml",
+                format!("function = 'f'\nchecker = 'float'\n{cases}"),
+            )
+            .write("s.py", format!("{imports}\ndef f(): return {value}"));
+        project.run("judge ./p s.py").code(i32::from(!is_right));
+    }
+}
+
+#[test]
+fn a_function_that_is_right_after_its_top_level_calls_is_accepted() {
+    needs!("python3");
+    let project = Project::empty();
+    let memoized =
+        "memo = {0: 0}\ndef f(n):\n if n not in memo: memo[n] = f(n - 1) + 1\n return memo[n]\n";
+    project
+        .write(
+            "p/problem.toml",
+            "function = 'f'\ncases = [{ group = 'a', call = 'f(1500)', returns = '1500' }]",
+        )
+        .write("cold.py", memoized)
+        .write("warm.py", format!("{memoized}f(500)\nf(1000)"));
+    project.run("judge ./p cold.py").code(1);
+    project.run("judge ./p warm.py").success();
+}
+
+#[test]
 fn a_mistake_in_a_call_is_the_setters_and_not_the_students() {
     let project = Project::empty();
     for (case, says) in [

@@ -1,10 +1,11 @@
 //! Comparing two values as Python's `==` does, or more loosely.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::Serialize;
 
 use super::Literal;
+use super::literal::magnitude;
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Equality {
@@ -25,15 +26,36 @@ impl Equality {
             (List(a), Tuple(b)) | (Tuple(a), List(b)) => self.is_as_json && all_hold(a, b),
             (Dict(a), Dict(b)) => {
                 let [a, b] = [a, b].map(|pairs| {
-                    BTreeMap::from_iter(
-                        pairs.iter().map(|(key, value)| (self.dict_key(key), value)),
-                    )
+                    BTreeMap::from_iter(pairs.iter().map(|pair| (self.dict_key(&pair.0), pair)))
                 });
-                a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| self.holds(a, b))
+                if a.keys().eq(b.keys()) {
+                    return a
+                        .values()
+                        .zip(b.values())
+                        .all(|(a, b)| self.holds(&a.1, &b.1));
+                }
+                let [a, b] = [a, b].map(|pairs| {
+                    let as_tuple =
+                        |pair: &(Literal, Literal)| Tuple(<[_; 2]>::from(pair.clone()).into());
+                    Vec::from_iter(pairs.into_values().map(as_tuple))
+                });
+                self.can_be_paired(&a, &b)
             }
-            (Int(a), Int(b)) => a == b,
+            (Set(a), Set(b)) => self.can_be_paired(a, b),
+            (Int(a), Int(b)) => are_same_integer(a, b),
             _ => found.is_plain() && key(expected) == key(found) || self.are_close(expected, found),
         }
+    }
+
+    /// Whether each item of one set has an equal of its own in the other.
+    fn can_be_paired(self, expected: &[Literal], found: &[Literal]) -> bool {
+        let [expected, mut found] = [expected, found].map(sorted_without_repeats);
+        // Both are sorted, so an item's equal is at the front or close to it.
+        expected.len() == found.len()
+            && expected.into_iter().all(|item| {
+                let index = found.iter().position(|other| self.holds(item, other));
+                index.and_then(|index| found.remove(index)).is_some()
+            })
     }
 
     fn dict_key(self, value: &Literal) -> String {
@@ -44,20 +66,49 @@ impl Equality {
     }
 
     fn are_close(self, expected: &Literal, found: &Literal) -> bool {
-        let number = |value: &Literal| match value {
-            Literal::Float(number) => Some(*number).filter(|number| number.is_finite()),
-            Literal::Int(digits) => digits
-                .parse()
-                .ok()
-                .filter(|number: &f64| number.is_finite()),
-            _ => None,
-        };
-        match (self.max_errors, number(expected), number(found)) {
+        match (self.max_errors, finite_float(expected), finite_float(found)) {
             (Some([absolute, relative]), Some(a), Some(b)) => {
                 (a - b).abs() <= absolute + relative * a.abs()
             }
             _ => false,
         }
+    }
+}
+
+fn finite_float(value: &Literal) -> Option<f64> {
+    let number = match value {
+        Literal::Float(number) => Some(*number),
+        Literal::Int(digits) => digits.parse().ok(),
+        Literal::Object(nearest) => *nearest,
+        _ => None,
+    };
+    number.filter(|number| number.is_finite())
+}
+
+/// The bases differ only for very long integers. Their lengths are compared first, so that the answer
+/// bounds the time that this takes.
+fn are_same_integer(expected: &str, found: &str) -> bool {
+    expected == found
+        || expected.contains('x') != found.contains('x')
+            && expected.starts_with('-') == found.starts_with('-')
+            && found.len() < 2 * expected.len()
+            && magnitude(expected) == magnitude(found)
+}
+
+/// A set's items, in an order in which numbers that are close stand together.
+fn sorted_without_repeats(items: &[Literal]) -> VecDeque<&Literal> {
+    let distinct = BTreeMap::from_iter(items.iter().map(|item| (key(item), item)));
+    let mut sorted = Vec::from_iter(distinct.into_values().map(|item| (numbers_in(item), item)));
+    sorted.sort_by(|(a, _), (b, _)| a.partial_cmp(b).expect("they are finite"));
+    sorted.into_iter().map(|(_, item)| item).collect()
+}
+
+fn numbers_in(value: &Literal) -> Vec<f64> {
+    match value {
+        Literal::Tuple(items) | Literal::Complex(items) => {
+            items.iter().flat_map(numbers_in).collect()
+        }
+        _ => Vec::from_iter(finite_float(value)),
     }
 }
 
@@ -115,6 +166,12 @@ mod tests {
             ("-inf", "-Infinity", true),
             ("Object('A')", "Object('A')", false),
             ("{1: 2}", "{'1': 2}", false),
+            ("[0xFF, -0b11, 0o17, 0X0]", "[255, -3, 15, 0]", true),
+            ("{0x10: {0x1}}", "{16: {True}}", true),
+            ("0x10", "10", false),
+            ("{1, 1.0}", "{1}", true),
+            ("{1, 2}", "{1}", false),
+            ("1.2", "Object('Decimal', 1.2)", false),
         ] {
             assert_eq!(holds(Equality::default(), a, b), are_equal, "{a} {b}");
         }
@@ -131,6 +188,17 @@ mod tests {
             "{'1': [0.1, 2]}",
             "{1: (0.1000001, 2.0000001)}"
         ));
+        for (a, b, are_close) in [
+            ("{0.1, 2.5}", "{2.5000001, 0.0999999}", true),
+            ("{0.1, 2.5}", "{0.1, 0.1000001}", false),
+            ("{(1.0, 2), (1.0, 3)}", "{(1.0000001, 2), (1.0, 3)}", true),
+            ("{0.1: 'a', 0.2: 'b'}", "{0.2: 'b', 0.1000001: 'a'}", true),
+            ("{0.1: 'a', 0.2: 'b'}", "{0.2: 'a', 0.1000001: 'b'}", false),
+            ("[1.2]", "[Object('Decimal', 1.2)]", true),
+            ("1.2", "Object('Decimal')", false),
+        ] {
+            assert_eq!(holds(close, a, b), are_close, "{a} {b}");
+        }
         assert!(!holds(close, "1000000000", "1000000001"));
         assert!(!holds(close, "inf", "1e308"));
     }

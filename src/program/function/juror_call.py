@@ -55,7 +55,7 @@ class Program:
         own = [
             name for name in os.listdir(folder) if not name.startswith(("juror_", "__"))
         ]
-        goal = Goal(self.name, len(own) == 1, self.mode == "without-calls")
+        goal = Goal(self.name, len(own) == 1, self.mode)
 
         def exec_module(loader: Any, module: Any) -> None:
             if not loader.path.startswith(folder):
@@ -101,8 +101,8 @@ class Program:
     def result(self, load: Callable[[], None]) -> object:
         load()
         self.is_loaded = True
-        has_dropped_calls = any(module.has_dropped_calls for module in self.modules)
-        if self.mode != "call" and not has_dropped_calls:
+        differs_by_mode = any(module.differs_by_mode for module in self.modules)
+        if self.mode != "call" and not differs_by_mode:
             os._exit(0)
         try:
             return self.make_call()

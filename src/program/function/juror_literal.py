@@ -14,10 +14,11 @@ MAX_DIGITS = 4300
 
 
 class Object:
-    """Stands for a result that is no plain value."""
+    """Stands for a result that is no plain value. A number has the nearest float."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, nearest: "float | None" = None) -> None:
         self.kind = kind
+        self.nearest = nearest
 
 
 # What the names in a literal mean.
@@ -76,8 +77,23 @@ def write(value: Any) -> str:
         return write(bool(value))
     # Fractions and SymPy's numbers are among these.
     if issubclass(kind, getattr(sys.modules.get("numbers"), "Number", ())):
-        if value % 1 == 0:
-            return write(int(value))
-        if float(value) == value:
-            return write(float(value))
+        try:
+            return write_number(value)
+        except (ArithmeticError, TypeError, ValueError):
+            pass
     return f"Object({kind.__name__!r})"
+
+
+def write_number(value: Any) -> str:
+    """A library's number, as the integer or the float that it equals."""
+    try:
+        is_whole = value % 1 == 0
+    except ArithmeticError:
+        # A `Decimal` has no remainder if it is infinite, or longer than its precision.
+        is_whole = value.is_finite() and value == int(value)
+    if is_whole:
+        return write(int(value))
+    nearest = float(value)
+    if nearest == value:
+        return write(nearest)
+    return f"Object({type(value).__name__!r}, {nearest!r})"

@@ -25,11 +25,13 @@ class Module:
         ]
         self.compiled = {node: Statement(node, self.compile(node)) for node in nodes}
         statements = list(self.compiled.values())
-        trials = find_trials(statements, goal)
-        calls = find_calls(statements, goal) if goal.drops_calls else set()
-        self.has_dropped_calls = bool(calls - trials)
-        trials |= calls
-        self.statements = [node for node in nodes if self.compiled[node] not in trials]
+        skipped = trials = find_trials(statements, goal)
+        if goal.mode == "without-calls":
+            skipped = trials | find_calls(statements, goal)
+        elif goal.mode == "as-written":
+            skipped = set()
+        self.differs_by_mode = skipped != trials
+        self.statements = [node for node in nodes if self.compiled[node] not in skipped]
         self.next = 0
 
     def compile(self, node: ast.stmt) -> CodeType:

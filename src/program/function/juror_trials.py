@@ -17,11 +17,11 @@ STATELESS = {"bisect", "collections", "heapq", "itertools", "math", "string", "t
 class Goal:
     """What a program is loaded for."""
 
-    def __init__(self, name: str, is_one_file: bool, drops_calls: bool) -> None:
+    def __init__(self, name: str, is_one_file: bool, mode: str) -> None:
         # The function to call, or its class.
         self.name = name
         self.is_one_file = is_one_file
-        self.drops_calls = drops_calls
+        self.mode = mode
 
 
 def global_names(code: CodeType) -> set[str]:

@@ -1,15 +1,19 @@
 //! Reading a Python literal, or JSON, as data.
 
+use num_bigint::BigUint;
+
 use crate::support::text;
 
 /// Python's own parser stops at this depth too.
 const MAX_DEPTH: usize = 200;
+/// A change of base takes quadratic time, so the driver writes a longer integer in hexadecimal.
+const MAX_DIGITS: usize = 4300;
 
 #[derive(Clone, Debug)]
 pub enum Literal {
     None,
     Bool(bool),
-    /// The digits, with no plus sign or leading zeros.
+    /// The digits, with no plus sign or leading zeros. Only a very long one may be in hexadecimal.
     Int(String),
     Float(f64),
     Complex(Vec<Self>),
@@ -19,8 +23,9 @@ pub enum Literal {
     Tuple(Vec<Self>),
     Set(Vec<Self>),
     Dict(Vec<(Self, Self)>),
-    /// A result that is no plain value. It equals nothing.
-    Object,
+    /// A result that is no plain value. It equals nothing. A number such as a `Fraction` has the
+    /// nearest float.
+    Object(Option<f64>),
 }
 
 struct LiteralReader<'a> {
@@ -60,7 +65,7 @@ impl Literal {
     /// Whether no part of it is an [`Self::Object`].
     pub fn is_plain(&self) -> bool {
         match self {
-            Self::Object => false,
+            Self::Object(_) => false,
             Self::List(items) | Self::Tuple(items) | Self::Set(items) => {
                 items.iter().all(Self::is_plain)
             }
@@ -189,7 +194,10 @@ impl<'a> LiteralReader<'a> {
                     ("set", items) if items.is_empty() => Literal::Set(items),
                     ("set", _) => return Err("a set is written like {1, 2}".into()),
                     ("complex", parts) => Literal::Complex(parts),
-                    _ => Literal::Object,
+                    (_, parts) => Literal::Object(match parts[..] {
+                        [_, Literal::Float(nearest)] => Some(nearest),
+                        _ => None,
+                    }),
                 }
             }
             _ => number(word).ok_or_else(|| {
@@ -236,21 +244,40 @@ impl<'a> LiteralReader<'a> {
 }
 
 fn number(word: &str) -> Option<Literal> {
-    let word = word.replace('_', "");
-    let (sign, digits) = word
+    let word = word.replace('_', "").to_ascii_lowercase();
+    let (sign, unsigned) = word
         .strip_prefix('-')
-        .map_or(("", &*word), |digits| ("-", digits));
-    if digits
-        .strip_prefix("0x")
-        .is_some_and(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))
-    {
-        return Some(Literal::Int(word));
-    }
-    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        .map_or(("", &*word), |unsigned| ("-", unsigned));
+    let (radix, digits) = radix_and_digits(unsigned);
+    if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
         return word.parse().ok().map(Literal::Float);
     }
-    Some(Literal::Int(match digits.trim_start_matches('0') {
-        "" => "0".into(),
-        digits => format!("{sign}{digits}"),
-    }))
+    Some(Literal::Int(
+        match (radix, digits.trim_start_matches('0')) {
+            (_, "") => "0".into(),
+            (10, digits) => format!("{sign}{digits}"),
+            _ => {
+                let value = magnitude(unsigned)?;
+                if value.bits() <= 4 * MAX_DIGITS as u64 {
+                    format!("{sign}{value}")
+                } else {
+                    format!("{sign}{value:#x}")
+                }
+            }
+        },
+    ))
+}
+
+fn radix_and_digits(unsigned: &str) -> (u32, &str) {
+    let prefixed = |(prefix, radix)| Some((radix, unsigned.strip_prefix(prefix)?));
+    let found = [("0x", 16), ("0o", 8), ("0b", 2)]
+        .into_iter()
+        .find_map(prefixed);
+    found.unwrap_or((10, unsigned))
+}
+
+/// The value of an integer, without its sign.
+pub(super) fn magnitude(integer: &str) -> Option<BigUint> {
+    let (radix, digits) = radix_and_digits(integer.trim_start_matches('-'));
+    BigUint::parse_bytes(digits.as_bytes(), radix)
 }

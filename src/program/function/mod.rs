@@ -29,6 +29,9 @@ pub enum CallMode {
     /// Makes the call without the top-level statements that call the program's own code. It prints
     /// nothing if there are none.
     WithoutCalls,
+    /// Makes the call after all top-level statements, as an `import` does. It prints nothing if
+    /// [`Self::Call`] runs them all too.
+    AsWritten,
 }
 
 /// The name of a function, or `Class.method`.
@@ -140,6 +143,7 @@ impl Function {
             CallMode::Call => "call",
             CallMode::LoadOnly => "load-only",
             CallMode::WithoutCalls => "without-calls",
+            CallMode::AsWritten => "as-written",
         };
         let command = ["{tool}", &driver, "{entry}", &self.0, mode];
         source.language = Arc::new(source.language.started_by(&command));
