@@ -204,3 +204,13 @@ fn a_folder_of_hidden_tests_has_no_sample_even_if_it_is_all_that_is_named() {
         assert_eq!(page.contains("77123"), is_shown, "{page}");
     }
 }
+
+#[test]
+fn a_folder_of_problems_is_not_one_folder_of_tests() {
+    let project = Project::homework("");
+    project.write("class/alpha/main.py", "print(6)");
+    for command in ["grade ./cases class", "judge . class/alpha/main.py"] {
+        let refused = project.run(command).code(2);
+        refused.stderr(says(&["is not a problem, but holds one", "cases/digits"]));
+    }
+}

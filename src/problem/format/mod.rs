@@ -9,6 +9,8 @@ pub mod testcase_ac;
 
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 pub use kattis::GENERATED_NAME;
 
 use super::{MANIFEST, Policy, Problem};
@@ -80,10 +82,34 @@ pub fn detect(folder: &Path) -> Option<&'static Loader> {
 pub fn load(folder: &Path, options: LoadOptions) -> Result<Problem> {
     let mut problem = match detect(folder) {
         Some(loader) => (loader.load)(folder, options)?,
-        None => Problem::in_folder(folder)?,
+        None if options.is_frozen => Problem::in_folder(folder)?,
+        None => refuse_problems_inside(folder).and_then(|()| Problem::in_folder(folder))?,
     };
     problem.is_frozen = options.is_frozen;
     Ok(problem)
+}
+
+/// Refuses a folder of problems. As a plain folder of cases it would mix their cases, and lose their
+/// checkers and limits.
+fn refuse_problems_inside(folder: &Path) -> Result<()> {
+    let walk = WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
+    let mut folders = walk
+        .filter_entry(|entry| entry.file_type().is_dir() && !folder::is_junk(entry.file_name()))
+        .flatten();
+    let Some(inner) = folders.find(|entry| detect(entry.path()).is_some()) else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} is not a problem, but holds one: {}",
+        text::path(folder),
+        text::path(inner.path())
+    );
+    Err(Diagnostic::bad_input(message)
+        .file(folder)
+        .help("name the problem's own folder; to grade or serve several together, list them with `juror new week.toml FOLDER...`"))
 }
 
 fn contains_text(file: &Path, wanted: &str) -> bool {
