@@ -71,3 +71,30 @@ fn a_folder_of_late_work_is_no_other_section() {
         "Alpha Delta: 30 70 = 100"
     );
 }
+
+#[test]
+fn a_login_that_is_a_word_of_the_problem_or_a_given_name_is_not_enough() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write(
+            "roster.csv",
+            "name,login\nAlpha Delta,gap\nBeta Gamma,bgamma\n",
+        )
+        .write("class/gap.py", DOUBLE)
+        .write("class/bgamma.py", DOUBLE);
+    assert_eq!(
+        marks(&project.rows("max-gap class --roster roster.csv", 0)),
+        "Alpha Delta: missing, Beta Gamma: AC, ? gap.py: AC"
+    );
+    let roster = "name,email\nAlpha Delta,alpha@example.org\nBeta Gamma,bgamma@example.org\n";
+    for (other, expected) in [
+        (
+            "beta_gamma.py",
+            "Alpha Delta: missing, Beta Gamma: AC, ? alpha.py: AC",
+        ),
+        ("bgamma.py", "Alpha Delta: AC, Beta Gamma: AC"),
+    ] {
+        assert_eq!(graded(roster, &["alpha.py", other]), expected);
+    }
+}

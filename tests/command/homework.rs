@@ -158,11 +158,11 @@ fn a_login_that_is_a_word_for_work_credits_nobody() {
     let project = Project::homework("");
     project.write(
         "roster.csv",
-        "name,email\nAlpha Delta,main@example.org\nBeta Gamma,beta@example.org\n",
+        "name,email\nAlpha Delta,main@example.org\nBeta Gamma,bgamma@example.org\n",
     );
     project
         .write("class/main.py", SQUARE)
-        .write("class/beta.py", SQUARE);
+        .write("class/bgamma.py", SQUARE);
     let rows = project.rows("digits class --roster roster.csv", 0);
     assert_eq!(
         [&rows[0]["status"], &rows[1]["status"]],

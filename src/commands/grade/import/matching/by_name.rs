@@ -26,6 +26,8 @@ pub struct SharedWords {
     beside: HashMap<String, HashSet<usize>>,
     /// The students whose uploads have only a short id, and no name.
     known_by_short_id: HashSet<usize>,
+    /// The students whose uploads have only a login.
+    known_by_login: HashSet<usize>,
     uploads: usize,
 }
 
@@ -48,6 +50,9 @@ impl SharedWords {
         if mentions[0].kind == MentionKind::ShortNumber {
             self.known_by_short_id.insert(student);
         }
+        if mentions[0].kind == MentionKind::Login {
+            self.known_by_login.insert(student);
+        }
         for index in parsed.words_outside(&mentions) {
             let word = parsed.words[index].text.clone();
             self.beside.entry(word).or_default().insert(student);
@@ -61,6 +66,23 @@ impl SharedWords {
             sharers >= MIN_SHARERS && is_in_most
         } else {
             sharers >= MIN_SHARERS || sharers > 1 && is_in_most
+        }
+    }
+
+    /// What else a login of one word may be, when nothing else points to its student.
+    fn doubt_about_login(
+        &self,
+        word: &str,
+        student: usize,
+        roster: &RosterIndex,
+    ) -> Option<String> {
+        let is_unusual =
+            self.uploads > 1 && self.known_by_login.iter().all(|&other| other == student);
+        if roster.is_problem_word(word) {
+            Some("may stand for the problem".into())
+        } else {
+            (is_unusual && roster.with_name_word(word).is_some())
+                .then(|| "is not a full name, and no other upload is named by a login".into())
         }
     }
 
@@ -106,12 +128,17 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         );
         return Err(Doubt::new(why, candidates));
     }
-    if let [only] = mentions[..]
-        && only.kind == MentionKind::ShortNumber
-        && let Some(doubt) =
+    let doubt = match mentions[..] {
+        [only] if only.kind == MentionKind::ShortNumber => {
             evidence.doubt_about_short_id(only, !others.is_empty(), student, shared)
-    {
-        let why = format!("`{}` {doubt}", first_word(only));
+        }
+        [only] if only.kind == MentionKind::Login && only.span.len() == 1 => {
+            shared.doubt_about_login(first_word(only), student, roster)
+        }
+        _ => None,
+    };
+    if let Some(doubt) = doubt {
+        let why = format!("`{}` {doubt}", first_word(mentions[0]));
         return Err(Doubt::new(why, [student]));
     }
     let numbers = others.iter().map(|&index| &parsed.words[index].text);

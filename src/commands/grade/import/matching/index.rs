@@ -27,6 +27,7 @@ pub struct RosterIndex<'a> {
     site_ids: HashMap<(CourseSite, String), usize>,
     groups: HashMap<String, StudentSet>,
     problem_names: HashSet<String>,
+    problem_words: HashSet<String>,
 }
 
 /// Neighbouring words that spell a whole name or an id.
@@ -96,6 +97,7 @@ impl<'a> RosterIndex<'a> {
         entries: &'a [RosterEntry],
         problem_names: impl Iterator<Item = &'p String>,
     ) -> Self {
+        let problem_names = Vec::from_iter(problem_names.map(|name| words::words(name)));
         let mut roster = Self {
             entries,
             names: HashMap::new(),
@@ -103,9 +105,8 @@ impl<'a> RosterIndex<'a> {
             name_words: HashMap::new(),
             site_ids: HashMap::new(),
             groups: HashMap::new(),
-            problem_names: problem_names
-                .map(|name| spell(&words::words(name)).0)
-                .collect(),
+            problem_names: problem_names.iter().map(|name| spell(name).0).collect(),
+            problem_words: problem_names.into_iter().flatten().collect(),
         };
         for (index, entry) in entries.iter().enumerate() {
             roster.add(index, entry);
@@ -173,6 +174,10 @@ impl<'a> RosterIndex<'a> {
 
     pub fn with_name_word(&self, word: &str) -> Option<&StudentSet> {
         self.name_words.get(word)
+    }
+
+    pub fn is_problem_word(&self, word: &str) -> bool {
+        self.problem_words.contains(word)
     }
 
     /// The students whose whole name this is.
