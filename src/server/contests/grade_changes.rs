@@ -1,5 +1,6 @@
 //! Keeps an edited contest file or extension from changing, unasked, the points that students already have.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -9,7 +10,7 @@ use super::{ContestRoll, Register, ServedContest};
 use crate::contest::to_hundredths;
 use crate::server::app::App;
 use crate::server::catalogue::Catalogue;
-use crate::server::db::{ChangeRow, Column, Standing};
+use crate::server::db::{ChangeRow, Column, Standing, Student};
 use crate::server::error::{HttpError, HttpResult};
 use crate::support::text;
 
@@ -108,22 +109,15 @@ impl App {
         let before = self.read_register(with(before).into(), 0).await?;
         let after = self.read_register(with(after).into(), 0).await?;
         let class = self.database.students().await?;
-        let students = Vec::from_iter(class.iter().map(|student| student.number));
-        let old_columns = self.points_columns(&before, problems, &students).await?;
-        let new_columns = self.points_columns(&after, problems, &students).await?;
-
-        let mut changes = Vec::new();
-        for old in &old_columns {
-            let Some(new) = new_columns.iter().find(|new| new.problem == old.problem) else {
-                continue;
-            };
-            for (index, student) in class.iter().enumerate() {
-                let change = old.change_to(new, index);
-                changes.extend(
-                    change.map(|change| format!("{} on {} {change}", student.title(), old.problem)),
-                );
-            }
+        let registers = [before, after];
+        let mut changes = self.harmful_changes(&registers, problems, &class).await?;
+        let registers = registers.map(Register::without_overrides);
+        for (place, change) in self.harmful_changes(&registers, problems, &class).await? {
+            changes
+                .entry(place)
+                .or_insert(format!("{change}, if the override is withdrawn"));
         }
+        let changes = Vec::from_iter(changes.into_values());
         if changes.is_empty() {
             return Ok(());
         }
@@ -137,6 +131,31 @@ impl App {
         Err(HttpError::bad_request(message, help))
     }
 
+    /// Each change that harms a grade, by the indices of its column and its student.
+    async fn harmful_changes(
+        &self,
+        [before, after]: &[Register; 2],
+        problems: &[String],
+        class: &[Student],
+    ) -> HttpResult<BTreeMap<(usize, usize), String>> {
+        let students = Vec::from_iter(class.iter().map(|student| student.number));
+        let old_columns = self.points_columns(before, problems, &students).await?;
+        let new_columns = self.points_columns(after, problems, &students).await?;
+        let mut changes = BTreeMap::new();
+        for (column, old) in old_columns.iter().enumerate() {
+            let Some(new) = new_columns.iter().find(|new| new.problem == old.problem) else {
+                continue;
+            };
+            for (index, student) in class.iter().enumerate() {
+                if let Some(change) = old.change_to(new, index) {
+                    let change = format!("{} on {} {change}", student.title(), old.problem);
+                    changes.insert((column, index), change);
+                }
+            }
+        }
+        Ok(changes)
+    }
+
     /// Refuses an extension that replaces a longer one under which the student has earned points.
     pub(super) async fn refuse_costly_extension(
         &self,
@@ -146,6 +165,10 @@ impl App {
         let Some((contest, student)) = extension.contest.as_ref().zip(extension.student) else {
             return Ok(());
         };
+        let register = self
+            .read_register(Arc::clone(&register.catalogue), 0)
+            .await?;
+        let register = &register.without_overrides();
         let mut changes = register.changes.clone();
         changes.push(ChangeRow {
             kind: ChangeKind::Extension.name().into(),
@@ -165,7 +188,7 @@ impl App {
             return Ok(());
         }
         let message = format!(
-            "this replaces the earlier extension, and would lower the total from {} to {}",
+            "this replaces the earlier extension, and would lower the judged total from {} to {}",
             totals[0], totals[1]
         );
         let help = "give the whole extension, counted from the close; if the loss is meant, tick \"Change grades\" or send `change_grades`";

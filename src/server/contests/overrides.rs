@@ -61,6 +61,13 @@ pub fn follow_problem(change: &mut ChangeRow, catalogue: &Catalogue) {
 }
 
 impl Register {
+    /// Gives the points that the submissions earn, which return when an override is withdrawn.
+    pub(super) fn without_overrides(mut self) -> Self {
+        self.changes
+            .retain(|change| change.kind != ChangeKind::Override.name());
+        self
+    }
+
     /// Each override that was made before `before`, with its problem. No points withdraw an earlier one.
     pub fn overrides(
         &self,

@@ -123,6 +123,26 @@ fn a_restart_with_other_times_drops_points_only_on_request() {
 }
 
 #[test]
+fn an_override_does_not_hide_that_an_edit_drops_the_work_beneath_it() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::good());
+    site.write_contest(-60, 60, "");
+    let (server, teacher) = site.serve("week.toml");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.judged(&c(DOUBLE));
+    let change = json!({ "kind": "override", "problem": "double", "student": 1, "points": 7, "reason": "r" });
+    teacher.post("/api/changes", &change).json(200);
+    drop(server);
+
+    site.write_contest(30, 60, "");
+    refuses_to_start(
+        &site,
+        "week.toml",
+        "from 10 to nothing, if the override is withdrawn",
+    );
+}
+
+#[test]
 fn a_problem_does_not_open_early_under_a_new_name() {
     needs!("gcc");
     let site = Site::on_sqlite(Project::good());
