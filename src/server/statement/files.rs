@@ -71,7 +71,10 @@ impl<'a> StatementFiles<'a> {
         let Some(names) = names.flatten() else {
             return files;
         };
-        let secrets = SecretCases::new(problem, cases);
+        let mut secrets = SecretCases::new(problem, cases);
+        for name in &names {
+            secrets.hide_answer_to(&attachments.join(name));
+        }
         for name in names {
             let path = attachments.join(&name);
             let name = format!("{ATTACHMENTS}/{}", text::name(name));

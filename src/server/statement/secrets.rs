@@ -1,6 +1,6 @@
 //! Recognises an attachment that is a copy of a secret case, or a zip that has one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
@@ -15,7 +15,7 @@ use crate::support::spool::FileSlice;
 
 const MAX_ZIP_ENTRIES: usize = 500_000;
 const MAX_BYTES_READ: u64 = 256 * MIB;
-/// A shorter answer, such as `YES`, gives something away only under its case's name.
+/// A shorter answer, such as `YES`, gives something away only under its case's name, or beside its input.
 const MIN_ANSWER_BYTES: u64 = 16;
 const ARCHIVES: [&str; 9] = ["zip", "tar", "gz", "tgz", "xz", "bz2", "zst", "7z", "rar"];
 const HAS_SECRET: &str = "it holds a secret case, or the problem.toml that makes them";
@@ -23,7 +23,11 @@ const UNCHECKED: &str = "only a plain zip with no archive inside can be checked 
 
 /// The digests of the secret inputs and answers that no visible case repeats, and of the manifest,
 /// which has the seed and may have cases.
-pub struct SecretCases(HashSet<Digest>);
+pub struct SecretCases {
+    digests: HashSet<Digest>,
+    /// The answers of the secret inputs.
+    answers: HashMap<Digest, Digest>,
+}
 
 /// A digest of a file's words, which is the same for any line ends. `None` if it has no word.
 fn digest_of(file: impl Read) -> Option<Digest> {
@@ -53,25 +57,42 @@ impl SecretCases {
         let manifest = File::open(problem.folder.join(MANIFEST));
         let mut secret = HashSet::from_iter(manifest.ok().and_then(digest_of));
         let mut shown = HashSet::new();
+        let mut answers = HashMap::new();
         for case in cases {
             let [input, answer] =
                 [&case.input, &case.answer].map(|content| digest_of(content.reader().ok()?));
             let stem = Path::new(&case.name).file_name().unwrap_or_default();
             let named = answer.map(|digest| under_name(digest, stem));
             let long = answer.filter(|_| case.answer.len() >= MIN_ANSWER_BYTES);
-            let digests = [input, named, long].into_iter().flatten();
+            let readers = case.input.reader().ok().zip(case.answer.reader().ok());
+            let joined = readers
+                .and_then(|(input, answer)| digest_of(input.chain(&b"\n"[..]).chain(answer)));
+            let digests = [input, named, long, joined].into_iter().flatten();
             if case.visibility.is_sample() || case.visibility.has_full_feedback() {
-                shown.extend(digests);
+                shown.extend(digests.chain(answer));
             } else {
                 secret.extend(digests);
+                answers.extend(input.zip(answer));
             }
         }
-        Self(&secret - &shown)
+        answers.retain(|input, answer| !shown.contains(input) && !shown.contains(answer));
+        let digests = &secret - &shown;
+        Self { digests, answers }
+    }
+
+    /// If an attachment is a secret input, makes its answer secret however short it is.
+    pub fn hide_answer_to(&mut self, attachment: &Path) {
+        let input = File::open(attachment).ok().and_then(digest_of);
+        self.digests
+            .extend(input.and_then(|input| self.answers.get(&input)));
     }
 
     /// Why an attachment must not be offered, if it must not.
     pub fn objection_to(&self, attachment: &Path) -> Option<&'static str> {
-        if File::open(attachment).is_ok_and(|file| self.has(attachment, file)) {
+        // A link to a case has that case's name too.
+        let target = attachment.canonicalize().ok();
+        let mut names = [attachment].into_iter().chain(target.as_deref());
+        if names.any(|name| File::open(name).is_ok_and(|file| self.has(name, file))) {
             return Some(HAS_SECRET);
         }
         let in_zip = self.objection_to_zip(attachment);
@@ -99,7 +120,7 @@ impl SecretCases {
         });
         is_backup
             || digest_of(file).is_some_and(|digest| {
-                self.0.contains(&digest) || self.0.contains(&under_name(digest, stem))
+                self.digests.contains(&digest) || self.digests.contains(&under_name(digest, stem))
             })
     }
 }

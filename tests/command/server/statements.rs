@@ -128,6 +128,35 @@ fn an_attachment_that_holds_a_secret_case_is_not_served() {
 }
 
 #[test]
+fn a_short_answer_is_not_served_beside_its_input_or_through_a_link() {
+    let project = Project::empty();
+    for (name, text) in [
+        ("problem.toml", "format = 2"),
+        ("secret/1.in", "21\n"),
+        ("secret/1.ans", "42\n"),
+        ("secret/2.in", "7\n"),
+        ("secret/2.ans", "14\n"),
+        ("attachments/example_input.txt", "21\n"),
+        ("attachments/example_output.txt", "42\n"),
+        ("attachments/both.txt", "7\n\n14\n"),
+        ("attachments/by_chance.txt", "14\n"),
+    ] {
+        project.write(&format!("cases/double/{name}"), text);
+    }
+    std::os::unix::fs::symlink(
+        "../secret/2.ans",
+        project.path("cases/double/attachments/link.txt"),
+    )
+    .unwrap();
+    let site = Site::on_sqlite(project);
+    let (_server, teacher) = site.serve("double --workers 0");
+    assert_eq!(
+        teacher.get("/api/problems/double").json(200)["files"],
+        serde_json::json!(["attachments/by_chance.txt"])
+    );
+}
+
+#[test]
 fn a_copy_of_a_case_that_is_not_committed_is_not_served() {
     needs!("gcc");
     let project = Project::ungenerated();
