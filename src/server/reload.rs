@@ -46,7 +46,8 @@ pub struct Rejudged {
     pub findings: Vec<String>,
 }
 
-/// For each snapshot's digest, a digest of everything in it that can change a verdict or a score.
+/// For each snapshot's digest, a digest of everything in it that can change a verdict, a score or
+/// what a student is shown of a case.
 pub type JudgingKeys = HashMap<String, Digest>;
 
 fn judging_key(runner: &Runner, problem: &Problem) -> Result<Digest> {
@@ -55,7 +56,8 @@ fn judging_key(runner: &Runner, problem: &Problem) -> Result<Digest> {
     for case in cases::load(runner, problem)?.cases {
         key.part(&case.name)
             .part(case.input.digest())
-            .part(case.answer.digest());
+            .part(case.answer.digest())
+            .value(&(case.visibility as u8, problem.hint(&case.name)));
         problem.setup(&case.name).add_to(&mut key);
     }
     Ok(key.finish())

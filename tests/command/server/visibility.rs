@@ -53,6 +53,15 @@ fn a_package_says_what_a_student_sees() {
         assert!(page.contains("for the team") && !page.contains("for the judges"));
         assert_eq!(teacher.settled(n)["message"], "for the judges");
     }
+
+    site.project
+        .write("pack/data/secret/a/2.yaml", "full_feedback: false");
+    teacher.reload();
+    let seen = student.settled(2);
+    assert_eq!(
+        json!([seen["failure"], seen["feedback"]]),
+        json!([null, ["for the team"]])
+    );
 }
 
 #[test]
