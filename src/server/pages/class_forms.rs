@@ -179,11 +179,24 @@ async fn carry_out(
     }
 }
 
+/// Takes a comma for a decimal point, unless it may set off thousands.
+fn parse_points(typed: &str) -> HttpResult<f64> {
+    let refuse = |why| HttpError::bad_request(why, "write them like 30, 12.5 or 1000");
+    if typed
+        .split_once(',')
+        .is_some_and(|(_, rest)| rest.len() == 3)
+    {
+        return Err(refuse(
+            "the comma in the points may set off thousands or decimals",
+        ));
+    }
+    let points = typed.replace(',', ".").parse();
+    points.map_err(|_| refuse("the points are not a number"))
+}
+
 fn change_in(form: &Form) -> HttpResult<NewChange> {
     let typed = |field| form.choice(field).filter(|text| !text.trim().is_empty());
-    let points = typed("points").map(|points| points.trim().replace(',', ".").parse());
-    let not_a_number =
-        |_| HttpError::bad_request("the points are not a number", "write them like 30 or 12.5");
+    let points = typed("points").map(|points| parse_points(points.trim()));
     Ok(NewChange {
         kind: serde_json::from_value(form.text("kind").into())
             .map_err(|_| HttpError::no_such("kind of change"))?,
@@ -191,7 +204,7 @@ fn change_in(form: &Form) -> HttpResult<NewChange> {
         problem: form.choice("problem"),
         student: form.text("student").parse().ok(),
         extension: typed("extension"),
-        points: points.transpose().map_err(not_a_number)?,
+        points: points.transpose()?,
         reason: form.text("reason").into(),
         change_grades: form.choice("change_grades").is_some(),
     })
@@ -248,4 +261,13 @@ async fn change_links(app: &App, form: &Form, tokens: &StudentTokens) -> HttpRes
     };
     app.replace_tokens(teacher, &numbers, Some(tokens)).await?;
     Ok(format!("{} replaced", text::count(numbers.len(), "link")))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comma_in_points_is_read_only_where_it_has_one_meaning() {
+        let read = ["12,5", "12.5", "1,000", "ten"].map(|typed| super::parse_points(typed).ok());
+        assert_eq!(read, [Some(12.5), Some(12.5), None, None]);
+    }
 }
