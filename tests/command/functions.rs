@@ -333,10 +333,11 @@ fn a_number_counts_in_any_base_type_or_container() {
         ("{0.3, 1.5}", "{0.1 + 0.2, 1.5}", true),
         ("{0.3: 1}", "{0.1 + 0.2: 1}", true),
         ("[1.2, 1.2]", "[Decimal('1.2'), Fraction(6, 5)]", true),
+        ("[1]", "UserList([1])", true),
         ("1.2", "Fraction(7, 5)", false),
     ] {
         let cases = format!("cases = [{{ group = 'a', call = 'f()', returns = '{returns}' }}]");
-        let imports = "from decimal import Decimal\nfrom fractions import Fraction";
+        let imports = "from collections import UserList\nfrom decimal import Decimal\nfrom fractions import Fraction";
         project
             .write(
                 "p/problem.toml",

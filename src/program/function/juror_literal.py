@@ -4,6 +4,7 @@ Only the plain value leaves the program's process, so an object cannot decide wh
 """
 
 import sys
+from collections import UserList, UserString
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from typing import Any
@@ -69,6 +70,8 @@ def write(value: Any) -> str:
     for base in int, float, str, bytes:
         if isinstance(value, base):
             return base.__repr__(value)
+    if isinstance(value, (UserList, UserString)):
+        return write(value.data)
     if kind is bytearray:
         return write(bytes(value))
     if kind.__module__ == "numpy" and hasattr(value, "tolist"):
