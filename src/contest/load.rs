@@ -163,9 +163,30 @@ impl ContestLoader {
                 .iter()
                 .map(|path| path.get_ref().into())
                 .collect(),
+            server_rules: self.server_rules(written),
             folder: Default::default(),
             origin,
         })
+    }
+
+    fn server_rules(&self, written: &ContestFile) -> Vec<(&'static str, Origin)> {
+        let by_groups = written
+            .scoring
+            .as_ref()
+            .filter(|rule| *rule.get_ref() == ScoreRule::Groups);
+        let rules = [
+            by_groups.map(|rule| ("scoring by `groups`", self.origin(rule))),
+            written
+                .window
+                .as_ref()
+                .map(|length| ("`window`", self.origin(length))),
+            written
+                .teams
+                .keys()
+                .next()
+                .map(|name| ("`[teams]`", self.origin(name))),
+        ];
+        rules.into_iter().flatten().collect()
     }
 
     fn late(&self, table: &LateTable) -> Result<LatePolicy> {

@@ -58,6 +58,8 @@ pub struct Contest {
     pub files: Vec<(Reference, Option<usize>)>,
     /// Files and folders of code that every student was given.
     pub starter: Vec<PathBuf>,
+    /// The keys that change points by what only a server sees, such as when a student started.
+    server_rules: Vec<(&'static str, Origin)>,
     /// The folder that the file's paths start from.
     folder: PathBuf,
     pub origin: Origin,
@@ -136,6 +138,19 @@ pub fn select(workspace: &Workspace, wanted: &[PathBuf]) -> Result<NamedWork> {
 impl Contest {
     pub fn named_zone(&self) -> Option<&TimeZone> {
         self.has_zone.then_some(&self.zone)
+    }
+
+    /// Refuses a rule that grading an export would have to ignore.
+    pub fn require_gradable(&self) -> Result<()> {
+        let Some((rule, origin)) = self.server_rules.first() else {
+            return Ok(());
+        };
+        let help = "remove it to grade each student's best upload; for work in pairs, use a group export or --assign";
+        Err(origin
+            .error(format!(
+                "`grade` cannot apply {rule}, which needs `juror serve`"
+            ))
+            .help(help))
     }
 
     pub fn load_problems(&self, workspace: &Workspace) -> Result<Vec<Problem>> {

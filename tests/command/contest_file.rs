@@ -73,3 +73,20 @@ fn a_mistake_or_a_doubt_is_refused_at_its_line() {
             .stderr(says(&[words, "week.toml:2"]));
     }
 }
+
+#[test]
+fn grade_refuses_a_rule_that_only_the_server_can_apply() {
+    let project = Project::homework("");
+    project.write("class/101_q1.py", "print(6)");
+    for keys in [
+        "window = '1h'",
+        "scoring = 'groups'",
+        "teams.Red = ['101', '102']",
+    ] {
+        project.write_week(keys);
+        let refused = project
+            .run("grade week.toml class --roster roster.csv")
+            .code(2);
+        refused.stderr(says(&["needs `juror serve`", "week.toml:2"]));
+    }
+}

@@ -131,6 +131,14 @@ fn an_earlier_canvas_attempt_counts_if_it_earns_more() {
     for (keys, expected) in [
         ("", best),
         ("received.101 = '2027-03-16 10:00'", best),
+        ("attempts = 2", best),
+        (
+            "attempts = 1",
+            [
+                "Alpha Delta: 30 several_programs = none",
+                "Beta Gamma: 30 several_programs = none",
+            ],
+        ),
         (
             "scoring = 'last'",
             ["Alpha Delta: 24 0 = 24", "Beta Gamma: 24 56 = 80"],
@@ -338,4 +346,30 @@ fn work_in_a_folder_called_late_needs_its_time() {
         project.totals("class class/late --roster roster.csv")[..2],
         ["Alpha Delta: 24 0 = 24", "Beta Gamma: judged 0 = none"]
     );
+}
+
+#[test]
+fn the_time_of_the_first_part_does_not_make_a_later_part_on_time() {
+    needs!("python3");
+    let project = Project::homework("zone = 'UTC'\ncloses = '2027-03-15 23:00'");
+    let export = ["Alpha Delta_7", "Beta Gamma_8"]
+        .map(|name| (format!("{name}_assignsubmission_file/q1.py"), DOUBLE));
+    project
+        .write("class.zip", zip(export))
+        .write("class/alpha_delta/q1.py", DOUBLE)
+        .write("class/beta_gamma/q1.py", DOUBLE)
+        .write("late/alpha_delta/q2.py", SQUARE)
+        .write("alpha_delta_q2.py", SQUARE)
+        .write("times.csv", "name,submitted at\nAlpha Delta,2027-03-14 10:00\nBeta Gamma,2027-03-14 10:00\n")
+        .write("sheet.csv", "Identifier,Full name,Last modified (submission)\nParticipant 7,Alpha Delta,2027-03-14 10:00\nParticipant 8,Beta Gamma,2027-03-14 10:00\n");
+    for class in [
+        "class late --roster times.csv",
+        "class.zip alpha_delta_q2.py --roster sheet.csv",
+    ] {
+        assert_eq!(
+            project.totals(class)[0],
+            "Alpha Delta: 30 judged = none",
+            "{class}"
+        );
+    }
 }

@@ -1,12 +1,13 @@
 //! Gives a student the mark of an earlier Canvas attempt, if that earns more after any late penalty, or is
 //! the last one that counts.
 
+use std::collections::HashSet;
 use std::mem::take;
 
 use super::{judge_rows, spare_programs};
 use crate::judge::Judge;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RivalFiles, RowStatus};
-use crate::program::SourceOptions;
+use crate::program::{Source, SourceOptions};
 
 /// `points` gives what a row earns for the student with an index, unless that is in doubt.
 /// `is_final` says whether an attempt stands, whatever the earlier ones earn.
@@ -57,6 +58,28 @@ pub fn choose(
         }
     }
     outcome.class = Some(rows);
+}
+
+/// Takes the mark from each row that has more different programs than `max_attempts`.
+pub fn withhold_surplus(outcome: &mut ProblemOutcome, max_attempts: u32) {
+    for row in outcome.class.iter_mut().flatten() {
+        let Some(newest) = row.judgement() else {
+            continue;
+        };
+        let earlier = row.earlier_attempts.iter().flat_map(|(_, source)| source);
+        let programs = HashSet::<_>::from_iter(earlier.chain([&newest.source]).map(Source::digest));
+        if programs.len() > max_attempts as usize {
+            row.withhold_for(RivalFiles {
+                status: RowStatus::SeveralPrograms,
+                why: format!(
+                    "there are {} attempts, and the limit is {max_attempts}",
+                    programs.len()
+                ),
+                names: Vec::new(),
+                notes: vec!["remove the attempts that do not count, or raise `attempts`".into()],
+            });
+        }
+    }
 }
 
 fn replace(row: &mut GradeRow, attempt: GradeRow) {

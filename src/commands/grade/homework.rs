@@ -92,6 +92,7 @@ pub fn grade(
     request: &ImportOptions,
     options: &GradeOptions,
 ) -> Result<(Vec<ProblemOutcome>, Homework)> {
+    contest.require_gradable()?;
     let entries = contest.problems.iter().zip(problems);
     let weights: Vec<_> = entries
         .clone()
@@ -128,6 +129,9 @@ pub fn grade(
                 && is_built
                 && deadlines.lateness(student, index, row).percent_lost != Some(100.0)
         };
+        if let Some(max_attempts) = contest.max_attempts {
+            best_attempt::withhold_surplus(outcome, max_attempts);
+        }
         let judge = prepared.judge(problem, options.stop_policy);
         best_attempt::choose(
             judge,

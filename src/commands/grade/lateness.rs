@@ -179,7 +179,7 @@ impl<'a> Deadlines<'a> {
         if row.status() == RowStatus::Missing || is_timed_by_site && row.attachment.is_some() {
             return Lateness::ON_TIME;
         }
-        let needs_own_time = is_beside_export && self.contest.late.is_some();
+        let needs_own_time = is_beside_export && self.contest.closes.is_some();
         // Moodle's worksheet has the time of what came through Moodle.
         let is_timed_by_roster = self.contest.closes.is_some()
             && !row.handed_in.is_empty()
@@ -216,6 +216,10 @@ impl<'a> Deadlines<'a> {
             }
             if self.has_later_upload(student, row, received) {
                 let why = "is before the student's newest file in the zip, so download the worksheet again";
+                return Err(Diagnostic::bad_input(why));
+            }
+            if row.is_called_late && Some(received) < self.contest.closes {
+                let why = "is on time, but the upload's name or folder says that it is late";
                 return Err(Diagnostic::bad_input(why));
             }
             if self.contradicts_moodle(student, row, received) {
