@@ -370,7 +370,7 @@ fn an_editors_copy_of_a_failing_program_keeps_the_mark_open() {
 #[test]
 fn a_program_that_needs_what_is_not_installed_gets_no_mark() {
     needs!("python3", "gcc", "g++");
-    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\ntheta\n", &[]);
+    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\nnu\ntheta\n", &[]);
     project
         .write("class/alpha.py", format!("import absent\n{DOUBLE}"))
         .write("class/beta.c", "#include <conio.h>\nint main() {}")
@@ -378,10 +378,14 @@ fn a_program_that_needs_what_is_not_installed_gets_no_mark() {
         .write("class/theta.c", "int main() { return count; }")
         .write("class/iota.cpp", "int main() { return strrev(0); }")
         .write("class/kappa.cpp", "int main() { return count; }")
-        .write("class/mu.py", "import math\nmath.later()");
+        .write("class/mu.py", "import math\nmath.later()")
+        .write(
+            "class/nu.py",
+            "import locale\nlocale.setlocale(locale.LC_ALL, 'xx_XX')",
+        );
     assert_eq!(
         marks(&project.rows(GRADE, 0)),
-        "alpha: refused, beta: refused, eta: refused, iota: refused, kappa: CE, mu: refused, theta: CE"
+        "alpha: refused, beta: refused, eta: refused, iota: refused, kappa: CE, mu: refused, nu: refused, theta: CE"
     );
 }
 

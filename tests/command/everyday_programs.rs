@@ -176,3 +176,20 @@ fn csharp_may_be_top_level_statements_and_is_not_charged_for_garbage() {
     let judged = Project::with_pairs().judge("a.cs", source, "--time-limit 30 --memory-limit 256");
     assert_verdict(&judged, "AC", "");
 }
+
+#[test]
+fn a_program_can_read_the_time_zones() {
+    needs!("python3");
+    let has_zones = std::path::Path::new("/usr/share/zoneinfo/Etc/GMT-2").exists();
+    if !crate::project::available("tzdata", has_zones) {
+        return;
+    }
+    let project = Project::with_pairs();
+    let hours = "datetime.now(ZoneInfo('Etc/GMT-2')).utcoffset().seconds // 3600";
+    let imports = "from datetime import datetime\nfrom zoneinfo import ZoneInfo";
+    project.write(
+        "a.py",
+        format!("{imports}\nprint(int(input()) * ({hours}))"),
+    );
+    project.run("judge pairs a.py").success();
+}

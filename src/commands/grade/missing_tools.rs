@@ -22,7 +22,7 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"is not a member of .std|std::.* has no member named|no member named .*\bstd\b|error: .*\b__int64",
         r"error: .*(?:type name .bool|\b(?:true|false|nullptr). undeclared)|symbol: +variable IO\b",
         r"exception types must be parenthesized|'_' is a keyword|TypeError: \S*\.\w+ is not a function",
-        r"'int' object has no attribute 'is_integer'",
+        r"'int' object has no attribute 'is_integer'|unsupported locale setting|ZoneInfoNotFoundError",
         r"did you forget to .#include|is defined in header",
         r"unresolved import|use of unstable library feature|is not in (?:GOROOT|std)|undefined: (\w+)",
     ];

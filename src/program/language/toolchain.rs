@@ -19,7 +19,11 @@ use crate::support::text;
 /// folder, or `/usr` with a workspace in `/usr/src`.
 const PARTS_OF_A_PREFIX: [&str; 6] = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
-const SYSTEM_FILES: [&str; 2] = ["/etc/ld.so.cache", "/etc/alternatives"];
+const SYSTEM_FILES: [&str; 3] = [
+    "/etc/ld.so.cache",
+    "/etc/alternatives",
+    "/usr/share/zoneinfo",
+];
 /// These stand in for a compiler on PATH, and need the user's files or the network.
 const WRAPPERS: [&str; 4] = ["ccache", "sccache", "distcc", "icecc"];
 
