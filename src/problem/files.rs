@@ -80,11 +80,11 @@ impl Problem {
             let found = files.extract_if(.., |path| has_extension(path, extension));
             answers.extend(found.map(|path| (path.with_extension("").into_os_string(), path)));
         }
-        files.retain(|path| has_extension(path, "in"));
+        let inputs = Vec::from_iter(files.extract_if(.., |path| has_extension(path, "in")));
 
         let mut names = HashSet::new();
-        let mut cases = Vec::with_capacity(files.len());
-        for input in files {
+        let mut cases = Vec::with_capacity(inputs.len());
+        for input in inputs {
             let stem = input.with_extension("");
             let name = text::name(&stem);
             if !names.insert(name.clone()) {
@@ -104,6 +104,11 @@ impl Problem {
                 input,
                 answer,
             });
+        }
+        if !self.is_frozen {
+            files.extend(answers.values().cloned());
+            files.sort();
+            pairing::refuse_loose_pair(&self.folder, &files)?;
         }
         // A lone `.out` may be a compiled program, unless the other answers are named that way too.
         let mut paired = cases.iter().filter_map(|case| case.answer.as_ref());

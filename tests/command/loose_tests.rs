@@ -214,3 +214,21 @@ fn a_folder_of_problems_is_not_one_folder_of_tests() {
         refused.stderr(says(&["is not a problem, but holds one", "cases/digits"]));
     }
 }
+
+#[test]
+fn a_manifest_does_not_make_juror_pass_over_tests_with_other_names() {
+    for (input, answer) in [
+        ("secret/input2.txt", "secret/output2.txt"),
+        ("secret/6.in.txt", "secret/6.ans.txt"),
+        ("in/1", "out/1"),
+        ("secret/2.inp", "secret/2.out"),
+    ] {
+        let project = Project::homework("");
+        project
+            .write(&format!("cases/digits/{input}"), "4")
+            .write(&format!("cases/digits/{answer}"), "16")
+            .write("main.py", "print(9)");
+        let refused = project.run("judge digits main.py").code(2);
+        refused.stderr(says(&[input, answer, "only .in files are cases"]));
+    }
+}

@@ -15,6 +15,7 @@ use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{folder, text};
 use names::{Side, TestName};
+pub use overlooked::refuse_loose_pair;
 
 /// The name of a case whose files are just `input.txt` and `output.txt`.
 const UNNAMED: &str = "test";

@@ -63,6 +63,34 @@ pub fn refuse(root: &Path, files: &[PathBuf], listing: &CaseListing) -> Result<(
     Ok(())
 }
 
+/// Refuses a numbered input and its answer among the `files` beside a manifest that are no cases.
+pub fn refuse_loose_pair(root: &Path, files: &[PathBuf]) -> Result<()> {
+    let mut inputs = HashMap::new();
+    let mut answers = Vec::new();
+    for file in files {
+        let path = text::name(file);
+        let name = TestName::of(&path).filter(|_| path.contains(|c: char| c.is_ascii_digit()));
+        match name.and_then(|name| Some((name.side()?, name.loose_key()))) {
+            Some((Side::Input, key)) => _ = inputs.insert(key, file),
+            Some((Side::Answer, key)) => answers.push((key, file)),
+            None => {}
+        }
+    }
+    let pair = answers
+        .iter()
+        .find_map(|(key, answer)| Some([*inputs.get(key)?, *answer]));
+    let Some([input, answer]) = pair.map(|pair| pair.map(|file| root.join(file))) else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} and {} look like a test, but beside a manifest only .in files are cases",
+        text::path(&input),
+        text::path(&answer)
+    );
+    let help = "end their names in .in and .ans, or move them out of the problem's folder";
+    Err(Diagnostic::bad_input(message).file(&input).help(help))
+}
+
 /// Refuses a hidden folder, or an archive that juror does not open, whose name says that it has
 /// secret tests.
 pub fn refuse_unopened(root: &Path) -> Result<()> {
