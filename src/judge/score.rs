@@ -65,7 +65,9 @@ impl Score {
                 if count == cases.len() as f64 {
                     *points
                 } else {
-                    rounded(points * count / cases.len() as f64 * 100.0).floor() / 100.0
+                    // A homework may multiply a small maximum, and with it the part that is dropped.
+                    let steps = if *points < 10.0 { 1e4 } else { 1e2 };
+                    rounded(points * count / cases.len() as f64 * steps).floor() / steps
                 }
             }
             Scoring::Tree(tree) => {
