@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use axum::http::StatusCode;
 use schemars::JsonSchema;
@@ -12,10 +12,10 @@ use super::contests::ServedContest;
 use super::db::{Column, JobKind, NewJob, Queue};
 use super::error::{HttpError, HttpResult};
 use super::loading::LoadResult;
-use super::statement::Statement;
+use super::statement::{SecretCases, Statement};
 use super::{SiteConfig, snapshot};
 use crate::judge::ReportedLimits;
-use crate::problem::{Case, Problem};
+use crate::problem::{Case, Problem, Storage};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
@@ -57,6 +57,9 @@ pub struct ProblemInfo {
     pub lower_is_better: bool,
     #[serde(skip)]
     pub statement: Arc<Statement>,
+    /// Read only once another problem has attachments.
+    #[serde(skip)]
+    pub secrets: Arc<OnceLock<SecretCases>>,
     /// The languages of the programs that judging runs, which a worker must have too.
     #[serde(skip)]
     judging_languages: BTreeSet<String>,
@@ -113,6 +116,10 @@ impl ProblemInfo {
             is_interactive: problem.is_interactive_or_multi_pass(),
             lower_is_better: problem.lower_is_better(),
             statement: Statement::of(problem, cases)?.into(),
+            secrets: match problem.storage {
+                Storage::Bundled => OnceLock::from(SecretCases::default()).into(),
+                _ => Arc::default(),
+            },
             judging_languages: languages_for(snapshot::judging_tools(problem))?,
             searching_languages: languages_for(snapshot::searching_tools(problem))?,
         })

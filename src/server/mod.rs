@@ -9,6 +9,7 @@
 mod access;
 mod api;
 mod app;
+mod attachments;
 mod catalogue;
 mod class;
 mod contests;

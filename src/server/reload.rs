@@ -179,6 +179,7 @@ impl App {
                     .iter()
                     .any(|source| source.name() == info.name)
         });
+        self.screen_attachments(runtime, &mut catalogue.problems)?;
         catalogue.contests =
             self.contests_in_force(runtime, named.contests, &catalogue, change_grades)?;
         runtime.block_on(self.replace_catalogue(catalogue));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use axum::body::Bytes;
 
-use super::secrets::SecretCases;
+use super::secrets::{AttachmentDigests, HAS_SECRET, SecretCases};
 use crate::problem::{ATTACHMENTS, Case, Problem};
 use crate::server::pages::encoded;
 use crate::support::limits::MIB;
@@ -34,6 +34,7 @@ pub struct StatementFiles<'a> {
     pub served: BTreeMap<String, Bytes>,
     /// Why each file that is not served is left out.
     pub left_out: Vec<String>,
+    pub attachments: BTreeMap<String, AttachmentDigests>,
     size: u64,
 }
 
@@ -50,6 +51,10 @@ pub fn address(problem: &str, file: &str) -> String {
     format!("/problems/{}/files/{}", encoded(problem), parts.join("/"))
 }
 
+pub fn not_offered(name: &str, why: &str) -> String {
+    format!("{name} is not offered, since {why}.")
+}
+
 pub fn is_attachment(name: &str) -> bool {
     Path::new(name).starts_with(ATTACHMENTS)
 }
@@ -62,6 +67,7 @@ impl<'a> StatementFiles<'a> {
             home: problem.folder.clone(),
             served: BTreeMap::new(),
             left_out: Vec::new(),
+            attachments: BTreeMap::new(),
             size: 0,
         };
         let attachments = problem.folder.join(ATTACHMENTS);
@@ -72,17 +78,25 @@ impl<'a> StatementFiles<'a> {
             return files;
         };
         let mut secrets = SecretCases::new(problem, cases);
-        for name in &names {
-            secrets.hide_answer_to(&attachments.join(name));
+        let read = Vec::from_iter(
+            names
+                .iter()
+                .map(|name| AttachmentDigests::read(&attachments.join(name))),
+        );
+        for digests in read.iter().flatten() {
+            secrets.hide_answers_to(digests);
         }
-        for name in names {
+        for (name, digests) in names.into_iter().zip(read) {
             let path = attachments.join(&name);
             let name = format!("{ATTACHMENTS}/{}", text::name(name));
-            match secrets.objection_to(&path) {
-                Some(why) => files
+            match digests {
+                Ok(digests) if !secrets.are_in(&digests) => {
+                    files.add(name.clone(), &path);
+                    files.attachments.insert(name, digests);
+                }
+                other => files
                     .left_out
-                    .push(format!("{name} is not offered, since {why}.")),
-                None => _ = files.add(name, &path),
+                    .push(not_offered(&name, other.err().unwrap_or(HAS_SECRET))),
             }
         }
         files

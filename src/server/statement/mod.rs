@@ -23,6 +23,8 @@ use crate::support::encoding;
 use crate::support::limits::{KIB, MIB};
 use crate::support::{folder, text};
 use files::StatementFiles;
+use secrets::AttachmentDigests;
+pub use secrets::SecretCases;
 
 /// The folders that hold `problem.md`, `problem.en.tex`, `problem.pdf` and the like.
 const STATEMENT_FOLDERS: [&str; 5] = [
@@ -46,6 +48,8 @@ pub struct Statement {
     pub files: Vec<String>,
     #[serde(skip)]
     contents: BTreeMap<String, Bytes>,
+    #[serde(skip)]
+    attachments: BTreeMap<String, AttachmentDigests>,
     /// Why each file that is not offered is left out.
     #[serde(skip)]
     pub left_out: Vec<String>,
@@ -83,6 +87,7 @@ impl Statement {
         }
         statement.files = files.served.keys().cloned().collect();
         statement.contents = files.served;
+        statement.attachments = files.attachments;
         statement.left_out = files.left_out;
         // An interactive problem's case files are for the interactor, and hold what the program
         // must find out.
@@ -106,6 +111,25 @@ impl Statement {
     /// The source text alone, without reading the attachments or the samples.
     pub fn text_of(problem: &Problem) -> Result<String> {
         find(problem, &TEXT_FORMATS).map_or(Ok(String::new()), |path| read_source(problem, &path))
+    }
+
+    pub fn has_attachments(&self) -> bool {
+        !self.attachments.is_empty()
+    }
+
+    /// Leaves out the attachments that hold a secret case of another problem.
+    pub fn withhold(&mut self, secrets: &SecretCases) {
+        for (name, _) in self
+            .attachments
+            .extract_if(.., |_, digests| secrets.are_plainly_in(digests))
+        {
+            self.contents.remove(&name);
+            self.files.retain(|file| *file != name);
+            self.left_out.push(files::not_offered(
+                &name,
+                "it holds a secret case of another problem",
+            ));
+        }
     }
 
     /// The name and the address of the PDF and of each attachment.

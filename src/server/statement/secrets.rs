@@ -18,16 +18,23 @@ const MAX_BYTES_READ: u64 = 256 * MIB;
 /// A shorter answer, such as `YES`, gives something away only under its case's name, or beside its input.
 const MIN_ANSWER_BYTES: u64 = 16;
 const ARCHIVES: [&str; 9] = ["zip", "tar", "gz", "tgz", "xz", "bz2", "zst", "7z", "rar"];
-const HAS_SECRET: &str = "it holds a secret case, or the problem.toml that makes them";
+pub const HAS_SECRET: &str = "it holds a secret case, or the problem.toml that makes them";
 const UNCHECKED: &str = "only a plain zip with no archive inside can be checked for secret cases";
 
 /// The digests of the secret inputs and answers that no visible case repeats, and of the manifest,
 /// which has the seed and may have cases.
+#[derive(Default)]
 pub struct SecretCases {
     digests: HashSet<Digest>,
     /// The answers of the secret inputs.
     answers: HashMap<Digest, Digest>,
+    /// What no file equals by chance: a long input or answer, or an input under its case's name.
+    distinctive: HashSet<Digest>,
 }
+
+/// The digests of an attachment, and of the files in it if it is a zip.
+#[derive(Clone, Default)]
+pub struct AttachmentDigests(HashSet<Digest>);
 
 /// A digest of a file's words, which is the same for any line ends. `None` if it has no word.
 fn digest_of(file: impl Read) -> Option<Digest> {
@@ -56,6 +63,7 @@ impl SecretCases {
     pub fn new(problem: &Problem, cases: &[Case]) -> Self {
         let manifest = File::open(problem.folder.join(MANIFEST));
         let mut secret = HashSet::from_iter(manifest.ok().and_then(digest_of));
+        let mut distinctive = secret.clone();
         let mut shown = HashSet::new();
         let mut answers = HashMap::new();
         for case in cases {
@@ -73,55 +81,86 @@ impl SecretCases {
             } else {
                 secret.extend(digests);
                 answers.extend(input.zip(answer));
+                let long_input = input.filter(|_| case.input.len() >= MIN_ANSWER_BYTES);
+                let named_input = input.map(|digest| under_name(digest, stem));
+                distinctive.extend([long, long_input, named_input].into_iter().flatten());
             }
         }
         answers.retain(|input, answer| !shown.contains(input) && !shown.contains(answer));
-        let digests = &secret - &shown;
-        Self { digests, answers }
-    }
-
-    /// If an attachment is a secret input, makes its answer secret however short it is.
-    pub fn hide_answer_to(&mut self, attachment: &Path) {
-        let input = File::open(attachment).ok().and_then(digest_of);
-        self.digests
-            .extend(input.and_then(|input| self.answers.get(&input)));
-    }
-
-    /// Why an attachment must not be offered, if it must not.
-    pub fn objection_to(&self, attachment: &Path) -> Option<&'static str> {
-        // A link to a case has that case's name too.
-        let target = attachment.canonicalize().ok();
-        let mut names = [attachment].into_iter().chain(target.as_deref());
-        if names.any(|name| File::open(name).is_ok_and(|file| self.has(name, file))) {
-            return Some(HAS_SECRET);
+        Self {
+            digests: &secret - &shown,
+            answers,
+            distinctive: &distinctive - &shown,
         }
-        let in_zip = self.objection_to_zip(attachment);
-        in_zip.unwrap_or_else(|_| is_archive(attachment).then_some(UNCHECKED))
     }
 
-    fn objection_to_zip(&self, path: &Path) -> io::Result<Option<&'static str>> {
+    /// If an attachment has a secret input, makes its answer secret however short it is.
+    pub fn hide_answers_to(&mut self, attachment: &AttachmentDigests) {
+        let answers = attachment
+            .0
+            .iter()
+            .filter_map(|input| self.answers.get(input));
+        self.digests.extend(answers);
+    }
+
+    pub fn are_in(&self, attachment: &AttachmentDigests) -> bool {
+        !self.digests.is_disjoint(&attachment.0)
+    }
+
+    /// For an attachment of another problem, whose own examples may equal a short case by chance.
+    pub fn are_plainly_in(&self, attachment: &AttachmentDigests) -> bool {
+        !self.distinctive.is_disjoint(&attachment.0)
+    }
+}
+
+impl AttachmentDigests {
+    /// The error says why the attachment must not be offered, whatever the cases are.
+    pub fn read(path: &Path) -> Result<Self, &'static str> {
+        let mut digests = Self::default();
+        // A link to a case has that case's name too.
+        let target = path
+            .canonicalize()
+            .ok()
+            .filter(|target| target.file_name() != path.file_name());
+        for name in [path].into_iter().chain(target.as_deref()) {
+            if let Ok(file) = File::open(name) {
+                digests.add(name, file)?;
+            }
+        }
+        match digests.add_zip(path) {
+            Ok(added) => added?,
+            Err(_) if is_archive(path) => return Err(UNCHECKED),
+            Err(_) => {}
+        }
+        Ok(digests)
+    }
+
+    fn add_zip(&mut self, path: &Path) -> io::Result<Result<(), &'static str>> {
         let mut zip = Archive::open(FileSlice::whole(File::open(path)?)?, MAX_ZIP_ENTRIES)?;
         for entry in zip.entries()? {
             if is_archive(entry.name.as_ref()) {
-                return Ok(Some(UNCHECKED));
+                return Ok(Err(UNCHECKED));
             }
-            if self.has(entry.name.as_ref(), zip.reader(&entry, entry.size)?) {
-                return Ok(Some(HAS_SECRET));
+            if let Err(why) = self.add(entry.name.as_ref(), zip.reader(&entry, entry.size)?) {
+                return Ok(Err(why));
             }
         }
-        Ok(None)
+        Ok(Ok(()))
     }
 
-    fn has(&self, name: &Path, file: impl Read) -> bool {
-        let stem = name.file_stem().unwrap_or_default();
+    fn add(&mut self, name: &Path, file: impl Read) -> Result<(), &'static str> {
         // An editor's backup of the manifest may differ from it, and still have its seed.
         let is_backup = name.file_name().is_some_and(|own| {
             own != MANIFEST && own.as_encoded_bytes().starts_with(MANIFEST.as_bytes())
         });
-        is_backup
-            || digest_of(file).is_some_and(|digest| {
-                self.digests.contains(&digest) || self.digests.contains(&under_name(digest, stem))
-            })
+        if is_backup {
+            return Err(HAS_SECRET);
+        }
+        if let Some(digest) = digest_of(file) {
+            let stem = name.file_stem().unwrap_or_default();
+            self.0.extend([digest, under_name(digest, stem)]);
+        }
+        Ok(())
     }
 }
 

@@ -157,6 +157,40 @@ fn a_short_answer_is_not_served_beside_its_input_or_through_a_link() {
 }
 
 #[test]
+fn an_attachment_does_not_give_away_a_case_of_another_problem() {
+    let project = Project::homework("");
+    let long = "1 2 3 4 5 6 7 8 9\n";
+    for (name, text) in [
+        ("digits/secret/7.in", "5\n"),
+        ("digits/secret/7.ans", "25\n"),
+        ("digits/secret/8.in", long),
+        ("digits/secret/8.ans", "1\n"),
+        ("max-gap/attachments/example.in", "5\n"),
+        ("max-gap/attachments/list.txt", long),
+    ] {
+        project.write(&format!("cases/{name}"), text);
+    }
+    project.write(
+        "cases/max-gap/attachments/week.zip",
+        zip([("digits/secret/7.in", "5")]),
+    );
+    let site = Site::on_sqlite(project);
+    let (_server, teacher) = site.serve("--workers 0");
+    assert_eq!(
+        teacher.get("/api/problems/max-gap").json(200)["files"],
+        serde_json::json!(["attachments/example.in"])
+    );
+    let cookie = teacher.cookie();
+    let path = "/problems/max-gap/files/attachments/week.zip";
+    assert_eq!(
+        teacher
+            .send("GET", path, &[("cookie", &cookie)], b"")
+            .status,
+        404
+    );
+}
+
+#[test]
 fn a_copy_of_a_case_that_is_not_committed_is_not_served() {
     needs!("gcc");
     let project = Project::ungenerated();
