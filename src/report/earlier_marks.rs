@@ -45,17 +45,20 @@ struct MarkSlot<'a> {
     has_no_program: bool,
     /// Whether the student has work for another problem, so that this one is 0 even with no program.
     is_left_out: bool,
+    /// Whether the score is of late work, and an attempt from an earlier download would count if it earned more.
+    is_late_attempt: bool,
 }
 
 /// Calls `visit` for each student and problem, and for each total of a homework.
 fn each_slot(report: &Report, mut visit: impl FnMut(MarkSlot)) {
-    let mut visit_row = |column: &str, row: &GradeRow, score, has_no_program| {
+    let mut visit_row = |column: &str, row: &GradeRow, score, has_no_program, is_late_attempt| {
         visit(MarkSlot {
             key: key_of_text([column, row.title(), row.id.as_deref().unwrap_or_default()]),
             student: row.title(),
             score,
             has_no_program,
             is_left_out: has_no_program && !row.has_no_program(),
+            is_late_attempt,
         });
     };
     if let Some(homework) = &report.homework {
@@ -67,6 +70,7 @@ fn each_slot(report: &Report, mut visit: impl FnMut(MarkSlot)) {
                     row,
                     cell.points,
                     cell.status.has_no_program(),
+                    cell.late && cell.counts_best_attempt,
                 );
             }
             visit_row(
@@ -74,13 +78,20 @@ fn each_slot(report: &Report, mut visit: impl FnMut(MarkSlot)) {
                 row,
                 student.total,
                 row.has_no_program(),
+                false,
             );
         }
         return;
     }
     for outcome in &report.problems {
         for row in outcome.rows().iter() {
-            visit_row(&outcome.name, row, row.points(), row.has_no_program());
+            visit_row(
+                &outcome.name,
+                row,
+                row.points(),
+                row.has_no_program(),
+                false,
+            );
         }
     }
 }
@@ -183,6 +194,7 @@ impl Marks {
     /// Refuses a run that would replace a mark with a row that has no program, as a run on the late
     /// work alone would.
     pub fn refuse_to_erase(self, path: &Path, report: &Report) -> Result<()> {
+        self.refuse_to_lower(path, report)?;
         let left = self.without(report, |slot, old| {
             !slot.has_no_program || slot.is_left_out && old == "0"
         });
@@ -206,6 +218,29 @@ impl Marks {
         Err(Diagnostic::bad_input(message).file(path).help(
             "name the earlier work as well as the late work; if those marks no longer hold, \
              remove the file or give the report another name",
+        ))
+    }
+
+    /// Refuses a run that would replace a mark with a lower one for late work. A new download has only
+    /// the newest attempt.
+    fn refuse_to_lower(&self, path: &Path, report: &Report) -> Result<()> {
+        let mut student = None;
+        each_slot(report, |slot| {
+            let old = self.scores.get(&slot.key).into_iter().flatten();
+            let lowest = old.filter_map(|score| score.parse().ok()).reduce(f64::min);
+            if slot.is_late_attempt && slot.score.is_some() && lowest > slot.score {
+                student.get_or_insert(text::inline(slot.student));
+            }
+        });
+        let Some(student) = student else {
+            return Ok(());
+        };
+        let message = format!(
+            "{} has a higher mark for {student} than their late work earns, so it may be of a better attempt",
+            text::path(path),
+        );
+        Err(Diagnostic::bad_input(message).file(path).help(
+            "name the earlier download too; if that mark no longer holds, remove the file or give the report another name",
         ))
     }
 

@@ -311,27 +311,35 @@ fn the_last_attempt_is_one_that_compiles_and_counts() {
             format!("Alpha Delta: {total} 0 = {total}")
         );
     }
+    let renamed = [
+        ("alphadelta_11_911_solution.py", WRONG),
+        ("alphadelta_11_912_q2.py", SQUARE),
+    ];
+    project.write("later.zip", zip(renamed));
+    assert_eq!(
+        project.totals("1.zip later.zip --roster roster.csv")[0],
+        "Alpha Delta: misnamed 70 = none"
+    );
 }
 
 #[test]
 fn a_new_download_does_not_replace_the_mark_of_a_better_attempt() {
     needs!("python3");
     let project = Project::homework(FLAT);
-    project
-        .write("1.zip", zip([("alphadelta_11_901_q1.py", DOUBLE)]))
-        .write("2.zip", zip([("alphadelta_LATE_11_911_q1-1.py", DOUBLE)]));
-    let grade = |paths: &str| {
-        project.run(&format!(
-            "grade week.toml {paths} --roster roster.csv --feedback out"
-        ))
-    };
-    grade("1.zip").success();
-    grade("2.zip")
-        .code(2)
-        .stderr(predicates::str::contains("better attempt"));
-    grade("1.zip 2.zip").success();
-    project.write("1.zip", zip([("alphadelta_11_901_q1.py", WRONG)]));
-    grade("1.zip").success();
+    project.write("2.zip", zip([("alphadelta_LATE_11_911_q1-1.py", DOUBLE)]));
+    for output in ["--feedback out", "--report out.csv", "--report out.html"] {
+        let grade = |paths: &str| {
+            project.run(&format!(
+                "grade week.toml {paths} --roster roster.csv {output}"
+            ))
+        };
+        project.write("1.zip", zip([("alphadelta_11_901_q1.py", DOUBLE)]));
+        grade("1.zip").success();
+        grade("2.zip").code(2).stderr(says(&["better attempt"]));
+        grade("1.zip 2.zip").success();
+        project.write("1.zip", zip([("alphadelta_11_901_q1.py", WRONG)]));
+        grade("1.zip").success();
+    }
 }
 
 #[test]

@@ -215,4 +215,10 @@ fn a_worksheet_that_is_older_than_an_upload_does_not_make_it_on_time() {
             [format!("Alpha Delta: {expected}")]
         );
     }
+    let sheet = std::fs::File::open(project.path("sheet.csv")).unwrap();
+    sheet.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(
+        project.totals("class.zip --roster sheet.csv"),
+        ["Alpha Delta: judged judged = none"]
+    );
 }

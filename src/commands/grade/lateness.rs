@@ -119,7 +119,11 @@ impl<'a> Deadlines<'a> {
             received,
             received_for,
             has_export: rows.iter().any(|row| row.delivery.in_export),
-            export_times: ExportTimes::read(if has_times { request.paths } else { &[] }),
+            export_times: request
+                .roster
+                .filter(|_| has_times)
+                .map(|roster| ExportTimes::read(request.paths, roster))
+                .unwrap_or_default(),
             warnings,
         })
     }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use jiff::SignedDuration;
 use jiff::civil::DateTime;
+use jiff::{SignedDuration, Timestamp};
 
 use super::archive::OUTER_BUDGET;
 use super::exports::{self, CourseSite};
@@ -20,20 +20,25 @@ const MAX_DOWNLOAD_TIME: SignedDuration = SignedDuration::from_hours(1);
 pub struct ExportTimes {
     /// `None` if a path is a folder, which may hold a newer export.
     pub newest: Option<DateTime>,
-    /// The last upload under each of Moodle's ids, from the zips that have the times of uploads.
+    /// The last upload under each of Moodle's ids, from the zips that have the times of uploads. In a zip
+    /// that was saved well after the worksheet, an upload may be as late as the download.
     pub uploads: HashMap<String, DateTime>,
 }
 
 impl ExportTimes {
-    pub fn read(paths: &[PathBuf]) -> Self {
+    pub fn read(paths: &[PathBuf], worksheet: &Path) -> Self {
         let mut all = Self::default();
-        for entries in paths.iter().filter_map(|path| times_in(path)) {
+        for path in paths {
+            let entries = times_in(path).unwrap_or_default();
             let times = || entries.iter().map(|&(_, time)| time);
             let Some((first, last)) = times().min().zip(times().max()) else {
                 continue;
             };
             all.newest = all.newest.max(Some(last));
-            if last.duration_since(first) > MAX_DOWNLOAD_TIME {
+            let is_newer = saved_at(path)
+                .zip(saved_at(worksheet))
+                .is_some_and(|(zip, sheet)| zip.duration_since(sheet) > MAX_DOWNLOAD_TIME);
+            if is_newer || last.duration_since(first) > MAX_DOWNLOAD_TIME {
                 for (id, time) in entries
                     .into_iter()
                     .filter_map(|(id, time)| Some((id?, time)))
@@ -47,6 +52,10 @@ impl ExportTimes {
             .take_if(|_| paths.iter().any(|path| path.is_dir()));
         all
     }
+}
+
+fn saved_at(file: &Path) -> Option<Timestamp> {
+    file.metadata().ok()?.modified().ok()?.try_into().ok()
 }
 
 /// The id and the time of each file. An online text has no id here, since it was never a file with a time.

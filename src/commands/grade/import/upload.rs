@@ -136,6 +136,13 @@ impl StudentUpload {
 }
 
 impl UploadPart {
+    /// Only Canvas's numbers say which came later.
+    pub fn is_of_later_attempt_than(&self, other: &Self) -> bool {
+        (self.download, self.is_late) != (other.download, other.is_late)
+            && other.attachment.is_some()
+            && self.attachment > other.attachment
+    }
+
     /// The file's name, if the part is a single file.
     fn file_name(&self) -> Option<&Path> {
         match &self.contents.files[..] {

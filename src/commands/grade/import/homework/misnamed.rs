@@ -11,6 +11,7 @@ use crate::commands::grade::import::unreadable::{
     is_code_as_text, is_online_text, may_hold_a_program,
 };
 use crate::commands::grade::import::{documents, spares};
+use crate::contest::ScoreRule;
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::{self, Source, list_names};
 use crate::support::text;
@@ -110,10 +111,11 @@ impl FileSorter<'_> {
         let why = format!("{listed} {verb} not named after one problem");
         let has_stray_program = names.iter().any(|name| starts.contains(name));
         // A module, a test or an old version is no rival of a program that fails.
-        let has_rival = names.iter().any(|name| {
+        let is_rival = |name: &PathBuf| {
             !is_leftover(name)
                 && (starts.contains(name) || self.source_options.language_of(name).is_none())
-        });
+        };
+        let has_rival = names.iter().any(is_rival);
         for ((row, source), problem) in rows.iter_mut().zip(&self.contest.problems) {
             let entry = source
                 .as_ref()
@@ -124,6 +126,14 @@ impl FileSorter<'_> {
                     |stray: &&SortedFile| stray.file.lossy_text().contains(&program::stem(entry));
                 has_stray_program && !starts.contains(entry) && strays.iter().any(mentions)
             });
+            let may_be_replaced = self.contest.rule == ScoreRule::Last
+                && files.iter().any(|judged| {
+                    Some(&judged.file.name) == entry
+                        && strays.iter().any(|stray| {
+                            is_rival(&stray.file.name)
+                                && stray.part.is_of_later_attempt_than(judged.part)
+                        })
+                });
             let label = &problem.label;
             let settling = strays
                 .iter()
@@ -135,7 +145,7 @@ impl FileSorter<'_> {
                 names: names.iter().map(text::name).collect(),
                 notes: settling.collect(),
             };
-            if is_a_module || row.status() == RowStatus::Missing {
+            if is_a_module || may_be_replaced || row.status() == RowStatus::Missing {
                 *source = None;
                 row.withhold_for(misnamed);
             } else {
