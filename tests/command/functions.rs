@@ -366,6 +366,21 @@ fn a_function_that_is_right_after_its_top_level_calls_is_accepted() {
 }
 
 #[test]
+fn a_mistake_in_the_set_up_is_not_passed_over_as_trial_code() {
+    needs!("python3");
+    let project = Project::empty();
+    let table = "memo = {}\ndef f(n): return memo.get(n, 2 * n)\ndef fill(n): memo[n] = n\n";
+    project.write(
+        "p/problem.toml",
+        "function = 'f'\ncases = [{ group = 'a', call = 'f(3)', returns = '6' }]",
+    );
+    for set_up in ["fill(3)", "for n in range(9): fill(n)"] {
+        project.write("s.py", format!("{table}{set_up}"));
+        project.run("judge ./p s.py").code(1);
+    }
+}
+
+#[test]
 fn a_mistake_in_a_call_is_the_setters_and_not_the_students() {
     let project = Project::empty();
     for (case, says) in [

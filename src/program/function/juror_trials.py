@@ -183,7 +183,7 @@ def find_trials(statements: list[Statement], goal: Goal) -> set[Statement]:
 def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
     """The statements that call the program's own code, other than to give a value to a name that a function uses.
 
-    Those that hide an imported name are among them.
+    Those that hide an imported name are among them. Plain set-up, such as `fill_table()`, is not.
     """
     definitions = [one for one in statements if one.is_definition]
     own = set().union(*(one.binds for one in definitions))
@@ -199,5 +199,14 @@ def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
         for one in statements
         if one.uses & own and not (one.is_assignment and one.binds & needed)
     }
+    if goal.is_one_file:
+        reach = Outline(statements).reach
+        calls = {
+            one
+            for one in calls
+            if one.only_reports
+            or one.is_assignment
+            or reach(one.uses) & {goal.name, "print", "input"}
+        }
     calls |= {one for one in statements if one.binds & imported}
     return {one for one in calls if not (one.is_definition or one.imports)}
