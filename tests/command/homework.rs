@@ -194,6 +194,17 @@ fn one_file_may_define_the_functions_of_several_problems() {
         project.totals("class"),
         ["a: 30 70 = 100", "b: 30 70 = 100", "c: 30 70 = 100"]
     );
+
+    let test = "import lab\ndef square(n): return n * n\nassert lab.square(2) == square(2)";
+    project
+        .write("class/a/lab.py", "def twice(n): return 2 * n")
+        .write("class/a/test_lab.py", test)
+        .write("class/d/test.py", both);
+    let totals = project.totals("class");
+    assert_eq!(
+        [&totals[0], &totals[3]],
+        ["a: 30 several_programs = none", "d: 30 70 = 100"]
+    );
 }
 
 #[test]

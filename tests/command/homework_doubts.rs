@@ -44,6 +44,12 @@ fn no_zero_is_given_beside_a_program_that_was_not_judged() {
         ("week.txt", SQUARE, None, "30 misnamed = none"),
         ("square.pu", SQUARE, None, "30 misnamed = none"),
         ("notes.md", SQUARE, None, "30 0 = 30"),
+        (
+            "week.txt",
+            "n, = map(int, input().split()); print(n * n)",
+            None,
+            "30 misnamed = none",
+        ),
         ("notes.txt", "I ran out of time.", None, "30 0 = 30"),
         ("digts_fixed.py", SQUARE, Some(WRONG), "30 misnamed = none"),
         ("scratch.py", WRONG, Some(SQUARE), "30 70 = 100"),

@@ -10,6 +10,7 @@ mod missing_tools;
 pub mod similarity;
 mod spare_programs;
 mod starter;
+mod test_files;
 mod unmatched_work;
 
 use std::collections::HashMap;
@@ -67,6 +68,9 @@ fn withhold_doubtful(
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     spare_programs::withhold_outdone(judge, rows, source_options);
     options.starter.withhold_unchanged(rows);
+    if problem.function.is_some() {
+        test_files::withhold(rows);
+    }
     missing_parts::withhold(rows, source_options);
     misread_sources::withhold(rows);
     missing_tools::withhold(rows);
