@@ -381,3 +381,29 @@ fn the_time_of_the_first_part_does_not_make_a_later_part_on_time() {
         );
     }
 }
+
+#[test]
+fn the_time_of_one_late_attempt_is_not_that_of_the_next() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("first.zip", zip([("deltaalpha_LATE_11_901_q1.py", WRONG)]))
+        .write(
+            "second.zip",
+            zip([("deltaalpha_LATE_11_911_q1-1.py", DOUBLE)]),
+        );
+    let daily = FLAT.replace("20 }", "20, per = '1 day' }");
+    for (policy, key, expected) in [
+        (&*daily, "'101/A'", "several_programs 0 = none"),
+        (
+            &format!("{FLAT}\nextensions.101 = '2 days'"),
+            "101",
+            "several_programs 0 = none",
+        ),
+        (FLAT, "'101/A'", "24 0 = 24"),
+    ] {
+        project.write_week(&format!("{policy}\nreceived.{key} = '2027-03-16 10:00'"));
+        let rows = project.totals("first.zip second.zip --roster roster.csv");
+        assert_eq!(rows[0], format!("Alpha Delta: {expected}"), "{policy}");
+    }
+}

@@ -190,3 +190,22 @@ fn moodle_gets_its_worksheet_in_any_language_without_the_comments() {
         }
     }
 }
+
+#[test]
+fn an_upload_of_the_newest_download_alone_does_not_drop_a_mark() {
+    needs!("python3");
+    let project = canvas_class();
+    let upload = |paths: &str| {
+        project.run(&format!(
+            "grade week.toml {paths} --roster gradebook.csv --upload canvas"
+        ))
+    };
+    upload("class.zip").success();
+    let grades = project.read("week-canvas-grades.csv");
+    project.write("later.zip", zip([("deltaalpha_11_911_q2-1.py", SQUARE)]));
+    upload("later.zip")
+        .code(2)
+        .stderr(says(&["a mark of Delta, Alpha", "earlier download"]));
+    assert_eq!(project.read("week-canvas-grades.csv"), grades);
+    upload("class.zip later.zip").success();
+}

@@ -7,7 +7,7 @@ use std::mem::take;
 use super::{judge_rows, spare_programs};
 use crate::judge::Judge;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RivalFiles, RowStatus};
-use crate::program::{Source, SourceOptions};
+use crate::program::SourceOptions;
 
 /// `points` gives what a row earns for the student with an index, unless that is in doubt.
 /// `is_final` says whether an attempt stands, whatever the earlier ones earn.
@@ -60,26 +60,50 @@ pub fn choose(
     outcome.class = Some(rows);
 }
 
-/// Takes the mark from each row that has more different programs than `max_attempts`.
-pub fn withhold_surplus(outcome: &mut ProblemOutcome, max_attempts: u32) {
-    for row in outcome.class.iter_mut().flatten() {
-        let Some(newest) = row.judgement() else {
+/// Takes the mark from each row that has more attempts than `max_attempts`, or more late ones than
+/// times. `has_one_time` says whether one time decides what a student's late work loses.
+pub fn withhold_surplus(
+    outcome: &mut ProblemOutcome,
+    max_attempts: Option<u32>,
+    has_one_time: impl Fn(usize) -> bool,
+) {
+    for (student, row) in outcome.class.iter_mut().flatten().enumerate() {
+        let count = count_programs(row, |_| true);
+        let (why, note) = if let Some(max) = max_attempts.filter(|&max| count > max as usize) {
+            (
+                format!("there are {count} attempts, and the limit is {max}"),
+                "remove the attempts that do not count, or raise `attempts`",
+            )
+        } else if has_one_time(student) && count_programs(row, |attempt| attempt.late) > 1 {
+            (
+                "there are several late attempts, and only one time".into(),
+                "keep the late attempt that counts, and give its time under [received]",
+            )
+        } else {
             continue;
         };
-        let earlier = row.earlier_attempts.iter().flat_map(|(_, source)| source);
-        let programs = HashSet::<_>::from_iter(earlier.chain([&newest.source]).map(Source::digest));
-        if programs.len() > max_attempts as usize {
-            row.withhold_for(RivalFiles {
-                status: RowStatus::SeveralPrograms,
-                why: format!(
-                    "there are {} attempts, and the limit is {max_attempts}",
-                    programs.len()
-                ),
-                names: Vec::new(),
-                notes: vec!["remove the attempts that do not count, or raise `attempts`".into()],
-            });
-        }
+        row.withhold_for(RivalFiles {
+            status: RowStatus::SeveralPrograms,
+            why,
+            names: Vec::new(),
+            notes: vec![note.into()],
+        });
     }
+}
+
+/// How many different programs the chosen attempts of a judged row have.
+fn count_programs(row: &GradeRow, is_chosen: fn(&GradeRow) -> bool) -> usize {
+    let Some(newest) = row.judgement() else {
+        return 0;
+    };
+    let earlier = row
+        .earlier_attempts
+        .iter()
+        .filter_map(|(attempt, source)| Some((attempt, source.as_ref()?)));
+    let chosen = earlier
+        .chain([(row, &newest.source)])
+        .filter(|(attempt, _)| is_chosen(attempt));
+    HashSet::<_>::from_iter(chosen.map(|(_, source)| source.digest())).len()
 }
 
 fn replace(row: &mut GradeRow, attempt: GradeRow) {

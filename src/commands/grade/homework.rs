@@ -129,9 +129,8 @@ pub fn grade(
                 && is_built
                 && deadlines.lateness(student, index, row).percent_lost != Some(100.0)
         };
-        if let Some(max_attempts) = contest.max_attempts {
-            best_attempt::withhold_surplus(outcome, max_attempts);
-        }
+        let has_one_time = |student| deadlines.goes_by_received(student, index);
+        best_attempt::withhold_surplus(outcome, contest.max_attempts, has_one_time);
         let judge = prepared.judge(problem, options.stop_policy);
         best_attempt::choose(
             judge,

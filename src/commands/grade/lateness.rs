@@ -166,6 +166,13 @@ impl<'a> Deadlines<'a> {
         }
     }
 
+    /// Whether a time in `[received]` decides what a student's late work for a problem loses.
+    pub fn goes_by_received(&self, student: usize, problem: usize) -> bool {
+        let has_time = self.received.contains_key(&student)
+            || self.received_for[problem].contains_key(&student);
+        has_time && (!self.is_flat() || self.extensions.contains_key(&student))
+    }
+
     /// Whether the penalty does not depend on the time, so that Canvas's mark is enough.
     fn is_flat(&self) -> bool {
         self.contest.late.is_some_and(|late| {

@@ -1,5 +1,6 @@
 //! `--upload`: the grades and the feedback, as Canvas and Moodle import them.
 
+mod earlier_pages;
 mod sheet;
 
 use std::collections::HashSet;
@@ -84,14 +85,15 @@ impl UploadTarget {
         let graded = graded.filter(|(_, line, _)| filled.contains(line));
         let entries = graded.filter_map(|(student, line, _)| {
             let name = self.entry_name(&student.row, sheet.canvas_id(line))?;
-            names.insert(name.clone()).then_some((name, &student.page))
+            names.insert(name.clone()).then_some((name, student))
         });
         let entries = Vec::from_iter(entries);
+        earlier_pages::refuse_to_erase_marks(&zip_path, &entries)?;
         let zip = Draft::write_through(&zip_path, |file| {
             let mut zip = zip::ZipWriter::new(file);
-            for (name, page) in &entries {
+            for (name, student) in &entries {
                 zip.start_file(name, SimpleFileOptions::DEFAULT)?;
-                zip.write_all(page.as_bytes())?;
+                zip.write_all(student.page.as_bytes())?;
             }
             Ok(zip.finish().map(drop)?)
         })?;
