@@ -75,6 +75,19 @@ pub fn id_in_use(id: &str, holder: &str, claimant: &str) -> HttpError {
     )
 }
 
+/// The error for a row that may be an enrolled student or their namesake.
+fn cannot_tell(name: &str, id: Option<&String>, account: &PlannedAccount) -> HttpError {
+    let id = id.map(|id| format!(" ({})", text::inline(id)));
+    conflict(
+        format!(
+            "cannot tell whether {name}{} is the {} who is enrolled already",
+            id.unwrap_or_default(),
+            account.name
+        ),
+        "give the enrolled student their id on the Class page, and send a roster with ids of that kind",
+    )
+}
+
 /// The line of each student's row in a roster, if exactly one row can be theirs and nobody else's.
 /// A row needs the student's name, and their id unless it has none of that kind.
 pub fn lines_of_students(class: &[Student], rows: &[roster::RosterEntry]) -> Vec<Option<u64>> {
@@ -205,6 +218,7 @@ impl Enrolment {
         {
             *index = self.find_by_name(row, &taken, unmatched[&sorted_words(&row.name)])?;
         }
+        self.refuse_namesake_of_another_class(rows, &indices)?;
         for (row, index) in rows.iter().zip(indices) {
             // An earlier row of this roster may have brought the id.
             let index = self.find_by_id(row)?.or(index);
@@ -212,6 +226,26 @@ impl Enrolment {
             self.listed.push(index);
         }
         Ok(())
+    }
+
+    /// Refuses to give an id by name alone if the roster seems to be another section's: it leaves out
+    /// enrolled students, and at least half of its students are new.
+    fn refuse_namesake_of_another_class(
+        &self,
+        rows: &[roster::RosterStudent],
+        indices: &[Option<usize>],
+    ) -> HttpResult<()> {
+        let known = HashSet::<_>::from_iter(indices.iter().flatten());
+        if known.len() == self.accounts.len() || 2 * known.len() > rows.len() {
+            return Ok(());
+        }
+        let given = rows.iter().zip(indices).find_map(|(row, index)| {
+            let account = &self.accounts[(*index)?];
+            Some((account, row.ids.first().filter(|_| account.id.is_none())?))
+        });
+        given.map_or(Ok(()), |(account, id)| {
+            Err(cannot_tell(&account.name, Some(id), account))
+        })
     }
 
     /// The accounts that the rosters listed, each once.
@@ -276,18 +310,7 @@ impl Enrolment {
         match candidates[..] {
             [] => Ok(None),
             [index] if is_certain(&self.accounts[index]) => Ok(Some(index)),
-            [index, ..] => {
-                let id = row.ids.first().map(|id| format!(" ({})", text::inline(id)));
-                Err(conflict(
-                    format!(
-                        "cannot tell whether {name}{} is the {} who is enrolled already",
-                        id.unwrap_or_default(),
-                        self.accounts[index].name
-                    ),
-                    "give the enrolled student their id on the Class page, and send a roster with ids \
-                     of that kind",
-                ))
-            }
+            [index, ..] => Err(cannot_tell(&name, row.ids.first(), &self.accounts[index])),
         }
     }
 
@@ -385,6 +408,9 @@ mod tests {
             (&[], &["A B:7", "A B:7"], "new A B:7"),
             (&["A B", "A B"], &["A B:7"], doubt),
             (&["A B"], &["A B:7", "A B:8"], doubt),
+            (&["A B", "C D"], &["A B:7", "E F:8"], doubt),
+            (&["A B", "C D"], &["A B:7"], "1 A B:7"),
+            (&["A B"], &["A B:7", "E F:8"], "1 A B:7, new E F:8"),
             (
                 &["A B"],
                 &["B, A:7"],
