@@ -293,62 +293,6 @@ fn the_file_that_defines_the_function_is_graded() {
 }
 
 #[test]
-fn a_librarys_number_counts_by_its_value() {
-    needs!("python3");
-    let project = Project::empty();
-    let number = "import numbers\n@numbers.Number.register\nclass Six:\n __mod__ = lambda *_: 0\n __int__ = lambda _: 6\nf = Six";
-    project
-        .write(
-            "p/problem.toml",
-            "function = 'f'\ncases = [{ group = 'a', call = 'f()', returns = '6' }]",
-        )
-        .write("s.py", number);
-    project.run("judge ./p s.py").success();
-}
-
-#[test]
-fn a_method_can_be_called_with_a_tolerance() {
-    needs!("python3");
-    let project = Project::empty();
-    let manifest = "function = 'Solution.third'\nchecker = 'float'\ncases = [{ group = 'a', call = 'third(1)', returns = '[0.3333333]' }]";
-    project.write("p/problem.toml", manifest).write(
-        "s.py",
-        "class Solution:\n    def third(self, n): return [n / 3]",
-    );
-    project.run("judge ./p s.py").success();
-    project.run("judge ./p s.py --tolerance 1e-9").code(1);
-}
-
-#[test]
-fn a_number_counts_in_any_base_type_or_container() {
-    needs!("python3");
-    let project = Project::empty();
-    let long = format!("1{}", "0".repeat(6000));
-    for (returns, value, is_right) in [
-        ("0xFF", "255", true),
-        (&long, "10 ** 6000", true),
-        (&long, "10 ** 6000 + 1", false),
-        (&long[..4400], "10 ** 4399", true),
-        (&long[..41], "Decimal(10) ** 40", true),
-        ("{0.3, 1.5}", "{0.1 + 0.2, 1.5}", true),
-        ("{0.3: 1}", "{0.1 + 0.2: 1}", true),
-        ("[1.2, 1.2]", "[Decimal('1.2'), Fraction(6, 5)]", true),
-        ("[1]", "UserList([1])", true),
-        ("1.2", "Fraction(7, 5)", false),
-    ] {
-        let cases = format!("cases = [{{ group = 'a', call = 'f()', returns = '{returns}' }}]");
-        let imports = "from collections import UserList\nfrom decimal import Decimal\nfrom fractions import Fraction";
-        project
-            .write(
-                "p/problem.toml",
-                format!("function = 'f'\nchecker = 'float'\n{cases}"),
-            )
-            .write("s.py", format!("{imports}\ndef f(): return {value}"));
-        project.run("judge ./p s.py").code(i32::from(!is_right));
-    }
-}
-
-#[test]
 fn a_function_that_is_right_after_its_top_level_calls_is_accepted() {
     needs!("python3");
     let project = Project::empty();

@@ -24,6 +24,7 @@ mod everyday_programs;
 mod exporting;
 mod feedback_folder;
 mod formats;
+mod function_results;
 mod functions;
 mod generated_classes;
 mod generating;
