@@ -462,3 +462,34 @@ fn a_program_that_expects_a_keyboard_or_a_last_newline_gets_no_mark() {
         "? a.py: refused, ? b.py: WA, ? c.c: refused, ? d.c: refused"
     );
 }
+
+#[test]
+fn a_stub_gets_no_0_beside_a_program_that_cannot_run_here() {
+    needs!("python3", "gcc", "node");
+    let project = class_of("alpha\nbeta\neta\ntheta\n", &[]);
+    for student in ["alpha", "beta", "theta"] {
+        project.write(&format!("class/{student}/pairs.py"), "n = int(input())");
+    }
+    project
+        .write("class/alpha/hw3.py", format!("{DOUBLE}input()"))
+        .write(
+            "class/beta/Source.c",
+            "int main() { int n; scanf_s(\"%d\", &n); }",
+        )
+        .write(
+            "class/eta/main.js",
+            "console.log(2 * require('./utils').read())",
+        )
+        .write(
+            "class/eta/Utils.js",
+            "exports.read = () => require('fs').readFileSync(0, 'utf8')",
+        )
+        .write(
+            "class/theta/test_it.py",
+            "import absent\nabsent.check(input())",
+        );
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: several_programs, eta: several_programs, theta: WA"
+    );
+}

@@ -354,6 +354,19 @@ fn work_in_a_folder_called_late_needs_its_time() {
         project.totals("class class/late --roster roster.csv")[..2],
         ["Alpha Delta: 24 0 = 24", "Beta Gamma: judged 0 = none"]
     );
+
+    project.write_week(FLAT);
+    project
+        .write("more/alpha_delta/q1.py", DOUBLE)
+        .write("more/alpha_delta/q2_LATE.py", SQUARE)
+        .write("more/beta_gamma/late/q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("more --roster roster.csv"),
+        [
+            "Alpha Delta: 30 judged = none",
+            "Beta Gamma: judged 0 = none"
+        ]
+    );
 }
 
 #[test]

@@ -77,7 +77,7 @@ pub fn withhold(rows: &mut [GradeRow]) {
     }
 }
 
-fn may_lack_a_tool(judgement: &Judgement) -> bool {
+pub fn may_lack_a_tool(judgement: &Judgement) -> bool {
     [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
         && (uses_unknown_name(judgement) || has_newer_syntax(judgement))
 }

@@ -3,7 +3,9 @@
 
 use std::path::PathBuf;
 
-use crate::judge::outcome::{GradeRow, SpareProgram};
+use super::import::is_leftover;
+use super::missing_tools::may_lack_a_tool;
+use crate::judge::outcome::{GradeRow, RowStatus, SpareProgram};
 use crate::judge::{Judge, Judgement, StopPolicy, Submission};
 use crate::program::runner::Event;
 use crate::program::{Source, SourceOptions};
@@ -35,7 +37,7 @@ pub fn accepted_file(row: &GradeRow) -> Option<PathBuf> {
     entry.filter(|_| judgement.verdict == Verdict::Accepted)
 }
 
-/// A program that cannot be judged might earn more, and so counts as if it did.
+/// A program that would get no mark of its own might earn more, and so counts as if it did.
 fn would_earn_more(
     judge: Judge,
     row: &GradeRow,
@@ -46,6 +48,13 @@ fn would_earn_more(
         return false;
     };
     let submission = Submission::new(judge.runner, judge.problem, row.name().into(), source);
+    // A test may well need a library, and a misnamed file is in doubt for other reasons.
+    let may_be_the_answer =
+        spare.doubt.status == RowStatus::SeveralPrograms && !is_leftover(&spare.entry.name);
+    let would_get_no_mark = |judgement: &Judgement| {
+        judgement.is_judge_error()
+            || may_be_the_answer && (judgement.obstacle.is_some() || may_lack_a_tool(judgement))
+    };
     let run = |stop_policy| {
         judge.runner.notify(Event::CasesQueued(judge.cases.len()));
         let judge = Judge {
@@ -53,7 +62,7 @@ fn would_earn_more(
             ..judge
         };
         let judgement = judge.judge_unattributed(&submission).ok();
-        judgement.filter(|judgement| !judgement.is_judge_error())
+        judgement.filter(|judgement| !would_get_no_mark(judgement))
     };
     // The answer to another task can pass a few cases by chance.
     if spare.names_another_task

@@ -56,7 +56,7 @@ pub struct GradeRow {
     /// Whether a judged file is from outside any export of Canvas or Moodle.
     #[serde(skip)]
     pub is_outside_export: bool,
-    /// Whether such a file's upload has the word `late` in its name, or in that of its folder.
+    /// Whether such a file has the word `late` in its name, or in that of its upload or a folder.
     #[serde(skip)]
     pub is_called_late: bool,
     /// How all of the student's work arrived, for this problem or another.

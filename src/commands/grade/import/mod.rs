@@ -30,6 +30,7 @@ use std::sync::Arc;
 pub use export_time::ExportTimes;
 pub use exports::CourseSite;
 pub use layout::Unit;
+pub use program_names::is_leftover;
 pub use words::{is_in, joined};
 
 use crate::judge::outcome::{GradeRow, Skipped};

@@ -14,7 +14,7 @@ use super::spares;
 use super::student_files::StudentFiles;
 use super::unreadable::why_no_source;
 use super::upload::StudentUpload;
-use super::words::{is_work_word, joined};
+use super::words::{is_work_word, joined, says_late};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::program::{self, Assembly, SavedFile, Source, SourceOptions, list_names};
 use crate::support::text;
@@ -76,7 +76,8 @@ impl Selector<'_> {
             _ => origins.iter().any(|(_, part)| part.is_late),
         };
         row.is_outside_export = origins.iter().any(|(upload, _)| upload.export.is_none());
-        row.is_called_late = origins.iter().any(|(upload, _)| upload.is_called_late());
+        row.is_called_late = origins.iter().any(|(upload, _)| upload.is_called_late())
+            || row.is_outside_export && used.iter().any(|file| self.is_called_late(file));
         row.files = used.into_iter().map(text::name).collect();
         row.unused_files = unused.iter().map(text::name).collect();
         if let Ok(source) = &found {
@@ -188,6 +189,11 @@ impl Selector<'_> {
                 spares::add(row, file, self.source_options, settling);
             }
         }
+    }
+
+    /// The `late` of `late_fees.py` may be the problem's.
+    fn is_called_late(&self, file: &Path) -> bool {
+        says_late(&text::name(file)) && !self.problems.current.iter().any(|name| says_late(name))
     }
 
     fn is_helper(&self, file: &Path) -> bool {

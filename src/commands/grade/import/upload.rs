@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::exports::CourseSite;
 use super::tree::Contents;
-use super::words::words;
+use super::words::says_late;
 use crate::program::{self, Source, SourceOptions};
 
 #[derive(Default)]
@@ -78,10 +78,7 @@ impl StudentUpload {
     }
 
     pub fn is_called_late(&self) -> bool {
-        let mut words = [&self.root, &self.name]
-            .into_iter()
-            .flat_map(|name| words(name));
-        self.export.is_none() && words.any(|word| word == "late")
+        self.export.is_none() && (says_late(&self.root) || says_late(&self.name))
     }
 
     pub fn site_id(&self) -> Option<&str> {

@@ -78,6 +78,10 @@ pub fn is_work_word(word: &str) -> bool {
     is_in(WORK_WORDS, word)
 }
 
+pub fn says_late(name: &str) -> bool {
+    words(name).iter().any(|word| word == "late")
+}
+
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
