@@ -98,3 +98,20 @@ fn a_login_that_is_a_word_of_the_problem_or_a_given_name_is_not_enough() {
         assert_eq!(graded(roster, &["alpha.py", other]), expected);
     }
 }
+
+#[test]
+fn a_file_with_another_students_full_name_earns_nobody_a_total() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/alpha_delta/q1.py", DOUBLE)
+        .write("class/alpha_delta/102_beta_gamma_q2.py", SQUARE)
+        .write("class/beta_gamma/q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        [
+            "Alpha Delta: 30 several_programs = none",
+            "Beta Gamma: 30 missing = none"
+        ]
+    );
+}

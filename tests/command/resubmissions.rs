@@ -157,3 +157,26 @@ fn a_later_upload_for_another_question_replaces_nothing() {
         "alpha: several_programs, beta: several_programs, eta: WA"
     );
 }
+
+#[test]
+fn a_numbered_copy_in_a_folder_does_not_replace_a_better_program() {
+    needs!("python3");
+    let project = Project::homework("");
+    for (student, first, copy) in [
+        ("a", DOUBLE, "n = input()"),
+        ("b", DOUBLE, ""),
+        ("c", "n = input()", DOUBLE),
+    ] {
+        project
+            .write(&format!("class/{student}/max_gap.py"), first)
+            .write(&format!("class/{student}/max_gap-1.py"), copy);
+    }
+    assert_eq!(
+        project.totals("class"),
+        [
+            "a: several_programs 0 = none",
+            "b: several_programs 0 = none",
+            "c: 30 0 = 30"
+        ]
+    );
+}

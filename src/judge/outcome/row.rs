@@ -47,9 +47,9 @@ pub struct GradeRow {
     /// Whether an upload that is credited to nobody may be this student's.
     #[serde(skip)]
     pub may_have_more: bool,
-    /// The folders in the student's uploads that are named after another student.
+    /// The folders and files in the student's uploads that are named after another student.
     #[serde(skip)]
-    pub folders_of_others: Vec<String>,
+    pub entries_of_others: Vec<String>,
     /// When the student handed in, as each of their rows on the roster writes it.
     #[serde(skip)]
     pub handed_in: Vec<String>,
@@ -301,7 +301,7 @@ impl GradeRow {
             earlier_attempts: Vec::new(),
             due: None,
             late_in_moodle: None,
-            folders_of_others: Vec::new(),
+            entries_of_others: Vec::new(),
             attachment: None,
             moodle_id: None,
             rivals: None,

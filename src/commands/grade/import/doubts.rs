@@ -14,17 +14,14 @@ use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::{self, SavedFile, Source, list_names};
 use crate::support::text;
 
-/// Gives no mark for a program in a folder that is named after another student.
-pub(super) fn weigh_folder(entry: &Path, row: &mut GradeRow) -> Result<(), NoProgram> {
-    let mut folders = entry.parent().into_iter().flatten().map(text::name);
-    if !folders.any(|folder| row.folders_of_others.contains(&folder)) {
+/// Gives no mark for a program whose file or folder is named after another student.
+pub(super) fn weigh_owner(entry: &Path, row: &mut GradeRow) -> Result<(), NoProgram> {
+    let mut parts = entry.iter().map(text::name);
+    let Some(part) = parts.find(|part| row.entries_of_others.contains(part)) else {
         return Ok(());
-    }
-    row.notes.push(format!(
-        "move or rename the folder of {}",
-        text::name(entry)
-    ));
-    let why = "the program is in a folder that is named after another student";
+    };
+    row.notes.push(format!("move or rename {part}"));
+    let why = "the program or its folder is named after another student";
     Err((RowStatus::SeveralPrograms, why.into()))
 }
 

@@ -135,15 +135,15 @@ pub fn by_roster<'a>(
     for (upload, found) in uploads.iter().zip(matches) {
         match found {
             Ok(credit) => {
-                for (folder, owner) in folders_of_others(upload, &credit.students, roster) {
+                for (entry, owner) in entries_of_others(upload, &credit.students, roster) {
                     let note = format!(
                         "`{}/{}` may be this student's",
                         text::inline(upload.key()),
-                        text::inline(&folder)
+                        text::inline(&entry)
                     );
                     rows[owner].may_have_more(note);
                     for &student in &credit.students {
-                        rows[student].row.folders_of_others.push(folder.clone());
+                        rows[student].row.entries_of_others.push(entry.clone());
                     }
                 }
                 for &student in &credit.students {
@@ -173,22 +173,28 @@ pub fn by_roster<'a>(
     rows
 }
 
-/// The folders in an upload that are named after another student, as when one is dropped in the wrong place.
-fn folders_of_others(
+/// The folders and files in an upload that are named after another student, as when one is dropped in the wrong place.
+fn entries_of_others(
     upload: &StudentUpload,
     own: &BTreeSet<usize>,
     roster: &RosterIndex,
 ) -> Vec<(String, usize)> {
     let parts = upload.parts.iter().filter(|_| upload.export.is_none());
     let files = parts.flat_map(|part| &part.contents.files);
-    let folders = BTreeSet::from_iter(files.filter_map(|file| file.name.parent()?.iter().next()));
-    let with_owner = |folder| {
-        let folder = text::name(folder);
-        let named = roster.named_in(&folder, false);
-        let owner = *named.first().filter(|_| named.is_disjoint(own))?;
-        Some((folder, owner))
+    let entries = BTreeSet::from_iter(files.filter_map(|file| {
+        let top = file.name.iter().next()?;
+        Some((top, top == file.name))
+    }));
+    let with_owner = |(entry, is_file): (_, bool)| {
+        let entry = text::name(entry);
+        let named = roster.named_in(&entry, false);
+        let is_plain = !is_file || roster.has_full_name_or_long_id(&entry);
+        let owner = *named
+            .first()
+            .filter(|_| is_plain && named.is_disjoint(own))?;
+        Some((entry, owner))
     };
-    folders.into_iter().filter_map(with_owner).collect()
+    entries.into_iter().filter_map(with_owner).collect()
 }
 
 fn unmatched<'a>(

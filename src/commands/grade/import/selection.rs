@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::doubts::weigh_folder;
+use super::doubts::weigh_owner;
 use super::other_problems::ProblemNames;
 use super::program_names::{
     is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of, names_no_task,
@@ -146,7 +146,7 @@ impl Selector<'_> {
                     runners_up.insert(0, entry);
                     return Err(several_programs(&runners_up, row));
                 }
-                weigh_folder(&entry, row)?;
+                weigh_owner(&entry, row)?;
                 self.weigh_stray_helper(work, &source, &entry, row)?;
                 if let Some(RivalHelpers { helper, rival }) = rival_helpers {
                     row.notes.push("keep only the version that counts".into());

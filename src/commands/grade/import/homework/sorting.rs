@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::misnamed::mention_where_missing;
 use super::names::HomeworkNames;
-use crate::commands::grade::import::attempts;
 use crate::commands::grade::import::other_problems::ProblemNames;
 use crate::commands::grade::import::rows::PendingRow;
 use crate::commands::grade::import::selection::Selector;
@@ -15,6 +14,7 @@ use crate::commands::grade::import::tree::{Contents, composed};
 use crate::commands::grade::import::unreadable::why_no_source;
 use crate::commands::grade::import::upload::{StudentUpload, UploadPart};
 use crate::commands::grade::import::words::words;
+use crate::commands::grade::import::{attempts, spares};
 use crate::contest::{Contest, Reference};
 use crate::judge::outcome::{GradeRow, RowResult, RowStatus};
 use crate::problem::Problem;
@@ -282,6 +282,19 @@ impl<'a> FileSorter<'a> {
                 list_names(&replaced)
             ));
             row.unused_files.extend(replaced.iter().map(text::name));
+        }
+        // A browser also adds `-1` to a second download of the starter code.
+        for sorted in files
+            .iter()
+            .filter(|sorted| replaced.contains(&sorted.file.name))
+        {
+            let settling = vec!["remove the version that does not count".into()];
+            spares::add(
+                &mut row,
+                sorted.file,
+                self.source_options,
+                (RowStatus::SeveralPrograms, settling),
+            );
         }
         (row, source)
     }

@@ -207,6 +207,17 @@ impl<'a> RosterIndex<'a> {
             .collect()
     }
 
+    /// Whether a name holds a student's by more than chance. One word may be anything.
+    pub fn has_full_name_or_long_id(&self, name: &str) -> bool {
+        self.read(name)
+            .mentions
+            .iter()
+            .any(|mention| match mention.kind {
+                MentionKind::Name => mention.span.len() > 1,
+                kind => kind == MentionKind::LongNumber,
+            })
+    }
+
     pub fn read(&self, name: &str) -> ParsedName {
         let words = words::split(without_copy_number(name));
         let mut problem_spans = Vec::new();
