@@ -82,6 +82,11 @@ impl PointsColumn {
             ", through another team"
         } else if is_less(now, old) {
             ""
+        } else if self.teams[student] == new.teams[student]
+            && (before.points.is_some() && after.points.is_none()
+                || after.attempts < before.attempts)
+        {
+            ", without an attempt that a rejudge could give points"
         } else {
             return None;
         };

@@ -123,23 +123,29 @@ fn a_restart_with_other_times_drops_points_only_on_request() {
 }
 
 #[test]
-fn an_override_does_not_hide_that_an_edit_drops_the_work_beneath_it() {
+fn neither_an_override_nor_a_0_hides_that_an_edit_drops_work() {
     needs!("gcc");
     let site = Site::on_sqlite(Project::good());
     site.write_contest(-60, 60, "");
-    let (server, teacher) = site.serve("week.toml");
-    let [student] = teacher.enrol("name,id\nA,1\n");
-    student.judged(&c(DOUBLE));
+    let (_server, teacher) = site.serve("week.toml");
+    let [a, b] = teacher.enrol("name,id\nA,1\nB,2\n");
+    a.judged(&c(DOUBLE));
+    b.judged(&wrong_if("1"));
     let change = json!({ "kind": "override", "problem": "double", "student": 1, "points": 7, "reason": "r" });
     teacher.post("/api/changes", &change).json(200);
-    drop(server);
 
-    site.write_contest(30, 60, "");
-    refuses_to_start(
-        &site,
-        "week.toml",
-        "from 10 to nothing, if the override is withdrawn",
-    );
+    for (opens, closes, change) in [
+        (
+            -60,
+            -30,
+            "A (1) on double from 10 to 5, if the override is withdrawn",
+        ),
+        (30, 60, "B (2) on double from 0 to nothing"),
+    ] {
+        site.write_contest(opens, closes, "late.percent = 50");
+        let refusal = teacher.post("/api/rejudge", &json!({})).json(400);
+        assert!(refusal.to_string().contains(change), "{refusal}");
+    }
 }
 
 #[test]
