@@ -68,8 +68,10 @@ pub fn withhold_surplus(
     has_one_time: impl Fn(usize) -> bool,
 ) {
     for (student, row) in outcome.class.iter_mut().flatten().enumerate() {
-        let count = count_programs(row, |_| true);
-        let (why, note) = if let Some(max) = max_attempts.filter(|&max| count > max as usize) {
+        let (why, note) = if let Some(max) = max_attempts
+            && let count = count_programs(row, |_| true)
+            && count > max as usize
+        {
             (
                 format!("there are {count} attempts, and the limit is {max}"),
                 "remove the attempts that do not count, or raise `attempts`",

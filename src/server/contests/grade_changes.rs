@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::changes::ChangeKind;
+use super::overrides::is_override;
 use super::{ContestRoll, Register, ServedContest};
 use crate::contest::to_hundredths;
 use crate::server::app::App;
@@ -116,11 +117,13 @@ impl App {
         let class = self.database.students().await?;
         let registers = [before, after];
         let mut changes = self.harmful_changes(&registers, problems, &class).await?;
-        let registers = registers.map(Register::without_overrides);
-        for (place, change) in self.harmful_changes(&registers, problems, &class).await? {
-            changes
-                .entry(place)
-                .or_insert(format!("{change}, if the override is withdrawn"));
+        if registers[0].changes.iter().any(is_override) {
+            let registers = registers.map(Register::without_overrides);
+            for (place, change) in self.harmful_changes(&registers, problems, &class).await? {
+                changes
+                    .entry(place)
+                    .or_insert(format!("{change}, if the override is withdrawn"));
+            }
         }
         let changes = Vec::from_iter(changes.into_values());
         if changes.is_empty() {

@@ -60,11 +60,14 @@ pub fn follow_problem(change: &mut ChangeRow, catalogue: &Catalogue) {
     change.contest = holder.map(|rules| rules.name.clone());
 }
 
+pub fn is_override(change: &ChangeRow) -> bool {
+    change.kind == ChangeKind::Override.name()
+}
+
 impl Register {
     /// Gives the points that the submissions earn, which return when an override is withdrawn.
     pub(super) fn without_overrides(mut self) -> Self {
-        self.changes
-            .retain(|change| change.kind != ChangeKind::Override.name());
+        self.changes.retain(|change| !is_override(change));
         self
     }
 
@@ -75,7 +78,7 @@ impl Register {
         before: Option<Timestamp>,
     ) -> impl Iterator<Item = (&ChangeRow, &str, Option<GivenPoints>)> {
         let changes = self.changes.iter().filter(move |change| {
-            change.kind == ChangeKind::Override.name()
+            is_override(change)
                 && change.contest.as_deref() == contest
                 && before.is_none_or(|before| from_millis(change.made) < before)
         });

@@ -21,9 +21,8 @@ pub fn earlier(uploads: &[&StudentUpload]) -> Vec<Vec<StudentUpload>> {
     for pair in parts.windows(2) {
         let [last, next] = [pair[0], pair[1]];
         names.extend(plain_names(last));
-        // One attempt has one file of each name, and is all late or all on time.
-        if (last.download, last.is_late) != (next.download, next.is_late)
-            || plain_names(next).any(|name| names.contains(&name))
+        // One attempt has one file of each name.
+        if !last.may_be_of_same_attempt(next) || plain_names(next).any(|name| names.contains(&name))
         {
             ends.push((last.is_late, last.attachment));
             names.clear();

@@ -188,11 +188,8 @@ fn entries_of_others(
     let with_owner = |(entry, is_file): (_, bool)| {
         let entry = text::name(entry);
         let named = roster.named_in(&entry, false);
-        let is_plain = !is_file || roster.has_full_name_or_long_id(&entry);
-        let owner = *named
-            .first()
-            .filter(|_| is_plain && named.is_disjoint(own))?;
-        Some((entry, owner))
+        let owner = *named.first().filter(|_| named.is_disjoint(own))?;
+        (!is_file || roster.has_full_name_or_long_id(&entry)).then_some((entry, owner))
     };
     entries.into_iter().filter_map(with_owner).collect()
 }

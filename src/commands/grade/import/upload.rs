@@ -118,8 +118,7 @@ impl StudentUpload {
         let newest = numbered.into_iter().max_by_key(rank);
         let is_current = |part: &&UploadPart| {
             newest.is_some_and(|newest| {
-                part.download == newest.download && part.is_late == newest.is_late
-                    || part.attachment > newest.attachment
+                part.may_be_of_same_attempt(newest) || part.attachment > newest.attachment
             })
         };
         let current: Vec<_> = self.parts.iter().filter(is_current).collect();
@@ -133,9 +132,14 @@ impl StudentUpload {
 }
 
 impl UploadPart {
+    /// One attempt comes in one download, and is all late or all on time.
+    pub fn may_be_of_same_attempt(&self, other: &Self) -> bool {
+        self.download == other.download && self.is_late == other.is_late
+    }
+
     /// Only Canvas's numbers say which came later.
     pub fn is_of_later_attempt_than(&self, other: &Self) -> bool {
-        (self.download, self.is_late) != (other.download, other.is_late)
+        !self.may_be_of_same_attempt(other)
             && other.attachment.is_some()
             && self.attachment > other.attachment
     }
@@ -161,8 +165,7 @@ fn newest_versions(parts: &[&UploadPart]) -> HashMap<PathBuf, Option<u64>> {
     }
     let follows = |&(before, old): &(u32, &UploadPart), &(after, new): &(u32, &UploadPart)| {
         // The attempts between two downloads may have used up numbers.
-        let is_same_attempt = old.download == new.download && old.is_late == new.is_late;
-        before <= after && (after - before <= 1 || !is_same_attempt)
+        before <= after && (after - before <= 1 || !old.may_be_of_same_attempt(new))
     };
     let newest = |(name, mut same): (PathBuf, Vec<(u32, &UploadPart)>)| {
         same.sort_by_key(|(_, part)| part.attachment);

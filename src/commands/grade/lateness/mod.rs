@@ -140,9 +140,7 @@ impl<'a> Deadlines<'a> {
         } else {
             row.delivery.in_several_exports
         };
-        if !(lateness.is_late && came_apart)
-            || row.late && self.is_flat() && !self.extensions.contains_key(&student)
-        {
+        if !(lateness.is_late && came_apart) || row.late && !self.needs_time(student) {
             return lateness;
         }
         let label = &self.contest.problems[problem].label;
@@ -164,7 +162,12 @@ impl<'a> Deadlines<'a> {
     pub fn goes_by_received(&self, student: usize, problem: usize) -> bool {
         let has_time = self.received.contains_key(&student)
             || self.received_for[problem].contains_key(&student);
-        has_time && (!self.is_flat() || self.extensions.contains_key(&student))
+        has_time && self.needs_time(student)
+    }
+
+    /// Whether Canvas's mark is too little to say what a student's late work loses.
+    fn needs_time(&self, student: usize) -> bool {
+        !self.is_flat() || self.extensions.contains_key(&student)
     }
 
     /// Whether the penalty does not depend on the time, so that Canvas's mark is enough.
