@@ -78,6 +78,10 @@ impl<'a> Likenesses<'a> {
             && (has_other_title || has_other_cases || earlier.statement != later.statement)
     }
 
+    pub fn have_same_cases(&self, first: &str, second: &str) -> bool {
+        self.get(first).cases == self.get(second).cases
+    }
+
     /// Whether a problem has only lost cases: all of its secret ones, or over half of them all.
     pub fn has_lost_cases(&self, earlier: &str, later: &str) -> bool {
         let [earlier, later] = [earlier, later].map(|edition| self.get(edition));

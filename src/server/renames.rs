@@ -29,6 +29,8 @@ struct NameHistory<'a> {
     likenesses: Likenesses<'a>,
     /// The snapshot that was last served under each name.
     earlier: Editions,
+    /// The snapshot that the latest submission to each name was judged on.
+    submitted: Editions,
     /// The names that students have submitted to, or have been given points for.
     graded: Vec<String>,
     /// The problems of stored contests whose files are not named. Under a new name, one would lose its times.
@@ -92,7 +94,8 @@ impl App {
         loaded: &'a [LoadResult],
     ) -> HttpResult<NameHistory<'a>> {
         let submitted = runtime.block_on(self.database.latest_snapshots_of_students())?;
-        let mut earlier = Editions::from_iter(submitted);
+        let submitted = Editions::from_iter(submitted);
+        let mut earlier = submitted.clone();
         let mut graded = runtime.block_on(self.database.overridden_problems())?;
         graded.extend(earlier.keys().cloned());
         earlier.extend(runtime.block_on(self.database.served_editions())?);
@@ -109,6 +112,7 @@ impl App {
         Ok(NameHistory {
             likenesses: Likenesses::new(self, runtime),
             earlier,
+            submitted,
             graded,
             timed: stored
                 .into_iter()
@@ -217,7 +221,7 @@ impl NameHistory<'_> {
         }
         let sign = match self.lookalike(info) {
             Some(other) => format!("looks like the earlier {other}"),
-            None if self.likenesses.are_unrelated(past, &info.edition) => {
+            None if self.is_unrelated_to(past, info) => {
                 "has other cases, and another title, statement or samples".to_owned()
             }
             None => return None,
@@ -232,6 +236,16 @@ impl NameHistory<'_> {
                  if not, give it a name that has no submissions"
             ),
         ))
+    }
+
+    /// A new task may come in two reloads, its words and then its cases. So the words that students
+    /// last submitted to count as well.
+    fn is_unrelated_to(&self, past: &str, info: &ProblemInfo) -> bool {
+        let is_unrelated = |earlier: &str| self.likenesses.are_unrelated(earlier, &info.edition);
+        is_unrelated(past)
+            || self.submitted.get(&info.name).is_some_and(|submitted| {
+                self.likenesses.have_same_cases(submitted, past) && is_unrelated(submitted)
+            })
     }
 
     /// The pairs of `--renamed` that have not been applied yet. The option may be left in place,

@@ -203,3 +203,23 @@ fn nobody_is_regraded_on_the_samples_alone_unasked() {
     let (_server, teacher) = site.serve("--renamed q1=q1");
     assert_eq!(teacher.gradebook()[1], "A,1,10,10,0");
 }
+
+#[test]
+fn a_new_task_is_noticed_when_its_words_and_its_cases_come_in_two_reloads() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::empty());
+    let project = &site.project;
+    add_problem(project, "q1", 10);
+    project.write("cases/q1/statement.md", "Double it.");
+    let (server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("q1", &c(DOUBLE));
+    project.write("cases/q1/statement.md", "Square it.");
+    teacher.post("/api/rejudge", &json!({})).json(202);
+    project.write("cases/q1/1.ans", "16\n");
+    teacher.post("/api/rejudge", &json!({})).json(400);
+    assert_eq!(teacher.gradebook()[1], "A,1,10,10,0");
+    drop(server);
+    let (_server, teacher) = site.serve("--renamed q1=q1");
+    assert_eq!(teacher.gradebook()[1], "A,1,0,0,0");
+}
