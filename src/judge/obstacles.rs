@@ -10,7 +10,7 @@ use crate::program::Source;
 use crate::program::language::{Language, Languages};
 use crate::program::syntax::{Syntax, TokenKind};
 use crate::support::content::{self, with_last_newline};
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::verdict::Verdict;
 
 /// A loop that reads up to a newline, and does not look for the end of the input.
@@ -18,7 +18,30 @@ static READS_TO_NEWLINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"while\(\(?(?:\w+=)?(?:getchar|cin\.get)\(\)\)?!='\\n'\)").expect("it is valid")
 });
 
+const NEEDS_NEWLINE: &str = "the input does not end with a newline, and the program needs one";
+
 impl Judge<'_> {
+    /// Fails if a program lost only to a secret input without a last newline, which no sample warned of.
+    pub fn require_samples_show_ending(&self, judgement: &Judgement) -> Result<()> {
+        let Some(failed) = judgement
+            .first_failure()
+            .filter(|_| judgement.obstacle.as_deref() == Some(NEEDS_NEWLINE))
+        else {
+            return Ok(());
+        };
+        for sample in self.cases.iter().filter(|case| case.visibility.is_sample()) {
+            if lacks_last_newline(sample)? {
+                return Ok(());
+            }
+        }
+        let message = format!(
+            "the input of {} has no final newline, unlike the samples, and the program passes it with one",
+            failed.name
+        );
+        Err(Diagnostic::harness_error(message)
+            .help("add the newline, or else a sample that has none, and rejudge"))
+    }
+
     /// An obstacle, if the first case that failed has no last newline, and passes with one.
     pub(super) fn lack_of_newline(
         &self,
@@ -33,8 +56,7 @@ impl Judge<'_> {
         else {
             return Ok(None);
         };
-        let last = case.input.tail(1).map_err(content::unreadable)?;
-        if last.is_empty() || last == b"\n" || self.problem.function.is_some() {
+        if !lacks_last_newline(case)? || self.problem.function.is_some() {
             return Ok(None);
         }
         let ended = [Case {
@@ -51,9 +73,13 @@ impl Judge<'_> {
         let mut other =
             Judgement::blank(String::new(), submission.source.clone(), submission.limits);
         judge.find_verdict(submission, &mut other)?;
-        Ok((other.passed() == 1)
-            .then(|| "the input does not end with a newline, and the program needs one".into()))
+        Ok((other.passed() == 1).then(|| NEEDS_NEWLINE.into()))
     }
+}
+
+fn lacks_last_newline(case: &Case) -> Result<bool> {
+    let last = case.input.tail(1).map_err(content::unreadable)?;
+    Ok(!last.is_empty() && last != b"\n")
 }
 
 /// An obstacle, if a C program that fails treats its input as a keyboard.

@@ -126,6 +126,7 @@ impl WorkerLoop<'_> {
         let case_count = cached.prepared.cases.len();
         running.track_progress(Arc::clone(&submission.cases_done), case_count);
         let judgement = runner.install(|| judge.judge(&submission))?;
+        judge.require_samples_show_ending(&judgement)?;
         let sandbox = runner.sandbox().mode().name();
         Ok(JobResult::Judged(Judged::new(
             judgement, case_count, sandbox,

@@ -346,3 +346,30 @@ fn a_problem_called_total_does_not_share_the_totals_heading() {
         ["student,id,total (problem),total,ungraded"]
     );
 }
+
+#[test]
+fn a_secret_input_that_ends_unlike_the_samples_costs_no_points() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::empty());
+    let project = &site.project;
+    add_problem(project, "q1", 10);
+    project
+        .write("cases/q1/1.in", "4")
+        .write("cases/q1/sample/1.in", "2\n")
+        .write("cases/q1/sample/1.ans", "4\n");
+    let (_server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    let by_line = c(r#"int n = getchar() - '0'; if (getchar() == '\n') printf("%d", 2 * n);"#);
+    assert_eq!(student.submit_to("q1", &by_line)["verdict"], "JE");
+    assert!(teacher.settled(1).to_string().contains("no final newline"));
+    assert_eq!(
+        student.submit_to("q1", &c(r#"puts("4");"#))["verdict"],
+        "WA"
+    );
+    project.write("cases/q1/1.in", "4\n");
+    teacher.rejudge(json!({}));
+    assert_eq!(teacher.gradebook()[1], "A,1,10,10,0");
+    project.write("cases/q1/sample/1.in", "2");
+    teacher.rejudge(json!({}));
+    assert_eq!(teacher.gradebook()[1], "A,1,0,0,0");
+}
