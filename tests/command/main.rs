@@ -48,6 +48,7 @@ mod loose_tests;
 mod manifest;
 mod manual;
 mod moodle_times;
+mod other_machines;
 mod page;
 mod polygon;
 mod processes;

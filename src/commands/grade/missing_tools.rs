@@ -21,7 +21,9 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"error: .(\w+). was not declared|undeclared identifier .(\w+)",
         r"is not a member of .std|std::.* has no member named|no member named .*\bstd\b|error: .*\b__int64",
         r"error: .*(?:type name .bool|\b(?:true|false|nullptr). undeclared)|symbol: +variable IO\b",
-        r"exception types must be parenthesized|'_' is a keyword|TypeError: \S*\.\w+ is not a function",
+        r"exception types must be parenthesized|'_' is a keyword|TypeError: .*\.\w+ is not a function",
+        r"takes no keyword arguments|format string passed to Fraction|error: expected .*\n.*\bconstexpr ",
+        r"::main. must return|\b[jy][01n]. redeclared as|call to .std::exception::exception\(const char",
         r"'int' object has no attribute 'is_integer'|unsupported locale setting|ZoneInfoNotFoundError",
         r"did you forget to .#include|is defined in header",
         r"unresolved import|use of unstable library feature|is not in (?:GOROOT|std)|undefined: (\w+)",
@@ -29,21 +31,32 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("it is valid")
 });
 
-/// Code that an older toolchain takes for a plain mistake: Python's type parameters, a notebook's commands,
-/// and Java's short `main`.
-static NEWER_SYNTAX: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
+/// Code that works elsewhere, and fails here like a plain mistake. In Python: type parameters, a notebook's
+/// commands, and an f-string with a line break or its own quote in a field. In Java: the short `main`, a
+/// record pattern, and the console.
+static FOREIGN_CODE: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
     [
         (
             Syntax::Python,
-            r"(?m)^\s*(?:type \w+.*=|(?:def|class) \w+\[|[!%][a-z])",
+            r#"(?m)^\s*(?:type \w+.*=|(?:def|class) \w+\[|[!%][a-z])|\bf"[^"\n]*\{[^}"\n]*["\n]|\bf'[^'\n]*\{[^}'\n]*['\n]"#,
         ),
         (
             Syntax::Java,
-            r"\bvoid\s+main\s*\(\s*\)|(?m)^\s*(?:public\s+|static\s+)?void\s+main\b|^import module\b",
+            r"(?m)\bvoid\s+main\s*\(\s*\)|(?:^|[{};])\s*(?:public\s+|static\s+)?void\s+main\b|^import module\b|\b(?:instanceof|case) [\w.]+\(|System\.console\(",
         ),
     ]
     .map(|(syntax, form)| (syntax, Regex::new(form).expect("it is valid")))
 });
+
+/// A class that javac cannot find. The course may have handed it out, as with `StdIn`.
+static UNKNOWN_CLASS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"symbol: +(?:class|variable) ([A-Z]\w*[a-z]\w*)").expect("it is valid")
+});
+
+/// If one of these is unknown, its import is missing, and the program builds nowhere.
+const JDK_CLASSES: &str = "Scanner BufferedReader BufferedWriter InputStreamReader OutputStreamWriter \
+    PrintWriter IOException StringTokenizer Arrays Collections Comparator List ArrayList LinkedList \
+    Map HashMap TreeMap Set HashSet TreeSet Deque ArrayDeque PriorityQueue BigInteger BigDecimal";
 
 const WHY: &str = "the program uses something that this machine does not know";
 /// Java names the symbol, and g++ its header, three lines below the error.
@@ -79,7 +92,7 @@ pub fn withhold(rows: &mut [GradeRow]) {
 
 pub fn may_lack_a_tool(judgement: &Judgement) -> bool {
     [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
-        && (uses_unknown_name(judgement) || has_newer_syntax(judgement))
+        && (uses_unknown_name(judgement) || has_foreign_code(judgement))
 }
 
 fn uses_unknown_name(judgement: &Judgement) -> bool {
@@ -99,13 +112,15 @@ fn uses_unknown_name(judgement: &Judgement) -> bool {
     let first = lines.next();
     let rest = lines.take_while(|line| !is_error(line));
     let error = Vec::from_iter(first.into_iter().chain(rest).take(LINES_OF_AN_ERROR)).join("\n");
-    UNKNOWN.captures_iter(&error).any(|found| {
-        let name = found.iter().skip(1).flatten().next();
-        name.is_none_or(|name| is_called(name.as_str()))
-    })
+    let class = UNKNOWN_CLASS.captures(&error);
+    class.is_some_and(|found| !JDK_CLASSES.split(' ').any(|name| name == &found[1]))
+        || UNKNOWN.captures_iter(&error).any(|found| {
+            let name = found.iter().skip(1).flatten().next();
+            name.is_none_or(|name| is_called(name.as_str()))
+        })
 }
 
-fn has_newer_syntax(judgement: &Judgement) -> bool {
+fn has_foreign_code(judgement: &Judgement) -> bool {
     let source = &judgement.source;
     let is_in = |(syntax, form): &(Syntax, Regex)| {
         *syntax == source.language.syntax
@@ -115,5 +130,5 @@ fn has_newer_syntax(judgement: &Judgement) -> bool {
     let undefined = judgement.message.split_once("NameError: name '");
     let class = undefined.and_then(|(_, rest)| Some(format!("class {}", rest.split_once('\'')?.0)));
     let is_declared = |class: String| source.files.iter().any(|file| file.text().contains(&class));
-    judgement.passed() == 0 && (NEWER_SYNTAX.iter().any(is_in) || class.is_some_and(is_declared))
+    judgement.passed() == 0 && (FOREIGN_CODE.iter().any(is_in) || class.is_some_and(is_declared))
 }

@@ -1,0 +1,195 @@
+//! Programs that may work on the student's machine, and fail on this one.
+
+use crate::crediting::{class_of, marks};
+use crate::doubtful_programs::GRADE;
+use crate::homework::DOUBLE;
+use crate::project::{Project, needs};
+
+#[test]
+fn a_program_that_needs_what_is_not_installed_gets_no_mark() {
+    needs!("python3", "gcc", "g++");
+    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\nnu\ntheta\n", &[]);
+    project
+        .write("class/alpha.py", format!("import absent\n{DOUBLE}"))
+        .write("class/beta.c", "#include <conio.h>\nint main() {}")
+        .write("class/eta.c", "int main() { int n; scanf_s(\"%d\", &n); }")
+        .write("class/theta.c", "int main() { return count; }")
+        .write("class/iota.cpp", "int main() { return strrev(0); }")
+        .write("class/kappa.cpp", "int main() { return count; }")
+        .write("class/mu.py", "import math\nmath.later()")
+        .write(
+            "class/nu.py",
+            "import locale\nlocale.setlocale(locale.LC_ALL, 'xx_XX')",
+        );
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: refused, beta: refused, eta: refused, iota: refused, kappa: CE, mu: refused, nu: refused, theta: CE"
+    );
+}
+
+#[test]
+fn a_program_in_a_newer_version_of_its_language_gets_no_0() {
+    needs!("python3", "gcc", "javac");
+    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\ntheta\n", &[]);
+    let java = "void main() { IO.println(2 * Long.parseLong(IO.readln())); }";
+    let c = "#include <stdio.h>\nint main() { bool t = true; long n; scanf(\"%ld\", &n); printf(\"%ld\", n << t); }";
+    let short_main = "class A { static void main() { System.out.print(2 * new java.util.Scanner(System.in).nextLong()); } }";
+    project
+        .write("class/alpha.py", format!("type Number = int\n{DOUBLE}"))
+        .write("class/beta.c", c)
+        .write(
+            "class/iota.py",
+            format!("class Node:\n def f(rest: Node): pass\n{DOUBLE}"),
+        )
+        .write(
+            "class/kappa.py",
+            format!("try: pass\nexcept OSError, EOFError: pass\n{DOUBLE}"),
+        )
+        .write(
+            "class/mu.java",
+            short_main
+                .replace("main()", "main(String[] a)")
+                .replace("{ static", "{\n static"),
+        )
+        .write("class/eta.java", java)
+        .write("class/theta.java", short_main);
+    for row in project.rows(GRADE, 0) {
+        assert!(
+            row["status"] == "refused" || row["verdict"] == "AC",
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn a_right_program_that_waits_for_a_key_gets_no_mark() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\n", &[]);
+    project
+        .write("class/alpha.py", format!("{DOUBLE}\ninput('Press Enter')"))
+        .write("class/beta.py", "input(); print('none'); input()");
+    assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: refused, beta: RTE");
+}
+
+#[test]
+fn a_program_that_expects_a_keyboard_or_a_last_newline_gets_no_mark() {
+    needs!("python3", "gcc");
+    let project = Project::empty();
+    let c = |rest: &str| {
+        format!("#include <stdio.h>\nint main() {{ int a, b; scanf(\"%d\", &a); {rest} }}")
+    };
+    project
+        .write("p/problem.toml", "limits.time = '200ms'")
+        .write("p/sample/1.in", "1 23")
+        .write("p/sample/1.ans", "23\n")
+        .write(
+            "class/a.py",
+            "import sys\nprint(sys.stdin.readline()[2:-1])",
+        )
+        .write("class/b.py", "print(input()[:-1])")
+        .write(
+            "class/c.c",
+            c("rewind(stdin); scanf(\"%d\", &b); printf(\"%d\", b);"),
+        )
+        .write(
+            "class/d.c",
+            c("while (getchar() != '\\n'); puts(\"23\"); while (getchar() != '\\n');"),
+        );
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: WA, ? c.c: refused, ? d.c: refused"
+    );
+}
+
+#[test]
+fn a_stub_gets_no_0_beside_a_program_that_cannot_run_here() {
+    needs!("python3", "gcc", "node");
+    let project = class_of("alpha\nbeta\neta\ntheta\n", &[]);
+    for student in ["alpha", "beta", "theta"] {
+        project.write(&format!("class/{student}/pairs.py"), "n = int(input())");
+    }
+    project
+        .write("class/alpha/hw3.py", format!("{DOUBLE}input()"))
+        .write(
+            "class/beta/Source.c",
+            "int main() { int n; scanf_s(\"%d\", &n); }",
+        )
+        .write(
+            "class/eta/main.js",
+            "console.log(2 * require('./utils').read())",
+        )
+        .write(
+            "class/eta/Utils.js",
+            "exports.read = () => require('fs').readFileSync(0, 'utf8')",
+        )
+        .write(
+            "class/theta/test_it.py",
+            "import absent\nabsent.check(input())",
+        );
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: several_programs, eta: several_programs, theta: WA"
+    );
+}
+
+#[test]
+fn a_java_program_that_uses_a_class_of_the_course_gets_no_mark() {
+    needs!("javac");
+    let project = class_of("alpha\nbeta\neta\ntheta\n", &[]);
+    for (student, read) in [
+        ("alpha", "StdIn.readLong()"),
+        ("beta", "new Keyboard().next()"),
+        ("eta", "new Scanner(System.in).nextLong()"),
+        ("theta", "MAX"),
+    ] {
+        let main =
+            format!("public static void main(String[] a) {{ System.out.print(2 * {read}); }}");
+        project.write(
+            &format!("class/{student}.java"),
+            format!("class A {{ {main} }}"),
+        );
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: refused, beta: refused, eta: CE, theta: CE"
+    );
+}
+
+#[test]
+fn a_program_that_another_toolchain_runs_gets_no_0() {
+    needs!("python3", "gcc", "g++", "javac", "node");
+    let cpp = |top: &str, returns: &str, first: &str| {
+        format!(
+            "#include <iostream>\n#include <cmath>\n{top}\n{returns} main() {{ long n; std::cin >> n; {first}; std::cout << 2 * n; }}"
+        )
+    };
+    let java = |read: &str| {
+        format!(
+            "class A {{ record N(long v) {{}} public static void main(String[] a) {{ {read} System.out.print(2 * n); }} }}"
+        )
+    };
+    let programs = [
+        ("py", r#"print(f"{"\n".join([str(2 * int(input()))])}")"#.into()),
+        ("py", "print(f'{\n2 * int(input())\n}')".into()),
+        ("py", "print(2 * int(input().replace(',', '', count=1)))".into()),
+        ("js", "new Set().union(new Set()); console.log(2 * require('fs').readFileSync(0, 'utf8'))".into()),
+        ("c", "#include <stdio.h>\nconstexpr int two = 2;\nint main() { long n; scanf(\"%ld\", &n); printf(\"%ld\", two * n); }".into()),
+        ("cpp", cpp("", "void", "")),
+        ("cpp", cpp("int y1;", "int", "")),
+        ("cpp", cpp("", "int", "if (!std::cin) throw std::exception(\"no\")")),
+        ("java", java("Object o = new N(new java.util.Scanner(System.in).nextLong()); if (o instanceof N(long n))")),
+        ("java", java("long n = Long.parseLong(System.console().readLine());")),
+    ];
+    let project = class_of("alpha\n", &[]);
+    for (number, (extension, code)) in programs.iter().enumerate() {
+        project.write(&format!("class/s{number}.{extension}"), code);
+    }
+    let rows = project.rows("pairs class", 0);
+    assert_eq!(rows.len(), programs.len());
+    for row in rows {
+        assert!(
+            row["status"] == "refused" || row["verdict"] == "AC",
+            "{row}"
+        );
+    }
+}
