@@ -174,7 +174,7 @@ impl Context<'_> {
             .flatten()
             .reduce(|a, b| format!("{a}; {b}"));
         let options = hack::HackOptions {
-            spares_secrets: false,
+            spared_secrets: None,
             overrides: overrides(&problem, &arguments.searching, within.as_deref())?,
             within,
             budget: arguments.searching.budget,

@@ -1,6 +1,6 @@
 //! The problems that are served, each in the version that new submissions are judged on.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -14,10 +14,11 @@ use super::error::{HttpError, HttpResult};
 use super::loading::LoadResult;
 use super::statement::{SecretCases, Statement};
 use super::{SiteConfig, snapshot};
-use crate::judge::ReportedLimits;
+use crate::judge::{ReportedLimits, search};
 use crate::problem::{Case, Problem, Storage};
 use crate::program::language::Languages;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest::Digest;
 use crate::support::text;
 
 #[derive(Default)]
@@ -60,6 +61,9 @@ pub struct ProblemInfo {
     /// Read only once another problem has attachments.
     #[serde(skip)]
     pub secrets: Arc<OnceLock<SecretCases>>,
+    /// The cases that the searches of other problems must not show.
+    #[serde(skip)]
+    pub secret_case_digests: Arc<HashSet<Digest>>,
     /// The languages of the programs that judging runs, which a worker must have too.
     #[serde(skip)]
     judging_languages: BTreeSet<String>,
@@ -120,6 +124,8 @@ impl ProblemInfo {
                 Storage::Bundled => OnceLock::from(SecretCases::default()).into(),
                 _ => Arc::default(),
             },
+            secret_case_digests: search::secret_case_digests(cases, problem.function.as_ref())?
+                .into(),
             judging_languages: languages_for(snapshot::judging_tools(problem))?,
             searching_languages: languages_for(snapshot::searching_tools(problem))?,
         })

@@ -182,6 +182,12 @@ impl App {
         self.screen_attachments(runtime, &mut catalogue.problems)?;
         catalogue.contests =
             self.contests_in_force(runtime, named.contests, &catalogue, change_grades)?;
+        let secrets = catalogue
+            .problems
+            .iter()
+            .flat_map(|info| &*info.secret_case_digests);
+        let stored = runtime.block_on(self.database.set_secret_cases(secrets));
+        stored.map_err(|error| HttpError::from(error).into_diagnostic())?;
         runtime.block_on(self.replace_catalogue(catalogue));
         Ok(problems)
     }

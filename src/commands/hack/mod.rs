@@ -2,6 +2,7 @@
 
 mod exhaustive;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -23,6 +24,7 @@ use crate::problem::{Case, Problem};
 use crate::program::Source;
 use crate::program::runner::{Event, Runner};
 use crate::support::diagnostic::{Diagnostic, Result, Severity};
+use crate::support::digest::Digest;
 use crate::support::folder::Draft;
 use crate::support::verdict::Verdict;
 use crate::support::{content, text};
@@ -31,9 +33,9 @@ pub const DEFAULT_BUDGET: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub struct HackOptions<'a> {
-    /// Whether to avoid secret cases, both as starting points and as results, so that a student may
-    /// see the counterexample.
-    pub spares_secrets: bool,
+    /// If set, a student may see the counterexample. The search then avoids these cases of other
+    /// problems, and the problem's own secret cases, both as starting points and as results.
+    pub spared_secrets: Option<&'a HashSet<Digest>>,
     pub overrides: Overrides,
     /// The rules that narrow the search, as the user gave them.
     pub within: Option<String>,
@@ -149,8 +151,8 @@ pub fn hack(
             let mut cases = existing_cases(&tester, &options.overrides)?;
             tester.require_searchable_cases(&cases.cases)?;
             let mut searching = Search::new(&tester, built_submission);
-            if options.spares_secrets {
-                searching.spare_secrets(&cases.cases)?;
+            if let Some(cases_of_others) = options.spared_secrets {
+                searching.spare_secrets(&cases.cases, cases_of_others)?;
                 cases.cases.retain(|case| case.visibility.is_sample());
             }
             findings = cases.warnings;

@@ -20,6 +20,7 @@ use serde::Serialize;
 pub use counterexample::Counterexample;
 pub use probing::{Failure, Probe};
 use secrets::SecretInputs;
+pub use secrets::secret_case_digests;
 pub use shrinking::Proof;
 pub use stored_answers::AnswerBlock;
 pub use stress_tester::{Overrides, StressTester};
@@ -125,8 +126,13 @@ impl<'a> Search<'a> {
     }
 
     /// Makes a search whose result may be shown to a student. `cases` are the problem's.
-    pub fn spare_secrets(&mut self, cases: &[Case]) -> Result<()> {
-        self.secrets = SecretInputs::among(cases, self.tester.problem.function.as_ref())?;
+    pub fn spare_secrets(
+        &mut self,
+        cases: &[Case],
+        cases_of_others: &HashSet<Digest>,
+    ) -> Result<()> {
+        let function = self.tester.problem.function.as_ref();
+        self.secrets = SecretInputs::among(cases, function, cases_of_others)?;
         let mut key = Key::new("seeds of a search");
         for case in cases {
             key.part(case.input.digest());
@@ -179,7 +185,7 @@ impl<'a> Search<'a> {
     /// as `near_miss` instead.
     pub fn note_failure(&mut self, failure: Failure, stage: Stage) -> Option<Failure> {
         self.tried += 1;
-        if self.secrets.holds(&failure.case.input) {
+        if self.secrets.holds(&failure.case) {
             return None;
         }
         if !self

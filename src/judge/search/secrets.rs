@@ -8,18 +8,28 @@ use crate::program::function::Function;
 use crate::support::content::{self, Content};
 use crate::support::diagnostic::Result;
 use crate::support::digest::{Digest, Key};
+use crate::support::limits::KIB;
+
+/// A search does not come upon a longer case of another problem by chance.
+const MAX_SHARED_CASE_LEN: u64 = 64 * KIB;
 
 /// The inputs of the secret cases. They are compared by their values, so that spelling does not
 /// matter: `0.0` is `0`, and `f("")` is `f('')`.
 #[derive(Default)]
 pub struct SecretInputs {
     digests: HashSet<Digest>,
+    /// The secret cases of other problems, as [`secret_case_digests`] gives them.
+    cases_of_others: HashSet<Digest>,
     function: Option<Function>,
 }
 
 impl SecretInputs {
     /// Collects the secret inputs of `cases`. An input that also occurs in a sample is not secret.
-    pub fn among(cases: &[Case], function: Option<&Function>) -> Result<Self> {
+    pub fn among(
+        cases: &[Case],
+        function: Option<&Function>,
+        cases_of_others: &HashSet<Digest>,
+    ) -> Result<Self> {
         let digests = |is_sample: bool| {
             let cases = cases
                 .iter()
@@ -32,16 +42,49 @@ impl SecretInputs {
         let public = digests(true).map_err(content::unreadable)?;
         Ok(Self {
             digests: &secret - &public,
+            cases_of_others: cases_of_others - &short_cases(cases, true, function)?,
             function: function.cloned(),
         })
     }
 
-    /// Whether `input` is secret. An input that cannot be read counts as secret.
-    pub fn holds(&self, input: &Content) -> bool {
-        !self.digests.is_empty()
-            && digest_of_values(input, self.function.as_ref())
-                .map_or(true, |digest| self.digests.contains(&digest))
+    /// Whether the input of `case` is secret, or the whole case is another problem's secret. A case
+    /// that cannot be read counts as secret.
+    pub fn holds(&self, case: &Case) -> bool {
+        let function = self.function.as_ref();
+        let is_in = |digests: &HashSet<Digest>, digest: io::Result<Digest>| {
+            digest.map_or(true, |digest| digests.contains(&digest))
+        };
+        !self.digests.is_empty() && is_in(&self.digests, digest_of_values(&case.input, function))
+            || !self.cases_of_others.is_empty()
+                && is_in(&self.cases_of_others, digest_of_case(case, function))
     }
+}
+
+/// The digests of a problem's short secret cases, for the searches of other problems to avoid. Each
+/// covers the answer too, since problems that have nothing to do with each other share small inputs.
+pub fn secret_case_digests(cases: &[Case], function: Option<&Function>) -> Result<HashSet<Digest>> {
+    Ok(&short_cases(cases, false, function)? - &short_cases(cases, true, function)?)
+}
+
+fn short_cases(
+    cases: &[Case],
+    are_samples: bool,
+    function: Option<&Function>,
+) -> Result<HashSet<Digest>> {
+    let chosen = cases.iter().filter(|case| {
+        case.visibility.is_sample() == are_samples
+            && case.input.len() + case.answer.len() <= MAX_SHARED_CASE_LEN
+    });
+    chosen
+        .map(|case| digest_of_case(case, function).map_err(content::unreadable))
+        .collect()
+}
+
+fn digest_of_case(case: &Case, function: Option<&Function>) -> io::Result<Digest> {
+    Ok(Key::new("case")
+        .part(digest_of_values(&case.input, function)?)
+        .part(digest_of_values(&case.answer, None)?)
+        .finish())
 }
 
 fn digest_of_values(input: &Content, function: Option<&Function>) -> io::Result<Digest> {

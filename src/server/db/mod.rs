@@ -72,6 +72,8 @@ pub enum Setting {
     Languages,
     /// [`Editions`] as JSON.
     ServedEditions,
+    /// The digests of the served problems' secret cases, with a space between them.
+    SecretCases,
 }
 
 impl Setting {
@@ -80,6 +82,7 @@ impl Setting {
             Self::TeacherTokenHash => "teacher_token_hash",
             Self::Languages => "languages",
             Self::ServedEditions => "served_editions",
+            Self::SecretCases => "secret_cases",
         }
     }
 }

@@ -1,15 +1,31 @@
 //! Storing and fetching snapshots of problems. Each is one file, kept in parts under its digest.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 
 use super::sql::values;
-use super::{Database, DbResult};
+use super::{Database, DbResult, Setting};
+use crate::support::digest::Digest;
 use crate::support::limits::MIB;
 
 const PART_SIZE: u64 = 4 * MIB;
 
 impl Database {
+    /// The cases that no student's search may show, whichever problem it is for.
+    pub async fn secret_cases(&self) -> DbResult<HashSet<Digest>> {
+        let listed = self
+            .setting(Setting::SecretCases)
+            .await?
+            .unwrap_or_default();
+        Ok(listed.split(' ').filter_map(Digest::from_hex).collect())
+    }
+
+    pub async fn set_secret_cases(&self, digests: impl Iterator<Item = &Digest>) -> DbResult<()> {
+        let listed = Vec::from_iter(digests.map(Digest::to_string)).join(" ");
+        self.set(Setting::SecretCases, &listed).await
+    }
+
     async fn part_count(&self, digest: &str) -> DbResult<Option<i64>> {
         let row = self
             .row(

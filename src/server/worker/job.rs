@@ -106,8 +106,10 @@ impl WorkerLoop<'_> {
         let file = SavedFile::holding(job.filename.clone().into(), job.source.clone());
         let source = Source::of_file(Path::new(&job.filename), file, source_options)?;
         if job.kind() == JobKind::Hack {
+            let worker = self.worker;
+            let secrets = worker.retry(|| worker.database.secret_cases());
             let options = hack::HackOptions {
-                spares_secrets: true,
+                spared_secrets: Some(&secrets),
                 budget: Some(SEARCH_BUDGET),
                 ..hack::HackOptions::default()
             };

@@ -173,6 +173,28 @@ fn a_search_never_ends_at_a_secret_case() {
 }
 
 #[test]
+fn a_search_never_ends_at_a_secret_case_of_another_problem() {
+    needs!("gcc");
+    let project = Project::described("N\n1 <= N <= 100", "1");
+    project
+        .write("solutions/double/accepted/right.c", c(DOUBLE))
+        .run("gen")
+        .success();
+    // The second case shares only its input.
+    project
+        .write("cases/exam/problem.toml", "")
+        .write("cases/exam/1.in", "13\n")
+        .write("cases/exam/1.ans", "26\n")
+        .write("cases/exam/2.in", "14\n")
+        .write("cases/exam/2.ans", "0\n");
+    let site = Site::on_sqlite(project);
+    let (_server, teacher) = site.serve("");
+    let [student] = teacher.enrol("name\nA\n");
+    let found = student.searched(&wrong_if("n > 12"));
+    assert_eq!(found["counterexample"]["input"], "14\n");
+}
+
+#[test]
 fn a_search_does_not_use_the_small_seeds_of_another_problems_cases() {
     needs!("gcc");
     let project = Project::empty();
