@@ -369,14 +369,18 @@ impl<'a> Search<'a> {
                 }
             }
             let built_submission = self.built_submission;
-            let is_clear = |probe: &Probe| probe.is_clear_failure(built_submission);
+            // A batch that stopped at a secret failure would leave its other inputs untried.
+            let is_last = |probe: &Probe| match probe {
+                Probe::Failed(failure) if self.secrets.holds(&failure.case) => false,
+                _ => probe.is_clear_failure(built_submission),
+            };
             // Allow a moment past the deadline, or an input that is slow to make would never be
             // tried.
             let grace =
                 deadline.map(|deadline| deadline.max(Instant::now() + Duration::from_millis(2)));
             let probes = self
                 .tester
-                .try_all(built_submission, &batch, grace, is_clear)?;
+                .try_all(built_submission, &batch, grace, is_last)?;
             let untried = batch.split_off(probes.len());
             for (input, probe) in batch.iter().zip(probes) {
                 match probe {

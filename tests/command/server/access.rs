@@ -176,12 +176,10 @@ fn a_search_never_ends_at_a_secret_case() {
 fn a_search_never_ends_at_a_secret_case_of_another_problem() {
     needs!("gcc");
     let project = Project::described("N\n1 <= N <= 100", "1");
+    // The exam's second case has another answer, so it is no secret here.
     project
-        .write("solutions/double/accepted/right.c", c(DOUBLE))
-        .run("gen")
-        .success();
-    // The second case shares only its input.
-    project
+        .write("cases/double/edge/own.in", "50\n")
+        .write("cases/double/edge/own.ans", "100\n")
         .write("cases/exam/problem.toml", "")
         .write("cases/exam/1.in", "13\n")
         .write("cases/exam/1.ans", "26\n")
