@@ -57,3 +57,26 @@ fn a_number_counts_in_any_base_type_or_container() {
         project.run("judge ./p s.py").code(i32::from(!is_right));
     }
 }
+
+#[test]
+fn a_librarys_function_of_the_same_name_is_not_the_students() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest = "function = 'factorial'\ncases = [{ group = 'sample', call = 'factorial(4)', returns = '24' }]";
+    let right = "def factorial(n):\n    return prod(range(1, n + 1))\n";
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", "from math import *\n")
+        .write("class/b.py", "from math import *\ndef fact(n): return n\n")
+        .write("class/c.py", format!("from math import *\n{right}"))
+        .write("class/d.py", format!("{right}from math import *\n"))
+        .write("class/e/util.py", "one = 1\n")
+        .write(
+            "class/e/main.py",
+            "import util\ndef factorial(n): return n\nfrom math import factorial\n",
+        );
+    assert_eq!(
+        crate::crediting::marks(&project.rows("./p class", 0)),
+        "? a.py: RTE, ? b.py: refused, ? c.py: AC, ? d.py: AC, ? e: WA"
+    );
+}

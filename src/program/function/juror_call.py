@@ -122,7 +122,8 @@ class Program:
     def make_call(self) -> object:
         collect = {self.method or self.name: lambda *values, **named: (values, named)}
         values, named = eval(self.call.strip(), NAMES | collect)
-        if self.name not in self.names:
+        found = self.names.get(self.name)
+        if found is None or any(found is module.borrowed for module in self.modules):
             raise NameError(f"the program does not define `{self.name}`")
         target = f"{self.name}().{self.method}" if self.method else self.name
         return eval(target, self.names)(*values, **named)

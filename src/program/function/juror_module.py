@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from types import CodeType
 from typing import Any
 
 from juror_trials import DEFINITIONS, Goal, Statement, find_calls, find_trials
 
 SET_UP = (ast.Import, ast.ImportFrom, ast.Assign, ast.For, *DEFINITIONS)
+
+
+def imports_a_library(node: ast.ImportFrom) -> bool:
+    module = None if node.level else sys.modules.get(node.module or "")
+    file: str = getattr(module, "__file__", None) or sys.prefix
+    return module is not None and file.startswith((sys.prefix, sys.base_prefix))
 
 
 class Module:
@@ -33,6 +40,8 @@ class Module:
         self.differs_by_mode = skipped != trials
         self.statements = [node for node in nodes if self.compiled[node] not in skipped]
         self.next = 0
+        # A library's function that an import has brought in under the name that is asked for.
+        self.borrowed: object = None
 
     def compile(self, node: ast.stmt) -> CodeType:
         return compile(
@@ -43,10 +52,16 @@ class Module:
         known = self.compiled.get(node)
         own = self.names.get(self.goal.name)
         exec(known.code if known else self.compile(node), self.names)  # noqa: S102
-        # A trial may import a library's function of the same name, to compare the two.
-        is_own = getattr(own, "__module__", None) == self.names["__name__"]
-        if is_own and self.goal.is_one_file and isinstance(node, ast.ImportFrom):
+        if not isinstance(node, ast.ImportFrom):
+            return
+        imported = self.names.get(self.goal.name)
+        if imported is own or not imports_a_library(node):
+            return
+        if own is not None and own is not self.borrowed:
+            # A trial may import a library's function of the same name, to compare the two.
             self.names[self.goal.name] = own
+        elif all(alias.asname != self.goal.name for alias in node.names):
+            self.borrowed = imported
 
     def restore_functions(self) -> bool:
         """Undoes a trial such as `sum = total([1, 2])`, which has hidden a function. Returns whether there was one."""
