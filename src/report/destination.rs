@@ -140,7 +140,7 @@ impl Destination {
             Self::Feedback(..) if report.error.is_some() => return Ok(None),
             Self::Feedback(folder, secrets) => {
                 let pages = StudentPages::of(report, *secrets);
-                return feedback_folder::write_all(folder, &pages).map(|()| None);
+                return feedback_folder::write_all(folder, &pages);
             }
             Self::File(_, format) if report.error.is_some() && !format.reports_errors() => {
                 return Ok(None);

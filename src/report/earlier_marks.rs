@@ -256,9 +256,14 @@ impl Marks {
 
 /// Copies a file to the first free name of `FILE.1.bak`, `FILE.2.bak` and so on.
 pub fn back_up(path: &Path) -> Result<PathBuf> {
+    back_up_as(path, path)
+}
+
+/// As [`back_up`], with `name` in place of `FILE`.
+pub fn back_up_as(path: &Path, name: &Path) -> Result<PathBuf> {
     let mut number = 1;
     loop {
-        let mut backup = path.as_os_str().to_owned();
+        let mut backup = name.as_os_str().to_owned();
         backup.push(format!(".{number}.bak"));
         let backup = PathBuf::from(backup);
         if backup.symlink_metadata().is_err() {

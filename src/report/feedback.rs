@@ -3,7 +3,7 @@
 
 use super::Report;
 use super::student_view::{FullResult, StudentView, may_describe_case};
-use super::text::{explanation, limits, notes, score};
+use super::text::{SCORE_START, explanation, limits, notes, score};
 use crate::commands::grade::homework::{Homework, HomeworkRow};
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RowResult};
 use crate::judge::{JudgedCase, Judgement};
@@ -246,6 +246,17 @@ pub fn page(outcome: &ProblemOutcome, row: &GradeRow, secrets: Secrets) -> Strin
 
 pub fn has_mark(page: &str) -> bool {
     page.lines().any(|line| line.starts_with(JUDGED))
+}
+
+/// The lines of a page that say what was graded, and what it earned.
+pub fn marks_in(page: &str) -> Vec<&str> {
+    let mut lines = page.lines();
+    let heading = lines.next();
+    Vec::from_iter(
+        heading
+            .into_iter()
+            .chain(lines.filter(|line| line.starts_with(SCORE_START))),
+    )
 }
 
 /// Why the submission failed, as far as the student may know.

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::feedback::{StudentPage, StudentPages, has_mark};
+use super::earlier_marks::back_up_as;
+use super::feedback::{StudentPage, StudentPages, has_mark, marks_in};
 use crate::judge::outcome::GradeRow;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
@@ -21,21 +22,52 @@ const UNMATCHED: &str = "unmatched-";
 const TAG_MARK: char = '~';
 /// Starts a file's last line, which has a digest of the rest. It shows whether the file was edited.
 const CHECK_LINE: &str = "\nCheck code: ";
+/// The folder inside the feedback folder that keeps replaced files, apart from the current ones.
+const REPLACED: &str = ".replaced";
 
-pub fn write_all(folder: &Path, pages: &StudentPages) -> Result<()> {
+/// Returns a warning if files with other marks were replaced.
+pub fn write_all(folder: &Path, pages: &StudentPages) -> Result<Option<Diagnostic>> {
     let rows = Vec::from_iter(pages.students.iter().map(|student| &student.row));
     let ending = ending(folder, pages)?;
     let stems = unique_stems(&rows);
+    let marks =
+        HashSet::<_>::from_iter(pages.students.iter().map(|student| marks_in(&student.page)));
+    let mut kept = 0;
     for path in other_files(folder, &ending, &rows, &stems)?.outdated {
+        kept += usize::from(keep_unless(&path, |earlier| marks.contains(earlier))?);
         std::fs::remove_file(&path).map_err(|error| Diagnostic::io("remove", &path, &error))?;
     }
     for (student, stem) in pages.students.iter().zip(stems) {
         let page = format!("{}\n{}", student.row.title(), student.page);
         let page = format!("{page}{CHECK_LINE}{}\n", tag(&page));
         let path = folder.join(stem + &ending);
+        kept += usize::from(keep_unless(&path, |earlier| {
+            earlier == marks_in(&student.page)
+        })?);
         Draft::write(&path, |mut file| file.write_all(page.as_bytes()))?.publish()?;
     }
-    Ok(())
+    let warning = Diagnostic::warning(format!(
+        "this run changes the marks in {}; the earlier text is kept in {}",
+        text::count(kept, "feedback file"),
+        text::path(&folder.join(REPLACED))
+    ));
+    Ok((kept > 0).then(|| warning.file(folder)))
+}
+
+/// Backs up a file that has a mark, unless the run gives its marks again. The same name may have stood
+/// for another section's team, or for last week's task. Returns whether it made a backup.
+fn keep_unless(path: &Path, are_given_again: impl Fn(&[&str]) -> bool) -> Result<bool> {
+    let earlier = std::fs::read_to_string(path).unwrap_or_default();
+    // The first line is the student's name.
+    let (_, page) = earlier.split_once('\n').unwrap_or_default();
+    if !has_mark(page) || are_given_again(&marks_in(page)) {
+        return Ok(false);
+    }
+    let replaced = path.with_file_name(REPLACED);
+    std::fs::create_dir_all(&replaced)
+        .map_err(|error| Diagnostic::io("create", &replaced, &error))?;
+    back_up_as(path, &replaced.join(path.file_name().unwrap_or_default()))?;
+    Ok(true)
 }
 
 fn was_edited(path: &Path) -> bool {

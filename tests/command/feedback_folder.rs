@@ -8,6 +8,7 @@ fn grade(project: &Project, arguments: &str) -> Vec<String> {
         .run(&format!("grade {arguments} --feedback out"))
         .success();
     let files = files_below(&project.path("out")).into_iter();
+    let files = files.filter(|path| !path.parent().unwrap().ends_with(".replaced"));
     let mut names =
         Vec::from_iter(files.map(|path| path.file_name().unwrap().display().to_string()));
     names.sort();
@@ -237,4 +238,45 @@ fn a_comment_that_was_typed_into_a_file_is_not_erased() {
         refused.stderr(says(&["alpha.pairs.txt", "changes made by hand"]));
         assert_eq!(project.read("out/alpha.pairs.txt"), edited);
     }
+}
+
+#[test]
+fn a_file_whose_mark_changes_is_kept() {
+    needs!("python3");
+    let project = class_of("Alpha\n", &["team1.py", "team2.py"]);
+    for _ in 0..2 {
+        grade(&project, "pairs class");
+    }
+    assert!(!project.path("out/.replaced").exists());
+    let earlier = project.read("out/team1.pairs.txt");
+    project
+        .write("class/team1.py", "print(input())")
+        .run("grade pairs class --feedback out")
+        .success()
+        .stderr(says(&["changes the marks in 1 feedback file"]));
+    assert_eq!(project.read("out/.replaced/team1.pairs.txt.1.bak"), earlier);
+    assert!(project.read("out/team1.pairs.txt").contains("WA"));
+}
+
+#[test]
+fn a_homework_that_is_graded_one_folder_at_a_time_gives_each_student_a_file() {
+    needs!("python3");
+    let project = class_of("Alpha\n", &[]);
+    project
+        .write("other/1.in", "1\n")
+        .write("other/1.ans", "5\n")
+        .write(
+            "hw.toml",
+            "problem = [{ name = 'pairs' }, { name = './other' }]",
+        );
+    for student in ["alpha", "beta"] {
+        project
+            .write(&format!("{student}/q1.py"), "print(2 * int(input()))")
+            .write(&format!("{student}/q2.py"), "print(4 + int(input()))");
+    }
+    grade(&project, "hw.toml alpha");
+    assert_eq!(
+        grade(&project, "hw.toml beta"),
+        ["alpha.hw.txt", "beta.hw.txt"]
+    );
 }

@@ -123,10 +123,12 @@ pub fn limits(limits: Limits) -> String {
     format!("{}, {}", Time(limits.time), Size(limits.memory))
 }
 
+pub const SCORE_START: &str = "Score: ";
+
 /// The points, then each group's.
 pub fn score(score: &Score) -> String {
     let groups = score.groups.iter().map(|group| format!("  {group}\n"));
-    format!("Score: {score}\n{}", String::from_iter(groups))
+    format!("{SCORE_START}{score}\n{}", String::from_iter(groups))
 }
 
 pub fn sandbox(name: &str) -> String {

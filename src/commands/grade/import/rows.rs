@@ -37,7 +37,17 @@ impl<'a> PendingRow<'a> {
         Self::named(&upload.name, upload)
     }
 
-    pub fn named(name: &str, upload: &'a StudentUpload) -> Self {
+    /// The row of a student whose name was worked out from their uploads. It names their feedback file too,
+    /// since an upload may be called just `q1`.
+    pub fn of_owner(name: &str, upload: &'a StudentUpload) -> Self {
+        let mut pending = Self::named(name, upload);
+        if upload.export.is_none() {
+            pending.row.uploads.push(name.to_owned());
+        }
+        pending
+    }
+
+    fn named(name: &str, upload: &'a StudentUpload) -> Self {
         let mut row = missing(name);
         row.id = upload.site_id().map(text::inline);
         Self {

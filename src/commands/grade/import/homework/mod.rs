@@ -171,7 +171,7 @@ fn by_name<'a>(
             .or_insert(rows.len());
         match rows.get_mut(index) {
             Some(row) => row.uploads.push(upload),
-            None => rows.push(PendingRow::named(&name, upload)),
+            None => rows.push(PendingRow::of_owner(&name, upload)),
         }
     }
     rows
