@@ -10,7 +10,9 @@ use crate::program::Source;
 use crate::program::language::{Language, Languages};
 use crate::program::syntax::{Syntax, TokenKind};
 use crate::support::content::{self, with_last_newline};
-use crate::support::diagnostic::{Diagnostic, Result};
+#[cfg(feature = "server")]
+use crate::support::diagnostic::Diagnostic;
+use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
 
 /// A loop that reads up to a newline, and does not look for the end of the input.
@@ -22,6 +24,7 @@ const NEEDS_NEWLINE: &str = "the input does not end with a newline, and the prog
 
 impl Judge<'_> {
     /// Fails if a program lost only to a secret input without a last newline, which no sample warned of.
+    #[cfg(feature = "server")]
     pub fn require_samples_show_ending(&self, judgement: &Judgement) -> Result<()> {
         let Some(failed) = judgement
             .first_failure()

@@ -20,6 +20,7 @@ use serde::Serialize;
 pub use counterexample::Counterexample;
 pub use probing::{Failure, Probe};
 use secrets::SecretInputs;
+#[cfg(feature = "server")]
 pub use secrets::secret_case_digests;
 pub use shrinking::Proof;
 pub use stored_answers::AnswerBlock;

@@ -62,6 +62,7 @@ impl SecretInputs {
 
 /// The digests of a problem's short secret cases, for the searches of other problems to avoid. Each
 /// covers the answer too, since problems that have nothing to do with each other share small inputs.
+#[cfg(feature = "server")]
 pub fn secret_case_digests(cases: &[Case], function: Option<&Function>) -> Result<HashSet<Digest>> {
     Ok(&short_cases(cases, false, function)? - &short_cases(cases, true, function)?)
 }
