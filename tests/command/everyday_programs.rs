@@ -193,3 +193,33 @@ fn a_program_can_read_the_time_zones() {
     );
     project.run("judge pairs a.py").success();
 }
+
+#[test]
+fn c_may_use_any_name_that_the_standard_leaves_free() {
+    needs!("gcc");
+    let project = Project::with_pairs();
+    let headers = "#include <math.h>\n#include <stdio.h>\n#include <string.h>";
+    for (own, verdict) in [
+        ("int index, y1;", "AC"),
+        ("int getline(char s[], int limit) { return limit; }", "AC"),
+        ("int strlen;", "CE"),
+    ] {
+        let source = format!("{headers}\n{own}\nint main() {{ {DOUBLE} }}");
+        assert_verdict(&project.judge("main.c", source, ""), verdict, "");
+    }
+}
+
+#[test]
+fn a_c_header_may_define_a_global_for_several_files() {
+    needs!("gcc");
+    let main = r#"int main() { scanf("%d", &n); twice(); printf("%d\n", n); }"#;
+    Project::with_pairs()
+        .write("s/n.h", "#include <stdio.h>\nint n;\nvoid twice(void);\n")
+        .write("s/main.c", format!("#include \"n.h\"\n{main}"))
+        .write(
+            "s/twice.c",
+            "#include \"n.h\"\nvoid twice(void) { n *= 2; }",
+        )
+        .run("judge pairs s")
+        .success();
+}
