@@ -1,4 +1,4 @@
-//! The code that a student has pasted into a Markdown or word-processor document.
+//! The code that a student has pasted into a README, or a Markdown or word-processor document.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -8,7 +8,9 @@ use pulldown_cmark::{Event, Parser, Tag};
 use regex_lite::{Captures, Regex};
 use zip::ZipArchive;
 
-use super::unreadable::{has_extension_in, has_line_outside, looks_like_code, trimmed_lines};
+use super::unreadable::{
+    has_extension_in, has_line_outside, is_text, looks_like_code, trimmed_lines,
+};
 use super::words::{is_in, words};
 use crate::program::{self, SavedFile, SourceOptions};
 use crate::support::limits::MIB;
@@ -34,21 +36,27 @@ pub fn is_opaque(name: &Path) -> bool {
 
 /// Whether a document holds a program, and does not just quote the student's `sources`.
 pub fn has_program(file: &SavedFile, sources: &[String], source_options: SourceOptions) -> bool {
-    let is_markdown = has_extension_in("md markdown", &file.name);
-    if !is_markdown && !has_extension_in("docx odt rtf", &file.name) {
+    // Where nothing marks the code off from the prose, each line is weighed alone.
+    let has_line_of_code = |text: &str| {
+        let known = trimmed_lines(sources);
+        let mut lines = text.lines().map(str::trim);
+        lines.any(|line| {
+            !known.contains(line) && !line.contains('`') && looks_like_code(line, source_options)
+        })
+    };
+    if has_extension_in("docx odt rtf", &file.name) {
+        return has_line_of_code(&paragraphs(file).unwrap_or_else(|| rich_text(file)));
+    }
+    let is_readme = program::stem(&file.name).eq_ignore_ascii_case("readme");
+    if !has_extension_in("md markdown", &file.name)
+        && !(is_readme && is_text(&file.name, source_options))
+    {
         return false;
     }
-    if is_markdown {
-        let mut blocks = code_blocks(&file.lossy_text()).into_iter();
-        return blocks.any(|code| {
-            looks_like_code(&code, source_options) && has_line_outside(&code, sources)
-        });
-    }
-    // Nothing marks where the code ends and the prose begins, so each line is weighed alone.
-    let known = trimmed_lines(sources);
-    let text = paragraphs(file).unwrap_or_else(|| rich_text(file));
-    let mut lines = text.lines().map(str::trim);
-    lines.any(|line| !known.contains(line) && looks_like_code(line, source_options))
+    let text = file.lossy_text();
+    let is_new_code =
+        |code: &String| looks_like_code(code, source_options) && has_line_outside(code, sources);
+    has_line_of_code(&text) || code_blocks(&text).iter().any(is_new_code)
 }
 
 fn code_blocks(markdown: &str) -> Vec<String> {

@@ -106,7 +106,7 @@ pub fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {
     !text.contains('\0') && patterns.any(|pattern| pattern.is_in(&text))
 }
 
-fn is_text(name: &Path, source_options: SourceOptions) -> bool {
+pub fn is_text(name: &Path, source_options: SourceOptions) -> bool {
     (name.extension().is_none() || has_extension_in("txt html rtf", name))
         && source_options.languages.of_file(name).is_none()
 }
