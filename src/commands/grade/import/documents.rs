@@ -47,10 +47,9 @@ pub fn has_program(file: &SavedFile, sources: &[String], source_options: SourceO
     if has_extension_in("docx odt rtf", &file.name) {
         return has_line_of_code(&paragraphs(file).unwrap_or_else(|| rich_text(file)));
     }
-    let is_readme = program::stem(&file.name).eq_ignore_ascii_case("readme");
-    if !has_extension_in("md markdown", &file.name)
-        && !(is_readme && is_text(&file.name, source_options))
-    {
+    let is_readme = program::stem(&file.name).eq_ignore_ascii_case("readme")
+        && is_text(&file.name, source_options);
+    if !is_readme && !has_extension_in("md markdown", &file.name) {
         return false;
     }
     let text = file.lossy_text();
