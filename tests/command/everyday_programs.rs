@@ -223,3 +223,12 @@ fn a_c_header_may_define_a_global_for_several_files() {
         .run("judge pairs s")
         .success();
 }
+
+#[test]
+fn a_source_may_end_with_ctrl_z() {
+    needs!("gcc");
+    for ending in ["\x1a", "\r\n\x1a\x1a\r\n"] {
+        let judged = Project::with_pairs().judge("main.c", c(DOUBLE) + ending, "");
+        assert_verdict(&judged, "AC", "");
+    }
+}

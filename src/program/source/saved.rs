@@ -135,6 +135,10 @@ impl<'a> SourceReader<'a> {
                 text.replace_range(label, "utf-8");
             }
         }
+        // DOS ends a text file with Ctrl-Z, which compilers on Linux reject.
+        if let Some(code) = text.trim_end().strip_suffix('\x1a') {
+            text.truncate(code.trim_end_matches('\x1a').len());
+        }
         Ok(text)
     }
 }
