@@ -112,10 +112,19 @@ pub fn mix_up(
     problem: &Problem,
     languages: &Languages,
 ) -> Option<String> {
+    let beside_stub = || {
+        let function = problem.function.as_ref()?;
+        let mistake = function.written_beside_stub(&source.entry().text())?;
+        Some(format!("the program {mistake}"))
+    };
+    if judgement.verdict == Verdict::WrongAnswer {
+        return beside_stub();
+    }
     if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
         return None;
     }
     other_language(source, languages)
+        .or_else(beside_stub)
         .or_else(|| waits_for_a_key(judgement.failure.as_ref()?))
         .or_else(|| {
             let function = problem.function.as_ref()?;

@@ -39,6 +39,7 @@ impl Judge<'_> {
         for (mode, probes) in [
             (CallMode::WithoutCalls, &failed[..]),
             (CallMode::AsWritten, &failed[..1]),
+            (CallMode::AsMain, &failed[..1]),
         ] {
             let in_mode = |judge: Judge| judge.judge_in_mode(submission, function, mode, limits);
             if in_mode(self.on_all_of(probes))?.passed() == 0 {

@@ -80,3 +80,48 @@ fn a_librarys_function_of_the_same_name_is_not_the_students() {
         "? a.py: RTE, ? b.py: refused, ? c.py: AC, ? d.py: AC, ? e: WA"
     );
 }
+
+#[test]
+fn set_up_under_the_main_guard_counts() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest = "function = 'f'\ncases = [{ group = 'a', call = 'f(5000)', returns = '5000' }]";
+    let deep = "import sys\ndef f(n): return n and 1 + f(n - 1)";
+    let table = "T = []\ndef fill(): T.extend(range(6000))\ndef f(n): return T[n]";
+    project.write("p/problem.toml", manifest);
+    for (code, set_up, exit_code) in [
+        (deep, "sys.setrecursionlimit(9999)", 0),
+        (table, "fill()", 0),
+        (table, "pass", 1),
+        (table, "T = [1] * 6000", 1),
+    ] {
+        let guarded = format!("if __name__ == '__main__':\n {set_up}\n print(f(int(input())))");
+        project.write("s.py", format!("{code}\n{guarded}"));
+        project.run("judge ./p s.py").code(exit_code);
+    }
+}
+
+#[test]
+fn a_stub_beside_the_function_in_another_spelling_or_place_gets_no_mark() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest =
+        "function = 'is_odd'\ncases = [{ group = 'a', call = 'is_odd(3)', returns = 'True' }]";
+    let stub = "def is_odd(n: int) -> bool:\n    \"\"\"Is n\n    odd?\"\"\"\n    pass  # yours\n";
+    let raises = "def is_odd(n): raise NotImplementedError()\n";
+    let written = |name: &str| format!("def {name}(n): return n % 2 == 1\n");
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", stub.to_owned() + &written("isOdd"))
+        .write(
+            "class/b.py",
+            format!("{raises}class S:\n {}", written("is_odd")),
+        )
+        .write("class/c.py", stub.to_owned() + &written("is_old"))
+        .write("class/d.py", format!("{stub}def is_odd(n): return n < 0"))
+        .write("class/e.py", stub);
+    assert_eq!(
+        crate::crediting::marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: refused, ? c.py: WA, ? d.py: WA, ? e.py: WA"
+    );
+}

@@ -60,7 +60,7 @@ class Program:
         def exec_module(loader: Any, module: Any) -> None:
             if not loader.path.startswith(folder):
                 return usual(loader, module)
-            self.modules.append(Module(vars(module), goal))
+            self.modules.append(Module(vars(module), goal, not self.modules))
             self.running.append(self.modules[-1])
             return self.run_innermost()
 

@@ -19,14 +19,25 @@ def imports_a_library(node: ast.ImportFrom) -> bool:
     return module is not None and file.startswith((sys.prefix, sys.base_prefix))
 
 
+def as_main(node: ast.stmt) -> list[ast.stmt]:
+    """What a top-level statement stands for when its file is run as a script."""
+    if not isinstance(node, ast.If):
+        return [node]
+    values = {getattr(part, "value", None) for part in ast.iter_child_nodes(node.test)}
+    is_equality = any(isinstance(sign, ast.Eq) for sign in ast.walk(node.test))
+    return node.body if is_equality and "__main__" in values else [node]
+
+
 class Module:
     """One of the program's files, as it runs."""
 
-    def __init__(self, names: dict[str, Any], goal: Goal) -> None:
+    def __init__(self, names: dict[str, Any], goal: Goal, is_entry: bool) -> None:
         self.names = names
         self.goal = goal
         with open(names["__file__"], "rb") as source:
-            nodes = ast.parse(source.read(), names["__file__"]).body
+            nodes = written = ast.parse(source.read(), names["__file__"]).body
+        if goal.mode == "as-main" and is_entry:
+            nodes = [inner for node in written for inner in as_main(node)]
         self.futures = [
             node for node in nodes if getattr(node, "module", "") == "__future__"
         ]
@@ -35,9 +46,11 @@ class Module:
         skipped = trials = find_trials(statements, goal)
         if goal.mode == "without-calls":
             skipped = trials | find_calls(statements, goal)
-        elif goal.mode == "as-written":
+        elif goal.mode in ("as-written", "as-main"):
             skipped = set()
-        self.differs_by_mode = skipped != trials
+        self.differs_by_mode = (
+            nodes != written if goal.mode == "as-main" else skipped != trials
+        )
         self.statements = [node for node in nodes if self.compiled[node] not in skipped]
         self.next = 0
         # A library's function that an import has brought in under the name that is asked for.

@@ -2,6 +2,7 @@
 
 mod equality;
 mod literal;
+mod stubs;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -32,6 +33,9 @@ pub enum CallMode {
     /// Makes the call after all top-level statements, as an `import` does. It prints nothing if
     /// [`Self::Call`] runs them all too.
     AsWritten,
+    /// As [`Self::AsWritten`], with the statements under `if __name__ == "__main__"` too. It prints
+    /// nothing if there are none.
+    AsMain,
 }
 
 /// The name of a function, or `Class.method`.
@@ -90,9 +94,23 @@ impl Function {
         ))
     }
 
+    /// Says so if `code` leaves this function a stub, and has it again in another spelling or place.
+    pub fn written_beside_stub(&self, code: &str) -> Option<String> {
+        let wanted = self.called_name();
+        let mut namesakes = stubs::definitions(code);
+        namesakes.retain(|one| plain(&one.name) == plain(wanted));
+        // The outermost is called, and of those the last.
+        let exact = namesakes.iter().rev().filter(|one| one.name == wanted);
+        let called = exact.min_by_key(|one| one.indent)?;
+        let written = namesakes.iter().find(|one| !one.is_stub)?;
+        called.is_stub.then(|| {
+            let name = text::inline(&written.name);
+            format!("leaves `{wanted}` a stub, and has its code in another function, `{name}`")
+        })
+    }
+
     /// The name of a function in `code`, at any depth, that is this one's or a misspelling of it.
     fn near_name_in<'c>(&self, code: &'c str) -> Option<&'c str> {
-        let plain = |name: &str| name.to_lowercase().replace('_', "");
         let wanted = plain(self.called_name());
         let headings = code
             .lines()
@@ -144,11 +162,17 @@ impl Function {
             CallMode::LoadOnly => "load-only",
             CallMode::WithoutCalls => "without-calls",
             CallMode::AsWritten => "as-written",
+            CallMode::AsMain => "as-main",
         };
         let command = ["{tool}", &driver, "{entry}", &self.0, mode];
         source.language = Arc::new(source.language.started_by(&command));
         Ok(source)
     }
+}
+
+/// A name without what students vary in it: letter case and underscores.
+fn plain(name: &str) -> String {
+    name.to_lowercase().replace('_', "")
 }
 
 /// The top-level functions of Python code that none of its other functions uses, apart from those that try it out.
