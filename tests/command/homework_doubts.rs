@@ -501,17 +501,19 @@ fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
 fn a_failing_program_has_no_mark_beside_a_document_with_other_code() {
     needs!("python3");
     let project = Project::homework("");
-    let body = format!("<w:p>{SQUARE}</w:p>");
-    project
-        .write("class/101/q1.py", DOUBLE)
-        .write("class/101/digits.py", "# TODO")
-        .write(
-            "class/101/digits.docx",
-            zip([("word/document.xml", &*body)]),
-        )
-        .write("class/102/q1.py", DOUBLE);
-    assert_eq!(
-        project.totals("class --roster roster.csv")[0],
-        "Alpha Delta: 30 several_programs = none"
-    );
+    for code in [SQUARE, "console.log(`9`)"] {
+        let body = format!("<w:p>{code}</w:p>");
+        project
+            .write("class/101/q1.py", DOUBLE)
+            .write("class/101/digits.py", "# TODO")
+            .write(
+                "class/101/digits.docx",
+                zip([("word/document.xml", &*body)]),
+            )
+            .write("class/102/q1.py", DOUBLE);
+        assert_eq!(
+            project.totals("class --roster roster.csv")[0],
+            "Alpha Delta: 30 several_programs = none"
+        );
+    }
 }

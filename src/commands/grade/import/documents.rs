@@ -1,5 +1,6 @@
 //! The code that a student has pasted into a README, or a Markdown or word-processor document.
 
+use std::cell::LazyCell;
 use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::LazyLock;
@@ -37,15 +38,12 @@ pub fn is_opaque(name: &Path) -> bool {
 /// Whether a document holds a program, and does not just quote the student's `sources`.
 pub fn has_program(file: &SavedFile, sources: &[String], source_options: SourceOptions) -> bool {
     // Where nothing marks the code off from the prose, each line is weighed alone.
-    let has_line_of_code = |text: &str| {
-        let known = trimmed_lines(sources);
-        let mut lines = text.lines().map(str::trim);
-        lines.any(|line| {
-            !known.contains(line) && !line.contains('`') && looks_like_code(line, source_options)
-        })
-    };
+    let known = LazyCell::new(|| trimmed_lines(sources));
+    let is_new_line =
+        |line: &str| !known.contains(line.trim()) && looks_like_code(line.trim(), source_options);
     if has_extension_in("docx odt rtf", &file.name) {
-        return has_line_of_code(&paragraphs(file).unwrap_or_else(|| rich_text(file)));
+        let text = paragraphs(file).unwrap_or_else(|| rich_text(file));
+        return text.lines().any(is_new_line);
     }
     let is_readme = program::stem(&file.name).eq_ignore_ascii_case("readme")
         && is_text(&file.name, source_options);
@@ -55,7 +53,9 @@ pub fn has_program(file: &SavedFile, sources: &[String], source_options: SourceO
     let text = file.lossy_text();
     let is_new_code =
         |code: &String| looks_like_code(code, source_options) && has_line_outside(code, sources);
-    has_line_of_code(&text) || code_blocks(&text).iter().any(is_new_code)
+    // Backticks mark code that a sentence only quotes.
+    let mut unquoted = text.lines().filter(|line| !line.contains('`'));
+    unquoted.any(is_new_line) || code_blocks(&text).iter().any(is_new_code)
 }
 
 fn code_blocks(markdown: &str) -> Vec<String> {
