@@ -473,6 +473,13 @@ fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
         ),
         ("digit.pdf", "%PDF-1.4", "misnamed"),
         ("report.pdf", "%PDF-1.4", "missing"),
+        ("Screenshot.png", "", "misnamed"),
+        ("output.png", "", "missing"),
+        ("week.jar", "PK", "misnamed"),
+        ("main.py - Shortcut.lnk", "L\0", "misnamed"),
+        ("link.html", "<a href=x>", "misnamed"),
+        ("work.h", "int main() {}", "misnamed"),
+        ("work.h", "int twice(int);", "missing"),
         (
             "q1_and_more.txt",
             &format!("{DOUBLE}\n{SQUARE}"),

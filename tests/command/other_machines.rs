@@ -193,3 +193,65 @@ fn a_program_that_another_toolchain_runs_gets_no_0() {
         );
     }
 }
+
+#[test]
+fn a_program_that_the_sandbox_or_the_platform_stops_gets_no_0() {
+    needs!("python3", "gcc", "g++");
+    let python = [
+        "import os; os.getlogin()",
+        "import os; os.get_terminal_size()",
+        "import os; os.chdir(r'C:\\Users\\alpha')",
+        "import os; os.chdir('/Users/alpha')",
+        "import getpass; getpass.getuser()",
+        "import subprocess; subprocess.run('clear', shell=True)",
+        "import multiprocessing; multiprocessing.Pool(2)",
+        "get_ipython().system('ls')",
+        "from math import *\nsumprod([1], [2])",
+    ];
+    let c = |top: &str, main: &str, first: &str| {
+        format!(
+            "#include <stdio.h>\n{top}\nint {main}() {{\n{first};\nlong n; scanf(\"%ld\", &n); printf(\"%ld\", 2 * n); }}"
+        )
+    };
+    let headers = "#include <algorithm>\n#include <cstdint>";
+    let programs = [
+        ("c", c("", "main", "long most = 1'000'000")),
+        ("c", c("", "main", "long most = 10'000")),
+        ("c", c("", "main", "errno_t error")),
+        ("cpp", c("", "_tmain", "")),
+        ("cpp", c(headers, "main", "int64_t a; std::max(a, 0LL)")),
+        ("cpp", c(headers, "main", "int64_t a; std::min(0LL, a)")),
+    ];
+    let project = class_of("alpha\n", &[]);
+    let python = python.map(|first| ("py", format!("{first}\n{DOUBLE}")));
+    for (number, (extension, code)) in python.iter().chain(&programs).enumerate() {
+        project.write(&format!("class/s{number}.{extension}"), code);
+    }
+    let rows = project.rows("pairs class", 0);
+    assert_eq!(rows.len(), python.len() + programs.len());
+    for row in rows {
+        assert!(
+            row["status"] == "refused" || row["verdict"] == "AC",
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn a_mistake_that_fails_on_every_machine_keeps_its_0() {
+    needs!("python3", "gcc");
+    let project = class_of("alpha\nbeta\neta\niota\ntheta\n", &[]);
+    let sized = "int main() { int values[SIZE]; }";
+    project
+        .write("class/alpha/a.py", "open('input.txt')")
+        .write("class/beta/a.py", "from math import *\nprint(count)")
+        .write("class/eta/a.py", "prnt(input())")
+        .write("class/iota/a.c", sized)
+        .write("class/iota/Makefile", "CFLAGS = -DSIZE=10")
+        .write("class/theta/a.c", sized)
+        .write("class/theta/Makefile", "CFLAGS = -DSIZES=10");
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: RTE, beta: RTE, eta: RTE, iota: several_programs, theta: CE"
+    );
+}

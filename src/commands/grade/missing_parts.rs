@@ -27,13 +27,19 @@ static MISSING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("it is valid")
 });
 
+static UNDECLARED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"error: .(\w+). (?:undeclared|was not declared)|undeclared identifier .(\w+)")
+        .expect("it is valid")
+});
+
 /// A program that wants a file with one of these names has taken it for its input or its output.
 const STREAM_NAMES: &str = "in input out output test sample";
 
 pub fn withhold(rows: &mut [GradeRow], source_options: SourceOptions) {
     for row in rows {
         let unreached = unreached_file(row, source_options.languages);
-        if let Some(file) = unreached.or_else(|| named_data(row, source_options)) {
+        let needed = unreached.or_else(|| named_data(row, source_options));
+        if let Some(file) = needed.or_else(|| defining_build_file(row)) {
             let name = text::name(&file.name);
             // The student reads `why`, and the error may hold a secret input.
             let why = "the program may fail for want of a file that was handed in".into();
@@ -119,4 +125,15 @@ fn named_data<'a>(row: &'a GradeRow, source_options: SourceOptions) -> Option<&'
         pieces.contains(&*text::name(file.name.file_name().unwrap_or_default()))
     };
     row.all_files.iter().filter(is_data).find(is_named)
+}
+
+/// A Makefile or the like that gives the compiler a macro which the program lacks.
+fn defining_build_file(row: &GradeRow) -> Option<&SavedFile> {
+    let found = UNDECLARED.captures(&row.judgement()?.message)?;
+    let option = format!("-D{}", found.get(1).or(found.get(2))?.as_str());
+    row.all_files.iter().find(|file| {
+        let text = file.lossy_text();
+        let mut words = text.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+        words.any(|word| word == option)
+    })
 }

@@ -1,5 +1,5 @@
 //! Gives no mark to a program that may work on the student's machine, and fails on this one for want
-//! of a library or of a compiler's feature.
+//! of a library, a compiler's feature or something that the sandbox leaves out.
 
 use std::sync::LazyLock;
 
@@ -26,6 +26,10 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"::main. must return|\b[jy][01n]. redeclared as|call to .std::exception::exception\(const char",
         r"'int' object has no attribute 'is_integer'|unsupported locale setting|ZoneInfoNotFoundError",
         r"did you forget to .#include|is defined in header",
+        r"error: (?:expected .* before '.x3\d|missing terminating ').*\n.*\d'\d|unknown type name .errno_t",
+        r"call to .m(?:in|ax)\((?:u?int64_t.*long long|long long.*u?int64_t)",
+        r"OSError: \[Errno|PermissionError:|getpwuid|name '(?:get_ipython|display)' is not defined",
+        r"FileNotFoundError: .*: '(?:[A-Za-z]:|/Users/|/home/|/content/)",
         r"unresolved import|use of unstable library feature|is not in (?:GOROOT|std)|undefined: (\w+)",
     ];
     Regex::new(&forms.join("|")).expect("it is valid")
@@ -33,9 +37,10 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Code that works elsewhere, and fails here like a plain mistake. In Python: type parameters, a notebook's
 /// commands, and an f-string with a line break or its own quote in a field. In Java: the short `main`, a
-/// record pattern, and the console.
-static FOREIGN_CODE: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
+/// record pattern, and the console. In C: the names that Windows has for `main`.
+static FOREIGN_CODE: LazyLock<[(Syntax, Regex); 3]> = LazyLock::new(|| {
     [
+        (Syntax::C, r"\b(?:_tmain|wmain|WinMain)\s*\("),
         (
             Syntax::Python,
             r#"(?m)^\s*(?:type \w+.*=|(?:def|class) \w+\[|[!%][a-z])|\bf"[^"\n]*\{[^}"\n]*["\n]|\bf'[^'\n]*\{[^}'\n]*['\n]"#,
@@ -58,6 +63,7 @@ const JDK_CLASSES: &str = "Scanner BufferedReader BufferedWriter InputStreamRead
     PrintWriter IOException StringTokenizer Arrays Collections Comparator List ArrayList LinkedList \
     Map HashMap TreeMap Set HashSet TreeSet Deque ArrayDeque PriorityQueue BigInteger BigDecimal";
 
+const STARTS_A_PROCESS: &str = "may not start a process";
 const WHY: &str = "the program uses something that this machine does not know";
 /// Java names the symbol, and g++ its header, three lines below the error.
 const LINES_OF_AN_ERROR: usize = 4;
@@ -92,7 +98,9 @@ pub fn withhold(rows: &mut [GradeRow]) {
 
 pub fn may_lack_a_tool(judgement: &Judgement) -> bool {
     [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
-        && (uses_unknown_name(judgement) || has_foreign_code(judgement))
+        && (uses_unknown_name(judgement)
+            || has_foreign_code(judgement)
+            || judgement.message.contains(STARTS_A_PROCESS))
 }
 
 fn uses_unknown_name(judgement: &Judgement) -> bool {
@@ -126,9 +134,12 @@ fn has_foreign_code(judgement: &Judgement) -> bool {
         *syntax == source.language.syntax
             && source.files.iter().any(|file| form.is_match(&file.text()))
     };
-    // From Python 3.14, an annotation may name a class that is not defined yet.
+    let has = |code: &str| source.files.iter().any(|file| file.text().contains(code));
+    // From Python 3.14, an annotation may name a class that is not defined yet. And `import *` brings
+    // more functions with each version.
+    let is_known_later =
+        |name: &str| has(&format!("class {name}")) || has("import *") && has(&format!("{name}("));
     let undefined = judgement.message.split_once("NameError: name '");
-    let class = undefined.and_then(|(_, rest)| Some(format!("class {}", rest.split_once('\'')?.0)));
-    let is_declared = |class: String| source.files.iter().any(|file| file.text().contains(&class));
-    judgement.passed() == 0 && (FOREIGN_CODE.iter().any(is_in) || class.is_some_and(is_declared))
+    let name = undefined.and_then(|(_, rest)| Some(rest.split_once('\'')?.0));
+    judgement.passed() == 0 && (FOREIGN_CODE.iter().any(is_in) || name.is_some_and(is_known_later))
 }

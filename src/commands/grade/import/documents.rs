@@ -18,7 +18,10 @@ use crate::support::limits::MIB;
 
 const MAX_XML_BYTES: u64 = MIB;
 const PROSE_WORDS: &str = "report readme writeup write written notes analysis reflection essay \
-    instructions handout statement spec slides 보고서";
+    instructions handout statement spec slides 보고서 output result results plot graph diagram flowchart";
+/// Documents, pictures, links and built programs.
+const OPAQUE_FORMATS: &str =
+    "pdf doc pages hwp hwpx png jpg jpeg heic webp bmp lnk url webloc gdoc jar";
 
 /// A tag, or one of XML's five entities.
 static MARKUP: LazyLock<Regex> =
@@ -28,10 +31,11 @@ static MARKUP: LazyLock<Regex> =
 static CONTROL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?s)\\([a-z]+)-?\d* ?|\\(.)|[{}\r\n]").expect("it is valid"));
 
-/// Whether a file is a document that juror cannot look into, and whose name does not say that it is prose.
+/// Whether a file is one that juror cannot look into, and whose name does not say that it is prose.
 pub fn is_opaque(name: &Path) -> bool {
     let is_prose = |word: &String| is_in(PROSE_WORDS, word);
-    has_extension_in("pdf doc pages hwp hwpx", name)
+    // Canvas saves a web address that was handed in as `link.html`.
+    (has_extension_in(OPAQUE_FORMATS, name) || name == Path::new("link.html"))
         && !words(&program::stem(name)).iter().any(is_prose)
 }
 

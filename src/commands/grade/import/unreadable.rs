@@ -12,7 +12,7 @@ use crate::program::{SavedFile, Source, SourceFile, SourceOptions, list_names};
 use crate::support::text;
 
 const MAX_TEXT_SEARCHED: usize = 20_000;
-const OTHER_ARCHIVES: &str = "7z rar gz tgz tar xz egg alz";
+const OTHER_ARCHIVES: &str = "7z rar gz tgz tar xz bz2 zst egg alz";
 /// Sources that a workspace may have no language for.
 const OTHER_SOURCES: &str = "ipynb php rb hs swift scala ts pas pl lua ml jl dart r";
 /// Files that may quote code, and are no program.
@@ -97,6 +97,15 @@ pub fn is_code_as_text(file: &SavedFile, source_options: SourceOptions) -> bool 
         && !is_boilerplate(&text::name(file.name.file_name().unwrap_or_default()))
         && (is_copy && !file.bytes().contains(&0)
             || looks_like_code(&file.lossy_text(), source_options))
+}
+
+/// Whether a header holds a whole program, as when the wrong template was chosen in an editor.
+pub fn is_header_with_main(file: &SavedFile, source_options: SourceOptions) -> bool {
+    let languages = source_options.languages.all().iter();
+    languages
+        .filter(|language| language.can_use(&file.name))
+        .flat_map(|language| &language.main)
+        .any(|main| main.is_in(&file.lossy_text()))
 }
 
 pub fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {

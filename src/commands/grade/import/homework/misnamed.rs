@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
 use crate::commands::grade::import::program_names::is_leftover;
 use crate::commands::grade::import::unreadable::{
-    is_code_as_text, is_online_text, may_hold_a_program,
+    is_code_as_text, is_header_with_main, is_online_text, may_hold_a_program,
 };
 use crate::commands::grade::import::{documents, spares};
 use crate::contest::ScoreRule;
@@ -91,6 +91,7 @@ impl FileSorter<'_> {
             let may_be_program = self.source_options.language_of(name).is_some()
                 || may_hold_a_program(name, self.source_options)
                 || is_online_text(name)
+                || is_header_with_main(sorted.file, self.source_options)
                 || is_code_as_text(sorted.file, self.source_options)
                 || documents::has_program(sorted.file, &code, self.source_options);
             sorted.attribution == Attribution::Unknown && may_be_program && !used.contains(name)
