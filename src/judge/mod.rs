@@ -133,6 +133,7 @@ impl Judge<'_> {
         }
         if submission.explains_failure {
             self.explain(submission, &mut judgement);
+            judgement.obstacle = obstacles::narrow_long(&judgement).or(judgement.obstacle);
         }
         judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);

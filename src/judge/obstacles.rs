@@ -20,6 +20,16 @@ static READS_TO_NEWLINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"while\(\(?(?:\w+=)?(?:getchar|cin\.get)\(\)\)?!='\\n'\)").expect("it is valid")
 });
 
+/// Code that flushes the input, and then reads a character or a line.
+static FLUSHES_INPUT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?s)fflush\(stdin\).*(?:gets(?:_s)?\(|getc(?:har)?\(|getline\(|scanf\([^)]*%\d*[c\[])",
+    )
+    .expect("it is valid")
+});
+
+/// How the warning ends for a format that mixes up `int` and `long`.
+const SAME_SIZE_ON_WINDOWS: &str = "which has that size only on Windows";
 const NEEDS_NEWLINE: &str = "the input does not end with a newline, and the program needs one";
 
 impl Judge<'_> {
@@ -99,9 +109,23 @@ pub fn console_habit(judgement: &Judgement) -> Option<String> {
     if code.contains("rewind(stdin)") {
         return Some("`rewind(stdin)` makes the program read its input again: leave it out".into());
     }
+    if FLUSHES_INPUT.is_match(&code) {
+        let why =
+            "`fflush(stdin)` drops the rest of a line only on Windows: read it with `getchar`";
+        return Some(why.into());
+    }
     let is_stuck = judgement.verdict == Verdict::TimeLimitExceeded && judgement.passed() == 0;
     (is_stuck && READS_TO_NEWLINE.is_match(&code))
         .then(|| "a loop waits for a newline, and never stops at the end of the input".into())
+}
+
+/// An obstacle, if a warning shows that a C program takes `long` to have 32 bits.
+pub fn narrow_long(judgement: &Judgement) -> Option<String> {
+    let causes = &judgement.failure.as_ref()?.causes;
+    causes
+        .iter()
+        .any(|cause| cause.message.ends_with(SAME_SIZE_ON_WINDOWS))
+        .then(|| "a format mixes up `int` and `long`, which have one size only on Windows".into())
 }
 
 /// A hint, if a program fails only because its file or its function has the wrong name, or because it waits

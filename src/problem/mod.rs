@@ -44,6 +44,8 @@ pub use format::archive::is_archive;
 pub use format::native::append::Appended;
 pub use format::native::manifest::schema as manifest_schema;
 pub use format::native::recipes::{GeneratorCommand, check_name};
+#[cfg(feature = "server")]
+pub use format::{HIDDEN_FILES, RECIPE_FILES};
 pub use limits::{Margins, ProblemLimits};
 pub use policy::Policy;
 pub use programs::{Protocol, Tool};

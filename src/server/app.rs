@@ -15,7 +15,7 @@ use super::catalogue::Catalogue;
 use super::contests::{GroupCache, RegisterCache, StandingsCache};
 use super::db::Database;
 use super::error::{HttpError, HttpResult};
-use super::reload::JudgingKeys;
+use super::judging_key::JudgingKeys;
 use super::{Log, SiteConfig};
 
 const REQUESTS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(1200).unwrap();

@@ -1,7 +1,7 @@
 //! Reading problems from disk, checking them and storing their snapshots.
 //!
-//! A problem is served only if its cases can be made, its checker or interactor works, and no
-//! submission could read its files.
+//! A problem is served only if its cases can be made, its checker or interactor works, no
+//! submission could read its files, and its snapshot is judged as it is.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -11,9 +11,10 @@ use tokio::runtime::Handle;
 use super::catalogue::ProblemInfo;
 use super::db::Database;
 use super::error::HttpError;
-use super::{SiteConfig, preflight, snapshot};
+use super::snapshot::{self, ProblemSnapshot};
+use super::{SiteConfig, judging_key, preflight};
 use crate::judge::cases;
-use crate::problem::{Problem, ProblemSource, Storage};
+use crate::problem::{Case, Problem, ProblemSource, Storage};
 use crate::program::language::Toolchain;
 use crate::program::runner::Runner;
 use crate::sandbox;
@@ -100,12 +101,38 @@ impl ProblemLoader<'_> {
             .runtime
             .block_on(self.database.store_snapshot(&digest, &file));
         stored.map_err(|error| HttpError::from(error).into_diagnostic())?;
-        if changes.is_empty() {
+        if problem.storage == Storage::Bundled {
             return ProblemInfo::new(problem, &judged, digest, site);
         }
-        // The samples on disk are out of date, so the statement takes them from the snapshot.
         let unpacked = snapshot::unpack(&digest, file, &site.cache, &site.languages)?;
-        ProblemInfo::new(&unpacked.problem, &judged, digest, site)
+        self.require_judged_alike(problem, &judged, &unpacked)?;
+        // If the samples on disk are out of date, the statement takes them from the snapshot.
+        let current = if changes.is_empty() {
+            problem
+        } else {
+            &unpacked.problem
+        };
+        ProblemInfo::new(current, &judged, digest, site)
+    }
+
+    /// Refuses a problem that a worker would not judge as `juror judge` does.
+    fn require_judged_alike(
+        &self,
+        problem: &Problem,
+        cases: &[Case],
+        snapshot: &ProblemSnapshot,
+    ) -> Result<()> {
+        let on_disk = judging_key::of_problem(self.runner, problem, cases)?;
+        if on_disk == judging_key::of_snapshot(self.runner, snapshot)? {
+            return Ok(());
+        }
+        let message = format!(
+            "the workers' copy of {} would be judged differently from its folder",
+            problem.name
+        );
+        Err(Diagnostic::bad_input(message).file(&problem.folder).help(
+            "keep its files in that folder, under names that do not start with a dot, and reload",
+        ))
     }
 
     /// Refuses a problem whose secret files lie in a folder that a toolchain needs to read.

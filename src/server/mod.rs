@@ -21,6 +21,7 @@ mod gradebook;
 mod history;
 mod http;
 mod intake;
+mod judging_key;
 mod likeness;
 mod live;
 mod loading;

@@ -3,7 +3,7 @@
 //! The two always go together, so that a column of the gradebook never mixes points from two
 //! versions of its problem.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -15,14 +15,11 @@ use super::app::App;
 use super::catalogue::ProblemInfo;
 use super::db::{JobKind, RejudgeScope};
 use super::error::{HttpError, HttpResult};
+use super::judging_key::{self, JudgingKeys};
 use super::loading::{self, LoadResult};
 use super::{Notice, snapshot};
 use crate::contest::NamedWork;
-use crate::judge::cases;
-use crate::problem::Problem;
-use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::digest::{Digest, Key};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -44,23 +41,6 @@ pub struct Rejudged {
     /// Why some problems could not be loaded, and what an edited contest file leaves out. The
     /// previous version of a problem that did not load is still served.
     pub findings: Vec<String>,
-}
-
-/// For each snapshot's digest, a digest of everything in it that can change a verdict, a score or
-/// what a student is shown of a case.
-pub type JudgingKeys = HashMap<String, Digest>;
-
-fn judging_key(runner: &Runner, problem: &Problem) -> Result<Digest> {
-    let mut key = Key::new("judging");
-    problem.add_judging_rules(&mut key, runner.languages())?;
-    for case in cases::load(runner, problem)?.cases {
-        key.part(&case.name)
-            .part(case.input.digest())
-            .part(case.answer.digest())
-            .value(&(case.visibility as u8, problem.hint(&case.name)));
-        problem.setup(&case.name).add_to(&mut key);
-    }
-    Ok(key.finish())
 }
 
 impl App {
@@ -241,7 +221,7 @@ impl App {
             let unpacked = self.unpack(runtime, edition).ok()?;
             let key = self
                 .site
-                .with_runner(|runner| judging_key(runner, &unpacked.problem))
+                .with_runner(|runner| judging_key::of_snapshot(runner, &unpacked))
                 .ok()?;
             keys.insert(edition.clone(), key);
             Some(key)

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 
 use crate::judge::cases::PlannedChange;
-use crate::problem::{self, InputRecipe, Problem};
+use crate::problem::{self, HIDDEN_FILES, InputRecipe, Problem};
 use crate::program::language::Languages;
 use crate::support::cache::Cache;
 use crate::support::content::{Content, ReadMode};
@@ -93,7 +93,8 @@ fn files_of(problem: &Problem) -> Result<BTreeSet<PathBuf>> {
                 _ => None,
             }),
     );
-    let mut files = BTreeSet::new();
+    let hidden = HIDDEN_FILES.iter().map(|name| problem.folder.join(name));
+    let mut files = BTreeSet::from_iter(hidden.filter(|path| path.is_file()));
     for root in roots.into_iter().filter(|root| root.exists()) {
         if root.is_dir() {
             files.extend(

@@ -205,6 +205,7 @@ fn a_program_that_the_sandbox_or_the_platform_stops_gets_no_0() {
         "import getpass; getpass.getuser()",
         "import subprocess; subprocess.run('clear', shell=True)",
         "import multiprocessing; multiprocessing.Pool(2)",
+        "from asyncio.windows_events import NULL",
         "get_ipython().system('ls')",
         "from math import *\nsumprod([1], [2])",
     ];
@@ -253,5 +254,30 @@ fn a_mistake_that_fails_on_every_machine_keeps_its_0() {
     assert_eq!(
         marks(&project.rows(GRADE, 0)),
         "alpha: RTE, beta: RTE, eta: RTE, iota: several_programs, theta: CE"
+    );
+}
+
+#[test]
+fn a_c_program_that_reads_and_prints_rightly_on_windows_gets_no_0() {
+    needs!("gcc");
+    let project = Project::empty();
+    project
+        .write("p/sample/1.in", "-4\nword\n")
+        .write("p/sample/1.ans", "-4 w\n");
+    for (name, declared, between, format) in [
+        ("a", "int", "fflush(stdin); c = getchar();", "%d"),
+        ("b", "int", "fflush(stdin); c = 'x';", "%d"),
+        ("c", "long", "c = 'w';", "%ld"),
+        ("d", "int", "c = 'w';", "%ld"),
+        ("e", "long long", "c = 'w';", "%lld"),
+    ] {
+        let code = format!(
+            "#include <stdio.h>\nint main() {{ {declared} n = 0; char c; scanf(\"%d\", &n); {between} printf(\"{format} %c\", n, c); }}"
+        );
+        project.write(&format!("class/{name}.c"), code);
+    }
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.c: refused, ? b.c: WA, ? c.c: refused, ? d.c: refused, ? e.c: WA"
     );
 }

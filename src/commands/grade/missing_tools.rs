@@ -14,7 +14,7 @@ use crate::support::verdict::Verdict;
 /// name in a group may be a mistyped variable, and counts only if the program calls it.
 static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
-        r"No module named|cannot import name|module '[\w.]+' has no attribute|SyntaxError: f-string",
+        r"No module named|ImportError:|module '[\w.]+' has no attribute|SyntaxError: f-string",
         r"Cannot find module|error: package \S+ does not exist|symbol: +method|(?:is|are) a preview feature",
         r"fatal error: .*(?:No such file|file not found)",
         r"(?:undefined reference to .|undefined symbol: |implicit declaration of function .)(\w+)",

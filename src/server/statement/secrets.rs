@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::problem::{Case, MANIFEST, Problem};
+use crate::problem::{Case, Problem, RECIPE_FILES};
 use crate::support::archive::Archive;
 use crate::support::content::{ReadMode, tidy};
 use crate::support::digest::{Digest, Key};
@@ -18,11 +18,11 @@ const MAX_BYTES_READ: u64 = 256 * MIB;
 /// A shorter answer, such as `YES`, gives something away only under its case's name, or beside its input.
 const MIN_ANSWER_BYTES: u64 = 16;
 const ARCHIVES: [&str; 9] = ["zip", "tar", "gz", "tgz", "xz", "bz2", "zst", "7z", "rar"];
-pub const HAS_SECRET: &str = "it holds a secret case, or the problem.toml that makes them";
+pub const HAS_SECRET: &str = "it holds a secret case, or the file that makes them";
 const UNCHECKED: &str = "only a plain zip with no archive inside can be checked for secret cases";
 
-/// The digests of the secret inputs and answers that no visible case repeats, and of the manifest,
-/// which has the seed and may have cases.
+/// The digests of the secret inputs and answers that no visible case repeats, and of the files
+/// that have the cases' seeds and commands.
 #[derive(Default)]
 pub struct SecretCases {
     digests: HashSet<Digest>,
@@ -61,8 +61,8 @@ fn under_name(digest: Digest, stem: &OsStr) -> Digest {
 
 impl SecretCases {
     pub fn new(problem: &Problem, cases: &[Case]) -> Self {
-        let manifest = File::open(problem.folder.join(MANIFEST));
-        let mut secret = HashSet::from_iter(manifest.ok().and_then(digest_of));
+        let recipes = RECIPE_FILES.map(|name| File::open(problem.folder.join(name)));
+        let mut secret = HashSet::from_iter(recipes.into_iter().flatten().filter_map(digest_of));
         let mut distinctive = secret.clone();
         let mut shown = HashSet::new();
         let mut answers = HashMap::new();
@@ -149,11 +149,16 @@ impl AttachmentDigests {
     }
 
     fn add(&mut self, name: &Path, file: impl Read) -> Result<(), &'static str> {
-        // An editor's backup of the manifest may differ from it, and still have its seed.
-        let is_backup = name.file_name().is_some_and(|own| {
-            own != MANIFEST && own.as_encoded_bytes().starts_with(MANIFEST.as_bytes())
-        });
-        if is_backup {
+        // An editor's backup may differ from the file, and still have its seed.
+        let own = name.file_name().unwrap_or_default();
+        let is_backup_of = |path: &&str| {
+            let recipe = Path::new(path).file_name().unwrap_or_default();
+            own != recipe
+                && own
+                    .as_encoded_bytes()
+                    .starts_with(recipe.as_encoded_bytes())
+        };
+        if RECIPE_FILES.iter().any(is_backup_of) {
             return Err(HAS_SECRET);
         }
         if let Some(digest) = digest_of(file) {

@@ -65,3 +65,19 @@ fn loose_tests() {
     let result = served(project, "./tests", [c(DOUBLE), wrong_if("n == 50")]);
     assert_eq!(result, json!(["2\n", ["AC", "WA"]]));
 }
+
+#[test]
+fn a_worker_keeps_the_time_limit_of_a_hidden_file() {
+    needs!("gcc");
+    let project = Project::kattis("name: Double");
+    project.write("pack/.timelimit", "7\n");
+    let site = Site::on_sqlite(project);
+    let (_server, teacher) = site.serve("./pack");
+    let upload = json!({ "problem": "pack", "filename": "main.c", "source": c(DOUBLE) });
+    let id = teacher.post("/api/submissions", &upload).json(202)["id"].as_i64();
+    assert_eq!(teacher.settled(id.unwrap())["limits"]["time_ms"], 7000.0);
+    site.project.write("pack/.timelimit", "3\n");
+    let reloaded = teacher.post("/api/rejudge", &json!({})).json(202);
+    assert_eq!(reloaded["queued"], 1);
+    assert_eq!(teacher.settled(id.unwrap())["limits"]["time_ms"], 3000.0);
+}

@@ -207,3 +207,21 @@ fn a_copy_of_a_case_that_is_not_committed_is_not_served() {
         serde_json::json!([])
     );
 }
+
+#[test]
+fn a_copy_of_the_rules_that_generate_the_cases_is_not_served() {
+    needs!("gcc");
+    let project = crate::generator_rules::package();
+    let rules = project.read("pack/generators/generators.yaml");
+    project
+        .write("pack/attachments/rules.txt", rules)
+        .write("pack/attachments/generators.yaml~", "data: earlier")
+        .write("pack/attachments/starter.c", "int main() {}");
+    let site = Site::on_sqlite(project);
+    let (_server, teacher) = site.serve("./pack --workers 0");
+    let problem = teacher.get("/api/problems/pack").json(200);
+    assert_eq!(
+        problem["files"],
+        serde_json::json!(["attachments/starter.c"])
+    );
+}

@@ -23,9 +23,13 @@ pub fn has_extension_in(list: &str, name: &Path) -> bool {
     is_in(list, &extension.to_string_lossy().to_ascii_lowercase())
 }
 
+pub fn is_other_archive(name: &Path) -> bool {
+    has_extension_in(OTHER_ARCHIVES, name)
+}
+
 /// Whether a file is an archive that juror does not open, or a source in an unknown language.
 pub fn may_hold_a_program(name: &Path, source_options: SourceOptions) -> bool {
-    has_extension_in(OTHER_ARCHIVES, name)
+    is_other_archive(name)
         || has_extension_in(OTHER_SOURCES, name) && source_options.language_of(name).is_none()
 }
 
@@ -128,10 +132,9 @@ pub fn refused_zips(contents: &Contents) -> impl Iterator<Item = PathBuf> {
 }
 
 pub fn why_no_source(names: &[PathBuf]) -> String {
-    let is_archive = |name: &PathBuf| has_extension_in(OTHER_ARCHIVES, name);
     match names {
         [] => "the folder is empty".into(),
-        _ if names.iter().any(is_archive) => {
+        _ if names.iter().any(|name| is_other_archive(name)) => {
             format!("only zip archives are opened: {}", list_names(names))
         }
         _ => format!("nothing is in a known language: {}", list_names(names)),

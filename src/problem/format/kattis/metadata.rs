@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{KattisLoader, language_of_code};
+use super::{KattisLoader, TIME_LIMIT_FILE, language_of_code};
 use crate::problem::{MAX_PASSES, Margins, Problem};
 use crate::support::diagnostic::Result;
 use crate::support::limits::{GIB, KIB, MIB, Size, Time};
@@ -215,7 +215,7 @@ impl KattisLoader<'_> {
 
     fn domjudge_time(&self) -> Result<Option<Duration>> {
         for (name, key) in [
-            (".timelimit", None),
+            (TIME_LIMIT_FILE, None),
             ("domjudge-problem.ini", Some("timelimit")),
         ] {
             let path = self.root.join(name);

@@ -3,7 +3,7 @@
 
 mod data;
 mod data_files;
-mod generators;
+pub(super) mod generators;
 mod metadata;
 mod programs;
 mod scoring;
@@ -22,6 +22,7 @@ use crate::support::text_file::{TextFile, Yaml};
 use crate::support::{folder, text};
 
 pub const MANIFEST: &str = "problem.yaml";
+pub const TIME_LIMIT_FILE: &str = ".timelimit";
 
 struct KattisLoader<'a> {
     root: PathBuf,

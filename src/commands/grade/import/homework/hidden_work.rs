@@ -5,7 +5,7 @@ use std::path::Path;
 use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
 use crate::commands::grade::import::documents;
 use crate::commands::grade::import::program_names::is_marked_old;
-use crate::commands::grade::import::unreadable::has_code_outside;
+use crate::commands::grade::import::unreadable::{has_code_outside, is_other_archive};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::Source;
 use crate::program::syntax::TokenKind;
@@ -94,6 +94,7 @@ impl FileSorter<'_> {
         let may_have_more = !self.source_options.is_code(name)
             && !is_marked_old(name, Path::new(""))
             && (sorted.attribution == Attribution::Unknown && documents::is_opaque(name)
+                || is_other_archive(name)
                 || has_code_outside(sorted.file, code, self.source_options));
         may_have_more.then(|| {
             let note = format!("if it does not, {}", self.settling(sorted));
