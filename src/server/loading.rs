@@ -11,10 +11,9 @@ use tokio::runtime::Handle;
 use super::catalogue::ProblemInfo;
 use super::db::Database;
 use super::error::HttpError;
-use super::snapshot::{self, ProblemSnapshot};
-use super::{SiteConfig, judging_key, preflight};
+use super::{SiteConfig, judging_key, preflight, snapshot};
 use crate::judge::cases;
-use crate::problem::{Case, Problem, ProblemSource, Storage};
+use crate::problem::{Problem, ProblemSource, Storage};
 use crate::program::language::Toolchain;
 use crate::program::runner::Runner;
 use crate::sandbox;
@@ -105,7 +104,7 @@ impl ProblemLoader<'_> {
             return ProblemInfo::new(problem, &judged, digest, site);
         }
         let unpacked = snapshot::unpack(&digest, file, &site.cache, &site.languages)?;
-        self.require_judged_alike(problem, &judged, &unpacked)?;
+        judging_key::require_alike(self.runner, problem, &judged, &unpacked)?;
         // If the samples on disk are out of date, the statement takes them from the snapshot.
         let current = if changes.is_empty() {
             problem
@@ -113,26 +112,6 @@ impl ProblemLoader<'_> {
             &unpacked.problem
         };
         ProblemInfo::new(current, &judged, digest, site)
-    }
-
-    /// Refuses a problem that a worker would not judge as `juror judge` does.
-    fn require_judged_alike(
-        &self,
-        problem: &Problem,
-        cases: &[Case],
-        snapshot: &ProblemSnapshot,
-    ) -> Result<()> {
-        let on_disk = judging_key::of_problem(self.runner, problem, cases)?;
-        if on_disk == judging_key::of_snapshot(self.runner, snapshot)? {
-            return Ok(());
-        }
-        let message = format!(
-            "the workers' copy of {} would be judged differently from its folder",
-            problem.name
-        );
-        Err(Diagnostic::bad_input(message).file(&problem.folder).help(
-            "keep its files in that folder, under names that do not start with a dot, and reload",
-        ))
     }
 
     /// Refuses a problem whose secret files lie in a folder that a toolchain needs to read.

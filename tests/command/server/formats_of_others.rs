@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Site;
-use crate::project::{DOUBLE, Project, c, needs, wrong_if};
+use crate::project::{DOUBLE, Project, c, needs, says, wrong_if};
 use crate::{generator_rules, library_checker, testcase_ac};
 
 /// Serves the problem, and returns its first sample and the verdicts of two programs.
@@ -80,4 +80,36 @@ fn a_worker_keeps_the_time_limit_of_a_hidden_file() {
     let reloaded = teacher.post("/api/rejudge", &json!({})).json(202);
     assert_eq!(reloaded["queued"], 1);
     assert_eq!(teacher.settled(id.unwrap())["limits"]["time_ms"], 3000.0);
+}
+
+#[test]
+fn a_problem_whose_snapshot_would_lack_a_file_is_not_served() {
+    needs!("gcc", "g++");
+    let project = library_checker::checkout();
+    let checker = format!("{}/checker.cpp", library_checker::FOLDER);
+    project
+        .write(&checker.replace("checker.cpp", ".local.h"), "")
+        .write(
+            &checker,
+            format!("#include \".local.h\"\n{}", project.read(&checker)),
+        );
+    let serve = format!("serve {} --listen 127.0.0.1:0", library_checker::FOLDER);
+    project
+        .run(&serve)
+        .code(2)
+        .stderr(says(&["would be judged differently"]));
+}
+
+#[test]
+fn a_hint_that_a_generator_writes_does_not_keep_a_package_from_being_served() {
+    needs!("gcc");
+    let project = generator_rules::package();
+    let hint = r#"fputs("hint: doubled\n", fopen("testcase.yaml", "w")); fputs("3\n", fopen("testcase.in", "w"));"#;
+    let rules = "pack/generators/generators.yaml";
+    project.write("pack/generators/hinted.c", c(hint)).write(
+        rules,
+        project.read(rules).replace("unused: {}", "last: hinted.c"),
+    );
+    let result = served(project, "./pack", [c(DOUBLE), wrong_if("n == 3")]);
+    assert_eq!(result, json!(["2\n", ["AC", "WA"]]));
 }
