@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{FailureDetail, Judge, Judgement, StopPolicy, Submission};
+use super::{Judge, Judgement, StopPolicy, Submission};
 use crate::problem::{Case, Problem};
 use crate::program::Source;
 use crate::program::language::{Language, Languages};
@@ -15,9 +15,14 @@ use crate::support::diagnostic::Diagnostic;
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
 
-/// A loop that reads up to a newline, and does not look for the end of the input.
-static READS_TO_NEWLINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"while\(\(?(?:\w+=)?(?:getchar|cin\.get)\(\)\)?!='\\n'\)").expect("it is valid")
+/// A loop that waits for a certain key, or keeps the window open, and does not look for the end of the input.
+static WAITING_LOOP: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"while\(\(?(?:\w+=)?(?:getchar|cin\.get)\(\)\)?!='\\?.'\)",
+        r"(?:getchar\(\)|%c[^;]*|cin>>\w+);\s*\}\s*while\(\w+[!=]='\\?.'(?:(?:\|\||&&)\w+[!=]='.')*\)",
+        r"(?m)(?:^|[;{])(?:while\((?:1|true)\)|for\(;;\))(?:;|\{\s*\})",
+    ];
+    Regex::new(&forms.join("|")).expect("it is valid")
 });
 
 /// Code that flushes the input, and then reads a character or a line.
@@ -115,8 +120,8 @@ pub fn console_habit(judgement: &Judgement) -> Option<String> {
         return Some(why.into());
     }
     let is_stuck = judgement.verdict == Verdict::TimeLimitExceeded && judgement.passed() == 0;
-    (is_stuck && READS_TO_NEWLINE.is_match(&code))
-        .then(|| "a loop waits for a newline, and never stops at the end of the input".into())
+    (is_stuck && WAITING_LOOP.is_match(&code))
+        .then(|| "a loop waits for a key, and never stops at the end of the input".into())
 }
 
 /// An obstacle, if a warning shows that a C program takes `long` to have 32 bits.
@@ -128,8 +133,8 @@ pub fn narrow_long(judgement: &Judgement) -> Option<String> {
         .then(|| "a format mixes up `int` and `long`, which have one size only on Windows".into())
 }
 
-/// A hint, if a program fails only because its file or its function has the wrong name, or because it waits
-/// for a key after its answer.
+/// A hint, if a program fails only because its file or its function has the wrong name, or because of
+/// what it does after its answer.
 pub fn mix_up(
     judgement: &Judgement,
     source: &Source,
@@ -145,11 +150,11 @@ pub fn mix_up(
         return beside_stub();
     }
     if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
-        return None;
+        return after_the_answer(judgement);
     }
     other_language(source, languages)
         .or_else(beside_stub)
-        .or_else(|| waits_for_a_key(judgement.failure.as_ref()?))
+        .or_else(|| after_the_answer(judgement))
         .or_else(|| {
             let function = problem.function.as_ref()?;
             let code = source.entry().text();
@@ -158,14 +163,27 @@ pub fn mix_up(
         })
 }
 
-fn waits_for_a_key(detail: &FailureDetail) -> Option<String> {
+fn after_the_answer(judgement: &Judgement) -> Option<String> {
+    let detail = judgement.failure.as_ref()?;
     let [output, answer] = [&detail.output, &detail.answer]
         .map(|excerpt| Vec::from_iter(excerpt.text.split_whitespace()));
+    if answer.is_empty() || !output.starts_with(&answer) {
+        return None;
+    }
     let reads_past_end = ["EOFError", "NoSuchElementException"]
         .iter()
         .any(|sign| detail.stderr.contains(sign));
-    (reads_past_end && !answer.is_empty() && output.starts_with(&answer))
-        .then(|| "the program prints its answer, and then fails on waiting for more input".into())
+    let has_only_exit_code = judgement.message.rsplit_once("exited with code ");
+    let has_only_exit_code = has_only_exit_code.is_some_and(|(_, rest)| rest.parse::<u8>().is_ok());
+    let then = match judgement.verdict {
+        Verdict::RunTimeError if reads_past_end => "fails on waiting for more input",
+        Verdict::RunTimeError if has_only_exit_code && output == answer => {
+            "exits with a code other than 0"
+        }
+        Verdict::TimeLimitExceeded | Verdict::OutputLimitExceeded => "does not stop",
+        _ => return None,
+    };
+    Some(format!("the program prints its answer, and then {then}"))
 }
 
 /// A hint, if the source has the signs of another language and none of its own.

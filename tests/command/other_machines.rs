@@ -206,6 +206,7 @@ fn a_program_that_the_sandbox_or_the_platform_stops_gets_no_0() {
         "import subprocess; subprocess.run('clear', shell=True)",
         "import multiprocessing; multiprocessing.Pool(2)",
         "from asyncio.windows_events import NULL",
+        "try: (2).is_integer()\nexcept Exception: print('invalid')",
         "get_ipython().system('ls')",
         "from math import *\nsumprod([1], [2])",
     ];
@@ -279,5 +280,43 @@ fn a_c_program_that_reads_and_prints_rightly_on_windows_gets_no_0() {
     assert_eq!(
         marks(&project.rows("./p class", 0)),
         "? a.c: refused, ? b.c: WA, ? c.c: refused, ? d.c: refused, ? e.c: WA"
+    );
+}
+
+#[test]
+fn a_program_that_only_ends_badly_after_its_answer_gets_no_mark() {
+    needs!("gcc", "python3");
+    let project = Project::empty();
+    project
+        .write("p/problem.toml", "limits.time = '200ms'")
+        .write("p/sample/1.in", "4\n")
+        .write("p/sample/1.ans", "8\n");
+    let answer = r#"scanf("%d", &n); printf("%d\n", 2 * n);"#;
+    for (name, body) in [
+        ("a", format!("{answer} while (getchar() != 'q');")),
+        ("b", format!("{answer} return getchar();")),
+        ("c", format!("{answer} while (1);")),
+        (
+            "d",
+            format!("do {{ {answer} scanf(\" %c\", &key); }} while (key == 'y');"),
+        ),
+        (
+            "e",
+            format!("{answer} do {{ key = getchar(); }} while (key != 'q');"),
+        ),
+        ("f", format!("{answer} puts(\"more\"); return 1;")),
+        ("g", format!("{answer} fflush(stdout); __builtin_trap();")),
+        ("h", "do { getchar(); } while (1);".into()),
+    ] {
+        let code = format!("#include <stdio.h>\nint main() {{ int n; char key = 'y'; {body} }}");
+        project.write(&format!("class/{name}.c"), code);
+    }
+    project
+        .write("class/i.py", "print(8); exit('Done')")
+        .write("class/j.py", "print(8); undefined");
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.c: refused, ? b.c: refused, ? c.c: refused, ? d.c: refused, ? e.c: refused, \
+         ? f.c: RTE, ? g.c: RTE, ? h.c: TLE, ? i.py: refused, ? j.py: RTE"
     );
 }

@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use crate::judge::Judgement;
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::program::SourceFile;
 use crate::program::syntax::Syntax;
 use crate::support::verdict::Verdict;
 
@@ -53,6 +54,13 @@ static FOREIGN_CODE: LazyLock<[(Syntax, Regex); 3]> = LazyLock::new(|| {
     .map(|(syntax, form)| (syntax, Regex::new(form).expect("it is valid")))
 });
 
+/// Python that calls a function of version 3.11 or later, and hides the error of an earlier version.
+static CAUGHT_NEWER_CALL: LazyLock<Regex> = LazyLock::new(|| {
+    let call = r"\b(?:is_integer|sumprod|batched|cbrt|exp2|fma)\(";
+    let handler = r"\bexcept(?: +(?:Base)?Exception\b| *:)";
+    Regex::new(&format!("(?s){call}.*{handler}")).expect("it is valid")
+});
+
 /// A class that javac cannot find. The course may have handed it out, as with `StdIn`.
 static UNKNOWN_CLASS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"symbol: +(?:class|variable) ([A-Z]\w*[a-z]\w*)").expect("it is valid")
@@ -97,6 +105,10 @@ pub fn withhold(rows: &mut [GradeRow]) {
 }
 
 pub fn may_lack_a_tool(judgement: &Judgement) -> bool {
+    if judgement.verdict == Verdict::WrongAnswer {
+        let catches = |file: &SourceFile| CAUGHT_NEWER_CALL.is_match(&file.text());
+        return judgement.passed() == 0 && judgement.source.files.iter().any(catches);
+    }
     [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
         && (uses_unknown_name(judgement)
             || has_foreign_code(judgement)
