@@ -48,6 +48,7 @@ impl Context<'_> {
             // A problem that cannot be read is reported with the others.
             if let Ok(problem) = self.workspace.load(source) {
                 entry.weight_of(&problem)?;
+                entry.require_fit(contest.rule, problem.adds_up_groups())?;
             }
         }
         let times = [

@@ -196,6 +196,19 @@ impl ContestProblem {
         self.weight(problem.scoring.full_marks(), problem.lower_is_better())
     }
 
+    /// Refuses to take each group from its best attempt, if the groups' points cannot be added up.
+    pub fn require_fit(&self, rule: ScoreRule, adds_up_groups: bool) -> Result<()> {
+        if adds_up_groups || rule != ScoreRule::Groups {
+            return Ok(());
+        }
+        let message = format!(
+            "the score of {} is not the sum of its groups, so they cannot come from different attempts",
+            self.name
+        );
+        let help = "use scoring = \"best\", or make the problem add up its groups";
+        Err(self.name.origin.error(message).help(help))
+    }
+
     /// `full_marks` is the problem's own maximum, which is infinite if it has none.
     pub fn weight(&self, full_marks: f64, lower_is_better: bool) -> Result<Weight> {
         if lower_is_better || !full_marks.is_finite() || full_marks <= 0.0 {

@@ -342,6 +342,11 @@ impl Problem {
         matches!(&self.scoring, Scoring::Tree(tree) if tree.best < tree.root.out_of)
     }
 
+    /// False if its score takes the mean, the least or the most of what its groups earn.
+    pub fn adds_up_groups(&self) -> bool {
+        !matches!(&self.scoring, Scoring::Tree(tree) if !tree.root.adds_up_groups())
+    }
+
     /// The problem's name and its aliases.
     pub fn names(&self) -> Vec<String> {
         [std::slice::from_ref(&self.name), &self.aliases].concat()

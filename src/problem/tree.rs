@@ -133,6 +133,17 @@ impl Group {
             .any(|part| matches!(part, GroupMember::Case(_)))
     }
 
+    /// Whether each group that holds groups adds up what they earn.
+    pub(super) fn adds_up_groups(&self) -> bool {
+        let inner = self.parts.iter().filter_map(|part| match part {
+            GroupMember::Group(group) if group.out_of > 0.0 => Some(group),
+            _ => None,
+        });
+        let inner = Vec::from_iter(inner);
+        let is_sum = self.combine == Combine::Sum || inner.len() == 1;
+        inner.is_empty() || is_sum && inner.into_iter().all(Self::adds_up_groups)
+    }
+
     fn is_settled_by_a_failure(&self) -> bool {
         self.stops_at_failure || self.keeps_points_if == Passing::All && self.if_failed.is_some()
     }

@@ -57,6 +57,8 @@ pub struct ProblemInfo {
     #[serde(skip)]
     pub lower_is_better: bool,
     #[serde(skip)]
+    pub adds_up_groups: bool,
+    #[serde(skip)]
     pub statement: Arc<Statement>,
     /// Read only once another problem has attachments.
     #[serde(skip)]
@@ -119,6 +121,7 @@ impl ProblemInfo {
                 .any(|case| case.visibility.is_sample()),
             is_interactive: problem.is_interactive_or_multi_pass(),
             lower_is_better: problem.lower_is_better(),
+            adds_up_groups: problem.adds_up_groups(),
             statement: Statement::of(problem, cases)?.into(),
             secrets: match problem.storage {
                 Storage::Bundled => OnceLock::from(SecretCases::default()).into(),

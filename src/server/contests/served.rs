@@ -96,6 +96,7 @@ impl App {
                 let name = source.name();
                 let full_marks = match catalogue.problems.iter().find(|info| info.name == name) {
                     Some(info) => {
+                        entry.require_fit(rules.rule, info.adds_up_groups)?;
                         let full_marks = info.out_of.unwrap_or(f64::INFINITY);
                         entry
                             .weight(full_marks, info.lower_is_better)

@@ -8,7 +8,7 @@ use super::api::assert_refused;
 use super::page::Page;
 use super::running::Client;
 use super::{Site, on_both_engines, upload};
-use crate::project::{DOUBLE, c, says, wrong_if};
+use crate::project::{DOUBLE, Project, c, needs, says, wrong_if};
 
 on_both_engines! {
     late_work_extensions_and_overrides_decide_the_points,
@@ -307,4 +307,38 @@ fn a_run_is_no_submission(site: &Site) {
         json!([])
     );
     assert_eq!(site.sql("SELECT count(*) FROM runs"), [0]);
+}
+
+#[test]
+fn the_best_of_each_group_is_refused_where_groups_are_not_added_up() {
+    needs!("gcc");
+    let project = Project::kattis("type: scoring");
+    project.write(
+        "week.toml",
+        "scoring = 'groups'\nproblem = [{ name = './pack' }]",
+    );
+    for group in ["a", "b"] {
+        project.write(
+            &format!("pack/data/secret/{group}/testdata.yaml"),
+            "accept_score: 50\nrange: 0 50\ngrader_flags: min",
+        );
+    }
+    let combine = |how: &str| {
+        project
+            .write(
+                "pack/data/testdata.yaml",
+                "range: 0 100\ngrader_flags: ignore_sample",
+            )
+            .write(
+                "pack/data/secret/testdata.yaml",
+                format!("range: 0 100\ngrader_flags: {how}"),
+            )
+    };
+    combine("sum").run("verify week.toml").code(0);
+    for command in ["verify week.toml", "serve week.toml --listen 127.0.0.1:0"] {
+        combine("avg")
+            .run(command)
+            .code(2)
+            .stderr(says(&["not the sum of its groups"]));
+    }
 }
