@@ -175,12 +175,19 @@ fn after_the_answer(judgement: &Judgement) -> Option<String> {
         .any(|sign| detail.stderr.contains(sign));
     let has_only_exit_code = judgement.message.rsplit_once("exited with code ");
     let has_only_exit_code = has_only_exit_code.is_some_and(|(_, rest)| rest.parse::<u8>().is_ok());
+    // A loop that asks "again?" repeats the answer. The excerpt may cut its last word.
+    let only_repeats = output[..output.len() - 1]
+        .iter()
+        .zip(answer.iter().cycle())
+        .all(|(printed, right)| printed == right);
     let then = match judgement.verdict {
         Verdict::RunTimeError if reads_past_end => "fails on waiting for more input",
         Verdict::RunTimeError if has_only_exit_code && output == answer => {
             "exits with a code other than 0"
         }
-        Verdict::TimeLimitExceeded | Verdict::OutputLimitExceeded => "does not stop",
+        Verdict::TimeLimitExceeded | Verdict::OutputLimitExceeded if only_repeats => {
+            "does not stop"
+        }
         _ => return None,
     };
     Some(format!("the program prints its answer, and then {then}"))

@@ -313,10 +313,13 @@ fn a_program_that_only_ends_badly_after_its_answer_gets_no_mark() {
     }
     project
         .write("class/i.py", "print(8); exit('Done')")
-        .write("class/j.py", "print(8); undefined");
+        .write("class/j.py", "print(8); undefined")
+        .write("class/k.py", "while True: print(8)")
+        .write("class/l.py", "print(8)\nwhile True: print('9 ' * 9999)");
     assert_eq!(
         marks(&project.rows("./p class", 0)),
         "? a.c: refused, ? b.c: refused, ? c.c: refused, ? d.c: refused, ? e.c: refused, \
-         ? f.c: RTE, ? g.c: RTE, ? h.c: TLE, ? i.py: refused, ? j.py: RTE"
+         ? f.c: RTE, ? g.c: RTE, ? h.c: TLE, ? i.py: refused, ? j.py: RTE, \
+         ? k.py: refused, ? l.py: OLE"
     );
 }
