@@ -4,6 +4,7 @@ mod built_submission;
 pub mod cases;
 mod causes;
 pub mod check;
+mod endings;
 mod executor;
 mod failure_detail;
 mod hints;
@@ -120,6 +121,9 @@ impl Judge<'_> {
         if submission.explains_failure && judgement.obstacle.is_none() {
             let newline = self.lack_of_newline(submission, &judgement)?;
             judgement.obstacle = newline.or_else(|| obstacles::console_habit(&judgement));
+        }
+        if judgement.obstacle.is_none() {
+            judgement.obstacle = self.bad_ending(submission, &judgement)?;
         }
         let build = submission.compiled.get();
         judgement.build_ms = build.and_then(|build| build.cpu).map(milliseconds);

@@ -27,10 +27,9 @@ static WAITING_LOOP: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Code that flushes the input, and then reads a character or a line.
 static FLUSHES_INPUT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?s)fflush\(stdin\).*(?:gets(?:_s)?\(|getc(?:har)?\(|getline\(|scanf\([^)]*%\d*[c\[])",
-    )
-    .expect("it is valid")
+    let flush = r"(fflush|fpurge|setbuf|fseek)\(stdin";
+    let read = r"gets(?:_s)?\(|getc(?:har)?\(|getline\(|scanf\([^)]*%\d*[c\[]";
+    Regex::new(&format!("(?s){flush}.*(?:{read})")).expect("it is valid")
 });
 
 /// How the warning ends for a format that mixes up `int` and `long`.
@@ -77,21 +76,27 @@ impl Judge<'_> {
         if !lacks_last_newline(case)? || self.problem.function.is_some() {
             return Ok(None);
         }
-        let ended = [Case {
+        let ended = Case {
             input: with_last_newline(&case.input)?,
             ..case.clone()
-        }];
+        };
+        let has_passed = self.judge_alone(submission, ended)?.passed() == 1;
+        Ok(has_passed.then(|| NEEDS_NEWLINE.into()))
+    }
+
+    /// Judges on one case, and reports no progress.
+    pub(super) fn judge_alone(&self, submission: &Submission, case: Case) -> Result<Judgement> {
         let runner = &submission.runner.with_listener(|_| {});
         let judge = Judge {
             runner,
-            cases: &ended,
+            cases: &[case],
             stop_policy: StopPolicy::FirstFailure,
             ..*self
         };
         let mut other =
             Judgement::blank(String::new(), submission.source.clone(), submission.limits);
         judge.find_verdict(submission, &mut other)?;
-        Ok((other.passed() == 1).then(|| NEEDS_NEWLINE.into()))
+        Ok(other)
     }
 }
 
@@ -114,10 +119,11 @@ pub fn console_habit(judgement: &Judgement) -> Option<String> {
     if code.contains("rewind(stdin)") {
         return Some("`rewind(stdin)` makes the program read its input again: leave it out".into());
     }
-    if FLUSHES_INPUT.is_match(&code) {
-        let why =
-            "`fflush(stdin)` drops the rest of a line only on Windows: read it with `getchar`";
-        return Some(why.into());
+    if let Some(found) = FLUSHES_INPUT.captures(&code) {
+        return Some(format!(
+            "`{}` drops the rest of a line only at some keyboards: read it with `getchar`",
+            &found[1]
+        ));
     }
     let is_stuck = judgement.verdict == Verdict::TimeLimitExceeded && judgement.passed() == 0;
     (is_stuck && WAITING_LOOP.is_match(&code))
@@ -133,8 +139,8 @@ pub fn narrow_long(judgement: &Judgement) -> Option<String> {
         .then(|| "a format mixes up `int` and `long`, which have one size only on Windows".into())
 }
 
-/// A hint, if a program fails only because its file or its function has the wrong name, or because of
-/// what it does after its answer.
+/// A hint, if a program fails only because its file or its function has the wrong name, or because
+/// another function in its file does not compile.
 pub fn mix_up(
     judgement: &Judgement,
     source: &Source,
@@ -150,47 +156,21 @@ pub fn mix_up(
         return beside_stub();
     }
     if ![Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict) {
-        return after_the_answer(judgement);
+        return None;
     }
     other_language(source, languages)
         .or_else(beside_stub)
-        .or_else(|| after_the_answer(judgement))
+        .or_else(|| {
+            let function = problem.function.as_ref()?;
+            let other = function.unrelated_fault(&source.entry().text(), &judgement.message)?;
+            (judgement.verdict == Verdict::CompileError).then(|| format!("the program {other}"))
+        })
         .or_else(|| {
             let function = problem.function.as_ref()?;
             let code = source.entry().text();
             let substitute = function.substitute_in(&code, &[])?;
             (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
         })
-}
-
-fn after_the_answer(judgement: &Judgement) -> Option<String> {
-    let detail = judgement.failure.as_ref()?;
-    let [output, answer] = [&detail.output, &detail.answer]
-        .map(|excerpt| Vec::from_iter(excerpt.text.split_whitespace()));
-    if answer.is_empty() || !output.starts_with(&answer) {
-        return None;
-    }
-    let reads_past_end = ["EOFError", "NoSuchElementException"]
-        .iter()
-        .any(|sign| detail.stderr.contains(sign));
-    let has_only_exit_code = judgement.message.rsplit_once("exited with code ");
-    let has_only_exit_code = has_only_exit_code.is_some_and(|(_, rest)| rest.parse::<u8>().is_ok());
-    // A loop that asks "again?" repeats the answer. The excerpt may cut its last word.
-    let only_repeats = output[..output.len() - 1]
-        .iter()
-        .zip(answer.iter().cycle())
-        .all(|(printed, right)| printed == right);
-    let then = match judgement.verdict {
-        Verdict::RunTimeError if reads_past_end => "fails on waiting for more input",
-        Verdict::RunTimeError if has_only_exit_code && output == answer => {
-            "exits with a code other than 0"
-        }
-        Verdict::TimeLimitExceeded | Verdict::OutputLimitExceeded if only_repeats => {
-            "does not stop"
-        }
-        _ => return None,
-    };
-    Some(format!("the program prints its answer, and then {then}"))
 }
 
 /// A hint, if the source has the signs of another language and none of its own.

@@ -125,3 +125,24 @@ fn a_stub_beside_the_function_in_another_spelling_or_place_gets_no_mark() {
         "? a.py: refused, ? b.py: refused, ? c.py: WA, ? d.py: WA, ? e.py: WA"
     );
 }
+
+#[test]
+fn a_function_gets_no_0_for_a_syntax_error_in_one_that_it_does_not_call() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest =
+        "function = 'is_odd'\ncases = [{ group = 'a', call = 'is_odd(3)', returns = 'True' }]";
+    let right = "def is_odd(n):\n    return n % 2 == 1\n";
+    let empty = "def square(n):\n    # later\n";
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", format!("{right}{empty}"))
+        .write("class/b.py", format!("{empty}{right}"))
+        .write("class/c.py", format!("{right}def square(n):\n    n *\n"))
+        .write("class/d.py", format!("{empty}def is_odd(n): square(n)"))
+        .write("class/e.py", "def is_odd(n):\ndef square(n): pass");
+    assert_eq!(
+        crate::crediting::marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: refused, ? c.py: refused, ? d.py: CE, ? e.py: CE"
+    );
+}

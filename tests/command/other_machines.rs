@@ -271,6 +271,7 @@ fn a_c_program_that_reads_and_prints_rightly_on_windows_gets_no_0() {
         ("c", "long", "c = 'w';", "%ld"),
         ("d", "int", "c = 'w';", "%ld"),
         ("e", "long long", "c = 'w';", "%lld"),
+        ("f", "int", "setbuf(stdin, NULL); c = getchar();", "%d"),
     ] {
         let code = format!(
             "#include <stdio.h>\nint main() {{ {declared} n = 0; char c; scanf(\"%d\", &n); {between} printf(\"{format} %c\", n, c); }}"
@@ -279,7 +280,7 @@ fn a_c_program_that_reads_and_prints_rightly_on_windows_gets_no_0() {
     }
     assert_eq!(
         marks(&project.rows("./p class", 0)),
-        "? a.c: refused, ? b.c: WA, ? c.c: refused, ? d.c: refused, ? e.c: WA"
+        "? a.c: refused, ? b.c: WA, ? c.c: refused, ? d.c: refused, ? e.c: WA, ? f.c: refused"
     );
 }
 
@@ -322,4 +323,32 @@ fn a_program_that_only_ends_badly_after_its_answer_gets_no_mark() {
          ? f.c: RTE, ? g.c: RTE, ? h.c: TLE, ? i.py: refused, ? j.py: RTE, \
          ? k.py: refused, ? l.py: OLE"
     );
+}
+
+#[test]
+fn an_exit_code_after_the_answer_to_a_later_case_gives_no_mark_and_slowness_does() {
+    needs!("python3", "gcc");
+    let project = Project::empty();
+    for n in 1..4 {
+        project
+            .write(&format!("p/{n}.in"), format!("{n}\n"))
+            .write(&format!("p/{n}.ans"), format!("{n}\n"));
+    }
+    let exits = "n = int(input())\nprint(ANSWER)\nexit(n == 3)";
+    let slow = r#"int n; scanf("%d", &n); while (clock() < CLOCKS_PER_SEC / 4); printf("%d", n);"#;
+    project
+        .write("p/problem.toml", "limits.time = '200ms'")
+        .write("class/a.py", exits.replace("ANSWER", "n"))
+        .write("class/b.py", exits.replace("ANSWER", "max(n, 2)"))
+        .write("class/c.py", exits.replace("ANSWER", "n % 3"))
+        .write(
+            "class/d.c",
+            format!("#include <stdio.h>\n#include <time.h>\nint main() {{ {slow} }}"),
+        );
+    for (scoring, b) in [("all", "WA"), ("cases", "refused")] {
+        assert_eq!(
+            marks(&project.rows(&format!("./p class --score-by {scoring}"), 0)),
+            format!("? a.py: refused, ? b.py: {b}, ? c.py: RTE, ? d.c: TLE")
+        );
+    }
 }

@@ -109,6 +109,26 @@ impl Function {
         })
     }
 
+    /// Says so if a syntax `error` lies in another function of `code`, which nothing calls.
+    pub fn unrelated_fault(&self, code: &str, error: &str) -> Option<String> {
+        // For a function without a body, the last number is the line of its heading.
+        let (_, rest) = error.rsplit_once(" line ")?;
+        let line = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+        let is_top_level = |line: &&str| line.starts_with(char::is_alphabetic);
+        let heading = code.lines().take(line.parse().ok()?).filter(is_top_level);
+        let (name, _) = heading.last()?.strip_prefix("def ")?.split_once('(')?;
+        let name = name.trim();
+        let is_unrelated = name != self.called_name()
+            && self.is_defined_in(code)
+            && unused_functions(code).iter().any(|unused| unused == name);
+        is_unrelated.then(|| {
+            format!(
+                "does not compile because of another function, `{}`",
+                text::inline(name)
+            )
+        })
+    }
+
     /// The name of a function in `code`, at any depth, that is this one's or a misspelling of it.
     fn near_name_in<'c>(&self, code: &'c str) -> Option<&'c str> {
         let wanted = plain(self.called_name());

@@ -223,3 +223,21 @@ fn a_new_task_is_noticed_when_its_words_and_its_cases_come_in_two_reloads() {
     let (_server, teacher) = site.serve("--renamed q1=q1");
     assert_eq!(teacher.gradebook()[1], "A,1,0,0,0");
 }
+
+#[test]
+fn new_answers_to_the_same_inputs_may_be_a_new_task_if_nothing_names_the_problem() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::empty());
+    for n in 3..6 {
+        for (week, answer) in [(1, 2 * n), (2, n * n)] {
+            site.project
+                .write(&format!("week{week}/tests/{n}.in"), format!("{n}\n"))
+                .write(&format!("week{week}/tests/{n}.ans"), format!("{answer}\n"));
+        }
+    }
+    let (server, teacher) = site.serve("week1/tests");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("tests", &c(DOUBLE));
+    drop(server);
+    refuses_to_start(&site, "week2/tests", "cannot tell whether tests is still");
+}

@@ -1,0 +1,69 @@
+//! Programs that print the right answer, and fail only by how they end.
+
+use super::{Judge, Judgement, Submission};
+use crate::problem::Scoring;
+use crate::support::diagnostic::Result;
+use crate::support::verdict::Verdict;
+
+impl Judge<'_> {
+    /// An obstacle, if such an ending is the first failure, or if a later one costs points.
+    pub(super) fn bad_ending(
+        &self,
+        submission: &Submission,
+        judgement: &Judgement,
+    ) -> Result<Option<String>> {
+        let first = after_the_answer(judgement);
+        let is_pass_or_fail = matches!(self.problem.scoring, Scoring::All(_));
+        if first.is_some() || is_pass_or_fail || !submission.explains_failure {
+            return Ok(first);
+        }
+        let exit = judgement.cases.iter().find(|case| {
+            case.run_result.verdict == Verdict::RunTimeError && only_exits(&case.run_result.message)
+        });
+        match exit.and_then(|exit| self.cases.iter().find(|case| case.name == exit.name)) {
+            Some(case) => Ok(after_the_answer(
+                &self.judge_alone(submission, case.clone())?,
+            )),
+            None => Ok(None),
+        }
+    }
+}
+
+/// Whether a run's message names an exit code, and no crash.
+fn only_exits(message: &str) -> bool {
+    let split = message.rsplit_once("exited with code ");
+    split.is_some_and(|(_, rest)| rest.parse::<u8>().is_ok())
+}
+
+fn after_the_answer(judgement: &Judgement) -> Option<String> {
+    let detail = judgement.failure.as_ref()?;
+    let [output, answer] = [&detail.output, &detail.answer]
+        .map(|excerpt| Vec::from_iter(excerpt.text.split_whitespace()));
+    if answer.is_empty() || !output.starts_with(&answer) {
+        return None;
+    }
+    let reads_past_end = ["EOFError", "NoSuchElementException"]
+        .iter()
+        .any(|sign| detail.stderr.contains(sign));
+    // A loop that asks "again?" repeats the answer. The excerpt may cut its last word.
+    let only_repeats = output[..output.len() - 1]
+        .iter()
+        .zip(answer.iter().cycle())
+        .all(|(printed, right)| printed == right);
+    // A program that is only slow has passed a case, ends by itself, or is still printing its answer.
+    let may_be_slow =
+        judgement.passed() > 0 || judgement.message.contains("took ") || detail.answer.truncated;
+    let then = match judgement.verdict {
+        Verdict::RunTimeError if reads_past_end => "fails on waiting for more input",
+        Verdict::RunTimeError if only_exits(&judgement.message) && output == answer => {
+            "exits with a code other than 0"
+        }
+        Verdict::TimeLimitExceeded | Verdict::OutputLimitExceeded
+            if only_repeats && !may_be_slow =>
+        {
+            "does not stop"
+        }
+        _ => return None,
+    };
+    Some(format!("the program prints its answer, and then {then}"))
+}
