@@ -65,20 +65,18 @@ impl<'a> Likenesses<'a> {
     }
 
     /// Whether the titles, the statements or the cases show that these are two problems. A new seed
-    /// keeps the samples, and corrected answers keep the inputs and the title or the statement.
+    /// keeps the samples, and a correction keeps the samples or most of the answers.
     pub fn are_unrelated(&self, earlier: &str, later: &str) -> bool {
         // A title such as "Question 1" comes back every week.
         let has_new_cases = self.resemblance(earlier, later) <= Resemblance::Title;
         let [earlier, later] = [earlier, later].map(|edition| self.get(edition));
         let has_other_title =
             earlier.title.is_some() && later.title.is_some() && earlier.title != later.title;
-        let has_words = earlier.title.is_some() || !earlier.statement.is_empty();
         let keeps_answers = earlier.cases.intersection(&later.cases).count() * 2
             > earlier.inputs.intersection(&later.inputs).count();
-        let may_be_corrected =
-            (has_words || keeps_answers) && keeps_half(&earlier.inputs, &later.inputs);
+        let has_same_task = keeps_answers && keeps_half(&earlier.inputs, &later.inputs);
         let has_other_cases =
-            !keeps_half(&earlier.known_cases, &later.known_cases) && !may_be_corrected;
+            !keeps_half(&earlier.known_cases, &later.known_cases) && !has_same_task;
         has_new_cases
             && (has_other_title || has_other_cases || earlier.statement != later.statement)
     }

@@ -177,7 +177,8 @@ fn a_shared_input_does_not_make_next_weeks_problem_the_same_one() {
     for (cases, statement, status) in [
         ([(0, 0), (5, 25), (7, 49)], "Double it.", 400),
         ([(0, 0), (1, 1), (3, 9)], "Square it.", 400),
-        ([(0, 0), (1, 1), (3, 9)], "Double it.", 202),
+        ([(0, 0), (1, 1), (3, 9)], "Double it.", 400),
+        ([(0, 0), (1, 2), (3, 9)], "Double it.", 202),
     ] {
         write(cases, statement);
         assert_eq!(teacher.post("/api/rejudge", &json!({})).status, status);
@@ -225,7 +226,7 @@ fn a_new_task_is_noticed_when_its_words_and_its_cases_come_in_two_reloads() {
 }
 
 #[test]
-fn new_answers_to_the_same_inputs_may_be_a_new_task_if_nothing_names_the_problem() {
+fn new_answers_to_the_same_inputs_may_be_a_new_task() {
     needs!("gcc");
     let site = Site::on_sqlite(Project::empty());
     for n in 3..6 {
