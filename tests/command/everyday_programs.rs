@@ -202,6 +202,7 @@ fn c_may_use_any_name_that_the_standard_leaves_free() {
     for (own, verdict) in [
         ("int index, y1;", "AC"),
         ("int getline(char s[], int limit) { return limit; }", "AC"),
+        ("int unix, linux;", "AC"),
         ("int strlen;", "CE"),
     ] {
         let source = format!("{headers}\n{own}\nint main() {{ {DOUBLE} }}");

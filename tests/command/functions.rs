@@ -388,6 +388,10 @@ fn a_misspelled_function_of_a_homework_is_no_zero() {
     for (code, status) in [
         ("def isEven(n): return True", "misnamed"),
         ("class A:\n def is_even(n): return True", "misnamed"),
+        (
+            "def checkEven(n): return True\ndef split(t): return checkEven(2)",
+            "misnamed",
+        ),
         ("def check(n): return check(n)\nprint(check(2))", "misnamed"),
         (
             "def cut(t): pass\ndef split(t): return cut(t)\ndef main(): pass",

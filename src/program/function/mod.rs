@@ -21,6 +21,9 @@ const DRIVER: (&str, &str) = ("juror_call.py", include_str!("juror_call.py"));
 const LOADER: (&str, &str) = ("juror_module.py", include_str!("juror_module.py"));
 const TRIALS: (&str, &str) = ("juror_trials.py", include_str!("juror_trials.py"));
 
+/// A shorter word of a function's name, such as `is`, says nothing of its task.
+const MIN_WORD_LEN: usize = 3;
+
 /// What the driver does with a program.
 #[derive(Clone, Copy)]
 pub enum CallMode {
@@ -86,12 +89,24 @@ impl Function {
         let is_asked_for =
             |name: &str| name != self.0 && others.iter().any(|other| other.0 == name);
         let near = self.near_name_in(code).map(String::from);
-        let mut names = near.into_iter().chain(unused_functions(code));
+        let defined = stubs::definitions(code).into_iter().map(|one| one.name);
+        let kindred = defined.filter(|name| self.shares_a_word_with(name));
+        let mut names = near
+            .into_iter()
+            .chain(kindred)
+            .chain(unused_functions(code));
         let name = text::inline(names.find(|name| !is_asked_for(name))?);
         Some(format!(
             "has `{name}`, but does not define `{}` at its top level",
             self.0
         ))
+    }
+
+    /// Whether `name` has a word of this function's name, as `check_prime` has of `is_prime`.
+    fn shares_a_word_with(&self, name: &str) -> bool {
+        let mut words = self.called_name().split('_');
+        !name.contains("test")
+            && words.any(|word| word.len() >= MIN_WORD_LEN && plain(name).contains(&plain(word)))
     }
 
     /// Says so if `code` leaves this function a stub, and has it again in another spelling or place.
