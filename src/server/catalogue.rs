@@ -58,6 +58,9 @@ pub struct ProblemInfo {
     pub lower_is_better: bool,
     #[serde(skip)]
     pub adds_up_groups: bool,
+    /// The full path of its folder or archive. Empty for a bundled problem.
+    #[serde(skip)]
+    pub place: String,
     #[serde(skip)]
     pub statement: Arc<Statement>,
     /// Read only once another problem has attachments.
@@ -122,6 +125,7 @@ impl ProblemInfo {
             is_interactive: problem.is_interactive_or_multi_pass(),
             lower_is_better: problem.lower_is_better(),
             adds_up_groups: problem.adds_up_groups(),
+            place: String::new(),
             statement: Statement::of(problem, cases)?.into(),
             secrets: match problem.storage {
                 Storage::Bundled => OnceLock::from(SecretCases::default()).into(),

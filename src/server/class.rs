@@ -80,7 +80,11 @@ impl App {
         let class = self.class(caller).await?;
         let mut enrolment = Enrolment::new(class.clone());
         for (name, file) in rosters {
-            let rows = roster::of_bytes(name.as_ref(), file)?;
+            let mut rows = roster::of_bytes(name.as_ref(), file)?;
+            // An account keeps the first id, and Moodle numbers a student anew in each assignment.
+            for row in &mut rows {
+                row.ids.sort_by_key(|id| roster::is_participant_id(id));
+            }
             enrolment.enrol(&rows)?;
         }
         let accounts = enrolment.into_listed_accounts();

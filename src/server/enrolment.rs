@@ -89,7 +89,8 @@ fn cannot_tell(name: &str, id: Option<&String>, account: &PlannedAccount) -> Htt
 }
 
 /// The line of each student's row in a roster, if exactly one row can be theirs and nobody else's.
-/// A row needs the student's name, and their id unless it has none of that kind.
+/// A row needs the student's name, and their id unless it has none of that kind. The name is not enough
+/// in a roster that seems to be another section's.
 pub fn lines_of_students(class: &[Student], rows: &[roster::RosterEntry]) -> Vec<Option<u64>> {
     let mut by_name = HashMap::<_, Vec<_>>::new();
     for row in rows {
@@ -124,16 +125,19 @@ pub fn lines_of_students(class: &[Student], rows: &[roster::RosterEntry]) -> Vec
             &Vec::from_iter(candidates.iter().copied().filter(has_id))[..],
             &candidates[..],
         ) {
-            ([row], _) => Some(row.line),
+            ([row], _) => Some((row.line, true)),
             ([], [row])
                 if !has_other_id(row) && has_same_accents(&row.student.name, &student.name) =>
             {
-                Some(row.line)
+                Some((row.line, false))
             }
             _ => None,
         }
     };
-    let lines = Vec::from_iter(class.iter().map(line_of));
+    let found = Vec::from_iter(class.iter().map(line_of));
+    let is_foreign = is_of_another_class(found.iter().flatten().count(), class.len(), rows.len());
+    let certain = |(line, has_id): (u64, bool)| (has_id || !is_foreign).then_some(line);
+    let lines = Vec::from_iter(found.into_iter().map(|found| found.and_then(certain)));
     let mut claims = HashMap::<u64, usize>::new();
     lines
         .iter()
@@ -143,6 +147,12 @@ pub fn lines_of_students(class: &[Student], rows: &[roster::RosterEntry]) -> Vec
         .into_iter()
         .map(|line| line.filter(|line| claims[line] == 1))
         .collect()
+}
+
+/// Whether a roster of `rows` students, of whom `known` are enrolled, seems to be another section's: it
+/// leaves out enrolled students, and at least half of its own are new.
+fn is_of_another_class(known: usize, enrolled: usize, rows: usize) -> bool {
+    known < enrolled && 2 * known <= rows
 }
 
 fn has_same_accents(a: &str, b: &str) -> bool {
@@ -228,15 +238,14 @@ impl Enrolment {
         Ok(())
     }
 
-    /// Refuses to give an id by name alone if the roster seems to be another section's: it leaves out
-    /// enrolled students, and at least half of its students are new.
+    /// Refuses to give an id by name alone if the roster seems to be another section's.
     fn refuse_namesake_of_another_class(
         &self,
         rows: &[roster::RosterStudent],
         indices: &[Option<usize>],
     ) -> HttpResult<()> {
         let known = HashSet::<_>::from_iter(indices.iter().flatten());
-        if known.len() == self.accounts.len() || 2 * known.len() > rows.len() {
+        if !is_of_another_class(known.len(), self.accounts.len(), rows.len()) {
             return Ok(());
         }
         let given = rows.iter().zip(indices).find_map(|(row, index)| {

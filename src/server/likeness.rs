@@ -69,6 +69,7 @@ impl<'a> Likenesses<'a> {
     pub fn are_unrelated(&self, earlier: &str, later: &str) -> bool {
         // A title such as "Question 1" comes back every week.
         let has_new_cases = self.resemblance(earlier, later) <= Resemblance::Title;
+        let has_new_answer = self.changes_an_answer(earlier, later);
         let [earlier, later] = [earlier, later].map(|edition| self.get(edition));
         let has_other_title =
             earlier.title.is_some() && later.title.is_some() && earlier.title != later.title;
@@ -77,8 +78,16 @@ impl<'a> Likenesses<'a> {
         let has_same_task = keeps_answers && keeps_half(&earlier.inputs, &later.inputs);
         let has_other_cases =
             !keeps_half(&earlier.known_cases, &later.known_cases) && !has_same_task;
-        has_new_cases
-            && (has_other_title || has_other_cases || earlier.statement != later.statement)
+        let has_other_statement = earlier.statement != later.statement;
+        has_new_cases && (has_other_title || has_other_cases || has_other_statement)
+            || has_new_answer && has_other_title && has_other_statement
+    }
+
+    /// Whether an input that both have has got another answer.
+    pub fn changes_an_answer(&self, earlier: &str, later: &str) -> bool {
+        let [earlier, later] = [earlier, later].map(|edition| self.get(edition));
+        let mut gone = earlier.cases.difference(&later.cases);
+        gone.any(|[input, _]| later.inputs.contains(input))
     }
 
     pub fn have_same_cases(&self, first: &str, second: &str) -> bool {

@@ -111,7 +111,10 @@ impl ProblemLoader<'_> {
         } else {
             &unpacked.problem
         };
-        ProblemInfo::new(current, &judged, digest, site)
+        let mut info = ProblemInfo::new(current, &judged, digest, site)?;
+        let place = folder::resolve(problem.location.as_ref().unwrap_or(&problem.folder))?;
+        info.place = place.to_string_lossy().into_owned();
+        Ok(info)
     }
 
     /// Refuses a problem whose secret files lie in a folder that a toolchain needs to read.

@@ -29,6 +29,8 @@ struct NameHistory<'a> {
     likenesses: Likenesses<'a>,
     /// The snapshot that was last served under each name.
     earlier: Editions,
+    /// The folder or archive that each name was last served from.
+    places: BTreeMap<String, String>,
     /// The snapshot that the latest submission to each name was judged on.
     submitted: Editions,
     /// The names that students have submitted to, or have been given points for.
@@ -82,9 +84,12 @@ impl App {
     /// Records the snapshots that are now served, for the next load to compare with.
     pub fn record_editions(&self, runtime: &Handle, problems: &[ProblemInfo]) -> HttpResult<()> {
         let mut editions = runtime.block_on(self.database.served_editions())?;
+        let mut places = runtime.block_on(self.database.served_places())?;
         for info in problems {
             editions.insert(info.name.clone(), info.edition.clone());
+            places.insert(info.name.clone(), info.place.clone());
         }
+        runtime.block_on(self.database.set_served_places(&places))?;
         Ok(runtime.block_on(self.database.set_served_editions(&editions))?)
     }
 
@@ -112,6 +117,7 @@ impl App {
         Ok(NameHistory {
             likenesses: Likenesses::new(self, runtime),
             earlier,
+            places: runtime.block_on(self.database.served_places())?,
             submitted,
             graded,
             timed: stored
@@ -216,7 +222,11 @@ impl NameHistory<'_> {
                 ),
             ));
         }
-        if self.resemblance(name, &info.edition) == Resemblance::TitleAndCases {
+        // `week1/tests` and `week2/tests` may share their inputs, and by chance most of their answers.
+        let has_moved = self.places.get(name).is_some_and(|old| *old != info.place);
+        let is_from_elsewhere = has_moved && self.likenesses.changes_an_answer(past, &info.edition);
+        if self.resemblance(name, &info.edition) == Resemblance::TitleAndCases && !is_from_elsewhere
+        {
             return None;
         }
         let sign = match self.lookalike(info) {
@@ -224,6 +234,7 @@ impl NameHistory<'_> {
             None if self.is_unrelated_to(past, info) => {
                 "has other cases, and another title, statement or samples".to_owned()
             }
+            None if is_from_elsewhere => "comes from another folder, and has other answers".into(),
             None => return None,
         };
         Some(HttpError::bad_request(

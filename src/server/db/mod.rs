@@ -72,6 +72,8 @@ pub enum Setting {
     Languages,
     /// [`Editions`] as JSON.
     ServedEditions,
+    /// The folder or archive that each problem was last served from, as JSON.
+    ServedPlaces,
     /// The digests of the served problems' secret cases, with a space between them.
     SecretCases,
 }
@@ -82,6 +84,7 @@ impl Setting {
             Self::TeacherTokenHash => "teacher_token_hash",
             Self::Languages => "languages",
             Self::ServedEditions => "served_editions",
+            Self::ServedPlaces => "served_places",
             Self::SecretCases => "secret_cases",
         }
     }

@@ -11,11 +11,25 @@ pub type Editions = BTreeMap<String, String>;
 impl Database {
     /// The snapshot that was last served under each name.
     pub async fn served_editions(&self) -> DbResult<Editions> {
-        match self.setting(Setting::ServedEditions).await? {
+        self.by_name(Setting::ServedEditions).await
+    }
+
+    /// Where each problem was last served from.
+    pub async fn served_places(&self) -> DbResult<BTreeMap<String, String>> {
+        self.by_name(Setting::ServedPlaces).await
+    }
+
+    pub async fn set_served_places(&self, places: &BTreeMap<String, String>) -> DbResult<()> {
+        let json = serde_json::json!(places).to_string();
+        self.set(Setting::ServedPlaces, &json).await
+    }
+
+    async fn by_name(&self, setting: Setting) -> DbResult<BTreeMap<String, String>> {
+        match self.setting(setting).await? {
             Some(json) => {
                 serde_json::from_str(&json).map_err(|error| sqlx::Error::Decode(error.into()))
             }
-            None => Ok(Editions::new()),
+            None => Ok(BTreeMap::new()),
         }
     }
 

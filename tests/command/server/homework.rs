@@ -342,3 +342,40 @@ fn the_best_of_each_group_is_refused_where_groups_are_not_added_up() {
             .stderr(says(&["not the sum of its groups"]));
     }
 }
+
+#[test]
+fn a_namesake_in_another_sections_worksheet_gets_no_grade() {
+    needs!("gcc");
+    let sheet = |rows: &[(u32, &str, &str)]| {
+        let rows = rows
+            .iter()
+            .map(|(number, name, address)| format!("Participant {number},{name},{address},,,10,-\n"));
+        format!(
+            "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (grade)\n{}",
+            String::from_iter(rows)
+        )
+    };
+    let [one, other] = ["a1@example.org", "a2@example.org"];
+    // Without addresses, only the other names can show that it is another section.
+    for (own, classmate, (namesakes, neighbour)) in
+        [(one, "b@example.org", (other, "B")), ("", "", ("", "C"))]
+    {
+        let site = Site::on_sqlite(Project::good());
+        site.write_contest(-60, 60, "");
+        let (_server, teacher) = site.serve("week.toml");
+        let [student, _] = teacher.enrol(&sheet(&[(1, "A", own), (2, "B", classmate)]));
+        student.judged(&c(DOUBLE));
+        let page = Page::load(&teacher, "/class");
+        for (rows, words) in [
+            (
+                [(7, "A", namesakes), (8, neighbour, classmate)],
+                "has no row",
+            ),
+            ([(7, "A", own), (8, "B", classmate)], "has 1 grade"),
+        ] {
+            let fields = [("contest", "week"), ("file", &sheet(&rows))];
+            let filled = page.send("/class/sheet", &fields).text;
+            assert!(filled.contains(words), "{filled}");
+        }
+    }
+}

@@ -242,3 +242,39 @@ fn new_answers_to_the_same_inputs_may_be_a_new_task() {
     drop(server);
     refuses_to_start(&site, "week2/tests", "cannot tell whether tests is still");
 }
+
+#[test]
+fn one_new_answer_is_a_correction_only_in_the_same_folder_and_under_the_same_words() {
+    needs!("gcc");
+    let site = Site::on_sqlite(Project::empty());
+    let project = &site.project;
+    let write = |folder: &str, last: u32, words: &str| {
+        for (n, answer) in [(1, 2), (2, 4), (3, 6), (4, last)] {
+            project
+                .write(&format!("{folder}/q1/{n}.in"), format!("{n}\n"))
+                .write(&format!("{folder}/q1/{n}.ans"), format!("{answer}\n"));
+        }
+        project
+            .write(
+                &format!("{folder}/q1/problem.toml"),
+                format!("title = '{words}'"),
+            )
+            .write(&format!("{folder}/q1/statement.md"), words);
+    };
+    write("week1", 8, "One");
+    let (server, teacher) = site.serve("week1/q1");
+    let [student] = teacher.enrol("name,id\nA,1\n");
+    student.submit_to("q1", &c(DOUBLE));
+    drop(server);
+    write("week2", 9, "One");
+    refuses_to_start(&site, "week2/q1", "comes from another folder");
+    write("week1", 9, "Two");
+    refuses_to_start(&site, "week1/q1", "another title");
+    write("moved", 8, "One");
+    let (_server, teacher) = site.serve("moved/q1");
+    write("moved", 9, "One");
+    assert_eq!(
+        teacher.post("/api/rejudge", &json!({})).json(202)["queued"],
+        1
+    );
+}
