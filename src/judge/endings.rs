@@ -1,9 +1,19 @@
 //! Programs that print the right answer, and fail only by how they end.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use super::{Judge, Judgement, Submission};
 use crate::problem::Scoring;
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
+
+/// Code that prints, and then sleeps or idles for ever.
+static PAUSES_AFTER_PRINTING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)\b(?:print\w*|puts|cout)\b.*\b(?:[Ss]leep\s*\(|while (?:True|1):\s*pass\b)")
+        .expect("it is valid")
+});
 
 impl Judge<'_> {
     /// An obstacle, if such an ending is the first failure, or if a later one costs points.
@@ -12,7 +22,7 @@ impl Judge<'_> {
         submission: &Submission,
         judgement: &Judgement,
     ) -> Result<Option<String>> {
-        let first = after_the_answer(judgement);
+        let first = after_the_answer(judgement).or_else(|| pause(judgement));
         let is_pass_or_fail = matches!(self.problem.scoring, Scoring::All(_));
         if first.is_some() || is_pass_or_fail || !submission.explains_failure {
             return Ok(first);
@@ -27,6 +37,17 @@ impl Judge<'_> {
             None => Ok(None),
         }
     }
+}
+
+/// A program that is stopped in a pause has its answer still in a buffer, so only its code can show that.
+fn pause(judgement: &Judgement) -> Option<String> {
+    let is_stuck = judgement.verdict == Verdict::TimeLimitExceeded
+        && judgement.passed() == 0
+        && judgement.failure.as_ref()?.output.bytes == 0
+        && !judgement.is_deadlock;
+    (is_stuck && PAUSES_AFTER_PRINTING.is_match(&judgement.source.entry().text())).then(|| {
+        "the program pauses after it prints, and is stopped before its output arrives".into()
+    })
 }
 
 /// Whether a run's message names an exit code, and no crash.

@@ -162,6 +162,10 @@ pub fn mix_up(
         .or_else(beside_stub)
         .or_else(|| {
             let function = problem.function.as_ref()?;
+            function.default_from_input(&source.entry().text(), &judgement.message)
+        })
+        .or_else(|| {
+            let function = problem.function.as_ref()?;
             let other = function.unrelated_fault(&source.entry().text(), &judgement.message)?;
             (judgement.verdict == Verdict::CompileError).then(|| format!("the program {other}"))
         })

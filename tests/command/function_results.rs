@@ -127,7 +127,7 @@ fn a_stub_beside_the_function_in_another_spelling_or_place_gets_no_mark() {
 }
 
 #[test]
-fn a_function_gets_no_0_for_a_syntax_error_in_one_that_it_does_not_call() {
+fn a_function_gets_no_0_for_a_fault_that_no_call_of_it_would_meet() {
     needs!("python3");
     let project = Project::empty();
     let manifest =
@@ -140,9 +140,18 @@ fn a_function_gets_no_0_for_a_syntax_error_in_one_that_it_does_not_call() {
         .write("class/b.py", format!("{empty}{right}"))
         .write("class/c.py", format!("{right}def square(n):\n    n *\n"))
         .write("class/d.py", format!("{empty}def is_odd(n): square(n)"))
-        .write("class/e.py", "def is_odd(n):\ndef square(n): pass");
+        .write("class/e.py", "def is_odd(n):\ndef square(n): pass")
+        .write(
+            "class/f.py",
+            "m = int(input())\ndef is_odd(n=m): return True",
+        )
+        .write(
+            "class/g.py",
+            "m = int(input())\ndef is_odd(n): return m > 0",
+        );
     assert_eq!(
         crate::crediting::marks(&project.rows("./p class", 0)),
-        "? a.py: refused, ? b.py: refused, ? c.py: refused, ? d.py: CE, ? e.py: CE"
+        "? a.py: refused, ? b.py: refused, ? c.py: refused, ? d.py: CE, ? e.py: CE, \
+         ? f.py: refused, ? g.py: RTE"
     );
 }

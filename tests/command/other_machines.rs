@@ -352,3 +352,35 @@ fn an_exit_code_after_the_answer_to_a_later_case_gives_no_mark_and_slowness_does
         );
     }
 }
+
+#[test]
+fn a_handler_or_a_buffer_does_not_turn_a_refusal_into_a_0() {
+    needs!("python3", "gcc");
+    let project = Project::empty();
+    let tried = |code: &str, error: &str| {
+        format!("try:\n    {code}\nexcept{error}:\n    print('Invalid')\n")
+    };
+    project
+        .write("p/problem.toml", "limits.time = '100ms'")
+        .write("p/1.in", "4\n")
+        .write("p/1.ans", "8\n")
+        .write("class/a.py", tried("import absent; print(8)", ""))
+        .write(
+            "class/b.py",
+            tried("import absent; print(8)", " ImportError as error"),
+        )
+        .write(
+            "class/c.py",
+            tried("input(); print(8); input()", " Exception"),
+        )
+        .write("class/d.py", tried("print(8 // 0)", ""))
+        .write("class/e.py", "print(8)\nwhile True: pass")
+        .write(
+            "class/f.c",
+            "#include <stdio.h>\n#include <unistd.h>\nint main() { puts(\"8\"); sleep(30); }",
+        );
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: refused, ? c.py: refused, ? d.py: WA, ? e.py: refused, ? f.c: refused"
+    );
+}

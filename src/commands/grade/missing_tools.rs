@@ -7,7 +7,6 @@ use regex_lite::Regex;
 
 use crate::judge::Judgement;
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
-use crate::program::SourceFile;
 use crate::program::syntax::Syntax;
 use crate::support::verdict::Verdict;
 
@@ -54,13 +53,6 @@ static FOREIGN_CODE: LazyLock<[(Syntax, Regex); 3]> = LazyLock::new(|| {
     .map(|(syntax, form)| (syntax, Regex::new(form).expect("it is valid")))
 });
 
-/// Python that calls a function of version 3.11 or later, and hides the error of an earlier version.
-static CAUGHT_NEWER_CALL: LazyLock<Regex> = LazyLock::new(|| {
-    let call = r"\b(?:is_integer|sumprod|batched|cbrt|exp2|fma)\(";
-    let handler = r"\bexcept(?: +(?:Base)?Exception\b| *:)";
-    Regex::new(&format!("(?s){call}.*{handler}")).expect("it is valid")
-});
-
 /// A class that javac cannot find. The course may have handed it out, as with `StdIn`.
 static UNKNOWN_CLASS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"symbol: +(?:class|variable) ([A-Z]\w*[a-z]\w*)").expect("it is valid")
@@ -72,7 +64,7 @@ const JDK_CLASSES: &str = "Scanner BufferedReader BufferedWriter InputStreamRead
     Map HashMap TreeMap Set HashSet TreeSet Deque ArrayDeque PriorityQueue BigInteger BigDecimal";
 
 const STARTS_A_PROCESS: &str = "may not start a process";
-const WHY: &str = "the program uses something that this machine does not know";
+pub const WHY: &str = "the program uses something that this machine does not know";
 /// Java names the symbol, and g++ its header, three lines below the error.
 const LINES_OF_AN_ERROR: usize = 4;
 
@@ -105,10 +97,6 @@ pub fn withhold(rows: &mut [GradeRow]) {
 }
 
 pub fn may_lack_a_tool(judgement: &Judgement) -> bool {
-    if judgement.verdict == Verdict::WrongAnswer {
-        let catches = |file: &SourceFile| CAUGHT_NEWER_CALL.is_match(&file.text());
-        return judgement.passed() == 0 && judgement.source.files.iter().any(catches);
-    }
     [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
         && (uses_unknown_name(judgement)
             || has_foreign_code(judgement)

@@ -1,6 +1,7 @@
 //! `grade`: judges a class's uploads, and makes one row for each student.
 
 mod best_attempt;
+mod caught_errors;
 pub mod homework;
 pub mod import;
 mod lateness;
@@ -74,6 +75,7 @@ fn withhold_doubtful(
     missing_parts::withhold(rows, source_options);
     misread_sources::withhold(rows);
     missing_tools::withhold(rows);
+    caught_errors::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
 }
 

@@ -347,9 +347,9 @@ fn the_best_of_each_group_is_refused_where_groups_are_not_added_up() {
 fn a_namesake_in_another_sections_worksheet_gets_no_grade() {
     needs!("gcc");
     let sheet = |rows: &[(u32, &str, &str)]| {
-        let rows = rows
-            .iter()
-            .map(|(number, name, address)| format!("Participant {number},{name},{address},,,10,-\n"));
+        let rows = rows.iter().map(|(number, name, address)| {
+            format!("Participant {number},{name},{address},,,10,-\n")
+        });
         format!(
             "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (grade)\n{}",
             String::from_iter(rows)

@@ -1,0 +1,79 @@
+//! Gives no mark to a Python program whose own `except` hides an error that would give it none, such
+//! as a missing library.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::missing_tools::{self, may_lack_a_tool};
+use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::judge::{Judge, Judgement, Submission};
+use crate::program::Source;
+use crate::program::syntax::Syntax;
+use crate::support::content::Content;
+use crate::support::parallel;
+use crate::support::verdict::Verdict;
+
+/// The start of a handler for every error, or for a failed import.
+static HANDLER: LazyLock<Regex> = LazyLock::new(|| {
+    let errors = "Exception|BaseException|ImportError|ModuleNotFoundError";
+    Regex::new(&format!(
+        r"(?m)^([ \t]*except)(?: +(?:{errors}))?( *:| +as )"
+    ))
+    .expect("it is valid")
+});
+
+pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
+    let hidden = parallel::map(rows, |row| {
+        hidden_obstacle(judge, row.judgement().filter(|_| row.has_lost_points())?)
+    });
+    for (row, why) in rows.iter_mut().zip(hidden) {
+        let Some(why) = why else { continue };
+        row.withhold_for(RivalFiles {
+            status: RowStatus::Refused,
+            why: format!("{why}, and its `except` hides the error"),
+            names: Vec::new(),
+            notes: vec!["run it without that handler to see the error".into()],
+        });
+    }
+}
+
+/// Runs the first case again without the handlers, if the program fails it. Such an error strikes on every case.
+fn hidden_obstacle(judge: Judge, judgement: &Judgement) -> Option<String> {
+    let first = judgement.cases.first()?;
+    let has_failed =
+        [Verdict::WrongAnswer, Verdict::RunTimeError].contains(&first.run_result.verdict);
+    let source = has_failed.then(|| without_handlers(&judgement.source))??;
+    let runner = &judge.runner.with_listener(|_| {});
+    let submission = Submission::new(runner, judge.problem, judgement.name.clone(), source);
+    let judge = Judge {
+        runner,
+        cases: &judge.cases[..1],
+        ..judge
+    };
+    let bare = judge.judge_unattributed(&submission).ok()?;
+    let lacks_a_tool = may_lack_a_tool(&bare).then(|| missing_tools::WHY.into());
+    lacks_a_tool.or(bare.obstacle)
+}
+
+/// `None` if the source has no such handler.
+fn without_handlers(source: &Source) -> Option<Source> {
+    if source.language.syntax != Syntax::Python {
+        return None;
+    }
+    let mut bare = source.clone();
+    let own = bare
+        .files
+        .iter_mut()
+        .filter(|file| file.real_name.is_some());
+    let mut has_handler = false;
+    for file in own {
+        let text = file.text();
+        if HANDLER.is_match(&text) {
+            // An empty tuple of errors catches none.
+            file.content = Content::from_bytes(HANDLER.replace_all(&text, "$1 ()$2").as_bytes());
+            has_handler = true;
+        }
+    }
+    has_handler.then_some(bare)
+}
