@@ -32,6 +32,16 @@ static FLUSHES_INPUT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?s){flush}.*(?:{read})")).expect("it is valid")
 });
 
+/// The linker's error for a program without `main`.
+static LACKS_MAIN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"undefined (?:reference to .|symbol: )main\b").expect("it is valid")
+});
+
+/// The heading of `_tmain`, or of a `main` that was renamed so that one project can hold several.
+static RENAMED_MAIN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b(?:int|void)\s+(?:WINAPI\s+)?(\w*[mM]ain\w*)\s*\(").expect("it is valid")
+});
+
 /// How the warning ends for a format that mixes up `int` and `long`.
 const SAME_SIZE_ON_WINDOWS: &str = "which has that size only on Windows";
 const NEEDS_NEWLINE: &str = "the input does not end with a newline, and the program needs one";
@@ -105,7 +115,7 @@ fn lacks_last_newline(case: &Case) -> Result<bool> {
     Ok(!last.is_empty() && last != b"\n")
 }
 
-/// An obstacle, if a C program that fails treats its input as a keyboard.
+/// An obstacle, if a C program that fails treats its input as a keyboard, or uses a format of Windows.
 pub fn console_habit(judgement: &Judgement) -> Option<String> {
     let source = &judgement.source;
     if source.language.syntax != Syntax::C || judgement.first_failure().is_none() {
@@ -116,6 +126,9 @@ pub fn console_habit(judgement: &Judgement) -> Option<String> {
         .iter()
         .map(|file| Syntax::C.blank(&file.text(), &[TokenKind::Comment]));
     let code = String::from_iter(texts).replace([' ', '\t'], "");
+    if code.contains("%I64") {
+        return Some("`%I64` means 64 bits only on Windows: write `%lld` or `%llu`".into());
+    }
     if code.contains("rewind(stdin)") {
         return Some("`rewind(stdin)` makes the program read its input again: leave it out".into());
     }
@@ -159,6 +172,7 @@ pub fn mix_up(
         return None;
     }
     other_language(source, languages)
+        .or_else(|| renamed_main(judgement, source))
         .or_else(beside_stub)
         .or_else(|| {
             let function = problem.function.as_ref()?;
@@ -175,6 +189,14 @@ pub fn mix_up(
             let substitute = function.substitute_in(&code, &[])?;
             (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
         })
+}
+
+fn renamed_main(judgement: &Judgement, source: &Source) -> Option<String> {
+    LACKS_MAIN.find(&judgement.message)?;
+    let text = source.entry().text();
+    let name = &RENAMED_MAIN.captures(&text)?[1];
+    (name != "main")
+        .then(|| format!("the program has `{name}`, and needs a function called `main`"))
 }
 
 /// A hint, if the source has the signs of another language and none of its own.

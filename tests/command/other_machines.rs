@@ -221,6 +221,7 @@ fn a_program_that_the_sandbox_or_the_platform_stops_gets_no_0() {
         ("c", c("", "main", "long most = 10'000")),
         ("c", c("", "main", "errno_t error")),
         ("cpp", c("", "_tmain", "")),
+        ("c", c("", "main1", "")),
         ("cpp", c(headers, "main", "int64_t a; std::max(a, 0LL)")),
         ("cpp", c(headers, "main", "int64_t a; std::min(0LL, a)")),
     ];
@@ -272,6 +273,7 @@ fn a_c_program_that_reads_and_prints_rightly_on_windows_gets_no_0() {
         ("d", "int", "c = 'w';", "%ld"),
         ("e", "long long", "c = 'w';", "%lld"),
         ("f", "int", "setbuf(stdin, NULL); c = getchar();", "%d"),
+        ("g", "long long", "c = 'x';", "%I64d"),
     ] {
         let code = format!(
             "#include <stdio.h>\nint main() {{ {declared} n = 0; char c; scanf(\"%d\", &n); {between} printf(\"{format} %c\", n, c); }}"
@@ -280,7 +282,7 @@ fn a_c_program_that_reads_and_prints_rightly_on_windows_gets_no_0() {
     }
     assert_eq!(
         marks(&project.rows("./p class", 0)),
-        "? a.c: refused, ? b.c: WA, ? c.c: refused, ? d.c: refused, ? e.c: WA, ? f.c: refused"
+        "? a.c: refused, ? b.c: WA, ? c.c: refused, ? d.c: refused, ? e.c: WA, ? f.c: refused, ? g.c: refused"
     );
 }
 

@@ -37,10 +37,9 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Code that works elsewhere, and fails here like a plain mistake. In Python: type parameters, a notebook's
 /// commands, and an f-string with a line break or its own quote in a field. In Java: the short `main`, a
-/// record pattern, and the console. In C: the names that Windows has for `main`.
-static FOREIGN_CODE: LazyLock<[(Syntax, Regex); 3]> = LazyLock::new(|| {
+/// record pattern, and the console.
+static FOREIGN_CODE: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
     [
-        (Syntax::C, r"\b(?:_tmain|wmain|WinMain)\s*\("),
         (
             Syntax::Python,
             r#"(?m)^\s*(?:type \w+.*=|(?:def|class) \w+\[|[!%][a-z])|\bf"[^"\n]*\{[^}"\n]*["\n]|\bf'[^'\n]*\{[^}'\n]*['\n]"#,
