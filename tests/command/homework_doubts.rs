@@ -1,7 +1,7 @@
 //! The files and uploads that keep a problem of a homework from counting as 0.
 
 use crate::homework::{DOUBLE, SQUARE, WRONG};
-use crate::project::{Project, needs};
+use crate::project::{Project, c, needs};
 use crate::zips::zip;
 
 #[test]
@@ -480,6 +480,8 @@ fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
         ("main.py - Shortcut.lnk", "L\0", "misnamed"),
         ("link.html", "<a href=x>", "misnamed"),
         ("work.h", "int main() {}", "misnamed"),
+        ("q1/util.py", "def main2(): pass", "misnamed"),
+        ("q1/util.py", "def remainder(): pass", "missing"),
         ("work.h", "int twice(int);", "missing"),
         (
             "q1_and_more.txt",
@@ -524,4 +526,19 @@ fn a_failing_program_has_no_mark_beside_a_document_with_other_code() {
             "Alpha Delta: 30 several_programs = none"
         );
     }
+}
+
+#[test]
+fn a_c_file_with_a_renamed_main_is_not_only_a_helper() {
+    needs!("gcc");
+    let project = Project::homework("");
+    project
+        .write("class/101/q1.c", c(crate::project::DOUBLE))
+        .write("class/101/other.c", "int main2() { return 0; }")
+        .write("class/102/q1.c", c(crate::project::DOUBLE))
+        .write("class/102/other.c", "int twice(int n) { return 2 * n; }");
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
+    );
 }

@@ -222,3 +222,21 @@ fn a_worksheet_that_is_older_than_an_upload_does_not_make_it_on_time() {
         ["Alpha Delta: judged judged = none"]
     );
 }
+
+#[test]
+fn the_same_file_in_a_download_from_before_the_deadline_takes_no_penalty_unasked() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    let name = "Alpha Delta_7_assignsubmission_file/q1.py";
+    let sheet = "Identifier,Full name,Last modified (submission)\nParticipant 7,Alpha Delta,2027-03-18 10:00\n";
+    project
+        .write("second.zip", saved_in_march(&[(19, name, DOUBLE)]))
+        .write("sheet.csv", sheet);
+    for (day, expected) in [(14, "judged 0 = none"), (18, "24 0 = 24")] {
+        project.write("first.zip", saved_in_march(&[(day, name, DOUBLE)]));
+        assert_eq!(
+            project.totals("first.zip second.zip --roster sheet.csv"),
+            [format!("Alpha Delta: {expected}")]
+        );
+    }
+}

@@ -23,6 +23,8 @@ pub struct ExportTimes {
     /// The last upload under each of Moodle's ids, from the zips that have the times of uploads. In a zip
     /// that was saved well after the worksheet, an upload may be as late as the download.
     pub uploads: HashMap<String, DateTime>,
+    /// For each of Moodle's ids, the last time in the earliest zip that has work under it.
+    pub first_seen: HashMap<String, DateTime>,
 }
 
 impl ExportTimes {
@@ -35,6 +37,10 @@ impl ExportTimes {
                 continue;
             };
             all.newest = all.newest.max(Some(last));
+            for id in entries.iter().filter_map(|(id, _)| id.clone()) {
+                let known = all.first_seen.entry(id).or_insert(last);
+                *known = last.min(*known);
+            }
             let is_newer = saved_at(path)
                 .zip(saved_at(worksheet))
                 .is_some_and(|(zip, sheet)| zip.duration_since(sheet) > MAX_DOWNLOAD_TIME);

@@ -28,6 +28,10 @@ impl Deadlines<'_> {
                 let why = "is before the student's newest file in the zip, so download the worksheet again";
                 return Err(Diagnostic::bad_input(why));
             }
+            if self.was_downloaded_earlier(student, row, received) {
+                let why = "is after an earlier download that has the same files";
+                return Err(Diagnostic::bad_input(why));
+            }
             if row.is_called_late && Some(received) < self.contest.closes {
                 let why = "is on time, but the upload's name or folder says that it is late";
                 return Err(Diagnostic::bad_input(why));
@@ -82,6 +86,22 @@ impl Deadlines<'_> {
                 uploaded.duration_since(received) > TIME_TO_CONFIRM
                     && lost(uploaded) != lost(received)
             })
+    }
+
+    /// Whether a zip from before `received` has the same work, which would then lose fewer points.
+    fn was_downloaded_earlier(&self, student: usize, row: &GradeRow, received: Timestamp) -> bool {
+        // Work that differs between downloads gets a time for each problem.
+        let id = row
+            .moodle_id
+            .as_ref()
+            .filter(|_| !row.delivery.in_several_exports);
+        let seen = id.and_then(|id| self.export_times.first_seen.get(id));
+        let lost = |time| self.by_time(student, row, time).percent_lost;
+        let readings = || self.readings(seen.copied());
+        readings()
+            .max()
+            .is_some_and(|seen| received.duration_since(seen) > TIME_TO_CONFIRM)
+            && readings().any(|seen| lost(seen) != lost(received))
     }
 
     /// Moodle writes times in the zone of whoever downloads the worksheet, and its deadline may have been moved.

@@ -28,6 +28,7 @@ impl FileSorter<'_> {
                 let (why, note) = self
                     .substitute_for(problem, sorted)
                     .or_else(|| self.part_named_after(problem, sorted))
+                    .or_else(|| self.second_main(sorted))
                     .or_else(|| self.unread_code(sorted, &code))?;
                 let name = text::name(&sorted.file.name);
                 Some(RivalFiles {
@@ -86,6 +87,26 @@ impl FileSorter<'_> {
                 );
                 ("has a part that is named after this problem".into(), note)
             })
+    }
+
+    /// A function such as `main2` that nothing calls. An IDE's project can have only one `main`.
+    fn second_main(&self, sorted: &SortedFile) -> Option<(String, String)> {
+        let language = self.source_options.language_of(&sorted.file.name)?;
+        let code = sorted.file.lossy_text();
+        let functions = sorted.file.all_functions(language);
+        let mut names = functions.iter().map(|name| name.trim_end_matches(','));
+        let name = names.find(|name| {
+            let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            *name != "main"
+                && stem.split('_').any(|word| word == "main")
+                && code.matches(name).count() == 1
+        })?;
+        let note = format!(
+            "make that a program of its own, or {}",
+            self.settling(sorted)
+        );
+        let why = format!("has `{}`, which may be its program", text::inline(name));
+        Some((why, note))
     }
 
     /// A file that juror cannot run, whatever problem it is named after.
