@@ -42,6 +42,16 @@ static RENAMED_MAIN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\b(?:int|void)\s+(?:WINAPI\s+)?(\w*[mM]ain\w*)\s*\(").expect("it is valid")
 });
 
+/// A global or a function with the name of one that the C library's own code calls.
+static OWN_LIBRARY_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let types = "int|long|char|float|double|bool|void|unsigned";
+    let names = "free|exit|abort|malloc|calloc|realloc|strlen|strcpy|strcmp|memcpy|memset";
+    Regex::new(&format!(
+        r"(?m)^(?:{types})\b[^;({{]*\b({names})\s*[,;=\[(]"
+    ))
+    .expect("it is valid")
+});
+
 /// How the warning ends for a format that mixes up `int` and `long`.
 const SAME_SIZE_ON_WINDOWS: &str = "which has that size only on Windows";
 const NEEDS_NEWLINE: &str = "the input does not end with a newline, and the program needs one";
@@ -173,6 +183,7 @@ pub fn mix_up(
     }
     other_language(source, languages)
         .or_else(|| renamed_main(judgement, source))
+        .or_else(|| library_name(judgement, source))
         .or_else(beside_stub)
         .or_else(|| {
             let function = problem.function.as_ref()?;
@@ -189,6 +200,18 @@ pub fn mix_up(
             let substitute = function.substitute_in(&code, &[])?;
             (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
         })
+}
+
+/// Such a name does no harm in a student's own build, which is not linked statically.
+fn library_name(judgement: &Judgement, source: &Source) -> Option<String> {
+    let may_clash = source.language.syntax == Syntax::C
+        && (judgement.verdict == Verdict::RunTimeError
+            || judgement.message.contains("multiple definition of"));
+    let text = may_clash.then(|| source.entry().text())?;
+    let name = &OWN_LIBRARY_NAME.captures(&text)?[1];
+    Some(format!(
+        "the program has its own `{name}`, which the C library needs too: rename it"
+    ))
 }
 
 fn renamed_main(judgement: &Judgement, source: &Source) -> Option<String> {

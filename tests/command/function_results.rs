@@ -155,3 +155,19 @@ fn a_function_gets_no_0_for_a_fault_that_no_call_of_it_would_meet() {
          ? f.py: refused, ? g.py: RTE"
     );
 }
+
+#[test]
+fn a_trial_call_that_takes_the_name_of_a_constant_does_not_count() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest =
+        "function = 'count'\ncases = [{ group = 'a', call = 'count(\"tea\")', returns = '2' }]";
+    let code = "vowels = 'aeiou'\ndef count(s): return sum(c in vowels for c in s)\nvowels = count('hi')\n";
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", code);
+    assert_eq!(
+        crate::crediting::marks(&project.rows("./p class", 0)),
+        "? a.py: AC"
+    );
+}

@@ -222,6 +222,9 @@ fn a_program_that_the_sandbox_or_the_platform_stops_gets_no_0() {
         ("c", c("", "main", "errno_t error")),
         ("cpp", c("", "_tmain", "")),
         ("c", c("", "main1", "")),
+        ("c", c("int seats, free;", "main", "free = 3")),
+        ("c", c("void exit() {}", "main", "")),
+        ("c", c("", "main", "constexpr int none = 0")),
         ("cpp", c(headers, "main", "int64_t a; std::max(a, 0LL)")),
         ("cpp", c(headers, "main", "int64_t a; std::min(0LL, a)")),
     ];

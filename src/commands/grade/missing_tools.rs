@@ -20,7 +20,7 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:undefined reference to .|undefined symbol: |implicit declaration of function .)(\w+)",
         r"error: .(\w+). was not declared|undeclared identifier .(\w+)",
         r"is not a member of .std|std::.* has no member named|no member named .*\bstd\b|error: .*\b__int64",
-        r"error: .*(?:type name .bool|\b(?:true|false|nullptr). undeclared)|symbol: +variable IO\b",
+        r"error: .*(?:type name .bool|\b(?:true|false|nullptr|constexpr). undeclared)|symbol: +variable IO\b",
         r"exception types must be parenthesized|'_' is a keyword|TypeError: .*\.\w+ is not a function",
         r"takes no keyword arguments|format string passed to Fraction|error: expected .*\n.*\bconstexpr ",
         r"::main. must return|\b[jy][01n]. redeclared as|call to .std::exception::exception\(const char",

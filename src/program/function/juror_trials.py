@@ -194,11 +194,11 @@ def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
     # Such a name may hold one of the program's objects.
     own = own.union(*(one.binds for one in statements if one.uses & own))
     imported = {name for one in statements for name in one.imports}
-    calls = {
-        one
-        for one in statements
-        if one.uses & own and not (one.is_assignment and one.binds & needed)
-    }
+
+    def gives_a_value(one: Statement) -> bool:
+        return one.is_assignment and bool(one.binds & needed) and one.calls != goal.name
+
+    calls = {one for one in statements if one.uses & own and not gives_a_value(one)}
     if goal.is_one_file:
         reach = Outline(statements).reach
         calls = {
