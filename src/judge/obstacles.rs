@@ -20,7 +20,7 @@ static WAITING_LOOP: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"while\(\(?(?:\w+=)?(?:getchar|cin\.get)\(\)\)?!='\\?.'\)",
         r"(?:getchar\(\)|%c[^;]*|cin>>\w+);\s*\}\s*while\(\w+[!=]='\\?.'(?:(?:\|\||&&)\w+[!=]='.')*\)",
-        r"(?m)(?:^|[;{])(?:while\((?:1|true)\)|for\(;;\))(?:;|\{\s*\})",
+        r"(?:printf|puts|cout)[^;]*;\s*(?:while\((?:1|true)\)|for\(;;\))(?:;|\{\s*\})",
     ];
     Regex::new(&forms.join("|")).expect("it is valid")
 });

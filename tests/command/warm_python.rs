@@ -49,26 +49,34 @@ fn probes() -> Vec<String> {
 
 /// What each program of the class did on each case, by the program's name.
 fn behaviours(project: &Project, language: &str, sandbox: &str) -> BTreeMap<String, Value> {
-    let mut command = project.command(&format!(
-        "grade pairs class --checker digest.c --all-cases --language {language} \
-         --time-limit 20 --memory-limit 256"
-    ));
-    command.env("JUROR_SANDBOX", sandbox);
-    // A version manager's Python may take several times as long to start.
-    command.env(
-        "PATH",
-        std::env::var("PROBED_PATH").unwrap_or("/usr/bin:/bin".into()),
-    );
-    let report = json_of(&mut command, 0);
+    let command = |start: &str| {
+        let mut command = project.command(&format!(
+            "{start} --checker digest.c --all-cases --language {language} \
+             --time-limit 20 --memory-limit 256"
+        ));
+        command.env("JUROR_SANDBOX", sandbox);
+        // A version manager's Python may take several times as long to start.
+        command.env(
+            "PATH",
+            std::env::var("PROBED_PATH").unwrap_or("/usr/bin:/bin".into()),
+        );
+        command
+    };
+    let report = json_of(&mut command("grade pairs class"), 0);
     let rows = report["problems"][0]["submissions"].as_array().unwrap();
     let behaviour = |row: &Value| {
+        let name = row["name"].as_str().unwrap();
+        // `grade` shows no run of a program that the sandbox stops.
+        let judged = (row["status"] == "refused")
+            .then(|| submission_of(&mut command(&format!("judge pairs class/{name}"))));
+        let row = judged.as_ref().unwrap_or(row);
         let cases = row["cases"].as_array().unwrap().iter();
         let cases = Vec::from_iter(cases.map(|case| json!([case["verdict"], case["message"]])));
         let failure = &row["failure"];
         assert!(failure["stderr"].is_string(), "{row:#}");
         let behaviour =
             json!({ "cases": cases, "output": failure["output"], "stderr": failure["stderr"] });
-        (row["name"].as_str().unwrap().to_owned(), behaviour)
+        (name.to_owned(), behaviour)
     };
     rows.iter().map(behaviour).collect()
 }
