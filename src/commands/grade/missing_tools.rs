@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use crate::judge::Judgement;
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::program::function::undefined_name;
 use crate::program::syntax::Syntax;
 use crate::support::verdict::Verdict;
 
@@ -138,7 +139,6 @@ fn has_foreign_code(judgement: &Judgement) -> bool {
     // more functions with each version.
     let is_known_later =
         |name: &str| has(&format!("class {name}")) || has("import *") && has(&format!("{name}("));
-    let undefined = judgement.message.split_once("NameError: name '");
-    let name = undefined.and_then(|(_, rest)| Some(rest.split_once('\'')?.0));
+    let name = undefined_name(&judgement.message);
     judgement.passed() == 0 && (FOREIGN_CODE.iter().any(is_in) || name.is_some_and(is_known_later))
 }

@@ -13,6 +13,12 @@ use walkdir::WalkDir;
 
 pub use kattis::GENERATED_NAME;
 
+use super::{MANIFEST, Policy, Problem};
+use crate::program::language::Languages;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text_file::TextFile;
+use crate::support::{folder, text};
+
 /// The hidden files in a problem's folder that a loader reads.
 #[cfg(feature = "server")]
 pub const HIDDEN_FILES: [&str; 1] = [kattis::TIME_LIMIT_FILE];
@@ -20,17 +26,11 @@ pub const HIDDEN_FILES: [&str; 1] = [kattis::TIME_LIMIT_FILE];
 /// The files in a problem's folder that spell out its cases, or say how to make them.
 #[cfg(feature = "server")]
 pub const RECIPE_FILES: [&str; 4] = [
-    super::MANIFEST,
+    MANIFEST,
     kattis::generators::FILE,
     library_checker::MANIFEST,
     polygon::MANIFEST,
 ];
-
-use super::{MANIFEST, Policy, Problem};
-use crate::program::language::Languages;
-use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text_file::TextFile;
-use crate::support::{folder, text};
 
 #[derive(Clone, Copy)]
 pub struct LoadOptions<'a> {

@@ -126,7 +126,7 @@ impl Function {
 
     /// Says so if the name that `error` lacks is a parameter's default, and comes from the input.
     pub fn default_from_input(&self, code: &str, error: &str) -> Option<String> {
-        let (name, _) = error.split_once("NameError: name '")?.1.split_once('\'')?;
+        let name = undefined_name(error)?;
         let has_line = |start: &str, part: &str| {
             let mut lines = code.lines().filter(|line| line.starts_with(start));
             lines.any(|line| line.replace(' ', "").contains(part))
@@ -215,6 +215,12 @@ impl Function {
         source.language = Arc::new(source.language.started_by(&command));
         Ok(source)
     }
+}
+
+/// The name that Python's `NameError` is about.
+pub fn undefined_name(error: &str) -> Option<&str> {
+    let (_, rest) = error.split_once("NameError: name '")?;
+    Some(rest.split_once('\'')?.0)
 }
 
 /// A name without what students vary in it: letter case and underscores.
