@@ -475,6 +475,7 @@ fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
         ("report.pdf", "%PDF-1.4", "missing"),
         ("Screenshot.png", "", "misnamed"),
         ("output.png", "", "missing"),
+        ("code_and_output.pdf", "%PDF-1.4", "misnamed"),
         ("q1 and rest.rar", "Rar!", "misnamed"),
         ("week.jar", "PK", "misnamed"),
         ("main.py - Shortcut.lnk", "L\0", "misnamed"),

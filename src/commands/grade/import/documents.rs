@@ -18,10 +18,12 @@ use crate::support::limits::MIB;
 
 const MAX_XML_BYTES: u64 = MIB;
 const PROSE_WORDS: &str = "report readme writeup write written notes analysis reflection essay \
-    instructions handout statement spec slides 보고서 output result results plot graph diagram flowchart";
-/// Documents, pictures, links and built programs.
-const OPAQUE_FORMATS: &str =
-    "pdf doc pages hwp hwpx png jpg jpeg heic webp bmp lnk url webloc gdoc jar";
+    instructions handout statement spec slides 보고서";
+/// Documents, links and built programs.
+const OPAQUE_FORMATS: &str = "pdf doc pages hwp hwpx lnk url webloc gdoc jar";
+const PICTURES: &str = "png jpg jpeg heic webp bmp";
+/// A picture with such a word shows no code. A document may have the code beside it.
+const FIGURE_WORDS: &str = "output result results plot graph diagram flowchart";
 
 /// A tag, or one of XML's five entities.
 static MARKUP: LazyLock<Regex> =
@@ -33,9 +35,11 @@ static CONTROL: LazyLock<Regex> =
 
 /// Whether a file is one that juror cannot look into, and whose name does not say that it is prose.
 pub fn is_opaque(name: &Path) -> bool {
-    let is_prose = |word: &String| is_in(PROSE_WORDS, word);
+    let is_picture = has_extension_in(PICTURES, name);
+    let is_prose =
+        |word: &String| is_in(PROSE_WORDS, word) || is_picture && is_in(FIGURE_WORDS, word);
     // Canvas saves a web address that was handed in as `link.html`.
-    (has_extension_in(OPAQUE_FORMATS, name) || name == Path::new("link.html"))
+    (is_picture || has_extension_in(OPAQUE_FORMATS, name) || name == Path::new("link.html"))
         && !words(&program::stem(name)).iter().any(is_prose)
 }
 
