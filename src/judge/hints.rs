@@ -2,7 +2,7 @@
 //!
 //! A hint never changes a verdict, and quotes nothing of a case.
 
-use super::{FailureDetail, Judgement, obstacles};
+use super::{FailureDetail, Judgement, mix_ups};
 use crate::problem::Problem;
 use crate::program::language::Languages;
 use crate::program::syntax::TokenKind;
@@ -32,7 +32,7 @@ pub fn hints(
     };
     let mut hints = Vec::new();
     if !has_passed_any {
-        hints.extend(obstacles::mix_up(judgement, source, problem, languages));
+        hints.extend(mix_ups::mix_up(judgement, source, problem, languages));
     }
     let mut sources = source
         .files

@@ -7,10 +7,11 @@ pub mod check;
 mod endings;
 mod executor;
 mod failure_detail;
+mod habits;
 mod hints;
 mod judgement;
 mod jury_solutions;
-mod obstacles;
+mod mix_ups;
 pub mod outcome;
 mod prepared_problem;
 mod reference_check;
@@ -120,7 +121,7 @@ impl Judge<'_> {
         time_limit::require_trusted_timeouts(self.problem, &judgement)?;
         if submission.explains_failure && judgement.obstacle.is_none() {
             let newline = self.lack_of_newline(submission, &judgement)?;
-            judgement.obstacle = newline.or_else(|| obstacles::console_habit(&judgement));
+            judgement.obstacle = newline.or_else(|| habits::console_habit(&judgement));
         }
         if judgement.obstacle.is_none() {
             judgement.obstacle = self.bad_ending(submission, &judgement)?;
@@ -133,11 +134,11 @@ impl Judge<'_> {
         judgement.hints = hints::hints(&judgement, source, self.problem, languages, has_passed_any);
         judgement.hints.splice(..0, judgement.obstacle.clone());
         if judgement.obstacle.is_none() && !has_passed_any {
-            judgement.obstacle = obstacles::mix_up(&judgement, source, self.problem, languages);
+            judgement.obstacle = mix_ups::mix_up(&judgement, source, self.problem, languages);
         }
         if submission.explains_failure {
             self.explain(submission, &mut judgement);
-            judgement.obstacle = obstacles::narrow_long(&judgement).or(judgement.obstacle);
+            judgement.obstacle = habits::narrow_long(&judgement).or(judgement.obstacle);
         }
         judgement.collect_feedback(self.problem);
         judgement.score = Score::of(&judgement, &self.problem.scoring, self.cases);
@@ -147,6 +148,21 @@ impl Judge<'_> {
             verdict: judgement.verdict,
         });
         Ok(judgement)
+    }
+
+    /// Judges on one case, and reports no progress.
+    pub fn judge_alone(&self, submission: &Submission, case: Case) -> Result<Judgement> {
+        let runner = &submission.runner.with_listener(|_| {});
+        let judge = Judge {
+            runner,
+            cases: &[case],
+            stop_policy: StopPolicy::FirstFailure,
+            ..*self
+        };
+        let mut other =
+            Judgement::blank(String::new(), submission.source.clone(), submission.limits);
+        judge.find_verdict(submission, &mut other)?;
+        Ok(other)
     }
 
     fn explain(&self, submission: &Submission, judgement: &mut Judgement) -> Option<()> {

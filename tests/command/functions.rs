@@ -10,6 +10,7 @@ const STUCK: &str = "while True:\n try: n = int(input('n? ')); break\n except: p
 const ENDLESS: &str = "def other():\n while True: pass\n";
 /// Right only on its first call.
 const ONCE: &str = "left = [0]\ndef split(t, at=1): return t[left.pop():at], t[at:]\n";
+const FROM_START: &str = "def split(t, at=1): return t[START:at], t[at:]\n";
 const RIGHT: &str = "def split(text, at=1):\n    return text[:at], text[at:]\n";
 
 impl Project {
@@ -228,6 +229,34 @@ fn a_function_is_judged_by_what_it_returns() {
             "AC",
             "",
         ),
+        (
+            &format!("{FROM_START}while True:\n t = input()\n START = 0\n print(split(t))"),
+            "AC",
+            "",
+        ),
+        (
+            &format!("{FROM_START}t = input()\nif t:\n START = 0\n print(split(t))"),
+            "AC",
+            "",
+        ),
+        (
+            &format!("{FROM_START}if False:\n input()\n START = 0"),
+            "RTE",
+            "START",
+        ),
+        (
+            &format!("{FROM_START}for _ in rnage(1): START = 0"),
+            "RTE",
+            "rnage",
+        ),
+        (&RIGHT.replace("text,", "text=input(),"), "AC", ""),
+        (
+            &format!("line = input()\n{}", RIGHT.replace("text,", "text=line,")),
+            "AC",
+            "",
+        ),
+        (&RIGHT.replace("text,", "text: List[int],"), "AC", ""),
+        (&RIGHT.replace("text,", "text=null,"), "RTE", "null"),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (

@@ -123,6 +123,18 @@ pub struct RivalFiles {
     pub notes: Vec<String>,
 }
 
+impl RivalFiles {
+    /// A doubt about the judged program itself.
+    pub fn refusal(why: String, notes: Vec<String>) -> Self {
+        Self {
+            status: RowStatus::Refused,
+            why,
+            names: Vec::new(),
+            notes,
+        }
+    }
+}
+
 /// A student whom an unmatched upload may be from.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Candidate")]

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ast
 import builtins
+import copy
 import sys
+from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
-from juror_trials import DEFINITIONS, Goal, Statement, find_calls, find_trials
+from juror_trials import DEFINITIONS, Goal, Outline, Statement, find_calls, find_trials
 
 SET_UP = (ast.Import, ast.ImportFrom, ast.Assign, ast.For, *DEFINITIONS)
+INPUTS = {"input", "stdin", "argv"}
 
 
 def imports_a_library(node: ast.ImportFrom) -> bool:
@@ -26,6 +29,15 @@ def as_main(node: ast.stmt) -> list[ast.stmt]:
     values = {getattr(part, "value", None) for part in ast.iter_child_nodes(node.test)}
     is_equality = any(isinstance(sign, ast.Eq) for sign in ast.walk(node.test))
     return node.body if is_equality and "__main__" in values else [node]
+
+
+def inner_set_up(node: ast.AST) -> Iterator[ast.stmt]:
+    """The imports and assignments in a statement's blocks, at any depth."""
+    for inner in ast.iter_child_nodes(node):
+        if isinstance(inner, (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)):
+            yield inner
+        elif not isinstance(inner, DEFINITIONS):
+            yield from inner_set_up(inner)
 
 
 class Module:
@@ -53,10 +65,13 @@ class Module:
         )
         self.statements = [node for node in nodes if self.compiled[node] not in skipped]
         self.next = 0
+        # The statements that were started, and failed or got stuck.
+        self.unfinished: list[ast.stmt] = []
         # A library's function that an import has brought in under the name that is asked for.
         self.borrowed: object = None
 
     def compile(self, node: ast.stmt) -> CodeType:
+        """Annotations are not evaluated, as from Python 3.14, since this file's own future import is inherited."""
         return compile(
             ast.Module([*self.futures, node], []), self.names["__file__"], "exec"
         )
@@ -64,7 +79,9 @@ class Module:
     def run(self, node: ast.stmt) -> None:
         known = self.compiled.get(node)
         own = self.names.get(self.goal.name)
+        self.unfinished.append(node)
         exec(known.code if known else self.compile(node), self.names)  # noqa: S102
+        self.unfinished.remove(node)
         if not isinstance(node, ast.ImportFrom):
             return
         imported = self.names.get(self.goal.name)
@@ -99,9 +116,33 @@ class Module:
         return bool(hidden)
 
     def add_tried_statements(self) -> None:
-        """Queues the inside of each `try`, which a trial may have left early, and the set-up under `if __name__`."""
+        """Queues what a trial may have cut off, and the set-up under `if __name__`."""
         tried = [node for node in self.statements if isinstance(node, ast.Try)]
         self.statements += [inner for node in tried for inner in node.body]
         for node, known in self.compiled.items():
             if isinstance(node, ast.If) and "__name__" in known.uses:
                 self.statements += [one for one in node.body if isinstance(one, SET_UP)]
+        for node in self.unfinished:
+            if isinstance(node, ast.FunctionDef):
+                self.statements.append(self.without_input(node))
+            elif self.needs_input(node) and not isinstance(node, DEFINITIONS):
+                self.statements += filter(self.gives_new_names, inner_set_up(node))
+
+    def needs_input(self, node: ast.AST) -> bool:
+        parts = ast.walk(node)
+        names = {getattr(part, "id", getattr(part, "attr", "")) for part in parts}
+        return bool(Outline(list(self.compiled.values())).reach(names) & INPUTS)
+
+    def gives_new_names(self, node: ast.stmt) -> bool:
+        statement = Statement(node, self.compile(node))
+        names = statement.binds | statement.imports.keys()
+        return bool(names) and names.isdisjoint(self.names)
+
+    def without_input(self, node: ast.FunctionDef) -> ast.FunctionDef:
+        """A default such as `input()` serves only a trial, since the call brings its own arguments."""
+        node = copy.deepcopy(node)
+        node.args.defaults = [
+            ast.Constant(None) if self.needs_input(default) else default
+            for default in node.args.defaults
+        ]
+        return ast.fix_missing_locations(node)

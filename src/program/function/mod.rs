@@ -124,18 +124,6 @@ impl Function {
         })
     }
 
-    /// Says so if the name that `error` lacks is a parameter's default, and comes from the input.
-    pub fn default_from_input(&self, code: &str, error: &str) -> Option<String> {
-        let name = undefined_name(error)?;
-        let has_line = |start: &str, part: &str| {
-            let mut lines = code.lines().filter(|line| line.starts_with(start));
-            lines.any(|line| line.replace(' ', "").contains(part))
-        };
-        (has_line(name, "input(") && has_line("def ", &format!("={name}"))).then(|| {
-            "a parameter's default comes from `input()`, and a function gets no input".into()
-        })
-    }
-
     /// Says so if a syntax `error` lies in another function of `code`, which nothing calls.
     pub fn unrelated_fault(&self, code: &str, error: &str) -> Option<String> {
         // For a function without a body, the last number is the line of its heading.
