@@ -25,9 +25,9 @@ pub struct IdleClock {
 }
 
 impl IdleClock {
-    pub fn start(limit: Duration) -> Self {
+    pub fn start(limit: Duration, started: Instant) -> Self {
         Self {
-            started: Instant::now(),
+            started,
             limit,
             replies: 0,
             reply_time: Duration::ZERO,
@@ -42,8 +42,8 @@ impl IdleClock {
 
     /// Whether the limit has passed. `busy` is how long the two sides have been running or ready to
     /// run.
-    pub fn is_up(&self, busy: Duration) -> bool {
-        self.started.elapsed().saturating_sub(busy) > self.limit
+    pub fn is_up(&self, busy: Duration, now: Instant) -> bool {
+        (now - self.started).saturating_sub(busy) > self.limit
     }
 
     /// Describes the overrun. `pending_reply` is how long the interactor has been idle while its

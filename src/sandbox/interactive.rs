@@ -17,6 +17,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
+use super::awake_clock::AwakeClock;
 use super::idle_clock::{IdleClock, IdleOverrun};
 use super::instance::{cannot_run, memory_file, sandbox_failure};
 use super::protocol::{Activity, RunRequest, SupervisorEvent};
@@ -77,6 +78,9 @@ struct RelaySide<'a> {
 
 struct Relay<'a> {
     sides: [RelaySide<'a>; 2],
+    /// The source of `now`, and so of every time that the relay keeps.
+    awake_clock: AwakeClock,
+    now: Instant,
     clock: IdleClock,
     overrun: Option<IdleOverrun>,
     last_traffic: Instant,
@@ -97,16 +101,19 @@ pub fn run_interactive<'a>(
     let idle_limit = program.run.limits.wall() + interactor_idle_time;
     let sandbox = Arc::clone(&program.instance.sandbox);
     let _slot = sandbox.wait_for_slot(program.run.scheduling);
+    let now = Instant::now();
     let [program, interactor] =
-        [program, interactor].map(|process| RelaySide::start(process, wall));
+        [program, interactor].map(|process| RelaySide::start(process, wall, now));
     let mut relay = Relay {
         sides: [
             program.map_err(sandbox_failure)?,
             interactor.map_err(sandbox_failure)?,
         ],
-        clock: IdleClock::start(idle_limit),
+        awake_clock: AwakeClock::starting_at(now),
+        now,
+        clock: IdleClock::start(idle_limit, now),
         overrun: None,
-        last_traffic: Instant::now(),
+        last_traffic: now,
         turns: Vec::new(),
         buffer: vec![0; 64 * 1024],
     };
@@ -127,7 +134,7 @@ pub fn run_interactive<'a>(
 }
 
 impl<'a> RelaySide<'a> {
-    fn start(process: InteractiveProcess<'a>, wall: Duration) -> io::Result<Self> {
+    fn start(process: InteractiveProcess<'a>, wall: Duration, now: Instant) -> io::Result<Self> {
         let (child_stdin, input) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         let (output, child_stdout) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         for relay_end in [&input, &output] {
@@ -153,7 +160,7 @@ impl<'a> RelaySide<'a> {
             delivered: 0,
             activity: Activity::default(),
             quiet: None,
-            silence: Instant::now()..Instant::now(),
+            silence: now..now,
             is_stopping: false,
             end: None,
         })
@@ -177,6 +184,7 @@ impl Relay<'_> {
     /// so that a side which has just written is not taken to be idle.
     fn step(&mut self) -> Result<()> {
         let ready = self.wait().map_err(sandbox_failure)?;
+        self.now = self.awake_clock.now();
         for side_index in [PROGRAM, INTERACTOR]
             .into_iter()
             .filter(|&side_index| ready[side_index][1])
@@ -248,7 +256,7 @@ impl Relay<'_> {
             side.output = None;
             return Ok(false);
         }
-        side.silence.start = Instant::now();
+        side.silence.start = self.now;
         if side.written.len() as u64 > side.process.run.limits.output {
             side.output = None;
             side.stop()?;
@@ -259,7 +267,7 @@ impl Relay<'_> {
             .is_some_and(|(sender, _)| *sender == side_index);
         if side_index == INTERACTOR && !continues_turn {
             self.clock
-                .note_reply(self.sides[PROGRAM].silence.start.elapsed());
+                .note_reply(self.now - self.sides[PROGRAM].silence.start);
         }
         match self.turns.last_mut() {
             Some((sender, bytes)) if *sender == side_index => bytes.end = new.end,
@@ -268,7 +276,7 @@ impl Relay<'_> {
         if self.turns.len() == 2 * MAX_TURNS_KEPT {
             self.turns.drain(..MAX_TURNS_KEPT);
         }
-        self.last_traffic = Instant::now();
+        self.last_traffic = self.now;
         Ok(true)
     }
 
@@ -283,7 +291,7 @@ impl Relay<'_> {
                 Err(Errno::AGAIN | Errno::INTR) => {}
                 written => {
                     receiver.delivered += written?;
-                    self.last_traffic = Instant::now();
+                    self.last_traffic = self.now;
                 }
             }
         }
@@ -301,13 +309,12 @@ impl Relay<'_> {
         let (ending, usage) = match event {
             SupervisorEvent::Tick(activity) => {
                 let side = &mut self.sides[side_index];
-                let now = Instant::now();
                 side.activity = activity;
                 // An interactor that sleeps will wake by itself, so that is no deadlock.
                 if side_index == INTERACTOR && activity.is_sleeping {
                     side.quiet = None;
                 } else if let Some(length) = activity.quiet {
-                    side.quiet = Some(now - length..now);
+                    side.quiet = Some(self.now - length..self.now);
                 }
                 return Ok(());
             }
@@ -323,13 +330,13 @@ impl Relay<'_> {
         };
         let has_failed = (side.process.has_failed)(&execution);
         side.end = Some((execution, has_failed));
-        side.silence.end = Instant::now();
+        side.silence.end = self.now;
         Ok(())
     }
 
     /// How long every side that is still running has been waiting, with nothing written.
     fn idle_time(&self) -> Duration {
-        let mut idle = self.last_traffic..Instant::now();
+        let mut idle = self.last_traffic..self.now;
         for side in self.sides.iter().filter(|side| side.end.is_none()) {
             let Some(quiet) = &side.quiet else {
                 return Duration::ZERO;
@@ -348,12 +355,12 @@ impl Relay<'_> {
         }
         let is_overdue = self
             .clock
-            .is_up(program.activity.busy + interactor.activity.busy);
+            .is_up(program.activity.busy + interactor.activity.busy, self.now);
         if is_overdue && program.end.is_none() && !program.is_stopping {
             let pending_reply = interactor
                 .activity
                 .is_sleeping
-                .then(|| self.last_traffic.elapsed());
+                .then(|| self.now - self.last_traffic);
             self.overrun = Some(self.clock.overrun(pending_reply));
             program.stop()?;
         }

@@ -11,6 +11,7 @@
 //! cross the socket as memory files. When the socket closes, for any reason, the supervisor kills
 //! what is running and exits.
 
+mod awake_clock;
 mod cancel;
 mod execution;
 mod idle_clock;

@@ -66,6 +66,7 @@ mod similarity;
 mod small_commands;
 mod student_builds;
 mod subtasks;
+mod suspending;
 mod sweeping;
 mod testcase_ac;
 mod tool_scripts;

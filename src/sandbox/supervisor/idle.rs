@@ -30,11 +30,10 @@ impl IdleDetector {
         }
     }
 
-    pub fn sample(&mut self, stats: &ProcessStats, processes: &[Pid]) -> Activity {
+    pub fn sample(&mut self, stats: &ProcessStats, processes: &[Pid], now: Instant) -> Activity {
         let wants_to_run = procfs::any_wants_to_run(processes);
         let has_worked =
             stats.cpu > self.cpu + MAX_IDLE_CPU || (wants_to_run && self.wanted_to_run);
-        let now = Instant::now();
         if has_worked {
             self.idle_since = now;
         }

@@ -1,7 +1,7 @@
 //! Watching a program until it ends or must be ended, then reaping all that it started.
 
 use std::os::fd::BorrowedFd;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
@@ -12,6 +12,7 @@ use super::launch::Running;
 use super::procfs::{self, ProcessStats};
 use super::ticker::Ticker;
 use super::{Step, StepResult};
+use crate::sandbox::awake_clock::AwakeClock;
 use crate::sandbox::execution::Usage;
 use crate::sandbox::protocol::{
     self, InstanceConfig, RunRequest, SupervisorEvent, SupervisorReply,
@@ -89,6 +90,7 @@ impl RunMonitor<'_> {
 
     /// Waits until the program ends, or until there is a reason to stop it, which is returned.
     fn wait_for_end(&mut self, socket: BorrowedFd, ticker: &Ticker) -> StepResult<Option<Stop>> {
+        let mut clock = AwakeClock::starting_at(self.running.started);
         loop {
             // The program is not reaped yet, so that its id cannot be reused.
             let ended = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
@@ -113,11 +115,12 @@ impl RunMonitor<'_> {
             stats.cpu += self.usage.cpu;
             self.usage.memory = self.usage.memory.max(stats.memory);
             self.usage.stack = self.usage.stack.max(stats.stack);
-            if let Some(stop) = self.reason_to_stop(&stats, &processes) {
+            let now = clock.now();
+            if let Some(stop) = self.reason_to_stop(&stats, &processes, now) {
                 return Ok(Some(stop));
             }
             if self.request.is_interactive {
-                let activity = self.idle_detector.sample(&stats, &processes);
+                let activity = self.idle_detector.sample(&stats, &processes, now);
                 protocol::send(
                     socket,
                     &SupervisorReply::Ok(SupervisorEvent::Tick(activity)),
@@ -130,9 +133,14 @@ impl RunMonitor<'_> {
         }
     }
 
-    fn reason_to_stop(&self, stats: &ProcessStats, processes: &[Pid]) -> Option<Stop> {
+    fn reason_to_stop(
+        &self,
+        stats: &ProcessStats,
+        processes: &[Pid],
+        now: Instant,
+    ) -> Option<Stop> {
         let request = self.request;
-        let wall = self.running.started.elapsed();
+        let wall = now - self.running.started;
         // In namespaces the scratch folder is a file system of the right size.
         let scratch_is_unbounded = self.setup.mode != Mode::Namespaces;
         if stats.memory.max(stats.page_tables) > request.memory {
