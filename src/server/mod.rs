@@ -211,6 +211,9 @@ pub fn serve(node: NodeConfig, site: SiteConfig) -> Result<()> {
     runtime
         .block_on(database.set(Setting::Languages, &definitions))
         .map_err(failed)?;
+    runtime
+        .block_on(database.forget_toolchains_if_no_worker())
+        .map_err(failed)?;
 
     let url = format!("http://{address}");
     let mut app = App::new(site, database, Arc::clone(&log));

@@ -70,6 +70,8 @@ pub enum Setting {
     TeacherTokenHash,
     /// The text of the workspace's `languages.toml`, for workers on other machines.
     Languages,
+    /// The newest version of each language's toolchain that a worker has had, as JSON.
+    NewestToolchains,
     /// [`Editions`] as JSON.
     ServedEditions,
     /// The folder or archive that each problem was last served from, as JSON.
@@ -83,6 +85,7 @@ impl Setting {
         match self {
             Self::TeacherTokenHash => "teacher_token_hash",
             Self::Languages => "languages",
+            Self::NewestToolchains => "newest_toolchains",
             Self::ServedEditions => "served_editions",
             Self::ServedPlaces => "served_places",
             Self::SecretCases => "secret_cases",
@@ -99,6 +102,20 @@ impl Database {
     pub async fn setting(&self, setting: Setting) -> DbResult<Option<String>> {
         let sql = "SELECT value FROM settings WHERE name = $1";
         Ok(self.column(sql, values![setting.name()]).await?.pop())
+    }
+
+    /// Several settings in one request, in the order given.
+    pub async fn settings<const N: usize>(
+        &self,
+        settings: [Setting; N],
+    ) -> DbResult<[Option<String>; N]> {
+        let names = settings
+            .map(|setting| format!("'{}'", setting.name()))
+            .join(", ");
+        let sql = format!("SELECT name, value FROM settings WHERE name IN ({names})");
+        let rows: Vec<(String, String)> = self.rows(&sql, &[]).await?;
+        let mut values = std::collections::HashMap::<_, _>::from_iter(rows);
+        Ok(settings.map(|setting| values.remove(setting.name())))
     }
 
     pub async fn set(&self, setting: Setting, value: &str) -> DbResult<()> {

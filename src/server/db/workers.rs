@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use super::sql::values;
-use super::{Database, DbResult};
+use super::{Database, DbResult, Setting};
 
 /// A worker that has been silent for this long is taken for dead.
 pub const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -87,6 +87,14 @@ impl Database {
             alive_condition()
         );
         self.rows(&sql, &[]).await.map(LiveWorkers)
+    }
+
+    /// Lets older toolchains judge again.
+    pub async fn forget_toolchains_if_no_worker(&self) -> DbResult<()> {
+        if self.live_workers().await?.is_empty() {
+            self.set(Setting::NewestToolchains, "{}").await?;
+        }
+        Ok(())
     }
 
     pub async fn backlog(&self) -> DbResult<Backlog> {

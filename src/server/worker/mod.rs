@@ -7,6 +7,7 @@ mod execution;
 mod heartbeat;
 mod job;
 mod problem_cache;
+mod versions;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,7 +22,6 @@ use crate::program::language::{LANGUAGES_FILE, Languages};
 use crate::program::runner::{RunOptions, Runner, RunnerConfig};
 use crate::support::cache::Cache;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::parallel;
 
 use execution::RecentPrograms;
 use heartbeat::Heartbeat;
@@ -32,6 +32,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// Ends a request whose connection was cut silently, which would otherwise wait for ever.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
+const LANGUAGE_SETTINGS: [Setting; 2] = [Setting::Languages, Setting::NewestToolchains];
 
 pub struct Worker {
     pub database: Database,
@@ -45,7 +46,8 @@ pub struct Worker {
     pub secrets: Vec<PathBuf>,
 }
 
-/// The state that a worker builds again whenever the server's `languages.toml` changes.
+/// The state that a worker builds again whenever the server's `languages.toml` changes, or
+/// another worker brings a newer toolchain.
 struct WorkerLoop<'a> {
     worker: &'a Worker,
     runner: Runner,
@@ -69,15 +71,8 @@ impl Worker {
                 jobs: Some(self.slots),
                 options: self.options,
             })?;
-            let installed = runner.install(|| {
-                parallel::map(runner.languages().all(), |language| {
-                    runner.toolchain(language).ok().map(|_| language.id.clone())
-                })
-            });
-            let heartbeat = Arc::new(Heartbeat::new(
-                self,
-                installed.into_iter().flatten().collect(),
-            )?);
+            let usable = self.usable_languages(&runner);
+            let heartbeat = Arc::new(Heartbeat::new(self, usable.ids)?);
             self.retry(|| heartbeat.send());
             (self.log)(Notice::Working {
                 slots: self.slots,
@@ -95,7 +90,7 @@ impl Worker {
                 recent_programs: RecentPrograms::default(),
                 heartbeat,
             };
-            worker_loop.run_until_languages_change(definitions.as_deref());
+            worker_loop.run_until_languages_change(&[definitions, usable.newest]);
             heartbeat_task.abort();
         }
     }
@@ -136,9 +131,9 @@ impl Worker {
 }
 
 impl WorkerLoop<'_> {
-    /// Claims and runs jobs for as long as the server's `languages.toml` is `definitions`, and then
+    /// Claims and runs jobs for as long as the [`LANGUAGE_SETTINGS`] have these values, and then
     /// waits for the running jobs to end.
-    fn run_until_languages_change(&self, definitions: Option<&str>) {
+    fn run_until_languages_change(&self, settings: &[Option<String>; 2]) {
         let worker = self.worker;
         let database = &worker.database;
         let heartbeat = &self.heartbeat;
@@ -153,8 +148,7 @@ impl WorkerLoop<'_> {
                 // A job is claimed only when a slot is free. One claimed sooner would run before a
                 // more urgent one that arrives meanwhile.
                 let mut permit = acquire_slots(1);
-                let current = worker.retry(|| database.setting(Setting::Languages));
-                if current.as_deref() != definitions {
+                if worker.retry(|| database.settings(LANGUAGE_SETTINGS)) != *settings {
                     return;
                 }
                 let claim =

@@ -20,6 +20,7 @@ mod running;
 mod sleeper;
 mod starting;
 mod statements;
+mod toolchains;
 mod visibility;
 
 use std::ffi::OsString;
