@@ -24,7 +24,10 @@ pub fn write(mut to: impl Write, report: &Report, secrets: Secrets) -> io::Resul
     {
         results["output"] = feedback::page(outcome, row, secrets).into();
         match &row.outcome {
-            RowResult::Unjudged { .. } => results["score"] = 0.into(),
+            RowResult::Unjudged { status, .. } if status.has_no_program() => {
+                results["score"] = 0.into();
+            }
+            RowResult::Unjudged { .. } => {}
             RowResult::Judged(judgement) => {
                 if let Some(score) = &judgement.score {
                     results["score"] = score.points.into();

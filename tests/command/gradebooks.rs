@@ -154,6 +154,11 @@ fn the_example_autograder_writes_gradescopes_results() {
             .contains("Case 6, which is secret")
     );
 
+    project.write("submission/solve.py", "import absent\ninput()");
+    assert_eq!(results(0).get("score"), None);
+    project.write("submission/other.py", "input()");
+    assert_eq!(results(0).get("score"), None);
+
     project.remove("source/problem/third/6.ans");
     let failed = results(2);
     assert!(failed.get("score").is_none() && failed.get("tests").is_none());
