@@ -206,3 +206,43 @@ fn a_character_that_ends_in_the_byte_for_a_backslash_gives_no_zero() {
         "? alpha.c: refused, ? beta.c: WA"
     );
 }
+
+#[test]
+fn a_program_that_works_only_without_optimisation_gets_no_mark() {
+    needs!("gcc");
+    let project = class_of("alpha\nbeta\n", &[]);
+    // `solve` lacks its `return`. Without optimisation, the result stays in its register.
+    let program = |factor| {
+        format!(
+            "#include <stdio.h>\n\
+             long times(long n) {{ return {factor} * n; }}\n\
+             long solve(long n) {{ times(n); }}\n\
+             int main() {{ long n; scanf(\"%ld\", &n); printf(\"%ld\", solve(n)); }}"
+        )
+    };
+    project
+        .write("class/alpha.c", program(2))
+        .write("class/beta.c", program(3));
+    let rows = project.rows(GRADE, 0);
+    assert_eq!(marks(&rows), "alpha: refused, beta: WA");
+    assert!(rows[0].to_string().contains("a missing `return`"));
+}
+
+#[test]
+fn a_student_is_told_what_is_missing_if_a_sample_shows_it() {
+    needs!("python3");
+    let project = Project::empty();
+    project
+        .write("p/sample/1.in", "1\n")
+        .write("p/sample/1.ans", "1\n")
+        .write("p/secret/1.in", "hidden\n")
+        .write("p/secret/1.ans", "1\n")
+        .write("class/alpha.py", "import absent")
+        .write(
+            "class/beta.py",
+            "n = input()\nprint(n if n == '1' else __import__(n))",
+        );
+    project.rows("./p class --feedback out", 0);
+    assert!(project.read("out/alpha.p.txt").contains("'absent'"));
+    assert!(!project.read("out/beta.p.txt").contains("hidden"));
+}

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::missing_tools::{self, may_lack_a_tool};
-use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::judge::{Judge, Judgement, Submission};
 use crate::program::Source;
 use crate::program::syntax::Syntax;
@@ -29,12 +29,10 @@ pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
     });
     for (row, why) in rows.iter_mut().zip(hidden) {
         let Some(why) = why else { continue };
-        row.withhold_for(RivalFiles {
-            status: RowStatus::Refused,
-            why: format!("{why}, and its `except` hides the error"),
-            names: Vec::new(),
-            notes: vec!["run it without that handler to see the error".into()],
-        });
+        row.withhold_for(RivalFiles::refusal(
+            format!("{why}, and its `except` hides the error"),
+            vec!["run it without that handler to see the error".into()],
+        ));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Gives no mark to a failure that may come from how a source was saved: as a document under a
 //! source's name, in an encoding that had to be guessed, or with an obstacle that judging has found.
 
-use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::program::{SavedFile, documents};
 use crate::support::text;
 use crate::support::verdict::Verdict;
@@ -35,12 +35,7 @@ pub fn withhold(rows: &mut [GradeRow]) {
             Some((why, "correct that, and grade again".into()))
         };
         if let Some((why, help)) = row.all_files.iter().find_map(fault_of).or_else(obstacle) {
-            row.withhold_for(RivalFiles {
-                status: RowStatus::Refused,
-                why,
-                names: Vec::new(),
-                notes: vec![help],
-            });
+            row.withhold_for(RivalFiles::refusal(why, vec![help]));
         }
     }
 }

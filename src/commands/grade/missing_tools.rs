@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::judge::Judgement;
-use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::program::function::undefined_name;
 use crate::program::syntax::Syntax;
 use crate::support::verdict::Verdict;
@@ -77,23 +77,27 @@ pub fn withhold(rows: &mut [GradeRow]) {
             continue;
         };
         let mut notes = vec!["correct the file or install what it needs, and grade again".into()];
-        // The student reads `why`, and a run's error may hold a secret input.
-        let why = if judgement.verdict == Verdict::CompileError {
-            format!(
+        let why = match judgement.first_failure() {
+            None => format!(
                 "{WHY}: {}",
                 judgement.hints.first().unwrap_or(&row.reason())
-            )
-        } else {
-            notes.insert(0, row.reason());
-            WHY.into()
+            ),
+            Some(case) if case.visibility.has_full_feedback() && has_own_message(judgement) => {
+                format!("{WHY}: {}", row.reason())
+            }
+            // The student reads `why`, and a run's error may hold a secret input.
+            Some(_) => {
+                notes.insert(0, row.reason());
+                WHY.into()
+            }
         };
-        row.withhold_for(RivalFiles {
-            status: RowStatus::Refused,
-            why,
-            names: Vec::new(),
-            notes,
-        });
+        row.withhold_for(RivalFiles::refusal(why, notes));
     }
+}
+
+fn has_own_message(judgement: &Judgement) -> bool {
+    let detail = judgement.failure.as_ref();
+    detail.is_some_and(|detail| detail.message_is_private == Some(false))
 }
 
 pub fn may_lack_a_tool(judgement: &Judgement) -> bool {

@@ -8,6 +8,7 @@ mod lateness;
 mod misread_sources;
 mod missing_parts;
 mod missing_tools;
+mod plain_builds;
 pub mod similarity;
 mod spare_programs;
 mod starter;
@@ -76,6 +77,7 @@ fn withhold_doubtful(
     misread_sources::withhold(rows);
     missing_tools::withhold(rows);
     caught_errors::withhold(judge, rows);
+    plain_builds::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
 }
 

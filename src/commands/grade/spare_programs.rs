@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::import::is_leftover;
 use super::missing_tools::may_lack_a_tool;
 use crate::judge::outcome::{GradeRow, RowStatus, SpareProgram};
-use crate::judge::{Judge, Judgement, StopPolicy, Submission};
+use crate::judge::{Judge, Judgement, Score, StopPolicy, Submission};
+use crate::problem::Problem;
 use crate::program::runner::Event;
 use crate::program::{Source, SourceOptions};
 use crate::support::parallel;
@@ -70,14 +71,15 @@ fn would_earn_more(
     {
         return false;
     }
+    run(StopPolicy::FirstFailure.enough_for(&judge.problem.scoring))
+        .is_none_or(|other| earns_more(judge.problem, &other, row))
+}
+
+pub fn earns_more(problem: &Problem, other: &Judgement, row: &GradeRow) -> bool {
     let is_accepted = |judgement: &Judgement| judgement.verdict == Verdict::Accepted;
-    run(StopPolicy::FirstFailure.enough_for(&judge.problem.scoring)).is_none_or(|other| {
-        is_accepted(&other) && !row.judgement().is_some_and(is_accepted)
-            || !judge.problem.lower_is_better()
-                && other
-                    .score
-                    .is_some_and(|score| score.points > row.points().unwrap_or(0.0))
-    })
+    let has_more_points = |score: &Score| score.points > row.points().unwrap_or(0.0);
+    is_accepted(other) && !row.judgement().is_some_and(is_accepted)
+        || !problem.lower_is_better() && other.score.as_ref().is_some_and(has_more_points)
 }
 
 /// Whether a program fails a sample or the first case, or does not build.

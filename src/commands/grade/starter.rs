@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
+use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::program::{MAX_SOURCE_BYTES, Source};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{encoding, folder};
@@ -40,12 +40,10 @@ impl Starter {
                 .judgement()
                 .is_some_and(|judgement| self.has_all_of(&judgement.source))
             {
-                row.withhold_for(RivalFiles {
-                    status: RowStatus::Refused,
-                    why: "the program is the starter code, unchanged".into(),
-                    names: Vec::new(),
-                    notes: vec!["if the student has another, choose it with --entry".into()],
-                });
+                row.withhold_for(RivalFiles::refusal(
+                    "the program is the starter code, unchanged".into(),
+                    vec!["if the student has another, choose it with --entry".into()],
+                ));
             }
         }
     }

@@ -58,25 +58,12 @@ impl Language {
             UnsetMemory::Garbage => debug.fill_with_garbage.as_ref(),
             UnsetMemory::Zeros => Some(debug.fill_with_zeros.as_ref()?),
         };
-        let kept = |words: &[String]| {
-            Vec::from_iter(
-                words
-                    .iter()
-                    .filter(|word| !debug.without.contains(word))
-                    .cloned(),
-            )
-        };
-        let mut checked = self.clone();
+        let mut checked = self.with_other_words(&debug.without, &debug.with);
         checked.has_checks = true;
-        checked.build.0 = [kept(&self.build.0), debug.with.clone()].concat();
-        if let Some(precompiled) = &mut checked.precompiled {
-            precompiled.build.0 = [kept(&precompiled.build.0), debug.with.clone()].concat();
-        }
         // An older compiler cannot fill memory, and still has the other checks.
-        let plain = kept(self.flag_choices().next()?);
-        let filling = fill.map(|fill| [&plain[..], std::slice::from_ref(fill)].concat());
-        checked.flags = filling.into_iter().chain([plain]).collect();
-        checked.flags.extend(self.flag_choices().skip(1).map(kept));
+        let plain = checked.flag_choices().next()?;
+        let filling = fill.map(|fill| [plain, std::slice::from_ref(fill)].concat());
+        checked.flags.splice(..0, filling);
         if !debug.environment.is_empty() {
             checked.run.0 = [
                 &["/usr/bin/env".to_owned()],
@@ -86,5 +73,24 @@ impl Language {
             .concat();
         }
         Some(checked)
+    }
+
+    /// This language as a student builds it: without the words that the debug build takes out, such as `-O2`.
+    pub fn built_plainly(&self) -> Option<Self> {
+        let debug = self.debug.as_ref().filter(|_| !self.has_checks)?;
+        (!debug.without.is_empty()).then(|| self.with_other_words(&debug.without, &[]))
+    }
+
+    fn with_other_words(&self, without: &[String], with: &[String]) -> Self {
+        let kept = |words: &[String]| {
+            Vec::from_iter(words.iter().filter(|word| !without.contains(word)).cloned())
+        };
+        let mut other = self.clone();
+        other.build.0 = [&kept(&self.build.0), with].concat();
+        if let Some(precompiled) = &mut other.precompiled {
+            precompiled.build.0 = [&kept(&precompiled.build.0), with].concat();
+        }
+        other.flags = self.flag_choices().map(kept).collect();
+        other
     }
 }

@@ -352,6 +352,14 @@ impl Source {
         })
     }
 
+    /// The same source, without optimisation and the like. `None` if its language has no such flags.
+    pub fn built_plainly(&self) -> Option<Self> {
+        Some(Self {
+            language: self.language.built_plainly()?.into(),
+            ..self.clone()
+        })
+    }
+
     pub fn entry(&self) -> &SourceFile {
         &self.files[0]
     }

@@ -1,0 +1,66 @@
+//! Gives no mark to a program that earns more without the judge's own compiler flags. Its behaviour is
+//! undefined, and its author has seen it work.
+
+use super::spare_programs::earns_more;
+use crate::judge::outcome::{GradeRow, RivalFiles};
+use crate::judge::{Judge, Judgement, StopPolicy, Submission};
+use crate::program::Source;
+use crate::support::limits::Limits;
+use crate::support::parallel;
+use crate::support::verdict::Verdict;
+
+const WHY: &str = "the program works only by chance: it fails here, and not in a plain build without optimisation";
+const USUAL_CAUSES: &str =
+    "look for a missing `return`, an unset variable or an index out of bounds";
+
+pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
+    let runner = &judge.runner.with_listener(|_| {});
+    let doubts = parallel::map(rows, |row| doubt_about(Judge { runner, ..judge }, row));
+    for (row, doubt) in rows.iter_mut().zip(doubts) {
+        if let Some(doubt) = doubt {
+            row.withhold_for(doubt);
+        }
+    }
+}
+
+fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
+    let judgement = row.judgement().filter(|_| row.has_lost_points())?;
+    let source = judgement.source.built_plainly()?;
+    if !passes_first_failure(judge, judgement, &source)? {
+        return None;
+    }
+    let judge = Judge {
+        stop_policy: StopPolicy::FirstFailure.enough_for(&judge.problem.scoring),
+        ..judge
+    };
+    let submission = Submission::new(judge.runner, judge.problem, row.name().into(), source);
+    let plain = judge.judge_unattributed(&submission).ok()?;
+    let cause = judgement
+        .failure
+        .as_ref()
+        .and_then(|detail| detail.causes.first());
+    let hint = cause.map_or(USUAL_CAUSES, |cause| &cause.public_message);
+    earns_more(judge.problem, &plain, row).then(|| {
+        let notes = vec![
+            format!("{}: {}", judgement.verdict.code(), row.reason()),
+            "decide whether that costs points".into(),
+        ];
+        RivalFiles::refusal(format!("{WHY}; {hint}"), notes)
+    })
+}
+
+/// One case comes first, since most failures are plain mistakes, and a plain build is slow.
+fn passes_first_failure(judge: Judge, judgement: &Judgement, plain: &Source) -> Option<bool> {
+    let failed = &judgement.first_failure()?.name;
+    let case = judge.cases.iter().find(|case| case.name == *failed)?;
+    let name = judgement.name.clone();
+    let mut submission = Submission::new(judge.runner, judge.problem, name, plain.clone());
+    // A program that is close to the limit in either build is only slow.
+    if judgement.verdict == Verdict::TimeLimitExceeded {
+        submission = submission.with_limits(Limits {
+            time: judgement.limits.time / 2,
+            ..judgement.limits
+        });
+    }
+    Some(judge.judge_alone(&submission, case.clone()).ok()?.passed() == 1)
+}
