@@ -56,6 +56,13 @@ fn only_exits(message: &str) -> bool {
     split.is_some_and(|(_, rest)| rest.parse::<u8>().is_ok())
 }
 
+/// Whether the words are like "Press any key to exit".
+fn asks_for_a_key(words: &[&str]) -> bool {
+    words
+        .first()
+        .is_some_and(|word| word.eq_ignore_ascii_case("press"))
+}
+
 fn after_the_answer(judgement: &Judgement) -> Option<String> {
     let detail = judgement.failure.as_ref()?;
     let [output, answer] = [&detail.output, &detail.answer]
@@ -79,6 +86,7 @@ fn after_the_answer(judgement: &Judgement) -> Option<String> {
         Verdict::RunTimeError if only_exits(&judgement.message) && output == answer => {
             "exits with a code other than 0"
         }
+        Verdict::WrongAnswer if asks_for_a_key(&output[answer.len()..]) => "asks for a key",
         Verdict::TimeLimitExceeded | Verdict::OutputLimitExceeded
             if only_repeats && !may_be_slow =>
         {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Judge, Judgement, StopPolicy, Submission};
-use crate::problem::Case;
+use crate::problem::{Case, Scoring};
 use crate::program::function::{CallMode, Function};
 use crate::support::diagnostic::Result;
 use crate::support::limits::Limits;
@@ -11,6 +11,8 @@ use crate::support::verdict::Verdict;
 
 const FAILS_TO_LOAD: &str = "the code outside the function runs too long or crashes before the function is called: \
     put trial code under `if __name__ == \"__main__\":`";
+const NEEDS_INPUT: &str =
+    "the function depends on code that reads input, and a function gets no input";
 
 impl Judge<'_> {
     /// A call at the top level may set the function up, or only try it out. So a function that fails
@@ -50,6 +52,23 @@ impl Judge<'_> {
                 *judgement = other;
                 return Ok(());
             }
+        }
+        let mut texts = submission.source.files.iter().map(|file| file.text());
+        let with_input =
+            |judge: Judge| judge.judge_in_mode(submission, function, CallMode::WithInput, limits);
+        if texts.any(|text| text.contains("input") || text.contains("stdin"))
+            && with_input(self.on_all_of(&failed[..1]))?.passed() > 0
+        {
+            // A function that uses the made-up input in place of its argument can pass a case by chance.
+            let other = with_input(*self)?;
+            if other.verdict == Verdict::Accepted {
+                *judgement = other;
+            } else if other.passed() > passed.len()
+                && !matches!(self.problem.scoring, Scoring::All(_))
+            {
+                judgement.obstacle = Some(NEEDS_INPUT.into());
+            }
+            return Ok(());
         }
         let half = Limits {
             time: limits.time / 2,

@@ -130,8 +130,8 @@ fn a_stub_beside_the_function_in_another_spelling_or_place_gets_no_mark() {
 fn a_function_gets_no_0_for_a_fault_that_no_call_of_it_would_meet() {
     needs!("python3");
     let project = Project::empty();
-    let manifest =
-        "function = 'is_odd'\ncases = [{ group = 'a', call = 'is_odd(3)', returns = 'True' }]";
+    let manifest = "function = 'is_odd'\ncases = [{ group = 'a', call = 'is_odd(3)', returns = 'True' },\
+        { group = 'a', call = 'is_odd(4)', returns = 'False' }]";
     let right = "def is_odd(n):\n    return n % 2 == 1\n";
     let empty = "def square(n):\n    # later\n";
     project
@@ -143,7 +143,7 @@ fn a_function_gets_no_0_for_a_fault_that_no_call_of_it_would_meet() {
         .write("class/e.py", "def is_odd(n):\ndef square(n): pass")
         .write(
             "class/f.py",
-            "m = int(input())\ndef is_odd(n=m): return True",
+            "m = int(input())\ndef is_odd(n=m): return n % 2 == 1",
         )
         .write(
             "class/g.py",
@@ -152,7 +152,7 @@ fn a_function_gets_no_0_for_a_fault_that_no_call_of_it_would_meet() {
     assert_eq!(
         crate::crediting::marks(&project.rows("./p class", 0)),
         "? a.py: refused, ? b.py: refused, ? c.py: refused, ? d.py: CE, ? e.py: CE, \
-         ? f.py: refused, ? g.py: RTE"
+         ? f.py: AC, ? g.py: RTE"
     );
 }
 

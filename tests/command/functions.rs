@@ -249,6 +249,39 @@ fn a_function_is_judged_by_what_it_returns() {
             "RTE",
             "rnage",
         ),
+        (
+            &format!(
+                "{FROM_START}def main():\n global START\n t = input()\n START = 0\nif __name__ == '__main__': main()"
+            ),
+            "AC",
+            "",
+        ),
+        (&format!("{FROM_START}t, START = input(), 0"), "AC", ""),
+        (
+            &format!("START = 1\n{FROM_START}try:\n input()\n START = 0\nexcept EOFError: pass"),
+            "AC",
+            "",
+        ),
+        (
+            &format!("{FROM_START}while True:\n a, b = input().split()\n START = 0"),
+            "AC",
+            "",
+        ),
+        (
+            "def split(_, at=1): return t[:at], t[at:]\nt = input()",
+            "RTE",
+            "NameError",
+        ),
+        (
+            "def split(t, at=1, n=997): return split(t, at, n - 1) if n else (t[:at], t[at:])",
+            "AC",
+            "",
+        ),
+        (
+            &format!("import sys\nsys.setrecursionlimit(2**31 - 1)\n{RIGHT}"),
+            "AC",
+            "",
+        ),
         (&RIGHT.replace("text,", "text=input(),"), "AC", ""),
         (
             &format!("line = input()\n{}", RIGHT.replace("text,", "text=line,")),
@@ -478,4 +511,27 @@ fn trial_code_does_not_decide_a_functions_mark() {
         .run("judge double class/g.py --time-limit 200ms")
         .code(1)
         .stdout(contains("before the function is called"));
+}
+
+#[test]
+fn a_function_that_passes_by_made_up_input_gets_no_points_for_it() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest = "function = 'square'\nscore = { by = 'cases' }\ncases = [\n\
+        { group = 'secret', call = 'square(7)', returns = '49' },\n\
+        { group = 'secret', call = 'square(2)', returns = '4' },\n]";
+    project
+        .write("p/problem.toml", manifest)
+        .write(
+            "class/a.py",
+            "def square(_): return n * n\nn = int(input())",
+        )
+        .write(
+            "class/b.py",
+            "def square(_): return n + n\nn = int(input())",
+        );
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: RTE"
+    );
 }

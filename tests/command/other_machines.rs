@@ -64,11 +64,15 @@ fn a_program_in_a_newer_version_of_its_language_gets_no_0() {
 #[test]
 fn a_right_program_that_waits_for_a_key_gets_no_mark() {
     needs!("python3");
-    let project = class_of("alpha\nbeta\n", &[]);
+    let project = class_of("alpha\nbeta\neta\n", &[]);
     project
         .write("class/alpha.py", format!("{DOUBLE}\ninput('Press Enter')"))
+        .write("class/eta.py", format!("{DOUBLE}\nprint('Press any key')"))
         .write("class/beta.py", "input(); print('none'); input()");
-    assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: refused, beta: RTE");
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: refused, beta: RTE, eta: refused"
+    );
 }
 
 #[test]

@@ -18,16 +18,23 @@ from juror_module import Module
 from juror_trials import Goal
 
 MAX_READS = 100
+# What trial code reads in the mode `with-input`. It is a word, a number and a list, and is quick to work on.
+TYPED_LINE = "7\n"
+MAX_TYPED_LINES = 20
+MAX_RECURSION_LIMIT = 2**31 - 1
 
 
 class EndedInput(io.TextIOWrapper):
     """Standard input after its end. A loop that keeps asking for a line never ends, so `when_stuck` is called."""
 
     when_stuck: Callable[[], None]
+    has_typist: Callable[[], bool]
     reads = 0
 
     def readline(self, size: Any = -1, /) -> Any:
         self.reads += 1
+        if self.reads <= MAX_TYPED_LINES and self.has_typist():
+            return TYPED_LINE
         if self.reads % MAX_READS == 0:
             self.when_stuck()
         return super().readline(size)
@@ -102,7 +109,7 @@ class Program:
         load()
         self.is_loaded = True
         differs_by_mode = any(module.differs_by_mode for module in self.modules)
-        if self.mode != "call" and not differs_by_mode:
+        if self.mode not in ("call", "with-input") and not differs_by_mode:
             os._exit(0)
         try:
             return self.make_call()
@@ -126,7 +133,18 @@ class Program:
         if found is None or any(found is module.borrowed for module in self.modules):
             raise NameError(f"the program does not define `{self.name}`")
         target = f"{self.name}().{self.method}" if self.method else self.name
-        return eval(target, self.names)(*values, **named)
+        function = eval(target, self.names)
+        allow_for_own_frames()
+        return function(*values, **named)
+
+
+def allow_for_own_frames() -> None:
+    """Lets the function recurse as deeply as a call from the top level could."""
+    limit = sys.getrecursionlimit()
+    frame: Any = sys._getframe()
+    while frame := frame.f_back:
+        limit += 1
+    sys.setrecursionlimit(min(limit, MAX_RECURSION_LIMIT))
 
 
 def is_driver(frame: FrameType) -> bool:
@@ -170,6 +188,7 @@ def main() -> None:
             finish(program, program.load_past_loop, output)
 
     ended.when_stuck = finish_inside_the_loop
+    ended.has_typist = lambda: program.mode == "with-input" and not program.is_loaded
     with open(os.dup(1), "w") as output:
         os.dup2(2, 1)
         finish(program, program.load, output)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import copy
 import sys
 from collections.abc import Iterator
 from types import CodeType
@@ -48,7 +47,7 @@ class Module:
         self.goal = goal
         with open(names["__file__"], "rb") as source:
             nodes = written = ast.parse(source.read(), names["__file__"]).body
-        if goal.mode == "as-main" and is_entry:
+        if goal.mode in ("as-main", "with-input") and is_entry:
             nodes = [inner for node in written for inner in as_main(node)]
         self.futures = [
             node for node in nodes if getattr(node, "module", "") == "__future__"
@@ -58,7 +57,7 @@ class Module:
         skipped = trials = find_trials(statements, goal)
         if goal.mode == "without-calls":
             skipped = trials | find_calls(statements, goal)
-        elif goal.mode in ("as-written", "as-main"):
+        elif goal.mode in ("as-written", "as-main", "with-input"):
             skipped = set()
         self.differs_by_mode = (
             nodes != written if goal.mode == "as-main" else skipped != trials
@@ -123,9 +122,7 @@ class Module:
             if isinstance(node, ast.If) and "__name__" in known.uses:
                 self.statements += [one for one in node.body if isinstance(one, SET_UP)]
         for node in self.unfinished:
-            if isinstance(node, ast.FunctionDef):
-                self.statements.append(self.without_input(node))
-            elif self.needs_input(node) and not isinstance(node, DEFINITIONS):
+            if self.needs_input(node) and not isinstance(node, DEFINITIONS):
                 self.statements += filter(self.gives_new_names, inner_set_up(node))
 
     def needs_input(self, node: ast.AST) -> bool:
@@ -137,12 +134,3 @@ class Module:
         statement = Statement(node, self.compile(node))
         names = statement.binds | statement.imports.keys()
         return bool(names) and names.isdisjoint(self.names)
-
-    def without_input(self, node: ast.FunctionDef) -> ast.FunctionDef:
-        """A default such as `input()` serves only a trial, since the call brings its own arguments."""
-        node = copy.deepcopy(node)
-        node.args.defaults = [
-            ast.Constant(None) if self.needs_input(default) else default
-            for default in node.args.defaults
-        ]
-        return ast.fix_missing_locations(node)

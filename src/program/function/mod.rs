@@ -39,6 +39,8 @@ pub enum CallMode {
     /// As [`Self::AsWritten`], with the statements under `if __name__ == "__main__"` too. It prints
     /// nothing if there are none.
     AsMain,
+    /// Runs all that [`Self::AsMain`] does, with made-up lines for those statements to read.
+    WithInput,
 }
 
 /// The name of a function, or `Class.method`.
@@ -198,6 +200,7 @@ impl Function {
             CallMode::WithoutCalls => "without-calls",
             CallMode::AsWritten => "as-written",
             CallMode::AsMain => "as-main",
+            CallMode::WithInput => "with-input",
         };
         let command = ["{tool}", &driver, "{entry}", &self.0, mode];
         source.language = Arc::new(source.language.started_by(&command));
