@@ -211,6 +211,12 @@ fn a_program_that_the_sandbox_or_the_platform_stops_gets_no_0() {
         "import multiprocessing; multiprocessing.Pool(2)",
         "from asyncio.windows_events import NULL",
         "try: (2).is_integer()\nexcept Exception: print('invalid')",
+        "import sqlite3; sqlite3.connect('a.db').execute('CREATE TABLE t (n)')",
+        "import sqlite3\ntry: sqlite3.connect('a.db').execute('CREATE TABLE t (n)')\nexcept sqlite3.Error: exit()",
+        "import termios; termios.tcgetattr(0)",
+        "import tkinter; tkinter.Tk()",
+        "import os; os.environ['USERNAME']",
+        "'a'.encode('ansi')",
         "get_ipython().system('ls')",
         "from math import *\nsumprod([1], [2])",
     ];
@@ -250,7 +256,7 @@ fn a_program_that_the_sandbox_or_the_platform_stops_gets_no_0() {
 #[test]
 fn a_mistake_that_fails_on_every_machine_keeps_its_0() {
     needs!("python3", "gcc");
-    let project = class_of("alpha\nbeta\neta\niota\ntheta\n", &[]);
+    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\ntheta\n", &[]);
     let sized = "int main() { int values[SIZE]; }";
     project
         .write("class/alpha/a.py", "open('input.txt')")
@@ -258,11 +264,14 @@ fn a_mistake_that_fails_on_every_machine_keeps_its_0() {
         .write("class/eta/a.py", "prnt(input())")
         .write("class/iota/a.c", sized)
         .write("class/iota/Makefile", "CFLAGS = -DSIZE=10")
+        .write("class/kappa/a.py", "import json; json.loads(input() + ']')")
+        .write("class/mu/a.py", "import work; input(); raise work.OwnError")
+        .write("class/mu/work.py", "class OwnError(Exception): pass")
         .write("class/theta/a.c", sized)
         .write("class/theta/Makefile", "CFLAGS = -DSIZES=10");
     assert_eq!(
         marks(&project.rows(GRADE, 0)),
-        "alpha: RTE, beta: RTE, eta: RTE, iota: several_programs, theta: CE"
+        "alpha: RTE, beta: RTE, eta: RTE, iota: several_programs, kappa: RTE, mu: RTE, theta: CE"
     );
 }
 

@@ -14,9 +14,10 @@ use crate::support::content::Content;
 use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
-/// The start of a handler for every error, or for a failed import.
+/// The start of a handler for every error, a failed import, or an error of the system or a library.
 static HANDLER: LazyLock<Regex> = LazyLock::new(|| {
-    let errors = "Exception|BaseException|ImportError|ModuleNotFoundError";
+    let errors =
+        r"Exception|BaseException|ImportError|ModuleNotFoundError|OSError|IOError|\w+\.\w+";
     Regex::new(&format!(
         r"(?m)^([ \t]*except)(?: +(?:{errors}))?( *:| +as )"
     ))

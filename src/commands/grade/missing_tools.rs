@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use crate::judge::Judgement;
 use crate::judge::outcome::{GradeRow, RivalFiles};
+use crate::program::SourceFile;
 use crate::program::function::undefined_name;
 use crate::program::syntax::Syntax;
 use crate::support::verdict::Verdict;
@@ -30,6 +31,7 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"error: (?:expected .* before '.x3\d|missing terminating ').*\n.*\d'\d|unknown type name .errno_t",
         r"call to .m(?:in|ax)\((?:u?int64_t.*long long|long long.*u?int64_t)",
         r"OSError: \[Errno|PermissionError:|getpwuid|name '(?:get_ipython|display)' is not defined",
+        r"LookupError: unknown encoding|KeyError: '(?:USER(?:NAME|PROFILE)?|HOME|APPDATA|TEMP)'",
         r"FileNotFoundError: .*: '(?:[A-Za-z]:|/Users/|/home/|/content/)",
         r"unresolved import|use of unstable library feature|is not in (?:GOROOT|std)|undefined: (\w+)",
     ];
@@ -62,6 +64,15 @@ static UNKNOWN_CLASS: LazyLock<Regex> = LazyLock::new(|| {
 const JDK_CLASSES: &str = "Scanner BufferedReader BufferedWriter InputStreamReader OutputStreamWriter \
     PrintWriter IOException StringTokenizer Arrays Collections Comparator List ArrayList LinkedList \
     Map HashMap TreeMap Set HashSet TreeSet Deque ArrayDeque PriorityQueue BigInteger BigDecimal";
+
+/// An error of a Python library's own, such as `sqlite3.OperationalError`. Most come from a file lock, a
+/// display, a terminal or the network.
+static LIBRARY_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"uncaught ([a-z_]\w*)\.[\w.]*(?:[Ee]rror|Exception)\b").expect("it is valid")
+});
+
+/// These only compute, so their errors are the same on every machine.
+const PURE_MODULES: &str = "binascii calendar dataclasses graphlib json re statistics struct";
 
 const STARTS_A_PROCESS: &str = "may not start a process";
 pub const WHY: &str = "the program uses something that this machine does not know";
@@ -104,7 +115,22 @@ pub fn may_lack_a_tool(judgement: &Judgement) -> bool {
     [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
         && (uses_unknown_name(judgement)
             || has_foreign_code(judgement)
+            || fails_in_a_library(judgement)
             || judgement.message.contains(STARTS_A_PROCESS))
+}
+
+fn fails_in_a_library(judgement: &Judgement) -> bool {
+    let is_python = judgement.source.language.syntax == Syntax::Python;
+    is_python
+        && LIBRARY_ERROR
+            .captures(&judgement.message)
+            .is_some_and(|found| {
+                let module = &found[1];
+                let is_own =
+                    |file: &SourceFile| file.name.file_stem().is_some_and(|stem| stem == module);
+                !PURE_MODULES.split(' ').any(|pure| pure == module)
+                    && !judgement.source.files.iter().any(is_own)
+            })
 }
 
 fn uses_unknown_name(judgement: &Judgement) -> bool {
