@@ -4,10 +4,12 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Judge, Judgement, Submission};
-use crate::problem::Scoring;
+use super::{Judge, JudgedCase, Judgement, Submission};
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
+
+/// How many failed cases are looked at. A bad ending strikes on nearly all of them.
+const MAX_ENDINGS: usize = 10;
 
 /// Code that prints, and then sleeps or idles for ever.
 static PAUSES_AFTER_PRINTING: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,19 +25,37 @@ impl Judge<'_> {
         judgement: &Judgement,
     ) -> Result<Option<String>> {
         let first = after_the_answer(judgement).or_else(|| pause(judgement));
-        let is_pass_or_fail = matches!(self.problem.scoring, Scoring::All(_));
-        if first.is_some() || is_pass_or_fail || !submission.explains_failure {
+        if first.is_some()
+            || !self.problem.scoring.has_partial_credit()
+            || !submission.explains_failure
+        {
             return Ok(first);
         }
-        let exit = judgement.cases.iter().find(|case| {
-            case.run_result.verdict == Verdict::RunTimeError && only_exits(&case.run_result.message)
-        });
-        match exit.and_then(|exit| self.cases.iter().find(|case| case.name == exit.name)) {
-            Some(case) => Ok(after_the_answer(
-                &self.judge_alone(submission, case.clone())?,
-            )),
-            None => Ok(None),
+        // A program that has passed a case and times out on another is only slow.
+        let may_end_badly = |case: &&JudgedCase| match case.run_result.verdict {
+            Verdict::RunTimeError => {
+                let message = &case.run_result.message;
+                only_exits(message) || reads_past_end(message)
+            }
+            Verdict::Accepted | Verdict::JudgeError => false,
+            _ => judgement.passed() == 0,
+        };
+        for failed in judgement
+            .cases
+            .iter()
+            .filter(may_end_badly)
+            .take(MAX_ENDINGS)
+        {
+            let Some(case) = self.cases.iter().find(|case| case.name == failed.name) else {
+                continue;
+            };
+            // The cache has this run's output.
+            let alone = self.judge_on(submission, std::slice::from_ref(case))?;
+            if let Some(ending) = after_the_answer(&alone) {
+                return Ok(Some(ending));
+            }
         }
+        Ok(None)
     }
 }
 
@@ -56,6 +76,12 @@ fn only_exits(message: &str) -> bool {
     split.is_some_and(|(_, rest)| rest.parse::<u8>().is_ok())
 }
 
+fn reads_past_end(error: &str) -> bool {
+    ["EOFError", "NoSuchElementException"]
+        .iter()
+        .any(|sign| error.contains(sign))
+}
+
 /// Whether the words are like "Press any key to exit".
 fn asks_for_a_key(words: &[&str]) -> bool {
     words
@@ -70,9 +96,6 @@ fn after_the_answer(judgement: &Judgement) -> Option<String> {
     if answer.is_empty() || !output.starts_with(&answer) {
         return None;
     }
-    let reads_past_end = ["EOFError", "NoSuchElementException"]
-        .iter()
-        .any(|sign| detail.stderr.contains(sign));
     // A loop that asks "again?" repeats the answer. The excerpt may cut its last word.
     let only_repeats = output[..output.len() - 1]
         .iter()
@@ -82,7 +105,9 @@ fn after_the_answer(judgement: &Judgement) -> Option<String> {
     let may_be_slow =
         judgement.passed() > 0 || judgement.message.contains("took ") || detail.answer.truncated;
     let then = match judgement.verdict {
-        Verdict::RunTimeError if reads_past_end => "fails on waiting for more input",
+        Verdict::RunTimeError if reads_past_end(&detail.stderr) => {
+            "fails on waiting for more input"
+        }
         Verdict::RunTimeError if only_exits(&judgement.message) && output == answer => {
             "exits with a code other than 0"
         }

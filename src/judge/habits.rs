@@ -39,10 +39,10 @@ impl Judge<'_> {
     /// Fails if a program lost only to a secret input without a last newline, which no sample warned of.
     #[cfg(feature = "server")]
     pub fn require_samples_show_ending(&self, judgement: &Judgement) -> Result<()> {
-        let Some(failed) = judgement
-            .first_failure()
-            .filter(|_| judgement.obstacle.as_deref() == Some(NEEDS_NEWLINE))
-        else {
+        if judgement.obstacle.as_deref() != Some(NEEDS_NEWLINE) {
+            return Ok(());
+        }
+        let Some(failed) = self.unended_failures(judgement)?.into_iter().next() else {
             return Ok(());
         };
         for sample in self.cases.iter().filter(|case| case.visibility.is_sample()) {
@@ -58,29 +58,32 @@ impl Judge<'_> {
             .help("add the newline, or else a sample that has none, and rejudge"))
     }
 
-    /// An obstacle, if the first case that failed has no last newline, and passes with one.
+    /// An obstacle, if a failed case has no last newline, and passes with one.
     pub(super) fn lack_of_newline(
         &self,
         submission: &Submission,
         judgement: &Judgement,
     ) -> Result<Option<String>> {
-        let failed = judgement
-            .first_failure()
-            .filter(|_| !judgement.is_judge_error());
-        let Some(case) =
-            failed.and_then(|failed| self.cases.iter().find(|case| case.name == failed.name))
-        else {
-            return Ok(None);
-        };
-        if !lacks_last_newline(case)? || self.problem.function.is_some() {
+        if judgement.is_judge_error() || self.problem.function.is_some() {
             return Ok(None);
         }
-        let ended = Case {
-            input: with_last_newline(&case.input)?,
-            ..case.clone()
-        };
-        let has_passed = self.judge_alone(submission, ended)?.passed() == 1;
+        let mut ended = Vec::new();
+        for mut case in self.unended_failures(judgement)? {
+            case.input = with_last_newline(&case.input)?;
+            ended.push(case);
+        }
+        let has_passed = !ended.is_empty() && self.judge_on(submission, &ended)?.passed() > 0;
         Ok(has_passed.then(|| NEEDS_NEWLINE.into()))
+    }
+
+    fn unended_failures(&self, judgement: &Judgement) -> Result<Vec<Case>> {
+        let mut unended = Vec::new();
+        for case in self.costly_failures(judgement) {
+            if lacks_last_newline(&case)? {
+                unended.push(case);
+            }
+        }
+        Ok(unended)
     }
 }
 

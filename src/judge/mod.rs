@@ -26,6 +26,7 @@ mod time_limit;
 mod trial_code;
 mod uncached;
 
+use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -150,13 +151,34 @@ impl Judge<'_> {
         Ok(judgement)
     }
 
-    /// Judges on one case, and reports no progress.
-    pub fn judge_alone(&self, submission: &Submission, case: Case) -> Result<Judgement> {
+    /// The failed cases on which a doubt can change the score: the first, and the later ones if they
+    /// have points of their own. Later timeouts are left out, since they are slow to repeat.
+    pub fn costly_failures(&self, judgement: &Judgement) -> Vec<Case> {
+        let mut failed = judgement
+            .cases
+            .iter()
+            .filter(|case| case.run_result.verdict != Verdict::Accepted);
+        let first = failed.next();
+        let later = failed.filter(|case| {
+            self.problem.scoring.has_partial_credit()
+                && case.run_result.verdict != Verdict::TimeLimitExceeded
+        });
+        let names = HashSet::<_>::from_iter(first.into_iter().chain(later).map(|case| &case.name));
+        Vec::from_iter(
+            self.cases
+                .iter()
+                .filter(|case| names.contains(&case.name))
+                .cloned(),
+        )
+    }
+
+    /// Judges on these cases alone, with no hints, and reports no progress.
+    pub fn judge_on(&self, submission: &Submission, cases: &[Case]) -> Result<Judgement> {
         let runner = &submission.runner.with_listener(|_| {});
         let judge = Judge {
             runner,
-            cases: &[case],
-            stop_policy: StopPolicy::FirstFailure,
+            cases,
+            stop_policy: StopPolicy::AllCases,
             ..*self
         };
         let mut other =

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Judge, Judgement, StopPolicy, Submission};
-use crate::problem::{Case, Scoring};
+use crate::problem::Case;
 use crate::program::function::{CallMode, Function};
 use crate::support::diagnostic::Result;
 use crate::support::limits::Limits;
@@ -63,9 +63,7 @@ impl Judge<'_> {
             let other = with_input(*self)?;
             if other.verdict == Verdict::Accepted {
                 *judgement = other;
-            } else if other.passed() > passed.len()
-                && !matches!(self.problem.scoring, Scoring::All(_))
-            {
+            } else if other.passed() > passed.len() && self.problem.scoring.has_partial_credit() {
                 judgement.obstacle = Some(NEEDS_INPUT.into());
             }
             return Ok(());

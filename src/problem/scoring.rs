@@ -91,6 +91,10 @@ pub(super) fn linked_groups<'a, Links: Iterator<Item = &'a Spanned<String>>>(
 }
 
 impl Scoring {
+    pub fn has_partial_credit(&self) -> bool {
+        !matches!(self, Self::All(_))
+    }
+
     pub(super) fn read(
         loader: &NativeLoader,
         table: ScoreTable,

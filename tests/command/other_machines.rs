@@ -213,6 +213,7 @@ fn a_program_that_the_sandbox_or_the_platform_stops_gets_no_0() {
         "try: (2).is_integer()\nexcept Exception: print('invalid')",
         "import sqlite3; sqlite3.connect('a.db').execute('CREATE TABLE t (n)')",
         "import sqlite3\ntry: sqlite3.connect('a.db').execute('CREATE TABLE t (n)')\nexcept sqlite3.Error: exit()",
+        "def largest(values: List[int]) -> int: pass",
         "import termios; termios.tcgetattr(0)",
         "import tkinter; tkinter.Tk()",
         "import os; os.environ['USERNAME']",

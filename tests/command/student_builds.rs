@@ -246,3 +246,38 @@ fn a_student_is_told_what_is_missing_if_a_sample_shows_it() {
     assert!(project.read("out/alpha.p.txt").contains("'absent'"));
     assert!(!project.read("out/beta.p.txt").contains("hidden"));
 }
+
+#[test]
+fn a_mistake_on_the_first_case_does_not_hide_a_doubt_about_the_others() {
+    needs!("python3", "gcc");
+    let project = Project::empty();
+    project
+        .write("p/1.in", "0\n")
+        .write("p/1.ans", "none\n")
+        .write("p/2.in", "12")
+        .write("p/2.ans", "12\n");
+    let c = |rest: &str| {
+        format!(
+            "#include <stdio.h>\nint read_it() {{ int n; scanf(\"%d\", &n); return n; }}\n\
+             int solve() {{ read_it(); }}\nint main() {{ {rest} }}"
+        )
+    };
+    project
+        .write("class/a.py", "print(input())\ninput()")
+        .write(
+            "class/b.py",
+            "import math\nn = int(input())\nprint(n and math.later(n))",
+        )
+        .write("class/c.py", "import sys\nprint(sys.stdin.readline()[:-1])")
+        .write("class/d.c", c("printf(\"%d\", read_it()); return 1;"))
+        .write("class/e.c", c("printf(\"%d\", solve());"))
+        .write("class/f.py", "print(1 // (int(input()) - 12))");
+    assert_eq!(
+        marks(&project.rows("./p class --score-by cases", 0)),
+        "? a.py: refused, ? b.py: refused, ? c.py: refused, ? d.c: refused, ? e.c: refused, ? f.py: WA"
+    );
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.py: RTE, ? b.py: WA, ? c.py: WA, ? d.c: RTE, ? e.c: WA, ? f.py: WA"
+    );
+}

@@ -153,7 +153,7 @@ impl Exporter<'_> {
     }
 
     fn sample_scoring(&self) -> Vec<String> {
-        if self.is_legacy && !matches!(self.problem.scoring, Scoring::All(_)) {
+        if self.is_legacy && self.problem.scoring.has_partial_credit() {
             self.group_scoring(0.0)
         } else {
             Vec::new()

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::judge::cases;
-use crate::problem::{CheckerKind, Problem, Scoring};
+use crate::problem::{CheckerKind, Problem};
 use crate::program::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest::Key;
@@ -154,7 +154,7 @@ impl Exporter<'_> {
 
     fn metadata(&mut self, limits: Limits, output: Option<u64>) -> Result<()> {
         let problem = self.problem;
-        let is_scored = !matches!(problem.scoring, Scoring::All(_));
+        let is_scored = problem.scoring.has_partial_credit();
         let is_interactive = problem.interactor.is_some();
         let is_multi_pass = problem.passes > 1;
         let seconds = limits.time.as_secs_f64();

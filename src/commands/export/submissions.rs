@@ -2,7 +2,7 @@
 
 use super::bundle::plain_name;
 use super::{Exporter, yaml};
-use crate::problem::{Case, Scoring, Solution};
+use crate::problem::{Case, Solution};
 use crate::support::content::{Content, ReadMode};
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
@@ -69,7 +69,7 @@ impl Exporter<'_> {
     }
 
     fn kind_of(&self, solution: &Solution) -> Option<&'static str> {
-        let is_scored = !matches!(self.problem.scoring, Scoring::All(_));
+        let is_scored = self.problem.scoring.has_partial_credit();
         Some(match codes(&solution.permitted)[..] {
             ["AC"] => "accepted",
             // In a scored package, a solution that fails a group may be accepted as a whole.

@@ -7,9 +7,10 @@ use regex_lite::Regex;
 
 use crate::judge::Judgement;
 use crate::judge::outcome::{GradeRow, RivalFiles};
-use crate::program::SourceFile;
+use crate::problem::Problem;
 use crate::program::function::undefined_name;
 use crate::program::syntax::Syntax;
+use crate::program::{Source, SourceFile};
 use crate::support::verdict::Verdict;
 
 /// How toolchains say that they do not know a module, a header, a function or a piece of syntax. A
@@ -79,31 +80,47 @@ pub const WHY: &str = "the program uses something that this machine does not kno
 /// Java names the symbol, and g++ its header, three lines below the error.
 const LINES_OF_AN_ERROR: usize = 4;
 
-pub fn withhold(rows: &mut [GradeRow]) {
+pub fn withhold(problem: &Problem, rows: &mut [GradeRow]) {
     for row in rows.iter_mut().filter(|row| row.has_lost_points()) {
-        let Some(judgement) = row
-            .judgement()
-            .filter(|judgement| may_lack_a_tool(judgement))
-        else {
-            continue;
-        };
-        let mut notes = vec!["correct the file or install what it needs, and grade again".into()];
-        let why = match judgement.first_failure() {
-            None => format!(
-                "{WHY}: {}",
-                judgement.hints.first().unwrap_or(&row.reason())
-            ),
-            Some(case) if case.visibility.has_full_feedback() && has_own_message(judgement) => {
-                format!("{WHY}: {}", row.reason())
-            }
-            // The student reads `why`, and a run's error may hold a secret input.
-            Some(_) => {
-                notes.insert(0, row.reason());
-                WHY.into()
-            }
-        };
-        row.withhold_for(RivalFiles::refusal(why, notes));
+        if let Some(doubt) = doubt_about(problem, row) {
+            row.withhold_for(doubt);
+        }
     }
+}
+
+fn doubt_about(problem: &Problem, row: &GradeRow) -> Option<RivalFiles> {
+    let judgement = row.judgement()?;
+    let help = "correct the file or install what it needs, and grade again".to_owned();
+    // The student reads `why`, and a run's error may hold a secret input.
+    let in_private = |error: &str| {
+        Some(RivalFiles::refusal(
+            WHY.into(),
+            vec![error.into(), help.clone()],
+        ))
+    };
+    if !may_lack_a_tool(judgement) {
+        let mut runs = judgement.cases.iter().map(|case| &case.run_result);
+        let later = runs.find(|run| {
+            run.verdict == Verdict::RunTimeError && names_a_lack(&run.message, &judgement.source)
+        });
+        return in_private(
+            &later
+                .filter(|_| problem.scoring.has_partial_credit())?
+                .message,
+        );
+    }
+    let reason = match judgement.first_failure() {
+        None => judgement
+            .hints
+            .first()
+            .cloned()
+            .unwrap_or_else(|| row.reason()),
+        Some(case) if case.visibility.has_full_feedback() && has_own_message(judgement) => {
+            row.reason()
+        }
+        Some(_) => return in_private(&row.reason()),
+    };
+    Some(RivalFiles::refusal(format!("{WHY}: {reason}"), vec![help]))
 }
 
 fn has_own_message(judgement: &Judgement) -> bool {
@@ -113,29 +130,30 @@ fn has_own_message(judgement: &Judgement) -> bool {
 
 pub fn may_lack_a_tool(judgement: &Judgement) -> bool {
     [Verdict::CompileError, Verdict::RunTimeError].contains(&judgement.verdict)
-        && (uses_unknown_name(judgement)
-            || has_foreign_code(judgement)
-            || fails_in_a_library(judgement)
-            || judgement.message.contains(STARTS_A_PROCESS))
+        && (names_a_lack(&judgement.message, &judgement.source) || has_foreign_code(judgement))
 }
 
-fn fails_in_a_library(judgement: &Judgement) -> bool {
-    let is_python = judgement.source.language.syntax == Syntax::Python;
+/// Whether a compiler's or a run's message is about something that this machine lacks.
+fn names_a_lack(message: &str, source: &Source) -> bool {
+    uses_unknown_name(message, source)
+        || fails_in_a_library(message, source)
+        || message.contains(STARTS_A_PROCESS)
+}
+
+fn fails_in_a_library(message: &str, source: &Source) -> bool {
+    let is_python = source.language.syntax == Syntax::Python;
     is_python
-        && LIBRARY_ERROR
-            .captures(&judgement.message)
-            .is_some_and(|found| {
-                let module = &found[1];
-                let is_own =
-                    |file: &SourceFile| file.name.file_stem().is_some_and(|stem| stem == module);
-                !PURE_MODULES.split(' ').any(|pure| pure == module)
-                    && !judgement.source.files.iter().any(is_own)
-            })
+        && LIBRARY_ERROR.captures(message).is_some_and(|found| {
+            let module = &found[1];
+            let is_own =
+                |file: &SourceFile| file.name.file_stem().is_some_and(|stem| stem == module);
+            !PURE_MODULES.split(' ').any(|pure| pure == module) && !source.files.iter().any(is_own)
+        })
 }
 
-fn uses_unknown_name(judgement: &Judgement) -> bool {
+fn uses_unknown_name(message: &str, source: &Source) -> bool {
     let is_called = |name: &str| {
-        let mut files = judgement.source.files.iter();
+        let mut files = source.files.iter();
         name != "main"
             && files.any(|file| file.text().replace(' ', "").contains(&format!("{name}(")))
     };
@@ -146,7 +164,7 @@ fn uses_unknown_name(judgement: &Judgement) -> bool {
                 .iter()
                 .any(|sign| line.contains(sign))
     };
-    let mut lines = judgement.message.lines().skip_while(|line| !is_error(line));
+    let mut lines = message.lines().skip_while(|line| !is_error(line));
     let first = lines.next();
     let rest = lines.take_while(|line| !is_error(line));
     let error = Vec::from_iter(first.into_iter().chain(rest).take(LINES_OF_AN_ERROR)).join("\n");
@@ -165,10 +183,20 @@ fn has_foreign_code(judgement: &Judgement) -> bool {
             && source.files.iter().any(|file| form.is_match(&file.text()))
     };
     let has = |code: &str| source.files.iter().any(|file| file.text().contains(code));
-    // From Python 3.14, an annotation may name a class that is not defined yet. And `import *` brings
-    // more functions with each version.
-    let is_known_later =
-        |name: &str| has(&format!("class {name}")) || has("import *") && has(&format!("{name}("));
+    // From Python 3.14, an annotation may have a name that is not defined. And `import *` brings more
+    // functions with each version.
+    let is_in_an_annotation = |name: &str| {
+        let annotation = format!(
+            r"(?m)^\s*(?:def .*(?:\w: *|-> *)|\w+: *){}(?:[\[,):]| [=|])",
+            regex_lite::escape(name)
+        );
+        Regex::new(&annotation).is_ok_and(|form| form.is_match(&source.entry().text()))
+    };
+    let is_known_later = |name: &str| {
+        has(&format!("class {name}"))
+            || is_in_an_annotation(name)
+            || has("import *") && has(&format!("{name}("))
+    };
     let name = undefined_name(&judgement.message);
     judgement.passed() == 0 && (FOREIGN_CODE.iter().any(is_in) || name.is_some_and(is_known_later))
 }

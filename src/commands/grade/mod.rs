@@ -75,7 +75,7 @@ fn withhold_doubtful(
     }
     missing_parts::withhold(rows, source_options);
     misread_sources::withhold(rows);
-    missing_tools::withhold(rows);
+    missing_tools::withhold(problem, rows);
     caught_errors::withhold(judge, rows);
     plain_builds::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);

@@ -26,7 +26,7 @@ pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
 fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
     let judgement = row.judgement().filter(|_| row.has_lost_points())?;
     let source = judgement.source.built_plainly()?;
-    if !passes_first_failure(judge, judgement, &source)? {
+    if !passes_a_failed_case(judge, judgement, &source)? {
         return None;
     }
     let judge = Judge {
@@ -49,10 +49,9 @@ fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
     })
 }
 
-/// One case comes first, since most failures are plain mistakes, and a plain build is slow.
-fn passes_first_failure(judge: Judge, judgement: &Judgement, plain: &Source) -> Option<bool> {
-    let failed = &judgement.first_failure()?.name;
-    let case = judge.cases.iter().find(|case| case.name == *failed)?;
+/// The failed cases come first, since most failures are plain mistakes, and a plain build is slow.
+fn passes_a_failed_case(judge: Judge, judgement: &Judgement, plain: &Source) -> Option<bool> {
+    let failed = Some(judge.costly_failures(judgement)).filter(|cases| !cases.is_empty())?;
     let name = judgement.name.clone();
     let mut submission = Submission::new(judge.runner, judge.problem, name, plain.clone());
     // A program that is close to the limit in either build is only slow.
@@ -62,5 +61,5 @@ fn passes_first_failure(judge: Judge, judgement: &Judgement, plain: &Source) -> 
             ..judgement.limits
         });
     }
-    Some(judge.judge_alone(&submission, case.clone()).ok()?.passed() == 1)
+    Some(judge.judge_on(&submission, &failed).ok()?.passed() > 0)
 }

@@ -18,7 +18,7 @@ pub use time_range::{Extreme, TimeRange};
 
 use crate::judge::Judgement;
 use crate::judge::cases::PlannedChange;
-use crate::problem::{Case, Problem, Scoring, Storage};
+use crate::problem::{Case, Problem, Storage};
 use crate::support::diagnostic::{Diagnostic, Severity};
 use crate::support::limits::Limits;
 use crate::support::text;
@@ -188,7 +188,7 @@ impl ProblemOutcome {
                 parent_folder: location.and_then(Path::parent).map(Path::to_owned),
                 time_limit_is_derived: problem.limits.is_derived(),
                 limits: problem.limits.base(),
-                gives_partial_credit: !matches!(problem.scoring, Scoring::All(_)),
+                gives_partial_credit: problem.scoring.has_partial_credit(),
                 full_marks: problem.scoring.full_marks(),
             }),
             ..Self::default()
