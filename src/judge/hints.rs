@@ -28,6 +28,8 @@ pub fn hints(
     let error_output = match judgement.verdict {
         Verdict::Accepted | Verdict::JudgeError => return Vec::new(),
         Verdict::CompileError => &judgement.message,
+        // An interactor that rejects an answer also ends the program's input.
+        Verdict::WrongAnswer if problem.is_interactive_or_multi_pass() => "",
         _ => detail.map_or("", |detail| &detail.stderr),
     };
     let mut hints = Vec::new();

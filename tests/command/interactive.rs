@@ -227,3 +227,17 @@ fn hack_works_on_an_interactive_problem() {
         .code(1)
         .stdout(says(&["N = 2, X = 2, proven smallest", "│ < higher"]));
 }
+
+#[test]
+fn a_rejected_answer_gets_no_hint_about_the_input_that_then_ends() {
+    needs!("gcc", "python3");
+    let project = problem(
+        "interactor = 'judge.c'",
+        &INTERACTOR.replace("usleep(n % 2 * 20000);", "close(1); usleep(500000);"),
+        1,
+    );
+    project.write("main.py", "input()\nprint(0, flush=True)\ninput()");
+    let judged = submission_of(&mut project.command("judge ./talk main.py"));
+    assert_verdict(&judged, "WA", "not twice");
+    assert!(!judged.to_string().contains("wait for a key"), "{judged}");
+}

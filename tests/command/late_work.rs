@@ -291,6 +291,73 @@ fn an_earlier_attempt_that_is_in_doubt_keeps_a_lower_mark_open() {
 }
 
 #[test]
+fn a_doubt_about_one_attempt_is_not_settled_by_another_that_earns_less() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    let doubtful = &*format!("import absent\n{DOUBLE}");
+    for (rule, first, second, mark) in [
+        (
+            "best",
+            ("11_901_q1.py", doubtful),
+            ("LATE_11_911_q1.py", DOUBLE),
+            "several_programs",
+        ),
+        (
+            "best",
+            ("11_901_q1.py", doubtful),
+            ("11_911_q1.py", WRONG),
+            "several_programs",
+        ),
+        (
+            "best",
+            ("11_901_q1.py", doubtful),
+            ("11_911_q1.py", DOUBLE),
+            "30",
+        ),
+        (
+            "best",
+            ("11_901_q1.py", DOUBLE),
+            ("11_911_q1.py", doubtful),
+            "30",
+        ),
+        (
+            "best",
+            ("LATE_11_901_q1.py", DOUBLE),
+            ("LATE_11_911_q1.py", doubtful),
+            "refused",
+        ),
+        (
+            "last",
+            ("11_901_q1.py", DOUBLE),
+            ("11_911_q1.py", doubtful),
+            "refused",
+        ),
+        (
+            "best",
+            ("11_901_q1.txt", DOUBLE),
+            ("LATE_11_911_q1.py", DOUBLE),
+            "several_programs",
+        ),
+    ] {
+        project.write_week(&format!("{FLAT}\nscoring = '{rule}'"));
+        for (download, (name, code)) in [("first.zip", first), ("second.zip", second)] {
+            project.write(
+                download,
+                zip([
+                    (&*format!("deltaalpha_{name}"), code),
+                    ("gammabeta_12_902_q2.py", SQUARE),
+                ]),
+            );
+        }
+        let totals = project.totals("first.zip second.zip --roster roster.csv");
+        assert!(
+            totals[0].starts_with(&format!("Alpha Delta: {mark} ")),
+            "{rule} {first:?} {second:?}: {totals:?}"
+        );
+    }
+}
+
+#[test]
 fn the_last_attempt_is_one_that_compiles_and_counts() {
     needs!("python3");
     let project = Project::homework(

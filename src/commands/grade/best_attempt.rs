@@ -4,11 +4,13 @@
 use std::collections::HashSet;
 use std::mem::take;
 
-use super::{judge_rows, spare_programs};
+use super::{judge_rows, withhold_doubtful_failures};
 use crate::judge::Judge;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RivalFiles, RowStatus};
 use crate::program::SourceOptions;
 
+/// Withholds the doubtful failures among all attempts, and then chooses.
+///
 /// `points` gives what a row earns for the student with an index, unless that is in doubt.
 /// `is_final` says whether an attempt stands, whatever the earlier ones earn.
 pub fn choose(
@@ -30,16 +32,26 @@ pub fn choose(
     }
     let (mut earlier, sources): (Vec<_>, Vec<_>) = attempts.into_iter().unzip();
     judge_rows(judge, &mut earlier, &sources, &mut outcome.findings);
-    spare_programs::withhold_outdone(judge, &mut earlier, source_options);
+    withhold_doubtful_failures(judge, &mut rows, source_options);
+    withhold_doubtful_failures(judge, &mut earlier, source_options);
     for (student, attempt) in students.into_iter().zip(earlier) {
         let row = &mut rows[student];
-        let Some(newer) = points(student, row).filter(|_| !is_final(student, row)) else {
+        let Some(newer) = points(student, row) else {
+            // No doubt matters beside full points, unless the last attempt is the one that counts.
+            let is_perfect =
+                points(student, &attempt).is_some() && !attempt.late && !attempt.has_lost_points();
+            if is_perfect && !is_final(student, &attempt) {
+                replace(row, attempt);
+            }
             continue;
         };
-        let is_perfect = |row: &GradeRow| !row.late && !row.has_lost_points();
+        if is_final(student, row) {
+            continue;
+        }
+        let may_earn_more = row.has_lost_points() || row.late && !attempt.late;
         match points(student, &attempt) {
             Some(older) if older > newer || is_final(student, &attempt) => replace(row, attempt),
-            None if !is_perfect(row) => row.withhold_for(RivalFiles {
+            None if may_earn_more => row.withhold_for(RivalFiles {
                 status: RowStatus::SeveralPrograms,
                 why: "an earlier attempt may earn more, and has no score".into(),
                 notes: [attempt.reason()]

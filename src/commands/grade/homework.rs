@@ -10,7 +10,7 @@ use super::import::{self, ImportOptions};
 use super::lateness::{Deadlines, Lateness};
 use super::{
     GradeOptions, best_attempt, judge_class, source_options, spare_programs, with_right_answers,
-    withhold_doubtful,
+    withhold_doubtful_credit,
 };
 use crate::contest::{Contest, ScoreRule, Weight, after_penalty, to_hundredths};
 use crate::judge::PreparedProblem;
@@ -139,7 +139,11 @@ pub fn grade(
             points,
             is_final,
         );
-        withhold_doubtful(problem, prepared, request, options, outcome);
+        withhold_doubtful_credit(
+            problem,
+            options,
+            outcome.class.as_deref_mut().unwrap_or_default(),
+        );
     }
     outcomes[0]
         .findings

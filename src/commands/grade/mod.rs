@@ -46,7 +46,10 @@ pub fn grade(
     let class = class?;
     let prepared = with_right_answers(problem, prepared?)?;
     let mut outcome = judge_class(problem, &prepared, class, options);
-    withhold_doubtful(problem, &prepared, request, options, &mut outcome);
+    let judge = prepared.judge(problem, options.stop_policy);
+    let rows = outcome.class.as_deref_mut().unwrap_or_default();
+    withhold_doubtful_failures(judge, rows, source_options(judge, request));
+    withhold_doubtful_credit(problem, options, rows);
     Ok(outcome)
 }
 
@@ -57,27 +60,26 @@ fn with_right_answers(problem: &Problem, prepared: PreparedProblem) -> Result<Pr
     Ok(prepared)
 }
 
-/// Takes the mark from each row whose student may have earned another.
-fn withhold_doubtful(
-    problem: &Problem,
-    prepared: &PreparedProblem,
-    request: &import::ImportOptions,
-    options: &GradeOptions,
-    outcome: &mut ProblemOutcome,
-) {
-    let judge = prepared.judge(problem, StopPolicy::FirstFailure);
-    let source_options = source_options(judge, request);
-    let rows = outcome.class.as_deref_mut().unwrap_or_default();
+/// Takes the mark from each row whose program may have lost points through no mistake in it.
+fn withhold_doubtful_failures(judge: Judge, rows: &mut [GradeRow], source_options: SourceOptions) {
+    let judge = Judge {
+        stop_policy: StopPolicy::FirstFailure,
+        ..judge
+    };
     spare_programs::withhold_outdone(judge, rows, source_options);
+    missing_parts::withhold(rows, source_options);
+    misread_sources::withhold(rows);
+    missing_tools::withhold(judge.problem, rows);
+    caught_errors::withhold(judge, rows);
+    plain_builds::withhold(judge, rows);
+}
+
+/// Takes the mark from each row whose judged program may not be the student's work.
+fn withhold_doubtful_credit(problem: &Problem, options: &GradeOptions, rows: &mut [GradeRow]) {
     options.starter.withhold_unchanged(rows);
     if problem.function.is_some() {
         test_files::withhold(rows);
     }
-    missing_parts::withhold(rows, source_options);
-    misread_sources::withhold(rows);
-    missing_tools::withhold(problem, rows);
-    caught_errors::withhold(judge, rows);
-    plain_builds::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
 }
 

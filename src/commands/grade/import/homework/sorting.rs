@@ -132,10 +132,13 @@ impl<'a> FileSorter<'a> {
             let is_on_time = parts.all(|part| !part.is_late);
             for ((row, _), mut attempt) in rows.iter_mut().zip(earlier) {
                 // Late work may be on-time work again, under its right name.
-                if !(row.late && is_on_time) {
+                let may_be_resent = row.late && is_on_time;
+                if !may_be_resent {
                     attempt.0.spares.clear();
                 }
-                if !attempt.0.has_no_program() {
+                if !attempt.0.has_no_program()
+                    || may_be_resent && attempt.0.status() == RowStatus::NoSource
+                {
                     row.earlier_attempts.push(attempt);
                 }
             }
