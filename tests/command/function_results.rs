@@ -1,5 +1,6 @@
 //! Which values that a function returns are equal to the answer.
 
+use crate::homework::DOUBLE;
 use crate::project::{Project, needs};
 
 #[test]
@@ -169,5 +170,36 @@ fn a_trial_call_that_takes_the_name_of_a_constant_does_not_count() {
     assert_eq!(
         crate::crediting::marks(&project.rows("./p class", 0)),
         "? a.py: AC"
+    );
+}
+
+#[test]
+fn a_file_with_one_problems_function_may_hold_another_problems_work() {
+    needs!("python3");
+    let project = Project::homework("");
+    let manifest =
+        "function = 'square'\ncases = [{ group = 'a', call = 'square(3)', returns = '9' }]";
+    let square = "def square(n): return n * n\n";
+    project
+        .remove("cases/digits/sample/1.in")
+        .remove("cases/digits/sample/1.ans");
+    project
+        .write("cases/digits/problem.toml", manifest)
+        .write("class/a/hw.py", format!("{square}{DOUBLE}"))
+        .write("class/b/hw.py", square)
+        .write(
+            "class/c/q1.py",
+            format!("sqare = lambda n: n * n\n{DOUBLE}"),
+        )
+        .write("class/d/hw.py", square)
+        .write("class/d/.q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class"),
+        [
+            "a: misnamed 70 = none",
+            "b: 0 70 = 70",
+            "c: 30 misnamed = none",
+            "d: misnamed 70 = none"
+        ]
     );
 }

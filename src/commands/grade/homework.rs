@@ -178,11 +178,12 @@ pub fn grade(
     Ok((outcomes, homework))
 }
 
-/// A program that is accepted for one problem is not tried on the others. But one file may define
-/// the functions of several.
+/// A program that is accepted for one problem is not tried on the others. But a file with one
+/// problem's function may also hold another's function or program.
 fn drop_accepted_spares(problems: &[Problem], outcomes: &mut [ProblemOutcome]) {
     let mut accepted = HashSet::new();
-    for outcome in &*outcomes {
+    let judged = problems.iter().zip(&*outcomes);
+    for (_, outcome) in judged.filter(|(problem, _)| problem.function.is_none()) {
         let files = outcome
             .class
             .iter()

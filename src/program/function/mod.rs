@@ -149,10 +149,17 @@ impl Function {
     /// The name of a function in `code`, at any depth, that is this one's or a misspelling of it.
     fn near_name_in<'c>(&self, code: &'c str) -> Option<&'c str> {
         let wanted = plain(self.called_name());
-        let headings = code
-            .lines()
-            .filter_map(|line| line.trim_start().strip_prefix("def "));
-        let mut names = headings.filter_map(|heading| Some(heading.split_once('(')?.0.trim()));
+        let name_in = |line: &'c str| match line.trim_start().strip_prefix("def ") {
+            Some(heading) => Some(heading.split_once('(')?.0.trim()),
+            None => {
+                let (name, value) = line.split_once('=')?;
+                value
+                    .trim_start()
+                    .starts_with("lambda")
+                    .then(|| name.trim())
+            }
+        };
+        let mut names = code.lines().filter_map(name_in);
         names.find(|name| strsim::osa_distance(&plain(name), &wanted) <= wanted.len() / 5)
     }
 

@@ -1,6 +1,6 @@
 //! Signs that a problem which a student seems to lack is inside one of their other files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
 use crate::commands::grade::import::documents;
@@ -42,6 +42,31 @@ impl FileSorter<'_> {
             if let Some(doubt) = open.find_map(doubt_about) {
                 row.withhold_for(doubt);
             }
+        }
+    }
+
+    /// The same for a source whose name starts with a dot. `unread` are the hidden files and folders.
+    pub(super) fn show_hidden_sources(
+        &self,
+        unread: &[PathBuf],
+        rows: &mut [(GradeRow, Option<Source>)],
+    ) {
+        let mut sources = unread
+            .iter()
+            .filter(|name| self.source_options.languages.of_file(name).is_some());
+        let Some(name) = sources.next().map(text::name) else {
+            return;
+        };
+        for (row, _) in rows
+            .iter_mut()
+            .filter(|(row, _)| row.status() == RowStatus::Missing)
+        {
+            row.withhold_for(RivalFiles {
+                status: RowStatus::Misnamed,
+                why: format!("{name} may be the program, and a hidden file is not read"),
+                names: vec![name.clone()],
+                notes: vec!["rename it or remove it".into()],
+            });
         }
     }
 

@@ -176,6 +176,7 @@ impl<'a> FileSorter<'a> {
         self.list_spares(&files, &mut rows);
         let parts = uploads.iter().flat_map(|upload| &upload.parts);
         let unread = Vec::from_iter(parts.flat_map(|part| part.contents.ignored.clone()));
+        self.show_hidden_sources(&unread, &mut rows);
         mention_where_missing(&mut rows, "not read, as hidden or made by a tool:", &unread);
         let has_nothing = |(row, _): &(GradeRow, _)| row.status() == RowStatus::Missing;
         if !uploads.is_empty() && rows.iter().all(has_nothing) {
