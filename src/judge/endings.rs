@@ -24,7 +24,14 @@ impl Judge<'_> {
         submission: &Submission,
         judgement: &Judgement,
     ) -> Result<Option<String>> {
-        let first = after_the_answer(judgement).or_else(|| pause(judgement));
+        let first = after_the_answer(judgement)
+            .or_else(|| pause(judgement))
+            .or_else(|| {
+                self.problem
+                    .function
+                    .as_ref()
+                    .and_then(|_| key_in_function(judgement))
+            });
         if first.is_some()
             || !self.problem.scoring.has_partial_credit()
             || !submission.explains_failure
@@ -68,6 +75,16 @@ fn pause(judgement: &Judgement) -> Option<String> {
     (is_stuck && PAUSES_AFTER_PRINTING.is_match(&judgement.source.entry().text())).then(|| {
         "the program pauses after it prints, and is stopped before its output arrives".into()
     })
+}
+
+/// A function has no answer until it returns. A bare `input()` in the traceback shows that it only waits.
+fn key_in_function(judgement: &Judgement) -> Option<String> {
+    let stderr = &judgement.failure.as_ref()?.stderr;
+    let waits = stderr
+        .lines()
+        .any(|line| line.trim_start().starts_with("input("));
+    (waits && reads_past_end(stderr))
+        .then(|| "the function waits for a key, and a function gets no input".into())
 }
 
 /// Whether a run's message names an exit code, and no crash.

@@ -115,3 +115,32 @@ fn a_file_with_another_students_full_name_earns_nobody_a_total() {
         ]
     );
 }
+
+#[test]
+fn a_letter_after_a_name_does_not_make_it_another_students() {
+    needs!("python3");
+    let both = "Zeta Rho\nZeta Rhos\n";
+    let logins = "name,login\nAlpha Delta,zrho\nBeta Gamma,zrhos\n";
+    for (roster, file, expected) in [
+        (
+            both,
+            "Zeta Rho's homework.py",
+            "Zeta Rho: AC, Zeta Rhos: missing",
+        ),
+        (both, "zeta_rhos.py", "Zeta Rho: missing, Zeta Rhos: AC"),
+        (
+            both,
+            "zeta_rho_s.py",
+            "Zeta Rho: missing, Zeta Rhos: missing",
+        ),
+        ("Zeta Rhos\n", "Zeta Rho’s_hw.py", "Zeta Rhos: missing"),
+        (
+            logins,
+            "zrho_s.py",
+            "Alpha Delta: missing, Beta Gamma: missing",
+        ),
+    ] {
+        let marks = graded(roster, &[file, "other.py"]);
+        assert!(marks.starts_with(expected), "{file}: {marks}");
+    }
+}

@@ -192,14 +192,29 @@ fn a_file_with_one_problems_function_may_hold_another_problems_work() {
             format!("sqare = lambda n: n * n\n{DOUBLE}"),
         )
         .write("class/d/hw.py", square)
-        .write("class/d/.q1.py", DOUBLE);
+        .write("class/d/.q1.py", DOUBLE)
+        .write(
+            "class/e/q1.py",
+            format!("power = lambda n: n * n\n{DOUBLE}"),
+        )
+        .write(
+            "class/f/q2.py",
+            "def square(n):\n input('Press Enter')\n return n * n",
+        )
+        .write(
+            "class/g/q2.py",
+            "def square(n):\n n = int(input())\n return n * n",
+        );
     assert_eq!(
         project.totals("class"),
         [
             "a: misnamed 70 = none",
             "b: 0 70 = 70",
             "c: 30 misnamed = none",
-            "d: misnamed 70 = none"
+            "d: misnamed 70 = none",
+            "e: 30 misnamed = none",
+            "f: 0 refused = none",
+            "g: 0 0 = 0"
         ]
     );
 }

@@ -290,6 +290,16 @@ fn a_function_is_judged_by_what_it_returns() {
         ),
         (&RIGHT.replace("text,", "text: List[int],"), "AC", ""),
         (&RIGHT.replace("text,", "text=null,"), "RTE", "null"),
+        (
+            &format!("{RIGHT}import random\nwhile True: x = random.random()"),
+            "AC",
+            "",
+        ),
+        (
+            "import random\nrandom.seed(1)\ndef split(t, at=1): return (t[:at], t[at:]) if random.randrange(10**9) == 144272509 else 0",
+            "AC",
+            "",
+        ),
         (&format!("{STUCK}{STUCK}{RIGHT}"), "AC", ""),
         (&format!("{RIGHT}{STUCK}"), "AC", ""),
         (

@@ -10,8 +10,17 @@ DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 # Names with an effect that no other name in the code shows.
 DYNAMIC = {"exec", "eval", "globals", "locals", "vars", "setattr", "open"}
 EXITS = {"exit", "quit", "SystemExit"}
-# Modules with no settings that a call could change.
-STATELESS = {"bisect", "collections", "heapq", "itertools", "math", "string", "time"}
+# Modules with no settings that a call could change. A function that needs a seed passes when it is judged as written.
+STATELESS = {
+    "bisect",
+    "collections",
+    "heapq",
+    "itertools",
+    "math",
+    "random",
+    "string",
+    "time",
+}
 
 
 class Goal:

@@ -237,12 +237,12 @@ fn unused_functions(code: &str) -> Vec<String> {
         let tokens = Syntax::Python.tokens(line);
         let words = Vec::from_iter(tokens.map(|token| token.text));
         if line.starts_with(|c: char| c.is_alphabetic()) {
-            let is_definition = ["def", "class"].contains(&words[0]);
-            owner = words
-                .get(1)
-                .copied()
-                .filter(|name| is_definition && !is_trial(name));
-            defined.extend(owner.filter(|_| words[0] == "def"));
+            let name = match words[..] {
+                ["def" | "class", name, ..] | [name, "=", "lambda", ..] => Some(name),
+                _ => None,
+            };
+            owner = name.filter(|name| !is_trial(name));
+            defined.extend(owner.filter(|_| words[0] != "class"));
         }
         if owner.is_some() || line.starts_with('@') {
             used.extend(words.into_iter().filter(|&word| Some(word) != owner));

@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use crate::commands::grade::import::exports::CourseSite;
 use crate::commands::grade::import::program_names::is_leftover_word;
@@ -14,6 +17,10 @@ const MAX_WORDS: usize = 12;
 const MIN_ID_LEN: usize = 3;
 /// A number this long is unlikely to be in a name by chance.
 pub const LONG_NUMBER_LEN: usize = 5;
+
+/// The ending of `Rho's`, which must not make it the name `Rhos`.
+static POSSESSIVE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(\S)['’][sS]([^A-Za-z]|$)").expect("it is valid"));
 
 /// A set of students, as indices into the roster.
 pub type StudentSet = BTreeSet<usize>;
@@ -219,7 +226,7 @@ impl<'a> RosterIndex<'a> {
     }
 
     pub fn read(&self, name: &str) -> ParsedName {
-        let words = words::split(without_copy_number(name));
+        let words = words::split(&POSSESSIVE.replace_all(without_copy_number(name), "$1$2"));
         let mut problem_spans = Vec::new();
         let mut names = Vec::new();
         let mut ids = Vec::new();
@@ -250,12 +257,40 @@ impl<'a> RosterIndex<'a> {
             }
         }
         ids.retain(|id| !problem_spans.iter().any(|span| covers(span, &id.span)));
+        self.doubt_joined_words(&mut names);
+        self.doubt_joined_words(&mut ids);
         keep_longest(&mut names, &problem_spans);
         keep_longest(&mut ids, &[]);
         ParsedName {
             mentions: combine(names, ids),
             words,
             problem_spans,
+        }
+    }
+
+    /// `zeta_rho_s` may be from Zeta Rhos, or from Zeta Rho with a letter added. So a mention that has more
+    /// words than the roster's spelling may also mean whoever is mentioned inside it.
+    fn doubt_joined_words(&self, mentions: &mut [Mention]) {
+        let all = Vec::from_iter(
+            mentions
+                .iter()
+                .map(|one| (one.span.clone(), one.students.clone())),
+        );
+        for mention in mentions {
+            let is_as_listed = mention.students.iter().any(|&index| {
+                let student = &self.entries[index].student;
+                let has_as_many = |listed: &str| words::words(listed).len() >= mention.span.len();
+                match mention.kind {
+                    MentionKind::Name => has_as_many(&student.name),
+                    _ => student.ids.iter().any(|id| has_as_many(local_part(id))),
+                }
+            });
+            let inner = all
+                .iter()
+                .filter(|(span, _)| !is_as_listed && covers(&mention.span, span));
+            mention
+                .students
+                .extend(inner.flat_map(|(_, students)| students));
         }
     }
 
