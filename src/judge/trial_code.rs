@@ -13,6 +13,10 @@ const FAILS_TO_LOAD: &str = "the code outside the function runs too long or cras
     put trial code under `if __name__ == \"__main__\":`";
 const NEEDS_INPUT: &str =
     "the function depends on code that reads input, and a function gets no input";
+const CHANGES_THE_RESULT: &str = "a top-level call of another function changes what this one returns: \
+    if it is only a trial, put it under `if __name__ == \"__main__\":`";
+/// How many of the cases that passed are called twice.
+const MAX_SECOND_CALLS: usize = 5;
 
 impl Judge<'_> {
     /// A call at the top level may set the function up, or only try it out. So a function that fails
@@ -39,6 +43,7 @@ impl Judge<'_> {
         let limits = submission.limits;
         // Trial code may never end, so one case has to show that it helps.
         for (mode, probes) in [
+            (CallMode::WithoutOwnCalls, &failed[..]),
             (CallMode::WithoutCalls, &failed[..]),
             (CallMode::AsWritten, &failed[..1]),
             (CallMode::AsMain, &failed[..1]),
@@ -49,7 +54,14 @@ impl Judge<'_> {
             }
             let other = in_mode(*self)?;
             if names_of(&other, true).is_superset(&passed) {
-                *judgement = other;
+                // A call of another function that changes the result may be faulty set-up, and no trial.
+                if matches!(mode, CallMode::WithoutCalls)
+                    && judgement.verdict == Verdict::WrongAnswer
+                {
+                    judgement.obstacle = Some(CHANGES_THE_RESULT.into());
+                } else {
+                    *judgement = other;
+                }
                 return Ok(());
             }
         }
@@ -83,6 +95,32 @@ impl Judge<'_> {
             judgement.obstacle = Some(FAILS_TO_LOAD.into());
         }
         Ok(())
+    }
+
+    /// Whether the function gives a wrong result or crashes, when a call that passed is made again.
+    pub fn fails_a_second_call(
+        &self,
+        submission: &Submission,
+        judgement: &Judgement,
+    ) -> Result<bool> {
+        let Some(function) = &self.problem.function else {
+            return Ok(false);
+        };
+        let passed = names_of(judgement, true);
+        let cases = self
+            .cases
+            .iter()
+            .filter(|case| passed.contains(&*case.name));
+        let cases = Vec::from_iter(cases.take(MAX_SECOND_CALLS).cloned());
+        let in_mode = |mode| {
+            self.on_all_of(&cases)
+                .judge_in_mode(submission, function, mode, submission.limits)
+        };
+        let [once, twice] = [in_mode(CallMode::Call)?, in_mode(CallMode::Twice)?];
+        Ok(once.cases.iter().zip(&twice.cases).any(|(once, twice)| {
+            once.run_result.verdict == Verdict::Accepted
+                && [Verdict::WrongAnswer, Verdict::RunTimeError].contains(&twice.run_result.verdict)
+        }))
     }
 
     fn on_all_of<'c>(&'c self, cases: &'c [Case]) -> Judge<'c> {

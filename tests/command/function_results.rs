@@ -218,3 +218,30 @@ fn a_file_with_one_problems_function_may_hold_another_problems_work() {
         ]
     );
 }
+
+#[test]
+fn a_function_gets_no_points_for_a_fault_that_the_driver_hides() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest =
+        "function = 'wrap'\ncases = [{ group = 'a', call = 'wrap([3])', returns = '[3]' }]";
+    let set_up =
+        "START = []\ndef fill():\n START.append(0)\n return START\ndef wrap(a): return START + a\n";
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", "def wrap(a, out=[]):\n out += a\n return out")
+        .write(
+            "class/b.py",
+            "out = []\ndef wrap(a):\n out.extend(a)\n return out\nprint(wrap([1]))",
+        )
+        .write("class/c.py", format!("{set_up}table = fill()"))
+        .write("class/d.py", format!("{set_up}fill()"))
+        .write(
+            "class/e.py",
+            "seen = {}\ndef wrap(a): return seen.setdefault(a[0], [a.pop()])",
+        );
+    assert_eq!(
+        crate::crediting::marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: refused, ? c.py: refused, ? d.py: WA, ? e.py: AC"
+    );
+}

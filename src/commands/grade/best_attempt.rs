@@ -121,9 +121,15 @@ fn count_programs(row: &GradeRow, is_chosen: fn(&GradeRow) -> bool) -> usize {
 }
 
 fn replace(row: &mut GradeRow, attempt: GradeRow) {
+    // A withheld row lists its program among the unused files.
+    let newer = if row.files.is_empty() {
+        &row.unused_files
+    } else {
+        &row.files
+    };
     let note = format!(
         "judged an earlier attempt, which counts in place of {}",
-        row.files.join(", ")
+        newer.join(", ")
     );
     let mut unused = [take(&mut row.files), take(&mut row.unused_files)].concat();
     unused.retain(|name| !attempt.files.contains(name));

@@ -140,7 +140,7 @@ pub fn grade(
             is_final,
         );
         withhold_doubtful_credit(
-            problem,
+            judge,
             options,
             outcome.class.as_deref_mut().unwrap_or_default(),
         );

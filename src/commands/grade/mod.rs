@@ -4,6 +4,7 @@ mod best_attempt;
 mod caught_errors;
 pub mod homework;
 pub mod import;
+mod kept_state;
 mod lateness;
 mod misread_sources;
 mod missing_parts;
@@ -49,7 +50,7 @@ pub fn grade(
     let judge = prepared.judge(problem, options.stop_policy);
     let rows = outcome.class.as_deref_mut().unwrap_or_default();
     withhold_doubtful_failures(judge, rows, source_options(judge, request));
-    withhold_doubtful_credit(problem, options, rows);
+    withhold_doubtful_credit(judge, options, rows);
     Ok(outcome)
 }
 
@@ -74,11 +75,12 @@ fn withhold_doubtful_failures(judge: Judge, rows: &mut [GradeRow], source_option
     plain_builds::withhold(judge, rows);
 }
 
-/// Takes the mark from each row whose judged program may not be the student's work.
-fn withhold_doubtful_credit(problem: &Problem, options: &GradeOptions, rows: &mut [GradeRow]) {
+/// Takes the mark from each row whose points may not be earned, or not all that its student earned.
+fn withhold_doubtful_credit(judge: Judge, options: &GradeOptions, rows: &mut [GradeRow]) {
     options.starter.withhold_unchanged(rows);
-    if problem.function.is_some() {
+    if judge.problem.function.is_some() {
         test_files::withhold(rows);
+        kept_state::withhold(judge, rows);
     }
     unmatched_work::withhold_outdone(rows);
 }

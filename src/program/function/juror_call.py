@@ -109,7 +109,7 @@ class Program:
         load()
         self.is_loaded = True
         differs_by_mode = any(module.differs_by_mode for module in self.modules)
-        if self.mode not in ("call", "with-input") and not differs_by_mode:
+        if self.mode not in ("call", "twice", "with-input") and not differs_by_mode:
             os._exit(0)
         try:
             return self.make_call()
@@ -163,7 +163,10 @@ def flush_printed() -> None:
 def finish(program: Program, load: Callable[[], None], output: TextIO) -> NoReturn:
     """Prints the result and exits at once, so that nothing the program has left behind can fail."""
     try:
-        print(literal(program.result(load)), file=output, flush=True)
+        result = program.result(load)
+        if program.mode == "twice":
+            result = program.make_call()
+        print(literal(result), file=output, flush=True)
     except Exception as error:  # noqa: BLE001
         # The traceback starts at the program's first frame, if it has one.
         frames = error.__traceback__

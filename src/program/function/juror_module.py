@@ -55,7 +55,7 @@ class Module:
         self.compiled = {node: Statement(node, self.compile(node)) for node in nodes}
         statements = list(self.compiled.values())
         skipped = trials = find_trials(statements, goal)
-        if goal.mode == "without-calls":
+        if goal.mode in ("without-calls", "without-own-calls"):
             skipped = trials | find_calls(statements, goal)
         elif goal.mode in ("as-written", "as-main", "with-input"):
             skipped = set()

@@ -217,5 +217,7 @@ def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
             or one.is_assignment
             or reach(one.uses) & {goal.name, "print", "input"}
         }
+        if goal.mode == "without-own-calls":
+            calls = {one for one in calls if reach(one.uses) & {goal.name, "input"}}
     calls |= {one for one in statements if one.binds & imported}
     return {one for one in calls if not (one.is_definition or one.imports)}

@@ -28,11 +28,15 @@ const MIN_WORD_LEN: usize = 3;
 #[derive(Clone, Copy)]
 pub enum CallMode {
     Call,
+    /// Makes the call twice, and prints the second result.
+    Twice,
     /// Loads the files, and prints nothing.
     LoadOnly,
     /// Makes the call without the top-level statements that call the program's own code. It prints
     /// nothing if there are none.
     WithoutCalls,
+    /// As [`Self::WithoutCalls`], but keeps those that neither reach the function nor read input.
+    WithoutOwnCalls,
     /// Makes the call after all top-level statements, as an `import` does. It prints nothing if
     /// [`Self::Call`] runs them all too.
     AsWritten,
@@ -203,6 +207,8 @@ impl Function {
         let driver = format!("{{folder}}/{}", beside_entry(DRIVER.0));
         let mode = match mode {
             CallMode::Call => "call",
+            CallMode::Twice => "twice",
+            CallMode::WithoutOwnCalls => "without-own-calls",
             CallMode::LoadOnly => "load-only",
             CallMode::WithoutCalls => "without-calls",
             CallMode::AsWritten => "as-written",
