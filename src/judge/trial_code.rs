@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::{Judge, Judgement, StopPolicy, Submission};
 use crate::problem::Case;
-use crate::program::function::{CallMode, Function};
+use crate::program::function::{CallMode, Function, with_earlier_calls};
+use crate::support::content;
 use crate::support::diagnostic::Result;
 use crate::support::limits::Limits;
 use crate::support::verdict::Verdict;
@@ -15,8 +16,9 @@ const NEEDS_INPUT: &str =
     "the function depends on code that reads input, and a function gets no input";
 const CHANGES_THE_RESULT: &str = "a top-level call of another function changes what this one returns: \
     if it is only a trial, put it under `if __name__ == \"__main__\":`";
-/// How many of the cases that passed are called twice.
+/// How many of the calls that passed are made in one process, and how long each may be.
 const MAX_SECOND_CALLS: usize = 5;
+const MAX_SECOND_CALL_LEN: u64 = 10_000;
 
 impl Judge<'_> {
     /// A call at the top level may set the function up, or only try it out. So a function that fails
@@ -97,7 +99,7 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// Whether the function gives a wrong result or crashes, when a call that passed is made again.
+    /// Whether the function gives a wrong result or crashes, when a call that passed comes after others.
     pub fn fails_a_second_call(
         &self,
         submission: &Submission,
@@ -111,12 +113,27 @@ impl Judge<'_> {
             .cases
             .iter()
             .filter(|case| passed.contains(&*case.name));
-        let cases = Vec::from_iter(cases.take(MAX_SECOND_CALLS).cloned());
-        let in_mode = |mode| {
-            self.on_all_of(&cases)
-                .judge_in_mode(submission, function, mode, submission.limits)
-        };
-        let [once, twice] = [in_mode(CallMode::Call)?, in_mode(CallMode::Twice)?];
+        let short = cases.filter(|case| case.input.len() <= MAX_SECOND_CALL_LEN);
+        let cases = Vec::from_iter(short.take(MAX_SECOND_CALLS).cloned());
+        let mut calls = Vec::new();
+        for case in &cases {
+            let call = case
+                .input
+                .tail(MAX_SECOND_CALL_LEN)
+                .map_err(content::unreadable)?;
+            calls.push(String::from_utf8_lossy(&call).into_owned());
+        }
+        let source = with_earlier_calls(&submission.source, &calls);
+        let later = Submission::new(
+            &submission.runner,
+            self.problem,
+            submission.name.clone(),
+            source,
+        );
+        let judge = self.on_all_of(&cases);
+        let once = judge.judge_in_mode(submission, function, CallMode::Call, submission.limits)?;
+        let twice =
+            judge.judge_in_mode(&later, function, CallMode::AfterOthers, submission.limits)?;
         Ok(once.cases.iter().zip(&twice.cases).any(|(once, twice)| {
             once.run_result.verdict == Verdict::Accepted
                 && [Verdict::WrongAnswer, Verdict::RunTimeError].contains(&twice.run_result.verdict)

@@ -144,3 +144,16 @@ fn a_letter_after_a_name_does_not_make_it_another_students() {
         assert!(marks.starts_with(expected), "{file}: {marks}");
     }
 }
+
+#[test]
+fn the_name_of_the_work_is_not_a_students_login() {
+    needs!("python3");
+    let roster = "name,login\nAlpha Delta,adelta\nEta Omega,hw3\nZeta Rho,ps3\n";
+    let marks = graded(roster, &["alpha_delta_hw3.py", "hw3.py", "ps3.py"]);
+    assert!(
+        marks.starts_with("Alpha Delta: AC, Eta Omega: missing, Zeta Rho: missing"),
+        "{marks}"
+    );
+    let marks = graded(roster, &["adelta.py", "ps3.py"]);
+    assert_eq!(marks, "Alpha Delta: AC, Eta Omega: missing, Zeta Rho: AC");
+}

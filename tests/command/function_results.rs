@@ -245,3 +245,23 @@ fn a_function_gets_no_points_for_a_fault_that_the_driver_hides() {
         "? a.py: refused, ? b.py: refused, ? c.py: refused, ? d.py: WA, ? e.py: AC"
     );
 }
+
+#[test]
+fn a_function_that_keeps_the_items_of_another_call_gets_no_mark() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest = r#"function = 'unique'
+cases = [
+    { group = 'a', call = 'unique(["é", "é"])', returns = '["é"]' },
+    { group = 'a', call = 'unique([2])', returns = '[2]' },
+]"#;
+    let kept = "def unique(a, out=[]):\n out += [x for x in a[:1] if x not in out]\n return out";
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", kept)
+        .write("class/b.py", "def unique(a): return a[:1]");
+    assert_eq!(
+        crate::crediting::marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: AC"
+    );
+}

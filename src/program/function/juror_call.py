@@ -45,7 +45,10 @@ class Program:
         self.mode = mode
         self.module = os.path.splitext(os.path.basename(file))[0]
         self.name, _, self.method = function.partition(".")
-        self.call = call
+        earlier = __import__("juror_earlier").CALLS if mode == "after-others" else []
+        calls: list[str] = [*earlier, call]
+        self.call = calls[0]
+        self.later_calls = calls[1:]
         self.modules: list[Module] = []
         # The files that have not ended. Each imports the next.
         self.running: list[Module] = []
@@ -109,7 +112,10 @@ class Program:
         load()
         self.is_loaded = True
         differs_by_mode = any(module.differs_by_mode for module in self.modules)
-        if self.mode not in ("call", "twice", "with-input") and not differs_by_mode:
+        if (
+            self.mode not in ("call", "after-others", "with-input")
+            and not differs_by_mode
+        ):
             os._exit(0)
         try:
             return self.make_call()
@@ -164,7 +170,8 @@ def finish(program: Program, load: Callable[[], None], output: TextIO) -> NoRetu
     """Prints the result and exits at once, so that nothing the program has left behind can fail."""
     try:
         result = program.result(load)
-        if program.mode == "twice":
+        for call in program.later_calls:
+            program.call = call
             result = program.make_call()
         print(literal(result), file=output, flush=True)
     except Exception as error:  # noqa: BLE001

@@ -28,8 +28,8 @@ const MIN_WORD_LEN: usize = 3;
 #[derive(Clone, Copy)]
 pub enum CallMode {
     Call,
-    /// Makes the call twice, and prints the second result.
-    Twice,
+    /// Makes the calls of [`with_earlier_calls`] first.
+    AfterOthers,
     /// Loads the files, and prints nothing.
     LoadOnly,
     /// Makes the call without the top-level statements that call the program's own code. It prints
@@ -207,7 +207,7 @@ impl Function {
         let driver = format!("{{folder}}/{}", beside_entry(DRIVER.0));
         let mode = match mode {
             CallMode::Call => "call",
-            CallMode::Twice => "twice",
+            CallMode::AfterOthers => "after-others",
             CallMode::WithoutOwnCalls => "without-own-calls",
             CallMode::LoadOnly => "load-only",
             CallMode::WithoutCalls => "without-calls",
@@ -219,6 +219,16 @@ impl Function {
         source.language = Arc::new(source.language.started_by(&command));
         Ok(source)
     }
+}
+
+/// The same program, with the calls that [`CallMode::AfterOthers`] makes first.
+pub fn with_earlier_calls(source: &Source, calls: &[String]) -> Source {
+    let name = text::name(source.entry().name.with_file_name("juror_earlier.py"));
+    let code = format!("CALLS = {}\n", serde_json::Value::from(calls));
+    let mut source = source.clone();
+    source.files.retain(|file| text::name(&file.name) != name);
+    source.files.push(SourceFile::made(&name, &code));
+    source
 }
 
 /// The name that Python's `NameError` is about.

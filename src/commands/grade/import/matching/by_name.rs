@@ -76,14 +76,16 @@ impl SharedWords {
         student: usize,
         roster: &RosterIndex,
     ) -> Option<String> {
-        let is_unusual =
-            self.uploads > 1 && self.known_by_login.iter().all(|&other| other == student);
         if roster.is_problem_word(word) {
             Some("may stand for the problem".into())
         } else {
-            (is_unusual && roster.with_name_word(word).is_some())
+            (self.is_only_login(student) && roster.with_name_word(word).is_some())
                 .then(|| "is not a full name, and no other upload is named by a login".into())
         }
+    }
+
+    fn is_only_login(&self, student: usize) -> bool {
+        self.uploads > 1 && self.known_by_login.iter().all(|&other| other == student)
     }
 
     fn is_beside_another(&self, word: &str, student: usize) -> bool {
@@ -134,6 +136,11 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         }
         [only] if only.kind == MentionKind::Login && only.span.len() == 1 => {
             shared.doubt_about_login(first_word(only), student, roster)
+        }
+        [only] if only.kind == MentionKind::Login && evidence.is_like_a_task(only) => {
+            shared.is_only_login(student).then(|| {
+                "and its number may name the work, and no other upload is named by a login".into()
+            })
         }
         _ => None,
     };
@@ -241,6 +248,19 @@ struct Evidence<'a> {
 impl Evidence<'_> {
     fn has(&self, kind: MentionKind) -> bool {
         self.mentions.iter().any(|mention| mention.kind == kind)
+    }
+
+    /// Whether a login is like `ps3`, which may be a problem set, and does not have the student's initials.
+    fn is_like_a_task(&self, login: &Mention) -> bool {
+        let [tag, number] = &self.parsed.words[login.span.clone()] else {
+            return false;
+        };
+        let name = words(&self.entry.student.name);
+        let is_initial = |letter| name.iter().any(|word| word.starts_with(letter));
+        tag.text.len() <= MAX_SHORT_TAG_LEN
+            && is_number(&number.text)
+            && number.text.len() <= 2
+            && !tag.text.chars().all(is_initial)
     }
 
     /// What else a short id may be, when nothing else points to its student.
