@@ -257,7 +257,7 @@ impl Evidence<'_> {
         };
         let name = words(&self.entry.student.name);
         let is_initial = |letter| name.iter().any(|word| word.starts_with(letter));
-        tag.text.len() <= MAX_SHORT_TAG_LEN
+        tag.text.len() == MAX_SHORT_TAG_LEN
             && is_number(&number.text)
             && number.text.len() <= 2
             && !tag.text.chars().all(is_initial)
