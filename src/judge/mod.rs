@@ -177,14 +177,20 @@ impl Judge<'_> {
         let runner = &submission.runner.with_listener(|_| {});
         let judge = Judge {
             runner,
-            cases,
-            stop_policy: StopPolicy::AllCases,
-            ..*self
+            ..self.on_all_of(cases)
         };
         let mut other =
             Judgement::blank(String::new(), submission.source.clone(), submission.limits);
         judge.find_verdict(submission, &mut other)?;
         Ok(other)
+    }
+
+    fn on_all_of<'c>(&'c self, cases: &'c [Case]) -> Judge<'c> {
+        Judge {
+            cases,
+            stop_policy: StopPolicy::AllCases,
+            ..*self
+        }
     }
 
     fn explain(&self, submission: &Submission, judgement: &mut Judgement) -> Option<()> {

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Judge, Judgement, StopPolicy, Submission};
-use crate::problem::Case;
+use super::{Judge, Judgement, Submission};
 use crate::program::function::{CallMode, Function, with_earlier_calls};
 use crate::support::content;
 use crate::support::diagnostic::Result;
@@ -138,14 +137,6 @@ impl Judge<'_> {
             once.run_result.verdict == Verdict::Accepted
                 && [Verdict::WrongAnswer, Verdict::RunTimeError].contains(&twice.run_result.verdict)
         }))
-    }
-
-    fn on_all_of<'c>(&'c self, cases: &'c [Case]) -> Judge<'c> {
-        Judge {
-            cases,
-            stop_policy: StopPolicy::AllCases,
-            ..*self
-        }
     }
 
     fn judge_in_mode(

@@ -99,15 +99,14 @@ fn doubt_about(problem: &Problem, row: &GradeRow) -> Option<RivalFiles> {
         ))
     };
     if !may_lack_a_tool(judgement) {
+        if !problem.scoring.has_partial_credit() {
+            return None;
+        }
         let mut runs = judgement.cases.iter().map(|case| &case.run_result);
         let later = runs.find(|run| {
             run.verdict == Verdict::RunTimeError && names_a_lack(&run.message, &judgement.source)
-        });
-        return in_private(
-            &later
-                .filter(|_| problem.scoring.has_partial_credit())?
-                .message,
-        );
+        })?;
+        return in_private(&later.message);
     }
     let reason = match judgement.first_failure() {
         None => judgement
