@@ -31,6 +31,20 @@ static FLUSHES_INPUT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?s){flush}.*(?:{read})")).expect("it is valid")
 });
 
+/// Code that asks for a locale by a name other than C's.
+static NAMED_LOCALE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(set)?locale\w*[({](?:\w+,)?"(?:[^"C]|C[^".])"#).expect("it is valid")
+});
+
+/// The functions and formats whose result depends on the locale.
+static USES_LOCALE: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = r"w(?:printf|scanf|cout|cin|char_t)|%[-\d.]*(?:l[sc]|['SC])|mb\w+\(|str(?:coll|ftime|fmon)\(";
+    Regex::new(forms).expect("it is valid")
+});
+
+static DECIMAL_COMMA: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\d,\d").expect("it is valid"));
+
 /// How the warning ends for a format that mixes up `int` and `long`.
 const SAME_SIZE_ON_WINDOWS: &str = "which has that size only on Windows";
 const NEEDS_NEWLINE: &str = "the input does not end with a newline, and the program needs one";
@@ -92,7 +106,7 @@ fn lacks_last_newline(case: &Case) -> Result<bool> {
     Ok(!last.is_empty() && last != b"\n")
 }
 
-/// An obstacle, if a C program that fails treats its input as a keyboard, or uses a format of Windows.
+/// An obstacle, if a C program that fails treats its input as a keyboard, or uses a format of Windows or a locale.
 pub fn console_habit(judgement: &Judgement) -> Option<String> {
     let source = &judgement.source;
     if source.language.syntax != Syntax::C || judgement.first_failure().is_none() {
@@ -115,9 +129,25 @@ pub fn console_habit(judgement: &Judgement) -> Option<String> {
             &found[1]
         ));
     }
+    if needs_a_locale(&code, judgement) {
+        return Some("the program depends on a locale that the judge may not have".into());
+    }
     let is_stuck = judgement.verdict == Verdict::TimeLimitExceeded && judgement.passed() == 0;
     (is_stuck && WAITING_LOOP.is_match(&code))
         .then(|| "a loop waits for a key, and never stops at the end of the input".into())
+}
+
+/// Many programs call `setlocale` only for a Windows console, and do the same without it. C++'s
+/// `std::locale` throws if its name is unknown.
+fn needs_a_locale(code: &str, judgement: &Judgement) -> bool {
+    let has_commas = judgement.failure.as_ref().is_some_and(|detail| {
+        [&detail.input, &detail.answer]
+            .iter()
+            .any(|excerpt| DECIMAL_COMMA.is_match(&excerpt.text))
+    });
+    NAMED_LOCALE
+        .captures_iter(code)
+        .any(|found| found.get(1).is_none() || has_commas || USES_LOCALE.is_match(code))
 }
 
 /// An obstacle, if a warning shows that a C program takes `long` to have 32 bits.

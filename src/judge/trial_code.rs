@@ -113,7 +113,14 @@ impl Judge<'_> {
             .iter()
             .filter(|case| passed.contains(&*case.name));
         let short = cases.filter(|case| case.input.len() <= MAX_SECOND_CALL_LEN);
-        let cases = Vec::from_iter(short.take(MAX_SECOND_CALLS).cloned());
+        let mut cases = Vec::from_iter(short.take(MAX_SECOND_CALLS).cloned());
+        // Some may have passed only in another mode.
+        let limits = submission.limits;
+        let once =
+            self.on_all_of(&cases)
+                .judge_in_mode(submission, function, CallMode::Call, limits)?;
+        let passed = names_of(&once, true);
+        cases.retain(|case| passed.contains(&*case.name));
         let mut calls = Vec::new();
         for case in &cases {
             let call = case
@@ -130,12 +137,9 @@ impl Judge<'_> {
             source,
         );
         let judge = self.on_all_of(&cases);
-        let once = judge.judge_in_mode(submission, function, CallMode::Call, submission.limits)?;
-        let twice =
-            judge.judge_in_mode(&later, function, CallMode::AfterOthers, submission.limits)?;
-        Ok(once.cases.iter().zip(&twice.cases).any(|(once, twice)| {
-            once.run_result.verdict == Verdict::Accepted
-                && [Verdict::WrongAnswer, Verdict::RunTimeError].contains(&twice.run_result.verdict)
+        let twice = judge.judge_in_mode(&later, function, CallMode::AfterOthers, limits)?;
+        Ok(twice.cases.iter().any(|case| {
+            [Verdict::WrongAnswer, Verdict::RunTimeError].contains(&case.run_result.verdict)
         }))
     }
 

@@ -71,30 +71,6 @@ fn no_zero_is_given_beside_a_program_that_was_not_judged() {
 }
 
 #[test]
-fn a_document_is_mentioned_and_a_missing_time_is_not_on_time() {
-    needs!("python3");
-    let project = Project::homework("closes = 2027-03-15T23:59:00Z");
-    project
-        .write("class/101/q1.py", DOUBLE)
-        .write("class/101/week.docx", "PK")
-        .write("class/102/q1.py", DOUBLE);
-    project.write(
-        "roster.csv",
-        "name,id,submitted at\nAlpha Delta,101,2027-03-15T12:00Z\nBeta Gamma,102,-\n",
-    );
-    let rows = project.homework_rows("class --roster roster.csv");
-    assert_eq!(
-        [rows[0]["total"].as_f64(), rows[1]["total"].as_f64()],
-        [Some(30.0), None]
-    );
-    assert!(
-        rows[0]["notes"].to_string().contains("week.docx"),
-        "{}",
-        rows[0]
-    );
-}
-
-#[test]
 fn an_upload_in_doubt_or_a_module_of_a_misnamed_program_leaves_the_total_open() {
     needs!("python3");
     let project = Project::homework("");
@@ -310,29 +286,6 @@ fn a_program_among_a_virtual_environments_scripts_is_graded() {
 }
 
 #[test]
-fn a_failing_program_has_no_mark_beside_a_notebook_with_other_code() {
-    needs!("python3");
-    let project = Project::homework("");
-    let stub = "n = int(input())\n# TODO\n";
-    for (student, code) in [("101", "print(n * n)"), ("102", "%time")] {
-        let cells = serde_json::json!({ "cells": [
-            { "cell_type": "markdown", "source": "My answer" },
-            { "cell_type": "code", "source": ["n = int(input())\n", code] },
-        ] });
-        project
-            .write(&format!("class/{student}/digits.py"), stub)
-            .write(&format!("class/{student}/digits.ipynb"), cells.to_string());
-    }
-    assert_eq!(
-        project.totals("class --roster roster.csv"),
-        [
-            "Alpha Delta: misnamed several_programs = none",
-            "Beta Gamma: 0 0 = 0"
-        ]
-    );
-}
-
-#[test]
 fn a_mark_is_open_while_an_unmatched_upload_may_better_it() {
     needs!("python3");
     let project = Project::homework("");
@@ -354,35 +307,6 @@ fn a_mark_is_open_while_an_unmatched_upload_may_better_it() {
     );
     let settled = project.totals(&format!("{class} --assign omega_alpha_delta_q2.py="));
     assert_eq!(settled[0], "Alpha Delta: 0 0 = 0");
-}
-
-#[test]
-fn a_markdown_file_is_no_zero_unless_it_only_quotes_the_students_programs() {
-    needs!("python3");
-    let project = Project::homework("");
-    for (student, quoted) in [("alpha_delta", SQUARE), ("beta_gamma", DOUBLE)] {
-        project
-            .write(&format!("class/{student}/q1.py"), DOUBLE)
-            .write(
-                &format!("class/{student}/answers.md"),
-                format!("My code:\n\n```python\n{quoted}\n```\n"),
-            );
-    }
-    assert_eq!(
-        project.totals("class --roster roster.csv"),
-        ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
-    );
-}
-
-#[test]
-fn text_that_was_typed_into_canvas_leaves_no_zero() {
-    needs!("python3");
-    let project = Project::homework("");
-    project
-        .write("class/deltaalpha_11_901_q1.py", DOUBLE)
-        .write("class/deltaalpha_11_text.html", "<p>print(a * a)</p>");
-    let totals = project.totals("class --roster roster.csv");
-    assert_eq!(totals[0], "Alpha Delta: 30 misnamed = none");
 }
 
 #[test]
@@ -415,33 +339,6 @@ fn a_downloads_number_does_not_overrule_the_name_of_a_file_in_it() {
 }
 
 #[test]
-fn code_in_a_word_document_is_no_zero_unless_it_quotes_the_students_program() {
-    needs!("python3");
-    let project = Project::homework("");
-    for (name, body, tag) in [
-        ("week.docx", "word/document.xml", "w:p"),
-        ("week.odt", "content.xml", "text:p"),
-    ] {
-        for (code, expected) in [(SQUARE, "30 misnamed = none"), (DOUBLE, "30 0 = 30")] {
-            let lines = ["My answer &amp; my notes:"]
-                .into_iter()
-                .chain(code.lines());
-            let xml = String::from_iter(lines.map(|line| format!("<{tag}><r>{line}</r></{tag}>")));
-            let files = [("q1.py", DOUBLE.into()), (name, zip([(body, xml)]))];
-            project.write(
-                "class.zip",
-                zip(files.map(|(name, bytes)| (format!("101/{name}"), bytes))),
-            );
-            assert_eq!(
-                project.totals("class.zip --roster roster.csv")[0],
-                format!("Alpha Delta: {expected}"),
-                "{name}"
-            );
-        }
-    }
-}
-
-#[test]
 fn numbered_downloads_are_not_problems_if_their_files_name_others() {
     needs!("python3");
     let project = Project::homework("");
@@ -457,76 +354,6 @@ fn numbered_downloads_are_not_problems_if_their_files_name_others() {
         project.totals("1.zip 2.zip --roster roster.csv"),
         ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 70 = 100"]
     );
-}
-
-#[test]
-fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
-    needs!("python3");
-    let project = Project::homework("");
-    let rich = "{\\rtf1\\ansi\n\\f0\\fs24 \\cf0 n = input()\\\nprint(n)}";
-    for (name, text, status) in [
-        ("Untitled.rtf", rich, "misnamed"),
-        (
-            "Untitled.rtf",
-            "{\\rtf1\\ansi I ran out of time.}",
-            "missing",
-        ),
-        ("digit.pdf", "%PDF-1.4", "misnamed"),
-        ("report.pdf", "%PDF-1.4", "missing"),
-        ("Screenshot.png", "", "misnamed"),
-        ("output.png", "", "missing"),
-        ("code_and_output.pdf", "%PDF-1.4", "misnamed"),
-        ("q1 and rest.rar", "Rar!", "misnamed"),
-        ("week.jar", "PK", "misnamed"),
-        ("main.py - Shortcut.lnk", "L\0", "misnamed"),
-        ("link.html", "<a href=x>", "misnamed"),
-        ("work.h", "int main() {}", "misnamed"),
-        ("q1/util.py", "def main2(): pass", "misnamed"),
-        ("q1/util.py", "def remainder(): pass", "missing"),
-        ("work.h", "int twice(int);", "missing"),
-        (
-            "q1_and_more.txt",
-            &format!("{DOUBLE}\n{SQUARE}"),
-            "misnamed",
-        ),
-        ("q1.txt", DOUBLE, "missing"),
-        ("README", SQUARE, "misnamed"),
-        ("README.txt", SQUARE, "misnamed"),
-        ("readme.md", SQUARE, "misnamed"),
-        ("README.txt", DOUBLE, "missing"),
-        ("README.md", "I read it with `int(input())`.", "missing"),
-        ("q1/util.py", "# Question 2\nx = 1", "misnamed"),
-        ("q1/util.py", "def digits(n): pass", "misnamed"),
-        ("q1/util.py", "# Unlike question 2\nx = 1", "missing"),
-    ] {
-        project.write(
-            "class.zip",
-            zip([("101/q1.py", DOUBLE), (&format!("101/{name}"), text)]),
-        );
-        let row = &project.homework_rows("class.zip --roster roster.csv")[0];
-        assert_eq!(row["problems"][1]["status"], status, "{row}");
-    }
-}
-
-#[test]
-fn a_failing_program_has_no_mark_beside_a_document_with_other_code() {
-    needs!("python3");
-    let project = Project::homework("");
-    for code in [SQUARE, "console.log(`9`)"] {
-        let body = format!("<w:p>{code}</w:p>");
-        project
-            .write("class/101/q1.py", DOUBLE)
-            .write("class/101/digits.py", "# TODO")
-            .write(
-                "class/101/digits.docx",
-                zip([("word/document.xml", &*body)]),
-            )
-            .write("class/102/q1.py", DOUBLE);
-        assert_eq!(
-            project.totals("class --roster roster.csv")[0],
-            "Alpha Delta: 30 several_programs = none"
-        );
-    }
 }
 
 #[test]

@@ -281,3 +281,66 @@ fn a_mistake_on_the_first_case_does_not_hide_a_doubt_about_the_others() {
         "? a.py: RTE, ? b.py: WA, ? c.py: WA, ? d.c: RTE, ? e.c: WA, ? f.py: WA"
     );
 }
+
+#[test]
+fn other_work_in_place_of_the_standard_library_gives_no_zero() {
+    needs!("python3", "gcc");
+    let project = class_of("alpha\nbeta\neta\nrho\nzeta\n", &[]);
+    let c = |header: &str| {
+        format!(
+            "#include <stdio.h>\n#include {header}\n\
+             int main() {{ char s[9]; scanf(\"%8s\", s); printf(\"%d\", twice(atoi(s))); }}"
+        )
+    };
+    let twice = "int twice(int n) { return 2 * n; }";
+    let unfinished = "int atoi(const char *s) { return 0; }";
+    let python = "import statistics\nfrom util import double\nprint(double(statistics.mean([int(input())])))";
+    for (file, text) in [
+        ("alpha/main.py", python),
+        ("alpha/util-1.py", &util(2)),
+        ("alpha/statistics-1.py", "def mode(): pass"),
+        ("beta/main.py", python),
+        ("beta/util-1.py", &util(3)),
+        ("eta/main.c", &c("<ctype.h>")),
+        ("eta/twice.c", twice),
+        ("eta/practice/atoi.c", unfinished),
+        // This program asks for the student's own version.
+        ("rho/main.c", &c("\"own.h\"")),
+        ("rho/own.h", "int atoi(const char *s);"),
+        ("rho/own.c", unfinished),
+        ("rho/twice.c", twice),
+        ("zeta/main.c", &c("<ctype.h>")),
+        ("zeta/twice.c", &twice.replace('2', "3")),
+    ] {
+        project.write(&format!("class/{file}"), text);
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: WA, eta: several_programs, rho: WA, zeta: WA"
+    );
+}
+
+#[test]
+fn a_program_that_needs_a_locale_gets_no_zero() {
+    needs!("gcc", "g++");
+    let project = Project::empty();
+    project.write("p/1.in", "1\n").write("p/1.ans", "ímpar\n");
+    let program = |locale: &str, print: &str| {
+        format!(
+            "#include <locale.h>\n#include <stdio.h>\n#include <wchar.h>\n\
+             int main() {{ getchar(); setlocale(LC_ALL, \"{locale}\"); {print}; }}"
+        )
+    };
+    project
+        .write("class/a.c", program("xx_XX.UTF-8", "wprintf(L\"ímpar\")"))
+        .write("class/b.c", program("Portuguese", "puts(\"par\")"))
+        .write("class/c.c", program("C.UTF-8", "wprintf(L\"par\")"))
+        .write(
+            "class/d.cpp",
+            "#include <iostream>\nint main() { std::cin.imbue(std::locale(\"xx_XX\")); std::cout << \"ímpar\"; }",
+        );
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.c: refused, ? b.c: WA, ? c.c: WA, ? d.cpp: refused"
+    );
+}

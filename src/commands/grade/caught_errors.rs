@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::missing_tools::{self, may_lack_a_tool};
+use super::withhold_doubted;
 use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::judge::{Judge, Judgement, Submission};
 use crate::program::Source;
 use crate::program::syntax::Syntax;
 use crate::support::content::Content;
-use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
 /// The start of a handler for every error, a failed import, or an error of the system or a library.
@@ -25,16 +25,13 @@ static HANDLER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
-    let hidden = parallel::map(rows, |row| {
-        hidden_obstacle(judge, row.judgement().filter(|_| row.has_lost_points())?)
-    });
-    for (row, why) in rows.iter_mut().zip(hidden) {
-        let Some(why) = why else { continue };
-        row.withhold_for(RivalFiles::refusal(
+    withhold_doubted(rows, |row| {
+        let why = hidden_obstacle(judge, row.judgement().filter(|_| row.has_lost_points())?)?;
+        Some(RivalFiles::refusal(
             format!("{why}, and its `except` hides the error"),
             vec!["run it without that handler to see the error".into()],
-        ));
-    }
+        ))
+    });
 }
 
 /// Runs the first case again without the handlers, if the program fails it. Such an error strikes on every case.

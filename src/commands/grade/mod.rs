@@ -13,12 +13,13 @@ mod plain_builds;
 pub mod similarity;
 mod spare_programs;
 mod starter;
+mod stray_files;
 mod test_files;
 mod unmatched_work;
 
 use std::collections::HashMap;
 
-use crate::judge::outcome::{self, GradeRow, ProblemOutcome, RowResult};
+use crate::judge::outcome::{self, GradeRow, ProblemOutcome, RivalFiles, RowResult};
 use crate::judge::{Judge, Judgement, PreparedProblem, StopPolicy, Submission};
 use crate::problem::Problem;
 use crate::program::runner::{Event, Runner};
@@ -68,6 +69,7 @@ fn withhold_doubtful_failures(judge: Judge, rows: &mut [GradeRow], source_option
         ..judge
     };
     spare_programs::withhold_outdone(judge, rows, source_options);
+    stray_files::withhold(judge, rows);
     missing_parts::withhold(rows, source_options);
     misread_sources::withhold(rows);
     missing_tools::withhold(judge.problem, rows);
@@ -83,6 +85,19 @@ fn withhold_doubtful_credit(judge: Judge, options: &GradeOptions, rows: &mut [Gr
         kept_state::withhold(judge, rows);
     }
     unmatched_work::withhold_outdone(rows);
+}
+
+/// Looks for a doubt about each row, in parallel, and takes the mark from those that have one.
+fn withhold_doubted(
+    rows: &mut [GradeRow],
+    doubt_about: impl Fn(&GradeRow) -> Option<RivalFiles> + Sync,
+) {
+    let doubts = parallel::map(rows, doubt_about);
+    for (row, doubt) in rows.iter_mut().zip(doubts) {
+        if let Some(doubt) = doubt {
+            row.withhold_for(doubt);
+        }
+    }
 }
 
 fn source_options<'a>(judge: Judge<'a>, request: &import::ImportOptions<'a>) -> SourceOptions<'a> {

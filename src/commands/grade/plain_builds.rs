@@ -2,11 +2,11 @@
 //! undefined, and its author has seen it work.
 
 use super::spare_programs::earns_more;
+use super::withhold_doubted;
 use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::judge::{Judge, Judgement, StopPolicy, Submission};
 use crate::program::Source;
 use crate::support::limits::Limits;
-use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
 const WHY: &str = "the program works only by chance: it fails here, and not in a plain build without optimisation";
@@ -15,12 +15,7 @@ const USUAL_CAUSES: &str =
 
 pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
     let runner = &judge.runner.with_listener(|_| {});
-    let doubts = parallel::map(rows, |row| doubt_about(Judge { runner, ..judge }, row));
-    for (row, doubt) in rows.iter_mut().zip(doubts) {
-        if let Some(doubt) = doubt {
-            row.withhold_for(doubt);
-        }
-    }
+    withhold_doubted(rows, |row| doubt_about(Judge { runner, ..judge }, row));
 }
 
 fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {

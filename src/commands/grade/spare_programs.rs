@@ -5,17 +5,17 @@ use std::path::PathBuf;
 
 use super::import::is_leftover;
 use super::missing_tools::may_lack_a_tool;
+use super::withhold_doubted;
 use crate::judge::outcome::{GradeRow, RowStatus, SpareProgram};
 use crate::judge::{Judge, Judgement, Score, StopPolicy, Submission};
 use crate::problem::Problem;
 use crate::program::runner::Event;
 use crate::program::{Source, SourceOptions};
-use crate::support::parallel;
 use crate::support::verdict::Verdict;
 
 /// Takes the mark from each row that has a better program among its spare ones.
 pub fn withhold_outdone(judge: Judge, rows: &mut [GradeRow], source_options: SourceOptions) {
-    let better = parallel::map(rows, |row| {
+    withhold_doubted(rows, |row| {
         let mut spares = row
             .spares
             .iter()
@@ -23,11 +23,8 @@ pub fn withhold_outdone(judge: Judge, rows: &mut [GradeRow], source_options: Sou
         let spare = spares.find(|spare| would_earn_more(judge, row, spare, source_options))?;
         Some(spare.doubt.clone())
     });
-    for (row, doubt) in rows.iter_mut().zip(better) {
+    for row in rows {
         row.spares.clear();
-        if let Some(doubt) = doubt {
-            row.withhold_for(doubt);
-        }
     }
 }
 

@@ -15,7 +15,7 @@ from typing import Any, NoReturn, TextIO
 import juror_literal
 from juror_literal import NAMES, literal
 from juror_module import Module
-from juror_trials import Goal
+from juror_trials import Goal, Mode
 
 MAX_READS = 100
 # What trial code reads in the mode `with-input`. It is a word, a number and a list, and is quick to work on.
@@ -41,14 +41,12 @@ class EndedInput(io.TextIOWrapper):
 
 
 class Program:
-    def __init__(self, file: str, function: str, mode: str, call: str) -> None:
+    def __init__(self, file: str, function: str, mode: Mode, call: str) -> None:
         self.mode = mode
         self.module = os.path.splitext(os.path.basename(file))[0]
         self.name, _, self.method = function.partition(".")
-        earlier = __import__("juror_earlier").CALLS if mode == "after-others" else []
-        calls: list[str] = [*earlier, call]
-        self.call = calls[0]
-        self.later_calls = calls[1:]
+        earlier = __import__("juror_earlier").CALLS if mode.makes_earlier_calls else []
+        self.calls: list[str] = [*earlier, call]
         self.modules: list[Module] = []
         # The files that have not ended. Each imports the next.
         self.running: list[Module] = []
@@ -112,29 +110,30 @@ class Program:
         load()
         self.is_loaded = True
         differs_by_mode = any(module.differs_by_mode for module in self.modules)
-        if (
-            self.mode not in ("call", "after-others", "with-input")
-            and not differs_by_mode
-        ):
+        if not (self.mode.always_calls or differs_by_mode):
             os._exit(0)
+        return [self.call_with_set_up(call) for call in self.calls][-1]
+
+    def call_with_set_up(self, call: str) -> object:
+        """Repeats a call that failed, if trial code has hidden or cut off something that it needs."""
         try:
-            return self.make_call()
+            return self.make_call(call)
         except TypeError:
             if not sum(module.restore_functions() for module in self.modules):
                 raise
         except NameError:
             self.load_the_rest()
         try:
-            return self.make_call()
+            return self.make_call(call)
         except NameError:
             # The failure left out something that the call needs.
             if self.failure is None:
                 raise
         raise self.failure
 
-    def make_call(self) -> object:
+    def make_call(self, call: str) -> object:
         collect = {self.method or self.name: lambda *values, **named: (values, named)}
-        values, named = eval(self.call.strip(), NAMES | collect)
+        values, named = eval(call.strip(), NAMES | collect)
         found = self.names.get(self.name)
         if found is None or any(found is module.borrowed for module in self.modules):
             raise NameError(f"the program does not define `{self.name}`")
@@ -169,11 +168,7 @@ def flush_printed() -> None:
 def finish(program: Program, load: Callable[[], None], output: TextIO) -> NoReturn:
     """Prints the result and exits at once, so that nothing the program has left behind can fail."""
     try:
-        result = program.result(load)
-        for call in program.later_calls:
-            program.call = call
-            result = program.make_call()
-        print(literal(result), file=output, flush=True)
+        print(literal(program.result(load)), file=output, flush=True)
     except Exception as error:  # noqa: BLE001
         # The traceback starts at the program's first frame, if it has one.
         frames = error.__traceback__
@@ -188,7 +183,7 @@ def finish(program: Program, load: Callable[[], None], output: TextIO) -> NoRetu
 
 
 def main() -> None:
-    program = Program(sys.argv[1], sys.argv[2], sys.argv[3], sys.stdin.read())
+    program = Program(sys.argv[1], sys.argv[2], Mode(sys.argv[3]), sys.stdin.read())
     sys.argv = [sys.argv[1]]
     sys.stdin = ended = EndedInput(sys.stdin.buffer)
 
@@ -198,7 +193,7 @@ def main() -> None:
             finish(program, program.load_past_loop, output)
 
     ended.when_stuck = finish_inside_the_loop
-    ended.has_typist = lambda: program.mode == "with-input" and not program.is_loaded
+    ended.has_typist = lambda: program.mode.has_typist and not program.is_loaded
     with open(os.dup(1), "w") as output:
         os.dup2(2, 1)
         finish(program, program.load, output)

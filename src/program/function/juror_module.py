@@ -47,7 +47,7 @@ class Module:
         self.goal = goal
         with open(names["__file__"], "rb") as source:
             nodes = written = ast.parse(source.read(), names["__file__"]).body
-        if goal.mode in ("as-main", "with-input") and is_entry:
+        if goal.mode.runs_as_main and is_entry:
             nodes = [inner for node in written for inner in as_main(node)]
         self.futures = [
             node for node in nodes if getattr(node, "module", "") == "__future__"
@@ -55,12 +55,12 @@ class Module:
         self.compiled = {node: Statement(node, self.compile(node)) for node in nodes}
         statements = list(self.compiled.values())
         skipped = trials = find_trials(statements, goal)
-        if goal.mode in ("without-calls", "without-own-calls"):
+        if goal.mode.drops_calls:
             skipped = trials | find_calls(statements, goal)
-        elif goal.mode in ("as-written", "as-main", "with-input"):
+        elif goal.mode.runs_trials:
             skipped = set()
         self.differs_by_mode = (
-            nodes != written if goal.mode == "as-main" else skipped != trials
+            nodes != written if goal.mode.runs_as_main else skipped != trials
         )
         self.statements = [node for node in nodes if self.compiled[node] not in skipped]
         self.next = 0

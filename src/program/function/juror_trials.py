@@ -23,10 +23,24 @@ STATELESS = {
 }
 
 
+class Mode:
+    """What a `CallMode` asks of the driver."""
+
+    def __init__(self, name: str) -> None:
+        self.makes_earlier_calls = name == "after-others"
+        self.has_typist = name == "with-input"
+        self.runs_as_main = self.has_typist or name == "as-main"
+        self.runs_trials = self.runs_as_main or name == "as-written"
+        self.drops_only_own_calls = name == "without-own-calls"
+        self.drops_calls = self.drops_only_own_calls or name == "without-calls"
+        # Other modes make no call if they run the same statements as a plain one.
+        self.always_calls = name in ("call", "after-others", "with-input")
+
+
 class Goal:
     """What a program is loaded for."""
 
-    def __init__(self, name: str, is_one_file: bool, mode: str) -> None:
+    def __init__(self, name: str, is_one_file: bool, mode: Mode) -> None:
         # The function to call, or its class.
         self.name = name
         self.is_one_file = is_one_file
@@ -217,7 +231,7 @@ def find_calls(statements: list[Statement], goal: Goal) -> set[Statement]:
             or one.is_assignment
             or reach(one.uses) & {goal.name, "print", "input"}
         }
-        if goal.mode == "without-own-calls":
+        if goal.mode.drops_only_own_calls:
             calls = {one for one in calls if reach(one.uses) & {goal.name, "input"}}
     calls |= {one for one in statements if one.binds & imported}
     return {one for one in calls if not (one.is_definition or one.imports)}

@@ -1,16 +1,16 @@
 //! Python programs that are a function to call, and the values that such a function takes and returns.
 
+mod definitions;
 mod equality;
 mod literal;
-mod stubs;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use definitions::{definitions, unused_functions};
 pub use equality::Equality;
 pub use literal::Literal;
 
-use super::syntax::{Syntax, TokenKind};
+use super::syntax::Syntax;
 use super::{Source, SourceFile};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
@@ -94,13 +94,11 @@ impl Function {
     pub fn substitute_in(&self, code: &str, others: &[&Self]) -> Option<String> {
         let is_asked_for =
             |name: &str| name != self.0 && others.iter().any(|other| other.0 == name);
-        let near = self.near_name_in(code).map(String::from);
-        let defined = stubs::definitions(code).into_iter().map(|one| one.name);
-        let kindred = defined.filter(|name| self.shares_a_word_with(name));
-        let mut names = near
-            .into_iter()
-            .chain(kindred)
-            .chain(unused_functions(code));
+        let defined = Vec::from_iter(definitions(code).into_iter().map(|one| one.name));
+        let unused = unused_functions(code);
+        let near = defined.iter().filter(|name| self.is_misspelled_as(name));
+        let kindred = defined.iter().filter(|name| self.shares_a_word_with(name));
+        let mut names = near.chain(kindred).chain(&unused);
         let name = text::inline(names.find(|name| !is_asked_for(name))?);
         Some(format!(
             "has `{name}`, but does not define `{}` at its top level",
@@ -118,15 +116,18 @@ impl Function {
     /// Says so if `code` leaves this function a stub, and has it again in another spelling or place.
     pub fn written_beside_stub(&self, code: &str) -> Option<String> {
         let wanted = self.called_name();
-        let mut namesakes = stubs::definitions(code);
+        let mut namesakes = definitions(code);
         namesakes.retain(|one| plain(&one.name) == plain(wanted));
         // The outermost is called, and of those the last.
         let exact = namesakes.iter().rev().filter(|one| one.name == wanted);
         let called = exact.min_by_key(|one| one.indent)?;
         let written = namesakes.iter().find(|one| !one.is_stub)?;
         called.is_stub.then(|| {
-            let name = text::inline(&written.name);
-            format!("leaves `{wanted}` a stub, and has its code in another function, `{name}`")
+            let other = match &*written.name {
+                name if name == wanted => "of the same name".into(),
+                name => format!("called `{}`", text::inline(name)),
+            };
+            format!("leaves `{wanted}` a stub, and has its code in another function {other}")
         })
     }
 
@@ -150,21 +151,9 @@ impl Function {
         })
     }
 
-    /// The name of a function in `code`, at any depth, that is this one's or a misspelling of it.
-    fn near_name_in<'c>(&self, code: &'c str) -> Option<&'c str> {
+    fn is_misspelled_as(&self, name: &str) -> bool {
         let wanted = plain(self.called_name());
-        let name_in = |line: &'c str| match line.trim_start().strip_prefix("def ") {
-            Some(heading) => Some(heading.split_once('(')?.0.trim()),
-            None => {
-                let (name, value) = line.split_once('=')?;
-                value
-                    .trim_start()
-                    .starts_with("lambda")
-                    .then(|| name.trim())
-            }
-        };
-        let mut names = code.lines().filter_map(name_in);
-        names.find(|name| strsim::osa_distance(&plain(name), &wanted) <= wanted.len() / 5)
+        strsim::osa_distance(&plain(name), &wanted) <= wanted.len() / 5
     }
 
     /// Refuses a text that is not a call of this function on plain values.
@@ -240,30 +229,4 @@ pub fn undefined_name(error: &str) -> Option<&str> {
 /// A name without what students vary in it: letter case and underscores.
 fn plain(name: &str) -> String {
     name.to_lowercase().replace('_', "")
-}
-
-/// The top-level functions of Python code that none of its other functions uses, apart from those that try it out.
-fn unused_functions(code: &str) -> Vec<String> {
-    let code = Syntax::Python.blank(code, &[TokenKind::Comment, TokenKind::Quoted]);
-    let is_trial = |name: &&str| *name == "main" || name.contains("test");
-    let mut defined = Vec::new();
-    let mut used = HashSet::new();
-    let mut owner = None;
-    for line in code.lines() {
-        let tokens = Syntax::Python.tokens(line);
-        let words = Vec::from_iter(tokens.map(|token| token.text));
-        if line.starts_with(|c: char| c.is_alphabetic()) {
-            let name = match words[..] {
-                ["def" | "class", name, ..] | [name, "=", "lambda", ..] => Some(name),
-                _ => None,
-            };
-            owner = name.filter(|name| !is_trial(name));
-            defined.extend(owner.filter(|_| words[0] != "class"));
-        }
-        if owner.is_some() || line.starts_with('@') {
-            used.extend(words.into_iter().filter(|&word| Some(word) != owner));
-        }
-    }
-    defined.retain(|name| !used.contains(name));
-    defined.into_iter().map(String::from).collect()
 }

@@ -5,6 +5,7 @@ pub mod choice;
 pub mod classes;
 mod functions;
 pub mod gather;
+mod guesses;
 pub mod includes;
 pub mod mentions;
 pub mod names;
