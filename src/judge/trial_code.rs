@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::{Judge, Judgement, Submission};
-use crate::program::function::{CallMode, Function, with_earlier_calls};
+use crate::program::function::{
+    CallMode, Function, UNKNOWN_INPUT, undefined_name, with_earlier_calls,
+};
 use crate::support::content;
 use crate::support::diagnostic::Result;
 use crate::support::limits::Limits;
@@ -69,9 +71,17 @@ impl Judge<'_> {
         let mut texts = submission.source.files.iter().map(|file| file.text());
         let with_input =
             |judge: Judge| judge.judge_in_mode(submission, function, CallMode::WithInput, limits);
-        if texts.any(|text| text.contains("input") || text.contains("stdin"))
-            && with_input(self.on_all_of(&failed[..1]))?.passed() > 0
-        {
+        let reads = texts.any(|text| text.contains("input") || text.contains("stdin"));
+        let probe = reads
+            .then(|| with_input(self.on_all_of(&failed[..1])))
+            .transpose()?;
+        if probe.as_ref().is_some_and(|probe| {
+            probe.message.contains(UNKNOWN_INPUT) && undefined_name(&judgement.message).is_some()
+        }) {
+            judgement.obstacle = Some(NEEDS_INPUT.into());
+            return Ok(());
+        }
+        if probe.is_some_and(|probe| probe.passed() > 0) {
             // A function that uses the made-up input in place of its argument can pass a case by chance.
             let other = with_input(*self)?;
             if other.verdict == Verdict::Accepted {

@@ -1,8 +1,9 @@
 //! Folders and zips of tests that have no manifest, under the names that people give them.
 
+use predicates::str::contains;
 use serde_json::Value;
 
-use crate::project::{DOUBLE, Project, c, needs, says, submission_of};
+use crate::project::{DOUBLE, Project, RIGHT_PY, c, needs, says, submission_of};
 use crate::zips::zip;
 
 /// An input's name, its answer's name and the case's name, with `#` for the number.
@@ -231,4 +232,30 @@ fn a_manifest_does_not_make_juror_pass_over_tests_with_other_names() {
         let refused = project.run("judge digits main.py").code(2);
         refused.stderr(says(&[input, answer, "only .in files are cases"]));
     }
+}
+
+#[test]
+fn a_students_own_test_is_no_case_for_the_class() {
+    needs!("python3");
+    let project = Project::empty();
+    project
+        .write("lab/tests/1.in", "2\n")
+        .write("lab/tests/1.out", "4\n")
+        .write("lab/tests/make.py", "print(2)")
+        .write("late/zeta.py", RIGHT_PY)
+        .write("week.toml", "problem = [{ name = './lab' }]");
+    for student in ["alpha", "beta", "eta"] {
+        project.write(&format!("lab/class/{student}/src/main.py"), RIGHT_PY);
+    }
+    project.run("grade ./lab lab/class").success();
+    project
+        .write("lab/class/beta/input.txt", "1\n")
+        .write("lab/class/beta/output.txt", "It is 2\n");
+    for graded in ["./lab lab/class", "./lab late", "week.toml lab/class"] {
+        project
+            .run(&format!("grade {graded}"))
+            .code(2)
+            .stderr(contains("beta/input.txt is among students' programs"));
+    }
+    project.run("grade ./lab/tests lab/class").success();
 }

@@ -383,10 +383,18 @@ fn a_function_that_passes_by_made_up_input_gets_no_points_for_it() {
         .write(
             "class/b.py",
             "def square(_): return n + n\nn = int(input())",
+        )
+        .write(
+            "class/c.py",
+            "a, b = input().split()\ndef square(n):\n print(a, b)\n return n * n",
+        )
+        .write(
+            "class/d.py",
+            "a, b = input().split()\ndef square(n): return n * m",
         );
     assert_eq!(
         marks(&project.rows("./p class", 0)),
-        "? a.py: refused, ? b.py: RTE"
+        "? a.py: refused, ? b.py: RTE, ? c.py: refused, ? d.py: RTE"
     );
 }
 

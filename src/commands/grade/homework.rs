@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::import::{self, ImportOptions};
 use super::lateness::{Deadlines, Lateness};
 use super::{
-    GradeOptions, best_attempt, judge_class, source_options, spare_programs, with_right_answers,
-    withhold_doubtful_credit,
+    GradeOptions, best_attempt, foreign_cases, judge_class, source_options, spare_programs,
+    with_right_answers, withhold_doubtful_credit,
 };
 use crate::contest::{Contest, ScoreRule, Weight, after_penalty, to_hundredths};
 use crate::judge::PreparedProblem;
@@ -98,6 +98,9 @@ pub fn grade(
         .clone()
         .map(|(entry, problem)| entry.weight_of(problem))
         .collect::<Result<_>>()?;
+    for problem in problems {
+        foreign_cases::refuse(runner.languages(), problem, request.paths)?;
+    }
     let classes = import::homework::read(
         runner.cache(),
         runner.languages(),

@@ -2,6 +2,7 @@
 
 mod best_attempt;
 mod caught_errors;
+mod foreign_cases;
 pub mod homework;
 pub mod import;
 mod kept_state;
@@ -43,6 +44,7 @@ pub fn grade(
     request: &import::ImportOptions,
     options: &GradeOptions,
 ) -> Result<ProblemOutcome> {
+    foreign_cases::refuse(runner.languages(), problem, request.paths)?;
     let read = || import::read(runner.cache(), runner.languages(), problem, request);
     let (class, prepared) = PreparedProblem::prepare_with(runner, problem, read);
     let class = class?;

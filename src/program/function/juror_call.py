@@ -24,6 +24,10 @@ MAX_TYPED_LINES = 20
 MAX_RECURSION_LIMIT = 2**31 - 1
 
 
+class UnknownInput(Exception):
+    """The call needs a name that trial code would set, and that code fails on the made-up input."""
+
+
 class EndedInput(io.TextIOWrapper):
     """Standard input after its end. A loop that keeps asking for a line never ends, so `when_stuck` is called."""
 
@@ -125,10 +129,15 @@ class Program:
             self.load_the_rest()
         try:
             return self.make_call(call)
-        except NameError:
+        except NameError as error:
             # The failure left out something that the call needs.
             if self.failure is None:
                 raise
+            name = str(error).partition("'")[2].partition("'")[0]
+            is_set_later = any(module.would_set(name) for module in self.modules)
+        is_mistyped = isinstance(self.failure, NameError)
+        if self.mode.has_typist and is_set_later and not is_mistyped:
+            raise UnknownInput
         raise self.failure
 
     def make_call(self, call: str) -> object:

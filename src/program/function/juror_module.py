@@ -130,6 +130,9 @@ class Module:
         names = {getattr(part, "id", getattr(part, "attr", "")) for part in parts}
         return bool(Outline(list(self.compiled.values())).reach(names) & INPUTS)
 
+    def would_set(self, name: str) -> bool:
+        return any(name in one.binds | one.changes for one in self.compiled.values())
+
     def gives_new_names(self, node: ast.stmt) -> bool:
         statement = Statement(node, self.compile(node))
         names = statement.binds | statement.imports.keys()

@@ -17,6 +17,8 @@ use crate::support::text;
 
 /// The module that writes results. Every driver has it beside itself.
 pub const LITERAL_MODULE: (&str, &str) = ("juror_literal.py", include_str!("juror_literal.py"));
+/// The error of [`CallMode::WithInput`] if the call depends on input that could not be made up.
+pub const UNKNOWN_INPUT: &str = "UnknownInput";
 const DRIVER: (&str, &str) = ("juror_call.py", include_str!("juror_call.py"));
 const LOADER: (&str, &str) = ("juror_module.py", include_str!("juror_module.py"));
 const TRIALS: (&str, &str) = ("juror_trials.py", include_str!("juror_trials.py"));
