@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Judge, Judgement, Submission};
+use crate::problem::Case;
 use crate::program::function::{
     CallMode, Function, UNKNOWN_INPUT, undefined_name, with_earlier_calls,
 };
@@ -68,27 +69,7 @@ impl Judge<'_> {
                 return Ok(());
             }
         }
-        let mut texts = submission.source.files.iter().map(|file| file.text());
-        let with_input =
-            |judge: Judge| judge.judge_in_mode(submission, function, CallMode::WithInput, limits);
-        let reads = texts.any(|text| text.contains("input") || text.contains("stdin"));
-        let probe = reads
-            .then(|| with_input(self.on_all_of(&failed[..1])))
-            .transpose()?;
-        if probe.as_ref().is_some_and(|probe| {
-            probe.message.contains(UNKNOWN_INPUT) && undefined_name(&judgement.message).is_some()
-        }) {
-            judgement.obstacle = Some(NEEDS_INPUT.into());
-            return Ok(());
-        }
-        if probe.is_some_and(|probe| probe.passed() > 0) {
-            // A function that uses the made-up input in place of its argument can pass a case by chance.
-            let other = with_input(*self)?;
-            if other.verdict == Verdict::Accepted {
-                *judgement = other;
-            } else if other.passed() > passed.len() && self.problem.scoring.has_partial_credit() {
-                judgement.obstacle = Some(NEEDS_INPUT.into());
-            }
+        if self.discount_reading(submission, function, &failed[..1], judgement)? {
             return Ok(());
         }
         let half = Limits {
@@ -106,6 +87,41 @@ impl Judge<'_> {
             judgement.obstacle = Some(FAILS_TO_LOAD.into());
         }
         Ok(())
+    }
+
+    /// Judges with made-up input for the trial code. Returns whether that bears on the `probe`, a failed case.
+    fn discount_reading(
+        &self,
+        submission: &Submission,
+        function: &Function,
+        probe: &[Case],
+        judgement: &mut Judgement,
+    ) -> Result<bool> {
+        let mut texts = submission.source.files.iter().map(|file| file.text());
+        if !texts.any(|text| text.contains("input") || text.contains("stdin")) {
+            return Ok(false);
+        }
+        let in_mode =
+            |judge: Judge, mode| judge.judge_in_mode(submission, function, mode, submission.limits);
+        let probed = in_mode(self.on_all_of(probe), CallMode::WithInput)?;
+        if probed.message.contains(UNKNOWN_INPUT) && undefined_name(&judgement.message).is_some() {
+            judgement.obstacle = Some(NEEDS_INPUT.into());
+            return Ok(true);
+        }
+        if probed.passed() == 0 {
+            return Ok(false);
+        }
+        // A function that uses the made-up input in place of its argument can pass by chance.
+        let other = in_mode(*self, CallMode::WithInput)?;
+        let is_accepted = other.verdict == Verdict::Accepted;
+        if is_accepted && in_mode(*self, CallMode::WithOtherInput)?.verdict == Verdict::Accepted {
+            *judgement = other;
+        } else if is_accepted
+            || other.passed() > judgement.passed() && self.problem.scoring.has_partial_credit()
+        {
+            judgement.obstacle = Some(NEEDS_INPUT.into());
+        }
+        Ok(true)
     }
 
     /// Whether the function gives a wrong result or crashes, when a call that passed comes after others.

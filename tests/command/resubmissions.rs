@@ -3,7 +3,7 @@
 use crate::crediting::{class_of, graded, marks};
 use crate::doubtful_programs::{GRADE, MAIN, TRIPLE, util};
 use crate::homework::{DOUBLE, SQUARE, WRONG};
-use crate::project::{Project, needs};
+use crate::project::{Project, needs, says};
 use crate::zips::zip;
 
 #[test]
@@ -179,4 +179,44 @@ fn a_numbered_copy_in_a_folder_does_not_replace_a_better_program() {
             "c: 30 0 = 30"
         ]
     );
+}
+
+#[test]
+fn work_that_was_on_time_under_another_problems_name_does_not_take_the_penalty_unasked() {
+    needs!("python3");
+    let project = Project::homework(crate::late_work::FLAT);
+    project.write(
+        "class.zip",
+        zip([
+            ("deltaalpha_11_901_q2.py", DOUBLE),
+            ("deltaalpha_LATE_11_911_q1.py", DOUBLE),
+            ("gammabeta_12_902_q2.py", WRONG),
+            ("gammabeta_LATE_12_912_q1.py", DOUBLE),
+        ]),
+    );
+    assert_eq!(
+        project.totals("class.zip --roster roster.csv"),
+        [
+            "Alpha Delta: several_programs 0 = none",
+            "Beta Gamma: 24 0 = 24"
+        ]
+    );
+}
+
+#[test]
+fn a_file_in_one_problems_export_is_no_attempt_at_another() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("q1.zip", zip([("deltaalpha_11_901_q1.py", WRONG)]))
+        .write("q2.zip", zip([("deltaalpha_11_911_q1-1.py", DOUBLE)]))
+        .write("more.zip", zip([("gammabeta_12_902_q1.py", DOUBLE)]));
+    assert_eq!(
+        project.totals("q1.zip q2.zip --roster roster.csv")[0],
+        "Alpha Delta: misnamed misnamed = none"
+    );
+    project
+        .run("grade week.toml q1.zip q2.zip more.zip --roster roster.csv")
+        .code(2)
+        .stderr(says(&["q2.zip is named after one problem"]));
 }

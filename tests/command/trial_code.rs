@@ -391,10 +391,14 @@ fn a_function_that_passes_by_made_up_input_gets_no_points_for_it() {
         .write(
             "class/d.py",
             "a, b = input().split()\ndef square(n): return n * m",
+        )
+        .write(
+            "class/e.py",
+            "def square(m): return m * m * (n > 1)\nn = int(input())",
         );
     assert_eq!(
         marks(&project.rows("./p class", 0)),
-        "? a.py: refused, ? b.py: RTE, ? c.py: refused, ? d.py: RTE"
+        "? a.py: refused, ? b.py: RTE, ? c.py: refused, ? d.py: RTE, ? e.py: refused"
     );
 }
 

@@ -35,6 +35,10 @@ pub fn choose(
     withhold_doubtful_failures(judge, &mut rows, source_options);
     withhold_doubtful_failures(judge, &mut earlier, source_options);
     for (student, attempt) in students.into_iter().zip(earlier) {
+        // None of that attempt's other programs is for this problem.
+        if attempt.status() == RowStatus::Missing {
+            continue;
+        }
         let row = &mut rows[student];
         let Some(newer) = points(student, row) else {
             // No doubt matters beside full points, unless the last attempt is the one that counts.

@@ -18,8 +18,6 @@ from juror_module import Module
 from juror_trials import Goal, Mode
 
 MAX_READS = 100
-# What trial code reads in the mode `with-input`. It is a word, a number and a list, and is quick to work on.
-TYPED_LINE = "7\n"
 MAX_TYPED_LINES = 20
 MAX_RECURSION_LIMIT = 2**31 - 1
 
@@ -32,13 +30,13 @@ class EndedInput(io.TextIOWrapper):
     """Standard input after its end. A loop that keeps asking for a line never ends, so `when_stuck` is called."""
 
     when_stuck: Callable[[], None]
-    has_typist: Callable[[], bool]
+    typed_line: Callable[[], str]
     reads = 0
 
     def readline(self, size: Any = -1, /) -> Any:
         self.reads += 1
-        if self.reads <= MAX_TYPED_LINES and self.has_typist():
-            return TYPED_LINE
+        if self.reads <= MAX_TYPED_LINES and self.typed_line():
+            return self.typed_line()
         if self.reads % MAX_READS == 0:
             self.when_stuck()
         return super().readline(size)
@@ -202,7 +200,7 @@ def main() -> None:
             finish(program, program.load_past_loop, output)
 
     ended.when_stuck = finish_inside_the_loop
-    ended.has_typist = lambda: program.mode.has_typist and not program.is_loaded
+    ended.typed_line = lambda: "" if program.is_loaded else program.mode.typed_line
     with open(os.dup(1), "w") as output:
         os.dup2(2, 1)
         finish(program, program.load, output)

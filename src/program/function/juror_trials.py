@@ -28,13 +28,15 @@ class Mode:
 
     def __init__(self, name: str) -> None:
         self.makes_earlier_calls = name == "after-others"
-        self.has_typist = name == "with-input"
+        # What trial code reads. It is a word, a number and a list, and is quick to work on.
+        self.typed_line = {"with-input": "7\n", "with-other-input": "1\n"}.get(name, "")
+        self.has_typist = bool(self.typed_line)
         self.runs_as_main = self.has_typist or name == "as-main"
         self.runs_trials = self.runs_as_main or name == "as-written"
         self.drops_only_own_calls = name == "without-own-calls"
         self.drops_calls = self.drops_only_own_calls or name == "without-calls"
         # Other modes make no call if they run the same statements as a plain one.
-        self.always_calls = name in ("call", "after-others", "with-input")
+        self.always_calls = self.has_typist or name in ("call", "after-others")
 
 
 class Goal:

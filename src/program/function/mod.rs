@@ -47,6 +47,8 @@ pub enum CallMode {
     AsMain,
     /// Runs all that [`Self::AsMain`] does, with made-up lines for those statements to read.
     WithInput,
+    /// As [`Self::WithInput`], with other lines.
+    WithOtherInput,
 }
 
 /// The name of a function, or `Class.method`.
@@ -205,6 +207,7 @@ impl Function {
             CallMode::AsWritten => "as-written",
             CallMode::AsMain => "as-main",
             CallMode::WithInput => "with-input",
+            CallMode::WithOtherInput => "with-other-input",
         };
         let command = ["{tool}", &driver, "{entry}", &self.0, mode];
         source.language = Arc::new(source.language.started_by(&command));

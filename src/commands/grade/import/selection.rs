@@ -63,8 +63,7 @@ impl Selector<'_> {
         let superseded = work.superseded_names();
         if !superseded.is_empty() {
             let names = list_names(&superseded);
-            row.notes
-                .push(format!("not judged, as of another attempt: {names}"));
+            row.notes.push(format!("from another attempt: {names}"));
         }
         unused.extend(superseded);
         let origins: Vec<_> = used

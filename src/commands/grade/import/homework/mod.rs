@@ -1,5 +1,6 @@
 //! Finds each student's program for each problem of a homework.
 
+mod folders;
 mod gaps;
 mod helpers;
 mod hidden_work;
@@ -9,11 +10,9 @@ mod sorting;
 
 use std::collections::HashMap;
 
-use super::layout::{self, ClassLayout, Root};
 use super::matching::RosterIndex;
 use super::rows::{self, PendingRow};
-use super::shape::{FolderClassifier, children, is_file, stem};
-use super::tree::{Contents, Node};
+use super::shape::FolderClassifier;
 use super::upload::StudentUpload;
 use super::words::is_number;
 use super::{ImportOptions, ImportedClass, credit, read_roots, require_uploads, roster};
@@ -53,7 +52,7 @@ pub fn read(
         source_options,
         roster: index.as_ref(),
     };
-    let mut class = divide(&roots, &names, &classifier, request);
+    let mut class = folders::divide(&roots, &names, &classifier, request)?;
     require_uploads(&mut class, request)?;
     let pending = match &index {
         Some(index) => credit(&class.uploads, index, request)?,
@@ -80,68 +79,6 @@ pub fn read(
     classes[0].refusals = class.refusals.into_iter().chain(unused).collect();
     classes[0].skipped = class.skipped;
     Ok(classes)
-}
-
-fn divide(
-    roots: &[Root],
-    names: &HomeworkNames,
-    classifier: &FolderClassifier,
-    request: &ImportOptions,
-) -> ClassLayout {
-    let nodes = Vec::from_iter(roots.iter().map(|root| &root.node));
-    let Some(folders) = problem_folders(nodes, names, classifier) else {
-        return layout::divide(roots, request.unit, classifier);
-    };
-    let mut class = ClassLayout::default();
-    for (problem, folder) in folders {
-        let mut part = layout::divide_folder(folder, classifier);
-        for upload in &mut part.uploads {
-            upload.problem = Some(problem);
-        }
-        class.uploads.extend(part.uploads);
-        class.skipped.extend(part.skipped);
-    }
-    class
-}
-
-/// The folders or exports, if there is one for each problem with the students inside it.
-fn problem_folders<'a>(
-    mut entries: Vec<&'a Node>,
-    names: &HomeworkNames,
-    classifier: &FolderClassifier,
-) -> Option<Vec<(usize, &'a Node)>> {
-    while let [only] = entries[..] {
-        entries = children(only);
-        entries.retain(|entry| classifier.could_hold_work(entry));
-    }
-    let as_folder = |node: &&'a Node| {
-        let problem = names.of_folder(&stem(node)).filter(|_| !is_file(node))?;
-        // A student who is called `b` has files that are named after several problems.
-        let names_another = |child: &&Node| {
-            names
-                .of_folder(&stem(child))
-                .is_some_and(|named| named != problem)
-        };
-        let inner = children(node);
-        let is_a_student = classifier.names_student(&stem(node))
-            || inner.iter().copied().filter(names_another).count() * 2 >= inner.len();
-        // The number of `week_2.zip` may count downloads or sections.
-        let has_other_problems = || {
-            let mut files = Contents::inside(node).files;
-            files.retain(|file| classifier.source_options.is_code(&file.name));
-            let others = files
-                .iter()
-                .filter(|file| names.contradicts(&file.name, problem, &[]));
-            others.count() * 4 > files.len()
-        };
-        let is_for_problem = names.is_spelled_out_in(&stem(node), &[]) || !has_other_problems();
-        (is_for_problem && !is_a_student).then_some((problem, *node))
-    };
-    let folders: Vec<_> = entries.iter().map(as_folder).collect::<Option<_>>()?;
-    folders
-        .iter()
-        .any(|(_, node)| classifier.is_class(node))
-        .then_some(folders)
 }
 
 /// Without a roster, uploads whose names differ only in the problem are one student's.

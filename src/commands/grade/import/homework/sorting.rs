@@ -137,6 +137,7 @@ impl<'a> FileSorter<'a> {
                     attempt.0.spares.clear();
                 }
                 if !attempt.0.has_no_program()
+                    || !attempt.0.spares.is_empty()
                     || may_be_resent && attempt.0.status() == RowStatus::NoSource
                 {
                     row.earlier_attempts.push(attempt);
