@@ -1,5 +1,7 @@
 //! Work that may be another student's or another group's.
 
+use serde_json::Value;
+
 use crate::crediting::{class_of, graded, marks};
 use crate::doubtful_programs::GRADE;
 use crate::homework::{DOUBLE, SQUARE};
@@ -156,4 +158,39 @@ fn the_name_of_the_work_is_not_a_students_login() {
     );
     let marks = graded(roster, &["adelta.py", "ps3.py"]);
     assert_eq!(marks, "Alpha Delta: AC, Eta Omega: missing, Zeta Rho: AC");
+}
+
+#[test]
+fn a_second_try_is_not_the_work_of_a_numbered_login() {
+    needs!("python3");
+    let roster = "name,login\nAlpha Delta,pairs2\nEta Omega,draft2\nZeta Rho,zeta2\n";
+    let marks = graded(roster, &["pairs2.py", "draft2.py"]);
+    assert!(
+        marks.starts_with("Alpha Delta: missing, Eta Omega: missing"),
+        "{marks}"
+    );
+    let marks = graded(roster, &["alpha_delta.py", "zeta2.py"]);
+    assert!(marks.contains("Zeta Rho: missing"), "{marks}");
+}
+
+#[test]
+fn one_students_numbered_tasks_do_not_go_to_the_students_with_those_ids() {
+    needs!("python3");
+    let two = "id,name\n1,Alpha Delta\n2,Beta Gamma\n";
+    let three = &*format!("{two}12,Zeta Rho\n");
+    for (roster, files, credited) in [
+        (three, &["1.py", "2.py"][..], 0),
+        (three, &["1/main.py", "2/main.py", "zeta_rho.py"], 1),
+        (three, &["1.py", "12.py"], 2),
+        (two, &["1.py", "2.py"], 2),
+        (two, &["gamma_hw/1.py", "gamma_hw/2.py"], 0),
+    ] {
+        let rows = class_of(roster, files).rows(GRADE, 0);
+        let is_credited = |row: &&Value| row["student"].is_string() && row["verdict"] == "AC";
+        assert_eq!(
+            rows.iter().filter(is_credited).count(),
+            credited,
+            "{files:?}"
+        );
+    }
 }

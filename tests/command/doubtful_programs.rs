@@ -366,3 +366,27 @@ fn an_editors_copy_of_a_failing_program_keeps_the_mark_open() {
         "alpha: several_programs"
     );
 }
+
+#[test]
+fn no_name_of_a_problem_or_a_student_marks_a_file_as_old() {
+    needs!("python3");
+    let project = Project::empty();
+    project
+        .write("how-old/1.in", "2\n")
+        .write("how-old/1.ans", "4\n")
+        .write("roster.csv", "Alpha Delta\nBeta Old\nEta Omega\nZeta Rho\n");
+    for (student, file) in [
+        ("Alpha Delta", "how_old.txt"),
+        ("Beta Old", "old.txt"),
+        ("Eta Omega", "old.txt"),
+        ("Zeta Rho", ".py"),
+    ] {
+        project
+            .write(&format!("class/{student}/main.py"), TRIPLE)
+            .write(&format!("class/{student}/{file}"), DOUBLE);
+    }
+    assert_eq!(
+        marks(&project.rows("./how-old class --roster roster.csv", 0)),
+        "Alpha Delta: several_programs, Beta Old: several_programs, Eta Omega: WA, Zeta Rho: several_programs"
+    );
+}

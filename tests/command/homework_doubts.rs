@@ -370,3 +370,18 @@ fn a_c_file_with_a_renamed_main_is_not_only_a_helper() {
         ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
     );
 }
+
+#[test]
+fn a_source_with_only_an_extension_for_a_name_is_no_zero() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/Alpha Delta/q1/main.py", DOUBLE)
+        .write("class/Alpha Delta/q2/.py", SQUARE)
+        .write("class/Beta Gamma/q1/main.py", DOUBLE)
+        .write("class/Beta Gamma/.eslintrc.js", "");
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
+    );
+}

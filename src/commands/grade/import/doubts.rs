@@ -8,7 +8,8 @@ use super::program_names::{
 use super::selection::{NoProgram, Selector, several_programs};
 use super::student_files::StudentFiles;
 use super::unreadable::{
-    has_other_code, is_online_text, is_program_as_text, may_hold_a_program, refused_zips,
+    has_other_code, is_hidden_source, is_online_text, is_program_as_text, may_hold_a_program,
+    refused_zips,
 };
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::{self, SavedFile, Source, list_names};
@@ -129,7 +130,14 @@ impl Selector<'_> {
         let others = files.filter(|file| has_other_code(file, source, self.source_options));
         let mut others = Vec::from_iter(others.map(|file| file.name.clone()));
         others.extend(refused_zips(&work.contents));
-        others.retain(|other| !is_marked_old(other, entry));
+        let unread = work.contents.ignored.iter();
+        others.extend(
+            unread
+                .filter(|name| is_hidden_source(name, self.source_options))
+                .cloned(),
+        );
+        let problem_names = self.source_options.problem_names;
+        others.retain(|other| !is_marked_old(other, entry, problem_names, row));
         row.rivals = (!others.is_empty()).then(|| RivalFiles {
             status: RowStatus::SeveralPrograms,
             why: format!(

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::words::{is_in, is_number, is_work_word, split, words};
+use super::other_problems::span_of;
+use super::words::{is_in, is_number, is_work_word, joined, split, words};
 use crate::judge::outcome::GradeRow;
 use crate::program;
 use crate::support::text;
@@ -38,18 +39,27 @@ pub fn is_leftover_word(word: &str) -> bool {
 }
 
 /// Whether the part of a file's path that `other` does not share says that it is not the one to grade.
-pub fn is_in_leftover_place(file: &Path, other: &Path) -> bool {
-    own_words(file, other).any(|word| is_leftover_word(&word))
+pub fn is_in_leftover_place(file: &Path, other: &Path, problem_names: &[String]) -> bool {
+    own_words(file, other, problem_names).any(|word| is_leftover_word(&word))
 }
 
 /// Whether the part of a file's path that `other` does not share says that the file is old.
-pub fn is_marked_old(file: &Path, other: &Path) -> bool {
-    own_words(file, other).any(|word| is_in(OLD_WORDS, &word))
+pub fn is_marked_old(file: &Path, other: &Path, problem_names: &[String], row: &GradeRow) -> bool {
+    let student = words(row.student.as_deref().unwrap_or_default());
+    own_words(file, other, problem_names)
+        .any(|word| is_in(OLD_WORDS, &word) && !student.contains(&word))
 }
 
-fn own_words(file: &Path, other: &Path) -> impl Iterator<Item = String> {
+/// A problem's name is left out, since `how_old.py` is not old.
+fn own_words(file: &Path, other: &Path, problem_names: &[String]) -> impl Iterator<Item = String> {
     let own = PathBuf::from_iter(file.iter().skip(program::shared_parts(file, other)));
-    split(&text::name(own)).into_iter().map(|word| word.text)
+    let mut words = Vec::from_iter(split(&text::name(own)).into_iter().map(|word| word.text));
+    for name in problem_names {
+        while let Some(span) = span_of(&joined(name), &words) {
+            words.drain(span);
+        }
+    }
+    words.into_iter()
 }
 
 /// Whether `file` is beside `original` and is named as its later version, as `f (1).c`, `f_v2.c` and

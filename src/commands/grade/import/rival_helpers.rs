@@ -108,9 +108,9 @@ impl RivalHelpers {
     }
 
     /// The one of the two whose name or folder says that it is old, if only one's does.
-    pub fn leftover(&self) -> Option<&PathBuf> {
+    pub fn leftover(&self, problem_names: &[String]) -> Option<&PathBuf> {
         let pairs = [(&self.helper, &self.rival), (&self.rival, &self.helper)];
-        match pairs.map(|(file, other)| is_in_leftover_place(file, other)) {
+        match pairs.map(|(file, other)| is_in_leftover_place(file, other, problem_names)) {
             [true, false] => Some(&self.helper),
             [false, true] => Some(&self.rival),
             _ => None,

@@ -63,7 +63,8 @@ impl Selector<'_> {
         let superseded = work.superseded_names();
         if !superseded.is_empty() {
             let names = list_names(&superseded);
-            row.notes.push(format!("from another attempt: {names}"));
+            row.notes
+                .push(format!("not counted, as of another attempt: {names}"));
         }
         unused.extend(superseded);
         let origins: Vec<_> = used
@@ -125,7 +126,9 @@ impl Selector<'_> {
                 // A good name does not show that a program is the newest, or that the others are
                 // the same student's. Only a rival that is named after another task is ruled out.
                 let could_be_for_this_problem = |rival: &PathBuf| {
-                    is_called || is_in_leftover_place(&entry, rival) || names_no_task(rival, row)
+                    is_called
+                        || is_in_leftover_place(&entry, rival, source_options.problem_names)
+                        || names_no_task(rival, row)
                 };
                 runners_up.extend(
                     without_problem_name
@@ -338,7 +341,10 @@ fn assemble_without_leftovers(
             Assembly::Program { source, .. } => RivalHelpers::find(files, source, source_options),
             _ => None,
         };
-        match rivals.as_ref().and_then(RivalHelpers::leftover) {
+        match rivals
+            .as_ref()
+            .and_then(|rivals| rivals.leftover(source_options.problem_names))
+        {
             Some(leftover) if removed < MAX_LEFTOVER_HELPERS => {
                 files.retain(|file| file.name != *leftover)
             }

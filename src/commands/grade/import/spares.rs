@@ -20,7 +20,7 @@ pub fn add(
     let name = text::name(&entry.name);
     let chosen = Path::new(row.files.first().map_or("", String::as_str));
     if source_options.language_of(&entry.name).is_none()
-        || is_marked_old(&entry.name, chosen)
+        || is_marked_old(&entry.name, chosen, source_options.problem_names, row)
         || row.spares.len() == MAX_SPARES
     {
         return;

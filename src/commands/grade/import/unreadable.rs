@@ -33,6 +33,14 @@ pub fn may_hold_a_program(name: &Path, source_options: SourceOptions) -> bool {
         || has_extension_in(OTHER_SOURCES, name) && source_options.language_of(name).is_none()
 }
 
+/// Whether a file that was not read is a source such as `.q2.py` or `.py`, and no tool's settings.
+pub fn is_hidden_source(name: &Path, source_options: SourceOptions) -> bool {
+    let name = text::name(name.file_name().unwrap_or_default());
+    let shown = format!("_{name}");
+    source_options.languages.of_file(shown.as_ref()).is_some()
+        && !["rc.", "conf."].iter().any(|ending| name.contains(ending))
+}
+
 /// Whether a file is what a student typed into Moodle or Canvas.
 pub fn is_online_text(name: &Path) -> bool {
     name.to_string_lossy().ends_with("onlinetext.html") || name == Path::new("text.html")

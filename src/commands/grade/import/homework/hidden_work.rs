@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::sorting::{Attribution, FileSorter, SortedFile, key_of};
 use crate::commands::grade::import::documents;
 use crate::commands::grade::import::program_names::is_marked_old;
-use crate::commands::grade::import::unreadable::{has_code_outside, is_other_archive};
+use crate::commands::grade::import::unreadable::{
+    has_code_outside, is_hidden_source, is_other_archive,
+};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::Source;
 use crate::program::syntax::TokenKind;
@@ -29,7 +31,7 @@ impl FileSorter<'_> {
                     .substitute_for(problem, sorted)
                     .or_else(|| self.part_named_after(problem, sorted))
                     .or_else(|| self.second_main(sorted))
-                    .or_else(|| self.unread_code(sorted, &code))?;
+                    .or_else(|| self.unread_code(sorted, &code, row))?;
                 let name = text::name(&sorted.file.name);
                 Some(RivalFiles {
                     status: RowStatus::Misnamed,
@@ -53,20 +55,22 @@ impl FileSorter<'_> {
     ) {
         let mut sources = unread
             .iter()
-            .filter(|name| self.source_options.languages.of_file(name).is_some());
+            .filter(|name| is_hidden_source(name, self.source_options));
         let Some(name) = sources.next().map(text::name) else {
             return;
         };
-        for (row, _) in rows
-            .iter_mut()
-            .filter(|(row, _)| row.status() == RowStatus::Missing)
-        {
-            row.withhold_for(RivalFiles {
+        for (row, _) in rows {
+            let doubt = RivalFiles {
                 status: RowStatus::Misnamed,
                 why: format!("{name} may be the program, and a hidden file is not read"),
                 names: vec![name.clone()],
                 notes: vec!["rename it or remove it".into()],
-            });
+            };
+            if row.status() == RowStatus::Missing {
+                row.withhold_for(doubt);
+            } else {
+                row.rivals.get_or_insert(doubt);
+            }
         }
     }
 
@@ -135,10 +139,15 @@ impl FileSorter<'_> {
     }
 
     /// A file that juror cannot run, whatever problem it is named after.
-    fn unread_code(&self, sorted: &SortedFile, code: &[String]) -> Option<(String, String)> {
+    fn unread_code(
+        &self,
+        sorted: &SortedFile,
+        code: &[String],
+        row: &GradeRow,
+    ) -> Option<(String, String)> {
         let name = &sorted.file.name;
         let may_have_more = !self.source_options.is_code(name)
-            && !is_marked_old(name, Path::new(""))
+            && !is_marked_old(name, Path::new(""), self.source_options.problem_names, row)
             && (sorted.attribution == Attribution::Unknown && documents::is_opaque(name)
                 || is_other_archive(name)
                 || has_code_outside(sorted.file, code, self.source_options));

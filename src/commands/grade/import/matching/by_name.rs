@@ -142,6 +142,15 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
                 "and its number may name the work, and no other upload is named by a login".into()
             })
         }
+        // `max2` may be a second try at the problem `max`, or by somebody else called Max.
+        [only]
+            if only.kind == MentionKind::Login
+                && evidence
+                    .numbered_word(only)
+                    .is_some_and(|word| word.len() > MAX_SHORT_TAG_LEN) =>
+        {
+            shared.doubt_about_login(first_word(only), student, roster)
+        }
         _ => None,
     };
     if let Some(doubt) = doubt {
@@ -252,15 +261,18 @@ impl Evidence<'_> {
 
     /// Whether a login is like `ps3`, which may be a problem set, and does not have the student's initials.
     fn is_like_a_task(&self, login: &Mention) -> bool {
-        let [tag, number] = &self.parsed.words[login.span.clone()] else {
-            return false;
-        };
         let name = words(&self.entry.student.name);
         let is_initial = |letter| name.iter().any(|word| word.starts_with(letter));
-        tag.text.len() == MAX_SHORT_TAG_LEN
-            && is_number(&number.text)
-            && number.text.len() <= 2
-            && !tag.text.chars().all(is_initial)
+        self.numbered_word(login)
+            .is_some_and(|tag| tag.len() == MAX_SHORT_TAG_LEN && !tag.chars().all(is_initial))
+    }
+
+    /// The word of a login that is one word and a small number.
+    fn numbered_word(&self, login: &Mention) -> Option<&str> {
+        let [word, number] = &self.parsed.words[login.span.clone()] else {
+            return None;
+        };
+        (is_number(&number.text) && number.text.len() <= 2).then_some(&word.text)
     }
 
     /// What else a short id may be, when nothing else points to its student.

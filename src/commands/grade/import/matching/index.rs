@@ -239,8 +239,8 @@ impl<'a> RosterIndex<'a> {
                 }
                 // `main.py` is not from the student whose login is `main`, nor `hw3.py` from `hw3`.
                 let word = key.trim_end_matches(|c: char| c.is_ascii_digit());
-                let is_work = words::is_work_word(word) && key.len() - word.len() < MIN_ID_LEN;
-                if !is_work && !is_leftover_word(&key) {
+                let is_work = words::is_work_word(word) || is_leftover_word(word);
+                if !is_work || key.len() - word.len() >= MIN_ID_LEN {
                     ids.extend(self.id_mention(&words, span.clone(), &key));
                 }
                 let mut students = self.spelled_by(&words[span.clone()]);

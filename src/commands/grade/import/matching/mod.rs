@@ -7,6 +7,7 @@ mod by_export;
 mod by_name;
 mod guessed_names;
 mod index;
+mod task_numbers;
 
 use std::collections::{HashMap, HashSet};
 
@@ -99,6 +100,7 @@ pub fn match_all(
         accents::confirm(upload, credit, roster)
     };
     let mut matches: Vec<_> = uploads.iter().zip(&parsed_names).map(find).collect();
+    task_numbers::withdraw(uploads, roster, &mut matches);
     withdraw_namesakes(uploads, &mut matches);
     for (upload, found) in uploads.iter().zip(&mut matches) {
         if let Err(doubt) = found
