@@ -1,6 +1,6 @@
 //! Keeps a student's own trial code from deciding the verdict on their function.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Judge, Judgement, Submission};
 use crate::problem::Case;
@@ -19,7 +19,7 @@ const NEEDS_INPUT: &str =
 const CHANGES_THE_RESULT: &str = "a top-level call of another function changes what this one returns: \
     if it is only a trial, put it under `if __name__ == \"__main__\":`";
 /// How many of the calls that passed are made in one process, and how long each may be.
-const MAX_SECOND_CALLS: usize = 5;
+const MAX_SECOND_CALLS: usize = 10;
 const MAX_SECOND_CALL_LEN: u64 = 10_000;
 
 impl Judge<'_> {
@@ -139,7 +139,7 @@ impl Judge<'_> {
             .iter()
             .filter(|case| passed.contains(&*case.name));
         let short = cases.filter(|case| case.input.len() <= MAX_SECOND_CALL_LEN);
-        let mut cases = Vec::from_iter(short.take(MAX_SECOND_CALLS).cloned());
+        let mut cases = most_varied(short, MAX_SECOND_CALLS);
         // Some may have passed only in another mode.
         let limits = submission.limits;
         let once =
@@ -187,6 +187,20 @@ impl Judge<'_> {
         Judge { runner, ..self }.find_verdict(&variant, &mut judgement)?;
         Ok(judgement)
     }
+}
+
+/// Up to `count` cases, with as many different answers as there are. State that is kept from calls with
+/// one answer may do no harm to others like them.
+fn most_varied<'c>(cases: impl Iterator<Item = &'c Case>, count: usize) -> Vec<Case> {
+    let mut seen = HashMap::<_, usize>::new();
+    let mut ranked = Vec::from_iter(cases.map(|case| {
+        let repeats = seen.entry(case.answer.digest()).or_default();
+        *repeats += 1;
+        (*repeats, case)
+    }));
+    ranked.sort_by_key(|&(repeats, _)| repeats);
+    let chosen = ranked.into_iter().take(count);
+    chosen.map(|(_, case)| case.clone()).collect()
 }
 
 /// The names of the cases that passed, or of those that failed.

@@ -194,3 +194,16 @@ fn one_students_numbered_tasks_do_not_go_to_the_students_with_those_ids() {
         );
     }
 }
+
+#[test]
+fn the_year_of_a_date_is_no_id_in_any_order() {
+    needs!("python3");
+    let roster = "id,name\n2025,Alpha Delta\n2026,Beta Gamma\n";
+    for dated in ["hw3_12-10-2026.py", "1.2.2026.py", "2026-1-2.py"] {
+        let marks = graded(roster, &["2025.py", dated]);
+        assert!(
+            marks.starts_with("Alpha Delta: AC, Beta Gamma: missing"),
+            "{marks}"
+        );
+    }
+}

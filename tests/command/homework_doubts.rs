@@ -385,3 +385,18 @@ fn a_source_with_only_an_extension_for_a_name_is_no_zero() {
         ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
     );
 }
+
+#[test]
+fn a_loose_file_with_a_tasks_number_may_be_anybodys() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("roster.csv", "id,name\n1,Alpha Delta\n2,Beta Gamma\n")
+        .write("class/Alpha Delta/q1.py", DOUBLE)
+        .write("class/2.py", SQUARE);
+    let rows = project.totals("class --roster roster.csv");
+    assert!(
+        rows.contains(&"Alpha Delta: 30 missing = none".into()),
+        "{rows:?}"
+    );
+}

@@ -158,14 +158,16 @@ fn an_earlier_canvas_attempt_counts_if_it_earns_more() {
 #[test]
 fn a_late_upload_of_a_pair_is_not_on_time_for_one_of_them() {
     needs!("python3");
-    let project = Project::homework(&format!("{FLAT}\nreceived.101 = '2027-03-16 10:00'"));
-    project.write("class.zip", zip([("pair/q1.py", DOUBLE)]));
-    assert_eq!(
-        project.totals(
-            "class.zip --one-per child --roster roster.csv --assign pair=101 --assign pair=102"
-        ),
-        ["Alpha Delta: 24 0 = 24", "Beta Gamma: judged 0 = none"]
-    );
+    for key in ["101", "'101/A'"] {
+        let project = Project::homework(&format!("{FLAT}\nreceived.{key} = '2027-03-16 10:00'"));
+        project.write("class.zip", zip([("pair/q1.py", DOUBLE)]));
+        assert_eq!(
+            project.totals(
+                "class.zip --one-per child --roster roster.csv --assign pair=101 --assign pair=102"
+            ),
+            ["Alpha Delta: 24 0 = 24", "Beta Gamma: judged 0 = none"]
+        );
+    }
 }
 
 #[test]

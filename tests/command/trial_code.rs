@@ -422,3 +422,19 @@ fn set_up_that_only_some_calls_need_is_not_taken_for_kept_state() {
         "? a.py: AC, ? b.py: AC"
     );
 }
+
+#[test]
+fn kept_state_is_found_whatever_the_order_of_the_cases() {
+    needs!("python3");
+    let project = Project::empty();
+    let alike = (0..20).map(|n| format!("{{ group = 'a', call = 'f({n})', returns = 'True' }},"));
+    let manifest = format!(
+        "function = 'f'\ncases = [{} {{ group = 'b', call = 'f(-1)', returns = 'False' }}]",
+        String::from_iter(alike)
+    );
+    project.write("p/problem.toml", manifest).write(
+        "class/a.py",
+        "bad = []\ndef f(n):\n if n < 0: bad.append(n)\n return not bad",
+    );
+    assert_eq!(marks(&project.rows("./p class", 0)), "? a.py: refused");
+}

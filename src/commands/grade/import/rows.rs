@@ -211,8 +211,9 @@ fn unmatched<'a>(
     references: &References,
 ) -> PendingRow<'a> {
     let mut pending = PendingRow::of_upload(upload);
-    pending.is_anybodys =
-        doubt.candidates.is_empty() && !doubt.is_settled && upload.export.is_none();
+    pending.is_anybodys = (doubt.candidates.is_empty() || doubt.may_name_nobody)
+        && !doubt.is_settled
+        && upload.export.is_none();
     let row = &mut pending.row;
     row.unmatched = true;
     // A spreadsheet that looks marks up by id must not find this one under a student's.

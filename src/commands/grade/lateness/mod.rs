@@ -2,7 +2,7 @@
 
 mod roster_times;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 
@@ -18,8 +18,8 @@ pub struct Deadlines<'a> {
     received: HashMap<usize, Timestamp>,
     /// The times that are for one problem, by the problem's index.
     received_for: Vec<HashMap<usize, Timestamp>>,
-    /// The roster's lines of the students whose time in `[received]` is after the close.
-    late_lines: HashSet<u64>,
+    /// The index of the student on each line of the roster.
+    student_on_line: HashMap<u64, usize>,
     has_export: bool,
     export_times: ExportTimes,
     pub warnings: Vec<Diagnostic>,
@@ -101,15 +101,11 @@ impl<'a> Deadlines<'a> {
             warnings.push(warning.help("use a Canvas export or Moodle's worksheet in English, or list the late work under [received]"));
         }
         let has_times = rows.iter().any(|row| !row.handed_in.is_empty());
-        let late = received
-            .iter()
-            .filter(|&(_, &time)| contest.closes.is_some_and(|closes| time >= closes));
+        let lines = (0..rows.len()).filter_map(|index| Some((rows[index].roster_line?, index)));
         Ok(Self {
             contest,
             extensions,
-            late_lines: late
-                .filter_map(|(&index, _)| rows[index].roster_line)
-                .collect(),
+            student_on_line: lines.collect(),
             received,
             received_for,
             has_export: rows.iter().any(|row| row.delivery.in_export),
@@ -135,6 +131,13 @@ impl<'a> Deadlines<'a> {
             return self.by_time(student, row, received);
         }
         let lateness = self.by_student(student, row);
+        let is_plainly_on_time = !lateness.is_late && lateness.note.is_none();
+        if is_plainly_on_time
+            && !is_on_time_in_canvas
+            && self.only_partner_is_late(student, problem, row)
+        {
+            return Lateness::unknown("a student who shares this upload handed in late", row);
+        }
         let came_apart = if row.is_outside_export {
             row.delivery.in_several_folders
         } else {
@@ -156,6 +159,22 @@ impl<'a> Deadlines<'a> {
             percent_lost: None,
             is_late: row.late,
         }
+    }
+
+    /// Whether `[received]` has no time for a student, and a late one for another who shares the upload.
+    fn only_partner_is_late(&self, student: usize, problem: usize, row: &GradeRow) -> bool {
+        let time_of = |student: &usize| {
+            let own = self.received_for[problem].get(student);
+            own.or(self.received.get(student))
+        };
+        let partners = row
+            .partners
+            .iter()
+            .filter_map(|line| self.student_on_line.get(line));
+        let mut times = partners.filter_map(time_of);
+        row.status() != RowStatus::Missing
+            && time_of(&student).is_none()
+            && times.any(|&time| self.contest.closes.is_some_and(|closes| time >= closes))
     }
 
     /// Whether a time in `[received]` decides what a student's late work for a problem loses.
@@ -202,13 +221,6 @@ impl<'a> Deadlines<'a> {
             ),
             None if row.is_called_late && self.contest.closes.is_some() => {
                 Lateness::unknown("its name or its folder says that it is late", row)
-            }
-            None if row
-                .partners
-                .iter()
-                .any(|line| self.late_lines.contains(line)) =>
-            {
-                Lateness::unknown("a student who shares this upload handed in late", row)
             }
             None => Lateness::ON_TIME,
         }

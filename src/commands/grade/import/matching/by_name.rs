@@ -170,10 +170,14 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
     })
 }
 
-/// Whether the words start with a date such as `2026-10-04`.
-fn is_date(words: &[Word]) -> bool {
-    let lengths = words.iter().take(3).filter(|word| is_number(&word.text));
-    lengths.map(|word| word.text.len()).eq([4, 2, 2])
+/// Whether the word at `index` is the year of a date such as `2026-10-04` or `4.10.2026`.
+fn is_year_of_date(words: &[Word], index: usize) -> bool {
+    let is_day_or_month = |word: &Word| is_number(&word.text) && word.text.len() <= 2;
+    let starts = [index.checked_sub(2), Some(index + 1)]
+        .into_iter()
+        .flatten();
+    let mut pairs = starts.filter_map(|start| words.get(start..start + 2));
+    words[index].text.len() == 4 && pairs.any(|pair| pair.iter().all(is_day_or_month))
 }
 
 /// The one student whom all the mentions can mean.
@@ -283,8 +287,7 @@ impl Evidence<'_> {
         student: usize,
         shared: &SharedWords,
     ) -> Option<String> {
-        let words = &self.parsed.words[mention.span.start..];
-        let id = &words[0].text;
+        let id = &self.parsed.words[mention.span.start].text;
         let do_others_use_ids = shared
             .known_by_short_id
             .iter()
@@ -296,7 +299,7 @@ impl Evidence<'_> {
             && !shared.is_beside_another(work, student)
         {
             Some(format!("may be the number of the {work}"))
-        } else if is_date(words) {
+        } else if is_year_of_date(&self.parsed.words, mention.span.start) {
             Some("may be the year of a date".into())
         } else {
             (is_like_a_year && !do_others_use_ids).then(|| "may be a year".into())

@@ -39,6 +39,8 @@ pub struct Credit {
 pub struct Doubt {
     pub why: String,
     pub candidates: StudentSet,
+    /// Whether its name may stand for no person at all, though it has candidates.
+    pub may_name_nobody: bool,
     /// Whether the teacher has said that it is nobody's.
     pub is_settled: bool,
 }
@@ -64,6 +66,7 @@ impl Doubt {
         Self {
             why: why.into(),
             candidates: candidates.into_iter().collect(),
+            may_name_nobody: false,
             is_settled: false,
         }
     }

@@ -49,7 +49,10 @@ pub fn withdraw(uploads: &[StudentUpload], roster: &RosterIndex, matches: &mut [
             && !is_whole_class
         {
             let why = "its name may be the number of a task";
-            *found = Err(Doubt::new(why, credit.students.clone()));
+            *found = Err(Doubt {
+                may_name_nobody: true,
+                ..Doubt::new(why, credit.students.clone())
+            });
         }
     }
 }
