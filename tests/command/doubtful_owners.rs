@@ -169,8 +169,16 @@ fn a_second_try_is_not_the_work_of_a_numbered_login() {
         marks.starts_with("Alpha Delta: missing, Eta Omega: missing"),
         "{marks}"
     );
-    let marks = graded(roster, &["alpha_delta.py", "zeta2.py"]);
-    assert!(marks.contains("Zeta Rho: missing"), "{marks}");
+    for (login, mark) in [
+        ("zeta2", "missing"),
+        ("sum", "missing"),
+        ("ps3", "missing"),
+        ("zrho", "AC"),
+    ] {
+        let roster = roster.replace("zeta2", login);
+        let marks = graded(&roster, &["alpha_delta.py", &format!("{login}.py")]);
+        assert!(marks.contains(&format!("Zeta Rho: {mark}")), "{marks}");
+    }
 }
 
 #[test]

@@ -400,3 +400,23 @@ fn a_loose_file_with_a_tasks_number_may_be_anybodys() {
         "{rows:?}"
     );
 }
+
+#[test]
+fn a_function_that_nothing_calls_may_be_the_missing_program() {
+    needs!("python3");
+    let project = Project::homework("");
+    for (code, total) in [
+        (
+            "def two(): print(int(input()) ** 2)\n# two()",
+            "misnamed = none",
+        ),
+        ("def count_digits(n): return n * n", "misnamed = none"),
+        ("def spare(n): return n\ndef skip(): pass\nskip()", "0 = 30"),
+    ] {
+        project.write("class/Alpha Delta/q1.py", format!("{DOUBLE}\n{code}"));
+        assert_eq!(
+            project.totals("class --one-per child --roster roster.csv")[0],
+            format!("Alpha Delta: 30 {total}")
+        );
+    }
+}

@@ -344,3 +344,26 @@ fn a_program_that_needs_a_locale_gets_no_zero() {
         "? a.c: refused, ? b.c: WA, ? c.c: WA, ? d.cpp: refused"
     );
 }
+
+#[test]
+fn a_program_that_needs_the_students_folders_or_compiler_gets_no_zero() {
+    needs!("python3", "gcc", "g++");
+    let project = class_of("alpha\nbeta\neta\nrho\nzeta\n", &[]);
+    let after = |start: &str| format!("import os\n{start}\nprint(2 * int(input()))");
+    let cpp = "#include <stdio.h>\nvoid f(int &n) { n *= 2; }\n\
+        int main() { int n; scanf(\"%d\", &n); f(n); printf(\"%d\", n); }";
+    project
+        .write(
+            "class/alpha/main.py",
+            after("os.chdir(os.path.expanduser('~/Documents'))"),
+        )
+        .write("class/beta/main.py", after("open('output/log.txt', 'w')"))
+        .write("class/eta/main.py", after("open('test.json')"))
+        .write("class/eta/test.json", "{}")
+        .write("class/rho/main.C", cpp)
+        .write("class/zeta/main.c", cpp.replace("*= 2", "*= 3"));
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: refused, beta: refused, eta: several_programs, rho: refused, zeta: CE"
+    );
+}

@@ -242,6 +242,11 @@ fn set_up_is_run_and_trials_are_passed_over() {
             "",
         ),
         (&RIGHT.replace("text,", "text: List[int],"), "AC", ""),
+        (
+            "def split(t, at: int = 1): return t[:split.__annotations__['at'](at)], t[at:]",
+            "AC",
+            "",
+        ),
         (&RIGHT.replace("text,", "text=null,"), "RTE", "null"),
         (
             &format!("{RIGHT}import random\nwhile True: x = random.random()"),

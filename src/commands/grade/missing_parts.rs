@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::import::is_in;
+use super::import::{has_extension_in, is_in};
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::language::Languages;
 use crate::program::syntax::TokenKind;
@@ -34,6 +34,7 @@ static UNDECLARED: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A program that wants a file with one of these names has taken it for its input or its output.
 const STREAM_NAMES: &str = "in input out output test sample";
+const STREAM_EXTENSIONS: &str = "txt in inp out ans dat";
 
 pub fn withhold(rows: &mut [GradeRow], source_options: SourceOptions) {
     for row in rows {
@@ -106,12 +107,10 @@ fn named_data<'a>(row: &'a GradeRow, source_options: SourceOptions) -> Option<&'
     }
     let is_data = |file: &&SavedFile| {
         let stem = program::stem(&file.name).to_lowercase();
-        file.name.extension().is_some()
-            && !source_options.is_code(&file.name)
-            && !is_in(
-                STREAM_NAMES,
-                stem.trim_end_matches(|c: char| !c.is_alphabetic()),
-            )
+        let stem = stem.trim_end_matches(|c: char| !c.is_alphabetic());
+        let is_stream =
+            is_in(STREAM_NAMES, stem) && has_extension_in(STREAM_EXTENSIONS, &file.name);
+        file.name.extension().is_some() && !source_options.is_code(&file.name) && !is_stream
     };
     let sources = source
         .files

@@ -33,7 +33,7 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"call to .m(?:in|ax)\((?:u?int64_t.*long long|long long.*u?int64_t)",
         r"OSError: \[Errno|PermissionError:|getpwuid|name '(?:get_ipython|display)' is not defined",
         r"LookupError: unknown encoding|KeyError: '(?:USER(?:NAME|PROFILE)?|HOME|APPDATA|TEMP)'",
-        r"FileNotFoundError: .*: '(?:[A-Za-z]:|/Users/|/home/|/content/)",
+        r"FileNotFoundError: .*: '(?:[A-Za-z]:|/|~|\.?\.?[^.'][^']*[/\\])",
         r"unresolved import|use of unstable library feature|is not in (?:GOROOT|std)|undefined: (\w+)",
     ];
     Regex::new(&forms.join("|")).expect("it is valid")

@@ -2,6 +2,7 @@
 
 mod best_attempt;
 mod caught_errors;
+mod cpp_builds;
 mod foreign_cases;
 pub mod homework;
 pub mod import;
@@ -77,6 +78,7 @@ fn withhold_doubtful_failures(judge: Judge, rows: &mut [GradeRow], source_option
     missing_tools::withhold(judge.problem, rows);
     caught_errors::withhold(judge, rows);
     plain_builds::withhold(judge, rows);
+    cpp_builds::withhold(judge, rows);
 }
 
 /// Takes the mark from each row whose points may not be earned, or not all that its student earned.

@@ -1,10 +1,10 @@
 //! Gives no mark to a program that earns more without the judge's own compiler flags. Its behaviour is
 //! undefined, and its author has seen it work.
 
-use super::spare_programs::earns_more;
+use super::spare_programs::earns_more_as;
 use super::withhold_doubted;
 use crate::judge::outcome::{GradeRow, RivalFiles};
-use crate::judge::{Judge, Judgement, StopPolicy, Submission};
+use crate::judge::{Judge, Judgement, Submission};
 use crate::program::Source;
 use crate::support::limits::Limits;
 use crate::support::verdict::Verdict;
@@ -24,18 +24,12 @@ fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
     if !passes_a_failed_case(judge, judgement, &source)? {
         return None;
     }
-    let judge = Judge {
-        stop_policy: StopPolicy::FirstFailure.enough_for(&judge.problem.scoring),
-        ..judge
-    };
-    let submission = Submission::new(judge.runner, judge.problem, row.name().into(), source);
-    let plain = judge.judge_unattributed(&submission).ok()?;
     let cause = judgement
         .failure
         .as_ref()
         .and_then(|detail| detail.causes.first());
     let hint = cause.map_or(USUAL_CAUSES, |cause| &cause.public_message);
-    earns_more(judge.problem, &plain, row).then(|| {
+    earns_more_as(judge, row, source).then(|| {
         let notes = vec![
             format!("{}: {}", judgement.verdict.code(), row.reason()),
             "decide whether that costs points".into(),

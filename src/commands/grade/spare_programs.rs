@@ -72,6 +72,19 @@ fn would_earn_more(
         .is_none_or(|other| earns_more(judge.problem, &other, row))
 }
 
+/// Whether another build of a row's program earns more than the row.
+pub fn earns_more_as(judge: Judge, row: &GradeRow, source: Source) -> bool {
+    let runner = &judge.runner.with_listener(|_| {});
+    let judge = Judge {
+        runner,
+        stop_policy: StopPolicy::FirstFailure.enough_for(&judge.problem.scoring),
+        ..judge
+    };
+    let submission = Submission::new(runner, judge.problem, row.name().into(), source);
+    let other = judge.judge_unattributed(&submission);
+    other.is_ok_and(|other| earns_more(judge.problem, &other, row))
+}
+
 pub fn earns_more(problem: &Problem, other: &Judgement, row: &GradeRow) -> bool {
     let is_accepted = |judgement: &Judgement| judgement.verdict == Verdict::Accepted;
     let has_more_points = |score: &Score| score.points > row.points().unwrap_or(0.0);

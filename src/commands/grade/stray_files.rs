@@ -3,10 +3,10 @@
 
 use std::slice;
 
-use super::spare_programs::earns_more;
+use super::spare_programs::earns_more_as;
 use super::withhold_doubted;
+use crate::judge::Judge;
 use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
-use crate::judge::{Judge, StopPolicy, Submission};
 use crate::program::SourceFile;
 use crate::support::text;
 
@@ -15,11 +15,6 @@ const MAX_SINGLE_FILES: usize = 8;
 const WHY: &str = "the program earns more without a file that may belong to other work";
 
 pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
-    let judge = Judge {
-        runner: &judge.runner.with_listener(|_| {}),
-        stop_policy: StopPolicy::FirstFailure.enough_for(&judge.problem.scoring),
-        ..judge
-    };
     withhold_doubted(rows, |row| doubt_about(judge, row));
 }
 
@@ -28,12 +23,7 @@ fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
     let guessed = source.guessed_files();
     let singles = guessed.iter().take(MAX_SINGLE_FILES).map(slice::from_ref);
     let all = (guessed.len() > 1).then_some(&guessed[..]);
-    let is_stray = |files: &&[&SourceFile]| {
-        let rest = source.without(files);
-        let submission = Submission::new(judge.runner, judge.problem, row.name().into(), rest);
-        let other = judge.judge_unattributed(&submission);
-        other.is_ok_and(|other| earns_more(judge.problem, &other, row))
-    };
+    let is_stray = |files: &&[&SourceFile]| earns_more_as(judge, row, source.without(files));
     let strays = singles.chain(all).find(is_stray)?;
     let names = strays.iter().filter_map(|file| file.real_name.as_ref());
     let names = Vec::from_iter(names.map(text::name));

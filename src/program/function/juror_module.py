@@ -13,6 +13,13 @@ from juror_trials import DEFINITIONS, Goal, Outline, Statement, find_calls, find
 
 SET_UP = (ast.Import, ast.ImportFrom, ast.Assign, ast.For, *DEFINITIONS)
 INPUTS = {"input", "stdin", "argv"}
+ANNOTATION_READERS = (
+    b"__annotations__",
+    b"fields(",
+    b"_fields__",
+    b"signature(",
+    b"argspec(",
+)
 
 
 def imports_a_library(node: ast.ImportFrom) -> bool:
@@ -46,7 +53,9 @@ class Module:
         self.names = names
         self.goal = goal
         with open(names["__file__"], "rb") as source:
-            nodes = written = ast.parse(source.read(), names["__file__"]).body
+            text = source.read()
+        nodes = written = ast.parse(text, names["__file__"]).body
+        self.reads_annotations = any(word in text for word in ANNOTATION_READERS)
         if goal.mode.runs_as_main and is_entry:
             nodes = [inner for node in written for inner in as_main(node)]
         self.futures = [
@@ -70,10 +79,10 @@ class Module:
         self.borrowed: object = None
 
     def compile(self, node: ast.stmt) -> CodeType:
-        """Annotations are not evaluated, as from Python 3.14, since this file's own future import is inherited."""
-        return compile(
-            ast.Module([*self.futures, node], []), self.names["__file__"], "exec"
-        )
+        """As from Python 3.14, annotations that nothing reads are not evaluated: this file's future import is inherited."""
+        module = ast.Module([*self.futures, node], [])
+        file = self.names["__file__"]
+        return compile(module, file, "exec", dont_inherit=self.reads_annotations)
 
     def run(self, node: ast.stmt) -> None:
         known = self.compiled.get(node)

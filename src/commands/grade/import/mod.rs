@@ -31,6 +31,7 @@ pub use export_time::ExportTimes;
 pub use exports::CourseSite;
 pub use layout::Unit;
 pub use program_names::is_leftover;
+pub use unreadable::has_extension_in;
 pub use words::{is_in, joined};
 
 use crate::judge::outcome::{GradeRow, Skipped};

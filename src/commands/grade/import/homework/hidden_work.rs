@@ -30,7 +30,7 @@ impl FileSorter<'_> {
                 let (why, note) = self
                     .substitute_for(problem, sorted)
                     .or_else(|| self.part_named_after(problem, sorted))
-                    .or_else(|| self.second_main(sorted))
+                    .or_else(|| self.uncalled_program(problem, sorted, &code))
                     .or_else(|| self.unread_code(sorted, &code, row))?;
                 let name = text::name(&sorted.file.name);
                 Some(RivalFiles {
@@ -118,18 +118,43 @@ impl FileSorter<'_> {
             })
     }
 
-    /// A function such as `main2` that nothing calls. An IDE's project can have only one `main`.
-    fn second_main(&self, sorted: &SortedFile) -> Option<(String, String)> {
+    /// A function that nothing calls, and that may be a whole program: an IDE's project can have only one
+    /// `main`. `all_code` has the student's sources.
+    fn uncalled_program(
+        &self,
+        problem: usize,
+        sorted: &SortedFile,
+        all_code: &[String],
+    ) -> Option<(String, String)> {
         let language = self.source_options.language_of(&sorted.file.name)?;
-        let code = sorted.file.lossy_text();
-        let functions = sorted.file.all_functions(language);
-        let mut names = functions.iter().map(|name| name.trim_end_matches(','));
-        let name = names.find(|name| {
+        let code = all_code
+            .iter()
+            .map(|text| language.syntax.blank(text, &[TokenKind::Comment]));
+        let code = String::from_iter(code);
+        let tokens = Vec::from_iter(language.syntax.tokens(&code).map(|token| token.text));
+        let reads = language.reads.as_ref();
+        let reads_input = reads.is_none_or(|reads| reads.is_in(&sorted.file.lossy_text()));
+        let may_be_program = |name: &&str| {
+            let mut uses = (0..tokens.len()).filter(|&at| tokens[at] == *name);
+            let Some(heading) = uses.next() else {
+                return false;
+            };
             let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            let has_no_parameters = matches!(
+                tokens[heading + 1..],
+                ["(", ")", ..] | ["(", "void", ")", ..]
+            );
+            let is_for_problem = self.problems[problem].function.is_none()
+                && !name.contains("test")
+                && (has_no_parameters && reads_input
+                    || self.names.of_folder(name) == Some(problem));
             *name != "main"
-                && stem.split('_').any(|word| word == "main")
-                && code.matches(name).count() == 1
-        })?;
+                && (is_for_problem || stem.split('_').any(|word| word == "main"))
+                && uses.next().is_none()
+        };
+        let functions = sorted.file.all_functions(language);
+        let names = functions.iter().map(|name| name.trim_end_matches(','));
+        let name = names.filter(may_be_program).min()?;
         let note = format!(
             "make that a program of its own, or {}",
             self.settling(sorted)

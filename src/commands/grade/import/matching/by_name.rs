@@ -77,11 +77,20 @@ impl SharedWords {
         roster: &RosterIndex,
     ) -> Option<String> {
         if roster.is_problem_word(word) {
-            Some("may stand for the problem".into())
-        } else {
-            (self.is_only_login(student) && roster.with_name_word(word).is_some())
-                .then(|| "is not a full name, and no other upload is named by a login".into())
+            return Some("may stand for the problem".into());
         }
+        // `adelta` and `ad` are hardly anything but Alpha Delta's login. `sum` is a word too.
+        let name = words(&roster.entries[student].student.name);
+        let is_inside = |part: &String| part.len() > MAX_SHORT_TAG_LEN && word.contains(part);
+        let is_initial = |letter| name.iter().any(|part| part.starts_with(letter));
+        let is_plainly_a_login = roster.with_name_word(word).is_none()
+            && match word.len() {
+                1 => true,
+                MAX_SHORT_TAG_LEN => word.chars().all(is_initial),
+                _ => name.iter().any(is_inside),
+            };
+        (self.is_only_login(student) && !is_plainly_a_login)
+            .then(|| "may not be a login, since no other upload is named by one".into())
     }
 
     fn is_only_login(&self, student: usize) -> bool {
@@ -134,21 +143,7 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         [only] if only.kind == MentionKind::ShortNumber => {
             evidence.doubt_about_short_id(only, !others.is_empty(), student, shared)
         }
-        [only] if only.kind == MentionKind::Login && only.span.len() == 1 => {
-            shared.doubt_about_login(first_word(only), student, roster)
-        }
-        [only] if only.kind == MentionKind::Login && evidence.is_like_a_task(only) => {
-            shared.is_only_login(student).then(|| {
-                "and its number may name the work, and no other upload is named by a login".into()
-            })
-        }
-        // `max2` may be a second try at the problem `max`, or by somebody else called Max.
-        [only]
-            if only.kind == MentionKind::Login
-                && evidence
-                    .numbered_word(only)
-                    .is_some_and(|word| word.len() > MAX_SHORT_TAG_LEN) =>
-        {
+        [only] if only.kind == MentionKind::Login && evidence.is_one_word(only) => {
             shared.doubt_about_login(first_word(only), student, roster)
         }
         _ => None,
@@ -263,20 +258,13 @@ impl Evidence<'_> {
         self.mentions.iter().any(|mention| mention.kind == kind)
     }
 
-    /// Whether a login is like `ps3`, which may be a problem set, and does not have the student's initials.
-    fn is_like_a_task(&self, login: &Mention) -> bool {
-        let name = words(&self.entry.student.name);
-        let is_initial = |letter| name.iter().any(|word| word.starts_with(letter));
-        self.numbered_word(login)
-            .is_some_and(|tag| tag.len() == MAX_SHORT_TAG_LEN && !tag.chars().all(is_initial))
-    }
-
-    /// The word of a login that is one word and a small number.
-    fn numbered_word(&self, login: &Mention) -> Option<&str> {
-        let [word, number] = &self.parsed.words[login.span.clone()] else {
-            return None;
-        };
-        (is_number(&number.text) && number.text.len() <= 2).then_some(&word.text)
+    /// Whether a login is one word, perhaps with a small number, as `sum` and `ps3` are.
+    fn is_one_word(&self, login: &Mention) -> bool {
+        match &self.parsed.words[login.span.clone()] {
+            [_] => true,
+            [_, number] => is_number(&number.text) && number.text.len() <= 2,
+            _ => false,
+        }
     }
 
     /// What else a short id may be, when nothing else points to its student.
