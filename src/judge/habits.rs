@@ -24,9 +24,15 @@ static WAITING_LOOP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("it is valid")
 });
 
+/// Code that moves in the input or drops all that is buffered. At a keyboard, that costs one line at most.
+static MOVES_IN_INPUT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(rewind|fseeko?|fsetpos|fpurge)\(stdin|cin\.(?:rdbuf\(\)->)?(seekg|in_avail)\(")
+        .expect("it is valid")
+});
+
 /// Code that flushes the input, and then reads a character or a line.
 static FLUSHES_INPUT: LazyLock<Regex> = LazyLock::new(|| {
-    let flush = r"(fflush|fpurge|setbuf|fseek)\(stdin";
+    let flush = r"(fflush|setbuf)\(stdin";
     let read = r"gets(?:_s)?\(|getc(?:har)?\(|getline\(|scanf\([^)]*%\d*[c\[]";
     Regex::new(&format!("(?s){flush}.*(?:{read})")).expect("it is valid")
 });
@@ -120,8 +126,11 @@ pub fn console_habit(judgement: &Judgement) -> Option<String> {
     if code.contains("%I64") {
         return Some("`%I64` means 64 bits only on Windows: write `%lld` or `%llu`".into());
     }
-    if code.contains("rewind(stdin)") {
-        return Some("`rewind(stdin)` makes the program read its input again: leave it out".into());
+    if let Some(found) = MOVES_IN_INPUT.captures(&code) {
+        let name = found.get(1).or(found.get(2))?.as_str();
+        return Some(format!(
+            "`{name}` makes the program skip its input or read it again, since that is a file: leave it out"
+        ));
     }
     if let Some(found) = FLUSHES_INPUT.captures(&code) {
         return Some(format!(

@@ -215,3 +215,23 @@ fn the_year_of_a_date_is_no_id_in_any_order() {
         );
     }
 }
+
+#[test]
+fn a_version_or_a_label_is_not_a_classmates_initial() {
+    needs!("python3");
+    let roster = "Alpha Delta\nAlpha Delta V\n";
+    assert_eq!(
+        graded(roster, &["!alpha_delta.py", "alpha_delta_v2.py"]),
+        "Alpha Delta: several_programs, Alpha Delta V: missing, ? alpha_delta_v2.py: AC"
+    );
+    let project = Project::homework("");
+    project
+        .write("roster.csv", "Omega Psi\nOmega Psi B\n")
+        .write("class/omega_psi_a.py", DOUBLE)
+        .write("class/omega_psi_b.py", SQUARE);
+    let rows = project.totals("class --roster roster.csv");
+    assert!(
+        rows.contains(&"Omega Psi: 30 missing = none".into()),
+        "{rows:?}"
+    );
+}

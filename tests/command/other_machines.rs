@@ -98,10 +98,14 @@ fn a_program_that_expects_a_keyboard_or_a_last_newline_gets_no_mark() {
         .write(
             "class/d.c",
             c("while (getchar() != '\\n'); puts(\"23\"); while (getchar() != '\\n');"),
+        )
+        .write(
+            "class/e.c",
+            c("fseek(stdin, 0, SEEK_SET); scanf(\"%d\", &b); printf(\"%d\", b);"),
         );
     assert_eq!(
         marks(&project.rows("./p class", 0)),
-        "? a.py: refused, ? b.py: WA, ? c.c: refused, ? d.c: refused"
+        "? a.py: refused, ? b.py: WA, ? c.c: refused, ? d.c: refused, ? e.c: refused"
     );
 }
 

@@ -220,3 +220,31 @@ fn a_file_in_one_problems_export_is_no_attempt_at_another() {
         .code(2)
         .stderr(says(&["q2.zip is named after one problem"]));
 }
+
+#[test]
+fn programs_that_went_to_each_others_export_get_no_zero() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write(
+            "q1.zip",
+            zip([
+                ("deltaalpha_11_901_main.py", SQUARE),
+                ("gammabeta_12_902_main.py", DOUBLE),
+            ]),
+        )
+        .write(
+            "q2.zip",
+            zip([
+                ("deltaalpha_11_911_main.py", DOUBLE),
+                ("gammabeta_12_912_main.py", WRONG),
+            ]),
+        );
+    assert_eq!(
+        project.totals("q1.zip q2.zip --roster roster.csv"),
+        [
+            "Alpha Delta: misnamed misnamed = none",
+            "Beta Gamma: 30 0 = 30"
+        ]
+    );
+}

@@ -197,7 +197,12 @@ fn drop_accepted_spares(problems: &[Problem], outcomes: &mut [ProblemOutcome]) {
     for (problem, outcome) in problems.iter().zip(outcomes) {
         for (student, row) in outcome.class.iter_mut().flatten().enumerate() {
             row.spares.retain(|spare| {
+                let namesakes = row
+                    .all_files
+                    .iter()
+                    .filter(|file| file.name == spare.entry.name);
                 problem.function.is_some()
+                    || namesakes.count() > 1
                     || !accepted.contains(&(student, Some(spare.entry.name.clone())))
             });
         }

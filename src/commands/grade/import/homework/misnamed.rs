@@ -50,7 +50,9 @@ impl FileSorter<'_> {
         for (problem, (row, _)) in rows.iter_mut().enumerate() {
             row.all_files = Arc::clone(&all);
             let is_judged = |row: &GradeRow, sorted: &SortedFile| {
-                row.files.first() == Some(&text::name(&sorted.file.name))
+                // Each problem's own export may have a file of this name.
+                sorted.upload.problem.is_none_or(|own| own == problem)
+                    && row.files.first() == Some(&text::name(&sorted.file.name))
             };
             if files
                 .iter()
@@ -68,7 +70,15 @@ impl FileSorter<'_> {
                 }
                 let meant = [problem].into_iter().chain(named);
                 let lines = meant.map(|index| settling_line(sorted, label(index)));
-                let settling = (RowStatus::Misnamed, lines.collect());
+                let lines = if row.files.first() == Some(&text::name(&sorted.file.name)) {
+                    vec![
+                        "it has one name in two problems' uploads: put each where it belongs"
+                            .into(),
+                    ]
+                } else {
+                    lines.collect()
+                };
+                let settling = (RowStatus::Misnamed, lines);
                 spares::add(row, sorted.file, self.source_options, settling);
             }
         }

@@ -259,8 +259,8 @@ impl<'a> RosterIndex<'a> {
             }
         }
         ids.retain(|id| !problem_spans.iter().any(|span| covers(span, &id.span)));
-        self.doubt_joined_words(&mut names);
-        self.doubt_joined_words(&mut ids);
+        self.doubt_added_words(&words, &mut names);
+        self.doubt_added_words(&words, &mut ids);
         keep_longest(&mut names, &problem_spans);
         keep_longest(&mut ids, &[]);
         ParsedName {
@@ -271,8 +271,9 @@ impl<'a> RosterIndex<'a> {
     }
 
     /// `zeta_rho_s` may be from Zeta Rhos, or from Zeta Rho with a letter added. So a mention that has more
-    /// words than the roster's spelling may also mean whoever is mentioned inside it.
-    fn doubt_joined_words(&self, mentions: &mut [Mention]) {
+    /// words than the roster's spelling may also mean whoever is mentioned inside it. So may one that
+    /// ends in the `v` of `v2`, or in a problem's label.
+    fn doubt_added_words(&self, words: &[Word], mentions: &mut [Mention]) {
         let all = Vec::from_iter(
             mentions
                 .iter()
@@ -287,12 +288,23 @@ impl<'a> RosterIndex<'a> {
                     _ => student.ids.iter().any(|id| has_as_many(local_part(id))),
                 }
             });
-            let inner = all
-                .iter()
-                .filter(|(span, _)| !is_as_listed && covers(&mention.span, span));
+            let may_be_tag = |index: usize| {
+                let next = words.get(index + 1);
+                let is_numbered =
+                    next.is_some_and(|next| next.is_attached && is_number(&next.text));
+                let word = &words[index].text;
+                is_numbered && mention.kind == MentionKind::Name
+                    || self.problem_names.contains(word)
+                    || words::is_work_word(word)
+            };
+            let inner = all.iter().filter(|(span, _)| {
+                let mut added = mention.span.clone().filter(|index| !span.contains(index));
+                covers(&mention.span, span) && (!is_as_listed || added.all(may_be_tag))
+            });
+            let inner = Vec::from_iter(inner);
             mention
                 .students
-                .extend(inner.flat_map(|(_, students)| students));
+                .extend(inner.into_iter().flat_map(|(_, students)| students));
         }
     }
 
