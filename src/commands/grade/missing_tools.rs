@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::withhold_doubted;
 use crate::judge::Judgement;
 use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::problem::Problem;
@@ -81,15 +82,11 @@ pub const WHY: &str = "the program uses something that this machine does not kno
 const LINES_OF_AN_ERROR: usize = 4;
 
 pub fn withhold(problem: &Problem, rows: &mut [GradeRow]) {
-    for row in rows.iter_mut().filter(|row| row.has_lost_points()) {
-        if let Some(doubt) = doubt_about(problem, row) {
-            row.withhold_for(doubt);
-        }
-    }
+    withhold_doubted(rows, |row| doubt_about(problem, row));
 }
 
 fn doubt_about(problem: &Problem, row: &GradeRow) -> Option<RivalFiles> {
-    let judgement = row.judgement()?;
+    let judgement = row.judgement().filter(|_| row.has_lost_points())?;
     let help = "correct the file or install what it needs, and grade again".to_owned();
     // The student reads `why`, and a run's error may hold a secret input.
     let in_private = |error: &str| {

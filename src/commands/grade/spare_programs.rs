@@ -85,7 +85,7 @@ pub fn earns_more_as(judge: Judge, row: &GradeRow, source: Source) -> bool {
     other.is_ok_and(|other| earns_more(judge.problem, &other, row))
 }
 
-pub fn earns_more(problem: &Problem, other: &Judgement, row: &GradeRow) -> bool {
+fn earns_more(problem: &Problem, other: &Judgement, row: &GradeRow) -> bool {
     let is_accepted = |judgement: &Judgement| judgement.verdict == Verdict::Accepted;
     let has_more_points = |score: &Score| score.points > row.points().unwrap_or(0.0);
     is_accepted(other) && !row.judgement().is_some_and(is_accepted)

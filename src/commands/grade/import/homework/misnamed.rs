@@ -49,10 +49,13 @@ impl FileSorter<'_> {
         let label = |problem: usize| &self.contest.problems[problem].label;
         for (problem, (row, _)) in rows.iter_mut().enumerate() {
             row.all_files = Arc::clone(&all);
+            let has_judged_name = |row: &GradeRow, sorted: &SortedFile| {
+                row.files.first() == Some(&text::name(&sorted.file.name))
+            };
+            // Each problem's own export may have a file of that name.
             let is_judged = |row: &GradeRow, sorted: &SortedFile| {
-                // Each problem's own export may have a file of this name.
                 sorted.upload.problem.is_none_or(|own| own == problem)
-                    && row.files.first() == Some(&text::name(&sorted.file.name))
+                    && has_judged_name(row, sorted)
             };
             if files
                 .iter()
@@ -70,7 +73,7 @@ impl FileSorter<'_> {
                 }
                 let meant = [problem].into_iter().chain(named);
                 let lines = meant.map(|index| settling_line(sorted, label(index)));
-                let lines = if row.files.first() == Some(&text::name(&sorted.file.name)) {
+                let lines = if has_judged_name(row, sorted) {
                     vec![
                         "it has one name in two problems' uploads: put each where it belongs"
                             .into(),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::index::{
     LONG_NUMBER_LEN, Mention, MentionKind, ParsedName, RosterIndex, StudentSet, is_named,
-    local_part,
+    is_numbered, local_part,
 };
 use super::{Credit, Doubt, Match};
 use crate::commands::grade::import::roster::RosterEntry;
@@ -329,8 +329,7 @@ impl Evidence<'_> {
         if is_number(word) {
             return self.extends_login(index) || self.could_be_an_id(index);
         }
-        let next = self.parsed.words.get(index + 1);
-        let is_numbered = next.is_some_and(|next| next.is_attached && is_number(&next.text));
+        let is_numbered = is_numbered(&self.parsed.words, index);
         if roster.with_name_word(word).is_some() {
             return !is_numbered || word.len() > MAX_SHORT_TAG_LEN;
         }

@@ -80,6 +80,12 @@ fn spell<'w>(words: impl IntoIterator<Item = &'w String>) -> (String, BTreeSet<u
     (key, ends)
 }
 
+/// Whether a number is joined to the word at `index`, as in `v2`.
+pub fn is_numbered(words: &[Word], index: usize) -> bool {
+    let next = words.get(index + 1);
+    next.is_some_and(|next| next.is_attached && is_number(&next.text))
+}
+
 fn covers(outer: &Range<usize>, inner: &Range<usize>) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
@@ -289,11 +295,8 @@ impl<'a> RosterIndex<'a> {
                 }
             });
             let may_be_tag = |index: usize| {
-                let next = words.get(index + 1);
-                let is_numbered =
-                    next.is_some_and(|next| next.is_attached && is_number(&next.text));
                 let word = &words[index].text;
-                is_numbered && mention.kind == MentionKind::Name
+                is_numbered(words, index) && mention.kind == MentionKind::Name
                     || self.problem_names.contains(word)
                     || words::is_work_word(word)
             };
@@ -301,10 +304,9 @@ impl<'a> RosterIndex<'a> {
                 let mut added = mention.span.clone().filter(|index| !span.contains(index));
                 covers(&mention.span, span) && (!is_as_listed || added.all(may_be_tag))
             });
-            let inner = Vec::from_iter(inner);
             mention
                 .students
-                .extend(inner.into_iter().flat_map(|(_, students)| students));
+                .extend(inner.flat_map(|(_, students)| students));
         }
     }
 
