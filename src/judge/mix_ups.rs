@@ -54,6 +54,7 @@ pub fn mix_up(
         .or_else(|| renamed_main(judgement, source))
         .or_else(|| library_name(judgement, source))
         .or_else(beside_stub)
+        .or_else(|| library_function(judgement, source, problem))
         .or_else(|| {
             let function = problem.function.as_ref()?;
             let other = function.unrelated_fault(&source.entry().text(), &judgement.message)?;
@@ -65,6 +66,15 @@ pub fn mix_up(
             let substitute = function.substitute_in(&code, &[])?;
             (!function.is_defined_in(&code)).then(|| format!("the program {substitute}"))
         })
+}
+
+/// Whether a library's function is an answer is for the teacher to say.
+fn library_function(judgement: &Judgement, source: &Source, problem: &Problem) -> Option<String> {
+    let function = problem.function.as_ref()?;
+    let name = function.name();
+    let is_undefined = judgement.message.contains("does not define");
+    (is_undefined && function.is_imported_in(&source.entry().text()))
+        .then(|| format!("the program imports `{name}` from a library, and does not write it"))
 }
 
 /// Such a name does no harm in a student's own build, which is not linked statically.

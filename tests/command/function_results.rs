@@ -71,6 +71,8 @@ fn a_librarys_function_of_the_same_name_is_not_the_students() {
         .write("class/b.py", "from math import *\ndef fact(n): return n\n")
         .write("class/c.py", format!("from math import *\n{right}"))
         .write("class/d.py", format!("{right}from math import *\n"))
+        .write("class/f.py", "from math import sqrt, factorial\n")
+        .write("class/g.py", "from math import perm as factorial\n")
         .write("class/e/util.py", "one = 1\n")
         .write(
             "class/e/main.py",
@@ -78,7 +80,7 @@ fn a_librarys_function_of_the_same_name_is_not_the_students() {
         );
     assert_eq!(
         crate::crediting::marks(&project.rows("./p class", 0)),
-        "? a.py: RTE, ? b.py: refused, ? c.py: AC, ? d.py: AC, ? e: WA"
+        "? a.py: RTE, ? b.py: refused, ? c.py: AC, ? d.py: AC, ? e: WA, ? f.py: refused, ? g.py: refused"
     );
 }
 

@@ -119,6 +119,13 @@ fn a_problem_that_may_be_in_a_file_which_cannot_be_run_is_no_zero() {
             "{\\rtf1\\ansi I ran out of time.}",
             "missing",
         ),
+        (
+            "answers.tex",
+            "\\begin{verbatim}\nprint(input())\n",
+            "misnamed",
+        ),
+        ("answers.tex", "\\section{I ran out of time}\n", "missing"),
+        ("answers.pptx", "PK", "misnamed"),
         ("digit.pdf", "%PDF-1.4", "misnamed"),
         ("report.pdf", "%PDF-1.4", "missing"),
         ("Screenshot.png", "", "misnamed"),

@@ -424,6 +424,22 @@ fn work_in_a_folder_called_late_needs_its_time() {
         ["Alpha Delta: 24 0 = 24", "Beta Gamma: judged 0 = none"]
     );
 
+    project
+        .write("LateWork/beta_gamma/q1.py", DOUBLE)
+        .write("overdue/q1/alpha_delta.py", DOUBLE)
+        .write("overdue/q1/beta_gamma.py", DOUBLE)
+        .write("overdue/q2/alpha_delta.py", SQUARE);
+    for paths in [
+        "class/eta_theta LateWork/beta_gamma",
+        "class/eta_theta class/late/beta_gamma",
+        "overdue",
+        "overdue/q1 overdue/q2",
+    ] {
+        let totals = project.totals(&format!("{paths} --roster roster.csv"));
+        let right = "Beta Gamma: judged 0 = none".to_owned();
+        assert!(totals.contains(&right), "{paths}: {totals:?}");
+    }
+
     project.write_week(FLAT);
     project
         .write("more/alpha_delta/q1.py", DOUBLE)

@@ -229,6 +229,27 @@ fn a_program_that_works_only_without_optimisation_gets_no_mark() {
 }
 
 #[test]
+fn a_program_that_passes_only_with_optimisation_gets_no_mark() {
+    needs!("gcc");
+    let project = class_of("alpha\nbeta\n", &[]);
+    // Without optimisation, `sum` has what `dirty` left on the stack.
+    let program = |factor| {
+        format!(
+            "#include <stdio.h>\n\
+             long dirty(long n) {{ long left = 7; return left + n; }}\n\
+             long solve(long n) {{ long sum; return sum * {factor} + 2 * n; }}\n\
+             int main() {{ long n; scanf(\"%ld\", &n); dirty(n); printf(\"%ld\", solve(n)); }}"
+        )
+    };
+    project
+        .write("class/alpha.c", program(1))
+        .write("class/beta.c", program(0));
+    let rows = project.rows(GRADE, 0);
+    assert_eq!(marks(&rows), "alpha: refused, beta: AC");
+    assert!(rows[0].to_string().contains("`sum` before it is set"));
+}
+
+#[test]
 fn a_student_is_told_what_is_missing_if_a_sample_shows_it() {
     needs!("python3");
     let project = Project::empty();

@@ -18,6 +18,7 @@ mod starter;
 mod stray_files;
 mod test_files;
 mod unmatched_work;
+mod unset_variables;
 
 use std::collections::HashMap;
 
@@ -88,6 +89,7 @@ fn withhold_doubtful_credit(judge: Judge, options: &GradeOptions, rows: &mut [Gr
         test_files::withhold(rows);
         kept_state::withhold(judge, rows);
     }
+    unset_variables::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
 }
 

@@ -98,7 +98,7 @@ class Module:
         if own is not None and own is not self.borrowed:
             # A trial may import a library's function of the same name, to compare the two.
             self.names[self.goal.name] = own
-        elif all(alias.asname != self.goal.name for alias in node.names):
+        else:
             self.borrowed = imported
 
     def restore_functions(self) -> bool:

@@ -102,7 +102,8 @@ impl Function {
         let unused = unused_functions(code);
         let near = defined.iter().filter(|name| self.is_misspelled_as(name));
         let kindred = defined.iter().filter(|name| self.shares_a_word_with(name));
-        let mut names = near.chain(kindred).chain(&unused);
+        let imported = self.is_imported_in(code).then_some(&self.0);
+        let mut names = near.chain(kindred).chain(&unused).chain(imported);
         let name = text::inline(names.find(|name| !is_asked_for(name))?);
         Some(format!(
             "has `{name}`, but does not define `{}` at its top level",
@@ -115,6 +116,15 @@ impl Function {
         let mut words = self.called_name().split('_');
         !name.contains("test")
             && words.any(|word| word.len() >= MIN_WORD_LEN && plain(name).contains(&plain(word)))
+    }
+
+    /// Whether `code` asks a module for this function by name, or gives an imported one that name.
+    pub fn is_imported_in(&self, code: &str) -> bool {
+        code.lines().any(|line| {
+            let words = Vec::from_iter(Syntax::Python.tokens(line).map(|token| token.text));
+            let mut imported = words.iter().skip_while(|word| **word != "import");
+            words.first() == Some(&"from") && imported.any(|word| *word == self.0)
+        })
     }
 
     /// Says so if `code` leaves this function a stub, and has it again in another spelling or place.

@@ -1,4 +1,4 @@
-//! The code that a student has pasted into a README, or a Markdown or word-processor document.
+//! The code that a student has pasted into a README, or a Markdown, TeX or word-processor document.
 
 use std::cell::LazyCell;
 use std::io::{Cursor, Read};
@@ -19,8 +19,9 @@ use crate::support::limits::MIB;
 const MAX_XML_BYTES: u64 = MIB;
 const PROSE_WORDS: &str = "report readme writeup write written notes analysis reflection essay \
     instructions handout statement spec slides 보고서";
-/// Documents, links and built programs.
-const OPAQUE_FORMATS: &str = "pdf doc pages hwp hwpx lnk url webloc gdoc jar";
+/// Documents, slides, links and built programs.
+const OPAQUE_FORMATS: &str =
+    "pdf doc docm pages hwp hwpx wps xps one ppt pptx odp key lnk url webloc gdoc jar";
 const PICTURES: &str = "png jpg jpeg heic webp bmp";
 /// A picture with such a word shows no code. A document may have the code beside it.
 const FIGURE_WORDS: &str = "output result results plot graph diagram flowchart";
@@ -55,7 +56,7 @@ pub fn has_program(file: &SavedFile, sources: &[String], source_options: SourceO
     }
     let is_readme = program::stem(&file.name).eq_ignore_ascii_case("readme")
         && is_text(&file.name, source_options);
-    if !is_readme && !has_extension_in("md markdown", &file.name) {
+    if !is_readme && !has_extension_in("md markdown rst tex", &file.name) {
         return false;
     }
     let text = file.lossy_text();

@@ -11,6 +11,7 @@ use super::exports::{CourseSite, Label};
 use super::shape::{FolderClassifier, children, is_boilerplate, is_file, stem};
 use super::tree::{Contents, Node, NodeKind};
 use super::upload::{StudentUpload, UploadPart};
+use super::words::says_late;
 use crate::judge::outcome::Skipped;
 use crate::program;
 use crate::support::diagnostic::Diagnostic;
@@ -28,6 +29,12 @@ pub enum Unit {
 pub struct Root {
     pub typed: String,
     pub node: Node,
+}
+
+impl Root {
+    pub fn is_called_late(&self) -> bool {
+        says_late(&self.typed) || says_late(&self.node.name)
+    }
 }
 
 #[derive(Default)]
@@ -115,6 +122,7 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, classifier: &FolderClassifier)
         }
         for upload in &mut divider.class.uploads[origins.len()..] {
             upload.root.clone_from(&node.name);
+            upload.is_in_late_folder = root.is_called_late();
         }
         origins.resize(divider.class.uploads.len(), root.typed.as_str());
     }

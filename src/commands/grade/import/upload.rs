@@ -32,6 +32,8 @@ pub struct StudentUpload {
     pub note: Option<&'static str>,
     /// The last part of the path on the command line that led to it.
     pub root: String,
+    /// Whether any part of that path says that the work is late.
+    pub is_in_late_folder: bool,
     /// The homework's problem, if the upload lies in that problem's own folder.
     pub problem: Option<usize>,
 }
@@ -72,13 +74,14 @@ impl StudentUpload {
             looks_like_class: self.looks_like_class,
             problem: self.problem,
             root: self.root.clone(),
+            is_in_late_folder: self.is_in_late_folder,
             parts,
             ..Self::default()
         })
     }
 
     pub fn is_called_late(&self) -> bool {
-        self.export.is_none() && (says_late(&self.root) || says_late(&self.name))
+        self.export.is_none() && (self.is_in_late_folder || says_late(&self.name))
     }
 
     pub fn site_id(&self) -> Option<&str> {

@@ -10,6 +10,8 @@ const WORK_WORDS: &str = "hw homework assignment assign lab exercise ex task pro
     boj dp bfs dfs greedy py python cpp java kotlin rust js zip 과제 숙제 실습 문제 풀이 제출 최종 \
     수정 수정본 복사본 보고서 코드 소스 주차 번 차 분반 백준";
 
+const LATE_WORDS: &str = "late lates overdue tardy 지각";
+
 pub struct Word {
     /// Letters or digits, in lower case and without accents.
     pub text: String,
@@ -78,10 +80,47 @@ pub fn is_work_word(word: &str) -> bool {
     is_in(WORK_WORDS, word)
 }
 
+/// Whether a name has `late` or the like as a word, or joined to a word for work, as `latework` does.
 pub fn says_late(name: &str) -> bool {
-    words(name).iter().any(|word| word == "late")
+    let is_work = |rest: &str| {
+        let singular = rest.strip_suffix('s').unwrap_or(rest);
+        is_work_word(singular) || is_in("work upload sub file", singular)
+    };
+    let is_late = |word: &str| {
+        let rest = word.strip_prefix("late").or(word.strip_suffix("late"));
+        is_in(LATE_WORDS, word) || rest.is_some_and(is_work)
+    };
+    let humps = Vec::from_iter(split(name).into_iter().map(|word| word.text));
+    let letters = humps.concat();
+    humps.iter().any(|word| is_late(word))
+        || letters.contains("pastdue")
+        || letters.contains("afterdeadline")
 }
 
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn late_is_found_however_it_is_joined_and_not_inside_another_word() {
+        for name in [
+            "LATE",
+            "LateSubmissions",
+            "latesubmissions",
+            "Week3LateWork",
+            "hwlate",
+            "past_due",
+            "after deadline",
+            "overdue",
+        ] {
+            assert!(says_late(name), "{name}");
+        }
+        for name in ["template", "latest", "Calculate", "latex", "La Te", "due"] {
+            assert!(!says_late(name), "{name}");
+        }
+    }
 }

@@ -8,6 +8,7 @@ use crate::commands::grade::import::layout::{self, ClassLayout, Root};
 use crate::commands::grade::import::shape::{FolderClassifier, children, is_file, stem};
 use crate::commands::grade::import::tree::{Contents, Node};
 use crate::commands::grade::import::upload::StudentUpload;
+use crate::commands::grade::import::words::says_late;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
@@ -18,7 +19,9 @@ pub fn divide(
     request: &ImportOptions,
 ) -> Result<ClassLayout> {
     let mut entries = Vec::from_iter(roots.iter().map(|root| &root.node));
+    let mut is_wrapped_as_late = false;
     while let [only] = entries[..] {
+        is_wrapped_as_late |= says_late(&only.name);
         entries = children(only);
         entries.retain(|entry| classifier.could_hold_work(entry));
     }
@@ -29,8 +32,13 @@ pub fn divide(
     let mut class = ClassLayout::default();
     for (problem, folder) in folders {
         let mut part = layout::divide_folder(folder, classifier);
+        let holds_it = |root: &&Root| roots.len() == 1 || std::ptr::eq(&root.node, folder);
+        let is_late = is_wrapped_as_late
+            || says_late(&folder.name)
+            || roots.iter().filter(holds_it).any(Root::is_called_late);
         for upload in &mut part.uploads {
             upload.problem = Some(problem);
+            upload.is_in_late_folder = is_late;
         }
         class.uploads.extend(part.uploads);
         class.skipped.extend(part.skipped);
