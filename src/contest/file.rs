@@ -64,7 +64,7 @@ pub struct ContestFile {
     /// For a student's id or name: when they handed in, where the export does not say.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, WrittenTime>", !default)]
-    pub received: SpannedTable<WrittenTime>,
+    pub received: Option<SpannedTable<WrittenTime>>,
     /// For a team's name: its members' ids or names.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Vec<String>>", !default)]

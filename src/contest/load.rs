@@ -156,6 +156,7 @@ impl ContestLoader {
             problems: self.problems(path, &written.problem)?,
             extensions: Vec::new(),
             received: Vec::new(),
+            has_received_table: false,
             teams: Vec::new(),
             files: Vec::new(),
             starter: written
@@ -307,7 +308,8 @@ impl ContestLoader {
             let extension = self.at(value, extension)?;
             contest.extensions.push((self.reference(who), extension));
         }
-        for (who, value) in in_order(&written.received) {
+        contest.has_received_table = written.received.is_some();
+        for (who, value) in written.received.iter().flat_map(in_order) {
             if contest.closes.is_none() {
                 return Err(self.refuse(
                     value,

@@ -52,6 +52,8 @@ pub struct Contest {
     pub extensions: Vec<(Reference, Extension)>,
     /// When students handed in, where an export does not say.
     pub received: Vec<(Reference, Timestamp)>,
+    /// An empty table says that nobody was late.
+    pub has_received_table: bool,
     /// Each team's name and members. Without teams, everybody takes part alone.
     pub teams: Vec<(String, Vec<Reference>)>,
     /// Misnamed files, each with the index of its problem, or `None` if it is for no problem.

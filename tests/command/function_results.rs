@@ -122,10 +122,12 @@ fn a_stub_beside_the_function_in_another_spelling_or_place_gets_no_mark() {
         )
         .write("class/c.py", stub.to_owned() + &written("is_old"))
         .write("class/d.py", format!("{stub}def is_odd(n): return n < 0"))
-        .write("class/e.py", stub);
+        .write("class/e.py", stub)
+        .write("class/f.py", stub.to_owned() + &written("my_is_odd2"))
+        .write("class/g.py", stub.to_owned() + &written("test_is_odd"));
     assert_eq!(
         crate::crediting::marks(&project.rows("./p class", 0)),
-        "? a.py: refused, ? b.py: refused, ? c.py: WA, ? d.py: WA, ? e.py: WA"
+        "? a.py: refused, ? b.py: refused, ? c.py: WA, ? d.py: WA, ? e.py: WA, ? f.py: refused, ? g.py: WA"
     );
 }
 

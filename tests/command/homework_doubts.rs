@@ -1,7 +1,7 @@
 //! The files and uploads that keep a problem of a homework from counting as 0.
 
 use crate::homework::{DOUBLE, SQUARE, WRONG};
-use crate::project::{Project, c, needs};
+use crate::project::{Project, c, needs, says};
 use crate::zips::zip;
 
 #[test]
@@ -419,4 +419,35 @@ fn a_function_that_nothing_calls_may_be_the_missing_program() {
             format!("Alpha Delta: 30 {total}")
         );
     }
+}
+
+#[test]
+fn students_who_are_numbered_like_problems_are_not_made_one() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/P1/main.py", DOUBLE)
+        .write("class/P2/digits.py", SQUARE)
+        .write("class/P3/digits.py", SQUARE);
+    project
+        .run("grade week.toml class")
+        .code(2)
+        .stderr(says(&["P1 is named like a problem", "P3"]));
+    project
+        .run("grade week.toml class --one-per path")
+        .success();
+}
+
+#[test]
+fn without_a_roster_a_word_for_the_work_makes_no_second_student() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/alpha_q1.py", DOUBLE)
+        .write("class/alpha_q2_final.py", SQUARE)
+        .write("class/beta_q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class"),
+        ["alpha: 30 70 = 100", "beta: 30 0 = 30"]
+    );
 }

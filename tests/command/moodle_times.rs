@@ -2,7 +2,7 @@
 
 use crate::homework::{DOUBLE, SQUARE};
 use crate::late_work::FLAT;
-use crate::project::{Project, needs};
+use crate::project::{Project, needs, says};
 use crate::zips::{saved_in_march, zip};
 
 #[test]
@@ -29,6 +29,27 @@ fn moodles_worksheet_says_how_late_each_student_is() {
         "Eta Theta: judged 0 = none",
     ];
     assert_eq!(project.totals("class.zip --roster sheet.csv"), expected);
+}
+
+#[test]
+fn a_late_policy_is_not_dropped_for_want_of_times() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    project
+        .write("class/Alpha Delta_7_assignsubmission_file/q1.py", DOUBLE)
+        .write(
+            "form.csv",
+            "Timestamp,Name\n3/25/2027 10:00:00,Alpha Delta\n",
+        );
+    project
+        .run("grade week.toml class --roster roster.csv")
+        .code(2)
+        .stderr(says(&["which work is late", "[received]"]));
+    let totals = project.totals("class --roster form.csv");
+    assert_eq!(totals, ["Alpha Delta: 24 0 = 24"]);
+    project.write_week(&format!("{FLAT}\nreceived = {{}}"));
+    let totals = project.totals("class --roster roster.csv");
+    assert_eq!(totals[0], "Alpha Delta: 30 0 = 30");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Gives no mark to a C or C++ program that reads an unset variable, and passes only because the optimiser
-//! makes that a zero. Its author has seen it fail.
+//! makes that a zero. On another machine it may pass or fail.
 
 use std::collections::HashMap;
 

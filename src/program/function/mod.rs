@@ -131,7 +131,11 @@ impl Function {
     pub fn written_beside_stub(&self, code: &str) -> Option<String> {
         let wanted = self.called_name();
         let mut namesakes = definitions(code);
-        namesakes.retain(|one| plain(&one.name) == plain(wanted));
+        namesakes.retain(|one| {
+            let name = plain(&one.name);
+            name.split_once(&plain(wanted))
+                .is_some_and(|(before, after)| !format!("{before} {after}").contains("test"))
+        });
         // The outermost is called, and of those the last.
         let exact = namesakes.iter().rev().filter(|one| one.name == wanted);
         let called = exact.min_by_key(|one| one.indent)?;

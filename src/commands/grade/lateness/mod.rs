@@ -93,13 +93,7 @@ impl<'a> Deadlines<'a> {
             .iter()
             .map(|entries| by_row(entries, &mut rows_of));
         let received_for = received_for.collect::<Result<_>>()?;
-        let knows_times = |row: &&GradeRow| !row.handed_in.is_empty() || row.attachment.is_some();
-        if contest.late.is_some() && contest.received.is_empty() && !rows.iter().any(knows_times) {
-            let warning = Diagnostic::warning(
-                "nothing says when the work was handed in, so none counts as late",
-            );
-            warnings.push(warning.help("use a Canvas export or Moodle's worksheet in English, or list the late work under [received]"));
-        }
+        warnings.extend(check_for_times(contest, rows)?);
         let has_times = rows.iter().any(|row| !row.handed_in.is_empty());
         let lines = (0..rows.len()).filter_map(|index| Some((rows[index].roster_line?, index)));
         Ok(Self {
@@ -285,6 +279,24 @@ impl<'a> Deadlines<'a> {
             ),
         }
     }
+}
+
+/// Warns if a late policy has no times to go by. Moodle's zip mixes late work in with no mark, so there
+/// it is an error.
+fn check_for_times(contest: &Contest, rows: &[&GradeRow]) -> Result<Option<Diagnostic>> {
+    let knows_times = |row: &&GradeRow| !row.handed_in.is_empty() || row.attachment.is_some();
+    if contest.late.is_none() || contest.has_received_table || rows.iter().any(knows_times) {
+        return Ok(None);
+    }
+    let help = "list the late work under [received], and leave that table empty if there is none";
+    if rows.iter().any(|row| row.delivery.in_export) {
+        let error = Diagnostic::bad_input("the export does not say which work is late");
+        return Err(error.help(format!(
+            "pass Moodle's grading worksheet in English as --roster, or {help}"
+        )));
+    }
+    let warning = "nothing says when the work was handed in, so none counts as late";
+    Ok(Some(Diagnostic::warning(warning).help(help)))
 }
 
 type ReceivedEntries = Vec<(Reference, Timestamp)>;

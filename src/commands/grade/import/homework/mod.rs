@@ -7,13 +7,11 @@ mod hidden_work;
 mod misnamed;
 mod names;
 mod sorting;
-
-use std::collections::HashMap;
+mod without_roster;
 
 use super::matching::RosterIndex;
-use super::rows::{self, PendingRow};
+use super::rows;
 use super::shape::FolderClassifier;
-use super::upload::StudentUpload;
 use super::words::is_number;
 use super::{ImportOptions, ImportedClass, credit, read_roots, require_uploads, roster};
 use crate::contest::Contest;
@@ -56,7 +54,7 @@ pub fn read(
     require_uploads(&mut class, request)?;
     let pending = match &index {
         Some(index) => credit(&class.uploads, index, request)?,
-        None => by_name(&class.uploads, &names, &roots[0].typed),
+        None => without_roster::rows(&class.uploads, &names, &roots[0].typed)?,
     };
     let sorter = FileSorter::new(contest, problems, &names, source_options);
     let mut students = parallel::map(&pending, |pending| sorter.rows_of(pending));
@@ -79,37 +77,4 @@ pub fn read(
     classes[0].refusals = class.refusals.into_iter().chain(unused).collect();
     classes[0].skipped = class.skipped;
     Ok(classes)
-}
-
-/// Without a roster, uploads whose names differ only in the problem are one student's.
-fn by_name<'a>(
-    uploads: &'a [StudentUpload],
-    names: &HomeworkNames,
-    root: &str,
-) -> Vec<PendingRow<'a>> {
-    let mut indices = HashMap::new();
-    let mut rows: Vec<PendingRow> = Vec::new();
-    for upload in uploads {
-        let rest = names.without_problems(&upload.owner);
-        // Files that are named after the problems alone are the work of whoever has their folder.
-        let is_bare_label = upload.inner_names.is_empty()
-            && rest == upload.owner
-            && names.of_folder(&rest).is_some();
-        let name = match &upload.export {
-            Some(_) => upload.name.clone(),
-            None if upload.problem.is_none() && (rest.is_empty() || is_bare_label) => {
-                format!("{}{root}", upload.section)
-            }
-            None if rest.is_empty() => upload.stem.clone(),
-            None => format!("{}{rest}", upload.section),
-        };
-        let index = *indices
-            .entry((name.clone(), upload.site_id()))
-            .or_insert(rows.len());
-        match rows.get_mut(index) {
-            Some(row) => row.uploads.push(upload),
-            None => rows.push(PendingRow::of_owner(&name, upload)),
-        }
-    }
-    rows
 }

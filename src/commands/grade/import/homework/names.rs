@@ -246,7 +246,7 @@ impl HomeworkNames {
             && files.iter().any(names_another)
     }
 
-    /// An upload's name without the words that name a problem: `alpha` for `alpha_q1`.
+    /// An upload's name without the words for a problem or for this work: `alpha` for `alpha_hw3_q1_final`.
     pub fn without_problems(&self, name: &str) -> String {
         let words = words_of(program::without_copy_number(name));
         let mentions = self.mentions(&words, &[]);
@@ -254,7 +254,22 @@ impl HomeworkNames {
             return name.to_owned();
         }
         let is_kept = |at: &usize| !mentions.iter().any(|mention| mention.words.contains(at));
-        Vec::from_iter((0..words.len()).filter(is_kept).map(|at| &*words[at])).join("_")
+        let rest = Vec::from_iter((0..words.len()).filter(is_kept).map(|at| &*words[at]));
+        // Any other number may tell students apart, as in `submission_7`.
+        let describes_work = |at: usize| {
+            let is_own = |word: &str| self.homework.iter().any(|own| own == word);
+            match rest[at..] {
+                [word, ..] if is_number(word) => {
+                    is_own(word) && at > 0 && is_work_word(rest[at - 1])
+                }
+                [word, next, ..] if is_number(next) => is_work_word(word) && is_own(next),
+                // `My` and `No` are names too.
+                _ => is_work_word(rest[at]) && rest[at].len() > 2,
+            }
+        };
+        let owner = (0..rest.len()).filter(|&at| !describes_work(at));
+        let owner = Vec::from_iter(owner.map(|at| rest[at]));
+        if owner.is_empty() { rest } else { owner }.join("_")
     }
 }
 
@@ -299,5 +314,13 @@ mod tests {
             Some(1)
         );
         assert_eq!(homework.of_file("b", "main.py".as_ref(), &[], &[]), None);
+        for (name, owner) in [
+            ("alpha_hw3_q1_final", "alpha"),
+            ("alpha_3_q1", "alpha_3"),
+            ("submission_7_q1", "submission_7"),
+            ("submission_3_q1", "submission_3"),
+        ] {
+            assert_eq!(homework.without_problems(name), owner);
+        }
     }
 }

@@ -27,7 +27,8 @@ const GROUPS: &str = "group groupname team teamname groups gruppe groupe grupo g
     grup grupa skupina ryhma csoport группа група 그룹 팀 모둠 조 群组 群組 小组 グループ";
 const GROUP_IDS: &str = "canvasgroupid groupid teamid";
 const SECTIONS: &str = "section sections 분반";
-const HANDED_IN: &str = "lastmodifiedsubmission submittedat submissiontime";
+const HANDED_IN: &str = "lastmodifiedsubmission submittedat submissiontime submittedon \
+    submissiondate datesubmitted timesubmitted timestamp 제출일시 제출시간";
 /// Comes before a time in the status of a Moodle worksheet in English.
 const EXTENSION: &str = "Extension granted until: ";
 /// Starts that status for work that was handed in. For late work, it goes on with `- 2 hours late`.
