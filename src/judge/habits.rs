@@ -5,13 +5,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Judge, Judgement, Submission};
-use crate::problem::Case;
+use super::Judgement;
 use crate::program::syntax::{Syntax, TokenKind};
-use crate::support::content::{self, with_last_newline};
-#[cfg(feature = "server")]
-use crate::support::diagnostic::Diagnostic;
-use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
 
 /// A loop that waits for a certain key, or keeps the window open, and does not look for the end of the input.
@@ -53,64 +48,6 @@ static DECIMAL_COMMA: LazyLock<Regex> =
 
 /// How the warning ends for a format that mixes up `int` and `long`.
 const SAME_SIZE_ON_WINDOWS: &str = "which has that size only on Windows";
-const NEEDS_NEWLINE: &str = "the input does not end with a newline, and the program needs one";
-
-impl Judge<'_> {
-    /// Fails if a program lost only to a secret input without a last newline, which no sample warned of.
-    #[cfg(feature = "server")]
-    pub fn require_samples_show_ending(&self, judgement: &Judgement) -> Result<()> {
-        if judgement.obstacle.as_deref() != Some(NEEDS_NEWLINE) {
-            return Ok(());
-        }
-        let Some(failed) = self.unended_failures(judgement)?.into_iter().next() else {
-            return Ok(());
-        };
-        for sample in self.cases.iter().filter(|case| case.visibility.is_sample()) {
-            if lacks_last_newline(sample)? {
-                return Ok(());
-            }
-        }
-        let message = format!(
-            "the input of {} has no final newline, unlike the samples, and the program passes it with one",
-            failed.name
-        );
-        Err(Diagnostic::harness_error(message)
-            .help("add the newline, or else a sample that has none, and rejudge"))
-    }
-
-    /// An obstacle, if a failed case has no last newline, and passes with one.
-    pub(super) fn lack_of_newline(
-        &self,
-        submission: &Submission,
-        judgement: &Judgement,
-    ) -> Result<Option<String>> {
-        if judgement.is_judge_error() || self.problem.function.is_some() {
-            return Ok(None);
-        }
-        let mut ended = Vec::new();
-        for mut case in self.unended_failures(judgement)? {
-            case.input = with_last_newline(&case.input)?;
-            ended.push(case);
-        }
-        let has_passed = !ended.is_empty() && self.judge_on(submission, &ended)?.passed() > 0;
-        Ok(has_passed.then(|| NEEDS_NEWLINE.into()))
-    }
-
-    fn unended_failures(&self, judgement: &Judgement) -> Result<Vec<Case>> {
-        let mut unended = Vec::new();
-        for case in self.costly_failures(judgement) {
-            if lacks_last_newline(&case)? {
-                unended.push(case);
-            }
-        }
-        Ok(unended)
-    }
-}
-
-fn lacks_last_newline(case: &Case) -> Result<bool> {
-    let last = case.input.tail(1).map_err(content::unreadable)?;
-    Ok(!last.is_empty() && last != b"\n")
-}
 
 /// An obstacle, if a C program that fails treats its input as a keyboard, or uses a format of Windows or a locale.
 pub fn console_habit(judgement: &Judgement) -> Option<String> {

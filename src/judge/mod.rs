@@ -17,6 +17,7 @@ mod prepared_problem;
 mod reference_check;
 mod result_cache;
 mod retries;
+mod saved_cases;
 mod score;
 pub mod search;
 mod submission;
@@ -121,8 +122,8 @@ impl Judge<'_> {
         self.discount_trial_code(submission, &mut judgement)?;
         time_limit::require_trusted_timeouts(self.problem, &judgement)?;
         if submission.explains_failure && judgement.obstacle.is_none() {
-            let newline = self.lack_of_newline(submission, &judgement)?;
-            judgement.obstacle = newline.or_else(|| habits::console_habit(&judgement));
+            let flaw = self.badly_saved_case(submission, &judgement)?;
+            judgement.obstacle = flaw.or_else(|| habits::console_habit(&judgement));
         }
         if judgement.obstacle.is_none() {
             judgement.obstacle = self.bad_ending(submission, &judgement)?;

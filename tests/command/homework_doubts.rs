@@ -451,3 +451,34 @@ fn without_a_roster_a_word_for_the_work_makes_no_second_student() {
         ["alpha: 30 70 = 100", "beta: 30 0 = 30"]
     );
 }
+
+#[test]
+fn the_number_in_the_homeworks_title_is_no_problems() {
+    needs!("python3");
+    let project = Project::homework("title = 'Week 2'");
+    project
+        .write("class/101/week2.py", format!("{DOUBLE}{SQUARE}"))
+        .write("class/102/week2_1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        [
+            "Alpha Delta: misnamed misnamed = none",
+            "Beta Gamma: 30 0 = 30"
+        ]
+    );
+}
+
+#[test]
+fn an_empty_program_is_no_zero_beside_its_backup() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/101/q1.py", "# Your code\npass\n")
+        .write("class/101/q1.py.bak", DOUBLE)
+        .write("class/101/q2.py", SQUARE)
+        .write("class/102/q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class --roster roster.csv")[0],
+        "Alpha Delta: several_programs 70 = none"
+    );
+}

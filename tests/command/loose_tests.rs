@@ -259,3 +259,34 @@ fn a_students_own_test_is_no_case_for_the_class() {
     }
     project.run("grade ./lab/tests lab/class").success();
 }
+
+#[test]
+fn the_way_that_a_case_was_saved_gives_no_zero() {
+    needs!("python3");
+    let saved: [(&[u8], &str, &str, &str); 4] = [
+        (
+            b"pi\xf1a caf\xe9\xe9\x80\x80\n",
+            "12\n",
+            "not in UTF-8",
+            "refused",
+        ),
+        (b"abc\r\nd\n", "3\n", "CRLF", "WA"),
+        (b"abc\n", "3\r\n\x1a", "Ctrl-Z", "WA"),
+        (b"abc\x1a", "3\n", "Ctrl-Z", "WA"),
+    ];
+    for (input, answer, cause, if_wrong) in saved {
+        let project = Project::empty();
+        project
+            .write("tests/1.in", input)
+            .write("tests/1.out", answer)
+            .write("class/a.py", "print(len(input()))")
+            .write("class/b.py", "print(len(input()) + 9)");
+        let rows = project.rows("./tests class", 0);
+        assert_eq!(
+            crate::crediting::marks(&rows),
+            format!("? a.py: refused, ? b.py: {if_wrong}"),
+            "{cause}"
+        );
+        assert!(rows[0].to_string().contains(cause), "{}", rows[0]);
+    }
+}

@@ -285,12 +285,7 @@ fn unless_encodings_differ(
     output: &Content,
 ) -> io::Result<CheckerResult> {
     const MAX_BYTES_READ: u64 = 64 * 1024;
-    // The head may end inside a character.
-    let is_utf_8 = |bytes: &[u8]| {
-        str::from_utf8(bytes)
-            .err()
-            .is_none_or(|error| error.error_len().is_none())
-    };
+    let is_utf_8 = content::starts_as_utf_8;
     if result.verdict == Verdict::WrongAnswer {
         let output = output.head(MAX_BYTES_READ)?;
         if !output.is_ascii() && is_utf_8(&output) && !is_utf_8(&answer.head(MAX_BYTES_READ)?) {

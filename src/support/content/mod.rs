@@ -237,6 +237,12 @@ pub fn with_last_newline(input: &Content) -> Result<Content> {
     input.tidied(ReadMode::Lines).map_err(unreadable)
 }
 
+/// Whether the first bytes of a file are UTF-8. They may end inside a character.
+pub fn starts_as_utf_8(head: &[u8]) -> bool {
+    let error = str::from_utf8(head).err();
+    error.is_none_or(|error| error.error_len().is_none())
+}
+
 /// The error for content that cannot be read.
 pub fn unreadable(error: io::Error) -> Diagnostic {
     Diagnostic::harness_error(format!("cannot read a case or an output: {error}"))

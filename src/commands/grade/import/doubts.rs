@@ -137,7 +137,9 @@ impl Selector<'_> {
                 .cloned(),
         );
         let problem_names = self.source_options.problem_names;
-        others.retain(|other| !is_marked_old(other, entry, problem_names, row));
+        others.retain(|other| {
+            !is_marked_old(other, entry, problem_names, row) || !source.reads_input()
+        });
         row.rivals = (!others.is_empty()).then(|| RivalFiles {
             status: RowStatus::SeveralPrograms,
             why: format!(

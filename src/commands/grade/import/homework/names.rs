@@ -17,6 +17,8 @@ pub struct HomeworkNames {
     problems: Vec<ProblemSpellings>,
     /// The words of the homework's own name, which say nothing about the problem.
     homework: Vec<String>,
+    /// The words of its title, which may have the number that the name lacks.
+    title: Vec<String>,
 }
 
 struct ProblemSpellings {
@@ -68,6 +70,7 @@ impl HomeworkNames {
         Self {
             problems: spellings.collect(),
             homework: words(&contest.name),
+            title: words(&contest.title),
         }
     }
 
@@ -149,7 +152,12 @@ impl HomeworkNames {
         }
         let mut words = words_of(program::without_copy_number(part));
         if words.len() > 1 {
-            if let Some(span) = span_of(&self.homework.concat(), &words) {
+            if let Some(mut span) = span_of(&self.homework.concat(), &words) {
+                // For `hw.toml` with the title "Week 3", `hw3` may be the whole homework.
+                let is_its_number = |word: &String| {
+                    is_number(word) && self.title.contains(word) && !self.homework.contains(word)
+                };
+                span.end += usize::from(words.get(span.end).is_some_and(is_its_number));
                 words.drain(span);
             }
             // The number of `hw3` or `v2` is not a problem's.
