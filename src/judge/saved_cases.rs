@@ -15,6 +15,10 @@ const NEEDS_NEWLINE: &str = "the input does not end with a newline, and the prog
 const MIXED_LINE_ENDS: &str =
     "only some lines of the input end with CRLF, and the program passes with LF";
 const CTRL_Z: &str = "a file of the case ends with Ctrl-Z, and the program passes without it";
+const BLANK_LINE: &str = "the input ends with a blank line, and the program passes without it";
+const ODD_ANSWER: &str =
+    "the answer lacks its final newline or has mixed line ends, and the program passes otherwise";
+const MAX_ANSWERS_COMPARED: usize = 10;
 const NOT_UTF_8: &str = "the input is not in UTF-8, so the program may have misread it";
 /// How much of a file is searched. A longer one keeps its Ctrl-Z.
 const MAX_BYTES_READ: u64 = 64 * 1024;
@@ -27,11 +31,12 @@ impl Judge<'_> {
             return Ok(());
         }
         let mut failures = self.costly_failures(judgement).into_iter();
-        let Some(failed) = failures.find(|case| lacks_last_newline(case).unwrap_or(false)) else {
+        let Some(failed) = failures.find(|case| lacks_last_newline(&case.input).unwrap_or(false))
+        else {
             return Ok(());
         };
         for sample in self.cases.iter().filter(|case| case.visibility.is_sample()) {
-            if lacks_last_newline(sample)? {
+            if lacks_last_newline(&sample.input)? {
                 return Ok(());
             }
         }
@@ -59,7 +64,7 @@ impl Judge<'_> {
             if is_in_legacy_encoding(&case.input)? && reads_characters(&submission.source) {
                 return Ok(Some(NOT_UTF_8.into()));
             }
-            if let Some((flaw, tidy)) = tidied(&case)? {
+            if let Some((flaw, tidy)) = self.tidied(&case, judgement.verdict)? {
                 flaws.push(flaw);
                 tidy_cases.push(tidy);
             }
@@ -72,25 +77,51 @@ impl Judge<'_> {
         let passed = results.find(|(run, _)| run.run_result.verdict == Verdict::Accepted);
         Ok(passed.map(|(_, flaw)| flaw.into()))
     }
+
+    /// What is unusual about a case's files, and the case without it.
+    fn tidied(&self, case: &Case, verdict: Verdict) -> Result<Option<(&'static str, Case)>> {
+        let mut tidy = case.clone();
+        tidy.answer = without_ctrl_z(&case.answer)?;
+        tidy.input = without_ctrl_z(&case.input)?;
+        let input = head(&case.input)?;
+        let flaw = if tidy.answer != case.answer || tidy.input != case.input {
+            CTRL_Z
+        } else if lacks_last_newline(&case.input)? {
+            NEEDS_NEWLINE
+        } else if has_crlf(&input) {
+            MIXED_LINE_ENDS
+        } else if verdict == Verdict::RunTimeError
+            && case.input.len() <= MAX_BYTES_READ
+            && input.ends_with(b"\n\n")
+        {
+            tidy.input = Content::from_bytes(input.trim_ascii_end());
+            BLANK_LINE
+        } else if self.has_odd_line_ends(&case.answer)? {
+            tidy.answer = with_last_newline(&case.answer)?;
+            ODD_ANSWER
+        } else {
+            return Ok(None);
+        };
+        tidy.input = with_last_newline(&tidy.input)?;
+        Ok(Some((flaw, tidy)))
+    }
+
+    /// A problem may ask for no final newline, and then most of its answers have none.
+    fn has_odd_line_ends(&self, answer: &Content) -> Result<bool> {
+        if !lacks_last_newline(answer)? {
+            return Ok(has_crlf(&head(answer)?));
+        }
+        let compared = &self.cases[..self.cases.len().min(MAX_ANSWERS_COMPARED)];
+        let mut unended = 0;
+        for case in compared {
+            unended += usize::from(lacks_last_newline(&case.answer)?);
+        }
+        Ok(unended * 2 <= compared.len())
+    }
 }
 
-/// What is unusual about a case's files, and the case without it.
-fn tidied(case: &Case) -> Result<Option<(&'static str, Case)>> {
-    let mut tidy = case.clone();
-    tidy.answer = without_ctrl_z(&case.answer)?;
-    tidy.input = without_ctrl_z(&case.input)?;
-    let has_ctrl_z = tidy.answer != case.answer || tidy.input != case.input;
-    let flaw = if has_ctrl_z {
-        CTRL_Z
-    } else if lacks_last_newline(case)? {
-        NEEDS_NEWLINE
-    } else if head(&case.input)?.windows(2).any(|pair| pair == b"\r\n") {
-        MIXED_LINE_ENDS
-    } else {
-        return Ok(None);
-    };
-    tidy.input = with_last_newline(&tidy.input)?;
-    Ok(Some((flaw, tidy)))
+fn has_crlf(text: &[u8]) -> bool {
+    text.windows(2).any(|pair| pair == b"\r\n")
 }
 
 fn head(file: &Content) -> Result<Vec<u8>> {
@@ -105,8 +136,8 @@ fn without_ctrl_z(file: &Content) -> Result<Content> {
     })
 }
 
-fn lacks_last_newline(case: &Case) -> Result<bool> {
-    let last = case.input.tail(1).map_err(content::unreadable)?;
+fn lacks_last_newline(file: &Content) -> Result<bool> {
+    let last = file.tail(1).map_err(content::unreadable)?;
     Ok(!last.is_empty() && last != b"\n")
 }
 

@@ -482,3 +482,42 @@ fn an_empty_program_is_no_zero_beside_its_backup() {
         "Alpha Delta: several_programs 70 = none"
     );
 }
+
+#[test]
+fn a_problem_is_no_zero_while_nobodys_program_names_no_problem() {
+    needs!("python3");
+    for (stray, total) in [
+        ("solution.py", "30 missing = none"),
+        ("q2.pdf", "30 missing = none"),
+        ("sheet.pdf", "30 0 = 30"),
+    ] {
+        let project = Project::homework("");
+        project
+            .write("class/101_q1.py", DOUBLE)
+            .write("class/102_q1.py", DOUBLE)
+            .write(&format!("class/{stray}"), "");
+        let totals = project.totals("class --roster roster.csv");
+        assert_eq!(totals[0], format!("Alpha Delta: {total}"), "{stray}");
+    }
+}
+
+#[test]
+fn a_mark_is_open_while_a_better_upload_has_a_typo_in_its_name() {
+    needs!("python3");
+    for (stray, status) in [
+        ("2042001_fixed.py", "several_programs"),
+        ("202401.py", "several_programs"),
+        ("alhpa_detla.py", "several_programs"),
+        ("omega_rho.py", "judged"),
+        ("2025999.py", "judged"),
+    ] {
+        let project = Project::homework("");
+        project
+            .write("roster.csv", "name,id\nAlpha Delta,2024001\n")
+            .write("class/2024001.py", WRONG)
+            .write(&format!("class/{stray}"), SQUARE);
+        let rows = project.rows("digits class --roster roster.csv", 0);
+        let own = rows.iter().find(|row| row["id"] == "2024001").unwrap();
+        assert_eq!(own["status"], status, "{stray}");
+    }
+}

@@ -290,3 +290,31 @@ fn the_way_that_a_case_was_saved_gives_no_zero() {
         assert!(rows[0].to_string().contains(cause), "{}", rows[0]);
     }
 }
+
+#[test]
+fn one_case_that_ends_unlike_the_others_gives_no_zero() {
+    needs!("python3");
+    for (first_answer, input, answer, mark) in [
+        ("1\n", "2\n", "2", "refused"),
+        ("1\n", "2\n3\n", "2\r\n3\n", "refused"),
+        ("1\n", "2\n\n", "2\n", "refused"),
+        ("1", "2\n", "2", "WA"),
+    ] {
+        let project = Project::empty();
+        project
+            .write("tests/1.in", "1\n")
+            .write("tests/1.out", first_answer)
+            .write("tests/2.in", input)
+            .write("tests/2.out", answer)
+            .write(
+                "class/a.py",
+                "import sys\nfor line in sys.stdin: print(int(line))",
+            )
+            .write("class/b.py", "print(input(), 0)");
+        assert_eq!(
+            crate::crediting::marks(&project.rows("./tests class --checker exact", 0)),
+            format!("? a.py: {mark}, ? b.py: WA"),
+            "{input:?} {answer:?}"
+        );
+    }
+}

@@ -47,6 +47,12 @@ fn a_late_policy_is_not_dropped_for_want_of_times() {
         .stderr(says(&["which work is late", "[received]"]));
     let totals = project.totals("class --roster form.csv");
     assert_eq!(totals, ["Alpha Delta: 24 0 = 24"]);
+    project.write(
+        "form.csv",
+        "Timestamp,Name,Extension\n3/25/2027 10:00,Alpha Delta,2027-03-26 10:00\n",
+    );
+    let totals = project.totals("class --roster form.csv");
+    assert_eq!(totals, ["Alpha Delta: 30 0 = 30"]);
     project.write_week(&format!("{FLAT}\nreceived = {{}}"));
     let totals = project.totals("class --roster roster.csv");
     assert_eq!(totals[0], "Alpha Delta: 30 0 = 30");
@@ -64,6 +70,11 @@ fn a_later_deadline_in_moodles_worksheet_is_an_extension() {
     for (status, due, total) in [
         (until("Friday, 19 March 2027, 11:00 PM"), "-", "30"),
         (until("Wednesday, 17 March 2027, 11:00 PM"), "-", "27"),
+        (
+            until("Wednesday, 17 March 2027, 11:00 PM") + "Graded",
+            "-",
+            "27",
+        ),
         (until("19/3"), "-", "none"),
         (String::new(), "Friday, 19 March 2027, 11:00 PM", "30"),
         (String::new(), "Monday, 1 March 2027, 11:00 PM", "21"),

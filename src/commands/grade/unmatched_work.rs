@@ -6,33 +6,38 @@ use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 
 pub fn withhold_outdone(rows: &mut [GradeRow]) {
     let mut uploads = HashMap::<_, Vec<_>>::new();
-    for upload in rows.iter().filter(|row| !row.has_no_program()) {
-        // One that has no score may earn anything.
-        let points = upload.points().unwrap_or(f64::INFINITY);
-        for candidate in &upload.candidates {
-            let student = (Some(candidate.student.clone()), candidate.id.clone());
-            uploads
-                .entry(student)
-                .or_default()
-                .push((points, upload.delivery.in_export));
+    for (index, upload) in rows.iter().enumerate() {
+        for &line in upload
+            .possible_owners
+            .iter()
+            .filter(|_| !upload.has_no_program())
+        {
+            uploads.entry(line).or_default().push(index);
         }
     }
-    for row in rows
-        .iter_mut()
-        .filter(|row| row.may_have_more && row.has_lost_points())
-    {
-        // An export has one entry for each student.
-        let outdoes = |&(points, in_export): &(f64, bool)| {
-            Some(points) > row.points() && !(in_export && row.delivery.in_export)
+    for index in 0..rows.len() {
+        let row = &rows[index];
+        // One that has no score may earn anything. An export has one entry for each student.
+        let outdoes = |upload: &&GradeRow| {
+            Some(upload.points().unwrap_or(f64::INFINITY)) > row.points()
+                && !(upload.delivery.in_export && row.delivery.in_export)
         };
-        let own = uploads.get(&(row.student.clone(), row.id.clone()));
-        if own.into_iter().flatten().any(outdoes) {
-            row.withhold_for(RivalFiles {
+        let line = row.roster_line.filter(|_| row.has_lost_points());
+        let own = line
+            .and_then(|line| uploads.get(&line))
+            .into_iter()
+            .flatten();
+        if let Some(upload) = own.map(|&upload| &rows[upload]).find(outdoes) {
+            let doubt = RivalFiles {
                 status: RowStatus::SeveralPrograms,
                 why: "an unmatched upload may be this student's, and may earn more".into(),
                 names: Vec::new(),
-                notes: vec!["--assign gives it to a student or to nobody".into()],
-            });
+                notes: vec![format!(
+                    "--assign gives `{}` to a student or to nobody",
+                    upload.title()
+                )],
+            };
+            rows[index].withhold_for(doubt);
         }
     }
 }

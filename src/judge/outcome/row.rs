@@ -47,6 +47,8 @@ pub struct GradeRow {
     /// Whether an upload that is credited to nobody may be this student's.
     #[serde(skip)]
     pub may_have_more: bool,
+    /// For an unmatched upload, the roster's lines of all whom it may be from.
+    pub possible_owners: Vec<u64>,
     /// The folders and files in the student's uploads that are named after another student.
     #[serde(skip)]
     pub entries_of_others: Vec<String>,
@@ -305,6 +307,7 @@ impl GradeRow {
             roster_line: None,
             other_ids: Vec::new(),
             may_have_more: false,
+            possible_owners: Vec::new(),
             handed_in: Vec::new(),
             is_outside_export: false,
             is_called_late: false,

@@ -219,6 +219,8 @@ fn unmatched<'a>(
     // A spreadsheet that looks marks up by id must not find this one under a student's.
     row.id.take_if(|id| roster.has_id(id));
     row.notes.push(format!("credited to nobody: {}", doubt.why));
+    let owners = doubt.candidates.union(&doubt.near_misses);
+    row.possible_owners = owners.map(|&owner| roster.entries[owner].line).collect();
     for &student in doubt.candidates.iter().take(MAX_CANDIDATES) {
         let entry = &roster.entries[student];
         row.candidates.push(CandidateStudent {

@@ -4,16 +4,35 @@ use std::collections::BTreeMap;
 
 use crate::commands::grade::import::rows::PendingRow;
 use crate::judge::outcome::{GradeRow, RowStatus};
-use crate::program::Source;
+use crate::program::{Source, SourceOptions};
 use crate::support::text;
 
 /// Keeps such a problem from counting as 0. `students` has the rows for each entry of `pending`.
-pub fn put_in_doubt(pending: &[PendingRow], students: &mut [Vec<(GradeRow, Option<Source>)>]) {
+pub fn put_in_doubt(
+    pending: &[PendingRow],
+    students: &mut [Vec<(GradeRow, Option<Source>)>],
+    options: SourceOptions,
+) {
     // One upload for each set of problems is enough.
     let mut strays = BTreeMap::new();
     for (pending, rows) in pending.iter().zip(&*students) {
-        let problems = Vec::from_iter((0..rows.len()).filter(|&index| rows[index].1.is_some()));
-        if pending.is_anybodys && !problems.is_empty() {
+        if !pending.is_anybodys {
+            continue;
+        }
+        let handed_in =
+            (0..rows.len()).filter(|&index| rows[index].0.status() != RowStatus::Missing);
+        let mut sets = vec![Vec::from_iter(handed_in)];
+        // A program that names no problem may be for any one.
+        let is_misnamed = |&index: &usize| {
+            let row = &rows[index].0;
+            let mut files = row.all_files.iter();
+            row.status() == RowStatus::Misnamed && files.any(|file| options.is_code(&file.name))
+        };
+        sets.extend((0..rows.len()).filter(is_misnamed).map(|index| vec![index]));
+        sets.push(Vec::from_iter(
+            (0..rows.len()).filter(|&index| rows[index].1.is_some()),
+        ));
+        for problems in sets.into_iter().filter(|problems| !problems.is_empty()) {
             strays.entry(problems).or_insert(pending.uploads[0].key());
         }
     }

@@ -8,6 +8,7 @@ mod by_name;
 mod guessed_names;
 mod index;
 mod task_numbers;
+mod typos;
 
 use std::collections::{HashMap, HashSet};
 
@@ -39,6 +40,8 @@ pub struct Credit {
 pub struct Doubt {
     pub why: String,
     pub candidates: StudentSet,
+    /// The students whom it names if it has a typo. They may be many, so they are not listed.
+    pub near_misses: StudentSet,
     /// Whether its name may stand for no person at all, though it has candidates.
     pub may_name_nobody: bool,
     /// Whether the teacher has said that it is nobody's.
@@ -66,6 +69,7 @@ impl Doubt {
         Self {
             why: why.into(),
             candidates: candidates.into_iter().collect(),
+            near_misses: StudentSet::new(),
             may_name_nobody: false,
             is_settled: false,
         }
@@ -114,6 +118,14 @@ pub fn match_all(
                 .candidates
                 .extend(inner.flat_map(|name| roster.named_in(name, false)));
         }
+    }
+    let doubts = uploads.iter().zip(&parsed_names).zip(&mut matches);
+    let doubts = doubts.filter_map(|((upload, parsed), found)| {
+        let doubt = found.as_mut().err()?;
+        (upload.export.is_none() && parsed.mentions.is_empty()).then_some((parsed, doubt))
+    });
+    for (parsed, doubt) in doubts.take(typos::MAX_UPLOADS) {
+        doubt.near_misses = typos::nearly_named(parsed, roster);
     }
     for (index, students) in assigned {
         matches[index] = if students.is_empty() {

@@ -29,6 +29,8 @@ const GROUP_IDS: &str = "canvasgroupid groupid teamid";
 const SECTIONS: &str = "section sections 분반";
 const HANDED_IN: &str = "lastmodifiedsubmission submittedat submissiontime submittedon \
     submissiondate datesubmitted timesubmitted timestamp 제출일시 제출시간";
+const DEADLINES: &str = "extension extensionuntil extendeduntil extendeddeadline extendedduedate \
+    newdeadline newduedate duedate deadline";
 /// Comes before a time in the status of a Moodle worksheet in English.
 const EXTENSION: &str = "Extension granted until: ";
 /// Starts that status for work that was handed in. For late work, it goes on with `- 2 hours late`.
@@ -109,7 +111,7 @@ impl Columns {
             participant: None,
             handed_in: first_of(HANDED_IN),
             status: first_of("status"),
-            due: first_of("duedate"),
+            due: first_of(DEADLINES),
             width: row.len(),
             first_row: index + 1,
         };
@@ -255,7 +257,7 @@ impl Columns {
         };
         let status = self.status.and_then(value);
         let extension = status.and_then(|status| status.split_once(EXTENSION));
-        let extension = extension.map(|(_, until)| until.trim_end_matches([' ', '-']).to_owned());
+        let extension = extension.and_then(|(_, rest)| rest.split(" -").next().map(String::from));
         Some(RosterEntry {
             student: RosterStudent { name, ids },
             line: row.line,

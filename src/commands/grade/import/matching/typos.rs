@@ -1,0 +1,29 @@
+//! The students whose id or name an upload's name misses by one slip of the keys.
+
+use super::index::{LONG_NUMBER_LEN, ParsedName, RosterIndex, StudentSet, local_part};
+use crate::commands::grade::import::words::{is_work_word, joined, words};
+
+/// Shorter words are one letter away from too many others.
+const MIN_NAME_WORD_LEN: usize = 4;
+/// Every word is compared with the whole roster. With more uploads in doubt, it is the wrong roster.
+pub const MAX_UPLOADS: usize = 200;
+
+/// A slip is a character that is added, left out, wrong, or swapped with the next.
+pub fn nearly_named(parsed: &ParsedName, roster: &RosterIndex) -> StudentSet {
+    let typed = parsed.words.iter().map(|word| word.text.as_str());
+    let typed = Vec::from_iter(typed.filter(|word| !is_work_word(word)));
+    let is_typed = |word: String| {
+        let mut typed = typed.iter();
+        typed.any(|typed| strsim::osa_distance(typed, &word) <= 1)
+    };
+    let is_near = |&index: &usize| {
+        let student = &roster.entries[index].student;
+        let ids = student.ids.iter().map(|id| joined(local_part(id)));
+        let ids = ids.chain([joined(&student.name)]);
+        let mut name = words(&student.name);
+        name.retain(|word| word.len() >= MIN_NAME_WORD_LEN);
+        ids.filter(|id| id.len() >= LONG_NUMBER_LEN).any(is_typed)
+            || !name.is_empty() && name.into_iter().all(is_typed)
+    };
+    (0..roster.entries.len()).filter(is_near).collect()
+}
