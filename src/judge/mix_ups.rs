@@ -31,6 +31,11 @@ static OWN_LIBRARY_NAME: LazyLock<Regex> = LazyLock::new(|| {
     .expect("it is valid")
 });
 
+/// The linker's error for a name that a static library has too.
+static LIBRARY_CLASH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)\blib[\w.+-]+\.a\(.*?multiple definition of .(\w+)").expect("it is valid")
+});
+
 /// A hint, if a program fails only because its file or its function has the wrong name, or because
 /// another function in its file does not compile.
 pub fn mix_up(
@@ -79,11 +84,13 @@ fn library_function(judgement: &Judgement, source: &Source, problem: &Problem) -
 
 /// Such a name does no harm in a student's own build, which is not linked statically.
 fn library_name(judgement: &Judgement, source: &Source) -> Option<String> {
-    let may_clash = source.language.syntax == Syntax::C
-        && (judgement.verdict == Verdict::RunTimeError
-            || judgement.message.contains("multiple definition of"));
-    let text = may_clash.then(|| source.entry().text())?;
-    let name = &OWN_LIBRARY_NAME.captures(&text)?[1];
+    let text = (source.language.syntax == Syntax::C).then(|| source.entry().text())?;
+    let found = if judgement.verdict == Verdict::RunTimeError {
+        OWN_LIBRARY_NAME.captures(&text)
+    } else {
+        LIBRARY_CLASH.captures(&judgement.message)
+    };
+    let name = &found?[1];
     Some(format!(
         "the program has its own `{name}`, which the C library needs too: rename it"
     ))

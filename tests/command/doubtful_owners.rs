@@ -235,3 +235,25 @@ fn a_version_or_a_label_is_not_a_classmates_initial() {
         "{rows:?}"
     );
 }
+
+#[test]
+fn a_courses_folder_is_not_from_the_student_with_that_login() {
+    needs!("python3");
+    let project = Project::homework("");
+    let roster = "name,email\nAlpha Delta,ad@x.example\nChi Sigma,cs@x.example\n";
+    project
+        .write("roster.csv", roster)
+        .write("one/cs/alpha/q1.py", crate::homework::DOUBLE)
+        .write("two/cs/q1.py", crate::homework::DOUBLE);
+    for (class, expected) in [
+        ("one", "missing missing = none"),
+        ("one/cs", "missing missing = none"),
+        ("two", "30 0 = 30"),
+    ] {
+        let totals = project.totals(&format!("{class} --roster roster.csv"));
+        assert!(
+            totals.contains(&format!("Chi Sigma: {expected}")),
+            "{class}: {totals:?}"
+        );
+    }
+}

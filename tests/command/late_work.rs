@@ -505,3 +505,44 @@ fn the_time_of_one_late_attempt_is_not_that_of_the_next() {
         assert_eq!(rows[0], format!("Alpha Delta: {expected}"), "{policy}");
     }
 }
+
+#[test]
+fn a_rosters_times_and_extensions_are_read_under_any_usual_heading() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    project.write("class/alpha_delta/q1.py", DOUBLE);
+    for (headings, cells, total) in [
+        ("Submitted?,Turned in", "yes,2027-03-17 10:00", "24"),
+        (
+            "Submission,Completion time",
+            "v1.2.3.zip,3/17/2027 10:00",
+            "24",
+        ),
+        (
+            "Submitted,Extension date",
+            "2027-03-17 10:00,2027-03-18 10:00",
+            "30",
+        ),
+        (
+            "Submitted,Due,Extension to",
+            "2027-03-17 10:00,2027-03-15 23:00,2027-03-18 10:00",
+            "30",
+        ),
+        (
+            "Submission deadline,Submitted",
+            "2027-03-15 23:00,2027-03-17 10:00",
+            "24",
+        ),
+        ("Submitted,Extension (days)", "2027-03-17 10:00,2", "none"),
+    ] {
+        project.write(
+            "roster.csv",
+            format!("name,{headings}\nAlpha Delta,{cells}\n"),
+        );
+        let totals = project.totals("class --roster roster.csv");
+        assert!(
+            totals[0].ends_with(&format!("= {total}")),
+            "{headings}: {totals:?}"
+        );
+    }
+}

@@ -388,3 +388,23 @@ fn a_program_that_needs_the_students_folders_or_compiler_gets_no_zero() {
         "alpha: refused, beta: refused, eta: several_programs, rho: refused, zeta: CE"
     );
 }
+
+#[test]
+fn a_global_that_the_c_library_has_too_gives_no_zero() {
+    needs!("gcc");
+    let project = class_of("alpha\nbeta\n", &[]);
+    let main =
+        "#include <stdio.h>\nint main() { long n; scanf(\"%ld\", &n); printf(\"%ld\", 2 * n); }";
+    project
+        .write(
+            "class/alpha.c",
+            format!("  int used[9] = {{0}}, free[9] = {{0}};\n{main}"),
+        )
+        .write(
+            "class/beta.c",
+            format!("int used = 0; int used = 1;\n{main}"),
+        );
+    let rows = project.rows(GRADE, 0);
+    assert_eq!(marks(&rows), "alpha: refused, beta: CE");
+    assert!(rows[0].to_string().contains("its own `free`"));
+}

@@ -5,6 +5,7 @@ mod accents;
 mod assignments;
 mod by_export;
 mod by_name;
+mod folder_logins;
 mod guessed_names;
 mod index;
 mod task_numbers;
@@ -103,6 +104,7 @@ pub fn match_all(
             Some((site, id)) => exports.find(&upload.owner, *site, id)?,
             None => by_name::find(parsed, roster, &shared)?,
         };
+        let credit = folder_logins::confirm(upload, parsed, credit, roster)?;
         let credit = guessed_names::confirm(upload, credit, roster)?;
         accents::confirm(upload, credit, roster)
     };
