@@ -533,6 +533,7 @@ fn a_rosters_times_and_extensions_are_read_under_any_usual_heading() {
             "2027-03-15 23:00,2027-03-17 10:00",
             "24",
         ),
+        ("Submitted?,Turned in", "yes,46463.42", "none"),
         ("Submitted,Extension (days)", "2027-03-17 10:00,2", "none"),
     ] {
         project.write(
@@ -544,5 +545,19 @@ fn a_rosters_times_and_extensions_are_read_under_any_usual_heading() {
             totals[0].ends_with(&format!("= {total}")),
             "{headings}: {totals:?}"
         );
+    }
+    for (usual, unclear) in [
+        ("Week 3 submitted", "Week 2 submitted"),
+        ("Submitted", "Week 2 extension"),
+        ("Submitted", "late deadline"),
+        ("Submitted", "time zone"),
+        ("Birthday", "submitted at (UTC)"),
+    ] {
+        let cells = "2027-03-20 10:00,2027-03-17 10:00";
+        let roster = format!("name,{unclear},{usual}\nAlpha Delta,{cells}\n");
+        project.write("roster.csv", roster);
+        let grade = |what| project.run(&format!("grade {what} class --roster roster.csv"));
+        grade("week.toml").code(2).stderr(says(&[unclear]));
+        grade("max-gap").success();
     }
 }

@@ -33,6 +33,11 @@ pub fn read(
     request: &ImportOptions,
 ) -> Result<Vec<ImportedClass>> {
     let roster = request.roster.map(roster::read).transpose()?;
+    if let Some((path, entries)) = request.roster.zip(roster.as_deref())
+        && contest.closes.is_some()
+    {
+        roster::require_clear_times(path, entries)?;
+    }
     let names = HomeworkNames::new(contest, problems);
     let all_names = names.all();
     let source_options = SourceOptions {

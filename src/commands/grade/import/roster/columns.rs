@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo};
-use regex_lite::Regex;
 
 use super::records::CsvRecord;
+use super::time_columns::TimeColumns;
 use super::{Membership, Participant, RosterEntry, RosterStudent};
 use crate::commands::grade::import::words::{is_in, is_number, joined};
 
@@ -29,11 +28,6 @@ const GROUPS: &str = "group groupname team teamname groups gruppe groupe grupo g
     grup grupa skupina ryhma csoport группа група 그룹 팀 모둠 조 群组 群組 小组 グループ";
 const GROUP_IDS: &str = "canvasgroupid groupid teamid";
 const SECTIONS: &str = "section sections 분반";
-const HANDED_IN: &str = "lastmodifiedsubmission submittedat submissiontime timestamp";
-// Parts of headings.
-/// Such a column counts if it has a date: it may also say `yes`, or hold a link.
-const HANDED_IN_PARTS: &str = "submit submission turnedin handedin received completion 제출";
-const DEADLINE_PARTS: &str = "extension extended deadline due";
 /// Comes before a time in the status of a Moodle worksheet in English.
 const EXTENSION: &str = "Extension granted until: ";
 /// Starts that status for work that was handed in. For late work, it goes on with `- 2 hours late`.
@@ -50,11 +44,6 @@ const NOT_STUDENTS: &str = "pointspossible studenttest teststudent total average
 /// What people type where they have no id or group.
 const PLACEHOLDERS: [&str; 5] = ["n/a", "#n/a", "none", "null", "tbd"];
 
-/// A date in digits or a time of day, which is not part of a link or a file's name.
-static DATE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\d{1,4}[-/.] ?\d\d?[-/.] ?\d| \d\d?:\d\d").expect("it is valid")
-});
-
 #[derive(Default)]
 pub struct Columns {
     names: Vec<usize>,
@@ -69,10 +58,8 @@ pub struct Columns {
     canvas_id: Option<usize>,
     /// The column of Moodle's `Participant 123`.
     pub participant: Option<usize>,
-    handed_in: Option<usize>,
+    times: TimeColumns,
     status: Option<usize>,
-    /// The columns that may give a later deadline. The first with a value counts.
-    due: Vec<usize>,
     pub width: usize,
     /// The index of the first student among the records. 0 if there is no heading.
     pub first_row: usize,
@@ -108,23 +95,9 @@ impl Columns {
         };
         let is_gradebook = first_of(CANVAS_HEADINGS).is_some()
             || first_of("student") == Some(0) && first_of("section").is_some();
-        // A gradebook's other headings are the names of assignments.
-        let with_part = |parts: &str| -> Vec<_> {
-            let columns = |part| {
-                let all = (0..row.len()).filter(|_| !is_gradebook);
-                all.filter(|&column| headings[column].contains::<&str>(part))
-                    .collect::<Vec<_>>()
-            };
-            parts.split_whitespace().flat_map(columns).collect()
-        };
         let below = &top[index + 1..];
-        let due = with_part(DEADLINE_PARTS);
-        let has_times = |column: &usize| {
-            let mut cells = below.iter().filter_map(|row| row.cells.get(*column));
-            !due.contains(column) && cells.any(|cell| DATE.is_match(cell))
-        };
-        let handed_in =
-            first_of(HANDED_IN).or(with_part(HANDED_IN_PARTS).into_iter().find(has_times));
+        // A gradebook's other headings are the names of assignments.
+        let times = (!is_gradebook).then(|| TimeColumns::under(row, below));
         let mut columns = Self {
             names,
             ids: find(IDS),
@@ -135,9 +108,8 @@ impl Columns {
             section: first_of(SECTIONS),
             canvas_id: first_of("canvasuserid").or(first_of("id").filter(|_| is_gradebook)),
             participant: None,
-            handed_in,
+            times: times.unwrap_or_default(),
             status: first_of("status"),
-            due,
             width: row.len(),
             first_row: index + 1,
         };
@@ -287,10 +259,13 @@ impl Columns {
             student: RosterStudent { name, ids },
             line: row.line,
             handed_in: Vec::from_iter(
-                self.handed_in
-                    .map(|column| value(column).cloned().unwrap_or_default()),
+                self.times
+                    .handed_in
+                    .iter()
+                    .map(|&column| value(column).cloned().unwrap_or_default()),
             ),
-            due: extension.or_else(|| self.due.iter().copied().find_map(value).cloned()),
+            due: extension.or_else(|| self.times.due.iter().copied().find_map(value).cloned()),
+            unclear_time_heading: self.times.unclear.clone(),
             late_in_moodle: status
                 .filter(|status| status.starts_with(SUBMITTED))
                 .and_then(|status| lateness_in(status)),

@@ -2,6 +2,7 @@
 
 mod columns;
 mod records;
+mod time_columns;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -47,6 +48,8 @@ pub struct RosterEntry {
     pub handed_in: Vec<String>,
     /// The student's own deadline, as the roster writes it.
     pub due: Option<String>,
+    /// A heading that may stand for a time of this work, or of other work.
+    pub unclear_time_heading: Option<String>,
     /// How late the status in Moodle's worksheet says that the work is. Zero is on time.
     pub late_in_moodle: Option<jiff::SignedDuration>,
     pub is_draft_in_moodle: bool,
@@ -83,6 +86,21 @@ impl RosterEntry {
     pub fn has_name(&self) -> bool {
         self.student.ids.first() != Some(&self.student.name)
     }
+}
+
+/// Refuses a roster with a column that may or may not change a late penalty.
+pub fn require_clear_times(path: &Path, entries: &[RosterEntry]) -> Result<()> {
+    let first = entries.first();
+    let Some(heading) = first.and_then(|entry| entry.unclear_time_heading.as_ref()) else {
+        return Ok(());
+    };
+    let message = format!(
+        "the column `{}` may be about other work or another zone",
+        text::inline(heading)
+    );
+    Err(Diagnostic::bad_input(message).file(path).help(
+        "remove it, or call it `submitted at` or `extension`; a time in another zone needs that zone in its cell",
+    ))
 }
 
 pub fn read(path: &Path) -> Result<Vec<RosterEntry>> {
