@@ -53,6 +53,8 @@ struct BestAttempt {
     files: Vec<String>,
     /// The share that lateness costs, if one time stands for all of the student's work, as in Moodle.
     lost_as_a_whole: Option<f64>,
+    /// Whether Canvas marks the attempt as late, and it loses points by that.
+    is_marked_late: bool,
 }
 
 impl BestAttempt {
@@ -72,7 +74,8 @@ impl BestAttempt {
                 .strip_prefix(file)
                 .is_some_and(|rest| rest.starts_with([',', ' ']))
         };
-        let was_less_late = self.lost_as_a_whole > Some(share_lost(points, penalty) + ROUNDING);
+        let was_less_late = self.lost_as_a_whole > Some(share_lost(points, penalty) + ROUNDING)
+            || self.is_marked_late && penalty == 0.0;
         Some(share > self.share && (was_less_late || !self.files.iter().any(is_judged)))
     }
 }
@@ -169,6 +172,7 @@ fn best_attempts(
                     .filter(|_| {
                         cell.late && row.moodle_id.is_some() && !row.delivery.in_several_exports
                     }),
+                is_marked_late: row.late && cell.penalty > 0.0,
                 files: [&row.files[..], &row.unused_files].concat(),
             })
         });

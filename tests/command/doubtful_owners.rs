@@ -257,3 +257,25 @@ fn a_courses_folder_is_not_from_the_student_with_that_login() {
         );
     }
 }
+
+#[test]
+fn an_id_that_is_another_students_roll_number_credits_nobody() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/11.py", crate::homework::SQUARE)
+        .write("class/12.py", crate::homework::WRONG);
+    for (heading, numbers, unmatched) in [
+        ("Roll No", [12, 11], 2),
+        ("Seat #", [12, 13], 1),
+        ("Roll No", [11, 12], 0),
+        ("Midterm", [12, 11], 0),
+        ("Room No", [12, 12], 0),
+    ] {
+        let [alpha, beta] = numbers;
+        let roster = format!("ID,Name,{heading}\n11,Alpha Delta,{alpha}\n12,Beta Gamma,{beta}\n");
+        project.write("roster.csv", roster);
+        let rows = project.rows("digits class --roster roster.csv", 0);
+        assert_eq!(rows.len() - 2, unmatched, "{heading} {numbers:?}");
+    }
+}

@@ -405,6 +405,8 @@ fn a_new_download_does_not_replace_the_mark_of_a_better_attempt() {
         project.write("1.zip", zip([("alphadelta_11_901_q1.py", DOUBLE)]));
         grade("1.zip").success();
         grade("2.zip").code(2).stderr(says(&["better attempt"]));
+        project.write("3.zip", zip([("alphadelta_LATE_11_921_q1.py", DOUBLE)]));
+        grade("3.zip").code(2).stderr(says(&["better attempt"]));
         grade("1.zip 2.zip").success();
         project.write("1.zip", zip([("alphadelta_11_901_q1.py", WRONG)]));
         grade("1.zip").success();
@@ -551,6 +553,7 @@ fn a_rosters_times_and_extensions_are_read_under_any_usual_heading() {
         ("Submitted", "Week 2 extension"),
         ("Submitted", "late deadline"),
         ("Submitted", "time zone"),
+        ("Submitted", "grace days"),
         ("Birthday", "submitted at (UTC)"),
     ] {
         let cells = "2027-03-20 10:00,2027-03-17 10:00";

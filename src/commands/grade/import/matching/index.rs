@@ -30,6 +30,7 @@ pub struct RosterIndex<'a> {
     /// The students by name, in each order of its words, with the offsets at which the words end.
     names: HashMap<String, Vec<(usize, BTreeSet<usize>)>>,
     ids: HashMap<String, StudentSet>,
+    other_numbers: HashMap<String, StudentSet>,
     name_words: HashMap<String, StudentSet>,
     site_ids: HashMap<(CourseSite, String), usize>,
     groups: HashMap<String, StudentSet>,
@@ -115,6 +116,7 @@ impl<'a> RosterIndex<'a> {
             entries,
             names: HashMap::new(),
             ids: HashMap::new(),
+            other_numbers: HashMap::new(),
             name_words: HashMap::new(),
             site_ids: HashMap::new(),
             groups: HashMap::new(),
@@ -151,6 +153,10 @@ impl<'a> RosterIndex<'a> {
             for key in [spell(&words::words(id)).0, spell([&joined(id)]).0] {
                 self.ids.entry(key).or_default().insert(index);
             }
+        }
+        for number in &entry.other_numbers {
+            let key = spell(&words::words(number)).0;
+            self.other_numbers.entry(key).or_default().insert(index);
         }
         let canvas = entry.canvas_id.clone().map(|id| (CourseSite::Canvas, id));
         let moodle = entry
@@ -328,7 +334,8 @@ impl<'a> RosterIndex<'a> {
             !span_words[0].is_attached && words.get(span.end).is_none_or(|next| !next.is_attached);
         let counts = kind == MentionKind::LongNumber
             || stands_alone && (len >= MIN_ID_LEN || span.len() == words.len());
-        // One student's login may be another's family name.
+        // One student's id may be another's roll number or family name.
+        students.extend(self.other_numbers.get(key).into_iter().flatten());
         students.extend(self.name_words.get(key).into_iter().flatten());
         // `alpha_2` may be from the login `alpha2`, or be the second upload of `alpha`.
         if let [before @ .., last] = span_words

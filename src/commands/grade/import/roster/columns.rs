@@ -24,6 +24,8 @@ const FIRST_NAMES: &str = "firstname givenname first vorname";
 const LAST_NAMES: &str = "lastname surname familyname last nachname";
 const IDS: &str = "학번 studentid studentnumber studentno matrikelnummer idnumber sisuserid sid id \
     userid canvasuserid identifier sisloginid loginid login username githubusername emailaddress email";
+/// How the heading of another way to number students ends, as in `Roll No`.
+const NUMBERING_ENDINGS: &str = "no nr num number id roll seat 번호";
 const GROUPS: &str = "group groupname team teamname groups gruppe groupe grupo gruppo groep grupp \
     grup grupa skupina ryhma csoport группа група 그룹 팀 모둠 조 群组 群組 小组 グループ";
 const GROUP_IDS: &str = "canvasgroupid groupid teamid";
@@ -48,6 +50,7 @@ const PLACEHOLDERS: [&str; 5] = ["n/a", "#n/a", "none", "null", "tbd"];
 pub struct Columns {
     names: Vec<usize>,
     ids: Vec<usize>,
+    other_numberings: Vec<usize>,
     /// Each column that says who a row is, with a later one that has the same heading.
     repeated: Vec<(usize, usize)>,
     group: Option<usize>,
@@ -101,6 +104,7 @@ impl Columns {
         let mut columns = Self {
             names,
             ids: find(IDS),
+            other_numberings: Vec::new(),
             repeated: Vec::new(),
             group: first_of(GROUPS),
             lists_groups: first_of(GROUPS) == first_of("groups"),
@@ -113,6 +117,15 @@ impl Columns {
             width: row.len(),
             first_row: index + 1,
         };
+        let is_other_numbering = |column: &usize| {
+            let mut endings = NUMBERING_ENDINGS.split(' ');
+            let cells = below.iter().filter_map(|row| row.cells.get(*column));
+            let cells = Vec::from_iter(cells.filter(|cell| !cell.is_empty()));
+            (row[*column].contains('#') || endings.any(|end| headings[*column].ends_with(end)))
+                && !columns.ids.contains(column)
+                && HashSet::<_>::from_iter(&cells).len() * 4 > cells.len() * 3
+        };
+        columns.other_numberings = (0..row.len()).filter(is_other_numbering).collect();
         let is_participants = |&column: &usize| {
             participant(&row[column]).is_none() && columns.has_participants(column, below)
         };
@@ -257,6 +270,13 @@ impl Columns {
         let extension = extension.and_then(|(_, rest)| rest.split(" -").next().map(String::from));
         Some(RosterEntry {
             student: RosterStudent { name, ids },
+            other_numbers: Vec::from_iter(
+                self.other_numberings
+                    .iter()
+                    .copied()
+                    .filter_map(value)
+                    .cloned(),
+            ),
             line: row.line,
             handed_in: Vec::from_iter(
                 self.times

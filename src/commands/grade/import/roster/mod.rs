@@ -48,6 +48,8 @@ pub struct RosterEntry {
     pub handed_in: Vec<String>,
     /// The student's own deadline, as the roster writes it.
     pub due: Option<String>,
+    /// The student's values in columns such as `Roll No`. They credit nobody, and can put an id in doubt.
+    pub other_numbers: Vec<String>,
     /// A heading that may stand for a time of this work, or of other work.
     pub unclear_time_heading: Option<String>,
     /// How late the status in Moodle's worksheet says that the work is. Zero is on time.
@@ -95,7 +97,7 @@ pub fn require_clear_times(path: &Path, entries: &[RosterEntry]) -> Result<()> {
         return Ok(());
     };
     let message = format!(
-        "the column `{}` may be about other work or another zone",
+        "it is not clear how the column `{}` bears on this work's deadline",
         text::inline(heading)
     );
     Err(Diagnostic::bad_input(message).file(path).help(

@@ -12,8 +12,10 @@ const MOODLE_HEADING: &str = "lastmodifiedsubmission";
 /// A column with such a part counts if it has a date: it may also say `yes`, or hold a link.
 const HANDED_IN_PARTS: &str =
     "submit submission turnedin handedin received completion timestamp 제출";
-/// The earlier is preferred.
-const DEADLINE_PARTS: &str = "extension extended new revised deadline due";
+const DEADLINE_PARTS: &str =
+    "extension extended deadline due grace slipday extraday extratime accommodation";
+/// Of several deadlines, the one with the earliest of these parts counts.
+const PREFERRED_PARTS: &str = "extension extended new revised deadline due";
 
 /// A heading with any other word may be for other work, another kind of deadline or another zone.
 static PLAIN_HEADING: LazyLock<Regex> = LazyLock::new(|| {
@@ -54,13 +56,10 @@ impl TimeColumns {
             parts.position(|part| headings[column].contains(part))
         };
         let is_plain = |&column: &usize| PLAIN_HEADING.is_match(&headings[column]);
-        let is_deadline = |&column: &usize| {
-            let mut parts = ["extension", "extended", "deadline", "due"].into_iter();
-            parts.any(|part| headings[column].contains(part))
-        };
+        let is_deadline = |&column: &usize| rank(DEADLINE_PARTS, column).is_some();
         let (deadlines, others): (Vec<_>, Vec<_>) = (0..row.len()).partition(is_deadline);
         let (mut due, mut unclear): (Vec<_>, Vec<_>) = deadlines.into_iter().partition(is_plain);
-        due.sort_by_key(|&column| rank(DEADLINE_PARTS, column));
+        due.sort_by_key(|&column| rank(PREFERRED_PARTS, column));
         unclear.retain(|&column| cells(column).any(|cell| cell.contains(char::is_numeric)));
         let has_times = |&column: &usize| {
             let is_usual = ["submittedat", "submissiontime"].contains(&&*headings[column]);
