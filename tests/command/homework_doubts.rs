@@ -489,6 +489,8 @@ fn a_problem_is_no_zero_while_nobodys_program_names_no_problem() {
     for (stray, total) in [
         ("solution.py", "30 missing = none"),
         ("q2.pdf", "30 missing = none"),
+        ("q2.rar", "30 missing = none"),
+        ("Untitled.ipynb", "30 missing = none"),
         ("sheet.pdf", "30 0 = 30"),
     ] {
         let project = Project::homework("");
@@ -508,6 +510,9 @@ fn a_mark_is_open_while_a_better_upload_has_a_typo_in_its_name() {
         ("2042001_fixed.py", "several_programs"),
         ("202401.py", "several_programs"),
         ("alhpa_detla.py", "several_programs"),
+        ("alpha_fixed.ipynb", "several_programs"),
+        ("alpa_delta.txt", "several_programs"),
+        ("alpha_report.pdf", "judged"),
         ("omega_rho.py", "judged"),
         ("2025999.py", "judged"),
     ] {

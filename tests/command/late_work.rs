@@ -564,3 +564,38 @@ fn a_rosters_times_and_extensions_are_read_under_any_usual_heading() {
         grade("max-gap").success();
     }
 }
+
+#[test]
+fn a_rosters_extension_holds_for_work_that_canvas_marks_late() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    project.write("class/deltaalpha_LATE_11_901_q1.py", DOUBLE);
+    for roster in [
+        "name,id,extension\nAlpha Delta,101,2027-03-20 10:00\n",
+        "Student,ID,SIS User ID,Due diligence (55),extension\nAlpha Delta,11,101,7,2027-03-20 10:00\n",
+    ] {
+        project.write("roster.csv", roster);
+        for (keys, total) in [
+            ("", "judged 0 = none"),
+            ("received.101 = '2027-03-17 10:00'", "30 0 = 30"),
+        ] {
+            project.write_week(&format!("{FLAT}\n{keys}"));
+            let totals = project.totals("class --roster roster.csv");
+            assert_eq!(totals, [format!("Alpha Delta: {total}")], "{roster}");
+        }
+    }
+}
+
+#[test]
+fn the_time_of_a_file_that_is_called_late_is_not_that_of_the_others() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    project
+        .write("class/alpha_delta_q1.py", DOUBLE)
+        .write("class/alpha_delta_q2_late.py", SQUARE);
+    for (key, total) in [("101", "judged judged = none"), ("101/B", "30 56 = 86")] {
+        project.write_week(&format!("{FLAT}\nreceived.'{key}' = '2027-03-17 10:00'"));
+        let totals = project.totals("class --roster roster.csv");
+        assert_eq!(totals[0], format!("Alpha Delta: {total}"));
+    }
+}

@@ -10,7 +10,7 @@ pub fn withhold_outdone(rows: &mut [GradeRow]) {
         for &line in upload
             .possible_owners
             .iter()
-            .filter(|_| !upload.has_no_program())
+            .filter(|_| upload.status() != RowStatus::Missing)
         {
             uploads.entry(line).or_default().push(index);
         }

@@ -47,7 +47,7 @@ pub struct GradeRow {
     /// Whether an upload that is credited to nobody may be this student's.
     #[serde(skip)]
     pub may_have_more: bool,
-    /// For an unmatched upload, the roster's lines of all whom it may be from.
+    /// For an unmatched upload that may hold code, the roster's lines of all whom it may be from.
     pub possible_owners: Vec<u64>,
     /// The folders and files in the student's uploads that are named after another student.
     #[serde(skip)]
@@ -101,7 +101,7 @@ pub struct Delivery {
     pub marked_late: bool,
     /// Whether files that a time may be needed for came in different downloads of an export.
     pub in_several_exports: bool,
-    /// Whether files from outside any export came in different folders of uploads.
+    /// Whether files from outside any export came in different folders of uploads, or only some are called late.
     pub in_several_folders: bool,
 }
 

@@ -146,7 +146,7 @@ fn make_rows(
     require_uploads(&mut class, request)?;
     let uploads = &class.uploads;
     let pending = match &index {
-        Some(index) => credit(uploads, index, request)?,
+        Some(index) => credit(uploads, index, request, source_options)?,
         None => uploads.iter().map(PendingRow::of_upload).collect(),
     };
     Ok(ImportedClass {
@@ -181,9 +181,16 @@ fn credit<'a>(
     uploads: &'a [StudentUpload],
     index: &RosterIndex,
     request: &ImportOptions,
+    source_options: SourceOptions,
 ) -> Result<Vec<PendingRow<'a>>> {
     let references = References::new(index.entries);
     let assigned = references.resolve(request.assignments, uploads)?;
     let matches = matching::match_all(uploads, index, assigned);
-    Ok(rows::by_roster(uploads, matches, index, &references))
+    Ok(rows::by_roster(
+        uploads,
+        matches,
+        index,
+        &references,
+        source_options,
+    ))
 }

@@ -1,14 +1,15 @@
 //! Turns the uploads and the roster into rows that are ready to be judged.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::exports::CourseSite;
 use super::matching::{Doubt, Match, References, RosterIndex};
 use super::roster::RosterEntry;
 use super::selection::Selector;
 use super::upload::StudentUpload;
+use super::words::says_late;
 use crate::judge::outcome::{CandidateStudent, GradeRow, RowResult, RowStatus};
-use crate::program::{SavedFile, Source};
+use crate::program::{SavedFile, Source, SourceOptions};
 use crate::support::{parallel, text};
 
 /// How many students are listed for an upload in doubt, and how many such uploads for a student.
@@ -88,6 +89,17 @@ impl<'a> PendingRow<'a> {
         }
     }
 
+    /// Whether the paths of some files say that they are late, and those of others do not.
+    fn is_partly_called_late(&self) -> bool {
+        let mut are_late = HashSet::new();
+        for upload in self.uploads.iter().filter(|upload| upload.export.is_none()) {
+            for file in upload.parts.iter().flat_map(|part| &part.contents.files) {
+                are_late.insert(upload.is_called_late() || says_late(&text::name(&file.name)));
+            }
+        }
+        are_late.len() > 1
+    }
+
     /// Whether one download or folder has a file of this student's that another lacks. Canvas's files
     /// that are on time need no time, and do not count.
     fn came_apart(&self, in_export: bool) -> bool {
@@ -115,7 +127,7 @@ impl<'a> PendingRow<'a> {
     pub fn row(&self) -> GradeRow {
         let mut row = self.row.clone();
         row.delivery.in_several_exports = self.came_apart(true);
-        row.delivery.in_several_folders = self.came_apart(false);
+        row.delivery.in_several_folders = self.came_apart(false) || self.is_partly_called_late();
         for upload in &self.uploads {
             row.uploads.push(upload.stem.clone());
             row.notes.extend(upload.note.map(String::from));
@@ -140,6 +152,7 @@ pub fn by_roster<'a>(
     matches: Vec<Match>,
     roster: &RosterIndex,
     references: &References,
+    source_options: SourceOptions,
 ) -> Vec<PendingRow<'a>> {
     let mut rows: Vec<_> = roster.entries.iter().map(PendingRow::of_student).collect();
     for (upload, found) in uploads.iter().zip(matches) {
@@ -176,7 +189,13 @@ pub fn by_roster<'a>(
                 for &student in doubt.candidates.iter().take(MAX_CANDIDATES) {
                     rows[student].may_have_more(note.clone());
                 }
-                rows.push(unmatched(upload, &doubt, roster, references));
+                let mut pending = unmatched(upload, &doubt, roster, references);
+                if upload.may_hold_code(source_options) {
+                    let owners = doubt.candidates.union(&doubt.near_misses);
+                    let lines = owners.map(|&owner| roster.entries[owner].line);
+                    pending.row.possible_owners = lines.collect();
+                }
+                rows.push(pending);
             }
         }
     }
@@ -219,8 +238,6 @@ fn unmatched<'a>(
     // A spreadsheet that looks marks up by id must not find this one under a student's.
     row.id.take_if(|id| roster.has_id(id));
     row.notes.push(format!("credited to nobody: {}", doubt.why));
-    let owners = doubt.candidates.union(&doubt.near_misses);
-    row.possible_owners = owners.map(|&owner| roster.entries[owner].line).collect();
     for &student in doubt.candidates.iter().take(MAX_CANDIDATES) {
         let entry = &roster.entries[student];
         row.candidates.push(CandidateStudent {

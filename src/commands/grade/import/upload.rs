@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::exports::CourseSite;
 use super::tree::Contents;
+use super::unreadable::{has_code_outside, may_hold_a_program};
 use super::words::says_late;
 use crate::program::{self, Source, SourceOptions};
 
@@ -77,6 +78,19 @@ impl StudentUpload {
             is_in_late_folder: self.is_in_late_folder,
             parts,
             ..Self::default()
+        })
+    }
+
+    /// Whether it has a source, or a file that juror cannot run and that may hold one.
+    pub fn may_hold_code(&self, source_options: SourceOptions) -> bool {
+        self.parts.iter().any(|part| {
+            let mut files = part.contents.files.iter();
+            !part.contents.refusals.is_empty()
+                || files.any(|file| {
+                    source_options.is_code(&file.name)
+                        || may_hold_a_program(&file.name, source_options)
+                        || has_code_outside(file, &[], source_options)
+                })
         })
     }
 

@@ -2,7 +2,7 @@
 
 mod roster_times;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
@@ -15,6 +15,8 @@ use crate::support::diagnostic::{Diagnostic, Result};
 pub struct Deadlines<'a> {
     contest: &'a Contest,
     extensions: HashMap<usize, Extension>,
+    /// The students with an extension, in the contest file or in the roster.
+    extended: HashSet<usize>,
     received: HashMap<usize, Timestamp>,
     /// The times that are for one problem, by the problem's index.
     received_for: Vec<HashMap<usize, Timestamp>>,
@@ -96,9 +98,10 @@ impl<'a> Deadlines<'a> {
         warnings.extend(check_for_times(contest, rows)?);
         let has_times = rows.iter().any(|row| !row.handed_in.is_empty());
         let lines = (0..rows.len()).filter_map(|index| Some((rows[index].roster_line?, index)));
-        Ok(Self {
+        let mut deadlines = Self {
             contest,
             extensions,
+            extended: HashSet::new(),
             student_on_line: lines.collect(),
             received,
             received_for,
@@ -109,7 +112,11 @@ impl<'a> Deadlines<'a> {
                 .map(|roster| ExportTimes::read(request.paths, roster))
                 .unwrap_or_default(),
             warnings,
-        })
+        };
+        let is_extended =
+            |&index: &usize| !matches!(deadlines.extension(index, rows[index]), Ok(None));
+        deadlines.extended = (0..rows.len()).filter(is_extended).collect();
+        Ok(deadlines)
     }
 
     /// How late a student's program for a problem is.
@@ -180,7 +187,7 @@ impl<'a> Deadlines<'a> {
 
     /// Whether Canvas's mark is too little to say what a student's late work loses.
     fn needs_time(&self, student: usize) -> bool {
-        !self.is_flat() || self.extensions.contains_key(&student)
+        !self.is_flat() || self.extended.contains(&student)
     }
 
     /// Whether the penalty does not depend on the time, so that Canvas's mark is enough.
@@ -267,7 +274,7 @@ impl<'a> Deadlines<'a> {
     /// Canvas says that work is late, and not how late.
     fn by_mark(&self, student: usize, row: &GradeRow) -> Lateness {
         let needs_time = |why: &str| Lateness::late(None, format!("{why}; {}", ask_for_time(row)));
-        if self.extensions.contains_key(&student) {
+        if self.extended.contains(&student) {
             return needs_time("marked late, which may be within the extension");
         }
         match self.contest.late {

@@ -19,19 +19,18 @@ pub fn put_in_doubt(
         if !pending.is_anybodys {
             continue;
         }
-        let handed_in =
-            (0..rows.len()).filter(|&index| rows[index].0.status() != RowStatus::Missing);
-        let mut sets = vec![Vec::from_iter(handed_in)];
-        // A program that names no problem may be for any one.
-        let is_misnamed = |&index: &usize| {
-            let row = &rows[index].0;
-            let mut files = row.all_files.iter();
-            row.status() == RowStatus::Misnamed && files.any(|file| options.is_code(&file.name))
-        };
-        sets.extend((0..rows.len()).filter(is_misnamed).map(|index| vec![index]));
-        sets.push(Vec::from_iter(
-            (0..rows.len()).filter(|&index| rows[index].1.is_some()),
-        ));
+        let all = || 0..rows.len();
+        let is_handed_in = |&index: &usize| rows[index].0.status() != RowStatus::Missing;
+        let is_judged = |&index: &usize| rows[index].1.is_some();
+        let mut sets = vec![
+            Vec::from_iter(all().filter(is_handed_in)),
+            Vec::from_iter(all().filter(is_judged)),
+        ];
+        // Code that names no problem, or that cannot be run, may be for any one.
+        if pending.uploads[0].may_hold_code(options) {
+            let open = all().filter(|index| is_handed_in(index) && !is_judged(index));
+            sets.extend(open.map(|index| vec![index]));
+        }
         for problems in sets.into_iter().filter(|problems| !problems.is_empty()) {
             strays.entry(problems).or_insert(pending.uploads[0].key());
         }

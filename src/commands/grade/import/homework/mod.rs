@@ -58,7 +58,7 @@ pub fn read(
     let mut class = folders::divide(&roots, &names, &classifier, request)?;
     require_uploads(&mut class, request)?;
     let pending = match &index {
-        Some(index) => credit(&class.uploads, index, request)?,
+        Some(index) => credit(&class.uploads, index, request, source_options)?,
         None => without_roster::rows(&class.uploads, &names, &roots[0].typed)?,
     };
     let sorter = FileSorter::new(contest, problems, &names, source_options);

@@ -99,8 +99,6 @@ impl Columns {
         let is_gradebook = first_of(CANVAS_HEADINGS).is_some()
             || first_of("student") == Some(0) && first_of("section").is_some();
         let below = &top[index + 1..];
-        // A gradebook's other headings are the names of assignments.
-        let times = (!is_gradebook).then(|| TimeColumns::under(row, below));
         let mut columns = Self {
             names,
             ids: find(IDS),
@@ -112,7 +110,7 @@ impl Columns {
             section: first_of(SECTIONS),
             canvas_id: first_of("canvasuserid").or(first_of("id").filter(|_| is_gradebook)),
             participant: None,
-            times: times.unwrap_or_default(),
+            times: TimeColumns::under(row, below),
             status: first_of("status"),
             width: row.len(),
             first_row: index + 1,

@@ -24,6 +24,11 @@ static PLAIN_HEADING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^(?:{words})+$")).expect("it is valid")
 });
 
+/// The heading of an assignment or of a sum in Canvas's gradebook, whose name may have any word.
+static GRADES_HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:\(\d+\)|(?:Current|Final) (?:Score|Points|Grade))$").expect("it is valid")
+});
+
 /// A date in digits, a time of day, or a spreadsheet's number for a date.
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\d{1,4}[-/.] ?\d\d?(?:[-/.] ?\d|$)| \d\d?:\d\d|^4\d{4}(?:\.\d+)?$")
@@ -41,7 +46,14 @@ pub struct TimeColumns {
 
 impl TimeColumns {
     pub fn under(row: &[String], below: &[CsvRecord]) -> Self {
-        let headings = Vec::from_iter(row.iter().map(|cell| joined(cell)));
+        let heading = |cell: &String| {
+            joined(if GRADES_HEADING.is_match(cell) {
+                ""
+            } else {
+                cell
+            })
+        };
+        let headings = Vec::from_iter(row.iter().map(heading));
         let with_heading = |wanted| Vec::from_iter(headings.iter().position(|one| one == wanted));
         if headings.iter().any(|heading| heading == MOODLE_HEADING) {
             return Self {
