@@ -48,6 +48,7 @@ pub struct GradeRow {
     #[serde(skip)]
     pub may_have_more: bool,
     /// For an unmatched upload that may hold code, the roster's lines of all whom it may be from.
+    #[serde(skip)]
     pub possible_owners: Vec<u64>,
     /// The folders and files in the student's uploads that are named after another student.
     #[serde(skip)]
