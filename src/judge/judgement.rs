@@ -1,5 +1,6 @@
 //! What judging one submission found.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -189,6 +190,14 @@ impl Judgement {
     /// Whether the judge or the problem was at fault, before any case or on one.
     pub fn is_judge_error(&self) -> bool {
         self.verdict == Verdict::JudgeError || self.judge_error().is_some()
+    }
+
+    /// The names of the cases that passed, or of those that failed.
+    pub fn case_names(&self, has_passed: bool) -> HashSet<&str> {
+        let cases = self.cases.iter();
+        let chosen =
+            cases.filter(|case| (case.run_result.verdict == Verdict::Accepted) == has_passed);
+        chosen.map(|case| &*case.name).collect()
     }
 
     pub fn passed(&self) -> usize {

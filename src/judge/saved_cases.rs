@@ -30,9 +30,13 @@ impl Judge<'_> {
         if judgement.obstacle.as_deref() != Some(NEEDS_NEWLINE) {
             return Ok(());
         }
-        let mut failures = self.costly_failures(judgement).into_iter();
-        let Some(failed) = failures.find(|case| lacks_last_newline(&case.input).unwrap_or(false))
-        else {
+        let mut unended = None;
+        for case in self.costly_failures(judgement) {
+            if unended.is_none() && lacks_last_newline(&case.input)? {
+                unended = Some(case);
+            }
+        }
+        let Some(failed) = unended else {
             return Ok(());
         };
         for sample in self.cases.iter().filter(|case| case.visibility.is_sample()) {
@@ -61,10 +65,11 @@ impl Judge<'_> {
         let mut flaws = Vec::new();
         let mut tidy_cases = Vec::new();
         for case in self.costly_failures(judgement) {
-            if is_in_legacy_encoding(&case.input)? && reads_characters(&submission.source) {
+            let input = head(&case.input)?;
+            if is_in_legacy_encoding(&input) && reads_characters(&submission.source) {
                 return Ok(Some(NOT_UTF_8.into()));
             }
-            if let Some((flaw, tidy)) = self.tidied(&case, judgement.verdict)? {
+            if let Some((flaw, tidy)) = self.tidied(&case, &input, judgement.verdict)? {
                 flaws.push(flaw);
                 tidy_cases.push(tidy);
             }
@@ -78,17 +83,22 @@ impl Judge<'_> {
         Ok(passed.map(|(_, flaw)| flaw.into()))
     }
 
-    /// What is unusual about a case's files, and the case without it.
-    fn tidied(&self, case: &Case, verdict: Verdict) -> Result<Option<(&'static str, Case)>> {
+    /// What is unusual about a case's files, and the case without it. `input` is the head of its input.
+    fn tidied(
+        &self,
+        case: &Case,
+        input: &[u8],
+        verdict: Verdict,
+    ) -> Result<Option<(&'static str, Case)>> {
         let mut tidy = case.clone();
-        tidy.answer = without_ctrl_z(&case.answer)?;
-        tidy.input = without_ctrl_z(&case.input)?;
-        let input = head(&case.input)?;
+        let answer = head(&case.answer)?;
+        tidy.answer = without_ctrl_z(&case.answer, &answer);
+        tidy.input = without_ctrl_z(&case.input, input);
         let flaw = if tidy.answer != case.answer || tidy.input != case.input {
             CTRL_Z
         } else if lacks_last_newline(&case.input)? {
             NEEDS_NEWLINE
-        } else if has_crlf(&input) {
+        } else if has_crlf(input) {
             MIXED_LINE_ENDS
         } else if verdict == Verdict::RunTimeError
             && case.input.len() <= MAX_BYTES_READ
@@ -96,7 +106,7 @@ impl Judge<'_> {
         {
             tidy.input = Content::from_bytes(input.trim_ascii_end());
             BLANK_LINE
-        } else if self.has_odd_line_ends(&case.answer)? {
+        } else if self.has_odd_line_ends(&case.answer, &answer)? {
             tidy.answer = with_last_newline(&case.answer)?;
             ODD_ANSWER
         } else {
@@ -107,9 +117,9 @@ impl Judge<'_> {
     }
 
     /// A problem may ask for no final newline, and then most of its answers have none.
-    fn has_odd_line_ends(&self, answer: &Content) -> Result<bool> {
+    fn has_odd_line_ends(&self, answer: &Content, head: &[u8]) -> Result<bool> {
         if !lacks_last_newline(answer)? {
-            return Ok(has_crlf(&head(answer)?));
+            return Ok(has_crlf(head));
         }
         let compared = &self.cases[..self.cases.len().min(MAX_ANSWERS_COMPARED)];
         let mut unended = 0;
@@ -129,11 +139,11 @@ fn head(file: &Content) -> Result<Vec<u8>> {
 }
 
 /// The Windows command `copy` ends a file with Ctrl-Z.
-fn without_ctrl_z(file: &Content) -> Result<Content> {
-    Ok(match head(file)?.trim_ascii_end().strip_suffix(b"\x1a") {
+fn without_ctrl_z(file: &Content, head: &[u8]) -> Content {
+    match head.trim_ascii_end().strip_suffix(b"\x1a") {
         Some(text) if file.len() <= MAX_BYTES_READ => Content::from_bytes(text),
         _ => file.clone(),
-    })
+    }
 }
 
 fn lacks_last_newline(file: &Content) -> Result<bool> {
@@ -141,9 +151,8 @@ fn lacks_last_newline(file: &Content) -> Result<bool> {
     Ok(!last.is_empty() && last != b"\n")
 }
 
-fn is_in_legacy_encoding(input: &Content) -> Result<bool> {
-    let head = head(input)?;
-    Ok(!head.contains(&0) && !content::starts_as_utf_8(&head))
+fn is_in_legacy_encoding(head: &[u8]) -> bool {
+    !head.contains(&0) && !content::starts_as_utf_8(head)
 }
 
 /// C reads bytes, so there the encoding matters only beside the source's own text.

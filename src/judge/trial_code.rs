@@ -1,6 +1,6 @@
 //! Keeps a student's own trial code from deciding the verdict on their function.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{Judge, Judgement, Submission};
 use crate::problem::Case;
@@ -33,8 +33,8 @@ impl Judge<'_> {
         let Some(function) = &self.problem.function else {
             return Ok(());
         };
-        let passed = names_of(judgement, true);
-        let failed = names_of(judgement, false);
+        let passed = judgement.case_names(true);
+        let failed = judgement.case_names(false);
         let failed = Vec::from_iter(
             self.cases
                 .iter()
@@ -57,7 +57,7 @@ impl Judge<'_> {
                 continue;
             }
             let other = in_mode(*self)?;
-            if names_of(&other, true).is_superset(&passed) {
+            if other.case_names(true).is_superset(&passed) {
                 // A call of another function that changes the result may be faulty set-up, and no trial.
                 if matches!(mode, CallMode::WithoutCalls)
                     && judgement.verdict == Verdict::WrongAnswer
@@ -133,7 +133,7 @@ impl Judge<'_> {
         let Some(function) = &self.problem.function else {
             return Ok(false);
         };
-        let passed = names_of(judgement, true);
+        let passed = judgement.case_names(true);
         let cases = self
             .cases
             .iter()
@@ -145,7 +145,7 @@ impl Judge<'_> {
         let once =
             self.on_all_of(&cases)
                 .judge_in_mode(submission, function, CallMode::Call, limits)?;
-        let passed = names_of(&once, true);
+        let passed = once.case_names(true);
         cases.retain(|case| passed.contains(&*case.name));
         let mut calls = Vec::new();
         for case in &cases {
@@ -201,11 +201,4 @@ fn most_varied<'c>(cases: impl Iterator<Item = &'c Case>, count: usize) -> Vec<C
     ranked.sort_by_key(|&(repeats, _)| repeats);
     let chosen = ranked.into_iter().take(count);
     chosen.map(|(_, case)| case.clone()).collect()
-}
-
-/// The names of the cases that passed, or of those that failed.
-fn names_of(judgement: &Judgement, has_passed: bool) -> HashSet<&str> {
-    let cases = judgement.cases.iter();
-    let chosen = cases.filter(|case| (case.run_result.verdict == Verdict::Accepted) == has_passed);
-    chosen.map(|case| &*case.name).collect()
 }

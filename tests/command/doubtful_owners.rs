@@ -279,3 +279,25 @@ fn an_id_that_is_another_students_roll_number_credits_nobody() {
         assert_eq!(rows.len() - 2, unmatched, "{heading} {numbers:?}");
     }
 }
+
+#[test]
+fn a_file_with_another_students_login_leaves_both_marks_open() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write(
+            "roster.csv",
+            "name,login\nAlpha Delta,adelta\nBeta Gamma,bgamma\n",
+        )
+        .write("class/Alpha Delta/adelta_q1.py", crate::homework::DOUBLE)
+        .write("class/Alpha Delta/bgamma_q2.py", crate::homework::SQUARE)
+        .write("class/Beta Gamma/bgamma_q1.py", crate::homework::DOUBLE)
+        .write("class/Beta Gamma/bgamma_q2.py", crate::homework::WRONG);
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        [
+            "Alpha Delta: 30 several_programs = none",
+            "Beta Gamma: 30 several_programs = none"
+        ]
+    );
+}

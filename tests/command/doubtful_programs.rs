@@ -390,3 +390,16 @@ fn no_name_of_a_problem_or_a_student_marks_a_file_as_old() {
         "Alpha Delta: several_programs, Beta Old: several_programs, Eta Omega: WA, Zeta Rho: several_programs"
     );
 }
+
+#[test]
+fn a_name_that_adds_to_the_problems_does_not_win_over_the_students_own_program() {
+    needs!("python3");
+    for (name, expected) in [
+        ("pairs_model_answer.py", "alpha: several_programs"),
+        ("pairs_v1.py", "alpha: several_programs"),
+        ("alpha_pairs_final.py", "alpha: AC"),
+    ] {
+        let files = [&format!("alpha/{name}"), "!alpha/my_homework.py"];
+        assert_eq!(graded("alpha\n", &files), expected, "{name}");
+    }
+}

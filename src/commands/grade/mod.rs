@@ -91,6 +91,7 @@ fn withhold_doubtful_credit(judge: Judge, options: &GradeOptions, rows: &mut [Gr
     }
     unset_variables::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
+    unmatched_work::withhold_misfiled(rows);
 }
 
 /// Looks for a doubt about each row, in parallel, and takes the mark from those that have one.

@@ -1,4 +1,4 @@
-//! Keeps a mark open while an upload that is credited to nobody may be the student's, and earns more.
+//! Keeps a mark open while work that is not credited to the student may be theirs, and may earn more.
 
 use std::collections::HashMap;
 
@@ -40,4 +40,15 @@ pub fn withhold_outdone(rows: &mut [GradeRow]) {
             rows[index].withhold_for(doubt);
         }
     }
+}
+
+pub fn withhold_misfiled(rows: &mut [GradeRow]) {
+    super::withhold_doubted(rows, |row| {
+        (row.has_misfiled_work && row.has_lost_points()).then(|| RivalFiles {
+            status: RowStatus::SeveralPrograms,
+            why: "more of this student's work may be in another upload".into(),
+            names: Vec::new(),
+            notes: vec!["move or rename what has this student's name there".into()],
+        })
+    });
 }

@@ -18,8 +18,7 @@ const NUMBER_TYPES: [&str; 9] = [
 ];
 
 pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
-    let runner = &judge.runner.with_listener(|_| {});
-    withhold_doubted(rows, |row| doubt_about(Judge { runner, ..judge }, row));
+    withhold_doubted(rows, |row| doubt_about(judge, row));
 }
 
 fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
@@ -32,11 +31,11 @@ fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
     // A second build of every right program would double the time that a class takes.
     let mut files = source.files.iter();
     let name = files.find_map(|file| read_before_set(&file.text()))?;
-    let has_passed = |name: &str| {
-        let mut cases = judgement.cases.iter();
-        cases.any(|case| case.name == name && case.run_result.verdict == Verdict::Accepted)
-    };
-    let passed = judge.cases.iter().filter(|case| has_passed(&case.name));
+    let names = judgement.case_names(true);
+    let passed = judge
+        .cases
+        .iter()
+        .filter(|case| names.contains(&*case.name));
     let passed = Vec::from_iter(passed.take(MAX_CASES).cloned());
     let plain = source.built_plainly()?;
     let submission = Submission::new(judge.runner, judge.problem, row.name().into(), plain);

@@ -47,6 +47,9 @@ pub struct GradeRow {
     /// Whether an upload that is credited to nobody may be this student's.
     #[serde(skip)]
     pub may_have_more: bool,
+    /// Whether another student's upload has a file or a folder with this student's name.
+    #[serde(skip)]
+    pub has_misfiled_work: bool,
     /// For an unmatched upload that may hold code, the roster's lines of all whom it may be from.
     #[serde(skip)]
     pub possible_owners: Vec<u64>,
@@ -308,6 +311,7 @@ impl GradeRow {
             roster_line: None,
             other_ids: Vec::new(),
             may_have_more: false,
+            has_misfiled_work: false,
             possible_owners: Vec::new(),
             handed_in: Vec::new(),
             is_outside_export: false,

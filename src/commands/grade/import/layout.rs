@@ -120,9 +120,10 @@ pub fn divide(roots: &[Root], unit: Option<Unit>, classifier: &FolderClassifier)
                 );
             }
         }
+        let is_called_late = root.is_called_late();
         for upload in &mut divider.class.uploads[origins.len()..] {
             upload.root.clone_from(&node.name);
-            upload.is_in_late_folder = root.is_called_late();
+            upload.is_in_late_folder = is_called_late;
         }
         origins.resize(divider.class.uploads.len(), root.typed.as_str());
     }

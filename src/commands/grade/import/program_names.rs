@@ -53,13 +53,17 @@ pub fn is_marked_old(file: &Path, other: &Path, problem_names: &[String], row: &
 /// A problem's name is left out, since `how_old.py` is not old.
 fn own_words(file: &Path, other: &Path, problem_names: &[String]) -> impl Iterator<Item = String> {
     let own = PathBuf::from_iter(file.iter().skip(program::shared_parts(file, other)));
-    let mut words = Vec::from_iter(split(&text::name(own)).into_iter().map(|word| word.text));
+    let words = split(&text::name(own)).into_iter().map(|word| word.text);
+    without_problem_names(words.collect(), problem_names).into_iter()
+}
+
+fn without_problem_names(mut words: Vec<String>, problem_names: &[String]) -> Vec<String> {
     for name in problem_names {
         while let Some(span) = span_of(&joined(name), &words) {
             words.drain(span);
         }
     }
-    words.into_iter()
+    words
 }
 
 /// Whether `file` is beside `original` and is named as its later version, as `f (1).c`, `f_v2.c` and
@@ -98,6 +102,15 @@ pub fn is_named_as_newer(file: &Path, other: &Path, row: &GradeRow) -> bool {
 /// Whether a path has only the student's name and id, and words that would fit any task.
 pub fn names_no_task(file: &Path, row: &GradeRow) -> bool {
     fit_any_task(&words_of(file), row)
+}
+
+/// Whether a file's name has a problem's and something that may set it aside, as `sum_from_class.py` and
+/// `sum_v1.py` have.
+pub fn qualifies_problem_name(file: &Path, problem_names: &[String], row: &GradeRow) -> bool {
+    let name = Path::new(file.file_name().unwrap_or_default());
+    let all = words_of(name);
+    let rest = without_problem_names(all.clone(), problem_names);
+    rest.len() < all.len() && (!fit_any_task(&rest, row) || rest.iter().any(|word| word == "v"))
 }
 
 /// The words of a path, without its extension.

@@ -93,8 +93,9 @@ impl<'a> PendingRow<'a> {
     fn is_partly_called_late(&self) -> bool {
         let mut are_late = HashSet::new();
         for upload in self.uploads.iter().filter(|upload| upload.export.is_none()) {
+            let is_called_late = upload.is_called_late();
             for file in upload.parts.iter().flat_map(|part| &part.contents.files) {
-                are_late.insert(upload.is_called_late() || says_late(&text::name(&file.name)));
+                are_late.insert(is_called_late || says_late(&text::name(&file.name)));
             }
         }
         are_late.len() > 1
@@ -165,6 +166,7 @@ pub fn by_roster<'a>(
                         text::inline(&entry)
                     );
                     rows[owner].may_have_more(note);
+                    rows[owner].row.has_misfiled_work = true;
                     for &student in &credit.students {
                         rows[student].row.entries_of_others.push(entry.clone());
                     }
@@ -218,7 +220,7 @@ fn entries_of_others(
         let entry = text::name(entry);
         let named = roster.named_in(&entry, false);
         let owner = *named.first().filter(|_| named.is_disjoint(own))?;
-        (!is_file || roster.has_full_name_or_long_id(&entry)).then_some((entry, owner))
+        (!is_file || roster.plainly_names_a_student(&entry)).then_some((entry, owner))
     };
     entries.into_iter().filter_map(with_owner).collect()
 }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::doubts::weigh_owner;
 use super::other_problems::ProblemNames;
 use super::program_names::{
-    is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of, names_no_task,
+    is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of,
+    names_no_task, qualifies_problem_name,
 };
 use super::rival_helpers::RivalHelpers;
 use super::spares;
@@ -143,6 +144,8 @@ impl Selector<'_> {
                         || is_revision_of(rival, &entry)
                         || is_named_as_newer(rival, &entry, row)
                         || is_leftover(&entry)
+                        || !is_leftover(rival)
+                            && qualifies_problem_name(&entry, source_options.problem_names, row)
                 });
                 if !runners_up.is_empty() {
                     runners_up.insert(0, entry);

@@ -32,7 +32,7 @@ impl Deadlines<'_> {
                 let why = "is after an earlier download that has the same files";
                 return Err(Diagnostic::bad_input(why));
             }
-            if row.is_called_late && Some(received) < self.contest.closes {
+            if (row.is_called_late || row.late) && Some(received) < self.contest.closes {
                 let why = "is on time, but the upload's name or folder says that it is late";
                 return Err(Diagnostic::bad_input(why));
             }

@@ -32,12 +32,15 @@ pub fn read(
     problems: &[Problem],
     request: &ImportOptions,
 ) -> Result<Vec<ImportedClass>> {
-    let roster = request.roster.map(roster::read).transpose()?;
-    if let Some((path, entries)) = request.roster.zip(roster.as_deref())
-        && contest.closes.is_some()
-    {
-        roster::require_clear_times(path, entries)?;
-    }
+    let read_roster = |path| {
+        let bytes = roster::read_bytes(path)?;
+        let entries = roster::entries(path, &bytes)?;
+        if let Some(deadline) = contest.closes {
+            roster::unread_times::refuse(path, &bytes, deadline)?;
+        }
+        Ok::<_, Diagnostic>(entries)
+    };
+    let roster = request.roster.map(read_roster).transpose()?;
     let names = HomeworkNames::new(contest, problems);
     let all_names = names.all();
     let source_options = SourceOptions {

@@ -226,15 +226,28 @@ impl<'a> RosterIndex<'a> {
             .collect()
     }
 
-    /// Whether a name holds a student's by more than chance. One word may be anything.
-    pub fn has_full_name_or_long_id(&self, name: &str) -> bool {
-        self.read(name)
-            .mentions
-            .iter()
-            .any(|mention| match mention.kind {
-                MentionKind::Name => mention.span.len() > 1,
-                kind => kind == MentionKind::LongNumber,
-            })
+    /// Whether a name holds a student's by more than chance. One word may be anything, unless it is a
+    /// login that is made from a name, as `adelta` is.
+    pub fn plainly_names_a_student(&self, name: &str) -> bool {
+        let parsed = self.read(name);
+        let is_made_from_name = |login: &Mention| {
+            let (key, _) = spell(
+                parsed.words[login.span.clone()]
+                    .iter()
+                    .map(|word| &word.text),
+            );
+            let names = login
+                .students
+                .iter()
+                .map(|&one| &self.entries[one].student.name);
+            let mut parts = names.flat_map(|name| words::words(name));
+            parts.any(|part| part.len() >= MIN_ID_LEN && key != part && key.contains(&part))
+        };
+        parsed.mentions.iter().any(|mention| match mention.kind {
+            MentionKind::Name => mention.span.len() > 1,
+            MentionKind::Login => is_made_from_name(mention),
+            kind => kind == MentionKind::LongNumber,
+        })
     }
 
     pub fn read(&self, name: &str) -> ParsedName {

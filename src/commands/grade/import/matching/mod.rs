@@ -11,6 +11,7 @@ mod index;
 mod task_numbers;
 mod typos;
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 pub use assignments::References;
@@ -22,7 +23,8 @@ use by_export::Exports;
 use by_name::SharedWords;
 use index::StudentSet;
 
-const LATE_FOLDERS: &str = "late latework latesubmissions resubmitted resubmissions";
+/// A longer name, such as `section_b_late`, may be that of another section.
+const LATER_FOLDERS: &str = "late latework latesubmissions resubmitted resubmissions";
 
 pub type Match = Result<Credit, Doubt>;
 
@@ -126,8 +128,9 @@ pub fn match_all(
         let doubt = found.as_mut().err()?;
         (upload.export.is_none() && parsed.mentions.is_empty()).then_some((parsed, doubt))
     });
+    let spellings = LazyCell::new(|| typos::Spellings::of(roster));
     for (parsed, doubt) in doubts.take(typos::MAX_UPLOADS) {
-        doubt.near_misses = typos::nearly_named(parsed, roster);
+        doubt.near_misses = spellings.nearly_named(parsed);
     }
     for (index, students) in assigned {
         matches[index] = if students.is_empty() {
@@ -191,7 +194,7 @@ fn withdraw_namesakes(uploads: &[StudentUpload], matches: &mut [Match]) {
 
 /// Whether a section is a folder such as `late`, which holds more work of the section `other`.
 fn has_late_work_of(section: &str, other: &str) -> bool {
-    let is_late = |folder: &str| is_in(LATE_FOLDERS, &joined(folder));
+    let is_late = |folder: &str| is_in(LATER_FOLDERS, &joined(folder));
     let mut folders = section.split('/');
     folders.clone().any(is_late)
         && folders.all(|folder| is_late(folder) || other.split('/').any(|own| own == folder))

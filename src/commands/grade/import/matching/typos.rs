@@ -8,22 +8,34 @@ const MIN_NAME_WORD_LEN: usize = 4;
 /// Every word is compared with the whole roster. With more uploads in doubt, it is the wrong roster.
 pub const MAX_UPLOADS: usize = 200;
 
-/// A slip is a character that is added, left out, wrong, or swapped with the next.
-pub fn nearly_named(parsed: &ParsedName, roster: &RosterIndex) -> StudentSet {
-    let typed = parsed.words.iter().map(|word| word.text.as_str());
-    let typed = Vec::from_iter(typed.filter(|word| !is_work_word(word)));
-    let is_typed = |word: String| {
-        let mut typed = typed.iter();
-        typed.any(|typed| strsim::osa_distance(typed, &word) <= 1)
-    };
-    let is_near = |&index: &usize| {
-        let student = &roster.entries[index].student;
-        let ids = student.ids.iter().map(|id| joined(local_part(id)));
-        let ids = ids.chain([joined(&student.name)]);
-        let mut name = words(&student.name);
-        name.retain(|word| word.len() >= MIN_NAME_WORD_LEN);
-        ids.filter(|id| id.len() >= LONG_NUMBER_LEN).any(is_typed)
-            || !name.is_empty() && name.into_iter().all(is_typed)
-    };
-    (0..roster.entries.len()).filter(is_near).collect()
+/// For each student, the ids and the words of the name that are long enough to be compared.
+pub struct Spellings(Vec<(Vec<String>, Vec<String>)>);
+
+impl Spellings {
+    pub fn of(roster: &RosterIndex) -> Self {
+        let students = roster.entries.iter().map(|entry| &entry.student);
+        let spellings = students.map(|student| {
+            let ids = student.ids.iter().map(|id| joined(local_part(id)));
+            let ids = ids.chain([joined(&student.name)]);
+            let mut name = words(&student.name);
+            name.retain(|word| word.len() >= MIN_NAME_WORD_LEN);
+            (ids.filter(|id| id.len() >= LONG_NUMBER_LEN).collect(), name)
+        });
+        Self(spellings.collect())
+    }
+
+    /// A slip is a character that is added, left out, wrong, or swapped with the next.
+    pub fn nearly_named(&self, parsed: &ParsedName) -> StudentSet {
+        let typed = parsed.words.iter().map(|word| word.text.as_str());
+        let typed = Vec::from_iter(typed.filter(|word| !is_work_word(word)));
+        let is_typed = |word: &String| {
+            let mut typed = typed.iter();
+            typed.any(|typed| strsim::osa_distance(typed, word) <= 1)
+        };
+        let is_near = |&index: &usize| {
+            let (ids, name) = &self.0[index];
+            ids.iter().any(is_typed) || !name.is_empty() && name.iter().all(is_typed)
+        };
+        (0..self.0.len()).filter(is_near).collect()
+    }
 }

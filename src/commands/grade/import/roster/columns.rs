@@ -61,7 +61,7 @@ pub struct Columns {
     canvas_id: Option<usize>,
     /// The column of Moodle's `Participant 123`.
     pub participant: Option<usize>,
-    times: TimeColumns,
+    pub times: TimeColumns,
     status: Option<usize>,
     pub width: usize,
     /// The index of the first student among the records. 0 if there is no heading.
@@ -72,6 +72,18 @@ impl Columns {
     /// How well a reading of the file fits: the greater, the better.
     pub fn fit(&self) -> (usize, usize) {
         (self.names.len() + self.ids.len(), self.width)
+    }
+
+    /// Whether a column says who a student is, or gives a time that juror goes by.
+    pub fn is_read(&self, column: usize) -> bool {
+        let lists = [
+            &self.names,
+            &self.ids,
+            &self.times.handed_in,
+            &self.times.due,
+        ];
+        lists.iter().any(|list| list.contains(&column))
+            || [self.group, self.section].contains(&Some(column))
     }
 
     /// Finds the columns from a heading among `top`, the first rows of the file.
@@ -283,7 +295,6 @@ impl Columns {
                     .map(|&column| value(column).cloned().unwrap_or_default()),
             ),
             due: extension.or_else(|| self.times.due.iter().copied().find_map(value).cloned()),
-            unclear_time_heading: self.times.unclear.clone(),
             late_in_moodle: status
                 .filter(|status| status.starts_with(SUBMITTED))
                 .and_then(|status| lateness_in(status)),

@@ -3,6 +3,7 @@
 mod columns;
 mod records;
 mod time_columns;
+pub mod unread_times;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -50,8 +51,6 @@ pub struct RosterEntry {
     pub due: Option<String>,
     /// The student's values in columns such as `Roll No`. They credit nobody, and can put an id in doubt.
     pub other_numbers: Vec<String>,
-    /// A heading that may stand for a time of this work, or of other work.
-    pub unclear_time_heading: Option<String>,
     /// How late the status in Moodle's worksheet says that the work is. Zero is on time.
     pub late_in_moodle: Option<jiff::SignedDuration>,
     pub is_draft_in_moodle: bool,
@@ -88,21 +87,6 @@ impl RosterEntry {
     pub fn has_name(&self) -> bool {
         self.student.ids.first() != Some(&self.student.name)
     }
-}
-
-/// Refuses a roster with a column that may or may not change a late penalty.
-pub fn require_clear_times(path: &Path, entries: &[RosterEntry]) -> Result<()> {
-    let first = entries.first();
-    let Some(heading) = first.and_then(|entry| entry.unclear_time_heading.as_ref()) else {
-        return Ok(());
-    };
-    let message = format!(
-        "it is not clear how the column `{}` bears on this work's deadline",
-        text::inline(heading)
-    );
-    Err(Diagnostic::bad_input(message).file(path).help(
-        "remove it, or call it `submitted at` or `extension`; a time in another zone needs that zone in its cell",
-    ))
 }
 
 pub fn read(path: &Path) -> Result<Vec<RosterEntry>> {

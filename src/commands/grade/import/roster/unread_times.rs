@@ -1,0 +1,120 @@
+//! Refuses a roster with a column that juror does not read, and that may change a late penalty.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use jiff::tz::{TimeZone, offset};
+use regex_lite::Regex;
+
+use super::find_columns;
+use super::records::records;
+use super::time_columns::{DATE, DEADLINE_PARTS, HANDED_IN_PARTS, MOODLE_HEADING, rank};
+use crate::commands::grade::import::words::{is_in, joined, says_late, words};
+use crate::contest::time;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{encoding, text};
+
+/// Words in a heading or a remark that say that work was late, or was allowed to be.
+const DELAY_WORDS: &str = "ext extension extended delay delayed penalty ontime";
+const ZONE_HEADINGS: &str = "timezone zone tz";
+/// What a cell says where there is no delay.
+const DENIALS: &str = "no n na none false";
+
+/// The heading of an assignment or of a sum in Canvas's gradebook, whose name may have any word.
+static GRADES_HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:\(\d+\)|(?:Current|Final) (?:Score|Points|Grade))$").expect("it is valid")
+});
+
+pub fn refuse(path: &Path, bytes: &[u8], deadline: Timestamp) -> Result<()> {
+    let Some(heading) = first_unclear_heading(&encoding::decode_file(bytes), deadline) else {
+        return Ok(());
+    };
+    let message = format!(
+        "it is not clear how the column `{}` bears on this work's deadline",
+        text::inline(heading)
+    );
+    Err(Diagnostic::bad_input(message).file(path).help(
+        "remove it, or give times under `submitted at` or `extension`; a time in another zone needs that zone in its cell",
+    ))
+}
+
+fn first_unclear_heading(written: &str, deadline: Timestamp) -> Option<String> {
+    let (delimiter, columns) = find_columns(written)?;
+    let mut rows = records(written, delimiter);
+    let headings = rows.by_ref().take(columns.first_row).last()?.cells;
+    // Moodle's worksheet has times of its own, such as that of the grade.
+    if columns.participant.is_some() || headings.iter().any(|one| joined(one) == MOODLE_HEADING) {
+        return None;
+    }
+    let has_times = !columns.times.handed_in.is_empty();
+    let unread = headings
+        .iter()
+        .enumerate()
+        .filter(|&(column, heading)| !columns.is_read(column) && !GRADES_HEADING.is_match(heading));
+    let unread = unread.map(|(column, heading)| (column, Subject::of(heading, has_times)));
+    let unread = Vec::from_iter(unread);
+    let column = rows.filter(|row| row.cells != headings).find_map(|row| {
+        let is_unclear = |(column, subject): &&(usize, Subject)| {
+            let cell = row.cells.get(*column);
+            cell.is_some_and(|cell| subject.may_change_penalty(cell, deadline))
+        };
+        Some(unread.iter().find(is_unclear)?.0)
+    })?;
+    Some(headings[column].clone())
+}
+
+/// What a column's heading is about.
+enum Subject {
+    Delay,
+    HandingIn,
+    Other,
+}
+
+impl Subject {
+    fn of(heading: &str, has_times: bool) -> Self {
+        let letters = joined(heading);
+        // Gradescope gives `Lateness` beside the time.
+        let is_about_delay = mentions_delay(heading)
+            || rank(DEADLINE_PARTS, &letters).is_some()
+            || has_times && is_in(ZONE_HEADINGS, &letters)
+            || !has_times && letters.contains("lateness");
+        if is_about_delay {
+            Self::Delay
+        } else if rank(HANDED_IN_PARTS, &letters).is_some() {
+            Self::HandingIn
+        } else {
+            Self::Other
+        }
+    }
+
+    fn may_change_penalty(&self, cell: &str, deadline: Timestamp) -> bool {
+        match self {
+            Self::Delay => {
+                let letters = joined(cell);
+                !(letters.trim_matches('0').is_empty() || is_in(DENIALS, &letters))
+            }
+            Self::HandingIn => mentions_delay(cell) || DATE.is_match(cell),
+            Self::Other => mentions_delay(cell) || may_be_after(cell, deadline),
+        }
+    }
+}
+
+fn mentions_delay(text: &str) -> bool {
+    let mut words = words(text).into_iter().chain([joined(text)]);
+    says_late(text) || words.any(|word| is_in(DELAY_WORDS, &word))
+}
+
+/// A time well before the deadline, such as a birthday, changes nothing whatever it stands for.
+fn may_be_after(cell: &str, deadline: Timestamp) -> bool {
+    let last_zone = TimeZone::fixed(offset(-12));
+    let read = |cell: &str| time::parse_recorded(cell, Some(&last_zone));
+    let year = deadline.to_zoned(TimeZone::UTC).year().to_string();
+    if !cell.contains(&year) && !DATE.is_match(cell) {
+        return false;
+    }
+    match read(cell).or_else(|_| read(&format!("{cell} 23:59"))) {
+        Ok(time) => time >= deadline,
+        Err(_) => DATE.is_match(cell) && (cell.contains(&year) || cell.contains(':')),
+    }
+}
