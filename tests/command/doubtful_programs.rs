@@ -399,7 +399,8 @@ fn a_name_that_adds_to_the_problems_does_not_win_over_the_students_own_program()
         ("pairs_v1.py", "alpha: several_programs"),
         ("alpha_pairs_final.py", "alpha: AC"),
     ] {
-        let files = [&format!("alpha/{name}"), "!alpha/my_homework.py"];
-        assert_eq!(graded("alpha\n", &files), expected, "{name}");
+        let project = class_of("alpha\n", &[&format!("alpha/{name}")]);
+        project.write("class/alpha/my_homework.py", TRIPLE);
+        assert_eq!(marks(&project.rows(GRADE, 0)), expected, "{name}");
     }
 }

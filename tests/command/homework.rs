@@ -226,7 +226,7 @@ fn a_program_saved_in_a_tools_folder_is_graded() {
         for class in ["class", "class.zip"] {
             assert_eq!(
                 project.totals(&format!("{class} --roster roster.csv")),
-                ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 0 = 30"],
+                ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 misnamed = none"],
                 "{folder} in {class}"
             );
         }

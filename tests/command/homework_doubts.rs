@@ -100,7 +100,7 @@ fn a_missing_problem_names_the_folders_that_were_not_read() {
     let project = Project::homework("");
     project
         .write("class/alpha_delta/q1.py", DOUBLE)
-        .write("class/alpha_delta/venv/Lib/site-packages/q2.py", SQUARE)
+        .write("class/alpha_delta/venv/Lib/site-packages/six.py", SQUARE)
         .write("class/beta_gamma/q2.py", SQUARE);
     let rows = project.homework_rows("class --roster roster.csv");
     assert_eq!(
@@ -252,7 +252,7 @@ fn a_program_among_a_virtual_environments_scripts_is_graded() {
         ("class/101/venv/Scripts/q2.py", SQUARE),
         ("class/102/q1.py", DOUBLE),
         ("class/102/venv/Scripts/activate_this.py", WRONG),
-        ("class/102/venv/Lib/site-packages/q2.py", SQUARE),
+        ("class/102/venv/Lib/site-packages/pip/q2.py", SQUARE),
     ];
     project.write("class.zip", zip(files));
     for (name, text) in files {
@@ -423,4 +423,33 @@ fn an_empty_program_is_no_zero_beside_its_backup() {
         project.totals("class --roster roster.csv")[0],
         "Alpha Delta: several_programs 70 = none"
     );
+}
+
+#[test]
+fn a_problems_source_in_a_tools_folder_is_no_zero() {
+    needs!("python3");
+    for (path, expected) in [
+        (".vscode/week/q2.py", "misnamed = none"),
+        (".idea/scratches/digits.py", "misnamed = none"),
+        (".ipynb_checkpoints/q2-checkpoint.py", "misnamed = none"),
+        ("__pycache__/q2.py", "misnamed = none"),
+        ("venv/lib/python3.12/site-packages/q2.py", "misnamed = none"),
+        (".ipynb_checkpoints/q1-checkpoint.py", "0 = 30"),
+        ("__pycache__/q2.cpython-312.pyc", "0 = 30"),
+    ] {
+        let project = Project::homework("");
+        let files = [("q1.py", DOUBLE), (path, SQUARE)];
+        let files = files.map(|(name, code)| (format!("class/Alpha Delta/{name}"), code));
+        for (name, code) in &files {
+            project.write(name, code);
+        }
+        project.write("class.zip", zip(files));
+        for class in ["class", "class.zip"] {
+            assert_eq!(
+                project.totals(&format!("{class} --roster roster.csv"))[0],
+                format!("Alpha Delta: 30 {expected}"),
+                "{path} in {class}"
+            );
+        }
+    }
 }

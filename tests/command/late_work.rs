@@ -1,5 +1,6 @@
 //! When the work of a homework was handed in, and what that costs.
 
+use crate::doubtful_programs::{MAIN, util};
 use crate::homework::{DOUBLE, SQUARE, WRONG};
 use crate::project::{Project, needs, says};
 use crate::zips::zip;
@@ -141,7 +142,7 @@ fn an_earlier_canvas_attempt_counts_if_it_earns_more() {
         ),
         (
             "scoring = 'last'",
-            ["Alpha Delta: 24 0 = 24", "Beta Gamma: 24 56 = 80"],
+            ["Alpha Delta: 30 0 = 30", "Beta Gamma: 30 56 = 86"],
         ),
     ] {
         project.write_week(&format!("{FLAT}\n{keys}"));
@@ -520,4 +521,51 @@ fn the_time_of_a_file_that_is_called_late_is_not_that_of_the_others() {
         let totals = project.totals("class --roster roster.csv");
         assert_eq!(totals[0], format!("Alpha Delta: {total}"));
     }
+}
+
+#[test]
+fn a_program_stays_on_time_while_its_main_file_is_unchanged() {
+    needs!("python3");
+    let project = Project::homework(&format!("{FLAT}\nscoring = 'last'"));
+    let square = "import util\nprint(util.double(int(input())) ** 2 // 4)\n";
+    let (helper, longer) = (util(2), util(2) + "LIMIT = 9\n");
+    let on_time = [
+        ("deltaalpha_11_901_q1.py", MAIN),
+        ("deltaalpha_11_902_util.py", &helper),
+    ];
+    project.write("first.zip", zip(on_time));
+    let changed = format!("{MAIN}pass\n");
+    for (main, expected) in [
+        (None, "30 56 = 86"),
+        (Some(MAIN), "30 56 = 86"),
+        (Some(&changed), "24 56 = 80"),
+    ] {
+        let late = [(911, "q2.py", square), (912, "util-1.py", &longer)];
+        let late = late
+            .into_iter()
+            .chain(main.map(|code| (913, "q1-1.py", code)));
+        let late = late.map(|(id, name, code)| (format!("deltaalpha_LATE_11_{id}_{name}"), code));
+        project.write("second.zip", zip(late));
+        assert_eq!(
+            project.totals("first.zip second.zip --roster roster.csv")[0],
+            format!("Alpha Delta: {expected}")
+        );
+    }
+}
+
+#[test]
+fn each_problems_export_has_its_own_helper() {
+    needs!("python3");
+    let project = Project::homework(FLAT);
+    for (problem, mark, factor) in [("max-gap", "11_90", 2), ("digits", "LATE_11_91", 3)] {
+        let files = [
+            (format!("deltaalpha_{mark}1_main.py"), MAIN),
+            (format!("deltaalpha_{mark}2_util.py"), &util(factor)),
+        ];
+        project.write(&format!("{problem}.zip"), zip(files));
+    }
+    assert_eq!(
+        project.totals("max-gap.zip digits.zip --roster roster.csv")[0],
+        "Alpha Delta: 30 56 = 86"
+    );
 }

@@ -32,6 +32,7 @@ fn a_rosters_times_and_extensions_are_read_under_any_usual_heading() {
             "24",
         ),
         ("Submitted?,Turned in", "yes,46463.42", "none"),
+        ("Submitted?,Turned in", "yes,17-Mar", "none"),
         ("Submitted,Extension (days)", "2027-03-17 10:00,2", "none"),
     ] {
         project.write(
@@ -110,7 +111,12 @@ fn a_column_that_is_not_read_is_refused_only_if_it_may_change_a_penalty() {
     for (heading, cell, code) in [
         ("Days late", "2", 2),
         ("Late?", "yes", 2),
-        ("On time", "Y", 2),
+        ("On time", "no", 2),
+        ("Date submitted", "17-Mar", 2),
+        ("Date", "3/17", 2),
+        ("Seen", "Mar 17", 2),
+        ("Seen", "3/17/27", 2),
+        ("Quiz", "8/10", 0),
         ("Ext.", "3/18", 2),
         ("Date", "2027-03-17", 2),
         ("Uploaded", "3/4/2027 10:00", 2),

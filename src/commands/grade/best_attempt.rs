@@ -7,7 +7,9 @@ use std::mem::take;
 use super::{judge_rows, withhold_doubtful_failures};
 use crate::judge::Judge;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RivalFiles, RowStatus};
-use crate::program::SourceOptions;
+use crate::program::{Source, SourceOptions};
+
+type Attempt = (GradeRow, Option<Source>);
 
 /// Withholds the doubtful failures among all attempts, and then chooses.
 ///
@@ -23,9 +25,14 @@ pub fn choose(
     let mut rows = outcome.class.take().unwrap_or_default();
     let mut students = Vec::new();
     let mut attempts = Vec::new();
+    let mut unchanged = HashSet::new();
     for (student, row) in rows.iter_mut().enumerate() {
-        let earlier = take(&mut row.earlier_attempts);
-        if points(student, row).is_some() && !is_final(student, row) {
+        let mut earlier = take(&mut row.earlier_attempts);
+        if is_final(student, row) {
+            earlier = Vec::from_iter(unchanged_since(row, earlier));
+            unchanged.insert(student);
+        }
+        if points(student, row).is_some() {
             students.extend(earlier.iter().map(|_| student));
             attempts.extend(earlier);
         }
@@ -49,12 +56,15 @@ pub fn choose(
             }
             continue;
         };
-        if is_final(student, row) {
+        let stands = is_final(student, row);
+        if stands && !unchanged.contains(&student) {
             continue;
         }
         let may_earn_more = row.has_lost_points() || row.late && !attempt.late;
         match points(student, &attempt) {
-            Some(older) if older > newer || is_final(student, &attempt) => replace(row, attempt),
+            Some(older) if older > newer || !stands && is_final(student, &attempt) => {
+                replace(row, attempt)
+            }
             None if may_earn_more => row.withhold_for(RivalFiles {
                 status: RowStatus::SeveralPrograms,
                 why: "an earlier attempt may earn more, and has no score".into(),
@@ -74,6 +84,14 @@ pub fn choose(
         }
     }
     outcome.class = Some(rows);
+}
+
+/// The last attempt that was on time, if a late row has the same main file. Canvas makes a student
+/// upload every file again to add one, and a late helper may be for another problem.
+fn unchanged_since(row: &GradeRow, earlier: Vec<Attempt>) -> Option<Attempt> {
+    let code = row.judgement().filter(|_| row.late)?.source.entry().text();
+    let on_time = earlier.into_iter().find(|(attempt, _)| !attempt.late)?;
+    (on_time.1.as_ref()?.entry().text() == code).then_some(on_time)
 }
 
 /// Takes the mark from each row that has more attempts than `max_attempts`, or more late ones than

@@ -44,7 +44,9 @@ struct ListedEntry {
     stored: ArchiveEntry,
     path: Vec<String>,
     size: u64,
+    /// Whether there is nothing to unpack.
     is_folder: bool,
+    is_buried: bool,
 }
 
 impl ListedEntry {
@@ -161,7 +163,7 @@ impl ArchiveOpener {
         let mut root = FolderBuilder::default();
         for entry in entries {
             let kind = if entry.is_folder {
-                None
+                entry.is_buried.then_some(NodeKind::Buried)
             } else if is_nested(&entry) {
                 waiting -= 1;
                 let spare = UnpackBudget {
@@ -263,16 +265,19 @@ fn list(label: &Path, zip: &mut Archive) -> Result<Vec<ListedEntry>> {
         let mut is_folder = stored.is_folder();
         let is_file = !is_folder && !stored.is_symlink;
         let is_unread = |part: &String| tree::treatment(part) != Treatment::Read;
-        let unread = path.iter().position(is_unread).filter(|&index| {
-            let inner = Vec::from_iter(path[index..].iter().map(String::as_str));
-            !(is_file && tree::is_saved_by_hand(&inner))
-        });
+        let unread = path.iter().position(is_unread);
+        let inner = &path[unread.unwrap_or(path.len())..];
+        let inner = Vec::from_iter(inner.iter().map(String::as_str));
+        let unread = unread.filter(|_| !(is_file && tree::is_saved_by_hand(&inner)));
+        let is_buried = is_file && unread.is_some() && tree::is_buried_source(&inner);
         if let Some(last) = unread {
             size = 0;
             is_folder = true;
             let is_mentioned = tree::treatment(&path[last]) == Treatment::Mention;
-            // A folder that holds only junk is still a student's.
-            path.truncate(last + usize::from(is_mentioned));
+            if !is_buried {
+                // A folder that holds only junk is still a student's.
+                path.truncate(last + usize::from(is_mentioned));
+            }
         } else if stored.is_symlink {
             return refuse("is a link", "make it again with the file itself");
         } else if stored.is_encrypted {
@@ -291,6 +296,7 @@ fn list(label: &Path, zip: &mut Archive) -> Result<Vec<ListedEntry>> {
                 path,
                 size,
                 is_folder,
+                is_buried,
             });
         }
     }
@@ -326,10 +332,7 @@ impl FolderBuilder {
         let mut nodes = self.leaves;
         nodes.extend(self.folders.into_iter().map(|(name, builder)| Node {
             is_name_guessed: builder.is_name_guessed,
-            kind: match tree::treatment(&name) {
-                Treatment::Read => NodeKind::Folder(builder.into_nodes()),
-                _ => NodeKind::Ignored(builder.into_nodes()),
-            },
+            kind: tree::folder_kind(&name, builder.into_nodes()),
             name,
         }));
         nodes.sort_by(|a, b| text::natural_order(&a.name, &b.name));

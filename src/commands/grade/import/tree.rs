@@ -9,11 +9,15 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use super::archive::{self, ArchiveOpener};
+use super::unreadable::has_extension_in;
 use crate::program::SavedFile;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::encoding;
 use crate::support::folder::{self, MAX_DEPTH, MAX_FILES};
 use crate::support::text;
+
+/// As deep as `venv/lib/python3/site-packages`.
+const MAX_BURIED_DEPTH: usize = 4;
 
 pub struct Node {
     pub name: String,
@@ -37,8 +41,10 @@ pub enum NodeKind {
     File(SavedFile),
     /// A folder or an archive.
     Folder(Vec<Node>),
-    /// Hidden, or made by a tool. It holds only the files that a person saved there.
+    /// Hidden, or made by a tool. It holds only the files that a person may have saved there.
     Ignored(Vec<Node>),
+    /// A source in a tool's folder that is not read. Its name may show that it is a student's.
+    Buried,
     Refused(Diagnostic),
 }
 
@@ -68,6 +74,13 @@ pub fn treatment(name: &str) -> Treatment {
     }
 }
 
+pub fn folder_kind(name: &str, children: Vec<Node>) -> NodeKind {
+    match treatment(name) {
+        Treatment::Read => NodeKind::Folder(children),
+        _ => NodeKind::Ignored(children),
+    }
+}
+
 /// Whether a file inside a tool's folder is a person's. An editor may offer to save there. `path` starts
 /// at the tool's folder.
 pub fn is_saved_by_hand(path: &[&str]) -> bool {
@@ -86,6 +99,32 @@ pub fn is_saved_by_hand(path: &[&str]) -> bool {
         && path[1..]
             .iter()
             .all(|part| treatment(part) == Treatment::Read)
+}
+
+/// Whether a file inside a tool's folder is a source that is near enough to its top to be a person's.
+/// `path` starts at the tool's folder.
+pub fn is_buried_source(path: &[&str]) -> bool {
+    let [folders @ .., file] = path else {
+        return false;
+    };
+    may_bury_sources(folders)
+        && treatment(file) == Treatment::Read
+        && has_extension_in("py ipynb c cc cpp java kt cs go rs js", file.as_ref())
+}
+
+fn may_bury_sources(folders: &[&str]) -> bool {
+    let is_searched = |folder: &&str| {
+        *folder == "__pycache__"
+            || treatment(folder) != Treatment::Omit && *folder != "node_modules"
+    };
+    let is_package = folders
+        .iter()
+        .rev()
+        .skip(1)
+        .any(|folder| *folder == "site-packages");
+    (1..=MAX_BURIED_DEPTH).contains(&folders.len())
+        && !is_package
+        && folders.iter().all(is_searched)
 }
 
 /// A name in Unicode's composed form. macOS stores a syllable of Hangul as separate letters.
@@ -158,18 +197,25 @@ impl TreeWalker<'_> {
             let name = name_of(&entry.file_name());
             let file_type = entry.file_type().map_err(unreadable)?;
             let inner = [in_tool, &[&name]].concat();
-            if in_tool.len() == 1 && file_type.is_dir() {
-                let saved = self
-                    .children(&entry.path(), depth, &inner)
-                    .unwrap_or_default();
-                children.extend((!saved.is_empty()).then(|| Node {
+            let is_read = if in_tool.is_empty() {
+                name != "__pycache__"
+            } else {
+                file_type.is_file() && is_saved_by_hand(&inner)
+            };
+            if !is_read {
+                let kind = if file_type.is_dir() && may_bury_sources(&inner) {
+                    let saved = self
+                        .children(&entry.path(), depth, &inner)
+                        .unwrap_or_default();
+                    (!saved.is_empty()).then(|| folder_kind(&name, saved))
+                } else {
+                    is_buried_source(&inner).then_some(NodeKind::Buried)
+                };
+                children.extend(kind.map(|kind| Node {
                     name,
                     is_name_guessed: false,
-                    kind: NodeKind::Folder(saved),
+                    kind,
                 }));
-                continue;
-            }
-            if !(in_tool.is_empty() || file_type.is_file() && is_saved_by_hand(&inner)) {
                 continue;
             }
             self.files += 1;
@@ -210,6 +256,7 @@ impl TreeWalker<'_> {
 pub struct Contents {
     pub files: Vec<SavedFile>,
     pub ignored: Vec<PathBuf>,
+    pub buried: Vec<PathBuf>,
     pub refusals: Vec<Diagnostic>,
 }
 
@@ -228,10 +275,15 @@ impl Contents {
     pub fn add(&mut self, node: &Node, path: PathBuf) {
         match &node.kind {
             NodeKind::File(file) => self.files.push(file.renamed(path)),
-            NodeKind::Ignored(files) if files.is_empty() => self.ignored.push(path),
+            NodeKind::Buried => self.buried.push(path),
             NodeKind::Folder(children) | NodeKind::Ignored(children) => {
+                let (files, ignored) = (self.files.len(), self.ignored.len());
                 for child in children {
                     self.add(child, path.join(&child.name));
+                }
+                if matches!(node.kind, NodeKind::Ignored(_)) && self.files.len() == files {
+                    self.ignored.truncate(ignored);
+                    self.ignored.push(path);
                 }
             }
             NodeKind::Refused(why) => self.refusals.push(why.clone()),

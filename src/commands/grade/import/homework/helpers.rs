@@ -27,6 +27,11 @@ impl FileSorter<'_> {
         let is_mentioned = |part: Option<&OsStr>| {
             part.is_some_and(|part| texts.iter().any(|code| code.contains(&text::name(part))))
         };
+        // Each problem's export may have a `util.py` of its own.
+        let own_names =
+            HashSet::<_>::from_iter(own.iter().map(|own| program::original(&own.file.name)));
+        let is_lacking =
+            |sorted: &SortedFile| !own_names.contains(&program::original(&sorted.file.name));
         let may_help = |sorted: &&SortedFile| {
             let name = &sorted.file.name;
             let is_beside = own
@@ -36,11 +41,11 @@ impl FileSorter<'_> {
             let is_in_reach = is_beside
                 || sorted.attribution == Attribution::Unknown
                 || is_mentioned(name.parent().and_then(Path::file_name));
-            !is_own(sorted) && self.source_options.is_code(name) && is_in_reach
+            is_lacking(sorted) && self.source_options.is_code(name) && is_in_reach
         };
         let is_data = |sorted: &&SortedFile| {
             let name = &sorted.file.name;
-            !is_own(sorted)
+            is_lacking(sorted)
                 && !self.source_options.is_code(name)
                 && name.extension().is_some()
                 && is_mentioned(name.file_name())

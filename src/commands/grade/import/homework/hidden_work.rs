@@ -74,6 +74,31 @@ impl FileSorter<'_> {
         }
     }
 
+    /// The same for a source in a tool's folder that is named after the problem.
+    pub(super) fn show_buried_sources<'p>(
+        &self,
+        buried: impl Iterator<Item = &'p PathBuf>,
+        rows: &mut [(GradeRow, Option<Source>)],
+    ) {
+        for path in buried {
+            let name = Path::new(path.file_name().unwrap_or_default());
+            let named = [name, path].map(|file| self.names.of_file("", file, &[], &[]));
+            let Some(problem) = named[0].or(named[1]) else {
+                continue;
+            };
+            let (row, _) = &mut rows[problem];
+            if row.status() == RowStatus::Missing {
+                let name = text::name(path);
+                row.withhold_for(RivalFiles {
+                    status: RowStatus::Misnamed,
+                    why: format!("{name} may be the program, and a tool's folder is not read"),
+                    names: vec![name],
+                    notes: vec!["move it or remove it".into()],
+                });
+            }
+        }
+    }
+
     pub(super) fn code_in(&self, files: &[SortedFile]) -> Vec<String> {
         let code = files
             .iter()

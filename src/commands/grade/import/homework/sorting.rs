@@ -176,7 +176,8 @@ impl<'a> FileSorter<'a> {
         self.show_hidden_work(&files, &mut rows);
         self.list_spares(&files, &mut rows);
         let parts = uploads.iter().flat_map(|upload| &upload.parts);
-        let unread = Vec::from_iter(parts.flat_map(|part| part.contents.ignored.clone()));
+        let unread = Vec::from_iter(parts.clone().flat_map(|part| part.contents.ignored.clone()));
+        self.show_buried_sources(parts.flat_map(|part| &part.contents.buried), &mut rows);
         self.show_hidden_sources(&unread, &mut rows);
         mention_where_missing(&mut rows, "not read, as hidden or made by a tool:", &unread);
         let has_nothing = |(row, _): &(GradeRow, _)| row.status() == RowStatus::Missing;
@@ -248,8 +249,8 @@ impl<'a> FileSorter<'a> {
             });
             Contents {
                 files: in_part.map(|sorted| sorted.file.clone()).collect(),
-                ignored: Vec::new(),
                 refusals,
+                ..Contents::default()
             }
         };
         let uploads = uploads

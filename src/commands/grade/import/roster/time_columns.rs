@@ -24,10 +24,18 @@ static PLAIN_HEADING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^(?:{words})+$")).expect("it is valid")
 });
 
-/// A date in digits, a time of day, or a spreadsheet's number for a date.
+/// A date in digits or with the name of a month or a day, a time of day, or a spreadsheet's number for a date.
 pub static DATE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\d{1,4}[-/.] ?\d\d?(?:[-/.] ?\d|$)| \d\d?:\d\d|^4\d{4}(?:\.\d+)?$")
-        .expect("it is valid")
+    let month = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
+    let forms = [
+        r"^\d{1,4}[-/.] ?\d\d?(?:[-/.] ?\d|$)",
+        &format!(r"^\d\d?(?:st|nd|rd|th|\.)?[-/ ]?{month}\b|^{month}[-/. ]+\d"),
+        r"^(?:mon|tues|wednes|thurs|fri|satur|sun)day\b",
+        r"\d ?[월月] ?\d",
+        r"(?:^| )\d\d?:\d\d",
+        r"^4\d{4}(?:\.\d+)?$",
+    ];
+    Regex::new(&format!("(?i){}", forms.join("|"))).expect("it is valid")
 });
 
 #[derive(Default)]

@@ -10,13 +10,16 @@ use regex_lite::Regex;
 use super::find_columns;
 use super::records::records;
 use super::time_columns::{DATE, DEADLINE_PARTS, HANDED_IN_PARTS, MOODLE_HEADING, rank};
-use crate::commands::grade::import::words::{is_in, joined, says_late, words};
+use crate::commands::grade::import::words::{is_in, is_number, joined, says_late, words};
 use crate::contest::time;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{encoding, text};
 
 /// Words in a heading or a remark that say that work was late, or was allowed to be.
-const DELAY_WORDS: &str = "ext extension extended delay delayed penalty ontime";
+const DELAY_WORDS: &str = "ext extension extended delay delayed penalty";
+/// More that may stand for the time of handing in, or for that of something else.
+const UPLOAD_PARTS: &str = "upload modified delivered";
+const TIME_HEADINGS: &str = "date time day datetime when sent";
 const ZONE_HEADINGS: &str = "timezone zone tz";
 /// What a cell says where there is no delay.
 const DENIALS: &str = "no n na none false";
@@ -67,6 +70,8 @@ fn first_unclear_heading(written: &str, deadline: Timestamp) -> Option<String> {
 /// What a column's heading is about.
 enum Subject {
     Delay,
+    /// Both `yes` and `no` say something here.
+    Punctuality,
     HandingIn,
     Other,
 }
@@ -79,9 +84,15 @@ impl Subject {
             || rank(DEADLINE_PARTS, &letters).is_some()
             || has_times && is_in(ZONE_HEADINGS, &letters)
             || !has_times && letters.contains("lateness");
-        if is_about_delay {
+        if format!(" {} ", words(heading).join(" ")).contains(" on time ") {
+            Self::Punctuality
+        } else if is_about_delay {
             Self::Delay
-        } else if rank(HANDED_IN_PARTS, &letters).is_some() {
+        } else if rank(HANDED_IN_PARTS, &letters)
+            .or(rank(UPLOAD_PARTS, &letters))
+            .is_some()
+            || is_in(TIME_HEADINGS, &letters)
+        {
             Self::HandingIn
         } else {
             Self::Other
@@ -94,6 +105,7 @@ impl Subject {
                 let letters = joined(cell);
                 !(letters.trim_matches('0').is_empty() || is_in(DENIALS, &letters))
             }
+            Self::Punctuality => !cell.is_empty(),
             Self::HandingIn => mentions_delay(cell) || DATE.is_match(cell),
             Self::Other => mentions_delay(cell) || may_be_after(cell, deadline),
         }
@@ -101,7 +113,7 @@ impl Subject {
 }
 
 fn mentions_delay(text: &str) -> bool {
-    let mut words = words(text).into_iter().chain([joined(text)]);
+    let mut words = words(text).into_iter();
     says_late(text) || words.any(|word| is_in(DELAY_WORDS, &word))
 }
 
@@ -113,8 +125,20 @@ fn may_be_after(cell: &str, deadline: Timestamp) -> bool {
     if !cell.contains(&year) && !DATE.is_match(cell) {
         return false;
     }
+    let is_of_another_year =
+        || !cell.contains(&year) && words(cell).iter().any(|word| is_year(word));
     match read(cell).or_else(|_| read(&format!("{cell} 23:59"))) {
         Ok(time) => time >= deadline,
-        Err(_) => DATE.is_match(cell) && (cell.contains(&year) || cell.contains(':')),
+        Err(_) => DATE.is_match(cell) && !may_be_a_mark(cell) && !is_of_another_year(),
     }
+}
+
+fn is_year(word: &str) -> bool {
+    word.len() == 4 && is_number(word)
+}
+
+/// `8/10`, `7.5` and `45000` look like dates too.
+fn may_be_a_mark(cell: &str) -> bool {
+    let parts = words(cell);
+    parts.len() <= 2 && parts.iter().all(|part| is_number(part))
 }
