@@ -39,8 +39,11 @@ static NAMED_LOCALE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The functions and formats whose result depends on the locale.
 static USES_LOCALE: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = r"w(?:printf|scanf|cout|cin|char_t)|%[-\d.]*(?:l[sc]|['SC])|mb\w+\(|str(?:coll|ftime|fmon)\(";
-    Regex::new(forms).expect("it is valid")
+    let forms = [
+        r"w(?:printf|scanf|cout|cin|char_t|int_t|string|ctype)|(?:get|put)w(?:c|s|char)\(|(?:mb|wc)\w+\(",
+        r"%[-\d.]*(?:l[sc]|['SC])|str(?:coll|xfrm|[fp]time|fmon)\(|localeconv|nl_langinfo",
+    ];
+    Regex::new(&forms.join("|")).expect("it is valid")
 });
 
 static DECIMAL_COMMA: LazyLock<Regex> =

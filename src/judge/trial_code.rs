@@ -18,6 +18,7 @@ const NEEDS_INPUT: &str =
     "the function depends on code that reads input, and a function gets no input";
 const CHANGES_THE_RESULT: &str = "a top-level call of another function changes what this one returns: \
     if it is only a trial, put it under `if __name__ == \"__main__\":`";
+const PRINTS_TOO_MUCH: &str = "the function prints more than the output limit, and only its result counts: remove its `print` calls";
 /// How many of the calls that passed are made in one process, and how long each may be.
 const MAX_SECOND_CALLS: usize = 10;
 const MAX_SECOND_CALL_LEN: u64 = 10_000;
@@ -69,6 +70,10 @@ impl Judge<'_> {
                 return Ok(());
             }
         }
+        if self.loses_points_by_printing(judgement) {
+            judgement.obstacle = Some(PRINTS_TOO_MUCH.into());
+            return Ok(());
+        }
         if self.discount_reading(submission, function, &failed[..1], judgement)? {
             return Ok(());
         }
@@ -87,6 +92,13 @@ impl Judge<'_> {
             judgement.obstacle = Some(FAILS_TO_LOAD.into());
         }
         Ok(())
+    }
+
+    fn loses_points_by_printing(&self, judgement: &Judgement) -> bool {
+        let mut verdicts = judgement.cases.iter().map(|case| case.run_result.verdict);
+        judgement.verdict == Verdict::OutputLimitExceeded
+            || self.problem.scoring.has_partial_credit()
+                && verdicts.any(|verdict| verdict == Verdict::OutputLimitExceeded)
     }
 
     /// Judges with made-up input for the trial code. Returns whether that bears on the `probe`, a failed case.

@@ -404,3 +404,19 @@ fn a_name_that_adds_to_the_problems_does_not_win_over_the_students_own_program()
         assert_eq!(marks(&project.rows(GRADE, 0)), expected, "{name}");
     }
 }
+
+#[test]
+fn a_program_that_imports_itself_in_place_of_a_library_gets_no_mark() {
+    needs!("python3");
+    for (name, import, expected) in [
+        ("statistics", "import sys, statistics as s", "refused"),
+        ("random", "from random import randint", "refused"),
+        ("mean", "from statistics import mean", "AC"),
+        ("math", "import math", "AC"),
+    ] {
+        let project = class_of("alpha\n", &[]);
+        let code = format!("{import}\n{DOUBLE}");
+        project.write(&format!("class/alpha/{name}.py"), code);
+        assert_eq!(marks(&project.rows(GRADE, 0)), format!("alpha: {expected}"));
+    }
+}

@@ -1,5 +1,6 @@
 //! Which values that a function returns are equal to the answer.
 
+use crate::crediting::marks;
 use crate::homework::DOUBLE;
 use crate::project::{Project, needs};
 
@@ -267,5 +268,20 @@ cases = [
     assert_eq!(
         crate::crediting::marks(&project.rows("./p class", 0)),
         "? a.py: refused, ? b.py: AC"
+    );
+}
+
+#[test]
+fn a_function_that_prints_too_much_gets_no_zero() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest = "function = 'f'\nlimits = { output = '1MiB' }\ncases = [{ group = 'a', call = 'f()', returns = '6' }]";
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", "def f():\n print('x' * 2 ** 21)\n return 6")
+        .write("class/b.py", "def f():\n print('x')\n return 7");
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: WA"
     );
 }

@@ -395,6 +395,24 @@ fn without_a_roster_a_word_for_the_work_makes_no_second_student() {
 }
 
 #[test]
+fn without_a_roster_a_name_spelled_in_two_ways_gets_no_total() {
+    needs!("python3");
+    for (name, total) in [
+        ("etapsi", "missing = none"),
+        ("psi_eta", "missing = none"),
+        ("eta_phi", "0 = 30"),
+    ] {
+        let project = Project::homework("");
+        project
+            .write("class/eta_psi_q1.py", DOUBLE)
+            .write(&format!("class/{name}_q2.py"), SQUARE);
+        let totals = project.totals("class");
+        let expected = format!("eta_psi: 30 {total}");
+        assert!(totals.contains(&expected), "{totals:?}");
+    }
+}
+
+#[test]
 fn the_number_in_the_homeworks_title_is_no_problems() {
     needs!("python3");
     let project = Project::homework("title = 'Week 2'");

@@ -524,7 +524,7 @@ fn the_time_of_a_file_that_is_called_late_is_not_that_of_the_others() {
 }
 
 #[test]
-fn a_program_stays_on_time_while_its_main_file_is_unchanged() {
+fn a_program_stays_on_time_while_its_main_file_and_result_are_unchanged() {
     needs!("python3");
     let project = Project::homework(&format!("{FLAT}\nscoring = 'last'"));
     let square = "import util\nprint(util.double(int(input())) ** 2 // 4)\n";
@@ -535,12 +535,13 @@ fn a_program_stays_on_time_while_its_main_file_is_unchanged() {
     ];
     project.write("first.zip", zip(on_time));
     let changed = format!("{MAIN}pass\n");
-    for (main, expected) in [
-        (None, "30 56 = 86"),
-        (Some(MAIN), "30 56 = 86"),
-        (Some(&changed), "24 56 = 80"),
+    for (main, helper, expected) in [
+        (None, &longer, "30 56 = 86"),
+        (Some(MAIN), &longer, "30 56 = 86"),
+        (Some(&changed), &longer, "24 56 = 80"),
+        (Some(MAIN), &util(3), "0 0 = 0"),
     ] {
-        let late = [(911, "q2.py", square), (912, "util-1.py", &longer)];
+        let late = [(911, "q2.py", square), (912, "util-1.py", helper)];
         let late = late
             .into_iter()
             .chain(main.map(|code| (913, "q1-1.py", code)));

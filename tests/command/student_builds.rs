@@ -354,6 +354,7 @@ fn a_program_that_needs_a_locale_gets_no_zero() {
     };
     project
         .write("class/a.c", program("xx_XX.UTF-8", "wprintf(L\"ímpar\")"))
+        .write("class/a2.c", program("xx_XX.UTF-8", "putwchar(L'í')"))
         .write("class/b.c", program("Portuguese", "puts(\"par\")"))
         .write("class/c.c", program("C.UTF-8", "wprintf(L\"par\")"))
         .write(
@@ -362,7 +363,7 @@ fn a_program_that_needs_a_locale_gets_no_zero() {
         );
     assert_eq!(
         marks(&project.rows("./p class", 0)),
-        "? a.c: refused, ? b.c: WA, ? c.c: WA, ? d.cpp: refused"
+        "? a.c: refused, ? a2.c: refused, ? b.c: WA, ? c.c: WA, ? d.cpp: refused"
     );
 }
 

@@ -57,7 +57,9 @@ pub fn choose(
             continue;
         };
         let stands = is_final(student, row);
-        if stands && !unchanged.contains(&student) {
+        // A late helper that changes the result makes the program a new one.
+        let has_other_result = attempt.points().is_some() && attempt.points() != row.points();
+        if stands && (has_other_result || !unchanged.contains(&student)) {
             continue;
         }
         let may_earn_more = row.has_lost_points() || row.late && !attempt.late;

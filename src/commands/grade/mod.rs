@@ -12,6 +12,7 @@ mod misread_sources;
 mod missing_parts;
 mod missing_tools;
 mod plain_builds;
+mod self_imports;
 pub mod similarity;
 mod spare_programs;
 mod starter;
@@ -89,6 +90,7 @@ fn withhold_doubtful_credit(judge: Judge, options: &GradeOptions, rows: &mut [Gr
         test_files::withhold(rows);
         kept_state::withhold(judge, rows);
     }
+    self_imports::withhold(rows);
     unset_variables::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
     unmatched_work::withhold_misfiled(rows);

@@ -67,6 +67,9 @@ pub fn read(
     let sorter = FileSorter::new(contest, problems, &names, source_options);
     let mut students = parallel::map(&pending, |pending| sorter.rows_of(pending));
     gaps::put_in_doubt(&pending, &mut students, source_options);
+    if index.is_none() {
+        without_roster::doubt_respelled_names(&pending, &mut students);
+    }
     rows::sort(&mut students, |rows| &rows[0].0);
 
     let mut classes = Vec::from_iter(problems.iter().map(|_| ImportedClass::default()));

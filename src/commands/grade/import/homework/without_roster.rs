@@ -1,10 +1,13 @@
 //! Joins a homework's uploads into students when there is no roster to name them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::names::HomeworkNames;
 use crate::commands::grade::import::rows::PendingRow;
 use crate::commands::grade::import::upload::StudentUpload;
+use crate::commands::grade::import::words::words;
+use crate::judge::outcome::{GradeRow, RowStatus};
+use crate::program::Source;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
@@ -40,6 +43,45 @@ pub fn rows<'a>(
         }
     }
     Ok(rows)
+}
+
+/// Leaves the totals of two rows open, if their names differ only in separators or in the order of their words,
+/// and each has problems that the other lacks. `students` has the rows for each entry of `pending`.
+pub fn doubt_respelled_names(
+    pending: &[PendingRow],
+    students: &mut [Vec<(GradeRow, Option<Source>)>],
+) {
+    let mut by_spelling = HashMap::<_, Vec<_>>::new();
+    let mut pairs = BTreeSet::new();
+    for (index, pending) in pending.iter().enumerate() {
+        if pending.uploads[0].export.is_some() {
+            continue;
+        }
+        let mut name = words(pending.row().name());
+        for _ in 0..name.len() {
+            name.rotate_left(1);
+            let alike = by_spelling.entry(name.concat()).or_default();
+            pairs.extend(alike.last().map(|&other| (other, index)));
+            alike.push(index);
+        }
+    }
+    for (first, second) in pairs {
+        let is_missing = |(row, _): &(GradeRow, _)| row.status() == RowStatus::Missing;
+        let mut cells = students[first].iter().zip(&students[second]);
+        if first == second || !cells.all(|(a, b)| is_missing(a) || is_missing(b)) {
+            continue;
+        }
+        for (own, other) in [(first, second), (second, first)] {
+            let note = format!(
+                "`{}` may be the same student; spell the names alike, or pass --roster",
+                pending[other].row().name()
+            );
+            for (row, _) in &mut students[own] {
+                row.may_have_more = true;
+                row.notes.push(note.clone());
+            }
+        }
+    }
 }
 
 /// With three problems, the folders `P1` to `P4` may be four students, or one student's tasks.
