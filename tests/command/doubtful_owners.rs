@@ -301,3 +301,36 @@ fn a_file_with_another_students_login_leaves_both_marks_open() {
         ]
     );
 }
+
+#[test]
+fn a_file_with_a_part_of_another_students_name_gets_no_mark() {
+    needs!("python3");
+    let roster = "Alpha Delta\nBeta Gamma\nZeta Rho\n";
+    for name in ["gamma_hw2", "bgamma"] {
+        assert_eq!(
+            graded(roster, &[&format!("alpha_delta/{name}.py")]),
+            "Alpha Delta: several_programs, Beta Gamma: missing, Zeta Rho: missing"
+        );
+    }
+    let files = [
+        "alpha_delta/gamma.py",
+        "beta_gamma/gamma.py",
+        "zeta_rho/gamma.py",
+    ];
+    assert_eq!(
+        graded(roster, &files),
+        "Alpha Delta: AC, Beta Gamma: AC, Zeta Rho: AC"
+    );
+}
+
+#[test]
+fn an_upload_with_initials_or_the_end_of_an_id_keeps_a_zero_open() {
+    needs!("python3");
+    let roster = "name,id\nAlpha Delta,2024517\nBeta Gamma,2024638\n";
+    for name in ["bg_fixed.py", "638_fixed.py"] {
+        assert_eq!(
+            graded(roster, &["!alpha_delta.py", "!beta_gamma.py", name]),
+            format!("Alpha Delta: WA, Beta Gamma: several_programs, ? {name}: AC")
+        );
+    }
+}

@@ -420,3 +420,17 @@ fn a_program_that_imports_itself_in_place_of_a_library_gets_no_mark() {
         assert_eq!(marks(&project.rows(GRADE, 0)), format!("alpha: {expected}"));
     }
 }
+
+#[test]
+fn a_program_in_a_side_folder_does_not_win_over_the_students_own() {
+    needs!("python3");
+    for (folder, expected) in [
+        ("examples", "alpha: several_programs"),
+        ("from_class", "alpha: several_programs"),
+        ("hw3", "alpha: AC"),
+    ] {
+        let project = class_of("alpha\n", &[&format!("alpha/{folder}/pairs.py")]);
+        project.write("class/alpha/my_try.py", TRIPLE);
+        assert_eq!(marks(&project.rows(GRADE, 0)), expected, "{folder}");
+    }
+}

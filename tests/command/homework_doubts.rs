@@ -395,21 +395,45 @@ fn without_a_roster_a_word_for_the_work_makes_no_second_student() {
 }
 
 #[test]
-fn without_a_roster_a_name_spelled_in_two_ways_gets_no_total() {
+fn without_a_roster_rows_that_may_be_one_students_get_no_total() {
     needs!("python3");
-    for (name, total) in [
-        ("etapsi", "missing = none"),
-        ("psi_eta", "missing = none"),
-        ("eta_phi", "0 = 30"),
+    for (files, totals) in [
+        ("eta_psi_q1 etapsi_q2", "none none"),
+        ("eta_q1_sum eta_q2_max rho_q1 rho_q2", "none none 100"),
+        ("q1/eta q2/2024003 q1/rho q2/rho", "none none 100"),
+        ("eta_q1 eta_q2 eta_psi_q1", "100 none"),
+        ("!eta_q1 eta_q2 eta_psi_q1", "none none"),
+        ("eta/q1 eta_psi/q2", "none none"),
+        ("eta/q1 rho/q2", "30 70"),
+        ("eta_q1 rho_q1", "30 30"),
     ] {
         let project = Project::homework("");
-        project
-            .write("class/eta_psi_q1.py", DOUBLE)
-            .write(&format!("class/{name}_q2.py"), SQUARE);
-        let totals = project.totals("class");
-        let expected = format!("eta_psi: 30 {total}");
-        assert!(totals.contains(&expected), "{totals:?}");
+        for file in files.split(' ') {
+            let code = if file.contains("q1") { DOUBLE } else { SQUARE };
+            let (file, code) = file
+                .strip_prefix('!')
+                .map_or((file, code), |file| (file, WRONG));
+            project.write(&format!("class/{file}.py"), code);
+        }
+        let rows = project.totals("class");
+        let found = Vec::from_iter(rows.iter().flat_map(|row| row.rsplit(' ').next()));
+        assert_eq!(found.join(" "), totals, "{rows:?}");
     }
+}
+
+#[test]
+fn without_a_roster_two_batches_of_a_class_are_not_two_students() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("monday/Alpha Delta/q1.py", DOUBLE)
+        .write("monday/Beta Gamma/q2.py", SQUARE)
+        .write("tuesday/Alpha Delta/q2.py", WRONG)
+        .write("tuesday/Beta Gamma/q1.py", WRONG);
+    project
+        .run("grade week.toml monday tuesday")
+        .code(2)
+        .stderr(says(&["each may hold several students"]));
 }
 
 #[test]

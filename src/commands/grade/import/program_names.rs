@@ -10,7 +10,7 @@ use crate::support::text;
 
 const OLD_WORDS: &str = "old backup bak orig original";
 /// Words for a file that is seldom the student's answer, though they may have typed it there.
-const SCAFFOLD_WORDS: &str = "starter template skeleton example sample demo test tests reference lecture \
+const SCAFFOLD_WORDS: &str = "starter template skeleton example sample demo test reference lecture handout \
     given provided posted teacher instructor draft brute naive";
 /// A word this short, such as the `v` and the `2` of `v2`, does not name a task.
 const MAX_VERSION_LEN: usize = 2;
@@ -35,7 +35,8 @@ pub fn is_leftover(file: &Path) -> bool {
 }
 
 pub fn is_leftover_word(word: &str) -> bool {
-    is_in(OLD_WORDS, word) || is_in(SCAFFOLD_WORDS, word)
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    is_in(OLD_WORDS, singular) || is_in(SCAFFOLD_WORDS, singular)
 }
 
 /// Whether the part of a file's path that `other` does not share says that it is not the one to grade.
@@ -111,6 +112,15 @@ pub fn qualifies_problem_name(file: &Path, problem_names: &[String], row: &Grade
     let all = words_of(name);
     let rest = without_problem_names(all.clone(), problem_names);
     rest.len() < all.len() && (!fit_any_task(&rest, row) || rest.iter().any(|word| word == "v"))
+}
+
+/// Whether `file` lies below the folder of `other`, in one whose name may set it aside, as `from_class` does.
+pub fn is_set_aside(file: &Path, other: &Path, problem_names: &[String], row: &GradeRow) -> bool {
+    let [folder, above] = [file, other].map(|file| file.parent().unwrap_or(file));
+    folder.strip_prefix(above).is_ok_and(|inner| {
+        let words = split(&text::name(inner)).into_iter().map(|word| word.text);
+        !fit_any_task(&without_problem_names(words.collect(), problem_names), row)
+    })
 }
 
 /// The words of a path, without its extension.

@@ -1,9 +1,9 @@
 //! Turns the uploads and the roster into rows that are ready to be judged.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::exports::CourseSite;
-use super::matching::{Doubt, Match, References, RosterIndex};
+use super::matching::{Doubt, Match, MisfiledEntries, References, RosterIndex};
 use super::roster::RosterEntry;
 use super::selection::Selector;
 use super::upload::StudentUpload;
@@ -156,10 +156,11 @@ pub fn by_roster<'a>(
     source_options: SourceOptions,
 ) -> Vec<PendingRow<'a>> {
     let mut rows: Vec<_> = roster.entries.iter().map(PendingRow::of_student).collect();
+    let misfiled = MisfiledEntries::new(uploads, roster, source_options);
     for (upload, found) in uploads.iter().zip(matches) {
         match found {
             Ok(credit) => {
-                for (entry, owner) in entries_of_others(upload, &credit.students, roster) {
+                for (entry, owner) in misfiled.of(upload, &credit.students) {
                     let note = format!(
                         "`{}/{}` may be this student's",
                         text::inline(upload.key()),
@@ -202,27 +203,6 @@ pub fn by_roster<'a>(
         }
     }
     rows
-}
-
-/// The folders and files in an upload that are named after another student, as when one is dropped in the wrong place.
-fn entries_of_others(
-    upload: &StudentUpload,
-    own: &BTreeSet<usize>,
-    roster: &RosterIndex,
-) -> Vec<(String, usize)> {
-    let parts = upload.parts.iter().filter(|_| upload.export.is_none());
-    let files = parts.flat_map(|part| &part.contents.files);
-    let entries = BTreeSet::from_iter(files.filter_map(|file| {
-        let top = file.name.iter().next()?;
-        Some((top, top == file.name))
-    }));
-    let with_owner = |(entry, is_file): (_, bool)| {
-        let entry = text::name(entry);
-        let named = roster.named_in(&entry, false);
-        let owner = *named.first().filter(|_| named.is_disjoint(own))?;
-        (!is_file || roster.plainly_names_a_student(&entry)).then_some((entry, owner))
-    };
-    entries.into_iter().filter_map(with_owner).collect()
 }
 
 fn unmatched<'a>(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::doubts::weigh_owner;
 use super::other_problems::ProblemNames;
 use super::program_names::{
-    is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of,
+    is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of, is_set_aside,
     names_no_task, qualifies_problem_name,
 };
 use super::rival_helpers::RivalHelpers;
@@ -129,6 +129,7 @@ impl Selector<'_> {
                 let could_be_for_this_problem = |rival: &PathBuf| {
                     is_called
                         || is_in_leftover_place(&entry, rival, source_options.problem_names)
+                        || is_set_aside(&entry, rival, source_options.problem_names, row)
                         || names_no_task(rival, row)
                 };
                 runners_up.extend(

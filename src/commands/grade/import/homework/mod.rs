@@ -7,6 +7,7 @@ mod hidden_work;
 mod misnamed;
 mod names;
 mod sorting;
+mod split_students;
 mod without_roster;
 
 use super::matching::RosterIndex;
@@ -60,6 +61,9 @@ pub fn read(
     };
     let mut class = folders::divide(&roots, &names, &classifier, request)?;
     require_uploads(&mut class, request)?;
+    if index.is_none() && request.unit.is_none() {
+        without_roster::refuse_batches(&class.uploads, &names)?;
+    }
     let pending = match &index {
         Some(index) => credit(&class.uploads, index, request, source_options)?,
         None => without_roster::rows(&class.uploads, &names, &roots[0].typed)?,
@@ -68,7 +72,7 @@ pub fn read(
     let mut students = parallel::map(&pending, |pending| sorter.rows_of(pending));
     gaps::put_in_doubt(&pending, &mut students, source_options);
     if index.is_none() {
-        without_roster::doubt_respelled_names(&pending, &mut students);
+        split_students::put_in_doubt(&pending, &mut students, &names);
     }
     rows::sort(&mut students, |rows| &rows[0].0);
 

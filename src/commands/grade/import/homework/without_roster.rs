@@ -1,13 +1,11 @@
 //! Joins a homework's uploads into students when there is no roster to name them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::names::HomeworkNames;
 use crate::commands::grade::import::rows::PendingRow;
 use crate::commands::grade::import::upload::StudentUpload;
-use crate::commands::grade::import::words::words;
-use crate::judge::outcome::{GradeRow, RowStatus};
-use crate::program::Source;
+use crate::commands::grade::import::words::{is_work_word, words};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
@@ -45,45 +43,6 @@ pub fn rows<'a>(
     Ok(rows)
 }
 
-/// Leaves the totals of two rows open, if their names differ only in separators or in the order of their words,
-/// and each has problems that the other lacks. `students` has the rows for each entry of `pending`.
-pub fn doubt_respelled_names(
-    pending: &[PendingRow],
-    students: &mut [Vec<(GradeRow, Option<Source>)>],
-) {
-    let mut by_spelling = HashMap::<_, Vec<_>>::new();
-    let mut pairs = BTreeSet::new();
-    for (index, pending) in pending.iter().enumerate() {
-        if pending.uploads[0].export.is_some() {
-            continue;
-        }
-        let mut name = words(pending.row().name());
-        for _ in 0..name.len() {
-            name.rotate_left(1);
-            let alike = by_spelling.entry(name.concat()).or_default();
-            pairs.extend(alike.last().map(|&other| (other, index)));
-            alike.push(index);
-        }
-    }
-    for (first, second) in pairs {
-        let is_missing = |(row, _): &(GradeRow, _)| row.status() == RowStatus::Missing;
-        let mut cells = students[first].iter().zip(&students[second]);
-        if first == second || !cells.all(|(a, b)| is_missing(a) || is_missing(b)) {
-            continue;
-        }
-        for (own, other) in [(first, second), (second, first)] {
-            let note = format!(
-                "`{}` may be the same student; spell the names alike, or pass --roster",
-                pending[other].row().name()
-            );
-            for (row, _) in &mut students[own] {
-                row.may_have_more = true;
-                row.notes.push(note.clone());
-            }
-        }
-    }
-}
-
 /// With three problems, the folders `P1` to `P4` may be four students, or one student's tasks.
 fn refuse_numbered_students(uploads: &[StudentUpload], names: &HomeworkNames) -> Result<()> {
     let folders = uploads.iter().filter(|upload| {
@@ -110,4 +69,41 @@ fn refuse_numbered_students(uploads: &[StudentUpload], names: &HomeworkNames) ->
     );
     Err(Diagnostic::bad_input(message)
         .help("rename the students' folders, or pass --one-per path if this is one student's work"))
+}
+
+/// Two folders with the same inner folders may be two batches of the same students. In a template that
+/// students fill in, each inner folder would be for the same problems.
+pub fn refuse_batches(uploads: &[StudentUpload], names: &HomeworkNames) -> Result<()> {
+    let mut first_holders = HashMap::new();
+    for upload in uploads.iter().filter(|upload| upload.export.is_none()) {
+        let mut problems_in = BTreeMap::<_, HashSet<_>>::new();
+        for file in upload.parts.iter().flat_map(|part| &part.contents.files) {
+            let mut parts = file.name.iter().map(text::name);
+            if let (Some(folder), Some(name)) = (parts.next(), parts.next_back())
+                && !words(&folder).iter().any(|word| is_work_word(word))
+                && names.of_folder(&folder).is_none()
+                && let Some(problem) = names.of_file("", name.as_ref(), &[], &[])
+            {
+                problems_in.entry(folder).or_default().insert(problem);
+            }
+        }
+        if problems_in.len() < 2 {
+            continue;
+        }
+        for (folder, problems) in problems_in {
+            let (first, earlier) = first_holders
+                .entry(folder.clone())
+                .or_insert((upload, problems.clone()));
+            if problems.is_disjoint(earlier) {
+                let message = format!(
+                    "{} and {} both have a folder {folder}, so each may hold several students",
+                    text::inline(&first.name),
+                    text::inline(&upload.name)
+                );
+                return Err(Diagnostic::bad_input(message)
+                    .help("pass --roster, or say with --one-per what one student's work is"));
+            }
+        }
+    }
+    Ok(())
 }

@@ -17,7 +17,7 @@ const MAX_TAG_LEN: usize = 4;
 /// The same, where the letters could well be part of a name or a login.
 const MAX_SHORT_TAG_LEN: usize = 2;
 /// A word that appears beside this many students' names belongs to the class, not to a person.
-const MIN_SHARERS: usize = 3;
+pub const MIN_SHARERS: usize = 3;
 
 /// The words that uploads have besides a student's name or long id, such as the course's name.
 #[derive(Default)]
@@ -222,7 +222,7 @@ fn nearest_students(parsed: &ParsedName, roster: &RosterIndex) -> StudentSet {
 }
 
 /// The students whom a word may stand for, as `adelta` and `alphad` do for Alpha Delta.
-fn with_initial(word: &str, roster: &RosterIndex) -> StudentSet {
+pub fn with_initial(word: &str, roster: &RosterIndex) -> StudentSet {
     let [mut after_first, mut before_last] = [word.chars(), word.chars()];
     let initials = [after_first.next(), before_last.next_back()];
     let mut found = StudentSet::new();

@@ -8,6 +8,7 @@ mod by_name;
 mod folder_logins;
 mod guessed_names;
 mod index;
+mod misfiled;
 mod task_numbers;
 mod typos;
 
@@ -16,6 +17,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use assignments::References;
 pub use index::RosterIndex;
+pub use misfiled::MisfiledEntries;
 
 use super::upload::StudentUpload;
 use super::words::{is_in, joined};

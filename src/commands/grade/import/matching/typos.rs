@@ -1,15 +1,25 @@
-//! The students whose id or name an upload's name misses by one slip of the keys.
+//! The students whose id or name an upload's name misses by one slip of the keys, or shortens.
 
 use super::index::{LONG_NUMBER_LEN, ParsedName, RosterIndex, StudentSet, local_part};
-use crate::commands::grade::import::words::{is_work_word, joined, words};
+use crate::commands::grade::import::words::{is_number, is_work_word, joined, words};
 
 /// Shorter words are one letter away from too many others.
 const MIN_NAME_WORD_LEN: usize = 4;
 /// Every word is compared with the whole roster. With more uploads in doubt, it is the wrong roster.
 pub const MAX_UPLOADS: usize = 200;
 
-/// For each student, the ids and the words of the name that are long enough to be compared.
-pub struct Spellings(Vec<(Vec<String>, Vec<String>)>);
+/// Fewer digits are more likely a task's number than the end of an id.
+const MIN_ID_END_LEN: usize = 3;
+
+pub struct Spellings(Vec<StudentSpelling>);
+
+struct StudentSpelling {
+    /// Only the ids and the words that are long enough to be compared.
+    ids: Vec<String>,
+    name: Vec<String>,
+    /// With the family name first and last.
+    initials: Vec<String>,
+}
 
 impl Spellings {
     pub fn of(roster: &RosterIndex) -> Self {
@@ -18,8 +28,17 @@ impl Spellings {
             let ids = student.ids.iter().map(|id| joined(local_part(id)));
             let ids = ids.chain([joined(&student.name)]);
             let mut name = words(&student.name);
+            let mut letters = Vec::from_iter(name.iter().filter_map(|word| word.chars().next()));
+            let initials = (0..letters.len()).map(|_| {
+                letters.rotate_left(1);
+                String::from_iter(&letters)
+            });
             name.retain(|word| word.len() >= MIN_NAME_WORD_LEN);
-            (ids.filter(|id| id.len() >= LONG_NUMBER_LEN).collect(), name)
+            StudentSpelling {
+                ids: ids.filter(|id| id.len() >= LONG_NUMBER_LEN).collect(),
+                initials: initials.filter(|initials| initials.len() > 1).collect(),
+                name,
+            }
         });
         Self(spellings.collect())
     }
@@ -33,8 +52,20 @@ impl Spellings {
             typed.any(|typed| strsim::osa_distance(typed, word) <= 1)
         };
         let is_near = |&index: &usize| {
-            let (ids, name) = &self.0[index];
-            ids.iter().any(is_typed) || !name.is_empty() && name.iter().all(is_typed)
+            let StudentSpelling {
+                ids,
+                name,
+                initials,
+            } = &self.0[index];
+            let is_short_form = |&word: &&str| {
+                initials.iter().any(|initials| initials == word)
+                    || is_number(word)
+                        && word.len() >= MIN_ID_END_LEN
+                        && ids.iter().any(|id| id.ends_with(word))
+            };
+            ids.iter().any(is_typed)
+                || !name.is_empty() && name.iter().all(is_typed)
+                || typed.iter().any(is_short_form)
         };
         (0..self.0.len()).filter(is_near).collect()
     }
