@@ -186,6 +186,13 @@ impl Judge<'_> {
         Ok(other)
     }
 
+    /// Whether a debug build finds a fault on the first case that a judgement fails.
+    pub fn finds_a_cause(&self, submission: &Submission, judgement: &mut Judgement) -> bool {
+        self.explain(submission, judgement);
+        let detail = judgement.failure.as_ref();
+        detail.is_some_and(|detail| !detail.causes.is_empty())
+    }
+
     fn on_all_of<'c>(&'c self, cases: &'c [Case]) -> Judge<'c> {
         Judge {
             cases,

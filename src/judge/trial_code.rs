@@ -18,6 +18,8 @@ const NEEDS_INPUT: &str =
     "the function depends on code that reads input, and a function gets no input";
 const CHANGES_THE_RESULT: &str = "a top-level call of another function changes what this one returns: \
     if it is only a trial, put it under `if __name__ == \"__main__\":`";
+const IS_REDEFINED: &str =
+    "the function is defined twice, and only the last one is called: remove or rename the other";
 const PRINTS_TOO_MUCH: &str = "the function prints more than the output limit, and only its result counts: remove its `print` calls";
 /// How many of the calls that passed are made in one process, and how long each may be.
 const MAX_SECOND_CALLS: usize = 10;
@@ -69,6 +71,10 @@ impl Judge<'_> {
                 }
                 return Ok(());
             }
+        }
+        if function.is_redefined_in(&submission.source.entry().text()) {
+            judgement.obstacle = Some(IS_REDEFINED.into());
+            return Ok(());
         }
         if self.loses_points_by_printing(judgement) {
             judgement.obstacle = Some(PRINTS_TOO_MUCH.into());

@@ -334,3 +334,17 @@ fn an_upload_with_initials_or_the_end_of_an_id_keeps_a_zero_open() {
         );
     }
 }
+
+#[test]
+fn an_upload_that_is_signed_inside_keeps_a_zero_open() {
+    needs!("python3");
+    let project = class_of(
+        "Alpha Delta\nZeta Rho\n",
+        &["!alpha_delta.py", "!zeta_rho.py"],
+    );
+    project.write("class/add.py", format!("# Name: Zeta Rho\n{DOUBLE}"));
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "Alpha Delta: WA, Zeta Rho: several_programs, ? add.py: AC"
+    );
+}

@@ -285,3 +285,21 @@ fn a_function_that_prints_too_much_gets_no_zero() {
         "? a.py: refused, ? b.py: WA"
     );
 }
+
+#[test]
+fn a_function_that_a_later_one_replaces_gets_no_zero() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest = "function = 'f'\ncases = [{ group = 'a', call = 'f(3)', returns = '6' }]";
+    project
+        .write("p/problem.toml", manifest)
+        .write(
+            "class/a.py",
+            "def f(n): return 2 * n\ndef f(n, m): return n",
+        )
+        .write("class/b.py", "def f(n): pass\ndef f(n): return n + 1");
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: WA"
+    );
+}

@@ -409,3 +409,29 @@ fn a_global_that_the_c_library_has_too_gives_no_zero() {
     assert_eq!(marks(&rows), "alpha: refused, beta: CE");
     assert!(rows[0].to_string().contains("its own `free`"));
 }
+
+#[test]
+fn a_program_whose_fault_the_optimiser_removes_gets_no_mark() {
+    needs!("gcc");
+    let project = Project::empty();
+    project.write("p/problem.toml", "limits = { time = '1s' }");
+    for (name, n) in (1..).zip([1, 2, 3, 4, 5, 6, 7, 50_000]) {
+        project
+            .write(&format!("p/secret/{name}.in"), format!("{n}\n"))
+            .write(&format!("p/secret/{name}.ans"), format!("{}\n", 2 * n));
+    }
+    let program = |locals: &str| {
+        format!(
+            "#include <stdio.h>\nint main() {{ int n, sum = 0; scanf(\"%d\", &n); {locals};\n\
+             for (int i = 0; i < n; i++) {{ two[i] = 2; sum += two[i]; }} printf(\"%d\", sum); }}"
+        )
+    };
+    project
+        .write("class/a.c", program("int two[9]"))
+        .write("class/b.c", program("int two[n]"))
+        .write("class/c.c", program("int two[n], mean = n / sum"));
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.c: refused, ? b.c: AC, ? c.c: refused"
+    );
+}

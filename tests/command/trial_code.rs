@@ -443,3 +443,15 @@ fn kept_state_is_found_whatever_the_order_of_the_cases() {
     );
     assert_eq!(marks(&project.rows("./p class", 0)), "? a.py: refused");
 }
+
+#[test]
+fn a_file_that_fails_for_its_author_too_earns_nothing() {
+    needs!("python3");
+    let split = "def split(t, at=1): return t[:max(at, 0)], t[at:]\n";
+    Project::with_function().assert_function_verdicts(&[
+        (&format!("import maths\n{RIGHT}"), "RTE", "'maths'"),
+        (&format!("import course_checks\n{RIGHT}"), "AC", ""),
+        (&format!("{split}max = 3\nprint(split('ab'))"), "RTE", ""),
+        (&format!("{split}print(split('ab'))\nmax = 3"), "AC", ""),
+    ]);
+}

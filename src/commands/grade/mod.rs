@@ -1,9 +1,11 @@
 //! `grade`: judges a class's uploads, and makes one row for each student.
 
 mod best_attempt;
+mod c_locals;
 mod caught_errors;
 mod cpp_builds;
 mod foreign_cases;
+mod hidden_faults;
 pub mod homework;
 pub mod import;
 mod kept_state;
@@ -19,7 +21,6 @@ mod starter;
 mod stray_files;
 mod test_files;
 mod unmatched_work;
-mod unset_variables;
 
 use std::collections::HashMap;
 
@@ -91,7 +92,7 @@ fn withhold_doubtful_credit(judge: Judge, options: &GradeOptions, rows: &mut [Gr
         kept_state::withhold(judge, rows);
     }
     self_imports::withhold(rows);
-    unset_variables::withhold(judge, rows);
+    hidden_faults::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
     unmatched_work::withhold_misfiled(rows);
 }

@@ -89,7 +89,9 @@ class Program:
                     break
             except EOFError:
                 pass
-            except Exception as error:  # noqa: BLE001
+            except Exception as error:
+                if is_mistyped_import(error):
+                    raise
                 self.failure = self.failure or error
         self.running.pop()
 
@@ -148,6 +150,18 @@ class Program:
         function = eval(target, self.names)
         allow_for_own_frames()
         return function(*values, **named)
+
+
+def is_mistyped_import(error: Exception) -> bool:
+    """Whether a missing module is nearly one of the standard library's, so that the file runs on no machine."""
+    if not isinstance(error, ModuleNotFoundError) or not error.name:
+        return False
+    from difflib import get_close_matches
+
+    known = getattr(sys, "stdlib_module_names", ())
+    name = error.name.partition(".")[0]
+    public = [one for one in known if not one.startswith("_")]
+    return name not in known and bool(get_close_matches(name.lower(), public, 1, 0.85))
 
 
 def allow_for_own_frames() -> None:

@@ -106,11 +106,20 @@ class Module:
         defined = {
             node.name: node for node in self.statements if isinstance(node, DEFINITIONS)
         }
-        first = min((node.lineno for node in defined.values()), default=0)
+        # A name that is hidden before any trial has broken the student's own run too.
+        calls = [node for node in self.compiled if not isinstance(node, DEFINITIONS)]
+        first = min(
+            (
+                node.lineno
+                for node in calls
+                if self.compiled[node].uses & defined.keys()
+            ),
+            default=sys.maxsize,
+        )
         hidden = {
             name.id
             for node in self.statements
-            if node.lineno > first and not isinstance(node, DEFINITIONS)
+            if node.lineno >= first and not isinstance(node, DEFINITIONS)
             for name in ast.walk(node)
             if isinstance(name, ast.Name)
             and isinstance(name.ctx, ast.Store)

@@ -6,7 +6,7 @@ mod literal;
 
 use std::sync::Arc;
 
-use definitions::{definitions, unused_functions};
+use definitions::{Definition, definitions, unused_functions};
 pub use equality::Equality;
 pub use literal::Literal;
 
@@ -147,6 +147,12 @@ impl Function {
             };
             format!("leaves `{wanted}` a stub, and has its code in another function {other}")
         })
+    }
+
+    /// Whether `code` defines this function more than once at its top level, and not only as a stub.
+    pub fn is_redefined_in(&self, code: &str) -> bool {
+        let is_it = |one: &&Definition| one.name == self.0 && one.indent == 0 && !one.is_stub;
+        definitions(code).iter().filter(is_it).count() > 1
     }
 
     /// Says so if a syntax `error` lies in another function of `code`, which nothing calls.

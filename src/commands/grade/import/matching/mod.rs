@@ -128,11 +128,12 @@ pub fn match_all(
     let doubts = uploads.iter().zip(&parsed_names).zip(&mut matches);
     let doubts = doubts.filter_map(|((upload, parsed), found)| {
         let doubt = found.as_mut().err()?;
-        (upload.export.is_none() && parsed.mentions.is_empty()).then_some((parsed, doubt))
+        (upload.export.is_none() && parsed.mentions.is_empty()).then_some((upload, parsed, doubt))
     });
     let spellings = LazyCell::new(|| typos::Spellings::of(roster));
-    for (parsed, doubt) in doubts.take(typos::MAX_UPLOADS) {
+    for (upload, parsed, doubt) in doubts.take(typos::MAX_UPLOADS) {
         doubt.near_misses = spellings.nearly_named(parsed);
+        doubt.near_misses.extend(typos::signed_by(upload, roster));
     }
     for (index, students) in assigned {
         matches[index] = if students.is_empty() {

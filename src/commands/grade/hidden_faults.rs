@@ -1,0 +1,86 @@
+//! Gives no mark to a C or C++ program that passes only because the optimiser hides its fault: an unset
+//! variable becomes a zero, or an array that is too small is removed. On another machine it may pass or fail.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::c_locals::Locals;
+use super::withhold_doubted;
+use crate::judge::outcome::{GradeRow, RivalFiles};
+use crate::judge::{Judge, Judgement, Submission, milliseconds};
+use crate::problem::Case;
+use crate::program::syntax::Syntax;
+use crate::support::text;
+use crate::support::verdict::Verdict;
+
+/// How many cases are run again. An unset variable shows on most inputs, and a small array on long ones.
+const FIRST_CASES: usize = 3;
+const LONGEST_CASES: usize = 3;
+/// A plain build of a right program may take this many times as long.
+const MAX_SLOWDOWN: f64 = 5.0;
+
+pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
+    withhold_doubted(rows, |row| doubt_about(judge, row));
+}
+
+fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
+    let points = row.points().filter(|&points| points > 0.0)?;
+    let judgement = row.judgement()?;
+    let source = &judgement.source;
+    if source.language.syntax != Syntax::C {
+        return None;
+    }
+    // A second build of every right program would double the time that a class takes.
+    let mut files = source.files.iter();
+    let suspicion = files.find_map(|file| suspicion_about(&file.text()))?;
+    let plain = source.built_plainly()?;
+    let submission = Submission::new(judge.runner, judge.problem, row.name().into(), plain);
+    let cases = cases_to_repeat(judge, judgement);
+    let mut plain = judge.judge_on(&submission, &cases).ok()?;
+    let has = |plain: &Judgement, verdict| {
+        let mut runs = plain.cases.iter();
+        runs.any(|case| case.run_result.verdict == verdict)
+    };
+    // A write outside an array may make a loop endless. Without such a fault, the build is only slow.
+    let fails = has(&plain, Verdict::WrongAnswer)
+        || has(&plain, Verdict::RunTimeError)
+        || has(&plain, Verdict::TimeLimitExceeded) && judge.finds_a_cause(&submission, &mut plain);
+    let why = format!(
+        "the program passes only by chance, and fails in a plain build without optimisation; {suspicion}"
+    );
+    let note = format!("with optimisation it earns {points}: decide whether that stands");
+    fails.then(|| RivalFiles::refusal(why, vec![note]))
+}
+
+/// Of the cases that passed quickly, the first and those with the longest input.
+fn cases_to_repeat(judge: Judge, judgement: &Judgement) -> Vec<Case> {
+    let max_ms = milliseconds(judgement.limits.time) / MAX_SLOWDOWN;
+    let passed = judgement.cases.iter().filter(|case| {
+        case.run_result.verdict == Verdict::Accepted && case.run_result.cpu_ms <= max_ms
+    });
+    let names = HashSet::<&str>::from_iter(passed.map(|case| &*case.name));
+    let mut cases = Vec::from_iter(
+        judge
+            .cases
+            .iter()
+            .filter(|case| names.contains(&*case.name)),
+    );
+    if let Some(rest) = cases.get_mut(FIRST_CASES..) {
+        rest.sort_by_key(|case| Reverse(case.input.len()));
+    }
+    let chosen = cases.into_iter().take(FIRST_CASES + LONGEST_CASES);
+    chosen.cloned().collect()
+}
+
+/// What an optimiser may hide in some code.
+fn suspicion_about(code: &str) -> Option<String> {
+    let locals = Locals::of(code);
+    let unset = locals
+        .read_before_set
+        .map(|name| format!("it may read `{}` before it is set", text::inline(name)));
+    unset.or_else(|| {
+        locals
+            .may_be_removed
+            .then(|| "look for an index out of bounds or a division by zero".into())
+    })
+}
