@@ -7,6 +7,7 @@ pub mod check;
 mod endings;
 mod executor;
 mod failure_detail;
+mod function_doubts;
 mod habits;
 mod hints;
 mod judgement;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Judge, Judgement, Submission};
+use super::{Judge, Judgement, Submission, function_doubts};
 use crate::problem::Case;
 use crate::program::function::{
     CallMode, Function, UNKNOWN_INPUT, undefined_name, with_earlier_calls,
@@ -18,9 +18,6 @@ const NEEDS_INPUT: &str =
     "the function depends on code that reads input, and a function gets no input";
 const CHANGES_THE_RESULT: &str = "a top-level call of another function changes what this one returns: \
     if it is only a trial, put it under `if __name__ == \"__main__\":`";
-const IS_REDEFINED: &str =
-    "the function is defined twice, and only the last one is called: remove or rename the other";
-const PRINTS_TOO_MUCH: &str = "the function prints more than the output limit, and only its result counts: remove its `print` calls";
 /// How many of the calls that passed are made in one process, and how long each may be.
 const MAX_SECOND_CALLS: usize = 10;
 const MAX_SECOND_CALL_LEN: u64 = 10_000;
@@ -72,12 +69,8 @@ impl Judge<'_> {
                 return Ok(());
             }
         }
-        if function.is_redefined_in(&submission.source.entry().text()) {
-            judgement.obstacle = Some(IS_REDEFINED.into());
-            return Ok(());
-        }
-        if self.loses_points_by_printing(judgement) {
-            judgement.obstacle = Some(PRINTS_TOO_MUCH.into());
+        if let Some(doubt) = function_doubts::doubt_about(self.problem, function, judgement) {
+            judgement.obstacle = Some(doubt.into());
             return Ok(());
         }
         if self.discount_reading(submission, function, &failed[..1], judgement)? {
@@ -94,17 +87,11 @@ impl Judge<'_> {
             half,
         )?;
         if ![Verdict::Accepted, Verdict::WrongAnswer, Verdict::JudgeError].contains(&loaded.verdict)
+            && !loaded.message.contains("ModuleNotFoundError")
         {
             judgement.obstacle = Some(FAILS_TO_LOAD.into());
         }
         Ok(())
-    }
-
-    fn loses_points_by_printing(&self, judgement: &Judgement) -> bool {
-        let mut verdicts = judgement.cases.iter().map(|case| case.run_result.verdict);
-        judgement.verdict == Verdict::OutputLimitExceeded
-            || self.problem.scoring.has_partial_credit()
-                && verdicts.any(|verdict| verdict == Verdict::OutputLimitExceeded)
     }
 
     /// Judges with made-up input for the trial code. Returns whether that bears on the `probe`, a failed case.

@@ -306,7 +306,7 @@ fn a_file_with_another_students_login_leaves_both_marks_open() {
 fn a_file_with_a_part_of_another_students_name_gets_no_mark() {
     needs!("python3");
     let roster = "Alpha Delta\nBeta Gamma\nZeta Rho\n";
-    for name in ["gamma_hw2", "bgamma"] {
+    for name in ["gamma_hw2", "bgamma", "betagamma", "gammabeta_102_9001_hw"] {
         assert_eq!(
             graded(roster, &[&format!("alpha_delta/{name}.py")]),
             "Alpha Delta: several_programs, Beta Gamma: missing, Zeta Rho: missing"

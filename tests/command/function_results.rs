@@ -303,3 +303,18 @@ fn a_function_that_a_later_one_replaces_gets_no_zero() {
         "? a.py: refused, ? b.py: WA"
     );
 }
+
+#[test]
+fn a_result_that_is_off_by_a_rounding_error_gets_no_zero() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest = "function = 'f'\ncases = [{ group = 'a', call = 'f()', returns = '[0.3]' }]";
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", "def f(): return [0.1 + 0.2]")
+        .write("class/b.py", "def f(): return [0.3001]")
+        .write("class/c.py", "import maths\ndef f(): return [0.3]");
+    let rows = project.rows("./p class", 0);
+    assert_eq!(marks(&rows), "? a.py: refused, ? b.py: WA, ? c.py: refused");
+    assert!(rows[2].to_string().contains("maths"), "{}", rows[2]);
+}

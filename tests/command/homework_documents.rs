@@ -183,3 +183,28 @@ fn a_failing_program_has_no_mark_beside_a_document_with_other_code() {
         );
     }
 }
+
+#[test]
+fn a_link_or_a_picture_inside_a_document_may_be_the_missing_work() {
+    needs!("python3");
+    let docx = |entry| zip([("word/document.xml", "<w:p>Question 2</w:p>"), (entry, "")]);
+    for (name, bytes, expected) in [
+        (
+            "link.txt",
+            b"https://example.org/1".to_vec(),
+            "misnamed = none",
+        ),
+        ("hw.docx", docx("word/media/image1.png"), "misnamed = none"),
+        ("hw.docx", docx("word/styles.xml"), "0 = 30"),
+    ] {
+        let project = Project::homework("");
+        project
+            .write("class/101/q1.py", DOUBLE)
+            .write(&format!("class/101/{name}"), bytes)
+            .write("class/102/q1.py", DOUBLE);
+        assert_eq!(
+            project.totals("class --roster roster.csv")[0],
+            format!("Alpha Delta: 30 {expected}")
+        );
+    }
+}

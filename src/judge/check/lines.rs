@@ -10,6 +10,10 @@ use crate::support::text;
 use crate::support::verdict::Verdict;
 
 const MAX_QUOTE_LEN: usize = 80;
+/// The absolute and the relative error that another order of operations can give a float.
+const ROUNDING_ERRORS: [f64; 2] = [1e-12, 1e-12];
+/// How the message ends for a result that is off by no more than that.
+pub const ONLY_ROUNDING: &str = ", which differs only by a rounding error";
 
 fn whole(content: &Content) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&content.head(u64::MAX)?).into_owned())
@@ -73,6 +77,10 @@ pub fn result(answer: &Content, output: &Content, equality: Equality) -> io::Res
         let message = format!("the answer {} is not a plain Python value", quoted(answer));
         return Ok(CheckerResult::new(Verdict::JudgeError, message));
     };
+    let loose = Equality {
+        max_errors: Some(ROUNDING_ERRORS),
+        ..equality
+    };
     let message = match Literal::parse(output) {
         Ok(found) if equality.holds(&expected, &found) => {
             return Ok(CheckerResult::new(Verdict::Accepted, ""));
@@ -81,6 +89,11 @@ pub fn result(answer: &Content, output: &Content, equality: Equality) -> io::Res
         Ok(Literal::None) => format!(
             "expected {}, but it returned `None`: does it print in place of `return`?",
             quoted(answer)
+        ),
+        Ok(found) if loose.holds(&expected, &found) => format!(
+            "expected {}, but it returned {}{ONLY_ROUNDING}",
+            quoted(answer),
+            quoted(output)
         ),
         _ => format!(
             "expected {}, but it returned {}",

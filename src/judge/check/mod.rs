@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use compare::first_difference;
 use external::ExternalChecker;
-pub use lines::quoted;
+pub use lines::{ONLY_ROUNDING, quoted};
 pub use validator::{Validator, ValidatorProgram, objection_of};
 
 use crate::problem::{Award, Case, CheckerKind, Comparison, Objection, Problem, Protocol, Scoring};

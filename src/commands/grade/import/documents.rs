@@ -34,14 +34,33 @@ static MARKUP: LazyLock<Regex> =
 static CONTROL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?s)\\([a-z]+)-?\d* ?|\\(.)|[{}\r\n]").expect("it is valid"));
 
-/// Whether a file is one that juror cannot look into, and whose name does not say that it is prose.
-pub fn is_opaque(name: &Path) -> bool {
+/// Whether a file is or holds something that juror cannot look into, and its name does not say that it is prose.
+pub fn is_opaque(file: &SavedFile) -> bool {
+    let name = &file.name;
     let is_picture = has_extension_in(PICTURES, name);
     let is_prose =
         |word: &String| is_in(PROSE_WORDS, word) || is_picture && is_in(FIGURE_WORDS, word);
     // Canvas saves a web address that was handed in as `link.html`.
-    (is_picture || has_extension_in(OPAQUE_FORMATS, name) || name == Path::new("link.html"))
-        && !words(&program::stem(name)).iter().any(is_prose)
+    !words(&program::stem(name)).iter().any(is_prose)
+        && (is_picture
+            || has_extension_in(OPAQUE_FORMATS, name)
+            || name == Path::new("link.html")
+            || has_link_or_picture(file))
+}
+
+fn has_link_or_picture(file: &SavedFile) -> bool {
+    let has_link = |text: String| text.contains("https://");
+    if !has_extension_in("docx odt", &file.name) {
+        return has_extension_in("txt", &file.name) && has_link(file.lossy_text());
+    }
+    // One that is too large to read is large for its pictures.
+    let bytes = file.bytes();
+    let is_picture =
+        |entry: &str| entry.starts_with("word/media/") || entry.starts_with("Pictures/");
+    bytes.is_empty()
+        || ZipArchive::new(Cursor::new(bytes))
+            .is_ok_and(|zip| zip.file_names().flatten().any(|entry| is_picture(&entry)))
+        || paragraphs(file).is_some_and(has_link)
 }
 
 /// Whether a document holds a program, and does not just quote the student's `sources`.

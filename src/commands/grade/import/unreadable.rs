@@ -60,7 +60,7 @@ pub fn is_program_as_text(
 pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceOptions) -> bool {
     let texts = Vec::from_iter(source.files.iter().map(SourceFile::text));
     may_hold_a_program(&file.name, source_options) && code_cells(file).is_none()
-        || documents::is_opaque(&file.name) && !source.reads_input()
+        || documents::is_opaque(file) && !source.reads_input()
         || is_program_as_text(file, source, source_options)
             && has_line_outside(&file.lossy_text(), &texts)
         || has_code_outside(file, &texts, source_options)

@@ -226,8 +226,8 @@ impl<'a> RosterIndex<'a> {
             .collect()
     }
 
-    /// Whether a name holds a student's by more than chance. One word may be anything, unless it is a
-    /// login that is made from a name, as `adelta` is.
+    /// Whether a name holds a student's by more than chance. One word may be anything, unless it is
+    /// made from a longer name, as `alphadelta` and the login `adelta` are.
     pub fn plainly_names_a_student(&self, name: &str) -> bool {
         let parsed = self.read(name);
         let is_made_from_name = |login: &Mention| {
@@ -243,8 +243,11 @@ impl<'a> RosterIndex<'a> {
             let mut parts = names.flat_map(|name| words::words(name));
             parts.any(|part| part.len() >= MIN_ID_LEN && key != part && key.contains(&part))
         };
+        let has_two_names = |&one: &usize| words::words(&self.entries[one].student.name).len() > 1;
         parsed.mentions.iter().any(|mention| match mention.kind {
-            MentionKind::Name => mention.span.len() > 1,
+            MentionKind::Name => {
+                mention.span.len() > 1 || mention.students.iter().any(has_two_names)
+            }
             MentionKind::Login => is_made_from_name(mention),
             kind => kind == MentionKind::LongNumber,
         })
