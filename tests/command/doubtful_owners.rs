@@ -348,3 +348,14 @@ fn an_upload_that_is_signed_inside_keeps_a_zero_open() {
         "Alpha Delta: WA, Zeta Rho: several_programs, ? add.py: AC"
     );
 }
+
+#[test]
+fn a_student_whose_group_may_be_a_list_is_told_of_its_upload() {
+    needs!("python3");
+    let roster = "name,group\nAlpha Delta,Team 1\nBeta Gamma,\"Lab A, Team 1\"\n";
+    let project = class_of(roster, &["Team 1_11_assignsubmission_file/main.py"]);
+    let rows = project.rows(GRADE, 0);
+    assert_eq!(marks(&rows), "Alpha Delta: AC, Beta Gamma: missing");
+    let notes = rows[1]["notes"].to_string();
+    assert!(notes.contains("call the column `groups`"), "{notes}");
+}

@@ -208,3 +208,20 @@ fn a_link_or_a_picture_inside_a_document_may_be_the_missing_work() {
         );
     }
 }
+
+#[test]
+fn an_archive_under_any_name_may_be_the_missing_work() {
+    needs!("python3");
+    for name in ["work", "work.zip (1)", "work.zip.txt", "A. Delta"] {
+        let project = Project::homework("");
+        project
+            .write("class/101/q1.py", DOUBLE)
+            .write(&format!("class/101/{name}"), zip([("q2.py", SQUARE)]))
+            .write("class/102/q1.py", DOUBLE);
+        assert_eq!(
+            project.totals("class --roster roster.csv")[0],
+            "Alpha Delta: 30 misnamed = none",
+            "{name}"
+        );
+    }
+}

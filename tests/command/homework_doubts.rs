@@ -495,3 +495,21 @@ fn a_problems_source_in_a_tools_folder_is_no_zero() {
         }
     }
 }
+
+#[test]
+fn another_weeks_file_is_not_graded_as_this_weeks() {
+    needs!("python3");
+    let project = Project::homework("title = 'Week 3'");
+    project
+        .write("class/101/week03/q1.py", DOUBLE)
+        .write("class/101/week2/q2.py", SQUARE)
+        .write("class/102/wk2_q1.py", WRONG)
+        .write("class/102/hw2_q2.py", SQUARE);
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        [
+            "Alpha Delta: 30 misnamed = none",
+            "Beta Gamma: misnamed 70 = none"
+        ]
+    );
+}

@@ -8,8 +8,9 @@ use crate::project::{Project, needs};
 #[test]
 fn a_program_that_needs_what_is_not_installed_gets_no_mark() {
     needs!("python3", "gcc", "g++");
-    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\nnu\ntheta\n", &[]);
+    let project = class_of("alpha\nbeta\neta\niota\nkappa\nmu\nnu\ntheta\nzeta\n", &[]);
     project
+        .write("class/zeta.py", "import math\nmath.factorial(4 / 2)")
         .write("class/alpha.py", format!("import absent\n{DOUBLE}"))
         .write("class/beta.c", "#include <conio.h>\nint main() {}")
         .write("class/eta.c", "int main() { int n; scanf_s(\"%d\", &n); }")
@@ -23,7 +24,7 @@ fn a_program_that_needs_what_is_not_installed_gets_no_mark() {
         );
     assert_eq!(
         marks(&project.rows(GRADE, 0)),
-        "alpha: refused, beta: refused, eta: refused, iota: refused, kappa: CE, mu: refused, nu: refused, theta: CE"
+        "alpha: refused, beta: refused, eta: refused, iota: refused, kappa: CE, mu: refused, nu: refused, theta: CE, zeta: refused"
     );
 }
 

@@ -450,6 +450,11 @@ fn a_file_that_fails_for_its_author_too_earns_nothing() {
     let split = "def split(t, at=1): return t[:max(at, 0)], t[at:]\n";
     Project::with_function().assert_function_verdicts(&[
         (&format!("import maths\n{RIGHT}"), "RTE", "'maths'"),
+        (
+            &format!("{FROM_START}if __name__ == 'main': START = 0"),
+            "RTE",
+            "START",
+        ),
         (&format!("import course_checks\n{RIGHT}"), "AC", ""),
         (&format!("{split}max = 3\nprint(split('ab'))"), "RTE", ""),
         (&format!("{split}print(split('ab'))\nmax = 3"), "AC", ""),

@@ -9,7 +9,7 @@ use crate::judge::Judge;
 use crate::judge::outcome::{GradeRow, ProblemOutcome, RivalFiles, RowStatus};
 use crate::program::{Source, SourceOptions};
 
-type Attempt = (GradeRow, Option<Source>);
+type EarlierAttempt = (GradeRow, Option<Source>);
 
 /// Withholds the doubtful failures among all attempts, and then chooses.
 ///
@@ -90,7 +90,7 @@ pub fn choose(
 
 /// The last attempt that was on time, if a late row has the same main file. Canvas makes a student
 /// upload every file again to add one, and a late helper may be for another problem.
-fn unchanged_since(row: &GradeRow, earlier: Vec<Attempt>) -> Option<Attempt> {
+fn unchanged_since(row: &GradeRow, earlier: Vec<EarlierAttempt>) -> Option<EarlierAttempt> {
     let code = row.judgement().filter(|_| row.late)?.source.entry().text();
     let on_time = earlier.into_iter().find(|(attempt, _)| !attempt.late)?;
     (on_time.1.as_ref()?.entry().text() == code).then_some(on_time)

@@ -194,5 +194,13 @@ fn has_foreign_code(judgement: &Judgement) -> bool {
             || has("import *") && has(&format!("{name}("))
     };
     let name = undefined_name(&judgement.message);
-    judgement.passed() == 0 && (FOREIGN_CODE.iter().any(is_in) || name.is_some_and(is_known_later))
+    // Until Python 3.9, `math.factorial` took a whole float.
+    let took_a_float = judgement
+        .message
+        .contains("'float' object cannot be interpreted")
+        && has("math")
+        && has("factorial(");
+    took_a_float
+        || judgement.passed() == 0
+            && (FOREIGN_CODE.iter().any(is_in) || name.is_some_and(is_known_later))
 }

@@ -37,6 +37,15 @@ def as_main(node: ast.stmt) -> list[ast.stmt]:
     return node.body if is_equality and "__main__" in values else [node]
 
 
+def is_mistyped_guard(node: ast.stmt) -> bool:
+    """`if __name__ == "main"` holds in no script. It would here, since a build calls its main file that."""
+    if not isinstance(node, ast.If) or node.orelse:
+        return False
+    parts = [*ast.iter_child_nodes(node.test)]
+    words = {getattr(part, "id", getattr(part, "value", None)) for part in parts}
+    return {"__name__", "main"} <= words and any(isinstance(p, ast.Eq) for p in parts)
+
+
 def inner_set_up(node: ast.AST) -> Iterator[ast.stmt]:
     """The imports and assignments in a statement's blocks, at any depth."""
     for inner in ast.iter_child_nodes(node):
@@ -54,7 +63,8 @@ class Module:
         self.goal = goal
         with open(names["__file__"], "rb") as source:
             text = source.read()
-        nodes = written = ast.parse(text, names["__file__"]).body
+        written = ast.parse(text, names["__file__"]).body
+        nodes = written = [node for node in written if not is_mistyped_guard(node)]
         self.reads_annotations = any(word in text for word in ANNOTATION_READERS)
         if goal.mode.runs_as_main and is_entry:
             nodes = [inner for node in written for inner in as_main(node)]
@@ -136,9 +146,10 @@ class Module:
         """Queues what a trial may have cut off, and the set-up under `if __name__`."""
         tried = [node for node in self.statements if isinstance(node, ast.Try)]
         self.statements += [inner for node in tried for inner in node.body]
-        for node, known in self.compiled.items():
-            if isinstance(node, ast.If) and "__name__" in known.uses:
-                self.statements += [one for one in node.body if isinstance(one, SET_UP)]
+        guarded = [
+            one for node in self.compiled for one in as_main(node) if one is not node
+        ]
+        self.statements += [one for one in guarded if isinstance(one, SET_UP)]
         for node in self.unfinished:
             if self.needs_input(node) and not isinstance(node, DEFINITIONS):
                 self.statements += filter(self.gives_new_names, inner_set_up(node))

@@ -72,6 +72,12 @@ impl SavedFile {
         Self { name, read }
     }
 
+    pub fn starts_with_any(&self, signatures: &[&[u8]]) -> bool {
+        let longest = signatures.iter().map(|one| one.len() as u64).max();
+        let head = (self.read)(longest.unwrap_or(0)).unwrap_or_default();
+        signatures.iter().any(|one| head.starts_with(one))
+    }
+
     /// Whether both can be read, and hold the same bytes.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let [own, other] = [self, other].map(|file| (file.read)(MAX_SOURCE_BYTES).ok());

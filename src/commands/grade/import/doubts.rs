@@ -110,9 +110,8 @@ impl Selector<'_> {
             may_be_newer(&file.name) && is_program_as_text(file, source, self.source_options)
         };
         let files = work.contents.files.iter();
-        let rivals = files.filter(|file| {
-            may_hold_a_program(&file.name, self.source_options) || is_rival_text(file)
-        });
+        let rivals = files
+            .filter(|file| may_hold_a_program(file, self.source_options) || is_rival_text(file));
         let mut rivals = Vec::from_iter(rivals.map(|file| file.name.clone()));
         rivals.extend(refused_zips(&work.contents));
         let is_in_doubt = |rival: &PathBuf| {

@@ -172,6 +172,19 @@ pub fn by_roster<'a>(
                         rows[student].row.entries_of_others.push(entry.clone());
                     }
                 }
+                let listed = credit
+                    .group
+                    .as_ref()
+                    .and_then(|group| roster.in_group_list(group));
+                for &student in listed.into_iter().flatten() {
+                    if !credit.students.contains(&student) {
+                        let note = format!(
+                            "`{}` may be this student's: if a cell lists several groups, call the column `groups`",
+                            text::inline(upload.key())
+                        );
+                        rows[student].may_have_more(note);
+                    }
+                }
                 for &student in &credit.students {
                     let pending = &mut rows[student];
                     let partners = credit.students.iter().filter(|&&other| other != student);

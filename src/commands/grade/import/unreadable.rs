@@ -13,6 +13,18 @@ use crate::support::text;
 
 const MAX_TEXT_SEARCHED: usize = 20_000;
 const OTHER_ARCHIVES: &str = "7z rar gz tgz tar xz bz2 zst egg alz";
+/// How zip, RAR, 7z, gzip, xz, bzip2 and Zstandard files start.
+const ARCHIVE_SIGNATURES: [&[u8]; 7] = [
+    b"PK\x03\x04",
+    b"Rar!",
+    b"7z\xBC\xAF",
+    b"\x1F\x8B",
+    b"\xFD7zXZ",
+    b"BZh",
+    b"\x28\xB5\x2F\xFD",
+];
+const ZIPPED_DOCUMENTS: &str =
+    "docx docm xlsx xlsm pptx odt ods odp odg pages numbers key hwpx xps vsdx epub jar whl npz";
 /// Sources that a workspace may have no language for.
 const OTHER_SOURCES: &str = "ipynb php rb hs swift scala ts pas pl lua ml jl dart r";
 /// Files that may quote code, and are no program.
@@ -23,13 +35,18 @@ pub fn has_extension_in(list: &str, name: &Path) -> bool {
     is_in(list, &extension.to_string_lossy().to_ascii_lowercase())
 }
 
-pub fn is_other_archive(name: &Path) -> bool {
-    has_extension_in(OTHER_ARCHIVES, name)
+/// Whether a file is an archive that juror does not open, such as a `.rar` or a zip under another name.
+pub fn is_other_archive(file: &SavedFile, source_options: SourceOptions) -> bool {
+    has_extension_in(OTHER_ARCHIVES, &file.name)
+        || !source_options.is_code(&file.name)
+            && !has_extension_in(ZIPPED_DOCUMENTS, &file.name)
+            && file.starts_with_any(&ARCHIVE_SIGNATURES)
 }
 
 /// Whether a file is an archive that juror does not open, or a source in an unknown language.
-pub fn may_hold_a_program(name: &Path, source_options: SourceOptions) -> bool {
-    is_other_archive(name)
+pub fn may_hold_a_program(file: &SavedFile, source_options: SourceOptions) -> bool {
+    let name = &file.name;
+    is_other_archive(file, source_options)
         || has_extension_in(OTHER_SOURCES, name) && source_options.language_of(name).is_none()
 }
 
@@ -59,7 +76,7 @@ pub fn is_program_as_text(
 /// was exported from holds none.
 pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceOptions) -> bool {
     let texts = Vec::from_iter(source.files.iter().map(SourceFile::text));
-    may_hold_a_program(&file.name, source_options) && code_cells(file).is_none()
+    may_hold_a_program(file, source_options) && code_cells(file).is_none()
         || documents::is_opaque(file) && !source.reads_input()
         || is_program_as_text(file, source, source_options)
             && has_line_outside(&file.lossy_text(), &texts)
@@ -142,7 +159,10 @@ pub fn refused_zips(contents: &Contents) -> impl Iterator<Item = PathBuf> {
 pub fn why_no_source(names: &[PathBuf]) -> String {
     match names {
         [] => "the folder is empty".into(),
-        _ if names.iter().any(|name| is_other_archive(name)) => {
+        _ if names
+            .iter()
+            .any(|name| has_extension_in(OTHER_ARCHIVES, name)) =>
+        {
             format!("only zip archives are opened: {}", list_names(names))
         }
         _ => format!("nothing is in a known language: {}", list_names(names)),

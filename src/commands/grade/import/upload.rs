@@ -88,7 +88,7 @@ impl StudentUpload {
             !part.contents.refusals.is_empty()
                 || files.any(|file| {
                     source_options.is_code(&file.name)
-                        || may_hold_a_program(&file.name, source_options)
+                        || may_hold_a_program(file, source_options)
                         || has_code_outside(file, &[], source_options)
                 })
         })

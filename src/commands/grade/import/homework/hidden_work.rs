@@ -199,7 +199,7 @@ impl FileSorter<'_> {
         let may_have_more = !self.source_options.is_code(name)
             && !is_marked_old(name, Path::new(""), self.source_options.problem_names, row)
             && (sorted.attribution == Attribution::Unknown && documents::is_opaque(sorted.file)
-                || is_other_archive(name)
+                || is_other_archive(sorted.file, self.source_options)
                 || has_code_outside(sorted.file, code, self.source_options));
         may_have_more.then(|| {
             let note = format!("if it does not, {}", self.settling(sorted));

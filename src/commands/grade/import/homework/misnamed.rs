@@ -102,7 +102,7 @@ impl FileSorter<'_> {
         let is_stray = |sorted: &&SortedFile| {
             let name = &sorted.file.name;
             let may_be_program = self.source_options.language_of(name).is_some()
-                || may_hold_a_program(name, self.source_options)
+                || may_hold_a_program(sorted.file, self.source_options)
                 || is_online_text(name)
                 || is_header_with_main(sorted.file, self.source_options)
                 || is_code_as_text(sorted.file, self.source_options)

@@ -12,6 +12,8 @@ use crate::program;
 
 /// Words that a problem's label or number follows, as in `q1` and `problemA`.
 const TASK_WORDS: &str = "q p problem prob question task ex exercise part no 문제";
+/// Words that number a course's homeworks. Those of one entry mean the same.
+const SERIES_WORDS: [&str; 5] = ["week wk", "hw homework", "lab", "assignment", "pset ps"];
 
 pub struct HomeworkNames {
     problems: Vec<ProblemSpellings>,
@@ -235,6 +237,23 @@ impl HomeworkNames {
             .iter()
             .flat_map(|part| self.mentions(&words_of(&part.to_string_lossy()), student));
         mentions.any(|mention| mention.problem != problem)
+    }
+
+    /// Whether a path has another number than this homework's, as `week2/q1.py` has for week 3.
+    pub fn names_other_homework(&self, path: &str) -> bool {
+        let mut words = words_of(path);
+        for mention in self.by_name(&words) {
+            words[mention.words].fill(String::new());
+        }
+        SERIES_WORDS.iter().any(|series| {
+            let numbers_in = |words: &[String]| {
+                let pairs = words.windows(2).filter(|pair| is_in(series, &pair[0]));
+                BTreeSet::from_iter(pairs.filter_map(|pair| pair[1].parse::<u8>().ok()))
+            };
+            let own = &numbers_in(&self.homework) | &numbers_in(&self.title);
+            let found = numbers_in(&words);
+            !own.is_empty() && !found.is_empty() && own.is_disjoint(&found)
+        })
     }
 
     /// Whether the number of a folder such as `hw3-1` counts attempts and not problems, which its files

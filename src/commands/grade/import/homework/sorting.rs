@@ -106,7 +106,11 @@ impl<'a> FileSorter<'a> {
         } else {
             ""
         };
+        let is_other_work = self
+            .names
+            .names_other_homework(&format!("{outer}/{}", text::name(file)));
         let named = match upload.problem {
+            _ if is_other_work => None,
             Some(problem) if self.names.contradicts(file, problem, student) => None,
             Some(problem) => Some(problem),
             None => self.names.of_file(outer, file, neighbours, student),

@@ -34,6 +34,8 @@ pub struct RosterIndex<'a> {
     name_words: HashMap<String, StudentSet>,
     site_ids: HashMap<(CourseSite, String), usize>,
     groups: HashMap<String, StudentSet>,
+    /// By each part of a group's name that has commas, and so may be a list.
+    group_parts: HashMap<String, StudentSet>,
     problem_names: HashSet<String>,
     problem_words: HashSet<String>,
 }
@@ -120,6 +122,7 @@ impl<'a> RosterIndex<'a> {
             name_words: HashMap::new(),
             site_ids: HashMap::new(),
             groups: HashMap::new(),
+            group_parts: HashMap::new(),
             problem_names: problem_names.iter().map(|name| spell(name).0).collect(),
             problem_words: problem_names.into_iter().flatten().collect(),
         };
@@ -167,6 +170,16 @@ impl<'a> RosterIndex<'a> {
             self.site_ids.insert(id, index);
         }
         for group in &entry.groups {
+            for part in group
+                .name
+                .split([',', ';'])
+                .filter(|part| *part != group.name)
+            {
+                self.group_parts
+                    .entry(joined(part))
+                    .or_default()
+                    .insert(index);
+            }
             self.groups
                 .entry(joined(&group.name))
                 .or_default()
@@ -185,6 +198,10 @@ impl<'a> RosterIndex<'a> {
 
     pub fn in_group(&self, name: &str) -> Option<&StudentSet> {
         self.groups.get(&joined(name))
+    }
+
+    pub fn in_group_list(&self, name: &str) -> Option<&StudentSet> {
+        self.group_parts.get(&joined(name))
     }
 
     pub fn has_groups(&self) -> bool {

@@ -16,13 +16,20 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{encoding, text};
 
 /// Words in a heading or a remark that say that work was late, or was allowed to be.
-const DELAY_WORDS: &str = "ext extension extended delay delayed penalty";
+const DELAY_WORDS: &str = "ext extension extended delay delayed penalty deadline until granted permission \
+    excuse excused waive waived waiver exempt exempted exemption sick illness medical token tokens";
 /// More that may stand for the time of handing in, or for that of something else.
 const UPLOAD_PARTS: &str = "upload modified delivered";
 const TIME_HEADINGS: &str = "date time day datetime when sent";
 const ZONE_HEADINGS: &str = "timezone zone tz";
 /// What a cell says where there is no delay.
 const DENIALS: &str = "no n na none false";
+
+/// A length of time in a remark, such as `+48h` or `2 extra days`.
+static DURATION: LazyLock<Regex> = LazyLock::new(|| {
+    let form = r"(?i)(?:\b\d+|\b(?:one|two|three|extra|more)\b) ?(?:h|hrs?|hours?|days?|weeks?)\b";
+    Regex::new(form).expect("it is valid")
+});
 
 /// The heading of an assignment or of a sum in Canvas's gradebook, whose name may have any word.
 static GRADES_HEADING: LazyLock<Regex> = LazyLock::new(|| {
@@ -114,7 +121,7 @@ impl Subject {
 
 fn mentions_delay(text: &str) -> bool {
     let mut words = words(text).into_iter();
-    says_late(text) || words.any(|word| is_in(DELAY_WORDS, &word))
+    says_late(text) || DURATION.is_match(text) || words.any(|word| is_in(DELAY_WORDS, &word))
 }
 
 /// A time well before the deadline, such as a birthday, changes nothing whatever it stands for.
