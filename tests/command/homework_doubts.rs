@@ -497,6 +497,20 @@ fn a_problems_source_in_a_tools_folder_is_no_zero() {
 }
 
 #[test]
+fn an_empty_program_is_no_zero_beside_its_checkpoint() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/101/q1.py", DOUBLE)
+        .write("class/101/q2.py", "\n")
+        .write("class/101/.ipynb_checkpoints/q2-checkpoint.py", SQUARE);
+    assert_eq!(
+        project.totals("class --roster roster.csv")[0],
+        "Alpha Delta: 30 misnamed = none"
+    );
+}
+
+#[test]
 fn another_weeks_file_is_not_graded_as_this_weeks() {
     needs!("python3");
     let project = Project::homework("title = 'Week 3'");

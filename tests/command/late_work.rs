@@ -540,6 +540,7 @@ fn a_program_stays_on_time_while_its_main_file_and_result_are_unchanged() {
         (Some(MAIN), &longer, "30 56 = 86"),
         (Some(&changed), &longer, "24 56 = 80"),
         (Some(MAIN), &util(3), "0 0 = 0"),
+        (None, &util(3), "several_programs 0 = none"),
     ] {
         let late = [(911, "q2.py", square), (912, "util-1.py", helper)];
         let late = late
@@ -568,5 +569,22 @@ fn each_problems_export_has_its_own_helper() {
     assert_eq!(
         project.totals("max-gap.zip digits.zip --roster roster.csv")[0],
         "Alpha Delta: 30 56 = 86"
+    );
+}
+
+#[test]
+fn a_program_gets_no_zero_for_another_problems_helper_of_the_same_name() {
+    needs!("python3");
+    let project = Project::homework("");
+    let files = [
+        ("deltaalpha_11_901_util.py", &*util(2)),
+        ("deltaalpha_11_902_q2.py", MAIN),
+        ("deltaalpha_11_903_util-1.py", &util(3)),
+        ("deltaalpha_11_910_q1-1.py", MAIN),
+    ];
+    project.write("class.zip", zip(files));
+    assert_eq!(
+        project.totals("class.zip --roster roster.csv")[0],
+        "Alpha Delta: several_programs 70 = none"
     );
 }

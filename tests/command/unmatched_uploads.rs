@@ -105,3 +105,18 @@ fn a_mark_is_open_while_a_better_upload_has_a_typo_in_its_name() {
         assert_eq!(own["status"], status, "{stray}");
     }
 }
+
+#[test]
+fn a_partner_who_is_named_in_part_gets_no_zero() {
+    needs!("python3");
+    for name in ["101_alpha_delta_and_beta", "alpha_delta_and_beta"] {
+        let project = Project::homework("");
+        project
+            .write("class/101_q1.py", DOUBLE)
+            .write("class/102_q1.py", DOUBLE)
+            .write(&format!("class/{name}_q2.py"), SQUARE);
+        let totals = project.totals("class --roster roster.csv");
+        let expected = "Beta Gamma: 30 missing = none".into();
+        assert!(totals.contains(&expected), "{totals:?}");
+    }
+}

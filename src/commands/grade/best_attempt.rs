@@ -29,7 +29,7 @@ pub fn choose(
     for (student, row) in rows.iter_mut().enumerate() {
         let mut earlier = take(&mut row.earlier_attempts);
         if is_final(student, row) {
-            earlier = Vec::from_iter(unchanged_since(row, earlier));
+            earlier = with_same_main(row, earlier);
             unchanged.insert(student);
         }
         if points(student, row).is_some() {
@@ -57,9 +57,14 @@ pub fn choose(
             continue;
         };
         let stands = is_final(student, row);
-        // A late helper that changes the result makes the program a new one.
-        let has_other_result = attempt.points().is_some() && attempt.points() != row.points();
-        if stands && (has_other_result || !unchanged.contains(&student)) {
+        if stands && !unchanged.contains(&student) {
+            continue;
+        }
+        // A helper that changes the result makes the program a new one, if the two were sent together.
+        if stands && attempt.points().is_some() && attempt.points() != row.points() {
+            if attempt.points() > row.points() && attempt.files.first() == row.files.first() {
+                row.withhold_for(helper_doubt());
+            }
             continue;
         }
         let may_earn_more = row.has_lost_points() || row.late && !attempt.late;
@@ -88,12 +93,23 @@ pub fn choose(
     outcome.class = Some(rows);
 }
 
-/// The last attempt that was on time, if a late row has the same main file. Canvas makes a student
-/// upload every file again to add one, and a late helper may be for another problem.
-fn unchanged_since(row: &GradeRow, earlier: Vec<EarlierAttempt>) -> Option<EarlierAttempt> {
-    let code = row.judgement().filter(|_| row.late)?.source.entry().text();
-    let on_time = earlier.into_iter().find(|(attempt, _)| !attempt.late)?;
-    (on_time.1.as_ref()?.entry().text() == code).then_some(on_time)
+/// The latest attempts that have a row's main file. Canvas makes a student upload every file again to
+/// add one, and a later helper may be for another problem.
+fn with_same_main(row: &GradeRow, earlier: Vec<EarlierAttempt>) -> Vec<EarlierAttempt> {
+    let code = row.judgement().map(|one| one.source.entry().text());
+    let is_same =
+        |(_, source): &EarlierAttempt| source.as_ref().map(|one| one.entry().text()) == code;
+    earlier.into_iter().take_while(is_same).collect()
+}
+
+fn helper_doubt() -> RivalFiles {
+    RivalFiles {
+        status: RowStatus::SeveralPrograms,
+        why: "the program earns more without a later helper, which may be for another problem"
+            .into(),
+        names: Vec::new(),
+        notes: vec!["remove the upload that does not count".into()],
+    }
 }
 
 /// Takes the mark from each row that has more attempts than `max_attempts`, or more late ones than

@@ -26,6 +26,22 @@ pub(super) fn weigh_owner(entry: &Path, row: &mut GradeRow) -> Result<(), NoProg
     Err((RowStatus::SeveralPrograms, why.into()))
 }
 
+/// Gives no mark to a program that fails, if another version of its helper may be the one that it needs.
+pub(super) fn weigh_replaced_helper(work: &StudentFiles, source: &Source, row: &mut GradeRow) {
+    let Some(helper) = work.replaced_helper(source) else {
+        return;
+    };
+    row.rivals.get_or_insert(RivalFiles {
+        status: RowStatus::SeveralPrograms,
+        why: format!(
+            "the program fails, and may need {} in place of its later version",
+            text::name(helper)
+        ),
+        names: Vec::new(),
+        notes: vec!["put each program in a folder with its own helper".into()],
+    });
+}
+
 impl Selector<'_> {
     /// Gives no mark if a helper was uploaded apart from the program, and could change its result.
     pub(super) fn weigh_stray_helper(

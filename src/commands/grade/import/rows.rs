@@ -172,6 +172,12 @@ pub fn by_roster<'a>(
                         rows[student].row.entries_of_others.push(entry.clone());
                     }
                 }
+                for &partner in &credit.possible_partners {
+                    let name = text::inline(upload.key());
+                    rows[partner].may_have_more(format!(
+                        "`{name}` may be this student's too; --assign can give it to one or both"
+                    ));
+                }
                 let listed = credit
                     .group
                     .as_ref()

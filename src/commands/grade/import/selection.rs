@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::doubts::weigh_owner;
+use super::doubts::{weigh_owner, weigh_replaced_helper};
 use super::other_problems::ProblemNames;
 use super::program_names::{
     is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of, is_set_aside,
@@ -165,6 +165,7 @@ impl Selector<'_> {
                 }
                 self.weigh_superseded(work, &entry, row)?;
                 self.weigh_unreadable(work, &source, &entry, row)?;
+                weigh_replaced_helper(work, &source, row);
                 other_programs.retain(|name| !self.is_helper(name));
                 self.note_choice(&text::name(entry), &other_programs, row);
                 Ok(source)

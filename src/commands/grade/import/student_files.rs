@@ -88,6 +88,20 @@ impl<'a> StudentFiles<'a> {
             .map(|&(_, old)| old)
     }
 
+    /// A file that a helper of the program has replaced, though both came in one download. Each may be
+    /// for another program.
+    pub fn replaced_helper(&self, source: &Source) -> Option<&Path> {
+        let helpers = source.files[1..].iter().flat_map(|file| &file.real_name);
+        let helpers = Vec::from_iter(helpers.filter_map(|name| self.origins.get_key_value(name)));
+        let (_, file) = self.superseded.iter().find(|(part, old)| {
+            helpers.iter().any(|(name, (_, own))| {
+                own.may_be_of_same_attempt(part)
+                    && program::original(name) == program::original(&old.name)
+            })
+        })?;
+        Some(&file.name)
+    }
+
     /// Whether `rival` may have been uploaded after `chosen`, to replace it.
     pub fn may_replace(&self, rival: &Path, chosen: &Path) -> bool {
         let Some((rival, chosen)) = self.origins.get(rival).zip(self.origins.get(chosen)) else {

@@ -74,7 +74,7 @@ impl FileSorter<'_> {
         }
     }
 
-    /// The same for a source in a tool's folder that is named after the problem.
+    /// The same for a source in a tool's folder that is named after the problem. An empty program counts as none.
     pub(super) fn show_buried_sources<'p>(
         &self,
         buried: impl Iterator<Item = &'p PathBuf>,
@@ -86,8 +86,9 @@ impl FileSorter<'_> {
             let Some(problem) = named[0].or(named[1]) else {
                 continue;
             };
-            let (row, _) = &mut rows[problem];
-            if row.status() == RowStatus::Missing {
+            let (row, source) = &mut rows[problem];
+            let blank = source.take_if(|source| source.entry().text().trim().is_empty());
+            if row.status() == RowStatus::Missing || blank.is_some() {
                 let name = text::name(path);
                 row.withhold_for(RivalFiles {
                     status: RowStatus::Misnamed,

@@ -166,7 +166,7 @@ impl<'a> Exports<'a> {
             students: members.iter().copied().filter(is_member).collect(),
             group: Some(group.name.clone()),
             is_by_id: representative.is_some(),
-            unlisted_id: None,
+            ..Credit::default()
         })
     }
 

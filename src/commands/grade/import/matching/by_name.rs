@@ -123,16 +123,15 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         !shared.is_shared(word, roster) && evidence.is_contradicted_by(index, roster)
     };
     let others = parsed.words_outside(&mentions);
+    let other_words = others.iter().map(|&index| &parsed.words[index].text);
+    let holders = other_words
+        .filter(|word| !shared.is_shared(word, roster))
+        .filter_map(|word| roster.with_name_word(word).filter(|all| all.len() == 1));
+    let mut also_named = StudentSet::from_iter(holders.flatten().copied());
+    also_named.remove(&student);
     if let Some(index) = others.iter().copied().find(contradicts) {
         let word = &parsed.words[index].text;
-        let mut candidates = StudentSet::from([student]);
-        candidates.extend(
-            roster
-                .with_name_word(word)
-                .filter(|all| all.len() == 1)
-                .into_iter()
-                .flatten(),
-        );
+        let candidates = also_named.into_iter().chain([student]);
         let why = format!(
             "`{}` in its name may mean somebody else",
             text::inline(word)
@@ -161,6 +160,7 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         unlisted_id: numbers
             .find(|word| !shared.is_shared(word, roster))
             .cloned(),
+        possible_partners: also_named,
         ..Credit::to(student)
     })
 }

@@ -35,6 +35,8 @@ pub struct Credit {
     /// One student, or the members of a group.
     pub students: StudentSet,
     pub group: Option<String>,
+    /// The other students of whose names it has a word.
+    pub possible_partners: StudentSet,
     /// Whether an id on the roster confirms the credit, so that the upload cannot be a namesake's.
     is_by_id: bool,
     /// A long number in the upload's name, where the roster has no id to compare it with.
