@@ -359,3 +359,15 @@ fn a_student_whose_group_may_be_a_list_is_told_of_its_upload() {
     let notes = rows[1]["notes"].to_string();
     assert!(notes.contains("call the column `groups`"), "{notes}");
 }
+
+#[test]
+fn a_number_after_a_name_may_be_a_namesakes_suffix() {
+    needs!("python3");
+    assert_eq!(
+        graded(
+            "Eta Tau\nEta Tau II\nZeta Rho\n",
+            &["eta_tau_2.py", "zeta_rho_2.py"]
+        ),
+        "Eta Tau: missing, Eta Tau II: missing, Zeta Rho: AC, ? eta_tau_2.py: AC"
+    );
+}

@@ -225,3 +225,25 @@ fn an_archive_under_any_name_may_be_the_missing_work() {
         );
     }
 }
+
+#[test]
+fn code_after_a_label_or_a_prompt_may_be_the_missing_work() {
+    needs!("python3");
+    for (text, expected) in [
+        ("Q2: print(input()[::-1])", "misnamed = none"),
+        ("2) print(input()[::-1])", "misnamed = none"),
+        (">>> s = input()\n>>> print(s[::-1])\n", "misnamed = none"),
+        ("Q2: I could not print it (sorry)", "0 = 30"),
+    ] {
+        let project = Project::homework("");
+        project
+            .write("class/101/q1.py", DOUBLE)
+            .write("class/101/answers.txt", text)
+            .write("class/102/q1.py", DOUBLE);
+        assert_eq!(
+            project.totals("class --roster roster.csv")[0],
+            format!("Alpha Delta: 30 {expected}"),
+            "{text}"
+        );
+    }
+}

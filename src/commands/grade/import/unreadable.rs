@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use super::shape::is_boilerplate;
 use super::tree::Contents;
@@ -29,6 +32,12 @@ const ZIPPED_DOCUMENTS: &str =
 const OTHER_SOURCES: &str = "ipynb php rb hs swift scala ts pas pl lua ml jl dart r";
 /// Files that may quote code, and are no program.
 const DOCUMENTS: &str = "md rst tex pdf json xml yaml yml toml log diff patch";
+
+/// What may stand before a line of code in a document: a shell's prompt, a question's number or a bullet.
+static LINE_LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    let form = r"(?m)^[ \t]*(?:>>>|\.\.\.|[-*]|In \[\d+\]:|\(?[\w -]{1,20}[:).])[ \t]+";
+    Regex::new(form).expect("it is valid")
+});
 
 pub fn has_extension_in(list: &str, name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default();
@@ -141,7 +150,9 @@ pub fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {
     let text = text::shorten(text, MAX_TEXT_SEARCHED);
     let languages = source_options.languages.all().iter();
     let mut patterns = languages.flat_map(|language| &language.looks_like);
-    !text.contains('\0') && patterns.any(|pattern| pattern.is_in(&text))
+    let unlabelled = LINE_LABEL.replace_all(&text, "");
+    !text.contains('\0')
+        && patterns.any(|pattern| pattern.is_in(&text) || pattern.is_in(&unlabelled))
 }
 
 pub fn is_text(name: &Path, source_options: SourceOptions) -> bool {

@@ -138,6 +138,10 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         );
         return Err(Doubt::new(why, candidates));
     }
+    if let Some(namesakes) = evidence.numbered_namesakes(roster) {
+        let why = "its number may stand for the end of another student's name";
+        return Err(Doubt::new(why, namesakes.into_iter().chain([student])));
+    }
     let doubt = match mentions[..] {
         [only] if only.kind == MentionKind::ShortNumber => {
             evidence.doubt_about_short_id(only, !others.is_empty(), student, shared)
@@ -256,6 +260,24 @@ struct Evidence<'a> {
 impl Evidence<'_> {
     fn has(&self, kind: MentionKind) -> bool {
         self.mentions.iter().any(|mention| mention.kind == kind)
+    }
+
+    /// The students whom `sigma_nu_2` may also mean, such as Sigma Nu II.
+    fn numbered_namesakes(&self, roster: &RosterIndex) -> Option<StudentSet> {
+        let [only] = self.mentions else { return None };
+        let number = self.parsed.words.get(only.span.end)?;
+        let suffixes: &[_] = match number.text.as_str() {
+            _ if only.kind != MentionKind::Name => return None,
+            "2" => &["ii", "jr"],
+            "3" => &["iii"],
+            "4" => &["iv"],
+            _ => return None,
+        };
+        let name = &self.entry.student.name;
+        let mut called = suffixes
+            .iter()
+            .map(|suffix| roster.called(&format!("{name} {suffix}")));
+        called.find(|students| !students.is_empty())
     }
 
     /// Whether a login is one word, perhaps with a small number, as `sum` and `ps3` are.
