@@ -318,3 +318,19 @@ fn a_result_that_is_off_by_a_rounding_error_gets_no_zero() {
     assert_eq!(marks(&rows), "? a.py: refused, ? b.py: WA, ? c.py: refused");
     assert!(rows[2].to_string().contains("maths"), "{}", rows[2]);
 }
+
+#[test]
+fn a_function_with_test_in_its_name_may_be_the_answer() {
+    needs!("python3");
+    let project = Project::empty();
+    let manifest =
+        "function = 'is_prime'\ncases = [{ group = 'a', call = 'is_prime(3)', returns = 'True' }]";
+    project
+        .write("p/problem.toml", manifest)
+        .write("class/a.py", "def prime_test(n): return True")
+        .write("class/b.py", "def test_prime(): assert is_prime(3)");
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.py: refused, ? b.py: RTE"
+    );
+}

@@ -1,7 +1,7 @@
 //! Documents, notebooks and typed text, in which the work for a problem of a homework may be.
 
 use crate::homework::{DOUBLE, SQUARE};
-use crate::project::{Project, needs};
+use crate::project::{Project, needs, says};
 use crate::zips::zip;
 
 #[test]
@@ -244,6 +244,30 @@ fn code_after_a_label_or_a_prompt_may_be_the_missing_work() {
             project.totals("class --roster roster.csv")[0],
             format!("Alpha Delta: 30 {expected}"),
             "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_document_beside_the_problems_folders_is_not_lost() {
+    needs!("python3");
+    for (name, expected) in [
+        ("Alpha Delta q2.pdf", "no_source = none"),
+        ("Alpha Delta q2.ipynb", "no_source = none"),
+        ("README.md", "0 = 30"),
+        ("handout.pdf", "0 = 30"),
+    ] {
+        let project = Project::homework("");
+        project
+            .write("class/q1/Alpha Delta.py", DOUBLE)
+            .write("class/q1/Beta Gamma.py", DOUBLE)
+            .write("class/q2/Beta Gamma.py", SQUARE)
+            .write(&format!("class/{name}"), "{}");
+        let args = "grade week.toml class --roster roster.csv";
+        project.run(args).success().stdout(says(&[name]));
+        assert_eq!(
+            project.totals("class --roster roster.csv")[0],
+            format!("Alpha Delta: 30 {expected}")
         );
     }
 }

@@ -404,6 +404,7 @@ fn without_a_roster_rows_that_may_be_one_students_get_no_total() {
         ("eta_q1 eta_q2 eta_psi_q1", "100 none"),
         ("!eta_q1 eta_q2 eta_psi_q1", "none none"),
         ("eta/q1 eta_psi/q2", "none none"),
+        ("eta_psi/q1 psi_eta/q2", "none none"),
         ("eta/q1 rho/q2", "30 70"),
         ("eta_q1 rho_q1", "30 30"),
     ] {

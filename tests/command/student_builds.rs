@@ -422,16 +422,23 @@ fn a_program_whose_fault_the_optimiser_removes_gets_no_mark() {
     }
     let program = |locals: &str| {
         format!(
-            "#include <stdio.h>\nint main() {{ int n, sum = 0; scanf(\"%d\", &n); {locals};\n\
+            "#include <stdio.h>\n#include <stdlib.h>\nint main() {{ int n, sum = 0; scanf(\"%d\", &n); {locals};\n\
              for (int i = 0; i < n; i++) {{ two[i] = 2; sum += two[i]; }} printf(\"%d\", sum); }}"
         )
     };
     project
         .write("class/a.c", program("int two[9]"))
         .write("class/b.c", program("int two[n]"))
-        .write("class/c.c", program("int two[n], mean = n / sum"));
+        .write(
+            "class/c.c",
+            program("int *two = malloc(4 * n), mean = n / sum; if (n < 0) return mean"),
+        )
+        .write(
+            "class/d.c",
+            program("int *two = malloc(4 * n), *p = malloc(4); free(p); free(p)"),
+        );
     assert_eq!(
         marks(&project.rows("./p class", 0)),
-        "? a.c: refused, ? b.c: AC, ? c.c: refused"
+        "? a.c: refused, ? b.c: AC, ? c.c: refused, ? d.c: refused"
     );
 }

@@ -455,6 +455,7 @@ fn a_file_that_fails_for_its_author_too_earns_nothing() {
             "RTE",
             "START",
         ),
+        (&format!("{RIGHT}split = print(split('ab'))"), "AC", ""),
         (&format!("import course_checks\n{RIGHT}"), "AC", ""),
         (&format!("{split}max = 3\nprint(split('ab'))"), "RTE", ""),
         (&format!("{split}print(split('ab'))\nmax = 3"), "AC", ""),

@@ -1,4 +1,4 @@
-//! Looks through C or C++ code for the local variables whose misuse an optimiser can hide.
+//! Looks through C or C++ code for the local variables and the operations whose misuse an optimiser can hide.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ const NUMBER_TYPES: [&str; 9] = [
 pub struct Locals<'a> {
     /// A number or an array that has no first value, and that the code next mentions without giving it one.
     pub read_before_set: Option<&'a str>,
-    /// Whether there is an array, or a variable that is given a value and never used.
+    /// Whether there is an array, a division by a variable, or memory that is freed.
     pub may_be_removed: bool,
 }
 
@@ -23,10 +23,6 @@ impl<'a> Locals<'a> {
         let tokens = Syntax::C.tokens(code);
         let tokens = tokens.filter(|token| token.kind != TokenKind::Comment);
         let tokens = Vec::from_iter(tokens.map(|token| token.text));
-        let mut mentions = HashMap::<_, usize>::new();
-        for token in &tokens {
-            *mentions.entry(*token).or_default() += 1;
-        }
         // Whether each variable that has no value yet is an array.
         let mut unset = HashMap::new();
         let mut depth = 0_usize;
@@ -41,6 +37,12 @@ impl<'a> Locals<'a> {
                 "(" | "[" | "{" => depth += 1,
                 ")" | "]" | "}" => depth = depth.saturating_sub(1),
                 ";" => declaration = None,
+                "free" | "delete" => locals.may_be_removed = true,
+                "/" | "%" => {
+                    let divisor = after.iter().find(|token| **token != "=");
+                    locals.may_be_removed |= divisor
+                        .is_some_and(|token| !token.starts_with(|c: char| c.is_ascii_digit()));
+                }
                 _ if NUMBER_TYPES.contains(&token) => {
                     let starts_statement =
                         matches!(before, [.., "{" | "}" | ";"] | [.., "for", "("]);
@@ -50,9 +52,8 @@ impl<'a> Locals<'a> {
                 }
                 _ if starts_declarator => {
                     unset.remove(token);
-                    locals.may_be_removed |= declaration == Some(depth)
-                        && (matches!(after, ["[", ..])
-                            || mentions[token] == 1 && matches!(after, ["=", ..]));
+                    locals.may_be_removed |=
+                        declaration == Some(depth) && matches!(after, ["[", ..]);
                     if declaration == Some(depth) && matches!(past_indices(after), [";" | ",", ..])
                     {
                         unset.insert(token, after[0] == "[");

@@ -81,6 +81,6 @@ fn suspicion_about(code: &str) -> Option<String> {
     unset.or_else(|| {
         locals
             .may_be_removed
-            .then(|| "look for an index out of bounds or a division by zero".into())
+            .then(|| "look for an index out of bounds, a division by zero or a bad free".into())
     })
 }

@@ -21,6 +21,7 @@ pub struct Definition {
     pub name: String,
     pub indent: usize,
     pub is_stub: bool,
+    pub has_parameters: bool,
 }
 
 /// The functions of Python code, at any depth.
@@ -38,6 +39,7 @@ pub fn definitions(code: &str) -> Vec<Definition> {
         Some(Definition {
             name,
             indent,
+            has_parameters: !line.contains("()") && !line.contains("(self)"),
             is_stub: heading.is_some_and(|heading| PLACEHOLDER.is_match(&heading[1]))
                 && body.all(|line| PLACEHOLDER.is_match(line)),
         })

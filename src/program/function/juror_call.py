@@ -143,8 +143,10 @@ class Program:
     def make_call(self, call: str) -> object:
         collect = {self.method or self.name: lambda *values, **named: (values, named)}
         values, named = eval(call.strip(), NAMES | collect)
-        found = self.names.get(self.name)
-        if found is None or any(found is module.borrowed for module in self.modules):
+        borrowed = [module.borrowed for module in self.modules if module.borrowed]
+        if self.name not in self.names or any(
+            self.names[self.name] is one for one in borrowed
+        ):
             raise NameError(f"the program does not define `{self.name}`")
         target = f"{self.name}().{self.method}" if self.method else self.name
         function = eval(target, self.names)

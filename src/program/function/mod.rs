@@ -98,12 +98,18 @@ impl Function {
     pub fn substitute_in(&self, code: &str, others: &[&Self]) -> Option<String> {
         let is_asked_for =
             |name: &str| name != self.0 && others.iter().any(|other| other.0 == name);
-        let defined = Vec::from_iter(definitions(code).into_iter().map(|one| one.name));
+        let defined = definitions(code);
         let unused = unused_functions(code);
-        let near = defined.iter().filter(|name| self.is_misspelled_as(name));
-        let kindred = defined.iter().filter(|name| self.shares_a_word_with(name));
+        let near = defined
+            .iter()
+            .filter(|one| self.is_misspelled_as(&one.name));
+        let kindred = defined.iter().filter(|one| self.shares_a_word_with(one));
         let imported = self.is_imported_in(code).then_some(&self.0);
-        let mut names = near.chain(kindred).chain(&unused).chain(imported);
+        let mut names = near
+            .chain(kindred)
+            .map(|one| &one.name)
+            .chain(&unused)
+            .chain(imported);
         let name = text::inline(names.find(|name| !is_asked_for(name))?);
         Some(format!(
             "has `{name}`, but does not define `{}` at its top level",
@@ -111,10 +117,12 @@ impl Function {
         ))
     }
 
-    /// Whether `name` has a word of this function's name, as `check_prime` has of `is_prime`.
-    fn shares_a_word_with(&self, name: &str) -> bool {
+    /// Whether a function has a word of this one's name, as `check_prime` has of `is_prime`. A test takes no
+    /// arguments, and `prime_test(n)` is none.
+    fn shares_a_word_with(&self, other: &Definition) -> bool {
+        let name = &other.name;
         let mut words = self.called_name().split('_');
-        !name.contains("test")
+        (other.has_parameters || !name.contains("test"))
             && words.any(|word| word.len() >= MIN_WORD_LEN && plain(name).contains(&plain(word)))
     }
 

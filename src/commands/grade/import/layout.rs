@@ -138,6 +138,13 @@ pub fn divide_folder(folder: &Node, classifier: &FolderClassifier) -> ClassLayou
     divider.class
 }
 
+/// Divides entries that lie beside the folders of students.
+pub fn divide_entries(entries: &[&Node], classifier: &FolderClassifier) -> ClassLayout {
+    let mut divider = Divider::new(classifier);
+    divider.add_all(entries, &UploadLocation::default());
+    divider.class
+}
+
 /// The paths that are classes, among those that the user named.
 fn classes_among<'n>(roots: &[&'n Node], classifier: &FolderClassifier) -> Vec<&'n Node> {
     if let [only] = roots {

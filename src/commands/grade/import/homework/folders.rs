@@ -20,16 +20,18 @@ pub fn divide(
 ) -> Result<ClassLayout> {
     let mut entries = Vec::from_iter(roots.iter().map(|root| &root.node));
     let mut is_wrapped_as_late = false;
+    // A notebook or a document beside the problems' folders may be a student's too.
+    let mut loose = Vec::new();
     while let [only] = entries[..] {
         is_wrapped_as_late |= says_late(&only.name);
         entries = children(only);
-        entries.retain(|entry| classifier.could_hold_work(entry));
+        loose.extend(entries.extract_if(.., |entry| !classifier.could_hold_work(entry)));
     }
     let Some(folders) = problem_folders(&entries, names, classifier) else {
         refuse_contradictions(&entries, names, classifier)?;
         return Ok(layout::divide(roots, request.unit, classifier));
     };
-    let mut class = ClassLayout::default();
+    let mut class = layout::divide_entries(&loose, classifier);
     for (problem, folder) in folders {
         let mut part = layout::divide_folder(folder, classifier);
         let holds_it = |root: &&Root| roots.len() == 1 || std::ptr::eq(&root.node, folder);

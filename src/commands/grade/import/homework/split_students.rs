@@ -65,7 +65,9 @@ fn with_nested_names(rows: &[LooseRow]) -> Vec<(&LooseRow, &LooseRow)> {
     for row in rows {
         let mut name = words(&row.name);
         name.truncate(MAX_WORDS);
-        let parts = (1..=name.len()).flat_map(|len| name.windows(len));
+        // The family name may come first or last.
+        let twice = [&name[..], &name[..]].concat();
+        let parts = (1..=name.len()).flat_map(|len| twice.windows(len));
         let others = parts.filter_map(|part| by_name.get(&part.concat()));
         pairs.extend(others.map(|&other| (row, other)));
     }

@@ -62,12 +62,12 @@ fn first_unclear_heading(written: &str, deadline: Timestamp) -> Option<String> {
         .iter()
         .enumerate()
         .filter(|&(column, heading)| !columns.is_read(column) && !GRADES_HEADING.is_match(heading));
-    let unread = unread.map(|(column, heading)| (column, Subject::of(heading, has_times)));
+    let unread = unread.map(|(column, heading)| (column, ColumnTopic::of(heading, has_times)));
     let unread = Vec::from_iter(unread);
     let column = rows.filter(|row| row.cells != headings).find_map(|row| {
-        let is_unclear = |(column, subject): &&(usize, Subject)| {
+        let is_unclear = |(column, topic): &&(usize, ColumnTopic)| {
             let cell = row.cells.get(*column);
-            cell.is_some_and(|cell| subject.may_change_penalty(cell, deadline))
+            cell.is_some_and(|cell| topic.may_change_penalty(cell, deadline))
         };
         Some(unread.iter().find(is_unclear)?.0)
     })?;
@@ -75,7 +75,7 @@ fn first_unclear_heading(written: &str, deadline: Timestamp) -> Option<String> {
 }
 
 /// What a column's heading is about.
-enum Subject {
+enum ColumnTopic {
     Delay,
     /// Both `yes` and `no` say something here.
     Punctuality,
@@ -83,7 +83,7 @@ enum Subject {
     Other,
 }
 
-impl Subject {
+impl ColumnTopic {
     fn of(heading: &str, has_times: bool) -> Self {
         let letters = joined(heading);
         // Gradescope gives `Lateness` beside the time.
