@@ -5,11 +5,17 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::{Judge, JudgedCase, Judgement, Submission};
+use crate::program::syntax::Syntax;
 use crate::support::diagnostic::Result;
 use crate::support::verdict::Verdict;
 
 /// How many failed cases are looked at. A bad ending strikes on nearly all of them.
 const MAX_ENDINGS: usize = 10;
+
+const NO_BUFFER: &str = "
+#include <stdio.h>
+__attribute__((constructor)) static void juror_unbuffer(void) { setvbuf(stdout, 0, _IONBF, 0); }
+";
 
 /// Code that prints, and then sleeps or idles for ever.
 static PAUSES_AFTER_PRINTING: LazyLock<Regex> = LazyLock::new(|| {
@@ -32,6 +38,7 @@ impl Judge<'_> {
                     .as_ref()
                     .and_then(|_| key_in_function(judgement))
             });
+        let first = first.or_else(|| self.buffered_answer(submission, judgement));
         if first.is_some()
             || !self.problem.scoring.has_partial_credit()
             || !submission.explains_failure
@@ -64,14 +71,37 @@ impl Judge<'_> {
         }
         Ok(None)
     }
+
+    /// A C program that is stopped has its output still in a buffer. So its first case is run without one.
+    fn buffered_answer(&self, submission: &Submission, judgement: &Judgement) -> Option<String> {
+        let source = &submission.source;
+        let applies = submission.explains_failure && source.language.syntax == Syntax::C;
+        if !applies || !is_stuck_in_silence(judgement) {
+            return None;
+        }
+        let entry = source.entry().text();
+        let unbuffered = source.rewritten(|code| {
+            let addition = if code == entry { NO_BUFFER } else { "" };
+            [code, addition].concat()
+        })?;
+        let name = submission.name.clone();
+        let other = Submission::new(&submission.runner, self.problem, name, unbuffered);
+        let other = other.with_limits(submission.limits);
+        after_the_answer(&self.judge_on(&other, &self.cases[..1]).ok()?)
+    }
+}
+
+fn is_stuck_in_silence(judgement: &Judgement) -> bool {
+    let detail = judgement.failure.as_ref();
+    judgement.verdict == Verdict::TimeLimitExceeded
+        && judgement.passed() == 0
+        && detail.is_some_and(|detail| detail.output.bytes == 0)
+        && !judgement.is_deadlock
 }
 
 /// A program that is stopped in a pause has its answer still in a buffer, so only its code can show that.
 fn pause(judgement: &Judgement) -> Option<String> {
-    let is_stuck = judgement.verdict == Verdict::TimeLimitExceeded
-        && judgement.passed() == 0
-        && judgement.failure.as_ref()?.output.bytes == 0
-        && !judgement.is_deadlock;
+    let is_stuck = is_stuck_in_silence(judgement);
     (is_stuck && PAUSES_AFTER_PRINTING.is_match(&judgement.source.entry().text())).then(|| {
         "the program pauses after it prints, and is stopped before its output arrives".into()
     })

@@ -22,13 +22,9 @@ pub fn doubt_about(
     if function.is_redefined_in(&judgement.source.entry().text()) {
         return Some(IS_REDEFINED);
     }
-    let runs = judgement.cases.iter().map(|case| &case.run_result);
-    let mut failed = runs.filter(|run| run.verdict != Verdict::Accepted);
-    let first = failed.next();
-    let later = failed.filter(|_| problem.scoring.has_partial_credit());
-    first
-        .into_iter()
-        .chain(later)
+    judgement
+        .costly_failures(&problem.scoring)
+        .map(|case| &case.run_result)
         .find_map(|run| match run.verdict {
             Verdict::OutputLimitExceeded => Some(PRINTS_TOO_MUCH),
             Verdict::WrongAnswer if run.message.ends_with(ONLY_ROUNDING) => Some(IS_ROUNDED),

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{FailureDetail, Score};
-use crate::problem::{Award, Problem, Visibility};
+use crate::problem::{Award, Problem, Scoring, Visibility};
 use crate::program::Source;
 use crate::support::limits::{KIB, Limits, MIB, Size, Time};
 use crate::support::verdict::Verdict;
@@ -211,6 +211,18 @@ impl Judgement {
         self.cases
             .iter()
             .find(|case| case.run_result.verdict != Verdict::Accepted)
+    }
+
+    /// The failed cases on which a doubt can change the score: the first, and the later ones if they
+    /// have points of their own. Later timeouts are left out, since they are slow to repeat.
+    pub fn costly_failures(&self, scoring: &Scoring) -> impl Iterator<Item = &JudgedCase> {
+        let has_failed = |case: &&JudgedCase| case.run_result.verdict != Verdict::Accepted;
+        let mut failed = self.cases.iter().filter(has_failed);
+        let first = failed.next();
+        let has_partial_credit = scoring.has_partial_credit();
+        first.into_iter().chain(failed.filter(move |case| {
+            has_partial_credit && case.run_result.verdict != Verdict::TimeLimitExceeded
+        }))
     }
 
     pub fn slowest(&self) -> Option<&JudgedCase> {

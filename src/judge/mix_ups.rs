@@ -37,7 +37,7 @@ static LIBRARY_CLASH: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A hint, if a program fails only because its file or its function has the wrong name, or because
-/// another function in its file does not compile.
+/// other code in its function's file does not compile.
 pub fn mix_up(
     judgement: &Judgement,
     source: &Source,

@@ -153,19 +153,10 @@ impl Judge<'_> {
         Ok(judgement)
     }
 
-    /// The failed cases on which a doubt can change the score: the first, and the later ones if they
-    /// have points of their own. Later timeouts are left out, since they are slow to repeat.
+    /// The cases of [`Judgement::costly_failures`].
     pub fn costly_failures(&self, judgement: &Judgement) -> Vec<Case> {
-        let mut failed = judgement
-            .cases
-            .iter()
-            .filter(|case| case.run_result.verdict != Verdict::Accepted);
-        let first = failed.next();
-        let later = failed.filter(|case| {
-            self.problem.scoring.has_partial_credit()
-                && case.run_result.verdict != Verdict::TimeLimitExceeded
-        });
-        let names = HashSet::<_>::from_iter(first.into_iter().chain(later).map(|case| &case.name));
+        let failed = judgement.costly_failures(&self.problem.scoring);
+        let names = HashSet::<_>::from_iter(failed.map(|case| &case.name));
         Vec::from_iter(
             self.cases
                 .iter()

@@ -69,11 +69,13 @@ impl Judge<'_> {
                 return Ok(());
             }
         }
-        if let Some(doubt) = function_doubts::doubt_about(self.problem, function, judgement) {
+        let reads = self.discount_reading(submission, function, &failed[..1], judgement)?;
+        let doubt = function_doubts::doubt_about(self.problem, function, judgement);
+        if let Some(doubt) = doubt.filter(|_| judgement.verdict != Verdict::Accepted) {
             judgement.obstacle = Some(doubt.into());
             return Ok(());
         }
-        if self.discount_reading(submission, function, &failed[..1], judgement)? {
+        if reads {
             return Ok(());
         }
         let half = Limits {
@@ -88,6 +90,7 @@ impl Judge<'_> {
         )?;
         if ![Verdict::Accepted, Verdict::WrongAnswer, Verdict::JudgeError].contains(&loaded.verdict)
             && !loaded.message.contains("ModuleNotFoundError")
+            && !loaded.message.contains("ImportError")
         {
             judgement.obstacle = Some(FAILS_TO_LOAD.into());
         }

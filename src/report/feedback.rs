@@ -15,6 +15,8 @@ use crate::support::verdict::Verdict;
 const JUDGED: &str = "Judged ";
 /// Comes before each problem's label on the page of a homework.
 const PART_START: &str = "\n== ";
+/// Comes before the number of the newest file, on the page of a homework.
+const CANVAS_FILE: &str = "\nCanvas file: ";
 const PENALTY_START: &str = ", after ";
 /// Points are in hundredths, so two shares of one penalty may differ by this much.
 const ROUNDING: f64 = 0.005;
@@ -59,7 +61,7 @@ struct BestAttempt {
 
 impl BestAttempt {
     /// Whether a problem's part of an earlier page has a higher mark, for a file that is gone or was less late.
-    fn is_outdone_in(&self, part: &str) -> Option<bool> {
+    fn is_outdone_in(&self, part: &str, are_files_gone: bool) -> Option<bool> {
         let heading = part.strip_prefix(&self.label)?.strip_prefix(": ")?;
         let (points, rest) = heading.split_once(" of ")?;
         let out_of = rest.split([',', ' ']).next()?;
@@ -76,7 +78,8 @@ impl BestAttempt {
         };
         let was_less_late = self.lost_as_a_whole > Some(share_lost(points, penalty) + ROUNDING)
             || self.is_marked_late && penalty == 0.0;
-        Some(share > self.share && (was_less_late || !self.files.iter().any(is_judged)))
+        let is_gone = are_files_gone || !self.files.iter().any(is_judged);
+        Some(share > self.share && (was_less_late || is_gone))
     }
 }
 
@@ -102,9 +105,12 @@ impl StudentPage {
 
     /// Whether an earlier page has the mark of a better attempt than any in this run.
     pub fn lacks_attempt_in(&self, earlier: &str) -> bool {
+        let newest = earlier.rsplit_once(CANVAS_FILE);
+        let newest = newest.and_then(|(_, rest)| rest.lines().next()?.parse().ok());
+        let are_files_gone = newest.is_some() && newest < self.row.first_attachment;
         earlier.split(PART_START).skip(1).any(|part| {
             let mut attempts = self.best_attempts.iter();
-            attempts.any(|attempt| attempt.is_outdone_in(part) == Some(true))
+            attempts.any(|attempt| attempt.is_outdone_in(part, are_files_gone) == Some(true))
         })
     }
 }
@@ -213,6 +219,8 @@ fn homework_page(
         }
         text += &format!(" ==\n{}", page(outcome, row, secrets));
     }
+    let attachment = student.identity.attachment;
+    text.extend(attachment.map(|number| format!("{CANVAS_FILE}{number}\n")));
     text
 }
 

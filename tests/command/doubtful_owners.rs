@@ -371,3 +371,52 @@ fn a_number_after_a_name_may_be_a_namesakes_suffix() {
         "Eta Tau: missing, Eta Tau II: missing, Zeta Rho: AC, ? eta_tau_2.py: AC"
     );
 }
+
+#[test]
+fn a_file_that_a_classmate_has_signed_gives_its_name_no_mark() {
+    needs!("python3");
+    let project = Project::homework("");
+    let roster =
+        "name,id\nAlpha Delta,2024001\nBeta Gamma,2024002\nEta Theta,2024003\nZeta Rho,2024004\n";
+    project.write("roster.csv", roster);
+    for id in 1..=3 {
+        let code = format!("# Starter code by Zeta Rho\nname = 'Alpha Delta'\n{DOUBLE}");
+        project.write(&format!("class/202400{id}_q1.py"), code);
+    }
+    for (header, options, expected) in [
+        (
+            "# Eta Theta",
+            "",
+            ["30 several_programs = none", "30 missing = none"],
+        ),
+        (
+            "\"\"\"\nID: 2024003\n\"\"\"",
+            "",
+            ["30 several_programs = none", "30 missing = none"],
+        ),
+        (
+            "# Beta Gamma and Eta Theta",
+            "",
+            ["30 70 = 100", "30 missing = none"],
+        ),
+        (
+            "# Eta Theta",
+            "--assign 2024002_q2.py=2024003",
+            ["30 0 = 30", "30 70 = 100"],
+        ),
+        (
+            "# Eta Theta",
+            "--assign 2024002_q2.py=2024002",
+            ["30 70 = 100", "30 0 = 30"],
+        ),
+    ] {
+        project.write("class/2024002_q2.py", format!("{header}\n{SQUARE}"));
+        let totals = project.totals(&format!("class --roster roster.csv {options}"));
+        let cells = Vec::from_iter(totals.iter().flat_map(|row| row.rsplit(": ").next()));
+        assert_eq!(
+            cells[..3],
+            ["30 0 = 30", expected[0], expected[1]],
+            "{header}"
+        );
+    }
+}

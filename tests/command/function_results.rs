@@ -274,34 +274,22 @@ cases = [
 #[test]
 fn a_function_that_prints_too_much_gets_no_zero() {
     needs!("python3");
-    let project = Project::empty();
-    let manifest = "function = 'f'\nlimits = { output = '1MiB' }\ncases = [{ group = 'a', call = 'f()', returns = '6' }]";
-    project
-        .write("p/problem.toml", manifest)
-        .write("class/a.py", "def f():\n print('x' * 2 ** 21)\n return 6")
-        .write("class/b.py", "def f():\n print('x')\n return 7");
-    assert_eq!(
-        marks(&project.rows("./p class", 0)),
-        "? a.py: refused, ? b.py: WA"
-    );
+    let class = [
+        "def f():\n print('x' * 2 ** 21)\n return 6",
+        "def f():\n print('x')\n return 7",
+    ];
+    let limits = "limits = { output = '1MiB' }";
+    assert_eq!(marks_for_call(limits, "f()", "6", &class), "refused WA");
 }
 
 #[test]
 fn a_function_that_a_later_one_replaces_gets_no_zero() {
     needs!("python3");
-    let project = Project::empty();
-    let manifest = "function = 'f'\ncases = [{ group = 'a', call = 'f(3)', returns = '6' }]";
-    project
-        .write("p/problem.toml", manifest)
-        .write(
-            "class/a.py",
-            "def f(n): return 2 * n\ndef f(n, m): return n",
-        )
-        .write("class/b.py", "def f(n): pass\ndef f(n): return n + 1");
-    assert_eq!(
-        marks(&project.rows("./p class", 0)),
-        "? a.py: refused, ? b.py: WA"
-    );
+    let class = [
+        "def f(n): return 2 * n\ndef f(n, m): return n",
+        "def f(n): pass\ndef f(n): return n + 1",
+    ];
+    assert_eq!(marks_for_call("", "f(3)", "6", &class), "refused WA");
 }
 
 #[test]
@@ -322,15 +310,50 @@ fn a_result_that_is_off_by_a_rounding_error_gets_no_zero() {
 #[test]
 fn a_function_with_test_in_its_name_may_be_the_answer() {
     needs!("python3");
-    let project = Project::empty();
-    let manifest =
-        "function = 'is_prime'\ncases = [{ group = 'a', call = 'is_prime(3)', returns = 'True' }]";
-    project
-        .write("p/problem.toml", manifest)
-        .write("class/a.py", "def prime_test(n): return True")
-        .write("class/b.py", "def test_prime(): assert is_prime(3)");
+    let class = [
+        "def prime_test(n): return True",
+        "def test_prime(): assert is_prime(3)",
+    ];
     assert_eq!(
-        marks(&project.rows("./p class", 0)),
-        "? a.py: refused, ? b.py: RTE"
+        marks_for_call("", "is_prime(3)", "True", &class),
+        "refused RTE"
     );
+}
+
+#[test]
+fn a_fault_outside_the_function_gives_neither_a_zero_nor_points() {
+    needs!("python3");
+    let right = "def f(n):\n    \"\"\"Twice n.\"\"\"\n    return 2 * n\n";
+    let open = "def g(n):\n    \"\"\"Half of n.\n    return n / 2\n";
+    let twice = "m = int(input())\ndef f(n): return n\ndef f(n=m): return 2 * n";
+    let class = [
+        &format!("{open}{right}"),
+        &format!("{right}>>> f(3)\n6\n"),
+        &format!("from math import squareroot\n{right}"),
+        &format!("import maht\n{right}"),
+        &format!("import randon\n{right}"),
+        "def g(n): pass\ndef f(n):\n    \"\"\"Twice n.\n    return 2 * n\n",
+        "def f(n):\n    n *= 2\nreturn n\n",
+        twice,
+    ];
+    assert_eq!(
+        marks_for_call("", "f(3)", "6", &class),
+        "refused refused refused refused refused CE CE AC"
+    );
+}
+
+/// The mark of each program, on a problem with one call. `keys` start its manifest.
+fn marks_for_call(keys: &str, call: &str, returns: &str, class: &[&str]) -> String {
+    let project = Project::empty();
+    let (name, _) = call.split_once('(').unwrap();
+    let case = format!("{{ group = 'a', call = '{call}', returns = '{returns}' }}");
+    project.write(
+        "p/problem.toml",
+        format!("{keys}\nfunction = '{name}'\ncases = [{case}]"),
+    );
+    for (letter, code) in ('a'..).zip(class) {
+        project.write(&format!("class/{letter}.py"), code);
+    }
+    let marks = marks(&project.rows("./p class", 0));
+    Vec::from_iter(marks.split(", ").flat_map(|row| row.rsplit(' ').next())).join(" ")
 }

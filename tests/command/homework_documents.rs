@@ -271,3 +271,22 @@ fn a_document_beside_the_problems_folders_is_not_lost() {
         );
     }
 }
+
+#[test]
+fn code_that_only_moodles_worksheet_has_leaves_no_zero() {
+    needs!("python3");
+    let project = Project::homework("");
+    let sheet = "Identifier,Full name,Online text\n\
+        Participant 7,Alpha Delta,<p>print(a * a)</p>\nParticipant 8,Beta Gamma,<p>Thanks</p>\n";
+    project.write("roster.csv", sheet);
+    for (code, expected) in [
+        (DOUBLE, "Alpha Delta: 30 missing = none"),
+        ("print(0)", "Alpha Delta: several_programs missing = none"),
+    ] {
+        project
+            .write("class/Alpha Delta_7_assignsubmission_file/q1.py", code)
+            .write("class/Beta Gamma_8_assignsubmission_file/q1.py", DOUBLE);
+        let totals = project.totals("class --roster roster.csv");
+        assert_eq!(totals, [expected, "Beta Gamma: 30 0 = 30"]);
+    }
+}

@@ -36,6 +36,8 @@ mod hardening;
 mod homework;
 mod homework_documents;
 mod homework_doubts;
+mod homework_helpers;
+mod homework_without_roster;
 mod interactive;
 mod judging;
 mod kattis;

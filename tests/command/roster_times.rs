@@ -112,6 +112,7 @@ fn a_column_that_is_not_read_is_refused_only_if_it_may_change_a_penalty() {
         ("Days late", "2", 2),
         ("Late?", "yes", 2),
         ("On time", "no", 2),
+        ("On time", "Y", 2),
         ("Date submitted", "17-Mar", 2),
         ("Date", "3/17", 2),
         ("Seen", "Mar 17", 2),

@@ -442,3 +442,41 @@ fn a_program_whose_fault_the_optimiser_removes_gets_no_mark() {
         "? a.c: refused, ? b.c: AC, ? c.c: refused, ? d.c: refused"
     );
 }
+
+#[test]
+fn a_c_program_gets_no_mark_that_only_the_judges_build_or_buffer_explains() {
+    needs!("gcc");
+    let project = Project::empty();
+    project.write(
+        "p/problem.toml",
+        "limits = { time = '300ms', memory = '64MiB' }\n\
+         cases = [{ group = 'a', input = '0', answer = '0' }, { group = 'a', input = '3', answer = '6' }]",
+    );
+    let program = |before: &str, body: &str| {
+        format!("#include <stdio.h>\n{before}\nint main() {{ int n = 0;\n{body} }}")
+    };
+    let read = "scanf(\"%d\", &n);";
+    let twice = |end: &str| format!("int twice(int n) {{ return {end} : 2 + twice(n - 1); }}");
+    let calls = format!("{read} printf(\"%d\", twice(n));");
+    let opens = |test: &str| {
+        format!(
+            "#{test} ONLINE_JUDGE\nfreopen(\"in.txt\", \"r\", stdin);\n#endif\n{read} printf(\"%d\", 2 * n);"
+        )
+    };
+    let waits = |factor: u8| {
+        format!(
+            "{read} printf(\"%d\", {factor} + 2 * n); char c = 0; while (c != 'q') scanf(\" %c\", &c);"
+        )
+    };
+    project
+        .write("class/a.c", program(&twice("n == 1 ? 2"), &calls))
+        .write("class/b.c", program(&twice("n == 0 ? 0"), &calls))
+        .write("class/c.c", program("", &opens("ifdef")))
+        .write("class/d.c", program("", &opens("ifndef")))
+        .write("class/e.c", program("", &waits(0)))
+        .write("class/f.c", program("", &waits(1)));
+    assert_eq!(
+        marks(&project.rows("./p class", 0)),
+        "? a.c: refused, ? b.c: AC, ? c.c: refused, ? d.c: AC, ? e.c: refused, ? f.c: TLE"
+    );
+}

@@ -13,7 +13,7 @@ const NUMBER_TYPES: [&str; 9] = [
 pub struct Locals<'a> {
     /// A number or an array that has no first value, and that the code next mentions without giving it one.
     pub read_before_set: Option<&'a str>,
-    /// Whether there is an array, a division by a variable, or memory that is freed.
+    /// Whether there is an array, a division by a variable, memory that is freed, or a recursion.
     pub may_be_removed: bool,
 }
 
@@ -28,11 +28,18 @@ impl<'a> Locals<'a> {
         let mut depth = 0_usize;
         // The depth of the declaration that is being read.
         let mut declaration = None;
+        let mut function = None;
         for (at, &token) in tokens.iter().enumerate() {
             let (before, after) = (&tokens[..at], &tokens[at + 1..]);
             let starts_declarator = before.last().is_some_and(|last| {
                 NUMBER_TYPES.contains(last) || *last == "," && declaration == Some(depth)
             });
+            if matches!(after, ["(", ..]) {
+                if depth == 0 {
+                    function = Some(token);
+                }
+                locals.may_be_removed |= depth > 0 && function == Some(token);
+            }
             match token {
                 "(" | "[" | "{" => depth += 1,
                 ")" | "]" | "}" => depth = depth.saturating_sub(1),

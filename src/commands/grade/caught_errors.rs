@@ -11,7 +11,6 @@ use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::judge::{Judge, Judgement, Submission};
 use crate::program::Source;
 use crate::program::syntax::Syntax;
-use crate::support::content::Content;
 use crate::support::verdict::Verdict;
 
 /// The start of a handler for every error, a failed import, or an error of the system or a library.
@@ -57,19 +56,6 @@ fn without_handlers(source: &Source) -> Option<Source> {
     if source.language.syntax != Syntax::Python {
         return None;
     }
-    let mut bare = source.clone();
-    let own = bare
-        .files
-        .iter_mut()
-        .filter(|file| file.real_name.is_some());
-    let mut has_handler = false;
-    for file in own {
-        let text = file.text();
-        if HANDLER.is_match(&text) {
-            // An empty tuple of errors catches none.
-            file.content = Content::from_bytes(HANDLER.replace_all(&text, "$1 ()$2").as_bytes());
-            has_handler = true;
-        }
-    }
-    has_handler.then_some(bare)
+    // An empty tuple of errors catches none.
+    source.rewritten(|code| HANDLER.replace_all(code, "$1 ()$2").into_owned())
 }

@@ -44,6 +44,7 @@ fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
     // A write outside an array may make a loop endless. Without such a fault, the build is only slow.
     let fails = has(&plain, Verdict::WrongAnswer)
         || has(&plain, Verdict::RunTimeError)
+        || has(&plain, Verdict::MemoryLimitExceeded)
         || has(&plain, Verdict::TimeLimitExceeded) && judge.finds_a_cause(&submission, &mut plain);
     let why = format!(
         "the program passes only by chance, and fails in a plain build without optimisation; {suspicion}"
@@ -81,6 +82,6 @@ fn suspicion_about(code: &str) -> Option<String> {
     unset.or_else(|| {
         locals
             .may_be_removed
-            .then(|| "look for an index out of bounds, a division by zero or a bad free".into())
+            .then(|| "look for an index out of bounds, a division by zero, a bad free or a recursion that does not end".into())
     })
 }

@@ -8,6 +8,7 @@ mod foreign_cases;
 mod hidden_faults;
 pub mod homework;
 pub mod import;
+mod judge_macro;
 mod kept_state;
 mod lateness;
 mod misread_sources;
@@ -80,6 +81,7 @@ fn withhold_doubtful_failures(judge: Judge, rows: &mut [GradeRow], source_option
     misread_sources::withhold(rows);
     missing_tools::withhold(judge.problem, rows);
     caught_errors::withhold(judge, rows);
+    judge_macro::withhold(judge, rows);
     plain_builds::withhold(judge, rows);
     cpp_builds::withhold(judge, rows);
 }

@@ -1,5 +1,6 @@
 //! One student's line in a gradebook.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -53,9 +54,9 @@ pub struct GradeRow {
     /// For an unmatched upload that may hold code, the roster's lines of all whom it may be from.
     #[serde(skip)]
     pub possible_owners: Vec<u64>,
-    /// The folders and files in the student's uploads that are named after another student.
+    /// The folders and files in the student's uploads that have another student's name, each with how to settle it.
     #[serde(skip)]
-    pub entries_of_others: Vec<String>,
+    pub entries_of_others: BTreeMap<String, String>,
     /// When the student handed in, as each of their rows on the roster writes it.
     #[serde(skip)]
     pub handed_in: Vec<String>,
@@ -83,6 +84,9 @@ pub struct GradeRow {
     /// Canvas's number for the student's newest file. Feedback goes back under it.
     #[serde(skip)]
     pub attachment: Option<u64>,
+    /// The same for the oldest file. An earlier mark for a lower number is from another download.
+    #[serde(skip)]
+    pub first_attachment: Option<u64>,
     /// Moodle's number for the participant, or for the group. Feedback goes back under it.
     #[serde(skip)]
     pub moodle_id: Option<String>,
@@ -321,8 +325,9 @@ impl GradeRow {
             earlier_attempts: Vec::new(),
             due: None,
             late_in_moodle: None,
-            entries_of_others: Vec::new(),
+            entries_of_others: BTreeMap::new(),
             attachment: None,
+            first_attachment: None,
             moodle_id: None,
             rivals: None,
             spares: Vec::new(),

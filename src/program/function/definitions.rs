@@ -1,4 +1,5 @@
-//! Finds the functions in Python code that may not parse: which are stubs, and which are never used.
+//! Finds the functions in Python code that may not parse: which are stubs, which are never used, and which
+//! has a syntax error.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -6,6 +7,8 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::program::syntax::{Syntax, TokenKind};
+
+const TRIPLE_QUOTES: [&str; 2] = ["\"\"\"", "'''"];
 
 /// A whole heading on one line, and the code after it.
 static HEADING: LazyLock<Regex> =
@@ -84,4 +87,27 @@ pub fn unused_functions(code: &str) -> Vec<String> {
     }
     defined.retain(|name| !used.contains(name));
     defined.into_iter().map(String::from).collect()
+}
+
+pub fn has_open_docstring(code: &str) -> bool {
+    TRIPLE_QUOTES
+        .iter()
+        .any(|quote| code.matches(quote).count() % 2 == 1)
+}
+
+/// The first line of the top-level statement that causes a syntax `error`.
+pub fn faulty_statement<'a>(code: &'a str, error: &str) -> Option<&'a str> {
+    // An open docstring ends at the next one, so Python blames a later line.
+    if has_open_docstring(code) {
+        let headings = code.match_indices("\ndef ").map(|(at, _)| at + 1);
+        let bounds = Vec::from_iter([0].into_iter().chain(headings).chain([code.len()]));
+        let mut parts = bounds.windows(2).map(|pair| &code[pair[0]..pair[1]]);
+        return parts.find(|part| has_open_docstring(part))?.lines().next();
+    }
+    // For a function without a body, the last number is the line of its heading.
+    let (_, rest) = error.rsplit_once(" line ")?;
+    let line = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+    let is_top_level = |line: &&str| line.starts_with(|c: char| !" \t#)]}".contains(c));
+    let lines = code.lines().take(line.parse().ok()?);
+    lines.filter(is_top_level).last()
 }

@@ -155,15 +155,19 @@ class Program:
 
 
 def is_mistyped_import(error: Exception) -> bool:
-    """Whether a missing module is nearly one of the standard library's, so that the file runs on no machine."""
-    if not isinstance(error, ModuleNotFoundError) or not error.name:
+    """Whether an import asks for something that is nearly the standard library's, so that the file runs on no machine."""
+    if not isinstance(error, ImportError) or not error.name:
         return False
-    from difflib import get_close_matches
-
     known = getattr(sys, "stdlib_module_names", ())
     name = error.name.partition(".")[0]
+    if not isinstance(error, ModuleNotFoundError):
+        return name in known
+    from difflib import get_close_matches
+
     public = [one for one in known if not one.startswith("_")]
-    return name not in known and bool(get_close_matches(name.lower(), public, 1, 0.85))
+    is_shuffled = sorted(name) in map(sorted, public)
+    is_close = bool(get_close_matches(name.lower(), public, 1, 0.82))
+    return name not in known and (is_shuffled or is_close)
 
 
 def allow_for_own_frames() -> None:

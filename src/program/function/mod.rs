@@ -6,7 +6,9 @@ mod literal;
 
 use std::sync::Arc;
 
-use definitions::{Definition, definitions, unused_functions};
+use definitions::{
+    Definition, definitions, faulty_statement, has_open_docstring, unused_functions,
+};
 pub use equality::Equality;
 pub use literal::Literal;
 
@@ -163,24 +165,23 @@ impl Function {
         definitions(code).iter().filter(is_it).count() > 1
     }
 
-    /// Says so if a syntax `error` lies in another function of `code`, which nothing calls.
+    /// Says so if a syntax `error` of `code` lies in trial code, or in another function that nothing calls.
     pub fn unrelated_fault(&self, code: &str, error: &str) -> Option<String> {
-        // For a function without a body, the last number is the line of its heading.
-        let (_, rest) = error.rsplit_once(" line ")?;
-        let line = rest.split(|c: char| !c.is_ascii_digit()).next()?;
-        let is_top_level = |line: &&str| line.starts_with(char::is_alphabetic);
-        let heading = code.lines().take(line.parse().ok()?).filter(is_top_level);
-        let (name, _) = heading.last()?.strip_prefix("def ")?.split_once('(')?;
-        let name = name.trim();
-        let is_unrelated = name != self.called_name()
-            && self.is_defined_in(code)
-            && unused_functions(code).iter().any(|unused| unused == name);
-        is_unrelated.then(|| {
-            format!(
-                "does not compile because of another function, `{}`",
-                text::inline(name)
-            )
-        })
+        let statement = faulty_statement(code, error).filter(|_| self.is_defined_in(code))?;
+        let mut words = Syntax::Python.tokens(statement).map(|token| token.text);
+        let place = match words.next()? {
+            "def" => {
+                let name = words.next().filter(|name| *name != self.called_name())?;
+                // After an open docstring, the text cannot be read for calls.
+                let is_unused = unused_functions(code).iter().any(|unused| unused == name);
+                (is_unused || has_open_docstring(code))
+                    .then(|| format!("another function, `{}`", text::inline(name)))?
+            }
+            // These are a function's own lines, without their indentation.
+            "class" | "return" | "else" | "elif" | "except" => return None,
+            _ => "code outside its functions".into(),
+        };
+        Some(format!("does not compile because of {place}"))
     }
 
     fn is_misspelled_as(&self, name: &str) -> bool {

@@ -361,6 +361,25 @@ impl Source {
         })
     }
 
+    /// This source with the text of its author's files changed. `None` if `rewrite` changes none.
+    pub fn rewritten(&self, rewrite: impl Fn(&str) -> String) -> Option<Self> {
+        let mut other = self.clone();
+        let mut has_changed = false;
+        for file in other
+            .files
+            .iter_mut()
+            .filter(|file| file.real_name.is_some())
+        {
+            let old = file.text();
+            let new = rewrite(&old);
+            if new != old {
+                file.content = Content::from_bytes(new.as_bytes());
+                has_changed = true;
+            }
+        }
+        has_changed.then_some(other)
+    }
+
     pub fn entry(&self) -> &SourceFile {
         &self.files[0]
     }

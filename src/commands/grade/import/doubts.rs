@@ -15,14 +15,14 @@ use crate::judge::outcome::{GradeRow, RivalFiles, RowStatus};
 use crate::program::{self, SavedFile, Source, list_names};
 use crate::support::text;
 
-/// Gives no mark for a program whose file or folder is named after another student.
+/// Gives no mark for a program that has another student's name on it, or on its folder.
 pub(super) fn weigh_owner(entry: &Path, row: &mut GradeRow) -> Result<(), NoProgram> {
     let mut parts = entry.iter().map(text::name);
-    let Some(part) = parts.find(|part| row.entries_of_others.contains(part)) else {
+    let Some(help) = parts.find_map(|part| row.entries_of_others.get(&part)) else {
         return Ok(());
     };
-    row.notes.push(format!("move or rename {part}"));
-    let why = "the program or its folder is named after another student";
+    row.notes.push(help.clone());
+    let why = "the program or its folder has another student's name";
     Err((RowStatus::SeveralPrograms, why.into()))
 }
 
@@ -155,7 +155,7 @@ impl Selector<'_> {
         others.retain(|other| {
             !is_marked_old(other, entry, problem_names, row) || !source.reads_input()
         });
-        row.rivals = (!others.is_empty()).then(|| RivalFiles {
+        let rivals = (!others.is_empty()).then(|| RivalFiles {
             status: RowStatus::SeveralPrograms,
             why: format!(
                 "{} fails, and juror cannot run {}",
@@ -165,6 +165,7 @@ impl Selector<'_> {
             names: Vec::new(),
             notes: vec!["choose it with --entry, or put the real program in its place".into()],
         });
+        row.rivals = rivals.or(row.rivals.take());
         Ok(())
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::exports::CourseSite;
-use super::matching::{Doubt, Match, MisfiledEntries, References, RosterIndex};
+use super::matching::{Credit, Doubt, Match, MisfiledEntries, References, RosterIndex, signatures};
 use super::roster::RosterEntry;
 use super::selection::Selector;
+use super::unreadable::is_online_text;
 use super::upload::StudentUpload;
 use super::words::says_late;
-use crate::judge::outcome::{CandidateStudent, GradeRow, RowResult, RowStatus};
+use crate::judge::outcome::{CandidateStudent, GradeRow, RivalFiles, RowResult, RowStatus};
 use crate::program::{SavedFile, Source, SourceOptions};
 use crate::support::{parallel, text};
 
@@ -89,6 +90,32 @@ impl<'a> PendingRow<'a> {
         }
     }
 
+    fn add_upload(&mut self, upload: &'a StudentUpload, credit: &Credit, roster: &RosterIndex) {
+        let row = &mut self.row;
+        let lines = credit.students.iter().map(|&one| roster.entries[one].line);
+        let partners = lines.filter(|&line| Some(line) != row.roster_line);
+        row.partners.extend(partners);
+        row.group = row.group.take().or(credit.group.as_ref().map(text::inline));
+        self.uploads.push(upload);
+    }
+
+    /// The worksheet may have a text that the export lacks. One that the export has is weighed as a file.
+    fn doubt_for_typed_work(&mut self) {
+        let parts = self.uploads.iter().flat_map(|upload| &upload.parts);
+        let mut files = parts.flat_map(|part| &part.contents.files);
+        if files.any(|file| is_online_text(&file.name)) {
+            return;
+        }
+        let note = "the worksheet's \"Online text\" may be a program: save it as a file, or clear the cell";
+        self.may_have_more(note.into());
+        self.row.rivals = Some(RivalFiles {
+            status: RowStatus::SeveralPrograms,
+            why: "the text that was typed into Moodle may be the program".into(),
+            names: Vec::new(),
+            notes: Vec::new(),
+        });
+    }
+
     /// Whether the paths of some files say that they are late, and those of others do not.
     fn is_partly_called_late(&self) -> bool {
         let mut are_late = HashSet::new();
@@ -129,14 +156,16 @@ impl<'a> PendingRow<'a> {
         let mut row = self.row.clone();
         row.delivery.in_several_exports = self.came_apart(true);
         row.delivery.in_several_folders = self.came_apart(false) || self.is_partly_called_late();
+        let parts = self.uploads.iter().flat_map(|upload| &upload.parts);
+        let attachments = parts.filter_map(|part| part.attachment);
+        row.first_attachment = attachments.clone().min();
+        row.attachment = attachments.max();
         for upload in &self.uploads {
             row.uploads.push(upload.stem.clone());
             row.notes.extend(upload.note.map(String::from));
             row.delivery.in_export |= upload.export.is_some();
             row.delivery.outside_export |= upload.export.is_none();
             row.delivery.marked_late |= upload.parts.iter().any(|part| part.is_late);
-            let attachments = upload.parts.iter().map(|part| part.attachment);
-            row.attachment = attachments.fold(row.attachment, Option::max);
             if let Some((CourseSite::Moodle, id)) = &upload.export
                 && row.group.is_some()
             {
@@ -157,53 +186,33 @@ pub fn by_roster<'a>(
 ) -> Vec<PendingRow<'a>> {
     let mut rows: Vec<_> = roster.entries.iter().map(PendingRow::of_student).collect();
     let misfiled = MisfiledEntries::new(uploads, roster, source_options);
-    for (upload, found) in uploads.iter().zip(matches) {
+    let signed = signatures::of_others(uploads, &matches, roster, source_options);
+    for ((upload, found), signed) in uploads.iter().zip(matches).zip(signed) {
         match found {
             Ok(credit) => {
                 for (entry, owner) in misfiled.of(upload, &credit.students) {
-                    let note = format!(
-                        "`{}/{}` may be this student's",
-                        text::inline(upload.key()),
-                        text::inline(&entry)
-                    );
-                    rows[owner].may_have_more(note);
-                    rows[owner].row.has_misfiled_work = true;
-                    for &student in &credit.students {
-                        rows[student].row.entries_of_others.push(entry.clone());
-                    }
+                    let shown = text::inline(format!("{}/{entry}", upload.key()));
+                    let help = format!("move or rename {entry}");
+                    rows[owner].may_have_more(format!("`{shown}` may be this student's"));
+                    mark_misfiled(&mut rows, &credit, owner, entry, help);
                 }
-                for &partner in &credit.possible_partners {
-                    let name = text::inline(upload.key());
-                    rows[partner].may_have_more(format!(
-                        "`{name}` may be this student's too; --assign can give it to one or both"
+                for file in signed {
+                    let shown = text::inline(upload.key());
+                    rows[file.signer].may_have_more(format!(
+                        "`{shown}` has this student's name inside; --assign says whose it is"
                     ));
-                }
-                let listed = credit
-                    .group
-                    .as_ref()
-                    .and_then(|group| roster.in_group_list(group));
-                for &student in listed.into_iter().flatten() {
-                    if !credit.students.contains(&student) {
-                        let note = format!(
-                            "`{}` may be this student's: if a cell lists several groups, call the column `groups`",
-                            text::inline(upload.key())
+                    if file.contradicts_credit {
+                        let help = format!(
+                            "its first lines name {}; to say whose it is, pass {}",
+                            text::inline(&roster.entries[file.signer].student.name),
+                            references.option(upload, None)
                         );
-                        rows[student].may_have_more(note);
+                        mark_misfiled(&mut rows, &credit, file.signer, file.name, help);
                     }
                 }
+                note_other_owners(&mut rows, upload, &credit, roster);
                 for &student in &credit.students {
-                    let pending = &mut rows[student];
-                    let partners = credit.students.iter().filter(|&&other| other != student);
-                    pending
-                        .row
-                        .partners
-                        .extend(partners.map(|&other| roster.entries[other].line));
-                    pending.uploads.push(upload);
-                    pending.row.group = pending
-                        .row
-                        .group
-                        .take()
-                        .or(credit.group.as_ref().map(text::inline));
+                    rows[student].add_upload(upload, &credit, roster);
                 }
             }
             Err(doubt) => {
@@ -221,7 +230,51 @@ pub fn by_roster<'a>(
             }
         }
     }
+    for (pending, entry) in rows.iter_mut().zip(roster.entries) {
+        if entry.has_typed_work {
+            pending.doubt_for_typed_work();
+        }
+    }
     rows
+}
+
+/// Records that an entry of a credited upload may be the work of `owner`. `help` says how to settle that.
+fn mark_misfiled(
+    rows: &mut [PendingRow],
+    credit: &Credit,
+    owner: usize,
+    entry: String,
+    help: String,
+) {
+    rows[owner].row.has_misfiled_work = true;
+    for &student in &credit.students {
+        let entries = &mut rows[student].row.entries_of_others;
+        entries.insert(entry.clone(), help.clone());
+    }
+}
+
+/// Leaves the total open for each student who may share an upload, and is not credited with it.
+fn note_other_owners(
+    rows: &mut [PendingRow],
+    upload: &StudentUpload,
+    credit: &Credit,
+    roster: &RosterIndex,
+) {
+    let name = text::inline(upload.key());
+    for &partner in &credit.possible_partners {
+        rows[partner].may_have_more(format!(
+            "`{name}` may be this student's too; --assign can give it to one or both"
+        ));
+    }
+    let listed = credit
+        .group
+        .iter()
+        .flat_map(|group| roster.in_group_list(group));
+    for &student in listed.flat_map(|listed| listed.difference(&credit.students)) {
+        rows[student].may_have_more(format!(
+            "`{name}` may be this student's: if a cell lists several groups, call the column `groups`"
+        ));
+    }
 }
 
 fn unmatched<'a>(

@@ -151,8 +151,9 @@ pub fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {
     let languages = source_options.languages.all().iter();
     let mut patterns = languages.flat_map(|language| &language.looks_like);
     let unlabelled = LINE_LABEL.replace_all(&text, "");
+    let has_labels = unlabelled.len() < text.len();
     !text.contains('\0')
-        && patterns.any(|pattern| pattern.is_in(&text) || pattern.is_in(&unlabelled))
+        && patterns.any(|pattern| pattern.is_in(&text) || has_labels && pattern.is_in(&unlabelled))
 }
 
 pub fn is_text(name: &Path, source_options: SourceOptions) -> bool {

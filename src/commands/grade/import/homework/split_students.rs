@@ -12,6 +12,10 @@ use crate::program::Source;
 
 /// The most words of a row's name that are compared.
 const MAX_WORDS: usize = 12;
+/// Each row with a gap is compared with every other.
+const MAX_ROWS_WITH_GAPS: usize = 1000;
+/// Shorter names are one letter away from too many others.
+const MIN_NAME_LEN: usize = 6;
 
 /// A row that is not from an export, whose ids would tell students apart.
 struct LooseRow {
@@ -20,6 +24,13 @@ struct LooseRow {
     is_handed_in: Vec<bool>,
     /// Whether an upload of it is for one problem, so that there should be more.
     comes_in_pieces: bool,
+}
+
+impl LooseRow {
+    fn shares_a_problem_with(&self, other: &Self) -> bool {
+        let mut problems = self.is_handed_in.iter().zip(&other.is_handed_in);
+        problems.any(|(&one, &other)| one && other)
+    }
 }
 
 /// `students` has the rows for each entry of `pending`.
@@ -41,7 +52,13 @@ pub fn put_in_doubt(
         comes_in_pieces: pending.uploads.iter().any(is_a_piece),
     }));
     let mut others = BTreeMap::new();
-    for (row, other) in [with_nested_names(&rows), with_matching_gaps(&rows)].concat() {
+    for (row, other) in [
+        with_nested_names(&rows),
+        with_matching_gaps(&rows),
+        with_typos(&rows),
+    ]
+    .concat()
+    {
         others.entry(row.index).or_insert(other);
         others.entry(other.index).or_insert(row);
     }
@@ -88,11 +105,31 @@ fn with_matching_gaps(rows: &[LooseRow]) -> Vec<(&LooseRow, &LooseRow)> {
         .map(|row| ((&row.is_handed_in, row.comes_in_pieces), row));
     let kinds = BTreeMap::from_iter(kinds);
     let fit = |(row, other): &(&LooseRow, &LooseRow)| {
-        let mut problems = row.is_handed_in.iter().zip(&other.is_handed_in);
         row.index != other.index
             && (row.comes_in_pieces || other.comes_in_pieces)
-            && !problems.any(|(&one, &other)| one && other)
+            && !row.shares_a_problem_with(other)
     };
     let first_fit = |row| kinds.values().map(|&other| (row, other)).find(fit);
     rows.iter().filter_map(first_fit).collect()
+}
+
+/// The pairs with no problem in common, whose names differ by a slip in a letter.
+fn with_typos(rows: &[LooseRow]) -> Vec<(&LooseRow, &LooseRow)> {
+    let with_gaps = rows.iter().filter(|row| row.is_handed_in.contains(&false));
+    let spelled = with_gaps.take(MAX_ROWS_WITH_GAPS).map(|row| {
+        let (letters, digits): (String, String) =
+            joined(&row.name).chars().partition(|c| c.is_alphabetic());
+        (row, letters, digits)
+    });
+    let spelled = Vec::from_iter(spelled.filter(|(_, letters, _)| letters.len() >= MIN_NAME_LEN));
+    let mut pairs = Vec::new();
+    for (at, (row, letters, digits)) in spelled.iter().enumerate() {
+        let near = spelled[..at].iter().filter(|other| {
+            !row.shares_a_problem_with(other.0)
+                && *digits == other.2
+                && strsim::osa_distance(letters, &other.1) <= 1
+        });
+        pairs.extend(near.map(|other| (*row, other.0)));
+    }
+    pairs
 }

@@ -128,6 +128,7 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         .filter(|word| !shared.is_shared(word, roster))
         .filter_map(|word| roster.with_name_word(word).filter(|all| all.len() == 1));
     let mut also_named = StudentSet::from_iter(holders.flatten().copied());
+    also_named.extend(evidence.shortened_ids(roster, shared));
     also_named.remove(&student);
     if let Some(index) = others.iter().copied().find(contradicts) {
         let word = &parsed.words[index].text;
@@ -278,6 +279,26 @@ impl Evidence<'_> {
             .iter()
             .map(|suffix| roster.called(&format!("{name} {suffix}")));
         called.find(|students| !students.is_empty())
+    }
+
+    /// The students whose id differs from a mentioned one only in the digits that follow it, as in `2024003_04`.
+    fn shortened_ids(&self, roster: &RosterIndex, shared: &SharedWords) -> StudentSet {
+        let words = &self.parsed.words;
+        let completed = |mention: &&Mention| {
+            let id = &words[mention.span.end - 1].text;
+            let end = &words.get(mention.span.end)?.text;
+            let is_short_form = mention.kind == MentionKind::LongNumber
+                && is_number(end)
+                && end.len() > 1
+                && !shared.is_shared(end, roster);
+            let start = id.get(..id.len().checked_sub(end.len())?)?;
+            is_short_form.then(|| roster.named_in(&format!("{start}{end}"), false))
+        };
+        self.mentions
+            .iter()
+            .filter_map(completed)
+            .flatten()
+            .collect()
     }
 
     /// Whether a login is one word, perhaps with a small number, as `sum` and `ps3` are.

@@ -43,6 +43,8 @@ impl<'a> MisfiledEntries<'a> {
 
     /// Each such entry of an upload that is credited to `own`, with the student whom it names.
     pub fn of(&self, upload: &StudentUpload, own: &StudentSet) -> Vec<(String, usize)> {
+        // `--assign` overrules the upload's own name, wherever that is repeated.
+        let own = &(own | &self.roster.named_in(&upload.owner, false));
         let with_owner = |(entry, is_file): (String, bool)| {
             let mut named = self.roster.named_in(&entry, false);
             if named.is_empty() {

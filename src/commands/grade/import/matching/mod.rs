@@ -9,6 +9,7 @@ mod folder_logins;
 mod guessed_names;
 mod index;
 mod misfiled;
+pub mod signatures;
 mod task_numbers;
 mod typos;
 
@@ -39,6 +40,7 @@ pub struct Credit {
     pub possible_partners: StudentSet,
     /// Whether an id on the roster confirms the credit, so that the upload cannot be a namesake's.
     is_by_id: bool,
+    is_assigned: bool,
     /// A long number in the upload's name, where the roster has no id to compare it with.
     unlisted_id: Option<String>,
 }
@@ -135,7 +137,9 @@ pub fn match_all(
     let spellings = LazyCell::new(|| typos::Spellings::of(roster));
     for (upload, parsed, doubt) in doubts.take(typos::MAX_UPLOADS) {
         doubt.near_misses = spellings.nearly_named(parsed);
-        doubt.near_misses.extend(typos::signed_by(upload, roster));
+        doubt
+            .near_misses
+            .extend(signatures::named_in(upload, roster));
     }
     for (index, students) in assigned {
         matches[index] = if students.is_empty() {
@@ -146,6 +150,7 @@ pub fn match_all(
         } else {
             Ok(Credit {
                 students,
+                is_assigned: true,
                 ..Credit::default()
             })
         };

@@ -1,7 +1,6 @@
-//! The students whom an upload nearly names: with a slip of the keys, in short, or only inside a file.
+//! The students whom an upload nearly names: with a slip of the keys, or in short.
 
 use super::index::{LONG_NUMBER_LEN, ParsedName, RosterIndex, StudentSet, local_part};
-use crate::commands::grade::import::upload::StudentUpload;
 use crate::commands::grade::import::words::{is_number, is_work_word, joined, words};
 
 /// Shorter words are one letter away from too many others.
@@ -11,11 +10,6 @@ pub const MAX_UPLOADS: usize = 200;
 
 /// Fewer digits are more likely a task's number than the end of an id.
 const MIN_ID_END_LEN: usize = 3;
-
-/// Where a student's name is looked for inside an upload.
-const MAX_FILES: usize = 10;
-const HEADER_LINES: usize = 10;
-const MAX_LINE_LEN: usize = 200;
 
 pub struct Spellings(Vec<StudentSpelling>);
 
@@ -75,18 +69,4 @@ impl Spellings {
         };
         (0..self.0.len()).filter(is_near).collect()
     }
-}
-
-/// The students whose name or id is in the first lines of an upload's files.
-pub fn signed_by(upload: &StudentUpload, roster: &RosterIndex) -> StudentSet {
-    let files = upload.parts.iter().flat_map(|part| &part.contents.files);
-    let mut students = StudentSet::new();
-    for file in files.take(MAX_FILES) {
-        let text = file.lossy_text();
-        let lines = text.lines().take(HEADER_LINES);
-        for line in lines.filter(|line| line.len() <= MAX_LINE_LEN) {
-            students.extend(roster.named_in(line, false));
-        }
-    }
-    students
 }

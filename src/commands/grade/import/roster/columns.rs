@@ -63,6 +63,7 @@ pub struct Columns {
     pub participant: Option<usize>,
     pub times: TimeColumns,
     status: Option<usize>,
+    online_text: Option<usize>,
     pub width: usize,
     /// The index of the first student among the records. 0 if there is no heading.
     pub first_row: usize,
@@ -124,6 +125,7 @@ impl Columns {
             participant: None,
             times: TimeColumns::under(row, below),
             status: first_of("status"),
+            online_text: first_of("onlinetext"),
             width: row.len(),
             first_row: index + 1,
         };
@@ -299,6 +301,10 @@ impl Columns {
                 .filter(|status| status.starts_with(SUBMITTED))
                 .and_then(|status| lateness_in(status)),
             is_draft_in_moodle: status.is_some_and(|status| status.starts_with(DRAFT)),
+            has_typed_work: self
+                .online_text
+                .and_then(cell)
+                .is_some_and(|text| text.contains('(') || text.contains("://")),
             groups: groups.into_iter().map(membership).collect(),
             canvas_id: self.canvas_id.and_then(value).cloned(),
             participant: self

@@ -54,6 +54,8 @@ pub struct RosterEntry {
     /// How late the status in Moodle's worksheet says that the work is. Zero is on time.
     pub late_in_moodle: Option<jiff::SignedDuration>,
     pub is_draft_in_moodle: bool,
+    /// Whether the worksheet's "Online text" may be code or a link.
+    pub has_typed_work: bool,
 }
 
 /// A roster's cells, for filling it in.
