@@ -21,6 +21,7 @@ mod retries;
 mod saved_cases;
 mod score;
 pub mod search;
+mod set_order;
 mod submission;
 #[cfg(test)]
 pub mod tests;

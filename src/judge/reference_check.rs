@@ -1,12 +1,15 @@
 //! Trying a problem's reference solution before any student's grade depends on the answers.
 
 use super::{Judge, StopPolicy, Submission};
-use crate::problem::{Problem, Storage};
+use crate::problem::{Case, Problem, Storage};
 use crate::program::SourceOptions;
 use crate::program::runner::Event;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 use crate::support::verdict::Verdict;
+
+/// `None`, with a line end.
+const MAX_NONE_LEN: u64 = 8;
 
 impl Judge<'_> {
     /// Refuses a problem whose reference solution gets one of the `refused` verdicts. A WA means that either
@@ -16,6 +19,7 @@ impl Judge<'_> {
         let Self {
             runner, problem, ..
         } = self;
+        self.require_results()?;
         // A bundled problem was verified before the release.
         let reference = problem.reference.as_ref();
         let Some(path) = reference.filter(|_| problem.storage != Storage::Bundled) else {
@@ -33,14 +37,18 @@ impl Judge<'_> {
             stop_policy: StopPolicy::FirstFailure,
             ..self
         };
-        let judgement = judge.judge_unattributed(&Submission::new(
-            runner,
-            problem,
-            text::path(path),
-            source,
-        ))?;
+        let submission = Submission::new(runner, problem, text::path(path), source);
+        let judgement = judge.judge_unattributed(&submission)?;
         if !refused.contains(&judgement.verdict) {
-            return Ok(());
+            if !judge.depends_on_set_order(&submission, &judgement)? {
+                return Ok(());
+            }
+            let message = format!(
+                "the answers of the reference solution {} depend on the order of a set, so a right program may fail",
+                text::path(path)
+            );
+            let help = "sort the result, or use a checker that takes any order";
+            return Err(Diagnostic::bad_input(message).file(path).help(help));
         }
         let mut cases = judgement.cases.iter();
         let failed = cases.find(|case| case.run_result.verdict != Verdict::Accepted);
@@ -52,6 +60,24 @@ impl Judge<'_> {
             judgement.message
         );
         Err(self.broken_problem(message))
+    }
+
+    /// Refuses a function that must always return `None`, as one that prints or works in place does.
+    pub fn require_results(self) -> Result<()> {
+        let is_none = |case: &Case| {
+            let answer = case.answer.tail(MAX_NONE_LEN);
+            case.answer.len() <= MAX_NONE_LEN
+                && answer.is_ok_and(|text| text.trim_ascii() == b"None")
+        };
+        if self.problem.function.is_none() || !self.cases.iter().all(is_none) {
+            return Ok(());
+        }
+        let message = "every call must return `None`, so an empty function would pass";
+        let help =
+            "ask for a function that returns its result; what it prints or changes is not compared";
+        Err(Diagnostic::bad_input(message)
+            .file(&self.problem.folder)
+            .help(help))
     }
 
     /// The error for a problem that nobody should be graded on.

@@ -112,7 +112,13 @@ impl Judge<'_> {
         let in_mode =
             |judge: Judge, mode| judge.judge_in_mode(submission, function, mode, submission.limits);
         let probed = in_mode(self.on_all_of(probe), CallMode::WithInput)?;
-        if probed.message.contains(UNKNOWN_INPUT) && undefined_name(&judgement.message).is_some() {
+        let lacks_a_name =
+            probed.message.contains(UNKNOWN_INPUT) && undefined_name(&judgement.message).is_some();
+        let lacks_set_up = probed
+            .failure
+            .iter()
+            .any(|detail| detail.stderr.lines().any(|line| line == UNKNOWN_INPUT));
+        if lacks_a_name || lacks_set_up {
             judgement.obstacle = Some(NEEDS_INPUT.into());
             return Ok(true);
         }

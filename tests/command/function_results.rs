@@ -2,7 +2,7 @@
 
 use crate::crediting::marks;
 use crate::homework::DOUBLE;
-use crate::project::{Project, needs};
+use crate::project::{Project, needs, says};
 
 #[test]
 fn a_librarys_number_counts_by_its_value() {
@@ -356,4 +356,48 @@ fn marks_for_call(keys: &str, call: &str, returns: &str, class: &[&str]) -> Stri
     }
     let marks = marks(&project.rows("./p class", 0));
     Vec::from_iter(marks.split(", ").flat_map(|row| row.rsplit(' ').next())).join(" ")
+}
+
+#[test]
+fn a_result_that_depends_on_the_order_of_a_set_gets_no_mark() {
+    needs!("python3");
+    let lucky = "def f(a): return list(set(a))";
+    let class = [
+        lucky,
+        "def f(a):\n seen = set(a)\n return sorted(seen, key=a.index)",
+    ];
+    let [call, returns] = [r#"f(["pear", "fig", "pear"])"#, r#"["pear", "fig"]"#];
+    assert_eq!(marks_for_call("", call, returns, &class), "refused AC");
+}
+
+#[test]
+fn a_problem_whose_answers_cannot_tell_right_from_wrong_grades_nobody() {
+    needs!("python3");
+    for (reference, error) in [
+        ("def f(a): return list(set(a))", "order of a set"),
+        ("def f(a): a.sort()", "an empty function would pass"),
+    ] {
+        let manifest = "function = 'f'\nreference = 'ref.py'\ncases = [{ group = 'a', call = 'f([\"pear\", \"fig\"])' }]";
+        let project = Project::empty();
+        project
+            .write("p/problem.toml", manifest)
+            .write("p/solutions/ref.py", reference)
+            .write("class/a.py", "def f(a): pass");
+        project
+            .run("grade ./p class")
+            .code(2)
+            .stderr(says(&[error]));
+    }
+}
+
+#[test]
+fn a_function_whose_set_up_follows_unknown_input_gets_no_zero() {
+    needs!("python3");
+    let program = |set_up: &str| {
+        format!(
+            "T = []\ndef f(n): return sum(T) * n\ndef main():\n a, b = input().split()\n {set_up}\n print(f(1))\nmain()"
+        )
+    };
+    let class = [&*program("T.append(2)"), &program("pass")];
+    assert_eq!(marks_for_call("", "f(3)", "6", &class), "refused WA");
 }

@@ -115,6 +115,7 @@ fn a_column_that_is_not_read_is_refused_only_if_it_may_change_a_penalty() {
         ("On time", "Y", 2),
         ("Date submitted", "17-Mar", 2),
         ("Date", "3/17", 2),
+        ("Date", "17.03.", 2),
         ("Seen", "Mar 17", 2),
         ("Seen", "3/17/27", 2),
         ("Quiz", "8/10", 0),

@@ -480,3 +480,20 @@ fn a_c_program_gets_no_mark_that_only_the_judges_build_or_buffer_explains() {
         "? a.c: refused, ? b.c: AC, ? c.c: refused, ? d.c: AC, ? e.c: refused, ? f.c: TLE"
     );
 }
+
+#[test]
+fn a_template_gets_no_zero_beside_a_header_with_the_program() {
+    needs!("gcc");
+    let project = class_of("alpha\nbeta\n", &[]);
+    let program = |body: &str| format!("#include <stdio.h>\nint main() {{\n{body}\n}}");
+    let right = program("long n; scanf(\"%ld\", &n); printf(\"%ld\", 2 * n);");
+    project
+        .write("class/alpha/main.c", program("puts(\"Hello\");"))
+        .write("class/alpha/twice.h", right)
+        .write("class/beta/main.c", program("puts(\"Hello\");"))
+        .write("class/beta/twice.h", "int twice(int);");
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: WA"
+    );
+}

@@ -23,17 +23,17 @@ pub fn choose(
     is_final: impl Fn(usize, &GradeRow) -> bool,
 ) {
     let mut rows = outcome.class.take().unwrap_or_default();
-    let mut students = Vec::new();
+    // Each attempt's student, and whether their newest attempt is final.
+    let mut owners = Vec::new();
     let mut attempts = Vec::new();
-    let mut unchanged = HashSet::new();
     for (student, row) in rows.iter_mut().enumerate() {
         let mut earlier = take(&mut row.earlier_attempts);
-        if is_final(student, row) {
+        let stands = is_final(student, row);
+        if stands {
             earlier = with_same_main(row, earlier);
-            unchanged.insert(student);
         }
         if points(student, row).is_some() {
-            students.extend(earlier.iter().map(|_| student));
+            owners.extend(earlier.iter().map(|_| (student, stands)));
             attempts.extend(earlier);
         }
     }
@@ -41,56 +41,83 @@ pub fn choose(
     judge_rows(judge, &mut earlier, &sources, &mut outcome.findings);
     withhold_doubtful_failures(judge, &mut rows, source_options);
     withhold_doubtful_failures(judge, &mut earlier, source_options);
-    for (student, attempt) in students.into_iter().zip(earlier) {
+    for ((student, stands), attempt) in owners.into_iter().zip(earlier) {
         // None of that attempt's other programs is for this problem.
         if attempt.status() == RowStatus::Missing {
             continue;
         }
-        let row = &mut rows[student];
-        let Some(newer) = points(student, row) else {
-            // No doubt matters beside full points, unless the last attempt is the one that counts.
-            let is_perfect =
-                points(student, &attempt).is_some() && !attempt.late && !attempt.has_lost_points();
-            if is_perfect && !is_final(student, &attempt) {
-                replace(row, attempt);
-            }
-            continue;
+        let rule = AttemptRule {
+            points: &|row| points(student, row),
+            is_final: &|row| is_final(student, row),
         };
-        let stands = is_final(student, row);
-        if stands && !unchanged.contains(&student) {
-            continue;
-        }
-        // A helper that changes the result makes the program a new one, if the two were sent together.
-        if stands && attempt.points().is_some() && attempt.points() != row.points() {
-            if attempt.points() > row.points() && attempt.files.first() == row.files.first() {
-                row.withhold_for(helper_doubt());
-            }
-            continue;
-        }
-        let may_earn_more = row.has_lost_points() || row.late && !attempt.late;
-        match points(student, &attempt) {
-            Some(older) if older > newer || !stands && is_final(student, &attempt) => {
-                replace(row, attempt)
-            }
-            None if may_earn_more => row.withhold_for(RivalFiles {
-                status: RowStatus::SeveralPrograms,
-                why: "an earlier attempt may earn more, and has no score".into(),
-                notes: [attempt.reason()]
-                    .into_iter()
-                    .chain(
-                        attempt
-                            .notes
-                            .into_iter()
-                            .filter(|note| !row.notes.contains(note)),
-                    )
-                    .chain(["or remove the attempt that does not count".into()])
-                    .collect(),
-                names: attempt.unused_files,
-            }),
-            _ => {}
+        if stands {
+            rule.weigh_same_main(&mut rows[student], attempt);
+        } else {
+            rule.weigh_earlier(&mut rows[student], attempt);
         }
     }
     outcome.class = Some(rows);
+}
+
+/// The functions of [`choose`], for one student.
+struct AttemptRule<'a> {
+    points: &'a dyn Fn(&GradeRow) -> Option<f64>,
+    is_final: &'a dyn Fn(&GradeRow) -> bool,
+}
+
+impl AttemptRule<'_> {
+    /// A final attempt gives way only to the same program, which may have been on time.
+    fn weigh_same_main(&self, row: &mut GradeRow, attempt: GradeRow) {
+        if (self.points)(row).is_none() {
+            return;
+        }
+        // A helper that changes the result makes the program a new one, if the two were sent together.
+        if attempt.points().is_none() || attempt.points() == row.points() {
+            self.keep_better(row, attempt);
+        } else if attempt.points() > row.points() && attempt.files.first() == row.files.first() {
+            row.withhold_for(helper_doubt());
+        }
+    }
+
+    fn weigh_earlier(&self, row: &mut GradeRow, attempt: GradeRow) {
+        let has_points = (self.points)(&attempt).is_some();
+        if (self.points)(row).is_none() {
+            // No doubt matters beside full points, unless the last attempt is the one that counts.
+            let is_perfect = has_points && !attempt.late && !attempt.has_lost_points();
+            if is_perfect && !(self.is_final)(&attempt) {
+                replace(row, attempt);
+            }
+        } else if !(self.is_final)(row) {
+            if has_points && (self.is_final)(&attempt) {
+                replace(row, attempt);
+            } else {
+                self.keep_better(row, attempt);
+            }
+        }
+    }
+
+    fn keep_better(&self, row: &mut GradeRow, attempt: GradeRow) {
+        let older = (self.points)(&attempt);
+        let may_earn_more = row.has_lost_points() || row.late && !attempt.late;
+        if older > (self.points)(row) {
+            replace(row, attempt);
+        } else if older.is_none() && may_earn_more {
+            let mut notes = vec![attempt.reason()];
+            notes.extend(
+                attempt
+                    .notes
+                    .into_iter()
+                    .filter(|note| !row.notes.contains(note)),
+            );
+            notes.push("or remove the attempt that does not count".into());
+            row.withhold_for(RivalFiles {
+                status: RowStatus::SeveralPrograms,
+                why: "an earlier attempt may earn more, and has no score".into(),
+                notes,
+                names: attempt.unused_files,
+            });
+        }
+    }
 }
 
 /// The latest attempts that have a row's main file. Canvas makes a student upload every file again to

@@ -1,5 +1,5 @@
-//! Gives no mark to a C or C++ program that passes only because the optimiser hides its fault: an unset
-//! variable becomes a zero, or an array that is too small is removed. On another machine it may pass or fail.
+//! Gives no mark to a program that passes only because the judge hides its fault. The optimiser may make an unset
+//! variable a zero, and Python's sets have one fixed order here. On another machine it may pass or fail.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -20,21 +20,34 @@ const LONGEST_CASES: usize = 3;
 const MAX_SLOWDOWN: f64 = 5.0;
 
 pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
-    withhold_doubted(rows, |row| doubt_about(judge, row));
+    withhold_doubted(rows, |row| {
+        let points = row.points().filter(|&points| points > 0.0)?;
+        let judgement = row.judgement()?;
+        let how = match judgement.source.language.syntax {
+            Syntax::C => fault_under_optimiser(judge, judgement)?,
+            Syntax::Python => fault_under_hash_seed(judge, judgement)?,
+            _ => return None,
+        };
+        let why = format!("the program passes only by chance, and fails {how}");
+        let note = format!("here it earns {points}: decide whether that stands");
+        Some(RivalFiles::refusal(why, vec![note]))
+    });
 }
 
-fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
-    let points = row.points().filter(|&points| points > 0.0)?;
-    let judgement = row.judgement()?;
+fn fault_under_hash_seed(judge: Judge, judgement: &Judgement) -> Option<String> {
+    let name = judgement.name.clone();
+    let submission = Submission::new(judge.runner, judge.problem, name, judgement.source.clone());
+    let fails = judge.depends_on_set_order(&submission, judgement).ok()?;
+    fails.then(|| "when a set has its strings in another order".into())
+}
+
+fn fault_under_optimiser(judge: Judge, judgement: &Judgement) -> Option<String> {
     let source = &judgement.source;
-    if source.language.syntax != Syntax::C {
-        return None;
-    }
     // A second build of every right program would double the time that a class takes.
     let mut files = source.files.iter();
     let suspicion = files.find_map(|file| suspicion_about(&file.text()))?;
     let plain = source.built_plainly()?;
-    let submission = Submission::new(judge.runner, judge.problem, row.name().into(), plain);
+    let submission = Submission::new(judge.runner, judge.problem, judgement.name.clone(), plain);
     let cases = cases_to_repeat(judge, judgement);
     let mut plain = judge.judge_on(&submission, &cases).ok()?;
     let has = |plain: &Judgement, verdict| {
@@ -46,11 +59,7 @@ fn doubt_about(judge: Judge, row: &GradeRow) -> Option<RivalFiles> {
         || has(&plain, Verdict::RunTimeError)
         || has(&plain, Verdict::MemoryLimitExceeded)
         || has(&plain, Verdict::TimeLimitExceeded) && judge.finds_a_cause(&submission, &mut plain);
-    let why = format!(
-        "the program passes only by chance, and fails in a plain build without optimisation; {suspicion}"
-    );
-    let note = format!("with optimisation it earns {points}: decide whether that stands");
-    fails.then(|| RivalFiles::refusal(why, vec![note]))
+    fails.then(|| format!("in a plain build without optimisation; {suspicion}"))
 }
 
 /// Of the cases that passed quickly, the first and those with the longest input.

@@ -116,6 +116,8 @@ class Program:
         differs_by_mode = any(module.differs_by_mode for module in self.modules)
         if not (self.mode.always_calls or differs_by_mode):
             os._exit(0)
+        if self.mode.has_typist and any(one.lacks_set_up() for one in self.modules):
+            print(UnknownInput.__name__, file=sys.stderr)
         return [self.call_with_set_up(call) for call in self.calls][-1]
 
     def call_with_set_up(self, call: str) -> object:

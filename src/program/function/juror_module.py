@@ -159,6 +159,16 @@ class Module:
         names = {getattr(part, "id", getattr(part, "attr", "")) for part in parts}
         return bool(Outline(list(self.compiled.values())).reach(names) & INPUTS)
 
+    def lacks_set_up(self) -> bool:
+        """Whether a statement that reads input has failed, and would have changed something that the call uses."""
+        outline = Outline(list(self.compiled.values()))
+        state = outline.reach({self.goal.name}) & outline.changeable
+        failed = filter(self.needs_input, self.unfinished)
+        uses = (self.compiled[node].uses for node in failed if node in self.compiled)
+        definitions = [one for one in self.compiled.values() if one.is_definition]
+        others = Outline([one for one in definitions if self.goal.name not in one.binds])
+        return any(others.reach(names) & state for names in uses)
+
     def would_set(self, name: str) -> bool:
         return any(name in one.binds | one.changes for one in self.compiled.values())
 

@@ -19,7 +19,7 @@ use crate::support::text;
 
 /// The module that writes results. Every driver has it beside itself.
 pub const LITERAL_MODULE: (&str, &str) = ("juror_literal.py", include_str!("juror_literal.py"));
-/// The error of [`CallMode::WithInput`] if the call depends on input that could not be made up.
+/// What [`CallMode::WithInput`] raises or prints if the call depends on input that could not be made up.
 pub const UNKNOWN_INPUT: &str = "UnknownInput";
 const DRIVER: (&str, &str) = ("juror_call.py", include_str!("juror_call.py"));
 const LOADER: (&str, &str) = ("juror_module.py", include_str!("juror_module.py"));

@@ -206,6 +206,16 @@ impl Language {
         }
     }
 
+    /// The same language, with a `NAME=value` that overrules the environment of its runs.
+    pub fn with_variable(&self, variable: &str) -> Self {
+        let start = ["/usr/bin/env".to_owned(), variable.to_owned()];
+        Self {
+            run: CommandTemplate([&start, &self.run.0[..]].concat()),
+            warm: false,
+            ..self.clone()
+        }
+    }
+
     /// The same language, with more options at the end of its compiler's command.
     #[cfg(feature = "server")]
     pub fn with_build_options(&self, options: &[String]) -> Self {

@@ -118,8 +118,8 @@ pub fn qualifies_problem_name(file: &Path, problem_names: &[String], row: &Grade
 pub fn is_set_aside(file: &Path, other: &Path, problem_names: &[String], row: &GradeRow) -> bool {
     let [folder, above] = [file, other].map(|file| file.parent().unwrap_or(file));
     folder.strip_prefix(above).is_ok_and(|inner| {
-        let words = split(&text::name(inner)).into_iter().map(|word| word.text);
-        !fit_any_task(&without_problem_names(words.collect(), problem_names), row)
+        let words = own_words(inner, Path::new(""), problem_names);
+        !fit_any_task(&Vec::from_iter(words), row)
     })
 }
 

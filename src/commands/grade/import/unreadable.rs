@@ -92,13 +92,15 @@ pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceO
         || has_code_outside(file, &texts, source_options)
 }
 
-/// Whether a notebook, a text file or a document has code that none of `sources` has.
+/// Whether a notebook, a text file, a header or a document has code that none of `sources` has.
 pub fn has_code_outside(
     file: &SavedFile,
     sources: &[String],
     source_options: SourceOptions,
 ) -> bool {
-    let as_text = || is_code_as_text(file, source_options).then(|| file.lossy_text());
+    let is_code =
+        is_code_as_text(file, source_options) || is_header_with_main(file, source_options);
+    let as_text = || is_code.then(|| file.lossy_text());
     match code_cells(file).or_else(as_text) {
         Some(code) => has_line_outside(&code, sources),
         None => documents::has_program(file, sources, source_options),
@@ -140,10 +142,11 @@ pub fn is_code_as_text(file: &SavedFile, source_options: SourceOptions) -> bool 
 /// Whether a header holds a whole program, as when the wrong template was chosen in an editor.
 pub fn is_header_with_main(file: &SavedFile, source_options: SourceOptions) -> bool {
     let languages = source_options.languages.all().iter();
-    languages
-        .filter(|language| language.can_use(&file.name))
-        .flat_map(|language| &language.main)
-        .any(|main| main.is_in(&file.lossy_text()))
+    source_options.language_of(&file.name).is_none()
+        && languages
+            .filter(|language| language.can_use(&file.name))
+            .flat_map(|language| &language.main)
+            .any(|main| main.is_in(&file.lossy_text()))
 }
 
 pub fn looks_like_code(text: &str, source_options: SourceOptions) -> bool {

@@ -28,7 +28,7 @@ static PLAIN_HEADING: LazyLock<Regex> = LazyLock::new(|| {
 pub static DATE: LazyLock<Regex> = LazyLock::new(|| {
     let month = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
     let forms = [
-        r"^\d{1,4}[-/.] ?\d\d?(?:[-/.] ?\d|$)",
+        r"^\d{1,4}[-/.] ?\d\d?(?:[-/.] ?\d|\.?$)",
         &format!(r"^\d\d?(?:st|nd|rd|th|\.)?[-/ ]?{month}\b|^{month}[-/. ]+\d"),
         r"^(?:mon|tues|wednes|thurs|fri|satur|sun)day\b",
         r"\d ?[월月] ?\d",
