@@ -380,7 +380,7 @@ fn a_file_that_a_classmate_has_signed_gives_its_name_no_mark() {
         "name,id\nAlpha Delta,2024001\nBeta Gamma,2024002\nEta Theta,2024003\nZeta Rho,2024004\n";
     project.write("roster.csv", roster);
     for id in 1..=3 {
-        let code = format!("# Starter code by Zeta Rho\nname = 'Alpha Delta'\n{DOUBLE}");
+        let code = format!("# Starter code by Zeta Rho\nguest = 'Alpha Delta'\n{DOUBLE}");
         project.write(&format!("class/202400{id}_q1.py"), code);
     }
     for (header, options, expected) in [
@@ -393,6 +393,31 @@ fn a_file_that_a_classmate_has_signed_gives_its_name_no_mark() {
             "\"\"\"\nID: 2024003\n\"\"\"",
             "",
             ["30 several_programs = none", "30 missing = none"],
+        ),
+        (
+            "# Name: Eta Theta\n# ID: 2024002",
+            "",
+            ["30 several_programs = none", "30 missing = none"],
+        ),
+        (
+            "NAME = 'Eta Theta'",
+            "",
+            ["30 several_programs = none", "30 missing = none"],
+        ),
+        (
+            "__author__ = 'Eta Theta'",
+            "",
+            ["30 several_programs = none", "30 missing = none"],
+        ),
+        (
+            "# Eta Theta, 2024002",
+            "",
+            ["30 several_programs = none", "30 missing = none"],
+        ),
+        (
+            "# Beta Gamma (2024002), Eta Theta",
+            "",
+            ["30 70 = 100", "30 missing = none"],
         ),
         (
             "# Beta Gamma and Eta Theta",

@@ -290,3 +290,19 @@ fn code_that_only_moodles_worksheet_has_leaves_no_zero() {
         assert_eq!(totals, [expected, "Beta Gamma: 30 0 = 30"]);
     }
 }
+
+#[test]
+fn a_notebook_that_was_saved_as_json_leaves_no_zero() {
+    needs!("python3");
+    let project = Project::homework("");
+    let notebook = serde_json::json!({ "cells": [{ "cell_type": "code", "source": SQUARE }] });
+    project
+        .write("class/101/q1.py", DOUBLE)
+        .write("class/101/hw.ipynb.json", notebook.to_string())
+        .write("class/102/q1.py", DOUBLE)
+        .write("class/102/settings.json", "{}");
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
+    );
+}

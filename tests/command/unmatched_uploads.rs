@@ -1,5 +1,6 @@
 //! Uploads that are credited to nobody, and the marks that they keep open.
 
+use crate::crediting::marks;
 use crate::homework::{DOUBLE, SQUARE, WRONG};
 use crate::project::{Project, needs};
 use crate::zips::zip;
@@ -118,5 +119,20 @@ fn a_partner_who_is_named_in_part_gets_no_zero() {
         let totals = project.totals("class --roster roster.csv");
         let expected = "Beta Gamma: 30 missing = none".into();
         assert!(totals.contains(&expected), "{totals:?}");
+    }
+}
+
+#[test]
+fn a_name_that_is_run_together_with_a_word_keeps_a_zero_open() {
+    needs!("python3");
+    for name in ["alphadeltafixed", "adeltafixed", "fixeddelta", "alphaq2"] {
+        let project = Project::homework("");
+        project
+            .write("class/alpha_delta.py", WRONG)
+            .write("class/beta_gamma.py", WRONG)
+            .write(&format!("class/{name}.py"), DOUBLE);
+        let marks = marks(&project.rows("max-gap class --roster roster.csv", 0));
+        assert!(marks.contains("Alpha Delta: several_programs"), "{marks}");
+        assert!(marks.contains("Beta Gamma: WA"), "{marks}");
     }
 }

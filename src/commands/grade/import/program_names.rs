@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::other_problems::span_of;
+use super::unreadable::has_extension_in;
 use super::words::{is_in, is_number, is_work_word, joined, split, words};
 use crate::judge::outcome::GradeRow;
 use crate::program;
@@ -44,14 +45,23 @@ pub fn is_in_leftover_place(file: &Path, other: &Path, problem_names: &[String])
     own_words(file, other, problem_names).any(|word| is_leftover_word(&word))
 }
 
-/// Whether the part of a file's path that `other` does not share says that the file is old.
+/// Whether the part of a file's path that `other` does not share says that the file is old. `how_old.py` names a
+/// task, and does not.
 pub fn is_marked_old(file: &Path, other: &Path, problem_names: &[String], row: &GradeRow) -> bool {
     let student = words(row.student.as_deref().unwrap_or_default());
-    own_words(file, other, problem_names)
-        .any(|word| is_in(OLD_WORDS, &word) && !student.contains(&word))
+    let known = words_of(other);
+    let is_old = |word: &String| is_in(OLD_WORDS, word) && !student.contains(word);
+    let mut parts = file.iter().skip(program::shared_parts(file, other));
+    parts.any(|part| {
+        let part = Path::new(part);
+        let mut rest = without_problem_names(words_of(part), problem_names);
+        let says_old = rest.iter().any(is_old);
+        rest.retain(|word| !is_old(word) && !known.contains(word));
+        says_old && fit_any_task(&rest, row) || has_extension_in(OLD_WORDS, part)
+    })
 }
 
-/// A problem's name is left out, since `how_old.py` is not old.
+/// A problem's name is left out, since it may have any word.
 fn own_words(file: &Path, other: &Path, problem_names: &[String]) -> impl Iterator<Item = String> {
     let own = PathBuf::from_iter(file.iter().skip(program::shared_parts(file, other)));
     let words = split(&text::name(own)).into_iter().map(|word| word.text);

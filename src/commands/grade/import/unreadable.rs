@@ -56,6 +56,7 @@ pub fn is_other_archive(file: &SavedFile, source_options: SourceOptions) -> bool
 pub fn may_hold_a_program(file: &SavedFile, source_options: SourceOptions) -> bool {
     let name = &file.name;
     is_other_archive(file, source_options)
+        || code_cells(file).is_some()
         || has_extension_in(OTHER_SOURCES, name) && source_options.language_of(name).is_none()
 }
 
@@ -107,8 +108,9 @@ pub fn has_code_outside(
     }
 }
 
+/// A browser may save a notebook as `.json`.
 fn code_cells(file: &SavedFile) -> Option<String> {
-    notebook_code(&has_extension_in("ipynb", &file.name).then(|| file.lossy_text())?)
+    notebook_code(&has_extension_in("ipynb json", &file.name).then(|| file.lossy_text())?)
 }
 
 pub fn trimmed_lines(texts: &[impl AsRef<str>]) -> HashSet<&str> {

@@ -2,9 +2,12 @@
 //! in doubt.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use super::by_name::MIN_SHARERS;
-use super::index::{RosterIndex, StudentSet};
+use super::index::{MentionKind, RosterIndex, StudentSet};
 use super::{Credit, Match};
 use crate::commands::grade::import::upload::StudentUpload;
 use crate::program::syntax::TokenKind;
@@ -14,6 +17,10 @@ use crate::support::{parallel, text};
 const MAX_FILES: usize = 30;
 const HEADER_LINES: usize = 15;
 const MAX_LINE_LEN: usize = 200;
+
+static AUTHOR_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^[\w #*]*(?:author|student|name|id)_*\b").expect("it is valid")
+});
 
 /// A source that names a student who is not credited with it.
 pub struct SignedFile {
@@ -78,8 +85,16 @@ fn signed_files(
 ) -> Vec<SignedFile> {
     let mut signed = Vec::new();
     for file in first_files(upload) {
-        let signers = signers_of(file, roster, source_options);
-        let contradicts_credit = upload.export.is_none() && signers.is_disjoint(&credit.students);
+        let mut lines = remarks_in(file, source_options);
+        lines.retain(|line| roster.plainly_names_a_student(line));
+        let signers =
+            StudentSet::from_iter(lines.iter().flat_map(|line| roster.named_in(line, false)));
+        let mentions = lines.iter().flat_map(|line| roster.read(line).mentions);
+        let names = mentions.filter(|mention| mention.kind == MentionKind::Name);
+        let named = StudentSet::from_iter(names.flat_map(|mention| mention.students));
+        // A student who has their id wrong writes it wrongly everywhere, so a name weighs more.
+        let authors = if named.is_empty() { &signers } else { &named };
+        let contradicts_credit = upload.export.is_none() && authors.is_disjoint(&credit.students);
         signed.extend(
             signers
                 .difference(&credit.students)
@@ -93,10 +108,11 @@ fn signed_files(
     signed
 }
 
-/// The students in the comments and docstrings at the top of a source. Its code may have a name as data.
-fn signers_of(file: &SavedFile, roster: &RosterIndex, source_options: SourceOptions) -> StudentSet {
+/// The lines of the comments and docstrings at the top of a source, and those that are about its author.
+/// Other code may have a name as data.
+fn remarks_in(file: &SavedFile, source_options: SourceOptions) -> Vec<String> {
     let Some(language) = source_options.language_of(&file.name) else {
-        return StudentSet::new();
+        return Vec::new();
     };
     let header = Vec::from_iter(header_lines(&file.lossy_text()).map(String::from)).join("\n");
     let remarks = language.syntax.tokens(&header).filter(|token| {
@@ -106,8 +122,6 @@ fn signers_of(file: &SavedFile, roster: &RosterIndex, source_options: SourceOpti
                 .any(|quote| token.text.starts_with(quote))
     });
     let lines = remarks.flat_map(|token| token.text.lines());
-    let with_names = lines.filter(|line| roster.plainly_names_a_student(line));
-    with_names
-        .flat_map(|line| roster.named_in(line, false))
-        .collect()
+    let about_author = header.lines().filter(|line| AUTHOR_VARIABLE.is_match(line));
+    lines.chain(about_author).map(String::from).collect()
 }

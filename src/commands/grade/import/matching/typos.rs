@@ -1,4 +1,4 @@
-//! The students whom an upload nearly names: with a slip of the keys, or in short.
+//! The students whom an upload nearly names: with a slip of the keys, in short, or run together with a word.
 
 use super::index::{LONG_NUMBER_LEN, ParsedName, RosterIndex, StudentSet, local_part};
 use crate::commands::grade::import::words::{is_number, is_work_word, joined, words};
@@ -19,6 +19,9 @@ struct StudentSpelling {
     name: Vec<String>,
     /// With the family name first and last.
     initials: Vec<String>,
+    /// What a longer word may start or end with, as `adeltafixed` does: the ids, the words of the name, and each of
+    /// those words after an initial.
+    stems: Vec<String>,
 }
 
 impl Spellings {
@@ -33,9 +36,18 @@ impl Spellings {
                 letters.rotate_left(1);
                 String::from_iter(&letters)
             });
+            let ids = Vec::from_iter(ids.filter(|id| id.len() >= LONG_NUMBER_LEN));
+            let firsts = name.iter().filter_map(|word| word.chars().next());
+            let logins =
+                firsts.flat_map(|first| name.iter().map(move |word| format!("{first}{word}")));
+            let stems = logins.chain(name.clone()).chain(ids.clone());
+            let stems = stems
+                .filter(|stem| stem.len() >= MIN_NAME_WORD_LEN)
+                .collect();
             name.retain(|word| word.len() >= MIN_NAME_WORD_LEN);
             StudentSpelling {
-                ids: ids.filter(|id| id.len() >= LONG_NUMBER_LEN).collect(),
+                ids,
+                stems,
                 initials: initials.filter(|initials| initials.len() > 1).collect(),
                 name,
             }
@@ -56,9 +68,14 @@ impl Spellings {
                 ids,
                 name,
                 initials,
+                stems,
             } = &self.0[index];
             let is_short_form = |&word: &&str| {
+                let is_extended = |stem: &String| {
+                    word != stem && (word.starts_with(stem) || word.ends_with(stem))
+                };
                 initials.iter().any(|initials| initials == word)
+                    || stems.iter().any(is_extended)
                     || is_number(word)
                         && word.len() >= MIN_ID_END_LEN
                         && ids.iter().any(|id| id.ends_with(word))
