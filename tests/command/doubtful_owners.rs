@@ -445,3 +445,18 @@ fn a_file_that_a_classmate_has_signed_gives_its_name_no_mark() {
         );
     }
 }
+
+#[test]
+fn a_partner_who_is_named_in_a_note_gets_no_zero() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write("class/101/q1.py", DOUBLE)
+        .write("class/101/q2.py", SQUARE)
+        .write("class/101/partner.txt", "I did the second with Beta Gamma.")
+        .write("class/102/q1.py", DOUBLE);
+    assert_eq!(
+        project.totals("class --roster roster.csv"),
+        ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 missing = none"]
+    );
+}

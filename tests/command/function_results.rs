@@ -401,3 +401,19 @@ fn a_function_whose_set_up_follows_unknown_input_gets_no_zero() {
     let class = [&*program("T.append(2)"), &program("pass")];
     assert_eq!(marks_for_call("", "f(3)", "6", &class), "refused WA");
 }
+
+#[test]
+fn a_table_that_input_fills_or_overwrites_gives_no_mark() {
+    needs!("python3");
+    let function = "def f(n): return T[n]\n";
+    let class = [
+        &*format!("T = {{}}\n{function}s = input()\nif s.isalpha():\n T = {{3: 6}}"),
+        &format!("T = {{3: 6}}\n{function}T = input().split()"),
+        &format!("T = {{3: 6}}\n{function}T = f(int(input()))"),
+        &format!("T = {{}}\n{function}s = input()\nif s.isalpha():\n print(f(3))"),
+    ];
+    assert_eq!(
+        marks_for_call("", "f(3)", "6", &class),
+        "refused refused AC RTE"
+    );
+}

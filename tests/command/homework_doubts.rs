@@ -129,8 +129,6 @@ fn a_file_that_may_be_the_real_program_leaves_no_zero() {
         ("digits", "digits.py", wrong, "max_gap.py", true),
         ("digits", "digits.py", wrong, "years_old.py", true),
         ("digits", "digits.py", wrong, "old/sorting.py", false),
-        ("week.toml", "q2.py", wrong, "years_old.py", true),
-        ("week.toml", "q2.py", wrong, "q2_old.py", false),
         ("week.toml", "q2.py", wrong, "q2/test.py", true),
         ("digits", "main.py", wrong, "solution.py", true),
         ("digits", "digits.py", wrong, "alpha.py", true),

@@ -33,6 +33,8 @@ fn a_rosters_times_and_extensions_are_read_under_any_usual_heading() {
         ),
         ("Submitted?,Turned in", "yes,46463.42", "none"),
         ("Submitted?,Turned in", "yes,17-Mar", "none"),
+        ("Due,Submitted", "2027-03-10 23:00,2027-03-14 10:00", "none"),
+        ("Due,Submitted", "2027-03-10 23:00,2027-03-09 10:00", "30"),
         ("Submitted,Extension (days)", "2027-03-17 10:00,2", "none"),
     ] {
         project.write(

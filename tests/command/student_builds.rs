@@ -497,3 +497,21 @@ fn a_template_gets_no_zero_beside_a_header_with_the_program() {
         "alpha: several_programs, beta: WA"
     );
 }
+
+#[test]
+fn a_failure_beside_a_helper_that_a_library_may_replace_gets_no_mark() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\n", &[]);
+    for (student, module) in [("alpha", "operator"), ("beta", "util")] {
+        project
+            .write(
+                &format!("class/{student}/main.py"),
+                format!("import {module}\nprint({module}.add(int(input())))"),
+            )
+            .write(
+                &format!("class/{student}/{module}.py"),
+                "def add(a, b): return a + b",
+            );
+    }
+    assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: refused, beta: RTE");
+}

@@ -5,7 +5,7 @@ use super::withhold_doubted;
 use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::judge::{Judge, Submission};
 
-const WHY: &str = "the function is right only on its first call: look for a global or a default argument that it changes";
+const WHY: &str = "the function is right only on its first call: look for a global or a default argument that it or its trial code changes";
 
 pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
     withhold_doubted(rows, |row| {

@@ -14,8 +14,8 @@ mod lateness;
 mod misread_sources;
 mod missing_parts;
 mod missing_tools;
+mod module_names;
 mod plain_builds;
-mod self_imports;
 pub mod similarity;
 mod spare_programs;
 mod starter;
@@ -93,7 +93,7 @@ fn withhold_doubtful_credit(judge: Judge, options: &GradeOptions, rows: &mut [Gr
         test_files::withhold(rows);
         kept_state::withhold(judge, rows);
     }
-    self_imports::withhold(rows);
+    module_names::withhold(rows);
     hidden_faults::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
     unmatched_work::withhold_misfiled(rows);

@@ -118,6 +118,8 @@ class Program:
             os._exit(0)
         if self.mode.has_typist and any(one.lacks_set_up() for one in self.modules):
             print(UnknownInput.__name__, file=sys.stderr)
+        if self.mode.makes_earlier_calls:
+            self.modules[0].forget_overwritten()
         return [self.call_with_set_up(call) for call in self.calls][-1]
 
     def call_with_set_up(self, call: str) -> object:

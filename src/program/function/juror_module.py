@@ -160,14 +160,33 @@ class Module:
         return bool(Outline(list(self.compiled.values())).reach(names) & INPUTS)
 
     def lacks_set_up(self) -> bool:
-        """Whether a statement that reads input has failed, and would have changed something that the call uses."""
+        """Whether a statement that depends on input may have left out a change to something that the call uses."""
         outline = Outline(list(self.compiled.values()))
         state = outline.reach({self.goal.name}) & outline.changeable
-        failed = filter(self.needs_input, self.unfinished)
-        uses = (self.compiled[node].uses for node in failed if node in self.compiled)
         definitions = [one for one in self.compiled.values() if one.is_definition]
-        others = Outline([one for one in definitions if self.goal.name not in one.binds])
-        return any(others.reach(names) & state for names in uses)
+        others = Outline(
+            [one for one in definitions if self.goal.name not in one.binds]
+        )
+        return any(
+            (node in self.unfinished or not (one.is_definition or one.is_assignment))
+            and others.reach(one.uses) & state
+            and self.needs_input(node)
+            for node, one in self.compiled.items()
+        )
+
+    def forget_overwritten(self) -> None:
+        """Removes each value that a line such as `table = input()` replaces in the student's own run."""
+        for node in self.unfinished:
+            one = self.compiled.get(node)
+            if (
+                one
+                and one.is_assignment
+                and "input" in one.uses
+                and self.goal.name not in one.uses
+            ):
+                for name in one.binds:
+                    if not callable(self.names.get(name, callable)):
+                        del self.names[name]
 
     def would_set(self, name: str) -> bool:
         return any(name in one.binds | one.changes for one in self.compiled.values())

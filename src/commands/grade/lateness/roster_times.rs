@@ -40,6 +40,10 @@ impl Deadlines<'_> {
                 let why = "and its status disagree on how late it is, so check `zone` and `closes`";
                 return Err(Diagnostic::bad_input(why));
             }
+            if self.misses_earlier_deadline(student, row, received) {
+                let why = "is after the deadline in its own row, and before `closes`";
+                return Err(Diagnostic::bad_input(why));
+            }
             Ok(self.by_time(student, row, received))
         };
         match row
@@ -58,6 +62,15 @@ impl Deadlines<'_> {
             Ok(_) => Lateness::unknown("the roster's times give different penalties", row),
             Err(error) => Lateness::unknown(&format!("the roster's time {}", error.message), row),
         }
+    }
+
+    /// A section may have an earlier deadline, or the roster's may be out of date. Moodle's has its status.
+    fn misses_earlier_deadline(&self, student: usize, row: &GradeRow, received: Timestamp) -> bool {
+        let due = row.due.as_deref().and_then(|due| self.read_time(due).ok());
+        row.late_in_moodle.is_none()
+            && !self.extensions.contains_key(&student)
+            && due.is_some_and(|due| due < received)
+            && Some(received) < self.contest.closes
     }
 
     /// A zip's time is in the zone of Moodle's server, which is the course's or UTC.

@@ -9,6 +9,7 @@ use regex_lite::Regex;
 use super::by_name::MIN_SHARERS;
 use super::index::{MentionKind, RosterIndex, StudentSet};
 use super::{Credit, Match};
+use crate::commands::grade::import::unreadable::{has_extension_in, is_text};
 use crate::commands::grade::import::upload::StudentUpload;
 use crate::program::syntax::TokenKind;
 use crate::program::{SavedFile, SourceOptions};
@@ -22,7 +23,7 @@ static AUTHOR_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)^[\w #*]*(?:author|student|name|id)_*\b").expect("it is valid")
 });
 
-/// A source that names a student who is not credited with it.
+/// A file that names a student who is not credited with it.
 pub struct SignedFile {
     pub name: String,
     pub signer: usize,
@@ -94,7 +95,9 @@ fn signed_files(
         let named = StudentSet::from_iter(names.flat_map(|mention| mention.students));
         // A student who has their id wrong writes it wrongly everywhere, so a name weighs more.
         let authors = if named.is_empty() { &signers } else { &named };
-        let contradicts_credit = upload.export.is_none() && authors.is_disjoint(&credit.students);
+        let contradicts_credit = upload.export.is_none()
+            && source_options.is_code(&file.name)
+            && authors.is_disjoint(&credit.students);
         signed.extend(
             signers
                 .difference(&credit.students)
@@ -109,12 +112,14 @@ fn signed_files(
 }
 
 /// The lines of the comments and docstrings at the top of a source, and those that are about its author.
-/// Other code may have a name as data.
+/// Other code may have a name as data. In a note such as `partner.txt`, every line counts.
 fn remarks_in(file: &SavedFile, source_options: SourceOptions) -> Vec<String> {
+    let lines = || Vec::from_iter(header_lines(&file.lossy_text()).map(String::from));
     let Some(language) = source_options.language_of(&file.name) else {
-        return Vec::new();
+        let is_note = is_text(&file.name, source_options) || has_extension_in("md", &file.name);
+        return if is_note { lines() } else { Vec::new() };
     };
-    let header = Vec::from_iter(header_lines(&file.lossy_text()).map(String::from)).join("\n");
+    let header = lines().join("\n");
     let remarks = language.syntax.tokens(&header).filter(|token| {
         token.kind == TokenKind::Comment
             || ["\"\"\"", "'''"]
