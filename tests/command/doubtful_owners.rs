@@ -420,6 +420,11 @@ fn a_file_that_a_classmate_has_signed_gives_its_name_no_mark() {
             ["30 70 = 100", "30 missing = none"],
         ),
         (
+            "# Eta Theta\n# Thanks to Beta Gamma",
+            "",
+            ["30 several_programs = none", "30 missing = none"],
+        ),
+        (
             "# Beta Gamma and Eta Theta",
             "",
             ["30 70 = 100", "30 missing = none"],
@@ -447,16 +452,24 @@ fn a_file_that_a_classmate_has_signed_gives_its_name_no_mark() {
 }
 
 #[test]
-fn a_partner_who_is_named_in_a_note_gets_no_zero() {
+fn a_student_who_is_named_in_a_note_gets_no_zero() {
     needs!("python3");
-    let project = Project::homework("");
-    project
-        .write("class/101/q1.py", DOUBLE)
-        .write("class/101/q2.py", SQUARE)
-        .write("class/101/partner.txt", "I did the second with Beta Gamma.")
-        .write("class/102/q1.py", DOUBLE);
-    assert_eq!(
-        project.totals("class --roster roster.csv"),
-        ["Alpha Delta: 30 70 = 100", "Beta Gamma: 30 missing = none"]
-    );
+    for (folder, first) in [
+        ("alpha_delta", "Alpha Delta: 30 70 = 100"),
+        (
+            "101",
+            "Alpha Delta: several_programs several_programs = none",
+        ),
+    ] {
+        let project = Project::homework("");
+        project
+            .write(&format!("class/{folder}/q1.py"), DOUBLE)
+            .write(&format!("class/{folder}/q2.py"), SQUARE)
+            .write(&format!("class/{folder}/README.txt"), "By Beta Gamma")
+            .write("class/102/q1.py", "print(0)");
+        assert_eq!(
+            project.totals("class --roster roster.csv"),
+            [first, "Beta Gamma: several_programs missing = none"]
+        );
+    }
 }

@@ -48,7 +48,7 @@ pub fn withhold_misfiled(rows: &mut [GradeRow]) {
             status: RowStatus::SeveralPrograms,
             why: "more of this student's work may be in another upload".into(),
             names: Vec::new(),
-            notes: vec!["move or rename what has this student's name there".into()],
+            notes: vec!["move, rename or assign what has this student's name there".into()],
         })
     });
 }

@@ -201,13 +201,14 @@ pub fn by_roster<'a>(
                     rows[file.signer].may_have_more(format!(
                         "`{shown}` has this student's name inside; --assign says whose it is"
                     ));
-                    if file.contradicts_credit {
+                    rows[file.signer].row.has_misfiled_work = true;
+                    for name in file.puts_in_doubt {
                         let help = format!(
                             "its first lines name {}; to say whose it is, pass {}",
                             text::inline(&roster.entries[file.signer].student.name),
                             references.option(upload, None)
                         );
-                        mark_misfiled(&mut rows, &credit, file.signer, file.name, help);
+                        mark_misfiled(&mut rows, &credit, file.signer, name, help);
                     }
                 }
                 note_other_owners(&mut rows, upload, &credit, roster);

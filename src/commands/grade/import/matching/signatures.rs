@@ -25,10 +25,9 @@ static AUTHOR_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A file that names a student who is not credited with it.
 pub struct SignedFile {
-    pub name: String,
     pub signer: usize,
-    /// Whether nothing in it or from a course site confirms the credit, as after a slip in an id.
-    pub contradicts_credit: bool,
+    /// The names of the files that may be the signer's alone, as after a slip in an id.
+    pub puts_in_doubt: Vec<String>,
 }
 
 fn first_files(upload: &StudentUpload) -> impl Iterator<Item = &SavedFile> {
@@ -84,31 +83,65 @@ fn signed_files(
     roster: &RosterIndex,
     source_options: SourceOptions,
 ) -> Vec<SignedFile> {
-    let mut signed = Vec::new();
-    for file in first_files(upload) {
+    let own = &credit.students;
+    // An id can be mistyped into a classmate's. Then only the first name counts, since thanks come later.
+    let is_by_id_alone = names_in(&upload.owner, roster).is_empty();
+    let signatures = Vec::from_iter(first_files(upload).map(|file| {
         let mut lines = remarks_in(file, source_options);
         lines.retain(|line| roster.plainly_names_a_student(line));
-        let signers =
-            StudentSet::from_iter(lines.iter().flat_map(|line| roster.named_in(line, false)));
-        let mentions = lines.iter().flat_map(|line| roster.read(line).mentions);
-        let names = mentions.filter(|mention| mention.kind == MentionKind::Name);
-        let named = StudentSet::from_iter(names.flat_map(|mention| mention.students));
-        // A student who has their id wrong writes it wrongly everywhere, so a name weighs more.
-        let authors = if named.is_empty() { &signers } else { &named };
-        let contradicts_credit = upload.export.is_none()
-            && source_options.is_code(&file.name)
-            && authors.is_disjoint(&credit.students);
+        (file, Signature::of(&lines, is_by_id_alone, roster))
+    }));
+    let is_own = |signature: &Signature| !signature.authors.is_disjoint(own);
+    let notes_count = is_by_id_alone && !signatures.iter().any(|(_, signature)| is_own(signature));
+    let mut signed = Vec::new();
+    for (file, signature) in &signatures {
+        let in_doubt = if upload.export.is_some() || is_own(signature) {
+            Vec::new()
+        } else if source_options.is_code(&file.name) {
+            vec![*file]
+        } else {
+            Vec::from_iter(first_files(upload).filter(|_| notes_count))
+        };
+        let name = |file: &&SavedFile| text::name(file.name.file_name().unwrap_or_default());
         signed.extend(
-            signers
-                .difference(&credit.students)
+            signature
+                .everybody
+                .difference(own)
                 .map(|&signer| SignedFile {
-                    name: text::name(file.name.file_name().unwrap_or_default()),
                     signer,
-                    contradicts_credit,
+                    puts_in_doubt: in_doubt.iter().map(name).collect(),
                 }),
         );
     }
     signed
+}
+
+/// The students whom the top of a file names.
+struct Signature {
+    everybody: StudentSet,
+    authors: StudentSet,
+}
+
+impl Signature {
+    fn of(lines: &[String], takes_first_line: bool, roster: &RosterIndex) -> Self {
+        let everybody =
+            StudentSet::from_iter(lines.iter().flat_map(|line| roster.named_in(line, false)));
+        let names = lines.iter().map(|line| names_in(line, roster));
+        let names = names.filter(|students| !students.is_empty());
+        let count = if takes_first_line { 1 } else { lines.len() };
+        // A student who has their id wrong writes it wrongly everywhere, so a name weighs more.
+        let mut authors = StudentSet::from_iter(names.take(count).flatten());
+        if authors.is_empty() {
+            authors.clone_from(&everybody);
+        }
+        Self { everybody, authors }
+    }
+}
+
+fn names_in(line: &str, roster: &RosterIndex) -> StudentSet {
+    let mentions = roster.read(line).mentions.into_iter();
+    let names = mentions.filter(|mention| mention.kind == MentionKind::Name);
+    names.flat_map(|mention| mention.students).collect()
 }
 
 /// The lines of the comments and docstrings at the top of a source, and those that are about its author.
