@@ -46,11 +46,30 @@ static USES_LOCALE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("it is valid")
 });
 
+/// A command that prints, or that is put together at run time. `system("pause")` is neither.
+static PRINTS_BY_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\bsystem\((?:\w|["'](?:echo|printf|expr)\b)"#).expect("it is valid")
+});
+
 static DECIMAL_COMMA: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\d,\d").expect("it is valid"));
 
 /// How the warning ends for a format that mixes up `int` and `long`.
 const SAME_SIZE_ON_WINDOWS: &str = "which has that size only on Windows";
+
+/// An obstacle, if a wrong answer may come from printing in a way that works only at a terminal.
+pub fn lost_output(judgement: &Judgement) -> Option<String> {
+    let detail = judgement.failure.as_ref();
+    let detail = detail.filter(|_| judgement.verdict == Verdict::WrongAnswer)?;
+    let code = String::from_iter(judgement.source.files.iter().map(|file| file.text()));
+    if code.contains("/dev/stdout") {
+        return Some(
+            "opening `/dev/stdout` erases what was printed before, since it is a file here".into(),
+        );
+    }
+    (detail.output.bytes == 0 && PRINTS_BY_COMMAND.is_match(&code))
+        .then(|| "the program may print through `system`, and may not start a process".into())
+}
 
 /// An obstacle, if a C program that fails treats its input as a keyboard, or uses a format of Windows or a locale.
 pub fn console_habit(judgement: &Judgement) -> Option<String> {

@@ -125,7 +125,9 @@ impl Judge<'_> {
         time_limit::require_trusted_timeouts(self.problem, &judgement)?;
         if submission.explains_failure && judgement.obstacle.is_none() {
             let flaw = self.badly_saved_case(submission, &judgement)?;
-            judgement.obstacle = flaw.or_else(|| habits::console_habit(&judgement));
+            judgement.obstacle = flaw
+                .or_else(|| habits::console_habit(&judgement))
+                .or_else(|| habits::lost_output(&judgement));
         }
         if judgement.obstacle.is_none() {
             judgement.obstacle = self.bad_ending(submission, &judgement)?;

@@ -330,6 +330,7 @@ fn a_fault_outside_the_function_gives_neither_a_zero_nor_points() {
         &format!("{open}{right}"),
         &format!("{right}>>> f(3)\n6\n"),
         &format!("from math import squareroot\n{right}"),
+        &format!("{right} def g(n):\n    return n\n"),
         &format!("import maht\n{right}"),
         &format!("import randon\n{right}"),
         "def g(n): pass\ndef f(n):\n    \"\"\"Twice n.\n    return 2 * n\n",
@@ -338,7 +339,7 @@ fn a_fault_outside_the_function_gives_neither_a_zero_nor_points() {
     ];
     assert_eq!(
         marks_for_call("", "f(3)", "6", &class),
-        "refused refused refused refused refused CE CE AC"
+        "refused refused refused refused refused refused CE CE AC"
     );
 }
 

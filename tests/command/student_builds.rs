@@ -515,3 +515,24 @@ fn a_failure_beside_a_helper_that_a_library_may_replace_gets_no_mark() {
     }
     assert_eq!(marks(&project.rows(GRADE, 0)), "alpha: refused, beta: RTE");
 }
+
+#[test]
+fn a_program_that_prints_as_only_a_terminal_allows_gets_no_mark() {
+    needs!("python3");
+    let project = class_of("alpha\nbeta\neta\n", &[]);
+    let answers = "print(2 * int(input()), flush=True)\n";
+    project
+        .write(
+            "class/alpha.py",
+            format!("{answers}open('/dev/stdout', 'w')"),
+        )
+        .write("class/beta.py", "import os\nos.system('cls')")
+        .write(
+            "class/eta.py",
+            "import os\nos.system('echo ' + str(2 * int(input())))",
+        );
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: refused, beta: WA, eta: refused"
+    );
+}

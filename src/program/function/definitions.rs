@@ -109,5 +109,10 @@ pub fn faulty_statement<'a>(code: &'a str, error: &str) -> Option<&'a str> {
     let line = rest.split(|c: char| !c.is_ascii_digit()).next()?;
     let is_top_level = |line: &&str| line.starts_with(|c: char| !" \t#)]}".contains(c));
     let lines = code.lines().take(line.parse().ok()?);
-    lines.filter(is_top_level).last()
+    // A heading that is indented by mistake is no part of the function above it.
+    let heading = lines
+        .clone()
+        .last()
+        .filter(|line| error.contains("IndentationError") && line.trim_start().starts_with("def "));
+    heading.or_else(|| lines.filter(is_top_level).last())
 }

@@ -173,7 +173,8 @@ impl Function {
             "def" => {
                 let name = words.next().filter(|name| *name != self.called_name())?;
                 // After an open docstring, the text cannot be read for calls.
-                let is_unused = unused_functions(code).iter().any(|unused| unused == name);
+                let is_unused = code.matches(&format!("{name}(")).count() == 1
+                    || unused_functions(code).iter().any(|unused| unused == name);
                 (is_unused || has_open_docstring(code))
                     .then(|| format!("another function, `{}`", text::inline(name)))?
             }
