@@ -3,9 +3,12 @@
 use serde_json::Value;
 
 /// How the files of other formats begin.
-const SIGNATURES: [(&str, &str); 3] = [
+const SIGNATURES: [(&str, &str); 6] = [
     ("{\\rtf", "rich text"),
     ("%PDF-", "a PDF"),
+    ("<!DOCTYPE html", "a web page"),
+    ("version https://git-lfs", "a pointer of Git LFS"),
+    ("\0\0\0\0", "a damaged or binary file"),
     ("PK\x03\x04", "a zip or a Word document"),
 ];
 

@@ -434,3 +434,35 @@ fn a_program_in_a_side_folder_does_not_win_over_the_students_own() {
         assert_eq!(marks(&project.rows(GRADE, 0)), expected, "{folder}");
     }
 }
+
+#[test]
+fn a_helper_that_the_program_may_ask_for_is_not_left_out_as_old() {
+    needs!("gcc", "python3");
+    let project = class_of("alpha\nbeta\neta\n", &[]);
+    let main = |start: &str| {
+        format!(
+            "#include <stdio.h>\n{start}\nint main() {{ int n; scanf(\"%d\", &n); printf(\"%d\", times(n)); }}"
+        )
+    };
+    let times = |factor: u8| format!("int times(int n) {{ return {factor} * n; }}\n");
+    for (file, text) in [
+        ("alpha/main.c", main("int times(int);")),
+        ("alpha/calc_starter.c", times(2)),
+        ("alpha/calc.c", times(0)),
+        ("beta/main.c", main("#include \"starter/calc.h\"")),
+        ("beta/starter/calc.h", times(3)),
+        ("beta/calc.h", times(2)),
+        (
+            "eta/main.py",
+            format!("import sys\nsys.path.insert(0, 'lib')\n{MAIN}"),
+        ),
+        ("eta/lib/util.py", util(3)),
+        ("eta/util.py", util(2)),
+    ] {
+        project.write(&format!("class/{file}"), text);
+    }
+    assert_eq!(
+        marks(&project.rows(GRADE, 0)),
+        "alpha: several_programs, beta: several_programs, eta: several_programs"
+    );
+}

@@ -306,3 +306,31 @@ fn a_notebook_that_was_saved_as_json_leaves_no_zero() {
         ["Alpha Delta: 30 misnamed = none", "Beta Gamma: 30 0 = 30"]
     );
 }
+
+#[test]
+fn starter_code_beside_a_pdf_and_what_is_no_python_3_get_no_zero() {
+    needs!("python3");
+    for (name, code, expected) in [
+        ("q2.py", "n = int(input())\n", "several_programs = none"),
+        ("q2_starter.py", DOUBLE, "several_programs = none"),
+        (
+            "q2.py",
+            "import sys\nn = raw_input(); print(sys.stdin)\n",
+            "refused = none",
+        ),
+        (
+            "q2.py",
+            "<!DOCTYPE html>\n<p>print(input())",
+            "refused = none",
+        ),
+        ("q2.py", DOUBLE, "0 = 30"),
+    ] {
+        let project = Project::homework("");
+        project
+            .write("class/101/q1.py", DOUBLE)
+            .write("class/101/q2.pdf", "%PDF-1.4")
+            .write(&format!("class/101/{name}"), code);
+        let totals = project.totals("class --roster roster.csv");
+        assert_eq!(totals[0], format!("Alpha Delta: 30 {expected}"), "{code}");
+    }
+}

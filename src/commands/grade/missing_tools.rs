@@ -40,14 +40,14 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("it is valid")
 });
 
-/// Code that works elsewhere, and fails here like a plain mistake. In Python: type parameters, a notebook's
-/// commands, and an f-string with a line break or its own quote in a field. In Java: the short `main`, a
+/// Code that works elsewhere, and fails here like a plain mistake. In Python: version 2, type parameters, a
+/// notebook's commands, and an f-string with a line break or its own quote in a field. In Java: the short `main`, a
 /// record pattern, and the console.
 static FOREIGN_CODE: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
     [
         (
             Syntax::Python,
-            r#"(?m)^\s*(?:type \w+.*=|(?:def|class) \w+\[|[!%][a-z])|\bf"[^"\n]*\{[^}"\n]*["\n]|\bf'[^'\n]*\{[^}'\n]*['\n]"#,
+            r#"(?m)^#!.*python2|\braw_input\(|^\s*(?:type \w+.*=|(?:def|class) \w+\[|[!%][a-z])|\bf"[^"\n]*\{[^}"\n]*["\n]|\bf'[^'\n]*\{[^}'\n]*['\n]"#,
         ),
         (
             Syntax::Java,

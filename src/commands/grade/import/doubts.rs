@@ -42,6 +42,16 @@ pub(super) fn weigh_replaced_helper(work: &StudentFiles, source: &Source, row: &
     });
 }
 
+/// Gives no mark to a program that fails without a helper: a student may finish starter code under its own name.
+pub(super) fn weigh_left_out_helper(helper: &Path, row: &mut GradeRow) {
+    row.rivals.get_or_insert(RivalFiles {
+        status: RowStatus::SeveralPrograms,
+        why: format!("the program fails, and may need {}", text::name(helper)),
+        names: Vec::new(),
+        notes: vec!["remove the version of the helper that does not count".into()],
+    });
+}
+
 impl Selector<'_> {
     /// Gives no mark if a helper was uploaded apart from the program, and could change its result.
     pub(super) fn weigh_stray_helper(

@@ -35,6 +35,14 @@ pub fn is_leftover(file: &Path) -> bool {
     words.iter().any(|word| is_leftover_word(word))
 }
 
+/// Whether a path has a word such as `starter`, which does not say that the file is out of date.
+pub fn is_scaffold(file: &Path) -> bool {
+    let words = words_of(file);
+    words
+        .iter()
+        .any(|word| is_leftover_word(word) && !is_in(OLD_WORDS, word))
+}
+
 pub fn is_leftover_word(word: &str) -> bool {
     let singular = word.strip_suffix('s').unwrap_or(word);
     is_in(OLD_WORDS, singular) || is_in(SCAFFOLD_WORDS, singular)

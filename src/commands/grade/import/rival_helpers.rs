@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use regex_lite::Regex;
+
 use super::program_names::{is_in_leftover_place, is_revision_of};
 use crate::program::{self, SavedFile, Source, SourceOptions};
 
@@ -28,11 +30,10 @@ impl RivalHelpers {
         if used.is_empty() {
             return None;
         }
-        // Neither a header that juror made nor the keyword `#include` names a student's folder.
+        // A header that juror made names no student's folder.
         let uploaded = source.files.iter().filter(|file| file.real_name.is_some());
-        let texts = Vec::from_iter(
-            uploaded.map(|file| (&file.real_name, file.text().replace("#include", ""))),
-        );
+        let texts =
+            Vec::from_iter(uploaded.map(|file| (&file.real_name, naming_code(&file.text()))));
         let is_named = |word: &str, file: &Path| {
             let mut others = texts
                 .iter()
@@ -107,13 +108,33 @@ impl RivalHelpers {
         None
     }
 
-    /// The one of the two whose name or folder says that it is old, if only one's does.
-    pub fn leftover(&self, problem_names: &[String]) -> Option<&PathBuf> {
+    /// The one of the two whose name or folder says that it is old, if only one's does and none of the `files`
+    /// asks for it.
+    pub fn leftover(&self, files: &[SavedFile], problem_names: &[String]) -> Option<&PathBuf> {
         let pairs = [(&self.helper, &self.rival), (&self.rival, &self.helper)];
-        match pairs.map(|(file, other)| is_in_leftover_place(file, other, problem_names)) {
-            [true, false] => Some(&self.helper),
-            [false, true] => Some(&self.rival),
-            _ => None,
-        }
+        let (old, other) =
+            match pairs.map(|(file, other)| is_in_leftover_place(file, other, problem_names)) {
+                [true, false] => pairs[0],
+                [false, true] => pairs[1],
+                _ => return None,
+            };
+        let part = old.iter().nth(program::shared_parts(old, other))?;
+        let part = regex_lite::escape(&program::stem(part.as_ref()));
+        let asks = Regex::new(&format!(
+            r#"\b{part}(?:[/"']|\.\w)|(?m:^\s*(?:import|from) ){part}\b"#
+        ))
+        .ok()?;
+        let is_new = |file: &&SavedFile| !is_in_leftover_place(&file.name, other, problem_names);
+        let mut texts = files.iter().filter(is_new).map(SavedFile::lossy_text);
+        (!texts.any(|text| asks.is_match(&text))).then_some(old)
     }
+}
+
+/// The code that can name a folder of the upload. `#include` names none. Nor does a relative path in `sys.path`,
+/// since a run has a working folder of its own.
+fn naming_code(code: &str) -> String {
+    let lines = code
+        .lines()
+        .filter(|line| !line.contains("sys.path") || line.contains("__file__"));
+    Vec::from_iter(lines).join("\n").replace("#include", "")
 }

@@ -4,11 +4,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::doubts::{weigh_owner, weigh_replaced_helper};
+use super::doubts::{weigh_left_out_helper, weigh_owner, weigh_replaced_helper};
 use super::other_problems::ProblemNames;
 use super::program_names::{
-    is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of, is_set_aside,
-    names_no_task, qualifies_problem_name,
+    is_in_leftover_place, is_leftover, is_named_as_newer, is_outside, is_revision_of, is_scaffold,
+    is_set_aside, names_no_task, qualifies_problem_name,
 };
 use super::rival_helpers::RivalHelpers;
 use super::spares;
@@ -113,7 +113,7 @@ impl Selector<'_> {
             ..self.source_options
         };
         let (assembly, rival_helpers) =
-            assemble_without_leftovers(upload, &mut files, source_options)?;
+            assemble_without_leftovers(upload, &mut files, source_options, row)?;
         match assembly {
             Assembly::Program {
                 source,
@@ -337,6 +337,7 @@ fn assemble_without_leftovers(
     upload: &StudentUpload,
     files: &mut Vec<SavedFile>,
     source_options: SourceOptions,
+    row: &mut GradeRow,
 ) -> Result<(Assembly, Option<RivalHelpers>), NoProgram> {
     let mut removed = 0;
     loop {
@@ -348,9 +349,12 @@ fn assemble_without_leftovers(
         };
         match rivals
             .as_ref()
-            .and_then(|rivals| rivals.leftover(source_options.problem_names))
+            .and_then(|rivals| rivals.leftover(files, source_options.problem_names))
         {
             Some(leftover) if removed < MAX_LEFTOVER_HELPERS => {
+                if is_scaffold(leftover) {
+                    weigh_left_out_helper(leftover, row);
+                }
                 files.retain(|file| file.name != *leftover)
             }
             _ => return Ok((assembly, rivals)),

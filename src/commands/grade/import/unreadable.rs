@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::program_names::is_leftover;
 use super::shape::is_boilerplate;
 use super::tree::Contents;
 use super::words::is_in;
@@ -38,6 +39,9 @@ static LINE_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let form = r"(?m)^[ \t]*(?:>>>|\.\.\.|[-*]|In \[\d+\]:|\(?[\w -]{1,20}[:).])[ \t]+";
     Regex::new(form).expect("it is valid")
 });
+
+static OUTPUT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)print|put[sc]|cout|write|log\(").expect("it is valid"));
 
 pub fn has_extension_in(list: &str, name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default();
@@ -87,10 +91,18 @@ pub fn is_program_as_text(
 pub fn has_other_code(file: &SavedFile, source: &Source, source_options: SourceOptions) -> bool {
     let texts = Vec::from_iter(source.files.iter().map(SourceFile::text));
     may_hold_a_program(file, source_options) && code_cells(file).is_none()
-        || documents::is_opaque(file) && !source.reads_input()
+        || documents::is_opaque(file) && may_be_a_template(source)
         || is_program_as_text(file, source, source_options)
             && has_line_outside(&file.lossy_text(), &texts)
         || has_code_outside(file, &texts, source_options)
+}
+
+/// Whether a source is named as starter code, or has no input or no output.
+fn may_be_a_template(source: &Source) -> bool {
+    let has_output = |file: &SourceFile| OUTPUT.is_match(&file.text());
+    !source.reads_input()
+        || !source.files.iter().any(has_output)
+        || source.entry().real_name.as_deref().is_some_and(is_leftover)
 }
 
 /// Whether a notebook, a text file, a header or a document has code that none of `sources` has.
