@@ -108,7 +108,7 @@ impl Problem {
         if !self.is_frozen {
             files.extend(answers.values().cloned());
             files.sort();
-            pairing::refuse_loose_pair(&self.folder, &files)?;
+            pairing::refuse_loose_pair(&self.folder, &files, &cases)?;
         }
         // A lone `.out` may be a compiled program, unless the other answers are named that way too.
         let mut paired = cases.iter().filter_map(|case| case.answer.as_ref());

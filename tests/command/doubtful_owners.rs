@@ -473,3 +473,23 @@ fn a_student_who_is_named_in_a_note_gets_no_zero() {
         );
     }
 }
+
+#[test]
+fn a_label_that_may_be_a_namesakes_middle_initial_credits_nobody() {
+    needs!("python3");
+    let project = Project::homework("");
+    project
+        .write(
+            "roster.csv",
+            "name,id\nAlpha Delta,101\nAlpha Bravo Delta,102\n",
+        )
+        .write("class/Delta_Alpha_q1.py", DOUBLE)
+        .write("class/Delta_Alpha_B_q2.py", SQUARE);
+    assert_eq!(
+        project.totals("class --roster roster.csv")[..2],
+        [
+            "Alpha Bravo Delta: missing missing = none",
+            "Alpha Delta: 30 missing = none"
+        ]
+    );
+}

@@ -223,6 +223,10 @@ fn a_manifest_does_not_make_juror_pass_over_tests_with_other_names() {
         ("secret/6.in.txt", "secret/6.ans.txt"),
         ("in/1", "out/1"),
         ("secret/2.inp", "secret/2.out"),
+        ("more/test2.txt", "more/test2_expected.txt"),
+        ("more/02", "more/02.a"),
+        ("secret/2.in.gz", "secret/2.out.gz"),
+        ("secret/test2.txt", "secret/answer2.txt"),
     ] {
         let project = Project::homework("");
         project
@@ -316,5 +320,28 @@ fn one_case_that_ends_unlike_the_others_gives_no_zero() {
             format!("? a.py: {mark}, ? b.py: WA"),
             "{input:?} {answer:?}"
         );
+    }
+}
+
+#[test]
+fn a_misnamed_manifest_or_a_zip_of_secret_tests_is_not_passed_over() {
+    for (files, error) in [
+        (&["problem.toml.txt"][..], "looks like a manifest"),
+        (&["Problem.toml"], "looks like a manifest"),
+        (&["ratio.toml"], "looks like a manifest"),
+        (&["problem.toml", "secret/more.zip"], "may hold tests"),
+    ] {
+        let project = Project::empty();
+        project
+            .write("p/1.in", "3")
+            .write("p/1.ans", "9")
+            .write("main.py", "print(9)");
+        for file in files {
+            project.write(&format!("p/{file}"), "checker = 'float'");
+        }
+        project
+            .run("judge ./p main.py")
+            .code(2)
+            .stderr(says(&[error]));
     }
 }

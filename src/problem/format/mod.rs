@@ -7,7 +7,7 @@ pub mod native;
 mod polygon;
 pub mod testcase_ac;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -96,7 +96,11 @@ pub fn load(folder: &Path, options: LoadOptions) -> Result<Problem> {
     let mut problem = match detect(folder) {
         Some(loader) => (loader.load)(folder, options)?,
         None if options.is_frozen => Problem::in_folder(folder)?,
-        None => refuse_problems_inside(folder).and_then(|()| Problem::in_folder(folder))?,
+        None => {
+            refuse_problems_inside(folder)?;
+            refuse_misnamed_manifest(folder)?;
+            Problem::in_folder(folder)?
+        }
     };
     problem.is_frozen = options.is_frozen;
     Ok(problem)
@@ -123,6 +127,44 @@ fn refuse_problems_inside(folder: &Path) -> Result<()> {
     Err(Diagnostic::bad_input(message)
         .file(folder)
         .help("name the problem's own folder; to grade or serve several together, list them with `juror new week.toml FOLDER...`"))
+}
+
+/// Refuses a manifest under another name, such as Notepad's `problem.toml.txt`. Its checker would be lost.
+fn refuse_misnamed_manifest(folder: &Path) -> Result<()> {
+    const KEYS: [&str; 6] = [
+        "checker",
+        "tolerance",
+        "function",
+        "limits",
+        "[limits]",
+        "[score]",
+    ];
+    let is_manifest = |path: &PathBuf| {
+        let name = text::name(path.file_name().unwrap_or_default()).to_lowercase();
+        let name = name.trim_end_matches(".txt");
+        let sets_a_key = |file: TextFile| {
+            let mut keys = file
+                .text()
+                .lines()
+                .flat_map(|line| line.split([' ', '=']).next());
+            keys.any(|key| KEYS.contains(&key))
+        };
+        name == MANIFEST || name.ends_with(".toml") && TextFile::read(path).is_ok_and(sets_a_key)
+    };
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let files = entries
+        .map(|entry| entry.path())
+        .filter(|path| path.is_file());
+    let Some(path) = files.filter(is_manifest).min() else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} looks like a manifest, and is not read under that name",
+        text::path(&path)
+    );
+    Err(Diagnostic::bad_input(message)
+        .file(&path)
+        .help(format!("call it {MANIFEST}, or move it out of the folder")))
 }
 
 fn contains_text(file: &Path, wanted: &str) -> bool {

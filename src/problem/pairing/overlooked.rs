@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::is_executable;
 use super::names::{Side, TestName};
-use crate::problem::{CaseListing, Visibility};
+use crate::problem::{CaseFiles, CaseListing, Visibility};
 use crate::support::archive::Archive;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::spool::FileSlice;
@@ -63,22 +63,22 @@ pub fn refuse(root: &Path, files: &[PathBuf], listing: &CaseListing) -> Result<(
     Ok(())
 }
 
-/// Refuses a numbered input and its answer among the `files` beside a manifest that are no cases.
-pub fn refuse_loose_pair(root: &Path, files: &[PathBuf]) -> Result<()> {
-    let mut inputs = HashMap::new();
-    let mut answers = Vec::new();
-    for file in files {
-        let path = text::name(file);
-        let name = TestName::of(&path).filter(|_| path.contains(|c: char| c.is_ascii_digit()));
-        match name.and_then(|name| Some((name.side()?, name.loose_key()))) {
-            Some((Side::Input, key)) => _ = inputs.insert(key, file),
-            Some((Side::Answer, key)) => answers.push((key, file)),
-            None => {}
-        }
-    }
-    let pair = answers
+/// Refuses what looks like a test among the `files` beside a manifest that are none of its `cases`.
+pub fn refuse_loose_pair(root: &Path, files: &[PathBuf], cases: &[CaseFiles]) -> Result<()> {
+    let stems = HashSet::<_>::from_iter(cases.iter().map(|case| case.input.with_extension("")));
+    let is_among_secrets = |file: &&PathBuf| {
+        let mut folders = file.iter().rev().skip(1);
+        folders.any(|folder| Visibility::is_folder_of_secrets(&text::name(folder)))
+            && !stems.contains(&file.with_extension(""))
+    };
+    let secrets = Vec::from_iter(files.iter().filter(is_among_secrets));
+    if let Some(archive) = secrets
         .iter()
-        .find_map(|(key, answer)| Some([*inputs.get(key)?, *answer]));
+        .find(|file| has_extension(file, "7z rar tar tgz zip"))
+    {
+        return Err(unopened(&root.join(archive)));
+    }
+    let pair = numbered_pair(root, files).or_else(|| lookalikes(&secrets));
     let Some([input, answer]) = pair.map(|pair| pair.map(|file| root.join(file))) else {
         return Ok(());
     };
@@ -91,6 +91,25 @@ pub fn refuse_loose_pair(root: &Path, files: &[PathBuf]) -> Result<()> {
     Err(Diagnostic::bad_input(message).file(&input).help(help))
 }
 
+/// A numbered answer, and a data file that could be its input.
+fn numbered_pair<'a>(root: &Path, files: &'a [PathBuf]) -> Option<[&'a PathBuf; 2]> {
+    let mut inputs = HashMap::new();
+    let mut answers = Vec::new();
+    for file in files.iter().filter(|file| !has_extension(file, NOT_DATA)) {
+        let path = text::name(file);
+        let name = TestName::of(&path).filter(|_| path.contains(|c: char| c.is_ascii_digit()));
+        match name.map(|name| (name.side(), name.loose_key())) {
+            Some((Some(Side::Answer), key)) => answers.push((key, file)),
+            Some((_, key)) => _ = inputs.insert(key, file),
+            None => {}
+        }
+    }
+    let mut pairs = answers
+        .iter()
+        .filter_map(|(key, answer)| Some([*inputs.get(key)?, *answer]));
+    pairs.find(|pair| !pair.iter().any(|file| is_executable(&root.join(file))))
+}
+
 /// Refuses a hidden folder, or an archive that juror does not open, whose name says that it has
 /// secret tests.
 pub fn refuse_unopened(root: &Path) -> Result<()> {
@@ -99,15 +118,19 @@ pub fn refuse_unopened(root: &Path) -> Result<()> {
         let is_unopened = folder::is_junk(&entry.file_name()) && path.is_dir()
             || has_extension(&path, "7z gz rar tar tgz xz");
         if is_unopened && Visibility::is_called_secret(&text::name(entry.file_name())) {
-            let message = format!(
-                "{} may hold tests, and juror does not look into it",
-                text::path(&path)
-            );
-            let help = "put them in a plain folder whose name has no dot in front, or move it out";
-            return Err(Diagnostic::bad_input(message).file(&path).help(help));
+            return Err(unopened(&path));
         }
     }
     Ok(())
+}
+
+fn unopened(path: &Path) -> Diagnostic {
+    let message = format!(
+        "{} may hold tests, and juror does not look into it",
+        text::path(path)
+    );
+    let help = "put them in a plain folder whose name has no dot in front, or move it out";
+    Diagnostic::bad_input(message).file(path).help(help)
 }
 
 fn has_extension(file: &Path, known: &str) -> bool {

@@ -143,6 +143,10 @@ pub fn find(parsed: &ParsedName, roster: &RosterIndex, shared: &SharedWords) -> 
         let why = "its number may stand for the end of another student's name";
         return Err(Doubt::new(why, namesakes.into_iter().chain([student])));
     }
+    if let Some(namesake) = evidence.namesake_by_initial(roster) {
+        let why = "a letter in it may stand for another student's middle name";
+        return Err(Doubt::new(why, [student, namesake]));
+    }
     let doubt = match mentions[..] {
         [only] if only.kind == MentionKind::ShortNumber => {
             evidence.doubt_about_short_id(only, !others.is_empty(), student, shared)
@@ -279,6 +283,34 @@ impl Evidence<'_> {
             .iter()
             .map(|suffix| roster.called(&format!("{name} {suffix}")));
         called.find(|students| !students.is_empty())
+    }
+
+    /// The student whom `delta_alpha_b` may also mean, such as Alpha Bravo Delta. `b` may be a problem's label too.
+    fn namesake_by_initial(&self, roster: &RosterIndex) -> Option<usize> {
+        if self
+            .mentions
+            .iter()
+            .any(|mention| mention.kind != MentionKind::Name)
+        {
+            return None;
+        }
+        let name = words(&self.entry.student.name);
+        let typed = &self.parsed.words;
+        let is_initial_typed = |word: &String| {
+            (0..typed.len()).any(|at| {
+                typed[at].text.chars().count() == 1
+                    && word.starts_with(&typed[at].text)
+                    && !is_numbered(typed, at)
+            })
+        };
+        let mut sharers = roster.with_name_word(name.first()?)?.iter().copied();
+        sharers.find(|&other| {
+            let longer = words(&roster.entries[other].student.name);
+            name.iter().all(|word| longer.contains(word))
+                && longer
+                    .iter()
+                    .any(|word| !name.contains(word) && is_initial_typed(word))
+        })
     }
 
     /// The students whose id differs from a mentioned one only in the digits that follow it, as in `2024003_04`.
