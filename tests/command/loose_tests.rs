@@ -345,3 +345,43 @@ fn a_misnamed_manifest_or_a_zip_of_secret_tests_is_not_passed_over() {
             .stderr(says(&[error]));
     }
 }
+
+#[test]
+fn the_default_checker_does_not_decide_on_a_drawing_or_on_rounding() {
+    needs!("python3");
+    for (answer, outputs, by_default, by_tokens) in [
+        (
+            " *\n**\n",
+            [r" * \n**", r"*\n**"],
+            "AC, ? b.py: refused",
+            "AC, ? b.py: AC",
+        ),
+        (
+            "1\n2\n",
+            [r"1\n2", "1 2"],
+            "AC, ? b.py: AC",
+            "AC, ? b.py: AC",
+        ),
+        (
+            "0.20000000000000004",
+            ["0.2", "0.21"],
+            "refused, ? b.py: WA",
+            "WA, ? b.py: WA",
+        ),
+        ("0.50", ["0.5", "0.50"], "WA, ? b.py: AC", "WA, ? b.py: AC"),
+    ] {
+        let project = Project::empty();
+        project
+            .write("p/1.in", "2")
+            .write("p/1.ans", answer)
+            .write("class/a.py", format!("print('{}')", outputs[0]))
+            .write("class/b.py", format!("print('{}')", outputs[1]));
+        for (options, expected) in [("", by_default), ("--checker tokens", by_tokens)] {
+            let rows = project.rows(&format!("./p class {options}"), 0);
+            assert_eq!(
+                crate::crediting::marks(&rows),
+                format!("? a.py: {expected}")
+            );
+        }
+    }
+}

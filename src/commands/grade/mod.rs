@@ -4,6 +4,7 @@ mod best_attempt;
 mod c_locals;
 mod caught_errors;
 mod cpp_builds;
+mod default_checker;
 mod foreign_cases;
 mod hidden_faults;
 pub mod homework;
@@ -94,6 +95,7 @@ fn withhold_doubtful_credit(judge: Judge, options: &GradeOptions, rows: &mut [Gr
         kept_state::withhold(judge, rows);
     }
     module_names::withhold(rows);
+    default_checker::withhold(judge, rows);
     hidden_faults::withhold(judge, rows);
     unmatched_work::withhold_outdone(rows);
     unmatched_work::withhold_misfiled(rows);

@@ -149,7 +149,7 @@ fn names_in(line: &str, roster: &RosterIndex) -> StudentSet {
 fn remarks_in(file: &SavedFile, source_options: SourceOptions) -> Vec<String> {
     let lines = || Vec::from_iter(header_lines(&file.lossy_text()).map(String::from));
     let Some(language) = source_options.language_of(&file.name) else {
-        let is_note = is_text(&file.name, source_options) || has_extension_in("md", &file.name);
+        let is_note = is_text(&file.name, source_options) || has_extension_in("md csv", &file.name);
         return if is_note { lines() } else { Vec::new() };
     };
     let header = lines().join("\n");
