@@ -181,11 +181,11 @@ impl Judge<'_> {
         Ok(other)
     }
 
-    /// Whether a debug build finds a fault on the first case that a judgement fails.
-    pub fn finds_a_cause(&self, submission: &Submission, judgement: &mut Judgement) -> bool {
+    /// The fault that a debug build finds on the first case that a judgement fails, in words for a student.
+    pub fn find_cause(&self, submission: &Submission, judgement: &mut Judgement) -> Option<String> {
         self.explain(submission, judgement);
-        let detail = judgement.failure.as_ref();
-        detail.is_some_and(|detail| !detail.causes.is_empty())
+        let cause = judgement.failure.as_ref()?.causes.first()?;
+        Some(cause.public_message.clone())
     }
 
     fn on_all_of<'c>(&'c self, cases: &'c [Case]) -> Judge<'c> {

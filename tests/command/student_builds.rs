@@ -474,10 +474,17 @@ fn a_c_program_gets_no_mark_that_only_the_judges_build_or_buffer_explains() {
         .write("class/c.c", program("", &opens("ifdef")))
         .write("class/d.c", program("", &opens("ifndef")))
         .write("class/e.c", program("", &waits(0)))
-        .write("class/f.c", program("", &waits(1)));
+        .write("class/f.c", program("", &waits(1)))
+        .write(
+            "class/g.c",
+            program(
+                "",
+                &format!("{read} int big = n * 1073741824; printf(\"%d\", big / 1073741824 * 2);"),
+            ),
+        );
     assert_eq!(
         marks(&project.rows("./p class", 0)),
-        "? a.c: refused, ? b.c: AC, ? c.c: refused, ? d.c: AC, ? e.c: refused, ? f.c: TLE"
+        "? a.c: refused, ? b.c: AC, ? c.c: refused, ? d.c: AC, ? e.c: refused, ? f.c: TLE, ? g.c: refused"
     );
 }
 

@@ -4,20 +4,19 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::c_locals::Locals;
 use super::withhold_doubted;
 use crate::judge::outcome::{GradeRow, RivalFiles};
 use crate::judge::{Judge, Judgement, Submission, milliseconds};
 use crate::problem::Case;
 use crate::program::syntax::Syntax;
-use crate::support::text;
 use crate::support::verdict::Verdict;
 
 /// How many cases are run again. An unset variable shows on most inputs, and a small array on long ones.
-const FIRST_CASES: usize = 3;
-const LONGEST_CASES: usize = 3;
+const FIRST_CASES: usize = 10;
+const LONGEST_CASES: usize = 10;
 /// A plain build of a right program may take this many times as long.
 const MAX_SLOWDOWN: f64 = 5.0;
+const USUAL_CAUSES: &str = "look for an unset variable, an index out of bounds, an overflow or a recursion that does not end";
 
 pub fn withhold(judge: Judge, rows: &mut [GradeRow]) {
     withhold_doubted(rows, |row| {
@@ -42,24 +41,23 @@ fn fault_under_hash_seed(judge: Judge, judgement: &Judgement) -> Option<String> 
 }
 
 fn fault_under_optimiser(judge: Judge, judgement: &Judgement) -> Option<String> {
-    let source = &judgement.source;
-    // A second build of every right program would double the time that a class takes.
-    let mut files = source.files.iter();
-    let suspicion = files.find_map(|file| suspicion_about(&file.text()))?;
-    let plain = source.built_plainly()?;
+    let plain = judgement.source.built_plainly()?;
     let submission = Submission::new(judge.runner, judge.problem, judgement.name.clone(), plain);
     let cases = cases_to_repeat(judge, judgement);
     let mut plain = judge.judge_on(&submission, &cases).ok()?;
-    let has = |plain: &Judgement, verdict| {
-        let mut runs = plain.cases.iter();
-        runs.any(|case| case.run_result.verdict == verdict)
-    };
+    let cause = judge.find_cause(&submission, &mut plain);
+    let crashes = [Verdict::RunTimeError, Verdict::MemoryLimitExceeded];
     // A write outside an array may make a loop endless. Without such a fault, the build is only slow.
-    let fails = has(&plain, Verdict::WrongAnswer)
-        || has(&plain, Verdict::RunTimeError)
-        || has(&plain, Verdict::MemoryLimitExceeded)
-        || has(&plain, Verdict::TimeLimitExceeded) && judge.finds_a_cause(&submission, &mut plain);
-    fails.then(|| format!("in a plain build without optimisation; {suspicion}"))
+    let fails = plain
+        .cases
+        .iter()
+        .any(|case| match case.run_result.verdict {
+            Verdict::WrongAnswer => true,
+            Verdict::TimeLimitExceeded => cause.is_some(),
+            other => crashes.contains(&other),
+        });
+    let hint = cause.as_deref().unwrap_or(USUAL_CAUSES);
+    fails.then(|| format!("in a plain build without optimisation; {hint}"))
 }
 
 /// Of the cases that passed quickly, the first and those with the longest input.
@@ -80,17 +78,4 @@ fn cases_to_repeat(judge: Judge, judgement: &Judgement) -> Vec<Case> {
     }
     let chosen = cases.into_iter().take(FIRST_CASES + LONGEST_CASES);
     chosen.cloned().collect()
-}
-
-/// What an optimiser may hide in some code.
-fn suspicion_about(code: &str) -> Option<String> {
-    let locals = Locals::of(code);
-    let unset = locals
-        .read_before_set
-        .map(|name| format!("it may read `{}` before it is set", text::inline(name)));
-    unset.or_else(|| {
-        locals
-            .may_be_removed
-            .then(|| "look for an index out of bounds, a division by zero, a bad free or a recursion that does not end".into())
-    })
 }

@@ -1,7 +1,6 @@
 //! `grade`: judges a class's uploads, and makes one row for each student.
 
 mod best_attempt;
-mod c_locals;
 mod caught_errors;
 mod cpp_builds;
 mod default_checker;
